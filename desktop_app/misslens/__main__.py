@@ -1,0 +1,5 @@
+import sys
+
+from misslens.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Opens files or a project and evaluates them: the one door for the window, the command line and the API."""

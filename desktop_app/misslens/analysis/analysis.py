@@ -1,0 +1,106 @@
+"""An analysis: data, settings and reviews together."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from misslens.analysis.book import Book, keys_in
+from misslens.analysis.keys import Keys
+from misslens.analysis.loading import Loaded, load
+from misslens.analysis.weak_slices import find_weak_slices
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.refusal import Refusal
+from misslens.evaluation.settings import FILES, Settings, Stage
+from misslens.project.locks import lock, locks_of
+from misslens.project.places import user_name
+from misslens.project.store import SUFFIX, Project, saved_project
+from misslens.reading.inputs import Inputs
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    settings: Settings
+    loaded: Loaded | None = None
+    """None for a typed matrix."""
+    project: Project | None = None
+    book: Book | None = None
+
+    def evaluation(self) -> Evaluation:
+        """Instant: it visits no row."""
+        return Evaluation(
+            self.settings,
+            self.loaded and self.loaded.study,
+            self.book and self.book.reviewed,
+            self.project and locks_of(self.project.journal, self.settings),
+        )
+
+    def completed(self, evaluation: Evaluation) -> Evaluation:
+        """With the parts that do visit the rows: paired tests and, if asked for, weak slices."""
+        if self.loaded and self.settings.weak_slices and evaluation.search is None:
+            evaluation = replace(evaluation, search=find_weak_slices(self.loaded, evaluation))
+        return evaluation.with_discord() if evaluation.discord is None else evaluation
+
+    def with_project(self, project: Project | None) -> "Analysis":
+        book = Book(project, self.loaded, bound_keys(self.loaded, project)) if project and self.loaded else None
+        return replace(self, project=project, book=book)
+
+    def saved_as(self, path: Path) -> "Analysis":
+        """Held-out results are shown along with the saving, so the threshold is saved as locked."""
+        if self.loaded and self.loaded.path is None:
+            raise Refusal("A project needs its data in a file, not in a DataFrame.")
+        data = self.loaded and self.loaded.path
+        project = (self.project.save_as if self.project else saved_project)(path, data, self.settings)
+        if self.settings.has_held_out:
+            lock(project, user_name(), self.settings, self.evaluation().threshold)
+        return self.with_project(project)
+
+
+def bound_keys(loaded: Loaded, project: Project) -> Keys:
+    """Keys that have looked up every reviewed case, which is the slow part of opening a book."""
+    keys = Keys(loaded)
+    keys.handles(keys_in(project))
+    return keys
+
+
+def with_options(settings: Settings, options: Mapping[str, Any]) -> Settings:
+    files = {name: Path(value).absolute() for name in FILES if (value := options.get(name))}
+    return settings.changed(**{**options, **files})
+
+
+def is_project(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
+
+
+def check_typed(settings: Settings) -> None:
+    if not settings.counts:
+        raise Refusal("There is nothing to evaluate.", "Name a file or a project, or give --counts TP,FP,FN,TN.")
+    usable = replace(Settings(), cost_fp=settings.cost_fp, cost_fn=settings.cost_fn, capacity=settings.capacity)
+    usable = replace(usable, overload_factor=settings.overload_factor)
+    if usable.key(Stage.STUDY) != settings.key(Stage.STUDY) or settings.threshold is not None:
+        raise Refusal("A typed matrix has no columns, scores or threshold.", "Name a file, or leave those options out.")
+    settings.check()
+
+
+@contextmanager
+def analysed(source: "Path | pd.DataFrame | None", options: Mapping[str, Any]) -> Iterator[Analysis]:
+    """A file is read with the options alone; a project's own settings lie beneath them."""
+    project = Project(source) if isinstance(source, Path) and is_project(source) else None
+    settings = with_options(project.settings if project else Settings(), options)
+    data = project.data if project else source
+    if data is None:
+        check_typed(settings)
+        yield Analysis(settings, project=project)
+        return
+    if project and isinstance(data, Path) and not data.exists():
+        raise Refusal(
+            f"The data of {project.path.name} is no longer at {data}. The reviews are safe.",
+            f"Point the project to it again: misslens reviews locate {project.path.name} FILE.",
+        )
+    with closing(Inputs(data)) as inputs:
+        loaded = load(inputs, settings)
+        yield Analysis(loaded.settings, loaded).with_project(project)

@@ -1,0 +1,61 @@
+"""Which of a file's columns are worth searching for weak slices."""
+
+from misslens.analysis.loading import Loaded
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.refusal import Refusal
+from misslens.evaluation.weak_slices import Search, search
+from misslens.reading.categories import distinct_values, looks_numeric
+from misslens.reading.database import tick
+from misslens.reading.roles import is_id_like, is_time_like
+
+MOST_COLUMNS = 30
+_MOST_VALUES = 20_000
+_ROLES = {
+    "label": "the label",
+    "score": "the score",
+    "compare": "a score",
+    "confidence_of": "the decision",
+    "weight": "the weight",
+    "time": "the time",
+    "incident": "an id",
+    "split": "the split",
+}
+
+
+def _why_not(loaded: Loaded, name: str) -> str | None:
+    settings, table = loaded.settings, loaded.table
+    if not table.has(name):
+        return None if name.lower() in ("severity", "priority", "kind", "type", "category") else "it is in the log"
+    if table.names.count(name) > 1:
+        return "two columns have its name"
+    column = table.find(name)
+    roles = {getattr(settings, role): what for role, what in _ROLES.items()} | dict.fromkeys(settings.rater, "a label")
+    if name in roles:
+        return f"it is {roles[name]}"
+    if name in settings.id or is_id_like(table, column):
+        return "it is an id"
+    if is_time_like(table, column):
+        return "it is a time"
+    if not looks_numeric(table, column) and distinct_values(table, column) > _MOST_VALUES:
+        return "it has too many values"
+    return None
+
+
+def find_weak_slices(loaded: Loaded, evaluation: Evaluation) -> Search:
+    study, named = loaded.study, evaluation.settings.search_column
+    if evaluation.basis is None:
+        raise Refusal("Weak slices need a score column.", "Name it with --score.")
+    table, sweep = loaded.table, evaluation.basis.sweep
+    table.hold([table.find(name) for name in named if table.has(name)] if named else table.everything)
+    candidates, left_out = [], {}
+    for name in named or loaded.columns:
+        tick()
+        reason = None if named else _why_not(loaded, name)
+        if reason is None and len(candidates) == MOST_COLUMNS:  # type: ignore[has-type]
+            reason = f"only {MOST_COLUMNS} columns are searched at once"
+        if reason:
+            left_out[name] = reason
+        else:
+            grouping = loaded.grouping(name)
+            candidates.append((grouping, grouping.codes_of(sweep.cases, study.part.incident_numbers(study.unit))))
+    return search(sweep, evaluation.threshold, evaluation.model, candidates, left_out, tick)

@@ -1,0 +1,50 @@
+"""The evaluate and report commands."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from misslens.analysis.analysis import Analysis, analysed
+from misslens.cli.options import given_settings
+from misslens.evaluation.numerals import quoted
+from misslens.evaluation.refusal import Refusal
+
+
+@contextmanager
+def _analysis(arguments: Namespace) -> Iterator[Analysis]:
+    with analysed(arguments.source, given_settings(arguments)) as analysis:
+        yield analysis.saved_as(arguments.save_project) if arguments.save_project else analysis
+        # Only after success, so that a refusal stays the one message.
+        if guessed := analysis.loaded and analysis.loaded.opened.guessed:
+            guesses = ", ".join(f"--{role} {quoted(column)}" for role, column in guessed.items())
+            print(f"misslens: guessed {guesses}", file=sys.stderr)
+
+
+def run_evaluate(arguments: Namespace) -> int:
+    with _analysis(arguments) as analysis:
+        evaluation = analysis.completed(analysis.evaluation())
+        if arguments.json:
+            from misslens.reports.json_report import as_json
+
+            print(json.dumps(as_json(analysis, evaluation), indent=2, allow_nan=False))
+        else:
+            from misslens.reports.dossier import Dossier
+            from misslens.reports.text_report import as_text
+
+            print(as_text(Dossier.of(analysis, evaluation)))
+    return 0
+
+
+def run_report(arguments: Namespace) -> int:
+    if arguments.pdf is None and arguments.csv is None:
+        raise Refusal("There is nowhere to write the report.", "Give --pdf OUT.pdf, --csv OUT_FOLDER or both.")
+    from misslens.reports.dossier import Dossier
+    from misslens.reports.export import export
+
+    with _analysis(arguments) as analysis:
+        dossier = Dossier.of(analysis, analysis.completed(analysis.evaluation()), with_cases=arguments.with_cases)
+        for path in export(dossier, arguments.pdf, arguments.csv):
+            print(f"Wrote {path}")
+    return 0

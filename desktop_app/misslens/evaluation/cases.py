@@ -1,0 +1,95 @@
+"""Labelled, scored units of any kind: rows, incidents, one slice, the held-out part."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from misslens.evaluation.arrays import Floats, Ints, Mask, pick, run_starts
+
+NOTHING = math.nan
+"""The level that no score reaches."""
+
+
+@dataclass(frozen=True)
+class Direction:
+    """Translates thresholds, as the analyst writes them, to levels.
+
+    Inside the evaluation a higher score is always more suspicious, and a case is flagged when its score is at
+    least the level. Negation and the next float up are both exact, so nothing is lost on the way.
+    """
+
+    lower: bool = False
+    strict: bool = False
+
+    @property
+    def symbol(self) -> str:
+        return ("≥", ">", "≤", "<")[2 * self.lower + self.strict]
+
+    def turned(self, scores: Any) -> Any:
+        return -scores if self.lower else scores
+
+    def level(self, threshold: float | None, dtype: np.dtype[Any]) -> float:
+        if threshold is None:
+            return NOTHING
+        with np.errstate(over="ignore"):
+            level = dtype.type(self.turned(threshold))
+            if not self.strict:
+                return float(level)
+            return NOTHING if level == np.inf else float(np.nextafter(level, dtype.type(np.inf)))
+
+    def written(self, score: float, dtype: np.dtype[Any]) -> float:
+        """A score as its column shows it: the shortest decimal that gives it back in that precision."""
+        return float(str(dtype.type(self.turned(score)))) + 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    score: Floats
+    """Higher is more suspicious. NaN is never flagged."""
+    positive: Mask
+    weight: Floats | None = None
+    cost_fp: Floats | None = None
+    cost_fn: Floats | None = None
+    excess: Floats | None = None
+    """How much of the case's weight, once flagged, lies beyond its day's capacity for false alarms."""
+    row: Ints | None = None
+    """Each case's source row, -1 for none. None when the cases are the rows."""
+
+    def __len__(self) -> int:
+        return len(self.score)
+
+    def rows(self, which: Ints) -> Ints:
+        return which if self.row is None else self.row[which]
+
+    def subset(self, keep: Mask) -> "Cases":
+        if keep.all():
+            return self
+        row = self.rows(np.flatnonzero(keep))
+        extras = (pick(values, keep) for values in (self.weight, self.cost_fp, self.cost_fn, self.excess))
+        weight, cost_fp, cost_fn, excess = extras
+        return Cases(self.score[keep], self.positive[keep], weight, cost_fp, cost_fn, excess, row)
+
+    def flagged(self, level: float) -> Mask:
+        return self.score >= self.score.dtype.type(level)
+
+    def in_cell(self, cell: str, level: float) -> Mask:
+        flagged = self.flagged(level)
+        in_cell: Mask = (flagged if cell in ("tp", "fp") else ~flagged) & (self.positive == (cell in ("tp", "fn")))
+        return in_cell
+
+    def weighed(self, which: Mask) -> float:
+        return float(np.count_nonzero(which) if self.weight is None else self.weight[which].sum())
+
+    def with_daily_capacity(self, day: Ints, capacity: float) -> "Cases":
+        """A day's most suspicious negatives are flagged first, so the same ones overflow at every threshold."""
+        negatives = np.flatnonzero(~self.positive)
+        order = negatives[np.lexsort((-self.score[negatives], day[negatives]))]
+        weight = np.ones(len(order)) if self.weight is None else self.weight[order]
+        running = np.cumsum(weight)
+        starts = run_starts(day[order])
+        running -= np.repeat((running - weight)[starts], np.diff(starts, append=len(order)))
+        excess = np.zeros(len(self))
+        excess[order] = np.clip(running - capacity, 0, weight)
+        return replace(self, excess=excess)

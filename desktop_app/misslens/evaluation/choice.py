@@ -1,0 +1,106 @@
+"""Choosing a threshold by rule. Among equals, the one with the fewest alerts wins."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+
+from misslens.evaluation.arrays import ratio
+from misslens.evaluation.cost import TIE, CostModel, cheapest, first_of_least
+from misslens.evaluation.intervals import ALPHA, binomial_tails
+from misslens.evaluation.numerals import amount, exact, percent
+from misslens.evaluation.refusal import Refusal
+from misslens.evaluation.settings import Settings
+from misslens.evaluation.sweep import Sweep
+
+
+def default_threshold(sweep: Sweep) -> float | None:
+    if sweep.holds_probabilities:
+        return 0.5
+    return sweep.threshold(sweep.nearest(attrgetter("alerts"), sweep.positives.total))
+
+
+def rule_in_words(settings: Settings) -> str | None:
+    if settings.choose:
+        return "least cost" if settings.choose == "cost" else "best F1"
+    if settings.min_recall is not None:
+        return f"the strictest threshold with recall of at least {percent(settings.min_recall)}"
+    if settings.min_precision is not None:
+        return f"the highest recall with precision of at least {percent(settings.min_precision)}"
+    if settings.max_alerts is not None:
+        return f"the highest recall within {amount(settings.max_alerts)} alerts"
+    return None
+
+
+def level_by_rule(sweep: Sweep, settings: Settings, model: CostModel) -> float:
+    if settings.choose == "cost":
+        return cheapest(sweep, model).level
+    steps, positives = sweep.steps, sweep.positives.total
+    if not positives:
+        raise Refusal("There are no positives, so recall, precision and F1 cannot choose a threshold.")
+    tp, fp, levels = (values[: sweep.reachable] for values in (steps.tp, steps.fp, steps.level))
+    if settings.min_recall is not None:
+        reached = np.flatnonzero(tp / positives >= settings.min_recall * (1 - TIE))
+        if not len(reached):
+            raise Refusal(
+                f"Recall of {percent(settings.min_recall)} is out of reach: the best is {percent(tp[-1] / positives)}, "
+                "because some positives cannot be flagged at any threshold.",
+                "Lower --min-recall.",
+            )
+        return float(levels[reached[0]])
+    if settings.min_precision is not None:
+        precision = np.nan_to_num(ratio(tp, tp + fp), nan=-1)
+        kept = np.flatnonzero(precision >= settings.min_precision * (1 - TIE))
+        if not len(kept):
+            best = int(np.argmax(precision))
+            at = sweep.threshold(float(levels[best]))
+            offer = (
+                "no positive has a score" if at is None else f"the best is {percent(precision[best])}, at {exact(at)}"
+            )
+            raise Refusal(
+                f"Precision of {percent(settings.min_precision)} is out of reach: {offer}.", "Lower --min-precision."
+            )
+        return float(levels[kept[-1]])
+    if settings.max_alerts is not None:
+        return float(levels[np.flatnonzero(tp + fp <= settings.max_alerts * (1 + TIE))[-1]])
+    return float(levels[first_of_least(-2 * tp / (tp + fp + positives))])
+
+
+def level_for_count(sweep: Sweep, cell: str, wanted: float) -> float:
+    """At most `wanted` of an error, or at least `wanted` of a right call, at the least price in the other class.
+
+    When no threshold gives that, the nearest does.
+    """
+    if cell in ("fp", "tn"):
+        allowed = wanted if cell == "fp" else sweep.negatives.total - wanted
+        return sweep.loosest_where(lambda counts: counts.fp <= allowed)
+    needed = wanted if cell == "tp" else sweep.positives.total - wanted
+    step = bisect_left(sweep.steps.tp, needed * (1 - TIE))
+    return float(sweep.steps.level[min(step, sweep.reachable - 1)])
+
+
+@dataclass(frozen=True)
+class Promise:
+    """Whether the positives at hand support a recall floor on new data, with 95% confidence."""
+
+    recall: float
+    positives_needed: float
+    level: float | None
+    """The strictest level that supports it; None when there is none."""
+
+
+def promise(sweep: Sweep, recall: float) -> Promise | None:
+    if sweep.no_intervals or recall == 0:
+        return None
+    if recall == 1:
+        return Promise(recall, math.inf, None)
+    positives, steps = sweep.positives.total, sweep.steps
+
+    def supported(step: int) -> bool:
+        return bool(binomial_tails(steps.tp[step], positives, recall)[1] <= ALPHA)
+
+    step = bisect_left(range(sweep.reachable), True, key=supported)
+    level = float(steps.level[step]) if step < sweep.reachable else None
+    return Promise(recall, math.ceil(math.log(ALPHA) / math.log(recall)), level)

@@ -1,0 +1,186 @@
+"""What reviews add up to: causes of misses, and the counts after label corrections."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from misslens.evaluation.agreement import Agreement, agreement
+from misslens.evaluation.arrays import Floats, Ints, Mask
+from misslens.evaluation.audit import Audit, hidden_misses, tally_bands
+from misslens.evaluation.cost import CostModel
+from misslens.evaluation.counts import Counts, plain
+from misslens.evaluation.dataset import NEGATIVE, POSITIVE, UNKNOWN
+from misslens.evaluation.part import Part
+
+VERDICTS = ("confirmed", "label-wrong", "unsure", "out-of-scope")
+FINDINGS = ("positive", "negative")
+"""The verdicts that give an unlabelled case a label."""
+DROPPED, SILENT = -2, -3
+
+
+def incident_handle(number: int) -> int:
+    """A case is named by a handle: its source row, or a negative number for an incident. This is its own inverse."""
+    return -number - 1
+
+
+def label_said(verdict: str, label_seen: int) -> int:
+    """The label that a verdict asserts, DROPPED for out of scope, or SILENT."""
+    if verdict in FINDINGS:
+        return POSITIVE if verdict == "positive" else NEGATIVE
+    if verdict in ("confirmed", "label-wrong") and label_seen != UNKNOWN:
+        return label_seen if verdict == "confirmed" else 1 - label_seen
+    return DROPPED if verdict == "out-of-scope" else SILENT
+
+
+class CaseReview(NamedTuple):
+    """Where one case's reviews stand."""
+
+    said: int
+    """As `label_said`; SILENT while reviewers conflict."""
+    cause: str
+    disputed: bool
+    opinions: tuple[tuple[str, int], ...]
+    """Each reviewer's latest `label_said`."""
+
+
+@dataclass(frozen=True)
+class AuditSample:
+    threshold: float | None
+    seed: int
+    populations: tuple[int, ...]
+    cases: tuple[tuple[int | None, int], ...]
+    """Handle and band, in the order drawn. The handle is None when the case is no longer in the data."""
+
+
+@dataclass(frozen=True)
+class CauseShare:
+    cause: str
+    """Empty for the misses that nobody has explained."""
+    misses: float
+    cost: float
+
+
+class Reviewed:
+    """The reviewed cases of one unit as arrays, so that following the threshold costs no more than they do."""
+
+    def __init__(
+        self, part: Part, unit: str, reviews: Mapping[int, CaseReview], unmatched: int, sample: AuditSample | None
+    ) -> None:
+        self.part, self.reviews, self.unmatched, self.sample = part, dict(reviews), unmatched, sample
+        self.handles = np.fromiter(reviews, np.int64, len(reviews))
+        self.said = np.fromiter((review.said for review in reviews.values()), np.int8, len(reviews))
+        causes = [review.cause for review in reviews.values()]
+        self.causes = Counter(filter(None, causes))
+        codes = {cause: code for code, cause in enumerate(("", *self.causes))}
+        self.cause = np.fromiter(map(codes.__getitem__, causes), np.int64, len(causes))
+        self.disputed = sum(review.disputed for review in reviews.values())
+
+        dataset, rows, is_row = part.dataset, np.maximum(self.handles, 0), self.handles >= 0
+        self.score = part.direction.turned(dataset.score[rows])
+        self.label = dataset.label[rows]
+        self.weight = np.ones(len(rows)) if dataset.weight is None else dataset.weight[rows]
+        self.miss_load = self.weight if dataset.cost_fn is None else self.weight * dataset.cost_fn[rows]
+        self.counted: Mask = is_row & part.evaluated[rows]
+        self.countable: Mask = self.counted | (is_row & part.keep[rows] & ~np.isnan(self.score))
+        if unit == "incidents":
+            self._as_incident_units(rows, is_row)
+
+    def _as_incident_units(self, rows: Ints, is_row: Mask) -> None:
+        incidents = self.part.incidents
+        assert incidents is not None
+        place = np.full(len(incidents.episodes) + 1, -1)
+        place[incidents.numbers] = np.arange(len(incidents))
+        index = place[np.where(is_row, -1, -self.handles - 1)]
+        found, cases = index >= 0, incidents.cases
+        self.counted = self.countable = found | (is_row & self.part.quiet_rows[rows])
+        self.label = found.astype(np.int8)
+        self.score[found] = cases.score[index[found]]
+        self.weight = np.where(found | (cases.weight is None), 1.0, self.weight)
+        self.miss_load = self.weight.copy()
+        if cases.cost_fn is not None:
+            self.miss_load[found] = cases.cost_fn[index[found]]
+
+    def flagged(self, level: float) -> Mask:
+        flagged: Mask = self.score >= self.score.dtype.type(level)
+        return flagged
+
+    def corrected(self, counts: Counts, level: float, said: Ints | None = None) -> Counts:
+        said, flagged = self.said if said is None else said, self.flagged(level)
+        spoke = self.countable & (said != SILENT)
+
+        def cells(label: Ints, among: Mask) -> Floats:
+            sides = [(flagged, POSITIVE), (flagged, NEGATIVE), (~flagged, POSITIVE), (~flagged, NEGATIVE)]
+            return np.array([self.weight[among & side & (label == value)].sum() for side, value in sides])
+
+        change = cells(said, spoke) - cells(self.label, spoke & self.counted)
+        return Counts.of(*np.maximum(np.array(counts.cells) + change, 0))
+
+    @cached_property
+    def corrections(self) -> Mask:
+        corrections: Mask = self.counted & (self.said != SILENT) & (self.said != self.label)
+        return corrections
+
+    def only_errors(self, level: float) -> bool:
+        wrong = self.flagged(level) != (self.label == POSITIVE)
+        return bool(self.corrections.any() and wrong[self.counted].all())
+
+    def missed(self, level: float) -> Mask:
+        missed: Mask = self.counted & (self.label == POSITIVE) & ~self.flagged(level)
+        return missed
+
+    def by_cause(self, level: float, misses: float, cost: float, model: CostModel) -> list[CauseShare]:
+        """Dearest first, then the unexplained rest."""
+        missed, size = self.missed(level), len(self.causes) + 1
+        weights, loads = (np.bincount(self.cause[missed], v[missed], size)[1:] for v in (self.weight, self.miss_load))
+        shares = [
+            CauseShare(cause, plain(weight), plain(load * model.miss))
+            for cause, weight, load in zip(self.causes, weights, loads, strict=True)
+            if weight
+        ]
+        shares.sort(key=lambda share: (-share.cost, -share.misses, share.cause))
+        rest = (
+            plain(round(max(0, whole - part), 9))
+            for whole, part in ((misses, weights.sum()), (cost, loads.sum() * model.miss))
+        )
+        return [*shares, CauseShare("", *rest)]
+
+    @cached_property
+    def by_reviewer(self) -> dict[str, Ints]:
+        """What each reviewer said of every reviewed case."""
+        said: dict[str, Ints] = {}
+        for index, review in enumerate(self.reviews.values()):
+            for reviewer, label in review.opinions:
+                if reviewer not in said:
+                    said[reviewer] = np.full(len(self.handles), SILENT, np.int8)
+                said[reviewer][index] = label
+        return dict(sorted(said.items()))
+
+    @cached_property
+    def ratings(self) -> Ints:
+        return np.maximum(np.array(list(self.by_reviewer.values()), np.int8), UNKNOWN)
+
+    @cached_property
+    def agreement(self) -> Agreement | None:
+        return agreement(tuple(self.by_reviewer), self.ratings) if len(self.by_reviewer) > 1 else None
+
+    def audit(self, model: CostModel) -> Audit | None:
+        sample, sweep = self.sample, self.part.rows.sweep
+        if sample is None:
+            return None
+        bands = tally_bands(sample.populations, self._answers(sample.cases))
+        hidden, tally = hidden_misses(bands), sweep.tally(sweep.level(sample.threshold))
+        # With per-case costs, a hidden miss is priced at the mean of the labelled positives.
+        price = model.miss * sweep.positives.cost_below(len(sweep.positives.score)) / (sweep.positives.total or 1)
+        known = model.cost(tally).total
+        price = price if sweep.cases.cost_fn is not None else model.miss
+        cost = (plain(known + price * hidden[0]), plain(known + price * hidden[1]))
+        return Audit(sample.threshold, sample.seed, bands, hidden, tally.counts(), cost)
+
+    def _answers(self, cases: Sequence[tuple[int | None, int]]) -> list[tuple[int, bool | None]]:
+        answers = {POSITIVE: True, NEGATIVE: False, DROPPED: False}
+        reviews = ((band, None if handle is None else self.reviews.get(handle)) for handle, band in cases)
+        return [(band, answers.get(review.said) if review else None) for band, review in reviews]

@@ -1,0 +1,145 @@
+"""An embedded DuckDB that stays off the network, and the means to watch and stop its work."""
+
+import itertools
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import psutil
+
+from misslens.evaluation.arrays import Array
+from misslens.evaluation.refusal import Cancelled
+
+
+class Progress:
+    """Shared between a piece of work and whoever waits for it."""
+
+    def __init__(self) -> None:
+        self.cancelled = False
+        self._share: float | None = None
+        self._cursor: duckdb.DuckDBPyConnection | None = None
+        self._lock = threading.Lock()
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        with self._lock:
+            if self._cursor is not None:
+                self._cursor.interrupt()
+
+    @property
+    def share(self) -> float | None:
+        """Of the step under way; None when that is unknown."""
+        with self._lock:
+            if self._cursor is None:
+                return self._share
+            percent = self._cursor.query_progress()
+            return percent / 100 if percent > 0 else self._share
+
+    def tick(self, share: float | None = None) -> None:
+        self._share = share
+        if self.cancelled:
+            raise Cancelled
+
+    def follow(self, cursor: duckdb.DuckDBPyConnection | None) -> None:
+        with self._lock:
+            self._cursor = cursor
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Makes this the progress of all reading done by this thread meanwhile."""
+        token = _PROGRESS.set(self)
+        try:
+            yield
+        finally:
+            _PROGRESS.reset(token)
+
+
+_PROGRESS: ContextVar[Progress | None] = ContextVar("progress", default=None)
+
+
+def tick(share: float | None = None) -> None:
+    """Reports progress, and raises Cancelled when the work is no longer wanted."""
+    if progress := _PROGRESS.get():
+        progress.tick(share)
+
+
+def literal(text: str) -> str:
+    """Text as an SQL value. Parameters would make DuckDB build the whole result while it holds the GIL."""
+    return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def file_literal(path: Path) -> str:
+    """DuckDB takes paths for patterns."""
+    return literal("".join(f"[{mark}]" if mark in "[*?" else mark for mark in str(path.resolve())))
+
+
+class Database:
+    def __init__(self) -> None:
+        self._scratch = tempfile.TemporaryDirectory(prefix="misslens-", ignore_cleanup_errors=True)
+        self._names = itertools.count()
+        self._connection = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "enable_external_file_cache": False,
+                "temp_directory": self._scratch.name,
+                "memory_limit": f"{psutil.virtual_memory().total // 2}B",
+            }
+        )
+        self._connection.execute("SET GLOBAL TimeZone = 'UTC'")
+
+    def close(self) -> None:
+        self._connection.close()
+        self._scratch.cleanup()
+
+    def new_name(self) -> str:
+        return f"t{next(self._names)}"
+
+    def scratch_file(self) -> Path:
+        return Path(self._scratch.name) / self.new_name()
+
+    @contextmanager
+    def cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A cursor for each query lets threads share the database."""
+        progress = _PROGRESS.get()
+        with self._connection.cursor() as cursor:
+            try:
+                if progress:
+                    cursor.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
+                    progress.follow(cursor)
+                    progress.tick()
+                yield cursor
+            except duckdb.Error:
+                # An interrupt surfaces under several exception types.
+                tick()
+                raise
+            finally:
+                if progress:
+                    progress.follow(None)
+
+    def run(self, sql: str, **frames: Any) -> None:
+        """Keyword arguments are DataFrames that the statement may name."""
+        with self.cursor() as cursor:
+            for name, frame in frames.items():
+                cursor.register(name, frame)
+            cursor.execute(sql)
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        with self.cursor() as cursor:
+            return cursor.execute(sql).fetchall()
+
+    def arrays(self, sql: str) -> list[Array]:
+        with self.cursor() as cursor:
+            return list(cursor.sql(sql).fetchnumpy().values())  # type: ignore[arg-type]
+
+    def describe(self, relation: str) -> list[tuple[str, str]]:
+        return [(row[0], row[1]) for row in self.rows(f"DESCRIBE SELECT * FROM {relation}")]

@@ -1,0 +1,200 @@
+"""From an opened table to a dataset: each role's column, converted and checked."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from misslens.evaluation.agreement import consensus
+from misslens.evaluation.arrays import Floats, Ints, Mask
+from misslens.evaluation.dataset import NEGATIVE, POSITIVE, UNKNOWN, Caution, Dataset
+from misslens.evaluation.grouping import NO_TIME, Grouping
+from misslens.evaluation.numerals import counted, listed, quoted
+from misslens.evaluation.refusal import Refusal
+from misslens.evaluation.settings import Settings
+from misslens.reading.amounts import read_costs, read_weights
+from misslens.reading.categories import id_hashes, id_text, read_categories
+from misslens.reading.filters import Condition, matching_rows, parse_condition, refuse_absent, rows_with
+from misslens.reading.incident_log import overlap_caution, read_log
+from misslens.reading.inputs import Inputs, Opened
+from misslens.reading.joins import LISTED
+from misslens.reading.labels import Labelling, label_groups, labelling_of
+from misslens.reading.quick_scan import quick_scan
+from misslens.reading.roles import guess_id
+from misslens.reading.scores import read_rival, read_scores
+from misslens.reading.table import Table
+from misslens.reading.times import read_boundary, read_times
+
+
+@dataclass(frozen=True)
+class Read:
+    dataset: Dataset
+    labelling: Labelling
+
+
+def read_dataset(inputs: Inputs, opened: Opened) -> Read:
+    table, settings = opened.table, opened.settings
+    log = inputs.side_file(settings.incidents, settings) if settings.incidents else None
+    conditions = [parse_condition(text, table.names + (log.names if log else ())) for text in settings.where]
+    own = [item for item in conditions if table.has(item.column) or not (log and log.has(item.column))]
+    _read_ahead(table, settings, own)
+
+    label, ratings, labelling = _labels(opened)
+    score = read_scores(table, settings, labelling) if settings.score else np.full(len(label), np.nan)
+    if not len(label):
+        label = np.zeros(len(score), np.int8)
+    dataset = Dataset(
+        label,
+        score,
+        ratings=ratings,
+        matching=_matching(table, own, settings),
+        incident=_groups(table, settings, "incident"),
+        entity=_groups(table, settings, "entity"),
+        together=_groups(table, settings, "keep_together"),
+        class_names=labelling.class_names(),
+        cautions=tuple(Caution("reading", note) for note in table.notes) + _join_cautions(opened),
+    )
+    dataset = _with_split(_with_queries(_with_times(dataset, table, settings), table, settings), table, settings)
+    if log is not None and dataset.times is not None:
+        found = read_log(log, table, dataset.times, settings, conditions)
+        dataset = replace(dataset, log=found, cautions=dataset.cautions + overlap_caution(found, dataset.times))
+    if settings.compare or settings.compare_file:
+        rival, cautions = read_rival(inputs, table, dataset, settings, labelling)
+        dataset = replace(dataset, rival=rival, cautions=dataset.cautions + cautions)
+    return Read(_with_amounts(dataset, table, settings), labelling)
+
+
+def _read_ahead(table: Table, settings: Settings, conditions: list[Condition]) -> None:
+    """Reads the file once for all roles, where reading role by role would take a pass for each."""
+
+    def columns(*names: str | None) -> list[int]:
+        return list(dict.fromkeys(table.find(name) for name in names if name and table.has(name)))
+
+    costs = (settings.cost_fp_column, settings.cost_fn_column)
+    by_level = settings.cost_fp_level or settings.cost_fn_level
+    numbers = columns(settings.score, settings.weight, settings.compare, *(() if by_level else costs))
+    texts = columns(
+        *(
+            getattr(settings, role)
+            for role in ("confidence_of", "time", "split", "keep_together", "incident", "entity", "query")
+        ),
+        *settings.rater,
+        *settings.slice,
+        *settings.cross,
+        *(costs if by_level else ()),
+        *(condition.column for condition in conditions),
+        *(settings.id if settings.has_held_out or settings.compare_file or settings.query else ()),
+    )
+    label = columns(settings.label)
+    if label and numbers and not texts:
+        quick_scan(table, label[0], numbers, settings)
+    converted = {key[1] for key in table.memo if key[0] in ("numbers", "categories")}
+    table.hold({*texts, *label, *numbers} - converted)
+
+
+def _groups(table: Table, settings: Settings, role: str) -> Grouping | None:
+    name = getattr(settings, role)
+    return read_categories(table, table.find(name, role)) if name else None
+
+
+def _labels(opened: Opened) -> tuple[Ints, Ints | None, Labelling]:
+    """The labels are empty when an incident log will give them."""
+    table, settings, joined = opened.table, opened.settings, opened.joined
+    names = settings.rater or ((settings.label,) if settings.label else ())
+    if not names:
+        incident = _groups(table, settings, "incident")
+        return np.zeros(0, np.int8) if incident is None else (incident.codes > 0).astype(np.int8), None, Labelling(())
+    groupings = [label_groups(table, table.find(name)) for name in names]
+    is_list = joined is not None and settings.label == LISTED
+    labelling = labelling_of(table.name, groupings, Settings() if is_list else settings)
+    if settings.rater:
+        ratings = np.array([labelling.apply(grouping) for grouping in groupings])
+        return consensus(ratings, settings.consensus), ratings, labelling
+    label = labelling.apply(groupings[0])
+    if joined is not None:
+        for case, said in joined.differing:
+            meanings = {labelling.meaning(text) for text in said} - {UNKNOWN}
+            if len(meanings) > 1 or meanings - {labelling.meaning(said[0]), labelling.meaning(said[-1])}:
+                raise Refusal(f"The labels file gives id {quoted(case)} conflicting labels: {listed(said)}. Keep one.")
+        if settings.unlisted == "negative":
+            label[rows_with(table, len(table.names) - 1, "no", None)] = NEGATIVE
+    return label, None, labelling
+
+
+def _join_cautions(opened: Opened) -> tuple[Caution, ...]:
+    repeated = opened.joined.repeated_in_scores if opened.joined else 0
+    text = f"{counted(repeated, 'id appears', 'ids appear')} on several scored rows; each row takes the id's label."
+    return (Caution("repeated-ids", text),) if repeated else ()
+
+
+def _matching(table: Table, conditions: list[Condition], settings: Settings) -> Mask | None:
+    if not conditions:
+        return None
+    matching = matching_rows(table, conditions, settings.decimal)
+    if not matching.any():
+        for condition in conditions:
+            column = table.find(condition.column)
+            if condition.sign == "=" and not rows_with(table, column, condition.value, settings.decimal).any():
+                raise refuse_absent(table, column, [condition.value], "Correct --where.")
+    return matching
+
+
+def _with_times(dataset: Dataset, table: Table, settings: Settings) -> Dataset:
+    if settings.time is None:
+        return dataset
+    column = table.find(settings.time, "time")
+    times = read_times(table, column, settings, settings.timezone)
+    if settings.has_incidents and (undated := times.instant == NO_TIME).any():
+        raise Refusal(
+            f"{table.place_of(column, int(np.argmax(undated)))}, is empty. Incidents need a time on every row."
+        )
+    since, until, held = (
+        read_boundary(table.database, name, settings, times) for name in ("from_", "until", "held_out_from")
+    )
+    if since is not None and until is not None and since >= until:
+        raise Refusal("The time boundaries end before they begin.", "Correct --from or --until.")
+    return replace(dataset, times=times, since=since, until=until, held_out_from=held)
+
+
+def _with_queries(dataset: Dataset, table: Table, settings: Settings) -> Dataset:
+    if settings.query is None:
+        return dataset
+    others = [name for name in settings.id if name != settings.query]
+    others = others or [name for name in table.names if name.lower().startswith("doc")][:1]
+    order = None
+    if columns := [table.find(name) for name in others]:
+        sql = f"SELECT rowid AS r FROM {table.hold(columns)} ORDER BY {id_text(table, columns)}, rowid"
+        order = np.empty(len(dataset), np.int64)
+        order[table.database.arrays(sql)[0]] = np.arange(len(dataset))
+    return replace(dataset, query=_groups(table, settings, "query"), document_order=order)
+
+
+def _with_split(dataset: Dataset, table: Table, settings: Settings) -> Dataset:
+    if not settings.has_held_out:
+        return dataset
+    held = None
+    if settings.split:
+        column = table.find(settings.split, "split")
+        held = np.logical_or.reduce([rows_with(table, column, value, None) for value in settings.held_out_value])
+        if not held.any():
+            absent = refuse_absent(table, column, settings.held_out_value, "Correct --held-out-value.")
+            raise Refusal(f"The held-out part is empty. {absent.cause}", absent.way_out)
+    names = settings.id or tuple(filter(None, [guess_id(table)]))
+    identity = id_hashes(table, [table.find(name) for name in names]) if names else None
+    return replace(dataset, held_out=held, identity=identity)
+
+
+def _with_amounts(dataset: Dataset, table: Table, settings: Settings) -> Dataset:
+    if not (settings.weight or settings.cost_fp_column or settings.cost_fn_column):
+        return dataset
+    counted_rows = dataset.kept & (dataset.label != UNKNOWN)
+    scored = ~np.isnan(dataset.score)
+    if settings.unscored != "unflagged" and not settings.query:
+        counted_rows &= scored
+    weight = read_weights(table, settings, counted_rows)
+    cost_fp = read_costs(table, settings, "fp", counted_rows & scored & (dataset.label == NEGATIVE))
+    cost_fn: Floats | None
+    if dataset.log is not None and dataset.log.cost_fn is not None:
+        cost_fn = None
+    else:
+        cost_fn = read_costs(table, settings, "fn", counted_rows & (dataset.label == POSITIVE))
+    return replace(dataset, weight=weight, cost_fp=cost_fp, cost_fn=cost_fn)

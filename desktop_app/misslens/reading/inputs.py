@@ -1,0 +1,198 @@
+"""The files of one analysis, opened once, and the roles of their columns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from misslens.evaluation.numerals import listed, quoted
+from misslens.evaluation.refusal import Question, Refusal
+from misslens.evaluation.settings import Settings, Stage
+from misslens.reading import roles
+from misslens.reading.categories import id_text
+from misslens.reading.database import Database, literal
+from misslens.reading.delimited import read_delimited
+from misslens.reading.formats import frame_table, open_table
+from misslens.reading.joins import Joined, join_labels
+from misslens.reading.table import Table
+from misslens.reading.text_files import text_file
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_RUN = ("query", "unused", "document", "rank", "score", "run")
+_QRELS = ("query", "iteration", "document", "relevance")
+_COLUMNS = (
+    "label",
+    "score",
+    "weight",
+    "confidence_of",
+    "time",
+    "split",
+    "keep_together",
+    "incident",
+    "entity",
+    "query",
+)
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A file of scores, joined to its labels if they come apart."""
+
+    table: Table
+    joined: Joined | None
+    settings: Settings
+    """With every needed role filled in, and columns named as the file spells them."""
+    guessed: dict[str, str]
+
+
+class Inputs:
+    def __init__(self, data: "Path | pd.DataFrame") -> None:
+        self.data = data
+        self.database = Database()
+        self._opened: dict[Any, Any] = {}
+
+    def close(self) -> None:
+        self._opened.clear()
+        self.database.close()
+
+    def _once(self, key: tuple[Any, ...], open_it: Callable[[], Any]) -> Any:
+        if key not in self._opened:
+            self._opened[key] = open_it()
+        return self._opened[key]
+
+    def scores(self, settings: Settings, path: str | None = None) -> Table:
+        """The main file, or another laid out like it."""
+        data = self.data if path is None else Path(path)
+
+        def read() -> Table:
+            if not isinstance(data, Path):
+                return frame_table(self.database, data)
+            return self._trec(data, _RUN) if settings.qrels else open_table(self.database, data, settings)
+
+        table: Table = self._once(("scores", path, settings.key(Stage.TABLE)), read)
+        return table
+
+    def side_file(self, path: str, settings: Settings) -> Table:
+        """The layout settings describe the main file, so another gets them only when it has a question."""
+
+        def read() -> Table:
+            try:
+                return open_table(self.database, Path(path), Settings())
+            except Question:
+                return open_table(self.database, Path(path), replace(settings, header_row=None, separator=None))
+
+        table: Table = self._once(("side", path, settings.key(Stage.TABLE)), read)
+        return table
+
+    def _trec(self, path: Path, names: tuple[str, ...]) -> Table:
+        if not path.is_file():
+            raise Refusal(f"{path} does not exist. Check the name and the folder.")
+        layout = Settings(separator="space", header_row=0, quotes="ignore")
+        source = read_delimited(self.database, text_file(self.database, path.name, path, None), layout)
+        if len(source.names) != len(names):
+            raise Refusal(f"{path.name} is not in TREC format: each line must hold {', '.join(names)}.")
+        return Table(self.database, path.name, [replace(source, names=names)])
+
+    def open(self, settings: Settings, *, held_out: bool = False) -> Opened:
+        table = self.scores(settings, settings.held_out if held_out else None)
+        guessed: dict[str, str] = {}
+        if settings.qrels:
+            settings = replace(settings, id=("query", "document"), query="query", score="score", label="relevance")
+        labels = settings.qrels or (settings.held_out_labels if held_out else settings.labels)
+        if held_out and not labels and settings.label and not table.has(settings.label):
+            labels = settings.labels
+        joined = None
+        if labels:
+            joined, settings = self._join(table, labels, settings, guessed)
+            table = joined.table
+        return Opened(table, joined, _with_roles(table, settings, guessed), guessed)
+
+    def _join(self, table: Table, path: str, settings: Settings, guessed: dict[str, str]) -> tuple[Joined, Settings]:
+        if settings.qrels:
+            labels = self._once(("qrels", path), lambda: self._trec(Path(path), _QRELS))
+        else:
+            labels = self.side_file(path, settings)
+        if not settings.id:
+            shared = [name for name in table.names if labels.has(name)]
+            name = roles.guess_id(table)
+            if name is None or not (name in shared or len(labels.names) == 1 or settings.labels_id):
+                cause = f"Which column joins {table.name} to {labels.name}?"
+                both = f" Both have {listed(shared)}." if shared else " They have no column name in common."
+                raise Question(cause + both, "Name it with --id.", [(name, {"id": name}) for name in shared])
+            guessed["id"], settings = name, replace(settings, id=(name,))
+        ids = [table.find(name, "id") for name in settings.id]
+        if len(labels.names) == len(ids) == 1:
+            labels, label_ids = self._id_list(table, ids, labels, path), [0]
+        else:
+            label_ids = [labels.find(name, "labels_id") for name in settings.labels_id or settings.id]
+        if len(label_ids) != len(ids):
+            raise Refusal("The two files need the same number of id columns.", "Match --labels-id to --id.")
+        label = _label_column(labels, label_ids, settings, guessed)
+        key = ("joined", id(table), id(labels), tuple(ids), tuple(label_ids), label)
+        joined: Joined = self._once(key, lambda: join_labels(table, ids, labels, label_ids, label))
+        return joined, settings if settings.rater else replace(settings, label=joined.label)
+
+    def _id_list(self, table: Table, ids: list[int], labels: Table, path: str) -> Table:
+        """A bare list of ids has no header to tell by its looks, but its first line is then one of the ids."""
+
+        def read() -> Table:
+            sql = f"SELECT 1 FROM {table.hold(ids)} WHERE {id_text(table, ids)} = {literal(labels.names[0])} LIMIT 1"
+            is_id = not table.has(labels.names[0]) and (self.database.rows(sql) or _alike(labels))
+            return open_table(self.database, Path(path), Settings(header_row=0)) if is_id else labels
+
+        found: Table = self._once(("list", id(table), tuple(ids), path), read)
+        return found
+
+
+def _alike(labels: Table) -> bool:
+    """Whether the supposed header has digits, as the ids below it do."""
+    return not labels.unnamed and all(any(map(str.isdigit, text)) for text in (labels.names[0], labels.sample[0][0]))
+
+
+def _label_column(labels: Table, ids: list[int], settings: Settings, guessed: dict[str, str]) -> int | None:
+    listing = settings.unlisted == "negative"
+    if settings.rater:
+        return None
+    if settings.label and (labels.has(settings.label) or not listing) and len(labels.names) > len(ids):
+        return labels.find(settings.label, "label")
+    candidates = roles.label_candidates(labels, [labels.names[column] for column in ids], by_name_only=listing)
+    if not candidates and listing:
+        return None
+    if not candidates:
+        raise Question(
+            f"{labels.name} has no column that looks like a label. Is it a list of the positives?",
+            "If so, give --unlisted negative; if not, name the column with --label.",
+            [("Yes: all other cases are negative", {"unlisted": "negative", "label": None})],
+        )
+    guessed["label"] = roles.the_one(labels, "label", candidates)
+    return labels.find(guessed["label"])
+
+
+def _with_roles(table: Table, settings: Settings, guessed: dict[str, str]) -> Settings:
+    named = {role: table.names[table.find(name, role)] for role in _COLUMNS if (name := getattr(settings, role))}
+    taken = [*named.values(), *settings.rater, *settings.id, settings.compare, settings.cost_fn_column]
+    if not (settings.label or settings.rater or settings.incidents):
+        candidates = roles.label_candidates(table, taken, by_name_only=bool(settings.incident))
+        if candidates or not settings.incident:
+            named["label"] = guessed["label"] = roles.the_one(table, "label", candidates)
+    if not settings.score:
+        candidates = roles.score_candidates(table, [*taken, named.get("label")])
+        is_clear = len(candidates) == 1 and "score" in table.names[candidates[0]].lower()
+        if not settings.rater or is_clear:
+            named["score"] = guessed["score"] = roles.the_one(table, "score", candidates)
+    if named.get("label") and named.get("label") == named.get("score"):
+        raise Refusal(f"{quoted(named['label'])} cannot be both the label and the score.", "Change --label or --score.")
+    needs_time = settings.has_incidents or settings.period or settings.from_ or settings.until or settings.held_out_from
+    daily = (settings.capacity or "").endswith("/day")
+    if not settings.time and (needs_time or daily or (settings.compare_file and not settings.id)):
+        if len(candidates := roles.time_candidates(table)) == 1:
+            named["time"] = guessed["time"] = table.names[candidates[0]]
+        elif daily:
+            raise Refusal("A capacity per day needs a time column.", "Name it with --time.")
+    lists = {
+        role: tuple(table.names[table.find(name, role)] for name in getattr(settings, role)) for role in ("id", "rater")
+    }
+    changes: dict[str, Any] = named | lists
+    return replace(settings, **changes)

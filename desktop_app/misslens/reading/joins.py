@@ -1,0 +1,130 @@
+"""Labels and second scores that come in a file of their own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from misslens.evaluation.arrays import Ints, run_starts
+from misslens.evaluation.numerals import counted, quoted
+from misslens.evaluation.refusal import Refusal
+from misslens.reading.categories import id_text
+from misslens.reading.numbers import is_missing
+from misslens.reading.source import TEXT, Source
+from misslens.reading.table import Table
+from misslens.reading.words import name_key
+
+LISTED = "listed"
+"""The column that says whether the labels file names a row."""
+
+
+@dataclass(frozen=True)
+class Joined:
+    table: Table
+    """The scored rows in their order, then the labels that have no scored row."""
+    label: str
+    matched: int
+    without_label: int
+    without_score: int
+    repeated_in_scores: int
+    repeated_in_labels: int
+    differing: tuple[tuple[str, tuple[str, ...]], ...]
+    """Ids whose repeats in the labels file are not spelled alike, with their labels."""
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"{counted(self.matched, 'row')} matched a label; {self.without_label:,} did not; "
+            f"{counted(self.without_score, 'label has', 'labels have')} no scored row. Repeated ids: "
+            f"{self.repeated_in_scores:,} among the scores, {self.repeated_in_labels:,} among the labels."
+        )
+
+
+def join_labels(
+    scores: Table, ids: Sequence[int], labels: Table, label_ids: Sequence[int], label: int | None
+) -> Joined:
+    """Without a `label` column, the file is a list of the positives."""
+    database, table = scores.database, scores.database.new_name()
+    ours = f"(SELECT *, rowid AS place, nullif({id_text(scores, ids)}, '') AS id FROM {scores.hold(scores.everything)})"
+    said = "''" if label is None else labels.trimmed(label)
+    theirs = (
+        f"(SELECT *, rowid AS place, nullif({id_text(labels, label_ids)}, '') AS id, {said} AS said "
+        f"FROM {labels.hold(labels.everything)})"
+    )
+    once = (
+        f"(SELECT * FROM {theirs} QUALIFY id IS NULL OR "
+        f"row_number() OVER (PARTITION BY id ORDER BY {is_missing('said')}, place) = 1)"
+    )
+    label_name = LISTED if label is None else labels.names[label]
+    names, types, picks = [], [], []
+    for column, name in enumerate(scores.names):
+        names.append(f"{name} (scores file)" if name_key(name) in (name_key(label_name), LISTED) else name)
+        if column in ids:
+            partner = label_ids[list(ids).index(column)]
+            types.append(TEXT)
+            picks.append(f"coalesce(CAST(s.c{column} AS VARCHAR), CAST(l.c{partner} AS VARCHAR))")
+        else:
+            types.append(scores.types[column])
+            picks.append(f"s.c{column}")
+    for column, name in enumerate(labels.names):
+        if column not in label_ids and column not in labels.unnamed - {label}:
+            clash = column != label and (scores.has(name) or name_key(name) == LISTED)
+            names.append(f"{name} (labels file)" if clash else name)
+            types.append(labels.types[column])
+            picks.append(f"l.c{column}")
+    picks.append("CASE WHEN l.place IS NULL THEN 'no' ELSE 'yes' END")
+    columns = ", ".join(f"{pick} AS c{index}" for index, pick in enumerate(picks))
+    database.run(
+        f"CREATE TABLE {table} AS SELECT {columns} FROM {ours} s FULL JOIN {once} l ON s.id = l.id "
+        "ORDER BY s.place NULLS LAST, l.place"
+    )
+
+    scored = database.rows(f"SELECT count(*) FROM {ours}")[0][0]
+    matched, total = database.rows(
+        f"SELECT count(*) FILTER (rowid < {scored} AND c{len(picks) - 1} = 'yes'), count(*) FROM {table}"
+    )[0]
+    if not matched:
+        examples = [database.rows(f"SELECT coalesce(min(id), '') FROM {side}")[0][0] for side in (ours, theirs)]
+        raise Refusal(
+            f"No id in {labels.name} matches one in {scores.name}: they look like {quoted(examples[1])} and "
+            f"{quoted(examples[0])}. Ids are compared as written.",
+            "Check --id.",
+        )
+    repeated = [
+        database.rows(f"SELECT count(*) FROM (SELECT id FROM {side} WHERE id NOTNULL GROUP BY id HAVING count(*) > 1)")
+        for side in (ours, theirs)
+    ]
+    differing = database.rows(
+        f"SELECT min(id), said FROM (SELECT id, list_sort(list(DISTINCT said)) AS said FROM {theirs} WHERE id NOTNULL "
+        "GROUP BY id HAVING count(DISTINCT said) > 1) GROUP BY said ORDER BY 1"
+    )
+    source = Source((*names, LISTED), (*types, TEXT), table, separator=scores.separator, sheets=scores.sheets)
+    return Joined(
+        Table(database, f"{scores.name} with {labels.name}", [source], scores.notes + labels.notes),
+        label_name,
+        matched,
+        scored - matched,
+        total - scored,
+        repeated[0][0][0],
+        repeated[1][0][0],
+        tuple((case, tuple(said)) for case, said in differing),
+    )
+
+
+def occurrences(keys: Ints) -> Ints:
+    """0 for the first row with each key, 1 for the second, and so on."""
+    order = np.argsort(keys, kind="stable")
+    starts = run_starts(keys[order])
+    numbers = np.empty(len(keys), np.int64)
+    numbers[order] = np.arange(len(keys)) - np.repeat(starts, np.diff(starts, append=len(keys)))
+    return numbers
+
+
+def partners(ours: Ints, theirs: Ints) -> tuple[Ints, int]:
+    """For each of our keys, its row among theirs or -1, and how many were paired only by their order among repeats."""
+    order = np.argsort(theirs, kind="stable")
+    ordered, occurrence = theirs[order], occurrences(ours)
+    first, last = (np.searchsorted(ordered, ours, side) for side in ("left", "right"))
+    found = first + occurrence < last
+    rows = np.where(found, order[np.minimum(first + occurrence, len(order) - 1)], -1)
+    return rows, int(np.count_nonzero(found & (last - first > 1)))

@@ -1,0 +1,51 @@
+"""One file's rows as an SQL relation."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from misslens.reading import limits
+from misslens.reading.database import Database, tick
+
+TEXT = "VARCHAR"
+
+
+@dataclass(frozen=True)
+class Source:
+    names: tuple[str, ...]
+    types: tuple[str, ...]
+    sql: str
+    """A relation whose columns are c0, c1 …, so that no user's name needs quoting."""
+    size: int = 0
+    """Bytes that each scan must read; 0 once the rows are in the database."""
+    is_row: str = "true"
+    """False for lines of bare separators and repeated headers. It reads every column, so quick scans leave it out."""
+    reread: Callable[[], "Source"] | None = None
+    """The slow, forgiving reading, for when DuckDB's strict one fails."""
+    notes: tuple[str, ...] = ()
+    separator: str = ""
+    sheets: tuple[str, ...] = ()
+
+
+def column_list(width: int) -> str:
+    return ", ".join(f"c{index}" for index in range(width))
+
+
+def stored(database: Database, name: str, names: Sequence[str], rows: Iterable[Sequence[str | None]]) -> Source:
+    """Puts rows of text into the database. `names` may grow meanwhile, and short rows are padded."""
+    import pandas as pd
+
+    table, width, total, rows = database.new_name(), 1, 0, iter(rows)
+    database.run(f"CREATE TABLE {table} (c0 VARCHAR)")
+    while True:
+        tick()
+        batch = list(islice(rows, 1 + 200_000 // max(width, len(names))))
+        limits.check_columns(name, len(names))
+        for index in range(width, len(names)):
+            database.run(f"ALTER TABLE {table} ADD COLUMN c{index} VARCHAR")
+        width, total = max(width, len(names)), total + len(batch)
+        if not batch:
+            return Source(tuple(names), (TEXT,) * len(names), table)
+        limits.check_memory(name, total)
+        frame = pd.DataFrame(batch, dtype=object).reindex(columns=range(width))
+        database.run(f"INSERT INTO {table} SELECT * FROM batch", batch=frame)

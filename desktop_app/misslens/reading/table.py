@@ -1,0 +1,192 @@
+"""A table of one or more sources, whose columns are read only when they are needed."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import duckdb
+
+from misslens.evaluation.arrays import Array
+from misslens.evaluation.numerals import listed, quoted
+from misslens.evaluation.refusal import Question, Refusal
+from misslens.reading import limits
+from misslens.reading.database import Database, tick
+from misslens.reading.source import TEXT, Source
+from misslens.reading.words import name_key
+
+T = TypeVar("T")
+SAMPLE_ROWS = 1000
+SMALL_BYTES = 8 * 2**20
+"""Below this size, holding every column at once is quicker than choosing."""
+
+
+class Table:
+    """Row numbers count the table's rows from 0, in file order. SQL names the columns c0, c1 …"""
+
+    def __init__(self, database: Database, name: str, sources: Sequence[Source], notes: Sequence[str] = ()) -> None:
+        self.database, self.name = database, name
+        self._sources, self._notes = list(sources), tuple(notes)
+        first = sources[0]
+        self.unnamed = frozenset(index for index, name in enumerate(first.names) if not name.strip())
+        self.names = tuple(name.strip() or f"column {index + 1}" for index, name in enumerate(first.names))
+        self.separator, self.sheets = first.separator, first.sheets
+        kinds = [{source.types[self._place(source, index)] for source in sources} for index in range(len(self.names))]
+        self.types = tuple(kind.pop() if len(kind) == 1 else TEXT for kind in kinds)
+        self._held: tuple[str, frozenset[int]] = ("", frozenset())
+        self._holding = threading.Lock()
+        self.memo: dict[Any, Any] = {}
+        """Converted columns, kept so that a change of settings does not read the file again."""
+        if not self.names:
+            raise Refusal(f"{name} is empty: it has no rows. Export the data again.")
+        if len(sources) == 1 and first.sql.isidentifier():
+            self._held = (first.sql, frozenset(self.everything))
+        elif sum(source.size for source in sources) < SMALL_BYTES:
+            self.hold(self.everything)
+        if not self.sample:
+            raise Refusal(f"{name} has column names but no rows. Export the data again.")
+
+    @property
+    def everything(self) -> range:
+        return range(len(self.names))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self._notes + tuple(note for source in self._sources for note in source.notes)[:3]
+
+    def has(self, name: str) -> bool:
+        return name_key(name) in map(name_key, self.names)
+
+    def find(self, name: str, setting: str | None = None) -> int:
+        """`setting` is what named the column, so that the question can offer others for it."""
+        found = [index for index, known in enumerate(self.names) if name_key(known) == name_key(name)]
+        if len(found) > 1:
+            found = [index for index in found if self.names[index] == name.strip()] or found
+        if len(found) > 1:
+            raise Refusal(f"{self.name} has {len(found)} columns named {quoted(name)}. Rename all but one.")
+        if found:
+            return found[0]
+        cause = f"{self.name} has no column {quoted(name)}. Its columns are {listed(self.names, 30)}."
+        way_out = f"Name one of them with --{setting.replace('_', '-')}." if setting else ""
+        if len(self.unnamed) == len(self.names):
+            way_out += " Its first row was taken for data; if it is a header, give --header-row 1."
+        raise Question(cause, way_out, [("Do without it", {setting: None})] if setting else [])
+
+    def text(self, column: int) -> str:
+        return f"c{column}" if self.types[column] == TEXT else f"CAST(c{column} AS VARCHAR)"
+
+    def trimmed(self, column: int) -> str:
+        return f"coalesce(trim({self.text(column)}), '')"
+
+    def _place(self, source: Source, column: int) -> int:
+        """Parts may order their columns differently."""
+        first = self._sources[0].names
+        return column if source.names == first else list(map(name_key, source.names)).index(name_key(first[column]))
+
+    def _scan(self, columns: Iterable[int], *, only_rows: bool = True) -> str:
+        columns, selects = sorted(columns), []
+        for source in self._sources:
+            picks = ", ".join(
+                f"c{place} AS c{column}"
+                if source.types[place := self._place(source, column)] == self.types[column]
+                else f"CAST(c{place} AS VARCHAR) AS c{column}"
+                for column in columns
+            )
+            selects.append(f"SELECT {picks} FROM {source.sql} WHERE {source.is_row if only_rows else 'true'}")
+        while len(selects) > 1:
+            # A balanced tree, because a chain of thousands of parts is too deep for the parser.
+            selects = [" UNION ALL ".join(f"({s})" for s in selects[at : at + 16]) for at in range(0, len(selects), 16)]
+        return f"({selects[0]})"
+
+    def _forgiving(self, read: Callable[[], T]) -> T:
+        """When the strict reader stops at an oddity, the forgiving one takes over that file."""
+        while True:
+            try:
+                return read()
+            except (duckdb.OutOfMemoryException, MemoryError):
+                raise limits.out_of_memory(self.name) from None
+            except duckdb.Error as error:
+                tick()
+                if not self._reread_failing():
+                    reason = str(error).splitlines()[0]
+                    raise Refusal(f"{self.name} cannot be read ({reason}). Copy or export it again.") from None
+
+    def _reread_failing(self) -> bool:
+        direct = [(index, source) for index, source in enumerate(self._sources) if source.reread]
+        failing = direct if len(direct) == 1 else [(index, source) for index, source in direct if self._fails(source)]
+        for index, source in failing:
+            assert source.reread is not None
+            self._sources[index] = source.reread()
+        return bool(failing)
+
+    def _fails(self, source: Source) -> bool:
+        try:
+            self.database.rows(f"SELECT count(*) FROM {source.sql} WHERE {source.is_row}")
+        except duckdb.Error:
+            return True
+        return False
+
+    def holds(self, columns: Iterable[int]) -> bool:
+        return self._held[1].issuperset(columns)
+
+    def hold(self, columns: Iterable[int]) -> str:
+        """Reads these columns into the database in one pass, and names the table that has them."""
+        wanted = frozenset(columns)
+        if self.holds(wanted):
+            return self._held[0]
+        with self._holding:
+            if not self.holds(wanted):
+                (old, held), name = self._held, self.database.new_name()
+                self._forgiving(lambda: self.database.run(f"CREATE TABLE {name} AS FROM {self._scan(wanted | held)}"))
+                self._held = (name, wanted | held)
+                if old:
+                    self.database.run(f"DROP TABLE {old}")
+        return self._held[0]
+
+    def select(self, expressions: Sequence[str], columns: Iterable[int]) -> list[Array]:
+        """One array per expression over `columns`, in row order. No expression may be NULL."""
+        return self.database.arrays(f"SELECT {_aliased(expressions)} FROM {self.hold(columns)}")
+
+    def scan(self, expressions: Sequence[str], columns: Iterable[int]) -> list[Array]:
+        """As `select`, but straight from the file, and with any lines of bare separators still in."""
+        sql = f"SELECT {_aliased(expressions)} FROM "
+        return self._forgiving(lambda: self.database.arrays(sql + self._scan(columns, only_rows=False)))
+
+    def first(self, column: int, condition: str) -> tuple[int, str]:
+        """The number, counted from 1, and the text of the first row that meets the condition."""
+        sql = f"SELECT min(rowid) FROM {self.hold([column])} WHERE {condition}"
+        row = self.database.rows(sql)[0][0]
+        return row + 1, self.cell(column, row)
+
+    def cell(self, column: int, row: int) -> str:
+        sql = f"SELECT {self.trimmed(column)} FROM {self.hold([column])} WHERE rowid = {int(row)}"
+        return str(self.database.rows(sql)[0][0])
+
+    def place_of(self, column: int, row: int) -> str:
+        """How a message names a cell."""
+        return f"{self.name}, row {row + 1:,}, column {quoted(self.names[column])}"
+
+    @cached_property
+    def sample(self) -> list[tuple[str, ...]]:
+        """The first rows, as text."""
+        picks = ", ".join(f"coalesce({self.text(column)}, '')" for column in self.everything)
+        limit = max(20, min(SAMPLE_ROWS, 50_000 // len(self.names)))
+
+        def read() -> list[tuple[str, ...]]:
+            relation = self._held[0] if self.holds(self.everything) else self._scan(self.everything)
+            return self.database.rows(f"SELECT {picks} FROM {relation} LIMIT {limit}")
+
+        return self._forgiving(read)
+
+    def sample_of(self, column: int) -> list[str]:
+        return [row[column] for row in self.sample]
+
+    def remembered(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
+        if key not in self.memo:
+            self.memo[key] = compute()
+        found: T = self.memo[key]
+        return found
+
+
+def _aliased(expressions: Sequence[str]) -> str:
+    return ", ".join(f"{expression} AS e{index}" for index, expression in enumerate(expressions))

@@ -1,0 +1,214 @@
+"""Columns of times. One reading serves a whole column, and where two fit, the analyst is asked."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from misslens.evaluation.arrays import Ints, Mask
+from misslens.evaluation.dataset import Times
+from misslens.evaluation.grouping import DAY, NO_TIME
+from misslens.evaluation.numerals import quoted
+from misslens.evaluation.refusal import Question, Refusal
+from misslens.evaluation.settings import Settings, option_name
+from misslens.reading.database import Database, literal
+from misslens.reading.numbers import is_missing, read_numbers
+from misslens.reading.source import TEXT, Source
+from misslens.reading.table import Table
+from misslens.reading.words import MISSING, is_date, is_measure
+
+_ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?"
+_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+_WRITTEN = (
+    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?([a-z]{3,9}|\d{1,4})(?:st|nd|rd|th)?[-/., ]+([a-z]{3,9}|\d\d?)"
+    r"(?:st|nd|rd|th)?[-/., ]+(\d{1,4})(?:(?:[t ,:@]+| at )(\d\d?)[:.](\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?"
+    r" *([ap]m)? *(z|utc|gmt)? *(?:([+-])(\d\d?):?(\d\d)?)?)?$"
+)
+_FIELDS = ("a", "b", "c", "hour", "minute", "second", "fraction", "half", "utc", "sign", "zone_hour", "zone_minute")
+_MICROSECONDS = {"seconds": 1e6, "milliseconds": 1e3, "microseconds": 1, "nanoseconds": 1e-3, "spreadsheet": DAY}
+_SPREADSHEET_1970 = 25569
+_YEARS_1_TO_9999 = (-62135596800e6, 253402214400e6)
+Example = Callable[[Mask], str]
+Clock = tuple[Ints, Mask]
+"""Microseconds, and which of them are true instants and not what some clock showed."""
+
+
+def read_times(table: Table, column: int, settings: Settings, zone: str | None, zone_option: str = "timezone") -> Times:
+    """`zone` is where times without an offset were written; days and weeks are those of `settings.timezone`."""
+
+    def example(rows: Mask) -> str:
+        row = int(np.argmax(rows))
+        return f"{table.place_of(column, row)}, holds {quoted(table.cell(column, row))}"
+
+    def read() -> Times:
+        return _placed(*_clock(table, column, settings, example), settings, zone, zone_option, example)
+
+    choices = (settings.day_first, settings.month_first, settings.time_unit, settings.repeated_hour, settings.decimal)
+    return table.remembered(("times", column, zone, settings.timezone, choices), read)
+
+
+def read_boundary(database: Database, setting: str, settings: Settings, times: Times) -> int | None:
+    """A typed time, on the clock of the column that it bounds."""
+    text = getattr(settings, setting)
+    if text is None:
+        return None
+    table = Table(database, "", [Source(("",), (TEXT,), f"(SELECT {literal(text)} AS c0)")])
+
+    def example(_: Mask) -> str:
+        return f"The time boundary {option_name(setting)} is {quoted(text)}"
+
+    value, aware = _clock(table, 0, settings, example)
+    if value[0] == NO_TIME:
+        raise _not_a_time(example(aware))
+    if aware[0] and times.zone is None:
+        raise Refusal(f"{example(aware)}, with an offset, but the file's times have none.", "Give --timezone.")
+    return int(_placed(value, aware, settings, settings.timezone, "timezone", example).instant[0])
+
+
+def _not_a_time(example: str) -> Refusal:
+    return Refusal(f"{example}, which is not a time that can be read. Write it as 2024-05-31 14:03:22.")
+
+
+def _clock(table: Table, column: int, settings: Settings, example: Example) -> Clock:
+    kind, text = table.types[column], table.text(column)
+    if kind.startswith(("TIMESTAMP", "DATE")):
+        value = table.select([f"coalesce(epoch_us(c{column}), {NO_TIME + 1} - 1)"], [column])[0]
+        return value, np.full(len(value), "ZONE" in kind)
+    cells = [cell.strip() for cell in table.sample_of(column) if cell.strip().lower() not in MISSING]
+    compact_dates = not settings.time_unit and all(len(cell) in (8, 14) and cell[:2] in ("19", "20") for cell in cells)
+    if cells and not compact_dates and all(is_measure(cell) and not is_date(cell) for cell in cells):
+        return _counted(table, column, settings, example)
+    # DuckDB's cast drops "PM" and takes 05/06/24 for the year 5, so it sees only what is plainly ISO.
+    aware = bool(cells) and (cells[0].endswith("Z") or cells[0][-6:-5] in ("+", "-")) and len(cells[0]) > 19
+    pattern, target = (_ISO + r"(Z|[+-]\d\d(:?\d\d)?)", "TIMESTAMPTZ") if aware else (_ISO, "TIMESTAMP")
+    plain = f"CASE WHEN regexp_full_match({text}, {literal(pattern)}) THEN epoch_us(TRY_CAST({text} AS {target})) END"
+    otherwise = f"CASE WHEN {is_missing(table.trimmed(column))} THEN {NO_TIME + 1} - 1 ELSE {NO_TIME + 1} END"
+    value = table.select([f"coalesce({plain}, {otherwise})"], [column])[0]
+    if (value == NO_TIME + 1).any():
+        return _written(table, column, settings, example)
+    return value, np.full(len(value), aware)
+
+
+def _counted(table: Table, column: int, settings: Settings, example: Example) -> Clock:
+    """Seconds or their fractions since 1970, or a spreadsheet's days since 1900. Their size tells which."""
+    numbers = read_numbers(table, column, settings.decimal).astype(float)
+    known, unit = ~np.isnan(numbers), settings.time_unit
+    if unit is None:
+        spans = {name: (1e14 / size, 1e16 / size) for name, size in _MICROSECONDS.items()} | {"spreadsheet": (3e4, 6e4)}
+        fits = (name for name, (low, high) in spans.items() if ((numbers >= low) & (numbers < high))[known].all())
+        if (unit := next(fits, None)) is None:
+            raise Question(
+                f"{example(known)}. In what unit are these times?",
+                "Give --time-unit seconds, milliseconds, microseconds, nanoseconds or spreadsheet.",
+                [(name.capitalize(), {"time_unit": name}) for name in _MICROSECONDS],
+            )
+    with np.errstate(over="ignore"):
+        if unit == "spreadsheet":
+            value = np.round((numbers - _SPREADSHEET_1970) * (DAY / 1000)) * 1000
+        else:
+            value = np.round(numbers * _MICROSECONDS[unit])
+    if (outside := (value < _YEARS_1_TO_9999[0]) | (value > _YEARS_1_TO_9999[1])).any():
+        raise Refusal(f"{example(outside)}, which is no date in {unit}.", "Correct --time-unit.")
+    whole = np.where(known, np.nan_to_num(value).astype(np.int64), NO_TIME)
+    return whole, np.full(len(whole), unit != "spreadsheet")
+
+
+def _written(table: Table, column: int, settings: Settings, example: Example) -> Clock:
+    spaced = f"replace(lower({table.trimmed(column)}), '\u202f', ' ')"
+    dashed = rf"regexp_replace({spaced}, '^(\d{{4}})(\d\d)(\d\d)t?(\d\d)(\d\d)(\d\d)', '\1-\2-\3 \4:\5:\6')"
+    dashed = rf"regexp_replace({dashed}, '^(\d{{4}})(\d\d)(\d\d)$', '\1-\2-\3')"
+    months = {name[:size]: -number for number, name in enumerate(_MONTHS, 1) for size in (3, 4, len(name))}
+
+    def number(field: str) -> str:
+        return f"coalesce(TRY_CAST(p.{field} AS INTEGER), 0)"
+
+    def month_or_number(field: str) -> str:
+        named = " ".join(f"WHEN '{name}' THEN {code}" for name, code in months.items())
+        return f"coalesce(TRY_CAST(p.{field} AS INTEGER), CASE p.{field} {named} ELSE 0 END)"
+
+    parts = {
+        "a": month_or_number("a"),
+        "b": month_or_number("b"),
+        **{field: number(field) for field in ("c", "hour", "minute", "second")},
+        "micro": "CAST(rpad(left(p.fraction, 6), 6, '0') AS INTEGER)",
+        "half": "CASE p.half WHEN 'am' THEN 1 WHEN 'pm' THEN 2 ELSE 0 END",
+        "offset": f"({number('zone_hour')} * 60 + {number('zone_minute')}) * CASE p.sign WHEN '-' THEN -1 ELSE 1 END",
+        "aware": "p.utc <> '' OR p.sign <> ''",
+        "year_first": "regexp_full_match(p.a, '\\d{4}')",
+        "missing": "missing",
+    }
+    extract = f"regexp_extract({dashed}, {literal(_WRITTEN)}, {list(_FIELDS)}) AS p"
+    inner = f"SELECT {extract}, {is_missing(table.trimmed(column))} AS missing FROM {table.hold([column])}"
+    picks = ", ".join(f"{sql} AS e{index}" for index, sql in enumerate(parts.values()))
+    a, b, c, hour, minute, second, micro, half, offset, aware, year_first, missing = table.database.arrays(
+        f"SELECT {picks} FROM ({inner})"
+    )
+    in_doubt = ~missing & ~year_first & (a > 0) & (b > 0)
+    month_first = (a < 0) | (in_doubt & _is_month_first(a, b, in_doubt, settings, example))
+    year = np.where(year_first, a, c + np.where(c < 69, 2000, np.where(c < 100, 1900, 0)))
+    month, day = np.abs(np.where(month_first, a, b)), np.where(year_first, c, np.where(month_first, b, a))
+    first_day, next_month = (
+        ((year - 1970) * 12 + month - 1 + step).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+        for step in (0, 1)
+    )
+    valid = (year >= 1000) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= next_month - first_day)
+    valid &= (hour <= np.where(half > 0, 12, 23)) & (minute < 60) & (second <= 60) & (np.abs(offset) <= 18 * 60)
+    if (wrong := ~valid & ~missing).any():
+        raise _not_a_time(example(wrong))
+    hour = np.where(half > 0, hour % 12 + 12 * (half == 2), hour)
+    seconds = (((first_day + day - 1) * 24 + hour) * 60 + minute - offset) * 60 + second
+    return np.where(missing, NO_TIME, seconds * 1_000_000 + micro), aware
+
+
+def _is_month_first(a: Ints, b: Ints, rows: Mask, settings: Settings, example: Example) -> bool:
+    if settings.day_first or settings.month_first:
+        return settings.month_first
+    day_first, month_first = rows & (a > 12), rows & (b > 12)
+    if day_first.any() and month_first.any():
+        raise Refusal(f"{example(day_first)}, day first, but {example(month_first)}, month first. Use one order.")
+    if not day_first.any() and not month_first.any() and (differing := rows & (a != b)).any():
+        raise Question(
+            f"{example(differing)}, which reads both day first and month first.",
+            "Give --day-first or --month-first.",
+            [("Day first: 31/12/2024", {"day_first": True}), ("Month first: 12/31/2024", {"month_first": True})],
+        )
+    return bool(month_first.any())
+
+
+def zone_question(cause: str, option: str) -> Question:
+    return Question(cause, f"Name their zone with {option_name(option)}.", [("They are in UTC", {option: "UTC"})])
+
+
+def _placed(value: Ints, aware: Mask, settings: Settings, zone: str | None, option: str, example: Example) -> Times:
+    known = value != NO_TIME
+    local = known & ~aware
+    if zone is None and local.any():
+        if (aware & known).any():
+            cause = f"{example(local)}, without an offset, but {example(aware & known)}, with one."
+            raise zone_question(f"{cause} In which zone are the times without?", option)
+        return Times(value, value, None)
+    shown = settings.timezone or "UTC"
+    if zone in (None, "UTC") and shown == "UTC":
+        return Times(value, value, shown)
+    import pandas as pd
+
+    instant = value
+    if local.any():
+        clock = pd.DatetimeIndex(np.where(local, value, NO_TIME).view("datetime64[us]"))
+        readings = [
+            clock.tz_localize(zone, ambiguous=np.full(len(clock), summer), nonexistent="NaT").tz_convert(None)
+            for summer in (True, False)
+        ]
+        first, second = np.sort([reading.to_numpy().view(np.int64) for reading in readings], axis=0)
+        if (skipped := local & (first == NO_TIME)).any():
+            raise Refusal(
+                f"{example(skipped)}, an hour that clocks in {zone} skipped.", f"Check {option_name(option)}."
+            )
+        if (repeated := first != second).any() and settings.repeated_hour is None:
+            raise Question(
+                f"{example(repeated)}, an hour that clocks in {zone} showed twice.",
+                "Give --repeated-hour first or --repeated-hour second.",
+                [(f"The {which} time", {"repeated_hour": which}) for which in ("first", "second")],
+            )
+        instant = np.where(local, second if settings.repeated_hour == "second" else first, value)
+    wall = pd.DatetimeIndex(instant.view("datetime64[us]"), tz="UTC").tz_convert(shown).tz_localize(None)
+    return Times(instant, wall.to_numpy().view(np.int64), shown)
