@@ -51,7 +51,7 @@ class Book:
                 self.reviews.pop(handle, None)
         audit = next(reversed(self.journal.events("audit")), None)
         if audit is not self._audit:
-            self._audit, self.sample = audit, audit and self._sample(audit)
+            self._audit, self.sample = audit, self._sample(audit) if audit else None
         study = self.loaded.study
         self.reviewed = Reviewed(study.part, study.unit, self.reviews, len(self.unmatched), self.sample)
 
