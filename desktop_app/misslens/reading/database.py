@@ -139,7 +139,7 @@ class Database:
 
     def arrays(self, sql: str) -> list[Array]:
         with self.cursor() as cursor:
-            return list(cursor.sql(sql).fetchnumpy().values())  # type: ignore[arg-type]
+            return list(cursor.sql(sql).fetchnumpy().values())
 
     def describe(self, relation: str) -> list[tuple[str, str]]:
         return [(row[0], row[1]) for row in self.rows(f"DESCRIBE SELECT * FROM {relation}")]

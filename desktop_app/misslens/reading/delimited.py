@@ -86,7 +86,8 @@ def read_delimited(database: Database, file: TextFile, settings: Settings) -> So
     def reread() -> Source:
         skipped: list[str] = []
         source = stored(database, file.name, header.names, _records(file, dialect, header, settings.pad_rows, skipped))
-        note = f"Skipped {counted(len(skipped), 'line')} of remarks in {file.name}, such as {quoted(''.join(skipped[:1]))}."
+        example = quoted("".join(skipped[:1]))
+        note = f"Skipped {counted(len(skipped), 'line')} of remarks in {file.name}, such as {example}."
         return replace(source, notes=file.notes + (note,) * bool(skipped), separator=dialect.separator)
 
     above = "".join(lines[: header.skip])
@@ -133,8 +134,9 @@ def _direct(file: TextFile, dialect: Dialect, header: Header, size: int) -> Sour
 def _may_swallow_rows(database: Database, source: Source) -> bool:
     """Two stray quotes make valid CSV, with the rows between them inside one cell."""
     cells = [f"c{index}" for index in range(len(source.names))]
+    separator = literal(source.separator)
     hides_a_row = " OR ".join(
-        f"(regexp_matches({cell}, '[\\r\\n]') AND len(string_split({cell}, {literal(source.separator)})) >= {len(cells)})"
+        f"(regexp_matches({cell}, '[\\r\\n]') AND len(string_split({cell}, {separator})) >= {len(cells)})"
         for cell in cells
     )
     try:

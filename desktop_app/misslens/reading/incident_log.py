@@ -28,7 +28,7 @@ _ENTITY = r"entity|host|hostname|patient|device|service"
 def _column(log: Table, pattern: str) -> int | None:
     found = [c for c in log.everything if any(re.fullmatch(pattern, word) for word in name_words(log.names[c]))]
     timed = [column for column in found if is_time_like(log, column)]
-    return (timed or found or [None])[0]
+    return next(iter(timed or found), None)
 
 
 def _texts(log: Table, column: int) -> tuple[str, ...]:

@@ -15,10 +15,11 @@ from misslens.evaluation.settings import Settings
 from misslens.reading import limits
 from misslens.reading.categories import distinct_values, read_categories
 from misslens.reading.table import Table
-from misslens.reading.words import NO, YES, is_measure, label_key, name_words
+from misslens.reading.words import NO, YES, is_measure, label_key, name_key
 
-_EVENTS = frozenset(
-    ["abnormal", "anomaly", "attack", "bad", "chargeback", "churn", "default", "disease", "failure", "fraud", "fraudulent", "malicious", "malignant", "malware", "phishing", "poor", "pos", "positive", "relevant", "sick", "spam", "t", "y"]
+_EVENTS = re.compile(
+    "abnormal|anomaly|attack|bad|chargeback|churn|default|disease|failure|fraud|fraudulent|malicious|malignant|"
+    "malware|phishing|poor|pos|positive|relevant|sick|spam|t|y"
 )
 
 
@@ -42,7 +43,7 @@ class LabelQuestion(Question):
         """Of just two values, the one that names an event, or else the rarer."""
         if len(self.values) != 2 or any(value.meaning is not None for value in self.values):
             return None
-        return min(self.values, key=lambda value: (" ".join(name_words(value.text)) not in _EVENTS, value.rows)).text
+        return min(self.values, key=lambda value: (not _EVENTS.fullmatch(name_key(value.text)), value.rows)).text
 
 
 @dataclass(frozen=True)
@@ -106,8 +107,9 @@ def labelling_of(file: str, groupings: Sequence[Grouping], settings: Settings) -
         cause = f"{where} holds {listed(value.text for value in values)}. Which is the positive class?"
         raise LabelQuestion(cause, "Name it with --positive.", values)
     absent = [text for text in settings.positive if label_key(text) not in rows]
+    fault = f"but no {listed(absent)}" if absent else "not yet assigned to a class"
     raise LabelQuestion(
-        f"{where} holds {listed(open_values)}, {'but no ' + listed(absent) if absent else 'not yet assigned to a class'}.",
+        f"{where} holds {listed(open_values)}, {fault}.",
         "Assign each value with --positive, --negative or --unknown, or give --rest-negative.",
         values,
     )

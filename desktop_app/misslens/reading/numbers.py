@@ -14,6 +14,8 @@ from misslens.reading.words import MISSING
 ODD = -1.2345678901234e308
 """Stands for a cell that a plain cast cannot read. A cell that really holds it only takes the slower road."""
 _NUMERIC_TYPES = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DOUBLE|BOOLEAN")
+_TYPESET = "−–\u00a0\u202f\u2009’'\t０１２３４５６７８９．"
+_PLAIN = "--      0123456789."
 _DOTTED_THOUSANDS = r"\s*-?([1-9]\d{0,2}\.\d{3}|\d{0,3})\s*"
 
 
@@ -70,13 +72,13 @@ def _style(point: str, group: str) -> str:
 
 
 def _read_styled(table: Table, column: int, decimal: str | None) -> Floats:
-    spaced = f"translate(lower({table.trimmed(column)}), '−–\u00a0\u202f\u2009’''\t０１２３４５６７８９．', '--      0123456789.')"
+    spaced = f"translate(lower({table.trimmed(column)}), {literal(_TYPESET)}, {literal(_PLAIN)})"
     signed = rf"regexp_replace(trim({spaced}), '^\((.*)\)$', '-\1')"
     bare = rf"regexp_replace({signed}, '^([+-]?)[$€£¥] *| *[$€£¥%]$', '\1')"
 
     def value(digits: str) -> str:
         # Shifting the decimal point in the text keeps 7% equal to 0.07; dividing by 100 would not.
-        shifted = f"CASE WHEN contains(t, 'e') THEN TRY_CAST({digits} AS DOUBLE) / 100 ELSE TRY_CAST({digits} || 'e-2' AS DOUBLE) END"
+        shifted = f"coalesce(TRY_CAST({digits} || 'e-2' AS DOUBLE), TRY_CAST({digits} AS DOUBLE) / 100)"
         return f"coalesce(CASE WHEN percent THEN {shifted} ELSE TRY_CAST({digits} AS DOUBLE) END, 'nan'::DOUBLE)"
 
     readings = [

@@ -83,7 +83,8 @@ def read_rival(
         theirs = _numbers_or_decisions(other, other.find(name, "compare"), labelling, settings)
         rival = np.where(rows >= 0, theirs[rows], theirs.dtype.type(np.nan))
         if by_order:
-            text = f"{counted(by_order, 'row shares', 'rows share')} an id or time, and were paired with {other.name} in file order."
+            sharing = counted(by_order, "row shares", "rows share")
+            text = f"{sharing} an id or time, and were paired with {other.name} in file order."
             cautions.append(Caution("paired-by-order", text))
     if lacking := int(np.count_nonzero(np.isnan(rival) & ~np.isnan(dataset.score) & dataset.kept)):
         text = f"The second detector has no score for {counted(lacking, 'row')}; the comparison leaves them out."

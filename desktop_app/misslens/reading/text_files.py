@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import io
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,13 +31,13 @@ class TextFile:
 
     def lines(self) -> Iterator[str]:
         size = self.path.stat().st_size
-        with self.path.open(encoding="utf-8-sig", newline="") as stream:
+        with self.path.open("rb") as raw, io.TextIOWrapper(raw, "utf-8-sig", newline="") as stream:
             try:
                 for number, line in enumerate(iter(lambda: stream.readline(limits.LINE_BYTES + 1), ""), 1):
                     if len(line) > limits.LINE_BYTES:
                         raise limits.long_line(self.name, number)
                     if not number % 20_000:
-                        tick(stream.buffer.tell() / size)
+                        tick(raw.tell() / size)
                     yield line
             except UnicodeDecodeError as error:
                 raise _undecodable(self.name, "UTF-8", error) from None

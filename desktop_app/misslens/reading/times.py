@@ -17,7 +17,20 @@ from misslens.reading.table import Table
 from misslens.reading.words import MISSING, is_date, is_measure
 
 _ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?"
-_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+_MONTHS = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+]
 _WRITTEN = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?([a-z]{3,9}|\d{1,4})(?:st|nd|rd|th)?[-/., ]+([a-z]{3,9}|\d\d?)"
     r"(?:st|nd|rd|th)?[-/., ]+(\d{1,4})(?:(?:[t ,:@]+| at )(\d\d?)[:.](\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?"
