@@ -1,5 +1,6 @@
 """Which label values are positive, which negative and which unknown."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
