@@ -76,7 +76,7 @@ class Episodes:
         if dataset.log is not None:
             return dataset.log.names[number]
         if dataset.incident is not None and dataset.incident.codes[row]:
-            return dataset.incident.values[dataset.incident.codes[row]]
+            return dataset.incident.values[int(dataset.incident.codes[row])]
         when = f"row {row + 1}" if dataset.times is None else time_text(int(dataset.times.wall[row]))
         return f"{self.entity_name(number)} {when}".strip()
 

@@ -171,5 +171,5 @@ def _queries(part: Part, run: Run | None) -> Queries | None:
         breakdown,
         run.average_precision[breakdown.present],
         np.bincount(lost, minlength=len(dataset.query.values))[breakdown.present],
-        float(np.count_nonzero(run.unjudged & retrieved) / max(1, np.count_nonzero(retrieved))),
+        int(np.count_nonzero(run.unjudged & retrieved)) / max(1, int(np.count_nonzero(retrieved))),
     )

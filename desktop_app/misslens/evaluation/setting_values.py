@@ -72,7 +72,7 @@ def whole(low: int) -> Parser:
     return parse
 
 
-def threshold(value: Any) -> float | str:
+def threshold_or_none(value: Any) -> float | str:
     if str(value).strip().lower() == "none":
         return "none"
     if math.isnan(result := _float(value)):

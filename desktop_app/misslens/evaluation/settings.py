@@ -17,7 +17,7 @@ from misslens.evaluation.setting_values import (
     separator,
     text,
     texts,
-    threshold,
+    threshold_or_none,
     whole,
     zone,
 )
@@ -87,12 +87,12 @@ class Settings:
     )
     repeated_hour: str | None = _setting(CASES, one_of("first", "second"))
     # The threshold
-    threshold: Threshold | None = _setting(LIVE, threshold)
+    threshold: float | Literal["none"] | None = _setting(LIVE, threshold_or_none)
     choose: str | None = _setting(STUDY, one_of("cost", "f1"))
     min_recall: float | None = _setting(STUDY, _SHARE)
     min_precision: float | None = _setting(STUDY, _SHARE)
     max_alerts: float | None = _setting(STUDY, _AMOUNT)
-    current: Threshold | None = _setting(LIVE, threshold)
+    current: float | Literal["none"] | None = _setting(LIVE, threshold_or_none)
     # Typed matrices and projections
     counts: tuple[float, ...] = _setting(LIVE, cells, ())
     prevalence: float | None = _setting(LIVE, _OPEN_SHARE)
@@ -120,7 +120,7 @@ class Settings:
     # A second detector
     compare: str | None = _setting(CASES, text)
     compare_file: str | None = _setting(CASES, text)
-    compare_threshold: Threshold | None = _setting(LIVE, threshold)
+    compare_threshold: float | Literal["none"] | None = _setting(LIVE, threshold_or_none)
     # Breakdowns
     slice: tuple[str, ...] = _setting(STUDY, texts, ())
     cross: tuple[str, ...] = _setting(STUDY, texts, ())

@@ -55,4 +55,5 @@ def held_out_incidents(episodes: Episodes, held_rows: Mask) -> Mask:
 def logged_for_second_file(main: Episodes, second: Episodes) -> Mask:
     """Which incidents of a log shared by two files are the second's: those it has rows for, or whose time it spans."""
     spanned = (second.onset >= second.clock.min()) & (second.onset <= second.clock.max())
-    return (main.first_row < 0) & ((second.first_row >= 0) | spanned)
+    theirs: Mask = (main.first_row < 0) & ((second.first_row >= 0) | spanned)
+    return theirs
