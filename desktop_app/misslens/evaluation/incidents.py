@@ -1,13 +1,16 @@
 """Incidents as cases: one unit per incident, and one per quiet row or window."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from misslens.evaluation.arrays import Floats, Ints, Mask, expand, first_at_least, pick, run_starts
+from misslens.evaluation.basis import Basis
 from misslens.evaluation.cases import Cases
 from misslens.evaluation.dataset import NEGATIVE
+from misslens.evaluation.delay_trade import DelayTrade, delay_trade
 from misslens.evaluation.episodes import Episodes, Stretches
 from misslens.evaluation.grouping import DAY
 
@@ -20,7 +23,7 @@ class Incidents:
 
     episodes: Episodes
     numbers: Ints
-    cases: Cases
+    basis: Basis
     deadline: int | None
     chances: Ints
     """How many scored rows each incident has within its deadline."""
@@ -33,11 +36,34 @@ class Incidents:
     def __len__(self) -> int:
         return len(self.numbers)
 
+    @property
+    def cases(self) -> Cases:
+        return self.basis.sweep.cases
+
     def delays(self, level: float) -> Floats:
         """Seconds from onset to the first alert; NaN if there never is one."""
         stop = self.record_bounds[1:]
         first = first_at_least(self.record_score, self.record_bounds[:-1], stop, self.record_score.dtype.type(level))
-        return np.where(first < stop, np.append(self.record_delay, np.nan)[first], np.nan)
+        delays = np.full(len(self), np.nan)
+        delays[first < stop] = self.record_delay[first[first < stop]]
+        return delays
+
+    @cached_property
+    def distinct_records(self) -> Floats:
+        return np.unique(self.record_score)
+
+    def threshold(self, level: float) -> float | None:
+        """As `Sweep.threshold`, but a strict one must also stay above the records that this level leaves out."""
+        sweep, lower = self.basis.sweep, int(np.searchsorted(self.distinct_records, self.cases.score.dtype.type(level)))
+        below = sweep.next_below(level)
+        if sweep.direction.strict and lower and (below is None or below < self.distinct_records[lower - 1]):
+            return sweep.direction.written(self.distinct_records[lower - 1], sweep.dtype)
+        return sweep.threshold(level)
+
+    @cached_property
+    def trade(self) -> DelayTrade:
+        """The same at every threshold, so it is worked out once."""
+        return delay_trade(self)
 
     @cached_property
     def has_rows(self) -> Mask:
@@ -45,7 +71,13 @@ class Incidents:
 
 
 def incident_units(
-    episodes: Episodes, rows: Cases, keep: Mask, chosen: Mask, deadline: int | None, window: int | None
+    episodes: Episodes,
+    rows: Cases,
+    keep: Mask,
+    chosen: Mask,
+    deadline: int | None,
+    window: int | None,
+    basis_of: Callable[[Cases], Basis],
 ) -> Incidents:
     """`rows` holds every source row; `keep` says which may be used, and `chosen` which incidents count."""
     dataset = episodes.dataset
@@ -72,10 +104,11 @@ def incident_units(
         chances += part.count(scored, len(episodes), stop)
 
     times = episodes.clock[scored]
+    units = _units(episodes, numbers, score, rows, _quiet_rows(episodes, rows, quiet, window), weighed=window is None)
     return Incidents(
         episodes,
         numbers,
-        _units(episodes, numbers, score, rows, _quiet_rows(episodes, rows, quiet, window), weighed=window is None),
+        basis_of(units),
         deadline,
         chances[numbers],
         days=float(np.ptp(times) / DAY) or None if dataset.times is not None and len(times) else None,

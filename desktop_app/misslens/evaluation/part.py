@@ -107,7 +107,7 @@ def part_of(
         deadline, window = (
             read_duration(text) if text else None for text in (settings.deadline, settings.quiet_window)
         )
-        incidents = incident_units(episodes, everything, keep, chosen, deadline, window)
+        incidents = incident_units(episodes, everything, keep, chosen, deadline, window, basis)
     return Part(
         dataset,
         keep,
@@ -117,5 +117,5 @@ def part_of(
         Ranked(everything.score[keep & ~labelled & scored] if kept > known else everything.score[:0].copy()),
         everything.weighed(labelled & ~evaluated & everything.positive) if known > counted else 0,
         incidents,
-        None if incidents is None else basis(incidents.cases),
+        None if incidents is None else incidents.basis,
     )

@@ -1,0 +1,78 @@
+"""Datasets and evaluations made from plain lists, with no file."""
+
+import numpy as np
+
+from misslens.evaluation.cautions import cautions_of
+from misslens.evaluation.dataset import Dataset, IncidentLog, Times
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.grouping import Grouping
+from misslens.evaluation.parts import parts_of
+from misslens.evaluation.settings import Settings
+from misslens.evaluation.study import study_of
+
+SECOND = 1_000_000
+HOUR, DAY = 3600, 86_400
+
+
+def times(seconds):
+    instant = np.asarray(seconds, np.int64) * SECOND
+    return Times(instant, instant, None)
+
+
+def grouping(name, texts):
+    values, codes = np.unique(["", *map(str, texts)], return_inverse=True)
+    return Grouping(name, codes[1:].astype(np.int16), tuple(map(str, values)))
+
+
+def log(spans, entities=None, **more):
+    starts, ends = zip(*spans, strict=True)
+    names = tuple(f"incident {number}" for number in range(len(spans)))
+    return IncidentLog(names, times(starts), times(ends).instant, entities and tuple(entities), **more)
+
+
+def dataset(label, score, dtype=np.float64, **roles):
+    made = {}
+    for role, values in roles.items():
+        if values is None:
+            continue
+        if role in ("weight", "cost_fp", "cost_fn", "rival"):
+            made[role] = np.array(values, float)
+        elif role in ("incident", "entity", "query", "together"):
+            made[role] = grouping(role, values)
+        elif role == "seconds":
+            made["times"] = times(values)
+        else:
+            made[role] = np.array(values) if isinstance(values, list) else values
+    return Dataset(np.array(label, np.int8), np.array(score, dtype), **made)
+
+
+def evaluate(data, columns=(), second=None, **options):
+    """`columns` are the groupings that slices can name."""
+    roles = {"score": "score", "time": data.times and "time"}
+    if data.log is None and data.ratings is None:
+        roles["label"] = "label"
+    roles |= {role: role for role in ("incident", "entity", "query") if getattr(data, role) is not None}
+    roles |= {f"{role}_column": role for role in ("cost_fp", "cost_fn") if getattr(data, role) is not None}
+    if data.log is not None:
+        roles["incidents"] = "log"
+    if data.held_out is not None:
+        roles |= {"split": "split", "held_out_value": "test"}
+    settings = Settings().changed(**roles | options)
+    settings.check()
+    named = {column.name: column for column in columns}
+    return Evaluation(settings, study_of(parts_of(data, second, settings), settings, named.__getitem__))
+
+
+def moved(evaluation, threshold, **more):
+    """As the window does it: the same study at another threshold."""
+    settings = evaluation.settings.changed(threshold="none" if threshold is None else threshold)
+    return Evaluation(settings, evaluation.study, **more)
+
+
+def warnings_of(evaluation):
+    return {caution.code: caution.text for caution in cautions_of(evaluation)}
+
+
+def binormal(generator, size, prevalence=0.3, distance=1.5):
+    label = generator.random(size) < prevalence
+    return label, generator.normal(size=size) + distance * label
