@@ -34,9 +34,9 @@ class Analysis:
         """Instant: it visits no row."""
         return Evaluation(
             self.settings,
-            self.loaded and self.loaded.study,
-            self.book and self.book.reviewed,
-            self.project and locks_of(self.project.journal, self.settings),
+            self.loaded.study if self.loaded else None,
+            self.book.reviewed if self.book else None,
+            locks_of(self.project.journal, self.settings) if self.project else None,
         )
 
     def completed(self, evaluation: Evaluation) -> Evaluation:
@@ -53,7 +53,7 @@ class Analysis:
         """Held-out results are shown along with the saving, so the threshold is saved as locked."""
         if self.loaded and self.loaded.path is None:
             raise Refusal("A project needs its data in a file, not in a DataFrame.")
-        data = self.loaded and self.loaded.path
+        data = self.loaded.path if self.loaded else None
         project = (self.project.save_as if self.project else saved_project)(path, data, self.settings)
         if self.settings.has_held_out:
             lock(project, user_name(), self.settings, self.evaluation().threshold)

@@ -18,8 +18,9 @@ from misslens.reading.datasets import read_dataset
 from misslens.reading.inputs import Inputs, Opened
 from misslens.reading.labels import Labelling
 from misslens.reading.table import Table
-from misslens.reading.words import name_key
+from misslens.reading.words import name_key, name_words
 
+_DETECTOR = {"score", "prob", "proba", "probability", "confidence", "logit", "rank", "pred", "prediction", "predicted"}
 _HELD_OUT_IGNORES = ("compare", "compare_file", "slice", "cross")
 
 
@@ -60,6 +61,13 @@ class Loaded:
         log = self.study.part.dataset.log
         return self.table.names + tuple(name for name in (log.columns if log else ()) if not self.table.has(name))
 
+    @property
+    def score_columns(self) -> set[str]:
+        """What a reviewer must not see to be blind to the detector."""
+        table, settings = self.table, self.settings
+        named = {settings.score, settings.compare, settings.confidence_of} - {None}
+        return {name for name in table.names if name in named or _DETECTOR & set(name_words(name))}
+
     def grouping(self, name: str) -> Grouping:
         return _grouping(self.table, self.study.parts, self.settings, name)
 
@@ -86,7 +94,9 @@ def load(inputs: Inputs, settings: Settings, earlier: Loaded | None = None) -> L
             raise limits.out_of_memory(opened.table.name) from None
     tick()
     grouping = partial(_grouping, opened.table, parts, settings)
-    return Loaded(inputs, opened, settings, labelling, study_of(parts, settings, grouping, earlier and earlier.study))
+    return Loaded(
+        inputs, opened, settings, labelling, study_of(parts, settings, grouping, earlier.study if earlier else None)
+    )
 
 
 def _read(inputs: Inputs, opened: Opened) -> tuple[Labelling, Parts]:

@@ -1,7 +1,9 @@
 """Which of a file's columns are worth searching for weak slices."""
 
 from misslens.analysis.loading import Loaded
+from misslens.evaluation.arrays import Ints
 from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.grouping import Grouping
 from misslens.evaluation.refusal import Refusal
 from misslens.evaluation.weak_slices import Search, search
 from misslens.reading.categories import distinct_values, looks_numeric
@@ -47,11 +49,12 @@ def find_weak_slices(loaded: Loaded, evaluation: Evaluation) -> Search:
         raise Refusal("Weak slices need a score column.", "Name it with --score.")
     table, sweep = loaded.table, evaluation.basis.sweep
     table.hold([table.find(name) for name in named if table.has(name)] if named else table.everything)
-    candidates, left_out = [], {}
+    candidates: list[tuple[Grouping, Ints]] = []
+    left_out = {}
     for name in named or loaded.columns:
         tick()
         reason = None if named else _why_not(loaded, name)
-        if reason is None and len(candidates) == MOST_COLUMNS:  # type: ignore[has-type]
+        if reason is None and len(candidates) == MOST_COLUMNS:
             reason = f"only {MOST_COLUMNS} columns are searched at once"
         if reason:
             left_out[name] = reason

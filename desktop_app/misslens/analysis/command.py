@@ -1,0 +1,27 @@
+"""The command line that reproduces an analysis."""
+
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+from misslens.evaluation.numerals import exact
+from misslens.evaluation.settings import Settings, option_name
+
+
+def option_words(settings: Settings) -> list[str]:
+    words = []
+    for name, value in settings.stated().items():
+        if value is True:
+            words.append(option_name(name))
+            continue
+        values = [",".join(map(exact, value))] if name == "counts" else value if isinstance(value, tuple) else [value]
+        for one in values:
+            text = exact(one) if isinstance(one, float) else str(one)
+            words += [f"{option_name(name)}={text}"] if text.startswith("-") else [option_name(name), text]
+    return words
+
+
+def command_line(source: Path | None, settings: Settings) -> str:
+    words = ["misslens", "evaluate", *([str(source)] if source else []), *option_words(settings)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,0 +1,225 @@
+"""The cases behind a number, in the order they are to be reviewed. This visits every row."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from misslens.analysis.loading import Loaded
+from misslens.evaluation.agreement import disputed
+from misslens.evaluation.arrays import Floats, Ints, Mask
+from misslens.evaluation.cases import Cases
+from misslens.evaluation.counts import CELLS
+from misslens.evaluation.dataset import POSITIVE, UNKNOWN
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.grouping import Grouping
+from misslens.evaluation.part import Part
+from misslens.evaluation.refusal import Refusal
+from misslens.reading.categories import looks_numeric
+from misslens.reading.database import literal, tick
+from misslens.reading.filters import matching_rows, parse_condition
+from misslens.reading.numbers import read_numbers
+
+KINDS = {
+    "fn": "Missed",
+    "fp": "False alarms",
+    "tp": "Caught",
+    "tn": "Rightly ignored",
+    "unlabelled": "Unlabelled",
+    "unscored": "Positives without a score",
+    "disputed": "Disputed",
+    "reviewed": "Reviewed",
+    "audit": "Audit sample",
+    "newly-missed": "Newly missed",
+    "newly-caught": "Newly caught",
+    "only-first": "Only this detector catches",
+    "only-second": "Only the second catches",
+}
+ORDERS = {"cost": "Dearest first", "near": "Nearest the threshold", "file": "As in the file"}
+
+
+@dataclass(frozen=True)
+class Selection:
+    kind: str = "fn"
+    group: tuple[Grouping, int] | None = None
+    """One slice, period or query."""
+    where: tuple[str, ...] = ()
+    cause: str | None = None
+    """Empty for the cases without one."""
+    search: str = ""
+    """Text in any column or note, or a filter such as amount>900."""
+    order: str = "cost"
+    column: str | None = None
+    """Order by this source column instead."""
+    descending: bool = False
+
+
+def kinds_of(evaluation: Evaluation) -> list[str]:
+    """The queues that this data can have."""
+    if evaluation.study is None:
+        return []
+    part, reviewed = evaluation.study.part, evaluation.reviewed
+    applies = {
+        **dict.fromkeys(CELLS, evaluation.basis is not None),
+        "unlabelled": part.account.unlabelled,
+        "unscored": part.positives_left_out or part.rows.sweep.positives.never,
+        "audit": reviewed and reviewed.sample,
+        **dict.fromkeys(("newly-missed", "newly-caught"), evaluation.current),
+        **dict.fromkeys(("only-first", "only-second"), evaluation.study.parts.rivalry),
+    }
+    return [kind for kind in KINDS if applies.get(kind, True)]
+
+
+def queue(loaded: Loaded, evaluation: Evaluation, selection: Selection) -> Ints:
+    """Handles: source rows, and negative numbers for incidents."""
+    if selection.kind not in kinds_of(evaluation):
+        return np.zeros(0, np.int64)
+    handles = _members(loaded.study.part, evaluation, selection.kind)
+    if selection.kind == "audit":
+        # The order of the draw is what keeps a part-reviewed sample random and the reviewer blind.
+        return handles
+    handles = handles[_narrowed(loaded, evaluation, selection, handles)]
+    tick()
+    handles = handles[_order(loaded, evaluation, selection, handles)]
+    return handles[::-1] if selection.descending else handles
+
+
+def rows_of(loaded: Loaded, handles: Ints) -> Ints:
+    """An incident stands for its first row, or for -1 when it has none."""
+    episodes, incidents = loaded.episodes, handles < 0
+    if episodes is None or not incidents.any():
+        return handles
+    rows = handles.copy()
+    rows[incidents] = episodes.first_row[-handles[incidents] - 1]
+    return rows
+
+
+def scores_and_costs(evaluation: Evaluation, handles: Ints) -> tuple[Floats, Floats]:
+    """Each case's score, turned so that higher is more suspicious, and what getting it wrong costs."""
+    assert evaluation.study is not None
+    part, model, rows = evaluation.study.part, evaluation.model, np.maximum(handles, 0)
+    dataset = part.dataset
+    score = part.direction.turned(dataset.score[rows])
+    miss, alarm = (
+        flat if own is None else flat * own[rows]
+        for flat, own in ((model.miss, dataset.cost_fn), (model.false_alarm, dataset.cost_fp))
+    )
+    cost = np.where(dataset.label[rows] == 0, alarm, miss) * (1.0 if dataset.weight is None else dataset.weight[rows])
+    if part.incidents is not None and (incidents := handles < 0).any():
+        cases, index = part.incidents.cases, incident_places(part, handles[incidents])
+        score[incidents] = np.where(index >= 0, cases.score[index], np.nan)
+        cost[incidents] = model.miss * (1 if cases.cost_fn is None else cases.cost_fn[index])
+    return score, cost
+
+
+def incident_places(part: Part, handles: Ints) -> Ints:
+    """Where these incidents stand among the part's; -1 for one that is filtered or held out."""
+    assert part.incidents is not None
+    place = np.full(len(part.incidents.episodes), -1)
+    place[part.incidents.numbers] = np.arange(len(part.incidents))
+    return place[-handles - 1]
+
+
+def _handles(part: Part, unit: str, cases: Cases, which: Mask) -> Ints:
+    index, numbers = np.flatnonzero(which), part.incident_numbers(unit)
+    handles = cases.rows(index).astype(np.int64, copy=False)
+    if numbers is not None:
+        incidents = index[index < len(numbers)]
+        handles[: len(incidents)] = -numbers[incidents] - 1
+    return handles
+
+
+def _members(part: Part, evaluation: Evaluation, kind: str) -> Ints:
+    unit, level, dataset, reviewed = evaluation.settings.unit, evaluation.level, part.dataset, evaluation.reviewed
+    cases = part.basis(unit).sweep.cases
+    if kind in CELLS:
+        return _handles(part, unit, cases, cases.in_cell(kind, level))
+    if kind == "unlabelled":
+        return np.flatnonzero(part.keep & (dataset.label == UNKNOWN))
+    if kind == "unscored":
+        return np.flatnonzero(part.keep & (dataset.label == POSITIVE) & np.isnan(dataset.score))
+    if kind.startswith("newly") and evaluation.current:
+        now, before = cases.flagged(level), cases.flagged(evaluation.current.level)
+        return _handles(part, unit, cases, cases.positive & (now & ~before if "caught" in kind else before & ~now))
+    if kind.startswith("only") and (both := evaluation.comparison):
+        only = both.pair.only(both.first.level, both.second.level)[kind == "only-second"]
+        return _handles(both.first.part, unit, both.pair.first.cases, only & both.pair.first.cases.positive)
+    reviews = reviewed.reviews if reviewed else {}
+    if kind == "audit" and reviewed and reviewed.sample:
+        return np.array([handle for handle, _ in reviewed.sample.cases if handle is not None], np.int64)
+    found = np.array([handle for handle, review in reviews.items() if kind == "reviewed" or review.disputed], np.int64)
+    if kind == "disputed" and dataset.ratings is not None:
+        return np.union1d(found, np.flatnonzero(part.keep & disputed(dataset.ratings)))
+    return np.sort(found)
+
+
+def _narrowed(loaded: Loaded, evaluation: Evaluation, selection: Selection, handles: Ints) -> Mask:
+    table, rows, keep = loaded.table, rows_of(loaded, handles), np.ones(len(handles), bool)
+    if selection.group:
+        grouping, code = selection.group
+        codes, incidents = np.where(rows >= 0, grouping.codes[rows], 0), handles < 0
+        if grouping.incident_codes is not None:
+            codes[incidents] = grouping.incident_codes[-handles[incidents] - 1]
+        keep &= codes == code
+    if selection.cause is not None:
+        reviews = evaluation.reviewed.reviews if evaluation.reviewed else {}
+        given = [h for h, r in reviews.items() if (r.cause == selection.cause if selection.cause else r.cause)]
+        keep &= np.isin(handles, given) == bool(selection.cause)
+    conditions, search = [parse_condition(text, table.names) for text in selection.where], selection.search.strip()
+    with suppress(Refusal):
+        if table.has((condition := parse_condition(search, table.names)).column):
+            conditions, search = [*conditions, condition], ""
+    if conditions:
+        keep &= (rows >= 0) & matching_rows(table, conditions, loaded.settings.decimal)[rows]
+    if search:
+        keep &= _containing(loaded, handles, rows, search)
+    return keep
+
+
+def _containing(loaded: Loaded, handles: Ints, rows: Ints, text: str) -> Mask:
+    table, episodes = loaded.table, loaded.episodes
+    cells = ", ".join(map(table.text, table.everything))
+    test = f"contains(lower(concat_ws(chr(31), {cells})), lower({literal(text)}))"
+    found: Mask = (rows >= 0) & table.select([test], table.everything)[0][rows]
+    if episodes is not None:
+        log = episodes.dataset.log
+        for place in np.flatnonzero(handles < 0):
+            number = -int(handles[place]) - 1
+            texts = [episodes.name(number), *(column[number] for column in (log.columns.values() if log else ()))]
+            found[place] |= text.lower() in "\x1f".join(texts).lower()
+    return found
+
+
+def _order(loaded: Loaded, evaluation: Evaluation, selection: Selection, handles: Ints) -> Ints:
+    if selection.column is not None and loaded.table.has(selection.column):
+        return _by_column(loaded, loaded.table.find(selection.column), rows_of(loaded, handles))
+    if selection.order == "file" or not len(handles):
+        return np.arange(len(handles))
+    score, cost = scores_and_costs(evaluation, handles)
+    with np.errstate(invalid="ignore", over="ignore"):
+        distance = np.abs(score - evaluation.level) if np.isfinite(evaluation.level) else -score
+    order = np.argsort(distance, kind="stable")
+    if selection.order == "cost" and cost.min() != cost.max():
+        tick()
+        return order[np.argsort(-cost[order], kind="stable")]
+    return order
+
+
+def _by_column(loaded: Loaded, column: int, rows: Ints) -> Ints:
+    import pandas as pd
+
+    table, times = loaded.table, loaded.study.part.dataset.times
+    if times is not None and table.names[column] == loaded.settings.time:
+        return np.argsort(times.instant[rows], kind="stable")
+    if looks_numeric(table, column):
+        with suppress(Refusal):
+            return np.argsort(read_numbers(table, column, loaded.settings.decimal)[rows], kind="stable")
+    database, name = table.database, table.database.new_name()
+    database.run(
+        f"CREATE TABLE {name} AS SELECT place FROM wanted LEFT JOIN {table.hold([column])} AS source "
+        f"ON source.rowid = wanted.row ORDER BY lower({table.trimmed(column)}), place",
+        wanted=pd.DataFrame({"row": rows, "place": np.arange(len(rows))}, copy=False),
+    )
+    order = database.arrays(f"FROM {name}")[0]
+    database.run(f"DROP TABLE {name}")
+    return order

@@ -1,0 +1,183 @@
+"""Tables with a row for each slice, period, query, incident or cause."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from misslens.evaluation.arrays import Array
+from misslens.evaluation.breakdown import Groups
+from misslens.evaluation.counts import plain
+from misslens.evaluation.episodes import time_text
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.incidents import Detection
+from misslens.evaluation.numerals import amount, coefficient, duration, exact, p_value, percent
+from misslens.evaluation.periods import TESTED, Periods
+from misslens.evaluation.retrieval import Retrieval
+from misslens.evaluation.weak_slices import Search
+from misslens.reports.listing import Cell, Column, Gauge, Listing
+from misslens.reports.wording import METRIC_NAMES, group_name, rate
+
+Field = tuple[Column, Callable[[int], Cell]]
+_COUNTS = {"tp": "Caught", "fn": "Missed", "fp": "False al.", "tn": "Ignored"}
+SMALL_NOTE = "* rests on fewer than 30 cases. A rate is undefined when the group has no positives or no alerts."
+
+
+def _listing(size: int, fields: Sequence[Field], order: Array | None = None) -> Listing:
+    return Listing(tuple(column for column, _ in fields), size, lambda i: [cell(i) for _, cell in fields], order)
+
+
+def _numbers(name: str, values: Array, text: Callable[[float], str] = lambda value: amount(plain(value))) -> Field:
+    return Column(name, key=lambda: values), lambda index: text(values[index])
+
+
+def _names(title: str, groups: Groups) -> Field:
+    names = groups.breakdown.names
+    return Column(title, "text", partial(np.arange, len(names))), lambda index: group_name(names[index])
+
+
+def _counts(groups: Groups, cells: Sequence[str] = tuple(_COUNTS)) -> list[Field]:
+    return [_numbers(_COUNTS[cell], getattr(groups.tally, cell)) for cell in cells]
+
+
+def _rate(groups: Groups, name: str) -> Field:
+    values, small = groups.rate(name), groups.small(name)
+
+    def text(index: int) -> str:
+        return rate(values[index]) + ("*" if small[index] and not math.isnan(values[index]) else "")
+
+    return Column("Preval." if name == "prevalence" else METRIC_NAMES[name], key=lambda: values), text
+
+
+def _interval(groups: Groups, name: str, overall: float | None) -> Field:
+    values, (low, high) = groups.rate(name), groups.interval(name)
+    # Rare events would otherwise all sit at the left edge.
+    top = float(np.nanmax(high, initial=0)) or 1 if name == "prevalence" else 1
+
+    def gauge(index: int) -> Cell:
+        if math.isnan(values[index]):
+            return ""
+        worse = overall is not None and high[index] < overall and name != "prevalence" and not groups.no_intervals
+        reference = None if overall is None else overall / top
+        return Gauge(values[index] / top, (low[index] / top, high[index] / top), reference, "fn" if worse else "accent")
+
+    return Column(f"{METRIC_NAMES[name]} against overall", "gauge", lambda: values), gauge
+
+
+def slices_listing(evaluation: Evaluation, name: str, by: str = "recall") -> Listing:
+    groups = evaluation.slices[name]
+    rates = dict.fromkeys((by, "recall", "precision", "f1", "accuracy", "prevalence"))
+    fields = [
+        _names(name, groups),
+        _interval(groups, by, getattr(evaluation.outcome.metrics, by).value),
+        *(_rate(groups, one) for one in rates),
+        *_counts(groups),
+        _numbers("Cost", groups.costs),
+    ]
+    return _listing(len(groups), fields, groups.worst_first(by))
+
+
+def _points(change: float) -> str:
+    return "" if math.isnan(change) else f"{100 * change:+.1f}".replace("-", "−")
+
+
+def periods_listing(periods: Periods) -> Listing:
+    groups, unlabelled = periods.groups, periods.calendar.unlabelled
+    by_prevalence, by_detector = periods.precision_change
+
+    def remark(index: int) -> str:
+        unusual = [name for name in TESTED if periods.unusual[name][index]]
+        remarks = [f"unusual {' and '.join(unusual)}"] if unusual else []
+        return "; ".join(remarks + ([f"{percent(unlabelled[index])} unlabelled"] if unlabelled[index] else []))
+
+    fields = [
+        _names(groups.breakdown.grouping.name.capitalize(), groups),
+        *(_rate(groups, name) for name in ("recall", "precision", "prevalence")),
+        *_counts(groups, ("tp", "fn", "fp")),
+        _numbers("Cost", groups.costs),
+        _numbers("Δ preval.", by_prevalence, _points),
+        _numbers("Δ detector", by_detector, _points),
+        (Column("Remarks", "text"), remark),
+    ]
+    return _listing(len(groups), fields)
+
+
+PERIODS_NOTE = "The two Δ columns split the change in precision since the period before, in points, by its source."
+
+
+def queries_listing(retrieval: Retrieval) -> Listing:
+    groups, queries = retrieval.groups, retrieval.queries
+    scores = queries.average_precision
+    fields = [
+        _names("Query", groups),
+        (Column("", "gauge", lambda: scores), lambda index: Gauge(float(scores[index]), colour="accent")),
+        _numbers("Average precision", scores, coefficient),
+        _numbers("Precision", retrieval.precision, rate),
+        _numbers("Recall", groups.rate("recall"), rate),
+        *_counts(groups, ("tp", "fn", "fp")),
+        _numbers("Never retrieved", queries.never_retrieved),
+    ]
+    return _listing(len(groups), fields, retrieval.worst_first())
+
+
+def incidents_listing(evaluation: Evaluation, detection: Detection) -> Listing:
+    """Missed ones first."""
+    assert evaluation.study is not None
+    incidents, direction = detection.incidents, evaluation.study.part.direction
+    episodes, numbers, score = incidents.episodes, incidents.numbers, incidents.cases.score[: len(incidents)]
+    by_onset = partial(np.arange, len(numbers))
+
+    def peak(level: float) -> str:
+        return "" if math.isnan(level) else exact(float(f"{direction.written(level, score.dtype):.6g}"))
+
+    fields: list[Field] = [
+        (Column("Incident", "text", by_onset), lambda index: episodes.name(numbers[index])),
+        (Column("Outcome", "text", lambda: detection.timely), detection.outcome),
+    ]
+    if detection.timed:
+        fields.append(
+            _numbers("Delay", detection.delays, lambda delay: "never" if math.isnan(delay) else duration(delay))
+        )
+    fields.append(_numbers("Peak in time" if incidents.deadline is not None else "Peak", score, peak))
+    if episodes.dataset.entity is not None:
+        entity = Column(episodes.dataset.entity.name, "text", lambda: episodes.entity[numbers])
+        fields.append((entity, lambda index: episodes.entity_name(numbers[index])))
+    if detection.timed:
+        fields.append((Column("Onset", "text", by_onset), lambda i: time_text(int(episodes.onset_wall[numbers[i]]))))
+    return _listing(len(numbers), fields, np.argsort(detection.timely, kind="stable"))
+
+
+def causes_listing(evaluation: Evaluation) -> Listing:
+    shares = evaluation.causes
+    most_misses, most_cost = (max(getattr(share, name) for share in shares) or 1 for name in ("misses", "cost"))
+
+    def row(index: int) -> list[Cell]:
+        share = shares[index]
+        colour = "fn" if share.cause else "tn"
+        return [
+            share.cause or "Unexplained",
+            amount(share.misses),
+            Gauge(share.misses / most_misses, colour=colour),
+            amount(share.cost),
+            Gauge(share.cost / most_cost, colour=colour),
+        ]
+
+    bar = Column("", "gauge")
+    return Listing((Column("Cause", "text"), Column("Misses"), bar, Column("Cost"), bar), len(shares), row)
+
+
+def weak_listing(search: Search) -> Listing:
+    rows = [[found.sentence, amount(found.excess_cost), p_value(found.p)] for found in search.findings]
+    return Listing.of(["Weak slice", "Extra cost", "Corrected"], rows)
+
+
+def audit_listing(evaluation: Evaluation) -> Listing | None:
+    if (audit := evaluation.audit) is None:
+        return None
+    rows = [
+        [f"{n} (most suspicious)" if n == 1 < len(audit.bands) else str(n)]
+        + [amount(size) for size in (band.population, band.drawn, band.reviewed, band.found, band.open)]
+        for n, band in enumerate(audit.bands, 1)
+    ]
+    return Listing.of(["Score band", "Cases", "Drawn", "Reviewed", "Positive", "Skipped or unsure"], rows)

@@ -1,0 +1,131 @@
+"""Tables of whole outcomes: the metrics, outcomes side by side, and nearby thresholds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from misslens.evaluation.agreement import CONSENSUS_RULES, consensus
+from misslens.evaluation.arrays import Ints
+from misslens.evaluation.basis import Outcome
+from misslens.evaluation.counts import CELLS
+from misslens.evaluation.dataset import UNKNOWN
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.numerals import amount
+from misslens.evaluation.review import SILENT, Reviewed
+from misslens.reports.listing import Listing
+from misslens.reports.wording import (
+    CELL_TITLES,
+    METRIC_NAMES,
+    metric_fraction,
+    metric_interval,
+    metric_name,
+    metric_value,
+    priced,
+    threshold_text,
+    total_cost,
+)
+
+_FOUR = ("recall", "precision", "f1", "accuracy")
+
+
+def metrics_listing(evaluation: Evaluation, outcome: Outcome, names: Sequence[str]) -> Listing:
+    rows = []
+    for name in names:
+        metric = getattr(outcome.metrics, name)
+        figures = [metric_value(name, metric), metric_fraction(metric), metric_interval(name, metric)]
+        rows.append([metric_name(name, evaluation.settings), *figures])
+    return Listing.of(["Metric", "Value", "Fraction", "95% interval"], rows)
+
+
+def side_by_side(evaluation: Evaluation, outcomes: dict[str, Outcome], *, areas: bool = False) -> Listing:
+    found, settings = list(outcomes.values()), evaluation.settings
+    rows = [[f"{CELL_TITLES[c]} ({c.upper()})", *(amount(getattr(o.counts, c)) for o in found)] for c in CELLS]
+    for name in (*_FOUR, "prevalence", *(("average_precision", "roc_auc") if areas else ())):
+        metrics = [getattr(outcome.metrics, name) for outcome in found]
+        cells = [(metric_value(name, metric), metric_interval(name, metric)) for metric in metrics]
+        rows.append([METRIC_NAMES[name], *(f"{value} ({span})" if span else value for value, span in cells)])
+    rows.append(["Cost", *(priced(total_cost(outcome), settings) for outcome in found)])
+    rows.append(["Cost per 1,000 cases", *(priced(outcome.cost_per_thousand, settings) for outcome in found)])
+    return Listing.of(["", *outcomes], rows)
+
+
+def current_listing(evaluation: Evaluation) -> Listing | None:
+    if (current := evaluation.current) is None:
+        return None
+    names = f"Current, {threshold_text(current.threshold)}", f"Proposed, {threshold_text(evaluation.threshold)}"
+    return side_by_side(evaluation, dict(zip(names, (current.outcome, evaluation.outcome), strict=True)))
+
+
+def held_out_listing(evaluation: Evaluation) -> Listing | None:
+    held = evaluation.held_out
+    return (
+        side_by_side(evaluation, {"Validation": evaluation.outcome, "Held-out": held.outcome}, areas=True)
+        if held
+        else None
+    )
+
+
+def what_if_listing(evaluation: Evaluation) -> Listing | None:
+    typed = evaluation.what_if
+    return side_by_side(evaluation, {"Measured": evaluation.outcome, "What-if (typed)": typed}) if typed else None
+
+
+def after_review_listing(evaluation: Evaluation) -> Listing | None:
+    after = evaluation.after_review
+    return side_by_side(evaluation, {"As imported": evaluation.outcome, "After review": after}) if after else None
+
+
+def comparison_listing(evaluation: Evaluation) -> Listing | None:
+    if (both := evaluation.comparison) is None:
+        return None
+    sides = {"First": both.first, "Second": both.second}
+    outcomes = {f"{name}, at {threshold_text(side.threshold)}": side.outcome for name, side in sides.items()}
+    return side_by_side(evaluation, outcomes, areas=True)
+
+
+def _brief(name: str, outcome: Outcome) -> list[str]:
+    figures = (metric_value(metric, getattr(outcome.metrics, metric)) for metric in _FOUR[:2])
+    return [name, *map(amount, outcome.counts.cells), *figures]
+
+
+_BRIEF = [*CELL_TITLES.values(), "Recall", "Precision"]
+
+
+def nearby_listing(evaluation: Evaluation) -> Listing:
+    """A few thresholds on either side of the one in force, each catching noticeably more or less."""
+    assert evaluation.study is not None
+    basis, best = evaluation.study.basis, evaluation.study.best
+    sweep, caught = basis.sweep, evaluation.outcome.counts.tp
+    steps, stride = sweep.steps, 0.04 * sweep.positives.total
+    here = int(np.searchsorted(steps.tp, caught))
+    ahead = np.searchsorted(steps.tp, caught + stride * np.arange(-3, 4)) - here
+    offsets = [
+        min(offset, step) if step < 0 else max(offset, step) for offset, step in zip(ahead, range(-3, 4), strict=True)
+    ]
+    levels = [float(steps.level[i]) for i in np.clip(here + np.array(offsets), 0, sweep.reachable - 1)]
+    notes = {sweep.threshold(level): "" for level in levels} | {best.threshold: " (least cost)"}
+    notes[evaluation.threshold] = " (in force, least cost)" if evaluation.threshold == best.threshold else " (in force)"
+    rows = []
+    for threshold, note in notes.items():
+        outcome = basis.outcome(threshold, evaluation.model, evaluation.settings.beta)
+        row = [*_brief(threshold_text(threshold) + note, outcome), amount(total_cost(outcome) or 0)]
+        rows.append((outcome.counts.alerts, row))
+    return Listing.of(["Threshold", *_BRIEF, "Cost"], [row for _, row in sorted(rows)])
+
+
+def raters_listing(evaluation: Evaluation) -> Listing | None:
+    """How the result moves with whose labels are believed."""
+    if evaluation.study is None or evaluation.basis is None:
+        return None
+    level, reviewed = evaluation.level, evaluation.reviewed
+    counts = {name: sweep.counts(level) for name, sweep in evaluation.study.parts.by_rater.items()}
+    if reviewed is not None and len(reviewed.by_reviewer) > 1:
+        for name, said in (reviewed.by_reviewer | _consensus(reviewed)).items():
+            counts[f"reviews: {name}"] = reviewed.corrected(evaluation.outcome.counts, level, said)
+    rows = [_brief(name, evaluation.of_counts(found)) for name, found in counts.items()]
+    return Listing.of(["Labels of", *_BRIEF], rows) if rows else None
+
+
+def _consensus(reviewed: Reviewed) -> dict[str, Ints]:
+    labels = {rule: consensus(reviewed.ratings, rule) for rule in CONSENSUS_RULES}
+    return {rule: np.where(label == UNKNOWN, SILENT, label) for rule, label in labels.items()}

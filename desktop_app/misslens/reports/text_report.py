@@ -1,0 +1,49 @@
+"""The report for a terminal."""
+
+import textwrap
+from collections.abc import Iterator
+
+from misslens.evaluation.counts import CELLS
+from misslens.evaluation.numerals import amount
+from misslens.reports.document import Block, Facts, Matrix, Table, Text
+from misslens.reports.dossier import Dossier
+from misslens.reports.listing import Listing
+from misslens.reports.sections import sections_of
+from misslens.reports.wording import CELL_TITLES, printable
+
+_WIDTH = 100
+
+
+def _aligned(listing: Listing, most: int) -> Iterator[str]:
+    rows = [
+        [" ".join(cell.split()) for cell in row] for row in (listing.heading, *map(listing.texts, listing.shown(most)))
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    pads = [str.ljust if column.kind == "text" else str.rjust for column in listing.columns if column.kind != "gauge"]
+    for row in rows:
+        yield "  " + "  ".join(pad(cell, width) for cell, width, pad in zip(row, widths, pads, strict=True)).rstrip()
+
+
+def _lines(block: Block) -> Iterator[str]:
+    if isinstance(block, Text):
+        prefix = {"warning": "! ", "heading": "\n"}.get(block.style, "")
+        yield prefix + textwrap.fill(block.text, _WIDTH) + (":" if block.style == "heading" else "")
+    elif isinstance(block, Facts):
+        yield from (textwrap.fill(f"{k}: {v}", _WIDTH, subsequent_indent="  ") for k, v in block.pairs.items() if v)
+    elif isinstance(block, Matrix):
+        tp, fp, fn, tn = (f"{CELL_TITLES[c].lower()} ({c.upper()}) {amount(getattr(block.counts, c))}" for c in CELLS)
+        matrix = Listing.of(
+            ["", *(f"is {name}" for name in block.classes)], [["flagged", tp, fp], ["not flagged", fn, tn]]
+        )
+        yield from ("", *_aligned(matrix, 2), "", *_aligned(block.metrics, block.metrics.size), "")
+    elif isinstance(block, Table):
+        yield from _aligned(block.listing, block.most)
+        if block.listing.size > block.most:
+            yield f"  … and {block.listing.size - block.most:,} more; --json has them all."
+
+
+def as_text(dossier: Dossier) -> str:
+    lines = [dossier.name]
+    for section in sections_of(dossier, for_print=False):
+        lines += ["", section.title.upper(), *(line for block in section.blocks for line in _lines(block))]
+    return printable("\n".join(lines))

@@ -1,0 +1,217 @@
+"""The charts on which the threshold is chosen."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from misslens.evaluation.arrays import Floats, ratio
+from misslens.evaluation.basis import Basis, Outcome
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.numerals import amount, coefficient, percent
+from misslens.evaluation.sweep import Tally
+from misslens.reports.chart import (
+    Axis,
+    Chart,
+    Probe,
+    Series,
+    level_line,
+    mark,
+    round_top,
+    share_axis,
+    short_number,
+    stepped,
+)
+from misslens.reports.wording import class_names, priced, rate, score_name, threshold_text, total_cost
+
+_BINS = 60
+
+
+class ScoreAxis:
+    """Places levels along an axis of the scores as written."""
+
+    def __init__(self, basis: Basis, label: str) -> None:
+        self._sweep, self._scale = basis.sweep, basis.curve.scale
+        self._turned = basis.sweep.direction.turned
+        low, high = self._scale.span
+        self.loosest, self.strictest = (high, low) if basis.sweep.direction.lower else (low, high)
+        by_rank = self._scale.knots is not None
+        self.axis = Axis(f"{label} (spread by rank)" if by_rank else label, (low, high), self._text)
+
+    def _text(self, place: float) -> str:
+        score = float(self._scale.score(place))
+        return short_number(score if self._scale.knots is None else float(f"{score:.3g}"))
+
+    def places(self, levels: Floats) -> Floats:
+        return np.where(np.isnan(levels), self.strictest, self._scale.position(self._turned(levels.astype(float))))
+
+    def place(self, level: float) -> float:
+        return float(self.places(np.array([level]))[0])
+
+    def levels(self, places: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.asarray(self._turned(self._scale.score(places)), self._sweep.dtype)
+
+    def level(self, place: float) -> float:
+        """The lowest score that a threshold at this place flags. Past the strict end, nothing is flagged."""
+        if self._turned(place) >= self._turned(self.strictest):
+            return math.nan
+        loosest = self._turned(place) <= self._turned(self.loosest)
+        return self._sweep.lowest_flagged(-math.inf if loosest else float(self.levels(np.array(place))))
+
+
+def _precision_recall(points: Tally) -> tuple[Floats, Floats]:
+    return ratio(points.tp, points.tp + points.fn), ratio(points.tp, points.tp + points.fp)
+
+
+def _roc(points: Tally) -> tuple[Floats, Floats]:
+    return ratio(points.fp, points.fp + points.tn), ratio(points.tp, points.tp + points.fn)
+
+
+def _steps(points: Tally) -> tuple[Floats, Floats]:
+    """The steps whose area is the average precision, from the strictest threshold that flags anything."""
+    recall, precision = (values[-2::-1] for values in _precision_recall(points))
+    return stepped(np.append(recall[:1], recall), precision)
+
+
+class ThresholdCharts:
+    """Made once for a study. Curves are then shared between thresholds, so that the window need not redraw them."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        assert evaluation.study is not None
+        self.study, self._settings = evaluation.study, evaluation.settings
+        self._basis, self._sweep = self.study.basis, self.study.basis.sweep
+        self.scores = ScoreAxis(self._basis, score_name(self._settings))
+        levels = np.append(self._basis.curve.points.level, self._sweep.dtype.type(self.study.best.level))
+        self._points = self._sweep.tally(np.unique(levels))
+        rivalry, unit = self.study.parts.rivalry, self.study.unit
+        self._rival = rivalry.second.basis(unit).curve.points if rivalry else None
+
+    def _read_out(self, index: int) -> str:
+        counts, level = self._points.counts(index), float(self._points.level[index])
+        recall, precision = (values[index] for values in _precision_recall(self._points))
+        return (
+            f"At {threshold_text(self._sweep.threshold(level))}: recall {rate(recall)}, precision {rate(precision)}\n"
+            f"{amount(counts.fn)} missed, {amount(counts.fp)} false alarms, "
+            f"cost {priced(float(self._costs[2][index]), self._settings)}"
+        )
+
+    def _curves(self, ours: tuple[Floats, Floats], theirs: tuple[Floats, Floats] | None) -> tuple[Series, ...]:
+        if theirs is None:
+            return (Series("", *ours, "accent"),)
+        return Series("first", *ours, "accent"), Series("second", *theirs, "rival", "dashed")
+
+    def _marks(self, evaluation: Evaluation, x: str, y: str) -> list[Series]:
+        def at(name: str, outcome: Outcome, colour: str, style: str) -> Series:
+            across, up = getattr(outcome.metrics, x).value, getattr(outcome.metrics, y).value
+            return mark(name, 1 - across if x == "specificity" and across is not None else across, up, colour, style)
+
+        others = (
+            ("", evaluation.comparison and evaluation.comparison.second.outcome, "rival", "point"),
+            ("current", evaluation.current and evaluation.current.outcome, "muted", "square"),
+            ("held-out", evaluation.held_out and evaluation.held_out.outcome, "rival", "diamond"),
+            ("what-if", evaluation.what_if, "fn", "cross"),
+        )
+        marks = [at(name, found, colour, style) for name, found, colour, style in others if isinstance(found, Outcome)]
+        return [*marks, at("", evaluation.outcome, "ink", "point")]
+
+    @cached_property
+    def _precision_curves(self) -> tuple[Series, ...]:
+        prevalence = float(
+            ratio(self._sweep.positives.total, self._sweep.positives.total + self._sweep.negatives.total)
+        )
+        curves = self._curves(_steps(self._points), None if self._rival is None else _steps(self._rival))
+        return (*curves, level_line("prevalence", (0, 1), prevalence))
+
+    def precision_recall(self, evaluation: Evaluation) -> Chart:
+        probe = Probe(*_precision_recall(self._points), self._read_out, self._points.level)
+        series = (*self._precision_curves, *self._marks(evaluation, "recall", "precision"))
+        return Chart("Precision and recall", share_axis("recall"), share_axis("precision"), series, probe)
+
+    @cached_property
+    def _roc_curves(self) -> tuple[Series, ...]:
+        curves = self._curves(_roc(self._points), None if self._rival is None else _roc(self._rival))
+        return (*curves, Series("chance", np.arange(2.0), np.arange(2.0), "muted", "dotted"))
+
+    def roc(self, evaluation: Evaluation) -> Chart:
+        probe = Probe(*_roc(self._points), self._read_out, self._points.level)
+        series = (*self._roc_curves, *self._marks(evaluation, "specificity", "recall"))
+        return Chart("ROC", share_axis("negatives flagged"), share_axis("recall"), series, probe)
+
+    @cached_property
+    def calibration(self) -> Chart | None:
+        found = self.study.part.rows.calibration
+        if found is None:
+            return None
+        observed = found.positives / found.cases
+
+        def read_out(index: int) -> str:
+            said = f"Scores around {percent(found.predicted[index])}"
+            return f"{said}: {percent(observed[index])} of {amount(found.cases[index])} rows are positive"
+
+        series = (
+            Series("perfect", np.arange(2.0), np.arange(2.0), "muted", "dotted"),
+            Series("", found.predicted, observed, "accent"),
+            Series("", found.predicted, observed, "accent", "dot"),
+        )
+        title, probe = f"Calibration: Brier {coefficient(found.brier)}", Probe(found.predicted, observed, read_out)
+        return Chart(title, share_axis("score"), share_axis("rows that are positive"), series, probe)
+
+    @cached_property
+    def _costs(self) -> tuple[Floats, Floats, Floats]:
+        alarms, misses = (np.asarray(part, float) for part in self.study.model.parts(self._points))
+        return alarms, misses, alarms + misses
+
+    @cached_property
+    def _places(self) -> Floats:
+        return self.scores.places(self._points.level)
+
+    @cached_property
+    def _cost_curves(self) -> tuple[Series, ...]:
+        edges, best = np.append(self.scores.loosest, self._places), self.study.best
+        alarms, misses, total = (stepped(edges, values) for values in self._costs)
+        return (
+            Series("false alarms", *alarms, "fp", "dashed"),
+            Series("misses", *misses, "fn", "thin"),
+            Series("total", *total, "ink"),
+            mark("least", self.scores.place(best.level), best.total, "rival", "diamond"),
+        )
+
+    def _along_scores(self, title: str, y: Axis, series: tuple[Series, ...], evaluation: Evaluation) -> Chart:
+        probe, place = Probe(self._places, None, self._read_out), self.scores.place(evaluation.level)
+        return Chart(title, self.scores.axis, y, series, probe, ("x", place), self.scores.level)
+
+    def cost(self, evaluation: Evaluation) -> Chart:
+        # Flagging everything can cost a thousand times the minimum, and would flatten the part that matters.
+        total, here = self._costs[2], total_cost(evaluation.outcome) or 0
+        top = min(round_top(max(2 * min(total[0], total[-1]), 1.1 * here)), 1.05 * total.max()) or 1
+        series = (*self._cost_curves, mark("", self.scores.place(evaluation.level), here, "ink", "point"))
+        unit = evaluation.settings.cost_unit
+        axis = Axis(f"cost ({unit})" if unit else "cost", (-0.02 * top, top))
+        return self._along_scores("Cost by threshold", axis, series, evaluation)
+
+    @cached_property
+    def _bars(self) -> tuple[Floats, Floats, Floats]:
+        """Edges from the loosest end, and each class's height: the square root of its share, so that tails show."""
+        edges = np.linspace(self.scores.loosest, self.scores.strictest, _BINS + 1)
+        inner, heights = self.scores.levels(edges[1:-1]), []
+        for ranked in (self._sweep.positives, self._sweep.negatives):
+            above = ranked.weight_from(np.concatenate([[0], ranked.index(inner), [len(ranked.score)]]))
+            sizes = np.maximum(-np.diff(above), 0)
+            heights.append(np.sqrt(sizes / (sizes.max() or 1)))
+        return edges, heights[0], -heights[1]
+
+    def distributions(self, evaluation: Evaluation) -> Chart:
+        edges, positives, negatives = self._bars
+        cut = self.scores.place(evaluation.level)
+        low, high = (np.maximum, np.minimum) if edges[0] > edges[-1] else (np.minimum, np.maximum)
+        unflagged, flagged = low(edges, cut), high(edges, cut)
+        series = (
+            Series("missed", *stepped(unflagged, positives), "fn", "area"),
+            Series("caught", *stepped(flagged, positives), "tp", "area"),
+            Series("rightly ignored", *stepped(unflagged, negatives), "tn", "area"),
+            Series("false alarms", *stepped(flagged, negatives), "fp", "area"),
+        )
+        names = [name if len(name) <= 12 else name[:11] + "…" for name in class_names(evaluation)]
+        axis = Axis("√ share of class", (-1.05, 1.05), ticks=((0.5, names[0]), (-0.5, names[1])))
+        return self._along_scores("Scores of each class", axis, series, evaluation)
