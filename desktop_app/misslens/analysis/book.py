@@ -7,13 +7,15 @@ from dataclasses import replace
 from misslens.analysis.keys import Keys
 from misslens.analysis.loading import Loaded
 from misslens.evaluation.audit import draw, shares
-from misslens.evaluation.dataset import POSITIVE
-from misslens.evaluation.evaluation import as_number, as_setting
+from misslens.evaluation.dataset import NEGATIVE, POSITIVE
+from misslens.evaluation.numerals import quoted
 from misslens.evaluation.refusal import Refusal
-from misslens.evaluation.review import SILENT, AuditSample, CaseReview, Reviewed, label_said
-from misslens.evaluation.settings import Settings
-from misslens.project.journal import Event, Key, Record, Review
+from misslens.evaluation.review import FINDINGS, VERDICTS, AuditSample, CaseReview, Reviewed
+from misslens.project.journal import Event, Key, Record, Review, after, in_order
+from misslens.project.locks import detector_of, rule_detail, threshold_of
 from misslens.project.store import Project
+from misslens.project.verdicts import Case, Classes
+from misslens.reading.words import label_key, tidy
 
 MOST_AT_ONCE = 10_000
 
@@ -31,29 +33,47 @@ class Book:
         self.project, self.journal, self.loaded, self.keys = project, project.journal, loaded, keys
         self.reviews: dict[int, CaseReview] = {}
         self.unmatched: set[Key] = set()
+        self.sample: AuditSample | None = None
+        self.audit_lapsed = False
+        """An audit was drawn, but from other cases or on another score than today's, so it gives no figures."""
         self._filed: dict[int, list[Key]] = defaultdict(list)
         self._audit: Event | None = None
-        self.sample: AuditSample | None = None
-        self.take(set(self.journal.by_key))
+        self._changes_taken = 0
+        values = loaded.labelling.values
+        self._classes = Classes(
+            *(frozenset(label_key(v.text) for v in values if v.meaning == side) for side in (POSITIVE, NEGATIVE))
+        )
+        self.take(())
 
     def take(self, touched: Iterable[Key]) -> None:
-        """Brings the book up to date after these keys changed."""
-        touched = sorted(touched)
-        for key, handle in zip(touched, self.keys.handles(touched), strict=True):
+        """Brings the book up to date with these keys, and with all else that the journal has gained."""
+        changes = self.journal.changes[self._changes_taken :]
+        touched = sorted(set(touched).union(*changes))
+        handles = self.keys.handles(touched)
+        for key, handle in zip(touched, handles, strict=True):
             if handle is None:
                 (self.unmatched.add if self.journal.standing([key]) else self.unmatched.discard)(key)
-                continue
-            if key not in self._filed[handle]:
+            elif key not in self._filed[handle]:
                 self._filed[handle].append(key)
-            if standing := self.standing(handle):
-                self.reviews[handle] = self._summary(handle, standing)
+        for handle in dict.fromkeys(handle for handle in handles if handle is not None):
+            if (case := self._case(handle)).standing:
+                self.reviews[handle] = case.summary()
             else:
                 self.reviews.pop(handle, None)
         audit = next(reversed(self.journal.events("audit")), None)
         if audit is not self._audit:
-            self._audit, self.sample = audit, self._sample(audit) if audit else None
+            self.sample = self._sample(audit) if audit else None
+            self._audit, self.audit_lapsed = audit, audit is not None and self.sample is None
+        self._changes_taken += len(changes)
         study = self.loaded.study
         self.reviewed = Reviewed(study.part, study.unit, self.reviews, len(self.unmatched), self.sample)
+
+    def refresh(self) -> bool:
+        """Takes in what other windows have added, and says whether there was anything."""
+        self.project.refresh()
+        if behind := self._changes_taken < len(self.journal.changes):
+            self.take(())
+        return behind
 
     def label(self, handle: int) -> int:
         return POSITIVE if handle < 0 else int(self.loaded.study.part.dataset.label[handle])
@@ -64,54 +84,62 @@ class Book:
     def history(self, handle: int) -> list[Review]:
         return self.journal.history(self._filed.get(handle, ()))
 
-    def _summary(self, handle: int, standing: list[Review]) -> CaseReview:
-        def said(review: Review) -> int:
-            return label_said(review.verdict, self.label(handle) if review.label is None else review.label)
+    def _case(self, handle: int) -> Case:
+        live = self.journal.live(self._filed.get(handle, ()))
+        return Case(self.journal, self._classes, self.label(handle), live, self.standing(handle))
 
-        labels = {said(review) for review in standing} - {SILENT}
-        causes = list(dict.fromkeys(filter(None, map(self.journal.cause, standing))))
-        verdicts = {review.verdict for review in standing} - {""}
-        opinions = {r.reviewer: said(r) for r in self.journal.live(self._filed[handle]) if r.verdict}
-        disputed = len(labels) > 1 or len(causes) > 1 or len(verdicts) > 1
-        return CaseReview(
-            min(labels) if len(labels) == 1 else SILENT, "".join(causes[:1]), disputed, (*opinions.items(),)
-        )
-
-    def _sample(self, audit: Event) -> AuditSample:
-        detail = audit.detail
+    def _sample(self, audit: Event) -> AuditSample | None:
+        detail, part, threshold = audit.detail, self.loaded.study.part, threshold_of(audit)
+        if detail["detector"] != detector_of(self.loaded.settings) or part.dataset.weight is not None:
+            return None
+        if part.unlabelled.index(part.rows.sweep.level(threshold)) != sum(detail["populations"]):
+            return None
         handles = self.keys.handles(Key(scheme, text) for scheme, text, _ in detail["cases"])
         cases = tuple(zip(handles, (band for *_, band in detail["cases"]), strict=True))
-        threshold = as_number(Settings().changed(threshold=detail["threshold"]).threshold or 0.0)
         return AuditSample(threshold, detail["seed"], tuple(detail["populations"]), cases)
 
     def write(self, records: Sequence[Record]) -> list[str]:
         self.take(self.project.append(records))
         return [record.uid for record in records]
 
+    def blank_review(self, key: Key, handle: int | None, who: str) -> Review:
+        """Holds what the reviewer sees, so that a verdict keeps its meaning when the labels change."""
+        positives = () if handle is not None and handle < 0 else tuple(sorted(self._classes.positives))
+        return Review(key, who, label=None if handle is None else self.label(handle), positives=positives)
+
     def review(self, handles: Sequence[int], who: str, **changes: str) -> list[str]:
-        """Sets any of verdict, cause and note. This settles a dispute, since it replaces all that stands."""
+        """Sets any of verdict, cause and note. Giving the verdict or the cause that is disputed settles the dispute."""
         if len(handles) > MOST_AT_ONCE:
             raise Refusal(f"At most {MOST_AT_ONCE:,} cases can be tagged at once, and {len(handles):,} are selected.")
-        records = []
-        for handle, key in zip(handles, self.keys.of(handles), strict=True):
-            standing = self.standing(handle)
-            last = standing[-1] if standing else Review(key, who)
-            kept = {"verdict": last.verdict, "cause": self.journal.cause(last), "note": last.note}
-            if len(standing) > 1 or kept | changes != kept or (standing and last.reviewer != who):
-                seen = self.label(handle) if "verdict" in changes or last.label is None else last.label
-                fresh = Review(key, who, label=seen, replaces=tuple(review.uid for review in standing))
-                records.append(replace(fresh, **(kept | changes)))  # type: ignore[arg-type]
-        return self.write(records) if records else []
+        if changes.get("verdict", "") not in ("", *VERDICTS, *FINDINGS):
+            raise Refusal(f"There is no verdict {quoted(changes['verdict'])}.")
+        if "cause" in changes:
+            changes["cause"] = tidy(changes["cause"])
+        if self._changes_taken < len(self.journal.changes):
+            self.take(())
+        handles = list(dict.fromkeys(map(int, handles)))
+        reviews = [
+            self._case(handle).changed(self.blank_review(key, handle, who), changes)
+            for handle, key in zip(handles, self.keys.of(handles), strict=True)
+        ]
+        return self.write(list(filter(None, reviews))) if any(reviews) else []
 
     def make_cause(self, who: str, name: str) -> list[str]:
-        return self.write([Event("cause", who, {"name": name})])
+        name = _cause_name(name)
+        return self.write([Event("cause", who, {"name": name}, after(self.journal.renames_of(name)))])
 
     def rename_cause(self, who: str, old: str, new: str) -> list[str]:
         """Renaming to the name of another cause merges the two."""
-        return self.write([Event("rename", who, {"old": old, "new": new})])
+        time = after(list(self.journal.by_uid.values()))
+        return self.write([Event("rename", who, {"old": _cause_name(old), "new": _cause_name(new)}, time)])
 
     def retract(self, who: str, uids: Sequence[str], *, redo: bool = False) -> None:
-        self.write([Event("redo" if redo else "undo", who, {"uids": list(uids)})])
+        """Undoes these records. With `redo`, reverses an undo of the same uids."""
+        if redo:
+            wanted = set(uids)
+            uids = [event.uid for event in self.journal.events("undo") if set(event.detail["uids"]) == wanted]
+        if uids:
+            self.write([self.journal.retraction("redo" if redo else "undo", who, uids)])
 
     def audit_event(self, who: str, threshold: float | None, size: int, bands: int, seed: int) -> Event:
         """A new sample of the unflagged, unlabelled cases, for `write`. This visits every row."""
@@ -121,18 +149,25 @@ class Book:
         rows = part.unlabelled_below(part.rows.sweep.level(threshold))
         sample = draw(part.direction.turned(part.dataset.score[rows]), size, bands, seed)
         keys = self.keys.of([int(rows[place]) for place, _ in sample])
-        detail = {
-            "threshold": str(as_setting(threshold)),
+        detail = rule_detail(self.loaded.settings, threshold) | {
             "seed": seed,
             "populations": [population for population, _ in shares(len(rows), size, bands)],
             "cases": [[*key, band] for key, (_, band) in zip(keys, sample, strict=True)],
         }
-        return Event("audit", who, detail)
+        return Event("audit", who, detail, after(self.journal.events("audit")))
 
     def all_standing(self) -> list[tuple[Review, int | None]]:
-        """Every review in force under today's cause names, oldest first, with its case's handle."""
+        """Every review in force under today's cause names and keys, oldest first, with its case's handle."""
         found: list[tuple[Review, int | None]] = [(r, handle) for handle in self.reviews for r in self.standing(handle)]
         found += [(review, None) for key in self.unmatched for review in self.journal.standing([key])]
-        found.sort(key=lambda pair: (pair[0].time, pair[0].key))
-        journal = self.journal
-        return [(r if journal.cause(r) == r.cause else replace(r, cause=journal.cause(r)), at) for r, at in found]
+        found.sort(key=lambda pair: in_order(pair[0]))
+        # An id from another column, written to a sheet, would be read back as another case's.
+        dated = [at for review, at in found if at is not None and not self.keys.is_current(review.key)]
+        keys: dict[int | None, Key] = dict(zip(dated, self.keys.of(dated), strict=True))
+        return [(replace(r, key=keys.get(at, r.key), cause=self.journal.cause(r)), at) for r, at in found]
+
+
+def _cause_name(name: str) -> str:
+    if not tidy(name):
+        raise Refusal("A cause needs a name.")
+    return tidy(name)

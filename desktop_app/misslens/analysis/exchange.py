@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from misslens.analysis.book import Book
@@ -13,15 +13,17 @@ from misslens.evaluation.numerals import counted, listed, quoted
 from misslens.evaluation.refusal import Refusal
 from misslens.evaluation.review import FINDINGS, VERDICTS
 from misslens.evaluation.settings import Settings
-from misslens.project.journal import Event, Record, Review
+from misslens.project.journal import Event, Journal, Record, Review, after
+from misslens.project.places import user_name
 from misslens.project.store import Project
 from misslens.reading.database import Database
 from misslens.reading.formats import open_table
 from misslens.reading.words import name_key, tidy
 
 SHEET_COLUMNS = ("id", "verdict", "cause", "note", "reviewer")
-_OWN_EVENTS = ("lock", "unlock")
-"""Looks at held-out data belong to the project whose threshold they locked."""
+_READ_COLUMNS = (*SHEET_COLUMNS, "time")
+_OWN_EVENTS = ("lock", "unlock", "merge")
+"""Looks at held-out data belong to the project whose threshold they locked, and merges to their target."""
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,15 @@ class Arrival:
 
     records: list[Record]
     known: int
+    restored: tuple[Review, ...] = ()
+    """Those of an undone merge, which the records bring back."""
 
     def summary(self, book: Book) -> str:
         """Once they are written."""
-        keys = {record.key for record in self.records if isinstance(record, Review)}
-        handles = book.keys.handles(keys)
-        conflicts = sum(book.reviews[handle].disputed for handle in handles if handle in book.reviews)
-        text = f"Added {counted(sum(isinstance(record, Review) for record in self.records), 'review')}"
+        added = [record for record in (*self.records, *self.restored) if isinstance(record, Review)]
+        handles = book.keys.handles({review.key for review in added if review.uid not in book.journal.undone})
+        conflicts = sum(book.reviews[handle].disputed for handle in set(handles) if handle in book.reviews)
+        text = f"Added {counted(len(added), 'review')}"
         text += f"; {self.known:,} already there." if self.known else "."
         if conflicts:
             text += f" {counted(conflicts, 'case has', 'cases have')} conflicting reviews; all are kept, as disputed."
@@ -45,19 +49,39 @@ class Arrival:
         return text
 
 
+def _undone_merges(journal: Journal) -> list[Event]:
+    merges = {uid for uid, record in journal.by_uid.items() if isinstance(record, Event) and record.kind == "merge"}
+    return [event for event in journal.events("undo") if not merges.isdisjoint(event.detail["uids"])]
+
+
+def _came_from(theirs: Journal, ours: Journal, uids: list[str]) -> bool:
+    """The merge event, and the redo of a repeated merge, are all that a merge adds of its own."""
+    brought = [uid for uid in uids if getattr(ours.by_uid.get(uid), "kind", "") not in ("merge", "redo")]
+    return bool(brought) and all(uid in theirs.by_uid for uid in brought)
+
+
 def from_project(book: Book, path: Path) -> Arrival:
-    theirs, journal = Project(path).journal.by_uid.values(), book.journal
-    left_out = (*_OWN_EVENTS, "audit") if book.sample else _OWN_EVENTS
-    wanted = [record for record in theirs if not (isinstance(record, Event) and record.kind in left_out)]
-    new = [record for record in wanted if record.uid not in journal.by_uid]
-    book.keys.handles(record.key for record in new if isinstance(record, Review))
-    return Arrival(new, sum(isinstance(record, Review) and record.uid in journal.by_uid for record in wanted))
+    theirs, journal, who = Project(path).journal, book.journal, user_name()
+    kinds = (*_OWN_EVENTS, "audit") if journal.events("audit") else _OWN_EVENTS
+    # If they merged this project and undid that, their undo names the very reviews that are here.
+    left_out = {uid for undo in _undone_merges(theirs) for uid in (undo.uid, *undo.detail["uids"])}
+    wanted = [r for uid, r in theirs.by_uid.items() if uid not in left_out and getattr(r, "kind", "") not in kinds]
+    new: list[Record] = [record for record in wanted if record.uid not in journal.by_uid]
+    again = [undo for undo in _undone_merges(journal) if _came_from(theirs, journal, undo.detail["uids"])]
+    returning = {uid for undo in again for uid in undo.detail["uids"]}
+    reviews = [record for record in wanted if isinstance(record, Review)]
+    restored = tuple(review for review in reviews if review.uid in returning)
+    book.keys.handles(review.key for review in reviews)
+    if again:
+        new.append(journal.retraction("redo", who, [undo.uid for undo in again]))
+    known = sum(review.uid in journal.by_uid for review in reviews) - len(restored)
+    return Arrival([Event("merge", who, {"project": path.name}), *new] if new else [], known, restored)
 
 
 def _cells(path: Path) -> list[dict[str, str]]:
     with closing(Database()) as database:
         table = open_table(database, path, Settings(quotes="keep", pad_rows=True))
-        names = [name for name in SHEET_COLUMNS if table.has(name)]
+        names = [name for name in _READ_COLUMNS if table.has(name)]
         if "id" not in names or not {"verdict", "cause", "note"} & set(names):
             wanted = ", ".join(SHEET_COLUMNS)
             raise Refusal(
@@ -67,7 +91,7 @@ def _cells(path: Path) -> list[dict[str, str]]:
         rows = database.rows(f"SELECT {', '.join(map(table.trimmed, columns))} FROM {table.hold(columns)}")
     # Exports put an apostrophe before text that a spreadsheet would run as a formula.
     cells = ([re.sub(r"^'(?='*[-=+@\t\r])", "", cell) for cell in row] for row in rows)
-    return [dict.fromkeys(SHEET_COLUMNS, "") | dict(zip(names, row, strict=True)) for row in cells]
+    return [dict.fromkeys(_READ_COLUMNS, "") | dict(zip(names, row, strict=True)) for row in cells]
 
 
 def _verdict(path: Path, row: int, text: str) -> str:
@@ -80,28 +104,73 @@ def _verdict(path: Path, row: int, text: str) -> str:
     return verdict
 
 
-def from_sheet(book: Book, path: Path) -> Arrival:
-    """A reviewer's later word replaces their own earlier one, and never anyone else's."""
-    rows = [(n, row) for n, row in enumerate(_cells(path), 1) if row["verdict"] or row["cause"] or row["note"]]
-    for number, row in rows:
+def _rows(path: Path) -> dict[int, dict[str, str]]:
+    """Those that hold a review, by number."""
+    rows = {n: row for n, row in enumerate(_cells(path), 1) if row["verdict"] or row["cause"] or row["note"]}
+    for number, row in rows.items():
         row["verdict"] = _verdict(path, number, row["verdict"])
         if not row["id"]:
             raise Refusal(f"{path.name}, row {number:,}, has a review but no id. Nothing was imported.")
-    keys, journal = book.keys.parsed([row["id"] for _, row in rows]), book.journal
+    return rows
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
+
+
+def _says(journal: Journal, review: Review, row: dict[str, str]) -> bool:
+    """Whether the row has nothing to add to this review."""
+    return (
+        row["verdict"] in ("", review.verdict)
+        and name_key(row["cause"]) in ("", name_key(review.cause), name_key(journal.cause(review)))
+        and row["note"].split() in ([], review.note.split())
+    )
+
+
+def _is_known(journal: Journal, live: list[Review], row: dict[str, str]) -> bool:
+    """A row that was overruled here since an earlier sheet brought it must not reopen the dispute."""
+    own = [review for review in live if row["reviewer"] in ("", review.reviewer)]
+    if row["reviewer"] and not row["time"]:
+        # Without a time, the row is the reviewer's present word, so it may return to one that they took back.
+        replaced = {uid for review in own if review.sheet for uid in review.replaces}
+        own = [review for review in own if review.uid not in replaced]
+    return any(_says(journal, review, row) for review in own)
+
+
+def from_sheet(book: Book, path: Path) -> Arrival:
+    """A reviewer's later sheet replaces their own earlier one, and nothing else. An empty cell erases nothing."""
+    rows, journal = _rows(path), book.journal
+    keys, sheet = book.keys.parsed([row["id"] for row in rows.values()]), _digest(list(rows.values()))
     causes = {name_key(cause): cause for cause in journal.causes()}
     new: dict[str, Record] = {}
-    for (number, row), key, handle in zip(rows, keys, book.keys.handles(keys), strict=True):
-        label = None if handle is None else book.label(handle)
-        if label == UNKNOWN and row["verdict"] == "label-wrong":
+    for (number, row), key, handle in zip(rows.items(), keys, book.keys.handles(keys), strict=True):
+        uid = _digest([sheet, key, row])
+        while uid in journal.undone:
+            uid = _digest(uid)
+        history = journal.history([key]) if handle is None else book.history(handle)
+        live = [review for review in history if review.uid not in journal.undone]
+        if uid in journal.by_uid or _is_known(journal, live, row):
+            continue
+        blank = book.blank_review(key, handle, row["reviewer"] or path.name)
+        if blank.label == UNKNOWN and row["verdict"] == "label-wrong":
             raise Refusal(
                 f"{path.name}, row {number:,}: case {quoted(row['id'])} has no label that could be wrong. "
                 "Nothing was imported. Write positive or negative."
             )
-        who, cause = row["reviewer"] or path.name, causes.setdefault(name_key(row["cause"]), tidy(row["cause"]))
-        said = (row["verdict"], cause, row["note"])
-        uid = hashlib.sha256(json.dumps([key, {**row, "cause": name_key(cause)}]).encode()).hexdigest()[:32]
-        own = [r for r in (journal.standing([key]) if handle is None else book.standing(handle)) if r.reviewer == who]
-        if uid not in journal.by_uid and said not in [(r.verdict, journal.cause(r), r.note.strip()) for r in own]:
-            replaces = tuple(review.uid for review in own) if row["reviewer"] else ()
-            new[uid] = Review(key, who, *said, label, replaces, uid=uid)
+        standing = journal.standing([key]) if handle is None else book.standing(handle)
+        own = [review for review in standing if review.sheet and review.reviewer == row["reviewer"]]
+        last = own[-1] if own else blank
+        cause = causes.setdefault(name_key(row["cause"]), tidy(row["cause"])) or journal.cause(last)
+        judged = blank if row["verdict"] else last
+        new[uid] = replace(
+            judged,
+            key=key,
+            verdict=row["verdict"] or last.verdict,
+            cause=cause,
+            note=row["note"] or last.note,
+            replaces=tuple(review.uid for review in own),
+            time=after([*live, *journal.renames_of(cause)]),
+            uid=uid,
+            sheet=path.name,
+        )
     return Arrival(list(new.values()), len(rows) - len(new))

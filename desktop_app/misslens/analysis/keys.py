@@ -1,6 +1,7 @@
 """Between a case's place in today's data and the key that its reviews are filed under.
 
-A row goes by its id while that is its alone, and otherwise by its content. A key that fits two rows fits none.
+A row goes by its id while that is its alone, and otherwise by its content. A key that fits two different rows fits
+none. The text of every key is part of the project format.
 """
 
 import json
@@ -12,8 +13,9 @@ from functools import cached_property
 import numpy as np
 
 from misslens.analysis.loading import Loaded
-from misslens.analysis.source_rows import fetch
+from misslens.analysis.source_rows import content_digests, fetch
 from misslens.evaluation.arrays import Ints, Mask
+from misslens.evaluation.episodes import Episodes, time_text
 from misslens.evaluation.refusal import Refusal
 from misslens.evaluation.review import incident_handle
 from misslens.project.journal import Key
@@ -21,10 +23,11 @@ from misslens.reading.categories import id_hashes, id_text
 from misslens.reading.database import literal
 from misslens.reading.joins import occurrences
 from misslens.reading.roles import guess_id, is_row_index
+from misslens.reading.words import name_key
 
 INCIDENT = json.dumps({"incident": []})
 _INCIDENT_PREFIX = "incident: "
-_CONTENT_KEY = re.compile(r"row-[0-9a-f]{20}-\d+")
+_CONTENT_KEY = re.compile(r"row-([0-9a-f]{16})(?:-([1-9][0-9]*))?")
 
 
 def shown(key: Key) -> str:
@@ -32,83 +35,104 @@ def shown(key: Key) -> str:
     return _INCIDENT_PREFIX + key.text if key.scheme == INCIDENT else key.text
 
 
+def _among(hashes: Ints, wanted: Ints) -> Mask:
+    """A sieve on the low bits spares most rows the search."""
+    sieve, low = np.zeros(2**22, bool), hashes.dtype.type(2**22 - 1)
+    sieve[wanted & low] = True
+    found: Mask = sieve[hashes & low]
+    found[found] = np.isin(hashes[found], wanted)
+    return found
+
+
 def _repeated(hashes: Ints) -> Mask:
     ordered = np.sort(hashes)
-    twice = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
-    if not len(twice):
-        return np.zeros(len(hashes), bool)
-    repeated: Mask = twice[np.minimum(np.searchsorted(twice, hashes), len(twice) - 1)] == hashes
-    return repeated
+    return _among(hashes, np.unique(ordered[1:][ordered[1:] == ordered[:-1]]))
 
 
 class Keys:
     def __init__(self, loaded: Loaded) -> None:
         self._table, self._episodes = loaded.table, loaded.episodes
-        table = self._table
+        table, self._named = self._table, bool(loaded.settings.id)
         self.id_names = loaded.settings.id or tuple(filter(None, [guess_id(table)]))
-        self._ids = [table.find(name) for name in self.id_names]
-        self._content = [column for column in table.everything if not is_row_index(table, column)]
-        self._id_scheme = json.dumps({"id": self.id_names})
-        self._content_scheme = json.dumps({"row": [table.names[column] for column in self._content]})
-        self._rows: dict[Key, int | None] = table.remembered(("keys",), dict)
+        self._ids = [table.find(name) if self._named else table.names.index(name) for name in self.id_names]
+        content = (column for column in table.everything if not is_row_index(table, column))
+        self._content = sorted(content, key=lambda column: name_key(table.names[column]))
+        self._id_scheme = json.dumps({"id": list(map(name_key, self.id_names))})
+        self._content_scheme = json.dumps({"row": [name_key(table.names[column]) for column in self._content]})
+        self._rows: dict[Key, int | None] = table.remembered(("keys", loaded.settings.id), dict)
 
     def prepare(self) -> None:
         """Does the work that visits every row, after which naming a case is instant."""
         self._table.hold(self._table.everything)
-        if self._without_id().any():
-            self._occurrences()
+        if not self._ids or self._without_id().any():
+            self._twin_numbers()
+        self._incidents  # noqa: B018
 
     def _without_id(self) -> Mask:
         def find() -> Mask:
-            if not self._ids:
-                return np.ones(self._table.database.rows(f"FROM {self._table.hold([0])} SELECT count(*)")[0][0], bool)
             hashes = id_hashes(self._table, self._ids)
-            without: Mask = _repeated(hashes) | (hashes == 0)
-            return without
+            empty = hashes == 0
+            without: Mask = _repeated(hashes) | empty
+            # A guessed column with repeats, such as customer_id, may name another case in the next export.
+            is_trusted = self._named or name_key(self.id_names[0]) == "id" or not (without & ~empty).any()
+            return without if is_trusted else np.ones(len(hashes), bool)
 
-        return self._table.remembered(("without id", tuple(self._ids)), find)
+        return self._table.remembered(("without id", tuple(self._ids), self._named), find)
 
-    def _occurrences(self) -> Ints:
-        """Rows of identical content are told apart by their order alone."""
+    def _twin_numbers(self) -> Ints:
+        """0 for a row whose content is its alone. Identical rows are told apart by their order, from 1."""
 
         def count() -> Ints:
-            texts = ", ".join(map(self._table.trimmed, self._content))
-            hashes = self._table.select([f"hash(concat_ws(chr(31), {texts}))"], self._content)[0]
-            repeated, numbers = _repeated(hashes), np.zeros(len(hashes), np.int32)
-            numbers[repeated] = occurrences(hashes[repeated])
+            digests = content_digests(self._table, self._content)
+            repeated, numbers = _repeated(digests), np.zeros(len(digests), np.int32)
+            if repeated.any():
+                numbers[repeated] = occurrences(digests[repeated]) + 1
             return numbers
 
-        return self._table.remembered(("occurrences",), count)
-
-    def _digest(self, columns: Sequence[int]) -> str:
-        return f"'row-' || left(md5(concat_ws(chr(31), {', '.join(map(self._table.trimmed, columns))})), 20)"
+        return self._table.remembered(("twin numbers",), count)
 
     def of(self, handles: Sequence[int]) -> list[Key]:
-        rows = [handle for handle in handles if handle >= 0]
-        plain = [row for row in rows if not self._without_id()[row]]
-        keys: dict[int, Key] = {}
-        if plain:
-            texts = fetch(self._table, plain, [id_text(self._table, self._ids)], self._ids)
-            keys = {row: Key(self._id_scheme, text) for row, (text,) in zip(plain, texts, strict=True)}
-        others = [row for row in rows if row not in keys]
-        for row, (digest,) in zip(
-            others, fetch(self._table, others, [self._digest(self._content)], self._content), strict=True
-        ):
-            keys[row] = Key(self._content_scheme, f"{digest}-{self._occurrences()[row] + 1}")
+        rows = [int(handle) for handle in handles if handle >= 0]
+        plain = [row for row in rows if self._ids and not self._without_id()[row]]
+        texts = fetch(self._table, plain, [id_text(self._table, self._ids)], self._ids) if plain else []
+        keys = {row: Key(self._id_scheme, text) for row, (text,) in zip(plain, texts, strict=True)}
+        if others := [row for row in rows if row not in keys]:
+            digests, twins = content_digests(self._table, self._content)[others], self._twin_numbers()[others]
+            for row, digest, twin in zip(others, digests.tolist(), twins.tolist(), strict=True):
+                keys[row] = Key(self._content_scheme, f"row-{digest:016x}" + (f"-{twin}" if twin else ""))
         self._rows.update({key: row for row, key in keys.items()})
         return [keys[handle] if handle >= 0 else self._incident_key(handle) for handle in handles]
 
     def _incident_key(self, handle: int) -> Key:
-        assert self._episodes is not None
-        return Key(INCIDENT, self._episodes.name(incident_handle(handle)))
+        names = self._incident_names[incident_handle(handle)]
+        return Key(INCIDENT, next(name for name in names if self._incidents[name] == handle))
+
+    @cached_property
+    def _incident_names(self) -> list[list[str]]:
+        """Each incident's names, shortest first. The last is its alone."""
+        episodes = self._episodes
+        if episodes is None:
+            return []
+        if episodes.dataset.log is not None:
+            names = _logged_names(episodes)
+        else:
+            column, rows = episodes.dataset.incident, episodes.first_row.tolist()
+            named = [column is not None and bool(column.codes[row]) for row in rows]
+            timed = episodes.dataset.times is not None
+            names = [[episodes.name(number)] if timed or has_id else [] for number, has_id in enumerate(named)]
+            unnamed = [number for number, has_id in enumerate(named) if not has_id]
+            for number, key in zip(unnamed, self.of([rows[number] for number in unnamed]), strict=True):
+                columns = self.id_names if key.scheme == self._id_scheme else ()
+                names[number].append(" ".join(["from", *map(name_key, columns), key.text]))
+        owners = _owners(names)
+        for number, own in enumerate(names):
+            if all(owners[name] is None for name in own):
+                own.append(f"{own[-1]} #{number + 1}")
+        return names
 
     @cached_property
     def _incidents(self) -> dict[str, int | None]:
-        handles: dict[str, int | None] = {}
-        for number in range(len(self._episodes) if self._episodes is not None else 0):
-            name = self._incident_key(incident_handle(number)).text
-            handles[name] = None if name in handles else incident_handle(number)
-        return handles
+        return _owners(self._incident_names)
 
     def handles(self, keys: Iterable[Key]) -> list[int | None]:
         """None for a key that names no single case. A key not met before costs a pass over the rows."""
@@ -117,47 +141,99 @@ class Keys:
             if key.scheme != INCIDENT and key not in self._rows:
                 unknown[key.scheme].add(key.text)
         for scheme, texts in unknown.items():
-            found = self._find(scheme, texts)
+            ((kind, names),) = json.loads(scheme).items()
+            found = (
+                self._by_id(names, texts) if kind == "id" else self._by_content(names, texts) if kind == "row" else {}
+            )
             self._rows.update({Key(scheme, text): found.get(text) for text in texts})
         return [self._incidents.get(key.text) if key.scheme == INCIDENT else self._rows[key] for key in keys]
 
-    def _find(self, scheme: str, texts: set[str]) -> dict[str, int]:
-        table, ((kind, names),) = self._table, json.loads(scheme).items()
-        if kind == "id" and len(names) == len(self._ids) and not all(map(table.has, names)):
-            names = self.id_names  # The id column was renamed, and the analyst has named the new one.
-        if not all(map(table.has, names)):
+    def _columns(self, names: Sequence[str], among: Iterable[int]) -> list[int] | None:
+        """Columns of one name are taken in their order."""
+        free = defaultdict[str, list[int]](list)
+        for column in among:
+            free[name_key(self._table.names[column])].append(column)
+        columns = [free[name].pop(0) for name in names if free[name]]
+        return columns if len(columns) == len(names) else None
+
+    def _by_id(self, names: Sequence[str], texts: set[str]) -> dict[str, int]:
+        table, today = self._table, list(map(name_key, self.id_names))
+        columns = self._ids if names == today else self._columns(names, table.everything)
+        if columns is None:
+            # The id column was renamed only if the analyst has named one in its place: a guess could be any other id.
+            in_place = all(old == new or not table.has(old) for old, new in zip(names, today, strict=False))
+            if not (self._named and in_place and len(names) == len(today)):
+                return {}
+            columns = self._ids
+        wanted = f"SELECT unnest(CAST(CAST({literal(json.dumps(list(texts)))} AS JSON) AS VARCHAR[]))"
+        rows = f"SELECT rowid AS place, {id_text(table, columns)} AS name FROM {table.hold(columns)}"
+        sql = f"SELECT name, min(place) FROM ({rows}) WHERE name IN ({wanted}) GROUP BY name HAVING count(*) = 1"
+        return dict(table.database.rows(sql))
+
+    def _by_content(self, names: Sequence[str], texts: set[str]) -> dict[str, int]:
+        columns = self._columns(names, self._content)
+        if not columns:
             return {}
-        columns = self._content if scheme == self._content_scheme else [table.find(name) for name in names]
-        wanted = texts if kind == "id" else {text.rpartition("-")[0] for text in texts}
-        name = id_text(table, columns) if kind == "id" else self._digest(columns)
-        matches = f"(SELECT rowid AS place, {name} AS name FROM {table.hold(columns)}) WHERE name IN {_values(wanted)}"
-        if kind == "id":
-            return dict(
-                table.database.rows(f"SELECT name, min(place) FROM {matches} GROUP BY name HAVING count(*) = 1")
-            )
-        numbered = (
-            f"SELECT name || '-' || row_number() OVER (PARTITION BY name ORDER BY place) AS key, place FROM {matches}"
-        )
-        return dict(table.database.rows(f"FROM ({numbered}) WHERE key IN {_values(texts)}"))
+        wanted = {text: (int(key[1], 16), int(key[2] or 0)) for text in texts if (key := _CONTENT_KEY.fullmatch(text))}
+        digests = content_digests(self._table, columns)
+        rows = np.flatnonzero(_among(digests, np.array([digest for digest, _ in wanted.values()], np.uint64)))
+        rows = rows[np.argsort(digests[rows], kind="stable")]
+        ordered, found = digests[rows], {}
+        for text, (digest, twin) in wanted.items():
+            alike = rows[ordered.searchsorted(np.uint64(digest)) : ordered.searchsorted(np.uint64(digest), "right")]
+            if len(alike) >= max(twin, 1) and (columns == self._content or self._still_alike(alike, twin)):
+                found[text] = int(alike[max(twin, 1) - 1])
+        return found
+
+    def _still_alike(self, rows: Ints, twin: int) -> bool:
+        """Once a new column tells identical rows apart, nothing says which of them was reviewed."""
+        if len(rows) == 1:
+            return not twin
+        return int(self._twin_numbers()[rows[-1]]) == len(rows)
 
     def parsed(self, texts: Sequence[str]) -> list[Key]:
         """The keys that the ids of a review sheet stand for."""
-        keys = []
+        layouts = sorted({key.scheme for key in list(self._rows) if key.scheme.startswith('{"row"')})
+        choices = []
         for text in texts:
             if text.startswith(_INCIDENT_PREFIX):
-                keys.append(Key(INCIDENT, text.removeprefix(_INCIDENT_PREFIX)))
+                choices.append([Key(INCIDENT, text.removeprefix(_INCIDENT_PREFIX))])
             elif _CONTENT_KEY.fullmatch(text):
-                keys.append(Key(self._content_scheme, text))
-            elif self._ids or text in self._incidents:
-                keys.append(Key(self._id_scheme if self._ids else INCIDENT, text))
+                # The sheet may be older than a column that the data has gained.
+                choices.append([Key(scheme, text) for scheme in (self._content_scheme, *layouts)])
+            elif self._ids:
+                choices.append([Key(self._id_scheme, text), Key(INCIDENT, text)])
+            elif self._episodes is not None:
+                choices.append([Key(INCIDENT, text)])
             else:
                 cause = f"The sheet names cases by id, but {self._table.name} has no id column."
                 raise Refusal(cause, "Name one with --id, and save the project again.")
-        return [
-            Key(INCIDENT, key.text) if handle is None and key.text in self._incidents else key
-            for key, handle in zip(keys, self.handles(keys), strict=True)
-        ]
+        keys = [key for choice in choices for key in choice]
+        fitting = {key for key, handle in zip(keys, self.handles(keys), strict=True) if handle is not None}
+        return [next((key for key in choice if key in fitting), choice[0]) for choice in choices]
+
+    def is_current(self, key: Key) -> bool:
+        """Whether a sheet that shows this key would be read back to it."""
+        return key.scheme in (INCIDENT, self._id_scheme, self._content_scheme)
 
 
-def _values(texts: Iterable[str]) -> str:
-    return f"(SELECT unnest(CAST(CAST({literal(json.dumps(list(texts)))} AS JSON) AS VARCHAR[])))"
+def _owners(names: Sequence[Sequence[str]]) -> dict[str, int | None]:
+    """The handle of the one incident that has each name."""
+    handles: dict[str, int | None] = {}
+    for number, own in enumerate(names):
+        for name in own:
+            handles[name] = None if name in handles else incident_handle(number)
+    return handles
+
+
+def _logged_names(episodes: Episodes) -> list[list[str]]:
+    """The log numbers a repeated name by its order, which a new export may change. Place and time do not."""
+    given, names = [episodes.name(number) for number in range(len(episodes))], []
+    known = set(given)
+    for number, name in enumerate(given):
+        repeat = re.fullmatch(r"(.*) \(\d+\)", name, re.DOTALL)
+        name = repeat[1] if repeat and repeat[1] in known else name
+        where = f"{episodes.entity_name(number)} {time_text(int(episodes.onset_wall[number]))}".strip()
+        length = int(episodes.end[number]) - int(episodes.onset[number])
+        names.append([name, f"{name}, {where}", f"{name}, {where}, {length // 10**6} s"])
+    return names

@@ -1,11 +1,14 @@
-"""Fetching source rows by number."""
+"""Source rows: fetched by number, and named by their content."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from misslens.evaluation.arrays import Ints
 from misslens.reading.table import Table
 
 _LONGEST_DIRECT = 2
+_FRACTION = r"[-+]?((\d+\.\d*|\.\d+)([eE][-+]?\d+)?|\d+[eE][-+]\d+)"
+_NOTHING = "'na', 'nan', 'null', 'n/a', '#n/a'"
 
 
 def fetch(
@@ -27,3 +30,32 @@ def fetch(
 
 def fetch_texts(table: Table, rows: Sequence[int]) -> list[tuple[str, ...]]:
     return fetch(table, rows, [f"coalesce({table.text(c)}, '')" for c in table.everything], table.everything)
+
+
+def _neutral(text: str) -> str:
+    """SQL for a cell without the spelling that a new export changes: 0.50 and 0.5, TRUE and true, NA and empty.
+
+    Saved reviews depend on this, so it stays as it is when the reader learns new spellings.
+    """
+    number = f"replace(CAST(TRY_CAST({text} AS DOUBLE) AS VARCHAR) || ' ', '.0 ', ' ')"
+    time = f"rtrim(replace(replace(replace({text}, 'T', ' '), 'Z', '+00'), '+00', ''), ' :.0')"
+    return (
+        f"CASE WHEN {text} LIKE '____-__-__%' AND regexp_matches({text}, '^[0-9-]{{10}}([ T][0-9]|$)') THEN {time} "
+        f"WHEN (contains({text}, '.') OR contains({text}, '-') OR contains({text}, '+')) "
+        f"AND regexp_full_match({text}, '{_FRACTION}') THEN coalesce(rtrim({number}), {text}) "
+        f"WHEN strlen({text}) NOT BETWEEN 2 AND 5 THEN {text} "
+        f"WHEN lower({text}) IN ({_NOTHING}) THEN '' "
+        f"WHEN lower({text}) IN ('true', 'false') THEN lower({text}) ELSE {text} END"
+    )
+
+
+def content_digests(table: Table, columns: Sequence[int]) -> Ints:
+    """64 bits for each row, from these columns in this order."""
+
+    def compute() -> Ints:
+        cells = ", ".join(f"{table.trimmed(column)} AS t{column}" for column in columns)
+        content = ", ".join(_neutral(f"t{column}") for column in columns)
+        digest = f"CAST('0x' || left(md5(concat_ws(chr(31), {content})), 16) AS UBIGINT)"
+        return table.database.arrays(f"SELECT {digest} FROM (SELECT {cells} FROM {table.hold(columns)})")[0]
+
+    return table.remembered(("content digests", *columns), compute)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 from uuid import uuid4
 
@@ -20,6 +20,14 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
+def after(records: Iterable["Record"]) -> str:
+    """The time for a record that must follow these, even if a clock was set back or a colleague's runs ahead."""
+    time, latest = now(), max((record.time for record in records), default="")
+    if time > latest:
+        return time
+    return (datetime.fromisoformat(latest) + timedelta(microseconds=1)).isoformat(timespec="microseconds")
+
+
 def new_uid() -> str:
     return uuid4().hex
 
@@ -32,17 +40,27 @@ class Review:
     cause: str = ""
     note: str = ""
     label: int | None = None
-    """The label that the reviewer saw; None when the case was not in the data."""
+    """The label that the verdict was given on; None when the case was not in the data."""
     replaces: tuple[str, ...] = ()
     """The reviews that its author saw and superseded. Two that replace nothing of each other both stand."""
     time: str = field(default_factory=now)
     uid: str = field(default_factory=new_uid)
+    positives: tuple[str, ...] = ()
+    """The label values that counted as positive when the verdict was given."""
+    verdict_by: str = ""
+    """Whose verdict this is, when the reviewer changed only the cause or the note of another's review."""
+    sheet: str = ""
+    """The name of the review sheet that it came from."""
+
+    @property
+    def judge(self) -> str:
+        return self.verdict_by or self.reviewer
 
 
 @dataclass(frozen=True)
 class Event:
     kind: str
-    """undo, redo, cause, rename, audit, lock or unlock."""
+    """undo, redo, cause, rename, audit, merge, lock or unlock."""
     who: str
     detail: dict[str, Any]
     time: str = field(default_factory=now)
@@ -52,41 +70,63 @@ class Event:
 Record = Review | Event
 
 
+def in_order(record: Record) -> tuple[str, str]:
+    """The same in every copy of a project, whichever way the copies were merged."""
+    return record.time, record.uid
+
+
 class Journal:
     def __init__(self) -> None:
         self.by_key: dict[Key, list[Review]] = defaultdict(list)
         self.by_uid: dict[str, Record] = {}
         self.undone: set[str] = set()
+        self.changes: list[set[Key]] = []
+        """What each addition touched, so that several readers can each catch up."""
         self._events: list[Event] = []
         self._renames: list[Event] = []
 
     def add(self, records: Iterable[Record]) -> set[Key]:
         """Returns the keys whose standing may have changed."""
-        touched, undone, renames = set[Key](), self.undone, self._renames
+        touched, events = set[Key](), list[Event]()
         for record in records:
+            if record.uid in self.by_uid:
+                continue
             self.by_uid[record.uid] = record
             if isinstance(record, Review):
                 self.by_key[record.key].append(record)
                 touched.add(record.key)
             else:
-                self._events.append(record)
-        self._events.sort(key=lambda event: event.time)
-        self.undone = set()
-        for event in self._events:
-            if event.kind in ("undo", "redo"):
-                (self.undone.update if event.kind == "undo" else self.undone.difference_update)(event.detail["uids"])
+                events.append(record)
+        if events:
+            touched |= self._add_events(events)
+        self.changes.append(touched)
+        return touched
+
+    def _add_events(self, events: list[Event]) -> set[Key]:
+        undone_before, renames_before, undone = self.undone, self._renames, set[str]()
+        self._events = sorted([*self._events, *events], key=in_order)
+        # A redo undoes an undo, so it cannot bring back what some other undo took away.
+        for event in reversed(self._events):
+            if event.kind in ("undo", "redo") and event.uid not in undone:
+                undone.update(event.detail["uids"])
+        self.undone = undone
         self._renames = self.events("rename")
-        if renames != self._renames:
+        if renames_before != self._renames:
             return set(self.by_key)
-        changed = (self.by_uid.get(uid) for uid in undone ^ self.undone)
-        return touched | {record.key for record in changed if isinstance(record, Review)}
+        changed = (self.by_uid.get(uid) for uid in undone_before ^ undone)
+        return {record.key for record in changed if isinstance(record, Review)}
 
     def events(self, *kinds: str) -> list[Event]:
         """Those not undone, oldest first."""
         return [event for event in self._events if event.kind in kinds and event.uid not in self.undone]
 
+    def retraction(self, kind: str, who: str, uids: Sequence[str]) -> Event:
+        """An undo of these records, or a redo of these undos."""
+        return Event(kind, who, {"uids": list(uids)}, after(self.by_uid[uid] for uid in uids if uid in self.by_uid))
+
     def history(self, keys: Sequence[Key]) -> list[Review]:
-        return [review for key in keys for review in self.by_key.get(key, ())]
+        """Oldest first."""
+        return sorted((review for key in keys for review in self.by_key.get(key, ())), key=in_order)
 
     def live(self, keys: Sequence[Key]) -> list[Review]:
         return [review for review in self.history(keys) if review.uid not in self.undone]
@@ -94,7 +134,12 @@ class Journal:
     def standing(self, keys: Sequence[Key]) -> list[Review]:
         """The reviews in force: one, or several from reviewers who did not see each other's."""
         live = self.live(keys)
-        replaced = {uid for review in live for uid in review.replaces}
+        replaced, pending = set[str](), [uid for review in live for uid in review.replaces]
+        while pending:
+            # Undoing the middle of a chain must not bring back its beginning.
+            if (uid := pending.pop()) not in replaced:
+                replaced.add(uid)
+                pending += getattr(self.by_uid.get(uid), "replaces", ())
         return [r for r in live if r.uid not in replaced and (r.verdict or r.cause or r.note)]
 
     def renamed(self, cause: str, time: str) -> str:
@@ -104,15 +149,19 @@ class Journal:
                 cause = event.detail["new"]
         return cause
 
+    def renames_of(self, cause: str) -> list[Event]:
+        """A record that gives this name afresh must come after these, or they would rename it."""
+        return [event for event in self._renames if event.detail["old"] == cause]
+
     def cause(self, review: Review) -> str:
         return self.renamed(review.cause, review.time)
 
     def causes(self) -> list[str]:
         """In the order of first use, so that their keys stay put."""
-        made = [(event.time, event.detail["name"]) for event in self.events("cause")]
-        first = dict[str, str]()
-        for record in self.by_uid.values():
-            if isinstance(record, Review) and record.cause and record.uid not in self.undone:
-                first.setdefault(self.cause(record), record.time)
-        named = [*((time, self.renamed(name, time)) for time, name in made), *((t, c) for c, t in first.items())]
-        return list(dict.fromkeys(name for _, name in sorted(named)))
+        named = [(event.time, event.detail["name"]) for event in self.events("cause")]
+        named += [
+            (record.time, record.cause)
+            for record in list(self.by_uid.values())
+            if isinstance(record, Review) and record.cause and record.uid not in self.undone
+        ]
+        return list(dict.fromkeys(self.renamed(name, time) for time, name in sorted(named)))

@@ -1,40 +1,30 @@
 """The project file. A record is committed before anyone is told of it."""
 
-import json
-import os
 import sqlite3
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from misslens.evaluation.refusal import Refusal
-from misslens.evaluation.settings import FILES, Settings
-from misslens.project.atomic import replacing
-from misslens.project.journal import Event, Journal, Key, Record, Review
+from misslens.evaluation.settings import Settings
+from misslens.project import layout
+from misslens.project.atomic import ReadOnly, Taken, replacing
+from misslens.project.journal import Journal, Key, Record
+from misslens.project.layout import APPLICATION_ID, FORMAT, Row, is_there
+
+__all__ = ["APPLICATION_ID", "FORMAT", "SUFFIX", "Project", "saved_project"]
 
 SUFFIX = ".misslens"
-FORMAT = 1
-APPLICATION_ID = 0x4D4C4E53
-_SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
-CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE reviews (
-    seq INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE, time TEXT NOT NULL, reviewer TEXT NOT NULL,
-    scheme TEXT NOT NULL, key TEXT NOT NULL, verdict TEXT NOT NULL, cause TEXT NOT NULL, note TEXT NOT NULL,
-    label INTEGER, replaces TEXT NOT NULL
-);
-CREATE TABLE events (
-    seq INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE, time TEXT NOT NULL, who TEXT NOT NULL,
-    kind TEXT NOT NULL, detail TEXT NOT NULL
-);
-"""
+PATIENCE_S = 3.0
+"""How long to wait for another window's write."""
 _FAULTS = {
     "SQLITE_FULL": "the disk is full. Free some space and try again",
     "SQLITE_READONLY": "it or its folder is read-only. Save a copy elsewhere",
-    "SQLITE_BUSY": "another program is writing to it. Try again in a moment",
-    "SQLITE_CANTOPEN": "it has moved, or its folder cannot be reached. Put it back, or save a copy elsewhere",
+    "SQLITE_BUSY": "another program is using it. Try again in a moment",
+    "SQLITE_CANTOPEN": "it has moved, or its folder is closed to you. Put it back, or save a copy elsewhere",
     "SQLITE_IOERR": "the disk is full or cannot be reached. Check the drive and try again",
 }
 
@@ -45,130 +35,166 @@ class Project:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         self.journal = Journal()
-        self._read_up_to = {"reviews": 0, "events": 0}
-        if not path.is_file():
-            raise Refusal(f"{path} does not exist. Check the name and the folder.")
-        with self._connected() as database:
-            self._check(database)
-            state = {name: json.loads(value) for name, value in database.execute("SELECT name, value FROM state")}
-            self.data = None if state["data"] is None else self._located(state["data"])
-            files = {name: str(self._located(place)) for name, place in state["files"].items()}
-            self.settings = Settings().changed(**state["settings"], **files)
+        self._last_read = {"reviews": (0, ""), "events": (0, "")}
+        self._turn = threading.Lock()
+        if not is_there(path) or not path.is_file():
+            raise Refusal(f"{path} does not exist, or is not a file. Check the name and the folder.")
+        # Opening a database lets SQLite repair or checkpoint it, so first look without that power.
+        with suppress(sqlite3.Error), closing(_connect(self.path, "mode=ro&immutable=1")) as database:
+            self._check_format(database)
+        with self._transaction() as database:
+            if (finding := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(finding.splitlines()[-1])
+            state = layout.state_of(database.execute("SELECT * FROM state").fetchall())
+            self.data = None if state["data"] is None else layout.located(self.path, state["data"])
+            self.settings = self._settings(state)
             self.view: dict[str, Any] = state["view"]
             """Where the analyst left off. No figure depends on it."""
         self.refresh()
 
     @classmethod
-    def create(cls, path: Path, data: Path | None, settings: Settings) -> "Project":
+    def create(
+        cls,
+        path: Path,
+        data: Path | None,
+        settings: Settings,
+        records: Sequence[Record] = (),
+        view: dict[str, Any] | None = None,
+    ) -> "Project":
+        """Appears whole or not at all, and never in the place of another file."""
+        state = layout.state_rows(path, data, settings, view or {})
         try:
-            with replacing(path) as draft, closing(sqlite3.connect(draft)) as database, database:
-                database.executescript(_SCHEMA)
-                _write_state(database, _state(path, data, settings, {}))
+            with replacing(path, overwrite=False) as draft, closing(sqlite3.connect(draft)) as database, database:
+                # A failed draft is thrown away, so it needs no rollback journal.
+                database.executescript(f"PRAGMA journal_mode = MEMORY; {layout.SCHEMA}")
+                _insert(database, state, list(map(layout.row_of, records)))
         except sqlite3.Error as error:
-            raise _refusal(path, error) from None
+            raise _refusal(path, error, writing=True) from None
         return cls(path)
 
     @contextmanager
-    def _connected(self) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True, timeout=3)) as database, database:
+            with closing(_connect(self.path, "mode=rw")) as database, database:
+                # Deleting the rollback journal is the commit, and only EXTRA makes that outlast a power cut.
+                database.execute("PRAGMA synchronous = EXTRA")
+                database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+                self._check_format(database)
                 yield database
         except Refusal:
             raise
-        except (sqlite3.Error, ValueError, LookupError, TypeError, AttributeError) as error:
-            raise _refusal(self.path, error) from None
+        except (sqlite3.Error, ValueError, LookupError, TypeError) as error:
+            raise _refusal(self.path, error, writing=writing) from None
 
-    def _check(self, database: sqlite3.Connection) -> None:
+    def _check_format(self, database: sqlite3.Connection) -> None:
         application, version = (
-            database.execute(f"PRAGMA {n}").fetchone()[0] for n in ("application_id", "user_version")
+            database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
         )
         if application != APPLICATION_ID:
             raise Refusal(f"{self.path.name} is not a MissLens project. It was left as it is.")
         if version > FORMAT:
+            raise self._newer(f"format {version}; this one reads up to {FORMAT}")
+
+    def _newer(self, evidence: str) -> Refusal:
+        return Refusal(
+            f"{self.path.name} was saved by a newer MissLens ({evidence}). "
+            "It was left as it is. Upgrade MissLens to open it."
+        )
+
+    def _settings(self, state: dict[str, Any]) -> Settings:
+        given = state["settings"] | {name: str(layout.located(self.path, at)) for name, at in state["files"].items()}
+        if unknown := given.keys() - {spec.name for spec in fields(Settings)}:
+            raise self._newer(f"this one has no setting {min(unknown)}")
+        try:
+            return Settings().changed(**given)
+        except Refusal as refusal:
             raise Refusal(
-                f"{self.path.name} was saved by a newer MissLens (format {version}; this one reads up to {FORMAT}). "
-                "It was left as it is. Upgrade MissLens to open it."
-            )
-        if (finding := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-            raise sqlite3.DatabaseError(finding.splitlines()[-1])
+                f"{self.path.name} has a setting that this MissLens cannot use. {refusal.cause} It was left as it is."
+            ) from None
 
-    def _located(self, place: dict[str, str]) -> Path:
-        """Beside the project first, so that a folder can be moved or shared whole."""
-        beside, absolute = (self.path.parent / place["relative"]).resolve(), Path(place["absolute"])
-        return absolute if absolute.exists() and not beside.exists() else beside
-
-    def save(self, data: Path | None, settings: Settings) -> None:
-        with self._connected() as database:
-            _write_state(database, _state(self.path, data, settings, self.view))
+    def save(self, data: Path | None, settings: Settings, records: Sequence[Record] = ()) -> None:
+        self._exchange(layout.state_rows(self.path, data, settings, self.view), records)
         self.data, self.settings = data, settings
 
     def append(self, records: Sequence[Record]) -> set[Key]:
         """All or none. Returns the keys that changed, by this or by another window."""
-        reviews = [
-            (r.uid, r.time, r.reviewer, *r.key, r.verdict, r.cause, r.note, r.label, json.dumps(r.replaces))
-            for r in records
-            if isinstance(r, Review)
-        ]
-        events = [(e.uid, e.time, e.who, e.kind, json.dumps(e.detail)) for e in records if isinstance(e, Event)]
-        with self._connected() as database:
-            database.executemany(f"INSERT INTO reviews VALUES (NULL{', ?' * 10}) ON CONFLICT DO NOTHING", reviews)
-            database.executemany(f"INSERT INTO events VALUES (NULL{', ?' * 5}) ON CONFLICT DO NOTHING", events)
-        return self.refresh()
+        return self._exchange([], records)
 
     def refresh(self) -> set[Key]:
         """Reads what was added since the last look, and returns the keys that it touches."""
-        with self._connected() as database:
-            rows = {
-                table: database.execute(f"SELECT * FROM {table} WHERE seq > ? ORDER BY seq", (last,)).fetchall()
-                for table, last in self._read_up_to.items()
-            }
-            records: list[Record] = [
-                Review(Key(scheme, key), who, verdict, cause, note, label, tuple(json.loads(replaces)), time, uid)
-                for _, uid, time, who, scheme, key, verdict, cause, note, label, replaces in rows["reviews"]
-            ]
-            records += [
-                Event(kind, who, json.loads(detail), time, uid) for _, uid, time, who, kind, detail in rows["events"]
-            ]
-            self._read_up_to |= {table: found[-1][0] for table, found in rows.items() if found}
-            return self.journal.add(records) if records else set()
+        return self._exchange([], [])
+
+    def _exchange(self, state: list[Row], records: Sequence[Record]) -> set[Key]:
+        """Writes and reads in one transaction, so that a refusal always means that nothing was saved."""
+        rows, news, last_read = list(map(layout.row_of, records)), list[Record](), {}
+        with self._turn:
+            with self._transaction(writing=bool(state or rows)) as database:
+                _insert(database, state, rows)
+                for table in self._last_read:
+                    for row in self._unread(database, table):
+                        news.append(layout.record_of(table, row[1:]))
+                        last_read[table] = row[:2]
+            self._last_read |= last_read
+            return self.journal.add(news) if news else set()
+
+    def _unread(self, database: sqlite3.Connection, table: str) -> list[Row]:
+        last = self._last_read[table]
+        rows = database.execute(f"SELECT * FROM {table} WHERE seq >= ? ORDER BY seq", last[:1]).fetchall()
+        if last[0] and (not rows or rows.pop(0)[:2] != last):
+            raise Refusal(
+                f"{self.path.name} was replaced by another copy while it was open, and was left as it is. "
+                "Save a copy under a new name to keep the reviews shown here, then merge the two."
+            )
+        return rows
 
     def save_as(self, path: Path, data: Path | None, settings: Settings) -> "Project":
         """A project already at `path` keeps its reviews and gains these."""
-        other = saved_project(path, data, settings)
-        other.append(list(self.journal.by_uid.values()))
-        return other
+        with suppress(Refusal):  # A copy is the way out when this file is lost or damaged.
+            self.refresh()
+        return saved_project(path, data, settings, list(self.journal.by_uid.values()), self.view)
 
 
-def saved_project(path: Path, data: Path | None, settings: Settings) -> Project:
-    if path.suffix != SUFFIX:
+def saved_project(
+    path: Path,
+    data: Path | None,
+    settings: Settings,
+    records: Sequence[Record] = (),
+    view: dict[str, Any] | None = None,
+) -> Project:
+    if path.suffix.lower() != SUFFIX:
         raise Refusal(f"A project's name must end in {SUFFIX}, and {path.name} does not.")
-    if not path.exists():
-        return Project.create(path, data, settings)
+    if not is_there(path):
+        with suppress(Taken):  # Another window was quicker.
+            return Project.create(path, data, settings, records, view)
     project = Project(path)
-    project.save(data, settings)
+    project.view |= view or {}
+    project.save(data, settings, records)
     return project
 
 
-def _state(path: Path, data: Path | None, settings: Settings, view: dict[str, Any]) -> dict[str, Any]:
-    def place(file: Path) -> dict[str, str]:
-        file, folder = file.resolve(), path.parent.resolve()
-        relative = Path(os.path.relpath(file, folder)) if file.drive == folder.drive else file
-        return {"relative": relative.as_posix(), "absolute": str(file)}
-
-    stated = settings.stated()
-    files = {name: place(Path(stated.pop(name))) for name in FILES if name in stated}
-    return {"data": data and place(data), "files": files, "settings": stated, "view": view}
+def _connect(path: Path, options: str) -> sqlite3.Connection:
+    """Unlike a plain name, a URI never creates the file."""
+    place = path.as_uri().removeprefix("file:")
+    # SQLite takes no host in a URI, so the server of a network share goes into the path.
+    place = place if place.startswith("///") else f"//{place}"
+    return sqlite3.connect(f"file:{place}?{options}", uri=True, timeout=PATIENCE_S)
 
 
-def _write_state(database: sqlite3.Connection, state: dict[str, Any]) -> None:
-    database.executemany("INSERT OR REPLACE INTO state VALUES (?, ?)", [(n, json.dumps(v)) for n, v in state.items()])
+def _insert(database: sqlite3.Connection, state: list[Row], records: list[tuple[str, Row]]) -> None:
+    for row in state:
+        database.execute("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", row)
+    for table, row in records:
+        database.execute(f"INSERT INTO {table} VALUES (NULL{', ?' * len(row)}) ON CONFLICT DO NOTHING", row)
 
 
-def _refusal(path: Path, error: Exception) -> Refusal:
+def _refusal(path: Path, error: Exception, *, writing: bool) -> Refusal:
     code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-    if code in _FAULTS:
-        return Refusal(f"Nothing was saved to {path.name}: {_FAULTS[code]}.")
-    return Refusal(
-        f"{path.name} is damaged, or is not a MissLens project ({error}). It was left as it is. "
-        "Restore a copy, or move it aside to start afresh."
-    )
+    if code not in _FAULTS:
+        return Refusal(
+            f"{path.name} is damaged, or is not a MissLens project ({error}). It was left as it is. "
+            "Restore a copy, or move it aside to start afresh."
+        )
+    if not writing:
+        return Refusal(f"{path.name} cannot be read: {_FAULTS[code]}.")
+    kind = ReadOnly if code in ("SQLITE_READONLY", "SQLITE_CANTOPEN") else Refusal
+    return kind(f"Nothing was saved to {path.name}: {_FAULTS[code]}.")
