@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from misslens.evaluation.arrays import Ints, Mask
+from misslens.evaluation.arrays import Floats, Ints, Mask
 from misslens.evaluation.dataset import NEGATIVE, POSITIVE, UNKNOWN
 
 CONSENSUS_RULES = ("majority", "any", "all")
@@ -39,19 +39,21 @@ def consensus(ratings: Ints, rule: str) -> Ints:
     return np.where(undecided, UNKNOWN, positive).astype(np.int8)
 
 
-def agreement(raters: tuple[str, ...], ratings: Ints) -> Agreement:
-    ratings = ratings[:, (ratings != UNKNOWN).any(axis=0)]
+def agreement(raters: tuple[str, ...], ratings: Ints, repeats: Floats | None = None) -> Agreement:
+    """`repeats` says how many cases each column of `ratings` stands for, in whole numbers."""
+    size = np.ones(ratings.shape[1]) if repeats is None else repeats
     yes, no = _votes(ratings)
+    complete = bool(((yes + no == len(raters)) | (yes + no == 0) | (size == 0)).all())
     twice = yes + no >= 2
-    yes, no = yes[twice], no[twice]
-    all_yes, all_no = float(yes.sum()), float(no.sum())
+    yes, no, size = yes[twice], no[twice], size[twice]
+    cases, all_yes, all_no = (float(np.sum(size * votes)) for votes in (1, yes, no))
     alpha = cohen = fleiss = None
     if all_yes and all_no:
-        clashes = float(np.sum(yes * no / (yes + no - 1)))
+        clashes = float(np.sum(size * yes * no / (yes + no - 1)))
         alpha = 1 - (all_yes + all_no - 1) * clashes / (all_yes * all_no)
-        if (ratings != UNKNOWN).all():
+        if complete:
             fleiss = 1 - (all_yes + all_no) * clashes / (all_yes * all_no)
         if len(raters) == 2:
-            first, second = ratings[:, twice].mean(axis=1)
-            cohen = float(1 - clashes / len(yes) / (first * (1 - second) + second * (1 - first)))
-    return Agreement(raters, len(yes), int(np.count_nonzero(yes * no)), alpha, cohen, fleiss)
+            first, second = np.average(ratings[:, twice], axis=1, weights=size)
+            cohen = float(1 - clashes / cases / (first * (1 - second) + second * (1 - first)))
+    return Agreement(raters, int(cases), int(size[yes * no > 0].sum()), alpha, cohen, fleiss)

@@ -45,6 +45,13 @@ def sums_from(values: Array) -> Floats:
     return sums
 
 
+def sums_before(values: Array) -> Floats:
+    """Element i is the sum of `values[:i]`, up to the sum of them all."""
+    sums = np.zeros(len(values) + 1)
+    np.cumsum(values, out=sums[1:])
+    return sums
+
+
 def ratio(top: Any, bottom: Any) -> Floats:
     """Division in which 0 below the line gives NaN."""
     top, bottom = np.broadcast_arrays(np.asarray(top, float), np.asarray(bottom, float))

@@ -110,7 +110,7 @@ class Audit:
     @property
     def recall(self) -> tuple[float, float] | None:
         tp, known = self.counts.tp, self.counts.positives
-        if not known:
+        if not known + self.hidden[0]:
             return None
         return tp / (known + self.hidden[1]), tp / (known + self.hidden[0])
 

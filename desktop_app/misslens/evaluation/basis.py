@@ -30,10 +30,8 @@ def typed_outcome(counts: Counts, model: CostModel, beta: float) -> Outcome:
 class Basis:
     def __init__(self, sweep: Sweep) -> None:
         self.sweep = sweep
-
-    @cached_property
-    def areas(self) -> tuple[Metric, Metric]:
-        return average_precision(self.sweep), roc_auc(self.sweep)
+        # Every outcome shows these, and they visit the positives: the first move of the threshold must not pay.
+        self.areas: tuple[Metric, Metric] = average_precision(sweep), roc_auc(sweep)
 
     @cached_property
     def curve(self) -> Curve:

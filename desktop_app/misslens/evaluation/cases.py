@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from misslens.evaluation.arrays import Floats, Ints, Mask, pick, run_starts
+from misslens.evaluation.arrays import Floats, Ints, Mask, pick, ratio, run_starts
 
 NOTHING = math.nan
 """The level that no score reaches."""
@@ -41,7 +42,11 @@ class Direction:
 
     def written(self, score: float, dtype: np.dtype[Any]) -> float:
         """A score as its column shows it: the shortest decimal that gives it back in that precision."""
-        return float(str(dtype.type(self.turned(score)))) + 0.0
+        with np.errstate(over="ignore"):
+            stored = dtype.type(self.turned(score))
+        short = float(str(stored))
+        # A typed threshold is rounded twice on its way to a float32, which can land on the neighbour.
+        return (short if dtype.type(short) == stored else float(stored)) + 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +58,7 @@ class Cases:
     cost_fp: Floats | None = None
     cost_fn: Floats | None = None
     excess: Floats | None = None
-    """How much of the case's weight, once flagged, lies beyond its day's capacity for false alarms."""
+    """What flagging the case adds to the load beyond its day's capacity: in alarms, or in their own costs."""
     row: Ints | None = None
     """Each case's source row, -1 for none. None when the cases are the rows."""
 
@@ -83,13 +88,21 @@ class Cases:
         return float(np.count_nonzero(which) if self.weight is None else self.weight[which].sum())
 
     def with_daily_capacity(self, day: Ints, capacity: float) -> "Cases":
-        """A day's most suspicious negatives are flagged first, so the same ones overflow at every threshold."""
+        """A day's most suspicious negatives are flagged first, so each adds the same overload at every threshold.
+
+        With per-case costs, an alarm beyond capacity is priced at the mean of that day's alarms.
+        """
         negatives = np.flatnonzero(~self.positive)
         order = negatives[np.lexsort((-self.score[negatives], day[negatives]))]
         weight = np.ones(len(order)) if self.weight is None else self.weight[order]
-        running = np.cumsum(weight)
-        starts = run_starts(day[order])
-        running -= np.repeat((running - weight)[starts], np.diff(starts, append=len(order)))
+        load = None if self.cost_fp is None else self.cost_fp[order] * weight
+        added = np.zeros(len(order))
+        for start, stop in pairwise([*run_starts(day[order]), len(order)]):
+            alarms = np.cumsum(weight[start:stop])
+            beyond = np.maximum(alarms - capacity, 0)
+            if load is not None:
+                beyond = np.nan_to_num(ratio(beyond * np.cumsum(load[start:stop]), alarms))
+            added[start:stop] = np.diff(beyond, prepend=0)
         excess = np.zeros(len(self))
-        excess[order] = np.clip(running - capacity, 0, weight)
+        excess[order] = added
         return replace(self, excess=excess)

@@ -26,8 +26,8 @@ def cautions_of(evaluation: Evaluation) -> list[Caution]:
 
 
 def _about_labels(evaluation: Evaluation, study: Study) -> Iterator[Caution]:
-    part, counts, metrics = study.part, evaluation.outcome.counts, evaluation.outcome.metrics
-    sweep, unlabelled = part.rows.sweep, part.unlabelled
+    part, counts = study.part, evaluation.outcome.counts
+    sweep, unlabelled, area = part.rows.sweep, part.unlabelled, part.rows.areas[1]
     hidden = int(unlabelled.index(evaluation.level))
     below_all_labels = unlabelled.index(sweep.lowest_flagged(-float("inf")), "right")
     if hidden and (not counts.unflagged or below_all_labels >= 0.95 * len(unlabelled.score) > FEW_POSITIVES):
@@ -40,10 +40,9 @@ def _about_labels(evaluation: Evaluation, study: Study) -> Iterator[Caution]:
         yield Caution("labels-only-for-alerts", text)
     if evaluation.settings.labels_independent == "no":
         yield Caution("circular-labels", "The labels depend on the detector, so they flatter it.")
-    elif (metrics.roc_auc.value or 0) > 1 - 1e-12 and counts.total >= 10:
+    elif (area.value or 0) > 1 - 1e-12 and sweep.positives.total + sweep.negatives.total >= 10:
         text = "The labels equal the detector's own decisions at some threshold. Check that they did not come from it."
         yield Caution("circular-labels", text)
-    area = part.rows.areas[1]
     if area.value is not None and area.value < 0.5 and part.dataset.query is None:
         text = f"Scores rank worse than chance (ROC area {coefficient(area.value)}). Check the direction and class."
         yield Caution("worse-than-chance", text)
@@ -86,8 +85,10 @@ def _about_counts(evaluation: Evaluation) -> Iterator[Caution]:
     if evaluation.held_out:
         held = evaluation.held_out.outcome
         yield from _too_few(held.counts.positives, held.metrics.recall, "held-out ")
-    if evaluation.basis and (why := evaluation.basis.sweep.no_intervals):
-        yield Caution("no-intervals", f"There is {why}.")
+        if not held.counts.positives:
+            yield Caution("few-positives", "The held-out data has no positives, so it says nothing about recall.")
+    if recall.reason:
+        yield Caution("no-intervals", f"There is {recall.reason}.")
 
 
 def _too_few(positives: float, recall: Metric, which: str) -> Iterator[Caution]:

@@ -73,12 +73,16 @@ def level_for_count(sweep: Sweep, cell: str, wanted: float) -> float:
 
     When no threshold gives that, the nearest does.
     """
-    if cell in ("fp", "tn"):
-        allowed = wanted if cell == "fp" else sweep.negatives.total - wanted
-        return sweep.loosest_where(lambda counts: counts.fp <= allowed)
-    needed = wanted if cell == "tp" else sweep.positives.total - wanted
-    step = bisect_left(sweep.steps.tp, needed * (1 - TIE))
-    return float(sweep.steps.level[min(step, sweep.reachable - 1)])
+    negatives, steps = sweep.negatives.total, sweep.steps
+    if cell == "fp":
+        return sweep.loosest_where(lambda counts: counts.fp <= wanted * (1 + TIE))
+    if cell == "tn":
+        return sweep.loosest_where(lambda counts: counts.tn >= min(wanted, negatives) * (1 - TIE))
+    if cell == "tp":
+        step = bisect_left(steps.tp, wanted * (1 - TIE))
+    else:
+        step = bisect_left(steps.fn, True, key=lambda misses: misses <= wanted * (1 + TIE))
+    return float(steps.level[min(step, sweep.reachable - 1)])
 
 
 @dataclass(frozen=True)

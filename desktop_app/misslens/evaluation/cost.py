@@ -54,8 +54,10 @@ class CostModel:
         """The cost of the false alarms and of the misses. An alarm past capacity is charged at the alarms' mean."""
         load = tally.alarm_load
         if overload and self.capacity is not None:
-            excess = tally.excess if self.daily else np.maximum(tally.fp - self.capacity, 0)
-            load = load + (self.overload_factor - 1) * excess * np.nan_to_num(ratio(load, tally.fp))
+            excess = tally.excess
+            if not self.daily:
+                excess = np.maximum(tally.fp - self.capacity, 0) * np.nan_to_num(ratio(load, tally.fp))
+            load = load + (self.overload_factor - 1) * excess
         return self.false_alarm * load, self.miss * tally.miss_load
 
     def cost(self, tally: Tally, *, overload: bool = True) -> Cost:

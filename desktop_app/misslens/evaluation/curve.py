@@ -70,6 +70,7 @@ def curve_of(sweep: Sweep) -> Curve:
     even = np.linspace(low, high, _POINTS)
     near = [r.score[np.minimum(r.index(even), len(r.score) - 1)] for r in classes if len(r.score)]
     levels = np.unique(np.concatenate([stops, *near]))
+    stops, levels = stops[sweep.reaches(stops)], levels[sweep.reaches(levels)]
     return Curve(np.append(stops, nothing), sweep.tally(np.append(levels, nothing)), _scale(sweep, stops, low, high))
 
 

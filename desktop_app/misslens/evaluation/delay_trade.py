@@ -48,9 +48,8 @@ def delay_trade(incidents: "Incidents", most: int = MOST_POINTS) -> DelayTrade:
 
 def _levels(incidents: "Incidents", most: int) -> Floats:
     """A first alert moves only at a record score; any other level just adds false alarms."""
-    levels = incidents.distinct_records
-    if incidents.basis.sweep.direction.strict:
-        levels = levels[levels > -np.inf]
+    levels: Floats = incidents.distinct_records
+    levels = levels[incidents.basis.sweep.reaches(levels)]
     if len(levels) > most:
         # Half are spread by rank, and half by the order of magnitude of the false alarms, as a plot shows them.
         negatives = incidents.basis.sweep.negatives.score
@@ -59,4 +58,4 @@ def _levels(incidents: "Incidents", most: int) -> Floats:
             alarms = np.geomspace(1, len(negatives), most // 2).round().astype(np.int64)
             places.append(np.minimum(np.searchsorted(levels, negatives[-alarms], "right"), len(levels) - 1))
         levels = levels[np.unique(np.concatenate(places))]
-    return levels[::-1]
+    return np.flip(levels)

@@ -1,6 +1,6 @@
 """Finding incidents among the rows: by id, by runs of positives, or from a log."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,12 +19,19 @@ class Stretches:
     start: Ints
     stop: Ints
 
-    def covered(self, rows: int) -> Mask:
+    def _within(self, start: Ints, stop: Ints) -> Ints:
         size = len(self.order) + 1
-        depth = np.cumsum(np.bincount(self.start, minlength=size) - np.bincount(self.stop, minlength=size))
+        return np.flatnonzero(np.cumsum(np.bincount(start, minlength=size) - np.bincount(stop, minlength=size)))
+
+    def covered(self, rows: int) -> Mask:
         covered = np.zeros(rows, bool)
-        covered[self.order[depth[:-1] > 0]] = True
+        covered[self.order[self._within(self.start, self.stop)]] = True
         return covered
+
+    def neighbours(self) -> tuple[Ints, Ints]:
+        """Each row and the next one in the same stretch."""
+        at = self._within(self.start, np.maximum(self.start, self.stop - 1))
+        return self.order[at], self.order[at + 1]
 
     def count(self, rows: Mask, incidents: int, stop: Ints | None = None) -> Ints:
         """How many of these rows each incident has."""
@@ -55,11 +62,11 @@ class Episodes:
     @cached_property
     def owner(self) -> Ints:
         """Each row's incident, or -1. Where incidents overlap, the one that began last."""
-        body, owner = self.body, np.full(len(self.clock), -1, np.int32)
+        body, rows = self.body, len(self.clock)
         along = np.full(len(body.order), -1, np.int32)
         reach: list[int] = []
         # From the last start to the first, each stretch fills only what later ones left free.
-        for stretch in np.argsort(body.start, kind="stable")[::-1]:
+        for stretch in np.lexsort((self.onset[body.incident], body.start))[::-1]:
             start, stop = int(body.start[stretch]), int(body.stop[stretch])
             position = start
             while reach and reach[-1] < stop:
@@ -68,8 +75,36 @@ class Episodes:
                 position = max(position, taken_to)
             along[position:stop] = body.incident[stretch]
             reach += [max(position, stop), start]
-        owner[body.order[along >= 0]] = along[along >= 0]
+        owner = np.full(rows, -1, np.int32)
+        # A log with incidents of one entity and of all lists the rows twice, once for each kind.
+        for listing in (slice(rows), slice(rows, None)):
+            inside = along[listing] >= 0
+            row, incident = body.order[listing][inside], along[listing][inside]
+            later = (owner[row] < 0) | (self.onset[incident] > self.onset[owner[row]])
+            owner[row[later]] = incident[later]
         return owner
+
+    @cached_property
+    def nearest_row(self) -> Ints:
+        """The first row or, for an incident without rows, its entity's next or last one. -1 if there is none."""
+        body, entity = self.body, self.dataset.entity
+        if (self.first_row >= 0).all():
+            return self.first_row
+        after, before = (body.order[np.clip(at, 0, len(body.order) - 1)] for at in (body.start, body.start - 1))
+        if entity is None:
+            return after
+        own = (self.entity < 0) | (entity.codes[after] == self.entity)
+        return np.where(self.entity == 0, -1, np.where(own, after, before))
+
+    def grouped(self, grouping: Grouping) -> Grouping:
+        """With a code for each incident: its first row's or, by entity, the one that the log names."""
+        if grouping.incident_codes is not None:
+            return grouping
+        entity = self.dataset.entity
+        rows = self.first_row
+        if entity is not None and entity.name == grouping.name:
+            rows = np.where(self.entity > 0, self.nearest_row, rows)
+        return replace(grouping, incident_codes=np.where(rows >= 0, grouping.codes[rows], 0))
 
     def name(self, number: int) -> str:
         dataset, row = self.dataset, int(self.first_row[number])

@@ -210,6 +210,8 @@ class Evaluation:
             threshold, how = as_number(self.settings.compare_threshold), "as given"
         elif self.study.rival_proposed is not None:
             threshold, how = self.study.rival_proposed[0], "by the same rule"
+        elif self.settings.top is not None:
+            threshold, how = self.threshold, "at the same rank"
         else:
             level = pair.second.loosest_where(lambda counts: counts.fp <= first.outcome.counts.fp)
             threshold, how = pair.second.threshold(level), "to raise no more false alarms"

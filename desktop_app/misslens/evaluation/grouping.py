@@ -115,9 +115,12 @@ class Calendar:
         return days if self.period == "day" else (days + 3) // 7
 
     def start(self, number: int) -> date:
+        """A period that would begin after the year 9999 begins on its last day."""
         if self.period == "month":
-            return date(1970 + number // 12, number % 12 + 1, 1)
-        return _EPOCH + timedelta(days=number if self.period == "day" else number * 7 - 3)
+            return date(1970 + number // 12, number % 12 + 1, 1) if 1970 + number // 12 <= date.max.year else date.max
+        return _EPOCH + timedelta(
+            days=min(number if self.period == "day" else number * 7 - 3, (date.max - _EPOCH).days)
+        )
 
     def name(self, number: int) -> str:
         start = self.start(number)

@@ -13,6 +13,8 @@ from misslens.evaluation.dataset import NEGATIVE
 from misslens.evaluation.delay_trade import DelayTrade, delay_trade
 from misslens.evaluation.episodes import Episodes, Stretches
 from misslens.evaluation.grouping import DAY
+from misslens.evaluation.numerals import quoted
+from misslens.evaluation.refusal import Refusal
 
 _BLOCK = 1024
 
@@ -104,7 +106,9 @@ def incident_units(
         chances += part.count(scored, len(episodes), stop)
 
     times = episodes.clock[scored]
-    units = _units(episodes, numbers, score, rows, _quiet_rows(episodes, rows, quiet, window), weighed=window is None)
+    units = _units(episodes, numbers, score, rows, _quiet_rows(episodes, rows, quiet, window), weighed=not window)
+    if (costs := _miss_costs(episodes, numbers, rows, keep)) is not None:
+        units = replace(units, cost_fn=np.append(costs, np.zeros(len(units) - len(numbers))))
     return Incidents(
         episodes,
         numbers,
@@ -179,22 +183,31 @@ def _units(episodes: Episodes, numbers: Ints, score: Floats, rows: Cases, quiet:
     def joined(head: Floats | float, tail: Floats | None) -> Floats | None:
         return None if tail is None else np.concatenate([np.broadcast_to(head, len(numbers)), tail])
 
-    cases = Cases(
+    return Cases(
         np.concatenate([score, rows.score[quiet]]),
         np.arange(len(numbers) + len(quiet)) < len(numbers),
         weight=joined(1.0, pick(rows.weight, quiet) if weighed else None),
         cost_fp=joined(0.0, pick(rows.cost_fp, quiet)),
         row=np.concatenate([episodes.first_row[numbers], quiet]),
     )
-    log = episodes.dataset.log
+
+
+def _miss_costs(episodes: Episodes, numbers: Ints, rows: Cases, keep: Mask) -> Floats | None:
+    """From the log, else each incident's dearest row. Rows that are filtered or held out have no say."""
+    log, body = episodes.dataset.log, episodes.body
     if log is not None and log.cost_fn is not None:
-        return replace(cases, cost_fn=joined(log.cost_fn[numbers], np.zeros(len(quiet))))
+        return log.cost_fn[numbers]
     if rows.cost_fn is None:
-        return cases
-    dearest, body = np.zeros(len(episodes)), episodes.body
-    incident, row = _candidates(body, body.incident, rows.cost_fn[body.order])
-    np.fmax.at(dearest, incident, rows.cost_fn[row])
-    return replace(cases, cost_fn=joined(dearest[numbers], np.zeros(len(quiet))))
+        return None
+    if len(rowless := numbers[episodes.first_row[numbers] < 0]):
+        raise Refusal(
+            f"Incident {quoted(episodes.name(int(rowless[0])))} has no rows to take the cost of its miss from.",
+            "Name a column of the incident log with --cost-fn-column, or give one cost with --cost-fn.",
+        )
+    dearest, cost = np.zeros(len(episodes)), np.where(keep, rows.cost_fn, 0.0)
+    incident, row = _candidates(body, body.incident, cost[body.order])
+    np.fmax.at(dearest, incident, cost[row])
+    return dearest[numbers]
 
 
 @dataclass(frozen=True, eq=False)

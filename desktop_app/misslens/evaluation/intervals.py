@@ -83,5 +83,6 @@ def unusual_rates(hits: Floats, trials: Floats) -> Floats:
 def mcnemar_mid_p(one: float, other: float) -> float:
     """Two-sided, from the numbers of cases on which only one, or only the other, detector flags."""
     fewer, trials = min(one, other), one + other
-    at_most, at_least = binomial_tails(fewer, trials, 0.5)
-    return min(1.0, float(at_most + 1 - at_least))
+    # Two lower tails are added, since one minus an upper tail would lose a small p-value to rounding.
+    below = binomial_tails(fewer - 1, trials, 0.5)[0] if fewer else 0.0
+    return min(1.0, float(binomial_tails(fewer, trials, 0.5)[0] + below))

@@ -84,7 +84,8 @@ def _f1(counts: Counts) -> Metric:
 
 def _f_beta(counts: Counts, beta: float) -> Metric:
     def value(cells: Counts) -> float:
-        return (1 + beta**2) * cells.tp / ((1 + beta**2) * cells.tp + beta**2 * cells.fn + cells.fp)
+        caught = (1 + beta**2) * cells.tp
+        return caught / (caught + beta**2 * cells.fn + cells.fp) if caught else 0.0
 
     if counts.alerts + counts.fn == 0:
         return Metric(reason="no alerts and no positives")
@@ -93,8 +94,10 @@ def _f_beta(counts: Counts, beta: float) -> Metric:
 
 def _mcc(counts: Counts) -> Metric:
     def value(cells: Counts) -> float:
-        spread = math.sqrt(cells.alerts * cells.unflagged) * math.sqrt(cells.positives * cells.negatives)
-        return max(-1.0, min(1.0, (cells.tp * cells.tn - cells.fp * cells.fn) / spread))
+        # The geometric mean of informedness and markedness. Rates, unlike products of cells, suit any scale.
+        informed = cells.tp / cells.positives - cells.fp / cells.negatives
+        marked = cells.tp / cells.alerts - cells.fn / cells.unflagged
+        return math.copysign(math.sqrt(abs(informed * marked)), informed)
 
     margins = {
         NO_CASES: counts.total,

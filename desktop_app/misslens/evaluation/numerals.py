@@ -41,7 +41,10 @@ def percent(share: float) -> str:
 
 
 def coefficient(value: float) -> str:
-    return f"{_rounded(Decimal(repr(float(value))), 3):f}"
+    """Three decimals, or more where three would pass for a perfect 1."""
+    number = Decimal(repr(float(value)))
+    places = next((places for places in range(3, 10) if abs(_rounded(number, places)) != 1), 3)
+    return f"{_rounded(number, places) + 0:f}"
 
 
 def p_value(p: float) -> str:
@@ -88,7 +91,7 @@ def read_duration(text: str) -> int | None:
         return 0
     if not re.fullmatch(f"(?:{_DURATION_PART})+", text):
         return None
-    return round(sum(float(size) * _SECONDS[unit[0]] for size, unit in re.findall(_DURATION_PART, text)) * 1e6)
+    return round(sum(Decimal(size) * _SECONDS[unit[0]] for size, unit in re.findall(_DURATION_PART, text)) * 10**6)
 
 
 def read_number(text: str) -> float:

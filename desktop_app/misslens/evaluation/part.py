@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from misslens.evaluation.arrays import Floats, Ints, Mask
+from misslens.evaluation.arrays import Floats, Ints, Mask, pick
 from misslens.evaluation.basis import Basis
 from misslens.evaluation.cases import Cases, Direction
 from misslens.evaluation.cost import CostModel
@@ -33,6 +33,8 @@ class Part:
     """Labelled positive, but not counted for lack of a score."""
     incidents: Incidents | None
     by_incident: Basis | None
+    counts_unscored: bool
+    """Whether a labelled row with no score counts as not flagged."""
 
     @property
     def direction(self) -> Direction:
@@ -90,7 +92,8 @@ def part_of(
         direction.turned(dataset.score), dataset.label == POSITIVE, dataset.weight, dataset.cost_fp, dataset.cost_fn
     )
     scored, labelled = ~np.isnan(dataset.score), keep & (dataset.label != UNKNOWN)
-    evaluated = labelled if settings.unscored == "unflagged" or dataset.query is not None else labelled & scored
+    counts_unscored = settings.unscored == "unflagged" or dataset.query is not None
+    evaluated = labelled if counts_unscored else labelled & scored
     read = len(dataset) if member is None else int(np.count_nonzero(member))
     kept, known, counted = (int(np.count_nonzero(mask)) for mask in (keep, labelled, evaluated))
     cases = everything.subset(evaluated)
@@ -108,14 +111,16 @@ def part_of(
             read_duration(text) if text else None for text in (settings.deadline, settings.quiet_window)
         )
         incidents = incident_units(episodes, everything, keep, chosen, deadline, window, basis)
+    unlabelled = np.flatnonzero(keep & ~labelled & scored) if kept > known else np.zeros(0, int)
     return Part(
         dataset,
         keep,
         evaluated,
         RowAccount(read, counted, kept - known, known - counted, read - kept),
         basis(cases),
-        Ranked(everything.score[keep & ~labelled & scored] if kept > known else everything.score[:0].copy()),
+        Ranked(everything.score[unlabelled], pick(dataset.weight, unlabelled)),
         everything.weighed(labelled & ~evaluated & everything.positive) if known > counted else 0,
         incidents,
         None if incidents is None else incidents.basis,
+        counts_unscored,
     )

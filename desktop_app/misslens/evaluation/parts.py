@@ -1,11 +1,12 @@
 """All the sorting that a dataset needs, done once: it outlives changes of threshold, flat cost and breakdown."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from misslens.evaluation.agreement import CONSENSUS_RULES, Agreement, agreement, consensus
-from misslens.evaluation.arrays import Mask
+from misslens.evaluation.arrays import Mask, pick
 from misslens.evaluation.breakdown import Breakdown
 from misslens.evaluation.cases import Cases
 from misslens.evaluation.comparison import Pair
@@ -60,7 +61,10 @@ def _with_episodes(dataset: Dataset, settings: Settings) -> tuple[Dataset, Episo
 def _ranked(dataset: Dataset, settings: Settings) -> tuple[Dataset, Run | None]:
     if dataset.query is None:
         return dataset, None
-    return as_run(dataset, dataset.query, lower=settings.lower_is_positive, by_rank=settings.top is not None)
+    ranked = partial(as_run, query=dataset.query, lower=settings.lower_is_positive, by_rank=settings.top is not None)
+    if dataset.rival is not None and settings.top is not None:
+        dataset = replace(dataset, rival=ranked(replace(dataset, score=dataset.rival))[0].score)
+    return ranked(dataset)
 
 
 def parts_of(dataset: Dataset, second_file: Dataset | None, settings: Settings) -> Parts:
@@ -85,11 +89,12 @@ def parts_of(dataset: Dataset, second_file: Dataset | None, settings: Settings) 
     _refuse_empty(validation, held_out, settings)
 
     ratings = None if dataset.ratings is None else dataset.ratings[:, validation.keep]
+    repeats = None if ratings is None or validation.rows.sweep.no_intervals else pick(dataset.weight, validation.keep)
     return Parts(
         validation,
         held_out,
         _rivalry(validation, settings, member, episodes, chosen),
-        None if ratings is None else agreement(settings.rater, ratings),
+        None if ratings is None else agreement(settings.rater, ratings, repeats),
         _by_rater(validation, settings),
         _queries(validation, run),
         dataset.cautions + _overlap(validation, held_out),
@@ -149,7 +154,7 @@ def _by_rater(part: Part, settings: Settings) -> dict[str, Sweep]:
     labels = dict(zip(settings.rater, dataset.ratings, strict=True))
     labels |= {f"Consensus: {rule}": consensus(dataset.ratings, rule) for rule in CONSENSUS_RULES}
     score = direction.turned(dataset.score)
-    usable = part.keep if settings.unscored == "unflagged" else part.keep & ~np.isnan(score)
+    usable = part.keep if part.counts_unscored else part.keep & ~np.isnan(score)
     return {
         name: Sweep(
             Cases(score, label == POSITIVE, dataset.weight).subset(usable & (label != UNKNOWN)),

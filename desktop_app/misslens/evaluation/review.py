@@ -1,7 +1,7 @@
 """What reviews add up to: causes of misses, and the counts after label corrections."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 
 from misslens.evaluation.agreement import Agreement, agreement
 from misslens.evaluation.arrays import Floats, Ints, Mask
-from misslens.evaluation.audit import Audit, hidden_misses, tally_bands
+from misslens.evaluation.audit import Audit, Band, hidden_misses, tally_bands
 from misslens.evaluation.cost import CostModel
 from misslens.evaluation.counts import Counts, plain
 from misslens.evaluation.dataset import NEGATIVE, POSITIVE, UNKNOWN
@@ -85,7 +85,7 @@ class Reviewed:
         self.weight = np.ones(len(rows)) if dataset.weight is None else dataset.weight[rows]
         self.miss_load = self.weight if dataset.cost_fn is None else self.weight * dataset.cost_fn[rows]
         self.counted: Mask = is_row & part.evaluated[rows]
-        self.countable: Mask = self.counted | (is_row & part.keep[rows] & ~np.isnan(self.score))
+        self.countable: Mask = is_row & part.keep[rows] & (part.counts_unscored | ~np.isnan(self.score))
         if unit == "incidents":
             self._as_incident_units(rows, is_row)
 
@@ -171,16 +171,18 @@ class Reviewed:
         sample, sweep = self.sample, self.part.rows.sweep
         if sample is None:
             return None
-        bands = tally_bands(sample.populations, self._answers(sample.cases))
-        hidden, tally = hidden_misses(bands), sweep.tally(sweep.level(sample.threshold))
+        hidden, tally = hidden_misses(self._bands), sweep.tally(sweep.level(sample.threshold))
         # With per-case costs, a hidden miss is priced at the mean of the labelled positives.
         price = model.miss * sweep.positives.cost_below(len(sweep.positives.score)) / (sweep.positives.total or 1)
         known = model.cost(tally).total
         price = price if sweep.cases.cost_fn is not None else model.miss
         cost = (plain(known + price * hidden[0]), plain(known + price * hidden[1]))
-        return Audit(sample.threshold, sample.seed, bands, hidden, tally.counts(), cost)
+        return Audit(sample.threshold, sample.seed, self._bands, hidden, tally.counts(), cost)
 
-    def _answers(self, cases: Sequence[tuple[int | None, int]]) -> list[tuple[int, bool | None]]:
+    @cached_property
+    def _bands(self) -> tuple[Band, ...]:
+        assert self.sample is not None
         answers = {POSITIVE: True, NEGATIVE: False, DROPPED: False}
-        reviews = ((band, None if handle is None else self.reviews.get(handle)) for handle, band in cases)
-        return [(band, answers.get(review.said) if review else None) for band, review in reviews]
+        reviews = ((band, None if handle is None else self.reviews.get(handle)) for handle, band in self.sample.cases)
+        sample = [(band, answers.get(review.said) if review else None) for band, review in reviews]
+        return tally_bands(self.sample.populations, sample)

@@ -160,6 +160,9 @@ class Settings:
                 raise Refusal(f"{' and '.join(map(option_name, chosen))} cannot be used together.", "Give one.")
             if chosen:
                 values |= {name: _FIELDS[name].default for name in rivals if name != chosen[0]}
+        for levels, column in _LEVELS.items():
+            if column in values and values[column] is None:
+                values.setdefault(levels, ())
         return replace(self, **values)
 
     def stated(self) -> dict[str, Any]:
@@ -210,11 +213,13 @@ _RIVALS = (
     ("labels", "qrels"),
     ("label", "rater"),
 )
+_LEVELS = {"cost_fp_level": "cost_fp_column", "cost_fn_level": "cost_fn_column"}
 _NEEDS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(
         ("from_", "until", "period", "held_out_from", "incidents", "deadline", "lead", "quiet_window"), ("time",)
     ),
     **dict.fromkeys(("top", "min_grade"), ("query", "qrels")),
+    **{levels: (column,) for levels, column in _LEVELS.items()},
     "unit": INCIDENT_SOURCES,
     "unlisted": ("labels",),
     "split": ("held_out_value",),

@@ -5,6 +5,8 @@ import numpy as np
 from misslens.evaluation.arrays import Ints, Mask
 from misslens.evaluation.dataset import POSITIVE, Dataset
 from misslens.evaluation.episodes import Episodes
+from misslens.evaluation.numerals import counted, percent, read_duration
+from misslens.evaluation.refusal import Refusal
 from misslens.evaluation.settings import Settings
 
 
@@ -13,24 +15,47 @@ def held_out_rows(dataset: Dataset, settings: Settings, episodes: Episodes | Non
         return dataset.times.instant >= dataset.held_out_from
     if settings.held_out_share is None:
         return dataset.held_out
-    group = _groups(dataset, episodes)
+    group = _groups(dataset, settings, episodes)
     present = np.bincount(group) > 0
     has_positive = np.bincount(group[dataset.label == POSITIVE], minlength=len(present)) > 0
     generator, held = np.random.default_rng(settings.seed), np.zeros(len(present), bool)
     for stratum in (np.flatnonzero(has_positive), np.flatnonzero(present & ~has_positive)):
         held[generator.choice(stratum, round(settings.held_out_share * len(stratum)), replace=False)] = True
+    groups = int(np.count_nonzero(present))
+    if groups < len(dataset) and np.count_nonzero(held) in (0, groups):
+        raise Refusal(
+            f"The rows that must stay together, by incident or entity, form {counted(groups, 'group')}: "
+            f"too few to hold out {percent(settings.held_out_share)}.",
+            "Split by date with --held-out-from, or name smaller groups with --keep-together.",
+        )
     return held[group]
 
 
-def _groups(dataset: Dataset, episodes: Episodes | None) -> Ints:
+def _groups(dataset: Dataset, settings: Settings, episodes: Episodes | None) -> Ints:
     """A number per row, shared by rows that must stay on one side."""
-    shared = dataset.together or dataset.entity or dataset.query
-    own = np.arange(len(dataset))
-    if shared is not None:
-        return np.where(shared.codes > 0, shared.codes, len(shared.values) + own)
-    if episodes is not None:
-        return np.where(episodes.owner >= 0, episodes.owner, len(episodes) + own)
-    return own
+    group: Ints = np.arange(len(dataset))
+    window = read_duration(settings.quiet_window or "0")
+    if episodes is not None and window and dataset.times is not None:
+        group = np.unique(dataset.times.wall // window, return_inverse=True)[1]
+    if (shared := dataset.together or dataset.entity or dataset.query) is not None:
+        group = np.where(shared.codes > 0, shared.codes, len(shared.values) + group)
+    return group if episodes is None else _joined_by_incidents(group, episodes)
+
+
+def _joined_by_incidents(group: Ints, episodes: Episodes) -> Ints:
+    """Incidents can overlap, span entities and have lead rows, so each joins all the groups that it touches."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links, lead = [episodes.body.neighbours()], episodes.lead
+    if lead is not None:
+        both = (lead.start < lead.stop) & (episodes.first_row >= 0)
+        links += [lead.neighbours(), (lead.order[lead.start[both]], episodes.first_row[both])]
+    one, other = (group[np.concatenate(rows)] for rows in zip(*links, strict=True))
+    apart, size = one != other, int(group.max()) + 1
+    graph = coo_array((np.ones(np.count_nonzero(apart), bool), (one[apart], other[apart])), shape=(size, size))
+    joined: Ints = connected_components(graph, directed=False)[1][group]
+    return joined
 
 
 def incidents_in_scope(episodes: Episodes) -> Mask:
@@ -45,11 +70,11 @@ def incidents_in_scope(episodes: Episodes) -> Mask:
 
 
 def held_out_incidents(episodes: Episodes, held_rows: Mask) -> Mask:
-    """By onset for a split by date; otherwise an incident goes with its first row."""
+    """By onset for a split by date; otherwise an incident goes with its first row, or the nearest if it has none."""
     boundary = episodes.dataset.held_out_from
     if boundary is not None:
         return episodes.onset >= boundary
-    return (episodes.first_row >= 0) & held_rows[episodes.first_row]
+    return (episodes.nearest_row >= 0) & held_rows[episodes.nearest_row]
 
 
 def logged_for_second_file(main: Episodes, second: Episodes) -> Mask:

@@ -60,7 +60,8 @@ def study_of(
         if earlier and name in earlier.breakdowns:
             breakdowns[name] = earlier.breakdowns[name]
         else:
-            groups = grouping(name) if len(columns) == 1 else crossed(*map(grouping, columns))
+            parents = [_for_unit(grouping(column), part, unit) for column in columns]
+            groups = parents[0] if len(parents) == 1 else crossed(*parents)
             breakdowns[name] = Breakdown(sweep.cases, groups, part.incident_numbers(unit))
 
     calendar = earlier.calendar if earlier else None
@@ -74,7 +75,13 @@ def study_of(
     best = {
         name: cheapest(part.basis(name).sweep, model) for name in ("rows", "incidents")[: 1 + bool(part.by_incident)]
     }
+    if parts.rivalry is not None:
+        _ = parts.rivalry.pairs[unit].roc_auc  # It visits every case, so it is worked out with the study.
     return Study(parts, unit, model, best, proposed, _rival_proposed(parts, settings, model), breakdowns, calendar)
+
+
+def _for_unit(grouping: Grouping, part: Part, unit: str) -> Grouping:
+    return part.incidents.episodes.grouped(grouping) if unit == "incidents" and part.incidents is not None else grouping
 
 
 def _rival_proposed(parts: Parts, settings: Settings, model: CostModel) -> tuple[float | None] | None:

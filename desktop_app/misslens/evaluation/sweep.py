@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from misslens.evaluation.arrays import Floats, Mask, pick, run_starts, sums_from
+from misslens.evaluation.arrays import Floats, Mask, pick, run_starts, sums_before, sums_from
 from misslens.evaluation.cases import NOTHING, Cases, Direction
 from misslens.evaluation.counts import Counts
 
@@ -34,6 +34,9 @@ class Ranked:
         self.weight = None if weight is None else weight[:scored]
         self._weight_from = None if weight is None else sums_from(weight[:scored])
         self._cost_from = None if cost is None else sums_from(cost[:scored])
+        # Summed from both ends, since a difference would lose a small side's digits to a large one.
+        self._weight_before = None if weight is None else sums_before(weight[:scored])
+        self._cost_before = None if cost is None else sums_before(cost[:scored])
         self._excess_from = None if excess is None else sums_from(excess[:scored])
         self.never = len(score) - scored if weight is None else float(weight[scored:].sum())
         self.total = float(self.weight_from(0) + self.never)
@@ -47,14 +50,14 @@ class Ranked:
         return len(self.score) - index if self._weight_from is None else self._weight_from[index]
 
     def weight_below(self, index: Any) -> Any:
-        return self.weight_from(0) - self.weight_from(index) + self.never
+        return (index if self._weight_before is None else self._weight_before[index]) + self.never
 
     def cost_from(self, index: Any) -> Any:
         """The cases' own costs where they have them, else their weight."""
         return self.weight_from(index) if self._cost_from is None else self._cost_from[index]
 
     def cost_below(self, index: Any) -> Any:
-        return self.cost_from(0) - self.cost_from(index) + self._never_cost
+        return self.weight_below(index) if self._cost_before is None else self._cost_before[index] + self._never_cost
 
     def excess_from(self, index: Any) -> Any:
         return None if self._excess_from is None else self._excess_from[index]
@@ -122,8 +125,12 @@ class Sweep:
 
     @cached_property
     def reachable(self) -> int:
-        """How many steps a threshold can give: none lies strictly below minus infinity."""
-        return len(self.steps.level) - bool(self.direction.strict and self.steps.level[-1] == -np.inf)
+        """How many of the steps a threshold can give."""
+        return len(self.steps.level) - (not self.reaches(self.steps.level[-1]))
+
+    def reaches(self, level: Any) -> Any:
+        """Whether a threshold can give this level: none lies strictly below minus infinity."""
+        return np.not_equal(level, -np.inf) | (not self.direction.strict)
 
     @cached_property
     def finite_range(self) -> tuple[float, float] | None:
@@ -169,13 +176,13 @@ class Sweep:
         if stricter:
             return self._lowest(self.lowest_flagged(level), "right")
         below = self.next_below(level)
-        return level if below is None else below
+        return level if below is None or not self.reaches(below) else below
 
     def loosest_where(self, holds: Callable[[Counts], bool]) -> float:
         """The lowest score at which `holds` is true. It must stay true at every stricter level."""
         found = []
         for ranked in (self.positives, self.negatives):
-            index = bisect_left(ranked.score, True, key=lambda score: holds(self.counts(score)))
+            index = bisect_left(ranked.score, True, key=lambda score: self.reaches(score) and holds(self.counts(score)))
             found += list(ranked.score[index : index + 1])
         return float(min(found)) if found else NOTHING
 

@@ -5,6 +5,7 @@ import numpy as np
 from misslens.evaluation.arrays import Floats, Ints, Mask
 from misslens.evaluation.dataset import Dataset
 from misslens.evaluation.episodes import in_time_order
+from misslens.evaluation.grouping import NO_TIME
 
 _BLOCK = 64
 
@@ -13,7 +14,7 @@ class Timeline:
     def __init__(self, dataset: Dataset, keep: Mask, entity: int | None = None) -> None:
         """The kept rows of one entity, or of all."""
         assert dataset.times is not None
-        keep = keep & ~np.isnan(dataset.score)
+        keep = keep & ~np.isnan(dataset.score) & (dataset.times.wall != NO_TIME)
         if entity is not None and dataset.entity is not None:
             keep &= dataset.entity.codes == entity
         wall, score = dataset.times.wall, dataset.score
@@ -33,9 +34,19 @@ class Timeline:
         if stop - start <= 2 * columns:
             return self.wall[start:stop], self.score[start:stop]
         cuts = np.searchsorted(self.wall, np.linspace(since, until, columns, endpoint=False).astype(np.int64))
-        block, lows, highs = 1, self.score, self.score
-        if stop - start > 4 * _BLOCK * columns:
-            block, lows, highs = _BLOCK, self._lows, self._highs
-        cuts, stop = np.unique(np.clip(np.append(start, cuts), start, stop - 1) // block), -(-stop // block)
-        extremes = np.minimum.reduceat(lows[:stop], cuts), np.maximum.reduceat(highs[:stop], cuts)
-        return np.repeat(self.wall[cuts * block], 2), np.column_stack(extremes).ravel()
+        # The rows just outside the span only lead the line in and out, so each stands alone.
+        cuts = np.unique(np.clip([start, *cuts, np.searchsorted(self.wall, until, "right"), stop], start, stop))
+        lows = self._extremes(np.minimum, self._lows, cuts[:-1], cuts[1:])
+        highs = self._extremes(np.maximum, self._highs, cuts[:-1], cuts[1:])
+        return np.repeat(self.wall[cuts[:-1]], 2), np.column_stack([lows, highs]).ravel()
+
+    def _extremes(self, extreme: np.ufunc, of_blocks: Floats, start: Ints, stop: Ints) -> Floats:
+        """Of each range of rows: its ends row by row, and the whole blocks between them from their summaries."""
+        steps = np.arange(_BLOCK)
+        ends = np.hstack([start[:, None] + steps, stop[:, None] - 1 - steps])
+        found: Floats = extreme.reduce(self.score[np.clip(ends, start[:, None], stop[:, None] - 1)], axis=1)
+        first, last = -(-start // _BLOCK), (stop - 1) // _BLOCK
+        if (whole := first < last).any():
+            bounds = np.column_stack([first[whole], last[whole]]).ravel()
+            found[whole] = extreme(found[whole], extreme.reduceat(of_blocks[: bounds[-1] + 1], bounds)[::2])
+        return found

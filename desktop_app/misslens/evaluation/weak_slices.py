@@ -197,7 +197,8 @@ def restates(cases: Cases, codes: Ints) -> str | None:
     sample = np.concatenate([positives, negatives])
     _, code, sizes = np.unique(codes[sample], return_inverse=True, return_counts=True)
     if len(sizes) < 2:
-        return "it has one value"
+        # The sample can pass over a rare value.
+        return None if (codes != codes[:1]).any() else "it has one value"
     if len(positives) and len(negatives) and not np.isin(codes[positives], codes[negatives]).any():
         return "it restates the label"
     _, place, ties = np.unique(cases.score[sample], return_inverse=True, return_counts=True)
