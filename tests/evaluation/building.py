@@ -1,5 +1,7 @@
 """Datasets and evaluations made from plain lists, with no file."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from misslens.evaluation.cautions import cautions_of
@@ -7,8 +9,10 @@ from misslens.evaluation.dataset import Dataset, IncidentLog, Times
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.grouping import Grouping
 from misslens.evaluation.parts import parts_of
+from misslens.evaluation.review import CaseReview, Reviewed
 from misslens.evaluation.settings import Settings
 from misslens.evaluation.study import study_of
+from misslens.evaluation.weak_slices import search
 
 SECOND = 1_000_000
 HOUR, DAY = 3600, 86_400
@@ -67,6 +71,22 @@ def moved(evaluation, threshold, **more):
     """As the window does it: the same study at another threshold."""
     settings = evaluation.settings.changed(threshold="none" if threshold is None else threshold)
     return Evaluation(settings, evaluation.study, **more)
+
+
+def reviewed(evaluation, reviews, sample=None, unmatched=0):
+    """A review may be given as just the label that it asserts."""
+    full = {
+        at: said if isinstance(said, CaseReview) else CaseReview(said, "", False, ()) for at, said in reviews.items()
+    }
+    return replace(
+        evaluation, reviewed=Reviewed(evaluation.study.part, evaluation.settings.unit, full, unmatched, sample)
+    )
+
+
+def searched(evaluation, columns, *tick):
+    sweep = evaluation.basis.sweep
+    candidates = [(column, column.codes_of(sweep.cases)) for column in columns]
+    return search(sweep, evaluation.threshold, evaluation.model, candidates, {}, *tick)
 
 
 def warnings_of(evaluation):

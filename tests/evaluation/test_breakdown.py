@@ -1,0 +1,125 @@
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from scipy.stats import binom
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import proportion_confint
+
+from misslens.evaluation.dataset import Times
+from misslens.evaluation.grouping import NO_TIME, banded, by_period
+from tests.evaluation.brute_force import floats, tables
+from tests.evaluation.building import DAY, dataset, evaluate, grouping, log, moved, times
+from tests.evaluation.replay import random_stream
+
+
+def cells_by_name(groups):
+    return {name: groups.tally.counts(index).cells for index, name in enumerate(groups.breakdown.names)}
+
+
+def days(*matrices):
+    """One day of rows for each TP, FP, FN, TN."""
+    rows = [(day, cell) for day, matrix in enumerate(matrices) for cell in range(4) for _ in range(matrix[cell])]
+    day, cell = np.array(rows).T
+    return evaluate(dataset(cell % 2 == 0, cell < 2, seconds=day * DAY), period="day").periods
+
+
+@given(tables(per_case=True), st.data())
+def test_each_slice_matches_brute_force_and_they_add_up(table, data):
+    names = data.draw(st.lists(st.sampled_from(["", "a", "b"]), min_size=len(table.label), max_size=len(table.label)))
+    evaluation = table.evaluation(columns=[grouping("kind", names)], slice="kind", period="day")
+    for threshold in table.thresholds():
+        now = moved(evaluation, threshold)
+        for groups in (now.slices["kind"], now.periods.groups):
+            assert tuple(np.sum(list(cells_by_name(groups).values()), axis=0)) == approx(now.outcome.counts.cells)
+            assert groups.costs.sum() == approx(now.outcome.cost.total)
+        for name, cells in cells_by_name(now.slices["kind"]).items():
+            alone = replace(table, weight=[table.weight_of(row) * (own == name) for row, own in enumerate(names)])
+            assert cells == approx(floats(alone.counts(threshold)))
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_slices_crosses_and_periods_of_incidents_add_up(seed):
+    stream = random_stream(seed)
+    columns = [grouping("host", stream.host), grouping("side", np.arange(40) % 2)]
+    evaluation = stream.evaluation(columns=columns, slice="host", cross=["host", "side"], period="day", threshold=0.5)
+    for groups in (*evaluation.slices.values(), evaluation.periods.groups):
+        assert tuple(np.sum(list(cells_by_name(groups).values()), axis=0)) == evaluation.outcome.counts.cells
+
+
+def test_an_incident_without_rows_keeps_its_entity_and_its_severity():
+    data = dataset([0, 0], [0.9, 0.9], seconds=[0, 0], entity="ab", log=log([(0, 0), (5, 6)], "ab"))
+    severity = replace(grouping("severity", ["low", ""]), values=("", "low", "high"), incident_codes=np.array([1, 2]))
+    options = {"slice": "entity", "cross": ["entity", "severity"], "unit": "incidents"}
+    slices = evaluate(data, [data.entity, severity], **options).slices
+    assert cells_by_name(slices["entity"]) == {"a": (1, 0, 0, 0), "b": (0, 1, 1, 0)}
+    assert cells_by_name(slices["entity × severity"])["b × high"] == (0, 0, 1, 0)
+
+
+def test_slices_come_worst_first_with_intervals_and_undefined_last():
+    data = dataset([1, 1, 1, 1, 0], [0.9, 0.9, 0.9, 0.1, 0.1])
+    groups = evaluate(data, [grouping("kind", "aabbc")], slice="kind").slices["kind"]
+    assert [groups.breakdown.names[index] for index in groups.worst_first()] == ["b", "a", "c"]
+    low, high = groups.interval("recall")
+    assert (low[1], high[1]) == approx(proportion_confint(1, 2, method="wilson"))
+    assert np.isnan([groups.rate("recall")[2], low[2], high[2]]).all()
+    assert groups.small().all()
+
+
+@given(st.lists(st.floats() | st.integers(0, 30).map(float), min_size=1, max_size=60))
+def test_a_band_holds_the_numbers_that_its_filter_keeps(numbers):
+    bands = banded("x", np.array(numbers))
+    assert len(set(bands.values)) == len(bands.values)
+    for number, code in zip(numbers, bands.codes, strict=True):
+        assert (code == 0) == np.isnan(number)
+        for condition in bands.conditions(int(code)) if code else ():
+            edge = float(condition.lstrip("x<>="))
+            assert number >= edge if ">=" in condition else number < edge
+
+
+@given(st.lists(st.datetimes(datetime(1965, 1, 1), datetime(1975, 1, 1)), min_size=1, max_size=4))
+def test_periods_are_named_as_the_calendar_names_them(moments):
+    wall = np.array(moments, "datetime64[us]").astype(np.int64)
+    for period, pattern in (("day", "%Y-%m-%d"), ("week", "%G-W%V"), ("month", "%Y-%m")):
+        found, spans = by_period(period, wall, None)
+        for moment, code in zip(moments, found.codes, strict=True):
+            assert found.values[code] == moment.strftime(pattern)
+            assert spans[code - 1][0] <= moment.date() < spans[code - 1][1]
+
+
+@pytest.mark.parametrize("period", ["day", "week", "month"])
+def test_the_last_day_of_the_calendar_has_a_period(period):
+    found, spans = by_period(period, np.array(["9999-12-31"], "datetime64[us]").astype(np.int64), None)
+    assert found.values[1].startswith("9999")
+    assert date.max - spans[0][0] < timedelta(31)
+
+
+def test_rows_without_a_time_and_periods_without_labels_are_shown():
+    wall = np.append(times([0, 0, DAY]).wall, NO_TIME)
+    periods = evaluate(dataset([1, -1, -1, 0], [0.9] * 4, times=Times(wall, wall, None)), period="day").periods
+    assert periods.groups.breakdown.names == ("", "1970-01-01")
+    assert (list(periods.calendar.unlabelled), periods.calendar.without_labels) == ([0, 0.5], ("1970-01-02",))
+
+
+def test_unusual_periods_are_those_of_exact_tests_with_holm_s_correction():
+    periods = days(*[(40, 20, 10, 400)] * 9, (15, 8, 35, 412))
+    p_values = []
+    for rate in periods.unusual:
+        hits, trials = periods.groups.fraction(rate)
+        overall = hits.sum() / trials.sum()
+        p_values += list(2 * np.minimum(binom.cdf(hits, trials, overall), binom.sf(hits - 1, trials, overall)))
+    expected = multipletests(np.minimum(p_values, 1), method="holm")[0]
+    assert list(np.concatenate(list(periods.unusual.values()))) == list(expected)
+    assert list(np.flatnonzero(expected)) == [29]
+
+
+def test_a_change_in_precision_is_laid_on_prevalence_or_on_the_detector():
+    periods = days((80, 10, 20, 90), (8, 10, 2, 90), (8, 30, 2, 70), (30, 5, 30, 95))
+    by_prevalence, by_detector = periods.precision_change
+    assert (by_detector[1], by_prevalence[2]) == approx((0, 0))
+    assert (by_prevalence + by_detector)[1:] == approx(np.diff(periods.groups.rate("precision")))
+    assert np.isnan([by_prevalence[0], by_detector[0]]).all()

@@ -1,0 +1,107 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from misslens.evaluation.dataset import Times
+from misslens.evaluation.refusal import Refusal
+from tests.evaluation.building import DAY, HOUR, SECOND, dataset, evaluate, log, moved, times
+from tests.evaluation.replay import random_stream
+
+THRESHOLDS = [None, -np.inf, np.inf, *np.arange(9) / 8]
+
+
+def results(evaluation, threshold):
+    judged = moved(evaluation, threshold).validation
+    return judged.outcome.counts.cells, list(judged.detection.sorted_delays)
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_the_sweep_matches_a_replay_at_every_threshold(seed):
+    stream = random_stream(seed)
+    evaluation = stream.evaluation(choose="cost", cost_fn=5)
+    replays = [stream.replay(threshold) for threshold in THRESHOLDS]
+    assert [results(evaluation, threshold) for threshold in THRESHOLDS] == replays
+    assert evaluation.outcome.cost.total == min(fp + 5 * fn for (_, fp, fn, _), _ in replays)
+
+
+@pytest.mark.parametrize("seed", [seed for seed in range(45) if seed % 3 != 1])
+def test_repeating_an_incident_s_alerts_changes_nothing(seed):
+    stream = random_stream(seed)
+    before = stream.evaluation()
+    inside = [
+        row
+        for _, rows in stream.incidents()
+        for row in rows
+        if stream.source == "log" or stream.ids[row] in ("x", "y", "z")
+    ]
+    columns = ("seconds", "score", "label", "host", "ids")
+    repeats = {name: [getattr(stream, name)[row] for row in [*range(40), *inside * 5]] for name in columns}
+    after = replace(stream, **repeats).evaluation()
+    assert [results(after, limit) for limit in THRESHOLDS] == [results(before, limit) for limit in THRESHOLDS]
+
+
+def test_long_overlapping_incidents_find_the_same_first_alerts():
+    generator = np.random.default_rng(0)
+    score = generator.normal(size=30_000) + np.arange(30_000) / 10_000
+    score[generator.random(30_000) < 0.1] = np.nan
+    score[2000:5000] = np.nan
+    spans = sorted((start, start + generator.integers(5000, 25_000)) for start in generator.integers(0, 20_000, 12))
+    evaluation = evaluate(dataset(np.zeros(30_000), score, seconds=range(30_000), log=log(spans)))
+    for threshold in np.arange(-1, 7, 0.25):
+        alerts = [np.flatnonzero(score[start : end + 1] >= threshold) for start, end in spans]
+        expected = [found[0] if len(found) else np.nan for found in alerts]
+        np.testing.assert_array_equal(moved(evaluation, threshold).validation.detection.delays, expected)
+
+
+def test_each_incident_says_why_it_counts_as_it_does():
+    spans = [(0, 10), (20, 30), (40, 50), (60, 70)]
+    data = dataset([0] * 6, [0.9, 0.1, 0.9, 0.1, 0.9, 0.1], seconds=[2, 20, 30, 40, DAY, 2 * DAY + 2], log=log(spans))
+    found = evaluate(data, deadline="5s").validation.detection
+    assert [found.outcome(index) for index in range(4)] == ["in time", "too late", "below threshold", "no data"]
+    assert (found.in_time, found.late, found.never, found.delay(0.5)) == (1, 1, 2, 6)
+    assert (found.false_alarms_per_day, found.alert_share) == (0.5, 0.5)
+    assert found.caught_by_chance == approx(3 * 0.5)
+
+
+def test_an_incident_outside_the_time_boundaries_is_filtered_not_missed():
+    data = dataset([0] * 4, [0.1] * 4, seconds=[0, 10, 20, 30], log=log([(0, 10), (20, 20)]), since=5 * SECOND)
+    assert evaluate(data, unit="incidents").outcome.counts.cells == (0, 0, 1, 1)
+
+
+def test_a_missed_incident_costs_its_dearest_row():
+    data = dataset([1, 1, 0, 1], [0.1, 0.2, 0.1, 0.9], cost_fn=[5, 8, 0, 100])
+    assert evaluate(data, incident_runs=True, unit="incidents").outcome.cost.total == 8
+
+
+def test_an_incident_without_rows_is_not_missed_for_free():
+    data = dataset([0, 0], [0.1, 0.2], seconds=[0, 1], cost_fn=[5, 5], log=log([(0, 0), (8, 9)]))
+    with pytest.raises(Refusal, match="“incident 1” has no rows"):
+        evaluate(data)
+
+
+def test_a_quiet_window_of_no_length_leaves_rows_their_weights():
+    data = dataset([1, 0], [0.9, 0.9], seconds=[0, 1], weight=[3, 7])
+    assert evaluate(data, incident_runs=True, unit="incidents", quiet_window="0").outcome.counts.cells == (1, 7, 0, 0)
+
+
+def test_the_share_of_alerts_weighs_unlabelled_rows_like_the_others():
+    data = dataset([1, 0, -1], [0.9, 0.1, 0.9], weight=[10, 60, 30])
+    assert evaluate(data, incident_runs=True).validation.detection.alert_share == 0.4
+
+
+def test_a_repeated_clock_hour_is_two_quiet_windows():
+    clock = Times(times([0, HOUR, 9 * HOUR]).instant, times([2 * HOUR, 2 * HOUR, 10 * HOUR]).wall, "Europe/Paris")
+    data = dataset([0, 0, 1], [0.9, 0.9, 0.9], times=clock)
+    assert evaluate(data, incident_runs=True, unit="incidents", quiet_window="1h").outcome.counts.fp == 2
+
+
+@pytest.mark.parametrize("seed", range(2, 60, 3))
+def test_a_row_belongs_to_the_incident_that_began_last(seed):
+    stream = replace(random_stream(seed), lead=0)
+    owner, incidents = stream.evaluation().study.part.incidents.episodes.owner, stream.incidents()
+    for row, number in enumerate(owner):
+        onsets = [onset for onset, rows in incidents if row in rows]
+        assert (incidents[number][0] if number >= 0 else None) == max(onsets, default=None)
+        assert number < 0 or row in incidents[number][1]

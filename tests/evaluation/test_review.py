@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn.metrics import cohen_kappa_score
+
+from misslens.evaluation.review import DROPPED, SILENT, CaseReview, incident_handle, label_said
+from tests.evaluation.building import dataset, evaluate, moved, reviewed
+
+
+@pytest.mark.parametrize(
+    ("verdict", "seen", "said"),
+    [
+        ("confirmed", 1, 1),
+        ("label-wrong", 1, 0),
+        ("label-wrong", 0, 1),
+        ("label-wrong", -1, SILENT),
+        ("unsure", 1, SILENT),
+        ("out-of-scope", 0, DROPPED),
+        ("positive", -1, 1),
+    ],
+)
+def test_a_verdict_asserts_a_label(verdict, seen, said):
+    assert label_said(verdict, seen) == said
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_corrected_counts_are_those_of_the_file_with_its_labels_changed(seed):
+    generator = np.random.default_rng(seed)
+    label, score = generator.choice([1, 0, -1], 40), generator.choice([0.1, 0.5, 0.9, np.nan], 40)
+    roles = {"weight": generator.integers(1, 4, 40) if seed % 2 else None, "matching": generator.random(40) < 0.8}
+    options = {
+        "lower_is_positive": seed & 2 > 0,
+        "strict": seed & 4 > 0,
+        "unscored": ("left-out", "unflagged")[seed // 8],
+    }
+    said = {int(row): int(generator.choice([0, 1, DROPPED, SILENT])) for row in generator.choice(40, 25)}
+    changed = label.copy()
+    for row, value in said.items():
+        changed[row] = {SILENT: label[row], DROPPED: -1}.get(value, value)
+    before, after = (evaluate(dataset(labels, score, **roles), **options) for labels in (label, changed))
+    for threshold in (None, 0.1, 0.5, 0.9):
+        now = reviewed(moved(before, threshold), said)
+        assert now.after_review.counts == moved(after, threshold).outcome.counts
+        assert now.outcome == moved(before, threshold).outcome
+
+
+def test_misses_by_cause_follow_the_threshold_and_add_up():
+    data = dataset([1, 1, 1, 1, 0], [0.1, 0.2, 0.3, 0.4, 0.1], cost_fn=[5, 7, 100, 1, 0])
+    causes = {0: "drift", 1: "drift", 2: "no signal", 4: "noise"}
+    reviews = {row: CaseReview(SILENT, cause, False, ()) for row, cause in causes.items()}
+    for threshold, expected in (
+        (0.5, [("no signal", 1, 100), ("drift", 2, 12), ("", 1, 1)]),
+        (0.2, [("drift", 1, 5), ("", 0, 0)]),
+    ):
+        shares = reviewed(evaluate(data, threshold=threshold), reviews).causes
+        assert [(share.cause, share.misses, share.cost) for share in shares] == expected
+
+
+def test_reviews_of_incidents_correct_the_incident_matrix():
+    data = dataset([1, 1, 0, 1, 0, 1], [0.1, 0.2, 0.9, 0.9, 0.1, 0.3])
+    reviews = {incident_handle(0): DROPPED, 2: 1, 3: 0, incident_handle(2): CaseReview(1, "drift", False, ())}
+    evaluation = reviewed(evaluate(data, incident_runs=True, unit="incidents", cost_fn=10), reviews)
+    assert (evaluation.outcome.counts.cells, evaluation.after_review.counts.cells) == ((1, 1, 2, 1), (2, 0, 1, 1))
+    assert [(share.cause, share.cost) for share in evaluation.causes] == [("drift", 10), ("", 10)]
+
+
+def test_reviewers_agreement_leaves_out_what_one_did_not_judge():
+    opinions = [(1, 1), (1, 0), (0, 0), (0, 0), (1, SILENT), (DROPPED, 1)]
+    reviews = {row: CaseReview(SILENT, "", a != b, (("ann", a), ("bo", b))) for row, (a, b) in enumerate(opinions)}
+    found = reviewed(evaluate(dataset([1] * 6, [0.1] * 6)), reviews).reviewed.agreement
+    assert (found.rated_twice, found.cohen_kappa) == (4, approx(cohen_kappa_score([1, 1, 0, 0], [1, 0, 0, 0])))
