@@ -48,7 +48,7 @@ def delay_trade(incidents: "Incidents", most: int = MOST_POINTS) -> DelayTrade:
 
 def _levels(incidents: "Incidents", most: int) -> Floats:
     """A first alert moves only at a record score; any other level just adds false alarms."""
-    levels: Floats = incidents.distinct_records
+    levels = incidents.distinct_records
     levels = levels[incidents.basis.sweep.reaches(levels)]
     if len(levels) > most:
         # Half are spread by rank, and half by the order of magnitude of the false alarms, as a plot shows them.
@@ -58,4 +58,5 @@ def _levels(incidents: "Incidents", most: int) -> Floats:
             alarms = np.geomspace(1, len(negatives), most // 2).round().astype(np.int64)
             places.append(np.minimum(np.searchsorted(levels, negatives[-alarms], "right"), len(levels) - 1))
         levels = levels[np.unique(np.concatenate(places))]
-    return np.flip(levels)
+    strictest_first: Floats = levels[::-1]
+    return strictest_first
