@@ -3,8 +3,10 @@
 import itertools
 import tempfile
 import threading
+import weakref
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,7 @@ import psutil
 
 from misslens.evaluation.arrays import Array
 from misslens.evaluation.refusal import Cancelled
+from misslens.reading import limits
 
 
 class Progress:
@@ -23,13 +26,22 @@ class Progress:
         self.cancelled = False
         self._share: float | None = None
         self._cursor: duckdb.DuckDBPyConnection | None = None
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
+        self._interrupter: threading.Thread | None = None
 
     def cancel(self) -> None:
         self.cancelled = True
         with self._lock:
-            if self._cursor is not None:
+            if self._cursor is not None and self._interrupter is None:
+                self._interrupter = threading.Thread(target=self._interrupt, daemon=True)
+                self._interrupter.start()
+
+    def _interrupt(self) -> None:
+        """Again and again, because DuckDB forgets an interrupt that comes just before a query starts."""
+        with self._lock:
+            while self._cursor is not None:
                 self._cursor.interrupt()
+                self._lock.wait(0.02)
 
     @property
     def share(self) -> float | None:
@@ -48,6 +60,9 @@ class Progress:
     def follow(self, cursor: duckdb.DuckDBPyConnection | None) -> None:
         with self._lock:
             self._cursor = cursor
+            self._lock.notify_all()
+        if cursor is None and self._interrupter is not None:
+            self._interrupter.join()
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -82,10 +97,18 @@ def file_literal(path: Path) -> str:
     return literal("".join(f"[{mark}]" if mark in "[*?" else mark for mark in str(path.resolve())))
 
 
+class Lease:
+    """A name for a table and a scratch file, both of which last as long as something refers to this."""
+
+    def __init__(self, name: str, path: Path) -> None:
+        self.name, self.path = name, path
+
+
 class Database:
     def __init__(self) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="misslens-", ignore_cleanup_errors=True)
         self._names = itertools.count()
+        self._expired = deque[tuple[str, Path]]()
         self._connection = duckdb.connect(
             config={
                 "autoinstall_known_extensions": False,
@@ -107,6 +130,22 @@ class Database:
     def scratch_file(self) -> Path:
         return Path(self._scratch.name) / self.new_name()
 
+    def lease(self) -> Lease:
+        self.sweep()
+        path = self.scratch_file()
+        lease = Lease(path.name, path)
+        # A finalizer may run on any thread and in the middle of a query, so it only leaves word.
+        weakref.finalize(lease, self._expired.append, (lease.name, path))
+        return lease
+
+    def sweep(self) -> None:
+        """Frees what expired leases held."""
+        with suppress(IndexError), self._connection.cursor() as cursor:
+            while True:
+                name, path = self._expired.popleft()
+                cursor.execute(f"DROP TABLE IF EXISTS {name}")
+                path.unlink(missing_ok=True)
+
     @contextmanager
     def cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
         """A cursor for each query lets threads share the database."""
@@ -118,6 +157,8 @@ class Database:
                     progress.follow(cursor)
                     progress.tick()
                 yield cursor
+            except duckdb.OutOfMemoryException:
+                raise limits.out_of_memory("The data") from None
             except duckdb.Error:
                 # An interrupt surfaces under several exception types.
                 tick()

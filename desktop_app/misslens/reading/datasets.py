@@ -5,24 +5,26 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from misslens.evaluation.agreement import consensus
-from misslens.evaluation.arrays import Floats, Ints, Mask
-from misslens.evaluation.dataset import NEGATIVE, POSITIVE, UNKNOWN, Caution, Dataset
+from misslens.evaluation.arrays import Ints, Mask
+from misslens.evaluation.dataset import NEGATIVE, POSITIVE, UNKNOWN, Dataset
 from misslens.evaluation.grouping import NO_TIME, Grouping
-from misslens.evaluation.numerals import counted, listed, quoted
+from misslens.evaluation.numerals import listed, quoted
 from misslens.evaluation.refusal import Refusal
 from misslens.evaluation.settings import Settings
 from misslens.reading.amounts import read_costs, read_weights
 from misslens.reading.categories import id_hashes, id_text, read_categories
+from misslens.reading.doubts import doubts
 from misslens.reading.filters import Condition, matching_rows, parse_condition, refuse_absent, rows_with
-from misslens.reading.incident_log import overlap_caution, read_log
+from misslens.reading.incident_log import overlap_caution, read_log, rows_inside
 from misslens.reading.inputs import Inputs, Opened
-from misslens.reading.joins import LISTED
+from misslens.reading.joins import LISTED, Joined
 from misslens.reading.labels import Labelling, label_groups, labelling_of
 from misslens.reading.quick_scan import quick_scan
 from misslens.reading.roles import guess_id
 from misslens.reading.scores import read_rival, read_scores
 from misslens.reading.table import Table
 from misslens.reading.times import read_boundary, read_times
+from misslens.reading.words import label_key
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,6 @@ def read_dataset(inputs: Inputs, opened: Opened) -> Read:
         entity=_groups(table, settings, "entity"),
         together=_groups(table, settings, "keep_together"),
         class_names=labelling.class_names(),
-        cautions=tuple(Caution("reading", note) for note in table.notes) + _join_cautions(opened),
     )
     dataset = _with_split(_with_queries(_with_times(dataset, table, settings), table, settings), table, settings)
     if log is not None and dataset.times is not None:
@@ -60,7 +61,8 @@ def read_dataset(inputs: Inputs, opened: Opened) -> Read:
     if settings.compare or settings.compare_file:
         rival, cautions = read_rival(inputs, table, dataset, settings, labelling)
         dataset = replace(dataset, rival=rival, cautions=dataset.cautions + cautions)
-    return Read(_with_amounts(dataset, table, settings), labelling)
+    dataset = _with_amounts(dataset, table, settings)
+    return Read(replace(dataset, cautions=(*doubts(opened, dataset, labelling), *dataset.cautions)), labelling)
 
 
 def _read_ahead(table: Table, settings: Settings, conditions: list[Condition]) -> None:
@@ -87,8 +89,9 @@ def _read_ahead(table: Table, settings: Settings, conditions: list[Condition]) -
     label = columns(settings.label)
     if label and numbers and not texts:
         quick_scan(table, label[0], numbers, settings)
-    converted = {key[1] for key in table.memo if key[0] in ("numbers", "categories")}
-    table.hold({*texts, *label, *numbers} - converted)
+    memo = table.memo
+    wanted = [column for column in (*texts, *label) if ("categories", column) not in memo]
+    table.hold(wanted + [column for column in numbers if ("numbers", column, settings.decimal) not in memo])
 
 
 def _groups(table: Table, settings: Settings, role: str) -> Grouping | None:
@@ -105,25 +108,32 @@ def _labels(opened: Opened) -> tuple[Ints, Ints | None, Labelling]:
         return np.zeros(0, np.int8) if incident is None else (incident.codes > 0).astype(np.int8), None, Labelling(())
     groupings = [label_groups(table, table.find(name)) for name in names]
     is_list = joined is not None and settings.label == LISTED
-    labelling = labelling_of(table.name, groupings, Settings() if is_list else settings)
+    dropped = [_on_repeats(joined, groupings)] if joined else []
+    labelling = labelling_of(table.name, groupings + dropped, Settings() if is_list else settings)
+    if joined is not None:
+        _check_repeats(joined, labelling)
     if settings.rater:
         ratings = np.array([labelling.apply(grouping) for grouping in groupings])
         return consensus(ratings, settings.consensus), ratings, labelling
     label = labelling.apply(groupings[0])
-    if joined is not None:
-        for case, said in joined.differing:
-            meanings = {labelling.meaning(text) for text in said} - {UNKNOWN}
-            if len(meanings) > 1 or meanings - {labelling.meaning(said[0]), labelling.meaning(said[-1])}:
-                raise Refusal(f"The labels file gives id {quoted(case)} conflicting labels: {listed(said)}. Keep one.")
-        if settings.unlisted == "negative":
-            label[rows_with(table, len(table.names) - 1, "no", None)] = NEGATIVE
+    if joined is not None and settings.unlisted == "negative":
+        label[rows_with(table, len(table.names) - 1, "no", None)] = NEGATIVE
     return label, None, labelling
 
 
-def _join_cautions(opened: Opened) -> tuple[Caution, ...]:
-    repeated = opened.joined.repeated_in_scores if opened.joined else 0
-    text = f"{counted(repeated, 'id appears', 'ids appear')} on several scored rows; each row takes the id's label."
-    return (Caution("repeated-ids", text),) if repeated else ()
+def _on_repeats(joined: Joined, groupings: list[Grouping]) -> Grouping:
+    """Values that only dropped repeats have. They need a meaning too, or a conflict could not be told."""
+    kept = {value for grouping in groupings for value in grouping.values}
+    dropped = sorted({text for _, said in joined.differing for text in said} - kept)
+    return Grouping(groupings[0].name, np.arange(1, len(dropped) + 1), ("", *dropped))
+
+
+def _check_repeats(joined: Joined, labelling: Labelling) -> None:
+    meanings = {label_key(value.text): value.meaning for value in labelling.values}
+    for case, said in joined.differing:
+        given = [text for text in said if label_key(text)]
+        if len({meanings[label_key(text)] for text in given}) > 1:
+            raise Refusal(f"The labels file gives id {quoted(case)} conflicting labels: {listed(given)}. Keep one.")
 
 
 def _matching(table: Table, conditions: list[Condition], settings: Settings) -> Mask | None:
@@ -191,10 +201,12 @@ def _with_amounts(dataset: Dataset, table: Table, settings: Settings) -> Dataset
     if settings.unscored != "unflagged" and not settings.query:
         counted_rows &= scored
     weight = read_weights(table, settings, counted_rows)
-    cost_fp = read_costs(table, settings, "fp", counted_rows & scored & (dataset.label == NEGATIVE))
-    cost_fn: Floats | None
-    if dataset.log is not None and dataset.log.cost_fn is not None:
-        cost_fn = None
-    else:
-        cost_fn = read_costs(table, settings, "fn", counted_rows & (dataset.label == POSITIVE))
+    positive = dataset.label == POSITIVE
+    if dataset.log is not None and not (settings.label or settings.rater):
+        positive = rows_inside(dataset.log, dataset)
+    cost_fp = read_costs(table, settings, "fp", counted_rows & scored & ~positive)
+    only_logged = (
+        dataset.log is not None and dataset.log.cost_fn is not None and not table.has(settings.cost_fn_column or "")
+    )
+    cost_fn = None if only_logged else read_costs(table, settings, "fn", counted_rows & positive)
     return replace(dataset, weight=weight, cost_fp=cost_fp, cost_fn=cost_fn)

@@ -15,12 +15,15 @@ from misslens.evaluation.settings import Settings
 from misslens.reading import limits
 from misslens.reading.database import Database, file_literal, literal
 from misslens.reading.header import HEAD_ROWS, Header, find_header, is_blank, usual_width
+from misslens.reading.margins import cases_among, is_rule, is_total, is_units, skipped_note
 from misslens.reading.source import TEXT, Source, stored
-from misslens.reading.text_files import TextFile
+from misslens.reading.text_files import TextFile, not_text
+from misslens.reading.words import PADDING, is_value, tidy
 
 csv.field_size_limit(limits.LINE_BYTES)
 _PREFERRED = "\t;|,"
 """A comma comes last, because decimal commas also split every line evenly."""
+_FOOTER_LINES = 20
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,9 @@ class Dialect:
     def reader(self, lines: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
         if self.separator == " ":
             lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        elif self.quotes is None:
+            padded = re.compile(r'((?:^|{0}) *+"(?:[^"]++|"")*+") ++(?={0}|\s*$)'.format(re.escape(self.separator)))
+            lines = (padded.sub(r"\1", line) if '" ' in line else line for line in lines)
         return csv.reader(
             lines,
             delimiter=self.separator,
@@ -46,14 +52,14 @@ class Dialect:
 
 
 def _separator(lines: list[str]) -> str:
-    def evenness(separator: str) -> float:
-        rows = [row for row in Dialect(separator).by_line(lines) if not is_blank(row)]
+    def evenness(separator: str, skip: int = 0) -> float:
+        rows = [row for row in Dialect(separator).by_line(lines) if not is_blank(row)][skip:]
         width = usual_width(rows)
         return sum(len(row) == width for row in rows) / len(rows) if width > 1 else 0
 
     scores = {separator: evenness(separator) for separator in _PREFERRED if any(separator in line for line in lines)}
     best = max(scores, key=lambda separator: scores[separator], default=",")
-    return " " if scores.get(best, 0) < 0.2 and evenness(" ") > 0.9 else best
+    return " " if scores.get(best, 0) < 0.2 and max(evenness(" "), evenness(" ", 1)) > 0.9 else best
 
 
 def _head(file: TextFile) -> list[str]:
@@ -63,41 +69,57 @@ def _head(file: TextFile) -> list[str]:
         size += len(line)
         if size > 2**19 and len(lines) > 10:
             break
-    if sum(map(len, re.findall("[\0-\x08]+", "".join(lines)))) > size / 20:
-        raise Refusal(f"{file.name} is not a table of text: it holds binary data. Export it as CSV or Parquet.")
+    if sum(map(len, re.findall("[\x01-\x08\x0e-\x19]+", "".join(lines)))) > size / 20:
+        raise not_text(file.name)
     return lines
 
 
 def read_delimited(database: Database, file: TextFile, settings: Settings) -> Source:
     lines = _head(file)
-    declared = re.fullmatch(r'(?i)"?sep=(.)"?\s*', lines[0]) if lines else None
+    is_drawn = any(map(is_rule, lines))
+    lines = ["\n" if is_rule(line) else line for line in lines]
+    declared = re.fullmatch(r'(?i)"?sep=(.)"?[,;\s]*', lines[0]) if lines else None
     if declared:
         lines[0] = "\n"
     stated = settings.separator and SEPARATORS.get(settings.separator, settings.separator)
     dialect = Dialect(stated or (declared[1] if declared else _separator(lines)), settings.quotes)
     limits.check_columns(file.name, max(map(len, dialect.by_line(lines[:5])), default=0))
     rows, ends = _head_rows(dialect, lines)
-    header = find_header(file.name, rows, settings.header_row)
+    header = find_header(file.name, rows, settings.header_row, commas=dialect.separator == ",")
+    title = rows[header.skip - 1] if any(header.names) else []
+    has_margins = is_drawn or any(map(is_units, rows[header.skip : header.skip + 2])) or _ends_in_total(file, dialect)
     header = replace(header, skip=ends[header.skip - 1] if header.skip else 0)
     limits.check_columns(file.name, len(header.names))
     size = file.path.stat().st_size
     limits.check_memory(file.name, size * len(lines) / sum(map(len, lines)))
 
+    notes = file.notes + header.notes
+
     def reread() -> Source:
         skipped: list[str] = []
-        source = stored(database, file.name, header.names, _records(file, dialect, header, settings.pad_rows, skipped))
-        example = quoted("".join(skipped[:1]))
-        note = f"Skipped {counted(len(skipped), 'line')} of remarks in {file.name}, such as {example}."
-        return replace(source, notes=file.notes + (note,) * bool(skipped), separator=dialect.separator)
+        records = _records(file, dialect, header, title, settings.pad_rows, skipped)
+        source = stored(database, file.name, header.names, cases_among(records, skipped))
+        return replace(source, notes=notes + skipped_note(file.name, skipped), separator=dialect.separator)
 
     above = "".join(lines[: header.skip])
+    # DuckDB counts the lines to skip by rules of its own, and keeps quotes that follow several spaces.
     irregular_head = '"' in "".join(lines[: max(0, header.skip - 1)]) or above.count("\r") not in (0, above.count("\n"))
-    if dialect.separator == " " or dialect.quotes == "backslash" or len(header.names) == 1 or irregular_head:
+    irregular = (
+        has_margins or irregular_head or any(f"{dialect.separator}  " in line and ' "' in line for line in lines)
+    )
+    if dialect.separator == " " or dialect.quotes == "backslash" or len(header.names) == 1 or irregular:
         return reread()
-    source = _direct(file, dialect, header, size)
+    source = _direct(file, dialect, header, title, size)
     if dialect.quotes is None and file.has_open_quote and _may_swallow_rows(database, source):
         return reread()
-    return replace(source, reread=reread)
+    return replace(source, reread=reread, notes=notes)
+
+
+def _ends_in_total(file: TextFile, dialect: Dialect) -> bool:
+    with file.path.open("rb") as stream:
+        stream.seek(max(0, file.path.stat().st_size - 2**14))
+        rows = dialect.by_line(re.split("[\r\n]", stream.read().decode(errors="replace"))[1:])
+    return is_total(next((row for row in reversed(rows) if not is_blank(row)), []))
 
 
 def _head_rows(dialect: Dialect, lines: list[str]) -> tuple[list[list[str]], list[int]]:
@@ -114,7 +136,7 @@ def _head_rows(dialect: Dialect, lines: list[str]) -> tuple[list[list[str]], lis
     return rows, ends
 
 
-def _direct(file: TextFile, dialect: Dialect, header: Header, size: int) -> Source:
+def _direct(file: TextFile, dialect: Dialect, header: Header, title: list[str], size: int) -> Source:
     columns = [f"c{index}" for index in range(len(header.names))]
     quote = literal("" if dialect.quotes == "ignore" else '"')
     sql = (
@@ -124,11 +146,19 @@ def _direct(file: TextFile, dialect: Dialect, header: Header, size: int) -> Sour
         f"columns = {{{', '.join(f'{column}: {literal(TEXT)}' for column in columns)}}})"
     )
     # CASE stops at the first column that has text, which is nearly always the first.
-    has_text = " ".join(f"WHEN {column} >= '!' OR trim({column}) <> '' THEN true" for column in columns)
-    named = [f"{column} = {literal(name)}" for column, name in zip(columns, header.names, strict=True) if name]
+    padding = literal(PADDING)
+    has_text = " ".join(
+        f"WHEN ascii({column}) BETWEEN 33 AND 126 OR trim({column}, {padding}) <> '' THEN true" for column in columns
+    )
+    named = [
+        f"contains({column}, {name}) AND trim({column}, {padding}) = {name}"
+        for column, cell in zip(columns, title if len(title) >= len(columns) else (), strict=False)
+        if (name := literal(cell.strip(PADDING))) != "''"
+    ]
     repeats_header = " AND ".join(named[:20]) or "false"
     is_row = f"CASE WHEN {repeats_header} THEN false {has_text} ELSE false END"
-    return Source(header.names, (TEXT,) * len(columns), sql, size, is_row, None, file.notes, dialect.separator)
+    leases = (file.lease,) if file.lease else ()
+    return Source(header.names, (TEXT,) * len(columns), sql, size, is_row, separator=dialect.separator, leases=leases)
 
 
 def _may_swallow_rows(database: Database, source: Source) -> bool:
@@ -145,36 +175,47 @@ def _may_swallow_rows(database: Database, source: Source) -> bool:
         return True
 
 
-def _records(file: TextFile, dialect: Dialect, header: Header, pad: bool, skipped: list[str]) -> Iterator[list[str]]:
-    width, names, raw = len(header.names), list(header.names), list[str]()
+def _records(
+    file: TextFile, dialect: Dialect, header: Header, title: list[str], pad: bool, skipped: list[str]
+) -> Iterator[list[str]]:
+    """`title` is the header as written. Short rows wait in `footer`: they are remarks only if no case follows."""
+    width, title, raw = len(header.names), list(map(tidy, title)), list[str]()
 
     def lines() -> Iterator[str]:
         for line in islice(file.lines(), header.skip, None):
             raw.append(line)
-            yield line
+            yield "\n" if len(raw) == 1 and is_rule(line) else line
 
-    number, footer = header.skip + 1, list[tuple[int, list[str]]]()
+    number, footer, after_gap = header.skip + 1, list[tuple[int, list[str]]](), False
     try:
         for row in dialect.reader(lines(), strict=True):
             at, number = number, number + len(raw)
             if len(raw) > 1 and dialect.quotes is None and _are_rows(raw, dialect.separator, width):
                 raise _broken_quote(file.name, at, raw[0], keep=True)
             raw.clear()
-            if row == names or not "".join(row).strip():
+            if is_blank(row) or row == ["\x1a"]:
+                after_gap = True
+            elif title and title[0] in row[0] and title[-1] in row[-1] and list(map(tidy, row)) == title:
                 continue
-            if len(row) < width and row[0].startswith("#"):
+            elif len(row) < width and row[0].startswith("#"):
                 skipped.append(row[0])
-            elif len(row) == 1 < width and not pad:
+            elif len(row) < width and len(footer) < _FOOTER_LINES and not pad and _is_remark(row, after_gap):
                 footer.append((at, row))
             elif footer:
                 raise _ragged(file.name, *footer[0], dialect.separator, width)
             elif len(row) == width or (is_blank(row[width:]) if len(row) > width else pad):
+                after_gap = False
                 yield row[:width]
             else:
                 raise _ragged(file.name, at, row, dialect.separator, width)
     except csv.Error:
         raise _broken_quote(file.name, number, raw[0], keep=False) from None
-    skipped += [row[0] for _, row in footer]
+    skipped += [dialect.separator.join(row) for _, row in footer]
+
+
+def _is_remark(row: list[str], after_gap: bool) -> bool:
+    """A last row that was cut off is short too, but it neither reads as a sentence nor stands apart."""
+    return not is_value(row[0]) and (after_gap or (len(row) == 1 and " " in row[0].strip()))
 
 
 def _are_rows(lines: list[str], separator: str, width: int) -> bool:

@@ -16,6 +16,7 @@ from misslens.reading.database import Database, file_literal, identifier, litera
 from misslens.reading.delimited import read_delimited
 from misslens.reading.json_files import read_json
 from misslens.reading.source import TEXT, Source
+from misslens.reading.stamps import Stamps
 from misslens.reading.table import Table
 from misslens.reading.text_files import text_file, unpacked
 from misslens.reading.words import name_key
@@ -23,16 +24,22 @@ from misslens.reading.words import name_key
 if TYPE_CHECKING:
     import pandas as pd
 
-_NOT_PARTS = (".misslens", ".misslens-journal", ".crc", ".md", ".pdf")
+_NOT_PARTS = (".misslens", ".misslens-journal", ".crc", ".md", ".pdf", "Thumbs.db", "desktop.ini")
+_FOREIGN = {
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|\x1f\x8b": "an archive. Unpack it first",
+    rb"%PDF-": "a PDF document. Export the data as CSV or Parquet",
+    rb"SQLite format 3|ARROW1\0|\x93NUMPY|\x89HDF": "a database or an array file. Export the data as CSV or Parquet",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)\b": "a web page or XML. Save it as CSV or as a workbook",
+}
 
 
 def part_files(path: Path) -> list[Path]:
-    """The file itself, or a folder's parts in order. Names that begin with _ or . are bookkeeping."""
+    """The file itself, or a folder's parts in order. Names that begin with _, . or ~$ are bookkeeping."""
     if not path.is_dir():
         return [path]
     parts: list[Path] = []
     for entry in sorted(path.iterdir()):
-        if entry.name.startswith(("_", ".")) or entry.name.endswith(_NOT_PARTS):
+        if entry.name.startswith(("_", ".", "~$")) or entry.name.endswith(_NOT_PARTS):
             continue
         if entry.is_dir():
             parts += part_files(entry) if "=" in entry.name and not entry.is_symlink() else []
@@ -47,36 +54,51 @@ def open_table(database: Database, path: Path, settings: Settings) -> Table:
     try:
         if not path.exists():
             raise Refusal(f"{path} does not exist. Check the name and the folder.")
-        sources = []
-        for part in part_files(path):
+        parts, sources = part_files(path), []
+        stamps = Stamps(parts)
+        for part in parts:
             tick()
             name = part.name if part == path else str(part.relative_to(path.parent))
             source = _open_file(database, name, part, settings)
             sources.append(source if part == path else _with_partitions(source, part.relative_to(path)))
+        if not sources:
+            raise Refusal(f"The folder {path} holds no part files.")
+        for part, source in zip(parts, sources, strict=True):
+            _check_part(part, source, sources[0], path)
+        return Table(database, path.name, sources, stamps=stamps)
     except OSError as error:
         raise Refusal(f"{path} cannot be read: {error.strerror or error}.") from None
     except UnicodeError:
         raise Refusal(f"{path.name} holds text that is not valid Unicode. Save it again as UTF-8.") from None
     except MemoryError:
         raise limits.out_of_memory(path.name) from None
-    if not sources:
-        raise Refusal(f"The folder {path} holds no part files.")
-    for part, source in zip(part_files(path), sources, strict=True):
-        if odd := set(map(name_key, source.names)) ^ set(map(name_key, sources[0].names)):
-            raise Refusal(
-                f"{part.name} does not have the columns of the other files in {path.name}: they differ in "
-                f"{listed(sorted(odd))}. Open one file, or a folder that holds only the parts of one table."
-            )
-    return Table(database, path.name, sources)
+
+
+def _check_part(part: Path, source: Source, first: Source, folder: Path) -> None:
+    """Columns may come in another order, provided that their names tell them apart."""
+    own, wanted = (list(map(name_key, side.names)) for side in (source, first))
+    if own == wanted or (sorted(own) == sorted(wanted) and len(set(own)) == len(own)):
+        return
+    odd = sorted(set(own) ^ set(wanted))
+    raise Refusal(
+        f"{part.name} does not have the columns of the other files in {folder.name}: they differ in "
+        f"{listed(odd) if any(odd) else 'number or order'}. "
+        "Open one file, or a folder that holds only the parts of one table."
+    )
 
 
 def _open_file(database: Database, name: str, path: Path, settings: Settings, *, packed: bool = False) -> Source:
     if not path.is_file():
         raise Refusal(f"{name} is not an ordinary file. Save the data to a file first.")
     with path.open("rb") as stream:
-        magic = stream.read(16)
+        magic = stream.read(64)
     if magic.startswith(b"\x1f\x8b") and not packed:
-        return _open_file(database, name, unpacked(database, name, path), settings, packed=True)
+        copy = unpacked(database, name, path)
+        source = _open_file(database, name, copy.path, settings, packed=True)
+        return source if source.sql.isidentifier() else replace(source, leases=(*source.leases, copy))
+    for pattern, kind in _FOREIGN.items():
+        if re.match(pattern, magic):
+            raise Refusal(f"{name} is {kind}.")
     if magic.startswith(b"PAR1"):
         return _read_parquet(database, name, path)
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -85,7 +107,8 @@ def _open_file(database: Database, name: str, path: Path, settings: Settings, *,
         return read_workbook(database, name, path, settings)
     file = text_file(database, name, path, settings.encoding)
     with file.path.open(encoding="utf-8-sig", errors="replace") as stream:
-        is_json = re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{])', stream.read(4096)) or re.search(r"(?i)\.(nd)?jsonl?\b", name)
+        is_json = re.match(r'\s*(```\w*\s*)?(\{\s*["}]|\[\s*[\[\]{])', stream.read(4096))
+    is_json = is_json or re.search(r"(?i)\.(nd)?jsonl?(\.gz)?$", name)
     return (read_json if is_json else read_delimited)(database, file, settings)
 
 

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from misslens.evaluation.dataset import OPEN_END, Caution, IncidentLog, Times
-from misslens.evaluation.episodes import time_text
+from misslens.evaluation.arrays import Mask
+from misslens.evaluation.dataset import OPEN_END, Caution, Dataset, IncidentLog, Times
+from misslens.evaluation.episodes import find_episodes, time_text
 from misslens.evaluation.grouping import NO_TIME
 from misslens.evaluation.numerals import listed, quoted
 from misslens.evaluation.refusal import Question, Refusal
@@ -100,6 +102,11 @@ def _names(log: Table, start: Times, entities: Sequence[str] | None, taken: set[
     ]
     repeats = occurrences(np.unique(names, return_inverse=True)[1])
     return tuple(f"{name} ({repeat + 1})" if repeat else name for name, repeat in zip(names, repeats, strict=True))
+
+
+def rows_inside(log: IncidentLog, dataset: Dataset) -> Mask:
+    """The rows that the log makes positive."""
+    return find_episodes(replace(dataset, log=log), 0).owner >= 0
 
 
 def overlap_caution(log: IncidentLog, times: Times) -> tuple[Caution, ...]:

@@ -1,5 +1,6 @@
 """The files of one analysis, opened once, and the roles of their columns."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,15 +12,15 @@ from misslens.evaluation.settings import Settings, Stage
 from misslens.reading import roles
 from misslens.reading.categories import id_text
 from misslens.reading.database import Database, literal
-from misslens.reading.delimited import read_delimited
 from misslens.reading.formats import frame_table, open_table
 from misslens.reading.joins import Joined, join_labels
 from misslens.reading.table import Table
-from misslens.reading.text_files import text_file
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_MOST_OPEN = 12
+"""More than one analysis can use at a time."""
 _RUN = ("query", "unused", "document", "rank", "score", "run")
 _QRELS = ("query", "iteration", "document", "relevance")
 _COLUMNS = (
@@ -51,16 +52,25 @@ class Inputs:
     def __init__(self, data: "Path | pd.DataFrame") -> None:
         self.data = data
         self.database = Database()
-        self._opened: dict[Any, Any] = {}
+        self._opened: dict[Any, tuple[Any, Any]] = {}
+        self._lock = threading.Lock()
 
     def close(self) -> None:
         self._opened.clear()
         self.database.close()
 
-    def _once(self, key: tuple[Any, ...], open_it: Callable[[], Any]) -> Any:
-        if key not in self._opened:
-            self._opened[key] = open_it()
-        return self._opened[key]
+    def _once(self, purpose: tuple[Any, ...], how: tuple[Any, ...], open_it: Callable[[], Any]) -> Any:
+        """Keeps the latest table for each purpose. One that is let go lasts while a result still uses it."""
+        kept = self._opened.get(purpose)
+        if kept is None or kept[0] != how:
+            kept = (how, open_it())
+        with self._lock:
+            self._opened.pop(purpose, None)
+            self._opened[purpose] = kept
+            while len(self._opened) > _MOST_OPEN:
+                del self._opened[next(iter(self._opened))]
+        self.database.sweep()
+        return kept[1]
 
     def scores(self, settings: Settings, path: str | None = None) -> Table:
         """The main file, or another laid out like it."""
@@ -71,7 +81,7 @@ class Inputs:
                 return frame_table(self.database, data)
             return self._trec(data, _RUN) if settings.qrels else open_table(self.database, data, settings)
 
-        table: Table = self._once(("scores", path, settings.key(Stage.TABLE)), read)
+        table: Table = self._once(("scores", path is None), (path, settings.key(Stage.TABLE)), read)
         return table
 
     def side_file(self, path: str, settings: Settings) -> Table:
@@ -80,20 +90,19 @@ class Inputs:
         def read() -> Table:
             try:
                 return open_table(self.database, Path(path), Settings())
-            except Question:
-                return open_table(self.database, Path(path), replace(settings, header_row=None, separator=None))
+            except Question as question:
+                asked = any("header_row" in change for _, change in question.choices)
+                layout = replace(settings, header_row=settings.header_row if asked else None, separator=None)
+                return open_table(self.database, Path(path), layout)
 
-        table: Table = self._once(("side", path, settings.key(Stage.TABLE)), read)
+        table: Table = self._once(("side", path), settings.key(Stage.TABLE), read)
         return table
 
     def _trec(self, path: Path, names: tuple[str, ...]) -> Table:
-        if not path.is_file():
-            raise Refusal(f"{path} does not exist. Check the name and the folder.")
-        layout = Settings(separator="space", header_row=0, quotes="ignore")
-        source = read_delimited(self.database, text_file(self.database, path.name, path, None), layout)
-        if len(source.names) != len(names):
+        table = open_table(self.database, path, Settings(separator="space", header_row=0, quotes="ignore"))
+        if len(table.names) != len(names):
             raise Refusal(f"{path.name} is not in TREC format: each line must hold {', '.join(names)}.")
-        return Table(self.database, path.name, [replace(source, names=names)])
+        return table.renamed(names)
 
     def open(self, settings: Settings, *, held_out: bool = False) -> Opened:
         table = self.scores(settings, settings.held_out if held_out else None)
@@ -105,18 +114,20 @@ class Inputs:
             labels = settings.labels
         joined = None
         if labels:
-            joined, settings = self._join(table, labels, settings, guessed)
+            joined, settings = self._join(table, labels, settings, guessed, held_out)
             table = joined.table
         return Opened(table, joined, _with_roles(table, settings, guessed), guessed)
 
-    def _join(self, table: Table, path: str, settings: Settings, guessed: dict[str, str]) -> tuple[Joined, Settings]:
+    def _join(
+        self, table: Table, path: str, settings: Settings, guessed: dict[str, str], held_out: bool
+    ) -> tuple[Joined, Settings]:
         if settings.qrels:
-            labels = self._once(("qrels", path), lambda: self._trec(Path(path), _QRELS))
+            labels = self._once(("qrels",), (path,), lambda: self._trec(Path(path), _QRELS))
         else:
             labels = self.side_file(path, settings)
         if not settings.id:
             shared = [name for name in table.names if labels.has(name)]
-            name = roles.guess_id(table)
+            name = roles.guess_id(table) or next((name for name in shared if name.lower() == "id"), None)
             if name is None or not (name in shared or len(labels.names) == 1 or settings.labels_id):
                 cause = f"Which column joins {table.name} to {labels.name}?"
                 both = f" Both have {listed(shared)}." if shared else " They have no column name in common."
@@ -124,17 +135,18 @@ class Inputs:
             guessed["id"], settings = name, replace(settings, id=(name,))
         ids = [table.find(name, "id") for name in settings.id]
         if len(labels.names) == len(ids) == 1:
-            labels, label_ids = self._id_list(table, ids, labels, path), [0]
+            labels, label_ids = self._id_list(table, ids, labels, path, held_out), [0]
         else:
             label_ids = [labels.find(name, "labels_id") for name in settings.labels_id or settings.id]
         if len(label_ids) != len(ids):
             raise Refusal("The two files need the same number of id columns.", "Match --labels-id to --id.")
         label = _label_column(labels, label_ids, settings, guessed)
-        key = ("joined", id(table), id(labels), tuple(ids), tuple(label_ids), label)
-        joined: Joined = self._once(key, lambda: join_labels(table, ids, labels, label_ids, label))
+        raters = [labels.find(name) for name in settings.rater if labels.has(name)]
+        how = (table, ids, labels, label_ids, label, raters)
+        joined: Joined = self._once(("joined", held_out), how, lambda: join_labels(*how))
         return joined, settings if settings.rater else replace(settings, label=joined.label)
 
-    def _id_list(self, table: Table, ids: list[int], labels: Table, path: str) -> Table:
+    def _id_list(self, table: Table, ids: list[int], labels: Table, path: str, held_out: bool) -> Table:
         """A bare list of ids has no header to tell by its looks, but its first line is then one of the ids."""
 
         def read() -> Table:
@@ -142,7 +154,7 @@ class Inputs:
             is_id = not table.has(labels.names[0]) and (self.database.rows(sql) or _alike(labels))
             return open_table(self.database, Path(path), Settings(header_row=0)) if is_id else labels
 
-        found: Table = self._once(("list", id(table), tuple(ids), path), read)
+        found: Table = self._once(("list", held_out), (table, ids, labels), read)
         return found
 
 

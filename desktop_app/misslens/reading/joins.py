@@ -9,6 +9,7 @@ from misslens.evaluation.arrays import Ints, run_starts
 from misslens.evaluation.numerals import counted, quoted
 from misslens.evaluation.refusal import Refusal
 from misslens.reading.categories import id_text
+from misslens.reading.database import Database
 from misslens.reading.numbers import is_missing
 from misslens.reading.source import TEXT, Source
 from misslens.reading.table import Table
@@ -30,6 +31,8 @@ class Joined:
     repeated_in_labels: int
     differing: tuple[tuple[str, tuple[str, ...]], ...]
     """Ids whose repeats in the labels file are not spelled alike, with their labels."""
+    near_misses: tuple[int, str, str] = (0, "", "")
+    """How many unmatched ids differ from a scored one only in case, leading zeros or a final .0, and one pair."""
 
     @property
     def summary(self) -> str:
@@ -41,22 +44,30 @@ class Joined:
 
 
 def join_labels(
-    scores: Table, ids: Sequence[int], labels: Table, label_ids: Sequence[int], label: int | None
+    scores: Table,
+    ids: Sequence[int],
+    labels: Table,
+    label_ids: Sequence[int],
+    label: int | None,
+    raters: Sequence[int] = (),
 ) -> Joined:
     """Without a `label` column, the file is a list of the positives."""
-    database, table = scores.database, scores.database.new_name()
+    database, lease = scores.database, scores.database.lease()
+    table = lease.name
     ours = f"(SELECT *, rowid AS place, nullif({id_text(scores, ids)}, '') AS id FROM {scores.hold(scores.everything)})"
     said = "''" if label is None else labels.trimmed(label)
+    # Of an id's repeats, the one that says most is kept.
+    blanks = " + ".join(f"({is_missing(text)})::INTEGER" for text in [*map(labels.trimmed, raters), "said"])
     theirs = (
         f"(SELECT *, rowid AS place, nullif({id_text(labels, label_ids)}, '') AS id, {said} AS said "
         f"FROM {labels.hold(labels.everything)})"
     )
     once = (
         f"(SELECT * FROM {theirs} QUALIFY id IS NULL OR "
-        f"row_number() OVER (PARTITION BY id ORDER BY {is_missing('said')}, place) = 1)"
+        f"row_number() OVER (PARTITION BY id ORDER BY {blanks}, place) = 1)"
     )
     label_name = LISTED if label is None else labels.names[label]
-    names, types, picks = [], [], []
+    names, types, picks, origins = [], [], [], list(scores.origins)
     for column, name in enumerate(scores.names):
         names.append(f"{name} (scores file)" if name_key(name) in (name_key(label_name), LISTED) else name)
         if column in ids:
@@ -72,6 +83,7 @@ def join_labels(
             names.append(f"{name} (labels file)" if clash else name)
             types.append(labels.types[column])
             picks.append(f"l.c{column}")
+            origins.append(labels.origins[column])
     picks.append("CASE WHEN l.place IS NULL THEN 'no' ELSE 'yes' END")
     columns = ", ".join(f"{pick} AS c{index}" for index, pick in enumerate(picks))
     database.run(
@@ -94,11 +106,23 @@ def join_labels(
         database.rows(f"SELECT count(*) FROM (SELECT id FROM {side} WHERE id NOTNULL GROUP BY id HAVING count(*) > 1)")
         for side in (ours, theirs)
     ]
-    differing = database.rows(
-        f"SELECT min(id), said FROM (SELECT id, list_sort(list(DISTINCT said)) AS said FROM {theirs} WHERE id NOTNULL "
-        "GROUP BY id HAVING count(DISTINCT said) > 1) GROUP BY said ORDER BY 1"
+    differing = [
+        found
+        for column in ([label] if label is not None else raters)
+        if repeated[1][0][0]
+        for found in _differing(labels, theirs, column)
+    ]
+    if raters and repeated[1][0][0]:
+        _check_ratings_together(labels, theirs, raters)
+    source = Source(
+        (*names, LISTED),
+        (*types, TEXT),
+        table,
+        separator=scores.separator,
+        sheets=scores.sheets,
+        origins=(*origins, ""),
+        leases=(lease,),
     )
-    source = Source((*names, LISTED), (*types, TEXT), table, separator=scores.separator, sheets=scores.sheets)
     return Joined(
         Table(database, f"{scores.name} with {labels.name}", [source], scores.notes + labels.notes),
         label_name,
@@ -107,8 +131,40 @@ def join_labels(
         total - scored,
         repeated[0][0][0],
         repeated[1][0][0],
-        tuple((case, tuple(said)) for case, said in differing),
+        tuple(differing),
+        _near_misses(database, ours, theirs) if matched < scored < total else (0, "", ""),
     )
+
+
+def _differing(labels: Table, theirs: str, column: int) -> list[tuple[str, tuple[str, ...]]]:
+    """One id for each set of spellings that some id has."""
+    said = labels.trimmed(column)
+    found = labels.database.rows(
+        f"SELECT min(id), words FROM (SELECT id, list_sort(list(DISTINCT {said})) AS words FROM {theirs} "
+        f"WHERE id NOTNULL GROUP BY id HAVING count(DISTINCT {said}) > 1) GROUP BY words ORDER BY 1"
+    )
+    return [(case, tuple(words)) for case, words in found]
+
+
+def _check_ratings_together(labels: Table, theirs: str, raters: Sequence[int]) -> None:
+    """Keeping one row of an id must lose no rating."""
+    given = [f"(NOT {is_missing(labels.trimmed(column))})::INTEGER" for column in raters]
+    apart = f"max({' + '.join(given)}) < {' + '.join(f'max({each})' for each in given)}"
+    if found := labels.database.rows(f"SELECT id FROM {theirs} WHERE id NOTNULL GROUP BY id HAVING {apart} LIMIT 1"):
+        raise Refusal(f"{labels.name} spreads the ratings of id {quoted(found[0][0])} over rows. Put them on one.")
+
+
+def _near_misses(database: Database, ours: str, theirs: str) -> tuple[int, str, str]:
+    """Spreadsheets drop leading zeros, and pandas adds .0."""
+    loose = r"regexp_replace(lower(id), '^0+|\.0$', '', 'g')"
+    unmatched = [
+        f"(SELECT id, {loose} AS loose FROM {side} ANTI JOIN {other} USING (id))"
+        for side, other in ((theirs, ours), (ours, theirs))
+    ]
+    count, pair = database.rows(
+        f"SELECT count(DISTINCT l.id), min([l.id, s.id]) FROM {unmatched[0]} l JOIN {unmatched[1]} s USING (loose)"
+    )[0]
+    return (count, pair[0], pair[1]) if count else (0, "", "")
 
 
 def occurrences(keys: Ints) -> Ints:

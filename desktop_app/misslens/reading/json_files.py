@@ -1,40 +1,61 @@
 """JSON and JSON Lines. Numbers stay as written, and nested keys become columns such as `alert.score`."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from misslens.evaluation.numerals import listed
+from misslens.evaluation.numerals import listed, quoted
 from misslens.evaluation.refusal import Question, Refusal
 from misslens.evaluation.settings import Settings
 from misslens.reading import limits
-from misslens.reading.database import Database
+from misslens.reading.database import Database, tick
 from misslens.reading.source import Source, stored
 from misslens.reading.text_files import TextFile
 
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+_RECORD = '{"label": 1, "score": 0.9}'
+_BETWEEN = re.compile(r"(?:[\s,\ufeff]|```\w*)*+")
+"""What may lie between records that follow one another."""
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Being Python, this also lets other threads run while a long document is parsed."""
+    tick()
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        raise KeyError(Counter(key for key, _ in pairs).most_common(1)[0][0])
+    return record
+
+
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_object)
 
 
 def _too_deep(name: str) -> Refusal:
     return Refusal(f"{name} is nested more than {limits.NESTING} levels deep. Export one flat record per case.")
 
 
-def _parsed(name: str, text: str, line: int = 0) -> Any:
+def _parsed(name: str, text: str, line: int = 1) -> Iterator[Any]:
+    """The values in the text: one, or several as jq prints them."""
+    end = 0
     try:
-        return _DECODER.decode(text)
+        while (between := _BETWEEN.match(text, end)) and between.end() < len(text):
+            value, end = _DECODER.raw_decode(text, between.end())
+            yield value
     except json.JSONDecodeError as error:
-        raise Refusal(
-            f"{name}, line {line or error.lineno:,}, is not valid JSON: {error.msg}. Mend it there."
-        ) from None
-    except RecursionError:
-        raise _too_deep(name) from None
+        line += text.rstrip().count("\n", 0, error.pos)
+        raise Refusal(f"{name}, line {line:,}, is not valid JSON: {error.msg}. Mend it there.") from None
+    except KeyError as error:
+        raise Refusal(f"A record in {name} has the key {quoted(error.args[0])} twice. Keep one.") from None
 
 
 def _is_json_lines(file: TextFile) -> bool:
     with file.path.open(encoding="utf-8-sig", errors="replace") as stream:
         first, _, rest = stream.read(2 * limits.LINE_BYTES).lstrip().partition("\n")
-    return first.rstrip().endswith("}") and rest.lstrip().startswith("{") and not first.startswith("[")
+    is_record = first.startswith("{") and first.rstrip().endswith("}")
+    named = re.search(r"(?i)\.(jsonl|ndjson)(\.gz)?$", file.name)
+    return is_record and (rest.lstrip().startswith("{") or (bool(named) and len(first) < limits.LINE_BYTES))
 
 
 def _lists_of_records(value: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
@@ -82,29 +103,42 @@ def _cells(name: str, record: dict[str, Any], prefix: str = "", depth: int = 1) 
             yield prefix + key, json.dumps(value, ensure_ascii=False)
 
 
-def read_json(database: Database, file: TextFile, settings: Settings) -> Source:
-    records: Iterator[Any]
+def _records(file: TextFile, wanted: str | None) -> Iterator[Any]:
     if _is_json_lines(file):
-        records = (_parsed(file.name, line, number) for number, line in enumerate(file.lines(), 1) if line.strip())
-    else:
-        limits.check_document(file.name, file.path.stat().st_size, "JSON Lines or Parquet")
-        document = _parsed(file.name, file.path.read_text("utf-8-sig"))
-        records = iter(_records_in(file.name, document, settings.sheet))
+        for number, line in enumerate(file.lines(), 1):
+            yield from _parsed(file.name, line, number)
+        return
+    limits.check_document(file.name, file.path.stat().st_size, "JSON Lines or Parquet")
+    values = list(_parsed(file.name, file.path.read_text("utf-8-sig")))
+    yield from _records_in(file.name, values[0], wanted) if len(values) == 1 else values
+
+
+def read_json(database: Database, file: TextFile, settings: Settings) -> Source:
     names: list[str] = []
     places: dict[str, int] = {}
 
     def rows() -> Iterator[list[str | None]]:
-        for number, record in enumerate(records, 1):
+        for number, record in enumerate(_records(file, settings.sheet), 1):
             if not isinstance(record, dict):
-                raise Refusal(f"{file.name}, record {number:,}, is not an object with named fields.")
+                raise Refusal(
+                    f"{file.name}, record {number:,}, is not an object with named fields. Write each as {_RECORD}."
+                )
             row: list[str | None] = [None] * len(names)
             for key, value in _cells(file.name, record):
                 if key not in places:
                     places[key] = len(names)
-                    names.append(key)
+                    names.append(_whole(key))
                     row.append(None)
                     limits.check_columns(file.name, len(names))
-                row[places[key]] = value
+                row[places[key]] = value if value is None or value.isascii() else _whole(value)
             yield row
 
-    return replace(stored(database, file.name, names, rows()), notes=file.notes)
+    try:
+        return replace(stored(database, file.name, names, rows()), notes=file.notes)
+    except RecursionError:
+        raise _too_deep(file.name) from None
+
+
+def _whole(text: str) -> str:
+    """Text that was cut to a length may end in half an emoji, which is no Unicode."""
+    return text.encode(errors="replace").decode()

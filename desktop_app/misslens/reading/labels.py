@@ -103,7 +103,7 @@ def labelling_of(file: str, groupings: Sequence[Grouping], settings: Settings) -
     open_values = [value.text for value in values if value.meaning is None]
     if not open_values:
         return Labelling(values)
-    where = f"Column {listed(grouping.name for grouping in groupings)} of {file}"
+    where = f"Column {listed(dict.fromkeys(grouping.name for grouping in groupings))} of {file}"
     if POSITIVE not in meanings.values():
         cause = f"{where} holds {listed(value.text for value in values)}. Which is the positive class?"
         raise LabelQuestion(cause, "Name it with --positive.", values)

@@ -8,6 +8,7 @@ from misslens.evaluation.arrays import Floats
 from misslens.evaluation.numerals import quoted
 from misslens.evaluation.refusal import Question, Refusal
 from misslens.reading.database import literal
+from misslens.reading.source import SHEET, TEXT
 from misslens.reading.table import Table
 from misslens.reading.words import MISSING
 
@@ -45,12 +46,18 @@ def is_plain(values: Floats) -> bool:
 
 def casts_plainly(table: Table, column: int, decimal: str | None) -> bool:
     """False where 1.234 could be more than a thousand: in a file of a kind that writes decimal commas."""
-    if table.types[column] != "VARCHAR" or decimal is not None:
-        return decimal != "comma" or table.types[column] != "VARCHAR"
-    if not all(re.fullmatch(_DOTTED_THOUSANDS, cell) or cell.lower() in MISSING for cell in table.sample_of(column)):
+    if table.types[column] != TEXT or table.origins[column] == SHEET:
         return True
+    if decimal is not None:
+        return decimal != "comma"
+    own = [cell.strip() for cell in table.sample_of(column) if cell.strip().lower() not in MISSING]
+    if not all(re.fullmatch(_DOTTED_THOUSANDS, cell) for cell in own):
+        return True
+    # Whatever writes 950 without decimals does not write twelve and a half as 12.500.
+    if any("." not in cell for cell in own) and any("." in cell and cell.endswith("0") for cell in own):
+        return False
     cells = (cell.strip() for row in table.sample[:100] for cell in row)
-    return table.separator != ";" and not any(re.fullmatch(r"-?[\d.]+,(\d{1,2}|\d{4,})", cell) for cell in cells)
+    return table.origins[column] != ";" and not any(re.fullmatch(r"-?[\d.]+,(\d{1,2}|\d{4,})", cell) for cell in cells)
 
 
 def read_numbers(table: Table, column: int, decimal: str | None) -> Floats:
@@ -100,6 +107,10 @@ def _read_styled(table: Table, column: int, decimal: str | None) -> Floats:
     fits_point, fits_comma = ~np.isnan(as_point), ~np.isnan(as_comma)
     if (words := ~(fits_point | fits_comma | missing)).any():
         raise NotANumber(f"{example(words)}, which is not a number. Correct the cell, or empty it.")
+    if table.origins[column] == SHEET:
+        # These were numbers in the sheet, whatever mark its cells of text use.
+        native = table.select([f"regexp_full_match({table.trimmed(column)}, '-?\\d+\\.\\d+')"], [column])[0]
+        as_comma, fits_comma = np.where(native, as_point, as_comma), fits_comma | native
     if (either := fits_point & fits_comma & (as_point != as_comma)).any() and decimal is None:
         only_point, only_comma = (fits_point & ~fits_comma).any(), (fits_comma & ~fits_point).any()
         if only_point == only_comma:

@@ -42,7 +42,8 @@ def quick_scan(table: Table, label: int, numbers: Sequence[int], settings: Setti
     grouping = grouping_of(table.names[label], codes, present)
     may_be_bare_separators = table.separator and np.isnan(columns[0][grouping.codes == 0]).any()
     if not may_be_bare_separators:
-        table.memo.update(zip(keys, [grouping, *columns], strict=True))
+        for key, converted in zip(keys, [grouping, *columns], strict=True):
+            table.memo.put(key, converted)
 
 
 def _coded(table: Table, label: int, values: list[str]) -> str:

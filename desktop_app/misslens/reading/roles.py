@@ -3,19 +3,21 @@
 import re
 from collections.abc import Callable, Iterable
 
-from misslens.evaluation.numerals import listed
-from misslens.evaluation.refusal import Question
+from misslens.evaluation.numerals import listed, quoted
+from misslens.evaluation.refusal import Question, Refusal
 from misslens.reading.categories import looks_numeric
 from misslens.reading.table import Table
-from misslens.reading.words import NO, YES, is_date, label_key, name_words
+from misslens.reading.words import NO, YES, is_date, is_measure, label_key, name_words
 
 _LABEL = r"labels?|truth|true|actual|target|gold|gt|outcome|relevance|relevant"
 _WEAK_LABEL = r"class|y|is|fraud|disposition|verdict|diagnosis|result|status"
 _SCORE = r"scores?|prob|proba|probability|probabilities|confidence|logits?|likelihood"
 _WEAK_SCORE = r"risk|p|pred|prediction|predicted|yhat|similarity|distance"
 _DECISION = (
-    r"pred|preds|predict|predicted|predictions?|yhat|hat|flag|flagged|alert|alerted|alarm|decision|detected|model"
+    r"y?preds?|predict|predicted|predictions?|yhat|hat|flag|flagged|alert|alerted|alarm|decision|detected|detection|"
+    r"model|output|blocked|declined|fired|triggered|classified|inferred|guess"
 )
+_TRAIT = r"sex|gender|male|female|split|fold"
 _ID = r"id|uuid|guid|key|ticket|\w+(?<!val)(?<!pa)id"
 _TIME = r"time|timestamp|ts|date|datetime|at|when|day"
 _WEIGHT = r"weights?|count|cases|n|windows|freq|frequency"
@@ -44,7 +46,9 @@ def is_row_index(table: Table, column: int) -> bool:
 def is_id_like(table: Table, column: int) -> bool:
     cells = table.sample_of(column)
     distinct = len(set(cells)) >= 0.95 * len(cells)
-    return is_row_index(table, column) or (distinct and _named(table, column, _ID))
+    return is_row_index(table, column) or (
+        distinct and _named(table, column, _ID) and not _named(table, column, _SCORE)
+    )
 
 
 def is_time_like(table: Table, column: int) -> bool:
@@ -68,7 +72,7 @@ def label_candidates(table: Table, taken: Iterable[str | None] = (), *, by_name_
     columns = [
         column
         for column in _free(table, taken)
-        if not _named(table, column, f"{_DECISION}|{_SCORE}") and len(_values(table, column)) <= 12
+        if not _named(table, column, f"{_DECISION}|{_SCORE}|{_TRAIT}") and len(_values(table, column)) <= 12
     ]
 
     def few(column: int) -> bool:
@@ -87,9 +91,23 @@ def label_candidates(table: Table, taken: Iterable[str | None] = (), *, by_name_
     )
 
 
+def _is_timed_score(table: Table, column: int) -> bool:
+    """real_time_score and score_at_signup are scores; score_time and score_count are not."""
+    return _named(table, column, _SCORE) and not re.fullmatch(f"{_TIME}|{_WEIGHT}", name_words(table.names[column])[-1])
+
+
 def score_candidates(table: Table, taken: Iterable[str | None]) -> list[int]:
     """Numbers first. A yes/no decision serves only when nothing is named as a score."""
-    columns = [column for column in _free(table, taken) if not _named(table, column, f"{_TIME}|{_WEIGHT}")]
+    columns = [
+        column
+        for column in _free(table, taken)
+        if not _named(table, column, f"{_TIME}|{_WEIGHT}") or _is_timed_score(table, column)
+    ]
+
+    def mostly_numbers(column: int) -> bool:
+        """A stray word in the score column must be reported, and not lead to another column."""
+        cells = [cell for cell in table.sample_of(column) if label_key(cell)]
+        return 2 * sum(map(is_measure, cells)) >= len(cells) > 0
 
     def graded(column: int) -> bool:
         return looks_numeric(table, column) and not _values(table, column) <= YES | NO
@@ -100,8 +118,11 @@ def score_candidates(table: Table, taken: Iterable[str | None]) -> list[int]:
     return _best(
         columns,
         lambda column: _exactly(table, column, "score"),
-        lambda column: _named(table, column, _SCORE) and looks_numeric(table, column),
-        lambda column: _named(table, column, _WEAK_SCORE) and graded(column),
+        lambda column: _named(table, column, _SCORE) and mostly_numbers(column),
+        lambda column: (
+            _named(table, column, _WEAK_SCORE) and mostly_numbers(column) and not _values(table, column) <= YES | NO
+        ),
+        lambda column: _named(table, column, _SCORE) and not _values(table, column),
         share,
         lambda column: _named(table, column, _DECISION) and len(_values(table, column)) <= 2,
         graded,
@@ -131,6 +152,11 @@ def the_one(table: Table, role: str, candidates: list[int]) -> str:
     if len(candidates) == 1:
         table.find(table.names[candidates[0]])
         return table.names[candidates[0]]
+    if len(table.names) == 1 and re.search("[,;\t]", table.sample[0][0]):
+        raise Refusal(
+            f"{table.name} has each whole row in one cell, such as {quoted(table.sample[0][0])}. "
+            "Split it into columns, or save it without quotes around the rows."
+        )
     names = [table.names[column] for column in candidates]
     if names and len(set(names)) == 1:
         table.find(names[0])

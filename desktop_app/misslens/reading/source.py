@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from misslens.reading import limits
-from misslens.reading.database import Database, tick
+from misslens.reading.database import Database, Lease, tick
 
 TEXT = "VARCHAR"
+SHEET = "sheet"
 
 
 @dataclass(frozen=True)
@@ -25,27 +26,29 @@ class Source:
     notes: tuple[str, ...] = ()
     separator: str = ""
     sheets: tuple[str, ...] = ()
-
-
-def column_list(width: int) -> str:
-    return ", ".join(f"c{index}" for index in range(width))
+    origins: tuple[str, ...] = ()
+    """For a table made of several files: each column's separator, or SHEET."""
+    leases: tuple[Lease, ...] = ()
 
 
 def stored(database: Database, name: str, names: Sequence[str], rows: Iterable[Sequence[str | None]]) -> Source:
     """Puts rows of text into the database. `names` may grow meanwhile, and short rows are padded."""
     import pandas as pd
 
-    table, width, total, rows = database.new_name(), 1, 0, iter(rows)
-    database.run(f"CREATE TABLE {table} (c0 VARCHAR)")
+    lease = database.lease()
+    table, width, total, rows = lease.name, max(1, len(names)), 0, iter(rows)
+    database.run(f"CREATE TABLE {table} ({', '.join(f'c{index} {TEXT}' for index in range(width))})")
     while True:
         tick()
-        batch = list(islice(rows, 1 + 200_000 // max(width, len(names))))
+        batch = list(islice(rows, 1 + 150_000 // max(width, len(names), 3)))
         limits.check_columns(name, len(names))
         for index in range(width, len(names)):
             database.run(f"ALTER TABLE {table} ADD COLUMN c{index} VARCHAR")
         width, total = max(width, len(names)), total + len(batch)
         if not batch:
-            return Source(tuple(names), (TEXT,) * len(names), table)
+            return Source(tuple(names), (TEXT,) * len(names), table, leases=(lease,))
         limits.check_memory(name, total)
-        frame = pd.DataFrame(batch, dtype=object).reindex(columns=range(width))
+        frame = pd.DataFrame(
+            [row if len(row) == width else [*row, *[None] * (width - len(row))] for row in batch], dtype=object
+        )
         database.run(f"INSERT INTO {table} SELECT * FROM batch", batch=frame)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -11,9 +12,11 @@ from misslens.evaluation.arrays import Array
 from misslens.evaluation.numerals import listed, quoted
 from misslens.evaluation.refusal import Question, Refusal
 from misslens.reading import limits
-from misslens.reading.database import Database, tick
-from misslens.reading.source import TEXT, Source
-from misslens.reading.words import name_key
+from misslens.reading.database import Database, literal, tick
+from misslens.reading.memo import Memo
+from misslens.reading.source import SHEET, TEXT, Source
+from misslens.reading.stamps import Stamps
+from misslens.reading.words import PADDING, name_key
 
 T = TypeVar("T")
 SAMPLE_ROWS = 1000
@@ -24,19 +27,32 @@ SMALL_BYTES = 8 * 2**20
 class Table:
     """Row numbers count the table's rows from 0, in file order. SQL names the columns c0, c1 …"""
 
-    def __init__(self, database: Database, name: str, sources: Sequence[Source], notes: Sequence[str] = ()) -> None:
-        self.database, self.name = database, name
+    def __init__(
+        self,
+        database: Database,
+        name: str,
+        sources: Sequence[Source],
+        notes: Sequence[str] = (),
+        stamps: Stamps | None = None,
+    ) -> None:
+        self.database, self.name, self._stamps = database, name, stamps or Stamps()
         self._sources, self._notes = list(sources), tuple(notes)
         first = sources[0]
         self.unnamed = frozenset(index for index, name in enumerate(first.names) if not name.strip())
         self.names = tuple(name.strip() or f"column {index + 1}" for index, name in enumerate(first.names))
         self.separator, self.sheets = first.separator, first.sheets
-        kinds = [{source.types[self._place(source, index)] for source in sources} for index in range(len(self.names))]
+        self.origins = first.origins or (SHEET if first.sheets else first.separator,) * len(self.names)
+        """What wrote each column, which tells how it writes numbers."""
+        self._places = [_places(first, source) for source in sources]
+        kinds = [
+            {source.types[places[index]] for source, places in zip(sources, self._places, strict=True)}
+            for index in self.everything
+        ]
         self.types = tuple(kind.pop() if len(kind) == 1 else TEXT for kind in kinds)
         self._held: tuple[str, frozenset[int]] = ("", frozenset())
         self._holding = threading.Lock()
-        self.memo: dict[Any, Any] = {}
-        """Converted columns, kept so that a change of settings does not read the file again."""
+        self._lease = database.lease()
+        self.memo = Memo()
         if not self.names:
             raise Refusal(f"{name} is empty: it has no rows. Export the data again.")
         if len(sources) == 1 and first.sql.isidentifier():
@@ -52,7 +68,13 @@ class Table:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self._notes + tuple(note for source in self._sources for note in source.notes)[:3]
+        notes = [note for source in self._sources for note in source.notes]
+        more = [f"{len(notes) - 4:,} more such remarks on {self.name} are left out."] if len(notes) > 4 else []
+        return (*self._notes, *notes[:4], *more)
+
+    def renamed(self, names: tuple[str, ...]) -> "Table":
+        sources = [replace(source, names=names) for source in self._sources]
+        return Table(self.database, self.name, sources, self._notes, self._stamps)
 
     def has(self, name: str) -> bool:
         return name_key(name) in map(name_key, self.names)
@@ -76,19 +98,17 @@ class Table:
         return f"c{column}" if self.types[column] == TEXT else f"CAST(c{column} AS VARCHAR)"
 
     def trimmed(self, column: int) -> str:
-        return f"coalesce(trim({self.text(column)}), '')"
-
-    def _place(self, source: Source, column: int) -> int:
-        """Parts may order their columns differently."""
-        first = self._sources[0].names
-        return column if source.names == first else list(map(name_key, source.names)).index(name_key(first[column]))
+        text = self.text(column)
+        # Nearly every cell begins and ends with visible ASCII, and this test is much quicker than trimming.
+        is_bare = f"ascii({text}) BETWEEN 33 AND 126 AND ascii(right({text}, 1)) BETWEEN 33 AND 126"
+        return f"CASE WHEN {is_bare} THEN {text} ELSE coalesce(trim({text}, {literal(PADDING)}), '') END"
 
     def _scan(self, columns: Iterable[int], *, only_rows: bool = True) -> str:
         columns, selects = sorted(columns), []
-        for source in self._sources:
+        for source, places in zip(self._sources, self._places, strict=True):
             picks = ", ".join(
                 f"c{place} AS c{column}"
-                if source.types[place := self._place(source, column)] == self.types[column]
+                if source.types[place := places[column]] == self.types[column]
                 else f"CAST(c{place} AS VARCHAR) AS c{column}"
                 for column in columns
             )
@@ -102,11 +122,15 @@ class Table:
         """When the strict reader stops at an oddity, the forgiving one takes over that file."""
         while True:
             try:
-                return read()
-            except (duckdb.OutOfMemoryException, MemoryError):
+                self._stamps.check()
+                found = read()
+                self._stamps.check()
+                return found
+            except MemoryError:
                 raise limits.out_of_memory(self.name) from None
             except duckdb.Error as error:
                 tick()
+                self._stamps.check()
                 if not self._reread_failing():
                     reason = str(error).splitlines()[0]
                     raise Refusal(f"{self.name} cannot be read ({reason}). Copy or export it again.") from None
@@ -130,18 +154,25 @@ class Table:
         return self._held[1].issuperset(columns)
 
     def hold(self, columns: Iterable[int]) -> str:
-        """Reads these columns into the database in one pass, and names the table that has them."""
+        """Reads these columns into the database in one pass, and names the table that has them.
+
+        The name never changes and the table only gains columns, so other threads may query it meanwhile.
+        """
         wanted = frozenset(columns)
         if self.holds(wanted):
             return self._held[0]
         with self._holding:
             if not self.holds(wanted):
-                (old, held), name = self._held, self.database.new_name()
-                self._forgiving(lambda: self.database.run(f"CREATE TABLE {name} AS FROM {self._scan(wanted | held)}"))
-                self._held = (name, wanted | held)
-                if old:
-                    self.database.run(f"DROP TABLE {old}")
+                self._forgiving(lambda: self._replace_held(wanted | self._held[1]))
         return self._held[0]
+
+    def _replace_held(self, columns: frozenset[int]) -> None:
+        with self.database.cursor() as cursor:
+            cursor.begin()
+            cursor.execute(f"CREATE OR REPLACE TABLE {self._lease.name} AS FROM {self._scan(columns)}")
+            self._stamps.check()
+            cursor.commit()
+        self._held = (self._lease.name, columns)
 
     def select(self, expressions: Sequence[str], columns: Iterable[int]) -> list[Array]:
         """One array per expression over `columns`, in row order. No expression may be NULL."""
@@ -182,10 +213,16 @@ class Table:
         return [row[column] for row in self.sample]
 
     def remembered(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
-        if key not in self.memo:
-            self.memo[key] = compute()
-        found: T = self.memo[key]
-        return found
+        return self.memo.get(key, compute)
+
+
+def _places(first: Source, source: Source) -> Sequence[int]:
+    """Where a part keeps each of the first part's columns."""
+    wanted, own = (list(map(name_key, part.names)) for part in (first, source))
+    if own == wanted:
+        return range(len(own))
+    places = {key: place for place, key in enumerate(own)}
+    return [places[key] for key in wanted]
 
 
 def _aliased(expressions: Sequence[str]) -> str:

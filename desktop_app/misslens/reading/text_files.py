@@ -3,6 +3,8 @@
 import codecs
 import gzip
 import io
+import math
+import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,13 +13,17 @@ from pathlib import Path
 import numpy as np
 from charset_normalizer import from_bytes
 
+from misslens.evaluation.numerals import quoted
 from misslens.evaluation.refusal import Question, Refusal
 from misslens.reading import limits
-from misslens.reading.database import Database, tick
+from misslens.reading.database import Database, Lease, tick
 
 CHUNK = 2**19
-ENCODINGS = ("utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
-"""Among all the encodings there are, a few accented names are as likely to be read as Urdu."""
+ENCODINGS = ("utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
+"""Likeliest first. Among all the encodings there are, a few accented names are as likely to be read as Urdu."""
+_HEAD_START = {"utf_8": math.inf, "cp1252": 0.2}
+"""Valid UTF-8 is no accident, however odd its symbols look, and a lone £ is likelier than a lone Cyrillic letter."""
+_WIDE = ("utf_16", "utf_32", "utf_16_le", "utf_16_be")
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,8 @@ class TextFile:
     has_open_quote: bool
     """Whether some line may end inside quotes."""
     notes: tuple[str, ...] = ()
+    lease: Lease | None = None
+    """Of `path`, when that is a converted copy."""
 
     def lines(self) -> Iterator[str]:
         size = self.path.stat().st_size
@@ -36,7 +44,7 @@ class TextFile:
                 for number, line in enumerate(iter(lambda: stream.readline(limits.LINE_BYTES + 1), ""), 1):
                     if len(line) > limits.LINE_BYTES:
                         raise limits.long_line(self.name, number)
-                    if not number % 20_000:
+                    if not number % 2000:
                         tick(raw.tell() / size)
                     yield line
             except UnicodeDecodeError as error:
@@ -60,72 +68,87 @@ def _chunks(path: Path) -> Iterator[bytes]:
             yield chunk
 
 
-def _undecodable(name: str, encoding: str, error: UnicodeDecodeError) -> Question:
-    near = error.object[max(0, error.start - 20) : error.end + 20].decode("ascii", "replace").splitlines()
+def _undecodable(name: str, encoding: str, error: UnicodeError) -> Question:
+    near = ""
+    if isinstance(error, UnicodeDecodeError):
+        near = ", near " + quoted(error.object[max(0, error.start - 20) : error.end + 20].decode("ascii", "replace"))
     return Question(
-        f"{name} is not all {encoding} text, near “{' '.join(near)}”.",
+        f"{name} is not all {encoding} text{near}.",
         "Name its encoding with --encoding, or save it again as UTF-8.",
         [(f"Read it as {name}", {"encoding": name}) for name in ("cp1252", "cp1250", "cp1251", "latin-1")],
     )
 
 
+def _likeliest(name: str, sample: bytes, encodings: tuple[str, ...]) -> str:
+    matches = from_bytes(sample, cp_isolation=list(encodings), threshold=math.inf, preemptive_behaviour=False)
+    ranked = [
+        (round(match.chaos - match.coherence - _HEAD_START.get(encoding, 0), 2), encodings.index(encoding), encoding)
+        for match in matches
+        for encoding in match.could_be_from_charset
+        if encoding in encodings
+    ]
+    if not ranked:
+        raise not_text(name)
+    return min(ranked)[-1]
+
+
+def not_text(name: str) -> Refusal:
+    return Refusal(
+        f"{name} is not a table of text: it holds binary data, or an unusual encoding.",
+        "Export it as CSV or Parquet, or name the encoding with --encoding.",
+    )
+
+
 def text_file(database: Database, name: str, path: Path, encoding: str | None) -> TextFile:
     """One pass finds the text that tells the encoding, however deep it lies, and any open quote."""
-    sample, has_open_quote, inside = b"", False, False
+    sample, is_wide, has_open_quote, inside = b"", False, False, False
     for number, chunk in enumerate(_chunks(path)):
         if not has_open_quote:
             has_open_quote, inside = _odd_quotes(chunk, inside)
-        if not number and chunk[:2000].count(0) > 4:
-            sample = chunk[:4096].rpartition(b"\n")[0] or chunk[:4096]
-            sample = sample[: len(sample) // 4 * 4]
+        if not number and 4 * chunk[:200].count(0) > len(chunk[:200]):
+            sample, is_wide = chunk[:4096], True
         elif not sample and not chunk.isascii():
             sample = _odd_lines(path, number * CHUNK)
-    guessed = None
-    if encoding is None:
-        match = from_bytes(sample, cp_isolation=list(ENCODINGS), preemptive_behaviour=False).best()
-        if match is None:
-            raise Refusal(
-                f"{name} is not a table of text: it holds binary data, or an unusual encoding.",
-                "Export it as CSV or Parquet, or name the encoding with --encoding.",
-            )
-        guessed = match.encoding
+    chosen = encoding or _likeliest(name, sample, _WIDE if is_wide else ENCODINGS)
     try:
-        codec = codecs.lookup(encoding or guessed or "")
-        "".encode(codec.name)
-    except LookupError:
+        codec = codecs.lookup(chosen).name
+        "".encode(codec)
+    except (LookupError, ValueError):
         raise Refusal(f"There is no encoding “{encoding}”.", "Give --encoding a name such as cp1252.") from None
-    if codec.name in ("utf-8", "utf-8-sig"):
+    if codec in ("utf-8", "utf-8-sig"):
         return TextFile(name, path, has_open_quote)
-    target = database.scratch_file()
+    copy, has_open_quote, inside = database.lease(), False, False
     try:
-        with target.open("w", encoding="utf-8", newline="") as stream:
-            stream.writelines(codecs.iterdecode(_chunks(path), codec.name))
-    except UnicodeDecodeError as error:
-        raise _undecodable(name, codec.name, error) from None
-    is_guess = guessed and not guessed.startswith("utf")
-    return TextFile(name, target, True, (f"{name} was read as {codec.name} text.",) if is_guess else ())
+        with copy.path.open("wb") as stream:
+            for text in codecs.iterdecode(_chunks(path), codec):
+                stream.write(chunk := text.encode())
+                if not has_open_quote:
+                    has_open_quote, inside = _odd_quotes(chunk, inside)
+    except UnicodeError as error:
+        raise _undecodable(name, codec, error) from None
+    note = f"{name} was read as {codec} text. If its accents or letters look wrong, name its encoding."
+    return TextFile(name, copy.path, has_open_quote, () if encoding or codec.startswith("utf") else (note,), copy)
 
 
 def _odd_lines(path: Path, offset: int) -> bytes:
-    """Whole lines from around `offset` that are not plain ASCII."""
-    start = max(0, offset - CHUNK)
+    """Stretches from around `offset` that are not plain ASCII."""
     with path.open("rb") as stream:
-        stream.seek(start)
-        lines = stream.read(3 * CHUNK).splitlines()
-        lines = lines[bool(start) : -1 if stream.read(1) else None]
-    return b"\n".join([line for line in lines if not line.isascii()][:200])
+        stream.seek(max(0, offset - 200))
+        # These bytes are never part of another character, and they also cut up a JSON document on one line.
+        pieces = re.split(rb'[\r\n]|":', stream.read(3 * CHUNK))
+        pieces = pieces[: -1 if stream.read(1) else None]
+    return b"\n".join([piece for piece in pieces if not piece.isascii()][:200])
 
 
-def unpacked(database: Database, name: str, path: Path) -> Path:
+def unpacked(database: Database, name: str, path: Path) -> Lease:
     allowed = min(limits.UNPACKED_BYTES, max(limits.FREELY_UNPACKED_BYTES, limits.PACKING_RATIO * path.stat().st_size))
-    target, since_line_end = database.scratch_file(), 0
+    target = database.lease()
     try:
-        with gzip.open(path) as packed, target.open("wb") as stream:
+        with gzip.open(path) as packed, target.path.open("wb") as stream:
             while chunk := packed.read(CHUNK):
                 tick()
                 stream.write(chunk)
-                since_line_end = 0 if b"\n" in chunk or b"\r" in chunk else since_line_end + len(chunk)
-                if stream.tell() > allowed or since_line_end > limits.WHOLE_DOCUMENT_BYTES:
+                if stream.tell() > allowed:
                     raise Refusal(
                         f"{name} unpacks to more than {stream.tell() // 2**20:,} MB, past the limit for a file of "
                         "its size. Unpack it yourself, or save it as Parquet."

@@ -1,5 +1,6 @@
 """Columns of times. One reading serves a whole column, and where two fit, the analyst is asked."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -10,7 +11,7 @@ from misslens.evaluation.grouping import DAY, NO_TIME
 from misslens.evaluation.numerals import quoted
 from misslens.evaluation.refusal import Question, Refusal
 from misslens.evaluation.settings import Settings, option_name
-from misslens.reading.database import Database, literal
+from misslens.reading.database import Database, literal, tick
 from misslens.reading.numbers import is_missing, read_numbers
 from misslens.reading.source import TEXT, Source
 from misslens.reading.table import Table
@@ -36,10 +37,25 @@ _WRITTEN = (
     r"(?:st|nd|rd|th)?[-/., ]+(\d{1,4})(?:(?:[t ,:@]+| at )(\d\d?)[:.](\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?"
     r" *([ap]m)? *(z|utc|gmt)? *(?:([+-])(\d\d?):?(\d\d)?)?)?$"
 )
+_RESPELLINGS = (
+    (r"^(\d{4})(\d\d)(\d\d)t?(\d\d)(\d\d)(\d\d)", r"\1-\2-\3 \4:\5:\6"),
+    (r"^(\d{4})(\d\d)(\d\d)t?(\d\d)(\d\d)$", r"\1-\2-\3 \4:\5"),
+    (r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3"),
+    (r"^(\d{4})-(\d\d)$", r"\1-\2-01"),
+    (r"^(\d{4})年(\d\d?)月(\d\d?)日", r"\1-\2-\3"),
+    (r"^(\d\d)([a-z]{3})(\d{4})", r"\1-\2-\3"),
+    (r"^[a-z]{3} ([a-z]{3} +\d\d?) ([\d:]{8}(?: utc| gmt| [+-]\d{4})?) (\d{4})$", r"\1 \3 \2"),
+    (r"([ap])\. ?m\.$", r"\1m"),
+    (r" (\d\d?) ?([ap]m)$", r" \1:00 \2"),
+    (r"([+-]\d\d:\d\d)\[[a-z_/]+\]$", r"\1"),
+)
+"""Rarer layouts, turned into one that _WRITTEN reads. Each costs a pass, so only those in use are applied."""
+_DAY_OR_MONTH = re.compile(r"\d\d?[-/. ]\d\d?[-/. ]\d{2,4}\b")
 _FIELDS = ("a", "b", "c", "hour", "minute", "second", "fraction", "half", "utc", "sign", "zone_hour", "zone_minute")
 _MICROSECONDS = {"seconds": 1e6, "milliseconds": 1e3, "microseconds": 1, "nanoseconds": 1e-3, "spreadsheet": DAY}
 _SPREADSHEET_1970 = 25569
 _YEARS_1_TO_9999 = (-62135596800e6, 253402214400e6)
+_ORDERS = (("Day first: 31/12/2024", {"day_first": True}), ("Month first: 12/31/2024", {"month_first": True}))
 Example = Callable[[Mask], str]
 Clock = tuple[Ints, Mask]
 """Microseconds, and which of them are true instants and not what some clock showed."""
@@ -77,6 +93,32 @@ def read_boundary(database: Database, setting: str, settings: Settings, times: T
     return int(_placed(value, aware, settings, settings.timezone, "timezone", example).instant[0])
 
 
+def reading_note(table: Table, column: int, settings: Settings) -> str | None:
+    """How a column was read, where the file and not the analyst settled that."""
+    row = next((row for row, cell in enumerate(table.sample_of(column)) if cell.strip().lower() not in MISSING), None)
+    if row is None or table.types[column].startswith(("TIMESTAMP", "DATE")):
+        return None
+    cell = table.sample_of(column)[row].strip()
+    inferred_order = _DAY_OR_MONTH.match(cell) and not (settings.day_first or settings.month_first)
+    if not inferred_order and not (_is_count([cell], settings) and settings.time_unit is None):
+        return None
+    times = read_times(table, column, settings, settings.timezone)
+    shown = f"{np.datetime64(int(times.wall[row]), 'us').item():%d %B %Y, %H:%M} {times.zone or ''}".strip()
+    return f"In column {quoted(table.names[column])}, {quoted(cell)} was read as {shown}, and the other times likewise."
+
+
+def _filled_cells(table: Table, column: int) -> list[str]:
+    """The first that are not missing, however far down they begin."""
+    text = table.trimmed(column)
+    sql = f"SELECT {text} FROM {table.hold([column])} WHERE NOT {is_missing(text)} LIMIT 1000"
+    return [row[0] for row in table.database.rows(sql)]
+
+
+def _is_count(cells: list[str], settings: Settings) -> bool:
+    compact = all(re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?", cell) for cell in cells)
+    return bool(settings.time_unit or not compact) and all(is_measure(cell) and not is_date(cell) for cell in cells)
+
+
 def _not_a_time(example: str) -> Refusal:
     return Refusal(f"{example}, which is not a time that can be read. Write it as 2024-05-31 14:03:22.")
 
@@ -84,20 +126,24 @@ def _not_a_time(example: str) -> Refusal:
 def _clock(table: Table, column: int, settings: Settings, example: Example) -> Clock:
     kind, text = table.types[column], table.text(column)
     if kind.startswith(("TIMESTAMP", "DATE")):
-        value = table.select([f"coalesce(epoch_us(c{column}), {NO_TIME + 1} - 1)"], [column])[0]
+        value = table.select([f"coalesce(TRY(epoch_us(c{column})), {NO_TIME + 1} - 1)"], [column])[0]
         return value, np.full(len(value), "ZONE" in kind)
-    cells = [cell.strip() for cell in table.sample_of(column) if cell.strip().lower() not in MISSING]
-    compact_dates = not settings.time_unit and all(len(cell) in (8, 14) and cell[:2] in ("19", "20") for cell in cells)
-    if cells and not compact_dates and all(is_measure(cell) and not is_date(cell) for cell in cells):
+    cells = _filled_cells(table, column)
+    if cells and all(re.fullmatch(r"\d[.,]\d{1,5}E\+\d\d", cell) for cell in cells):
+        raise Refusal(
+            f"Column {quoted(table.names[column])} of {table.name} holds times such as {quoted(cells[0])}, which a "
+            "spreadsheet has rounded. Export them again with all their digits."
+        )
+    if cells and _is_count(cells, settings):
         return _counted(table, column, settings, example)
     # DuckDB's cast drops "PM" and takes 05/06/24 for the year 5, so it sees only what is plainly ISO.
     aware = bool(cells) and (cells[0].endswith("Z") or cells[0][-6:-5] in ("+", "-")) and len(cells[0]) > 19
-    pattern, target = (_ISO + r"(Z|[+-]\d\d(:?\d\d)?)", "TIMESTAMPTZ") if aware else (_ISO, "TIMESTAMP")
+    pattern, target = (_ISO + r"(Z|[+-](0\d|1[0-4])(:?[0-5]\d)?)", "TIMESTAMPTZ") if aware else (_ISO, "TIMESTAMP")
     plain = f"CASE WHEN regexp_full_match({text}, {literal(pattern)}) THEN epoch_us(TRY_CAST({text} AS {target})) END"
     otherwise = f"CASE WHEN {is_missing(table.trimmed(column))} THEN {NO_TIME + 1} - 1 ELSE {NO_TIME + 1} END"
     value = table.select([f"coalesce({plain}, {otherwise})"], [column])[0]
     if (value == NO_TIME + 1).any():
-        return _written(table, column, settings, example)
+        return _written(table, column, cells, settings, example)
     return value, np.full(len(value), aware)
 
 
@@ -125,10 +171,12 @@ def _counted(table: Table, column: int, settings: Settings, example: Example) ->
     return whole, np.full(len(whole), unit != "spreadsheet")
 
 
-def _written(table: Table, column: int, settings: Settings, example: Example) -> Clock:
-    spaced = f"replace(lower({table.trimmed(column)}), '\u202f', ' ')"
-    dashed = rf"regexp_replace({spaced}, '^(\d{{4}})(\d\d)(\d\d)t?(\d\d)(\d\d)(\d\d)', '\1-\2-\3 \4:\5:\6')"
-    dashed = rf"regexp_replace({dashed}, '^(\d{{4}})(\d\d)(\d\d)$', '\1-\2-\3')"
+def _written(table: Table, column: int, cells: list[str], settings: Settings, example: Example) -> Clock:
+    dashed = f"replace(lower({table.trimmed(column)}), '\u202f', ' ')"
+    cells = [cell.lower().replace("\u202f", " ") for cell in cells]
+    for pattern, respelling in _RESPELLINGS:
+        if (respelled := [re.sub(pattern, respelling, cell) for cell in cells]) != cells:
+            cells, dashed = respelled, f"regexp_replace({dashed}, {literal(pattern)}, {literal(respelling)})"
     months = {name[:size]: -number for number, name in enumerate(_MONTHS, 1) for size in (3, 4, len(name))}
 
     def number(field: str) -> str:
@@ -156,17 +204,27 @@ def _written(table: Table, column: int, settings: Settings, example: Example) ->
         f"SELECT {picks} FROM ({inner})"
     )
     in_doubt = ~missing & ~year_first & (a > 0) & (b > 0)
+    stated = settings.day_first or settings.month_first
+    if not stated and all(re.match(r"\d\d-\d\d-\d\d\b", cell) for cell in cells) and ((b <= 12) & (c <= 31)).all():
+        raise Question(
+            f"{example(~missing)}, where the year could come first or last.",
+            "Give --day-first or --month-first or, if the year comes first, write it in four digits.",
+            _ORDERS,
+        )
     month_first = (a < 0) | (in_doubt & _is_month_first(a, b, in_doubt, settings, example))
     year = np.where(year_first, a, c + np.where(c < 69, 2000, np.where(c < 100, 1900, 0)))
     month, day = np.abs(np.where(month_first, a, b)), np.where(year_first, c, np.where(month_first, b, a))
+    tick()
     first_day, next_month = (
         ((year - 1970) * 12 + month - 1 + step).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
         for step in (0, 1)
     )
+    tick()
     valid = (year >= 1000) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= next_month - first_day)
     valid &= (hour <= np.where(half > 0, 12, 23)) & (minute < 60) & (second <= 60) & (np.abs(offset) <= 18 * 60)
     if (wrong := ~valid & ~missing).any():
         raise _not_a_time(example(wrong))
+    tick()
     hour = np.where(half > 0, hour % 12 + 12 * (half == 2), hour)
     seconds = (((first_day + day - 1) * 24 + hour) * 60 + minute - offset) * 60 + second
     return np.where(missing, NO_TIME, seconds * 1_000_000 + micro), aware
@@ -182,7 +240,7 @@ def _is_month_first(a: Ints, b: Ints, rows: Mask, settings: Settings, example: E
         raise Question(
             f"{example(differing)}, which reads both day first and month first.",
             "Give --day-first or --month-first.",
-            [("Day first: 31/12/2024", {"day_first": True}), ("Month first: 12/31/2024", {"month_first": True})],
+            _ORDERS,
         )
     return bool(month_first.any())
 
@@ -211,6 +269,7 @@ def _placed(value: Ints, aware: Mask, settings: Settings, zone: str | None, opti
             clock.tz_localize(zone, ambiguous=np.full(len(clock), summer), nonexistent="NaT").tz_convert(None)
             for summer in (True, False)
         ]
+        tick()
         first, second = np.sort([reading.to_numpy().view(np.int64) for reading in readings], axis=0)
         if (skipped := local & (first == NO_TIME)).any():
             raise Refusal(
@@ -223,5 +282,6 @@ def _placed(value: Ints, aware: Mask, settings: Settings, zone: str | None, opti
                 [(f"The {which} time", {"repeated_hour": which}) for which in ("first", "second")],
             )
         instant = np.where(local, second if settings.repeated_hour == "second" else first, value)
+    tick()
     wall = pd.DatetimeIndex(instant.view("datetime64[us]"), tz="UTC").tz_convert(shown).tz_localize(None)
     return Times(instant, wall.to_numpy().view(np.int64), shown)

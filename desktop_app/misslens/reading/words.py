@@ -7,13 +7,15 @@ from decimal import Decimal
 MISSING = ("", "na", "nan", "null", "n/a", "#n/a")
 YES = frozenset({"1", "true", "yes"})
 NO = frozenset({"0", "false", "no"})
+PADDING = " \t\r\n\0\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+"""What may surround a value unseen."""
 _NUMBER = re.compile(r"[+-]?(\d{1,40}([.,]\d{0,40})?|[.,]\d{1,40})(e[+-]?\d{1,3})?")
 _MEASURE = re.compile(r"[-+−(]?[$€£¥]? ?([.,]?\d[\d.,' \xa0\u202f]*(e[+-]?\d+)?|inf(inity)?) ?[%$€£¥)]?")
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|.{3,20}\d{4}.{1,3}\d\d?:\d\d.*")
 
 
 def tidy(text: str | None) -> str:
-    return unicodedata.normalize("NFC", (text or "").strip())
+    return unicodedata.normalize("NFC", (text or "").strip(PADDING))
 
 
 def name_key(text: str) -> str:
@@ -30,7 +32,7 @@ def label_key(text: str | None) -> str:
 
 
 def is_measure(text: str) -> bool:
-    return bool(_MEASURE.fullmatch(text.strip().lower()))
+    return bool(_MEASURE.fullmatch(text.strip(PADDING).lower()))
 
 
 def is_date(text: str) -> bool:

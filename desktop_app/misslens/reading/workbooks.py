@@ -1,19 +1,21 @@
 """Excel and OpenDocument workbooks."""
 
 import zipfile
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from misslens.evaluation.numerals import listed, quoted
 from misslens.evaluation.refusal import Question, Refusal
 from misslens.evaluation.settings import Settings
 from misslens.reading import limits
-from misslens.reading.database import Database
+from misslens.reading.database import Database, tick
 from misslens.reading.header import HEAD_ROWS, find_header, is_blank
+from misslens.reading.margins import cases_among, skipped_note
 from misslens.reading.source import Source, stored
 from misslens.reading.words import name_key
 
@@ -25,25 +27,35 @@ def _text(cell: Any) -> str:
     return str(cell)
 
 
+def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
+    """An empty row has no cells: one stray cell far from the table can add a million such rows."""
+    for number, row in enumerate(sheet.iter_rows() if sheet.start else ()):
+        if not number % 200:
+            tick()
+        yield [] if row.count("") == len(row) else list(map(_text, row))
+
+
 def _head(sheet: CalamineSheet) -> list[list[str]]:
-    return [list(map(_text, row)) for row in islice(sheet.iter_rows(), HEAD_ROWS)] if sheet.start else []
+    return list(islice(_rows(sheet), (sheet.start or (0,))[0] + HEAD_ROWS))
 
 
 def _is_table(sheet: CalamineSheet) -> bool:
-    rows = _head(sheet)
-    return sheet.width > 1 and sum(not is_blank(row) for row in rows) > 2 and find_header("", rows, None).has_values
+    rows = [row for row in _head(sheet) if not is_blank(row)]
+    return sheet.width > 1 and len(rows) > 2 and find_header("", rows, 0).has_values
 
 
-def _pick(name: str, book: CalamineWorkbook, wanted: str | None) -> str:
+def _pick(name: str, book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
     names = book.sheet_names
-    choices = [(f"Sheet {quoted(sheet)}", {"sheet": sheet}) for sheet in names]
-    if wanted is not None:
-        found = [sheet for sheet in names if name_key(sheet) == name_key(wanted)]
-        cause = f"{name} has no sheet {quoted(wanted)}. Its sheets are {listed(names)}."
-    else:
-        found = names if len(names) == 1 else [sheet for sheet in names if _is_table(book.get_sheet_by_name(sheet))]
+    if wanted is None:
+        shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        sheets = map(book.get_sheet_by_name, shown)
+        found = list(islice(sheets if len(shown) == 1 else filter(_is_table, sheets), 2))
         cause = f"{name} has several sheets: {listed(names)}. Which holds the cases?"
+    else:
+        found = [book.get_sheet_by_name(sheet) for sheet in names if name_key(sheet) == name_key(wanted)]
+        cause = f"{name} has no sheet {quoted(wanted)}. Its sheets are {listed(names)}."
     if len(found) != 1:
+        choices = [(f"Sheet {quoted(sheet)}", {"sheet": sheet}) for sheet in names]
         raise Question(cause, "Pick one with --sheet.", choices)
     return found[0]
 
@@ -54,17 +66,22 @@ def read_workbook(database: Database, name: str, path: Path, settings: Settings)
             with zipfile.ZipFile(path) as archive:
                 limits.check_document(name, sum(item.file_size for item in archive.infolist()), "CSV or Parquet")
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            sheets, chosen = tuple(book.sheet_names), _pick(name, book, settings.sheet)
-            sheet = book.get_sheet_by_name(chosen)
+            sheets, sheet = tuple(book.sheet_names), _pick(name, book, settings.sheet)
     except (CalamineError, zipfile.BadZipFile) as error:
+        if "limit exceeded" in str(error):
+            raise Refusal(
+                f"A sheet of {name} spans more than the limit of 100 million cells. Delete any stray cells far "
+                "below or to the right of the table, or save it as CSV."
+            ) from None
         raise Refusal(
             f"{name} is not a workbook that can be read ({error}). If it is a zip archive, unpack it; "
             "if it has a password, save a copy without one."
         ) from None
     limits.check_columns(name, sheet.width)
     head = _head(sheet)
-    header = find_header(name, head, settings.header_row)
-    rest = (list(map(_text, row)) for row in islice(sheet.iter_rows(), len(head), None))
-    rows = (row for row in chain(head[header.skip :], rest) if not is_blank(row) and tuple(row) != header.names)
-    notes = (f"Read sheet {quoted(chosen)} of {name}.",) if len(sheets) > 1 and not settings.sheet else ()
-    return replace(stored(database, name, header.names, rows), notes=notes, sheets=sheets)
+    header, skipped = find_header(name, head, settings.header_row), list[str]()
+    title = head[header.skip - 1] if any(header.names) else None
+    rows = (row for row in islice(_rows(sheet), header.skip, None) if not is_blank(row) and row != title)
+    source = stored(database, name, header.names, cases_among(rows, skipped))
+    picked = (f"Read sheet {quoted(sheet.name)} of {name}.",) if len(sheets) > 1 and not settings.sheet else ()
+    return replace(source, notes=picked + header.notes + skipped_note(name, skipped), sheets=sheets)

@@ -1,0 +1,148 @@
+"""Numbers, labels, decisions, weights, costs and row filters."""
+
+import math
+
+import pytest
+
+from misslens.evaluation.refusal import Question
+from misslens.reading.labels import LabelQuestion
+from tests.reading.files import CLEAN, answers, read, refusal
+
+
+@pytest.fixture
+def scores(write):
+    return lambda *cells, separator="\t": write(
+        "".join(f"{a}{separator}{b}\n" for a, b in [("label", "score"), *((1, cell) for cell in cells)])
+    )
+
+
+@pytest.fixture
+def labels(write):
+    return lambda *cells: write("label,score\n" + "".join(f"{cell},0.5\n" for cell in cells))
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["0,5", "12,25"], [0.5, 12.25]),
+        (["1,234.5", "1,234"], [1234.5, 1234]),
+        (["1.234,5", "1.234"], [1234.5, 1234]),
+        (["1 234,5", "1\u202f234", "1'234.5", "12,34,567.5"], [1234.5, 1234, 1234.5, 1234567.5]),
+        (["7%", "12,5 %", "0.3", "1e1%"], [0.07, 0.125, 0.3, 0.1]),
+        (["$9", "5 €", "(3.5)", "−2", "-$4"], [9, 5, -3.5, -2, -4]),
+        (["1E-3", "+.5", "inf", "-Infinity"], [0.001, 0.5, math.inf, -math.inf]),
+        (["0.30000000000000004", "1.234"], [0.1 + 0.2, 1.234]),
+        (["1", "", "NA", "nan", "NULL", "n/a", "#N/A"], [1, *[None] * 6]),
+        (["yes", "No", "TRUE", ""], [1, 0, 1, None]),
+    ],
+)
+def test_numbers_as_written(scores, cells, numbers):
+    assert read(scores(*cells)).scores == numbers
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator", "point", "comma"),
+    [(["1,234", "5"], "\t", 1234, 1.234), (["1.234", "5"], ";", 1.234, 1234), (["12.500", "950"], "\t", 12.5, 12500)],
+)
+def test_a_mark_that_reads_both_ways_is_a_question(scores, cells, separator, point, comma):
+    path = scores(*cells, separator=separator)
+    choices = answers(refusal(path, "row 1", cells[0], "--decimal", kind=Question))
+    assert [read(path, **choice).scores[0] for choice in choices] == [point, comma]
+
+
+@pytest.mark.parametrize("cell", ["high", "None", "#DIV/0!", "0x10", "1.2.3", "-", "<0.01"])
+def test_a_word_among_numbers_is_named(scores, cell):
+    refusal(scores("0.5", cell, "0.25"), "data.csv", "row 2", "“score”", cell)
+
+
+def test_a_bare_number_among_percentages(scores):
+    refusal(scores("72%", "45"), "row 2", "45", "percentages")
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "meanings"),
+    [
+        (["1.0", "0", " TRUE", "no", "Yes", "NA", ""], {}, [1, 0, 1, 0, 1, -1, -1]),
+        (["0", "0"], {}, [0, 0]),
+        (["0", "1"], {"positive": "0"}, [1, 0]),
+        (["-1", "1"], {"positive": "-1"}, [1, 0]),
+        (["Fraud", "ok", " FRAUD "], {"positive": "fraud"}, [1, 0, 1]),
+        (["a", "b", "c", "None"], {"positive": ["a", "b"], "unknown": "None"}, [1, 1, 0, -1]),
+        (["cat", "dog", "eel"], {"positive": "dog", "rest_negative": True}, [0, 1, 0]),
+    ],
+)
+def test_label_values(labels, cells, options, meanings):
+    assert read(labels(*cells), **options).labels == meanings
+
+
+def test_unassigned_labels_are_listed_with_their_counts(labels):
+    question = refusal(labels("ham", "spam", "Spam"), "--positive", kind=LabelQuestion)
+    assert [(value.text.lower(), value.rows) for value in question.values] == [("spam", 2), ("ham", 1)]
+    assert question.likely_positive.lower() == "spam"
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "words"),
+    [
+        (["1", "2"], {}, "“2”"),
+        (["0", "1", "pending"], {}, "“pending”"),
+        (["spam", "ham"], {"positive": "spma"}, "no “spma”"),
+        (["a", "b"], {"positive": "a", "negative": "A"}, "two classes"),
+        (range(1500), {"label": "label"}, "more than 1,000"),
+    ],
+)
+def test_labels_that_are_refused(labels, cells, options, words):
+    refusal(labels(*cells), words, **options)
+
+
+def test_confidence_in_the_winning_class(write):
+    text = "truth,winner,score\nspam,spam,0.9\nham,ham,0.9\nham,,0.8\n"
+    options = {"positive": "spam", "confidence_of": "winner"}
+    found = read(write(text), **options)
+    assert (found.scores, found.cautions) == ([0.9, 0.1, None], {})
+    refusal(write(text + "ham,ham,80\n"), "row 4", "confidence", **options)
+    refusal(write(text + "ham,news,0.5\n"), "news", **options)
+    found = read(write(text + "ham,news,0.5\n"), rest_negative=True, **options)
+    assert "3 classes" in found.cautions["confidence-of-many-classes"]
+
+
+def test_weights(write):
+    path = write("label,score,count\n1,0.9,3\n0,0.2,1.5\n,0.4,\n")
+    found = read(path, weight="Count")
+    assert (found.dataset.weight.tolist(), found.cautions) == ([3, 1.5, 0], {})
+    assert "“count”" in read(path).cautions["weight-unused"]
+    assert read(path, cost_fn_column="count").cautions == {}
+
+
+@pytest.mark.parametrize(("cell", "fault"), [("-1", "negative"), ("", "missing"), ("inf", "too large")])
+def test_bad_weights(write, cell, fault):
+    refusal(write(f"label,score,w\n1,0.9,1\n0,0.2,{cell}\n"), "row 2", "“w”", fault, weight="w")
+
+
+def test_costs_by_amount_and_by_level(write):
+    path = write("label,score,amount,severity\n1,0.9,$20,High\n0,0.2,,\n1,0.4,5,low\n")
+    assert read(path, cost_fn_column="amount").dataset.cost_fn.tolist() == [20, 0, 5]
+    refusal(path, "row 2", "missing", cost_fp_column="amount")
+    priced = read(path, cost_fn_column="severity", cost_fn_level=["high=10", "low=1"])
+    assert priced.dataset.cost_fn.tolist() == [10, 0, 1]
+    refusal(path, "“low”", "--cost-fn-level", cost_fn_column="severity", cost_fn_level="high=10")
+
+
+@pytest.mark.parametrize(
+    ("where", "kept"),
+    [
+        (["id=A1", "ID = a3"], [True, False, True, False]),
+        (["id!=A1", "score>=0.4"], [False, False, True, True]),
+        (["label=1.0"], [True, False, True, False]),
+    ],
+)
+def test_row_filters(write, where, kept):
+    assert read(write(CLEAN), where=where).dataset.kept.tolist() == kept
+
+
+@pytest.mark.parametrize(
+    ("where", "words"),
+    [("id=A'9", "A'9"), ("city=Rome", "no column “city”"), ("id", "COLUMN=VALUE"), ("score>x", "not a number")],
+)
+def test_bad_row_filters(write, where, words):
+    refusal(write(CLEAN), words, "--where", where=where)

@@ -1,0 +1,214 @@
+"""Formats other than plain text tables, and files that are none."""
+
+import bz2
+import gzip
+import json
+import os
+import sys
+import zipfile
+from datetime import datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from misslens.evaluation.refusal import Question
+from tests.reading.files import CLEAN, LABELS, SAMPLES, SCORES, answers, parquet, read, refusal, workbook
+
+RECORDS = [{"label": label, "score": score} for label, score in zip(LABELS, SCORES, strict=True)]
+SHEET = [["label", "score"], *zip(LABELS, SCORES, strict=True)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("excel-german.csv", "excel-unicode.txt", "percent.csv", "r-write.csv", "scores [final].csv"),
+        *("scores.jsonl", "scores.xlsx", "spark-output", "title-rows.csv", "typed-by-hand.csv"),
+    ],
+)
+def test_one_table_saved_in_many_ways(name):
+    found, clean = read(SAMPLES / name), read(SAMPLES / "scores.csv.gz")
+    assert clean.scores[:3] == [0.91, 0.125, 0.42]
+    unknown = name == "r-write.csv"
+    assert (found.labels, found.scores[:10]) == (clean.labels + [-1] * unknown, clean.scores)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(RECORDS, indent=2),
+        json.dumps({"took": 3, "hits": {"hits": RECORDS}}),
+        json.dumps({"label": LABELS, "score": SCORES}),
+        "\r\n\n".join(map(json.dumps, RECORDS)),
+        ",\n".join(map(json.dumps, RECORDS)) + ",",
+        "\n".join(json.dumps(record, indent=2) for record in RECORDS),
+        f"```json\n{json.dumps(RECORDS)}\n```",
+        *(pd.DataFrame(RECORDS).to_json(orient=orient) for orient in ("columns", "index", "split", "table")),
+    ],
+)
+def test_shapes_of_json(write, text):
+    found = read(write(text, "data.txt"))
+    assert (found.labels, found.scores) == (LABELS, SCORES)
+
+
+def test_json_keys_nest_and_come_late_and_numbers_stay_as_written(write):
+    lines = '{"label":true,"alert":{"score":0.5}}\n{"id":1234567890123456789,"label":false,"note":"cut \\ud83d"}\n'
+    found = read(write(lines, "data.jsonl"))
+    assert found.names == ("label", "alert.score", "id", "note")
+    assert found.rows == [("true", "0.5", "", ""), ("false", "", "1234567890123456789", "cut ?")]
+
+
+def test_a_lone_json_line_is_a_case_even_with_a_list_in_it(write):
+    assert read(write('{"label":1,"score":0.5,"tags":[{"a":1}]}\n', "data.jsonl")).scores == [0.5]
+
+
+def test_several_lists_in_json_are_a_question(write):
+    path = write(json.dumps({"train": RECORDS[:2], "test": RECORDS}), "data.json")
+    assert read(path, **answers(refusal(path, "train", "test", kind=Question))[1]).scores == SCORES
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('{"label":1,"score":0.5}\n{"label":1,"score":0.5}\n{"label":1,"sco\n', "line 3"),
+        ('[\n{"label":1,"score":0.5},\n{"label" 1}]', "line 3"),
+        ('[{"label":1,"label":0,"score":0.5}]', "“label” twice"),
+        ("[[1,0.5]]", "record 1"),
+        ("[]", "empty"),
+        ("", "empty"),
+    ],
+)
+def test_bad_json(write, text, words):
+    refusal(write(text, "data.json"), "data.json", words)
+
+
+@pytest.mark.parametrize("name", ["data.json.csv", "data.xlsx", "data", "it's [a] *?.csv", "données 東京.csv"])
+def test_the_name_does_not_matter(write, name):
+    if sys.platform == "win32" and "*" in name:
+        pytest.skip("Windows has no such names")
+    write("label,score\n1,0.1\n", "it's a xy.csv")
+    assert read(write(CLEAN, name)).scores == SCORES
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems allow only Unicode names")
+@pytest.mark.parametrize("name", [os.fsdecode(b"donn\xe9es.csv"), "a\\b [1].csv"])
+def test_names_that_duckdb_cannot_take(write, name):
+    assert read(write(CLEAN, name)).scores == SCORES
+
+
+def test_gzip_of_each_format(write, tmp_path, as_if_large):
+    packed = parquet(tmp_path / "p", f"SELECT unnest({LABELS}) AS label, unnest({SCORES}) AS score").read_bytes()
+    for content in (CLEAN.encode(), CLEAN.encode("utf-16"), json.dumps(RECORDS).encode(), packed):
+        assert read(write(gzip.compress(content), "data.gz")).scores == SCORES
+
+
+def test_parquet_keeps_types_and_flattens_structs(tmp_path, as_if_large):
+    query = "FROM (VALUES (true, {'score': 0.1::FLOAT}), (NULL, {'score': 0.7::FLOAT}), (false, NULL)) t(label, alert)"
+    found = read(parquet(tmp_path / "data.parquet", query))
+    assert (found.names, found.labels) == (("label", "alert.score"), [1, -1, 0])
+    assert found.scores == [np.float32(0.1), np.float32(0.7), None]
+    assert read(SAMPLES / "float32.parquet").dataset.score.dtype == np.float32
+
+
+def test_a_workbook_with_a_title_totals_dates_and_whole_ids(tmp_path):
+    rows = [[None, 100 + at, datetime(2024, 6, 1 + at, 9), *pair] for at, pair in enumerate(SHEET[1:])]
+    sheet = [[], ["Review"], [None, "id", "time", "label", "score"], *rows, [], [None, "Total", None, 2, 2.2]]
+    found = read(workbook(tmp_path / "data.xlsx", Notes=[["Read me"]], Cases=sheet))
+    assert (found.labels, found.scores) == (LABELS, SCORES)
+    assert found.rows[0][1:3] == ("100", "2024-06-01 09:00:00")
+
+
+def test_sheets_are_picked(tmp_path):
+    path = workbook(tmp_path / "data.xlsx", May=SHEET[:4], June=SHEET)
+    assert answers(refusal(path, "--sheet", kind=Question)) == [{"sheet": "May"}, {"sheet": "June"}]
+    assert read(path, sheet="june").scores == SCORES
+    refusal(path, "no sheet “July”", kind=Question, sheet="July")
+    book = openpyxl.load_workbook(path)
+    book["May"].sheet_state, book.active = "hidden", 1
+    book.save(path)
+    assert read(path).scores == SCORES
+
+
+@pytest.mark.parametrize("options", [{}, {"decimal": "comma"}])
+def test_a_number_in_a_sheet_is_not_reread_by_the_marks_of_its_text_cells(tmp_path, options):
+    path = workbook(tmp_path / "data.xlsx", Cases=[["label", "score"], [1, 1.234], [0, "0,5"], [0, 2]])
+    assert read(path, **options).scores == [1.234, 0.5, 2]
+
+
+def stray_cell(path, cell):
+    book = openpyxl.load_workbook(workbook(path, Cases=SHEET))
+    book.active[cell] = " "
+    book.save(path)
+    return path
+
+
+def test_a_sparse_workbook(tmp_path):
+    assert read(stray_cell(tmp_path / "data.xlsx", "H200000")).scores == SCORES
+    refusal(stray_cell(tmp_path / "data.xlsx", "XFD1048576"), "100 million cells", "stray cells")
+
+
+def test_a_folder_of_parts(write, tmp_path, as_if_large):
+    write("label,score\n1,0.9\n0,0.2\n", "out/region=EU/part-0.csv")
+    write("Score;Label\n0,4;1\n", "out/region=US%2FCA/part-0.csv")
+    write("label,score\n", "out/region=US%2FCA/part-1.csv")
+    write(gzip.compress(b"label,score\n0,0.7\n"), "out/region=__HIVE_DEFAULT_PARTITION__/part-0.csv.gz")
+    for name in ("_SUCCESS", ".part-0.crc", "~$lock.xlsx", "Thumbs.db"):
+        write("x", f"out/{name}")
+    found = read(tmp_path / "out")
+    assert (found.labels, found.scores) == (LABELS, SCORES)
+    assert [row[2] for row in found.rows] == ["EU", "EU", "US/CA", ""]
+
+
+def test_parts_without_headers_keep_their_columns_apart(write, tmp_path):
+    write("1,0.9\n0,0.2\n", "out/a.csv")
+    write("1,0.4\n0,0.7\n", "out/b.csv")
+    assert read(tmp_path / "out").scores == SCORES
+    write("7,1,0.4\n8,0,0.7\n", "out/c.csv")
+    refusal(tmp_path / "out", "c.csv", "number or order")
+
+
+def test_parts_must_agree(write, tmp_path):
+    write(CLEAN, "out/a.csv")
+    write(CLEAN.replace("score", "risk"), "out/b.csv")
+    refusal(tmp_path / "out", "b.csv", "risk")
+
+
+def test_a_dataframe():
+    index = pd.Index(["007", "008", "009", "010"], name="id")
+    found = read(pd.DataFrame({"label": [True, 0, None, "yes"], "score": SCORES}, index))
+    assert (found.labels, found.scores, found.rows[0][0]) == ([1, 0, -1, 1], SCORES, "007")
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"", "empty"),
+        (b"\xef\xbb\xbf\n\n", "empty"),
+        (b"label,score\n", "no rows"),
+        (np.random.default_rng(0).bytes(5000), "binary"),
+        (bytes(5000), "data.csv"),
+        (gzip.compress(CLEAN.encode())[:-12], "damaged gzip"),
+        (gzip.compress(gzip.compress(CLEAN.encode())), "archive"),
+        (bz2.compress(CLEAN.encode()), "archive"),
+        (b"PAR1" + bytes(100), "damaged Parquet"),
+        (b"PK\x03\x04" + bytes(100), "not a workbook"),
+        (b"\xd0\xcf\x11\xe0" + bytes(100), "not a workbook"),
+        (b"%PDF-1.4\n", "PDF"),
+        (b"<html><table></table></html>", "web page"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_no_table(write, content, words):
+    refusal(write(content), "data.csv", words)
+
+
+def test_a_zip_archive(tmp_path):
+    with zipfile.ZipFile(tmp_path / "data.zip", "w") as archive:
+        archive.writestr("data.csv", CLEAN)
+    refusal(tmp_path / "data.zip", "unpack it")
+
+
+def test_nothing_there(tmp_path):
+    refusal(tmp_path / "gone.csv", "gone.csv", "does not exist")
+    refusal(tmp_path, "no part files")
