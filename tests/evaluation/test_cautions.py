@@ -108,3 +108,9 @@ def test_catching_every_incident_cleanly_does_not_make_the_labels_circular():
     evaluation = evaluate(dataset(label, np.where(ROW % 10 == 1, 0.9, 0.1)), incident_runs=True, unit="incidents")
     assert evaluation.outcome.metrics.roc_auc.value == 1
     assert "circular-labels" not in warnings_of(evaluation)
+
+
+def test_ranking_worse_than_chance_is_judged_in_the_unit_in_force():
+    data = dataset(ROW % 10 < 3, np.array([0, 0.9, 0, *[0.1] * 7] * 20))
+    assert "worse-than-chance" in warnings_of(evaluate(data, incident_runs=True))
+    assert "worse-than-chance" not in warnings_of(evaluate(data, incident_runs=True, unit="incidents"))

@@ -27,7 +27,7 @@ def cautions_of(evaluation: Evaluation) -> list[Caution]:
 
 def _about_labels(evaluation: Evaluation, study: Study) -> Iterator[Caution]:
     part, counts = study.part, evaluation.outcome.counts
-    sweep, unlabelled, area = part.rows.sweep, part.unlabelled, part.rows.areas[1]
+    sweep, unlabelled = part.rows.sweep, part.unlabelled
     hidden = int(unlabelled.index(evaluation.level))
     below_all_labels = unlabelled.index(sweep.lowest_flagged(-float("inf")), "right")
     if hidden and (not counts.unflagged or below_all_labels >= 0.95 * len(unlabelled.score) > FEW_POSITIVES):
@@ -40,9 +40,10 @@ def _about_labels(evaluation: Evaluation, study: Study) -> Iterator[Caution]:
         yield Caution("labels-only-for-alerts", text)
     if evaluation.settings.labels_independent == "no":
         yield Caution("circular-labels", "The labels depend on the detector, so they flatter it.")
-    elif (area.value or 0) > 1 - 1e-12 and sweep.positives.total + sweep.negatives.total >= 10:
+    elif (part.rows.areas[1].value or 0) > 1 - 1e-12 and sweep.positives.total + sweep.negatives.total >= 10:
         text = "The labels equal the detector's own decisions at some threshold. Check that they did not come from it."
         yield Caution("circular-labels", text)
+    area = evaluation.outcome.metrics.roc_auc
     if area.value is not None and area.value < 0.5 and part.dataset.query is None:
         text = f"Scores rank worse than chance (ROC area {coefficient(area.value)}). Check the direction and class."
         yield Caution("worse-than-chance", text)
