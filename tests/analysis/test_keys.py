@@ -106,6 +106,22 @@ def test_without_an_id_reviews_follow_content_through_new_order_rows_and_columns
     assert places(data, ["batch", "Channel", "label", "score"], moved) == [6, 5, 4, 3, 2, 1]
 
 
+def test_an_unchanged_file_is_reopened_without_digesting_every_row(data, monkeypatch):
+    note_every_row(data, NO_ID, [row[1:] for row in ROWS])
+    monkeypatch.delattr("misslens.analysis.keys.content_digests")
+    assert places(data) == [0, 1, 2, 3, 4, 5]
+
+
+def test_a_row_that_moved_has_one_history_and_is_listed_once_when_it_goes(data):
+    rows = [row[1:] for row in ROWS]
+    note_every_row(data, NO_ID, rows[:1])
+    with reviewing(written(data, NO_ID, rows[::-1])) as analysis:
+        analysis.book.review([5], FIRST, verdict="confirmed")
+        assert [(r.verdict, r.note) for r in analysis.book.history(5)] == [("", "0"), ("confirmed", "0")]
+    with reviewing(written(data, NO_ID, rows[1:])) as analysis:
+        assert [(review.verdict, at) for review, at in analysis.book.all_standing()] == [("confirmed", None)]
+
+
 def test_a_row_number_is_neither_id_nor_content(data):
     rows = [row[1:] for row in ROWS]
     note_every_row(data, ["", *NO_ID], [[n, *row] for n, row in enumerate(rows)])
@@ -210,7 +226,7 @@ def test_a_content_key_is_the_documented_digest(data):
     }
     keys = note_every_row(data, ["score", "x", "label"], [[n, cell, n % 2] for n, cell in enumerate(spellings)])
     texts = [f"{n % 2}\x1f{n}\x1f{neutral}" for n, neutral in enumerate(spellings.values())]
-    assert keys == [f"row-{md5(text.encode()).hexdigest()[:16]}" for text in texts]
+    assert keys == [f"row-{n}-{md5(text.encode()).hexdigest()[:16]}" for n, text in enumerate(texts, 1)]
 
 
 def test_rows_are_fetched_in_the_order_asked_for(data):

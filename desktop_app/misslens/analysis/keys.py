@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from misslens.analysis.loading import Loaded
-from misslens.analysis.source_rows import content_digests, fetch
+from misslens.analysis.source_rows import content_digests, digests_at, fetch
 from misslens.evaluation.arrays import Ints, Mask
 from misslens.evaluation.episodes import Episodes, time_text
 from misslens.evaluation.refusal import Refusal
@@ -27,7 +27,7 @@ from misslens.reading.words import name_key
 
 INCIDENT = json.dumps({"incident": []})
 _INCIDENT_PREFIX = "incident: "
-_CONTENT_KEY = re.compile(r"row-([0-9a-f]{16})(?:-([1-9][0-9]*))?")
+_CONTENT_KEY = re.compile(r"row-(?P<row>[0-9]{1,15})-(?P<digest>[0-9a-f]{16})(?:-(?P<twin>[1-9][0-9]*))?")
 
 
 def shown(key: Key) -> str:
@@ -99,7 +99,7 @@ class Keys:
         if others := [row for row in rows if row not in keys]:
             digests, twins = content_digests(self._table, self._content)[others], self._twin_numbers()[others]
             for row, digest, twin in zip(others, digests.tolist(), twins.tolist(), strict=True):
-                keys[row] = Key(self._content_scheme, f"row-{digest:016x}" + (f"-{twin}" if twin else ""))
+                keys[row] = Key(self._content_scheme, f"row-{row + 1}-{digest:016x}" + (f"-{twin}" if twin else ""))
         self._rows.update({key: row for row, key in keys.items()})
         return [keys[handle] if handle >= 0 else self._incident_key(handle) for handle in handles]
 
@@ -122,8 +122,9 @@ class Keys:
             names = [[episodes.name(number)] if timed or has_id else [] for number, has_id in enumerate(named)]
             unnamed = [number for number, has_id in enumerate(named) if not has_id]
             for number, key in zip(unnamed, self.of([rows[number] for number in unnamed]), strict=True):
-                columns = self.id_names if key.scheme == self._id_scheme else ()
-                names[number].append(" ".join(["from", *map(name_key, columns), key.text]))
+                by_id = " ".join([*map(name_key, self.id_names), key.text])
+                start = by_id if key.scheme == self._id_scheme else key.text.split("-", 2)[2]
+                names[number].append(f"from {start}")
         owners = _owners(names)
         for number, own in enumerate(names):
             if all(owners[name] is None for name in own):
@@ -174,7 +175,17 @@ class Keys:
         columns = self._columns(names, self._content)
         if not columns:
             return {}
-        wanted = {text: (int(key[1], 16), int(key[2] or 0)) for text in texts if (key := _CONTENT_KEY.fullmatch(text))}
+        keys = [key for text in texts if (key := _CONTENT_KEY.fullmatch(text))]
+        wanted = {key[0]: (int(key["digest"], 16), int(key["twin"] or 0)) for key in keys}
+        # Most files are opened again unchanged, and looking where each row was spares digesting them all.
+        was_at = {key[0]: int(key["row"]) - 1 for key in keys if not key["twin"] and columns == self._content}
+        there = digests_at(self._table, was_at.values(), columns) if was_at else {}
+        unmoved = {text: row for text, row in was_at.items() if there.get(row) == wanted[text][0]}
+        moved = {text: content for text, content in wanted.items() if text not in unmoved}
+        return unmoved | self._searched(columns, moved) if moved else unmoved
+
+    def _searched(self, columns: list[int], wanted: dict[str, tuple[int, int]]) -> dict[str, int]:
+        """`wanted` has each key's digest and twin number."""
         digests = content_digests(self._table, columns)
         rows = np.flatnonzero(_among(digests, np.array([digest for digest, _ in wanted.values()], np.uint64)))
         rows = rows[np.argsort(digests[rows], kind="stable")]

@@ -11,6 +11,11 @@ _FRACTION = r"[-+]?((\d+\.\d*|\.\d+)([eE][-+]?\d+)?|\d+[eE][-+]\d+)"
 _NOTHING = "'na', 'nan', 'null', 'n/a', '#n/a'"
 
 
+def _is_among(rows: Iterable[int]) -> str:
+    """A plain IN list is compared with every row; a join on the list skips whole blocks."""
+    return f"rowid IN (SELECT CAST(unnest(string_split('{','.join(map(str, rows))}', ',')) AS BIGINT))"
+
+
 def fetch(
     table: Table, rows: Sequence[int], expressions: Sequence[str], columns: Iterable[int]
 ) -> list[tuple[Any, ...]]:
@@ -21,9 +26,7 @@ def fetch(
     if len(rows) <= _LONGEST_DIRECT:
         sql = " UNION ALL ".join(f"{select} rowid = {int(row)}" for row in rows)
     else:
-        # A plain IN list is compared with every row; a join on the list skips whole blocks.
-        numbers = ",".join(map(str, rows))
-        sql = f"{select} rowid IN (SELECT CAST(unnest(string_split('{numbers}', ',')) AS BIGINT))"
+        sql = select + _is_among(rows)
     found = {values[0]: values[1:] for values in table.database.rows(sql)}
     return [found[row] for row in rows]
 
@@ -49,13 +52,23 @@ def _neutral(text: str) -> str:
     )
 
 
+def _digested(table: Table, columns: Sequence[int], condition: str) -> str:
+    cells = ", ".join(f"{table.trimmed(column)} AS t{column}" for column in columns)
+    content = ", ".join(_neutral(f"t{column}") for column in columns)
+    digest = f"CAST('0x' || left(md5(concat_ws(chr(31), {content})), 16) AS UBIGINT)"
+    rows = f"SELECT rowid AS place, {cells} FROM {table.hold(columns)} WHERE {condition}"
+    return f"(SELECT place, {digest} AS digest FROM ({rows}))"
+
+
+def digests_at(table: Table, rows: Iterable[int], columns: Sequence[int]) -> dict[int, int]:
+    """As `content_digests`, for those of these rows that the table has."""
+    return dict(table.database.rows(f"FROM {_digested(table, columns, _is_among(rows))}"))
+
+
 def content_digests(table: Table, columns: Sequence[int]) -> Ints:
     """64 bits for each row, from these columns in this order."""
 
     def compute() -> Ints:
-        cells = ", ".join(f"{table.trimmed(column)} AS t{column}" for column in columns)
-        content = ", ".join(_neutral(f"t{column}") for column in columns)
-        digest = f"CAST('0x' || left(md5(concat_ws(chr(31), {content})), 16) AS UBIGINT)"
-        return table.database.arrays(f"SELECT {digest} FROM (SELECT {cells} FROM {table.hold(columns)})")[0]
+        return table.database.arrays(f"SELECT digest FROM {_digested(table, columns, 'true')}")[0]
 
     return table.remembered(("content digests", *columns), compute)

@@ -82,23 +82,25 @@ class Journal:
         self.undone: set[str] = set()
         self.changes: list[set[Key]] = []
         """What each addition touched, so that several readers can each catch up."""
+        self._successors: dict[str, list[str]] = defaultdict(list)
         self._events: list[Event] = []
         self._renames: list[Event] = []
 
     def add(self, records: Iterable[Record]) -> set[Key]:
         """Returns the keys whose standing may have changed."""
-        touched, events = set[Key](), list[Event]()
+        reviews, events = list[str](), list[Event]()
         for record in records:
             if record.uid in self.by_uid:
                 continue
             self.by_uid[record.uid] = record
             if isinstance(record, Review):
                 self.by_key[record.key].append(record)
-                touched.add(record.key)
+                reviews.append(record.uid)
+                for uid in record.replaces:
+                    self._successors[uid].append(record.uid)
             else:
                 events.append(record)
-        if events:
-            touched |= self._add_events(events)
+        touched = self._lineage(reviews) | (self._add_events(events) if events else set())
         self.changes.append(touched)
         return touched
 
@@ -113,8 +115,7 @@ class Journal:
         self._renames = self.events("rename")
         if renames_before != self._renames:
             return set(self.by_key)
-        changed = (self.by_uid.get(uid) for uid in undone_before ^ undone)
-        return {record.key for record in changed if isinstance(record, Review)}
+        return self._lineage(undone_before ^ undone)
 
     def events(self, *kinds: str) -> list[Event]:
         """Those not undone, oldest first."""
@@ -133,14 +134,25 @@ class Journal:
 
     def standing(self, keys: Sequence[Key]) -> list[Review]:
         """The reviews in force: one, or several from reviewers who did not see each other's."""
-        live = self.live(keys)
-        replaced, pending = set[str](), [uid for review in live for uid in review.replaces]
+        return [r for r in self.live(keys) if (r.verdict or r.cause or r.note) and not self._is_replaced(r.uid)]
+
+    def _is_replaced(self, uid: str) -> bool:
+        """Undoing the middle of a chain must not bring back its beginning."""
+        pending = list(self._successors.get(uid, ()))
         while pending:
-            # Undoing the middle of a chain must not bring back its beginning.
-            if (uid := pending.pop()) not in replaced:
-                replaced.add(uid)
-                pending += getattr(self.by_uid.get(uid), "replaces", ())
-        return [r for r in live if r.uid not in replaced and (r.verdict or r.cause or r.note)]
+            if (successor := pending.pop()) not in self.undone:
+                return True
+            pending += self._successors.get(successor, ())
+        return False
+
+    def _lineage(self, uids: Iterable[str]) -> set[Key]:
+        """The keys of these reviews and of all that they replace: a case can have had several."""
+        seen, pending = dict[str, Key](), list(uids)
+        while pending:
+            if (uid := pending.pop()) not in seen and isinstance(review := self.by_uid.get(uid), Review):
+                seen[uid] = review.key
+                pending += review.replaces
+        return set(seen.values())
 
     def renamed(self, cause: str, time: str) -> str:
         """Today's name for a cause that was given at `time`."""
