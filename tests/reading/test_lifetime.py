@@ -21,8 +21,11 @@ from misslens.reading.stamps import FileChanged
 from tests.reading.files import CLEAN, SCORES, opened_table, read, rows_of, workbook
 
 
-def test_the_quick_scan_holds_no_text(write, as_if_large):
-    with closing(Inputs(write(CLEAN))) as inputs:
+@pytest.mark.parametrize(
+    "text", [CLEAN, CLEAN.replace(",", ";").replace(".", ","), CLEAN.replace("A2", '"a, b, c, d\ne"')]
+)
+def test_the_quick_scan_holds_no_text(write, as_if_large, text):
+    with closing(Inputs(write(text))) as inputs:
         opened = inputs.open(Settings())
         assert read_dataset(inputs, opened).dataset.score.tolist() == SCORES
         assert not any(opened.table.holds([column]) for column in opened.table.everything)

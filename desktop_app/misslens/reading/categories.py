@@ -8,6 +8,7 @@ import numpy as np
 from misslens.evaluation.arrays import Ints
 from misslens.evaluation.grouping import MOST_GROUPS, MOST_UNBANDED, Grouping, banded, check_size, compact
 from misslens.evaluation.refusal import Refusal
+from misslens.reading.database import ticking
 from misslens.reading.numbers import read_numbers
 from misslens.reading.table import Table
 from misslens.reading.words import MISSING, is_measure, tidy
@@ -20,11 +21,11 @@ def _natural(value: str) -> list[str | int]:
 
 def grouping_of(name: str, codes: Ints, raw: Sequence[str]) -> Grouping:
     """`codes` are positions in `raw`, whose values may differ only in outer spaces."""
-    tidied = [tidy(value) for value in raw]
-    distinct = set(tidied) - {""}
+    tidied = [tidy(value) for value in ticking(raw)]
+    distinct = list(dict.fromkeys(filter(None, ticking(tidied))))
     values = ("", *(sorted(distinct, key=_natural) if len(distinct) <= MOST_GROUPS else sorted(distinct)))
-    place = {value: index for index, value in enumerate(values)}
-    lookup = compact(np.array([place[value] for value in tidied], int), len(values))
+    place = {value: index for index, value in enumerate(ticking(values))}
+    lookup = compact(np.array([place[value] for value in ticking(tidied)], int), len(values))
     return Grouping(name, (lookup.astype(np.int8) if len(values) < 100 else lookup)[codes], values)
 
 
@@ -37,7 +38,8 @@ def distinct_values(table: Table, column: int) -> int:
 def read_categories(table: Table, column: int) -> Grouping:
     def read() -> Grouping:
         database, kind, text = table.database, table.database.new_name(), f"coalesce({table.text(column)}, '')"
-        database.run(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT {text} FROM {table.hold([column])})")
+        # Python sorts these again, which cannot be cancelled, but takes no time once they are nearly in order.
+        database.run(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT {text} FROM {table.hold([column])} ORDER BY 1)")
         raw = database.rows(f"SELECT enum_range(NULL::{kind})")[0][0]
         codes = table.select([f"enum_code(CAST({text} AS {kind}))"], [column])[0]
         database.run(f"DROP TYPE {kind}")

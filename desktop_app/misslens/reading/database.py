@@ -5,11 +5,11 @@ import tempfile
 import threading
 import weakref
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 import psutil
@@ -17,6 +17,8 @@ import psutil
 from misslens.evaluation.arrays import Array
 from misslens.evaluation.refusal import Cancelled
 from misslens.reading import limits
+
+T = TypeVar("T")
 
 
 class Progress:
@@ -81,6 +83,14 @@ def tick(share: float | None = None) -> None:
     """Reports progress, and raises Cancelled when the work is no longer wanted."""
     if progress := _PROGRESS.get():
         progress.tick(share)
+
+
+def ticking(items: Iterable[T]) -> Iterator[T]:
+    """For long loops in Python."""
+    for number, item in enumerate(items):
+        if not number % 4096:
+            tick()
+        yield item
 
 
 def literal(text: str) -> str:

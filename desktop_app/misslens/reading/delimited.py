@@ -163,11 +163,16 @@ def _direct(file: TextFile, dialect: Dialect, header: Header, title: list[str], 
 
 def _may_swallow_rows(database: Database, source: Source) -> bool:
     """Two stray quotes make valid CSV, with the rows between them inside one cell."""
-    cells = [f"c{index}" for index in range(len(source.names))]
-    separator = literal(source.separator)
+    width, separator = len(source.names), literal(source.separator)
+
+    def pieces(column: int, line: int) -> str:
+        return f"len(string_split(split_part(replace(c{column}, chr(13), chr(10)), chr(10), {line}), {separator}))"
+
+    # Such a cell begins with the rest of one row and ends with the start of another.
     hides_a_row = " OR ".join(
-        f"(regexp_matches({cell}, '[\\r\\n]') AND len(string_split({cell}, {separator})) >= {len(cells)})"
-        for cell in cells
+        f"CASE WHEN contains(c{column}, chr(10)) OR contains(c{column}, chr(13)) "
+        f"THEN {pieces(column, 1)} = {width - column} AND {pieces(column, -1)} = {column + 1} END"
+        for column in range(width)
     )
     try:
         return bool(database.rows(f"SELECT 1 FROM {source.sql} WHERE {hides_a_row} LIMIT 1"))
@@ -180,11 +185,12 @@ def _records(
 ) -> Iterator[list[str]]:
     """`title` is the header as written. Short rows wait in `footer`: they are remarks only if no case follows."""
     width, title, raw = len(header.names), list(map(tidy, title)), list[str]()
+    first_name = title[0] if title else "\n"
 
     def lines() -> Iterator[str]:
         for line in islice(file.lines(), header.skip, None):
             raw.append(line)
-            yield "\n" if len(raw) == 1 and is_rule(line) else line
+            yield "\n" if not line[0].isalnum() and len(raw) == 1 and is_rule(line) else line
 
     number, footer, after_gap = header.skip + 1, list[tuple[int, list[str]]](), False
     try:
@@ -193,7 +199,10 @@ def _records(
             if len(raw) > 1 and dialect.quotes is None and _are_rows(raw, dialect.separator, width):
                 raise _broken_quote(file.name, at, raw[0], keep=True)
             raw.clear()
-            if is_blank(row) or row == ["\x1a"]:
+            if len(row) == width and row[0][:1].isalnum() and not footer and first_name not in row[0]:
+                after_gap = False
+                yield row
+            elif is_blank(row) or row == ["\x1a"]:
                 after_gap = True
             elif title and title[0] in row[0] and title[-1] in row[-1] and list(map(tidy, row)) == title:
                 continue

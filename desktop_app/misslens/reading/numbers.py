@@ -17,6 +17,7 @@ ODD = -1.2345678901234e308
 _NUMERIC_TYPES = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DOUBLE|BOOLEAN")
 _TYPESET = "−–\u00a0\u202f\u2009’'\t０１２３４５６７８９．"
 _PLAIN = "--      0123456789."
+_ONLY_DECIMAL_COMMA = r"-?(0,\d+|\d+,(\d\d?|\d{4,}))"
 _DOTTED_THOUSANDS = r"\s*-?([1-9]\d{0,2}\.\d{3}|\d{0,3})\s*"
 
 
@@ -35,9 +36,23 @@ def plain_cast(table: Table, column: int) -> str:
         return f"coalesce(c{column}, 'nan'::FLOAT)"
     if _NUMERIC_TYPES.fullmatch(kind):
         return f"coalesce(CAST(c{column} AS DOUBLE), 'nan'::DOUBLE)"
+    return _cast(table, column, text, "_")
+
+
+def _cast(table: Table, column: int, digits: str, odd_marks: str) -> str:
+    """DuckDB would read 1_2 as twelve, so the underscore is always among the odd marks."""
+    is_odd = " OR ".join(f"contains({table.text(column)}, '{mark}')" for mark in odd_marks)
     otherwise = f"CASE WHEN {is_missing(table.trimmed(column))} THEN 'nan'::DOUBLE ELSE {ODD!r} END"
-    # DuckDB would read 1_2 as twelve.
-    return f"CASE WHEN contains({text}, '_') THEN {ODD!r} ELSE coalesce(TRY_CAST({text} AS DOUBLE), {otherwise}) END"
+    return f"CASE WHEN {is_odd} THEN {ODD!r} ELSE coalesce(TRY_CAST({digits} AS DOUBLE), {otherwise}) END"
+
+
+def quick_cast(table: Table, column: int, decimal: str | None) -> str | None:
+    """As `plain_cast`, or for bare decimal commas; None when the first rows already need a closer look."""
+    if table.types[column] == TEXT and table.origins[column] != SHEET and decimal != "point":
+        cells = table.sample_of(column)
+        if decimal == "comma" or any(re.fullmatch(_ONLY_DECIMAL_COMMA, cell) for cell in cells):
+            return _cast(table, column, f"replace(c{column}, ',', '.')", "_.")
+    return plain_cast(table, column) if casts_plainly(table, column, decimal) else None
 
 
 def is_plain(values: Floats) -> bool:
@@ -64,8 +79,8 @@ def read_numbers(table: Table, column: int, decimal: str | None) -> Floats:
     """NaN where missing. A 32-bit column stays 32-bit."""
 
     def read() -> Floats:
-        if casts_plainly(table, column, decimal):
-            values = table.select([plain_cast(table, column)], [column])[0]
+        if cast := quick_cast(table, column, decimal):
+            values = table.select([cast], [column])[0]
             if is_plain(values):
                 return values
         return _read_styled(table, column, decimal)

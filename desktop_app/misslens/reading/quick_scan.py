@@ -8,7 +8,7 @@ import numpy as np
 from misslens.evaluation.settings import Settings
 from misslens.reading.categories import grouping_of
 from misslens.reading.database import literal
-from misslens.reading.numbers import casts_plainly, is_plain, plain_cast
+from misslens.reading.numbers import is_plain, quick_cast
 from misslens.reading.table import Table
 
 _MOST_VALUES = 30
@@ -22,7 +22,8 @@ def quick_scan(table: Table, label: int, numbers: Sequence[int], settings: Setti
     if table.holds([label, *numbers]) or all(key in table.memo for key in keys):
         return
     seen = [value for value, _ in Counter(table.sample_of(label)).most_common()]
-    if len(seen) > _MOST_VALUES or not all(casts_plainly(table, column, settings.decimal) for column in numbers):
+    casts = [cast for column in numbers if (cast := quick_cast(table, column, settings.decimal))]
+    if len(seen) > _MOST_VALUES or len(casts) < len(numbers):
         return
     # A rare class is often absent from the first rows.
     partners = {**_PARTNERS, **{yes: no for no, yes in _PARTNERS.items()}}
@@ -33,9 +34,7 @@ def quick_scan(table: Table, label: int, numbers: Sequence[int], settings: Setti
         *settings.negative,
     ]
     values = list(dict.fromkeys([*expected, ""]))[:100]
-    codes, *columns = table.scan(
-        [_coded(table, label, values), *(plain_cast(table, column) for column in numbers)], {label, *numbers}
-    )
+    codes, *columns = table.scan([_coded(table, label, values), *casts], {label, *numbers})
     if codes.min() < 0 or not all(map(is_plain, columns)):
         return
     present = [value if (codes == code).any() else "" for code, value in enumerate(values)]

@@ -55,6 +55,7 @@ _FIELDS = ("a", "b", "c", "hour", "minute", "second", "fraction", "half", "utc",
 _MICROSECONDS = {"seconds": 1e6, "milliseconds": 1e3, "microseconds": 1, "nanoseconds": 1e-3, "spreadsheet": DAY}
 _SPREADSHEET_1970 = 25569
 _YEARS_1_TO_9999 = (-62135596800e6, 253402214400e6)
+_PIECE = 2**20
 _ORDERS = (("Day first: 31/12/2024", {"day_first": True}), ("Month first: 12/31/2024", {"month_first": True}))
 Example = Callable[[Mask], str]
 Clock = tuple[Ints, Mask]
@@ -260,17 +261,11 @@ def _placed(value: Ints, aware: Mask, settings: Settings, zone: str | None, opti
     shown = settings.timezone or "UTC"
     if zone in (None, "UTC") and shown == "UTC":
         return Times(value, value, shown)
-    import pandas as pd
-
     instant = value
     if local.any():
-        clock = pd.DatetimeIndex(np.where(local, value, NO_TIME).view("datetime64[us]"))
-        readings = [
-            clock.tz_localize(zone, ambiguous=np.full(len(clock), summer), nonexistent="NaT").tz_convert(None)
-            for summer in (True, False)
-        ]
-        tick()
-        first, second = np.sort([reading.to_numpy().view(np.int64) for reading in readings], axis=0)
+        clocks = np.where(local, value, NO_TIME)
+        one, other = (_shifted(clocks, zone or "UTC", "UTC", summer=summer) for summer in (True, False))
+        first, second = np.minimum(one, other), np.maximum(one, other)
         if (skipped := local & (first == NO_TIME)).any():
             raise Refusal(
                 f"{example(skipped)}, an hour that clocks in {zone} skipped.", f"Check {option_name(option)}."
@@ -282,6 +277,17 @@ def _placed(value: Ints, aware: Mask, settings: Settings, zone: str | None, opti
                 [(f"The {which} time", {"repeated_hour": which}) for which in ("first", "second")],
             )
         instant = np.where(local, second if settings.repeated_hour == "second" else first, value)
-    tick()
-    wall = pd.DatetimeIndex(instant.view("datetime64[us]"), tz="UTC").tz_convert(shown).tz_localize(None)
-    return Times(instant, wall.to_numpy().view(np.int64), shown)
+    return Times(instant, _shifted(instant, "UTC", shown), shown)
+
+
+def _shifted(clocks: Ints, zone: str, target: str, *, summer: bool = False) -> Ints:
+    """What clocks in `target` showed meanwhile. In pieces, so that it can be cancelled."""
+    import pandas as pd
+
+    shifted = np.empty_like(clocks)
+    for start in range(0, len(clocks), _PIECE):
+        tick(start / len(clocks))
+        piece = pd.DatetimeIndex(clocks[start : start + _PIECE].view("datetime64[us]"))
+        placed = piece.tz_localize(zone, ambiguous=np.full(len(piece), summer), nonexistent="NaT")
+        shifted[start : start + _PIECE] = placed.tz_convert(target).tz_localize(None).to_numpy().view(np.int64)
+    return shifted

@@ -1,11 +1,13 @@
 """Excel and OpenDocument workbooks."""
 
+import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
@@ -19,12 +21,26 @@ from misslens.reading.margins import cases_among, skipped_note
 from misslens.reading.source import Source, stored
 from misslens.reading.words import name_key
 
+T = TypeVar("T")
+
 
 def _text(cell: Any) -> str:
     """Every number in a sheet is a float, whole ones such as ids too."""
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
         return str(int(cell))
     return str(cell)
+
+
+def _awaited(parse: Callable[..., T], *arguments: Any) -> T:
+    """The parser cannot be interrupted, so a cancelled reading leaves it to finish on a thread of its own."""
+    pool = ThreadPoolExecutor(1)
+    parsing = pool.submit(parse, *arguments)
+    try:
+        while wait([parsing], 0.05).not_done:
+            tick()
+    finally:
+        pool.shutdown(wait=parsing.done())
+    return parsing.result()
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
@@ -48,11 +64,11 @@ def _pick(name: str, book: CalamineWorkbook, wanted: str | None) -> CalamineShee
     names = book.sheet_names
     if wanted is None:
         shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = map(book.get_sheet_by_name, shown)
+        sheets = (_awaited(book.get_sheet_by_name, sheet) for sheet in shown)
         found = list(islice(sheets if len(shown) == 1 else filter(_is_table, sheets), 2))
         cause = f"{name} has several sheets: {listed(names)}. Which holds the cases?"
     else:
-        found = [book.get_sheet_by_name(sheet) for sheet in names if name_key(sheet) == name_key(wanted)]
+        found = [_awaited(book.get_sheet_by_name, sheet) for sheet in names if name_key(sheet) == name_key(wanted)]
         cause = f"{name} has no sheet {quoted(wanted)}. Its sheets are {listed(names)}."
     if len(found) != 1:
         choices = [(f"Sheet {quoted(sheet)}", {"sheet": sheet}) for sheet in names]
@@ -61,12 +77,13 @@ def _pick(name: str, book: CalamineWorkbook, wanted: str | None) -> CalamineShee
 
 
 def read_workbook(database: Database, name: str, path: Path, settings: Settings) -> Source:
+    limits.check_document(name, path.stat().st_size, "CSV or Parquet")
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 limits.check_document(name, sum(item.file_size for item in archive.infolist()), "CSV or Parquet")
-        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            sheets, sheet = tuple(book.sheet_names), _pick(name, book, settings.sheet)
+        book = _awaited(CalamineWorkbook.from_filelike, io.BytesIO(path.read_bytes()))
+        sheets, sheet = tuple(book.sheet_names), _pick(name, book, settings.sheet)
     except (CalamineError, zipfile.BadZipFile) as error:
         if "limit exceeded" in str(error):
             raise Refusal(
