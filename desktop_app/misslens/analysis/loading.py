@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from misslens.evaluation.choice import default_threshold
 from misslens.evaluation.episodes import Episodes
 from misslens.evaluation.grouping import Grouping
 from misslens.evaluation.parts import Parts, parts_of
-from misslens.evaluation.settings import FILES, Settings, Stage
+from misslens.evaluation.settings import FILES, RULES, Settings, Stage
 from misslens.evaluation.study import Study, study_of
 from misslens.reading import limits
 from misslens.reading.categories import grouping_of, read_slices
@@ -74,6 +75,14 @@ class Loaded:
     def serves(self, settings: Settings) -> bool:
         """Whether these settings can be evaluated without visiting the rows."""
         return settings.key(Stage.STUDY) == self.settings.key(Stage.STUDY)
+
+    def without_rule(self) -> "Loaded":
+        """Instant, so that a threshold chosen by rule can be dragged away without a pause."""
+        if not self.settings.has_rule:
+            return self
+        settings = self.settings.changed(**dict.fromkeys(RULES))
+        proposed = float(settings.top) if settings.top else default_threshold(self.study.part.rows.sweep)
+        return replace(self, settings=settings, study=replace(self.study, proposed=proposed, rival_proposed=None))
 
 
 def load(inputs: Inputs, settings: Settings, earlier: Loaded | None = None) -> Loaded:

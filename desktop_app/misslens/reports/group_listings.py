@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -38,7 +39,8 @@ def _names(title: str, groups: Groups) -> Field:
 
 
 def _counts(groups: Groups, cells: Sequence[str] = tuple(_COUNTS)) -> list[Field]:
-    return [_numbers(_COUNTS[cell], getattr(groups.tally, cell)) for cell in cells]
+    fields = {cell: _numbers(_COUNTS[cell], getattr(groups.tally, cell)) for cell in cells}
+    return [(replace(column, opens=cell), text) for cell, (column, text) in fields.items()]
 
 
 def _rate(groups: Groups, name: str) -> Field:
@@ -164,7 +166,7 @@ def causes_listing(evaluation: Evaluation) -> Listing:
         ]
 
     bar = Column("", "gauge")
-    return Listing((Column("Cause", "text"), Column("Misses"), bar, Column("Cost"), bar), len(shares), row)
+    return Listing((Column("Cause", "text"), Column("Misses", opens="fn"), bar, Column("Cost"), bar), len(shares), row)
 
 
 def weak_listing(search: Search) -> Listing:

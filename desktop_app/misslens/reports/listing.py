@@ -26,6 +26,10 @@ class Column:
     """Or "text", or "gauge"."""
     key: Callable[[], Array] | None = None
     """The values to sort the rows by."""
+    least: str = ""
+    """A text to leave room for from the start."""
+    opens: str | None = None
+    """The cell of the matrix whose cases this column counts."""
 
 
 @dataclass(frozen=True, eq=False)

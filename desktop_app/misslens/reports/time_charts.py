@@ -35,7 +35,7 @@ def period_chart(evaluation: Evaluation, measure: str) -> Chart:
         axis, series = Axis(measure, (-0.02 * top, 1.03 * top)), [level_line("mean", span, whole / max(1, len(x)))]
     else:
         y, (low, high) = groups.rate(measure)[dated], (end[dated] for end in groups.interval(measure))
-        axis, show = share_axis(measure, min(1, round_top(np.nanmax(high, initial=0)))), rate
+        axis, show = share_axis(measure, min(1, round_top(float(np.nanmax(high, initial=0))))), rate
         series = [level_line("overall", span, getattr(outcome.metrics, measure).value)]
         if len(x) <= _MOST_WHISKERS:
             series.append(
@@ -122,7 +122,7 @@ class TimelineChart:
         self.incidents, self.entity = part.incidents, entity
         self._timeline, self._direction = Timeline(part.dataset, part.keep, entity), part.direction
         entities = part.dataset.entity
-        self._title = f"Timeline of {entities.values[entity]}" if entities and entity else "Timeline"
+        self.title = f"Timeline of {entities.values[entity]}" if entities and entity else "Timeline"
         self._scores = ScoreAxis(part.rows, "score")
         episodes, numbers, wall = part.incidents.episodes, part.incidents.numbers, self._timeline.wall
         onsets = episodes.onset_wall[numbers]
@@ -173,4 +173,4 @@ class TimelineChart:
 
         x, probe = Axis("", self.span, kind="time"), Probe(line.x, line.y, read_out)
         at = ("y", self._scores.place(detection.level))
-        return Chart(self._title, x, self._scores.axis, series, probe, at, self._scores.level)
+        return Chart(self.title, x, self._scores.axis, series, probe, at, self._scores.level)

@@ -1,0 +1,103 @@
+"""The import step: what a file looks like, what is proposed for it, and what is still to be asked."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from misslens.analysis.loading import Loaded, load
+from misslens.evaluation.numerals import quoted
+from misslens.evaluation.refusal import Refusal
+from misslens.evaluation.settings import Settings
+from misslens.reading import roles
+from misslens.reading.inputs import Inputs
+from misslens.reading.labels import LabelQuestion, LabelValue
+from misslens.reading.table import Table
+from misslens.reading.words import name_words
+
+MAPPED = (
+    "label",
+    "score",
+    "id",
+    "weight",
+    "weight_kind",
+    "positive",
+    "negative",
+    "unknown",
+    "rest_negative",
+    "lower_is_positive",
+    "strict",
+    "confidence_of",
+    "rater",
+    "consensus",
+    "query",
+)
+"""What is remembered for files with the same columns. How a file writes numbers and dates is asked of each."""
+_LOW_IS_SUSPICIOUS = {"distance", "pvalue", "rank"}
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    settings: Settings
+    """As the analyst stated them or was offered them."""
+    table: Table | None = None
+    guessed: dict[str, str] = field(default_factory=dict)
+    """Roles that are guessed afresh each time."""
+    proposed: tuple[str, ...] = ()
+    loaded: Loaded | None = None
+    refusal: Refusal | None = None
+
+    @property
+    def label_values(self) -> tuple[LabelValue, ...]:
+        if isinstance(self.refusal, LabelQuestion):
+            return self.refusal.values
+        return self.loaded.labelling.values if self.loaded else ()
+
+
+def glance(inputs: Inputs, settings: Settings, mapping: Callable[[Sequence[str]], Mapping[str, Any]] | None) -> Preview:
+    """The first rows and the roles. With `mapping`, the file is new: what is remembered or likely is proposed."""
+    preview = Preview(settings)
+    try:
+        table = inputs.scores(settings)
+        preview = replace(preview, table=table)
+        if mapping is not None:
+            preview = _with_proposals(preview, table, mapping(table.names))
+        opened = inputs.open(preview.settings)
+        return replace(preview, table=opened.table, guessed=opened.guessed)
+    except Refusal as refusal:
+        return replace(preview, refusal=refusal)
+
+
+def _with_proposals(preview: Preview, table: Table, remembered: Mapping[str, Any]) -> Preview:
+    settings = preview.settings
+    if remembered and not set(settings.stated()) & set(MAPPED):
+        earlier = "the roles you gave the last file with these columns"
+        return replace(preview, settings=settings.changed(**remembered), proposed=(earlier,))
+    found = {"id": roles.guess_id(table), "weight": roles.guess_weight(table)}
+    found = {role: name for role, name in found.items() if name and not getattr(settings, role)}
+    said = tuple(f"{role} {quoted(name or '')}" for role, name in found.items())
+    return replace(preview, settings=settings.changed(**found), proposed=said)
+
+
+def trial(inputs: Inputs, preview: Preview, earlier: Loaded | None, *, turn: bool) -> Preview:
+    """Reads every row. With `turn`, proposes flagging low scores if high ones point the wrong way."""
+
+    def again(words: str, **changes: Any) -> Preview:
+        changed = replace(preview, settings=preview.settings.changed(**changes), proposed=(*preview.proposed, words))
+        return trial(inputs, changed, earlier, turn=turn and "positive" in changes)
+
+    try:
+        loaded = load(inputs, preview.settings, earlier)
+    except Refusal as refusal:
+        if isinstance(refusal, LabelQuestion) and not preview.settings.positive and (likely := refusal.likely_positive):
+            return again(f"positive class {quoted(likely)}", positive=likely)
+        return replace(preview, refusal=refusal)
+    if turn and _looks_reversed(loaded):
+        return again("that low scores are the suspicious ones", lower_is_positive=True)
+    return replace(preview, loaded=loaded)
+
+
+def _looks_reversed(loaded: Loaded) -> bool:
+    area, settings = loaded.study.part.rows.areas[1], loaded.settings
+    named = bool(_LOW_IS_SUSPICIOUS & set(name_words(settings.score or "")))
+    below_chance = area.value if named else area.high
+    return below_chance is not None and below_chance < 0.5 and not settings.lower_is_positive and not settings.query

@@ -1,0 +1,82 @@
+"""A dialog for a few settings. It stays open until they have taken effect."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QWidget
+
+from misslens.analysis.analysis import with_options
+from misslens.evaluation.refusal import Question, Refusal
+from misslens.gui.dialogs.fields import Field, in_window_words
+from misslens.gui.dialogs.form import Form
+from misslens.gui.widgets.controls import column, label
+from misslens.gui.widgets.question import QuestionBox
+from misslens.gui.workspace import Workspace
+
+
+class SettingsDialog(QDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace, title: str, intro: str, fields: Sequence[Field]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.workspace, self._settings = workspace, workspace.settings
+        self._mistyped, self._open = False, True
+        self.form, self.problem = Form(fields), QuestionBox()
+        self.form.near = workspace.loaded.path if workspace.loaded else None
+        self.form.setMinimumWidth(self.fontMetrics().averageCharWidth() * 76)
+        self.form.edited.connect(self._edit)
+        self.problem.answered.connect(self._answer)
+        kinds = QDialogButtonBox.StandardButton
+        self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        self.buttons.accepted.connect(self.apply)
+        self.buttons.rejected.connect(self.reject)
+        self.ok = self.buttons.button(kinds.Ok)
+        self.body = column(label(intro, "muted", wrap=True), self.form, spacing=12)
+        layout = column(self.body, self.problem, self.buttons, margin=16, spacing=12)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        self.setLayout(layout)
+        self._redraw()
+
+    def _redraw(self) -> None:
+        loaded = self.workspace.loaded
+        self.form.show_settings(self._settings, loaded.columns if loaded else ())
+
+    def _edit(self, given: Mapping[str, Any]) -> None:
+        try:
+            self._settings, self._mistyped = with_options(self._settings, given), False
+            self.problem.hide()
+        except Refusal as refusal:
+            self._mistyped = True
+            self.problem.ask(refusal.cause)
+        self._redraw()
+
+    def _answer(self, given: Mapping[str, Any]) -> None:
+        self._edit(given)
+        self.apply()
+
+    def apply(self) -> None:
+        self.form.commit()
+        if self._mistyped:
+            self._mistyped = False
+            return
+        self.ok.setEnabled(False)
+        self.workspace.put(self._settings, self._replied)
+
+    def _replied(self, refusal: Refusal | None) -> None:
+        if not self._open:
+            return
+        self.ok.setEnabled(True)
+        if refusal is None:
+            self.applied()
+        else:
+            self.problem.ask(in_window_words(refusal), refusal.choices if isinstance(refusal, Question) else ())
+
+    def applied(self) -> None:
+        self.accept()
+
+    def done(self, result: int) -> None:
+        self._open = False
+        if not self.ok.isEnabled():
+            self.workspace.jobs.cancel()
+        super().done(result)

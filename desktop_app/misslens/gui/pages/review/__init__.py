@@ -1,0 +1,1 @@
+"""Why was each case missed?"""

@@ -1,0 +1,57 @@
+"""Misses and cost by cause, and the making, renaming and merging of causes."""
+
+from misslens.analysis.queues import Selection
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.numerals import quoted
+from misslens.gui.dialogs.messages import ask_name
+from misslens.gui.view import View
+from misslens.gui.widgets.controls import button, column, line, row
+from misslens.gui.widgets.grid import Grid
+from misslens.gui.workspace import Workspace
+from misslens.reports import findings
+from misslens.reports.group_listings import causes_listing
+
+
+class Causes(View):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.words, self.table = line(bold=True), Grid("Misses by cause")
+        self.table.activated.connect(self._open)
+        self.table.cell_opened.connect(lambda index, _: self._open(index))
+        self.rename = button("Rename or merge…", self._rename, "Renaming a cause to another's name merges the two")
+        tools = row((self.words, 1), button("New cause…", self._make), self.rename)
+        self.setLayout(column(tools, (self.table, 1), spacing=4))
+
+    def _open(self, index: int) -> None:
+        self.workspace.cases_wanted.emit(Selection("fn", cause=self.workspace.evaluation.causes[index].cause), None)
+
+    def _make(self) -> None:
+        ask_name(
+            self,
+            "New cause",
+            "Its name:",
+            lambda name: self.workspace.write(lambda book, who: book.make_cause(who, name)),
+            [],
+        )
+
+    def _rename(self) -> None:
+        book, index = self.workspace.analysis.book, self.table.index
+        known = book.journal.causes() if book else []
+
+        def ask_new(old: str) -> None:
+            def rename(new: str) -> None:
+                self.workspace.write(lambda book, who: book.rename_cause(who, old, new))
+
+            words = f"A new name for {quoted(old)}, or a cause to merge it into:"
+            ask_name(self, "Rename or merge", words, rename, list(dict.fromkeys([old, *known])))
+
+        if index is not None and (chosen := self.workspace.evaluation.causes[index].cause):
+            ask_new(chosen)
+        elif known:
+            ask_name(self, "Rename or merge", "Which cause?", ask_new, known, free=False)
+        else:
+            self.workspace.said.emit("There are no causes yet.")
+
+    def redraw(self, evaluation: Evaluation) -> None:
+        self.words.setText(findings.unexplained(evaluation))
+        self.table.show_listing(causes_listing(evaluation))

@@ -1,0 +1,105 @@
+"""One case in full: where it stands, its source cells, and its history."""
+
+import math
+from datetime import datetime
+from html import escape
+
+import numpy as np
+from PySide6.QtWidgets import QTextBrowser, QWidget
+
+from misslens.analysis.case_rows import Standing, standings
+from misslens.analysis.queues import incident_places
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.numerals import counted, duration, exact
+from misslens.gui.pages.review.queue import Queue
+from misslens.gui.pages.timeline import TimelineView
+from misslens.gui.theme import colour
+from misslens.gui.widgets.controls import column, label, named
+from misslens.gui.workspace import Workspace
+from misslens.reports.wording import priced
+
+_LONGEST_SHOWN = 20_000
+_MOST_SHOWN = 300
+
+
+def _price_of_changing(evaluation: Evaluation, standing: Standing) -> str:
+    basis, now = evaluation.basis, evaluation.outcome.counts
+    if basis is None or standing.cell not in ("fn", "fp"):
+        return ""
+    if standing.cell == "fp":
+        lost = basis.sweep.counts(basis.sweep.step(standing.level, True)).fn - now.fn
+        return f"Silencing it would take {counted(lost, 'more miss', 'more misses')}."
+    if math.isnan(standing.level):
+        return "No threshold catches it."
+    return f"Catching it would take {counted(basis.sweep.counts(standing.level).fp - now.fp, 'more false alarm')}."
+
+
+def _why(evaluation: Evaluation, place: int) -> str:
+    assert evaluation.validation is not None and evaluation.validation.detection is not None
+    detection = evaluation.validation.detection
+    delay = detection.delays[place]
+    after = f", first alert after {duration(delay)}" if detection.timed and not math.isnan(delay) else ""
+    return f" ({detection.outcome(place)}{after})"
+
+
+class Detail(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._shown: object = None
+        self.headline, self.text = (
+            label(wrap=True, bold=True),
+            named(QTextBrowser(openLinks=False), "The case in full"),
+        )
+        self.text.setTabChangesFocus(True)
+        self.timeline = TimelineView(workspace, "incident timeline")
+        self.timeline.setMinimumHeight(160)
+        self.setLayout(column(self.headline, (self.timeline, 1), (self.text, 1), spacing=4))
+
+    def show_case(self, queue: Queue | None, place: int, selected: int) -> None:
+        evaluation = self._workspace.evaluation
+        if queue is None or place < 0 or evaluation.study is None:
+            self._shown = None
+            self.headline.clear()
+            self.text.clear()
+            self.timeline.hide()
+            return
+        handle, part = int(queue.handles[place]), evaluation.study.part
+        incident = int(incident_places(part, np.array([handle]))[0]) if handle < 0 else -1
+        standing = standings(evaluation, [handle])[0]
+        words = standing.outcome.capitalize() + (_why(evaluation, incident) if incident >= 0 else "")
+        words += ", with no score" if standing.score is None else f", score {exact(float(f'{standing.score:.6g}'))}"
+        if standing.cell in ("fn", "fp"):
+            words += f", cost {priced(standing.cost, evaluation.settings)}"
+        if selected > 1:
+            self.headline.setText(f"{selected:,} cases are selected; a verdict, cause or note goes to them all.")
+        elif queue.blind:
+            self.headline.setText("Is this case positive or negative? Its score is hidden.")
+        else:
+            self.headline.setText(f"{words}. {_price_of_changing(evaluation, standing)}")
+        self.timeline.setVisible(incident >= 0 and part.dataset.times is not None)
+        shown = (queue.book, handle, queue.blind, len(queue.book.journal.by_uid), colour("muted").name())
+        if shown != self._shown:
+            self._shown = shown
+            self.text.setHtml(self._html(queue, place))
+            if incident >= 0:
+                self.timeline.show_incident(incident)
+
+    def _html(self, queue: Queue, place: int) -> str:
+        journal, muted = queue.book.journal, colour("muted").name()
+
+        def table(pairs: list[tuple[str, str]]) -> str:
+            rows = (
+                f'<tr><td style="color:{muted}; padding-right:10px">{escape(name[:60])}</td>'
+                f'<td style="white-space:pre-wrap">{escape(text[:_LONGEST_SHOWN])}'
+                f"{'…' * (len(text) > _LONGEST_SHOWN)}</td></tr>"
+                for name, text in pairs
+            )
+            return f"<table>{''.join(rows)}</table>"
+
+        history = []
+        for review in reversed(queue.book.history(int(queue.handles[place]))[-_MOST_SHOWN:]):
+            said = "; ".join(filter(None, (review.verdict, journal.cause(review), review.note))) or "cleared"
+            when = datetime.fromisoformat(review.time).astimezone().strftime("%Y-%m-%d %H:%M")
+            history.append((when, f"{review.reviewer}: {said}{' (undone)' * (review.uid in journal.undone)}"))
+        return table(queue.source_of(place)) + (f"<p><b>History</b></p>{table(history)}" if history else "")

@@ -1,0 +1,127 @@
+"""The queue under review: which cases, in what order, and the rows that show them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from misslens.analysis.book import Book
+from misslens.analysis.case_rows import source_cells, standings
+from misslens.analysis.queues import Selection, queue
+from misslens.evaluation.arrays import Ints
+from misslens.evaluation.counts import CELLS
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.numerals import amount
+from misslens.reading.categories import looks_numeric
+from misslens.reports.listing import Column, Listing
+
+_BLOCK, _MOST_BLOCKS = 64, 64
+
+
+@dataclass(eq=False)
+class Queue:
+    """It holds still: a review changes what a row says, never which rows there are."""
+
+    book: Book
+    evaluation: Evaluation
+    selection: Selection
+    handles: Ints
+    members: Ints
+    """The handles in ascending order."""
+    first_place: int = 0
+    _blocks: dict[int, list[list[str]]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, book: Book, evaluation: Evaluation, selection: Selection, start_at: int | None) -> "Queue":
+        """Visits every row. It starts at the case `start_at`, or else at the first without a review."""
+        book.keys.prepare()
+        handles = queue(book.loaded, evaluation, selection)
+        found = np.flatnonzero(handles == start_at)
+        if not len(found) and evaluation.reviewed is not None:
+            found = np.flatnonzero(
+                ~np.isin(handles[: len(evaluation.reviewed.handles) + 1], evaluation.reviewed.handles)
+            )
+        made = cls(book, evaluation, selection, handles, np.sort(handles), int(found[0]) if len(found) else 0)
+        if len(handles):
+            _ = made.listing, made.cells(made.first_place)
+        return made
+
+    @property
+    def blind(self) -> bool:
+        return self.selection.kind == "audit"
+
+    @cached_property
+    def source_columns(self) -> list[int]:
+        """Ids come first, and what would give the score away is left out of a blind queue."""
+        loaded = self.book.loaded
+        hidden = loaded.score_columns if self.blind else set()
+        shown = [at for at, name in enumerate(loaded.columns) if name not in hidden]
+        return sorted(shown, key=lambda at: loaded.columns[at] not in self.book.keys.id_names)
+
+    @cached_property
+    def _own_columns(self) -> list[str]:
+        incidents = self.evaluation.settings.unit == "incidents" and len(self.members) and self.members[0] < 0
+        mixed = self.selection.kind not in (*CELLS, "audit", "unlabelled")
+        priced = not self.blind and (self.evaluation.model.per_case or self.evaluation.settings.weight)
+        return [name for name, wanted in (("Incident", incidents), ("Outcome", mixed), ("Cost", priced)) if wanted]
+
+    def source_name(self, column: int) -> str | None:
+        """Of a column of the listing."""
+        at = column - 2 - len(self._own_columns)
+        return self.book.loaded.columns[self.source_columns[at]] if at >= 0 else None
+
+    def cells(self, place: int) -> list[str]:
+        """The queue's own columns, then the source's."""
+        block = place // _BLOCK
+        if block not in self._blocks:
+            if len(self._blocks) >= _MOST_BLOCKS:
+                del self._blocks[next(iter(self._blocks))]
+            handles, loaded = self.handles[block * _BLOCK : (block + 1) * _BLOCK].tolist(), self.book.loaded
+            rows = []
+            for handle, standing, source in zip(
+                handles, standings(self.evaluation, handles), source_cells(loaded, handles), strict=True
+            ):
+                own = {
+                    "Incident": loaded.episodes.name(-handle - 1) if handle < 0 and loaded.episodes is not None else "",
+                    "Outcome": standing.outcome,
+                    "Cost": "" if standing.cost is None else amount(standing.cost),
+                }
+                rows.append([*(own[name] for name in self._own_columns), *(source[at] for at in self.source_columns)])
+            self._blocks[block] = rows
+        return self._blocks[block][place % _BLOCK]
+
+    def source_of(self, place: int) -> list[tuple[str, str]]:
+        names = (self.book.loaded.columns[at] for at in self.source_columns)
+        return list(zip(names, self.cells(place)[len(self._own_columns) :], strict=True))
+
+    def _row(self, place: int) -> Sequence[str]:
+        reviews = self.book.standing(int(self.handles[place]))
+        verdict = " | ".join(dict.fromkeys(review.verdict for review in reviews if review.verdict))
+        cause = " | ".join(dict.fromkeys(filter(None, map(self.book.journal.cause, reviews))))
+        return [verdict or ("noted" if reviews and not cause else ""), cause, *self.cells(place)]
+
+    @cached_property
+    def listing(self) -> Listing:
+        loaded = self.book.loaded
+        table, names = loaded.table, loaded.columns
+        kinds = (
+            "number" if at < len(table.names) and looks_numeric(table, at) else "text" for at in self.source_columns
+        )
+        columns = (
+            Column("Verdict", "text", least="label-wrong"),
+            Column("Cause", "text", least="a short cause"),
+            *(Column(name, "number" if name == "Cost" else "text") for name in self._own_columns),
+            *(Column(names[at], kind) for at, kind in zip(self.source_columns, kinds, strict=True)),
+        )
+        return Listing(columns, len(self.handles), self._row)
+
+    def reviewed(self, evaluation: Evaluation) -> int:
+        if evaluation.reviewed is None or not len(self.members):
+            return 0
+        handles = evaluation.reviewed.handles
+        return int(
+            np.count_nonzero(
+                self.members[np.minimum(np.searchsorted(self.members, handles), len(self.members) - 1)] == handles
+            )
+        )

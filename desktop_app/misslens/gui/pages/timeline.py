@@ -1,0 +1,70 @@
+"""The timeline of scores, for the Incidents page and for an incident under review."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from misslens.evaluation.evaluation import Evaluation
+from misslens.gui.view import View
+from misslens.gui.widgets.controls import column
+from misslens.gui.workspace import Workspace
+from misslens.reports.time_charts import TimelineChart
+
+
+class TimelineView(View):
+    def __init__(self, workspace: Workspace, lane: str, *tools: QWidget) -> None:
+        super().__init__(workspace)
+        self.entity: int | None = None
+        self._lane, self._place = lane, -1
+        self._made: TimelineChart | None = None
+        self._asked: object = None
+        self.chart = self.chart_view(*tools)
+        self.chart.looked.connect(self.refresh)
+        self.setLayout(column(self.chart))
+        workspace.opened.connect(self._forget)
+
+    def _forget(self) -> None:
+        self.entity, self._made, self._asked, self._place = None, None, None, -1
+
+    def show_entity(self, entity: int | None) -> None:
+        self.entity = entity
+        self.refresh()
+
+    def show_incident(self, place: int) -> None:
+        """Zooms to one of the part's incidents, on its own entity."""
+        study = self.workspace.evaluation.study
+        if study and (incidents := study.part.incidents) is not None:
+            code = int(incidents.episodes.entity[incidents.numbers[place]])
+            self._place = place
+            self.show_entity(
+                code
+                if study.part.dataset.entity is not None
+                and code >= 0
+                and (code or incidents.episodes.entity_name(incidents.numbers[place]))
+                else None
+            )
+
+    def _take(self, made: TimelineChart) -> None:
+        self._made, self._asked = made, None
+        self.refresh()
+
+    def redraw(self, evaluation: Evaluation) -> None:
+        detection, made = evaluation.validation.detection if evaluation.validation else None, self._made
+        if detection is None or not detection.timed:
+            return
+        entities = detection.incidents.episodes.dataset.entity
+        if self.entity is not None and (entities is None or self.entity >= len(entities.values)):
+            self.entity = None
+        if made is None or made.incidents is not detection.incidents or made.entity != self.entity:
+            if self._asked != (wanted := (detection.incidents, self.entity)):
+                self._asked = wanted
+                self.workspace.jobs.start(
+                    self._lane, "Drawing the timeline", partial(TimelineChart, evaluation, self.entity), self._take
+                )
+            return
+        plot, place, self._place = self.chart.plot, self._place, -1
+        if plot.chart is None or (plot.chart.title, plot.chart.x.span) != (made.title, made.span):
+            self.chart.show_chart(made.chart(detection))
+        if 0 <= place < len(detection.incidents):
+            plot.look_at(made.around(place), None)
+        self.chart.show_chart(made.chart(detection, self.chart.visible_x if plot.zoomed else None))

@@ -1,0 +1,105 @@
+"""The left rail: the matrix, the metrics, the costs and the warnings."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout
+
+from misslens.evaluation.cautions import cautions_of
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.numerals import exact
+from misslens.gui.matrix import Matrix
+from misslens.gui.view import View
+from misslens.gui.widgets.controls import Entry, box, button, column, label, line, row, scrolling
+from misslens.gui.widgets.grid import Grid
+from misslens.gui.workspace import Workspace
+from misslens.reports import findings, wording
+from misslens.reports.listing import Listing
+from misslens.reports.wording import MAIN_METRICS, MORE_METRICS, metric_name, metric_value, priced, total_cost
+
+_SHORT_NAMES = {"alerts_per_finding": "Alerts/finding", "average_precision": "Avg. precision"}
+_LONGEST_FRACTION = 13
+_COSTS = {"cost_fp": "A false alarm costs", "cost_fn": "A miss costs"}
+
+
+class Rail(View):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.matrix, self.metrics = Matrix(workspace), Grid("Metrics", bare=True)
+        self.metrics.tips = self._explain
+        self.more = button("More metrics", self.refresh, checkable=True)
+        self.more.setFlat(True)
+        self.costs = {name: Entry(words, partial(self._priced, name), 11) for name, words in _COSTS.items()}
+        self.total, self._baseline = line(bold=True), label(tone="muted", wrap=True)
+        self.warnings = label(tone="warning", wrap=True)
+        self.warnings.setAccessibleName("Warnings")
+        prices = QGridLayout()
+        prices.setSpacing(4)
+        for at, (name, words) in enumerate(_COSTS.items()):
+            prices.addWidget(label(words), at, 0)
+            prices.addWidget(self.costs[name], at, 1)
+        hint = "Each case's own cost, cost by level, fatigue, unit and rationale"
+        prices.addWidget(
+            button("Costs…", lambda: workspace.dialog_wanted.emit("Costs"), hint), 0, 2, Qt.AlignmentFlag.AlignRight
+        )
+        prices.addWidget(self.total, 2, 0, 1, 3)
+        prices.setColumnStretch(2, 1)
+        self._note = line(tone="muted", scale=0.9)
+        self._figures = box(
+            column(
+                self.matrix,
+                column(self.metrics, row(self._note, None, self.more), spacing=0),
+                prices,
+                self._baseline,
+                spacing=6,
+            )
+        )
+        inside = box(column(self._figures, self.warnings, None))
+        inside.setContentsMargins(12, 4, 6, 4)
+        self.setLayout(column(scrolling(inside)))
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 50)
+
+    def _priced(self, name: str, text: str) -> None:
+        self.workspace.change({name: text, f"{name}_level": None, f"{name}_column": None})
+
+    def _names(self) -> tuple[str, ...]:
+        return MAIN_METRICS + MORE_METRICS if self.more.isChecked() else MAIN_METRICS
+
+    def _explain(self, index: int) -> str:
+        name = self._names()[index]
+        return wording.explanation(name, getattr(self.workspace.evaluation.outcome.metrics, name))
+
+    def _metric_row(self, evaluation: Evaluation, name: str) -> list[str]:
+        metric = getattr(evaluation.outcome.metrics, name)
+        cells = [
+            _SHORT_NAMES.get(name) or metric_name(name, evaluation.settings),
+            metric_value(name, metric, with_reason=False),
+        ]
+        if evaluation.what_if:
+            typed = metric_value(name, getattr(evaluation.what_if.metrics, name), with_reason=False)
+            return [*cells, "what-if", typed]
+        if metric.value is None:
+            return [*cells, "", metric.reason]
+        # The tooltip has a fraction that is too long for the rail.
+        fraction = wording.metric_fraction(metric)
+        return [*cells, fraction if len(fraction) <= _LONGEST_FRACTION else "", wording.metric_interval(name, metric)]
+
+    def redraw(self, evaluation: Evaluation) -> None:
+        settings = evaluation.settings
+        self.warnings.setText("\n\n".join(f"⚠ {caution.text}" for caution in cautions_of(evaluation)))
+        self._figures.setVisible(evaluation.study is None or evaluation.basis is not None)
+        rows = [self._metric_row(evaluation, name) for name in self._names()]
+        self.metrics.show_listing(Listing.of(["Metric", "Value", "Fraction", "95% interval"], rows))
+        self.more.setText("Fewer metrics" if self.more.isChecked() else "More metrics")
+        self._note.setText(
+            f"{wording.counted_by(settings).capitalize()}, 95% intervals" if evaluation.study else "95% intervals"
+        )
+        for name, entry in self.costs.items():
+            flat, own = getattr(settings, name), getattr(settings, f"{name}_column")
+            entry.show_text("" if flat is None else exact(flat))
+            entry.setPlaceholderText(own or "1, not stated")
+        total = f"Total cost {priced(total_cost(evaluation.outcome), settings)}"
+        self.total.setText(
+            f"{total}; what-if {priced(total_cost(evaluation.what_if), settings)}" if evaluation.what_if else total
+        )
+        self._baseline.setText(findings.baseline(evaluation))

@@ -1,0 +1,131 @@
+"""The main window. It only puts the parts together."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QByteArray, QEvent, QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from misslens.evaluation.refusal import Question, Refusal
+from misslens.gui import theme
+from misslens.gui.dialogs.export_dialog import ExportDialog
+from misslens.gui.dialogs.fields import DATA_TABS, DIALOGS, in_window_words
+from misslens.gui.dialogs.settings_dialog import SettingsDialog
+from misslens.gui.menus import Menus
+from misslens.gui.opener import Opener
+from misslens.gui.pages.start import StartPage
+from misslens.gui.status import Status
+from misslens.gui.widgets.controls import Entry, box, column
+from misslens.gui.widgets.question import QuestionBox
+from misslens.gui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from misslens.gui.desk import Desk
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspace = workspace = Workspace(self)
+        self._follow_system()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        self.opener, self.banner, self._stack = Opener(self, workspace), QuestionBox(closable=True), QStackedWidget()
+        self._desk: Desk | None = None
+        self.start, self.status = StartPage(self.opener, workspace.preferences), Status(workspace)
+        self._stack.addWidget(self.start)
+        self.setCentralWidget(box(column((self._stack, 1), self.banner, spacing=4)))
+        self.setStatusBar(self.status)
+        self.menus = Menus(self, workspace, self.opener, lambda title: self.desk.turn_to(title))
+        self.setAcceptDrops(True)
+        self.setWindowTitle("MissLens")
+        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 820)))
+        self.restoreGeometry(QByteArray.fromBase64(workspace.preferences.get("geometry", "").encode()))
+        self._refused_at = self._progress()
+        self.banner.answered.connect(self._answer)
+        workspace.opened.connect(self._arrange)
+        workspace.refused.connect(self._refuse)
+        workspace.changed.connect(self._dismiss_if_past)
+        workspace.dialog_wanted.connect(self._open_dialog)
+
+    @property
+    def desk(self) -> "Desk":
+        """Made after the first paint, because importing pyqtgraph takes as long as all the rest of starting."""
+        if self._desk is None:
+            from misslens.gui.desk import Desk
+
+            self._desk = Desk(self.workspace)
+            self._stack.addWidget(self._desk)
+        return self._desk
+
+    def _follow_system(self) -> None:
+        theme.apply(self.workspace.preferences.get("scheme", "System"))
+
+    def _arrange(self) -> None:
+        workspace = self.workspace
+        self.banner.hide()
+        self._stack.setCurrentWidget(self.desk if workspace.is_open else self.start)
+        self.setWindowTitle(f"{workspace.loaded.name} – MissLens" if workspace.loaded else "MissLens")
+        if workspace.is_open:
+            (self.desk.header.slider if workspace.loaded else self.desk.rail.matrix.tiles["tp"].entry).setFocus()
+
+    def _progress(self) -> tuple[object, int]:
+        return self.workspace.settings, len(self.workspace.history.done)
+
+    def _refuse(self, refusal: Refusal) -> None:
+        self._refused_at = self._progress()
+        choices = refusal.choices if isinstance(refusal, Question) else ()
+        self.banner.ask(refusal.cause if choices else in_window_words(refusal), choices)
+
+    def _dismiss_if_past(self) -> None:
+        if self.banner.isVisible() and self._progress() != self._refused_at:
+            self.banner.hide()
+
+    def _answer(self, given: dict[str, Any]) -> None:
+        self.banner.hide()
+        if "locate" in given:
+            self.opener.locate(given["locate"])
+        else:
+            self.workspace.answer(given)
+
+    def _open_dialog(self, name: str) -> None:
+        if name in DATA_TABS:
+            self.opener.revise(name)
+        elif name == "Export":
+            ExportDialog(self, self.workspace).open()
+        else:
+            SettingsDialog(self, self.workspace, name, *DIALOGS[name]).open()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if len(paths) == 1:
+            self.opener.open(paths[0])
+        else:
+            self._refuse(
+                Refusal("Drop one file or folder. A second file, such as labels, is added in the import step.")
+            )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste) and not self.workspace.is_open:
+            self.opener.paste()
+        elif event.matches(QKeySequence.StandardKey.Cancel):
+            self.banner.hide()
+            self.workspace.jobs.cancel()
+        else:
+            super().keyPressEvent(event)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.workspace.refresh()
+        super().changeEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        for entry in self.findChildren(Entry):
+            entry.commit()
+        self.workspace.preferences.set("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
+        self.workspace.close()
+        super().closeEvent(event)
