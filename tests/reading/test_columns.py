@@ -5,6 +5,7 @@ import math
 import pytest
 
 from misslens.evaluation.refusal import Question
+from misslens.reading import categories
 from misslens.reading.labels import LabelQuestion
 from tests.reading.files import CLEAN, answers, read, refusal
 
@@ -90,6 +91,7 @@ def test_unassigned_labels_are_listed_with_their_counts(labels):
         (["0", "1", "pending"], {}, "“pending”"),
         (["spam", "ham"], {"positive": "spma"}, "no “spma”"),
         (["a", "b"], {"positive": "a", "negative": "A"}, "two classes"),
+        (["50%", "0"], {"query": "label", "label": "label"}, "50%"),
         (range(1500), {"label": "label"}, "more than 1,000"),
     ],
 )
@@ -106,6 +108,14 @@ def test_confidence_in_the_winning_class(write):
     refusal(write(text + "ham,news,0.5\n"), "news", **options)
     found = read(write(text + "ham,news,0.5\n"), rest_negative=True, **options)
     assert "3 classes" in found.cautions["confidence-of-many-classes"]
+
+
+@pytest.mark.parametrize("most_enumerated", [0, 1000])
+def test_names_group_alike_whether_few_or_many(write, monkeypatch, most_enumerated):
+    monkeypatch.setattr(categories, "_MOST_ENUMERATED", most_enumerated)
+    path = write("label,score,host\n1,0.9,B10\n0,0.2,NA\n1,0.4,\n0,0.7, B2\n0,0.1,B2\n")
+    hosts = read(path, entity="host").dataset.entity
+    assert (hosts.values, hosts.codes.tolist()) == (("", "B2", "B10", "NA"), [2, 3, 0, 1, 1])
 
 
 def test_weights(write):

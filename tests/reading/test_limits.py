@@ -15,7 +15,8 @@ def test_line_length(write, before):
 
 
 def test_a_long_cell_within_the_limit(write):
-    assert len(read(write(CLEAN + "x" * 1_000_000 + ",1,0.5\n")).rows[-1][0]) == 1_000_000
+    cell = "(" + "x" * 1_000_000
+    assert read(write(f"{HEADER}{cell},1,0.5\nA2,0,0.2\n")).rows[0][0] == cell
 
 
 def test_columns(write):

@@ -61,7 +61,7 @@ def as_json(rng, names, rows):
     return "\n".join(json.dumps(record, ensure_ascii=escaped) for record in records).encode()
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", [*range(150), 713, 773, 852, 1103])
 def test_a_random_table_reads_back_equal(write, tmp_path, monkeypatch, seed):
     rng = random.Random(seed)
     monkeypatch.setattr(table, "SMALL_BYTES", rng.choice([0, table.SMALL_BYTES]))

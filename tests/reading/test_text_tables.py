@@ -21,6 +21,7 @@ SAME_AS_CLEAN = {
     "padded title": "Weekly review,,\n,,\n" + CLEAN,
     "export details": 'Exported,2024-06-01\n"Filter, if any",none\n# by Ann\n' + CLEAN,
     "empty rows": "\n\n" + HEADER + "\n" + BODY.replace("A3", ",,\n \nA3") + ",,\n\n",
+    "many empty rows first": "\n,,\n" * 200 + CLEAN,
     "stray spaces": CLEAN.replace(",", " , "),
     "invisible padding": CLEAN.replace(",0.", "\u00a0,\u200b0."),
     "all quoted": '"id","label","score"\n"A1","1","0.9"\n"A2","0","0.2"\n"A3","1","0.4"\n"A4","0","0.7"\n',

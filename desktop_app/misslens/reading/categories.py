@@ -13,6 +13,8 @@ from misslens.reading.numbers import read_numbers
 from misslens.reading.table import Table
 from misslens.reading.words import MISSING, is_measure, tidy
 
+_MOST_ENUMERATED = 50_000
+
 
 def _natural(value: str) -> list[str | int]:
     """Puts B2 before B10."""
@@ -35,11 +37,24 @@ def distinct_values(table: Table, column: int) -> int:
     return table.remembered(("distinct", column), lambda: int(table.database.rows(sql + table.hold([column]))[0][0]))
 
 
+def _many_categories(table: Table, column: int) -> Grouping:
+    """By a join, because building a large enumeration cannot be cancelled."""
+    database, names = table.database, table.database.lease()
+    cells = f"(SELECT rowid AS place, coalesce({table.text(column)}, '') AS name FROM {table.hold([column])})"
+    # Python sorts these again, which takes no time once they are nearly in order.
+    database.run(f"CREATE TABLE {names.name} AS SELECT DISTINCT name FROM {cells} ORDER BY name")
+    places, found = database.arrays(f"SELECT place, n.rowid AS code FROM {cells} JOIN {names.name} n USING (name)")
+    codes = np.empty(len(places), np.int32)
+    codes[places] = found
+    return grouping_of(table.names[column], codes, database.arrays(f"FROM {names.name}")[0].tolist())
+
+
 def read_categories(table: Table, column: int) -> Grouping:
     def read() -> Grouping:
+        if distinct_values(table, column) > _MOST_ENUMERATED:
+            return _many_categories(table, column)
         database, kind, text = table.database, table.database.new_name(), f"coalesce({table.text(column)}, '')"
-        # Python sorts these again, which cannot be cancelled, but takes no time once they are nearly in order.
-        database.run(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT {text} FROM {table.hold([column])} ORDER BY 1)")
+        database.run(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT {text} FROM {table.hold([column])})")
         raw = database.rows(f"SELECT enum_range(NULL::{kind})")[0][0]
         codes = table.select([f"enum_code(CAST({text} AS {kind}))"], [column])[0]
         database.run(f"DROP TYPE {kind}")

@@ -53,7 +53,7 @@ class Dialect:
 
 def _separator(lines: list[str]) -> str:
     def evenness(separator: str, skip: int = 0) -> float:
-        rows = [row for row in Dialect(separator).by_line(lines) if not is_blank(row)][skip:]
+        rows = [row for row in _head_rows(Dialect(separator), lines)[0] if not is_blank(row)][skip:]
         width = usual_width(rows)
         return sum(len(row) == width for row in rows) / len(rows) if width > 1 else 0
 
@@ -63,11 +63,11 @@ def _separator(lines: list[str]) -> str:
 
 
 def _head(file: TextFile) -> list[str]:
-    lines, size = [], 0
-    for line in islice(file.lines(), HEAD_ROWS):
+    lines, size, filled = [], 0, 0
+    for line in islice(file.lines(), 100 * HEAD_ROWS):
         lines.append(line)
-        size += len(line)
-        if size > 2**19 and len(lines) > 10:
+        size, filled = size + len(line), filled + bool(line.strip(",;| \t\r\n"))
+        if filled == HEAD_ROWS or (size > 2**19 and filled > 10):
             break
     if sum(map(len, re.findall("[\x01-\x08\x0e-\x19]+", "".join(lines)))) > size / 20:
         raise not_text(file.name)
@@ -91,7 +91,7 @@ def read_delimited(database: Database, file: TextFile, settings: Settings) -> So
     header = replace(header, skip=ends[header.skip - 1] if header.skip else 0)
     limits.check_columns(file.name, len(header.names))
     size = file.path.stat().st_size
-    limits.check_memory(file.name, size * len(lines) / sum(map(len, lines)))
+    limits.check_memory(file.name, size * sum(not line.isspace() for line in lines) / sum(map(len, lines)))
 
     notes = file.notes + header.notes
 

@@ -123,7 +123,7 @@ def _meanings(keys: set[str], settings: Settings) -> dict[str, int]:
             if meanings.setdefault(label_key(text), meaning) != meaning:
                 raise Refusal(f"The label {quoted(text)} is assigned to two classes.", "Give it to one option only.")
     rest = keys - set(meanings)
-    if (settings.query and not settings.positive) and all(map(is_measure, rest)):
+    if (settings.query and not settings.positive) and all(re.fullmatch(r"-?\d+(\.\d+)?", key) for key in rest):
         floor = settings.min_grade
         return meanings | {key: int(float(key) > 0 if floor is None else float(key) >= floor) for key in rest}
 
