@@ -5,6 +5,7 @@ import time
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog
+from shiboken6 import isValid
 
 from misslens.gui.desk import PAGES
 from misslens.gui.start import configure_application
@@ -32,9 +33,12 @@ class Analyst:
     def activate(self):
         top = self.dialog or self.window
         top.activateWindow()
+        pump()
         assert QTest.qWaitForWindowActive(top)
 
     def close(self):
+        if not isValid(self.window):
+            return
         while self.dialog:
             self.dialog.reject()
         self.window.close()
@@ -48,6 +52,7 @@ class Analyst:
             assert time.monotonic() < deadline, "the window never got there"
             time.sleep(0.002)
             pump()
+        pump()
 
     def wait(self):
         """Until the window shows the result of all that was asked."""

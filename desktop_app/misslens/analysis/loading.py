@@ -86,11 +86,9 @@ class Loaded:
 
 
 def load(inputs: Inputs, settings: Settings, earlier: Loaded | None = None) -> Loaded:
-    if (
-        earlier is not None
-        and earlier.inputs is inputs
-        and earlier.settings.key(Stage.CASES) == settings.key(Stage.CASES)
-    ):
+    has_its_time = settings.time or not settings.period
+    same_cases = earlier and earlier.inputs is inputs and earlier.settings.key(Stage.CASES) == settings.key(Stage.CASES)
+    if earlier and same_cases and has_its_time:
         settings.check()
         opened, labelling, parts = earlier.opened, earlier.labelling, earlier.study.parts
     else:

@@ -248,9 +248,10 @@ class Evaluation:
 
     @cached_property
     def after_review(self) -> Outcome | None:
-        if self.reviewed is None or not self.reviewed.reviews:
+        if self.study is None or self.reviewed is None or not self.reviewed.reviews:
             return None
-        return self.of_counts(self.reviewed.corrected(self.outcome.counts, self.level))
+        after = self.of_counts(self.reviewed.corrected(self.outcome.counts, self.level))
+        return replace(after, cost=self.reviewed.corrected_cost(self.study.basis.sweep.tally(self.level), self.model))
 
     @cached_property
     def causes(self) -> list[CauseShare]:

@@ -28,6 +28,11 @@ def amount(value: float) -> str:
     return _trimmed(f"{_rounded(Decimal(repr(float(value) + 0.0)), places):,f}")
 
 
+def money(value: float) -> str:
+    """As `amount`, but 13.80 rather than 13.8."""
+    return re.sub(r"(?<=\.\d)$", "0", amount(value))
+
+
 def signed(value: float) -> str:
     return "0" if value == 0 else ("+" if value > 0 else "−") + amount(abs(value))
 

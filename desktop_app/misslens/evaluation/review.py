@@ -11,10 +11,11 @@ import numpy as np
 from misslens.evaluation.agreement import Agreement, agreement
 from misslens.evaluation.arrays import Floats, Ints, Mask
 from misslens.evaluation.audit import Audit, Band, hidden_misses, tally_bands
-from misslens.evaluation.cost import CostModel
+from misslens.evaluation.cost import Cost, CostModel
 from misslens.evaluation.counts import Counts, plain
 from misslens.evaluation.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.evaluation.part import Part
+from misslens.evaluation.sweep import Tally
 
 VERDICTS = ("confirmed", "label-wrong", "unsure", "out-of-scope")
 FINDINGS = ("positive", "negative")
@@ -84,6 +85,7 @@ class Reviewed:
         self.label = dataset.label[rows]
         self.weight = np.ones(len(rows)) if dataset.weight is None else dataset.weight[rows]
         self.miss_load = self.weight if dataset.cost_fn is None else self.weight * dataset.cost_fn[rows]
+        self.alarm_load = self.weight if dataset.cost_fp is None else self.weight * dataset.cost_fp[rows]
         self.counted: Mask = is_row & part.evaluated[rows]
         self.countable: Mask = is_row & part.keep[rows] & (part.counts_unscored | ~np.isnan(self.score))
         if unit == "incidents":
@@ -100,7 +102,12 @@ class Reviewed:
         self.label = found.astype(np.int8)
         self.score[found] = cases.score[index[found]]
         self.weight = np.where(found | (cases.weight is None), 1.0, self.weight)
-        self.miss_load = self.weight.copy()
+        dataset = self.part.dataset
+        # An incident that proves to be none has no price as a false alarm, nor a quiet row as a miss.
+        self.miss_load = self.weight.copy() if cases.cost_fn is None else np.full(len(rows), np.nan)
+        self.alarm_load = self.weight
+        if dataset.cost_fp is not None:
+            self.alarm_load = np.where(found, np.nan, self.weight * dataset.cost_fp[rows])
         if cases.cost_fn is not None:
             self.miss_load[found] = cases.cost_fn[index[found]]
 
@@ -108,16 +115,29 @@ class Reviewed:
         flagged: Mask = self.score >= self.score.dtype.type(level)
         return flagged
 
-    def corrected(self, counts: Counts, level: float, said: Ints | None = None) -> Counts:
-        said, flagged = self.said if said is None else said, self.flagged(level)
+    def _change(self, loads: Floats, level: float, said: Ints) -> Floats:
+        """What each cell of the matrix gains of these loads."""
+        flagged = self.flagged(level)
         spoke = self.countable & (said != SILENT)
+        sides = [(flagged, POSITIVE), (flagged, NEGATIVE), (~flagged, POSITIVE), (~flagged, NEGATIVE)]
 
         def cells(label: Ints, among: Mask) -> Floats:
-            sides = [(flagged, POSITIVE), (flagged, NEGATIVE), (~flagged, POSITIVE), (~flagged, NEGATIVE)]
-            return np.array([self.weight[among & side & (label == value)].sum() for side, value in sides])
+            return np.array([loads[among & side & (label == value)].sum() for side, value in sides])
 
-        change = cells(said, spoke) - cells(self.label, spoke & self.counted)
+        return cells(said, spoke) - cells(self.label, spoke & self.counted)
+
+    def corrected(self, counts: Counts, level: float, said: Ints | None = None) -> Counts:
+        change = self._change(self.weight, level, self.said if said is None else said)
         return Counts.of(*np.maximum(np.array(counts.cells) + change, 0))
+
+    def corrected_cost(self, tally: Tally, model: CostModel) -> Cost | None:
+        """None with a daily capacity, or when a corrected case has no cost of its own."""
+        alarms = tally.alarm_load + self._change(self.alarm_load, tally.level, self.said)[1]
+        misses = tally.miss_load + self._change(self.miss_load, tally.level, self.said)[2]
+        if model.daily or np.isnan(alarms + misses):
+            return None
+        cells = self.corrected(tally.counts(), tally.level).cells
+        return model.cost(Tally(tally.level, *cells, alarm_load=max(0, alarms), miss_load=max(0, misses)))
 
     @cached_property
     def corrections(self) -> Mask:

@@ -68,11 +68,16 @@ class Desk(QWidget):
 
     def _arrange(self) -> None:
         workspace = self._workspace
+        # Hidden pages are not redrawn, and would keep the last file's arrays alive.
+        for title in set(self._pages) - {"Threshold"}:
+            page = self._pages.pop(title)
+            page.hide()
+            page.deleteLater()
         self.tabs.setVisible(workspace.loaded is not None)
         self.typed.setVisible(workspace.loaded is None)
-        self.tabs.setCurrentIndex(
-            list(PAGES).index("Labels" if workspace.loaded and not workspace.evaluation.basis else "Threshold")
-        )
+        first = "Labels" if workspace.loaded and not workspace.evaluation.basis else "Threshold"
+        self.page(first)
+        self.turn_to(first)
         self._count_reviews()
 
     def _count_reviews(self) -> None:

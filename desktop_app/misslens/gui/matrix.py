@@ -10,7 +10,7 @@ from misslens.analysis.queues import Selection
 from misslens.evaluation.choice import level_for_count
 from misslens.evaluation.counts import CELLS
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.numerals import amount, exact, read_number
+from misslens.evaluation.numerals import amount, exact, quoted, read_number
 from misslens.evaluation.refusal import Refusal
 from misslens.gui.theme import colour, tint
 from misslens.gui.view import View
@@ -156,7 +156,7 @@ class Matrix(View):
         for words, name, total in zip(
             self._classes, class_names(evaluation), (shown.positives, shown.negatives), strict=True
         ):
-            words.setText(f"{amount(total)} {name}")
+            words.setText(f"is {quoted(name, 14)[1:-1]}: {amount(total)}")
         self._sides[0].setText(f"flagged\n{amount(shown.alerts)}")
         self._sides[1].setText(f"not\nflagged\n{amount(shown.unflagged)}")
         self._modes.setVisible(evaluation.study is not None)

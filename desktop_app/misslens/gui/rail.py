@@ -55,7 +55,7 @@ class Rail(View):
             )
         )
         inside = box(column(self._figures, self.warnings, None))
-        inside.setContentsMargins(12, 4, 6, 4)
+        inside.setContentsMargins(12, 4, 4, 4)
         self.setLayout(column(scrolling(inside)))
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 50)
 

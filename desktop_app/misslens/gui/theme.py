@@ -26,7 +26,7 @@ _DARK = {
     "muted": "#A0ABB9",
     "window": "#1B1F26",
     "base": "#242932",
-    "button": "#323945",
+    "button": "#2A303A",
     "line": "#3A424F",
     "warning": "#FFA36B",
 }

@@ -86,7 +86,7 @@ class Panel(View):
         if beside:
             self.setLayout(
                 row(
-                    (column(self.words, *widgets, None, spacing=6), 2),
+                    (box(column(self.words, *widgets, None, spacing=6)), 2),
                     (self.grid, 3),
                     (self._filler, 1),
                     margin=8,

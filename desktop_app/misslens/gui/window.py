@@ -39,6 +39,8 @@ class Window(QMainWindow):
         self.menus = Menus(self, workspace, self.opener, lambda title: self.desk.turn_to(title))
         self.setAcceptDrops(True)
         self.setWindowTitle("MissLens")
+        # Without this, a layout that is wide for a moment would widen the window for good.
+        self.setMinimumSize(1020, 560)
         self.resize(self.screen().availableSize().boundedTo(QSize(1366, 820)))
         self.restoreGeometry(QByteArray.fromBase64(workspace.preferences.get("geometry", "").encode()))
         self._refused_at = self._progress()

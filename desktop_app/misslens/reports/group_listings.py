@@ -13,7 +13,7 @@ from misslens.evaluation.counts import plain
 from misslens.evaluation.episodes import time_text
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.incidents import Detection
-from misslens.evaluation.numerals import amount, coefficient, duration, exact, p_value, percent
+from misslens.evaluation.numerals import amount, coefficient, duration, exact, money, p_value, percent
 from misslens.evaluation.periods import TESTED, Periods
 from misslens.evaluation.retrieval import Retrieval
 from misslens.evaluation.weak_slices import Search
@@ -75,7 +75,7 @@ def slices_listing(evaluation: Evaluation, name: str, by: str = "recall") -> Lis
         _interval(groups, by, getattr(evaluation.outcome.metrics, by).value),
         *(_rate(groups, one) for one in rates),
         *_counts(groups),
-        _numbers("Cost", groups.costs),
+        _numbers("Cost", groups.costs, money),
     ]
     return _listing(len(groups), fields, groups.worst_first(by))
 
@@ -97,7 +97,7 @@ def periods_listing(periods: Periods) -> Listing:
         _names(groups.breakdown.grouping.name.capitalize(), groups),
         *(_rate(groups, name) for name in ("recall", "precision", "prevalence")),
         *_counts(groups, ("tp", "fn", "fp")),
-        _numbers("Cost", groups.costs),
+        _numbers("Cost", groups.costs, money),
         _numbers("Δ preval.", by_prevalence, _points),
         _numbers("Δ detector", by_detector, _points),
         (Column("Remarks", "text"), remark),
@@ -161,7 +161,7 @@ def causes_listing(evaluation: Evaluation) -> Listing:
             share.cause or "Unexplained",
             amount(share.misses),
             Gauge(share.misses / most_misses, colour=colour),
-            amount(share.cost),
+            money(share.cost),
             Gauge(share.cost / most_cost, colour=colour),
         ]
 
@@ -170,7 +170,7 @@ def causes_listing(evaluation: Evaluation) -> Listing:
 
 
 def weak_listing(search: Search) -> Listing:
-    rows = [[found.sentence, amount(found.excess_cost), p_value(found.p)] for found in search.findings]
+    rows = [[found.sentence, money(found.excess_cost), p_value(found.p)] for found in search.findings]
     return Listing.of(["Weak slice", "Extra cost", "Corrected"], rows)
 
 

@@ -10,7 +10,7 @@ from misslens.evaluation.basis import Outcome
 from misslens.evaluation.counts import CELLS
 from misslens.evaluation.dataset import UNKNOWN
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.numerals import amount
+from misslens.evaluation.numerals import amount, money
 from misslens.evaluation.review import SILENT, Reviewed
 from misslens.reports.listing import Listing
 from misslens.reports.wording import (
@@ -108,7 +108,7 @@ def nearby_listing(evaluation: Evaluation) -> Listing:
     rows = []
     for threshold, note in notes.items():
         outcome = basis.outcome(threshold, evaluation.model, evaluation.settings.beta)
-        row = [*_brief(threshold_text(threshold) + note, outcome), amount(total_cost(outcome) or 0)]
+        row = [*_brief(threshold_text(threshold) + note, outcome), money(total_cost(outcome) or 0)]
         rows.append((outcome.counts.alerts, row))
     return Listing.of(["Threshold", *_BRIEF, "Cost"], [row for _, row in sorted(rows)])
 

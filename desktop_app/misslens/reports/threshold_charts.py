@@ -8,7 +8,7 @@ import numpy as np
 from misslens.evaluation.arrays import Floats, ratio
 from misslens.evaluation.basis import Basis, Outcome
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.numerals import amount, coefficient, percent
+from misslens.evaluation.numerals import amount, coefficient, percent, quoted
 from misslens.evaluation.sweep import Tally
 from misslens.reports.chart import (
     Axis,
@@ -22,7 +22,7 @@ from misslens.reports.chart import (
     short_number,
     stepped,
 )
-from misslens.reports.wording import class_names, priced, rate, score_name, threshold_text, total_cost
+from misslens.reports.wording import class_names, priced, rate, rival_name, score_name, threshold_text, total_cost
 
 _BINS = 60
 
@@ -99,7 +99,8 @@ class ThresholdCharts:
     def _curves(self, ours: tuple[Floats, Floats], theirs: tuple[Floats, Floats] | None) -> tuple[Series, ...]:
         if theirs is None:
             return (Series("", *ours, "accent"),)
-        return Series("first", *ours, "accent"), Series("second", *theirs, "rival", "dashed")
+        first, second = (quoted(name, 18)[1:-1] for name in (score_name(self._settings), rival_name(self._settings)))
+        return Series(first, *ours, "accent"), Series(second, *theirs, "rival", "dashed")
 
     def _marks(self, evaluation: Evaluation, x: str, y: str) -> list[Series]:
         def at(name: str, outcome: Outcome, colour: str, style: str) -> Series:
@@ -194,6 +195,12 @@ class ThresholdCharts:
     def _bars(self) -> tuple[Floats, Floats, Floats]:
         """Edges from the loosest end, and each class's height: the square root of its share, so that tails show."""
         edges = np.linspace(self.scores.loosest, self.scores.strictest, _BINS + 1)
+        stops = self.scores.places(self._basis.curve.stops[:-1])
+        if 1 < len(stops) <= 4 * _BINS and 0 < (gaps := np.abs(np.diff(stops))).max() <= 8 * gaps.min():
+            # Scores on a grid, such as 0 to 99, get whole steps to a bar, or the bars would ripple.
+            step = np.sign(edges[1] - edges[0]) * gaps.min() * max(1, round(abs(edges[1] - edges[0]) / gaps.min()))
+            edges = stops[0] + step * np.arange((stops[-1] - stops[0]) // step + 2) - np.sign(step) * gaps.min() / 1e3
+            edges = np.clip(edges, *self.scores.axis.span)
         inner, heights = self.scores.levels(edges[1:-1]), []
         for ranked in (self._sweep.positives, self._sweep.negatives):
             above = ranked.weight_from(np.concatenate([[0], ranked.index(inner), [len(ranked.score)]]))

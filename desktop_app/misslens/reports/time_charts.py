@@ -171,6 +171,7 @@ class TimelineChart:
             score = exact(self._direction.written(levels[index], levels.dtype))
             return f"{time_text(round(line.x[index] * 1e3) * 1000)}: {score}"
 
-        x, probe = Axis("", self.span, kind="time"), Probe(line.x, line.y, read_out)
+        days = dict.fromkeys(time_text(int(end * 1e6))[:10] for end in span)
+        x, probe = Axis(" to ".join(days), self.span, kind="time"), Probe(line.x, line.y, read_out)
         at = ("y", self._scores.place(detection.level))
         return Chart(self.title, x, self._scores.axis, series, probe, at, self._scores.level)

@@ -9,7 +9,7 @@ from misslens.evaluation.cautions import F1_CAVEAT
 from misslens.evaluation.choice import rule_in_words
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.metrics import Metric
-from misslens.evaluation.numerals import amount, coefficient, counted, exact, percent, quoted
+from misslens.evaluation.numerals import amount, coefficient, counted, exact, money, percent, quoted
 from misslens.evaluation.part import direction_of
 from misslens.evaluation.settings import Settings
 
@@ -91,7 +91,7 @@ def threshold_text(threshold: float | None) -> str:
 
 
 def priced(value: float | None, settings: Settings) -> str:
-    return "undefined" if value is None else f"{amount(value)} {settings.cost_unit or ''}".strip()
+    return "undefined (needs cases)" if value is None else f"{money(value)} {settings.cost_unit or ''}".strip()
 
 
 def total_cost(outcome: Outcome) -> float | None:

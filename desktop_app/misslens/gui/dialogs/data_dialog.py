@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QDialog, QProgressBar, QTabWidget, QWidget
 
 from misslens.analysis.analysis import with_options
 from misslens.analysis.loading import Loaded
@@ -20,7 +20,7 @@ from misslens.evaluation.settings import INCIDENT_SOURCES, Settings
 from misslens.gui.dialogs.fields import DATA_TABS, in_window_words
 from misslens.gui.dialogs.form import Form
 from misslens.gui.dialogs.label_values import LabelValues
-from misslens.gui.widgets.controls import box, column, label, named, row, scrolling
+from misslens.gui.widgets.controls import box, column, label, named, ok_and_cancel, row, scrolling
 from misslens.gui.widgets.grid import Grid
 from misslens.gui.widgets.question import QuestionBox
 from misslens.gui.workspace import Workspace
@@ -73,6 +73,7 @@ class DataDialog(QDialog):
         self._workspace, self._inputs, self.preview = workspace, inputs, Preview(settings)
         self._to_propose, self._may_turn, self._accept_when_read = new, new, False
         self.rows, self.values, self.question = Grid("First rows"), LabelValues(), QuestionBox()
+        self.rows.placeholder = "The first rows appear here."
         self.tabs, self.forms = named(QTabWidget(), "Settings"), {t: Form(f) for t, f in DATA_TABS.items()}
         for title, form in self.forms.items():
             form.near = inputs.data if isinstance(inputs.data, Path) else None
@@ -84,12 +85,8 @@ class DataDialog(QDialog):
         self.account, self._guesses = label(wrap=True), label(tone="muted", wrap=True)
         self._progress = named(QProgressBar(maximum=0, textVisible=False), "Reading")
         self._progress.setMaximumWidth(160)
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        buttons.accepted.connect(self._accept)
-        buttons.rejected.connect(self.reject)
-        self.ok = buttons.button(kinds.Ok)
-        self.ok.setText("Apply" if workspace.loaded and workspace.loaded.inputs is inputs else "Open")
+        is_open = workspace.loaded and workspace.loaded.inputs is inputs
+        buttons, self.ok = ok_and_cancel("Apply" if is_open else "Open", self._accept, self.reject)
         values = column(label("Label values", bold=True), (self.values, 1))
         middle, foot = row((self.tabs, 13), (values, 7), spacing=16), row((self.account, 1), self._progress, buttons)
         self.setLayout(column((self.rows, 2), self._guesses, self.question, (middle, 3), foot, margin=14))
@@ -147,6 +144,7 @@ class DataDialog(QDialog):
             notes.append(f"It has {len(table.sheets)} sheets; pick one under Layout.")
         self._guesses.setText(" ".join(filter(None, notes)))
         reading = loaded is None and refusal is None
+        self._guesses.setVisible(any(notes))
         self._progress.setVisible(reading)
         self.ok.setEnabled(refusal is None)
         self.account.setText(_account(loaded) if loaded else "Reading every row…" if reading else "")

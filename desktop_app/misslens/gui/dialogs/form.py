@@ -89,6 +89,7 @@ class Form(QWidget):
             return picker
         if field.kind == "columns":
             several = named(QPushButton(autoDefault=False), field.label)
+            several.setStyleSheet("text-align: left; padding: 4px 6px")
             menu = QMenu(several)
             menu.aboutToShow.connect(partial(self._list_columns, menu, field.name))
             several.setMenu(menu)

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QWidget
+from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
 from misslens.analysis.analysis import with_options
 from misslens.evaluation.refusal import Question, Refusal
 from misslens.gui.dialogs.fields import Field, in_window_words
 from misslens.gui.dialogs.form import Form
-from misslens.gui.widgets.controls import column, label
+from misslens.gui.widgets.controls import column, label, ok_and_cancel
 from misslens.gui.widgets.question import QuestionBox
 from misslens.gui.workspace import Workspace
 
@@ -27,13 +27,9 @@ class SettingsDialog(QDialog):
         self.form.setMinimumWidth(self.fontMetrics().averageCharWidth() * 76)
         self.form.edited.connect(self._edit)
         self.problem.answered.connect(self._answer)
-        kinds = QDialogButtonBox.StandardButton
-        self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        self.buttons.accepted.connect(self.apply)
-        self.buttons.rejected.connect(self.reject)
-        self.ok = self.buttons.button(kinds.Ok)
+        buttons, self.ok = ok_and_cancel("Apply", self.apply, self.reject)
         self.body = column(label(intro, "muted", wrap=True), self.form, spacing=12)
-        layout = column(self.body, self.problem, self.buttons, margin=16, spacing=12)
+        layout = column(self.body, self.problem, buttons, margin=16, spacing=12)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
         self._redraw()

@@ -105,6 +105,8 @@ class ThresholdPage(Page):
     def _forget(self) -> None:
         self._charts, evaluation = None, self.workspace.evaluation
         self._seen = _depth(evaluation)
+        for view in (self.curve, self.cost, self.scores):
+            view.plot.chart = None
         self.details.setCurrentIndex(0)
 
     def _dialog(self, name: str) -> QWidget:

@@ -21,10 +21,6 @@ class TimelineView(View):
         self.chart = self.chart_view(*tools)
         self.chart.looked.connect(self.refresh)
         self.setLayout(column(self.chart))
-        workspace.opened.connect(self._forget)
-
-    def _forget(self) -> None:
-        self.entity, self._made, self._asked, self._place = None, None, None, -1
 
     def show_entity(self, entity: int | None) -> None:
         self.entity = entity

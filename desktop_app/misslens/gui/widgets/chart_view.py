@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QMenu, QRubberBand, QSizePolicy, QWidget
 
 from misslens.evaluation.refusal import Refusal
-from misslens.gui.theme import colour
+from misslens.gui.theme import colour, tint
 from misslens.gui.widgets import files
 from misslens.gui.widgets.controls import box, button, column, label, line, row, scaled
 from misslens.gui.widgets.plot import PENS, Plot
@@ -50,7 +50,7 @@ class _Legend(QWidget):
         with QPainter(self) as painter:
             for name, ink, style in self.entries:
                 if style in _GLYPHS:
-                    painter.setPen(colour(ink))
+                    painter.setPen(tint(ink, 0.4) if style == "spans" else colour(ink))
                     painter.drawText(QRect(x, 0, 16, self.height()), Qt.AlignmentFlag.AlignCenter, _GLYPHS[style])
                 else:
                     painter.setPen(QPen(colour(ink), PENS[style][0], PENS[style][1], Qt.PenCapStyle.FlatCap))

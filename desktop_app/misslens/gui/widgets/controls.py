@@ -9,6 +9,7 @@ from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QDialogButtonBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -96,6 +97,17 @@ def button(text: str, action: Callable[[], Any], hint: str = "", *, checkable: b
     made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     made.clicked.connect(lambda: action())
     return made
+
+
+def ok_and_cancel(words: str, accept: Callable[[], Any], reject: Callable[[], Any]) -> tuple[QWidget, QPushButton]:
+    """The pair in the system's order, and the first of them."""
+    pair, roles = QDialogButtonBox(), QDialogButtonBox.ButtonRole
+    ok = pair.addButton(words, roles.AcceptRole)
+    pair.addButton("Cancel", roles.RejectRole).setAutoDefault(False)
+    ok.setDefault(True)
+    pair.accepted.connect(accept)
+    pair.rejected.connect(reject)
+    return pair, ok
 
 
 class Entry(QLineEdit):

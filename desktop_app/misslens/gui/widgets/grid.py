@@ -23,7 +23,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QMenu, QToolTip
 
 from misslens.gui.theme import colour, tint
 from misslens.gui.widgets.controls import literal, tip
-from misslens.gui.widgets.grid_painting import Widths, paint_gauge
+from misslens.gui.widgets.grid_painting import PAD, Widths, paint_gauge
 from misslens.reports.export import inert
 from misslens.reports.listing import Cell, Gauge, Listing
 
@@ -102,8 +102,10 @@ class Grid(QAbstractScrollArea):
         places = range(down.value(), min(listing.size, down.value() + self._page + 1))
         self._rows = [listing.row(listing.index(place)) for place in places]
         self._widths.fit(self._rows)
-        self._edges = self._widths.edges(self.viewport().width())
-        across.setRange(0, max(0, self._edges[-1] - self.viewport().width()))
+        # The text of a bare grid lines up with its neighbours', so its outer padding hangs outside.
+        outdent = PAD * self._bare
+        self._edges = [edge - outdent for edge in self._widths.edges(self.viewport().width() + 2 * outdent)]
+        across.setRange(0, max(0, self._edges[-1] - outdent - self.viewport().width()))
         across.setPageStep(self.viewport().width())
         self.viewport().update()
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from misslens.gui.theme import colour, tint
@@ -32,7 +32,7 @@ class _Ruler(pg.DateAxisItem):  # type: ignore[misc]
         super().__init__(side, utcOffset=0)
         self.axis = Axis("", (0, 1))
         self.enableAutoSIPrefix(False)
-        self.setStyle(tickLength=3, maxTickLevel=0, hideOverlappingLabels=True)
+        self.setStyle(tickLength=3, maxTickLevel=0, hideOverlappingLabels=False)
 
     def linkToView(self, view: Any) -> None:
         # The date axis would limit the view to the years that Python knows.
@@ -65,6 +65,8 @@ class _Ruler(pg.DateAxisItem):  # type: ignore[misc]
         if (old.label, old.ticks, old.kind, old.text) != (axis.label, axis.ticks, axis.kind, axis.text):
             if old.label != axis.label:
                 self.setLabel(html.escape(axis.label[:60]))
+                if self.orientation == "bottom":
+                    self.setHeight(QFontMetrics(self.font()).height() * (2.3 if axis.label else 1) + 6)
             self.picture = None
             self.update()
 
@@ -78,7 +80,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.view = self.getViewBox()
         self.view.disableAutoRange()
         self.hideButtons()
-        self.getPlotItem().layout.setContentsMargins(2, 4, 14, 2)
+        self.getPlotItem().layout.setContentsMargins(2, 8, 20, 0)
         self._line = pg.InfiniteLine()
         self._line.setZValue(100)
         self.view.addItem(self._line, ignoreBounds=True)

@@ -73,7 +73,6 @@ class ReviewPage(View):
         top = row(self.kind, self.order, self.widen, (self.search, 1), self.progress, sheet)
         self.setLayout(column(top, (halves, 1), line(KEYS, "muted", scale=0.9), margin=8, spacing=6))
         self.setFocusProxy(self.table)
-        workspace.opened.connect(self._resume)
         workspace.settled.connect(self._requeue)
         self._resume()
 
@@ -81,7 +80,7 @@ class ReviewPage(View):
         project = self.workspace.analysis.project
         place = project.view.get("review", {}) if project else {}
         self.selection = Selection(**{name: place[name] for name in _REMEMBERED if name in place})
-        self._start_at, self._asked, self._last = place.get("case"), None, {}
+        self._start_at = place.get("case")
         self.search.setText(self.selection.search)
         self._take(None)
 

@@ -12,7 +12,7 @@ from misslens.analysis.queues import Selection, queue
 from misslens.evaluation.arrays import Ints
 from misslens.evaluation.counts import CELLS
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.numerals import amount
+from misslens.evaluation.numerals import exact, money
 from misslens.reading.categories import looks_numeric
 from misslens.reports.listing import Column, Listing
 
@@ -56,15 +56,19 @@ class Queue:
         """Ids come first, and what would give the score away is left out of a blind queue."""
         loaded = self.book.loaded
         hidden = loaded.score_columns if self.blind else set()
+        if (log := loaded.study.part.dataset.log) is not None and len(self.members) and self.members[-1] < 0:
+            # A logged incident is not its first row.
+            hidden = set(loaded.columns) - set(log.columns)
         shown = [at for at, name in enumerate(loaded.columns) if name not in hidden]
         return sorted(shown, key=lambda at: loaded.columns[at] not in self.book.keys.id_names)
 
     @cached_property
     def _own_columns(self) -> list[str]:
-        incidents = self.evaluation.settings.unit == "incidents" and len(self.members) and self.members[0] < 0
+        incidents = len(self.members) and self.members[0] < 0
         mixed = self.selection.kind not in (*CELLS, "audit", "unlabelled")
         priced = not self.blind and (self.evaluation.model.per_case or self.evaluation.settings.weight)
-        return [name for name, wanted in (("Incident", incidents), ("Outcome", mixed), ("Cost", priced)) if wanted]
+        wanted = {"Incident": incidents, "Peak": incidents, "Outcome": mixed, "Cost": priced}
+        return [name for name in wanted if wanted[name]]
 
     def source_name(self, column: int) -> str | None:
         """Of a column of the listing."""
@@ -84,8 +88,9 @@ class Queue:
             ):
                 own = {
                     "Incident": loaded.episodes.name(-handle - 1) if handle < 0 and loaded.episodes is not None else "",
+                    "Peak": "" if standing.score is None else exact(float(f"{standing.score:.6g}")),
                     "Outcome": standing.outcome,
-                    "Cost": "" if standing.cost is None else amount(standing.cost),
+                    "Cost": "" if standing.cost is None else money(standing.cost),
                 }
                 rows.append([*(own[name] for name in self._own_columns), *(source[at] for at in self.source_columns)])
             self._blocks[block] = rows
@@ -111,7 +116,7 @@ class Queue:
         columns = (
             Column("Verdict", "text", least="label-wrong"),
             Column("Cause", "text", least="a short cause"),
-            *(Column(name, "number" if name == "Cost" else "text") for name in self._own_columns),
+            *(Column(name, "number" if name in ("Peak", "Cost") else "text") for name in self._own_columns),
             *(Column(names[at], kind) for at, kind in zip(self.source_columns, kinds, strict=True)),
         )
         return Listing(columns, len(self.handles), self._row)

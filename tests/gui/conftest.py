@@ -1,0 +1,55 @@
+import os
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    for name in ("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(home))
+    return home
+
+
+@pytest.fixture
+def new_analyst(qtbot):
+    """Each call starts another window. pytest-qt fails the test if any slot raises."""
+    from tests.gui.analyst import Analyst
+
+    started = []
+
+    def start():
+        started.append(Analyst())
+        return started[-1]
+
+    yield start
+    for one in started:
+        one.close()
+
+
+@pytest.fixture
+def analyst(new_analyst):
+    return new_analyst()
+
+
+@pytest.fixture
+def picks(monkeypatch):
+    """Paths put here answer the system's file dialogs, in order."""
+    from misslens.gui.widgets import files
+
+    answers = []
+    for name in ("to_open", "to_save", "folder"):
+        monkeypatch.setattr(files, name, lambda *_, **__: answers.pop(0) if answers else None)
+    return answers
+
+
+@pytest.fixture
+def loans(analyst, tmp_path):
+    """A file of loans, open at threshold 0.5; the fixture's value is its DataFrame."""
+    from tests.gui import data
+
+    frame = data.loans(tmp_path / "loans.csv")
+    analyst.open(tmp_path / "loans.csv", label="outcome", positive="bad", score="score", id="id")
+    return frame

@@ -1,0 +1,88 @@
+import csv
+import json
+
+from pypdf import PdfReader
+from PySide6.QtCore import Qt
+
+from misslens.cli.main import main
+from tests.gui import data
+from tests.gui.analyst import CTRL
+
+Key = Qt.Key
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def test_the_whole_job_gives_the_same_numbers_everywhere(new_analyst, picks, tmp_path, capsys):
+    path = data.sample("rare-events.csv", tmp_path)
+    original, analyst = path.read_bytes(), new_analyst()
+    picks.append(path)
+    analyst.click("Open a file")
+    assert "10,000 rows read" in analyst.dialog.account.text()
+    analyst.click(analyst.dialog.ok)
+    assert analyst.matrix == ("8", "92", "2", "9,898")
+    assert "Flagging nothing is more accurate (99.90%)" in analyst.desk.rail.warnings.text()
+
+    analyst.set_threshold("0.9")
+    analyst.fill(analyst.desk.rail.costs["cost_fn"], "10")
+    analyst.click(analyst.desk.rail.matrix.tiles["fn"])
+    analyst.type("a=low signal")
+    analyst.press(Key.Key_Return)
+    analyst.type("1e")
+    analyst.type("sensor was off")
+    analyst.press(Key.Key_Return)
+    analyst.type("c")
+    analyst.close()
+
+    analyst = new_analyst()
+    analyst.click("rare-events.csv")
+    assert analyst.dialog is None
+    assert analyst.matrix == ("6", "4", "4", "9,986")
+    assert analyst.metric("Recall")[:3] == ["Recall", "60.0%", "6/10"]
+    assert analyst.desk.rail.total.text() == "Total cost 44"
+    assert analyst.desk.tabs.tabText(1) == "Review 3/4"
+    analyst.export(tmp_path / "report.pdf", tmp_path / "tables")
+
+    assert main(["evaluate", str(tmp_path / "rare-events.misslens"), "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert (printed["counts"], printed["cost"]["total"]) == ({"tp": 6, "fp": 4, "fn": 4, "tn": 9986}, 44)
+    assert printed["review"]["causes"] == {"=low signal": 2}
+    summary = {row["figure"]: row["value"] for row in read_csv(tmp_path / "tables" / "summary.csv")}
+    assert [float(summary[name]) for name in ("tp", "fp", "fn", "tn", "recall")] == [6, 4, 4, 9986, 0.6]
+    reviews = [(row["verdict"], row["cause"], row["note"]) for row in read_csv(tmp_path / "tables" / "reviews.csv")]
+    assert sorted(reviews) == [("", "'=low signal", "")] * 2 + [("confirmed", "", "sensor was off")]
+    pages = [" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "report.pdf").pages]
+    assert all(words in pages[0] for words in ("score ≥ 0.9", "9,986", "60.0%", "cost 44"))
+    assert "=low signal" in " ".join(pages)
+    assert path.read_bytes() == original
+
+
+def test_200_cases_are_reviewed_by_keys_alone_and_found_after_a_restart(new_analyst, tmp_path):
+    frame, analyst = data.loans(tmp_path / "loans.csv", 5_000), new_analyst()
+    analyst.open(tmp_path / "loans.csv")
+    analyst.press(Key.Key_Return)
+    analyst.press(Key.Key_2, CTRL)
+    page = analyst.desk.page("Review")
+    order = [row[2] for row in analyst.rows(page.table)]
+    assert sorted(order) == sorted(data.misses(frame, 0.5).id)
+    for cause in ("thin file", "new branch"):
+        analyst.type(f"a{cause}")
+        analyst.press(Key.Key_Return)
+    analyst.type("12cur" * 39 + "x 1r")
+    assert page.progress.text() == f"200 of {len(order)} reviewed"
+    before = analyst.rows(page.table)
+    assert [row[2] for row in before] == order
+    analyst.close()
+
+    analyst = new_analyst()
+    analyst.open(tmp_path / "loans.csv")
+    analyst.press(Key.Key_2, CTRL)
+    page = analyst.desk.page("Review")
+    assert (analyst.rows(page.table), page.table.place) == (before, 201)
+    said = [tuple(row[:2]) for row in before]
+    thin, new, unsure = ("", "thin file"), ("", "new branch"), ("unsure", "")
+    assert said[:7] == [thin, new, thin, new, ("confirmed", ""), unsure, unsure]
+    assert said[197:202] == [("out-of-scope", ""), ("", ""), thin, thin, ("", "")]

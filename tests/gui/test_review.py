@@ -1,0 +1,166 @@
+import csv
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+
+from tests.gui import data
+from tests.gui.analyst import CTRL, SHIFT
+
+Key = Qt.Key
+
+
+@pytest.fixture
+def page(analyst, loans):
+    analyst.click(analyst.desk.rail.matrix.tiles["fn"])
+    return analyst.desk.page("Review")
+
+
+def ids(analyst, page):
+    at = page.table.listing.heading.index("id")
+    return [row[at] for row in analyst.rows(page.table)]
+
+
+def give_cause(analyst, cause):
+    analyst.type(f"a{cause}")
+    analyst.press(Key.Key_Return)
+
+
+def test_the_detail_shows_every_column_as_text_and_the_price_of_catching(analyst, loans, page):
+    analyst.fill(page.search, "EAST", Key.Key_Return)
+    analyst.until(lambda: page.queue and page.queue.selection.search)
+    east = data.misses(loans, 0.5).query("region == '<b>east</b>'")
+    assert set(ids(analyst, page)) == set(east.id)
+    analyst.press(Key.Key_End)
+    more = data.cells(loans, east.score.min())[1] - data.cells(loans, 0.5)[1]
+    assert f"take {more:,} more false alarms" in page.detail.headline.text()
+    assert all(text in page.detail.text.toPlainText() for text in (*loans.columns, "<b>east</b>"))
+
+
+def test_the_queue_is_filtered_and_sorted_by_any_column(analyst, loans, page):
+    analyst.fill(page.search, "amount>500", Key.Key_Return)
+    analyst.until(lambda: page.queue and page.queue.selection.search)
+    dear = data.misses(loans, 0.5).query("amount > 500")
+    analyst.pick(page.order, "By amount")
+    assert ids(analyst, page) == list(dear.sort_values("amount", kind="stable").id)
+    for expected in (sorted(dear.id), sorted(dear.id, reverse=True)):
+        analyst.click_cell(page.table, -1, 2)
+        assert ids(analyst, page) == expected
+
+
+def test_a_correction_asks_why_and_stands_beside_the_imported_counts(analyst, loans, page):
+    tp, fp, fn, tn = data.cells(loans, 0.5)
+    analyst.type("wrepaid in full")
+    analyst.press(Key.Key_Return)
+    assert page.table.place == 1
+    assert (analyst.matrix[2], analyst.desk.rail.matrix.tiles["fn"].aside) == (str(fn), f"reviewed: {fn - 1}")
+    assert "Only errors were re-reviewed" in analyst.desk.rail.warnings.text()
+    analyst.press(Key.Key_Backspace)
+    assert "label-wrong; repaid in full" in page.detail.text.toPlainText()
+    after = [row[2] for row in analyst.rows(analyst.page("Labels").panels["Corrections"].grid)[:4]]
+    assert tuple(after) == data.shown((tp, fp, fn - 1, tn + 1))
+
+
+def test_undo_goes_back_to_the_case_and_redo_restores_it(analyst, page):
+    analyst.type("cu")
+    analyst.press(Key.Key_Z, CTRL)
+    assert ([row[0] for row in analyst.rows(page.table, 2)], page.table.place) == (["confirmed", ""], 1)
+    analyst.press(Key.Key_Z, CTRL | SHIFT)
+    assert [row[0] for row in analyst.rows(page.table, 2)] == ["confirmed", "unsure"]
+
+
+def test_a_note_stays_with_its_case_when_another_is_clicked(analyst, page):
+    analyst.type("efirst case")
+    analyst.click_cell(page.table, 3, 2)
+    assert [row[0] for row in analyst.rows(page.table, 4)] == ["noted", "", "", ""]
+    assert page.verdicts.note.text() == ""
+
+
+def test_a_selection_is_tagged_at_once_and_causes_merge(analyst, loans, page):
+    analyst.click_cell(page.table, 2, 2, SHIFT)
+    give_cause(analyst, "thin file")
+    give_cause(analyst, "no history")
+    rest = str(data.cells(loans, 0.5)[2] - 4)
+    assert [row[:2] for row in analyst.rows(page.causes.table)] == [
+        ["thin file", "3"],
+        ["no history", "1"],
+        ["Unexplained", rest],
+    ]
+    analyst.click_cell(page.causes.table, 1, 0)
+    analyst.click("Rename or merge")
+    analyst.dialog.setTextValue("thin file")
+    analyst.press(Key.Key_Return)
+    assert [row[:2] for row in analyst.rows(page.causes.table)] == [["thin file", "4"], ["Unexplained", rest]]
+    analyst.click_cell(page.causes.table, 0, 1)
+    assert page.progress.text() == "4 of 4 reviewed"
+
+
+def test_reviews_survive_a_move_of_the_threshold(analyst, loans, page):
+    first = ids(analyst, page)[0]
+    analyst.type("c")
+    analyst.set_threshold("0.7")
+    analyst.settle()
+    assert set(ids(analyst, page)) == set(data.misses(loans, 0.7).id)
+    assert [row[2] for row in analyst.rows(page.table) if row[0]] == [first]
+
+
+def test_rows_are_copied_with_their_heading(analyst, page):
+    analyst.press(Key.Key_A, CTRL)
+    analyst.press(Key.Key_C, CTRL)
+    copied = [line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()]
+    assert copied == [page.table.listing.heading, *analyst.rows(page.table)]
+
+
+def test_a_colleagues_sheet_conflicts_without_overwriting(analyst, page, picks, tmp_path):
+    sheet = tmp_path / "sheet.csv"
+    analyst.type("c")
+    picks += [sheet] * 3
+    analyst.click("Sheet…")
+    rows = list(csv.reader(sheet.read_text(encoding="utf-8-sig").splitlines()))
+    for row in rows[1:3]:
+        row[1], row[4] = "label-wrong", "second-reader"
+    with sheet.open("w", newline="") as stream:
+        csv.writer(stream).writerows(rows)
+    for added in ("Added 2 reviews", "Added 0 reviews"):
+        analyst.menu("Import a review sheet")
+        assert added in analyst.window.status.currentMessage()
+    analyst.pick(page.kind, "Disputed")
+    assert [row[0] for row in analyst.rows(page.table)] == ["confirmed | label-wrong"]
+
+
+def test_two_windows_on_one_project_see_each_others_reviews(analyst, new_analyst, page, tmp_path):
+    other = new_analyst()
+    other.open(tmp_path / "loans.csv")
+    other.click(other.desk.rail.matrix.tiles["fn"])
+    other.type("uu")
+    analyst.activate()
+    assert [row[0] for row in analyst.rows(page.table, 3)] == ["unsure", "unsure", ""]
+
+
+def test_an_audit_is_blind_and_gives_a_bound(analyst, tmp_path):
+    frame = data.loans(tmp_path / "alerts.csv")
+    frame.assign(outcome=frame.outcome.where(frame.score >= 0.5)).to_csv(tmp_path / "alerts.csv", index=False)
+    analyst.open(tmp_path / "alerts.csv", positive="bad")
+    assert "recall has no evidence" in analyst.desk.rail.warnings.text()
+    labels = analyst.page("Labels")
+    analyst.tab(labels.tabs, "Audit")
+    analyst.fill(labels.sample_size, "40")
+    panel = labels.panels["Audit of unflagged cases"]
+    assert "If a random 40 hold no positive" in panel.words.text()
+    analyst.click("Draw the sample")
+    page = analyst.desk.page("Review")
+    assert "score" not in page.table.listing.heading + page.detail.text.toPlainText().split()
+    analyst.type("n" * 38 + "pp")
+    analyst.page("Labels")
+    assert "40 are reviewed, and 2 proved positive" in panel.words.text()
+    assert "The audit puts recall between" in analyst.desk.rail.warnings.text()
+
+
+def test_raters_without_a_score_get_agreement_and_a_disputed_queue(analyst, tmp_path):
+    (tmp_path / "d.csv").write_text("id,a,b\nx1,1,1\nx2,1,0\nx3,0,0\nx4,0,0\n")
+    analyst.open(tmp_path / "d.csv", rater=("a", "b"))
+    labels = analyst.desk.page("Labels")
+    analyst.tab(labels.tabs, "Raters")
+    assert "Cohen's kappa 0.500" in labels.panels["Raters and colleagues"].words.text()
+    analyst.click("Disputed cases")
+    assert ids(analyst, analyst.desk.page("Review")) == ["x2"]
