@@ -5,5 +5,5 @@ import sys
 from environment import prepare, run
 
 if __name__ == "__main__":
-    prepare()
+    prepare(window=sys.argv[1:2] not in (["evaluate"], ["report"], ["reviews"]))
     sys.exit(run("misslens", *sys.argv[1:]))
