@@ -105,6 +105,7 @@ def test_a_stated_header_row_must_exist(write, row, words):
         (CLEAN + "\nExported by,Ann\n", "Exported by"),
         (CLEAN.replace("A3", "# checked\nA3"), "checked"),
         (HEADER + "-,-,(%)\n" + BODY, "%"),
+        (HEADER + ",-,$\n" + BODY, "$"),
     ],
 )
 def test_lines_that_are_no_cases_are_skipped_and_named(write, text, example):

@@ -8,7 +8,7 @@ from misslens.reading.words import is_value, tidy
 
 _RULE = re.compile(r"[-=+|:_\s,;─┼│┌┐└┘├┤┬┴]*")
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|average|mean):?")
-_UNIT = re.compile(r"-{0,3}|%|[(\[][^\d()\[\]]{1,20}[)\]]")
+_UNIT = re.compile(r"-{0,3}|[%$€£¥]|[(\[][^\d()\[\]]{1,20}[)\]]")
 
 
 def is_rule(line: str) -> bool:
