@@ -8,22 +8,24 @@
   if letters.len() > most { letters.slice(0, most).join() + "…" } else { words }
 }
 
+#let MARGIN = (x: 20mm, top: 18mm, bottom: 20mm)
+
 #set document(title: report.title, author: report.author)
 #set text(font: "DejaVu Sans", size: 9pt, fill: colour("ink"), lang: "en", ligatures: false)
 #set par(leading: 0.6em, spacing: 1em)
 #set page(
   paper: report.paper,
-  margin: (x: 20mm, top: 18mm, bottom: 20mm),
+  margin: MARGIN,
   footer: context faint[#short(report.data, 50) · #report.unit #h(1fr) #counter(page).display("1 of 1", both: true)],
 )
-#show heading.where(level: 1): it => block(above: 2em, below: 1em, width: 100%, inset: (bottom: 4pt),
-  stroke: (bottom: 0.8pt + colour("accent")), text(size: 12.5pt, it.body))
+#show heading.where(level: 1): set text(size: 12.5pt)
+#show heading.where(level: 1): set block(spacing: 0pt)
 #show heading.where(level: 2): set text(size: 9.5pt)
 #show heading.where(level: 2): set block(above: 1.6em, below: 0.8em)
 
 // A long id or path may break anywhere, rather than run off the page.
 #let breaking(body, least: 28) = {
-  show regex("[!-~\\p{Latin}\\p{Cyrillic}]{" + str(least) + ",}"): it => it.text.clusters().map(box).join()
+  show regex("[!-~…\\p{Latin}\\p{Greek}\\p{Cyrillic}]{" + str(least) + ",}"): it => it.text.clusters().map(box).join()
   body
 }
 
@@ -42,48 +44,93 @@
   }
 })
 
-#let listing(data) = {
-  let kinds = data.columns.map(column => column.kind)
-  let wide = kinds.len() > 8
-  let longest(at) = calc.max(0, ..data.rows.map(row => row.at(at).len()))
-  let widths = kinds.enumerate().map(((at, kind)) => {
-    if kind == "gauge" { if wide { 19mm } else { 1fr } }
-    else if kind == "text" and (longest(at) > 24 or (at == 0 and (wide or "gauge" not in kinds))) { 1fr }
-    else { auto }
-  })
-  set text(size: if wide { 6.5pt } else { 8pt })
-  table(
-    columns: widths,
-    align: kinds.map(kind => if kind == "number" { right } else { left }),
-    inset: (x: if wide { 2.5pt } else { 5pt }, y: 3.5pt),
-    stroke: (_, y) => (bottom: if y == 0 { 0.7pt + colour("ink") } else { rule }),
-    table.header(..data.columns.map(column => table.cell(align: bottom, faint(size: 1em, breaking(column.name, least: 16))))),
-    ..data.rows.map(row => row.zip(kinds).map(((cell, kind)) => table.cell(breakable: false,
-      if type(cell) == dictionary { gauge(cell) } else if kind == "text" { breaking(cell, least: 14) } else { cell }
-    ))).flatten(),
-  )
-}
+#let TABLE-TEXT = 8pt
+#let SMALLEST = 0.76 // of TABLE-TEXT; a table that needs less is split in two
 
-#let matrix(data) = {
-  let digits = calc.max(..data.counts.values().map(count => count.len()))
-  let tile(cell, name) = grid.cell(fill: colour(cell).lighten(84%), stroke: 2pt + white, inset: (y: 11pt))[
-    #text(size: calc.min(15, 95 / digits) * 1pt, weight: "bold", data.counts.at(cell)) \ #text(size: 7pt)[#name \ #upper(cell)]
-  ]
-  block(above: 1.4em, below: 1.6em, grid(
-    columns: (72mm, 1fr), gutter: 7mm, align: horizon,
-    grid(
-      columns: (auto, 1fr, 1fr), align: center + horizon, inset: 3pt,
-      [], ..data.classes.map(name => faint(breaking(least: 14)[is #name])),
-      faint[flagged], tile("tp", "caught"), tile("fp", "false alarms"),
-      faint[not \ flagged], tile("fn", "missed"), tile("tn", "rightly ignored"),
-    ),
-    listing(data.metrics),
+// Each column's width with nothing wrapped, and the least it can do with: figures never wrap, and words do.
+#let column-widths(data) = data.columns.enumerate().map(((at, column)) => {
+  if column.kind == "gauge" { return (full: 34mm, least: 20mm) }
+  let width(lines) = measure(text(size: TABLE-TEXT, lines.join(linebreak()))).width + 0.5pt
+  let cells = width(data.rows.map(row => row.at(at)).dedup())
+  let needed = calc.max(cells, width(column.name.split(" ")))
+  (full: calc.max(cells, width((column.name,))), least: if column.kind == "text" { calc.min(needed, 30mm) } else { needed })
+})
+
+#let with-columns(data, places) = (
+  columns: places.map(at => data.columns.at(at)),
+  rows: data.rows.map(row => places.map(at => row.at(at))),
+)
+
+// Columns are as wide as their contents, so that a figure stays near its name. A long, narrow table is folded.
+#let listing(data, room) = {
+  let (widths, count) = (column-widths(data), data.columns.len())
+  let (least, full) = (widths.map(width => width.least).sum(), widths.map(width => width.full).sum())
+  let zoom = calc.min(1, room / (least + count * 8pt))
+  if zoom < SMALLEST and count > 4 {
+    let half = calc.ceil((count + 1) / 2)
+    for places in (range(half), (0,) + range(half, count)) { listing(with-columns(data, places), room) }
+    return
+  }
+  if data.rows.len() > 24 and full + count * 8pt < room / 2 - 4mm {
+    let halves = data.rows.chunks(calc.ceil(data.rows.len() / 2))
+    return block(spacing: 12pt, grid(columns: (1fr, 1fr), gutter: 8mm,
+      ..halves.map(rows => listing((columns: data.columns, rows: rows), room / 2 - 4mm))))
+  }
+  let gap = calc.min(18pt, calc.max(8pt, (room - full) / count))
+  let spare = room / zoom - least - count * gap
+  // Short columns are served first, and the longest share what is left.
+  let given = widths.map(width => width.least)
+  for (served, at) in range(count).sorted(key: at => widths.at(at).full - widths.at(at).least).enumerate() {
+    let more = calc.min(widths.at(at).full - widths.at(at).least, calc.max(0pt, spare) / (count - served))
+    given.at(at) += more
+    spare -= more
+  }
+  let wrapped(at, body) = if given.at(at) < widths.at(at).full and data.columns.at(at).kind == "text" {
+    breaking(body, least: calc.max(8, int(given.at(at) / (0.75 * TABLE-TEXT))))
+  } else { body }
+  set text(size: TABLE-TEXT * zoom)
+  block(above: 12pt, below: 12pt, breakable: data.rows.len() > 14 or full > 1.3 * room, table(
+    columns: given.map(width => (width + gap) * zoom),
+    align: data.columns.map(column => if column.kind == "number" { right } else { left }),
+    inset: (x: gap * zoom / 2, y: 3.2pt),
+    stroke: (_, y) => (bottom: if y == 0 { 0.7pt + colour("ink") } else { rule }),
+    table.header(..data.columns.enumerate().map(((at, column)) =>
+      table.cell(align: bottom, faint(size: 1em, wrapped(at, column.name))))),
+    ..data.rows.map(row => row.enumerate().map(((at, cell)) =>
+      table.cell(breakable: false, if type(cell) == dictionary { gauge(cell) } else { wrapped(at, cell) })
+    )).flatten(),
   ))
 }
 
-#let aside(ink, body) = block(stroke: (left: 2pt + ink), inset: (left: 8pt, y: 2pt), spacing: 0.7em, breaking(body))
+#let matrix(data, room) = {
+  let digits = calc.max(..data.counts.values().map(count => count.len()))
+  let tile(cell, name) = grid.cell(fill: colour(cell).lighten(84%), stroke: 2pt + white, inset: (y: 11pt))[
+    #text(size: if digits > 7 { 11pt } else { 15pt }, weight: "bold", data.counts.at(cell))
+    \ #text(size: 7pt)[#name \ #upper(cell)]
+  ]
+  let side = calc.max(27mm, digits * 7.7pt + 8pt)
+  let cells = grid(
+    columns: (14mm, side, side), align: center + horizon, inset: 3pt,
+    [], ..data.classes.map(name => faint(breaking(least: 14)[is #name])),
+    faint[flagged], tile("tp", "caught"), tile("fp", "false alarms"),
+    faint[not \ flagged], tile("fn", "missed"), tile("tn", "rightly ignored"),
+  )
+  let rest = room - 2 * side - 21mm
+  let needed = column-widths(data.metrics).map(width => width.full + 8pt).sum()
+  block(above: 1.3em, below: 1.5em, if 0.85 * needed < rest {
+    grid(columns: (auto, rest), gutter: 7mm, align: horizon, cells, listing(data.metrics, rest))
+  } else { cells + listing(data.metrics, room) })
+}
 
-#let draw(item) = {
+#let aside(ink, body) = block(stroke: (left: 2pt + ink), inset: (left: 8pt, y: 2pt), spacing: 0.8em, breaking(body))
+
+// A command is read option by option, so a line never ends inside one.
+#let code(words) = {
+  show regex("[!-~]{1,89}"): box
+  block(breakable: false, text(font: "DejaVu Sans Mono", size: 7.5pt, words))
+}
+
+#let draw(item, room) = {
   let kind = item.kind
   if kind == "plain" { par(breaking(item.text)) }
   else if kind == "lead" { block(below: 0.9em, text(size: 14pt, weight: "bold", breaking(item.text))) }
@@ -91,25 +138,54 @@
   else if kind == "note" { par(faint(breaking(item.text))) }
   else if kind == "warning" { aside(colour("fn"), item.text) }
   else if kind == "quote" { aside(colour("accent"), item.text) }
-  else if kind == "code" { block(text(font: "DejaVu Sans Mono", size: 7.5pt, breaking(item.text, least: 90))) }
-  else if kind == "matrix" { matrix(item) }
+  else if kind == "code" { code(item.text) }
+  else if kind == "matrix" { matrix(item, room) }
   else if kind == "facts" {
-    grid(columns: (42mm, 1fr), column-gutter: 3mm, row-gutter: 0.8em,
-      ..item.pairs.map(((name, value)) => (faint(size: 8.5pt, name), breaking(value))).flatten())
+    block(breakable: item.pairs.map(pair => pair.last().len()).sum() > 2000, grid(
+      columns: (31mm, 1fr), column-gutter: 3mm, row-gutter: 0.85em,
+      ..item.pairs.map(((name, value)) => (faint(size: 8.5pt, name), breaking(value))).flatten(),
+    ))
   } else if kind == "table" {
-    block(breakable: item.rows.len() > 14, listing(item))
+    listing(item, room)
     if item.rest != none { par(faint(item.rest)) }
   } else {
-    block(breakable: false, grid(columns: (1fr,) * item.charts.len(),
+    block(breakable: false, grid(columns: (1fr,) * item.charts.len(), gutter: 4mm,
       ..item.charts.map(chart => image(bytes(chart.svg), format: "svg", width: 100%, alt: chart.alt))))
   }
 }
 
-#text(size: 19pt, weight: "bold", breaking(report.title))
-#block(above: 1em, faint(size: 9pt, breaking((report.data, report.author, report.date).filter(part => part != "").join(" · "))))
+// Words stay on the page of the table or figure that they introduce.
+#let holds-on(item, next) = next != none and item.kind in ("plain", "note", "code") and (
+  next.kind in ("table", "figure", "plain", "code")
+)
 
-#for (number, section) in report.sections.enumerate() {
-  if number == 1 { pagebreak(weak: true) }
-  heading(section.title)
-  for item in section.blocks { draw(item) }
+#let section(data, room) = {
+  if data.new_page { pagebreak(weak: true) }
+  block(above: 2.4em, below: 1.2em, inset: (bottom: 5pt), stroke: (bottom: 0.8pt + colour("accent")), sticky: true,
+    grid(columns: (1fr, auto), align: bottom, heading(data.title), faint(size: 8.5pt, data.remark)))
+  for (at, item) in data.blocks.enumerate() {
+    let drawn = draw(item, room)
+    if holds-on(item, data.blocks.at(at + 1, default: none)) { block(sticky: true, drawn) } else { drawn }
+  }
+}
+
+#let first-page(room) = {
+  let size = if report.title.clusters().len() > 80 { 13pt } else { 19pt }
+  block(text(size: size, weight: "bold", breaking(report.title)))
+  block(above: 1em, faint(size: 9pt, breaking((report.data, report.author, report.date).filter(part => part != "").join(" · "))))
+  section(report.sections.first(), room)
+}
+
+#context {
+  let (room, height) = (page.width - 2 * MARGIN.x, page.height - MARGIN.top - MARGIN.bottom)
+  // A full summary is set smaller to stay on its page. Only a conclusion too long even for that runs on.
+  let zoom = (1, 0.94, 0.88, 0.82, 0.76).find(zoom =>
+    measure(block(width: room / zoom, first-page(room / zoom))).height * zoom <= height)
+  if zoom in (1, none) { first-page(room) } else {
+    let inner = first-page(room / zoom)
+    let size = measure(block(width: room / zoom, inner))
+    block(height: size.height * zoom, breakable: false, place(scale(zoom * 100%, origin: top + left,
+      block(width: size.width, height: size.height, inner))))
+  }
+  for data in report.sections.slice(1) { section(data, room) }
 }

@@ -1,11 +1,11 @@
 """The Python API. Keywords are the command line's options, with underscores; `--from` is `from_`."""
 
+import json
 import os
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from misslens.analysis.analysis import analysed
 from misslens.evaluation.cautions import cautions_of
@@ -13,65 +13,96 @@ from misslens.evaluation.counts import Counts
 from misslens.evaluation.dataset import Caution
 from misslens.evaluation.metrics import Metrics
 from misslens.evaluation.refusal import Refusal
+from misslens.evaluation.settings import FILES
 from misslens.reports.dossier import Dossier
-from misslens.reports.json_report import as_json
+from misslens.reports.json_report import as_json, json_text, settled
 from misslens.reports.sheets import Sheet, Undefined, sheets_of
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 __all__ = ["Refusal", "Result", "evaluate", "show"]
 
-Data = pd.DataFrame | str | os.PathLike[str] | None
+_Data: TypeAlias = "pd.DataFrame | str | os.PathLike[str] | None"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Result:
-    """An evaluation, by row and on the validation data, like the top level of the JSON."""
+def _frame(sheet: Callable[[], Sheet]) -> "pd.DataFrame":
+    import pandas as pd
 
-    threshold: float | None
-    """None when nothing is flagged, or there are no scores."""
-    counts: Counts
-    metrics: Metrics
-    cost: float | None
-    warnings: tuple[Caution, ...]
-    tables: dict[str, pd.DataFrame]
-    """The CSV report's files, by name."""
-    json: dict[str, Any]
-    """What `misslens evaluate --json` prints."""
-
-    def __repr__(self) -> str:
-        return f"Result(threshold={self.threshold}, counts={self.counts}, cost={self.cost}, tables={list(self.tables)})"
-
-
-def _source(data: Data) -> Path | pd.DataFrame | None:
-    return data if data is None or isinstance(data, pd.DataFrame) else Path(data)
-
-
-def _frame(sheet: Sheet) -> pd.DataFrame:
-    columns, *rows = sheet
+    columns, *rows = sheet()
     return pd.DataFrame([[None if isinstance(v, Undefined) else v for v in row] for row in rows], columns=list(columns))
 
 
-def evaluate(data: Data = None, *, with_cases: bool = False, **options: Any) -> Result:
+class _Tables(Mapping[str, "pd.DataFrame"]):
+    def __init__(self, dossier: Dossier) -> None:
+        self._frames = {name: cache(partial(_frame, sheet)) for name, sheet in sheets_of(dossier).items()}
+        if dossier.with_cases:
+            # The only table that needs the source rows, which are let go when `evaluate` returns.
+            self._frames["cases"]()
+
+    def __getitem__(self, name: str) -> "pd.DataFrame":
+        return self._frames[name]()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._frames)
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def __repr__(self) -> str:
+        return f"<tables: {', '.join(self)}>"
+
+
+class Result:
+    """What `evaluate` returns. Like the top level of the JSON, it is by row and on the validation data."""
+
+    def __init__(self, dossier: Dossier) -> None:
+        self._dossier, evaluation = dossier, dossier.evaluation
+        outcome = evaluation.validation.by_row if evaluation.validation else evaluation.outcome
+        self.threshold: float | None = evaluation.threshold if evaluation.basis else None
+        """None when nothing is flagged, or there are no scores."""
+        self.counts: Counts = Counts(*map(settled, outcome.counts.cells))
+        self.metrics: Metrics = outcome.metrics
+        self.cost: float | None = settled(outcome.cost.total) if outcome.cost else None
+        self.warnings: tuple[Caution, ...] = tuple(cautions_of(evaluation))
+        self.tables: Mapping[str, pd.DataFrame] = _Tables(dossier)
+        """The CSV report's tables by name, each made when it is first asked for."""
+
+    @cached_property
+    def json(self) -> dict[str, Any]:
+        """What `misslens evaluate --json` prints."""
+        found: dict[str, Any] = json.loads(json_text(as_json(self._dossier.analysis, self._dossier.evaluation)))
+        return found
+
+    def __repr__(self) -> str:
+        return f"Result(threshold={self.threshold}, counts={self.counts}, cost={self.cost})"
+
+
+def _source(data: _Data, options: Mapping[str, Any]) -> "Path | pd.DataFrame | None":
+    for name in FILES:
+        if not isinstance(options.get(name), str | os.PathLike | None):
+            raise Refusal(f"{name} takes the path of a file, not a {type(options[name]).__name__}.")
+    if data is None or isinstance(data, str | os.PathLike):
+        return None if data is None else Path(data)
+    import pandas as pd
+
+    if not isinstance(data, pd.DataFrame):
+        kind = f"{type(data).__module__}.{type(data).__name__}".removeprefix("builtins.")
+        raise Refusal(f"The data must be a pandas DataFrame or a path, not a {kind}.")
+    return data
+
+
+def evaluate(data: _Data = None, *, with_cases: bool = False, **options: Any) -> Result:
     """Evaluates a DataFrame, a file or a project; or, with `counts=(tp, fp, fn, tn)` alone, a typed matrix.
 
     Raises `Refusal`, a `ValueError`, for input or options that cannot be used.
     """
-    with analysed(_source(data), options) as analysis:
-        evaluation = analysis.completed(analysis.evaluation())
-        outcome = evaluation.validation.by_row if evaluation.validation else evaluation.outcome
-        sheets = sheets_of(Dossier.of(analysis, evaluation, with_cases=with_cases))
-        return Result(
-            evaluation.threshold if evaluation.basis else None,
-            outcome.counts,
-            outcome.metrics,
-            outcome.cost.total if outcome.cost else None,
-            tuple(cautions_of(evaluation)),
-            {name: _frame(sheet()) for name, sheet in sheets.items()},
-            as_json(analysis, evaluation),
-        )
+    with analysed(_source(data, options), options) as analysis:
+        return Result(Dossier.of(analysis, analysis.completed(analysis.evaluation()), with_cases=with_cases))
 
 
-def show(data: Data = None, **options: Any) -> None:
+def show(data: _Data = None, **options: Any) -> None:
     """Opens the window on a DataFrame, a file or a project, and returns when it is closed."""
     from misslens.gui.start import run_window
 
-    run_window(_source(data), options, None)
+    run_window(_source(data, options), options, None)

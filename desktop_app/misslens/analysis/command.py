@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from misslens.evaluation.numerals import exact
-from misslens.evaluation.settings import Settings, option_name
+from misslens.evaluation.settings import FILES, Settings, option_name
 
 
 def option_words(settings: Settings) -> list[str]:
@@ -22,6 +22,13 @@ def option_words(settings: Settings) -> list[str]:
     return words
 
 
+def without_folders(settings: Settings) -> Settings:
+    """A report's recipient has no use for the folders of the author's machine."""
+    names = {name: path.replace("\\", "/").rpartition("/")[2] for name in FILES if (path := getattr(settings, name))}
+    return settings.changed(**names)
+
+
 def command_line(source: Path | None, settings: Settings) -> str:
-    words = ["misslens", "evaluate", *([str(source)] if source else []), *option_words(settings)]
+    named = [] if source is None else [f"./{source}" if str(source).startswith("-") else str(source)]
+    words = ["misslens", "evaluate", *named, *option_words(settings)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,6 +1,5 @@
 """The evaluate and report commands."""
 
-import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -26,9 +25,9 @@ def run_evaluate(arguments: Namespace) -> int:
     with _analysis(arguments) as analysis:
         evaluation = analysis.completed(analysis.evaluation())
         if arguments.json:
-            from misslens.reports.json_report import as_json
+            from misslens.reports.json_report import as_json, json_text
 
-            print(json.dumps(as_json(analysis, evaluation), indent=2, allow_nan=False))
+            print(json_text(as_json(analysis, evaluation)))
         else:
             from misslens.reports.dossier import Dossier
             from misslens.reports.text_report import as_text

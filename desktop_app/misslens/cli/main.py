@@ -40,7 +40,7 @@ def _settings_parser(command: str, description: str) -> _Parser:
 
 
 def _reviews_parser() -> _Parser:
-    parser = _Parser(prog="misslens reviews", description="Work on a project's reviews.")
+    parser = _Parser(prog="misslens reviews", description="Work on a project's reviews.", allow_abbrev=False)
     actions = parser.add_subparsers(dest="action", required=True)
     for action, placeholder, words in (
         ("import", "SHEET.csv", "add the reviews in a sheet: id, verdict, cause, note, reviewer"),
@@ -49,12 +49,15 @@ def _reviews_parser() -> _Parser:
         ("audit", "OUT.csv", "draw a sample of the unflagged, unlabelled cases, and write it as a sheet"),
         ("locate", "FILE", "point the project to its data, after that has moved"),
     ):
-        one = actions.add_parser(action, help=words, description=words)
+        one = actions.add_parser(action, help=words, description=words, allow_abbrev=False)
         one.add_argument("project", type=Path, metavar="PROJECT")
         one.add_argument("file", type=Path, metavar=placeholder)
         if action == "sheet":
             one.add_argument(
-                "--queue", default="fn", choices=("fn", "fp", "tp", "tn", "unlabelled", "disputed", "audit")
+                "--queue",
+                default="fn",
+                choices=("fn", "fp", "tp", "tn", "unlabelled", "disputed", "audit"),
+                help="the cases to write (default fn, the misses)",
             )
         if action == "audit":
             one.add_argument("--size", type=int, default=300, help="cases to draw (default 300)")
@@ -75,8 +78,8 @@ def _run(words: list[str]) -> int:
             parser.add_argument("--json", action="store_true", help="print strict JSON")
         else:
             parser = _settings_parser(command, "Write the PDF and CSV reports.")
-            parser.add_argument("--pdf", type=Path, metavar="OUT.pdf")
-            parser.add_argument("--csv", type=Path, metavar="OUT_FOLDER")
+            parser.add_argument("--pdf", type=Path, metavar="OUT.pdf", help="write the report as a PDF")
+            parser.add_argument("--csv", type=Path, metavar="OUT_FOLDER", help="write it as CSV files in this folder")
             parser.add_argument(
                 "--with-cases", action="store_true", help="add the errors and reviewed cases, row by row"
             )

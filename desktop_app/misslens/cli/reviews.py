@@ -7,9 +7,9 @@ from pathlib import Path
 from misslens.analysis.analysis import Analysis, analysed, is_project
 from misslens.analysis.exchange import from_project, from_sheet
 from misslens.analysis.loading import load
-from misslens.analysis.queues import Selection
+from misslens.analysis.queues import KINDS, Selection, kinds_of
 from misslens.evaluation.audit import best_provable
-from misslens.evaluation.numerals import counted
+from misslens.evaluation.numerals import counted, quoted
 from misslens.evaluation.refusal import Refusal
 from misslens.project.places import user_name
 from misslens.project.store import SUFFIX, Project
@@ -45,6 +45,9 @@ def _act(analysis: Analysis, arguments: Namespace) -> str:
         bound = best_provable(sum(event.detail["populations"]), size, bands)
         proof = f" If none is positive, at most {bound:,} misses are hidden, with 95% confidence."
     selection = Selection("audit" if action == "audit" else arguments.queue)
+    if selection.kind not in kinds_of(analysis.evaluation()):
+        way_out = "Draw one with misslens reviews audit." if selection.kind == "audit" else "Choose another --queue."
+        raise Refusal(f"{arguments.project.name} has no queue {quoted(KINDS[selection.kind])}.", way_out)
     written = export_sheet(Dossier.of(analysis, analysis.evaluation()), selection, path)
     return f"Wrote {counted(written, 'case')} to {path}.{proof}"
 

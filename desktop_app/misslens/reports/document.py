@@ -25,6 +25,13 @@ class Table:
     listing: Listing
     most: int = 40
 
+    def filled(self) -> Listing:
+        """The rows to show, without the columns that are empty in all of them."""
+        rows, columns = self.listing.shown(self.most), self.listing.columns
+        kept = [at for at in range(len(columns)) if not rows or any(row[at] != "" for row in rows)]
+        cells = [[row[at] for at in kept] for row in rows]
+        return Listing(tuple(columns[at] for at in kept), len(cells), cells.__getitem__)
+
 
 @dataclass(frozen=True)
 class Matrix:
@@ -38,6 +45,8 @@ class Figure:
     """Charts side by side."""
 
     charts: tuple[Chart, ...]
+    height: float = 2.2
+    """In inches."""
 
 
 Block = Text | Facts | Table | Matrix | Figure
@@ -47,6 +56,9 @@ Block = Text | Facts | Table | Matrix | Figure
 class Section:
     title: str
     blocks: list[Block]
+    remark: str = ""
+    """A few words beside the title."""
+    new_page: bool = False
 
 
 def blocks(*parts: Block | Listing | str | None) -> list[Block]:
@@ -54,12 +66,22 @@ def blocks(*parts: Block | Listing | str | None) -> list[Block]:
     made = [
         Text(part) if isinstance(part, str) else Table(part) if isinstance(part, Listing) else part for part in parts
     ]
-    kept = [block for block in made if block is not None and not (isinstance(block, Text) and not block.text)]
+    kept = [block for block in made if block is not None and not _is_empty(block)]
     return [b for b, after in zip(kept, [*kept[1:], heading("end")], strict=False) if not (_heads(b) and _heads(after))]
+
+
+def _is_empty(block: Block) -> bool:
+    if isinstance(block, Facts):
+        return not any(block.pairs.values())
+    return not block.text if isinstance(block, Text) else isinstance(block, Table) and not block.listing.size
 
 
 def _heads(block: Block) -> bool:
     return isinstance(block, Text) and block.style == "heading"
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def heading(text: str) -> Text:

@@ -1,23 +1,22 @@
 """All that a report is made from, fixed at one moment so that it can be written while the analyst works on."""
 
-import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from misslens.analysis.analysis import Analysis
+from misslens.analysis.book import Book
 from misslens.analysis.case_rows import Standing, source_cells, standings
 from misslens.analysis.keys import Keys, shown
 from misslens.analysis.queues import Selection, queue
 from misslens.evaluation.arrays import Ints
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.refusal import Refusal
 from misslens.project.journal import Review
 from misslens.reading.database import tick
-from misslens.reading.formats import part_files
+from misslens.reports.fingerprints import source_hashes
 
 _BATCH = 5_000
 
@@ -40,11 +39,14 @@ class Dossier:
     evaluation: Evaluation
     reviews: list[tuple[Review, int | None]]
     with_cases: bool = False
+    audit_lapsed: bool = False
 
     @classmethod
     def of(cls, analysis: Analysis, evaluation: Evaluation, *, with_cases: bool = False) -> "Dossier":
-        reviews = analysis.book.all_standing() if analysis.book else []
-        return cls(analysis, evaluation, reviews, with_cases and analysis.loaded is not None)
+        book = analysis.book
+        reviews = [(one, at) for review, at in book.all_standing() for one in _credited(book, review)] if book else []
+        with_cases = with_cases and analysis.loaded is not None
+        return cls(analysis, evaluation, reviews, with_cases, book is not None and book.audit_lapsed)
 
     @property
     def name(self) -> str:
@@ -56,8 +58,7 @@ class Dossier:
 
     @cached_property
     def hashes(self) -> list[tuple[str, str]]:
-        """Name and SHA-256 of each source. A folder's is that of its parts, one after another."""
-        return [(path.name, _sha256(path)) for path in self.files]
+        return source_hashes(self.analysis.loaded) if self.analysis.loaded else []
 
     @cached_property
     def errors_and_reviewed(self) -> Ints:
@@ -84,14 +85,14 @@ class Dossier:
                 yield Case(shown(key), standing, by_handle.get(handle, []), cells)
 
 
-def _sha256(path: Path) -> str:
-    digest = hashlib.sha256()
-    try:
-        for part in part_files(path) if path.is_dir() else [path]:
-            with part.open("rb") as stream:
-                while block := stream.read(2**22):
-                    tick()
-                    digest.update(block)
-    except OSError as error:
-        raise Refusal(f"{path} can no longer be read ({error.strerror}). Put it back, and export again.") from None
-    return digest.hexdigest()
+def _credited(book: Book, review: Review) -> list[Review]:
+    """A review that carries on another person's verdict is split, so that each is credited with their own words."""
+    if review.judge == review.reviewer or not review.verdict:
+        return [review]
+    given, earlier = review, list(review.replaces)
+    while earlier and given.verdict_by:
+        found = book.journal.by_uid.get(earlier.pop())
+        if isinstance(found, Review) and (found.judge, found.verdict) == (review.judge, review.verdict):
+            given, earlier = found, list(found.replaces)
+    verdict = replace(review, reviewer=review.judge, cause="", note="", time=given.time)
+    return [verdict, replace(review, verdict="")] if review.cause or review.note else [verdict]

@@ -1,70 +1,105 @@
 """Writing reports to disk: all files or none, and never over a source."""
 
 import csv
+import os
 import re
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
-from functools import partial
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from misslens.analysis.analysis import is_project
 from misslens.analysis.queues import Selection, queue
+from misslens.evaluation.numerals import exact
 from misslens.evaluation.refusal import Refusal
 from misslens.project.atomic import replacing, unwritable
 from misslens.reports.dossier import Dossier
+from misslens.reports.manifest import MANIFEST, leftovers, manifest
 from misslens.reports.sheets import Sheet, review_sheet, sheets_of
 
 _FORMULA = re.compile(r"'*[-=+@\t\r]")
-_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?%?")
+_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?%?", re.ASCII)
 
 
 def inert(value: Any) -> str:
     """A cell that no spreadsheet runs as a formula. Numbers stay numbers."""
+    if isinstance(value, float):
+        value = exact(value)
     text = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def _write_csv(sheet: Callable[[], Sheet], path: Path) -> None:
+def _write_csv(sheet: Sheet, path: Path) -> None:
     # Excel takes a file for UTF-8 only if it begins with a byte-order mark.
     with path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as stream:
-        csv.writer(stream).writerows(map(inert, row) for row in sheet())
+        csv.writer(stream).writerows(map(inert, row) for row in sheet)
 
 
-def _write_pdf(dossier: Dossier, path: Path) -> None:
-    from misslens.reports.pdf_report import as_pdf
-
-    path.write_bytes(as_pdf(dossier))
+@contextmanager
+def _refusing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise unwritable(path, error) from None
 
 
 def check_targets(sources: Iterable[Path], paths: Iterable[Path]) -> None:
     sources = [source.resolve() for source in sources if source.exists()]
     for path in paths:
-        if path.is_dir():
-            raise Refusal(f"{path} is a folder. Name a file.")
-        same = path.exists() and any(map(path.samefile, sources))
-        if same or is_project(path) or any(map(path.resolve().is_relative_to, sources)):
-            raise Refusal(f"Writing {path} would change the data or a project. Choose another name or folder.")
+        with _refusing(path):
+            if path.exists() and not path.is_file():
+                raise Refusal(f"{path} is {'a folder' if path.is_dir() else 'not an ordinary file'}. Name a file.")
+            same = path.exists() and any(map(path.samefile, sources))
+            if same or is_project(path) or any(map(Path(os.path.realpath(path)).is_relative_to, sources)):
+                raise Refusal(f"Writing {path} would change the data or a project. Choose another name or folder.")
 
 
-def _write(writers: dict[Path, Callable[[Path], None]]) -> list[Path]:
-    with ExitStack() as drafts:
-        for path, write in writers.items():
-            write(drafts.enter_context(replacing(path)))
-    return list(writers)
+@contextmanager
+def _folder(path: Path) -> Iterator[None]:
+    """Makes it if need be, and takes it away again if the export fails."""
+    with _refusing(path):
+        new = [folder for folder in (path, *path.parents) if not folder.exists()]
+        path.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):
+            for folder in new:
+                folder.rmdir()
+        raise
 
 
 def export(dossier: Dossier, pdf: Path | None, csv_folder: Path | None) -> list[Path]:
-    writers: dict[Path, Callable[[Path], None]] = {pdf: partial(_write_pdf, dossier)} if pdf else {}
+    """Returns the files written. Every one is drafted in full before any takes its place."""
+    sheets = {csv_folder / f"{name}.csv": one for name, one in sheets_of(dossier).items()} if csv_folder else {}
+    tables, stale = [*sheets, csv_folder / MANIFEST] if csv_folder else [], []
+    check_targets(dossier.files, [pdf, *tables] if pdf else tables)
     if csv_folder:
-        writers |= {csv_folder / f"{name}.csv": partial(_write_csv, one) for name, one in sheets_of(dossier).items()}
-    check_targets(dossier.files, writers)
-    if csv_folder:
-        try:
-            csv_folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise unwritable(csv_folder, error) from None
-    return _write(writers)
+        if pdf and os.path.realpath(pdf) in map(os.path.realpath, [csv_folder, *tables]):
+            raise Refusal(f"{pdf} cannot be both the PDF and part of the CSV report. Choose another name.")
+        with _refusing(csv_folder):
+            if csv_folder.exists() and not csv_folder.is_dir():
+                raise Refusal(f"{csv_folder} is a file. Name a folder for the CSV files.")
+            stale = leftovers(csv_folder, [path.name for path in sheets], dossier.files)
+    hashes = dossier.hashes
+    with ExitStack() as stack:
+        if csv_folder:
+            stack.enter_context(_folder(csv_folder))
+        if pdf:
+            from misslens.reports.pdf_report import as_pdf
+
+            stack.enter_context(replacing(pdf)).write_bytes(as_pdf(dossier))
+        if csv_folder:
+            drafts = {path.name: stack.enter_context(replacing(path)) for path in sheets}
+            for path, sheet in sheets.items():
+                with _refusing(path):
+                    _write_csv(sheet(), drafts[path.name])
+            # Drafted last, it takes its place first, so that it lists every file even after a crash half-way.
+            _write_csv(manifest(hashes, drafts), stack.enter_context(replacing(csv_folder / MANIFEST)))
+        for path in stale:
+            with _refusing(path):
+                path.unlink(missing_ok=True)
+    return [pdf, *tables] if pdf else tables
 
 
 def export_sheet(dossier: Dossier, selection: Selection, path: Path) -> int:
@@ -72,5 +107,6 @@ def export_sheet(dossier: Dossier, selection: Selection, path: Path) -> int:
     assert dossier.analysis.loaded is not None
     check_targets(dossier.files, [path])
     handles = queue(dossier.analysis.loaded, dossier.evaluation, selection)
-    _write({path: partial(_write_csv, partial(review_sheet, dossier, handles, blind=selection.kind == "audit"))})
+    with replacing(path) as draft:
+        _write_csv(review_sheet(dossier, handles, blind=selection.kind == "audit"), draft)
     return len(handles)

@@ -1,5 +1,6 @@
 """The evaluation as strict JSON. Released keys never change their meaning."""
 
+import json
 import math
 from dataclasses import asdict
 from typing import Any
@@ -9,21 +10,34 @@ import numpy as np
 from misslens import __version__
 from misslens.analysis.analysis import Analysis
 from misslens.evaluation.basis import Outcome
-from misslens.evaluation.breakdown import Groups
+from misslens.evaluation.breakdown import RATES, Groups
 from misslens.evaluation.cautions import cautions_of
 from misslens.evaluation.choice import rule_in_words
 from misslens.evaluation.cost import Cheapest, Cost
-from misslens.evaluation.counts import plain
+from misslens.evaluation.counts import CELLS, Counts, plain
+from misslens.evaluation.episodes import time_text
 from misslens.evaluation.evaluation import Evaluation, Judged
+from misslens.evaluation.incidents import Detection
 from misslens.evaluation.metrics import METRICS, Metrics, metrics_of
 from misslens.evaluation.periods import TESTED
 from misslens.evaluation.retrieval import Retrieval
+from misslens.evaluation.weak_slices import WeakSlice
+from misslens.reports.label_sets import counts_by_rater, counts_by_reviewer
 
 Json = dict[str, Any]
+_INDENTED_LEVELS = 3
+_SUM_DIGITS = 12
+_compact = json.JSONEncoder(allow_nan=False).encode
+
+
+class _Strict(dict[str, Any]):
+    """Holds only strict values already, so that thousands of slices are not walked twice."""
 
 
 def strict(value: Any) -> Any:
     """NaN becomes null, an infinity a string, and NumPy's numbers Python's."""
+    if isinstance(value, _Strict):
+        return dict(value)
     if isinstance(value, dict):
         return {key: strict(item) for key, item in value.items()}
     if isinstance(value, list | tuple | np.ndarray):
@@ -35,41 +49,104 @@ def strict(value: Any) -> Any:
     return value
 
 
+def json_text(value: Any, level: int = 0) -> str:
+    """Indented down to the single slice, which takes one line: Python's fast encoder cannot indent."""
+    if level == _INDENTED_LEVELS or not value or not isinstance(value, dict | list):
+        return _compact(value)
+    if isinstance(value, dict):
+        items, ends = [f"{_compact(key)}: {json_text(item, level + 1)}" for key, item in value.items()], "{}"
+    else:
+        items, ends = list(map(_compact, value)), "[]"
+    margin = "\n" + "  " * level
+    return f"{ends[0]}{margin}  {f',{margin}  '.join(items)}{margin}{ends[1]}"
+
+
+def settled(total: float) -> float:
+    """A sum without the digits that only adding in binary put there: 47481.89, not 47481.89000000003."""
+    if isinstance(total, int) or not total or not math.isfinite(total):
+        return plain(total)
+    return plain(round(float(total), max(4, _SUM_DIGITS - 1 - math.floor(math.log10(abs(total))))))
+
+
+def _counts(counts: Counts) -> Json:
+    return dict(zip(CELLS, map(settled, counts.cells), strict=True))
+
+
 def _metrics(metrics: Metrics) -> Json:
     found = {name: getattr(metrics, name) for name in METRICS}
     return {name: {"value": m.value, "low": m.low, "high": m.high, "reason": m.reason} for name, m in found.items()}
 
 
 def _cost(cost: Cost | None) -> Json:
-    return {"total": None} if cost is None else {"total": cost.total, **asdict(cost)}
+    return {name: cost and settled(getattr(cost, name)) for name in ("total", "false_alarms", "misses")}
 
 
 def _outcome(outcome: Outcome, best: Cheapest | None = None) -> Json:
     cost = _cost(outcome.cost) | {"per_thousand": outcome.cost_per_thousand}
     if best is not None:
-        cost["best"] = {"total": best.total, "threshold": best.threshold, "ratio_range": best.ratio_range}
-    return {"counts": asdict(outcome.counts), "metrics": _metrics(outcome.metrics), "cost": cost}
+        cost["best"] = {"total": settled(best.total), "threshold": best.threshold, "ratio_range": best.ratio_range}
+    return {"counts": _counts(outcome.counts), "metrics": _metrics(outcome.metrics), "cost": cost}
 
 
 def _groups(groups: Groups, beta: float) -> Json:
-    found = {}
+    found, by_counts = _Strict(), dict[Counts, Json]()
+    small = {rate: groups.small(rate).tolist() for rate in RATES}
     for index, name in enumerate(groups.breakdown.names):
         counts = groups.tally.counts(index)
-        metrics = _metrics(metrics_of(counts, beta, groups.no_intervals))
-        del metrics["average_precision"], metrics["roc_auc"]
-        found[name] = {"counts": asdict(counts), "metrics": metrics, "cost": _cost(groups.cost(index))}
+        # Where groups are many they are small, and most have the same few counts.
+        if counts not in by_counts:
+            metrics = _metrics(metrics_of(counts, beta, groups.no_intervals))
+            del metrics["average_precision"], metrics["roc_auc"]
+            few = [rate for rate in RATES if small[rate][index]]
+            by_counts[counts] = strict({"counts": _counts(counts), "metrics": metrics, "small": few})
+        found[name] = by_counts[counts] | {"cost": strict(_cost(groups.cost(index)))}
     return found
+
+
+def _by_labels(evaluation: Evaluation, counts: dict[str, Counts]) -> Json:
+    return {
+        name: {"counts": _counts(one), "metrics": _metrics(evaluation.of_counts(one).metrics)}
+        for name, one in counts.items()
+    }
+
+
+def _delays(detection: Detection) -> list[float | None]:
+    return [plain(delay) if detection.timed and not math.isnan(delay) else None for delay in detection.delays]
+
+
+def _each_incident(detection: Detection) -> Json:
+    episodes, trade = detection.incidents.episodes, detection.incidents.trade
+    outcomes = [
+        {
+            "incident": episodes.name(number),
+            "entity": episodes.entity_name(number) or None,
+            "onset": time_text(int(episodes.onset_wall[number])) if detection.timed else None,
+            "outcome": detection.outcome(index),
+            "delay_s": delay,
+        }
+        for index, (number, delay) in enumerate(zip(detection.incidents.numbers, _delays(detection), strict=True))
+    ]
+    points = [
+        {
+            "threshold": trade.thresholds[index],
+            "false_alarms": settled(trade.false_alarms[index]),
+            "detected": trade.detected[index],
+            "in_time": trade.in_time[index],
+            "median_delay_s": trade.median_delay[index],
+        }
+        for index in range(len(trade))
+    ]
+    return {"outcomes": outcomes, "delay_trade": points}
 
 
 def _incidents(judged: Judged, best: Cheapest | None = None) -> Json:
     detection, outcome = judged.detection, judged.by_incident
     if detection is None or outcome is None:
         return {}
-    delays = [plain(delay) if detection.timed and not math.isnan(delay) else None for delay in detection.delays]
     section = {
         "total": len(detection.incidents),
         **{name: getattr(detection, name) for name in ("detected", "in_time", "late", "never")},
-        "delays_s": delays,
+        "delays_s": _delays(detection),
         "median_delay_s": detection.delay(0.5),
         "p90_delay_s": detection.delay(0.9),
         **{name: getattr(detection, name) for name in ("false_alarms_per_day", "alert_share", "caught_by_chance")},
@@ -85,8 +162,8 @@ def _retrieval(retrieval: Retrieval) -> Json:
             "average_precision": queries.average_precision[index],
             "precision_at_top": precision[index],
             "recall_at_top": recall[index],
-            "counts": asdict(groups.tally.counts(index)),
-            "never_retrieved": queries.never_retrieved[index],
+            "counts": _counts(groups.tally.counts(index)),
+            "never_retrieved": settled(queries.never_retrieved[index]),
         }
         for index, name in enumerate(groups.breakdown.names)
     }
@@ -101,7 +178,7 @@ def _retrieval(retrieval: Retrieval) -> Json:
     }
 
 
-def _review(evaluation: Evaluation) -> Json:
+def _review(evaluation: Evaluation, audit_lapsed: bool) -> Json:
     reviewed, found = evaluation.reviewed, dict[str, Any]()
     if reviewed is None:
         return found
@@ -109,12 +186,18 @@ def _review(evaluation: Evaluation) -> Json:
     found["review"] = {
         "reviewed": len(reviewed.reviews),
         "causes": dict(reviewed.causes),
-        "counts": asdict(after.counts),
+        "counts": _counts(after.counts),
         "metrics": _metrics(after.metrics),
-        "unexplained_misses": evaluation.causes[-1].misses,
+        "unexplained_misses": settled(evaluation.causes[-1].misses),
+        "misses_by_cause": {
+            share.cause: {"misses": settled(share.misses), "cost": settled(share.cost)} for share in evaluation.causes
+        },
+        "corrected": int(reviewed.corrections.sum()),
         "disputed": reviewed.disputed,
         "unmatched": reviewed.unmatched,
         "agreement": reviewed.agreement and asdict(reviewed.agreement),
+        "by_labels": _by_labels(evaluation, counts_by_reviewer(evaluation)),
+        "audit_lapsed": audit_lapsed,
     }
     if audit := evaluation.audit:
         found["audit"] = {
@@ -123,7 +206,7 @@ def _review(evaluation: Evaluation) -> Json:
             "bands": [asdict(band) for band in audit.bands],
             "hidden_misses": audit.hidden,
             "recall": audit.recall,
-            "cost": audit.cost,
+            "cost": audit.cost and list(map(settled, audit.cost)),
         }
     return found
 
@@ -138,6 +221,14 @@ def _comparison(evaluation: Evaluation) -> Json:
     return {"comparison": found | _incidents(both.second)}
 
 
+def _weak_slice(found: WeakSlice) -> Json:
+    sums = {name: settled(getattr(found, name)) for name in ("errors", "cases", "excess_cost")}
+    return {"sentence": found.sentence, "where": found.where, "cell": found.cell, **sums} | {
+        "rate_elsewhere": found.rate_elsewhere,
+        "p": found.p,
+    }
+
+
 def _breakdowns(evaluation: Evaluation) -> Json:
     found, beta = dict[str, Any](), evaluation.settings.beta
     if evaluation.slices:
@@ -147,10 +238,11 @@ def _breakdowns(evaluation: Evaluation) -> Json:
         by_prevalence, by_detector = periods.precision_change
         for index, period in enumerate(found["periods"].values()):
             period["unusual"] = [rate for rate in TESTED if periods.unusual[rate][index]]
-            period["precision_change"] = {"prevalence": by_prevalence[index], "detector": by_detector[index]}
-            period["unlabelled_share"] = periods.calendar.unlabelled[index]
+            period["precision_change"] = strict({"prevalence": by_prevalence[index], "detector": by_detector[index]})
+            period["unlabelled_share"] = strict(periods.calendar.unlabelled[index])
+        found["periods_without_labels"] = periods.calendar.without_labels
     if search := evaluation.search:
-        findings = [asdict(finding) | {"sentence": finding.sentence} for finding in search.findings]
+        findings = list(map(_weak_slice, search.findings))
         found["weak_slices"] = {"tried": search.tried, "left_out": search.left_out, "findings": findings}
     if evaluation.retrieval:
         found["retrieval"] = _retrieval(evaluation.retrieval)
@@ -163,8 +255,16 @@ def _at_threshold(evaluation: Evaluation, judged: Judged) -> Json:
     found: Json = {"threshold": evaluation.threshold, "threshold_chosen": evaluation.chosen}
     found |= {"rule": rule_in_words(settings), "unit": settings.unit, **_outcome(judged.by_row, best["rows"])}
     found |= _incidents(judged, best.get("incidents"))
+    if judged.detection:
+        found["incidents"] |= _each_incident(judged.detection)
     if calibration := judged.part.rows.calibration:
-        found["calibration"] = asdict(calibration)
+        bins = zip(calibration.predicted, calibration.cases, calibration.positives, strict=True)
+        found["calibration"] = {
+            "brier": calibration.brier,
+            "bins": [
+                {"score": score, "cases": settled(size), "positives": settled(hits)} for score, size, hits in bins
+            ],
+        }
     if held := evaluation.held_out:
         found["held_out"] = {"rows": asdict(held.part.account), **_outcome(held.by_row), **_incidents(held)}
         if evaluation.locks:
@@ -180,20 +280,22 @@ def _at_threshold(evaluation: Evaluation, judged: Judged) -> Json:
             "positives_needed": promise.positives_needed,
             "threshold": None if promise.level is None else evaluation.study.basis.sweep.threshold(promise.level),
         }
-    return found | _comparison(evaluation) | _breakdowns(evaluation) | _review(evaluation)
+    return found | _comparison(evaluation) | _breakdowns(evaluation)
 
 
 def as_json(analysis: Analysis, evaluation: Evaluation) -> Json:
+    """Groups with equal counts share their parts, so treat the result as read-only."""
     found: Json = {"version": __version__}
     study, judged = evaluation.study, evaluation.validation
     if study is None or judged is None:
         found |= _outcome(evaluation.outcome)
     else:
         found["rows"] = asdict(study.part.account)
-        found |= _at_threshold(evaluation, judged) if evaluation.basis else {}
+        if evaluation.basis:
+            found |= _at_threshold(evaluation, judged)
+            found |= _review(evaluation, analysis.book is not None and analysis.book.audit_lapsed)
         if agreement := study.parts.agreement:
-            by_rater = {name: asdict(sweep.counts(evaluation.level)) for name, sweep in study.parts.by_rater.items()}
-            found["agreement"] = asdict(agreement) | {"counts_by_labels": by_rater}
+            found["agreement"] = asdict(agreement) | {"by_labels": _by_labels(evaluation, counts_by_rater(evaluation))}
     if "cost" in found:
         found["cost"]["stated"] = evaluation.model.stated
     if evaluation.projection:

@@ -1,6 +1,7 @@
 """The report as a PDF. The template is fixed, and every word reaches it as data."""
 
 import json
+import re
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
@@ -12,7 +13,7 @@ import typst
 from misslens.evaluation.numerals import amount
 from misslens.reading.database import tick
 from misslens.reports.chart import COLOURS
-from misslens.reports.document import Block, Facts, Figure, Matrix, Table, Text
+from misslens.reports.document import Block, Facts, Figure, Matrix, Section, Table, Text, shortened
 from misslens.reports.dossier import Dossier
 from misslens.reports.listing import Cell, Gauge, Listing
 from misslens.reports.print_chart import as_svg
@@ -22,18 +23,24 @@ from misslens.resources import resource
 
 _TEXT_INCHES = 6.7
 _LONGEST_CELL = 300
+_LONGEST_FACT = 3000
+_RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+_RUN = re.compile(f"[{_RIGHT_TO_LEFT}](?:[{_RIGHT_TO_LEFT} ]*[{_RIGHT_TO_LEFT}])?")
+
+
+def _words(text: str) -> str:
+    """A left-to-right mark ends each Arabic or Hebrew name, which would otherwise turn the figures after it around."""
+    return _RUN.sub("\\g<0>\u200e", printable(text))
 
 
 def _cell(cell: Cell) -> Any:
-    if isinstance(cell, Gauge):
-        return asdict(cell)
-    return printable(cell if len(cell) <= _LONGEST_CELL else cell[:_LONGEST_CELL] + "…")
+    return asdict(cell) if isinstance(cell, Gauge) else _words(shortened(" ".join(cell.split()), _LONGEST_CELL))
 
 
-def _table(listing: Listing, most: int) -> dict[str, Any]:
+def _table(listing: Listing) -> dict[str, Any]:
     return {
-        "columns": [{"name": _cell(column.name), "kind": column.kind} for column in listing.columns],
-        "rows": [list(map(_cell, row)) for row in listing.shown(most)],
+        "columns": [{"name": _cell(shortened(column.name, 60)), "kind": column.kind} for column in listing.columns],
+        "rows": [list(map(_cell, row)) for row in listing.shown(listing.size)],
     }
 
 
@@ -41,38 +48,41 @@ def _block(block: Block) -> dict[str, Any]:
     tick()
     match block:
         case Text(text, style):
-            return {"kind": style, "text": printable(text)}
+            return {"kind": style, "text": printable(text) if style == "quote" else _words(text)}
         case Facts(pairs):
-            return {"kind": "facts", "pairs": [[name, printable(value)] for name, value in pairs.items() if value]}
+            facts = [[name, _words(shortened(value, _LONGEST_FACT))] for name, value in pairs.items() if value]
+            return {"kind": "facts", "pairs": facts}
         case Table(listing, most):
             rest = f"The first {most:,} of {listing.size:,} rows. The CSV report has them all."
-            return {"kind": "table", **_table(listing, most), "rest": rest if listing.size > most else None}
+            return {"kind": "table", **_table(block.filled()), "rest": rest if listing.size > most else None}
         case Matrix(counts, classes, metrics):
             return {
                 "kind": "matrix",
                 "counts": {cell: amount(size) for cell, size in asdict(counts).items()},
-                "classes": [printable(name[:40]) for name in classes],
-                "metrics": _table(metrics, metrics.size),
+                "classes": [_words(shortened(name, 28)) for name in classes],
+                "metrics": _table(Table(metrics).filled()),
             }
-        case Figure(charts):
-            inches = (_TEXT_INCHES / len(charts), 2.35 if len(charts) > 1 else 1.9)
+        case Figure(charts, height):
+            inches = (_TEXT_INCHES / len(charts), height)
             return {"kind": "figure", "charts": [{"svg": as_svg(c, inches), "alt": printable(c.title)} for c in charts]}
+
+
+def _section(section: Section) -> dict[str, Any]:
+    blocks = list(map(_block, section.blocks))
+    return {"title": section.title, "remark": section.remark, "new_page": section.new_page, "blocks": blocks}
 
 
 def as_pdf(dossier: Dossier) -> bytes:
     settings = dossier.evaluation.settings
     report = {
-        "title": printable(settings.title or "Detector evaluation"),
-        "author": printable(settings.author or ""),
-        "data": _cell(dossier.name),
+        "title": printable(shortened(settings.title or "Detector evaluation", _LONGEST_CELL)),
+        "author": _cell(settings.author or ""),
+        "data": _cell(shortened(dossier.name, 70)),
         "date": date.today().isoformat(),
         "unit": f"Counted {counted_by(settings)}" if dossier.evaluation.study else "Typed counts",
         "paper": "us-letter" if settings.paper == "letter" else "a4",
         "colours": COLOURS,
-        "sections": [
-            {"title": section.title, "blocks": list(map(_block, section.blocks))}
-            for section in sections_of(dossier, for_print=True)
-        ],
+        "sections": list(map(_section, sections_of(dossier, for_print=True))),
     }
     fonts = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
     inputs = {"report": json.dumps(report, allow_nan=False)}

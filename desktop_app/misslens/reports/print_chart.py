@@ -1,6 +1,7 @@
 """Draws a chart as SVG, with its text left as text."""
 
 import io
+import math
 import warnings
 from datetime import UTC
 
@@ -12,6 +13,7 @@ from matplotlib.axis import Axis as Ruler
 from matplotlib.figure import Figure
 
 from misslens.reports.chart import COLOURS, Axis, Chart, Series
+from misslens.reports.document import shortened
 from misslens.reports.wording import printable
 
 _STYLE = {
@@ -28,14 +30,16 @@ _LINES = {"line": ("-", 1.5), "thin": ("-", 0.8), "dashed": ("--", 1.2), "dotted
 _MARKS = {"dot": ("o", 2.5), "point": ("o", 6), "diamond": ("D", 5), "square": ("s", 5), "cross": ("X", 7)}
 # Errors are hatched, so that they can be told from right calls on a grey page.
 _HATCHES = {"fn": "//////", "fp": "......"}
+_BAND_MARKS = {"tp": "v", "fn": "X"}
 _DAY = 86400
+_LETTERS_AN_INCH = 14
 
 
 def _draw(axes: Axes, series: Series, x_scale: float) -> None:
     x, y, colour = series.x / x_scale, series.y, COLOURS[series.colour]
     if not np.isfinite(y).any():
         return
-    label, hatch = printable(series.name) or "_unlisted", _HATCHES.get(series.colour)
+    label, hatch = printable(series.name).lstrip("_") or "_unlisted", _HATCHES.get(series.colour)
     if series.style in _LINES:
         axes.plot(x, y, _LINES[series.style][0], linewidth=_LINES[series.style][1], color=colour, label=label)
     elif series.style in _MARKS:
@@ -46,25 +50,38 @@ def _draw(axes: Axes, series: Series, x_scale: float) -> None:
         axes.fill_between(x, y, facecolor=colour, edgecolor="white", hatch=hatch, linewidth=0, label=label)
     else:
         bars, across = list(zip(x[::2], x[1::2] - x[::2], strict=True)), axes.get_xaxis_transform()
-        axes.broken_barh(
-            bars, (0, 1), transform=across, color=colour, alpha=0.35, hatch=hatch, linewidth=0, label=label
-        )
+        axes.broken_barh(bars, (0, 1), transform=across, color=colour, alpha=0.35, linewidth=0)
+        # A band may be a hairline, too thin for hatching, so a mark above it tells its outcome.
+        middles, shape = (x[::2] + x[1::2]) / 2, _BAND_MARKS.get(series.colour, "s")
+        top = np.ones(len(middles))
+        axes.plot(middles, top, shape, transform=across, clip_on=False, color=colour, markersize=5, label=label)
 
 
-def _rule(ruler: Ruler, axis: Axis) -> None:
-    ruler.set_label_text(printable(axis.label[:60]))
+def _rule(ruler: Ruler, axis: Axis, inches: float) -> None:
+    ruler.set_label_text(printable(shortened(axis.label, int(_LETTERS_AN_INCH * inches))))
     if axis.ticks is not None:
         ruler.set_ticks([place for place, _ in axis.ticks], [printable(text) for _, text in axis.ticks])
     elif axis.kind == "time":
         locator = dates.AutoDateLocator(UTC, 3, 8)  # type: ignore[no-untyped-call]
         ruler.set_major_locator(locator)
-        ruler.set_major_formatter(dates.ConciseDateFormatter(locator, UTC))  # type: ignore[no-untyped-call]
+        formatter = dates.ConciseDateFormatter(locator, UTC, show_offset=not axis.label)  # type: ignore[no-untyped-call]
+        ruler.set_major_formatter(formatter)
     else:
         whole = axis.kind == "whole"
         ruler.set_major_locator(
             ticker.MaxNLocator(4 if whole else 5, integer=whole, steps=[1, 2, 5, 10], min_n_ticks=1)
         )
         ruler.set_major_formatter(ticker.FuncFormatter(lambda place, _: axis.text(float(place))))
+
+
+def _legend_columns(names: list[str], inches: float) -> int:
+    """The fewest even rows that fit. An entry's key and gap take the room of about five letters."""
+
+    def letters(columns: int) -> int:
+        return sum(5 + int(column.max()) for column in np.array_split([len(name) for name in names], columns))
+
+    evenly = (math.ceil(len(names) / rows) for rows in range(1, len(names)))
+    return next((columns for columns in evenly if letters(columns) <= 20 * inches), 1)
 
 
 def as_svg(chart: Chart, inches: tuple[float, float]) -> str:
@@ -79,12 +96,20 @@ def as_svg(chart: Chart, inches: tuple[float, float]) -> str:
             line = axes.axvline if chart.threshold_at[0] == "x" else axes.axhline
             line(chart.threshold_at[1], color=COLOURS["ink"], linewidth=0.8, linestyle="-.", label="threshold")
         axes.set(xlim=np.array(chart.x.span) / x_scale, ylim=chart.y.span)
-        _rule(axes.xaxis, chart.x)
-        _rule(axes.yaxis, chart.y)
-        axes.set_title(printable(chart.title[:90]), loc="left", fontweight="bold", fontsize=8.5)
-        if axes.get_legend_handles_labels()[0]:
+        _rule(axes.xaxis, chart.x, inches[0] - 0.7)
+        _rule(axes.yaxis, chart.y, inches[1] - 0.4)
+        axes.set_title(
+            printable(shortened(chart.title, int(10 * inches[0]))), loc="left", fontweight="bold", fontsize=8.5
+        )
+        if names := axes.get_legend_handles_labels()[1]:
             spacing = {"columnspacing": 0.9, "handletextpad": 0.4, "handlelength": 1.5, "borderpad": 0}
-            figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize=6.5, **spacing)
+            figure.legend(
+                loc="outside lower center",
+                ncols=_legend_columns(names, inches[0]),
+                frameon=False,
+                fontsize=6.5,
+                **spacing,
+            )
         stream = io.StringIO()
         figure.savefig(stream, format="svg", metadata={"Date": None})
     return stream.getvalue()

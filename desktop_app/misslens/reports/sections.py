@@ -2,67 +2,92 @@
 
 from collections.abc import Callable
 
-from misslens.analysis.keys import shown
+import numpy as np
+
+from misslens.evaluation.arrays import Ints
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.numerals import amount, counted, exact
-from misslens.reports import findings, group_listings, outcome_listings, summary_sections, wording
+from misslens.evaluation.numerals import counted, exact, money
+from misslens.reports import findings, group_listings, outcome_listings, summary_page, summary_sections, wording
 from misslens.reports.chart import Chart
-from misslens.reports.document import Block, Facts, Figure, Section, Table, blocks, heading, note
+from misslens.reports.document import Block, Facts, Figure, Section, Table, blocks, heading, note, shortened
 from misslens.reports.dossier import Dossier
-from misslens.reports.listing import Listing
+from misslens.reports.listing import Column, Listing
 from misslens.reports.threshold_charts import ThresholdCharts
 from misslens.reports.time_charts import TimelineChart, detected_chart, period_chart, trade_chart
 
-_MOST_CASES = 200
+_MOST_GROUPS = 25
+_MOST_CASES = 100
+_MOST_CORRECTIONS = 40
 _MOST_TIMELINES = 4
+_LOW = 1.7
+_ON_VALIDATION = "on the validation data"
 
 
 def _choice(evaluation: Evaluation) -> list[Block]:
     settings, scored = evaluation.settings, evaluation.basis is not None
+    # Page one has said all there is to say of a typed matrix's costs.
+    if not scored and not settings.cost_rationale and evaluation.projection is None:
+        return []
     facts = {
         "Costs": wording.cost_sentence(evaluation),
         "Why these costs": settings.cost_rationale,
         "Threshold": f"{wording.threshold_text(evaluation.threshold)}, {wording.how_chosen(evaluation)}"
         if scored
         else None,
-        "Set on": ("the validation data" if settings.has_held_out else "the data it is judged on") if scored else None,
+        "Set on": ("the validation data" if settings.has_held_out else "the data it is judged on")
+        if settings.has_rule or settings.has_held_out
+        else None,
     }
+    where = ", on the validation data" if settings.has_held_out else ""
     return blocks(
         Facts(facts),
         findings.promise(evaluation),
         heading("Held-out result"),
         findings.held_out(evaluation),
         outcome_listings.held_out_listing(evaluation),
-        heading("Current against proposed"),
+        heading(f"Current against proposed{where}"),
         findings.against_current(evaluation),
         outcome_listings.current_listing(evaluation),
         heading("What-if: typed, not measured"),
         outcome_listings.what_if_listing(evaluation),
         heading("At another prevalence"),
         findings.projection(evaluation),
-        heading(f"A second detector: {wording.rival_name(settings)}"),
+        heading(f"A second detector{where}: {shortened(wording.rival_name(settings), 60)}"),
         findings.comparison(evaluation),
         outcome_listings.comparison_listing(evaluation),
     )
+
+
+def _among(who: str, sentence: str) -> str:
+    return sentence and f"{who}: {sentence}"
 
 
 class _Sections:
     def __init__(self, dossier: Dossier, *, charts: bool) -> None:
         self.dossier, self.evaluation, self._charts = dossier, dossier.evaluation, charts
 
-    def _figure(self, make: Callable[[], tuple[Chart | None, ...]]) -> Figure | None:
-        return Figure(tuple(filter(None, make()))) if self._charts else None
+    def _figure(self, make: Callable[[], tuple[Chart | None, ...]], height: float = Figure.height) -> Figure | None:
+        return Figure(tuple(filter(None, make())), height) if self._charts else None
 
     def thresholds(self) -> list[Block]:
         evaluation = self.evaluation
         if evaluation.basis is None:
             return []
         charts = ThresholdCharts(evaluation)
+        counts = evaluation.outcome.counts
+        if not counts.positives or not counts.negatives:
+            # Curves of recall against precision or false alarms need both classes.
+            figures = [self._figure(lambda: (charts.distributions(evaluation), charts.cost(evaluation)))]
+        else:
+            figures = [self._figure(lambda: (charts.precision_recall(evaluation), charts.cost(evaluation)))]
+            if charts.calibration:
+                figures.append(self._figure(lambda: (charts.distributions(evaluation),), _LOW))
+                figures.append(self._figure(lambda: (charts.roc(evaluation), charts.calibration)))
+            else:
+                figures.append(self._figure(lambda: (charts.distributions(evaluation), charts.roc(evaluation))))
         return blocks(
             wording.cheapest_sentence(evaluation),
-            self._figure(lambda: (charts.precision_recall(evaluation), charts.cost(evaluation))),
-            self._figure(lambda: (charts.distributions(evaluation),)),
-            self._figure(lambda: (charts.roc(evaluation), charts.calibration)),
+            *figures,
             heading("Nearby thresholds"),
             outcome_listings.nearby_listing(evaluation),
         )
@@ -72,8 +97,8 @@ class _Sections:
         tables = [group_listings.slices_listing(evaluation, name) for name in evaluation.slices]
         legend = "Lowest recall first. The plot shows its 95% interval, from 0 to 100%, against the overall value."
         return blocks(
-            *(Table(table, 25) for table in tables),
             note(f"{legend} {group_listings.SMALL_NOTE}" if tables else ""),
+            *(Table(table, _MOST_GROUPS) for table in tables),
             heading("Weak slices"),
             findings.weak_slices(evaluation),
             group_listings.weak_listing(search) if search and search.findings else None,
@@ -85,11 +110,11 @@ class _Sections:
             return []
         listing = group_listings.periods_listing(periods)
         return blocks(
-            self._figure(lambda: (period_chart(evaluation, "recall"), period_chart(evaluation, "precision"))),
-            self._figure(lambda: (period_chart(evaluation, "prevalence"), period_chart(evaluation, "alerts"))),
+            self._figure(lambda: (period_chart(evaluation, "recall"), period_chart(evaluation, "precision")), _LOW),
+            self._figure(lambda: (period_chart(evaluation, "prevalence"), period_chart(evaluation, "alerts")), _LOW),
             findings.incomplete_periods(evaluation),
-            Table(Listing(listing.columns, listing.size, listing.row, periods.groups.worst_first()), 25),
             note(f"Lowest recall first. {group_listings.PERIODS_NOTE} {group_listings.SMALL_NOTE}"),
+            Table(Listing(listing.columns, listing.size, listing.row, periods.groups.worst_first()), _MOST_GROUPS),
         )
 
     def incidents(self) -> list[Block]:
@@ -101,12 +126,13 @@ class _Sections:
             entity = judged.part.dataset.entity
             few = entity is not None and len(entity.values) <= 1 + _MOST_TIMELINES
             codes = list(range(1, len(entity.values))) if entity and few else [None]
-            figures = [Figure((TimelineChart(evaluation, code).chart(detection),)) for code in codes]
-            figures.append(Figure((detected_chart(detection), trade_chart(detection))))
+            figures = [Figure((TimelineChart(evaluation, code).chart(detection),), _LOW) for code in codes]
+            figures.insert(0, Figure((detected_chart(detection), trade_chart(detection))))
         return blocks(
             f"{findings.detection(judged)} {findings.noise(judged)}",
             outcome_listings.side_by_side(evaluation, {"By incident": judged.by_incident, "By row": judged.by_row}),
             *figures,
+            heading("Each incident, missed ones first"),
             group_listings.incidents_listing(evaluation, detection),
         )
 
@@ -123,7 +149,7 @@ class _Sections:
             findings.unexplained(evaluation) if explained else None,
             group_listings.causes_listing(evaluation) if explained else None,
             heading("Audit of unflagged cases"),
-            findings.audit(evaluation),
+            summary_page.LAPSED_AUDIT if self.dossier.audit_lapsed else findings.audit(evaluation),
             group_listings.audit_listing(evaluation),
         )
 
@@ -134,64 +160,87 @@ class _Sections:
             reviewers = counted(len({review.reviewer for review, _ in self.dossier.reviews}), "reviewer")
             tally = (
                 f"{counted(len(reviewed.reviews), 'case')} reviewed by {reviewers}: "
-                f"{int(reviewed.corrections.sum()):,} corrected or put out of scope, {reviewed.disputed:,} disputed. "
-                f"Reviews that match no case in this data: {reviewed.unmatched:,}."
+                f"{int(reviewed.corrections.sum()):,} corrected or put out of scope, {reviewed.disputed:,} disputed."
             )
-            changed = set(reviewed.handles[reviewed.corrections].tolist())
-            rows = [
-                [shown(review.key), review.verdict, review.note or review.cause, review.reviewer, review.time[:10]]
-                for review, handle in self.dossier.reviews
-                if handle in changed
-            ]
-            if rows and self.dossier.with_cases:
-                corrections = Listing.of(["Corrected case", "Verdict", "Why", "Who", "When"], rows, 5)
+            if reviewed.unmatched:
+                tally += f" Reviews that match no case in this data: {reviewed.unmatched:,}."
+            if self.dossier.with_cases:
+                corrections = self._corrections(reviewed.handles[reviewed.corrections])
         return blocks(
             tally,
-            outcome_listings.after_review_listing(evaluation),
+            outcome_listings.after_review_listing(evaluation) if findings.after_review(evaluation) else None,
             corrections,
             heading("Agreement"),
-            findings.agreement(study.parts.agreement) if study else None,
-            findings.agreement(reviewed.agreement) if reviewed else None,
+            _among("Rater columns", findings.agreement(study.parts.agreement) if study and evaluation.basis else ""),
+            _among("Reviewers", findings.agreement(reviewed.agreement) if reviewed else ""),
             outcome_listings.raters_listing(evaluation),
         )
 
-    def cases(self) -> list[Block]:
-        dossier = self.dossier
-        handles = dossier.errors_and_reviewed
+    def _corrections(self, handles: Ints) -> Table:
+        rows = []
+        for case in self.dossier.cases(np.sort(handles)[:_MOST_CORRECTIONS]):
+            judges = [review for review in case.reviews if review.verdict]
+            who = " | ".join(dict.fromkeys(review.judge for review in judges))
+            when = max((review.time[:10] for review in judges), default="")
+            rows.append([case.id, case.said("verdict"), who, when, case.said("note") or case.said("cause")])
+        listing = Listing.of(["Corrected case", "Verdict", "Given by", "On", "Note or cause"], rows, 5)
+        return Table(Listing(listing.columns, len(handles), listing.row), _MOST_CORRECTIONS)
+
+    def _cases(self, handles: Ints) -> Table:
         rows = [
             [
                 case.id,
                 case.standing.outcome,
-                case.said("verdict"),
-                case.said("cause"),
-                case.said("note"),
                 "" if case.standing.score is None else exact(case.standing.score),
-                "" if case.standing.cost is None else amount(case.standing.cost),
+                "" if case.standing.cost is None else money(case.standing.cost),
+                *map(case.said, ("verdict", "cause", "note")),
             ]
-            for case in dossier.cases(handles[:_MOST_CASES])
+            for case in self.dossier.cases(handles[:_MOST_CASES])
         ]
-        listing = Listing.of(["Case", "Outcome", "Verdict", "Cause", "Note", "Score", "Cost"], rows, 5)
-        return blocks(Table(Listing(listing.columns, len(handles), listing.row), _MOST_CASES))
+        names = ("Case", "Outcome", "Score", "Cost", "Verdict", "Cause", "Note")
+        columns = tuple(Column(name, "number" if name in ("Score", "Cost") else "text") for name in names)
+        return Table(Listing(columns, len(handles), rows.__getitem__), _MOST_CASES)
+
+    def cases(self) -> list[Block]:
+        """The reviewed ones come apart, so that thousands of errors cannot crowd them out."""
+        handles = self.dossier.errors_and_reviewed
+        if not len(handles):
+            return blocks("There are none.")
+        reviewed = np.isin(handles, [handle for _, handle in self.dossier.reviews if handle is not None])
+        return blocks(
+            note("Misses come first, then false alarms, each dearest first. Cost is that of calling the case wrongly."),
+            heading("Reviewed cases"),
+            self._cases(handles[reviewed]),
+            heading("Errors not reviewed"),
+            self._cases(handles[~reviewed]),
+        )
 
 
 def sections_of(dossier: Dossier, *, for_print: bool) -> list[Section]:
     evaluation, maker = dossier.evaluation, _Sections(dossier, charts=for_print)
-    has_counts = evaluation.study is None or evaluation.basis is not None
-    found = {
-        "Summary": summary_sections.summary(evaluation),
-        "What was counted": summary_sections.definitions(dossier) + (summary_sections.meanings() if for_print else []),
-        "Costs and the choice of threshold": _choice(evaluation) if has_counts else [],
+    scored = evaluation.basis is not None
+    has_counts = scored or evaluation.study is None
+    details = {
         "Other thresholds": maker.thresholds(),
-        "Slices": maker.slices(),
-        "Periods": maker.periods(),
-        "Incidents and delay": maker.incidents(),
+        "Slices": maker.slices() if scored else [],
+        "Periods": maker.periods() if scored else [],
+        "Incidents and delay": maker.incidents() if scored else [],
         "Queries": maker.queries(),
-        "Misses by cause": maker.misses(),
+        "Misses by cause": maker.misses() if scored else [],
         "Label corrections and agreement": maker.labels(),
+        "Further metrics": summary_sections.metrics(dossier, with_meanings=for_print) if has_counts else [],
     }
+    # Page one leads with the held-out result, so every later section must say that it is about other rows.
+    where = _ON_VALIDATION if evaluation.settings.has_held_out else ""
+    sections = [
+        Section("Summary", summary_page.summary(dossier)),
+        Section("What was counted", summary_sections.definitions(dossier)),
+        Section("Costs and the choice of threshold", _choice(evaluation) if has_counts else []),
+        *(Section(title, content, where) for title, content in details.items()),
+    ]
     if for_print:
-        left_out = [title.lower() for title, content in found.items() if not content]
-        found["Limits and provenance"] = summary_sections.provenance(dossier, left_out)
+        left_out = [title.lower() for title, content in details.items() if not content]
+        sections.append(Section("Limits and provenance", summary_sections.provenance(dossier, left_out)))
     if dossier.with_cases:
-        found["Errors and reviewed cases"] = maker.cases()
-    return [Section(title, content) for title, content in found.items() if content]
+        sections.append(Section("Errors and reviewed cases", maker.cases(), where, new_page=True))
+    return [section for section in sections if section.blocks]

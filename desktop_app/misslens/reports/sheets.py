@@ -1,23 +1,21 @@
 """The evaluation as tables of raw values, for CSV files and DataFrames. Most are the JSON, laid flat."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
+from misslens.analysis.command import without_folders
 from misslens.analysis.exchange import SHEET_COLUMNS
 from misslens.analysis.keys import shown
 from misslens.evaluation.arrays import Ints
-from misslens.evaluation.counts import CELLS, plain
-from misslens.evaluation.episodes import time_text
+from misslens.evaluation.counts import CELLS
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.incidents import Detection
 from misslens.evaluation.metrics import NO_ALERTS, NO_CASES, NO_POSITIVES
 from misslens.reading.words import name_key
 from misslens.reports.dossier import Dossier
-from misslens.reports.json_report import Json, as_json, strict
+from misslens.reports.json_report import Json, as_json, settled, strict
 from misslens.reports.wording import rule_sentence
 
 Sheet = Iterable[Sequence[Any]]
@@ -25,6 +23,26 @@ Sheet = Iterable[Sequence[Any]]
 MOST_THRESHOLDS = 20_000
 _FIGURES = ("figure", "value", "low", "high", "reason")
 _OWN_FILES = ("held_out", "current", "what_if", "at_prevalence", "comparison", "agreement", "review", "audit")
+_FURTHER = ("slices", "periods", "queries", "weak_slices", "incident_outcomes", "delay_trade", "calibration", "causes")
+SHEET_NAMES = ("summary", "thresholds", "reviews", "warnings", *_OWN_FILES, *_FURTHER, "cases")
+_RANGES = ("ratio_range", "hidden_misses", "recall", "cost")
+_ELSEWHERE = {
+    "incidents.": ("outcomes", "delay_trade"),
+    "retrieval.": ("by_query",),
+    "weak_slices.": ("findings",),
+    "calibration.": ("bins",),
+}
+"""The parts of the JSON that have a file of their own, by the section that holds them."""
+_NOT_APPLYING = ("rule", "agreement", "ratio_range")
+_WHY_UNDEFINED = {
+    **dict.fromkeys(("total", "false_alarms", "misses", "per_thousand", "cost"), "needs cases"),
+    **dict.fromkeys(("median_delay_s", "p90_delay_s"), "nothing detected, or no times"),
+    **dict.fromkeys(("precision", "alerts_per_finding", "alerts"), "no alerts, nothing caught, or a class is empty"),
+    **dict.fromkeys(("krippendorff_alpha", "cohen_kappa", "fleiss_kappa"), "does not apply, or ratings do not vary"),
+    "false_alarms_per_day": "no times",
+    "p": "too few cases, or weights that are not counts",
+    **dict.fromkeys(("recall", "difference"), "a class is empty"),
+}
 _RATES = ("recall", "precision", "f1", "accuracy")
 _REVIEW = ("verdict", "cause", "note", "reviewer", "time")
 
@@ -41,27 +59,31 @@ class Undefined:
 
 def _figures(section: Json, prefix: str = "") -> Iterator[Sequence[Any]]:
     for key, value in section.items():
+        name = prefix + key
+        if key in _ELSEWHERE.get(prefix, ()) or key in ("delays_s", "misses_by_cause"):
+            continue
         if isinstance(value, dict) and tuple(value) == _FIGURES[1:]:
             figure = Undefined(None) if value["value"] is None else value["value"]
-            yield prefix + key, figure, value["low"], value["high"], value["reason"]
+            yield name, figure, value["low"], value["high"], value["reason"]
         elif isinstance(value, dict):
-            yield from _figures(value, "" if not prefix and key in ("counts", "metrics") else f"{prefix}{key}.")
-        elif isinstance(value, list) and key != "delays_s":
-            yield from _figures({str(place): item for place, item in enumerate(value, 1)}, f"{prefix}{key}.")
-        elif value is not None and not isinstance(value, list):
-            yield prefix + key, value, None, None, None
-        elif key == "threshold":
-            yield prefix + key, "none", None, None, None
+            yield from _figures(value, "" if not prefix and key in ("counts", "metrics") else f"{name}.")
+        elif isinstance(value, list) and key in _RANGES:
+            yield name, None, *value, None
+        elif isinstance(value, list):
+            yield from _figures({str(place): item for place, item in enumerate(value, 1)}, f"{name}.")
+        elif value is not None:
+            yield name, value, None, None, None
+        elif key == "threshold" and prefix != "recall_promise.":
+            yield name, "none", None, None, None
+        elif key not in _NOT_APPLYING:
+            yield name, Undefined(None), None, None, _WHY_UNDEFINED.get(key)
 
 
 def _summary(dossier: Dossier, found: Json) -> Sheet:
-    apart = (*_OWN_FILES, "slices", "periods", "weak_slices", "warnings")
-    found = {key: value for key, value in found.items() if key not in apart}
-    if "retrieval" in found:
-        found["retrieval"] = {key: value for key, value in found["retrieval"].items() if key != "by_query"}
     about = {"data": dossier.name, "decision": rule_sentence(dossier.evaluation)}
-    provenance = {"sha256": dict(dossier.hashes), "settings": dossier.evaluation.settings.stated()}
-    return [_FIGURES, *_figures(about | found | strict(provenance))]
+    settings = strict(without_folders(dossier.evaluation.settings).stated())
+    found = {key: value for key, value in found.items() if key not in (*_OWN_FILES, "slices", "periods", "warnings")}
+    return [_FIGURES, *_figures(about | found | {"settings": settings})]
 
 
 def _thresholds(evaluation: Evaluation) -> Sheet:
@@ -92,14 +114,14 @@ def _thresholds(evaluation: Evaluation) -> Sheet:
         )
         yield (
             "none" if threshold is None else threshold,
-            *counts.cells,
+            *map(settled, counts.cells),
             *rates,
-            plain(costs[index]),
+            settled(costs[index]),
             notes.get(threshold),
         )
 
 
-_GROUP_COLUMNS = (*CELLS, *(n + end for n in (*_RATES, "prevalence") for end in ("", "_low", "_high")), "cost")
+_GROUP_COLUMNS = (*CELLS, *(n + end for n in (*_RATES, "prevalence") for end in ("", "_low", "_high")), "cost", "small")
 
 
 def _group(group: Json) -> list[Any]:
@@ -111,7 +133,7 @@ def _group(group: Json) -> list[Any]:
             metric["low"],
             metric["high"],
         ]
-    return [*cells, group["cost"]["total"]]
+    return [*cells, group["cost"]["total"], " ".join(group["small"])]
 
 
 def _slices(slices: Json) -> Sheet:
@@ -135,22 +157,13 @@ def _queries(queries: Json) -> Sheet:
         yield name, *figures, *query["counts"].values(), query["never_retrieved"]
 
 
-def _incidents(detection: Detection) -> Sheet:
-    yield "incident", "entity", "onset", "outcome", "delay_s"
-    episodes = detection.incidents.episodes
-    for index, (number, delay) in enumerate(zip(detection.incidents.numbers, detection.delays, strict=True)):
-        seconds = plain(delay) if detection.timed and not math.isnan(delay) else None
-        onset = time_text(int(episodes.onset_wall[number]))
-        yield episodes.name(number), episodes.entity_name(number), onset, detection.outcome(index), seconds
-
-
 def _records(records: list[Json], columns: Sequence[str]) -> Sheet:
     return [columns, *([record[column] for column in columns] for record in records)]
 
 
-def _causes(evaluation: Evaluation) -> Sheet:
-    shares = ([share.cause or "(unexplained)", share.misses, share.cost] for share in evaluation.causes)
-    return [("cause", "misses", "cost"), *shares]
+def _causes(causes: Json) -> Sheet:
+    yield "cause", "misses", "cost"
+    yield from ([cause or "(unexplained)", share["misses"], share["cost"]] for cause, share in causes.items())
 
 
 def _reviews(dossier: Dossier) -> Sheet:
@@ -189,27 +202,47 @@ def review_sheet(dossier: Dossier, handles: Ints, *, blind: bool) -> Sheet:
 
 
 def sheets_of(dossier: Dossier) -> dict[str, Callable[[], Sheet]]:
-    evaluation, found = dossier.evaluation, as_json(dossier.analysis, dossier.evaluation)
-    sheets: dict[str, Callable[[], Sheet]] = {
-        "summary": partial(_summary, dossier, found),
-        "thresholds": partial(_thresholds, evaluation),
-        "reviews": partial(_reviews, dossier),
-        "warnings": partial(_records, found["warnings"], ("code", "text")),
+    """Nothing is worked out until a sheet is called for."""
+    evaluation, judged = dossier.evaluation, dossier.evaluation.validation
+    found = cache(partial(as_json, dossier.analysis, evaluation))
+    scored = evaluation.basis is not None
+    reviewed, incidents = scored and evaluation.reviewed, scored and judged and judged.detection
+
+    def figures(name: str) -> Callable[[], Sheet]:
+        return lambda: [_FIGURES, *_figures(found()[name])]
+
+    def records(section: str, key: str, columns: str) -> Callable[[], Sheet]:
+        return lambda: _records(found()[section][key], columns.split())
+
+    sheets: dict[str, tuple[object, Callable[[], Sheet]]] = {
+        "summary": (True, lambda: _summary(dossier, found())),
+        "thresholds": (True, partial(_thresholds, evaluation)),
+        "reviews": (True, partial(_reviews, dossier)),
+        "warnings": (True, lambda: _records(found()["warnings"], ("code", "text"))),
+        **{
+            name: (scored and getattr(evaluation, name), figures(name))
+            for name in ("held_out", "current", "what_if", "comparison", "audit")
+        },
+        "at_prevalence": (evaluation.projection, figures("at_prevalence")),
+        "agreement": (evaluation.study and evaluation.study.parts.agreement, figures("agreement")),
+        "review": (reviewed, figures("review")),
+        "causes": (reviewed, lambda: _causes(found()["review"]["misses_by_cause"])),
+        "slices": (scored and evaluation.slices, lambda: _slices(found()["slices"])),
+        "periods": (scored and evaluation.periods, lambda: _periods(found()["periods"])),
+        "queries": (scored and evaluation.retrieval, lambda: _queries(found()["retrieval"]["by_query"])),
+        "weak_slices": (
+            evaluation.search,
+            records("weak_slices", "findings", "sentence cell errors cases rate_elsewhere excess_cost p"),
+        ),
+        "incident_outcomes": (incidents, records("incidents", "outcomes", "incident entity onset outcome delay_s")),
+        "delay_trade": (
+            incidents,
+            records("incidents", "delay_trade", "threshold false_alarms detected in_time median_delay_s"),
+        ),
+        "calibration": (
+            scored and judged and judged.part.rows.calibration,
+            records("calibration", "bins", "score cases positives"),
+        ),
+        "cases": (dossier.with_cases, partial(_cases, dossier)),
     }
-    sheets |= {name: partial(list, [_FIGURES, *_figures(found[name])]) for name in _OWN_FILES if name in found}
-    if "slices" in found:
-        sheets["slices"] = partial(_slices, found["slices"])
-    if "periods" in found:
-        sheets["periods"] = partial(_periods, found["periods"])
-    if "retrieval" in found:
-        sheets["queries"] = partial(_queries, found["retrieval"]["by_query"])
-    if "weak_slices" in found:
-        columns = ("sentence", "cell", "errors", "cases", "rate_elsewhere", "excess_cost", "p")
-        sheets["weak_slices"] = partial(_records, found["weak_slices"]["findings"], columns)
-    if evaluation.validation and (detection := evaluation.validation.detection):
-        sheets["incident_outcomes"] = partial(_incidents, detection)
-    if "review" in found:
-        sheets["causes"] = partial(_causes, evaluation)
-    if dossier.with_cases:
-        sheets["cases"] = partial(_cases, dossier)
-    return sheets
+    return {name: sheet for name, (applies, sheet) in sheets.items() if applies}

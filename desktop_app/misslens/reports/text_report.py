@@ -1,11 +1,12 @@
 """The report for a terminal."""
 
 import textwrap
+import unicodedata
 from collections.abc import Iterator
 
 from misslens.evaluation.counts import CELLS
 from misslens.evaluation.numerals import amount
-from misslens.reports.document import Block, Facts, Matrix, Table, Text
+from misslens.reports.document import Block, Facts, Matrix, Table, Text, shortened
 from misslens.reports.dossier import Dossier
 from misslens.reports.listing import Listing
 from misslens.reports.sections import sections_of
@@ -14,14 +15,18 @@ from misslens.reports.wording import CELL_TITLES, printable
 _WIDTH = 100
 
 
-def _aligned(listing: Listing, most: int) -> Iterator[str]:
-    rows = [
-        [" ".join(cell.split()) for cell in row] for row in (listing.heading, *map(listing.texts, listing.shown(most)))
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+def _columns_taken(text: str) -> int:
+    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def _aligned(listing: Listing) -> Iterator[str]:
+    texts = (listing.heading, *map(listing.texts, listing.shown(listing.size)))
+    rows = [[shortened(" ".join(cell.split()), _WIDTH) for cell in row] for row in texts]
+    widths = [max(map(_columns_taken, column)) for column in zip(*rows, strict=True)]
     pads = [str.ljust if column.kind == "text" else str.rjust for column in listing.columns if column.kind != "gauge"]
     for row in rows:
-        yield "  " + "  ".join(pad(cell, width) for cell, width, pad in zip(row, widths, pads, strict=True)).rstrip()
+        cells = zip(row, widths, pads, strict=True)
+        yield "  " + "  ".join(pad(c, width + len(c) - _columns_taken(c)) for c, width, pad in cells).rstrip()
 
 
 def _lines(block: Block) -> Iterator[str]:
@@ -35,15 +40,16 @@ def _lines(block: Block) -> Iterator[str]:
         matrix = Listing.of(
             ["", *(f"is {name}" for name in block.classes)], [["flagged", tp, fp], ["not flagged", fn, tn]]
         )
-        yield from ("", *_aligned(matrix, 2), "", *_aligned(block.metrics, block.metrics.size), "")
+        yield from ("", *_aligned(matrix), "", *_aligned(block.metrics), "")
     elif isinstance(block, Table):
-        yield from _aligned(block.listing, block.most)
+        yield from ("", *_aligned(block.filled()))
         if block.listing.size > block.most:
-            yield f"  … and {block.listing.size - block.most:,} more; --json has them all."
+            yield f"  … and {block.listing.size - block.most:,} more; the CSV report has them all."
 
 
 def as_text(dossier: Dossier) -> str:
     lines = [dossier.name]
     for section in sections_of(dossier, for_print=False):
-        lines += ["", section.title.upper(), *(line for block in section.blocks for line in _lines(block))]
+        title = ", ".join(filter(None, [section.title.upper(), section.remark]))
+        lines += ["", title, *(line for block in section.blocks for line in _lines(block))]
     return printable("\n".join(lines))
