@@ -12,10 +12,10 @@ from misslens.evaluation.cases import Cases
 from misslens.evaluation.counts import CELLS
 from misslens.evaluation.dataset import POSITIVE, UNKNOWN
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.grouping import Grouping
+from misslens.evaluation.grouping import MOST_GROUPS, Grouping, compact
 from misslens.evaluation.part import Part
 from misslens.evaluation.refusal import Refusal
-from misslens.reading.categories import looks_numeric
+from misslens.reading.categories import distinct_values, looks_numeric, read_categories
 from misslens.reading.database import literal, tick
 from misslens.reading.filters import matching_rows, parse_condition
 from misslens.reading.numbers import read_numbers
@@ -214,6 +214,13 @@ def _by_column(loaded: Loaded, column: int, rows: Ints) -> Ints:
     if looks_numeric(table, column):
         with suppress(Refusal):
             return np.argsort(read_numbers(table, column, loaded.settings.decimal)[rows], kind="stable")
+    if distinct_values(table, column) <= MOST_GROUPS:
+        groups = read_categories(table, column)
+        ranks = compact(
+            np.argsort(sorted(range(len(groups.values)), key=lambda code: groups.values[code].lower())),
+            len(groups.values),
+        )
+        return np.argsort(ranks[groups.codes[rows]], kind="stable")
     database, name = table.database, table.database.new_name()
     database.run(
         f"CREATE TABLE {name} AS SELECT place FROM wanted LEFT JOIN {table.hold([column])} AS source "

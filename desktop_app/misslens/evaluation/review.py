@@ -117,14 +117,22 @@ class Reviewed:
 
     def _change(self, loads: Floats, level: float, said: Ints) -> Floats:
         """What each cell of the matrix gains of these loads."""
-        flagged = self.flagged(level)
-        spoke = self.countable & (said != SILENT)
+        moved = self._moved if said is self.said else self._moved_by(said)
+        flagged, loads = self.score[moved] >= self.score.dtype.type(level), loads[moved]
         sides = [(flagged, POSITIVE), (flagged, NEGATIVE), (~flagged, POSITIVE), (~flagged, NEGATIVE)]
 
-        def cells(label: Ints, among: Mask) -> Floats:
-            return np.array([loads[among & side & (label == value)].sum() for side, value in sides])
+        def cells(label: Ints) -> Floats:
+            return np.array([loads[side & (label == value)].sum() for side, value in sides])
 
-        return cells(said, spoke) - cells(self.label, spoke & self.counted)
+        return cells(said[moved]) - cells(np.where(self.counted[moved], self.label[moved], UNKNOWN))
+
+    def _moved_by(self, said: Ints) -> Ints:
+        """The few cases whose review changes where they count."""
+        return np.flatnonzero(self.countable & (said != SILENT) & ((said != self.label) | ~self.counted))
+
+    @cached_property
+    def _moved(self) -> Ints:
+        return self._moved_by(self.said)
 
     def corrected(self, counts: Counts, level: float, said: Ints | None = None) -> Counts:
         change = self._change(self.weight, level, self.said if said is None else said)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from misslens.analysis.analysis import Analysis, check_typed, is_project, with_options
 from misslens.analysis.loading import Loaded, load
@@ -108,6 +108,10 @@ class Opener(QObject):
 
     def _arrived(self, found: Analysis | _Unsettled) -> None:
         workspace = self._workspace
+        # A dialog opened while this was loading is about the data that is now replaced.
+        for stale in self._parent.findChildren(QDialog):
+            if stale.isVisible():
+                stale.reject()
         if isinstance(found, Analysis):
             path = found.loaded.path if found.loaded else None
             if path and not path.is_relative_to(resource("samples")):

@@ -77,6 +77,7 @@ def in_order(record: Record) -> tuple[str, str]:
 
 class Journal:
     def __init__(self) -> None:
+        self._causes: list[str] | None = None
         self.by_key: dict[Key, list[Review]] = defaultdict(list)
         self.by_uid: dict[str, Record] = {}
         self.undone: set[str] = set()
@@ -96,6 +97,8 @@ class Journal:
             if isinstance(record, Review):
                 self.by_key[record.key].append(record)
                 reviews.append(record.uid)
+                if self._causes is not None and record.cause and self.cause(record) not in self._causes:
+                    self._causes = None
                 for uid in record.replaces:
                     self._successors[uid].append(record.uid)
             else:
@@ -111,7 +114,7 @@ class Journal:
         for event in reversed(self._events):
             if event.kind in ("undo", "redo") and event.uid not in undone:
                 undone.update(event.detail["uids"])
-        self.undone = undone
+        self.undone, self._causes = undone, None
         self._renames = self.events("rename")
         if renames_before != self._renames:
             return set(self.by_key)
@@ -170,6 +173,11 @@ class Journal:
 
     def causes(self) -> list[str]:
         """In the order of first use, so that their keys stay put."""
+        if self._causes is None:
+            self._causes = self._all_causes()
+        return list(self._causes)
+
+    def _all_causes(self) -> list[str]:
         named = [(event.time, event.detail["name"]) for event in self.events("cause")]
         named += [
             (record.time, record.cause)

@@ -104,7 +104,6 @@ def ok_and_cancel(words: str, accept: Callable[[], Any], reject: Callable[[], An
     pair, roles = QDialogButtonBox(), QDialogButtonBox.ButtonRole
     ok = pair.addButton(words, roles.AcceptRole)
     pair.addButton("Cancel", roles.RejectRole).setAutoDefault(False)
-    ok.setDefault(True)
     pair.accepted.connect(accept)
     pair.rejected.connect(reject)
     return pair, ok

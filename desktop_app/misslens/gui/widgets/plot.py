@@ -22,6 +22,7 @@ PENS = {
     "dotted": (1, Qt.PenStyle.DashLine),
 }
 SYMBOLS = {"dot": ("o", 6), "point": ("o", 13), "diamond": ("d", 13), "square": ("s", 10), "cross": ("x", 13)}
+_CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 _PIXELS_PER_TICK = {"bottom": 90, "left": 42}
 
 
@@ -86,7 +87,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.view.addItem(self._line, ignoreBounds=True)
         self.zoomed = False
         for ruler in self._rulers.values():
-            ruler.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+            ruler.setCacheMode(_CACHED)
         self._paint_colours()
 
     def _paint_colours(self) -> None:
@@ -135,8 +136,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 self.view.addItem(item, ignoreBounds=True)
             elif _same(self._drawn[at][0], series):
                 # Once it is seen to hold still, it is worth keeping as pixels.
-                if series.style in PENS:
-                    self._drawn[at][1].setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+                # Setting the mode again would empty the cache.
+                if series.style in PENS and self._drawn[at][1].cacheMode() != _CACHED:
+                    self._drawn[at][1].setCacheMode(_CACHED)
                 continue
             item = self._drawn[at][1]
             self._drawn[at] = (series, item)

@@ -37,7 +37,7 @@ class Queue:
         """Visits every row. It starts at the case `start_at`, or else at the first without a review."""
         book.keys.prepare()
         handles = queue(book.loaded, evaluation, selection)
-        found = np.flatnonzero(handles == start_at)
+        found = handles[:0] if start_at is None else np.flatnonzero(handles == start_at)
         if not len(found) and evaluation.reviewed is not None:
             found = np.flatnonzero(
                 ~np.isin(handles[: len(evaluation.reviewed.handles) + 1], evaluation.reviewed.handles)
