@@ -146,8 +146,8 @@
       ..item.pairs.map(((name, value)) => (faint(size: 8.5pt, name), breaking(value))).flatten(),
     ))
   } else if kind == "table" {
+    if item.rest != none { block(sticky: true, faint(item.rest)) }
     listing(item, room)
-    if item.rest != none { par(faint(item.rest)) }
   } else {
     block(breakable: false, grid(columns: (1fr,) * item.charts.len(), gutter: 4mm,
       ..item.charts.map(chart => image(bytes(chart.svg), format: "svg", width: 100%, alt: chart.alt))))

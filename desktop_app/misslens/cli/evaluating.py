@@ -1,12 +1,12 @@
 """The evaluate and report commands."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from misslens.analysis.analysis import Analysis, analysed
 from misslens.cli.options import given_settings
+from misslens.cli.terminal import say
 from misslens.evaluation.numerals import quoted
 from misslens.evaluation.refusal import Refusal
 
@@ -18,7 +18,7 @@ def _analysis(arguments: Namespace) -> Iterator[Analysis]:
         # Only after success, so that a refusal stays the one message.
         if guessed := analysis.loaded and analysis.loaded.opened.guessed:
             guesses = ", ".join(f"--{role} {quoted(column)}" for role, column in guessed.items())
-            print(f"misslens: guessed {guesses}", file=sys.stderr)
+            say(f"misslens: guessed {guesses}", aside=True)
 
 
 def run_evaluate(arguments: Namespace) -> int:
@@ -27,12 +27,12 @@ def run_evaluate(arguments: Namespace) -> int:
         if arguments.json:
             from misslens.reports.json_report import as_json, json_text
 
-            print(json_text(as_json(analysis, evaluation)))
+            say(json_text(as_json(analysis, evaluation)))
         else:
             from misslens.reports.dossier import Dossier
             from misslens.reports.text_report import as_text
 
-            print(as_text(Dossier.of(analysis, evaluation)))
+            say(as_text(Dossier.of(analysis, evaluation)))
     return 0
 
 
@@ -45,5 +45,5 @@ def run_report(arguments: Namespace) -> int:
     with _analysis(arguments) as analysis:
         dossier = Dossier.of(analysis, analysis.completed(analysis.evaluation()), with_cases=arguments.with_cases)
         for path in export(dossier, arguments.pdf, arguments.csv):
-            print(f"Wrote {path}")
+            say(f"Wrote {path}")
     return 0

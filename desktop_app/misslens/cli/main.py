@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import NoReturn
 
 from misslens import __version__
 from misslens.cli.options import add_settings, given_settings, with_values_attached
+from misslens.cli.terminal import say
 from misslens.evaluation.refusal import Refusal
 
 _COMMANDS = """commands:
@@ -100,20 +100,14 @@ def main(words: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        status = _run(with_values_attached(list(sys.argv[1:] if words is None else words)))
-        sys.stdout.flush()
+        return _run(with_values_attached(list(sys.argv[1:] if words is None else words)))
     except Refusal as refusal:
-        print(f"misslens: {refusal}", file=sys.stderr)
+        say(f"misslens: {refusal}", aside=True)
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # Python flushes again on exit, and would complain of the closed pipe.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except Exception as error:
         from misslens.project.faults import log_fault
 
-        print(f"misslens: {log_fault(error)}", file=sys.stderr)
+        say(f"misslens: {log_fault(error)}", aside=True)
         return 1
-    return status

@@ -1,6 +1,7 @@
 """The options, one for each setting."""
 
 import argparse
+import re
 from typing import Any
 
 from misslens.evaluation.settings import choices_of, default_of, option_name
@@ -111,14 +112,20 @@ _GROUPS = {
 OPTIONS = {
     title: [tuple(line.split(maxsplit=2)) for line in lines.strip().splitlines()] for title, lines in _GROUPS.items()
 }
+_GUARD = "\0"
+"""Put before the value "--", which argparse would drop. No real argument can hold it."""
 NAMES = [name for lines in OPTIONS.values() for name, _, _ in lines]
+
+
+def _unguarded(value: str) -> str:
+    return value.removeprefix(_GUARD)
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
     for title, lines in OPTIONS.items():
         group = parser.add_argument_group(title)
         for name, placeholder, words in lines:
-            how: dict[str, Any] = {"metavar": "|".join(choices_of(name)) or placeholder}
+            how: dict[str, Any] = {"metavar": "|".join(choices_of(name)) or placeholder, "type": _unguarded}
             if default_of(name) is False:
                 how = {"action": "store_true"}
             elif default_of(name) == () and name != "counts":
@@ -136,12 +143,13 @@ def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def with_values_attached(words: list[str]) -> list[str]:
-    """argparse would take -inf, -1e-3 or -x for options of their own."""
+    """argparse would take -inf, -1e-3, -x or -- for options of their own."""
     valued = {option_name(name) for name in NAMES if default_of(name) is not False}
     attached: list[str] = []
     for word in words:
-        if attached and attached[-1] in valued and word.startswith("-") and not word.startswith("--"):
+        if attached and attached[-1] in valued and re.fullmatch("-[^-].*|-+", word, re.DOTALL):
             attached[-1] += f"={word}"
         else:
             attached.append(word)
-    return attached
+    guarded = {f"{option}=--": f"{option}={_GUARD}--" for option in valued}
+    return [guarded.get(word, word) for word in attached]

@@ -8,6 +8,7 @@ from misslens.analysis.analysis import Analysis, analysed, is_project
 from misslens.analysis.exchange import from_project, from_sheet
 from misslens.analysis.loading import load
 from misslens.analysis.queues import KINDS, Selection, kinds_of
+from misslens.cli.terminal import say
 from misslens.evaluation.audit import best_provable
 from misslens.evaluation.numerals import counted, quoted
 from misslens.evaluation.refusal import Refusal
@@ -56,8 +57,8 @@ def run_reviews(arguments: Namespace) -> int:
     if not is_project(arguments.project):
         raise Refusal(f"{arguments.project.name} is not a {SUFFIX} project.", "Make one with --save-project.")
     if arguments.action == "locate":
-        print(_locate(Project(arguments.project), arguments.file))
+        say(_locate(Project(arguments.project), arguments.file))
         return 0
     with analysed(arguments.project, {}) as analysis:
-        print(_act(analysis, arguments))
+        say(_act(analysis, arguments))
     return 0

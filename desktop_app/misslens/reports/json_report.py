@@ -188,6 +188,7 @@ def _review(evaluation: Evaluation, audit_lapsed: bool) -> Json:
         "causes": dict(reviewed.causes),
         "counts": _counts(after.counts),
         "metrics": _metrics(after.metrics),
+        "cost": _cost(after.cost),
         "unexplained_misses": settled(evaluation.causes[-1].misses),
         "misses_by_cause": {
             share.cause: {"misses": settled(share.misses), "cost": settled(share.cost)} for share in evaluation.causes

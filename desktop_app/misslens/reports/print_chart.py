@@ -30,7 +30,7 @@ _LINES = {"line": ("-", 1.5), "thin": ("-", 0.8), "dashed": ("--", 1.2), "dotted
 _MARKS = {"dot": ("o", 2.5), "point": ("o", 6), "diamond": ("D", 5), "square": ("s", 5), "cross": ("X", 7)}
 # Errors are hatched, so that they can be told from right calls on a grey page.
 _HATCHES = {"fn": "//////", "fp": "......"}
-_BAND_MARKS = {"tp": "v", "fn": "X"}
+_BAND_MARKS = {"tp": "v", "fn": "x"}
 _DAY = 86400
 _LETTERS_AN_INCH = 14
 
@@ -53,8 +53,8 @@ def _draw(axes: Axes, series: Series, x_scale: float) -> None:
         axes.broken_barh(bars, (0, 1), transform=across, color=colour, alpha=0.35, linewidth=0)
         # A band may be a hairline, too thin for hatching, so a mark above it tells its outcome.
         middles, shape = (x[::2] + x[1::2]) / 2, _BAND_MARKS.get(series.colour, "s")
-        top = np.ones(len(middles))
-        axes.plot(middles, top, shape, transform=across, clip_on=False, color=colour, markersize=5, label=label)
+        top = np.full(len(middles), 1.05)
+        axes.plot(middles, top, shape, transform=across, clip_on=False, color=colour, markersize=4.5, label=label)
 
 
 def _rule(ruler: Ruler, axis: Axis, inches: float) -> None:
@@ -68,9 +68,8 @@ def _rule(ruler: Ruler, axis: Axis, inches: float) -> None:
         ruler.set_major_formatter(formatter)
     else:
         whole = axis.kind == "whole"
-        ruler.set_major_locator(
-            ticker.MaxNLocator(4 if whole else 5, integer=whole, steps=[1, 2, 5, 10], min_n_ticks=1)
-        )
+        steps = [1, 2, 3, 5, 10] if whole else [1, 2, 5, 10]
+        ruler.set_major_locator(ticker.MaxNLocator(4 if whole else 5, integer=whole, steps=steps, min_n_ticks=1))
         ruler.set_major_formatter(ticker.FuncFormatter(lambda place, _: axis.text(float(place))))
 
 

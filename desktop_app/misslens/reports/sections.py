@@ -171,7 +171,7 @@ class _Sections:
             outcome_listings.after_review_listing(evaluation) if findings.after_review(evaluation) else None,
             corrections,
             heading("Agreement"),
-            _among("Rater columns", findings.agreement(study.parts.agreement) if study and evaluation.basis else ""),
+            _among("Rater columns", findings.agreement(study.parts.agreement) if study else ""),
             _among("Reviewers", findings.agreement(reviewed.agreement) if reviewed else ""),
             outcome_listings.raters_listing(evaluation),
         )
@@ -197,8 +197,9 @@ class _Sections:
             ]
             for case in self.dossier.cases(handles[:_MOST_CASES])
         ]
-        names = ("Case", "Outcome", "Score", "Cost", "Verdict", "Cause", "Note")
-        columns = tuple(Column(name, "number" if name in ("Score", "Cost") else "text") for name in names)
+        score = "Rank" if self.evaluation.settings.top else "Score"
+        names = ("Case", "Outcome", score, "Cost", "Verdict", "Cause", "Note")
+        columns = tuple(Column(name, "number" if name in (score, "Cost") else "text") for name in names)
         return Table(Listing(columns, len(handles), rows.__getitem__), _MOST_CASES)
 
     def cases(self) -> list[Block]:

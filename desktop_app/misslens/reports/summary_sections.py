@@ -11,7 +11,7 @@ from misslens.evaluation.grouping import NO_TIME
 from misslens.evaluation.numerals import amount, listed, quoted
 from misslens.evaluation.part import Part
 from misslens.reports import wording
-from misslens.reports.document import Block, Facts, Text, blocks, heading, note
+from misslens.reports.document import Block, Facts, Text, blocks, note
 from misslens.reports.dossier import Dossier
 from misslens.reports.listing import Listing
 from misslens.reports.outcome_listings import metrics_listing
@@ -47,8 +47,9 @@ def definitions(dossier: Dossier) -> list[Block]:
         )
         positive = listed(value.text for value in loaded.labelling.values if value.meaning == 1)
         columns = listed(settings.rater) if settings.rater else settings.label and quoted(settings.label)
+        meaning = f"positive when {positive}" if positive else "no row is positive"
         facts |= {
-            "Label": f"{columns}; positive when {positive or 'nothing'}" if columns else "inside an incident or not",
+            "Label": f"{columns}; {meaning}" if columns else "inside an incident or not",
             "Score": settings.score and quoted(settings.score),
             "Unit": wording.unit_sentence(settings),
             "Rows kept": "; ".join(wording.filters_in_force(settings)),
@@ -80,7 +81,6 @@ def provenance(dossier: Dossier, left_out: list[str]) -> list[Block]:
         "that the labels are right, and that new data will be like this data.",
         f"Left out for lack of data: {'; '.join(left_out)}." if left_out else None,
         None if dossier.with_cases or not source else "Case rows are left out, since they may be confidential.",
-        heading("Provenance"),
         f"Made with MissLens {__version__} and seed {settings.seed}."
         + (" Figures that rest on reviews need the project as well as these files." if dossier.reviews else ""),
         *(Text(f"SHA-256 of {name}\n{digest}", "code") for name, digest in dossier.hashes),

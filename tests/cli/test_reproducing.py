@@ -1,0 +1,100 @@
+"""The command that the window copies gives the figures that it shows."""
+
+import json
+import os
+import shlex
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+from misslens.analysis.analysis import analysed
+from misslens.analysis.command import command_line, option_words
+from misslens.cli.options import NAMES
+from misslens.evaluation.settings import Settings
+from misslens.project.store import Project
+from misslens.reports.json_report import as_json, json_text
+from tests.project.scenes import written
+from tests.reports.scenes import BASIC, FULL, INCIDENTS
+
+ROLES = {"score": "score", "label": "label"}
+WORDS = ("title", "author", "conclusion", "positive_means", "label_source", "cost_rationale")
+SCENES = [
+    (None, {"counts": (1.5, 1e17, 0, 3), "cost_fn": 0.1 + 0.2, "capacity": "5", "overload_factor": 3, "beta": 0.5}),
+    ("payments.csv", FULL | {"seed": 7, "keep_together": "incident", "compare_threshold": "none"}),
+    ("payments.csv", INCIDENTS | {"lead": "2h", "quiet_window": "1 day", "timezone": "Asia/Tokyo"}),
+    ("payments.csv", ROLES | {"threshold": "-inf", "current": -1e-9, "strict": True, "lower_is_positive": True}),
+    ("payments.csv", ROLES | {"threshold": "none", "weight": "n", "weight_kind": "sampling", "paper": "letter"}),
+    ("payments.csv", ROLES | {"choose": "cost", "where": ["amount>=20", "channel!=web"], "cross": ["channel", "host"]}),
+    (
+        "payments.csv",
+        ROLES | {"max_alerts": 50, "from_": "2025-01-03 04:00", "until": "2025-01-30", "capacity": "2/day"},
+    ),
+    ("payments.csv", ROLES | {"min_precision": 0.8, "split": "host", "held_out_value": "h1", "unscored": "unflagged"}),
+    ("payments.csv", ROLES | {"query": "query", "top": 5, "min_grade": 1, "labels_independent": "no"}),
+    ("payments.csv", ROLES | {"incident_runs": True, "time": "time", "held_out_from": "2025-01-20"}),
+    ("payments.csv", BASIC | dict.fromkeys(WORDS, '--it\'s "two"\n$lines') | {"cost_unit": "--", "unknown": ["-", ""]}),
+    (
+        "payments.csv",
+        ROLES
+        | {"cost_fp_column": "host", "cost_fp_level": ["h0=1", "h1=2.5"]}
+        | {"cost_fn_column": "channel", "cost_fn_level": ["atm=9", "shop=2", "web=3"]},
+    ),
+    (
+        "payments.csv",
+        {"score": "score", "time": "time", "incidents": "log.csv", "incidents_timezone": "UTC", "timezone": "UTC"},
+    ),
+    (
+        "payments.csv",
+        {"score": "score", "id": "id", "labels": "a list.csv", "labels_id": "case", "unlisted": "negative"}
+        | {
+            "compare_file": "payments.csv",
+            "compare": "rival",
+            "held_out": "payments.csv",
+            "held_out_labels": "a list.csv",
+        },
+    ),
+    (
+        "-odd.txt",
+        {"separator": ";", "encoding": "cp1252", "header_row": 2, "quotes": "ignore", "pad_rows": True}
+        | {"decimal": "comma", "positive": "ja", "negative": "nein", "rest_negative": True, "confidence_of": "said"}
+        | ROLES
+        | {"time": "day", "day_first": True, "repeated_hour": "first", "period": "month"},
+    ),
+    ("run.txt", {"qrels": "qrels.txt", "top": 1}),
+]
+
+
+@pytest.fixture
+def files(data):
+    folder = data.parent
+    written(folder / "log.csv", ["start", "end"], [["2025-01-02 00:00", "2025-01-02 05:00"]])
+    written(folder / "a list.csv", ["case", "note"], [["p1", "x"], ["p22", "y"]])
+    lines = "Export\nscore;label;said;day\n0,9;ja;ja;03/04/2025\n0,8;nein;nein;04/05/2025\n0,6;ja;nein\n"
+    (folder / "-odd.txt").write_text(lines)
+    (folder / "run.txt").write_text("1 Q0 d1 1 2.5 run\n1 Q0 d2 2 1.5 run\n")
+    (folder / "qrels.txt").write_text("1 0 d2 1\n1 0 d3 1\n")
+
+
+def test_every_setting_has_one_option():
+    assert sorted(NAMES) == sorted(spec.name for spec in fields(Settings))
+
+
+def test_the_scenes_try_nearly_every_option():
+    assert set(NAMES) - {name for _, options in SCENES for name in options} == {"sheet", "month_first", "time_unit"}
+
+
+@pytest.mark.parametrize(("name", "options"), SCENES)
+def test_the_command_gives_the_same_json(run, files, name, options):
+    source = name and Path(name)
+    with analysed(source, options) as analysis:
+        shown = json.loads(json_text(as_json(analysis, analysis.completed(analysis.evaluation()))))
+    settings = analysis.settings
+    if os.name == "nt":
+        words = ["evaluate", *([source.absolute()] if source else []), *option_words(settings)]
+    else:
+        words = shlex.split(command_line(source, settings))[1:]
+    shown.pop("guessed", None)
+    assert run(*words, "--json").json == shown
+    assert run(*words, "--save-project", "again.misslens").status == 0
+    assert Project(Path("again.misslens")).settings == settings
