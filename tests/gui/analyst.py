@@ -31,10 +31,13 @@ class Analyst:
         self.activate()
 
     def activate(self):
-        top = self.dialog or self.window
-        top.activateWindow()
-        pump()
-        assert QTest.qWaitForWindowActive(top)
+        def is_active():
+            top = self.dialog or self.window
+            if QApplication.activeWindow() is not top:
+                top.activateWindow()
+            return QApplication.activeWindow() is top
+
+        self.until(is_active)
 
     def close(self):
         if not isValid(self.window):

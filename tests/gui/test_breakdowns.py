@@ -96,10 +96,14 @@ def test_incidents_are_set_up_from_the_page_that_needs_them(analyst, picks, tmp_
     assert analyst.matrix == ("0", "1", "2", "44")
 
 
-def test_the_worst_query_leads_to_documents_that_were_never_retrieved(analyst, tmp_path):
+def test_the_worst_query_leads_to_documents_that_were_never_retrieved(analyst, picks, tmp_path):
     (tmp_path / "run").write_text("q1 Q0 d1 1 9 r\nq1 Q0 d2 2 8 r\nq2 Q0 d3 1 7 r\nq2 Q0 d4 2 6 r\n")
     (tmp_path / "qrels").write_text("q1 0 d1 1\nq2 0 d4 1\nq2 0 d9 1\n")
-    analyst.open(tmp_path / "run", qrels=tmp_path / "qrels")
+    analyst.open(tmp_path / "run")
+    assert "TREC run" in analyst.dialog.question.words.text()
+    picks.append(tmp_path / "qrels")
+    analyst.click("Browse")
+    analyst.click("Open")
     page = analyst.page("Queries")
     analyst.fill(page.top, "1")
     assert [row[:2] for row in analyst.rows(page.table)] == [["q2", "0.250"], ["q1", "1.000"]]

@@ -185,3 +185,13 @@ def test_twenty_files_leave_no_threads_or_data_behind(analyst, tmp_path):
     analyst.settle()
     gc.collect()
     assert (threading.active_count(), [ref() for ref in opened]) == (threads, [None] * 20)
+
+
+def test_data_exported_again_is_read_again_with_its_reviews(analyst, loans, tmp_path):
+    analyst.click(analyst.desk.rail.matrix.tiles["fn"])
+    analyst.type("c")
+    reviewed = analyst.rows(analyst.desk.page("Review").table)[0]
+    loans.iloc[::-1].to_csv(tmp_path / "loans.csv", index=False)
+    analyst.press(Qt.Key.Key_F5)
+    assert analyst.workspace.loaded.table.sample[0][0] == loans.id.iloc[-1]
+    assert [row for row in analyst.rows(analyst.page("Review").table) if row[0]] == [reviewed]

@@ -87,7 +87,7 @@ def test_a_selection_is_tagged_at_once_and_causes_merge(analyst, loans, page):
         ["Unexplained", rest],
     ]
     analyst.click_cell(page.causes.table, 1, 0)
-    analyst.click("Rename or merge")
+    analyst.click("Rename")
     analyst.dialog.setTextValue("thin file")
     analyst.press(Key.Key_Return)
     assert [row[:2] for row in analyst.rows(page.causes.table)] == [["thin file", "4"], ["Unexplained", rest]]

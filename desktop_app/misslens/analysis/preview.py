@@ -64,7 +64,26 @@ def glance(inputs: Inputs, settings: Settings, mapping: Callable[[Sequence[str]]
         opened = inputs.open(preview.settings)
         return replace(preview, table=opened.table, guessed=opened.guessed)
     except Refusal as refusal:
-        return replace(preview, refusal=refusal)
+        return replace(preview, refusal=refusal, guessed=_clear_roles(preview))
+
+
+def _clear_roles(preview: Preview) -> dict[str, str]:
+    """So that a question about one role does not make the other look unknown."""
+    table, settings = preview.table, preview.settings
+    if (
+        table is None
+        or table.unnamed == set(table.everything)
+        or settings.labels
+        or settings.qrels
+        or settings.incidents
+        or settings.rater
+    ):
+        return {}
+    found = {
+        "label": roles.label_candidates(table, [settings.score]),
+        "score": roles.score_candidates(table, [settings.label]),
+    }
+    return {role: table.names[columns[0]] for role, columns in found.items() if len(columns) == 1}
 
 
 def _with_proposals(preview: Preview, table: Table, remembered: Mapping[str, Any]) -> Preview:

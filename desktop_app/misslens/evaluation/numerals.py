@@ -61,6 +61,11 @@ def exact(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
+def brief(value: float) -> str:
+    """A score to look at rather than to type back: six significant digits."""
+    return exact(float(f"{value:.6g}"))
+
+
 def counted(number: float, one: str, many: str = "") -> str:
     return f"{amount(number)} {one if number == 1 else many or one + 's'}"
 

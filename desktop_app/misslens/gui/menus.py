@@ -76,6 +76,7 @@ class Menus:
                 self._recent,
                 offered,
                 Command("&Paste a table", opener.paste, "Ctrl+Shift+V"),
+                Command("Re&load the data", opener.reload, "F5", "file"),
                 Command("&Type a matrix", opener.type_matrix, "Ctrl+N"),
                 None,
                 Command("Save project &as…", self._save_as, "Ctrl+Shift+S", "open"),

@@ -163,6 +163,11 @@ class Opener(QObject):
         if path := pick(self._parent, near=near):
             self.open(path)
 
+    def reload(self) -> None:
+        """For data that has been exported again."""
+        if (project := self._workspace.analysis.project) and (loaded := self._workspace.loaded):
+            self.open(project.path if loaded.path else loaded.inputs.data)
+
     def locate(self, project: Path) -> None:
         if path := files.to_open(self._parent, "Where is the data now?", project):
             self.open(project, data=path)

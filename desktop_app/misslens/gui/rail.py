@@ -18,7 +18,8 @@ from misslens.reports.listing import Listing
 from misslens.reports.wording import MAIN_METRICS, MORE_METRICS, metric_name, metric_value, priced, total_cost
 
 _SHORT_NAMES = {"alerts_per_finding": "Alerts/finding", "average_precision": "Avg. precision"}
-_LONGEST_FRACTION = 13
+_MARGINS = 84
+"""Pixels taken by padding and a scroll bar."""
 _COSTS = {"cost_fp": "A false alarm costs", "cost_fn": "A miss costs"}
 
 
@@ -57,7 +58,7 @@ class Rail(View):
         inside = box(column(self._figures, self.warnings, None))
         inside.setContentsMargins(12, 4, 4, 4)
         self.setLayout(column(scrolling(inside)))
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 50)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 52)
 
     def _priced(self, name: str, text: str) -> None:
         self.workspace.change({name: text, f"{name}_level": None, f"{name}_column": None})
@@ -80,26 +81,33 @@ class Rail(View):
             return [*cells, "what-if", typed]
         if metric.value is None:
             return [*cells, "", metric.reason]
-        # The tooltip has a fraction that is too long for the rail.
-        fraction = wording.metric_fraction(metric)
-        return [*cells, fraction if len(fraction) <= _LONGEST_FRACTION else "", wording.metric_interval(name, metric)]
+        return [*cells, wording.metric_fraction(metric), wording.metric_interval(name, metric)]
+
+    def _drop_long_fractions(self, rows: list[list[str]]) -> None:
+        """The tooltip still has them."""
+        width = self.metrics.fontMetrics().horizontalAdvance
+        longest = (max((row[at] for row in rows if row[2]), key=len, default="") for at in (0, 1, 3))
+        room = self.width() - _MARGINS - sum(map(width, longest))
+        for cells in rows:
+            if width(cells[2]) > room:
+                cells[2] = ""
 
     def redraw(self, evaluation: Evaluation) -> None:
         settings = evaluation.settings
         self.warnings.setText("\n\n".join(f"⚠ {caution.text}" for caution in cautions_of(evaluation)))
         self._figures.setVisible(evaluation.study is None or evaluation.basis is not None)
         rows = [self._metric_row(evaluation, name) for name in self._names()]
+        self._drop_long_fractions(rows)
         self.metrics.show_listing(Listing.of(["Metric", "Value", "Fraction", "95% interval"], rows))
         self.more.setText("Fewer metrics" if self.more.isChecked() else "More metrics")
+        data = "Validation data" if settings.has_held_out else "Counted"
         self._note.setText(
-            f"{wording.counted_by(settings).capitalize()}, 95% intervals" if evaluation.study else "95% intervals"
+            f"{data} {wording.counted_by(settings)}; 95% intervals" if evaluation.study else "95% intervals"
         )
         for name, entry in self.costs.items():
             flat, own = getattr(settings, name), getattr(settings, f"{name}_column")
             entry.show_text("" if flat is None else exact(flat))
             entry.setPlaceholderText(own or "1, not stated")
-        total = f"Total cost {priced(total_cost(evaluation.outcome), settings)}"
-        self.total.setText(
-            f"{total}; what-if {priced(total_cost(evaluation.what_if), settings)}" if evaluation.what_if else total
-        )
-        self._baseline.setText(findings.baseline(evaluation))
+        self.total.setText(f"Total cost {priced(total_cost(evaluation.outcome), settings)}")
+        typed = f"What-if cost: {priced(total_cost(evaluation.what_if), settings)}. " if evaluation.what_if else ""
+        self._baseline.setText(typed + findings.baseline(evaluation))

@@ -33,6 +33,7 @@ class Status(QStatusBar):
 
     def _name_project(self) -> None:
         project = self._workspace.analysis.project
+        self.clearMessage()
         self._project.setText(f"Settings and reviews are saved in {project.path}" if project else "")
 
     def _watch(self) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QByteArray, QEvent, QSize
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -19,6 +19,7 @@ from misslens.gui.status import Status
 from misslens.gui.widgets.controls import Entry, box, column
 from misslens.gui.widgets.question import QuestionBox
 from misslens.gui.workspace import Workspace
+from misslens.reading.stamps import FileChanged
 
 if TYPE_CHECKING:
     from misslens.gui.desk import Desk
@@ -69,7 +70,8 @@ class Window(QMainWindow):
         self._stack.setCurrentWidget(self.desk if workspace.is_open else self.start)
         self.setWindowTitle(f"{workspace.loaded.name} – MissLens" if workspace.loaded else "MissLens")
         if workspace.is_open:
-            (self.desk.header.slider if workspace.loaded else self.desk.rail.matrix.tiles["tp"].entry).setFocus()
+            first = self.desk.header.slider if workspace.loaded else self.desk.rail.matrix.tiles["tp"].entry
+            first.setFocus(Qt.FocusReason.TabFocusReason)
 
     def _progress(self) -> tuple[object, int]:
         return self.workspace.settings, len(self.workspace.history.done)
@@ -77,6 +79,8 @@ class Window(QMainWindow):
     def _refuse(self, refusal: Refusal) -> None:
         self._refused_at = self._progress()
         choices = refusal.choices if isinstance(refusal, Question) else ()
+        if isinstance(refusal, FileChanged):
+            choices = (("Read it again", {"reload": True}),)
         self.banner.ask(refusal.cause if choices else in_window_words(refusal), choices)
 
     def _dismiss_if_past(self) -> None:
@@ -87,6 +91,8 @@ class Window(QMainWindow):
         self.banner.hide()
         if "locate" in given:
             self.opener.locate(given["locate"])
+        elif "reload" in given:
+            self.opener.reload()
         else:
             self.workspace.answer(given)
 

@@ -186,6 +186,8 @@ def _with_roles(table: Table, settings: Settings, guessed: dict[str, str]) -> Se
     named = {role: table.names[table.find(name, role)] for role in _COLUMNS if (name := getattr(settings, role))}
     taken = [*named.values(), *settings.rater, *settings.id, settings.compare, settings.cost_fn_column]
     if not (settings.label or settings.rater or settings.incidents):
+        if len(table.unnamed) == len(table.names) == len(_RUN) and set(table.sample_of(1)) == {"Q0"}:
+            raise Question(f"{table.name} is a TREC run, which has no labels.", "Give its judgements with --qrels.")
         candidates = roles.label_candidates(table, taken, by_name_only=bool(settings.incident))
         if candidates or not settings.incident:
             named["label"] = guessed["label"] = roles.the_one(table, "label", candidates)

@@ -13,16 +13,17 @@ from misslens.evaluation.counts import plain
 from misslens.evaluation.episodes import time_text
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.incidents import Detection
-from misslens.evaluation.numerals import amount, coefficient, duration, exact, money, p_value, percent
+from misslens.evaluation.metrics import Metric
+from misslens.evaluation.numerals import amount, brief, coefficient, duration, money, p_value, percent
 from misslens.evaluation.periods import TESTED, Periods
 from misslens.evaluation.retrieval import Retrieval
 from misslens.evaluation.weak_slices import Search
 from misslens.reports.listing import Cell, Column, Gauge, Listing
-from misslens.reports.wording import METRIC_NAMES, group_name, rate
+from misslens.reports.wording import METRIC_NAMES, group_name, metric_interval, rate
 
 Field = tuple[Column, Callable[[int], Cell]]
 _COUNTS = {"tp": "Caught", "fn": "Missed", "fp": "False al.", "tn": "Ignored"}
-SMALL_NOTE = "* rests on fewer than 30 cases. A rate is undefined when the group has no positives or no alerts."
+SMALL_NOTE = "* Fewer than 30 cases. Undefined: no positives, or no alerts."
 
 
 def _listing(size: int, fields: Sequence[Field], order: Array | None = None) -> Listing:
@@ -64,16 +65,27 @@ def _interval(groups: Groups, name: str, overall: float | None) -> Field:
         reference = None if overall is None else overall / top
         return Gauge(values[index] / top, (low[index] / top, high[index] / top), reference, "fn" if worse else "accent")
 
-    return Column(f"{METRIC_NAMES[name]} against overall", "gauge", lambda: values), gauge
+    return Column("Against overall", "gauge", lambda: values), gauge
+
+
+def _bounds(groups: Groups, name: str) -> Field:
+    low, high = groups.interval(name)
+
+    def text(index: int) -> str:
+        known = not groups.no_intervals and not math.isnan(low[index])
+        return metric_interval(name, Metric(None, low[index], high[index])) if known else ""
+
+    return Column("95% interval", key=lambda: high), text
 
 
 def slices_listing(evaluation: Evaluation, name: str, by: str = "recall") -> Listing:
     groups = evaluation.slices[name]
-    rates = dict.fromkeys((by, "recall", "precision", "f1", "accuracy", "prevalence"))
     fields = [
         _names(name, groups),
         _interval(groups, by, getattr(evaluation.outcome.metrics, by).value),
-        *(_rate(groups, one) for one in rates),
+        _rate(groups, by),
+        _bounds(groups, by),
+        *(_rate(groups, one) for one in ("recall", "precision", "f1", "accuracy", "prevalence") if one != by),
         *_counts(groups),
         _numbers("Cost", groups.costs, money),
     ]
@@ -130,8 +142,11 @@ def incidents_listing(evaluation: Evaluation, detection: Detection) -> Listing:
     episodes, numbers, score = incidents.episodes, incidents.numbers, incidents.cases.score[: len(incidents)]
     by_onset = partial(np.arange, len(numbers))
 
+    def onset(index: int) -> str:
+        return time_text(int(episodes.onset_wall[numbers[index]]))
+
     def peak(level: float) -> str:
-        return "" if math.isnan(level) else exact(float(f"{direction.written(level, score.dtype):.6g}"))
+        return "" if math.isnan(level) else brief(direction.written(level, score.dtype))
 
     fields: list[Field] = [
         (Column("Incident", "text", by_onset), lambda index: episodes.name(numbers[index])),
@@ -145,8 +160,8 @@ def incidents_listing(evaluation: Evaluation, detection: Detection) -> Listing:
     if episodes.dataset.entity is not None:
         entity = Column(episodes.dataset.entity.name, "text", lambda: episodes.entity[numbers])
         fields.append((entity, lambda index: episodes.entity_name(numbers[index])))
-    if detection.timed:
-        fields.append((Column("Onset", "text", by_onset), lambda i: time_text(int(episodes.onset_wall[numbers[i]]))))
+    if detection.timed and len(numbers) and onset(0) not in episodes.name(numbers[0]):
+        fields.append((Column("Onset", "text", by_onset), onset))
     return _listing(len(numbers), fields, np.argsort(detection.timely, kind="stable"))
 
 

@@ -9,8 +9,8 @@ from misslens.evaluation.arrays import Ints
 from misslens.evaluation.basis import Outcome
 from misslens.evaluation.counts import CELLS
 from misslens.evaluation.dataset import UNKNOWN
-from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.numerals import amount, money
+from misslens.evaluation.evaluation import Evaluation, Judged
+from misslens.evaluation.numerals import amount, duration, money
 from misslens.evaluation.review import SILENT, Reviewed
 from misslens.reports.listing import Listing
 from misslens.reports.wording import (
@@ -37,23 +37,37 @@ def metrics_listing(evaluation: Evaluation, outcome: Outcome, names: Sequence[st
     return Listing.of(["Metric", "Value", "Fraction", "95% interval"], rows)
 
 
-def side_by_side(evaluation: Evaluation, outcomes: dict[str, Outcome], *, areas: bool = False) -> Listing:
+def side_by_side(
+    evaluation: Evaluation, outcomes: dict[str, Outcome], *, areas: bool = False, more: Sequence[list[str]] = ()
+) -> Listing:
     found, settings = list(outcomes.values()), evaluation.settings
     rows = [[f"{CELL_TITLES[c]} ({c.upper()})", *(amount(getattr(o.counts, c)) for o in found)] for c in CELLS]
+    rows.append(["Cost", *(priced(total_cost(outcome), settings) for outcome in found)])
+    rows.append(["Cost per 1,000 cases", *(priced(outcome.cost_per_thousand, settings) for outcome in found)])
+    rows += more
     for name in (*_FOUR, "prevalence", *(("average_precision", "roc_auc") if areas else ())):
         metrics = [getattr(outcome.metrics, name) for outcome in found]
         cells = [(metric_value(name, metric), metric_interval(name, metric)) for metric in metrics]
         rows.append([METRIC_NAMES[name], *(f"{value} ({span})" if span else value for value, span in cells)])
-    rows.append(["Cost", *(priced(total_cost(outcome), settings) for outcome in found)])
-    rows.append(["Cost per 1,000 cases", *(priced(outcome.cost_per_thousand, settings) for outcome in found)])
     return Listing.of(["", *outcomes], rows)
+
+
+def _delays(*sides: Judged | None) -> list[list[str]]:
+    found = [side.detection for side in sides if side and side.detection and side.detection.timed]
+    medians = (duration(median) if (median := one.delay(0.5)) is not None else "none detected" for one in found)
+    rows = [["Incidents in time, late, never", *(f"{one.in_time:,}, {one.late:,}, {one.never:,}" for one in found)]]
+    return [*rows, ["Median delay", *medians]] if found else []
 
 
 def current_listing(evaluation: Evaluation) -> Listing | None:
     if (current := evaluation.current) is None:
         return None
     names = f"Current, {threshold_text(current.threshold)}", f"Proposed, {threshold_text(evaluation.threshold)}"
-    return side_by_side(evaluation, dict(zip(names, (current.outcome, evaluation.outcome), strict=True)))
+    return side_by_side(
+        evaluation,
+        dict(zip(names, (current.outcome, evaluation.outcome), strict=True)),
+        more=_delays(current, evaluation.validation),
+    )
 
 
 def held_out_listing(evaluation: Evaluation) -> Listing | None:
@@ -80,7 +94,7 @@ def comparison_listing(evaluation: Evaluation) -> Listing | None:
         return None
     sides = {"First": both.first, "Second": both.second}
     outcomes = {f"{name}, at {threshold_text(side.threshold)}": side.outcome for name, side in sides.items()}
-    return side_by_side(evaluation, outcomes, areas=True)
+    return side_by_side(evaluation, outcomes, areas=True, more=_delays(both.first, both.second))
 
 
 def _brief(name: str, outcome: Outcome) -> list[str]:

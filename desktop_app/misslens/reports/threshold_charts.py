@@ -9,7 +9,7 @@ from misslens.evaluation.arrays import Floats, ratio
 from misslens.evaluation.basis import Basis, Outcome
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.numerals import amount, coefficient, percent, quoted
-from misslens.evaluation.sweep import Tally
+from misslens.evaluation.sweep import Ranked, Tally
 from misslens.reports.chart import (
     Axis,
     Chart,
@@ -192,8 +192,8 @@ class ThresholdCharts:
         return self._along_scores("Cost by threshold", axis, series, evaluation)
 
     @cached_property
-    def _bars(self) -> tuple[Floats, Floats, Floats]:
-        """Edges from the loosest end, and each class's height: the square root of its share, so that tails show."""
+    def _bars(self) -> tuple[Floats, Floats]:
+        """The edges of the bars from the loosest end, as places and as levels."""
         edges = np.linspace(self.scores.loosest, self.scores.strictest, _BINS + 1)
         stops = self.scores.places(self._basis.curve.stops[:-1])
         if 1 < len(stops) <= 4 * _BINS and 0 < (gaps := np.abs(np.diff(stops))).max() <= 8 * gaps.min():
@@ -201,23 +201,29 @@ class ThresholdCharts:
             step = np.sign(edges[1] - edges[0]) * gaps.min() * max(1, round(abs(edges[1] - edges[0]) / gaps.min()))
             edges = stops[0] + step * np.arange((stops[-1] - stops[0]) // step + 2) - np.sign(step) * gaps.min() / 1e3
             edges = np.clip(edges, *self.scores.axis.span)
-        inner, heights = self.scores.levels(edges[1:-1]), []
-        for ranked in (self._sweep.positives, self._sweep.negatives):
-            above = ranked.weight_from(np.concatenate([[0], ranked.index(inner), [len(ranked.score)]]))
-            sizes = np.maximum(-np.diff(above), 0)
-            heights.append(np.sqrt(sizes / (sizes.max() or 1)))
-        return edges, heights[0], -heights[1]
+        return edges, self.scores.levels(edges[1:-1])
+
+    def _class_bars(self, ranked: Ranked, level: float, sign: int) -> list[tuple[Floats, Floats]]:
+        """Unflagged, then flagged. A height is the square root of the bar's share, so that tails show."""
+        edges, levels = self._bars
+        bounds, cut = np.concatenate([[0], ranked.index(levels), [len(ranked.score)]]), ranked.index(level)
+        sizes = np.maximum(-np.diff(ranked.weight_from(bounds)), 0)
+        heights, place = sign * np.sqrt(sizes / (sizes.max() or 1)), self.scores.place(level)
+        low, high = (np.maximum, np.minimum) if edges[0] > edges[-1] else (np.minimum, np.maximum)
+        # The bar that the threshold cuts shows a colour only if it has cases on that side.
+        return [
+            stepped(low(edges, place), heights * (np.diff(np.minimum(bounds, cut)) > 0)),
+            stepped(high(edges, place), heights * (np.diff(np.maximum(bounds, cut)) > 0)),
+        ]
 
     def distributions(self, evaluation: Evaluation) -> Chart:
-        edges, positives, negatives = self._bars
-        cut = self.scores.place(evaluation.level)
-        low, high = (np.maximum, np.minimum) if edges[0] > edges[-1] else (np.minimum, np.maximum)
-        unflagged, flagged = low(edges, cut), high(edges, cut)
+        missed, caught = self._class_bars(self._sweep.positives, evaluation.level, 1)
+        ignored, alarms = self._class_bars(self._sweep.negatives, evaluation.level, -1)
         series = (
-            Series("missed", *stepped(unflagged, positives), "fn", "area"),
-            Series("caught", *stepped(flagged, positives), "tp", "area"),
-            Series("rightly ignored", *stepped(unflagged, negatives), "tn", "area"),
-            Series("false alarms", *stepped(flagged, negatives), "fp", "area"),
+            Series("missed", *missed, "fn", "area"),
+            Series("caught", *caught, "tp", "area"),
+            Series("rightly ignored", *ignored, "tn", "area"),
+            Series("false alarms", *alarms, "fp", "area"),
         )
         names = [name if len(name) <= 12 else name[:11] + "…" for name in class_names(evaluation)]
         axis = Axis("√ share of class", (-1.05, 1.05), ticks=((0.5, names[0]), (-0.5, names[1])))

@@ -17,7 +17,7 @@ from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.numerals import amount, quoted
 from misslens.evaluation.refusal import Question, Refusal
 from misslens.evaluation.settings import INCIDENT_SOURCES, Settings
-from misslens.gui.dialogs.fields import DATA_TABS, in_window_words
+from misslens.gui.dialogs.fields import DATA_TABS, in_window_words, tab_named_in
 from misslens.gui.dialogs.form import Form
 from misslens.gui.dialogs.label_values import LabelValues
 from misslens.gui.widgets.controls import box, column, label, named, ok_and_cancel, row, scrolling
@@ -71,7 +71,7 @@ class DataDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(f"Data: {inputs.data.name if isinstance(inputs.data, Path) else 'DataFrame'}")
         self._workspace, self._inputs, self.preview = workspace, inputs, Preview(settings)
-        self._to_propose, self._may_turn, self._accept_when_read = new, new, False
+        self._to_propose, self._may_turn, self._accept_when_read, self._edited = new, new, False, False
         self.rows, self.values, self.question = Grid("First rows"), LabelValues(), QuestionBox()
         self.rows.placeholder = "The first rows appear here."
         self.tabs, self.forms = named(QTabWidget(), "Settings"), {t: Form(f) for t, f in DATA_TABS.items()}
@@ -87,15 +87,17 @@ class DataDialog(QDialog):
         self._progress.setMaximumWidth(160)
         is_open = workspace.loaded and workspace.loaded.inputs is inputs
         buttons, self.ok = ok_and_cancel("Apply" if is_open else "Open", self._accept, self.reject)
-        values = column(label("Label values", bold=True), (self.values, 1))
-        middle, foot = row((self.tabs, 13), (values, 7), spacing=16), row((self.account, 1), self._progress, buttons)
+        middle, foot = (
+            row((self.tabs, 13), (self.values, 7), spacing=16),
+            row((self.account, 1), self._progress, buttons),
+        )
         self.setLayout(column((self.rows, 2), self._guesses, self.question, (middle, 3), foot, margin=14))
         self.resize(min(1000, parent.width() - 40), min(660, parent.height() - 30))
         self.ok.setFocus()
         self._read()
 
     def edit(self, given: Mapping[str, Any]) -> None:
-        self._accept_when_read = False
+        self._accept_when_read, self._edited = False, True
         self._may_turn &= "lower_is_positive" not in given
         try:
             self.preview = replace(self.preview, settings=_with_consequences(self.preview.settings, given), proposed=())
@@ -157,6 +159,8 @@ class DataDialog(QDialog):
         else:
             choices = refusal.choices if isinstance(refusal, Question) else ()
             self.question.ask(refusal.cause if choices else in_window_words(refusal), choices)
+            if not choices and not self._edited and (tab := tab_named_in(refusal)):
+                self.tabs.setCurrentIndex(list(DATA_TABS).index(tab))
         self._accept_when_read &= refusal is None
         if loaded is not None and self._accept_when_read:
             self._accept()

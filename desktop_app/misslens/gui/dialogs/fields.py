@@ -17,6 +17,8 @@ class Field:
     """What an empty control means, or an example."""
     needs: tuple[str, ...] = ()
     """Shown only while one of these is set."""
+    unless: str = ""
+    """Hidden while this one is set."""
 
 
 _INCIDENTS = ("incident", "incident_runs", "incidents")
@@ -56,8 +58,8 @@ DATA_TABS = {
     ),
     "Incidents": (
         Field("incidents", "Incident log", "file", "none; a file with start and end columns"),
-        Field("incident", "Or incident id", "column"),
-        Field("incident_runs", "Or each run of positive rows is an incident", "flag"),
+        Field("incident", "Incident id", "column"),
+        Field("incident_runs", "Each run of positive rows is an incident", "flag"),
         _TIME,
         Field("entity", "Entity", "column", "none; such as the host or patient"),
         Field("deadline", "Deadline", hint="none; such as 15m", needs=_INCIDENTS),
@@ -67,7 +69,7 @@ DATA_TABS = {
     ),
     "Retrieval": (
         Field("query", "Query", "column"),
-        Field("qrels", "Or TREC judgements", "file", "none; this file is then a TREC run"),
+        Field("qrels", "TREC judgements", "file", "none; this file is then a TREC run"),
         Field("top", "Flag the top", hint="by score threshold; or such as 10", needs=("query", "qrels")),
         Field("min_grade", "Lowest relevant grade", hint="any above 0", needs=("query", "qrels")),
     ),
@@ -97,11 +99,11 @@ DIALOGS = {
     "Costs": (
         "What each error costs. Least cost, the cost plot and the report all use these.",
         (
-            Field("cost_fp", "A false alarm costs", hint="1, not stated"),
-            Field("cost_fp_column", "Or its own", "column"),
+            Field("cost_fp", "A false alarm costs", hint="1, not stated", unless="cost_fp_column"),
+            Field("cost_fp_column", "False alarm's own cost", "column", "no column"),
             Field("cost_fp_level", "False alarm by level", "lines", _LEVELS, ("cost_fp_column",)),
-            Field("cost_fn", "A miss costs", hint="1, not stated"),
-            Field("cost_fn_column", "Or its own", "column"),
+            Field("cost_fn", "A miss costs", hint="1, not stated", unless="cost_fn_column"),
+            Field("cost_fn_column", "Miss's own cost", "column", "no column"),
             Field("cost_fn_level", "Miss by level", "lines", _LEVELS, ("cost_fn_column",)),
             Field("capacity", "Capacity for false alarms", hint="unlimited; such as 500 or 40/day"),
             Field("overload_factor", "Overload factor", hint="2", needs=("capacity",)),
@@ -166,6 +168,7 @@ FIELDS = {
     for fields in (*DATA_TABS.values(), PROVENANCE, REPORT, *(fields for _, fields in DIALOGS.values()))
     for field in fields
 }
+_OPTION = r"(?<![\w“-])--[a-z][a-z-]*"
 _PLACES = {option_name(field.name): f"“{field.label}”" for field in FIELDS.values()} | {
     "--positive": "“positive”",
     "--negative": "“negative”",
@@ -175,11 +178,15 @@ _PLACES = {option_name(field.name): f"“{field.label}”" for field in FIELDS.v
     "--cross": "a second column",
     "--threshold": "the threshold",
     "--counts": "the counts",
-    "--cost-fp-column": "the false alarm's column",
-    "--cost-fn-column": "the miss's column",
 }
+
+
+def tab_named_in(refusal: Refusal) -> str | None:
+    """The tab of the import step that has the first control which the way out names."""
+    tabs = {option_name(field.name): title for title, fields in reversed(DATA_TABS.items()) for field in fields}
+    return next((tabs[option] for option in re.findall(_OPTION, refusal.way_out) if option in tabs), None)
 
 
 def in_window_words(refusal: Refusal) -> str:
     """A refusal names command-line options; the window names their controls."""
-    return re.sub(r"(?<![\w“-])--[a-z][a-z-]*", lambda found: _PLACES.get(found[0], found[0]), str(refusal))
+    return re.sub(_OPTION, lambda found: _PLACES.get(found[0], found[0]), str(refusal))

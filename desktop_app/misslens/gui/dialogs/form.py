@@ -132,7 +132,7 @@ class Form(QWidget):
             control, value = self.controls[field.name], getattr(settings, field.name)
             stated = value != default_of(field.name)
             wanted = not field.needs or stated or any(getattr(settings, name) for name in field.needs)
-            self._layout.setRowVisible(self._rows[field.name], wanted)
+            self._layout.setRowVisible(self._rows[field.name], wanted and not getattr(settings, field.unless, None))
             if field.kind == "flag":
                 control.setChecked(value)
             elif field.kind == "columns":

@@ -21,9 +21,9 @@ class LabelValues(QWidget):
         super().__init__()
         self._values: Sequence[LabelValue] = ()
         self.pickers: dict[str, Picker] = {}
-        self._grid = QGridLayout()
+        self._title, self._grid = label("Label values", bold=True), QGridLayout()
         self._grid.setColumnStretch(0, 1)
-        self.setLayout(column(scrolling(box(column(self._grid, None)))))
+        self.setLayout(column(self._title, scrolling(box(column(self._grid, None)))))
 
     def show_values(self, values: Sequence[LabelValue]) -> None:
         if [(v.text, v.rows) for v in values] != [(v.text, v.rows) for v in self._values]:
@@ -34,6 +34,7 @@ class LabelValues(QWidget):
                 self._grid.addWidget(label(counted(value.rows, "row"), "muted"), at, 1, Qt.AlignmentFlag.AlignRight)
                 self._grid.addWidget(self.pickers[value.text], at, 2)
         self._values = values
+        self._title.setVisible(bool(values))
         for value in values:
             self.pickers[value.text].offer(
                 ({None: "choose…"} if value.meaning is None else {}) | _MEANINGS, value.meaning

@@ -140,7 +140,7 @@ class ThresholdPage(Page):
         else:
             self.curve.show_chart((charts.roc if self.kind.key == "roc" else charts.precision_recall)(evaluation))
         self.cost.show_chart(charts.cost(evaluation))
-        self._cheapest.setText(wording.cheapest_sentence(evaluation))
+        self._cheapest.setText(findings.promise(evaluation) or wording.cheapest_sentence(evaluation))
         self.go.setEnabled(not self.workspace.locked)
         if self.details.currentWidget() is self.scores:
             self.scores.show_chart(charts.distributions(evaluation))

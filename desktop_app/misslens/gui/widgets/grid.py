@@ -101,10 +101,11 @@ class Grid(QAbstractScrollArea):
         down.setPageStep(self._page)
         places = range(down.value(), min(listing.size, down.value() + self._page + 1))
         self._rows = [listing.row(listing.index(place)) for place in places]
-        self._widths.fit(self._rows)
         # The text of a bare grid lines up with its neighbours', so its outer padding hangs outside.
         outdent = PAD * self._bare
-        self._edges = [edge - outdent for edge in self._widths.edges(self.viewport().width() + 2 * outdent)]
+        room = self.viewport().width() + 2 * outdent
+        self._widths.fit(self._rows, room if self._bare else None)
+        self._edges = [edge - outdent for edge in self._widths.edges(room)]
         across.setRange(0, max(0, self._edges[-1] - outdent - self.viewport().width()))
         across.setPageStep(self.viewport().width())
         self.viewport().update()
@@ -179,6 +180,8 @@ class Grid(QAbstractScrollArea):
                 for offset, cells in enumerate(self._rows):
                     if cell := cells[at]:
                         where = QRect(left, self._top + offset * height, width, height)
+                        if self._bare and at and not cells[at - 1]:
+                            where.setLeft(self._edges[at - 1])
                         if isinstance(cell, Gauge):
                             paint_gauge(painter, where, cell)
                         else:

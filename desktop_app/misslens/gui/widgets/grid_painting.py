@@ -33,10 +33,18 @@ class Widths:
             self._measured[text] = self._metrics.horizontalAdvance(text) + 2 * PAD + 1
         return self._measured[text]
 
-    def fit(self, rows: Sequence[Sequence[Cell]]) -> None:
+    def fit(self, rows: Sequence[Sequence[Cell]], room: int | None = None) -> None:
+        """With `room`, there is no scrolling: a cell may run on over an empty one to its left, and columns that
+        have outgrown the room start afresh."""
+        now = [0] * len(self._columns)
         for at, cells in enumerate(zip(*rows, strict=True)):
+            if room is not None and at:
+                cells = tuple(cell for cell, row in zip(cells, rows, strict=True) if row[at - 1])
             longest = max((cell for cell in cells if isinstance(cell, str)), key=len, default="")
-            self._needed[at] = max(self._needed[at], min(_WIDEST, self.of(longest[:200]) + 3))
+            now[at] = min(_WIDEST, self.of(longest[:200]) + 3)
+        self._needed = list(map(max, self._needed, now))
+        if room is not None and sum(self._needed) > room:
+            self._needed = now
 
     def edges(self, room: int) -> list[int]:
         """Plots take the spare room; without any, the columns share it. Long texts give way when room is short."""

@@ -81,7 +81,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.view = self.getViewBox()
         self.view.disableAutoRange()
         self.hideButtons()
-        self.getPlotItem().layout.setContentsMargins(2, 8, 20, 0)
+        self.getPlotItem().layout.setContentsMargins(4, 8, 20, 3)
         self._line = pg.InfiniteLine()
         self._line.setZValue(100)
         self.view.addItem(self._line, ignoreBounds=True)

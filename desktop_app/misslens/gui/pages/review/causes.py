@@ -18,8 +18,8 @@ class Causes(View):
         self.words, self.table = line(bold=True), Grid("Misses by cause")
         self.table.activated.connect(self._open)
         self.table.cell_opened.connect(lambda index, _: self._open(index))
-        self.rename = button("Rename or merge…", self._rename, "Renaming a cause to another's name merges the two")
-        tools = row((self.words, 1), button("New cause…", self._make), self.rename)
+        self.rename = button("Rename…", self._rename, "Renaming a cause to another's name merges the two")
+        tools = row((self.words, 1), button("New…", self._make, "Make a cause before any case has it"), self.rename)
         self.setLayout(column(tools, (self.table, 1), spacing=4))
 
     def _open(self, index: int) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QTextBrowser, QWidget
 from misslens.analysis.case_rows import Standing, standings
 from misslens.analysis.queues import incident_places
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.numerals import counted, duration, exact
+from misslens.evaluation.numerals import brief, counted, duration
 from misslens.gui.pages.review.queue import Queue
 from misslens.gui.pages.timeline import TimelineView
 from misslens.gui.theme import colour
@@ -68,7 +68,10 @@ class Detail(QWidget):
         incident = int(incident_places(part, np.array([handle]))[0]) if handle < 0 else -1
         standing = standings(evaluation, [handle])[0]
         words = standing.outcome.capitalize() + (_why(evaluation, incident) if incident >= 0 else "")
-        words += ", with no score" if standing.score is None else f", score {exact(float(f'{standing.score:.6g}'))}"
+        if standing.score is not None:
+            words += f", {'rank' if evaluation.settings.top else 'score'} {brief(standing.score)}"
+        elif incident < 0:
+            words += ", never retrieved" if evaluation.retrieval else ", with no score"
         if standing.cell in ("fn", "fp"):
             words += f", cost {priced(standing.cost, evaluation.settings)}"
         if selected > 1:

@@ -12,7 +12,7 @@ from misslens.analysis.queues import Selection, queue
 from misslens.evaluation.arrays import Ints
 from misslens.evaluation.counts import CELLS
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.numerals import exact, money
+from misslens.evaluation.numerals import brief, money
 from misslens.reading.categories import looks_numeric
 from misslens.reports.listing import Column, Listing
 
@@ -88,7 +88,7 @@ class Queue:
             ):
                 own = {
                     "Incident": loaded.episodes.name(-handle - 1) if handle < 0 and loaded.episodes is not None else "",
-                    "Peak": "" if standing.score is None else exact(float(f"{standing.score:.6g}")),
+                    "Peak": "" if standing.score is None else brief(standing.score),
                     "Outcome": standing.outcome,
                     "Cost": "" if standing.cost is None else money(standing.cost),
                 }

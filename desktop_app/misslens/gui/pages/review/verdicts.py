@@ -50,8 +50,8 @@ class Verdicts(QWidget):
         grid = QGridLayout()
         grid.setSpacing(3)
         for at, one in enumerate(self.cause_buttons):
-            grid.addWidget(one, at // 3, at % 3)
-            grid.setColumnStretch(at % 3, 1)
+            grid.addWidget(one, at // 2, at % 2)
+            grid.setColumnStretch(at % 2, 1)
         self.cause = Entry("Cause", lambda _: None)
         self.cause.setPlaceholderText("A  Type a cause, new or known")
         self._known = QStringListModel(self)
@@ -111,7 +111,7 @@ class Verdicts(QWidget):
         for at, one in enumerate(self.cause_buttons):
             one.setVisible(at < len(causes))
             if at < len(causes):
-                one.setText(f"{at + 1}  {literal(causes[at], 17)}")
+                one.setText(f"{at + 1}  {literal(causes[at], 26)}")
                 one.setToolTip(tip(causes[at]))
                 one.setChecked(causes[at] == cause)
         self.note.show_text(note)
