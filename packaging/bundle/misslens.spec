@@ -59,8 +59,8 @@ analysis = Analysis(
     [str(HERE / "launch.py")],
     pathex=[str(ROOT / "desktop_app")],
     datas=[(str(ROOT / "resources"), "misslens/_resources")],
-    # pyqtgraph imports it by a computed name.
-    hiddenimports=["PySide6.QtOpenGL"],
+    # Imported by computed names: by pyqtgraph, and by zoneinfo where the system has no time zones.
+    hiddenimports=["PySide6.QtOpenGL", "tzdata"],
     excludes=UNUSED_MODULES,
     hooksconfig={"matplotlib": {"backends": ["svg", "agg"]}},
 )
