@@ -81,7 +81,8 @@ def check_typed(settings: Settings) -> None:
         raise Refusal("There is nothing to evaluate.", "Name a file or a project, or give --counts TP,FP,FN,TN.")
     usable = replace(Settings(), cost_fp=settings.cost_fp, cost_fn=settings.cost_fn, capacity=settings.capacity)
     usable = replace(usable, overload_factor=settings.overload_factor)
-    if usable.key(Stage.STUDY) != settings.key(Stage.STUDY) or settings.threshold is not None:
+    needs_cases = settings.stated().keys() & {"threshold", "current", "weak_slices", "search_column"}
+    if usable.key(Stage.STUDY) != settings.key(Stage.STUDY) or needs_cases:
         raise Refusal("A typed matrix has no columns, scores or threshold.", "Name a file, or leave those options out.")
     settings.check()
 

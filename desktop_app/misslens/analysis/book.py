@@ -164,7 +164,11 @@ class Book:
         # An id from another column, written to a sheet, would be read back as another case's.
         dated = [at for review, at in found if at is not None and not self.keys.is_current(review.key)]
         keys: dict[int | None, Key] = dict(zip(dated, self.keys.of(dated), strict=True))
-        return [(replace(r, key=keys.get(at, r.key), cause=self.journal.cause(r)), at) for r, at in found]
+        today = ((r, keys.get(at, r.key), self.journal.cause(r), at) for r, at in found)
+        return [
+            (r if (key, cause) == (r.key, r.cause) else replace(r, key=key, cause=cause), at)
+            for r, key, cause, at in today
+        ]
 
 
 def _cause_name(name: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from misslens.analysis.column_order import order_by_column
 from misslens.analysis.loading import Loaded
 from misslens.evaluation.agreement import disputed
 from misslens.evaluation.arrays import Floats, Ints, Mask
@@ -12,13 +13,11 @@ from misslens.evaluation.cases import Cases
 from misslens.evaluation.counts import CELLS
 from misslens.evaluation.dataset import POSITIVE, UNKNOWN
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.grouping import MOST_GROUPS, Grouping, compact
+from misslens.evaluation.grouping import Grouping
 from misslens.evaluation.part import Part
 from misslens.evaluation.refusal import Refusal
-from misslens.reading.categories import distinct_values, looks_numeric, read_categories
 from misslens.reading.database import literal, tick
 from misslens.reading.filters import matching_rows, parse_condition
-from misslens.reading.numbers import read_numbers
 
 KINDS = {
     "fn": "Missed",
@@ -192,7 +191,7 @@ def _containing(loaded: Loaded, handles: Ints, rows: Ints, text: str) -> Mask:
 
 def _order(loaded: Loaded, evaluation: Evaluation, selection: Selection, handles: Ints) -> Ints:
     if selection.column is not None and loaded.table.has(selection.column):
-        return _by_column(loaded, loaded.table.find(selection.column), rows_of(loaded, handles))
+        return order_by_column(loaded, loaded.table.find(selection.column), rows_of(loaded, handles))
     if selection.order == "file" or not len(handles):
         return np.arange(len(handles))
     score, cost = scores_and_costs(evaluation, handles)
@@ -202,31 +201,4 @@ def _order(loaded: Loaded, evaluation: Evaluation, selection: Selection, handles
     if selection.order == "cost" and cost.min() != cost.max():
         tick()
         return order[np.argsort(-cost[order], kind="stable")]
-    return order
-
-
-def _by_column(loaded: Loaded, column: int, rows: Ints) -> Ints:
-    import pandas as pd
-
-    table, times = loaded.table, loaded.study.part.dataset.times
-    if times is not None and table.names[column] == loaded.settings.time:
-        return np.argsort(times.instant[rows], kind="stable")
-    if looks_numeric(table, column):
-        with suppress(Refusal):
-            return np.argsort(read_numbers(table, column, loaded.settings.decimal)[rows], kind="stable")
-    if distinct_values(table, column) <= MOST_GROUPS:
-        groups = read_categories(table, column)
-        ranks = compact(
-            np.argsort(sorted(range(len(groups.values)), key=lambda code: groups.values[code].lower())),
-            len(groups.values),
-        )
-        return np.argsort(ranks[groups.codes[rows]], kind="stable")
-    database, name = table.database, table.database.new_name()
-    database.run(
-        f"CREATE TABLE {name} AS SELECT place FROM wanted LEFT JOIN {table.hold([column])} AS source "
-        f"ON source.rowid = wanted.row ORDER BY lower({table.trimmed(column)}), place",
-        wanted=pd.DataFrame({"row": rows, "place": np.arange(len(rows))}, copy=False),
-    )
-    order = database.arrays(f"FROM {name}")[0]
-    database.run(f"DROP TABLE {name}")
     return order

@@ -11,7 +11,7 @@ _FRACTION = r"[-+]?((\d+\.\d*|\.\d+)([eE][-+]?\d+)?|\d+[eE][-+]\d+)"
 _NOTHING = "'na', 'nan', 'null', 'n/a', '#n/a'"
 
 
-def _is_among(rows: Iterable[int]) -> str:
+def is_among(rows: Iterable[int]) -> str:
     """A plain IN list is compared with every row; a join on the list skips whole blocks."""
     return f"rowid IN (SELECT CAST(unnest(string_split('{','.join(map(str, rows))}', ',')) AS BIGINT))"
 
@@ -26,7 +26,7 @@ def fetch(
     if len(rows) <= _LONGEST_DIRECT:
         sql = " UNION ALL ".join(f"{select} rowid = {int(row)}" for row in rows)
     else:
-        sql = select + _is_among(rows)
+        sql = select + is_among(rows)
     found = {values[0]: values[1:] for values in table.database.rows(sql)}
     return [found[row] for row in rows]
 
@@ -62,7 +62,7 @@ def _digested(table: Table, columns: Sequence[int], condition: str) -> str:
 
 def digests_at(table: Table, rows: Iterable[int], columns: Sequence[int]) -> dict[int, int]:
     """As `content_digests`, for those of these rows that the table has."""
-    return dict(table.database.rows(f"FROM {_digested(table, columns, _is_among(rows))}"))
+    return dict(table.database.rows(f"FROM {_digested(table, columns, is_among(rows))}"))
 
 
 def content_digests(table: Table, columns: Sequence[int]) -> Ints:

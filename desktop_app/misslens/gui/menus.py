@@ -164,6 +164,7 @@ class Menus:
     def _copy_command(self) -> None:
         workspace = self._workspace
         loaded, project, settings = workspace.loaded, workspace.analysis.project, workspace.settings
+        workspace.save()
         # Reviews and the lock on held-out data are in the project, and not among the options.
         source = project.path if project and project.journal.by_uid else loaded.path if loaded else None
         QGuiApplication.clipboard().setText(command_line(source, settings))

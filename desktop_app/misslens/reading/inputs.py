@@ -14,6 +14,7 @@ from misslens.reading.categories import id_text
 from misslens.reading.database import Database, literal
 from misslens.reading.formats import frame_table, open_table
 from misslens.reading.joins import Joined, join_labels
+from misslens.reading.stamps import Stamps
 from misslens.reading.table import Table
 
 if TYPE_CHECKING:
@@ -58,6 +59,12 @@ class Inputs:
     def close(self) -> None:
         self._opened.clear()
         self.database.close()
+
+    def stamps_of(self, path: Path) -> list[Stamps]:
+        """Those taken when this file, or the parts of this folder, were read."""
+        with self._lock:
+            every = [opened.stamps for _, opened in self._opened.values() if isinstance(opened, Table)]
+        return [stamps for stamps in every if any(part.is_relative_to(path) for part in stamps.paths)]
 
     def _once(self, purpose: tuple[Any, ...], how: tuple[Any, ...], open_it: Callable[[], Any]) -> Any:
         """Keeps the latest table for each purpose. One that is let go lasts while a result still uses it."""

@@ -22,6 +22,10 @@ class Stamps:
     def __init__(self, paths: Iterable[Path] = ()) -> None:
         self._stamps = {path: _stamp(path) for path in paths}
 
+    @property
+    def paths(self) -> list[Path]:
+        return list(self._stamps)
+
     def check(self) -> None:
         for path, stamp in self._stamps.items():
             if _stamp(path) != stamp:

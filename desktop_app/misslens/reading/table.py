@@ -35,7 +35,7 @@ class Table:
         notes: Sequence[str] = (),
         stamps: Stamps | None = None,
     ) -> None:
-        self.database, self.name, self._stamps = database, name, stamps or Stamps()
+        self.database, self.name, self.stamps = database, name, stamps or Stamps()
         self._sources, self._notes = list(sources), tuple(notes)
         first = sources[0]
         self.unnamed = frozenset(index for index, name in enumerate(first.names) if not name.strip())
@@ -74,7 +74,7 @@ class Table:
 
     def renamed(self, names: tuple[str, ...]) -> "Table":
         sources = [replace(source, names=names) for source in self._sources]
-        return Table(self.database, self.name, sources, self._notes, self._stamps)
+        return Table(self.database, self.name, sources, self._notes, self.stamps)
 
     def has(self, name: str) -> bool:
         return name_key(name) in map(name_key, self.names)
@@ -122,15 +122,15 @@ class Table:
         """When the strict reader stops at an oddity, the forgiving one takes over that file."""
         while True:
             try:
-                self._stamps.check()
+                self.stamps.check()
                 found = read()
-                self._stamps.check()
+                self.stamps.check()
                 return found
             except MemoryError:
                 raise limits.out_of_memory(self.name) from None
             except duckdb.Error as error:
                 tick()
-                self._stamps.check()
+                self.stamps.check()
                 if not self._reread_failing():
                     reason = str(error).splitlines()[0]
                     raise Refusal(f"{self.name} cannot be read ({reason}). Copy or export it again.") from None
@@ -170,7 +170,7 @@ class Table:
         with self.database.cursor() as cursor:
             cursor.begin()
             cursor.execute(f"CREATE OR REPLACE TABLE {self._lease.name} AS FROM {self._scan(columns)}")
-            self._stamps.check()
+            self.stamps.check()
             cursor.commit()
         self._held = (self._lease.name, columns)
 

@@ -4,7 +4,7 @@ import math
 
 from misslens.evaluation.agreement import Agreement
 from misslens.evaluation.evaluation import Evaluation, Judged
-from misslens.evaluation.numerals import amount, coefficient, counted, duration, listed, p_value, percent, signed
+from misslens.evaluation.numerals import amount, coefficient, counted, duration, listed, money, p_value, percent, signed
 from misslens.reports.wording import priced, threshold_text, total_cost
 
 
@@ -177,7 +177,7 @@ def audit(evaluation: Evaluation) -> str:
     if found.recall:
         text += f", recall is {percent(found.recall[0])} to {percent(found.recall[1])}"
     if found.cost:
-        text += f", and the cost is {amount(found.cost[0])} to {priced(found.cost[1], evaluation.settings)}"
+        text += f", and the cost is {money(found.cost[0])} to {priced(found.cost[1], evaluation.settings)}"
     return text + "."
 
 

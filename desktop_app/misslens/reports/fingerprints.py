@@ -8,8 +8,7 @@ from misslens.analysis.loading import Loaded
 from misslens.evaluation.refusal import Refusal
 from misslens.reading.database import tick
 from misslens.reading.formats import part_files
-from misslens.reading.stamps import FileChanged, Stamps
-from misslens.reading.table import Table
+from misslens.reading.stamps import FileChanged
 
 
 def sha256(parts: Iterable[Path]) -> str:
@@ -22,24 +21,17 @@ def sha256(parts: Iterable[Path]) -> str:
     return digest.hexdigest()
 
 
-def _stamps(loaded: Loaded, path: Path) -> list[Stamps]:
-    """Those taken when this file was read."""
-    tables = [loaded.table, *(opened for _, opened in list(loaded.inputs._opened.values()))]
-    every = [table._stamps for table in tables if isinstance(table, Table)]
-    return [stamps for stamps in every if any(part.is_relative_to(path) for part in stamps._stamps)]
-
-
 def _as_read(loaded: Loaded, path: Path) -> str:
-    taken = _stamps(loaded, path)
+    taken = loaded.inputs.stamps_of(path)
     try:
         parts = part_files(path)
         digest = sha256(parts)
     except OSError as error:
         raise Refusal(f"{path} can no longer be read ({error.strerror}). Put it back, and open it again.") from None
     # Checked after hashing, so that a change meanwhile is noticed too.
-    for stamps in taken:
+    for stamps in (*taken, loaded.table.stamps):
         stamps.check()
-    if taken and set(parts) - {part for stamps in taken for part in stamps._stamps}:
+    if taken and set(parts) - {part for stamps in taken for part in stamps.paths}:
         raise FileChanged(f"{path.name} gained part files after it was opened. Open it again.")
     return digest
 

@@ -4,14 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from misslens.evaluation.agreement import CONSENSUS_RULES, consensus
-from misslens.evaluation.arrays import Ints
 from misslens.evaluation.basis import Outcome
 from misslens.evaluation.counts import CELLS
-from misslens.evaluation.dataset import UNKNOWN
 from misslens.evaluation.evaluation import Evaluation, Judged
 from misslens.evaluation.numerals import amount, duration, money
-from misslens.evaluation.review import SILENT, Reviewed
+from misslens.reports.label_sets import counts_by_rater, counts_by_reviewer
 from misslens.reports.listing import Listing
 from misslens.reports.wording import (
     CELL_TITLES,
@@ -129,17 +126,7 @@ def nearby_listing(evaluation: Evaluation) -> Listing:
 
 def raters_listing(evaluation: Evaluation) -> Listing | None:
     """How the result moves with whose labels are believed."""
-    if evaluation.study is None or evaluation.basis is None:
-        return None
-    level, reviewed = evaluation.level, evaluation.reviewed
-    counts = {name: sweep.counts(level) for name, sweep in evaluation.study.parts.by_rater.items()}
-    if reviewed is not None and len(reviewed.by_reviewer) > 1:
-        for name, said in (reviewed.by_reviewer | _consensus(reviewed)).items():
-            counts[f"reviews: {name}"] = reviewed.corrected(evaluation.outcome.counts, level, said)
+    reviewers = {f"Reviews: {name}": counts for name, counts in counts_by_reviewer(evaluation).items()}
+    counts = counts_by_rater(evaluation) | reviewers
     rows = [_brief(name, evaluation.of_counts(found)) for name, found in counts.items()]
     return Listing.of(["Labels of", *_BRIEF], rows) if rows else None
-
-
-def _consensus(reviewed: Reviewed) -> dict[str, Ints]:
-    labels = {rule: consensus(reviewed.ratings, rule) for rule in CONSENSUS_RULES}
-    return {rule: np.where(label == UNKNOWN, SILENT, label) for rule, label in labels.items()}

@@ -15,6 +15,7 @@ from misslens.gui.workspace import Workspace
 from misslens.project.places import user_folder
 from misslens.reports.dossier import Dossier
 from misslens.reports.export import export
+from misslens.reports.manifest import MANIFEST
 from misslens.resources import resource
 
 
@@ -65,12 +66,12 @@ class ExportDialog(SettingsDialog):
             Path(entry.text().strip()).expanduser().absolute() if check.isChecked() and entry.text().strip() else None
             for check, entry in ((self.as_pdf, self.pdf), (self.as_csv, self.folder))
         )
-        existing = [path for path in (pdf, folder and folder / "summary.csv") if path and os.path.exists(path)]  # noqa: PTH110 - never raises
+        existing = [path for path in (pdf, folder and folder / MANIFEST) if path and os.path.exists(path)]  # noqa: PTH110 - never raises
         if pdf is None and folder is None:
             self.problem.ask("Tick the PDF, the CSV files or both, and say where they go.")
         elif existing and existing != self._replacing:
             self._replacing = existing
-            self.problem.ask(f"{existing[0]} exists already. Press Export again to replace it, or change the name.")
+            self.problem.ask(f"{pdf if existing[0] == pdf else folder} exists. Export again to replace it, or rename.")
         else:
             self._export(pdf, folder)
 

@@ -1,0 +1,50 @@
+"""Putting rows in the order of one source column: as times, as numbers, or as text in any case."""
+
+from contextlib import suppress
+from itertools import pairwise
+
+import numpy as np
+
+from misslens.analysis.loading import Loaded
+from misslens.analysis.source_rows import fetch, is_among
+from misslens.evaluation.arrays import Ints
+from misslens.evaluation.grouping import MOST_GROUPS, compact
+from misslens.evaluation.refusal import Refusal
+from misslens.reading.categories import distinct_values, looks_numeric, read_categories
+from misslens.reading.database import literal
+from misslens.reading.numbers import read_numbers
+from misslens.reading.table import Table
+
+MOST_LISTED = 300_000
+SORTED_AT_ONCE = 2_000_000
+"""DuckDB takes over 100 bytes a row to sort text, so a whole table is sorted one range of texts at a time."""
+
+
+def order_by_column(loaded: Loaded, column: int, rows: Ints) -> Ints:
+    table, dataset = loaded.table, loaded.study.part.dataset
+    if dataset.times is not None and table.names[column] == loaded.settings.time:
+        return np.argsort(dataset.times.instant[rows], kind="stable")
+    if looks_numeric(table, column):
+        with suppress(Refusal):
+            return np.argsort(read_numbers(table, column, loaded.settings.decimal)[rows], kind="stable")
+    if distinct_values(table, column) <= MOST_GROUPS:
+        groups = read_categories(table, column)
+        ranks = np.argsort(sorted(range(len(groups.values)), key=lambda code: groups.values[code].lower()))
+        return np.argsort(compact(ranks, len(ranks))[groups.codes[rows]], kind="stable")
+    ordered, ranks = _by_text(table, column, rows[rows >= 0], len(dataset)), np.zeros(len(dataset), np.int32)
+    ranks[ordered] = np.arange(len(ordered), dtype=np.int32)
+    return np.argsort(ranks[rows], kind="stable")
+
+
+def _by_text(table: Table, column: int, rows: Ints, size: int) -> Ints:
+    """These rows in order or, when they are many, all rows."""
+    key = f"lower({table.trimmed(column)})"
+    if len(rows) <= MOST_LISTED:
+        parts = [is_among(rows.tolist())] if len(rows) else ["false"]
+    else:
+        sample = sorted(text for (text,) in fetch(table, range(0, size, size // 1000 + 1), [key], [column]))
+        cuts = ["", *sample[:: len(sample) * SORTED_AT_ONCE // size + 1][1:]]
+        parts = [f"{key} >= {literal(low)} AND {key} < {literal(high)}" for low, high in pairwise(cuts)]
+        parts.append(f"{key} >= {literal(cuts[-1])}")
+    select = f"SELECT CAST(rowid AS INTEGER) FROM {table.hold([column])} WHERE "
+    return np.concatenate([table.database.arrays(f"{select}{part} ORDER BY {key}, rowid")[0] for part in parts])
