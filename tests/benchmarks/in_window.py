@@ -12,6 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from misslens.analysis.queues import Selection
+from misslens.gui.start import SWITCH_SECONDS
 from tests.gui.analyst import CTRL, LEFT, Analyst, pump
 
 ROLES = {"label": "label", "score": "score"}
@@ -165,7 +166,7 @@ def leaks(bench, path, _):
 
 if __name__ == "__main__":
     application = QApplication([])
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(SWITCH_SECONDS)
     measured = Bench()
     globals()[sys.argv[1]](measured, *map(Path, sys.argv[2:]))
     measured.analyst.close()

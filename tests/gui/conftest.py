@@ -51,5 +51,12 @@ def loans(analyst, tmp_path):
     from tests.gui import data
 
     frame = data.loans(tmp_path / "loans.csv")
-    analyst.open(tmp_path / "loans.csv", label="outcome", positive="bad", score="score", id="id")
+    analyst.open(tmp_path / "loans.csv", **data.ROLES)
     return frame
+
+
+@pytest.fixture
+def page(analyst, loans):
+    """The Review page, on the loans' misses."""
+    analyst.click(analyst.desk.rail.matrix.tiles["fn"])
+    return analyst.desk.page("Review")

@@ -7,6 +7,8 @@ import pandas as pd
 
 from misslens.resources import resource
 
+ROLES = {"label": "outcome", "positive": "bad", "score": "score", "id": "id"}
+
 
 def loans(path, rows=2_000, seed=0):
     random = np.random.default_rng(seed)

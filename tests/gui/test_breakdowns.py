@@ -109,3 +109,14 @@ def test_the_worst_query_leads_to_documents_that_were_never_retrieved(analyst, p
     assert [row[:2] for row in analyst.rows(page.table)] == [["q2", "0.250"], ["q1", "1.000"]]
     analyst.click("Open its missed documents")
     assert [row[3] for row in analyst.rows(analyst.desk.page("Review").table)] == ["d4", "d9"]
+
+
+def test_narrowing_to_a_band_gives_the_slices_own_counts(analyst, tmp_path):
+    data.loans(tmp_path / "d.csv")
+    analyst.open(tmp_path / "d.csv", **data.ROLES, where=("amount>=555",), slice=("amount",))
+    page = analyst.page("Slices")
+    groups = analyst.workspace.evaluation.slices["amount"]
+    page.table.go_to(list(page.table.listing.order).index(0))
+    wanted = groups.tally.counts(0).cells
+    analyst.click("Narrow to this slice")
+    assert analyst.matrix == data.shown(wanted), analyst.workspace.settings.where

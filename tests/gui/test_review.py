@@ -1,6 +1,5 @@
 import csv
 
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
@@ -8,12 +7,6 @@ from tests.gui import data
 from tests.gui.analyst import CTRL, SHIFT
 
 Key = Qt.Key
-
-
-@pytest.fixture
-def page(analyst, loans):
-    analyst.click(analyst.desk.rail.matrix.tiles["fn"])
-    return analyst.desk.page("Review")
 
 
 def ids(analyst, page):
@@ -134,6 +127,7 @@ def test_two_windows_on_one_project_see_each_others_reviews(analyst, new_analyst
     other.click(other.desk.rail.matrix.tiles["fn"])
     other.type("uu")
     analyst.activate()
+    analyst.wait()
     assert [row[0] for row in analyst.rows(page.table, 3)] == ["unsure", "unsure", ""]
 
 
@@ -164,3 +158,34 @@ def test_raters_without_a_score_get_agreement_and_a_disputed_queue(analyst, tmp_
     assert "Cohen's kappa 0.500" in labels.panels["Raters and colleagues"].words.text()
     analyst.click("Disputed cases")
     assert ids(analyst, analyst.desk.page("Review")) == ["x2"]
+
+
+def test_search_finds_notes(analyst, page):
+    analyst.type("ezebra")
+    analyst.press(Key.Key_Return)
+    analyst.fill(page.search, "zebra", Key.Key_Return)
+    analyst.until(lambda: page.queue and page.queue.selection.search)
+    assert page.table.listing.size == 1
+
+
+def test_incidents_sort_by_a_column_of_the_log(analyst):
+    analyst.open_sample("Server incidents")
+    analyst.set_threshold("none")
+    analyst.click(analyst.desk.rail.matrix.tiles["fn"])
+    page = analyst.desk.page("Review")
+    at = page.table.listing.heading.index("severity")
+    page.table.sort_by(at)
+    analyst.wait()
+    values = [row[at] for row in analyst.rows(page.table)]
+    assert values == sorted(values)
+
+
+def test_an_audit_is_blind_whatever_the_case_of_the_name(analyst, tmp_path):
+    options = {"score": "risk", "compare": "OTHER"}
+    frame = data.loans(tmp_path / "d.csv")
+    frame = frame.assign(outcome=frame.outcome.where(frame.score >= 0.5))
+    frame.rename(columns={"score": "risk", "rival": "other"}).to_csv(tmp_path / "d.csv", index=False)
+    analyst.open(tmp_path / "d.csv", **data.ROLES | options)
+    analyst.tab(analyst.page("Labels").tabs, "Audit")
+    analyst.click("Draw the sample")
+    assert not {name.lower() for name in options.values()} & set(analyst.desk.page("Review").table.listing.heading)

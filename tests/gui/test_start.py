@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from misslens.gui.start import _library_refusal
+from misslens.gui.display import _library_refusal
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="displays and libraries are checked on Linux")
 
@@ -106,3 +106,39 @@ def test_ctrl_c_closes_the_window_in_good_order(environment, tmp_path):
         finally:
             process.kill()
     assert "geometry" in (tmp_path / ".config/MissLens/preferences.ini").read_text()
+
+
+SHOWING = """
+import pandas as pd
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMessageBox
+
+import misslens
+from misslens.gui.window import Window
+
+def look(window):
+    print(window.workspace.evaluation.outcome.counts.cells, window.findChild(QMessageBox).text(), window.isVisible())
+    window.findChild(QMessageBox).accept()
+    window.close()
+
+def arrange(window, original=Window._arrange):
+    original(window)
+    QTimer.singleShot(0, lambda: 1 / 0)
+    QTimer.singleShot(0, lambda: look(window))
+
+Window._arrange = arrange
+frame = pd.DataFrame({"p": [0.7, 0.6, 0.2], "y": [1, 0, 1]})
+for threshold in (0.65, 0.1):
+    misslens.show(frame, score="p", label="y", threshold=threshold)
+"""
+
+
+def test_show_opens_a_frame_twice_and_an_unexpected_error_is_told_and_logged(environment, tmp_path):
+    offscreen = environment | {"QT_QPA_PLATFORM": "offscreen"}
+    first, second = subprocess.check_output(
+        [sys.executable, "-c", SHOWING], env=offscreen, text=True, timeout=120
+    ).splitlines()
+    assert (first[:12], second[:12]) == ("(1, 0, 1, 1)", "(2, 1, 0, 0)")
+    assert "ZeroDivisionError" in first
+    assert first.endswith("errors.log. True")
+    assert "Traceback" in next(tmp_path.rglob("errors.log")).read_text()

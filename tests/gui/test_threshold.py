@@ -207,3 +207,9 @@ def test_the_copied_command_reproduces_the_window(analyst, loans, capsys):
     analyst.menu("Copy the command")
     assert main([*shlex.split(QGuiApplication.clipboard().text())[1:], "--json"]) == 0
     assert tuple(json.loads(capsys.readouterr().out)["counts"].values()) == data.cells(loans, 0.61)
+
+
+def test_the_hover_text_follows_the_cost_unit(analyst, loans):
+    analyst.workspace.change({"cost_unit": "EUR"})
+    analyst.wait()
+    assert "EUR" in analyst.desk.page("Threshold").cost.plot.chart.probe.text(0)

@@ -224,5 +224,8 @@ def test_a_newer_format_is_refused_untouched_even_by_a_window_already_open(proje
 def test_a_setting_from_a_newer_version_is_refused_untouched(project, monkeypatch, stated, words):
     with monkeypatch.context() as patch:
         patch.setattr(Settings, "stated", lambda _: dict(stated))
+        with pytest.raises(Refusal):
+            project.save(None, Settings())
+        patch.setattr(Settings, "changed", lambda self, **_: self)
         project.save(None, Settings())
     assert_refused_untouched(project.path, words)

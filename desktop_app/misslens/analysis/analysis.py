@@ -49,12 +49,15 @@ class Analysis:
         book = Book(project, self.loaded, bound_keys(self.loaded, project)) if project and self.loaded else None
         return replace(self, project=project, book=book)
 
-    def saved_as(self, path: Path, *, lock_threshold: bool = True) -> "Analysis":
-        """Where held-out results are shown along with the saving, the threshold is saved as locked."""
+    def save_copy(self, path: Path) -> Project:
         if self.loaded and self.loaded.path is None:
             raise Refusal("A project needs its data in a file, not in a DataFrame.")
         data = self.loaded.path if self.loaded else None
-        project = (self.project.save_as if self.project else saved_project)(path, data, self.settings)
+        return (self.project.save_as if self.project else saved_project)(path, data, self.settings)
+
+    def saved_as(self, path: Path, *, lock_threshold: bool = True) -> "Analysis":
+        """Where held-out results are shown along with the saving, the threshold is saved as locked."""
+        project = self.save_copy(path)
         if lock_threshold and self.settings.has_held_out:
             lock(project, user_name(), self.settings, self.evaluation().threshold)
         return self.with_project(project)

@@ -20,6 +20,11 @@ from misslens.reading.words import label_key, tidy
 MOST_AT_ONCE = 10_000
 
 
+def check_at_once(cases: int) -> None:
+    if cases > MOST_AT_ONCE:
+        raise Refusal(f"At most {MOST_AT_ONCE:,} cases can be tagged at once, and {cases:,} are selected.")
+
+
 def keys_in(project: Project) -> list[Key]:
     """Every key that a book of this project will look up."""
     audit = project.journal.events("audit")[-1:]
@@ -68,6 +73,12 @@ class Book:
         study = self.loaded.study
         self.reviewed = Reviewed(study.part, study.unit, self.reviews, len(self.unmatched), self.sample)
 
+    @property
+    def untaken(self) -> set[Key] | None:
+        """The keys that the journal has gained since this book last looked; None when it is up to date."""
+        changes = self.journal.changes[self._changes_taken :]
+        return set[Key]().union(*changes) if changes else None
+
     def refresh(self) -> bool:
         """Takes in what other windows have added, and says whether there was anything."""
         self.project.refresh()
@@ -109,8 +120,7 @@ class Book:
 
     def review(self, handles: Sequence[int], who: str, **changes: str) -> list[str]:
         """Sets any of verdict, cause and note. Giving the verdict or the cause that is disputed settles the dispute."""
-        if len(handles) > MOST_AT_ONCE:
-            raise Refusal(f"At most {MOST_AT_ONCE:,} cases can be tagged at once, and {len(handles):,} are selected.")
+        check_at_once(len(handles))
         if changes.get("verdict", "") not in ("", *VERDICTS, *FINDINGS):
             raise Refusal(f"There is no verdict {quoted(changes['verdict'])}.")
         if "cause" in changes:

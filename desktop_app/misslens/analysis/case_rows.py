@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from misslens.analysis.loading import Loaded
-from misslens.analysis.queues import incident_places, rows_of, scores_and_costs
+from misslens.analysis.queues import rows_of, scores_and_costs
 from misslens.analysis.source_rows import fetch_texts
 from misslens.evaluation.counts import CELL_NAMES, plain
 from misslens.evaluation.dataset import POSITIVE, UNKNOWN
 from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.review import incident_handle
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def standings(evaluation: Evaluation, handles: Sequence[int]) -> list[Standing]:
     for handle, level, cost, flagged in zip(handles, levels.tolist(), costs.tolist(), flags, strict=True):
         label = POSITIVE if handle < 0 else part.dataset.label[handle]
         cell, outcome = None, "filtered out"
-        if incident_places(part, np.array([handle]))[0] >= 0 if handle < 0 else part.evaluated[handle]:
+        if part.incident_place(incident_handle(handle)) >= 0 if handle < 0 else part.evaluated[handle]:
             cell = ("tn", "fn", "fp", "tp")[2 * bool(flagged) + bool(label == POSITIVE)]
             outcome = CELL_NAMES[cell]
         elif handle >= 0 and part.keep[handle]:
@@ -57,6 +58,9 @@ def source_cells(loaded: Loaded, handles: Sequence[int]) -> list[tuple[str, ...]
     for handle, row in zip(handles, rows, strict=True):
         cells = [*texts.get(row, ()), *[""] * len(names)][: len(names)]
         if handle < 0:
-            cells = [log.columns[n][-handle - 1] if n in log.columns else c for n, c in zip(names, cells, strict=True)]
+            cells = [
+                log.columns[n][incident_handle(handle)] if n in log.columns else c
+                for n, c in zip(names, cells, strict=True)
+            ]
         found.append(tuple(cells))
     return found

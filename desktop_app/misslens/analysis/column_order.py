@@ -1,5 +1,6 @@
 """Putting rows in the order of one source column: as times, as numbers, or as text in any case."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 
@@ -20,6 +21,10 @@ SORTED_AT_ONCE = 2_000_000
 """DuckDB takes over 100 bytes a row to sort text, so a whole table is sorted one range of texts at a time."""
 
 
+def order_of_texts(texts: Sequence[str]) -> Ints:
+    return np.array(sorted(range(len(texts)), key=lambda index: texts[index].lower()), np.int64)
+
+
 def order_by_column(loaded: Loaded, column: int, rows: Ints) -> Ints:
     table, dataset = loaded.table, loaded.study.part.dataset
     if dataset.times is not None and table.names[column] == loaded.settings.time:
@@ -29,7 +34,7 @@ def order_by_column(loaded: Loaded, column: int, rows: Ints) -> Ints:
             return np.argsort(read_numbers(table, column, loaded.settings.decimal)[rows], kind="stable")
     if distinct_values(table, column) <= MOST_GROUPS:
         groups = read_categories(table, column)
-        ranks = np.argsort(sorted(range(len(groups.values)), key=lambda code: groups.values[code].lower()))
+        ranks = np.argsort(order_of_texts(groups.values))
         return np.argsort(compact(ranks, len(ranks))[groups.codes[rows]], kind="stable")
     ordered, ranks = _by_text(table, column, rows[rows >= 0], len(dataset)), np.zeros(len(dataset), np.int32)
     ranks[ordered] = np.arange(len(ordered), dtype=np.int32)

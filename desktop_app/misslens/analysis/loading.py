@@ -66,8 +66,8 @@ class Loaded:
     def score_columns(self) -> set[str]:
         """What a reviewer must not see to be blind to the detector."""
         table, settings = self.table, self.settings
-        named = {settings.score, settings.compare, settings.confidence_of} - {None}
-        return {name for name in table.names if name in named or _DETECTOR & set(name_words(name))}
+        named = {name_key(name) for name in (settings.score, settings.compare, settings.confidence_of) if name}
+        return {name for name in table.names if name_key(name) in named or _DETECTOR & set(name_words(name))}
 
     def grouping(self, name: str) -> Grouping:
         return _grouping(self.table, self.study.parts, self.settings, name)

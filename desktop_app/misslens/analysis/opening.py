@@ -65,7 +65,8 @@ def reloaded(earlier: Analysis, loaded: Loaded) -> Analysis:
     """The same project under other settings. Its reviews are looked up again only if the cases changed."""
     analysis, before = replace(earlier, settings=loaded.settings, loaded=loaded), earlier.loaded
     same = before is not None and before.study.parts is loaded.study.parts and before.study.unit == loaded.study.unit
-    return warmed(analysis if same else analysis.with_project(earlier.project))
+    # Read afresh, because the window goes on writing to the journal that it holds.
+    return warmed(analysis if same or not earlier.project else analysis.with_project(Project(earlier.project.path)))
 
 
 def with_own_project(loaded: Loaded, found: Project | None) -> Analysis:

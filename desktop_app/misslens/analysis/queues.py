@@ -1,11 +1,12 @@
 """The cases behind a number, in the order they are to be reviewed. This visits every row."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from misslens.analysis.column_order import order_by_column
+from misslens.analysis.column_order import order_by_column, order_of_texts
 from misslens.analysis.loading import Loaded
 from misslens.evaluation.agreement import disputed
 from misslens.evaluation.arrays import Floats, Ints, Mask
@@ -16,6 +17,8 @@ from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.grouping import Grouping
 from misslens.evaluation.part import Part
 from misslens.evaluation.refusal import Refusal
+from misslens.evaluation.review import incident_handle
+from misslens.project.journal import Review
 from misslens.reading.database import literal, tick
 from misslens.reading.filters import matching_rows, parse_condition
 
@@ -34,6 +37,7 @@ KINDS = {
     "only-first": "Only this detector catches",
     "only-second": "Only the second catches",
 }
+Reviews = Sequence[tuple[Review, int | None]]
 ORDERS = {"cost": "Dearest first", "near": "Nearest the threshold", "file": "As in the file"}
 
 
@@ -69,15 +73,15 @@ def kinds_of(evaluation: Evaluation) -> list[str]:
     return [kind for kind in KINDS if applies.get(kind, True)]
 
 
-def queue(loaded: Loaded, evaluation: Evaluation, selection: Selection) -> Ints:
-    """Handles: source rows, and negative numbers for incidents."""
+def queue(loaded: Loaded, evaluation: Evaluation, selection: Selection, reviews: Reviews = ()) -> Ints:
+    """Handles: source rows, and negative numbers for incidents. A search also looks in `reviews`."""
     if selection.kind not in kinds_of(evaluation):
         return np.zeros(0, np.int64)
     handles = _members(loaded.study.part, evaluation, selection.kind)
     if selection.kind == "audit":
         # The order of the draw is what keeps a part-reviewed sample random and the reviewer blind.
         return handles
-    handles = handles[_narrowed(loaded, evaluation, selection, handles)]
+    handles = handles[_narrowed(loaded, evaluation, selection, handles, reviews)]
     tick()
     handles = handles[_order(loaded, evaluation, selection, handles)]
     return handles[::-1] if selection.descending else handles
@@ -89,7 +93,7 @@ def rows_of(loaded: Loaded, handles: Ints) -> Ints:
     if episodes is None or not incidents.any():
         return handles
     rows = handles.copy()
-    rows[incidents] = episodes.first_row[-handles[incidents] - 1]
+    rows[incidents] = episodes.first_row[incident_handle(handles[incidents])]
     return rows
 
 
@@ -105,18 +109,10 @@ def scores_and_costs(evaluation: Evaluation, handles: Ints) -> tuple[Floats, Flo
     )
     cost = np.where(dataset.label[rows] == 0, alarm, miss) * (1.0 if dataset.weight is None else dataset.weight[rows])
     if part.incidents is not None and (incidents := handles < 0).any():
-        cases, index = part.incidents.cases, incident_places(part, handles[incidents])
+        cases, index = part.incidents.cases, part.incidents.places[incident_handle(handles[incidents])]
         score[incidents] = np.where(index >= 0, cases.score[index], np.nan)
         cost[incidents] = model.miss * (1 if cases.cost_fn is None else cases.cost_fn[index])
     return score, cost
-
-
-def incident_places(part: Part, handles: Ints) -> Ints:
-    """Where these incidents stand among the part's; -1 for one that is filtered or held out."""
-    assert part.incidents is not None
-    place = np.full(len(part.incidents.episodes), -1)
-    place[part.incidents.numbers] = np.arange(len(part.incidents))
-    return place[-handles - 1]
 
 
 def _handles(part: Part, unit: str, cases: Cases, which: Mask) -> Ints:
@@ -124,7 +120,7 @@ def _handles(part: Part, unit: str, cases: Cases, which: Mask) -> Ints:
     handles = cases.rows(index).astype(np.int64, copy=False)
     if numbers is not None:
         incidents = index[index < len(numbers)]
-        handles[: len(incidents)] = -numbers[incidents] - 1
+        handles[: len(incidents)] = incident_handle(numbers[incidents])
     return handles
 
 
@@ -147,22 +143,26 @@ def _members(part: Part, evaluation: Evaluation, kind: str) -> Ints:
     if kind == "audit" and reviewed and reviewed.sample:
         return np.array([handle for handle, _ in reviewed.sample.cases if handle is not None], np.int64)
     found = np.array([handle for handle, review in reviews.items() if kind == "reviewed" or review.disputed], np.int64)
+    if evaluation.settings.has_held_out:
+        found = found[
+            [part.keep[h] if h >= 0 else part.incident_place(incident_handle(h)) >= 0 for h in found.tolist()]
+        ]
     if kind == "disputed" and dataset.ratings is not None:
         return np.union1d(found, np.flatnonzero(part.keep & disputed(dataset.ratings)))
     return np.sort(found)
 
 
-def _narrowed(loaded: Loaded, evaluation: Evaluation, selection: Selection, handles: Ints) -> Mask:
+def _narrowed(loaded: Loaded, evaluation: Evaluation, selection: Selection, handles: Ints, reviews: Reviews) -> Mask:
     table, rows, keep = loaded.table, rows_of(loaded, handles), np.ones(len(handles), bool)
     if selection.group:
         grouping, code = selection.group
         codes, incidents = np.where(rows >= 0, grouping.codes[rows], 0), handles < 0
         if grouping.incident_codes is not None:
-            codes[incidents] = grouping.incident_codes[-handles[incidents] - 1]
+            codes[incidents] = grouping.incident_codes[incident_handle(handles[incidents])]
         keep &= codes == code
     if selection.cause is not None:
-        reviews = evaluation.reviewed.reviews if evaluation.reviewed else {}
-        given = [h for h, r in reviews.items() if (r.cause == selection.cause if selection.cause else r.cause)]
+        standing = evaluation.reviewed.reviews if evaluation.reviewed else {}
+        given = [h for h, r in standing.items() if (r.cause == selection.cause if selection.cause else r.cause)]
         keep &= np.isin(handles, given) == bool(selection.cause)
     conditions, search = [parse_condition(text, table.names) for text in selection.where], selection.search.strip()
     with suppress(Refusal):
@@ -171,7 +171,10 @@ def _narrowed(loaded: Loaded, evaluation: Evaluation, selection: Selection, hand
     if conditions:
         keep &= (rows >= 0) & matching_rows(table, conditions, loaded.settings.decimal)[rows]
     if search:
-        keep &= _containing(loaded, handles, rows, search)
+        noted = [
+            h for r, h in reviews if h is not None and search.lower() in f"{r.verdict}\n{r.cause}\n{r.note}".lower()
+        ]
+        keep &= _containing(loaded, handles, rows, search) | np.isin(handles, noted)
     return keep
 
 
@@ -183,13 +186,16 @@ def _containing(loaded: Loaded, handles: Ints, rows: Ints, text: str) -> Mask:
     if episodes is not None:
         log = episodes.dataset.log
         for place in np.flatnonzero(handles < 0):
-            number = -int(handles[place]) - 1
+            number = incident_handle(int(handles[place]))
             texts = [episodes.name(number), *(column[number] for column in (log.columns.values() if log else ()))]
             found[place] |= text.lower() in "\x1f".join(texts).lower()
     return found
 
 
 def _order(loaded: Loaded, evaluation: Evaluation, selection: Selection, handles: Ints) -> Ints:
+    log = loaded.study.part.dataset.log
+    if log is not None and selection.column in log.columns and (handles < 0).all():
+        return order_of_texts([log.columns[selection.column or ""][number] for number in incident_handle(handles)])
     if selection.column is not None and loaded.table.has(selection.column):
         return order_by_column(loaded, loaded.table.find(selection.column), rows_of(loaded, handles))
     if selection.order == "file" or not len(handles):

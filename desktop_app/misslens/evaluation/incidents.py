@@ -63,6 +63,13 @@ class Incidents:
         return sweep.threshold(level)
 
     @cached_property
+    def places(self) -> Ints:
+        """Where each episode stands among these; -1 for one that is filtered or held out, and at index -1."""
+        places = np.full(len(self.episodes) + 1, -1)
+        places[self.numbers] = np.arange(len(self))
+        return places
+
+    @cached_property
     def trade(self) -> DelayTrade:
         """The same at every threshold, so it is worked out once."""
         return delay_trade(self)

@@ -43,6 +43,9 @@ class Part:
     def basis(self, unit: str) -> Basis:
         return self.by_incident if unit == "incidents" and self.by_incident else self.rows
 
+    def incident_place(self, number: int) -> int:
+        return -1 if self.incidents is None else int(self.incidents.places[number])
+
     def incident_numbers(self, unit: str) -> Ints | None:
         return self.incidents.numbers if unit == "incidents" and self.incidents is not None else None
 

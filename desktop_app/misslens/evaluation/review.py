@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,9 +21,10 @@ VERDICTS = ("confirmed", "label-wrong", "unsure", "out-of-scope")
 FINDINGS = ("positive", "negative")
 """The verdicts that give an unlabelled case a label."""
 DROPPED, SILENT = -2, -3
+Handles = TypeVar("Handles", int, Ints)
 
 
-def incident_handle(number: int) -> int:
+def incident_handle(number: Handles) -> Handles:
     """A case is named by a handle: its source row, or a negative number for an incident. This is its own inverse."""
     return -number - 1
 
@@ -94,9 +95,7 @@ class Reviewed:
     def _as_incident_units(self, rows: Ints, is_row: Mask) -> None:
         incidents = self.part.incidents
         assert incidents is not None
-        place = np.full(len(incidents.episodes) + 1, -1)
-        place[incidents.numbers] = np.arange(len(incidents))
-        index = place[np.where(is_row, -1, -self.handles - 1)]
+        index = incidents.places[np.where(is_row, -1, incident_handle(self.handles))]
         found, cases = index >= 0, incidents.cases
         self.counted = self.countable = found | (is_row & self.part.quiet_rows[rows])
         self.label = found.astype(np.int8)

@@ -8,6 +8,7 @@ from misslens.analysis.queues import Selection
 from misslens.evaluation.counts import plain
 from misslens.evaluation.numerals import amount
 from misslens.gui.header import Header
+from misslens.gui.pages import PAGE_TITLES
 from misslens.gui.pages.incidents import IncidentsPage
 from misslens.gui.pages.labels import LabelsPage
 from misslens.gui.pages.queries import QueriesPage
@@ -20,15 +21,8 @@ from misslens.gui.rail import Rail
 from misslens.gui.widgets.controls import box, column, named, row
 from misslens.gui.workspace import Workspace
 
-PAGES: dict[str, Callable[[Workspace], QWidget]] = {
-    "Threshold": ThresholdPage,
-    "Review": ReviewPage,
-    "Slices": SlicesPage,
-    "Time": TimePage,
-    "Incidents": IncidentsPage,
-    "Queries": QueriesPage,
-    "Labels": LabelsPage,
-}
+_KINDS = (ThresholdPage, ReviewPage, SlicesPage, TimePage, IncidentsPage, QueriesPage, LabelsPage)
+PAGES: dict[str, Callable[[Workspace], QWidget]] = dict(zip(PAGE_TITLES, _KINDS, strict=True))
 
 
 class Desk(QWidget):
@@ -40,7 +34,7 @@ class Desk(QWidget):
         self.tabs = named(QTabWidget(), "Pages")
         for title in PAGES:
             self.tabs.addTab(box(column()), title)
-        self.tabs.currentChanged.connect(lambda at: self.page(list(PAGES)[at]))
+        self.tabs.currentChanged.connect(lambda at: self.page(PAGE_TITLES[at]))
         body = row(self.rail, (self.tabs, 1), (self.typed, 1), spacing=4)
         body.setContentsMargins(0, 0, 8, 0)
         self.setLayout(column(self.header, (body, 1), spacing=6))
@@ -53,7 +47,7 @@ class Desk(QWidget):
     def page(self, title: str) -> QWidget:
         """Made on first use."""
         if title not in self._pages:
-            holder = self.tabs.widget(list(PAGES).index(title))
+            holder = self.tabs.widget(PAGE_TITLES.index(title))
             layout = holder.layout() if holder else None
             assert layout is not None
             self._pages[title] = PAGES[title](self._workspace)
@@ -62,7 +56,7 @@ class Desk(QWidget):
         return self._pages[title]
 
     def turn_to(self, title: str) -> None:
-        self.tabs.setCurrentIndex(list(PAGES).index(title))
+        self.tabs.setCurrentIndex(PAGE_TITLES.index(title))
         if title == "Review":
             self.page(title).setFocus()
 
@@ -86,7 +80,7 @@ class Desk(QWidget):
         if reviewed and evaluation.basis:
             done = plain(reviewed.weight[reviewed.missed(evaluation.level)].sum())
             title += f" {amount(done)}/{amount(evaluation.outcome.counts.fn)}"
-        self.tabs.setTabText(list(PAGES).index("Review"), title)
+        self.tabs.setTabText(PAGE_TITLES.index("Review"), title)
 
     def _review(self, selection: Selection | None, handle: int | None) -> None:
         page = self.page("Review")

@@ -100,9 +100,9 @@ class Jobs(QObject):
     def drop_all(self, *, but: str = "") -> None:
         self.drop(*(lane for lane in self._current if lane != but))
 
-    def cancel(self) -> None:
+    def cancel(self, *, but: str = "") -> None:
         """Stops what the user is waiting for. It takes effect at once; the threads end in their own time."""
-        for job in self.awaited:
+        for job in (job for job in self.awaited if job.lane != but):
             self.drop(job.lane)
             job.failed(None)
 

@@ -13,12 +13,12 @@ from misslens.gui import exchange, theme
 from misslens.gui.dialogs import messages
 from misslens.gui.dialogs.export_dialog import proposed_path
 from misslens.gui.opener import Opener, samples
+from misslens.gui.pages import PAGE_TITLES
 from misslens.gui.widgets import files
 from misslens.gui.widgets.controls import literal
 from misslens.gui.workspace import Workspace
 from misslens.project.store import SUFFIX
 
-PAGE_TITLES = ("Threshold", "Review", "Slices", "Time", "Incidents", "Queries", "Labels")
 _ABOUT = (
     f"MissLens {__version__}\n\nSee the errors a detector hides, and what they cost.\n"
     "It never uses the network, and never changes your data files."
@@ -130,7 +130,7 @@ class Menus:
             "": True,
             "open": workspace.is_open,
             "file": workspace.loaded,
-            "undo": workspace.history.done,
+            "undo": workspace.is_open,
             "redo": workspace.history.undone,
         }
         for action, needs in self._needs.items():

@@ -19,8 +19,9 @@ from misslens.evaluation.refusal import Question, Refusal
 from misslens.evaluation.settings import FILES, Settings
 from misslens.gui.dialogs.data_dialog import DataDialog
 from misslens.gui.widgets import files
+from misslens.gui.widgets.controls import commit_typing
 from misslens.gui.workspace import Workspace
-from misslens.project.store import Project, saved_project
+from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.resources import resource
 
@@ -99,6 +100,7 @@ class Opener(QObject):
         data: Path | None = None,
     ) -> None:
         """`defaults` serve only when there is no project yet. `data` is where a project's data has moved to."""
+        commit_typing()
         self._workspace.save()
         source = source.absolute() if isinstance(source, Path) else source
         words = f"Opening {source.name if isinstance(source, Path) else 'the DataFrame'}"
@@ -148,7 +150,7 @@ class Opener(QObject):
 
         if workspace.loaded is not None:
             dialog = DataDialog(
-                self._parent, workspace, workspace.loaded.inputs, workspace.settings, new=False, tab=tab
+                self._parent, workspace, workspace.loaded.inputs, workspace.changes.latest, new=False, tab=tab
             )
             dialog.chosen.connect(apply)
             dialog.open()
@@ -190,14 +192,6 @@ class Opener(QObject):
         self._workspace.attempt(run)
 
     def save_as(self, path: Path) -> None:
-        workspace = self._workspace
-
-        def run() -> None:
-            analysis = workspace.analysis
-            data = analysis.loaded.path if analysis.loaded else None
-            if analysis.loaded and data is None:
-                raise Refusal("A project needs its data in a file, not in a DataFrame.")
-            (analysis.project.save_as if analysis.project else saved_project)(path, data, analysis.settings)
+        commit_typing()
+        if self._workspace.attempt(partial(self._workspace.analysis.save_copy, path)):
             self.open(path)
-
-        workspace.attempt(run)

@@ -13,6 +13,8 @@ from misslens.gui.widgets.grid import Grid
 from misslens.gui.workspace import Workspace
 from misslens.reports.listing import Listing
 
+Described = tuple[str, Listing | None]
+
 
 class View(QWidget):
     def __init__(self, workspace: Workspace) -> None:
@@ -73,7 +75,7 @@ class Panel(View):
         self,
         workspace: Workspace,
         name: str,
-        describe: Callable[[Evaluation], tuple[str, Listing | None]],
+        describe: Callable[[Evaluation], Described],
         *tools: QWidget | tuple[QWidget, Callable[[Evaluation], object]],
         beside: bool = True,
     ) -> None:

@@ -7,16 +7,16 @@ from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from misslens.evaluation.refusal import Question, Refusal
+from misslens.evaluation.refusal import Refusal
 from misslens.gui import theme
 from misslens.gui.dialogs.export_dialog import ExportDialog
-from misslens.gui.dialogs.fields import DATA_TABS, DIALOGS, in_window_words
+from misslens.gui.dialogs.fields import DATA_TABS, DIALOGS, as_question
 from misslens.gui.dialogs.settings_dialog import SettingsDialog
 from misslens.gui.menus import Menus
 from misslens.gui.opener import Opener
 from misslens.gui.pages.start import StartPage
 from misslens.gui.status import Status
-from misslens.gui.widgets.controls import Entry, box, column
+from misslens.gui.widgets.controls import Entry, box, column, commit_typing
 from misslens.gui.widgets.question import QuestionBox
 from misslens.gui.workspace import Workspace
 from misslens.reading.stamps import FileChanged
@@ -67,6 +67,9 @@ class Window(QMainWindow):
     def _arrange(self) -> None:
         workspace = self.workspace
         self.banner.hide()
+        # What is half typed was meant for the data that has just gone.
+        for entry in self.findChildren(Entry):
+            entry.setModified(False)
         self._stack.setCurrentWidget(self.desk if workspace.is_open else self.start)
         self.setWindowTitle(f"{workspace.loaded.name} – MissLens" if workspace.loaded else "MissLens")
         if workspace.is_open:
@@ -78,10 +81,10 @@ class Window(QMainWindow):
 
     def _refuse(self, refusal: Refusal) -> None:
         self._refused_at = self._progress()
-        choices = refusal.choices if isinstance(refusal, Question) else ()
         if isinstance(refusal, FileChanged):
-            choices = (("Read it again", {"reload": True}),)
-        self.banner.ask(refusal.cause if choices else in_window_words(refusal), choices)
+            self.banner.ask(refusal.cause, [("Read it again", {"reload": True})])
+        else:
+            self.banner.ask(*as_question(refusal))
 
     def _dismiss_if_past(self) -> None:
         if self.banner.isVisible() and self._progress() != self._refused_at:
@@ -97,6 +100,7 @@ class Window(QMainWindow):
             self.workspace.answer(given)
 
     def _open_dialog(self, name: str) -> None:
+        commit_typing()
         if name in DATA_TABS:
             self.opener.revise(name)
         elif name == "Export":
@@ -121,8 +125,10 @@ class Window(QMainWindow):
         if event.matches(QKeySequence.StandardKey.Paste) and not self.workspace.is_open:
             self.opener.paste()
         elif event.matches(QKeySequence.StandardKey.Cancel):
-            self.banner.hide()
-            self.workspace.jobs.cancel()
+            if self.banner.isVisible():
+                self.banner.hide()
+            else:
+                self.workspace.jobs.cancel(but="export")
         else:
             super().keyPressEvent(event)
 
@@ -132,8 +138,7 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        for entry in self.findChildren(Entry):
-            entry.commit()
+        commit_typing()
         self.workspace.preferences.set("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
         self.workspace.close()
         super().closeEvent(event)

@@ -1,35 +1,33 @@
 """The one home of the window's state. Panels ask it and redraw; they never know each other."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from misslens.analysis.analysis import Analysis, check_typed, with_options
+from misslens.analysis.analysis import Analysis, with_options
 from misslens.analysis.book import Book
-from misslens.analysis.loading import Loaded, load
-from misslens.analysis.opening import reloaded
+from misslens.analysis.loading import Loaded
 from misslens.analysis.weak_slices import find_weak_slices
 from misslens.evaluation.evaluation import Evaluation, as_setting
 from misslens.evaluation.refusal import Refusal
-from misslens.evaluation.settings import Settings, Stage
+from misslens.evaluation.settings import Settings
 from misslens.evaluation.weak_slices import Search
+from misslens.gui.changes import Changes, Reply
 from misslens.gui.history import History, ReviewStep, SettingsStep
 from misslens.gui.jobs import Jobs
 from misslens.gui.preferences import Preferences
 from misslens.project import locks
 
-Reply = Callable[[Refusal | None], None]
-"""Told how a change ended: None when it took effect."""
-_LIVE = [spec.name for spec in fields(Settings) if spec.metadata["stage"] == Stage.LIVE]
 _SETTLE_MS = 250
 _PREFETCH_CELLS = 100_000_000
-_LOCKED = "The threshold is locked, and this would move it. Unlock it first; the report counts each try."
 
 
 class Workspace(QObject):
+    leaving = Signal()
+    """The cases are about to be replaced: the last moment to save what names one by its handle."""
     opened = Signal()
     """Other data is open, or none."""
     changed = Signal()
@@ -48,10 +46,10 @@ class Workspace(QObject):
         self.analysis = Analysis(Settings())
         self.evaluation = self.analysis.evaluation()
         self.is_open = False
-        self._wanted: Settings | None = None
-        self._questioned: Settings | None = None
+        self.changes = Changes(self.jobs, lambda: self.analysis, self._show)
         self._prepared: Book | None = None
         self._search: Search | None = None
+        self._saved: object = None
         self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settling.timeout.connect(self._settle)
 
@@ -72,28 +70,35 @@ class Workspace(QObject):
         return self.jobs.idle and not self._settling.isActive()
 
     def open(self, analysis: Analysis | None) -> None:
+        self.leaving.emit()
         self.save()
+        self.changes.forget()
         self.jobs.drop_all(but="export")
-        old, self._wanted, self._search, self.history = self.loaded, None, None, History()
-        self._questioned = self._prepared = None
+        old, self._search, self._prepared, self.history = self.loaded, None, None, History()
         self.is_open, self.analysis = analysis is not None, analysis or Analysis(Settings())
-        self.evaluation = self.analysis.evaluation()
+        self.evaluation, self._saved = self.analysis.evaluation(), self._to_save()
         if old is not None and (self.loaded is None or self.loaded.inputs is not old.inputs):
             self.jobs.after_running(old.inputs.close)
         self.opened.emit()
         self._show(self.analysis)
+        self.refresh()
 
     def close(self) -> None:
+        self.leaving.emit()
         self._settling.stop()
         self.save()
         self.jobs.finish()
         if self.loaded is not None:
             self.loaded.inputs.close()
 
+    def _to_save(self) -> object:
+        return self.settings, dict(self.analysis.project.view) if self.analysis.project else None
+
     def save(self) -> None:
-        """Settings and the reviewer's place. Reviews never wait for this."""
-        if project := self.analysis.project:
-            self.attempt(lambda: project.save(self.loaded.path if self.loaded else None, self.settings))
+        """Settings and the reviewer's place, if this window changed them. Reviews never wait for this."""
+        project, data = self.analysis.project, self.loaded.path if self.loaded else None
+        if project and self._to_save() != self._saved and self.attempt(partial(project.save, data, self.settings)):
+            self._saved = self._to_save()
 
     def attempt(self, action: Callable[[], Any]) -> bool:
         try:
@@ -104,11 +109,17 @@ class Workspace(QObject):
         return True
 
     def _show(self, analysis: Analysis) -> None:
-        before, after = self.loaded, analysis.loaded
-        if before and after and (before.study.basis is not after.study.basis or not analysis.settings.weak_slices):
+        earlier, book = self.analysis, analysis.book
+        if book and analysis.project and earlier.project and book is not earlier.book:
+            # The new book was made from the file, so it must catch up with what was written meanwhile.
+            self.leaving.emit()
+            analysis.project.view = earlier.project.view
+            self.attempt(book.refresh)
+        if _searched(earlier) != _searched(analysis):
+            self.jobs.drop("search")
             self._search = None
-            self.jobs.drop(*(["search"] if before.study.basis is not after.study.basis else []))
-        self.analysis, self.evaluation = analysis, replace(analysis.evaluation(), search=self._search)
+        search = self._search if analysis.settings.weak_slices else None
+        self.analysis, self.evaluation = analysis, replace(analysis.evaluation(), search=search)
         self._settling.start()
         self.changed.emit()
 
@@ -119,8 +130,7 @@ class Workspace(QObject):
             self.jobs.start("tests", "", evaluation.with_discord, partial(self._take_tests, evaluation))
         if book and book is not self._prepared:
             self._prepared = book
-            cells = len(book.loaded.table.names) * len(book.loaded.study.part.dataset)
-            if cells <= _PREFETCH_CELLS:
+            if len(book.loaded.table.names) * len(book.loaded.study.part.dataset) <= _PREFETCH_CELLS:
                 self.jobs.start("columns", "", book.keys.prepare, lambda _: None, lambda _: None)
         self.settled.emit()
 
@@ -132,7 +142,7 @@ class Workspace(QObject):
     def change(self, given: Mapping[str, Any], reply: Reply | None = None, gesture: str | None = None) -> None:
         """Takes effect at once if it visits no row, and else when its job ends. A refusal changes nothing."""
         try:
-            wanted = with_options(self._wanted or self.settings, given)
+            wanted = with_options(self.changes.latest, given)
         except Refusal as refusal:
             (reply or self._report)(refusal)
             return
@@ -140,13 +150,13 @@ class Workspace(QObject):
 
     def answer(self, given: Mapping[str, Any]) -> None:
         """Tries the change that raised a question again, with its answer."""
-        self.attempt(lambda: self.put(with_options(self._questioned or self.settings, given)))
+        self.attempt(lambda: self.put(with_options(self.changes.refused or self.settings, given)))
 
     def put(
         self, wanted: Settings, reply: Reply | None = None, gesture: str | None = None, loaded: Loaded | None = None
     ) -> None:
-        """As `change`, with whole settings. `loaded` is a reading of them that need not be done again."""
-        self._reach(wanted, reply or self._report, partial(self._record, gesture), loaded)
+        """As `change`, with whole settings, which must build on `changes.latest`."""
+        self.changes.reach(wanted, reply or self._report, partial(self._record, gesture), loaded)
 
     def _record(self, gesture: str | None, before: Settings, after: Settings) -> None:
         if before != after:
@@ -157,48 +167,6 @@ class Workspace(QObject):
             self.refused.emit(refusal)
             self.changed.emit()
 
-    def _reach(
-        self, wanted: Settings, reply: Reply, note: Callable[[Settings, Settings], None], ready: Loaded | None = None
-    ) -> None:
-        def arrive(analysis: Analysis) -> None:
-            before = self.settings
-            try:
-                check_typed(analysis.settings) if analysis.loaded is None else analysis.settings.check()
-                if self.locked and analysis.settings.has_held_out and analysis.evaluation().held_out is None:
-                    raise Refusal(_LOCKED)
-            except Refusal as refusal:
-                reply(refusal)
-                return
-            note(before, analysis.settings)
-            self._show(analysis)
-            reply(None)
-
-        earlier, loaded = self.analysis, self.loaded
-        if loaded is not None and not wanted.has_rule and self._wanted is None:
-            loaded = loaded.without_rule()
-        if loaded is None or (loaded.serves(wanted) and ready is None):
-            self._wanted = None
-            self.jobs.drop("settings")
-            arrive(replace(earlier, settings=wanted, loaded=loaded))
-        elif self._wanted is not None and self._wanted.key(Stage.STUDY) == wanted.key(Stage.STUDY):
-            # The job under way will do; meanwhile the present data follows what it can.
-            self._wanted = wanted
-            if loaded.serves(live := _with_live(self.settings, wanted)):
-                arrive(replace(earlier, settings=live))
-        else:
-            self._wanted, base = wanted, ready or loaded
-
-            def done(analysis: Analysis) -> None:
-                latest, self._wanted = self._wanted or wanted, None
-                arrive(replace(analysis, settings=_with_live(analysis.settings, latest)))
-
-            def failed(refusal: Refusal | None) -> None:
-                self._wanted, self._questioned = None, wanted
-                reply(refusal or Refusal("The change was cancelled."))
-
-            work = partial(_load, earlier, base, wanted)
-            self.jobs.start("settings", "Evaluating", work, done, failed)
-
     def move_to(self, level: float, gesture: str | None = None) -> None:
         if basis := self.evaluation.basis:
             self.change({"threshold": as_setting(basis.sweep.threshold(level))}, gesture=gesture)
@@ -208,31 +176,26 @@ class Workspace(QObject):
         if basis := self.evaluation.basis:
             self.move_to(basis.sweep.step(self.evaluation.level, higher != basis.sweep.direction.lower), "step")
 
-    @property
-    def _journal_in_use(self) -> bool:
-        """By a worker that reads the cases again, or takes in a colleague's reviews."""
-        return self._wanted is not None or self.jobs.running("journal")
-
-    def _book(self) -> Book:
-        """For writing."""
-        if self._journal_in_use or self.analysis.book is None:
-            raise Refusal("Nothing was saved, because the data is still being read. Try again when it is done.")
-        return self.analysis.book
-
     def write(self, action: Callable[[Book, str], list[str]], handle: int | None = None) -> bool:
         """`action` gets the book and the reviewer's name. What it wrote is on disk before it is shown."""
 
-        def run() -> None:
-            if uids := action(self._book(), self.preferences.reviewer):
+        def run(book: Book) -> None:
+            if uids := action(book, self.preferences.reviewer):
                 self.history.add(ReviewStep(uids, handle))
             self._show(self.analysis)
 
-        return self.attempt(run)
+        return self.analysis.book is not None and self.attempt(partial(run, self.analysis.book))
 
     def refresh(self) -> None:
         """Takes in what another window has written to the same project."""
-        if (book := self.analysis.book) and not self._journal_in_use:
-            self.attempt(lambda: book.refresh() and self._show(self.analysis))  # type: ignore[func-returns-value]
+
+        def take(_: object) -> None:
+            if self.analysis.book and self.attempt(self.analysis.book.refresh):
+                self._show(self.analysis)
+
+        book = self.analysis.book
+        if book and self.attempt(book.project.refresh) and (keys := book.untaken) is not None:
+            self.jobs.start("other window", "", partial(book.keys.handles, keys), take)
 
     def set_locked(self, locked: bool) -> None:
         def run(book: Book, who: str) -> list[str]:
@@ -246,12 +209,13 @@ class Workspace(QObject):
             self.changed.emit()
 
     def undo(self, *, redo: bool = False) -> None:
-        step = self.history.upcoming(redo=redo)
-        if isinstance(step, SettingsStep):
-            self._reach(
-                step.after if redo else step.before, self._report, lambda *_: self.history.moved(step, redo=redo)
-            )
-        elif step and self.attempt(lambda: self._book().retract(self.preferences.reviewer, step.uids, redo=redo)):
+        step, book = self.history.upcoming(redo=redo), self.analysis.book
+        if self.changes.pending:
+            self.changes.cancel()
+        elif isinstance(step, SettingsStep):
+            wanted = step.after if redo else step.before
+            self.changes.reach(wanted, self._report, lambda *_: self.history.moved(step, redo=redo))
+        elif step and book and self.attempt(lambda: book.retract(self.preferences.reviewer, step.uids, redo=redo)):
             self.history.moved(step, redo=redo)
             self._show(self.analysis)
             self.cases_wanted.emit(None, step.handle)
@@ -262,14 +226,11 @@ class Workspace(QObject):
             self.change({"weak_slices": True})
 
         if loaded := self.loaded:
-            self.jobs.start(
-                "search", "Searching for weak slices", partial(find_weak_slices, loaded, self.evaluation), done
-            )
+            work = partial(find_weak_slices, loaded, self.evaluation)
+            self.jobs.start("search", "Searching for weak slices", work, done)
 
 
-def _load(earlier: Analysis, base: Loaded, wanted: Settings) -> Analysis:
-    return reloaded(earlier, load(base.inputs, wanted, base))
-
-
-def _with_live(settings: Settings, source: Settings) -> Settings:
-    return replace(settings, **{name: getattr(source, name) for name in _LIVE})
+def _searched(analysis: Analysis) -> object:
+    """What a search for weak slices rests on, apart from the threshold, which it names."""
+    study = analysis.loaded.study if analysis.loaded else None
+    return study and (study.basis, study.model, analysis.settings.search_column)

@@ -113,6 +113,7 @@ class Project:
             ) from None
 
     def save(self, data: Path | None, settings: Settings, records: Sequence[Record] = ()) -> None:
+        Settings().changed(**settings.stated())  # What would not read back would lock the reviews away.
         self._exchange(layout.state_rows(self.path, data, settings, self.view), records)
         self.data, self.settings = data, settings
 

@@ -80,9 +80,6 @@ class Chart:
     """From a place on that axis to a level."""
 
 
-MARKS = ("dot", "point", "diamond", "square", "cross")
-
-
 def mark(name: str, x: float | None, y: float | None, colour: str, style: str) -> Series:
     """Not drawn while either value is undefined."""
     return Series(name, np.array([x], float), np.array([y], float), colour, style)

@@ -106,7 +106,7 @@ def export_sheet(dossier: Dossier, selection: Selection, path: Path) -> int:
     """Writes a queue as a review sheet, and returns its number of cases."""
     assert dossier.analysis.loaded is not None
     check_targets(dossier.files, [path])
-    handles = queue(dossier.analysis.loaded, dossier.evaluation, selection)
+    handles = queue(dossier.analysis.loaded, dossier.evaluation, selection, dossier.reviews)
     with replacing(path) as draft:
         _write_csv(review_sheet(dossier, handles, blind=selection.kind == "audit"), draft)
     return len(handles)

@@ -87,6 +87,9 @@ class ThresholdCharts:
         rivalry, unit = self.study.parts.rivalry, self.study.unit
         self._rival = rivalry.second.basis(unit).curve.points if rivalry else None
 
+    def serves(self, evaluation: Evaluation) -> bool:
+        return evaluation.study is self.study and evaluation.settings.cost_unit == self._settings.cost_unit
+
     def _read_out(self, index: int) -> str:
         counts, level = self._points.counts(index), float(self._points.level[index])
         recall, precision = (values[index] for values in _precision_recall(self._points))

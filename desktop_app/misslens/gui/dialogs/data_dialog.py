@@ -15,9 +15,9 @@ from misslens.analysis.preview import Preview, glance, trial
 from misslens.evaluation.counts import plain
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.numerals import amount, quoted
-from misslens.evaluation.refusal import Question, Refusal
+from misslens.evaluation.refusal import Refusal
 from misslens.evaluation.settings import INCIDENT_SOURCES, Settings
-from misslens.gui.dialogs.fields import DATA_TABS, in_window_words, tab_named_in
+from misslens.gui.dialogs.fields import DATA_TABS, as_question, tab_named_in
 from misslens.gui.dialogs.form import Form
 from misslens.gui.dialogs.label_values import LabelValues
 from misslens.gui.widgets.controls import box, column, label, named, ok_and_cancel, row, scrolling
@@ -157,8 +157,8 @@ class DataDialog(QDialog):
         elif isinstance(refusal, LabelQuestion):
             self.question.ask(f"{refusal.cause} Assign each under “Label values”.", _label_answers(preview))
         else:
-            choices = refusal.choices if isinstance(refusal, Question) else ()
-            self.question.ask(refusal.cause if choices else in_window_words(refusal), choices)
+            words, choices = as_question(refusal)
+            self.question.ask(words, choices)
             if not choices and not self._edited and (tab := tab_named_in(refusal)):
                 self.tabs.setCurrentIndex(list(DATA_TABS).index(tab))
         self._accept_when_read &= refusal is None

@@ -88,8 +88,11 @@ class ExportDialog(SettingsDialog):
         def done(_: list[Path]) -> None:
             workspace.said.emit(f"Exported {' and '.join(str(path) for path in (pdf, folder) if path)}")
 
+        def failed(refusal: Refusal | None) -> None:
+            workspace.refused.emit(refusal or Refusal("The export was stopped, and nothing was written."))
+
         if workspace.jobs.running("export"):
             self._replied(Refusal("Another export is still under way. Wait for it, or cancel it."))
             return
-        workspace.jobs.start("export", "Exporting", work, done)
+        workspace.jobs.start("export", "Exporting", work, done, failed)
         self.accept()

@@ -1,9 +1,10 @@
 """The control for each setting that a dialog or page holds, as data."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from misslens.evaluation.refusal import Refusal
+from misslens.evaluation.refusal import Choice, Question, Refusal
 from misslens.evaluation.settings import option_name
 
 
@@ -187,6 +188,8 @@ def tab_named_in(refusal: Refusal) -> str | None:
     return next((tabs[option] for option in re.findall(_OPTION, refusal.way_out) if option in tabs), None)
 
 
-def in_window_words(refusal: Refusal) -> str:
-    """A refusal names command-line options; the window names their controls."""
-    return re.sub(_OPTION, lambda found: _PLACES.get(found[0], found[0]), str(refusal))
+def as_question(refusal: Refusal) -> tuple[str, Sequence[Choice]]:
+    """The words and the answers to offer. A way out names command-line options; the window names their controls."""
+    choices = refusal.choices if isinstance(refusal, Question) else ()
+    words = refusal.cause if choices else str(refusal)
+    return re.sub(_OPTION, lambda found: _PLACES.get(found[0], found[0]), words), choices

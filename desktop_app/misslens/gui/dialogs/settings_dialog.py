@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
 from misslens.analysis.analysis import with_options
-from misslens.evaluation.refusal import Question, Refusal
-from misslens.gui.dialogs.fields import Field, in_window_words
+from misslens.evaluation.refusal import Refusal
+from misslens.gui.dialogs.fields import Field, as_question
 from misslens.gui.dialogs.form import Form
 from misslens.gui.widgets.controls import column, label, ok_and_cancel
 from misslens.gui.widgets.question import QuestionBox
@@ -20,7 +20,7 @@ class SettingsDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.workspace, self._settings = workspace, workspace.settings
+        self.workspace, self._settings = workspace, workspace.changes.latest
         self._mistyped, self._open = False, True
         self.form, self.problem = Form(fields), QuestionBox()
         self.form.near = workspace.loaded.path if workspace.loaded else None
@@ -66,7 +66,7 @@ class SettingsDialog(QDialog):
         if refusal is None:
             self.applied()
         else:
-            self.problem.ask(in_window_words(refusal), refusal.choices if isinstance(refusal, Question) else ())
+            self.problem.ask(*as_question(refusal))
 
     def applied(self) -> None:
         self.accept()
@@ -74,5 +74,5 @@ class SettingsDialog(QDialog):
     def done(self, result: int) -> None:
         self._open = False
         if not self.ok.isEnabled():
-            self.workspace.jobs.cancel()
+            self.workspace.changes.cancel()
         super().done(result)

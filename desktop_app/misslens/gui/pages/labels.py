@@ -13,15 +13,13 @@ from misslens.evaluation.refusal import Refusal
 from misslens.gui import exchange
 from misslens.gui.dialogs.fields import PROVENANCE
 from misslens.gui.dialogs.form import Form
-from misslens.gui.view import Page, Panel
+from misslens.gui.view import Described, Page, Panel
 from misslens.gui.widgets.controls import button, column, label, named
 from misslens.gui.workspace import Workspace
 from misslens.project.journal import Event
 from misslens.reports import findings, outcome_listings
 from misslens.reports.group_listings import audit_listing
 from misslens.reports.listing import Listing
-
-Described = tuple[str, Listing | None]
 
 
 def _corrections(evaluation: Evaluation) -> Described:

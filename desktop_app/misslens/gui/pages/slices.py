@@ -1,5 +1,6 @@
 """Where does the detector fail?"""
 
+import re
 from functools import partial
 
 from misslens.analysis.queues import Selection
@@ -66,9 +67,9 @@ class SlicesPage(Page):
 
     def _keep_only(self, conditions: tuple[str, ...]) -> None:
         # Two values for one column would mean either of them.
-        columns = tuple(condition.partition("=")[0] + "=" for condition in conditions)
+        columns = tuple(found[0] for one in conditions if (found := re.match(r"[^<>!=]*=", one)))
         kept = [one for one in self.workspace.settings.where if not one.startswith(columns)]
-        self.workspace.change({"where": (*kept, *conditions)})
+        self.workspace.change({"where": tuple(dict.fromkeys((*kept, *conditions)))})
 
     def _narrow(self) -> None:
         if group := self.table.group():

@@ -9,14 +9,11 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from misslens.analysis.queues import KINDS, Selection
 from misslens.evaluation.evaluation import Evaluation
-from misslens.gui.view import Page, Panel
+from misslens.gui.view import Described, Page, Panel
 from misslens.gui.widgets.controls import Picker, box, button, column, line, named, row
 from misslens.gui.workspace import Workspace
 from misslens.reports import findings, outcome_listings, wording
-from misslens.reports.listing import Listing
 from misslens.reports.threshold_charts import ThresholdCharts
-
-Described = tuple[str, Listing | None]
 
 
 def _nearby(evaluation: Evaluation) -> Described:
@@ -123,7 +120,7 @@ class ThresholdPage(Page):
         self.workspace.change({"prevalence": (self.workspace.evaluation.outcome.metrics.prevalence.value or 0) / 10})
 
     def draw(self, evaluation: Evaluation) -> None:
-        if self._charts is None or self._charts.study is not evaluation.study:
+        if self._charts is None or not self._charts.serves(evaluation):
             self._charts = ThresholdCharts(evaluation)
         charts, seen, self._seen = self._charts, self._seen, _depth(evaluation)
         for title, before, now in zip(

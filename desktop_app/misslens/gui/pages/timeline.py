@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.refusal import Refusal
 from misslens.gui.view import View
 from misslens.gui.widgets.controls import column
 from misslens.gui.workspace import Workspace
@@ -44,6 +45,12 @@ class TimelineView(View):
         self._made, self._asked = made, None
         self.refresh()
 
+    def _failed(self, refusal: Refusal | None) -> None:
+        if refusal is None:
+            self._asked = None
+        else:
+            self.workspace.refused.emit(refusal)
+
     def redraw(self, evaluation: Evaluation) -> None:
         detection, made = evaluation.validation.detection if evaluation.validation else None, self._made
         if detection is None or not detection.timed:
@@ -55,7 +62,11 @@ class TimelineView(View):
             if self._asked != (wanted := (detection.incidents, self.entity)):
                 self._asked = wanted
                 self.workspace.jobs.start(
-                    self._lane, "Drawing the timeline", partial(TimelineChart, evaluation, self.entity), self._take
+                    self._lane,
+                    "Drawing the timeline",
+                    partial(TimelineChart, evaluation, self.entity),
+                    self._take,
+                    self._failed,
                 )
             return
         plot, place, self._place = self.chart.plot, self._place, -1

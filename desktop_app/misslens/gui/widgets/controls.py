@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QComboBox,
     QDialogButtonBox,
@@ -129,6 +130,12 @@ class Entry(QLineEdit):
         if not self.isModified() and text != self.text():
             self.setText(text)
             self.setCursorPosition(0)
+
+
+def commit_typing() -> None:
+    """A shortcut takes no focus, so what it acts on may still be only typed."""
+    if isinstance(focused := QApplication.focusWidget(), Entry):
+        focused.commit()
 
 
 class Picker(QComboBox):

@@ -124,7 +124,9 @@ class Grid(QAbstractScrollArea):
         chosen = range(min(self._anchor, place), max(self._anchor, place) + 1)
         if add and any(place in one for one in self._ranges):
             parts = ((range(r.start, min(r.stop, place)), range(max(r.start, place + 1), r.stop)) for r in self._ranges)
-            self._ranges = [part for part in chain(*parts) if part]
+            self._ranges = [part for part in chain(*parts) if part] or [chosen]
+            # The current row is the one that is shown and acted on, so it is always a selected one.
+            self.place = place = self._anchor = self._ranges[-1][-1]
         else:
             self._ranges = [*self._ranges, chosen] if add else [chosen]
         down = self.verticalScrollBar()
@@ -288,7 +290,6 @@ class Grid(QAbstractScrollArea):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(self.actions())
         menu.addAction("Copy", self.copy)
         menu.addAction("Copy all", lambda: self.copy(everything=True))
         if sortable := [

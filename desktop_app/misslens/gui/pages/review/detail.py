@@ -4,13 +4,12 @@ import math
 from datetime import datetime
 from html import escape
 
-import numpy as np
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from misslens.analysis.case_rows import Standing, standings
-from misslens.analysis.queues import incident_places
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.numerals import brief, counted, duration
+from misslens.evaluation.review import incident_handle
 from misslens.gui.pages.review.queue import Queue
 from misslens.gui.pages.timeline import TimelineView
 from misslens.gui.theme import colour
@@ -65,7 +64,7 @@ class Detail(QWidget):
             self.timeline.hide()
             return
         handle, part = int(queue.handles[place]), evaluation.study.part
-        incident = int(incident_places(part, np.array([handle]))[0]) if handle < 0 else -1
+        incident = part.incident_place(incident_handle(handle)) if handle < 0 else -1
         standing = standings(evaluation, [handle])[0]
         words = standing.outcome.capitalize() + (_why(evaluation, incident) if incident >= 0 else "")
         if standing.score is not None:

@@ -1,30 +1,27 @@
 """The review workbench: the queue and the case side by side, worked by keyboard."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QSplitter
 
-from misslens.analysis.book import MOST_AT_ONCE
 from misslens.analysis.queues import KINDS, ORDERS, Selection, kinds_of
-from misslens.evaluation.dataset import UNKNOWN
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.refusal import Refusal
 from misslens.gui import exchange
 from misslens.gui.pages.review.causes import Causes
 from misslens.gui.pages.review.detail import Detail
 from misslens.gui.pages.review.queue import Queue
-from misslens.gui.pages.review.verdicts import VERDICT_KEYS, Verdicts, verdicts_for
+from misslens.gui.pages.review.reviewing import KEYS, Reviewing
+from misslens.gui.pages.review.verdicts import Verdicts
 from misslens.gui.view import View
 from misslens.gui.widgets.controls import Picker, box, button, column, label, line, literal, named, row
 from misslens.gui.widgets.grid import Grid
 from misslens.gui.workspace import Workspace
 from misslens.reports.wording import group_name
 
-KEYS = "1–9 cause  ·  R repeat  ·  Space skip  ·  Backspace back  ·  Ctrl+Z undo  ·  / search"
 _REMEMBERED = ("kind", "order", "column", "descending", "search")
 
 
@@ -35,9 +32,6 @@ class ReviewPage(View):
         self.queue: Queue | None = None
         self._asked: object = None
         self._start_at: int | None = None
-        self._last: dict[str, str] = {}
-        self._noting: list[int] = []
-        self._move_on_after_note = False
         self.kind = Picker("Queue", lambda kind: self.select(replace(self.selection, kind=kind, cause=None)), 13)
         self.order = Picker("Order", self._order, 16)
         self.search = named(
@@ -52,11 +46,9 @@ class ReviewPage(View):
         self.causes = Causes(workspace)
         self.table.moved.connect(self._show_case)
         self.table.header_clicked.connect(self._sort)
-        self.verdicts.given.connect(self._give)
-        self.verdicts.finished.connect(self._typed)
+        self._reviewing = Reviewing(workspace, self.table, self.verdicts)
+        self._reviewing.search_wanted.connect(self.search.setFocus)
         self.search.returnPressed.connect(self.table.setFocus)
-        for keyed in (self.table, self.verdicts.note, self.verdicts.cause):
-            keyed.installEventFilter(self)
         sheet = button(
             "Sheet…",
             lambda: exchange.write_sheet(self, workspace, self.selection),
@@ -94,7 +86,6 @@ class ReviewPage(View):
             ):
                 self.table.go_to(int(found[0]))
             return
-        self.verdicts.note.commit()
         self.selection, self._start_at, self._asked = selection, handle, None
         if selection.search != self.search.text():
             self.search.setText(selection.search)
@@ -133,7 +124,9 @@ class ReviewPage(View):
         )
         if wanted != self._asked:
             self._asked = wanted
-            work = partial(Queue.of, book, evaluation, selection, self._start_at)
+            work = partial(
+                Queue.of, book, evaluation, selection, self._start_at, book.all_standing() if selection.search else []
+            )
             self.workspace.jobs.start("queue", "Listing the cases", work, self._take, self._failed)
 
     def _failed(self, refusal: Refusal | None) -> None:
@@ -166,7 +159,7 @@ class ReviewPage(View):
             self.selection, self._asked = Selection("fn" if "fn" in kinds else "disputed"), None
         selection, blind = self.selection, self.selection.kind == "audit"
         self.kind.offer({kind: KINDS[kind] for kind in kinds}, selection.kind)
-        orders = ORDERS | {f":{name}": f"By {name}" for name in loaded.table.names}
+        orders = ORDERS | {f":{name}": f"By {name}" for name in loaded.columns}
         self.order.offer(orders, f":{selection.column}" if selection.column else selection.order)
         for control in (self.order, self.search):
             control.setEnabled(not blind)
@@ -182,106 +175,18 @@ class ReviewPage(View):
             self.table.show_listing(self.queue.listing)
         self._show_case()
 
-    def _handle(self) -> int | None:
-        return int(self.queue.handles[self.table.place]) if self.queue and self.table.index is not None else None
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._requeue()
 
     def _show_case(self) -> None:
-        queue, handle = self.queue, self._handle()
-        if self.verdicts.note.isModified() and handle not in self._noting:
-            self.verdicts.note.commit()
-        self.detail.show_case(queue, -1 if handle is None else self.table.place, self.table.selection_size)
-        self.verdicts.setEnabled(handle is not None)
-        self.progress.setText(
-            f"{queue.reviewed(self.workspace.evaluation):,} of {len(queue.handles):,} reviewed" if queue else ""
-        )
-        if queue is None or handle is None:
-            return
-        book, self._start_at = queue.book, handle
-        last = next(reversed(book.standing(handle)), None)
-        said = (last.verdict, book.journal.cause(last), last.note) if last else ("", "", "")
-        self.verdicts.show_review(book.journal.causes(), *said, labelled=book.label(handle) != UNKNOWN)
-        book.project.view["review"] = {name: getattr(self.selection, name) for name in _REMEMBERED} | {"case": handle}
-
-    def _chosen(self) -> list[int]:
-        if self.queue is None:
-            return []
-        if self.table.selection_size > MOST_AT_ONCE:
-            words = (
-                f"At most {MOST_AT_ONCE:,} cases can be tagged at once, and {self.table.selection_size:,} are selected."
-            )
-            self.workspace.refused.emit(Refusal(words))
-            return []
-        return [int(self.queue.handles[index]) for index in self.table.selected()]
-
-    def _give(self, changes: Mapping[str, str], *, repeated: bool = False) -> None:
-        noting, book = set(changes) == {"note"} and not repeated, self.workspace.analysis.book
-        handles = self._noting if noting else self._chosen()
-        if verdict := changes.get("verdict"):
-            handles = [h for h in handles if book and verdict in verdicts_for(labelled=book.label(h) != UNKNOWN)]
-        if not handles or book is None:
-            return
-        if not self.workspace.write(lambda present, who: present.review(handles, who, **changes), handles[0]):
-            if noting:
-                self.verdicts.note.setText(changes["note"])
-                self.verdicts.note.setModified(True)
-            return
-        review = next(reversed(book.standing(handles[0])), None)
-        if review is not None:
-            said = {"verdict": review.verdict, "cause": book.journal.cause(review), "note": review.note}
-            self._last = {name: text for name, text in said.items() if text}
-        if verdict == "label-wrong" and set(self._last) == {"verdict"}:
-            self._move_on_after_note = True
-            self.verdicts.note.setFocus()
-        elif not noting:
-            self._advance()
-
-    def _advance(self) -> None:
-        self.table.go_to(self.table.place + 1)
-
-    def _typed(self) -> None:
-        move_on = self._move_on_after_note and not self.verdicts.note.isModified()
-        self.table.setFocus()
-        if move_on:
-            self._advance()
-
-    def _command(self, event: QKeyEvent) -> bool:
-        text, key = event.text().upper(), event.key()
-        if event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier):
-            return False
-        if text in VERDICT_KEYS:
-            self._give({"verdict": VERDICT_KEYS[text]})
-        elif text in tuple("123456789"):
-            self.verdicts.give_cause(int(text) - 1)
-        elif text == "R" and self._last:
-            self._give(self._last, repeated=True)
-        elif key == Qt.Key.Key_Delete:
-            self._give({"verdict": "", "cause": "", "note": ""})
-        elif key in (Qt.Key.Key_Space, Qt.Key.Key_Backspace):
-            self.table.go_to(self.table.place + (1 if key == Qt.Key.Key_Space else -1))
-        elif field := {"E": self.verdicts.note, "A": self.verdicts.cause, "/": self.search}.get(text):
-            field.setFocus()
-            field.end(False)
-        else:
-            return False
-        return True
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if (
-            watched is self.verdicts.note
-            and event.type() == QEvent.Type.FocusIn
-            and not self.verdicts.note.isModified()
-        ):
-            self._noting = self._chosen()
-        elif watched is self.verdicts.note and event.type() == QEvent.Type.FocusOut:
-            self._move_on_after_note = False
-        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
-            return False
-        if watched is self.table:
-            return self._command(event)
-        if event.key() == Qt.Key.Key_Escape:
-            self.verdicts.cause.clear()
-            self.verdicts.note.setModified(False)
-            self.table.setFocus()
-            self._show_case()
-            return True
-        return False
+        queue, table = self.queue, self.table
+        handle = int(queue.handles[table.place]) if queue and table.index is not None else None
+        self._reviewing.show_case(queue, handle)
+        self.detail.show_case(queue, -1 if handle is None else table.place, table.selection_size)
+        done = queue.reviewed(self.workspace.evaluation) if queue else 0
+        self.progress.setText(f"{done:,} of {len(queue.handles):,} reviewed" if queue else "")
+        if queue is not None and handle is not None:
+            self._start_at = handle
+            place = {name: getattr(self.selection, name) for name in _REMEMBERED}
+            queue.book.project.view["review"] = place | {"case": handle}

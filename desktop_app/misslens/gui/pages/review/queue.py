@@ -8,11 +8,12 @@ import numpy as np
 
 from misslens.analysis.book import Book
 from misslens.analysis.case_rows import source_cells, standings
-from misslens.analysis.queues import Selection, queue
+from misslens.analysis.queues import Reviews, Selection, queue
 from misslens.evaluation.arrays import Ints
 from misslens.evaluation.counts import CELLS
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.numerals import brief, money
+from misslens.evaluation.review import incident_handle
 from misslens.reading.categories import looks_numeric
 from misslens.reports.listing import Column, Listing
 
@@ -33,10 +34,12 @@ class Queue:
     _blocks: dict[int, list[list[str]]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, book: Book, evaluation: Evaluation, selection: Selection, start_at: int | None) -> "Queue":
+    def of(
+        cls, book: Book, evaluation: Evaluation, selection: Selection, start_at: int | None, reviews: Reviews
+    ) -> "Queue":
         """Visits every row. It starts at the case `start_at`, or else at the first without a review."""
         book.keys.prepare()
-        handles = queue(book.loaded, evaluation, selection)
+        handles = queue(book.loaded, evaluation, selection, reviews)
         found = handles[:0] if start_at is None else np.flatnonzero(handles == start_at)
         if not len(found) and evaluation.reviewed is not None:
             found = np.flatnonzero(
@@ -87,7 +90,9 @@ class Queue:
                 handles, standings(self.evaluation, handles), source_cells(loaded, handles), strict=True
             ):
                 own = {
-                    "Incident": loaded.episodes.name(-handle - 1) if handle < 0 and loaded.episodes is not None else "",
+                    "Incident": loaded.episodes.name(incident_handle(handle))
+                    if handle < 0 and loaded.episodes is not None
+                    else "",
                     "Peak": "" if standing.score is None else brief(standing.score),
                     "Outcome": standing.outcome,
                     "Cost": "" if standing.cost is None else money(standing.cost),

@@ -34,6 +34,7 @@ def verdicts_for(*, labelled: bool) -> tuple[str, ...]:
 class Verdicts(QWidget):
     given = Signal(object)
     """The changes to the review."""
+    noted = Signal(str)
     finished = Signal()
     """Enter was pressed in a text field."""
 
@@ -64,7 +65,7 @@ class Verdicts(QWidget):
             )
         )
         self.cause.returnPressed.connect(self._typed_cause)
-        self.note = Entry("Note", lambda text: self.given.emit({"note": text}))
+        self.note = Entry("Note", self.noted.emit)
         self.note.returnPressed.connect(self._typed_note)
         order = (*verdicts_for(labelled=True)[:2], *verdicts_for(labelled=False))
         self.setLayout(

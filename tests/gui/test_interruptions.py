@@ -1,0 +1,287 @@
+"""What happens when one thing interrupts another: typing, jobs, dialogs, locks and second windows."""
+
+import threading
+from contextlib import contextmanager
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from misslens.gui import changes
+from misslens.gui.dialogs import export_dialog
+from misslens.project.store import Project
+from misslens.reading.database import tick
+from tests.gui import data
+from tests.gui.analyst import CTRL, LEFT, pump
+
+Key = Qt.Key
+
+
+@contextmanager
+def slow(monkeypatch, module=changes, name="_load"):
+    """Holds a worker, as a large file would."""
+    gate, real = threading.Event(), getattr(module, name)
+    monkeypatch.setattr(module, name, lambda *args: (gate.wait(20), tick(), real(*args))[2])
+    try:
+        yield
+    finally:
+        gate.set()
+
+
+def notes(path):
+    journal = Project(path).journal
+    return {r.key.text: r.note for key in journal.by_key for r in journal.standing([key]) if r.note}
+
+
+def shown_id(page):
+    return dict(page.queue.source_of(page.table.place))["id"]
+
+
+def test_a_note_after_a_clicked_verdict_goes_to_the_case_shown(analyst, page, tmp_path):
+    first = shown_id(page)
+    analyst.type("efirst")
+    analyst.click(page.verdicts.verdicts["confirmed"])
+    second = shown_id(page)
+    analyst.click(page.verdicts.note)
+    analyst.type("second")
+    analyst.press(Key.Key_Return)
+    assert notes(tmp_path / "loans.misslens") == {first: "first", second: "second"}
+
+
+def test_a_note_after_a_requeue_goes_to_the_case_shown(analyst, page, tmp_path):
+    first = shown_id(page)
+    analyst.type("e")
+    analyst.menu("Lower the threshold")
+    analyst.menu("Lower the threshold")
+    analyst.settle()
+    second = shown_id(page)
+    assert second != first
+    analyst.type("mine")
+    analyst.press(Key.Key_Return)
+    assert notes(tmp_path / "loans.misslens") == {second: "mine"}
+
+
+def test_a_note_being_typed_keeps_its_case_over_a_reload(analyst, loans, page, tmp_path):
+    first = shown_id(page)
+    analyst.type("emine")
+    loans[::-1].to_csv(tmp_path / "loans.csv", index=False)
+    analyst.press(Key.Key_F5)
+    assert notes(tmp_path / "loans.misslens") == {first: "mine"}
+
+
+def test_a_note_being_typed_does_not_land_in_the_next_file(analyst, page, tmp_path):
+    first = shown_id(page)
+    data.loans(tmp_path / "other.csv", seed=1)
+    analyst.type("emine")
+    analyst.open(tmp_path / "other.csv", **data.ROLES)
+    assert (notes(tmp_path / "loans.misslens"), notes(tmp_path / "other.misslens")) == ({first: "mine"}, {})
+
+
+def test_a_note_being_typed_survives_close(analyst, page, tmp_path):
+    first = shown_id(page)
+    analyst.type("emine")
+    analyst.menu("Close")
+    assert notes(tmp_path / "loans.misslens") == {first: "mine"}
+
+
+def test_a_note_being_typed_survives_quitting_during_a_job(analyst, page, tmp_path, monkeypatch):
+    first = shown_id(page)
+    analyst.type("emine")
+    with slow(monkeypatch):
+        analyst.workspace.change({"cost_fn": 5})
+    analyst.window.close()
+    assert notes(tmp_path / "loans.misslens") == {first: "mine"}
+
+
+def test_a_verdict_goes_to_the_case_shown_after_ctrl_click(analyst, page):
+    analyst.click_cell(page.table, 3, 2, CTRL)
+    analyst.click_cell(page.table, 3, 2, CTRL)
+    shown = shown_id(page)
+    assert shown in page.detail.text.toPlainText()
+    analyst.type("c")
+    assert [row[2] for row in analyst.rows(page.table) if row[0]] == [shown]
+
+
+def test_the_queue_follows_a_threshold_moved_on_another_page(analyst, loans, page):
+    analyst.page("Threshold")
+    analyst.set_threshold("0.3")
+    analyst.settle()
+    analyst.page("Review")
+    analyst.settle()
+    assert page.table.listing.size == len(data.misses(loans, 0.3))
+
+
+def test_export_keeps_a_cost_typed_just_before(analyst, loans, tmp_path):
+    analyst.desk.rail.costs["cost_fn"].setFocus()
+    analyst.type("10")
+    analyst.click("Export report")
+    analyst.click(analyst.dialog.as_pdf)
+    analyst.click(analyst.dialog.ok)
+    assert analyst.workspace.settings.cost_fn == 10
+
+
+def test_the_data_dialog_keeps_a_cost_typed_just_before(analyst, loans):
+    analyst.desk.rail.costs["cost_fn"].setFocus()
+    analyst.type("10")
+    analyst.click("Data")
+    analyst.click(analyst.dialog.ok)
+    assert analyst.workspace.settings.cost_fn == 10
+
+
+def test_export_keeps_a_threshold_typed_just_before(analyst, loans):
+    analyst.fill(analyst.desk.header.field, "0.7", Key.Key_End)
+    analyst.press(Key.Key_E, CTRL)
+    assert analyst.workspace.evaluation.threshold == 0.7
+    analyst.click(analyst.dialog.as_pdf)
+    analyst.click(analyst.dialog.ok)
+    assert analyst.workspace.evaluation.threshold == 0.7
+
+
+@pytest.mark.parametrize("then", ["cancel", "quit"])
+def test_a_drag_during_a_job_leaves_a_project_that_opens(analyst, loans, tmp_path, monkeypatch, then):
+    analyst.click("Go to least cost")
+    with slow(monkeypatch):
+        analyst.workspace.change({"slice": ("region",)})
+        for _ in range(2):
+            QTest.keyClick(analyst.desk.header.slider, Key.Key_Left)
+        if then == "cancel":
+            QTest.keyClick(analyst.window, Key.Key_Escape)
+    if then == "cancel":
+        analyst.settle()
+    else:
+        analyst.window.close()
+    saved = Project(tmp_path / "loans.misslens").settings
+    assert (saved.choose, saved.threshold) == (None, analyst.workspace.evaluation.threshold)
+
+
+def test_weak_slices_go_when_the_costs_change(analyst, loans):
+    page = analyst.page("Slices")
+    analyst.click("Find weak slices")
+    before = analyst.rows(page.weak)
+    assert before
+    analyst.fill(analyst.desk.rail.costs["cost_fn"], "100")
+    analyst.settle()
+    assert not page.weak.isVisible()
+
+
+def test_another_split_under_the_lock_is_refused(analyst, tmp_path):
+    data.loans(tmp_path / "d.csv")
+    analyst.open(tmp_path / "d.csv", **data.ROLES, held_out_share=0.3, threshold=0.5)
+    analyst.click("Lock")
+    before = analyst.workspace.evaluation
+    analyst.workspace.change({"seed": 1})
+    analyst.wait()
+    after = analyst.workspace.evaluation
+    assert ("locked" in analyst.banner, after.settings) == (True, before.settings)
+
+
+def test_undo_under_the_lock_does_not_show_held_out_rows_at_other_thresholds(analyst, loans):
+    analyst.set_threshold("0.5")
+    analyst.workspace.change({"held_out_from": "2025-04-01", "time": "day"})
+    analyst.wait()
+    analyst.click("Lock")
+    analyst.menu("Undo")
+    analyst.workspace.change({"threshold": 0.7})
+    evaluation = analyst.workspace.evaluation
+    assert (evaluation.threshold, evaluation.settings.has_held_out) == (0.5, True)
+
+
+def test_a_second_window_does_not_save_its_threshold_over_a_lock(analyst, new_analyst, tmp_path):
+    data.loans(tmp_path / "d.csv")
+    analyst.open(tmp_path / "d.csv", **data.ROLES, held_out_share=0.3, threshold=0.5)
+    analyst.settle()
+    other = new_analyst()
+    other.open(tmp_path / "d.csv")
+    other.set_threshold("0.6")
+    other.click("Lock")
+    other.settle()
+    other.close()
+    analyst.activate()
+    analyst.settle()
+    assert Project(tmp_path / "d.misslens").settings.threshold == 0.6
+
+
+def test_held_out_rows_stay_out_of_the_reviewed_queue(analyst, loans, page):
+    analyst.type("c" * 12)
+    analyst.workspace.change({"held_out_share": 0.5})
+    analyst.settle()
+    analyst.pick(page.kind, "Reviewed")
+    assert analyst.workspace.evaluation.study.part.keep[page.queue.handles].all()
+
+
+def test_escape_on_a_banner_leaves_the_export_running(analyst, loans, tmp_path, monkeypatch):
+    analyst.click("Export report")
+    analyst.click(analyst.dialog.as_pdf)
+    with slow(monkeypatch, export_dialog, "export"):
+        QTest.mouseClick(analyst.dialog.ok, LEFT)
+        analyst.workspace.change({"threshold": "abc"})
+        assert analyst.banner
+        QTest.keyClick(analyst.window, Key.Key_Escape)
+    analyst.wait()
+    assert (tmp_path / "loans-report" / "summary.csv").exists()
+
+
+def test_cancelling_a_dialog_leaves_the_export_running(analyst, loans, tmp_path, monkeypatch):
+    analyst.click("Export report")
+    analyst.click(analyst.dialog.as_pdf)
+    with slow(monkeypatch, export_dialog, "export"), slow(monkeypatch):
+        QTest.mouseClick(analyst.dialog.ok, LEFT)
+        analyst.workspace.dialog_wanted.emit("Costs")
+        analyst.dialog.form.edited.emit({"cost_fn": 3})
+        QTest.mouseClick(analyst.dialog.ok, LEFT)
+        analyst.dialog.reject()
+    analyst.wait()
+    assert (tmp_path / "loans-report" / "summary.csv").exists()
+
+
+def test_undo_during_a_job_takes_back_only_that_change(analyst, loans, monkeypatch):
+    analyst.set_threshold("0.7")
+    with slow(monkeypatch):
+        analyst.workspace.change({"cost_fn": 5})
+        analyst.workspace.undo()
+    analyst.wait()
+    assert analyst.workspace.evaluation.threshold == 0.7
+
+
+def test_a_note_typed_while_the_cases_are_read_again_is_kept(analyst, page, tmp_path, monkeypatch):
+    first = shown_id(page)
+    with slow(monkeypatch):
+        analyst.workspace.change({"cost_fn_column": "amount"})
+        QTest.keyClick(page.table, "e")
+        QTest.keyClicks(page.verdicts.note, "mine")
+        QTest.keyClick(page.verdicts.note, Key.Key_Return)
+        QTest.keyClick(page.table, Key.Key_Down)
+        assert shown_id(page) != first
+        assert page.verdicts.note.text() == ""
+    analyst.settle()
+    assert (notes(tmp_path / "loans.misslens"), len(analyst.workspace.analysis.book.reviews)) == ({first: "mine"}, 1)
+
+
+def test_another_windows_reviews_are_looked_up_off_the_gui_thread(analyst, new_analyst, page, tmp_path, monkeypatch):
+    from misslens.analysis.keys import Keys
+
+    other = new_analyst()
+    other.open(tmp_path / "loans.csv")
+    other.click(other.desk.rail.matrix.tiles["fn"])
+    other.type("u")
+    threads, real = [], Keys._by_id
+    monkeypatch.setattr(Keys, "_by_id", lambda *args: (threads.append(threading.current_thread()), real(*args))[1])
+    analyst.activate()
+    analyst.wait()
+    assert threads
+    assert threading.main_thread() not in threads
+
+
+def test_the_timeline_recovers_from_a_cancel(analyst, monkeypatch):
+    from misslens.gui.pages import timeline
+
+    analyst.open_sample("Server incidents")
+    with slow(monkeypatch, timeline, "TimelineChart"):
+        analyst.desk.turn_to("Incidents")
+        pump()
+        QTest.keyClick(analyst.window, Key.Key_Escape)
+    analyst.page("Threshold")
+    page = analyst.page("Incidents")
+    analyst.set_threshold("0.6")
+    analyst.settle()
+    assert page.timeline.chart.plot.chart is not None
