@@ -50,7 +50,7 @@ def test_each_detector_is_judged_at_its_own_threshold_on_the_cases_both_scored()
     both = evaluation.comparison
     assert (both.first.outcome.counts.cells, both.second.outcome.counts.cells) == ((2, 1, 1, 1), (2, 0, 1, 2))
     assert [(side.only_first, side.only_second) for side in evaluation.discord] == [(1, 1), (1, 0)]
-    assert evaluate(data).comparison.second.threshold == 3
+    assert evaluate(data).comparison.second.threshold == 10  # 3 catches no more, with a false alarm
     assert evaluate(data, min_recall=1).comparison.second.threshold == 1
 
 

@@ -61,7 +61,11 @@ def test_reviews_of_incidents_correct_the_incident_matrix():
     reviews = {incident_handle(0): DROPPED, 2: 1, 3: 0, incident_handle(2): CaseReview(1, "drift", False, ())}
     evaluation = reviewed(evaluate(data, incident_runs=True, unit="incidents", cost_fn=10), reviews)
     assert (evaluation.outcome.counts.cells, evaluation.after_review.counts.cells) == ((1, 1, 2, 1), (2, 0, 1, 1))
-    assert [(share.cause, share.cost) for share in evaluation.causes] == [("drift", 10), ("", 10)]
+    assert [(share.cause, share.cost) for share in evaluation.causes] == [
+        ("(out of scope)", 10),
+        ("drift", 10),
+        ("", 0),
+    ]
 
 
 def test_reviewers_agreement_leaves_out_what_one_did_not_judge():

@@ -120,3 +120,13 @@ def test_narrowing_to_a_band_gives_the_slices_own_counts(analyst, tmp_path):
     wanted = groups.tally.counts(0).cells
     analyst.click("Narrow to this slice")
     assert analyst.matrix == data.shown(wanted), analyst.workspace.settings.where
+
+
+def test_narrowing_keeps_a_threshold_that_a_rule_chose(analyst, loans):
+    analyst.choose(analyst.desk.header.choose.menu(), "Best F1")
+    chosen, page = analyst.workspace.evaluation.threshold, analyst.page("Slices")
+    analyst.pick(page.first, "region")
+    analyst.click("Narrow to this slice")
+    assert analyst.matrix == data.shown(data.cells(loans[loans.region == "south"], chosen))
+    analyst.menu("Undo")
+    assert (analyst.workspace.settings.choose, analyst.matrix) == ("f1", data.shown(data.cells(loans, chosen)))

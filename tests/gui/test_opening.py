@@ -195,3 +195,15 @@ def test_data_exported_again_is_read_again_with_its_reviews(analyst, loans, tmp_
     analyst.press(Qt.Key.Key_F5)
     assert analyst.workspace.loaded.table.sample[0][0] == loans.id.iloc[-1]
     assert [row for row in analyst.rows(analyst.page("Review").table) if row[0]] == [reviewed]
+
+
+def test_the_roles_of_a_scores_file_are_remembered_without_its_labels_file(analyst, tmp_path):
+    for name in ("may.csv", "june.csv"):
+        frame = data.loans(tmp_path / name)
+        frame.drop(columns="outcome").to_csv(tmp_path / name, index=False)
+    frame[["id", "outcome"]].to_csv(tmp_path / "labels.csv", index=False)
+    analyst.open(tmp_path / "may.csv", **data.ROLES | {"score": "rival"}, labels=tmp_path / "labels.csv")
+    analyst.click("Data…")
+    analyst.click("Apply")
+    analyst.open(tmp_path / "june.csv")
+    assert analyst.dialog.preview.settings.stated() == {"score": "rival", "id": ("id",)}

@@ -189,3 +189,25 @@ def test_an_audit_is_blind_whatever_the_case_of_the_name(analyst, tmp_path):
     analyst.tab(analyst.page("Labels").tabs, "Audit")
     analyst.click("Draw the sample")
     assert not {name.lower() for name in options.values()} & set(analyst.desk.page("Review").table.listing.heading)
+
+
+def test_a_miss_with_a_wrong_label_is_not_unexplained(analyst, loans, page):
+    analyst.click("Pin as current")
+    page.setFocus()
+    analyst.type("wpaid in full")
+    analyst.press(Key.Key_Return)
+    misses = data.cells(loans, 0.5)[2]
+    assert [row[:2] for row in analyst.rows(page.causes.table)] == [
+        ["(label wrong)", "1"],
+        ["Unexplained", str(misses - 1)],
+    ]
+    matrix = analyst.desk.rail.matrix
+    assert (matrix.tiles["fn"].aside, f"{misses - 1} missed" in matrix.note.text()) == (f"current: {misses}", True)
+    analyst.click_cell(page.causes.table, 0, 1)
+    assert page.progress.text() == "1 of 1 reviewed"
+
+
+def test_a_filter_on_no_column_says_so(analyst, page):
+    analyst.fill(page.search, "amuont>900")
+    analyst.until(lambda: "no column “amuont”" in page.table.placeholder)
+    assert page.table.listing.size == 0

@@ -213,3 +213,68 @@ def test_the_hover_text_follows_the_cost_unit(analyst, loans):
     analyst.workspace.change({"cost_unit": "EUR"})
     analyst.wait()
     assert "EUR" in analyst.desk.page("Threshold").cost.plot.chart.probe.text(0)
+
+
+def test_undo_in_a_field_undoes_the_setting_and_the_menu_names_it(analyst, loans):
+    entry = analyst.desk.rail.costs["cost_fn"]
+    for price in ("4", "25"):
+        analyst.fill(entry, price, Key.Key_Return)
+    analyst.press(Key.Key_Z, CTRL)
+    analyst.press(Key.Key_Tab)
+    assert (entry.text(), analyst.workspace.settings.cost_fn) == ("4", 4)
+    analyst.window.menuBar().actions()[1].menu().aboutToShow.emit()
+    assert analyst.window.menus.actions["Undo"].text() == "&Undo “A miss costs”"
+
+
+def test_typing_goes_straight_into_the_first_cell(analyst, loans):
+    analyst.click("What if")
+    analyst.type("7")
+    analyst.press(Key.Key_Return)
+    assert analyst.matrix[0] == "7"
+    analyst.desk.header.slider.setFocus()
+    analyst.click("Back to measured")
+    analyst.press(Key.Key_N, CTRL)
+    analyst.type("8")
+    analyst.press(Key.Key_Tab)
+    assert analyst.matrix == ("8", "0", "0", "0")
+
+
+def test_a_refused_value_stays_in_its_dialog_to_be_corrected(analyst, loans):
+    analyst.choose(analyst.desk.header.choose.menu(), "Recall floor")
+    dialog = analyst.dialog
+    entry = dialog.form.controls["min_recall"]
+    analyst.fill(entry, "9" * 400, Key.Key_Return)
+    assert dialog.width() < 800
+    analyst.fill(entry, "90", Key.Key_Return)
+    analyst.click("Apply")
+    assert (analyst.dialog, entry.text(), "% sign" in dialog.problem.words.text()) == (dialog, "90", True)
+    entry.setFocus()
+    analyst.press(Key.Key_End)
+    analyst.type("%")
+    analyst.press(Key.Key_Return)
+    assert (analyst.dialog, analyst.workspace.settings.min_recall) == (None, 0.9)
+
+
+def test_a_conclusion_outlives_a_cancelled_export(analyst, loans):
+    analyst.click("Export report")
+    analyst.dialog.form.controls["conclusion"].setFocus()
+    analyst.type("Raise it")
+    analyst.press(Key.Key_Escape)
+    assert (analyst.dialog, analyst.workspace.settings.conclusion) == (None, "Raise it")
+
+
+def test_the_second_detector_raises_no_false_alarm_that_catches_nothing(analyst, tmp_path):
+    rows = "0.9,0.9,1", "0.8,0.5,0", "0.7,0.4,0", "0.1,0.3,0", "0.2,0.1,1"
+    (tmp_path / "d.csv").write_text("\n".join(["score,rival,label", *rows]))
+    analyst.open(tmp_path / "d.csv", score="score", compare="rival")
+    second = analyst.workspace.evaluation.comparison.second
+    assert (analyst.matrix[:2], second.threshold, second.outcome.counts.cells) == (("1", "2"), 0.9, (1, 0, 1, 3))
+
+
+@pytest.mark.parametrize("lower", [False, True])
+def test_decisions_are_drawn_as_two_narrow_bars(analyst, tmp_path, lower):
+    (tmp_path / "d.csv").write_text("score,label\n1,1\n1,0\n0,1\n0,0\n0,0\n")
+    analyst.open(tmp_path / "d.csv", score="score", label="label", lower_is_positive=lower)
+    for series in analyst.desk.page("Threshold").scores.plot.chart.series:
+        at = int((series.name in ("caught", "false alarms")) != lower)
+        assert series.x[series.y != 0] == pytest.approx([at, at], abs=0.02)

@@ -16,7 +16,8 @@ from misslens.reading import limits
 from misslens.reading.categories import grouping_of, read_slices
 from misslens.reading.database import tick
 from misslens.reading.datasets import read_dataset
-from misslens.reading.inputs import Inputs, Opened
+from misslens.reading.inputs import TREC_FILLERS, Inputs, Opened
+from misslens.reading.joins import LISTED
 from misslens.reading.labels import Labelling
 from misslens.reading.table import Table
 from misslens.reading.words import name_key, name_words
@@ -68,6 +69,11 @@ class Loaded:
         table, settings = self.table, self.settings
         named = {name_key(name) for name in (settings.score, settings.compare, settings.confidence_of) if name}
         return {name for name in table.names if name_key(name) in named or _DETECTOR & set(name_words(name))}
+
+    @property
+    def filler_columns(self) -> set[str]:
+        """Columns of a TREC run and its judgements that say nothing about a case."""
+        return {*TREC_FILLERS, LISTED} if self.settings.qrels else set()
 
     def grouping(self, name: str) -> Grouping:
         return _grouping(self.table, self.study.parts, self.settings, name)

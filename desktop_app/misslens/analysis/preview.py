@@ -14,23 +14,9 @@ from misslens.reading.labels import LabelQuestion, LabelValue
 from misslens.reading.table import Table
 from misslens.reading.words import name_words
 
-MAPPED = (
-    "label",
-    "score",
-    "id",
-    "weight",
-    "weight_kind",
-    "positive",
-    "negative",
-    "unknown",
-    "rest_negative",
-    "lower_is_positive",
-    "strict",
-    "confidence_of",
-    "rater",
-    "consensus",
-    "query",
-)
+_OF_LABELS = ("label", "positive", "negative", "unknown", "rest_negative", "rater", "consensus")
+_OF_SCORES = ("score", "id", "weight", "weight_kind", "lower_is_positive", "strict", "confidence_of", "query")
+_MAPPED = (*_OF_LABELS, *_OF_SCORES)
 """What is remembered for files with the same columns. How a file writes numbers and dates is asked of each."""
 _LOW_IS_SUSPICIOUS = {"distance", "pvalue", "rank"}
 
@@ -51,6 +37,14 @@ class Preview:
         if isinstance(self.refusal, LabelQuestion):
             return self.refusal.values
         return self.loaded.labelling.values if self.loaded else ()
+
+
+def mapping_of(loaded: Loaded) -> tuple[Sequence[str], dict[str, Any]]:
+    """The file's own columns, and the roles to propose for the next file that has them."""
+    settings, joined = loaded.settings, loaded.opened.joined
+    kept = _OF_SCORES if settings.labels or settings.incidents else _MAPPED
+    names = joined.own_names if joined else loaded.table.names
+    return names, {name: value for name, value in settings.stated().items() if name in kept}
 
 
 def glance(inputs: Inputs, settings: Settings, mapping: Callable[[Sequence[str]], Mapping[str, Any]] | None) -> Preview:
@@ -88,7 +82,7 @@ def _clear_roles(preview: Preview) -> dict[str, str]:
 
 def _with_proposals(preview: Preview, table: Table, remembered: Mapping[str, Any]) -> Preview:
     settings = preview.settings
-    if remembered and not set(settings.stated()) & set(MAPPED):
+    if remembered and not set(settings.stated()) & set(_MAPPED):
         earlier = "the roles you gave the last file with these columns"
         return replace(preview, settings=settings.changed(**remembered), proposed=(earlier,))
     found = {"id": roles.guess_id(table), "weight": roles.guess_weight(table)}

@@ -15,6 +15,7 @@ from misslens.evaluation.counts import CELLS
 from misslens.evaluation.dataset import POSITIVE, UNKNOWN
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.grouping import Grouping
+from misslens.evaluation.numerals import quoted
 from misslens.evaluation.part import Part
 from misslens.evaluation.refusal import Refusal
 from misslens.evaluation.review import incident_handle
@@ -162,12 +163,14 @@ def _narrowed(loaded: Loaded, evaluation: Evaluation, selection: Selection, hand
         keep &= codes == code
     if selection.cause is not None:
         standing = evaluation.reviewed.reviews if evaluation.reviewed else {}
-        given = [h for h, r in standing.items() if (r.cause == selection.cause if selection.cause else r.cause)]
+        given = [h for h, r in standing.items() if (r.reason == selection.cause if selection.cause else r.reason)]
         keep &= np.isin(handles, given) == bool(selection.cause)
     conditions, search = [parse_condition(text, table.names) for text in selection.where], selection.search.strip()
+    typed = None
     with suppress(Refusal):
-        if table.has((condition := parse_condition(search, table.names)).column):
-            conditions, search = [*conditions, condition], ""
+        typed = parse_condition(search, table.names)
+    if typed and table.has(typed.column):
+        conditions, search = [*conditions, typed], ""
     if conditions:
         keep &= (rows >= 0) & matching_rows(table, conditions, loaded.settings.decimal)[rows]
     if search:
@@ -175,6 +178,8 @@ def _narrowed(loaded: Loaded, evaluation: Evaluation, selection: Selection, hand
             h for r, h in reviews if h is not None and search.lower() in f"{r.verdict}\n{r.cause}\n{r.note}".lower()
         ]
         keep &= _containing(loaded, handles, rows, search) | np.isin(handles, noted)
+        if typed and typed.column and not keep.any():
+            raise Refusal(f"No case holds this text, and there is no column {quoted(typed.column)} to filter by.")
     return keep
 
 

@@ -19,6 +19,10 @@ def cautions_of(evaluation: Evaluation) -> list[Caution]:
         return list(study.parts.cautions)
     if study is not None:
         found += _about_labels(evaluation, study)
+    promise = evaluation.promise
+    if promise and (promise.level is None or not evaluation.level <= promise.level):
+        text = f"Recall of {percent(promise.recall)} is met here, but cannot be promised for new data."
+        found.append(Caution("recall-not-promised", text))
     found += _about_counts(evaluation)
     if study is not None:
         found += [*_about_choice(evaluation, study), *study.parts.cautions]
@@ -107,10 +111,6 @@ def _about_choice(evaluation: Evaluation, study: Study) -> Iterator[Caution]:
         yield Caution("tuned-on-same-data", text)
     if settings.choose == "f1":
         yield Caution("chosen-by-f1", f"The threshold was chosen by F1. {F1_CAVEAT}")
-    promise = evaluation.promise
-    if promise and (promise.level is None or not evaluation.level <= promise.level):
-        text = f"Recall of {percent(promise.recall)} is met here, but cannot be promised for new data."
-        yield Caution("recall-not-promised", text)
     if held_out is not None:
         ours, theirs = evaluation.outcome.counts, held_out.outcome.counts
         (low, high), (other_low, other_high) = (wilson(side.positives, side.total) for side in (ours, theirs))

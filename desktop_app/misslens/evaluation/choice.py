@@ -15,10 +15,12 @@ from misslens.evaluation.refusal import Refusal
 from misslens.evaluation.settings import Settings
 from misslens.evaluation.sweep import Sweep
 
+PROBABLE = 0.5
+
 
 def default_threshold(sweep: Sweep) -> float | None:
     if sweep.holds_probabilities:
-        return 0.5
+        return PROBABLE
     return sweep.threshold(sweep.nearest(attrgetter("alerts"), sweep.positives.total))
 
 

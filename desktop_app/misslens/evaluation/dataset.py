@@ -65,6 +65,7 @@ class Dataset:
     """One row of labels per rater."""
     rival: Floats | None = None
     """A second detector's scores."""
+    rival_name: str = ""
     query: Grouping | None = None
     document_order: Ints | None = None
     held_out: Mask | None = None

@@ -10,7 +10,7 @@ from functools import cached_property
 from misslens.evaluation.audit import Audit
 from misslens.evaluation.basis import Basis, Outcome, typed_outcome
 from misslens.evaluation.breakdown import Breakdown, Groups
-from misslens.evaluation.choice import Promise, promise
+from misslens.evaluation.choice import Promise, level_for_count, promise
 from misslens.evaluation.comparison import Discord, Pair
 from misslens.evaluation.cost import CostModel
 from misslens.evaluation.counts import Counts
@@ -213,8 +213,9 @@ class Evaluation:
         elif self.settings.top is not None:
             threshold, how = self.threshold, "at the same rank"
         else:
-            level = pair.second.loosest_where(lambda counts: counts.fp <= first.outcome.counts.fp)
-            threshold, how = pair.second.threshold(level), "to raise no more false alarms"
+            within = pair.second.counts(level_for_count(pair.second, "fp", first.outcome.counts.fp))
+            level = level_for_count(pair.second, "tp", within.tp)
+            threshold, how = pair.second.threshold(level), "to catch the most with no more false alarms"
         return Comparison(first, self._judged(rivalry.second, threshold), pair, how)
 
     def with_discord(self) -> "Evaluation":

@@ -21,6 +21,7 @@ VERDICTS = ("confirmed", "label-wrong", "unsure", "out-of-scope")
 FINDINGS = ("positive", "negative")
 """The verdicts that give an unlabelled case a label."""
 DROPPED, SILENT = -2, -3
+_NO_MISS = {NEGATIVE: "(label wrong)", DROPPED: "(out of scope)"}
 Handles = TypeVar("Handles", int, Ints)
 
 
@@ -47,6 +48,11 @@ class CaseReview(NamedTuple):
     disputed: bool
     opinions: tuple[tuple[str, int], ...]
     """Each reviewer's latest `label_said`."""
+
+    @property
+    def reason(self) -> str:
+        """What explains it as a miss: its cause, or else the verdict that it is no miss."""
+        return self.cause or _NO_MISS.get(self.said, "")
 
 
 @dataclass(frozen=True)
@@ -75,10 +81,9 @@ class Reviewed:
         self.part, self.reviews, self.unmatched, self.sample = part, dict(reviews), unmatched, sample
         self.handles = np.fromiter(reviews, np.int64, len(reviews))
         self.said = np.fromiter((review.said for review in reviews.values()), np.int8, len(reviews))
-        causes = [review.cause for review in reviews.values()]
-        self.causes = Counter(filter(None, causes))
-        codes = {cause: code for code, cause in enumerate(("", *self.causes))}
-        self.cause = np.fromiter(map(codes.__getitem__, causes), np.int64, len(causes))
+        reasons = [review.reason for review in reviews.values()]
+        self._reasons = {reason: code for code, reason in enumerate(dict.fromkeys(("", *reasons)))}
+        self._reason = np.fromiter(map(self._reasons.__getitem__, reasons), np.int64, len(reasons))
         self.disputed = sum(review.disputed for review in reviews.values())
 
         dataset, rows, is_row = part.dataset, np.maximum(self.handles, 0), self.handles >= 0
@@ -109,6 +114,10 @@ class Reviewed:
             self.alarm_load = np.where(found, np.nan, self.weight * dataset.cost_fp[rows])
         if cases.cost_fn is not None:
             self.miss_load[found] = cases.cost_fn[index[found]]
+
+    @cached_property
+    def causes(self) -> Counter[str]:
+        return Counter(review.cause for review in self.reviews.values() if review.cause)
 
     def flagged(self, level: float) -> Mask:
         flagged: Mask = self.score >= self.score.dtype.type(level)
@@ -161,11 +170,11 @@ class Reviewed:
 
     def by_cause(self, level: float, misses: float, cost: float, model: CostModel) -> list[CauseShare]:
         """Dearest first, then the unexplained rest."""
-        missed, size = self.missed(level), len(self.causes) + 1
-        weights, loads = (np.bincount(self.cause[missed], v[missed], size)[1:] for v in (self.weight, self.miss_load))
+        missed, size = self.missed(level), len(self._reasons)
+        weights, loads = (np.bincount(self._reason[missed], v[missed], size)[1:] for v in (self.weight, self.miss_load))
         shares = [
             CauseShare(cause, plain(weight), plain(load * model.miss))
-            for cause, weight, load in zip(self.causes, weights, loads, strict=True)
+            for cause, weight, load in zip(list(self._reasons)[1:], weights, loads, strict=True)
             if weight
         ]
         shares.sort(key=lambda share: (-share.cost, -share.misses, share.cause))

@@ -57,7 +57,8 @@ def number(low: float, high: float, *, ends: bool = True) -> Parser:
             return result
         if high >= 1e9 and not result > high:
             raise ValueError(f"a number of {amount(low)} or more")
-        raise ValueError(f"a number {'from {} to {}' if ends else 'above {} and below {}'}".format(low, amount(high)))
+        span = ("from {} to {}" if ends else "above {} and below {}").format(low, amount(high))
+        raise ValueError(f"a number {span}" + (", or a percentage with its % sign" if high == 1 else ""))
 
     return parse
 

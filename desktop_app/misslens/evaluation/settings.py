@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
 from typing import Any, Literal
 
+from misslens.evaluation.numerals import quoted
 from misslens.evaluation.refusal import Refusal
 from misslens.evaluation.setting_values import (
     Parser,
@@ -252,7 +253,9 @@ def _parsed(name: str, value: Any) -> Any:
         return spec.metadata["parse"](value)
     except ValueError as error:
         subject = _SUBJECTS.get(name, name.rstrip("_").replace("_", " ").capitalize())
-        raise Refusal(f"{subject} must be {error}, not “{value}”.", f"Correct {option_name(name)}.") from None
+        raise Refusal(
+            f"{subject} must be {error}, not {quoted(str(value), 40)}.", f"Correct {option_name(name)}."
+        ) from None
 
 
 _SUBJECTS = {

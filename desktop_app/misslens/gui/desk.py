@@ -5,7 +5,6 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from misslens.analysis.queues import Selection
-from misslens.evaluation.counts import plain
 from misslens.evaluation.numerals import amount
 from misslens.gui.header import Header
 from misslens.gui.pages import PAGE_TITLES
@@ -77,8 +76,8 @@ class Desk(QWidget):
     def _count_reviews(self) -> None:
         evaluation = self._workspace.evaluation
         reviewed, title = evaluation.reviewed, "Review"
-        if reviewed and evaluation.basis:
-            done = plain(reviewed.weight[reviewed.missed(evaluation.level)].sum())
+        if reviewed and evaluation.basis and not evaluation.settings.weight:
+            done = int(reviewed.missed(evaluation.level).sum())
             title += f" {amount(done)}/{amount(evaluation.outcome.counts.fn)}"
         self.tabs.setTabText(PAGE_TITLES.index("Review"), title)
 

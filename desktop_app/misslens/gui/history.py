@@ -3,9 +3,11 @@
 import time
 from dataclasses import dataclass, field
 
-from misslens.evaluation.settings import Settings
+from misslens.evaluation.settings import RULES, Settings
+from misslens.gui.dialogs.fields import FIELDS
 
 _ONE_GESTURE_SECONDS = 0.7
+_WORDS = {"threshold": "the threshold", "where": "the row filter", "counts": "the typed counts"}
 
 
 @dataclass
@@ -15,12 +17,21 @@ class SettingsStep:
     gesture: str | None = None
     at: float = field(default_factory=time.monotonic)
 
+    @property
+    def words(self) -> str:
+        before, after = self.before.stated(), self.after.stated()
+        changed = [name for name in before | after if before.get(name) != after.get(name)]
+        # Narrowing also fixes the threshold, and a rule displaces it.
+        name = next((name for name in changed if name not in ("threshold", *RULES)), "threshold")
+        return _WORDS.get(name) or f"“{FIELDS[name].label if name in FIELDS else name.replace('_', ' ')}”"
+
 
 @dataclass
 class ReviewStep:
     uids: list[str]
     handle: int | None = None
     """The case to go back to."""
+    words = "the review"
 
 
 Step = SettingsStep | ReviewStep

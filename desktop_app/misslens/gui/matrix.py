@@ -16,9 +16,16 @@ from misslens.gui.theme import colour, tint
 from misslens.gui.view import View
 from misslens.gui.widgets.controls import Entry, box, button, column, label, line, row, scaled
 from misslens.gui.workspace import Workspace
+from misslens.reports.chart import short_number
+from misslens.reports.findings import after_review
 from misslens.reports.wording import CELL_TITLES, class_names
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
+_WIDEST_TOTAL = "00,000,000"
+
+
+def _total(size: float) -> str:
+    return text if len(text := amount(size)) <= len(_WIDEST_TOTAL) else short_number(size)
 
 
 class Tile(QAbstractButton):
@@ -77,7 +84,7 @@ class Matrix(View):
         )
         hint = "Type a count, such as the most misses you accept, and the threshold moves to give it."
         self.ask = button("Ask for a count", self._toggle_asking, hint, checkable=True)
-        self._modes, self._mode_words = (
+        self._modes, self.note = (
             box(row(None, self.what_if, self.ask)),
             label(tone="warning", wrap=True, scale=0.9),
         )
@@ -88,7 +95,7 @@ class Matrix(View):
             self._classes[at].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             self._sides[at].setAlignment(_CENTRED)
             self._sides[at].setFixedSize(
-                self._sides[at].fontMetrics().horizontalAdvance("00,000,000"), 3 * self.fontMetrics().height()
+                self._sides[at].fontMetrics().horizontalAdvance(_WIDEST_TOTAL), 3 * self.fontMetrics().height()
             )
             grid.addWidget(self._classes[at], 0, at + 1)
             grid.addWidget(self._sides[at], at + 1, 0)
@@ -96,7 +103,7 @@ class Matrix(View):
         for at, tile in enumerate(self.tiles.values()):
             grid.addWidget(tile, 1 + at // 2, 1 + at % 2)
             tile.clicked.connect(partial(self._open, tile.cell))
-        self.setLayout(column(grid, self._modes, self._mode_words, spacing=4))
+        self.setLayout(column(grid, self._modes, self.note, spacing=4))
         workspace.opened.connect(lambda: self.ask.setChecked(False))
 
     def _open(self, cell: str) -> None:
@@ -108,11 +115,19 @@ class Matrix(View):
         self.workspace.change(
             {"counts": self.workspace.evaluation.outcome.counts.cells if self.what_if.isChecked() else None}
         )
+        if self.what_if.isChecked():
+            self.edit("tp")
 
     def _toggle_asking(self) -> None:
         self.workspace.change({"counts": None})
-        self.tiles["fn"].entry.setFocus()
-        self.tiles["fn"].entry.selectAll()
+        if self.ask.isChecked():
+            self.edit("fn")
+
+    def edit(self, cell: str) -> None:
+        """The next keys replace this cell's count."""
+        self.redraw(self.workspace.evaluation)
+        self.tiles[cell].entry.setFocus()
+        self.tiles[cell].entry.selectAll()
 
     def _typed(self, cell: str, text: str) -> None:
         workspace, evaluation = self.workspace, self.workspace.evaluation
@@ -121,7 +136,7 @@ class Matrix(View):
         except ValueError:
             wanted = -1
         if wanted < 0:
-            workspace.refused.emit(Refusal(f"A count must be a number, 0 or more, not “{text}”."))
+            workspace.refused.emit(Refusal(f"A count must be a number, 0 or more, not {quoted(text, 40)}."))
             self.refresh()
         elif evaluation.typed:
             cells = zip(CELLS, evaluation.typed.counts.cells, strict=True)
@@ -142,10 +157,10 @@ class Matrix(View):
                 aside = f"measured {amount(count)}"
             elif asking:
                 aside = "at most" if cell in ("fp", "fn") else "at least"
-            elif after and getattr(after.counts, cell) != count:
-                aside = f"reviewed: {amount(getattr(after.counts, cell))}"
             elif current:
                 aside = f"current: {amount(getattr(current.outcome.counts, cell))}"
+            elif after and getattr(after.counts, cell) != count:
+                aside = f"reviewed: {amount(getattr(after.counts, cell))}"
             editing = asking or typed is not None
             tile.show_count(amount(getattr(shown, cell)), aside)
             tile.setFocusPolicy(Qt.FocusPolicy.NoFocus if editing else Qt.FocusPolicy.StrongFocus)
@@ -156,11 +171,12 @@ class Matrix(View):
         for words, name, total in zip(
             self._classes, class_names(evaluation), (shown.positives, shown.negatives), strict=True
         ):
-            words.setText(f"is {quoted(name, 14)[1:-1]}: {amount(total)}")
-        self._sides[0].setText(f"flagged\n{amount(shown.alerts)}")
-        self._sides[1].setText(f"not\nflagged\n{amount(shown.unflagged)}")
+            words.setText(f"is {quoted(name, 14)[1:-1]}: {_total(total)}")
+        self._sides[0].setText(f"flagged\n{_total(shown.alerts)}")
+        self._sides[1].setText(f"not\nflagged\n{_total(shown.unflagged)}")
         self._modes.setVisible(evaluation.study is not None)
         self.what_if.setChecked(evaluation.what_if is not None)
         self.what_if.setText("Back to measured" if evaluation.what_if else "What if…")
-        self._mode_words.setVisible(evaluation.what_if is not None)
-        self._mode_words.setText("What-if: these counts are typed, not measured.")
+        note = after_review(evaluation) if current or asking else ""
+        self.note.setText("What-if: these counts are typed, not measured." if evaluation.what_if else note)
+        self.note.setVisible(bool(self.note.text()))

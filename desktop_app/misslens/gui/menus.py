@@ -45,6 +45,7 @@ class Menus:
         self._recent.aboutToShow.connect(self._list_recent)
         for title, entries in self._layout(turn_to):
             menu = window.menuBar().addMenu(title)
+            menu.aboutToShow.connect(self._name_steps)
             for entry in entries:
                 if entry is None:
                     menu.addSeparator()
@@ -135,6 +136,11 @@ class Menus:
         }
         for action, needs in self._needs.items():
             action.setEnabled(bool(met[needs]))
+
+    def _name_steps(self) -> None:
+        for verb in ("Undo", "Redo"):
+            step = self._workspace.history.upcoming(redo=verb == "Redo")
+            self.actions[verb].setText(f"&{verb} {literal(step.words)}" if step else f"&{verb}")
 
     def _schemes(self) -> QMenu:
         menu, preferences = QMenu("&Appearance", self._window), self._workspace.preferences

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from misslens.analysis.analysis import Analysis, check_typed, is_project, with_options
 from misslens.analysis.loading import Loaded, load
 from misslens.analysis.opening import earlier_project, pasted_file, with_own_project
+from misslens.analysis.preview import mapping_of
 from misslens.evaluation.refusal import Question, Refusal
 from misslens.evaluation.settings import FILES, Settings
 from misslens.gui.dialogs.data_dialog import DataDialog
@@ -137,8 +138,8 @@ class Opener(QObject):
         self._workspace.jobs.start("open", f"Opening {loaded.name}", work, self._arrived, failed)
 
     def _remember(self, loaded: Loaded) -> None:
-        if loaded.opened.joined is None and not loaded.settings.has_incidents:
-            self._workspace.preferences.remember_mapping(loaded.table.names, loaded.settings)
+        if not loaded.settings.qrels:
+            self._workspace.preferences.remember_mapping(*mapping_of(loaded))
 
     def revise(self, tab: str) -> None:
         """The import step again, for the open data."""

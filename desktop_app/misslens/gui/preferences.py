@@ -9,8 +9,6 @@ from typing import Any
 from platformdirs import user_config_path
 from PySide6.QtCore import QSettings
 
-from misslens.analysis.preview import MAPPED
-from misslens.evaluation.settings import Settings
 from misslens.project.places import user_name
 from misslens.reading.words import name_key
 
@@ -46,8 +44,8 @@ class Preferences:
     def mapping(self, columns: Sequence[str]) -> dict[str, Any]:
         return dict(self.get(_mapping_name(columns), {}))
 
-    def remember_mapping(self, columns: Sequence[str], settings: Settings) -> None:
-        self.set(_mapping_name(columns), {name: value for name, value in settings.stated().items() if name in MAPPED})
+    def remember_mapping(self, columns: Sequence[str], mapping: dict[str, Any]) -> None:
+        self.set(_mapping_name(columns), mapping)
 
 
 def _mapping_name(columns: Sequence[str]) -> str:

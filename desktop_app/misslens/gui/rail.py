@@ -101,13 +101,14 @@ class Rail(View):
         self.metrics.show_listing(Listing.of(["Metric", "Value", "Fraction", "95% interval"], rows))
         self.more.setText("Fewer metrics" if self.more.isChecked() else "More metrics")
         data = "Validation data" if settings.has_held_out else "Counted"
-        self._note.setText(
-            f"{data} {wording.counted_by(settings)}; 95% intervals" if evaluation.study else "95% intervals"
-        )
+        note = f"{data} {wording.counted_by(settings)}; 95% intervals" if evaluation.study else "95% intervals"
+        self._note.setText("Measured values, then the what-if's" if evaluation.what_if else note)
         for name, entry in self.costs.items():
             flat, own = getattr(settings, name), getattr(settings, f"{name}_column")
             entry.show_text("" if flat is None else exact(flat))
             entry.setPlaceholderText(own or "1, not stated")
-        self.total.setText(f"Total cost {priced(total_cost(evaluation.outcome), settings)}")
+        self.total.setText(
+            f"{'Measured' if evaluation.what_if else 'Total'} cost {priced(total_cost(evaluation.outcome), settings)}"
+        )
         typed = f"What-if cost: {priced(total_cost(evaluation.what_if), settings)}. " if evaluation.what_if else ""
         self._baseline.setText(typed + findings.baseline(evaluation))

@@ -46,13 +46,13 @@ class Page(View):
 
     def __init__(self, workspace: Workspace, need: str, offer: str = "", dialog: str = "") -> None:
         super().__init__(workspace)
-        words = label(need, "muted", wrap=True, scale=1.1)
-        words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.need = label(need, "muted", wrap=True, scale=1.1)
+        self.need.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.offer = row(None, None)
         if offer:
             self.offer.insertWidget(1, button(offer, lambda: workspace.dialog_wanted.emit(dialog)))
         self.content, self._stack = QWidget(), QStackedLayout(self)
-        self._stack.addWidget(box(column(None, row(None, (words, 3), None), self.offer, None, spacing=14)))
+        self._stack.addWidget(box(column(None, row(None, (self.need, 3), None), self.offer, None, spacing=14)))
         self._stack.addWidget(self.content)
 
     def redraw(self, evaluation: Evaluation) -> None:

@@ -72,9 +72,10 @@ class Window(QMainWindow):
             entry.setModified(False)
         self._stack.setCurrentWidget(self.desk if workspace.is_open else self.start)
         self.setWindowTitle(f"{workspace.loaded.name} – MissLens" if workspace.loaded else "MissLens")
-        if workspace.is_open:
-            first = self.desk.header.slider if workspace.loaded else self.desk.rail.matrix.tiles["tp"].entry
-            first.setFocus(Qt.FocusReason.TabFocusReason)
+        if workspace.loaded:
+            self.desk.header.slider.setFocus(Qt.FocusReason.TabFocusReason)
+        elif workspace.is_open:
+            self.desk.rail.matrix.edit("tp")
 
     def _progress(self) -> tuple[object, int]:
         return self.workspace.settings, len(self.workspace.history.done)

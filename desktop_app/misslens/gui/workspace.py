@@ -11,6 +11,7 @@ from misslens.analysis.analysis import Analysis, with_options
 from misslens.analysis.book import Book
 from misslens.analysis.loading import Loaded
 from misslens.analysis.weak_slices import find_weak_slices
+from misslens.evaluation.choice import PROBABLE
 from misslens.evaluation.evaluation import Evaluation, as_setting
 from misslens.evaluation.refusal import Refusal
 from misslens.evaluation.settings import Settings
@@ -20,6 +21,7 @@ from misslens.gui.history import History, ReviewStep, SettingsStep
 from misslens.gui.jobs import Jobs
 from misslens.gui.preferences import Preferences
 from misslens.project import locks
+from misslens.reports.wording import threshold_text
 
 _SETTLE_MS = 250
 _PREFETCH_CELLS = 100_000_000
@@ -147,6 +149,16 @@ class Workspace(QObject):
             (reply or self._report)(refusal)
             return
         self.put(wanted, reply, gesture)
+
+    def narrow(self, given: Mapping[str, Any]) -> None:
+        """Looks at fewer rows at the same threshold, which a rule or a default would otherwise choose anew."""
+        settings, threshold = self.settings, self.evaluation.threshold
+        if settings.has_rule or (not self.evaluation.chosen and threshold != PROBABLE):
+            given = {**given, "threshold": as_setting(threshold)}
+            self.said.emit(
+                f"The threshold is kept at {threshold_text(threshold)}, and not chosen again for these rows."
+            )
+        self.change(given)
 
     def answer(self, given: Mapping[str, Any]) -> None:
         """Tries the change that raised a question again, with its answer."""

@@ -21,7 +21,7 @@ from misslens.reading.joins import LISTED, Joined
 from misslens.reading.labels import Labelling, label_groups, labelling_of
 from misslens.reading.quick_scan import quick_scan
 from misslens.reading.roles import guess_id
-from misslens.reading.scores import read_rival, read_scores
+from misslens.reading.scores import read_scores, with_rival
 from misslens.reading.table import Table
 from misslens.reading.times import read_boundary, read_times
 from misslens.reading.words import label_key
@@ -59,8 +59,7 @@ def read_dataset(inputs: Inputs, opened: Opened) -> Read:
         found = read_log(log, table, dataset.times, settings, conditions)
         dataset = replace(dataset, log=found, cautions=dataset.cautions + overlap_caution(found, dataset.times))
     if settings.compare or settings.compare_file:
-        rival, cautions = read_rival(inputs, table, dataset, settings, labelling)
-        dataset = replace(dataset, rival=rival, cautions=dataset.cautions + cautions)
+        dataset = with_rival(inputs, table, dataset, settings, labelling)
     dataset = _with_amounts(dataset, table, settings)
     return Read(replace(dataset, cautions=(*doubts(opened, dataset, labelling), *dataset.cautions)), labelling)
 

@@ -24,6 +24,7 @@ _MOST_OPEN = 12
 """More than one analysis can use at a time."""
 _RUN = ("query", "unused", "document", "rank", "score", "run")
 _QRELS = ("query", "iteration", "document", "relevance")
+TREC_FILLERS = ("unused", "iteration")
 _COLUMNS = (
     "label",
     "score",

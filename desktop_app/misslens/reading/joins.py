@@ -23,6 +23,8 @@ LISTED = "listed"
 class Joined:
     table: Table
     """The scored rows in their order, then the labels that have no scored row."""
+    own_names: tuple[str, ...]
+    """The columns of the scores file."""
     label: str
     matched: int
     without_label: int
@@ -125,6 +127,7 @@ def join_labels(
     )
     return Joined(
         Table(database, f"{scores.name} with {labels.name}", [source], scores.notes + labels.notes),
+        scores.names,
         label_name,
         matched,
         scored - matched,

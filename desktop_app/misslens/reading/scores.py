@@ -1,5 +1,7 @@
 """A detector's scores: numbers, yes/no decisions, or the confidence in whichever class won."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from misslens.evaluation.arrays import Floats, Ints
@@ -69,16 +71,15 @@ def read_scores(table: Table, settings: Settings, labelling: Labelling) -> Float
     return np.where(winner == POSITIVE, score, np.where(winner == UNKNOWN, score.dtype.type(np.nan), opposite))
 
 
-def read_rival(
-    inputs: Inputs, table: Table, dataset: Dataset, settings: Settings, labelling: Labelling
-) -> tuple[Floats, tuple[Caution, ...]]:
-    cautions = []
+def with_rival(inputs: Inputs, table: Table, dataset: Dataset, settings: Settings, labelling: Labelling) -> Dataset:
+    cautions, title = [], settings.compare or ""
     if settings.compare_file is None:
-        rival = _numbers_or_decisions(table, table.find(settings.compare or "", "compare"), labelling, settings)
+        rival = _numbers_or_decisions(table, table.find(title, "compare"), labelling, settings)
     else:
         other = inputs.side_file(settings.compare_file, settings)
         name = settings.compare or (settings.score if other.has(settings.score or "") else None)
         name = name or the_one(other, "compare", score_candidates(other, [settings.label]))
+        title = f"{name} in {other.name}"
         rows, by_order = partners(*_keys(table, other, dataset, settings))
         theirs = _numbers_or_decisions(other, other.find(name, "compare"), labelling, settings)
         rival = np.where(rows >= 0, theirs[rows], theirs.dtype.type(np.nan))
@@ -89,7 +90,7 @@ def read_rival(
     if lacking := int(np.count_nonzero(np.isnan(rival) & ~np.isnan(dataset.score) & dataset.kept)):
         text = f"The second detector has no score for {counted(lacking, 'row')}; the comparison leaves them out."
         cautions.append(Caution("comparison-incomplete", text))
-    return rival, tuple(cautions)
+    return replace(dataset, rival=rival, rival_name=title, cautions=(*dataset.cautions, *cautions))
 
 
 def _keys(table: Table, other: Table, dataset: Dataset, settings: Settings) -> tuple[Ints, Ints]:

@@ -22,7 +22,7 @@ COLOURS = {
 
 
 def short_number(value: float) -> str:
-    for size, suffix in ((1e15, ""), (1e9, "bn"), (1e6, "M"), (1e4, "k")):
+    for size, suffix in ((1e12, ""), (1e9, "bn"), (1e6, "M"), (1e4, "k")):
         if abs(value) >= size:
             return f"{value / (1e3 if suffix == 'k' else size):.4g}{suffix}" if suffix else f"{value:.3g}"
     return amount(value) if abs(value) >= 1000 else f"{round(value, 12) + 0.0:.6g}"

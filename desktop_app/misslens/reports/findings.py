@@ -4,8 +4,19 @@ import math
 
 from misslens.evaluation.agreement import Agreement
 from misslens.evaluation.evaluation import Evaluation, Judged
-from misslens.evaluation.numerals import amount, coefficient, counted, duration, listed, money, p_value, percent, signed
-from misslens.reports.wording import priced, threshold_text, total_cost
+from misslens.evaluation.numerals import (
+    amount,
+    coefficient,
+    counted,
+    duration,
+    listed,
+    money,
+    p_value,
+    percent,
+    quoted,
+    signed,
+)
+from misslens.reports.wording import detector_names, how_chosen, priced, threshold_text, total_cost
 
 
 def baseline(evaluation: Evaluation) -> str:
@@ -67,7 +78,9 @@ def held_out(evaluation: Evaluation) -> str:
         return ""
     if evaluation.held_out is None:
         return "The held-out result stays hidden until the threshold is locked."
-    text = "The threshold was set without the held-out rows, and then applied to them."
+    text = "The threshold was chosen by rule without the held-out rows, and then applied to them."
+    if not evaluation.settings.has_rule:
+        text = f"The threshold is {how_chosen(evaluation)}. It is applied to the held-out rows unchanged."
     if locks := evaluation.locks:
         tried = ", ".join(map(threshold_text, locks.tried))
         text += f" {counted(len(locks.tried), 'threshold was', 'thresholds were')} tried there: {tried}."
@@ -78,7 +91,8 @@ def comparison(evaluation: Evaluation) -> str:
     both = evaluation.comparison
     if both is None:
         return ""
-    text, area = f"The second detector's threshold is set {both.how_set}.", both.pair.roc_auc
+    first, second = map(quoted, detector_names(evaluation))
+    text, area = f"First {first}, second {second}, whose threshold is set {both.how_set}.", both.pair.roc_auc
     if area.difference is not None:
         test = "" if area.p is None else f" (DeLong, {p_value(area.p)})"
         text += f" ROC area, first minus second: {coefficient(area.difference)}{test}."

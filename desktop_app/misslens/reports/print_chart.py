@@ -69,7 +69,13 @@ def _rule(ruler: Ruler, axis: Axis, inches: float) -> None:
     else:
         whole = axis.kind == "whole"
         steps = [1, 2, 3, 5, 10] if whole else [1, 2, 5, 10]
-        ruler.set_major_locator(ticker.MaxNLocator(4 if whole else 5, integer=whole, steps=steps, min_n_ticks=1))
+        gaps = 4 if whole else 5
+        if not whole and ruler is ruler.axes.xaxis:
+            longest = max(
+                len(axis.text(place)) for place in ticker.MaxNLocator(gaps, steps=steps).tick_values(*axis.span)
+            )
+            gaps = max(2, min(gaps, int(_LETTERS_AN_INCH * inches / (longest + 1))))
+        ruler.set_major_locator(ticker.MaxNLocator(gaps, integer=whole, steps=steps, min_n_ticks=1))
         ruler.set_major_formatter(ticker.FuncFormatter(lambda place, _: axis.text(float(place))))
 
 

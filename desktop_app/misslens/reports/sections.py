@@ -52,7 +52,7 @@ def _choice(evaluation: Evaluation) -> list[Block]:
         outcome_listings.what_if_listing(evaluation),
         heading("At another prevalence"),
         findings.projection(evaluation),
-        heading(f"A second detector{where}: {shortened(wording.rival_name(settings), 60)}"),
+        heading(f"A second detector{where}: {shortened(wording.detector_names(evaluation)[1], 60)}"),
         findings.comparison(evaluation),
         outcome_listings.comparison_listing(evaluation),
     )

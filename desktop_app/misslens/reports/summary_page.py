@@ -93,7 +93,7 @@ def _rival(evaluation: Evaluation) -> str:
         return ""
     first, second = both.first.outcome.counts, both.second.outcome.counts
     return (
-        f"{quoted(wording.rival_name(evaluation.settings))} at {wording.threshold_text(both.second.threshold)} misses "
+        f"{quoted(wording.detector_names(evaluation)[1])} at {wording.threshold_text(both.second.threshold)} misses "
         f"{amount(second.fn)} and raises {counted(second.fp, 'false alarm')}, "
         f"against {amount(first.fn)} and {amount(first.fp)} for this one."
     )

@@ -22,7 +22,7 @@ from misslens.reports.chart import (
     short_number,
     stepped,
 )
-from misslens.reports.wording import class_names, priced, rate, rival_name, score_name, threshold_text, total_cost
+from misslens.reports.wording import class_names, detector_names, priced, rate, score_name, threshold_text, total_cost
 
 _BINS = 60
 
@@ -84,6 +84,7 @@ class ThresholdCharts:
         self.scores = ScoreAxis(self._basis, score_name(self._settings))
         levels = np.append(self._basis.curve.points.level, self._sweep.dtype.type(self.study.best.level))
         self._points = self._sweep.tally(np.unique(levels))
+        self._names = detector_names(evaluation)
         rivalry, unit = self.study.parts.rivalry, self.study.unit
         self._rival = rivalry.second.basis(unit).curve.points if rivalry else None
 
@@ -102,7 +103,7 @@ class ThresholdCharts:
     def _curves(self, ours: tuple[Floats, Floats], theirs: tuple[Floats, Floats] | None) -> tuple[Series, ...]:
         if theirs is None:
             return (Series("", *ours, "accent"),)
-        first, second = (quoted(name, 18)[1:-1] for name in (score_name(self._settings), rival_name(self._settings)))
+        first, second = (quoted(name, 18)[1:-1] for name in self._names)
         return Series(first, *ours, "accent"), Series(second, *theirs, "rival", "dashed")
 
     def _marks(self, evaluation: Evaluation, x: str, y: str) -> list[Series]:
@@ -199,9 +200,13 @@ class ThresholdCharts:
         """The edges of the bars from the loosest end, as places and as levels."""
         edges = np.linspace(self.scores.loosest, self.scores.strictest, _BINS + 1)
         stops = self.scores.places(self._basis.curve.stops[:-1])
-        if 1 < len(stops) <= 4 * _BINS and 0 < (gaps := np.abs(np.diff(stops))).max() <= 8 * gaps.min():
+        gaps, width = np.abs(np.diff(stops)), edges[1] - edges[0]
+        if len(gaps) and gaps.min() > 3 * abs(width):
+            # A few scores far apart, such as 0 and 1, each get a narrow bar that starts at the score.
+            edges = np.column_stack([stops - width / 1e3, stops + width]).ravel()
+        elif 1 < len(stops) <= 4 * _BINS and 0 < gaps.max() <= 8 * gaps.min():
             # Scores on a grid, such as 0 to 99, get whole steps to a bar, or the bars would ripple.
-            step = np.sign(edges[1] - edges[0]) * gaps.min() * max(1, round(abs(edges[1] - edges[0]) / gaps.min()))
+            step = np.sign(width) * gaps.min() * max(1, round(abs(width) / gaps.min()))
             edges = stops[0] + step * np.arange((stops[-1] - stops[0]) // step + 2) - np.sign(step) * gaps.min() / 1e3
             edges = np.clip(edges, *self.scores.axis.span)
         return edges, self.scores.levels(edges[1:-1])

@@ -2,7 +2,6 @@
 
 import math
 import re
-from pathlib import PurePath
 
 from misslens.evaluation.basis import Outcome
 from misslens.evaluation.cautions import F1_CAVEAT
@@ -171,7 +170,7 @@ def cheapest_sentence(evaluation: Evaluation) -> str:
     where = "flagging nothing" if best.threshold is None else f"at {exact(best.threshold)}"
     text = f"The least cost is {priced(best.total, evaluation.settings)}, {where}."
     if best.ratio_range is None:
-        return text
+        return f"{text} Costs that vary by case or workload have no single ratio to give a range for."
     low, high = best.ratio_range
     if math.isinf(high):
         return f"{text} It stays best " + (
@@ -199,9 +198,9 @@ def group_name(value: str) -> str:
     return value or "(empty)"
 
 
-def rival_name(settings: Settings) -> str:
-    file = PurePath(settings.compare_file).name if settings.compare_file else None
-    return " in ".join(filter(None, [settings.compare, file]))
+def detector_names(evaluation: Evaluation) -> tuple[str, str]:
+    assert evaluation.study is not None
+    return score_name(evaluation.settings), evaluation.study.part.dataset.rival_name
 
 
 def printable(text: str) -> str:

@@ -4,13 +4,13 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from misslens.evaluation.refusal import Refusal
 from misslens.gui.dialogs.fields import REPORT
 from misslens.gui.dialogs.settings_dialog import SettingsDialog
 from misslens.gui.widgets import files
-from misslens.gui.widgets.controls import Entry, button, column, row
+from misslens.gui.widgets.controls import Check, Entry, button, column, row
 from misslens.gui.workspace import Workspace
 from misslens.project.places import user_folder
 from misslens.reports.dossier import Dossier
@@ -31,14 +31,14 @@ class ExportDialog(SettingsDialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, workspace, "Export report", "The report shows what the window shows now.", REPORT)
         self.ok.setText("Export")
-        self.as_pdf, self.as_csv = QCheckBox("PDF file"), QCheckBox("CSV folder")
+        self.as_pdf, self.as_csv = Check("PDF file"), Check("CSV folder")
         self.as_pdf.setChecked(True)
         self.as_csv.setChecked(True)
         self.as_pdf.setMinimumWidth(self.as_csv.sizeHint().width())
         self.pdf, self.folder = Entry("PDF file", lambda _: None), Entry("CSV folder", lambda _: None)
         self.pdf.setText(str(proposed_path(workspace, "-report.pdf")))
         self.folder.setText(str(proposed_path(workspace, "-report")))
-        self.with_cases = QCheckBox("Include the errors and reviewed cases row by row (they may be confidential)")
+        self.with_cases = Check("Include the errors and reviewed cases row by row (they may be confidential)")
         self._replacing: list[Path] = []
         self.body.addLayout(
             column(
@@ -60,6 +60,12 @@ class ExportDialog(SettingsDialog):
     def _browse_folder(self) -> None:
         if path := files.folder(self, "Folder for the CSV files", Path(self.folder.text())):
             self.folder.setText(str(path))
+
+    def reject(self) -> None:
+        """The report's words stay for next time."""
+        self.form.commit()
+        self.workspace.change({field.name: getattr(self.settings, field.name) for field in REPORT})
+        super().reject()
 
     def applied(self) -> None:
         pdf, folder = (

@@ -126,14 +126,15 @@ DIALOGS = {
         ),
     ),
     "Second detector": (
-        "Another detector's scores on the same cases. A file is joined on the case id, or else on the time.",
+        "Another detector's scores on the same cases. A file is joined on the case id, or else on the time, "
+        "and its score column is found if none is named.",
         (
             Field("compare_file", "From another file", "file", "none: a column of this file"),
             Field("compare", "Its score", "column"),
             Field(
                 "compare_threshold",
                 "Its threshold",
-                hint="by the same rule, or as many false alarms",
+                hint="by the same rule, or no more false alarms",
                 needs=("compare", "compare_file"),
             ),
         ),

@@ -1,19 +1,19 @@
 """A form of settings, made from their fields."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QMenu, QPlainTextEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QFormLayout, QMenu, QPlainTextEdit, QPushButton, QWidget
 
 from misslens.evaluation.numerals import exact
 from misslens.evaluation.settings import Settings, choices_of, default_of
 from misslens.gui.dialogs.fields import Field
 from misslens.gui.widgets import files
-from misslens.gui.widgets.controls import Entry, Picker, box, button, literal, named, row
+from misslens.gui.widgets.controls import Check, Entry, Picker, box, button, literal, named, row
 
 _CHOICE_WORDS = {
     "frequency": "counts of cases",
@@ -76,7 +76,7 @@ class Form(QWidget):
     def _control(self, field: Field) -> QWidget:
         give = partial(self._give, field.name)
         if field.kind == "flag":
-            check = QCheckBox(field.label)
+            check = Check(field.label)
             check.clicked.connect(lambda: give(check.isChecked()))
             return check
         if field.kind in ("column", "choice"):
@@ -125,6 +125,16 @@ class Form(QWidget):
         for control in self.controls.values():
             if isinstance(control, Entry | _Lines):
                 control.commit()
+
+    def keep_typed(self, names: Iterable[str]) -> None:
+        """Refused text stays in its field to be corrected, and is reported again by `commit`."""
+        for name in names:
+            if isinstance(entry := self.controls.get(name), Entry):
+                entry.setModified(True)
+
+    @property
+    def unsettled(self) -> bool:
+        return any(isinstance(one, Entry) and one.isVisible() and one.isModified() for one in self.controls.values())
 
     def show_settings(self, settings: Settings, columns: Sequence[str] = (), sheets: Sequence[str] = ()) -> None:
         self._settings, self._columns = settings, columns

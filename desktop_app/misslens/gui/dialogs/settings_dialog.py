@@ -20,8 +20,8 @@ class SettingsDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.workspace, self._settings = workspace, workspace.changes.latest
-        self._mistyped, self._open = False, True
+        self.workspace, self.settings = workspace, workspace.changes.latest
+        self._open = True
         self.form, self.problem = Form(fields), QuestionBox()
         self.form.near = workspace.loaded.path if workspace.loaded else None
         self.form.setMinimumWidth(self.fontMetrics().averageCharWidth() * 76)
@@ -36,14 +36,15 @@ class SettingsDialog(QDialog):
 
     def _redraw(self) -> None:
         loaded = self.workspace.loaded
-        self.form.show_settings(self._settings, loaded.columns if loaded else ())
+        self.form.show_settings(self.settings, loaded.columns if loaded else ())
 
     def _edit(self, given: Mapping[str, Any]) -> None:
         try:
-            self._settings, self._mistyped = with_options(self._settings, given), False
-            self.problem.hide()
+            self.settings = with_options(self.settings, given)
+            if not self.form.unsettled:
+                self.problem.hide()
         except Refusal as refusal:
-            self._mistyped = True
+            self.form.keep_typed(given)
             self.problem.ask(refusal.cause)
         self._redraw()
 
@@ -53,11 +54,10 @@ class SettingsDialog(QDialog):
 
     def apply(self) -> None:
         self.form.commit()
-        if self._mistyped:
-            self._mistyped = False
+        if self.form.unsettled:
             return
         self.ok.setEnabled(False)
-        self.workspace.put(self._settings, self._replied)
+        self.workspace.put(self.settings, self._replied)
 
     def _replied(self, refusal: Refusal | None) -> None:
         if not self._open:

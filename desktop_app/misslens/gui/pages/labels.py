@@ -100,8 +100,9 @@ class LabelsPage(Page):
             return f"{found}\n\n{refusal.cause}".strip(), audit_listing(evaluation)
         counts = evaluation.validation.by_row.counts if evaluation.validation else evaluation.outcome.counts
         recall = f", so recall is at least {percent(counts.tp / (counts.positives + bound))}" if counts.tp else ""
+        start = f"{hidden:,} cases are unflagged and unlabelled, and misses can hide among them."
         plan = (
-            f"{hidden:,} cases are unflagged and unlabelled, and misses can hide among them. If a random "
+            f"{'A new sample would replace this one.' if evaluation.audit else start} If a random "
             f"{min(hidden, self.sample_size.value()):,} hold no positive, "
             f"that shows at most {bound:,} hidden misses{recall}."
         )

@@ -40,12 +40,16 @@ class SlicesPage(Page):
                 (line(SMALL_NOTE, "muted", scale=0.9), 1),
             )
         )
-        self.weak, self.weak_words = Grid("Weak slices"), line(bold=True)
+        self.weak, self.weak_words = Grid("Weak slices"), label(wrap=True, bold=True)
         self.weak.activated.connect(self._open_weak)
+        self._on_weak = box(
+            row(
+                button("Open cases", lambda: self._open_weak(self.weak.index or 0)), button("Narrow", self._narrow_weak)
+            )
+        )
         tools = row(
             (self.weak_words, 1),
-            button("Open cases", lambda: self._open_weak(self.weak.index or 0)),
-            button("Narrow", self._narrow_weak),
+            self._on_weak,
             button("Columns…", partial(workspace.dialog_wanted.emit, "Columns to search")),
             button("Hide", partial(workspace.change, {"weak_slices": None})),
         )
@@ -69,7 +73,7 @@ class SlicesPage(Page):
         # Two values for one column would mean either of them.
         columns = tuple(found[0] for one in conditions if (found := re.match(r"[^<>!=]*=", one)))
         kept = [one for one in self.workspace.settings.where if not one.startswith(columns)]
-        self.workspace.change({"where": tuple(dict.fromkeys((*kept, *conditions)))})
+        self.workspace.narrow({"where": tuple(dict.fromkeys((*kept, *conditions)))})
 
     def _narrow(self) -> None:
         if group := self.table.group():
@@ -101,6 +105,7 @@ class SlicesPage(Page):
         self._found.setVisible(search is not None)
         if search is not None:
             self.weak_words.setText(findings.weak_slices(evaluation))
-            self.weak.setVisible(bool(search.findings))
+            for part in (self.weak, self._on_weak):
+                part.setVisible(bool(search.findings))
             self.weak.setFixedHeight((len(search.findings) + 1) * self.weak.row_height + 8)
             self.weak.show_listing(weak_listing(search))

@@ -3,6 +3,7 @@
 from functools import partial
 
 from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.numerals import quoted
 from misslens.evaluation.settings import choices_of
 from misslens.gui.pages.groups import GroupGrid
 from misslens.gui.view import Page
@@ -15,8 +16,7 @@ from misslens.reports.time_charts import MEASURES, period_chart
 
 class TimePage(Page):
     def __init__(self, workspace: Workspace) -> None:
-        need = "See how the result drifts. This needs a time column, and a period to count by."
-        super().__init__(workspace, need, "Pick the time column…", "Rows and time")
+        super().__init__(workspace, "", "Pick the time column…", "Rows and time")
         self.starts = {period: button(f"By {period}", partial(self._by, period)) for period in choices_of("period")}
         for at, start in enumerate(self.starts.values(), 1):
             self.offer.insertWidget(at, start)
@@ -35,7 +35,15 @@ class TimePage(Page):
         if periods := self.workspace.evaluation.periods:
             places = zip(periods.groups.breakdown.present, periods.calendar.spans, strict=True)
             if spans := [span for place, span in places if span and low <= place <= high]:
-                self.workspace.change({"from_": spans[0][0].isoformat(), "until": spans[-1][1].isoformat()})
+                self.workspace.narrow({"from_": spans[0][0].isoformat(), "until": spans[-1][1].isoformat()})
+
+    def redraw(self, evaluation: Evaluation) -> None:
+        time = evaluation.settings.time
+        need = (
+            f"Choose the periods of {quoted(time)} to count by." if time else "This needs a time column and a period."
+        )
+        self.need.setText(f"See how the result drifts. {need}")
+        super().redraw(evaluation)
 
     def has_what_it_needs(self, evaluation: Evaluation) -> bool:
         return evaluation.basis is not None and evaluation.periods is not None

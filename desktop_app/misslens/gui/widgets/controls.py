@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QDialogButtonBox,
     QFrame,
@@ -19,6 +20,8 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStyle,
+    QStyleOptionButton,
     QVBoxLayout,
     QWidget,
 )
@@ -121,6 +124,14 @@ class Entry(QLineEdit):
             self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * characters) + 12)
         self.editingFinished.connect(self.commit)
 
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and not self.isModified():
+            keys = QKeySequence.StandardKey
+            if event.matches(keys.Undo) or event.matches(keys.Redo):
+                # What was typed has taken effect, so it is the window's to undo.
+                return False
+        return super().event(event)
+
     def commit(self) -> None:
         if self.isModified():
             self.setModified(False)
@@ -136,6 +147,19 @@ def commit_typing() -> None:
     """A shortcut takes no focus, so what it acts on may still be only typed."""
     if isinstance(focused := QApplication.focusWidget(), Entry):
         focused.commit()
+
+
+class Check(QCheckBox):
+    """With an outline of its own, since the style's cannot be seen on a dark palette."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        option = QStyleOptionButton()
+        self.initStyleOption(option)
+        square = self.style().subElementRect(QStyle.SubElement.SE_CheckBoxIndicator, option, self)
+        with QPainter(self) as painter:
+            painter.setPen(self.palette().color(_ROLES["muted"]))
+            painter.drawRect(square.adjusted(0, 0, -1, -1))
 
 
 class Picker(QComboBox):

@@ -41,16 +41,19 @@ class Widths:
             if room is not None and at:
                 cells = tuple(cell for cell, row in zip(cells, rows, strict=True) if row[at - 1])
             longest = max((cell for cell in cells if isinstance(cell, str)), key=len, default="")
-            now[at] = min(_WIDEST, self.of(longest[:200]) + 3)
+            now[at] = self.of(longest[:200]) + 3
         self._needed = list(map(max, self._needed, now))
         if room is not None and sum(self._needed) > room:
             self._needed = now
 
     def edges(self, room: int) -> list[int]:
-        """Plots take the spare room; without any, the columns share it. Long texts give way when room is short."""
-        widths = [self.by_hand.get(at, needed) for at, needed in enumerate(self._needed)]
+        """Spare room goes to cut texts, then to plots or else to all. Long texts give way when room is short."""
+        widths = [self.by_hand.get(at, min(needed, _WIDEST)) for at, needed in enumerate(self._needed)]
         free = [at for at in range(len(widths)) if at not in self.by_hand]
         spare = room - sum(widths)
+        for at in free:
+            lacking = max(0, min(spare, self._needed[at] - widths[at]))
+            widths[at], spare = widths[at] + lacking, spare - lacking
         if spare >= 0:
             elastic = [at for at in free if self._columns[at].kind == "gauge"] or free
             for at in elastic:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QGraphicsItem
 from misslens.gui.theme import colour, tint
 from misslens.gui.widgets.controls import scaled
 from misslens.reports.chart import Axis, Chart, Series
+from misslens.reports.document import shortened
 
 PENS = {
     "line": (2, Qt.PenStyle.SolidLine),
@@ -65,7 +66,7 @@ class _Ruler(pg.DateAxisItem):  # type: ignore[misc]
         old, self.axis = self.axis, axis
         if (old.label, old.ticks, old.kind, old.text) != (axis.label, axis.ticks, axis.kind, axis.text):
             if old.label != axis.label:
-                self.setLabel(html.escape(axis.label[:60]))
+                self.setLabel(html.escape(shortened(axis.label, 48)))
                 if self.orientation == "bottom":
                     self.setHeight(QFontMetrics(self.font()).height() * (2.3 if axis.label else 1) + 6)
             self.picture = None

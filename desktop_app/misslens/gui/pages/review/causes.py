@@ -45,7 +45,7 @@ class Causes(View):
             words = f"A new name for {quoted(old)}, or a cause to merge it into:"
             ask_name(self, "Rename or merge", words, rename, list(dict.fromkeys([old, *known])))
 
-        if index is not None and (chosen := self.workspace.evaluation.causes[index].cause):
+        if index is not None and (chosen := self.workspace.evaluation.causes[index].cause) in known:
             ask_new(chosen)
         elif known:
             ask_name(self, "Rename or merge", "Which cause?", ask_new, known, free=False)

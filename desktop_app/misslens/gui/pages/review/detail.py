@@ -15,6 +15,7 @@ from misslens.gui.pages.timeline import TimelineView
 from misslens.gui.theme import colour
 from misslens.gui.widgets.controls import column, label, named
 from misslens.gui.workspace import Workspace
+from misslens.reports.document import shortened
 from misslens.reports.wording import priced
 
 _LONGEST_SHOWN = 20_000
@@ -92,7 +93,7 @@ class Detail(QWidget):
 
         def table(pairs: list[tuple[str, str]]) -> str:
             rows = (
-                f'<tr><td style="color:{muted}; padding-right:10px">{escape(name[:60])}</td>'
+                f'<tr><td style="color:{muted}; padding-right:10px">{escape(shortened(name, 30))}</td>'
                 f'<td style="white-space:pre-wrap">{escape(text[:_LONGEST_SHOWN])}'
                 f"{'…' * (len(text) > _LONGEST_SHOWN)}</td></tr>"
                 for name, text in pairs

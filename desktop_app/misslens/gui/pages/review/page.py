@@ -159,6 +159,7 @@ class ReviewPage(View):
             self.selection, self._asked = Selection("fn" if "fn" in kinds else "disputed"), None
         selection, blind = self.selection, self.selection.kind == "audit"
         self.kind.offer({kind: KINDS[kind] for kind in kinds}, selection.kind)
+        self.kind.setMinimumContentsLength(max(13, len(self.kind.currentText()) - 3))
         orders = ORDERS | {f":{name}": f"By {name}" for name in loaded.columns}
         self.order.offer(orders, f":{selection.column}" if selection.column else selection.order)
         for control in (self.order, self.search):

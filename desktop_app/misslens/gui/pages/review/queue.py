@@ -58,7 +58,7 @@ class Queue:
     def source_columns(self) -> list[int]:
         """Ids come first, and what would give the score away is left out of a blind queue."""
         loaded = self.book.loaded
-        hidden = loaded.score_columns if self.blind else set()
+        hidden = loaded.filler_columns | (loaded.score_columns if self.blind else set())
         if (log := loaded.study.part.dataset.log) is not None and len(self.members) and self.members[-1] < 0:
             # A logged incident is not its first row.
             hidden = set(loaded.columns) - set(log.columns)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
-from PySide6.QtWidgets import QCompleter, QGridLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QCompleter, QGridLayout, QPushButton, QSizePolicy, QWidget
 
 from misslens.gui.widgets.controls import Entry, button, column, literal, row, tip
 
@@ -68,15 +69,14 @@ class Verdicts(QWidget):
         self.note = Entry("Note", self.noted.emit)
         self.note.returnPressed.connect(self._typed_note)
         order = (*verdicts_for(labelled=True)[:2], *verdicts_for(labelled=False))
-        self.setLayout(
-            column(
-                row(*((self.verdicts[verdict], 1) for verdict in order), spacing=3),
-                grid,
-                self.cause,
-                self.note,
-                spacing=4,
-            )
-        )
+        halves = (row(*((self.verdicts[name], 1) for name in half), spacing=3) for half in (order[:4], order[4:]))
+        self._halves = row(*((half, 1) for half in halves), spacing=3)
+        self.setLayout(column(self._halves, grid, self.cause, self.note, spacing=4))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        widest = max(self.fontMetrics().horizontalAdvance(one.text()) for one in self.verdicts.values())
+        ways = QBoxLayout.Direction
+        self._halves.setDirection(ways.LeftToRight if self.width() > 4 * (widest + 6) else ways.TopToBottom)
 
     def _button(self, text: str, hint: str, action: partial[None]) -> QPushButton:
         made = button(text, action, hint, checkable=True)
