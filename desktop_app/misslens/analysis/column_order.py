@@ -36,20 +36,24 @@ def order_by_column(loaded: Loaded, column: int, rows: Ints) -> Ints:
         groups = read_categories(table, column)
         ranks = np.argsort(order_of_texts(groups.values))
         return np.argsort(compact(ranks, len(ranks))[groups.codes[rows]], kind="stable")
-    ordered, ranks = _by_text(table, column, rows[rows >= 0], len(dataset)), np.zeros(len(dataset), np.int32)
-    ranks[ordered] = np.arange(len(ordered), dtype=np.int32)
-    return np.argsort(ranks[rows], kind="stable")
+    return np.argsort(_text_ranks(table, column, rows, len(dataset))[rows], kind="stable")
 
 
-def _by_text(table: Table, column: int, rows: Ints, size: int) -> Ints:
-    """These rows in order or, when they are many, all rows."""
+def _text_ranks(table: Table, column: int, rows: Ints, size: int) -> Ints:
+    """By source row: the ranks of these rows or, when they are many, of all."""
     key = f"lower({table.trimmed(column)})"
     if len(rows) <= MOST_LISTED:
-        parts = [is_among(rows.tolist())] if len(rows) else ["false"]
+        listed = rows[rows >= 0].tolist()
+        parts = [is_among(listed)] if listed else []
     else:
         sample = sorted(text for (text,) in fetch(table, range(0, size, size // 1000 + 1), [key], [column]))
         cuts = ["", *sample[:: len(sample) * SORTED_AT_ONCE // size + 1][1:]]
         parts = [f"{key} >= {literal(low)} AND {key} < {literal(high)}" for low, high in pairwise(cuts)]
         parts.append(f"{key} >= {literal(cuts[-1])}")
     select = f"SELECT CAST(rowid AS INTEGER) FROM {table.hold([column])} WHERE "
-    return np.concatenate([table.database.arrays(f"{select}{part} ORDER BY {key}, rowid")[0] for part in parts])
+    ranks, ranked = np.zeros(size, np.int32), 0
+    for part in parts:
+        (ordered,) = table.database.arrays(f"{select}{part} ORDER BY {key}, rowid")
+        ranks[ordered] = np.arange(ranked, ranked + len(ordered), dtype=np.int32)
+        ranked += len(ordered)
+    return ranks
