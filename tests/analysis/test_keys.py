@@ -1,3 +1,4 @@
+import gc
 from hashlib import md5
 from random import Random
 
@@ -302,3 +303,12 @@ def test_an_incident_review_corrects_the_incident_counts_and_waits_while_inciden
         assert (tuple(analysis.evaluation().outcome.counts.cells), corrected(analysis)) == ((1, 0, 3, 2), (1, 0, 2, 2))
     with reviewing(data) as analysis:
         assert [shown(key) for key in analysis.book.unmatched] == ["incident: I-2"]
+
+
+def test_listing_cases_keeps_none_of_their_keys(data):
+    with reviewing(written(data, HEADER, ROWS)) as analysis:
+        keys, rows = analysis.book.keys, range(len(ROWS))
+        listed = keys.in_passing(rows)
+        assert [type(holder) for holder in gc.get_referrers(*listed) if isinstance(holder, dict)] == []
+        assert keys.handles(listed) == list(rows)
+        assert keys.of(rows) == listed

@@ -108,13 +108,13 @@ def usual(bench, path, scratch):
     bench.first_numbers(path)
     bench.timed("all columns", lambda: bench.desk.turn_to("Review"), lambda: bench.workspace.idle)
     bench.browse()
-    bench.figures["peak MB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     bench.timed("20 slices", lambda: bench.workspace.change({"slice": "source"}))
     bench.timed("periods", lambda: bench.workspace.change({"period": "week"}))
     for title in ("Threshold", "Review", "Slices", "Time", "Labels"):
         bench.drag(title)
     bench.review()
     bench.export(scratch)
+    bench.figures["peak MB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def incidents(bench, path, _, log):

@@ -1,7 +1,9 @@
 import hashlib
 import math
+from unittest.mock import Mock
 
 import pytest
+import typst
 
 from misslens.analysis.analysis import analysed
 from misslens.reports.json_report import as_json
@@ -92,3 +94,10 @@ def test_a_lapsed_audit_is_said_to_be_one(project):
         found = as_json(analysis, made.evaluation)
         assert found["review"]["audit_lapsed"] and "audit" not in found
         assert squeezed(as_text(made)).count(squeezed(LAPSED_AUDIT)) == 2
+
+
+@pytest.mark.parametrize(("title", "needed"), [("Trial ≥ 2 × 3", False), ("Подозрительно", False), ("不正検知", True)])
+def test_the_systems_fonts_are_searched_only_for_scripts_that_need_them(data, monkeypatch, title, needed):
+    monkeypatch.setattr(typst, "compile", spy := Mock(wraps=typst.compile))
+    assert pdf_of(data, **BASIC, title=title).reader.metadata.title == title
+    assert spy.call_args.kwargs["ignore_system_fonts"] is not needed

@@ -42,6 +42,7 @@ class Book:
         self.audit_lapsed = False
         """An audit was drawn, but from other cases or on another score than today's, so it gives no figures."""
         self._filed: dict[int, list[Key]] = defaultdict(list)
+        self._in_force: dict[int, Sequence[Review]] = {}
         self._audit: Event | None = None
         self._changes_taken = 0
         values = loaded.labelling.values
@@ -61,7 +62,9 @@ class Book:
             elif key not in self._filed[handle]:
                 self._filed[handle].append(key)
         for handle in dict.fromkeys(handle for handle in handles if handle is not None):
-            if (case := self._case(handle)).standing:
+            case = self._case(handle)
+            self._in_force[handle] = case.standing
+            if case.standing:
                 self.reviews[handle] = case.summary()
             else:
                 self.reviews.pop(handle, None)
@@ -168,7 +171,7 @@ class Book:
 
     def all_standing(self) -> list[tuple[Review, int | None]]:
         """Every review in force under today's cause names and keys, oldest first, with its case's handle."""
-        found: list[tuple[Review, int | None]] = [(r, handle) for handle in self.reviews for r in self.standing(handle)]
+        found: list[tuple[Review, int | None]] = [(r, at) for at in self.reviews for r in self._in_force[at]]
         found += [(review, None) for key in self.unmatched for review in self.journal.standing([key])]
         found.sort(key=lambda pair: in_order(pair[0]))
         # An id from another column, written to a sheet, would be read back as another case's.

@@ -92,6 +92,13 @@ class Keys:
         return self._table.remembered(("twin numbers",), count)
 
     def of(self, handles: Sequence[int]) -> list[Key]:
+        """For filing. The keys are remembered, so that finding their cases again visits no row."""
+        keys = self.in_passing(handles)
+        self._rows.update({key: int(handle) for key, handle in zip(keys, handles, strict=True) if handle >= 0})
+        return keys
+
+    def in_passing(self, handles: Sequence[int]) -> list[Key]:
+        """For listing cases, of which there may be millions."""
         rows = [int(handle) for handle in handles if handle >= 0]
         plain = [row for row in rows if self._ids and not self._without_id()[row]]
         texts = fetch(self._table, plain, [id_text(self._table, self._ids)], self._ids) if plain else []
@@ -100,7 +107,6 @@ class Keys:
             digests, twins = content_digests(self._table, self._content)[others], self._twin_numbers()[others]
             for row, digest, twin in zip(others, digests.tolist(), twins.tolist(), strict=True):
                 keys[row] = Key(self._content_scheme, f"row-{row + 1}-{digest:016x}" + (f"-{twin}" if twin else ""))
-        self._rows.update({key: row for row, key in keys.items()})
         return [keys[handle] if handle >= 0 else self._incident_key(handle) for handle in handles]
 
     def _incident_key(self, handle: int) -> Key:
@@ -121,7 +127,7 @@ class Keys:
             timed = episodes.dataset.times is not None
             names = [[episodes.name(number)] if timed or has_id else [] for number, has_id in enumerate(named)]
             unnamed = [number for number, has_id in enumerate(named) if not has_id]
-            for number, key in zip(unnamed, self.of([rows[number] for number in unnamed]), strict=True):
+            for number, key in zip(unnamed, self.in_passing([rows[number] for number in unnamed]), strict=True):
                 by_id = " ".join([*map(name_key, self.id_names), key.text])
                 start = by_id if key.scheme == self._id_scheme else key.text.split("-", 2)[2]
                 names[number].append(f"from {start}")

@@ -79,7 +79,11 @@ class Dossier:
             tick(start / len(handles))
             batch = handles[start : start + _BATCH].tolist()
             found = zip(
-                batch, keys.of(batch), standings(self.evaluation, batch), source_cells(loaded, batch), strict=True
+                batch,
+                keys.in_passing(batch),
+                standings(self.evaluation, batch),
+                source_cells(loaded, batch),
+                strict=True,
             )
             for handle, key, standing, cells in found:
                 yield Case(shown(key), standing, by_handle.get(handle, []), cells)

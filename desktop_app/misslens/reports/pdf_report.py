@@ -9,6 +9,7 @@ from typing import Any
 
 import matplotlib
 import typst
+from matplotlib.ft2font import FT2Font
 
 from misslens.evaluation.numerals import amount
 from misslens.reading.database import tick
@@ -85,6 +86,10 @@ def as_pdf(dossier: Dossier) -> bytes:
         "sections": list(map(_section, sections_of(dossier, for_print=True))),
     }
     fonts = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
-    inputs = {"report": json.dumps(report, allow_nan=False)}
-    pdf: bytes = typst.compile(str(resource("report.typ")), font_paths=[str(fonts)], sys_inputs=inputs)
+    text = json.dumps(report, allow_nan=False, ensure_ascii=False)
+    # Typst holds the interpreter while it lists the system's fonts, which stalls the window.
+    built_in = FT2Font(str(fonts / "DejaVuSans.ttf")).get_charmap().keys() >= set(map(ord, set(text)))
+    pdf: bytes = typst.compile(
+        str(resource("report.typ")), font_paths=[str(fonts)], ignore_system_fonts=built_in, sys_inputs={"report": text}
+    )
     return pdf
