@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from misslens.analysis.queues import Selection
-from misslens.gui.start import SWITCH_SECONDS
+from misslens.gui.pacing import REST_MS, paced
 from tests.gui.analyst import CTRL, LEFT, Analyst, pump
 
 ROLES = {"label": "label", "score": "score"}
@@ -159,6 +159,7 @@ def leaks(bench, path, _):
         bench.rest()
         bench.workspace.open(None)
         bench.rest()
+        QTest.qWait(2 * REST_MS)
         sizes.append((psutil.Process().memory_info().rss / 2**20, psutil.Process().num_threads()))
     bench.figures |= {"first MB": sizes[0][0], "tenth MB": sizes[10][0], "last MB": sizes[-1][0]}
     bench.figures["threads gained"] = sizes[-1][1] - sizes[0][1]
@@ -166,8 +167,8 @@ def leaks(bench, path, _):
 
 if __name__ == "__main__":
     application = QApplication([])
-    sys.setswitchinterval(SWITCH_SECONDS)
     measured = Bench()
-    globals()[sys.argv[1]](measured, *map(Path, sys.argv[2:]))
+    with paced(measured.workspace):
+        globals()[sys.argv[1]](measured, *map(Path, sys.argv[2:]))
     measured.analyst.close()
     print(json.dumps(measured.figures))

@@ -14,9 +14,6 @@ from misslens.resources import resource
 if TYPE_CHECKING:
     import pandas as pd
 
-SWITCH_SECONDS = 0.0002
-"""The GUI thread asks for the interpreter many times in one frame, and waits this long each time for a worker."""
-
 
 def run_window(source: "Path | pd.DataFrame | None", options: Mapping[str, Any], save_project: Path | None) -> int:
     Settings().changed(**options)
@@ -31,6 +28,7 @@ def run_window(source: "Path | pd.DataFrame | None", options: Mapping[str, Any],
     from PySide6.QtWidgets import QApplication, QMessageBox
 
     from misslens.gui.dialogs.messages import tell
+    from misslens.gui.pacing import paced
     from misslens.gui.window import Window
     from misslens.project.faults import log_fault
 
@@ -50,8 +48,7 @@ def run_window(source: "Path | pd.DataFrame | None", options: Mapping[str, Any],
         if source is None and options:
             window.opener.type_matrix(options)
 
-    hook, sys.excepthook, interval = sys.excepthook, report, sys.getswitchinterval()
-    sys.setswitchinterval(SWITCH_SECONDS)
+    hook, sys.excepthook = sys.excepthook, report
     # Ctrl+C closes the window in good order. Python sees a signal only while it runs, so a timer wakes it.
     on_interrupt = signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window, QApplication.closeAllWindows))
     pulse = QTimer(window, interval=250)
@@ -60,13 +57,13 @@ def run_window(source: "Path | pd.DataFrame | None", options: Mapping[str, Any],
         window.show()
         QTimer.singleShot(30, window, begin)
         pulse.start()
-        application.exec()
+        with paced(window.workspace):
+            application.exec()
     finally:
         pulse.stop()
         window.deleteLater()
         signal.signal(signal.SIGINT, on_interrupt)
         sys.excepthook = hook
-        sys.setswitchinterval(interval)
     return 0
 
 
