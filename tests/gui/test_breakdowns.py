@@ -130,3 +130,15 @@ def test_narrowing_keeps_a_threshold_that_a_rule_chose(analyst, loans):
     assert analyst.matrix == data.shown(data.cells(loans[loans.region == "south"], chosen))
     analyst.menu("Undo")
     assert (analyst.workspace.settings.choose, analyst.matrix) == ("f1", data.shown(data.cells(loans, chosen)))
+
+
+def test_the_axis_of_periods_is_not_drawn_again_when_the_threshold_moves(analyst, loans):
+    page = analyst.page("Time")
+    analyst.click("By month")
+    axis, before = page.chart.plot.getAxis("bottom"), analyst.matrix
+    page.grab()
+    drawn = axis.picture
+    analyst.workspace.change({"threshold": 0.7})
+    assert analyst.matrix != before
+    assert drawn is not None
+    assert axis.picture is drawn

@@ -25,6 +25,11 @@ class Calendared:
     without_labels: tuple[str, ...]
     """Periods that have rows, none of them labelled."""
 
+    def name_at(self, place: float) -> str:
+        """Of the period whose code is nearest; empty beyond the first and last."""
+        names = self.breakdown.grouping.values
+        return names[round(place)] if 0 < round(place) < len(names) else ""
+
 
 @dataclass(frozen=True, eq=False)
 class Periods:

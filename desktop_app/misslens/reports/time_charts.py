@@ -48,10 +48,8 @@ def period_chart(evaluation: Evaluation, measure: str) -> Chart:
         series.append(Series("", x, y, "accent", "dot"))
     unusual = periods.unusual.get(measure, np.zeros(len(dated), bool))[dated]
     series.append(Series("beyond noise" if measure in periods.unusual else "", x[unusual], y[unusual], "fn", "diamond"))
-
-    def name(place: float) -> str:
-        return names[round(place)] if 0 < round(place) < len(names) else ""
-
+    # The same method at every threshold, so that the window need not draw the axis again.
+    name = periods.calendar.name_at
     probe = Probe(x, None, lambda index: f"{name(x[index])}: {measure} {show(y[index])}")
     title = f"{MEASURES[measure]} by {groups.breakdown.grouping.name}"
     return Chart(title, Axis("", span, name, "whole"), axis, tuple(series), probe)
