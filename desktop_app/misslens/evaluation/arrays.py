@@ -9,10 +9,14 @@ Array = NDArray[Any]
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+_FEW_SEGMENTS = 100
+"""Up to this many, a search of each is quicker than halving all of them in step."""
 
 
 def first_at_least(values: Array, start: Ints, stop: Ints, target: Any) -> Ints:
     """In each ascending segment `start:stop`, the first position that reaches `target`, else `stop`."""
+    if len(start) <= _FEW_SEGMENTS and np.ndim(target) == 0:
+        return np.array([a + values[a:b].searchsorted(target) for a, b in zip(start, stop, strict=True)], np.int64)
     low, high = start.astype(np.int64), stop.astype(np.int64)
     while (searching := low < high).any():
         middle = (low + high) >> 1
