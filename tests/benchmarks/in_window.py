@@ -45,14 +45,14 @@ class Bench:
         self.analyst.until(lambda: self.workspace.idle, 900)
 
     def drag(self, title):
-        """The slider under the mouse, a pixel or two at a time; each move is timed until it is painted."""
+        """The slider under the mouse, to and fro, a pixel or two at a time; each move is timed until it is painted."""
         self.desk.turn_to(title)
         self.rest()
         slider, times = self.desk.header.slider, []
         point = slider.rect().center()
         QTest.mousePress(slider, LEFT, pos=point)
-        for step in range(220):
-            point.setX(int(slider.width() * (0.3 + 0.003 * step)))
+        for step in range(1020):
+            point.setX(int(slider.width() * (0.96 - 0.003 * abs(step % 440 - 220))))
             start = time.perf_counter()
             QTest.mouseMove(slider, point)
             pump()

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -32,6 +33,16 @@ def until_shown(command):
         return time.perf_counter() - start, 0
 
 
+def played(name, path, *more):
+    """The figures of one scene in the window."""
+    path.with_suffix(".misslens").unlink(missing_ok=True)
+    path.with_name(path.name + ".misslens").unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        own = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME"), scratch)
+        command = [sys.executable, "-m", "tests.benchmarks.in_window", name, path, scratch, *more]
+        return json.loads(subprocess.check_output(command, env=os.environ | own))
+
+
 def show(name, figure):
     print(f"| {name} | {figure} |", flush=True)
 
@@ -48,17 +59,10 @@ class Benchmark:
         results = [[measure(command) for command in commands] for _ in range(self.runs)]
         return [(median(s for s, _ in runs), max(peak for _, peak in runs)) for runs in zip(*results, strict=True)]
 
-    def scene(self, name, path, *more):
-        """Each figure's median over the runs."""
-        results = []
-        for _ in range(self.runs):
-            path.with_suffix(".misslens").unlink(missing_ok=True)
-            path.with_name(path.name + ".misslens").unlink(missing_ok=True)
-            with tempfile.TemporaryDirectory() as scratch:
-                own = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME"), scratch)
-                command = [sys.executable, "-m", "tests.benchmarks.in_window", name, path, scratch, *more]
-                results.append(json.loads(subprocess.check_output(command, env=os.environ | own)))
-        return {figure: median(result[figure] for result in results) for figure in results[0]}
+    def scenes(self, *scenes):
+        """For each scene, its figures' medians over alternating runs."""
+        results = [[scene() for scene in scenes] for _ in range(self.runs)]
+        return [{name: median(run[name] for run in runs) for name in runs[0]} for runs in zip(*results, strict=True)]
 
     def command_line(self):
         for suffix, peers in (
@@ -98,24 +102,24 @@ class Benchmark:
         (ours, _), (bare, _) = self.alternating(*commands, measure=until_shown)
         show("empty window", f"{ours:.2f} s; {ours / bare:.2f}x one bare plot")
 
-    def _scenes(self, scale):
+    def _in_window(self, scale):
         path, log = self.file(scale=scale), files.incident_log(self.folder, int(self.rows * scale))
-        return self.scene("usual", path) | self.scene("incidents", path, log) | self.scene("queries", path)
+        figures = {"evaluate s": measured([*EVALUATE, path])[0]}
+        return figures | played("usual", path) | played("incidents", path, log) | played("queries", path)
 
     def window(self):
-        ((evaluate, _),) = self.alternating([*EVALUATE, self.file()])
-        large, small = self._scenes(1), self._scenes(10_000 / self.rows)
-        show("first numbers against evaluate", f"{large['first numbers s'] / evaluate:.2f}x")
+        large, small = self.scenes(partial(self._in_window, 1), partial(self._in_window, 10_000 / self.rows))
+        show("first numbers against evaluate", f"{large['first numbers s'] / large['evaluate s']:.2f}x")
         for name, figure in large.items():
             against = f"; {figure / small[name]:.2f}x that on 10,000 rows" if name.startswith("drag") else ""
             show(name, f"{figure:.4g}{against}")
 
     def search(self):
-        for name, figure in self.scene("search", self.file("features")).items():
+        for name, figure in self.scenes(partial(played, "search", self.file("features")))[0].items():
             show(name, f"{figure:.4g}")
 
     def leaks(self):
-        for name, figure in self.scene("leaks", self.file(scale=0.05)).items():
+        for name, figure in self.scenes(partial(played, "leaks", self.file(scale=0.05)))[0].items():
             show(f"opening and closing 20 times: {name}", f"{figure:.0f}")
 
 
