@@ -211,3 +211,10 @@ def test_a_filter_on_no_column_says_so(analyst, page):
     analyst.fill(page.search, "amuont>900")
     analyst.until(lambda: "no column “amuont”" in page.table.placeholder)
     assert page.table.listing.size == 0
+
+
+def test_the_search_field_stays_usable_in_the_smallest_window(analyst, page):
+    analyst.window.resize(analyst.window.minimumSize())
+    analyst.settle()
+    assert page.search.width() >= page.fontMetrics().horizontalAdvance("amount>900")
+    assert page.order.geometry().right() < page.search.x() < page.search.geometry().right() < page.progress.x()

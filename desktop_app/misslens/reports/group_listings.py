@@ -102,7 +102,7 @@ def periods_listing(periods: Periods) -> Listing:
 
     def remark(index: int) -> str:
         unusual = [name for name in TESTED if periods.unusual[name][index]]
-        remarks = [f"unusual {' and '.join(unusual)}"] if unusual else []
+        remarks = [f"unusual {', '.join(unusual)}"] if unusual else []
         return "; ".join(remarks + ([f"{percent(unlabelled[index])} unlabelled"] if unlabelled[index] else []))
 
     fields = [

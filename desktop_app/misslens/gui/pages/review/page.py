@@ -37,6 +37,9 @@ class ReviewPage(View):
         self.search = named(
             QLineEdit(placeholderText="Search, or filter: amount>900", clearButtonEnabled=True), "Search"
         )
+        self.search.setMinimumWidth(self.fontMetrics().averageCharWidth() * 16)
+        for picker in (self.kind, self.order):
+            picker.setMinimumWidth(self.fontMetrics().averageCharWidth() * 12)
         self._typing = QTimer(self, singleShot=True, interval=250)
         self._typing.timeout.connect(lambda: self.select(replace(self.selection, search=self.search.text())))
         self.search.textEdited.connect(lambda: self._typing.start())
