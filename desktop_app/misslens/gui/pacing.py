@@ -23,18 +23,16 @@ def paced(workspace: Workspace) -> Iterator[None]:
     def opened() -> None:
         nonlocal replaced
         replaced = True
-        resting.start()
 
     def collect() -> None:
         nonlocal replaced
-        if not workspace.jobs.idle:
-            resting.start()
-        elif replaced or gc.get_count()[2] > old:
+        if workspace.jobs.idle and (replaced or gc.get_count()[2] > old):
             replaced = False
             gc.collect()
 
     resting = QTimer(singleShot=True, interval=REST_MS)
     resting.timeout.connect(collect)
+    # Opening data and the end of every job also send one of these.
     signals = (workspace.changed, workspace.jobs.changed)
     links = [workspace.opened.connect(opened), *(signal.connect(resting.start) for signal in signals)]
     sys.setswitchinterval(_SWITCH_SECONDS)
