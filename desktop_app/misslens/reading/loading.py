@@ -79,6 +79,12 @@ class LoadedData:
         return [scores.detector for scores in self.dataset.detectors]
 
     @property
+    def class_names(self) -> tuple[str, ...]:
+        """The label's values. Empty unless there are more than two."""
+        classes = self.labelling.classes
+        return classes if self.settings.label and len(classes) > 2 else ()
+
+    @property
     def table(self) -> Table:
         return self.opened.table
 

@@ -131,10 +131,10 @@ def _sorted_distinct(values: Sequence[str]) -> list[str]:
     distinct = list(dict.fromkeys(value for value in with_progress(values) if value))
     if len(distinct) > MOST_GROUPS:
         return sorted(distinct)
-    return sorted(distinct, key=_natural_sort_key)
+    return sorted(distinct, key=natural_sort_key)
 
 
-def _natural_sort_key(value: str) -> list[str | int]:
+def natural_sort_key(value: str) -> list[str | int]:
     """Puts B2 before B10."""
     # Splitting on a captured pattern leaves the runs of digits at the odd positions.
     pieces = _DIGIT_RUN.split(value)

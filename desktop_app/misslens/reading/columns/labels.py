@@ -1,8 +1,9 @@
 """Columns of labels: the values that they hold, and the class that each row then has."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,7 @@ from misslens.core.formatting import quoted, quoted_list
 from misslens.core.text import YES_OR_NO, label_key, looks_like_limit, looks_like_number, name_key
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.evaluation.data.grouping import Grouping
-from misslens.reading.columns.categories import estimate_distinct_values, read_categories
+from misslens.reading.columns.categories import estimate_distinct_values, natural_sort_key, read_categories
 from misslens.reading.columns.label_meanings import assign_meanings
 from misslens.reading.engine import limits
 from misslens.reading.engine.table import Table
@@ -23,6 +24,7 @@ _EVENT_NAMES = re.compile(
     "abnormal|anomaly|attack|bad|chargeback|churn|default|disease|failure|fraud|fraudulent|malicious|malignant|"
     "malware|phishing|poor|pos|positive|relevant|sick|spam|t|y"
 )
+_NUMBER_KEY = re.compile(r"-?\d+(\.\d+)?")
 _ROWS_PER_CHUNK = 2**18
 
 
@@ -80,6 +82,11 @@ class Labelling:
         meaning_by_code = [meaning_by_key.get(label_key(text), otherwise) for text in grouping.values]
         return np.array(meaning_by_code, np.int8)[grouping.codes]
 
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The values that say something, in the order in which classes are listed."""
+        return in_class_order(value.text for value in self.values if value.meaning != UNKNOWN)
+
     def class_names(self) -> tuple[str, str]:
         """What to call the positive class and the negative class."""
         return self._class_name(POSITIVE, default="positive"), self._class_name(NEGATIVE, default="negative")
@@ -93,6 +100,17 @@ class Labelling:
         if label_key(text) in YES_OR_NO or (looks_like_number(text) and not looks_like_limit(text)):
             return default
         return text
+
+
+def in_class_order(names: Iterable[str]) -> tuple[str, ...]:
+    """Numbers by their size, and then words."""
+
+    def place(name: str) -> tuple[float, list[str | int]]:
+        key = label_key(name)
+        number = float(key) if _NUMBER_KEY.fullmatch(key) else math.inf
+        return number, natural_sort_key(key)
+
+    return tuple(sorted(names, key=place))
 
 
 def read_label_groups(table: Table, column: int) -> Grouping:
