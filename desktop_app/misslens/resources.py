@@ -1,4 +1,4 @@
-"""Where the icon, report template and samples are."""
+"""Where the icon, fonts, report template and samples are."""
 
 from pathlib import Path
 

@@ -56,9 +56,15 @@ def configure_application() -> None:
     from PySide6.QtGui import QIcon, QPixmapCache
     from PySide6.QtWidgets import QApplication
 
+    from misslens.gui.widgets.fonts import install_font
+    from misslens.gui.widgets.style import Style
+
+    if isinstance(QApplication.style(), Style):
+        return
     QApplication.setApplicationName("MissLens")
     QApplication.setDesktopFileName("misslens")
-    QApplication.setStyle("Fusion")
+    QApplication.setStyle(Style())
+    install_font()
     QApplication.setWindowIcon(QIcon(str(resource("icon.svg"))))
     # Curves are kept as pixels, and at double scale they outgrow the default cache.
     QPixmapCache.setCacheLimit(_PIXMAP_CACHE_KILOBYTES)

@@ -1,20 +1,13 @@
 """What the window shows of an open analysis: the header, the summary panel and the pages."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from misslens.core.formatting import format_amount
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.gui.pages.catalog import PAGES
 from misslens.gui.pages.ids import PageId
-from misslens.gui.pages.incidents import IncidentsPage
-from misslens.gui.pages.labels import LabelsPage
-from misslens.gui.pages.queries import QueriesPage
 from misslens.gui.pages.review.page import ReviewPage
-from misslens.gui.pages.slices import SlicesPage
-from misslens.gui.pages.threshold import ThresholdPage
-from misslens.gui.pages.time import TimePage
 from misslens.gui.pages.typed import TypedPage
 from misslens.gui.shell.header import Header
 from misslens.gui.shell.summary_panel import SummaryPanel
@@ -22,15 +15,6 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import box, column, row, with_accessible_name
 from misslens.review.queues import Selection
 
-_PAGE_CLASSES: dict[PageId, Callable[[Workspace], QWidget]] = {
-    PageId.THRESHOLD: ThresholdPage,
-    PageId.REVIEW: ReviewPage,
-    PageId.SLICES: SlicesPage,
-    PageId.TIME: TimePage,
-    PageId.INCIDENTS: IncidentsPage,
-    PageId.QUERIES: QueriesPage,
-    PageId.LABELS: LabelsPage,
-}
 _TAB_ORDER = tuple(PageId)
 
 
@@ -57,13 +41,14 @@ class AnalysisView(QWidget):
         workspace.opened.connect(self._reset_pages)
         workspace.settled.connect(self._show_review_progress)
         workspace.cases_wanted.connect(self._show_cases)
+        workspace.page_wanted.connect(self.turn_to)
         self.page(PageId.THRESHOLD)
         self._reset_pages()
 
     def page(self, page_id: PageId) -> QWidget:
         """Returns a page, which is made on first use."""
         if page_id not in self._pages:
-            page = _PAGE_CLASSES[page_id](self._workspace)
+            page = PAGES[page_id].build(self._workspace)
             self._pages[page_id] = page
             self._tab_layouts[page_id].addWidget(page)
             page.show()

@@ -50,6 +50,10 @@ class Workspace(QObject):
     """Carries a Selection to review, or None for the present one; and a CaseRef to go to, or None."""
     dialog_wanted = Signal(object)
     """Carries a DialogId."""
+    page_wanted = Signal(object)
+    """Carries a PageId."""
+    slice_wanted = Signal(str)
+    """Carries a column's name or a condition, for the Breakdown page."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

@@ -21,8 +21,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
-    QStyle,
-    QStyleOptionButton,
     QVBoxLayout,
     QWidget,
 )
@@ -34,7 +32,9 @@ _MAX_TOOLTIP_CHARACTERS = 2000
 _MAX_CHOICE_CHARACTERS = 80
 # All in pixels.
 _MIN_LABEL_WIDTH = 40
-_ENTRY_PADDING = 12
+_ENTRY_PADDING = 18
+_FLAT_PICKER_PADDING = 34
+_MAX_FLAT_TEXT_WIDTH = 240
 _CHOICE_LIST_PADDING = 24
 _MAX_CHOICE_LIST_WIDTH = 520
 
@@ -198,28 +198,32 @@ def commit_typing() -> None:
 
 
 class CheckBox(QCheckBox):
-    """A check box with an outline of its own, since the style's cannot be seen on a dark palette."""
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        option = QStyleOptionButton()
-        self.initStyleOption(option)
-        square = self.style().subElementRect(QStyle.SubElement.SE_CheckBoxIndicator, option, self)
-        with QPainter(self) as painter:
-            painter.setPen(self.palette().color(_TONE_ROLES["muted"]))
-            painter.drawRect(square.adjusted(0, 0, -1, -1))
+    """A check box."""
 
 
 class Picker(QComboBox):
     """A drop-down list that reports the key of a choice, and only when the user made it."""
 
-    def __init__(self, name: str, action: Callable[[Any], Any], characters: int = 12) -> None:
+    def __init__(self, name: str, action: Callable[[Any], Any], characters: int = 12, *, flat: bool = False) -> None:
+        """A flat one, for the corner of a card, has no frame and is as wide as its choice."""
         super().__init__()
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(characters)
+        self.setFrame(not flat)
+        self.currentTextChanged.connect(self.updateGeometry)
         self._choices: dict[Any, str] = {}
         self.activated.connect(lambda _: action(self.key))
+
+    def sizeHint(self) -> QSize:
+        usual = super().sizeHint()
+        if self.hasFrame():
+            return usual
+        text_width = self.fontMetrics().horizontalAdvance(self.currentText())
+        return QSize(min(text_width, _MAX_FLAT_TEXT_WIDTH) + _FLAT_PICKER_PADDING, usual.height())
+
+    def minimumSizeHint(self) -> QSize:
+        return super().minimumSizeHint().boundedTo(self.sizeHint())
 
     @property
     def key(self) -> Any:

@@ -1,4 +1,4 @@
-"""The light and the dark colours. There is no style sheet, because one makes every repaint slower."""
+"""The light and the dark colours."""
 
 from functools import cache
 
@@ -11,8 +11,9 @@ from misslens.reports.content.chart import COLOURS
 _LIGHT = COLOURS | {
     "window": "#F3F5F8",
     "base": "#FFFFFF",
-    "button": "#FCFDFE",
-    "line": "#D9DEE5",
+    "button": "#FFFFFF",
+    "line": "#E0E4EA",
+    "edge": "#CBD2DB",
     "warning": "#A84400",
 }
 _DARK = {
@@ -27,7 +28,8 @@ _DARK = {
     "window": "#1B1F26",
     "base": "#242932",
     "button": "#2A303A",
-    "line": "#3A424F",
+    "line": "#353C48",
+    "edge": "#4A5362",
     "warning": "#FFA36B",
 }
 SCHEMES = ("System", "Light", "Dark")
@@ -73,7 +75,11 @@ def apply(scheme: str) -> None:
     _current_colours.update(_DARK if _is_dark(scheme) else _LIGHT)
     colour.cache_clear()
     tint.cache_clear()
-    QApplication.setPalette(_build_palette())
+    palette = _build_palette()
+    QApplication.setPalette(palette)
+    # The menu bar continues the header.
+    palette.setColor(_Role.Window, colour("base"))
+    QApplication.setPalette(palette, "QMenuBar")
 
 
 def _is_dark(scheme: str) -> bool:
