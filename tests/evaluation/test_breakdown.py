@@ -15,6 +15,9 @@ from statsmodels.stats.proportion import proportion_confint
 from misslens.core.times import NO_TIME
 from misslens.evaluation.data.dataset import Times
 from misslens.evaluation.data.grouping import group_by_period, group_into_bands
+from misslens.reports.content.chart import SeriesStyle
+from misslens.reports.content.period_charts import period_chart
+from misslens.reports.writers.json_groups import group_sections
 from tests.evaluation.brute_force import floats, tables
 from tests.evaluation.building import DAY, dataset, evaluate, grouping, log, moved, times
 from tests.evaluation.replay import random_stream
@@ -78,6 +81,50 @@ def test_slices_come_worst_first_with_intervals_and_undefined_last():
     assert (low[1], high[1]) == approx(proportion_confint(1, 2, method="wilson"))
     assert np.isnan([groups.values("recall")[2], low[2], high[2]]).all()
     assert groups.is_small().all()
+
+
+def slices_of(caught_and_missed, weights=None, **options):
+    """An evaluation of positives only, sliced by kind."""
+    sizes = np.ravel(list(caught_and_missed.values()))
+    kinds = np.repeat(list(caught_and_missed), 2).repeat(sizes)
+    score = np.tile([0.9, 0.1], len(caught_and_missed)).repeat(sizes)
+    weight = None if weights is None else [weights.get(kind, 1.5) for kind in kinds]
+    data = dataset(np.ones(len(kinds)), score, weight=weight)
+    return evaluate(data, [grouping("kind", kinds)], slice="kind", **options)
+
+
+@pytest.mark.parametrize("weights", [None, {"one": 40.5}])
+def test_slices_rank_by_evidence_and_not_by_value(weights):
+    cells = {"one": (0, 1), "few": (1, 2), "many": (100, 100), "good": (900, 100), "lucky": (4, 0)}
+    evaluation = slices_of(cells, weights)
+    groups = evaluation.slices["kind"]
+    expected = ["many", "few", "lucky", "good", "one"]
+    assert [groups.breakdown.names[index] for index in groups.worst_first()] == expected
+    written = group_sections(evaluation)["slices"]["kind"]
+    assert sorted(written, key=lambda name: written[name]["rank"]) == expected
+
+
+@given(st.lists(st.tuples(st.integers(1, 40), st.integers(1, 40)), min_size=2, max_size=6))
+def test_slices_that_are_surely_worse_come_before_all_others(cells):
+    evaluation = slices_of({f"kind {number}": pair for number, pair in enumerate(cells)})
+    overall = evaluation.outcome.metrics.recall.value
+    upper_ends = [proportion_confint(caught, caught + missed, method="wilson")[1] for caught, missed in cells]
+    is_worse = [upper_ends[index] < overall for index in evaluation.slices["kind"].worst_first()]
+    assert is_worse == sorted(is_worse, reverse=True)
+
+
+@pytest.mark.parametrize("run_length", [3, 200])
+def test_a_line_over_periods_breaks_where_there_is_no_data(run_length):
+    day = np.r_[0:run_length, 500, 600:602]
+    evaluation = evaluate(dataset(np.ones(len(day)), np.full(len(day), 0.9), seconds=day * DAY), period="day")
+    series = period_chart(evaluation, evaluation.periods, "recall").series
+    lines = [line for line in series if line.style is SeriesStyle.THIN]
+    for line in lines:
+        is_drawn = ~np.isnan(line.y[:-1] + line.y[1:])
+        assert list(np.diff(line.x)[is_drawn]) == [1] * run_length
+    [dots] = [marks for marks in series if marks.style is SeriesStyle.DOT]
+    assert lines
+    assert 501 in dots.x
 
 
 def test_each_metric_of_a_slice_is_that_of_its_own_matrix():

@@ -74,6 +74,12 @@ def test_each_incident_says_why_it_counts_as_it_does():
     assert detection.caught_by_chance == approx(3 * 0.5)
 
 
+def test_false_alarms_a_day_leave_out_the_days_without_data():
+    hours = np.r_[0:48, 2400:2449]
+    data = dataset([0] * 97, [0.1] + [0.9] * 96, seconds=hours * HOUR, log=log([(0, 0)]))
+    assert evaluate(data).validation.detection.false_alarms_per_day == 24
+
+
 def test_an_incident_outside_the_time_boundaries_is_filtered_not_missed():
     data = dataset([0] * 4, [0.1] * 4, seconds=[0, 10, 20, 30], log=log([(0, 10), (20, 20)]), since=5 * SECOND)
     assert evaluate(data, unit="incidents").outcome.counts.cells == (0, 0, 1, 1)

@@ -8,7 +8,8 @@ import pytest
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.reports.content import group_tables, outcome_tables
-from misslens.reports.content.document import Matrix, Table
+from misslens.reports.content.detail_sections import period_blocks
+from misslens.reports.content.document import Figure, Matrix, Table
 from misslens.reports.content.sections import build_sections
 from misslens.reports.writers.pdf_report import render_pdf
 from misslens.reports.writers.text_report import render_text
@@ -113,14 +114,27 @@ def test_further_metrics_of_a_typed_matrix_need_no_scores():
 @pytest.mark.parametrize(
     ("names", "order"),
     [
-        (("specificity", "recall"), "Lowest recall first."),
-        (("prevalence", "false_positive_rate"), "Highest false-positive rate first."),
-        (("youden_j",), "Lowest Youden's J first."),
-        (AREAS, "Lowest recall first."),
+        (("specificity", "recall"), "Strongest evidence of low recall first."),
+        (("prevalence", "false_positive_rate"), "Strongest evidence of high false-positive rate first."),
+        (("youden_j",), "Strongest evidence of low Youden's J first."),
+        (AREAS, "Strongest evidence of low recall first."),
     ],
 )
 def test_slices_and_periods_are_ranked_by_recall_unless_it_is_left_out(full_report, names, order):
     assert render_text(choosing(full_report, *names)).count(order) == 2
+
+
+@pytest.mark.parametrize(
+    ("names", "plotted"),
+    [
+        ((), ["Recall", "Precision", "Prevalence", "Alerts"]),
+        (("specificity", "roc_auc", "f1"), ["Specificity", "F1", "Alerts"]),
+    ],
+)
+def test_the_plots_by_period_follow_the_choice(full_report, names, plotted):
+    blocks = period_blocks(choosing(full_report, *names).evaluation, with_charts=True)
+    charts = [chart for block in blocks if isinstance(block, Figure) for chart in block.charts]
+    assert [chart.title.partition(" by ")[0] for chart in charts] == plotted
 
 
 @pytest.fixture(scope="module")
@@ -142,7 +156,7 @@ def extreme_slices(tmp_path_factory):
 
 
 def gauges_worst_first(evaluation, metric):
-    table = group_tables.slices_table(evaluation, "kind", by=metric)
+    table = group_tables.slices_table(evaluation, evaluation.slices["kind"], by=metric)
     return {row[0]: row[1] for row in table.shown(table.size) if row[1] != ""}
 
 

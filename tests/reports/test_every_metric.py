@@ -173,7 +173,7 @@ def test_the_file_of_thresholds(name, payments, csv_folder):
 
 @every_count_metric
 def test_the_chart_by_period(name, payments, report):
-    chart = period_chart(report.evaluation, name)
+    chart = period_chart(report.evaluation, report.evaluation.periods, name)
     assert chart.title == f"{SPECS[name].title} by month"
     bottom, top = chart.y.span
     for index, rows in enumerate(payments.by_month.values()):

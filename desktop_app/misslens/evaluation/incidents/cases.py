@@ -46,7 +46,7 @@ class IncidentCases:
     chances: Ints
     """How many scored rows each incident has within its deadline."""
     days: float | None
-    """From the first scored row to the last."""
+    """From the first scored row to the last, less the calendar days without one."""
     highs: ScoreHighs
     is_quiet_row: Mask
     """By source row: whether it stands for a negative."""
@@ -124,7 +124,7 @@ def build_incident_cases(
         sweep=build_sweep(cases),
         deadline=timing.deadline,
         chances=_count_rows_in_time(spans, scored, timing.deadline)[numbers],
-        days=_days_spanned(spans, scored),
+        days=_days_with_data(spans, scored),
         highs=ScoreHighs(
             bounds=np.searchsorted(highs.incident, np.arange(len(numbers) + 1)),
             score=high_score,
@@ -157,11 +157,16 @@ def _count_rows_in_time(spans: IncidentSpans, scored: Mask, deadline: int | None
     return counts
 
 
-def _days_spanned(spans: IncidentSpans, scored: Mask) -> float | None:
-    if spans.dataset.times is None or not scored.any():
+def _days_with_data(spans: IncidentSpans, scored: Mask) -> float | None:
+    """Series can lie months apart, and no alarm could have been raised between them."""
+    times = spans.dataset.times
+    if times is None or not scored.any():
         return None
-    days = float(np.ptp(spans.clock[scored]) / DAY)
-    return days if days else None
+    day_of_row = times.wall[scored] // DAY
+    rows_by_day = np.bincount(day_of_row - day_of_row.min())
+    empty_days = np.count_nonzero(rows_by_day == 0)
+    days = float(np.ptp(spans.clock[scored]) / DAY - empty_days)
+    return days if days > 0 else None
 
 
 def _miss_costs(spans: IncidentSpans, numbers: Ints, rows: Cases, included_rows: Mask) -> Floats | None:

@@ -1,13 +1,14 @@
 """The counts and metrics of every group at any threshold, by one binary search across all groups at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
+from misslens.core.arrays import Floats, Ints, Mask, int_if_whole, safe_divide
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.data.ranked import GroupCodes, RankedCases, Tally
 from misslens.evaluation.metrics.catalog import metric_specs
@@ -26,8 +27,11 @@ class Breakdown:
     def __init__(self, cases: Cases, grouping: Grouping, incident_numbers: Ints | None = None) -> None:
         group_codes = GroupCodes(grouping.codes_of(cases, incident_numbers), len(grouping.values))
         self.grouping = grouping
-        self.present = np.flatnonzero(np.bincount(group_codes.codes, minlength=group_codes.groups))
+        sizes = np.bincount(group_codes.codes, minlength=group_codes.groups)
+        self.present = np.flatnonzero(sizes)
         """The codes of the groups that have cases."""
+        self.sizes = sizes[self.present]
+        """How many cases each has, whatever their weights."""
         self.names = tuple(grouping.values[code] for code in self.present)
         self._ranked = RankedCases(cases, group_codes)
 
@@ -44,6 +48,7 @@ class GroupResults:
     cost_model: CostModel
     beta: float
     why_no_intervals: str | None
+    _intervals: dict[str, Interval] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.breakdown.names)
@@ -69,7 +74,9 @@ class GroupResults:
         if self.why_no_intervals:
             values = self.values(metric)
             return Interval(values, values)
-        return self._formula(metric).intervals(self.tally.all_counts)
+        if metric not in self._intervals:
+            self._intervals[metric] = self._formula(metric).intervals(self.tally.all_counts)
+        return self._intervals[metric]
 
     def fraction(self, metric: str) -> Fraction:
         """For a metric that is a proportion."""
@@ -87,11 +94,36 @@ class GroupResults:
         return self.support(metric) < FEW_CASES
 
     def worst_first(self, metric: str = "recall") -> Ints:
-        """Larger groups come first among equals, and undefined values last."""
+        """By the evidence that a group is worse than the whole.
+
+        Values that rest on one case follow all others, and undefined ones come last. Larger groups lead among equals.
+        """
+        evidence = self._evidence_of_worse(metric)
+        support = self._formula(metric).support(self._observed_counts)
+        is_undefined = np.isnan(self.values(metric))
+        return np.lexsort((-support, -evidence, support <= 1, is_undefined))
+
+    def _evidence_of_worse(self, metric: str) -> Floats:
+        """How far each value lies on the worse side of the overall one, in units of its interval's reach that way."""
+        formula = self._formula(metric)
         values = self.values(metric)
+        overall = formula.values(Counts(*map(np.sum, self.tally.all_counts.cells)))
+        low, high = formula.intervals(self._observed_counts) if self.why_no_intervals else self.interval(metric)
+        with np.errstate(all="ignore"):
+            reach = np.where(values < overall, high - values, values - low)
+            evidence_of_lower: Floats = np.nan_to_num((overall - values) / reach)
         if metric_specs()[metric].better is Better.LOWER:
-            values = -values
-        return np.lexsort((-self.support(metric), values))
+            return -evidence_of_lower
+        return evidence_of_lower
+
+    @cached_property
+    def _observed_counts(self) -> Counts:
+        """Weights that are no counts are scaled to each group's number of cases, so that one heavy case stays one."""
+        counts = self.tally.all_counts
+        if not self.why_no_intervals:
+            return counts
+        mean_weight = counts.total / self.breakdown.sizes
+        return Counts(*(np.nan_to_num(safe_divide(cell, mean_weight)) for cell in counts.cells))
 
     def _formula(self, metric: str) -> CountFormula:
         return metric_specs(self.beta)[metric].count_formula

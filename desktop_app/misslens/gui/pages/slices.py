@@ -123,7 +123,7 @@ class SlicesPage(ScoredPage):
         settings = evaluation.settings
         breakdown_name = " × ".join(settings.cross) or self._first_column(settings)
         if breakdown_name:
-            table_spec = slices_table(evaluation, breakdown_name, self.metric_picker.key)
+            table_spec = slices_table(evaluation, evaluation.slices[breakdown_name], self.metric_picker.key)
             self.table.show_groups(evaluation.slices[breakdown_name], table_spec)
         else:
             self.table.show_no_groups()

@@ -52,7 +52,7 @@ class TimePage(SectionPage[PeriodResults]):
         settings = evaluation.settings
         self.measure_picker.offer_measures(period_measures(settings))
         self.period_picker.offer({period: f"by {period}" for period in choices_of("period")}, settings.period)
-        self.chart.show_chart(period_chart(evaluation, self.measure_picker.key))
+        self.chart.show_chart(period_chart(evaluation, periods, self.measure_picker.key))
         self.table.show_groups(periods.groups, periods_table(periods, settings))
         footnote = f"{findings.incomplete_periods(evaluation)} {PERIODS_NOTE} {small_groups_note(settings)}"
         self._footnote.setText(footnote.strip())

@@ -8,14 +8,13 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEva
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.labels.agreement import Agreement
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
-from misslens.evaluation.metrics.spec import Better, MetricSpec
+from misslens.evaluation.slices.periods import PeriodResults
 from misslens.reports.content import findings, group_tables, outcome_tables, wording
 from misslens.reports.content.case_tables import corrections_table
 from misslens.reports.content.delay_charts import detected_chart, trade_chart
 from misslens.reports.content.document import Block, Facts, Figure, Table, build_blocks, heading, note
 from misslens.reports.content.gauge_scale import describe_gauge_scale
-from misslens.reports.content.metric_tables import title_in_sentence
-from misslens.reports.content.period_charts import period_chart
+from misslens.reports.content.period_charts import period_chart, reported_measures
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary_page import LAPSED_AUDIT
 from misslens.reports.content.threshold_charts import ThresholdCharts
@@ -107,16 +106,11 @@ def slice_blocks(evaluation: ScoredEvaluation) -> list[Block]:
     if evaluation.slices:
         legend = f"The plot shows its 95% interval, {describe_gauge_scale(ranking)}, against the overall value."
         small_groups = group_tables.small_groups_note(evaluation.settings)
-        blocks.append(note(f"{_order_sentence(ranking)} {legend} {small_groups}"))
-    for name in evaluation.slices:
-        blocks.append(Table(group_tables.slices_table(evaluation, name, by=ranking.name), _MAX_GROUPS))
+        blocks.append(note(f"{group_tables.order_note(ranking)} {legend} {small_groups}"))
+    for groups in evaluation.slices.values():
+        blocks.append(Table(group_tables.slices_table(evaluation, groups, by=ranking.name), _MAX_GROUPS))
     weak_slices_table = None if evaluation.search is None else group_tables.weak_slices_table(evaluation.search)
     return build_blocks(*blocks, heading("Weak slices"), findings.weak_slices(evaluation), weak_slices_table)
-
-
-def _order_sentence(ranking: MetricSpec) -> str:
-    worst_end = "Highest" if ranking.better is Better.LOWER else "Lowest"
-    return f"{worst_end} {title_in_sentence(ranking)} first."
 
 
 def period_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Block]:
@@ -127,21 +121,19 @@ def period_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Bl
     ranking = group_tables.ranking_metric(settings)
     in_order_of_time = group_tables.periods_table(periods, settings)
     worst_first = replace(in_order_of_time, order=periods.groups.worst_first(ranking.name))
-    figures = _period_figures(evaluation) if with_charts else []
+    figures = _period_figures(evaluation, periods) if with_charts else []
+    order = group_tables.order_note(ranking)
     return build_blocks(
         *figures,
         findings.incomplete_periods(evaluation),
-        note(f"{_order_sentence(ranking)} {group_tables.PERIODS_NOTE} {group_tables.small_groups_note(settings)}"),
+        note(f"{order} {group_tables.PERIODS_NOTE} {group_tables.small_groups_note(settings)}"),
         Table(worst_first, _MAX_GROUPS),
     )
 
 
-def _period_figures(evaluation: ScoredEvaluation) -> list[Figure]:
-    figures = []
-    for measures in (("recall", "precision"), ("prevalence", "alerts")):
-        charts = tuple(period_chart(evaluation, measure) for measure in measures)
-        figures.append(Figure(charts, _LOW_FIGURE_INCHES))
-    return figures
+def _period_figures(evaluation: ScoredEvaluation, periods: PeriodResults) -> list[Figure]:
+    charts = tuple(period_chart(evaluation, periods, measure) for measure in reported_measures(evaluation.settings))
+    return [Figure(charts[start : start + 2], _LOW_FIGURE_INCHES) for start in range(0, len(charts), 2)]
 
 
 def incident_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Block]:

@@ -21,7 +21,7 @@ from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.metrics.selection import shown_count_metrics
 from misslens.evaluation.metrics.spec import CASES, Better, MetricSpec
 from misslens.evaluation.retrieval import QueryResults
-from misslens.evaluation.slices.breakdown import FEW_CASES
+from misslens.evaluation.slices.breakdown import FEW_CASES, GroupResults
 from misslens.evaluation.slices.periods import TESTED_METRICS, PeriodResults
 from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
 from misslens.reports.content.group_columns import (
@@ -35,7 +35,7 @@ from misslens.reports.content.group_columns import (
     name_column,
     number_column,
 )
-from misslens.reports.content.metric_tables import count_metrics_or_default
+from misslens.reports.content.metric_tables import count_metrics_or_default, title_in_sentence
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, TableSpec
 from misslens.reports.content.wording import rate_text
 from misslens.settings.settings import Settings
@@ -60,6 +60,12 @@ def ranking_metric(settings: Settings) -> MetricSpec:
     return specs[0]
 
 
+def order_note(ranking: MetricSpec) -> str:
+    """Explains the order of `GroupResults.worst_first`."""
+    worse_side = "high" if ranking.better is Better.LOWER else "low"
+    return f"Strongest evidence of {worse_side} {title_in_sentence(ranking)} first."
+
+
 def small_groups_note(settings: Settings) -> str:
     """Explains the asterisk, and why a value of the shown metrics can be undefined."""
     chosen_specs = shown_count_metrics(settings, default=())
@@ -76,13 +82,12 @@ def small_groups_note(settings: Settings) -> str:
     return f"{_FEW_CASES_NOTE} Undefined: {', or '.join(reasons)}."
 
 
-def slices_table(evaluation: ScoredEvaluation, name: str, by: str = "recall") -> TableSpec:
-    """The slices of the breakdown with this name, plotted and ranked, worst first, by any count metric."""
-    groups = evaluation.slices[name]
+def slices_table(evaluation: ScoredEvaluation, groups: GroupResults, by: str = "recall") -> TableSpec:
+    """The slices of one breakdown, plotted and ranked, worst first, by any count metric."""
     plotted = evaluation.metric_specs[by]
     shown = count_metrics_or_default(evaluation.settings, _DEFAULT_SLICE_METRICS)
     columns = [
-        name_column(name, groups),
+        name_column(groups.breakdown.grouping.name, groups),
         gauge_column(groups, plotted, overall=evaluation.outcome.metrics[by].value),
         metric_column(groups, plotted),
         interval_column(groups, plotted),

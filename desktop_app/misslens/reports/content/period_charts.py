@@ -11,6 +11,7 @@ from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.selection import shown_count_metrics
 from misslens.evaluation.metrics.spec import MetricSpec, Style
 from misslens.evaluation.slices.breakdown import GroupResults
+from misslens.evaluation.slices.periods import PeriodResults
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content.chart import (
     Axis,
@@ -24,7 +25,7 @@ from misslens.reports.content.chart import (
     round_axis_top,
     share_axis,
 )
-from misslens.reports.content.metric_tables import UNDEFINED
+from misslens.reports.content.metric_tables import UNDEFINED, count_metrics_or_default, title_in_sentence
 from misslens.reports.content.wording import total_cost
 from misslens.settings.settings import Settings
 
@@ -33,6 +34,7 @@ _AMOUNT_TITLES = {"alerts": "Alerts", "cost": "Cost"}
 _MOST_MARKED_PERIODS = 120
 """Beyond this many, dots and whiskers would run together."""
 _MARGIN_IN_PERIODS = 0.6
+_MOST_REPORTED_METRICS = 5
 
 
 class _DatedPeriods(NamedTuple):
@@ -61,19 +63,21 @@ def period_measures(settings: Settings) -> dict[str, str]:
     return {spec.name: spec.title for spec in specs} | _AMOUNT_TITLES
 
 
-def period_chart(evaluation: ScoredEvaluation, measure: str) -> Chart:
-    """`measure` is "alerts", "cost" or the name of any metric of the counts. The evaluation must have periods."""
-    periods = evaluation.periods
-    assert periods is not None
+def reported_measures(settings: Settings) -> list[str]:
+    """The measures that a report plots: the first few of the chosen metrics, and the alerts."""
+    specs = count_metrics_or_default(settings, _DEFAULT_METRICS)
+    return [*(spec.name for spec in specs[:_MOST_REPORTED_METRICS]), "alerts"]
+
+
+def period_chart(evaluation: ScoredEvaluation, periods: PeriodResults, measure: str) -> Chart:
+    """`measure` is "alerts", "cost" or the name of any metric of the counts."""
     dated = _dated_periods(periods.groups)
     if measure in _AMOUNT_TITLES:
         shown = _amount_by_period(measure, periods.groups, evaluation.outcome, dated)
     else:
         shown = _metric_by_period(evaluation.metric_specs[measure], periods.groups, evaluation.outcome, dated)
 
-    series = [*shown.background, Series("", dated.x, shown.values, "accent", SeriesStyle.THIN)]
-    if len(dated.x) <= _MOST_MARKED_PERIODS:
-        series.append(Series("", dated.x, shown.values, "accent", SeriesStyle.DOT))
+    series = [*shown.background, _line("", dated.x, shown.values, "accent"), _dots(dated.x, shown.values)]
     series.append(_unusual_marks(periods.unusual.get(measure), dated, shown.values))
 
     # The same method at every threshold, so that the window need not draw the axis again.
@@ -136,7 +140,7 @@ def _metric_by_period(spec: MetricSpec, groups: GroupResults, overall: Outcome, 
 
 
 def _metric_axis(spec: MetricSpec, values: Floats, low: Floats, high: Floats) -> Axis:
-    label = _mid_sentence(spec)
+    label = title_in_sentence(spec)
     if spec.style is Style.RATIO:
         # A ratio's interval can reach a hundred times as far as any value, and would flatten them all.
         return _number_axis(label, bottom=0, top=round_axis_top(min(_largest(high), 2 * _largest(values))))
@@ -146,12 +150,6 @@ def _metric_axis(spec: MetricSpec, values: Floats, low: Floats, high: Floats) ->
     depth = _largest(-low)
     bottom = -round_axis_top(depth) if depth else 0
     return _number_axis(label, bottom=bottom, top=top)
-
-
-def _mid_sentence(spec: MetricSpec) -> str:
-    """The title without its capital, unless that belongs to an abbreviation or a name, as in MCC and Youden's J."""
-    rest = spec.title[1:]
-    return spec.title.lower() if rest.islower() else spec.title
 
 
 def _largest(values: Floats) -> float:
@@ -168,7 +166,23 @@ def _interval_series(x: Floats, low: Floats, high: Floats) -> list[Series]:
     if len(x) <= _MOST_MARKED_PERIODS:
         ends = np.column_stack([low, high]).ravel()
         return [Series("95% interval", np.repeat(x, 2), ends, "muted", SeriesStyle.WHISKERS)]
-    return [Series("95% interval", x, low, "tn", SeriesStyle.THIN), Series("", x, high, "tn", SeriesStyle.THIN)]
+    return [_line("95% interval", x, low, "tn"), _line("", x, high, "tn")]
+
+
+def _line(name: str, x: Floats, values: Floats, colour: str) -> Series:
+    """It breaks wherever a period has no cases."""
+    after_gaps = np.flatnonzero(np.diff(x) > 1) + 1
+    x_with_gaps = np.insert(x, after_gaps, x[after_gaps] - 1)
+    return Series(name, x_with_gaps, np.insert(values, after_gaps, np.nan), colour, SeriesStyle.THIN)
+
+
+def _dots(x: Floats, values: Floats) -> Series:
+    """Among many periods, only those are marked that no line reaches."""
+    if len(x) <= _MOST_MARKED_PERIODS:
+        return Series("", x, values, "accent", SeriesStyle.DOT)
+    drawn = x[~np.isnan(values)]
+    is_alone = ~np.isin(x - 1, drawn) & ~np.isin(x + 1, drawn)
+    return Series("", x[is_alone], values[is_alone], "accent", SeriesStyle.DOT)
 
 
 def _unusual_marks(is_unusual: Mask | None, dated: _DatedPeriods, values: Floats) -> Series:

@@ -15,10 +15,10 @@ _RELEASED_METRICS = ("recall", "precision", "f1", "accuracy", "prevalence")
 
 def slices_table(slices: Json, beta: float) -> CsvTable:
     further_metrics = _further_metrics(beta)
-    yield "column", "value", *_group_columns(), *_metric_columns(further_metrics)
+    yield "column", "value", *_group_columns(), *_metric_columns(further_metrics), "rank"
     for column, groups in slices.items():
         for value, group in groups.items():
-            yield column, value, *_group_cells(group), *_metric_cells(group, further_metrics)
+            yield column, value, *_group_cells(group), *_metric_cells(group, further_metrics), group["rank"]
 
 
 def periods_table(periods: Json, beta: float) -> CsvTable:

@@ -21,7 +21,7 @@ def group_sections(evaluation: ScoredEvaluation) -> Json:
     """The top-level keys for each kind of group that the settings ask for."""
     sections: Json = {}
     if evaluation.slices:
-        sections["slices"] = {column: _groups_json(groups) for column, groups in evaluation.slices.items()}
+        sections["slices"] = {column: _slices_json(groups) for column, groups in evaluation.slices.items()}
     if evaluation.periods is not None:
         sections["periods"] = _periods_json(evaluation.periods)
         sections["periods_without_labels"] = evaluation.periods.calendar.without_labels
@@ -34,6 +34,13 @@ def group_sections(evaluation: ScoredEvaluation) -> Json:
     if evaluation.retrieval is not None:
         sections["retrieval"] = _retrieval_json(evaluation.retrieval)
     return sections
+
+
+def _slices_json(groups: GroupResults) -> Json:
+    by_name = _groups_json(groups)
+    for rank, index in enumerate(groups.worst_first().tolist(), start=1):
+        by_name[groups.breakdown.names[index]]["rank"] = rank
+    return by_name
 
 
 def _groups_json(groups: GroupResults) -> Json:
