@@ -17,6 +17,10 @@ class Gauge:
     colour: str = "ink"
 
 
+class MutedText(str):
+    """A cell that the window draws less strongly than its neighbours."""
+
+
 Cell = str | Gauge
 
 
@@ -26,6 +30,14 @@ class ColumnKind(StrEnum):
     NUMBER = "number"
     TEXT = "text"
     GAUGE = "gauge"
+
+
+class Growth(StrEnum):
+    """How much of a table's spare width a column takes in the window."""
+
+    NONE = "none"
+    SHARE = "share"
+    ALL = "all"
 
 
 @dataclass(frozen=True)
@@ -40,6 +52,9 @@ class Column:
     """A text to leave room for from the start."""
     opens: str | None = None
     """The cell of the confusion matrix whose cases this column counts."""
+    title: str = ""
+    """What menus and screen readers call a column whose name is blank."""
+    growth: Growth = Growth.SHARE
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,19 +1,21 @@
 """The half of the table view that shows a table spec. `TableView` adds what the mouse and the keys do."""
 
 from PySide6.QtCore import QItemSelection, QPoint, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QFrame, QTableView
 
+from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.gui.widgets.table import painting
 from misslens.gui.widgets.table.header import TableHeader
 from misslens.gui.widgets.table.model import EMPTY_TABLE, SortOrder, TableModel, find_place, sort_table
 from misslens.gui.widgets.table.painting import PADDING, CellText, VisibleColumn, VisibleRows
 from misslens.gui.widgets.table.selection import RowSelection, first_cell_of
-from misslens.gui.widgets.table.widths import ColumnWidths
+from misslens.gui.widgets.table.widths import LEAST_TEXT_WIDTH, ColumnWidths
 from misslens.reports.content.table_spec import TableSpec
 
 # All in pixels.
-_ROW_PADDING = 6
+_ROW_PADDING = 10
+_BARE_ROW_PADDING = 7
 _HEADER_PADDING = 2
 _SIDEWAYS_STEP = 30
 
@@ -25,11 +27,14 @@ class TableDisplay(QTableView):
     """
 
     def __init__(self, name: str, *, bare: bool = False) -> None:
-        """A bare table has no header, frame or scrolling."""
+        """A bare table has no header or scrolling."""
         super().__init__()
         self.placeholder = ""
         """The text to show when there are no rows."""
-        self.row_height = self.fontMetrics().height() + _ROW_PADDING
+        self.setFont(with_tabular_figures(self.font()))
+        self.row_height = self.fontMetrics().height() + (_BARE_ROW_PADDING if bare else _ROW_PADDING)
+        self.least_text_width = LEAST_TEXT_WIDTH
+        """Columns of text are cut down to this many pixels before the table scrolls sideways."""
         self._bare = bare
         self._outlines_current_cell = False
         self._is_resetting = False
@@ -50,6 +55,8 @@ class TableDisplay(QTableView):
     def _configure(self) -> None:
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setShowGrid(False)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
         # A redraw may move the current row, and the view must not jump after it.
         self.setAutoScroll(False)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
@@ -61,7 +68,6 @@ class TableDisplay(QTableView):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         if self._bare:
             self._header.hide()
-            self.setFrameShape(QFrame.Shape.NoFrame)
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
@@ -160,7 +166,8 @@ class TableDisplay(QTableView):
         if self._bare:
             widths = self._widths.fit_bare(cells, room)
         else:
-            widths = self._widths.fit(cells, room, self._header.shown_columns, self._header.user_widths())
+            header = self._header
+            widths = self._widths.fit(cells, room, header.shown_columns, header.user_widths(), self.least_text_width)
         self._header.set_widths(widths)
         self.viewport().update()
 
@@ -186,6 +193,11 @@ class TableDisplay(QTableView):
             visible[0] = visible[0]._replace(left=visible[0].left - PADDING, width=visible[0].width + PADDING)
             visible[-1] = visible[-1]._replace(width=visible[-1].width + PADDING)
         return visible
+
+    @property
+    def shown_columns(self) -> list[int]:
+        """The numbers of the columns that are not hidden, from left to right."""
+        return self._header.shown_columns
 
     def cell_centre(self, place: int, column: int) -> QPoint:
         """The middle of a cell in the viewport. For place -1, the middle of a heading in the header's viewport."""
@@ -215,12 +227,13 @@ class TableDisplay(QTableView):
         rows = self._visible_rows
         focused = self.hasFocus()
         with QPainter(self.viewport()) as painter:
+            painter.setFont(self.font())
             selected = self._selection.ranges()
             painting.paint_row_backgrounds(painter, area, rows, selected, bare=self._bare, focused=focused)
             painting.paint_cells(painter, rows, self._visible_columns(), self._cell_text, bare=self._bare)
             if not rows.cells:
                 painting.paint_placeholder(painter, area, self.placeholder)
-            if focused and self.place < 0:
+            if focused and self.place < 0 and rows.cells:
                 painting.paint_focus_outline(painter, area)
             elif focused and self._outlines_current_cell:
                 painting.paint_focus_outline(painter, self.visualRect(self.currentIndex()))

@@ -1,32 +1,25 @@
 """A table's header, where columns are sorted, moved, resized and hidden."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QToolTip, QWidget
 
 from misslens.gui.widgets.controls import menu_text, popup_menu, tooltip_text
+from misslens.gui.widgets.table.arrangement import Arrangement, ColumnKey, column_keys
 from misslens.gui.widgets.table.model import SortOrder, column_title
-from misslens.gui.widgets.table.painting import CellText
+from misslens.gui.widgets.table.painting import PADDING, CellText
 from misslens.gui.widgets.theme import colour
-from misslens.reports.content.table_spec import Column
+from misslens.reports.content.table_spec import Column, ColumnKind
 
+# All in pixels.
 _MIN_USER_WIDTH = 30
-_ARROW_HALF_WIDTH = 4
-_ARROW_BASELINE = 7
-
-
-class _ColumnKey(NamedTuple):
-    """Recognises a column in the next table, where it may have another number."""
-
-    name: str
-    occurrence: int
-    """How many earlier columns have the same name."""
+_MARK_HALF_WIDTH = 3.5
+_MARK_HALF_HEIGHT = 2
+_MARK_GAP = 6
 
 
 class TableHeader(QHeaderView):
@@ -43,13 +36,13 @@ class TableHeader(QHeaderView):
         self.sort_order: SortOrder | None = None
         self.shown_columns: list[int] = []
         """The numbers of the columns that are not hidden, from left to right."""
+        self.arrangement = Arrangement()
         self._cell_text = cell_text
+        self._font = parent.font()
         self._height = height
         self._columns: Sequence[Column] = ()
-        self._keys: list[_ColumnKey] = []
-        self._user_order: list[_ColumnKey] = []
-        self._user_widths: dict[_ColumnKey, int] = {}
-        self._hidden: set[_ColumnKey] = set()
+        self._keys: list[ColumnKey] = []
+        self._hidden_by_default: Collection[int] = ()
         self._is_arranging = False
         self.setSectionsClickable(True)
         self.setSectionsMovable(True)
@@ -60,12 +53,19 @@ class TableHeader(QHeaderView):
     def show_columns(self, columns: Sequence[Column]) -> None:
         """Call this after each reset of the model."""
         self._columns = columns
-        self._keys = _column_keys(columns)
+        self._keys = column_keys(columns)
         self._arrange()
+
+    def hide_by_default(self, numbers: Collection[int]) -> None:
+        """These columns are hidden, except those that the user has asked for."""
+        if numbers != self._hidden_by_default:
+            self._hidden_by_default = numbers
+            self._arrange()
 
     def user_widths(self) -> dict[int, int]:
         """The widths that the user has set, by column number."""
-        return {number: self._user_widths[key] for number, key in enumerate(self._keys) if key in self._user_widths}
+        widths = self.arrangement.widths
+        return {number: widths[key] for number, key in enumerate(self._keys) if key in widths}
 
     def set_widths(self, widths: Mapping[int, int]) -> None:
         with self._arranging():
@@ -83,8 +83,8 @@ class TableHeader(QHeaderView):
             self._is_arranging = was_arranging
 
     def _arrange(self) -> None:
-        order = self._wanted_order()
-        shown_columns = [number for number in order if self._keys[number] not in self._hidden]
+        order = self.arrangement.order_of(self._keys)
+        shown_columns = [number for number in order if self._is_wanted(number)]
         # With no column on screen there would be no header to bring one back from.
         self.shown_columns = shown_columns or order
         with self._arranging():
@@ -92,14 +92,8 @@ class TableHeader(QHeaderView):
                 self.moveSection(self.visualIndex(number), position)
                 self.setSectionHidden(number, number not in self.shown_columns)
 
-    def _wanted_order(self) -> list[int]:
-        """Columns that the user has ordered trade positions among themselves. New ones stay where they are."""
-        number_by_key = {key: number for number, key in enumerate(self._keys)}
-        ordered = [number_by_key[key] for key in self._user_order if key in number_by_key]
-        order = list(range(len(self._keys)))
-        for position, number in zip(sorted(ordered), ordered, strict=True):
-            order[position] = number
-        return order
+    def _is_wanted(self, number: int) -> bool:
+        return self.arrangement.shown.get(self._keys[number], number not in self._hidden_by_default)
 
     def _rearrange(self) -> None:
         self._arrange()
@@ -109,14 +103,14 @@ class TableHeader(QHeaderView):
         if self._is_arranging:
             return
         present = [self._keys[self.logicalIndex(position)] for position in range(self.count())]
-        absent = [key for key in self._user_order if key not in present]
-        self._user_order = present + absent
+        absent = [key for key in self.arrangement.order if key not in present]
+        self.arrangement.order = present + absent
         self._rearrange()
 
     def _remember_width(self, number: int, _old_width: int, width: int) -> None:
         if self._is_arranging:
             return
-        self._user_widths[self._keys[number]] = max(_MIN_USER_WIDTH, width)
+        self.arrangement.widths[self._keys[number]] = max(_MIN_USER_WIDTH, width)
         self.rearranged.emit()
 
     def add_column_actions(self, menu: QMenu, current_column: int) -> None:
@@ -147,25 +141,22 @@ class TableHeader(QHeaderView):
             return self.shown_columns[position]
         return number
 
-    def _set_hidden(self, key: _ColumnKey, hidden: bool) -> None:
+    def _set_hidden(self, key: ColumnKey, hidden: bool) -> None:
         # A hidden column is on screen when all of this table's columns are hidden. From now on it counts as shown.
-        self._hidden -= {self._keys[number] for number in self.shown_columns}
-        if hidden:
-            self._hidden.add(key)
-        else:
-            self._hidden.discard(key)
+        for number in self.shown_columns:
+            if not self._is_wanted(number):
+                self.arrangement.shown[self._keys[number]] = True
+        self.arrangement.shown[key] = not hidden
         self._rearrange()
 
-    def _move(self, key: _ColumnKey, step: int) -> None:
+    def _move(self, key: ColumnKey, step: int) -> None:
         for number in self.shown_columns:
             if self._keys[number] == key:
                 self.moveSection(self.visualIndex(number), self.visualIndex(self.neighbour(number, step)))
                 return
 
     def _forget_arrangement(self) -> None:
-        self._user_order.clear()
-        self._user_widths.clear()
-        self._hidden.clear()
+        self.arrangement = Arrangement()
         self._rearrange()
 
     def sizeHint(self) -> QSize:
@@ -179,6 +170,9 @@ class TableHeader(QHeaderView):
                 section = QRect(self.sectionViewportPosition(number), 0, self.sectionSize(number), area.height())
                 if section.intersects(area):
                     self.paintSection(painter, section, number)
+            if self.sort_order is not None and self.sort_order.column in self.shown_columns:
+                centre = self._sort_mark_centre(self.sort_order.column)
+                _paint_sort_mark(painter, centre, descending=self.sort_order.descending)
 
     def paintSection(self, painter: QPainter, rect: QRect, logicalIndex: int) -> None:
         """Qt also calls this for the picture of a section that is being dragged."""
@@ -186,11 +180,19 @@ class TableHeader(QHeaderView):
             return
         column = self._columns[logicalIndex]
         _paint_background(painter, rect)
+        painter.setFont(self._font)
         painter.setPen(colour("muted"))
         self._cell_text.paint(painter, column.name, column.kind, rect.x(), rect.y(), rect.width(), rect.height())
-        if self.sort_order is not None and self.sort_order.column == logicalIndex:
-            arrow = "▾" if self.sort_order.descending else "▴"
-            painter.drawText(rect.x() + rect.width() // 2 - _ARROW_HALF_WIDTH, _ARROW_BASELINE, arrow)
+
+    def _sort_mark_centre(self, number: int) -> QPointF:
+        """The mark stands on the open side of the name, so that the name stays in line with the cells."""
+        left = self.sectionViewportPosition(number)
+        width = self.sectionSize(number)
+        column = self._columns[number]
+        name_width = min(width, self._cell_text.width(column.name))
+        offset = name_width - PADDING + _MARK_GAP if column.name else width / 2
+        x = left + width - offset if column.kind == ColumnKind.NUMBER else left + offset
+        return QPointF(x, self._height / 2)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         # A quick second click reverses the order as a slow one does.
@@ -216,15 +218,15 @@ class TableHeader(QHeaderView):
         return name if self._cell_text.width(name) > self.sectionSize(number) else ""
 
 
-def _column_keys(columns: Sequence[Column]) -> list[_ColumnKey]:
-    occurrences: Counter[str] = Counter()
-    keys = []
-    for column in columns:
-        keys.append(_ColumnKey(column.name, occurrences[column.name]))
-        occurrences[column.name] += 1
-    return keys
+def _paint_sort_mark(painter: QPainter, centre: QPointF, *, descending: bool) -> None:
+    tip = _MARK_HALF_HEIGHT if descending else -_MARK_HALF_HEIGHT
+    corners = [QPointF(-_MARK_HALF_WIDTH, -tip), QPointF(_MARK_HALF_WIDTH, -tip), QPointF(0, tip)]
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour("muted"))
+    painter.drawPolygon([centre + corner for corner in corners])
 
 
 def _paint_background(painter: QPainter, area: QRect) -> None:
-    painter.fillRect(area, colour("window"))
+    painter.fillRect(area, colour("base"))
     painter.fillRect(area.x(), area.bottom(), area.width(), 1, colour("line"))

@@ -76,8 +76,8 @@ class TableModel(QAbstractTableModel):
 def column_title(columns: Sequence[Column], number: int) -> str:
     """What menus and screen readers call a column, even one whose heading is blank."""
     column = columns[number]
-    if column.name:
-        return column.name
+    if column.name or column.title:
+        return column.name or column.title
     if column.kind == ColumnKind.GAUGE and number > 0:
         return f"{columns[number - 1].name} bar"
     return f"Column {number + 1}"

@@ -10,21 +10,22 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from misslens.gui.widgets.theme import colour, tint
-from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge
+from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, MutedText
 
-PADDING = 6
+PADDING = 8
 """Pixels on either side of a cell's content."""
 
 _MAX_CHARACTERS = 200
 _MAX_REMEMBERED_WIDTHS = 20_000
-_ONE_CENTRED_LINE = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextSingleLine.value
+_UNCLIPPED_LINE = Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
+_ONE_CENTRED_LINE = Qt.AlignmentFlag.AlignVCenter.value | _UNCLIPPED_LINE
 _ALIGN_LEFT = Qt.AlignmentFlag.AlignLeft.value | _ONE_CENTRED_LINE
 _ALIGN_RIGHT = Qt.AlignmentFlag.AlignRight.value | _ONE_CENTRED_LINE
-_BAR_HEIGHT = 10
+_BAR_HEIGHT = 8
 _DOT_SIZE = 9
 _PLACEHOLDER_MARGIN = 20
-_FIRST_MUTED_COLUMN = 2
-"""In a bare table, the columns after a name and its value are details."""
+_VALUE_COLUMN = 1
+"""A bare table has a name, its value in bold, and then muted details."""
 
 
 class CellText:
@@ -73,18 +74,15 @@ class VisibleRows(NamedTuple):
 def paint_row_backgrounds(
     painter: QPainter, area: QRect, rows: VisibleRows, selected: Sequence[range], *, bare: bool, focused: bool
 ) -> None:
-    painter.fillRect(area, colour("window" if bare else "base"))
+    painter.fillRect(area, colour("base"))
     if bare and not focused:
         return
-    highlight = tint("accent", 0.28 if focused else 0.14)
-    stripe = tint("muted", 0.06)
+    highlight = tint("accent", 0.17 if focused else 0.1)
     for offset in range(len(rows.cells)):
         place = rows.first_place + offset
         top = rows.top + offset * rows.row_height
         if any(place in places for places in selected):
             painter.fillRect(0, top, area.width(), rows.row_height, highlight)
-        elif place % 2 and not bare:
-            painter.fillRect(0, top, area.width(), rows.row_height, stripe)
 
 
 def paint_cells(
@@ -94,7 +92,10 @@ def paint_cells(
     height = rows.row_height
     previous: VisibleColumn | None = None
     for visible in columns:
-        painter.setPen(_text_colour(visible, bare=bare))
+        ink = _text_colour(visible, bare=bare)
+        painter.setPen(ink)
+        if bare:
+            _set_bold(painter, visible.number == _VALUE_COLUMN)
         for offset, cells in enumerate(rows.cells):
             cell = cells[visible.number]
             if not cell:
@@ -107,6 +108,10 @@ def paint_cells(
                 width += previous.width
             if isinstance(cell, Gauge):
                 _paint_gauge(painter, QRect(left, top, width, height), cell)
+            elif isinstance(cell, MutedText):
+                painter.setPen(colour("muted"))
+                cell_text.paint(painter, cell, visible.column.kind, left, top, width, height)
+                painter.setPen(ink)
             else:
                 cell_text.paint(painter, cell, visible.column.kind, left, top, width, height)
         previous = visible
@@ -123,10 +128,17 @@ def paint_focus_outline(painter: QPainter, area: QRect) -> None:
     painter.drawRect(area.adjusted(0, 0, -1, -1))
 
 
+def _set_bold(painter: QPainter, bold: bool) -> None:
+    font = painter.font()
+    if font.bold() != bold:
+        font.setBold(bold)
+        painter.setFont(font)
+
+
 def _text_colour(visible: VisibleColumn, *, bare: bool) -> QColor:
     if visible.column.opens:
         return colour("accent")
-    if bare and visible.number >= _FIRST_MUTED_COLUMN:
+    if bare and visible.number > _VALUE_COLUMN:
         return colour("muted")
     return colour("ink")
 

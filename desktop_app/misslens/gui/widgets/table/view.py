@@ -44,7 +44,7 @@ class TableView(TableDisplay):
     header_clicked = Signal(int)
 
     def __init__(self, name: str, *, bare: bool = False) -> None:
-        """A bare table has no header, frame or scrolling."""
+        """A bare table has no header or scrolling."""
         super().__init__(name, bare=bare)
         self.tips: Callable[[int], str] | None = None
         """Returns the tooltip for the row with this index."""

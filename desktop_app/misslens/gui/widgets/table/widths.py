@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from misslens.gui.widgets.table.painting import PADDING, CellText
-from misslens.reports.content.table_spec import Cell, Column, ColumnKind
+from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Growth
 
 # All in pixels.
+LEAST_TEXT_WIDTH = 150
 _SLACK = 3
 _MAX_STARTING_WIDTH = 300
 _MIN_GAUGE_WIDTH = 70
-_MIN_SQUEEZED_TEXT_WIDTH = 150
 _MAX_GAUGE_GROWTH = 400
 _MAX_GROWTH = 70
 
@@ -23,12 +23,18 @@ class ColumnWidths:
         self._needed = [self._starting_width(column, has_header=has_header) for column in columns]
 
     def fit(
-        self, rows: Sequence[Sequence[Cell]], room: int, shown_columns: Sequence[int], user_widths: Mapping[int, int]
+        self,
+        rows: Sequence[Sequence[Cell]],
+        room: int,
+        shown_columns: Sequence[int],
+        user_widths: Mapping[int, int],
+        least_text_width: int,
     ) -> dict[int, int]:
         """The width of each shown column of a table that can scroll sideways."""
-        for number, cells in enumerate(zip(*rows, strict=True)):
+        for number in shown_columns:
+            cells = [row[number] for row in rows]
             self._needed[number] = max(self._needed[number], self._width_of_longest(cells))
-        return self._share_room(room, shown_columns, user_widths)
+        return self._share_room(room, shown_columns, user_widths, least_text_width)
 
     def fit_bare(self, rows: Sequence[Sequence[Cell]], room: int) -> dict[int, int]:
         """The width of each column of a table that cannot scroll. Columns that outgrow the room start afresh."""
@@ -39,7 +45,7 @@ class ColumnWidths:
         padded_room = room + 2 * PADDING
         if sum(self._needed) > padded_room:
             self._needed = needed_now
-        widths = self._share_room(padded_room, numbers, user_widths={})
+        widths = self._share_room(padded_room, numbers, user_widths={}, least_text_width=LEAST_TEXT_WIDTH)
         if widths:
             widths[numbers[0]] -= PADDING
             widths[numbers[-1]] -= PADDING
@@ -58,7 +64,9 @@ class ColumnWidths:
         longest = max(texts, key=len, default="")
         return self._cell_text.width(longest) + _SLACK
 
-    def _share_room(self, room: int, shown_columns: Sequence[int], user_widths: Mapping[int, int]) -> dict[int, int]:
+    def _share_room(
+        self, room: int, shown_columns: Sequence[int], user_widths: Mapping[int, int], least_text_width: int
+    ) -> dict[int, int]:
         """Spare room goes to cut texts, then to gauges or else to all. Long texts give way when room is short."""
         widths = {}
         for number in shown_columns:
@@ -67,7 +75,11 @@ class ColumnWidths:
         automatic = [number for number in shown_columns if number not in user_widths]
         spare = room - sum(widths.values())
         if spare < 0:
-            self._squeeze_long_texts(widths, automatic, spare)
+            self._squeeze_long_texts(widths, automatic, -spare, least_text_width)
+            return widths
+        greedy = [number for number in automatic if self._columns[number].growth == Growth.ALL]
+        if greedy:
+            widths[greedy[0]] += spare
             return widths
         for number in automatic:
             growth = min(spare, self._needed[number] - widths[number])
@@ -78,16 +90,19 @@ class ColumnWidths:
 
     def _spread(self, widths: dict[int, int], automatic: Sequence[int], spare: int) -> None:
         gauges = [number for number in automatic if self._columns[number].kind == ColumnKind.GAUGE]
-        growing = gauges or automatic
+        growing = gauges or [number for number in automatic if self._columns[number].growth != Growth.NONE]
         max_growth = _MAX_GAUGE_GROWTH if gauges else _MAX_GROWTH
         for number in growing:
             widths[number] += min(spare // len(growing), max_growth)
 
-    def _squeeze_long_texts(self, widths: dict[int, int], automatic: Sequence[int], spare: int) -> None:
+    def _squeeze_long_texts(self, widths: dict[int, int], automatic: Sequence[int], excess: int, least: int) -> None:
+        """The widest give way first, until all that were cut are equally wide."""
         texts = [number for number in automatic if self._columns[number].kind == ColumnKind.TEXT]
-        long_texts = [number for number in texts if widths[number] > _MIN_SQUEEZED_TEXT_WIDTH]
-        for number in long_texts:
-            widths[number] = max(_MIN_SQUEEZED_TEXT_WIDTH, widths[number] + spare // len(long_texts))
+        room = sum(widths[number] for number in texts) - excess
+        for position, number in enumerate(sorted(texts, key=widths.__getitem__)):
+            equal_share = room // (len(texts) - position)
+            widths[number] = min(widths[number], max(least, equal_share))
+            room -= widths[number]
 
 
 def _confined_cells(rows: Sequence[Sequence[Cell]], number: int) -> list[Cell]:
