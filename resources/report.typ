@@ -136,7 +136,7 @@
   else if kind == "lead" { block(below: 0.9em, text(size: 14pt, weight: "bold", breaking(item.text))) }
   else if kind == "heading" { heading(level: 2, breaking(item.text)) }
   else if kind == "note" { par(faint(breaking(item.text))) }
-  else if kind == "warning" { aside(colour("fn"), item.text) }
+  else if kind == "warning" { aside(colour("warning"), { strong(item.headline + ". "); item.text }) }
   else if kind == "quote" { aside(colour("accent"), item.text) }
   else if kind == "code" { code(item.text) }
   else if kind == "matrix" { matrix(item, room) }

@@ -151,7 +151,8 @@ def test_the_documented_attributes_of_a_result(data):
     for name, metric_json in result.json["metrics"].items():
         metric = getattr(result.metrics, name)
         assert {key: getattr(metric, key) for key in metric_json} == metric_json
-    warnings = [{"code": warning.code, "text": warning.text} for warning in result.warnings]
+    keys = ("code", "text", "headline", "remedy")
+    warnings = [{key: getattr(warning, key) for key in keys} for warning in result.warnings]
     assert warnings == result.json["warnings"]
 
 

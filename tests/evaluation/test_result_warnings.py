@@ -1,14 +1,19 @@
 """Each warning about a result is raised when it is deserved, and only then."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import misslens
+from misslens.core.result_warning import WARNING_KINDS
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.evaluation import TypedEvaluation
 from misslens.evaluation.labels.reviewed_cases import AuditedCase, AuditSample
+from misslens.evaluation.result_warnings import result_warnings, shown_warnings
 from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.thresholds.policy import Policy
 from misslens.settings.settings import Settings
@@ -65,8 +70,8 @@ CASES = [
     ("silent-as-accurate", lambda: evaluate(sound(), threshold=0), "more accurate (75.0%)"),
     ("silent-as-accurate", lambda: evaluate(sound(), threshold="none"), "every positive is missed"),
     ("silent-as-accurate", lambda: typed("8,8,2,82"), "as accurate (90.0%)"),
-    ("silent-cheaper", lambda: evaluate(sound(), cost_fp=100), "50 against 510."),
-    ("few-positives", lambda: typed("8,2,2,88"), "with 10, recall could be 49.0% to 94.3%"),
+    ("silent-cheaper", lambda: evaluate(sound(), cost_fp=100), "costs 50 against 510"),
+    ("few-positives", lambda: typed("8,2,2,88"), "only 10 positives, recall could be 49.0% to 94.3%"),
     ("few-positives", lambda: with_held_out(ROW < 5), "held-out positives"),
     ("few-positives", lambda: with_held_out(ROW < 0), "held-out data has no positives"),
     ("one-class", lambda: evaluate(sound(ROW < 0)), "no positives"),
@@ -79,7 +84,7 @@ CASES = [
         "3 held-out rows",
     ),
     ("held-out-reused", held_out_at_two_thresholds, "2 thresholds"),
-    ("labels-only-for-alerts", alerts_only, "audit the 155 unflagged"),
+    ("labels-only-for-alerts", alerts_only, "any of the 155 unflagged"),
     ("labels-only-for-alerts", lambda: moved(alerts_only(), 0.85), "no evidence"),
     ("labels-only-for-alerts", audited, "between 80.0% and 80.0%"),
     ("circular-labels", lambda: evaluate(sound(SCORE > 0.5)), "own decisions"),
@@ -91,7 +96,7 @@ CASES = [
     ("unmatched-reviews", lambda: reviewed(evaluate(sound()), {}, unmatched=2), "2 reviews"),
     ("rows-not-independent", lambda: evaluate(sound(), incident_runs=True), "incidents"),
     ("rows-not-independent", lambda: evaluate(sound(entity=ROW % 7)), "entities"),
-    ("chosen-by-f1", lambda: evaluate(sound(), choose="f1"), "costs, severity, timing or correct rejections"),
+    ("chosen-by-f1", lambda: evaluate(sound(), choose="f1"), "weighs a miss like a false alarm"),
     ("recall-not-promised", lambda: evaluate(sound(), min_recall=0.8), "80.0%"),
     ("no-intervals", lambda: evaluate(sound(weight=np.full(200, 0.9))), "fractional"),
     ("no-intervals", lambda: typed("80.5,2,2,88"), "fractional"),
@@ -130,3 +135,25 @@ def test_ranking_worse_than_chance_is_judged_in_the_unit_in_force():
     data = dataset(ROW % 10 < 3, np.array([0, 0.9, 0, *[0.1] * 7] * 20))
     assert "worse-than-chance" in warnings_of(evaluate(data, incident_runs=True))
     assert "worse-than-chance" not in warnings_of(evaluate(data, incident_runs=True, unit="incidents"))
+
+
+def test_every_code_in_the_source_has_a_rank_a_short_headline_and_a_remedy():
+    source = "".join(path.read_text("utf-8") for path in Path(misslens.__file__).parent.rglob("*.py"))
+    assert set(re.findall(r'ResultWarning\(\s*"([^"]+)"', source)) == set(WARNING_KINDS)
+    for kind in WARNING_KINDS.values():
+        assert len(kind.headline.split()) <= 8
+        assert kind.remedy.endswith(".")
+
+
+def test_the_warning_that_can_mislead_most_comes_first():
+    evaluation = evaluate(sound(LABEL[:80], SCORE[:80], entity=ROW[:80] % 7), lower_is_positive=True, choose="f1")
+    codes = [warning.code for warning in result_warnings(evaluation)]
+    assert codes == ["worse-than-chance", "tuned-on-same-data", "rows-not-independent", "chosen-by-f1"]
+
+
+def test_people_are_not_told_what_is_cheaper_until_costs_are_stated():
+    unstated = evaluate(sound(), threshold=0)
+    assert "silent-cheaper" in warnings_of(unstated)
+    assert [warning.code for warning in shown_warnings(unstated)] == ["silent-as-accurate"]
+    stated = evaluate(sound(), threshold=0, cost_fn=1)
+    assert [warning.code for warning in shown_warnings(stated)] == ["silent-cheaper", "silent-as-accurate"]

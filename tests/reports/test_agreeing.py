@@ -122,7 +122,7 @@ def test_agreement(full):
 
 def test_warnings(full):
     assert full.json["warnings"] != []
-    assert full.csv_rows("warnings") == full.json["warnings"]
+    assert full.csv_rows("warnings") == [{"code": each["code"], "text": each["text"]} for each in full.json["warnings"]]
 
 
 def test_page_one_is_enough_to_decide_on(full):

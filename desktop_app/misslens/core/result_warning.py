@@ -1,6 +1,88 @@
-"""A warning that goes with a result."""
+"""A warning that goes with a result, and what all the warnings of one code share: a rank, a headline and a remedy."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class WarningKind(NamedTuple):
+    """What a warning is called, and what to do about it."""
+
+    headline: str
+    remedy: str
+    """In words, for the command line and the report. The window's links are in `gui/dialogs/remedies.py`."""
+
+
+# In order of how much each can mislead.
+WARNING_KINDS = {
+    # The figures may mean nothing, or the opposite of what they seem to.
+    "one-class": WarningKind("Only one class", "Check the label column, --positive and any filter."),
+    "labels-only-for-alerts": WarningKind(
+        "Misses may be unlabelled", "Audit a random sample of the unflagged cases, on the Labels page."
+    ),
+    "circular-labels": WarningKind(
+        "The labels may come from the detector", "Use labels that were made without sight of the score."
+    ),
+    "worse-than-chance": WarningKind(
+        "The scores seem reversed", "Check the direction (--lower-is-positive) and the class (--positive)."
+    ),
+    "log-barely-overlaps": WarningKind("Incidents lie outside the data", "Check the files and their time zones."),
+    "held-out-scale": WarningKind("Held-out scores on another scale", "Give both files' scores in the same units."),
+    "threshold-beyond-limit": WarningKind(
+        "The threshold is past a detection limit", "Keep the threshold within the measured range."
+    ),
+    # Cases are counted wrongly, or not at all.
+    "ids-nearly-match": WarningKind("Some ids nearly match", "Write the ids alike in both files."),
+    "weight-unused": WarningKind("A weight is not used", "If it is one, name it with --weight."),
+    "unscored-positives": WarningKind("Some positives have no score", "Find out why the detector skipped them."),
+    "doubtful-reviews": WarningKind("Reviews may be on the wrong cases", "Look through the reviewed cases."),
+    "unmatched-reviews": WarningKind("Some reviews match no case", "Check the data file and its --id."),
+    "repeated-ids": WarningKind("Some ids are repeated", "If each row is a case of its own, choose another --id."),
+    # The detector does no better than doing without one.
+    "no-better-than-random": WarningKind(
+        "Little better than random alerts", "Try a stricter threshold, or a shorter --deadline."
+    ),
+    "silent-cheaper": WarningKind("Flagging nothing is cheaper", "Check the costs, or move to the least cost."),
+    # The figures are likely to flatter.
+    "held-out-overlap": WarningKind(
+        "Held-out cases were seen before", "Keep each id on one side, as --keep-together does for a random split."
+    ),
+    "held-out-reused": WarningKind("The held-out data was reused", "Judge the final threshold on fresh data."),
+    "tuned-on-same-data": WarningKind(
+        "Chosen and judged on the same rows", "Hold some out, with --held-out-share or --held-out-from."
+    ),
+    "only-errors-reviewed": WarningKind(
+        "Only errors were reviewed", "Review some caught and rightly ignored cases as well."
+    ),
+    # The figures are less certain than they look.
+    "few-positives": WarningKind("Too few positives", "Label more cases, or take a longer period."),
+    "rows-not-independent": WarningKind(
+        "The intervals are too narrow", "Where the data has incidents, count by them with --unit incidents."
+    ),
+    "recall-not-promised": WarningKind(
+        "Recall may fall short on new data", "Flag more than the floor needs, or label more positives."
+    ),
+    "held-out-prevalence": WarningKind(
+        "Held-out prevalence differs", "Compare recall and the false-positive rate, which do not depend on it."
+    ),
+    # A figure is right, but easy to misread.
+    "silent-as-accurate": WarningKind("Accuracy misleads here", "Judge by recall, precision and what the errors cost."),
+    "chosen-by-f1": WarningKind("Chosen by F1", "State what the errors cost, and choose the least cost."),
+    "cost-by-incident-only": WarningKind("Only incidents have costs", "Count by incident, with --unit incidents."),
+    "confidence-of-many-classes": WarningKind(
+        "The score is only an upper bound", "Use a column with that probability as the score."
+    ),
+    "comparison-incomplete": WarningKind(
+        "The second detector skips rows", "Score those rows too, or choose how they count with --unscored."
+    ),
+    "paired-by-order": WarningKind("Rows were paired by their order", "Give each row an --id of its own."),
+    "scores-beyond-limit": WarningKind("Some scores are only limits", "Use measured values where there are any."),
+    "no-intervals": WarningKind("No intervals", "For intervals, use whole counts of cases."),
+    # The input was taken in a way that is worth a look.
+    "time-reading": WarningKind("Check the times", "If that is wrong, say how to read them, as with --time-unit."),
+    "reading": WarningKind("Check how the file was read", "If that is wrong, correct the file or its options."),
+    "option-unused": WarningKind("An option has no effect", "Add what it needs, or leave it out."),
+}
+_RANKS = {code: rank for rank, code in enumerate(WARNING_KINDS)}
 
 
 @dataclass(frozen=True)
@@ -8,6 +90,19 @@ class ResultWarning:
     """Something that the analyst should know before trusting a result."""
 
     code: str
-    """A stable identifier, for programs."""
+    """A stable identifier, for programs. It is a key of `WARNING_KINDS`."""
     text: str
-    """The message, for people."""
+    """The message, for people. It makes sense without the headline."""
+
+    @property
+    def headline(self) -> str:
+        return WARNING_KINDS[self.code].headline
+
+    @property
+    def remedy(self) -> str:
+        return WARNING_KINDS[self.code].remedy
+
+    @property
+    def rank(self) -> int:
+        """0 for the kind that can mislead the most."""
+        return _RANKS[self.code]

@@ -23,17 +23,22 @@ def limit_warnings(evaluation: ScoredEvaluation) -> Iterator[ResultWarning]:
     yield from dict.fromkeys(warnings)
 
 
-def _about_threshold(point: OperatingPoint, threshold_name: str) -> Iterator[ResultWarning]:
+def undecided_limits(point: OperatingPoint) -> list[DetectionLimit]:
+    """The limits whose scores could lie on either side of the threshold."""
     scores = point.split.dataset.detectors[0]
     detector = scores.detector
     # Then the threshold is not on the scale of the column.
     if detector.by_rank or detector.confidence_of:
-        return
-    undecided = [limit for limit in scores.limits if _is_undecided(limit, detector.direction, point.cutoff)]
+        return []
+    return [limit for limit in scores.limits if _is_undecided(limit, detector.direction, point.cutoff)]
+
+
+def _about_threshold(point: OperatingPoint, threshold_name: str) -> Iterator[ResultWarning]:
+    undecided = undecided_limits(point)
     if undecided:
         yield ResultWarning(
             "threshold-beyond-limit",
-            f"The counts cannot be known at this {threshold_name}: in {quoted(detector.name)}, "
+            f"The counts cannot be known at this {threshold_name}: in {quoted(point.split.detector.name)}, "
             f"{_describe(undecided)} could lie on either side of it.",
         )
 

@@ -7,7 +7,6 @@ from misslens.core.formatting import format_amount, format_coefficient, format_c
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.limit_warnings import limit_warnings
-from misslens.evaluation.metrics.catalog import F1_CAVEAT
 from misslens.evaluation.metrics.intervals import wilson
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.settings.threshold_value import FLAG_NOTHING
@@ -23,7 +22,17 @@ Warnings = Iterator[ResultWarning]
 
 
 def result_warnings(evaluation: Evaluation) -> list[ResultWarning]:
-    return [*_about_result(evaluation), *unused_option_warnings(evaluation.settings)]
+    """All of them, for programs. Those that can mislead the most come first."""
+    warnings = [*_about_result(evaluation), *unused_option_warnings(evaluation.settings)]
+    return sorted(dict.fromkeys(warnings), key=lambda warning: warning.rank)
+
+
+def shown_warnings(evaluation: Evaluation) -> list[ResultWarning]:
+    """Those that people are shown, in the same order. None draws a conclusion from costs that nobody stated."""
+    warnings = result_warnings(evaluation)
+    if evaluation.settings.costs_are_stated:
+        return warnings
+    return [warning for warning in warnings if warning.code != "silent-cheaper"]
 
 
 def _about_result(evaluation: Evaluation) -> Warnings:
@@ -71,7 +80,7 @@ def _about_unlabelled_cases(evaluation: ScoredEvaluation) -> Warnings:
     else:
         text = (
             "Only flagged cases have labels, so recall has no evidence: "
-            f"audit the {unflagged_unlabelled:,} unflagged ones."
+            f"any of the {unflagged_unlabelled:,} unflagged ones could be a miss."
         )
     yield ResultWarning("labels-only-for-alerts", text)
 
@@ -82,11 +91,11 @@ def _about_ranking(evaluation: ScoredEvaluation) -> Warnings:
     if evaluation.settings.labels_independent == "no":
         yield ResultWarning("circular-labels", "The labels depend on the detector, so they flatter it.")
     elif separates_perfectly and by_row.counts.total >= _FEWEST_CASES_FOR_CIRCULAR:
-        text = "The labels equal the detector's own decisions at some threshold. Check that they did not come from it."
+        text = "The labels equal the detector's own decisions at some threshold, which real labels seldom do."
         yield ResultWarning("circular-labels", text)
     area = evaluation.outcome.metrics.roc_auc.value
     if area is not None and area < 0.5 and evaluation.prepared.queries is None:
-        text = f"Scores rank worse than chance (ROC area {format_coefficient(area)}). Check the direction and class."
+        text = f"Scores rank worse than chance (ROC area {format_coefficient(area)})."
         yield ResultWarning("worse-than-chance", text)
 
 
@@ -110,7 +119,7 @@ def _about_reviews(evaluation: ScoredEvaluation) -> Warnings:
     if reviewed is None:
         return
     if reviewed.only_errors(evaluation.cutoff):
-        text = "Only errors were re-reviewed, so the corrections can only flatter the result."
+        text = "Every reviewed case was an error, so the corrections can only flatter the result."
         yield ResultWarning("only-errors-reviewed", text)
     if reviewed.unmatched:
         yield ResultWarning("unmatched-reviews", reviewed.misfits.unmatched_text)
@@ -133,18 +142,21 @@ def _about_counts(evaluation: Evaluation, held_out: Outcome | None) -> Warnings:
         missing = "negatives" if outcome.counts.positives else "positives"
         yield ResultWarning("one-class", f"There are no {missing}, so most figures say nothing about the detector.")
         return
-    yield from _against_baseline(evaluation)
-    yield from _about_few_positives(outcome, "positives")
+    yield from baseline_warnings(evaluation)
+    yield from _about_few_positives(outcome, "positive")
     if held_out is not None:
-        yield from _about_few_positives(held_out, "held-out positives")
+        yield from _about_few_positives(held_out, "held-out positive")
         if not held_out.counts.positives:
             yield ResultWarning("few-positives", "The held-out data has no positives, so it says nothing about recall.")
     if outcome.metrics.recall.reason:
         yield ResultWarning("no-intervals", f"There is {outcome.metrics.recall.reason}.")
 
 
-def _against_baseline(evaluation: Evaluation) -> Warnings:
+def baseline_warnings(evaluation: Evaluation) -> Warnings:
+    """Where flagging nothing does as well."""
     counts = evaluation.outcome.counts
+    if not counts.positives or not counts.negatives:
+        return
     accuracy = format_percent(evaluation.baseline.metrics.accuracy.value or 0)
     if not counts.alerts:
         text = f"Nothing is flagged: {accuracy} accurate, and every positive is missed."
@@ -158,8 +170,8 @@ def _against_baseline(evaluation: Evaluation) -> Warnings:
     baseline_cost = evaluation.baseline.cost
     if cost and baseline_cost and baseline_cost.total < cost.total:
         costs = f"{format_amount(baseline_cost.total)} against {format_amount(cost.total)}"
-        ending = "." if evaluation.cost_model.stated else ", at costs that were not stated."
-        yield ResultWarning("silent-cheaper", f"Flagging nothing is cheaper: {costs}{ending}")
+        verb = "costs" if evaluation.settings.costs_are_stated else "makes fewer errors:"
+        yield ResultWarning("silent-cheaper", f"Flagging nothing {verb} {costs} for this detector.")
 
 
 def _about_few_positives(outcome: Outcome, what: str) -> Warnings:
@@ -167,7 +179,7 @@ def _about_few_positives(outcome: Outcome, what: str) -> Warnings:
     recall = outcome.metrics.recall
     if positives < FEW_POSITIVES and recall.low is not None and recall.high is not None:
         interval = f"{format_percent(recall.low)} to {format_percent(recall.high)}"
-        text = f"Too few {what} to tell: with {format_amount(positives)}, recall could be {interval}."
+        text = f"With only {format_count(positives, what)}, recall could be {interval}."
         yield ResultWarning("few-positives", text)
 
 
@@ -175,10 +187,10 @@ def _about_choice_of_threshold(evaluation: ScoredEvaluation) -> Warnings:
     is_cheapest = evaluation.threshold == evaluation.threshold_analysis.cheapest.threshold
     is_tuned = evaluation.settings.has_rule or (evaluation.threshold_is_chosen and is_cheapest)
     if is_tuned and evaluation.held_out is None and evaluation.threshold is not FLAG_NOTHING:
-        text = "The threshold was tuned on the data it is judged on, so new data will likely do worse."
+        text = "The threshold was tuned to this data, so new data will likely do worse."
         yield ResultWarning("tuned-on-same-data", text)
     if evaluation.settings.choose == "f1":
-        yield ResultWarning("chosen-by-f1", f"The threshold was chosen by F1. {F1_CAVEAT}")
+        yield ResultWarning("chosen-by-f1", "The threshold has the best F1, which weighs a miss like a false alarm.")
 
 
 def _about_held_out_scale(evaluation: ScoredEvaluation) -> Warnings:
@@ -190,7 +202,7 @@ def _about_held_out_scale(evaluation: ScoredEvaluation) -> Warnings:
     if held_out_is_narrow == evaluation.split.row_sweep.holds_probabilities:
         return
     narrow, wide = ("held-out", "validation") if held_out_is_narrow else ("validation", "held-out")
-    text = f"The {narrow} scores all lie from 0 to 1, and the {wide} scores do not. Check that their scale is the same."
+    text = f"The {narrow} scores all lie from 0 to 1, and the {wide} scores do not."
     yield ResultWarning("held-out-scale", text)
 
 
@@ -203,7 +215,7 @@ def _about_held_out_data(evaluation: ScoredEvaluation) -> Warnings:
         if of_validation.high < of_held_out.low or of_held_out.high < of_validation.low:
             held_out_share = format_percent(held_out.positives / held_out.total)
             validation_share = format_percent(validation.positives / validation.total)
-            text = f"Held-out prevalence differs: {held_out_share} against {validation_share} in validation."
+            text = f"Prevalence in the held-out data is {held_out_share} against {validation_share} in validation."
             yield ResultWarning("held-out-prevalence", text)
     if evaluation.locks and len(evaluation.locks.tried) > 1:
         text = f"{len(evaluation.locks.tried)} thresholds were tried on the held-out data, so it is no longer unseen."
@@ -214,7 +226,9 @@ def _about_incidents(evaluation: ScoredEvaluation) -> Warnings:
     settings = evaluation.settings
     if settings.unit == "rows" and (settings.has_incidents or settings.entity or settings.keep_together):
         shared = "incidents" if settings.has_incidents else "entities"
-        yield ResultWarning("rows-not-independent", f"Rows share {shared}, so intervals by row are too narrow.")
+        yield ResultWarning(
+            "rows-not-independent", f"Rows share {shared}, but intervals by row take them to be independent."
+        )
     detection = evaluation.validation.detection
     if detection is None or not detection.in_time:
         return

@@ -182,6 +182,6 @@ def overlap_warnings(log: IncidentLog, times: Times) -> tuple[ResultWarning, ...
         return ()
     text = (
         f"The log and the scores barely overlap: {outside_count:,} of {incident_count:,} incidents lie outside the "
-        "scored period. Check the files and their time zones."
+        "scored period."
     )
     return (ResultWarning("log-barely-overlaps", text),)

@@ -90,7 +90,7 @@ def many_classes_warning(table: Table, confidence_of: str | None, labelling: Lab
     return ResultWarning(
         "confidence-of-many-classes",
         f"There are {class_count:,} classes. Where another class won, 1 − confidence is only an upper bound on the "
-        "positive class's probability. A column with that probability would be exact.",
+        "positive class's probability.",
     )
 
 

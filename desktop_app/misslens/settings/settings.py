@@ -103,6 +103,11 @@ class Settings(
         return any(getattr(self, name) is not None for name in RULES)
 
     @property
+    def costs_are_stated(self) -> bool:
+        """Until they are, every error counts as 1, and nothing is concluded from that."""
+        return bool(self.cost_fp_column or self.cost_fn_column) or self.cost_fp is not None or self.cost_fn is not None
+
+    @property
     def has_incidents(self) -> bool:
         return any(getattr(self, name) for name in INCIDENT_SOURCES)
 

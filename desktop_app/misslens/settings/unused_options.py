@@ -4,14 +4,19 @@ from misslens.core.result_warning import ResultWarning
 from misslens.settings.settings import SPECS, Settings
 
 
-def unused_option_warnings(settings: Settings) -> list[ResultWarning]:
-    """One warning for each such option. Guessed roles, such as the time, must already be filled in."""
+def unused_options(settings: Settings) -> dict[str, str]:
+    """The options that each such setting lacks. Guessed roles, such as the time, must already be filled in."""
     stated = settings.stated()
-    warnings = []
+    lacking = {}
     for name in stated:
-        spec = SPECS[name]
-        unmet = [need for need in spec.needs if not need.is_refused and not need.is_met(stated)]
+        unmet = [need for need in SPECS[name].needs if not need.is_refused and not need.is_met(stated)]
         if unmet:
-            text = f"{spec.option} has no effect without {unmet[0].options}."
-            warnings.append(ResultWarning("option-unused", text))
-    return warnings
+            lacking[name] = unmet[0].options
+    return lacking
+
+
+def unused_option_warnings(settings: Settings) -> list[ResultWarning]:
+    return [
+        ResultWarning("option-unused", f"{SPECS[name].option} has no effect without {lacking}.")
+        for name, lacking in unused_options(settings).items()
+    ]

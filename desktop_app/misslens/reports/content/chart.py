@@ -17,6 +17,7 @@ COLOURS = {
     "tn": "#8A939E",
     "second": "#009E73",
     "accent": "#0072B2",
+    "warning": "#A84400",
     "ink": "#1C2430",
     "muted": "#5F6B7A",
 }

@@ -60,7 +60,7 @@ def choice_blocks(evaluation: ScoredEvaluation) -> list[Block]:
 
 
 def _cost_facts(evaluation: Evaluation) -> dict[str, str | None]:
-    return {"Costs": wording.cost_sentence(evaluation), "Why these costs": evaluation.settings.cost_rationale}
+    return {"Why these costs": evaluation.settings.cost_rationale}
 
 
 def _projection_blocks(evaluation: Evaluation) -> list[Block]:

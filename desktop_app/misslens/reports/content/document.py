@@ -27,6 +27,8 @@ class Text:
 
     text: str
     style: TextStyle = TextStyle.PLAIN
+    headline: str = ""
+    """A few words that open a warning, and stand out."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from misslens.evaluation.comparison.detectors import DetectorComparison
 from misslens.evaluation.comparison.paired_tests import AreaDifference, DiscordantCounts
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.labels.agreement import Agreement
+from misslens.evaluation.result_warnings import baseline_warnings
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reports.content.wording import (
     cost_text,
@@ -25,6 +26,7 @@ from misslens.reports.content.wording import (
     directions_differ,
     how_chosen,
     join_sentences,
+    signed_cost_text,
     threshold_text,
     total_cost,
 )
@@ -33,13 +35,18 @@ _MAX_PERIODS_NAMED = 6
 
 
 def baseline(evaluation: Evaluation) -> str:
-    """How well flagging nothing does."""
-    outcome = evaluation.baseline
-    accuracy = outcome.metrics["accuracy"].value
+    """How well flagging nothing does, but for what a warning already says of it."""
+    nothing = evaluation.baseline
+    accuracy = nothing.metrics["accuracy"].value
     if accuracy is None:
         return ""
-    cost = f" and costs {cost_text(outcome.cost.total, evaluation.settings)}" if outcome.cost else ""
-    return f"Flagging nothing is {format_percent(accuracy)} accurate{cost}."
+    warned_of = {warning.code for warning in baseline_warnings(evaluation)}
+    phrases = []
+    if "silent-as-accurate" not in warned_of:
+        phrases.append(f"is {format_percent(accuracy)} accurate")
+    if nothing.cost and evaluation.settings.costs_are_stated and "silent-cheaper" not in warned_of:
+        phrases.append(f"costs {cost_text(nothing.cost.total, evaluation.settings)}")
+    return f"Flagging nothing {' and '.join(phrases)}." if phrases else ""
 
 
 def against_current(evaluation: ScoredEvaluation) -> str:
@@ -51,12 +58,11 @@ def against_current(evaluation: ScoredEvaluation) -> str:
     after = evaluation.outcome
     misses = format_signed(after.counts.fn - before.counts.fn)
     false_alarms = format_signed(after.counts.fp - before.counts.fp)
-    cost_change = (total_cost(after) or 0) - (total_cost(before) or 0)
-    cost = f"{format_signed(cost_change)} {evaluation.settings.cost_unit or ''}".rstrip()
-    return (
-        f"Against the current threshold, {threshold_text(current.threshold)}: "
-        f"missed {misses}, false alarms {false_alarms}, cost {cost}."
-    )
+    changes = f"missed {misses}, false alarms {false_alarms}"
+    if evaluation.settings.costs_are_stated:
+        cost_change = (total_cost(after) or 0) - (total_cost(before) or 0)
+        changes += f", cost {signed_cost_text(cost_change, evaluation.settings)}"
+    return f"Against the current threshold, {threshold_text(current.threshold)}: {changes}."
 
 
 def recall_guarantee(evaluation: ScoredEvaluation) -> str:
@@ -89,7 +95,7 @@ def projection(evaluation: Evaluation) -> str:
     if projected.alerts_per_finding:
         precision += f", or {format_amount(projected.alerts_per_finding)} alerts per finding"
     workload = f"1,000 cases would raise {format_amount(projected.alerts)} alerts"
-    if projected.cost is not None:
+    if projected.cost is not None and evaluation.settings.costs_are_stated:
         workload += f" and cost {cost_text(projected.cost, evaluation.settings)}"
     return f"{opening}, precision would be {precision}; {workload}."
 
@@ -256,7 +262,7 @@ def audit(evaluation: DataEvaluation) -> str:
     if sample.recall:
         lowest_recall, highest_recall = sample.recall
         conclusions += f", recall is {format_percent(lowest_recall)} to {format_percent(highest_recall)}"
-    if sample.cost:
+    if sample.cost and evaluation.settings.costs_are_stated:
         lowest_cost, highest_cost = sample.cost
         conclusions += (
             f", and the cost is {format_money(lowest_cost)} to {cost_text(highest_cost, evaluation.settings)}"

@@ -27,7 +27,7 @@ def validation_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:
         "Worst query": _worst_query(evaluation),
         "Change": findings.against_current(evaluation),
         "Baseline": findings.baseline(evaluation),
-        "Least cost": wording.cheapest_sentence(evaluation) if evaluation.cost_model.stated else "",
+        "Least cost": wording.cheapest_sentence(evaluation) if evaluation.settings.costs_are_stated else "",
         "Second detector": _second_detector(evaluation),
         "Weakest slice": _weakest_slice(evaluation),
         "Why it misses": _main_cause(evaluation),
@@ -110,8 +110,11 @@ def _main_cause(evaluation: ScoredEvaluation) -> str:
     costliest = evaluation.causes[0]
     if not costliest.cause:
         return findings.unexplained(evaluation)
+    misses = format_count(costliest.misses, "miss", "misses")
+    if not evaluation.settings.costs_are_stated:
+        return f"The commonest known cause is {quoted(costliest.cause)}: {misses}. {findings.unexplained(evaluation)}"
     return (
-        f"The costliest known cause is {quoted(costliest.cause)}: {format_count(costliest.misses, 'miss', 'misses')}, "
+        f"The costliest known cause is {quoted(costliest.cause)}: {misses}, "
         f"costing {wording.cost_text(costliest.cost, evaluation.settings)}. {findings.unexplained(evaluation)}"
     )
 

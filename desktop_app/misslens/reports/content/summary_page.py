@@ -4,7 +4,7 @@ from misslens.core.formatting import format_amount, format_count, format_money
 from misslens.core.text import shortened
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.metrics.selection import shown_metrics
-from misslens.evaluation.result_warnings import result_warnings
+from misslens.evaluation.result_warnings import shown_warnings
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content import findings, wording
 from misslens.reports.content.document import Block, Facts, Matrix, Text, TextStyle, build_blocks, heading, note
@@ -39,17 +39,21 @@ def _lead(evaluation: Evaluation) -> Text:
 
 
 def _warning_blocks(report: ReportData) -> list[Text]:
-    texts = [warning.text for warning in result_warnings(report.evaluation)]
+    blocks: list[Text] = []
+    for warning in shown_warnings(report.evaluation):
+        is_remedy_given = any(block.headline == warning.headline for block in blocks)
+        text = wording.join_sentences(warning.text, "" if is_remedy_given else warning.remedy)
+        blocks.append(Text(text, TextStyle.WARNING, warning.headline))
     if report.audit_lapsed:
-        texts.append(LAPSED_AUDIT)
-    return [Text(text, TextStyle.WARNING) for text in texts]
+        blocks.append(Text(f"{LAPSED_AUDIT} Draw a new sample.", TextStyle.WARNING, "The audit is out of date"))
+    return blocks
 
 
 def _typed_summary(evaluation: Evaluation, warnings: list[Text]) -> list[Block]:
     return build_blocks(
         note("The counts were typed in, not measured from data."),
         *_result_blocks(evaluation, evaluation.outcome, subject="It"),
-        Facts({"Costs": wording.cost_sentence(evaluation), "Baseline": findings.baseline(evaluation)}),
+        Facts({"Costs": _costs_fact(evaluation), "Baseline": findings.baseline(evaluation)}),
         *_trust_blocks(warnings),
     )
 
@@ -58,7 +62,7 @@ def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[
     """It leads with the held-out result when there is one."""
     held_out = evaluation.held_out
     headline_facts: dict[str, str | None] = {
-        "Costs": wording.cost_sentence(evaluation),
+        "Costs": _costs_fact(evaluation),
         "Incidents": findings.detection(held_out or evaluation.validation),
     }
     if held_out is None:
@@ -73,6 +77,11 @@ def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[
         *facts,
         *_trust_blocks(warnings, findings.held_out(evaluation), wording.account_sentence(evaluation)),
     )
+
+
+def _costs_fact(evaluation: Evaluation) -> str:
+    sentence = wording.cost_sentence(evaluation)
+    return sentence if evaluation.settings.costs_are_stated else f"Not stated. {sentence} Use --cost-fn and --cost-fp."
 
 
 def _setup_note(evaluation: ScoredEvaluation) -> Text:
@@ -113,7 +122,7 @@ def _noun_for_a_positive(settings: Settings) -> str:
 
 def _cost_split(outcome: Outcome, settings: Settings) -> str:
     cost = outcome.cost
-    if cost is None or not outcome.counts.errors:
+    if cost is None or not outcome.counts.errors or not settings.costs_are_stated:
         return ""
     return (
         f"These errors cost {wording.cost_text(cost.total, settings)}: {format_money(cost.misses)} for the misses and "

@@ -15,7 +15,7 @@ from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
 from misslens.reports.content import wording
-from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks, note
+from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks
 from misslens.reports.content.metric_tables import metrics_table
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.table_spec import TableSpec
@@ -52,7 +52,7 @@ def definition_blocks(report: ReportData) -> list[Block]:
     for title, split in splits.items():
         fact_name = "Period" if len(splits) == 1 else f"{title} period"
         facts[fact_name] = _describe_time_span(split)
-    return build_blocks(Facts(facts), _row_counts_table(splits), *map(note, loaded.table.notes))
+    return build_blocks(Facts(facts), _row_counts_table(splits))
 
 
 def _splits_by_title(evaluation: DataEvaluation) -> dict[str, Split]:

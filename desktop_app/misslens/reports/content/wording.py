@@ -21,6 +21,8 @@ from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 CELL_TITLES = {"tp": "Caught", "fp": "False alarms", "fn": "Missed", "tn": "Rightly ignored"}
 
+COST_INVITATION = "Say what a miss and a false alarm cost, to weigh one against the other."
+
 _DIRECTION_PHRASES = {"≥": "at or above", ">": "above", "≤": "at or below", "<": "below"}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _REPLACEMENT_CHARACTER = "\ufffd"
@@ -46,6 +48,24 @@ def cost_text(value: float | None, settings: Settings) -> str:
     if value is None:
         return "undefined (needs cases)"
     return f"{format_money(value)} {settings.cost_unit or ''}".strip()
+
+
+def signed_cost_text(change: float, settings: Settings) -> str:
+    """A change in cost, with its sign and its unit."""
+    sign = "+" if change > 0 else "−" if change < 0 else ""
+    return sign + cost_text(abs(change), settings)
+
+
+def total_text(outcome: Outcome, settings: Settings) -> str:
+    """What the errors come to: their cost or, until costs are stated, their number."""
+    if not settings.costs_are_stated:
+        return format_count(outcome.counts.errors, "error")
+    return cost_text(total_cost(outcome), settings)
+
+
+def least_name(settings: Settings) -> str:
+    """What the cheapest threshold has."""
+    return "least cost" if settings.costs_are_stated else "fewest errors"
 
 
 def total_cost(outcome: Outcome) -> float | None:
@@ -113,7 +133,8 @@ def rule_in_words(settings: Settings) -> str | None:
 
 def how_chosen(evaluation: DataEvaluation) -> str:
     """Completes the sentence "The threshold is …"."""
-    rule = rule_in_words(evaluation.settings)
+    settings = evaluation.settings
+    rule = least_name(settings) if settings.choose == "cost" else rule_in_words(settings)
     if rule:
         return f"chosen by rule: {rule}"
     if evaluation.threshold_is_chosen:
@@ -137,20 +158,20 @@ def counted_by(settings: Settings) -> str:
 
 
 def cost_sentence(evaluation: Evaluation) -> str:
-    """Says what each kind of error costs."""
+    """Says what each kind of error costs, or invites the analyst to."""
     settings = evaluation.settings
+    if not settings.costs_are_stated:
+        return COST_INVITATION
     model = evaluation.cost_model
     false_alarm = _price_phrase(model.false_alarm, settings.cost_fp_column, settings.cost_fp_level, settings)
     miss = _price_phrase(model.miss, settings.cost_fn_column, settings.cost_fn_level, settings)
-    sentences = [f"A false alarm costs {false_alarm} and a miss costs {miss}."]
+    sentences = [f"A false alarm costs {false_alarm}; a miss costs {miss}."]
     if model.capacity is not None:
         capacity = format_amount(model.capacity)
         if model.daily:
             capacity += " a day"
         factor = format_amount(model.overload_factor)
         sentences.append(f"Each false alarm beyond {capacity} costs {factor} times as much.")
-    if not model.stated:
-        sentences.append("These costs are defaults: none were stated.")
     return join_sentences(*sentences)
 
 
@@ -158,14 +179,16 @@ def _price_phrase(flat_cost: float, column: str | None, levels: tuple[str, ...],
     if not column:
         return cost_text(flat_cost, settings)
     if levels:
-        return f"by its {quoted(column)} ({', '.join(levels)})"
-    return f"its own {quoted(column)}"
+        return f"according to its {quoted(column)} ({', '.join(levels)})"
+    return f"its {quoted(column)}"
 
 
 def cheapest_sentence(evaluation: DataEvaluation) -> str:
     """Says where the cost is least, and how far the costs may be wrong without moving that threshold."""
     cheapest = evaluation.threshold_analysis.cheapest
     place = "flagging nothing" if cheapest.threshold is FLAG_NOTHING else f"at {format_exact(cheapest.threshold)}"
+    if not evaluation.settings.costs_are_stated:
+        return f"The fewest errors are {format_amount(cheapest.total)}, {place}."
     least_cost = cost_text(cheapest.total, evaluation.settings)
     return f"The least cost is {least_cost}, {place}. {_ratio_range_sentence(cheapest.ratio_range)}"
 

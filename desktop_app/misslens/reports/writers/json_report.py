@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from misslens import __version__
 from misslens.analysis.analysis import Analysis
+from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.comparison.detectors import DetectorComparison
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
@@ -43,9 +44,13 @@ def as_json(analysis: Analysis, evaluation: Evaluation) -> Json:
         report["at_prevalence"] = asdict(evaluation.projection)
     if analysis.loaded is not None and analysis.loaded.opened.guessed:
         report["guessed"] = analysis.loaded.opened.guessed
-    report["warnings"] = [asdict(warning) for warning in result_warnings(evaluation)]
+    report["warnings"] = [_warning_json(warning) for warning in result_warnings(evaluation)]
     strict_report: Json = strict(report)
     return strict_report
+
+
+def _warning_json(warning: ResultWarning) -> Json:
+    return {"code": warning.code, "text": warning.text, "headline": warning.headline, "remedy": warning.remedy}
 
 
 def _data_sections(evaluation: DataEvaluation, *, audit_lapsed: bool) -> Json:

@@ -104,7 +104,7 @@ def _encode_block(block: Block) -> _JsonObject:
 def _encode_paragraph(paragraph: Text) -> _JsonObject:
     if paragraph.style == TextStyle.QUOTE:
         return {"kind": paragraph.style, "text": printable(paragraph.text)}
-    return {"kind": paragraph.style, "text": _encode_text(paragraph.text)}
+    return {"kind": paragraph.style, "text": _encode_text(paragraph.text), "headline": paragraph.headline}
 
 
 def _encode_facts(facts: Facts) -> _JsonObject:

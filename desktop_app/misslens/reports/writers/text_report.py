@@ -47,9 +47,12 @@ def _block_lines(block: Block) -> Iterator[str]:
 
 
 def _paragraph(block: Text) -> str:
-    wrapped = textwrap.fill(block.text, _LINE_WIDTH)
     if block.style == TextStyle.WARNING:
-        return f"! {wrapped}"
+        # An option such as --held-out-share stays on one line, to be copied.
+        return textwrap.fill(
+            f"! {block.headline}. {block.text}", _LINE_WIDTH, subsequent_indent=_INDENT, break_on_hyphens=False
+        )
+    wrapped = textwrap.fill(block.text, _LINE_WIDTH)
     if block.style == TextStyle.HEADING:
         return f"\n{wrapped}:"
     return wrapped

@@ -1,0 +1,170 @@
+"""What the window offers to do about each warning: a link's text, and its action."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from misslens.core.result_warning import ResultWarning
+from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.evaluation.limit_warnings import undecided_limits
+from misslens.evaluation.result_warnings import FEW_POSITIVES
+from misslens.gui.dialogs.fields import DATA_TABS, DIALOGS
+from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.pages.ids import PageId
+from misslens.gui.state.workspace import Workspace
+from misslens.review.queues import QueueKind, Selection, available_queues
+from misslens.settings.settings import SPECS
+from misslens.settings.unused_options import unused_options
+
+
+class Remedy(NamedTuple):
+    """A few words for a link, and what a click on it does."""
+
+    text: str
+    action: Callable[[], object]
+
+
+_Offer = Callable[[Workspace], Remedy | None]
+
+
+def remedy_of(warning: ResultWarning, workspace: Workspace) -> Remedy | None:
+    """None when there is nothing to do from here, as for too few positives in a typed matrix."""
+    return REMEDIES[warning.code](workspace)
+
+
+def _open_form(text: str, setting_name: str, workspace: Workspace) -> Remedy | None:
+    """Opens the dialog, or the tab of the import step, that has this setting."""
+    spec = SPECS[setting_name]
+    if workspace.loaded is None and not spec.works_on_typed_matrix:
+        return None
+    forms = {dialog_id: content.specs for dialog_id, content in DIALOGS.items()} | DATA_TABS
+    for dialog_id, specs in forms.items():
+        if spec in specs:
+            return Remedy(text, partial(workspace.dialog_wanted.emit, dialog_id))
+    return None
+
+
+def _open_queue(text: str, kind: QueueKind, workspace: Workspace) -> Remedy | None:
+    if kind not in available_queues(workspace.evaluation):
+        return None
+    return Remedy(text, partial(workspace.cases_wanted.emit, Selection(kind), None))
+
+
+def _turn_to(text: str, page_id: PageId, workspace: Workspace) -> Remedy:
+    return Remedy(text, partial(workspace.page_wanted.emit, page_id))
+
+
+def _change(text: str, given: dict[str, Any], workspace: Workspace) -> Remedy:
+    return Remedy(text, partial(workspace.change, given))
+
+
+def _reverse_direction(workspace: Workspace) -> Remedy:
+    if workspace.settings.lower_is_positive:
+        return _change("Flag high scores", {"lower_is_positive": False}, workspace)
+    return _change("Flag low scores", {"lower_is_positive": True}, workspace)
+
+
+def _move_to_limit(workspace: Workspace) -> Remedy | None:
+    evaluation = workspace.evaluation
+    if not isinstance(evaluation, ScoredEvaluation):
+        return None
+    limits = undecided_limits(evaluation.validation)
+    if limits:
+        return _change("Move it to the limit", {"threshold": limits[0].bound}, workspace)
+    if evaluation.current is not None and undecided_limits(evaluation.current):
+        return _open_form("Change the current threshold", "current", workspace)
+    if evaluation.held_out is not None and undecided_limits(evaluation.held_out):
+        return _open_form("Check the held-out data", "held_out", workspace)
+    return _open_form("Change its threshold", "compare_threshold", workspace)
+
+
+def _choose_by_cost(workspace: Workspace) -> Remedy | None:
+    if not workspace.settings.costs_are_stated:
+        return _open_form("State the costs", "cost_fn", workspace)
+    if not isinstance(workspace.evaluation, ScoredEvaluation):
+        return _open_form("Check the costs", "cost_fn", workspace)
+    return _change("Go to the least cost", {"choose": "cost"}, workspace)
+
+
+def _judge_otherwise(workspace: Workspace) -> Remedy | None:
+    if not workspace.settings.costs_are_stated:
+        return _open_form("Judge by cost", "cost_fn", workspace)
+    return Remedy("Choose other metrics", partial(workspace.dialog_wanted.emit, DialogId.METRICS))
+
+
+def _hold_out(workspace: Workspace) -> Remedy | None:
+    if workspace.settings.has_held_out:
+        return Remedy("See the held-out result", partial(workspace.set_locked, True))
+    return _open_form("Hold some out", "held_out_share", workspace)
+
+
+def _find_more_positives(workspace: Workspace) -> Remedy | None:
+    settings = workspace.settings
+    if settings.has_held_out and workspace.evaluation.outcome.counts.positives >= FEW_POSITIVES:
+        return _open_form("Hold out more", "held_out_share", workspace)
+    if settings.where or settings.from_ or settings.until:
+        return _open_form("Keep more rows", "where", workspace)
+    unlabelled = _open_queue("See the unlabelled cases", QueueKind.UNLABELLED, workspace)
+    return unlabelled or _open_form("Add labels", "labels", workspace)
+
+
+def _count_by_incident(workspace: Workspace) -> Remedy | None:
+    if workspace.settings.has_incidents and workspace.settings.unit != "incidents":
+        return _change("Count by incident", {"unit": "incidents"}, workspace)
+    return _open_form("Define incidents", "incident", workspace)
+
+
+def _promise_recall(workspace: Workspace) -> Remedy | None:
+    evaluation = workspace.evaluation
+    guarantee = evaluation.recall_guarantee if isinstance(evaluation, ScoredEvaluation) else None
+    if guarantee is None or guarantee.cutoff is None:
+        return _open_form("Change the floor", "min_recall", workspace)
+    return Remedy("Move to a safe threshold", partial(workspace.move_to, guarantee.cutoff))
+
+
+def _check_reading(workspace: Workspace) -> Remedy | None:
+    if not isinstance(workspace.evaluation, DataEvaluation):
+        return None
+    return Remedy("See the data", partial(workspace.dialog_wanted.emit, DialogId.LAYOUT))
+
+
+def _clear_unused_options(workspace: Workspace) -> Remedy:
+    return _change("Clear it", dict.fromkeys(unused_options(workspace.settings)), workspace)
+
+
+REMEDIES: dict[str, _Offer] = {
+    "one-class": partial(_open_form, "Check the label", "label"),
+    "labels-only-for-alerts": partial(_turn_to, "Audit a sample", PageId.LABELS),
+    "circular-labels": partial(_turn_to, "Check their source", PageId.LABELS),
+    "worse-than-chance": _reverse_direction,
+    "log-barely-overlaps": partial(_open_form, "Check the time zones", "incidents_timezone"),
+    "held-out-scale": partial(_open_form, "Check the file", "held_out"),
+    "threshold-beyond-limit": _move_to_limit,
+    "ids-nearly-match": partial(_open_form, "Check the ids", "labels_id"),
+    "weight-unused": partial(_open_form, "Choose the weight", "weight"),
+    "unscored-positives": partial(_open_queue, "See them", QueueKind.UNSCORED),
+    "doubtful-reviews": partial(_open_queue, "See them", QueueKind.REVIEWED),
+    "unmatched-reviews": partial(_open_form, "Check the id", "id"),
+    "repeated-ids": partial(_open_form, "Check the id", "id"),
+    "no-better-than-random": partial(_open_form, "Set a deadline", "deadline"),
+    "silent-cheaper": _choose_by_cost,
+    "held-out-overlap": partial(_open_form, "Keep them apart", "keep_together"),
+    "held-out-reused": partial(_open_form, "Hold out fresh data", "held_out"),
+    "tuned-on-same-data": _hold_out,
+    "only-errors-reviewed": partial(_open_queue, "Review caught cases too", QueueKind.CAUGHT),
+    "few-positives": _find_more_positives,
+    "rows-not-independent": _count_by_incident,
+    "recall-not-promised": _promise_recall,
+    "held-out-prevalence": partial(_open_form, "Check the split", "held_out_share"),
+    "silent-as-accurate": _judge_otherwise,
+    "chosen-by-f1": _choose_by_cost,
+    "cost-by-incident-only": _count_by_incident,
+    "confidence-of-many-classes": partial(_open_form, "Choose the score", "score"),
+    "comparison-incomplete": partial(_open_form, "Choose how they count", "unscored"),
+    "paired-by-order": partial(_open_form, "Choose an id", "id"),
+    "scores-beyond-limit": partial(_open_form, "See the scores", "score"),
+    "no-intervals": partial(_open_form, "Check the weights", "weight"),
+    "time-reading": partial(_open_form, "Say how to read them", "time_unit"),
+    "reading": _check_reading,
+    "option-unused": _clear_unused_options,
+}
