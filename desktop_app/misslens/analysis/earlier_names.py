@@ -9,7 +9,7 @@ from misslens.core.text import name_key
 from misslens.reading.earlier_reading import EarlierSpellings, earlier_spellings
 from misslens.reading.engine.table import Table
 from misslens.reading.inputs import Inputs
-from misslens.settings.conditions import parse_condition
+from misslens.settings.conditions import Comparison, Condition, ConditionError, Not, condition_text, parse_condition
 from misslens.settings.kinds import FileNames
 from misslens.settings.settings import SPECS, Settings
 
@@ -48,10 +48,20 @@ def _todays_name(name: str, table: Table, earlier: EarlierSpellings) -> str:
 
 
 def _todays_condition(text: str, table: Table, earlier: EarlierSpellings) -> str:
-    condition = parse_condition(text, [*table.names, *earlier.names])
+    try:
+        condition = parse_condition(text, [*table.names, *earlier.names])
+    except ConditionError:
+        return text
+    respelled = _respelled(condition, table, earlier)
+    return text if respelled == condition else condition_text(respelled)
+
+
+def _respelled(condition: Condition, table: Table, earlier: EarlierSpellings) -> Condition:
+    if isinstance(condition, Not):
+        return Not(_respelled(condition.part, table, earlier))
+    if not isinstance(condition, Comparison):
+        return replace(condition, parts=tuple(_respelled(part, table, earlier) for part in condition.parts))
     name = _todays_name(condition.column, table, earlier)
     earlier_by_value = earlier.values.get(table.find_column(name), {}) if table.has_column(name) else {}
     value = next((now for now, then in earlier_by_value.items() if then == condition.value), condition.value)
-    if (name, value) == (condition.column, condition.value):
-        return text
-    return f"{name}{condition.sign}{value}"
+    return replace(condition, column=name, value=value)

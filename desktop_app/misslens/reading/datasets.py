@@ -15,7 +15,7 @@ from misslens.evaluation.data.grouping import Grouping
 from misslens.reading.columns.amounts import read_costs, read_weights
 from misslens.reading.columns.categories import id_hashes, id_sql, read_categories, read_incident_names
 from misslens.reading.columns.class_numbers import class_number_warnings
-from misslens.reading.columns.filters import absent_value_error, matching_rows, rows_with_value
+from misslens.reading.columns.comparisons import absent_value_error, rows_with_value
 from misslens.reading.columns.label_doubts import check_guessed_label
 from misslens.reading.columns.labels import Labelling
 from misslens.reading.columns.roles import guess_id
@@ -29,8 +29,8 @@ from misslens.reading.incident_log import overlap_warnings, read_incident_log, r
 from misslens.reading.inputs import Inputs, OpenedTable
 from misslens.reading.read_ahead import read_ahead
 from misslens.reading.reading_warnings import reading_warnings
+from misslens.reading.row_filters import RowFilters
 from misslens.reading.row_labels import read_row_labels
-from misslens.settings.conditions import Condition, parse_condition
 from misslens.settings.settings import Settings
 
 
@@ -47,10 +47,8 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
     table = opened.table
     settings = opened.settings
     log_table = inputs.side_file(settings.incidents, settings) if settings.incidents else None
-    log_names = log_table.names if log_table else ()
-    conditions = [parse_condition(text, table.names + log_names) for text in settings.where]
-    row_conditions = [condition for condition in conditions if not _is_about_log(condition, table, log_table)]
-    read_ahead(table, settings, row_conditions)
+    filters = RowFilters(table, log_table, settings)
+    read_ahead(table, settings, filters.columns)
 
     if "label" in opened.guessed and opened.joined is None:
         check_guessed_label(table, settings)
@@ -62,12 +60,13 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
     if "score" in opened.guessed:
         check_guessed_score_on_all_rows(table, detectors[0].score, settings)
     label = labels.label if len(labels.label) else np.zeros(len(detectors[0].score), np.int8)
+    kept = filters.apply()
     dataset = Dataset(
         label,
         detectors,
         times=times,
         ratings=labels.ratings,
-        matching=_rows_matching(table, row_conditions, settings),
+        matching=kept.rows,
         incident=_read_groups(table, settings, "incident"),
         entity=_read_groups(table, settings, "entity"),
         together=_read_groups(table, settings, "keep_together"),
@@ -78,9 +77,10 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
     dataset = _with_queries(dataset, table, settings)
     dataset = _with_split(dataset, table, settings)
     if log_table is not None and times is not None:
-        log = read_incident_log(log_table, table, times, settings, conditions)
-        dataset = replace(dataset, log=log, warnings=overlap_warnings(log, times))
+        log = read_incident_log(log_table, table, times, settings, filters.narrowed_columns)
+        dataset = replace(dataset, log=replace(log, kept=kept.incidents), warnings=overlap_warnings(log, times))
     check_files_are_one_series(table, times, settings)
+    dataset = _with_warnings(dataset, kept.warnings)
     dataset = _with_warnings(dataset, detector_reader.warnings)
     dataset = _with_warnings(dataset, class_number_warnings(table, labels.labelling, settings))
     if dataset.compared:
@@ -89,12 +89,6 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
 
     warnings = (*reading_warnings(opened, dataset, labels.labelling), *dataset.warnings)
     return LabelledDataset(replace(dataset, warnings=warnings), labels.labelling)
-
-
-def _is_about_log(condition: Condition, table: Table, log_table: Table | None) -> bool:
-    if log_table is None or table.has_column(condition.column):
-        return False
-    return log_table.has_column(condition.column)
 
 
 def _with_warnings(dataset: Dataset, warnings: Iterable[ResultWarning]) -> Dataset:
@@ -109,20 +103,6 @@ def _read_groups(table: Table, settings: Settings, role: str) -> Grouping | None
     if role == "incident":
         return read_incident_names(table, column, settings.missing)
     return read_categories(table, column)
-
-
-def _rows_matching(table: Table, conditions: list[Condition], settings: Settings) -> Mask | None:
-    """None without conditions. If no row matches, a value that its column lacks is taken for a mistake."""
-    if not conditions:
-        return None
-    matching = matching_rows(table, conditions, settings.decimal, settings.missing)
-    if matching.any():
-        return matching
-    for condition in conditions:
-        column = table.find_column(condition.column)
-        if condition.sign == "=" and not rows_with_value(table, column, condition.value, settings.decimal).any():
-            raise absent_value_error(table, column, [condition.value], "Correct --where.")
-    return matching
 
 
 def _read_time_column(table: Table, settings: Settings) -> Times | None:

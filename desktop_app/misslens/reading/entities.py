@@ -16,7 +16,6 @@ from misslens.reading.columns.column_profile import ColumnProfile, profile_colum
 from misslens.reading.columns.roles import available_columns, is_time_like
 from misslens.reading.engine.table import Table
 from misslens.reading.formats.folders import names_mere_parts
-from misslens.settings.conditions import Condition
 from misslens.settings.settings import Settings
 
 _ENTITY_WORDS = r"entity|host|hostname|patient|device|service"
@@ -27,9 +26,12 @@ _LEAST_SHARED_SHARE = 0.5
 
 @visits_rows
 def find_log_entity(
-    log: Table, scores: Table, settings: Settings, conditions: Sequence[Condition], time_columns: Collection[int]
+    log: Table, scores: Table, settings: Settings, narrowed: Collection[str], time_columns: Collection[int]
 ) -> int | None:
-    """The log's column of entities. Without the entity setting there is none, but this asks if there seems to be."""
+    """The log's column of entities. Without the entity setting there is none, but this asks if there seems to be.
+
+    `narrowed` has the `name_key` of each column that the row filters hold to some values.
+    """
     if settings.one_series:
         return None
     if settings.entity and log.has_column(settings.entity):
@@ -43,7 +45,6 @@ def find_log_entity(
 
     if named is not None and scores.has_column(named.name):
         raise _entity_question(f"Both {log.name} and {scores.name} have a column {quoted(named.name)}.", [named.name])
-    narrowed = {name_key(condition.column) for condition in conditions if condition.sign == "="}
     names = list(dict.fromkeys(_shared_entity_names(log_columns, scores, settings)))
     if names and not any(name_key(name) in narrowed and log.has_column(name) for name in names):
         raise _entity_question(f"{log.name} names the values of {quoted(names[0])} in {scores.name}.", names)

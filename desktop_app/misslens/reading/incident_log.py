@@ -1,6 +1,6 @@
 """A log of incidents: start, and optionally end, name, entity and whatever else describes them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,14 +17,12 @@ from misslens.reading.columns.amounts import read_costs
 from misslens.reading.columns.categories import read_categories
 from misslens.reading.columns.cells import first_row
 from misslens.reading.columns.column_profile import profile_columns
-from misslens.reading.columns.filters import matching_rows
 from misslens.reading.columns.roles import is_time_like
 from misslens.reading.columns.time_zones import zone_question
 from misslens.reading.columns.times import read_times
 from misslens.reading.engine.table import Table
 from misslens.reading.entities import as_named_in_scores, find_log_entity
 from misslens.reading.row_pairing import occurrence_numbers
-from misslens.settings.conditions import Condition
 from misslens.settings.settings import Settings
 
 # Each pattern matches one word of a column's name, in lower case.
@@ -42,9 +40,9 @@ class _TimeColumns(NamedTuple):
 
 
 def read_incident_log(
-    log: Table, scores: Table, times: Times, settings: Settings, conditions: Sequence[Condition]
+    log: Table, scores: Table, times: Times, settings: Settings, narrowed: Collection[str]
 ) -> IncidentLog:
-    """Reads the incidents of `log`. `times` are those of the scored rows, and `conditions` are the row filters."""
+    """Reads the incidents of `log`. `times` are those of the scored rows. `find_log_entity` takes `narrowed`."""
     time_columns = _find_time_columns(log)
     zone = settings.incidents_timezone or settings.timezone
     starts = read_times(log, time_columns.start, settings, zone, "incidents_timezone")
@@ -54,7 +52,7 @@ def read_incident_log(
     end_instants = np.where(ends.instant == NO_TIME, OPEN_END, ends.instant)
     _check_spans(log, time_columns.start, starts.instant, end_instants)
 
-    entity_column = find_log_entity(log, scores, settings, conditions, time_columns)
+    entity_column = find_log_entity(log, scores, settings, narrowed, time_columns)
     entities = None
     if entity_column is not None:
         entities = as_named_in_scores(_read_texts(log, entity_column), scores, settings)
@@ -66,7 +64,6 @@ def read_incident_log(
         entities=entities,
         columns={name: _read_texts(log, column) for column, name in enumerate(log.names)},
         cost_fn=_read_miss_costs(log, settings, incident_count=len(end_instants)),
-        kept=_filter_incidents(log, conditions, settings),
     )
 
 
@@ -156,14 +153,6 @@ def _read_miss_costs(log: Table, settings: Settings, *, incident_count: int) -> 
         return None
     every_incident = np.ones(incident_count, bool)
     return read_costs(log, settings, "fn", every_incident)
-
-
-def _filter_incidents(log: Table, conditions: Sequence[Condition], settings: Settings) -> Mask | None:
-    """The incidents that meet the conditions on columns that the log has; None if there are no such conditions."""
-    applicable = [condition for condition in conditions if log.has_column(condition.column)]
-    if not applicable:
-        return None
-    return matching_rows(log, applicable, settings.decimal, settings.missing)
 
 
 def rows_inside_incidents(log: IncidentLog, dataset: Dataset) -> Mask:

@@ -8,17 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from misslens.core.arrays import Mask
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key, name_words
+from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.data.detector import Detector
-from misslens.evaluation.data.grouping import Grouping
+from misslens.evaluation.data.grouping import Grouping, group_by_condition
 from misslens.evaluation.incidents.spans import IncidentSpans
 from misslens.evaluation.prepared_data import PreparedData, prepare_data
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.threshold_analysis import ThresholdAnalysis, analyse_thresholds
 from misslens.reading.columns.categories import build_grouping, read_slices
+from misslens.reading.columns.filters import ConditionReader, pointing_at_option
 from misslens.reading.columns.labels import Labelling
 from misslens.reading.datasets import read_dataset
 from misslens.reading.earlier_reading import todays_names
@@ -30,6 +33,7 @@ from misslens.reading.joins import LISTED_COLUMN_NAME
 from misslens.reading.shared_labels import SplitFile, without_labels_of
 from misslens.reading.sources import DataSource
 from misslens.reading.trec import FILLER_COLUMNS
+from misslens.settings.conditions.parser import SIGN, compares_a_column
 from misslens.settings.settings import FILES, RULES, Settings
 from misslens.settings.spec import Stage
 
@@ -137,7 +141,31 @@ class LoadedData:
         return {*FILLER_COLUMNS, LISTED_COLUMN_NAME}
 
     def grouping(self, name: str) -> Grouping:
-        return _read_grouping(self.table, self.prepared, self.settings, name)
+        """The groups of a column or, if no column has this name, of a condition."""
+        return _read_grouping(self.inputs, self.table, self.prepared, self.settings, name)
+
+    @visits_rows
+    def condition_reader(self) -> ConditionReader:
+        return _condition_reader(self.inputs, self.table, self.settings)
+
+    @visits_rows
+    def rows_meeting(self, *texts: str) -> Mask:
+        """Which source rows meet all these conditions, of which several COLUMN=VALUE for one column mean any.
+
+        A mistake raises ConditionError, and a name that no row has counts as one.
+        """
+        reader = self.condition_reader()
+        return reader.checked_rows(reader.parse_all(texts), self.spans)
+
+    @visits_rows
+    def cases_meeting(self, cases: CaseRefs, *texts: str) -> Mask:
+        """As `rows_meeting`, for each of some cases. An incident is described by the log and by its first row."""
+        reader = self.condition_reader()
+        condition = reader.parse_all(texts)
+        meets: Mask = reader.checked_rows(condition, self.spans)[cases.rows(for_incidents=0)]
+        if self.spans is not None:
+            meets[cases.is_incident] = reader.incidents_meeting(condition, self.spans)[cases.incident_numbers]
+        return meets
 
     def serves(self, settings: Settings) -> bool:
         """Whether these settings can be evaluated without visiting the rows."""
@@ -170,7 +198,7 @@ def load_data(inputs: Inputs, settings: Settings, earlier: LoadedData | None = N
         cases = _read_cases(inputs, settings)
         settings = cases.opened.settings
     report_progress()
-    read_grouping = partial(_read_grouping, cases.opened.table, cases.prepared, settings)
+    read_grouping = partial(_read_grouping, inputs, cases.opened.table, cases.prepared, settings)
     earlier_analysis = earlier.threshold_analysis if earlier else None
     threshold_analysis = analyse_thresholds(cases.prepared, settings, read_grouping, earlier_analysis)
     return LoadedData(inputs, cases.opened, settings, cases.labelling, threshold_analysis, cases.todays_names)
@@ -217,8 +245,13 @@ def _incident_spans(prepared: PreparedData) -> IncidentSpans | None:
     return None if incidents is None else incidents.spans
 
 
+def _condition_reader(inputs: Inputs, table: Table, settings: Settings) -> ConditionReader:
+    log = inputs.side_file(settings.incidents, settings) if settings.incidents else None
+    return ConditionReader(table, settings, log)
+
+
 @visits_rows
-def _read_grouping(table: Table, prepared: PreparedData, settings: Settings, name: str) -> Grouping:
+def _read_grouping(inputs: Inputs, table: Table, prepared: PreparedData, settings: Settings, name: str) -> Grouping:
     """A column that only the incident log has describes each incident's rows too."""
     log = prepared.validation.dataset.log
     spans = _incident_spans(prepared)
@@ -226,7 +259,17 @@ def _read_grouping(table: Table, prepared: PreparedData, settings: Settings, nam
         for log_column, texts in log.columns.items():
             if name_key(log_column) == name_key(name):
                 return _spread_over_rows(build_grouping(log_column, np.arange(len(texts)), texts), spans)
+    if not table.has_column(name) and (SIGN.search(name) or compares_a_column(name, table.names)):
+        return _read_condition_groups(_condition_reader(inputs, table, settings), name, spans)
     return read_slices(table, table.find_column(name, "slice"), settings.decimal, settings.missing)
+
+
+def _read_condition_groups(reader: ConditionReader, text: str, spans: IncidentSpans | None) -> Grouping:
+    with pointing_at_option("slice"):
+        condition = reader.parse(text)
+        rows = reader.checked_rows(condition, spans)
+    incidents = None if spans is None else reader.incidents_meeting(condition, spans)
+    return group_by_condition(text, condition, rows, incidents)
 
 
 def _spread_over_rows(by_incident: Grouping, spans: IncidentSpans) -> Grouping:

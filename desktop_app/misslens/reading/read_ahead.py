@@ -6,14 +6,13 @@ from misslens.evaluation.data.detector import Detector, compared_detectors, main
 from misslens.reading.columns.numbers import numbers_cache_key
 from misslens.reading.columns.quick_scan import quick_scan
 from misslens.reading.engine.table import Table
-from misslens.settings.conditions import Condition
 from misslens.settings.settings import Settings
 
 
-def read_ahead(table: Table, settings: Settings, conditions: Sequence[Condition]) -> None:
+def read_ahead(table: Table, settings: Settings, filtered_columns: Sequence[str]) -> None:
     detectors = [detector for detector in (main_detector(settings), *compared_detectors(settings)) if not detector.file]
     number_columns = _find_columns(table, _number_names(settings, detectors))
-    text_columns = _find_columns(table, _text_names(settings, detectors, conditions))
+    text_columns = _find_columns(table, _text_names(settings, detectors, filtered_columns))
     label_columns = _find_columns(table, [settings.label])
     if label_columns and number_columns and not text_columns:
         quick_scan(table, label_columns[0], number_columns, settings)
@@ -35,13 +34,13 @@ def _number_names(settings: Settings, detectors: Sequence[Detector]) -> list[str
     return names
 
 
-def _text_names(settings: Settings, detectors: Sequence[Detector], conditions: Sequence[Condition]) -> list[str | None]:
+def _text_names(settings: Settings, detectors: Sequence[Detector], filtered_columns: Sequence[str]) -> list[str | None]:
     names = [detector.confidence_of for detector in detectors]
     names += [settings.time, settings.split, settings.keep_together, settings.incident, settings.entity, settings.query]
     names += [*settings.rater, *settings.slice, *settings.cross]
     if _costs_are_levels(settings):
         names += [settings.cost_fp_column, settings.cost_fn_column]
-    names += [condition.column for condition in conditions]
+    names += filtered_columns
     joins_another_file = any(detector.file for detector in compared_detectors(settings))
     if settings.has_held_out or settings.query or joins_another_file:
         names += settings.id

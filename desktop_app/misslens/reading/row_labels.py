@@ -12,8 +12,8 @@ from misslens.evaluation.data.dataset import NEGATIVE, UNKNOWN
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.labels.agreement import consensus_labels
 from misslens.reading.columns.categories import read_incident_names
+from misslens.reading.columns.comparisons import rows_with_value
 from misslens.reading.columns.error_cells import check_no_error_cells
-from misslens.reading.columns.filters import rows_with_value
 from misslens.reading.columns.labels import Labelling, build_labelling, read_label_groups
 from misslens.reading.inputs import OpenedTable
 from misslens.reading.joins import LISTED_COLUMN_NAME, JoinedLabels

@@ -5,21 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from misslens.core.arrays import Mask
-from misslens.core.errors import InputError
-from misslens.core.formatting import quoted
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
-from misslens.reading.columns.filters import matching_rows
-from misslens.reading.engine.database import sql_literal
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows
 from misslens.review.index import MatchedReview
-from misslens.settings.conditions import Condition, parse_condition
-
-_CELL_SEPARATOR = "\x1f"
-"""Joins cells for a search, so that no typed text matches across two of them."""
+from misslens.review.search import CELL_SEPARATOR, check_is_no_misspelt_condition, is_condition, rows_with_text
 
 
 class QueueFilter:
@@ -52,45 +45,26 @@ class QueueFilter:
             self._kept &= ~self._cases.is_among(explained)
 
     def keep_matches(self, filters: Sequence[str], search: str, reviews: Sequence[MatchedReview]) -> None:
-        """A search that reads as a filter on one of the columns is one. Any other is text to look for."""
-        table = self._loaded.table
-        conditions = [parse_condition(text, table.names) for text in filters]
-        searched_condition = self._parse_as_condition(search)
-        if searched_condition is not None and table.has_column(searched_condition.column):
-            self._keep_meeting([*conditions, searched_condition])
-            return
-        self._keep_meeting(conditions)
-        if not search:
-            return
-        self._kept &= self._source_contains(search) | self._review_contains(search, reviews)
-        if searched_condition is not None and searched_condition.column and not self._kept.any():
-            column = quoted(searched_condition.column)
-            raise InputError(f"No case holds this text, and there is no column {column} to filter by.")
-
-    def _parse_as_condition(self, search: str) -> Condition | None:
-        try:
-            return parse_condition(search, self._loaded.table.names)
-        except InputError:
-            return None
-
-    def _keep_meeting(self, conditions: list[Condition]) -> None:
-        if conditions:
-            settings = self._loaded.settings
-            row_matches = matching_rows(self._loaded.table, conditions, settings.decimal, settings.missing)
-            self._kept &= self._by_case(row_matches)
+        """A search that reads as a condition is one. Any other is text to look for."""
+        if filters:
+            self._kept &= self._loaded.cases_meeting(self._cases, *filters)
+        if is_condition(search, self._loaded.columns):
+            self._kept &= self._loaded.cases_meeting(self._cases, search)
+        elif search:
+            in_rows = rows_with_text(self._loaded, search)
+            holds_text = self._source_contains(search, in_rows) | self._review_contains(search, reviews)
+            self._kept &= holds_text
+            if not in_rows.any() and not holds_text.any():
+                check_is_no_misspelt_condition(search, self._loaded.columns)
 
     def _by_case(self, row_matches: Mask) -> Mask:
         """An incident matches if its first row does."""
         matches: Mask = (self._rows >= 0) & row_matches[self._rows]
         return matches
 
-    def _source_contains(self, text: str) -> Mask:
+    def _source_contains(self, text: str, in_rows: Mask) -> Mask:
         """Looks in every cell of each case's row, and in an incident's name and log entry."""
-        table = self._loaded.table
-        cells = ", ".join(table.text_sql(column) for column in table.all_columns)
-        row_contains = f"contains(lower(concat_ws(chr({ord(_CELL_SEPARATOR)}), {cells})), lower({sql_literal(text)}))"
-        matches = self._by_case(table.select([row_contains], table.all_columns)[0])
-
+        matches = self._by_case(in_rows)
         spans = self._loaded.spans
         if spans is None:
             return matches
@@ -99,7 +73,7 @@ class QueueFilter:
         incident_places = np.flatnonzero(self._cases.is_incident)
         for place, number in zip(incident_places, self._cases.incident_numbers.tolist(), strict=True):
             incident_texts = [spans.name(number), *(column[number] for column in log_columns)]
-            matches[place] |= text.lower() in _CELL_SEPARATOR.join(incident_texts).lower()
+            matches[place] |= text.lower() in CELL_SEPARATOR.join(incident_texts).lower()
         return matches
 
     def _review_contains(self, text: str, reviews: Sequence[MatchedReview]) -> Mask:

@@ -7,15 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Array, Floats, Ints
+from misslens.core.arrays import Array, Floats, Ints, Mask
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_exact, quoted
 from misslens.core.times import DAY, NO_TIME
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.period_calendar import PeriodCalendar
+from misslens.settings.conditions import Condition, Not, comparison_text, condition_text
 
 EMPTY_CODE = 0
 """The code of the rows that have no value, in every grouping."""
+MEETING_CODE = 1
+"""In the grouping by a condition, the code of the rows that meet it. The rest have the next."""
 MOST_UNBANDED = 20
 """A numeric column with more distinct values than this is grouped into bands."""
 MOST_GROUPS = 100_000
@@ -51,6 +54,8 @@ class Grouping:
     """For a cross: the two groupings that were crossed."""
     pairs: Ints | None = None
     """For a cross: each group's codes in the two parents."""
+    condition: Condition | None = None
+    """For the two groups of a condition: what the first meets, and the second does not."""
 
     def codes_of(self, cases: Cases, incident_numbers: Ints | None = None) -> Ints:
         """Each case's group. Cases that are incidents come first, and `incident_numbers` says which they are."""
@@ -77,13 +82,16 @@ class Grouping:
                 conditions.extend(parent.conditions(int(code)))
             return tuple(conditions)
 
+        if self.condition is not None:
+            return (condition_text(self.condition if first == MEETING_CODE else Not(self.condition)),)
+
         limits = self.band_limits(first, first if last is None else last)
         if limits is None:
-            return (f"{self.name}={self.values[first]}",)
+            return (comparison_text(self.name, "=", self.values[first]),)
         if limits.low is not None:
-            conditions.append(f"{self.name}>={format_exact(limits.low)}")
+            conditions.append(comparison_text(self.name, ">=", limits.low))
         if limits.high is not None:
-            conditions.append(f"{self.name}<{format_exact(limits.high)}")
+            conditions.append(comparison_text(self.name, "<", limits.high))
         return tuple(conditions)
 
 
@@ -109,6 +117,17 @@ def check_group_count(name: str, group_count: int) -> None:
             f"{quoted(name)} has {group_count:,} distinct values, and a breakdown holds at most {MOST_GROUPS:,}.",
             "Use a coarser column, or narrow the rows first.",
         )
+
+
+def group_by_condition(name: str, condition: Condition, rows: Mask, incidents: Mask | None) -> Grouping:
+    """Two groups: the rows and incidents that meet a condition, and the rest."""
+
+    def codes_of(meets: Mask) -> Ints:
+        codes: Ints = (~meets).astype(np.int8) + MEETING_CODE
+        return codes
+
+    incident_codes = None if incidents is None else codes_of(incidents)
+    return Grouping(name, codes_of(rows), ("", "yes", "no"), incident_codes=incident_codes, condition=condition)
 
 
 def group_into_bands(name: str, numbers: Floats) -> Grouping:

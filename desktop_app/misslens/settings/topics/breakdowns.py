@@ -16,7 +16,7 @@ class BreakdownSettings(TopicSettings):
     slice: tuple[str, ...] = setting(
         kinds.COLUMNS,
         Stage.ANALYSIS,
-        help="break the result down by this column",
+        help="break the result down by this column, or by whether a condition is met",
         label="the slice column",
         has_own_control=True,
     )

@@ -27,8 +27,8 @@ class RowAndTimeSettings(TopicSettings):
     where: tuple[str, ...] = setting(
         kinds.TEXTS,
         Stage.CASES,
-        help="keep matching rows; also != < <= > >=",
-        placeholder="COL=VALUE",
+        help="keep the rows that meet this, such as 'amount>100 and not country=DE'",
+        placeholder="CONDITION",
         label="Keep rows with",
         hint="one on each line, such as country=DE or amount>100",
     )

@@ -1,0 +1,81 @@
+"""What a condition can ask of a column of text: its length, and whether it holds some letters, a word or a tag."""
+
+import re
+from collections import Counter
+
+from misslens.core.arrays import Ints, Mask
+from misslens.reading.engine.database import sql_literal
+from misslens.reading.engine.table import Table
+
+WORD_CHARACTERS = r"\pL\pM\pN_"
+"""What words are made of, for a character class in DuckDB's patterns."""
+_TAG_SEPARATORS = ";|,"
+_AROUND_A_TAG = " \t\r\n[]{}\"'"
+"""A list may be written as ["a", "b"]."""
+_LEAST_SHARE_OF_LISTS = 0.02
+_MOST_WORDS_IN_A_TAG = 4
+_LEAST_USES_OF_A_TAG = 2
+
+
+def read_lengths(table: Table, column: int) -> Ints:
+    """The characters in each cell, less outer spaces."""
+
+    def read() -> Ints:
+        return table.select([f"CAST(length({table.trimmed_sql(column)}) AS INTEGER)"], [column])[0]
+
+    return table.cached(("lengths", column), read)
+
+
+def contains_sql(text_sql: str, wanted: str) -> str:
+    """SQL for whether a text contains another, in any case."""
+    return f"coalesce(contains({_folded_sql(text_sql, wanted)}, {_folded_sql(sql_literal(wanted), wanted)}), false)"
+
+
+def _folded_sql(text_sql: str, wanted: str) -> str:
+    # An accented letter can be written in two ways. Giving it one form takes time that most searches can spare.
+    return f"lower({text_sql})" if wanted.isascii() else f"lower(nfc_normalize({text_sql}))"
+
+
+def rows_containing(table: Table, column: int, wanted: str) -> Mask:
+    return table.select([contains_sql(table.text_sql(column), wanted)], [column])[0]
+
+
+def rows_having(table: Table, column: int, wanted: str) -> Mask:
+    """The rows with this whole word or, in a column of tag lists, this whole tag. Case does not matter."""
+    separator = tag_separator(table, column)
+    if separator is None:
+        before = f"(^|[^{WORD_CHARACTERS}])"
+        after = f"([^{WORD_CHARACTERS}]|$)"
+    else:
+        padding = f"[{re.escape(_AROUND_A_TAG)}]*"
+        before = f"(^|[{separator}]){padding}"
+        after = f"{padding}([{separator}]|$)"
+    text = table.text_sql(column)
+    escaped = f"regexp_escape({_folded_sql(sql_literal(wanted), wanted)})"
+    pattern = f"{sql_literal(before)} || {escaped} || {sql_literal(after)}"
+    is_whole = f"regexp_matches({_folded_sql(text, wanted)}, {pattern})"
+    # The plain search is much the quicker, and rules out most rows.
+    return table.select([f"CASE WHEN {contains_sql(text, wanted)} THEN {is_whole} ELSE false END"], [column])[0]
+
+
+def tag_separator(table: Table, column: int) -> str | None:
+    """What separates the tags, if the first rows hold lists such as a;b: of short names that recur."""
+    cells = [cell for cell in table.column_sample(column) if cell.strip()]
+    for separator in _TAG_SEPARATORS:
+        list_count = sum(separator in cell for cell in cells)
+        if list_count and list_count >= _LEAST_SHARE_OF_LISTS * len(cells) and _are_tag_lists(cells, separator):
+            return separator
+    return None
+
+
+def split_tags(cell: str, separator: str) -> list[str]:
+    tags = (piece.strip(_AROUND_A_TAG) for piece in cell.split(separator))
+    return [tag for tag in tags if tag]
+
+
+def _are_tag_lists(cells: list[str], separator: str) -> bool:
+    uses = Counter(tag.lower() for cell in cells for tag in split_tags(cell, separator))
+    if all(not any(map(str.isalpha, tag)) for tag in uses) and separator == ",":
+        return False
+    are_short = all(len(tag.split()) <= _MOST_WORDS_IN_A_TAG for tag in uses)
+    return are_short and uses.total() >= _LEAST_USES_OF_A_TAG * len(uses)
