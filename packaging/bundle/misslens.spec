@@ -41,7 +41,6 @@ UNUSED_MODULES = [
     "pyqtgraph.examples",
     "pyqtgraph.opengl",
     "PIL._avif",
-    "PIL._webp",
     "PIL._imagingcms",
     "PIL._imagingft",
     "PIL._imagingtk",

@@ -1,0 +1,1 @@
+"""The case itself: its texts, pictures, signal or ranked list."""
