@@ -77,7 +77,7 @@ def without_check(row):
 
 def test_the_check_follows_the_released_columns(rows):
     released = ["id", "verdict", "cause", "note", "reviewer", "outcome", "source_id", "score", "label", "text"]
-    assert list(rows["7"]) == [*released, CHECK]
+    assert list(rows["7"]) == [*released, "other_causes", CHECK]
 
 
 def test_respelled_ids_find_their_cases_after_sorting_deleting_and_moving_columns(rows, send_back, tmp_path):
@@ -185,7 +185,7 @@ def test_a_workbook_holds_only_text_and_comes_back(run, start, tmp_path):
     assert {(cell.data_type, cell.number_format, cell.hyperlink) for cell in cells} == {("s", "@", None)}
     assert sheet.freeze_panes == "B2"
     assert sheet.column_dimensions["A"].width > len("1234567890123456781")
-    assert sheet["J2"].value == "😀" * 16_383 + "…"
+    assert sheet["K2"].value == "😀" * 16_383 + "…"
 
     ids = [cell.value for cell in sheet["A"][1:]]
     assert sorted(ids) == sorted([*SAVED_BY_EXCEL, *AWKWARD_TEXTS[:5]])

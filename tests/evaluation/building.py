@@ -116,7 +116,7 @@ def reviewed(evaluation, reviews, sample=None, unmatched=0):
     full = {}
     for case, review in reviews.items():
         case_ref = case if isinstance(case, CaseRef) else CaseRef.of_row(case)
-        full[case_ref] = review if isinstance(review, CaseReview) else CaseReview(review, "", False, ())
+        full[case_ref] = review if isinstance(review, CaseReview) else CaseReview(review, (), False, ())
     misfits = Misfits(unmatched=Counter([NO_SINGLE_CASE] * unmatched), doubtful=Counter())
     return replace(
         evaluation,

@@ -26,7 +26,7 @@ def look_at(evaluation):
         evaluation.periods.unusual,
         evaluation.periods.precision_change,
         evaluation.after_review,
-        evaluation.causes,
+        evaluation.by_cause("fn"),
     ]
     if evaluation.held_out:
         seen.append(evaluation.held_out.outcome)

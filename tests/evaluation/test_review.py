@@ -56,22 +56,27 @@ def test_corrected_counts_are_those_of_the_file_with_its_labels_changed(seed):
 def test_misses_by_cause_follow_the_threshold_and_add_up():
     data = dataset([1, 1, 1, 1, 0], [0.1, 0.2, 0.3, 0.4, 0.1], cost_fn=[5, 7, 100, 1, 0])
     causes = {0: "drift", 1: "drift", 2: "no signal", 4: "noise"}
-    reviews = {row: CaseReview(SILENT, cause, False, ()) for row, cause in causes.items()}
+    reviews = {row: CaseReview(SILENT, (cause,), False, ()) for row, cause in causes.items()}
     for threshold, expected in (
         (0.5, [("no signal", 1, 100), ("drift", 2, 12), ("", 1, 1)]),
         (0.2, [("drift", 1, 5), ("", 0, 0)]),
     ):
-        shares = reviewed(evaluate(data, threshold=threshold), reviews).causes
-        assert [(share.cause, share.misses, share.cost) for share in shares] == expected
+        shares = reviewed(evaluate(data, threshold=threshold), reviews).by_cause("fn").ranked(by_cost=True)
+        assert [(share.cause, share.errors, share.cost) for share in shares] == expected
 
 
 def test_reviews_of_incidents_correct_the_incident_matrix():
     data = dataset([1, 1, 0, 1, 0, 1], [0.1, 0.2, 0.9, 0.9, 0.1, 0.3])
-    reviews = {CaseRef.of_incident(0): DROPPED, 2: 1, 3: 0, CaseRef.of_incident(2): CaseReview(1, "drift", False, ())}
+    reviews = {
+        CaseRef.of_incident(0): DROPPED,
+        2: 1,
+        3: 0,
+        CaseRef.of_incident(2): CaseReview(1, ("drift",), False, ()),
+    }
     evaluation = reviewed(evaluate(data, incident_runs=True, unit="incidents", cost_fn=10), reviews)
     assert evaluation.outcome.counts.cells == (1, 1, 2, 1)
     assert evaluation.after_review.counts.cells == (2, 0, 1, 1)
-    assert [(share.cause, share.cost) for share in evaluation.causes] == [
+    assert [(share.cause, share.cost) for share in evaluation.by_cause("fn").ranked(by_cost=True)] == [
         ("(out of scope)", 10),
         ("drift", 10),
         ("", 0),
@@ -82,7 +87,9 @@ def test_reviewers_agreement_leaves_out_what_one_did_not_judge():
     opinions = [(1, 1), (1, 0), (0, 0), (0, 0), (1, SILENT), (DROPPED, 1)]
     reviews = {}
     for row, (first, second) in enumerate(opinions):
-        reviews[row] = CaseReview(SILENT, cause="", disputed=first != second, opinions=(("ann", first), ("bo", second)))
+        reviews[row] = CaseReview(
+            SILENT, causes=(), disputed=first != second, opinions=(("ann", first), ("bo", second))
+        )
     evaluation = reviewed(evaluate(dataset([1] * 6, [0.1] * 6)), reviews)
     agreement = evaluation.reviewed.agreement
     assert agreement.rated_twice == 4

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from pypdf import PdfReader
 
 from misslens.analysis.analysis import open_analysis
+from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.reports.content.report_data import ReportData
 from misslens.review.queues import Selection, list_cases
 from tests.project.scenes import FIRST_REVIEWER, SECOND_REVIEWER, write_csv
@@ -104,7 +105,7 @@ def open_report(data, *, with_cases=False, **options):
 
 
 def write_full_project(folder):
-    """The project has causes, two reviewers, a correction that the other one annotates, and an audit."""
+    """The project has causes, a rule, two reviewers, a correction that the other one annotates, and an audit."""
     path = folder / "payments.misslens"
     data = write_payments(folder / "payments.csv")
     with open_analysis(data, FULL) as unsaved_analysis:
@@ -118,6 +119,7 @@ def write_full_project(folder):
         review_index.review(misses[:2], SECOND_REVIEWER, verdict="confirmed")
         review_index.review(false_alarms[:1], SECOND_REVIEWER, verdict="label-wrong")
         review_index.review(false_alarms[:1], FIRST_REVIEWER, note="Seen in the ledger")
+        review_index.set_conditions(FIRST_REVIEWER, "Online", [Criterion("fp", "channel=web")])
 
         audit_size = 10
         band_count = 1

@@ -156,6 +156,7 @@ def test_sections_have_bookmarks_and_the_missing_are_named(full):
         "Slices",
         "Periods",
         "Misses by cause",
+        "False alarms by cause",
         "Label corrections and agreement",
         "Further metrics",
         "Limits and provenance",

@@ -84,7 +84,8 @@ def test_reviews_survive_a_restart_and_a_change_of_threshold(analysis, review_in
         assert standing_fields(again.review_index, C) == [("label-wrong", "bad label", "refunded")]
         assert tuple(again.evaluation().outcome.counts.cells) == (2, 1, 1, 1)
         assert corrected_counts(again) == (1, 2, 1, 1)
-        assert [(share.cause, share.misses) for share in again.evaluation().causes] == [("new pattern", 1), ("", 0)]
+        shares = again.evaluation().by_cause("fn").ranked(by_cost=True)
+        assert [(share.cause, share.errors) for share in shares] == [("new pattern", 1), ("", 0)]
 
 
 @pytest.mark.parametrize(

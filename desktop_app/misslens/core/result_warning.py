@@ -36,6 +36,7 @@ WARNING_KINDS = {
     "unscored-positives": WarningKind("Some positives have no score", "Find out why the detector skipped them."),
     "doubtful-reviews": WarningKind("Reviews may be on the wrong cases", "Look through the reviewed cases."),
     "unmatched-reviews": WarningKind("Some reviews match no case", "Check the data file and its --id."),
+    "cause-condition": WarningKind("A cause's condition does not fit", "Edit the condition, on the Review page."),
     "repeated-ids": WarningKind("Some ids are repeated", "If each row is a case of its own, choose another --id."),
     # The detector does no better than doing without one.
     "no-better-than-random": WarningKind(

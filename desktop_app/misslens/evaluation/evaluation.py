@@ -14,7 +14,8 @@ from misslens.evaluation.comparison.detectors import DetectorComparison, compare
 from misslens.evaluation.comparison.paired_tests import DiscordantByClass
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.labels.audit import Audit
-from misslens.evaluation.labels.reviewed_cases import CauseShare, ReviewedCases
+from misslens.evaluation.labels.causes import ErrorsByCause
+from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.spec import MetricSpec
 from misslens.evaluation.prepared_data import PreparedData
@@ -245,14 +246,15 @@ class ScoredEvaluation(DataEvaluation):
         cost = self.reviewed.corrected_cost(self.sweep.tally(self.cutoff), self.cost_model)
         return replace(self.outcome_of(counts), cost=cost)
 
-    @cached_property
-    def causes(self) -> list[CauseShare]:
-        """The misses by cause, costliest first, and then the unexplained."""
-        misses = self.outcome.counts.fn
-        cost = self.cost_before_overload.misses
+    def by_cause(self, cell: str) -> ErrorsByCause:
+        """The misses ("fn") or the false alarms ("fp") by cause, with their cost before any overload."""
+        errors = getattr(self.outcome.counts, cell)
+        costs = self.cost_before_overload
+        cost = costs.misses if cell == "fn" else costs.false_alarms
+        price = self.cost_model.miss if cell == "fn" else self.cost_model.false_alarm
         if self.reviewed is None:
-            return [CauseShare("", misses, cost)]
-        return self.reviewed.by_cause(self.cutoff, misses, cost, self.cost_model)
+            return ErrorsByCause.without_causes(cell, errors, cost)
+        return self.reviewed.case_causes.share_out(cell, self.cutoff, errors, cost, price)
 
     @cached_property
     def audit(self) -> Audit | None:

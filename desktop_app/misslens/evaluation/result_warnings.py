@@ -125,6 +125,8 @@ def _about_reviews(evaluation: ScoredEvaluation) -> Warnings:
         yield ResultWarning("unmatched-reviews", reviewed.misfits.unmatched_text)
     if reviewed.misfits.doubtful:
         yield ResultWarning("doubtful-reviews", reviewed.misfits.doubtful_text)
+    if reviewed.case_causes.faults:
+        yield ResultWarning("cause-condition", reviewed.case_causes.faults_text)
 
 
 def _about_recall_guarantee(evaluation: ScoredEvaluation) -> Warnings:

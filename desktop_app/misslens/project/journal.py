@@ -42,12 +42,12 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Review:
-    """One reviewer's verdict, cause and note on one case."""
+    """One reviewer's verdict, causes and note on one case."""
 
     key: CaseKey
     reviewer: str
     verdict: str = ""
-    cause: str = ""
+    causes: tuple[str, ...] = ()
     note: str = ""
     label: int | None = None
     """The case's label when the verdict was given, or None if the case was not in the data."""
@@ -63,16 +63,20 @@ class Review:
     """The name of the review sheet that it was imported from, if any."""
     evidence: Evidence | None = field(default=None, hash=False)
     """None if the key is the case's content, the case was not in the data, or an earlier MissLens saved the review."""
+    right_label: str = ""
+    """With the verdict label-wrong, the label that the case should have, if the reviewer named it."""
+    declined: tuple[str, ...] = ()
+    """The causes that no rule may give this case."""
+
+    @property
+    def cause(self) -> str:
+        """Its causes, for reading."""
+        return "; ".join(self.causes)
 
     @property
     def verdict_author(self) -> str:
         """The person who gave the verdict."""
         return self.verdict_by or self.reviewer
-
-    @property
-    def is_empty(self) -> bool:
-        """An empty review only clears the reviews that it replaces."""
-        return not (self.verdict or self.cause or self.note)
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,7 @@ class Event:
     """Anything done to a project other than reviewing a case."""
 
     kind: str
-    """One of undo, redo, cause, rename, audit, merge, lock and unlock. A later version's kinds are kept, unused."""
+    """Those in docs/project-format.md. A later version's kinds are kept, unused."""
     who: str
     detail: dict[str, Any]
     """JSON, whose keys depend on the kind."""
@@ -106,10 +110,17 @@ def chronological_key(record: Record) -> tuple[str, str]:
     return record.time, record.uid
 
 
+def renamed_to(event: Event) -> str:
+    """The name that a rename gives its cause. A deletion gives it none."""
+    return "" if event.kind == "delete-cause" else str(event.detail["new"])
+
+
 class _CauseMention(NamedTuple):
     """A cause's name as some record spelled it, before any later renaming."""
 
     time: str
+    place: int
+    """Among the causes of one review."""
     name: str
 
 
@@ -126,6 +137,7 @@ class Journal:
         self._replaced_by: dict[str, list[str]] = defaultdict(list)
         self._all_events: list[Event] = []
         self._renames: list[Event] = []
+        """With the deletions of causes."""
         self._cached_causes: list[str] | None = None
 
     def add(self, records: Iterable[Record]) -> set[CaseKey]:
@@ -152,7 +164,8 @@ class Journal:
         self.by_key[review.key].append(review)
         for replaced_uid in review.replaces:
             self._replaced_by[replaced_uid].append(review.uid)
-        if self._cached_causes is not None and review.cause and self.current_cause(review) not in self._cached_causes:
+        known_causes = self._cached_causes
+        if known_causes is not None and any(cause not in known_causes for cause in self.current_causes(review)):
             self._cached_causes = None
 
     def _add_events(self, events: list[Event]) -> set[CaseKey]:
@@ -163,7 +176,7 @@ class Journal:
         self._all_events = sorted([*self._all_events, *events], key=chronological_key)
         self.undone = self._find_undone_uids()
         self._cached_causes = None
-        self._renames = self.events("rename")
+        self._renames = self.events("rename", "delete-cause")
 
         if self._renames != renames_before:
             return set(self.by_key)
@@ -212,7 +225,11 @@ class Journal:
 
     def standing(self, keys: Sequence[CaseKey]) -> list[Review]:
         """The reviews in force, oldest first. There are several when reviewers did not see each other's."""
-        return [review for review in self.live(keys) if not review.is_empty and not self._is_replaced(review)]
+        return [review for review in self.live(keys) if not self._is_empty(review) and not self._is_replaced(review)]
+
+    def _is_empty(self, review: Review) -> bool:
+        """An empty review only clears the reviews that it replaces. Deleting its causes can leave a review empty."""
+        return not (review.verdict or review.note or self.current_causes(review) or self.current_declined(review))
 
     def _is_replaced(self, review: Review) -> bool:
         """Follows the whole chain of replacements, since undoing its middle must not bring back its beginning."""
@@ -224,9 +241,16 @@ class Journal:
             pending_uids.extend(self._replaced_by.get(successor_uid, ()))
         return False
 
+    def current_causes(self, review: Review) -> tuple[str, ...]:
+        """The review's causes, under their current names."""
+        return self._current_cause_names(review.causes, review.time)
+
     def current_cause(self, review: Review) -> str:
-        """The review's cause, under its current name."""
-        return self._current_cause_name(review.cause, review.time)
+        """The same, for reading."""
+        return "; ".join(self.current_causes(review))
+
+    def current_declined(self, review: Review) -> tuple[str, ...]:
+        return self._current_cause_names(review.declined, review.time)
 
     def causes(self) -> list[str]:
         """The current name of every cause. They are in the order of first use, so that their shortcuts stay put."""
@@ -234,21 +258,28 @@ class Journal:
             self._cached_causes = self._list_causes()
         return list(self._cached_causes)
 
-    def renames_of(self, cause: str) -> list[Event]:
-        """The events that renamed this cause. A record that uses the name afresh must follow them to keep it."""
-        return [event for event in self._renames if event.detail["old"] == cause]
+    def renames_of(self, *causes: str) -> list[Event]:
+        """The events that renamed or deleted these causes. A record that uses a name afresh must follow them."""
+        return [event for event in self._renames if event.detail["old"] in causes]
+
+    def _current_cause_names(self, causes: tuple[str, ...], given_at: str) -> tuple[str, ...]:
+        if not causes or not self._renames:
+            return causes
+        names = [self._current_cause_name(cause, given_at) for cause in causes]
+        return tuple(dict.fromkeys(name for name in names if name))
 
     def _current_cause_name(self, cause: str, given_at: str) -> str:
+        """Empty if the cause was deleted."""
         for rename in self._renames:
             if rename.detail["old"] == cause and given_at <= rename.time:
-                cause = rename.detail["new"]
+                cause = renamed_to(rename)
         return cause
 
     def _list_causes(self) -> list[str]:
-        mentions = [_CauseMention(event.time, event.detail["name"]) for event in self.events("cause")]
+        mentions = [_CauseMention(event.time, 0, event.detail["name"]) for event in self.events("cause", "conditions")]
         # The list is a copy because another thread may add records meanwhile.
         for record in list(self.by_uid.values()):
-            if isinstance(record, Review) and record.cause and record.uid not in self.undone:
-                mentions.append(_CauseMention(record.time, record.cause))
+            if isinstance(record, Review) and record.uid not in self.undone:
+                mentions += [_CauseMention(record.time, place, name) for place, name in enumerate(record.causes)]
         names = [self._current_cause_name(mention.name, mention.time) for mention in sorted(mentions)]
-        return list(dict.fromkeys(names))
+        return list(dict.fromkeys(name for name in names if name))

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
+from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,7 +35,9 @@ COMMIT;
 """
 _UNIT_SEPARATOR = "\x1f"
 _EVIDENCE_KIND = "evidence"
-"""Format 1 has no column for a review's evidence, so it is stored as an event, which earlier versions keep unread."""
+_EXTRAS_KIND = "review-extras"
+_SUPPLEMENT_KINDS = (_EVIDENCE_KIND, _EXTRAS_KIND)
+"""What format 1 has no column for is stored in events beside the review, which earlier versions keep unread."""
 
 Row = tuple[Any, ...]
 """A row's values in the order of its table's columns, without `seq`. The last value is the checksum of the others."""
@@ -95,11 +98,35 @@ def encode_records(records: Sequence[Record]) -> list[RecordRow]:
     rows = []
     for record in records:
         rows.append(encode_record(record))
-        if isinstance(record, Review) and record.evidence is not None:
-            detail = json.dumps({"review": record.uid, **record.evidence._asdict()})
-            columns = _EventColumns(_evidence_uid(record), record.time, record.reviewer, _EVIDENCE_KIND, detail)
-            rows.append(RecordRow(RecordTable.EVENTS, _add_checksum(columns)))
+        if isinstance(record, Review):
+            for kind, fields in _supplements(record).items():
+                detail = json.dumps({"review": record.uid, **fields})
+                columns = _EventColumns(_supplement_uid(record, kind), record.time, record.reviewer, kind, detail)
+                rows.append(RecordRow(RecordTable.EVENTS, _add_checksum(columns)))
     return rows
+
+
+def _supplements(review: Review) -> dict[str, dict[str, Any]]:
+    """The details of the events that a review needs beside its row, by kind."""
+    supplements = {}
+    if review.evidence is not None:
+        supplements[_EVIDENCE_KIND] = review.evidence._asdict()
+    extras = {"other_causes": review.causes[1:], "right_label": review.right_label, "declined": review.declined}
+    if any(extras.values()):
+        supplements[_EXTRAS_KIND] = extras
+    return supplements
+
+
+def _with_supplement(review: Review, event: Event) -> Review:
+    detail = event.detail
+    if event.kind == _EVIDENCE_KIND:
+        return replace(review, evidence=Evidence(*(detail[name] for name in Evidence._fields)))
+    return replace(
+        review,
+        causes=(*review.causes, *detail["other_causes"]),
+        right_label=detail["right_label"],
+        declined=tuple(detail["declined"]),
+    )
 
 
 def reviews_by_row(records: Sequence[Record], rows: Sequence[RecordRow]) -> dict[Row, Review]:
@@ -108,7 +135,8 @@ def reviews_by_row(records: Sequence[Record], rows: Sequence[RecordRow]) -> dict
     for record in records:
         if isinstance(record, Review) and _reads_back_unchanged(record):
             review_by_uid[record.uid] = record
-            review_by_uid[_evidence_uid(record)] = record
+            for kind in _SUPPLEMENT_KINDS:
+                review_by_uid[_supplement_uid(record, kind)] = record
     return {row: review_by_uid[row[0]] for _table, row in rows if row[0] in review_by_uid}
 
 
@@ -118,22 +146,22 @@ def _reads_back_unchanged(review: Review) -> bool:
     return bool(_make_storable(text) == text)
 
 
-def _evidence_uid(review: Review) -> str:
-    return f"{review.uid}-{_EVIDENCE_KIND}"
+def _supplement_uid(review: Review, kind: str) -> str:
+    return f"{review.uid}-{kind}"
 
 
-def with_evidence_joined(decoded: Sequence[Record]) -> list[Record]:
-    """Moves each evidence event into its review. The two are always written in one transaction."""
-    evidence_by_uid = {}
+def with_supplements_joined(decoded: Sequence[Record]) -> list[Record]:
+    """Moves each event that supplements a review into that review. They are always written in one transaction."""
+    supplements_by_uid: dict[str, list[Event]] = {}
     records: list[Record] = []
     for record in decoded:
-        if isinstance(record, Event) and record.kind == _EVIDENCE_KIND:
-            evidence_by_uid[record.detail["review"]] = Evidence(*(record.detail[name] for name in Evidence._fields))
+        if isinstance(record, Event) and record.kind in _SUPPLEMENT_KINDS:
+            supplements_by_uid.setdefault(record.detail["review"], []).append(record)
         else:
             records.append(record)
     for place, record in enumerate(records):
-        if isinstance(record, Review) and record.uid in evidence_by_uid:
-            records[place] = replace(record, evidence=evidence_by_uid[record.uid])
+        if isinstance(record, Review) and record.uid in supplements_by_uid:
+            records[place] = reduce(_with_supplement, supplements_by_uid[record.uid], record)
     return records
 
 
@@ -179,7 +207,7 @@ def _encode_review(review: Review) -> _ReviewColumns:
         scheme=review.key.scheme,
         key=review.key.text,
         verdict=review.verdict,
-        cause=review.cause,
+        cause=review.causes[0] if review.causes else "",
         note=review.note,
         label=review.label,
         positives=json.dumps(review.positives),
@@ -196,7 +224,7 @@ def _decode_review(columns: _ReviewColumns) -> Review:
         reviewer=columns.reviewer,
         key=CaseKey(columns.scheme, columns.key),
         verdict=columns.verdict,
-        cause=columns.cause,
+        causes=(columns.cause,) if columns.cause else (),
         note=columns.note,
         label=columns.label,
         positives=tuple(json.loads(columns.positives)),

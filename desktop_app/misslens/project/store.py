@@ -147,7 +147,7 @@ class Project:
                     new_records += _decoded(table, unread_rows, written_reviews)
                     if unread_rows:
                         new_bookmarks[table] = _Bookmark.from_row(unread_rows[-1])
-                new_records = layout.with_evidence_joined(new_records)
+                new_records = layout.with_supplements_joined(new_records)
             self._bookmarks.update(new_bookmarks)
             if not new_records:
                 return set()
@@ -234,7 +234,7 @@ def save_project(
 
 
 def _decoded(table: RecordTable, numbered_rows: Sequence[Row], written_reviews: dict[Row, Review]) -> Iterator[Record]:
-    """A review that was written a moment ago needs no decoding, and has its evidence already."""
+    """A review that was written a moment ago needs no decoding, and has its supplements already."""
     for numbered_row in numbered_rows:
         row = numbered_row[1:]
         review = written_reviews.get(row)

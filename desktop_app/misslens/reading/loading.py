@@ -158,11 +158,15 @@ class LoadedData:
         return reader.checked_rows(reader.parse_all(texts), self.spans)
 
     @visits_rows
-    def cases_meeting(self, cases: CaseRefs, *texts: str) -> Mask:
-        """As `rows_meeting`, for each of some cases. An incident is described by the log and by its first row."""
+    def cases_meeting(self, cases: CaseRefs, *texts: str, checked: bool = True) -> Mask:
+        """As `rows_meeting`, for each of some cases. An incident is described by the log and by its first row.
+
+        Unless `checked`, a value that no row has is no mistake.
+        """
         reader = self.condition_reader()
         condition = reader.parse_all(texts)
-        meets: Mask = reader.checked_rows(condition, self.spans)[cases.rows(for_incidents=0)]
+        find_rows = reader.checked_rows if checked else reader.rows_meeting
+        meets: Mask = find_rows(condition, self.spans)[cases.rows(for_incidents=0)]
         if self.spans is not None:
             meets[cases.is_incident] = reader.incidents_meeting(condition, self.spans)[cases.incident_numbers]
         return meets

@@ -2,21 +2,24 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_count, quoted
 from misslens.core.row_work import visits_rows
-from misslens.core.text import clean_text, name_key
+from misslens.core.text import clean_text, label_key, name_key
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import UNKNOWN
 from misslens.project.journal import CaseKey, Event, Evidence, Journal, Record, Review, time_after
 from misslens.project.places import user_name
 from misslens.project.store import Project
 from misslens.review.audit_events import audited_keys
+from misslens.review.cause_events import criteria_in
 from misslens.review.index import ReviewIndex
 from misslens.review.lookalike_ids import find_lookalike_ids
+from misslens.review.sheet_columns import split_causes
 from misslens.review.sheet_rows import ReturnedRow, SheetRow, read_sheet_rows
 
 _UNSHARED_EVENTS = ("lock", "unlock", "merge")
@@ -70,6 +73,8 @@ def read_project_reviews(review_index: ReviewIndex, path: Path) -> IncomingRevie
     # The cases are looked up now, so that writing the records visits no row.
     new_audits = [record for record in new_records if isinstance(record, Event) and record.kind == "audit"]
     review_index.look_up([review.key for review in offered_reviews] + audited_keys(new_audits), offered_reviews)
+    offered_events = [record for record in offered if isinstance(record, Event) and record.uid not in source.undone]
+    review_index.matcher.matches_for(criterion for event in offered_events for criterion in criteria_in(event))
 
     undos_to_reverse = [undo for undo in _undone_merges(target) if _undid_merge_of(undo, source, target)]
     restored_uids = _uids_undone_by(undos_to_reverse)
@@ -165,8 +170,9 @@ class _SheetImport:
         self._index = review_index
         self._journal = review_index.journal
         self._sheet_name = sheet_name
-        self._sheet_digest = _digest([row._asdict() for row in rows])
+        self._sheet_digest = _digest([row.for_digest for row in rows])
         self._cause_spellings = {name_key(cause): cause for cause in self._journal.causes()}
+        self._known_cause_keys = set(self._cause_spellings)
         self._earlier_evidence: dict[CaseKey, Evidence | None] = {}
         """What the sheet shows of each case whose id has come to name another since it was sent."""
 
@@ -205,17 +211,21 @@ class _SheetImport:
             )
         replaced = [review for review in standing if review.sheet and review.reviewer == row.reviewer]
         previous = replaced[-1] if replaced else blank
-        cause = self._spell_cause(row.cause) or journal.current_cause(previous)
+        causes = self._spell_causes(self._causes_in(row)) or journal.current_causes(previous)
+        declined = self._spell_causes(split_causes(row.declined_causes)) or journal.current_declined(previous)
+        verdict = row.verdict or previous.verdict
         # A verdict that is carried over keeps the labels that it was given on.
         verdict_source = blank if row.verdict else previous
         return replace(
             verdict_source,
             key=key,
-            verdict=row.verdict or previous.verdict,
-            cause=cause,
+            verdict=verdict,
+            right_label=(row.right_label or previous.right_label) if verdict == "label-wrong" else "",
+            causes=causes,
+            declined=declined,
             note=row.note or previous.note,
             replaces=tuple(review.uid for review in replaced),
-            time=time_after([*live, *journal.renames_of(cause)]),
+            time=time_after([*live, *journal.renames_of(*causes, *declined)]),
             uid=uid,
             sheet=self._sheet_name,
         )
@@ -232,7 +242,7 @@ class _SheetImport:
 
     def _uid(self, row: ReturnedRow, key: CaseKey) -> str:
         """The same wherever this sheet is imported, but new after an import that was undone."""
-        parts = [self._sheet_digest, (key.scheme, key.text), row.cells._asdict()]
+        parts = [self._sheet_digest, (key.scheme, key.text), row.cells.for_digest]
         if row.sent is not None:
             parts.append(row.sent.check)
         uid = _digest(parts)
@@ -240,9 +250,17 @@ class _SheetImport:
             uid = _digest(uid)
         return uid
 
-    def _spell_cause(self, cause: str) -> str:
-        """As the project spells it, or else as the first row that gave it did."""
-        return self._cause_spellings.setdefault(name_key(cause), clean_text(cause))
+    def _causes_in(self, row: SheetRow) -> list[str]:
+        """The cause cell is one name, unless somebody has typed there a list of causes that the project has."""
+        causes = split_causes(row.cause)
+        lists_known_causes = len(causes) > 1 and all(name_key(cause) in self._known_cause_keys for cause in causes)
+        if row.time or name_key(row.cause) in self._known_cause_keys or not lists_known_causes:
+            causes = [clean_text(row.cause)]
+        return [cause for cause in (*causes, *split_causes(row.other_causes)) if cause]
+
+    def _spell_causes(self, causes: list[str]) -> tuple[str, ...]:
+        """As the project spells them, or else as the first row that gave each did."""
+        return tuple(dict.fromkeys(self._cause_spellings.setdefault(name_key(cause), cause) for cause in causes))
 
     def _is_known(self, returned: ReturnedRow, live: list[Review]) -> bool:
         """A row that was overruled here since an earlier sheet brought it must not reopen the dispute."""
@@ -259,11 +277,19 @@ class _SheetImport:
         return any(self._adds_nothing(row, review) for review in on_same_label)
 
     def _adds_nothing(self, row: SheetRow, review: Review) -> bool:
+        journal = self._journal
         return (
             row.verdict in ("", review.verdict)
-            and name_key(row.cause) in ("", name_key(review.cause), name_key(self._journal.current_cause(review)))
+            and label_key(row.right_label) in ("", label_key(review.right_label))
+            and _are_blank_or_same(self._causes_in(row), review.causes, journal.current_causes(review))
+            and _are_blank_or_same(split_causes(row.declined_causes), review.declined, journal.current_declined(review))
             and row.note.split() in ([], review.note.split())
         )
+
+
+def _are_blank_or_same(listed: Sequence[str], as_given: Sequence[str], as_renamed: Sequence[str]) -> bool:
+    listed_keys = set(map(name_key, listed))
+    return listed_keys in (set(), set(map(name_key, as_given)), set(map(name_key, as_renamed)))
 
 
 def _is_on_another_label(row: ReturnedRow, review: Review) -> bool:

@@ -6,20 +6,22 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from misslens.core.errors import InputError
-from misslens.core.formatting import quoted
 from misslens.core.row_work import row_work
-from misslens.core.text import clean_text, label_key
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
-from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
+from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN
+from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.evaluation.labels.misfits import NO_SINGLE_CASE, Misfits
-from misslens.evaluation.labels.reviewed_cases import FINDINGS, VERDICTS, AuditSample, CaseReview, ReviewedCases
+from misslens.evaluation.labels.reviewed_cases import AuditSample, CaseReview, ReviewedCases
 from misslens.project.journal import CaseKey, Event, Evidence, Record, Review, chronological_key, time_after
 from misslens.project.store import Project
 from misslens.reading.loading import LoadedData
+from misslens.review import cause_events
 from misslens.review.audit_events import audited_keys, draw_audit, read_audit_sample
 from misslens.review.identity_check import IdentityCheck
 from misslens.review.keys import CaseKeys, goes_by_content
-from misslens.review.verdicts import CaseHistory, LabelClasses
+from misslens.review.label_classes import LabelClasses
+from misslens.review.rule_matching import RuleMatcher
+from misslens.review.verdicts import CaseHistory, ReviewChanges
 from misslens.settings.threshold_value import Threshold
 
 MOST_AT_ONCE = 10_000
@@ -76,10 +78,8 @@ class ReviewIndex:
         self._standing_by_case: dict[CaseRef, Sequence[Review]] = {}
         self._audit: Event | None = None
         self._changes_taken = 0
-        self._classes = LabelClasses(
-            positives=_label_values(loaded, POSITIVE),
-            negatives=_label_values(loaded, NEGATIVE),
-        )
+        self._classes = LabelClasses.of(loaded.labelling)
+        self.matcher = RuleMatcher(loaded)
         self._take_changes()
 
     @property
@@ -92,6 +92,7 @@ class ReviewIndex:
 
     def look_up(self, keys: Iterable[CaseKey], incoming: Iterable[Review] = ()) -> None:
         """Does in a job the slow part of taking in these keys' reviews, and those about to be written."""
+        self.matcher.matches_for(rule.criterion for rule in cause_events.rules_in(self.journal))
         keys = list(keys)
         self.keys.find_cases(keys)
         self._identity.look_up([*self.journal.history(keys), *incoming])
@@ -126,7 +127,9 @@ class ReviewIndex:
             unmatched=Counter(reviews[-1].reason for reviews in self.unmatched.values()),
             doubtful=Counter(self._doubts.values()),
         )
-        self.reviewed = ReviewedCases(analysis.split, analysis.unit, self.reviews, misfits, self.sample)
+        rules = cause_events.rules_in(self.journal)
+        matches = self.matcher.matches_for(rule.criterion for rule in rules)
+        self.reviewed = ReviewedCases(analysis.split, analysis.unit, self.reviews, misfits, self.sample, rules, matches)
 
     def _match_keys(self, keys: Sequence[CaseKey]) -> list[CaseRef]:
         """Files each key under its case or as unmatched, and returns the distinct cases."""
@@ -203,6 +206,18 @@ class ReviewIndex:
             return POSITIVE
         return int(self.loaded.dataset.label[case.row])
 
+    def causes_of(self, case: CaseRef) -> tuple[str, ...]:
+        """The causes that the case has by review."""
+        return self.reviews[case].causes if case in self.reviews else ()
+
+    def rule_causes_of(self, case: CaseRef, cutoff: float) -> tuple[str, ...]:
+        """The causes that the case has by rule. It has none unless it is an error at this cutoff."""
+        return self.reviewed.case_causes.by_rule(CaseRefs.of([case]), cutoff)[0]
+
+    def right_label(self, case: CaseRef) -> str:
+        """The class that the case's reviews name in place of its label, if they name one and agree."""
+        return self.reviews[case].right_label if case in self.reviews else ""
+
     def standing(self, case: CaseRef) -> list[Review]:
         """The case's reviews that are in force, oldest first."""
         return self._of_todays_case(self.journal.standing(self._keys_by_case.get(case, ())))
@@ -236,10 +251,11 @@ class ReviewIndex:
     def _in_todays_terms(self, matched: MatchedReview, new_keys: dict[CaseRef, CaseKey]) -> MatchedReview:
         review, case = matched
         key = review.key if case is None else new_keys.get(case, review.key)
-        cause = self.journal.current_cause(review)
-        if key == review.key and cause == review.cause:
+        causes = self.journal.current_causes(review)
+        declined = self.journal.current_declined(review)
+        if (key, causes, declined) == (review.key, review.causes, review.declined):
             return matched
-        return MatchedReview(replace(review, key=key, cause=cause), case)
+        return MatchedReview(replace(review, key=key, causes=causes, declined=declined), case)
 
     def write(self, records: Sequence[Record]) -> list[str]:
         written_keys = self.project.append(records)
@@ -266,35 +282,53 @@ class ReviewIndex:
             reviews.append(Review(key, reviewer, label=label, positives=positives, evidence=evidence_by_case.get(case)))
         return reviews
 
-    def review(self, cases: Sequence[CaseRef] | CaseRefs, reviewer: str, **changes: str) -> list[str]:
-        """Sets any of verdict, cause and note. Giving the verdict or the cause that is disputed settles the dispute."""
+    def review(
+        self,
+        cases: Sequence[CaseRef] | CaseRefs,
+        reviewer: str,
+        *,
+        verdict: str | None = None,
+        right_label: str | None = None,
+        cause: str | Sequence[str] | None = None,
+        add_cause: str | None = None,
+        remove_cause: str | None = None,
+        note: str | None = None,
+    ) -> list[str]:
+        """Sets what is given, and keeps the rest. Giving the verdict or a cause that is disputed settles the dispute.
+
+        `cause` replaces each case's causes with one, several or none. `remove_cause` also takes off a rule's cause.
+        `right_label` implies the verdict label-wrong.
+        """
         check_at_once(len(cases))
-        if changes.get("verdict", "") not in ("", *VERDICTS, *FINDINGS):
-            raise InputError(f"There is no verdict {quoted(changes['verdict'])}.")
-        if "cause" in changes:
-            changes["cause"] = clean_text(changes["cause"])
+        causes = [cause] if isinstance(cause, str) else cause
+        changes = ReviewChanges(verdict, right_label, causes, add_cause, remove_cause, note).checked(self._classes)
         if self._is_behind():
             self._catch_up()
 
         distinct_cases = list(dict.fromkeys(cases))
-        new_reviews = []
         blanks = self.blank_reviews(self.keys.for_filing(distinct_cases), distinct_cases, reviewer)
-        for case, blank in zip(distinct_cases, blanks, strict=True):
-            review = self._case_history(case).changed(blank, changes)
+        by_rule = self.reviewed.case_causes.meet_condition(CaseRefs.of(distinct_cases), changes.remove_cause or "")
+        new_reviews = []
+        for case, blank, removes_rule_cause in zip(distinct_cases, blanks, by_rule.tolist(), strict=True):
+            review = self._case_history(case).changed(blank, changes, removes_rule_cause=removes_rule_cause)
             if review is not None:
                 new_reviews.append(review)
         return self.write(new_reviews) if new_reviews else []
 
     def make_cause(self, reviewer: str, name: str) -> list[str]:
-        name = _clean_cause_name(name)
-        time = time_after(self.journal.renames_of(name))
-        return self.write([Event("cause", reviewer, {"name": name}, time)])
+        return self.write([cause_events.cause_event(self.journal, reviewer, name)])
 
     def rename_cause(self, reviewer: str, old_name: str, new_name: str) -> list[str]:
         """Renaming to the name of another cause merges the two."""
-        names = {"old": _clean_cause_name(old_name), "new": _clean_cause_name(new_name)}
-        time = time_after(list(self.journal.by_uid.values()))
-        return self.write([Event("rename", reviewer, names, time)])
+        return self.write([cause_events.rename_event(self.journal, reviewer, old_name, new_name)])
+
+    def delete_cause(self, reviewer: str, name: str) -> list[str]:
+        """Takes the cause off every case, and ends its rules."""
+        return self.write([cause_events.deletion_event(self.journal, reviewer, name)])
+
+    def set_conditions(self, reviewer: str, name: str, criteria: Sequence[Criterion]) -> list[str]:
+        """Makes the cause if need be, and replaces its rules. In the window, `matcher` sees them first in a job."""
+        return self.write([cause_events.conditions_event(self.journal, reviewer, name, criteria)])
 
     def retract(self, reviewer: str, uids: Sequence[str], *, redo: bool = False) -> None:
         """Undoes these records. With `redo`, reverses an undo of the same uids."""
@@ -308,15 +342,3 @@ class ReviewIndex:
         """A new sample of the unflagged, unlabelled cases, for `write`. This visits every row."""
         detail = draw_audit(self.loaded.validation, self.keys, threshold, size=size, bands=bands, seed=seed)
         return Event("audit", reviewer, detail, time_after(self.journal.events("audit")))
-
-
-def _label_values(loaded: LoadedData, label: int) -> frozenset[str]:
-    """The values of the label column that mean this label."""
-    return frozenset(label_key(value.text) for value in loaded.labelling.values if value.meaning == label)
-
-
-def _clean_cause_name(name: str) -> str:
-    cleaned = clean_text(name)
-    if not cleaned:
-        raise InputError("A cause needs a name.")
-    return cleaned

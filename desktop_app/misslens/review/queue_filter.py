@@ -8,7 +8,7 @@ from misslens.core.arrays import Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping
-from misslens.evaluation.labels.reviewed_cases import ReviewedCases
+from misslens.evaluation.evaluation import DataEvaluation
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows
 from misslens.review.index import MatchedReview
@@ -34,15 +34,12 @@ class QueueFilter:
             codes[self._cases.is_incident] = grouping.incident_codes[self._cases.incident_numbers]
         self._kept &= codes == code
 
-    def keep_cause(self, cause: str, reviewed: ReviewedCases | None) -> None:
-        """An empty cause keeps the cases that nobody has explained."""
-        reviews = {} if reviewed is None else reviewed.reviews
-        if cause:
-            with_cause = CaseRefs.of(case for case, review in reviews.items() if review.reason == cause)
-            self._kept &= self._cases.is_among(with_cause)
+    def keep_cause(self, cause: str, evaluation: DataEvaluation) -> None:
+        """By review or by rule. An empty cause keeps the cases that nothing explains."""
+        if evaluation.reviewed is None:
+            self._kept &= not cause
         else:
-            explained = CaseRefs.of(case for case, review in reviews.items() if review.reason)
-            self._kept &= ~self._cases.is_among(explained)
+            self._kept &= evaluation.reviewed.case_causes.have_cause(self._cases, cause, evaluation.cutoff)
 
     def keep_matches(self, filters: Sequence[str], search: str, reviews: Sequence[MatchedReview]) -> None:
         """A search that reads as a condition is one. Any other is text to look for."""

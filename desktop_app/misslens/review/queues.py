@@ -225,7 +225,7 @@ def _narrow(
     if selection.group is not None:
         queue_filter.keep_group(*selection.group)
     if selection.cause is not None:
-        queue_filter.keep_cause(selection.cause, evaluation.reviewed)
+        queue_filter.keep_cause(selection.cause, evaluation)
     queue_filter.keep_matches(selection.where, selection.search.strip(), reviews)
     return queue_filter.kept_cases()
 

@@ -16,15 +16,17 @@ from misslens.reading.engine.database import Database
 from misslens.reading.engine.table import Table
 from misslens.reading.formats.opening import open_table
 from misslens.reading.loading import LoadedData
+from misslens.review.label_classes import LabelClasses
 from misslens.review.respelling import may_become
 from misslens.review.sheet_checks import CHECK_COLUMN, SentCase
+from misslens.review.sheet_columns import OUTCOME_COLUMN, SHEET_COLUMNS, review_column_name
 from misslens.settings.settings import Settings
 
-SHEET_COLUMNS = ("id", "verdict", "cause", "note", "reviewer")
-OUTCOME_COLUMN = "outcome"
 WORKSHEET_NAME = "Review"
 
 _REVIEW_COLUMNS = ("verdict", "cause", "note")
+_FURTHER_COLUMNS = ("other_causes", "right_label", "declined_causes")
+"""They hold parts of a review too, but a sheet need not have them."""
 _LABEL_BY_OUTCOME = {
     CELL_NAMES["tp"]: POSITIVE,
     CELL_NAMES["fn"]: POSITIVE,
@@ -46,6 +48,18 @@ class SheetRow(NamedTuple):
     reviewer: str = ""
     time: str = ""
     """Only an export of existing reviews has this column."""
+    other_causes: str = ""
+    right_label: str = ""
+    declined_causes: str = ""
+
+    @property
+    def holds_review(self) -> bool:
+        return any(getattr(self, name) for name in (*_REVIEW_COLUMNS, *_FURTHER_COLUMNS))
+
+    @property
+    def for_digest(self) -> dict[str, str]:
+        """Without the further columns while they are empty, so that a sheet from before them keeps its uids."""
+        return {name: cell for name, cell in self._asdict().items() if cell or name not in _FURTHER_COLUMNS}
 
 
 class ReturnedRow(NamedTuple):
@@ -67,31 +81,42 @@ def read_sheet_rows(path: Path, loaded: LoadedData, source_columns: Sequence[str
     label_column = _label_column_in_sheet(loaded)
     own_names = (*SHEET_COLUMNS, OUTCOME_COLUMN, CHECK_COLUMN)
     source_names = [name for name in source_columns if name_key(name) not in own_names]
+    row_columns = _row_columns(loaded)
+    classes = LabelClasses.of(loaded.labelling)
     with closing(Database()) as database:
         table = _open_sheet(database, path)
-        all_rows = _read_cells(table, [*SheetRow._fields, CHECK_COLUMN, OUTCOME_COLUMN, label_column, *source_names])
+        all_rows = _read_cells(table, [*row_columns, CHECK_COLUMN, OUTCOME_COLUMN, label_column, *source_names])
 
     rows = []
     for index, cell_by_name in enumerate(all_rows):
-        row = SheetRow._make(_without_guard(cell_by_name[name]) for name in SheetRow._fields)
-        if not (row.verdict or row.cause or row.note):
+        row = SheetRow._make(_without_guard(cell_by_name[name]) for name in row_columns)
+        if not row.holds_review:
             continue
         place = table.describe_row(index)
         row = row._replace(verdict=_parse_verdict(place, row.verdict))
+        if cell_by_name[CHECK_COLUMN]:
+            # In a sheet that was sent out, a column called time is one of the data's.
+            row = row._replace(time="")
+        if row.right_label:
+            row = _with_right_label_checked(place, row, classes)
         if not row.id:
             raise InputError(f"{place}, has a review but no id. Nothing was imported.")
         if cell_by_name[CHECK_COLUMN]:
             sent = _verify_check(place, row.id, cell_by_name[CHECK_COLUMN])
-            # In a sheet that was sent out, a column called time is one of the data's.
             source_cells = {name: _without_guard(cell_by_name[name]) for name in source_names}
-            rows.append(ReturnedRow(place, row._replace(id=sent.id, time=""), sent, sent.label, source_cells))
+            rows.append(ReturnedRow(place, row._replace(id=sent.id), sent, sent.label, source_cells))
         else:
             label = _label_shown(loaded, cell_by_name[OUTCOME_COLUMN], cell_by_name[label_column])
             rows.append(ReturnedRow(place, row, None, label))
     return rows
 
 
-def is_blank_sheet(path: Path) -> bool:
+def _row_columns(loaded: LoadedData) -> list[str]:
+    """The column of each field of a `SheetRow`."""
+    return [review_column_name(name, loaded.columns) if name in _FURTHER_COLUMNS else name for name in SheetRow._fields]
+
+
+def is_blank_sheet(path: Path, loaded: LoadedData) -> bool:
     """Whether the file is surely a review sheet that nobody has filled in, or else holds nothing."""
     if path.stat().st_size == 0:
         return True
@@ -103,7 +128,8 @@ def is_blank_sheet(path: Path) -> bool:
                 return False
             if len(headless.sample) == 1:
                 return headless.sample[0][: len(SHEET_COLUMNS)] == SHEET_COLUMNS
-            rows = _read_cells(_open_sheet(database, path), _REVIEW_COLUMNS)
+            further_columns = [review_column_name(name, loaded.columns) for name in _FURTHER_COLUMNS]
+            rows = _read_cells(_open_sheet(database, path), [*_REVIEW_COLUMNS, *further_columns])
     except InputError:
         return False
     return not any(any(row.values()) for row in rows)
@@ -171,6 +197,22 @@ def _label_shown(loaded: LoadedData, outcome: str, label_text: str) -> int | Non
     if label is None or label != loaded.labelling.meaning(label_text):
         return None
     return label
+
+
+def _with_right_label_checked(place: str, row: SheetRow, classes: LabelClasses) -> SheetRow:
+    """Naming the right label is enough to say that the label is wrong."""
+    if row.verdict not in ("", "label-wrong"):
+        raise InputError(
+            f"{place}, names a right label but has the verdict {quoted(row.verdict)}. Nothing was imported. "
+            "Write label-wrong, or empty the right label."
+        )
+    # An export may name a class that has since left the data.
+    if not row.time:
+        try:
+            classes.check_is_label(row.right_label)
+        except InputError as error:
+            raise InputError(f"{place}: {error.cause} Nothing was imported.") from None
+    return row._replace(verdict="label-wrong", right_label=classes.spell(row.right_label))
 
 
 def _parse_verdict(place: str, text: str) -> str:

@@ -1,52 +1,51 @@
-"""What a case's reviews say about its label today, and how a new review takes over from them."""
+"""What a case's reviews say about it today, and how a new review takes over from them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from misslens.evaluation.labels.reviewed_cases import FINDINGS, SILENT, CaseReview, label_asserted_by
+from misslens.core.errors import InputError
+from misslens.core.formatting import quoted
+from misslens.core.text import clean_text, label_key
+from misslens.evaluation.labels.reviewed_cases import FINDINGS, SILENT, VERDICTS, CaseReview
 from misslens.project.journal import Journal, Record, Review, time_after
+from misslens.review.label_classes import LabelClasses
 
 
-@dataclass(frozen=True)
-class LabelClasses:
-    """The label values that count as positive and as negative today."""
+class ReviewChanges(NamedTuple):
+    """What a reviewer sets. None leaves that part of a review as it is."""
 
-    positives: frozenset[str]
-    negatives: frozenset[str]
+    verdict: str | None = None
+    right_label: str | None = None
+    causes: Sequence[str] | None = None
+    add_cause: str | None = None
+    remove_cause: str | None = None
+    note: str | None = None
 
-    def asserted_label(self, review: Review, current_label: int) -> int:
-        """The label that the review asserts in terms of today's classes, coded as by `label_said`.
-
-        A verdict keeps its meaning when the label is corrected in the data, or when another class is made positive.
-        """
-        earlier_positives = frozenset(review.positives)
-        positive_became_negative = not earlier_positives.isdisjoint(self.negatives)
-        if positive_became_negative and review.verdict in FINDINGS:
-            # With more than two label values, the finding does not say which of them the case has.
-            if not self._is_binary():
-                return SILENT
-            return 1 - label_asserted_by(review.verdict, current_label)
-
-        if review.label is None or positive_became_negative or self._has_widened(earlier_positives):
-            return label_asserted_by(review.verdict, current_label)
-        return label_asserted_by(review.verdict, review.label)
-
-    def _is_binary(self) -> bool:
-        return len(self.positives) == 1 and len(self.negatives) == 1
-
-    def _has_widened(self, earlier_positives: frozenset[str]) -> bool:
-        """Whether the positive class has kept a value and gained another. If it kept none, it was only respelled."""
-        kept_a_value = not self.positives.isdisjoint(earlier_positives)
-        gained_a_value = not self.positives.issubset(earlier_positives)
-        return kept_a_value and gained_a_value
+    def checked(self, classes: LabelClasses) -> "ReviewChanges":
+        """With tidy names, and the verdict that a right label implies. Raises an InputError if they make no sense."""
+        if self.verdict not in (None, "", *VERDICTS, *FINDINGS):
+            raise InputError(f"There is no verdict {quoted(self.verdict)}.")
+        changes = self._replace(
+            causes=None if self.causes is None else _distinct(map(clean_text, self.causes)),
+            add_cause=clean_text(self.add_cause) or None,
+            remove_cause=clean_text(self.remove_cause) or None,
+        )
+        if not self.right_label:
+            return changes
+        if self.verdict not in (None, "label-wrong"):
+            raise InputError("Only the verdict label-wrong can name the right label.")
+        classes.check_is_label(self.right_label)
+        return changes._replace(verdict="label-wrong", right_label=classes.spell(self.right_label))
 
 
 class _Content(NamedTuple):
     """The fields of a review that a reviewer fills in."""
 
     verdict: str
-    cause: str
+    right_label: str
+    causes: tuple[str, ...]
+    declined: tuple[str, ...]
     note: str
 
 
@@ -65,12 +64,19 @@ class CaseHistory:
     def summary(self) -> CaseReview:
         """Combines the standing reviews. They correct the label only if those that assert one agree."""
         asserted_labels = self._asserted_labels()
-        causes = self._distinct_causes(self.standing)
         definite_labels = asserted_labels - {SILENT}
         agreed_label = definite_labels.pop() if len(definite_labels) == 1 else SILENT
-        first_cause = causes[0] if causes else ""
-        disputed = len(asserted_labels) > 1 or len(causes) > 1
-        return CaseReview(agreed_label, first_cause, disputed, self._opinions())
+        cause_lists = self._cause_lists(self.standing)
+        names_other_classes = self._names_other_classes()
+        has_agreed_class = agreed_label != SILENT and not names_other_classes
+        return CaseReview(
+            asserted_label=agreed_label,
+            causes=cause_lists[0] if cause_lists else (),
+            disputed=len(asserted_labels) > 1 or names_other_classes or _differ(cause_lists),
+            opinions=self._opinions(),
+            right_label=self._right_label(self.standing) if has_agreed_class else "",
+            declined=self._declined(self.standing),
+        )
 
     def _opinions(self) -> tuple[tuple[str, int], ...]:
         """Each reviewer with the label that they last asserted, unless they have since withdrawn it."""
@@ -87,34 +93,34 @@ class CaseHistory:
                 opinions.append((reviewer, self._asserted_label(review)))
         return tuple(opinions)
 
-    def changed(self, blank: Review, changes: Mapping[str, str]) -> Review | None:
+    def changed(self, blank: Review, changes: ReviewChanges, *, removes_rule_cause: bool = False) -> Review | None:
         """Builds the review that makes these changes and carries all else over, or None if it would add nothing.
 
-        `blank` is an empty review by the person who makes the changes, which set any of verdict, cause and note.
-        A dispute is settled only by setting the disputed field. Any other change goes to that person's own review.
+        `blank` is an empty review by the person who makes the changes. `removes_rule_cause` says that the case meets
+        the condition of the cause to be removed. A dispute is settled only by setting what is disputed. Any other
+        change goes to that person's own review.
         """
-        disputed_field = self._disputed_field()
-        settles_dispute = disputed_field in changes
+        is_disputed, settles_dispute = self._dispute(changes)
         replaced = list(self.standing)
-        if disputed_field is not None and not settles_dispute:
+        if is_disputed and not settles_dispute:
             replaced = [review for review in replaced if review.reviewer == blank.reviewer]
 
         last_verdict_review = _last_with_verdict(replaced) or blank
         old_content = self._merge_content(replaced, verdict=last_verdict_review.verdict)
-        new_content = old_content._replace(**changes)
+        new_content = _with_causes_changed(_with_verdict_changed(old_content, changes), changes, removes_rule_cause)
+        if changes.note is not None:
+            new_content = new_content._replace(note=changes.note)
         changes_nothing = new_content == old_content and not settles_dispute
-        if changes_nothing and not self._adds_opinion(blank, changes.get("verdict", ""), last_verdict_review):
+        if changes_nothing and not (changes.verdict and self._adds_opinion(blank, new_content, last_verdict_review)):
             return None
 
         # A verdict that is carried over keeps its author, and the labels that it was given on.
-        verdict_source = blank if "verdict" in changes else last_verdict_review
+        verdict_source = last_verdict_review if changes.verdict is None else blank
         verdict_by = "" if verdict_source.verdict_author == blank.reviewer else verdict_source.verdict_author
-        predecessors: list[Record] = [*self.live, *self.journal.renames_of(new_content.cause)]
+        predecessors: list[Record] = [*self.live, *self.journal.renames_of(*new_content.causes, *new_content.declined)]
         return replace(
             blank,
-            verdict=new_content.verdict,
-            cause=new_content.cause,
-            note=new_content.note,
+            **new_content._asdict(),
             label=verdict_source.label,
             positives=verdict_source.positives,
             verdict_by=verdict_by,
@@ -122,28 +128,31 @@ class CaseHistory:
             time=time_after(predecessors),
         )
 
-    def _disputed_field(self) -> str | None:
-        """The field that the standing reviews disagree on. The verdict comes first if they disagree on both."""
-        if len(self._asserted_labels()) > 1:
-            return "verdict"
-        if len(self._distinct_causes(self.standing)) > 1:
-            return "cause"
-        return None
+    def _dispute(self, changes: ReviewChanges) -> tuple[bool, bool]:
+        """Whether there is a dispute, and whether these changes settle it. One over the verdict comes first."""
+        if len(self._asserted_labels()) > 1 or self._names_other_classes():
+            return True, changes.verdict is not None
+        cause_lists = self._cause_lists(self.standing)
+        if not _differ(cause_lists):
+            return False, False
+        removes_a_given_cause = any(changes.remove_cause in causes for causes in cause_lists)
+        return True, changes.causes is not None or changes.add_cause is not None or removes_a_given_cause
 
     def _merge_content(self, reviews: Sequence[Review], *, verdict: str) -> _Content:
-        """Keeps the first cause of these reviews and all of their notes."""
-        causes = self._distinct_causes(reviews)
-        first_cause = causes[0] if causes else ""
-        distinct_notes = dict.fromkeys(review.note for review in reviews if review.note)
-        return _Content(verdict, first_cause, "\n".join(distinct_notes))
+        """Keeps all the causes and notes of these reviews."""
+        return _Content(
+            verdict=verdict,
+            right_label=self._right_label(reviews) if verdict == "label-wrong" else "",
+            causes=_distinct(cause for causes in self._cause_lists(reviews) for cause in causes),
+            declined=self._declined(reviews),
+            note="\n".join(_distinct(review.note for review in reviews)),
+        )
 
-    def _adds_opinion(self, blank: Review, verdict: str, earlier_review: Review) -> bool:
+    def _adds_opinion(self, blank: Review, content: _Content, earlier_review: Review) -> bool:
         """Even a repeated verdict counts if another person gives it, or if it now asserts another label."""
-        if not verdict:
-            return False
         if earlier_review.verdict_author != blank.reviewer:
             return True
-        new_review = replace(blank, verdict=verdict)
+        new_review = replace(blank, verdict=content.verdict, right_label=content.right_label)
         return self._asserted_label(new_review) != self._asserted_label(earlier_review)
 
     def _asserted_label(self, review: Review) -> int:
@@ -152,10 +161,60 @@ class CaseHistory:
     def _asserted_labels(self) -> set[int]:
         return {self._asserted_label(review) for review in self.standing if review.verdict}
 
-    def _distinct_causes(self, reviews: Sequence[Review]) -> list[str]:
-        """The causes that these reviews give, under their current names, in the order of the reviews."""
-        causes = [self.journal.current_cause(review) for review in reviews]
-        return list(dict.fromkeys(cause for cause in causes if cause))
+    def _names_other_classes(self) -> bool:
+        """Whether reviewers differ on the class, as they can while agreeing that it is not the positive one."""
+        if len(self.standing) < 2:
+            return False
+        named_classes = {label_key(review.right_label) for review in self.standing if review.right_label}
+        is_confirmed = any(review.verdict == "confirmed" for review in self.standing)
+        return len(named_classes) + is_confirmed > 1
+
+    def _right_label(self, reviews: Sequence[Review]) -> str:
+        """Empty unless those that name a class name the same."""
+        labels = _distinct(self.classes.spell(review.right_label) for review in reviews)
+        return labels[0] if len(labels) == 1 else ""
+
+    def _cause_lists(self, reviews: Sequence[Review]) -> list[tuple[str, ...]]:
+        """The causes of each review that gives any, under their current names."""
+        return [causes for causes in map(self.journal.current_causes, reviews) if causes]
+
+    def _declined(self, reviews: Sequence[Review]) -> tuple[str, ...]:
+        return _distinct(cause for review in reviews for cause in self.journal.current_declined(review))
+
+
+def _with_verdict_changed(content: _Content, changes: ReviewChanges) -> _Content:
+    verdict = content.verdict if changes.verdict is None else changes.verdict
+    right_label = content.right_label if changes.right_label is None else changes.right_label
+    return content._replace(verdict=verdict, right_label=right_label if verdict == "label-wrong" else "")
+
+
+def _with_causes_changed(content: _Content, changes: ReviewChanges, removes_rule_cause: bool) -> _Content:
+    causes = content.causes
+    declined = content.declined
+    if changes.causes is not None:
+        causes = tuple(changes.causes)
+        declined = ()
+    if changes.add_cause:
+        causes = _distinct([*causes, changes.add_cause])
+        declined = _without(declined, changes.add_cause)
+    if changes.remove_cause:
+        causes = _without(causes, changes.remove_cause)
+        if removes_rule_cause:
+            declined = _distinct([*declined, changes.remove_cause])
+    return content._replace(causes=causes, declined=declined)
+
+
+def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
+    """In their order, without the empty one."""
+    return tuple(dict.fromkeys(filter(None, texts)))
+
+
+def _without(causes: tuple[str, ...], unwanted: str) -> tuple[str, ...]:
+    return tuple(cause for cause in causes if cause != unwanted)
+
+
+def _differ(cause_lists: Sequence[tuple[str, ...]]) -> bool:
+    return len(set(map(frozenset, cause_lists))) > 1
 
 
 def _last_with_verdict(reviews: Sequence[Review]) -> Review | None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Ints, Mask
 from misslens.evaluation.data.case_ref import CaseRefs
+from misslens.evaluation.data.dataset import POSITIVE
 from misslens.evaluation.incidents.cases import IncidentCases
 from misslens.evaluation.splits.split import Split
 
@@ -26,6 +27,12 @@ class CaseFacts:
     """Whether it is in the confusion matrix as imported."""
     countable: Mask
     """Whether it would be, if it had a label."""
+
+    def is_error(self, cutoff: float) -> Mask:
+        """Which of them are counted as misses or as false alarms."""
+        flagged = self.score >= self.score.dtype.type(cutoff)
+        is_error: Mask = self.counted & (flagged != (self.label == POSITIVE))
+        return is_error
 
 
 def gather_case_facts(split: Split, unit: str, cases: CaseRefs) -> CaseFacts:

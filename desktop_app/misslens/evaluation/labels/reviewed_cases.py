@@ -1,7 +1,7 @@
-"""What reviews add up to: causes of misses, and the counts after label corrections."""
+"""What reviews add up to: the causes of errors, and the counts after label corrections."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +16,8 @@ from misslens.evaluation.data.ranked import Tally
 from misslens.evaluation.labels.agreement import Agreement, measure_agreement
 from misslens.evaluation.labels.audit import Audit, BandTally, hidden_misses, tally_bands
 from misslens.evaluation.labels.case_facts import gather_case_facts
+from misslens.evaluation.labels.cause_rules import CauseRule, RuleMatches
+from misslens.evaluation.labels.causes import CaseCauses, Explanation
 from misslens.evaluation.labels.misfits import Misfits
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import Cost, CostModel
@@ -30,9 +32,9 @@ DROPPED = -2
 SILENT = -3
 """In place of an asserted label: the review asserts none."""
 
-_WHY_IT_IS_NO_MISS = {NEGATIVE: "(label wrong)", DROPPED: "(out of scope)"}
+_LABEL_WRONG = "(label wrong)"
+_OUT_OF_SCOPE = "(out of scope)"
 _IS_HIDDEN_MISS = {POSITIVE: True, NEGATIVE: False, DROPPED: False}
-_ROUNDING_DIGITS = 9
 
 
 def label_asserted_by(verdict: str, label_seen: int) -> int:
@@ -57,15 +59,24 @@ class CaseReview(NamedTuple):
 
     asserted_label: int
     """Coded as by `label_said`. It is SILENT while reviewers conflict."""
-    cause: str
+    causes: tuple[str, ...]
+    """While reviewers conflict, those of the first who gave any."""
     disputed: bool
     opinions: tuple[tuple[str, int], ...]
     """Each reviewer with the label that they last asserted."""
+    right_label: str = ""
+    """The class that the reviews name for a wrong label, as the data spells it. Empty while they conflict."""
+    declined: tuple[str, ...] = ()
+    """The causes that a rule would give the case, and that a reviewer took off it."""
 
-    @property
-    def reason(self) -> str:
-        """What explains it as a miss: its cause, or else the verdict that it is no miss."""
-        return self.cause or _WHY_IT_IS_NO_MISS.get(self.asserted_label, "")
+    def explanation(self, label: int) -> Explanation:
+        """What explains the case as an error: its causes, or else the verdict that it is no error."""
+        reasons = self.causes
+        if not reasons and self.asserted_label == DROPPED:
+            reasons = (_OUT_OF_SCOPE,)
+        elif not reasons and label != UNKNOWN and self.asserted_label == 1 - label:
+            reasons = (_LABEL_WRONG,)
+        return Explanation(reasons, self.declined)
 
 
 class AuditedCase(NamedTuple):
@@ -86,16 +97,6 @@ class AuditSample:
     """How many cases each band had to draw from."""
     cases: tuple[AuditedCase, ...]
     """In the order drawn."""
-
-
-@dataclass(frozen=True)
-class CauseShare:
-    """The misses that have one cause, and what they cost."""
-
-    cause: str
-    """Empty for the misses that nobody has explained."""
-    misses: float
-    cost: float
 
 
 class _Cells(NamedTuple):
@@ -120,6 +121,8 @@ class ReviewedCases:
         reviews: Mapping[CaseRef, CaseReview],
         misfits: Misfits,
         sample: AuditSample | None,
+        rules: Sequence[CauseRule] = (),
+        matches: RuleMatches | None = None,
     ) -> None:
         self.split = split
         self.reviews = dict(reviews)
@@ -133,10 +136,9 @@ class ReviewedCases:
         self._facts = gather_case_facts(split, unit, self.cases)
         self._asserted_labels = np.array([review.asserted_label for review in reviews.values()], np.int8)
 
-        reasons = [review.reason for review in reviews.values()]
-        self._distinct_reasons = list(dict.fromkeys(["", *reasons]))
-        code_by_reason = {reason: code for code, reason in enumerate(self._distinct_reasons)}
-        self._reason_codes = np.array([code_by_reason[reason] for reason in reasons], np.int64)
+        labelled_reviews = zip(reviews.items(), self._facts.label.tolist(), strict=True)
+        explanations = {case: review.explanation(label) for (case, review), label in labelled_reviews}
+        self.case_causes = CaseCauses(split, unit, explanations, self._facts, rules, matches or RuleMatches())
 
         self._bands = () if sample is None else self._tally_bands(sample)
         # Worked out now, because the first use imports SciPy, which would freeze the window.
@@ -144,8 +146,8 @@ class ReviewedCases:
 
     @cached_property
     def causes(self) -> Counter[str]:
-        """How many cases have each cause."""
-        return Counter(review.cause for review in self.reviews.values() if review.cause)
+        """How many cases have each cause by review."""
+        return Counter(cause for review in self.reviews.values() for cause in review.causes)
 
     @cached_property
     def corrections(self) -> Mask:
@@ -160,8 +162,7 @@ class ReviewedCases:
 
     def only_errors(self, cutoff: float) -> bool:
         """Whether labels were corrected though nothing but errors was reviewed, which can only flatter the result."""
-        is_error = _is_flagged(self._facts.score, cutoff) != (self._facts.label == POSITIVE)
-        return bool(self.corrections.any() and is_error[self._facts.counted].all())
+        return bool(self.corrections.any() and self._facts.is_error(cutoff)[self._facts.counted].all())
 
     def corrected(self, counts: Counts, cutoff: float, labels: Ints | None = None) -> Counts:
         """The counts under the labels that the reviews assert, or under `labels` in their place."""
@@ -203,29 +204,6 @@ class ReviewedCases:
     @cached_property
     def _moved_by_reviews(self) -> Ints:
         return self._moved_by(self._asserted_labels)
-
-    def by_cause(self, cutoff: float, misses: float, cost: float, cost_model: CostModel) -> list[CauseShare]:
-        """Shares out all the `misses` and their `cost`: the costliest cause first, and last the unexplained rest."""
-        missed = self.missed(cutoff)
-        weights = self._sum_by_reason(self._facts.weight, missed)
-        amounts = self._sum_by_reason(self._facts.miss_amount, missed)
-        shares = [
-            CauseShare(reason, misses=int_if_whole(weight), cost=int_if_whole(amount * cost_model.miss))
-            for reason, weight, amount in zip(self._distinct_reasons[1:], weights, amounts, strict=True)
-            if weight
-        ]
-        shares.sort(key=lambda share: (-share.cost, -share.misses, share.cause))
-        unexplained = CauseShare(
-            cause="",
-            misses=_remainder(misses, weights.sum()),
-            cost=_remainder(cost, amounts.sum() * cost_model.miss),
-        )
-        return [*shares, unexplained]
-
-    def _sum_by_reason(self, amounts: Floats, which: Mask) -> Floats:
-        """One sum for each of `_distinct_reasons` but the first, which is the empty one."""
-        sums = np.bincount(self._reason_codes[which], amounts[which], minlength=len(self._distinct_reasons))
-        return sums[1:].astype(float, copy=False)
 
     @cached_property
     def by_reviewer(self) -> dict[str, Ints]:
@@ -294,8 +272,3 @@ def _sum_by_cell(amounts: Floats, flagged: Mask, labels: Ints) -> Floats:
     negative = labels == NEGATIVE
     cells = (flagged & positive, flagged & negative, ~flagged & positive, ~flagged & negative)
     return np.array([amounts[in_cell].sum() for in_cell in cells])
-
-
-def _remainder(total: float, explained: float) -> float:
-    """Rounded, so that sums taken in another order leave no crumb."""
-    return int_if_whole(round(max(0, total - explained), _ROUNDING_DIGITS))

@@ -145,6 +145,7 @@ REMEDIES: dict[str, _Offer] = {
     "unscored-positives": partial(_open_queue, "See them", QueueKind.UNSCORED),
     "doubtful-reviews": partial(_open_queue, "See them", QueueKind.REVIEWED),
     "unmatched-reviews": partial(_open_form, "Check the id", "id"),
+    "cause-condition": partial(_turn_to, "See the causes", PageId.REVIEW),
     "repeated-ids": partial(_open_form, "Check the id", "id"),
     "no-better-than-random": partial(_open_form, "Set a deadline", "deadline"),
     "silent-cheaper": _choose_by_cost,

@@ -28,7 +28,7 @@ def _correction_row(case: Case) -> list[str]:
     with_verdict = [review for review in case.reviews if review.verdict]
     authors = " | ".join(dict.fromkeys(review.verdict_author for review in with_verdict))
     latest_date = max((review.time[:_DATE_LENGTH] for review in with_verdict), default="")
-    return [case.id, case.said("verdict"), authors, latest_date, case.said("note") or case.said("cause")]
+    return [case.id, _verdict_text(case), authors, latest_date, case.said("note") or case.said("cause")]
 
 
 def case_blocks(report: ReportData) -> list[Block]:
@@ -66,4 +66,10 @@ def _case_row(case: Case) -> list[str]:
     standing = case.standing
     score = "" if standing.score is None else format_exact(standing.score)
     cost = "" if standing.cost is None else format_money(standing.cost)
-    return [case.id, standing.outcome, score, cost, case.said("verdict"), case.said("cause"), case.said("note")]
+    causes = f"{'; '.join(case.rule_causes)} (by rule)" if case.rule_causes else case.said("cause")
+    return [case.id, standing.outcome, score, cost, _verdict_text(case), causes, case.said("note")]
+
+
+def _verdict_text(case: Case) -> str:
+    right_label = case.said("right_label")
+    return f"{case.said('verdict')}, should be {right_label}" if right_label else case.said("verdict")

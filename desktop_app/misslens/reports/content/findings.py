@@ -20,6 +20,7 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEva
 from misslens.evaluation.labels.agreement import Agreement
 from misslens.evaluation.result_warnings import baseline_warnings
 from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.reports.content import causes
 from misslens.reports.content.wording import (
     cost_text,
     detector_names,
@@ -229,16 +230,6 @@ def weak_slices(evaluation: ScoredEvaluation) -> str:
     )
 
 
-def unexplained(evaluation: ScoredEvaluation) -> str:
-    """How many of the misses have no cause yet."""
-    misses = evaluation.outcome.counts.fn
-    if not misses:
-        return "Nothing is missed."
-    without_cause = evaluation.causes[-1].misses
-    share = format_percent(without_cause / misses)
-    return f"{format_amount(without_cause)} of {format_count(misses, 'miss', 'misses')} unexplained ({share})."
-
-
 def after_review(evaluation: Evaluation) -> str:
     """The counts with the reviews' corrections, if those change any."""
     if not isinstance(evaluation, ScoredEvaluation) or evaluation.after_review is None:
@@ -289,3 +280,7 @@ def agreement(measured: Agreement | None) -> str:
         f"{format_count(len(measured.raters), 'rater')} disagree on {measured.disputed:,} of the "
         f"{measured.rated_twice:,} cases rated more than once. {strength}."
     )
+
+
+def unexplained(evaluation: ScoredEvaluation) -> str:
+    return causes.unexplained_sentence(evaluation.by_cause("fn"))

@@ -1,4 +1,4 @@
-"""Tables with a row for each slice, period, query, incident, cause or audit band."""
+"""Tables with a row for each slice, period, query, incident or audit band."""
 
 import math
 from functools import partial
@@ -24,6 +24,7 @@ from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.slices.breakdown import FEW_CASES, GroupResults
 from misslens.evaluation.slices.periods import TESTED_METRICS, PeriodResults
 from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
+from misslens.reports.content import causes
 from misslens.reports.content.group_columns import (
     FilledColumn,
     build_table,
@@ -36,7 +37,7 @@ from misslens.reports.content.group_columns import (
     number_column,
 )
 from misslens.reports.content.metric_tables import count_metrics_or_default, title_in_sentence
-from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, TableSpec
+from misslens.reports.content.table_spec import Column, ColumnKind, Gauge, TableSpec
 from misslens.reports.content.wording import rate_text
 from misslens.settings.settings import Settings
 
@@ -198,28 +199,6 @@ def _peak_column(detection: Detection, direction: Direction) -> FilledColumn:
     return number_column(title, peaks, format_peak)
 
 
-def causes_table(evaluation: ScoredEvaluation) -> TableSpec:
-    """The misses by cause, costliest first, with a bar for their number and one for their cost."""
-    shares = evaluation.causes
-    most_misses = max(share.misses for share in shares) or 1
-    highest_cost = max(share.cost for share in shares) or 1
-
-    def row(index: int) -> list[Cell]:
-        share = shares[index]
-        colour = "fn" if share.cause else "tn"
-        return [
-            share.cause or "Unexplained",
-            format_amount(share.misses),
-            Gauge(share.misses / most_misses, colour=colour),
-            format_money(share.cost),
-            Gauge(share.cost / highest_cost, colour=colour),
-        ]
-
-    bar = Column("", ColumnKind.GAUGE)
-    columns = (Column("Cause", ColumnKind.TEXT), Column("Misses", opens="fn"), bar, Column("Cost"), bar)
-    return TableSpec(columns, len(shares), row)
-
-
 def weak_slices_table(search: WeakSliceSearch) -> TableSpec:
     rows = []
     for weak_slice in search.findings:
@@ -239,3 +218,7 @@ def audit_table(evaluation: DataEvaluation) -> TableSpec | None:
         counts = (band.population, band.drawn, band.reviewed, band.found, band.open)
         rows.append([name, *map(format_amount, counts)])
     return TableSpec.from_rows(["Score band", "Cases", "Drawn", "Reviewed", "Positive", "Skipped or unsure"], rows)
+
+
+def causes_table(evaluation: ScoredEvaluation) -> TableSpec:
+    return causes.causes_table(evaluation.by_cause("fn"), with_cost=evaluation.settings.costs_are_stated)

@@ -29,6 +29,7 @@ class Case:
     reviews: list[Review]
     cells: tuple[str, ...]
     """A text for each column of the source."""
+    rule_causes: tuple[str, ...] = ()
 
     @property
     def id(self) -> str:
@@ -109,8 +110,16 @@ class ReportData:
             batch_keys = keys.for_listing(batch_cases)
             outcomes = case_outcomes(evaluation, batch)
             cell_rows = source_cells(loaded, batch)
-            for case, key, outcome, cells in zip(batch_cases, batch_keys, outcomes, cell_rows, strict=True):
-                yield Case(key, outcome, reviews_by_case.get(case, []), cells)
+            rule_causes = _causes_by_rule(evaluation, batch)
+            for place, case in enumerate(batch_cases):
+                reviews = reviews_by_case.get(case, [])
+                yield Case(batch_keys[place], outcomes[place], reviews, cell_rows[place], rule_causes[place])
+
+
+def _causes_by_rule(evaluation: DataEvaluation, cases: CaseRefs) -> list[tuple[str, ...]]:
+    if evaluation.reviewed is None:
+        return [()] * len(cases)
+    return evaluation.reviewed.case_causes.by_rule(cases, evaluation.cutoff)
 
 
 def _credited_reviews(review_index: ReviewIndex) -> list[MatchedReview]:
@@ -126,9 +135,9 @@ def _split_by_author(journal: Journal, review: Review) -> list[Review]:
     if review.verdict_author == review.reviewer or not review.verdict:
         return [review]
     verdict_time = _origin_of_verdict(journal, review).time
-    verdict = replace(review, reviewer=review.verdict_author, cause="", note="", time=verdict_time)
-    if review.cause or review.note:
-        return [verdict, replace(review, verdict="")]
+    verdict = replace(review, reviewer=review.verdict_author, causes=(), declined=(), note="", time=verdict_time)
+    if review.causes or review.declined or review.note:
+        return [verdict, replace(review, verdict="", right_label="")]
     return [verdict]
 
 

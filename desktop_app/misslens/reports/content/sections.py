@@ -5,6 +5,7 @@ from enum import StrEnum
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.reports.content import detail_sections, summary_sections
 from misslens.reports.content.case_tables import case_blocks
+from misslens.reports.content.causes import cause_blocks
 from misslens.reports.content.document import Block, Section
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary_page import summary_blocks
@@ -19,6 +20,7 @@ class _Detail(StrEnum):
     INCIDENTS = "Incidents and delay"
     QUERIES = "Queries"
     MISSES = "Misses by cause"
+    FALSE_ALARMS = "False alarms by cause"
     LABELS = "Label corrections and agreement"
     METRICS = "Further metrics"
 
@@ -64,6 +66,7 @@ def _detail_blocks(report: ReportData, *, for_print: bool) -> dict[_Detail, list
         _Detail.INCIDENTS: detail_sections.incident_blocks(evaluation, with_charts=for_print),
         _Detail.QUERIES: detail_sections.query_blocks(evaluation),
         _Detail.MISSES: detail_sections.miss_blocks(evaluation, audit_lapsed=report.audit_lapsed),
+        _Detail.FALSE_ALARMS: cause_blocks(evaluation, "fp"),
         _Detail.LABELS: detail_sections.label_blocks(report, evaluation),
         _Detail.METRICS: summary_sections.further_metrics_blocks(evaluation, with_meanings=for_print),
     }

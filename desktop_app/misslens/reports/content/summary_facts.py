@@ -8,6 +8,7 @@ from misslens.core.formatting import format_amount, format_count, format_percent
 from misslens.core.text import shortened
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.reports.content import findings, wording
+from misslens.reports.content.causes import main_cause_sentence
 
 MAX_NAME_LENGTH = 70
 
@@ -30,7 +31,8 @@ def validation_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:
         "Least cost": wording.cheapest_sentence(evaluation) if evaluation.settings.costs_are_stated else "",
         "Second detector": _second_detector(evaluation),
         "Weakest slice": _weakest_slice(evaluation),
-        "Why it misses": _main_cause(evaluation),
+        "Why it misses": main_cause_sentence(evaluation, "fn"),
+        "False alarms": main_cause_sentence(evaluation, "fp"),
         "Review": findings.after_review(evaluation),
         "Audit": _audit(evaluation),
     }
@@ -102,21 +104,6 @@ def _lowest_slice_of_each_column(evaluation: ScoredEvaluation, overall_recall: f
         index = int(below_overall[np.argmin(upper_ends[below_overall])])
         low_slices.append(_LowSlice(upper_ends[index], column, index))
     return low_slices
-
-
-def _main_cause(evaluation: ScoredEvaluation) -> str:
-    if evaluation.after_review is None or not evaluation.outcome.counts.fn:
-        return ""
-    costliest = evaluation.causes[0]
-    if not costliest.cause:
-        return findings.unexplained(evaluation)
-    misses = format_count(costliest.misses, "miss", "misses")
-    if not evaluation.settings.costs_are_stated:
-        return f"The commonest known cause is {quoted(costliest.cause)}: {misses}. {findings.unexplained(evaluation)}"
-    return (
-        f"The costliest known cause is {quoted(costliest.cause)}: {misses}, "
-        f"costing {wording.cost_text(costliest.cost, evaluation.settings)}. {findings.unexplained(evaluation)}"
-    )
 
 
 def _audit(evaluation: ScoredEvaluation) -> str:

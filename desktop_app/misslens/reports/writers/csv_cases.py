@@ -1,37 +1,75 @@
 """The tables with a row for each case or review."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from misslens.core.text import name_key
 from misslens.evaluation.data.case_ref import CaseRefs
+from misslens.project.journal import Review
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.csv_cells import CsvTable
 from misslens.review.keys import key_text
 from misslens.review.sheet_checks import CHECK_COLUMN, SentCase, positive_label_values
-from misslens.review.sheet_rows import OUTCOME_COLUMN, SHEET_COLUMNS
+from misslens.review.sheet_columns import OUTCOME_COLUMN, SHEET_COLUMNS, join_causes, review_column_name
 
-_REVIEW_FIELDS = ("verdict", "cause", "note", "reviewer", "time")
+
+class _LeadingCells(NamedTuple):
+    """The cells of a review that come before the source's."""
+
+    verdict: str = ""
+    cause: str = ""
+    note: str = ""
+    reviewer: str = ""
+    time: str = ""
+
+    @classmethod
+    def of(cls, review: Review) -> "_LeadingCells":
+        first_cause = review.causes[0] if review.causes else ""
+        return cls(review.verdict, first_cause, review.note, review.reviewer, review.time)
+
+
+class _FurtherCells(NamedTuple):
+    """The cells of a review that come last, so that no column that scripts rely on has moved."""
+
+    other_causes: str = ""
+    right_label: str = ""
+    declined_causes: str = ""
+
+    @classmethod
+    def of(cls, review: Review) -> "_FurtherCells":
+        return cls(join_causes(review.causes[1:]), review.right_label, join_causes(review.declined))
 
 
 def reviews_table(report: ReportData) -> CsvTable:
-    yield "id", *_REVIEW_FIELDS
+    loaded = report.analysis.loaded
+    source_columns = () if loaded is None else loaded.columns
+    yield "id", *_LeadingCells._fields, *_name_further_columns(_FurtherCells._fields, source_columns)
     for review, _ in report.reviews:
-        fields = [getattr(review, field) for field in _REVIEW_FIELDS]
-        yield key_text(review.key), *fields
+        yield key_text(review.key), *_LeadingCells.of(review), *_FurtherCells.of(review)
 
 
 def cases_table(report: ReportData) -> CsvTable:
     """The errors and the reviewed cases, with every source column."""
     loaded = report.analysis.loaded
     assert loaded is not None
-    yield _join_column_names(("id", "outcome", *_REVIEW_FIELDS), loaded.columns)
+    further_columns = _name_further_columns((*_FurtherCells._fields, "causes_by_rule"), loaded.columns)
+    yield *_join_column_names(("id", "outcome", *_LeadingCells._fields), loaded.columns), *further_columns
     for case in report.cases(report.errors_and_reviewed):
-        fields = [case.said(field) for field in _REVIEW_FIELDS]
-        yield case.id, case.standing.outcome, *fields, *case.cells
+        leading = _combine([_LeadingCells.of(review) for review in case.reviews]) or _LeadingCells()
+        further = _combine([_FurtherCells.of(review) for review in case.reviews]) or _FurtherCells()
+        yield case.id, case.standing.outcome, *leading, *case.cells, *further, join_causes(case.rule_causes)
 
 
-def review_sheet(report: ReportData, cases: CaseRefs, *, blind: bool) -> CsvTable:
-    """A sheet to be filled in, with each row's check last. A blind one leaves out the scores and the outcomes."""
+def _combine(cells_by_review: Sequence[Sequence[str]]) -> list[str]:
+    """Where a case's reviews conflict, all are shown."""
+    return [" | ".join(dict.fromkeys(filter(None, texts))) for texts in zip(*cells_by_review, strict=True)]
+
+
+def review_sheet(report: ReportData, cases: CaseRefs, *, blind: bool, blanks_together: bool = False) -> CsvTable:
+    """A sheet to be filled in, with each row's check last. A blind one leaves out the scores and the outcomes.
+
+    The further columns to fill in follow the source's, unless `blanks_together` puts them beside the others.
+    """
     loaded = report.analysis.loaded
     review_index = report.analysis.review_index
     assert loaded is not None and review_index is not None
@@ -40,16 +78,24 @@ def review_sheet(report: ReportData, cases: CaseRefs, *, blind: bool) -> CsvTabl
     leading_columns = SHEET_COLUMNS if blind else (*SHEET_COLUMNS, OUTCOME_COLUMN)
     shown_columns = [loaded.columns[index] for index in shown_indexes]
     _check_column, *other_columns = _join_column_names((CHECK_COLUMN, *leading_columns), shown_columns)
-    yield *other_columns, CHECK_COLUMN
+    further_fields = ("right_label", "other_causes") if loaded.class_names else ("other_causes",)
+    further_columns = _name_further_columns(further_fields, loaded.columns)
+    place = len(SHEET_COLUMNS) if blanks_together else len(other_columns)
+    yield *other_columns[:place], *further_columns, *other_columns[place:], CHECK_COLUMN
 
     positive_values = positive_label_values(loaded)
     blanks_after_id = [""] * (len(SHEET_COLUMNS) - 1)
+    further_blanks = [""] * len(further_columns)
     for case_ref, case in zip(cases, report.cases(cases), strict=True):
         outcome = [] if blind else [case.standing.outcome]
-        source_cells = [case.cells[index] for index in shown_indexes]
+        cells = [case.id, *blanks_after_id, *outcome, *(case.cells[index] for index in shown_indexes)]
         positives = () if case_ref.is_incident else positive_values
         sent = SentCase.of(case.key, review_index.label(case_ref), positives)
-        yield case.id, *blanks_after_id, *outcome, *source_cells, sent.check
+        yield *cells[:place], *further_blanks, *cells[place:], sent.check
+
+
+def _name_further_columns(names: Sequence[str], source_columns: Sequence[str]) -> list[str]:
+    return [review_column_name(name, source_columns) for name in names]
 
 
 def _join_column_names(leading_columns: Sequence[str], source_columns: Sequence[str]) -> list[str]:

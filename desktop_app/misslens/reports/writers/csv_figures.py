@@ -20,9 +20,9 @@ _PATHS_WITH_OWN_FILE = (
     "weak_slices.findings",
     "calibration.bins",
 )
-_KEYS_WITH_OWN_FILE = ("delays_s", "misses_by_cause")
+_KEYS_WITH_OWN_FILE = ("delays_s", "misses_by_cause", "false_alarms_by_cause")
 
-_KEYS_THAT_MAY_NOT_APPLY = ("rule", "agreement", "ratio_range")
+_KEYS_THAT_MAY_NOT_APPLY = ("rule", "agreement", "ratio_range", "fault")
 """A null under one of these gets no row."""
 _WHY_UNDEFINED = {
     **dict.fromkeys(("total", "false_alarms", "misses", "per_thousand", "cost"), "needs cases"),

@@ -57,10 +57,11 @@ def queries_table(queries: Json) -> CsvTable:
         )
 
 
-def causes_table(misses_by_cause: Json) -> CsvTable:
-    yield "cause", "misses", "cost"
-    for cause, share in misses_by_cause.items():
-        yield cause or "(unexplained)", share["misses"], share["cost"]
+def causes_table(review: Json, errors: str) -> CsvTable:
+    """`errors` is the JSON's word for one side: misses or false_alarms."""
+    yield "cause", errors, "cost", "by_rule"
+    for cause, share in review[f"{errors}_by_cause"].items():
+        yield cause or "(unexplained)", share[errors], share["cost"], share["by_rule"]
 
 
 def _further_metrics(beta: float) -> list[str]:

@@ -84,12 +84,13 @@ def write_review_sheet(report: ReportData, cases: CaseRefs, path: Path, *, blind
     check_targets(report.files, [path])
     with _explaining_os_errors(path):
         replaces_a_file = path.exists()
-        if replaces_a_file and not is_blank_sheet(path):
+        if replaces_a_file and not is_blank_sheet(path, loaded):
             raise InputError(f"{path} is not a blank review sheet, and may hold someone's work. Choose another name.")
 
-    sheet = review_sheet(report, cases, blind=blind)
+    is_workbook = path.suffix.lower() == WORKBOOK_SUFFIX
+    sheet = review_sheet(report, cases, blind=blind, blanks_together=is_workbook)
     with atomic_write(path, overwrite=replaces_a_file) as draft:
-        if path.suffix.lower() == WORKBOOK_SUFFIX:
+        if is_workbook:
             write_workbook(sheet, len(cases), _verdicts_for(loaded, cases), draft)
         else:
             _write_csv(sheet, draft)

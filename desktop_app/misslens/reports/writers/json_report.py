@@ -17,6 +17,7 @@ from misslens.evaluation.thresholds.calibration import Calibration
 from misslens.evaluation.thresholds.guarantee import RecallGuarantee
 from misslens.reports.content.label_sets import counts_by_rater, counts_by_reviewer
 from misslens.reports.content.wording import rule_in_words
+from misslens.reports.writers.json_causes import causes_json
 from misslens.reports.writers.json_groups import group_sections
 from misslens.reports.writers.json_outcomes import (
     cost_json,
@@ -160,18 +161,13 @@ def _review_sections(evaluation: ScoredEvaluation, *, audit_lapsed: bool) -> Jso
 
 def _review_json(reviewed: ReviewedCases, evaluation: ScoredEvaluation) -> Json:
     corrected = evaluation.after_review or evaluation.outcome
-    unexplained = evaluation.causes[-1]
     return {
         "reviewed": len(reviewed.reviews),
         "causes": dict(reviewed.causes),
         "counts": counts_json(corrected.counts),
         "metrics": metrics_json(corrected.metrics),
         "cost": cost_json(corrected.cost),
-        "unexplained_misses": round_sum(unexplained.misses),
-        "misses_by_cause": {
-            share.cause: {"misses": round_sum(share.misses), "cost": round_sum(share.cost)}
-            for share in evaluation.causes
-        },
+        **causes_json(evaluation, reviewed.case_causes),
         "corrected": int(reviewed.corrections.sum()),
         "disputed": reviewed.disputed,
         "unmatched": reviewed.unmatched,

@@ -8,7 +8,8 @@ from typing import Any
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.reports.writers.csv_cells import CsvRow, CsvTable
-from misslens.review.sheet_rows import SHEET_COLUMNS, WORKSHEET_NAME
+from misslens.review.sheet_columns import SHEET_COLUMNS
+from misslens.review.sheet_rows import WORKSHEET_NAME
 from misslens.temporary_files import scratch_folder
 
 WORKBOOK_SUFFIX = ".xlsx"
@@ -24,7 +25,7 @@ _USE_CSV = "Write the sheet as CSV, with a name that ends in .csv."
 _ROWS_MEASURED = 200
 _MAX_WIDTH = 50
 _FILTER_BUTTON_WIDTH = 4
-_WIDTHS_TO_FILL_IN = {"verdict": 15, "cause": 22, "note": 40, "reviewer": 16}
+_WIDTHS_TO_FILL_IN = {"verdict": 15, "cause": 22, "note": 40, "reviewer": 16, "other_causes": 22}
 
 
 def write_workbook(table: CsvTable, case_count: int, verdicts: Sequence[str], path: Path) -> None:

@@ -9,8 +9,7 @@ from misslens.gui.pages.view import View
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import button, column, elided_label, row
 from misslens.gui.widgets.table.view import TableView
-from misslens.reports.content import findings
-from misslens.reports.content.group_tables import causes_table
+from misslens.reports.content.causes import causes_table, unexplained_sentence
 from misslens.review.queues import QueueKind, Selection
 
 _RENAME_TITLE = "Rename or merge"
@@ -34,14 +33,14 @@ class Causes(View):
         # Data with only labels has no misses. The page hides this panel then, but Qt shows children first.
         if not isinstance(evaluation, ScoredEvaluation):
             return
-        self.unexplained.setText(findings.unexplained(evaluation))
-        self.table.show_table(causes_table(evaluation))
+        self.unexplained.setText(unexplained_sentence(evaluation.by_cause("fn")))
+        self.table.show_table(causes_table(evaluation.by_cause("fn"), with_cost=True))
 
     def _cause_in_row(self, index: int | None) -> str | None:
         evaluation = self.workspace.evaluation
         if index is None or not isinstance(evaluation, ScoredEvaluation):
             return None
-        return evaluation.causes[index].cause
+        return evaluation.by_cause("fn").ranked(by_cost=True)[index].cause
 
     def _open_misses(self, index: int) -> None:
         self.workspace.cases_wanted.emit(Selection(QueueKind.MISSED, cause=self._cause_in_row(index)), None)

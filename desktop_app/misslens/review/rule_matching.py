@@ -1,0 +1,53 @@
+"""Finds the cases that meet the conditions of causes."""
+
+from collections.abc import Iterable, Iterator
+
+from misslens.core.arrays import Mask
+from misslens.core.errors import InputError
+from misslens.core.progress import report_progress
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.data.case_ref import CaseRefs
+from misslens.evaluation.labels.cause_rules import Criterion, RuleMatches, counted_cases, match_criteria
+from misslens.reading.loading import LoadedData
+
+
+class RuleMatcher:
+    """Keeps the matches of every criterion that it was asked for, so that undoing a change visits no row."""
+
+    def __init__(self, loaded: LoadedData) -> None:
+        self._loaded = loaded
+        self._matches = RuleMatches()
+
+    def matches_for(self, criteria: Iterable[Criterion]) -> RuleMatches:
+        """Instant unless a criterion is new. Ask for a new one in a job before it is needed."""
+        # Read once, because a job may replace it meanwhile.
+        matches = self._matches
+        wanted = list(dict.fromkeys([*matches.criteria, *criteria]))
+        if len(wanted) > len(matches.criteria):
+            matches = self._match(wanted)
+            self._matches = matches
+        return matches
+
+    @visits_rows
+    def _match(self, criteria: list[Criterion]) -> RuleMatches:
+        analysis = self._loaded.threshold_analysis
+        faults: dict[Criterion, str] = {}
+        return match_criteria(analysis.split, analysis.unit, self._meetings(criteria, faults), faults)
+
+    def _meetings(self, criteria: list[Criterion], faults: dict[Criterion, str]) -> Iterator[tuple[Criterion, Mask]]:
+        """One mask at a time, to spare memory. A condition that does not fit the data goes into `faults`."""
+        analysis = self._loaded.threshold_analysis
+        cases = counted_cases(analysis.split, analysis.unit)
+        for done, criterion in enumerate(criteria):
+            report_progress(done / len(criteria))
+            try:
+                meets = self._meeting(cases, criterion.condition)
+            except InputError as error:
+                faults[criterion] = error.cause
+            else:
+                yield criterion, meets
+
+    def _meeting(self, cases: CaseRefs, condition: str) -> Mask:
+        """A value that has left the data is a fault only if no case meets the condition without it."""
+        meets = self._loaded.cases_meeting(cases, condition, checked=False)
+        return meets if meets.any() else self._loaded.cases_meeting(cases, condition)
