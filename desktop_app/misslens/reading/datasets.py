@@ -16,6 +16,7 @@ from misslens.reading.columns.amounts import read_costs, read_weights
 from misslens.reading.columns.categories import id_hashes, id_sql, read_categories, read_incident_names
 from misslens.reading.columns.class_numbers import class_number_warnings
 from misslens.reading.columns.comparisons import absent_value_error, rows_with_value
+from misslens.reading.columns.filters import pointing_at_option
 from misslens.reading.columns.label_doubts import check_guessed_label
 from misslens.reading.columns.labels import Labelling
 from misslens.reading.columns.roles import guess_id
@@ -47,7 +48,8 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
     table = opened.table
     settings = opened.settings
     log_table = inputs.side_file(settings.incidents, settings) if settings.incidents else None
-    filters = RowFilters(table, log_table, settings)
+    with pointing_at_option("where"):
+        filters = RowFilters(table, log_table, settings)
     read_ahead(table, settings, filters.columns)
 
     if "label" in opened.guessed and opened.joined is None:
@@ -60,7 +62,8 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
     if "score" in opened.guessed:
         check_guessed_score_on_all_rows(table, detectors[0].score, settings)
     label = labels.label if len(labels.label) else np.zeros(len(detectors[0].score), np.int8)
-    kept = filters.apply()
+    with pointing_at_option("where"):
+        kept = filters.apply()
     dataset = Dataset(
         label,
         detectors,

@@ -8,7 +8,7 @@ from misslens.core.formatting import quoted
 from misslens.core.result_warning import ResultWarning
 from misslens.core.text import name_key
 from misslens.reading.columns.comparisons import ComparedTable
-from misslens.reading.columns.filters import ConditionReader, meeting, pointing_at_option
+from misslens.reading.columns.filters import ConditionReader, meeting
 from misslens.reading.engine.table import Table
 from misslens.settings.conditions.mistakes import ConditionError
 from misslens.settings.conditions.tree import AllOf, AnyOf, Comparison, Condition, comparisons_in, required_parts
@@ -20,7 +20,12 @@ class Kept(NamedTuple):
 
     rows: Mask | None
     incidents: Mask | None
-    warnings: tuple[ResultWarning, ...]
+    mistake: ConditionError | None
+    """A value that no row has, although some rows are left."""
+
+    @property
+    def warnings(self) -> list[ResultWarning]:
+        return [] if self.mistake is None else [ResultWarning("filter-value-absent", self.mistake.cause)]
 
 
 class RowFilters:
@@ -28,11 +33,10 @@ class RowFilters:
 
     def __init__(self, table: Table, log: Table | None, settings: Settings) -> None:
         self._reader = ConditionReader(table, settings, log)
-        with pointing_at_option("where"):
-            self._condition = self._reader.parse_all(settings.where)
-            self._parts = list(required_parts(self._condition))
-            for part in self._parts:
-                self._check_is_about_one_table(part)
+        self._condition = self._reader.parse_all(settings.where)
+        self._parts = list(required_parts(self._condition))
+        for part in self._parts:
+            self._check_is_about_one_table(part)
 
     @property
     def columns(self) -> list[str]:
@@ -51,15 +55,14 @@ class RowFilters:
 
     def apply(self) -> Kept:
         """A value that no row has is refused if nothing is left. Otherwise it may just be absent from this file."""
-        with pointing_at_option("where"):
-            rows = self._meeting_in(self._reader.rows)
-            incidents = self._meeting_in(self._reader.log)
-            is_met = rows is None or bool(rows.any())
-            mistakes = list(self._reader.mistakes(self._condition, is_met=is_met))
-            if mistakes and not is_met:
-                raise mistakes[0]
-        warnings = tuple(ResultWarning("filter-value-absent", mistake.cause) for mistake in mistakes[:1])
-        return Kept(rows, incidents, warnings)
+        self._reader.hold(self._condition)
+        rows = self._meeting_in(self._reader.rows)
+        incidents = self._meeting_in(self._reader.log)
+        is_met = rows is None or bool(rows.any())
+        mistake = next(self._reader.mistakes(self._condition, is_met=is_met), None)
+        if mistake is not None and not is_met:
+            raise mistake
+        return Kept(rows, incidents, mistake)
 
     def _meeting_in(self, compared: ComparedTable | None) -> Mask | None:
         if compared is None:

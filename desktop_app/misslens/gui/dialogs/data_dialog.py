@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QScrollArea, QSizePolicy, QSplitter, QTabWidget, QWidget
 
+from misslens.analysis.condition_help import scope_of_filter
 from misslens.analysis.preview import Preview, begin_preview, preview_all_rows, preview_first_rows, with_edit
 from misslens.analysis.proposals import Origin
 from misslens.core.errors import InputError
@@ -91,6 +92,7 @@ class DataDialog(QDialog):
         self.tabs = with_accessible_name(QTabWidget(), "Settings")
         self.forms: dict[DialogId, Form] = {}
         self._add_tabs()
+        self.row_filter = next(form.controls["where"] for form in self.forms.values() if "where" in form.controls)
         self.values = LabelValues()
         self.values.assigned.connect(self.edit)
         self.account = label(wrap=True)
@@ -127,7 +129,7 @@ class DataDialog(QDialog):
 
     def _add_tabs(self) -> None:
         for tab, specs in DATA_TABS.items():
-            form = Form(specs, DATA_TAB_PAIRS[tab], marks=list(Origin))
+            form = Form(specs, DATA_TAB_PAIRS[tab], marks=list(Origin), workspace=self._workspace)
             form.near = self._inputs.source.path
             form.edited.connect(self.edit)
             self.forms[tab] = form
@@ -217,6 +219,8 @@ class DataDialog(QDialog):
         for form in self.forms.values():
             form.show_settings(settings, table.names if table else (), names_in_files(preview))
             form.show_marks(origins_in_force(preview))
+        if table is not None:
+            self.row_filter.use_scope(scope_of_filter(self._inputs, table, settings))
         self.rows.show_table(first_rows_table(table, settings) if table else None)
         self.encoding_line.show_encoding(table.encoding if table else None)
 

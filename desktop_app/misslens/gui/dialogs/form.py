@@ -16,8 +16,11 @@ from misslens.gui.dialogs.form_controls import (
     keep_room_when_hidden,
     take_width_from_layout,
 )
+from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
+from misslens.gui.widgets.condition_field import ConditionField
 from misslens.gui.widgets.controls import CheckBox, Entry, Picker, box, button, label, row
+from misslens.settings.conditions.writing import filters_as_one
 from misslens.settings.kinds import Control, FileNames
 from misslens.settings.settings import Settings
 from misslens.settings.spec import SettingSpec
@@ -31,10 +34,18 @@ class Form(QWidget):
     edited = Signal(object)
 
     def __init__(
-        self, specs: Sequence[SettingSpec], pairs: Sequence[tuple[str, str]] = (), marks: Collection[str] = ()
+        self,
+        specs: Sequence[SettingSpec],
+        pairs: Sequence[tuple[str, str]] = (),
+        marks: Collection[str] = (),
+        workspace: Workspace | None = None,
     ) -> None:
-        """Each of `pairs` shares a row. Room is kept after each control for any of the words in `marks`."""
+        """Each of `pairs` shares a row. Room is kept after each control for any of the words in `marks`.
+
+        A form with a condition needs the `workspace`, whose jobs check it.
+        """
         super().__init__()
+        self._workspace = workspace
         self.near: Path | None = None
         """The file in whose folder browsing begins."""
         self.controls: dict[str, Any] = {spec.name: self._build_control(spec) for spec in specs}
@@ -63,6 +74,8 @@ class Form(QWidget):
             else:
                 self.controls[spec.name].setVisible(_is_shown(spec, stated))
             listed = names.get(spec.kind.lists, ()) if spec.kind.lists else ()
+            if spec.kind.control is Control.CONDITION:
+                listed = columns
             self._show_value(spec, getattr(settings, spec.name), listed)
 
     def show_marks(self, words: Mapping[str, str]) -> None:
@@ -151,6 +164,9 @@ class Form(QWidget):
                 return ColumnMenu(spec.label, report, hint=spec.hint, suffix=suffix)
             case Control.LINES:
                 text_control = TextBox(spec.label, lambda text: report(_filled_lines(text)), lines=3)
+            case Control.CONDITION:
+                assert self._workspace is not None
+                text_control = ConditionField(self._workspace, spec.label, report)
             case Control.PARAGRAPH:
                 text_control = TextBox(spec.label, report, lines=4)
             case Control.ENTRY | Control.FILE:
@@ -173,6 +189,8 @@ class Form(QWidget):
                 control.show_columns(value, listed)
             case Control.LINES:
                 control.show_text("\n".join(value))
+            case Control.CONDITION:
+                control.show_text(filters_as_one(value, listed))
             case Control.ENTRY | Control.FILE | Control.PARAGRAPH:
                 control.show_text(_entry_text(spec, value))
 

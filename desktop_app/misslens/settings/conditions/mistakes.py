@@ -34,6 +34,7 @@ class UnknownColumn(ConditionError):
         nearest = nearest_text(name, names)
         detail = "" if nearest else f"The columns are {quoted_list(names, _NAMES_LISTED)}."
         super().__init__(f"There is no column {quoted(name)}.", place, nearest, detail)
+        self.name = name
 
 
 def nearest_text(typed: str, known: Iterable[str]) -> str | None:

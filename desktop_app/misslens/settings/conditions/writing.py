@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from misslens.core.formatting import format_exact
 from misslens.core.text import name_key
-from misslens.settings.conditions.mistakes import ConditionError
+from misslens.settings.conditions.mistakes import ConditionError, UnknownColumn
 from misslens.settings.conditions.parser import JOINING_WORD, parse_condition
 from misslens.settings.conditions.tree import AllOf, AnyOf, Comparison, Condition, Not
 
@@ -80,6 +80,32 @@ def add_conditions(filters: Sequence[str], added: Sequence[str], names: Sequence
     replaced = {_equated_subject(text, names) for text in added} - {None}
     kept = [text for text in filters if _equated_subject(text, names) not in replaced]
     return tuple(dict.fromkeys([*kept, *added]))
+
+
+def filters_as_one(filters: Sequence[str], names: Sequence[str]) -> str:
+    """One condition that keeps the same rows as these row filters. They may name a log's columns beside `names`."""
+    if len(filters) == 1:
+        return filters[0]
+    names = [*names, *filter(None, (_unknown_column(text, names) for text in filters))]
+    alternatives: dict[object, list[str]] = {}
+    for position, text in enumerate(filters):
+        alternatives.setdefault(_equated_subject(text, names) or position, []).append(text)
+    return all_of(any_of(_rewritten(text, names) for text in texts) for texts in alternatives.values())
+
+
+def _unknown_column(text: str, names: Sequence[str]) -> str | None:
+    try:
+        parse_condition(text, names)
+    except ConditionError as mistake:
+        return mistake.name if isinstance(mistake, UnknownColumn) else None
+    return None
+
+
+def _rewritten(text: str, names: Sequence[str]) -> str:
+    try:
+        return condition_text(parse_condition(text, names))
+    except ConditionError:
+        return text
 
 
 def _equated_subject(text: str, names: Sequence[str]) -> tuple[str, str | None] | None:

@@ -25,12 +25,11 @@ class RowAndTimeSettings(TopicSettings):
     topic = Topic("Rows and time", help_heading="which rows count", place=FormPlace.IMPORT_TAB)
 
     where: tuple[str, ...] = setting(
-        kinds.TEXTS,
+        kinds.CONDITIONS,
         Stage.CASES,
         help="keep the rows that meet this, such as 'amount>100 and not country=DE'",
-        placeholder="CONDITION",
         label="Keep rows with",
-        hint="one on each line, such as country=DE or amount>100",
+        hint="all; or such as amount>100 and not country=DE",
     )
     time: str | None = setting(
         kinds.COLUMN,
