@@ -4,10 +4,11 @@ import time
 
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QDialog
+from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QDialog, QTabWidget
 from shiboken6 import isValid
 
 from misslens.core.row_work import row_work
+from misslens.gui.dialogs.fields import name_controls
 from misslens.gui.pages.ids import PageId
 from misslens.gui.shell.window import Window
 from misslens.gui.start import configure_application
@@ -111,13 +112,41 @@ class Analyst:
     @property
     def matrix(self):
         """The four counts of the confusion matrix, as they are shown."""
-        tiles = self.analysis_view.summary_panel.matrix.tiles
-        return tuple(tile.count for tile in tiles.values())
+        return tuple(tile.count for tile in self._summary_panel().matrix.tiles.values())
 
     def metric(self, name):
         """The texts of a metric's row in the summary panel."""
-        rows = self.rows(self.analysis_view.summary_panel.metrics)
+        rows = self.rows(self._summary_panel().metrics)
         return next(row for row in rows if row[0] == name)
+
+    @property
+    def warnings(self):
+        """The texts of all the warnings, the folded ones too."""
+        return "\n".join(name_controls(warning.text) for warning in self._summary_panel().warnings.warnings)
+
+    @as_the_window()
+    def _summary_panel(self):
+        """On a page without the panel, it is drawn out of sight, and held to the counts that the page does show."""
+        view = self.analysis_view
+        panel = view.summary_panel
+        if view.summary_line.isVisible():
+            evaluation = self.workspace.evaluation
+            panel.redraw(evaluation)
+            panel.matrix.redraw(evaluation)
+            for cell, chip in view.summary_line.chips.items():
+                assert evaluation.settings.counts or chip.figure.value == panel.matrix.tiles[cell].count
+        return panel
+
+    def open_cases(self, cell):
+        """Clicks the name of a cell of the matrix, or its count in the summary line. Returns the Review page."""
+        view = self.analysis_view
+        if view.summary_line.isVisible() and cell in view.summary_line.chips:
+            self.click(view.summary_line.chips[cell])
+        else:
+            self.page(PageId.THRESHOLD)
+            tile = view.summary_panel.matrix.tiles[cell]
+            self.click(tile, QPoint(tile.width() // 2, tile.height() - 8))
+        return view.page(PageId.REVIEW)
 
     @staticmethod
     def rows(table, most=1000):
@@ -202,14 +231,26 @@ class Analyst:
     def tab(self, tabs, title):
         """Clicks the tab whose title begins so."""
         position = next(position for position in range(tabs.count()) if tabs.tabText(position).startswith(title))
-        tab_bar = tabs.tabBar()
+        tab_bar = tabs.tabBar() if isinstance(tabs, QTabWidget) else tabs
         self.click(tab_bar, tab_bar.tabRect(position).center())
 
     def page(self, page_id):
-        """Turns to a page, and returns it."""
+        """Turns to a page, by its tab or else by the plus, and returns it."""
         page_id = PageId(page_id)
-        self.tab(self.analysis_view.tabs, page_id)
+        tabs = self.analysis_view.tabs
+        if page_id in tabs.shown:
+            self.tab(tabs.bar, page_id)
+        else:
+            self._pick_from_plus(page_id)
         return self.analysis_view.page(page_id)
+
+    @as_the_window()
+    def _pick_from_plus(self, page_id):
+        QTest.mouseClick(self.analysis_view.tabs.plus, LEFT)
+        menu = QApplication.activePopupWidget()
+        action = next(action for action in menu.actions() if action.text() == page_id)
+        QTest.mouseClick(menu, LEFT, NO_KEYS, menu.actionGeometry(action).center())
+        self.wait()
 
     @as_the_window()
     def change(self, **options):

@@ -17,7 +17,7 @@ def test_a_pinned_threshold_leads_to_the_newly_missed(analyst, loans):
     analyst.click("Pin as current")
     analyst.set_threshold("0.6")
     tile = analyst.analysis_view.summary_panel.matrix.tiles["tp"]
-    assert tile.aside == f"current: {data.count_cells(loans, 0.5).tp}"
+    assert tile.aside == f"current {data.count_cells(loans, 0.5).tp}"
     analyst.click("Newly missed")
     listed = {row[3] for row in analyst.rows(analyst.analysis_view.page(PageId.REVIEW).table)}
     assert listed == set(data.misses(loans, 0.6).id) - set(data.misses(loans, 0.5).id)

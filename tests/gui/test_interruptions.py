@@ -159,7 +159,7 @@ def test_export_keeps_a_threshold_typed_just_before(analyst, loans):
 
 @pytest.mark.parametrize("then", ["cancel", "quit"])
 def test_a_drag_during_a_job_leaves_a_project_that_opens(analyst, loans, tmp_path, monkeypatch, then):
-    analyst.click("Go to least cost")
+    analyst.click("Go to fewest errors")
     with held_worker(monkeypatch):
         analyst.workspace.change({"slice": ("region",)})
         for _ in range(2):

@@ -28,7 +28,7 @@ def test_the_whole_job_gives_the_same_numbers_everywhere(new_analyst, picks, tmp
     assert "10,000 rows read" in analyst.dialog.account.text()
     analyst.click(analyst.dialog.ok)
     assert analyst.matrix == ("8", "92", "2", "9,898")
-    assert "Flagging nothing is more accurate (99.90%)" in analyst.analysis_view.summary_panel.warnings.text()
+    assert "Flagging nothing is more accurate (99.90%)" in analyst.warnings
 
     analyst.set_threshold("0.9")
     analyst.fill(analyst.analysis_view.summary_panel.costs["cost_fn"], "10")
@@ -46,8 +46,8 @@ def test_the_whole_job_gives_the_same_numbers_everywhere(new_analyst, picks, tmp
     assert analyst.dialog is None
     assert analyst.matrix == ("6", "4", "4", "9,986")
     assert analyst.metric("Recall")[:3] == ["Recall", "60.0%", "6/10"]
-    assert analyst.analysis_view.summary_panel.total.text() == "Total cost 44"
-    assert analyst.analysis_view.tabs.tabText(1) == "Review 3/4"
+    assert analyst.analysis_view.summary_panel.total.text() == "Cost 44"
+    assert analyst.analysis_view.tabs.title("Review") == "Review 3/4"
     analyst.export(tmp_path / "report.pdf", tmp_path / "tables")
 
     assert main(["evaluate", str(tmp_path / "rare-events.misslens"), "--json"]) == 0

@@ -8,11 +8,13 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QPushButton, QSlider, QTabBar, QWidget
+from shiboken6 import isValid
 
 import misslens
 from misslens.core.formatting import format_amount
 from misslens.evaluation.data.counts import CELLS
 from misslens.gui.dialogs.export_dialog import ExportDialog
+from misslens.gui.pages.ids import PageId
 from misslens.gui.widgets.controls import Entry, Picker
 from misslens.gui.widgets.plot import Plot
 from misslens.gui.widgets.table.header import TableHeader
@@ -88,7 +90,10 @@ class RandomWalk:
     def step(self):
         roll = self.random.random()
         dialog = self.analyst.dialog
-        if dialog is None:
+        popup = QApplication.activePopupWidget()
+        if popup is not None:
+            self.act_in_popup(popup)
+        elif dialog is None:
             self.act_in_window(roll)
         elif isinstance(dialog, ExportDialog):
             self.export(dialog, roll)
@@ -109,12 +114,15 @@ class RandomWalk:
         elif roll < USE_MENU_BELOW:
             self.use_menu_bar()
         elif roll < TURN_PAGE_BELOW:
-            tabs = analyst.analysis_view.tabs
-            tabs.setCurrentIndex(self.random.randrange(tabs.count()))
+            self.turn_page()
         elif roll < STAY_ON_PAGE_BELOW:
-            self.use_a_widget_in(analyst.analysis_view.tabs)
+            self.use_a_widget_in(analyst.analysis_view.stack)
         else:
             self.use_a_widget_in(analyst.window)
+
+    def turn_page(self):
+        if self.analyst.workspace.loaded is not None:
+            self.analyst.analysis_view.tabs.picked.emit(self.random.choice(list(PageId)))
 
     def act_in_dialog(self, dialog, roll):
         if roll < CANCEL_DIALOG_BELOW:
@@ -123,6 +131,14 @@ class RandomWalk:
             QTest.keyClick(dialog, Key.Key_Return)
         else:
             self.use_a_widget_in(dialog)
+
+    def act_in_popup(self, popup):
+        if isinstance(popup, QMenu):
+            self.use_menu(popup)
+        else:
+            self.use_a_widget_in(popup)
+        if isValid(popup):
+            popup.close()
 
     def export(self, dialog, roll):
         dialog.pdf.setText(str(self.folder / "report.pdf"))
@@ -199,6 +215,9 @@ def is_usable(widget):
 
 
 def come_to_rest(analyst):
+    if QApplication.activePopupWidget():
+        QApplication.activePopupWidget().close()
+    analyst.analysis_view.summary_panel.matrix.tiles["tp"].entry.cancelled.emit()
     while analyst.dialog or not analyst.workspace.idle:
         if analyst.dialog:
             analyst.dialog.reject()

@@ -52,8 +52,8 @@ def test_a_correction_asks_why_and_stands_beside_the_imported_counts(analyst, lo
     analyst.press(Key.Key_Return)
     assert page.table.place == 1
     assert analyst.matrix[2] == str(fn)
-    assert analyst.analysis_view.summary_panel.matrix.tiles["fn"].aside == f"reviewed: {fn - 1}"
-    assert "Only errors were re-reviewed" in analyst.analysis_view.summary_panel.warnings.text()
+    assert analyst.analysis_view.summary_panel.matrix.tiles["fn"].aside == f"after review {fn - 1}"
+    assert "Only errors were re-reviewed" in analyst.warnings
     analyst.press(Key.Key_Backspace)
     assert "label-wrong; repaid in full" in page.detail.text.toPlainText()
     after = [row[2] for row in analyst.rows(analyst.page("Labels").panels["Corrections"].table)[:4]]
@@ -142,7 +142,7 @@ def test_an_audit_is_blind_and_gives_a_bound(analyst, tmp_path):
     frame = data.write_loans(tmp_path / "alerts.csv")
     frame.assign(outcome=frame.outcome.where(frame.score >= 0.5)).to_csv(tmp_path / "alerts.csv", index=False)
     analyst.open(tmp_path / "alerts.csv", positive="bad")
-    assert "recall has no evidence" in analyst.analysis_view.summary_panel.warnings.text()
+    assert "recall has no evidence" in analyst.warnings
     labels = analyst.page("Labels")
     analyst.tab(labels.tabs, "Audit")
     analyst.fill(labels.sample_size, "40")
@@ -154,7 +154,7 @@ def test_an_audit_is_blind_and_gives_a_bound(analyst, tmp_path):
     analyst.type("n" * 38 + "pp")
     analyst.page("Labels")
     assert "40 are reviewed, and 2 proved positive" in panel.words.text()
-    assert "The audit puts recall between" in analyst.analysis_view.summary_panel.warnings.text()
+    assert "The audit puts recall between" in analyst.warnings
 
 
 def test_raters_without_a_score_get_agreement_and_a_disputed_queue(analyst, tmp_path):
@@ -211,7 +211,7 @@ def test_a_miss_with_a_wrong_label_is_not_unexplained(analyst, loans, page):
         ["Unexplained", str(misses - 1)],
     ]
     matrix = analyst.analysis_view.summary_panel.matrix
-    assert matrix.tiles["fn"].aside == f"current: {misses}"
+    assert matrix.tiles["fn"].aside == f"current {misses}"
     assert f"{misses - 1} missed" in matrix.note.text()
     analyst.click_cell(page.causes.table, 0, 1)
     assert page.progress.text() == "1 of 1 reviewed"

@@ -87,11 +87,11 @@ def test_plots_zoom_reset_and_leave_as_images(analyst, loans, picks, tmp_path):
 
 def test_one_click_goes_to_the_least_cost_and_follows_the_costs(analyst, loans):
     candidates = [data.count_cells(loans, score) for score in loans.score.unique()]
-    analyst.click("Go to least cost")
+    analyst.click("Go to fewest errors")
     for price in (3, 20):
         analyst.fill(analyst.analysis_view.summary_panel.costs["cost_fn"], str(price))
         least = min(counts.fp + price * counts.fn for counts in candidates)
-        assert analyst.analysis_view.summary_panel.total.text() == f"Total cost {least:,}"
+        assert analyst.analysis_view.summary_panel.total.text() == f"Cost {least:,}"
     analyst.set_threshold("0.5")
     assert checked_threshold(analyst, loans) == 0.5
     assert analyst.workspace.settings.choose is None
@@ -108,28 +108,6 @@ def test_a_refused_cost_leaves_the_settings(analyst, loans, text, cause):
     assert analyst.workspace.settings.cost_fn == 4
     analyst.fill(entry, "5")
     assert not analyst.banner
-
-
-def test_a_what_if_stands_beside_the_measured_counts(analyst, loans):
-    measured = analyst.matrix
-    tile = analyst.analysis_view.summary_panel.matrix.tiles["fn"]
-    analyst.click("What if")
-    analyst.fill(tile.entry, "0")
-    assert tile.count == "0"
-    assert tile.aside == f"measured {measured[2]}"
-    assert analyst.metric("Recall")[2:] == ["what-if", "100%"]
-    curve = analyst.analysis_view.page(PageId.THRESHOLD).curve.plot.chart
-    assert "what-if" in [series.name for series in curve.series]
-    analyst.click("Back to measured")
-    assert analyst.matrix == measured
-    assert tile.aside == ""
-
-
-def test_asking_for_a_count_moves_the_threshold(analyst, loans):
-    analyst.click("Ask for a count")
-    analyst.type("2")
-    analyst.press(Key.Key_Return)
-    assert checked_threshold(analyst, loans) == np.sort(loans.score[loans.outcome == "bad"])[2]
 
 
 def test_a_matrix_can_be_typed_without_a_file(analyst, tmp_path):
@@ -174,7 +152,7 @@ def test_misses_are_priced_by_a_column(analyst, loans):
     analyst.pick(analyst.dialog.form.controls["cost_fn_column"], "amount")
     analyst.fill(analyst.dialog.form.controls["cost_unit"], "EUR", Key.Key_Return)
     total = data.misses(loans, 0.5).amount.sum() + data.count_cells(loans, 0.5).fp
-    assert analyst.analysis_view.summary_panel.total.text() == f"Total cost {total:,} EUR"
+    assert analyst.analysis_view.summary_panel.total.text() == f"Cost {total:,} EUR"
 
 
 def test_the_copied_command_reproduces_the_window(analyst, loans, capsys):
@@ -202,19 +180,6 @@ def test_undo_in_a_field_undoes_the_setting_and_the_menu_names_it(analyst, loans
     edit_menu = analyst.window.menuBar().actions()[1].menu()
     edit_menu.aboutToShow.emit()
     assert analyst.window.menus.actions["Undo"].text() == "&Undo “A miss costs”"
-
-
-def test_typing_goes_straight_into_the_first_cell(analyst, loans):
-    analyst.click("What if")
-    analyst.type("7")
-    analyst.press(Key.Key_Return)
-    assert analyst.matrix[0] == "7"
-    analyst.analysis_view.header.slider.setFocus()
-    analyst.click("Back to measured")
-    analyst.press(Key.Key_N, CTRL)
-    analyst.type("8")
-    analyst.press(Key.Key_Tab)
-    assert analyst.matrix == ("8", "0", "0", "0")
 
 
 def test_a_refused_value_stays_in_its_dialog_to_be_corrected(analyst, loans):
@@ -257,8 +222,9 @@ def test_decisions_are_drawn_as_two_narrow_bars(analyst, tmp_path, lower):
 
 def test_the_choose_menu_offers_every_rule(analyst, loans):
     menu = analyst.analysis_view.header.choose.menu()
+    menu.aboutToShow.emit()
     assert [action.text() for action in menu.actions() if not action.isSeparator()] == [
-        "Least cost",
+        "Fewest errors",
         "Best F1",
         "Best Youden's J",
         "Recall floor…",
@@ -294,6 +260,6 @@ def test_youdens_j_and_a_specificity_floor_choose_the_threshold(analyst, loans):
 
 def test_a_warning_names_controls_and_not_options(analyst, loans):
     analyst.change(consensus="any")
-    warnings = analyst.analysis_view.summary_panel.warnings.text()
+    warnings = analyst.warnings
     assert "” has no effect without “" in warnings
     assert "--" not in warnings

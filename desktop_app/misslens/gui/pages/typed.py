@@ -11,11 +11,13 @@ from misslens.evaluation.metrics.spec import Metric, MetricSpec
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.view import View
 from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.cards import PAGE_MARGIN, card
 from misslens.gui.widgets.controls import box, button, clear_layout, column, label, row, scrolling, with_accessible_name
 from misslens.reports.content import findings
 from misslens.reports.content.metric_tables import explain_metric
 
 _PARAGRAPH_SPACING = 14
+_CARD_PADDING = 18
 
 
 class MetricExplanation(QWidget):
@@ -46,13 +48,13 @@ class TypedPage(View):
             label("Plots, thresholds and case reviews need a file of scores.", "muted"),
             None,
         )
-        content = column(
-            self._explanations_layout, self._projection, footer, None, margin=20, spacing=_PARAGRAPH_SPACING
-        )
+        content = column(self._explanations_layout, self._projection, footer, None, spacing=_PARAGRAPH_SPACING)
         self.scroll_area = with_accessible_name(scrolling(box(content)), "What the metrics mean")
         # The text takes no focus, so the keyboard could not otherwise scroll through it.
         self.scroll_area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setLayout(column(self.scroll_area))
+        layout = column(card("", self.scroll_area, padding=_CARD_PADDING))
+        layout.setContentsMargins(0, PAGE_MARGIN, PAGE_MARGIN, 0)
+        self.setLayout(layout)
 
     def redraw(self, evaluation: Evaluation) -> None:
         specs = shown_metrics(evaluation.settings)

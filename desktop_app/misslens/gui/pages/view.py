@@ -1,5 +1,6 @@
 """The base classes of the pages, and of every other widget that draws the evaluation."""
 
+import sys
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -30,7 +31,11 @@ class View(QWidget):
             self.redraw(self.workspace.evaluation)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
+        try:
+            self.refresh()
+        except Exception:
+            # PySide keeps an error until Qt returns to Python, and crashes if another view raises before then.
+            sys.excepthook(*sys.exc_info())
 
     def redraw(self, evaluation: Evaluation) -> None:
         raise NotImplementedError

@@ -1,44 +1,70 @@
-"""What the window shows of an open analysis: the header, the summary panel and the pages."""
+"""What the window shows of an open analysis: the header, the tabs and the pages."""
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from misslens.core.formatting import format_amount
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
-from misslens.gui.pages.catalog import PAGES
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.gui.pages.catalog import PAGES, first_page
 from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.review.page import ReviewPage
 from misslens.gui.pages.typed import TypedPage
 from misslens.gui.shell.header import Header
+from misslens.gui.shell.page_tabs import PageTabs
+from misslens.gui.shell.summary_line import SummaryLine
 from misslens.gui.shell.summary_panel import SummaryPanel
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.controls import box, column, row, with_accessible_name
+from misslens.gui.widgets.cards import PAGE_MARGIN
+from misslens.gui.widgets.controls import box, column, row
+from misslens.gui.widgets.theme import colour
 from misslens.review.queues import Selection
 
-_TAB_ORDER = tuple(PageId)
+
+class _Band(QWidget):
+    """The ground of the header and the tabs, with a hairline under it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), colour("base"))
+            painter.fillRect(0, self.height() - 1, self.width(), 1, colour("line"))
 
 
 class AnalysisView(QWidget):
-    """The header above, the summary panel on the left, and the pages or a typed matrix's one page on the right."""
+    """The header and the tabs, and under them one page.
+
+    The summary panel stands beside the Threshold page and a typed matrix. Other pages get the summary line.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self._pages: dict[PageId, QWidget] = {}
+        self.current_page = PageId.THRESHOLD
         self.header = Header(workspace)
+        self.tabs = PageTabs()
+        self.summary_line = SummaryLine(workspace)
         self.summary_panel = SummaryPanel(workspace)
         self.typed = TypedPage(workspace)
+        self.stack = QStackedWidget()
+        self.stack.addWidget(self.typed)
 
-        self.tabs = with_accessible_name(QTabWidget(), "Pages")
-        self._tab_layouts = {page_id: column() for page_id in _TAB_ORDER}
-        for page_id, layout in self._tab_layouts.items():
-            self.tabs.addTab(box(layout), page_id)
-        self.tabs.currentChanged.connect(lambda position: self.page(_TAB_ORDER[position]))
+        self._tab_row = box(row(self.tabs, (self.summary_line, 1), spacing=0))
+        self._tab_row.setContentsMargins(PAGE_MARGIN, 0, PAGE_MARGIN + 2, 0)
+        band = _Band()
+        band.setLayout(column(self.header, self._tab_row, spacing=0))
+        self._body = box(row(self.summary_panel, (self.stack, 1), spacing=0))
+        self.setLayout(column(band, (self._body, 1), spacing=0))
 
-        body = row(self.summary_panel, (self.tabs, 1), (self.typed, 1), spacing=4)
-        body.setContentsMargins(0, 0, 8, 0)
-        self.setLayout(column(self.header, (body, 1), spacing=6))
+        self.tabs.picked.connect(self.turn_to)
         workspace.opened.connect(self._reset_pages)
+        workspace.changed.connect(self._show_tabs)
         workspace.settled.connect(self._show_review_progress)
         workspace.cases_wanted.connect(self._show_cases)
         workspace.page_wanted.connect(self.turn_to)
@@ -48,34 +74,51 @@ class AnalysisView(QWidget):
     def page(self, page_id: PageId) -> QWidget:
         """Returns a page, which is made on first use."""
         if page_id not in self._pages:
-            page = PAGES[page_id].build(self._workspace)
-            self._pages[page_id] = page
-            self._tab_layouts[page_id].addWidget(page)
-            page.show()
+            self._pages[page_id] = PAGES[page_id].build(self._workspace)
+            self.stack.addWidget(self._pages[page_id])
         return self._pages[page_id]
 
     def turn_to(self, page_id: PageId) -> None:
-        self.tabs.setCurrentIndex(_TAB_ORDER.index(page_id))
+        self.current_page = page_id
+        self._show_tabs()
+        focused = QApplication.focusWidget()
+        if focused is not None and self._body.isAncestorOf(focused):
+            # Qt would hand the focus to whatever comes next, which may be a cell of the matrix.
+            self.header.take_focus()
+        has_panel = page_id == PageId.THRESHOLD
+        if not has_panel:
+            self.summary_panel.hide()
+        self.stack.setCurrentWidget(self.page(page_id))
+        self.summary_panel.setVisible(has_panel)
+        self.summary_line.setVisible(not has_panel)
         if page_id == PageId.REVIEW:
             self.page(page_id).setFocus()
 
     def _reset_pages(self) -> None:
+        self.stack.setCurrentWidget(self.typed)
         # Hidden pages are not redrawn, and would keep the last file's arrays alive.
         for page_id in set(self._pages) - {PageId.THRESHOLD}:
             page = self._pages.pop(page_id)
-            page.hide()
+            self.stack.removeWidget(page)
             page.deleteLater()
-        has_data = self._workspace.loaded is not None
-        self.tabs.setVisible(has_data)
-        self.typed.setVisible(not has_data)
-        has_only_labels = has_data and not isinstance(self._workspace.evaluation, ScoredEvaluation)
-        first_page = PageId.LABELS if has_only_labels else PageId.THRESHOLD
-        self.page(first_page)
-        self.turn_to(first_page)
+        loaded = self._workspace.loaded
+        evaluation = self._workspace.evaluation
+        self._tab_row.setVisible(loaded is not None)
+        if loaded is not None and isinstance(evaluation, DataEvaluation):
+            self.turn_to(first_page(loaded, evaluation))
+        else:
+            self.summary_panel.show()
         self._show_review_progress()
 
+    def _show_tabs(self) -> None:
+        loaded = self._workspace.loaded
+        evaluation = self._workspace.evaluation
+        if loaded is not None and isinstance(evaluation, DataEvaluation):
+            fitting = [page_id for page_id, spec in PAGES.items() if spec.fits(loaded, evaluation)]
+            self.tabs.show_pages(fitting, self.current_page)
+
     def _show_review_progress(self) -> None:
-        self.tabs.setTabText(_TAB_ORDER.index(PageId.REVIEW), _review_tab_title(self._workspace.evaluation))
+        self.tabs.set_title(PageId.REVIEW, _review_tab_title(self._workspace.evaluation))
 
     def _show_cases(self, selection: Selection | None, case: CaseRef | None) -> None:
         page = self.page(PageId.REVIEW)
@@ -86,8 +129,10 @@ class AnalysisView(QWidget):
 
 
 def _review_tab_title(evaluation: Evaluation) -> str:
-    """Says how many of the misses are reviewed, unless weights make misses and rows differ."""
+    """Says how many of the misses are reviewed, once one is, unless weights make misses and rows differ."""
     if not isinstance(evaluation, ScoredEvaluation) or evaluation.reviewed is None or evaluation.settings.weight:
         return PageId.REVIEW
     reviewed_misses = int(evaluation.reviewed.missed(evaluation.cutoff).sum())
+    if not reviewed_misses:
+        return PageId.REVIEW
     return f"{PageId.REVIEW} {format_amount(reviewed_misses)}/{format_amount(evaluation.outcome.counts.fn)}"

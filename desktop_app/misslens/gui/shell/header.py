@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from misslens.core.formatting import format_amount, format_count, format_percent, quoted
@@ -11,6 +13,8 @@ from misslens.gui.dialogs.ids import RULE_DIALOGS, DialogId
 from misslens.gui.pages.view import View
 from misslens.gui.shell.threshold_controls import ThresholdField, ThresholdSlider
 from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.buttons import Chip, link, primary_button
+from misslens.gui.widgets.cards import PAGE_MARGIN
 from misslens.gui.widgets.controls import (
     Picker,
     box,
@@ -28,10 +32,10 @@ from misslens.settings.threshold_value import FLAG_NOTHING
 
 _UNIT_TITLES = {"rows": "Count rows", "incidents": "Count incidents"}
 _NOT_CHOSEN = "default, not chosen"
-_MAX_FILTER_BUTTONS = 6
+_MAX_FILTER_BUTTONS = 3
 # In characters.
 _MAX_NAME_LENGTH = 24
-_MAX_FILTER_LENGTH = 26
+_MAX_FILTER_LENGTH = 40
 _MAX_PINNED_LENGTH = 10
 # In pixels.
 _MAX_FILE_NAME_WIDTH = 380
@@ -43,29 +47,35 @@ class Header(View):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._file_name = elided_label(scale=1.2, bold=True)
+        self._file_name = elided_label(scale=1.15, bold=True)
+        self._file_name.elide_mode = Qt.TextElideMode.ElideMiddle
         self._file_name.setMaximumWidth(_MAX_FILE_NAME_WIDTH)
         self.about = elided_label(tone="muted")
         self.unit = Picker("Unit", lambda unit: workspace.change({"unit": unit}), characters=15)
         self.data = button("&Data…", self._opens(DialogId.COLUMNS), "Columns, labels, filters and layout")
-        self.export = button("Export report…", self._opens(DialogId.EXPORT))
-        data_row = row(self._file_name, self.about, None, self.unit, self.data, self.export, spacing=12)
+        self.export = primary_button("Export report…", self._opens(DialogId.EXPORT))
+        data_row = row(self._file_name, self.about, None, self.unit, self.data, self.export)
 
         self._threshold_row = self._build_threshold_row()
 
         self._shown_filters: list[str] = []
         self._filter_buttons = row()
-        self._filter_row = box(row(elided_label("Only rows with", "warning"), self._filter_buttons, None))
+        self._filter_row = box(row(elided_label("Only rows with", "muted"), self._filter_buttons, None))
 
-        self.setLayout(column(data_row, self._threshold_row, self._filter_row, spacing=6))
-        self.setContentsMargins(12, 6, 12, 2)
+        self.setLayout(column(data_row, self._filter_row, self._threshold_row, spacing=6))
+        self.setContentsMargins(PAGE_MARGIN + 2, 5, PAGE_MARGIN, 4)
+
+    def take_focus(self) -> None:
+        """Gives the keyboard to the slider or, where there is none to move, to a button."""
+        target = self.slider if self.slider.isVisibleTo(self) and self.slider.isEnabled() else self.export
+        target.setFocus(Qt.FocusReason.OtherFocusReason)
 
     def _build_threshold_row(self) -> QWidget:
         workspace = self.workspace
         self._condition = elided_label()
         self._condition.setMaximumWidth(_MAX_CONDITION_WIDTH)
 
-        self.field = ThresholdField("Threshold", lambda text: workspace.change({"threshold": text}), characters=20)
+        self.field = ThresholdField("Threshold", lambda text: workspace.change({"threshold": text}), characters=11)
         self.field.setToolTip("A score, or none to flag nothing. Up and Down step between scores.")
         self.field.stepped.connect(workspace.step)
         self.slider = ThresholdSlider()
@@ -85,13 +95,20 @@ class Header(View):
 
     def _build_rules_menu(self) -> QMenu:
         menu = QMenu(self)
+        rule_actions = {}
         for choice in choices_of("choose"):
-            menu.addAction(_rule_title(choice), partial(self.workspace.change, {"choose": choice}))
+            rule_actions[choice] = menu.addAction(
+                _rule_title(choice), partial(self.workspace.change, {"choose": choice})
+            )
+        menu.aboutToShow.connect(partial(self._name_cost_rule, rule_actions["cost"]))
         for dialog_id in RULE_DIALOGS:
             menu.addAction(f"{dialog_id}…", self._opens(dialog_id))
         menu.addSeparator()
         menu.addAction("Flag nothing", partial(self.workspace.change, {"threshold": FLAG_NOTHING}))
         return menu
+
+    def _name_cost_rule(self, action: QAction) -> None:
+        action.setText(wording.least_name(self.workspace.settings).capitalize())
 
     def _opens(self, dialog_id: DialogId) -> Callable[[], None]:
         return partial(self.workspace.dialog_wanted.emit, dialog_id)
@@ -107,11 +124,7 @@ class Header(View):
             self.workspace.change({"current": evaluation.threshold if self.pin.isChecked() else None})
 
     def _toggle_lock(self) -> None:
-        if self.workspace.settings.has_held_out:
-            self.workspace.set_locked(self.lock.isChecked())
-        else:
-            self.lock.setChecked(False)
-            self.workspace.dialog_wanted.emit(DialogId.HELD_OUT)
+        self.workspace.set_locked(self.lock.isChecked())
 
     def _remove_filter(self, position: int) -> None:
         """The position counts the conditions on columns first, and then the bounds on time."""
@@ -147,16 +160,18 @@ class Header(View):
         clear_layout(self._filter_buttons)
         for position, text in enumerate(filters[:_MAX_FILTER_BUTTONS]):
             title = f"{menu_text(text, _MAX_FILTER_LENGTH)}  ✕"
-            self._filter_buttons.addWidget(button(title, partial(self._remove_filter, position), f"Remove {text}"))
+            chip = Chip(title, "accent", partial(self._remove_filter, position), f"Remove {text}")
+            self._filter_buttons.addWidget(chip)
         left_out = len(filters) - _MAX_FILTER_BUTTONS
         if left_out > 0:
-            self._filter_buttons.addWidget(button(f"{left_out} more…", self._opens(DialogId.ROWS_AND_TIME)))
+            self._filter_buttons.addWidget(link(f"{left_out} more…", self._opens(DialogId.ROWS_AND_TIME)))
 
     def _draw_threshold(self, evaluation: ScoredEvaluation) -> None:
         quoted_name = quoted(wording.score_name(evaluation.settings), _MAX_NAME_LENGTH)
         name = quoted_name[1:-1]
         self._condition.setText(f"Flag when {name} {evaluation.policy.detector.direction.symbol}")
         self.field.show_text(wording.threshold_text(evaluation.threshold))
+        self.field.make_room_for_text()
         self.slider.show_cutoff_of(evaluation)
         self._origin.setText(_threshold_origin(evaluation))
         rule = wording.rule_in_words(evaluation.settings)
@@ -171,6 +186,7 @@ class Header(View):
             self.pin.setText(f"Unpin {wording.threshold_text(pinned.threshold)[:_MAX_PINNED_LENGTH]}")
 
         is_locked = self.workspace.locked
+        self.lock.setVisible(evaluation.settings.has_held_out)
         self.lock.setChecked(is_locked)
         self.lock.setText("Unlock" if is_locked else "Lock")
         for control in (self.field, self.slider, self.choose):

@@ -3,20 +3,25 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QLabel, QPushButton, QWidget
 
 from misslens.gui.shell.opener import Opener, samples
 from misslens.gui.state.preferences import Preferences
+from misslens.gui.widgets.buttons import link, primary_button
+from misslens.gui.widgets.cards import CARD_GAP, Card, card
 from misslens.gui.widgets.controls import box, button, clear_layout, column, elided_label, label, menu_text, row
 from misslens.resources import resource
 
 _MOTTO = "A detector can be 99.9% accurate and miss every event. See the errors it hides, and what they cost."
 _MOST_RECENT_FILES = 5
-_BUTTON_CHARACTERS = 24
+_LONGEST_NAME = 26
+_WIDTH_IN_DIGITS = 104
+_NAME_WIDTH_IN_DIGITS = 24
 # Both in pixels.
-_ICON_SIZE = 72
-_MAX_FOLDER_WIDTH = 520
+_ICON_SIZE = 56
+_CARD_PADDING = 16
 
 
 class StartPage(QWidget):
@@ -27,60 +32,56 @@ class StartPage(QWidget):
         self._opener = opener
         self._preferences = preferences
         self.samples: dict[str, QPushButton] = {}
-        self._recent_files = column(spacing=6)
+        self._recent_files = Card("Recent", padding=_CARD_PADDING)
 
-        sections = column(
-            _build_title(),
-            self._build_ways_to_open(),
-            self._build_samples(),
-            self._recent_files,
-            spacing=26,
-        )
-        self.setLayout(column(None, row(None, sections, None), None, None, margin=16))
+        cards = column(self._build_ways_to_open(), self._build_samples(), self._recent_files, spacing=CARD_GAP)
+        sections = box(column(_build_title(), cards, spacing=18))
+        sections.setFixedWidth(self._digits(_WIDTH_IN_DIGITS))
+        self.setLayout(column(None, row(None, sections, None), None, None, margin=8))
 
-    def _build_ways_to_open(self) -> QBoxLayout:
-        return row(
-            button("Open a file…", self._opener.browse),
+    def _build_ways_to_open(self) -> Card:
+        ways = row(
+            primary_button("Open a file…", self._opener.browse),
             button("Paste a table", self._opener.paste),
             button("Type a matrix", self._opener.type_matrix),
             label("or drop a file of scores and labels here", "muted"),
             None,
         )
+        return card("", ways, padding=_CARD_PADDING)
 
-    def _build_samples(self) -> QBoxLayout:
+    def _build_samples(self) -> Card:
         rows = []
         for sample in samples():
-            open_button = button(sample.title, partial(self._opener.open_sample, sample))
-            open_button.setFixedWidth(self._button_width())
-            self.samples[sample.title] = open_button
-            description = elided_label(sample.about, "muted")
-            rows.append(row(open_button, (description, 1), spacing=12))
-        return column(label("Try a sample", bold=True), *rows, spacing=6)
+            open_link = link(sample.title, partial(self._opener.open_sample, sample))
+            self.samples[sample.title] = open_link
+            rows.append(self._build_row(open_link, elided_label(sample.about, "muted")))
+        return card("Try a sample", *rows, padding=_CARD_PADDING)
 
     def showEvent(self, event: QShowEvent) -> None:
-        clear_layout(self._recent_files)
+        clear_layout(self._recent_files.body)
         paths = self._preferences.recent[:_MOST_RECENT_FILES]
-        if paths:
-            self._recent_files.addWidget(label("Recent", bold=True))
         for path in paths:
-            self._recent_files.addWidget(self._build_recent_file(path))
+            self._recent_files.body.addWidget(self._build_recent_file(path))
+        self._recent_files.setVisible(bool(paths))
 
     def _build_recent_file(self, path: Path) -> QWidget:
-        name = menu_text(path.name, _BUTTON_CHARACTERS)
-        open_button = button(name, partial(self._opener.open, path), hint=str(path))
-        open_button.setFixedWidth(self._button_width())
+        open_link = link(menu_text(path.name, _LONGEST_NAME), partial(self._opener.open, path), hint=str(path))
         folder = elided_label(str(path.parent), "muted")
-        folder.setMaximumWidth(_MAX_FOLDER_WIDTH)
-        return box(row(open_button, (folder, 1), None, spacing=12))
+        folder.elide_mode = Qt.TextElideMode.ElideMiddle
+        return self._build_row(open_link, folder)
 
-    def _button_width(self) -> int:
-        return self.fontMetrics().horizontalAdvance("0") * _BUTTON_CHARACTERS
+    def _build_row(self, open_link: QPushButton, description: QLabel) -> QWidget:
+        open_link.setFixedWidth(self._digits(_NAME_WIDTH_IN_DIGITS))
+        return box(row(open_link, (description, 1)))
+
+    def _digits(self, count: int) -> int:
+        return self.fontMetrics().horizontalAdvance("0") * count
 
 
 def _build_title() -> QBoxLayout:
     icon = QIcon(str(resource("icon.svg")))
     picture = QLabel()
     picture.setPixmap(icon.pixmap(_ICON_SIZE, _ICON_SIZE))
-    name = label("MissLens", scale=2.2, bold=True)
+    name = label("MissLens", scale=1.9, bold=True)
     name_and_motto = column(None, name, label(_MOTTO, "muted"), None, spacing=2)
-    return row(picture, name_and_motto, None, spacing=16)
+    return row(picture, name_and_motto, None, spacing=14)

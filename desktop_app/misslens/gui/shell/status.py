@@ -2,12 +2,13 @@
 
 import time
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from misslens.gui.state.jobs import Job
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.controls import box, button, elided_label, row, with_accessible_name
+from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.controls import box, elided_label, row, with_accessible_name
 
 _SHOW_PROGRESS_AFTER_SECONDS = 0.3
 _PROGRESS_INTERVAL_MS = 100
@@ -25,13 +26,16 @@ class StatusBar(QStatusBar):
 
         self._job_label = elided_label()
         self._project_label = elided_label(tone="muted", scale=0.9)
-        self._project_label.setContentsMargins(10, 0, 0, 0)
+        self._project_label.elide_mode = Qt.TextElideMode.ElideMiddle
+        self._project_label.setContentsMargins(12, 0, 0, 0)
         self._progress_bar = with_accessible_name(QProgressBar(textVisible=False), "Progress")
-        self._progress_bar.setFixedSize(180, 12)
-        self.cancel = button("Cancel", workspace.jobs.cancel)
+        self._progress_bar.setFixedSize(180, 8)
+        self.cancel = link("Cancel", workspace.jobs.cancel)
         self._job_panel = box(row(self._job_label, self._progress_bar, self.cancel))
 
-        self.setFixedHeight(self.cancel.sizeHint().height() + 5)
+        self._job_panel.setContentsMargins(0, 0, 12, 0)
+        self.setSizeGripEnabled(False)
+        self.setFixedHeight(self.cancel.sizeHint().height() + 6)
         self.addWidget(self._project_label, stretch=1)
         self.addPermanentWidget(self._job_panel)
 

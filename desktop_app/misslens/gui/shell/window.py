@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -32,7 +32,9 @@ if TYPE_CHECKING:
     from misslens.gui.shell.analysis_view import AnalysisView
 
 _MINIMUM_SIZE = QSize(1020, 560)
-_FIRST_SIZE = QSize(1366, 820)
+_FIRST_SIZE = QSize(1350, 690)
+"""With its frame and a task bar, it fits a screen of 1366 by 768."""
+_FRAME_SIZE = QSize(8, 36)
 
 
 class _WorkDone(NamedTuple):
@@ -88,7 +90,7 @@ class Window(QMainWindow):
     def _restore_size(self) -> None:
         # Without a minimum, a layout that is wide for a moment would widen the window for good.
         self.setMinimumSize(_MINIMUM_SIZE)
-        self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
+        self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - _FRAME_SIZE))
         saved_geometry = self.workspace.preferences.get("geometry", "")
         self.restoreGeometry(QByteArray.fromBase64(saved_geometry.encode()))
 
@@ -107,7 +109,7 @@ class Window(QMainWindow):
         self._stack.setCurrentWidget(self.analysis_view if workspace.is_open else self.start)
         self.setWindowTitle(f"{workspace.loaded.name} – MissLens" if workspace.loaded else "MissLens")
         if workspace.loaded:
-            self.analysis_view.header.slider.setFocus(Qt.FocusReason.TabFocusReason)
+            self.analysis_view.header.take_focus()
         elif workspace.is_open:
             self.analysis_view.summary_panel.matrix.edit("tp")
 

@@ -134,8 +134,8 @@ class KeyButton(_DrawnButton):
             painter.drawText(text_area, _TEXT_FLAGS, self.text())
 
 
-class _Segment(_DrawnButton):
-    """One choice of a `Segments`."""
+class QuietButton(_DrawnButton):
+    """A button of muted text, which has a ground only while it is checked."""
 
     def sizeHint(self) -> QSize:
         return self.text_size() + _PILL_PADDING
@@ -174,7 +174,7 @@ class Segments(QWidget):
     def _replace_choices(self, choices: Mapping[Any, str]) -> None:
         self._choices = dict(choices)
         clear_layout(self._row)
-        self.buttons = {key: _Segment(menu_text(text), partial(self._pick, key)) for key, text in choices.items()}
+        self.buttons = {key: QuietButton(menu_text(text), partial(self._pick, key)) for key, text in choices.items()}
         for segment in self.buttons.values():
             segment.setCheckable(True)
             self._row.addWidget(segment)

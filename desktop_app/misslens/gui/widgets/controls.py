@@ -96,6 +96,9 @@ def _set_up_label(widget: QLabel, text: str, tone: str, *, scale: float, bold: b
 class ElidedLabel(QLabel):
     """A label of one line that is cut when space is short, and then shows the whole text in its tooltip."""
 
+    elide_mode = Qt.TextElideMode.ElideRight
+    """A name or a path reads better with ElideMiddle."""
+
     def minimumSizeHint(self) -> QSize:
         width = min(_MIN_LABEL_WIDTH, self.sizeHint().width())
         return QSize(width, super().minimumSizeHint().height())
@@ -107,9 +110,10 @@ class ElidedLabel(QLabel):
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), self.elide_mode, area.width())
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, text)
+            painter.drawText(area, self.alignment() | Qt.TextFlag.TextSingleLine, text)
 
 
 def elided_label(text: str = "", tone: str = "", *, scale: float = 1, bold: bool = False) -> ElidedLabel:
@@ -296,6 +300,9 @@ def scrolling(content: QWidget) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)
+    # Whatever lies behind shows through, be it a card or the page's ground.
+    content.setAutoFillBackground(False)
+    area.viewport().setAutoFillBackground(False)
     return area
 
 

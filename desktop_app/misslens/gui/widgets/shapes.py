@@ -14,12 +14,14 @@ def draw_box(
     *,
     radius: float = CONTROL_RADIUS,
     outline_width: float = 1,
+    dashed: bool = False,
 ) -> None:
     """A rounded box that stays inside the area."""
     inset = 0 if outline is None else outline_width / 2
+    line_style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(Qt.PenStyle.NoPen if outline is None else QPen(outline, outline_width))
+    painter.setPen(Qt.PenStyle.NoPen if outline is None else QPen(outline, outline_width, line_style))
     painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else fill)
     painter.drawRoundedRect(QRectF(area).adjusted(inset, inset, -inset, -inset), radius, radius)
     painter.restore()

@@ -70,13 +70,13 @@ class Style(QProxyStyle):
         else:
             super().drawComplexControl(control, option, painter, widget)
 
-    def subElementRect(self, element: QStyle.SubElement, option: Any, widget: QWidget) -> QRect:
+    def subElementRect(self, element: QStyle.SubElement, option: Any, widget: Any = None) -> QRect:
         area = super().subElementRect(element, option, widget)
         if element == QStyle.SubElement.SE_LineEditContents and option.lineWidth > 0:
             area.adjust(_TEXT_INSET, 0, -_TEXT_INSET, 0)
         return area
 
-    def sizeFromContents(self, kind: QStyle.ContentsType, option: Any, size: QSize, widget: QWidget) -> QSize:
+    def sizeFromContents(self, kind: QStyle.ContentsType, option: Any, size: QSize, widget: Any = None) -> QSize:
         if kind == QStyle.ContentsType.CT_PushButton:
             return QSize(size.width() + _BUTTON_PADDING, _control_height(option))
         usual = super().sizeFromContents(kind, option, size, widget)

@@ -79,7 +79,7 @@ def apply(scheme: str) -> None:
     QApplication.setPalette(palette)
     # The menu bar continues the header.
     palette.setColor(_Role.Window, colour("base"))
-    QApplication.setPalette(palette, "QMenuBar")
+    QApplication.setPalette(palette, "QMenuBar")  # type: ignore[arg-type]
 
 
 def _is_dark(scheme: str) -> bool:

@@ -1,0 +1,62 @@
+"""The card of what the errors cost."""
+
+from functools import partial
+
+from misslens.core.formatting import format_exact
+from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.cards import Card
+from misslens.gui.widgets.controls import Entry, elided_label, label, row
+from misslens.gui.widgets.fonts import with_tabular_figures
+from misslens.reports.content import findings, wording
+
+_FIELD_NAMES = {"cost_fp": "A false alarm costs", "cost_fn": "A miss costs"}
+_INVITATION = "What do the errors cost?"
+
+
+class CostCard(Card):
+    """The total cost, and the two prices that it follows from. Until a price is stated, it asks for them."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.total = elided_label(scale=1.15, bold=True)
+        self.total.setFont(with_tabular_figures(self.total.font()))
+        hint = "Each case's own cost, cost by level, fatigue, unit and rationale"
+        more_costs = link("Costs…", partial(workspace.dialog_wanted.emit, DialogId.COSTS), hint)
+        self.prices = {name: Entry(text, partial(self._set_flat_cost, name)) for name, text in _FIELD_NAMES.items()}
+        self.remarks = label(tone="muted", wrap=True)
+
+        false_alarm = (label("A false alarm costs", "muted"), (self.prices["cost_fp"], 1))
+        miss = (label("a miss", "muted"), (self.prices["cost_fn"], 1))
+        self.body.setSpacing(6)
+        self.body.addLayout(row((self.total, 1), more_costs))
+        self.body.addLayout(row(*false_alarm, *miss, spacing=6))
+        self.body.addWidget(self.remarks)
+
+    def _set_flat_cost(self, name: str, text: str) -> None:
+        self._workspace.change({name: text, f"{name}_level": None, f"{name}_column": None})
+
+    def draw(self, evaluation: Evaluation) -> None:
+        settings = evaluation.settings
+        for name, entry in self.prices.items():
+            flat_cost = getattr(settings, name)
+            entry.show_text("" if flat_cost is None else format_exact(flat_cost))
+            default = "1" if settings.costs_are_stated else "?"
+            entry.setPlaceholderText(getattr(settings, f"{name}_column") or default)
+        if settings.costs_are_stated:
+            self.total.setText(f"Cost {wording.total_text(evaluation.outcome, settings)}")
+        else:
+            self.total.setText(_INVITATION)
+        remarks = wording.join_sentences(_what_if_cost(evaluation), findings.baseline(evaluation))
+        self.remarks.setText(remarks)
+        self.remarks.setVisible(bool(remarks))
+
+
+def _what_if_cost(evaluation: Evaluation) -> str:
+    what_if = evaluation.what_if if isinstance(evaluation, ScoredEvaluation) else None
+    if what_if is None or not evaluation.settings.costs_are_stated:
+        return ""
+    return f"That is measured; the what-if costs {wording.total_text(what_if, evaluation.settings)}."

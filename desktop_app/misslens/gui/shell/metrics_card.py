@@ -1,0 +1,77 @@
+"""The card of the chosen metrics."""
+
+from functools import partial
+
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.metrics.selection import shown_metrics
+from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.cards import Card
+from misslens.gui.widgets.controls import elided_label, row
+from misslens.gui.widgets.table.view import TableView
+from misslens.reports.content import wording
+from misslens.reports.content.metric_tables import explain_metric, metrics_table
+from misslens.reports.content.table_spec import TableSpec
+
+_CELL_PADDINGS = 52
+"""In pixels, for a whole row."""
+_TITLE_COLUMN = 0
+_VALUE_COLUMN = 1
+_FRACTION_COLUMN = 2
+_INTERVAL_COLUMN = 3
+
+
+class MetricsCard(Card):
+    """Each metric with its fraction and its interval, or beside its value in a what-if."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.table = TableView("Metrics", bare=True)
+        self.table.tips = self._explain_metric
+        self.choose = link("Choose metrics…", partial(workspace.dialog_wanted.emit, DialogId.METRICS))
+        self._remark = elided_label(tone="muted", scale=0.93)
+        self.body.setSpacing(2)
+        self.body.addWidget(self.table)
+        self.body.addLayout(row(self.choose, None, self._remark))
+
+    def _explain_metric(self, index: int) -> str:
+        evaluation = self._workspace.evaluation
+        spec = shown_metrics(evaluation.settings)[index]
+        return explain_metric(spec, evaluation.outcome.metrics[spec.name])
+
+    def draw(self, evaluation: Evaluation) -> None:
+        what_if = evaluation.what_if if isinstance(evaluation, ScoredEvaluation) else None
+        table = metrics_table(evaluation.outcome, shown_metrics(evaluation.settings), narrow=True, what_if=what_if)
+        self.table.show_table(self._without_long_fractions(table))
+        self._remark.setText("measured, then the what-if" if what_if else _remark_on(evaluation))
+
+    def _without_long_fractions(self, table: TableSpec) -> TableSpec:
+        """Leaves out each fraction that would crowd the other columns. The tooltip still has it."""
+        rows = [table.texts(cells) for cells in table.shown(table.size)]
+        rows_with_fraction = [texts for texts in rows if texts[_FRACTION_COLUMN]]
+        room = self.table.width() - _CELL_PADDINGS
+        room -= self._column_width(rows, _TITLE_COLUMN)
+        room -= self._column_width(rows, _VALUE_COLUMN)
+        # In a row without a fraction, the last text may run on into that column.
+        room -= self._column_width(rows_with_fraction, _INTERVAL_COLUMN)
+        for texts in rows_with_fraction:
+            if self.table.fontMetrics().horizontalAdvance(texts[_FRACTION_COLUMN]) > room:
+                texts[_FRACTION_COLUMN] = ""
+        return TableSpec.from_rows([table_column.name for table_column in table.columns], rows)
+
+    def _column_width(self, rows: list[list[str]], number: int) -> int:
+        longest = max((texts[number] for texts in rows), key=len, default="")
+        return self.table.fontMetrics().horizontalAdvance(longest)
+
+
+def _remark_on(evaluation: Evaluation) -> str:
+    """Says what is counted only where there is a choice."""
+    settings = evaluation.settings
+    phrases = []
+    if isinstance(evaluation, DataEvaluation) and settings.has_held_out:
+        phrases.append("validation data")
+    if isinstance(evaluation, DataEvaluation) and settings.has_incidents:
+        phrases.append(wording.counted_by(settings))
+    return ", ".join([*phrases, "95% intervals"])
