@@ -38,7 +38,7 @@ class ConditionScope(NamedTuple):
     """The data that a condition is about. Both functions visit the rows."""
 
     reader: Callable[[], ConditionReader]
-    count: Callable[[str], str]
+    check: Callable[[str], str]
     """Says how much meets a condition, or raises its first mistake."""
 
 

@@ -141,6 +141,7 @@ REMEDIES: dict[str, _Offer] = {
     "held-out-scale": partial(_open_form, "Check the file", "held_out"),
     "threshold-beyond-limit": _move_to_limit,
     "ids-nearly-match": partial(_open_form, "Check the ids", "labels_id"),
+    "filter-value-absent": partial(_open_form, "Check the filter", "where"),
     "weight-unused": partial(_open_form, "Choose the weight", "weight"),
     "unscored-positives": partial(_open_queue, "See them", QueueKind.UNSCORED),
     "doubtful-reviews": partial(_open_queue, "See them", QueueKind.REVIEWED),

@@ -103,7 +103,7 @@ class ConditionField(Entry):
         def count() -> str:
             if self._allows_words and not is_condition(text, scope.reader().names):
                 return ""
-            return scope.count(text)
+            return scope.check(text)
 
         def show(count_text: str, mistake: InputError | None) -> None:
             if not isValid(self) or text != self.text():
