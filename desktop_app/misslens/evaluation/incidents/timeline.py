@@ -1,15 +1,18 @@
-"""Scores along time, thinned for drawing without losing a spike."""
+"""Scores or a signal along time, thinned for drawing without losing a spike or bridging a gap."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from misslens.core.arrays import Array, Floats, Ints, Mask
-from misslens.core.times import NO_TIME
+from misslens.core.times import NO_TIME, SECOND
 from misslens.evaluation.data.dataset import Dataset
 
 _BLOCK_SIZE = 64
 """The lowest and highest score of each block of this many rows are stored, so that zooming need not visit every row."""
+_STEPS_IN_A_GAP = 5
+"""A pause of more than this many usual steps is a gap. Events that come at random make one in a thousand steps."""
+_MOST_STEPS_SAMPLED = 100_000
 
 
 class TimelinePoints(NamedTuple):
@@ -17,25 +20,22 @@ class TimelinePoints(NamedTuple):
 
     wall: Ints
     score: Floats
+    follows_gap: Mask
+    """Where no line may come from the point before."""
 
 
 class Timeline:
     """The scores of the kept rows in time order: those of one entity, given by its code, or those of all."""
 
-    def __init__(self, dataset: Dataset, keep: Mask, entity: int | None = None) -> None:
-        self._points = _points_in_time_order(dataset, keep, entity)
-        scores = self._points.score
+    def __init__(self, dataset: Dataset, keep: Mask, entity: int | None = None, values: Floats | None = None) -> None:
+        """`values` has a number for each row, to take the place of the scores."""
+        self.wall, self.score = _in_time_order(dataset, dataset.score if values is None else values, keep, entity)
+        self.usual_step = _usual_step(self.wall)
+        """In microseconds. Three in four of the steps from one time to the next are no longer."""
+        scores = self.score
         block_starts = np.arange(0, len(scores), _BLOCK_SIZE)
         self._block_lows = np.minimum.reduceat(scores, block_starts)
         self._block_highs = np.maximum.reduceat(scores, block_starts)
-
-    @property
-    def wall(self) -> Ints:
-        return self._points.wall
-
-    @property
-    def score(self) -> Floats:
-        return self._points.score
 
     def between(self, since: int, until: int, columns: int = 600) -> TimelinePoints:
         """Every point if they are few, else the lowest and highest score in each of `columns` equal spans of time."""
@@ -45,7 +45,8 @@ class Timeline:
         start = max(0, visible_start - 1)
         stop = min(len(self.wall), visible_stop + 1)
         if stop - start <= 2 * columns:
-            return TimelinePoints(self.wall[start:stop], self.score[start:stop])
+            follows_gap = self._follow_gaps(np.arange(start, stop))
+            return TimelinePoints(self.wall[start:stop], self.score[start:stop], follows_gap)
 
         column_times = np.linspace(since, until, columns, endpoint=False).astype(np.int64)
         column_starts = np.searchsorted(self.wall, column_times)
@@ -55,7 +56,18 @@ class Timeline:
         range_stops = bounds[1:]
         lows = self._range_extremes(np.minimum, self._block_lows, range_starts, range_stops)
         highs = self._range_extremes(np.maximum, self._block_highs, range_starts, range_stops)
-        return TimelinePoints(wall=np.repeat(self.wall[range_starts], 2), score=_interleave(lows, highs))
+        # A gap that is narrower than a column could not be seen.
+        follows_gap = self._follow_gaps(range_starts, longer_than=(until - since) // columns)
+        return TimelinePoints(
+            wall=np.repeat(self.wall[range_starts], 2),
+            score=_interleave(lows, highs),
+            follows_gap=_interleave(follows_gap, np.zeros_like(follows_gap)),
+        )
+
+    def _follow_gaps(self, rows: Ints, longer_than: int = 0) -> Mask:
+        pauses = self.wall[rows] - self.wall[np.maximum(rows - 1, 0)]
+        follows_gap: Mask = pauses > max(_STEPS_IN_A_GAP * self.usual_step, longer_than)
+        return follows_gap
 
     def _range_extremes(self, extreme: np.ufunc, block_extremes: Floats, start: Ints, stop: Ints) -> Floats:
         """The extreme score of each range of rows. Its ends are read row by row, and the rest block by block."""
@@ -71,10 +83,9 @@ class Timeline:
         return extremes
 
 
-def _points_in_time_order(dataset: Dataset, keep: Mask, entity: int | None) -> TimelinePoints:
+def _in_time_order(dataset: Dataset, score: Floats, keep: Mask, entity: int | None) -> tuple[Ints, Floats]:
     assert dataset.times is not None
     wall = dataset.times.wall
-    score = dataset.score
     drawn = keep & ~np.isnan(score) & (wall != NO_TIME)
     if entity is not None and dataset.entity is not None:
         drawn &= dataset.entity.codes == entity
@@ -83,9 +94,18 @@ def _points_in_time_order(dataset: Dataset, keep: Mask, entity: int | None) -> T
         score = score[drawn]
     is_sorted = (wall[1:] >= wall[:-1]).all()
     if is_sorted:
-        return TimelinePoints(wall, score)
+        return wall, score
     order = np.argsort(wall, kind="stable")
-    return TimelinePoints(wall[order], score[order])
+    return wall[order], score[order]
+
+
+def _usual_step(sorted_times: Ints) -> int:
+    steps = np.diff(sorted_times)
+    steps = steps[steps > 0]
+    if len(steps) == 0:
+        return SECOND
+    sampled_steps = steps[:: 1 + len(steps) // _MOST_STEPS_SAMPLED]
+    return int(np.quantile(sampled_steps, 0.75, method="lower"))
 
 
 def _rows_near_ends(start: Ints, stop: Ints) -> Ints:

@@ -1,4 +1,4 @@
-"""The timeline of scores, for the Incidents page and for an incident under review."""
+"""The timeline of scores, for the Incidents page."""
 
 from functools import partial
 from typing import NamedTuple
@@ -6,16 +6,15 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from misslens.core.errors import InputError
-from misslens.evaluation.data.grouping import EMPTY_CODE
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.evaluation.incidents.cases import IncidentCases
 from misslens.evaluation.incidents.detection import Detection
-from misslens.evaluation.incidents.spans import EVERY_ENTITY
 from misslens.gui.pages.view import View
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import column
 from misslens.reports.content.timeline_chart import TimelineChart
+from misslens.reports.content.timeline_parts import entity_of_incident
 
 
 class _Request(NamedTuple):
@@ -51,7 +50,8 @@ class TimelineView(View):
         if not isinstance(evaluation, ScoredEvaluation) or evaluation.split.incidents is None:
             return
         self._incident_to_zoom_to = index
-        self.show_entity(_find_entity(evaluation.split.incidents, index))
+        incidents = evaluation.split.incidents
+        self.show_entity(entity_of_incident(incidents.spans, incidents.numbers[index]))
 
     def redraw(self, evaluation: Evaluation) -> None:
         if not isinstance(evaluation, ScoredEvaluation):
@@ -108,15 +108,3 @@ class TimelineView(View):
     def _is_on_plot(self, timeline: TimelineChart) -> bool:
         chart = self.chart.plot.chart
         return chart is not None and chart.title == timeline.title and chart.x.span == timeline.span
-
-
-def _find_entity(incidents: IncidentCases, index: int) -> int | None:
-    """Returns the code of an incident's entity, or None when it belongs to no single one."""
-    spans = incidents.spans
-    number = incidents.numbers[index]
-    code = int(spans.entity[number])
-    if spans.dataset.entity is None or code == EVERY_ENTITY:
-        return None
-    if code == EMPTY_CODE and not spans.entity_name(number):
-        return None
-    return code

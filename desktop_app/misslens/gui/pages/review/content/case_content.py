@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from misslens.analysis.signals import is_series, may_have_signal
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.gui.pages.review.content.picture_pane import MOST_PICTURES, PicturePane
 from misslens.gui.pages.review.content.reading_pane import ReadingPane
+from misslens.gui.pages.review.content.signal_pane import SignalPane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import column
 from misslens.reading.loading import LoadedData
+from misslens.reports.content.signal_chart import has_time
 from misslens.review.case_rows import first_rows
 from misslens.review.content.blocks import Marks
 from misslens.review.content.cells import ContentCell, fetch_content
@@ -39,7 +42,8 @@ class CaseContent(QWidget):
         """The columns whose cells are on show, and need not be listed again."""
         self.pictures = PicturePane(workspace)
         self.text = ReadingPane()
-        self._panes = (self.pictures, self.text)
+        self.signal = SignalPane(workspace)
+        self._panes = (self.pictures, self.text, self.signal)
         self.setLayout(column(*self._panes, spacing=6))
         self.clear()
 
@@ -72,6 +76,17 @@ class CaseContent(QWidget):
         self.pictures.show_cells(pictures)
         self.text.setVisible(bool(texts))
         self.text.show_cells(texts, Marks(marks), with_headings=len(cells) > 1)
+        has_signal = _has_signal(loaded, case, blind=blind)
+        if has_signal:
+            self.signal.show_case(loaded.validation, case, blind=blind)
+        self.signal.setVisible(has_signal)
+
+
+def _has_signal(loaded: LoadedData, case: CaseRef, *, blind: bool) -> bool:
+    if not is_series(loaded) or not has_time(loaded.validation, case):
+        return False
+    has_score_to_show = loaded.settings.score is not None and not blind
+    return has_score_to_show or may_have_signal(loaded)
 
 
 def _cells_of(loaded: LoadedData, case: CaseRef, *, blind: bool) -> list[ContentCell]:
