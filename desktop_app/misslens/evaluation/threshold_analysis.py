@@ -117,11 +117,12 @@ def _build_breakdowns(
         if name in earlier:
             breakdowns[name] = earlier[name]
         else:
-            breakdowns[name] = _build_breakdown(split, settings.unit, [grouping_of(column) for column in columns])
+            breakdowns[name] = build_breakdown(split, settings.unit, [grouping_of(column) for column in columns])
     return breakdowns
 
 
-def _build_breakdown(split: Split, unit: str, groupings: list[Grouping]) -> Breakdown:
+def build_breakdown(split: Split, unit: str, groupings: list[Grouping]) -> Breakdown:
+    """By one grouping, or by two at once."""
     incidents = split.incidents_counted(unit)
     if incidents is not None:
         groupings = [incidents.spans.with_incident_codes(grouping) for grouping in groupings]
@@ -134,4 +135,5 @@ def _build_periods(split: Split, settings: Settings, earlier: PeriodBreakdown | 
         return None
     if earlier is not None and earlier.period == settings.period:
         return earlier
-    return break_down_by_period(split, settings.unit, settings.period)
+    assert split.dataset.times is not None
+    return break_down_by_period(split, settings.unit, settings.period, split.dataset.times)

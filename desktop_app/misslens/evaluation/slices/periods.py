@@ -10,7 +10,7 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Mask, safe_divide
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.data.dataset import UNKNOWN
+from misslens.evaluation.data.dataset import UNKNOWN, Times
 from misslens.evaluation.data.grouping import group_by_period
 from misslens.evaluation.metrics.significance import holm, p_values_against_overall
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
@@ -43,14 +43,13 @@ class PeriodBreakdown:
 
 
 @visits_rows
-def break_down_by_period(split: Split, unit: str, period: str) -> PeriodBreakdown:
+def break_down_by_period(split: Split, unit: str, period: str, times: Times) -> PeriodBreakdown:
     # The tests of the periods need SciPy at every threshold, and importing it then would freeze the window.
     importlib.import_module("scipy.special")
     dataset = split.dataset
-    assert dataset.times is not None
     incidents = split.incidents_counted(unit)
     onsets = None if incidents is None else incidents.spans.onset_wall
-    grouping, spans = group_by_period(period, dataset.times.wall, onsets)
+    grouping, spans = group_by_period(period, times.wall, onsets)
     breakdown = Breakdown(split.sweep(unit).cases, grouping, split.incident_numbers(unit))
 
     periods = len(grouping.values)

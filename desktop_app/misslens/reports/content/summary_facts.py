@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from misslens.core.formatting import format_amount, format_count, format_percent, quoted
 from misslens.core.text import shortened
 from misslens.evaluation.evaluation import ScoredEvaluation
@@ -97,12 +95,9 @@ def _lowest_slice(evaluation: ScoredEvaluation) -> str:
 def _lowest_slice_of_each_column(evaluation: ScoredEvaluation, overall_recall: float) -> list[_LowSlice]:
     low_slices = []
     for column, groups in evaluation.slices.items():
-        below_overall = np.flatnonzero(groups.values("recall") < overall_recall)
-        if below_overall.size == 0:
-            continue
-        _, upper_ends = groups.interval("recall")
-        index = int(below_overall[np.argmin(upper_ends[below_overall])])
-        low_slices.append(_LowSlice(upper_ends[index], column, index))
+        for index in groups.worst_first()[:1].tolist():
+            if groups.values("recall")[index] < overall_recall:
+                low_slices.append(_LowSlice(groups.interval("recall").high[index], column, index))
     return low_slices
 
 

@@ -21,6 +21,18 @@ class MutedText(str):
     """A cell that the window draws less strongly than its neighbours."""
 
 
+class LinkedCount(str):
+    """A count that leads to its cases, in a column whose other cells need not."""
+
+    opens: str
+    """The review queue that holds them."""
+
+    def __new__(cls, text: str, opens: str) -> "LinkedCount":
+        count = super().__new__(cls, text)
+        count.opens = opens
+        return count
+
+
 Cell = str | Gauge
 
 

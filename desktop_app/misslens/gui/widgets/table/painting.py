@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from misslens.gui.widgets.theme import colour, tint
-from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, MutedText
+from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, LinkedCount, MutedText
 
 PADDING = 8
 """Pixels on either side of a cell's content."""
@@ -108,8 +108,8 @@ def paint_cells(
                 width += previous.width
             if isinstance(cell, Gauge):
                 _paint_gauge(painter, QRect(left, top, width, height), cell)
-            elif isinstance(cell, MutedText):
-                painter.setPen(colour("muted"))
+            elif isinstance(cell, MutedText | LinkedCount):
+                painter.setPen(colour("muted" if isinstance(cell, MutedText) else "accent"))
                 cell_text.paint(painter, cell, visible.column.kind, left, top, width, height)
                 painter.setPen(ink)
             else:

@@ -20,6 +20,7 @@ from misslens.gui.widgets.controls import menu_text, popup_menu, tooltip_text
 from misslens.gui.widgets.table.clipboard import tab_separated
 from misslens.gui.widgets.table.display import TableDisplay
 from misslens.gui.widgets.table.model import SortOrder
+from misslens.reports.content.table_spec import LinkedCount
 
 MAX_COPIED_ROWS = 2_000
 
@@ -130,6 +131,10 @@ class TableView(TableDisplay):
         column = self.columnAt(point.x())
         return column if column >= 0 else self._header.shown_columns[-1]
 
+    def _queue_opened_by(self, place: int, column: int) -> str | None:
+        cell = self._model.cells_at(place)[column]
+        return cell.opens if isinstance(cell, LinkedCount) else self.table_spec.columns[column].opens
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
         place = self.rowAt(point.y())
@@ -137,7 +142,7 @@ class TableView(TableDisplay):
             return
         column = self._column_at(point)
         index = self.table_spec.index(place)
-        matrix_cell = self.table_spec.columns[column].opens
+        matrix_cell = self._queue_opened_by(place, column)
         with_shift = bool(event.modifiers() & _Modifier.ShiftModifier)
         with_control = bool(event.modifiers() & _Modifier.ControlModifier)
         self._outlines_current_cell = False
@@ -148,7 +153,7 @@ class TableView(TableDisplay):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
         is_over_row = self.rowAt(point.y()) >= 0
-        is_over_link = is_over_row and self.table_spec.columns[self._column_at(point)].opens
+        is_over_link = is_over_row and self._queue_opened_by(self.rowAt(point.y()), self._column_at(point))
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if is_over_link else Qt.CursorShape.ArrowCursor)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
