@@ -114,6 +114,7 @@ def _made_stale_by(given: Mapping[str, Any], preview: Preview) -> list[str]:
     if "time" in given and not given["time"]:
         stale += ["period", "from_", "until"]
     if given.keys() & {"sheet", "qrels"}:
+        stale.append("predicted")
         stale += ["score", "label", "id", "weight", "query", "header_row", *CLASS_SETTINGS, *SCORE_READING_SETTINGS]
     if given.keys() & {"incidents", "sheet"}:
         stale.append("one_series")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.classes.matrix import ClassMatrix, build_class_matrix
 from misslens.evaluation.comparison.pairing import DetectorPair, pair_detectors
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.incidents.delay_trade import DelayTrade, build_delay_trade
@@ -31,6 +32,7 @@ class PreparedData:
     agreement: Agreement | None
     by_rater: dict[str, Sweep]
     queries: Queries | None
+    classes: ClassMatrix | None
     warnings: tuple[ResultWarning, ...]
 
 
@@ -60,6 +62,7 @@ def prepare_data(dataset: Dataset, held_out_file: Dataset | None, settings: Sett
         agreement=agreement_of_raters(validation, settings.rater),
         by_rater=sweeps_by_rater(validation, settings.rater),
         queries=None if run is None else break_down_by_query(validation, run),
+        classes=build_class_matrix(validation),
         warnings=dataset.warnings + overlap_warnings(validation, held_out),
     )
 

@@ -10,8 +10,10 @@ from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
+from misslens.evaluation.classes.predictions import NO_CLASS, ClassPredictions
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, Times
 from misslens.evaluation.data.grouping import Grouping
+from misslens.reading.class_predictions import class_warnings, read_class_predictions
 from misslens.reading.columns.amounts import read_costs, read_weights
 from misslens.reading.columns.categories import id_hashes, id_sql, read_categories, read_incident_names
 from misslens.reading.columns.class_numbers import class_number_warnings
@@ -64,6 +66,7 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
     label = labels.label if len(labels.label) else np.zeros(len(detectors[0].score), np.int8)
     with pointing_at_option("where"):
         kept = filters.apply()
+    classes = read_class_predictions(table, labels.labelling, settings)
     dataset = Dataset(
         label,
         detectors,
@@ -73,7 +76,9 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
         incident=_read_groups(table, settings, "incident"),
         entity=_read_groups(table, settings, "entity"),
         together=_read_groups(table, settings, "keep_together"),
-        class_names=labels.labelling.class_names(),
+        class_names=_class_names(labels.labelling, classes),
+        classes=classes,
+        written_labels=labels.written,
     )
     _check_incidents_have_times(dataset, table, settings)
     dataset = _with_time_boundaries(dataset, table, settings)
@@ -86,12 +91,19 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
     dataset = _with_warnings(dataset, kept.warnings)
     dataset = _with_warnings(dataset, detector_reader.warnings)
     dataset = _with_warnings(dataset, class_number_warnings(table, labels.labelling, settings))
+    dataset = _with_warnings(dataset, class_warnings(classes, labels.labelling, settings))
     if dataset.compared:
         dataset = _with_warnings(dataset, missing_score_warnings(detectors, dataset.kept, settings))
     dataset = _with_weights_and_costs(dataset, table, settings)
 
     warnings = (*reading_warnings(opened, dataset, labels.labelling), *dataset.warnings)
     return LabelledDataset(replace(dataset, warnings=warnings), labels.labelling)
+
+
+def _class_names(labelling: Labelling, classes: ClassPredictions | None) -> tuple[str, str]:
+    if classes is None or len(classes.positives) != 1:
+        return labelling.class_names()
+    return classes.positives[0], f"not {classes.positives[0]}"
 
 
 def _with_warnings(dataset: Dataset, warnings: Iterable[ResultWarning]) -> Dataset:
@@ -193,7 +205,10 @@ def _with_weights_and_costs(dataset: Dataset, table: Table, settings: Settings) 
     for compared in dataset.compared:
         scored |= ~np.isnan(compared.score)
 
-    weight = read_weights(table, settings, counted)
+    weighed = counted
+    if dataset.classes is not None:
+        weighed = counted | (dataset.kept & (dataset.label != UNKNOWN) & (dataset.classes.predicted != NO_CLASS))
+    weight = read_weights(table, settings, weighed)
     positive = _positive_rows(dataset, settings)
     cost_fp = read_costs(table, settings, "fp", counted & scored & ~positive)
     cost_fn = None

@@ -11,6 +11,7 @@ from misslens.core.formatting import format_count, quoted
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.data.dataset import DetectorScores, Times
 from misslens.evaluation.data.detector import Detector, compared_detectors, main_detector
+from misslens.reading.class_predictions import read_predicted_decisions
 from misslens.reading.columns.categories import id_hashes
 from misslens.reading.columns.labels import Labelling, read_label_groups
 from misslens.reading.columns.numbers import read_limits
@@ -62,6 +63,8 @@ class DetectorReader:
 
     def _read(self, detector: Detector) -> DetectorScores:
         source = self._table_of(detector)
+        if detector.score and detector.score == self.settings.predicted and detector.file is None:
+            return DetectorScores(detector, read_predicted_decisions(source, detector, self.labelling, self.settings))
         score = read_scores(source, detector, self.labelling, self.settings)
         if detector.file is not None and self._pairs_by_row:
             notes = open_in_row_order(self.inputs, self.table, detector.file, self.settings).notes

@@ -63,6 +63,7 @@ def _entity_question(finding: str, names: Sequence[str]) -> Question:
 def _shared_entity_names(log_columns: Sequence[ColumnProfile], scores: Table, settings: Settings) -> Iterator[str]:
     taken = [settings.label, settings.score, settings.compare, settings.time, settings.weight, settings.incident]
     taken += [settings.cost_fn_column, settings.cost_fp_column, settings.confidence_of, settings.split]
+    taken.append(settings.predicted)
     columns = [column for column in available_columns(scores, taken) if _could_be_entity(column)]
     if scores.file_column is not None:
         columns.append(ColumnProfile(scores, scores.file_column))

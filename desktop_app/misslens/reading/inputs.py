@@ -62,7 +62,7 @@ class Inputs(OpenFiles):
         joiner = LabelsJoiner(files=self, scores=table, path=labels_path, settings=settings, held_out=held_out)
         joined = joiner.join()
         roles = settle_roles(joined.table, with_detector_columns_of(joined.table, joiner.settings))
-        if "score" in roles.guessed:
+        if "score" in roles.guessed and not roles.settings.predicted:
             check_file_of_guessed_score(table, joined, roles.settings)
         return OpenedTable(joined.table, joined, roles.settings, joiner.guessed | roles.guessed)
 
@@ -102,7 +102,8 @@ def _labels_path(table: Table, settings: Settings, *, held_out: bool) -> str | N
     if not settings.labels or not settings.label:
         return None
     namesake = settings.label + SCORES_FILE_SUFFIX
-    namesake_is_output = name_key(namesake) in (name_key(settings.score or ""), name_key(settings.confidence_of or ""))
+    outputs = filter(None, (settings.score, settings.predicted, settings.confidence_of))
+    namesake_is_output = name_key(namesake) in map(name_key, outputs)
     if table.has_column(settings.label) and not namesake_is_output:
         return None
     if settings.pair_by_row:

@@ -13,7 +13,7 @@ from misslens.settings.settings import Settings
 
 def with_detector_columns_of(table: Table, settings: Settings) -> Settings:
     """A detector's column that has the label's name is the scores file's, whichever way the settings name it."""
-    roles_in_table = ["score", "confidence_of"]
+    roles_in_table = ["score", "predicted", "confidence_of"]
     if not settings.compare_file:
         roles_in_table += ["compare", "compare_confidence_of"]
     changes: dict[str, Any] = {}

@@ -12,6 +12,7 @@ from misslens.core.arrays import Mask
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key, name_words
+from misslens.evaluation.classes.predictions import NO_CLASS
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.data.detector import Detector
@@ -88,6 +89,18 @@ class LoadedData:
         classes = self.labelling.classes
         return classes if self.settings.label and len(classes) > 2 else ()
 
+    def class_of(self, row: int) -> str:
+        """The row's label in the source, spelled as in `class_names`. Empty if it has none."""
+        written = self.dataset.written_labels
+        return "" if written is None else self.labelling.class_named(written.values[written.codes[row]])
+
+    def predicted_class(self, row: int) -> str:
+        """Empty if there is none, or the data has only two classes."""
+        classes = self.dataset.classes
+        if classes is None or classes.predicted[row] == NO_CLASS:
+            return ""
+        return classes.names[classes.predicted[row]]
+
     @property
     def table(self) -> Table:
         return self.opened.table
@@ -131,6 +144,9 @@ class LoadedData:
         for detector in self.detectors:
             for name in filter(None, (detector.score, detector.confidence_of)):
                 detector_keys.update(map(name_key, {name, *same_list_columns(self.table, name)}))
+        classes = self.dataset.classes
+        class_outputs = [self.settings.predicted, *(classes.probability_columns.values() if classes else ())]
+        detector_keys.update(map(name_key, filter(None, class_outputs)))
         return {name for name in self.table.names if name_key(name) in detector_keys or _has_detector_word(name)}
 
     @property

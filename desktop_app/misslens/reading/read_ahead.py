@@ -27,7 +27,7 @@ def read_ahead(table: Table, settings: Settings, filtered_columns: Sequence[str]
 
 
 def _number_names(settings: Settings, detectors: Sequence[Detector]) -> list[str | None]:
-    names = [detector.score for detector in detectors]
+    names = [detector.score for detector in detectors if detector.score != settings.predicted]
     names.append(settings.weight)
     if not _costs_are_levels(settings):
         names += [settings.cost_fp_column, settings.cost_fn_column]
@@ -36,6 +36,7 @@ def _number_names(settings: Settings, detectors: Sequence[Detector]) -> list[str
 
 def _text_names(settings: Settings, detectors: Sequence[Detector], filtered_columns: Sequence[str]) -> list[str | None]:
     names = [detector.confidence_of for detector in detectors]
+    names.append(settings.predicted)
     names += [settings.time, settings.split, settings.keep_together, settings.incident, settings.entity, settings.query]
     names += [*settings.rater, *settings.slice, *settings.cross]
     if _costs_are_levels(settings):

@@ -28,6 +28,8 @@ class RowLabels(NamedTuple):
     labelling: Labelling
     ratings: Ints | None = None
     """One row of labels per rater."""
+    written: Grouping | None = None
+    """The label column as it stands."""
 
 
 def read_row_labels(opened: OpenedTable) -> RowLabels:
@@ -44,7 +46,7 @@ def read_row_labels(opened: OpenedTable) -> RowLabels:
     if opened.joined is not None and not opened.joined.is_by_row and settings.unlisted == "negative":
         listed_column = len(table.names) - 1
         label[rows_with_value(table, listed_column, "no", None)] = NEGATIVE
-    return RowLabels(label, labelling)
+    return RowLabels(label, labelling, written=grouping)
 
 
 def _read_label_column(opened: OpenedTable, name: str) -> Grouping:

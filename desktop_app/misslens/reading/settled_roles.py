@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted
 from misslens.evaluation.data.detector import compared_detectors
+from misslens.reading.class_roles import settle_class_roles
 from misslens.reading.columns import roles
 from misslens.reading.columns.score_doubts import check_guessed_score, probability_behind_decision
 from misslens.reading.engine.table import Table
@@ -16,6 +17,7 @@ _SINGLE_COLUMN_ROLES = (
     "label",
     "score",
     "weight",
+    "predicted",
     "confidence_of",
     "time",
     "split",
@@ -39,21 +41,27 @@ def settle_roles(table: Table, settings: Settings) -> SettledRoles:
     taken = [*named.values(), *settings.rater, *settings.id, *compared_columns, settings.cost_fn_column]
 
     guessed_label = _guess_label(table, settings, taken)
-    guessed_score = _guess_score(table, settings, [*taken, guessed_label])
     label = named.get("label", guessed_label)
-    if label and label == named.get("score", guessed_score):
+    if label and label == named.get("predicted"):
+        raise InputError(f"{quoted(label)} cannot be both the label and the prediction.", "Change --predicted.")
+    taken.append(guessed_label)
+    settings, guessed_for_classes = settle_class_roles(table, replace(settings, **(named | {"label": label})), taken)
+    if settings.predicted and not settings.score and "predicted" not in guessed_for_classes:
+        settings = replace(settings, score=settings.predicted)
+    guessed_score = _guess_score(table, settings, taken)
+    if label and label == (settings.score or guessed_score):
         raise InputError(f"{quoted(label)} cannot be both the label and the score.", "Change --label or --score.")
     guesses = {"label": guessed_label, "score": guessed_score, "time": _guess_time(table, settings)}
     guessed = {role: name for role, name in guesses.items() if name is not None}
 
-    changes: dict[str, Any] = {**named, **guessed}
+    changes: dict[str, Any] = dict(guessed)
     changes["id"] = tuple(_as_spelt_in(table, name, "id") for name in settings.id)
     changes["rater"] = tuple(_as_spelt_in(table, name, "rater") for name in settings.rater)
-    return SettledRoles(replace(settings, **changes), guessed)
+    return SettledRoles(replace(settings, **changes), guessed | guessed_for_classes)
 
 
-def _named_columns(table: Table, settings: Settings) -> dict[str, str]:
-    named = {}
+def _named_columns(table: Table, settings: Settings) -> dict[str, Any]:
+    named: dict[str, Any] = {}
     for role in _SINGLE_COLUMN_ROLES:
         name = getattr(settings, role)
         if name:

@@ -13,7 +13,7 @@ from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN
-from misslens.evaluation.data.grouping import Grouping
+from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.labels.agreement import disputed_cases
 from misslens.evaluation.splits.split import Split
@@ -40,6 +40,8 @@ class QueueKind(StrEnum):
     NEWLY_CAUGHT = "newly-caught"
     ONLY_FIRST = "only-first"
     ONLY_SECOND = "only-second"
+    CLASSIFIED = "classified"
+    """The rows of the matrix of several classes, which a group narrows to one cell."""
 
 
 class QueueOrder(StrEnum):
@@ -64,6 +66,7 @@ QUEUE_TITLES: dict[str, str] = {
     QueueKind.NEWLY_CAUGHT: "Newly caught",
     QueueKind.ONLY_FIRST: "Only this detector catches",
     QueueKind.ONLY_SECOND: "Only the second catches",
+    QueueKind.CLASSIFIED: "All classes",
 }
 ORDER_TITLES: dict[str, str] = {
     QueueOrder.COSTLIEST: "Costliest first",
@@ -109,6 +112,8 @@ def available_queues(evaluation: Evaluation) -> list[QueueKind]:
             kinds.update((QueueKind.NEWLY_MISSED, QueueKind.NEWLY_CAUGHT))
         if evaluation.prepared.pairs:
             kinds.update((QueueKind.ONLY_FIRST, QueueKind.ONLY_SECOND))
+        if evaluation.prepared.classes is not None:
+            kinds.add(QueueKind.CLASSIFIED)
     return [kind for kind in QueueKind if kind in kinds]
 
 
@@ -136,6 +141,8 @@ def _members(evaluation: DataEvaluation, kind: QueueKind) -> CaseRefs:
         return _rows_where(split.included & (dataset.label == UNKNOWN))
     if kind is QueueKind.UNSCORED:
         return _rows_where(split.included & (dataset.label == POSITIVE) & np.isnan(dataset.score))
+    if kind is QueueKind.CLASSIFIED and evaluation.prepared.classes is not None:
+        return _rows_where(evaluation.prepared.classes.by_cell.codes != EMPTY_CODE)
     if kind is QueueKind.AUDIT:
         return _audited_cases(evaluation)
     if kind is QueueKind.REVIEWED:

@@ -9,6 +9,7 @@ from misslens.core.arrays import Floats, Ints, Mask
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
+from misslens.evaluation.classes.predictions import ClassPredictions
 from misslens.evaluation.data.detection_limits import DetectionLimit
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.data.grouping import Grouping
@@ -89,6 +90,10 @@ class Dataset:
     identity: Ints | None = None
     """A hash of each row's id, read only to look for ids on both sides of a split."""
     class_names: tuple[str, str] = ("positive", "negative")
+    written_labels: Grouping | None = None
+    """The label column as it stands, if there is one."""
+    classes: ClassPredictions | None = None
+    """When the label has more than two, and the detector predicts one of them."""
     warnings: tuple[ResultWarning, ...] = ()
 
     def __len__(self) -> int:

@@ -19,22 +19,27 @@ def held_out_rows(dataset: Dataset, settings: Settings, spans: IncidentSpans | N
     if settings.held_out_share is None:
         return dataset.held_out
     group_of_row = _inseparable_groups(dataset, settings, spans)
-    return _draw_held_out_rows(dataset, group_of_row, settings.held_out_share, settings.seed)
+    # By class, the same rows stay held out whichever class is studied.
+    stratum_of_row = dataset.label == POSITIVE
+    if dataset.classes is not None and settings.predicted:
+        stratum_of_row = dataset.classes.true + 1
+    return _draw_held_out_rows(stratum_of_row, group_of_row, settings.held_out_share, settings.seed)
 
 
-def _draw_held_out_rows(dataset: Dataset, group_of_row: Ints, share: float, seed: int) -> Mask:
-    """Holds out whole groups: the share of those that have a positive row, and the same share of the others."""
+def _draw_held_out_rows(stratum_of_row: Ints | Mask, group_of_row: Ints, share: float, seed: int) -> Mask:
+    """Holds out whole groups, the same share of each stratum. A group is in the highest stratum of its rows."""
     has_rows = np.bincount(group_of_row) > 0
-    has_positive = np.bincount(group_of_row[dataset.label == POSITIVE], minlength=len(has_rows)) > 0
+    stratum_of_group = np.full(len(has_rows), -1, np.int16)
+    np.maximum.at(stratum_of_group, group_of_row, stratum_of_row.astype(np.int16))
     generator = np.random.default_rng(seed)
     is_held_out = np.zeros(len(has_rows), bool)
-    for in_stratum in (has_positive, has_rows & ~has_positive):
-        groups = np.flatnonzero(in_stratum)
+    for stratum in range(int(stratum_of_group.max()), -1, -1):
+        groups = np.flatnonzero(stratum_of_group == stratum)
         drawn_groups = generator.choice(groups, round(share * len(groups)), replace=False)
         is_held_out[drawn_groups] = True
 
     group_count = int(np.count_nonzero(has_rows))
-    rows_are_grouped = group_count < len(dataset)
+    rows_are_grouped = group_count < len(group_of_row)
     one_split_is_empty = np.count_nonzero(is_held_out) in (0, group_count)
     if rows_are_grouped and one_split_is_empty:
         raise InputError(

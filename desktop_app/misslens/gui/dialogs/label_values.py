@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from misslens.analysis.proposals import Origin
 from misslens.core.formatting import format_count
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.gui.widgets.controls import Picker, box, clear_layout, column, elided_label, label, row, scrolling
@@ -64,6 +65,9 @@ class LabelValues(QWidget):
             for value in self._values:
                 if value.meaning == chosen_class:
                     classes[value.text] = _OPPOSITE_CLASS[chosen_class]
+        if len(classes) > 2 and chosen_class == POSITIVE and self.mark.text() == Origin.PROPOSED:
+            # The analyst's class takes the place of the proposed one.
+            classes |= {value.text: NEGATIVE for value in self._values if value.meaning == POSITIVE}
         classes[text] = chosen_class
 
         texts_by_setting: dict[str, list[str]] = {name: [] for name in _CLASS_NAMES.values()}

@@ -12,9 +12,10 @@ from misslens.reports.content.wording import account_sentence
 from misslens.settings.kinds import FileNames
 from misslens.settings.settings import Settings
 
-_MARKED_ROLES = ("label", "score", "id", "weight", "time", "query", "incident", "entity", "rater")
+_MARKED_ROLES = ("predicted", "label", "score", "id", "weight", "time", "query", "incident", "entity", "rater")
 _NAMED_PROPOSALS = {
     "label": "label",
+    "predicted": "predicted class",
     "score": "score",
     "id": "id",
     "weight": "weight",
@@ -87,7 +88,8 @@ def origins_in_force(preview: Preview) -> dict[str, Origin]:
 
 def classes_origin(preview: Preview) -> str:
     """The word that marks the classes of the label values. It is empty if the analyst gave them all."""
-    return next((preview.proposed[name] for name in CLASS_SETTINGS if name in preview.proposed), "")
+    origins = origins_in_force(preview)
+    return next((origins[name] for name in CLASS_SETTINGS if name in origins), "")
 
 
 def names_in_files(preview: Preview) -> dict[FileNames, tuple[str, ...]]:

@@ -54,7 +54,7 @@ def class_number_warnings(table: Table, labelling: Labelling, settings: Settings
     if classes is None or not settings.score or settings.confidence_of or settings.lower_is_positive:
         return []
     column = ColumnProfile(table, table.find_column(settings.score))
-    if _ranking_serves(column, classes):
+    if settings.score == settings.predicted or _ranking_serves(column, classes):
         return []
     try:
         numbers = read_numbers(table, column.index, settings.decimal, settings.missing)

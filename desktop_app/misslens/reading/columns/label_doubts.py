@@ -72,6 +72,7 @@ class _LabelCheck:
         """The other columns that could be the truth."""
         settings = self.settings
         taken = [settings.label, settings.score, settings.compare, settings.confidence_of, settings.weight]
+        taken.append(settings.predicted)
         taken += [settings.split, settings.entity, settings.incident, settings.query, settings.time]
         eligible = filter(roles.could_be_label, roles.available_columns(self._table, taken))
         return [column for column in eligible if self._holds_classes(column)]

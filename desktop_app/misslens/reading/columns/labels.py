@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -82,10 +83,18 @@ class Labelling:
         meaning_by_code = [meaning_by_key.get(label_key(text), otherwise) for text in grouping.values]
         return np.array(meaning_by_code, np.int8)[grouping.codes]
 
-    @property
+    @cached_property
     def classes(self) -> tuple[str, ...]:
         """The values that say something, in the order in which classes are listed."""
         return in_class_order(value.text for value in self.values if value.meaning != UNKNOWN)
+
+    def class_named(self, text: str) -> str:
+        """The one of `classes` that is written so, in any spelling. Empty if there is none."""
+        return self._class_by_key.get(label_key(text), "")
+
+    @cached_property
+    def _class_by_key(self) -> dict[str, str]:
+        return {label_key(name): name for name in self.classes}
 
     def class_names(self) -> tuple[str, str]:
         """What to call the positive class and the negative class."""
@@ -118,7 +127,7 @@ def read_label_groups(table: Table, column: int) -> Grouping:
     is_already_read = ("categories", column) in table.cache
     if is_already_read or estimate_distinct_values(table, column) < 2 * limits.LABEL_VALUES:
         grouping = read_categories(table, column)
-        if len(grouping.values) <= limits.LABEL_VALUES:
+        if len(grouping.values) - 1 <= limits.LABEL_VALUES:
             return grouping
     raise InputError(
         f"Column {quoted(table.names[column])} of {table.name} has more than {limits.LABEL_VALUES:,} different "

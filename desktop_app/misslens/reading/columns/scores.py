@@ -39,19 +39,32 @@ def read_scores(table: Table, detector: Detector, labelling: Labelling, settings
         return _read_plain_score(table, column, detector, labelling, settings)
     score = read_score_column(table, column, labelling, settings)
     winner_column = table.find_column(detector.confidence_of, "confidence_of")
-    winner = _read_decisions(table, winner_column, labelling, settings)
-    if winner.unknown_values and not settings.rest_negative:
-        raise InputError(
-            f"Column {quoted(detector.confidence_of)} of {table.name} holds {quoted_list(winner.unknown_values)}, "
-            "which names no class.",
-            "Assign it with --positive or --negative, or give --rest-negative.",
-        )
+    winner = _read_named_classes(table, winner_column, labelling, settings)
     out_of_range = (score < 0) | (score > 1)
     if out_of_range.any():
         row = int(np.argmax(out_of_range))
         cell = quoted(table.cell(column, row))
         raise InputError(f"{table.describe_cell(column, row)}, holds {cell}, not a confidence from 0 to 1.")
-    return _confidence_in_positive(score, winner.label)
+    return _confidence_in_positive(score, winner)
+
+
+def read_yes_or_no(table: Table, column: int, labelling: Labelling, settings: Settings) -> Floats:
+    """A prediction of one of two classes, as 1 and 0."""
+    label = _read_named_classes(table, column, labelling, settings)
+    return np.where(label == UNKNOWN, np.nan, label.astype(float))
+
+
+def _read_named_classes(table: Table, column: int, labelling: Labelling, settings: Settings) -> Ints:
+    named = _read_decisions(table, column, labelling, settings)
+    # Numbers that name no class are a score, which must not pass for "the rest".
+    holds_scores = any(looks_like_number(text) and "." in label_key(text) for text in named.unknown_values)
+    if named.unknown_values and (holds_scores or not settings.rest_negative):
+        raise InputError(
+            f"Column {quoted(table.names[column])} of {table.name} holds {quoted_list(named.unknown_values)}, "
+            "which names no class.",
+            "Assign it with --positive or --negative, or give --rest-negative.",
+        )
+    return named.label
 
 
 def _read_plain_score(

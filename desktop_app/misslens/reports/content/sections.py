@@ -6,6 +6,7 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEva
 from misslens.reports.content import detail_sections, summary_sections
 from misslens.reports.content.case_tables import case_blocks
 from misslens.reports.content.causes import cause_blocks
+from misslens.reports.content.classes import class_blocks
 from misslens.reports.content.document import Block, Section
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary_page import summary_blocks
@@ -34,6 +35,8 @@ def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
         Section("What was counted", summary_sections.definition_blocks(report)),
         Section("Costs and the choice of threshold", _choice_blocks(report.evaluation)),
     ]
+    if isinstance(report.evaluation, ScoredEvaluation):
+        sections.insert(1, Section("By class", class_blocks(report.evaluation), remark))
     for detail in _Detail:
         sections.append(Section(detail.value, details.get(detail, []), remark))
     if for_print:

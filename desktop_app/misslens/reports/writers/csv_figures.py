@@ -19,6 +19,8 @@ _PATHS_WITH_OWN_FILE = (
     "retrieval.by_query",
     "weak_slices.findings",
     "calibration.bins",
+    "classes.matrix",
+    "classes.by_class",
 )
 _KEYS_WITH_OWN_FILE = ("delays_s", "misses_by_cause", "false_alarms_by_cause")
 

@@ -15,10 +15,10 @@ _RELEASED_METRICS = ("recall", "precision", "f1", "accuracy", "prevalence")
 
 def slices_table(slices: Json, beta: float) -> CsvTable:
     further_metrics = _further_metrics(beta)
-    yield "column", "value", *_group_columns(), *_metric_columns(further_metrics), "rank"
+    yield "column", "value", *_group_columns(), *metric_columns(further_metrics), "rank"
     for column, groups in slices.items():
         for value, group in groups.items():
-            yield column, value, *_group_cells(group), *_metric_cells(group, further_metrics), group["rank"]
+            yield column, value, *_group_cells(group), *metric_cells(group, further_metrics), group["rank"]
 
 
 def periods_table(periods: Json, beta: float) -> CsvTable:
@@ -30,7 +30,7 @@ def periods_table(periods: Json, beta: float) -> CsvTable:
         "precision_change_from_detector",
         "unusual",
         "unlabelled_share",
-        *_metric_columns(further_metrics),
+        *metric_columns(further_metrics),
     )
     for name, period in periods.items():
         yield (
@@ -40,7 +40,7 @@ def periods_table(periods: Json, beta: float) -> CsvTable:
             period["precision_change"]["detector"],
             " ".join(period["unusual"]),
             period["unlabelled_share"],
-            *_metric_cells(period, further_metrics),
+            *metric_cells(period, further_metrics),
         )
 
 
@@ -69,26 +69,26 @@ def _further_metrics(beta: float) -> list[str]:
 
 
 def _group_columns() -> list[str]:
-    return [*CELLS, *_metric_columns(_RELEASED_METRICS), "cost", "small"]
+    return [*CELLS, *metric_columns(_RELEASED_METRICS), "cost", "small"]
 
 
 def _group_cells(group: Json) -> list[Any]:
     return [
         *group["counts"].values(),
-        *_metric_cells(group, _RELEASED_METRICS),
+        *metric_cells(group, _RELEASED_METRICS),
         group["cost"]["total"],
         " ".join(group["small"]),
     ]
 
 
-def _metric_columns(metric_names: Sequence[str]) -> list[str]:
+def metric_columns(metric_names: Sequence[str]) -> list[str]:
     columns = []
     for name in metric_names:
         columns += [name, f"{name}_low", f"{name}_high"]
     return columns
 
 
-def _metric_cells(group: Json, metric_names: Sequence[str]) -> list[Any]:
+def metric_cells(group: Json, metric_names: Sequence[str]) -> list[Any]:
     cells = []
     for name in metric_names:
         metric = group["metrics"][name]

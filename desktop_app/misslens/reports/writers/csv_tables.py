@@ -7,6 +7,7 @@ from misslens.analysis.command import without_folders
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.wording import rule_sentence
+from misslens.reports.writers.class_figures import by_class_table, class_matrix_table
 from misslens.reports.writers.csv_cases import cases_table, reviews_table
 from misslens.reports.writers.csv_cells import CsvTable
 from misslens.reports.writers.csv_figures import figures_table
@@ -34,6 +35,8 @@ CSV_TABLE_NAMES = (
     "incident_outcomes",
     "delay_trade",
     "calibration",
+    "classes",
+    "class_matrix",
     "cases",
 )
 
@@ -91,6 +94,8 @@ def _which_tables_apply(report: ReportData) -> dict[str, bool]:
             "incident_outcomes": has_incidents,
             "delay_trade": has_incidents,
             "calibration": evaluation.prepared.calibration is not None,
+            "classes": evaluation.prepared.classes is not None,
+            "class_matrix": evaluation.prepared.classes is not None,
         }
     return applies
 
@@ -120,6 +125,8 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
         "incident_outcomes": partial(records_of, "incidents", "outcomes", _INCIDENT_COLUMNS),
         "delay_trade": partial(records_of, "incidents", "delay_trade", _DELAY_TRADE_COLUMNS),
         "calibration": partial(records_of, "calibration", "bins", _CALIBRATION_COLUMNS),
+        "classes": lambda: by_class_table(json.sections["classes"]["by_class"], beta),
+        "class_matrix": lambda: class_matrix_table(json.sections["classes"]["matrix"]),
         "cases": partial(cases_table, report),
     }
 

@@ -17,6 +17,7 @@ from misslens.evaluation.thresholds.calibration import Calibration
 from misslens.evaluation.thresholds.guarantee import RecallGuarantee
 from misslens.reports.content.label_sets import counts_by_rater, counts_by_reviewer
 from misslens.reports.content.wording import rule_in_words
+from misslens.reports.writers.class_figures import classes_section
 from misslens.reports.writers.json_causes import causes_json
 from misslens.reports.writers.json_groups import group_sections
 from misslens.reports.writers.json_outcomes import (
@@ -61,6 +62,7 @@ def _data_sections(evaluation: DataEvaluation, *, audit_lapsed: bool) -> Json:
         sections |= _validation_sections(evaluation)
         sections |= _other_outcome_sections(evaluation)
         sections |= group_sections(evaluation)
+        sections |= classes_section(evaluation)
         sections |= _review_sections(evaluation, audit_lapsed=audit_lapsed)
         by_rater = _by_labels_json(evaluation, counts_by_rater(evaluation))
     if evaluation.prepared.agreement is not None:

@@ -12,6 +12,13 @@ class ScoreSettings(TopicSettings):
 
     topic = Topic("Scores", help_heading="the scores", place=FormPlace.IMPORT_TAB)
 
+    predicted: str | None = setting(
+        kinds.COLUMN,
+        Stage.CASES,
+        help="the predicted class, among any number; with no --score it is the decision",
+        label="Predicted class",
+        hint="none",
+    )
     strict: bool = setting(
         kinds.FLAG,
         Stage.CASES,

@@ -1,0 +1,52 @@
+"""Studying one of several classes against the rest."""
+
+from typing import Any
+
+from misslens.core.errors import InputError
+from misslens.core.formatting import quoted
+from misslens.reading.columns.class_probabilities import probability_columns_for
+from misslens.reading.loading import LoadedData
+from misslens.settings.settings import Settings
+
+
+def options_to_study(loaded: LoadedData, settings: Settings, class_name: str) -> dict[str, Any]:
+    """The changes that make this class positive and all others negative, with a score that is about it."""
+    options: dict[str, Any] = {"positive": (class_name,), "negative": None, "rest_negative": True}
+    score = _score_for(loaded, settings, class_name)
+    if score != settings.score:
+        # A threshold, and today's pinned one, were chosen for the other class's score.
+        options |= {"score": score, "confidence_of": None, "threshold": None, "current": None}
+        options["predicted"] = settings.predicted or settings.confidence_of
+        if not _is_a_probability(loaded, settings.score) or score == settings.predicted:
+            options["lower_is_positive"] = None
+    return options | _second_detector_for(loaded, settings, class_name)
+
+
+def _score_for(loaded: LoadedData, settings: Settings, class_name: str) -> str | None:
+    """Its probability; or else a confidence, which follows the positive class; or else the predicted class."""
+    classes = loaded.dataset.classes
+    assert classes is not None, "only data with several classes has one to study"
+    if class_name in classes.probability_columns:
+        return classes.probability_columns[class_name]
+    if settings.confidence_of:
+        return settings.score
+    if classes.column is None:
+        raise InputError(f"No column holds the probability of {quoted(class_name)}, so it is never predicted.")
+    return classes.column
+
+
+def _is_a_probability(loaded: LoadedData, column: str | None) -> bool:
+    classes = loaded.dataset.classes
+    return classes is not None and column in classes.probability_columns.values()
+
+
+def _second_detector_for(loaded: LoadedData, settings: Settings, class_name: str) -> dict[str, Any]:
+    """Its own probability of the class. Without one the comparison ends, since it was about another class."""
+    if not settings.compare and not settings.compare_file:
+        return {}
+    columns = (
+        None if settings.compare_file else probability_columns_for(loaded.table, loaded.class_names, settings.compare)
+    )
+    if columns is not None and columns.class_of(settings.compare) and columns.column_of(class_name):
+        return {"compare": columns.column_of(class_name)}
+    return {"compare": None, "compare_file": None}

@@ -1,0 +1,1 @@
+"""Several classes: which class is predicted for which."""
