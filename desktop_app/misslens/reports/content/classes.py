@@ -69,6 +69,12 @@ def _errors(misses: float, false_alarms: float) -> str:
     return f"{format_count(misses, 'miss', 'misses')} and {format_count(false_alarms, 'false alarm')}"
 
 
+def describe_cell(matrix: ClassMatrix, true: int, predicted: int) -> str:
+    cases = format_count(matrix.cells[true, predicted], "case")
+    share = format_percent(matrix.shares[true, predicted])
+    return f"{cases} of {quoted(matrix.names[true])} ({share}) predicted as {quoted(matrix.names[predicted])}"
+
+
 def by_class_table(matrix: ClassMatrix) -> TableSpec:
     """Each class against the rest. A row's index is its class's position in the matrix."""
     specs = metric_specs()
