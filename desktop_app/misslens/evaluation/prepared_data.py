@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.classes.matrix import ClassMatrix, build_class_matrix
+from misslens.evaluation.class_matrix import ClassMatrix, build_class_matrix
 from misslens.evaluation.comparison.pairing import DetectorPair, pair_detectors
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.incidents.delay_trade import DelayTrade, build_delay_trade

@@ -11,7 +11,7 @@ from misslens.core.formatting import quoted, quoted_list
 from misslens.core.progress import with_progress
 from misslens.core.result_warning import ResultWarning
 from misslens.core.text import DATABASE_NULL, MISSING_MARKS, label_key, looks_like_number
-from misslens.evaluation.classes.predictions import NO_CLASS, ClassPredictions
+from misslens.evaluation.data.class_predictions import NO_CLASS, ClassPredictions
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.data.grouping import Grouping

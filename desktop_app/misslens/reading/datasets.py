@@ -10,7 +10,7 @@ from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
-from misslens.evaluation.classes.predictions import NO_CLASS, ClassPredictions
+from misslens.evaluation.data.class_predictions import NO_CLASS, ClassPredictions
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, Times
 from misslens.evaluation.data.grouping import Grouping
 from misslens.reading.class_predictions import class_warnings, read_class_predictions

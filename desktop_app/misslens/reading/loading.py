@@ -12,8 +12,8 @@ from misslens.core.arrays import Mask
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key, name_words
-from misslens.evaluation.classes.predictions import NO_CLASS
 from misslens.evaluation.data.case_ref import CaseRefs
+from misslens.evaluation.data.class_predictions import NO_CLASS
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.data.grouping import Grouping, group_by_condition
@@ -99,7 +99,7 @@ class LoadedData:
         classes = self.dataset.classes
         if classes is None or classes.predicted[row] == NO_CLASS:
             return ""
-        return classes.names[classes.predicted[row]]
+        return classes.names[int(classes.predicted[row])]
 
     @property
     def table(self) -> Table:

@@ -45,7 +45,8 @@ def settle_roles(table: Table, settings: Settings) -> SettledRoles:
     if label and label == named.get("predicted"):
         raise InputError(f"{quoted(label)} cannot be both the label and the prediction.", "Change --predicted.")
     taken.append(guessed_label)
-    settings, guessed_for_classes = settle_class_roles(table, replace(settings, **(named | {"label": label})), taken)
+    named["label"] = label
+    settings, guessed_for_classes = settle_class_roles(table, replace(settings, **named), taken)
     if settings.predicted and not settings.score and "predicted" not in guessed_for_classes:
         settings = replace(settings, score=settings.predicted)
     guessed_score = _guess_score(table, settings, taken)

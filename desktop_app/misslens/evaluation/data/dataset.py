@@ -9,7 +9,7 @@ from misslens.core.arrays import Floats, Ints, Mask
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
-from misslens.evaluation.classes.predictions import ClassPredictions
+from misslens.evaluation.data.class_predictions import ClassPredictions
 from misslens.evaluation.data.detection_limits import DetectionLimit
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.data.grouping import Grouping

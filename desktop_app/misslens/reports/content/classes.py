@@ -4,7 +4,7 @@ import numpy as np
 
 from misslens.core.formatting import format_amount, format_count, format_percent, quoted, quoted_list
 from misslens.core.text import shortened
-from misslens.evaluation.classes.matrix import MACRO_METRICS, ClassMatrix
+from misslens.evaluation.class_matrix import MACRO_METRICS, ClassMatrix
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.reports.content.document import Block, Table, build_blocks, heading, note

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedLayout
 from misslens.analysis.class_study import options_to_study
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
-from misslens.evaluation.classes.matrix import ClassMatrix, Group
+from misslens.evaluation.class_matrix import ClassMatrix, Group
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.breakdown.classes_grid import ClassGrid

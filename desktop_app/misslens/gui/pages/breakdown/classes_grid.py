@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from misslens.core.formatting import format_amount
-from misslens.evaluation.classes.matrix import ClassMatrix
+from misslens.evaluation.class_matrix import ClassMatrix
 from misslens.gui.widgets.controls import tooltip_text
 from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.gui.widgets.shapes import draw_box

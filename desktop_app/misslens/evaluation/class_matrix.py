@@ -8,7 +8,7 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Ints, Mask, int_if_whole, safe_divide
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.classes.predictions import NO_CLASS, ClassPredictions
+from misslens.evaluation.data.class_predictions import NO_CLASS, ClassPredictions
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping, narrow_codes
 from misslens.evaluation.metrics.catalog import metric_specs

@@ -1,1 +1,0 @@
-"""Several classes: which class is predicted for which."""
