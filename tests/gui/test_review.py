@@ -3,6 +3,7 @@ import csv
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
+from misslens.gui.state.causes import rename_cause
 from tests.gui import data
 from tests.gui.analyst import CTRL, SHIFT
 
@@ -81,17 +82,11 @@ def test_a_selection_is_tagged_at_once_and_causes_merge(analyst, loans, page):
     give_cause(analyst, "thin file")
     give_cause(analyst, "no history")
     rest = str(data.count_cells(loans, 0.5)[2] - 4)
-    assert [row[:2] for row in analyst.rows(page.causes.table)] == [
-        ["thin file", "3"],
-        ["no history", "1"],
-        ["Unexplained", rest],
-    ]
-    analyst.click_cell(page.causes.table, 1, 0)
-    analyst.click("Rename")
-    analyst.dialog.setTextValue("thin file")
-    analyst.press(Key.Key_Return)
-    assert [row[:2] for row in analyst.rows(page.causes.table)] == [["thin file", "4"], ["Unexplained", rest]]
-    analyst.click_cell(page.causes.table, 0, 1)
+    counts = {row.name: row.errors for row in page.causes.rows}
+    assert counts == {"thin file": "3", "no history": "1", "unexplained": rest}
+    rename_cause(analyst.workspace, "no history", "thin file")
+    assert {row.name: row.errors for row in page.causes.rows} == {"thin file": "4", "unexplained": rest}
+    analyst.click(page.causes.list.viewport(), page.causes.list.row_area(0).center())
     assert page.progress.text() == "4 of 4 reviewed"
 
 
@@ -206,14 +201,11 @@ def test_a_miss_with_a_wrong_label_is_not_unexplained(analyst, loans, page):
     analyst.type("wpaid in full")
     analyst.press(Key.Key_Return)
     misses = data.count_cells(loans, 0.5)[2]
-    assert [row[:2] for row in analyst.rows(page.causes.table)] == [
-        ["(label wrong)", "1"],
-        ["Unexplained", str(misses - 1)],
-    ]
+    assert {row.name: row.errors for row in page.causes.rows} == {"(label wrong)": "1", "unexplained": str(misses - 1)}
     matrix = analyst.analysis_view.summary_panel.matrix
     assert matrix.tiles["fn"].aside == f"current {misses}"
     assert f"{misses - 1} missed" in matrix.note.text()
-    analyst.click_cell(page.causes.table, 0, 1)
+    analyst.click(page.causes.list.viewport(), page.causes.list.row_area(0).center())
     assert page.progress.text() == "1 of 1 reviewed"
 
 

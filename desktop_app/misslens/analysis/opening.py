@@ -73,7 +73,11 @@ def reloaded(earlier: Analysis, loaded: LoadedData) -> Analysis:
     if earlier.project is None or _have_same_cases(earlier.loaded, loaded):
         return analysis
     # Read afresh, because the window goes on writing to the journal that it holds.
-    return analysis.with_project(Project(earlier.project.path))
+    analysis = analysis.with_project(Project(earlier.project.path))
+    if analysis.review_index is not None and earlier.review_index is not None:
+        # An undo may bring back a condition that is no longer in force.
+        analysis.review_index.matcher.matches_for(earlier.review_index.matcher.criteria)
+    return analysis
 
 
 def _have_same_cases(before: LoadedData | None, after: LoadedData) -> bool:

@@ -18,6 +18,10 @@ class RuleMatcher:
         self._loaded = loaded
         self._matches = RuleMatches()
 
+    @property
+    def criteria(self) -> list[Criterion]:
+        return self._matches.criteria
+
     def matches_for(self, criteria: Iterable[Criterion]) -> RuleMatches:
         """Instant unless a criterion is new. Ask for a new one in a job before it is needed."""
         # Read once, because a job may replace it meanwhile.

@@ -59,10 +59,8 @@ class ReviewStep:
     uids: list[str]
     case: CaseRef | None = None
     """The case to go back to."""
-
-    @property
-    def description(self) -> str:
-        return "the review"
+    description: str = "the review"
+    """What follows "Undo" in the menu."""
 
 
 Step = SettingsStep | ReviewStep

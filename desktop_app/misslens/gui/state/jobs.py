@@ -56,6 +56,8 @@ class Lane(StrEnum):
     """Sums up each column of the caught, the missed and the negatives, to set a case against."""
     JOURNAL = "journal"
     """Prepares events for the review journal: an import, a merge or an audit sample."""
+    CAUSE_RULES = "cause rules"
+    """Matches the new condition of a cause."""
     OTHER_WINDOW = "other window"
     """Finds the cases that were reviewed in another window."""
     REVIEW_SHEET = "sheet"

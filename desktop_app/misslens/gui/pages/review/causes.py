@@ -1,72 +1,146 @@
-"""Misses and cost by cause, and the making, renaming and merging of causes."""
+"""The card of causes: the misses or the false alarms by cause, and the menus that make and change causes."""
 
 from functools import partial
 
+from PySide6.QtCore import QPoint, Signal
+from PySide6.QtWidgets import QMenu
+
 from misslens.core.formatting import quoted
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.labels.cause_rules import ERROR_CELLS
+from misslens.evaluation.labels.causes import ErrorsByCause
 from misslens.gui.dialogs.messages import ask_name
+from misslens.gui.pages.review.cause_conditions import ConditionsDialog
+from misslens.gui.pages.review.cause_list import CauseList, CauseRow
+from misslens.gui.pages.review.cause_rows import counted_rows, rows_without_counts
 from misslens.gui.pages.view import View
+from misslens.gui.state.causes import cause_names, criteria_of, delete_cause, make_cause, rename_cause
+from misslens.gui.state.history import ReviewStep
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.controls import button, column, elided_label, row
-from misslens.gui.widgets.table.view import TableView
-from misslens.reports.content.causes import causes_table, unexplained_sentence
-from misslens.review.queues import QueueKind, Selection
+from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.cards import Card
+from misslens.gui.widgets.controls import column, label, menu_text, popup_menu, tooltip_text
+from misslens.reports.content.causes import count_errors, overlap_sentence
+from misslens.review.queues import Selection
 
-_RENAME_TITLE = "Rename or merge"
+_TITLES = {"fn": "Causes", "fp": "False-alarm causes"}
+_HOW_TO_BEGIN = "Press A to give this case a cause."
 
 
-class Causes(View):
-    """The table of misses by cause. A row opens the misses that have its cause."""
+class CausesCard(View):
+    """A row for each cause, which opens its cases. Its key cap asks that the cause be given to the selected cases."""
+
+    cause_picked = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.unexplained = elided_label(bold=True)
-        self.table = TableView("Misses by cause")
-        self.table.row_activated.connect(self._open_misses)
-        self.table.cell_opened.connect(lambda index, _cell: self._open_misses(index))
-        new_button = button("New…", self._ask_for_new_cause, "Make a cause before any case has it")
-        rename_button = button("Rename…", self._start_renaming, "Renaming a cause to another's name merges the two")
-        tools = row((self.unexplained, 1), new_button, rename_button)
-        self.setLayout(column(tools, (self.table, 1), spacing=4))
+        self.side = "fn"
+        self.list = CauseList("Causes")
+        self.unexplained = CauseList("Unexplained")
+        """It stays in sight while the causes scroll."""
+        self.remark = label("", "muted", wrap=True, scale=0.9)
+        self.remark.setContentsMargins(0, 4, 0, 0)
+        self.menu_button = link("Edit", self._open_menu, "Make, rename, merge or delete a cause, or give it a rule")
+        self.menu_button.setAccessibleName("Edit causes")
+        self.card = Card(_TITLES[self.side], self.menu_button)
+        self.card.body.addLayout(column(self.list, self.unexplained, self.remark, None, spacing=0))
+        self.setLayout(column(self.card))
+
+        self.list.opened.connect(self._open_cases)
+        self.unexplained.opened.connect(self._open_cases)
+        self.list.picked.connect(self._pick)
+        self.list.customContextMenuRequested.connect(self._open_context_menu)
+
+    @property
+    def rows(self) -> list[CauseRow]:
+        return [*self.list.rows, *self.unexplained.rows]
+
+    def show_side(self, cell: str) -> None:
+        """Shows the misses ("fn") or the false alarms ("fp"). Any other queue leaves the side as it is."""
+        if cell in ERROR_CELLS and cell != self.side:
+            self.side = str(cell)
+            self.refresh()
 
     def redraw(self, evaluation: Evaluation) -> None:
-        # Data with only labels has no misses. The page hides this panel then, but Qt shows children first.
-        if not isinstance(evaluation, ScoredEvaluation):
+        causes = cause_names(self.workspace)
+        title = _TITLES["fn"]
+        by_cause = None
+        if isinstance(evaluation, ScoredEvaluation) and evaluation.reviewed is not None:
+            by_cause = evaluation.by_cause(self.side)
+            rows = counted_rows(evaluation, by_cause, causes) if causes or by_cause.shares else []
+            title = _TITLES[self.side] + (", by cost" if rows and evaluation.settings.costs_are_stated else "")
+        else:
+            rows = rows_without_counts(causes)
+        self.card.set_title(title)
+        self._show_rows(rows)
+        self._show_remark(by_cause, has_causes=bool(causes))
+
+    def _show_rows(self, rows: list[CauseRow]) -> None:
+        if rows == self.rows:
             return
-        self.unexplained.setText(unexplained_sentence(evaluation.by_cause("fn")))
-        self.table.show_table(causes_table(evaluation.by_cause("fn"), with_cost=True))
+        longest_cost = max((row.cost for row in rows), key=len, default="")
+        self.list.show_rows([row for row in rows if row.cause], longest_cost)
+        self.unexplained.show_rows([row for row in rows if not row.cause], longest_cost)
 
-    def _cause_in_row(self, index: int | None) -> str | None:
-        evaluation = self.workspace.evaluation
-        if index is None or not isinstance(evaluation, ScoredEvaluation):
-            return None
-        return evaluation.by_cause("fn").ranked(by_cost=True)[index].cause
+    def _show_remark(self, by_cause: ErrorsByCause | None, *, has_causes: bool) -> None:
+        text = "" if has_causes else _HOW_TO_BEGIN
+        explanation = ""
+        if by_cause is not None and by_cause.with_several:
+            verb = "counts" if by_cause.with_several == 1 else "count"
+            text = f"{count_errors(by_cause.with_several, by_cause.cell)} {verb} under several causes."
+            explanation = overlap_sentence(by_cause)
+        self.remark.setText(text)
+        self.remark.setToolTip(tooltip_text(explanation))
+        self.remark.setVisible(bool(text))
 
-    def _open_misses(self, index: int) -> None:
-        self.workspace.cases_wanted.emit(Selection(QueueKind.MISSED, cause=self._cause_in_row(index)), None)
+    def _open_cases(self, cause: str) -> None:
+        self.workspace.cases_wanted.emit(Selection(self.side, cause=cause), None)
+
+    def _pick(self, cause: str) -> None:
+        if cause in cause_names(self.workspace):
+            self.cause_picked.emit(cause)
+
+    # Menus
+
+    def _open_menu(self) -> None:
+        menu = popup_menu(self)
+        for cause in cause_names(self.workspace):
+            self._add_actions_on(menu.addMenu(menu_text(cause)), cause)
+        self._add_general_actions(menu)
+        menu.popup(self.menu_button.mapToGlobal(self.menu_button.rect().bottomLeft()))
+
+    def _open_context_menu(self, point: QPoint) -> None:
+        menu = popup_menu(self)
+        row = self.list.row_at(point)
+        if row is not None and row.cause in cause_names(self.workspace):
+            self._add_actions_on(menu, row.cause)
+        self._add_general_actions(menu)
+        menu.popup(self.list.viewport().mapToGlobal(point))
+
+    def _add_actions_on(self, menu: QMenu, cause: str) -> None:
+        menu.addAction("Rename or merge…", partial(self._ask_for_new_name, cause))
+        if isinstance(self.workspace.evaluation, ScoredEvaluation):
+            text = "Edit the condition…" if criteria_of(self.workspace, cause) else "Add a condition…"
+            menu.addAction(text, partial(self._ask_for_conditions, cause))
+        menu.addAction("Delete", partial(delete_cause, self.workspace, cause))
+
+    def _add_general_actions(self, menu: QMenu) -> None:
+        menu.addSeparator()
+        menu.addAction("New cause…", self._ask_for_new_cause)
+        last_step = self.workspace.history.upcoming(redo=False)
+        if isinstance(last_step, ReviewStep):
+            menu.addAction(f"Undo {menu_text(last_step.description)}", lambda: self.workspace.undo())
 
     def _ask_for_new_cause(self) -> None:
-        ask_name(self, "New cause", "Its name:", self._make_cause, [])
+        ask_name(self, "New cause", "Its name:", partial(make_cause, self.workspace), [])
 
-    def _make_cause(self, name: str) -> None:
-        self.workspace.write(lambda review_index, reviewer: review_index.make_cause(reviewer, name))
+    def _ask_for_new_name(self, cause: str) -> None:
+        question = f"A new name for {quoted(cause)}, or a cause to merge it into:"
+        suggestions = list(dict.fromkeys([cause, *cause_names(self.workspace)]))
+        ask_name(self, "Rename or merge", question, partial(rename_cause, self.workspace, cause), suggestions)
 
-    def _start_renaming(self) -> None:
-        """Renames the selected cause, or asks which one if none is selected."""
-        review_index = self.workspace.analysis.review_index
-        causes = [] if review_index is None else review_index.journal.causes()
-        selected_cause = self._cause_in_row(self.table.index)
-        if selected_cause is not None and selected_cause in causes:
-            self._ask_for_new_name(causes, selected_cause)
-        elif causes:
-            ask_name(self, _RENAME_TITLE, "Which cause?", partial(self._ask_for_new_name, causes), causes, free=False)
-        else:
-            self.workspace.announced.emit("There are no causes yet.")
+    def _ask_for_conditions(self, cause: str) -> None:
+        ConditionsDialog(self, self.workspace, cause, self.side).open()
 
-    def _ask_for_new_name(self, causes: list[str], old_name: str) -> None:
-        question = f"A new name for {quoted(old_name)}, or a cause to merge it into:"
-        suggestions = list(dict.fromkeys([old_name, *causes]))
-        ask_name(self, _RENAME_TITLE, question, partial(self._rename_cause, old_name), suggestions)
 
-    def _rename_cause(self, old_name: str, new_name: str) -> None:
-        self.workspace.write(lambda review_index, reviewer: review_index.rename_cause(reviewer, old_name, new_name))
+Causes = CausesCard

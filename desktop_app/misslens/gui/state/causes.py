@@ -1,0 +1,169 @@
+"""Making, renaming and deleting causes in the window, and giving them conditions. Each is one step to undo."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from misslens.core.errors import InputError
+from misslens.core.formatting import quoted
+from misslens.core.text import name_key
+from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.labels.cause_rules import CauseRule, Criterion
+from misslens.gui.state.changes import Reply
+from misslens.gui.state.history import ReviewStep
+from misslens.gui.state.jobs import Lane
+from misslens.gui.state.workspace import Workspace
+from misslens.reports.content.causes import ERROR_NAMES, count_errors
+from misslens.review.cause_names import name_after, unused_name
+from misslens.review.index import ReviewIndex
+from misslens.review.search import check_is_no_misspelt_condition, search_as_condition
+
+Result = TypeVar("Result")
+
+
+class _Proposal(NamedTuple):
+    """A cause that is about to be made from a search or a pattern."""
+
+    name: str
+    criterion: Criterion
+
+
+def cause_names(workspace: Workspace) -> list[str]:
+    """In the order of their number keys."""
+    review_index = workspace.analysis.review_index
+    return [] if review_index is None else review_index.journal.causes()
+
+
+def rules_in_force(workspace: Workspace) -> Sequence[CauseRule]:
+    review_index = workspace.analysis.review_index
+    return () if review_index is None else review_index.reviewed.case_causes.rules
+
+
+def criteria_of(workspace: Workspace, cause: str) -> list[Criterion]:
+    return [rule.criterion for rule in rules_in_force(workspace) if rule.cause == cause]
+
+
+def make_cause(workspace: Workspace, name: str) -> None:
+    existing = _cause_spelled_like(workspace, name)
+    if existing is None:
+        _write(workspace, "the new cause", lambda index, reviewer: index.make_cause(reviewer, name))
+    else:
+        workspace.announced.emit(f"There is a cause {quoted(existing)} already.")
+
+
+def rename_cause(workspace: Workspace, old_name: str, new_name: str) -> None:
+    """Another cause's name, in any case, merges the two."""
+    other_cause = _cause_spelled_like(workspace, new_name, but=old_name)
+    name = other_cause or new_name.strip()
+    if name == old_name:
+        return
+    description = "the merge of two causes" if other_cause else "the renaming"
+    if _write(workspace, description, lambda index, reviewer: index.rename_cause(reviewer, old_name, name)):
+        done = "Merged {} into {}." if other_cause else "Renamed {} to {}."
+        workspace.announced.emit(done.format(quoted(old_name), quoted(name)))
+
+
+def delete_cause(workspace: Workspace, name: str) -> None:
+    if _write(workspace, "deleting the cause", lambda index, reviewer: index.delete_cause(reviewer, name)):
+        workspace.announced.emit(f"Deleted {quoted(name)} and took it off its cases. Undo brings it back.")
+
+
+def _cause_spelled_like(workspace: Workspace, name: str, but: str | None = None) -> str | None:
+    alike = [cause for cause in cause_names(workspace) if cause != but and name_key(cause) == name_key(name)]
+    return name if name in alike else next(iter(alike), None)
+
+
+def make_cause_from(workspace: Workspace, condition: str, cell: str) -> None:
+    """Makes a cause that keeps this condition, or finds these words, among the misses ("fn") or false alarms ("fp")."""
+
+    def report(error: InputError | None) -> None:
+        if error is not None:
+            workspace.refused.emit(error)
+
+    _match_in_job(workspace, partial(_propose, condition, cell), partial(_make_proposed, workspace), report)
+
+
+def _propose(search: str, cell: str, review_index: ReviewIndex) -> _Proposal:
+    loaded = review_index.loaded
+    condition = search_as_condition(search, loaded)
+    if condition is None:
+        check_is_no_misspelt_condition(search, loaded.columns)
+        raise InputError(f"No row holds {quoted(search)}, so a cause cannot keep it as its condition.")
+    criterion = Criterion(cell, condition)
+    _check_and_match([criterion], review_index)
+    return _Proposal(name_after(loaded.condition_reader().parse(condition)), criterion)
+
+
+def _make_proposed(workspace: Workspace, proposal: _Proposal) -> None:
+    criterion = proposal.criterion
+    rules = [rule for rule in rules_in_force(workspace) if rule.criterion.condition == criterion.condition]
+    for rule in rules:
+        if rule.criterion == criterion:
+            workspace.announced.emit(f"The cause {quoted(rule.cause)} has this condition already.")
+            return
+    # A cause with this condition for the other side is the same cause.
+    name = rules[0].cause if rules else unused_name(proposal.name, cause_names(workspace))
+    if _write_criteria(workspace, name, [*criteria_of(workspace, name), criterion], "the new cause"):
+        done = "Extended" if rules else "Made"
+        workspace.announced.emit(f"{done} the cause {quoted(name)}. {_what_it_tags(workspace, name, criterion.cell)}")
+
+
+def _what_it_tags(workspace: Workspace, cause: str, cell: str) -> str:
+    evaluation = workspace.evaluation
+    shares = evaluation.by_cause(cell).shares if isinstance(evaluation, ScoredEvaluation) else ()
+    tagged = sum(share.by_rule for share in shares if share.cause == cause)
+    if not tagged:
+        return f"At this threshold its condition tags no {ERROR_NAMES[cell].singular}."
+    return f"It tags {count_errors(tagged, cell)} by rule, and follows the threshold."
+
+
+def set_conditions(workspace: Workspace, cause: str, criteria: Sequence[Criterion], reply: Reply) -> None:
+    """Replaces the cause's conditions. `reply` is told of a mistake in one, or None once there is no more to do."""
+
+    def save(_: None) -> None:
+        if set(criteria) != set(criteria_of(workspace, cause)):
+            _write_criteria(workspace, cause, criteria, "the change of condition")
+        reply(None)
+
+    _match_in_job(workspace, partial(_check_and_match, criteria), save, reply)
+
+
+def _check_and_match(criteria: Sequence[Criterion], review_index: ReviewIndex) -> None:
+    for criterion in criteria:
+        review_index.loaded.rows_meeting(criterion.condition)
+    review_index.matcher.matches_for(criteria)
+
+
+def _write_criteria(workspace: Workspace, cause: str, criteria: Sequence[Criterion], description: str) -> bool:
+    return _write(workspace, description, lambda index, reviewer: index.set_conditions(reviewer, cause, criteria))
+
+
+def _write(workspace: Workspace, description: str, action: Callable[[ReviewIndex, str], list[str]]) -> bool:
+    """As `Workspace.write`, for an action that always writes. The description follows "Undo" in the menus."""
+    if not workspace.write(action):
+        return False
+    step = workspace.history.upcoming(redo=False)
+    assert isinstance(step, ReviewStep)
+    step.description = description
+    return True
+
+
+def _match_in_job(
+    workspace: Workspace, work: Callable[[ReviewIndex], Result], done: Callable[[Result], None], failed: Reply
+) -> None:
+    review_index = workspace.analysis.review_index
+    if review_index is None:
+        failed(InputError("A cause needs cases, and a project to keep it in."))
+        return
+    if workspace.jobs.is_running(Lane.CAUSE_RULES):
+        # Starting another job would drop the first without a word.
+        failed(InputError("The last cause is still being matched. Try again in a moment."))
+        return
+
+    def finish(result: Result) -> None:
+        if workspace.analysis.review_index is review_index:
+            done(result)
+        else:
+            _match_in_job(workspace, work, done, failed)
+
+    workspace.jobs.start(Lane.CAUSE_RULES, "Matching the condition", partial(work, review_index), finish, failed)
