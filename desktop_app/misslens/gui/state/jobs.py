@@ -54,6 +54,8 @@ class Lane(StrEnum):
     """Finds the names or values that could go on a condition being typed."""
     CASE_PROFILES = "case profiles"
     """Sums up each column of the caught, the missed and the negatives, to set a case against."""
+    NARROWING = "narrowing"
+    """Puts what narrows a review queue as a condition."""
     JOURNAL = "journal"
     """Prepares events for the review journal: an import, a merge or an audit sample."""
     CAUSE_RULES = "cause rules"
