@@ -10,7 +10,10 @@ from misslens.core.formatting import (
     format_duration,
     format_p_value,
     format_percent,
+    format_percents,
     format_signed,
+    money_format,
+    quoted,
 )
 
 
@@ -56,3 +59,27 @@ def test_no_share_is_falsely_shown_as_none_or_all(total, data):
     count = data.draw(st.sampled_from([1, total - 1]))
     text = format_percent(count / total)
     assert 0 < float(text.removesuffix("%")) < 100
+
+
+@pytest.mark.parametrize(
+    ("amounts", "texts"),
+    [
+        ([1200, 5.0, 0], ["1,200", "5", "0"]),
+        ([1200, 13.8, 0, -0.001], ["1,200.00", "13.80", "0.00", "0.00"]),
+        ([0.5, 0.25], ["0.50", "0.25"]),
+        ([0.004, 0.00125], ["0.00400", "0.00125"]),
+        ([0.1 + 0.2, 0.7], ["0.30", "0.70"]),
+        ([2.9999999999999996, math.inf], ["3", "inf"]),
+    ],
+)
+def test_money_that_is_seen_together_has_the_same_decimals(amounts, texts):
+    assert list(map(money_format(amounts), amounts)) == texts
+
+
+def test_both_ends_of_an_interval_have_the_same_decimals():
+    assert format_percents(0.722, 1) == ["72.2%", "100.0%"]
+    assert format_percents(0.981, 0.9965) == ["98.10%", "99.65%"]
+
+
+def test_long_names_keep_both_ends():
+    assert quoted("fraud_model_2025_retrained_v2", 12) == "“fraud_…ed_v2”"

@@ -165,6 +165,7 @@ def test_the_copied_command_reproduces_the_window(analyst, loans, capsys):
 
 
 def test_the_hover_text_follows_the_cost_unit(analyst, loans):
+    analyst.change(cost_fn=5)
     analyst.change(cost_unit="EUR")
     assert "EUR" in analyst.analysis_view.page(PageId.THRESHOLD).cost.plot.chart.probe.text(0)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from misslens.core.formatting import format_amount, format_money, format_percent
+from misslens.core.formatting import format_amount, format_money, format_percent, format_percents
 from misslens.reports.writers.export import export_report
 from misslens.reports.writers.json_report import as_json
 from misslens.reports.writers.text_report import render_text
@@ -70,9 +70,8 @@ def test_counts_and_rates_of_each_outcome(full, section):
         metric = outcome["metrics"][name]
         assert float(figures[name]) == metric["value"]
         value = format_percent(metric["value"])
-        low = format_percent(metric["low"]).removesuffix("%")
-        high = format_percent(metric["high"])
-        assert full.prints(f"{value} ({low}–{high})")
+        low, high = format_percents(metric["low"], metric["high"])
+        assert full.prints(f"{value} ({low.removesuffix('%')}–{high})")
 
 
 @pytest.mark.parametrize("section", ["summary", "held_out", "current", "comparison", "review"])

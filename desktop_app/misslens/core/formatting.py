@@ -1,18 +1,24 @@
 """Numbers, times and users' values as text for people to read."""
 
 import math
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from misslens.core.arrays import Floats
+from misslens.core.text import shortened_in_middle
 from misslens.core.times import NO_TIME
 
 _HALF_UP = Context(prec=400, rounding=ROUND_HALF_UP)
 """Rounds as people do, and has enough digits for the largest float."""
 _AMOUNT_DECIMALS = 2
+_ALWAYS_WHOLE = 2.0**53
+_LARGEST_EXPONENT = 308
+_ROUNDING_NOISE = 1e-9
 _MOST_PERCENT_DECIMALS = 10
 _COEFFICIENT_DECIMALS = 3
 _MOST_COEFFICIENT_DECIMALS = 9
@@ -58,19 +64,52 @@ def format_amount(value: float) -> str:
         return f"{value:,}"
     if not math.isfinite(value):
         return format_exact(value)
-    decimals = _AMOUNT_DECIMALS
+    return _strip_trailing_zeros(_format_fixed(value, _amount_decimals(value)))
+
+
+def format_amounts(*values: float) -> list[str]:
+    """With the decimals that the smallest needs, as for the two ends of a ratio's interval."""
+    decimals = max(map(_amount_decimals, values))
+    return [_format_fixed(value, decimals) if math.isfinite(value) else "∞" for value in values]
+
+
+def _amount_decimals(value: float) -> int:
     if 0 < abs(value) < 1:
-        exponent = math.floor(math.log10(abs(value)))
-        decimals -= exponent
-    number = _as_decimal(_without_negative_zero(value))
-    return _strip_trailing_zeros(f"{_round_half_up(number, decimals):,f}")
+        return _AMOUNT_DECIMALS - math.floor(math.log10(abs(value)))
+    return _AMOUNT_DECIMALS
+
+
+def money_format(amounts: ArrayLike) -> Callable[[float], str]:
+    """Writes amounts that are seen together, in a column or a sentence, with the same decimals.
+
+    They have none when all are whole, and else two, or enough for three digits of the largest when it is below 1.
+    """
+    sizes = np.abs(np.asarray(amounts, float))
+    sizes = sizes[sizes < _ALWAYS_WHOLE]
+    largest = float(sizes.max(initial=0))
+    decimals = _amount_decimals(largest)
+    if 0 < largest < 1:
+        while decimals > _AMOUNT_DECIMALS and _are_whole(sizes * 10.0 ** min(decimals - 1, _LARGEST_EXPONENT)):
+            decimals -= 1
+    elif _are_whole(np.round(sizes, _AMOUNT_DECIMALS)):
+        decimals = 0
+    return partial(_format_fixed, decimals=decimals)
+
+
+def _are_whole(values: Floats) -> bool:
+    return bool((np.abs(values - np.round(values)) < _ROUNDING_NOISE).all())
+
+
+def _format_fixed(value: float, decimals: int) -> str:
+    if not math.isfinite(value):
+        return format_exact(value)
+    rounded = _round_half_up(Decimal(value) if isinstance(value, int) else _as_decimal(value), decimals)
+    return f"{rounded.copy_abs() if rounded.is_zero() else rounded:,f}"
 
 
 def format_money(value: float) -> str:
-    """As `format_amount`, but 13.80 rather than 13.8."""
-    text = format_amount(value)
-    has_one_decimal = re.search(r"\.\d$", text)
-    return f"{text}0" if has_one_decimal else text
+    """An amount on its own: as `format_amount`, but 13.80 rather than 13.8."""
+    return money_format([value])(value)
 
 
 def format_signed(value: float) -> str:
@@ -83,8 +122,14 @@ def format_signed(value: float) -> str:
 
 def format_percent(share: float) -> str:
     """A share as a percentage. Decimals are added near 0% and 100%, so that neither is shown falsely."""
-    percent = _as_decimal(share) * 100
-    return f"{_round_half_up(percent, _percent_decimals(percent)):f}%"
+    return format_percents(share)[0]
+
+
+def format_percents(*shares: float) -> list[str]:
+    """With the same decimals, as for the two ends of an interval."""
+    percents = [_as_decimal(share) * 100 for share in shares]
+    decimals = max(map(_percent_decimals, percents))
+    return [f"{_round_half_up(percent, decimals):f}%" for percent in percents]
 
 
 def _percent_decimals(percent: Decimal) -> int:
@@ -98,10 +143,15 @@ def _percent_decimals(percent: Decimal) -> int:
 
 def format_coefficient(value: float) -> str:
     """Three decimals, or more where three would pass for a perfect 1."""
-    number = _as_decimal(value)
-    rounded = _round_half_up(number, _coefficient_decimals(number))
+    return format_coefficients(value)[0]
+
+
+def format_coefficients(*values: float) -> list[str]:
+    """With the same decimals, as for the two ends of an interval."""
+    numbers = [_as_decimal(value) for value in values]
+    decimals = max(map(_coefficient_decimals, numbers))
     # Adding 0 turns -0.000 into 0.000.
-    return f"{rounded + 0:f}"
+    return [f"{_round_half_up(number, decimals) + 0:f}" for number in numbers]
 
 
 def _coefficient_decimals(number: Decimal) -> int:
@@ -169,10 +219,7 @@ def format_time(wall: int) -> str:
 
 def quoted(text: str, limit: int = 60) -> str:
     """A user's value for use inside a sentence: in quotation marks, on one line, and at most `limit` characters."""
-    shown = " ".join(text.split())
-    if len(shown) > limit:
-        shown = shown[: limit - 1] + "…"
-    return f"“{shown}”"
+    return f"“{shortened_in_middle(' '.join(text.split()), limit)}”"
 
 
 def quoted_list(values: Iterable[str], limit: int = 12) -> str:

@@ -139,3 +139,12 @@ def shortened(text: str, max_length: int) -> str:
     if len(text) <= max_length:
         return text
     return text[: max_length - 1] + "…"
+
+
+def shortened_in_middle(name: str, max_length: int) -> str:
+    """For names, which often differ only at the end, as fraud_model_2025_v1 and fraud_model_2025_v2 do."""
+    if len(name) <= max_length:
+        return name
+    head_length = max_length // 2
+    tail_length = max_length - head_length - 1
+    return f"{name[:head_length]}…{name[len(name) - tail_length :]}"

@@ -28,6 +28,7 @@ from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.threshold_analysis import ThresholdAnalysis
 from misslens.evaluation.thresholds.cost import Cost, CostModel
+from misslens.evaluation.thresholds.fewest_digits import with_fewest_digits
 from misslens.evaluation.thresholds.guarantee import RecallGuarantee
 from misslens.evaluation.thresholds.outcome import Outcome, outcome_of_counts
 from misslens.evaluation.thresholds.policy import Policy
@@ -124,6 +125,20 @@ class DataEvaluation(Evaluation):
     def threshold_is_chosen(self) -> bool:
         """False for a default."""
         return self.settings.threshold is not None or self.settings.has_rule or self.settings.top is not None
+
+    @property
+    def is_at_least_cost(self) -> bool:
+        """Whether the threshold flags the same cases as the cheapest one."""
+        sweep = self.threshold_analysis.sweep
+        cheapest = self.threshold_analysis.cheapest.cutoff
+        return sweep.highest_unflagged(self.cutoff) == sweep.highest_unflagged(cheapest)
+
+    def shortest(self, threshold: Threshold) -> Threshold:
+        """The number with the fewest digits that flags the same cases, in every unit and in the held-out data."""
+        rankings = self.split.rankings
+        if self.prepared.held_out is not None:
+            rankings += self.prepared.held_out.rankings
+        return with_fewest_digits(threshold, self.split.direction, rankings)
 
     @cached_property
     def validation(self) -> OperatingPoint:

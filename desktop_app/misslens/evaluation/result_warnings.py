@@ -3,7 +3,14 @@
 import math
 from collections.abc import Iterator
 
-from misslens.core.formatting import format_amount, format_coefficient, format_count, format_percent
+from misslens.core.formatting import (
+    format_amount,
+    format_coefficient,
+    format_count,
+    format_percent,
+    format_percents,
+    money_format,
+)
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.limit_warnings import limit_warnings
@@ -72,11 +79,8 @@ def _about_unlabelled_cases(evaluation: ScoredEvaluation) -> Warnings:
         return
     audit = evaluation.audit
     if audit and audit.recall and audit.total("reviewed"):
-        low, high = audit.recall
-        text = (
-            "Only flagged cases have labels. "
-            f"The audit puts recall between {format_percent(low)} and {format_percent(high)}."
-        )
+        low, high = format_percents(*audit.recall)
+        text = f"Only flagged cases have labels. The audit puts recall between {low} and {high}."
     else:
         text = (
             "Only flagged cases have labels, so recall has no evidence: "
@@ -171,7 +175,8 @@ def baseline_warnings(evaluation: Evaluation) -> Warnings:
     cost = evaluation.outcome.cost
     baseline_cost = evaluation.baseline.cost
     if cost and baseline_cost and baseline_cost.total < cost.total:
-        costs = f"{format_amount(baseline_cost.total)} against {format_amount(cost.total)}"
+        write = money_format([baseline_cost.total, cost.total])
+        costs = f"{write(baseline_cost.total)} against {write(cost.total)}"
         verb = "costs" if evaluation.settings.costs_are_stated else "makes fewer errors:"
         yield ResultWarning("silent-cheaper", f"Flagging nothing {verb} {costs} for this detector.")
 
@@ -180,14 +185,13 @@ def _about_few_positives(outcome: Outcome, what: str) -> Warnings:
     positives = outcome.counts.positives
     recall = outcome.metrics.recall
     if positives < FEW_POSITIVES and recall.low is not None and recall.high is not None:
-        interval = f"{format_percent(recall.low)} to {format_percent(recall.high)}"
+        interval = " to ".join(format_percents(recall.low, recall.high))
         text = f"With only {format_count(positives, what)}, recall could be {interval}."
         yield ResultWarning("few-positives", text)
 
 
 def _about_choice_of_threshold(evaluation: ScoredEvaluation) -> Warnings:
-    is_cheapest = evaluation.threshold == evaluation.threshold_analysis.cheapest.threshold
-    is_tuned = evaluation.settings.has_rule or (evaluation.threshold_is_chosen and is_cheapest)
+    is_tuned = evaluation.settings.has_rule or (evaluation.threshold_is_chosen and evaluation.is_at_least_cost)
     if is_tuned and evaluation.held_out is None and evaluation.threshold is not FLAG_NOTHING:
         text = "The threshold was tuned to this data, so new data will likely do worse."
         yield ResultWarning("tuned-on-same-data", text)

@@ -1,6 +1,7 @@
 """Parsers for the values of settings. Each raises ValueError with what it wanted: "a number from 0 to 1"."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -11,6 +12,7 @@ from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 Parser = Callable[[Any], Any]
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
+_JUST_BESIDE = re.compile(r"just (above|below) (.+)")
 LARGEST_AMOUNT = 1e18
 PRACTICALLY_UNLIMITED = 1e9
 """An upper limit this high is mentioned only to someone who exceeds it."""
@@ -85,6 +87,10 @@ def parse_threshold(value: Any) -> Threshold:
     if str(value).strip().lower() == FLAG_NOTHING:
         return FLAG_NOTHING
     number = _number_or_nan(value)
+    # This is how a threshold at a detection limit, such as >80, is shown.
+    beside = _JUST_BESIDE.fullmatch(str(value).strip().lower())
+    if beside:
+        number = math.nextafter(_number_or_nan(beside[2]), math.inf if beside[1] == "above" else -math.inf)
     if math.isnan(number):
         raise ValueError("a number, or “none” to flag nothing")
     return number

@@ -9,7 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import Floats, Mask
-from misslens.core.formatting import format_amount, format_coefficient, format_percent
+from misslens.core.formatting import (
+    format_amount,
+    format_amounts,
+    format_coefficient,
+    format_coefficients,
+    format_percent,
+    format_percents,
+)
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.ranked import Numbers, RankedCases
 from misslens.evaluation.metrics.intervals import Fraction, Interval, wilson
@@ -173,3 +180,11 @@ class MetricSpec:
         if self.style is Style.COEFFICIENT:
             return format_coefficient(value)
         return format_amount(value) if math.isfinite(value) else "∞"
+
+    def format_interval(self, low: float, high: float) -> list[str]:
+        """Both ends, with the same decimals."""
+        if self.style is Style.PERCENT:
+            return format_percents(low, high)
+        if self.style is Style.COEFFICIENT:
+            return format_coefficients(low, high)
+        return format_amounts(low, high)

@@ -75,6 +75,12 @@ class Split:
             return {"rows": self.row_sweep}
         return {"rows": self.row_sweep, "incidents": self.incidents.sweep}
 
+    @property
+    def rankings(self) -> list[RankedScores]:
+        """Everything that a threshold divides: each class in each unit, and the rows without a label."""
+        labelled = [ranked for sweep in self.sweeps.values() for ranked in sweep.classes]
+        return [*labelled, self.unlabelled]
+
     def sweep(self, unit: str) -> Sweep:
         return self.sweeps.get(unit, self.row_sweep)
 

@@ -14,16 +14,25 @@ _LARGEST_DRAWN = 1e300
 """Beyond this size, differences between scores overflow."""
 _CROWDED_SHARE = 0.04
 """When most stops lie within this share of the range of scores, an axis spreads them by rank."""
+_FEWEST_STOPS_TO_SPREAD = 20
+_PILE_WIDTH = 0.05
+"""Probabilities are piled up when half of a class lies this near to 0, or to 1."""
+_LEAST_DECADES_IN_PILE = 1.2
+"""Coarsely rounded probabilities, such as a forest's 0.01 and 0.02, have nothing more to show near 0."""
+_WIDEST_LOG_ODDS = 36
+_OUTLYING_SHARE = 0.005
 
 
 @dataclass(frozen=True, eq=False)
 class Scale:
-    """Places scores, as written, along an axis: evenly, or by rank when most would crowd into one spot."""
+    """Places scores, as written, along an axis: evenly, or spread out where most would crowd into one spot."""
 
     low: float
     high: float
     knots: Floats | None = None
-    """For an axis by rank: the scores that lie at even steps from 0 to 1."""
+    """For an axis that is not even: the scores that lie at even steps from 0 to 1."""
+    spread: str = ""
+    """How such an axis is spread, for its label."""
 
     def position(self, score: Numbers) -> Numbers:
         if self.knots is None:
@@ -108,10 +117,34 @@ def _all_if_few_distinct(ranked: RankedScores) -> Floats:
 def _choose_scale(sweep: Sweep, stops: Floats, low: float, high: float) -> Scale:
     first, last = sorted([float(sweep.direction.oriented(low)), float(sweep.direction.oriented(high))])
     finite = stops[np.abs(stops.astype(float)) <= _LARGEST_DRAWN].astype(float)
-    if len(finite) > 20 and np.ptp(np.quantile(finite, [0.1, 0.8])) < _CROWDED_SHARE * (high - low):
+    by_log_odds = _log_odds_knots(sweep, sweep.direction.oriented(finite), first, last)
+    if by_log_odds is not None:
+        return Scale(first, last, by_log_odds, "log-odds scale")
+    if len(finite) > _FEWEST_STOPS_TO_SPREAD and np.ptp(np.quantile(finite, [0.1, 0.8])) < _CROWDED_SHARE * (
+        high - low
+    ):
         knots = np.sort(sweep.direction.oriented(finite))
-        return Scale(first, last, knots[run_starts(knots)])
+        return Scale(first, last, knots[run_starts(knots)], "spread by rank")
     margin = (high - low) * 0.02
     if not margin:
         margin = max(0.5, abs(low) / 100)
     return Scale(first - margin, last + margin)
+
+
+def _log_odds_knots(sweep: Sweep, scores: Floats, first: float, last: float) -> Floats | None:
+    """None unless the scores are probabilities that pile up near 0 or 1. `scores` are some of them, as written."""
+    inner = scores[(scores > 0) & (scores < 1)]
+    if not sweep.holds_probabilities or len(inner) <= _FEWEST_STOPS_TO_SPREAD:
+        return None
+    medians = [abs(float(ranked.score[len(ranked.score) // 2])) for ranked in sweep.classes if len(ranked.score)]
+    if all(_PILE_WIDTH < median < 1 - _PILE_WIDTH for median in medians):
+        return None
+    if np.minimum(inner, 1 - inner).min() > _PILE_WIDTH / 10**_LEAST_DECADES_IN_PILE:
+        return None
+    low, high = np.quantile(np.log(inner / (1 - inner)), [_OUTLYING_SHARE, 1 - _OUTLYING_SHARE])
+    if low < -_WIDEST_LOG_ODDS:
+        return None
+    knots = 1 / (1 + np.exp(-np.linspace(low, high, _POINTS)))
+    # The outlying scores, and any that are exactly 0 or 1, share one step at each end.
+    spread: Floats = np.unique(np.concatenate([[first], knots, [last]]))
+    return spread

@@ -121,7 +121,8 @@ class Header(View):
     def _toggle_pin(self) -> None:
         evaluation = self.workspace.evaluation
         if isinstance(evaluation, ScoredEvaluation):
-            self.workspace.change({"current": evaluation.threshold if self.pin.isChecked() else None})
+            shown = wording.threshold_text(evaluation.threshold, evaluation)
+            self.workspace.change({"current": shown if self.pin.isChecked() else None})
 
     def _toggle_lock(self) -> None:
         self.workspace.set_locked(self.lock.isChecked())
@@ -170,7 +171,7 @@ class Header(View):
         quoted_name = quoted(wording.score_name(evaluation.settings), _MAX_NAME_LENGTH)
         name = quoted_name[1:-1]
         self._condition.setText(f"Flag when {name} {evaluation.policy.detector.direction.symbol}")
-        self.field.show_text(wording.threshold_text(evaluation.threshold))
+        self.field.show_text(wording.threshold_text(evaluation.threshold, evaluation))
         self.field.make_room_for_text()
         self.slider.show_cutoff_of(evaluation)
         self._origin.setText(_threshold_origin(evaluation))

@@ -269,8 +269,8 @@ class Workspace(QObject):
         """Looks at fewer rows at the same threshold, which a rule or a default would otherwise choose anew."""
         evaluation = self.evaluation
         if isinstance(evaluation, DataEvaluation) and _threshold_depends_on_rows(evaluation):
-            given = {**given, "threshold": evaluation.threshold}
-            kept = threshold_text(evaluation.threshold)
+            given = {**given, "threshold": evaluation.shortest(evaluation.threshold)}
+            kept = threshold_text(evaluation.threshold, evaluation)
             self.announced.emit(f"The threshold is kept at {kept}, and not chosen again for these rows.")
         self.change(given)
 
@@ -281,7 +281,8 @@ class Workspace(QObject):
 
     def move_to(self, cutoff: float, gesture: str | None = None) -> None:
         if isinstance(self.evaluation, ScoredEvaluation):
-            self.change({"threshold": self.evaluation.sweep.threshold(cutoff)}, gesture=gesture)
+            threshold = self.evaluation.shortest(self.evaluation.sweep.threshold(cutoff))
+            self.change({"threshold": threshold}, gesture=gesture)
 
     def step(self, higher: bool) -> None:
         """Moves the threshold to the next distinct score, higher or lower as the scores are written."""

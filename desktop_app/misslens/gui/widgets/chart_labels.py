@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRect, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPen
+from PySide6.QtCore import QPoint, QPointF, QRect, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from misslens.gui.widgets.controls import scaled_font
@@ -24,10 +24,11 @@ _GLYPHS: dict[str, str] = {
 }
 _FONT_SCALE = 0.9
 # All in pixels.
-_LEFT_MARGIN = 10
+_LEFT_MARGIN = 8
+_BOTTOM_MARGIN = 3
 _SAMPLE_WIDTH = 16
 _GAP_AFTER_SAMPLE = 3
-_GAP_AFTER_NAME = 8
+_GAP_AFTER_NAME = 12
 _GAP_BELOW_POINTER = 18
 _GAP_ABOVE_POINTER = 10
 
@@ -41,42 +42,60 @@ class _LegendEntry(NamedTuple):
 
 
 class Legend(QWidget):
-    """One line with a sample and the name of each named series."""
+    """A sample and the name of each named series, on as few lines as they need."""
 
     def __init__(self) -> None:
         super().__init__()
         self._entries: list[_LegendEntry] = []
+        self._corners: list[QPoint] = []
         self.setFont(scaled_font(self.font(), _FONT_SCALE))
-        self.setFixedHeight(self.fontMetrics().height() + 2)
+        self._line_height = self.fontMetrics().height() + 2
+        self._lay_out()
 
     def show_series(self, all_series: Sequence[Series]) -> None:
         entries = [_LegendEntry(series.name, series.colour, series.style) for series in all_series if series.name]
         if entries != self._entries:
             self._entries = entries
+            self.setAccessibleName(f"Legend: {', '.join(entry.name for entry in entries)}")
+            self._lay_out()
             self.update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        left = _LEFT_MARGIN
-        with QPainter(self) as painter:
-            for entry in self._entries:
-                self._paint_sample(painter, entry, left)
-                left += _SAMPLE_WIDTH + _GAP_AFTER_SAMPLE
-                name_width = self.fontMetrics().horizontalAdvance(entry.name) + 2
-                painter.setPen(colour("muted"))
-                painter.drawText(QRect(left, 0, name_width, self.height()), Qt.AlignmentFlag.AlignVCenter, entry.name)
-                left += name_width + _GAP_AFTER_NAME
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
 
-    def _paint_sample(self, painter: QPainter, entry: _LegendEntry, left: int) -> None:
+    def _lay_out(self) -> None:
+        self._corners = []
+        left = _LEFT_MARGIN
+        top = 0
+        for entry in self._entries:
+            width = _SAMPLE_WIDTH + _GAP_AFTER_SAMPLE + self.fontMetrics().horizontalAdvance(entry.name)
+            if left > _LEFT_MARGIN and left + width > self.width():
+                left = _LEFT_MARGIN
+                top += self._line_height
+            self._corners.append(QPoint(left, top))
+            left += width + _GAP_AFTER_NAME
+        self.setFixedHeight(top + self._line_height + _BOTTOM_MARGIN)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for entry, corner in zip(self._entries, self._corners, strict=True):
+                sample_area = QRect(corner, QSize(_SAMPLE_WIDTH, self._line_height))
+                self._paint_sample(painter, entry, sample_area)
+                name_area = sample_area.translated(_SAMPLE_WIDTH + _GAP_AFTER_SAMPLE, 0)
+                name_area.setRight(self.width())
+                painter.setPen(colour("muted"))
+                painter.drawText(name_area, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, entry.name)
+
+    def _paint_sample(self, painter: QPainter, entry: _LegendEntry, area: QRect) -> None:
         if entry.style in _GLYPHS:
             is_pale = entry.style == SeriesStyle.SPANS
             painter.setPen(tint(entry.colour, 0.4) if is_pale else colour(entry.colour))
-            area = QRect(left, 0, _SAMPLE_WIDTH, self.height())
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, _GLYPHS[entry.style])
             return
         stroke = STROKES[entry.style]
-        middle = self.height() // 2
+        middle = area.center().y() + 1
         painter.setPen(QPen(colour(entry.colour), stroke.width, stroke.dashes, Qt.PenCapStyle.FlatCap))
-        painter.drawLine(left, middle, left + _SAMPLE_WIDTH, middle)
+        painter.drawLine(area.left(), middle, area.right(), middle)
 
 
 class ReadOut(QLabel):

@@ -6,17 +6,19 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QMouseEvent, QPalette, QWheelEvent
-from PySide6.QtWidgets import QFrame, QRubberBand, QSizePolicy, QWidget
+from PySide6.QtWidgets import QRubberBand, QSizePolicy, QWidget
 
 from misslens.core.errors import InputError
 from misslens.gui.widgets import files
+from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.chart_labels import Legend, ReadOut
-from misslens.gui.widgets.controls import box, button, column, elided_label, popup_menu, row
+from misslens.gui.widgets.controls import box, column, elided_label, popup_menu, row
 from misslens.gui.widgets.plot import Plot
 from misslens.project.atomic import atomic_write
 from misslens.reports.content.chart import AxisKind, Chart, Probe, Span
 
 _GRAB_PIXELS = 12
+_TITLE_BAR_IN_LINES = 2
 _KEY_ZOOM = 1.5
 _WHEEL_ZOOM = 0.8
 _ANGLE_PER_WHEEL_NOTCH = 120
@@ -37,8 +39,8 @@ _CURSORS = {
 }
 
 
-class ChartView(QFrame):
-    """A framed chart. Dragging moves the threshold, picks a range, or pans once zoomed. The wheel zooms."""
+class ChartView(QWidget):
+    """A chart for a card. Dragging moves the threshold, picks a range, or pans once zoomed. The wheel zooms."""
 
     dragged = Signal(float)
     """The threshold was dragged to this cutoff."""
@@ -59,15 +61,14 @@ class ChartView(QFrame):
         self.plot = Plot()
         self._legend = Legend()
         self._title = elided_label(bold=True)
-        self._reset_button = button("Reset zoom", self._reset_zoom)
+        self._reset_button = link("Reset zoom", self._reset_zoom)
         self._reset_button.hide()
         self._read_out = ReadOut(self.plot)
         self._range_band = QRubberBand(QRubberBand.Shape.Rectangle, self.plot)
-        title_bar = box(row(self._title, None, self._reset_button, *tools))
-        title_bar.setContentsMargins(8, 3, 4, 0)
-        title_bar.setFixedHeight(self._reset_button.sizeHint().height() + 4)
-        self.setLayout(column(title_bar, (self.plot, 1), self._legend, margin=1, spacing=0))
-        self.setFrameShape(QFrame.Shape.StyledPanel)
+        title_bar = box(row((self._title, 1), self._reset_button, *tools))
+        title_bar.setContentsMargins(8, 2, 8, 0)
+        title_bar.setFixedHeight(_TITLE_BAR_IN_LINES * self.fontMetrics().height())
+        self.setLayout(column(title_bar, (self.plot, 1), self._legend, spacing=0))
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAutoFillBackground(True)
         self.setMinimumSize(220, 150)

@@ -1,16 +1,18 @@
 """Draws a chart with pyqtgraph, redoing only the series that changed."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 
-from misslens.gui.widgets.controls import scaled_font
-from misslens.gui.widgets.plot_axis import PlotAxis
+from misslens.gui.widgets.plot_axis import Grid, PlotAxis
 from misslens.gui.widgets.plot_series import KEEP_AS_PIXELS, THRESHOLD_LAYER, DrawnSeries
-from misslens.gui.widgets.theme import colour, tint
+from misslens.gui.widgets.theme import colour
 from misslens.reports.content.chart import Chart, Span
 
 _VERTICAL = 90
 _HORIZONTAL = 0
+_GRID_LAYER = -1
+_REFRAME_MS = 100
 _SMALLEST_ZOOM = 1e-7
 """The narrowest view, as a share of the whole axis."""
 
@@ -30,10 +32,15 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.view = self.getViewBox()
         self.view.disableAutoRange()
         self.hideButtons()
-        self.getPlotItem().layout.setContentsMargins(4, 8, 20, 3)
+        self.getPlotItem().layout.setContentsMargins(4, 8, 14, 0)
         self._threshold_line = pg.InfiniteLine()
         self._threshold_line.setZValue(THRESHOLD_LAYER)
         self.view.addItem(self._threshold_line, ignoreBounds=True)
+        self._grid = Grid(self._y_axis)
+        self._grid.setZValue(_GRID_LAYER)
+        self.view.addItem(self._grid, ignoreBounds=True)
+        self._reframing = QTimer(self, interval=_REFRAME_MS)
+        self._reframing.timeout.connect(self._reframe_when_released)
         self._x_axis.setCacheMode(KEEP_AS_PIXELS)
         self._y_axis.setCacheMode(KEEP_AS_PIXELS)
         self._is_built = True
@@ -43,9 +50,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setBackground(colour("base"))
         self._threshold_line.setPen(pg.mkPen(colour("ink"), width=2))
         for axis in (self._x_axis, self._y_axis):
-            axis.setPen(tint("muted", 0.5))
-            axis.setTextPen(colour("muted"))
-            axis.setTickFont(scaled_font(self.font(), 0.9))
+            axis.use_theme(self.font())
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -62,8 +67,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._draw_threshold(chart)
         self._x_axis.show_axis(chart.x)
         self._y_axis.show_axis(chart.y)
-        if self._needs_whole_view(chart, previous):
+        self._grid.setVisible(chart.y.has_grid)
+        # A zoom lasts as long as the chart has the same title and x axis.
+        if previous is None or previous.title != chart.title or previous.x.span != chart.x.span:
             self.set_view(None, None)
+        elif previous.y.span != chart.y.span:
+            self._reframe_when_released()
 
     def _draw_series(self, chart: Chart) -> None:
         for position, series in enumerate(chart.series):
@@ -92,11 +101,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             line.setAngle(angle)
         line.setPos((position, 0) if axis_name == "x" else (0, position))
 
-    def _needs_whole_view(self, chart: Chart, previous: Chart | None) -> bool:
-        """A zoom lasts as long as the chart has the same title and x axis."""
-        if previous is None or previous.title != chart.title or previous.x.span != chart.x.span:
-            return True
-        return previous.y.span != chart.y.span and not self.zoomed
+    def _reframe_when_released(self) -> None:
+        """The axes stand still while the threshold is dragged, here or on any other control."""
+        if QGuiApplication.mouseButtons() & Qt.MouseButton.LeftButton:
+            self._reframing.start()
+            return
+        self._reframing.stop()
+        if not self.zoomed:
+            self.set_view(None, None)
 
     def set_view(self, x: Span | None, y: Span | None) -> None:
         """Shows these stretches of the axes, kept inside the chart. None is the whole of an axis."""

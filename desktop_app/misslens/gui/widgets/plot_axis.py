@@ -5,19 +5,24 @@ import math
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPen
 
-from misslens.core.text import shortened
+from misslens.core.text import shortened_in_middle
+from misslens.gui.widgets.controls import scaled_font
+from misslens.gui.widgets.theme import colour
 from misslens.reports.content.chart import Axis, AxisKind
 
-_PIXELS_PER_TICK = {"bottom": 90, "left": 42}
+_PIXELS_PER_TICK = {"bottom": 90, "left": 50}
 _EXTRA_ROOM_FOR_WHOLE_NUMBERS = 1.2
 _MIN_TICKS = 2.0
 _ROUND_MULTIPLES = (1, 2, 2.5, 5, 10, 20)
 _MIN_SHARE_OF_IDEAL_STEP = 0.8
 _MAX_LABEL_CHARACTERS = 48
 _LINES_WITH_LABEL = 2.3
-_PADDING = 6
+_PADDING = 4
+_TICK_TEXT_GAP = 5
+_FONT_SCALE = 0.88
 
 
 class PlotAxis(pg.DateAxisItem):  # type: ignore[misc]
@@ -27,7 +32,17 @@ class PlotAxis(pg.DateAxisItem):  # type: ignore[misc]
         super().__init__(side, utcOffset=0)
         self._axis = Axis("", span=(0, 1))
         self.enableAutoSIPrefix(False)
-        self.setStyle(tickLength=3, maxTickLevel=0, hideOverlappingLabels=False)
+        self.setStyle(
+            tickLength=0, tickAlpha=0, tickTextOffset=_TICK_TEXT_GAP, maxTickLevel=0, hideOverlappingLabels=False
+        )
+
+    def use_theme(self, font: QFont) -> None:
+        """The ticks and the label are small and muted, and the axis has no line."""
+        small_font = scaled_font(font, _FONT_SCALE)
+        self.setPen(pg.mkPen(None))
+        self.setTextPen(colour("muted"))
+        self.setTickFont(small_font)
+        self.label.setFont(small_font)
 
     def show_axis(self, axis: Axis) -> None:
         """Draws the axis again only if it would look different."""
@@ -41,7 +56,7 @@ class PlotAxis(pg.DateAxisItem):  # type: ignore[misc]
         self.update()
 
     def _show_label(self, text: str) -> None:
-        self.setLabel(html.escape(shortened(text, _MAX_LABEL_CHARACTERS)))
+        self.setLabel(html.escape(shortened_in_middle(text, _MAX_LABEL_CHARACTERS)))
         if self.orientation == "bottom":
             lines = _LINES_WITH_LABEL if text else 1
             self.setHeight(QFontMetrics(self.font()).height() * lines + _PADDING)
@@ -57,7 +72,11 @@ class PlotAxis(pg.DateAxisItem):  # type: ignore[misc]
         if self._axis.ticks is not None:
             return [(1.0, [position for position, _text in self._axis.ticks])]
         is_whole = self._axis.kind == AxisKind.WHOLE
-        tick_count = size / _PIXELS_PER_TICK[self.orientation]
+        # The grid asks too, and must get the same ticks.
+        length = self.height() if self.orientation == "left" else self.width()
+        tick_count = length / _PIXELS_PER_TICK[self.orientation]
+        if self._axis.round_places is not None:
+            return [(1.0, self._axis.round_places((low, high), tick_count))]
         if is_whole:
             tick_count /= _EXTRA_ROOM_FOR_WHOLE_NUMBERS
         ideal_step = (high - low) / max(_MIN_TICKS, tick_count)
@@ -86,3 +105,23 @@ def _round_step(ideal_step: float) -> float:
     power_of_ten = 10.0 ** math.floor(math.log10(ideal_step))
     steps = [power_of_ten * multiple for multiple in _ROUND_MULTIPLES]
     return next(step for step in steps if step >= _MIN_SHARE_OF_IDEAL_STEP * ideal_step)
+
+
+class Grid(pg.GraphicsObject):  # type: ignore[misc]
+    """A faint line across the plot at each tick of the vertical axis. pyqtgraph's own grid is slow to repaint."""
+
+    def __init__(self, axis: PlotAxis) -> None:
+        super().__init__()
+        self._axis = axis
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewRangeChanged(self) -> None:
+        self.prepareGeometryChange()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        area = self.boundingRect()
+        painter.setPen(QPen(colour("line"), 0))
+        for _step, heights in self._axis.tickValues(*self._axis.range, self._axis.height()):
+            painter.drawLines([QLineF(area.left(), height, area.right(), height) for height in heights])

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
+from misslens.core.arrays import Floats
 from misslens.gui.widgets.theme import colour, tint
 from misslens.reports.content.chart import Chart, Series, SeriesStyle
 
@@ -46,6 +47,11 @@ KEEP_AS_PIXELS = QGraphicsItem.CacheMode.DeviceCoordinateCache
 THRESHOLD_LAYER = 100
 _MARKER_LAYER = 200
 
+_MOST_POINTS_SMOOTHED = 2000
+"""A longer hairline is not antialiased, which would be slow."""
+_NARROWEST_BAR_WITH_GAP = 4
+_FARTHEST_PIXEL = 100_000
+
 
 class DrawnSeries:
     """A series and the graphics item that shows it. The item can go on to show any series of the same look."""
@@ -78,24 +84,36 @@ class DrawnSeries:
             is_defined = np.repeat(np.isfinite(series.y[::2]), 2)
             self.item.setData(series.x[is_defined], series.y[is_defined], connect="pairs")
         elif series.style in STROKES:
-            self.item.setData(series.x, series.y, connect="finite")
+            is_smooth = STROKES[series.style].width > 1 or len(series.x) <= _MOST_POINTS_SMOOTHED
+            self.item.setData(series.x, series.y, connect="finite", antialias=is_smooth)
         else:
-            bounds = _chart_bounds(chart)
-            self.item.set_bars(_build_bars(series, bounds), bounds)
+            self.item.set_bars(series, _chart_bounds(chart))
 
 
 class _Bars(pg.GraphicsObject):  # type: ignore[misc]
-    """Plain rectangles. pyqtgraph's filled curves and bar graphs take several times as long to update."""
+    """Rectangles on whole pixels. pyqtgraph's filled curves and bar graphs take several times as long to update."""
 
     def __init__(self, fill: QColor) -> None:
         super().__init__()
         self._fill = fill
-        self._bars: list[QRectF] = []
+        self._corners = np.empty((4, 0))
+        """Each bar's start, end, base and top, in the chart's units."""
+        self._has_gaps = False
         self._bounds = QRectF()
 
-    def set_bars(self, bars: list[QRectF], bounds: QRectF) -> None:
+    def set_bars(self, series: Series, bounds: QRectF) -> None:
+        starts = series.x[::2]
+        ends = series.x[1::2]
+        heights = series.y[::2]
+        self._has_gaps = series.style == SeriesStyle.AREA
+        if series.style == SeriesStyle.SPANS:
+            corners = np.stack(
+                [starts, ends, np.full(len(starts), bounds.top()), np.full(len(starts), bounds.bottom())]
+            )
+        else:
+            corners = np.stack([starts, ends, np.zeros(len(starts)), heights])[:, (heights != 0) & (starts != ends)]
+        self._corners = corners[:, np.isfinite(corners).all(axis=0)]
         self.prepareGeometryChange()
-        self._bars = bars
         self._bounds = bounds
         self.update()
 
@@ -103,9 +121,22 @@ class _Bars(pg.GraphicsObject):  # type: ignore[misc]
         return self._bounds
 
     def paint(self, painter: QPainter, *_: Any) -> None:
+        """No bar is less than a pixel wide or high, so that a single case shows."""
+        to_pixels = painter.transform()
+        left, right = _sorted_pixels(self._corners[:2] * to_pixels.m11() + to_pixels.dx())
+        top, bottom = _sorted_pixels(self._corners[2:] * to_pixels.m22() + to_pixels.dy())
+        widths = right - left
+        if self._has_gaps:
+            widths -= widths >= _NARROWEST_BAR_WITH_GAP
+        bars = np.column_stack([left, top, np.maximum(widths, 1), np.maximum(bottom - top, 1)])
+        painter.resetTransform()
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(self._fill)
-        painter.drawRects(self._bars)
+        painter.drawRects([QRectF(*bar) for bar in bars.tolist()])
+
+
+def _sorted_pixels(pairs: Floats) -> Floats:
+    return np.sort(np.clip(np.round(pairs), -_FARTHEST_PIXEL, _FARTHEST_PIXEL), axis=0)
 
 
 def _create_item(series: Series) -> Any:
@@ -127,18 +158,6 @@ def _chart_bounds(chart: Chart) -> QRectF:
     left, right = chart.x.span
     low, high = chart.y.span
     return QRectF(left, low, right - left, high - low)
-
-
-def _build_bars(series: Series, bounds: QRectF) -> list[QRectF]:
-    starts = series.x[::2].tolist()
-    ends = series.x[1::2].tolist()
-    heights = series.y[::2].tolist()
-    bars = zip(starts, ends, heights, strict=True)
-    if series.style == SeriesStyle.SPANS:
-        low = bounds.y()
-        full_height = bounds.height()
-        return [QRectF(start, low, end - start, full_height) for start, end, _height in bars]
-    return [QRectF(start, 0, end - start, height) for start, end, height in bars if height and start != end]
 
 
 def _has_same_points(series: Series, other: Series) -> bool:

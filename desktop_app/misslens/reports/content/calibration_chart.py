@@ -18,9 +18,9 @@ def calibration_chart(calibration: Calibration) -> Chart:
         )
 
     return Chart(
-        title=f"Calibration: Brier {format_coefficient(calibration.brier)}",
+        title=f"Calibration (Brier score {format_coefficient(calibration.brier)})",
         x=share_axis("score"),
-        y=share_axis("rows that are positive"),
+        y=share_axis("share that is positive"),
         series=(
             diagonal_line("perfect"),
             Series("", predicted, observed, "accent"),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from misslens.core.formatting import format_amount, format_count, format_money, format_percent, quoted
+from misslens.core.formatting import format_amount, format_count, format_percent, money_format, quoted
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.labels.cause_rules import CauseRule
 from misslens.evaluation.labels.causes import ErrorsByCause
@@ -104,6 +104,7 @@ def causes_table(by_cause: ErrorsByCause, *, with_cost: bool) -> TableSpec:
     shares = by_cause.ranked(by_cost=with_cost)
     most_errors = max(share.errors for share in shares) or 1
     highest_cost = max(share.cost for share in shares) or 1
+    write_cost = money_format([share.cost for share in shares])
     has_rules = any(share.by_rule for share in shares)
     bar = Column("", ColumnKind.GAUGE)
 
@@ -119,7 +120,7 @@ def causes_table(by_cause: ErrorsByCause, *, with_cost: bool) -> TableSpec:
         cells: list[Cell] = [share.cause or "Unexplained", format_amount(share.errors)]
         cells.append(Gauge(share.errors / most_errors, colour=colour))
         if with_cost:
-            cells += [format_money(share.cost), Gauge(share.cost / highest_cost, colour=colour)]
+            cells += [write_cost(share.cost), Gauge(share.cost / highest_cost, colour=colour)]
         if has_rules:
             cells.append(format_amount(share.by_rule) if share.by_rule else "")
         return cells

@@ -15,7 +15,8 @@ COLOURS = {
     "fp": "#E69F00",
     "fn": "#D55E00",
     "tn": "#8A939E",
-    "second": "#009E73",
+    "second": "#CC79A7",
+    "best": "#009E73",
     "accent": "#0072B2",
     "warning": "#A84400",
     "ink": "#1C2430",
@@ -34,7 +35,7 @@ def short_number(value: float) -> str:
     if magnitude >= 1e12:
         return f"{value:.3g}"
     if magnitude >= 1e9:
-        return f"{value / 1e9:.4g}bn"
+        return f"{value / 1e9:.4g}B"
     if magnitude >= 1e6:
         return f"{value / 1e6:.4g}M"
     if magnitude >= 1e4:
@@ -96,6 +97,10 @@ class Axis:
     kind: AxisKind = AxisKind.NUMBER
     ticks: tuple[tuple[float, str], ...] | None = None
     """Positions with their texts, in place of ticks at round numbers."""
+    round_places: Callable[[Span, float], list[float]] | None = None
+    """For an axis that is not even: returns about so many positions of round values, within a stretch."""
+    has_grid: bool = True
+    """Whether a vertical axis has a faint line across the plot at each tick."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,10 +167,10 @@ def share_axis(label: str, top: float = 1.0) -> Axis:
     return Axis(label, span=(-0.02 * top, 1.03 * top), text=share_text)
 
 
-def round_axis_top(value: float) -> float:
+def round_axis_top(value: float, multiples: tuple[float, ...] = (1, 2, 5, 10)) -> float:
     """The next of 1, 2, 5, 10 …, so that an axis seldom moves while the threshold does."""
     if not 0 < value < _LARGEST_AXIS_TOP:
         return 1.0
     power_of_ten = 10.0 ** np.floor(np.log10(value))
-    candidates = [multiple * power_of_ten for multiple in (1, 2, 5, 10)]
+    candidates = [multiple * power_of_ten for multiple in multiples]
     return float(next(candidate for candidate in candidates if candidate >= value))

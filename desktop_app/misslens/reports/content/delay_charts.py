@@ -56,7 +56,7 @@ def detected_chart(detection: Detection) -> Chart:
     series = [Series("", *bar_outline(edges, np.append(0, shares_detected)), "tp")]
     if deadline is not None:
         deadline_x = np.full(2, deadline / unit.seconds)
-        series.append(Series("deadline", deadline_x, np.array([0.0, 1.0]), "fn", SeriesStyle.DOTTED))
+        series.append(Series("deadline", deadline_x, np.array([0.0, 1.0]), "muted", SeriesStyle.DOTTED))
 
     def read_out(index: int) -> str:
         return f"{rate_text(shares_detected[index])} within {format_duration(delays[index])}"

@@ -37,7 +37,7 @@ def typed_cost_blocks(evaluation: Evaluation) -> list[Block]:
 def choice_blocks(evaluation: ScoredEvaluation) -> list[Block]:
     """The costs, how the threshold was chosen, and everything that its result is set against."""
     facts = _cost_facts(evaluation)
-    facts["Threshold"] = f"{wording.threshold_text(evaluation.threshold)}, {wording.how_chosen(evaluation)}"
+    facts["Threshold"] = f"{wording.threshold_text(evaluation.threshold, evaluation)}, {wording.how_chosen(evaluation)}"
     facts["Set on"] = _where_threshold_was_set(evaluation.settings)
     on_which_data = ", on the validation data" if evaluation.settings.has_held_out else ""
     _, second_name = wording.detector_names(evaluation)

@@ -7,10 +7,11 @@ from misslens.core.formatting import (
     format_coefficient,
     format_count,
     format_duration,
-    format_money,
     format_p_value,
     format_percent,
+    format_percents,
     format_signed,
+    money_format,
     quoted,
     quoted_list,
 )
@@ -63,7 +64,7 @@ def against_current(evaluation: ScoredEvaluation) -> str:
     if evaluation.settings.costs_are_stated:
         cost_change = (total_cost(after) or 0) - (total_cost(before) or 0)
         changes += f", cost {signed_cost_text(cost_change, evaluation.settings)}"
-    return f"Against the current threshold, {threshold_text(current.threshold)}: {changes}."
+    return f"Against the current threshold, {threshold_text(current.threshold, evaluation)}: {changes}."
 
 
 def recall_guarantee(evaluation: ScoredEvaluation) -> str:
@@ -80,7 +81,7 @@ def recall_guarantee(evaluation: ScoredEvaluation) -> str:
         return f"To promise {goal} on new data takes {needed} scored positives; there are {available}."
     if guarantee.holds_at(evaluation.cutoff):
         return f"The data supports promising {goal} on new data, with 95% confidence."
-    threshold = threshold_text(evaluation.sweep.threshold(guarantee.cutoff))
+    threshold = threshold_text(evaluation.sweep.threshold(guarantee.cutoff), evaluation)
     return f"To promise {goal} on new data, with 95% confidence, the threshold must be {threshold}."
 
 
@@ -113,7 +114,11 @@ def held_out(evaluation: ScoredEvaluation) -> str:
         origin = f"The threshold is {how_chosen(evaluation)}. It is applied to the held-out rows unchanged."
     if not evaluation.locks:
         return origin
-    tried = [threshold_text(policy.threshold) for policy in evaluation.locks.tried]
+    # An earlier try may have been typed, or been another detector's, so it keeps its digits.
+    tried = [
+        threshold_text(policy.threshold, evaluation if policy == evaluation.policy else None)
+        for policy in evaluation.locks.tried
+    ]
     return f"{origin} {format_count(len(tried), 'threshold was', 'thresholds were')} tried there: {', '.join(tried)}."
 
 
@@ -226,7 +231,7 @@ def weak_slices(evaluation: ScoredEvaluation) -> str:
         result = format_count(len(search.findings), "weak slice")
     return (
         f"{result}, of {search.tried:,} tried in {format_count(len(search.columns), 'column')} "
-        f"at threshold {threshold_text(search.threshold)}."
+        f"at threshold {threshold_text(search.threshold, evaluation)}."
     )
 
 
@@ -251,17 +256,16 @@ def audit(evaluation: DataEvaluation) -> str:
     fewest_hidden, most_hidden = sample.hidden
     conclusions = f"{fewest_hidden:,} to {most_hidden:,} misses are hidden"
     if sample.recall:
-        lowest_recall, highest_recall = sample.recall
-        conclusions += f", recall is {format_percent(lowest_recall)} to {format_percent(highest_recall)}"
+        conclusions += f", recall is {' to '.join(format_percents(*sample.recall))}"
     if sample.cost and evaluation.settings.costs_are_stated:
         lowest_cost, highest_cost = sample.cost
-        conclusions += (
-            f", and the cost is {format_money(lowest_cost)} to {cost_text(highest_cost, evaluation.settings)}"
-        )
+        low = money_format(sample.cost)(lowest_cost)
+        conclusions += f", and the cost is {low} to {cost_text(highest_cost, evaluation.settings, beside=sample.cost)}"
     return (
         f"{sample.total('drawn'):,} of the {sample.total('population'):,} unflagged, unlabelled cases were drawn at "
-        f"threshold {threshold_text(sample.threshold)} with seed {sample.seed}; {sample.total('reviewed'):,} are "
-        f"reviewed, and {sample.total('found'):,} proved positive. With 95% confidence, {conclusions}."
+        f"threshold {threshold_text(sample.threshold, evaluation)} with seed {sample.seed}; "
+        f"{sample.total('reviewed'):,} are reviewed, and {sample.total('found'):,} proved positive. "
+        f"With 95% confidence, {conclusions}."
     )
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import Array, int_if_whole
-from misslens.core.formatting import format_amount, format_money
+from misslens.core.formatting import format_amount, money_format
 from misslens.evaluation.metrics.spec import MetricSpec
 from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.reports.content.gauge_scale import fit_gauge_scale, is_surely_worse
@@ -56,7 +56,7 @@ def count_columns(groups: GroupResults, cells: Sequence[str]) -> list[FilledColu
 
 
 def cost_column(groups: GroupResults) -> FilledColumn:
-    return number_column("Cost", groups.costs.total, format_money)
+    return number_column("Cost", groups.costs.total, money_format(groups.costs.total))
 
 
 def metric_column(groups: GroupResults, spec: MetricSpec) -> FilledColumn:

@@ -34,10 +34,11 @@ def value_text(spec: MetricSpec, metric: Metric, *, with_reason: bool = True) ->
 def interval_text(spec: MetricSpec, low: float | None, high: float | None) -> str:
     if low is None or high is None:
         return ""
+    low_text, high_text = spec.format_interval(low, high)
     if low < 0:
         # A dash would be taken for a minus sign.
-        return f"{spec.format(low)} to {spec.format(high)}"
-    return f"{spec.format(low).removesuffix('%')}–{spec.format(high)}"
+        return f"{low_text} to {high_text}"
+    return f"{low_text.removesuffix('%')}–{high_text}"
 
 
 def fraction_text(metric: Metric) -> str:

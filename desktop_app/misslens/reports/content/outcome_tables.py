@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from misslens.core.formatting import format_amount, format_duration, format_money
+from misslens.core.formatting import format_amount, format_duration, money_format
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.evaluation.incidents.detection import Detection
@@ -20,6 +20,7 @@ from misslens.reports.content.wording import (
     CELL_TITLES,
     compared_threshold_phrase,
     cost_text,
+    least_name,
     threshold_text,
     total_cost,
 )
@@ -39,8 +40,8 @@ def current_table(evaluation: ScoredEvaluation) -> TableSpec | None:
     if current is None:
         return None
     outcomes = {
-        f"Current, {threshold_text(current.threshold)}": current.outcome,
-        f"Proposed, {threshold_text(evaluation.threshold)}": evaluation.outcome,
+        f"Current, {threshold_text(current.threshold, evaluation)}": current.outcome,
+        f"Proposed, {threshold_text(evaluation.threshold, evaluation)}": evaluation.outcome,
     }
     specs = shown_metrics(evaluation.settings, _SIDE_BY_SIDE_METRICS)
     return _side_by_side(outcomes, specs, evaluation.settings, _delay_rows(current, evaluation.validation))
@@ -139,29 +140,28 @@ def _median_delay_text(detection: Detection) -> str:
 def nearby_table(evaluation: ScoredEvaluation) -> TableSpec:
     """A few thresholds on either side of the one in force, each catching noticeably more or less."""
     specs = count_metrics_or_default(evaluation.settings, _BRIEF_METRICS)
-    outcomes_by_name = {}
-    for threshold, remark in _remarks_by_nearby_threshold(evaluation).items():
-        name = threshold_text(threshold) + remark
-        outcomes_by_name[name] = outcome_at(
-            evaluation.sweep, threshold, evaluation.cost_model, evaluation.settings.beta
-        )
-
+    settings = evaluation.settings
+    outcomes = {
+        name: outcome_at(evaluation.sweep, threshold, evaluation.cost_model, settings.beta)
+        for name, threshold in _named_nearby_thresholds(evaluation).items()
+    }
+    write_cost = money_format([total_cost(outcome) or 0 for outcome in outcomes.values()])
     rows = []
-    for name in sorted(outcomes_by_name, key=lambda name: (outcomes_by_name[name].counts.alerts, name)):
-        outcome = outcomes_by_name[name]
-        rows.append([name, *_brief_cells(outcome, specs), format_money(total_cost(outcome) or 0)])
-    return TableSpec.from_rows(["Threshold", *_brief_titles(specs), "Cost"], rows)
+    for name, outcome in sorted(outcomes.items(), key=lambda entry: entry[1].counts.alerts):
+        rows.append([name, *_brief_cells(outcome, specs), write_cost(total_cost(outcome) or 0)])
+    total_title = "Cost" if settings.costs_are_stated else "Errors"
+    return TableSpec.from_rows(["Threshold", *_brief_titles(specs), total_title], rows)
 
 
-def _remarks_by_nearby_threshold(evaluation: ScoredEvaluation) -> dict[Threshold, str]:
-    cheapest = evaluation.threshold_analysis.cheapest.threshold
-    remarks = dict.fromkeys(_nearby_thresholds(evaluation.sweep, caught=evaluation.outcome.counts.tp), "")
-    if evaluation.threshold == cheapest:
-        remarks[cheapest] = " (in force, least cost)"
-    else:
-        remarks[cheapest] = " (least cost)"
-        remarks[evaluation.threshold] = " (in force)"
-    return remarks
+def _named_nearby_thresholds(evaluation: ScoredEvaluation) -> dict[str, Threshold]:
+    """Of thresholds that flag the same cases, only the one with a remark is listed."""
+    sweep = evaluation.sweep
+    least = least_name(evaluation.settings)
+    remarked = [(threshold, "") for threshold in _nearby_thresholds(sweep, caught=evaluation.outcome.counts.tp)]
+    remarked.append((evaluation.threshold_analysis.cheapest.threshold, f" ({least})"))
+    remarked.append((evaluation.threshold, f" (in force, {least})" if evaluation.is_at_least_cost else " (in force)"))
+    distinct = {sweep.highest_unflagged(sweep.cutoff(threshold)): (threshold, remark) for threshold, remark in remarked}
+    return {threshold_text(threshold, evaluation) + remark: threshold for threshold, remark in distinct.values()}
 
 
 def _nearby_thresholds(sweep: Sweep, caught: float) -> list[Threshold]:

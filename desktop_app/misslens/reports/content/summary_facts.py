@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from misslens.core.formatting import format_amount, format_count, format_percent, quoted
+from misslens.core.formatting import format_amount, format_count, format_percent, format_percents, quoted
 from misslens.core.text import shortened
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.reports.content import findings, wording
@@ -54,7 +54,7 @@ def _second_detector(evaluation: ScoredEvaluation) -> str:
     if comparison is None:
         return ""
     _, second_name = wording.detector_names(evaluation)
-    threshold = wording.compared_threshold_phrase(comparison, comparison.second)
+    threshold = wording.compared_threshold_phrase(comparison, comparison.second, evaluation)
     first = comparison.first.outcome.counts
     second = comparison.second.outcome.counts
     return (
@@ -108,9 +108,8 @@ def _audit(evaluation: ScoredEvaluation) -> str:
     fewest_hidden, most_hidden = audit.hidden
     conclusions = f"{fewest_hidden:,} to {most_hidden:,} misses hide among the unlabelled"
     if audit.recall:
-        lowest_recall, highest_recall = audit.recall
-        conclusions += f", and recall is {format_percent(lowest_recall)} to {format_percent(highest_recall)}"
+        conclusions += f", and recall is {' to '.join(format_percents(*audit.recall))}"
     return (
         f"{audit.total('found'):,} of {format_count(audit.total('reviewed'), 'sampled case')} proved positive. "
-        f"At threshold {wording.threshold_text(audit.threshold)}, {conclusions}."
+        f"At threshold {wording.threshold_text(audit.threshold, evaluation)}, {conclusions}."
     )

@@ -1,7 +1,7 @@
 """The report's first page: what is proposed, what it misses, what it costs and how far to trust it."""
 
-from misslens.core.formatting import format_amount, format_count, format_money
-from misslens.core.text import shortened
+from misslens.core.formatting import format_amount, format_count, money_format
+from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.result_warnings import shown_warnings
@@ -34,7 +34,7 @@ def summary_blocks(report: ReportData) -> list[Block]:
 
 def _lead(evaluation: Evaluation) -> Text:
     score_name = wording.score_name(evaluation.settings)
-    sentence = wording.rule_sentence(evaluation).replace(score_name, shortened(score_name, MAX_NAME_LENGTH))
+    sentence = wording.rule_sentence(evaluation).replace(score_name, shortened_in_middle(score_name, MAX_NAME_LENGTH))
     return Text(sentence, TextStyle.LEAD)
 
 
@@ -124,9 +124,11 @@ def _cost_split(outcome: Outcome, settings: Settings) -> str:
     cost = outcome.cost
     if cost is None or not outcome.counts.errors or not settings.costs_are_stated:
         return ""
+    amounts = (cost.total, cost.misses, cost.false_alarms)
+    write = money_format(amounts)
     return (
-        f"These errors cost {wording.cost_text(cost.total, settings)}: {format_money(cost.misses)} for the misses and "
-        f"{format_money(cost.false_alarms)} for the false alarms."
+        f"These errors cost {wording.cost_text(cost.total, settings, beside=amounts)}: "
+        f"{write(cost.misses)} for the misses and {write(cost.false_alarms)} for the false alarms."
     )
 
 

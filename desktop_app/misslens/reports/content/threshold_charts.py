@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from misslens.core.arrays import Floats, safe_divide
-from misslens.core.formatting import format_amount, quoted
+from misslens.core.formatting import format_amount, format_count
+from misslens.core.text import shortened_in_middle
 from misslens.evaluation.data.ranked import Tally
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.catalog import metric_specs
@@ -26,12 +27,14 @@ from misslens.reports.content.chart import (
     share_axis,
     single_point,
 )
+from misslens.reports.content.planning_charts import DecisionCurve, projection_chart
 from misslens.reports.content.score_axis import ScoreAxis
 from misslens.reports.content.score_histogram import ScoreHistogram
 from misslens.reports.content.wording import (
     class_names,
     cost_text,
     detector_names,
+    least_name,
     rate_text,
     score_name,
     threshold_text,
@@ -40,6 +43,8 @@ from misslens.reports.content.wording import (
 
 _LONGEST_DETECTOR_NAME = 18
 _LONGEST_CLASS_NAME = 12
+_COST_AXIS_IN_LEAST_COSTS = 3
+_COST_AXIS_MULTIPLES = (1, 1.5, 2, 3, 4, 6, 8, 10)
 
 
 class ThresholdCharts:
@@ -48,6 +53,7 @@ class ThresholdCharts:
     def __init__(self, evaluation: ScoredEvaluation) -> None:
         analysis = evaluation.threshold_analysis
         self.threshold_analysis = analysis
+        self._first_evaluation = evaluation
         self._settings = evaluation.settings
         self._sweep = analysis.sweep
         self.scores = ScoreAxis(self._sweep, analysis.curve, score_name(self._settings))
@@ -70,7 +76,7 @@ class ThresholdCharts:
     def precision_recall(self, evaluation: ScoredEvaluation) -> Chart:
         return Chart(
             title="Precision and recall",
-            x=share_axis("recall"),
+            x=share_axis("recall (sensitivity)"),
             y=share_axis("precision"),
             series=(*self._precision_curves, *_outcome_marks(evaluation, x_metric="recall", y_metric="precision")),
             probe=Probe(self._recall, self._precision, self._read_out, self._points.cutoff),
@@ -78,9 +84,9 @@ class ThresholdCharts:
 
     def roc(self, evaluation: ScoredEvaluation) -> Chart:
         return Chart(
-            title="ROC",
-            x=share_axis("negatives flagged"),
-            y=share_axis("recall"),
+            title="ROC curve",
+            x=share_axis("false-positive rate"),
+            y=share_axis("recall (sensitivity)"),
             series=(*self._roc_curves, *_outcome_marks(evaluation, x_metric="false_positive_rate", y_metric="recall")),
             probe=Probe(self._false_positive_rate, self._recall, self._read_out, self._points.cutoff),
         )
@@ -91,18 +97,31 @@ class ThresholdCharts:
         calibration = self.threshold_analysis.prepared.calibration
         return None if calibration is None else calibration_chart(calibration)
 
+    def projection(self, evaluation: ScoredEvaluation) -> Chart:
+        return projection_chart(evaluation)
+
+    def decision_curve(self, evaluation: ScoredEvaluation) -> Chart:
+        return self._decision_curve.chart(evaluation)
+
     def cost(self, evaluation: ScoredEvaluation) -> Chart:
+        """Until costs are stated, it is a chart of the number of errors."""
         cost_in_force = total_cost(evaluation.outcome) or 0
         mark = single_point("", self.scores.place(evaluation.cutoff), cost_in_force, "ink", SeriesStyle.POINT)
-        unit = evaluation.settings.cost_unit
         top = _cost_axis_top(self._total_costs, cost_in_force)
-        y_axis = Axis(f"cost ({unit})" if unit else "cost", span=(-0.02 * top, top))
-        return self._chart_along_scores("Cost by threshold", y_axis, (*self._cost_curves, mark), evaluation.cutoff)
+        title = "Errors by threshold"
+        label = "errors"
+        if self._settings.costs_are_stated:
+            title = "Cost by threshold"
+            label = f"cost ({self._settings.cost_unit})" if self._settings.cost_unit else "cost"
+        y_axis = Axis(label, span=(-0.02 * top, 1.03 * top))
+        return self._chart_along_scores(title, y_axis, (*self._cost_curves, mark), evaluation.cutoff)
 
     def distributions(self, evaluation: ScoredEvaluation) -> Chart:
-        positive_name, negative_name = class_names(evaluation)
-        ticks = ((0.5, _shorten_class_name(positive_name)), (-0.5, _shorten_class_name(negative_name)))
-        y_axis = Axis("√ share of class", span=(-1.05, 1.05), ticks=ticks)
+        positive_name, negative_name = (
+            shortened_in_middle(name, _LONGEST_CLASS_NAME) for name in class_names(evaluation)
+        )
+        ticks = ((0.5, positive_name), (-0.5, negative_name))
+        y_axis = Axis("square-root scale", span=(-1.05, 1.05), ticks=ticks, has_grid=False)
         series = self._histogram.series(evaluation.cutoff)
         return self._chart_along_scores("Scores of each class", y_axis, series, evaluation.cutoff)
 
@@ -120,11 +139,12 @@ class ThresholdCharts:
     def _read_out(self, index: int) -> str:
         counts = self._points.counts(index)
         threshold = self._sweep.threshold(float(self._points.cutoff[index]))
-        cost = cost_text(float(self._total_costs[index]), self._settings)
+        errors = f"{format_amount(counts.fn)} missed, {format_count(counts.fp, 'false alarm')}"
+        if self._settings.costs_are_stated:
+            errors += f", cost {cost_text(float(self._total_costs[index]), self._settings)}"
         return (
-            f"At {threshold_text(threshold)}: "
-            f"recall {rate_text(self._recall[index])}, precision {rate_text(self._precision[index])}\n"
-            f"{format_amount(counts.fn)} missed, {format_amount(counts.fp)} false alarms, cost {cost}"
+            f"At {threshold_text(threshold, self._first_evaluation)}: "
+            f"recall {rate_text(self._recall[index])}, precision {rate_text(self._precision[index])}\n{errors}"
         )
 
     @cached_property
@@ -153,6 +173,10 @@ class ThresholdCharts:
         return np.asarray(self._costs.total)
 
     @cached_property
+    def _decision_curve(self) -> DecisionCurve:
+        return DecisionCurve(self._first_evaluation)
+
+    @cached_property
     def _histogram(self) -> ScoreHistogram:
         return ScoreHistogram(self._sweep, self.threshold_analysis.curve, self.scores)
 
@@ -170,11 +194,12 @@ class ThresholdCharts:
     def _cost_curves(self) -> tuple[Series, ...]:
         edges = np.append(self.scores.loosest, self._places)
         cheapest = self.threshold_analysis.cheapest
+        cheapest_place = self.scores.place(cheapest.cutoff)
         return (
             Series("false alarms", *bar_outline(edges, self._costs.false_alarms), "fp", SeriesStyle.DASHED),
             Series("misses", *bar_outline(edges, self._costs.misses), "fn", SeriesStyle.THIN),
             Series("total", *bar_outline(edges, self._total_costs), "ink"),
-            single_point("least", self.scores.place(cheapest.cutoff), cheapest.total, "second", SeriesStyle.DIAMOND),
+            single_point(least_name(self._settings), cheapest_place, cheapest.total, "best", SeriesStyle.DIAMOND),
         )
 
     def _curve_of_each_detector(self, coordinates: Callable[[Tally], tuple[Floats, Floats]]) -> tuple[Series, ...]:
@@ -215,26 +240,20 @@ def _outcome_marks(evaluation: ScoredEvaluation, *, x_metric: str, y_metric: str
     if evaluation.current is not None:
         marks.append(mark("current", evaluation.current.outcome, "muted", SeriesStyle.SQUARE))
     if evaluation.held_out is not None:
-        marks.append(mark("held-out", evaluation.held_out.outcome, "second", SeriesStyle.DIAMOND))
+        marks.append(mark("held-out", evaluation.held_out.outcome, "accent", SeriesStyle.DIAMOND))
     if evaluation.what_if is not None:
-        marks.append(mark("what-if", evaluation.what_if, "fn", SeriesStyle.CROSS))
-    marks.append(mark("", evaluation.outcome, "ink", SeriesStyle.POINT))
+        marks.append(mark("what-if", evaluation.what_if, "muted", SeriesStyle.CROSS))
+    marks.append(mark("this threshold", evaluation.outcome, "ink", SeriesStyle.POINT))
     return marks
 
 
 def _cost_axis_top(total_costs: Floats, cost_in_force: float) -> float:
-    """Flagging everything can cost a thousand times the minimum, and would flatten the part that matters."""
+    """Either extreme can cost a thousand times the least, and would flatten the part that matters."""
     cheaper_extreme = min(total_costs[0], total_costs[-1])
-    round_top = round_axis_top(max(2 * cheaper_extreme, 1.1 * cost_in_force))
+    around_least = max(_COST_AXIS_IN_LEAST_COSTS * total_costs.min(), cheaper_extreme / 10)
+    round_top = round_axis_top(max(around_least, 1.1 * cost_in_force), _COST_AXIS_MULTIPLES)
     return float(min(round_top, 1.05 * total_costs.max())) or 1
 
 
 def _legend_name(detector_name: str) -> str:
-    """Shortened as in a message, but without the quotation marks."""
-    return quoted(detector_name, _LONGEST_DETECTOR_NAME)[1:-1]
-
-
-def _shorten_class_name(name: str) -> str:
-    if len(name) <= _LONGEST_CLASS_NAME:
-        return name
-    return name[: _LONGEST_CLASS_NAME - 1] + "…"
+    return shortened_in_middle(" ".join(detector_name.split()), _LONGEST_DETECTOR_NAME)

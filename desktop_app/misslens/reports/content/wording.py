@@ -2,18 +2,21 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 from misslens.core.formatting import (
     format_amount,
     format_count,
     format_exact,
-    format_money,
     format_percent,
+    money_format,
     quoted,
 )
 from misslens.evaluation.comparison.detectors import DetectorComparison
+from misslens.evaluation.data.detection_limits import DetectionLimit
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.evaluation.thresholds.fewest_digits import with_fewest_digits
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.thresholds.rules import rule_in
 from misslens.settings.settings import Settings
@@ -24,6 +27,7 @@ CELL_TITLES = {"tp": "Caught", "fp": "False alarms", "fn": "Missed", "tn": "Righ
 COST_INVITATION = "Say what a miss and a false alarm cost, to weigh one against the other."
 
 _DIRECTION_PHRASES = {"≥": "at or above", ">": "above", "≤": "at or below", "<": "below"}
+_PLAINER_COMPARISONS = {"≥ just above": ">", "≤ just below": "<", "> just below": "≥", "< just above": "≤"}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _REPLACEMENT_CHARACTER = "\ufffd"
 
@@ -39,15 +43,41 @@ def rate_text(value: float | None) -> str:
     return format_percent(value)
 
 
-def threshold_text(threshold: Threshold) -> str:
-    return "none" if threshold is FLAG_NOTHING else format_exact(threshold)
+def threshold_text(threshold: Threshold, evaluation: DataEvaluation | None = None) -> str:
+    """Typed back, it flags the same cases. It has the fewest digits that do, unless the analyst typed it.
+
+    `evaluation` is of the detector that the threshold belongs to. Without it, every digit is written.
+    """
+    if evaluation is None:
+        return _spelled(threshold, limits=())
+    if threshold not in (evaluation.settings.threshold, evaluation.settings.current):
+        threshold = evaluation.shortest(threshold)
+    return _spelled(threshold, evaluation.split.dataset.detectors[0].limits)
 
 
-def cost_text(value: float | None, settings: Settings) -> str:
-    """A cost with its unit."""
+def compared_threshold_text(point: OperatingPoint) -> str:
+    """As `threshold_text`, for a detector that is set against the main one."""
+    threshold = point.threshold
+    if threshold not in (point.settings.threshold, point.settings.compare_threshold):
+        threshold = with_fewest_digits(threshold, point.split.direction, point.split.rankings)
+    return _spelled(threshold, point.split.dataset.detectors[0].limits)
+
+
+def _spelled(threshold: Threshold, limits: Sequence[DetectionLimit]) -> str:
+    if threshold is FLAG_NOTHING:
+        return "none"
+    for limit in limits:
+        if threshold == limit.nearest_value != limit.bound:
+            return f"just {'above' if limit.is_upper else 'below'} {format_exact(limit.bound)}"
+    return format_exact(threshold)
+
+
+def cost_text(value: float | None, settings: Settings, beside: Sequence[float | None] = ()) -> str:
+    """A cost with its unit. It has the same decimals as the costs `beside` it."""
     if value is None:
         return "undefined (needs cases)"
-    return f"{format_money(value)} {settings.cost_unit or ''}".strip()
+    write = money_format([value, *(cost for cost in beside if cost is not None)])
+    return f"{write(value)} {settings.cost_unit or ''}".strip()
 
 
 def signed_cost_text(change: float, settings: Settings) -> str:
@@ -102,9 +132,12 @@ def directions_differ(comparison: DetectorComparison) -> bool:
     return comparison.first.policy.detector.direction != comparison.second.policy.detector.direction
 
 
-def compared_threshold_phrase(comparison: DetectorComparison, point: OperatingPoint) -> str:
+def compared_threshold_phrase(
+    comparison: DetectorComparison, point: OperatingPoint, evaluation: DataEvaluation | None = None
+) -> str:
     """Where one of the two detectors flags: "at 0.3", or "at or below 0.3" when they flag opposite ends."""
-    threshold = threshold_text(point.threshold)
+    is_main_threshold = point.threshold == comparison.first.threshold
+    threshold = threshold_text(point.threshold, evaluation) if is_main_threshold else compared_threshold_text(point)
     if point.threshold is FLAG_NOTHING or not directions_differ(comparison):
         return f"at {threshold}"
     return f"{_DIRECTION_PHRASES[point.policy.detector.direction.symbol]} {threshold}"
@@ -118,11 +151,14 @@ def rule_sentence(evaluation: Evaluation) -> str:
         return "Labels only, with no score"
     if evaluation.threshold is FLAG_NOTHING:
         return "Flag nothing"
-    threshold = format_exact(evaluation.threshold)
+    threshold = threshold_text(evaluation.threshold, evaluation)
     if evaluation.settings.top:
         return f"Flag the first {threshold} documents of each query"
     symbol = evaluation.policy.detector.direction.symbol
-    return f"Flag when {score_name(evaluation.settings)} {symbol} {threshold}"
+    comparison = f"{symbol} {threshold}"
+    for wordy, plain in _PLAINER_COMPARISONS.items():
+        comparison = comparison.replace(wordy, plain)
+    return f"Flag when {score_name(evaluation.settings)} {comparison}"
 
 
 def rule_in_words(settings: Settings) -> str | None:
@@ -186,7 +222,10 @@ def _price_phrase(flat_cost: float, column: str | None, levels: tuple[str, ...],
 def cheapest_sentence(evaluation: DataEvaluation) -> str:
     """Says where the cost is least, and how far the costs may be wrong without moving that threshold."""
     cheapest = evaluation.threshold_analysis.cheapest
-    place = "flagging nothing" if cheapest.threshold is FLAG_NOTHING else f"at {format_exact(cheapest.threshold)}"
+    place = "flagging nothing"
+    if cheapest.threshold is not FLAG_NOTHING:
+        threshold = evaluation.threshold if evaluation.is_at_least_cost else cheapest.threshold
+        place = f"at {threshold_text(threshold, evaluation)}"
     if not evaluation.settings.costs_are_stated:
         return f"The fewest errors are {format_amount(cheapest.total)}, {place}."
     least_cost = cost_text(cheapest.total, evaluation.settings)

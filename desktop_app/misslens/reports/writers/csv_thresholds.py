@@ -54,8 +54,8 @@ def _build_columns(evaluation: ScoredEvaluation, formulas: dict[str, CountFormul
 
 def _notes_by_threshold(evaluation: ScoredEvaluation) -> dict[Threshold, str]:
     cheapest = evaluation.threshold_analysis.cheapest.threshold
-    if evaluation.threshold == cheapest:
-        return {cheapest: "in force, least cost"}
+    if evaluation.is_at_least_cost:
+        return {cheapest: "least cost", evaluation.threshold: "in force, least cost"}
     return {cheapest: "least cost", evaluation.threshold: "in force"}
 
 

@@ -13,7 +13,7 @@ from matplotlib.ft2font import FT2Font
 
 from misslens.core.formatting import format_amount
 from misslens.core.progress import report_progress
-from misslens.core.text import shortened
+from misslens.core.text import shortened, shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.reports.content.chart import COLOURS
 from misslens.reports.content.document import Block, Facts, Figure, Matrix, Section, Table, Text, TextStyle
@@ -68,7 +68,7 @@ def _encode_report(report: ReportData) -> _JsonObject:
     return {
         "title": printable(shortened(title, _MAX_TITLE_LENGTH)),
         "author": _encode_line(settings.author or ""),
-        "data": _encode_line(shortened(report.name, _MAX_DATA_NAME_LENGTH)),
+        "data": _encode_line(shortened_in_middle(report.name, _MAX_DATA_NAME_LENGTH)),
         "date": date.today().isoformat(),
         "unit": unit,
         "paper": "us-letter" if settings.paper == "letter" else "a4",
@@ -125,7 +125,7 @@ def _encode_matrix(matrix: Matrix) -> _JsonObject:
     return {
         "kind": "matrix",
         "counts": {cell: format_amount(count) for cell, count in asdict(matrix.counts).items()},
-        "classes": [_encode_text(shortened(name, _MAX_CLASS_NAME_LENGTH)) for name in matrix.classes],
+        "classes": [_encode_text(shortened_in_middle(name, _MAX_CLASS_NAME_LENGTH)) for name in matrix.classes],
         "metrics": _encode_table_spec(Table(matrix.metrics).trimmed()),
     }
 
@@ -142,7 +142,7 @@ def _encode_figure(figure: Figure) -> _JsonObject:
 def _encode_table_spec(table_spec: TableSpec) -> _JsonObject:
     columns = []
     for column in table_spec.columns:
-        name = shortened(column.name, _MAX_COLUMN_NAME_LENGTH)
+        name = shortened_in_middle(column.name, _MAX_COLUMN_NAME_LENGTH)
         columns.append({"name": _encode_line(name), "kind": column.kind})
     rows = []
     for cells in table_spec.shown(table_spec.size):

@@ -13,7 +13,7 @@ from matplotlib.axis import Axis as MatplotlibAxis
 from matplotlib.figure import Figure
 
 from misslens.core.arrays import Floats
-from misslens.core.text import shortened
+from misslens.core.text import shortened, shortened_in_middle
 from misslens.reports.content.chart import COLOURS, Axis, Chart, Series
 from misslens.reports.content.wording import printable
 from misslens.reports.writers.matplotlib_setup import default_style_with
@@ -40,7 +40,16 @@ _MATPLOTLIB_SETTINGS = {
     "font.size": 7.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.edgecolor": COLOURS["muted"],
+    "axes.spines.left": False,
+    "axes.spines.bottom": False,
+    "axes.axisbelow": True,
+    "axes.labelcolor": COLOURS["muted"],
+    "xtick.color": COLOURS["muted"],
+    "ytick.color": COLOURS["muted"],
+    "xtick.major.size": 2,
+    "ytick.major.size": 0,
+    "grid.color": "#D5DAE1",
+    "grid.linewidth": 0.4,
     "hatch.linewidth": 0.4,
 }
 _LINE_STYLES = {
@@ -76,6 +85,7 @@ _LEGEND_KEY_LETTERS = 5
 
 _NUMBER_TICK_STEPS = [1, 2, 5, 10]
 _WHOLE_TICK_STEPS = [1, 2, 3, 5, 10]
+_LETTERS_PER_UNEVEN_TICK = 9
 _MIN_TICK_INTERVALS = 2
 _MAX_NUMBER_TICK_INTERVALS = 5
 _MAX_WHOLE_TICK_INTERVALS = 4
@@ -104,6 +114,7 @@ def _build_figure(chart: Chart, width_inches: float, height_inches: float) -> Fi
     axes.set(xlim=np.array(chart.x.span) / x_divisor, ylim=chart.y.span)
     _label_axis(axes.xaxis, chart.x, width_inches - _HORIZONTAL_MARGIN_INCHES)
     _label_axis(axes.yaxis, chart.y, height_inches - _VERTICAL_MARGIN_INCHES)
+    axes.grid(chart.y.has_grid, axis="y")
 
     title = shortened(chart.title, int(_TITLE_LETTERS_PER_INCH * width_inches))
     axes.set_title(printable(title), loc="left", fontweight="bold", fontsize=8.5)
@@ -162,7 +173,7 @@ def _draw_threshold(axes: Axes, chart: Chart) -> None:
 
 def _label_axis(drawn_axis: MatplotlibAxis, axis: Axis, length_inches: float) -> None:
     room_in_letters = _AXIS_LETTERS_PER_INCH * length_inches
-    drawn_axis.set_label_text(printable(shortened(axis.label, int(room_in_letters))))
+    drawn_axis.set_label_text(printable(shortened_in_middle(axis.label, int(room_in_letters))))
     if axis.ticks is not None:
         positions = [position for position, _ in axis.ticks]
         labels = [printable(label) for _, label in axis.ticks]
@@ -182,6 +193,8 @@ def _set_time_ticks(drawn_axis: MatplotlibAxis, axis: Axis) -> None:
 
 
 def _number_locator(drawn_axis: MatplotlibAxis, axis: Axis, room_in_letters: float) -> ticker.Locator:
+    if axis.round_places is not None:
+        return ticker.FixedLocator(axis.round_places(axis.span, room_in_letters / _LETTERS_PER_UNEVEN_TICK))
     if axis.kind == "whole":
         return ticker.MaxNLocator(_MAX_WHOLE_TICK_INTERVALS, integer=True, steps=_WHOLE_TICK_STEPS, min_n_ticks=1)
     intervals = _MAX_NUMBER_TICK_INTERVALS
