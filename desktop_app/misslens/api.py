@@ -21,7 +21,7 @@ from misslens.reports.writers.csv_cells import CsvTable, Undefined
 from misslens.reports.writers.csv_tables import csv_tables
 from misslens.reports.writers.json_report import as_json
 from misslens.reports.writers.json_values import json_text, round_sum
-from misslens.settings.settings import FILES
+from misslens.settings.settings import FILE_LISTS, FILES
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 if TYPE_CHECKING:
@@ -126,8 +126,11 @@ def show(data: _Data = None, **options: Any) -> None:
 
 
 def _check_file_options(options: Mapping[str, Any]) -> None:
-    for name in FILES:
-        value = options.get(name)
+    given = [(name, options.get(name)) for name in FILES]
+    for name in FILE_LISTS:
+        files = options.get(name)
+        given += [(name, file) for file in (files if isinstance(files, list | tuple) else [files])]
+    for name, value in given:
         if not isinstance(value, str | os.PathLike | None):
             raise InputError(f"{name} takes the path of a file, not a {type(value).__name__}.")
 

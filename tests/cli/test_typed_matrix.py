@@ -3,7 +3,7 @@
 import pytest
 
 from misslens.settings.kinds import Control
-from misslens.settings.settings import FILES, SPECS
+from misslens.settings.settings import FILE_LISTS, FILES, SPECS
 
 COUNTS = ("--counts", "184,37,16,1763")
 
@@ -70,7 +70,7 @@ def example_arguments(spec):
 def example_value(spec):
     if spec.name in EXAMPLES:
         return EXAMPLES[spec.name]
-    if spec.name in FILES:
+    if spec.name in (*FILES, *FILE_LISTS):
         return "other.csv"
     if spec.kind.lists is not None or spec.kind.control is Control.COLUMN_MENU:
         return "name"

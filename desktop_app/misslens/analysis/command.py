@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from misslens.core.formatting import format_exact
-from misslens.settings.settings import FILES, SPECS, Settings
+from misslens.settings.settings import FILE_LISTS, FILES, SPECS, Settings
 from misslens.settings.spec import SettingSpec
 
 
@@ -31,12 +31,16 @@ def option_arguments(settings: Settings) -> list[str]:
 
 def without_folders(settings: Settings) -> Settings:
     """Keeps only the names of files, since a report's recipient has no use for the author's folders."""
-    file_names = {}
+    file_names: dict[str, Any] = {name: list(map(_file_name, getattr(settings, name))) for name in FILE_LISTS}
     for name in FILES:
         path = getattr(settings, name)
         if path:
-            file_names[name] = path.replace("\\", "/").split("/")[-1]
+            file_names[name] = _file_name(path)
     return settings.changed(**file_names)
+
+
+def _file_name(path: str) -> str:
+    return path.replace("\\", "/").split("/")[-1]
 
 
 def _path_argument(path: Path) -> str:

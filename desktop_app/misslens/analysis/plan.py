@@ -10,7 +10,7 @@ from misslens.core.errors import Question
 from misslens.evaluation.metrics.selection import check_metric_names
 from misslens.project.store import SUFFIX, Project
 from misslens.reading.sources import DataSource, FileSource, SourceLike, as_source
-from misslens.settings.settings import FILES, Settings
+from misslens.settings.settings import FILE_LISTS, FILES, Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +51,8 @@ def with_options(settings: Settings, options: Mapping[str, Any]) -> Settings:
     """Applies a caller's options. Every way in uses it, since only here are metrics checked and paths made absolute."""
     absolute_paths = {name: Path(options[name]).absolute() for name in FILES if options.get(name)}
     changed = settings.changed(**{**options, **absolute_paths})
+    for name in filter(options.get, FILE_LISTS):
+        changed = changed.changed(**{name: [Path(file).absolute() for file in getattr(changed, name)]})
     check_metric_names(changed.metric)
     return changed
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from misslens.project.journal import CaseKey, Event, Evidence, Record, Review
 from misslens.project.stored_paths import StoredPath, locate_file, store_path
-from misslens.settings.settings import FILES, Settings
+from misslens.settings.settings import FILE_LISTS, FILES, Settings
 
 FORMAT = 1
 APPLICATION_ID = 0x4D4C4E53
@@ -242,12 +242,21 @@ def encode_state(project_path: Path, data: Path | None, settings: Settings, view
         if name in options:
             file = Path(options.pop(name))
             stored_files[name] = store_path(file, project_path=project_path)
+    stored_lists = {}
+    for name in FILE_LISTS:
+        stored_lists[name] = [store_path(Path(file), project_path=project_path) for file in options.pop(name, ())]
 
     stored_data = None
     if data is not None:
         stored_data = store_path(data, project_path=project_path)
 
-    entries = {"data": stored_data, "files": stored_files, "settings": options, "view": view}
+    entries = {
+        "data": stored_data,
+        "files": stored_files,
+        "file_lists": stored_lists,
+        "settings": options,
+        "view": view,
+    }
     return [_add_checksum([name, json.dumps(value)]) for name, value in entries.items()]
 
 
@@ -269,6 +278,9 @@ def decode_state(project_path: Path, rows: list[Row]) -> ProjectState:
     options = dict(entries["settings"])
     for name, stored_file in entries["files"].items():
         options[name] = str(locate_file(stored_file, project_path=project_path))
+    for name, stored_files in entries.get("file_lists", {}).items():
+        if stored_files:
+            options[name] = [str(locate_file(file, project_path=project_path)) for file in stored_files]
     return ProjectState(data, options, entries["view"])
 
 

@@ -16,6 +16,7 @@ class Control(Enum):
     LINES = auto()
     CONDITION = auto()
     FILE = auto()
+    FILES = auto()
     CHECK_BOX = auto()
     PICKER = auto()
     EDITABLE_PICKER = auto()
@@ -76,6 +77,7 @@ SUGGESTED_NAME = ValueKind(str, "NAME", Control.EDITABLE_PICKER)
 """One of the setting's suggestions, or any other name."""
 
 FILE = ValueKind(str, "FILE", Control.FILE)
+FILE_LIST = replace(TEXTS, placeholder="FILE", control=Control.FILES)
 SHEET = ValueKind(str, "NAME", Control.PICKER, lists=FileNames.SHEETS)
 SEPARATOR = ValueKind(parsers.parse_separator, "CHAR")
 COLUMN = ValueKind(str, "COL", Control.PICKER, lists=FileNames.COLUMNS)

@@ -139,6 +139,7 @@ RULES = tuple(name for name in EXCLUSIVE_GROUPS[ExclusiveGroup.THRESHOLD] if nam
 HELD_OUT_SOURCES = EXCLUSIVE_GROUPS[ExclusiveGroup.HELD_OUT_SOURCE]
 INCIDENT_SOURCES = EXCLUSIVE_GROUPS[ExclusiveGroup.INCIDENT_SOURCE]
 FILES = tuple(name for name, spec in SPECS.items() if spec.kind is kinds.FILE)
+FILE_LISTS = tuple(name for name, spec in SPECS.items() if spec.kind is kinds.FILE_LIST)
 
 
 def names_at(stage: Stage) -> tuple[str, ...]:

@@ -108,7 +108,7 @@ class Form(QWidget):
     def _add_row(self, spec: SettingSpec) -> None:
         control = self.controls[spec.name]
         cells = row((control, 1))
-        if spec.kind.control is Control.FILE:
+        if spec.kind.control in (Control.FILE, Control.FILES):
             browse = button("Browse…", partial(self._browse, spec))
             browse.setAccessibleName(f"Browse for {spec.label}")
             cells.addWidget(browse)
@@ -167,6 +167,8 @@ class Form(QWidget):
             case Control.CONDITION:
                 assert self._workspace is not None
                 text_control = ConditionField(self._workspace, spec.label, report)
+            case Control.FILES:
+                text_control = TextBox(spec.label, lambda text: report(_filled_lines(text)), lines=2)
             case Control.PARAGRAPH:
                 text_control = TextBox(spec.label, report, lines=4)
             case Control.ENTRY | Control.FILE:
@@ -187,7 +189,7 @@ class Form(QWidget):
                 control.show_choices(_picker_titles(spec, value, listed), value)
             case Control.COLUMN_MENU:
                 control.show_columns(value, listed)
-            case Control.LINES:
+            case Control.LINES | Control.FILES:
                 control.show_text("\n".join(value))
             case Control.CONDITION:
                 control.show_text(filters_as_one(value, listed))
@@ -199,7 +201,9 @@ class Form(QWidget):
 
     def _browse(self, spec: SettingSpec) -> None:
         path = files.ask_file_to_open(self, spec.label, self.near)
-        if path:
+        if path and spec.kind.control is Control.FILES:
+            self._report(spec.name, [*_filled_lines(self.controls[spec.name].toPlainText()), str(path)])
+        elif path:
             self._report(spec.name, str(path))
 
 

@@ -239,6 +239,10 @@ class Table:
 
         return self._read_with_retry(read)
 
+    def run_on_files(self, statement: Callable[[str], str], columns: Sequence[int]) -> None:
+        """Runs the statement made of a relation that reads these columns straight from the files, holding none."""
+        self._read_with_retry(lambda: self.database.run(statement(self._relation(columns))))
+
     def first(self, column: int, condition: str) -> MatchingCell:
         """The column's cell in the first row that meets an SQL condition."""
         row = self.database.scalar(f"SELECT min(rowid) FROM {self.hold([column])} WHERE {condition}")

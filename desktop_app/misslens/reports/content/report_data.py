@@ -71,7 +71,7 @@ class ReportData:
     @property
     def files(self) -> list[Path]:
         loaded = self.analysis.loaded
-        return [] if loaded is None else loaded.files
+        return [] if loaded is None else [*loaded.files, *map(Path, self.analysis.settings.texts)]
 
     @cached_property
     def hashes(self) -> list[tuple[str, str]]:

@@ -27,6 +27,7 @@ class ContentCell(NamedTuple):
     name: str
     kind: ContentKind
     text: str
+    if_empty: str = "Empty."
 
 
 def fetch_content(table: Table, kinds: Mapping[str, ContentKind], row: int) -> list[ContentCell]:
@@ -66,7 +67,7 @@ def lay_out(cells: Sequence[ContentCell], marks: Marks, *, with_headings: bool) 
         if cell.text.strip():
             blocks += excerpt(_cell_blocks(cell.kind, cell.text), marks)
         else:
-            blocks.append(Block(BlockStyle.REMARK, "Empty."))
+            blocks.append(Block(BlockStyle.REMARK, cell.if_empty))
     return blocks
 
 

@@ -162,16 +162,16 @@ def _has_word(name: str, words: re.Pattern[str]) -> bool:
 
 
 def _columns_with_verdicts(table: Table, kinds: dict[str, ContentKind]) -> set[str]:
-    """The columns whose name, or a key in whose records, suggests that they tell what a detector thought."""
-    names = set()
-    for name, kind in kinds.items():
-        keys = {name}
-        if kind in (ContentKind.JSON, ContentKind.CHAT):
-            cells = _spread_sample(table.column_sample(table.names.index(name)))
-            keys.update(_keys_in(list(_parsed(cells))))
-        if any(_has_word(key, _VERDICT_NAMES) for key in keys):
-            names.add(name)
-    return names
+    samples = {name: table.column_sample(table.names.index(name)) for name in kinds}
+    return {name for name, kind in kinds.items() if tells_verdict(name, kind, samples[name])}
+
+
+def tells_verdict(name: str, kind: ContentKind, sample: Sequence[str]) -> bool:
+    """Whether a column's name, or a key in its records, suggests that it tells what a detector thought."""
+    keys = {name}
+    if kind in (ContentKind.JSON, ContentKind.CHAT):
+        keys.update(_keys_in(list(_parsed(_spread_sample(sample)))))
+    return any(_has_word(key, _VERDICT_NAMES) for key in keys)
 
 
 def _keys_in(value: Nested) -> Iterator[str]:

@@ -45,3 +45,10 @@ class RetrievalSettings(TopicSettings):
         hint="any above 0",
         needs=[refused_without("query", "qrels")],
     )
+    texts: tuple[str, ...] = setting(
+        kinds.FILE_LIST,
+        Stage.LIVE,
+        help="texts by id, of documents, queries or any cases, to read in Review; repeat for several files",
+        label="Texts by id",
+        hint="none; or files of documents and of queries, one on a line",
+    )

@@ -15,7 +15,6 @@ from misslens.gui.widgets.shapes import draw_box
 from misslens.gui.widgets.theme import colour, tint
 from misslens.review.content.cells import ContentCell
 
-MOST_PICTURES = 4
 _LONGEST_REASON = 300
 # All in pixels.
 _LONGEST_SIDE = 1280
