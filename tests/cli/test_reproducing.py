@@ -69,7 +69,7 @@ SCENES = [
     ("payments.csv", ROLES | {"compare_file": "payments.csv", "compare": "rival", "pair_by_row": True}),
     ("payments.csv", ROLES | {"incident_runs": True, "one_series": True, "plain_score": True}),
     ("payments.csv", {"label": "label", "predicted": "other"}),
-    ("run.txt", {"qrels": "qrels.txt", "top": 1}),
+    ("run.txt", {"qrels": "qrels.txt", "top": 1, "texts": ["log.csv", "a list.csv"]}),
 ]
 
 
