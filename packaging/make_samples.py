@@ -13,6 +13,8 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from sample_messages import Message, draw_messages
+
 Row = Sequence[object]
 
 DEFAULT_FOLDER = Path(__file__).resolve().parents[1] / "resources" / "samples"
@@ -55,6 +57,22 @@ INDEX = [
             "cost_rationale": "Checking an alert costs about 15 EUR; a missed fraud costs its amount.",
             "positive_means": "A payment that the cardholder did not make",
             "label_source": "Synthetic chargebacks; the latest payments are still pending",
+            "labels_independent": "yes",
+        },
+    },
+    {
+        "title": "Scam messages",
+        "about": "730 synthetic messages to read, with three kinds of missed scam and a few wrong labels.",
+        "file": "scam-messages.csv",
+        "options": {
+            "id": ["id"],
+            "score": "score",
+            "label": "label",
+            "positive": ["scam"],
+            "negative": ["genuine"],
+            "threshold": 0.5,
+            "positive_means": "A message that tries to get money or a password by deceit",
+            "label_source": "Synthetic: the template that each message was written from, with a few made wrong",
             "labels_independent": "yes",
         },
     },
@@ -319,6 +337,7 @@ def write_samples(folder: Path) -> None:
     _write_csv(folder / "card-payments.csv", Payment._fields, draw_card_payments(Random(2)))
     _write_csv(folder / "telemetry.csv", TELEMETRY_COLUMNS, draw_telemetry(Random(3)))
     _write_csv(folder / "telemetry-incidents.csv", INCIDENT_LOG_COLUMNS, build_incident_log())
+    _write_csv(folder / "scam-messages.csv", Message._fields, draw_messages(Random(4)))
     index_text = json.dumps(INDEX, indent=2) + "\n"
     (folder / "index.json").write_text(index_text, encoding="utf-8", newline="\n")
 

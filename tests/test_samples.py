@@ -4,6 +4,8 @@ import json
 import runpy
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from misslens.analysis.analysis import open_analysis
@@ -60,6 +62,17 @@ def test_the_planted_weak_slice_is_found():
     assert "atm" in repr(search)
 
 
+def test_the_messages_hide_three_kinds_of_miss_and_a_few_wrong_labels():
+    messages = pd.read_csv(FOLDER / "scam-messages.csv")
+    scams = messages[messages.label == "scam"]
+    blind_spots = [scams.text.str.contains(words) for words in ("gift card", "new number", "[a-z][013@][a-z]")]
+    for in_blind_spot in blind_spots:
+        assert in_blind_spot.sum() >= 20
+        assert (scams.score[in_blind_spot] < 0.5).mean() > 0.7
+    assert (scams.score[~np.any(blind_spots, axis=0)] < 0.5).mean() < 0.1
+    assert messages.text[messages.label == "genuine"].str.contains(".example", regex=False).sum() == 4
+
+
 def test_telemetry_has_incidents_caught_in_time_late_and_never():
     incidents = sample_json("telemetry.csv")["incidents"]
     assert incidents["total"] == 12
@@ -72,7 +85,8 @@ def test_the_incident_without_rows_is_missed_at_any_threshold():
     assert incidents["detected"] == 11
 
 
-def test_the_script_writes_the_shipped_files(tmp_path):
+def test_the_script_writes_the_shipped_files(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(SAMPLE_SCRIPT.parent)
     write_samples = runpy.run_path(str(SAMPLE_SCRIPT))["write_samples"]
     write_samples(tmp_path)
     written_files = list(tmp_path.iterdir())
