@@ -21,6 +21,8 @@ MOST_DIFFERENCES = 6
 _FEWEST_TO_COMPARE_WITH = 5
 _COMMONEST_TELLING_VALUE = 0.6
 _TAIL = 0.25
+_LEAST_LIFT = 1.5
+"""Among very many cases, a difference can be beyond chance and yet too slight to explain one."""
 _CHANCE_OF_A_FALSE_TREND = 0.05
 _CHANCE_OF_A_FALSE_ODDITY = 0.1
 """Both are for a case, over all of its traits."""
@@ -196,7 +198,7 @@ def _is_trend(spread: _Spread, error_share: float, right_share: float, trait_cou
     """Whether the other errors too are like this more often than the right cases are, beyond chance."""
     others = spread.errors.size - 1
     alike = error_share * spread.errors.size - 1
-    if others <= 0 or alike / others <= right_share:
+    if others <= 0 or alike / others <= _LEAST_LIFT * right_share:
         return False
     right_alike = right_share * spread.right.size
     counts = np.array([[alike, others - alike], [right_alike, spread.right.size - right_alike]])

@@ -57,8 +57,8 @@ class Distribution:
 
     @property
     def median(self) -> float:
-        """Halfway between the two middle values, if there are two."""
-        return (self.quantile(0.5) + self.quantile(0.5 + 2e-9)) / 2
+        """The lower of two middle values, so that it has no more digits than the data."""
+        return self.quantile(0.5)
 
 
 def effective_size(weight: Floats) -> float:
