@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.condition_help import completions
+from misslens.analysis.condition_help import completions, scope_of
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.review.queues import Selection, list_cases
@@ -126,7 +126,8 @@ def test_a_value_that_a_row_has_needs_no_quotes(analysis, value):
     ("text", "underlined", "message"),
     [
         ("dept=food_and_drink and amount>5", "food_and_drink", "Did you mean “Food and Drink”?"),
-        ("amount>5 or not dept=b", "b", "No row has “b”"),
+        ("amount>5 and dept=b", "b", "No row has “b”"),
+        ("amount>5 or not dept=Zand", "Zand", "Did you mean “'t Zand”?"),
         ("dept=a and amont=5", "amont", "Did you mean “amount”?"),
         ("dept=a or Food", "a or Food", "Each side of “or”"),
         ("amount=5 and amount=20", "20", "write “or”"),
@@ -185,6 +186,17 @@ def test_a_search_is_a_condition_or_words_and_becomes_a_condition(analysis):
 def test_completions(analysis, typed, completed):
     start, texts = completions(analysis.loaded.condition_reader(), typed)
     assert (typed[:start] + texts[0] if texts else None) == completed
+
+
+def test_an_absent_name_among_others_is_pointed_at_beside_the_count(analysis):
+    count_text, mistake = scope_of(analysis.loaded).check("dept=a or dept=b")
+    assert count_text == f"{(FRAME.dept == 'a').sum()} rows"
+    assert mistake.place.start == len("dept=a or dept=")
+
+
+def test_a_number_among_very_many_is_found_in_any_spelling(monkeypatch):
+    monkeypatch.setattr("misslens.reading.columns.comparisons.MOST_VALUES_LISTED", 0)
+    assert read(FRAME, where="amount=7.50", **ROLES).dataset.kept.tolist() == (FRAME.amount == "7.5").tolist()
 
 
 def test_row_filters_warn_of_an_absent_value_or_refuse_it():

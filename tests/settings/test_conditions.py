@@ -106,7 +106,6 @@ def test_any_name_and_value_read_back(name, sign, value):
     assert parse_condition(condition_text(Not(joined)), names) == Not(joined)
 
 
-
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_any_text_is_a_condition_or_a_mistake(text):
     with suppress(ConditionError):

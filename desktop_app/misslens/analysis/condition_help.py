@@ -34,12 +34,20 @@ _OPEN_FUNCTION = re.compile(rf"({'|'.join(FUNCTIONS)})\s*\(\s*", re.IGNORECASE)
 _QUOTES = "\"'“„”‘’"
 
 
+class Checked(NamedTuple):
+    """What a condition gives."""
+
+    count_text: str
+    """Such as "61 rows"."""
+    mistake: InputError | None = None
+
+
 class ConditionScope(NamedTuple):
     """The data that a condition is about. Both functions visit the rows."""
 
     reader: Callable[[], ConditionReader]
-    check: Callable[[str], str]
-    """Says how much meets a condition, or raises its first mistake."""
+    check: Callable[[str], Checked]
+    """Raises a mistake that leaves nothing to count."""
 
 
 class Completions(NamedTuple):
@@ -51,7 +59,7 @@ class Completions(NamedTuple):
 
 def scope_of(loaded: LoadedData) -> ConditionScope:
     """For a condition on the rows in use, which are neither filtered out nor held out."""
-    return ConditionScope(loaded.condition_reader, partial(_count_in_use, loaded))
+    return ConditionScope(loaded.condition_reader, partial(_check_in_use, loaded))
 
 
 def scope_of_filter(inputs: Inputs, table: Table, settings: Settings) -> ConditionScope:
@@ -60,18 +68,20 @@ def scope_of_filter(inputs: Inputs, table: Table, settings: Settings) -> Conditi
     def log() -> Table | None:
         return inputs.side_file(settings.incidents, settings) if settings.incidents else None
 
-    def count(text: str) -> str:
+    def check(text: str) -> Checked:
         kept = RowFilters(table, log(), settings.changed(where=(text,))).apply()
-        if kept.mistake is not None:
-            raise kept.mistake
         masks = {"row": kept.rows, "incident": kept.incidents}
-        return ", ".join(format_count(int(mask.sum()), noun) for noun, mask in masks.items() if mask is not None)
+        counts = [format_count(int(mask.sum()), noun) for noun, mask in masks.items() if mask is not None]
+        return Checked(", ".join(counts), kept.mistake)
 
-    return ConditionScope(lambda: ConditionReader(table, settings, log()), count)
+    return ConditionScope(lambda: ConditionReader(table, settings, log()), check)
 
 
-def _count_in_use(loaded: LoadedData, text: str) -> str:
-    return format_count(int(np.count_nonzero(loaded.rows_meeting(text) & loaded.validation.included)), "row")
+def _check_in_use(loaded: LoadedData, text: str) -> Checked:
+    rows = loaded.rows_meeting(text)
+    reader = loaded.condition_reader()
+    absent_name = next(reader.mistakes(reader.parse(text), is_met=True), None)
+    return Checked(format_count(int(np.count_nonzero(rows & loaded.validation.included)), "row"), absent_name)
 
 
 @visits_rows

@@ -168,10 +168,10 @@ class LoadedData:
     def rows_meeting(self, *texts: str) -> Mask:
         """Which source rows meet all these conditions, of which several COLUMN=VALUE for one column mean any.
 
-        A mistake raises ConditionError, and a name that no row has counts as one.
+        A mistake raises ConditionError. So does a name that no row has, if it is like another or leaves no rows.
         """
         reader = self.condition_reader()
-        return reader.checked_rows(reader.parse_all(texts), self.spans)
+        return reader.checked_rows(reader.parse_all(texts), self.spans, is_strict=False)
 
     @visits_rows
     def cases_meeting(self, cases: CaseRefs, *texts: str, checked: bool = True) -> Mask:
@@ -181,7 +181,7 @@ class LoadedData:
         """
         reader = self.condition_reader()
         condition = reader.parse_all(texts)
-        find_rows = reader.checked_rows if checked else reader.rows_meeting
+        find_rows = partial(reader.checked_rows, is_strict=False) if checked else reader.rows_meeting
         meets: Mask = find_rows(condition, self.spans)[cases.rows(for_incidents=0)]
         if self.spans is not None:
             meets[cases.is_incident] = reader.incidents_meeting(condition, self.spans)[cases.incident_numbers]

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QAbstractItemView, QCompleter
 from shiboken6 import isValid
 
-from misslens.analysis.condition_help import Completions, ConditionScope, completions, scope_of
+from misslens.analysis.condition_help import Checked, Completions, ConditionScope, completions, scope_of
 from misslens.core.errors import InputError
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
@@ -53,6 +53,7 @@ class ConditionField(Entry):
         self._workspace = workspace
         self._allows_words = allows_words
         self._own_scope: ConditionScope | None = None
+        self._own_mistake: InputError | None = None
         self._completion_start = 0
         self._bubble = MistakeBubble(self)
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
@@ -86,12 +87,12 @@ class ConditionField(Entry):
         self._pause.start()
 
     def show_count(self, text: str) -> None:
-        """Shows a few words at the right end, such as "61 of 184", in place of any mistake."""
-        self._show_state(text, None)
+        """Shows a few words at the right end, such as "61 of 184"."""
+        self._show_state(text, self._own_mistake)
 
     def show_mistake(self, error: InputError | None) -> None:
-        """Points at a mistake that someone else found in this text. None clears it."""
-        self._show_state("" if error else self.count_text, error)
+        """Points at a mistake that someone else found in this text. None leaves only what the field itself found."""
+        self._show_state("" if error else self.count_text, error or self._own_mistake)
 
     def check(self) -> None:
         self._pause.stop()
@@ -100,25 +101,29 @@ class ConditionField(Entry):
         if scope is None or not text.strip() or not self.isVisible():
             return
 
-        def count() -> str:
+        def work() -> Checked:
             if self._allows_words and not is_condition(text, scope.reader().names):
-                return ""
+                return Checked("")
             return scope.check(text)
 
-        def show(count_text: str, mistake: InputError | None) -> None:
+        def show(checked: Checked) -> None:
             if not isValid(self) or text != self.text():
                 return
-            if mistake is not None or not self._allows_words:
-                self._show_state(count_text, mistake)
+            self._own_mistake = checked.mistake
+            if not self._allows_words:
+                self._show_state(*checked)
+            elif checked.mistake is not None:
+                self._show_state(self.count_text, checked.mistake)
             self.checked.emit()
 
-        self._workspace.jobs.start(Lane.CONDITION_CHECK, "", count, partial(show, mistake=None), partial(show, ""))
+        self._workspace.jobs.start(Lane.CONDITION_CHECK, "", work, show, lambda error: show(Checked("", error)))
 
     def _scope(self) -> ConditionScope | None:
         loaded = self._workspace.loaded
         return self._own_scope or (None if loaded is None else scope_of(loaded))
 
     def _on_text_changed(self) -> None:
+        self._own_mistake = None
         self._show_state("", None)
         self._pause.start()
 
@@ -142,7 +147,7 @@ class ConditionField(Entry):
 
     @property
     def _corner_text(self) -> str:
-        return "!" if self.mistake else self.count_text
+        return self.count_text or ("!" if self.mistake else "")
 
     def _update_bubble(self) -> None:
         self._bubble.say(self.problem if self.hasFocus() else "", is_covered=self.completion_list.isVisible())

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from misslens.core.arrays import Array, Mask
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted, quoted_list
 from misslens.core.parsing import parse_number
-from misslens.core.text import clean_text, is_missing_number, label_key, looks_like_date, value_key
+from misslens.core.text import clean_text, is_missing_number, label_key, looks_like_date, looks_like_number, value_key
 from misslens.core.times import NO_TIME
 from misslens.evaluation.data.dataset import Times
 from misslens.evaluation.data.grouping import MOST_UNBANDED
@@ -107,7 +108,13 @@ class ComparedTable:
         span = parse_time_span(comparison.value)
         if span is not None and self.holds_times(column):
             return self._compare_times(column, comparison, span)
-        return rows if comparison.sign == "=" else self._compare_numbers(column, comparison)
+        if comparison.sign != "=":
+            return self._compare_numbers(column, comparison)
+        if looks_like_number(comparison.value) and looks_numeric(self.table, column, self.settings.missing):
+            # Among very many values, 55.90 was looked for only as written.
+            with suppress(InputError):
+                return self._compare_numbers(column, comparison)
+        return rows
 
     def _compare_function(self, column: int, function: str, comparison: Comparison) -> Mask:
         if function != "length" and not self.holds_times(column):

@@ -148,11 +148,16 @@ class ConditionReader:
         self.hold(condition)
         return meeting(condition, compare)
 
-    def checked_rows(self, condition: Condition, spans: IncidentSpans | None) -> Mask:
-        """As `rows_meeting`, but raises the first of the condition's mistakes."""
+    def checked_rows(self, condition: Condition, spans: IncidentSpans | None, *, is_strict: bool = True) -> Mask:
+        """As `rows_meeting`, but raises the first of the condition's mistakes.
+
+        Unless it is strict, a name that is like no other may be absent, so long as some rows are left.
+        """
         rows = self.rows_meeting(condition, spans)
-        for mistake in self.mistakes(condition, is_met=bool(rows.any())):
-            raise mistake
+        is_met = bool(rows.any())
+        for mistake in self.mistakes(condition, is_met=is_met):
+            if is_strict or not is_met or mistake.nearest is not None:
+                raise mistake
         return rows
 
     def mistakes(self, condition: Condition, *, is_met: bool) -> Iterator[ConditionError]:
