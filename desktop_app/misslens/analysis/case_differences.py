@@ -163,14 +163,14 @@ def _of_all(difference: Difference, missing: _Spread) -> Difference:
 
 def _category_difference(trait: Trait, spread: _Spread, value: float, trait_count: int) -> Difference | None:
     share = spread.right.share_of(value)
-    is_trend = share <= _COMMONEST_TELLING_VALUE and _is_trend(
-        spread, spread.errors.share_of(value), share, trait_count
-    )
+    lift = None
+    if share <= _COMMONEST_TELLING_VALUE:
+        lift = _lift(spread, spread.errors.share_of(value), share, trait_count)
     is_oddity = _is_oddity(spread.right, spread.right.share_as_rare_as(share), trait_count)
-    if not is_trend and not is_oddity:
+    if lift is None and not is_oddity:
         return None
     beside = spread.beside.share_of(value) if spread.beside.size else None
-    return Difference(trait, value, share, beside, None, _strength(spread.right, share, is_trend=is_trend))
+    return Difference(trait, value, share, beside, None, _strength(spread.right, share, lift))
 
 
 def _number_difference(trait: Trait, spread: _Spread, value: float, trait_count: int) -> Difference | None:
@@ -182,28 +182,30 @@ def _number_difference(trait: Trait, spread: _Spread, value: float, trait_count:
     # The other errors are asked only whether they lie in the same tail, since none lies as far out as the farthest.
     if is_high:
         edge = right.quantile(1 - _TAIL)
-        is_trend = _is_trend(spread, spread.errors.share_above(edge), right.share_above(edge), trait_count)
+        lift = _lift(spread, spread.errors.share_above(edge), right.share_above(edge), trait_count)
     else:
         edge = right.quantile(_TAIL + 2e-9)
-        is_trend = _is_trend(spread, spread.errors.share_below(edge), right.share_below(edge), trait_count)
+        lift = _lift(spread, spread.errors.share_below(edge), right.share_below(edge), trait_count)
     as_far_out = max(0.0, 1 - passed)
-    if not is_trend and not _is_oddity(right, as_far_out, 2 * trait_count):
+    if lift is None and not _is_oddity(right, as_far_out, 2 * trait_count):
         return None
     beside = spread.beside.median if spread.beside.size else None
-    strength = _strength(right, as_far_out, is_trend=is_trend)
+    strength = _strength(right, as_far_out, lift)
     return Difference(trait, value, right.median, beside, passed if is_high else -passed, strength)
 
 
-def _is_trend(spread: _Spread, error_share: float, right_share: float, trait_count: int) -> bool:
-    """Whether the other errors too are like this more often than the right cases are, beyond chance."""
+def _lift(spread: _Spread, error_share: float, right_share: float, trait_count: int) -> float | None:
+    """How many times as often the other errors are like this as the right cases are. None if it could be chance."""
     others = spread.errors.size - 1
     alike = error_share * spread.errors.size - 1
     if others <= 0 or alike / others <= _LEAST_LIFT * right_share:
-        return False
+        return None
     right_alike = right_share * spread.right.size
     counts = np.array([[alike, others - alike], [right_alike, spread.right.size - right_alike]])
     one_sided_p = math.erfc(math.sqrt(likelihood_ratio(np.maximum(counts, 0)) / 2)) / 2
-    return one_sided_p <= _CHANCE_OF_A_FALSE_TREND / trait_count
+    if one_sided_p > _CHANCE_OF_A_FALSE_TREND / trait_count:
+        return None
+    return alike / others / _smoothed(spread.right, right_share)
 
 
 def _is_oddity(right: Distribution, share_as_unusual: float, test_count: int) -> bool:
@@ -211,9 +213,10 @@ def _is_oddity(right: Distribution, share_as_unusual: float, test_count: int) ->
     return _smoothed(right, share_as_unusual) <= _CHANCE_OF_A_FALSE_ODDITY / test_count
 
 
-def _strength(right: Distribution, share_alike: float, *, is_trend: bool) -> float:
+def _strength(right: Distribution, share_alike: float, lift: float | None) -> float:
+    """What the case shares with other errors tells more than an oddity of its own."""
     surprise = -math.log(_smoothed(right, share_alike))
-    return surprise if is_trend else surprise * _WEIGHT_OF_AN_ODDITY
+    return surprise * _WEIGHT_OF_AN_ODDITY if lift is None else surprise + math.log(lift)
 
 
 def _smoothed(group: Distribution, share: float) -> float:

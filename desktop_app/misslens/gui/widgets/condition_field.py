@@ -1,12 +1,22 @@
 """A field for a condition, which completes names and values, counts the rows that meet it, and points at a mistake."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QPoint, QRect, QStringListModel, Qt, QTimer, Signal
+from PySide6.QtCore import (
+    QEvent,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRect,
+    QSize,
+    QStringListModel,
+    Qt,
+    QTimer,
+    Signal,
+)
 from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractItemView, QCompleter
+from PySide6.QtWidgets import QAbstractItemView, QCompleter, QStyledItemDelegate, QStyleOptionViewItem
 from shiboken6 import isValid
 
 from misslens.analysis.condition_help import Checked, Completions, ConditionScope, completions, scope_of
@@ -30,6 +40,14 @@ _COMPLETIONS_SHOWN = 8
 # In pixels.
 _COUNT_PADDING = 8
 _LIST_PADDING = 36
+_ROW_PADDING = 6
+
+
+class _RoomyRows(QStyledItemDelegate):
+    """Rows of completions that are high enough to click."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return super().sizeHint(option, index) + QSize(0, _ROW_PADDING)
 
 
 class ConditionField(Entry):
@@ -65,6 +83,7 @@ class ConditionField(Entry):
         self._completer.setMaxVisibleItems(_COMPLETIONS_SHOWN)
         self._completer.activated.connect(self._complete)
         self.completion_list.installEventFilter(self._bubble)
+        self.completion_list.setItemDelegate(_RoomyRows(self))
         self.setPlaceholderText(HINT)
         self.textChanged.connect(self._on_text_changed)
         self.textEdited.connect(self._on_typed)
@@ -237,6 +256,9 @@ class ConditionField(Entry):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         with QPainter(self) as painter:
+            if self.completion_list.isVisible() and self.mistake is not None:
+                # What is still being completed is no mistake yet.
+                return
             painter.setPen(colour("warning" if self.mistake else "muted"))
             right_end = self.rect().adjusted(0, 0, -_COUNT_PADDING - self._clear_button_width, 0)
             painter.drawText(right_end, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, self._corner_text)

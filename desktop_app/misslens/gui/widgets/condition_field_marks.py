@@ -36,6 +36,7 @@ class MistakeBubble(QLabel):
     def eventFilter(self, completion_list: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Show, QEvent.Type.Hide):
             self._show_unless(event.type() == QEvent.Type.Show)
+            self._field.update()
         return False
 
     def _show_unless(self, is_covered: bool) -> None:
