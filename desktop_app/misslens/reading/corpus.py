@@ -73,9 +73,11 @@ def read_corpus(database: Database, path: Path, wanted_sql: str, id_names: Seque
     lease = database.lease()
     texts = ", ".join(f"{layout.text_sql(column)} AS t{number}" for number, column in enumerate(text_columns))
     case_id = layout.id_sql(id_column)
+    # A bare IN becomes a join, for which DuckDB takes the file to be the smaller side and holds all of it in memory.
+    is_wanted = f"coalesce({case_id} IN ({wanted_sql}), false)"
 
     def keep_wanted(relation: str) -> str:
-        wanted_rows = f"SELECT {case_id} AS id, {texts} FROM {relation} WHERE {case_id} IN ({wanted_sql})"
+        wanted_rows = f"SELECT {case_id} AS id, {texts} FROM {relation} WHERE {is_wanted}"
         return f"CREATE OR REPLACE TABLE {lease.name} AS {wanted_rows}"
 
     layout.run(keep_wanted, [id_column, *text_columns])
