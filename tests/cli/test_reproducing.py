@@ -88,7 +88,7 @@ def test_the_scenes_try_nearly_every_option():
     untried = set(SPECS)
     for _, options in SCENES:
         untried -= options.keys()
-    assert untried == {"sheet", "month_first", "time_unit"}
+    assert untried == {"sheet", "month_first", "time_unit", "corrected_labels"}
 
 
 def copied_arguments(source, settings):

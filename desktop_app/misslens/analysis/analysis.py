@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from misslens.analysis.corrected_labels import relabel, wanted_corrections
 from misslens.analysis.earlier_names import in_todays_names
 from misslens.analysis.plan import plan_opening
 from misslens.analysis.weak_slices import find_weak_slices, needs_scores_error
@@ -59,7 +60,11 @@ class Analysis:
     def with_project(self, project: Project | None) -> "Analysis":
         if project is None or self.loaded is None:
             return replace(self, project=project, review_index=None)
-        return replace(self, project=project, review_index=open_review_index(project, self.loaded))
+        review_index = open_review_index(project, self.loaded)
+        corrections = wanted_corrections(self.settings, review_index)
+        if corrections != self.loaded.prepared.corrections:
+            review_index.move_to(*relabel(self.loaded, corrections, review_index.criteria))
+        return replace(self, loaded=review_index.loaded, project=project, review_index=review_index)
 
     def save_copy(self, path: Path) -> Project:
         data_path = self.loaded.path if self.loaded else None
@@ -98,6 +103,8 @@ def open_analysis(data: SourceLike | None, options: Mapping[str, Any]) -> Iterat
     if plan.source is None:
         yield Analysis(plan.settings, project=plan.project)
         return
+    if plan.settings.corrected_labels and plan.project is None:
+        raise InputError("--corrected-labels needs reviews, and they are kept in a project.", "Name it, not the file.")
     with closing(Inputs(plan.source)) as inputs:
         loaded = load_data(inputs, in_todays_names(inputs, plan.settings))
         yield Analysis(loaded.settings, loaded).with_project(plan.project)

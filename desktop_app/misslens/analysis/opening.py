@@ -83,6 +83,8 @@ def reloaded(earlier: Analysis, loaded: LoadedData) -> Analysis:
 def _have_same_cases(before: LoadedData | None, after: LoadedData) -> bool:
     if before is None or before.prepared is not after.prepared:
         return False
+    if before.settings.corrected_labels != after.settings.corrected_labels:
+        return False
     return before.threshold_analysis.unit == after.threshold_analysis.unit
 
 

@@ -14,6 +14,10 @@ class WarningKind(NamedTuple):
 
 # In order of how much each can mislead.
 WARNING_KINDS = {
+    # The figures are not those of the data as it stands.
+    "corrected-labels": WarningKind(
+        "Corrected labels are in use", "For the labels as imported, switch off --corrected-labels."
+    ),
     # The figures may mean nothing, or the opposite of what they seem to.
     "one-class": WarningKind("Only one class", "Check the label column, --positive and any filter."),
     "labels-only-for-alerts": WarningKind(

@@ -253,10 +253,19 @@ class ScoredEvaluation(DataEvaluation):
         return outcome_of_counts(counts, self.cost_model, self.settings.beta, self.sweep.why_no_intervals)
 
     @cached_property
+    def as_imported(self) -> Outcome:
+        """On the data's own labels, whichever are in use."""
+        if self.prepared.corrections is None:
+            return self.outcome
+        return self._operating_point(self.prepared.imported.validation, self.threshold).outcome
+
+    @cached_property
     def after_review(self) -> Outcome | None:
         """With the reviews' corrections; None while there is no review."""
         if self.reviewed is None or not self.reviewed.reviews:
             return None
+        if self.prepared.corrections is not None:
+            return self.outcome
         counts = self.reviewed.corrected(self.outcome.counts, self.cutoff)
         cost = self.reviewed.corrected_cost(self.sweep.tally(self.cutoff), self.cost_model)
         return replace(self.outcome_of(counts), cost=cost)

@@ -1,7 +1,8 @@
 """All the sorting that a dataset needs, done once. It outlives changes of threshold, flat cost and breakdown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from misslens.core.arrays import Ints
 from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
@@ -10,10 +11,11 @@ from misslens.evaluation.comparison.pairing import DetectorPair, pair_detectors
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.incidents.delay_trade import DelayTrade, build_delay_trade
 from misslens.evaluation.labels.agreement import Agreement
+from misslens.evaluation.labels.corrections import Corrections
 from misslens.evaluation.labels.raters import agreement_of_raters, sweeps_by_rater
-from misslens.evaluation.retrieval import Queries, break_down_by_query, judge_run
+from misslens.evaluation.retrieval import JudgedRun, Queries, break_down_by_query, judge_run
 from misslens.evaluation.splits.dividing import divide_data, overlap_warnings
-from misslens.evaluation.splits.split import Split, build_split
+from misslens.evaluation.splits.split import Split, SplitMembers, build_split
 from misslens.evaluation.thresholds.calibration import Calibration, measure_calibration
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
@@ -34,25 +36,59 @@ class PreparedData:
     queries: Queries | None
     classes: ClassMatrix | None
     warnings: tuple[ResultWarning, ...]
+    read: Dataset
+    """As it was read, before a search run was judged."""
+    members: SplitMembers
+    corrections: Corrections | None = None
+    """Those that the validation split has taken. None for the labels as imported."""
+    uncorrected: "PreparedData | None" = None
+
+    @property
+    def imported(self) -> "PreparedData":
+        """With the labels that the data has, against which every review is made."""
+        return self.uncorrected or self
+
+    @property
+    def imported_labels(self) -> Ints:
+        return self.imported.validation.dataset.label
 
 
 @visits_rows
 def prepare_data(dataset: Dataset, held_out_file: Dataset | None, settings: Settings) -> PreparedData:
-    run = None
-    if dataset.query is not None:
-        run = judge_run(dataset, dataset.query)
-        dataset = run.dataset
+    run = None if dataset.query is None else judge_run(dataset, dataset.query)
     if held_out_file is not None and held_out_file.query is not None:
         held_out_file = judge_run(held_out_file, held_out_file.query).dataset
 
-    division = divide_data(dataset, held_out_file, settings)
+    division = divide_data(dataset if run is None else run.dataset, held_out_file, settings)
     held_out = None
     if division.held_out is not None:
         held_out = build_split(division.held_out.dataset, settings, division.held_out.members)
     members = division.validation.members
     validation = build_split(division.validation.dataset, settings, members)
     _refuse_empty(validation, held_out)
+    return _measure_splits(dataset, run, members, validation, held_out, settings)
 
+
+@visits_rows
+def prepare_corrected(imported: PreparedData, corrections: Corrections, settings: Settings) -> PreparedData:
+    """Every row stays in its split, and the held-out split stays as it is."""
+    dataset = corrections.applied_to(imported.read)
+    run = None if dataset.query is None else judge_run(dataset, dataset.query)
+    validation = build_split(dataset if run is None else run.dataset, settings, imported.members)
+    prepared = _measure_splits(dataset, run, imported.members, validation, imported.held_out, settings)
+    warnings = (*prepared.warnings, corrections.warning(dataset, has_held_out=imported.held_out is not None))
+    return replace(prepared, warnings=warnings, corrections=corrections, uncorrected=imported)
+
+
+def _measure_splits(
+    read: Dataset,
+    run: JudgedRun | None,
+    members: SplitMembers,
+    validation: Split,
+    held_out: Split | None,
+    settings: Settings,
+) -> PreparedData:
+    dataset = validation.dataset
     return PreparedData(
         validation=validation,
         held_out=held_out,
@@ -64,6 +100,8 @@ def prepare_data(dataset: Dataset, held_out_file: Dataset | None, settings: Sett
         queries=None if run is None else break_down_by_query(validation, run),
         classes=build_class_matrix(validation),
         warnings=dataset.warnings + overlap_warnings(validation, held_out),
+        read=read,
+        members=members,
     )
 
 

@@ -45,7 +45,7 @@ def audited_keys(audits: Iterable[Event]) -> list[CaseKey]:
 
 def read_audit_sample(audit: Event, loaded: LoadedData, keys: CaseKeys) -> AuditSample | None:
     """None if it was drawn from other cases, or on another score, than the validation split's."""
-    split = loaded.validation
+    split = loaded.prepared.imported.validation
     policy = policy_in(audit, loaded.todays_names)
     if policy.detector != split.detector or split.dataset.weight is not None:
         return None

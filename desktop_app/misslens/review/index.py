@@ -12,6 +12,7 @@ from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN
 from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.evaluation.labels.misfits import NO_SINGLE_CASE, Misfits
 from misslens.evaluation.labels.reviewed_cases import AuditSample, CaseReview, ReviewedCases
+from misslens.evaluation.splits.split import Split
 from misslens.project.journal import CaseKey, Event, Evidence, Record, Review, chronological_key, time_after
 from misslens.project.store import Project
 from misslens.reading.loading import LoadedData
@@ -92,7 +93,7 @@ class ReviewIndex:
 
     def look_up(self, keys: Iterable[CaseKey], incoming: Iterable[Review] = ()) -> None:
         """Does in a job the slow part of taking in these keys' reviews, and those about to be written."""
-        self.matcher.matches_for(rule.criterion for rule in cause_events.rules_in(self.journal))
+        self.matcher.matches_for(self.criteria)
         keys = list(keys)
         self.keys.find_cases(keys)
         self._identity.look_up([*self.journal.history(keys), *incoming])
@@ -129,7 +130,24 @@ class ReviewIndex:
         )
         rules = cause_events.rules_in(self.journal)
         matches = self.matcher.matches_for(rule.criterion for rule in rules)
-        self.reviewed = ReviewedCases(analysis.split, analysis.unit, self.reviews, misfits, self.sample, rules, matches)
+        self.reviewed = ReviewedCases(
+            analysis.split, analysis.unit, self.reviews, misfits, self.sample, rules, matches, self._imported
+        )
+
+    @property
+    def _imported(self) -> Split:
+        return self.loaded.prepared.imported.validation
+
+    @property
+    def criteria(self) -> list[Criterion]:
+        """Those of the causes' rules."""
+        return [rule.criterion for rule in cause_events.rules_in(self.journal)]
+
+    def move_to(self, loaded: LoadedData, matcher: RuleMatcher) -> None:
+        """Follows the same rows to other labels, with or without the corrections."""
+        self.loaded = loaded
+        self.matcher = matcher
+        self._catch_up()
 
     def _match_keys(self, keys: Sequence[CaseKey]) -> list[CaseRef]:
         """Files each key under its case or as unmatched, and returns the distinct cases."""
@@ -204,7 +222,7 @@ class ReviewIndex:
         """The case's label in the data, whatever its reviews say."""
         if case.is_incident:
             return POSITIVE
-        return int(self.loaded.dataset.label[case.row])
+        return int(self.loaded.prepared.imported_labels[case.row])
 
     def causes_of(self, case: CaseRef) -> tuple[str, ...]:
         """The causes that the case has by review."""
@@ -340,5 +358,5 @@ class ReviewIndex:
 
     def audit_event(self, reviewer: str, threshold: Threshold, size: int, bands: int, seed: int) -> Event:
         """A new sample of the unflagged, unlabelled cases, for `write`. This visits every row."""
-        detail = draw_audit(self.loaded.validation, self.keys, threshold, size=size, bands=bands, seed=seed)
+        detail = draw_audit(self._imported, self.keys, threshold, size=size, bands=bands, seed=seed)
         return Event("audit", reviewer, detail, time_after(self.journal.events("audit")))

@@ -82,6 +82,11 @@ class Settings(
                     raise InputError(f"{option_name(name)} needs {need.options}.")
         if len(self.cross) not in (0, 2):
             raise InputError("A cross-breakdown takes exactly two columns.", "Give --cross twice.")
+        if self.corrected_labels and self.has_incidents:
+            raise InputError(
+                "Corrected labels cannot stand in for incidents, which they would split or join.",
+                "Leave out --corrected-labels; the result after review is shown beside the other.",
+            )
         if len(self.rater) == 1:
             raise InputError("Agreement needs at least two rater columns.", "Repeat --rater, or use --label.")
 

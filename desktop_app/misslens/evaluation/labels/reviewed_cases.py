@@ -123,8 +123,10 @@ class ReviewedCases:
         sample: AuditSample | None,
         rules: Sequence[CauseRule] = (),
         matches: RuleMatches | None = None,
+        imported: Split | None = None,
     ) -> None:
-        self.split = split
+        """If `split` has taken the corrections, `imported` is without them. Only the causes then go by `split`."""
+        self.split = imported or split
         self.reviews = dict(reviews)
         self.misfits = misfits
         self.unmatched = misfits.unmatched.total()
@@ -133,12 +135,13 @@ class ReviewedCases:
         self.cases = CaseRefs.of(reviews)
         self.disputed = sum(review.disputed for review in reviews.values())
 
-        self._facts = gather_case_facts(split, unit, self.cases)
+        self._facts = gather_case_facts(self.split, unit, self.cases)
+        self._facts_in_force = self._facts if self.split is split else gather_case_facts(split, unit, self.cases)
         self._asserted_labels = np.array([review.asserted_label for review in reviews.values()], np.int8)
 
-        labelled_reviews = zip(reviews.items(), self._facts.label.tolist(), strict=True)
+        labelled_reviews = zip(reviews.items(), self._facts_in_force.label.tolist(), strict=True)
         explanations = {case: review.explanation(label) for (case, review), label in labelled_reviews}
-        self.case_causes = CaseCauses(split, unit, explanations, self._facts, rules, matches or RuleMatches())
+        self.case_causes = CaseCauses(split, unit, explanations, self._facts_in_force, rules, matches or RuleMatches())
 
         self._bands = () if sample is None else self._tally_bands(sample)
         # Worked out now, because the first use imports SciPy, which would freeze the window.
@@ -157,7 +160,8 @@ class ReviewedCases:
         return corrections
 
     def missed(self, cutoff: float) -> Mask:
-        missed: Mask = self._facts.counted & (self._facts.label == POSITIVE) & ~_is_flagged(self._facts.score, cutoff)
+        facts = self._facts_in_force
+        missed: Mask = facts.counted & (facts.label == POSITIVE) & ~_is_flagged(facts.score, cutoff)
         return missed
 
     def only_errors(self, cutoff: float) -> bool:

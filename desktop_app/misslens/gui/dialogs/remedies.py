@@ -133,6 +133,7 @@ def _clear_unused_options(workspace: Workspace) -> Remedy:
 
 
 REMEDIES: dict[str, _Offer] = {
+    "corrected-labels": partial(_change, "Use the labels as imported", {"corrected_labels": False}),
     "one-class": partial(_open_form, "Check the label", "label"),
     "labels-only-for-alerts": partial(_turn_to, "Audit a sample", PageId.LABELS),
     "circular-labels": partial(_turn_to, "Check their source", PageId.LABELS),

@@ -11,8 +11,10 @@ from misslens.gui.dialogs.export_dialog import proposed_path
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
+from misslens.reading.row_copy import SUFFIXES
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import export_review_sheet
+from misslens.reports.writers.labelled_rows import LabelledRows
 from misslens.reports.writers.workbook_sheet import WORKBOOK_SUFFIX
 from misslens.review.exchange import IncomingReviews, read_project_reviews, read_sheet_reviews
 from misslens.review.index import ReviewIndex
@@ -32,6 +34,20 @@ def write_sheet(parent: QWidget, workspace: Workspace, selection: Selection) -> 
     report = ReportData.of(workspace.analysis, workspace.evaluation)
     work = partial(export_review_sheet, report, selection, path)
     workspace.jobs.start(Lane.REVIEW_SHEET, "Writing the sheet", work, announce)
+
+
+def write_labels(parent: QWidget, workspace: Workspace) -> None:
+    """Asks where to, and writes every row with its label after review."""
+    loaded = workspace.loaded
+    if loaded is None or workspace.analysis.review_index is None:
+        return
+    suffixes = SUFFIXES[::-1] if loaded.name.lower().endswith(".parquet") else SUFFIXES
+    proposed = proposed_path(workspace, f"-corrected{suffixes[0]}")
+    path = files.ask_file_to_save(parent, "Export the corrected labels", proposed, other_suffixes=suffixes[1:])
+    if path is not None:
+        rows = LabelledRows.of(ReportData.of(workspace.analysis, workspace.evaluation))
+        work = partial(rows.write, path)
+        workspace.jobs.start(Lane.LABELLED_ROWS, "Writing the labels", work, workspace.announced.emit)
 
 
 def import_sheet(parent: QWidget, workspace: Workspace) -> None:

@@ -107,6 +107,11 @@ def _read_by_format(database: Database, name: str, path: Path, settings: Setting
     return read_delimited(database, file, settings)
 
 
+def is_parquet(path: Path) -> bool:
+    """Whether it is one Parquet file, neither packed nor a folder."""
+    return path.is_file() and _read_magic(path).startswith(_PARQUET_MAGIC)
+
+
 def _read_magic(path: Path) -> bytes:
     with path.open("rb") as stream:
         return stream.read(PROBED_BYTES)

@@ -19,11 +19,11 @@ def counts_by_rater(evaluation: DataEvaluation) -> dict[str, Counts]:
 def counts_by_reviewer(evaluation: DataEvaluation) -> dict[str, Counts]:
     """With each reviewer's corrections and each consensus rule's, once two reviewers have given verdicts."""
     reviewed = evaluation.reviewed
-    if reviewed is None or len(reviewed.by_reviewer) < 2:
+    if not isinstance(evaluation, ScoredEvaluation) or reviewed is None or len(reviewed.by_reviewer) < 2:
         return {}
     labels_by_name = dict(reviewed.by_reviewer)
     for rule in CONSENSUS_RULES:
         consensus = consensus_labels(reviewed.ratings, rule)
         labels_by_name[f"Consensus: {rule}"] = np.where(consensus == UNKNOWN, SILENT, consensus)
-    counts = evaluation.outcome.counts
+    counts = evaluation.as_imported.counts
     return {name: reviewed.corrected(counts, evaluation.cutoff, labels) for name, labels in labels_by_name.items()}

@@ -88,7 +88,7 @@ def after_review_table(evaluation: DataEvaluation) -> TableSpec | None:
     """It has no areas, since corrections are applied only to the counts."""
     if not isinstance(evaluation, ScoredEvaluation) or evaluation.after_review is None:
         return None
-    outcomes = {"As imported": evaluation.outcome, "After review": evaluation.after_review}
+    outcomes = {"As imported": evaluation.as_imported, "After review": evaluation.after_review}
     specs = count_metrics_or_default(evaluation.settings, _SIDE_BY_SIDE_METRICS)
     return _side_by_side(outcomes, specs, evaluation.settings)
 

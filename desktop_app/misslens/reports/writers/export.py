@@ -98,7 +98,7 @@ def write_review_sheet(report: ReportData, cases: CaseRefs, path: Path, *, blind
 
 def _verdicts_for(loaded: LoadedData, cases: CaseRefs) -> tuple[str, ...]:
     """A case without a label needs a finding, and has no label to confirm or to call wrong."""
-    labels = np.where(cases.is_incident, POSITIVE, loaded.dataset.label[cases.rows(for_incidents=0)])
+    labels = np.where(cases.is_incident, POSITIVE, loaded.prepared.imported_labels[cases.rows(for_incidents=0)])
     is_unlabelled = labels == UNKNOWN
     if not is_unlabelled.any():
         return VERDICTS

@@ -57,6 +57,10 @@ def _warning_json(warning: ResultWarning) -> Json:
 
 def _data_sections(evaluation: DataEvaluation, *, audit_lapsed: bool) -> Json:
     sections: Json = {"rows": asdict(evaluation.split.row_counts)}
+    corrections = evaluation.prepared.corrections
+    if corrections is not None:
+        left_out = corrections.left_out
+        sections["corrected_labels"] = {"corrected": len(corrections) - left_out, "rows_left_out": left_out}
     by_rater: Json = {}
     if isinstance(evaluation, ScoredEvaluation):
         sections |= _validation_sections(evaluation)

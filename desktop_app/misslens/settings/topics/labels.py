@@ -101,3 +101,10 @@ class LabelSettings(TopicSettings):
         help="every other label value is negative",
         label="Every unassigned value is negative",
     )
+    corrected_labels: bool = setting(
+        kinds.FLAG,
+        Stage.ANALYSIS,
+        help="evaluate a project on its labels after review",
+        label="Use the corrected labels",
+        has_own_control=True,
+    )
