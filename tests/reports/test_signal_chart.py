@@ -97,5 +97,5 @@ def test_a_case_is_drawn_in_its_own_entity_and_blind_without_its_score(is_lower)
     assert drawn == pytest.approx(written)
 
     assert blind_chart.threshold_at is None
-    assert [series.style for series in blind_chart.series] == [SeriesStyle.THIN, SeriesStyle.DOTTED]
+    assert [series.style for series in blind_chart.series] == [SeriesStyle.DOTTED, SeriesStyle.THIN]
     assert "score" not in blind_chart.y.label + blind_chart.probe.text(0)

@@ -57,7 +57,7 @@ def test_the_list_is_ranked_and_cut_as_trec_eval_would(tmp_path, options):
     assert [document.relevance for document in documents] == list(expected.grade.map(words))
     found = (expected.grade[:flagged] > 0).sum()
     relevant = (expected.grade > 0).sum() + 1
-    assert sentence == f"Rank 31 of 40. The top {flagged} hold {found} of {relevant} relevant documents."
+    assert sentence == f"Rank 31 of 40 for query 1. The top {flagged} hold {found} of the {relevant} relevant."
     assert [place for places in digest for place in places] == list(range(40))
     assert {range(place, place + 1) for place in (0, flagged - 1, flagged, 30)} <= set(digest)
 

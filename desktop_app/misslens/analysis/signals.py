@@ -20,6 +20,7 @@ _FEWEST_STEPS = 10
 _BEAT_TOLERANCE = 0.1
 _LEAST_SHARE_ON_BEAT = 0.5
 _MOST_SHARE_AT_ONCE = 0.1
+_LARGEST_DRAWN = 1e200
 _SIGNAL_WORDS = {"value", "signal", "reading", "metric", "measurement"}
 
 
@@ -89,5 +90,5 @@ def _is_named_like_signal(name: str) -> bool:
 def read_signal(loaded: LoadedData, name: str) -> Signal:
     table = loaded.table
     values = read_numbers(table, table.find_column(name), loaded.settings.decimal, loaded.settings.missing)
-    is_infinite = np.isinf(values)
+    is_infinite = np.abs(values) > min(_LARGEST_DRAWN, float(np.finfo(values.dtype).max))
     return Signal(name, np.where(is_infinite, np.nan, values) if is_infinite.any() else values)

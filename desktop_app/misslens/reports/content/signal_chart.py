@@ -1,7 +1,6 @@
 """The chart of a case in a series: the score, and under it the raw signal, on one time axis."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.evaluation.incidents.timeline import Timeline
 from misslens.evaluation.splits.split import Split
-from misslens.reports.content.chart import Axis, Chart, Probe, Series, SeriesStyle, Span, round_axis_top, short_number
+from misslens.reports.content.chart import Axis, Chart, Probe, Series, SeriesStyle, Span, round_axis_top
 from misslens.reports.content.timeline_parts import (
     IncidentBands,
     Stretch,
@@ -32,40 +31,40 @@ from misslens.reports.content.timeline_parts import (
 _STEPS_EACH_SIDE = 150
 _LONGEST_LANE_NAME = 12
 _MOST_TICKS = 3
-_FIGURE_SPACE = "\u2007"
 # Heights, on an axis from 0 to 1.
-_UPPER_LANE = (0.55, 0.98)
-_LOWER_LANE = (0.03, 0.45)
+_UPPER_LANE = (0.57, 0.98)
+_LOWER_LANE = (0.03, 0.43)
 _ONLY_LANE = (0.03, 0.98)
 
 
 class _Lane(NamedTuple):
-    """The heights that one quantity has to itself, and the numbers at their ends."""
+    """The heights that one quantity has to itself, and the axis that is laid along them."""
 
     name: str
     heights: Span
-    numbers: Span
-    text: Callable[[float], str] = short_number
+    axis: Axis
 
-    def height_of(self, numbers: Floats) -> Floats:
-        heights: Floats = np.interp(numbers, self.numbers, self.heights)
+    def height_of(self, places: Floats) -> Floats:
+        heights: Floats = np.interp(places, self.axis.span, self.heights)
         return heights
 
-    def number_at(self, height: float) -> float:
-        return float(np.interp(height, self.heights, self.numbers))
+    def place_at(self, height: float) -> float:
+        return float(np.interp(height, self.heights, self.axis.span))
 
     def ticks(self) -> list[tuple[float, str]]:
-        low, high = self.numbers
-        step = round_axis_top((high - low) / (_MOST_TICKS + 1))
-        first = math.ceil(low / step)
-        numbers = np.array([step * (first + count) for count in range(2 * _MOST_TICKS)])
-        numbers = numbers[numbers <= high]
-        if len(numbers) > _MOST_TICKS:
-            numbers = numbers[::2]
-        texts = [self.text(number) for number in numbers]
-        if len(set(texts)) < len(texts):
-            texts = [f"{number:.12g}" for number in numbers]
-        return list(zip(self.height_of(numbers).tolist(), texts, strict=True))
+        places = (self.axis.round_places or _round_numbers)(self.axis.span, _MOST_TICKS)
+        if len(places) > _MOST_TICKS:
+            places = places[::2]
+        texts = [self.axis.text(place) for place in places]
+        if len(set(texts)) < len(texts) and self.axis.round_places is None:
+            texts = [f"{place:.12g}" for place in places]
+        return list(zip(self.height_of(np.array(places)).tolist(), texts, strict=True))
+
+
+def _round_numbers(span: Span, count: float) -> list[float]:
+    low, high = span
+    step = round_axis_top((high - low) / (count + 2))
+    return [step * multiple for multiple in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
 class _Line(NamedTuple):
@@ -152,7 +151,7 @@ class SignalChart:
             title=self._title,
             x=time_axis(self.span, span),
             y=_lanes_axis([line.lane for line in lines]),
-            series=(*(line.series for line in lines), self._case_marker(case)),
+            series=(self._case_marker(case), *(line.series for line in lines)),
             probe=_probe(lines),
         )
         if self._score_timeline is None:
@@ -172,14 +171,14 @@ class SignalChart:
             chart,
             series=(*map(_unnamed_if_empty, bands), *chart.series, _unnamed_if_empty(alerts)),
             threshold_at=("y", float(height)),
-            cutoff_at=lambda height: self._score_axis.cutoff(scores.lane.number_at(height)),
+            cutoff_at=lambda height: self._score_axis.cutoff(scores.lane.place_at(height)),
         )
 
     def _case_marker(self, case: CaseRef) -> Series:
         """An upright line at the case's time, or one at each end of an incident."""
         x = np.repeat(np.unique(self._span_of(case)), 3)
         y = np.resize([0, 1, np.nan], len(x))
-        return Series("this incident" if case.is_incident else "this case", x, y, "ink", SeriesStyle.DOTTED)
+        return Series("this incident" if case.is_incident else "this case", x, y, "muted", SeriesStyle.DOTTED)
 
     def _lines(self, span: Span) -> list[_Line]:
         """The score's, and then the signal's. They are the same objects while the span stays."""
@@ -189,13 +188,13 @@ class SignalChart:
         lines = []
         if self._score_timeline is not None:
             stretch = Stretch.of(self._score_timeline, span)
-            axis = self._score_axis.axis
-            lane = _Lane("score", _UPPER_LANE if has_both else _ONLY_LANE, axis.span, axis.text)
+            lane = _Lane("score", _UPPER_LANE if has_both else _ONLY_LANE, self._score_axis.axis)
             heights = lane.height_of(self._score_axis.places(self._split.direction.oriented(stretch.values)))
             lines.append(_Line(lane, stretch, heights, stretch.line(heights, "muted")))
         if self._signal is not None and self._signal_timeline is not None:
             stretch = Stretch.of(self._signal_timeline, span)
-            lane = _Lane(self._signal.name, _LOWER_LANE if has_both else _ONLY_LANE, _range_in_view(stretch))
+            axis = Axis(self._signal.name, _range_in_view(stretch))
+            lane = _Lane(self._signal.name, _LOWER_LANE if has_both else _ONLY_LANE, axis)
             heights = lane.height_of(stretch.values)
             lines.append(_Line(lane, stretch, heights, stretch.line(heights, "ink")))
         self._latest_lines = lines
@@ -210,15 +209,16 @@ def _range_in_view(stretch: Stretch) -> Span:
         return 0.0, 1.0
     low = float(values.min())
     high = float(values.max())
-    margin = 0.03 * (high - low) or max(1.0, 0.1 * abs(low))
+    is_flat = math.isclose(low, high, rel_tol=1e-12, abs_tol=1e-200)
+    margin = max(1.0, 0.1 * abs(low)) if is_flat else 0.03 * (high - low)
     return low - margin, high + margin
 
 
 def _lanes_axis(lanes: list[_Lane]) -> Axis:
-    """The label reads upwards. Its names are padded alike, so that each stands beside its lane."""
-    names = [shortened(lane.name, _LONGEST_LANE_NAME).center(_LONGEST_LANE_NAME, _FIGURE_SPACE) for lane in lanes]
+    """The label reads upwards, so that each name stands beside its lane."""
+    names = [shortened(lane.name, _LONGEST_LANE_NAME) for lane in lanes]
     ticks = tuple(tick for lane in lanes for tick in lane.ticks())
-    return Axis(" ".join(reversed(names)), span=(0, 1), ticks=ticks)
+    return Axis(" | ".join(reversed(names)), span=(0, 1), ticks=ticks)
 
 
 def _probe(lines: list[_Line]) -> Probe:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import Ints
-from misslens.core.formatting import format_brief, format_count
+from misslens.core.formatting import format_brief
 from misslens.core.row_work import visits_rows
 from misslens.core.text import is_missing, label_key
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
@@ -17,6 +17,7 @@ from misslens.review.content.kinds import ContentKind, content_columns
 from misslens.review.source_rows import fetch_values
 
 _RANKS_AT_THE_TOP = 2
+_LONGEST_QUERY_NAMED = 12
 _LONGEST_FETCHED = 20_000
 
 
@@ -78,13 +79,14 @@ class RankedList:
         """Where the row stands, and what the cut-off lets through."""
         place = self.place_of(row)
         standing = "Never retrieved" if place is None else f"Rank {self.rank_at(place):,} of {len(self):,}"
+        if len(self.query_name) <= _LONGEST_QUERY_NAMED:
+            standing += f" for query {self.query_name}"
         flagged = self.count_flagged(cutoff)
         if not flagged:
             return f"{standing}. No document is above the cut-off."
         found = self.count_relevant(range(flagged))
         verb = "holds" if flagged == 1 else "hold"
-        relevant = format_count(self._relevant_count, "relevant document")
-        return f"{standing}. The top {flagged:,} {verb} {found:,} of {relevant}."
+        return f"{standing}. The top {flagged:,} {verb} {found:,} of the {self._relevant_count:,} relevant."
 
     def digest(self, row: int, cutoff: float, most_documents: int) -> list[range]:
         """All the places, as single ones to show and stretches to fold.

@@ -172,10 +172,11 @@ class RankingPane(View):
             self.table.rows_above_cut_off = sum(start < flagged for start in starts)
         shown_rows = min(size, rows_that_fit) if self._is_unfolded else size
         self.table.setVisible(size > 0)
+        # Emptying the table drops the selection, which a document that was never retrieved must not inherit.
         self.table.show_table(None)
+        self.table.show_table(TableSpec(_COLUMNS, size, partial(self._cells, ranked_list)))
         header_height = self.table.horizontalHeader().sizeHint().height()
         self.table.setFixedHeight(header_height + shown_rows * self.table.row_height)
-        self.table.show_table(TableSpec(_COLUMNS, size, partial(self._cells, ranked_list)))
         if own_index is not None:
             self.table.go_to(own_index)
             self.table.verticalScrollBar().setValue(own_index - shown_rows // 2)
