@@ -64,7 +64,8 @@ def test_other_detectors_and_what_follows_from_the_label_are_left_out_whatever_t
         "settled": "it is filled only for negatives",
         "site": "it has one value",
     }
-    assert set(columns.left_out) - set(columns.suspected) == {"label", "score", "site"}
+    assert columns.from_detectors == ("acme", "m2", "route", "acme_says", "predicted")
+    assert columns.from_label == ("outcome", "closed", "why", "refund", "settled")
 
 
 @pytest.mark.parametrize("names", [("amount", "account_days", "new_device"), ("x1", "x2", "x3")])
@@ -83,7 +84,7 @@ def test_the_inputs_of_a_model_are_kept_and_a_second_model_of_them_is_not(names,
     columns = described(frame, lower_is_positive=lower_is_positive)
 
     assert columns.names == names
-    assert columns.suspected == ("acme",)
+    assert columns.from_detectors == ("acme",)
 
 
 def test_each_column_is_known_by_what_it_holds():

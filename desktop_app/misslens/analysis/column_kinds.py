@@ -6,22 +6,18 @@ from enum import StrEnum
 from misslens.reading.columns.categories import estimate_distinct_values, looks_numeric
 from misslens.reading.columns.cells import filled_sample
 from misslens.reading.columns.roles import is_time_like
+from misslens.reading.columns.text_features import split_tags, tag_separator
 from misslens.reading.loading import LoadedData
 
 _MOST_CATEGORIES = 20_000
 _FEW_CATEGORIES = 30
 _FEWEST_CELLS_TO_JUDGE = 20
-_NEARLY_ALL = 0.95
 _FEWEST_WORDS_IN_TEXT = 3
 _LONGEST_CATEGORY = 60
-_LONGEST_TAG = 40
-_MOST_WORDS_IN_A_TAG = 3
-_LEAST_SHARE_OF_LISTS = 0.05
 _CHARACTERS_JUDGED = 500
 _WORD = re.compile(r"\b[^\W\d_]+\b")
 _IDEOGRAPH = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")
 _VERSION_OR_ADDRESS = re.compile(r"\d{1,3}(\.\d{1,3}){2,}\S*")
-TAG_SEPARATORS = "[;|,]"
 
 
 class ColumnKind(StrEnum):
@@ -48,7 +44,8 @@ def column_kind(loaded: LoadedData, name: str, *, may_be_numbers: bool = True) -
     are_names = are_versions or name in (loaded.settings.query, loaded.settings.entity)
     if may_be_numbers and not are_names and looks_numeric(table, column, loaded.settings.missing):
         return ColumnKind.NUMBER
-    if _are_tag_lists(cells):
+    separator = tag_separator(table, column)
+    if separator is not None and _share_tags(cells, separator):
         return ColumnKind.TAGS
     if _are_texts(cells):
         return ColumnKind.TEXT
@@ -60,18 +57,10 @@ def column_kind(loaded: LoadedData, name: str, *, may_be_numbers: bool = True) -
     return ColumnKind.CATEGORY
 
 
-def _are_tag_lists(cells: list[str]) -> bool:
-    """Tags are short, and recur in different lists. The halves of "Smith, John" or "Paris, France" keep their place."""
-    lists = [[tag.strip() for tag in re.split(TAG_SEPARATORS, cell)] for cell in cells]
-    if not lists or sum(len(tags) > 1 for tags in lists) < _LEAST_SHARE_OF_LISTS * len(lists):
-        return False
-    tags = [tag for tags in lists for tag in tags]
-    short_count = sum(len(tag) <= _LONGEST_TAG and len(tag.split()) <= _MOST_WORDS_IN_A_TAG for tag in tags)
-    if short_count < _NEARLY_ALL * len(tags) or len(set(tags)) > len(tags) / 2:
-        return False
-    first_tags = {tags[0] for tags in lists}
-    later_tags = {tag for tags in lists for tag in tags[1:]}
-    return not first_tags.isdisjoint(later_tags) or any(";" in cell for cell in cells)
+def _share_tags(cells: list[str], separator: str) -> bool:
+    """Whether some tag is in two different lists. If none is, the cells are names that happen to have a comma."""
+    tags = [tag for cell in set(cells) for tag in set(split_tags(cell, separator))]
+    return len(set(tags)) < len(tags)
 
 
 def _are_texts(cells: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """Which of a file's columns describe its cases, and why each of the others does not."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -41,8 +42,10 @@ class DescribingColumns:
     """What each of them holds, in the file's order."""
     left_out: dict[str, str]
     """For each other column the reason, such as "it is the label"."""
-    suspected: tuple[str, ...]
-    """Those of `left_out` that were judged to come from a detector or the label, which is a guess worth showing."""
+    from_detectors: tuple[str, ...] = ()
+    """Those of `left_out` that seem to be a detector's scores or decisions."""
+    from_label: tuple[str, ...] = ()
+    """Those that seem to exist only because of the label."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -56,19 +59,19 @@ def describing_columns(loaded: LoadedData) -> DescribingColumns:
     return loaded.table.cached(key, partial(_judge_columns, loaded))
 
 
-def columns_without_role(loaded: LoadedData) -> list[str]:
+def columns_without_role(loaded: LoadedData) -> Iterator[str]:
     """The columns that may turn out to describe cases. It looks only at names and the first rows."""
-    return [name for name in dict.fromkeys(loaded.columns) if plain_reason(loaded, name) is None]
+    return (name for name in loaded.columns if _plain_reason(loaded, name) is None)
 
 
-def plain_reason(loaded: LoadedData, name: str) -> str | None:
+def _plain_reason(loaded: LoadedData, name: str) -> str | None:
     """Why a column describes no case, where its role or its first rows show that."""
     table = loaded.table
-    if not table.has_column(name):
+    if name not in table.names:
         return None if name.lower() in _DESCRIBING_LOG_COLUMNS else "it is in the log"
     if table.names.count(name) > 1:
         return "two columns have its name"
-    column = table.find_column(name)
+    column = table.names.index(name)
     role = _describe_roles(loaded).get(name)
     if role:
         return f"it is {role}"
@@ -86,7 +89,7 @@ def plain_reason(loaded: LoadedData, name: str) -> str | None:
 
 def _judge_columns(loaded: LoadedData) -> DescribingColumns:
     table = loaded.table
-    reasons = {name: plain_reason(loaded, name) for name in loaded.columns}
+    reasons = {name: _plain_reason(loaded, name) for name in loaded.columns}
     candidates = [name for name, reason in reasons.items() if reason is None]
     most_columns = min(_MOST_COLUMNS, max(_FEWEST_COLUMNS, _MOST_CELLS // len(loaded.dataset)))
     for name in candidates[most_columns:]:
@@ -108,12 +111,16 @@ def _judge_columns(loaded: LoadedData) -> DescribingColumns:
             kinds[name] = kind
             sampled[name] = sample.read(name, kind)
 
-    suspected = _find_suspected(loaded, sample, sampled, kinds)
-    reasons.update(suspected)
+    from_label = _find_from_label(sample, sampled)
+    plain_kinds = (ColumnKind.NUMBER, ColumnKind.CATEGORY)
+    possible_outputs = {name: sampled[name] for name in kinds if kinds[name] in plain_kinds and name not in from_label}
+    from_detectors = _find_from_detectors(loaded, sample, possible_outputs)
+    reasons.update(from_label | from_detectors)
     return DescribingColumns(
-        kinds={name: kind for name, kind in kinds.items() if name not in suspected},
+        kinds={name: kind for name, kind in kinds.items() if reasons[name] is None},
         left_out={name: reason for name, reason in reasons.items() if reason is not None},
-        suspected=tuple(name for name in kinds if name in suspected),
+        from_detectors=tuple(name for name in kinds if name in from_detectors),
+        from_label=tuple(from_label),
     )
 
 
@@ -204,26 +211,22 @@ def _evenly_spaced(rows: Mask) -> tuple[Ints, int]:
     return numbers[::step].copy(), step
 
 
-def _find_suspected(
-    loaded: LoadedData, sample: _Sample, sampled: dict[str, SampledColumn], kinds: dict[str, ColumnKind]
-) -> dict[str, str]:
-    """The columns that come from the label or from a detector, with the reasons."""
-    if len(sample.rows) == 0:
-        return {}
-    from_label = {}
+def _find_from_label(sample: _Sample, sampled: dict[str, SampledColumn]) -> dict[str, str]:
+    reasons = {}
     for name, column in sampled.items():
         report_progress()
         reason = sample.labels.reason_against(column)
         if reason is not None:
-            from_label[name] = reason
-    plain_values = {
-        name: column
-        for name, column in sampled.items()
-        if name not in from_label and kinds[name] in (ColumnKind.NUMBER, ColumnKind.CATEGORY)
-    }
+            reasons[name] = reason
+    return reasons
+
+
+def _find_from_detectors(loaded: LoadedData, sample: _Sample, sampled: dict[str, SampledColumn]) -> dict[str, str]:
+    if len(sample.rows) == 0:
+        return {}
     amounts = {loaded.settings.cost_fn_column, loaded.settings.cost_fp_column}
-    class_names = {name: A_DECISION for name in plain_values if sample.names_the_class(name)}
-    return from_label | find_detector_outputs(plain_values, sample.scores, amounts) | class_names
+    class_names = {name: A_DECISION for name in sampled if sample.names_the_class(name)}
+    return find_detector_outputs(sampled, sample.scores, amounts) | class_names
 
 
 def _describe_roles(loaded: LoadedData) -> dict[str | None, str]:

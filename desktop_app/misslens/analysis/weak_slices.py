@@ -1,47 +1,48 @@
-"""Which of a file's columns are worth searching for weak slices."""
+"""Searching the validation cases for what the misses share, and what the false alarms share."""
 
-from misslens.core.arrays import Ints
+from misslens.analysis.column_kinds import ColumnKind
+from misslens.analysis.describing_columns import DescribingColumns, describing_columns, readable_kind
+from misslens.analysis.weak_slice_search import ErrorSearch
 from misslens.core.errors import InputError
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.data.grouping import Grouping
+from misslens.evaluation.data.grouping import MOST_GROUPS
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
-from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
-from misslens.evaluation.slices.weak_slices import search_weak_slices
-from misslens.reading.columns.categories import estimate_distinct_values, looks_numeric
-from misslens.reading.columns.roles import is_id_like, is_time_like
-from misslens.reading.engine.table import Table
-from misslens.reading.formats.folders import names_mere_parts
+from misslens.evaluation.slices.weak_slice_results import WeakSlice, WeakSliceSearch
+from misslens.reading.columns.categories import estimate_distinct_values
 from misslens.reading.loading import LoadedData
+from misslens.settings.settings import Settings
 
-_MOST_COLUMNS = 30
-_MOST_VALUES = 20_000
-_SEARCHED_LOG_COLUMNS = ("severity", "priority", "kind", "type", "category")
+NEEDS_WHOLE_COUNTS = "Patterns are found by exact tests, which need whole counts, not sampling or fractional weights."
+TAKEN_OUT = "it was taken out"
 
 
 @visits_rows
 def find_weak_slices(loaded: LoadedData, evaluation: Evaluation) -> WeakSliceSearch:
-    """Searches the columns that the analyst chose, or else all that could describe a case."""
+    """Searches the columns that the analyst chose, or else all that describe a case."""
     if not isinstance(evaluation, ScoredEvaluation):
         raise needs_scores_error()
-    chosen_names = evaluation.settings.search_column
-    _read_in_one_pass(loaded.table, chosen_names)
-
-    candidates: list[tuple[Grouping, Ints]] = []
-    left_out = {}
-    for name in chosen_names or loaded.columns:
-        report_progress()
-        reason = None if chosen_names else _reason_to_leave_out(loaded, name)
-        if reason is None and len(candidates) == _MOST_COLUMNS:
-            reason = f"only {_MOST_COLUMNS} columns are searched at once"
-        if reason:
-            left_out[name] = reason
-            continue
-        grouping = loaded.grouping(name)
-        incident_numbers = loaded.validation.incident_numbers(loaded.threshold_analysis.unit)
-        candidates.append((grouping, grouping.codes_of(evaluation.sweep.cases, incident_numbers)))
-    return search_weak_slices(
-        evaluation.sweep, evaluation.threshold, evaluation.cost_model, candidates, left_out, report_progress
+    if not can_search(evaluation):
+        raise InputError(NEEDS_WHOLE_COUNTS)
+    columns = _searched_columns(loaded, evaluation.settings)
+    findings: list[WeakSlice] = []
+    tried = 0
+    untested = []
+    for cell in ("fn", "fp"):
+        search = ErrorSearch(loaded, evaluation, cell)
+        findings += search.find(columns.kinds)
+        tried += search.slices_tried
+        if not search.is_possible:
+            untested.append(cell)
+    return WeakSliceSearch(
+        threshold=evaluation.threshold,
+        findings=tuple(findings),
+        tried=tried,
+        untested=tuple(untested),
+        columns=columns.names,
+        left_out=columns.left_out,
+        from_detectors=columns.from_detectors,
+        from_label=columns.from_label,
     )
 
 
@@ -54,56 +55,54 @@ def needs_scores_error() -> InputError:
     return InputError("Weak slices need a score column.", "Name it with --score.")
 
 
-def _read_in_one_pass(table: Table, chosen_names: tuple[str, ...]) -> None:
-    if chosen_names:
-        table.hold([table.find_column(name) for name in chosen_names if table.has_column(name)])
-    else:
-        list_items = table.derived_columns - {table.file_column}
-        table.hold(column for column in table.all_columns if column not in list_items)
-
-
-def _reason_to_leave_out(loaded: LoadedData, name: str) -> str | None:
+def _searched_columns(loaded: LoadedData, settings: Settings) -> DescribingColumns:
+    """The describing columns, as the analyst has amended them."""
+    only = _as_spelt(loaded, settings, "search_column")
+    added = _as_spelt(loaded, settings, "search_also")
+    skipped = _as_spelt(loaded, settings, "search_skip")
     table = loaded.table
-    if not table.has_column(name):
-        return None if name.lower() in _SEARCHED_LOG_COLUMNS else "it is in the log"
-    if table.names.count(name) > 1:
-        return "two columns have its name"
-    column = table.find_column(name)
-    role = _describe_roles(loaded).get(name)
-    if role:
-        return f"it is {role}"
-    if column == table.file_column:
-        return "it only numbers the parts" if names_mere_parts(table.column_sample(column)) else None
-    if column in table.derived_columns:
-        return "it is an item of a list"
-    if name in loaded.settings.id or is_id_like(table, column):
-        return "it is an id"
-    if is_time_like(table, column):
-        return "it is a time"
-    if not looks_numeric(table, column) and estimate_distinct_values(table, column) > _MOST_VALUES:
+    table.hold(table.find_column(name) for name in (*only, *added) if table.has_column(name))
+    describing = DescribingColumns(kinds={}, left_out={}) if only else describing_columns(loaded)
+    kinds: dict[str, ColumnKind | None] = dict(describing.kinds)
+    left_out = dict(describing.left_out)
+    for name in (*only, *added):
+        kinds[name] = readable_kind(loaded, name) or _categories_if_few_enough(loaded, name)
+
+    searched = {}
+    for name, kind in kinds.items():
+        report_progress()
+        reason = TAKEN_OUT if name in skipped else _why_unreadable(loaded, name, kind)
+        if reason is not None:
+            left_out[name] = reason
+        elif kind is not None:
+            searched[name] = kind
+    return DescribingColumns(
+        kinds={name: searched[name] for name in loaded.columns if name in searched},
+        left_out={name: left_out[name] for name in loaded.columns if name in left_out and name not in searched},
+        from_detectors=tuple(name for name in describing.from_detectors if name not in kinds),
+        from_label=tuple(name for name in describing.from_label if name not in kinds),
+    )
+
+
+def _as_spelt(loaded: LoadedData, settings: Settings, setting: str) -> list[str]:
+    """The columns that a setting names, as the file or the incident log spells them."""
+    table = loaded.table
+    in_log = {name.casefold(): name for name in loaded.columns if not table.has_column(name)}
+    names = getattr(settings, setting)
+    return [in_log.get(name.casefold()) or table.names[table.find_column(name, setting)] for name in names]
+
+
+def _categories_if_few_enough(loaded: LoadedData, name: str) -> ColumnKind | None:
+    value_count = estimate_distinct_values(loaded.table, loaded.table.find_column(name))
+    return ColumnKind.CATEGORY if value_count <= MOST_GROUPS else None
+
+
+def _why_unreadable(loaded: LoadedData, name: str, kind: ColumnKind | None) -> str | None:
+    if kind is None:
         return "it has too many values"
+    if kind is ColumnKind.TIME:
+        try:
+            loaded.condition_reader().rows.read_function(loaded.table.find_column(name), "hour")
+        except InputError:
+            return "its times could not be read"
     return None
-
-
-def _describe_roles(loaded: LoadedData) -> dict[str | None, str]:
-    """What each column with a role is, by the column's name. Of two roles, the later one here is given."""
-    settings = loaded.settings
-    main, *compared = loaded.detectors
-    roles = {settings.label: "the label", main.score: "the score"}
-    for detector in compared:
-        roles[_as_spelt_in(loaded.table, detector.score)] = "a score"
-        roles[_as_spelt_in(loaded.table, detector.confidence_of)] = "a decision"
-    roles[main.confidence_of] = "the decision"
-    roles[settings.weight] = "the weight"
-    roles[settings.time] = "the time"
-    roles[settings.incident] = "an id"
-    roles[settings.split] = "the split"
-    for rater in settings.rater:
-        roles[rater] = "a label"
-    return roles
-
-
-def _as_spelt_in(table: Table, name: str | None) -> str | None:
-    if name is None or not table.has_column(name):
-        return None
-    return table.names[table.find_column(name)]

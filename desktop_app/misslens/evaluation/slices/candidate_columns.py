@@ -1,141 +1,98 @@
-"""Which columns are worth searching for weak slices, and the conditions that each one offers."""
+"""The traits that a column offers to the search: its values, its words, and the sides of some round bounds."""
 
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, safe_divide
-from misslens.core.formatting import format_exact
-from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping
+from misslens.core.arrays import Array, Ints, Mask
+from misslens.settings.conditions import comparison_text
+from misslens.settings.conditions.tree import WEEKDAYS
 
-_MOST_LEVELS = 200
-"""Of a column with more values than this, only the commonest are tried. A level must fit in a byte."""
-_SAMPLE_PER_CLASS = 20_000
-_LEAST_UNEXPLAINED_VARIANCE = 0.1
-"""A column that leaves less than this share of the variance in the scores' ranks unexplained restates the score."""
-
-
-class CodeRange(NamedTuple):
-    """The groups with codes from `first` to `last`, both included."""
-
-    first: int
-    last: int
+FEWEST_CASES = 5
+"""A trait of fewer cases is not tried, and a slice with fewer errors is no pattern."""
+_MOST_VALUES = 200
+_BOUND_QUANTILES = (0, 0.002, 0.01, 0.025, *np.linspace(0.05, 0.95, 19), 0.975, 0.99, 0.998, 1)
+"""One bound is tried between each of these and the next."""
+_MOST_DIGITS = 17
+_HOURS = range(24)
+_FIRST_DAY_OF_WEEKEND = WEEKDAYS.index("Sat")
 
 
-class CandidateColumn:
-    """A column to search, and its conditions.
+class Trait(NamedTuple):
+    """One comparison, of which a slice has one or two."""
 
-    A condition is one value or, for a column in bands, one band or all the bands on one side of an edge. Cases are
-    counted by level: each value that is tried has a level, and the other values share one last level.
-    """
+    column: str
+    sign: str
+    value: str | float
+    function: str | None = None
 
-    def __init__(self, grouping: Grouping, codes: Ints) -> None:
-        self.grouping = grouping
-        tried_codes = _commonest_codes(codes, len(grouping.values))
-        self.level_count = len(tried_codes) + 1
-        level_by_code = np.full(len(grouping.values), self.level_count - 1, np.uint8)
-        level_by_code[tried_codes] = np.arange(len(tried_codes))
-        self.case_levels = level_by_code[codes]
+    @property
+    def is_bound(self) -> bool:
+        return self.sign in ("<", ">=")
 
-        self.conditions = [CodeRange(int(code), int(code)) for code in tried_codes]
-        if grouping.edges is not None:
-            self.conditions += _one_sided_ranges(last_band=len(grouping.values) - 1)
-        self.membership = np.zeros((len(self.conditions), self.level_count), bool)
-        """Whether each condition holds at each level. None holds at the last."""
-        for index, condition in enumerate(self.conditions):
-            self.membership[index, :-1] = (tried_codes >= condition.first) & (tried_codes <= condition.last)
-
-    def describe(self, condition_index: int) -> str:
-        """A condition as a phrase, such as "amount below 50"."""
-        name = self.grouping.name
-        first, last = self.conditions[condition_index]
-        if first == EMPTY_CODE:
-            return f"{name} is empty"
-        limits = self.grouping.band_limits(first, last)
-        if limits is None:
-            return f"{name} = {self.grouping.values[first]}"
-        if limits.low is None:
-            assert limits.high is not None
-            return f"{name} below {format_exact(limits.high)}"
-        if limits.high is None:
-            return f"{name} at least {format_exact(limits.low)}"
-        return f"{name} from {format_exact(limits.low)} to below {format_exact(limits.high)}"
-
-    def row_filters(self, condition_index: int) -> tuple[str, ...]:
-        """A condition as row filters, such as "amount<50"."""
-        first, last = self.conditions[condition_index]
-        return self.grouping.conditions(first, last)
+    @property
+    def text(self) -> str:
+        return comparison_text(self.column, self.sign, self.value, self.function)
 
 
-def _commonest_codes(codes: Ints, group_count: int) -> Ints:
-    """The codes that occur, in ascending order, without the rarest if they are too many."""
-    case_counts = np.bincount(codes, minlength=group_count)
-    commonest_first = np.argsort(-case_counts, kind="stable")
-    kept_count = min(_MOST_LEVELS, int(np.count_nonzero(case_counts)))
-    return np.sort(commonest_first[:kept_count])
+Traits = Iterable[tuple[Trait, Mask]]
+"""Each trait of one aspect of the cases, such as a text's length, with the sampled cases that have it."""
 
 
-def _one_sided_ranges(last_band: int) -> list[CodeRange]:
-    """For each inner band, the bands up to it and the bands from it on. The first band has code 1."""
-    ranges = []
-    for band in range(2, last_band):
-        ranges.append(CodeRange(1, band))
-        ranges.append(CodeRange(band, last_band))
-    return ranges
+def value_traits(column: str, codes: Ints, values: Sequence[str]) -> Traits:
+    """Of a column with very many values, the commonest."""
+    case_counts = np.bincount(codes, minlength=len(values))
+    for code in np.sort(np.argsort(-case_counts, kind="stable")[:_MOST_VALUES]):
+        yield Trait(column, "=", values[code]), codes == code
 
 
-def reason_to_leave_out(cases: Cases, codes: Ints) -> str | None:
-    """Why a column can explain no errors, or None if it may. It is judged on an evenly spaced sample of each class."""
-    positives = _sample_scored_cases(cases, cases.positive)
-    negatives = _sample_scored_cases(cases, ~cases.positive)
-    sample = np.concatenate([positives, negatives])
-    sampled_codes = codes[sample]
-    if _is_constant(sampled_codes):
-        # The sample can pass over a rare value.
-        return "it has one value" if _is_constant(codes) else None
-    has_both_classes = len(positives) > 0 and len(negatives) > 0
-    if has_both_classes and not np.isin(codes[positives], codes[negatives]).any():
-        return "it restates the label"
-    if _restates_score(sampled_codes, cases.score[sample]):
-        return "it restates the score"
-    return None
+def bound_traits(column: str, numbers: Array, function: str | None = None) -> Traits:
+    for bound in round_bounds(numbers):
+        yield Trait(column, "<", bound, function), numbers < bound
+        yield Trait(column, ">=", bound, function), numbers >= bound
 
 
-def _sample_scored_cases(cases: Cases, in_class: Mask) -> Ints:
-    scored = np.flatnonzero(in_class & ~np.isnan(cases.score))
-    step = max(1, len(scored) // _SAMPLE_PER_CLASS)
-    return scored[::step]
+def hour_traits(column: str, hours: Array) -> Traits:
+    for hour in _HOURS:
+        yield Trait(column, "=", hour, "hour"), hours == hour
+    for hour in _HOURS[2:-1]:
+        yield Trait(column, "<", hour, "hour"), hours < hour
+        yield Trait(column, ">=", hour, "hour"), hours >= hour
 
 
-def _is_constant(codes: Ints) -> bool:
-    return not (codes != codes[:1]).any()
+def weekday_traits(column: str, weekdays: Array) -> Traits:
+    for number, name in enumerate(WEEKDAYS):
+        yield Trait(column, "=", name, "weekday"), weekdays == number
+    yield Trait(column, "<", "Sat", "weekday"), weekdays < _FIRST_DAY_OF_WEEKEND
+    yield Trait(column, ">=", "Sat", "weekday"), weekdays >= _FIRST_DAY_OF_WEEKEND
 
 
-def _restates_score(codes: Ints, scores: Floats) -> bool:
-    """Whether the groups cut the scores into separate ranges, or very nearly fix each score's rank."""
-    _, groups, group_sizes = np.unique(codes, return_inverse=True, return_counts=True)
-    ranks = _midranks(scores)
-    if _ranges_are_disjoint(ranks, groups, len(group_sizes)):
-        return True
-    group_means = np.bincount(groups, weights=ranks) / group_sizes
-    degrees_of_freedom = max(1, len(ranks) - len(group_sizes))
-    variance_within_groups = np.sum((ranks - group_means[groups]) ** 2) / degrees_of_freedom
-    return bool(safe_divide(variance_within_groups, ranks.var()) < _LEAST_UNEXPLAINED_VARIANCE)
+def round_bounds(numbers: Array) -> Iterator[float]:
+    """About 25 round numbers that divide these finely, and most finely at both ends."""
+    finite = numbers[np.isfinite(numbers)]
+    if len(finite) == 0:
+        return
+    quantiles = np.unique(np.quantile(finite, _BOUND_QUANTILES, method="lower"))
+    for low, high in pairwise(map(float, quantiles)):
+        yield roundest_between(low, high)
 
 
-def _midranks(scores: Floats) -> Floats:
-    """Each score's rank. Tied scores share the middle of their ranks."""
-    _, distinct_index, tie_counts = np.unique(scores, return_inverse=True, return_counts=True)
-    distinct_ranks: Floats = np.cumsum(tie_counts) - tie_counts / 2
-    return distinct_ranks[distinct_index]
-
-
-def _ranges_are_disjoint(ranks: Floats, groups: Ints, group_count: int) -> bool:
-    lows = np.full(group_count, np.inf)
-    highs = np.full(group_count, -np.inf)
-    np.minimum.at(lows, groups, ranks)
-    np.maximum.at(highs, groups, ranks)
-    order = np.argsort(lows)
-    ends_before_next_begins = highs[order][:-1] < lows[order][1:]
-    return bool(ends_before_next_begins.all())
+def roundest_between(low: float, high: float) -> float:
+    """The roundest number above `low`, up to and with `high`."""
+    if low < 0 <= high:
+        return 0.0
+    magnitude = math.floor(math.log10(max(abs(low), abs(high))))
+    for exponent in range(magnitude, magnitude - _MOST_DIGITS, -1):
+        for step, power in ((1, exponent), (5, exponent - 1), (2, exponent - 1)):
+            unit = float(f"{step}e{power}")
+            if unit == 0:
+                return high
+            nearest_middle = round((low / 2 + high / 2) / unit)
+            for multiple in (nearest_middle, nearest_middle + 1):
+                bound = float(f"{multiple * step}e{power}")
+                if low < bound <= high:
+                    return bound
+    return high

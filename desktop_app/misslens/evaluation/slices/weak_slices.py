@@ -1,285 +1,154 @@
-"""Searching single columns and pairs of columns for where misses or false alarms concentrate.
+"""Choosing, among the slices that may be weak, a few that each say something of their own.
 
-A slice is one condition, or two conditions on different columns. Errors and cases are counted in every slice at once,
-and the worst slices are tested against the cases outside them with Fisher's exact test. Each p-value is multiplied by
-the number of slices tried, so that a wide search does not find weaknesses by chance.
+A finding must be significant by Fisher's exact test, both with and without the cases of the findings that are
+narrower and stronger. So a slice is not listed for merely containing a weak one. No other finding takes cases away,
+but a slice must be weaker than those findings would make it.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import combinations
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, take_optional
-from misslens.core.errors import InputError
-from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.data.grouping import Grouping
+from misslens.core.arrays import Floats
+from misslens.core.progress import report_progress
 from misslens.evaluation.metrics.intervals import ALPHA
-from misslens.evaluation.slices.candidate_columns import CandidateColumn, reason_to_leave_out
-from misslens.evaluation.slices.weak_slice_results import WeakSlice, WeakSliceSearch
-from misslens.evaluation.thresholds.cost import CostModel
-from misslens.evaluation.thresholds.sweep import Sweep
-from misslens.settings.threshold_value import Threshold
+from misslens.evaluation.slices.candidate_columns import FEWEST_CASES, Trait
+from misslens.evaluation.slices.error_sample import Bits, ErrorCounts, ErrorSample, fisher_p, log_likelihood_ratio
+from misslens.evaluation.slices.weak_slice_candidates import LEAST_EVIDENCE, Candidate
 
-_MOST_FINDINGS = 6
-"""The limit for misses, and again for false alarms."""
-_SHORTLIST_SIZE = 40
-
-
-def search_weak_slices(
-    sweep: Sweep,
-    threshold: Threshold,
-    cost_model: CostModel,
-    candidates: Sequence[tuple[Grouping, Ints]],
-    left_out: dict[str, str],
-    check_cancelled: Callable[[], None] = lambda: None,
-) -> WeakSliceSearch:
-    """Finds the slices with significantly many misses or false alarms at this threshold.
-
-    `candidates` pairs each column with its codes for the sweep's cases. `left_out` holds the columns that the caller
-    has already ruled out, with the reasons. `check_cancelled` is called often, and may raise to stop the search.
-    """
-    if sweep.why_no_intervals:
-        raise InputError(
-            "Weak slices are found by exact tests, which need whole counts, not sampling or fractional weights."
-        )
-    columns = []
-    left_out = dict(left_out)
-    for grouping, codes in candidates:
-        check_cancelled()
-        reason = reason_to_leave_out(sweep.cases, codes)
-        if reason is None:
-            columns.append(CandidateColumn(grouping, codes))
-        else:
-            left_out[grouping.name] = reason
-
-    cutoff = sweep.cutoff(threshold)
-    misses = _ErrorSearch("fn", sweep.cases, cutoff, columns, check_cancelled)
-    false_alarms = _ErrorSearch("fp", sweep.cases, cutoff, columns, check_cancelled)
-    slices_tried = misses.slices_tried + false_alarms.slices_tried
-    findings = [
-        *misses.find_weak_slices(slices_tried, cost_per_error=cost_model.miss),
-        *false_alarms.find_weak_slices(slices_tried, cost_per_error=cost_model.false_alarm),
-    ]
-    findings.sort(key=lambda weak_slice: -weak_slice.excess_cost)
-    return WeakSliceSearch(
-        threshold=threshold,
-        findings=tuple(findings),
-        tried=slices_tried,
-        columns=tuple(column.grouping.name for column in columns),
-        left_out=left_out,
-    )
+_MOST_CHOSEN = 10
+_MOST_OF_ALL_CASES = 0.9
+_MOST_OVERLAP = 0.5
+_MOST_WITH_LIKE_BOUND = 2
+_LEAST_SIZE_RATIO_WITH_LIKE_BOUND = 3
+_NEARLY_ALL = 0.9
+_LEAST_ODDS_RATIO = 1.5
+_LEAST_ODDS_RATIO_OF_A_PART = 3
+_LEAST_STANDARD_ERRORS = 3.1
 
 
-@dataclass(frozen=True, eq=False)
-class _SliceCounts:
-    """The errors and cases in every slice and in total, among some set of cases."""
+class ChosenSlice(NamedTuple):
+    """A slice that is weak in the sample."""
 
-    errors: Floats
-    cases: Floats
-    total_errors: float
-    total_cases: float
-
-    def without(self, removed: "_SliceCounts") -> "_SliceCounts":
-        return _SliceCounts(
-            errors=self.errors - removed.errors,
-            cases=self.cases - removed.cases,
-            total_errors=self.total_errors - removed.total_errors,
-            total_cases=self.total_cases - removed.total_cases,
-        )
-
-    def fisher_p(self, slices: int | Ints) -> Any:
-        """For one slice or several, the chance of so many errors if the errors fell at random."""
-        from scipy.stats import hypergeom
-
-        return hypergeom.sf(self.errors[slices] - 1, self.total_cases, self.total_errors, self.cases[slices])
-
-    def most_significant_slice(self) -> int | None:
-        """The slice with the smallest p-value, or None if no slice has an error rate above the overall one.
-
-        Exact p-values are slow and underflow to 0, so the likelihood ratio draws up a shortlist and breaks ties.
-        """
-        worse_slices = np.flatnonzero(self.errors * self.total_cases > self.total_errors * self.cases)
-        if len(worse_slices) == 0:
-            return None
-        errors = self.errors[worse_slices]
-        cases = self.cases[worse_slices]
-        fit_inside = _log_likelihood(errors, cases)
-        fit_outside = _log_likelihood(self.total_errors - errors, self.total_cases - cases)
-        # The ratio's denominator, the fit of one rate for all cases, is the same for every slice.
-        best_fit_first = np.argsort(-(fit_inside + fit_outside), kind="stable")
-        shortlist = worse_slices[best_fit_first[:_SHORTLIST_SIZE]]
-        return int(shortlist[np.argmin(self.fisher_p(shortlist))])
+    traits: tuple[Trait, ...]
+    share: float
+    p: float
+    """Corrected for all that was tried."""
 
 
-def _log_likelihood(errors: Floats, cases: Floats) -> Floats:
-    """The binomial log-likelihood of the errors at their own observed rate."""
-    from scipy.special import xlogy
-
-    correct = cases - errors
-    log_likelihood: Floats = xlogy(errors, errors) + xlogy(correct, correct) - xlogy(cases, cases)
-    return log_likelihood
-
-
-class _SliceCondition(NamedTuple):
-    """One of the conditions that define a slice."""
-
-    column_index: int
-    condition_index: int
-
-
-class _ErrorSearch:
-    """The search for one kind of error: misses among the positives, or false alarms among the negatives.
-
-    Slices are numbered through the single columns and then through the pairs, each in the order of its conditions.
-    """
-
-    def __init__(
-        self,
-        cell: str,
-        cases: Cases,
-        cutoff: float,
-        columns: list[CandidateColumn],
-        check_cancelled: Callable[[], None],
-    ) -> None:
-        self._cell = cell
-        self._columns = columns
-        self._check_cancelled = check_cancelled
-        if cell == "fn":
-            in_class = cases.positive
-            costs = cases.cost_fn
-        else:
-            in_class = ~cases.positive
-            costs = cases.cost_fp
-        self._is_error = cases.in_cell(cell, cutoff)[in_class]
-        self._weights = take_optional(cases.weight, in_class)
-        self._costs = take_optional(costs, in_class)
-        self._levels_by_column = [column.case_levels[in_class] for column in columns]
-
-        column_indexes = range(len(columns))
-        self._column_sets: list[tuple[int, ...]] = [*combinations(column_indexes, 1), *combinations(column_indexes, 2)]
-        self._counts = self._count_slices(slice(None))
-        # A slice that holds no case, or every case, cannot be compared with the rest.
-        is_testable = (self._counts.cases > 0) & (self._counts.cases < self._counts.total_cases)
-        self.slices_tried = int(np.count_nonzero(is_testable))
-
-    def find_weak_slices(self, slices_tried: int, cost_per_error: float) -> Iterator[WeakSlice]:
-        """Yields the most significant slice, then the most significant among the cases outside it, and so on.
-
-        Setting each finding's cases aside keeps out the slices that are weak only because they overlap it.
-        """
-        remaining_counts = self._counts
-        is_remaining = np.ones(len(self._is_error), bool)
-        for findings_so_far in range(_MOST_FINDINGS):
-            slice_number = remaining_counts.most_significant_slice()
-            if slice_number is None:
-                return
-            # The slice is reported with all its cases, so it must stand out among all as well as among the remaining.
-            p_among_remaining = float(remaining_counts.fisher_p(slice_number))
-            p_among_all = float(self._counts.fisher_p(slice_number))
-            # This is Holm's correction for the number of tests.
-            corrected_p = max(p_among_remaining, p_among_all) * (slices_tried - findings_so_far)
-            if corrected_p > ALPHA:
-                return
-            in_slice = self._cases_in_slice(slice_number)
-            yield self._build_weak_slice(slice_number, self._mean_error_cost(in_slice, cost_per_error), corrected_p)
-
-            set_aside = np.flatnonzero(in_slice & is_remaining)
-            is_remaining[set_aside] = False
-            remaining_counts = remaining_counts.without(self._count_slices(set_aside))
-
-    def _count_slices(self, selection: slice | Ints) -> _SliceCounts:
-        """Counts the errors and cases in every slice, among the selected cases."""
-        is_error = self._is_error[selection]
-        weights = take_optional(self._weights, selection)
-        levels_by_column = [levels[selection] for levels in self._levels_by_column]
-        # The empty table lets a search without columns be joined up like any other.
-        tables: list[Floats] = [np.zeros((2, 0))]
-        for column_set in self._column_sets:
-            self._check_cancelled()
-            columns = [self._columns[index] for index in column_set]
-            levels = [levels_by_column[index] for index in column_set]
-            tables.append(_count_by_conditions(columns, levels, is_error, weights))
-        correct, errors = np.concatenate(tables, axis=1)
-
-        if weights is None:
-            total_errors = float(np.count_nonzero(is_error))
-            total_cases = float(len(is_error))
-        else:
-            total_errors = float(weights[is_error].sum())
-            total_cases = float(weights.sum())
-        return _SliceCounts(errors=errors, cases=correct + errors, total_errors=total_errors, total_cases=total_cases)
-
-    def _conditions_of(self, slice_number: int) -> list[_SliceCondition]:
-        offset = slice_number
-        for column_set in self._column_sets:
-            shape = [len(self._columns[index].conditions) for index in column_set]
-            slice_count = math.prod(shape)
-            if offset < slice_count:
-                condition_indexes = np.unravel_index(offset, shape)
-                return [
-                    _SliceCondition(column_index, int(condition_index))
-                    for column_index, condition_index in zip(column_set, condition_indexes, strict=True)
-                ]
-            offset -= slice_count
-        raise IndexError(slice_number)
-
-    def _cases_in_slice(self, slice_number: int) -> Mask:
-        in_slice = np.ones(len(self._is_error), bool)
-        for column_index, condition_index in self._conditions_of(slice_number):
-            holds_at_level = self._columns[column_index].membership[condition_index]
-            in_slice &= holds_at_level[self._levels_by_column[column_index]]
-        return in_slice
-
-    def _mean_error_cost(self, in_slice: Mask, cost_per_error: float) -> float:
-        """The mean of the errors' own costs, or `cost_per_error` when cases have no costs of their own."""
-        if self._costs is None:
-            return cost_per_error
-        errors_in_slice = in_slice & self._is_error
-        return float(np.average(self._costs[errors_in_slice], weights=take_optional(self._weights, errors_in_slice)))
-
-    def _build_weak_slice(self, slice_number: int, cost_per_error: float, corrected_p: float) -> WeakSlice:
-        phrases = []
-        row_filters: list[str] = []
-        for column_index, condition_index in self._conditions_of(slice_number):
-            column = self._columns[column_index]
-            phrases.append(column.describe(condition_index))
-            row_filters.extend(column.row_filters(condition_index))
-
-        errors = float(self._counts.errors[slice_number])
-        cases = float(self._counts.cases[slice_number])
-        rate_elsewhere = (self._counts.total_errors - errors) / (self._counts.total_cases - cases)
-        excess_errors = errors - cases * rate_elsewhere
-        return WeakSlice(
-            cell=self._cell,
-            words=" and ".join(phrases),
-            where=tuple(row_filters),
-            errors=errors,
-            cases=cases,
-            rate_elsewhere=rate_elsewhere,
-            excess_cost=excess_errors * cost_per_error,
-            p=corrected_p,
-        )
+def choose_weak_slices(sample: ErrorSample, candidates: Iterable[Candidate]) -> list[ChosenSlice]:
+    """Of two candidates that say the same, the earlier is chosen."""
+    judge = _Judge(sample)
+    chosen: list[Candidate] = []
+    for candidate in candidates:
+        report_progress()
+        if judge.repeats(candidate, chosen) or not judge.adds_to(candidate, chosen):
+            continue
+        if judge.corrected_p(candidate, chosen) > ALPHA:
+            continue
+        chosen.append(candidate)
+        chosen = [finding for finding in chosen if judge.corrected_p(finding, chosen) <= ALPHA]
+        if len(chosen) == _MOST_CHOSEN:
+            break
+    return [ChosenSlice(finding.traits, finding.share, judge.corrected_p(finding, chosen)) for finding in chosen]
 
 
-def _count_by_conditions(
-    columns: list[CandidateColumn], levels_by_column: Sequence[Ints], is_error: Mask, weights: Floats | None
-) -> Floats:
-    """For each combination of the columns' conditions, the correct cases in row 0 and the errors in row 1.
+class _Judge:
+    """Tests a slice in the light of other findings."""
 
-    One pass over the cases counts them by level, and the conditions are then summed from that small table.
-    """
-    shape = (2, *(column.level_count for column in columns))
-    # Each case's position in the flattened table, worked out in place.
-    positions = is_error.astype(np.uint32)
-    for column, levels in zip(columns, levels_by_column, strict=True):
-        positions *= column.level_count
-        positions += levels
-    table = np.bincount(positions, weights=weights, minlength=math.prod(shape)).reshape(shape).astype(float)
-    # Each product removes the first axis of levels and appends an axis of conditions, so the columns keep their order.
-    for column in columns:
-        table = np.tensordot(table, column.membership.astype(float), axes=(1, 1))
-    return table.reshape(2, -1)
+    def __init__(self, sample: ErrorSample) -> None:
+        self._count = sample.count
+        self._everything = sample.pack(np.ones(sample.total.cases, bool))
+
+    def repeats(self, candidate: Candidate, findings: list[Candidate]) -> bool:
+        """Whether it says much the same as the findings, however significant the difference."""
+        for side in _bounded_sides(candidate):
+            if sum(side in _bounded_sides(finding) for finding in findings) >= _MOST_WITH_LIKE_BOUND:
+                return True
+        return any(self._repeats_one(candidate, finding) for finding in findings)
+
+    def _repeats_one(self, candidate: Candidate, finding: Candidate) -> bool:
+        own = self._count(candidate.members)
+        found = self._count(finding.members)
+        shared = self._errors_in(candidate.members & finding.members)
+        smaller, larger = sorted([own.errors, found.errors])
+        if shared <= _MOST_OVERLAP * smaller:
+            return False
+        has_like_bound = not _bounded_sides(candidate).isdisjoint(_bounded_sides(finding))
+        if has_like_bound and larger < _LEAST_SIZE_RATIO_WITH_LIKE_BOUND * smaller:
+            return True
+        if own.rate <= found.rate:
+            return bool(shared > _MOST_OVERLAP * own.errors)
+        # A stronger part of a finding is no repeat. `adds_to` asks more of it.
+        is_mostly_the_same = shared > _MOST_OVERLAP * (own.errors + found.errors - shared)
+        return bool(is_mostly_the_same) and not self._is_part(candidate, finding)
+
+    def corrected_p(self, candidate: Candidate, findings: list[Candidate]) -> float:
+        """The larger of its p-values among all the cases, and outside the narrower and stronger findings."""
+        remaining = self._everything.copy()
+        for finding in findings:
+            if self._takes_cases(finding, candidate):
+                remaining &= ~finding.members
+        return max(self._corrected_p_among(candidate, among) for among in (remaining, self._everything))
+
+    def _corrected_p_among(self, candidate: Candidate, among: Bits) -> float:
+        inside = self._count(candidate.members & among)
+        total = self._count(among)
+        evidence = log_likelihood_ratio(inside, total) + math.log(candidate.share)
+        if inside.errors < FEWEST_CASES or evidence < LEAST_EVIDENCE:
+            return 1.0
+        if inside.cases > _MOST_OF_ALL_CASES * total.cases or not _has_odds_ratio(_LEAST_ODDS_RATIO, inside, total):
+            return 1.0
+        return fisher_p(inside, total) / candidate.share
+
+    def adds_to(self, candidate: Candidate, findings: list[Candidate]) -> bool:
+        """Mantel and Haenszel's test, in which cases are compared only if they are in the same findings."""
+        findings = [finding for finding in findings if not self._takes_cases(finding, candidate)]
+        if not findings:
+            return True
+        strata = self._everything[np.newaxis]
+        for finding in findings:
+            strata = np.concatenate([strata & finding.members, strata & ~finding.members])
+            strata = strata[self._count(strata).cases > 1]
+        inside = self._count(strata & candidate.members)
+        total = self._count(strata)
+        excess = np.sum(inside.errors - inside.cases * total.rate)
+        sampled_share = inside.cases / total.cases
+        variance = np.sum(total.cases**2 / (total.cases - 1) * _spread(sampled_share) * _spread(total.rate))
+        if excess <= _LEAST_STANDARD_ERRORS * math.sqrt(variance):
+            return False
+        is_part = any(self._is_part(candidate, finding) for finding in findings)
+        return _has_odds_ratio(_LEAST_ODDS_RATIO_OF_A_PART if is_part else _LEAST_ODDS_RATIO, inside, total)
+
+    def _takes_cases(self, finding: Candidate, other: Candidate) -> bool:
+        """Whether the finding is both narrower and stronger than the other."""
+        own = self._count(finding.members)
+        others = self._count(other.members)
+        return bool(own.errors < others.errors and own.rate > others.rate)
+
+    def _is_part(self, candidate: Candidate, finding: Candidate) -> bool:
+        errors = self._errors_in(candidate.members)
+        lies_inside = self._errors_in(candidate.members & finding.members) >= _NEARLY_ALL * errors
+        return lies_inside and errors < _NEARLY_ALL * self._errors_in(finding.members)
+
+    def _errors_in(self, members: Bits) -> int:
+        return int(self._count(members).errors)
+
+
+def _bounded_sides(candidate: Candidate) -> set[Trait]:
+    """Its bounds without their values, so that amount>=100 and amount>=250 are alike."""
+    return {trait._replace(value="") for trait in candidate.traits if trait.is_bound}
+
+
+def _spread(share: Floats) -> Floats:
+    return share * (1 - share)
+
+
+def _has_odds_ratio(least: float, inside: ErrorCounts, total: ErrorCounts) -> bool:
+    """Whether the odds of an error are so many times higher inside. Arrays of counts are strata, which are pooled."""
+    outside = total.without(inside)
+    in_favour = np.sum(inside.errors * (outside.cases - outside.errors) / total.cases)
+    against = np.sum(outside.errors * (inside.cases - inside.errors) / total.cases)
+    return bool(in_favour >= least * against)

@@ -10,7 +10,7 @@ from misslens.reading.engine.table import Table
 WORD_CHARACTERS = r"\pL\pM\pN_"
 """What words are made of, for a character class in DuckDB's patterns."""
 _TAG_SEPARATORS = ";|,"
-_AROUND_A_TAG = " \t\r\n[]{}\"'"
+AROUND_A_TAG = " \t\r\n[]{}\"'"
 """A list may be written as ["a", "b"]."""
 _LEAST_SHARE_OF_LISTS = 0.02
 _MOST_WORDS_IN_A_TAG = 4
@@ -47,7 +47,7 @@ def rows_having(table: Table, column: int, wanted: str) -> Mask:
         before = f"(^|[^{WORD_CHARACTERS}])"
         after = f"([^{WORD_CHARACTERS}]|$)"
     else:
-        padding = f"[{re.escape(_AROUND_A_TAG)}]*"
+        padding = f"[{re.escape(AROUND_A_TAG)}]*"
         before = f"(^|[{separator}]){padding}"
         after = f"{padding}([{separator}]|$)"
     text = table.text_sql(column)
@@ -69,7 +69,7 @@ def tag_separator(table: Table, column: int) -> str | None:
 
 
 def split_tags(cell: str, separator: str) -> list[str]:
-    tags = (piece.strip(_AROUND_A_TAG) for piece in cell.split(separator))
+    tags = (piece.strip(AROUND_A_TAG) for piece in cell.split(separator))
     return [tag for tag in tags if tag]
 
 

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from misslens.settings import kinds
-from misslens.settings.spec import FormPlace, OwnDialog, Stage, Topic, TopicSettings, setting, unused_without
+from misslens.settings.spec import FormPlace, Stage, Topic, TopicSettings, setting, unused_without
 from misslens.settings.topics.rows_and_time import NEEDS_TIME
+
+_NEEDS_SEARCH = unused_without("weak_slices", is_parent=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,8 +48,23 @@ class BreakdownSettings(TopicSettings):
         kinds.COLUMNS,
         Stage.LIVE,
         help="search only these columns",
-        label="Columns",
-        hint="all but ids, times, labels and scores",
-        own_dialog=OwnDialog("Columns to search", "Weak slices are looked for in these columns and their pairs."),
-        needs=[unused_without("weak_slices", is_parent=False)],
+        label="the columns to search",
+        has_own_control=True,
+        needs=[_NEEDS_SEARCH],
+    )
+    search_also: tuple[str, ...] = setting(
+        kinds.COLUMNS,
+        Stage.LIVE,
+        help="search this column too, though it seems to come from a detector or the label",
+        label="a further column to search",
+        has_own_control=True,
+        needs=[_NEEDS_SEARCH],
+    )
+    search_skip: tuple[str, ...] = setting(
+        kinds.COLUMNS,
+        Stage.LIVE,
+        help="leave this column out of the search",
+        label="a column not to search",
+        has_own_control=True,
+        needs=[_NEEDS_SEARCH],
     )

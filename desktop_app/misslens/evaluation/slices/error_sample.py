@@ -1,0 +1,110 @@
+"""The cases in which one kind of error is searched for, and sets of them as bits."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from misslens.core.arrays import Array, Floats, Ints, Mask
+from misslens.evaluation.data.cases import Cases
+
+MOST_ERRORS = 30_000
+MOST_CORRECT = 70_000
+_BITS_IN_A_WORD = 64
+
+Bits = Array
+"""A set of sampled cases, or one such set in each row. The errors fill the first words, and the others the rest."""
+
+
+class ErrorCounts(NamedTuple):
+    """The errors among some cases. Both are numbers, or both arrays."""
+
+    errors: Any
+    cases: Any
+
+    @property
+    def rate(self) -> Any:
+        return self.errors / self.cases
+
+    def without(self, part: "ErrorCounts") -> "ErrorCounts":
+        return ErrorCounts(self.errors - part.errors, self.cases - part.cases)
+
+    def divided(self, divisor: float) -> "ErrorCounts":
+        """In whole cases."""
+        return ErrorCounts(round(self.errors / divisor), round(self.cases / divisor))
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorSample:
+    """The positives, for misses, or the negatives, for false alarms. Where they are very many, some drawn at random.
+
+    The errors and the correct cases are drawn apart, which changes no odds ratio and so leaves Fisher's test exact.
+    """
+
+    positions: Ints
+    """Among all the cases, with the errors first. A case of weight 3 may be there three times."""
+    total: ErrorCounts
+
+    def pack(self, members: Mask) -> Bits:
+        errors, correct = np.split(members, [self.total.errors])
+        return np.concatenate([_packed(errors), _packed(correct)])
+
+    @property
+    def error_words(self) -> int:
+        return _words_for(self.total.errors)
+
+    def count(self, bits: Bits) -> ErrorCounts:
+        ones = np.bitwise_count(bits)
+        return ErrorCounts(ones[..., : self.error_words].sum(-1, dtype=np.int64), ones.sum(-1, dtype=np.int64))
+
+
+def sample_errors(cases: Cases, cell: str, cutoff: float) -> ErrorSample:
+    """`cell` is "fn" or "fp". The same cases always give the same sample."""
+    random = np.random.default_rng(0)
+    errors = _draw(cases.in_cell(cell, cutoff), cases.weight, MOST_ERRORS, random)
+    correct = _draw(cases.in_cell("tp" if cell == "fn" else "tn", cutoff), cases.weight, MOST_CORRECT, random)
+    return ErrorSample(np.concatenate([errors, correct]), ErrorCounts(len(errors), len(errors) + len(correct)))
+
+
+def _draw(members: Mask, weight: Floats | None, most: int, random: np.random.Generator) -> Ints:
+    positions = np.flatnonzero(members)
+    if weight is None:
+        if len(positions) <= most:
+            return positions
+        return positions[np.sort(random.choice(len(positions), most, replace=False, shuffle=False))]
+    repeats = weight[positions].astype(np.int64)
+    if repeats.sum() > most:
+        repeats = random.binomial(repeats, most / repeats.sum())
+    return np.repeat(positions, repeats)
+
+
+def _words_for(case_count: int) -> int:
+    return -(-case_count // _BITS_IN_A_WORD)
+
+
+def _packed(members: Mask) -> Bits:
+    padded = np.zeros(_words_for(len(members)) * _BITS_IN_A_WORD, bool)
+    padded[: len(members)] = members
+    return np.packbits(padded).view(np.uint64)
+
+
+def log_likelihood_ratio(inside: ErrorCounts, total: ErrorCounts) -> Any:
+    """How much better two error rates, inside and outside, fit than one. It is 0 unless the inside is worse."""
+    gain = _log_likelihood(inside) + _log_likelihood(total.without(inside)) - _log_likelihood(total)
+    return np.where(inside.errors * total.cases > total.errors * inside.cases, gain, 0.0)
+
+
+def _log_likelihood(counts: ErrorCounts) -> Any:
+    from scipy.special import xlogy
+
+    correct = counts.cases - counts.errors
+    return xlogy(counts.errors, counts.errors) + xlogy(correct, correct) - xlogy(counts.cases, counts.cases)
+
+
+def fisher_p(inside: ErrorCounts, total: ErrorCounts) -> float:
+    """The chance of so many errors inside, if the errors fell at random."""
+    from scipy.stats import hypergeom
+
+    if inside.errors == 0:
+        return 1.0
+    return float(hypergeom.sf(inside.errors - 1, total.cases, total.errors, inside.cases))

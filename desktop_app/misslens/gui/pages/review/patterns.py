@@ -1,0 +1,158 @@
+"""The card that says what the misses share, or what the false alarms share."""
+
+from functools import partial
+from weakref import WeakKeyDictionary
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from misslens.analysis.describing_columns import columns_without_role
+from misslens.analysis.weak_slices import NEEDS_WHOLE_COUNTS, can_search
+from misslens.core.text import shortened_in_middle
+from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.slices.weak_slice_results import WeakSlice
+from misslens.gui.dialogs.search_columns import DEFAULT_COLUMNS, SearchColumnsDialog
+from misslens.gui.pages.view import View
+from misslens.gui.state.causes import make_cause_from
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.cards import Card, rule
+from misslens.gui.widgets.controls import box, clear_layout, column, label, row, scrolling, tooltip_text
+from misslens.gui.widgets.fonts import code_font
+from misslens.reading.loading import LoadedData
+from misslens.reports.content.patterns import PATTERN_TITLES, figures_with_cost, left_out_in_brief, nothing_found
+from misslens.review.queues import Selection
+
+_SMALL = 0.92
+_LONGEST_WORD = 28
+"""In characters. A longer word could not be wrapped within the card."""
+
+
+class _Finding(QWidget):
+    """One pattern: its condition, its figures, and what can be done with it."""
+
+    def __init__(self, workspace: Workspace, finding: WeakSlice) -> None:
+        super().__init__()
+        condition = finding.condition
+        words = [shortened_in_middle(word, _LONGEST_WORD) for word in condition.split()]
+        self.condition = label(" ".join(words), wrap=True)
+        self.condition.setFont(code_font())
+        self.condition.setToolTip(tooltip_text(condition))
+        self.figures = label(figures_with_cost(finding, workspace.settings), "muted", wrap=True)
+
+        selection = Selection(finding.cell, where=(condition,))
+        show = link("Show", partial(workspace.cases_wanted.emit, selection, None), "List these cases")
+        make_cause = link(
+            "Make it a cause",
+            partial(make_cause_from, workspace, condition, finding.cell),
+            "Give these cases a cause that keeps this condition",
+        )
+        make_slice = link(
+            "Make it a slice", partial(workspace.slice_wanted.emit, condition), "Break the result down by it"
+        )
+        self.setLayout(column(self.condition, self.figures, row(show, make_cause, make_slice, None), spacing=3))
+
+
+class PatternsCard(View):
+    """The findings for one kind of error. While it is in sight, it has them searched for."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._patterns = workspace.patterns
+        self._cell = "fn"
+        self._drawn: object = None
+        self._has_columns: WeakKeyDictionary[LoadedData, bool] = WeakKeyDictionary()
+        self.findings: list[_Finding] = []
+
+        self.message = label(tone="muted", wrap=True)
+        self._stop = link("Stop", self._patterns.stop, "Stop the search")
+        self._again = link("Search again", self._patterns.try_again)
+        self._defaults = link("Use the default columns", partial(workspace.change, DEFAULT_COLUMNS))
+        self._list_layout = column()
+        self._list = box(self._list_layout)
+        self.foot = label(tone="muted", wrap=True, scale=_SMALL)
+        self._choose = link("Choose columns…", self._choose_columns)
+        self._foot = box(column(rule(), self.foot, self._choose, spacing=4))
+
+        content = box(column(self.message, self._again, self._defaults, self._list, None, self._foot))
+        self.card = Card(PATTERN_TITLES[self._cell], self._stop)
+        self.card.body.addWidget(scrolling(content), 1)
+        self.setLayout(column(self.card))
+
+        # The page starts listing its queue only after this card is shown, and the queue must go first.
+        self._request_soon = QTimer(self, singleShot=True, interval=0)
+        self._request_soon.timeout.connect(self._request)
+        workspace.settled.connect(self._request)
+        self._patterns.changed.connect(self.refresh)
+
+    @property
+    def has_content(self) -> bool:
+        """False without scores, and for a file with no column that could describe a case."""
+        loaded = self.workspace.loaded
+        if loaded is None or not isinstance(self.workspace.evaluation, ScoredEvaluation):
+            return False
+        if loaded not in self._has_columns:
+            self._has_columns[loaded] = any(columns_without_role(loaded))
+        return self._has_columns[loaded]
+
+    def show_side(self, cell: str) -> None:
+        """`cell` is "fn" or "fp"."""
+        self._cell = cell
+        self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._request_soon.start()
+
+    def _request(self) -> None:
+        if self.isVisible() and self.has_content:
+            self._patterns.request()
+
+    def redraw(self, evaluation: Evaluation) -> None:
+        patterns = self._patterns
+        settings = evaluation.settings
+        is_possible = can_search(evaluation)
+        search = patterns.search if is_possible else None
+        state = (self._cell, search, patterns.is_current, patterns.problem, is_possible, settings.cost_unit)
+        if state == self._drawn:
+            return
+        self._drawn = state
+
+        is_searching = is_possible and not patterns.is_current and not patterns.problem
+        findings = () if search is None else search.findings_of(self._cell)
+        self.card.set_title(PATTERN_TITLES[self._cell])
+        self.message.setText(self._message(evaluation, is_searching=is_searching))
+        self.message.setVisible(not findings)
+        self._stop.setVisible(is_searching)
+        self._again.setVisible(bool(patterns.problem))
+        has_own_columns = any(getattr(settings, name) for name in DEFAULT_COLUMNS)
+        self._defaults.setVisible(bool(patterns.problem) and has_own_columns)
+        self._list.setEnabled(not is_searching)
+        self._foot.setEnabled(not is_searching)
+        self._foot.setVisible(search is not None)
+        self._list_findings(findings)
+        if search is not None and not is_searching:
+            self.foot.setText(left_out_in_brief(search, settings))
+
+    def _message(self, evaluation: Evaluation, *, is_searching: bool) -> str:
+        if is_searching:
+            return "Searching…"
+        if not isinstance(evaluation, ScoredEvaluation):
+            return ""
+        if not can_search(evaluation):
+            return NEEDS_WHOLE_COUNTS
+        search = self._patterns.search
+        return self._patterns.problem if search is None else nothing_found(search, self._cell)
+
+    def _list_findings(self, findings: tuple[WeakSlice, ...]) -> None:
+        clear_layout(self._list_layout)
+        self.findings = [_Finding(self.workspace, finding) for finding in findings]
+        for position, finding in enumerate(self.findings):
+            if position:
+                self._list_layout.addWidget(rule())
+            self._list_layout.addWidget(finding)
+
+    def _choose_columns(self) -> None:
+        if self._patterns.search is not None:
+            SearchColumnsDialog(self, self.workspace, self._patterns.search).open()

@@ -1,0 +1,102 @@
+"""What is said of the patterns behind the errors, in the window and in the report."""
+
+from misslens.analysis.weak_slices import TAKEN_OUT
+from misslens.core.formatting import format_count, format_p_value, quoted, quoted_list
+from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.slices.weak_slice_results import WeakSlice, WeakSliceSearch
+from misslens.reports.content.document import Block, build_blocks, heading, note
+from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.wording import cost_text, threshold_text
+from misslens.settings.settings import Settings
+
+PATTERN_TITLES = {"fn": "What the misses share", "fp": "What the false alarms share"}
+NO_COLUMNS = "No column describes the cases."
+_NOTHING_FOUND = {
+    "fn": "The misses share nothing that chance cannot explain.",
+    "fp": "The false alarms share nothing that chance cannot explain.",
+}
+_TOO_FEW = {
+    "fn": "A pattern needs at least five misses, and some caught cases to set them against.",
+    "fp": "A pattern needs at least five false alarms, and some unflagged negatives to set them against.",
+}
+_MOST_NAMES_IN_BRIEF = 3
+_MOST_NAMES_IN_REPORT = 30
+
+
+def nothing_found(search: WeakSliceSearch, cell: str) -> str:
+    if not search.columns:
+        return NO_COLUMNS
+    if cell in search.untested:
+        return _TOO_FEW[cell]
+    return _NOTHING_FOUND[cell]
+
+
+def figures_with_cost(finding: WeakSlice, settings: Settings) -> str:
+    """Such as "61 of 65 missed, against 31.0% elsewhere · 18,400 USD"."""
+    if not settings.costs_are_stated:
+        return finding.figures
+    cost = cost_text(finding.cost, settings)
+    if not settings.cost_unit:
+        cost = f"cost {cost}"
+    unbreakable_cost = cost.replace(" ", "\N{NO-BREAK SPACE}")
+    return f"{finding.figures} · {unbreakable_cost}"
+
+
+def left_out_in_brief(search: WeakSliceSearch, settings: Settings) -> str:
+    """Only what the analyst might want back: nobody expects the label or an id to be searched."""
+    if settings.search_column:
+        return f"Searched only {_a_few(search.columns)}."
+    taken_out = tuple(name for name, reason in search.left_out.items() if reason == TAKEN_OUT)
+    groups = {
+        "Left out as detectors' output": search.from_detectors,
+        "Left out as following from the label": search.from_label,
+        "Taken out": taken_out,
+    }
+    sentences = [f"{why}: {_a_few(names)}." for why, names in groups.items() if names]
+    return " ".join(sentences) or f"Searched {format_count(len(search.columns), 'column')}."
+
+
+def _a_few(names: tuple[str, ...]) -> str:
+    return quoted_list(names, _MOST_NAMES_IN_BRIEF) or "no column"
+
+
+def pattern_blocks(evaluation: ScoredEvaluation) -> list[Block]:
+    search = evaluation.search
+    if search is None:
+        return []
+    if not search.columns:
+        return build_blocks(NO_COLUMNS, note(_left_out_in_full(search)))
+    blocks: list[Block] = []
+    for cell, title in PATTERN_TITLES.items():
+        findings = search.findings_of(cell)
+        content = _findings_table(findings, evaluation.settings) if findings else nothing_found(search, cell)
+        blocks += build_blocks(heading(title), content)
+    method = (
+        f"Searched {quoted_list(search.columns, _MOST_NAMES_IN_REPORT)} at threshold "
+        f"{threshold_text(search.threshold)}. The p-values allow for all {search.tried:,} conditions tried. "
+        "A case can be in several patterns."
+    )
+    return [*blocks, *build_blocks(heading("What was searched"), note(method), note(_left_out_in_full(search)))]
+
+
+def _findings_table(findings: tuple[WeakSlice, ...], settings: Settings) -> TableSpec:
+    names = ["Condition", "Errors"]
+    rows = [[finding.condition, finding.figures] for finding in findings]
+    if settings.costs_are_stated:
+        names.append("Cost")
+        for row, finding in zip(rows, findings, strict=True):
+            row.append(cost_text(finding.cost, settings))
+    for row, finding in zip(rows, findings, strict=True):
+        row.append(format_p_value(finding.p))
+    return TableSpec.from_rows([*names, "Corrected"], rows, texts=2)
+
+
+def _left_out_in_full(search: WeakSliceSearch) -> str:
+    """Those that were a guess come first."""
+    names = list(dict.fromkeys([*search.from_detectors, *search.from_label, *search.left_out]))
+    if not names:
+        return ""
+    reasons = [f"{quoted(name)} ({search.left_out[name]})" for name in names[:_MOST_NAMES_IN_REPORT]]
+    if len(names) > len(reasons):
+        reasons.append(f"and {len(names) - len(reasons):,} more")
+    return f"Left out: {', '.join(reasons)}."
