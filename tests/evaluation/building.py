@@ -14,7 +14,6 @@ from misslens.evaluation.labels.misfits import NO_SINGLE_CASE, Misfits
 from misslens.evaluation.labels.reviewed_cases import CaseReview, ReviewedCases
 from misslens.evaluation.prepared_data import prepare_data
 from misslens.evaluation.result_warnings import result_warnings
-from misslens.evaluation.slices.weak_slices import search_weak_slices
 from misslens.evaluation.threshold_analysis import analyse_thresholds
 from misslens.settings.settings import Settings
 
@@ -122,12 +121,6 @@ def reviewed(evaluation, reviews, sample=None, unmatched=0):
         evaluation,
         reviewed=ReviewedCases(evaluation.split, evaluation.settings.unit, full, misfits, sample),
     )
-
-
-def searched(evaluation, columns, *tick):
-    sweep = evaluation.sweep
-    candidates = [(column, column.codes_of(sweep.cases)) for column in columns]
-    return search_weak_slices(sweep, evaluation.threshold, evaluation.cost_model, candidates, {}, *tick)
 
 
 def warnings_of(evaluation):

@@ -5,13 +5,15 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.integrate import quad
 from scipy.stats import binom, norm
 
+from misslens.analysis.analysis import open_analysis
+from misslens.analysis.weak_slices import find_weak_slices
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.detector import Direction
-from misslens.evaluation.data.grouping import Grouping, group_into_bands
 from misslens.evaluation.labels.audit import draw_sample, hidden_misses, plan_bands, tally_bands
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.measured import Metrics
@@ -19,7 +21,7 @@ from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.guarantee import find_recall_guarantee
 from misslens.evaluation.thresholds.outcome import outcome_at
 from misslens.evaluation.thresholds.sweep import Sweep
-from tests.evaluation.building import binormal, dataset, evaluate, searched
+from tests.evaluation.building import binormal
 
 DISTANCE = 1.5
 THRESHOLD = 1.0
@@ -153,35 +155,45 @@ def audit_coverage(hidden, bands, near, runs, population=10_000, size=300):
     return np.mean(covered)
 
 
-def _random_column(generator, name, value_count, rows):
-    values = [str(value) for value in range(1, value_count + 1)]
-    return Grouping(name, generator.integers(1, value_count + 1, rows), ("", *values))
-
-
-def weak_slice_search(seed, planted):
-    """The findings in 2,000 cases with four columns. Positives with a = 1 and b = 1 may be made to score lower."""
-    rows = 2000
+def cases_of_every_kind(seed, rows=2000):
+    """Synthetic labels and scores, beside categories, numbers, text, tags and times that are pure noise."""
     generator = np.random.default_rng(seed)
     label, score = binormal(generator, rows, prevalence=0.3, distance=2)
-    columns = [
-        _random_column(generator, "a", 3, rows),
-        _random_column(generator, "b", 4, rows),
-        _random_column(generator, "c", 12, rows),
-        group_into_bands("amount", generator.lognormal(5, 1, rows)),
-    ]
-    if planted:
-        score[label & (columns[0].codes == 1) & (columns[1].codes == 1)] -= 2
-    return searched(evaluate(dataset(label, score), threshold=1), columns).findings
+    words = np.array([f"w{rank}" for rank in range(1, 301)])
+    word_shares = 1 / np.arange(1, 301)
+    texts = generator.choice(words, (rows, 20), p=word_shares / word_shares.sum())
+    tags = generator.choice([f"t{number}" for number in range(8)], (rows, 3))
+    return pd.DataFrame(
+        {
+            "label": label,
+            "score": score,
+            "a": generator.choice(["a0", "a1", "a2"], rows),
+            "b": generator.choice(["b0", "b1", "b2", "b3"], rows),
+            "c": generator.choice([f"c{number}" for number in range(40)], rows),
+            "amount": np.where(generator.random(rows) < 0.1, np.nan, generator.lognormal(5, 1, rows).round(2)),
+            "text": [" ".join(["see you soon", *text[: generator.integers(1, 20)]]) for text in texts],
+            "tags": [";".join(some[: generator.integers(0, 4)]) for some in tags],
+            "time": pd.Timestamp("2025-01-01") + pd.to_timedelta(generator.integers(0, 30 * 86400, rows), unit="s"),
+        }
+    )
 
 
-def noise_reported(runs):
-    return np.mean([bool(weak_slice_search(seed, planted=False)) for seed in range(runs)])
+def patterns_in(cases, columns=()):
+    options = {"label": "label", "score": "score", "threshold": 1, "search_column": columns}
+    with open_analysis(cases, options) as analysis:
+        return find_weak_slices(analysis.loaded, analysis.evaluation()).findings
+
+
+def noise_reported(runs, columns=(), rows=2000):
+    return np.mean([bool(patterns_in(cases_of_every_kind(seed, rows), columns)) for seed in range(runs)])
 
 
 def planted_first(runs):
     def comes_first(seed):
-        findings = weak_slice_search(seed, planted=True)
-        return bool(findings) and findings[0].where == ("a=1", "b=1")
+        cases = cases_of_every_kind(seed)
+        cases.loc[cases.label & (cases.a == "a1") & (cases.b == "b1"), "score"] -= 2
+        findings = patterns_in(cases)
+        return bool(findings) and findings[0].condition == "a=a1 and b=b1"
 
     return np.mean([comes_first(seed) for seed in range(runs)])
 
@@ -200,8 +212,10 @@ def print_figures():
     print("Audit coverage, 2,000 runs, for hidden misses, bands, and misses near the threshold")
     for audit in AUDITS:
         print(f"  {audit}: {audit_coverage(*audit, 2000):.1%}")
-    print(f"Weak slices, 1,000 runs: noise reported {noise_reported(1000):.1%}")
-    print(f"Weak slices, 1,000 runs: planted first {planted_first(1000):.1%}")
+    print(f"Patterns, 1,000 runs: noise reported {noise_reported(1000):.1%}")
+    for columns in (("a", "b", "c"), ("amount",), ("text",), ("tags",), ("time",)):
+        print(f"  in {', '.join(columns)} alone, 500 runs: {noise_reported(500, columns):.1%}")
+    print(f"Patterns, 300 runs: planted first {planted_first(300):.1%}")
 
 
 if __name__ == "__main__":

@@ -69,8 +69,8 @@ def _weakest_slice(evaluation: ScoredEvaluation) -> str:
     if not evaluation.search or not evaluation.search.findings:
         return _lowest_slice(evaluation)
     weak_slice = evaluation.search.findings[0]
-    short_description = shortened(weak_slice.words, 2 * MAX_NAME_LENGTH)
-    return f"{weak_slice.sentence.replace(weak_slice.words, short_description)}."
+    short_description = shortened(weak_slice.condition, 2 * MAX_NAME_LENGTH)
+    return f"{short_description}: {weak_slice.figures}."
 
 
 def _lowest_slice(evaluation: ScoredEvaluation) -> str:

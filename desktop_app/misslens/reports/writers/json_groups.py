@@ -103,10 +103,12 @@ def _periods_json(periods: PeriodResults) -> Json:
 def _weak_slice_json(weak_slice: WeakSlice) -> Json:
     return {
         "sentence": weak_slice.sentence,
+        "condition": weak_slice.condition,
         "where": weak_slice.where,
         "cell": weak_slice.cell,
         "errors": round_sum(weak_slice.errors),
         "cases": round_sum(weak_slice.cases),
+        "cost": round_sum(weak_slice.cost),
         "excess_cost": round_sum(weak_slice.excess_cost),
         "rate_elsewhere": weak_slice.rate_elsewhere,
         "p": weak_slice.p,
