@@ -159,6 +159,8 @@ class TraitTable:
         pairs = self._sample.count(self._members[partners] & self._members[first])
         shares = self._shares[partners] * self._shares[first] * self._pair_scale
         evidence = log_likelihood_ratio(pairs, self._sample.total) + np.log(shares)
+        if not (evidence >= LEAST_EVIDENCE).any():
+            return []
 
         def improves_on(trait: int | Ints) -> Mask:
             """Whether the pair says more than the trait can alone, or is a significantly weaker part of it."""

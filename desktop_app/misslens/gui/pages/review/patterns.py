@@ -42,16 +42,17 @@ class _Finding(QWidget):
         self.figures = label(figures_with_cost(finding, workspace.settings), "muted", wrap=True)
 
         selection = Selection(finding.cell, where=(condition,))
-        show = link("Show", partial(workspace.cases_wanted.emit, selection, None), "List these cases")
-        make_cause = link(
+        self.show_cases = link("Show", partial(workspace.cases_wanted.emit, selection, None), "List these cases")
+        self.make_cause = link(
             "Make it a cause",
             partial(make_cause_from, workspace, condition, finding.cell),
             "Give these cases a cause that keeps this condition",
         )
-        make_slice = link(
+        self.make_slice = link(
             "Make it a slice", partial(workspace.slice_wanted.emit, condition), "Break the result down by it"
         )
-        self.setLayout(column(self.condition, self.figures, row(show, make_cause, make_slice, None), spacing=3))
+        links = row(self.show_cases, self.make_cause, self.make_slice, None)
+        self.setLayout(column(self.condition, self.figures, links, spacing=3))
 
 
 class PatternsCard(View):
