@@ -155,13 +155,13 @@ class Bench:
         dialog.with_cases.setChecked(True)
         self.time_step("export", dialog.ok.click)
 
-    def time_cancelling(self, name, start_job):
+    def time_cancelling(self, name, start_job, cancel=None):
         """Cancels the job at several stages, and records the slowest answer."""
         delays = []
         for wait_ms in MS_BEFORE_CANCELLING:
             start_job()
             QTest.qWait(wait_ms)
-            self.time_step(name, self.workspace.jobs.cancel)
+            self.time_step(name, cancel or self.workspace.jobs.cancel)
             delays.append(self.figures[f"{name} s"])
         self.figures[f"{name} s"] = max(delays)
 
@@ -209,9 +209,10 @@ def play_search(bench, path, _scratch):
     bench.time_cancelling("cancel opening", lambda: bench.open(path, ROLES | {"slice": "country"}))
     bench.open(path, ROLES)
     bench.rest()
-    bench.time_cancelling("cancel search", bench.workspace.find_weak_slices)
-    bench.time_step("weak slices", bench.workspace.find_weak_slices)
-    assert len(bench.workspace.evaluation.search.columns) == 5
+    patterns = bench.workspace.patterns
+    bench.time_cancelling("cancel search", patterns.try_again, patterns.stop)
+    bench.time_step("weak slices", patterns.try_again)
+    assert len(patterns.search.columns) >= 5
 
 
 class Footprint(NamedTuple):

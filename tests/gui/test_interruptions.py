@@ -175,16 +175,6 @@ def test_a_drag_during_a_job_leaves_a_project_that_opens(analyst, loans, tmp_pat
     assert saved.threshold == analyst.workspace.evaluation.threshold
 
 
-def test_weak_slices_go_when_the_costs_change(analyst, loans):
-    page = analyst.page(PageId.SLICES)
-    analyst.click("Find weak slices")
-    before = analyst.rows(page.weak)
-    assert before
-    analyst.fill(analyst.analysis_view.summary_panel.costs["cost_fn"], "100")
-    analyst.settle()
-    assert not page.weak.isVisible()
-
-
 def test_another_split_under_the_lock_is_refused(analyst, tmp_path):
     data.write_loans(tmp_path / "d.csv")
     analyst.open(tmp_path / "d.csv", **data.ROLES, held_out_share=0.3, threshold=0.5)

@@ -8,7 +8,7 @@ import numpy as np
 
 from misslens.analysis.column_kinds import ColumnKind, column_kind
 from misslens.analysis.detector_outputs import A_DECISION, find_detector_outputs
-from misslens.core.arrays import Ints, Mask
+from misslens.core.arrays import Array, Ints, Mask
 from misslens.core.errors import InputError
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
@@ -50,6 +50,10 @@ class DescribingColumns:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(self.kinds)
+
+    @property
+    def suspected(self) -> tuple[str, ...]:
+        return self.from_detectors + self.from_label
 
 
 @visits_rows
@@ -140,6 +144,7 @@ def _has_one_value(loaded: LoadedData, name: str, kind: ColumnKind) -> bool:
     included = loaded.validation.included
     if not table.has_column(name):
         return len(loaded.grouping(name).values) <= 1
+    values: Array
     if kind is ColumnKind.NUMBER:
         values = read_numbers(table, table.find_column(name), loaded.settings.decimal, loaded.settings.missing)
         if np.isnan(values[included]).all():

@@ -116,7 +116,7 @@ class TraitTable:
         evidence = log_likelihood_ratio(singles, self._sample.total) + np.log(single_shares)
         has_enough_errors = singles.errors >= FEWEST_CASES
         ranked = [
-            _Ranked(evidence[index], (index,), single_shares[index])
+            _Ranked(evidence[index], (int(index),), single_shares[index])
             for index in np.flatnonzero(has_enough_errors & (evidence >= LEAST_EVIDENCE))
         ]
 

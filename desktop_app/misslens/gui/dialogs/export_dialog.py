@@ -8,7 +8,6 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from misslens.core.errors import InputError
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.gui.dialogs.fields import REPORT
 from misslens.gui.dialogs.settings_dialog import SettingsDialog
 from misslens.gui.state.jobs import Lane
@@ -123,18 +122,8 @@ def _path_if_ticked(tick: CheckBox, entry: Entry) -> Path | None:
     return Path(typed).expanduser().absolute()
 
 
-def _without_stale_search(evaluation: Evaluation) -> Evaluation:
-    """Drops weak slices that were found at another threshold, so that the export searches again."""
-    if not isinstance(evaluation, ScoredEvaluation) or evaluation.search is None:
-        return evaluation
-    if evaluation.search.threshold == evaluation.threshold:
-        return evaluation
-    return replace(evaluation, search=None)
-
-
 def _start_export(workspace: Workspace, destinations: _Destinations, *, with_cases: bool) -> None:
-    analysis = workspace.analysis
-    evaluation = _without_stale_search(workspace.evaluation)
+    analysis, evaluation = workspace.patterns.to_report(workspace.analysis, workspace.evaluation)
     report = ReportData.of(analysis, evaluation, with_cases=with_cases)
 
     def write_report() -> list[Path]:

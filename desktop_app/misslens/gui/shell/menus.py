@@ -122,7 +122,6 @@ class Menus:
             Command("C&urrent threshold…", self._opens(DialogId.CURRENT_THRESHOLD), needs=Needs.DATA),
             Command("&Another prevalence…", self._opens(DialogId.PREVALENCE), needs=Needs.ANALYSIS),
             Command("&F-beta…", self._opens(DialogId.F_BETA), needs=Needs.ANALYSIS),
-            Command("Columns to s&earch…", self._opens(DialogId.SEARCH_COLUMNS), needs=Needs.DATA),
             None,
             Command("&Raise the threshold", partial(step, higher=True), "Ctrl+]", Needs.DATA),
             Command("&Lower the threshold", partial(step, higher=False), "Ctrl+[", Needs.DATA),
@@ -217,7 +216,8 @@ class Menus:
     def _copy_command(self) -> None:
         workspace = self._workspace
         workspace.save()
-        QGuiApplication.clipboard().setText(command_line(_path_to_evaluate(workspace), workspace.settings))
+        settings = workspace.patterns.settings_to_report(workspace.settings)
+        QGuiApplication.clipboard().setText(command_line(_path_to_evaluate(workspace), settings))
         workspace.announced.emit("Copied the command that reproduces these figures.")
 
     def _ask_reviewer_name(self) -> None:

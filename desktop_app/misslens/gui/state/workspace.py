@@ -10,15 +10,15 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.plan import with_options
-from misslens.analysis.weak_slices import can_search, find_weak_slices
+from misslens.analysis.weak_slices import can_search
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
-from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
 from misslens.evaluation.thresholds.rules import DEFAULT_FOR_PROBABILITIES
 from misslens.gui.state.changes import Changes, Reply
 from misslens.gui.state.history import History, ReviewStep, SettingsStep
 from misslens.gui.state.jobs import Jobs, Lane
+from misslens.gui.state.patterns import Patterns
 from misslens.gui.state.preferences import Preferences
 from misslens.project import locks
 from misslens.reading.loading import LoadedData
@@ -65,8 +65,8 @@ class Workspace(QObject):
         self.evaluation: Evaluation = self.analysis.evaluation()
         self.is_open = False
         self.changes = Changes(self.jobs, lambda: self.analysis, self._show)
+        self.patterns = Patterns(self.jobs)
         self._prefetched_index: ReviewIndex | None = None
-        self._weak_slice_search: WeakSliceSearch | None = None
         self._saved_settings = self.settings
         """As this window opened or last saved them. The project may since have gained another window's changes."""
         self._saved_view: dict[str, Any] = {}
@@ -118,9 +118,9 @@ class Workspace(QObject):
 
     def _replace(self, analysis: Analysis | None) -> None:
         self.changes.forget()
+        self.patterns.forget()
         self.jobs.drop_all(but=Lane.EXPORT)
         previous = self.loaded
-        self._weak_slice_search = None
         self._prefetched_index = None
         self.history = History()
         self.is_open = analysis is not None
@@ -137,6 +137,7 @@ class Workspace(QObject):
     def close(self) -> None:
         """Ends all work. It saves nothing: `save_before_leaving` comes first."""
         self._settle_timer.stop()
+        self.patterns.forget()
         self.jobs.finish()
         if self.loaded is not None:
             self.loaded.inputs.close()
@@ -180,18 +181,14 @@ class Workspace(QObject):
 
     def _show(self, analysis: Analysis) -> None:
         self._catch_up_reviews(analysis)
-        if _search_inputs(self.analysis) != _search_inputs(analysis):
-            self.jobs.drop(Lane.WEAK_SLICE_SEARCH)
-            self._weak_slice_search = None
         evaluation = analysis.evaluation()
         if analysis.settings.weak_slices and not can_search(evaluation):
             # Left in force, the request would be out of sight and would refuse the export.
             analysis = replace(analysis, settings=analysis.settings.changed(weak_slices=None))
             evaluation = analysis.evaluation()
-        if isinstance(evaluation, ScoredEvaluation) and analysis.settings.weak_slices:
-            evaluation = replace(evaluation, search=self._weak_slice_search)
         self.analysis = analysis
         self.evaluation = evaluation
+        self.patterns.follow(analysis, evaluation)
         self._settle_timer.start()
         self.changed.emit()
 
@@ -234,13 +231,7 @@ class Workspace(QObject):
             self.jobs.start(Lane.CASE_KEYS, "", review_index.keys.prepare, done=lambda _: None, failed=lambda _: None)
 
     def find_weak_slices(self) -> None:
-        def show(search: WeakSliceSearch) -> None:
-            self._weak_slice_search = search
-            self.change({"weak_slices": True})
-
-        if self.loaded is not None and isinstance(self.evaluation, ScoredEvaluation):
-            work = partial(find_weak_slices, self.loaded, self.evaluation)
-            self.jobs.start(Lane.WEAK_SLICE_SEARCH, "Searching for weak slices", work, show)
+        self.patterns.request()
 
     # Changing settings
 
@@ -377,11 +368,3 @@ def _threshold_depends_on_rows(evaluation: DataEvaluation) -> bool:
     if evaluation.settings.has_rule:
         return True
     return not evaluation.threshold_is_chosen and evaluation.threshold != DEFAULT_FOR_PROBABILITIES
-
-
-def _search_inputs(analysis: Analysis) -> object:
-    """What a search for weak slices rests on, for comparison. The threshold is left out: the result names its own."""
-    if analysis.loaded is None:
-        return None
-    threshold_analysis = analysis.loaded.threshold_analysis
-    return threshold_analysis.sweep, threshold_analysis.cost_model, analysis.settings.search_column

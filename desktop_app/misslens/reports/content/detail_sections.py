@@ -109,8 +109,7 @@ def slice_blocks(evaluation: ScoredEvaluation) -> list[Block]:
         blocks.append(note(f"{group_tables.order_note(ranking)} {legend} {small_groups}"))
     for groups in evaluation.slices.values():
         blocks.append(Table(group_tables.slices_table(evaluation, groups, by=ranking.name), _MAX_GROUPS))
-    weak_slices_table = None if evaluation.search is None else group_tables.weak_slices_table(evaluation.search)
-    return build_blocks(*blocks, heading("Weak slices"), findings.weak_slices(evaluation), weak_slices_table)
+    return build_blocks(*blocks)
 
 
 def period_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Block]:

@@ -73,8 +73,8 @@ def pattern_blocks(evaluation: ScoredEvaluation) -> list[Block]:
         blocks += build_blocks(heading(title), content)
     method = (
         f"Searched {quoted_list(search.columns, _MOST_NAMES_IN_REPORT)} at threshold "
-        f"{threshold_text(search.threshold)}. The p-values allow for all {search.tried:,} conditions tried. "
-        "A case can be in several patterns."
+        f"{threshold_text(search.threshold, evaluation)}. The p-values allow for all {search.tried:,} conditions "
+        "tried. A case can be in several patterns."
     )
     return [*blocks, *build_blocks(heading("What was searched"), note(method), note(_left_out_in_full(search)))]
 
@@ -85,7 +85,7 @@ def _findings_table(findings: tuple[WeakSlice, ...], settings: Settings) -> Tabl
     if settings.costs_are_stated:
         names.append("Cost")
         for row, finding in zip(rows, findings, strict=True):
-            row.append(cost_text(finding.cost, settings))
+            row.append(cost_text(finding.cost, settings, beside=[other.cost for other in findings]))
     for row, finding in zip(rows, findings, strict=True):
         row.append(format_p_value(finding.p))
     return TableSpec.from_rows([*names, "Corrected"], rows, texts=2)

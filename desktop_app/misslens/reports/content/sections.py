@@ -8,6 +8,7 @@ from misslens.reports.content.case_tables import case_blocks
 from misslens.reports.content.causes import cause_blocks
 from misslens.reports.content.classes import class_blocks
 from misslens.reports.content.document import Block, Section
+from misslens.reports.content.patterns import pattern_blocks
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary_page import summary_blocks
 
@@ -16,6 +17,7 @@ class _Detail(StrEnum):
     """The titles of the sections that are left out for lack of data, in the report's order."""
 
     THRESHOLDS = "Other thresholds"
+    PATTERNS = "Patterns"
     SLICES = "Slices"
     PERIODS = "Periods"
     INCIDENTS = "Incidents and delay"
@@ -64,6 +66,7 @@ def _detail_blocks(report: ReportData, *, for_print: bool) -> dict[_Detail, list
         return {_Detail.LABELS: detail_sections.label_blocks(report, evaluation)}
     return {
         _Detail.THRESHOLDS: detail_sections.threshold_blocks(evaluation, with_charts=for_print),
+        _Detail.PATTERNS: pattern_blocks(evaluation),
         _Detail.SLICES: detail_sections.slice_blocks(evaluation),
         _Detail.PERIODS: detail_sections.period_blocks(evaluation, with_charts=for_print),
         _Detail.INCIDENTS: detail_sections.incident_blocks(evaluation, with_charts=for_print),
