@@ -212,10 +212,10 @@ def print_figures():
     print("Audit coverage, 2,000 runs, for hidden misses, bands, and misses near the threshold")
     for audit in AUDITS:
         print(f"  {audit}: {audit_coverage(*audit, 2000):.1%}")
-    print(f"Patterns, 1,000 runs: noise reported {noise_reported(1000):.1%}")
+    print(f"Patterns, 500 runs: noise reported {noise_reported(500):.1%}")
     for columns in (("a", "b", "c"), ("amount",), ("text",), ("tags",), ("time",)):
-        print(f"  in {', '.join(columns)} alone, 500 runs: {noise_reported(500, columns):.1%}")
-    print(f"Patterns, 300 runs: planted first {planted_first(300):.1%}")
+        print(f"  in {', '.join(columns)} alone, 200 runs: {noise_reported(200, columns):.1%}")
+    print(f"Patterns, 100 runs: planted first {planted_first(100):.1%}")
 
 
 if __name__ == "__main__":

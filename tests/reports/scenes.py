@@ -34,6 +34,8 @@ FULL = {
     "period": "week",
     "weak_slices": True,
     "search_column": "channel",
+    "search_also": "amount",
+    "search_skip": "amount",
     "title": "Payments",
     "conclusion": "Lower the threshold.",
 }

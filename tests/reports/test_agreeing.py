@@ -152,6 +152,7 @@ def test_sections_have_bookmarks_and_the_missing_are_named(full):
         "What was counted",
         "Costs and the choice of threshold",
         "Other thresholds",
+        "Patterns",
         "Slices",
         "Periods",
         "Misses by cause",
