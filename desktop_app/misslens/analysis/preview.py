@@ -85,6 +85,7 @@ def begin_preview(settings: Settings, *, is_new: bool) -> Preview:
 
 def with_edit(preview: Preview, given: Mapping[str, Any]) -> Preview:
     """Applies the analyst's edit, and drops the settings that described what it replaces."""
+    given = {**_score_that_follows(given, preview), **given}
     preview = _with_columns(preview, {role: given[role] for role in _STALE_WITH_COLUMN if given.get(role)})
     before = preview.settings
     preview = _without(preview, _made_stale_by(given, preview))
@@ -101,6 +102,16 @@ def with_edit(preview: Preview, given: Mapping[str, Any]) -> Preview:
     }
     preview = replace(preview, settings=edited, decided=preview.decided.union(given), proposed=still_proposed)
     return _with_direction_noted(preview, given)
+
+
+def _score_that_follows(given: Mapping[str, Any], preview: Preview) -> dict[str, str]:
+    """One class's probability gives way to that of the class which is made positive."""
+    classes = preview.loaded.dataset.classes if preview.loaded else None
+    positives = preview.settings.changed(positive=given.get("positive")).positive
+    if classes is None or len(positives) != 1 or preview.settings.score not in classes.probability_columns.values():
+        return {}
+    score = classes.probability_columns.get(positives[0])
+    return {"score": score} if score else {}
 
 
 def _made_stale_by(given: Mapping[str, Any], preview: Preview) -> list[str]:

@@ -23,6 +23,7 @@ from misslens.reports.content.table_spec import Cell, Column, ColumnKind, MutedT
 from misslens.review.queues import QueueKind, Selection
 
 _NOTICE = "To see which classes are taken for which, name the column of predicted classes."
+_AXES = "True class in rows, predicted class in columns"
 _STUDY = "study"
 
 
@@ -52,14 +53,14 @@ class ClassesView(SectionPage[ClassMatrix]):
         self.by_class.cell_opened.connect(self._open_of_class)
         self.by_class.row_activated.connect(self.study)
         self.shown = Segments("Confusions", self._show)
-        self._axes = elided_label("True class in rows, predicted class in columns", "muted")
+        self._axes = elided_label(tone="muted")
         self._stack_of_views = QStackedLayout()
         self._stack_of_views.addWidget(self.grid)
         self._stack_of_views.addWidget(self.confusions)
 
         left = card("", row(self.shown, (self._axes, 1), spacing=14), (box(self._stack_of_views), 1))
         right = card("Each class against the rest", (self.by_class, 1))
-        halves = card_splitter(left, right, sizes=(1, 1))
+        halves = card_splitter(left, right, sizes=(44, 56))
         self.content.setLayout(column(card("", self.summary, self.basis), (halves, 1), spacing=CARD_GAP))
 
     def find_section(self, evaluation: ScoredEvaluation) -> ClassMatrix | None:
@@ -81,7 +82,7 @@ class ClassesView(SectionPage[ClassMatrix]):
     def _show(self, shown: _Shown) -> None:
         self.shown.offer({choice: choice.value for choice in _Shown}, shown)
         self._stack_of_views.setCurrentWidget(self.grid if shown is _Shown.MATRIX else self.confusions)
-        self._axes.setText("True class in rows, predicted class in columns" if shown is _Shown.MATRIX else "")
+        self._axes.setText(_AXES if shown is _Shown.MATRIX else "")
 
     def _open_cell(self, true: int, predicted: int) -> None:
         if self._matrix is not None:
@@ -131,7 +132,8 @@ def _can_be_studied(matrix: ClassMatrix, place: int) -> bool:
 def _with_study_links(table: TableSpec, matrix: ClassMatrix) -> TableSpec:
     def row_with_link(place: int) -> list[Cell]:
         link: Cell = "Study" if _can_be_studied(matrix, place) else ""
-        return [*table.row(place), MutedText("studied") if _is_studied(matrix, place) else link]
+        name, *figures = table.row(place)
+        return [name, MutedText("studied") if _is_studied(matrix, place) else link, *figures]
 
     links = Column("", ColumnKind.TEXT, opens=_STUDY, title="Study against the rest")
-    return replace(table, columns=(*table.columns, links), row=row_with_link)
+    return replace(table, columns=(table.columns[0], links, *table.columns[1:]), row=row_with_link)

@@ -3,9 +3,17 @@
 import math
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPalette, QResizeEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from misslens.core.formatting import format_amount
 from misslens.evaluation.class_matrix import ClassMatrix
@@ -100,6 +108,18 @@ class _ClassNames(QHeaderView):
 
     is_upright = False
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # Qt would paint the room after the last name as a button.
+        super().paintEvent(event)
+        rest = self.viewport().rect()
+        if self.orientation() == _HORIZONTAL:
+            rest.setLeft(self.length() - self.offset())
+        else:
+            rest.setTop(self.length() - self.offset())
+        if rest.isValid():
+            with QPainter(self.viewport()) as painter:
+                painter.fillRect(rest, colour("base"))
+
     def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
         name = self.model().headerData(section, self.orientation())
         painter.fillRect(area, colour("base"))
@@ -131,6 +151,9 @@ class ClassGrid(QTableView):
         self._rows = _ClassNames(Qt.Orientation.Vertical, self)
         self._widest_name = 0
         self._widest_count = 0
+        self._corner = QWidget(self, autoFillBackground=True)
+        """Covers Qt's button between the headers."""
+        self._corner.setBackgroundRole(QPalette.ColorRole.Base)
         self.setHorizontalHeader(self._columns)
         self.setVerticalHeader(self._rows)
         self.setModel(self._cells)
@@ -160,7 +183,7 @@ class ClassGrid(QTableView):
         self._widest_count = max((width_of(format_amount(count)) for count in largest_counts), default=0)
         self._fit()
 
-    def cell_centre(self, true: int, predicted: int) -> Any:
+    def cell_centre(self, true: int, predicted: int) -> QPoint:
         return self.visualRect(self._cells.index(true, predicted)).center()
 
     def _fit(self) -> None:
@@ -177,6 +200,7 @@ class ClassGrid(QTableView):
         self._columns.setDefaultSectionSize(width)
         self._rows.setDefaultSectionSize(max(line, min(height, _LARGEST_CELL.height())))
         self.updateGeometries()
+        self._corner.setGeometry(0, 0, names_width, names_height)
 
     def _has_cases(self, index: _Index) -> bool:
         matrix = self._cells.matrix
