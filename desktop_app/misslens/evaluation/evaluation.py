@@ -232,21 +232,21 @@ class ScoredEvaluation(DataEvaluation):
     @cached_property
     def slices(self) -> dict[str, GroupResults]:
         breakdowns = self.threshold_analysis.breakdowns
-        return {name: self._group_results(breakdown) for name, breakdown in breakdowns.items()}
+        return {name: self.group_results(breakdown) for name, breakdown in breakdowns.items()}
 
     @cached_property
     def periods(self) -> PeriodResults | None:
         periods = self.threshold_analysis.periods
         if periods is None:
             return None
-        return PeriodResults(periods, self._group_results(periods.breakdown))
+        return PeriodResults(periods, self.group_results(periods.breakdown))
 
     @cached_property
     def retrieval(self) -> QueryResults | None:
         queries = self.prepared.queries
         if queries is None:
             return None
-        return QueryResults(queries, self._group_results(queries.breakdown), self._documents_flagged())
+        return QueryResults(queries, self.group_results(queries.breakdown), self._documents_flagged())
 
     def outcome_of(self, counts: Counts) -> Outcome:
         """For these cases counted in another way, such as by other labels."""
@@ -284,7 +284,7 @@ class ScoredEvaluation(DataEvaluation):
     def audit(self) -> Audit | None:
         return None if self.reviewed is None else self.reviewed.audit(self.cost_model)
 
-    def _group_results(self, breakdown: Breakdown) -> GroupResults:
+    def group_results(self, breakdown: Breakdown) -> GroupResults:
         return GroupResults(breakdown, self.cutoff, self.cost_model, self.settings.beta, self.sweep.why_no_intervals)
 
     def _documents_flagged(self) -> int | None:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.gui.pages.breakdown.page import BreakdownPage, can_break_down
+from misslens.gui.pages.compare.page import ComparePage
 from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.incidents import IncidentsPage
-from misslens.gui.pages.labels import LabelsPage
+from misslens.gui.pages.labels.page import LabelsPage
 from misslens.gui.pages.queries import QueriesPage
 from misslens.gui.pages.review.page import ReviewPage
-from misslens.gui.pages.slices import SlicesPage
 from misslens.gui.pages.threshold import ThresholdPage
-from misslens.gui.pages.time import TimePage
 from misslens.gui.state.workspace import Workspace
 from misslens.reading.loading import LoadedData
 
@@ -45,17 +45,27 @@ def _has_queries(_loaded: LoadedData, evaluation: DataEvaluation) -> bool:
 PAGES = {
     PageId.THRESHOLD: PageSpec(ThresholdPage, _has_scores),
     PageId.REVIEW: PageSpec(ReviewPage, _always),
-    PageId.SLICES: PageSpec(SlicesPage, _has_scores),
-    PageId.TIME: PageSpec(TimePage, _has_scores),
+    PageId.BREAKDOWN: PageSpec(BreakdownPage, can_break_down),
+    PageId.COMPARE: PageSpec(ComparePage, _has_scores),
+    PageId.LABELS: PageSpec(LabelsPage, _always),
     PageId.INCIDENTS: PageSpec(IncidentsPage, _has_incidents),
     PageId.QUERIES: PageSpec(QueriesPage, _has_queries),
-    PageId.LABELS: PageSpec(LabelsPage, _always),
 }
 
 
 def first_page(loaded: LoadedData, evaluation: DataEvaluation) -> PageId:
     """The page that this data opens on."""
+    if evaluation.prepared.classes is not None and can_break_down(loaded, evaluation):
+        return PageId.BREAKDOWN
     for page_id in (PageId.QUERIES, PageId.INCIDENTS, PageId.THRESHOLD):
         if PAGES[page_id].fits(loaded, evaluation):
             return page_id
     return PageId.LABELS
+
+
+def has_new_comparison(before: Evaluation, after: Evaluation) -> bool:
+    """Whether a change brought a second detector's result or the held-out one, which only the Compare page shows."""
+    if not isinstance(before, ScoredEvaluation) or not isinstance(after, ScoredEvaluation):
+        return False
+    has_new_detector = len(after.prepared.pairs) > len(before.prepared.pairs)
+    return has_new_detector or (before.held_out is None and after.held_out is not None)

@@ -8,8 +8,8 @@ class PageId(StrEnum):
 
     THRESHOLD = "Threshold"
     REVIEW = "Review"
-    SLICES = "Slices"
-    TIME = "Time"
+    BREAKDOWN = "Breakdown"
+    COMPARE = "Compare"
+    LABELS = "Labels"
     INCIDENTS = "Incidents"
     QUERIES = "Queries"
-    LABELS = "Labels"

@@ -1,8 +1,9 @@
 """The Incidents page: which incidents are caught, and how soon?"""
 
 from enum import StrEnum
+from functools import partial
 
-from PySide6.QtWidgets import QBoxLayout
+from PySide6.QtWidgets import QSplitter
 
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
@@ -10,27 +11,33 @@ from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.incidents.detection import Detection
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.pages.figure_strip import FigureStrip
 from misslens.gui.pages.timeline import TimelineView
 from misslens.gui.pages.view import SectionPage
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.controls import Picker, button, column, elided_label, row
+from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.cards import card, card_splitter
+from misslens.gui.widgets.controls import Picker
 from misslens.gui.widgets.table.view import TableView
-from misslens.reports.content import findings
 from misslens.reports.content.chart import Chart
 from misslens.reports.content.delay_charts import detected_chart, trade_chart
 from misslens.reports.content.group_tables import incidents_table
+from misslens.reports.content.headline_figures import incident_figures
 from misslens.review.queues import Selection
 
-_NOTICE = "Fifty alerts for one incident are one detection. This page needs a log, ids or runs of incidents."
+_NOTICE = (
+    "Count each incident once, however many alerts it raises, and see how soon it is caught. "
+    "This needs a log of incidents, a column of incident ids, or runs of positive rows."
+)
 _MOST_ENTITIES_OFFERED = 2_000
 
 
 class _DelayPlot(StrEnum):
     """A plot of how soon incidents are detected. The value is its title in the list."""
 
-    DETECTED = "Detected"
-    TRADE_OFF = "Trade-off"
+    DETECTED = "Share detected"
+    TRADE_OFF = "Delay against false alarms"
 
 
 class IncidentsPage(SectionPage[Detection]):
@@ -39,32 +46,26 @@ class IncidentsPage(SectionPage[Detection]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, _NOTICE)
         self.add_remedy(self.build_dialog_button("Set up incidents…", DialogId.INCIDENTS))
-        self._detection_summary = elided_label()
-        self._noise_summary = elided_label(tone="muted")
+        self.figures = FigureStrip(link("Deadline and log…", partial(workspace.dialog_wanted.emit, DialogId.INCIDENTS)))
 
         self._offered_entities: Grouping | None = None
-        self.entity_picker = Picker("Entity", self._show_entity, characters=14)
+        self.entity_picker = Picker("Entity", self._show_entity, flat=True)
         self.timeline = TimelineView(workspace, Lane.TIMELINE, self.entity_picker)
 
-        self.plot_picker = Picker("Kind of plot", lambda _: self.refresh(), characters=9)
+        self.plot_picker = Picker("Kind of plot", lambda _: self.refresh(), flat=True)
         self.plot_picker.offer({plot: plot.value for plot in _DelayPlot}, _DelayPlot.DETECTED)
         self.chart = self.chart_view(self.plot_picker)
 
         self.table = TableView("Incidents")
         self.table.moved.connect(self._zoom_to_current_incident)
         self.table.row_activated.connect(self._review_incident)
-        self.content.setLayout(self._lay_out())
+        self.fill(self.figures, (self._build_cards(), 1))
 
-    def _lay_out(self) -> QBoxLayout:
-        summaries = column(self._detection_summary, self._noise_summary, spacing=2)
-        buttons = row(
-            button("Review this incident", self._review_current_incident),
-            self.build_dialog_button("Deadline and log…", DialogId.INCIDENTS),
-            None,
-        )
-        table_and_buttons = column((self.table, 1), buttons)
-        lower_half = row((table_and_buttons, 5), (self.chart, 4))
-        return column(summaries, (self.timeline, 4), (lower_half, 5), margin=8)
+    def _build_cards(self) -> QSplitter:
+        review = link("Review this incident", self._review_current_incident)
+        table_card = card("Incidents, missed ones first", (self.table, 1), tools=[review])
+        lower_half = card_splitter(table_card, self.chart, sizes=(3, 2))
+        return card_splitter(self.timeline, lower_half, sizes=(1, 1), vertical=True)
 
     def find_section(self, evaluation: ScoredEvaluation) -> Detection | None:
         detection = evaluation.validation.detection
@@ -73,8 +74,7 @@ class IncidentsPage(SectionPage[Detection]):
         return detection
 
     def draw(self, evaluation: ScoredEvaluation, detection: Detection) -> None:
-        self._detection_summary.setText(findings.detection(evaluation.validation))
-        self._noise_summary.setText(findings.false_alarm_load(evaluation.validation))
+        self.figures.show_figures(incident_figures(detection))
 
         entities = evaluation.split.dataset.entity
         self.entity_picker.setVisible(entities is not None)

@@ -1,16 +1,21 @@
 """The Queries page: which queries fail?"""
 
+from functools import partial
+
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.retrieval import QueryResults
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.pages.figure_strip import FigureStrip
 from misslens.gui.pages.groups import GroupTableView
 from misslens.gui.pages.view import SectionPage
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.controls import Entry, button, column, label, row
-from misslens.reports.content import findings
+from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.cards import card
+from misslens.gui.widgets.controls import Entry, box, button, label, row
 from misslens.reports.content.group_tables import queries_table
+from misslens.reports.content.headline_figures import query_figures
 
-_NOTICE = "For search and ranking: this page needs a query column, or TREC judgements."
+_NOTICE = "See which queries of a search fail, and what they miss. This needs a query column, or TREC judgements."
 
 
 class QueriesPage(SectionPage[QueryResults]):
@@ -19,25 +24,21 @@ class QueriesPage(SectionPage[QueryResults]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, _NOTICE)
         self.add_remedy(self.build_dialog_button("Pick the query column…", DialogId.RETRIEVAL))
-        self._summary = label(wrap=True)
+        self.figures = FigureStrip(link("Settings…", partial(workspace.dialog_wanted.emit, DialogId.RETRIEVAL)))
         self.table = GroupTableView(workspace, "Queries")
         self.top_entry = Entry("Top k", self._flag_top, characters=9)
         self.top_entry.setPlaceholderText("by score")
 
-        tools = row(
-            label("Flag the top"),
-            self.top_entry,
-            None,
-            button("Open its missed documents", self.table.open_misses),
-            self.build_dialog_button("Retrieval settings…", DialogId.RETRIEVAL),
-        )
-        self.content.setLayout(column(self._summary, tools, (self.table, 1), margin=8))
+        depth = box(row(label("Flag the top", "muted"), self.top_entry))
+        open_misses = button("Open its missed documents", self.table.open_misses)
+        table_card = card("Queries, worst first", (self.table, 1), row(open_misses, None), tools=[depth])
+        self.fill(self.figures, (table_card, 1))
 
     def find_section(self, evaluation: ScoredEvaluation) -> QueryResults | None:
         return evaluation.retrieval
 
     def draw(self, evaluation: ScoredEvaluation, retrieval: QueryResults) -> None:
-        self._summary.setText(findings.retrieval(evaluation))
+        self.figures.show_figures(query_figures(retrieval))
         self.top_entry.show_text("" if retrieval.top is None else str(retrieval.top))
         self.table.show_groups(retrieval.groups, queries_table(retrieval))
 

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.cards import CARD_GAP, PAGE_MARGIN
 from misslens.gui.widgets.chart_view import ChartView
-from misslens.gui.widgets.controls import box, button, column, label, row
-from misslens.review.queues import Selection
+from misslens.gui.widgets.controls import LayoutItem, box, button, column, label, row
 
 Section = TypeVar("Section")
 
@@ -67,16 +67,18 @@ class Page(View):
         self._stack.addWidget(self._placeholder)
         self._stack.addWidget(self.content)
 
+    def fill(self, *items: LayoutItem) -> None:
+        """Lays out the content from top to bottom. The status bar is the margin below it."""
+        layout = column(*items, spacing=CARD_GAP)
+        layout.setContentsMargins(PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN, 0)
+        self.content.setLayout(layout)
+
     def add_remedy(self, remedy: QPushButton) -> None:
         """Puts a button under the notice, which leads to what the page needs."""
         self._remedies.addWidget(remedy)
 
     def build_dialog_button(self, text: str, dialog: DialogId) -> QPushButton:
         return button(text, partial(self.workspace.dialog_wanted.emit, dialog))
-
-    def build_queue_button(self, text: str, queue: str, hint: str = "") -> QPushButton:
-        """Builds a button that opens one of the Review page's queues."""
-        return button(text, partial(self.workspace.cases_wanted.emit, Selection(queue), None), hint)
 
     def _show_notice(self) -> None:
         self._stack.setCurrentWidget(self._placeholder)

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 from misslens.core.formatting import format_amount
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
-from misslens.gui.pages.catalog import PAGES, first_page
+from misslens.gui.pages.breakdown.page import BreakdownPage
+from misslens.gui.pages.catalog import PAGES, first_page, has_new_comparison
 from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.review.page import ReviewPage
 from misslens.gui.pages.typed import TypedPage
@@ -46,6 +47,7 @@ class AnalysisView(QWidget):
         super().__init__()
         self._workspace = workspace
         self._pages: dict[PageId, QWidget] = {}
+        self._last_evaluation = workspace.evaluation
         self.current_page = PageId.THRESHOLD
         self.header = Header(workspace)
         self.tabs = PageTabs()
@@ -65,8 +67,10 @@ class AnalysisView(QWidget):
         self.tabs.picked.connect(self.turn_to)
         workspace.opened.connect(self._reset_pages)
         workspace.changed.connect(self._show_tabs)
+        workspace.changed.connect(self._bring_comparison_forward)
         workspace.settled.connect(self._show_review_progress)
         workspace.cases_wanted.connect(self._show_cases)
+        workspace.slice_wanted.connect(self._show_slice)
         workspace.page_wanted.connect(self.turn_to)
         self.page(PageId.THRESHOLD)
         self._reset_pages()
@@ -103,6 +107,7 @@ class AnalysisView(QWidget):
             page.deleteLater()
         loaded = self._workspace.loaded
         evaluation = self._workspace.evaluation
+        self._last_evaluation = evaluation
         self._tab_row.setVisible(loaded is not None)
         if loaded is not None and isinstance(evaluation, DataEvaluation):
             self.turn_to(first_page(loaded, evaluation))
@@ -116,6 +121,18 @@ class AnalysisView(QWidget):
         if loaded is not None and isinstance(evaluation, DataEvaluation):
             fitting = [page_id for page_id, spec in PAGES.items() if spec.fits(loaded, evaluation)]
             self.tabs.show_pages(fitting, self.current_page)
+
+    def _bring_comparison_forward(self) -> None:
+        before = self._last_evaluation
+        self._last_evaluation = self._workspace.evaluation
+        if self.current_page == PageId.THRESHOLD and has_new_comparison(before, self._last_evaluation):
+            self.turn_to(PageId.COMPARE)
+
+    def _show_slice(self, column_or_condition: str) -> None:
+        page = self.page(PageId.BREAKDOWN)
+        assert isinstance(page, BreakdownPage)
+        page.show_slice(column_or_condition)
+        self.turn_to(PageId.BREAKDOWN)
 
     def _show_review_progress(self) -> None:
         self.tabs.set_title(PageId.REVIEW, _review_tab_title(self._workspace.evaluation))

@@ -4,31 +4,33 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from misslens.core.formatting import format_amount, format_duration, money_format
-from misslens.evaluation.data.counts import CELLS
+from misslens.core.formatting import format_amount, money_format
+from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
-from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.metrics.spec import MetricSpec
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.outcome import Outcome, outcome_at
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.reports.content.label_sets import counts_by_rater, counts_by_reviewer
-from misslens.reports.content.metric_tables import count_metrics_or_default, interval_text, value_text
+from misslens.reports.content.metric_tables import count_metrics_or_default, value_text
+from misslens.reports.content.side_by_side import Side, SideBySide
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import (
     CELL_TITLES,
-    compared_threshold_phrase,
-    cost_text,
+    compared_threshold_text,
+    detector_names,
     least_name,
     threshold_text,
     total_cost,
 )
-from misslens.settings.settings import Settings
-from misslens.settings.threshold_value import Threshold
+from misslens.review.queues import QueueKind
+from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
-_SIDE_BY_SIDE_METRICS = ("recall", "precision", "f1", "accuracy", "prevalence")
-_SIDE_BY_SIDE_METRICS_WITH_AREAS = (*_SIDE_BY_SIDE_METRICS, "average_precision", "roc_auc")
+_SAME_CASES_METRICS = ("recall", "precision", "f1", "accuracy")
+_SIDE_BY_SIDE_METRICS = (*_SAME_CASES_METRICS, "prevalence")
+_AREAS = ("average_precision", "roc_auc")
+_MAX_NAME_LENGTH = 40
 _BRIEF_METRICS = ("recall", "precision")
 
 _NEARBY_STEPS_EACH_WAY = 3
@@ -39,102 +41,86 @@ def current_table(evaluation: ScoredEvaluation) -> TableSpec | None:
     current = evaluation.current
     if current is None:
         return None
-    outcomes = {
-        f"Current, {threshold_text(current.threshold, evaluation)}": current.outcome,
-        f"Proposed, {threshold_text(evaluation.threshold, evaluation)}": evaluation.outcome,
-    }
-    specs = shown_metrics(evaluation.settings, _SIDE_BY_SIDE_METRICS)
-    return _side_by_side(outcomes, specs, evaluation.settings, _delay_rows(current, evaluation.validation))
+    proposed = evaluation.validation
+    current_text, proposed_text = (threshold_text(point.threshold, evaluation) for point in (current, proposed))
+    sides = SideBySide(
+        Side("Current", current.outcome, current_text, current.detection),
+        Side("Proposed", proposed.outcome, proposed_text, proposed.detection, has_queues=True),
+        evaluation.settings,
+        queues_of_differences=_queues_of_changed_positives(current.outcome, proposed.outcome),
+    )
+    return sides.table(shown_metrics(evaluation.settings, _SAME_CASES_METRICS))
+
+
+def _queues_of_changed_positives(before: Outcome, after: Outcome) -> dict[str, str]:
+    """Of two thresholds on one score, the looser flags all that the stricter does, so one queue has every change."""
+    if after.counts.tp == before.counts.tp:
+        return {}
+    queue = QueueKind.NEWLY_CAUGHT if after.counts.tp > before.counts.tp else QueueKind.NEWLY_MISSED
+    return {"tp": queue, "fn": queue}
 
 
 def held_out_table(evaluation: ScoredEvaluation) -> TableSpec | None:
     if evaluation.held_out is None:
         return None
-    outcomes = {"Validation": evaluation.outcome, "Held-out": evaluation.held_out.outcome}
-    specs = shown_metrics(evaluation.settings, _SIDE_BY_SIDE_METRICS_WITH_AREAS)
-    return _side_by_side(outcomes, specs, evaluation.settings)
+    validation = Side("Validation", evaluation.outcome, has_queues=True)
+    held_out = Side("Held-out", evaluation.held_out.outcome)
+    specs = shown_metrics(evaluation.settings, (*_SIDE_BY_SIDE_METRICS, *_AREAS))
+    return SideBySide(validation, held_out, evaluation.settings, same_cases=False).table(specs)
 
 
 def comparison_table(evaluation: ScoredEvaluation) -> TableSpec | None:
     comparison = evaluation.comparison
     if comparison is None:
         return None
-    outcomes = {
-        f"First, {compared_threshold_phrase(comparison, comparison.first)}": comparison.first.outcome,
-        f"Second, {compared_threshold_phrase(comparison, comparison.second)}": comparison.second.outcome,
-    }
-    specs = shown_metrics(evaluation.settings, _SIDE_BY_SIDE_METRICS_WITH_AREAS)
-    return _side_by_side(outcomes, specs, evaluation.settings, _delay_rows(comparison.first, comparison.second))
+    first_name, second_name = (shortened_in_middle(name, _MAX_NAME_LENGTH) for name in detector_names(evaluation))
+    first = comparison.first
+    second = comparison.second
+    first_rule = _flagged_scores_text(first, threshold_text(first.threshold, evaluation))
+    second_rule = _flagged_scores_text(second, compared_threshold_text(second))
+    # The pair has a split of its own when the second detector leaves some cases without a score.
+    has_queues = first.split is evaluation.split
+    sides = SideBySide(
+        Side(first_name, first.outcome, first_rule, first.detection, has_queues),
+        Side(second_name, second.outcome, second_rule, second.detection),
+        evaluation.settings,
+    )
+    return sides.table(shown_metrics(evaluation.settings, (*_SAME_CASES_METRICS, *_AREAS)))
+
+
+def _flagged_scores_text(point: OperatingPoint, threshold: str) -> str:
+    if point.threshold is FLAG_NOTHING:
+        return threshold
+    detector = point.policy.detector
+    return f"top {threshold}" if detector.by_rank else f"{detector.direction.symbol} {threshold}"
 
 
 def units_table(point: OperatingPoint) -> TableSpec | None:
     """The same flags counted by incident and by row."""
     if point.by_incident is None:
         return None
-    outcomes = {"By incident": point.by_incident, "By row": point.by_row}
-    return _side_by_side(outcomes, shown_metrics(point.settings, _SIDE_BY_SIDE_METRICS), point.settings)
+    sides = SideBySide(Side("By incident", point.by_incident), Side("By row", point.by_row), point.settings)
+    return sides.table(shown_metrics(point.settings, _SIDE_BY_SIDE_METRICS), with_differences=False)
 
 
 def what_if_table(evaluation: ScoredEvaluation) -> TableSpec | None:
     """It has no areas, since typed counts have no scores."""
     if evaluation.what_if is None:
         return None
-    outcomes = {"Measured": evaluation.outcome, "What-if (typed)": evaluation.what_if}
+    measured = Side("Measured", evaluation.outcome)
+    typed = Side("What-if (typed)", evaluation.what_if)
     specs = count_metrics_or_default(evaluation.settings, _SIDE_BY_SIDE_METRICS)
-    return _side_by_side(outcomes, specs, evaluation.settings)
+    return SideBySide(measured, typed, evaluation.settings).table(specs)
 
 
 def after_review_table(evaluation: DataEvaluation) -> TableSpec | None:
     """It has no areas, since corrections are applied only to the counts."""
     if not isinstance(evaluation, ScoredEvaluation) or evaluation.after_review is None:
         return None
-    outcomes = {"As imported": evaluation.as_imported, "After review": evaluation.after_review}
+    imported = Side("As imported", evaluation.as_imported)
+    corrected = Side("After review", evaluation.after_review)
     specs = count_metrics_or_default(evaluation.settings, _SIDE_BY_SIDE_METRICS)
-    return _side_by_side(outcomes, specs, evaluation.settings)
-
-
-def _side_by_side(
-    outcomes_by_title: dict[str, Outcome],
-    specs: Sequence[MetricSpec],
-    settings: Settings,
-    delay_rows: Sequence[list[str]] = (),
-) -> TableSpec:
-    """A column for each outcome, and a row for each count, cost and metric."""
-    outcomes = list(outcomes_by_title.values())
-    rows = []
-    for cell in CELLS:
-        counts = [format_amount(getattr(outcome.counts, cell)) for outcome in outcomes]
-        rows.append([f"{CELL_TITLES[cell]} ({cell.upper()})", *counts])
-    rows.append(["Cost", *(cost_text(total_cost(outcome), settings) for outcome in outcomes)])
-    rows.append(["Cost per 1,000 cases", *(cost_text(outcome.cost_per_thousand, settings) for outcome in outcomes)])
-    rows.extend(delay_rows)
-    for spec in specs:
-        rows.append([spec.title, *(_value_with_interval(spec, outcome) for outcome in outcomes)])
-    return TableSpec.from_rows(["", *outcomes_by_title], rows)
-
-
-def _value_with_interval(spec: MetricSpec, outcome: Outcome) -> str:
-    metric = outcome.metrics[spec.name]
-    value = value_text(spec, metric)
-    interval = interval_text(spec, metric.low, metric.high)
-    return f"{value} ({interval})" if interval else value
-
-
-def _delay_rows(*points: OperatingPoint) -> list[list[str]]:
-    """There are none unless the data has incidents with times."""
-    detections = [point.detection for point in points if point.detection and point.detection.has_times]
-    if not detections:
-        return []
-    tallies = [f"{detection.in_time:,}, {detection.late:,}, {detection.never:,}" for detection in detections]
-    return [
-        ["Incidents in time, late, never", *tallies],
-        ["Median delay", *map(_median_delay_text, detections)],
-    ]
-
-
-def _median_delay_text(detection: Detection) -> str:
-    median = detection.delay(0.5)
-    return "none detected" if median is None else format_duration(median)
+    return SideBySide(imported, corrected, evaluation.settings).table(specs)
 
 
 def nearby_table(evaluation: ScoredEvaluation) -> TableSpec:

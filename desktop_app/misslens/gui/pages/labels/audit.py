@@ -1,17 +1,18 @@
-"""The Labels page's panel for auditing a random sample of the unflagged, unlabelled cases."""
+"""The Labels page's card for auditing a random sample of the unflagged, unlabelled cases."""
 
 from functools import partial
 
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QSpinBox
 
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_percent
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.evaluation.labels.audit import LARGEST_SAMPLE, MOST_BANDS, bound_if_none_found
-from misslens.gui.pages.panel import DataPanel, Finding, Tool
+from misslens.gui.pages.labels.finding_card import Finding, FindingCard
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.controls import button, with_accessible_name
+from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.controls import box, button, row, with_accessible_name
 from misslens.project.journal import Event
 from misslens.reports.content import findings
 from misslens.reports.content.group_tables import audit_table
@@ -19,33 +20,37 @@ from misslens.review.queues import Selection
 
 _DEFAULT_SAMPLE_SIZE = 300
 _LARGEST_SEED = 2**31 - 1
+_NOT_NEEDED = "Every case has a label. Where only alerts are labelled, a random sample of the rest bounds the misses."
 _LAPSED = "The last audit was drawn from other cases or scores than these, so it gives no figures."
 
 
-class AuditPanel(DataPanel):
+class AuditCard(FindingCard):
     """The last audit's result, what a new sample could show, and the controls that draw one."""
 
     def __init__(self, workspace: Workspace) -> None:
-        sample_size = QSpinBox(minimum=MOST_BANDS, maximum=LARGEST_SAMPLE, value=_DEFAULT_SAMPLE_SIZE, suffix=" cases")
-        bands = QSpinBox(minimum=1, maximum=MOST_BANDS, prefix="Score bands: ")
-        seed = QSpinBox(maximum=_LARGEST_SEED, prefix="Seed: ")
-        sampling_controls: list[QWidget] = [
-            with_accessible_name(sample_size, "Sample size"),
-            with_accessible_name(bands, "Score bands"),
-            with_accessible_name(seed, "Seed"),
+        super().__init__(workspace, "Audit of unflagged cases")
+        self.sample_size = QSpinBox(
+            minimum=MOST_BANDS, maximum=LARGEST_SAMPLE, value=_DEFAULT_SAMPLE_SIZE, suffix=" cases"
+        )
+        self.bands = QSpinBox(minimum=1, maximum=MOST_BANDS, prefix="Score bands: ")
+        self.seed = QSpinBox(maximum=_LARGEST_SEED, prefix="Seed: ")
+        self.seed.setMaximumWidth(self.bands.sizeHint().width())
+        self.sample_size.valueChanged.connect(self.refresh)
+        self.bands.valueChanged.connect(self.refresh)
+        sampling_controls = row(
+            with_accessible_name(self.sample_size, "Sample size"),
+            with_accessible_name(self.bands, "Score bands"),
+            with_accessible_name(self.seed, "Seed"),
             button("Draw the sample", self._draw_sample),
-        ]
-        tools = [Tool(control, shown_if=_has_cases_to_sample) for control in sampling_controls]
-        tools.append(Tool(button("Review it blind", self._open_sample), shown_if=_has_audit))
-        super().__init__(workspace, table_name="Audit", describe=self._describe_audit, tools=tools, table_below=True)
+        )
+        self._sampling_controls = box(sampling_controls)
+        self._review_link = link("Review it blind", self._open_sample)
+        self.tools.addWidget(self._sampling_controls)
+        self.tools.addWidget(self._review_link)
 
-        self.sample_size = sample_size
-        self.bands = bands
-        self.seed = seed
-        sample_size.valueChanged.connect(self.refresh)
-        bands.valueChanged.connect(self.refresh)
-
-    def _describe_audit(self, evaluation: DataEvaluation) -> Finding:
+    def describe(self, evaluation: DataEvaluation) -> Finding:
+        self._sampling_controls.setVisible(_has_cases_to_sample(evaluation))
+        self._review_link.setVisible(_has_audit(evaluation))
         result = Finding("")
         if isinstance(evaluation, ScoredEvaluation):
             result = Finding(findings.audit(evaluation), audit_table(evaluation))
@@ -57,6 +62,8 @@ class AuditPanel(DataPanel):
 
     def _describe_new_sample(self, evaluation: DataEvaluation) -> str:
         """Says what a sample of the chosen size could show at best, or why none can be drawn."""
+        if not evaluation.split.row_counts.unlabelled:
+            return _NOT_NEEDED
         population = _count_unflagged_unlabelled(evaluation)
         try:
             most_hidden_misses = bound_if_none_found(population, self.sample_size.value(), self.bands.value())

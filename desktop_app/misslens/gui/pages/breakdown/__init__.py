@@ -1,0 +1,1 @@
+"""The Breakdown page and its views."""

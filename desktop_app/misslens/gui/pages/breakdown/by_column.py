@@ -1,0 +1,161 @@
+"""The result by the values of one column or two, or inside and outside a condition."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from misslens.analysis.first_breakdowns import break_down_by, choose_first_slice
+from misslens.core.errors import InputError
+from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
+from misslens.gui.pages.breakdown.measure_picker import MeasurePicker
+from misslens.gui.pages.breakdown.preview import WORKING, Preview
+from misslens.gui.pages.breakdown.report_link import ReportLink
+from misslens.gui.pages.groups import GroupTableView
+from misslens.gui.pages.view import View
+from misslens.gui.state.jobs import Lane
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.cards import card
+from misslens.gui.widgets.condition_field import HINT, ConditionField
+from misslens.gui.widgets.controls import Picker, box, button, column, elided_label, label, row
+from misslens.reading.loading import LoadedData
+from misslens.reports.content.group_tables import order_note, slices_table, small_groups_note
+from misslens.reports.content.metric_tables import count_metrics_or_default
+from misslens.reports.content.slice_findings import weakest_slice
+from misslens.settings.conditions import add_conditions
+from misslens.settings.settings import Settings
+
+_DEFAULT_METRICS = ("recall", "precision", "f1", "accuracy", "prevalence")
+
+
+class ColumnView(View):
+    """The slices of one breakdown. It starts on the most telling column, which is not in the report until added."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._name: str | None = None
+        """The column or condition last shown."""
+        self._first_slice: Preview[str] = Preview(workspace.jobs, Lane.FIRST_SLICE, self.refresh)
+        self._preview: Preview[Breakdown] = Preview(workspace.jobs, Lane.SLICES, self.refresh)
+
+        self.column_picker = Picker("Column", self.show_slice, characters=16)
+        self.second_column_picker = Picker("Second column", self._cross_with, characters=12)
+        self.condition = ConditionField(workspace, "Condition to slice by", self.show_slice)
+        self.condition.setPlaceholderText(f"or type a condition, such as {HINT}")
+        self.toolbar = box(
+            row(self.column_picker, label("and", "muted"), self.second_column_picker, (self.condition, 1))
+        )
+
+        self.metric_picker = MeasurePicker("Ranked by", self.refresh)
+        self.report_link = ReportLink(self._add_to_report, self._leave_out_of_report)
+        self.table = GroupTableView(workspace, "Slices")
+        self._footnote = elided_label(tone="muted", scale=0.9)
+        self._actions = self._build_actions()
+        self.card = card("", (self.table, 1), self._actions, tools=[self.metric_picker])
+        self.setLayout(column(self.card))
+
+    def _build_actions(self) -> QWidget:
+        open_misses = button("Open its misses", self.table.open_misses)
+        narrow = button("Narrow to this slice", self._narrow_to_slice, "Evaluate only these rows, on every page")
+        return box(row(open_misses, narrow, (self._footnote, 1), self.report_link))
+
+    def show_slice(self, name: str | None) -> None:
+        """Breaks the result down by a column or a condition, which then stays in the report."""
+        if not name:
+            return
+
+        def show_unless_refused(error: InputError | None) -> None:
+            if not isValid(self):
+                return
+            if error is None:
+                self._name = name
+                self.condition.clear()
+            elif name == self.condition.text().strip():
+                self.condition.show_mistake(error)
+            else:
+                self.workspace.refused.emit(error)
+            self.refresh()
+
+        kept = tuple(dict.fromkeys([*self.workspace.changes.latest.slice, name]))
+        self.workspace.change({"cross": None, "slice": kept}, show_unless_refused)
+
+    def redraw(self, evaluation: Evaluation) -> None:
+        loaded = self.workspace.loaded
+        if loaded is None or not isinstance(evaluation, ScoredEvaluation):
+            return
+        settings = evaluation.settings
+        specs = count_metrics_or_default(settings, _DEFAULT_METRICS)
+        self.metric_picker.offer_measures({spec.name: spec.title for spec in specs})
+        groups = self._find_groups(loaded, evaluation)
+        self._offer_columns(loaded, settings)
+        self._actions.setVisible(groups is not None)
+        if groups is None:
+            self.card.heading.setText("Slices")
+            self.table.placeholder = (self._preview if self._name else self._first_slice).failure or WORKING
+            self.table.show_no_groups()
+            return
+        spec = evaluation.metric_specs[self.metric_picker.key]
+        self.card.heading.setText(weakest_slice(evaluation, groups, spec))
+        self.table.show_groups(groups, slices_table(evaluation, groups, spec.name))
+        self._footnote.setText(f"{order_note(spec)} {small_groups_note(settings)}")
+        is_reported = bool(settings.cross) or self._name in settings.slice
+        self.report_link.show_state(is_reported, is_removable=self._shows_condition(loaded, settings))
+
+    def _find_groups(self, loaded: LoadedData, evaluation: ScoredEvaluation) -> GroupResults | None:
+        """From the evaluation if the report has them, and else from a job."""
+        settings = evaluation.settings
+        if settings.cross:
+            self._name = settings.cross[0]
+            return evaluation.slices[" × ".join(settings.cross)]
+        if self._name is None and settings.slice:
+            self._name = settings.slice[0]
+        if self._name in evaluation.slices:
+            self._preview.clear()
+            return evaluation.slices[self._name]
+        cases = (loaded.prepared, settings.unit)
+        if self._name is None and not self.workspace.changes.latest.slice:
+            self._name = self._first_slice.get(cases, partial(choose_first_slice, loaded, evaluation))
+        if self._name is None:
+            return None
+        breakdown = self._preview.get((cases, self._name), partial(break_down_by, loaded, self._name))
+        return None if breakdown is None else evaluation.group_results(breakdown)
+
+    def _shows_condition(self, loaded: LoadedData, settings: Settings) -> bool:
+        return not settings.cross and self._name not in loaded.columns
+
+    def _offer_columns(self, loaded: LoadedData, settings: Settings) -> None:
+        first_column = self._name
+        names = [*settings.slice, *loaded.columns, *settings.cross]
+        if first_column is not None and first_column not in names:
+            names.insert(0, first_column)
+        prompt = {} if first_column else {None: "choose a column…"}
+        self.column_picker.offer(prompt | {name: name for name in names}, first_column)
+        other_columns = {name: name for name in names if name != first_column}
+        second_column = settings.cross[1] if settings.cross else None
+        self.second_column_picker.offer({None: "nothing else"} | other_columns, second_column)
+        self.second_column_picker.setEnabled(first_column is not None)
+
+    def _cross_with(self, name: str | None) -> None:
+        self.workspace.change({"cross": (self._name, name) if name else None})
+
+    def _add_to_report(self) -> None:
+        self.show_slice(self._name)
+
+    def _leave_out_of_report(self) -> None:
+        """A column stays in sight. A condition is gone once it is removed."""
+        settings = self.workspace.settings
+        if settings.cross:
+            self.workspace.change({"cross": None})
+            return
+        others = tuple(name for name in settings.slice if name != self._name)
+        if self.workspace.loaded is not None and self._shows_condition(self.workspace.loaded, settings):
+            self._name = others[0] if others else None
+        self.workspace.change({"slice": others})
+
+    def _narrow_to_slice(self) -> None:
+        group = self.table.current_group()
+        loaded = self.workspace.loaded
+        if group is not None and loaded is not None:
+            added = group.grouping.conditions(group.code)
+            self.workspace.narrow({"where": add_conditions(self.workspace.settings.where, added, loaded.columns)})

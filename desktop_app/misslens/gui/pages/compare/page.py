@@ -1,0 +1,84 @@
+"""The Compare page: which is better, and did it hold?"""
+
+from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.gui.pages.compare.sources import CurrentThreshold, HeldOutRows, SecondDetector, Source
+from misslens.gui.pages.view import ScoredPage
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.buttons import Segments
+from misslens.gui.widgets.cards import CARD_GAP, Card, card
+from misslens.gui.widgets.controls import box, column, label, row
+from misslens.gui.widgets.table.view import TableView
+from misslens.reports.content.comparisons import Comparison
+from misslens.review.queues import Selection
+
+_NOTHING_YET = Comparison(
+    "Nothing to compare yet",
+    "Set this result against the threshold in use today, another detector, or rows that had no say in the choice.",
+)
+
+
+class ComparePage(ScoredPage):
+    """One comparison at a time, beside a card for each thing that the result can be compared with."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.sources = (CurrentThreshold(workspace), SecondDetector(workspace), HeldOutRows(workspace))
+        self._set_sources: list[Source] = []
+        self._shown_source: Source | None = None
+
+        self.switch = Segments("Comparison", self._show_source)
+        self.verdict = label(wrap=True, bold=True, scale=1.25)
+        self.detail = label(tone="muted", wrap=True)
+        self.tests = label(tone="muted", wrap=True)
+        self.table = TableView("Comparison")
+        self.table.cell_opened.connect(self._open_cases)
+        self._room_for_table = box(column())
+
+        source_cards = column(*self.sources, spacing=CARD_GAP)
+        self.fill(row((source_cards, 1), (self._build_result(), 3), spacing=CARD_GAP))
+
+    def _build_result(self) -> Card:
+        return card(
+            "",
+            self.switch,
+            column(self.verdict, self.detail, spacing=4),
+            (self.table, 1),
+            *(source.follow_ups for source in self.sources),
+            self.tests,
+            (self._room_for_table, 1),
+        )
+
+    def draw(self, evaluation: ScoredEvaluation) -> None:
+        for source in self.sources:
+            source.draw(evaluation)
+        self._offer_sources([source for source in self.sources if source.is_set(evaluation)])
+        shown = self._shown_source
+        for source in self.sources:
+            source.follow_ups.setVisible(source is shown)
+        comparison = None if shown is None else shown.compare(evaluation)
+        self._show_comparison(comparison or _NOTHING_YET)
+
+    def _offer_sources(self, set_sources: list[Source]) -> None:
+        """A comparison that has just been set comes forward."""
+        new_sources = [source for source in set_sources if source not in self._set_sources]
+        self._set_sources = set_sources
+        wanted = new_sources[-1] if new_sources else self._shown_source
+        self.switch.offer({source: source.title for source in set_sources}, wanted)
+        self.switch.setVisible(len(set_sources) > 1)
+        self._shown_source = self.switch.key
+
+    def _show_comparison(self, comparison: Comparison) -> None:
+        self.verdict.setText(comparison.verdict.removesuffix("."))
+        self.detail.setText(comparison.detail)
+        self.detail.setVisible(bool(comparison.detail))
+        self.table.show_table(comparison.table)
+        self.table.setVisible(comparison.table is not None)
+        self._room_for_table.setVisible(comparison.table is None)
+        self.tests.setText("\n".join(comparison.tests))
+
+    def _show_source(self, source: Source) -> None:
+        self._shown_source = source
+        self.refresh()
+
+    def _open_cases(self, _index: int, queue: str) -> None:
+        self.workspace.cases_wanted.emit(Selection(queue), None)

@@ -1,0 +1,163 @@
+"""The things that the result can be compared with. Each has a card that starts, changes and ends its comparison."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from misslens.analysis.other_scores import other_score_columns
+from misslens.core.formatting import format_count, quoted
+from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.buttons import link, primary_button
+from misslens.gui.widgets.cards import Card
+from misslens.gui.widgets.controls import box, button, clear_layout, column, label, menu_text, row
+from misslens.reports.content import comparisons
+from misslens.reports.content.comparisons import Comparison
+from misslens.reports.content.wording import detector_names, threshold_text
+from misslens.review.queues import QueueKind, Selection
+from misslens.settings.settings import HELD_OUT_SOURCES
+
+_HELD_OUT_SHARE = 0.3
+_MOST_COLUMNS_OFFERED = 4
+_MAX_NAME_LENGTH = 24
+
+
+class Source(Card):
+    """Something to compare with. Until it is set, its card says what it is for and offers a start in one click."""
+
+    invitation: str
+    dialog: DialogId
+    setting_names: tuple[str, ...]
+    """Clearing these ends the comparison."""
+
+    def __init__(self, workspace: Workspace, title: str, other_ways: str) -> None:
+        """`other_ways` is the text of the link to the dialog, beside the quick start."""
+        super().__init__(title)
+        self.workspace = workspace
+        self.title = title
+        self.words = label(tone="muted", wrap=True)
+        self.starts = column(spacing=6)
+        self.follow_ups = QWidget()
+        """What can be done with the result. The page puts it under the table."""
+
+        open_dialog = partial(workspace.dialog_wanted.emit, self.dialog)
+        self.remove = link("Remove", partial(workspace.change, dict.fromkeys(self.setting_names)))
+        self._before_set = box(column(self.starts, link(other_ways, open_dialog)))
+        self._once_set = box(row(link("Change…", open_dialog), self.remove, None, spacing=16))
+        self.body.addLayout(column(self.words, self._before_set, self._once_set, None))
+
+    def draw(self, evaluation: ScoredEvaluation) -> None:
+        is_set = self.is_set(evaluation)
+        self.words.setText(self.describe(evaluation) if is_set else self.invitation)
+        self._before_set.setVisible(not is_set)
+        self._once_set.setVisible(is_set)
+
+    def is_set(self, evaluation: ScoredEvaluation) -> bool:
+        return any(getattr(evaluation.settings, name) is not None for name in self.setting_names)
+
+    def describe(self, evaluation: ScoredEvaluation) -> str:
+        """Says what it is set to."""
+        raise NotImplementedError
+
+    def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
+        raise NotImplementedError
+
+    def _offer_follow_ups(self, *widgets: QWidget) -> None:
+        self.follow_ups.setLayout(row(*widgets, None, spacing=16))
+
+
+class CurrentThreshold(Source):
+    """The threshold in use today."""
+
+    invitation = "Pin the threshold in use today. Then move it, and see what another one gains and loses."
+    dialog = DialogId.CURRENT_THRESHOLD
+    setting_names = ("current",)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Current threshold", "Type another…")
+        self.starts.addWidget(button("Pin this threshold", self._pin))
+
+    def describe(self, evaluation: ScoredEvaluation) -> str:
+        assert evaluation.current is not None
+        return f"Pinned at {threshold_text(evaluation.current.threshold, evaluation)}."
+
+    def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
+        return comparisons.with_current(evaluation)
+
+    def _pin(self) -> None:
+        evaluation = self.workspace.evaluation
+        if isinstance(evaluation, ScoredEvaluation):
+            self.workspace.change({"current": evaluation.threshold})
+
+
+class SecondDetector(Source):
+    """Another detector's scores on the same cases."""
+
+    invitation = "Set another detector's scores against these, on the same cases."
+    dialog = DialogId.SECOND_DETECTOR
+    setting_names = ("compare", "compare_file")
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Second detector", "Choose a column or a file…")
+        self._offered_for: object = None
+        self._only_first = self._build_queue_link(QueueKind.ONLY_FIRST)
+        self._only_second = self._build_queue_link(QueueKind.ONLY_SECOND)
+        self._offer_follow_ups(self._only_first, self._only_second)
+
+    def _build_queue_link(self, queue: QueueKind) -> QPushButton:
+        return link("", partial(self.workspace.cases_wanted.emit, Selection(queue), None), "Open these cases")
+
+    def draw(self, evaluation: ScoredEvaluation) -> None:
+        super().draw(evaluation)
+        if self._offered_for is evaluation.prepared:
+            return
+        self._offered_for = evaluation.prepared
+        self._offer_columns()
+        for queue_link, name in zip((self._only_first, self._only_second), detector_names(evaluation), strict=True):
+            queue_link.setText(menu_text(f"Caught only by {quoted(name, _MAX_NAME_LENGTH)}"))
+
+    def _offer_columns(self) -> None:
+        assert self.workspace.loaded is not None
+        clear_layout(self.starts)
+        for name in other_score_columns(self.workspace.loaded)[:_MOST_COLUMNS_OFFERED]:
+            text = menu_text(f"Compare with {quoted(name, _MAX_NAME_LENGTH)}")
+            self.starts.addWidget(button(text, partial(self.workspace.change, {"compare": name}), name))
+
+    def describe(self, evaluation: ScoredEvaluation) -> str:
+        _, second_name = detector_names(evaluation)
+        return f"The scores of {quoted(second_name)}."
+
+    def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
+        return comparisons.with_second_detector(evaluation)
+
+
+class HeldOutRows(Source):
+    """Rows that had no say in the choice of threshold."""
+
+    invitation = "A threshold looks better on the rows it was chosen on. Set some aside, choose, and judge it on those."
+    dialog = DialogId.HELD_OUT
+    setting_names = tuple(HELD_OUT_SOURCES)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Held-out rows", "By date, column or file…")
+        hold_out = partial(workspace.change, {"held_out_share": _HELD_OUT_SHARE})
+        self.starts.addWidget(button(f"Hold out {_HELD_OUT_SHARE:.0%} at random", hold_out))
+        self._lock = primary_button("Lock and reveal", partial(workspace.set_locked, True))
+        self._offer_follow_ups(self._lock)
+
+    def draw(self, evaluation: ScoredEvaluation) -> None:
+        super().draw(evaluation)
+        self._lock.setVisible(evaluation.held_out is None)
+        self.remove.setVisible(evaluation.held_out is None)
+
+    def describe(self, evaluation: ScoredEvaluation) -> str:
+        assert evaluation.prepared.held_out is not None
+        rows = format_count(evaluation.prepared.held_out.row_counts.read, "row is", "rows are")
+        return f"{rows} set aside."
+
+    def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
+        comparison = comparisons.with_held_out(evaluation)
+        if comparison is None or evaluation.held_out is not None:
+            return comparison
+        return comparison._replace(detail="Settle on a threshold first: the report counts each one that is tried.")

@@ -1,0 +1,1 @@
+"""The Labels page and its cards."""

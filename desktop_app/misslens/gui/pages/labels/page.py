@@ -1,0 +1,100 @@
+"""The Labels page: can the labels be trusted?"""
+
+from functools import partial
+
+from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.gui.dialogs import review_exchange
+from misslens.gui.dialogs.fields import PROVENANCE
+from misslens.gui.dialogs.form import Form
+from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.pages.labels.audit import AuditCard
+from misslens.gui.pages.labels.corrections import CorrectionsCard
+from misslens.gui.pages.labels.finding_card import Finding, FindingCard
+from misslens.gui.pages.view import DataPage
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.cards import CARD_GAP, card
+from misslens.gui.widgets.controls import box, button, column, row, scrolling
+from misslens.reports.content import findings, outcome_tables
+from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.wording import join_sentences
+from misslens.review.keys import key_text
+from misslens.review.queues import QueueKind, Selection
+
+_UNMATCHED_COLUMNS = ("Case", "Verdict", "Cause", "Note", "Reviewer", "Date", "Why")
+_DATE_LENGTH = len("YYYY-MM-DD")
+_RATERS_HINT = (
+    "See how far people agree on the labels. Name the raters' columns, or bring in your colleagues' reviews: "
+    "the Review page exports sheets for them to fill in."
+)
+
+
+class LabelsPage(DataPage):
+    """Where the labels come from, and the cards that check them. It also serves data that has no scores."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "This page needs a file.")
+        self.form = Form(PROVENANCE)
+        self.form.edited.connect(workspace.change)
+        self.corrections = CorrectionsCard(workspace)
+        self.audit = AuditCard(workspace)
+        self.raters = _RatersCard(workspace)
+        self.unmatched = _UnmatchedCard(workspace)
+
+        left = column(card("Where the labels come from", self.form), (self.corrections, 1), spacing=CARD_GAP)
+        right = column(self.audit, (self.raters, 1), spacing=CARD_GAP)
+        halves = row((left, 1), (right, 1), spacing=CARD_GAP)
+        self.fill(scrolling(box(column(self.unmatched, (halves, 1), spacing=CARD_GAP))))
+
+    def draw(self, evaluation: DataEvaluation) -> None:
+        self.form.show_settings(evaluation.settings)
+        self.audit.setVisible(isinstance(evaluation, ScoredEvaluation) or bool(evaluation.split.row_counts.unlabelled))
+        self.unmatched.setVisible(self.unmatched.has_finding)
+
+
+class _RatersCard(FindingCard):
+    """How far raters and reviewers agree, and how the result moves with whose labels are believed."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Raters and colleagues")
+        open_disputed = partial(workspace.cases_wanted.emit, Selection(QueueKind.DISPUTED), None)
+        self._disputed = button("Disputed cases", open_disputed)
+        self.tools.addWidget(self._disputed)
+        self.tools.addWidget(link("Rater columns…", partial(workspace.dialog_wanted.emit, DialogId.LABELS)))
+        self.tools.addWidget(link("Import a sheet…", partial(review_exchange.import_sheet, self, workspace)))
+        self.tools.addWidget(link("Merge a project…", partial(review_exchange.merge_project, self, workspace)))
+
+    def describe(self, evaluation: DataEvaluation) -> Finding:
+        among_raters = evaluation.prepared.agreement
+        among_reviewers = None if evaluation.reviewed is None else evaluation.reviewed.agreement
+        text = join_sentences(findings.agreement(among_raters), findings.agreement(among_reviewers))
+        self._disputed.setVisible(bool(text))
+        return Finding(text or _RATERS_HINT, outcome_tables.raters_table(evaluation))
+
+
+class _UnmatchedCard(FindingCard):
+    """The reviews that match no case in this data, and any doubt about those that do."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Reviews without a case")
+
+    @property
+    def has_finding(self) -> bool:
+        review_index = self.workspace.analysis.review_index
+        return review_index is not None and bool(review_index.unmatched or review_index.reviewed.misfits.doubtful_text)
+
+    def describe(self, evaluation: DataEvaluation) -> Finding:
+        review_index = self.workspace.analysis.review_index
+        doubt = "" if review_index is None else review_index.reviewed.misfits.doubtful_text
+        if review_index is None or not review_index.unmatched:
+            return Finding(doubt)
+        journal = review_index.journal
+        rows = []
+        for key in sorted(review_index.unmatched):
+            for review, reason in review_index.unmatched[key]:
+                cause = journal.current_cause(review)
+                date = review.time[:_DATE_LENGTH]
+                rows.append([key_text(review.key), review.verdict, cause, review.note, review.reviewer, date, reason])
+        text = "These match no single case in this data. They are kept, and find their cases again if those return."
+        text = f"{text} {doubt}".strip()
+        return Finding(text, TableSpec.from_rows(_UNMATCHED_COLUMNS, rows, texts=len(_UNMATCHED_COLUMNS)))

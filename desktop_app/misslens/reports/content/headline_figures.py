@@ -1,0 +1,64 @@
+"""The few figures that head the Incidents and Queries pages."""
+
+from typing import NamedTuple
+
+from misslens.core.formatting import format_amount, format_coefficient, format_count, format_duration, format_percent
+from misslens.evaluation.incidents.detection import Detection
+from misslens.evaluation.retrieval import QueryResults
+
+
+class HeadlineFigure(NamedTuple):
+    """A figure, the few words under it, and what else there is to know of it."""
+
+    value: str
+    caption: str
+    explanation: str = ""
+
+
+def incident_figures(detection: Detection) -> list[HeadlineFigure]:
+    figures = [HeadlineFigure(f"{detection.in_time:,} of {len(detection.incidents):,}", "incidents caught in time")]
+    if detection.incidents.deadline is None:
+        figures.append(HeadlineFigure(f"{detection.never:,}", "never detected"))
+    else:
+        figures.append(HeadlineFigure(f"{detection.late:,} late", f"and {detection.never:,} never detected"))
+    if detection.has_times:
+        figures.append(_delay_figure(detection))
+    chance = HeadlineFigure(
+        format_amount(round(detection.caught_by_chance, 1)),
+        "would be caught by chance",
+        f"By random flags on as many rows: {format_percent(detection.alert_share or 0)} of them.",
+    )
+    return [*figures, _false_alarm_figure(detection), chance]
+
+
+def _delay_figure(detection: Detection) -> HeadlineFigure:
+    median = detection.delay(0.5)
+    long_delay = detection.delay(0.9)
+    if median is None or long_delay is None:
+        return HeadlineFigure("none detected", "median delay")
+    caption = f"median delay; 90% within {format_duration(long_delay)}"
+    return HeadlineFigure(format_duration(median), caption, "Among the incidents that were detected.")
+
+
+def _false_alarm_figure(detection: Detection) -> HeadlineFigure:
+    days = detection.incidents.days
+    if detection.false_alarms_per_day is None or days is None:
+        return HeadlineFigure(format_amount(detection.false_alarms), "false alarms")
+    explanation = f"{format_amount(detection.false_alarms)} in {format_count(round(days, 2), 'day')} with data."
+    return HeadlineFigure(format_amount(detection.false_alarms_per_day), "false alarms a day", explanation)
+
+
+def query_figures(results: QueryResults) -> list[HeadlineFigure]:
+    depth = "at the threshold" if results.top is None else f"in the top {results.top:,}"
+    queries = HeadlineFigure(f"{len(results.groups):,}", "judged queries")
+    if results.without_relevant:
+        caption = f"queries; {results.without_relevant:,} with nothing relevant"
+        queries = HeadlineFigure(queries.value, caption, "A query with nothing relevant counts as 0.")
+    unjudged = format_percent(results.queries.unjudged_share)
+    return [
+        HeadlineFigure(format_coefficient(results.mean_average_precision), "mean average precision"),
+        HeadlineFigure(format_percent(results.mean_precision), f"mean precision {depth}"),
+        HeadlineFigure(format_percent(results.mean_recall), f"mean recall {depth}"),
+        HeadlineFigure(unjudged, "of the retrieved are unjudged", "Unjudged documents count as not relevant."),
+        queries,
+    ]

@@ -1,0 +1,143 @@
+"""Two outcomes side by side: a column for each, and one for their difference."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from misslens.core.formatting import format_amount, format_duration, format_percent
+from misslens.evaluation.data.counts import CELLS
+from misslens.evaluation.incidents.detection import Detection
+from misslens.evaluation.metrics.spec import MetricSpec, Style
+from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.content.metric_tables import interval_text, value_text
+from misslens.reports.content.table_spec import LinkedCount, TableSpec
+from misslens.reports.content.wording import CELL_TITLES, cost_text, total_cost
+from misslens.settings.settings import Settings
+
+_Row = list[str]
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of the two columns."""
+
+    title: str
+    outcome: Outcome
+    threshold: str = ""
+    """Its threshold in words, when the two sides have their own."""
+    detection: Detection | None = None
+    has_queues: bool = False
+    """Whether the review queues of the four cells hold the cases of its counts."""
+
+
+@dataclass(frozen=True)
+class SideBySide:
+    """A row for each count, cost and metric. A difference is the second side less the first."""
+
+    first: Side
+    second: Side
+    settings: Settings
+    same_cases: bool = True
+    """Counts and total costs of different cases have no difference worth giving."""
+    queues_of_differences: Mapping[str, str] = field(default_factory=dict)
+    """The review queue that holds the cases of a count's difference, by the count's cell."""
+
+    def table(self, specs: Sequence[MetricSpec], *, with_differences: bool = True) -> TableSpec:
+        rows = [
+            *self._threshold_rows(),
+            *map(self._count_row, CELLS),
+            *self._delay_rows(),
+            *map(self._metric_row, specs),
+            *self._cost_rows(),
+        ]
+        names = ["", self.first.title, self.second.title]
+        if with_differences:
+            return TableSpec.from_rows([*names, "Difference"], rows)
+        return TableSpec.from_rows(names, [row[:-1] for row in rows])
+
+    def _threshold_rows(self) -> list[_Row]:
+        if not self.first.threshold:
+            return []
+        return [["Threshold", self.first.threshold, self.second.threshold, ""]]
+
+    def _count_row(self, cell: str) -> _Row:
+        difference = ""
+        if self.same_cases:
+            counts = [getattr(side.outcome.counts, cell) for side in (self.first, self.second)]
+            difference = _difference_text(counts, format_amount)
+        if cell in self.queues_of_differences:
+            difference = LinkedCount(difference, self.queues_of_differences[cell])
+        return [CELL_TITLES[cell], _count_text(self.first, cell), _count_text(self.second, cell), difference]
+
+    def _delay_rows(self) -> list[_Row]:
+        """There are none unless both sides have incidents with times."""
+        detections = [side.detection for side in (self.first, self.second) if side.detection is not None]
+        if len(detections) < 2 or not detections[0].has_times:
+            return []
+        rows = []
+        counts_by_title = {
+            "Incidents caught in time": [detection.in_time for detection in detections],
+            "Incidents caught late": [detection.late for detection in detections],
+        }
+        for title, counts in counts_by_title.items():
+            rows.append([title, *map(format_amount, counts), _difference_text(counts, format_amount)])
+        delays = [detection.delay(0.5) for detection in detections]
+        delay_texts = ["none detected" if delay is None else format_duration(delay) for delay in delays]
+        return [*rows, ["Median delay", *delay_texts, _difference_text(delays, format_duration)]]
+
+    def _metric_row(self, spec: MetricSpec) -> _Row:
+        metrics = [side.outcome.metrics[spec.name] for side in (self.first, self.second)]
+        texts = []
+        for metric in metrics:
+            value = value_text(spec, metric)
+            interval = interval_text(spec, metric.low, metric.high)
+            texts.append(f"{value} ({interval})" if interval else value)
+        format_size = points_text if spec.style is Style.PERCENT else spec.format
+        return [spec.title, *texts, _difference_text([metric.value for metric in metrics], format_size)]
+
+    def _cost_rows(self) -> list[_Row]:
+        if not self.settings.costs_are_stated:
+            return []
+        outcomes = [self.first.outcome, self.second.outcome]
+        totals = [total_cost(outcome) for outcome in outcomes]
+        total_row = self._cost_row("Cost", totals)
+        if self.same_cases:
+            return [total_row]
+        rates = [outcome.cost_per_thousand for outcome in outcomes]
+        return [[*total_row[:-1], ""], self._cost_row("Cost per 1,000 cases", rates)]
+
+    def _cost_row(self, title: str, costs: Sequence[float | None]) -> _Row:
+        write = partial(cost_text, settings=self.settings, beside=costs)
+        return [title, *map(write, costs), _difference_text(costs, write)]
+
+
+def _count_text(side: Side, cell: str) -> str:
+    text = format_amount(getattr(side.outcome.counts, cell))
+    return LinkedCount(text, cell) if side.has_queues else text
+
+
+def _difference_text(values: Sequence[float | None], format_size: Callable[[float], str]) -> str:
+    first, second = values
+    if first is None or second is None:
+        return ""
+    return signed_text(difference_of(first, second), format_size)
+
+
+def difference_of(first: float, second: float) -> float:
+    """The second less the first. Sums that differ only by their rounding are equal."""
+    if math.isclose(first, second, rel_tol=1e-12):
+        return 0
+    return second - first
+
+
+def signed_text(difference: float, format_size: Callable[[float], str]) -> str:
+    if difference == 0:
+        return "0"
+    sign = "+" if difference > 0 else "−"
+    return sign + format_size(abs(difference))
+
+
+def points_text(share: float) -> str:
+    """The size of a difference between two shares."""
+    return f"{format_percent(share).removesuffix('%')} points"
