@@ -90,6 +90,16 @@ class ClassMatrix:
         return {name: float(np.nan_to_num(self.metric_values(name)).mean()) for name in MACRO_METRICS}
 
     @cached_property
+    def has_undefined_metrics(self) -> bool:
+        return any(np.isnan(self.metric_values(name)).any() for name in MACRO_METRICS)
+
+    @cached_property
+    def errors_of_positives(self) -> tuple[float, float]:
+        """The misses and the false alarms of the classes that are studied, taken as one."""
+        is_positive = np.isin(self.names, self.predictions.positives)
+        return self.cells[is_positive][:, ~is_positive].sum(), self.cells[~is_positive][:, is_positive].sum()
+
+    @cached_property
     def shares(self) -> Floats:
         """Each cell as a share of its true class."""
         shares: Floats = np.nan_to_num(safe_divide(self.cells, self.cells.sum(axis=1, keepdims=True)))

@@ -1,12 +1,13 @@
 """Each reviewed case's label after review, in the label's own words. It never guesses a class."""
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 from misslens.core.text import YES_OR_NO, label_key, looks_like_number
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.evaluation.labels.corrections import Corrections, NewLabel
-from misslens.evaluation.labels.reviewed_cases import DROPPED, SILENT, CaseReview
+from misslens.evaluation.labels.reviewed_cases import DROPPED, SILENT, CaseReview, ReviewedCases
 from misslens.project.journal import Review
 from misslens.reading.columns.labels import in_class_order
 from misslens.reading.loading import LoadedData
@@ -15,6 +16,8 @@ from misslens.review.index import ReviewIndex
 NO_LABEL = NewLabel(UNKNOWN, "")
 
 _OPPOSITE_WORDS = {"1": "0", "0": "1", "true": "false", "false": "true", "yes": "no", "no": "yes"}
+_labels_by_reviews = WeakKeyDictionary[ReviewedCases, dict[CaseRef, NewLabel]]()
+"""The window asks at every pause, and at every redraw of the Labels page."""
 
 
 def label_word(loaded: LoadedData, label: int) -> str:
@@ -53,9 +56,11 @@ def _opposite_of(other_words: Sequence[str], label: int) -> str:
 
 def new_labels(index: ReviewIndex) -> dict[CaseRef, NewLabel]:
     """Of the cases whose label the reviews change. Its time grows with the reviews, and not with the rows."""
-    relabeller = _Relabeller(index)
-    labels = {case: relabeller.new_label(case, review) for case, review in index.reviews.items()}
-    return {case: label for case, label in labels.items() if label is not None}
+    if index.reviewed not in _labels_by_reviews:
+        relabeller = _Relabeller(index)
+        labels = {case: relabeller.new_label(case, review) for case, review in index.reviews.items()}
+        _labels_by_reviews[index.reviewed] = {case: label for case, label in labels.items() if label is not None}
+    return _labels_by_reviews[index.reviewed]
 
 
 def corrections_in(index: ReviewIndex) -> Corrections:

@@ -90,11 +90,11 @@ class Labelling:
 
     def class_named(self, text: str) -> str:
         """The one of `classes` that is written so, in any spelling. Empty if there is none."""
-        return self._class_by_key.get(label_key(text), "")
+        return self._class_by_spelling.get(text) or self._class_by_spelling.get(label_key(text), "")
 
     @cached_property
-    def _class_by_key(self) -> dict[str, str]:
-        return {label_key(name): name for name in self.classes}
+    def _class_by_spelling(self) -> dict[str, str]:
+        return {spelling: name for name in self.classes for spelling in (name, label_key(name))}
 
     def class_names(self) -> tuple[str, str]:
         """What to call the positive class and the negative class."""

@@ -1,10 +1,12 @@
 """Several classes in sentences and tables, for the window and the reports."""
 
+import math
+
 import numpy as np
 
 from misslens.core.formatting import format_amount, format_count, format_percent, quoted, quoted_list
 from misslens.core.text import shortened
-from misslens.evaluation.class_matrix import MACRO_METRICS, ClassMatrix
+from misslens.evaluation.class_matrix import ClassMatrix
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.reports.content.document import Block, Table, build_blocks, heading, note
@@ -46,18 +48,16 @@ def basis_note(evaluation: ScoredEvaluation, matrix: ClassMatrix) -> str:
     if matrix.without_prediction:
         rows = format_count(matrix.without_prediction, "labelled row has", "labelled rows have")
         sentences.append(f"{rows} no predicted class, and cannot be counted here.")
-    if matrix.total and any(np.isnan(matrix.metric_values(name)).any() for name in MACRO_METRICS):
+    if matrix.has_undefined_metrics:
         sentences.append("An undefined figure counts as 0 in the macro averages.")
     return " ".join(filter(None, sentences))
 
 
 def _against_threshold(evaluation: ScoredEvaluation, matrix: ClassMatrix) -> str:
     positives = matrix.predictions.positives
-    is_positive = np.isin(matrix.names, positives)
-    misses = matrix.cells[is_positive][:, ~is_positive].sum()
-    false_alarms = matrix.cells[~is_positive][:, is_positive].sum()
+    misses, false_alarms = matrix.errors_of_positives
     counts = evaluation.validation.by_row.counts
-    if np.allclose((misses, false_alarms), (counts.fn, counts.fp), rtol=1e-9):
+    if math.isclose(misses, counts.fn) and math.isclose(false_alarms, counts.fp):
         return ""
     return (
         f"So for {quoted_list(positives, _MOST_NAMES_IN_A_SENTENCE)} they have {_errors(misses, false_alarms)}, "
