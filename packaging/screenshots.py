@@ -51,8 +51,7 @@ def capture_card_payments(analyst: "Analyst") -> None:
     analyst.type("2221221c")
     save_screenshot(analyst, "review")
 
-    analyst.page("Slices")
-    analyst.click("Find weak slices")
+    analyst.page("Breakdown")
     save_screenshot(analyst, "slices")
     analyst.menu("Close")
 

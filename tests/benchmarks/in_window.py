@@ -16,6 +16,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from misslens.gui.pages.breakdown.page import By
 from misslens.gui.state.pacing import REST_MS, paced
 from misslens.review.queues import Selection
 from tests.gui.analyst import CTRL, LEFT, Analyst, pump
@@ -95,7 +96,7 @@ class Bench:
         self.analysis_view.turn_to(title)
         self.rest()
 
-    def time_drag(self, title):
+    def time_drag(self, title, name=None):
         """Drags the slider to and fro, a pixel or two at a time. Each move is timed until it is painted."""
         self.turn_to(title)
         slider = self.analysis_view.header.slider
@@ -107,7 +108,7 @@ class Bench:
             frame_times.append(ms_until_painted(partial(QTest.mouseMove, slider, point)))
         QTest.mouseRelease(slider, LEFT, pos=point)
         self.workspace.change({"threshold": 0.5})
-        self.figures[f"drag {title} ms"] = float(np.percentile(frame_times[WARM_UP_FRAMES:], PERCENTILE))
+        self.figures[f"drag {name or title} ms"] = float(np.percentile(frame_times[WARM_UP_FRAMES:], PERCENTILE))
 
     def time_first_numbers(self, path):
         def accept_import_until_open():
@@ -184,8 +185,13 @@ def play_usual(bench, path, scratch):
     bench.time_browsing()
     bench.time_step("20 slices", lambda: bench.workspace.change({"slice": "source"}))
     bench.time_step("periods", lambda: bench.workspace.change({"period": "week"}))
-    for title in ("Threshold", "Review", "Slices", "Time", "Labels"):
+    for title in ("Threshold", "Review", "Breakdown", "Labels"):
         bench.time_drag(title)
+    bench.analysis_view.page("Breakdown").switch.buttons[By.TIME].click()
+    bench.time_drag("Breakdown", name="Breakdown by time")
+    bench.workspace.change({"current": 0.5})
+    bench.time_drag("Compare")
+    bench.workspace.change({"current": None})
     bench.time_reviewing()
     bench.time_export(scratch)
     bench.figures["peak MB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

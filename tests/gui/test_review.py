@@ -57,7 +57,7 @@ def test_a_correction_asks_why_and_stands_beside_the_imported_counts(analyst, lo
     assert "Only errors were re-reviewed" in analyst.warnings
     analyst.press(Key.Key_Backspace)
     assert "label-wrong; repaid in full" in page.detail.text.toPlainText()
-    after = [row[2] for row in analyst.rows(analyst.page("Labels").panels["Corrections"].table)[:4]]
+    after = [row[2] for row in analyst.rows(analyst.page("Labels").corrections.table)[:4]]
     assert tuple(after) == data.format_counts((tp, fp, fn - 1, tn + 1))
 
 
@@ -138,10 +138,8 @@ def test_an_audit_is_blind_and_gives_a_bound(analyst, tmp_path):
     frame.assign(outcome=frame.outcome.where(frame.score >= 0.5)).to_csv(tmp_path / "alerts.csv", index=False)
     analyst.open(tmp_path / "alerts.csv", positive="bad")
     assert "recall has no evidence" in analyst.warnings
-    labels = analyst.page("Labels")
-    analyst.tab(labels.tabs, "Audit")
-    analyst.fill(labels.sample_size, "40")
-    panel = labels.panels["Audit of unflagged cases"]
+    panel = analyst.page("Labels").audit
+    analyst.fill(panel.sample_size, "40")
     assert "If a random 40 hold no positive" in panel.words.text()
     analyst.click("Draw the sample")
     page = analyst.analysis_view.page("Review")
@@ -156,8 +154,7 @@ def test_raters_without_a_score_get_agreement_and_a_disputed_queue(analyst, tmp_
     (tmp_path / "d.csv").write_text("id,a,b\nx1,1,1\nx2,1,0\nx3,0,0\nx4,0,0\n")
     analyst.open(tmp_path / "d.csv", rater=("a", "b"))
     labels = analyst.analysis_view.page("Labels")
-    analyst.tab(labels.tabs, "Raters")
-    assert "Cohen's kappa 0.500" in labels.panels["Raters and colleagues"].words.text()
+    assert "Cohen's kappa 0.500" in labels.raters.words.text()
     analyst.click("Disputed cases")
     assert shown_ids(analyst, analyst.analysis_view.page("Review")) == ["x2"]
 
@@ -188,7 +185,7 @@ def test_an_audit_is_blind_whatever_the_case_of_the_name(analyst, tmp_path):
     frame = frame.assign(outcome=frame.outcome.where(frame.score >= 0.5))
     frame.rename(columns={"score": "risk", "rival": "other"}).to_csv(tmp_path / "d.csv", index=False)
     analyst.open(tmp_path / "d.csv", **data.ROLES | options)
-    analyst.tab(analyst.page("Labels").tabs, "Audit")
+    analyst.page("Labels")
     analyst.click("Draw the sample")
     assert not {name.lower() for name in options.values()} & set(
         analyst.analysis_view.page("Review").table.table_spec.heading

@@ -144,7 +144,15 @@ def test_the_meter_sees_unmarked_work_in_a_slot(analyst, loans, monkeypatch):
     [
         pytest.param(
             {"compare": "second"},
-            [PageId.THRESHOLD, PageId.REVIEW, PageId.SLICES, PageId.TIME, PageId.QUERIES, PageId.LABELS],
+            [
+                PageId.THRESHOLD,
+                PageId.REVIEW,
+                PageId.BREAKDOWN,
+                "By time",
+                PageId.COMPARE,
+                PageId.QUERIES,
+                PageId.LABELS,
+            ],
             id="rows",
         ),
         pytest.param(
@@ -164,7 +172,8 @@ def test_a_drag_does_no_work_over_the_rows_on_any_page(analyst, events, tmp_path
 
     meter = GuiThreadMeter(analyst.workspace.jobs, monkeypatch)
     for page_id in page_ids:
-        analyst.page(page_id)
+        turn_to = analyst.page if isinstance(page_id, PageId) else analyst.click
+        turn_to(page_id)
         analyst.choose(analyst.analysis_view.header.choose.menu(), "Best F1")
         analyst.settle()
         assert analyst.workspace.settings.has_rule

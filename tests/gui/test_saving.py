@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 
 from misslens.analysis.opening import with_own_project
 from misslens.gui.pages.ids import PageId
-from misslens.gui.widgets.table.view import TableView
 from misslens.project import store
 from misslens.project.store import Project
 from tests.gui import data
@@ -136,8 +135,8 @@ def test_the_labels_page_says_why_reviews_lost_their_cases(analyst, page, tmp_pa
     data.write_loans(tmp_path / "loans.csv", seed=1)
     analyst.press(Qt.Key.Key_F5)
     labels = analyst.page(PageId.LABELS)
-    analyst.tab(labels.tabs, "Reviews without")
-    rows = analyst.rows(labels.tabs.currentWidget().findChild(TableView))
+    assert labels.unmatched.isVisible()
+    rows = analyst.rows(labels.unmatched.table)
     assert len(rows) == 4
     assert all("another case" in row[-1] and "amount" in row[-1] for row in rows)
     assert not analyst.workspace.analysis.review_index.reviews

@@ -74,10 +74,10 @@ def test_without_a_choice_each_table_has_its_own_metrics(full_report):
         "periods": ["Recall", "Precision", "Prevalence"],
         "nearby": ["Recall", "Precision"],
         "raters": ["Recall", "Precision"],
-        "current": FIVE_RATES,
+        "current": FIVE_RATES[:-1],
         "held-out": [*FIVE_RATES, "Average precision", "ROC area"],
         "what-if": FIVE_RATES,
-        "second detector": [*FIVE_RATES, "Average precision", "ROC area"],
+        "second detector": [*FIVE_RATES[:-1], "Average precision", "ROC area"],
         "after review": FIVE_RATES,
     }
 
@@ -201,9 +201,11 @@ def test_a_typed_matrix_reports_its_projection_and_rationale(options, sentence):
 def test_a_second_detector_of_the_other_direction_is_said_to_be(data):
     options = BASIC | {"compare": "rival", "compare_threshold": 0.3}
     with open_report(data, **options) as report:
-        assert outcome_tables.comparison_table(report.evaluation).heading == ["", "First, at 0.5", "Second, at 0.3"]
+        table = outcome_tables.comparison_table(report.evaluation)
+    assert table.heading == ["", "score", "rival", "Difference"]
+    assert table.row(0) == ["Threshold", "≥ 0.5", "≥ 0.3", ""]
     with open_report(data, **options, compare_direction="low") as report:
         text = without_spaces(render_text(report))
     assert without_spaces("at or below 0.3 misses") in text
     assert without_spaces("The first flags high scores, and the second low ones.") in text
-    assert without_spaces("First, at or above 0.5 Second, at or below 0.3") in text
+    assert without_spaces("Threshold ≥ 0.5 ≤ 0.3") in text
