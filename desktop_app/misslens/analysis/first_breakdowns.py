@@ -5,7 +5,7 @@ from statistics import median_low
 import numpy as np
 
 from misslens.analysis.column_kinds import ColumnKind
-from misslens.analysis.describing_columns import describing_columns, plain_reason
+from misslens.analysis.describing_columns import columns_without_role, describing_columns
 from misslens.analysis.telling_columns import telling_columns
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
@@ -27,7 +27,7 @@ _LONGEST_SPAN_IN_DAYS = {"day": 45, "week": 400}
 
 def has_spare_column(loaded: LoadedData, besides: str | None = None) -> bool:
     """Whether any column is no label, score, weight or id. It looks only at names and the first rows."""
-    return any(name != besides and plain_reason(loaded, name) is None for name in loaded.columns)
+    return any(name != besides for name in columns_without_role(loaded))
 
 
 def find_time_column(loaded: LoadedData) -> str | None:
@@ -35,9 +35,9 @@ def find_time_column(loaded: LoadedData) -> str | None:
     if loaded.settings.time:
         return loaded.settings.time
     table = loaded.table
-    for column in table.written_columns:
-        if is_time_like(table, column) and plain_reason(loaded, table.names[column]) is None:
-            return table.names[column]
+    for name in columns_without_role(loaded):
+        if table.has_column(name) and is_time_like(table, table.find_column(name)):
+            return name
     return None
 
 
