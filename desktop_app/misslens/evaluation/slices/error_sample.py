@@ -44,6 +44,12 @@ class ErrorSample:
     positions: Ints
     """Among all the cases, with the errors first. A case of weight 3 may be there three times."""
     total: ErrorCounts
+    correct_per_sampled: float
+    """How many times more thinly the correct cases were drawn than the errors."""
+
+    def rate_among_all(self, counts: ErrorCounts) -> float:
+        """The error rate that these sampled cases stand for."""
+        return float(counts.errors / (counts.errors + (counts.cases - counts.errors) * self.correct_per_sampled))
 
     def pack(self, members: Mask) -> Bits:
         errors, correct = np.split(members, [self.total.errors])
@@ -61,9 +67,17 @@ class ErrorSample:
 def sample_errors(cases: Cases, cell: str, cutoff: float) -> ErrorSample:
     """`cell` is "fn" or "fp". The same cases always give the same sample."""
     random = np.random.default_rng(0)
-    errors = _draw(cases.in_cell(cell, cutoff), cases.weight, MOST_ERRORS, random)
-    correct = _draw(cases.in_cell("tp" if cell == "fn" else "tn", cutoff), cases.weight, MOST_CORRECT, random)
-    return ErrorSample(np.concatenate([errors, correct]), ErrorCounts(len(errors), len(errors) + len(correct)))
+    is_error = cases.in_cell(cell, cutoff)
+    is_correct = cases.in_cell("tp" if cell == "fn" else "tn", cutoff)
+    errors = _draw(is_error, cases.weight, MOST_ERRORS, random)
+    correct = _draw(is_correct, cases.weight, MOST_CORRECT, random)
+    error_thinning = max(1, cases.total_weight(is_error) / MOST_ERRORS)
+    correct_thinning = max(1, cases.total_weight(is_correct) / MOST_CORRECT)
+    return ErrorSample(
+        positions=np.concatenate([errors, correct]),
+        total=ErrorCounts(len(errors), len(errors) + len(correct)),
+        correct_per_sampled=correct_thinning / error_thinning,
+    )
 
 
 def _draw(members: Mask, weight: Floats | None, most: int, random: np.random.Generator) -> Ints:

@@ -26,6 +26,7 @@ _LEAST_SIZE_RATIO_WITH_LIKE_BOUND = 3
 _NEARLY_ALL = 0.9
 _LEAST_ODDS_RATIO = 1.5
 _LEAST_ODDS_RATIO_OF_A_PART = 3
+_LEAST_RATE_RATIO_OF_A_PART = 1.1
 _LEAST_STANDARD_ERRORS = 3.1
 
 
@@ -60,6 +61,7 @@ class _Judge:
 
     def __init__(self, sample: ErrorSample) -> None:
         self._count = sample.count
+        self._rate = sample.rate_among_all
         self._everything = sample.pack(np.ones(sample.total.cases, bool))
 
     def repeats(self, candidate: Candidate, findings: list[Candidate]) -> bool:
@@ -79,7 +81,7 @@ class _Judge:
         has_like_bound = not _bounded_sides(candidate).isdisjoint(_bounded_sides(finding))
         if has_like_bound and larger < _LEAST_SIZE_RATIO_WITH_LIKE_BOUND * smaller:
             return True
-        if own.rate <= found.rate:
+        if self._rate(own) < _LEAST_RATE_RATIO_OF_A_PART * self._rate(found):
             return bool(shared > _MOST_OVERLAP * own.errors)
         # A stronger part of a finding is no repeat. `adds_to` asks more of it.
         is_mostly_the_same = shared > _MOST_OVERLAP * (own.errors + found.errors - shared)
