@@ -238,7 +238,11 @@ def _describe_roles(loaded: LoadedData) -> dict[str | None, str]:
     """What each column with a role is, by the column's name. Of two roles, the later one here is given."""
     settings = loaded.settings
     main, *compared = loaded.detectors
-    roles = {settings.label: "the label", main.score: "the score"}
+    roles: dict[str | None, str] = {settings.predicted: "the predicted class"}
+    if loaded.dataset.classes is not None:
+        roles.update(dict.fromkeys(loaded.dataset.classes.probability_columns.values(), "a class's probability"))
+    roles[settings.label] = "the label"
+    roles[main.score] = "the score"
     for detector in compared:
         roles[_as_spelt_in(loaded.table, detector.score)] = "a score"
         roles[_as_spelt_in(loaded.table, detector.confidence_of)] = "a decision"

@@ -24,7 +24,6 @@ class DialogId(StrEnum):
     PREVALENCE = "Another prevalence"
     CURRENT_THRESHOLD = "Current threshold"
     F_BETA = "F-beta"
-    SEARCH_COLUMNS = "Columns to search"
     RECALL_FLOOR = "Recall floor"
     PRECISION_FLOOR = "Precision floor"
     SPECIFICITY_FLOOR = "Specificity floor"

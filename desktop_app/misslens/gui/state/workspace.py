@@ -230,9 +230,6 @@ class Workspace(QObject):
         if len(loaded.table.names) * len(loaded.dataset) <= _MAX_PREFETCHED_CELLS:
             self.jobs.start(Lane.CASE_KEYS, "", review_index.keys.prepare, done=lambda _: None, failed=lambda _: None)
 
-    def find_weak_slices(self) -> None:
-        self.patterns.request()
-
     # Changing settings
 
     def change(self, given: Mapping[str, Any], reply: Reply | None = None, gesture: str | None = None) -> None:
