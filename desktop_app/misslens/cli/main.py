@@ -27,7 +27,7 @@ commands:
   misslens [FILE | PROJECT] [options]           open the window
   misslens evaluate [FILE | PROJECT] [options]  print the evaluation
   misslens report [FILE | PROJECT] [options]    write the PDF and CSV reports
-  misslens reviews ACTION PROJECT ...           import, merge, sheet, audit, locate
+  misslens reviews ACTION PROJECT ...           import, merge, sheet, audit, cause, locate
 """
 
 
@@ -156,6 +156,13 @@ def _reviews_parser() -> _Parser:
     audit = add_action("audit", "OUT.xlsx|.csv", "draw a sample of the unflagged, unlabelled cases, as a sheet")
     audit.add_argument("--size", type=int, default=300, help="cases to draw (default 300)")
     audit.add_argument("--bands", type=int, default=1, help="score bands (default 1)")
+
+    about_cause = "make a cause, or give it the conditions by which it tags errors"
+    cause = actions.add_parser("cause", help=about_cause, description=about_cause, allow_abbrev=False)
+    cause.add_argument("project", type=Path, metavar="PROJECT")
+    cause.add_argument("name", metavar="NAME")
+    cause.add_argument("--misses", metavar="CONDITION", help='tag the misses that meet it; "" ends that')
+    cause.add_argument("--false-alarms", metavar="CONDITION", help="the same for false alarms")
 
     add_action("locate", "FILE", "point the project to its data, after that has moved")
     return parser

@@ -13,13 +13,17 @@ from misslens.core.formatting import format_count, quoted
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.labels.audit import bound_if_none_found
+from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.project.places import user_name
 from misslens.project.store import SUFFIX, Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import load_data
+from misslens.reports.content.causes import tagged_sentence
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import export_review_sheet, write_review_sheet
 from misslens.review.audit_events import audited_keys
+from misslens.review.cause_events import clean_cause_name
+from misslens.review.cause_names import cause_spelled_like
 from misslens.review.exchange import read_project_reviews, read_sheet_reviews
 from misslens.review.index import ReviewIndex
 from misslens.review.queues import QUEUE_TITLES, Selection, available_queues
@@ -57,9 +61,24 @@ def _run_action(analysis: Analysis, arguments: Namespace) -> str:
         incoming = read_reviews(review_index, arguments.file)
         review_index.write(incoming.records)
         return incoming.summary(review_index)
+    if arguments.action == "cause":
+        conditions = {"fn": arguments.misses, "fp": arguments.false_alarms}
+        return _define_cause(analysis, review_index, arguments.name, conditions)
     if arguments.action == "audit":
         return _draw_audit(ReportData.of(analysis, evaluation), review_index, evaluation, arguments)
     return _export_queue(analysis, Selection(arguments.queue), arguments)
+
+
+def _define_cause(analysis: Analysis, review_index: ReviewIndex, name: str, conditions: dict[str, str | None]) -> str:
+    """A side whose condition is None keeps what it has."""
+    name = cause_spelled_like(name, review_index.journal.causes()) or clean_cause_name(name)
+    given = [Criterion(cell, text.strip()) for cell, text in conditions.items() if text and text.strip()]
+    kept = [criterion for criterion in review_index.criteria_of(name) if conditions[criterion.cell] is None]
+    review_index.matcher.check(given)
+    review_index.set_conditions(user_name(), name, [*kept, *given])
+    evaluation = analysis.evaluation()
+    tagged = [tagged_sentence(evaluation, name, criterion.cell) for criterion in given]
+    return " ".join([f"Saved the cause {quoted(name)}.", *tagged])
 
 
 def _draw_audit(report: ReportData, review_index: ReviewIndex, evaluation: DataEvaluation, arguments: Namespace) -> str:

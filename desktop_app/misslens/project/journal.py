@@ -11,6 +11,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+_KINDS_THAT_MAKE_A_CAUSE = ("cause", "conditions")
+
 
 class CaseKey(NamedTuple):
     """Identifies a case in a way that does not depend on the order of the rows."""
@@ -110,13 +112,8 @@ def chronological_key(record: Record) -> tuple[str, str]:
     return record.time, record.uid
 
 
-def renamed_to(event: Event) -> str:
-    """The name that a rename gives its cause. A deletion gives it none."""
-    return "" if event.kind == "delete-cause" else str(event.detail["new"])
-
-
 class _CauseMention(NamedTuple):
-    """A cause's name as some record spelled it, before any later renaming."""
+    """Where a record names a cause. These sort in the order of first use."""
 
     time: str
     place: int
@@ -138,6 +135,7 @@ class Journal:
         self._all_events: list[Event] = []
         self._renames: list[Event] = []
         """With the deletions of causes."""
+        self._uids_by_deletion: dict[str, frozenset[str]] = {}
         self._cached_causes: list[str] | None = None
 
     def add(self, records: Iterable[Record]) -> set[CaseKey]:
@@ -176,6 +174,9 @@ class Journal:
         self._all_events = sorted([*self._all_events, *events], key=chronological_key)
         self.undone = self._find_undone_uids()
         self._cached_causes = None
+        for event in events:
+            if event.kind == "delete-cause":
+                self._uids_by_deletion[event.uid] = frozenset(event.detail["uids"])
         self._renames = self.events("rename", "delete-cause")
 
         if self._renames != renames_before:
@@ -243,14 +244,30 @@ class Journal:
 
     def current_causes(self, review: Review) -> tuple[str, ...]:
         """The review's causes, under their current names."""
-        return self._current_cause_names(review.causes, review.time)
+        return self._current_cause_names(review.causes, review)
 
     def current_cause(self, review: Review) -> str:
         """The same, for reading."""
         return "; ".join(self.current_causes(review))
 
     def current_declined(self, review: Review) -> tuple[str, ...]:
-        return self._current_cause_names(review.declined, review.time)
+        return self._current_cause_names(review.declined, review)
+
+    def current_name(self, event: Event) -> str:
+        """Of the cause that a `cause` or `conditions` event is about. It is empty if that cause was deleted."""
+        return self._current_cause_name(event.detail["name"], event)
+
+    def records_naming(self, cause: str) -> list[Record]:
+        """Every record that names this cause under its current name or an earlier one, whether in force or not."""
+        records: list[Record] = []
+        for record in self.by_uid.values():
+            if isinstance(record, Review):
+                names = self._current_cause_names((*record.causes, *record.declined), record)
+            else:
+                names = (self.current_name(record),) if record.kind in _KINDS_THAT_MAKE_A_CAUSE else ()
+            if cause in names:
+                records.append(record)
+        return records
 
     def causes(self) -> list[str]:
         """The current name of every cause. They are in the order of first use, so that their shortcuts stay put."""
@@ -262,24 +279,29 @@ class Journal:
         """The events that renamed or deleted these causes. A record that uses a name afresh must follow them."""
         return [event for event in self._renames if event.detail["old"] in causes]
 
-    def _current_cause_names(self, causes: tuple[str, ...], given_at: str) -> tuple[str, ...]:
+    def _current_cause_names(self, causes: tuple[str, ...], record: Record) -> tuple[str, ...]:
         if not causes or not self._renames:
             return causes
-        names = [self._current_cause_name(cause, given_at) for cause in causes]
+        names = [self._current_cause_name(cause, record) for cause in causes]
         return tuple(dict.fromkeys(name for name in names if name))
 
-    def _current_cause_name(self, cause: str, given_at: str) -> str:
-        """Empty if the cause was deleted."""
-        for rename in self._renames:
-            if rename.detail["old"] == cause and given_at <= rename.time:
-                cause = renamed_to(rename)
+    def _current_cause_name(self, cause: str, record: Record) -> str:
+        """A deletion reaches only the records that its author saw, so that a colleague's cannot wipe out others."""
+        for event in self._renames:
+            if event.detail["old"] != cause:
+                continue
+            if event.kind == "rename" and record.time <= event.time:
+                cause = event.detail["new"]
+            elif record.uid in self._uids_by_deletion.get(event.uid, ()):
+                return ""
         return cause
 
     def _list_causes(self) -> list[str]:
-        mentions = [_CauseMention(event.time, 0, event.detail["name"]) for event in self.events("cause", "conditions")]
+        events = self.events(*_KINDS_THAT_MAKE_A_CAUSE)
+        mentions = [_CauseMention(event.time, 0, self.current_name(event)) for event in events]
         # The list is a copy because another thread may add records meanwhile.
         for record in list(self.by_uid.values()):
             if isinstance(record, Review) and record.uid not in self.undone:
-                mentions += [_CauseMention(record.time, place, name) for place, name in enumerate(record.causes)]
-        names = [self._current_cause_name(mention.name, mention.time) for mention in sorted(mentions)]
-        return list(dict.fromkeys(name for name in names if name))
+                names = self.current_causes(record)
+                mentions += [_CauseMention(record.time, place, name) for place, name in enumerate(names)]
+        return list(dict.fromkeys(mention.name for mention in sorted(mentions) if mention.name))

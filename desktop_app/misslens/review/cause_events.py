@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from misslens.core.errors import InputError
 from misslens.core.text import clean_text
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS, CauseRule, Criterion
-from misslens.project.journal import Event, Journal, renamed_to, time_after
-
-_KINDS_THAT_SHAPE_RULES = ("conditions", "rename", "delete-cause")
+from misslens.project.journal import Event, Journal, time_after
 
 
 def cause_event(journal: Journal, reviewer: str, name: str) -> Event:
@@ -21,7 +19,9 @@ def rename_event(journal: Journal, reviewer: str, old_name: str, new_name: str) 
 
 
 def deletion_event(journal: Journal, reviewer: str, name: str) -> Event:
-    return Event("delete-cause", reviewer, {"old": clean_cause_name(name)}, time_after(list(journal.by_uid.values())))
+    name = clean_cause_name(name)
+    detail = {"old": name, "uids": [record.uid for record in journal.records_naming(name)]}
+    return Event("delete-cause", reviewer, detail, time_after(list(journal.by_uid.values())))
 
 
 def conditions_event(journal: Journal, reviewer: str, name: str, criteria: Sequence[Criterion]) -> Event:
@@ -29,8 +29,14 @@ def conditions_event(journal: Journal, reviewer: str, name: str, criteria: Seque
     for criterion in criteria:
         if criterion.cell not in ERROR_CELLS:
             raise InputError("A cause explains misses or false alarms.")
-    detail = {"name": clean_cause_name(name), "conditions": [criterion._asdict() for criterion in criteria]}
-    return Event("conditions", reviewer, detail, time_after(journal.events(*_KINDS_THAT_SHAPE_RULES)))
+    name = clean_cause_name(name)
+    replaced = [event for event in journal.events("conditions") if journal.current_name(event) == name]
+    detail = {
+        "name": name,
+        "conditions": [criterion._asdict() for criterion in criteria],
+        "replaces": [event.uid for event in replaced],
+    }
+    return Event("conditions", reviewer, detail, time_after([*replaced, *journal.renames_of(name)]))
 
 
 def criteria_in(event: Event) -> list[Criterion]:
@@ -40,18 +46,19 @@ def criteria_in(event: Event) -> list[Criterion]:
     return [Criterion(entry["cell"], entry["condition"]) for entry in event.detail["conditions"]]
 
 
+def conditions_in_force(journal: Journal) -> list[Event]:
+    """A cause has several after a merge of causes, or when colleagues gave it one without seeing each other's."""
+    events = journal.events("conditions")
+    replaced_uids = {uid for event in events for uid in event.detail["replaces"]}
+    return [event for event in events if event.uid not in replaced_uids and journal.current_name(event)]
+
+
 def rules_in(journal: Journal) -> list[CauseRule]:
-    """The rules in force, under today's names. Merging two causes keeps the conditions of both."""
-    rules: list[CauseRule] = []
-    for event in journal.events(*_KINDS_THAT_SHAPE_RULES):
-        if event.kind == "conditions":
-            name = event.detail["name"]
-            rules = [rule for rule in rules if rule.cause != name]
-            rules += [CauseRule(name, criterion) for criterion in criteria_in(event)]
-        else:
-            old_name = event.detail["old"]
-            rules = [rule._replace(cause=renamed_to(event)) if rule.cause == old_name else rule for rule in rules]
-    return list(dict.fromkeys(rule for rule in rules if rule.cause))
+    """The rules in force, under today's names."""
+    rules = []
+    for event in conditions_in_force(journal):
+        rules += [CauseRule(journal.current_name(event), criterion) for criterion in criteria_in(event)]
+    return list(dict.fromkeys(rules))
 
 
 def clean_cause_name(name: str) -> str:

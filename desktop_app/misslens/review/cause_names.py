@@ -1,4 +1,4 @@
-"""A short, readable name for a cause that is made from a condition."""
+"""The names of causes: a short one made from a condition, and an existing one in another spelling."""
 
 from collections.abc import Iterable
 from itertools import count
@@ -34,6 +34,12 @@ def unused_name(wanted: str, taken_names: Iterable[str]) -> str:
         return name
     numbered_names = (f"{name} ({number})" for number in count(2))
     return next(numbered for numbered in numbered_names if name_key(numbered) not in taken_keys)
+
+
+def cause_spelled_like(name: str, causes: Iterable[str]) -> str | None:
+    """The cause of this name, or else one whose name differs only in case or spacing."""
+    alike = [cause for cause in causes if name_key(cause) == name_key(name)]
+    return name if name in alike else next(iter(alike), None)
 
 
 def _describe_part(part: Condition) -> str:

@@ -16,7 +16,7 @@ from misslens.project.journal import CaseKey, Event, Evidence, Journal, Record, 
 from misslens.project.places import user_name
 from misslens.project.store import Project
 from misslens.review.audit_events import audited_keys
-from misslens.review.cause_events import criteria_in
+from misslens.review.cause_events import conditions_in_force, criteria_in
 from misslens.review.index import ReviewIndex
 from misslens.review.lookalike_ids import find_lookalike_ids
 from misslens.review.sheet_columns import split_causes
@@ -51,6 +51,10 @@ class IncomingReviews:
 
         text = f"Added {format_count(len(added), 'review')}"
         text += f"; {self.known_count:,} already there." if self.known_count else "."
+        added_conditions = [event for event in conditions_in_force(review_index.journal) if event in self.records]
+        rule_count = sum(len(criteria_in(event)) for event in added_conditions)
+        if rule_count:
+            text += f" Added {format_count(rule_count, 'condition')} for tagging causes by rule."
         if disputed_count:
             subject = format_count(disputed_count, "case has", "cases have")
             text += f" {subject} conflicting reviews; all are kept, as disputed."

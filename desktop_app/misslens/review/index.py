@@ -232,6 +232,9 @@ class ReviewIndex:
         """The causes that the case has by rule. It has none unless it is an error at this cutoff."""
         return self.reviewed.case_causes.by_rule(CaseRefs.of([case]), cutoff)[0]
 
+    def criteria_of(self, cause: str) -> list[Criterion]:
+        return [rule.criterion for rule in self.reviewed.case_causes.rules if rule.cause == cause]
+
     def right_label(self, case: CaseRef) -> str:
         """The class that the case's reviews name in place of its label, if they name one and agree."""
         return self.reviews[case].right_label if case in self.reviews else ""

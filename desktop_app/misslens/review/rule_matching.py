@@ -1,6 +1,6 @@
 """Finds the cases that meet the conditions of causes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from misslens.core.arrays import Mask
 from misslens.core.errors import InputError
@@ -31,6 +31,13 @@ class RuleMatcher:
             matches = self._match(wanted)
             self._matches = matches
         return matches
+
+    @visits_rows
+    def check(self, criteria: Sequence[Criterion]) -> None:
+        """For conditions that were just typed: raises the first mistake in them, and else matches them."""
+        for criterion in criteria:
+            self._loaded.rows_meeting(criterion.condition)
+        self.matches_for(criteria)
 
     @visits_rows
     def _match(self, criteria: list[Criterion]) -> RuleMatches:

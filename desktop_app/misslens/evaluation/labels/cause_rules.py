@@ -9,7 +9,7 @@ import numpy as np
 from misslens.core.arrays import Ints, Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRefs
-from misslens.evaluation.data.ranked import GroupCodes, RankedCases
+from misslens.evaluation.data.ranked import GroupCodes, Numbers, RankedCases
 from misslens.evaluation.splits.split import Split
 
 ERROR_CELLS = ("fn", "fp")
@@ -36,6 +36,16 @@ class CaseGroups(NamedTuple):
     of_row: Ints
     of_incident: Ints
     ranked: RankedCases
+
+    def errors(self, cell: str, cutoff: float) -> tuple[Numbers, Numbers]:
+        """Each group's misses or false alarms, and the amount from which their cost follows."""
+        if cell == "fn":
+            positives = self.ranked.positives
+            first_caught = positives.position(cutoff)
+            return positives.weight_below(first_caught), positives.miss_amount_below(first_caught)
+        negatives = self.ranked.negatives
+        first_false_alarm = negatives.position(cutoff)
+        return negatives.weight_from(first_false_alarm), negatives.false_alarm_amount_from(first_false_alarm)
 
 
 @dataclass(frozen=True, eq=False)

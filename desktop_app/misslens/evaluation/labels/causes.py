@@ -10,7 +10,7 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
 from misslens.core.formatting import quoted
-from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
+from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
 from misslens.evaluation.data.ranked import Numbers
 from misslens.evaluation.labels.case_facts import CaseFacts, gather_case_facts
@@ -69,8 +69,16 @@ class Explanation(NamedTuple):
 _NO_EXPLANATION = Explanation(reasons=(), declined=())
 
 
+class ExplainedCases(NamedTuple):
+    """The reviewed cases, with the facts and the explanation of each."""
+
+    cases: CaseRefs
+    facts: CaseFacts
+    explanations: Sequence[Explanation]
+
+
 class _Tags(NamedTuple):
-    """An entry for each cause of each holder: a reviewed case, or a group of cases that meet the same rules."""
+    """An entry for each cause of each holder. A holder is a set of cases that have the same causes in the same way."""
 
     holder: Ints
     cause: Ints
@@ -78,46 +86,45 @@ class _Tags(NamedTuple):
 
 
 class CaseCauses:
-    """The causes of one unit's cases. At a new threshold, its work grows with the reviews and not with the rows."""
+    """The causes of one unit's cases. At a new threshold, its work grows with the reviews and not with the rows.
+
+    The first holders are the groups of `RuleMatches`, less their reviewed cases. The reviewed cases make up the rest.
+    """
 
     def __init__(
-        self,
-        split: Split,
-        unit: str,
-        explanations: Mapping[CaseRef, Explanation],
-        facts: CaseFacts,
-        rules: Sequence[CauseRule],
-        matches: RuleMatches,
+        self, split: Split, unit: str, reviewed: ExplainedCases, rules: Sequence[CauseRule], matches: RuleMatches
     ) -> None:
-        """`facts` are those of the reviewed cases."""
         self.rules = tuple(rules)
         self.faults = {rule: matches.faults[rule.criterion] for rule in rules if rule.criterion in matches.faults}
         """The rules that tag nothing because their condition does not fit the data, each with the reason."""
         self._split = split
         self._unit = unit
-        self._explanations = explanations
-        self._facts = facts
+        self._reviewed = reviewed
         self._matches = matches
-        self._reviewed = CaseRefs.of(explanations)
-        self._reviewed_groups = matches.groups_of(self._reviewed)
         self._rule_causes = list(dict.fromkeys(rule.cause for rule in rules))
         self._causes_by_group = matches.causes_by_group(rules, self._rule_causes)
-        self._names_by_group: dict[int, list[str]] = {0: []}
+        self._names_by_group: dict[int, list[str]] = {}
         self._code_by_cause = {cause: code for code, cause in enumerate(self._rule_causes)}
-        self._tags = self._list_tags()
+
+        self._reviewed_groups = matches.groups_of(reviewed.cases)
+        kinds = list(zip(reviewed.explanations, self._reviewed_groups.tolist(), strict=True))
+        holder_by_kind = {kind: holder for holder, kind in enumerate(dict.fromkeys(kinds), matches.group_count)}
+        self._reviewed_holders = np.array([holder_by_kind[kind] for kind in kinds], np.int64)
+        self._holder_count = matches.group_count + len(holder_by_kind)
+        self._tags = self._list_tags(holder_by_kind)
+        self._causes_by_holder = np.bincount(self._tags.holder, minlength=self._holder_count)
 
     @property
     def faults_text(self) -> str:
         return " ".join(f"The rule of {quoted(rule.cause)} tags nothing. {why}" for rule, why in self.faults.items())
 
-    def _list_tags(self) -> _Tags:
-        """The groups are the first holders, and the reviewed cases follow them."""
+    def _list_tags(self, holder_by_kind: Mapping[tuple[Explanation, int], int]) -> _Tags:
+        """A kind of reviewed case is its explanation and its group."""
         groups, group_causes = np.nonzero(self._causes_by_group)
         holders = groups.tolist()
         codes = group_causes.tolist()
         by_rule = [True] * len(holders)
-        reviewed = zip(self._explanations.values(), self._reviewed_groups.tolist(), strict=True)
-        for holder, ((reasons, declined), group) in enumerate(reviewed, start=self._matches.group_count):
+        for ((reasons, declined), group), holder in holder_by_kind.items():
             for cause in reasons or self._causes_of_group(group, declined):
                 holders.append(holder)
                 codes.append(self._code_by_cause.setdefault(cause, len(self._code_by_cause)))
@@ -130,9 +137,9 @@ class CaseCauses:
         return tuple(cause for cause in self._names_by_group[group] if cause not in declined)
 
     @cached_property
-    def _causes_by_holder(self) -> Ints:
-        """How many causes each holder has."""
-        return np.bincount(self._tags.holder, minlength=self._matches.group_count + len(self._reviewed))
+    def _explanation_by_code(self) -> dict[int, Explanation]:
+        """By the code of each reviewed case, which is much quicker to hash than the case."""
+        return dict(zip(self._reviewed.cases.codes.tolist(), self._reviewed.explanations, strict=True))
 
     # Single cases
 
@@ -150,7 +157,7 @@ class CaseCauses:
         if not groups.any():
             return causes
         for place in np.flatnonzero((groups > 0) & self._are_errors(cases, cutoff)).tolist():
-            reasons, declined = self._explanations.get(cases[place], _NO_EXPLANATION)
+            reasons, declined = self._explanation_by_code.get(cases[place].code, _NO_EXPLANATION)
             if not reasons:
                 causes[place] = self._causes_of_group(int(groups[place]), declined)
         return causes
@@ -167,17 +174,24 @@ class CaseCauses:
         return self._have_tag(cases, self._tags.cause == self._code_by_cause.get(cause, -1), cutoff)
 
     def _have_tag(self, cases: CaseRefs, wanted: Mask, cutoff: float) -> Mask:
-        group_count = self._matches.group_count
-        is_error = np.concatenate([np.ones(group_count, bool), self._facts.is_error(cutoff)])
-        in_force = ~self._tags.by_rule | is_error[self._tags.holder]
-        holds_tag = np.zeros(len(is_error), bool)
-        holds_tag[self._tags.holder[wanted & in_force]] = True
+        """A tag by rule is in force only on an error."""
+        holds_by_rule = self._holders_of(wanted & self._tags.by_rule)
+        holds_by_review = self._holders_of(wanted & ~self._tags.by_rule)
 
-        have_tag: Mask = holds_tag[self._matches.groups_of(cases)]
-        matching = cases.select(have_tag)
-        have_tag[np.flatnonzero(have_tag)] = self._are_errors(matching, cutoff) & ~matching.is_among(self._reviewed)
-        have_tag |= cases.is_among(self._reviewed.select(holds_tag[group_count:]))
+        have_tag: Mask = holds_by_rule[self._matches.groups_of(cases)]
+        places = np.flatnonzero(have_tag)
+        matching = cases.select(places)
+        have_tag[places] = self._are_errors(matching, cutoff) & ~matching.is_among(self._reviewed.cases)
+
+        holders = self._reviewed_holders
+        reviewed_have_tag = holds_by_review[holders] | (holds_by_rule[holders] & self._reviewed.facts.is_error(cutoff))
+        have_tag |= cases.is_among(self._reviewed.cases.select(reviewed_have_tag))
         return have_tag
+
+    def _holders_of(self, which_tags: Mask) -> Mask:
+        holds = np.zeros(self._holder_count, bool)
+        holds[self._tags.holder[which_tags]] = True
+        return holds
 
     # Totals
 
@@ -186,9 +200,10 @@ class CaseCauses:
         weights, amounts = self._errors_by_holder(cell, cutoff, errors)
         holders, codes, by_rule = self._tags
         cause_count = len(self._code_by_cause)
-        errors_by_cause = np.bincount(codes, weights[holders], cause_count)
-        by_rule_by_cause = np.bincount(codes, weights[holders] * by_rule, cause_count)
-        cost_by_cause = np.bincount(codes, price * amounts[holders] / self._causes_by_holder[holders], cause_count)
+        tag_weights = weights[holders]
+        errors_by_cause = _sum_by(codes, tag_weights, cause_count)
+        by_rule_by_cause = _sum_by(codes[by_rule], tag_weights[by_rule], cause_count)
+        cost_by_cause = price * _sum_by(codes, amounts[holders] / self._causes_by_holder[holders], cause_count)
 
         shares = [
             CauseShare(cause, _tidy(errors_by_cause[code]), _tidy(cost_by_cause[code]), _tidy(by_rule_by_cause[code]))
@@ -204,23 +219,28 @@ class CaseCauses:
         return ErrorsByCause(cell, errors, tuple(shares), unexplained, with_several)
 
     def _errors_by_holder(self, cell: str, cutoff: float, errors: float) -> tuple[Floats, Floats]:
-        """The weight and the amount of each holder's errors in this cell. A group's leave out its reviewed cases."""
+        """The weight and the amount of each holder's errors in this cell."""
         is_miss = cell == "fn"
-        facts = self._facts
-        in_cell = facts.is_error(cutoff) & (facts.label == (POSITIVE if is_miss else NEGATIVE))
-        case_weights = np.where(in_cell, facts.weight, 0)
-        case_amounts = np.where(in_cell, facts.miss_amount if is_miss else facts.false_alarm_amount, 0)
+        facts = self._reviewed.facts
+        in_cell = np.flatnonzero(facts.is_error(cutoff) & (facts.label == (POSITIVE if is_miss else NEGATIVE)))
+        case_weights = facts.weight[in_cell]
+        case_amounts = (facts.miss_amount if is_miss else facts.false_alarm_amount)[in_cell]
+        weights = _sum_by(self._reviewed_holders[in_cell], case_weights, self._holder_count)
+        amounts = _sum_by(self._reviewed_holders[in_cell], case_amounts, self._holder_count)
+        if self._matches.groups is None:
+            return weights, amounts
 
-        group_weights: Floats = np.zeros(1)
-        group_amounts: Floats = np.zeros(1)
-        if self._matches.groups is not None:
-            tally = self._matches.groups.ranked.tally(cutoff)
-            reviewed_weights = np.bincount(self._reviewed_groups, case_weights, self._matches.group_count)
-            reviewed_amounts = np.bincount(self._reviewed_groups, case_amounts, self._matches.group_count)
-            group_weights = _remainder(tally.fn if is_miss else tally.fp, reviewed_weights, errors)
-            all_amounts = tally.miss_amount if is_miss else tally.false_alarm_amount
-            group_amounts = np.where(group_weights > 0, np.maximum(all_amounts - reviewed_amounts, 0), 0)
-        return np.concatenate([group_weights, case_weights]), np.concatenate([group_amounts, case_amounts])
+        group_count = self._matches.group_count
+        case_groups = self._reviewed_groups[in_cell]
+        group_weights, group_amounts = self._matches.groups.errors(cell, cutoff)
+        weights[:group_count] = _remainder(group_weights, _sum_by(case_groups, case_weights, group_count), errors)
+        unreviewed_amounts = np.maximum(group_amounts - _sum_by(case_groups, case_amounts, group_count), 0)
+        amounts[:group_count] = np.where(weights[:group_count] > 0, unreviewed_amounts, 0)
+        return weights, amounts
+
+
+def _sum_by(codes: Ints, values: Floats, code_count: int) -> Floats:
+    return np.bincount(codes, values, code_count).astype(float, copy=False)
 
 
 def _remainder(whole: Numbers, part: Numbers, total: float) -> Floats:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from misslens.evaluation.labels.agreement import Agreement, measure_agreement
 from misslens.evaluation.labels.audit import Audit, BandTally, hidden_misses, tally_bands
 from misslens.evaluation.labels.case_facts import gather_case_facts
 from misslens.evaluation.labels.cause_rules import CauseRule, RuleMatches
-from misslens.evaluation.labels.causes import CaseCauses, Explanation
+from misslens.evaluation.labels.causes import CaseCauses, ExplainedCases, Explanation
 from misslens.evaluation.labels.misfits import Misfits
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import Cost, CostModel
@@ -68,15 +68,6 @@ class CaseReview(NamedTuple):
     """The class that the reviews name for a wrong label, as the data spells it. Empty while they conflict."""
     declined: tuple[str, ...] = ()
     """The causes that a rule would give the case, and that a reviewer took off it."""
-
-    def explanation(self, label: int) -> Explanation:
-        """What explains the case as an error: its causes, or else the verdict that it is no error."""
-        reasons = self.causes
-        if not reasons and self.asserted_label == DROPPED:
-            reasons = (_OUT_OF_SCOPE,)
-        elif not reasons and label != UNKNOWN and self.asserted_label == 1 - label:
-            reasons = (_LABEL_WRONG,)
-        return Explanation(reasons, self.declined)
 
 
 class AuditedCase(NamedTuple):
@@ -139,9 +130,12 @@ class ReviewedCases:
         self._facts_in_force = self._facts if self.split is split else gather_case_facts(split, unit, self.cases)
         self._asserted_labels = np.array([review.asserted_label for review in reviews.values()], np.int8)
 
-        labelled_reviews = zip(reviews.items(), self._facts_in_force.label.tolist(), strict=True)
-        explanations = {case: review.explanation(label) for (case, review), label in labelled_reviews}
-        self.case_causes = CaseCauses(split, unit, explanations, self._facts_in_force, rules, matches or RuleMatches())
+        explanations = [
+            _explain(review.causes, review.declined, review.asserted_label, label)
+            for review, label in zip(reviews.values(), self._facts_in_force.label.tolist(), strict=True)
+        ]
+        reviewed = ExplainedCases(self.cases, self._facts_in_force, explanations)
+        self.case_causes = CaseCauses(split, unit, reviewed, rules, matches or RuleMatches())
 
         self._bands = () if sample is None else self._tally_bands(sample)
         # Worked out now, because the first use imports SciPy, which would freeze the window.
@@ -263,6 +257,17 @@ class ReviewedCases:
         if review is None:
             return None
         return _IS_HIDDEN_MISS.get(review.asserted_label)
+
+
+@lru_cache(maxsize=1024)
+def _explain(causes: tuple[str, ...], declined: tuple[str, ...], asserted_label: int, label: int) -> Explanation:
+    """A review's causes, or else its verdict that the case is no error. Many reviews say the same."""
+    if causes:
+        return Explanation(causes, declined)
+    if asserted_label == DROPPED:
+        return Explanation((_OUT_OF_SCOPE,), declined)
+    is_flipped = label != UNKNOWN and asserted_label == 1 - label
+    return Explanation((_LABEL_WRONG,) if is_flipped else (), declined)
 
 
 def _is_flagged(score: Floats, cutoff: float) -> Mask:

@@ -6,15 +6,13 @@ from typing import NamedTuple, TypeVar
 
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
-from misslens.core.text import name_key
-from misslens.evaluation.evaluation import ScoredEvaluation
-from misslens.evaluation.labels.cause_rules import CauseRule, Criterion
+from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.gui.state.changes import Reply
 from misslens.gui.state.history import ReviewStep
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
-from misslens.reports.content.causes import ERROR_NAMES, count_errors
-from misslens.review.cause_names import name_after, unused_name
+from misslens.reports.content.causes import tagged_sentence
+from misslens.review.cause_names import cause_spelled_like, name_after, unused_name
 from misslens.review.index import ReviewIndex
 from misslens.review.search import check_is_no_misspelt_condition, search_as_condition
 
@@ -34,17 +32,13 @@ def cause_names(workspace: Workspace) -> list[str]:
     return [] if review_index is None else review_index.journal.causes()
 
 
-def rules_in_force(workspace: Workspace) -> Sequence[CauseRule]:
-    review_index = workspace.analysis.review_index
-    return () if review_index is None else review_index.reviewed.case_causes.rules
-
-
 def criteria_of(workspace: Workspace, cause: str) -> list[Criterion]:
-    return [rule.criterion for rule in rules_in_force(workspace) if rule.cause == cause]
+    review_index = workspace.analysis.review_index
+    return [] if review_index is None else review_index.criteria_of(cause)
 
 
 def make_cause(workspace: Workspace, name: str) -> None:
-    existing = _cause_spelled_like(workspace, name)
+    existing = cause_spelled_like(name, cause_names(workspace))
     if existing is None:
         _write(workspace, "the new cause", lambda index, reviewer: index.make_cause(reviewer, name))
     else:
@@ -53,7 +47,7 @@ def make_cause(workspace: Workspace, name: str) -> None:
 
 def rename_cause(workspace: Workspace, old_name: str, new_name: str) -> None:
     """Another cause's name, in any case, merges the two."""
-    other_cause = _cause_spelled_like(workspace, new_name, but=old_name)
+    other_cause = cause_spelled_like(new_name, [cause for cause in cause_names(workspace) if cause != old_name])
     name = other_cause or new_name.strip()
     if name == old_name:
         return
@@ -66,11 +60,6 @@ def rename_cause(workspace: Workspace, old_name: str, new_name: str) -> None:
 def delete_cause(workspace: Workspace, name: str) -> None:
     if _write(workspace, "deleting the cause", lambda index, reviewer: index.delete_cause(reviewer, name)):
         workspace.announced.emit(f"Deleted {quoted(name)} and took it off its cases. Undo brings it back.")
-
-
-def _cause_spelled_like(workspace: Workspace, name: str, but: str | None = None) -> str | None:
-    alike = [cause for cause in cause_names(workspace) if cause != but and name_key(cause) == name_key(name)]
-    return name if name in alike else next(iter(alike), None)
 
 
 def make_cause_from(workspace: Workspace, condition: str, cell: str) -> None:
@@ -90,13 +79,15 @@ def _propose(search: str, cell: str, review_index: ReviewIndex) -> _Proposal:
         check_is_no_misspelt_condition(search, loaded.columns)
         raise InputError(f"No row holds {quoted(search)}, so a cause cannot keep it as its condition.")
     criterion = Criterion(cell, condition)
-    _check_and_match([criterion], review_index)
+    review_index.matcher.check([criterion])
     return _Proposal(name_after(loaded.condition_reader().parse(condition)), criterion)
 
 
 def _make_proposed(workspace: Workspace, proposal: _Proposal) -> None:
     criterion = proposal.criterion
-    rules = [rule for rule in rules_in_force(workspace) if rule.criterion.condition == criterion.condition]
+    assert workspace.analysis.review_index is not None
+    all_rules = workspace.analysis.review_index.reviewed.case_causes.rules
+    rules = [rule for rule in all_rules if rule.criterion.condition == criterion.condition]
     for rule in rules:
         if rule.criterion == criterion:
             workspace.announced.emit(f"The cause {quoted(rule.cause)} has this condition already.")
@@ -105,16 +96,8 @@ def _make_proposed(workspace: Workspace, proposal: _Proposal) -> None:
     name = rules[0].cause if rules else unused_name(proposal.name, cause_names(workspace))
     if _write_criteria(workspace, name, [*criteria_of(workspace, name), criterion], "the new cause"):
         done = "Extended" if rules else "Made"
-        workspace.announced.emit(f"{done} the cause {quoted(name)}. {_what_it_tags(workspace, name, criterion.cell)}")
-
-
-def _what_it_tags(workspace: Workspace, cause: str, cell: str) -> str:
-    evaluation = workspace.evaluation
-    shares = evaluation.by_cause(cell).shares if isinstance(evaluation, ScoredEvaluation) else ()
-    tagged = sum(share.by_rule for share in shares if share.cause == cause)
-    if not tagged:
-        return f"At this threshold its condition tags no {ERROR_NAMES[cell].singular}."
-    return f"It tags {count_errors(tagged, cell)} by rule, and follows the threshold."
+        tagged = tagged_sentence(workspace.evaluation, name, criterion.cell)
+        workspace.announced.emit(f"{done} the cause {quoted(name)}. {tagged}")
 
 
 def set_conditions(workspace: Workspace, cause: str, criteria: Sequence[Criterion], reply: Reply) -> None:
@@ -125,13 +108,7 @@ def set_conditions(workspace: Workspace, cause: str, criteria: Sequence[Criterio
             _write_criteria(workspace, cause, criteria, "the change of condition")
         reply(None)
 
-    _match_in_job(workspace, partial(_check_and_match, criteria), save, reply)
-
-
-def _check_and_match(criteria: Sequence[Criterion], review_index: ReviewIndex) -> None:
-    for criterion in criteria:
-        review_index.loaded.rows_meeting(criterion.condition)
-    review_index.matcher.matches_for(criteria)
+    _match_in_job(workspace, lambda review_index: review_index.matcher.check(criteria), save, reply)
 
 
 def _write_criteria(workspace: Workspace, cause: str, criteria: Sequence[Criterion], description: str) -> bool:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from misslens.core.formatting import format_amount, format_count, format_percent, money_format, quoted
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.evaluation.labels.cause_rules import CauseRule
 from misslens.evaluation.labels.causes import ErrorsByCause
 from misslens.reports.content.document import Block, build_blocks, note
@@ -42,6 +42,15 @@ def overlap_sentence(by_cause: ErrorsByCause) -> str:
     if by_cause.with_several == 1:
         return f"{errors} has several causes. It counts under each, and they share its cost equally."
     return f"{errors} have several causes. Each counts under all its causes, which share its cost equally."
+
+
+def tagged_sentence(evaluation: Evaluation, cause: str, cell: str) -> str:
+    """What a cause's condition for this side does at the threshold in force."""
+    shares = evaluation.by_cause(cell).shares if isinstance(evaluation, ScoredEvaluation) else ()
+    tagged = sum(share.by_rule for share in shares if share.cause == cause)
+    if not tagged:
+        return f"It tags no {ERROR_NAMES[cell].singular} at this threshold."
+    return f"It tags {count_errors(tagged, cell)} by rule at this threshold."
 
 
 def main_cause_sentence(evaluation: ScoredEvaluation, cell: str) -> str:

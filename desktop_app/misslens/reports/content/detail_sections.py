@@ -11,6 +11,7 @@ from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.slices.periods import PeriodResults
 from misslens.reports.content import findings, group_tables, outcome_tables, wording
 from misslens.reports.content.case_tables import corrections_table
+from misslens.reports.content.causes import cause_blocks
 from misslens.reports.content.delay_charts import detected_chart, trade_chart
 from misslens.reports.content.document import Block, Facts, Figure, Table, build_blocks, heading, note
 from misslens.reports.content.gauge_scale import describe_gauge_scale
@@ -180,12 +181,9 @@ def query_blocks(evaluation: ScoredEvaluation) -> list[Block]:
 
 
 def miss_blocks(evaluation: ScoredEvaluation, *, audit_lapsed: bool) -> list[Block]:
-    """The causes of the misses, once any case is reviewed, and the audit."""
-    causes = []
-    if evaluation.after_review is not None:
-        causes = build_blocks(findings.unexplained(evaluation), group_tables.causes_table(evaluation))
+    """The causes of the misses, and the audit."""
     return build_blocks(
-        *causes,
+        *cause_blocks(evaluation, "fn"),
         heading("Audit of unflagged cases"),
         LAPSED_AUDIT if audit_lapsed else findings.audit(evaluation),
         group_tables.audit_table(evaluation),

@@ -21,7 +21,6 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEva
 from misslens.evaluation.labels.agreement import Agreement
 from misslens.evaluation.result_warnings import baseline_warnings
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.reports.content import causes
 from misslens.reports.content.wording import (
     cost_text,
     detector_names,
@@ -284,7 +283,3 @@ def agreement(measured: Agreement | None) -> str:
         f"{format_count(len(measured.raters), 'rater')} disagree on {measured.disputed:,} of the "
         f"{measured.rated_twice:,} cases rated more than once. {strength}."
     )
-
-
-def unexplained(evaluation: ScoredEvaluation) -> str:
-    return causes.unexplained_sentence(evaluation.by_cause("fn"))

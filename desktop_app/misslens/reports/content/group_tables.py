@@ -24,7 +24,6 @@ from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.slices.breakdown import FEW_CASES, GroupResults
 from misslens.evaluation.slices.periods import TESTED_METRICS, PeriodResults
 from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
-from misslens.reports.content import causes
 from misslens.reports.content.group_columns import (
     FilledColumn,
     build_table,
@@ -218,7 +217,3 @@ def audit_table(evaluation: DataEvaluation) -> TableSpec | None:
         counts = (band.population, band.drawn, band.reviewed, band.found, band.open)
         rows.append([name, *map(format_amount, counts)])
     return TableSpec.from_rows(["Score band", "Cases", "Drawn", "Reviewed", "Positive", "Skipped or unsure"], rows)
-
-
-def causes_table(evaluation: ScoredEvaluation) -> TableSpec:
-    return causes.causes_table(evaluation.by_cause("fn"), with_cost=evaluation.settings.costs_are_stated)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from misslens.core.formatting import format_amount, format_money
+from misslens.core.formatting import format_amount, money_format
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.labels.causes import CaseCauses, CauseShare, ErrorsByCause
 from misslens.gui.pages.review.cause_list import CauseRow
@@ -33,6 +33,7 @@ def counted_rows(evaluation: ScoredEvaluation, by_cause: ErrorsByCause, causes: 
     shares = [*present, *absent, unexplained]
     sizes = [share.cost if by_cost else share.errors for share in shares]
     largest = max(sizes) or 1
+    format_cost = money_format([share.cost for share in shares])
     keys = keys_of(causes)
     true_causes = set(causes)
 
@@ -43,7 +44,7 @@ def counted_rows(evaluation: ScoredEvaluation, by_cause: ErrorsByCause, causes: 
             name=_on_one_line(share.cause) or "unexplained",
             key=keys.get(share.cause, ""),
             errors=format_amount(share.errors),
-            cost=format_money(share.cost) if by_cost and share.errors else "",
+            cost=format_cost(share.cost) if by_cost and share.errors else "",
             bar=size / largest if share.errors else None,
             colour=by_cause.cell if share.cause in true_causes else "tn",
         )
