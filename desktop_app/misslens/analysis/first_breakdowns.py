@@ -7,7 +7,6 @@ import numpy as np
 from misslens.analysis.column_kinds import ColumnKind
 from misslens.analysis.describing_columns import columns_without_role, describing_columns
 from misslens.analysis.telling_columns import telling_columns
-from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY, NO_TIME
 from misslens.evaluation.evaluation import ScoredEvaluation
@@ -20,6 +19,7 @@ from misslens.reading.columns.times import read_times
 from misslens.reading.loading import LoadedData
 from misslens.settings.conditions import comparison_text
 
+_MOST_SUGGESTIONS = 6
 _MOST_SLICES = 100
 """A column that makes more slices than this is started with only when there is no other."""
 _LONGEST_SPAN_IN_DAYS = {"day": 45, "week": 400}
@@ -42,23 +42,22 @@ def find_time_column(loaded: LoadedData) -> str | None:
 
 
 @visits_rows
-def choose_first_slice(loaded: LoadedData, evaluation: ScoredEvaluation) -> str:
-    """The most telling column or, if that holds text, a condition on its length. Raises InputError if none serves."""
+def suggest_slices(loaded: LoadedData, evaluation: ScoredEvaluation) -> list[str]:
+    """A few columns to break down by, most telling first. A text is stood for by a condition on its length."""
     described = describing_columns(loaded)
+    suggested = []
     with_many_slices = []
     for name in telling_columns(loaded, evaluation):
         kind = described.kinds[name]
         if kind is ColumnKind.TEXT:
-            return _shorter_half(loaded, name)
-        if kind is ColumnKind.TIME:
-            continue
-        if kind is not ColumnKind.TAGS and len(loaded.grouping(name).values) <= _MOST_SLICES:
-            return name
-        with_many_slices.append(name)
-    last_resorts = [*with_many_slices, *described.suspected]
-    if not last_resorts:
-        raise InputError("No column groups these cases. Choose one above, or type a condition.")
-    return last_resorts[0]
+            suggested.append(_shorter_half(loaded, name))
+        elif kind in (ColumnKind.NUMBER, ColumnKind.CATEGORY) and len(loaded.grouping(name).values) <= _MOST_SLICES:
+            suggested.append(name)
+        elif kind is not ColumnKind.TIME:
+            with_many_slices.append(name)
+        if len(suggested) == _MOST_SUGGESTIONS:
+            break
+    return suggested or [*with_many_slices, *described.suspected][:1]
 
 
 def _shorter_half(loaded: LoadedData, text_column: str) -> str:

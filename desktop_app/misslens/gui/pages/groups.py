@@ -1,4 +1,4 @@
-"""The table that the Slices, Time and Queries pages share."""
+"""The table that the Breakdown and Queries pages share."""
 
 from typing import NamedTuple
 

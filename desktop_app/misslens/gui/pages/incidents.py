@@ -17,7 +17,7 @@ from misslens.gui.pages.view import SectionPage
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
-from misslens.gui.widgets.cards import card, card_splitter
+from misslens.gui.widgets.cards import CHART_PADDING, card, card_splitter
 from misslens.gui.widgets.controls import Picker
 from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content.chart import Chart
@@ -56,6 +56,9 @@ class IncidentsPage(SectionPage[Detection]):
         self.plot_picker.offer({plot: plot.value for plot in _DelayPlot}, _DelayPlot.DETECTED)
         self.chart = self.chart_view(self.plot_picker)
 
+        self._timeline_card = card("", self.timeline, padding=CHART_PADDING)
+        self._chart_card = card("", self.chart, padding=CHART_PADDING)
+
         self.table = TableView("Incidents")
         self.table.moved.connect(self._zoom_to_current_incident)
         self.table.row_activated.connect(self._review_incident)
@@ -64,8 +67,8 @@ class IncidentsPage(SectionPage[Detection]):
     def _build_cards(self) -> QSplitter:
         review = link("Review this incident", self._review_current_incident)
         table_card = card("Incidents, missed ones first", (self.table, 1), tools=[review])
-        lower_half = card_splitter(table_card, self.chart, sizes=(3, 2))
-        return card_splitter(self.timeline, lower_half, sizes=(1, 1), vertical=True)
+        lower_half = card_splitter(table_card, self._chart_card, sizes=(3, 2))
+        return card_splitter(self._timeline_card, lower_half, sizes=(1, 1), vertical=True)
 
     def find_section(self, evaluation: ScoredEvaluation) -> Detection | None:
         detection = evaluation.validation.detection
@@ -81,8 +84,8 @@ class IncidentsPage(SectionPage[Detection]):
         if entities is not None and entities is not self._offered_entities:
             self._offer_entities(entities)
 
-        self.timeline.setVisible(detection.has_times)
-        self.chart.setVisible(detection.has_times)
+        self._timeline_card.setVisible(detection.has_times)
+        self._chart_card.setVisible(detection.has_times)
         if detection.has_times:
             self.chart.show_chart(self._build_delay_chart(evaluation, detection))
         self.table.show_table(incidents_table(evaluation, detection))

@@ -7,7 +7,7 @@ from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.gui.pages.view import ScoredPage
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Segments, link
-from misslens.gui.widgets.cards import CARD_GAP, PAGE_MARGIN, Card, card, card_splitter
+from misslens.gui.widgets.cards import CARD_GAP, CHART_PADDING, PAGE_MARGIN, Card, card, card_splitter
 from misslens.gui.widgets.controls import Picker, box, column, label, row
 from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content import findings, outcome_tables, wording
@@ -15,7 +15,6 @@ from misslens.reports.content.chart import Chart
 from misslens.reports.content.threshold_charts import ThresholdCharts
 
 _UPPER_AND_LOWER_SHARES = (57, 43)
-_CHART_PADDING = 4
 
 
 class _Curve(StrEnum):
@@ -55,7 +54,7 @@ class ThresholdPage(ScoredPage):
         self.scores = self.chart_view(self._switches[0])
         self.nearby = TableView("Nearby thresholds")
         self.nearby_caption = label(tone="muted", wrap=True)
-        self._scores_card = card("", self.scores, padding=_CHART_PADDING)
+        self._scores_card = card("", self.scores, padding=CHART_PADDING)
         self._nearby_card = Card("Nearby thresholds", self._switches[1])
         self._nearby_card.body.addWidget(self.nearby_caption)
         self._nearby_card.body.addWidget(self.nearby, 1)
@@ -64,8 +63,8 @@ class ThresholdPage(ScoredPage):
         workspace.opened.connect(self._start_afresh)
 
     def _lay_out(self) -> None:
-        curve_card = card("", (self.curve, 1), self.curve_caption, padding=_CHART_PADDING)
-        cost_card = card("", self.cost, padding=_CHART_PADDING)
+        curve_card = card("", (self.curve, 1), self.curve_caption, padding=CHART_PADDING)
+        cost_card = card("", self.cost, padding=CHART_PADDING)
         upper = box(row((curve_card, 1), (cost_card, 1), spacing=CARD_GAP))
         lower = box(column(self._scores_card, self._nearby_card))
         self._nearby_card.hide()

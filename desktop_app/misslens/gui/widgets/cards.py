@@ -14,6 +14,7 @@ from misslens.gui.widgets.theme import colour
 PAGE_MARGIN = 12
 CARD_GAP = 10
 CARD_PADDING = 12
+CHART_PADDING = 4
 _CARD_RADIUS = 8
 
 

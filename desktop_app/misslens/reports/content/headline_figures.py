@@ -36,8 +36,8 @@ def _delay_figure(detection: Detection) -> HeadlineFigure:
     long_delay = detection.delay(0.9)
     if median is None or long_delay is None:
         return HeadlineFigure("none detected", "median delay")
-    caption = f"median delay; 90% within {format_duration(long_delay)}"
-    return HeadlineFigure(format_duration(median), caption, "Among the incidents that were detected.")
+    caption = f"median delay; 90%: {format_duration(long_delay)}"
+    return HeadlineFigure(format_duration(median), caption, "The median and 90th percentile, of those detected.")
 
 
 def _false_alarm_figure(detection: Detection) -> HeadlineFigure:

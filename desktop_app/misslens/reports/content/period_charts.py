@@ -60,7 +60,8 @@ class _Measure(NamedTuple):
 def period_measures(settings: Settings) -> dict[str, str]:
     """The title of each measure on offer, by its name."""
     specs = shown_count_metrics(settings, _DEFAULT_METRICS)
-    return {spec.name: spec.title for spec in specs} | _AMOUNT_TITLES
+    amounts = _AMOUNT_TITLES if settings.costs_are_stated else {"alerts": _AMOUNT_TITLES["alerts"]}
+    return {spec.name: spec.title for spec in specs} | amounts
 
 
 def reported_measures(settings: Settings) -> list[str]:

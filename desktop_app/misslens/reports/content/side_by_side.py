@@ -134,8 +134,10 @@ def difference_of(first: float, second: float) -> float:
 def signed_text(difference: float, format_size: Callable[[float], str]) -> str:
     if difference == 0:
         return "0"
-    sign = "+" if difference > 0 else "−"
-    return sign + format_size(abs(difference))
+    size = format_size(abs(difference))
+    if size == format_size(0):
+        return size
+    return f"+{size}" if difference > 0 else f"−{size}"
 
 
 def points_text(share: float) -> str:

@@ -1,12 +1,15 @@
 """What a breakdown shows, in a line."""
 
 from misslens.core.formatting import quoted
+from misslens.core.text import shortened_in_middle
+from misslens.evaluation.data.grouping import EMPTY_CODE, MEETING_CODE, Grouping
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.spec import Better, MetricSpec
 from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.reports.content.gauge_scale import is_surely_worse
 from misslens.reports.content.metric_tables import title_in_sentence
-from misslens.reports.content.wording import group_name
+
+_MAX_NAME_LENGTH = 50
 
 
 def weakest_slice(evaluation: ScoredEvaluation, groups: GroupResults, spec: MetricSpec) -> str:
@@ -19,5 +22,19 @@ def weakest_slice(evaluation: ScoredEvaluation, groups: GroupResults, spec: Metr
     if not is_surely_worse(spec, low[index], high[index], overall):
         return f"No slice is clearly worse than the overall {title_in_sentence(spec)} of {spec.format(overall)}"
     value = spec.format(groups.values(spec.name)[index])
-    name = quoted(group_name(groups.breakdown.names[index]))
-    return f"{spec.title} is {value} for {name}, against {spec.format(overall)} overall"
+    where = describe_slice(groups.breakdown.grouping, int(groups.breakdown.present[index]))
+    return f"{spec.title} is {value} where {where}, against {spec.format(overall)} overall"
+
+
+def describe_slice(grouping: Grouping, code: int) -> str:
+    """Completes "where …"."""
+    if grouping.pairs is not None:
+        parts = zip(grouping.parents, grouping.pairs[code].tolist(), strict=True)
+        return " and ".join(describe_slice(parent, parent_code) for parent, parent_code in parts)
+    name = shortened_in_middle(grouping.name, _MAX_NAME_LENGTH)
+    if code == EMPTY_CODE:
+        return f"{name} is empty"
+    if grouping.condition is not None:
+        return name if code == MEETING_CODE else f"{name} does not hold"
+    value = grouping.values[code]
+    return f"{name} is {quoted(value, _MAX_NAME_LENGTH) if grouping.edges is None else value}"

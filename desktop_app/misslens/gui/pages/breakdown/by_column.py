@@ -1,24 +1,39 @@
 """The result by the values of one column or two, or inside and outside a condition."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
-from misslens.analysis.first_breakdowns import break_down_by, choose_first_slice
+from misslens.analysis.first_breakdowns import break_down_by, suggest_slices
 from misslens.core.errors import InputError
+from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
 from misslens.gui.pages.breakdown.measure_picker import MeasurePicker
-from misslens.gui.pages.breakdown.preview import WORKING, Preview
 from misslens.gui.pages.breakdown.report_link import ReportLink
 from misslens.gui.pages.groups import GroupTableView
+from misslens.gui.pages.table_height import height_of_rows
 from misslens.gui.pages.view import View
 from misslens.gui.state.jobs import Lane
+from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.cards import card
+from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.cards import card, rule
 from misslens.gui.widgets.condition_field import HINT, ConditionField
-from misslens.gui.widgets.controls import Picker, box, button, column, elided_label, label, row
+from misslens.gui.widgets.controls import (
+    LayoutItem,
+    Picker,
+    box,
+    button,
+    clear_layout,
+    column,
+    elided_label,
+    label,
+    menu_text,
+    row,
+)
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.group_tables import order_note, slices_table, small_groups_note
 from misslens.reports.content.metric_tables import count_metrics_or_default
@@ -27,6 +42,32 @@ from misslens.settings.conditions import add_conditions
 from misslens.settings.settings import Settings
 
 _DEFAULT_METRICS = ("recall", "precision", "f1", "accuracy", "prevalence")
+_NO_COLUMN = "No column groups these cases. Choose one above, or type a condition."
+_MOST_ROWS_IN_SIGHT = 1000
+_MAX_SUGGESTION_LENGTH = 26
+
+
+class _SuggestedSlices(QWidget):
+    """A line of links to the most telling columns. It is hidden unless there are several."""
+
+    def __init__(self, pick: Callable[[str], None]) -> None:
+        super().__init__()
+        self._pick = pick
+        self._names: list[str] = []
+        self._links = row(spacing=16)
+        self.setLayout(column(rule(), row(label("Most telling first", "muted"), self._links, None, spacing=16)))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.hide()
+
+    def offer(self, names: list[str]) -> None:
+        if names == self._names:
+            return
+        self._names = names
+        clear_layout(self._links)
+        for name in names:
+            text = menu_text(shortened_in_middle(name, _MAX_SUGGESTION_LENGTH))
+            self._links.addWidget(link(text, partial(self._pick, name), f"Break down by {name}"))
+        self.setVisible(len(names) > 1)
 
 
 class ColumnView(View):
@@ -36,8 +77,12 @@ class ColumnView(View):
         super().__init__(workspace)
         self._name: str | None = None
         """The column or condition last shown."""
-        self._first_slice: Preview[str] = Preview(workspace.jobs, Lane.FIRST_SLICE, self.refresh)
-        self._preview: Preview[Breakdown] = Preview(workspace.jobs, Lane.SLICES, self.refresh)
+        self._suggestions: KeptResult[list[str]] = KeptResult(
+            workspace.jobs, Lane.SUGGESTED_SLICES, "Finding the most telling columns", self.refresh
+        )
+        self._preview: KeptResult[Breakdown] = KeptResult(
+            workspace.jobs, Lane.SLICES, "Breaking the result down", self.refresh
+        )
 
         self.column_picker = Picker("Column", self.show_slice, characters=16)
         self.second_column_picker = Picker("Second column", self._cross_with, characters=12)
@@ -52,7 +97,10 @@ class ColumnView(View):
         self.table = GroupTableView(workspace, "Slices")
         self._footnote = elided_label(tone="muted", scale=0.9)
         self._actions = self._build_actions()
-        self.card = card("", (self.table, 1), self._actions, tools=[self.metric_picker])
+        self.suggested = _SuggestedSlices(self.show_slice)
+        # The table is no taller than its rows, and takes all the room that they need.
+        contents: list[LayoutItem] = [(self.table, 1000), self._actions, None, self.suggested]
+        self.card = card("", *contents, tools=[self.metric_picker])
         self.setLayout(column(self.card))
 
     def _build_actions(self) -> QWidget:
@@ -87,22 +135,33 @@ class ColumnView(View):
         settings = evaluation.settings
         specs = count_metrics_or_default(settings, _DEFAULT_METRICS)
         self.metric_picker.offer_measures({spec.name: spec.title for spec in specs})
-        groups = self._find_groups(loaded, evaluation)
+        suggestions = self._suggestions.get(_cases_of(evaluation), partial(suggest_slices, loaded, evaluation))
+        groups = self._find_groups(loaded, evaluation, suggestions)
+        self.suggested.offer(suggestions or [])
         self._offer_columns(loaded, settings)
         self._actions.setVisible(groups is not None)
         if groups is None:
             self.card.heading.setText("Slices")
-            self.table.placeholder = (self._preview if self._name else self._first_slice).failure or WORKING
+            self.table.placeholder = self._explain_absence(suggestions)
             self.table.show_no_groups()
+            self.table.setMaximumHeight(self.maximumHeight())
             return
         spec = evaluation.metric_specs[self.metric_picker.key]
         self.card.heading.setText(weakest_slice(evaluation, groups, spec))
         self.table.show_groups(groups, slices_table(evaluation, groups, spec.name))
+        self.table.setMaximumHeight(height_of_rows(self.table, min(len(groups), _MOST_ROWS_IN_SIGHT)))
         self._footnote.setText(f"{order_note(spec)} {small_groups_note(settings)}")
         is_reported = bool(settings.cross) or self._name in settings.slice
         self.report_link.show_state(is_reported, is_removable=self._shows_condition(loaded, settings))
 
-    def _find_groups(self, loaded: LoadedData, evaluation: ScoredEvaluation) -> GroupResults | None:
+    def _explain_absence(self, suggestions: list[str] | None) -> str:
+        if self._name is not None:
+            return self._preview.excuse
+        return self._suggestions.excuse if suggestions is None else _NO_COLUMN
+
+    def _find_groups(
+        self, loaded: LoadedData, evaluation: ScoredEvaluation, suggestions: list[str] | None
+    ) -> GroupResults | None:
         """From the evaluation if the report has them, and else from a job."""
         settings = evaluation.settings
         if settings.cross:
@@ -113,12 +172,11 @@ class ColumnView(View):
         if self._name in evaluation.slices:
             self._preview.clear()
             return evaluation.slices[self._name]
-        cases = (loaded.prepared, settings.unit)
-        if self._name is None and not self.workspace.changes.latest.slice:
-            self._name = self._first_slice.get(cases, partial(choose_first_slice, loaded, evaluation))
+        if self._name is None and suggestions:
+            self._name = suggestions[0]
         if self._name is None:
             return None
-        breakdown = self._preview.get((cases, self._name), partial(break_down_by, loaded, self._name))
+        breakdown = self._preview.get((_cases_of(evaluation), self._name), partial(break_down_by, loaded, self._name))
         return None if breakdown is None else evaluation.group_results(breakdown)
 
     def _shows_condition(self, loaded: LoadedData, settings: Settings) -> bool:
@@ -159,3 +217,8 @@ class ColumnView(View):
         if group is not None and loaded is not None:
             added = group.grouping.conditions(group.code)
             self.workspace.narrow({"where": add_conditions(self.workspace.settings.where, added, loaded.columns)})
+
+
+def _cases_of(evaluation: ScoredEvaluation) -> object:
+    """It changes whenever other cases are counted."""
+    return evaluation.prepared, evaluation.settings.unit

@@ -9,13 +9,13 @@ from misslens.evaluation.prepared_data import PreparedData
 from misslens.evaluation.slices.periods import PeriodBreakdown, PeriodResults
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.breakdown.measure_picker import MeasurePicker
-from misslens.gui.pages.breakdown.preview import WORKING, Preview
 from misslens.gui.pages.breakdown.report_link import ReportLink
 from misslens.gui.pages.groups import GroupTableView
 from misslens.gui.pages.view import SectionPage
 from misslens.gui.state.jobs import Lane
+from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.cards import card, card_splitter
+from misslens.gui.widgets.cards import CHART_PADDING, card, card_splitter
 from misslens.gui.widgets.controls import Picker, box, column, elided_label, row
 from misslens.reports.content.group_tables import PERIODS_NOTE, periods_table, small_groups_note
 from misslens.reports.content.period_charts import period_chart, period_measures
@@ -31,7 +31,9 @@ class TimeView(SectionPage[PeriodResults]):
         super().__init__(workspace)
         self._pick_time_column = self.build_dialog_button("Pick the time column…", DialogId.ROWS_AND_TIME)
         self.add_remedy(self._pick_time_column)
-        self._preview: Preview[PeriodBreakdown] = Preview(workspace.jobs, Lane.PERIODS, self.refresh)
+        self._preview: KeptResult[PeriodBreakdown] = KeptResult(
+            workspace.jobs, Lane.PERIODS, "Breaking the result down", self.refresh
+        )
         self._examined: PreparedData | None = None
         self._time_column: str | None = None
         self._picked_period: str | None = None
@@ -50,7 +52,9 @@ class TimeView(SectionPage[PeriodResults]):
         self._footnote = elided_label(tone="muted", scale=0.9)
         self.report_link = ReportLink(self._add_to_report, partial(workspace.change, {"period": None}))
         table_card = card("", (self.table, 1), row((self._footnote, 1), self.report_link))
-        self.content.setLayout(column(card_splitter(self.chart, table_card, sizes=(1, 1), vertical=True)))
+        self.content.setLayout(
+            column(card_splitter(card("", self.chart, padding=CHART_PADDING), table_card, sizes=(1, 1), vertical=True))
+        )
 
     def find_section(self, evaluation: ScoredEvaluation) -> PeriodResults | None:
         periods = evaluation.periods
@@ -78,7 +82,7 @@ class TimeView(SectionPage[PeriodResults]):
             work = partial(break_down_over_time, loaded, self._time_column, self._picked_period)
             calendar = self._preview.get((loaded.prepared, evaluation.settings.unit, self._picked_period), work)
             obstacle = self._preview.failure
-        self.notice.setText(obstacle or WORKING)
+        self.notice.setText(obstacle or self._preview.excuse)
         self._pick_time_column.setVisible(bool(obstacle))
         return None if calendar is None else PeriodResults(calendar, evaluation.group_results(calendar.breakdown))
 

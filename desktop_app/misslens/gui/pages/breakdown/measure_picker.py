@@ -1,4 +1,4 @@
-"""The list from which the Slices and Time pages take the measure to plot."""
+"""The list from which a breakdown takes the measure to plot."""
 
 from collections.abc import Callable, Mapping
 
@@ -14,8 +14,7 @@ class MeasurePicker(Picker):
     """
 
     def __init__(self, name: str, on_picked: Callable[[], None]) -> None:
-        super().__init__(name, self._remember_pick, characters=9)
-        self.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        super().__init__(name, self._remember_pick, flat=True)
         self._on_picked = on_picked
         self._last_pick = _DEFAULT_MEASURE
 

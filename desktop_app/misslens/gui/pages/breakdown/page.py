@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from misslens.analysis.first_breakdowns import find_time_column, has_spare_column
@@ -60,8 +61,9 @@ class BreakdownPage(SectionPage[LoadedData]):
         # The views are hidden until one is chosen, since showing one starts its work.
         for widget in (*self._views.values(), *self._toolbars.values()):
             widget.hide()
-        toolbars = [(toolbar, 100) for toolbar in self._toolbars.values()]
-        controls = row(self.switch, *toolbars, None, spacing=16)
+        toolbars = [(toolbar, 1) for toolbar in self._toolbars.values()]
+        controls = row(self.switch, *toolbars, spacing=16)
+        controls.setAlignment(self.switch, Qt.AlignmentFlag.AlignLeft)
         views = [(view, 1) for view in self._views.values()]
         self.fill(controls, *views)
 

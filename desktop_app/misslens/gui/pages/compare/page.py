@@ -1,5 +1,7 @@
 """The Compare page: which is better, and did it hold?"""
 
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.gui.pages.compare.sources import CurrentThreshold, HeldOutRows, SecondDetector, Source
 from misslens.gui.pages.view import ScoredPage
@@ -11,10 +13,8 @@ from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content.comparisons import Comparison
 from misslens.review.queues import Selection
 
-_NOTHING_YET = Comparison(
-    "Nothing to compare yet",
-    "Set this result against the threshold in use today, another detector, or rows that had no say in the choice.",
-)
+_VERDICT_SCALE = 1.25
+_INVITATION = "What should this result be compared with?"
 
 
 class ComparePage(ScoredPage):
@@ -22,20 +22,27 @@ class ComparePage(ScoredPage):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.sources = (CurrentThreshold(workspace), SecondDetector(workspace), HeldOutRows(workspace))
+        self.sources = (CurrentThreshold(workspace), SecondDetector(workspace, self.refresh), HeldOutRows(workspace))
         self._set_sources: list[Source] = []
         self._shown_source: Source | None = None
 
         self.switch = Segments("Comparison", self._show_source)
-        self.verdict = label(wrap=True, bold=True, scale=1.25)
+        self.verdict = label(wrap=True, bold=True, scale=_VERDICT_SCALE)
         self.detail = label(tone="muted", wrap=True)
         self.tests = label(tone="muted", wrap=True)
         self.table = TableView("Comparison")
         self.table.cell_opened.connect(self._open_cases)
         self._room_for_table = box(column())
 
-        source_cards = column(*self.sources, spacing=CARD_GAP)
-        self.fill(row((source_cards, 1), (self._build_result(), 3), spacing=CARD_GAP))
+        self._invitation = label(_INVITATION, bold=True, scale=_VERDICT_SCALE)
+        self._result = self._build_result()
+        self._source_cards = QBoxLayout(QBoxLayout.Direction.LeftToRight)
+        self._source_cards.setSpacing(CARD_GAP)
+        for source in self.sources:
+            self._source_cards.addWidget(source, 1)
+        self._room_under_cards = QWidget()
+        cards = row((self._source_cards, 1), (self._result, 3), spacing=CARD_GAP)
+        self.fill(self._invitation, cards, (self._room_under_cards, 1))
 
     def _build_result(self) -> Card:
         return card(
@@ -56,7 +63,17 @@ class ComparePage(ScoredPage):
         for source in self.sources:
             source.follow_ups.setVisible(source is shown)
         comparison = None if shown is None else shown.compare(evaluation)
-        self._show_comparison(comparison or _NOTHING_YET)
+        self._arrange(has_result=comparison is not None)
+        if comparison is not None:
+            self._show_comparison(comparison)
+
+    def _arrange(self, *, has_result: bool) -> None:
+        """Until there is a result, the ways to start have the page to themselves."""
+        direction = QBoxLayout.Direction.TopToBottom if has_result else QBoxLayout.Direction.LeftToRight
+        self._source_cards.setDirection(direction)
+        self._result.setVisible(has_result)
+        self._invitation.setVisible(not has_result)
+        self._room_under_cards.setVisible(not has_result)
 
     def _offer_sources(self, set_sources: list[Source]) -> None:
         """A comparison that has just been set comes forward."""

@@ -1,5 +1,6 @@
 """The things that the result can be compared with. Each has a card that starts, changes and ends its comparison."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QPushButton, QWidget
@@ -8,6 +9,8 @@ from misslens.analysis.other_scores import other_score_columns
 from misslens.core.formatting import format_count, quoted
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.state.jobs import Lane
+from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link, primary_button
 from misslens.gui.widgets.cards import Card
@@ -19,7 +22,7 @@ from misslens.review.queues import QueueKind, Selection
 from misslens.settings.settings import HELD_OUT_SOURCES
 
 _HELD_OUT_SHARE = 0.3
-_MOST_COLUMNS_OFFERED = 4
+_MOST_COLUMNS_OFFERED = 3
 _MAX_NAME_LENGTH = 24
 
 
@@ -98,9 +101,10 @@ class SecondDetector(Source):
     dialog = DialogId.SECOND_DETECTOR
     setting_names = ("compare", "compare_file")
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, on_columns_found: Callable[[], None]) -> None:
         super().__init__(workspace, "Second detector", "Choose a column or a file…")
-        self._offered_for: object = None
+        self._columns: KeptResult[list[str]] = KeptResult(workspace.jobs, Lane.OTHER_SCORES, "", on_columns_found)
+        self._offered_columns: list[str] = []
         self._only_first = self._build_queue_link(QueueKind.ONLY_FIRST)
         self._only_second = self._build_queue_link(QueueKind.ONLY_SECOND)
         self._offer_follow_ups(self._only_first, self._only_second)
@@ -110,17 +114,18 @@ class SecondDetector(Source):
 
     def draw(self, evaluation: ScoredEvaluation) -> None:
         super().draw(evaluation)
-        if self._offered_for is evaluation.prepared:
-            return
-        self._offered_for = evaluation.prepared
-        self._offer_columns()
+        loaded = self.workspace.loaded
+        if loaded is not None and not self.is_set(evaluation):
+            self._offer_columns(self._columns.get(loaded.prepared, partial(other_score_columns, loaded)) or [])
         for queue_link, name in zip((self._only_first, self._only_second), detector_names(evaluation), strict=True):
             queue_link.setText(menu_text(f"Caught only by {quoted(name, _MAX_NAME_LENGTH)}"))
 
-    def _offer_columns(self) -> None:
-        assert self.workspace.loaded is not None
+    def _offer_columns(self, names: list[str]) -> None:
+        if names == self._offered_columns:
+            return
+        self._offered_columns = names
         clear_layout(self.starts)
-        for name in other_score_columns(self.workspace.loaded)[:_MOST_COLUMNS_OFFERED]:
+        for name in names[:_MOST_COLUMNS_OFFERED]:
             text = menu_text(f"Compare with {quoted(name, _MAX_NAME_LENGTH)}")
             self.starts.addWidget(button(text, partial(self.workspace.change, {"compare": name}), name))
 

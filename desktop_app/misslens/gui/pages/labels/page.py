@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.gui.dialogs import review_exchange
 from misslens.gui.dialogs.fields import PROVENANCE
@@ -16,12 +17,14 @@ from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import CARD_GAP, card
 from misslens.gui.widgets.controls import box, button, column, row, scrolling
 from misslens.reports.content import findings, outcome_tables
-from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
+from misslens.reports.content.wording import account_sentence, join_sentences
 from misslens.review.keys import key_text
 from misslens.review.queues import QueueKind, Selection
 
 _UNMATCHED_COLUMNS = ("Case", "Verdict", "Cause", "Note", "Reviewer", "Date", "Why")
+_VALUE_COLUMNS = (Column("Value", ColumnKind.TEXT), Column("Counts as", ColumnKind.TEXT), Column("Rows in the file"))
+_MEANINGS: dict[int | None, str] = {POSITIVE: "positive", NEGATIVE: "negative"}
 _DATE_LENGTH = len("YYYY-MM-DD")
 _RATERS_HINT = (
     "See how far people agree on the labels. Name the raters' columns, or bring in your colleagues' reviews: "
@@ -36,13 +39,15 @@ class LabelsPage(DataPage):
         super().__init__(workspace, "This page needs a file.")
         self.form = Form(PROVENANCE)
         self.form.edited.connect(workspace.change)
+        self.values = _ValuesCard(workspace)
         self.corrections = CorrectionsCard(workspace)
         self.audit = AuditCard(workspace)
         self.raters = _RatersCard(workspace)
         self.unmatched = _UnmatchedCard(workspace)
 
-        left = column(card("Where the labels come from", self.form), (self.corrections, 1), spacing=CARD_GAP)
-        right = column(self.audit, (self.raters, 1), spacing=CARD_GAP)
+        provenance = card("Where the labels come from", self.form)
+        left = column(provenance, self.values, self.audit, None, spacing=CARD_GAP)
+        right = column(self.corrections, self.raters, None, spacing=CARD_GAP)
         halves = row((left, 1), (right, 1), spacing=CARD_GAP)
         self.fill(scrolling(box(column(self.unmatched, (halves, 1), spacing=CARD_GAP))))
 
@@ -50,6 +55,26 @@ class LabelsPage(DataPage):
         self.form.show_settings(evaluation.settings)
         self.audit.setVisible(isinstance(evaluation, ScoredEvaluation) or bool(evaluation.split.row_counts.unlabelled))
         self.unmatched.setVisible(self.unmatched.has_finding)
+
+
+class _ValuesCard(FindingCard):
+    """What each of the label's values counts as."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "What the labels say")
+        self.tools.addWidget(link("Change what they mean…", partial(workspace.dialog_wanted.emit, DialogId.COLUMNS)))
+
+    def describe(self, evaluation: DataEvaluation) -> Finding:
+        loaded = self.workspace.loaded
+        values = () if loaded is None else loaded.labelling.values
+        if not values:
+            return Finding(f"A row is positive when it lies inside an incident. {account_sentence(evaluation)}")
+
+        def cells(index: int) -> list[str]:
+            value = values[index]
+            return [value.text, _MEANINGS.get(value.meaning, "no label"), f"{value.rows:,}"]
+
+        return Finding(account_sentence(evaluation), TableSpec(_VALUE_COLUMNS, len(values), cells))
 
 
 class _RatersCard(FindingCard):
