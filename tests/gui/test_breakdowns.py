@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 
 from misslens.evaluation.metrics.catalog import metric_specs
 from tests.gui import data
+from tests.gui.reviewer import cells
 
 COUNT_HEADINGS = ("Caught", "False alarms", "Missed")
 
@@ -69,7 +70,7 @@ def test_a_slice_opens_its_misses_and_narrows_the_analysis(analyst, loans):
     analyst.pick(page.column_picker, "region")
     queues_by_column = [column.opens for column in page.table.table_spec.columns]
     analyst.click_cell(page.table, 0, queues_by_column.index("fn"))
-    listed_ids = column_texts(analyst, review_table(analyst), 2)
+    listed_ids = cells(analyst.analysis_view.page("Review"), "id")
     assert set(listed_ids) == set(data.misses(south, 0.5).id)
 
     analyst.page("Slices")
@@ -233,7 +234,7 @@ def test_the_unit_switch_and_the_review_of_an_incident(analyst):
     review_page = analyst.analysis_view.page("Review")
     assert analyst.matrix == matrix_by_incident
     assert "too late" in review_page.detail.headline.text()
-    assert review_page.detail.timeline.chart.plot.zoomed
+    assert review_page.detail.content.signal.chart.plot.zoomed
 
     analyst.type("c")
     _, _, missed_incidents, _ = matrix_by_incident
@@ -281,7 +282,7 @@ def test_the_worst_query_leads_to_documents_that_were_never_retrieved(analyst, p
     assert [row[:2] for row in analyst.rows(page.table)] == [["q2", "0.250"], ["q1", "1.000"]]
 
     analyst.click("Open its missed documents")
-    assert column_texts(analyst, review_table(analyst), 3) == ["d4", "d9"]
+    assert cells(analyst.analysis_view.page("Review"), "document") == ["d4", "d9"]
 
 
 def test_a_typed_matrix_explains_the_chosen_metrics_and_scrolls_when_they_are_many(analyst):

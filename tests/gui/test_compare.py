@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 
 from misslens.gui.pages.ids import PageId
 from tests.gui import data
+from tests.gui.reviewer import cells
 
 Key = Qt.Key
 
@@ -19,7 +20,7 @@ def test_a_pinned_threshold_leads_to_the_newly_missed(analyst, loans):
     tile = analyst.analysis_view.summary_panel.matrix.tiles["tp"]
     assert tile.aside == f"current {data.count_cells(loans, 0.5).tp}"
     analyst.click("Newly missed")
-    listed = {row[3] for row in analyst.rows(analyst.analysis_view.page(PageId.REVIEW).table)}
+    listed = set(cells(analyst.analysis_view.page(PageId.REVIEW), "id"))
     assert listed == set(data.misses(loans, 0.6).id) - set(data.misses(loans, 0.5).id)
 
 
@@ -53,7 +54,7 @@ def test_a_second_detector_gets_its_paired_tests(analyst, loans):
     assert compared_counts(analyst, panel) == data.format_counts(data.count_cells(loans, 0.5, "rival"))
     assert "McNemar" in panel.words.text()
     analyst.click("Only the second catches")
-    listed = {row[3] for row in analyst.rows(analyst.analysis_view.page(PageId.REVIEW).table)}
+    listed = set(cells(analyst.analysis_view.page(PageId.REVIEW), "id"))
     assert listed == set(data.misses(loans, 0.5).query("rival >= 0.5").id)
 
 

@@ -16,6 +16,7 @@ from misslens.project.store import Project
 from misslens.review.row_finder import RowFinder
 from tests.gui import data
 from tests.gui.analyst import CTRL, LEFT, as_the_window, pump
+from tests.gui.reviewer import reviewed_ids
 
 Key = Qt.Key
 LONGEST_HOLD_SECONDS = 20
@@ -119,7 +120,7 @@ def test_a_verdict_goes_to_the_case_shown_after_ctrl_click(analyst, page):
     shown = shown_id(page)
     assert shown in page.detail.text.toPlainText()
     analyst.type("c")
-    assert [row[2] for row in analyst.rows(page.table) if row[0]] == [shown]
+    assert reviewed_ids(page) == [shown]
 
 
 def test_the_queue_follows_a_threshold_moved_on_another_page(analyst, loans, page):

@@ -14,6 +14,7 @@ from misslens.gui.pages.ids import PageId
 from misslens.gui.shell import opener
 from tests.gui import data
 from tests.gui.analyst import CTRL, LEFT, NO_KEYS
+from tests.gui.reviewer import cells
 
 GREEK_TEXT = (
     "score,label,πόλη\n"
@@ -130,7 +131,7 @@ def test_a_list_of_positives_is_joined_and_accounted_for_before_opening(analyst,
     assert analyst.matrix == ("1", "1", "1", "1")
     review_page = analyst.page(PageId.REVIEW)
     analyst.pick(review_page.kind, "Positives without a score")
-    assert [row[3] for row in analyst.rows(review_page.table)] == ["a9"]
+    assert cells(review_page, "id") == ["a9"]
 
 
 def test_clearing_the_query_drops_thresholds_that_were_ranks(analyst, tmp_path):

@@ -3,6 +3,8 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QComboBox
 
+from tests.gui.reviewer import cells
+
 
 @pytest.mark.parametrize(
     ("format_name", "name", "start"), [("XLSX", "loans-sheet.xlsx", b"PK"), ("CSV", "loans-sheet.csv", b"\xef\xbb\xbf")]
@@ -20,7 +22,7 @@ def test_the_sheet_is_a_workbook_unless_csv_is_chosen(analyst, page, tmp_path, f
             dialog.accept()
 
     QTimer.singleShot(200, answer_dialog)
-    analyst.click("Sheet…")
+    analyst.click("Export for review…")
     assert proposed_names[0].endswith("loans-sheet.xlsx")
     assert (tmp_path / name).read_bytes().startswith(start)
 
@@ -28,14 +30,14 @@ def test_the_sheet_is_a_workbook_unless_csv_is_chosen(analyst, page, tmp_path, f
 def test_a_filled_in_workbook_is_imported_and_never_overwritten(analyst, page, picks, tmp_path):
     sheet = tmp_path / "sheet.xlsx"
     picks += [sheet] * 3
-    analyst.click("Sheet…")
+    analyst.click("Export for review…")
     book = openpyxl.load_workbook(sheet)
     book.active["B2"] = "label-wrong"
     book.save(sheet)
     filled_in = sheet.read_bytes()
 
-    analyst.click("Sheet…")
+    analyst.click("Export for review…")
     assert "may hold someone's work" in analyst.banner
     assert sheet.read_bytes() == filled_in
     analyst.menu("Import a review sheet")
-    assert [row[0] for row in analyst.rows(page.table, 2)] == ["label-wrong", ""]
+    assert cells(page, "Verdict")[:2] == ["label-wrong", ""]

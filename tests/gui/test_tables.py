@@ -325,11 +325,11 @@ def test_ten_million_rows_never_stall_even_with_a_screen_reader(table, screen_re
 
 
 def test_the_queues_columns_stay_arranged_when_the_threshold_moves(analyst, page):
-    click_in_header_menu(page.table, "Cause")
+    click_in_header_menu(page.table, "Score")
     drag_in_header(page.table, page.table.cell_centre(-1, 2), QPoint(8, 8))
     arranged = headings(page.table)
-    assert arranged[:2] == ["id", "Verdict"]
-    assert "Cause" not in arranged
+    assert arranged[:2] == ["region", "Reviewed"]
+    assert "Score" not in arranged
     analyst.activate()
     analyst.set_threshold("0.7")
     analyst.settle()

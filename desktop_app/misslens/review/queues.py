@@ -16,6 +16,7 @@ from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN
 from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.labels.agreement import disputed_cases
+from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows, scores_and_costs
@@ -49,9 +50,13 @@ class QueueOrder(StrEnum):
 
     COSTLIEST = "cost"
     NEAREST = "near"
+    SCORE = "score"
+    UNREVIEWED = "unreviewed"
+    CAUSE = "cause"
     FILE = "file"
 
 
+QUEUES_OF_NEGATIVES = (QueueKind.FALSE_ALARMS, QueueKind.RIGHTLY_IGNORED)
 QUEUE_TITLES: dict[str, str] = {
     QueueKind.MISSED: "Missed",
     QueueKind.FALSE_ALARMS: "False alarms",
@@ -71,6 +76,9 @@ QUEUE_TITLES: dict[str, str] = {
 ORDER_TITLES: dict[str, str] = {
     QueueOrder.COSTLIEST: "Costliest first",
     QueueOrder.NEAREST: "Nearest the threshold",
+    QueueOrder.SCORE: "Lowest score first",
+    QueueOrder.UNREVIEWED: "Unreviewed first",
+    QueueOrder.CAUSE: "Grouped by cause",
     QueueOrder.FILE: "As in the file",
 }
 
@@ -250,11 +258,32 @@ def _order(loaded: LoadedData, evaluation: DataEvaluation, selection: Selection,
         return np.arange(len(cases))
 
     score, cost = scores_and_costs(evaluation, cases)
-    nearest_first = np.argsort(_distance_from_cutoff(score, evaluation.cutoff), kind="stable")
-    if selection.order != QueueOrder.COSTLIEST or cost.min() == cost.max():
-        return nearest_first
+    if selection.order == QueueOrder.SCORE:
+        return np.argsort(evaluation.split.direction.oriented(score), kind="stable")
+    order = np.argsort(_distance_from_cutoff(score, evaluation.cutoff), kind="stable")
+    if selection.order == QueueOrder.NEAREST:
+        return order
     report_progress()
-    return nearest_first[np.argsort(-cost[nearest_first], kind="stable")]
+    if cost.min() != cost.max():
+        order = order[np.argsort(-cost[order], kind="stable")]
+    if selection.order == QueueOrder.COSTLIEST or evaluation.reviewed is None:
+        return order
+    if selection.order == QueueOrder.UNREVIEWED:
+        ranks = cases.is_among(evaluation.reviewed.cases).astype(int)
+    else:
+        ranks = _ranks_by_cause(cases, evaluation.reviewed, evaluation.cutoff)
+    return order[np.argsort(ranks[order], kind="stable")]
+
+
+def _ranks_by_cause(cases: CaseRefs, reviewed: ReviewedCases, cutoff: float) -> Ints:
+    """The alphabetical place of each case's first cause. The cases without one come last."""
+    case_causes = reviewed.case_causes
+    names = sorted({*reviewed.causes, *(rule.cause for rule in case_causes.rules)}, key=str.casefold)
+    ranks = np.full(len(cases), len(names))
+    for rank, name in reversed(list(enumerate(names))):
+        report_progress()
+        ranks[case_causes.have_cause(cases, name, cutoff)] = rank
+    return ranks
 
 
 def _distance_from_cutoff(score: Floats, cutoff: float) -> Floats:

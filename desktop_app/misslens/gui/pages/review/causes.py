@@ -141,6 +141,3 @@ class CausesCard(View):
 
     def _ask_for_conditions(self, cause: str) -> None:
         ConditionsDialog(self, self.workspace, cause, self.side).open()
-
-
-Causes = CausesCard

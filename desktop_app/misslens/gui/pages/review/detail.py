@@ -1,63 +1,61 @@
-"""One case in full: where it stands, its source cells, and its history."""
+"""One case in full: where it stands, the case itself, how it differs, its other columns and its history."""
 
-import math
-from datetime import datetime
-from html import escape
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QTextBrowser, QWidget
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QWidget
 
-from misslens.core.formatting import format_brief, format_count, format_duration
-from misslens.core.text import shortened
-from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
+from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.gui.pages.review.case_record import CaseRecord, history_of
+from misslens.gui.pages.review.case_wording import CaseWording, describe_case
+from misslens.gui.pages.review.content.case_content import CaseContent
+from misslens.gui.pages.review.differences import Differences
 from misslens.gui.pages.review.queue import NamedText, Queue
-from misslens.gui.pages.timeline import TimelineView
-from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.controls import column, label, with_accessible_name
-from misslens.gui.widgets.theme import colour
-from misslens.project.journal import Journal, Review
-from misslens.reports.content.wording import cost_text
-from misslens.review.case_rows import CaseOutcome, case_outcomes
-from misslens.review.index import ReviewIndex
+from misslens.gui.widgets.controls import box, column, elided_label, label, row, scrolling
+from misslens.reading.loading import LoadedData
 
-_LONGEST_NAME = 30
-_LONGEST_TEXT = 20_000
-_MOST_REVIEWS_SHOWN = 300
-_LEAST_TIMELINE_HEIGHT = 160
-_ERROR_CELLS = ("fn", "fp")
+_MOST_CLASSES = 3
+_SHARE_SCROLLED = 0.8
+_BLIND_WORDING = CaseWording("Positive or negative?", "The score is hidden, so that it cannot sway the audit.")
 
 
-class _TextInputs(NamedTuple):
-    """All that the case's text depends on. It is set again only when these change, which keeps its scroll position."""
+class _Shown(NamedTuple):
+    """The case on show. The panes are filled only when it changes, which keeps the reader's place."""
 
-    review_index: ReviewIndex
+    queue: Queue
+    place: int
     case: CaseRef
-    blind: bool
-    record_count: int
-    name_colour: str
 
 
 class Detail(QWidget):
-    """Shows the case that the cursor is on in the queue."""
+    """Shows the case that the cursor is on in the queue. All but its first two lines scroll together."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, *tools: QWidget) -> None:
         super().__init__()
         self._workspace = workspace
-        self._text_inputs: _TextInputs | None = None
-        self.headline = label(wrap=True, bold=True)
-        self.text = with_accessible_name(QTextBrowser(openLinks=False), "The case in full")
-        self.text.setTabChangesFocus(True)
-        self.timeline = TimelineView(workspace, Lane.INCIDENT_TIMELINE)
-        self.timeline.setMinimumHeight(_LEAST_TIMELINE_HEIGHT)
-        self.setLayout(column(self.headline, (self.timeline, 1), (self.text, 1), spacing=4))
+        self._shown: _Shown | None = None
+        self.headline = elided_label(scale=1.2, bold=True)
+        self.standing = label(tone="muted", wrap=True)
+        self.content = CaseContent(workspace)
+        self.differences = Differences(workspace)
+        self.text = CaseRecord()
+        self.differences.changed.connect(self._show_record)
+
+        self.body = scrolling(box(column(self.content, self.differences, self.text, None, spacing=10)))
+        self.body.setBackgroundRole(QPalette.ColorRole.Base)
+        heading = column(row((self.headline, 1), *tools), self.standing, spacing=3)
+        self.setLayout(column(heading, (self.body, 1)))
 
     def clear(self) -> None:
-        self._text_inputs = None
-        self.headline.clear()
-        self.text.clear()
-        self.timeline.hide()
+        self._shown = None
+        self._show_wording(CaseWording("", ""))
+        self.content.clear()
+        self.differences.clear()
+        self.text.show_sections({})
 
     def show_case(self, queue: Queue, place: int, selected_count: int) -> None:
         evaluation = self._workspace.evaluation
@@ -66,102 +64,82 @@ class Detail(QWidget):
             return
         case = queue.cases[place]
         if selected_count > 1:
-            self.headline.setText(f"{selected_count:,} cases are selected; a verdict, cause or note goes to them all.")
+            self._show_wording(
+                CaseWording(f"{selected_count:,} cases selected", "A verdict, cause or note goes to them all.")
+            )
         elif queue.blind:
-            self.headline.setText("Is this case positive or negative? Its score is hidden.")
+            self._show_wording(_BLIND_WORDING)
         else:
-            self.headline.setText(_describe_case(evaluation, case))
+            self._show_wording(describe_case(queue.review_index.loaded, evaluation, case))
 
-        incident_place = _incident_place(evaluation, case)
-        self.timeline.setVisible(incident_place is not None and evaluation.split.dataset.times is not None)
-        text_inputs = _TextInputs(
-            review_index=queue.review_index,
-            case=case,
-            blind=queue.blind,
-            record_count=len(queue.review_index.journal.by_uid),
-            name_colour=colour("muted").name(),
-        )
-        if text_inputs == self._text_inputs:
+        shown = _Shown(queue, place, case)
+        if shown != self._shown:
+            if self._shown is None or self._shown.case != case:
+                self.body.verticalScrollBar().setValue(0)
+            self._shown = shown
+            self.content.show_case(case, queue.sought_texts, blind=queue.blind)
+            if queue.blind:
+                self.differences.clear()
+            else:
+                self.differences.show_case(case)
+        self._show_record()
+
+    def scroll_pages(self, pages: int) -> None:
+        """A little of the last page stays in sight."""
+        scroll_bar = self.body.verticalScrollBar()
+        scroll_bar.setValue(scroll_bar.value() + round(pages * _SHARE_SCROLLED * scroll_bar.pageStep()))
+
+    def _show_wording(self, wording: CaseWording) -> None:
+        self.headline.setText(wording.headline)
+        self.standing.setText(wording.standing)
+        self.standing.setVisible(bool(wording.standing))
+
+    def _show_record(self) -> None:
+        if self._shown is None:
             return
-        self._text_inputs = text_inputs
-        self.text.setHtml(_case_html(queue, place))
-        if incident_place is not None:
-            self.timeline.show_incident(incident_place)
+        queue, place, case = self._shown
+        loaded = self._workspace.loaded
+        if loaded is None or loaded.opened is not queue.review_index.loaded.opened:
+            # The page is out of sight, and has not yet heard that the cases were read again.
+            return
+        source = [cell for cell in queue.source_of(place) if cell.text.strip()]
+        class_by_column = _class_by_column(loaded)
+        shown_above = {*self.content.shown_columns, *self.differences.shown_columns}
+        said_already = shown_above | set(class_by_column) | self._in_the_headline(queue, case)
+        sections: dict[str, Sequence[NamedText]] = {
+            "Likeliest classes": _likeliest_classes(source, class_by_column),
+            "Other columns" if shown_above else "Columns": [cell for cell in source if cell.name not in said_already],
+            "History": history_of(queue.review_index, case),
+        }
+        self.text.show_sections(sections)
+
+    def _in_the_headline(self, queue: Queue, case: CaseRef) -> set[str | None]:
+        """The columns of the score and the label, where the first two lines say all that they hold."""
+        evaluation = self._workspace.evaluation
+        if not isinstance(evaluation, ScoredEvaluation) or case.is_incident or queue.blind:
+            return set()
+        loaded = queue.review_index.loaded
+        settings = loaded.settings
+        names: set[str | None] = set()
+        if not settings.top and not settings.confidence_of:
+            names.add(settings.score)
+        if loaded.class_names and loaded.class_of(case.row):
+            names |= {settings.label, settings.predicted}
+        elif not settings.qrels and evaluation.split.contains(case):
+            names.add(settings.label)
+        return names
 
 
-def _incident_place(evaluation: DataEvaluation, case: CaseRef) -> int | None:
-    """Where the case stands among the split's incidents, if it is one of them."""
-    if case.is_incident and evaluation.split.contains(case):
-        return evaluation.split.incident_place(case.incident_number)
-    return None
+def _class_by_column(loaded: LoadedData) -> dict[str, str]:
+    """The class whose probability each such column holds."""
+    classes = loaded.dataset.classes
+    return {} if classes is None else {column: name for name, column in classes.probability_columns.items()}
 
 
-def _describe_case(evaluation: DataEvaluation, case: CaseRef) -> str:
-    (outcome,) = case_outcomes(evaluation, CaseRefs.of([case]))
-    incident_place = _incident_place(evaluation, case)
-    text = outcome.outcome.capitalize()
-    if incident_place is not None:
-        text += f" ({_describe_detection(evaluation, incident_place)})"
-    if outcome.score is not None:
-        score_name = "rank" if evaluation.settings.top else "score"
-        text += f", {score_name} {format_brief(outcome.score)}"
-    elif incident_place is None:
-        is_retrieval = isinstance(evaluation, ScoredEvaluation) and evaluation.retrieval is not None
-        text += ", never retrieved" if is_retrieval else ", with no score"
-    if outcome.cell in _ERROR_CELLS:
-        text += f", cost {cost_text(outcome.cost, evaluation.settings)}"
-    return f"{text}. {_price_of_changing(evaluation, outcome)}"
-
-
-def _describe_detection(evaluation: DataEvaluation, incident_place: int) -> str:
-    detection = evaluation.validation.detection
-    assert detection is not None
-    outcome = detection.outcome(incident_place)
-    delay = detection.delays[incident_place]
-    if detection.has_times and not math.isnan(delay):
-        return f"{outcome}, first alert after {format_duration(delay)}"
-    return outcome
-
-
-def _price_of_changing(evaluation: DataEvaluation, outcome: CaseOutcome) -> str:
-    """What moving the threshold just far enough to mend this error would do to the errors of the other kind."""
-    if not isinstance(evaluation, ScoredEvaluation) or outcome.cell not in _ERROR_CELLS:
-        return ""
-    sweep = evaluation.sweep
-    counts = evaluation.outcome.counts
-    if outcome.cell == "fp":
-        more_misses = sweep.counts(sweep.stricter(outcome.cutoff)).fn - counts.fn
-        return f"Silencing it would take {format_count(more_misses, 'more miss', 'more misses')}."
-    if math.isnan(outcome.cutoff):
-        return "No threshold catches it."
-    more_false_alarms = sweep.counts(outcome.cutoff).fp - counts.fp
-    return f"Catching it would take {format_count(more_false_alarms, 'more false alarm')}."
-
-
-def _case_html(queue: Queue, place: int) -> str:
-    html = _table_html(queue.source_of(place))
-    reviews = queue.review_index.history(queue.cases[place])[-_MOST_REVIEWS_SHOWN:]
-    if reviews:
-        entries = [_history_entry(queue.review_index.journal, review) for review in reversed(reviews)]
-        html += f"<p><b>History</b></p>{_table_html(entries)}"
-    return html
-
-
-def _history_entry(journal: Journal, review: Review) -> NamedText:
-    local_time = datetime.fromisoformat(review.time).astimezone().strftime("%Y-%m-%d %H:%M")
-    fields = (review.verdict, journal.current_cause(review), review.note)
-    content = "; ".join(field for field in fields if field) or "cleared"
-    if review.uid in journal.undone:
-        content += " (undone)"
-    return NamedText(local_time, f"{review.reviewer}: {content}")
-
-
-def _table_html(entries: list[NamedText]) -> str:
-    name_style = f"color:{colour('muted').name()}; padding-right:10px"
-    rows = []
-    for name, text in entries:
-        ellipsis = "…" if len(text) > _LONGEST_TEXT else ""
-        name_cell = f'<td style="{name_style}">{escape(shortened(name, _LONGEST_NAME))}</td>'
-        text_cell = f'<td style="white-space:pre-wrap">{escape(text[:_LONGEST_TEXT])}{ellipsis}</td>'
-        rows.append(f"<tr>{name_cell}{text_cell}</tr>")
-    return f"<table>{''.join(rows)}</table>"
+def _likeliest_classes(source: Sequence[NamedText], class_by_column: Mapping[str, str]) -> list[NamedText]:
+    ranked = []
+    for name, text in source:
+        if name in class_by_column:
+            with suppress(ValueError):
+                ranked.append((float(text.replace(",", ".")), NamedText(class_by_column[name], text)))
+    return [entry for _probability, entry in sorted(ranked, reverse=True)[:_MOST_CLASSES]]

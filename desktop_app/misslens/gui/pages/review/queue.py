@@ -1,34 +1,37 @@
 """The queue under review: which cases, in what order, and the rows that show them."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.formatting import format_brief, format_money
+from misslens.analysis.describing_columns import describing_columns
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.data.counts import CELLS
+from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation
-from misslens.reading.columns.categories import looks_numeric
-from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
-from misslens.review.case_rows import CaseOutcome, case_outcomes, source_cells
+from misslens.gui.pages.review.queue_columns import (
+    CAUSE,
+    MARK,
+    CaseFacts,
+    ColumnChooser,
+    QueueColumn,
+    fetch_facts,
+    verdict_column,
+)
+from misslens.reports.content.table_spec import MutedText, TableSpec
 from misslens.review.index import MatchedReview, ReviewIndex
-from misslens.review.queues import QueueKind, Selection, list_cases
+from misslens.review.narrowing import has_condition
+from misslens.review.queues import QueueKind, QueueOrder, Selection, list_cases
+from misslens.review.search import marks_of
 
 _ROWS_PER_BLOCK = 64
 _MOST_BLOCKS = 64
+_SPREAD_SAMPLE_SIZE = 32
 
-_REVIEW_COLUMNS = (
-    Column("Verdict", ColumnKind.TEXT, widest_text="label-wrong"),
-    Column("Cause", ColumnKind.TEXT, widest_text="a short cause"),
-)
-_INCIDENT = Column("Incident", ColumnKind.TEXT)
-_PEAK = Column("Peak", ColumnKind.NUMBER)
-_OUTCOME = Column("Outcome", ColumnKind.TEXT)
-_COST = Column("Cost", ColumnKind.NUMBER)
-_QUEUES_OF_ONE_OUTCOME = (*CELLS, QueueKind.AUDIT, QueueKind.UNLABELLED)
+_REVIEWED_MARK = "✓"
+_DISPUTED_MARK = "≠"
+_NOTED_MARK = "•"
+_MARKS_OF_VERDICTS = {"label-wrong": "✗", "unsure": "?", "out-of-scope": "–"}
 
 
 class NamedText(NamedTuple):
@@ -38,18 +41,23 @@ class NamedText(NamedTuple):
     text: str
 
 
-class _CaseCells(NamedTuple):
-    """The cells of a case's row that no review changes."""
+class ReviewCells(NamedTuple):
+    """The cells of a case's row that its reviews fill."""
 
-    computed: list[str]
-    source: list[str]
+    mark: str = ""
+    verdict: str = ""
+    cause: str = ""
+
+
+class _Row(NamedTuple):
+    """The part of a case's row that no review changes."""
+
+    facts: CaseFacts
+    cells: list[str]
 
 
 class Queue:
-    """The cases of a selection, as a table. A review changes what a row says, but never which rows there are.
-
-    The columns are the verdict and the cause, then those computed from the evaluation, and then the source's.
-    """
+    """The cases of a selection, as a table. A review changes what a row says, but never which rows there are."""
 
     @visits_rows
     def __init__(
@@ -59,22 +67,43 @@ class Queue:
         selection: Selection,
         start_at: CaseRef | None,
         reviews: Sequence[MatchedReview],
+        telling_names: Sequence[str],
     ) -> None:
         """A search also looks in `reviews`."""
         review_index.keys.prepare()
+        loaded = review_index.loaded
         self.review_index = review_index
         self.selection = selection
-        self.cases = list_cases(review_index.loaded, evaluation, selection, reviews)
+        self.telling_names = telling_names
+        self.cases = list_cases(loaded, evaluation, selection, reviews)
         self._evaluation = evaluation
-        self._loaded = review_index.loaded
+        self._loaded = loaded
         self._sorted_cases = self.cases.sorted()
-        self._blocks: dict[int, list[_CaseCells]] = {}
+        self._blocks: dict[int, list[_Row]] = {}
         self.first_place = self._find_first_place(start_at)
         """Where the cursor starts: at the case `start_at`, or else at the first without a review."""
+
+        sample = fetch_facts(loaded, evaluation, self._sample_cases())
+        self._visible_names = self._find_visible_names()
+        id_names = review_index.keys.id_names
+        chooser = ColumnChooser(
+            loaded, evaluation, selection.kind, sample, self._visible_names, id_names, telling_names
+        )
+        self.costs_differ = chooser.costs_differ
+        self.example_condition = chooser.example_condition()
+        self._fact_columns = chooser.columns()
+        self._verdict_column = verdict_column(selection.kind)
+        self.columns = [MARK, *(column for column, _ in self._fact_columns), self._verdict_column, CAUSE]
+        self.table_spec = TableSpec(tuple(column.column for column in self.columns), len(self.cases), self._cells)
+        self.filled_columns = self._find_filled_columns()
+        """Those of the verdict and the cause in which some row has, or has had, a text."""
+
+        self.has_condition = not self.blind and has_condition(loaded, selection)
+        """Whether what narrows the queue can be kept as a cause or a slice."""
+        self.sought_texts = [] if self.blind else marks_of((*selection.where, selection.search), loaded.columns)
         if len(self.cases):
             # The first screenful is fetched here in the job, and not on the window's thread.
-            _ = self.table_spec
-            self._cells(self.first_place)
+            self._row(self.first_place)
 
     def _find_first_place(self, start_at: CaseRef | None) -> int:
         place = None if start_at is None else self.cases.place_of(start_at)
@@ -87,6 +116,38 @@ class Queue:
         unreviewed_places = np.flatnonzero(~leading_cases.is_among(reviewed.cases))
         return int(unreviewed_places[0]) if len(unreviewed_places) else 0
 
+    def _sample_cases(self) -> CaseRefs:
+        """The first cases, and some from all along the queue."""
+        case_count = len(self.cases)
+        leading = np.arange(min(case_count, _ROWS_PER_BLOCK))
+        spread = np.linspace(0, case_count - 1, min(case_count, _SPREAD_SAMPLE_SIZE)).astype(np.int64)
+        return self.cases.select(np.union1d(leading, spread))
+
+    def _find_filled_columns(self) -> set[QueueColumn]:
+        reviewed = self._evaluation.reviewed
+        if reviewed is None:
+            return set()
+        with_cause = CaseRefs.of(case for case, review in reviewed.reviews.items() if review.causes)
+        rule_causes = () if self.blind else {rule.cause for rule in reviewed.case_causes.rules}
+        by_rule = (reviewed.case_causes.have_cause(self.cases, cause, self._evaluation.cutoff) for cause in rule_causes)
+        filled_columns = set()
+        if self._sorted_cases.count_present(with_cause) or any(tagged.any() for tagged in by_rule):
+            filled_columns.add(CAUSE)
+        if self._sorted_cases.count_present(reviewed.cases):
+            filled_columns.add(self._verdict_column)
+        return filled_columns
+
+    def _find_visible_names(self) -> list[str]:
+        loaded = self._loaded
+        log = loaded.dataset.log
+        hidden_names = loaded.filler_columns
+        if log is not None and self._sorted_cases.has_only_incidents:
+            # A logged incident is not its first row.
+            hidden_names = set(loaded.columns) - set(log.columns)
+        elif self.blind:
+            hidden_names = hidden_names | loaded.score_columns | set(describing_columns(loaded).suspected)
+        return [name for name in loaded.columns if name not in hidden_names]
+
     @property
     def blind(self) -> bool:
         """Whether the reviewer must not see the scores."""
@@ -95,77 +156,75 @@ class Queue:
     def count_reviewed(self) -> int:
         return self._sorted_cases.count_present(self.review_index.reviewed.cases)
 
-    @cached_property
-    def table_spec(self) -> TableSpec:
-        source_columns = [self._describe_source_column(column) for column in self._source_columns]
-        return TableSpec((*_REVIEW_COLUMNS, *self._computed_columns, *source_columns), len(self.cases), self._row)
-
-    def source_name(self, table_column: int) -> str | None:
-        """The name of the source column that this column of the table shows, if it shows one."""
-        position = table_column - len(_REVIEW_COLUMNS) - len(self._computed_columns)
-        if position < 0:
-            return None
-        return self._loaded.columns[self._source_columns[position]]
-
-    def table_column_of(self, source_name: str) -> int | None:
-        for table_column in range(len(self.table_spec.columns)):
-            if self.source_name(table_column) == source_name:
-                return table_column
-        return None
-
     def source_of(self, place: int) -> list[NamedText]:
-        """The source cells that the queue shows of the case at this place."""
-        names = self._loaded.columns
-        texts = self._cells(place).source
-        return [NamedText(names[column], text) for column, text in zip(self._source_columns, texts, strict=True)]
-
-    @cached_property
-    def _source_columns(self) -> list[int]:
-        """Indexes into `loaded.columns`, with the ids first."""
-        names = self._loaded.columns
-        hidden_names = self._hidden_names()
+        """The source cells that the reviewer may see of the case at this place, with the ids first."""
+        visible_names = set(self._visible_names)
         id_names = self.review_index.keys.id_names
-        shown = [column for column, name in enumerate(names) if name not in hidden_names]
-        return sorted(shown, key=lambda column: names[column] not in id_names)
+        cells = map(NamedText, self._loaded.columns, self._row(place).facts.source)
+        return sorted(
+            (cell for cell in cells if cell.name in visible_names), key=lambda cell: cell.name not in id_names
+        )
 
-    def _hidden_names(self) -> set[str]:
-        loaded = self._loaded
-        log = loaded.dataset.log
-        if log is not None and self._sorted_cases.has_only_incidents:
-            # A logged incident is not its first row.
-            return set(loaded.columns) - set(log.columns)
-        if self.blind:
-            return loaded.filler_columns | loaded.score_columns
-        return loaded.filler_columns
+    def name_of(self, place: int) -> str:
+        """What to call the case at this place in a sentence."""
+        case = self.cases[place]
+        if case.is_incident:
+            assert self._loaded.spans is not None
+            return self._loaded.spans.name(case.incident_number)
+        id_names = self.review_index.keys.id_names
+        ids = [text for name, text in self.source_of(place) if name in id_names and text]
+        return " ".join(ids) or f"row {case.row + 1:,}"
 
-    def _describe_source_column(self, column: int) -> Column:
-        table = self._loaded.table
-        is_numeric = column < len(table.names) and looks_numeric(table, column)
-        return Column(self._loaded.columns[column], ColumnKind.NUMBER if is_numeric else ColumnKind.TEXT)
+    def rule_causes_of(self, case: CaseRef) -> Sequence[str]:
+        """A rule may read the score, so a blind reviewer is shown none."""
+        return () if self.blind else self.review_index.rule_causes_of(case, self._evaluation.cutoff)
 
-    @cached_property
-    def _computed_columns(self) -> list[Column]:
-        columns = []
-        if self._sorted_cases.has_incidents:
-            columns += [_INCIDENT, _PEAK]
-        if self.selection.kind not in _QUEUES_OF_ONE_OUTCOME:
-            columns.append(_OUTCOME)
-        costs_differ = self._evaluation.cost_model.per_case or self._evaluation.settings.weight
-        if costs_differ and not self.blind:
-            columns.append(_COST)
-        return columns
+    def review_cells(self, place: int) -> ReviewCells:
+        case = self.cases[place]
+        reviews = self.review_index.standing(case)
+        causes = self.review_index.causes_of(case)
+        by_rule = [f"rule: {cause}" for cause in self.rule_causes_of(case)]
+        cause = "; ".join((*causes, *by_rule))
+        if not causes:
+            cause = MutedText(cause)
+        if not reviews:
+            return ReviewCells(cause=cause)
 
-    def _row(self, place: int) -> list[str]:
-        reviews = self.review_index.standing(self.cases[place])
         verdict = _join_distinct(review.verdict for review in reviews)
-        cause = _join_distinct(self.review_index.journal.current_cause(review) for review in reviews)
-        if reviews and not verdict and not cause:
-            verdict = "noted"
-        cells = self._cells(place)
-        return [verdict, cause, *cells.computed, *cells.source]
+        if not verdict and not causes:
+            return ReviewCells(_NOTED_MARK, "noted", cause)
+        if self.review_index.reviews[case].disputed:
+            return ReviewCells(_DISPUTED_MARK, verdict, cause)
+        return ReviewCells(_MARKS_OF_VERDICTS.get(verdict, _REVIEWED_MARK), verdict, cause)
 
-    def _cells(self, place: int) -> _CaseCells:
-        """Cells are fetched a block of rows at a time, and only the newest blocks are kept."""
+    def caption_of(self, place: int) -> str:
+        """A few words for under a picture."""
+        verdict = self.review_cells(place).verdict
+        case = self.cases[place]
+        right_label = self.review_index.right_label(case)
+        if right_label:
+            return f"really {right_label}"
+        causes = self.review_index.causes_of(case) or self.rule_causes_of(case)
+        if causes or verdict or self.blind:
+            return "; ".join(causes) or verdict.replace("-", " ")
+        if self._loaded.class_names and not case.is_incident:
+            predicted = self._loaded.predicted_class(case.row)
+            own_class = self._loaded.class_of(case.row)
+            if own_class and predicted not in ("", own_class):
+                return f"{own_class} as {predicted}"
+        cells = zip(self._fact_columns, self._row(place).cells, strict=True)
+        return next((cell for (column, _), cell in cells if column.order == QueueOrder.SCORE), "")
+
+    def _cells(self, place: int) -> list[str]:
+        mark, verdict, cause = self.review_cells(place)
+        if verdict:
+            self.filled_columns.add(self._verdict_column)
+        if cause:
+            self.filled_columns.add(CAUSE)
+        return [mark, *self._row(place).cells, verdict, cause]
+
+    def _row(self, place: int) -> _Row:
+        """Rows are fetched a block at a time, and only the newest blocks are kept."""
         block, offset = divmod(place, _ROWS_PER_BLOCK)
         if block not in self._blocks:
             if len(self._blocks) >= _MOST_BLOCKS:
@@ -174,27 +233,13 @@ class Queue:
             self._blocks[block] = self._fetch_block(block)
         return self._blocks[block][offset]
 
-    def _fetch_block(self, block: int) -> list[_CaseCells]:
+    def _fetch_block(self, block: int) -> list[_Row]:
         start = block * _ROWS_PER_BLOCK
         cases = self.cases.select(slice(start, start + _ROWS_PER_BLOCK))
-        outcomes = case_outcomes(self._evaluation, cases)
-        source_rows = source_cells(self._loaded, cases)
         rows = []
-        for case, outcome, source_row in zip(cases, outcomes, source_rows, strict=True):
-            computed = [self._computed_cell(column, case, outcome) for column in self._computed_columns]
-            source = [source_row[column] for column in self._source_columns]
-            rows.append(_CaseCells(computed, source))
+        for facts in fetch_facts(self._loaded, self._evaluation, cases):
+            rows.append(_Row(facts, [column.cell_of(facts) for column in self._fact_columns]))
         return rows
-
-    def _computed_cell(self, column: Column, case: CaseRef, outcome: CaseOutcome) -> str:
-        if column is _INCIDENT:
-            spans = self._loaded.spans
-            return spans.name(case.incident_number) if case.is_incident and spans is not None else ""
-        if column is _PEAK:
-            return "" if outcome.score is None else format_brief(outcome.score)
-        if column is _COST:
-            return "" if outcome.cost is None else format_money(outcome.cost)
-        return outcome.outcome
 
 
 def _join_distinct(texts: Iterable[str]) -> str:

@@ -1,192 +1,312 @@
 """What the keys and the review controls do to the selected cases."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtCore import QObject, Signal
 
 from misslens.core.errors import InputError
+from misslens.core.formatting import format_count, quoted
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import UNKNOWN
 from misslens.gui.pages.review.queue import Queue
-from misslens.gui.pages.review.verdicts import CAUSE_KEYS, VERDICT_KEYS, ReviewFields, Verdicts, verdicts_for
+from misslens.gui.pages.review.saved_line import SavedLine
+from misslens.gui.pages.review.verdicts import CAUSE_KEYS, ReviewFields, Verdicts, verdicts_for
+from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.table.view import TableView
 from misslens.review.index import ReviewIndex, check_at_once
 
-KEYS_HINT = "1–9 cause  ·  R repeat  ·  Space skip  ·  Backspace back  ·  Ctrl+Z undo  ·  / search"
+_LONGEST_CAUSE_SAID = 28
 
-_SHORTCUT_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+
+class _Targets(NamedTuple):
+    """The cases that a review goes to, and what to call them."""
+
+    cases: list[CaseRef]
+    name: str
 
 
 class Reviewing(QObject):
-    """Writes the reviews that are given by key or by button, and moves the cursor on."""
+    """Writes the reviews that are given by key or by button.
 
-    search_wanted = Signal()
+    A verdict or a numbered cause moves the cursor on. What is typed never does.
+    """
 
-    def __init__(self, workspace: Workspace, table: TableView, verdicts: Verdicts) -> None:
+    finished = Signal()
+    """The keyboard is to go back to the queue."""
+
+    def __init__(self, workspace: Workspace, table: TableView, verdicts: Verdicts, saved_line: SavedLine) -> None:
         super().__init__(table)
         self._workspace = workspace
         self._table = table
         self._verdicts = verdicts
+        self._saved_line = saved_line
         self._queue: Queue | None = None
-        self._last_review: dict[str, str] = {}
-        """The filled fields of the review last given, which the R key repeats."""
-        self._cases_being_noted: list[CaseRef] = []
-        """The cases that were selected when the note now being typed was begun."""
-        self._is_asking_why = False
-        """Whether the note field has the focus because a label was just called wrong."""
+        self._last_review = ReviewFields()
+        """The review last given, which can be repeated."""
+        self._typed_for: _Targets | None = None
+        """The cases that were selected when the cause or note now being typed was begun."""
+        self._asked_for: _Targets | None = None
+        """The cases whose right class is being asked for."""
+        self._fields = (verdicts.cause, verdicts.note)
 
-        verdicts.given.connect(self._give)
+        verdicts.verdict_given.connect(self.give_verdict)
+        verdicts.cause_typed.connect(self._save_typed_cause)
+        verdicts.cause_removed.connect(self._remove_cause)
         verdicts.noted.connect(self._save_note)
-        verdicts.finished.connect(self._finish_typing)
-        verdicts.note.textEdited.connect(self._begin_note)
-        workspace.leaving.connect(verdicts.note.commit)
-        for widget in (table, verdicts.note, verdicts.cause):
-            widget.installEventFilter(self)
+        verdicts.next_wanted.connect(self.move_on)
+        verdicts.right_class.returnPressed.connect(self._save_right_class)
+        verdicts.right_class.cancelled.connect(self._stop_asking_for_class)
+        workspace.leaving.connect(self._commit_typing)
+        for field in self._fields:
+            field.textEdited.connect(self._begin_typing)
+            field.returnPressed.connect(self.finished)
+            field.cancelled.connect(self._cancel_typing)
 
     def show_case(self, queue: Queue | None, case: CaseRef | None) -> None:
-        """A note under way is saved to its own case before the field shows another's."""
+        """What is being typed is saved to its own case before the fields show another's."""
         self._queue = queue
-        if case not in self._cases_being_noted:
-            self._verdicts.note.commit()
-            self._cases_being_noted = []
-        self._verdicts.setEnabled(case is not None)
-        if queue is None or case is None:
-            return
-        review_index = queue.review_index
-        self._verdicts.show_review(
-            review_index.journal.causes(), _latest_fields(review_index, case), labelled=_is_labelled(review_index, case)
-        )
+        if self._typed_for is not None and case not in self._typed_for.cases:
+            self._commit_typing()
+        if self._asked_for is not None and case not in self._asked_for.cases:
+            self._stop_asking_for_class()
+        if any(field.is_being_typed for field in self._fields):
+            self._begin_typing()
+        # While the cases are being listed, the fields must take what is typed, or it would be read as keys.
+        self._verdicts.setEnabled(case is not None or self._is_listing)
+        self._show_review()
 
-    def _selected_cases(self) -> list[CaseRef]:
-        """None of them if there are too many to review at once, in which case the analyst is told."""
+    def _show_review(self) -> None:
         queue = self._queue
-        if queue is None:
-            return []
-        if not self._workspace.attempt(lambda: check_at_once(self._table.selection_size)):
-            return []
-        return [queue.cases[index] for index in self._table.selected()]
+        if queue is None or self._table.index is None:
+            self._verdicts.show_review(ReviewFields(), (), labelled=True)
+            return
+        case = queue.cases[self._table.place]
+        review_index = queue.review_index
+        self._verdicts.cause.offer(review_index.journal.causes())
+        fields = _fields_of(review_index, case)
+        self._verdicts.show_review(fields, queue.rule_causes_of(case), labelled=_is_labelled(review_index, case))
 
-    def _write(self, cases: list[CaseRef], changes: Mapping[str, str]) -> bool:
-        """Returns whether the changes were saved."""
-        if not cases:
-            return False
+    @property
+    def _is_listing(self) -> bool:
+        return self._workspace.jobs.is_running(Lane.QUEUE)
+
+    def _selected(self) -> _Targets | None:
+        """None if the reviewer cannot have seen the cases, or if there are too many, which the banner then says."""
+        queue = self._queue
+        if queue is None or self._is_listing or self._table.index is None:
+            return None
+        if queue.review_index is not self._workspace.analysis.review_index:
+            return None
+        if not self._workspace.attempt(lambda: check_at_once(self._table.selection_size)):
+            return None
+        cases = [queue.cases[index] for index in self._table.selected()]
+        return _Targets(cases, queue.name_of(self._table.place) if len(cases) == 1 else _count(cases))
+
+    def _begin_action(self) -> _Targets | None:
+        """Ends any typing, and returns the cases to act on."""
+        self._commit_typing()
+        self.finished.emit()
+        if self._is_listing:
+            self._saved_line.say("Not saved: the cases were still being listed.")
+        # A click has already toggled its button, whatever comes of it.
+        self._show_review()
+        return self._selected()
+
+    def _write(self, targets: _Targets, action: str, *, moves_on: bool = False, **changes: Any) -> None:
+        """`action` says what was done, up to the name of the cases."""
+        uids: list[str] = []
 
         def write_reviews(review_index: ReviewIndex, reviewer: str) -> list[str]:
             try:
-                uids = review_index.review(cases, reviewer, **changes)
+                uids.extend(review_index.review(targets.cases, reviewer, **changes))
             except InputError as error:
                 unsaved_note = f" The note was: {changes['note']}" if changes.get("note") else ""
                 raise InputError(f"{error}{unsaved_note}") from None
-            self._remember(_latest_fields(review_index, cases[0]))
+            fields = _fields_of(review_index, targets.cases[0])
+            if any(fields):
+                self._last_review = fields
             return uids
 
-        return self._workspace.write(write_reviews, cases[0])
+        if not self._workspace.write(write_reviews, targets.cases[0]):
+            self._saved_line.say("Not saved.")
+            return
+        is_at_end = moves_on and not self._step_past_selection()
+        remark = ", the last case" if is_at_end and len(targets.cases) == 1 else ""
+        if uids:
+            self._saved_line.say_saved(f"{action} {targets.name}", remark)
+        else:
+            self._saved_line.say(f"No change to {targets.name}{remark}.")
 
-    def _remember(self, fields: ReviewFields) -> None:
-        filled_fields = {name: text for name, text in fields._asdict().items() if text}
-        if filled_fields:
-            self._last_review = filled_fields
+    # Keys and buttons
 
-    def _begin_note(self) -> None:
-        if not self._cases_being_noted:
-            self._cases_being_noted = self._selected_cases()
+    def give_verdict(self, verdict: str) -> None:
+        targets = self._begin_action()
+        if targets is None or self._queue is None:
+            return
+        review_index = self._queue.review_index
+        fitting = self._fitting(targets, verdict)
+        if fitting is None:
+            return
+        if verdict == "label-wrong" and review_index.loaded.class_names and not fitting.cases[0].is_incident:
+            self._ask_for_class(review_index, fitting)
+        else:
+            self._write(fitting, f"Saved “{verdict.replace('-', ' ')}” on", moves_on=True, verdict=verdict)
+
+    def _fitting(self, targets: _Targets, verdict: str) -> _Targets | None:
+        """Those of the cases that can be given the verdict. If there are none, the reviewer is told why."""
+        assert self._queue is not None
+        review_index = self._queue.review_index
+        cases = [case for case in targets.cases if verdict in verdicts_for(labelled=_is_labelled(review_index, case))]
+        if len(cases) == len(targets.cases):
+            return targets
+        if cases:
+            return _Targets(cases, _count(cases))
+        if verdict in verdicts_for(labelled=True):
+            self._saved_line.say("This case has no label: press P or N.")
+        else:
+            self._saved_line.say("This case has a label: press C or W.")
+        return None
+
+    def give_numbered_cause(self, index: int) -> None:
+        targets = self._begin_action()
+        if targets is None:
+            return
+        causes = self._verdicts.cause.known_names
+        if index < len(causes):
+            self._add_cause(targets, causes[index], moves_on=True)
+        else:
+            self._saved_line.say(f"There is no cause {index + 1} yet: press A to name one.")
+
+    def give_cause(self, cause: str) -> None:
+        """Does what the cause's number key does."""
+        targets = self._begin_action()
+        if targets is not None:
+            self._add_cause(targets, cause, moves_on=True)
+
+    def _add_cause(self, targets: _Targets, cause: str, *, moves_on: bool = False) -> None:
+        self._write(targets, f"Saved {quoted(cause, _LONGEST_CAUSE_SAID)} on", moves_on=moves_on, add_cause=cause)
+
+    def _remove_cause(self, cause: str) -> None:
+        targets = self._begin_action()
+        if targets is not None:
+            self._write(targets, f"Took {quoted(cause, _LONGEST_CAUSE_SAID)} off", remove_cause=cause)
+
+    def repeat(self) -> None:
+        targets = self._begin_action()
+        last = self._last_review
+        if targets is not None and last.verdict:
+            targets = self._fitting(targets, last.verdict)
+        if targets is None:
+            return
+        changes = {"verdict": last.verdict, "cause": last.causes, "note": last.note, "right_label": last.right_label}
+        filled_changes: dict[str, Any] = {name: value for name, value in changes.items() if value}
+        if filled_changes:
+            self._write(targets, "Repeated the review on", moves_on=True, **filled_changes)
+        else:
+            self._saved_line.say("There is no review to repeat yet.")
+
+    def clear(self) -> None:
+        targets = self._begin_action()
+        if targets is not None:
+            self._write(targets, "Cleared the review of", verdict="", cause="", note="")
+
+    def move_on(self) -> None:
+        self._commit_typing()
+        self.finished.emit()
+        self._step_past_selection()
+
+    def move_back(self) -> None:
+        self.finished.emit()
+        self._table.go_to(self._table.place - 1)
+
+    def _step_past_selection(self) -> bool:
+        """Returns whether there was a case to go to."""
+        next_place = self._table.last_selected_place + 1
+        self._table.go_to(next_place)
+        return next_place < self._table.table_spec.size
+
+    # Typing a cause or a note
+
+    def _begin_typing(self) -> None:
+        if self._typed_for is None:
+            self._typed_for = self._selected()
+
+    def _commit_typing(self) -> None:
+        for field in self._fields:
+            field.commit()
+        self._typed_for = None
+
+    def _save_typed(self, save: Callable[[_Targets], None], text: str) -> None:
+        targets = self._typed_for or self._selected()
+        if not any(field.is_being_typed for field in self._fields):
+            self._typed_for = None
+        if targets is None:
+            self._saved_line.say(f"Not saved, as no case was on show: {quoted(text)}")
+        else:
+            save(targets)
+
+    def _save_typed_cause(self, name: str) -> None:
+        """A cause's number stands for it."""
+        causes = self._verdicts.cause.known_names
+        cause = name if name in causes else dict(zip(CAUSE_KEYS, causes, strict=False)).get(name, name)
+        self._save_typed(lambda targets: self._add_cause(targets, cause), name)
 
     def _save_note(self, text: str) -> None:
-        cases = self._cases_being_noted
-        self._cases_being_noted = []
-        self._write(cases, {"note": text})
-
-    def _give(self, changes: Mapping[str, str]) -> None:
-        self._verdicts.note.commit()
-        self._table.setFocus()
-        cases = self._selected_cases()
-        verdict = changes.get("verdict")
-        if verdict and self._queue is not None:
-            review_index = self._queue.review_index
-            cases = [case for case in cases if verdict in verdicts_for(labelled=_is_labelled(review_index, case))]
-        if not self._write(cases, changes):
-            return
-        is_unexplained = set(self._last_review) == {"verdict"}
-        if verdict == "label-wrong" and is_unexplained:
-            self._verdicts.note.setFocus()
-            self._is_asking_why = True
-        else:
-            self._move_cursor(1)
-
-    def _finish_typing(self) -> None:
-        # This is read first, because moving the focus clears it.
-        was_asking_why = self._is_asking_why
-        self._table.setFocus()
-        if was_asking_why:
-            self._move_cursor(1)
+        action = "Saved a note on" if text else "Removed the note on"
+        self._save_typed(lambda targets: self._write(targets, action, note=text), text)
 
     def _cancel_typing(self) -> None:
         self._verdicts.cause.clear()
         self._verdicts.note.setModified(False)
-        self._cases_being_noted = []
-        self._table.setFocus()
-        # This shows the case again, with its saved note.
-        self._table.moved.emit()
+        self._typed_for = None
+        self.finished.emit()
+        self._show_review()
 
-    def _move_cursor(self, rows: int) -> None:
-        self._table.go_to(self._table.place + rows)
+    # Naming the right class
 
-    def _handle_queue_key(self, event: QKeyEvent) -> bool:
-        """Returns whether the key is one of the review keys."""
-        if event.modifiers() & _SHORTCUT_MODIFIERS:
-            return False
-        character = event.text().upper()
-        if character in VERDICT_KEYS:
-            self._give({"verdict": VERDICT_KEYS[character]})
-        elif character in CAUSE_KEYS:
-            self._verdicts.give_cause(CAUSE_KEYS.index(character))
-        elif character == "R" and self._last_review:
-            self._give(self._last_review)
-        elif event.key() == Qt.Key.Key_Delete:
-            self._give(ReviewFields()._asdict())
-        elif event.key() == Qt.Key.Key_Space:
-            self._move_cursor(1)
-        elif event.key() == Qt.Key.Key_Backspace:
-            self._move_cursor(-1)
-        elif character == "/":
-            self.search_wanted.emit()
-        elif character == "E":
-            _start_typing_in(self._verdicts.note)
-        elif character == "A":
-            _start_typing_in(self._verdicts.cause)
-        else:
-            return False
-        return True
+    def _ask_for_class(self, review_index: ReviewIndex, targets: _Targets) -> None:
+        case = targets.cases[0]
+        loaded = review_index.loaded
+        suggested = review_index.right_label(case) or loaded.predicted_class(case.row)
+        self._asked_for = targets
+        self._verdicts.ask_for_class(loaded.class_names, "" if suggested == loaded.class_of(case.row) else suggested)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.FocusOut:
-            self._is_asking_why = False
-        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
-            return False
-        if watched is self._table:
-            return self._handle_queue_key(event)
-        if event.key() == Qt.Key.Key_Escape:
-            self._cancel_typing()
-            return True
-        return False
+    def _save_right_class(self) -> None:
+        """Without a class, the label is only called wrong."""
+        targets = self._asked_for
+        field = self._verdicts.right_class
+        name = field.typed_name
+        if targets is None:
+            return
+        if name and name not in field.known_names:
+            self._saved_line.say(f"There is no class {quoted(name, _LONGEST_CAUSE_SAID)}.")
+            field.selectAll()
+            return
+        self._stop_asking_for_class()
+        action = f"Saved the class {quoted(name, _LONGEST_CAUSE_SAID)} on" if name else "Saved “label wrong” on"
+        self._write(targets, action, moves_on=True, verdict="label-wrong", right_label=name)
+
+    def _stop_asking_for_class(self) -> None:
+        self._asked_for = None
+        if self._verdicts.right_class.hasFocus():
+            self.finished.emit()
+        self._verdicts.stop_asking_for_class()
 
 
-def _start_typing_in(field: QLineEdit) -> None:
-    field.setFocus()
-    field.end(False)
+def _count(cases: list[CaseRef]) -> str:
+    return format_count(len(cases), "case")
 
 
 def _is_labelled(review_index: ReviewIndex, case: CaseRef) -> bool:
     return review_index.label(case) != UNKNOWN
 
 
-def _latest_fields(review_index: ReviewIndex, case: CaseRef) -> ReviewFields:
-    """What the case's newest review in force says."""
+def _fields_of(review_index: ReviewIndex, case: CaseRef) -> ReviewFields:
+    """The case's causes, and what else its newest review in force says."""
     reviews = review_index.standing(case)
     if not reviews:
         return ReviewFields()
     latest = reviews[-1]
-    return ReviewFields(latest.verdict, review_index.journal.current_cause(latest), latest.note)
+    return ReviewFields(latest.verdict, review_index.causes_of(case), latest.note, review_index.right_label(case))

@@ -1,14 +1,17 @@
-"""The controls that give the selected cases a verdict, a cause and a note, each with its key."""
+"""The controls that give the selected cases a verdict, causes and a note, each with its key."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QCompleter, QGridLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QWidget
 
-from misslens.gui.widgets.controls import Entry, button, column, menu_text, row, tooltip_text
+from misslens.gui.pages.review.review_fields import ClassField, KeyField, NameField
+from misslens.gui.widgets.buttons import Chip, KeyButton, primary_button
+from misslens.gui.widgets.controls import box, column, elided_label, label, menu_text, row
+from misslens.gui.widgets.flow import Flow
 
 VERDICT_KEYS = {
     "C": "confirmed",
@@ -23,7 +26,7 @@ CAUSE_KEYS = tuple("123456789")
 
 _HINTS = {
     "confirmed": "The label is right",
-    "label-wrong": "The label is wrong: the result after review flips it",
+    "label-wrong": "The label is wrong: the result after review corrects it",
     "unsure": "It cannot be told",
     "out-of-scope": "The case does not belong: the result after review drops it",
     "positive": "Give this unlabelled case a positive label",
@@ -33,19 +36,18 @@ _FOR_LABELLED = ("confirmed", "label-wrong")
 _FOR_UNLABELLED = ("positive", "negative")
 _FOR_ANY_CASE = ("unsure", "out-of-scope")
 
-_VERDICTS_SHOWN = 4
-_CAUSES_PER_ROW = 2
-_LONGEST_CAUSE_SHOWN = 26
-_BUTTON_SPACING = 3
-_BUTTON_PADDING = 6
+_LONGEST_CAUSE_SHOWN = 36
+_GAP = 6
+_LEAST_WIDTH = 290
 
 
 class ReviewFields(NamedTuple):
-    """What a reviewer fills in for a case."""
+    """What a reviewer has filled in for a case."""
 
     verdict: str = ""
-    cause: str = ""
+    causes: tuple[str, ...] = ()
     note: str = ""
+    right_label: str = ""
 
 
 def verdicts_for(*, labelled: bool) -> tuple[str, ...]:
@@ -56,118 +58,78 @@ def verdicts_for(*, labelled: bool) -> tuple[str, ...]:
 
 
 class Verdicts(QWidget):
-    """The verdict and cause buttons, and the fields for a cause and a note. It reports them, and writes nothing."""
+    """The case's causes, the verdict buttons, and the fields for a cause and a note. It reports, and writes nothing."""
 
-    given = Signal(object)
-    """Carries the changes to the review, by the name of the field."""
+    verdict_given = Signal(str)
+    cause_typed = Signal(str)
+    cause_removed = Signal(str)
     noted = Signal(str)
-    finished = Signal()
-    """Enter was pressed in a text field."""
+    next_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self._causes: Sequence[str] = ()
+        self._chipped: tuple[Sequence[str], Sequence[str]] = ((), ())
+        self.chips = Flow()
         self.verdicts = {verdict: self._build_verdict_button(key, verdict) for key, verdict in VERDICT_KEYS.items()}
-        self._cause_buttons = [
-            _build_button("", "", partial(self.give_cause, index)) for index in range(len(CAUSE_KEYS))
-        ]
-        self._cause_completions = QStringListModel(self)
-        self.cause = self._build_cause_field()
-        self.note = Entry("Note", self.noted.emit)
-        self.note.returnPressed.connect(self._finish_note)
+        self.cause = NameField("A", "Add a cause", self.cause_typed.emit)
+        self.note = KeyField("E", "Note", self.noted.emit)
+        self.right_class = ClassField("W", "Right class", lambda _name: None)
+        self.next_button = primary_button("Next ↵", self.next_wanted.emit, "Go to the next case (Enter)")
 
         label_verdicts = self._lay_out_verdicts((*_FOR_LABELLED, *_FOR_UNLABELLED))
-        other_verdicts = self._lay_out_verdicts(_FOR_ANY_CASE)
-        self._verdict_layout = row((label_verdicts, 1), (other_verdicts, 1), spacing=_BUTTON_SPACING)
-        self.setLayout(column(self._verdict_layout, self._lay_out_causes(), self.cause, self.note, spacing=4))
+        self._verdict_layout = row((label_verdicts, 1), (self._lay_out_verdicts(_FOR_ANY_CASE), 1), spacing=_GAP)
+        self._verdict_row = box(self._verdict_layout)
+        class_hint = elided_label("Enter saves, Esc cancels", "muted")
+        self._class_row = box(row(label("The right class is"), (self.right_class, 1), class_hint))
+        self._class_row.hide()
+        fields = row((self.cause, 1), (self.note, 1), self.next_button, spacing=_GAP)
+        self.setLayout(column(self.chips, self._verdict_row, self._class_row, fields, spacing=_GAP))
+        self.setMinimumWidth(_LEAST_WIDTH)
 
-    def _build_verdict_button(self, key: str, verdict: str) -> QPushButton:
-        text = f"{key}  {verdict.replace('-', ' ')}"
-        return _build_button(text, _HINTS[verdict], partial(self.given.emit, {"verdict": verdict}))
+    def _build_verdict_button(self, key: str, verdict: str) -> KeyButton:
+        give = partial(self.verdict_given.emit, verdict)
+        key_button = KeyButton(key, verdict.replace("-", " "), give, _HINTS[verdict])
+        key_button.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
+        key_button.setHidden(verdict in _FOR_UNLABELLED)
+        return key_button
 
-    def _build_cause_field(self) -> Entry:
-        field = Entry("Cause", lambda _text: None)
-        field.setPlaceholderText("A  Type a cause, new or known")
-        completer = QCompleter(
-            self._cause_completions,
-            self,
-            caseSensitivity=Qt.CaseSensitivity.CaseInsensitive,
-            completionMode=QCompleter.CompletionMode.InlineCompletion,
-        )
-        field.setCompleter(completer)
-        field.returnPressed.connect(self._finish_cause)
-        return field
-
-    def _lay_out_verdicts(self, verdicts: Sequence[str]) -> QBoxLayout:
-        stretched_buttons = [(self.verdicts[verdict], 1) for verdict in verdicts]
-        return row(*stretched_buttons, spacing=_BUTTON_SPACING)
-
-    def _lay_out_causes(self) -> QGridLayout:
-        grid = QGridLayout()
-        grid.setSpacing(_BUTTON_SPACING)
-        for index, cause_button in enumerate(self._cause_buttons):
-            grid_row, grid_column = divmod(index, _CAUSES_PER_ROW)
-            grid.addWidget(cause_button, grid_row, grid_column)
-            grid.setColumnStretch(grid_column, 1)
-        return grid
+    def _lay_out_verdicts(self, verdicts: Sequence[str]) -> QLayout:
+        return row(*(self.verdicts[verdict] for verdict in verdicts), spacing=_GAP)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Puts the verdicts in two rows where one would cut their texts."""
-        font_metrics = self.fontMetrics()
-        widest_text = max(font_metrics.horizontalAdvance(verdict.text()) for verdict in self.verdicts.values())
-        if self.width() > _VERDICTS_SHOWN * (widest_text + _BUTTON_PADDING):
+        one_row = sum(self.verdicts[verdict].sizeHint().width() + _GAP for verdict in verdicts_for(labelled=True))
+        if self.width() + _GAP >= one_row:
             self._verdict_layout.setDirection(QBoxLayout.Direction.LeftToRight)
         else:
             self._verdict_layout.setDirection(QBoxLayout.Direction.TopToBottom)
 
-    def give_cause(self, index: int) -> None:
-        if index < len(self._causes):
-            self.given.emit({"cause": self._causes[index]})
+    def ask_for_class(self, classes: Sequence[str], suggested: str) -> None:
+        """The question takes the place of the verdicts. Typing replaces the suggestion."""
+        self._class_row.setFixedHeight(self._verdict_row.height())
+        self._verdict_row.hide()
+        self._class_row.show()
+        self.right_class.offer(classes)
+        self.right_class.setText(suggested)
+        self.right_class.setFocus()
+        self.right_class.selectAll()
 
-    def _finish_cause(self) -> None:
-        typed_cause = " ".join(self.cause.text().split())
-        self.cause.clear()
-        if typed_cause:
-            self.given.emit({"cause": self._known_spelling(typed_cause)})
-        self.finished.emit()
+    def stop_asking_for_class(self) -> None:
+        self._class_row.hide()
+        self._verdict_row.show()
 
-    def _known_spelling(self, typed_cause: str) -> str:
-        for cause in self._causes:
-            if cause.casefold() == typed_cause.casefold():
-                return cause
-        return typed_cause
-
-    def _finish_note(self) -> None:
-        self.note.commit()
-        self.finished.emit()
-
-    def show_review(self, causes: Sequence[str], fields: ReviewFields, *, labelled: bool) -> None:
-        """Offers the project's causes and the verdicts that fit the case, and marks those that it has."""
+    def show_review(self, fields: ReviewFields, rule_causes: Sequence[str], *, labelled: bool) -> None:
+        """Offers the verdicts that fit the case, and shows what it has."""
         for verdict, verdict_button in self.verdicts.items():
             verdict_button.setVisible(verdict in verdicts_for(labelled=labelled))
             verdict_button.setChecked(verdict == fields.verdict)
-        self._show_causes(causes, fields.cause)
         self.note.show_text(fields.note)
-        if fields.verdict == "label-wrong":
-            self.note.setPlaceholderText("Why is the label wrong? Enter moves on")
-        else:
-            self.note.setPlaceholderText("E  Note")
+        if (fields.causes, rule_causes) != self._chipped:
+            self._chipped = (fields.causes, rule_causes)
+            chips = [self._build_chip(cause, "", "accent") for cause in fields.causes]
+            chips += [self._build_chip(cause, " · by rule", "muted") for cause in rule_causes]
+            self.chips.show_widgets(chips)
 
-    def _show_causes(self, causes: Sequence[str], given_cause: str) -> None:
-        if causes != self._causes:
-            self._cause_completions.setStringList(list(causes))
-        self._causes = causes
-        for index, cause_button in enumerate(self._cause_buttons):
-            cause_button.setVisible(index < len(causes))
-        for key, cause_button, cause in zip(CAUSE_KEYS, self._cause_buttons, causes, strict=False):
-            cause_button.setText(f"{key}  {menu_text(cause, _LONGEST_CAUSE_SHOWN)}")
-            cause_button.setToolTip(tooltip_text(cause))
-            cause_button.setChecked(cause == given_cause)
-
-
-def _build_button(text: str, hint: str, action: Callable[[], object]) -> QPushButton:
-    push_button = button(text, action, hint, checkable=True)
-    push_button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-    # Their keys work in the queue, so a click must leave the focus there.
-    push_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    return push_button
+    def _build_chip(self, cause: str, remark: str, colour_name: str) -> Chip:
+        text = f"{menu_text(cause, _LONGEST_CAUSE_SHOWN)}{remark}  ×"
+        return Chip(text, colour_name, partial(self.cause_removed.emit, cause), f"Take “{cause}” off this case")

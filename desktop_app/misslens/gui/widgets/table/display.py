@@ -185,7 +185,7 @@ class TableDisplay(QTableView):
         visible = []
         for number in self._header.shown_columns:
             width = self.columnWidth(number)
-            if left + width > 0 and left < room:
+            if width and left + width > 0 and left < room:
                 visible.append(VisibleColumn(number, columns[number], left, width))
             left += width
         if self._bare and visible:

@@ -56,11 +56,13 @@ class TableHeader(QHeaderView):
         self._keys = column_keys(columns)
         self._arrange()
 
-    def hide_by_default(self, numbers: Collection[int]) -> None:
-        """These columns are hidden, except those that the user has asked for."""
-        if numbers != self._hidden_by_default:
-            self._hidden_by_default = numbers
-            self._arrange()
+    def hide_by_default(self, numbers: Collection[int]) -> bool:
+        """These columns are hidden, except those that the user has asked for. Returns whether that is news."""
+        if numbers == self._hidden_by_default:
+            return False
+        self._hidden_by_default = numbers
+        self._arrange()
+        return True
 
     def user_widths(self) -> dict[int, int]:
         """The widths that the user has set, by column number."""
@@ -121,9 +123,10 @@ class TableHeader(QHeaderView):
         for number, key in enumerate(self._keys):
             is_shown = number in self.shown_columns
             title = menu_text(column_title(self._columns, number))
-            action = menu.addAction(title, partial(self._set_hidden, key, is_shown))
+            action = menu.addAction(title)
             action.setCheckable(True)
             action.setChecked(is_shown)
+            action.toggled.connect(partial(self._set_shown, key))
             action.setEnabled(self.shown_columns != [number])
         menu.addSeparator()
         if current_column in self.shown_columns:
@@ -141,12 +144,12 @@ class TableHeader(QHeaderView):
             return self.shown_columns[position]
         return number
 
-    def _set_hidden(self, key: ColumnKey, hidden: bool) -> None:
+    def _set_shown(self, key: ColumnKey, is_shown: bool) -> None:
         # A hidden column is on screen when all of this table's columns are hidden. From now on it counts as shown.
         for number in self.shown_columns:
             if not self._is_wanted(number):
                 self.arrangement.shown[self._keys[number]] = True
-        self.arrangement.shown[key] = not hidden
+        self.arrangement.shown[key] = is_shown
         self._rearrange()
 
     def _move(self, key: ColumnKey, step: int) -> None:

@@ -75,6 +75,8 @@ def paint_row_backgrounds(
     painter: QPainter, area: QRect, rows: VisibleRows, selected: Sequence[range], *, bare: bool, focused: bool
 ) -> None:
     painter.fillRect(area, colour("base"))
+    if bare and rows.cells and _is_heading(rows.cells[0]):
+        painter.fillRect(0, rows.top + rows.row_height - 1, area.width(), 1, colour("line"))
     if bare and not focused:
         return
     highlight = tint("accent", 0.17 if focused else 0.1)
@@ -83,6 +85,11 @@ def paint_row_backgrounds(
         top = rows.top + offset * rows.row_height
         if any(place in places for places in selected):
             painter.fillRect(0, top, area.width(), rows.row_height, highlight)
+
+
+def _is_heading(cells: Sequence[Cell]) -> bool:
+    """A bare table has no header, but may begin with a row of muted names."""
+    return any(cells) and all(isinstance(cell, MutedText) for cell in cells if cell)
 
 
 def paint_cells(

@@ -68,10 +68,10 @@ class TableView(TableDisplay):
             self._selection.toggle(place, column)
         else:
             self._selection.select_only(place, column)
-        self._scroll_to_row(self.place)
+        self.scroll_to_row(self.place)
         self.moved.emit()
 
-    def _scroll_to_row(self, place: int) -> None:
+    def scroll_to_row(self, place: int) -> None:
         """Unlike Qt's `scrollTo`, this never scrolls sideways."""
         scroll_bar = self.verticalScrollBar()
         row_top = self.rowViewportPosition(place)
@@ -98,6 +98,11 @@ class TableView(TableDisplay):
     @property
     def selection_size(self) -> int:
         return sum(map(len, self._selection.ranges()))
+
+    @property
+    def last_selected_place(self) -> int:
+        """-1 when no row is selected."""
+        return max((places[-1] for places in self._selection.ranges()), default=-1)
 
     def selected(self) -> Iterator[int]:
         """The indexes of the selected rows, in the order shown."""

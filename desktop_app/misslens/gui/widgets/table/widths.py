@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from misslens.gui.widgets.table.painting import PADDING, CellText
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Growth
 
+_FEWEST_BARE_COLUMNS = 2
 # All in pixels.
 LEAST_TEXT_WIDTH = 150
+_LEAST_BARE_TEXT_WIDTH = 110
 _SLACK = 3
 _MAX_STARTING_WIDTH = 300
 _MIN_GAUGE_WIDTH = 70
@@ -45,11 +47,16 @@ class ColumnWidths:
         padded_room = room + 2 * PADDING
         if sum(self._needed) > padded_room:
             self._needed = needed_now
-        widths = self._share_room(padded_room, numbers, user_widths={}, least_text_width=LEAST_TEXT_WIDTH)
+        kept = list(numbers)
+        widths = self._share_room(padded_room, kept, {}, _LEAST_BARE_TEXT_WIDTH)
+        while sum(widths.values()) > padded_room and len(kept) > _FEWEST_BARE_COLUMNS:
+            # Half a number would be misread, so the last details go whole.
+            kept.pop()
+            widths = self._share_room(padded_room, kept, {}, _LEAST_BARE_TEXT_WIDTH)
         if widths:
-            widths[numbers[0]] -= PADDING
-            widths[numbers[-1]] -= PADDING
-        return widths
+            widths[kept[0]] -= PADDING
+            widths[kept[-1]] -= PADDING
+        return dict.fromkeys(numbers, 0) | widths
 
     def _starting_width(self, column: Column, *, has_header: bool) -> int:
         width = self._cell_text.width(column.widest_text)

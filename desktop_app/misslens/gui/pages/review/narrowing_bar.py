@@ -1,0 +1,74 @@
+"""What narrows the queue, as chips that take it away, and the links that keep it as a cause or a slice."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from misslens.gui.state.causes import make_cause_from
+from misslens.gui.state.jobs import Lane
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.buttons import Chip, link
+from misslens.gui.widgets.controls import menu_text
+from misslens.gui.widgets.flow import Flow
+from misslens.reports.content.wording import group_name
+from misslens.review.narrowing import condition_of
+from misslens.review.queues import QueueKind, Selection
+
+_LONGEST_CHIP = 48
+_ERROR_NAMES: dict[str, str] = {QueueKind.MISSED: "miss", QueueKind.FALSE_ALARMS: "false alarm"}
+
+
+class NarrowingBar(Flow):
+    """Hidden while the whole queue shows."""
+
+    widened = Signal(object)
+    """Carries the Selection without what was taken away."""
+    kept = Signal()
+    """A link was clicked."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._shown = (Selection(), False)
+
+    def show_selection(self, selection: Selection, *, can_be_kept: bool) -> None:
+        if (selection, can_be_kept) == self._shown:
+            return
+        self._shown = (selection, can_be_kept)
+        chips = [] if selection.kind == QueueKind.AUDIT else self._chips(selection)
+        links = self._links(selection) if can_be_kept else []
+        self.show_widgets([*chips, *links])
+
+    def _chips(self, selection: Selection) -> Iterator[QWidget]:
+        if selection.cause is not None:
+            text = f"cause: {selection.cause}" if selection.cause else "unexplained"
+            yield self._chip(text, replace(selection, cause=None))
+        if selection.group is not None:
+            grouping, code = selection.group
+            yield self._chip(f"{grouping.name}: {group_name(grouping.values[code])}", replace(selection, group=None))
+        for condition in selection.where:
+            others = tuple(other for other in selection.where if other != condition)
+            yield self._chip(condition, replace(selection, where=others))
+
+    def _chip(self, text: str, without_it: Selection) -> Chip:
+        widen = partial(self.widened.emit, without_it)
+        return Chip(f"{menu_text(text, _LONGEST_CHIP)}  ×", "accent", widen, f"Stop narrowing to {text}")
+
+    def _links(self, selection: Selection) -> Iterator[QWidget]:
+        workspace = self._workspace
+        if selection.kind in _ERROR_NAMES:
+            make_cause = partial(make_cause_from, workspace, cell=str(selection.kind))
+            hint = f"Give a new cause to every {_ERROR_NAMES[selection.kind]} that matches, at any threshold"
+            yield link("Make it a cause", partial(self._keep, selection, make_cause), hint)
+        hint = "Compare the cases that match with the rest, on the Breakdown page"
+        yield link("Make it a slice", partial(self._keep, selection, workspace.slice_wanted.emit), hint)
+
+    def _keep(self, selection: Selection, use_condition: Callable[[str], None]) -> None:
+        loaded = self._workspace.loaded
+        if loaded is not None:
+            self.kept.emit()
+            work = partial(condition_of, loaded, selection)
+            self._workspace.jobs.start(Lane.NARROWING, "Writing the condition", work, use_condition)

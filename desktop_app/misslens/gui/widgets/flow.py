@@ -1,0 +1,56 @@
+"""A row of small widgets that wraps, as words do."""
+
+from collections.abc import Iterator, Sequence
+
+from PySide6.QtCore import QRect, QSize
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+_GAP = 6
+
+
+class Flow(QWidget):
+    """As tall as its lines, and hidden while it holds nothing. It never makes its parent wider."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.widgets: Sequence[QWidget] = ()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.hide()
+
+    def show_widgets(self, widgets: Sequence[QWidget]) -> None:
+        """Deletes those that it held."""
+        for widget in self.widgets:
+            widget.hide()
+            widget.deleteLater()
+        self.widgets = widgets
+        for widget in widgets:
+            widget.setParent(self)
+            widget.show()
+        self._lay_out()
+        self.setVisible(bool(widgets))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        bottom = 0
+        for widget, area in zip(self.widgets, self._areas(), strict=True):
+            widget.setGeometry(area)
+            bottom = area.bottom() + 1
+        self.setFixedHeight(bottom)
+
+    def _areas(self) -> Iterator[QRect]:
+        line_height = max((widget.sizeHint().height() for widget in self.widgets), default=0)
+        left = 0
+        top = 0
+        for widget in self.widgets:
+            width = min(widget.sizeHint().width(), self.width())
+            if left + width > self.width():
+                left = 0
+                top += line_height + _GAP
+            yield QRect(left, top, width, line_height)
+            left += width + _GAP
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.minimumHeight())
