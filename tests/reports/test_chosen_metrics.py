@@ -207,5 +207,5 @@ def test_a_second_detector_of_the_other_direction_is_said_to_be(data):
     with open_report(data, **options, compare_direction="low") as report:
         text = without_spaces(render_text(report))
     assert without_spaces("at or below 0.3 misses") in text
-    assert without_spaces("The first flags high scores, and the second low ones.") in text
+    assert without_spaces("“score” flags high scores, and “rival” low ones.") in text
     assert without_spaces("Threshold ≥ 0.5 ≤ 0.3") in text

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,6 +40,13 @@ class Breakdown:
         return self._ranked.tally(cutoff).select(self.present)
 
 
+class _Ranking(NamedTuple):
+    """The groups from worst to best by one metric, and how many observed cases each value rests on."""
+
+    order: Ints
+    support: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class GroupResults:
     """A breakdown at one threshold. Arrays follow `breakdown.names`, and a metric is named as in the catalog."""
@@ -49,6 +57,7 @@ class GroupResults:
     beta: float
     why_no_intervals: str | None
     _intervals: dict[str, Interval] = field(default_factory=dict, init=False, repr=False)
+    _rankings: dict[str, _Ranking] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.breakdown.names)
@@ -93,15 +102,24 @@ class GroupResults:
     def is_small(self, metric: str = "recall") -> Mask:
         return self.support(metric) < FEW_CASES
 
+    def rests_on_one_case(self, metric: str) -> Mask:
+        return self._ranking(metric).support <= 1
+
     def worst_first(self, metric: str = "recall") -> Ints:
         """By the evidence that a group is worse than the whole.
 
         Values that rest on one case follow all others, and undefined ones come last. Larger groups lead among equals.
         """
-        evidence = self._evidence_of_worse(metric)
-        support = self._formula(metric).support(self._observed_counts)
-        is_undefined = np.isnan(self.values(metric))
-        return np.lexsort((-support, -evidence, support <= 1, is_undefined))
+        return self._ranking(metric).order
+
+    def _ranking(self, metric: str) -> _Ranking:
+        if metric not in self._rankings:
+            evidence = self._evidence_of_worse(metric)
+            support = self._formula(metric).support(self._observed_counts)
+            is_undefined = np.isnan(self.values(metric))
+            order = np.lexsort((-support, -evidence, support <= 1, is_undefined))
+            self._rankings[metric] = _Ranking(order, support)
+        return self._rankings[metric]
 
     def _evidence_of_worse(self, metric: str) -> Floats:
         """How far each value lies on the worse side of the overall one, in units of its interval's reach that way."""

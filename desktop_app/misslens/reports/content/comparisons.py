@@ -2,7 +2,14 @@
 
 from typing import NamedTuple
 
-from misslens.core.formatting import format_amount, format_coefficient, format_p_value, format_percent, quoted
+from misslens.core.formatting import (
+    format_amount,
+    format_coefficient,
+    format_count,
+    format_p_value,
+    format_percent,
+    quoted,
+)
 from misslens.evaluation.comparison.detectors import DetectorComparison
 from misslens.evaluation.comparison.paired_tests import AreaDifference, DiscordantCounts
 from misslens.evaluation.evaluation import ScoredEvaluation
@@ -58,7 +65,10 @@ def with_second_detector(evaluation: ScoredEvaluation) -> Comparison | None:
     second = _Contender(second_name, compared.second.outcome)
     judged = _judge(second, first, evaluation.settings)
     detail = join_sentences(
-        judged.detail, f"Its threshold is set {compared.how_set}.", _opposite_directions(compared, first, second)
+        judged.detail,
+        f"Its threshold is set {compared.how_set}.",
+        _opposite_directions(compared, first, second),
+        _cases_in_common(evaluation, compared),
     )
     tests = _paired_tests(compared, first_name, second_name)
     return Comparison(judged.verdict, detail, outcome_tables.comparison_table(evaluation), tests)
@@ -87,6 +97,14 @@ def _more_or_fewer(change: float) -> str:
     if change == 0:
         return "as many"
     return f"{format_amount(abs(change))} {'more' if change > 0 else 'fewer'}"
+
+
+def _cases_in_common(evaluation: ScoredEvaluation, compared: DetectorComparison) -> str:
+    """Explains why the first detector's counts here are not those of the matrix."""
+    total = compared.first.outcome.counts.total
+    if total == evaluation.outcome.counts.total:
+        return ""
+    return f"Both are judged on the same {format_count(total, 'case')}, since they did not score the same ones."
 
 
 def _opposite_directions(compared: DetectorComparison, first: _Contender, second: _Contender) -> str:

@@ -9,7 +9,7 @@ from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.labels.agreement import Agreement
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.slices.periods import PeriodResults
-from misslens.reports.content import findings, group_tables, outcome_tables, wording
+from misslens.reports.content import comparisons, findings, group_tables, outcome_tables, wording
 from misslens.reports.content.case_tables import corrections_table
 from misslens.reports.content.causes import cause_blocks
 from misslens.reports.content.delay_charts import detected_chart, trade_chart
@@ -46,18 +46,22 @@ def choice_blocks(evaluation: ScoredEvaluation) -> list[Block]:
         Facts(facts),
         findings.recall_guarantee(evaluation),
         heading("Held-out result"),
-        findings.held_out(evaluation),
-        outcome_tables.held_out_table(evaluation),
+        *_comparison_blocks(comparisons.with_held_out(evaluation)),
         heading(f"Current against proposed{on_which_data}"),
-        findings.against_current(evaluation),
-        outcome_tables.current_table(evaluation),
+        *_comparison_blocks(comparisons.with_current(evaluation)),
         heading("What-if: typed, not measured"),
         outcome_tables.what_if_table(evaluation),
         *_projection_blocks(evaluation),
         heading(f"A second detector{on_which_data}: {shortened(second_name, _MAX_DETECTOR_NAME_LENGTH)}"),
-        findings.comparison(evaluation),
-        outcome_tables.comparison_table(evaluation),
+        *_comparison_blocks(comparisons.with_second_detector(evaluation)),
     )
+
+
+def _comparison_blocks(comparison: comparisons.Comparison | None) -> list[Block]:
+    if comparison is None:
+        return []
+    lead = wording.join_sentences(comparison.verdict, comparison.detail)
+    return build_blocks(lead, comparison.table, note(wording.join_sentences(*comparison.tests)))
 
 
 def _cost_facts(evaluation: Evaluation) -> dict[str, str | None]:
@@ -125,8 +129,7 @@ def period_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Bl
     order = group_tables.order_note(ranking)
     return build_blocks(
         *figures,
-        findings.incomplete_periods(evaluation),
-        note(f"{order} {group_tables.PERIODS_NOTE} {group_tables.small_groups_note(settings)}"),
+        note(f"{order} {group_tables.periods_note(periods, settings)}"),
         Table(worst_first, _MAX_GROUPS),
     )
 

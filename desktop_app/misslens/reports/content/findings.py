@@ -7,32 +7,23 @@ from misslens.core.formatting import (
     format_coefficient,
     format_count,
     format_duration,
-    format_p_value,
     format_percent,
     format_percents,
     format_signed,
     money_format,
-    quoted,
-    quoted_list,
 )
-from misslens.evaluation.comparison.detectors import DetectorComparison
-from misslens.evaluation.comparison.paired_tests import AreaDifference, DiscordantCounts
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.labels.agreement import Agreement
 from misslens.evaluation.result_warnings import baseline_warnings
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reports.content.wording import (
     cost_text,
-    detector_names,
-    directions_differ,
     how_chosen,
     join_sentences,
     signed_cost_text,
     threshold_text,
     total_cost,
 )
-
-_MAX_PERIODS_NAMED = 6
 
 
 def baseline(evaluation: Evaluation) -> str:
@@ -121,47 +112,6 @@ def held_out(evaluation: ScoredEvaluation) -> str:
     return f"{origin} {format_count(len(tried), 'threshold was', 'thresholds were')} tried there: {', '.join(tried)}."
 
 
-def comparison(evaluation: ScoredEvaluation) -> str:
-    """How the second detector was set, and whether it differs from the first beyond chance."""
-    compared = evaluation.comparison
-    if compared is None:
-        return ""
-    first_name, second_name = detector_names(evaluation)
-    sentences = [
-        f"First {quoted(first_name)}, second {quoted(second_name)}, whose threshold is set {compared.how_set}.",
-        _opposite_directions(compared),
-        _area_difference(compared.roc_auc),
-    ]
-    if compared.discordant is not None:
-        sentences.append(_discordance("Positives caught", compared.discordant.positives))
-        sentences.append(_discordance("False alarms raised", compared.discordant.negatives))
-    return join_sentences(*sentences)
-
-
-def _opposite_directions(compared: DetectorComparison) -> str:
-    if not directions_differ(compared):
-        return ""
-    if compared.second.policy.detector.direction.lower:
-        return "The first flags high scores, and the second low ones."
-    return "The first flags low scores, and the second high ones."
-
-
-def _area_difference(area: AreaDifference) -> str:
-    if area.difference is None:
-        return ""
-    return f"ROC area, first minus second: {format_coefficient(area.difference)}{_test_result('DeLong', area.p)}."
-
-
-def _discordance(subject: str, counts: DiscordantCounts) -> str:
-    only_first = format_amount(counts.only_first)
-    only_second = format_amount(counts.only_second)
-    return f"{subject} by only one: {only_first} against {only_second}{_test_result('McNemar', counts.p)}."
-
-
-def _test_result(test_name: str, p_value: float | None) -> str:
-    return "" if p_value is None else f" ({test_name}, {format_p_value(p_value)})"
-
-
 def detection(point: OperatingPoint | None) -> str:
     """How many incidents are caught, and how soon."""
     if point is None or point.detection is None:
@@ -187,8 +137,10 @@ def false_alarm_load(point: OperatingPoint | None) -> str:
         return ""
     detected = point.detection
     false_alarms = format_count(detected.false_alarms, "false alarm")
-    if detected.false_alarms_per_day is not None:
-        false_alarms += f" ({format_amount(detected.false_alarms_per_day)} a day)"
+    days = detected.incidents.days
+    if detected.false_alarms_per_day is not None and days is not None:
+        days_with_data = f"{format_count(round(days, 2), 'day')} with data"
+        false_alarms += f" ({format_amount(detected.false_alarms_per_day)} a day, over {days_with_data})"
     return (
         f"{false_alarms}; alerting {format_percent(detected.alert_share or 0)} of the time. "
         f"Random flags at that rate would catch {format_amount(round(detected.caught_by_chance, 1))} in time."
@@ -212,13 +164,6 @@ def retrieval(evaluation: ScoredEvaluation) -> str:
         subject = format_count(results.without_relevant, "query has", "queries have")
         sentences.append(f"{subject} nothing relevant, which counts as 0.")
     return join_sentences(*sentences)
-
-
-def incomplete_periods(evaluation: ScoredEvaluation) -> str:
-    periods = evaluation.periods
-    if periods is None or not periods.calendar.without_labels:
-        return ""
-    return f"No labels yet for {quoted_list(periods.calendar.without_labels, _MAX_PERIODS_NAMED)}."
 
 
 def weak_slices(evaluation: ScoredEvaluation) -> str:

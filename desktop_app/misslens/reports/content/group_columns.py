@@ -84,6 +84,14 @@ def interval_column(groups: GroupResults, spec: MetricSpec) -> FilledColumn:
     return FilledColumn(Column("95% interval", ColumnKind.NUMBER, lambda: high), cell)
 
 
+def is_clearly_worse(groups: GroupResults, index: int, spec: MetricSpec, overall: float | None) -> bool:
+    """Whether a group's whole interval is on the worse side. One case never shows that."""
+    if groups.why_no_intervals or groups.rests_on_one_case(spec.name)[index]:
+        return False
+    low, high = groups.interval(spec.name)
+    return is_surely_worse(spec, low[index], high[index], overall)
+
+
 def gauge_column(groups: GroupResults, spec: MetricSpec, overall: float | None) -> FilledColumn:
     """Plots each group's interval against the overall value. One wholly on the worse side has a miss's colour."""
     values = groups.values(spec.name)
@@ -94,7 +102,7 @@ def gauge_column(groups: GroupResults, spec: MetricSpec, overall: float | None) 
     def cell(index: int) -> Cell:
         if math.isnan(values[index]):
             return ""
-        is_worse = not groups.why_no_intervals and is_surely_worse(spec, low[index], high[index], overall)
+        is_worse = is_clearly_worse(groups, index, spec, overall)
         return Gauge(
             value=scale.position(values[index]),
             interval=(scale.position(low[index]), scale.position(high[index])),

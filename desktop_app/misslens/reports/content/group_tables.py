@@ -14,6 +14,7 @@ from misslens.core.formatting import (
     format_p_value,
     format_percent,
     format_time,
+    quoted_list,
 )
 from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
@@ -37,12 +38,13 @@ from misslens.reports.content.group_columns import (
 )
 from misslens.reports.content.metric_tables import count_metrics_or_default, title_in_sentence
 from misslens.reports.content.table_spec import Column, ColumnKind, Gauge, TableSpec
-from misslens.reports.content.wording import rate_text
+from misslens.reports.content.wording import join_sentences, rate_text
 from misslens.settings.settings import Settings
 
 _FEW_CASES_NOTE = f"* Fewer than {FEW_CASES} cases."
 _DEFAULT_SMALL_NOTE = f"{_FEW_CASES_NOTE} Undefined: no positives, or no alerts."
-PERIODS_NOTE = "The two Δ columns split the change in precision since the period before, in points, by its source."
+_EFFECTS_NOTE = "The two effects add up to the change in precision since the period before, in points."
+_MAX_PERIODS_NAMED = 6
 
 _DEFAULT_SLICE_METRICS = ("recall", "precision", "f1", "accuracy", "prevalence")
 _DEFAULT_PERIOD_METRICS = ("recall", "precision", "prevalence")
@@ -93,9 +95,20 @@ def slices_table(evaluation: ScoredEvaluation, groups: GroupResults, by: str = "
         interval_column(groups, plotted),
         *(metric_column(groups, spec) for spec in shown if spec.name != by),
         *count_columns(groups, ("tp", "fn", "fp", "tn")),
-        cost_column(groups),
+        *_cost_columns(groups, evaluation.settings),
     ]
     return build_table(len(groups), columns, groups.worst_first(by))
+
+
+def _cost_columns(groups: GroupResults, settings: Settings) -> list[FilledColumn]:
+    return [cost_column(groups)] if settings.costs_are_stated else []
+
+
+def periods_note(periods: PeriodResults, settings: Settings) -> str:
+    """Names the periods that the table lacks, and explains its columns and marks."""
+    without_labels = periods.calendar.without_labels
+    absent = f"No labels yet for {quoted_list(without_labels, _MAX_PERIODS_NAMED)}." if without_labels else ""
+    return join_sentences(absent, _EFFECTS_NOTE, small_groups_note(settings))
 
 
 def periods_table(periods: PeriodResults, settings: Settings) -> TableSpec:
@@ -106,9 +119,9 @@ def periods_table(periods: PeriodResults, settings: Settings) -> TableSpec:
         name_column(groups.breakdown.grouping.name.capitalize(), groups),
         *(metric_column(groups, spec) for spec in shown),
         *count_columns(groups, ("tp", "fn", "fp")),
-        cost_column(groups),
-        number_column("Δ prevalence", periods.precision_change.from_prevalence, _format_points),
-        number_column("Δ detector", periods.precision_change.from_detector, _format_points),
+        *_cost_columns(groups, settings),
+        number_column("Prevalence effect", periods.precision_change.from_prevalence, _format_points),
+        number_column("Detector effect", periods.precision_change.from_detector, _format_points),
         FilledColumn(Column("Remarks", ColumnKind.TEXT), partial(_period_remarks, periods)),
     ]
     return build_table(len(groups), columns)
@@ -171,11 +184,12 @@ def incidents_table(evaluation: DataEvaluation, detection: Detection) -> TableSp
     if detection.has_times:
         columns.append(number_column("Delay", detection.delays, _format_delay))
     columns.append(_peak_column(detection, evaluation.split.direction))
-    if spans.dataset.entity is not None:
+    # Incidents without a name of their own are named by their entity and onset.
+    is_named_by_onset = detection.has_times and len(numbers) > 0 and onset(0) in name(0)
+    if spans.dataset.entity is not None and not (is_named_by_onset and spans.entity_name(numbers[0]) in name(0)):
         entity_column = Column(spans.dataset.entity.name, ColumnKind.TEXT, lambda: spans.entity[numbers])
         columns.append(FilledColumn(entity_column, lambda index: spans.entity_name(numbers[index])))
-    # Incidents without a name of their own are named by their onset.
-    if detection.has_times and len(numbers) > 0 and onset(0) not in name(0):
+    if detection.has_times and not is_named_by_onset:
         columns.append(FilledColumn(Column("Onset", ColumnKind.TEXT, by_onset), onset))
     missed_first = np.argsort(detection.is_in_time, kind="stable")
     return build_table(len(numbers), columns, missed_first)

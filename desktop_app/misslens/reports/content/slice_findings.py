@@ -6,7 +6,7 @@ from misslens.evaluation.data.grouping import EMPTY_CODE, MEETING_CODE, Grouping
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.spec import Better, MetricSpec
 from misslens.evaluation.slices.breakdown import GroupResults
-from misslens.reports.content.gauge_scale import is_surely_worse
+from misslens.reports.content.group_columns import is_clearly_worse
 from misslens.reports.content.metric_tables import title_in_sentence
 
 _MAX_NAME_LENGTH = 50
@@ -18,8 +18,7 @@ def weakest_slice(evaluation: ScoredEvaluation, groups: GroupResults, spec: Metr
     if overall is None or spec.better is Better.NEITHER or groups.why_no_intervals or len(groups) < 2:
         return f"{spec.title} by {groups.breakdown.grouping.name}"
     index = groups.worst_first(spec.name)[0]
-    low, high = groups.interval(spec.name)
-    if not is_surely_worse(spec, low[index], high[index], overall):
+    if not is_clearly_worse(groups, index, spec, overall):
         return f"No slice is clearly worse than the overall {title_in_sentence(spec)} of {spec.format(overall)}"
     value = spec.format(groups.values(spec.name)[index])
     where = describe_slice(groups.breakdown.grouping, int(groups.breakdown.present[index]))

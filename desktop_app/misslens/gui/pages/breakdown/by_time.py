@@ -17,7 +17,7 @@ from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CHART_PADDING, card, card_splitter
 from misslens.gui.widgets.controls import Picker, box, column, elided_label, row
-from misslens.reports.content.group_tables import PERIODS_NOTE, periods_table, small_groups_note
+from misslens.reports.content.group_tables import periods_note, periods_table
 from misslens.reports.content.period_charts import period_chart, period_measures
 from misslens.settings.settings import choices_of
 
@@ -93,7 +93,7 @@ class TimeView(SectionPage[PeriodResults]):
         self.measure_picker.offer_measures(period_measures(settings))
         self.chart.show_chart(period_chart(evaluation, periods, self.measure_picker.key))
         self.table.show_groups(periods.groups, periods_table(periods, settings))
-        self._footnote.setText(f"{PERIODS_NOTE} {small_groups_note(settings)}")
+        self._footnote.setText(periods_note(periods, settings))
         self.report_link.show_state(settings.period is not None)
 
     def _count_by(self, period: str) -> None:

@@ -23,7 +23,7 @@ from misslens.review.keys import key_text
 from misslens.review.queues import QueueKind, Selection
 
 _UNMATCHED_COLUMNS = ("Case", "Verdict", "Cause", "Note", "Reviewer", "Date", "Why")
-_VALUE_COLUMNS = (Column("Value", ColumnKind.TEXT), Column("Counts as", ColumnKind.TEXT), Column("Rows in the file"))
+_VALUE_COLUMNS = (Column("Value", ColumnKind.TEXT), Column("Counts as", ColumnKind.TEXT))
 _MEANINGS: dict[int | None, str] = {POSITIVE: "positive", NEGATIVE: "negative"}
 _DATE_LENGTH = len("YYYY-MM-DD")
 _RATERS_HINT = (
@@ -46,8 +46,8 @@ class LabelsPage(DataPage):
         self.unmatched = _UnmatchedCard(workspace)
 
         provenance = card("Where the labels come from", self.form)
-        left = column(provenance, self.values, self.audit, None, spacing=CARD_GAP)
-        right = column(self.corrections, self.raters, None, spacing=CARD_GAP)
+        left = column(provenance, self.values, None, spacing=CARD_GAP)
+        right = column(self.corrections, self.audit, self.raters, None, spacing=CARD_GAP)
         halves = row((left, 1), (right, 1), spacing=CARD_GAP)
         self.fill(scrolling(box(column(self.unmatched, (halves, 1), spacing=CARD_GAP))))
 
@@ -74,7 +74,8 @@ class _ValuesCard(FindingCard):
             value = values[index]
             return [value.text, _MEANINGS.get(value.meaning, "no label"), f"{value.rows:,}"]
 
-        return Finding(account_sentence(evaluation), TableSpec(_VALUE_COLUMNS, len(values), cells))
+        columns = (*_VALUE_COLUMNS, Column("Ratings" if evaluation.settings.rater else "Rows in the file"))
+        return Finding(account_sentence(evaluation), TableSpec(columns, len(values), cells))
 
 
 class _RatersCard(FindingCard):
