@@ -3,8 +3,8 @@
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QResizeEvent, QWheelEvent
 
 from misslens.analysis.signals import read_signal, signal_columns
 from misslens.core.errors import InputError
@@ -58,6 +58,8 @@ class SignalPane(View):
         self.chart = self.chart_view(self.picker)
         # The keys stay with the queue, where the arrows do not move the threshold.
         self.chart.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.chart.plot.installEventFilter(self)
+        self.chart.plot.viewport().installEventFilter(self)
         self.chart.looked.connect(self.refresh)
         self.notice = label(tone="muted", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -74,6 +76,13 @@ class SignalPane(View):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.setFixedHeight(tallest_pane(self))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The wheel scrolls the card that the chart is in, and zooms only with Ctrl."""
+        if isinstance(event, QWheelEvent) and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            event.ignore()
+            return True
+        return False
 
     def redraw(self, evaluation: Evaluation) -> None:
         loaded = self.workspace.loaded
