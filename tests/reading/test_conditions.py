@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.condition_help import completions, scope_of
+from misslens.cli.main import main
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.review.queues import Selection, list_cases
@@ -218,6 +219,12 @@ def test_a_condition_is_a_slice_unless_a_column_has_its_name():
             assert (loaded.rows_meeting(*grouping.conditions(code)) == (grouping.codes == code)).all()
         with pytest.raises(InputError, match=r"“amount”\? Correct --slice"):
             loaded.grouping("amont>5")
+
+
+def test_the_weakest_slice_is_called_by_its_condition(tmp_path, capsys):
+    FRAME.to_csv(tmp_path / "d.csv", index=False)
+    main(["evaluate", str(tmp_path / "d.csv"), "--threshold", "0.5", "--slice", "score>=0.5 or dept=a"])
+    assert "Weakest slice: not (score>=0.5 or dept=a): " in capsys.readouterr().out
 
 
 def test_conditions_on_an_incident_log(write):

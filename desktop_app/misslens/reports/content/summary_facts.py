@@ -7,6 +7,7 @@ from misslens.core.text import shortened
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.reports.content import findings, wording
 from misslens.reports.content.causes import main_cause_sentence
+from misslens.settings.conditions import all_of
 
 MAX_NAME_LENGTH = 70
 
@@ -82,9 +83,12 @@ def _lowest_slice(evaluation: ScoredEvaluation) -> str:
     groups = evaluation.slices[lowest.column]
     counts = groups.tally.counts(lowest.group_index)
     value = wording.group_name(groups.breakdown.names[lowest.group_index])
+    name = f"{shortened(lowest.column, MAX_NAME_LENGTH)} = {shortened(value, MAX_NAME_LENGTH)}"
+    grouping = groups.breakdown.grouping
+    if grouping.condition is not None:
+        name = shortened(all_of(grouping.conditions(grouping.values.index(value))), 2 * MAX_NAME_LENGTH)
     sentence = (
-        f"{shortened(lowest.column, MAX_NAME_LENGTH)} = {shortened(value, MAX_NAME_LENGTH)}: "
-        f"{format_amount(counts.fn)} of {format_amount(counts.positives)} missed, "
+        f"{name}: {format_amount(counts.fn)} of {format_amount(counts.positives)} missed, "
         f"against {format_percent(1 - overall_recall)} overall."
     )
     if lowest.highest_plausible_recall < overall_recall:
