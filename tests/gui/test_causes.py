@@ -51,7 +51,7 @@ def test_a_condition_becomes_a_cause_that_follows_the_threshold_and_opens_its_ca
     assert card.remark.text() == f"{(is_south & is_large).sum()} misses count under several causes."
     assert not analyst.workspace.analysis.review_index.reviews
 
-    make_from(analyst, "region = south")
+    make_from(analyst, "region = south and region=south")
     assert messages[-1] == "The cause “south” has this condition already."
     make_from(analyst, "regoin=south")
     assert "regoin" in analyst.banner

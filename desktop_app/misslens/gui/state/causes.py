@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
-from misslens.evaluation.labels.cause_rules import Criterion
+from misslens.evaluation.labels.cause_rules import CauseRule, Criterion
 from misslens.gui.state.changes import Reply
 from misslens.gui.state.history import ReviewStep
 from misslens.gui.state.jobs import Lane
@@ -15,6 +15,8 @@ from misslens.reports.content.causes import tagged_sentence
 from misslens.review.cause_names import cause_spelled_like, name_after, unused_name
 from misslens.review.index import ReviewIndex
 from misslens.review.search import check_is_no_misspelt_condition, search_as_condition
+from misslens.settings.conditions import parse_condition
+from misslens.settings.conditions.tree import required_parts
 
 Result = TypeVar("Result")
 
@@ -86,10 +88,9 @@ def _propose(search: str, cell: str, review_index: ReviewIndex) -> _Proposal:
 def _make_proposed(workspace: Workspace, proposal: _Proposal) -> None:
     criterion = proposal.criterion
     assert workspace.analysis.review_index is not None
-    all_rules = workspace.analysis.review_index.reviewed.case_causes.rules
-    rules = [rule for rule in all_rules if rule.criterion.condition == criterion.condition]
+    rules = _rules_with(criterion.condition, workspace.analysis.review_index)
     for rule in rules:
-        if rule.criterion == criterion:
+        if rule.criterion.cell == criterion.cell:
             workspace.announced.emit(f"The cause {quoted(rule.cause)} has this condition already.")
             return
     # A cause with this condition for the other side is the same cause.
@@ -98,6 +99,19 @@ def _make_proposed(workspace: Workspace, proposal: _Proposal) -> None:
         done = "Extended" if rules else "Made"
         tagged = tagged_sentence(workspace.evaluation, name, criterion.cell)
         workspace.announced.emit(f"{done} the cause {quoted(name)}. {tagged}")
+
+
+def _rules_with(condition: str, review_index: ReviewIndex) -> list[CauseRule]:
+    """The rules that have this condition, whatever the order of its parts."""
+
+    def parts_of(text: str) -> object:
+        try:
+            return set(required_parts(parse_condition(text, review_index.loaded.columns)))
+        except InputError:
+            return text
+
+    rules = review_index.reviewed.case_causes.rules
+    return [rule for rule in rules if parts_of(rule.criterion.condition) == parts_of(condition)]
 
 
 def set_conditions(workspace: Workspace, cause: str, criteria: Sequence[Criterion], reply: Reply) -> None:

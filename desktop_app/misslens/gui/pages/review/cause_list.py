@@ -113,7 +113,8 @@ class _RowPainter(QStyledItemDelegate):
         mark_width = self._small_metrics.horizontalAdvance(row.mark) + _GAP if row.mark else 0
         room = area.width() - self._count_metrics.horizontalAdvance(row.errors) - _GAP - mark_width
         metrics = painter.fontMetrics()
-        name = metrics.elidedText(row.name, Qt.TextElideMode.ElideMiddle, room)
+        # Cut in the middle, a name such as amount>300, new_device=1 would show another number.
+        name = metrics.elidedText(row.name, Qt.TextElideMode.ElideRight, room)
         painter.setPen(colour("ink"))
         painter.drawText(area, _LEFT, name)
         if row.mark:
