@@ -48,7 +48,7 @@ class Lane(StrEnum):
     """Breaks the result down by a period that is not in the report."""
     TIMELINE = "timeline"
     """Prepares the timeline on the incidents page."""
-    INCIDENT_TIMELINE = "incident timeline"
+    SIGNAL = "signal"
     """Prepares the signal and the score around the case under review."""
     PICTURES = "pictures"
     """Loads the pictures of the case under review."""

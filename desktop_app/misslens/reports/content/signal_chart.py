@@ -30,7 +30,7 @@ from misslens.reports.content.timeline_parts import (
 
 _STEPS_EACH_SIDE = 150
 _LONGEST_LANE_NAME = 12
-_MOST_TICKS = 3
+_MOST_TICKS = 4
 # Heights, on an axis from 0 to 1.
 _UPPER_LANE = (0.57, 0.98)
 _LOWER_LANE = (0.03, 0.43)
@@ -52,7 +52,7 @@ class _Lane(NamedTuple):
         return float(np.interp(height, self.heights, self.axis.span))
 
     def ticks(self) -> list[tuple[float, str]]:
-        places = (self.axis.round_places or _round_numbers)(self.axis.span, _MOST_TICKS)
+        places = (self.axis.round_places or _round_numbers)(self.axis.span, _MOST_TICKS - 1)
         if len(places) > _MOST_TICKS:
             places = places[::2]
         texts = [self.axis.text(place) for place in places]
@@ -165,7 +165,8 @@ class SignalChart:
         bands: tuple[Series, ...] = ()
         detection = evaluation.validation.detection
         if self._bands is not None and detection is not None:
-            bands = self._bands.series(detection, scores.stretch.span)
+            in_time, missed = self._bands.series(detection, scores.stretch.span)
+            bands = (replace(in_time, name="caught incident"), replace(missed, name="missed incident"))
         (height,) = scores.lane.height_of(np.array([self._score_axis.place(evaluation.cutoff)]))
         return replace(
             chart,

@@ -89,6 +89,10 @@ class CaseContent(QWidget):
         self.texts_line.show_state(subjects_without_texts(loaded, joined))
 
         cells = case_cells(loaded, case, joined, blind=blind)
+        has_ranking = _has_ranking(loaded, case) and not blind
+        has_signal = _has_signal(loaded, case, blind=blind)
+        self.text.shares_room = has_ranking or has_signal
+        self.ranking.shares_room = bool(cells.texts or cells.pictures)
         self.shown_columns = with_item_columns(loaded.table, cells.columns)
         self.pictures.setVisible(bool(cells.pictures))
         self.pictures.show_cells(cells.pictures)
@@ -96,11 +100,9 @@ class CaseContent(QWidget):
         is_only_content = len(cells.texts) + len(cells.pictures) == 1 and loaded.dataset.query is None
         self.text.show_cells(cells.texts, Marks(marks), with_headings=not is_only_content)
 
-        has_ranking = _has_ranking(loaded, case) and not blind
         if has_ranking:
             self.ranking.show_row(split, case.row, joined)
         self.ranking.setVisible(has_ranking)
-        has_signal = _has_signal(loaded, case, blind=blind)
         if has_signal:
             self.signal.show_case(split, case, blind=blind)
         self.signal.setVisible(has_signal)

@@ -85,6 +85,8 @@ class RankingPane(View):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
+        self.shares_room = False
+        """Whether a text stands above it."""
         self._split: Split | None = None
         self._row = 0
         self._texts = JoinedTexts()
@@ -155,7 +157,8 @@ class RankingPane(View):
             return
         self._drawn_for = drawn_for
         self.summary.setText(ranked_list.describe(self._row, cutoff))
-        most_documents = max(_FEWEST_IN_DIGEST, rows_that_fit - _FOLDS_AND_HEADER)
+        digest_rows = tallest_pane(self, shares_room=self.shares_room) // self.table.row_height
+        most_documents = max(_FEWEST_IN_DIGEST, digest_rows - _FOLDS_AND_HEADER)
         self._digest = ranked_list.digest(self._row, cutoff, most_documents)
         self.unfold.setText("Show fewer" if self._is_unfolded else "Show all")
         self.unfold.setVisible(len(self._digest) < len(ranked_list))

@@ -50,6 +50,8 @@ class ReadingPane(QTextEdit):
 
     def __init__(self) -> None:
         super().__init__()
+        self.shares_room = False
+        """Whether a list or a chart follows, which must not be pushed out of sight."""
         self._cells: Sequence[ContentCell] = ()
         self._marks = Marks()
         self._with_headings = False
@@ -143,7 +145,7 @@ class ReadingPane(QTextEdit):
         if not self.isVisible():
             return
         text_height = math.ceil(self.document().size().height())
-        self.setFixedHeight(max(_LEAST_HEIGHT, min(text_height, tallest_pane(self))))
+        self.setFixedHeight(max(_LEAST_HEIGHT, min(text_height, tallest_pane(self, shares_room=self.shares_room))))
         if self._first_match is None:
             return
         cursor = QTextCursor(self.document())

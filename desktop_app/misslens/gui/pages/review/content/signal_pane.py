@@ -99,7 +99,7 @@ class SignalPane(View):
             self._must_frame_case = True
             self._say("")
             build = partial(_build, loaded, evaluation, request)
-            self.workspace.jobs.start(Lane.INCIDENT_TIMELINE, "Drawing the signal", build, self._take, self._fail)
+            self.workspace.jobs.start(Lane.SIGNAL, "Drawing the signal", build, self._take, self._fail)
         elif self._built is not None:
             self._draw(self._built, evaluation, case)
 
