@@ -59,6 +59,7 @@ def test_no_share_is_falsely_shown_as_none_or_all(total, data):
     count = data.draw(st.sampled_from([1, total - 1]))
     text = format_percent(count / total)
     assert 0 < float(text.removesuffix("%")) < 100
+    assert 0 < float(format_percents(count / total, 0.5)[0].removesuffix("%")) < 100
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,8 @@ def test_money_that_is_seen_together_has_the_same_decimals(amounts, texts):
 
 def test_both_ends_of_an_interval_have_the_same_decimals():
     assert format_percents(0.722, 1) == ["72.2%", "100.0%"]
-    assert format_percents(0.981, 0.9965) == ["98.10%", "99.65%"]
+    assert format_percents(0.981, 0.9965) == ["98.1%", "99.7%"]
+    assert format_percents(0.981, 0.99965) == ["98.10%", "99.97%"]
 
 
 def test_long_names_keep_both_ends():

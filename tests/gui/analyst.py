@@ -117,7 +117,7 @@ class Analyst:
     def metric(self, name):
         """The texts of a metric's row in the summary panel."""
         rows = self.rows(self._summary_panel().metrics)
-        return next(row for row in rows if row[0] == name)
+        return next(row for row in rows if row[0].partition(" (")[0] == name)
 
     @property
     def warnings(self):

@@ -45,7 +45,7 @@ def test_the_whole_job_gives_the_same_numbers_everywhere(new_analyst, picks, tmp
     analyst.click("rare-events.csv")
     assert analyst.dialog is None
     assert analyst.matrix == ("6", "4", "4", "9,986")
-    assert analyst.metric("Recall")[:3] == ["Recall", "60.0%", "6/10"]
+    assert analyst.metric("Recall")[:3] == ["Recall (sensitivity)", "60.0%", "6/10"]
     assert analyst.analysis_view.summary_panel.total.text() == "Cost 44"
     assert analyst.analysis_view.tabs.title("Review") == "Review 3/4"
     analyst.export(tmp_path / "report.pdf", tmp_path / "tables")

@@ -15,7 +15,7 @@ from tests.gui import data
 from tests.gui.analyst import CTRL
 
 Key = Qt.Key
-DEFAULT_TITLES = ["Recall", "Precision", "F1", "Accuracy", "Prevalence", "Alerts/finding"]
+DEFAULT_TITLES = ["Recall (sensitivity)", "Precision", "F1", "Accuracy", "Prevalence", "Alerts per finding"]
 
 
 def panel_titles(analyst):
@@ -43,7 +43,7 @@ def test_each_metric_of_the_catalog_reaches_the_panel(analyst, loans):
         if not tick.isChecked():
             analyst.click(tick)
         value = analyst.workspace.evaluation.outcome.metrics[name].value
-        assert analyst.metric(spec.narrow_title or spec.title)[1] == spec.format(value)
+        assert analyst.metric(spec.title)[1] == spec.format(value)
     assert analyst.dialog is dialog
     assert len(panel_titles(analyst)) == len(metric_specs())
     analyst.click("Use the defaults")
@@ -56,7 +56,7 @@ def test_the_last_metric_cannot_be_unticked(analyst, loans):
     dialog = analyst.dialog
     for name in ("precision", "f1", "accuracy", "prevalence", "alerts_per_finding", "recall"):
         analyst.click(dialog.ticks[name])
-    assert panel_titles(analyst) == ["Recall"]
+    assert panel_titles(analyst) == ["Recall (sensitivity)"]
     assert dialog.ticks["recall"].isChecked()
     assert dialog.notice.text() == "At least one metric must stay ticked."
 

@@ -68,9 +68,15 @@ def format_amount(value: float) -> str:
 
 
 def format_amounts(*values: float) -> list[str]:
-    """With the decimals that the smallest needs, as for the two ends of a ratio's interval."""
-    decimals = max(map(_amount_decimals, values))
+    """With the same decimals, as for the two ends of a ratio's interval."""
+    decimals = _shared_decimals([_amount_decimals(value) for value in values])
     return [_format_fixed(value, decimals) if math.isfinite(value) else "∞" for value in values]
+
+
+def _shared_decimals(wanted: list[int]) -> int:
+    """The number that wants the most decimals gives up one, which still leaves it a digit. Whole numbers want none."""
+    fewest = min((decimals for decimals in wanted if decimals), default=0)
+    return max(fewest, max(wanted) - 1)
 
 
 def _amount_decimals(value: float) -> int:
@@ -128,7 +134,7 @@ def format_percent(share: float) -> str:
 def format_percents(*shares: float) -> list[str]:
     """With the same decimals, as for the two ends of an interval."""
     percents = [_as_decimal(share) * 100 for share in shares]
-    decimals = max(map(_percent_decimals, percents))
+    decimals = _shared_decimals([_percent_decimals(percent) for percent in percents])
     return [f"{_round_half_up(percent, decimals):f}%" for percent in percents]
 
 

@@ -110,7 +110,8 @@ class Settings(
     @property
     def costs_are_stated(self) -> bool:
         """Until they are, every error counts as 1, and nothing is concluded from that."""
-        return bool(self.cost_fp_column or self.cost_fn_column) or self.cost_fp is not None or self.cost_fn is not None
+        prices = (self.cost_fp, self.cost_fn, self.cost_fp_column, self.cost_fn_column, self.capacity)
+        return any(price is not None for price in prices)
 
     @property
     def has_incidents(self) -> bool:

@@ -52,13 +52,14 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
         MetricSpec(
             name="recall",
             title="Recall",
-            meaning="Sensitivity, the share of the positives that are caught: TP / (TP + FN).",
+            other_name="sensitivity",
+            meaning="The share of the positives that are caught: TP / (TP + FN).",
             formula=proportion(lambda counts: counts.tp, out_of=POSITIVES),
         ),
         MetricSpec(
             name="precision",
             title="Precision",
-            meaning="The share of the alerts that are real: TP / (TP + FP).",
+            meaning="Positive predictive value, the share of the alerts that are real: TP / (TP + FP).",
             formula=proportion(lambda counts: counts.tp, out_of=ALERTS),
         ),
         MetricSpec(
@@ -83,7 +84,6 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
         MetricSpec(
             name="alerts_per_finding",
             title="Alerts per finding",
-            narrow_title="Alerts/finding",
             meaning="How many alerts must be looked at to find one real case: (TP + FP) / TP.",
             formula=CountFormula(
                 value=lambda counts: counts.alerts / counts.tp,
@@ -103,7 +103,6 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
         MetricSpec(
             name="false_positive_rate",
             title="False-positive rate",
-            narrow_title="False-pos. rate",
             meaning="The share of the negatives that are flagged: FP / (FP + TN).",
             formula=proportion(lambda counts: counts.fp, out_of=NEGATIVES),
             better=Better.LOWER,
@@ -117,14 +116,14 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
         ),
         MetricSpec(
             name="npv",
-            title="NPV",
-            meaning="Negative predictive value, the share of the unflagged that are negative: TN / (TN + FN).",
+            title="Negative predictive value",
+            meaning="NPV, the share of the unflagged that are negative: TN / (TN + FN).",
             formula=replace(proportion(lambda counts: counts.tn, out_of=UNFLAGGED), margins=[CASES, UNFLAGGED]),
         ),
         MetricSpec(
             name="mcc",
-            title="MCC",
-            meaning="Matthews correlation between flags and labels: 1 is perfect, 0 is chance.",
+            title="Matthews correlation",
+            meaning="MCC, the correlation between flags and labels: 1 is perfect, 0 is chance.",
             formula=CountFormula(
                 value=_matthews_correlation,
                 interval=partial(delta_interval, _matthews_correlation, floor=-1),
@@ -156,7 +155,6 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
         MetricSpec(
             name="positive_likelihood_ratio",
             title="Positive likelihood ratio",
-            narrow_title="Likelihood ratio +",
             meaning="The factor by which an alert changes the odds of a positive: recall / false-positive rate.",
             formula=CountFormula(
                 value=lambda counts: _recall(counts).value / _false_positive_rate(counts).value,
@@ -168,7 +166,6 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
         MetricSpec(
             name="negative_likelihood_ratio",
             title="Negative likelihood ratio",
-            narrow_title="Likelihood ratio −",
             meaning="The factor by which no alert changes the odds of a positive: (1 − recall) / specificity.",
             formula=CountFormula(
                 value=lambda counts: _miss_rate(counts).value / _specificity(counts).value,
@@ -181,7 +178,6 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
         MetricSpec(
             name="average_precision",
             title="Average precision",
-            narrow_title="Avg. precision",
             meaning="Precision averaged over the positives, across all thresholds. Chance gives the prevalence.",
             formula=RankingFormula(average_precision),
             style=Style.COEFFICIENT,

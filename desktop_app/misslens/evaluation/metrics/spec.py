@@ -1,6 +1,5 @@
 """What describes a metric, and what a measured one is. The metrics themselves are in `catalog.py`."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -10,7 +9,6 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Mask
 from misslens.core.formatting import (
-    format_amount,
     format_amounts,
     format_coefficient,
     format_coefficients,
@@ -160,8 +158,13 @@ class MetricSpec:
     formula: CountFormula | RankingFormula
     style: Style = Style.PERCENT
     better: Better = Better.HIGHER
-    narrow_title: str = ""
-    """For where the title does not fit."""
+    other_name: str = ""
+    """What another field calls it."""
+
+    @property
+    def full_title(self) -> str:
+        """For a list of metrics, where there is room for both names."""
+        return f"{self.title} ({self.other_name})" if self.other_name else self.title
 
     @property
     def needs_scores(self) -> bool:
@@ -179,7 +182,7 @@ class MetricSpec:
             return format_percent(value)
         if self.style is Style.COEFFICIENT:
             return format_coefficient(value)
-        return format_amount(value) if math.isfinite(value) else "∞"
+        return format_amounts(value)[0]
 
     def format_interval(self, low: float, high: float) -> list[str]:
         """Both ends, with the same decimals."""

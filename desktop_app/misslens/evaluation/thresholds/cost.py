@@ -67,7 +67,7 @@ class CostModel:
             capacity=float(capacity) if capacity else None,
             daily=bool(period),
             overload_factor=settings.overload_factor,
-            stated=settings.costs_are_stated,
+            stated=per_case or settings.cost_fp is not None or settings.cost_fn is not None,
         )
 
     def costs(self, tally: Tally, *, overload: bool = True) -> Costs:

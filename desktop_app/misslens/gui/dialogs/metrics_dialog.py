@@ -13,7 +13,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import CheckBox, button, column, label, menu_text, row, tooltip_text
 
 _COLUMNS = 2
-_INTRO = "The panel shows the ticked metrics. So do the tables of slices, periods, thresholds and detectors."
+_INTRO = "The Threshold page shows the ticked metrics. So do the tables of slices, periods, thresholds and detectors."
 _KEEP_ONE = "At least one metric must stay ticked."
 
 
@@ -41,7 +41,7 @@ class MetricsDialog(QDialog):
         next(iter(self.ticks.values())).setFocus()
 
     def _build_tick(self, spec: MetricSpec) -> CheckBox:
-        tick = CheckBox(menu_text(spec.title))
+        tick = CheckBox(menu_text(spec.full_title))
         tick.setToolTip(tooltip_text(spec.meaning))
         tick.setAccessibleDescription(spec.meaning)
         tick.clicked.connect(self._choose_ticked)

@@ -24,7 +24,7 @@ from misslens.review.queues import Selection
 def write_sheet(parent: QWidget, workspace: Workspace, selection: Selection) -> None:
     """Asks where to, and writes the selected cases as a review sheet."""
     proposed = proposed_path(workspace, f"-sheet{WORKBOOK_SUFFIX}")
-    path = files.ask_file_to_save(parent, "Export a review sheet", proposed, other_suffixes=[".csv"])
+    path = files.ask_file_to_save(parent, "Export for review", proposed, other_suffixes=[".csv"])
     if path is None:
         return
 

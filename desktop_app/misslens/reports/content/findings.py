@@ -9,7 +9,6 @@ from misslens.core.formatting import (
     format_duration,
     format_percent,
     format_percents,
-    format_signed,
     money_format,
 )
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
@@ -20,7 +19,6 @@ from misslens.reports.content.wording import (
     cost_text,
     how_chosen,
     join_sentences,
-    signed_cost_text,
     threshold_text,
     total_cost,
 )
@@ -48,13 +46,21 @@ def against_current(evaluation: ScoredEvaluation) -> str:
         return ""
     before = current.outcome
     after = evaluation.outcome
-    misses = format_signed(after.counts.fn - before.counts.fn)
-    false_alarms = format_signed(after.counts.fp - before.counts.fp)
-    changes = f"missed {misses}, false alarms {false_alarms}"
-    if evaluation.settings.costs_are_stated:
-        cost_change = (total_cost(after) or 0) - (total_cost(before) or 0)
-        changes += f", cost {signed_cost_text(cost_change, evaluation.settings)}"
+    misses = _change_phrase(after.counts.fn - before.counts.fn, "miss", "misses")
+    false_alarms = _change_phrase(after.counts.fp - before.counts.fp, "false alarm", "false alarms")
+    changes = f"{misses} and {false_alarms}"
+    cost_change = (total_cost(after) or 0) - (total_cost(before) or 0)
+    if evaluation.settings.costs_are_stated and cost_change:
+        amount = cost_text(abs(cost_change), evaluation.settings)
+        changes += f", which saves {amount}" if cost_change < 0 else f", which costs {amount} more"
     return f"Against the current threshold, {threshold_text(current.threshold, evaluation)}: {changes}."
+
+
+def _change_phrase(change: float, singular: str, plural: str) -> str:
+    if not change:
+        return f"as many {plural}"
+    comparative = "more" if change > 0 else "fewer"
+    return format_count(abs(change), f"{comparative} {singular}", f"{comparative} {plural}")
 
 
 def recall_guarantee(evaluation: ScoredEvaluation) -> str:
@@ -82,7 +88,7 @@ def projection(evaluation: Evaluation) -> str:
         return ""
     opening = f"Projection, not a measurement: at a prevalence of {format_percent(projected.prevalence)}"
     if projected.alerts is None:
-        return f"{opening} nothing can be said, since a class is empty."
+        return f"{opening}, nothing can be said, since a class is empty."
     precision = "undefined (no alerts)" if projected.precision is None else format_percent(projected.precision)
     if projected.alerts_per_finding:
         precision += f", or {format_amount(projected.alerts_per_finding)} alerts per finding"
@@ -188,7 +194,7 @@ def after_review(evaluation: Evaluation) -> str:
         return ""
     return (
         f"After label corrections: {format_amount(counts.tp)} caught, {format_amount(counts.fn)} missed, "
-        f"{format_amount(counts.fp)} false alarms, {format_amount(counts.tn)} rightly ignored."
+        f"{format_count(counts.fp, 'false alarm')}, {format_amount(counts.tn)} rightly ignored."
     )
 
 

@@ -11,6 +11,7 @@ from misslens.reports.content.table_spec import TableSpec
 from misslens.settings.settings import Settings
 
 UNDEFINED = "undefined"
+_PEOPLE = ("Matthews", "Youden")
 
 
 def count_metrics_or_default(settings: Settings, default: Sequence[str]) -> list[MetricSpec]:
@@ -21,7 +22,7 @@ def count_metrics_or_default(settings: Settings, default: Sequence[str]) -> list
 
 def title_in_sentence(spec: MetricSpec) -> str:
     """The title without its capital, unless it is a name such as F1 or Youden's J."""
-    is_common_noun = spec.title[1:].islower()
+    is_common_noun = spec.title[1:].islower() and not spec.title.startswith(_PEOPLE)
     return spec.title.lower() if is_common_noun else spec.title
 
 
@@ -66,7 +67,6 @@ def metrics_table(
     rows = []
     for spec in specs:
         metric = outcome.metrics[spec.name]
-        title = spec.narrow_title if narrow and spec.narrow_title else spec.title
         value = value_text(spec, metric, with_reason=not narrow)
         if what_if is not None:
             details = ["what-if", value_text(spec, what_if.metrics[spec.name], with_reason=False)]
@@ -74,5 +74,5 @@ def metrics_table(
             details = ["", metric.reason or ""]
         else:
             details = [fraction_text(metric), interval_text(spec, metric.low, metric.high)]
-        rows.append([title, value, *details])
+        rows.append([spec.full_title, value, *details])
     return TableSpec.from_rows(["Metric", "Value", "Fraction", "95% interval"], rows)

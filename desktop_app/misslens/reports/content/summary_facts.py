@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from misslens.core.formatting import format_amount, format_count, format_percent, format_percents, quoted
-from misslens.core.text import shortened
+from misslens.core.text import shortened, shortened_in_middle
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.reports.content import findings, wording
 from misslens.reports.content.causes import main_cause_sentence
@@ -27,7 +27,7 @@ def validation_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:
         "Worst query": _worst_query(evaluation),
         "Change": findings.against_current(evaluation),
         "Baseline": findings.baseline(evaluation),
-        "Least cost": wording.cheapest_sentence(evaluation) if evaluation.settings.costs_are_stated else "",
+        "Least cost": f"{wording.cheapest_phrase(evaluation)}." if evaluation.settings.costs_are_stated else "",
         "Second detector": _second_detector(evaluation),
         "Weakest slice": _weakest_slice(evaluation),
         "Why it misses": main_cause_sentence(evaluation, "fn"),
@@ -83,7 +83,7 @@ def _lowest_slice(evaluation: ScoredEvaluation) -> str:
     groups = evaluation.slices[lowest.column]
     counts = groups.tally.counts(lowest.group_index)
     value = wording.group_name(groups.breakdown.names[lowest.group_index])
-    name = f"{shortened(lowest.column, MAX_NAME_LENGTH)} = {shortened(value, MAX_NAME_LENGTH)}"
+    name = f"{shortened_in_middle(lowest.column, MAX_NAME_LENGTH)} = {shortened_in_middle(value, MAX_NAME_LENGTH)}"
     grouping = groups.breakdown.grouping
     if grouping.condition is not None:
         name = shortened(all_of(grouping.conditions(grouping.values.index(value))), 2 * MAX_NAME_LENGTH)

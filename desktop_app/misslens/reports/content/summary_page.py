@@ -75,8 +75,15 @@ def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[
         _setup_note(evaluation),
         *result,
         *facts,
-        *_trust_blocks(warnings, findings.held_out(evaluation), wording.account_sentence(evaluation)),
+        *_trust_blocks(warnings, _held_out_remark(evaluation), wording.account_sentence(evaluation)),
     )
+
+
+def _held_out_remark(evaluation: ScoredEvaluation) -> str:
+    """The section on the held-out result says the rest."""
+    if evaluation.held_out is not None and evaluation.settings.has_rule:
+        return "The rule did not see the held-out rows."
+    return ""
 
 
 def _costs_fact(evaluation: Evaluation) -> str:

@@ -23,7 +23,7 @@ from misslens.settings.settings import Settings
 
 _PRESENTATION_SETTINGS = ("title", "author", "conclusion", "cost_rationale", "positive_means", "label_source", "paper")
 """These change no figure, so the command that repeats the evaluation leaves them out."""
-_INDEPENDENCE_PHRASES = {"yes": "independent of the detector", "no": "they depend on the detector", None: "not stated"}
+_INDEPENDENCE_PHRASES = {"yes": "independent of the detector", "no": "dependent on the detector", None: None}
 _LIMITS_OF_INTERVALS = (
     "Intervals are at 95%. They cover the chance in which cases were seen, and assume that cases are independent, "
     "that the labels are right, and that new data will be like this data."
@@ -36,23 +36,32 @@ def definition_blocks(report: ReportData) -> list[Block]:
     settings = evaluation.settings
     loaded = report.analysis.loaded
     facts: dict[str, str | None] = {
-        "A positive is": settings.positive_means or "not stated",
-        "Labels come from": settings.label_source or "not stated",
-        "Their independence": _INDEPENDENCE_PHRASES[settings.labels_independent],
+        "A positive is": settings.positive_means,
+        "Labels come from": settings.label_source,
+        "Labels are": _INDEPENDENCE_PHRASES[settings.labels_independent],
     }
+    unstated = {"Not stated": _unstated_provenance(settings)}
     if not isinstance(evaluation, DataEvaluation) or loaded is None:
-        return build_blocks(Facts(facts))
+        return build_blocks(Facts(facts | unstated))
 
     splits = _splits_by_title(evaluation)
     facts["Label"] = _describe_label(settings, loaded)
     facts["Score"] = quoted(settings.score) if settings.score else None
-    facts["Unit"] = wording.unit_sentence(settings)
     facts["Rows kept"] = "; ".join(wording.filters_in_force(settings))
     facts["Second file"] = loaded.opened.joined.summary if loaded.opened.joined else None
     for title, split in splits.items():
         fact_name = "Period" if len(splits) == 1 else f"{title} period"
         facts[fact_name] = _describe_time_span(split)
-    return build_blocks(Facts(facts), _row_counts_table(splits))
+    return build_blocks(Facts(facts | unstated), _row_counts_table(splits))
+
+
+def _unstated_provenance(settings: Settings) -> str:
+    answers = {
+        "what a positive is": settings.positive_means,
+        "where the labels come from": settings.label_source,
+        "whether they are independent of the detector": settings.labels_independent,
+    }
+    return "; ".join(question for question, answer in answers.items() if not answer)
 
 
 def _splits_by_title(evaluation: DataEvaluation) -> dict[str, Split]:
@@ -107,7 +116,7 @@ def further_metrics_blocks(evaluation: Evaluation, *, with_meanings: bool) -> li
 
     meanings_table = None
     if with_meanings:
-        meanings = [[spec.title, spec.meaning] for spec in page_one_specs + further_specs]
+        meanings = [[spec.full_title, spec.meaning] for spec in page_one_specs + further_specs]
         meanings_table = TableSpec.from_rows(["Metric", "What it means"], meanings, texts=2)
     return build_blocks(metrics_table(evaluation.outcome, further_specs), meanings_table)
 

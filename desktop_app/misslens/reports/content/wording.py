@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from misslens.core.formatting import (
     format_amount,
+    format_amounts,
     format_count,
     format_exact,
     format_percent,
@@ -219,29 +220,36 @@ def _price_phrase(flat_cost: float, column: str | None, levels: tuple[str, ...],
     return f"its {quoted(column)}"
 
 
-def cheapest_sentence(evaluation: DataEvaluation) -> str:
-    """Says where the cost is least, and how far the costs may be wrong without moving that threshold."""
+def cheapest_phrase(evaluation: DataEvaluation) -> str:
+    """The least cost, or the fewest errors, and where that is."""
     cheapest = evaluation.threshold_analysis.cheapest
-    place = "flagging nothing"
-    if cheapest.threshold is not FLAG_NOTHING:
-        threshold = evaluation.threshold if evaluation.is_at_least_cost else cheapest.threshold
-        place = f"at {threshold_text(threshold, evaluation)}"
+    settings = evaluation.settings
+    total = cost_text(cheapest.total, settings) if settings.costs_are_stated else format_amount(cheapest.total)
+    if cheapest.threshold is FLAG_NOTHING:
+        return f"{total}, by flagging nothing"
+    if evaluation.is_at_least_cost:
+        return f"{total}, at the threshold in force"
+    return f"{total}, at {threshold_text(cheapest.threshold, evaluation)}"
+
+
+def cheapest_sentence(evaluation: DataEvaluation) -> str:
+    """Says where the cost is least, and how far flat costs may be wrong without moving that threshold."""
     if not evaluation.settings.costs_are_stated:
-        return f"The fewest errors are {format_amount(cheapest.total)}, {place}."
-    least_cost = cost_text(cheapest.total, evaluation.settings)
-    return f"The least cost is {least_cost}, {place}. {_ratio_range_sentence(cheapest.ratio_range)}"
+        return f"The fewest errors are {cheapest_phrase(evaluation)}."
+    ratio_range = evaluation.threshold_analysis.cheapest.ratio_range
+    robustness = "" if ratio_range is None else _ratio_range_sentence(ratio_range)
+    return join_sentences(f"The least cost is {cheapest_phrase(evaluation)}.", robustness)
 
 
-def _ratio_range_sentence(ratio_range: tuple[float, float] | None) -> str:
-    if ratio_range is None:
-        return "Costs that vary by case or workload have no single ratio to give a range for."
+def _ratio_range_sentence(ratio_range: tuple[float, float]) -> str:
     low, high = ratio_range
     if math.isinf(high) and not low:
         return "It stays best at any costs."
     if math.isinf(high):
-        return f"It stays best while a miss costs {format_count(low, 'false alarm')} or more."
-    start = f"from {format_amount(low)}" if low else "up"
-    return f"It stays best while a miss costs {start} to {format_count(high, 'false alarm')}."
+        return f"It stays best while a miss costs as much as {format_count(low, 'false alarm')} or more."
+    if not low:
+        return f"It stays best while a miss costs no more than {format_count(high, 'false alarm')}."
+    return f"It stays best while a miss costs as much as {' to '.join(format_amounts(low, high))} false alarms."
 
 
 def account_sentence(evaluation: DataEvaluation) -> str:
@@ -255,6 +263,8 @@ def account_sentence(evaluation: DataEvaluation) -> str:
     phrases = [f"{row_counts.evaluated:,} evaluated"]
     phrases += [f"{count:,} {reason}" for reason, count in left_out.items() if count]
     sentence = f"{format_count(row_counts.read, 'row')} read: {', '.join(phrases)}."
+    if row_counts.evaluated == row_counts.read > 1:
+        sentence = f"{row_counts.read:,} rows read, and all evaluated."
     held_out = evaluation.prepared.held_out
     if held_out is None:
         return sentence

@@ -92,7 +92,7 @@ class LabelSettings(TopicSettings):
         Stage.CASES,
         default="majority",
         help="how the raters' labels become one",
-        label="Positive by",
+        label="Positive according to",
         needs=[unused_without("rater")],
     )
     rest_negative: bool = setting(

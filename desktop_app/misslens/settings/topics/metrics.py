@@ -38,7 +38,7 @@ class MetricSettings(TopicSettings):
         hint="none; such as 0.1%",
         own_dialog=OwnDialog(
             "Another prevalence",
-            "Projects precision, workload and cost to a prevalence, at the same recall and false-alarm rate.",
+            "Projects precision, workload and cost to a prevalence, at the same recall and false-positive rate.",
         ),
         works_on_typed_matrix=True,
     )

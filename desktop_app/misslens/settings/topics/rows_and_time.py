@@ -81,7 +81,7 @@ class RowAndTimeSettings(TopicSettings):
         kinds.one_of("seconds", "milliseconds", "microseconds", "nanoseconds", "spreadsheet"),
         Stage.CASES,
         help="what a time written as a number counts",
-        label="Numbers count",
+        label="Numeric times are in",
         hint="detect",
         needs=[unused_without("time")],
     )

@@ -37,7 +37,7 @@ class ThresholdSettings(TopicSettings):
         subject="The recall floor",
         label="Recall of at least",
         hint="such as 90%",
-        own_dialog=OwnDialog("Recall floor", "The strictest threshold that reaches this recall."),
+        own_dialog=OwnDialog("Recall floor", "The strictest threshold that reaches this recall (sensitivity)."),
         excludes=ExclusiveGroup.THRESHOLD,
     )
     min_precision: float | None = setting(
