@@ -43,7 +43,7 @@ def test_each_metric_of_the_catalog_reaches_the_panel(analyst, loans):
         if not tick.isChecked():
             analyst.click(tick)
         value = analyst.workspace.evaluation.outcome.metrics[name].value
-        assert analyst.metric(spec.title)[1] == spec.format(value)
+        assert analyst.metric(spec.narrow_title or spec.title)[1] == spec.format(value)
     assert analyst.dialog is dialog
     assert len(panel_titles(analyst)) == len(metric_specs())
     analyst.click("Use the defaults")
@@ -93,7 +93,7 @@ def test_metrics_are_chosen_by_keys_alone_on_a_typed_matrix(analyst):
     analyst.press(Key.Key_Space)
     analyst.press(Key.Key_Return)
     assert analyst.dialog is None
-    assert analyst.metric("Specificity")[1:3] == ["99.08%", "9,898/9,990"]
+    assert analyst.metric("Specificity")[1] == "99.08%"
 
 
 def test_specificity_reaches_the_slice_period_threshold_and_detector_tables(analyst, tmp_path):

@@ -36,7 +36,7 @@ def choosing(report, *names):
 
 def metric_titles(table):
     """The metrics that a table names, whether they are its columns or its rows."""
-    row_names = [table.row(index)[0] for index in range(table.size)]
+    row_names = [table.row(index)[0].removesuffix(" (sensitivity)") for index in range(table.size)]
     return [name for name in (*table.heading, *row_names) if name in TITLES.values()]
 
 

@@ -92,7 +92,8 @@ def test_awkward_names_and_huge_counts_stay_text_and_on_the_page(tmp_path):
 def test_tables_of_every_metric_stay_on_the_page(data):
     pdf = read_back_pdf(data, **BASIC, slice="channel", time="time", period="week", metric=list(metric_specs()))
     tables_with_every_metric = ("page one", "nearby thresholds", "slices", "periods", "meanings")
-    assert "".join(pdf.pages).count(without_spaces("Negative likelihood ratio")) == len(tables_with_every_metric)
+    # A table that runs over two pages repeats its heading.
+    assert "".join(pdf.pages).count(without_spaces("Negative likelihood ratio")) >= len(tables_with_every_metric)
     for page in pdf.reader.pages:
         for left_edge in text_left_edges(page):
             assert 50 < left_edge < 545

@@ -117,13 +117,15 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
         MetricSpec(
             name="npv",
             title="Negative predictive value",
-            meaning="NPV, the share of the unflagged that are negative: TN / (TN + FN).",
+            narrow_title="NPV",
+            meaning="Negative predictive value, the share of the unflagged that are negative: TN / (TN + FN).",
             formula=replace(proportion(lambda counts: counts.tn, out_of=UNFLAGGED), margins=[CASES, UNFLAGGED]),
         ),
         MetricSpec(
             name="mcc",
             title="Matthews correlation",
-            meaning="MCC, the correlation between flags and labels: 1 is perfect, 0 is chance.",
+            narrow_title="MCC",
+            meaning="Matthews correlation between flags and labels: 1 is perfect, 0 is chance.",
             formula=CountFormula(
                 value=_matthews_correlation,
                 interval=partial(delta_interval, _matthews_correlation, floor=-1),
@@ -155,6 +157,7 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
         MetricSpec(
             name="positive_likelihood_ratio",
             title="Positive likelihood ratio",
+            narrow_title="Likelihood ratio +",
             meaning="The factor by which an alert changes the odds of a positive: recall / false-positive rate.",
             formula=CountFormula(
                 value=lambda counts: _recall(counts).value / _false_positive_rate(counts).value,
@@ -166,6 +169,7 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
         MetricSpec(
             name="negative_likelihood_ratio",
             title="Negative likelihood ratio",
+            narrow_title="Likelihood ratio −",
             meaning="The factor by which no alert changes the odds of a positive: (1 − recall) / specificity.",
             formula=CountFormula(
                 value=lambda counts: _miss_rate(counts).value / _specificity(counts).value,

@@ -160,6 +160,8 @@ class MetricSpec:
     better: Better = Better.HIGHER
     other_name: str = ""
     """What another field calls it."""
+    narrow_title: str = ""
+    """For where the title does not fit."""
 
     @property
     def full_title(self) -> str:

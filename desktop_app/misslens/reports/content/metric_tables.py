@@ -67,6 +67,7 @@ def metrics_table(
     rows = []
     for spec in specs:
         metric = outcome.metrics[spec.name]
+        title = spec.narrow_title if narrow and spec.narrow_title else spec.full_title
         value = value_text(spec, metric, with_reason=not narrow)
         if what_if is not None:
             details = ["what-if", value_text(spec, what_if.metrics[spec.name], with_reason=False)]
@@ -74,5 +75,5 @@ def metrics_table(
             details = ["", metric.reason or ""]
         else:
             details = [fraction_text(metric), interval_text(spec, metric.low, metric.high)]
-        rows.append([spec.full_title, value, *details])
+        rows.append([title, value, *details])
     return TableSpec.from_rows(["Metric", "Value", "Fraction", "95% interval"], rows)
