@@ -105,7 +105,7 @@ class IncidentsPage(SectionPage[Detection]):
     def _build_delay_chart(self, evaluation: ScoredEvaluation, detection: Detection) -> Chart:
         delay_trade = evaluation.prepared.delay_trade
         if self.plot_picker.key is _DelayPlot.TRADE_OFF and delay_trade is not None:
-            return trade_chart(detection, delay_trade)
+            return trade_chart(evaluation, detection, delay_trade)
         return detected_chart(detection)
 
     def _show_entity(self, code: int | None) -> None:

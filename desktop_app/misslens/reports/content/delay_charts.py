@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import Floats, safe_divide
-from misslens.core.formatting import format_amount, format_duration, format_exact
+from misslens.core.formatting import format_amount, format_count, format_duration
+from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.incidents.delay_trade import DelayTrade
 from misslens.evaluation.incidents.detection import Detection
 from misslens.reports.content.chart import (
@@ -19,7 +20,7 @@ from misslens.reports.content.chart import (
     share_axis,
     single_point,
 )
-from misslens.reports.content.wording import rate_text
+from misslens.reports.content.wording import rate_text, threshold_text
 
 _MICROSECONDS_PER_SECOND = 1e6
 _MOST_STEPS = 200
@@ -71,7 +72,7 @@ def detected_chart(detection: Detection) -> Chart:
     )
 
 
-def trade_chart(detection: Detection, trade: DelayTrade) -> Chart:
+def trade_chart(evaluation: DataEvaluation, detection: Detection, trade: DelayTrade) -> Chart:
     """The median delay against the false alarms at each threshold, with a mark at the one in force."""
     longest_delay = float(np.nanmax(np.abs(trade.median_delay), initial=1))
     unit = _choose_time_unit(longest_delay)
@@ -84,8 +85,9 @@ def trade_chart(detection: Detection, trade: DelayTrade) -> Chart:
 
     def read_out(index: int) -> str:
         never_detected = len(detection.incidents) - trade.detected[index]
+        threshold = threshold_text(float(trade.thresholds[index]), evaluation)
         return (
-            f"At {format_exact(trade.thresholds[index])}: {format_amount(trade.false_alarms[index])} false alarms\n"
+            f"At {threshold}: {format_count(trade.false_alarms[index], 'false alarm')}\n"
             f"median delay {format_duration(trade.median_delay[index])}, {never_detected:,} never detected"
         )
 

@@ -157,7 +157,7 @@ def incident_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[
 def _incident_figures(evaluation: ScoredEvaluation, detection: Detection) -> list[Figure]:
     charts = [detected_chart(detection)]
     if evaluation.prepared.delay_trade is not None:
-        charts.append(trade_chart(detection, evaluation.prepared.delay_trade))
+        charts.append(trade_chart(evaluation, detection, evaluation.prepared.delay_trade))
     figures = [Figure(tuple(charts))]
     for entity_code in _timeline_entities(evaluation):
         timeline = TimelineChart(evaluation, entity_code).chart(detection)

@@ -81,12 +81,6 @@ def cost_text(value: float | None, settings: Settings, beside: Sequence[float | 
     return f"{write(value)} {settings.cost_unit or ''}".strip()
 
 
-def signed_cost_text(change: float, settings: Settings) -> str:
-    """A change in cost, with its sign and its unit."""
-    sign = "+" if change > 0 else "−" if change < 0 else ""
-    return sign + cost_text(abs(change), settings)
-
-
 def total_text(outcome: Outcome, settings: Settings) -> str:
     """What the errors come to: their cost or, until costs are stated, their number."""
     if not settings.costs_are_stated:
@@ -133,9 +127,7 @@ def directions_differ(comparison: DetectorComparison) -> bool:
     return comparison.first.policy.detector.direction != comparison.second.policy.detector.direction
 
 
-def compared_threshold_phrase(
-    comparison: DetectorComparison, point: OperatingPoint, evaluation: DataEvaluation | None = None
-) -> str:
+def compared_threshold_phrase(comparison: DetectorComparison, point: OperatingPoint, evaluation: DataEvaluation) -> str:
     """Where one of the two detectors flags: "at 0.3", or "at or below 0.3" when they flag opposite ends."""
     is_main_threshold = point.threshold == comparison.first.threshold
     threshold = threshold_text(point.threshold, evaluation) if is_main_threshold else compared_threshold_text(point)
