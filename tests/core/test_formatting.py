@@ -11,7 +11,6 @@ from misslens.core.formatting import (
     format_p_value,
     format_percent,
     format_percents,
-    format_signed,
     money_format,
     quoted,
 )
@@ -35,8 +34,6 @@ from misslens.core.formatting import (
         (format_amount, 1000.0, "1,000"),
         (format_amount, -0.0, "0"),
         (format_amount, math.inf, "inf"),
-        (format_signed, -2.5, "−2.5"),
-        (format_signed, 3, "+3"),
         (format_coefficient, 0.8125, "0.813"),
         (format_coefficient, -0.0001, "0.000"),
         (format_coefficient, 0.99996, "0.99996"),

@@ -118,14 +118,6 @@ def format_money(value: float) -> str:
     return money_format([value])(value)
 
 
-def format_signed(value: float) -> str:
-    """A difference: an amount with its sign."""
-    if value == 0:
-        return "0"
-    sign = "+" if value > 0 else "−"
-    return sign + format_amount(abs(value))
-
-
 def format_percent(share: float) -> str:
     """A share as a percentage. Decimals are added near 0% and 100%, so that neither is shown falsely."""
     return format_percents(share)[0]

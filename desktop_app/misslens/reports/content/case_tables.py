@@ -1,6 +1,8 @@
 """The tables of a report that have a row for each case."""
 
-from misslens.core.formatting import format_exact, format_money
+from collections.abc import Callable
+
+from misslens.core.formatting import format_exact, money_format
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.reports.content.document import Block, Table, build_blocks, heading, note
@@ -38,8 +40,11 @@ def case_blocks(report: ReportData) -> list[Block]:
         return build_blocks("There are none.")
     reviewed_cases = CaseRefs.of(case for _review, case in report.reviews if case is not None)
     is_reviewed = cases.is_among(reviewed_cases)
+    order = "Misses come first, then false alarms."
+    if report.evaluation.settings.costs_are_stated:
+        order = "Misses come first, then false alarms, each costliest first. Cost is that of calling the case wrongly."
     return build_blocks(
-        note("Misses come first, then false alarms, each costliest first. Cost is that of calling the case wrongly."),
+        note(order),
         heading("Reviewed cases"),
         _case_table(report, cases.select(is_reviewed)),
         heading("Errors not reviewed"),
@@ -57,15 +62,19 @@ def _case_table(report: ReportData, cases: CaseRefs) -> Table:
         Column("Cause", ColumnKind.TEXT),
         Column("Note", ColumnKind.TEXT),
     )
-    shown = cases.select(slice(_MOST_CASES))
-    rows = [_case_row(case) for case in report.cases(shown)]
+    shown = list(report.cases(cases.select(slice(_MOST_CASES))))
+    write_cost = None
+    if report.evaluation.settings.costs_are_stated:
+        write_cost = money_format([case.standing.cost or 0 for case in shown])
+    rows = [_case_row(case, write_cost) for case in shown]
     return Table(TableSpec(columns, size=len(cases), row=rows.__getitem__), _MOST_CASES)
 
 
-def _case_row(case: Case) -> list[str]:
+def _case_row(case: Case, write_cost: Callable[[float], str] | None) -> list[str]:
+    """Without `write_cost` the cost is blank, and so the report leaves its column out."""
     standing = case.standing
     score = "" if standing.score is None else format_exact(standing.score)
-    cost = "" if standing.cost is None else format_money(standing.cost)
+    cost = "" if standing.cost is None or write_cost is None else write_cost(standing.cost)
     causes = f"{'; '.join(case.rule_causes)} (by rule)" if case.rule_causes else case.said("cause")
     return [case.id, standing.outcome, score, cost, _verdict_text(case), causes, case.said("note")]
 
