@@ -36,7 +36,7 @@ WARNING_KINDS = {
     ),
     # Cases are counted wrongly, or not at all.
     "ids-nearly-match": WarningKind("Some ids nearly match", "Write the ids alike in both files."),
-    "filter-value-absent": WarningKind("A filter names a value that no row has", "Check --where."),
+    "filter-value-absent": WarningKind("A filter's value is in no row", "Check its spelling in --where."),
     "weight-unused": WarningKind("A weight is not used", "If it is one, name it with --weight."),
     "unscored-positives": WarningKind("Some positives have no score", "Find out why the detector skipped them."),
     "doubtful-reviews": WarningKind("Reviews may be on the wrong cases", "Look through the reviewed cases."),
