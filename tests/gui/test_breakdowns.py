@@ -1,9 +1,11 @@
 """The pages that break the result down by slice, period, incident and query, and the page of a typed matrix."""
 
+import pandas as pd
 from PySide6.QtCore import Qt
 
 from misslens.evaluation.metrics.catalog import metric_specs
 from tests.gui import data
+from tests.gui.analyst import as_the_window
 from tests.gui.reviewer import cells
 
 COUNT_HEADINGS = ("Caught", "False alarms", "Missed")
@@ -34,10 +36,6 @@ def column_texts(analyst, table, position):
     return [row[position] for row in analyst.rows(table)]
 
 
-def review_table(analyst):
-    return analyst.analysis_view.page("Review").table
-
-
 def choices(picker):
     return [picker.itemText(position) for position in range(picker.count())]
 
@@ -47,8 +45,86 @@ def choose_metrics(analyst, *names):
     analyst.wait()
 
 
+def by_column(analyst):
+    return analyst.page("Breakdown").by_column
+
+
+def by_month(analyst):
+    view = analyst.page("Breakdown").by_time
+    analyst.click("By time")
+    analyst.pick(view.period_picker, "month")
+    return view
+
+
+def test_the_page_starts_on_what_tells_most_and_looking_changes_nothing(analyst, loans):
+    analyst.set_threshold("0.45")
+    settings = analyst.workspace.settings
+    last_step = analyst.workspace.history.upcoming(redo=False)
+    page = analyst.page("Breakdown")
+    view = page.by_column
+    assert shown_counts_by_group(analyst, view.table) == expected_counts_by_group(loans.groupby("region"), 0.45)
+    assert "where region is “south”" in view.card.heading.text()
+    assert "Cost" not in view.table.table_spec.heading
+
+    analyst.click("By time")
+    weeks = loans.groupby(pd.to_datetime(loans.day).dt.strftime("%G-W%V"))
+    assert shown_counts_by_group(analyst, page.by_time.table) == expected_counts_by_group(weeks, 0.45)
+    assert analyst.workspace.settings == settings
+    assert analyst.workspace.history.upcoming(redo=False) is last_step
+
+    analyst.click("Add to report")
+    assert analyst.workspace.settings.period == "week"
+    analyst.click("By column")
+    analyst.click("amount")
+    assert analyst.workspace.settings.slice == ("amount",)
+    analyst.click("Leave out of report")
+    assert analyst.workspace.settings.slice == ()
+    assert view.table.table_spec.heading[0] == "amount"
+
+
+def test_a_condition_is_a_slice_until_it_is_removed(analyst, loans):
+    condition = "region=south and amount>500"
+    with as_the_window():
+        analyst.workspace.slice_wanted.emit(condition)
+    analyst.wait()
+    view = analyst.analysis_view.page("Breakdown").by_column
+    meets = ((loans.region == "south") & (loans.amount > 500)).map({True: "yes", False: "no"})
+    assert view.isVisible()
+    assert shown_counts_by_group(analyst, view.table) == expected_counts_by_group(loans.groupby(meets), 0.5)
+
+    analyst.fill(view.condition, "amont>9", Qt.Key.Key_Return)
+    assert "amont" in view.condition.problem
+    analyst.fill(view.condition, "amount>900", Qt.Key.Key_Return)
+    assert analyst.workspace.settings.slice == (condition, "amount>900")
+    analyst.click("Remove this slice")
+    assert view.table.table_spec.heading[0] == condition
+    analyst.click("Remove this slice")
+    assert analyst.workspace.settings.slice == ()
+    assert view.table.table_spec.heading[0] == "region"
+
+
+def test_the_page_fits_what_the_file_has(analyst, tmp_path):
+    frame = data.write_loans(tmp_path / "loans.csv", rows=200)
+    frame["note"] = [f"a loan of {amount} was made {'again ' * (amount % 9)}" for amount in frame.amount]
+
+    def open_with(*names):
+        path = tmp_path / f"{'-'.join(names)}.csv"
+        frame[["score", "outcome", *names]].to_csv(path, index=False)
+        analyst.open(path, label="outcome", positive="bad", score="score")
+
+    open_with("id")
+    assert "Breakdown" not in analyst.analysis_view.tabs.shown
+    assert analyst.page("Breakdown").notice.isVisible()
+    open_with("day")
+    assert analyst.page("Breakdown").by_time.table.isVisible()
+    open_with("note")
+    assert by_column(analyst).table.table_spec.heading[0].startswith("length(note)<=")
+    analyst.click("By time")
+    assert "needs a column of dates" in analyst.analysis_view.page("Breakdown").by_time.notice.text()
+
+
 def test_slices_come_worst_first_and_follow_the_threshold(analyst, loans):
-    page = analyst.page("Slices")
+    page = by_column(analyst)
     analyst.pick(page.column_picker, "region")
     assert column_texts(analyst, page.table, 0)[0] == "south"
 
@@ -66,14 +142,14 @@ def test_slices_come_worst_first_and_follow_the_threshold(analyst, loans):
 
 def test_a_slice_opens_its_misses_and_narrows_the_analysis(analyst, loans):
     south = loans[loans.region == "south"]
-    page = analyst.page("Slices")
+    page = by_column(analyst)
     analyst.pick(page.column_picker, "region")
     queues_by_column = [column.opens for column in page.table.table_spec.columns]
     analyst.click_cell(page.table, 0, queues_by_column.index("fn"))
     listed_ids = cells(analyst.analysis_view.page("Review"), "id")
     assert set(listed_ids) == set(data.misses(south, 0.5).id)
 
-    analyst.page("Slices")
+    by_column(analyst)
     analyst.click("Narrow to this slice")
     assert analyst.matrix == expected_matrix(south, 0.5)
 
@@ -81,30 +157,10 @@ def test_a_slice_opens_its_misses_and_narrows_the_analysis(analyst, loans):
     assert analyst.matrix == expected_matrix(loans, 0.5)
 
 
-def test_one_click_finds_the_planted_weak_slice(analyst, loans):
-    page = analyst.page("Slices")
-    analyst.click("Find weak slices")
-    assert column_texts(analyst, page.weak, 0)[0].startswith("region = south: ")
-
-    analyst.click("Open cases")
-    south = loans[loans.region == "south"]
-    assert review_table(analyst).table_spec.size == len(data.misses(south, 0.5))
-
-
-def test_weights_that_rule_out_the_search_leave_the_report_working(analyst, loans, tmp_path):
-    analyst.page("Slices")
-    analyst.click("Find weak slices")
-    analyst.change(weight="amount", weight_kind="sampling")
-    assert not analyst.workspace.settings.weak_slices
-
-    analyst.export(tmp_path / "report.pdf", tmp_path / "tables")
-    assert (tmp_path / "tables" / "summary.csv").exists()
-
-
 def test_narrowing_to_a_band_gives_the_slices_own_counts(analyst, tmp_path):
     data.write_loans(tmp_path / "d.csv")
     analyst.open(tmp_path / "d.csv", **data.ROLES, where=("amount>=555",), slice=("amount",))
-    page = analyst.page("Slices")
+    page = by_column(analyst)
     lowest_band_counts = analyst.workspace.evaluation.slices["amount"].tally.counts(0).cells
     lowest_band_place = list(page.table.table_spec.order).index(0)
     page.table.go_to(lowest_band_place)
@@ -116,7 +172,7 @@ def test_narrowing_to_a_band_gives_the_slices_own_counts(analyst, tmp_path):
 def test_narrowing_keeps_a_threshold_that_a_rule_chose(analyst, loans):
     analyst.choose(analyst.analysis_view.header.choose.menu(), "Best F1")
     chosen_threshold = analyst.workspace.evaluation.threshold
-    page = analyst.page("Slices")
+    page = by_column(analyst)
     analyst.pick(page.column_picker, "region")
     analyst.click("Narrow to this slice")
     assert analyst.matrix == expected_matrix(loans[loans.region == "south"], chosen_threshold)
@@ -127,10 +183,10 @@ def test_narrowing_keeps_a_threshold_that_a_rule_chose(analyst, loans):
 
 
 def test_the_slices_plot_follows_the_chosen_metrics(analyst, loans):
-    page = analyst.page("Slices")
+    page = by_column(analyst)
     analyst.pick(page.column_picker, "region")
     picker = page.metric_picker
-    assert choices(picker) == ["Prevalence", "Recall", "Precision", "F1", "Accuracy"]
+    assert choices(picker) == ["Recall", "Precision", "F1", "Accuracy", "Prevalence"]
     assert picker.key == "recall"
 
     choose_metrics(analyst, "roc_auc", "specificity", "precision")
@@ -144,7 +200,7 @@ def test_the_slices_plot_follows_the_chosen_metrics(analyst, loans):
 
 
 def test_a_picked_metric_is_plotted_whenever_it_is_on_offer(analyst, loans):
-    picker = analyst.page("Slices").metric_picker
+    picker = by_column(analyst).metric_picker
     analyst.pick(picker, "Precision")
 
     choose_metrics(analyst, "specificity", "recall")
@@ -156,15 +212,14 @@ def test_a_picked_metric_is_plotted_whenever_it_is_on_offer(analyst, loans):
 
 def test_every_measure_on_offer_can_be_plotted_by_slice_and_by_period(analyst, loans):
     choose_metrics(analyst, *metric_specs())
-    slices_page = analyst.page("Slices")
+    slices_page = by_column(analyst)
     analyst.pick(slices_page.column_picker, "region")
     for title in choices(slices_page.metric_picker):
         analyst.pick(slices_page.metric_picker, title)
         assert slices_page.table.table_spec.size == loans.region.nunique()
         slices_page.grab()
 
-    time_page = analyst.page("Time")
-    analyst.click("By month")
+    time_page = by_month(analyst)
     for title in choices(time_page.measure_picker):
         analyst.pick(time_page.measure_picker, title)
         assert time_page.chart.plot.chart.title == f"{title} by month"
@@ -172,11 +227,11 @@ def test_every_measure_on_offer_can_be_plotted_by_slice_and_by_period(analyst, l
 
 
 def test_the_plot_of_periods_follows_the_chosen_metrics(analyst, loans):
-    page = analyst.page("Time")
-    analyst.click("By month")
+    page = by_month(analyst)
     picker = page.measure_picker
-    assert choices(picker) == ["Recall", "Precision", "Prevalence", "Alerts", "Cost"]
+    assert choices(picker) == ["Recall", "Precision", "Prevalence", "Alerts"]
 
+    analyst.change(cost_fn=5)
     choose_metrics(analyst, "specificity")
     assert choices(picker) == ["Specificity", "Alerts", "Cost"]
     assert page.chart.plot.chart.title == "Specificity by month"
@@ -190,8 +245,7 @@ def test_the_plot_of_periods_follows_the_chosen_metrics(analyst, loans):
 
 
 def test_dragging_over_periods_sets_the_time_boundaries(analyst, loans):
-    page = analyst.page("Time")
-    analyst.click("By month")
+    page = by_month(analyst)
     months = loans.groupby(loans.day.str[:7])
     assert shown_counts_by_group(analyst, page.table) == expected_counts_by_group(months, 0.5)
 
@@ -204,8 +258,7 @@ def test_dragging_over_periods_sets_the_time_boundaries(analyst, loans):
 
 
 def test_the_axis_of_periods_is_not_drawn_again_when_the_threshold_moves(analyst, loans):
-    page = analyst.page("Time")
-    analyst.click("By month")
+    page = by_month(analyst)
     axis = page.chart.plot.getAxis("bottom")
     matrix_before = analyst.matrix
     page.grab()
@@ -226,6 +279,7 @@ def test_the_unit_switch_and_the_review_of_an_incident(analyst):
 
     page = analyst.page("Incidents")
     outcomes = column_texts(analyst, page.table, 1)
+    assert page.figures.tiles[0].value.text() == f"{outcomes.count('in time')} of {len(outcomes)}"
     assert set(outcomes) == {"in time", "too late", "below threshold", "no data"}
     analyst.click_cell(page.table, outcomes.index("too late"), 0)
     assert page.timeline.chart.plot.zoomed
@@ -280,6 +334,7 @@ def test_the_worst_query_leads_to_documents_that_were_never_retrieved(analyst, p
     page = analyst.page("Queries")
     analyst.fill(page.top_entry, "1")
     assert [row[:2] for row in analyst.rows(page.table)] == [["q2", "0.250"], ["q1", "1.000"]]
+    assert [tile.value.text() for tile in page.figures.tiles[:3]] == ["0.625", "50.0%", "50.0%"]
 
     analyst.click("Open its missed documents")
     assert cells(analyst.analysis_view.page("Review"), "document") == ["d4", "d9"]

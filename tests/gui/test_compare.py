@@ -9,53 +9,86 @@ from tests.gui.reviewer import cells
 Key = Qt.Key
 
 
-def compared_counts(analyst, panel):
-    """The four counts in the second column of figures of a panel that sets two results side by side."""
-    return tuple(row[2] for row in analyst.rows(panel.table)[:4])
+def rows_by_title(analyst, page):
+    return {title: cells for title, *cells in analyst.rows(page.table)}
 
 
-def test_a_pinned_threshold_leads_to_the_newly_missed(analyst, loans):
-    analyst.click("Pin as current")
+def compared_counts(analyst, page):
+    """The four counts of the second of the two results."""
+    rows = rows_by_title(analyst, page)
+    return tuple(rows[title][1] for title in ("Caught", "False alarms", "Missed", "Rightly ignored"))
+
+
+def listed_ids(analyst):
+    return set(cells(analyst.analysis_view.page(PageId.REVIEW), "id"))
+
+
+def test_a_pinned_threshold_gets_its_verdict_and_leads_to_the_newly_missed(analyst, loans):
+    page = analyst.page(PageId.COMPARE)
+    assert not page.table.isVisible()
+    analyst.click("Pin this threshold")
     analyst.set_threshold("0.6")
-    tile = analyst.analysis_view.summary_panel.matrix.tiles["tp"]
-    assert tile.aside == f"current {data.count_cells(loans, 0.5).tp}"
-    analyst.click("Newly missed")
-    listed = set(cells(analyst.analysis_view.page(PageId.REVIEW), "id"))
-    assert listed == set(data.misses(loans, 0.6).id) - set(data.misses(loans, 0.5).id)
+    before = data.count_cells(loans, 0.5)
+    after = data.count_cells(loans, 0.6)
+    lost = before.tp - after.tp
+    spared = before.fp - after.fp
+    assert f"catches {lost} fewer than the current one, with {spared} fewer false alarms" in page.verdict.text()
+    assert compared_counts(analyst, page) == data.format_counts(after)
+    assert "Cost" not in rows_by_title(analyst, page)
+
+    analyst.change(cost_fn=10, cost_fp=1)
+    assert f"costs {10 * lost - spared:,} more than the current one" in page.verdict.text()
+    rows = rows_by_title(analyst, page)
+    assert rows["Missed"] == [str(before.fn), str(after.fn), f"+{lost}"]
+    analyst.click_cell(page.table, list(rows).index("Missed"), 3)
+    assert listed_ids(analyst) == set(data.misses(loans, 0.6).id) - set(data.misses(loans, 0.5).id)
+
+    analyst.page(PageId.COMPARE)
+    analyst.click("Remove")
+    assert analyst.workspace.settings.current is None
+    assert not page.table.isVisible()
 
 
 def test_held_out_results_wait_for_the_lock_and_each_try_is_counted(analyst, loans):
-    analyst.click("Lock")
+    page = analyst.page(PageId.COMPARE)
+    analyst.click("Hold out 30%")
+    assert analyst.workspace.settings.held_out_share == 0.3
+    analyst.click("Change…")
     analyst.fill(analyst.dialog.form.controls["held_out_from"], "2025-04-01", Key.Key_Return)
     is_late = loans.day >= "2025-04-01"
-    page = analyst.analysis_view.page(PageId.THRESHOLD)
-    panel = page.panels["Held-out"]
-    analyst.tab(page.details, "Held-out")
     assert analyst.matrix == data.format_counts(data.count_cells(loans[~is_late], 0.5))
-    assert not panel.table.isVisible()
-    analyst.click("Lock")
-    assert compared_counts(analyst, panel) == data.format_counts(data.count_cells(loans[is_late], 0.5))
-    analyst.drag(page.cost, (0.5, 100), (0.7, 100))
+    assert not page.table.isVisible()
+    analyst.click("Lock and reveal")
+    assert compared_counts(analyst, page) == data.format_counts(data.count_cells(loans[is_late], 0.5))
+
+    threshold_page = analyst.page(PageId.THRESHOLD)
+    analyst.drag(threshold_page.cost, (0.5, 100), (0.7, 100))
     assert "locked" in analyst.banner
     assert analyst.analysis_view.header.field.text() == "0.5"
     analyst.click("Unlock")
     analyst.set_threshold("0.6")
-    assert not panel.table.isVisible()
     analyst.click("Lock")
-    assert "2 thresholds were tried" in panel.words.text()
+    assert page.table.isVisible()
+    assert "2 thresholds were tried" in page.detail.text()
 
 
-def test_a_second_detector_gets_its_paired_tests(analyst, loans):
-    analyst.menu("Second detector")
-    analyst.pick(analyst.dialog.form.controls["compare"], "rival")
-    analyst.fill(analyst.dialog.form.controls["compare_threshold"], "0.5", Key.Key_Return)
+def test_another_score_column_is_offered_and_gets_its_paired_tests(analyst, tmp_path):
+    loans = data.write_loans(tmp_path / "loans.csv").rename(columns={"rival": "score_v2"})
+    loans.to_csv(tmp_path / "loans.csv", index=False)
+    analyst.open(tmp_path / "loans.csv", **data.ROLES, current=0.4)
+    page = analyst.page(PageId.COMPARE)
+    analyst.click("Compare with “score_v2”")
+    analyst.change(compare_threshold=0.5)
     analyst.settle()
-    panel = analyst.analysis_view.page(PageId.THRESHOLD).panels["Second detector"]
-    assert compared_counts(analyst, panel) == data.format_counts(data.count_cells(loans, 0.5, "rival"))
-    assert "McNemar" in panel.words.text()
-    analyst.click("Only the second catches")
-    listed = set(cells(analyst.analysis_view.page(PageId.REVIEW), "id"))
-    assert listed == set(data.misses(loans, 0.5).query("rival >= 0.5").id)
+    assert page.table.table_spec.heading == ["", "score", "score_v2", "Difference"]
+    assert compared_counts(analyst, page) == data.format_counts(data.count_cells(loans, 0.5, "score_v2"))
+    assert "McNemar" in page.tests.text()
+    analyst.click("Caught only by “score_v2”")
+    assert listed_ids(analyst) == set(data.misses(loans, 0.5).query("score_v2 >= 0.5").id)
+
+    analyst.page(PageId.COMPARE)
+    analyst.click("Current threshold")
+    assert rows_by_title(analyst, page)["Threshold"] == ["0.4", "0.5", ""]
 
 
 def test_the_second_detector_raises_no_false_alarm_that_catches_nothing(analyst, tmp_path):

@@ -268,7 +268,7 @@ def test_twenty_files_leave_no_threads_or_data_behind(analyst, tmp_path):
     for number in range(20):
         data.write_loans(tmp_path / f"{number}.csv", 200, number)
         analyst.open(tmp_path / f"{number}.csv", positive="bad", slice="region", period="month")
-        for page_id in (PageId.REVIEW, PageId.SLICES, PageId.TIME):
+        for page_id in (PageId.REVIEW, PageId.BREAKDOWN, PageId.COMPARE):
             analyst.page(page_id)
         dataset_references.append(weakref.ref(analyst.workspace.loaded.dataset))
     analyst.menu("Close")

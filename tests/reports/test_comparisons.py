@@ -1,0 +1,63 @@
+"""A comparison's verdict, table and tests."""
+
+import numpy as np
+import pytest
+from statsmodels.stats.proportion import confint_proportions_2indep
+
+from misslens.reports.content import comparisons
+from misslens.reports.content.detail_sections import choice_blocks
+from misslens.reports.content.document import Table
+from tests.evaluation.building import dataset, evaluate
+
+LABEL = [1, 1, 1, 1, 0, 0, 0, 0]
+SCORE = [0.9, 0.7, 0.4, 0.2, 0.8, 0.35, 0.1, 0.1]
+
+
+def rows_of(comparison):
+    return {title: cells for title, *cells in comparison.table.shown(100)}
+
+
+@pytest.mark.parametrize(
+    ("options", "verdict"),
+    [
+        ({"threshold": 0.3}, "catches 1 more than the current one, with 1 more false alarm."),
+        ({"threshold": 0.85}, "catches 1 fewer than the current one, with 1 fewer false alarm."),
+        ({"threshold": 0.6}, "catches as many as the current one, with as many false alarms."),
+        ({"threshold": 0.5}, "is the current one."),
+        ({"threshold": 0.3, "cost_fn": 10, "cost_unit": "EUR"}, "costs 9 EUR less than the current one."),
+        ({"threshold": 0.3, "cost_fp": 4}, "costs 3 more than the current one."),
+        ({"threshold": 0.3, "cost_fp": 1}, "costs the same as the current one."),
+    ],
+)
+def test_the_verdict_speaks_of_cost_only_once_it_is_stated(options, verdict):
+    evaluation = evaluate(dataset(LABEL, SCORE), current=0.5, **options)
+    comparison = comparisons.with_current(evaluation)
+    assert comparison.verdict == f"The proposed threshold {verdict}"
+    assert ("Cost" in rows_of(comparison)) == ("costs" in verdict)
+
+
+def test_the_report_gives_the_verdict_then_the_table_then_the_tests():
+    second_score = [0.9, 0.9, 0.9, np.nan, 0.1, 0.1, 0.1, 0.1]
+    evaluation = evaluate(dataset(LABEL, SCORE, compared=second_score), threshold=0.5, compare_threshold=0.5)
+    verdict, table, tests = choice_blocks(evaluation.with_discordant_counts())[-3:]
+    assert verdict.text.startswith("“compared” catches 1 more than “score”, with 1 fewer false alarm.")
+    assert "the same 7 cases" in verdict.text
+    assert isinstance(table, Table)
+    assert "McNemar" in tests.text
+
+    rows = rows_of(comparisons.with_second_detector(evaluation))
+    assert rows["Missed"] == ["1", "0", "−1"]
+    assert rows["Recall"][-1] == "+33.3 points"
+    # The queue of misses has two cases, so the count of one must not lead to it.
+    assert not hasattr(rows["Missed"][0], "opens")
+
+
+@pytest.mark.parametrize("caught", [120, 150, 165, 200])
+def test_a_held_out_rate_falls_only_when_its_interval_says_so(caught):
+    score = np.repeat([0.9, 0.1, 0.9, 0.1], [160, 40, caught, 200 - caught])
+    evaluation = evaluate(dataset(np.ones(400), score, held_out=np.arange(400) >= 200), threshold=0.5)
+    comparison = comparisons.with_held_out(evaluation)
+    _, highest_change = confint_proportions_2indep(caught, 200, 160, 200, method="newcomb")
+    assert ("recall falls from 80.0%" in comparison.verdict) == (highest_change < 0)
+    assert comparison.verdict.startswith("No drop") == (highest_change >= 0)
+    assert rows_of(comparison)["Caught"] == ["160", str(caught), ""]
