@@ -17,7 +17,7 @@ RELEASED = set(Path(__file__).with_name("released.txt").read_text().splitlines()
 DOCS = Path(__file__).parents[2] / "docs"
 
 COMMANDS_WITH_SETTINGS = ["evaluate", "report"]
-REVIEW_COMMANDS = [f"reviews {action}" for action in ("import", "merge", "sheet", "audit", "cause", "locate")]
+REVIEW_COMMANDS = [f"reviews {action}" for action in ("import", "merge", "sheet", "audit", "cause", "labels", "locate")]
 KEYS_NAMED_BY_USERS = re.compile(
     r"(.*\.)?(slices|slices\.\*|periods|by_query|by_labels|causes|misses_by_cause|false_alarms_by_cause|left_out)"
 )

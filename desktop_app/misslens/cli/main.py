@@ -27,7 +27,7 @@ commands:
   misslens [FILE | PROJECT] [options]           open the window
   misslens evaluate [FILE | PROJECT] [options]  print the evaluation
   misslens report [FILE | PROJECT] [options]    write the PDF and CSV reports
-  misslens reviews ACTION PROJECT ...           import, merge, sheet, audit, cause, locate
+  misslens reviews ACTION PROJECT ...           import, merge, sheet, audit, cause, labels, locate
 """
 
 
@@ -164,5 +164,6 @@ def _reviews_parser() -> _Parser:
     cause.add_argument("--misses", metavar="CONDITION", help='tag the misses that meet it; "" ends that')
     cause.add_argument("--false-alarms", metavar="CONDITION", help="the same for false alarms")
 
+    add_action("labels", "OUT.csv|.parquet", "write every row as it stands, with its label after review")
     add_action("locate", "FILE", "point the project to its data, after that has moved")
     return parser

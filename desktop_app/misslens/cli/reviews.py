@@ -21,6 +21,7 @@ from misslens.reading.loading import load_data
 from misslens.reports.content.causes import tagged_sentence
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import export_review_sheet, write_review_sheet
+from misslens.reports.writers.labelled_rows import LabelledRows
 from misslens.review.audit_events import audited_keys
 from misslens.review.cause_events import clean_cause_name
 from misslens.review.cause_names import cause_spelled_like
@@ -64,6 +65,8 @@ def _run_action(analysis: Analysis, arguments: Namespace) -> str:
     if arguments.action == "cause":
         conditions = {"fn": arguments.misses, "fp": arguments.false_alarms}
         return _define_cause(analysis, review_index, arguments.name, conditions)
+    if arguments.action == "labels":
+        return LabelledRows.of(ReportData.of(analysis, evaluation)).write(arguments.file)
     if arguments.action == "audit":
         return _draw_audit(ReportData.of(analysis, evaluation), review_index, evaluation, arguments)
     return _export_queue(analysis, Selection(arguments.queue), arguments)

@@ -82,6 +82,7 @@ class Menus:
     def _file_items(self) -> list[MenuItem]:
         opener = self._opener
         import_sheet = partial(review_exchange.import_sheet, self._window, self._workspace)
+        write_labels = partial(review_exchange.write_labels, self._window, self._workspace)
         merge_project = partial(review_exchange.merge_project, self._window, self._workspace)
         return [
             Command("&Open…", opener.browse, "Ctrl+O"),
@@ -95,6 +96,7 @@ class Menus:
             Command("Save project &as…", self._save_as, "Ctrl+Shift+S", Needs.ANALYSIS),
             Command("&Import a review sheet…", import_sheet, needs=Needs.DATA),
             Command("Mer&ge a project…", merge_project, needs=Needs.DATA),
+            Command("Export corrected la&bels…", write_labels, needs=Needs.DATA),
             Command("&Export report…", self._opens(DialogId.EXPORT), "Ctrl+E", Needs.ANALYSIS),
             None,
             Command("&Close", partial(self._workspace.open, None), "Ctrl+W", Needs.ANALYSIS),

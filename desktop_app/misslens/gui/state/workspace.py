@@ -16,6 +16,7 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.thresholds.rules import DEFAULT_FOR_PROBABILITIES
 from misslens.gui.state.changes import Changes, Reply
+from misslens.gui.state.corrected_labels import follow_corrections
 from misslens.gui.state.history import History, ReviewStep, SettingsStep
 from misslens.gui.state.jobs import Jobs, Lane
 from misslens.gui.state.patterns import Patterns
@@ -205,6 +206,7 @@ class Workspace(QObject):
 
     def _settle(self) -> None:
         self.save()
+        follow_corrections(self.jobs, self.changes, lambda: self.analysis, self._show)
         self._start_significance_tests()
         self._prefetch_case_keys()
         self.settled.emit()

@@ -2,30 +2,48 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QCheckBox
+
 from misslens.core.formatting import format_count
 from misslens.evaluation.evaluation import DataEvaluation
+from misslens.gui.dialogs.review_exchange import write_labels
 from misslens.gui.pages.labels.finding_card import Finding, FindingCard
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.controls import button
+from misslens.gui.widgets.controls import button, tooltip_text
 from misslens.reports.content import outcome_tables
+from misslens.review.new_labels import new_labels
 from misslens.review.queues import QueueKind, Selection
+from misslens.settings.settings import SPECS
 
 _HINT = "No label has been corrected. Mark a wrong one on the Review page, and its effect on the result shows here."
+_SWITCH_HINT = "Curves, slices, patterns and threshold rules then go by the labels after review, and say so."
+_EXPORT_HINT = "Writes every row as it stands, with its label after review."
 
 
 class CorrectionsCard(FindingCard):
-    """The result as imported, beside the result after review."""
+    """The result as imported beside the result after review, and the two ways to put the corrections to use."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Corrections")
         open_reviewed = partial(workspace.cases_wanted.emit, Selection(QueueKind.REVIEWED), None)
-        self.tools.addWidget(button("Reviewed cases", open_reviewed))
+        self.export = button("Export corrected labels…", partial(write_labels, self, workspace), _EXPORT_HINT)
+        self.switch = QCheckBox(SPECS["corrected_labels"].label)
+        self.switch.setToolTip(tooltip_text(_SWITCH_HINT))
+        self.switch.clicked.connect(lambda is_on: workspace.change({"corrected_labels": is_on}))
+        for tool in (button("Reviewed cases", open_reviewed), self.export, self.switch):
+            self.tools.addWidget(tool)
 
     def describe(self, evaluation: DataEvaluation) -> Finding:
-        reviewed = evaluation.reviewed
-        corrected = 0 if reviewed is None else int(reviewed.corrections.sum())
-        if reviewed is None or not corrected:
+        index = self.workspace.analysis.review_index
+        corrected = 0 if index is None else len(new_labels(index))
+        is_on = self.workspace.changes.latest.corrected_labels
+        self.export.setVisible(bool(corrected))
+        self.switch.setVisible(is_on or (bool(corrected) and not evaluation.settings.has_incidents))
+        self.switch.setChecked(is_on)
+        if index is None or not corrected:
             return Finding(_HINT)
-        cases = format_count(len(reviewed.reviews), "reviewed case")
-        text = f"Corrected or put out of scope: {corrected:,} of {cases}."
+        cases = format_count(len(index.reviews), "reviewed case")
+        text = f"Corrected, newly labelled or put out of scope: {corrected:,} of {cases}."
+        if evaluation.prepared.corrections is not None:
+            text += " Every page goes by the labels after review."
         return Finding(text, outcome_tables.after_review_table(evaluation))

@@ -1,0 +1,206 @@
+"""Corrections come back out: in a copy of the rows, and as the labels that an evaluation uses."""
+
+import csv
+
+import duckdb
+import numpy as np
+import pytest
+
+import misslens
+from misslens.analysis.analysis import open_analysis
+from misslens.cli.main import main
+from misslens.evaluation.data.case_ref import CaseRef
+from misslens.project.locks import read_locks
+from tests.project.scenes import FIRST_REVIEWER, SECOND_REVIEWER, open_for_review, write_csv
+from tests.test_classes import classified
+
+ADDED = ["label_after_review", "review_verdict", "review_causes", "review_note", "reviewed_by"]
+
+
+def review(analysis, row, reviewer=FIRST_REVIEWER, **changes):
+    case = row if isinstance(row, CaseRef) else CaseRef.of_row(row)
+    analysis.review_index.review([case], reviewer, **changes)
+
+
+def export(data, name="out.csv"):
+    out = data.with_name(name)
+    assert main(["reviews", "labels", str(data.with_name("data.misslens")), str(out)]) == 0
+    return out
+
+
+def read_rows(path, separator=","):
+    with path.open(encoding="utf-8", newline="") as stream:
+        return list(csv.reader(stream, delimiter=separator))
+
+
+def labels_after_review(data):
+    header, *rows = read_rows(export(data))
+    return [row[header.index("label_after_review")] for row in rows]
+
+
+def test_every_row_comes_back_unaltered_with_its_review(tmp_path, capsys):
+    header = ["", "id", "score", "label", "Note", "note", "label_after_review"]
+    rows = [
+        ["1", "007", "1.10", "Fraud", "=1+1", " padded ", "old"],
+        ["2", "1234567890123456789", "0.90", "genuine", 'two\n"lines"', "NA", ""],
+        ["3", "7", "1e-2", "fraud", "", "é, ü", ""],
+        ["4", "8", "0.2", "pending", "", "", ""],
+        ["5", "9", "0.3", "Fraud", "", "", ""],
+        ["6", "10", "0.4", "Fraud", "", "", ""],
+        ["7", "11", "", "", "filtered", "", ""],
+    ]
+    data = write_csv(tmp_path / "data.csv", header, rows)
+    options = {"id": "id", "label": "label", "positive": "fraud", "unknown": "pending", "where": "id!=11"}
+    with open_for_review(data, **options) as analysis:
+        review(analysis, 1, verdict="label-wrong", cause=["late", "odd"], note="=cmd()")
+        review(analysis, 2, verdict="label-wrong")
+        review(analysis, 3, verdict="negative")
+        review(analysis, 4, verdict="out-of-scope")
+        review(analysis, 5, verdict="confirmed")
+        with open_for_review(data, "other.misslens", **options) as other:
+            review(other, 5, SECOND_REVIEWER, verdict="label-wrong")
+    assert main(["reviews", "merge", str(tmp_path / "data.misslens"), str(tmp_path / "other.misslens")]) == 0
+
+    written_header, *written = read_rows(export(data))
+    assert written_header == [*header, "label_after_review_2", *ADDED[1:]]
+    assert [row[:7] for row in written] == rows
+    assert [row[7] for row in written] == ["Fraud", "Fraud", "genuine", "genuine", "", "Fraud", ""]
+    assert written[1][8:] == ["label-wrong", "late; odd", "'=cmd()", FIRST_REVIEWER]
+    assert written[5][8] == "confirmed | label-wrong"
+    said = capsys.readouterr().out
+    assert "with 3 labels corrected. 1 row is left without a label" in said
+    assert "“label_after_review_2”" in said
+
+    for name in ("data.csv", "data.misslens", "out.xlsx"):
+        assert main(["reviews", "labels", str(tmp_path / "data.misslens"), str(tmp_path / name)]) == 2
+    assert read_rows(data) == [header, *rows]
+
+
+def test_semicolons_stay_with_their_decimal_commas(tmp_path):
+    data = tmp_path / "data.csv"
+    data.write_text("score;label\n0,9;TRUE\n0,10;TRUE\n")
+    with open_for_review(data) as analysis:
+        review(analysis, 1, verdict="label-wrong")
+    assert read_rows(export(data), ";")[2][:3] == ["0,10", "TRUE", "FALSE"]
+
+
+def test_parquet_keeps_its_types(tmp_path):
+    data = tmp_path / "data.parquet"
+    columns = (
+        "1234567890123456780 + i AS id, (i / 10)::FLOAT AS score, i % 2 = 0 AS label, 1.10::DECIMAL(5, 2) AS amount, "
+        "{'tags': ['a'], 'day': DATE '2025-01-02'} AS detail"
+    )
+    duckdb.sql(f"COPY (SELECT {columns} FROM range(6) rows(i)) TO '{data}'")
+    with open_for_review(data, id="id") as analysis:
+        review(analysis, 1, verdict="label-wrong", note="=kept")
+        review(analysis, 2, verdict="out-of-scope")
+    source = duckdb.read_parquet(str(data))
+    written = duckdb.read_parquet(str(export(data, "out.parquet")))
+    assert written.columns == [*source.columns, *ADDED]
+    assert written.types[:6] == [*source.types, "BOOLEAN"]
+    rows = written.fetchall()
+    assert [row[:5] for row in rows] == source.fetchall()
+    assert [row[5] for row in rows] == [True, True, None, False, True, False]
+    assert rows[1][8] == "=kept"
+
+
+def test_a_joined_list_of_positives_gives_every_row_a_label(tmp_path):
+    data = tmp_path / "data.parquet"
+    duckdb.sql(f"COPY (SELECT i AS id, i / 10 AS score FROM range(4) rows(i)) TO '{data}'")
+    labels = write_csv(tmp_path / "labels.csv", ["id", "label"], [["1", "1"], ["2", "1"], ["9", "1"]])
+    with open_for_review(data, id="id", labels=labels, unlisted="negative") as analysis:
+        review(analysis, 1, verdict="label-wrong")
+        review(analysis, 3, verdict="label-wrong")
+    written = duckdb.read_parquet(str(export(data, "out.parquet")))
+    assert written.columns == ["id", "score", "label", *ADDED]
+    assert written.select("id, label_after_review").fetchall() == [(0, "0"), (1, "0"), (2, "1"), (3, "1"), (9, "1")]
+
+
+def test_the_rows_of_a_rejected_incident_follow_it(tmp_path):
+    rows = [[f"2025-01-01 0{hour}:00", "0.1"] for hour in range(8)]
+    data = write_csv(tmp_path / "data.csv", ["time", "score"], rows)
+    spans = [("01:00", "03:00"), ("03:00", "04:00"), ("06:00", "06:30")]
+    log = write_csv(tmp_path / "log.csv", ["start", "end"], [[f"2025-01-01 {time}" for time in span] for span in spans])
+    with open_for_review(data, incidents=log, unit="incidents") as analysis:
+        review(analysis, CaseRef.of_incident(0), verdict="label-wrong", note="a drill")
+        review(analysis, CaseRef.of_incident(2), verdict="out-of-scope")
+    assert labels_after_review(data) == ["0", "0", "0", "1", "1", "0", "", "0"]
+    assert [row[5] for row in read_rows(tmp_path / "out.csv")[1:4]] == ["", "a drill", "a drill"]
+    with pytest.raises(misslens.Refusal, match="incidents"):
+        misslens.evaluate(tmp_path / "data.misslens", corrected_labels=True)
+
+
+def test_no_class_is_guessed_whichever_is_studied(tmp_path):
+    rows = [["8", "3"], ["8", "3"], ["3", "8"], ["3", "5"], ["3", "5"], ["5", "5"]]
+    data = write_csv(tmp_path / "data.csv", ["digit", "predicted"], rows)
+    options = {"label": "digit", "predicted": "predicted", "score": None}
+    with open_for_review(data, **options, positive="8") as analysis:
+        review(analysis, 0, right_label="3")
+        for row in (1, 2, 3):
+            review(analysis, row, verdict="label-wrong")
+        review(analysis, 4, right_label="5.0")
+        project = analysis.project
+        for positive in ("8", "3", "5"):
+            project.save(data, analysis.settings.changed(positive=positive))
+            assert labels_after_review(data) == ["3", "", "8", "", "5", "5"]
+
+
+def without(report, *keys):
+    return {key: value for key, value in report.items() if key not in keys}
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_switch_gives_what_the_exported_labels_give(tmp_path, seed):
+    generator = np.random.default_rng(seed)
+    frame = classified(seed=seed).assign(region=generator.choice(["north", "south"], 200))
+    frame["truth"] = frame.truth.mask(generator.random(200) < 0.1)
+    if seed:
+        frame = frame[["truth", "prob_cat", "prob_dog", "region"]]
+        frame["truth"] = frame.truth.where(frame.truth.isna() | (frame.truth == "cat"), "dog")
+    data = tmp_path / "data.csv"
+    frame.assign(w=generator.integers(1, 4, 200)).to_csv(data, index=False)
+    options = {"score": "prob_cat", "positive": "cat", "weight": "w", "slice": "region", "compare": "prob_dog"}
+    options |= {"min_recall": 0.7, "threshold": None, "cost_fn": 5}
+    verdicts = [{"verdict": verdict} for verdict in ("confirmed", "label-wrong", "out-of-scope", "unsure")]
+    verdicts += [{"right_label": "dog"}, {"right_label": "cat"}]
+    with open_for_review(data, label="truth", **options) as analysis:
+        for row in range(40):
+            review(analysis, row, **generator.choice(verdicts))
+    project = tmp_path / "data.misslens"
+
+    switched = misslens.evaluate(project, corrected_labels=True).json
+    exported = misslens.evaluate(export(data), label="label_after_review", **options).json
+    assert without(switched, "review", "warnings", "corrected_labels") == without(exported, "warnings", "guessed")
+    assert ("classes" in switched) == (seed == 0)
+
+    changed = frame.truth.fillna("") != labels_after_review(data)
+    assert sum(switched["corrected_labels"].values()) == changed.sum()
+    assert switched["warnings"][0]["code"] == "corrected-labels"
+    assert switched["review"]["counts"] == switched["counts"]
+    assert switched["review"]["corrected"] == misslens.evaluate(project).json["review"]["corrected"]
+
+
+def test_reviews_are_made_against_the_imported_labels_and_held_out_rows_keep_theirs(tmp_path):
+    data = tmp_path / "data.csv"
+    classified(["ham", "spam"]).to_csv(data, index=False)
+    with open_for_review(data, label="truth", score="prob_spam", positive="spam", held_out_share=0.3) as analysis:
+        before = analysis.evaluation()
+        is_miss = (analysis.loaded.dataset.label == 1) & (analysis.loaded.dataset.score < 0.5)
+        misses = np.flatnonzero(is_miss).tolist()
+        for row in misses:
+            review(analysis, row, verdict="label-wrong")
+    project = tmp_path / "data.misslens"
+    with open_analysis(project, {"corrected_labels": True}) as analysis:
+        for row in misses:
+            review(analysis, row, SECOND_REVIEWER, verdict="label-wrong")
+    with open_analysis(project, {"corrected_labels": True}) as analysis:
+        after = analysis.evaluation()
+        assert len(read_locks(analysis.project.journal, {}).tried) == 1
+    assert after.outcome.counts.fn == 0 < before.outcome.counts.fn
+    assert after.as_imported.counts == before.outcome.counts
+    assert after.held_out.outcome.counts == before.held_out.outcome.counts
+    assert after.held_out.outcome.counts.fn > 0
+    codes = [warning.code for warning in misslens.evaluate(project, corrected_labels=True).warnings]
+    assert "only-errors-reviewed" in codes
+    with pytest.raises(misslens.Refusal, match="project"):
+        misslens.evaluate(data, corrected_labels=True)
