@@ -29,7 +29,8 @@ class SearchColumnsDialog(QDialog):
         self._workspace = workspace
         self._search = search
         assert workspace.loaded is not None, "a search is of data"
-        offered = {*columns_without_role(workspace.loaded), *search.columns}
+        other_outputs = workspace.loaded.score_columns - {workspace.settings.score}
+        offered = {*columns_without_role(workspace.loaded), *other_outputs, *search.columns}
         self.ticks = {name: QCheckBox(menu_text(name, 36)) for name in workspace.loaded.columns if name in offered}
 
         ticks = box(self._lay_out_ticks())

@@ -12,6 +12,7 @@ from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
 from misslens.gui.state.jobs import Jobs, Lane
 from misslens.settings.settings import Settings
+from misslens.settings.threshold_value import Threshold
 
 _STOPPED = "The search was stopped."
 
@@ -24,26 +25,31 @@ class Patterns(QObject):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
         self.search: WeakSliceSearch | None = None
-        """It stays while the next is awaited, so that the screen does not jump."""
+        """It stays while the threshold moves, so that the screen does not jump."""
         self.is_current = False
         self.problem = ""
         """Why there will be no search until something changes."""
         self._jobs = jobs
         self._subject: tuple[Analysis, Evaluation] | None = None
         self._is_requested = False
+        self._were_shown = False
         jobs.changed.connect(self._start_if_free)
 
     def forget(self) -> None:
         """Other data is being opened."""
         self.search = None
         self._subject = None
+        self._were_shown = False
         self._invalidate()
 
     def follow(self, analysis: Analysis, evaluation: Evaluation) -> None:
         """Takes note of what is shown now. It is quick enough for every step of a drag."""
-        has_changed = self._subject is None or _search_inputs(self._subject[1]) != _search_inputs(evaluation)
+        earlier = None if self._subject is None else self._subject[1]
         self._subject = (analysis, evaluation)
-        if has_changed:
+        if _search_inputs(earlier) != _search_inputs(evaluation):
+            self.search = None
+            self._invalidate()
+        elif _threshold_of(earlier) != _threshold_of(evaluation):
             self._invalidate()
 
     def request(self) -> None:
@@ -62,8 +68,7 @@ class Patterns(QObject):
 
     def settings_to_report(self, settings: Settings) -> Settings:
         """Once the analyst has been shown patterns, they are part of the report and of the command that repeats it."""
-        has_shown_patterns = self.search is not None and bool(self.search.columns)
-        if has_shown_patterns and self._subject is not None and can_search(self._subject[1]):
+        if self._were_shown and self._subject is not None and can_search(self._subject[1]):
             return settings.changed(weak_slices=True)
         return settings
 
@@ -94,18 +99,24 @@ class Patterns(QObject):
     def _finish(self, search: WeakSliceSearch) -> None:
         self.search = search
         self.is_current = True
+        self._were_shown = bool(search.columns)
         self.changed.emit()
 
     def _fail(self, error: InputError | None) -> None:
         self.search = None
+        self._were_shown = False
         self.problem = _STOPPED if error is None else error.cause
         self.changed.emit()
 
 
-def _search_inputs(evaluation: Evaluation) -> object:
-    """What a search rests on, for comparison."""
+def _threshold_of(evaluation: Evaluation | None) -> Threshold | None:
+    return evaluation.threshold if isinstance(evaluation, ScoredEvaluation) else None
+
+
+def _search_inputs(evaluation: Evaluation | None) -> object:
+    """What a search rests on besides the threshold, for comparison."""
     if not isinstance(evaluation, ScoredEvaluation):
         return None
     settings = evaluation.settings
     columns = (settings.search_column, settings.search_also, settings.search_skip)
-    return evaluation.sweep, evaluation.threshold, evaluation.cost_model, columns
+    return evaluation.sweep, evaluation.cost_model, columns

@@ -12,8 +12,8 @@ from misslens.settings.settings import Settings
 PATTERN_TITLES = {"fn": "What the misses share", "fp": "What the false alarms share"}
 NO_COLUMNS = "No column describes the cases."
 _NOTHING_FOUND = {
-    "fn": "The misses share nothing that chance cannot explain.",
-    "fp": "The false alarms share nothing that chance cannot explain.",
+    "fn": "No pattern in the misses stands out from chance.",
+    "fp": "No pattern in the false alarms stands out from chance.",
 }
 _TOO_FEW = {
     "fn": "A pattern needs at least five misses, and some caught cases to set them against.",

@@ -18,15 +18,15 @@ from misslens.gui.state.causes import make_cause_from
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card, rule
-from misslens.gui.widgets.controls import box, clear_layout, column, label, row, scrolling, tooltip_text
+from misslens.gui.widgets.controls import box, clear_layout, column, label, row, scaled_font, scrolling, tooltip_text
 from misslens.gui.widgets.fonts import code_font
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.patterns import PATTERN_TITLES, figures_with_cost, left_out_in_brief, nothing_found
 from misslens.review.queues import Selection
 
 _SMALL = 0.92
-_LONGEST_WORD = 28
-"""In characters. A longer word could not be wrapped within the card."""
+_LONGEST_LINE = 28
+"""In characters of a condition."""
 
 
 class _Finding(QWidget):
@@ -35,8 +35,7 @@ class _Finding(QWidget):
     def __init__(self, workspace: Workspace, finding: WeakSlice) -> None:
         super().__init__()
         condition = finding.condition
-        words = [shortened_in_middle(word, _LONGEST_WORD) for word in condition.split()]
-        self.condition = label(" ".join(words), wrap=True)
+        self.condition = label(" and ".join(map(_kept_on_one_line, finding.where)), wrap=True)
         self.condition.setFont(code_font())
         self.condition.setToolTip(tooltip_text(condition))
         self.figures = label(figures_with_cost(finding, workspace.settings), "muted", wrap=True)
@@ -51,8 +50,17 @@ class _Finding(QWidget):
         self.make_slice = link(
             "Make it a slice", partial(workspace.slice_wanted.emit, condition), "Break the result down by it"
         )
-        links = row(self.show_cases, self.make_cause, self.make_slice, None)
-        self.setLayout(column(self.condition, self.figures, links, spacing=3))
+        links = (self.show_cases, self.make_cause, self.make_slice)
+        for action in links:
+            action.setFont(scaled_font(action.font(), _SMALL))
+        self.setLayout(column(self.condition, self.figures, row(*links, None, spacing=6), spacing=3))
+
+
+def _kept_on_one_line(comparison: str) -> str:
+    """So that a condition wraps at its "and". A comparison too long for that wraps between words."""
+    if len(comparison) <= _LONGEST_LINE:
+        return "\N{NO-BREAK SPACE}".join(comparison.split())
+    return " ".join(shortened_in_middle(word, _LONGEST_LINE) for word in comparison.split())
 
 
 class PatternsCard(View):
@@ -63,6 +71,7 @@ class PatternsCard(View):
         self._patterns = workspace.patterns
         self._cell = "fn"
         self._drawn: object = None
+        self._listed: object = None
         self._has_columns: WeakKeyDictionary[LoadedData, bool] = WeakKeyDictionary()
         self.findings: list[_Finding] = []
 
@@ -78,7 +87,8 @@ class PatternsCard(View):
 
         content = box(column(self.message, self._again, self._defaults, self._list, None, self._foot))
         self.card = Card(PATTERN_TITLES[self._cell], self._stop)
-        self.card.body.addWidget(scrolling(content), 1)
+        self._area = scrolling(content)
+        self.card.body.addWidget(self._area, 1)
         self.setLayout(column(self.card))
 
         # The page starts listing its queue only after this card is shown, and the queue must go first.
@@ -122,7 +132,7 @@ class PatternsCard(View):
 
         is_searching = is_possible and not patterns.is_current and not patterns.problem
         findings = () if search is None else search.findings_of(self._cell)
-        self.card.set_title(PATTERN_TITLES[self._cell])
+        self.card.set_title("Searching again…" if is_searching and findings else PATTERN_TITLES[self._cell])
         self.message.setText(self._message(evaluation, is_searching=is_searching))
         self.message.setVisible(not findings)
         self._stop.setVisible(is_searching)
@@ -147,12 +157,19 @@ class PatternsCard(View):
         return self._patterns.problem if search is None else nothing_found(search, self._cell)
 
     def _list_findings(self, findings: tuple[WeakSlice, ...]) -> None:
+        listed = (findings, self.workspace.settings.cost_unit)
+        if listed == self._listed:
+            return
+        self._listed = listed
         clear_layout(self._list_layout)
         self.findings = [_Finding(self.workspace, finding) for finding in findings]
         for position, finding in enumerate(self.findings):
             if position:
                 self._list_layout.addWidget(rule())
             self._list_layout.addWidget(finding)
+        # The area does not scroll sideways, so it must not be narrower than the links.
+        widths = [finding.minimumSizeHint().width() for finding in self.findings]
+        self._area.setMinimumWidth(max(widths, default=0) + self._area.verticalScrollBar().sizeHint().width())
 
     def _choose_columns(self) -> None:
         if self._patterns.search is not None:
