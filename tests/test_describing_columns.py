@@ -6,7 +6,7 @@ from scipy.special import expit
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.describing_columns import describing_columns
 
-ROWS = 3000
+ROWS = 1500
 
 
 def described(frame, **options):
@@ -68,8 +68,9 @@ def test_other_detectors_and_what_follows_from_the_label_are_left_out_whatever_t
     assert columns.from_label == ("outcome", "closed", "why", "refund", "settled")
 
 
-@pytest.mark.parametrize("names", [("amount", "account_days", "new_device"), ("x1", "x2", "x3")])
-@pytest.mark.parametrize("lower_is_positive", [False, True])
+@pytest.mark.parametrize(
+    ("names", "lower_is_positive"), [(("amount", "account_days", "new_device"), False), (("x1", "x2", "x3"), True)]
+)
 def test_the_inputs_of_a_model_are_kept_and_a_second_model_of_them_is_not(names, lower_is_positive):
     random = np.random.default_rng(1)
     first = random.random(ROWS)

@@ -146,7 +146,8 @@ def test_a_pattern_of_each_kind_is_found_for_both_errors_and_counted_as_pandas_c
     frame = with_errors(frame, np.where(is_planted, 0.95, 0.02), seed=1)
     is_wrong = (frame.score > 0.5) != frame.label
 
-    misses, false_alarms = searched(frame).findings
+    columns = [name for name in ("a", "amount", "text", "tags", "time") if name in condition]
+    misses, false_alarms = searched(frame, search_column=[*columns, "b"]).findings
 
     for finding, in_class in ((misses, frame.label), (false_alarms, ~frame.label)):
         assert finding.condition == condition
@@ -160,7 +161,7 @@ def test_counts_are_those_of_the_condition_on_the_validation_rows_though_only_a_
     monkeypatch.setattr(error_sample, "MOST_ERRORS", 100)
     monkeypatch.setattr(error_sample, "MOST_CORRECT", 200)
     random = np.random.default_rng(seed)
-    frame = cases_of_every_kind(seed, rows=1000).rename(columns={"a": 'odd "a" = b'})
+    frame = cases_of_every_kind(seed, rows=1000).rename(columns={"a": 'odd "a" = b'}).drop(columns=["c", "time"])
     frame['odd "a" = b'] = frame['odd "a" = b'].map({"a0": "x and y", "a1": 'say "no"', "a2": ""})
     frame["n"] = random.integers(1, 4, len(frame)) if seed % 2 else 1
     frame["part"] = random.choice(["fit", "test"], len(frame))

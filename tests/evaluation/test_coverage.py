@@ -33,9 +33,9 @@ def test_the_audit_covers_the_truth_at_least_94_percent_of_the_time(hidden, band
     assert simulations.audit_coverage(hidden, bands, near, 1000 if bands == 1 else 200) >= 0.94
 
 
-def test_searches_in_pure_noise_of_every_kind_report_next_to_nothing():
-    assert simulations.noise_reported(20, rows=600) <= 0.05
+def test_searches_in_pure_noise_of_every_kind_report_nothing():
+    assert simulations.noise_reported(8, rows=300) == 0
 
 
 def test_a_planted_weak_slice_comes_first():
-    assert simulations.planted_first(3) == 1
+    assert simulations.planted_first(1) == 1

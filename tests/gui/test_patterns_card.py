@@ -15,14 +15,13 @@ BLIND_SPOT = 'channel=phone and category="gift card"'
 def open_review(analyst, path, frame, **options):
     frame.to_csv(path, index=False)
     analyst.open(path, label="label", score="score", **options)
-    analyst.settle()
     page = analyst.page(PageId.REVIEW)
     analyst.settle()
     return page
 
 
 def test_patterns_come_unasked_follow_the_threshold_and_lead_to_cases_causes_and_slices(analyst, tmp_path):
-    frame = payments(0)
+    frame = payments(0, rows=1500)
     page = open_review(analyst, tmp_path / "d.csv", frame, threshold=2)
     workspace = analyst.workspace
     card = page.patterns
@@ -58,7 +57,7 @@ def test_patterns_come_unasked_follow_the_threshold_and_lead_to_cases_causes_and
 
 
 def test_columns_are_put_back_and_the_report_and_command_have_what_was_seen(analyst, tmp_path, capsys):
-    card = open_review(analyst, tmp_path / "d.csv", payments(0), threshold=2).patterns
+    card = open_review(analyst, tmp_path / "d.csv", payments(0, rows=1500), threshold=2).patterns
     analyst.menu("Copy the command")
     assert "--weak-slices" in QGuiApplication.clipboard().text()
 

@@ -172,19 +172,6 @@ def retrieval(evaluation: ScoredEvaluation) -> str:
     return join_sentences(*sentences)
 
 
-def weak_slices(evaluation: ScoredEvaluation) -> str:
-    search = evaluation.search
-    if search is None:
-        return ""
-    result = "No slice is weaker than chance explains"
-    if search.findings:
-        result = format_count(len(search.findings), "weak slice")
-    return (
-        f"{result}, of {search.tried:,} tried in {format_count(len(search.columns), 'column')} "
-        f"at threshold {threshold_text(search.threshold, evaluation)}."
-    )
-
-
 def after_review(evaluation: Evaluation) -> str:
     """The counts with the reviews' corrections, if those change any."""
     if not isinstance(evaluation, ScoredEvaluation) or evaluation.after_review is None:

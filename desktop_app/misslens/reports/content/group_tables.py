@@ -10,8 +10,6 @@ from misslens.core.formatting import (
     format_brief,
     format_coefficient,
     format_duration,
-    format_money,
-    format_p_value,
     format_percent,
     format_time,
     quoted_list,
@@ -24,7 +22,6 @@ from misslens.evaluation.metrics.spec import CASES, Better, MetricSpec
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.slices.breakdown import FEW_CASES, GroupResults
 from misslens.evaluation.slices.periods import TESTED_METRICS, PeriodResults
-from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
 from misslens.reports.content.group_columns import (
     FilledColumn,
     build_table,
@@ -210,13 +207,6 @@ def _peak_column(detection: Detection, direction: Direction) -> FilledColumn:
 
     title = "Peak" if incidents.deadline is None else "Peak in time"
     return number_column(title, peaks, format_peak)
-
-
-def weak_slices_table(search: WeakSliceSearch) -> TableSpec:
-    rows = []
-    for weak_slice in search.findings:
-        rows.append([weak_slice.sentence, format_money(weak_slice.excess_cost), format_p_value(weak_slice.p)])
-    return TableSpec.from_rows(["Weak slice", "Extra cost", "Corrected"], rows)
 
 
 def audit_table(evaluation: DataEvaluation) -> TableSpec | None:
