@@ -82,6 +82,7 @@ def test_a_case_is_drawn_in_its_own_entity_and_blind_without_its_score(is_lower)
         assert signal_columns(analysis.loaded) == ["value", "memory"]
         signal = read_signal(analysis.loaded, "value")
         charts = [SignalChart(evaluation, entity_of(evaluation.split, case), signal, blind=blind) for blind in (0, 1)]
+        assert SignalChart(evaluation, entity=0, signal=signal, blind=False).is_empty
         chart, blind_chart = (each.chart(evaluation, case, each.around(case)) for each in charts)
 
     named = {series.name: series for series in chart.series}

@@ -125,8 +125,8 @@ class SignalChart:
 
     @property
     def is_empty(self) -> bool:
-        """Whether there is neither a score nor a signal to draw."""
-        return not self._timelines
+        """Whether the entity has neither a score nor a signal to draw."""
+        return not any(len(timeline.wall) for timeline in self._timelines)
 
     def around(self, case: CaseRef) -> Span:
         """The case, and enough on each side to show what is usual. The case must have a time."""
@@ -176,8 +176,9 @@ class SignalChart:
         )
 
     def _case_marker(self, case: CaseRef) -> Series:
-        """An upright line at the case's time, or one at each end of an incident."""
-        x = np.repeat(np.unique(self._span_of(case)), 3)
+        """An upright line at the case's time, or at each end of an incident. One that outlasts the data has no end."""
+        times = np.unique(self._span_of(case))
+        x = np.repeat(times[times < self.span[1]], 3)
         y = np.resize([0, 1, np.nan], len(x))
         return Series("this incident" if case.is_incident else "this case", x, y, "muted", SeriesStyle.DOTTED)
 

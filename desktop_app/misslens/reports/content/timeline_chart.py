@@ -1,5 +1,6 @@
 """The chart of the scores along time, with the incidents as bands. Its times are seconds since 1970."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from misslens.core.arrays import Floats
@@ -69,7 +70,8 @@ class TimelineChart:
         return Chart(
             title=self.title,
             x=time_axis(self.span, span),
-            y=self._score_axis.axis,
+            # A timeline is too low for a label that also names the scale.
+            y=replace(self._score_axis.axis, label="score"),
             series=(
                 *self._bands.series(detection, span),
                 line.series,

@@ -22,6 +22,7 @@ from misslens.reports.content.signal_chart import SignalChart, entity_of
 _VIEW_KEY = "signal"
 """Under which the project remembers the column that was picked."""
 _PICKER_WIDTH = 10
+_NOTICE_HEIGHT = 48
 
 
 class _Request(NamedTuple):
@@ -75,7 +76,11 @@ class SignalPane(View):
         self.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.setFixedHeight(tallest_pane(self))
+        self._fit()
+
+    def _fit(self) -> None:
+        """A pane that says something needs only a line or two. One that waits for its chart keeps the room."""
+        self.setFixedHeight(_NOTICE_HEIGHT if self.notice.text() else tallest_pane(self))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """The wheel scrolls the card that the chart is in, and zooms only with Ctrl."""
@@ -130,13 +135,14 @@ class SignalPane(View):
     def _say(self, text: str) -> None:
         """Takes the chart away, since it may be another entity's, or have scores that must now be hidden."""
         self.notice.setText(text)
+        self._fit()
         self.notice.show()
         self.chart.hide()
 
     def _draw(self, built: _Built, evaluation: DataEvaluation, case: CaseRef) -> None:
         signal_chart = built.chart
         if signal_chart.is_empty:
-            self._say("No column holds a signal to draw.")
+            self._say("The data has no readings to draw for this case.")
             return
         if self._must_frame_case:
             self._must_frame_case = False
