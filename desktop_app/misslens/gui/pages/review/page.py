@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 
 from misslens.analysis.telling_columns import telling_columns
 from misslens.core.errors import InputError
@@ -25,7 +25,7 @@ from misslens.gui.pages.view import View
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
-from misslens.gui.widgets.cards import CARD_GAP, PAGE_MARGIN, card, card_splitter
+from misslens.gui.widgets.cards import CARD_GAP, PAGE_MARGIN, card, card_splitter, rule
 from misslens.gui.widgets.controls import box, column
 from misslens.review.content.kinds import content_columns
 from misslens.review.index import ReviewIndex
@@ -37,9 +37,11 @@ _SAVED_FIELDS = ("kind", "order", "column", "descending", "search")
 _CANCELLED = "Listing was cancelled. Pick the queue again to list it."
 _LISTING = "Listing the cases…"
 
-# The shares of the width that go to the causes, the queue and the case.
-_SHARES = (260, 535, 535)
-_SHARES_WITH_CONTENT = (260, 500, 570)
+_FINDINGS_SHARE = 0.22
+_MOST_FINDINGS_WIDTH = 330
+_CASE_SHARE = 0.5
+"""Of the width that the causes and patterns leave."""
+_CASE_SHARE_WITH_CONTENT = 0.53
 
 
 class _QueueInputs(NamedTuple):
@@ -65,6 +67,7 @@ class ReviewPage(View):
         self._listed_for: _QueueInputs | None = None
         self._start_at: CaseRef | None = None
         """The case that the next queue opens at, if it has it."""
+        self._widths_are_chosen = False
 
         self.causes = CausesCard(workspace)
         self.patterns = PatternsCard(workspace)
@@ -87,14 +90,25 @@ class ReviewPage(View):
 
     def _lay_out(self) -> None:
         self._findings = box(column(self.causes, (self.patterns, 1), spacing=CARD_GAP))
-        case_card = card("", (self.detail, 1), self.verdicts, self.saved_line)
-        shares = _SHARES_WITH_CONTENT if self._has_content() else _SHARES
-        splitter = card_splitter(self._findings, self.queue_card, case_card, sizes=shares)
-        self.setLayout(column(splitter))
+        case_card = card("", (self.detail, 1), rule(), self.verdicts, self.saved_line)
+        self._splitter = card_splitter(self._findings, self.queue_card, case_card, sizes=(1, 2, 2))
+        self.setLayout(column(self._splitter))
         self.setContentsMargins(PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN, 0)
         # A click on anything that takes no keys gives them back to the queue.
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocusProxy(self.queue_card)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Once the reviewer has dragged a gap, the cards keep those proportions."""
+        if self._widths_are_chosen:
+            return
+        findings_width = min(round(self.width() * _FINDINGS_SHARE), _MOST_FINDINGS_WIDTH)
+        rest = self.contentsRect().width() - findings_width - 2 * CARD_GAP
+        case_width = round(rest * (_CASE_SHARE_WITH_CONTENT if self._has_content() else _CASE_SHARE))
+        self._splitter.setSizes([findings_width, rest - case_width, case_width])
+
+    def _keep_widths(self) -> None:
+        self._widths_are_chosen = True
 
     def _has_content(self) -> bool:
         loaded = self.workspace.loaded
@@ -106,6 +120,7 @@ class ReviewPage(View):
         self.queue_card.searched.connect(self._refine)
         self._reviewing.finished.connect(self.setFocus)
         self.causes.cause_picked.connect(self._reviewing.give_cause)
+        self._splitter.splitterMoved.connect(self._keep_widths)
         self.table.moved.connect(self._show_case)
         self.workspace.settled.connect(self._list_if_outdated)
 
@@ -233,7 +248,8 @@ class ReviewPage(View):
         self._show_findings()
         self.queue_card.redraw(evaluation)
         self.saved_line.redraw()
-        self._show_case()
+        if not self._reviewing.is_about_to_move:
+            self._show_case()
 
     def _show_findings(self) -> None:
         side = _side_of(self.selection)

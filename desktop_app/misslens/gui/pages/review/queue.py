@@ -80,6 +80,9 @@ class Queue:
         self._loaded = loaded
         self._sorted_cases = self.cases.sorted()
         self._blocks: dict[int, list[_Row]] = {}
+        self._rule_causes: dict[int, Sequence[Sequence[str]]] = {}
+        self._ruled_by = review_index.reviewed
+        """The state of the reviews for which the blocks of `_rule_causes` hold."""
         self.first_place = self._find_first_place(start_at)
         """Where the cursor starts: at the case `start_at`, or else at the first without a review."""
 
@@ -175,15 +178,24 @@ class Queue:
         ids = [text for name, text in self.source_of(place) if name in id_names and text]
         return " ".join(ids) or f"row {case.row + 1:,}"
 
-    def rule_causes_of(self, case: CaseRef) -> Sequence[str]:
+    def rule_causes_at(self, place: int) -> Sequence[str]:
         """A rule may read the score, so a blind reviewer is shown none."""
-        return () if self.blind else self.review_index.rule_causes_of(case, self._evaluation.cutoff)
+        reviewed = self.review_index.reviewed
+        if self.blind or not reviewed.case_causes.rules:
+            return ()
+        if reviewed is not self._ruled_by or len(self._rule_causes) > _MOST_BLOCKS:
+            self._ruled_by = reviewed
+            self._rule_causes = {}
+        block, offset = divmod(place, _ROWS_PER_BLOCK)
+        if block not in self._rule_causes:
+            self._rule_causes[block] = reviewed.case_causes.by_rule(self._cases_in(block), self._evaluation.cutoff)
+        return self._rule_causes[block][offset]
 
     def review_cells(self, place: int) -> ReviewCells:
         case = self.cases[place]
         reviews = self.review_index.standing(case)
         causes = self.review_index.causes_of(case)
-        by_rule = [f"rule: {cause}" for cause in self.rule_causes_of(case)]
+        by_rule = [f"rule: {cause}" for cause in self.rule_causes_at(place)]
         cause = "; ".join((*causes, *by_rule))
         if not causes:
             cause = MutedText(cause)
@@ -204,7 +216,7 @@ class Queue:
         right_label = self.review_index.right_label(case)
         if right_label:
             return f"really {right_label}"
-        causes = self.review_index.causes_of(case) or self.rule_causes_of(case)
+        causes = self.review_index.causes_of(case) or self.rule_causes_at(place)
         if causes or verdict or self.blind:
             return "; ".join(causes) or verdict.replace("-", " ")
         if self._loaded.class_names and not case.is_incident:
@@ -233,11 +245,13 @@ class Queue:
             self._blocks[block] = self._fetch_block(block)
         return self._blocks[block][offset]
 
-    def _fetch_block(self, block: int) -> list[_Row]:
+    def _cases_in(self, block: int) -> CaseRefs:
         start = block * _ROWS_PER_BLOCK
-        cases = self.cases.select(slice(start, start + _ROWS_PER_BLOCK))
+        return self.cases.select(slice(start, start + _ROWS_PER_BLOCK))
+
+    def _fetch_block(self, block: int) -> list[_Row]:
         rows = []
-        for facts in fetch_facts(self._loaded, self._evaluation, cases):
+        for facts in fetch_facts(self._loaded, self._evaluation, self._cases_in(block)):
             rows.append(_Row(facts, [column.cell_of(facts) for column in self._fact_columns]))
         return rows
 

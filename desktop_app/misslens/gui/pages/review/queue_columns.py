@@ -118,10 +118,13 @@ class ColumnChooser:
     def example_condition(self) -> str:
         """A condition on these very cases, to show how one is written."""
         kinds = content_columns(self.loaded, blind=self._is_blind)
-        for name in self.telling_names if self.sample else ():
-            if name in self.visible_names and kinds.get(name) is ContentKind.TEXT:
+        names = [
+            name for name in self.telling_names if name in self.visible_names and name != self.loaded.settings.time
+        ]
+        for name in names if self.sample else ():
+            if kinds.get(name) is ContentKind.TEXT:
                 return comparison_text(name, "<", _EXAMPLE_LENGTH, function="length")
-            if name in self.visible_names and name not in kinds and self._cells(name)[0]:
+            if name not in kinds and self._cells(name)[0]:
                 cell = self._cells(name)[0]
                 is_measure = looks_like_number(cell) and self._variety(name) > _MOST_LEVELS
                 return comparison_text(name, ">=" if is_measure else "=", cell)

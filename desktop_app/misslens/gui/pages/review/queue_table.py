@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
+from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.gui.pages.review.queue import Queue
 from misslens.gui.pages.review.queue_columns import Presence, QueueColumn
 from misslens.gui.widgets.table.arrangement import Arrangement
@@ -25,6 +26,7 @@ class QueueTable(TableView):
 
     def __init__(self, project: Project | None) -> None:
         self._queue: Queue | None = None
+        self._reviewed: ReviewedCases | None = None
         super().__init__("Queue")
         self.least_text_width = _LEAST_TEXT_WIDTH
         if project is not None:
@@ -36,8 +38,12 @@ class QueueTable(TableView):
             self._queue.review_index.project.view[_VIEW_KEY] = self._header.arrangement.stored()
 
     def show_queue(self, queue: Queue | None) -> None:
-        """Call it again when the queue's reviews have changed."""
+        """Draws the rows again only if the queue or its reviews have changed, and so not during a drag."""
+        reviewed = None if queue is None else queue.review_index.reviewed
+        if queue is not None and queue is self._queue and reviewed is self._reviewed:
+            return
         self._queue = queue
+        self._reviewed = reviewed
         self.show_table(None if queue is None else queue.table_spec)
         self.sort_order = None if queue is None else _sort_mark(queue)
         self._choose_default_columns()

@@ -42,6 +42,8 @@ class Reviewing(QObject):
         self._table = table
         self._verdicts = verdicts
         self._saved_line = saved_line
+        self.is_about_to_move = False
+        """While it is set, the case need not be drawn again, since the next one will be."""
         self._queue: Queue | None = None
         self._last_review = ReviewFields()
         """The review last given, which can be repeated."""
@@ -86,7 +88,8 @@ class Reviewing(QObject):
         review_index = queue.review_index
         self._verdicts.cause.offer(review_index.journal.causes())
         fields = _fields_of(review_index, case)
-        self._verdicts.show_review(fields, queue.rule_causes_of(case), labelled=_is_labelled(review_index, case))
+        rule_causes = queue.rule_causes_at(self._table.place)
+        self._verdicts.show_review(fields, rule_causes, labelled=_is_labelled(review_index, case))
 
     @property
     def _is_listing(self) -> bool:
@@ -129,7 +132,12 @@ class Reviewing(QObject):
                 self._last_review = fields
             return uids
 
-        if not self._workspace.write(write_reviews, targets.cases[0]):
+        self.is_about_to_move = moves_on
+        try:
+            is_saved = self._workspace.write(write_reviews, targets.cases[0])
+        finally:
+            self.is_about_to_move = False
+        if not is_saved:
             self._saved_line.say("Not saved.")
             return
         is_at_end = moves_on and not self._step_past_selection()

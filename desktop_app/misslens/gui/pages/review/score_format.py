@@ -38,8 +38,10 @@ def _write_score(decimals: int | None, threshold: Threshold, score: float | None
         return format_brief(score)
     rounded = round(score, decimals) + 0.0
     if threshold is not FLAG_NOTHING and _side(rounded, threshold) != _side(score, threshold):
-        # Rounded, a miss would seem to have reached the threshold.
-        return format_brief(score)
+        # A miss must not seem to have reached the threshold, so it is rounded the other way.
+        if score == threshold:
+            return format_brief(score)
+        rounded += _side(score, threshold) * 10**-decimals
     return f"{rounded:.{decimals}f}"
 
 
