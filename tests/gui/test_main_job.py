@@ -10,6 +10,7 @@ from misslens.cli.main import main
 from misslens.gui.pages.ids import PageId
 from tests.gui import data
 from tests.gui.analyst import CTRL
+from tests.gui.reviewer import cells, enter
 
 Key = Qt.Key
 
@@ -34,6 +35,7 @@ def test_the_whole_job_gives_the_same_numbers_everywhere(new_analyst, picks, tmp
     analyst.fill(analyst.analysis_view.summary_panel.costs["cost_fn"], "10")
     analyst.click(analyst.analysis_view.summary_panel.matrix.tiles["fn"])
     analyst.type("a=low signal")
+    analyst.press(Key.Key_Return)
     analyst.press(Key.Key_Return)
     analyst.type("1e")
     analyst.type("sensor was off")
@@ -75,15 +77,15 @@ def test_200_cases_are_reviewed_by_keys_alone_and_found_after_a_restart(new_anal
     analyst.press(Key.Key_Return)
     analyst.press(Key.Key_2, CTRL)
     page = analyst.analysis_view.page(PageId.REVIEW)
-    order = [row[2] for row in analyst.rows(page.table)]
+    order = cells(page, "id")
     assert sorted(order) == sorted(data.misses(frame, 0.5).id)
     for cause in ("thin file", "new branch"):
-        analyst.type(f"a{cause}")
+        enter(analyst, f"a{cause}")
         analyst.press(Key.Key_Return)
     analyst.type("12cur" * 39 + "x 1r")
     assert page.progress.text() == f"200 of {len(order)} reviewed"
     before = analyst.rows(page.table)
-    assert [row[2] for row in before] == order
+    assert cells(page, "id") == order
     analyst.close()
 
     analyst = new_analyst()
@@ -92,7 +94,7 @@ def test_200_cases_are_reviewed_by_keys_alone_and_found_after_a_restart(new_anal
     page = analyst.analysis_view.page(PageId.REVIEW)
     assert analyst.rows(page.table) == before
     assert page.table.place == 201
-    verdicts_and_causes = [tuple(row[:2]) for row in before]
+    verdicts_and_causes = list(zip(cells(page, "Verdict"), cells(page, "Cause"), strict=True))
     thin = ("", "thin file")
     new = ("", "new branch")
     unsure = ("unsure", "")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.review import queue
+from misslens.gui.state.causes import delete_cause
 from tests.gui import data
 from tests.gui.analyst import SHIFT, pump
 from tests.gui.reviewer import cells, enter, marks, search, texts_of
@@ -99,6 +100,12 @@ def test_tagging_the_unexplained_skips_none(analyst, loans, page):
 
     assert texts_of(page.queue_card.narrowing) == ["unexplained  ×"]
     analyst.click("unexplained")
+    assert len(cells(page, "id")) == len(listed) + 1
+
+    analyst.click(page.causes.list.viewport(), page.causes.list.row_area(0).center())
+    assert cells(page, "Cause") == ["thin file"] * 6
+    delete_cause(analyst.workspace, "thin file")
+    analyst.wait()
     assert len(cells(page, "id")) == len(listed) + 1
 
 

@@ -34,6 +34,8 @@ SILENT = -3
 
 _LABEL_WRONG = "(label wrong)"
 _OUT_OF_SCOPE = "(out of scope)"
+VERDICT_REASONS = (_LABEL_WRONG, _OUT_OF_SCOPE)
+"""What stands in place of a cause when a verdict says that the case is no error."""
 _IS_HIDDEN_MISS = {POSITIVE: True, NEGATIVE: False, DROPPED: False}
 
 

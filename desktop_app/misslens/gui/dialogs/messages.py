@@ -17,10 +17,11 @@ _KEYS_OUTSIDE_MENUS = (
     ("Table: hide or move the chosen column", "Menu key"),
     ("Review: confirmed, label wrong, unsure, out of scope", "C, W, U, X"),
     ("Review, unlabelled case: positive, negative", "P, N"),
-    ("Review: a numbered cause; type a cause", "1 to 9; A"),
+    ("Review: add a numbered cause; type a cause", "1 to 9; A"),
     ("Review: edit the note; leave it unchanged", "E; Esc"),
     ("Review: repeat the last review; clear this one", "R; Delete"),
-    ("Review: skip, go back", "Space, Backspace"),
+    ("Review: next case; previous case", "Enter or Space; Backspace"),
+    ("Review: scroll the case", "Ctrl+Up, Ctrl+Down"),
     ("Review: select several", "Shift+arrow keys"),
     ("Review: search", "/"),
 )

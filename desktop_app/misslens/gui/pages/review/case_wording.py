@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from misslens.core.formatting import format_brief, format_count, format_duration
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
-from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.wording import cost_text, join_sentences
 from misslens.review.case_rows import CaseOutcome, case_outcomes
@@ -20,6 +20,13 @@ class CaseWording(NamedTuple):
 
     headline: str
     standing: str
+
+
+def has_graded_scores(evaluation: Evaluation) -> bool:
+    """A predicted class is scored 0 or 1, which says no more than the outcome does."""
+    settings = evaluation.settings
+    is_decision = settings.predicted is not None and settings.score == settings.predicted
+    return isinstance(evaluation, ScoredEvaluation) and not is_decision
 
 
 def describe_case(loaded: LoadedData, evaluation: DataEvaluation, case: CaseRef) -> CaseWording:
@@ -39,6 +46,8 @@ def describe_case(loaded: LoadedData, evaluation: DataEvaluation, case: CaseRef)
             delay = f"First alert after {format_duration(detection.delays[place])}."
     if outcome.cell in _ERROR_CELLS and evaluation.settings.costs_are_stated:
         parts.append(cost_text(outcome.cost, evaluation.settings))
+    if not has_graded_scores(evaluation):
+        return CaseWording(" · ".join(parts), "")
     standing = join_sentences(
         _score_sentence(evaluation, case, outcome), delay, _price_of_changing(evaluation, outcome)
     )
@@ -58,7 +67,8 @@ def _with_classes(loaded: LoadedData, row: int, outcome: CaseOutcome) -> list[st
 def _score_sentence(evaluation: ScoredEvaluation, case: CaseRef, outcome: CaseOutcome) -> str:
     if outcome.score is not None:
         name = "Peak score" if case.is_incident else "Score"
-        return f"{'Rank' if evaluation.settings.top else name} {format_brief(outcome.score)}."
+        # The ranked list below gives the rank.
+        return "" if evaluation.settings.top else f"{name} {format_brief(outcome.score)}."
     if case.is_incident or outcome.outcome == "no score":
         return ""
     return "It has no score." if evaluation.retrieval is None else "Never retrieved."

@@ -103,12 +103,16 @@ class Detail(QWidget):
             # The page is out of sight, and has not yet heard that the cases were read again.
             return
         source = [cell for cell in queue.source_of(place) if cell.text.strip()]
+        if not queue.review_index.keys.id_names and not case.is_incident:
+            source.insert(0, NamedText("Row in the file", f"{case.row + 1:,}"))
         class_by_column = _class_by_column(loaded)
         shown_above = {*self.content.shown_columns, *self.differences.shown_columns}
         said_already = shown_above | set(class_by_column) | self._in_the_headline(queue, case)
         sections: dict[str, Sequence[NamedText]] = {
             "Likeliest classes": _likeliest_classes(source, class_by_column),
-            "Other columns" if shown_above else "Columns": [cell for cell in source if cell.name not in said_already],
+            "Other columns" if shown_above or self.content.has_content else "Details": [
+                cell for cell in source if cell.name not in said_already
+            ],
             "History": history_of(queue.review_index, case),
         }
         self.text.show_sections(sections)

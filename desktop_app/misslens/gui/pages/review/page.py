@@ -9,8 +9,8 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from misslens.analysis.telling_columns import telling_columns
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation
-from misslens.evaluation.labels.reviewed_cases import AuditSample
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.labels.reviewed_cases import VERDICT_REASONS, AuditSample
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.gui.pages.review.causes import CausesCard
 from misslens.gui.pages.review.detail import Detail
@@ -22,6 +22,7 @@ from misslens.gui.pages.review.reviewing import Reviewing
 from misslens.gui.pages.review.saved_line import SavedLine
 from misslens.gui.pages.review.verdicts import Verdicts
 from misslens.gui.pages.view import View
+from misslens.gui.state.causes import cause_names
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
@@ -34,6 +35,10 @@ from misslens.settings.threshold_value import Threshold
 
 _SAVED_FIELDS = ("kind", "order", "column", "descending", "search")
 """The fields of the selection that a project keeps, beside the case that the cursor is on."""
+_NO_ERRORS: dict[str, str] = {
+    QueueKind.MISSED: "Nothing is missed at this threshold.",
+    QueueKind.FALSE_ALARMS: "There are no false alarms at this threshold.",
+}
 _CANCELLED = "Listing was cancelled. Pick the queue again to list it."
 _LISTING = "Listing the cases…"
 
@@ -54,6 +59,8 @@ class _QueueInputs(NamedTuple):
     compared_threshold: Threshold | None
     audit_sample: AuditSample | None
     uses_corrected_labels: bool
+    meaning_of_causes: object
+    """Their rules and renamings, while a cause narrows the queue."""
 
 
 class ReviewPage(View):
@@ -89,7 +96,10 @@ class ReviewPage(View):
         self._restore_place()
 
     def _lay_out(self) -> None:
-        self._findings = box(column(self.causes, (self.patterns, 1), spacing=CARD_GAP))
+        findings = column(self.causes, (self.patterns, 1), spacing=CARD_GAP)
+        # This takes the room only while there are no patterns.
+        findings.addStretch(0)
+        self._findings = box(findings)
         case_card = card("", (self.detail, 1), rule(), self.verdicts, self.saved_line)
         self._splitter = card_splitter(self._findings, self.queue_card, case_card, sizes=(1, 2, 2))
         self.setLayout(column(self._splitter))
@@ -127,7 +137,8 @@ class ReviewPage(View):
     def _restore_place(self) -> None:
         project = self.workspace.analysis.project
         place = {} if project is None else project.view.get("review", {})
-        self._ask_for(Selection(**{name: place[name] for name in _SAVED_FIELDS if name in place}))
+        fields = {name: place[name] for name in _SAVED_FIELDS if name in place}
+        self._ask_for(Selection(**fields) if fields else _first_selection(self.workspace.evaluation))
         case_code = place.get("case")
         self._start_at = None if case_code is None else CaseRef(case_code)
         self._show_queue(None)
@@ -189,6 +200,7 @@ class ReviewPage(View):
             compared_threshold=evaluation.settings.compare_threshold,
             audit_sample=review_index.sample,
             uses_corrected_labels=bool(evaluation.settings.corrected_labels),
+            meaning_of_causes=None if self.selection.cause is None else _meaning_of_causes(review_index),
         )
         if inputs != self._listed_for:
             self._listed_for = inputs
@@ -238,9 +250,11 @@ class ReviewPage(View):
             self._ask_for(replace(self.selection, group=None))
             self._show_queue(None)
             self._start_at = None
-        kinds = available_queues(evaluation)
-        if self.selection.kind not in kinds:
-            self._ask_for(Selection(QueueKind.MISSED if QueueKind.MISSED in kinds else QueueKind.DISPUTED))
+        if self.selection.kind not in available_queues(evaluation):
+            self._ask_for(_first_selection(evaluation))
+            self._show_queue(None)
+        if self._has_lost_its_cause():
+            self._ask_for(replace(self.selection, cause=None))
             self._show_queue(None)
         if self.queue is None or is_stale:
             self._list_if_outdated()
@@ -250,6 +264,11 @@ class ReviewPage(View):
         self.saved_line.redraw()
         if not self._reviewing.is_about_to_move:
             self._show_case()
+
+    def _has_lost_its_cause(self) -> bool:
+        """Whether the cause that narrows the queue has been renamed, merged or deleted."""
+        cause = self.selection.cause
+        return bool(cause) and cause not in (*cause_names(self.workspace), *VERDICT_REASONS)
 
     def _show_findings(self) -> None:
         side = _side_of(self.selection)
@@ -270,6 +289,19 @@ class ReviewPage(View):
         self._remember_place(queue, case)
 
 
+def _first_selection(evaluation: Evaluation) -> Selection:
+    """The misses, unless there are only false alarms."""
+    if not isinstance(evaluation, ScoredEvaluation):
+        return Selection(QueueKind.DISPUTED)
+    counts = evaluation.outcome.counts
+    return Selection(QueueKind.FALSE_ALARMS if counts.fp and not counts.fn else QueueKind.MISSED)
+
+
+def _meaning_of_causes(review_index: ReviewIndex) -> object:
+    changes = review_index.journal.events("rename", "delete-cause")
+    return review_index.reviewed.case_causes.rules, [change.uid for change in changes]
+
+
 def _side_of(selection: Selection) -> str:
     """The errors that go with the queue: the misses, unless it holds negatives."""
     return "fp" if selection.kind in QUEUES_OF_NEGATIVES else "fn"
@@ -280,4 +312,6 @@ def _nothing_listed(selection: Selection) -> str:
         return "No case in this queue matches."
     if selection.cause == "":
         return "Every case is explained."
-    return "No case is in this queue."
+    if selection.cause:
+        return "No case in this queue has this cause."
+    return _NO_ERRORS.get(selection.kind, "No case is in this queue.")

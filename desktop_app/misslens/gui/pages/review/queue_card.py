@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QStackedWidget
 
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRefs
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
 from misslens.gui.dialogs import review_exchange
+from misslens.gui.pages.review.case_wording import has_graded_scores
 from misslens.gui.pages.review.content.picture_grid import PictureGrid
 from misslens.gui.pages.review.narrowing_bar import NarrowingBar
 from misslens.gui.pages.review.queue import Queue
@@ -28,7 +29,6 @@ _REVERSED_TITLES = {
     QueueOrder.SCORE: "Highest score first",
     QueueOrder.UNREVIEWED: "Reviewed first",
 }
-_ORDERS_BY_SCORE = (QueueOrder.COSTLIEST, QueueOrder.NEAREST, QueueOrder.SCORE)
 _GRID = "grid"
 _LIST = "list"
 _TYPING_PAUSE_MS = 250
@@ -68,10 +68,12 @@ class QueueCard(Card):
         self.view_switch = Segments("View", self._switch_view)
         self.progress = elided_label(tone="muted")
         self.order = Picker("Order", self._pick_order, flat=True)
-        export = link("Export for review…", self._export, "Write this queue as a sheet for a colleague to fill in")
+        self._export_link = link(
+            "Export for review…", self._export, "Write this queue as a sheet for a colleague to fill in"
+        )
 
         tools = row(self.kind, (self.search, 1), self.columns_button, self.view_switch, spacing=6)
-        foot = row((self.progress, 1), self.order, export, spacing=6)
+        foot = row((self.progress, 1), self.order, self._export_link, spacing=6)
         self.body.addLayout(column(tools, self.narrowing, (self.views, 1), foot, spacing=6))
         self._show_view(self._first_view())
 
@@ -97,12 +99,9 @@ class QueueCard(Card):
         if queue is None:
             self.grid.show_cases(CaseRefs.of([]), str)
         else:
-            self._show_example(queue.example_condition)
+            self.search.setPlaceholderText(_search_hint(queue))
             self.grid.show_cases(queue.cases, queue.caption_of)
             self.table.go_to(queue.first_place)
-
-    def _show_example(self, condition: str) -> None:
-        self.search.setPlaceholderText(f"Search, or filter: {condition}" if condition else "Search")
 
     def show_mistake(self, error: InputError, selection: Selection) -> None:
         """What was typed stays in the field to be mended, and `selection` is listed without it."""
@@ -118,13 +117,15 @@ class QueueCard(Card):
         is_blind = self._selection.kind == QueueKind.AUDIT
         self.kind.offer({kind: QUEUE_TITLES[kind] for kind in available_queues(evaluation)}, self._selection.kind)
         self.kind.setFixedWidth(self.kind.fontMetrics().horizontalAdvance(self.kind.currentText()) + _PICKER_PADDING)
-        self._offer_orders(is_scored=isinstance(evaluation, ScoredEvaluation))
+        self._offer_orders(is_scored=has_graded_scores(evaluation))
+        has_cases = queue is not None and len(queue.cases) > 0
         self.order.setVisible(not is_blind)
+        self._export_link.setEnabled(has_cases)
         self.search.setEnabled(not is_blind)
-        self.columns_button.setEnabled(queue is not None)
+        self.columns_button.setEnabled(has_cases)
         self.narrowing.show_selection(self._selection, can_be_kept=self._can_be_kept())
         self.table.show_queue(queue)
-        self.progress.setText("" if queue is None else f"{queue.count_reviewed():,} of {len(queue.cases):,} reviewed")
+        self.progress.setText(_progress_text(queue))
 
     def _can_be_kept(self) -> bool:
         """Only what is both asked for and listed, and so not a search with a mistake."""
@@ -158,10 +159,12 @@ class QueueCard(Card):
         if selection.descending and chosen in _REVERSED_TITLES and not selection.column:
             choices[chosen] = _REVERSED_TITLES[QueueOrder(chosen)]
         if not is_scored:
-            choices = {order: title for order, title in choices.items() if order not in _ORDERS_BY_SCORE}
-        elif self._queue is not None and not self._queue.costs_differ:
-            # Among equal costs, the nearest come first.
+            del choices[QueueOrder.NEAREST], choices[QueueOrder.SCORE]
+        if self._queue is not None and not self._queue.costs_differ:
             del choices[QueueOrder.COSTLIEST]
+        if chosen not in choices:
+            # That is the order among equal costs.
+            chosen = QueueOrder.NEAREST if is_scored else QueueOrder.FILE
         loaded = self._workspace.loaded
         names = () if loaded is None else loaded.columns
         choices |= {_COLUMN_ORDER_PREFIX + name: f"By {name}" for name in names}
@@ -211,3 +214,15 @@ class QueueCard(Card):
     def _export(self) -> None:
         listed = self._selection if self._queue is None else self._queue.selection
         review_exchange.write_sheet(self, self._workspace, listed)
+
+
+def _progress_text(queue: Queue | None) -> str:
+    if queue is None or len(queue.cases) == 0:
+        return ""
+    return f"{queue.count_reviewed():,} of {len(queue.cases):,} reviewed"
+
+
+def _search_hint(queue: Queue) -> str:
+    if queue.blind:
+        return "An audit is reviewed whole, in the order drawn"
+    return f"Search, or filter: {queue.example_condition}" if queue.example_condition else "Search"

@@ -1,16 +1,18 @@
 """Which columns a queue has, in what order, and which of them show unasked."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
 from misslens.core.formatting import money_format
-from misslens.core.text import is_missing, looks_like_number
+from misslens.core.text import is_missing
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.gui.pages.review.case_wording import has_graded_scores
 from misslens.gui.pages.review.score_format import score_format
 from misslens.reading.columns.categories import looks_numeric
 from misslens.reading.loading import LoadedData
@@ -113,7 +115,12 @@ class ColumnChooser:
         return self.kind == QueueKind.AUDIT
 
     def columns(self) -> list[FactColumn]:
-        return [*self._computed_columns(), *self._source_columns()]
+        columns = [*self._computed_columns(), *self._source_columns()]
+        if not self.id_names and not self._has_only_incidents:
+            has_text = any(column.column.growth is Growth.ALL for column, _ in columns)
+            presence = Presence.ON_REQUEST if has_text else Presence.IF_ROOM
+            columns.append(self._build("Row", _row_number, ColumnKind.NUMBER, presence, QueueOrder.FILE))
+        return columns
 
     def example_condition(self) -> str:
         """A condition on these very cases, to show how one is written."""
@@ -126,8 +133,10 @@ class ColumnChooser:
                 return comparison_text(name, "<", _EXAMPLE_LENGTH, function="length")
             if name not in kinds and self._cells(name)[0]:
                 cell = self._cells(name)[0]
-                is_measure = looks_like_number(cell) and self._variety(name) > _MOST_LEVELS
-                return comparison_text(name, ">=" if is_measure else "=", cell)
+                if self._variety(name) > _MOST_LEVELS:
+                    with suppress(ValueError):
+                        return comparison_text(name, ">", float(f"{float(cell):.1g}"))
+                return comparison_text(name, "=", cell)
         return ""
 
     def _computed_columns(self) -> list[FactColumn]:
@@ -141,7 +150,7 @@ class ColumnChooser:
             columns.append(self._build("Outcome", lambda facts: facts.outcome.outcome, presence=presence))
         if self._has_own_costs:
             columns.append(self._cost_column())
-        if isinstance(self.evaluation, ScoredEvaluation):
+        if has_graded_scores(self.evaluation):
             columns.append(self._score_column())
         return columns
 
@@ -156,7 +165,8 @@ class ColumnChooser:
             return "" if facts.outcome.cost is None else write_money(facts.outcome.cost)
 
         presence = Presence.ALWAYS if self.costs_differ else Presence.ON_REQUEST
-        return self._build("Cost", write, ColumnKind.NUMBER, presence, QueueOrder.COSTLIEST)
+        name = "Cost" if self.evaluation.settings.costs_are_stated else "Weight"
+        return self._build(name, write, ColumnKind.NUMBER, presence, QueueOrder.COSTLIEST)
 
     def _score_column(self) -> FactColumn:
         write = score_format([facts.outcome.score for facts in self.sample], self.evaluation.threshold)
@@ -262,6 +272,10 @@ class ColumnChooser:
             widest_text = max(map(cell_of, self.sample), key=len, default="")[:_LONGEST_ROOM_KEPT]
         column = Column(name, kind, widest_text=widest_text, growth=growth)
         return FactColumn(QueueColumn(column, presence, order, source_name), cell_of)
+
+
+def _row_number(facts: CaseFacts) -> str:
+    return "" if facts.case.is_incident else f"{facts.case.row + 1:,}"
 
 
 def _source_cell(number: int, content: ContentKind | None, facts: CaseFacts) -> str:

@@ -46,6 +46,7 @@ class QueueTable(TableView):
         self._reviewed = reviewed
         self.show_table(None if queue is None else queue.table_spec)
         self.sort_order = None if queue is None else _sort_mark(queue)
+        self._header.setVisible(self.table_spec.size > 0)
         self._choose_default_columns()
 
     def _choose_default_columns(self) -> None:

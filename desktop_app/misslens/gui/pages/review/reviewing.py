@@ -60,7 +60,7 @@ class Reviewing(QObject):
         verdicts.next_wanted.connect(self.move_on)
         verdicts.right_class.returnPressed.connect(self._save_right_class)
         verdicts.right_class.cancelled.connect(self._stop_asking_for_class)
-        workspace.leaving.connect(self._commit_typing)
+        workspace.leaving.connect(self._keep_note)
         for field in self._fields:
             field.textEdited.connect(self._begin_typing)
             field.returnPressed.connect(self.finished)
@@ -244,6 +244,11 @@ class Reviewing(QObject):
     def _commit_typing(self) -> None:
         for field in self._fields:
             field.commit()
+        self._typed_for = None
+
+    def _keep_note(self) -> None:
+        """The cases are about to be replaced. Half a note is worth saving, but half a name would become a cause."""
+        self._verdicts.note.commit()
         self._typed_for = None
 
     def _save_typed(self, save: Callable[[_Targets], None], text: str) -> None:
