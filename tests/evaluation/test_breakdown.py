@@ -98,7 +98,7 @@ def test_slices_rank_by_evidence_and_not_by_value(weights):
     cells = {"one": (0, 1), "few": (1, 2), "many": (100, 100), "good": (900, 100), "lucky": (4, 0)}
     evaluation = slices_of(cells, weights)
     groups = evaluation.slices["kind"]
-    expected = ["many", "few", "lucky", "good", "one"]
+    expected = ["many", "few", "good", "lucky", "one"]
     assert [groups.breakdown.names[index] for index in groups.worst_first()] == expected
     written = group_sections(evaluation)["slices"]["kind"]
     assert sorted(written, key=lambda name: written[name]["rank"]) == expected

@@ -57,7 +57,7 @@ def test_held_out_results_wait_for_the_lock_and_each_try_is_counted(analyst, loa
     analyst.fill(analyst.dialog.form.controls["held_out_from"], "2025-04-01", Key.Key_Return)
     is_late = loans.day >= "2025-04-01"
     assert analyst.matrix == data.format_counts(data.count_cells(loans[~is_late], 0.5))
-    assert not page.table.isVisible()
+    assert {(held_out, difference) for _, _, held_out, difference in analyst.rows(page.table)} == {("hidden", "")}
     analyst.click("Lock and reveal")
     assert compared_counts(analyst, page) == data.format_counts(data.count_cells(loans[is_late], 0.5))
 

@@ -99,16 +99,16 @@ def test_metrics_are_chosen_by_keys_alone_on_a_typed_matrix(analyst):
 def test_specificity_reaches_the_slice_period_threshold_and_detector_tables(analyst, tmp_path):
     data.write_loans(tmp_path / "loans.csv")
     analyst.open(tmp_path / "loans.csv", **data.ROLES, slice="region", time="day", period="month", compare="rival")
-    assert "Specificity" not in visible_headings(analyst.page(PageId.SLICES))
+    assert "Specificity" not in visible_headings(analyst.page(PageId.BREAKDOWN))
     toggle_metric(analyst, "specificity")
-    assert "Specificity" in visible_headings(analyst.page(PageId.SLICES))
-    assert "Specificity" in visible_headings(analyst.page(PageId.TIME))
+    assert "Specificity" in visible_headings(analyst.page(PageId.BREAKDOWN))
+    analyst.click("By time")
+    assert "Specificity" in visible_headings(analyst.page(PageId.BREAKDOWN))
 
     page = analyst.page(PageId.THRESHOLD)
-    analyst.tab(page.details, "Nearby")
+    analyst.click("Nearby")
     assert "Specificity" in visible_headings(page)
-    analyst.tab(page.details, "Second detector")
-    assert "Specificity" in [row[0] for row in analyst.rows(page.panels["Second detector"].table)]
+    assert "Specificity" in [row[0] for row in analyst.rows(analyst.page(PageId.COMPARE).table)]
 
 
 @pytest.mark.parametrize("counts", [(8, 0, 2, 9898), (0, 0, 3, 70_000_000), (1_234_567, 7_654_321, 0, 0)])

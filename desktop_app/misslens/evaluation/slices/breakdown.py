@@ -106,7 +106,7 @@ class GroupResults:
         return self._ranking(metric).support <= 1
 
     def worst_first(self, metric: str = "recall") -> Ints:
-        """By the evidence that a group is worse than the whole.
+        """By the evidence that a group is worse than the whole. Those that are no worse follow by their values.
 
         Values that rest on one case follow all others, and undefined ones come last. Larger groups lead among equals.
         """
@@ -114,25 +114,23 @@ class GroupResults:
 
     def _ranking(self, metric: str) -> _Ranking:
         if metric not in self._rankings:
-            evidence = self._evidence_of_worse(metric)
+            values = self.values(metric)
+            sign = -1 if metric_specs()[metric].better is Better.LOWER else 1
+            evidence_of_worse = np.maximum(sign * self._evidence_of_lower(metric, values), 0)
             support = self._formula(metric).support(self._observed_counts)
-            is_undefined = np.isnan(self.values(metric))
-            order = np.lexsort((-support, -evidence, support <= 1, is_undefined))
+            order = np.lexsort((-support, sign * values, -evidence_of_worse, support <= 1, np.isnan(values)))
             self._rankings[metric] = _Ranking(order, support)
         return self._rankings[metric]
 
-    def _evidence_of_worse(self, metric: str) -> Floats:
-        """How far each value lies on the worse side of the overall one, in units of its interval's reach that way."""
+    def _evidence_of_lower(self, metric: str, values: Floats) -> Floats:
+        """How far each value lies below the overall one, in units of its interval's reach towards it."""
         formula = self._formula(metric)
-        values = self.values(metric)
         overall = formula.values(Counts(*map(np.sum, self.tally.all_counts.cells)))
         low, high = formula.intervals(self._observed_counts) if self.why_no_intervals else self.interval(metric)
         with np.errstate(all="ignore"):
             reach = np.where(values < overall, high - values, values - low)
-            evidence_of_lower: Floats = np.nan_to_num((overall - values) / reach)
-        if metric_specs()[metric].better is Better.LOWER:
-            return -evidence_of_lower
-        return evidence_of_lower
+            evidence: Floats = np.nan_to_num((overall - values) / reach)
+        return evidence
 
     @cached_property
     def _observed_counts(self) -> Counts:

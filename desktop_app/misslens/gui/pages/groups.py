@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.slices.breakdown import GroupResults
+from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content.table_spec import TableSpec
 from misslens.review.queues import Selection
 
@@ -17,7 +17,7 @@ class Group(NamedTuple):
     code: int
 
 
-class GroupTableView(TableView):
+class GroupTableView(ShortTable):
     """A table of slices, periods or queries, in which every count leads to its cases."""
 
     def __init__(self, workspace: Workspace, name: str) -> None:

@@ -7,6 +7,7 @@ from misslens.evaluation.retrieval import QueryResults
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.figure_strip import FigureStrip
 from misslens.gui.pages.groups import GroupTableView
+from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import SectionPage
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
@@ -26,12 +27,14 @@ class QueriesPage(SectionPage[QueryResults]):
         self.add_remedy(self.build_dialog_button("Pick the query column…", DialogId.RETRIEVAL))
         self.figures = FigureStrip(link("Settings…", partial(workspace.dialog_wanted.emit, DialogId.RETRIEVAL)))
         self.table = GroupTableView(workspace, "Queries")
-        self.top_entry = Entry("Top k", self._flag_top, characters=9)
+        self.top_entry = Entry("Documents to flag for each query", self._flag_top, characters=9)
         self.top_entry.setPlaceholderText("by score")
 
         depth = box(row(label("Flag the top", "muted"), self.top_entry))
         open_misses = button("Open its missed documents", self.table.open_misses)
-        table_card = card("Queries, worst first", (self.table, 1), row(open_misses, None), tools=[depth])
+        table_card = card(
+            "Queries, worst first", (self.table, ALL_SPARE_ROOM), row(open_misses, None), None, tools=[depth]
+        )
         self.fill(self.figures, (table_card, 1))
 
     def find_section(self, evaluation: ScoredEvaluation) -> QueryResults | None:

@@ -105,13 +105,14 @@ def _threshold_figures(evaluation: ScoredEvaluation) -> list[Figure]:
     return [first_figure, Figure((distributions,), _LOW_FIGURE_INCHES), Figure((roc, charts.calibration))]
 
 
-def slice_blocks(evaluation: ScoredEvaluation) -> list[Block]:
+def slice_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Block]:
     ranking = group_tables.ranking_metric(evaluation.settings)
     blocks: list[Block] = []
     if evaluation.slices:
+        order = group_tables.order_note(ranking)
         legend = f"The plot shows its 95% interval, {describe_gauge_scale(ranking)}, against the overall value."
         small_groups = group_tables.small_groups_note(evaluation.settings)
-        blocks.append(note(f"{group_tables.order_note(ranking)} {legend} {small_groups}"))
+        blocks.append(note(wording.join_sentences(order, legend if with_charts else "", small_groups)))
     for groups in evaluation.slices.values():
         blocks.append(Table(group_tables.slices_table(evaluation, groups, by=ranking.name), _MAX_GROUPS))
     return build_blocks(*blocks)

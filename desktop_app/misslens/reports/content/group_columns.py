@@ -16,8 +16,6 @@ from misslens.reports.content.metric_tables import UNDEFINED, interval_text
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, TableSpec
 from misslens.reports.content.wording import CELL_TITLES, group_name
 
-_COUNT_TITLES = CELL_TITLES | {"tn": "Ignored"}
-
 
 class FilledColumn(NamedTuple):
     """A column, with the function that gives its cell in the row of an index."""
@@ -52,7 +50,7 @@ def name_column(title: str, groups: GroupResults) -> FilledColumn:
 
 def count_columns(groups: GroupResults, cells: Sequence[str]) -> list[FilledColumn]:
     """One for each of these cells of the confusion matrix."""
-    return [number_column(_COUNT_TITLES[cell], getattr(groups.tally, cell), opens=cell) for cell in cells]
+    return [number_column(CELL_TITLES[cell], getattr(groups.tally, cell), opens=cell) for cell in cells]
 
 
 def cost_column(groups: GroupResults) -> FilledColumn:

@@ -15,7 +15,7 @@ from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.reports.content.label_sets import counts_by_rater, counts_by_reviewer
 from misslens.reports.content.metric_tables import count_metrics_or_default, value_text
 from misslens.reports.content.side_by_side import Side, SideBySide
-from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.table_spec import MutedText, TableSpec
 from misslens.reports.content.wording import (
     CELL_TITLES,
     compared_threshold_text,
@@ -63,8 +63,19 @@ def _queues_of_changed_positives(before: Outcome, after: Outcome) -> dict[str, s
 def held_out_table(evaluation: ScoredEvaluation) -> TableSpec | None:
     if evaluation.held_out is None:
         return None
+    return _validation_beside(evaluation, evaluation.held_out.outcome)
+
+
+def unrevealed_held_out_table(evaluation: ScoredEvaluation) -> TableSpec:
+    """What `held_out_table` will compare, for while the threshold is not locked."""
+    table = _validation_beside(evaluation, evaluation.outcome)
+    rows = [[title, validation, MutedText("hidden"), ""] for title, validation, *_ in table.shown(table.size)]
+    return TableSpec.from_rows(table.heading, rows)
+
+
+def _validation_beside(evaluation: ScoredEvaluation, held_out_outcome: Outcome) -> TableSpec:
     validation = Side("Validation", evaluation.outcome, has_queues=True)
-    held_out = Side("Held-out", evaluation.held_out.outcome)
+    held_out = Side("Held-out", held_out_outcome)
     specs = shown_metrics(evaluation.settings, (*_SIDE_BY_SIDE_METRICS, *_AREAS))
     return SideBySide(validation, held_out, evaluation.settings, same_cases=False).table(specs)
 

@@ -67,7 +67,7 @@ def _detail_blocks(report: ReportData, *, for_print: bool) -> dict[_Detail, list
     return {
         _Detail.THRESHOLDS: detail_sections.threshold_blocks(evaluation, with_charts=for_print),
         _Detail.PATTERNS: pattern_blocks(evaluation),
-        _Detail.SLICES: detail_sections.slice_blocks(evaluation),
+        _Detail.SLICES: detail_sections.slice_blocks(evaluation, with_charts=for_print),
         _Detail.PERIODS: detail_sections.period_blocks(evaluation, with_charts=for_print),
         _Detail.INCIDENTS: detail_sections.incident_blocks(evaluation, with_charts=for_print),
         _Detail.QUERIES: detail_sections.query_blocks(evaluation),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from misslens.core.formatting import format_amount, format_duration, format_percent
+from misslens.core.formatting import format_amount, format_duration, format_percents
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.metrics.spec import MetricSpec, Style
@@ -76,10 +76,11 @@ class SideBySide:
         if len(detections) < 2 or not detections[0].has_times:
             return []
         rows = []
-        counts_by_title = {
-            "Incidents caught in time": [detection.in_time for detection in detections],
-            "Incidents caught late": [detection.late for detection in detections],
-        }
+        counts_by_title = {}
+        if self.settings.unit != "incidents":
+            counts_by_title["Incidents caught in time"] = [detection.in_time for detection in detections]
+        if self.settings.deadline:
+            counts_by_title["Incidents caught late"] = [detection.late for detection in detections]
         for title, counts in counts_by_title.items():
             rows.append([title, *map(format_amount, counts), _difference_text(counts, format_amount)])
         delays = [detection.delay(0.5) for detection in detections]
@@ -93,8 +94,9 @@ class SideBySide:
             value = value_text(spec, metric)
             interval = interval_text(spec, metric.low, metric.high)
             texts.append(f"{value} ({interval})" if interval else value)
-        format_size = points_text if spec.style is Style.PERCENT else spec.format
-        return [spec.title, *texts, _difference_text([metric.value for metric in metrics], format_size)]
+        values = [metric.value for metric in metrics]
+        format_size = partial(points_text, beside=values) if spec.style is Style.PERCENT else spec.format
+        return [spec.title, *texts, _difference_text(values, format_size)]
 
     def _cost_rows(self) -> list[_Row]:
         if not self.settings.costs_are_stated:
@@ -140,6 +142,9 @@ def signed_text(difference: float, format_size: Callable[[float], str]) -> str:
     return f"+{size}" if difference > 0 else f"−{size}"
 
 
-def points_text(share: float) -> str:
-    """The size of a difference between two shares."""
-    return f"{format_percent(share).removesuffix('%')} points"
+def points_text(size: float, beside: Sequence[float | None] = ()) -> str:
+    """The size of a difference between two shares. It has as many decimals as the shares `beside` it, or one."""
+    shares = [share for share in beside if share is not None]
+    written = format_percents(0.5, *shares)[0].removesuffix("%")
+    decimals = len(written.partition(".")[2])
+    return f"{100 * size:.{decimals}f} points"

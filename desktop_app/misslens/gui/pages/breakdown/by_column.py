@@ -14,7 +14,7 @@ from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
 from misslens.gui.pages.breakdown.measure_picker import MeasurePicker
 from misslens.gui.pages.breakdown.report_link import ReportLink
 from misslens.gui.pages.groups import GroupTableView
-from misslens.gui.pages.table_height import height_of_rows
+from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import View
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
@@ -23,7 +23,6 @@ from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import card, rule
 from misslens.gui.widgets.condition_field import HINT, ConditionField
 from misslens.gui.widgets.controls import (
-    LayoutItem,
     Picker,
     box,
     button,
@@ -43,7 +42,6 @@ from misslens.settings.settings import Settings
 
 _DEFAULT_METRICS = ("recall", "precision", "f1", "accuracy", "prevalence")
 _NO_COLUMN = "No column groups these cases. Choose one above, or type a condition."
-_MOST_ROWS_IN_SIGHT = 1000
 _MAX_SUGGESTION_LENGTH = 26
 
 
@@ -98,9 +96,9 @@ class ColumnView(View):
         self._footnote = elided_label(tone="muted", scale=0.9)
         self._actions = self._build_actions()
         self.suggested = _SuggestedSlices(self.show_slice)
-        # The table is no taller than its rows, and takes all the room that they need.
-        contents: list[LayoutItem] = [(self.table, 1000), self._actions, None, self.suggested]
-        self.card = card("", *contents, tools=[self.metric_picker])
+        self.card = card(
+            "", (self.table, ALL_SPARE_ROOM), self._actions, None, self.suggested, tools=[self.metric_picker]
+        )
         self.setLayout(column(self.card))
 
     def _build_actions(self) -> QWidget:
@@ -144,12 +142,10 @@ class ColumnView(View):
             self.card.heading.setText("Slices")
             self.table.placeholder = self._explain_absence(suggestions)
             self.table.show_no_groups()
-            self.table.setMaximumHeight(self.maximumHeight())
             return
         spec = evaluation.metric_specs[self.metric_picker.key]
         self.card.heading.setText(weakest_slice(evaluation, groups, spec))
         self.table.show_groups(groups, slices_table(evaluation, groups, spec.name))
-        self.table.setMaximumHeight(height_of_rows(self.table, min(len(groups), _MOST_ROWS_IN_SIGHT)))
         self._footnote.setText(f"{order_note(spec)} {small_groups_note(settings)}")
         is_reported = bool(settings.cross) or self._name in settings.slice
         self.report_link.show_state(is_reported, is_removable=self._shows_condition(loaded, settings))

@@ -11,6 +11,7 @@ from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.breakdown.measure_picker import MeasurePicker
 from misslens.gui.pages.breakdown.report_link import ReportLink
 from misslens.gui.pages.groups import GroupTableView
+from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import SectionPage
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
@@ -51,7 +52,7 @@ class TimeView(SectionPage[PeriodResults]):
         self.table = GroupTableView(workspace, "Periods")
         self._footnote = elided_label(tone="muted", scale=0.9)
         self.report_link = ReportLink(self._add_to_report, partial(workspace.change, {"period": None}))
-        table_card = card("", (self.table, 1), row((self._footnote, 1), self.report_link))
+        table_card = card("", (self.table, ALL_SPARE_ROOM), None, row((self._footnote, 1), self.report_link))
         self.content.setLayout(
             column(card_splitter(card("", self.chart, padding=CHART_PADDING), table_card, sizes=(1, 1), vertical=True))
         )

@@ -4,12 +4,12 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.gui.pages.compare.sources import CurrentThreshold, HeldOutRows, SecondDetector, Source
+from misslens.gui.pages.short_table import ALL_SPARE_ROOM, ShortTable
 from misslens.gui.pages.view import ScoredPage
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Segments
 from misslens.gui.widgets.cards import CARD_GAP, Card, card
-from misslens.gui.widgets.controls import box, column, label, row
-from misslens.gui.widgets.table.view import TableView
+from misslens.gui.widgets.controls import column, label, row
 from misslens.reports.content.comparisons import Comparison
 from misslens.review.queues import Selection
 
@@ -30,9 +30,8 @@ class ComparePage(ScoredPage):
         self.verdict = label(wrap=True, bold=True, scale=_VERDICT_SCALE)
         self.detail = label(tone="muted", wrap=True)
         self.tests = label(tone="muted", wrap=True)
-        self.table = TableView("Comparison")
+        self.table = ShortTable("Comparison")
         self.table.cell_opened.connect(self._open_cases)
-        self._room_for_table = box(column())
 
         self._invitation = label(_INVITATION, bold=True, scale=_VERDICT_SCALE)
         self._result = self._build_result()
@@ -49,10 +48,10 @@ class ComparePage(ScoredPage):
             "",
             self.switch,
             column(self.verdict, self.detail, spacing=4),
-            (self.table, 1),
+            (self.table, ALL_SPARE_ROOM),
             *(source.follow_ups for source in self.sources),
             self.tests,
-            (self._room_for_table, 1),
+            None,
         )
 
     def draw(self, evaluation: ScoredEvaluation) -> None:
@@ -89,8 +88,6 @@ class ComparePage(ScoredPage):
         self.detail.setText(comparison.detail)
         self.detail.setVisible(bool(comparison.detail))
         self.table.show_table(comparison.table)
-        self.table.setVisible(comparison.table is not None)
-        self._room_for_table.setVisible(comparison.table is None)
         self.tests.setText("\n".join(comparison.tests))
 
     def _show_source(self, source: Source) -> None:

@@ -17,10 +17,12 @@ from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import box, button, clear_layout, column, label, menu_text, row
 from misslens.reports.content import comparisons
 from misslens.reports.content.comparisons import Comparison
+from misslens.reports.content.outcome_tables import unrevealed_held_out_table
 from misslens.reports.content.wording import detector_names, threshold_text
 from misslens.review.queues import QueueKind, Selection
 from misslens.settings.settings import HELD_OUT_SOURCES
 
+_BEFORE_LOCKING = "Settle on a threshold first: the report counts each one that is tried."
 _HELD_OUT_SHARE = 0.3
 _MOST_COLUMNS_OFFERED = 3
 _MAX_NAME_LENGTH = 24
@@ -165,4 +167,4 @@ class HeldOutRows(Source):
         comparison = comparisons.with_held_out(evaluation)
         if comparison is None or evaluation.held_out is not None:
             return comparison
-        return comparison._replace(detail="Settle on a threshold first: the report counts each one that is tried.")
+        return Comparison(comparison.verdict, _BEFORE_LOCKING, unrevealed_held_out_table(evaluation))

@@ -3,12 +3,11 @@
 from typing import NamedTuple
 
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
-from misslens.gui.pages.table_height import fit_height_to_rows
+from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.pages.view import View
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import card
 from misslens.gui.widgets.controls import column, label, row
-from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content.table_spec import TableSpec
 
 _MOST_ROWS_IN_SIGHT = 14
@@ -27,7 +26,7 @@ class FindingCard(View):
     def __init__(self, workspace: Workspace, title: str) -> None:
         super().__init__(workspace)
         self.words = label(wrap=True)
-        self.table = TableView(title)
+        self.table = ShortTable(title, always_shows=_MOST_ROWS_IN_SIGHT)
         self.tools = row(spacing=12)
         self.setLayout(column(card(title, self.words, self.table, row(self.tools, None), None)))
 
@@ -38,7 +37,6 @@ class FindingCard(View):
         self.words.setText(finding.text)
         self.table.setVisible(finding.table_spec is not None)
         self.table.show_table(finding.table_spec)
-        fit_height_to_rows(self.table, _MOST_ROWS_IN_SIGHT)
 
     def describe(self, evaluation: DataEvaluation) -> Finding:
         raise NotImplementedError
