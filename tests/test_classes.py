@@ -119,7 +119,7 @@ def test_a_bare_file_is_opened_on_the_class_with_the_most_misses():
     assert misslens.evaluate(frame).json["guessed"] == guessed
     assert misslens.evaluate(frame, score="prob_dog").json["guessed"]["positive"] == "dog"
     warnings = misslens.evaluate(frame, score="prob_dog", positive="cat").warnings
-    assert any("not the positive class" in warning.text for warning in warnings)
+    assert any("but the positive class is “cat”" in warning.text for warning in warnings)
 
 
 def test_a_label_value_that_is_never_predicted_is_asked_about():
@@ -192,6 +192,14 @@ def test_studying_a_class_moves_both_detectors_and_keeps_the_held_out_rows():
         assert np.array_equal(after.loaded.validation.included, before.loaded.validation.included)
 
 
+def test_another_positive_class_brings_its_score_to_a_project(tmp_path):
+    classified().to_csv(tmp_path / "animals.csv", index=False)
+    with open_analysis(tmp_path / "animals.csv", {"positive": "cat"}) as analysis:
+        analysis.save_copy(tmp_path / "animals.misslens")
+    reopened = misslens.evaluate(tmp_path / "animals.misslens", positive="dog", threshold=0.3)
+    assert reopened.counts == misslens.evaluate(classified(), score="prob_dog", threshold=0.3).counts
+
+
 def test_the_reports_lead_with_the_largest_confusions():
     frame = classified([f"k{number}" for number in range(30)], rows=400)[["truth", "predicted"]]
     frame.loc[:24] = ["k7", "k21"]
@@ -205,4 +213,5 @@ def test_the_reports_lead_with_the_largest_confusions():
         pdf_text = " ".join(page.extract_text() for page in PdfReader(io.BytesIO(render_pdf(report))).pages)
         for text in (render_text(report), pdf_text):
             assert f"true class k7 k21 {table.loc['k7', 'k21']} " in " ".join(text.split())
+            assert "Flag when predicted is “k7”" in text
             assert "30 classes are too many to print" in text

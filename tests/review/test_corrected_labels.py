@@ -143,6 +143,31 @@ def test_no_class_is_guessed_whichever_is_studied(tmp_path):
         for positive in ("8", "3", "5"):
             project.save(data, analysis.settings.changed(positive=positive))
             assert labels_after_review(data) == ["3", "", "8", "", "5", "5"]
+    warnings = misslens.evaluate(project.path, corrected_labels=True, positive="8").warnings
+    assert "only-errors-reviewed" in [warning.code for warning in warnings]
+
+
+def test_the_switch_keeps_the_audit_and_works_on_a_search_run(tmp_path):
+    rows = [[f"d{row}", f"q{row % 2}", row / 20, (2, 0, 1)[row % 3] if row >= 10 else ""] for row in range(20)]
+    data = write_csv(tmp_path / "data.csv", ["id", "query", "score", "label"], rows)
+    with open_for_review(data, id="id", positive=["1", "2"], negative="0") as analysis:
+        index = analysis.review_index
+        index.write([index.audit_event(FIRST_REVIEWER, 0.5, size=10, bands=1, seed=0)])
+        review(analysis, 0, verdict="negative")
+        review(analysis, 10, verdict="label-wrong")
+    project = tmp_path / "data.misslens"
+    switched = misslens.evaluate(project, corrected_labels=True)
+    assert switched.json["audit"] == misslens.evaluate(project).json["audit"]
+    assert "labels-only-for-alerts" in [warning.code for warning in switched.warnings]
+
+    search = {"id": "id", "score": "score", "query": "query", "top": 3, "threshold": None}
+    project.unlink()
+    with open_for_review(data, **search) as analysis:
+        review(analysis, 19, verdict="label-wrong")
+        review(analysis, 18, verdict="label-wrong")
+    assert labels_after_review(data)[17:] == ["1", "0", "1"]
+    exported = misslens.evaluate(tmp_path / "out.csv", label="label_after_review", **search)
+    assert misslens.evaluate(project, corrected_labels=True).json["retrieval"] == exported.json["retrieval"]
 
 
 def without(report, *keys):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from misslens.analysis.class_study import settings_to_open
 from misslens.analysis.corrected_labels import relabel, wanted_corrections
-from misslens.analysis.earlier_names import in_todays_names
 from misslens.analysis.plan import plan_opening
 from misslens.analysis.weak_slices import find_weak_slices, needs_scores_error
 from misslens.core.errors import InputError
@@ -106,5 +106,5 @@ def open_analysis(data: SourceLike | None, options: Mapping[str, Any]) -> Iterat
     if plan.settings.corrected_labels and plan.project is None:
         raise InputError("--corrected-labels needs reviews, and they are kept in a project.", "Name it, not the file.")
     with closing(Inputs(plan.source)) as inputs:
-        loaded = load_data(inputs, in_todays_names(inputs, plan.settings))
+        loaded = load_data(inputs, settings_to_open(inputs, plan, options))
         yield Analysis(loaded.settings, loaded).with_project(plan.project)

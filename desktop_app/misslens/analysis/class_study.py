@@ -1,12 +1,34 @@
 """Studying one of several classes against the rest."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+from misslens.analysis.earlier_names import in_todays_names
+from misslens.analysis.plan import OpeningPlan, with_options
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.reading.columns.class_probabilities import probability_columns_for
-from misslens.reading.loading import LoadedData
+from misslens.reading.inputs import Inputs
+from misslens.reading.loading import LoadedData, load_data
 from misslens.settings.settings import Settings
+
+
+def settings_to_open(inputs: Inputs, plan: OpeningPlan, options: Mapping[str, Any]) -> Settings:
+    """The plan's. If the options make another of a project's classes positive, its score comes along."""
+    stored = plan.project.settings if plan.project else plan.settings
+    positives = plan.settings.positive
+    has_several_classes = stored.rest_negative or len(stored.negative) > 1
+    if not has_several_classes or len(positives) != 1 or positives == stored.positive or options.get("score"):
+        return in_todays_names(inputs, plan.settings)
+    # What keeps the project from opening is for the loading to report.
+    with suppress(InputError):
+        loaded = load_data(inputs, in_todays_names(inputs, stored))
+        name = loaded.labelling.class_named(positives[0])
+        if name and _is_a_probability(loaded, loaded.settings.score):
+            studying = loaded.settings.changed(**options_to_study(loaded, loaded.settings, name))
+            return with_options(studying, options)
+    return in_todays_names(inputs, plan.settings)
 
 
 def options_to_study(loaded: LoadedData, settings: Settings, class_name: str) -> dict[str, Any]:

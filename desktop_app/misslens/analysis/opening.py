@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from misslens.analysis.analysis import Analysis
-from misslens.analysis.earlier_names import in_todays_names
+from misslens.analysis.class_study import settings_to_open
 from misslens.analysis.own_project import save_own_project
 from misslens.analysis.plan import plan_opening
 from misslens.core.errors import InputError, Question
@@ -45,7 +45,7 @@ def open_for_window(
     try:
         if plan.project or options or defaults:
             with suppress(InputError):
-                loaded = load_data(inputs, in_todays_names(inputs, plan.settings))
+                loaded = load_data(inputs, settings_to_open(inputs, plan, options))
                 return with_own_project(loaded, plan.project)
         # A file that cannot be read at all is an error. One that only raises a question goes to the import step.
         with suppress(Question):

@@ -13,6 +13,7 @@ from misslens.core.formatting import (
 )
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.limit_warnings import limit_warnings
 from misslens.evaluation.metrics.intervals import wilson
 from misslens.evaluation.thresholds.outcome import Outcome
@@ -67,7 +68,8 @@ def _about_scored_data(evaluation: ScoredEvaluation) -> Warnings:
 
 
 def _about_unlabelled_cases(evaluation: ScoredEvaluation) -> Warnings:
-    split = evaluation.split
+    # The few labels that an audit adds below the threshold are no evidence for the rest.
+    split = evaluation.prepared.imported.validation
     unflagged_unlabelled = split.count_unflagged_unlabelled(evaluation.cutoff)
     if not unflagged_unlabelled:
         return
@@ -75,7 +77,7 @@ def _about_unlabelled_cases(evaluation: ScoredEvaluation) -> Warnings:
     below_all_labels = split.unlabelled.position(lowest_labelled_score, "right")
     nearly_all_unlabelled = _NEARLY_ALL * len(split.unlabelled.score)
     labels_stop_at_a_score = below_all_labels >= nearly_all_unlabelled > FEW_POSITIVES
-    if evaluation.outcome.counts.unflagged and not labels_stop_at_a_score:
+    if evaluation.as_imported.counts.unflagged and not labels_stop_at_a_score:
         return
     audit = evaluation.audit
     if audit and audit.recall and audit.total("reviewed"):
@@ -122,7 +124,7 @@ def _about_reviews(evaluation: ScoredEvaluation) -> Warnings:
     reviewed = evaluation.reviewed
     if reviewed is None:
         return
-    if reviewed.only_errors(evaluation.cutoff):
+    if reviewed.only_errors(evaluation.cutoff) or _only_confusions(evaluation, reviewed):
         text = "Every reviewed case was an error, so the corrections can only flatter the result."
         yield ResultWarning("only-errors-reviewed", text)
     if reviewed.unmatched:
@@ -131,6 +133,15 @@ def _about_reviews(evaluation: ScoredEvaluation) -> Warnings:
         yield ResultWarning("doubtful-reviews", reviewed.misfits.doubtful_text)
     if reviewed.case_causes.faults:
         yield ResultWarning("cause-condition", reviewed.case_causes.faults_text)
+
+
+def _only_confusions(evaluation: ScoredEvaluation, reviewed: ReviewedCases) -> bool:
+    """One class taken for another is an error of the class matrix, even where neither class is positive."""
+    classes = reviewed.split.dataset.classes
+    if classes is None or not evaluation.prepared.corrections:
+        return False
+    rows = reviewed.cases.rows(for_incidents=0)
+    return bool((classes.true[rows] != classes.predicted[rows]).all())
 
 
 def _about_recall_guarantee(evaluation: ScoredEvaluation) -> Warnings:

@@ -165,6 +165,7 @@ def class_warnings(
         text = f"{quoted(classes.column)} holds {quoted_list(never_true)}, which no row has for its label."
         yield ResultWarning("reading", text)
     for name, column in classes.probability_columns.items():
-        if column == settings.score and name not in classes.positives and not settings.lower_is_positive:
-            text = f"{quoted(column)} is the probability of {quoted(name)}, which is not the positive class."
+        if column == settings.score and (name,) != classes.positives and not settings.lower_is_positive:
+            positives = quoted_list(classes.positives)
+            text = f"{quoted(column)} is the probability of {quoted(name)}, but the positive class is {positives}."
             yield ResultWarning("reading", text)

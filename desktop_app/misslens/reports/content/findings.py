@@ -173,14 +173,19 @@ def retrieval(evaluation: ScoredEvaluation) -> str:
 
 
 def after_review(evaluation: Evaluation) -> str:
-    """The counts with the reviews' corrections, if those change any."""
+    """The counts with the reviews' corrections, if those change any; or without, when they are in use."""
     if not isinstance(evaluation, ScoredEvaluation) or evaluation.after_review is None:
         return ""
-    counts = evaluation.after_review.counts
-    if counts == evaluation.outcome.counts:
+    if evaluation.after_review.counts == evaluation.as_imported.counts:
         return ""
+    if evaluation.prepared.corrections is None:
+        labels = "After label corrections"
+        counts = evaluation.after_review.counts
+    else:
+        labels = "Before label corrections"
+        counts = evaluation.as_imported.counts
     return (
-        f"After label corrections: {format_amount(counts.tp)} caught, {format_amount(counts.fn)} missed, "
+        f"{labels}: {format_amount(counts.tp)} caught, {format_amount(counts.fn)} missed, "
         f"{format_count(counts.fp, 'false alarm')}, {format_amount(counts.tn)} rightly ignored."
     )
 

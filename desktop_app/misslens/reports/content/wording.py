@@ -147,11 +147,20 @@ def rule_sentence(evaluation: Evaluation) -> str:
     threshold = threshold_text(evaluation.threshold, evaluation)
     if evaluation.settings.top:
         return f"Flag the first {threshold} documents of each query"
+    if flags_predicted_class(evaluation):
+        classes = " or ".join(map(quoted, evaluation.settings.positive)) or "the positive class"
+        return f"Flag when {evaluation.settings.predicted} is {classes}"
     symbol = evaluation.policy.detector.direction.symbol
     comparison = f"{symbol} {threshold}"
     for wordy, plain in _PLAINER_COMPARISONS.items():
         comparison = comparison.replace(wordy, plain)
     return f"Flag when {score_name(evaluation.settings)} {comparison}"
+
+
+def flags_predicted_class(evaluation: DataEvaluation) -> bool:
+    """Whether the score is a predicted class, as 1 and 0, and the threshold lies between the two."""
+    settings = evaluation.settings
+    return settings.predicted is not None and settings.score == settings.predicted and 0 < evaluation.cutoff <= 1
 
 
 def rule_in_words(settings: Settings) -> str | None:
@@ -168,6 +177,8 @@ def how_chosen(evaluation: DataEvaluation) -> str:
         return f"chosen by rule: {rule}"
     if evaluation.threshold_is_chosen:
         return "set by the analyst"
+    if flags_predicted_class(evaluation):
+        return "the model's own decision"
     return "a default, not chosen"
 
 

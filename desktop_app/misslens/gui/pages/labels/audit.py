@@ -62,7 +62,7 @@ class AuditCard(FindingCard):
 
     def _describe_new_sample(self, evaluation: DataEvaluation) -> str:
         """Says what a sample of the chosen size could show at best, or why none can be drawn."""
-        if not evaluation.split.row_counts.unlabelled:
+        if not evaluation.prepared.imported.validation.row_counts.unlabelled:
             return _NOT_NEEDED
         population = _count_unflagged_unlabelled(evaluation)
         try:
@@ -78,7 +78,7 @@ class AuditCard(FindingCard):
         best_case = (
             f"If a random {sample_size:,} hold no positive, that shows at most {most_hidden_misses:,} hidden misses"
         )
-        counts = evaluation.validation.by_row.counts
+        counts = evaluation.prepared.imported.validation.row_sweep.counts(evaluation.cutoff)
         if counts.tp:
             lowest_recall = counts.tp / (counts.positives + most_hidden_misses)
             best_case += f", so recall is at least {format_percent(lowest_recall)}"
@@ -112,7 +112,7 @@ def _record_sample(workspace: Workspace, event: Event) -> None:
 
 
 def _count_unflagged_unlabelled(evaluation: DataEvaluation) -> int:
-    return int(evaluation.split.unlabelled.position(evaluation.cutoff))
+    return evaluation.prepared.imported.validation.count_unflagged_unlabelled(evaluation.cutoff)
 
 
 def _has_cases_to_sample(evaluation: DataEvaluation) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from misslens.core.formatting import format_brief, format_count, format_duration
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.labels.corrections import NewLabel
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.wording import cost_text, join_sentences
 from misslens.review.case_rows import CaseOutcome, case_outcomes
@@ -36,6 +37,9 @@ def describe_case(loaded: LoadedData, evaluation: DataEvaluation, case: CaseRef)
     parts = [outcome.outcome.capitalize()]
     if loaded.class_names and not case.is_incident and loaded.class_of(case.row):
         parts = _with_classes(loaded, case.row, outcome)
+    corrections = evaluation.prepared.corrections
+    if corrections is not None and not case.is_incident and case.row in corrections.by_row:
+        parts = _after_correction(corrections.by_row[case.row], outcome)
     delay = ""
     detection = evaluation.validation.detection
     if detection is not None and case.is_incident and evaluation.split.contains(case):
@@ -62,6 +66,12 @@ def _with_classes(loaded: LoadedData, row: int, outcome: CaseOutcome) -> list[st
     confusion = f"{own_class}, predicted as {predicted}"
     # One other class taken for another is ignored by the class under study, but hardly rightly.
     return [confusion] if outcome.cell == "tn" else [outcome.outcome.capitalize(), confusion]
+
+
+def _after_correction(new_label: NewLabel, outcome: CaseOutcome) -> list[str]:
+    if outcome.outcome == "unlabelled":
+        return ["Left out after review"]
+    return [outcome.outcome.capitalize(), f"label corrected to {new_label.text}"]
 
 
 def _score_sentence(evaluation: ScoredEvaluation, case: CaseRef, outcome: CaseOutcome) -> str:
