@@ -38,8 +38,7 @@ def figures_with_cost(finding: WeakSlice, settings: Settings) -> str:
     cost = cost_text(finding.cost, settings)
     if not settings.cost_unit:
         cost = f"cost {cost}"
-    unbreakable_cost = cost.replace(" ", "\N{NO-BREAK SPACE}")
-    return f"{finding.figures} · {unbreakable_cost}"
+    return finding.figures + f" · {cost}".replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def left_out_in_brief(search: WeakSliceSearch, settings: Settings) -> str:

@@ -1,5 +1,6 @@
 """The card that says what the misses share, or what the false alarms share."""
 
+import re
 from functools import partial
 from weakref import WeakKeyDictionary
 
@@ -18,15 +19,18 @@ from misslens.gui.state.causes import make_cause_from
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card, rule
-from misslens.gui.widgets.controls import box, clear_layout, column, label, row, scaled_font, scrolling, tooltip_text
+from misslens.gui.widgets.controls import box, clear_layout, column, label, scaled_font, scrolling, tooltip_text
+from misslens.gui.widgets.flow import Flow
 from misslens.gui.widgets.fonts import code_font
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.patterns import PATTERN_TITLES, figures_with_cost, left_out_in_brief, nothing_found
 from misslens.review.queues import Selection
 
 _SMALL = 0.92
-_LONGEST_LINE = 28
-"""In characters of a condition."""
+_LONGEST_LINE = 22
+"""In characters of a condition, when the card is at its narrowest."""
+_LONGEST_COMPARISON = 120
+_BEFORE_A_BREAK = re.compile(rf"[^\s_=]{{1,{_LONGEST_LINE - 1}}}[_=]?")
 
 
 class _Finding(QWidget):
@@ -53,14 +57,18 @@ class _Finding(QWidget):
         links = (self.show_cases, self.make_cause, self.make_slice)
         for action in links:
             action.setFont(scaled_font(action.font(), _SMALL))
-        self.setLayout(column(self.condition, self.figures, row(*links, None, spacing=6), spacing=3))
+        link_row = Flow()
+        self.setLayout(column(self.condition, self.figures, link_row, spacing=3))
+        # Shown before it has a parent, the row would flash up as a window.
+        link_row.show_widgets(links)
 
 
 def _kept_on_one_line(comparison: str) -> str:
-    """So that a condition wraps at its "and". A comparison too long for that wraps between words."""
+    """So that a condition wraps at its "and". A comparison too long for that may wrap within a word."""
     if len(comparison) <= _LONGEST_LINE:
         return "\N{NO-BREAK SPACE}".join(comparison.split())
-    return " ".join(shortened_in_middle(word, _LONGEST_LINE) for word in comparison.split())
+    shown = shortened_in_middle(" ".join(comparison.split()), _LONGEST_COMPARISON)
+    return _BEFORE_A_BREAK.sub("\\g<0>\N{ZERO WIDTH SPACE}", shown)
 
 
 class PatternsCard(View):
@@ -87,8 +95,7 @@ class PatternsCard(View):
 
         content = box(column(self.message, self._again, self._defaults, self._list, None, self._foot))
         self.card = Card(PATTERN_TITLES[self._cell], self._stop)
-        self._area = scrolling(content)
-        self.card.body.addWidget(self._area, 1)
+        self.card.body.addWidget(scrolling(content), 1)
         self.setLayout(column(self.card))
 
         # The page starts listing its queue only after this card is shown, and the queue must go first.
@@ -167,9 +174,6 @@ class PatternsCard(View):
             if position:
                 self._list_layout.addWidget(rule())
             self._list_layout.addWidget(finding)
-        # The area does not scroll sideways, so it must not be narrower than the links.
-        widths = [finding.minimumSizeHint().width() for finding in self.findings]
-        self._area.setMinimumWidth(max(widths, default=0) + self._area.verticalScrollBar().sizeHint().width())
 
     def _choose_columns(self) -> None:
         if self._patterns.search is not None:
