@@ -100,6 +100,7 @@ def test_specificity_reaches_the_slice_period_threshold_and_detector_tables(anal
     data.write_loans(tmp_path / "loans.csv")
     analyst.open(tmp_path / "loans.csv", **data.ROLES, slice="region", time="day", period="month", compare="rival")
     assert "Specificity" not in visible_headings(analyst.page(PageId.BREAKDOWN))
+    analyst.page(PageId.THRESHOLD)
     toggle_metric(analyst, "specificity")
     assert "Specificity" in visible_headings(analyst.page(PageId.BREAKDOWN))
     analyst.click("By time")

@@ -11,7 +11,7 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.grouping import Grouping
-from misslens.evaluation.data.ranked import GroupCodes, RankedCases, Tally
+from misslens.evaluation.data.ranked import GroupCodes, Numbers, RankedCases, Tally
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.intervals import Fraction, Interval
 from misslens.evaluation.metrics.spec import Better, CountFormula
@@ -139,7 +139,8 @@ class GroupResults:
         if not self.why_no_intervals:
             return counts
         mean_weight = counts.total / self.breakdown.sizes
-        return Counts(*(np.nan_to_num(safe_divide(cell, mean_weight)) for cell in counts.cells))
+        cells: list[Numbers] = [np.nan_to_num(safe_divide(cell, mean_weight)) for cell in counts.cells]
+        return Counts(*cells)
 
     def _formula(self, metric: str) -> CountFormula:
         return metric_specs(self.beta)[metric].count_formula

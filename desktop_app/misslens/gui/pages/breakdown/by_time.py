@@ -66,9 +66,15 @@ class TimeView(SectionPage[PeriodResults]):
             self._picked_period = evaluation.settings.period
             self._preview.clear()
         self._calendar = None if periods is None else periods.calendar
-        self.period_picker.setVisible(periods is not None)
+        self._offer_periods(self._picked_period if periods is None else periods.calendar.period)
         self._hint.setVisible(periods is not None)
         return periods
+
+    def _offer_periods(self, shown: str | None) -> None:
+        """Also while there is no result: picking one then raises any question about how the times are written."""
+        prompt: dict[str | None, str] = {} if shown else {None: "period…"}
+        self.period_picker.offer(prompt | {period: period for period in choices_of("period")}, shown)
+        self.period_picker.setVisible(self._time_column is not None)
 
     def _preview_periods(self, evaluation: ScoredEvaluation) -> PeriodResults | None:
         """Also words the notice, for when there is nothing to show."""
@@ -89,7 +95,6 @@ class TimeView(SectionPage[PeriodResults]):
 
     def draw(self, evaluation: ScoredEvaluation, periods: PeriodResults) -> None:
         settings = evaluation.settings
-        self.period_picker.offer({period: period for period in choices_of("period")}, periods.calendar.period)
         self._hint.setText(f"of {quoted(self._time_column or '')}. Drag across the plot to keep only those periods.")
         self.measure_picker.offer_measures(period_measures(settings))
         self.chart.show_chart(period_chart(evaluation, periods, self.measure_picker.key))
@@ -97,7 +102,7 @@ class TimeView(SectionPage[PeriodResults]):
         self._footnote.setText(periods_note(periods, settings))
         self.report_link.show_state(settings.period is not None)
 
-    def _count_by(self, period: str) -> None:
+    def _count_by(self, period: str | None) -> None:
         self.workspace.change({"time": self._time_column, "period": period})
 
     def _add_to_report(self) -> None:
