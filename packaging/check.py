@@ -10,13 +10,15 @@ CHECKS = {
     "format": ["ruff", "format", "--check", "."],
     "types": ["mypy"],
     "imports": ["lint-imports"],
-    "tests": ["pytest", "-q", "-n", "2", *sys.argv[1:]],
+    "tests": ["pytest", "-q", "-n", "3", "--dist", "worksteal", *sys.argv[1:]],
 }
 
 
 def main() -> None:
     prepare("test")
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    # Many tests start the program anew, and each would compile all of it again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     failed_checks = []
     for name, command in CHECKS.items():
         exit_status = run(*command, cwd=ROOT)

@@ -154,3 +154,18 @@ def test_the_first_window_fits_a_small_screen_with_its_frame(analyst):
     assert window.width() <= 1366 - 16
     assert window.height() <= 768 - 76
     window.close()
+
+
+def test_projection_and_the_decision_curve_are_choices_of_plot(analyst, loans):
+    page = analyst.page(PageId.THRESHOLD)
+    analyst.pick(page.curve_picker, "Decision curve")
+    assert page.curve.plot.chart.title == "Decision curve"
+    analyst.menu("Another prevalence")
+    analyst.fill(analyst.dialog.form.controls["prevalence"], "1%", Key.Key_Return)
+    assert page.curve_picker.currentText() == "Another prevalence"
+    counts = data.count_cells(loans, 0.5)
+    caught = 0.01 * counts.tp / (counts.tp + counts.fn)
+    false_alarms = 0.99 * counts.fp / (counts.fp + counts.tn)
+    assert f"precision would be {caught / (caught + false_alarms):.1%}" in page.curve_caption.text()
+    analyst.pick(page.curve_picker, "ROC")
+    assert not page.curve_caption.isVisible()

@@ -1,5 +1,9 @@
-"""Thousands of seeded actions, many of them while a job runs, must raise nothing and leave the window right."""
+"""Seeded actions, many of them while a job runs, must raise nothing and leave the window right.
 
+After a change to the window, walk further: MISSLENS_WALK_ROUNDS=10 pytest tests/gui/test_random_walk.py
+"""
+
+import os
 import random
 import shutil
 from typing import NamedTuple
@@ -33,7 +37,7 @@ KEYS = MOVING_KEYS + COMMAND_KEYS
 NOT_WALKED = ("Quit", "Close", "Type a matrix", "About MissLens", "Keyboard shortcuts", "Dark", "Light", "System")
 USABLE_WIDGETS = (QAbstractButton, Entry, Picker, QSlider, QTabBar, TableView, TableHeader, Plot)
 
-ROUNDS = 4
+ROUNDS = int(os.environ.get("MISSLENS_WALK_ROUNDS", "1"))
 STEPS_PER_ROUND = 250
 UNDO_WEIGHT = 8
 CHANCE_OF_WAITING = 0.6

@@ -3,7 +3,7 @@
 from misslens.core.result_warning import WARNING_KINDS, ResultWarning
 from misslens.evaluation.result_warnings import shown_warnings
 from misslens.gui.dialogs.ids import DialogId
-from misslens.gui.dialogs.remedies import REMEDIES, remedy_of
+from misslens.gui.shell.remedies import REMEDIES, remedy_of
 from tests.gui.analyst import as_the_window
 
 _NEED_OTHER_DATA = {"unscored-positives"}

@@ -2,6 +2,7 @@
 
 import pytest
 
+from misslens.analysis.analysis import open_analysis
 from misslens.core.errors import Question
 from misslens.reading.columns import roles
 from tests.reading.files import answers, opened_table, read, read_error
@@ -66,3 +67,19 @@ def test_ids_times_and_weights(write):
         assert roles.time_candidates(table) == [2]
         assert roles.guess_weight(table) == "n"
         assert roles.is_row_index(table, 0)
+
+
+@pytest.mark.parametrize(
+    ("column", "options", "names"),
+    [
+        ("is_fraud", {}, ("fraud", "not fraud")),
+        ("Spam", {}, ("spam", "not spam")),
+        ("fraud", {"positive": "0"}, ("positive", "negative")),
+        ("label", {}, ("positive", "negative")),
+        ("y_true", {}, ("positive", "negative")),
+    ],
+)
+def test_ones_and_zeros_take_the_name_of_a_column_that_says_what_they_are(tmp_path, column, options, names):
+    (tmp_path / "d.csv").write_text(f"score,{column}\n0.9,1\n0.1,0\n")
+    with open_analysis(tmp_path / "d.csv", {"label": column, "score": "score", **options}) as analysis:
+        assert analysis.loaded.dataset.class_names == names

@@ -76,7 +76,7 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
         incident=_read_groups(table, settings, "incident"),
         entity=_read_groups(table, settings, "entity"),
         together=_read_groups(table, settings, "keep_together"),
-        class_names=_class_names(labels.labelling, classes),
+        class_names=_class_names(labels.labelling, classes, settings),
         classes=classes,
         written_labels=labels.written,
     )
@@ -100,9 +100,9 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
     return LabelledDataset(replace(dataset, warnings=warnings), labels.labelling)
 
 
-def _class_names(labelling: Labelling, classes: ClassPredictions | None) -> tuple[str, str]:
+def _class_names(labelling: Labelling, classes: ClassPredictions | None, settings: Settings) -> tuple[str, str]:
     if classes is None or len(classes.positives) != 1:
-        return labelling.class_names()
+        return labelling.class_names(settings.label or "")
     return classes.positives[0], f"not {classes.positives[0]}"
 
 

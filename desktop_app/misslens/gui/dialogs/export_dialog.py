@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from misslens.core.errors import InputError
 from misslens.gui.dialogs.fields import REPORT
@@ -13,7 +13,7 @@ from misslens.gui.dialogs.settings_dialog import SettingsDialog
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
-from misslens.gui.widgets.controls import CheckBox, Entry, button, column, row
+from misslens.gui.widgets.controls import Entry, button, column, row
 from misslens.project.places import user_folder
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import export_report
@@ -61,20 +61,20 @@ class ExportDialog(SettingsDialog):
         self.ok.setText("Export")
         self._warned_of_replacing: list[Path] = []
 
-        self.as_pdf = CheckBox("PDF file")
+        self.as_pdf = QCheckBox("PDF file")
         self.as_pdf.setChecked(True)
         self.pdf = Entry("PDF file", lambda _: None)
         self.pdf.setText(str(proposed_path(workspace, "-report.pdf")))
         pdf_row = row(self.as_pdf, (self.pdf, 1), button("Browse…", self._browse_pdf))
 
-        self.as_csv = CheckBox("CSV folder")
+        self.as_csv = QCheckBox("CSV folder")
         self.as_csv.setChecked(True)
         self.folder = Entry("CSV folder", lambda _: None)
         self.folder.setText(str(proposed_path(workspace, "-report")))
         folder_row = row(self.as_csv, (self.folder, 1), button("Browse…", self._browse_folder))
         self.as_pdf.setMinimumWidth(self.as_csv.sizeHint().width())
 
-        self.with_cases = CheckBox("Include the errors and reviewed cases row by row (they may be confidential)")
+        self.with_cases = QCheckBox("Include the errors and reviewed cases row by row (they may be confidential)")
         self.body.addLayout(column(pdf_row, folder_row, self.with_cases))
         self.with_cases.setVisible(workspace.loaded is not None)
 
@@ -115,7 +115,7 @@ class ExportDialog(SettingsDialog):
             self.folder.setText(str(path))
 
 
-def _path_if_ticked(tick: CheckBox, entry: Entry) -> Path | None:
+def _path_if_ticked(tick: QCheckBox, entry: Entry) -> Path | None:
     typed = entry.text().strip()
     if not tick.isChecked() or not typed:
         return None

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QBoxLayout, QFormLayout, QLabel, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QFormLayout, QLabel, QWidget
 
 from misslens.core.formatting import format_exact
 from misslens.gui.dialogs.form_controls import (
@@ -19,7 +19,7 @@ from misslens.gui.dialogs.form_controls import (
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
 from misslens.gui.widgets.condition_field import ConditionField
-from misslens.gui.widgets.controls import CheckBox, Entry, Picker, box, button, label, row
+from misslens.gui.widgets.controls import Entry, Picker, box, button, label, row
 from misslens.settings.conditions.writing import filters_as_one
 from misslens.settings.kinds import Control, FileNames
 from misslens.settings.settings import Settings
@@ -124,7 +124,7 @@ class Form(QWidget):
             self._add_mark(partner_name, cells)
         self._rows[spec.name] = box(cells)
         self._rows[spec.name].setFocusProxy(control)
-        row_label = "" if isinstance(control, CheckBox) else spec.label
+        row_label = "" if isinstance(control, QCheckBox) else spec.label
         self._layout.addRow(row_label, self._rows[spec.name])
 
     def _add_mark(self, name: str | None, cells: QBoxLayout) -> None:
@@ -152,7 +152,7 @@ class Form(QWidget):
             case Control.CHECK_BOX if spec.opposite:
                 return Picker(f"{spec.opposite}, or {spec.label}", report)
             case Control.CHECK_BOX:
-                check = CheckBox(spec.label)
+                check = QCheckBox(spec.label)
                 check.clicked.connect(lambda: report(check.isChecked()))
                 return check
             case Control.PICKER:

@@ -4,13 +4,13 @@ import math
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QGridLayout, QLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLayout, QWidget
 
 from misslens.evaluation.metrics.selection import MAIN_METRICS, shown_metrics
 from misslens.evaluation.metrics.spec import MetricSpec
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.controls import CheckBox, button, column, label, menu_text, row, tooltip_text
+from misslens.gui.widgets.controls import button, column, label, menu_text, row, tooltip_text
 
 _COLUMNS = 2
 _INTRO = "The Threshold page shows the ticked metrics. So do the tables of slices, periods, thresholds and detectors."
@@ -40,8 +40,8 @@ class MetricsDialog(QDialog):
         self._redraw()
         next(iter(self.ticks.values())).setFocus()
 
-    def _build_tick(self, spec: MetricSpec) -> CheckBox:
-        tick = CheckBox(menu_text(spec.full_title))
+    def _build_tick(self, spec: MetricSpec) -> QCheckBox:
+        tick = QCheckBox(menu_text(spec.full_title))
         tick.setToolTip(tooltip_text(spec.meaning))
         tick.setAccessibleDescription(spec.meaning)
         tick.clicked.connect(self._choose_ticked)

@@ -4,6 +4,7 @@ from enum import StrEnum
 from functools import partial
 
 from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.view import ScoredPage
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Segments, link
@@ -15,6 +16,7 @@ from misslens.reports.content.chart import Chart
 from misslens.reports.content.threshold_charts import ThresholdCharts
 
 _UPPER_AND_LOWER_SHARES = (57, 43)
+_LONGEST_THRESHOLD_IN_LINK = 8
 
 
 class _Curve(StrEnum):
@@ -23,6 +25,8 @@ class _Curve(StrEnum):
     PRECISION_RECALL = "Precision-recall"
     ROC = "ROC"
     CALIBRATION = "Calibration"
+    PROJECTION = "Another prevalence"
+    DECISION = "Decision curve"
 
 
 class _LowerView(StrEnum):
@@ -42,11 +46,14 @@ class ThresholdPage(ScoredPage):
         super().__init__(workspace)
         self._charts: ThresholdCharts | None = None
         self._lower_view = _LowerView.SCORES
+        self._projected_to: float | None = None
 
         self.curve_picker = Picker("Kind of plot", lambda _: self.refresh(), flat=True)
         self.curve = self.chart_view(self.curve_picker)
         self.curve_caption = label(tone="muted", wrap=True)
-        self.curve_caption.setContentsMargins(8, 0, 8, 4)
+        self._state_prevalence = link("State a prevalence…", partial(workspace.dialog_wanted.emit, DialogId.PREVALENCE))
+        self._curve_foot = box(column(self.curve_caption, self._state_prevalence, spacing=2))
+        self._curve_foot.setContentsMargins(8, 0, 8, 4)
         self.least_cost = link("", partial(workspace.change, {"choose": "cost"}))
         self.cost = self.chart_view(self.least_cost)
 
@@ -63,7 +70,7 @@ class ThresholdPage(ScoredPage):
         workspace.opened.connect(self._start_afresh)
 
     def _lay_out(self) -> None:
-        curve_card = card("", (self.curve, 1), self.curve_caption, padding=CHART_PADDING)
+        curve_card = card("", (self.curve, 1), self._curve_foot, padding=CHART_PADDING)
         cost_card = card("", self.cost, padding=CHART_PADDING)
         upper = box(row((curve_card, 1), (cost_card, 1), spacing=CARD_GAP))
         lower = box(column(self._scores_card, self._nearby_card))
@@ -84,14 +91,24 @@ class ThresholdPage(ScoredPage):
         self._draw_lower_view(self._charts, evaluation)
 
     def _draw_curve(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> None:
-        curves = [_Curve.PRECISION_RECALL, _Curve.ROC]
-        if charts.calibration is not None:
-            curves.append(_Curve.CALIBRATION)
-        self.curve_picker.offer({curve: curve.value for curve in curves}, self.curve_picker.key)
+        curves = [curve for curve in _Curve if curve is not _Curve.CALIBRATION or charts.calibration is not None]
+        self.curve_picker.offer({curve: curve.value for curve in curves}, self._wanted_curve(evaluation))
         self.curve.show_chart(self._build_curve(charts, evaluation))
-        caption = findings.projection(evaluation) or findings.recall_guarantee(evaluation)
+
+        shows_projection = self.curve_picker.key is _Curve.PROJECTION
+        caption = findings.projection(evaluation) if shows_projection else findings.recall_guarantee(evaluation)
         self.curve_caption.setText(caption)
         self.curve_caption.setVisible(bool(caption))
+        self._state_prevalence.setVisible(shows_projection)
+        self._curve_foot.setVisible(bool(caption) or shows_projection)
+
+    def _wanted_curve(self, evaluation: ScoredEvaluation) -> _Curve | None:
+        """The one that was picked, unless a prevalence has just been stated."""
+        prevalence = evaluation.settings.prevalence
+        is_new = prevalence is not None and prevalence != self._projected_to
+        self._projected_to = prevalence
+        picked: _Curve | None = self.curve_picker.key
+        return _Curve.PROJECTION if is_new else picked
 
     def _build_curve(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> Chart:
         curve = self.curve_picker.key
@@ -99,11 +116,17 @@ class ThresholdPage(ScoredPage):
             return charts.calibration
         if curve is _Curve.ROC:
             return charts.roc(evaluation)
+        if curve is _Curve.PROJECTION:
+            return charts.projection(evaluation)
+        if curve is _Curve.DECISION:
+            return charts.decision_curve(evaluation)
         return charts.precision_recall(evaluation)
 
     def _draw_cost(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> None:
         self.cost.show_chart(charts.cost(evaluation))
-        self.least_cost.setText(f"Go to {wording.least_name(evaluation.settings)}")
+        cheapest = wording.threshold_text(evaluation.threshold_analysis.cheapest.threshold, evaluation)
+        place = f": {cheapest}" if len(cheapest) <= _LONGEST_THRESHOLD_IN_LINK else ""
+        self.least_cost.setText(f"Go to {wording.least_name(evaluation.settings)}{place}")
         self.least_cost.setEnabled(not self.workspace.locked)
 
     def _draw_lower_view(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> None:
@@ -121,6 +144,7 @@ class ThresholdPage(ScoredPage):
     def _start_afresh(self) -> None:
         """Lets go of the last file's charts, when other data is opened."""
         self._charts = None
+        self._projected_to = self.workspace.settings.prevalence
         self._lower_view = _LowerView.SCORES
         for chart_view in (self.curve, self.cost, self.scores):
             chart_view.plot.chart = None

@@ -24,7 +24,7 @@ class CostCard(Card):
         self._workspace = workspace
         self.total = elided_label(scale=1.15, bold=True)
         self.total.setFont(with_tabular_figures(self.total.font()))
-        hint = "Each case's own cost, cost by level, fatigue, unit and rationale"
+        hint = "Each case's own cost, cost by level, capacity, unit and rationale"
         more_costs = link("Costs…", partial(workspace.dialog_wanted.emit, DialogId.COSTS), hint)
         self.prices = {name: Entry(text, partial(self._set_flat_cost, name)) for name, text in _FIELD_NAMES.items()}
         self.remarks = label(tone="muted", wrap=True)

@@ -8,8 +8,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from misslens.core.formatting import format_amount, format_count, format_percent, quoted
+from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.gui.dialogs.ids import RULE_DIALOGS, DialogId
+from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.view import View
 from misslens.gui.shell.threshold_controls import ThresholdField, ThresholdSlider
 from misslens.gui.state.workspace import Workspace
@@ -54,7 +56,9 @@ class Header(View):
         self.unit = Picker("Unit", lambda unit: workspace.change({"unit": unit}), characters=15)
         self.data = button("&Data…", self._opens(DialogId.COLUMNS), "Columns, labels, filters and layout")
         self.export = primary_button("Export report…", self._opens(DialogId.EXPORT))
-        data_row = row(self._file_name, self.about, None, self.unit, self.data, self.export)
+        turn_to_labels = partial(workspace.page_wanted.emit, PageId.LABELS)
+        self.corrected = Chip("", "warning", turn_to_labels, "Every figure uses the labels as reviewers corrected them")
+        data_row = row(self._file_name, self.about, self.corrected, None, self.unit, self.data, self.export)
 
         self._threshold_row = self._build_threshold_row()
 
@@ -91,7 +95,9 @@ class Header(View):
         self.pin = button("Pin as current", self._toggle_pin, "Compare other thresholds with this one", checkable=True)
         lock_hint = "Fix the threshold and reveal the held-out result. The report counts each try."
         self.lock = button("Lock", self._toggle_lock, lock_hint, checkable=True)
-        return box(row(self._condition, self.field, (self.slider, 1), self._origin, self.choose, self.pin, self.lock))
+        self._room_of_slider = QWidget()
+        threshold = (self._condition, self.field, (self.slider, 1), (self._room_of_slider, 1), self._origin)
+        return box(row(*threshold, self.choose, self.pin, self.lock))
 
     def _build_rules_menu(self) -> QMenu:
         menu = QMenu(self)
@@ -142,6 +148,7 @@ class Header(View):
         loaded = self.workspace.loaded
         self._file_name.setText(loaded.name if loaded else "Typed matrix")
         self.about.setText(_describe_data(evaluation))
+        self._draw_corrections(evaluation)
         self.data.setVisible(loaded is not None)
         self.unit.setVisible(settings.has_incidents)
         self.unit.offer(_UNIT_TITLES, settings.unit)
@@ -150,6 +157,12 @@ class Header(View):
         if isinstance(evaluation, ScoredEvaluation):
             self._draw_threshold(evaluation)
             self._draw_pin_and_lock(evaluation)
+
+    def _draw_corrections(self, evaluation: Evaluation) -> None:
+        corrections = evaluation.prepared.corrections if isinstance(evaluation, DataEvaluation) else None
+        if corrections is not None:
+            self.corrected.setText(f"Using {format_count(len(corrections), 'corrected label')}")
+        self.corrected.setVisible(corrections is not None)
 
     def _draw_filters(self, filters: list[str]) -> None:
         if filters != self._shown_filters:
@@ -168,9 +181,12 @@ class Header(View):
             self._filter_buttons.addWidget(link(f"{left_out} more…", self._opens(DialogId.ROWS_AND_TIME)))
 
     def _draw_threshold(self, evaluation: ScoredEvaluation) -> None:
-        quoted_name = quoted(wording.score_name(evaluation.settings), _MAX_NAME_LENGTH)
-        name = quoted_name[1:-1]
-        self._condition.setText(f"Flag when {name} {evaluation.policy.detector.direction.symbol}")
+        has_choice = not wording.flags_predicted_class(evaluation)
+        for control in (self.field, self.slider, self._origin, self.choose):
+            control.setVisible(has_choice)
+        self.pin.setVisible(has_choice or evaluation.current is not None)
+        self._room_of_slider.setVisible(not has_choice)
+        self._condition.setText(_describe_condition(evaluation) if has_choice else wording.rule_sentence(evaluation))
         self.field.show_text(wording.threshold_text(evaluation.threshold, evaluation))
         self.field.make_room_for_text()
         self.slider.show_cutoff_of(evaluation)
@@ -200,6 +216,11 @@ def _rule_title(choice: str) -> str:
     return menu_text(description[0].upper() + description[1:])
 
 
+def _describe_condition(evaluation: ScoredEvaluation) -> str:
+    name = shortened_in_middle(wording.score_name(evaluation.settings), _MAX_NAME_LENGTH)
+    return f"Flag when {name} {evaluation.policy.detector.direction.symbol}"
+
+
 def _threshold_origin(evaluation: ScoredEvaluation) -> str:
     if evaluation.held_out is not None:
         return "locked"
@@ -226,7 +247,9 @@ def _describe_cases(evaluation: ScoredEvaluation) -> list[str]:
             f"{format_amount(counts.negatives)} quiet",
             format_count(evaluation.split.row_counts.read, "row"),
         ]
-    positive_class = quoted(wording.class_names(evaluation)[0], _MAX_NAME_LENGTH)
+    positive_class = shortened_in_middle(wording.class_names(evaluation)[0], _MAX_NAME_LENGTH)
+    if not positive_class.isalpha():
+        positive_class = quoted(positive_class)
     prevalence = evaluation.outcome.metrics["prevalence"].value or 0
     return [
         format_count(counts.total, "case"),

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_amount, format_exact, quoted
 from misslens.core.parsing import parse_number
+from misslens.core.text import shortened_in_middle
 from misslens.evaluation.data.counts import CELLS, Counts
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation, TypedEvaluation
 from misslens.evaluation.thresholds.rules import cutoff_for_count
@@ -263,8 +264,7 @@ def _not_a_count(text: str) -> str:
 
 
 def _class_heading(class_name: str, total: float) -> str:
-    quoted_name = quoted(class_name, _MAX_CLASS_NAME_LENGTH)
-    return f"is {quoted_name[1:-1]} · {_format_total(total)}"
+    return f"is {shortened_in_middle(class_name, _MAX_CLASS_NAME_LENGTH)} · {_format_total(total)}"
 
 
 def _format_total(total: float) -> str:

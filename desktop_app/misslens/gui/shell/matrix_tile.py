@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
@@ -114,11 +114,6 @@ class Tile(QAbstractButton):
         if font != self.entry.font():
             self.entry.setFont(font)
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.HoverMove:
-            self.update()
-        return super().event(event)
-
     def paintEvent(self, event: QPaintEvent) -> None:
         line_height = self.fontMetrics().height()
         left = _PADDING + _TEXT_INSET
@@ -135,7 +130,7 @@ class Tile(QAbstractButton):
     def _name_font(self) -> QFont:
         is_pointed_at = self.testAttribute(Qt.WidgetAttribute.WA_Hover) and self.underMouse()
         font = self.font()
-        font.setUnderline(self.hasFocus() or (is_pointed_at and not self.entry.underMouse()))
+        font.setUnderline(self.hasFocus() or is_pointed_at)
         return font
 
     def _paint_ground(self, painter: QPainter) -> None:

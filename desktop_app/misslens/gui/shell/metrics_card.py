@@ -9,13 +9,12 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import elided_label, row
+from misslens.gui.widgets.table.painting import PADDING
 from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content import wording
 from misslens.reports.content.metric_tables import explain_metric, metrics_table
 from misslens.reports.content.table_spec import TableSpec
 
-_CELL_PADDINGS = 52
-"""In pixels, for a whole row."""
 _TITLE_COLUMN = 0
 _VALUE_COLUMN = 1
 _FRACTION_COLUMN = 2
@@ -51,19 +50,19 @@ class MetricsCard(Card):
         """Leaves out each fraction that would crowd the other columns. The tooltip still has it."""
         rows = [table.texts(cells) for cells in table.shown(table.size)]
         rows_with_fraction = [texts for texts in rows if texts[_FRACTION_COLUMN]]
-        room = self.table.width() - _CELL_PADDINGS
+        room = self.table.width() + 2 * PADDING
         room -= self._column_width(rows, _TITLE_COLUMN)
         room -= self._column_width(rows, _VALUE_COLUMN)
         # In a row without a fraction, the last text may run on into that column.
         room -= self._column_width(rows_with_fraction, _INTERVAL_COLUMN)
         for texts in rows_with_fraction:
-            if self.table.fontMetrics().horizontalAdvance(texts[_FRACTION_COLUMN]) > room:
+            if self.table.width_for(texts[_FRACTION_COLUMN]) > room:
                 texts[_FRACTION_COLUMN] = ""
         return TableSpec.from_rows([table_column.name for table_column in table.columns], rows)
 
     def _column_width(self, rows: list[list[str]], number: int) -> int:
         longest = max((texts[number] for texts in rows), key=len, default="")
-        return self.table.fontMetrics().horizontalAdvance(longest)
+        return self.table.width_for(longest)
 
 
 def _remark_on(evaluation: Evaluation) -> str:

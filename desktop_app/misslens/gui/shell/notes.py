@@ -10,7 +10,7 @@ from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.result_warnings import shown_warnings
 from misslens.gui.dialogs.fields import name_controls
-from misslens.gui.dialogs.remedies import remedy_of
+from misslens.gui.shell.remedies import remedy_of
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import rule

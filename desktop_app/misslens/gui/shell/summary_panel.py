@@ -12,7 +12,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CARD_GAP, PAGE_MARGIN, card
 from misslens.gui.widgets.controls import box, column, scrolling
 
-_WIDTH_IN_DIGITS = 50
+_WIDTH_IN_DIGITS = 51
 _SCROLL_BAR_WIDTH = 12
 
 

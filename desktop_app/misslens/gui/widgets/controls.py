@@ -9,7 +9,6 @@ from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QPainter, QPaintEvent,
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
-    QCheckBox,
     QComboBox,
     QDialogButtonBox,
     QFrame,
@@ -199,10 +198,6 @@ def commit_typing() -> None:
     focused = QApplication.focusWidget()
     if isinstance(focused, Entry):
         focused.commit()
-
-
-class CheckBox(QCheckBox):
-    """A check box."""
 
 
 class Picker(QComboBox):

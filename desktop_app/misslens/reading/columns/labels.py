@@ -12,15 +12,18 @@ import numpy as np
 from misslens.core.arrays import Ints
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted, quoted_list
-from misslens.core.text import YES_OR_NO, label_key, looks_like_limit, looks_like_number, name_key
+from misslens.core.text import YES, YES_OR_NO, label_key, looks_like_limit, looks_like_number, name_key
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.evaluation.data.grouping import Grouping
 from misslens.reading.columns.categories import estimate_distinct_values, natural_sort_key, read_categories
 from misslens.reading.columns.label_meanings import assign_meanings
+from misslens.reading.columns.role_names import LABEL_WORDS
 from misslens.reading.engine import limits
 from misslens.reading.engine.table import Table
 from misslens.settings.settings import Settings
 
+_NAME_OF_EVENT = re.compile(r"(?:is[_ ])?([a-z]{4,10})")
+_NAME_OF_ROLE = re.compile(rf"y?(?:{LABEL_WORDS})|class|expected|result|status|verdict|diagnosis|positive|value|flag")
 _EVENT_NAMES = re.compile(
     "abnormal|anomaly|attack|bad|chargeback|churn|default|disease|failure|fraud|fraudulent|malicious|malignant|"
     "malware|phishing|poor|pos|positive|relevant|sick|spam|t|y"
@@ -96,8 +99,12 @@ class Labelling:
     def _class_by_spelling(self) -> dict[str, str]:
         return {spelling: name for name in self.classes for spelling in (name, label_key(name))}
 
-    def class_names(self) -> tuple[str, str]:
-        """What to call the positive class and the negative class."""
+    def class_names(self, column_name: str) -> tuple[str, str]:
+        """What to call the positive class and the negative class. A yes in a column such as is_fraud is a fraud."""
+        positive_keys = {label_key(value.text) for value in self.values if value.meaning == POSITIVE}
+        event = _NAME_OF_EVENT.fullmatch(column_name.lower())
+        if event and positive_keys and positive_keys <= YES and not _NAME_OF_ROLE.fullmatch(event[1]):
+            return event[1], f"not {event[1]}"
         return self._class_name(POSITIVE, default="positive"), self._class_name(NEGATIVE, default="negative")
 
     def _class_name(self, meaning: int, *, default: str) -> str:

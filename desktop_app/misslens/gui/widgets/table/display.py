@@ -219,6 +219,10 @@ class TableDisplay(QTableView):
         super().selectionChanged(first_cell_of(selected), first_cell_of(deselected))
         self.viewport().update()
 
+    def width_for(self, text: str) -> int:
+        """The width that a column needs to show this text uncut."""
+        return self._widths.width_of_longest([text])
+
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._visible_rows.first_place * self.row_height - self._visible_rows.top != self.verticalOffset():
             # Qt moves the rows without a scroll event when it keeps the last one at the bottom.

@@ -35,13 +35,13 @@ class ColumnWidths:
         """The width of each shown column of a table that can scroll sideways."""
         for number in shown_columns:
             cells = [row[number] for row in rows]
-            self._needed[number] = max(self._needed[number], self._width_of_longest(cells))
+            self._needed[number] = max(self._needed[number], self.width_of_longest(cells))
         return self._share_room(room, shown_columns, user_widths, least_text_width)
 
     def fit_bare(self, rows: Sequence[Sequence[Cell]], room: int) -> dict[int, int]:
         """The width of each column of a table that cannot scroll. Columns that outgrow the room start afresh."""
         numbers = range(len(self._columns))
-        needed_now = [self._width_of_longest(_confined_cells(rows, number)) for number in numbers]
+        needed_now = [self.width_of_longest(_confined_cells(rows, number)) for number in numbers]
         self._needed = list(map(max, self._needed, needed_now))
         # The text lines up with that of the neighbouring widgets, so the outer padding hangs outside the table.
         padded_room = room + 2 * PADDING
@@ -66,7 +66,7 @@ class ColumnWidths:
             width = max(width, _MIN_GAUGE_WIDTH)
         return width
 
-    def _width_of_longest(self, cells: Sequence[Cell]) -> int:
+    def width_of_longest(self, cells: Sequence[Cell]) -> int:
         texts = [cell for cell in cells if isinstance(cell, str)]
         longest = max(texts, key=len, default="")
         return self._cell_text.width(longest) + _SLACK
