@@ -47,7 +47,7 @@ def test_a_correction_stands_beside_the_imported_counts(analyst, loans, page):
     assert "can only flatter" in analyst.warnings
     analyst.page("Review")
     analyst.press(Key.Key_Backspace)
-    assert "label wrong; repaid in full" in page.detail.text.toPlainText()
+    assert "label wrong; “repaid in full”" in page.detail.text.toPlainText()
     after = [row[2] for row in analyst.rows(analyst.page("Labels").corrections.table)[:4]]
     assert tuple(after) == data.format_counts((tp, fp, fn - 1, tn + 1))
 

@@ -72,7 +72,7 @@ def _history_entry(journal: Journal, review: Review) -> NamedText:
     verdict = review.verdict.replace("-", " ")
     if review.right_label:
         verdict += f", should be {review.right_label}"
-    fields = (verdict, journal.current_cause(review), review.note)
+    fields = (verdict, journal.current_cause(review), f"“{review.note}”" if review.note else "")
     content = "; ".join(field for field in fields if field) or "cleared"
     if review.uid in journal.undone:
         content += " (undone)"

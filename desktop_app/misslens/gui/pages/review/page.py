@@ -42,7 +42,7 @@ _NO_ERRORS: dict[str, str] = {
 _CANCELLED = "Listing was cancelled. Pick the queue again to list it."
 _LISTING = "Listing the cases…"
 
-_FINDINGS_SHARE = 0.22
+_FINDINGS_SHARE = 0.205
 _MOST_FINDINGS_WIDTH = 330
 _CASE_SHARE = 0.5
 """Of the width that the causes and patterns leave."""

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from misslens.core.errors import InputError
@@ -29,12 +30,14 @@ _REVERSED_TITLES = {
     QueueOrder.SCORE: "Highest score first",
     QueueOrder.UNREVIEWED: "Reviewed first",
 }
+_EXPORT = "Export for review…"
 _GRID = "grid"
 _LIST = "list"
 _TYPING_PAUSE_MS = 250
 # In pixels.
 _LEAST_SEARCH_WIDTH = 110
 _PICKER_PADDING = 42
+_LEAST_ROOMY_WIDTH = 460
 
 
 class QueueCard(Card):
@@ -68,9 +71,7 @@ class QueueCard(Card):
         self.view_switch = Segments("View", self._switch_view)
         self.progress = elided_label(tone="muted")
         self.order = Picker("Order", self._pick_order, flat=True)
-        self._export_link = link(
-            "Export for review…", self._export, "Write this queue as a sheet for a colleague to fill in"
-        )
+        self._export_link = link(_EXPORT, self._export, "Write this queue as a sheet for a colleague to fill in")
 
         tools = row(self.kind, (self.search, 1), self.columns_button, self.view_switch, spacing=6)
         foot = row((self.progress, 1), self.order, self._export_link, spacing=6)
@@ -83,6 +84,9 @@ class QueueCard(Card):
         self.narrowing.widened.connect(self.selected)
         self.narrowing.kept.connect(self.setFocus)
         self.table.header_clicked.connect(self._sort_by_column)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._export_link.setText(_EXPORT if self.width() >= _LEAST_ROOMY_WIDTH else "Export…")
 
     def show_selection(self, selection: Selection) -> None:
         """Shows what has been asked for, which may not be listed yet."""

@@ -25,6 +25,7 @@ from misslens.settings.conditions import comparison_text
 
 _QUEUES_OF_ONE_OUTCOME = (*CELLS, QueueKind.AUDIT, QueueKind.UNLABELLED, QueueKind.CLASSIFIED)
 _QUEUES_OF_VERDICTS = (QueueKind.REVIEWED, QueueKind.DISPUTED, QueueKind.AUDIT, QueueKind.UNLABELLED)
+_MOST_TELLING = 4
 _MOST_BESIDE_TEXT = 2
 _EXAMPLE_LENGTH = 100
 _MOST_LEVELS = 5
@@ -204,15 +205,16 @@ class ColumnChooser:
         if self.loaded.spans is not None and not self._has_only_incidents:
             # A row of a signal is known by where and when it is.
             wanted += [settings.entity, settings.time]
-        if has_text:
-            wanted += [name for name in self.telling_names if name in names][:_MOST_BESIDE_TEXT]
-        elif self._has_only_incidents:
-            wanted += [name for name in (*self.telling_names, *names) if not self._is_in_incident_names(name)]
-        else:
-            wanted += [*self.telling_names, *self.id_names]
         cost_name = settings.cost_fp_column if self.kind in QUEUES_OF_NEGATIVES else settings.cost_fn_column
         said_by_cost = cost_name if self.costs_differ and not self._is_blind else None
-        return [name for name in wanted if name is not None and name in names and name != said_by_cost]
+        telling = [name for name in self.telling_names if name in names and name != said_by_cost]
+        if has_text:
+            wanted += telling[:_MOST_BESIDE_TEXT]
+        elif self._has_only_incidents:
+            wanted += [name for name in (*telling, *names) if not self._is_in_incident_names(name)]
+        else:
+            wanted += [*telling, *self.id_names][:_MOST_TELLING]
+        return [name for name in wanted if name is not None and name in names]
 
     @property
     def _has_only_incidents(self) -> bool:

@@ -143,7 +143,7 @@ class Reviewing(QObject):
         is_at_end = moves_on and not self._step_past_selection()
         remark = ", the last case" if is_at_end and len(targets.cases) == 1 else ""
         if uids:
-            self._saved_line.say_saved(f"{action} {targets.name}", remark)
+            self._saved_line.say_saved(f"{action} {targets.name}{remark}")
         else:
             self._saved_line.say(f"No change to {targets.name}{remark}.")
 

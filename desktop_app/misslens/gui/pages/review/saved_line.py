@@ -21,38 +21,35 @@ class SavedLine(QWidget):
         self._workspace = workspace
         self._step: Step | None = None
         self._saved = ""
-        self._remark = ""
-        self.words = elided_label(_OPENING, "muted")
+        self.words = elided_label(tone="muted")
         self.undo = link("Undo", self._undo)
         self.file = link("", self._show_folder)
-        self.undo.hide()
-        self._row = row(self.words, self.undo, self.file, None, spacing=6)
+        self._row = row(self.words, self.undo, None, self.file, None, spacing=6)
         self.setLayout(self._row)
         project = workspace.analysis.project
         if project is not None:
             self.file.setText(menu_text(project.path.name, _LONGEST_FILE_NAME))
             self.file.setToolTip(tooltip_text(f"Reviews are saved in {project.path}\nClick to open its folder."))
+        self.say(_OPENING)
 
-    def say_saved(self, action: str, remark: str = "") -> None:
+    def say_saved(self, action: str) -> None:
         """`action` is the newest step of the history, such as "Saved “cash” on P17"."""
         self._step = self._workspace.history.upcoming(redo=False)
         self._saved = action
-        self._remark = remark
-        self._move_file_aside()
         self.redraw()
 
     def say(self, text: str) -> None:
         """Says why nothing was saved."""
         self._step = None
-        self._move_file_aside()
-        self.words.setText(text)
-        self.undo.hide()
-        self._fit_file()
+        self._show(text, can_undo=False)
 
-    def _move_file_aside(self) -> None:
-        """The file's name is part of the opening sentence, and afterwards stands by itself."""
-        self._row.removeWidget(self.file)
-        self._row.addWidget(self.file)
+    def _show(self, text: str, *, can_undo: bool) -> None:
+        self.words.setText(text)
+        self.undo.setVisible(can_undo)
+        # The file's name ends the opening sentence, and afterwards stands by itself.
+        self._row.setStretch(self._row.indexOf(self.file) - 1, int(text != _OPENING))
+        self._row.setStretch(self._row.indexOf(self.file) + 1, int(text == _OPENING))
+        self._fit_file()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_file()
@@ -68,13 +65,11 @@ class SavedLine(QWidget):
         history = self._workspace.history
         is_undone = any(step is self._step for step in history.undone)
         is_next = history.upcoming(redo=is_undone) is self._step
-        if not is_next:
-            self.say("")
-            return
-        self.words.setText("Undone ·" if is_undone else f"{self._saved}{self._remark} ·")
-        self.undo.setText("Redo" if is_undone else "Undo")
-        self.undo.show()
-        self._fit_file()
+        if is_next:
+            self.undo.setText("Redo" if is_undone else "Undo")
+            self._show("Undone ·" if is_undone else f"{self._saved} ·", can_undo=True)
+        else:
+            self.say(_OPENING)
 
     def _undo(self) -> None:
         self._workspace.undo(redo=self._workspace.history.upcoming(redo=True) is self._step)

@@ -15,6 +15,8 @@ from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge,
 PADDING = 8
 """Pixels on either side of a cell's content."""
 
+_MOST_OVERHANG = 5
+"""A text may reach this many pixels into the padding, rather than lose three letters to an ellipsis."""
 _MAX_CHARACTERS = 200
 _MAX_REMEMBERED_WIDTHS = 20_000
 _UNCLIPPED_LINE = Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
@@ -47,7 +49,7 @@ class CellText:
     def paint(self, painter: QPainter, text: str, kind: str, left: int, top: int, width: int, height: int) -> None:
         text = text[:_MAX_CHARACTERS]
         inner_width = width - 2 * PADDING
-        if self.width(text) > width:
+        if self.width(text) > width + _MOST_OVERHANG:
             text = self._font_metrics.elidedText(text, Qt.TextElideMode.ElideRight, inner_width)
         alignment = _ALIGN_RIGHT if kind == ColumnKind.NUMBER else _ALIGN_LEFT
         painter.drawText(left + PADDING, top, inner_width, height, alignment, text)
