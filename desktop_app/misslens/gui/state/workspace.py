@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from misslens.analysis.analysis import Analysis
+from misslens.analysis.describing_columns import describing_columns
 from misslens.analysis.plan import with_options
 from misslens.analysis.weak_slices import can_search
 from misslens.core.errors import InputError
@@ -229,8 +230,13 @@ class Workspace(QObject):
             return
         self._prefetched_index = review_index
         loaded = review_index.loaded
+
+        def prepare_for_review() -> None:
+            review_index.keys.prepare()
+            describing_columns(loaded)
+
         if len(loaded.table.names) * len(loaded.dataset) <= _MAX_PREFETCHED_CELLS:
-            self.jobs.start(Lane.CASE_KEYS, "", review_index.keys.prepare, done=lambda _: None, failed=lambda _: None)
+            self.jobs.start(Lane.CASE_KEYS, "", prepare_for_review, done=lambda _: None, failed=lambda _: None)
 
     # Changing settings
 
