@@ -19,7 +19,6 @@ _PILE_WIDTH = 0.05
 """Probabilities are piled up when half of a class lies this near to 0, or to 1."""
 _LEAST_DECADES_IN_PILE = 1.2
 """Coarsely rounded probabilities, such as a forest's 0.01 and 0.02, have nothing more to show near 0."""
-_WIDEST_LOG_ODDS = 36
 _OUTLYING_SHARE = 0.005
 
 
@@ -142,9 +141,7 @@ def _log_odds_knots(sweep: Sweep, scores: Floats, first: float, last: float) -> 
     if np.minimum(inner, 1 - inner).min() > _PILE_WIDTH / 10**_LEAST_DECADES_IN_PILE:
         return None
     low, high = np.quantile(np.log(inner / (1 - inner)), [_OUTLYING_SHARE, 1 - _OUTLYING_SHARE])
-    if low < -_WIDEST_LOG_ODDS:
-        return None
-    knots = 1 / (1 + np.exp(-np.linspace(low, high, _POINTS)))
+    knots = np.exp(-np.logaddexp(0, -np.linspace(low, high, _POINTS)))
     # The outlying scores, and any that are exactly 0 or 1, share one step at each end.
-    spread: Floats = np.unique(np.concatenate([[first], knots, [last]]))
+    spread: Floats = np.unique(np.concatenate([[first], np.clip(knots, first, last), [last]]))
     return spread

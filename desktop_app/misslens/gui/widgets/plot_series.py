@@ -1,12 +1,14 @@
 """Draws one series of a chart with pyqtgraph."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import renderSymbol
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QGraphicsItem
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPixmapItem
 
 from misslens.core.arrays import Floats
 from misslens.gui.widgets.theme import colour, tint
@@ -63,7 +65,8 @@ class DrawnSeries:
         self.item.setZValue(layer + position)
 
     def can_show(self, series: Series) -> bool:
-        return series.style == self._series.style and series.colour == self._series.colour
+        has_same_look = series.style == self._series.style and series.colour == self._series.colour
+        return has_same_look and _is_single_mark(series) == _is_single_mark(self._series)
 
     def update(self, series: Series, chart: Chart) -> None:
         """Draws the series only if its points have changed."""
@@ -77,7 +80,12 @@ class DrawnSeries:
     def draw(self, series: Series, chart: Chart) -> None:
         self._series = series
         self.item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
-        if series.style in _MARKERS:
+        if _is_single_mark(series):
+            is_placed = math.isfinite(series.x[0]) and math.isfinite(series.y[0])
+            self.item.setVisible(is_placed)
+            if is_placed:
+                self.item.setPos(series.x[0], series.y[0])
+        elif series.style in _MARKERS:
             is_defined = np.isfinite(series.x) & np.isfinite(series.y)
             self.item.setData(x=series.x[is_defined], y=series.y[is_defined])
         elif series.style == SeriesStyle.WHISKERS:
@@ -143,7 +151,9 @@ def _create_item(series: Series) -> Any:
     ink = colour(series.colour)
     if series.style in _MARKERS:
         marker = _MARKERS[series.style]
-        outline = None if series.style == SeriesStyle.DOT else pg.mkPen(colour("base"))
+        outline = pg.mkPen(None if series.style == SeriesStyle.DOT else colour("base"))
+        if _is_single_mark(series):
+            return _create_single_mark(marker, ink, outline)
         return pg.ScatterPlotItem(symbol=marker.symbol, size=marker.size, brush=ink, pen=outline)
     if series.style in STROKES:
         stroke = STROKES[series.style]
@@ -152,6 +162,21 @@ def _create_item(series: Series) -> Any:
     if series.style == SeriesStyle.SPANS:
         return _Bars(tint(series.colour, 0.3))
     return _Bars(ink)
+
+
+def _is_single_mark(series: Series) -> bool:
+    return series.style in _MARKERS and len(series.x) == 1
+
+
+def _create_single_mark(marker: Marker, ink: QColor, outline: QPen) -> QGraphicsPixmapItem:
+    """Qt moves and paints it unaided. A scatter plot of one point would take a fifth of each frame of a drag."""
+    pixel_ratio = max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
+    picture = QPixmap.fromImage(renderSymbol(marker.symbol, marker.size, outline, pg.mkBrush(ink), dpr=pixel_ratio))
+    item = QGraphicsPixmapItem(picture)
+    item.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
+    size = picture.deviceIndependentSize()
+    item.setOffset(-size.width() / 2, -size.height() / 2)
+    return item
 
 
 def _chart_bounds(chart: Chart) -> QRectF:

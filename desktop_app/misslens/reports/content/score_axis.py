@@ -21,6 +21,8 @@ _LEAST_TICK_GAP = 0.55
 """As a share of the gap between evenly spaced ticks."""
 _ROUND_DIGITS = ((1,), (0,), (5,), (2,))
 _SMALLEST_WRITTEN_OUT = 1e-5
+_NEAREST_TO_ONE = Decimal("1e-5")
+"""Nearer, a tick has so many nines that it runs into its neighbours."""
 _MOST_TICK_DIGITS = 12
 
 
@@ -82,6 +84,8 @@ class ScoreAxis:
         if self._sweep.holds_probabilities:
             if 2 * number == 1:
                 return 0
+            if 0 < 1 - number < _NEAREST_TO_ONE:
+                return _MOST_TICK_DIGITS
             number = min(number, 1 - number)
         digits = number.normalize().as_tuple().digits
         return _ROUND_DIGITS.index(digits) if digits in _ROUND_DIGITS else len(_ROUND_DIGITS) + len(digits)
