@@ -62,7 +62,7 @@ INDEX = [
     },
     {
         "title": "Scam messages",
-        "about": "730 synthetic messages to read, with three kinds of missed scam and a few wrong labels.",
+        "about": "760 synthetic messages to read, with three kinds of missed scam and a few wrong labels.",
         "file": "scam-messages.csv",
         "options": {
             "id": ["id"],

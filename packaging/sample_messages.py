@@ -61,7 +61,23 @@ _OPEN_SCAMS = (
     "changed, so {pay|settle it} {soon} through {link} and do not use the account on earlier invoices.",
 )
 KINDS = (
-    Kind(150, True, 2.6, _ANYWHERE, _OPEN_SCAMS),
+    Kind(90, True, 2.6, _ANYWHERE, _OPEN_SCAMS),
+    Kind(
+        90,
+        True,
+        2.2,
+        _ANYWHERE,
+        (
+            "{Hi|Hey|Sorry to bother you}, I am a lawyer and my late client left a fortune to you. Can you send me "
+            "{sum} for the papers {day}? {Please keep it between us.|I need your help.}",
+            "{Hi|Hey} my love, I'm stuck {at the border|on the rig|in hospital} and my card won't work. {Could|Can} "
+            "you send {sum} {day}? {I'll pay you back.|It's only until next week.}",
+            "I made {sum} in a week with this coin and I'd like to help you do the same. {It's guaranteed.|You "
+            "can't lose.} {Text me|Send me a payment} and I'll get you in",
+            "{Hi|Hey}, this is your bank's fraud team. Someone is in your account. Don't call us: I need you to "
+            "move all of it to a safe one {soon}. {Can you|Please} text me the codes?",
+        ),
+    ),
     Kind(22, True, -0.9, ("email",), _OPEN_SCAMS[:4], is_disguised=True),
     Kind(
         40,

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from misslens.gui.widgets.controls import scaled_font
-from misslens.gui.widgets.plot_series import STROKES
+from misslens.gui.widgets.plot_series import STROKES, is_crossed
 from misslens.gui.widgets.theme import colour, tint
 from misslens.reports.content.chart import Series, SeriesStyle
 
@@ -91,6 +91,9 @@ class Legend(QWidget):
             is_pale = entry.style == SeriesStyle.SPANS
             painter.setPen(tint(entry.colour, 0.4) if is_pale else colour(entry.colour))
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, _GLYPHS[entry.style])
+            if is_crossed(entry.style, entry.colour):
+                painter.setPen(colour(entry.colour))
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, _GLYPHS[SeriesStyle.CROSS])
             return
         stroke = STROKES[entry.style]
         middle = area.center().y() + 1

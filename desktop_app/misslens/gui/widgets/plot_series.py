@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import renderSymbol
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen, QPixmap
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen, QPixmap, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPixmapItem
 
 from misslens.core.arrays import Floats
@@ -52,6 +52,8 @@ _MARKER_LAYER = 200
 _MOST_POINTS_SMOOTHED = 2000
 """A longer hairline is not antialiased, which would be slow."""
 _NARROWEST_BAR_WITH_GAP = 4
+_CROSS_REACH = 3.5
+_CROSS_STROKE = 2
 _FARTHEST_PIXEL = 100_000
 
 
@@ -101,8 +103,10 @@ class DrawnSeries:
 class _Bars(pg.GraphicsObject):  # type: ignore[misc]
     """Rectangles on whole pixels. pyqtgraph's filled curves and bar graphs take several times as long to update."""
 
-    def __init__(self, fill: QColor) -> None:
+    def __init__(self, fill: QColor, cross: QColor | None = None) -> None:
+        """With `cross`, each bar has a cross of that colour at its foot."""
         super().__init__()
+        self._cross = cross
         self._fill = fill
         self._corners = np.empty((4, 0))
         """Each bar's start, end, base and top, in the chart's units."""
@@ -141,6 +145,21 @@ class _Bars(pg.GraphicsObject):  # type: ignore[misc]
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(self._fill)
         painter.drawRects([QRectF(*bar) for bar in bars.tolist()])
+        if self._cross is not None:
+            painter.setPen(QPen(self._cross, _CROSS_STROKE))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.drawLines(_crosses(np.unique((left + right) // 2), self._foot(to_pixels)))
+
+    def _foot(self, to_pixels: QTransform) -> float:
+        return float(to_pixels.map(QPointF(0, self.viewRect().top())).y()) - 2 * _CROSS_REACH
+
+
+def _crosses(middles: Floats, height: float) -> list[QLineF]:
+    return [
+        QLineF(middle - _CROSS_REACH, height - rise, middle + _CROSS_REACH, height + rise)
+        for middle in middles.tolist()
+        for rise in (-_CROSS_REACH, _CROSS_REACH)
+    ]
 
 
 def _sorted_pixels(pairs: Floats) -> Floats:
@@ -160,8 +179,13 @@ def _create_item(series: Series) -> Any:
         pen = pg.mkPen(ink, width=stroke.width, style=stroke.dashes)
         return pg.PlotCurveItem(pen=pen, antialias=stroke.width > 1)
     if series.style == SeriesStyle.SPANS:
-        return _Bars(tint(series.colour, 0.3))
+        return _Bars(tint(series.colour, 0.3), cross=ink if is_crossed(series.style, series.colour) else None)
     return _Bars(ink)
+
+
+def is_crossed(style: str, colour_name: str) -> bool:
+    """The span of a missed incident has a cross, so that colour is not all that tells it from a caught one."""
+    return style == SeriesStyle.SPANS and colour_name == "fn"
 
 
 def _is_single_mark(series: Series) -> bool:
