@@ -78,7 +78,7 @@ KINDS = (
             "move all of it to a safe one {soon}. {Can you|Please} text me the codes?",
         ),
     ),
-    Kind(22, True, -0.9, ("email",), _OPEN_SCAMS[:4], is_disguised=True),
+    Kind(22, True, -1.5, ("email",), _OPEN_SCAMS[:4], is_disguised=True),
     Kind(
         40,
         True,

@@ -73,6 +73,14 @@ def test_the_messages_hide_three_kinds_of_miss_and_a_few_wrong_labels():
     assert messages.text[messages.label == "genuine"].str.contains(".example", regex=False).sum() == 4
 
 
+def test_the_search_finds_the_worded_blind_spots_of_the_messages():
+    with open_sample("scam-messages.csv") as analysis:
+        search = find_weak_slices(analysis.loaded, analysis.evaluation())
+    leading = " | ".join(finding.condition for finding in search.findings[:3])
+    assert "text has gift" in leading
+    assert "text has new" in leading
+
+
 def test_telemetry_has_incidents_caught_in_time_late_and_never():
     incidents = sample_json("telemetry.csv")["incidents"]
     assert incidents["total"] == 12

@@ -123,5 +123,6 @@ class Grid(pg.GraphicsObject):  # type: ignore[misc]
     def paint(self, painter: QPainter, *_: Any) -> None:
         area = self.boundingRect()
         painter.setPen(QPen(colour("line"), 0))
-        for _step, heights in self._axis.tickValues(*self._axis.range, self._axis.height()):
+        low, high = self._axis.range
+        for _step, heights in self._axis.tickValues(low, high, self._axis.height()):
             painter.drawLines([QLineF(area.left(), height, area.right(), height) for height in heights])

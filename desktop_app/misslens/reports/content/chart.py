@@ -45,6 +45,11 @@ def short_number(value: float) -> str:
     return _without_rounding_noise(value, decimals=12)
 
 
+def thousands_text(value: float) -> str:
+    """As `short_number`, for an axis that reaches 10k, on which 5,000 would be out of step."""
+    return f"{value / 1e3:.4g}k" if 1e3 <= abs(value) < 1e4 else short_number(value)
+
+
 def share_text(value: float) -> str:
     """A share of 0 to 1 as a percentage for a tick."""
     return _without_rounding_noise(100 * value, decimals=8) + "%"

@@ -161,7 +161,7 @@ class SignalChart:
     def _with_threshold(self, chart: Chart, evaluation: DataEvaluation, scores: _Line) -> Chart:
         cutoffs = self._split.direction.oriented(scores.stretch.values)
         is_flagged = cutoffs >= cutoffs.dtype.type(evaluation.cutoff)
-        alerts = Series("alerts", scores.stretch.times[is_flagged], scores.heights[is_flagged], "fp", SeriesStyle.DOT)
+        alerts = Series("alerts", scores.stretch.times[is_flagged], scores.heights[is_flagged], "ink", SeriesStyle.DOT)
         bands: tuple[Series, ...] = ()
         detection = evaluation.validation.detection
         if self._bands is not None and detection is not None:

@@ -25,7 +25,9 @@ from misslens.reports.content.chart import (
     horizontal_line,
     round_axis_top,
     share_axis,
+    short_number,
     single_point,
+    thousands_text,
 )
 from misslens.reports.content.planning_charts import DecisionCurve, projection_chart
 from misslens.reports.content.score_axis import ScoreAxis
@@ -113,7 +115,7 @@ class ThresholdCharts:
         if self._settings.costs_are_stated:
             title = "Cost by threshold"
             label = f"cost ({self._settings.cost_unit})" if self._settings.cost_unit else "cost"
-        y_axis = Axis(label, span=(-0.02 * top, 1.03 * top))
+        y_axis = Axis(label, span=(-0.02 * top, 1.03 * top), text=thousands_text if top >= 1e4 else short_number)
         return self._chart_along_scores(title, y_axis, (*self._cost_curves, mark), evaluation.cutoff)
 
     def distributions(self, evaluation: ScoredEvaluation) -> Chart:

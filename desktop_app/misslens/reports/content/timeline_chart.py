@@ -75,7 +75,7 @@ class TimelineChart:
             series=(
                 *self._bands.series(detection, span),
                 line.series,
-                Series("alerts", times[is_flagged], line.places[is_flagged], "fp", SeriesStyle.DOT),
+                Series("alerts", times[is_flagged], line.places[is_flagged], "ink", SeriesStyle.DOT),
             ),
             probe=Probe(times, line.places, read_out),
             threshold_at=("y", self._score_axis.place(detection.cutoff)),

@@ -48,10 +48,7 @@ def _block_lines(block: Block) -> Iterator[str]:
 
 def _paragraph(block: Text) -> str:
     if block.style == TextStyle.WARNING:
-        # An option such as --held-out-share stays on one line, to be copied.
-        return textwrap.fill(
-            f"! {block.headline}. {block.text}", _LINE_WIDTH, subsequent_indent=_INDENT, break_on_hyphens=False
-        )
+        return _hanging(f"! {block.headline}. {block.text}")
     wrapped = textwrap.fill(block.text, _LINE_WIDTH)
     if block.style == TextStyle.HEADING:
         return f"\n{wrapped}:"
@@ -60,7 +57,12 @@ def _paragraph(block: Text) -> str:
 
 def _fact_lines(facts: Facts) -> Iterator[str]:
     for name, value in facts.with_values().items():
-        yield textwrap.fill(f"{name}: {value}", _LINE_WIDTH, subsequent_indent=_INDENT)
+        yield _hanging(f"{name}: {value}")
+
+
+def _hanging(text: str) -> str:
+    """An option such as --held-out-share stays on one line, to be copied."""
+    return textwrap.fill(text, _LINE_WIDTH, subsequent_indent=_INDENT, break_on_hyphens=False)
 
 
 def _matrix_lines(matrix: Matrix) -> Iterator[str]:
