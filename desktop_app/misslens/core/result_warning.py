@@ -9,7 +9,7 @@ class WarningKind(NamedTuple):
 
     headline: str
     remedy: str
-    """In words, for the command line and the report. The window's links are in `gui.shell.remedies.py`."""
+    """In words, for the command line and the report. The window's links are in `gui/shell/remedies.py`."""
 
 
 # In order of how much each can mislead.
