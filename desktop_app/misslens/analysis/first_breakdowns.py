@@ -57,7 +57,8 @@ def suggest_slices(loaded: LoadedData, evaluation: ScoredEvaluation) -> list[str
             with_many_slices.append(name)
         if len(suggested) == _MOST_SUGGESTIONS:
             break
-    return suggested or [*with_many_slices, *described.suspected][:1]
+    last_resorts = [*with_many_slices, loaded.settings.predicted, *described.suspected]
+    return suggested or [name for name in last_resorts if name][:1]
 
 
 def _shorter_half(loaded: LoadedData, text_column: str) -> str:

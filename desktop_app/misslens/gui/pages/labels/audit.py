@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QSpinBox
 
 from misslens.core.errors import InputError
-from misslens.core.formatting import format_percent
+from misslens.core.formatting import format_count, format_percent
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.evaluation.labels.audit import LARGEST_SAMPLE, MOST_BANDS, bound_if_none_found
 from misslens.gui.pages.labels.finding_card import Finding, FindingCard
@@ -75,9 +75,8 @@ class AuditCard(FindingCard):
         else:
             introduction = f"{population:,} cases are unflagged and unlabelled, and misses can hide among them."
         sample_size = min(population, self.sample_size.value())
-        best_case = (
-            f"If a random {sample_size:,} hold no positive, that shows at most {most_hidden_misses:,} hidden misses"
-        )
+        hidden = format_count(most_hidden_misses, "hidden miss", "hidden misses")
+        best_case = f"If a random {sample_size:,} hold no positive, that shows at most {hidden}"
         counts = evaluation.prepared.imported.validation.row_sweep.counts(evaluation.cutoff)
         if counts.tp:
             lowest_recall = counts.tp / (counts.positives + most_hidden_misses)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from misslens.core.formatting import format_count
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.gui.dialogs import review_exchange
@@ -46,14 +47,14 @@ class LabelsPage(DataPage):
         self.unmatched = _UnmatchedCard(workspace)
 
         provenance = card("Where the labels come from", self.form)
-        left = column(provenance, self.values, None, spacing=CARD_GAP)
-        right = column(self.corrections, self.audit, self.raters, None, spacing=CARD_GAP)
+        left = column(provenance, self.values, self.audit, None, spacing=CARD_GAP)
+        right = column(self.corrections, self.raters, None, spacing=CARD_GAP)
         halves = row((left, 1), (right, 1), spacing=CARD_GAP)
         self.fill(scrolling(box(column(self.unmatched, (halves, 1), spacing=CARD_GAP))))
 
     def draw(self, evaluation: DataEvaluation) -> None:
         self.form.show_settings(evaluation.settings)
-        self.audit.setVisible(isinstance(evaluation, ScoredEvaluation) or bool(evaluation.split.row_counts.unlabelled))
+        self.audit.setVisible(isinstance(evaluation, ScoredEvaluation))
         self.unmatched.setVisible(self.unmatched.has_finding)
 
 
@@ -67,15 +68,19 @@ class _ValuesCard(FindingCard):
     def describe(self, evaluation: DataEvaluation) -> Finding:
         loaded = self.workspace.loaded
         values = () if loaded is None else loaded.labelling.values
+        account = f"{format_count(evaluation.split.row_counts.read, 'row')} read."
+        if isinstance(evaluation, ScoredEvaluation):
+            account = account_sentence(evaluation)
         if not values:
-            return Finding(f"A row is positive when it lies inside an incident. {account_sentence(evaluation)}")
+            inside = "A row is positive when it lies inside an incident." if evaluation.settings.has_incidents else ""
+            return Finding(join_sentences(inside, account))
 
         def cells(index: int) -> list[str]:
             value = values[index]
             return [value.text, _MEANINGS.get(value.meaning, "no label"), f"{value.rows:,}"]
 
         columns = (*_VALUE_COLUMNS, Column("Ratings" if evaluation.settings.rater else "Rows in the file"))
-        return Finding(account_sentence(evaluation), TableSpec(columns, len(values), cells))
+        return Finding(account, TableSpec(columns, len(values), cells))
 
 
 class _RatersCard(FindingCard):
