@@ -109,7 +109,9 @@ def _find_more_positives(workspace: Workspace) -> Remedy | None:
 
 
 def _count_by_incident(workspace: Workspace) -> Remedy | None:
-    if workspace.settings.has_incidents and workspace.settings.unit != "incidents":
+    if workspace.settings.unit == "incidents":
+        return None
+    if workspace.settings.has_incidents:
         return _change("Count by incident", {"unit": "incidents"}, workspace)
     return _open_form("Define incidents", "incident", workspace)
 
