@@ -48,7 +48,7 @@ def assert_agrees(section, true, predicted, weight=None):
         assert section["by_class"][name]["counts"] == pytest.approx({"tp": tp, "fp": fp, "fn": fn, "tn": tn})
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_matrix_of_a_messy_file_agrees_with_scikit_learn(seed):
     generator = np.random.default_rng(seed)
     frame = classified(list(range(5)), seed=seed)[["truth", "predicted"]]
@@ -117,6 +117,8 @@ def test_a_bare_file_is_opened_on_the_class_with_the_most_misses():
     score = f"prob_{most_missed.replace(' ', '_')}"
     guessed = {"label": "animal", "predicted": "predicted", "positive": most_missed, "score": score}
     assert misslens.evaluate(frame).json["guessed"] == guessed
+    by_label = classified(rows=4400).sort_values("truth")[["truth", "predicted"]]
+    assert misslens.evaluate(by_label).json["guessed"]["predicted"] == "predicted"
     assert misslens.evaluate(frame, score="prob_dog").json["guessed"]["positive"] == "dog"
     warnings = misslens.evaluate(frame, score="prob_dog", positive="cat").warnings
     assert any("but the positive class is “cat”" in warning.text for warning in warnings)

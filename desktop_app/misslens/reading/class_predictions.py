@@ -135,7 +135,7 @@ def read_predicted_decisions(table: Table, detector: Detector, labelling: Labell
 
 def _highest_probability(table: Table, probabilities: ProbabilityColumns, settings: Settings) -> Predicted:
     """A tie goes to the first column, as with argmax. A row that lacks a probability has no prediction."""
-    class_by_column = {table.find_column(column): name for name, column in probabilities.by_class.items()}
+    class_by_column = {table.names.index(column): name for name, column in probabilities.by_class.items()}
     columns = sorted(class_by_column)
     sign = -1 if settings.lower_is_positive else 1
 

@@ -32,7 +32,10 @@ def settle_class_roles(table: Table, settings: Settings, taken: Sequence[str | N
     score_candidates = [] if has_score else roles.score_candidates(table, taken)
     needs_score = not has_score and len(score_candidates) != 1
     first_labels = ColumnProfile(table, table.find_column(settings.label)).values
-    if len(first_labels) < LEAST_CLASSES and not settings.predicted and not needs_score:
+    # A file that is sorted by its label shows few classes at first, but predictions of more.
+    scores = [ColumnProfile(table, column) for column in score_candidates]
+    is_predicted = settings.predicted or any(map(_may_hold_classes, scores))
+    if len(first_labels) < LEAST_CLASSES and not is_predicted and not needs_score:
         # A file of two classes is still read in one pass.
         return unchanged
     labelling, is_settled = _read_labelling(table, settings.label, settings)
@@ -60,6 +63,10 @@ def settle_class_roles(table: Table, settings: Settings, taken: Sequence[str | N
         if score:
             changes["score"] = guessed["score"] = score
     return ClassRoles(settings.changed(**changes), guessed)
+
+
+def _may_hold_classes(column: ColumnProfile) -> bool:
+    return roles.holds_predictions_of(column, column.values) and not roles.holds_probabilities(column)
 
 
 def _read_labelling(table: Table, label: str, settings: Settings) -> tuple[Labelling, bool]:

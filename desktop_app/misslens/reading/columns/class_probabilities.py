@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,11 @@ class ProbabilityColumns(NamedTuple):
 
 def find_probability_columns(table: Table, classes: Iterable[str]) -> list[ProbabilityColumns]:
     """One set for each model that has them. Only names and the first rows are read."""
-    classes = list(classes)
+    classes = tuple(sorted(classes))
+    return table.cached(("probability columns", classes), partial(_find_sets, table, classes))
+
+
+def _find_sets(table: Table, classes: Sequence[str]) -> list[ProbabilityColumns]:
     class_by_key = {_loose_key(name): name for name in classes} | {label_key(name): name for name in classes}
     by_pattern = defaultdict[_Pattern, dict[str, str]](dict)
     for column in table.names:
@@ -92,38 +97,31 @@ def _loose_key(text: str) -> str:
 
 def _completed(table: Table, pattern: _Pattern, known: dict[str, str], *, has_every_class: bool) -> dict[str, str]:
     """Adds the classes that are never true, since they too can win. Empty if these are no model's output."""
-    if not all(_holds_outputs(table, column) for column in known.values()):
+    profiles = {name: ColumnProfile(table, index) for index, name in enumerate(table.names)}
+    if not all(profiles[column].holds_mostly_numbers for column in known.values()):
         return {}
     further = {}
     for column in set(table.names) - set(known.values()):
         for own_pattern, piece in _ways_to_split(column):
             is_class = own_pattern == pattern and not _SUMMARY_WORDS.fullmatch(piece.lower())
-            if is_class and table.names.count(column) == 1 and _holds_outputs(table, column):
+            if is_class and table.names.count(column) == 1 and profiles[column].holds_mostly_numbers:
                 further[piece] = column
     every = known | dict(sorted(further.items()))
-    if all(_profile(table, column).holds_only_yes_or_no for column in known.values()):
+    if all(profiles[column].holds_only_yes_or_no for column in known.values()):
         # The label itself, one-hot.
         return {}
     if not has_every_class:
         # With columns to spare, they are numbered in another way than the label: from 0, say, and not from 1.
-        return known if not further and _sum_to_one(table, known.values()) else {}
+        return known if not further and _sum_to_one(profiles, known.values()) else {}
     for by_class in (every, known):
-        if _sum_to_one(table, by_class.values()):
+        if _sum_to_one(profiles, by_class.values()):
             return by_class
     words = name_words(f"{pattern.before} {pattern.after}")
     return every if any(re.fullmatch(_OUTPUT_WORDS, word) for word in words) else {}
 
 
-def _profile(table: Table, column: str) -> ColumnProfile:
-    return ColumnProfile(table, table.find_column(column))
-
-
-def _holds_outputs(table: Table, column: str) -> bool:
-    return _profile(table, column).holds_mostly_numbers
-
-
-def _sum_to_one(table: Table, columns: Iterable[str]) -> bool:
-    numbers = [_profile(table, column).numbers for column in columns]
+def _sum_to_one(profiles: Mapping[str, ColumnProfile], columns: Iterable[str]) -> bool:
+    numbers = [profiles[column].numbers for column in columns]
     sums = np.sum(numbers, axis=0)
     sums = sums[~np.isnan(sums)]
     allowance = min(_ROUNDING_OF_EACH * (len(numbers) + 1), _MOST_ROUNDING_OF_A_SUM)
