@@ -186,7 +186,7 @@ def _categories(codes: Ints, texts: Sequence[str]) -> "pd.Categorical":
 
     storable = [text.encode(errors="backslashreplace").decode() for text in texts]
     text_codes, distinct = pd.factorize(np.array(["", *storable], object))
-    return pd.Categorical.from_codes(np.append(text_codes[1:], -1).astype(np.int32)[codes], distinct)
+    return pd.Categorical.from_codes(np.append(text_codes[1:], -1).astype(np.int32)[codes], pd.Index(distinct))
 
 
 def _unused_names(wanted: Sequence[str], taken: Sequence[str]) -> list[str]:
