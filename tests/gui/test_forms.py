@@ -7,7 +7,7 @@ from misslens.gui.dialogs.fields import DATA_TABS, DIALOGS, PROVENANCE, REPORT
 from misslens.gui.dialogs.ids import RULE_DIALOGS, DialogId
 from misslens.settings.settings import SPECS
 
-ON_THE_PAGES = {"threshold", "choose", "counts", "unit", "slice", "cross", "period", "metric"}
+ON_THE_PAGES = {"corrected_labels", "threshold", "choose", "counts", "unit", "slice", "cross", "period", "metric"}
 ON_THE_PAGES |= {"weak_slices", "search_column", "search_also", "search_skip"}
 LABEL_VALUES = {"positive", "negative", "unknown"}
 
