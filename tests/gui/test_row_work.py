@@ -166,7 +166,7 @@ def test_a_drag_does_no_work_over_the_rows_on_any_page(analyst, events, tmp_path
     path = shutil.copy(events, tmp_path / events.name)
     roles = {"id": "id", "time": "time", "label": "label", "score": "score"}
     analyst.open(path, **roles, **options, slice="kind", period="day", current=1, threshold=9)
-    analyst.click(analyst.analysis_view.summary_panel.matrix.tiles["fn"])
+    analyst.open_cases("fn")
     analyst.type("cu")
     assert len(analyst.workspace.analysis.review_index.reviews) == 2
 
