@@ -13,6 +13,7 @@ from misslens.reports.writers.export import escape_formula, export_report
 from misslens.reports.writers.json_values import round_sum
 from tests.project.scenes import write_csv
 from tests.reports.scenes import BASIC, INCIDENTS, open_report, read_csv, read_figures
+from tests.test_classes import classified
 
 
 def snapshot(folder):
@@ -94,6 +95,7 @@ def test_every_table_is_known_to_the_next_export(project, data):
     names = table_names(project, with_cases=True)
     names |= table_names(data, **INCIDENTS)
     names |= table_names(data, **BASIC, query="query")
+    names |= table_names(classified())
     assert names == set(CSV_TABLE_NAMES)
 
 

@@ -8,9 +8,11 @@ import pytest
 
 import misslens
 from misslens.analysis.analysis import open_analysis
+from misslens.analysis.opening import open_for_window
 from misslens.cli.main import main
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.project.locks import read_locks
+from misslens.reading.sources import FileSource
 from tests.project.scenes import FIRST_REVIEWER, SECOND_REVIEWER, open_for_review, write_csv
 from tests.test_classes import classified
 
@@ -168,6 +170,21 @@ def test_the_switch_keeps_the_audit_and_works_on_a_search_run(tmp_path):
     assert labels_after_review(data)[17:] == ["1", "0", "1"]
     exported = misslens.evaluate(tmp_path / "out.csv", label="label_after_review", **search)
     assert misslens.evaluate(project, corrected_labels=True).json["retrieval"] == exported.json["retrieval"]
+
+
+def test_corrections_that_leave_a_rule_no_positives_lock_nobody_out(tmp_path):
+    data = write_csv(tmp_path / "data.csv")
+    with open_for_review(data, threshold=None, min_recall=0.5) as analysis:
+        for row in (0, 2, 3):
+            review(analysis, row, verdict="label-wrong")
+        project = analysis.project
+        project.save(data, analysis.settings.changed(corrected_labels=True))
+    with pytest.raises(misslens.Refusal, match="corrected labels cannot be used"):
+        misslens.evaluate(project.path)
+    assert labels_after_review(data) == ["0", "0", "0", "0", "0", ""]
+    in_window = open_for_window(FileSource(project.path), {}, defaults={}, moved_to=None)
+    in_window.loaded.inputs.close()
+    assert not in_window.settings.corrected_labels
 
 
 def without(report, *keys):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.evaluation.labels.corrections import Corrections
@@ -34,7 +35,10 @@ def relabel(loaded: LoadedData, corrections: Corrections | None, criteria: Seque
     prepared = loaded.prepared.imported
     if corrections is not None:
         prepared = prepare_corrected(prepared, corrections, loaded.settings)
-    relabelled = replace(loaded, threshold_analysis=analyse_thresholds(prepared, loaded.settings, loaded.grouping))
+    try:
+        relabelled = replace(loaded, threshold_analysis=analyse_thresholds(prepared, loaded.settings, loaded.grouping))
+    except InputError as error:
+        raise InputError(f"The corrected labels cannot be used. {error.cause}", error.remedy) from None
     matcher = RuleMatcher(relabelled)
     matcher.matches_for(criteria)
     return Relabelled(relabelled, matcher)

@@ -64,7 +64,14 @@ def open_typed_matrix(options: Mapping[str, Any]) -> Analysis:
 
 def with_own_project(loaded: LoadedData, existing: Project | None) -> Analysis:
     project = save_own_project(loaded.source, loaded.settings, existing)
-    return Analysis(loaded.settings, loaded).with_project(project)
+    try:
+        return Analysis(loaded.settings, loaded).with_project(project)
+    except InputError:
+        if not loaded.settings.corrected_labels:
+            raise
+    # The corrections may leave a rule nothing to choose by, and the switch is inside the window.
+    settings = loaded.settings.changed(corrected_labels=False)
+    return Analysis(settings, replace(loaded, settings=settings)).with_project(project)
 
 
 def reloaded(earlier: Analysis, loaded: LoadedData) -> Analysis:

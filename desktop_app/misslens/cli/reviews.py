@@ -36,7 +36,8 @@ def run_reviews(arguments: Namespace) -> int:
     if arguments.action == "locate":
         say(_locate_data(Project(arguments.project), arguments.file))
         return 0
-    with open_analysis(arguments.project, {}) as analysis:
+    options = {"corrected_labels": False} if arguments.action == "labels" else {}
+    with open_analysis(arguments.project, options) as analysis:
         say(_run_action(analysis, arguments))
     return 0
 
