@@ -34,6 +34,7 @@ class ReviewKeys:
         _bind(page, "A", verdicts.cause.start_typing)
         _bind(page, "E", verdicts.note.start_typing)
         _bind(page, "/", queue_card.start_search)
+        _bind(queue_card.search, "Esc", queue_card.setFocus, _INSIDE)
         _bind(page, "Del", reviewing.clear, _INSIDE)
         _bind(page, "Backspace", reviewing.move_back, _INSIDE, repeats=True)
         _bind(page, "Ctrl+Down", partial(detail.scroll_pages, 1), repeats=True)
