@@ -7,6 +7,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from misslens.gui.pages.ids import PageId
+from misslens.gui.pages.review.case_record import CaseRecord
+from misslens.gui.pages.review.queue import NamedText
 from misslens.gui.pages.review.score_format import score_format
 from misslens.settings.threshold_value import FLAG_NOTHING
 from tests.gui import data
@@ -102,6 +104,17 @@ def test_pictures_start_as_a_grid_and_text_takes_the_spare_width(analyst, tmp_pa
     assert max(widths, key=widths.get) == "text"
     assert sum(widths.values()) == page.table.viewport().width()
     assert "applicant" not in page.detail.text.toPlainText()
+
+
+def test_a_case_with_many_columns_shows_the_rest_on_request(qtbot):
+    record = CaseRecord()
+    qtbot.addWidget(record)
+    record.show_sections({"Details": [NamedText(f"column{number}", "<b>") for number in range(60)]})
+    record.show()
+    assert record.toPlainText().count("<b>") == 50
+    link_point = record.cursorRect(record.document().find("Show 10")).center()
+    QTest.mouseClick(record.viewport(), LEFT, NO_KEYS, link_point)
+    assert record.toPlainText().count("<b>") == 60
 
 
 @pytest.mark.parametrize(

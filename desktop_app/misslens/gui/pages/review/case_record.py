@@ -19,6 +19,8 @@ from misslens.review.index import ReviewIndex
 _LONGEST_NAME = 30
 _LONGEST_TEXT = 20_000
 _MOST_REVIEWS_SHOWN = 300
+_MOST_ENTRIES_UNASKED = 50
+"""Laying out hundreds of columns would slow the step from one case to the next."""
 _CELL_STYLE = "padding:3px 8px 4px 0;"
 
 
@@ -29,6 +31,8 @@ class CaseRecord(QTextBrowser):
         super().__init__(openLinks=False)
         self.setTabChangesFocus(True)
         self._sections: dict[str, Sequence[NamedText]] = {}
+        self._shows_all = False
+        self.anchorClicked.connect(self._show_all)
         self.setAccessibleName("The case's columns and history")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -49,8 +53,15 @@ class CaseRecord(QTextBrowser):
         rows: list[str] = []
         for heading, entries in self._sections.items():
             rows.append(_heading_html(heading, is_first=not rows))
-            rows.extend(map(_entry_html, entries))
+            shown_entries = entries if self._shows_all else entries[:_MOST_ENTRIES_UNASKED]
+            rows.extend(map(_entry_html, shown_entries))
+            if len(shown_entries) < len(entries):
+                rows.append(_more_html(len(entries) - len(shown_entries)))
         self.setHtml(f'<table width="100%" cellspacing="0" style="border-collapse:collapse">{"".join(rows)}</table>')
+
+    def _show_all(self) -> None:
+        self._shows_all = True
+        self._write()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -84,6 +95,11 @@ def _heading_html(heading: str, *, is_first: bool) -> str:
     if not is_first:
         style += " padding-top:14px;"
     return f'<tr><td colspan="2" style="{style}">{escape(heading)}</td></tr>'
+
+
+def _more_html(count: int) -> str:
+    link = f'<a href="all" style="color:{colour("accent").name()}; text-decoration:none">Show {count:,} more</a>'
+    return f'<tr><td colspan="2" style="{_CELL_STYLE}">{link}</td></tr>'
 
 
 def _entry_html(entry: NamedText) -> str:

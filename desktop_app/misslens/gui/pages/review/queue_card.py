@@ -80,6 +80,7 @@ class QueueCard(Card):
 
         self.search.textEdited.connect(lambda: self._typing_pause.start())
         self._typing_pause.timeout.connect(self._apply_search)
+        self.search.editingFinished.connect(self._end_typing_pause)
         self.search.returnPressed.connect(self._finish_search)
         self.narrowing.widened.connect(self.selected)
         self.narrowing.kept.connect(self.setFocus)
@@ -201,6 +202,11 @@ class QueueCard(Card):
         if self.search.text() != self._selection.search:
             self.searched.emit(replace(self._selection, search=self.search.text()))
         self.narrowing.show_selection(self._selection, can_be_kept=self._can_be_kept())
+
+    def _end_typing_pause(self) -> None:
+        """Keys that follow at once must not review a list that is about to be replaced."""
+        if self._typing_pause.isActive():
+            self._apply_search()
 
     def _finish_search(self) -> None:
         self._apply_search()

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_count, quoted
+from misslens.core.text import shortened_in_middle
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import UNKNOWN
 from misslens.gui.pages.review.queue import Queue
@@ -18,6 +19,7 @@ from misslens.gui.widgets.table.view import TableView
 from misslens.review.index import ReviewIndex, check_at_once
 
 _LONGEST_CAUSE_SAID = 28
+_LONGEST_NAME_SAID = 32
 
 
 class _Targets(NamedTuple):
@@ -105,7 +107,9 @@ class Reviewing(QObject):
         if not self._workspace.attempt(lambda: check_at_once(self._table.selection_size)):
             return None
         cases = [queue.cases[index] for index in self._table.selected()]
-        return _Targets(cases, queue.name_of(self._table.place) if len(cases) == 1 else _count(cases))
+        if len(cases) > 1:
+            return _Targets(cases, _count(cases))
+        return _Targets(cases, shortened_in_middle(queue.name_of(self._table.place), _LONGEST_NAME_SAID))
 
     def _begin_action(self) -> _Targets | None:
         """Ends any typing, and returns the cases to act on."""

@@ -15,12 +15,13 @@ _LARGEST_PLAIN_SCORE = 1e9
 
 
 def score_format(sample: Sequence[float | None], threshold: Threshold) -> Format:
-    """Three digits of the range that the scores span."""
+    """Three digits of the range that the scores span, or four if it is 1 or more."""
     scores = [score for score in sample if score is not None and math.isfinite(score)]
     if all(score == int(score) for score in scores):
         return partial(_write_score, None, threshold)
     span = (max(scores) - min(scores)) or abs(scores[0])
-    decimals = max(0, _SCORE_DIGITS - 1 - math.floor(math.log10(span))) if math.isfinite(span) else math.inf
+    digits = _SCORE_DIGITS if span < 1 else _SCORE_DIGITS + 1
+    decimals = max(0, digits - 1 - math.floor(math.log10(span))) if math.isfinite(span) else math.inf
     if decimals > _MOST_SCORE_DECIMALS:
         return partial(_write_score, None, threshold)
     written_decimals = max(_decimals_needed(score, int(decimals)) for score in scores)
