@@ -19,7 +19,11 @@ Key = Qt.Key
 
 
 def test_keys_work_after_a_click_on_the_tab_and_wherever_the_focus_is(analyst, loans):
+    focus_windows = []
+    QApplication.instance().focusWindowChanged.connect(focus_windows.append)
     page = analyst.page(PageId.REVIEW)
+    QApplication.instance().focusWindowChanged.disconnect(focus_windows.append)
+    assert not focus_windows, "a part that is shown before it has a parent is a window, and takes the keys"
     analyst.type("c")
     places = (page.kind, page.queue_card.columns_button, page.detail.text, analyst.analysis_view.header.slider)
     for widget in places:

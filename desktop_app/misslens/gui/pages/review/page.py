@@ -31,6 +31,7 @@ from misslens.gui.widgets.controls import box, column
 from misslens.review.content.kinds import content_columns
 from misslens.review.index import ReviewIndex
 from misslens.review.queues import QUEUES_OF_NEGATIVES, QueueKind, Selection, available_queues
+from misslens.review.search import is_condition
 from misslens.settings.threshold_value import Threshold
 
 _SAVED_FIELDS = ("kind", "order", "column", "descending", "search")
@@ -209,7 +210,8 @@ class ReviewPage(View):
     def _start_listing(self, review_index: ReviewIndex, evaluation: DataEvaluation) -> None:
         selection = self.selection
         start_at = self._start_at
-        reviews_to_search = review_index.all_standing() if selection.search else []
+        seeks_words = bool(selection.search) and not is_condition(selection.search, review_index.loaded.columns)
+        reviews_to_search = review_index.all_standing() if seeks_words else []
         # The columns hold still while the same queue is searched or ordered, and while the threshold moves.
         known_telling_names = None if self.queue is None else self.queue.telling_names
 

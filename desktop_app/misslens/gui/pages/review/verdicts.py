@@ -90,7 +90,8 @@ class Verdicts(QWidget):
         give = partial(self.verdict_given.emit, verdict)
         key_button = KeyButton(key, verdict.replace("-", " "), give, _HINTS[verdict])
         key_button.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
-        key_button.setHidden(verdict in _FOR_UNLABELLED)
+        if verdict in _FOR_UNLABELLED:
+            key_button.hide()
         return key_button
 
     def _lay_out_verdicts(self, verdicts: Sequence[str]) -> QLayout:
