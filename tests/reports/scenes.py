@@ -34,7 +34,7 @@ FULL = {
     "period": "week",
     "weak_slices": True,
     "search_column": "channel",
-    "search_also": "amount",
+    "search_also": "channel",
     "search_skip": "amount",
     "title": "Payments",
     "conclusion": "Lower the threshold.",
