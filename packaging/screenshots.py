@@ -38,28 +38,34 @@ def capture_import_dialog(analyst: "Analyst", scratch_folder: Path) -> None:
 
 
 def capture_card_payments(analyst: "Analyst") -> None:
-    from PySide6.QtCore import Qt
-
     analyst.open_sample("Card payments")
     save_screenshot(analyst, "threshold")
-
-    analyst.click(analyst.analysis_view.summary_panel.matrix.tiles["fn"])
-    # On the review page, A adds a cause, a digit gives the cause of that number, and C confirms the label.
-    for cause in ("just under the threshold", "cash machine"):
-        analyst.type(f"a{cause}")
-        analyst.press(Qt.Key.Key_Return)
-    analyst.type("2221221c")
-    save_screenshot(analyst, "review")
-
     analyst.page("Breakdown")
-    save_screenshot(analyst, "slices")
+    save_screenshot(analyst, "breakdown")
+    analyst.page("Compare")
+    save_screenshot(analyst, "compare")
+    analyst.menu("Close")
+
+
+def capture_review(analyst: "Analyst") -> None:
+    from PySide6.QtCore import Qt
+
+    analyst.open_sample("Scam messages")
+    analyst.page("Review")
+    analyst.settle()
+    analyst.click("Make it a cause")
+    analyst.settle()
+    # On the Review page, A adds a cause, and C confirms the label and moves on.
+    analyst.type("areads like a friend")
+    analyst.press(Qt.Key.Key_Return)
+    analyst.type("cc")
+    save_screenshot(analyst, "review")
     analyst.menu("Close")
 
 
 def capture_incidents_in_the_dark_theme(analyst: "Analyst") -> None:
     analyst.menu("Dark")
     analyst.open_sample("Server incidents")
-    analyst.page("Incidents")
     save_screenshot(analyst, "incidents")
 
 
@@ -73,9 +79,11 @@ def capture_all(scratch_folder: Path) -> None:
     analyst.workspace.preferences.set("reviewer", "analyst")
     # The status bar names the project's folder, which differs from run to run.
     analyst.window.status.hide()
+    analyst.window.setContentsMargins(0, 0, 0, 12)
 
     capture_import_dialog(analyst, scratch_folder)
     capture_card_payments(analyst)
+    capture_review(analyst)
     capture_incidents_in_the_dark_theme(analyst)
 
     analyst.close()

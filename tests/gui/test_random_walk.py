@@ -1,7 +1,4 @@
-"""Seeded actions, many of them while a job runs, must raise nothing and leave the window right.
-
-After a change to the window, walk further: MISSLENS_WALK_ROUNDS=10 pytest tests/gui/test_random_walk.py
-"""
+"""Seeded actions, many of them while a job runs, must raise nothing and leave the window right."""
 
 import os
 import random
@@ -10,8 +7,19 @@ from typing import NamedTuple
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QPushButton, QSlider, QTabBar, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QSlider,
+    QTabBar,
+    QWidget,
+)
 from shiboken6 import isValid
 
 import misslens
@@ -19,23 +27,22 @@ from misslens.core.formatting import format_amount
 from misslens.evaluation.data.counts import CELLS
 from misslens.gui.dialogs.export_dialog import ExportDialog
 from misslens.gui.pages.ids import PageId
-from misslens.gui.widgets.controls import Entry, Picker
+from misslens.gui.widgets.controls import Picker
 from misslens.gui.widgets.plot import Plot
 from misslens.gui.widgets.table.header import TableHeader
-from misslens.gui.widgets.table.view import TableView
 from misslens.resources import resource
 from tests.gui import data
 from tests.gui.analyst import CTRL, LEFT, NO_KEYS, SHIFT, as_the_window, indicator_point, pump
 
 Key = Qt.Key
 TYPED_NUMBERS = ["0", "1", "0.5", "0.72", "30%", "65", "-1", "1e308", "inf"]
-TYPED_WORDS = ["none", "", "15m", "40/day", "2025-03-05", "<i>x", "a=b"]
+TYPED_WORDS = ["none", "", "15m", "40/day", "2025-03-05", "<i>x", "a=b", "amount>500 or (", "length(text)<60"]
 TEXTS = TYPED_NUMBERS + TYPED_WORDS
 MOVING_KEYS = [Key.Key_Up, Key.Key_Down, Key.Key_Right, Key.Key_End]
 COMMAND_KEYS = [Key.Key_Return, Key.Key_Space, Key.Key_Delete, Key.Key_Plus, *"cwuxpn12rea"]
 KEYS = MOVING_KEYS + COMMAND_KEYS
 NOT_WALKED = ("Quit", "Close", "Type a matrix", "About MissLens", "Keyboard shortcuts", "Dark", "Light", "System")
-USABLE_WIDGETS = (QAbstractButton, Entry, Picker, QSlider, QTabBar, TableView, TableHeader, Plot)
+USABLE_WIDGETS = (QAbstractButton, QLineEdit, Picker, QSlider, QTabBar, QAbstractItemView, Plot)
 
 ROUNDS = int(os.environ.get("MISSLENS_WALK_ROUNDS", "1"))
 STEPS_PER_ROUND = 250
@@ -63,6 +70,7 @@ def write_sources(folder):
     shutil.copytree(resource("samples"), folder, dirs_exist_ok=True)
     data.write_loans(folder / "loans.csv", 600)
     (folder / "odd.csv").write_text("id,q,score,label\n1,a,inf,1\n2,a,-inf,0\n3,b,,1\n4,b,0.5,\n5,b,0.5,0\n")
+    write_classes(folder)
     (folder / "one.csv").write_text("score,label\n3,0\n3,0\n")
     incident_options = {
         "incidents": folder / "telemetry-incidents.csv",
@@ -75,10 +83,24 @@ def write_sources(folder):
         Source("loans.csv", {"positive": "bad", "compare": "rival", "slice": "region", "period": "week"}),
         Source("telemetry.csv", incident_options | {"score": "score", "period": "day"}),
         Source("card-payments.csv", payment_options),
+        Source("scam-messages.csv", {"score": "score", "positive": "scam"}),
+        Source("classes.csv", {"label": "animal", "predicted": "guess", "positive": "cat", "rest_negative": True}),
         Source("odd.csv", {"label": "label", "query": "q"}),
         Source("odd.csv", {"label": "label", "query": None}),
         Source("one.csv", {}),
     ]
+
+
+def write_classes(folder):
+    """Three classes, with a picture for most cases."""
+    picture = QImage(4, 4, QImage.Format.Format_RGB32)
+    picture.fill(0)
+    picture.save(str(folder / "dark.png"))
+    animals = ("cat", "dog", "owl")
+    rows = [
+        f"{row},{'dark' if row % 5 else 'gone'}.png,{animals[row % 3]},{animals[row // 4 % 3]}" for row in range(60)
+    ]
+    (folder / "classes.csv").write_text("\n".join(["id,image,animal,guess", *rows]))
 
 
 class RandomWalk:
@@ -166,7 +188,7 @@ class RandomWalk:
         if isinstance(widget, Picker):
             widget.setCurrentIndex(self.random.randrange(widget.count()))
             widget.activated.emit(widget.currentIndex())
-        elif isinstance(widget, Entry):
+        elif isinstance(widget, QLineEdit):
             self.type_into(widget)
         elif isinstance(widget, QPushButton) and widget.menu():
             self.use_menu(widget.menu())
