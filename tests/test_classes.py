@@ -124,6 +124,12 @@ def test_a_bare_file_is_opened_on_the_class_with_the_most_misses():
     assert any("but the positive class is “cat”" in warning.text for warning in warnings)
 
 
+def test_no_class_is_guessed_for_a_score_that_could_be_about_any():
+    frame = classified().rename(columns={"prob_cat": "score"})[["truth", "predicted", "score"]]
+    with pytest.raises(misslens.Refusal, match="--positive"):
+        misslens.evaluate(frame)
+
+
 def test_a_label_value_that_is_never_predicted_is_asked_about():
     frame = classified()
     frame.loc[:30, "truth"] = "pending"

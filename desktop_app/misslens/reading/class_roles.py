@@ -31,6 +31,7 @@ def settle_class_roles(table: Table, settings: Settings, taken: Sequence[str | N
     has_score = settings.score or settings.predicted
     score_candidates = [] if has_score else roles.score_candidates(table, taken)
     needs_score = not has_score and len(score_candidates) != 1
+    score = settings.score if has_score or needs_score else table.names[score_candidates[0]]
     first_labels = ColumnProfile(table, table.find_column(settings.label)).values
     # A file that is sorted by its label shows few classes at first, but predictions of more.
     scores = [ColumnProfile(table, column) for column in score_candidates]
@@ -52,7 +53,8 @@ def settle_class_roles(table: Table, settings: Settings, taken: Sequence[str | N
         return unchanged
     predictable = _predictable_classes(table, classes, predicted, probabilities)
     if not is_settled and not settings.positive:
-        guessed |= _guess_positive(table, labelling, predictable, probabilities, settings.changed(predicted=predicted))
+        as_guessed = settings.changed(predicted=predicted, score=score)
+        guessed |= _guess_positive(table, labelling, predictable, probabilities, as_guessed)
     changes: dict[str, Any] = dict(guessed)
     positives = settings.changed(**guessed).positive
     # A value that the model never gives may be no class, but such as "pending". That is for the analyst to say.
