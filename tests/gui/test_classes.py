@@ -43,6 +43,23 @@ def test_from_a_bare_file_to_a_cell_and_to_a_class(analyst, tmp_path):
     assert listed_rows(review) == list(missed)
 
 
+def test_a_lock_holds_the_class_and_outlasts_a_filter(analyst, tmp_path):
+    classified().to_csv(tmp_path / "animals.csv", index=False)
+    analyst.open(tmp_path / "animals.csv", score="prob_cat", choose="f1", held_out_share=0.3)
+    workspace = analyst.workspace
+    workspace.set_locked(True)
+    locked = workspace.settings
+    for change in ({"positive": "dog"}, {"predicted": None}):
+        refusals = []
+        workspace.change(change, refusals.append)
+        analyst.wait()
+        assert "locked" in str(refusals[0])
+    assert workspace.settings == locked
+    workspace.narrow({"where": "prob_dog<0.9"})
+    analyst.wait()
+    assert workspace.settings.where and workspace.locked
+
+
 def test_the_switch_follows_reviews_and_keeps_the_reviewers_place(analyst, loans, page, picks, tmp_path):
     workspace = analyst.workspace
     before = workspace.evaluation.outcome.counts

@@ -20,6 +20,8 @@ Recorder = Callable[[Settings, Settings], None]
 
 _LIVE_SETTINGS = names_at(Stage.LIVE)
 _HELD_OUT_ROW_SETTINGS = (*HELD_OUT_SOURCES, "held_out_value", "held_out_labels", "keep_together", "seed")
+_CLASS_SETTINGS = ("predicted", "positive")
+"""Among several classes, they decide what is flagged and which rows are drawn, though the score stays the same."""
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,8 @@ def _check_change(before: Analysis, after: Analysis) -> None:
 def _breaks_lock(before: Analysis, after: Analysis) -> bool:
     if not before.settings.has_held_out or not _shows_held_out_result(before):
         return False
-    for name in _HELD_OUT_ROW_SETTINGS:
+    has_classes = before.loaded is not None and before.loaded.class_names
+    for name in (*_HELD_OUT_ROW_SETTINGS, *(_CLASS_SETTINGS if has_classes else ())):
         if getattr(before.settings, name) != getattr(after.settings, name):
             return True
     return not _shows_held_out_result(after)

@@ -265,7 +265,9 @@ class Workspace(QObject):
         """Looks at fewer rows at the same threshold, which a rule or a default would otherwise choose anew."""
         evaluation = self.evaluation
         if isinstance(evaluation, DataEvaluation) and _threshold_depends_on_rows(evaluation):
-            given = {**given, "threshold": evaluation.shortest(evaluation.threshold)}
+            # A lock is on the very number, and not on those that flag the same cases.
+            threshold = evaluation.threshold if self.locked else evaluation.shortest(evaluation.threshold)
+            given = {**given, "threshold": threshold}
             kept = threshold_text(evaluation.threshold, evaluation)
             self.announced.emit(f"The threshold is kept at {kept}, and not chosen again for these rows.")
         self.change(given)
