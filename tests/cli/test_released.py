@@ -12,6 +12,7 @@ import misslens
 from misslens.cli.main import main
 from misslens.evaluation.metrics.catalog import metric_specs
 from tests.reports.scenes import BASIC, INCIDENTS
+from tests.test_classes import classified
 
 RELEASED = set(Path(__file__).with_name("released.txt").read_text().splitlines())
 DOCS = Path(__file__).parents[2] / "docs"
@@ -20,6 +21,7 @@ COMMANDS_WITH_SETTINGS = ["evaluate", "report"]
 REVIEW_COMMANDS = [f"reviews {action}" for action in ("import", "merge", "sheet", "audit", "cause", "labels", "locate")]
 KEYS_NAMED_BY_USERS = re.compile(
     r"(.*\.)?(slices|slices\.\*|periods|by_query|by_labels|causes|misses_by_cause|false_alarms_by_cause|left_out)"
+    r"|classes\.(by_class|matrix|matrix\.\*)"
 )
 CASE_COLUMNS_BEFORE_THE_SOURCE = 7
 
@@ -72,6 +74,8 @@ def output_names(result):
         columns = list(table.columns)
         if table_name == "cases":
             columns = columns[:CASE_COLUMNS_BEFORE_THE_SOURCE]
+        if table_name == "class_matrix":
+            columns = columns[:1]
         names.add(f"csv {table_name} {','.join(columns)}")
     return names
 
@@ -92,6 +96,8 @@ def offered(project, data):
         misslens.evaluate(project, with_cases=True),
         misslens.evaluate(data, **INCIDENTS, current=0.9, compare="rival", held_out_share=0.3),
         misslens.evaluate(data, score="score", query="query", top=5),
+        misslens.evaluate(project, corrected_labels=True),
+        misslens.evaluate(classified()),
     ]
     names = command_line_names() | api_names(results[0])
     for result in results:

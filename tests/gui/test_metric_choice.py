@@ -94,6 +94,8 @@ def test_metrics_are_chosen_by_keys_alone_on_a_typed_matrix(analyst):
     analyst.press(Key.Key_Return)
     assert analyst.dialog is None
     assert analyst.metric("Specificity")[1] == "99.08%"
+    metrics = analyst._summary_panel().metrics
+    assert "9,898/9,990 = 99.08%" in metrics.tips(panel_titles(analyst).index("Specificity"))
 
 
 def test_specificity_reaches_the_slice_period_threshold_and_detector_tables(analyst, tmp_path):

@@ -78,8 +78,8 @@ def test_counts_and_rates_of_each_outcome(full, section):
 def test_costs(full, section):
     total = full.json_section(section)["cost"]["total"]
     assert float(full.csv_figures(section)["cost.total"]) == total
-    # A whole amount has decimals beside one that needs them.
-    assert full.prints(f"{format_money(total)} EUR") or full.prints(f"{total:,.2f} EUR")
+    # Each stands beside an amount with cents, so a whole one has two decimals too.
+    assert full.prints(f"{total:,.2f} EUR")
 
 
 @pytest.mark.parametrize(("file", "name_column"), [("slices", "value"), ("periods", "period")])
@@ -123,6 +123,9 @@ def test_agreement(full):
 def test_warnings(full):
     assert full.json["warnings"] != []
     assert full.csv_rows("warnings") == [{"code": each["code"], "text": each["text"]} for each in full.json["warnings"]]
+    for warning in full.json["warnings"]:
+        assert warning.keys() == {"code", "text", "headline", "remedy"}
+        assert full.prints(warning["text"])
 
 
 def test_page_one_is_enough_to_decide_on(full):

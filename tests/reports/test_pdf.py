@@ -1,5 +1,6 @@
 import hashlib
 import math
+from itertools import pairwise
 from unittest.mock import Mock
 
 import pytest
@@ -91,9 +92,10 @@ def test_awkward_names_and_huge_counts_stay_text_and_on_the_page(tmp_path):
 
 def test_tables_of_every_metric_stay_on_the_page(data):
     pdf = read_back_pdf(data, **BASIC, slice="channel", time="time", period="week", metric=list(metric_specs()))
-    tables_with_every_metric = ("page one", "nearby thresholds", "slices", "periods", "meanings")
-    # A table that runs over two pages repeats its heading.
-    assert "".join(pdf.pages).count(without_spaces("Negative likelihood ratio")) >= len(tables_with_every_metric)
+    text = "".join(pdf.pages)
+    headings = ("Summary", "Nearby thresholds", "Slices", "Periods", "Further metrics", "Limits and provenance")
+    for start, end in pairwise(text.index(without_spaces(heading)) for heading in headings):
+        assert without_spaces("Negative likelihood ratio") in text[start:end]
     for page in pdf.reader.pages:
         for left_edge in text_left_edges(page):
             assert 50 < left_edge < 545
