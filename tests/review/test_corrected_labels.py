@@ -70,7 +70,7 @@ def test_every_row_comes_back_unaltered_with_its_review(tmp_path, capsys):
     assert written[1][8:] == ["label-wrong", "late; odd", "'=cmd()", FIRST_REVIEWER]
     assert written[5][8] == "confirmed | label-wrong"
     said = capsys.readouterr().out
-    assert "with 3 labels corrected. 1 row is left without a label" in said
+    assert "with 3 labels corrected. 1 row is out of scope" in said
     assert "“label_after_review_2”" in said
 
     for name in ("data.csv", "data.misslens", "out.xlsx"):
@@ -144,7 +144,12 @@ def test_no_class_is_guessed_whichever_is_studied(tmp_path):
         project = analysis.project
         for positive in ("8", "3", "5"):
             project.save(data, analysis.settings.changed(positive=positive))
-            assert labels_after_review(data) == ["3", "", "8", "", "5", "5"]
+            assert labels_after_review(data) == ["3", "not 8", "8", "not 3", "5", "5"]
+            after_review = misslens.evaluate(project.path).json["review"]
+            assert after_review["corrected"] == 5
+            assert misslens.evaluate(project.path, corrected_labels=True).json["counts"] == after_review["counts"]
+            as_exported = options | {"label": "label_after_review", "positive": positive, "rest_negative": True}
+            assert misslens.evaluate(tmp_path / "out.csv", **as_exported).json["counts"] == after_review["counts"]
     warnings = misslens.evaluate(project.path, corrected_labels=True, positive="8").warnings
     assert "only-errors-reviewed" in [warning.code for warning in warnings]
 
@@ -181,6 +186,7 @@ def test_corrections_that_leave_a_rule_no_positives_lock_nobody_out(tmp_path):
         project.save(data, analysis.settings.changed(corrected_labels=True))
     with pytest.raises(misslens.Refusal, match="corrected labels cannot be used"):
         misslens.evaluate(project.path)
+    assert main(["evaluate", str(project.path), "--unset", "corrected-labels"]) == 0
     assert labels_after_review(data) == ["0", "0", "0", "0", "0", ""]
     in_window = open_for_window(FileSource(project.path), {}, defaults={}, moved_to=None)
     in_window.loaded.inputs.close()
@@ -211,15 +217,20 @@ def test_the_switch_gives_what_the_exported_labels_give(tmp_path, seed):
     project = tmp_path / "data.misslens"
 
     switched = misslens.evaluate(project, corrected_labels=True).json
-    exported = misslens.evaluate(export(data), label="label_after_review", **options).json
-    assert without(switched, "review", "warnings", "corrected_labels") == without(exported, "warnings", "guessed")
+    exported = misslens.evaluate(export(data), label="label_after_review", rest_negative=True, **options).json
+    # Read from the copy, "not cat" is one more class.
+    apart = ("review", "warnings", "corrected_labels", "guessed", "classes")
+    assert without(switched, *apart) == without(exported, *apart)
+    for name, cells in switched.get("classes", {}).get("matrix", {}).items():
+        assert cells.items() <= exported["classes"]["matrix"][name].items()
     assert ("classes" in switched) == (seed == 0)
 
     changed = frame.truth.fillna("") != labels_after_review(data)
     assert sum(switched["corrected_labels"].values()) == changed.sum()
     assert switched["warnings"][0]["code"] == "corrected-labels"
-    assert switched["review"]["counts"] == switched["counts"]
-    assert switched["review"]["corrected"] == misslens.evaluate(project).json["review"]["corrected"]
+    unswitched = misslens.evaluate(project, min_recall=None, threshold=switched["threshold"]).json
+    assert unswitched["review"]["counts"] == switched["review"]["counts"] == switched["counts"]
+    assert unswitched["review"]["corrected"] == switched["review"]["corrected"]
 
 
 def test_reviews_are_made_against_the_imported_labels_and_held_out_rows_keep_theirs(tmp_path):

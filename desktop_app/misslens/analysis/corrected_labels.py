@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.data.dataset import UNKNOWN
 from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.evaluation.labels.corrections import Corrections
 from misslens.evaluation.prepared_data import prepare_corrected
 from misslens.evaluation.threshold_analysis import analyse_thresholds
 from misslens.reading.loading import LoadedData
 from misslens.review.index import ReviewIndex
-from misslens.review.new_labels import corrections_in
 from misslens.review.rule_matching import RuleMatcher
 from misslens.settings.settings import Settings
 
@@ -22,6 +22,19 @@ class Relabelled(NamedTuple):
 
     loaded: LoadedData
     matcher: RuleMatcher
+
+
+def corrections_in(index: ReviewIndex) -> Corrections:
+    """Those that an evaluation can use. Held-out rows keep their labels, or they would no longer be unseen."""
+    imported = index.loaded.prepared.imported.validation
+    labels = imported.dataset.label
+    by_row = {}
+    for case, new in index.reviewed.new_labels.items():
+        if case.is_incident or not imported.included[case.row]:
+            continue
+        if new.label != UNKNOWN or labels[case.row] != UNKNOWN:
+            by_row[case.row] = new
+    return Corrections(by_row)
 
 
 def wanted_corrections(settings: Settings, index: ReviewIndex) -> Corrections | None:
@@ -38,7 +51,8 @@ def relabel(loaded: LoadedData, corrections: Corrections | None, criteria: Seque
     try:
         relabelled = replace(loaded, threshold_analysis=analyse_thresholds(prepared, loaded.settings, loaded.grouping))
     except InputError as error:
-        raise InputError(f"The corrected labels cannot be used. {error.cause}", error.remedy) from None
+        remedy = "Choose another rule, or go back to the data's labels with --unset corrected-labels."
+        raise InputError(f"The corrected labels cannot be used. {error.cause}", remedy) from None
     matcher = RuleMatcher(relabelled)
     matcher.matches_for(criteria)
     return Relabelled(relabelled, matcher)

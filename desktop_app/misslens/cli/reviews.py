@@ -29,6 +29,9 @@ from misslens.review.exchange import read_project_reviews, read_sheet_reviews
 from misslens.review.index import ReviewIndex
 from misslens.review.queues import QUEUE_TITLES, Selection, available_queues
 
+_ON_IMPORTED_LABELS = ("import", "merge", "labels")
+"""These actions work even when the corrections leave a project's rule nothing to choose by."""
+
 
 def run_reviews(arguments: Namespace) -> int:
     if not is_project(arguments.project):
@@ -36,7 +39,7 @@ def run_reviews(arguments: Namespace) -> int:
     if arguments.action == "locate":
         say(_locate_data(Project(arguments.project), arguments.file))
         return 0
-    options = {"corrected_labels": False} if arguments.action == "labels" else {}
+    options = {"corrected_labels": False} if arguments.action in _ON_IMPORTED_LABELS else {}
     with open_analysis(arguments.project, options) as analysis:
         say(_run_action(analysis, arguments))
     return 0

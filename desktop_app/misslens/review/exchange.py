@@ -241,7 +241,9 @@ class _SheetImport:
         if row.sent is not None:
             return replace(blank, label=row.sent.label, positives=row.sent.positives)
         if row.label_shown is not None and not (case is not None and case.is_incident):
-            return replace(blank, label=row.label_shown)
+            blank = replace(blank, label=row.label_shown)
+        if case is not None and row.cells.verdict == "label-wrong" and not row.cells.right_label:
+            return self._index.relabeller.as_understood(case, blank)
         return blank
 
     def _uid(self, row: ReturnedRow, key: CaseKey) -> str:

@@ -21,6 +21,7 @@ from misslens.review.audit_events import audited_keys, draw_audit, read_audit_sa
 from misslens.review.identity_check import IdentityCheck
 from misslens.review.keys import CaseKeys, goes_by_content
 from misslens.review.label_classes import LabelClasses
+from misslens.review.new_labels import Relabeller
 from misslens.review.rule_matching import RuleMatcher
 from misslens.review.verdicts import CaseHistory, ReviewChanges
 from misslens.settings.threshold_value import Threshold
@@ -80,6 +81,7 @@ class ReviewIndex:
         self._audit: Event | None = None
         self._changes_taken = 0
         self._classes = LabelClasses.of(loaded.labelling)
+        self.relabeller = Relabeller(loaded)
         self.matcher = RuleMatcher(loaded)
         self._take_changes()
 
@@ -196,7 +198,9 @@ class ReviewIndex:
         history = self._case_history(case)
         self._standing_by_case[case] = history.standing
         if history.standing:
-            self.reviews[case] = history.summary()
+            summary = history.summary()
+            new_label = self.relabeller.new_label(case, history.label, summary, history.standing)
+            self.reviews[case] = summary._replace(new_label=new_label)
         else:
             self.reviews.pop(case, None)
 
@@ -328,6 +332,8 @@ class ReviewIndex:
 
         distinct_cases = list(dict.fromkeys(cases))
         blanks = self.blank_reviews(self.keys.for_filing(distinct_cases), distinct_cases, reviewer)
+        if changes.verdict == "label-wrong" and not changes.right_label:
+            blanks = list(map(self.relabeller.as_understood, distinct_cases, blanks))
         by_rule = self.reviewed.case_causes.meet_condition(CaseRefs.of(distinct_cases), changes.remove_cause or "")
         new_reviews = []
         for case, blank, removes_rule_cause in zip(distinct_cases, blanks, by_rule.tolist(), strict=True):

@@ -1,23 +1,20 @@
 """Each reviewed case's label after review, in the label's own words. It never guesses a class."""
 
 from collections.abc import Sequence
-from weakref import WeakKeyDictionary
+from dataclasses import replace
 
 from misslens.core.text import YES_OR_NO, label_key, looks_like_number
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
-from misslens.evaluation.labels.corrections import Corrections, NewLabel
-from misslens.evaluation.labels.reviewed_cases import DROPPED, SILENT, CaseReview, ReviewedCases
+from misslens.evaluation.labels.corrections import NewLabel
+from misslens.evaluation.labels.reviewed_cases import DROPPED, SILENT, CaseReview
 from misslens.project.journal import Review
 from misslens.reading.columns.labels import in_class_order
 from misslens.reading.loading import LoadedData
-from misslens.review.index import ReviewIndex
 
 NO_LABEL = NewLabel(UNKNOWN, "")
 
 _OPPOSITE_WORDS = {"1": "0", "0": "1", "true": "false", "false": "true", "yes": "no", "no": "yes"}
-_labels_by_reviews = WeakKeyDictionary[ReviewedCases, dict[CaseRef, NewLabel]]()
-"""The window asks at every pause, and at every redraw of the Labels page."""
 
 
 def label_word(loaded: LoadedData, label: int) -> str:
@@ -29,6 +26,12 @@ def label_word(loaded: LoadedData, label: int) -> str:
         return _nearest_grade(words, label) if loaded.settings.query else ""
     stated = loaded.settings.positive if label == POSITIVE else loaded.settings.negative
     return stated[0] if stated else _opposite_of(_words_for(loaded, 1 - label), label)
+
+
+def side_name(loaded: LoadedData, label: int) -> str:
+    """As `label_word`, or else such as "fraud or abuse" and "not 8"."""
+    positives = " or ".join(_words_for(loaded, POSITIVE) or loaded.settings.positive) or "positive"
+    return label_word(loaded, label) or (positives if label == POSITIVE else f"not {positives}")
 
 
 def _words_for(loaded: LoadedData, label: int) -> list[str]:
@@ -54,37 +57,31 @@ def _opposite_of(other_words: Sequence[str], label: int) -> str:
     return word.capitalize() if other.istitle() else word
 
 
-def new_labels(index: ReviewIndex) -> dict[CaseRef, NewLabel]:
-    """Of the cases whose label the reviews change. Its time grows with the reviews, and not with the rows."""
-    if index.reviewed not in _labels_by_reviews:
-        relabeller = _Relabeller(index)
-        labels = {case: relabeller.new_label(case, review) for case, review in index.reviews.items()}
-        _labels_by_reviews[index.reviewed] = {case: label for case, label in labels.items() if label is not None}
-    return _labels_by_reviews[index.reviewed]
+class Relabeller:
+    """Puts into words the labels that reviews assert. It never decides which side a case is on."""
 
-
-def corrections_in(index: ReviewIndex) -> Corrections:
-    """Those that an evaluation can use. Held-out rows keep their labels, or they would no longer be unseen."""
-    included = index.loaded.prepared.imported.validation.included
-    by_row = {}
-    for case, new in new_labels(index).items():
-        if not case.is_incident and included[case.row] and (new.label, index.label(case)) != (UNKNOWN, UNKNOWN):
-            by_row[case.row] = new
-    return Corrections(by_row)
-
-
-class _Relabeller:
-    """Works out the new labels of one project's cases."""
-
-    def __init__(self, index: ReviewIndex) -> None:
-        self._index = index
-        self._loaded = index.loaded
-        self._words = {label: label_word(index.loaded, label) for label in (POSITIVE, NEGATIVE)}
-        self._positives = {label_key(word) for word in _words_for(index.loaded, POSITIVE)}
+    def __init__(self, loaded: LoadedData) -> None:
+        self._loaded = loaded
+        self._words = {label: label_word(loaded, label) for label in (POSITIVE, NEGATIVE)}
+        self._names = {label: side_name(loaded, label) for label in (POSITIVE, NEGATIVE)}
+        self._positives = {label_key(word) for word in _words_for(loaded, POSITIVE)}
         self._has_classes = not all(self._words.values())
 
-    def new_label(self, case: CaseRef, review: CaseReview) -> NewLabel | None:
-        """None where the label stands: it is confirmed, in doubt or in dispute."""
+    def as_understood(self, case: CaseRef, blank: Review) -> Review:
+        """A blank review for the verdict label-wrong with no class named, which as a rule means the other side.
+
+        But a 3 that the model takes for a 5 need not be an 8 because the eights are studied. It is only no 3.
+        """
+        if case.is_incident or blank.label != NEGATIVE:
+            return blank
+        own_class = self._loaded.class_of(case.row)
+        predicted = self._loaded.predicted_class(case.row)
+        if not own_class or predicted in ("", own_class) or label_key(predicted) in self._positives:
+            return blank
+        return replace(blank, label=POSITIVE, positives=(label_key(own_class),))
+
+    def new_label(self, case: CaseRef, label: int, review: CaseReview, standing: Sequence[Review]) -> NewLabel | None:
+        """None where the data's label stands: it is confirmed, in doubt or in dispute."""
         asserted = review.asserted_label
         if review.right_label and not case.is_incident:
             if review.right_label == self._loaded.class_of(case.row):
@@ -92,28 +89,34 @@ class _Relabeller:
             return NewLabel(UNKNOWN if asserted == DROPPED else asserted, review.right_label)
         if asserted == DROPPED:
             return NO_LABEL
-        if self._has_classes and not case.is_incident:
-            verdicts = [standing for standing in self._index.standing(case) if standing.verdict not in ("", "unsure")]
-            if verdicts and all(standing.verdict == "label-wrong" for standing in verdicts):
-                return self._after_wrong_class(case, verdicts)
-        if asserted in (SILENT, self._index.label(case)):
+        side = label if asserted == SILENT else asserted
+        if side == UNKNOWN:
             return None
-        return NewLabel(asserted, self._words[asserted]) if self._words[asserted] else NO_LABEL
+        if not self._has_classes or case.is_incident:
+            return None if side == label else NewLabel(side, self._names[side])
+        own_class = self._loaded.class_of(case.row)
+        unnamed = self._wrong_without_a_class(label, standing)
+        if side == label and (unnamed is None or not own_class):
+            return None
+        name = self._words[side] if unnamed is None else self._only_class_left(unnamed, side)
+        if name and name == own_class:
+            return None
+        return NewLabel(side, name or (f"not {own_class}" if own_class else self._names[side]))
 
-    def _after_wrong_class(self, case: CaseRef, verdicts: Sequence[Review]) -> NewLabel | None:
-        """The label is wrong, and no class is agreed on. The answer is the same whichever class is studied today."""
-        if any(review.right_label for review in verdicts):
+    def _wrong_without_a_class(self, label: int, standing: Sequence[Review]) -> Review | None:
+        """The latest verdict, if all say only that the label is wrong, and the data has not been mended since."""
+        verdicts = [review for review in standing if review.verdict not in ("", "unsure")]
+        if not verdicts or any(review.verdict != "label-wrong" or review.right_label for review in verdicts):
             return None
-        review = verdicts[-1]
-        if self._positives == set(review.positives) and review.label not in (None, self._index.label(case)):
-            # The data has been mended since.
-            return None
-        if review.label != NEGATIVE or len(review.positives) != 1:
-            return NO_LABEL
-        # "Not 8" is wrong, so it is 8. Where the model says a third class, the reviewer may have meant that one.
-        name = self._loaded.labelling.class_named(review.positives[0])
-        if not name or self._loaded.predicted_class(case.row) not in ("", name):
-            return NO_LABEL
-        if name == self._loaded.class_of(case.row):
-            return None
-        return NewLabel(POSITIVE if label_key(name) in self._positives else NEGATIVE, name)
+        latest = verdicts[-1]
+        is_mended = self._positives == set(latest.positives) and latest.label not in (None, label)
+        return None if is_mended else latest
+
+    def _only_class_left(self, review: Review, side: int) -> str:
+        """If "not 8" is wrong, it is an 8, whichever class is studied today. Empty if several classes are left."""
+        was_positive = review.label == POSITIVE
+        classes = self._loaded.labelling.classes
+        left = [name for name in classes if (label_key(name) in review.positives) != was_positive]
+        if len(left) == 1 and (label_key(left[0]) in self._positives) == (side == POSITIVE):
+            return left[0]
+        return self._words[side] if self._positives == set(review.positives) else ""

@@ -84,8 +84,8 @@ class Settings(
             raise InputError("A cross-breakdown takes exactly two columns.", "Give --cross twice.")
         if self.corrected_labels and self.has_incidents:
             raise InputError(
-                "Corrected labels cannot stand in for incidents, which they would split or join.",
-                "Leave out --corrected-labels; the result after review is shown beside the other.",
+                "The corrected labels cannot be used with incidents, since a corrected row could split or join them.",
+                "Turn off --corrected-labels. The counts after review are still shown.",
             )
         if len(self.rater) == 1:
             raise InputError("Agreement needs at least two rater columns.", "Repeat --rater, or use --label.")

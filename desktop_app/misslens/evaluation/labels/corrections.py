@@ -17,9 +17,9 @@ class NewLabel(NamedTuple):
     """A case's label after review."""
 
     label: int
-    """POSITIVE or NEGATIVE; or UNKNOWN for a case that is out of scope, or whose class nobody named."""
+    """POSITIVE or NEGATIVE; or UNKNOWN for a case that is out of scope."""
     text: str
-    """In the label's own words. It is empty where no word applies."""
+    """In the label's own words, such as "8" or, if nobody named its class, "not 3". Empty for a case out of scope."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from misslens.evaluation.labels.audit import Audit, BandTally, hidden_misses, ta
 from misslens.evaluation.labels.case_facts import gather_case_facts
 from misslens.evaluation.labels.cause_rules import CauseRule, RuleMatches
 from misslens.evaluation.labels.causes import CaseCauses, ExplainedCases, Explanation
+from misslens.evaluation.labels.corrections import NewLabel
 from misslens.evaluation.labels.misfits import Misfits
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import Cost, CostModel
@@ -60,7 +61,7 @@ class CaseReview(NamedTuple):
     """Where one case's reviews stand."""
 
     asserted_label: int
-    """Coded as by `label_said`. It is SILENT while reviewers conflict."""
+    """Coded as by `label_asserted_by`. It is SILENT while reviewers conflict."""
     causes: tuple[str, ...]
     """While reviewers conflict, those of the first who gave any."""
     disputed: bool
@@ -70,6 +71,8 @@ class CaseReview(NamedTuple):
     """The class that the reviews name for a wrong label, as the data spells it. Empty while they conflict."""
     declined: tuple[str, ...] = ()
     """The causes that a rule would give the case, and that a reviewer took off it."""
+    new_label: NewLabel | None = None
+    """None where the data's label stands."""
 
 
 class AuditedCase(NamedTuple):
@@ -149,10 +152,15 @@ class ReviewedCases:
         return Counter(cause for review in self.reviews.values() for cause in review.causes)
 
     @cached_property
+    def new_labels(self) -> dict[CaseRef, NewLabel]:
+        """Of the cases whose label the reviews change, whether they are counted or not."""
+        return {case: review.new_label for case, review in self.reviews.items() if review.new_label is not None}
+
+    @cached_property
     def corrections(self) -> Mask:
         """The counted cases whose review changes their label or puts them out of scope."""
-        asserted = self._asserted_labels
-        corrections: Mask = self._facts.counted & (asserted != SILENT) & (asserted != self._facts.label)
+        is_changed = np.array([review.new_label is not None for review in self.reviews.values()], bool)
+        corrections: Mask = self._facts.counted & is_changed
         return corrections
 
     def missed(self, cutoff: float) -> Mask:

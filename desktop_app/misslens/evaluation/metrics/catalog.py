@@ -118,7 +118,7 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
             name="npv",
             title="Negative predictive value",
             narrow_title="NPV",
-            meaning="Negative predictive value, the share of the unflagged that are negative: TN / (TN + FN).",
+            meaning="The share of the unflagged that are negative: TN / (TN + FN).",
             formula=replace(proportion(lambda counts: counts.tn, out_of=UNFLAGGED), margins=[CASES, UNFLAGGED]),
         ),
         MetricSpec(

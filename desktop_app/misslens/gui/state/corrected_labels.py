@@ -5,10 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from misslens.analysis.analysis import Analysis
-from misslens.analysis.corrected_labels import Relabelled, relabel
+from misslens.analysis.corrected_labels import Relabelled, corrections_in, relabel
 from misslens.gui.state.changes import Changes
 from misslens.gui.state.jobs import Jobs, Lane
-from misslens.review.new_labels import corrections_in
 
 
 def follow_corrections(

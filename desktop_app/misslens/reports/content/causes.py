@@ -63,9 +63,9 @@ def main_cause_sentence(evaluation: ScoredEvaluation, cell: str) -> str:
     leading = by_cause.ranked(by_cost=evaluation.settings.costs_are_stated)[0]
     named = f"{quoted(leading.cause)}: {count_errors(leading.errors, cell)}"
     if not evaluation.settings.costs_are_stated:
-        return f"The commonest known cause is {named}. {unexplained_sentence(by_cause)}"
+        return f"{unexplained_sentence(by_cause)} The commonest known cause is {named}."
     cost = cost_text(leading.cost, evaluation.settings)
-    return f"The costliest known cause is {named}, costing {cost}. {unexplained_sentence(by_cause)}"
+    return f"{unexplained_sentence(by_cause)} The costliest known cause is {named}, costing {cost}."
 
 
 def cause_blocks(evaluation: ScoredEvaluation, cell: str) -> list[Block]:

@@ -27,7 +27,7 @@ from misslens.reading.row_copy import SUFFIXES, AddedColumn, copy_rows
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import check_targets, escape_formula
 from misslens.review.index import MatchedReview
-from misslens.review.new_labels import label_word, new_labels
+from misslens.review.new_labels import side_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,7 +65,7 @@ class LabelledRows:
     def of(cls, report: ReportData) -> "LabelledRows":
         index = report.analysis.review_index
         assert index is not None, "only data with a project has reviews"
-        return cls(index.loaded, report.reviews, new_labels(index))
+        return cls(index.loaded, report.reviews, index.reviewed.new_labels)
 
     @visits_rows
     def write(self, path: Path) -> str:
@@ -94,7 +94,7 @@ class LabelledRows:
         codes = np.full(len(label), _AS_WRITTEN, np.int16)
         # Raters, an incident log and a list of the positives give labels that no cell holds.
         for side in (POSITIVE, NEGATIVE):
-            codes[(label == side) & _lack_written_label(loaded)] = code_by_word[label_word(loaded, side)]
+            codes[(label == side) & _lack_written_label(loaded)] = code_by_word[side_name(loaded, side)]
 
         is_changed = np.zeros(len(label), bool)
         if loaded.spans is not None:
@@ -138,13 +138,22 @@ class LabelledRows:
         sentences = [f"Wrote {format_count(len(cells.codes), 'row')} to {path}, with {changed} corrected."]
         if cells.emptied:
             rows = format_count(cells.emptied, "row is", "rows are")
-            sentences.append(f"{rows} left without a label: out of scope, or wrong with no class named.")
+            sentences.append(f"{rows} out of scope, and left without a label.")
+        unnamed = [new.text for new in self.labels.values() if self._names_no_class(new)]
+        if unnamed:
+            rows = format_count(len(unnamed), "row")
+            sentences.append(f"Nobody named the class of {rows}, so the label there is such as {quoted(unnamed[0])}.")
         unmatched = len({review.key for review, case in self.reviews if case is None})
         if unmatched:
             sentences.append(f"{format_count(unmatched, 'review matches', 'reviews match')} no row.")
         if label_name != LABEL_COLUMN:
             sentences.append(f"The data has a {quoted(LABEL_COLUMN)} already, so the new one is {quoted(label_name)}.")
         return " ".join(sentences)
+
+    def _names_no_class(self, new: NewLabel) -> bool:
+        return (
+            bool(self.loaded.class_names) and new.label != UNKNOWN and not self.loaded.labelling.class_named(new.text)
+        )
 
 
 def _lack_written_label(loaded: LoadedData) -> Mask:

@@ -11,7 +11,6 @@ from misslens.gui.pages.labels.finding_card import Finding, FindingCard
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import button, tooltip_text
 from misslens.reports.content import outcome_tables
-from misslens.review.new_labels import new_labels
 from misslens.review.queues import QueueKind, Selection
 from misslens.settings.settings import SPECS
 
@@ -35,7 +34,7 @@ class CorrectionsCard(FindingCard):
 
     def describe(self, evaluation: DataEvaluation) -> Finding:
         index = self.workspace.analysis.review_index
-        corrected = 0 if index is None else len(new_labels(index))
+        corrected = 0 if index is None else len(index.reviewed.new_labels)
         is_on = self.workspace.changes.latest.corrected_labels
         self.export.setVisible(bool(corrected))
         self.switch.setVisible(is_on or (bool(corrected) and not evaluation.settings.has_incidents))
