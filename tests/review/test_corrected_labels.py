@@ -54,7 +54,7 @@ def test_every_row_comes_back_unaltered_with_its_review(tmp_path, capsys):
     data = write_csv(tmp_path / "data.csv", header, rows)
     options = {"id": "id", "label": "label", "positive": "fraud", "unknown": "pending", "where": "id!=11"}
     with open_for_review(data, **options) as analysis:
-        review(analysis, 1, verdict="label-wrong", cause=["late", "odd"], note="=cmd()")
+        review(analysis, 1, verdict="label-wrong", cause=["late", "odd; rare"], note="=cmd()")
         review(analysis, 2, verdict="label-wrong")
         review(analysis, 3, verdict="negative")
         review(analysis, 4, verdict="out-of-scope")
@@ -67,7 +67,7 @@ def test_every_row_comes_back_unaltered_with_its_review(tmp_path, capsys):
     assert written_header == [*header, "label_after_review_2", *ADDED[1:]]
     assert [row[:7] for row in written] == rows
     assert [row[7] for row in written] == ["Fraud", "Fraud", "genuine", "genuine", "", "Fraud", ""]
-    assert written[1][8:] == ["label-wrong", "late; odd", "'=cmd()", FIRST_REVIEWER]
+    assert written[1][8:] == ["label-wrong", 'late; "odd; rare"', "'=cmd()", FIRST_REVIEWER]
     assert written[5][8] == "confirmed | label-wrong"
     said = capsys.readouterr().out
     assert "with 3 labels corrected. 1 row is out of scope" in said

@@ -1,7 +1,7 @@
 """Writes every source row as it stands, with its label after review and the review itself."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -28,16 +28,17 @@ from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import check_targets, escape_formula
 from misslens.review.index import MatchedReview
 from misslens.review.new_labels import side_name
+from misslens.review.sheet_columns import join_causes
 
 if TYPE_CHECKING:
     import pandas as pd
 
 LABEL_COLUMN = "label_after_review"
-_REVIEW_FIELDS = {
-    "review_verdict": "verdict",
-    "review_causes": "cause",
-    "review_note": "note",
-    "reviewed_by": "reviewer",
+_REVIEW_FIELDS: dict[str, Callable[[Review], str]] = {
+    "review_verdict": lambda review: review.verdict,
+    "review_causes": lambda review: join_causes(review.causes),
+    "review_note": lambda review: review.note,
+    "reviewed_by": lambda review: review.reviewer,
 }
 
 _AS_WRITTEN = -1
@@ -184,9 +185,9 @@ def _rows_of_rejected_incidents(spans: IncidentSpans, labels: Mapping[CaseRef, N
     return {new: rows_in(np.isin(body.incident, numbers)) & ~standing_rows for new, numbers in numbers_by_label.items()}
 
 
-def _said(reviews: Sequence[Review], field: str) -> str:
+def _said(reviews: Sequence[Review], field: Callable[[Review], str]) -> str:
     """Where reviews conflict, all are shown."""
-    return " | ".join(dict.fromkeys(filter(None, (getattr(review, field) for review in reviews))))
+    return " | ".join(dict.fromkeys(filter(None, map(field, reviews))))
 
 
 def _categories(codes: Ints, texts: Sequence[str]) -> "pd.Categorical":
