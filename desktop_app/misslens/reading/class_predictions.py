@@ -21,7 +21,7 @@ from misslens.reading.columns.column_profile import ColumnProfile
 from misslens.reading.columns.error_cells import check_no_error_cells
 from misslens.reading.columns.labels import Labelling, in_class_order, read_label_groups
 from misslens.reading.columns.numbers import read_numbers
-from misslens.reading.columns.roles import holds_predictions_of
+from misslens.reading.columns.predicted_labels import holds_predictions_of
 from misslens.reading.columns.scores import read_yes_or_no
 from misslens.reading.engine import limits
 from misslens.reading.engine.table import Table
@@ -166,6 +166,6 @@ def class_warnings(
         yield ResultWarning("reading", text)
     for name, column in classes.probability_columns.items():
         if column == settings.score and (name,) != classes.positives and not settings.lower_is_positive:
-            positives = quoted_list(classes.positives)
+            positives = quoted_list(classes.positives or settings.positive)
             text = f"{quoted(column)} is the probability of {quoted(name)}, but the positive class is {positives}."
             yield ResultWarning("reading", text)

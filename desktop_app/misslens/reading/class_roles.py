@@ -12,6 +12,7 @@ from misslens.reading.columns import roles
 from misslens.reading.columns.class_probabilities import LEAST_CLASSES, ProbabilityColumns, probability_columns_for
 from misslens.reading.columns.column_profile import ColumnProfile
 from misslens.reading.columns.labels import Labelling, LabelQuestion, build_labelling, read_label_groups
+from misslens.reading.columns.predicted_labels import holds_predictions_of
 from misslens.reading.engine.table import Table
 from misslens.settings.settings import Settings
 
@@ -68,7 +69,7 @@ def settle_class_roles(table: Table, settings: Settings, taken: Sequence[str | N
 
 
 def _may_hold_classes(column: ColumnProfile) -> bool:
-    return roles.holds_predictions_of(column, column.values) and not roles.holds_probabilities(column)
+    return holds_predictions_of(column, column.values) and not roles.holds_probabilities(column)
 
 
 def _read_labelling(table: Table, label: str, settings: Settings) -> tuple[Labelling, bool]:
@@ -89,7 +90,7 @@ def _guess_predicted(
 ) -> dict[str, str]:
     keys = set(map(label_key, classes))
     columns = roles.available_columns(table, [name for name in taken if name != settings.score])
-    names = [column.name for column in columns if roles.holds_predictions_of(column, keys)]
+    names = [column.name for column in columns if holds_predictions_of(column, keys)]
     if settings.score in names:
         names = [name for name in names if name == settings.score]
     elif settings.score and (probabilities is None or not probabilities.class_of(settings.score)):

@@ -47,7 +47,7 @@ class IncomingReviews:
         cases = review_index.keys.find_cases(live_keys)
         reviews = review_index.reviews
         disputed_count = sum(reviews[case].disputed for case in set(cases) if case in reviews)
-        unmatched_count = len({review.key for review in added if review_index.is_unmatched(review)})
+        unmatched_count = len({review.key for review in added if review_index.filed.is_unmatched(review)})
 
         text = f"Added {format_count(len(added), 'review')}"
         text += f"; {self.known_count:,} already there." if self.known_count else "."
@@ -188,7 +188,7 @@ class _SheetImport:
             if row.source_cells and case is not None and not case.is_incident and blank.evidence is not None:
                 evidence = self._index.keys.evidence.from_cells(row.source_cells, version=self._sheet_digest)
                 as_sent.append(replace(self._blank_review(row, blank.key, case), evidence=evidence))
-        self._earlier_evidence = {review.key: review.evidence for review in self._index.of_other_cases(as_sent)}
+        self._earlier_evidence = {review.key: review.evidence for review in self._index.filed.of_other_cases(as_sent)}
 
     def build_review(self, returned: ReturnedRow, key: CaseKey, case: CaseRef | None) -> Review | None:
         """None if the project already has what the row says."""

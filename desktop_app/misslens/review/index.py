@@ -1,6 +1,5 @@
 """The review index: a project's reviews, matched to the cases of today's data."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,9 +7,8 @@ from typing import NamedTuple
 from misslens.core.errors import InputError
 from misslens.core.row_work import row_work
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
-from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN
+from misslens.evaluation.data.dataset import POSITIVE
 from misslens.evaluation.labels.cause_rules import Criterion
-from misslens.evaluation.labels.misfits import NO_SINGLE_CASE, Misfits
 from misslens.evaluation.labels.reviewed_cases import AuditSample, CaseReview, ReviewedCases
 from misslens.evaluation.splits.split import Split
 from misslens.project.journal import CaseKey, Event, Evidence, Record, Review, chronological_key, time_after
@@ -18,7 +16,7 @@ from misslens.project.store import Project
 from misslens.reading.loading import LoadedData
 from misslens.review import cause_events
 from misslens.review.audit_events import audited_keys, draw_audit, read_audit_sample
-from misslens.review.identity_check import IdentityCheck
+from misslens.review.filed_reviews import FiledReviews, UnmatchedReview
 from misslens.review.keys import CaseKeys, goes_by_content
 from misslens.review.label_classes import LabelClasses
 from misslens.review.new_labels import Relabeller
@@ -36,13 +34,6 @@ class MatchedReview(NamedTuple):
     review: Review
     case: CaseRef | None
     """None when its key names no single case."""
-
-
-class UnmatchedReview(NamedTuple):
-    """A review in force that is on no case in today's data."""
-
-    review: Review
-    reason: str
 
 
 def check_at_once(case_count: int) -> None:
@@ -68,20 +59,15 @@ class ReviewIndex:
         self.keys = keys
         self.reviews: dict[CaseRef, CaseReview] = {}
         """Each case that has a review in force."""
-        self.unmatched: dict[CaseKey, list[UnmatchedReview]] = {}
-        """The keys that name no single case, or another case than the one reviewed, with those reviews in force."""
-        self._doubts: dict[CaseKey, str] = {}
-        """The keys whose reviews count though they may be about another case, with the reason to think so."""
-        self._identity = IdentityCheck(keys, self._label_changed)
         self.sample: AuditSample | None = None
         self.audit_lapsed = False
         """An audit was drawn, but from other cases or on another score than today's, so it gives no figures."""
-        self._keys_by_case: dict[CaseRef, list[CaseKey]] = defaultdict(list)
         self._standing_by_case: dict[CaseRef, Sequence[Review]] = {}
         self._audit: Event | None = None
         self._changes_taken = 0
         self._classes = LabelClasses.of(loaded.labelling)
         self.relabeller = Relabeller(loaded)
+        self.filed = FiledReviews(self.journal, keys, self._classes, self.label)
         self.matcher = RuleMatcher(loaded)
         self._take_changes()
 
@@ -96,9 +82,7 @@ class ReviewIndex:
     def look_up(self, keys: Iterable[CaseKey], incoming: Iterable[Review] = ()) -> None:
         """Does in a job the slow part of taking in these keys' reviews, and those about to be written."""
         self.matcher.matches_for(self.criteria)
-        keys = list(keys)
-        self.keys.find_cases(keys)
-        self._identity.look_up([*self.journal.history(keys), *incoming])
+        self.filed.look_up(list(keys), incoming)
 
     def refresh(self) -> bool:
         """Takes in what other windows have added, and says whether there was anything."""
@@ -120,20 +104,15 @@ class ReviewIndex:
         """Brings the index up to date with these keys, and with all else that the journal has gained."""
         changes = self.journal.changes[self._changes_taken :]
         changed_keys = set(written_keys).union(*changes)
-        changed_keys |= self._identity.take(self.journal.history(list(changed_keys)))
-        for case in self._match_keys(sorted(changed_keys)):
+        for case in self.filed.take(changed_keys):
             self._summarise(case)
         self._take_latest_audit()
         self._changes_taken += len(changes)
         analysis = self.loaded.threshold_analysis
-        misfits = Misfits(
-            unmatched=Counter(reviews[-1].reason for reviews in self.unmatched.values()),
-            doubtful=Counter(self._doubts.values()),
-        )
         rules = cause_events.rules_in(self.journal)
         matches = self.matcher.matches_for(rule.criterion for rule in rules)
         self.reviewed = ReviewedCases(
-            analysis.split, analysis.unit, self.reviews, misfits, self.sample, rules, matches, self._imported
+            analysis.split, analysis.unit, self.reviews, self.filed.misfits, self.sample, rules, matches, self._imported
         )
 
     @property
@@ -150,49 +129,6 @@ class ReviewIndex:
         self.loaded = loaded
         self.matcher = matcher
         self._catch_up()
-
-    def _match_keys(self, keys: Sequence[CaseKey]) -> list[CaseRef]:
-        """Files each key under its case or as unmatched, and returns the distinct cases."""
-        matched_cases = []
-        for key, case in zip(keys, self.keys.find_cases(keys), strict=True):
-            if case is not None:
-                matched_cases.append(case)
-                case_keys = self._keys_by_case[case]
-                if key not in case_keys:
-                    case_keys.append(key)
-            self._note_misfits(key, is_found=case is not None)
-        return list(dict.fromkeys(matched_cases))
-
-    def _note_misfits(self, key: CaseKey, *, is_found: bool) -> None:
-        self.unmatched.pop(key, None)
-        self._doubts.pop(key, None)
-        if is_found and not self._identity.has_findings:
-            return
-        unmatched = []
-        for review in self.journal.standing([key]):
-            judgement = self._identity.judgement(review)
-            if not is_found:
-                unmatched.append(UnmatchedReview(review, NO_SINGLE_CASE))
-            elif judgement is not None and judgement.is_other_case:
-                unmatched.append(UnmatchedReview(review, judgement.reason))
-            elif judgement is not None:
-                self._doubts[key] = judgement.reason
-        if unmatched:
-            self.unmatched[key] = unmatched
-
-    def _label_changed(self, reviews: Sequence[Review], case: CaseRef) -> bool:
-        """Whether the case's label is neither one that these reviews saw, nor one that they gave it."""
-        label = self.label(case)
-        if label == UNKNOWN or any(review.label in (None, UNKNOWN) for review in reviews):
-            return False
-        as_seen = [replace(review, verdict="confirmed") for review in reviews]
-        return all(self._classes.asserted_label(review, label) != label for review in (*reviews, *as_seen))
-
-    def _of_todays_case(self, reviews: list[Review]) -> list[Review]:
-        """Leaves out the reviews of other cases that had the same id."""
-        if not self._identity.has_findings:
-            return reviews
-        return [review for review in reviews if not self._identity.is_other_case(review)]
 
     def _summarise(self, case: CaseRef) -> None:
         history = self._case_history(case)
@@ -213,14 +149,9 @@ class ReviewIndex:
         self.audit_lapsed = audit is not None and self.sample is None
         self._audit = audit
 
-    def is_unmatched(self, review: Review) -> bool:
-        return any(review.uid == unmatched.review.uid for unmatched in self.unmatched.get(review.key, ()))
-
-    def of_other_cases(self, reviews: Sequence[Review]) -> list[Review]:
-        """Those of these reviews, not yet written, whose evidence shows that their ids now name other cases."""
-        trial = IdentityCheck(self.keys, self._label_changed)
-        trial.take(reviews)
-        return [review for review in reviews if trial.is_other_case(review)]
+    @property
+    def unmatched(self) -> dict[CaseKey, list[UnmatchedReview]]:
+        return self.filed.unmatched
 
     def label(self, case: CaseRef) -> int:
         """The case's label in the data, whatever its reviews say."""
@@ -245,17 +176,14 @@ class ReviewIndex:
 
     def standing(self, case: CaseRef) -> list[Review]:
         """The case's reviews that are in force, oldest first."""
-        return self._of_todays_case(self.journal.standing(self._keys_by_case.get(case, ())))
+        return self.filed.standing(case)
 
     def history(self, case: CaseRef) -> list[Review]:
         """Every review that the case has had, oldest first."""
-        return self._of_todays_case(self.journal.history(self._keys_by_case.get(case, ())))
+        return self.filed.history(case)
 
     def _case_history(self, case: CaseRef) -> CaseHistory:
-        if case not in self._keys_by_case:
-            return CaseHistory(self.journal, self._classes, self.label(case), live=(), standing=())
-        live = self._of_todays_case(self.journal.live(self._keys_by_case[case]))
-        return CaseHistory(self.journal, self._classes, self.label(case), live, self.standing(case))
+        return CaseHistory(self.journal, self._classes, self.label(case), self.filed.live(case), self.standing(case))
 
     def all_standing(self) -> list[MatchedReview]:
         """Every review in force, oldest first, under today's cause names and keys."""

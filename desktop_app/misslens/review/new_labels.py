@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from misslens.core.text import YES_OR_NO, label_key, looks_like_number
 from misslens.evaluation.data.case_ref import CaseRef
@@ -66,6 +67,8 @@ class Relabeller:
         self._names = {label: side_name(loaded, label) for label in (POSITIVE, NEGATIVE)}
         self._positives = {label_key(word) for word in _words_for(loaded, POSITIVE)}
         self._has_classes = not all(self._words.values())
+        # There can be a thousand classes, and thousands of reviews that ask the same.
+        self._only_class_left = cache(self._find_only_class_left)
 
     def as_understood(self, case: CaseRef, blank: Review) -> Review:
         """A blank review for the verdict label-wrong with no class named, which as a rule means the other side.
@@ -98,7 +101,7 @@ class Relabeller:
         unnamed = self._wrong_without_a_class(label, standing)
         if side == label and (unnamed is None or not own_class):
             return None
-        name = self._words[side] if unnamed is None else self._only_class_left(unnamed, side)
+        name = self._words[side] if unnamed is None else self._only_class_left(unnamed.positives, unnamed.label, side)
         if name and name == own_class:
             return None
         return NewLabel(side, name or (f"not {own_class}" if own_class else self._names[side]))
@@ -112,11 +115,11 @@ class Relabeller:
         is_mended = self._positives == set(latest.positives) and latest.label not in (None, label)
         return None if is_mended else latest
 
-    def _only_class_left(self, review: Review, side: int) -> str:
+    def _find_only_class_left(self, positives_then: tuple[str, ...], label_then: int | None, side: int) -> str:
         """If "not 8" is wrong, it is an 8, whichever class is studied today. Empty if several classes are left."""
-        was_positive = review.label == POSITIVE
+        was_positive = label_then == POSITIVE
         classes = self._loaded.labelling.classes
-        left = [name for name in classes if (label_key(name) in review.positives) != was_positive]
+        left = [name for name in classes if (label_key(name) in positives_then) != was_positive]
         if len(left) == 1 and (label_key(left[0]) in self._positives) == (side == POSITIVE):
             return left[0]
-        return self._words[side] if self._positives == set(review.positives) else ""
+        return self._words[side] if self._positives == set(positives_then) else ""

@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted, quoted_list
-from misslens.core.text import label_key, looks_like_date
-from misslens.reading.columns.class_probabilities import LEAST_CLASSES, find_probability_columns
+from misslens.core.text import looks_like_date
 from misslens.reading.columns.column_profile import ColumnProfile, profile_columns
+from misslens.reading.columns.predicted_labels import columns_with_predictions
 from misslens.reading.columns.role_names import (
     DECISION_WORDS,
     ID_WORDS,
@@ -39,9 +39,6 @@ _SAMPLE_WEIGHT_NAMES = r"(sample|case|sampling)weights?"
 
 _PANDAS_INDEX_NAME = re.compile(r"Unnamed: \d+|__index_level_\d+__")
 _PATH_OR_URL = re.compile(r"\w+://\S+|.*\w\.[A-Za-z][A-Za-z0-9]{1,4}|[^\s/\\]*([/\\][^\s/\\]+)+")
-_OUTPUT_NAME = re.compile(r"prob|score|logit|softmax|^p[\W_\d]|\[\d+\]$", re.IGNORECASE)
-_FRACTION = re.compile(r"-?\d+\.\d+")
-_LEAST_GAIN_ON_CHANCE = 0.2
 _MOST_LABEL_VALUES = 12
 _MOST_WEAK_LABEL_VALUES = 3
 _LEAST_DISTINCT_SHARE_OF_IDS = 0.95
@@ -79,7 +76,7 @@ def available_items(table: Table, taken: Iterable[str | None]) -> list[ColumnPro
 
 def label_candidates(table: Table, taken: Iterable[str | None] = (), *, by_name_only: bool = False) -> list[int]:
     available = available_columns(table, taken)
-    predicted = _predicted_columns(table, available)
+    predicted = columns_with_predictions(table, available)
     tiers: list[Evidence] = [_is_named_label, _has_label_word]
     if not by_name_only:
         tiers += [_has_few_values_and_hints_at_label, predicted.__contains__, _has_two_values]
@@ -97,45 +94,6 @@ def could_be_label(column: ColumnProfile) -> bool:
     if column.name_has(DECISION_WORDS, SCORE_WORDS, TRAIT_WORDS):
         return False
     return len(column.values) <= _MOST_LABEL_VALUES
-
-
-def _predicted_columns(table: Table, columns: Sequence[ColumnProfile]) -> list[ColumnProfile]:
-    """Those whose several classes another column predicts, or a set of probabilities does."""
-    predictions = [column for column in profile_columns(table) if column.name_has(PREDICTION_WORDS)]
-    outputs = sum(1 for name in table.names if _OUTPUT_NAME.search(name))
-    if not predictions and outputs < LEAST_CLASSES:
-        return []
-    predicted = []
-    for column in columns:
-        if column.name_has(DECISION_WORDS, SCORE_WORDS, TRAIT_WORDS) or not _holds_several_classes(column):
-            continue
-        has_prediction = any(_mostly_agree(column, other) for other in predictions)
-        if has_prediction or (outputs >= LEAST_CLASSES and find_probability_columns(table, column.values)):
-            predicted.append(column)
-    return predicted
-
-
-def _holds_several_classes(column: ColumnProfile) -> bool:
-    has_repeats = len(column.values) < len(column.cells)
-    return len(column.values) >= LEAST_CLASSES and has_repeats and not any(map(_FRACTION.fullmatch, column.values))
-
-
-def holds_predictions_of(column: ColumnProfile, class_keys: set[str]) -> bool:
-    """Whether it is named as a model's answer, and mostly holds several of these classes."""
-    if not column.name_has(PREDICTION_WORDS) or column.name_has(SCORE_WORDS):
-        return False
-    shared = column.values & class_keys
-    return len(shared) >= LEAST_CLASSES and len(shared) > len(column.values) / 2
-
-
-def _mostly_agree(column: ColumnProfile, prediction: ColumnProfile) -> bool:
-    """Whether the prediction is nearer to being right than a guess is. A feature can hold the same few numbers."""
-    if not holds_predictions_of(prediction, column.values):
-        return False
-    pairs = list(zip(map(label_key, column.cells), map(label_key, prediction.cells), strict=True))
-    agreement = sum(true == predicted != "" for true, predicted in pairs) / len(pairs)
-    chance = 1 / len(column.values)
-    return agreement > chance + _LEAST_GAIN_ON_CHANCE * (1 - chance)
 
 
 def _is_named_label(column: ColumnProfile) -> bool:
