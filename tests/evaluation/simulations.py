@@ -178,14 +178,40 @@ def cases_of_every_kind(seed, rows=2000):
     )
 
 
-def patterns_in(cases, columns=()):
-    options = {"label": "label", "score": "score", "threshold": 1, "search_column": columns}
+def patterns_in(cases, columns=(), **roles):
+    options = {"label": "label", "score": "score", "threshold": 1, "search_column": columns, **roles}
     with open_analysis(cases, options) as analysis:
         return find_weak_slices(analysis.loaded, analysis.evaluation()).findings
 
 
 def noise_reported(runs, columns=(), rows=2000):
     return np.mean([bool(patterns_in(cases_of_every_kind(seed, rows), columns)) for seed in range(runs)])
+
+
+def bursty_series(seed, hosts=4, days=28):
+    """Synthetic hourly rows, whose errors come in bursts at random. A third of the bursts strike every host."""
+    generator = np.random.default_rng(seed)
+    hours = 24 * days
+    is_wrong = np.zeros((hosts, hours), bool)
+    for _ in range(days):
+        start = generator.integers(hours)
+        struck = slice(None) if generator.random() < 1 / 3 else generator.integers(hosts)
+        is_wrong[struck, start : start + int(generator.lognormal(1.3, 0.9)) + 1] = True
+    label = generator.random(is_wrong.size) < 0.2
+    return pd.DataFrame(
+        {
+            "label": label,
+            "score": np.where(label != is_wrong.ravel(), 2, 0),
+            "host": np.repeat([f"h{number}" for number in range(hosts)], hours),
+            "time": np.tile(pd.date_range("2025-01-01", periods=hours, freq="h"), hosts),
+            "value": generator.normal(size=(hosts, hours)).cumsum(axis=1).ravel().round(2),
+        }
+    )
+
+
+def bursts_reported(runs, hosts):
+    roles = {"time": "time", "entity": "host" if hosts > 1 else None}
+    return np.mean([bool(patterns_in(bursty_series(seed, hosts), **roles)) for seed in range(runs)])
 
 
 def planted_first(runs):
@@ -215,6 +241,8 @@ def print_figures():
     print(f"Patterns, 500 runs: noise reported {noise_reported(500):.1%}")
     for columns in (("a", "b", "c"), ("amount",), ("text",), ("tags",), ("time",)):
         print(f"  in {', '.join(columns)} alone, 200 runs: {noise_reported(200, columns):.1%}")
+    for hosts in (1, 4):
+        print(f"  in bursts on {hosts} hosts, 200 runs: {bursts_reported(200, hosts):.1%}")
     print(f"Patterns, 100 runs: planted first {planted_first(100):.1%}")
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from misslens.analysis.error_bursts import ErrorBursts
 from misslens.analysis.traits import CaseGroup, Trait, TraitKind, TraitReader, cases_in, read_traits, sample_group
 from misslens.core.arrays import Floats
 from misslens.core.row_work import visits_rows
@@ -117,6 +118,7 @@ def profile_cases(loaded: LoadedData, evaluation: ScoredEvaluation) -> CaseProfi
     """Of the validation cases alone."""
     by_cell = {}
     groups_by_cell = {}
+    bursts = {cell: ErrorBursts(loaded, evaluation, cell) for cell in _CELLS_BY_ERROR}
     for cell, cells in _CELLS_BY_ERROR.items():
         groups = [sample_group(loaded, evaluation, *members) for members in ((cell,), cells.right, cells.beside)]
         errors = cases_in(loaded, evaluation, cell)
@@ -124,19 +126,25 @@ def profile_cases(loaded: LoadedData, evaluation: ScoredEvaluation) -> CaseProfi
         by_cell[cell] = _ErrorProfiles(errors.sorted(), [], any(group.is_sample for group in groups))
     for reader in read_traits(loaded):
         for cell, profiles in by_cell.items():
-            profile = _profile_trait(reader, profiles.cases, groups_by_cell[cell])
+            design_effect = bursts[cell].design_effect(reader.trait.time_columns)
+            profile = _profile_trait(reader, profiles.cases, groups_by_cell[cell], design_effect)
             if profile.spread.right.size >= _FEWEST_TO_COMPARE_WITH:
                 profiles.traits.append(profile)
     return CaseProfiles(by_cell)
 
 
-def _profile_trait(reader: TraitReader, errors: CaseRefs, groups: list[CaseGroup]) -> _TraitProfile:
-    values_by_group = [(group, reader.values_of(group.cases)) for group in groups]
-    spread = _Spread(*(group.distribution(values) for group, values in values_by_group))
+def _profile_trait(
+    reader: TraitReader, errors: CaseRefs, groups: list[CaseGroup], design_effect: float
+) -> _TraitProfile:
+    def spread_of(values_by_group: list[Floats]) -> _Spread:
+        paired = zip(groups, values_by_group, strict=True)
+        return _Spread(*(group.distribution(values, design_effect) for group, values in paired))
+
+    values_by_group = [reader.values_of(group.cases) for group in groups]
     missing = None
     if reader.trait.names is None and reader.trait.title == reader.trait.column:
-        missing = _Spread(*(group.distribution(np.isnan(values).astype(float)) for group, values in values_by_group))
-    return _TraitProfile(reader.trait, reader.values_of(errors), spread, missing)
+        missing = spread_of([np.isnan(values).astype(float) for values in values_by_group])
+    return _TraitProfile(reader.trait, reader.values_of(errors), spread_of(values_by_group), missing)
 
 
 def _difference(profile: _TraitProfile, place: int, trait_count: int) -> Difference | None:

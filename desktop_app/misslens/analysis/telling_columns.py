@@ -3,6 +3,7 @@
 import numpy as np
 
 from misslens.analysis.describing_columns import describing_columns
+from misslens.analysis.error_bursts import ErrorBursts
 from misslens.analysis.traits import TraitKind, read_traits, sample_group
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
@@ -25,7 +26,10 @@ def evidence_by_column(loaded: LoadedData, evaluation: Evaluation, cell: str = "
     evidence = dict.fromkeys(describing_columns(loaded).names, 0.0)
     if not isinstance(evaluation, ScoredEvaluation) or cell not in _CELLS_OF_SAME_CLASS:
         return evidence
-    wrong, right = (sample_group(loaded, evaluation, one_cell) for one_cell in _CELLS_OF_SAME_CLASS[cell])
+    wrong_cell, right_cell = _CELLS_OF_SAME_CLASS[cell]
+    wrong = sample_group(loaded, evaluation, wrong_cell)
+    right = sample_group(loaded, evaluation, right_cell)
+    bursts = ErrorBursts(loaded, evaluation, wrong_cell)
     for trait, values_of in read_traits(loaded):
         if trait.column is None:
             continue
@@ -37,6 +41,8 @@ def evidence_by_column(loaded: LoadedData, evaluation: Evaluation, cell: str = "
             right_values = np.nan_to_num(right_values, nan=-np.inf)
         else:
             wrong_values, right_values = in_bands(wrong_values, right_values)
-        trait_evidence = separation(wrong.distribution(wrong_values), right.distribution(right_values))
-        evidence[trait.column] = max(evidence[trait.column], trait_evidence)
+        design_effect = bursts.design_effect(trait.time_columns)
+        among_wrong = wrong.distribution(wrong_values, design_effect)
+        among_right = right.distribution(right_values, design_effect)
+        evidence[trait.column] = max(evidence[trait.column], separation(among_wrong, among_right))
     return evidence

@@ -57,6 +57,8 @@ class Trait:
     kind: TraitKind
     names: Sequence[str] | None = None
     """What each code of a category stands for. None where the values are the numbers themselves."""
+    time_columns: tuple[str, ...] = ()
+    """The column, if the trait is its hour or its weekday."""
 
 
 class TraitReader(NamedTuple):
@@ -73,12 +75,12 @@ class CaseGroup:
 
     cases: CaseRefs
     weight: Floats
+    whole_size: float
+    """The effective size of all the cases. A sample says no more than they do."""
     is_sample: bool = False
-    most_size: float = np.inf
-    """A sample says no more than the weighted cases that it was drawn from."""
 
-    def distribution(self, values: Array) -> Distribution:
-        return Distribution.of(values, self.weight, self.most_size)
+    def distribution(self, values: Array, design_effect: float) -> Distribution:
+        return Distribution.of(values, self.weight, self.whole_size / design_effect)
 
 
 @visits_rows
@@ -97,16 +99,15 @@ def sample_group(loaded: LoadedData, evaluation: ScoredEvaluation, *cells: str) 
         weight = np.concatenate([weight[counted.in_cell(cell, evaluation.cutoff)] for cell in cells])
         cases = cases.select(weight > 0)
         weight = weight[weight > 0].astype(float)
+    whole_size = len(cases) if weight is None else effective_size(weight)
     if len(cases) <= MOST_SAMPLED:
-        return CaseGroup(cases, np.ones(len(cases)) if weight is None else weight)
+        return CaseGroup(cases, np.ones(len(cases)) if weight is None else weight, whole_size)
     generator = np.random.default_rng(_SEED)
     if weight is None:
         drawn = generator.choice(len(cases), MOST_SAMPLED, replace=False)
-        most_size = float(len(cases))
     else:
         drawn = generator.choice(len(cases), MOST_SAMPLED, p=weight / weight.sum())
-        most_size = effective_size(weight)
-    return CaseGroup(cases.select(np.sort(drawn)), np.ones(MOST_SAMPLED), is_sample=True, most_size=most_size)
+    return CaseGroup(cases.select(np.sort(drawn)), np.ones(MOST_SAMPLED), whole_size, is_sample=True)
 
 
 @visits_rows
@@ -142,10 +143,11 @@ def _traits_of_column(loaded: LoadedData, name: str, kind: ColumnKind) -> Iterat
         yield TraitReader(Trait(f"length({name})", name, TraitKind.NUMBER), partial(at_rows, lengths))
     elif kind is ColumnKind.TIME:
         hours = partial(at_rows, compared.read_function(column, "hour"))
-        hour_trait = Trait(f"hour({name})", name, TraitKind.CATEGORY, _HOUR_BANDS)
+        hour_trait = Trait(f"hour({name})", name, TraitKind.CATEGORY, _HOUR_BANDS, time_columns=(name,))
         yield TraitReader(hour_trait, lambda cases: hours(cases) // _HOURS_IN_A_BAND)
         weekdays = compared.read_function(column, "weekday")
-        yield TraitReader(Trait(f"weekday({name})", name, TraitKind.CATEGORY, WEEKDAYS), partial(at_rows, weekdays))
+        weekday_trait = Trait(f"weekday({name})", name, TraitKind.CATEGORY, WEEKDAYS, time_columns=(name,))
+        yield TraitReader(weekday_trait, partial(at_rows, weekdays))
     elif estimate_distinct_values(table, column) <= MOST_VALUES_LISTED:
         grouping = read_categories(table, column)
         separator = tag_separator(table, column) if kind is ColumnKind.TAGS else None

@@ -1,17 +1,16 @@
 """The search for one kind of error: misses among the positives, or false alarms among the negatives."""
 
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
 from misslens.analysis.column_kinds import ColumnKind
+from misslens.analysis.error_bursts import ErrorBursts
 from misslens.analysis.weak_slice_traits import SampledTraits
-from misslens.core.arrays import Ints, Mask, int_if_whole, take_optional
+from misslens.core.arrays import Ints, Mask, int_if_whole
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.intervals import ALPHA, wilson
-from misslens.evaluation.slices.bursts import clusters_of, design_effect
 from misslens.evaluation.slices.candidate_columns import FEWEST_CASES
 from misslens.evaluation.slices.error_sample import ErrorCounts, fisher_p, sample_errors
 from misslens.evaluation.slices.weak_slice_candidates import Candidate, TraitTable
@@ -22,6 +21,7 @@ from misslens.settings.conditions import ConditionError
 
 _MOST_FINDINGS = 5
 _LEAST_NARROWING = 3
+_FEWEST_BURSTS = 3
 _LEAST_RATE_RATIO = 1.05
 """Missing 99% against 98% is no pattern, however sure."""
 
@@ -39,6 +39,7 @@ class ErrorSearch:
         self._incident_numbers = evaluation.split.incident_numbers(evaluation.settings.unit) if cell == "fn" else None
         """Set if the cases searched are incidents."""
         self._sample = sample_errors(self._cases, cell, evaluation.cutoff)
+        self._bursts = ErrorBursts(loaded, evaluation, cell)
         self.slices_tried = 0
 
     @property
@@ -95,8 +96,11 @@ class ErrorSearch:
         total = ErrorCounts(weigh(self._is_error), weigh(self._in_class))
         outside = total.without(inside)
 
-        tested_inside = inside.divided(self._design_effect)
-        tested_outside = outside.divided(self._design_effect)
+        design_effect = self._design_effect(chosen, members[self._in_class])
+        if design_effect is None:
+            return None
+        tested_inside = inside.divided(design_effect)
+        tested_outside = outside.divided(design_effect)
         tested_total = ErrorCounts(*np.add(tested_inside, tested_outside))
         p = max(chosen.p, fisher_p(tested_inside, tested_total) / chosen.share)
         if p > ALPHA or inside.rate < _LEAST_RATE_RATIO * outside.rate:
@@ -111,15 +115,15 @@ class ErrorSearch:
             p=p,
         )
 
-    @cached_property
-    def _design_effect(self) -> float:
-        if self._incident_numbers is not None:
-            return 1.0
-        clusters = clusters_of(self._evaluation.split, self._cases.rows(np.flatnonzero(self._in_class)))
-        if clusters is None:
-            return 1.0
-        weight = take_optional(self._cases.weight, self._in_class)
-        return design_effect(clusters, self._is_error[self._in_class], weight)
+    def _design_effect(self, chosen: ChosenSlice, members: Mask) -> float | None:
+        """That of the class or, if it is larger, of the slice. None if the slice's errors are a burst or two."""
+        design_effect = 1.0
+        for clusters in self._bursts.clusterings(trait.column for trait in chosen.traits if trait.is_of_time):
+            inside = clusters.among(members)
+            if inside.burst_count < _FEWEST_BURSTS:
+                return None
+            design_effect = max(design_effect, clusters.design_effect, inside.design_effect)
+        return design_effect
 
     def _cost_of(self, errors: Mask) -> float:
         model = self._evaluation.cost_model

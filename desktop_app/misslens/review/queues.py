@@ -163,14 +163,14 @@ def _members(evaluation: DataEvaluation, kind: QueueKind) -> CaseRefs:
     if kind in (QueueKind.ONLY_FIRST, QueueKind.ONLY_SECOND):
         return _caught_by_one_detector(evaluation, kind)
     cases = evaluation.sweep.cases
-    return _refer_to(split, evaluation.settings.unit, cases, cases.in_cell(kind.value, evaluation.cutoff))
+    return refer_to(split, evaluation.settings.unit, cases, cases.in_cell(kind.value, evaluation.cutoff))
 
 
 def _rows_where(which: Mask) -> CaseRefs:
     return CaseRefs.of_rows(np.flatnonzero(which))
 
 
-def _refer_to(split: Split, unit: str, cases: Cases, which: Mask) -> CaseRefs:
+def refer_to(split: Split, unit: str, cases: Cases, which: Mask) -> CaseRefs:
     """Names some of the cases of a sweep. Where the unit is incidents, those are its first cases."""
     indexes = np.flatnonzero(which)
     incident_numbers = split.incident_numbers(unit)
@@ -188,7 +188,7 @@ def _changed_since_pinned(evaluation: ScoredEvaluation, kind: QueueKind) -> Case
     flagged_now = cases.flagged(evaluation.cutoff)
     flagged_before = cases.flagged(evaluation.current.cutoff)
     changed = flagged_now & ~flagged_before if kind is QueueKind.NEWLY_CAUGHT else flagged_before & ~flagged_now
-    return _refer_to(evaluation.split, evaluation.settings.unit, cases, cases.positive & changed)
+    return refer_to(evaluation.split, evaluation.settings.unit, cases, cases.positive & changed)
 
 
 def _caught_by_one_detector(evaluation: ScoredEvaluation, kind: QueueKind) -> CaseRefs:
@@ -197,7 +197,7 @@ def _caught_by_one_detector(evaluation: ScoredEvaluation, kind: QueueKind) -> Ca
     cases = comparison.first_sweep.cases
     discordant = comparison.discordant_cases()
     flagged = discordant.only_first if kind is QueueKind.ONLY_FIRST else discordant.only_second
-    return _refer_to(comparison.first.split, evaluation.settings.unit, cases, cases.positive & flagged)
+    return refer_to(comparison.first.split, evaluation.settings.unit, cases, cases.positive & flagged)
 
 
 def _audited_cases(evaluation: DataEvaluation) -> CaseRefs:

@@ -34,6 +34,10 @@ class Trait(NamedTuple):
         return self.sign in ("<", ">=")
 
     @property
+    def is_of_time(self) -> bool:
+        return self.function in ("hour", "weekday")
+
+    @property
     def text(self) -> str:
         return comparison_text(self.column, self.sign, self.value, self.function)
 

@@ -75,7 +75,7 @@ class ComparedTable:
         if function == "length":
             return read_lengths(self.table, column)
         part_of = hours_of if function == "hour" else weekdays_of
-        return self.table.cached((function, column, self._reading_choices), lambda: part_of(self._times(column).wall))
+        return self.table.cached((function, column, self._reading_choices), lambda: part_of(self.times(column).wall))
 
     @property
     def _reading_choices(self) -> tuple[object, ...]:
@@ -89,7 +89,7 @@ class ComparedTable:
         own_zone = self.settings.incidents_timezone if self.is_log else None
         return own_zone or self.settings.timezone
 
-    def _times(self, column: int) -> Times:
+    def times(self, column: int) -> Times:
         zone_option = "incidents_timezone" if self.is_log else "timezone"
         return read_times(self.table, column, self.settings, self._zone, zone_option)
 
@@ -129,7 +129,7 @@ class ComparedTable:
 
     def _compare_times(self, column: int, comparison: Comparison, span: TimeSpan) -> Mask:
         """A date stands for its whole day, so <= includes that day and > begins with the next."""
-        times = self._times(column)
+        times = self.times(column)
         if span.has_offset and times.zone is None:
             raise ConditionError("This time has an offset, but the column's times have none.", comparison.value_place)
         clock = times.instant if span.has_offset else times.wall
