@@ -11,7 +11,7 @@ from misslens.core.errors import Cancelled, InputError
 from misslens.core.progress import Progress
 from misslens.evaluation.slices import error_sample
 from misslens.evaluation.slices.candidate_columns import roundest_between
-from tests.evaluation.simulations import cases_of_every_kind
+from tests.evaluation.simulations import bursty_series, cases_of_every_kind
 
 OPTIONS = {"label": "label", "score": "score", "threshold": 0.5}
 
@@ -193,6 +193,31 @@ def test_one_burst_of_false_alarms_in_a_series_is_no_pattern():
 
     frame.loc[frame.time.dt.hour == 3, "score"] = 0.9
     assert conditions(searched(frame, **options), "fp") == ["hour(time)=3"]
+
+
+@pytest.mark.parametrize(("hosts", "entity"), [(1, None), (4, "host")])
+def test_bursts_at_random_give_nothing(hosts, entity):
+    for seed in range(3):
+        assert searched(bursty_series(seed, hosts), time="time", entity=entity).findings == ()
+
+
+def test_one_bad_day_among_payments_says_nothing_of_its_weekday():
+    frame = cases_of_every_kind(0)
+    frame = with_errors(frame, np.where(frame.time.dt.day == 7, 0.95, 0.02), seed=1)
+    assert searched(frame, search_column="time").findings == ()
+
+
+def test_a_word_is_found_in_text_without_spaces():
+    random = np.random.default_rng(0)
+    texts = pd.Series(map("".join, random.choice(list("请尽快处理我的订单今天很好"), (600, 12))))
+    is_planted = random.random(600) < 0.15
+    places = random.integers(0, 10, 600)
+    texts[is_planted] = [
+        f"{text[:at]}退款{text[at + 2 :]}" for text, at in zip(texts[is_planted], places, strict=False)
+    ]
+    frame = with_errors(pd.DataFrame({"label": True, "text": texts}), np.where(is_planted, 0.9, 0.05), seed=1)
+    frame.loc[:20, "label"] = False
+    assert conditions(searched(frame)) == ["text has 退款"]
 
 
 def test_missed_incidents_are_described_by_their_log(tmp_path):

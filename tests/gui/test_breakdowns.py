@@ -92,6 +92,9 @@ def test_a_condition_is_a_slice_until_it_is_removed(analyst, loans):
     assert view.isVisible()
     assert shown_counts_by_group(analyst, view.table) == expected_counts_by_group(loans.groupby(meets), 0.5)
 
+    example = view.condition.placeholderText().partition("such as ")[2]
+    assert analyst.workspace.loaded.rows_meeting(example).any()
+
     analyst.fill(view.condition, "amont>9", Qt.Key.Key_Return)
     assert "amont" in view.condition.problem
     analyst.fill(view.condition, "amount>900", Qt.Key.Key_Return)

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from misslens.analysis.analysis import open_analysis
+from misslens.analysis.condition_examples import example_comparison
 from misslens.analysis.condition_help import completions, scope_of
 from misslens.cli.main import main
 from misslens.core.errors import InputError
@@ -176,6 +177,7 @@ def test_a_search_is_a_condition_or_words_and_becomes_a_condition(analysis):
         ("amount>5 and not (DE", "amount>5 and not (dept"),
         ("dept=Food and Dr", 'dept="Food and Drink"'),
         ('amount>5 or dept = "foo', 'amount>5 or dept = "Food and Drink"'),
+        ("dept=food_and", 'dept="Food and Drink"'),
         ("wee", "weekday("),
         ("weekday(ti", "weekday(time)"),
         ("weekday(time)>=sa", "weekday(time)>=Sat"),
@@ -249,3 +251,23 @@ def test_conditions_on_an_incident_log(write):
     assert dataset.log.kept.tolist() == [True, False, True]
     assert np.flatnonzero(dataset.kept).tolist() == [0, 1, 2, 7]
     read_error(path, "only “and” can join them", where="severity=low or load>6", **options)
+
+
+def test_words_are_found_in_scripts_without_spaces_and_with_either_sigma():
+    texts = ["我要退款了", "请refund我", "refunded", "ΟΔΟΣ"]
+    with open_analysis(pd.DataFrame({"label": [0, 1] * 2, "score": 0.5, "text": texts}), ROLES) as analysis:
+        for condition, row in {"text has 退款": 0, "text has refund": 1, "text has οδος": 3}.items():
+            assert np.flatnonzero(analysis.loaded.rows_meeting(condition)).tolist() == [row]
+
+
+def test_an_example_is_met_by_some_of_its_cells():
+    assert example_comparison("Betrag €", [f"{euros},50" for euros in range(20, 27)], None) == '"Betrag €">20'
+    assert example_comparison("kind", ["", "", "a", "gift card", "gift card"], None) == 'kind="gift card"'
+    assert example_comparison("customer", list("abcdefg"), None) == ""
+
+
+def test_a_long_condition_heads_its_slices_whole(capsys, tmp_path):
+    FRAME.to_csv(tmp_path / "cases.csv", index=False)
+    condition = 'dept="Food and Drink" and amount>5 or tags has card and not text~refund'
+    main(["evaluate", str(tmp_path / "cases.csv"), "--label", "label", "--score", "score", "--slice", condition])
+    assert f"{condition}:\n" in capsys.readouterr().out

@@ -12,6 +12,7 @@ from misslens.analysis.telling_columns import evidence_by_column, telling_column
 from misslens.core.row_work import row_work
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.reports.content.difference_table import difference_sentence, difference_table
+from tests.evaluation.simulations import bursty_series
 
 ROLES = {"label": "label", "score": "score", "threshold": 0.5}
 ROWS = 2000
@@ -141,3 +142,11 @@ def test_an_incident_is_described_by_its_duration_and_its_log(tmp_path):
         ["duration", "2 min", "below all", "median 20 min", "–"],
         ["severity", "low", "", "0%", "–"],
     ]
+
+
+def test_bursts_at_random_set_hardly_any_error_apart():
+    with open_analysis(bursty_series(0), ROLES | {"time": "time", "entity": "host"}) as analysis:
+        profiles = profile_cases(analysis.loaded, analysis.evaluation())
+        assert evidence_by_column(analysis.loaded, analysis.evaluation(), "fp")["time"] == 0
+    found = [profiles.differences_of(case).differences for case in profiles.by_cell["fp"].cases]
+    assert np.mean([bool(differences) for differences in found]) < 0.1

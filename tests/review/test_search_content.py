@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import misslens
 from misslens.analysis.analysis import open_analysis
+from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.review.content.case_cells import case_cells
 from misslens.review.content.joined_texts import JoinedTexts, Subject, join_texts
@@ -133,3 +135,9 @@ def test_ordinary_cases_get_texts_by_their_id(tmp_path):
         assert joined_texts(analysis.loaded, texts, Subject.CASES) == ["first", "second", None]
     with open_analysis(frame.drop(columns="ticket"), {"label": "label", "score": "score"}) as analysis:
         assert "Choose one column as the case id" in join_texts(analysis.loaded, paths).problems[0][1]
+
+
+def test_a_missing_file_of_texts_is_refused_though_no_figure_needs_it(tmp_path):
+    write_search(tmp_path)
+    with pytest.raises(InputError, match=r"absent\.tsv does not exist"):
+        misslens.evaluate(tmp_path / "run.txt", qrels=tmp_path / "qrels.txt", top=5, texts=tmp_path / "absent.tsv")

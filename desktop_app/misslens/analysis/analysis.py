@@ -105,6 +105,15 @@ def open_analysis(data: SourceLike | None, options: Mapping[str, Any]) -> Iterat
         return
     if plan.settings.corrected_labels and plan.project is None:
         raise InputError("--corrected-labels needs reviews, and they are kept in a project.", "Name it, not the file.")
+    if options.get("texts"):
+        _check_texts_exist(plan.settings)
     with closing(Inputs(plan.source)) as inputs:
         loaded = load_data(inputs, settings_to_open(inputs, plan, options))
         yield Analysis(loaded.settings, loaded).with_project(plan.project)
+
+
+def _check_texts_exist(settings: Settings) -> None:
+    """No figure reads them, so a slip would go unnoticed. A project's own files of texts may have moved."""
+    for path in settings.texts:
+        if not Path(path).exists():
+            raise InputError(f"{path} does not exist.", "Correct --texts.")

@@ -6,7 +6,7 @@ from enum import StrEnum
 from misslens.reading.columns.categories import estimate_distinct_values, looks_numeric
 from misslens.reading.columns.cells import filled_sample
 from misslens.reading.columns.roles import is_time_like
-from misslens.reading.columns.text_features import split_tags, tag_separator
+from misslens.reading.columns.text_features import count_unspaced_words, split_tags, tag_separator
 from misslens.reading.loading import LoadedData
 
 _MOST_CATEGORIES = 20_000
@@ -16,7 +16,6 @@ _FEWEST_WORDS_IN_TEXT = 3
 _LONGEST_CATEGORY = 60
 _CHARACTERS_JUDGED = 500
 _WORD = re.compile(r"\b[^\W\d_]+\b")
-_IDEOGRAPH = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")
 _VERSION_OR_ADDRESS = re.compile(r"\d{1,3}(\.\d{1,3}){2,}\S*")
 
 
@@ -69,5 +68,5 @@ def _are_texts(cells: list[str]) -> bool:
     mean_length = sum(map(len, cells)) / len(cells)
     if len(set(cells)) <= min(_FEW_CATEGORIES, len(cells) / 2) and mean_length <= _LONGEST_CATEGORY:
         return False
-    word_count = sum(len(_WORD.findall(cell)) + len(_IDEOGRAPH.findall(cell)) / 2 for cell in cells)
+    word_count = sum(len(_WORD.findall(cell)) + count_unspaced_words(cell) for cell in cells)
     return word_count / len(cells) >= _FEWEST_WORDS_IN_TEXT

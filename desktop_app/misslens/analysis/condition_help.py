@@ -157,7 +157,12 @@ def _values_by_frequency(compared: ComparedTable, column: int) -> list[str]:
 
 def _fitting(texts: Iterable[str], begun: str) -> list[str]:
     """Those that begin with what was typed, and then those that contain it."""
-    wanted = begun.lstrip(_QUOTES).casefold()
-    containing = [text for text in dict.fromkeys(texts) if wanted in text.casefold()]
-    containing.sort(key=lambda text: (text.casefold() != wanted, not text.casefold().startswith(wanted)))
+    wanted = _loosely(begun.lstrip(_QUOTES))
+    containing = [text for text in dict.fromkeys(texts) if wanted in _loosely(text)]
+    containing.sort(key=lambda text: (_loosely(text) != wanted, not _loosely(text).startswith(wanted)))
     return containing[:_MOST_OFFERED]
+
+
+def _loosely(text: str) -> str:
+    """So that gift_card is completed to "gift card"."""
+    return text.casefold().replace("_", " ")

@@ -20,7 +20,7 @@ from misslens.evaluation.slices.candidate_columns import (
 )
 from misslens.reading.columns.categories import estimate_distinct_values, read_categories
 from misslens.reading.columns.numbers import read_numbers
-from misslens.reading.columns.text_features import AROUND_A_TAG, WORD_CHARACTERS, read_lengths, tag_separator
+from misslens.reading.columns.text_features import AROUND_A_TAG, read_lengths, tag_separator, words_sql
 from misslens.reading.engine.database import sql_literal
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows
@@ -103,7 +103,7 @@ class SampledTraits:
         text = f"lower(nfc_normalize(left({self._table.text_sql(column)}, {characters})))"
         separator = tag_separator(self._table, column)
         if separator is None:
-            return f"regexp_extract_all({text}, {sql_literal(f'[{WORD_CHARACTERS}]+')})"
+            return words_sql(text)
         return f"[trim(tag, {sql_literal(AROUND_A_TAG)}) FOR tag IN string_split({text}, {sql_literal(separator)})]"
 
     def _marked(self, places: Ints) -> Array:

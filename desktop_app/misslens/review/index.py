@@ -1,6 +1,6 @@
 """The review index: a project's reviews, matched to the cases of today's data."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -200,6 +200,15 @@ class ReviewIndex:
         renamed_cases = [case for review, case in standing if case is not None and not self.keys.is_current(review.key)]
         new_keys = dict(zip(renamed_cases, self.keys.for_filing(renamed_cases), strict=True))
         return [self._in_todays_terms(matched, new_keys) for matched in standing]
+
+    def reviews_to_search(self) -> Iterator[MatchedReview]:
+        """The cases' reviews in force at this moment, under today's cause names. A job may do the iterating."""
+        standing_by_case = self._standing_by_case.copy()
+        return (
+            self._in_todays_terms(MatchedReview(review, case), new_keys={})
+            for case, reviews in standing_by_case.items()
+            for review in reviews
+        )
 
     def _in_todays_terms(self, matched: MatchedReview, new_keys: dict[CaseRef, CaseKey]) -> MatchedReview:
         review, case = matched

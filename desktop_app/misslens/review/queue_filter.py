@@ -1,6 +1,6 @@
 """Narrows a queue to one group, to one cause, or to the cases that match filters and a search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class QueueFilter:
         else:
             self._kept &= evaluation.reviewed.case_causes.have_cause(self._cases, cause, evaluation.cutoff)
 
-    def keep_matches(self, filters: Sequence[str], search: str, reviews: Sequence[MatchedReview]) -> None:
+    def keep_matches(self, filters: Sequence[str], search: str, reviews: Iterable[MatchedReview]) -> None:
         """A search that reads as a condition is one. Any other is text to look for."""
         if filters:
             self._kept &= self._loaded.cases_meeting(self._cases, *filters)
@@ -73,7 +73,7 @@ class QueueFilter:
             matches[place] |= text.lower() in CELL_SEPARATOR.join(incident_texts).lower()
         return matches
 
-    def _review_contains(self, text: str, reviews: Sequence[MatchedReview]) -> Mask:
+    def _review_contains(self, text: str, reviews: Iterable[MatchedReview]) -> Mask:
         matching_cases = []
         for review, case in reviews:
             review_text = f"{review.verdict}\n{review.cause}\n{review.note}"

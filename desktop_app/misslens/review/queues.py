@@ -1,6 +1,6 @@
 """Review queues: the cases behind a number, narrowed and put in the order in which they are to be reviewed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -127,7 +127,7 @@ def available_queues(evaluation: Evaluation) -> list[QueueKind]:
 
 @visits_rows
 def list_cases(
-    loaded: LoadedData, evaluation: Evaluation, selection: Selection, reviews: Sequence[MatchedReview] = ()
+    loaded: LoadedData, evaluation: Evaluation, selection: Selection, reviews: Iterable[MatchedReview] = ()
 ) -> CaseRefs:
     """The selected cases in their order; none if the data has no such queue. A search also looks in `reviews`."""
     if not isinstance(evaluation, DataEvaluation) or selection.kind not in available_queues(evaluation):
@@ -234,7 +234,7 @@ def _narrow(
     evaluation: DataEvaluation,
     selection: Selection,
     cases: CaseRefs,
-    reviews: Sequence[MatchedReview],
+    reviews: Iterable[MatchedReview],
 ) -> CaseRefs:
     queue_filter = QueueFilter(loaded, cases)
     if selection.group is not None:

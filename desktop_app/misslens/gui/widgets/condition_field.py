@@ -29,7 +29,6 @@ from misslens.gui.widgets.theme import colour
 from misslens.review.search import is_condition
 from misslens.settings.conditions import ConditionError
 
-HINT = "amount>900 and (country=DE or country=NL)"
 _SYNTAX = (
     "Compare a column with = != < <= > >=, ~ (contains) or has (a whole word or tag).\n"
     "Join with and, or, not and brackets. Also length(text), hour(time) and weekday(time).\n"
@@ -84,7 +83,6 @@ class ConditionField(Entry):
         self._completer.activated.connect(self._complete)
         self.completion_list.installEventFilter(self._bubble)
         self.completion_list.setItemDelegate(_RoomyRows(self))
-        self.setPlaceholderText(HINT)
         self.textChanged.connect(self._on_text_changed)
         self.textEdited.connect(self._on_typed)
         self._show_state("", None)
@@ -104,6 +102,10 @@ class ConditionField(Entry):
         """Checks against other data than the workspace's."""
         self._own_scope = scope
         self._pause.start()
+
+    def invite(self, words: str, example: str) -> None:
+        """Sets what shows while the field is empty. The example is of this data's columns, or empty."""
+        self.setPlaceholderText(f"{words}, such as {example}" if example else words)
 
     def show_count(self, text: str) -> None:
         """Shows a few words at the right end, such as "61 of 184"."""

@@ -7,8 +7,12 @@ from misslens.core.arrays import Ints, Mask
 from misslens.reading.engine.database import sql_literal
 from misslens.reading.engine.table import Table
 
-WORD_CHARACTERS = r"\pL\pM\pN_"
+_WORD_CHARACTERS = r"\pL\pM\pN_"
 """What words are made of, for a character class in DuckDB's patterns."""
+_UNSPACED_SCRIPTS = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+"""Thai, Lao, Japanese and Chinese put no spaces between words. It too is for a character class."""
+_UNSPACED = re.compile(f"[{_UNSPACED_SCRIPTS}]")
+_CHARACTERS_IN_UNSPACED_WORD = 2
 _TAG_SEPARATORS = ";|,"
 AROUND_A_TAG = " \t\r\n[]{}\"'"
 """A list may be written as ["a", "b"]."""
@@ -26,14 +30,31 @@ def read_lengths(table: Table, column: int) -> Ints:
     return table.cached(("lengths", column), read)
 
 
+def count_unspaced_words(text: str) -> float:
+    """About how many words the text has in scripts without spaces."""
+    return len(_UNSPACED.findall(text)) / _CHARACTERS_IN_UNSPACED_WORD
+
+
+def words_sql(text_sql: str) -> str:
+    """SQL for the list of a text's words. In a script without spaces, every two neighbours stand for a word."""
+    unspaced = f"[{_UNSPACED_SCRIPTS}]"
+    spaced_text = f"regexp_replace({text_sql}, '{unspaced}+', ' ', 'g')"
+    spaced_words = f"regexp_extract_all({spaced_text}, '[{_WORD_CHARACTERS}]+')"
+    shifted_by_one = f"regexp_replace({text_sql}, '{unspaced}({unspaced}*)', ' \\1', 'g')"
+    pairs = [f"regexp_extract_all({text}, '{unspaced}{{2}}')" for text in (text_sql, shifted_by_one)]
+    return f"list_concat({', '.join([spaced_words, *pairs])})"
+
+
 def contains_sql(text_sql: str, wanted: str) -> str:
     """SQL for whether a text contains another, in any case."""
     return f"coalesce(contains({_folded_sql(text_sql, wanted)}, {_folded_sql(sql_literal(wanted), wanted)}), false)"
 
 
 def _folded_sql(text_sql: str, wanted: str) -> str:
-    # An accented letter can be written in two ways. Giving it one form takes time that most searches can spare.
-    return f"lower({text_sql})" if wanted.isascii() else f"lower(nfc_normalize({text_sql}))"
+    # Most searches can spare the time that it takes to give one form to accented letters, and to the small sigma.
+    if wanted.isascii():
+        return f"lower({text_sql})"
+    return f"replace(lower(nfc_normalize({text_sql})), 'ς', 'σ')"
 
 
 def rows_containing(table: Table, column: int, wanted: str) -> Mask:
@@ -44,8 +65,9 @@ def rows_having(table: Table, column: int, wanted: str) -> Mask:
     """The rows with this whole word or, in a column of tag lists, this whole tag. Case does not matter."""
     separator = tag_separator(table, column)
     if separator is None:
-        before = f"(^|[^{WORD_CHARACTERS}])"
-        after = f"([^{WORD_CHARACTERS}]|$)"
+        between_words = f"[^{_WORD_CHARACTERS}]|[{_UNSPACED_SCRIPTS}]"
+        before = "" if _UNSPACED.match(wanted[:1]) else f"(^|{between_words})"
+        after = "" if _UNSPACED.match(wanted[-1:]) else f"({between_words}|$)"
     else:
         padding = f"[{re.escape(AROUND_A_TAG)}]*"
         before = f"(^|[{separator}]){padding}"

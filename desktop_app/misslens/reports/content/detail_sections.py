@@ -22,6 +22,8 @@ from misslens.reports.content.threshold_charts import ThresholdCharts
 from misslens.reports.content.timeline_chart import TimelineChart
 from misslens.settings.settings import Settings
 
+_LONGEST_CONDITION_AS_TITLE = 14
+"""A longer one would be broken to fit above its column of yes and no."""
 _MAX_GROUPS = 25
 _MAX_TIMELINES = 4
 _MAX_DETECTOR_NAME_LENGTH = 60
@@ -114,7 +116,12 @@ def slice_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Blo
         small_groups = group_tables.small_groups_note(evaluation.settings)
         blocks.append(note(wording.join_sentences(order, legend if with_charts else "", small_groups)))
     for groups in evaluation.slices.values():
-        blocks.append(Table(group_tables.slices_table(evaluation, groups, by=ranking.name), _MAX_GROUPS))
+        grouping = groups.breakdown.grouping
+        title = grouping.name
+        if grouping.condition is not None and len(title) > _LONGEST_CONDITION_AS_TITLE:
+            blocks.append(heading(title))
+            title = "Met"
+        blocks.append(Table(group_tables.slices_table(evaluation, groups, ranking.name, title), _MAX_GROUPS))
     return build_blocks(*blocks)
 
 

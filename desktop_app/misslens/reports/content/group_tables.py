@@ -81,12 +81,12 @@ def small_groups_note(settings: Settings) -> str:
     return f"{_FEW_CASES_NOTE} Undefined: {', or '.join(reasons)}."
 
 
-def slices_table(evaluation: ScoredEvaluation, groups: GroupResults, by: str = "recall") -> TableSpec:
+def slices_table(evaluation: ScoredEvaluation, groups: GroupResults, by: str = "recall", title: str = "") -> TableSpec:
     """The slices of one breakdown, plotted and ranked, worst first, by any count metric."""
     plotted = evaluation.metric_specs[by]
     shown = count_metrics_or_default(evaluation.settings, _DEFAULT_SLICE_METRICS)
     columns = [
-        name_column(groups.breakdown.grouping.name, groups),
+        name_column(title or groups.breakdown.grouping.name, groups),
         gauge_column(groups, plotted, overall=evaluation.outcome.metrics[by].value),
         metric_column(groups, plotted),
         interval_column(groups, plotted),

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from misslens.core.text import is_missing, looks_like_date, name_words
 from misslens.reading.columns.role_names import JUDGE_WORDS, SCORE_WORDS
+from misslens.reading.columns.text_features import count_unspaced_words
 from misslens.reading.engine.table import Table
 from misslens.reading.formats.list_columns import same_list_columns
 from misslens.reading.loading import LoadedData
@@ -22,7 +23,6 @@ _SHORTEST_CONTENT = 5
 _LONG_TEXT = 80
 """In characters: more than a line of the table can show."""
 _WORDS_IN_A_SENTENCE = 5
-_CHARACTERS_IN_UNSPACED_WORD = 2
 _LEAST_SHARE_OF_LETTERS = 0.3
 
 _TEXT_NAMES = re.compile(
@@ -31,8 +31,6 @@ _TEXT_NAMES = re.compile(
 )
 _PICTURE_NAMES = re.compile(r"image|img|picture|photo|thumbnail")
 _VERDICT_NAMES = re.compile(rf"{SCORE_WORDS}|{JUDGE_WORDS}|predicted|prediction|flagged|rationale|explanation")
-_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
-"""Thai, Lao, Japanese and Chinese put no spaces between words."""
 
 
 class ContentKind(StrEnum):
@@ -154,7 +152,7 @@ def _is_wordy(texts: Sequence[str]) -> bool:
 
 
 def _count_words(text: str) -> float:
-    return len(text.split()) + len(_UNSPACED_SCRIPT.findall(text)) / _CHARACTERS_IN_UNSPACED_WORD
+    return len(text.split()) + count_unspaced_words(text)
 
 
 def _has_word(name: str, words: re.Pattern[str]) -> bool:

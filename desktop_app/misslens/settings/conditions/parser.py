@@ -241,7 +241,7 @@ class _Parser:
         end = self._clause_end(after_name)
         sign = SIGN.search(self._text, after_name, end)
         if sign is None:
-            clause = self._text[start:end].strip().rstrip(")")
+            clause = self._text[start : self._first_unopened_bracket(start, end)].strip()
             if not clause:
                 return self._mistake("A comparison such as COLUMN=VALUE is missing.", start, start)
             return self._mistake(f"{quoted(clause)} is not of the form COLUMN=VALUE.", start, start + len(clause))

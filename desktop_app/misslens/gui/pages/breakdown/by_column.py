@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
+from misslens.analysis.condition_examples import example_condition
 from misslens.analysis.first_breakdowns import break_down_by, suggest_slices
 from misslens.core.errors import InputError
 from misslens.core.text import shortened_in_middle
@@ -21,7 +22,7 @@ from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import card, rule
-from misslens.gui.widgets.condition_field import HINT, ConditionField
+from misslens.gui.widgets.condition_field import ConditionField
 from misslens.gui.widgets.controls import (
     Picker,
     box,
@@ -75,6 +76,8 @@ class ColumnView(View):
         super().__init__(workspace)
         self._name: str | None = None
         """The column or condition last shown."""
+        self._exemplified: object = object()
+        """The suggestions from which the field's example was made."""
         self._suggestions: KeptResult[list[str]] = KeptResult(
             workspace.jobs, Lane.SUGGESTED_SLICES, "Finding the most telling columns", self.refresh
         )
@@ -85,7 +88,6 @@ class ColumnView(View):
         self.column_picker = Picker("Column", self.show_slice, characters=16)
         self.second_column_picker = Picker("Second column", self._cross_with, characters=12)
         self.condition = ConditionField(workspace, "Condition to slice by", self.show_slice)
-        self.condition.setPlaceholderText(f"or type a condition, such as {HINT}")
         self.toolbar = box(
             row(self.column_picker, label("and", "muted"), self.second_column_picker, (self.condition, 1))
         )
@@ -136,6 +138,9 @@ class ColumnView(View):
         suggestions = self._suggestions.get(_cases_of(evaluation), partial(suggest_slices, loaded, evaluation))
         groups = self._find_groups(loaded, evaluation, suggestions)
         self.suggested.offer(suggestions or [])
+        if suggestions != self._exemplified:
+            self._exemplified = suggestions
+            self.condition.invite("or type a condition", _example_from(loaded, suggestions or []))
         self._offer_columns(loaded, settings)
         self._actions.setVisible(groups is not None)
         if groups is None:
@@ -213,6 +218,12 @@ class ColumnView(View):
         if group is not None and loaded is not None:
             added = group.grouping.conditions(group.code)
             self.workspace.narrow({"where": add_conditions(self.workspace.settings.where, added, loaded.columns)})
+
+
+def _example_from(loaded: LoadedData, suggestions: list[str]) -> str:
+    """A text is suggested as a condition already."""
+    conditions = (text for text in suggestions if text not in loaded.columns)
+    return example_condition(loaded, suggestions) or next(conditions, "")
 
 
 def _cases_of(evaluation: ScoredEvaluation) -> object:

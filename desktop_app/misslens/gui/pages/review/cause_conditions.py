@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 from shiboken6 import isValid
 
+from misslens.analysis.condition_examples import example_condition
+from misslens.analysis.describing_columns import columns_without_role
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS, Criterion
@@ -48,7 +50,9 @@ class ConditionsDialog(QDialog):
         field = ConditionField(self._workspace, f"{ERROR_NAMES[cell].plural.capitalize()} with")
         criteria = criteria_of(self._workspace, self._cause)
         field.setText(any_of(criterion.condition for criterion in criteria if criterion.cell == cell))
-        field.setPlaceholderText("No rule. Type a condition such as amount>900")
+        loaded = self._workspace.loaded
+        assert loaded is not None, "causes are of data"
+        field.invite("No rule. Type a condition", example_condition(loaded, columns_without_role(loaded), 1))
         return field
 
     def _save(self) -> None:

@@ -211,7 +211,7 @@ class ReviewPage(View):
         selection = self.selection
         start_at = self._start_at
         seeks_words = bool(selection.search) and not is_condition(selection.search, review_index.loaded.columns)
-        reviews_to_search = review_index.all_standing() if seeks_words else []
+        reviews_to_search = review_index.reviews_to_search() if seeks_words else ()
         # The columns hold still while the same queue is searched or ordered, and while the threshold moves.
         known_telling_names = None if self.queue is None else self.queue.telling_names
 

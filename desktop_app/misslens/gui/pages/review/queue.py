@@ -66,7 +66,7 @@ class Queue:
         evaluation: DataEvaluation,
         selection: Selection,
         start_at: CaseRef | None,
-        reviews: Sequence[MatchedReview],
+        reviews: Iterable[MatchedReview],
         telling_names: Sequence[str],
     ) -> None:
         """A search also looks in `reviews`."""

@@ -1,12 +1,12 @@
 """Which columns a queue has, in what order, and which of them show unasked."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
+from misslens.analysis.condition_examples import example_comparison
 from misslens.core.formatting import money_format
 from misslens.core.text import is_missing
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
@@ -21,14 +21,11 @@ from misslens.review.case_rows import CaseOutcome, case_outcomes, source_cells
 from misslens.review.content.cells import one_line
 from misslens.review.content.kinds import ContentKind, content_columns, with_item_columns
 from misslens.review.queues import QUEUES_OF_NEGATIVES, QueueKind, QueueOrder
-from misslens.settings.conditions import comparison_text
 
 _QUEUES_OF_ONE_OUTCOME = (*CELLS, QueueKind.AUDIT, QueueKind.UNLABELLED, QueueKind.CLASSIFIED)
 _QUEUES_OF_VERDICTS = (QueueKind.REVIEWED, QueueKind.DISPUTED, QueueKind.AUDIT, QueueKind.UNLABELLED)
 _MOST_TELLING = 4
 _MOST_BESIDE_TEXT = 2
-_EXAMPLE_LENGTH = 100
-_MOST_LEVELS = 5
 _LONGEST_ROOM_KEPT = 24
 """In characters. A longer cell is cut, unless there is width to spare."""
 
@@ -129,16 +126,8 @@ class ColumnChooser:
         names = [
             name for name in self.telling_names if name in self.visible_names and name != self.loaded.settings.time
         ]
-        for name in names if self.sample else ():
-            if kinds.get(name) is ContentKind.TEXT:
-                return comparison_text(name, "<", _EXAMPLE_LENGTH, function="length")
-            if name not in kinds and self._cells(name)[0]:
-                cell = self._cells(name)[0]
-                if self._variety(name) > _MOST_LEVELS:
-                    with suppress(ValueError):
-                        return comparison_text(name, ">", float(f"{float(cell):.1g}"))
-                return comparison_text(name, "=", cell)
-        return ""
+        examples = (example_comparison(name, self._cells(name), kinds.get(name)) for name in names)
+        return next(filter(None, examples), "")
 
     def _computed_columns(self) -> list[FactColumn]:
         columns = []
