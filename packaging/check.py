@@ -1,17 +1,29 @@
 """Set up MissLens if need be, then run the linters and the tests. Arguments go to pytest."""
 
 import os
+import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
-from environment import ROOT, prepare, run
+from environment import PROGRAMS, ROOT, prepare, run
 
-CHECKS = {
+LINTERS = {
     "lint": ["ruff", "check", "."],
     "format": ["ruff", "format", "--check", "."],
     "types": ["mypy"],
     "imports": ["lint-imports"],
-    "tests": ["pytest", "-q", "-n", "3", "--dist", "worksteal", *sys.argv[1:]],
 }
+# One worker more than a small machine has cores, because the window's tests often wait.
+TESTS = ["pytest", "-q", "-n", "3", "--dist", "worksteal", *sys.argv[1:]]
+
+
+def run_linters() -> "dict[str, subprocess.CompletedProcess[str]]":
+    """Their output is kept, since the tests are printing meanwhile."""
+    results = {}
+    for name, (program, *arguments) in LINTERS.items():
+        command = [str(PROGRAMS / program), *arguments]
+        results[name] = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, errors="replace", check=False)
+    return results
 
 
 def main() -> None:
@@ -19,10 +31,12 @@ def main() -> None:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     # Many tests start the program anew, and each would compile all of it again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    failed_checks = []
-    for name, command in CHECKS.items():
-        exit_status = run(*command, cwd=ROOT)
-        if exit_status != 0:
+    with ThreadPoolExecutor() as pool:
+        linting = pool.submit(run_linters)
+        failed_checks = ["tests"] if run(*TESTS, cwd=ROOT) != 0 else []
+    for name, result in linting.result().items():
+        print(result.stdout + result.stderr, end="")
+        if result.returncode != 0:
             failed_checks.append(name)
     if failed_checks:
         sys.exit(f"Failed: {', '.join(failed_checks)}")

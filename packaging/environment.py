@@ -128,6 +128,9 @@ def _install_with_pip(extras: tuple[str, ...]) -> None:
     requirement = f".[{','.join(extras)}]" if extras else "."
     pip_install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:"]
     pip_install += ["-e", requirement]
+    if "test" in extras:
+        # The tests compile what they import, which is a small part of what is installed.
+        pip_install.append("--no-compile")
     if _UNFINISHED_MARKER.exists():
         # pip can take a half-written package for an installed one.
         pip_install.append("--ignore-installed")

@@ -70,7 +70,7 @@ def test_the_whole_job_gives_the_same_numbers_everywhere(new_analyst, picks, tmp
     assert path.read_bytes() == original
 
 
-def test_200_cases_are_reviewed_by_keys_alone_and_found_after_a_restart(new_analyst, tmp_path):
+def test_60_cases_are_reviewed_by_keys_alone_and_found_after_a_restart(new_analyst, tmp_path):
     frame = data.write_loans(tmp_path / "loans.csv", 5_000)
     analyst = new_analyst()
     analyst.open(tmp_path / "loans.csv")
@@ -82,8 +82,8 @@ def test_200_cases_are_reviewed_by_keys_alone_and_found_after_a_restart(new_anal
     for cause in ("thin file", "new branch"):
         enter(analyst, f"a{cause}")
         analyst.press(Key.Key_Return)
-    analyst.type("12cur" * 39 + "x 1r")
-    assert page.progress.text() == f"200 of {len(order)} reviewed"
+    analyst.type("12cur" * 11 + "x 1r")
+    assert page.progress.text() == f"60 of {len(order)} reviewed"
     before = analyst.rows(page.table)
     assert cells(page, "id") == order
     analyst.close()

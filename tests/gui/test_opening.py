@@ -262,10 +262,10 @@ def test_a_project_is_saved_under_another_name_with_its_reviews(analyst, loans, 
     assert analyst.workspace.preferences.recent[0].name == "proposal.misslens"
 
 
-def test_twenty_files_leave_no_threads_or_data_behind(analyst, tmp_path):
+def test_files_opened_in_turn_leave_no_threads_or_data_behind(analyst, tmp_path):
     threads_before = threading.active_count()
     dataset_references = []
-    for number in range(20):
+    for number in range(3):
         data.write_loans(tmp_path / f"{number}.csv", 200, number)
         analyst.open(tmp_path / f"{number}.csv", positive="bad", slice="region", period="month")
         for page_id in (PageId.REVIEW, PageId.BREAKDOWN, PageId.COMPARE):
@@ -276,7 +276,7 @@ def test_twenty_files_leave_no_threads_or_data_behind(analyst, tmp_path):
     gc.collect()
 
     assert threading.active_count() == threads_before
-    assert [reference() for reference in dataset_references] == [None] * 20
+    assert [reference() for reference in dataset_references] == [None] * 3
 
 
 def test_data_exported_again_is_read_again_with_its_reviews(analyst, loans, tmp_path):

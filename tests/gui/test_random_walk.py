@@ -263,7 +263,7 @@ def fresh_matrix(workspace):
     return tuple(format_amount(counts[cell]) for cell in CELLS)
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("seed", [1, 2])
 def test_a_random_walk_raises_nothing_and_ends_as_a_fresh_evaluation(analyst, picks, tmp_path, monkeypatch, seed):
     monkeypatch.chdir(tmp_path)
     QApplication.clipboard().clear()

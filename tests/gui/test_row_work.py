@@ -3,6 +3,7 @@
 import re
 import shutil
 import threading
+import time
 import tracemalloc
 from contextlib import contextmanager
 
@@ -112,6 +113,7 @@ def drag_slider(analyst, meter):
         QTest.mouseRelease(slider, LEFT, NO_KEYS, end)
         pump()
     while not analyst.workspace.idle:
+        time.sleep(0.005)
         with meter.measuring():
             pump()
 

@@ -264,3 +264,12 @@ def test_a_warning_names_controls_and_not_options(analyst, loans):
     warnings = analyst.warnings
     assert "” has no effect without “" in warnings
     assert "--" not in warnings
+
+
+def test_a_columns_name_typed_as_a_price_gives_each_case_its_own_cost(analyst, loans):
+    panel = analyst.analysis_view.summary_panel
+    assert panel.total.text() == "What do the errors cost?"
+    analyst.fill(panel.costs["cost_fn"], "amount")
+    total = data.misses(loans, 0.5).amount.sum() + data.count_cells(loans, 0.5).fp
+    assert panel.total.text() == f"Cost {total:,}"
+    assert panel.costs["cost_fn"].placeholderText() == "amount"

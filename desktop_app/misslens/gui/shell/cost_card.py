@@ -26,7 +26,7 @@ class CostCard(Card):
         self.total.setFont(with_tabular_figures(self.total.font()))
         hint = "Each case's own cost, cost by level, capacity, unit and rationale"
         more_costs = link("Costs…", partial(workspace.dialog_wanted.emit, DialogId.COSTS), hint)
-        self.prices = {name: Entry(text, partial(self._set_flat_cost, name)) for name, text in _FIELD_NAMES.items()}
+        self.prices = {name: Entry(text, partial(self._set_price, name)) for name, text in _FIELD_NAMES.items()}
         self.remarks = label(tone="muted", wrap=True)
 
         false_alarm = (label("A false alarm costs", "muted"), (self.prices["cost_fp"], 1))
@@ -36,8 +36,12 @@ class CostCard(Card):
         self.body.addLayout(row(*false_alarm, *miss, spacing=6))
         self.body.addWidget(self.remarks)
 
-    def _set_flat_cost(self, name: str, text: str) -> None:
-        self._workspace.change({name: text, f"{name}_level": None, f"{name}_column": None})
+    def _set_price(self, name: str, text: str) -> None:
+        """A column's name gives each case its own cost."""
+        loaded = self._workspace.loaded
+        names_column = loaded is not None and text in loaded.columns and not text[:1].isdigit()
+        price, column = (None, text) if names_column else (text, None)
+        self._workspace.change({name: price, f"{name}_level": None, f"{name}_column": column})
 
     def draw(self, evaluation: Evaluation) -> None:
         settings = evaluation.settings

@@ -227,7 +227,7 @@ def _threshold_origin(evaluation: ScoredEvaluation) -> str:
     if evaluation.settings.has_rule:
         return "chosen by rule"
     if evaluation.threshold_is_chosen:
-        return "set by you"
+        return "set by hand"
     return _NOT_CHOSEN
 
 

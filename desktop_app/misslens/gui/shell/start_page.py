@@ -38,6 +38,7 @@ class StartPage(QWidget):
         sections = box(column(_build_title(), cards, spacing=18))
         sections.setFixedWidth(self._digits(_WIDTH_IN_DIGITS))
         self.setLayout(column(None, row(None, sections, None), None, None, margin=8))
+        self._list_recent_files()
 
     def _build_ways_to_open(self) -> Card:
         ways = row(
@@ -58,6 +59,9 @@ class StartPage(QWidget):
         return card("Try a sample", *rows, padding=_CARD_PADDING)
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._list_recent_files()
+
+    def _list_recent_files(self) -> None:
         clear_layout(self._recent_files.body)
         paths = self._preferences.recent[:_MOST_RECENT_FILES]
         for path in paths:

@@ -30,9 +30,8 @@ class SummaryPanel(View):
         self.costs = self._cost_card.prices
         self.total = self._cost_card.total
         self._cost_card.body.addWidget(self.warnings)
-        self._cost_card.body.addStretch(1)
 
-        cards = column(card("", self.matrix), self._metrics_card, (self._cost_card, 1), spacing=CARD_GAP)
+        cards = column(card("", self.matrix), self._metrics_card, self._cost_card, None, spacing=CARD_GAP)
         cards.setContentsMargins(PAGE_MARGIN, PAGE_MARGIN, 0, 0)
         self._content = box(cards)
         area = scrolling(self._content)

@@ -55,7 +55,7 @@ class QueueCard(Card):
         self._queue: Queue | None = None
         self._search_was_entered = False
 
-        self.kind = Picker("Queue", self._pick_kind)
+        self.kind = Picker("Queue", self._pick_kind, characters=1)
         self.search = ConditionField(workspace, "Search", allows_words=True)
         self.search.setPlaceholderText("Search")
         self.search.setClearButtonEnabled(True)
