@@ -249,7 +249,7 @@ def _describe_cases(evaluation: ScoredEvaluation) -> list[str]:
         ]
     positive_class = shortened_in_middle(wording.class_names(evaluation)[0], _MAX_NAME_LENGTH)
     if not positive_class.isalpha():
-        positive_class = quoted(positive_class)
+        positive_class = f"of class {quoted(positive_class)}"
     prevalence = evaluation.outcome.metrics["prevalence"].value or 0
     return [
         format_count(counts.total, "case"),
