@@ -180,6 +180,16 @@ def test_labels_in_another_file_are_joined_by_clicks(analyst, picks, tmp_path):
     assert analyst.metric("Recall")[1].startswith("80")
 
 
+def test_the_question_for_a_label_leads_to_an_incident_log(analyst, picks, tmp_path):
+    times = pd.date_range("2024-01-01", periods=len(FORWARD), freq="h")
+    analyst.open(write(tmp_path / "d.csv", time=times, score=FORWARD))
+    picks.append(write(tmp_path / "log.csv", start=[times[0], times[20]], end=[times[9], times[22]]))
+    analyst.click("They are in an incident log…")
+    analyst.click("Open")
+    counts = analyst.workspace.evaluation.outcome.counts
+    assert (counts.tp, counts.fn) == (1, 1)
+
+
 def test_a_proposed_id_that_the_labels_file_lacks_is_withdrawn(analyst, picks, tmp_path):
     analyst.open(write(tmp_path / "d.csv", id=range(100, 140), case=IDS, score=FORWARD))
     picks.append(write(tmp_path / "truth.csv", case=IDS, outcome=LABELS))

@@ -9,11 +9,13 @@ from misslens.evaluation.data.dataset import POSITIVE
 from misslens.gui.dialogs.fields import as_question, settings_named_in
 from misslens.gui.dialogs.preview_content import settings_to_show
 from misslens.reading.columns.labels import LabelQuestion
+from misslens.reading.columns.roles import is_time_like
 
 BROWSE_FOR = "browse_for"
 """The key of an answer that opens the file chooser. Its value is the setting that takes the file."""
 
 _LABELS_ELSEWHERE: Choice = ("The labels are in another file…", {BROWSE_FOR: "labels"})
+_LABELS_IN_LOG: Choice = ("They are in an incident log…", {BROWSE_FOR: "incidents"})
 _JUDGEMENTS: Choice = ("Choose the judgements…", {BROWSE_FOR: "qrels"})
 
 
@@ -36,6 +38,8 @@ def import_question(preview: Preview, error: InputError) -> ImportQuestion:
     other_ways = []
     if "label" in {*named, *offered} and not settings.labels and not settings.qrels:
         other_ways.append(_LABELS_ELSEWHERE)
+        if not settings.incidents and _has_times(preview):
+            other_ways.append(_LABELS_IN_LOG)
     if "qrels" in named and not settings.qrels:
         other_ways.append(_JUDGEMENTS)
 
@@ -50,6 +54,11 @@ def import_question(preview: Preview, error: InputError) -> ImportQuestion:
     prompt = " Which of them holds the same ids?" if role == "labels_id" else ""
     column_choices = [(name, {role: name}) for name in columns]
     return ImportQuestion(error.cause + prompt, column_choices, [*useful, *other_ways])
+
+
+def _has_times(preview: Preview) -> bool:
+    table = preview.table
+    return table is not None and any(is_time_like(table, column) for column in table.all_columns)
 
 
 def _columns_for(role: str | None, preview: Preview) -> Sequence[str]:
