@@ -75,7 +75,9 @@ def test_the_page_starts_on_what_tells_most_and_looking_changes_nothing(analyst,
     analyst.click("Add to report")
     assert analyst.workspace.settings.period == "week"
     analyst.click("By column")
+    foretold = view.other_columns.findings["amount"].text()
     analyst.click("amount")
+    assert view.card.heading.text() == foretold
     assert analyst.workspace.settings.slice == ("amount",)
     analyst.click("Leave out of report")
     assert analyst.workspace.settings.slice == ()

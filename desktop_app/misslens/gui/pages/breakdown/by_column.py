@@ -1,18 +1,17 @@
 """The result by the values of one column or two, or inside and outside a condition."""
 
-from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from misslens.analysis.condition_examples import example_condition
 from misslens.analysis.first_breakdowns import break_down_by, suggest_slices
 from misslens.core.errors import InputError
-from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
 from misslens.gui.pages.breakdown.measure_picker import MeasurePicker
+from misslens.gui.pages.breakdown.other_columns import OtherColumns
 from misslens.gui.pages.breakdown.report_link import ReportLink
 from misslens.gui.pages.groups import GroupTableView
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM
@@ -20,18 +19,15 @@ from misslens.gui.pages.view import View
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.buttons import link
-from misslens.gui.widgets.cards import card, rule
+from misslens.gui.widgets.cards import card
 from misslens.gui.widgets.condition_field import ConditionField
 from misslens.gui.widgets.controls import (
     Picker,
     box,
     button,
-    clear_layout,
     column,
     elided_label,
     label,
-    menu_text,
     row,
 )
 from misslens.reading.loading import LoadedData
@@ -43,30 +39,7 @@ from misslens.settings.settings import Settings
 
 _DEFAULT_METRICS = ("recall", "precision", "f1", "accuracy", "prevalence")
 _NO_COLUMN = "No column groups these cases. Choose one above, or type a condition."
-_MAX_SUGGESTION_LENGTH = 26
-
-
-class _SuggestedSlices(QWidget):
-    """A line of links to the most telling columns. It is hidden unless there are several."""
-
-    def __init__(self, pick: Callable[[str], None]) -> None:
-        super().__init__()
-        self._pick = pick
-        self._names: list[str] = []
-        self._links = row(spacing=16)
-        self.setLayout(column(rule(), row(label("Most telling first", "muted"), self._links, None, spacing=16)))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.hide()
-
-    def offer(self, names: list[str]) -> None:
-        if names == self._names:
-            return
-        self._names = names
-        clear_layout(self._links)
-        for name in names:
-            text = menu_text(shortened_in_middle(name, _MAX_SUGGESTION_LENGTH))
-            self._links.addWidget(link(text, partial(self._pick, name), f"Break down by {name}"))
-        self.setVisible(len(names) > 1)
+_MOST_ROWS_OF_SHORT_TABLE = 6
 
 
 class ColumnView(View):
@@ -97,9 +70,9 @@ class ColumnView(View):
         self.table = GroupTableView(workspace, "Slices")
         self._footnote = elided_label(tone="muted", scale=0.9)
         self._actions = self._build_actions()
-        self.suggested = _SuggestedSlices(self.show_slice)
+        self.other_columns = OtherColumns(workspace.jobs, self.show_slice, self.refresh)
         self.card = card(
-            "", (self.table, ALL_SPARE_ROOM), self._actions, None, self.suggested, tools=[self.metric_picker]
+            "", (self.table, ALL_SPARE_ROOM), self._actions, self.other_columns, None, tools=[self.metric_picker]
         )
         self.setLayout(column(self.card))
 
@@ -137,7 +110,8 @@ class ColumnView(View):
         self.metric_picker.offer_measures({spec.name: spec.title for spec in specs})
         suggestions = self._suggestions.get(_cases_of(evaluation), partial(suggest_slices, loaded, evaluation))
         groups = self._find_groups(loaded, evaluation, suggestions)
-        self.suggested.offer(suggestions or [])
+        has_room = groups is not None and len(groups) <= _MOST_ROWS_OF_SHORT_TABLE
+        self.other_columns.offer(loaded, suggestions or [], self._name, has_room=has_room)
         if suggestions != self._exemplified:
             self._exemplified = suggestions
             self.condition.invite("or type a condition", _example_from(loaded, suggestions or []))
@@ -150,6 +124,7 @@ class ColumnView(View):
             return
         spec = evaluation.metric_specs[self.metric_picker.key]
         self.card.heading.setText(weakest_slice(evaluation, groups, spec))
+        self.other_columns.draw_findings(loaded, evaluation, spec)
         self.table.show_groups(groups, slices_table(evaluation, groups, spec.name))
         self._footnote.setText(f"{order_note(spec)} {small_groups_note(settings)}")
         is_reported = bool(settings.cross) or self._name in settings.slice
