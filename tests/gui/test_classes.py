@@ -31,6 +31,15 @@ def test_from_a_bare_file_to_a_cell_and_to_a_class(analyst, tmp_path):
     review = analyst.analysis_view.page(PageId.REVIEW)
     assert listed_rows(review) == list(frame.index[(frame.animal == "eel") & (frame.predicted == ANIMALS[0])]) != []
 
+    confused = listed_rows(review)
+    analyst.type("aslippery")
+    analyst.press(Qt.Key.Key_Return)
+    counted = [(row.name, row.errors) for row in review.causes.rows]
+    assert counted == [("slippery", "1"), ("unexplained", str(len(confused) - 1))]
+    explained = review.queue.cases[0].row
+    analyst.click(review.causes.list.viewport(), review.causes.list.row_area(0).center())
+    assert listed_rows(review) == [explained]
+
     analyst.page(PageId.BREAKDOWN)
     analyst.click_cell(view.by_class, 3, STUDY_COLUMN)
     assert (workspace.settings.positive, workspace.settings.score) == (("eel",), "prob_eel")
@@ -39,6 +48,8 @@ def test_from_a_bare_file_to_a_cell_and_to_a_class(analyst, tmp_path):
     below_threshold = (is_eel & (frame.prob_eel < 0.5)).sum()
     assert f"have {len(missed)} misses" in view.basis.text()
     assert f"the threshold gives {below_threshold} and" in view.basis.text()
+    assert len(analyst.page(PageId.REVIEW).queue.cases) == below_threshold
+    analyst.page(PageId.BREAKDOWN)
     analyst.click_cell(view.by_class, 3, MISSED_COLUMN)
     assert listed_rows(review) == list(missed)
 

@@ -1,8 +1,8 @@
 """What the list of causes says, for one side at the threshold in force."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from misslens.core.formatting import format_amount, money_format
+from misslens.core.formatting import format_amount, format_count, money_format
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.labels.causes import CaseCauses, CauseShare, ErrorsByCause
 from misslens.gui.pages.review.cause_list import CauseRow
@@ -50,6 +50,27 @@ def counted_rows(evaluation: ScoredEvaluation, by_cause: ErrorsByCause, causes: 
         )
         row = row._replace(description=_describe(evaluation, row, share, by_cause.cell))
         rows.append(_with_rules(row, evaluation.reviewed.case_causes, by_cause.cell))
+    return rows
+
+
+def rows_among(counts: Mapping[str, int], causes: Sequence[str]) -> list[CauseRow]:
+    """For cases that need be no errors at the threshold, and so have no cost. The empty cause is the unexplained."""
+    keys = keys_of(causes)
+    largest = max(counts.values()) or 1
+    rows = []
+    for cause in sorted(counts, key=lambda cause: (not cause, -counts[cause])):
+        name = _on_one_line(cause) or "unexplained"
+        count = counts[cause]
+        row = CauseRow(
+            cause=cause,
+            name=name,
+            key=keys.get(cause, ""),
+            errors=format_amount(count),
+            bar=count / largest if count else None,
+            colour="fn" if cause in causes else "tn",
+            description=f"{name}: {format_count(count, 'case')}.",
+        )
+        rows.append(row)
     return rows
 
 

@@ -1,27 +1,33 @@
 """The card of causes: the misses or the false alarms by cause, and the menus that make and change causes."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QMenu
 
 from misslens.core.formatting import quoted
+from misslens.core.row_work import visits_rows
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS
 from misslens.evaluation.labels.causes import ErrorsByCause
+from misslens.evaluation.labels.reviewed_cases import VERDICT_REASONS
 from misslens.gui.dialogs.messages import ask_name
 from misslens.gui.pages.review.cause_conditions import ConditionsDialog
 from misslens.gui.pages.review.cause_list import CauseList, CauseRow
-from misslens.gui.pages.review.cause_rows import counted_rows, rows_without_counts
+from misslens.gui.pages.review.cause_rows import counted_rows, rows_among, rows_without_counts
 from misslens.gui.pages.view import View
 from misslens.gui.state.causes import cause_names, criteria_of, delete_cause, make_cause, rename_cause
 from misslens.gui.state.history import ReviewStep
+from misslens.gui.state.jobs import Lane
+from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import column, label, menu_text, popup_menu, tooltip_text
+from misslens.reading.loading import LoadedData
 from misslens.reports.content.causes import count_errors, overlap_sentence
-from misslens.review.queues import Selection
+from misslens.review.queues import QueueKind, QueueOrder, Selection, list_cases
 
 _TITLES = {"fn": "Causes", "fp": "False-alarm causes"}
 _HOW_TO_BEGIN = "Press A to give this case a cause."
@@ -35,6 +41,9 @@ class CausesCard(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.side = "fn"
+        self._class_cases: Selection | None = None
+        """A part of the matrix of classes, which is counted instead of the side."""
+        self._class_counts: KeptResult[dict[str, int]] = KeptResult(workspace.jobs, Lane.CLASS_CAUSES, "", self.refresh)
         self.list = CauseList("Causes")
         self.unexplained = CauseList("Unexplained")
         """It stays in sight while the causes scroll."""
@@ -61,8 +70,20 @@ class CausesCard(View):
             self.side = str(cell)
             self.refresh()
 
+    def count_within(self, selection: Selection) -> None:
+        """One class taken for another need be no error of the class under study, so such a queue is counted itself."""
+        is_of_classes = selection.kind == QueueKind.CLASSIFIED and selection.group is not None
+        class_cases = Selection(selection.kind, selection.group) if is_of_classes else None
+        if class_cases != self._class_cases:
+            self._class_cases = class_cases
+            self._show_rows([])
+            self.refresh()
+
     def redraw(self, evaluation: Evaluation) -> None:
         causes = cause_names(self.workspace)
+        if self._class_cases is not None and isinstance(evaluation, ScoredEvaluation):
+            self._draw_class_cases(evaluation, self._class_cases, causes)
+            return
         title = _TITLES["fn"]
         by_cause = None
         if isinstance(evaluation, ScoredEvaluation) and evaluation.reviewed is not None:
@@ -74,6 +95,18 @@ class CausesCard(View):
         self.card.set_title(title)
         self._show_rows(rows)
         self._show_remark(by_cause, has_causes=bool(causes))
+
+    def _draw_class_cases(self, evaluation: ScoredEvaluation, selection: Selection, causes: list[str]) -> None:
+        self.card.set_title("Causes of these cases")
+        self._show_remark(None, has_causes=bool(causes))
+        loaded = self.workspace.loaded
+        if not causes or loaded is None or evaluation.reviewed is None:
+            self._show_rows([])
+            return
+        key = (selection, evaluation.reviewed.case_causes, evaluation.cutoff, causes)
+        counts = self._class_counts.get(key, partial(_count_by_cause, loaded, evaluation, selection, causes))
+        if counts is not None:
+            self._show_rows(rows_among(counts, causes))
 
     def _show_rows(self, rows: list[CauseRow]) -> None:
         if rows == self.rows:
@@ -94,7 +127,8 @@ class CausesCard(View):
         self.remark.setVisible(bool(text))
 
     def _open_cases(self, cause: str) -> None:
-        self.workspace.cases_wanted.emit(Selection(self.side, cause=cause), None)
+        selection = self._class_cases or Selection(self.side)
+        self.workspace.cases_wanted.emit(replace(selection, cause=cause), None)
 
     def _pick(self, cause: str) -> None:
         if cause in cause_names(self.workspace):
@@ -141,3 +175,16 @@ class CausesCard(View):
 
     def _ask_for_conditions(self, cause: str) -> None:
         ConditionsDialog(self, self.workspace, cause, self.side).open()
+
+
+@visits_rows
+def _count_by_cause(
+    loaded: LoadedData, evaluation: ScoredEvaluation, selection: Selection, causes: list[str]
+) -> dict[str, int]:
+    assert evaluation.reviewed is not None
+    cases = list_cases(loaded, evaluation, replace(selection, order=QueueOrder.FILE))
+    have_cause = evaluation.reviewed.case_causes.have_cause
+    counts = {
+        cause: int(have_cause(cases, cause, evaluation.cutoff).sum()) for cause in (*causes, *VERDICT_REASONS, "")
+    }
+    return {cause: count for cause, count in counts.items() if count or cause not in VERDICT_REASONS}

@@ -97,10 +97,7 @@ class ReviewPage(View):
         self._restore_place()
 
     def _lay_out(self) -> None:
-        findings = column(self.causes, (self.patterns, 1), spacing=CARD_GAP)
-        # This takes the room only while there are no patterns.
-        findings.addStretch(0)
-        self._findings = box(findings)
+        self._findings = box(column(self.causes, (self.patterns, 1), spacing=CARD_GAP))
         case_card = card("", (self.detail, 1), rule(), self.verdicts, self.saved_line)
         self._splitter = card_splitter(self._findings, self.queue_card, case_card, sizes=(1, 2, 2))
         self.setLayout(column(self._splitter))
@@ -249,7 +246,8 @@ class ReviewPage(View):
         is_stale = self.queue is not None and self.queue.review_index is not self.workspace.analysis.review_index
         if self.queue is not None and self.queue.review_index.loaded.opened is not loaded.opened:
             # Its rows and groups were numbered under other settings.
-            self._ask_for(replace(self.selection, group=None))
+            is_of_classes = self.selection.kind == QueueKind.CLASSIFIED
+            self._ask_for(_first_selection(evaluation) if is_of_classes else replace(self.selection, group=None))
             self._show_queue(None)
             self._start_at = None
         if self.selection.kind not in available_queues(evaluation):
@@ -275,6 +273,7 @@ class ReviewPage(View):
     def _show_findings(self) -> None:
         side = _side_of(self.selection)
         self.causes.show_side(side)
+        self.causes.count_within(self.selection)
         self.patterns.show_side(side)
         self.patterns.setVisible(self.patterns.has_content)
         self._findings.setVisible(self.selection.kind != QueueKind.AUDIT)
