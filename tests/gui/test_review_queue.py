@@ -38,7 +38,7 @@ def test_the_columns_that_tell_come_first_and_the_project_remembers_others(analy
     assert page.table.horizontalScrollBar().maximum() == 0
 
     misses = data.misses(loans, 0.5)
-    assert page.detail.headline.text() == f"Missed · {misses.amount.max()}"
+    assert page.detail.headline.text() == f"Missed · costs {misses.amount.max()}"
     click_heading(analyst, page, "Cost")
     assert list(map(int, cells(page, "Cost"))) == sorted(misses.amount)
     for descending in (False, True):

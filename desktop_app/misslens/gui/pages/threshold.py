@@ -14,6 +14,7 @@ from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content import findings, outcome_tables, wording
 from misslens.reports.content.chart import Chart
 from misslens.reports.content.threshold_charts import ThresholdCharts
+from misslens.settings.threshold_value import FLAG_NOTHING
 
 _UPPER_AND_LOWER_SHARES = (57, 43)
 _LONGEST_THRESHOLD_IN_LINK = 8
@@ -124,7 +125,8 @@ class ThresholdPage(ScoredPage):
 
     def _draw_cost(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> None:
         self.cost.show_chart(charts.cost(evaluation))
-        cheapest = wording.threshold_text(evaluation.threshold_analysis.cheapest.threshold, evaluation)
+        threshold = evaluation.threshold_analysis.cheapest.threshold
+        cheapest = "no alerts" if threshold is FLAG_NOTHING else wording.threshold_text(threshold, evaluation)
         place = f": {cheapest}" if len(cheapest) <= _LONGEST_THRESHOLD_IN_LINK else ""
         self.least_cost.setText(f"Go to {wording.least_name(evaluation.settings)}{place}")
         self.least_cost.setEnabled(not self.workspace.locked)

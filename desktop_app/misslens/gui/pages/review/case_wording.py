@@ -49,7 +49,8 @@ def describe_case(loaded: LoadedData, evaluation: DataEvaluation, case: CaseRef)
         if detection.has_times and not math.isnan(detection.delays[place]):
             delay = f"First alert after {format_duration(detection.delays[place])}."
     if outcome.cell in _ERROR_CELLS and evaluation.settings.costs_are_stated:
-        parts.append(cost_text(outcome.cost, evaluation.settings))
+        cost = cost_text(outcome.cost, evaluation.settings)
+        parts.append(cost if evaluation.settings.cost_unit else f"costs {cost}")
     if not has_graded_scores(evaluation):
         return CaseWording(" · ".join(parts), "")
     standing = join_sentences(
@@ -77,6 +78,9 @@ def _after_correction(new_label: NewLabel, outcome: CaseOutcome) -> list[str]:
 def _score_sentence(evaluation: ScoredEvaluation, case: CaseRef, outcome: CaseOutcome) -> str:
     if outcome.score is not None:
         name = "Peak score" if case.is_incident else "Score"
+        if evaluation.prepared.classes is not None:
+            # Beside several classes' probabilities, a bare score would not say whose it is.
+            name = f"{name} ({evaluation.settings.score})"
         # The ranked list below gives the rank.
         return "" if evaluation.settings.top else f"{name} {format_brief(outcome.score)}."
     if case.is_incident or outcome.outcome == "no score":

@@ -9,7 +9,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import elided_label, menu_text, row, tooltip_text
 
-_OPENING = "Reviews are saved at once in"
+_OPENING = "Each review is saved at once."
 _LONGEST_FILE_NAME = 24
 
 
@@ -24,7 +24,7 @@ class SavedLine(QWidget):
         self.words = elided_label(tone="muted")
         self.undo = link("Undo", self._undo)
         self.file = link("", self._show_folder)
-        self._row = row(self.words, self.undo, None, self.file, None, spacing=6)
+        self._row = row(self.words, self.undo, None, self.file, spacing=6)
         self.setLayout(self._row)
         project = workspace.analysis.project
         if project is not None:
@@ -46,18 +46,15 @@ class SavedLine(QWidget):
     def _show(self, text: str, *, can_undo: bool) -> None:
         self.words.setText(text)
         self.undo.setVisible(can_undo)
-        # The file's name ends the opening sentence, and afterwards stands by itself.
-        self._row.setStretch(self._row.indexOf(self.file) - 1, int(text != _OPENING))
-        self._row.setStretch(self._row.indexOf(self.file) + 1, int(text == _OPENING))
         self._fit_file()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_file()
 
     def _fit_file(self) -> None:
-        """What was saved matters more, and the status bar names the file too."""
+        """The status bar names the file too, so here it only follows what was saved, and only if there is room."""
         needed = sum(widget.sizeHint().width() + self._row.spacing() for widget in (self.words, self.undo, self.file))
-        self.file.setVisible(needed <= self.width() or self.words.text() == _OPENING)
+        self.file.setVisible(needed <= self.width() and not self.undo.isHidden())
 
     def redraw(self) -> None:
         if self._step is None:

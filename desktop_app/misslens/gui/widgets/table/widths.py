@@ -103,12 +103,14 @@ class ColumnWidths:
             widths[number] += min(spare // len(growing), max_growth)
 
     def _squeeze_long_texts(self, widths: dict[int, int], automatic: Sequence[int], excess: int, least: int) -> None:
-        """The widest give way first, until all that were cut are equally wide."""
+        """The widest give way first, until all that were cut are equally wide. The main text gets a double share."""
         texts = [number for number in automatic if self._columns[number].kind == ColumnKind.TEXT]
         room = sum(widths[number] for number in texts) - excess
-        for position, number in enumerate(sorted(texts, key=widths.__getitem__)):
-            equal_share = room // (len(texts) - position)
-            widths[number] = min(widths[number], max(least, equal_share))
+        shares = {number: 2 if self._columns[number].growth == Growth.ALL else 1 for number in texts}
+        for number in sorted(texts, key=lambda number: widths[number] / shares[number]):
+            fair_width = room * shares[number] // sum(shares.values())
+            del shares[number]
+            widths[number] = min(widths[number], max(least, fair_width))
             room -= widths[number]
 
 
