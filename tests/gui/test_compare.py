@@ -83,8 +83,9 @@ def test_another_score_column_is_offered_and_gets_its_paired_tests(analyst, tmp_
     assert page.table.table_spec.heading == ["", "score", "score_v2", "Difference"]
     assert compared_counts(analyst, page) == data.format_counts(data.count_cells(loans, 0.5, "score_v2"))
     assert "McNemar" in page.tests.text()
-    analyst.click("Caught only by “score_v2”")
-    assert listed_ids(analyst) == set(data.misses(loans, 0.5).query("score_v2 >= 0.5").id)
+    only_second = set(data.misses(loans, 0.5).query("score_v2 >= 0.5").id)
+    analyst.click(f"Caught only by “score_v2”: {len(only_second)}")
+    assert listed_ids(analyst) == only_second
 
     analyst.page(PageId.COMPARE)
     analyst.click("Current threshold")

@@ -39,7 +39,7 @@ from misslens.settings.settings import Settings
 
 _DEFAULT_METRICS = ("recall", "precision", "f1", "accuracy", "prevalence")
 _NO_COLUMN = "No column groups these cases. Choose one above, or type a condition."
-_MOST_ROWS_OF_SHORT_TABLE = 6
+_MOST_ROWS_OF_SHORT_TABLE = 8
 
 
 class ColumnView(View):

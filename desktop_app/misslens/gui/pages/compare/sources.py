@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from misslens.analysis.other_scores import other_score_columns
-from misslens.core.formatting import format_count, quoted
+from misslens.core.formatting import format_amount, format_count, quoted
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.state.jobs import Lane
@@ -119,8 +119,12 @@ class SecondDetector(Source):
         loaded = self.workspace.loaded
         if loaded is not None and not self.is_set(evaluation):
             self._offer_columns(self._columns.get(loaded.prepared, partial(other_score_columns, loaded)) or [])
-        for queue_link, name in zip((self._only_first, self._only_second), detector_names(evaluation), strict=True):
-            queue_link.setText(menu_text(f"Caught only by {quoted(name, _MAX_NAME_LENGTH)}"))
+        first_name, second_name = detector_names(evaluation)
+        discordant = None if evaluation.comparison is None else evaluation.comparison.discordant
+        self._only_first.setText(_caught_only_by(first_name, discordant.positives.only_first if discordant else None))
+        self._only_second.setText(
+            _caught_only_by(second_name, discordant.positives.only_second if discordant else None)
+        )
 
     def _offer_columns(self, names: list[str]) -> None:
         if names == self._offered_columns:
@@ -137,6 +141,12 @@ class SecondDetector(Source):
 
     def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
         return comparisons.with_second_detector(evaluation)
+
+
+def _caught_only_by(name: str, count: float | None) -> str:
+    """There is no count while the threshold is dragged."""
+    text = f"Caught only by {quoted(name, _MAX_NAME_LENGTH)}"
+    return menu_text(text if count is None else f"{text}: {format_amount(count)}")
 
 
 class HeldOutRows(Source):
