@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from misslens.gui.state.causes import rename_cause
+from misslens.reports.content.report_data import ReportData
+from misslens.reports.writers.csv_cases import review_sheet
 from tests.gui import data
 from tests.gui.analyst import CTRL, SHIFT
 from tests.gui.reviewer import cells, click_heading, enter, reviewed_ids, search
@@ -184,6 +186,23 @@ def test_an_audit_is_blind_whatever_the_case_of_the_name(analyst, tmp_path):
     assert not {name.lower() for name in options.values()} & set(
         analyst.analysis_view.page("Review").table.table_spec.heading
     )
+
+
+def test_an_audit_and_its_sheet_hide_whatever_else_tells_the_score(analyst, tmp_path):
+    frame = data.write_loans(tmp_path / "d.csv")
+    frame["outcome"] = frame.outcome.where(frame.score >= 0.5)
+    frame["acme"] = 1000 * frame.score
+    frame["rationale"] = [f"The model gave this loan a value of {score}" for score in frame.score]
+    frame["extra"] = [f'{{"name": "fraud model", "score": {score}}}' for score in frame.score]
+    frame.to_csv(tmp_path / "d.csv", index=False)
+    analyst.open(tmp_path / "d.csv", **data.ROLES)
+    analyst.page("Labels")
+    analyst.click("Draw the sample")
+    queue = analyst.analysis_view.page("Review").queue
+    report = ReportData.of(analyst.workspace.analysis, analyst.workspace.evaluation)
+    for names in ([cell.name for cell in queue.source_of(0)], next(review_sheet(report, queue.cases, blind=True))):
+        assert "amount" in names
+        assert not {"score", "acme", "rationale", "extra"} & set(names)
 
 
 def test_a_miss_with_a_wrong_label_is_not_unexplained(analyst, loans, page):

@@ -28,7 +28,8 @@ class Clusters:
 
     @cached_property
     def _errors(self) -> Floats:
-        return np.bincount(self.numbers, self.is_error if self.weight is None else self.is_error * self.weight)
+        errors = self.is_error if self.weight is None else self.is_error * self.weight
+        return np.bincount(self.numbers, errors).astype(float)
 
     @cached_property
     def design_effect(self) -> float:
@@ -49,7 +50,7 @@ class Clusters:
 def number_series_clusters(split: Split, rows: Ints) -> Ints:
     """The rows of one incident share a number, and so do the other rows of one entity in one period."""
     dataset = split.dataset
-    keys = np.arange(len(rows))
+    keys: Ints = np.arange(len(rows))
     if dataset.times is not None:
         times = dataset.times.wall[rows]
         keys = number_periods(times, _period_for(times))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from misslens.analysis.blind_columns import hidden_when_blind
 from misslens.core.text import name_key
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.project.journal import Review
@@ -73,7 +74,7 @@ def review_sheet(report: ReportData, cases: CaseRefs, *, blind: bool, blanks_tog
     loaded = report.analysis.loaded
     review_index = report.analysis.review_index
     assert loaded is not None and review_index is not None
-    hidden_columns = loaded.score_columns if blind else ()
+    hidden_columns = hidden_when_blind(loaded) if blind else ()
     shown_indexes = [index for index, name in enumerate(loaded.columns) if name not in hidden_columns]
     leading_columns = SHEET_COLUMNS if blind else (*SHEET_COLUMNS, OUTCOME_COLUMN)
     shown_columns = [loaded.columns[index] for index in shown_indexes]

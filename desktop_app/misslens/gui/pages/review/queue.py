@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.analysis.describing_columns import describing_columns
+from misslens.analysis.blind_columns import hidden_when_blind
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation
@@ -148,7 +148,7 @@ class Queue:
             # A logged incident is not its first row.
             hidden_names = set(loaded.columns) - set(log.columns)
         elif self.blind:
-            hidden_names = hidden_names | loaded.score_columns | set(describing_columns(loaded).suspected)
+            hidden_names = hidden_names | hidden_when_blind(loaded)
         return [name for name in loaded.columns if name not in hidden_names]
 
     @property
