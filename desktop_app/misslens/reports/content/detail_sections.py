@@ -115,12 +115,14 @@ def slice_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Blo
         legend = f"The plot shows its 95% interval, {describe_gauge_scale(ranking)}, against the overall value."
         small_groups = group_tables.small_groups_note(evaluation.settings)
         blocks.append(note(wording.join_sentences(order, legend if with_charts else "", small_groups)))
-    for groups in evaluation.slices.values():
-        grouping = groups.breakdown.grouping
-        title = grouping.name
-        if grouping.condition is not None and len(title) > _LONGEST_CONDITION_AS_TITLE:
-            blocks.append(heading(title))
-            title = "Met"
+    groupings = [groups.breakdown.grouping for groups in evaluation.slices.values()]
+    conditions = [grouping.name for grouping in groupings if grouping.condition is not None]
+    # A table without a heading would seem to belong under the one before it.
+    has_headings = any(len(condition) > _LONGEST_CONDITION_AS_TITLE for condition in conditions)
+    for grouping, groups in zip(groupings, evaluation.slices.values(), strict=True):
+        if has_headings:
+            blocks.append(heading(grouping.name))
+        title = "Met" if has_headings and grouping.condition is not None else grouping.name
         blocks.append(Table(group_tables.slices_table(evaluation, groups, ranking.name, title), _MAX_GROUPS))
     return build_blocks(*blocks)
 
