@@ -61,11 +61,11 @@ class ChartView(QWidget):
         self.plot = Plot()
         self._legend = Legend()
         self._title = elided_label(bold=True)
-        self._reset_button = link("Reset zoom", self._reset_zoom)
-        self._reset_button.hide()
+        self.reset_link = link("Reset zoom", self._reset_zoom)
+        self.reset_link.hide()
         self._read_out = ReadOut(self.plot)
         self._range_band = QRubberBand(QRubberBand.Shape.Rectangle, self.plot)
-        title_bar = box(row((self._title, 1), self._reset_button, *tools))
+        title_bar = box(row((self._title, 1), self.reset_link, *tools))
         title_bar.setContentsMargins(8, 2, 8, 0)
         title_bar.setFixedHeight(_TITLE_BAR_IN_LINES * self.fontMetrics().height())
         self.setLayout(column(title_bar, (self.plot, 1), self._legend, spacing=0))
@@ -78,7 +78,7 @@ class ChartView(QWidget):
 
     def show_chart(self, chart: Chart) -> None:
         self.plot.draw(chart)
-        self._reset_button.setVisible(self.plot.zoomed)
+        self.reset_link.setVisible(self.plot.zoomed)
         if chart.title != self._title.text():
             self._title.setText(chart.title)
             self.plot.setAccessibleName(f"Plot: {chart.title}")
@@ -92,7 +92,7 @@ class ChartView(QWidget):
     def set_view(self, x: Span | None, y: Span | None) -> None:
         """Shows these stretches of the axes. None is the whole of an axis."""
         self.plot.set_view(x, y)
-        self._reset_button.setVisible(self.plot.zoomed)
+        self.reset_link.setVisible(self.plot.zoomed)
         self.looked.emit()
 
     def _reset_zoom(self) -> None:

@@ -29,6 +29,7 @@ from misslens.reports.content.timeline_parts import (
 )
 
 _STEPS_EACH_SIDE = 150
+_BETWEEN_LANE_NAMES = "\u2003" * 4
 _LONGEST_LANE_NAME = 12
 _MOST_TICKS = 4
 # Heights, on an axis from 0 to 1.
@@ -220,7 +221,7 @@ def _lanes_axis(lanes: list[_Lane]) -> Axis:
     """The label reads upwards, so that each name stands beside its lane."""
     names = [shortened(lane.name, _LONGEST_LANE_NAME) for lane in lanes]
     ticks = tuple(tick for lane in lanes for tick in lane.ticks())
-    return Axis(" | ".join(reversed(names)), span=(0, 1), ticks=ticks)
+    return Axis(_BETWEEN_LANE_NAMES.join(reversed(names)), span=(0, 1), ticks=ticks)
 
 
 def _probe(lines: list[_Line]) -> Probe:

@@ -97,7 +97,10 @@ class ReviewPage(View):
         self._restore_place()
 
     def _lay_out(self) -> None:
-        self._findings = box(column(self.causes, (self.patterns, 1), spacing=CARD_GAP))
+        findings = column(self.causes, (self.patterns, 1), spacing=CARD_GAP)
+        # Without patterns, the causes would otherwise grow into the spare height.
+        findings.addStretch(0)
+        self._findings = box(findings)
         case_card = card("", (self.detail, 1), rule(), self.verdicts, self.saved_line)
         self._splitter = card_splitter(self._findings, self.queue_card, case_card, sizes=(1, 2, 2))
         self.setLayout(column(self._splitter))

@@ -57,6 +57,7 @@ class SignalPane(View):
         self.picker = Picker("Signal", self._pick, _PICKER_WIDTH, flat=True)
         self.picker.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.chart = self.chart_view(self.picker)
+        self.chart.reset_link.setText("Whole series")
         # The keys stay with the queue, where the arrows do not move the threshold.
         self.chart.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.chart.plot.installEventFilter(self)
