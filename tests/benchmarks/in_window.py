@@ -85,6 +85,9 @@ class Bench:
     def is_at_rest(self):
         return self.workspace.idle
 
+    def has_queue(self):
+        return self.analysis_view.page("Review").queue is not None
+
     def rest(self):
         self.analyst.until(self.is_at_rest, TIMEOUT_SECONDS)
 
@@ -128,8 +131,11 @@ class Bench:
             return review_index.review(cases, reviewer, verdict="confirmed", cause="known")
 
         self.workspace.write(store_reviews)
+        page.table.go_to(0)
         self.rest()
+        self.analyst.activate()
         key_times = [ms_until_painted(partial(QTest.keyClick, page.table, key)) for key in REVIEW_KEYS]
+        assert page.queue.count_reviewed() == STORED_REVIEWS + len(REVIEW_KEYS), page.queue.count_reviewed()
         self.figures["save and advance ms"] = float(np.percentile(key_times, PERCENTILE))
 
     def time_browsing(self):
@@ -181,7 +187,8 @@ def ms_until_painted(action):
 
 def play_usual(bench, path, scratch):
     bench.time_first_numbers(path)
-    bench.time_step("all columns", lambda: bench.analysis_view.turn_to("Review"), bench.is_at_rest)
+    bench.time_step("first queue", lambda: bench.analysis_view.turn_to("Review"), bench.has_queue)
+    bench.time_step("telling columns, differences and patterns", lambda: None, bench.is_at_rest)
     bench.time_browsing()
     bench.time_step("20 slices", lambda: bench.workspace.change({"slice": "source"}))
     bench.time_step("periods", lambda: bench.workspace.change({"period": "week"}))

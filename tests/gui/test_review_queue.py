@@ -1,5 +1,7 @@
 """The queue: its columns, its order, and what a search can become."""
 
+import threading
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
@@ -12,8 +14,8 @@ from misslens.gui.pages.review.queue import NamedText
 from misslens.gui.pages.review.score_format import score_format
 from misslens.settings.threshold_value import FLAG_NOTHING
 from tests.gui import data
-from tests.gui.analyst import LEFT, NO_KEYS
-from tests.gui.reviewer import cells, click_heading, enter, marks, search, shown_headings, texts_of
+from tests.gui.analyst import LEFT, NO_KEYS, SHIFT
+from tests.gui.reviewer import cells, click_heading, enter, marks, reviewed_ids, search, shown_headings, texts_of
 
 Key = Qt.Key
 
@@ -130,3 +132,27 @@ def test_a_case_with_many_columns_shows_the_rest_on_request(qtbot):
 )
 def test_scores_line_up_and_never_seem_to_reach_a_threshold_that_they_miss(scores, threshold, expected):
     assert list(map(score_format(scores, threshold), scores)) == expected
+
+
+def test_a_queue_of_large_data_is_worked_before_its_telling_columns_come(analyst, loans, monkeypatch):
+    release = threading.Event()
+
+    def slow_telling_columns(*_):
+        assert release.wait(60)
+        return ["region"]
+
+    monkeypatch.setattr("misslens.gui.pages.review.page.MOST_ROWS_TO_WAIT_FOR", 10)
+    monkeypatch.setattr("misslens.gui.pages.review.page.telling_columns", slow_telling_columns)
+    analyst.analysis_view.turn_to("Review")
+    page = analyst.analysis_view.page("Review")
+    analyst.until(lambda: page.queue is not None)
+    order = cells(page, "id")
+    QTest.keyClick(page.table, Qt.Key.Key_C)
+    QTest.keyClick(page.table, Qt.Key.Key_Down, SHIFT)
+    release.set()
+    analyst.settle()
+    assert page.queue.telling_names == ["region"]
+    assert "region" in shown_headings(page)
+    assert list(page.table.selected()) == [1, 2]
+    analyst.type("u")
+    assert reviewed_ids(page) == order[:3]

@@ -64,6 +64,8 @@ class Lane(StrEnum):
     """Finds the cases' texts in other files."""
     QUEUE = "queue"
     """Lists the cases of a review queue."""
+    TELLING_COLUMNS = "telling columns"
+    """Finds the columns to show in a queue of large data, which is listed without them first."""
     CONDITION_CHECK = "condition check"
     """Counts the rows that meet a condition being typed, or finds its mistake."""
     CONDITION_COMPLETIONS = "condition completions"

@@ -42,6 +42,7 @@ _NO_ERRORS: dict[str, str] = {
 }
 _CANCELLED = "Listing was cancelled. Pick the queue again to list it."
 _LISTING = "Listing the cases…"
+MOST_ROWS_TO_WAIT_FOR = 500_000
 
 _FINDINGS_SHARE = 0.205
 _MOST_FINDINGS_WIDTH = 330
@@ -213,10 +214,12 @@ class ReviewPage(View):
         seeks_words = bool(selection.search) and not is_condition(selection.search, review_index.loaded.columns)
         reviews_to_search = review_index.reviews_to_search() if seeks_words else ()
         # The columns hold still while the same queue is searched or ordered, and while the threshold moves.
-        known_telling_names = None if self.queue is None else self.queue.telling_names
+        known_telling_names = () if self.queue is None else self.queue.telling_names
 
         def build_queue() -> Queue:
-            telling_names = known_telling_names or telling_columns(review_index.loaded, evaluation, _side_of(selection))
+            telling_names = known_telling_names
+            if not telling_names and not _is_large(review_index):
+                telling_names = telling_columns(review_index.loaded, evaluation, _side_of(selection))
             return Queue(review_index, evaluation, selection, start_at, reviews_to_search, telling_names)
 
         self.workspace.jobs.start(Lane.QUEUE, "Listing the cases", build_queue, self._show_listed, self._show_failure)
@@ -225,6 +228,23 @@ class ReviewPage(View):
         is_current = queue.review_index is self.workspace.analysis.review_index
         self._show_queue(queue if is_current else None, _nothing_listed(queue.selection) if is_current else _LISTING)
         self.refresh()
+        if is_current and not queue.telling_names and _is_large(queue.review_index):
+            self._add_telling_columns(queue)
+
+    def _add_telling_columns(self, queue: Queue) -> None:
+        evaluation = self.workspace.evaluation
+
+        def with_telling_columns() -> Queue:
+            names = telling_columns(queue.review_index.loaded, evaluation, _side_of(queue.selection))
+            return queue.with_telling_names(names)
+
+        def show(fuller_queue: Queue) -> None:
+            if self.queue is queue:
+                self.queue = fuller_queue
+                self.queue_card.show_other_columns(fuller_queue)
+                self._show_case()
+
+        self.workspace.jobs.start(Lane.TELLING_COLUMNS, "", with_telling_columns, show)
 
     def _show_failure(self, error: InputError | None) -> None:
         usable_search = "" if self.queue is None else self.queue.selection.search
@@ -299,6 +319,11 @@ def _first_selection(evaluation: Evaluation) -> Selection:
         return Selection(QueueKind.DISPUTED)
     counts = evaluation.outcome.counts
     return Selection(QueueKind.FALSE_ALARMS if counts.fp and not counts.fn else QueueKind.MISSED)
+
+
+def _is_large(review_index: ReviewIndex) -> bool:
+    """Whether finding the telling columns takes so long that the queue should not wait for it."""
+    return len(review_index.loaded.dataset) > MOST_ROWS_TO_WAIT_FOR
 
 
 def _meaning_of_causes(review_index: ReviewIndex) -> object:

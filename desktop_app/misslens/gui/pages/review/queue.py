@@ -1,6 +1,7 @@
 """The queue under review: which cases, in what order, and the rows that show them."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -74,30 +75,19 @@ class Queue:
         loaded = review_index.loaded
         self.review_index = review_index
         self.selection = selection
-        self.telling_names = telling_names
         self.cases = list_cases(loaded, evaluation, selection, reviews)
         self._evaluation = evaluation
         self._loaded = loaded
         self._sorted_cases = self.cases.sorted()
-        self._blocks: dict[int, list[_Row]] = {}
         self._rule_causes: dict[int, Sequence[Sequence[str]]] = {}
         self._ruled_by = review_index.reviewed
         """The state of the reviews for which the blocks of `_rule_causes` hold."""
         self.first_place = self._find_first_place(start_at)
         """Where the cursor starts: at the case `start_at`, or else at the first without a review."""
 
-        sample = fetch_facts(loaded, evaluation, self._sample_cases())
         self._visible_names = self._find_visible_names()
-        id_names = review_index.keys.id_names
-        chooser = ColumnChooser(
-            loaded, evaluation, selection.kind, sample, self._visible_names, id_names, telling_names
-        )
-        self.costs_differ = chooser.costs_differ
-        self.example_condition = chooser.example_condition()
-        self._fact_columns = chooser.columns()
         self._verdict_column = verdict_column(selection.kind)
-        self.columns = [MARK, *(column for column, _ in self._fact_columns), self._verdict_column, CAUSE]
-        self.table_spec = TableSpec(tuple(column.column for column in self.columns), len(self.cases), self._cells)
+        self._choose_columns(telling_names)
         self.filled_columns = self._find_filled_columns()
         """Those of the verdict and the cause in which some row has, or has had, a text."""
 
@@ -107,6 +97,27 @@ class Queue:
         if len(self.cases):
             # The first screenful is fetched here in the job, and not on the window's thread.
             self._row(self.first_place)
+
+    def _choose_columns(self, telling_names: Sequence[str]) -> None:
+        self.telling_names = telling_names
+        sample = fetch_facts(self._loaded, self._evaluation, self._sample_cases())
+        id_names = self.review_index.keys.id_names
+        chooser = ColumnChooser(
+            self._loaded, self._evaluation, self.selection.kind, sample, self._visible_names, id_names, telling_names
+        )
+        self.costs_differ = chooser.costs_differ
+        self.example_condition = chooser.example_condition()
+        self._fact_columns = chooser.columns()
+        self.columns = [MARK, *(column for column, _ in self._fact_columns), self._verdict_column, CAUSE]
+        self.table_spec = TableSpec(tuple(column.column for column in self.columns), len(self.cases), self._cells)
+        self._blocks: dict[int, list[_Row]] = {}
+
+    @visits_rows
+    def with_telling_names(self, telling_names: Sequence[str]) -> "Queue":
+        """The same cases in the same order, with these columns first."""
+        queue = copy(self)
+        queue._choose_columns(telling_names)
+        return queue
 
     def _find_first_place(self, start_at: CaseRef | None) -> int:
         place = None if start_at is None else self.cases.place_of(start_at)

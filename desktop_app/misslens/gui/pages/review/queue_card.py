@@ -108,6 +108,12 @@ class QueueCard(Card):
             self.grid.show_cases(queue.cases, queue.caption_of)
             self.table.go_to(queue.first_place)
 
+    def show_other_columns(self, queue: Queue) -> None:
+        """The queue must have the cases of the one that is shown. The cursor and the selection stay."""
+        self._queue = queue
+        self.table.show_queue(queue)
+        self.search.setPlaceholderText(_search_hint(queue))
+
     def show_mistake(self, error: InputError, selection: Selection) -> None:
         """What was typed stays in the field to be mended, and `selection` is listed without it."""
         if self.search.text() == self._selection.search:
