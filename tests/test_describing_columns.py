@@ -4,7 +4,7 @@ import pytest
 from scipy.special import expit
 
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.describing_columns import describing_columns
+from misslens.analysis.explaining.describing_columns import describing_columns
 
 ROWS = 1500
 

@@ -6,7 +6,7 @@ from scipy.stats import fisher_exact
 
 import misslens
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.weak_slices import find_weak_slices
+from misslens.analysis.explaining.weak_slices import find_weak_slices
 from misslens.core.errors import Cancelled, InputError
 from misslens.core.progress import Progress
 from misslens.evaluation.slices import error_sample

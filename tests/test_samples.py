@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.weak_slices import find_weak_slices
+from misslens.analysis.explaining.weak_slices import find_weak_slices
 from misslens.reports.writers.json_report import as_json
 from misslens.resources import resource
 from misslens.settings.settings import FILES

@@ -10,7 +10,7 @@ from scipy.integrate import quad
 from scipy.stats import binom, norm
 
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.weak_slices import find_weak_slices
+from misslens.analysis.explaining.weak_slices import find_weak_slices
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.detector import Direction

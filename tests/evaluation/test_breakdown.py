@@ -15,8 +15,8 @@ from statsmodels.stats.proportion import proportion_confint
 from misslens.core.times import NO_TIME
 from misslens.evaluation.data.dataset import Times
 from misslens.evaluation.data.grouping import group_by_period, group_into_bands
-from misslens.reports.content.chart import SeriesStyle
-from misslens.reports.content.period_charts import period_chart
+from misslens.reports.content.charts.chart import SeriesStyle
+from misslens.reports.content.charts.period_charts import period_chart
 from misslens.reports.writers.json_groups import group_sections
 from tests.evaluation.brute_force import floats, tables
 from tests.evaluation.building import DAY, dataset, evaluate, grouping, log, moved, times

@@ -13,7 +13,7 @@ from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state import changes
 from misslens.project.store import Project
-from misslens.review.row_finder import RowFinder
+from misslens.review.identity.row_finder import RowFinder
 from tests.gui import data
 from tests.gui.analyst import CTRL, LEFT, as_the_window, pump
 from tests.gui.reviewer import reviewed_ids

@@ -12,7 +12,7 @@ from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.thresholds.policy import Policy
 from misslens.project.journal import Event
 from misslens.project.store import FORMAT, Project
-from misslens.review.keys import key_text
+from misslens.review.identity.keys import key_text
 from tests.project.scenes import FIRST_REVIEWER, SECOND_REVIEWER, THIRD_REVIEWER, corrected_counts
 
 SAVED_PROJECTS = Path(__file__).parent / "formats"

@@ -6,7 +6,7 @@ import pytest
 
 from misslens.reading.formats.folders import names_mere_parts
 from misslens.reading.inputs import Inputs
-from misslens.review.row_keys import RowKeys
+from misslens.review.identity.row_keys import RowKeys
 from misslens.settings.settings import Settings
 from tests.reading.files import SCORES, opened_table, read
 

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.signals import is_series, read_signal, signal_columns
+from misslens.analysis.explaining.signals import is_series, read_signal, signal_columns
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.reports.content.chart import SeriesStyle
-from misslens.reports.content.signal_chart import SignalChart, entity_of
-from misslens.reports.content.timeline_chart import TimelineChart
+from misslens.reports.content.charts.chart import SeriesStyle
+from misslens.reports.content.charts.signal_chart import SignalChart, entity_of
+from misslens.reports.content.charts.timeline_chart import TimelineChart
 
 ROLES = {"label": "label", "score": "score", "time": "time", "entity": "host", "threshold": 0.5}
 MONTH = 30 * 86_400

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from misslens.reports.content.threshold_charts import ThresholdCharts
+from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from tests.evaluation.building import dataset, evaluate, moved
 
 _GENERATOR = np.random.default_rng(0)

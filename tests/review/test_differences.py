@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from scipy.stats import chi2_contingency
 
-from misslens.analysis import traits
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.case_differences import profile_cases
-from misslens.analysis.telling_columns import evidence_by_column, telling_columns
+from misslens.analysis.explaining import traits
+from misslens.analysis.explaining.case_differences import profile_cases
+from misslens.analysis.explaining.telling_columns import evidence_by_column, telling_columns
 from misslens.core.row_work import row_work
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.reports.content.difference_table import difference_sentence, difference_table

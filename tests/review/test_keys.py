@@ -9,7 +9,7 @@ import pytest
 from misslens.core.row_work import row_work
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.reading.engine.column_cache import MAX_ENTRIES
-from misslens.review.keys import key_text
+from misslens.review.identity.keys import key_text
 from misslens.review.source_rows import fetch_texts
 from tests.project.scenes import (
     FIRST_REVIEWER,
@@ -135,8 +135,8 @@ def test_without_an_id_reviews_follow_content_through_new_order_rows_and_columns
 
 def test_an_unchanged_file_is_reopened_without_digesting_every_row(data, monkeypatch):
     note_every_row(data, NO_ID, [row[1:] for row in ROWS])
-    monkeypatch.delattr("misslens.review.row_keys.content_digests")
-    monkeypatch.delattr("misslens.review.row_finder.content_digests")
+    monkeypatch.delattr("misslens.review.identity.row_keys.content_digests")
+    monkeypatch.delattr("misslens.review.identity.row_finder.content_digests")
     assert noted_rows(data) == [0, 1, 2, 3, 4, 5]
 
 

@@ -33,6 +33,6 @@ def test_rescoring_keeps_the_reviews(tmp_path):
 def test_reviews_filed_by_content_still_find_their_cases(tmp_path, monkeypatch, case, options):
     data = tmp_path / "data.csv"
     with monkeypatch.context() as patch:
-        patch.setattr("misslens.review.row_keys.guess_id", lambda table: None)
+        patch.setattr("misslens.review.identity.row_keys.guess_id", lambda table: None)
         file_review(data, case, **options)
     assert reviewed_cases(data, **options) == [case]

@@ -1,6 +1,6 @@
 import pytest
 
-from misslens.review.respelling import may_become
+from misslens.review.identity.respelling import may_become
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from typing import Any
 
 from misslens.analysis.class_study import settings_to_open
 from misslens.analysis.corrected_labels import relabel, wanted_corrections
+from misslens.analysis.explaining.weak_slices import find_weak_slices, needs_scores_error
 from misslens.analysis.plan import plan_opening
-from misslens.analysis.weak_slices import find_weak_slices, needs_scores_error
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation, TypedEvaluation, evaluate_data
@@ -19,8 +19,8 @@ from misslens.project.store import Project, save_project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData, load_data
 from misslens.reading.sources import SourceLike
+from misslens.review.identity.keys import CaseKeys
 from misslens.review.index import ReviewIndex, keys_in
-from misslens.review.keys import CaseKeys
 from misslens.settings.settings import Settings
 
 

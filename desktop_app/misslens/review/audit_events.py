@@ -13,7 +13,7 @@ from misslens.evaluation.thresholds.policy import Policy
 from misslens.project.journal import CaseKey, Event
 from misslens.project.locks import policy_in, stored_policy
 from misslens.reading.loading import LoadedData
-from misslens.review.keys import CaseKeys
+from misslens.review.identity.keys import CaseKeys
 from misslens.settings.threshold_value import Threshold
 
 

@@ -17,8 +17,8 @@ from misslens.project.places import user_name
 from misslens.project.store import Project
 from misslens.review.audit_events import audited_keys
 from misslens.review.cause_events import conditions_in_force, criteria_in
+from misslens.review.identity.lookalike_ids import find_lookalike_ids
 from misslens.review.index import ReviewIndex
-from misslens.review.lookalike_ids import find_lookalike_ids
 from misslens.review.sheet_columns import split_causes
 from misslens.review.sheet_rows import ReturnedRow, SheetRow, read_sheet_rows
 

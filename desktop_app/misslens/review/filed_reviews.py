@@ -9,8 +9,8 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import UNKNOWN
 from misslens.evaluation.labels.misfits import NO_SINGLE_CASE, Misfits
 from misslens.project.journal import CaseKey, Journal, Review
-from misslens.review.identity_check import IdentityCheck
-from misslens.review.keys import CaseKeys
+from misslens.review.identity.identity_check import IdentityCheck
+from misslens.review.identity.keys import CaseKeys
 from misslens.review.label_classes import LabelClasses
 
 

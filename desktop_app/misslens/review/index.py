@@ -17,7 +17,7 @@ from misslens.reading.loading import LoadedData
 from misslens.review import cause_events
 from misslens.review.audit_events import audited_keys, draw_audit, read_audit_sample
 from misslens.review.filed_reviews import FiledReviews, UnmatchedReview
-from misslens.review.keys import CaseKeys, goes_by_content
+from misslens.review.identity.keys import CaseKeys, goes_by_content
 from misslens.review.label_classes import LabelClasses
 from misslens.review.new_labels import Relabeller
 from misslens.review.rule_matching import RuleMatcher

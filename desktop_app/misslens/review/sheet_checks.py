@@ -13,8 +13,8 @@ from misslens.core.text import label_key
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.project.journal import CaseKey
 from misslens.reading.loading import LoadedData
-from misslens.review.keys import key_text
-from misslens.review.row_keys import BY_ID
+from misslens.review.identity.keys import key_text
+from misslens.review.identity.row_keys import BY_ID
 
 CHECK_COLUMN = "misslens_check"
 

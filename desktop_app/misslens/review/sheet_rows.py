@@ -16,8 +16,8 @@ from misslens.reading.engine.database import Database
 from misslens.reading.engine.table import Table
 from misslens.reading.formats.opening import open_table
 from misslens.reading.loading import LoadedData
+from misslens.review.identity.respelling import may_become
 from misslens.review.label_classes import LabelClasses
-from misslens.review.respelling import may_become
 from misslens.review.sheet_checks import CHECK_COLUMN, SentCase
 from misslens.review.sheet_columns import OUTCOME_COLUMN, SHEET_COLUMNS, review_column_name
 from misslens.settings.settings import Settings

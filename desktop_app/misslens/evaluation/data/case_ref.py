@@ -1,4 +1,4 @@
-"""How a case is named while the data is open. Across openings it is named by a key: see `review/keys.py`."""
+"""How a case is named while the data is open. Across openings it is named by a key: see `review/identity/keys.py`."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QWidget
 
-from misslens.analysis.describing_columns import columns_without_role
-from misslens.analysis.weak_slices import TAKEN_OUT
+from misslens.analysis.explaining.describing_columns import columns_without_role
+from misslens.analysis.explaining.weak_slices import TAKEN_OUT
 from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import box, button, column, label, menu_text, ok_and_cancel, row, scrolling

@@ -20,8 +20,8 @@ from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import CHART_PADDING, card, card_splitter
 from misslens.gui.widgets.controls import Picker
 from misslens.gui.widgets.table.view import TableView
-from misslens.reports.content.chart import Chart
-from misslens.reports.content.delay_charts import detected_chart, trade_chart
+from misslens.reports.content.charts.chart import Chart
+from misslens.reports.content.charts.delay_charts import detected_chart, trade_chart
 from misslens.reports.content.group_tables import incidents_table
 from misslens.reports.content.headline_figures import incident_figures
 from misslens.review.queues import Selection

@@ -12,8 +12,8 @@ from misslens.gui.widgets.cards import CARD_GAP, CHART_PADDING, PAGE_MARGIN, Car
 from misslens.gui.widgets.controls import Picker, box, column, label, row
 from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content import findings, outcome_tables, wording
-from misslens.reports.content.chart import Chart
-from misslens.reports.content.threshold_charts import ThresholdCharts
+from misslens.reports.content.charts.chart import Chart
+from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 _UPPER_AND_LOWER_SHARES = (57, 43)

@@ -13,8 +13,8 @@ from misslens.gui.pages.view import View
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import column
-from misslens.reports.content.timeline_chart import TimelineChart
-from misslens.reports.content.timeline_parts import entity_of_incident
+from misslens.reports.content.charts.timeline_chart import TimelineChart
+from misslens.reports.content.charts.timeline_parts import entity_of_incident
 
 
 class _Request(NamedTuple):

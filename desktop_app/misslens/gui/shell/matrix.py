@@ -20,7 +20,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import box, column, elided_label, label, row
 from misslens.reports.content import findings
-from misslens.reports.content.chart import short_number
+from misslens.reports.content.charts.chart import short_number
 from misslens.reports.content.wording import CELL_TITLES, class_names
 from misslens.review.queues import Selection
 

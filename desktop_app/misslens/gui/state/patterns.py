@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from misslens.analysis.analysis import Analysis
-from misslens.analysis.weak_slices import can_search, find_weak_slices
+from misslens.analysis.explaining.weak_slices import can_search, find_weak_slices
 from misslens.core.errors import InputError
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch

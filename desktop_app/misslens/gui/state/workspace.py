@@ -9,9 +9,9 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from misslens.analysis.analysis import Analysis
-from misslens.analysis.describing_columns import describing_columns
+from misslens.analysis.explaining.describing_columns import describing_columns
+from misslens.analysis.explaining.weak_slices import can_search
 from misslens.analysis.plan import with_options
-from misslens.analysis.weak_slices import can_search
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QWidget
 from misslens.gui.widgets.controls import scaled_font
 from misslens.gui.widgets.plot_series import STROKES, is_crossed
 from misslens.gui.widgets.theme import colour, tint
-from misslens.reports.content.chart import Series, SeriesStyle
+from misslens.reports.content.charts.chart import Series, SeriesStyle
 
 _GLYPHS: dict[str, str] = {
     SeriesStyle.DOT: "•",

@@ -15,7 +15,7 @@ from misslens.gui.widgets.chart_labels import Legend, ReadOut
 from misslens.gui.widgets.controls import box, column, elided_label, popup_menu, row
 from misslens.gui.widgets.plot import Plot
 from misslens.project.atomic import atomic_write
-from misslens.reports.content.chart import AxisKind, Chart, Probe, Span
+from misslens.reports.content.charts.chart import AxisKind, Chart, Probe, Span
 
 _GRAB_PIXELS = 12
 _TITLE_BAR_IN_LINES = 2

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from misslens.gui.widgets.plot_axis import Grid, PlotAxis
 from misslens.gui.widgets.plot_series import KEEP_AS_PIXELS, THRESHOLD_LAYER, DrawnSeries
 from misslens.gui.widgets.theme import colour
-from misslens.reports.content.chart import Chart, Span
+from misslens.reports.content.charts.chart import Chart, Span
 
 _VERTICAL = 90
 _HORIZONTAL = 0

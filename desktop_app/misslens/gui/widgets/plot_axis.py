@@ -11,7 +11,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPen
 from misslens.core.text import shortened_in_middle
 from misslens.gui.widgets.controls import scaled_font
 from misslens.gui.widgets.theme import colour
-from misslens.reports.content.chart import Axis, AxisKind
+from misslens.reports.content.charts.chart import Axis, AxisKind
 
 _PIXELS_PER_TICK = {"bottom": 90, "left": 50}
 _EXTRA_ROOM_FOR_WHOLE_NUMBERS = 1.2

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsPixmapItem
 
 from misslens.core.arrays import Floats
 from misslens.gui.widgets.theme import colour, tint
-from misslens.reports.content.chart import Chart, Series, SeriesStyle
+from misslens.reports.content.charts.chart import Chart, Series, SeriesStyle
 
 
 class Stroke(NamedTuple):

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
-from misslens.reports.content.chart import COLOURS
+from misslens.reports.content.charts.chart import COLOURS
 
 _LIGHT = COLOURS | {
     "window": "#F3F5F8",

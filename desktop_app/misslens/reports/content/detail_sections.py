@@ -12,14 +12,14 @@ from misslens.evaluation.slices.periods import PeriodResults
 from misslens.reports.content import comparisons, findings, group_tables, outcome_tables, wording
 from misslens.reports.content.case_tables import corrections_table
 from misslens.reports.content.causes import cause_blocks
-from misslens.reports.content.delay_charts import detected_chart, trade_chart
+from misslens.reports.content.charts.delay_charts import detected_chart, trade_chart
+from misslens.reports.content.charts.period_charts import period_chart, reported_measures
+from misslens.reports.content.charts.threshold_charts import ThresholdCharts
+from misslens.reports.content.charts.timeline_chart import TimelineChart
 from misslens.reports.content.document import Block, Facts, Figure, Table, build_blocks, heading, note
 from misslens.reports.content.gauge_scale import describe_gauge_scale
-from misslens.reports.content.period_charts import period_chart, reported_measures
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary_page import LAPSED_AUDIT
-from misslens.reports.content.threshold_charts import ThresholdCharts
-from misslens.reports.content.timeline_chart import TimelineChart
 from misslens.settings.settings import Settings
 
 _LONGEST_CONDITION_AS_TITLE = 14

@@ -2,8 +2,8 @@
 
 import math
 
-from misslens.analysis.case_differences import CaseDifferences, Difference
-from misslens.analysis.traits import MOST_SAMPLED, Trait, TraitKind
+from misslens.analysis.explaining.case_differences import CaseDifferences, Difference
+from misslens.analysis.explaining.traits import MOST_SAMPLED, Trait, TraitKind
 from misslens.core.formatting import format_amount, format_brief, format_duration, format_percent
 from misslens.core.text import shortened
 from misslens.reports.content.table_spec import Cell, MutedText, TableSpec

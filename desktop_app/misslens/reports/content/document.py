@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from misslens.evaluation.data.counts import Counts
-from misslens.reports.content.chart import Chart
+from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.table_spec import Cell, TableSpec
 
 

@@ -1,6 +1,6 @@
 """What is said of the patterns behind the errors, in the window and in the report."""
 
-from misslens.analysis.weak_slices import TAKEN_OUT
+from misslens.analysis.explaining.weak_slices import TAKEN_OUT
 from misslens.core.formatting import format_count, format_p_value, quoted, quoted_list
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.slices.weak_slice_results import WeakSlice, WeakSliceSearch

@@ -13,8 +13,8 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.project.journal import CaseKey, Journal, Review
 from misslens.reports.content.fingerprints import source_hashes
 from misslens.review.case_rows import CaseOutcome, case_outcomes, source_cells
+from misslens.review.identity.keys import CaseKeys, key_text
 from misslens.review.index import MatchedReview, ReviewIndex
-from misslens.review.keys import CaseKeys, key_text
 from misslens.review.queues import QueueKind, Selection, list_cases
 
 _CASES_PER_BATCH = 5_000

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from misslens.analysis.blind_columns import hidden_when_blind
+from misslens.analysis.explaining.blind_columns import hidden_when_blind
 from misslens.core.text import name_key
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.project.journal import Review
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.csv_cells import CsvTable
-from misslens.review.keys import key_text
+from misslens.review.identity.keys import key_text
 from misslens.review.sheet_checks import CHECK_COLUMN, SentCase, positive_label_values
 from misslens.review.sheet_columns import OUTCOME_COLUMN, SHEET_COLUMNS, join_causes, review_column_name
 

@@ -15,7 +15,7 @@ from misslens.core.formatting import format_amount
 from misslens.core.progress import report_progress
 from misslens.core.text import shortened, shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation
-from misslens.reports.content.chart import COLOURS
+from misslens.reports.content.charts.chart import COLOURS
 from misslens.reports.content.document import Block, Facts, Figure, Matrix, Section, Table, Text, TextStyle
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.sections import build_sections

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from misslens.core.arrays import Floats
 from misslens.core.text import shortened, shortened_in_middle
-from misslens.reports.content.chart import COLOURS, Axis, Chart, Series
+from misslens.reports.content.charts.chart import COLOURS, Axis, Chart, Series
 from misslens.reports.content.wording import printable
 from misslens.reports.writers.matplotlib_setup import default_style_with
 

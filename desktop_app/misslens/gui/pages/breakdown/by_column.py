@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from misslens.analysis.condition_examples import example_condition
-from misslens.analysis.first_breakdowns import break_down_by, suggest_slices
+from misslens.analysis.explaining.first_breakdowns import break_down_by, suggest_slices
 from misslens.core.errors import InputError
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from misslens.analysis.first_breakdowns import break_down_over_time, find_time_column
+from misslens.analysis.explaining.first_breakdowns import break_down_over_time, find_time_column
 from misslens.core.formatting import quoted
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.prepared_data import PreparedData
@@ -18,8 +18,8 @@ from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CHART_PADDING, card, card_splitter
 from misslens.gui.widgets.controls import Picker, box, column, elided_label, row
+from misslens.reports.content.charts.period_charts import period_chart, period_measures
 from misslens.reports.content.group_tables import periods_note, periods_table
-from misslens.reports.content.period_charts import period_chart, period_measures
 from misslens.settings.settings import choices_of
 
 _NO_TIME_COLUMN = "To see how the result drifts, MissLens needs a column of dates or times."

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from misslens.analysis.first_breakdowns import break_down_by
+from misslens.analysis.explaining.first_breakdowns import break_down_by
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.spec import MetricSpec

@@ -5,7 +5,7 @@ from enum import StrEnum
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from misslens.analysis.first_breakdowns import find_time_column, has_spare_column
+from misslens.analysis.explaining.first_breakdowns import find_time_column, has_spare_column
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.breakdown.by_column import ColumnView

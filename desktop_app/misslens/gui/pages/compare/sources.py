@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from misslens.analysis.other_scores import other_score_columns
+from misslens.analysis.explaining.other_scores import other_score_columns
 from misslens.core.formatting import format_amount, format_count, quoted
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId

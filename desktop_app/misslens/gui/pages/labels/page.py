@@ -20,7 +20,7 @@ from misslens.gui.widgets.controls import box, button, column, row, scrolling
 from misslens.reports.content import findings, outcome_tables
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
 from misslens.reports.content.wording import account_sentence, join_sentences
-from misslens.review.keys import key_text
+from misslens.review.identity.keys import key_text
 from misslens.review.queues import QueueKind, Selection
 
 _UNMATCHED_COLUMNS = ("Case", "Verdict", "Cause", "Note", "Reviewer", "Date", "Why")

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 from shiboken6 import isValid
 
 from misslens.analysis.condition_examples import example_condition
-from misslens.analysis.describing_columns import columns_without_role
+from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS, Criterion

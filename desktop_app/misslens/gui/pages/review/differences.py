@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from misslens.analysis.case_differences import CaseDifferences, CaseProfiles, profile_cases
+from misslens.analysis.explaining.case_differences import CaseDifferences, CaseProfiles, profile_cases
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Lane

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 
-from misslens.analysis.telling_columns import telling_columns
+from misslens.analysis.explaining.telling_columns import telling_columns
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation

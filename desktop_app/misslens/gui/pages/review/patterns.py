@@ -8,8 +8,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from misslens.analysis.describing_columns import columns_without_role
-from misslens.analysis.weak_slices import NEEDS_WHOLE_COUNTS, can_search
+from misslens.analysis.explaining.describing_columns import columns_without_role
+from misslens.analysis.explaining.weak_slices import NEEDS_WHOLE_COUNTS, can_search
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.evaluation.slices.weak_slice_results import WeakSlice

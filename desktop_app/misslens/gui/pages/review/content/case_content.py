@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from misslens.analysis.signals import is_series, may_have_signal
+from misslens.analysis.explaining.signals import is_series, may_have_signal
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.splits.split import Split
 from misslens.gui.pages.review.content.picture_pane import PicturePane
@@ -16,7 +16,7 @@ from misslens.gui.pages.review.content.texts_line import TextsLine
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import column
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.signal_chart import has_time
+from misslens.reports.content.charts.signal_chart import has_time
 from misslens.review.content.blocks import Marks
 from misslens.review.content.case_cells import case_cells, subjects_without_texts
 from misslens.review.content.kinds import with_item_columns

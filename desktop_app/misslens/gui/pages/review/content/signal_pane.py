@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 
-from misslens.analysis.signals import read_signal, signal_columns
+from misslens.analysis.explaining.signals import read_signal, signal_columns
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
@@ -17,7 +17,7 @@ from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import Picker, column, label
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.signal_chart import SignalChart, entity_of
+from misslens.reports.content.charts.signal_chart import SignalChart, entity_of
 
 _VIEW_KEY = "signal"
 """Under which the project remembers the column that was picked."""

@@ -1,0 +1,1 @@
+"""What the columns say of the errors: which describe a case, which tell, and the patterns in them."""

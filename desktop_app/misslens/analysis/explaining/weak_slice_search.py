@@ -1,0 +1,140 @@
+"""The search for one kind of error: misses among the positives, or false alarms among the negatives."""
+
+from itertools import chain
+
+import numpy as np
+
+from misslens.analysis.explaining.column_kinds import ColumnKind
+from misslens.analysis.explaining.error_bursts import ErrorBursts
+from misslens.analysis.explaining.weak_slice_traits import SampledTraits
+from misslens.core.arrays import Ints, Mask, int_if_whole
+from misslens.evaluation.data.case_ref import CaseRefs
+from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.metrics.intervals import ALPHA, wilson
+from misslens.evaluation.slices.candidate_columns import FEWEST_CASES
+from misslens.evaluation.slices.error_sample import ErrorCounts, fisher_p, sample_errors
+from misslens.evaluation.slices.weak_slice_candidates import Candidate, TraitTable
+from misslens.evaluation.slices.weak_slice_results import WeakSlice
+from misslens.evaluation.slices.weak_slices import ChosenSlice, choose_weak_slices
+from misslens.reading.loading import LoadedData
+from misslens.settings.conditions import ConditionError
+
+_MOST_FINDINGS = 5
+_LEAST_NARROWING = 3
+_FEWEST_BURSTS = 3
+_LEAST_RATE_RATIO = 1.05
+"""Missing 99% against 98% is no pattern, however sure."""
+
+
+class ErrorSearch:
+    """Chooses slices in a sample of one class, and then counts them in all of it."""
+
+    def __init__(self, loaded: LoadedData, evaluation: ScoredEvaluation, cell: str) -> None:
+        self._loaded = loaded
+        self._evaluation = evaluation
+        self._cell = cell
+        self._cases = evaluation.sweep.cases
+        self._in_class = self._cases.positive if cell == "fn" else ~self._cases.positive
+        self._is_error = self._cases.in_cell(cell, evaluation.cutoff)
+        self._incident_numbers = evaluation.split.incident_numbers(evaluation.settings.unit) if cell == "fn" else None
+        """Set if the cases searched are incidents."""
+        self._sample = sample_errors(self._cases, cell, evaluation.cutoff)
+        self._bursts = ErrorBursts(loaded, evaluation, cell)
+        self.slices_tried = 0
+
+    @property
+    def is_possible(self) -> bool:
+        return bool(FEWEST_CASES <= self._sample.total.errors < self._sample.total.cases)
+
+    def find(self, kinds: dict[str, ColumnKind]) -> list[WeakSlice]:
+        """The findings in these columns, the most surely weak first."""
+        if not self.is_possible:
+            return []
+        sample = self._sample
+        traits = SampledTraits(self._loaded, self._refer_to(sample.positions))
+        table = TraitTable(sample, (aspect for name in kinds for aspect in traits.aspects_of(name, kinds[name])))
+        self.slices_tried = table.slices_tried
+        combinations = filter(self._is_peculiar_to_errors, table.combinations())
+        chosen = choose_weak_slices(sample, chain(combinations, table.candidates()))
+        findings = [finding for finding in map(self._count, chosen) if finding is not None]
+        # The first has the most evidence. It stays, however many narrow ones are stronger.
+        others = sorted(findings[1:], key=_least_rate, reverse=True)
+        return sorted(findings[:1] + others[: _MOST_FINDINGS - 1], key=_least_rate, reverse=True)
+
+    def _refer_to(self, positions: Ints) -> CaseRefs:
+        if self._incident_numbers is not None:
+            return CaseRefs.of_incidents(self._incident_numbers[positions])
+        return CaseRefs.of_rows(self._cases.rows(positions))
+
+    def _is_peculiar_to_errors(self, combination: Candidate) -> bool:
+        """Whether two values that come together among the errors seldom do in the other class.
+
+        The two then name the pattern better than either can alone, or with some bound that happens to fit. If they
+        always come together, as a city and its country do, one is enough.
+        """
+        rows = self._cases.rows(np.flatnonzero(~self._in_class))
+        rows = rows[rows >= 0]
+        try:
+            first, second = (self._loaded.rows_meeting(trait.text)[rows] for trait in combination.traits)
+        except ConditionError:
+            return False
+        with_both = np.count_nonzero(first & second)
+        return bool(_LEAST_NARROWING * with_both < min(np.count_nonzero(first), np.count_nonzero(second)))
+
+    def _count(self, chosen: ChosenSlice) -> WeakSlice | None:
+        """Counts what the slice's condition selects among all the cases. None if it is not weak there."""
+        where = tuple(trait.text for trait in chosen.traits)
+        members = self._in_class.copy()
+        try:
+            members[self._in_class] = self._loaded.cases_meeting(self._refer_to(np.flatnonzero(members)), *where)
+        except ConditionError:
+            # A cell such as "<15" lies on neither side of some bounds.
+            return None
+        weigh = self._cases.total_weight
+        errors = members & self._is_error
+        inside = ErrorCounts(weigh(errors), weigh(members))
+        total = ErrorCounts(weigh(self._is_error), weigh(self._in_class))
+        outside = total.without(inside)
+
+        design_effect = self._design_effect(chosen, members[self._in_class])
+        if design_effect is None:
+            return None
+        tested_inside = inside.divided(design_effect)
+        tested_outside = outside.divided(design_effect)
+        tested_total = ErrorCounts(*np.add(tested_inside, tested_outside))
+        p = max(chosen.p, fisher_p(tested_inside, tested_total) / chosen.share)
+        if p > ALPHA or inside.rate < _LEAST_RATE_RATIO * outside.rate:
+            return None
+        return WeakSlice(
+            cell=self._cell,
+            where=where,
+            errors=int_if_whole(inside.errors),
+            cases=int_if_whole(inside.cases),
+            rate_elsewhere=outside.rate,
+            cost=self._cost_of(errors),
+            p=p,
+        )
+
+    def _design_effect(self, chosen: ChosenSlice, members: Mask) -> float | None:
+        """That of the class or, if it is larger, of the slice. None if the slice's errors are a burst or two."""
+        design_effect = 1.0
+        for clusters in self._bursts.clusterings(trait.column for trait in chosen.traits if trait.is_of_time):
+            inside = clusters.among(members)
+            if inside.burst_count < _FEWEST_BURSTS:
+                return None
+            design_effect = max(design_effect, clusters.design_effect, inside.design_effect)
+        return design_effect
+
+    def _cost_of(self, errors: Mask) -> float:
+        model = self._evaluation.cost_model
+        price = model.miss if self._cell == "fn" else model.false_alarm
+        amounts = self._cases.cost_fn if self._cell == "fn" else self._cases.cost_fp
+        if amounts is None:
+            return price * self._cases.total_weight(errors)
+        weight = 1 if self._cases.weight is None else self._cases.weight[errors]
+        return price * float(np.sum(amounts[errors] * weight, dtype=float))
+
+
+def _least_rate(finding: WeakSlice) -> float:
+    """The lower end of the interval of its error rate, so that 5 of 5 does not outrank 61 of 65."""
+    return float(wilson(finding.errors, finding.cases).low)

@@ -1,0 +1,1 @@
+"""Charts as plain data, which the window and the PDF both draw."""

@@ -1,0 +1,36 @@
+"""The chart of how well scores serve as probabilities."""
+
+import numpy as np
+
+from misslens.core.formatting import format_amount, format_coefficient, format_percent
+from misslens.evaluation.thresholds.calibration import Calibration
+from misslens.reports.content.charts.chart import Chart, Probe, Series, SeriesStyle, share_axis
+
+
+def calibration_chart(calibration: Calibration) -> Chart:
+    predicted = calibration.predicted
+    observed = calibration.positives / calibration.cases
+
+    def read_out(index: int) -> str:
+        return (
+            f"Scores around {format_percent(predicted[index])}: "
+            f"{format_percent(observed[index])} of {format_amount(calibration.cases[index])} rows are positive"
+        )
+
+    return Chart(
+        title=f"Calibration (Brier score {format_coefficient(calibration.brier)})",
+        x=share_axis("score"),
+        y=share_axis("share that is positive"),
+        series=(
+            diagonal_line("perfect"),
+            Series("", predicted, observed, "accent"),
+            Series("", predicted, observed, "accent", SeriesStyle.DOT),
+        ),
+        probe=Probe(predicted, observed, read_out),
+    )
+
+
+def diagonal_line(name: str) -> Series:
+    """A dotted line from (0, 0) to (1, 1)."""
+    ends = np.array([0.0, 1.0])
+    return Series(name, ends, ends, "muted", SeriesStyle.DOTTED)

@@ -1,0 +1,261 @@
+"""The charts on which the threshold is chosen."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from misslens.core.arrays import Floats, safe_divide
+from misslens.core.formatting import format_amount, format_count
+from misslens.core.text import shortened_in_middle
+from misslens.evaluation.data.ranked import Tally
+from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.thresholds.cost import Costs
+from misslens.evaluation.thresholds.curve import build_curve
+from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.content.charts.calibration_chart import calibration_chart, diagonal_line
+from misslens.reports.content.charts.chart import (
+    Axis,
+    Chart,
+    Probe,
+    Series,
+    SeriesStyle,
+    bar_outline,
+    horizontal_line,
+    round_axis_top,
+    share_axis,
+    short_number,
+    single_point,
+    thousands_text,
+)
+from misslens.reports.content.charts.planning_charts import DecisionCurve, projection_chart
+from misslens.reports.content.charts.score_axis import ScoreAxis
+from misslens.reports.content.charts.score_histogram import ScoreHistogram
+from misslens.reports.content.wording import (
+    class_names,
+    cost_text,
+    detector_names,
+    least_name,
+    rate_text,
+    score_name,
+    threshold_text,
+    total_cost,
+)
+
+_LONGEST_DETECTOR_NAME = 18
+_LONGEST_CLASS_NAME = 12
+_COST_AXIS_IN_LEAST_COSTS = 3
+_COST_AXIS_MULTIPLES = (1, 1.5, 2, 3, 4, 6, 8, 10)
+
+
+class ThresholdCharts:
+    """The charts of one threshold analysis. Thresholds share their curves, so the window need not redraw them."""
+
+    def __init__(self, evaluation: ScoredEvaluation) -> None:
+        analysis = evaluation.threshold_analysis
+        self.threshold_analysis = analysis
+        self._first_evaluation = evaluation
+        self._settings = evaluation.settings
+        self._sweep = analysis.sweep
+        self.scores = ScoreAxis(self._sweep, analysis.curve, score_name(self._settings))
+        self._detector_names = detector_names(evaluation)
+
+        cheapest_cutoff = self._sweep.dtype.type(analysis.cheapest.cutoff)
+        cutoffs = np.unique(np.append(analysis.curve.points.cutoff, cheapest_cutoff))
+        self._points = self._sweep.tally(cutoffs)
+        self._second_points = None
+        if analysis.prepared.pairs:
+            second_sweep = analysis.prepared.pairs[-1].second.sweep(analysis.unit)
+            self._second_points = build_curve(second_sweep).points
+
+    def serves(self, evaluation: ScoredEvaluation) -> bool:
+        """Whether these curves are still right for the evaluation."""
+        if evaluation.threshold_analysis is not self.threshold_analysis:
+            return False
+        return evaluation.settings.cost_unit == self._settings.cost_unit
+
+    def precision_recall(self, evaluation: ScoredEvaluation) -> Chart:
+        return Chart(
+            title="Precision and recall",
+            x=share_axis("recall (sensitivity)"),
+            y=share_axis("precision"),
+            series=(*self._precision_curves, *_outcome_marks(evaluation, x_metric="recall", y_metric="precision")),
+            probe=Probe(self._recall, self._precision, self._read_out, self._points.cutoff),
+        )
+
+    def roc(self, evaluation: ScoredEvaluation) -> Chart:
+        return Chart(
+            title="ROC curve",
+            x=share_axis("false-positive rate"),
+            y=share_axis("recall (sensitivity)"),
+            series=(*self._roc_curves, *_outcome_marks(evaluation, x_metric="false_positive_rate", y_metric="recall")),
+            probe=Probe(self._false_positive_rate, self._recall, self._read_out, self._points.cutoff),
+        )
+
+    @cached_property
+    def calibration(self) -> Chart | None:
+        """None when the scores are not probabilities."""
+        calibration = self.threshold_analysis.prepared.calibration
+        return None if calibration is None else calibration_chart(calibration)
+
+    def projection(self, evaluation: ScoredEvaluation) -> Chart:
+        return projection_chart(evaluation)
+
+    def decision_curve(self, evaluation: ScoredEvaluation) -> Chart:
+        return self._decision_curve.chart(evaluation)
+
+    def cost(self, evaluation: ScoredEvaluation) -> Chart:
+        """Until costs are stated, it is a chart of the number of errors."""
+        cost_in_force = total_cost(evaluation.outcome) or 0
+        mark = single_point("", self.scores.place(evaluation.cutoff), cost_in_force, "ink", SeriesStyle.POINT)
+        top = _cost_axis_top(self._total_costs, cost_in_force)
+        title = "Errors by threshold"
+        label = "errors"
+        if self._settings.costs_are_stated:
+            title = "Cost by threshold"
+            label = f"cost ({self._settings.cost_unit})" if self._settings.cost_unit else "cost"
+        y_axis = Axis(label, span=(-0.02 * top, 1.03 * top), text=thousands_text if top >= 1e4 else short_number)
+        return self._chart_along_scores(title, y_axis, (*self._cost_curves, mark), evaluation.cutoff)
+
+    def distributions(self, evaluation: ScoredEvaluation) -> Chart:
+        positive_name, negative_name = (
+            shortened_in_middle(name, _LONGEST_CLASS_NAME) for name in class_names(evaluation)
+        )
+        ticks = ((0.5, positive_name), (-0.5, negative_name))
+        y_axis = Axis("square-root scale", span=(-1.05, 1.05), ticks=ticks, has_grid=False)
+        series = self._histogram.series(evaluation.cutoff)
+        return self._chart_along_scores("Scores of each class", y_axis, series, evaluation.cutoff)
+
+    def _chart_along_scores(self, title: str, y_axis: Axis, series: tuple[Series, ...], cutoff: float) -> Chart:
+        return Chart(
+            title=title,
+            x=self.scores.axis,
+            y=y_axis,
+            series=series,
+            probe=Probe(self._places, None, self._read_out),
+            threshold_at=("x", self.scores.place(cutoff)),
+            cutoff_at=self.scores.cutoff,
+        )
+
+    def _read_out(self, index: int) -> str:
+        counts = self._points.counts(index)
+        threshold = self._sweep.threshold(float(self._points.cutoff[index]))
+        errors = f"{format_amount(counts.fn)} missed, {format_count(counts.fp, 'false alarm')}"
+        if self._settings.costs_are_stated:
+            errors += f", cost {cost_text(float(self._total_costs[index]), self._settings)}"
+        return (
+            f"At {threshold_text(threshold, self._first_evaluation)}: "
+            f"recall {rate_text(self._recall[index])}, precision {rate_text(self._precision[index])}\n{errors}"
+        )
+
+    @cached_property
+    def _places(self) -> Floats:
+        return self.scores.places(self._points.cutoff)
+
+    @cached_property
+    def _recall(self) -> Floats:
+        return _metric_values("recall", self._points)
+
+    @cached_property
+    def _precision(self) -> Floats:
+        return _metric_values("precision", self._points)
+
+    @cached_property
+    def _false_positive_rate(self) -> Floats:
+        return _metric_values("false_positive_rate", self._points)
+
+    @cached_property
+    def _costs(self) -> Costs:
+        costs = self.threshold_analysis.cost_model.costs(self._points)
+        return Costs(np.asarray(costs.false_alarms, float), np.asarray(costs.misses, float))
+
+    @cached_property
+    def _total_costs(self) -> Floats:
+        return np.asarray(self._costs.total)
+
+    @cached_property
+    def _decision_curve(self) -> DecisionCurve:
+        return DecisionCurve(self._first_evaluation)
+
+    @cached_property
+    def _histogram(self) -> ScoreHistogram:
+        return ScoreHistogram(self._sweep, self.threshold_analysis.curve, self.scores)
+
+    @cached_property
+    def _precision_curves(self) -> tuple[Series, ...]:
+        positives = self._sweep.positives.total
+        prevalence = float(safe_divide(positives, positives + self._sweep.negatives.total))
+        return (*self._curve_of_each_detector(_precision_steps), horizontal_line("prevalence", (0, 1), prevalence))
+
+    @cached_property
+    def _roc_curves(self) -> tuple[Series, ...]:
+        return (*self._curve_of_each_detector(_roc_points), diagonal_line("chance"))
+
+    @cached_property
+    def _cost_curves(self) -> tuple[Series, ...]:
+        edges = np.append(self.scores.loosest, self._places)
+        cheapest = self.threshold_analysis.cheapest
+        cheapest_place = self.scores.place(cheapest.cutoff)
+        return (
+            Series("false alarms", *bar_outline(edges, self._costs.false_alarms), "fp", SeriesStyle.DASHED),
+            Series("misses", *bar_outline(edges, self._costs.misses), "fn", SeriesStyle.THIN),
+            Series("total", *bar_outline(edges, self._total_costs), "ink"),
+            single_point(least_name(self._settings), cheapest_place, cheapest.total, "best", SeriesStyle.DIAMOND),
+        )
+
+    def _curve_of_each_detector(self, coordinates: Callable[[Tally], tuple[Floats, Floats]]) -> tuple[Series, ...]:
+        if self._second_points is None:
+            return (Series("", *coordinates(self._points), "accent"),)
+        first_name, second_name = self._detector_names
+        return (
+            Series(_legend_name(first_name), *coordinates(self._points), "accent"),
+            Series(_legend_name(second_name), *coordinates(self._second_points), "second", SeriesStyle.DASHED),
+        )
+
+
+def _metric_values(name: str, points: Tally) -> Floats:
+    return metric_specs()[name].count_formula.values(points.all_counts)
+
+
+def _roc_points(points: Tally) -> tuple[Floats, Floats]:
+    return _metric_values("false_positive_rate", points), _metric_values("recall", points)
+
+
+def _precision_steps(points: Tally) -> tuple[Floats, Floats]:
+    """The steps whose area is the average precision, from the strictest threshold that flags anything."""
+    strictest_first = slice(-2, None, -1)
+    recall = _metric_values("recall", points)[strictest_first]
+    precision = _metric_values("precision", points)[strictest_first]
+    return bar_outline(np.append(recall[:1], recall), precision)
+
+
+def _outcome_marks(evaluation: ScoredEvaluation, *, x_metric: str, y_metric: str) -> list[Series]:
+    """A mark for each outcome. The one in force comes last, so that it is drawn on top."""
+
+    def mark(name: str, outcome: Outcome, colour: str, style: SeriesStyle) -> Series:
+        return single_point(name, outcome.metrics[x_metric].value, outcome.metrics[y_metric].value, colour, style)
+
+    marks = []
+    if evaluation.comparison is not None:
+        marks.append(mark("", evaluation.comparison.second.outcome, "second", SeriesStyle.POINT))
+    if evaluation.current is not None:
+        marks.append(mark("current", evaluation.current.outcome, "muted", SeriesStyle.SQUARE))
+    if evaluation.held_out is not None:
+        marks.append(mark("held-out", evaluation.held_out.outcome, "accent", SeriesStyle.DIAMOND))
+    if evaluation.what_if is not None:
+        marks.append(mark("what-if", evaluation.what_if, "muted", SeriesStyle.CROSS))
+    marks.append(mark("this threshold", evaluation.outcome, "ink", SeriesStyle.POINT))
+    return marks
+
+
+def _cost_axis_top(total_costs: Floats, cost_in_force: float) -> float:
+    """Either extreme can cost a thousand times the least, and would flatten the part that matters."""
+    cheaper_extreme = min(total_costs[0], total_costs[-1])
+    around_least = max(_COST_AXIS_IN_LEAST_COSTS * total_costs.min(), cheaper_extreme / 10)
+    round_top = round_axis_top(max(around_least, 1.1 * cost_in_force), _COST_AXIS_MULTIPLES)
+    return float(min(round_top, 1.05 * total_costs.max())) or 1
+
+
+def _legend_name(detector_name: str) -> str:
+    return shortened_in_middle(" ".join(detector_name.split()), _LONGEST_DETECTOR_NAME)

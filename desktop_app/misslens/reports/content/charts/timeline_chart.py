@@ -1,0 +1,92 @@
+"""The chart of the scores along time, with the incidents as bands. Its times are seconds since 1970."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from misslens.core.arrays import Floats
+from misslens.core.formatting import format_exact
+from misslens.core.row_work import visits_rows
+from misslens.core.times import SECOND
+from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.incidents.detection import Detection
+from misslens.evaluation.incidents.timeline import Timeline
+from misslens.reports.content.charts.chart import Chart, Probe, Series, SeriesStyle, Span
+from misslens.reports.content.charts.timeline_parts import (
+    IncidentBands,
+    Stretch,
+    ends_of,
+    row_score_axis,
+    span_covering,
+    time_axis,
+    time_text,
+)
+
+
+class _ScoreLine(NamedTuple):
+    """The scores in one stretch of time, as they are drawn."""
+
+    stretch: Stretch
+    cutoffs: Floats
+    places: Floats
+    series: Series
+
+
+class TimelineChart:
+    """The scores and incidents of one entity, given by its code, or of all. The evaluation must have incidents."""
+
+    @visits_rows
+    def __init__(self, evaluation: ScoredEvaluation, entity: int | None = None) -> None:
+        split = evaluation.split
+        assert split.incidents is not None
+        self.incidents = split.incidents
+        self.entity = entity
+        entities = split.dataset.entity
+        self.title = f"Timeline of {entities.values[entity]}" if entities and entity else "Timeline"
+        self._timeline = Timeline(split.dataset, split.included, entity)
+        self._direction = split.direction
+        self._score_axis = row_score_axis(evaluation)
+        self._bands = IncidentBands(self.incidents, entity)
+        self._latest_line: _ScoreLine | None = None
+        self.span = span_covering(ends_of(self._timeline), self._bands.onsets)
+
+    def around(self, place: int) -> Span:
+        """The stretch of time that shows one incident, given by its place in `incidents`."""
+        start, end = self._bands.span_of(place, self.span)
+        deadline = (self.incidents.deadline or 0) / SECOND
+        margin = max(end - start, deadline, 0.002 * (self.span[1] - self.span[0]))
+        return start - margin, end + margin
+
+    def chart(self, detection: Detection, span: Span | None = None) -> Chart:
+        """Drawn in detail for `span`, which is the whole timeline unless given."""
+        span = span or self.span
+        line = self._score_line(span)
+        times = line.stretch.times
+        is_flagged = line.cutoffs >= line.cutoffs.dtype.type(detection.cutoff)
+
+        def read_out(index: int) -> str:
+            score = self._direction.as_written(line.cutoffs[index], line.cutoffs.dtype)
+            return f"{time_text(times[index])}: {format_exact(score)}"
+
+        return Chart(
+            title=self.title,
+            x=time_axis(self.span, span),
+            # A timeline is too low for a label that also names the scale.
+            y=replace(self._score_axis.axis, label="score"),
+            series=(
+                *self._bands.series(detection, span),
+                line.series,
+                Series("alerts", times[is_flagged], line.places[is_flagged], "ink", SeriesStyle.DOT),
+            ),
+            probe=Probe(times, line.places, read_out),
+            threshold_at=("y", self._score_axis.place(detection.cutoff)),
+            cutoff_at=self._score_axis.cutoff,
+        )
+
+    def _score_line(self, span: Span) -> _ScoreLine:
+        """The same object while the span stays, so that the window need not redraw it as the threshold moves."""
+        if self._latest_line is None or self._latest_line.stretch.span != span:
+            stretch = Stretch.of(self._timeline, span)
+            cutoffs = self._direction.oriented(stretch.values)
+            places = self._score_axis.places(cutoffs)
+            self._latest_line = _ScoreLine(stretch, cutoffs, places, stretch.line(places, "muted"))
+        return self._latest_line
