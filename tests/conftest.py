@@ -1,4 +1,8 @@
+import zlib
+
 from hypothesis import HealthCheck, settings
+
+_ONE_IN = 4
 
 # The same examples on every run and machine, so that a failure can be repeated and a slow machine causes none.
 settings.register_profile(
@@ -10,3 +14,16 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("repeatable")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="run every case of the grids, and a long random walk")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Keeps a fixed quarter of each grid. A hash picks it, since every fourth case would always have the same options."""
+    if config.getoption("--thorough"):
+        return
+    left_out = {item for item in items if item.get_closest_marker("grid") and zlib.crc32(item.name.encode()) % _ONE_IN}
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]

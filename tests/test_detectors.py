@@ -230,6 +230,7 @@ def twins_with_choices():
 
 
 @pytest.mark.parametrize(("name", "place", "choice"), list(twins_with_choices()), ids=str)
+@pytest.mark.grid
 def test_a_detector_does_not_differ_from_itself(name, place, choice, tmp_path):
     path, options = place_twin(SCENARIOS[name], place, tmp_path)
     assert_no_difference(evaluate(path, **options, **for_place(choice, place)))
@@ -243,6 +244,7 @@ def test_a_float32_score_does_not_differ_from_its_copy_in_double_precision(optio
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.grid
 def test_a_compared_detector_has_the_outcome_that_it_has_alone(name, tmp_path):
     scenario = SCENARIOS[name]
     options = scenario.options | {"id": "id"}

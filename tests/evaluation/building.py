@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.data.dataset import Dataset, DetectorScores, IncidentLog, Times
+from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, DetectorScores, IncidentLog, Times
 from misslens.evaluation.data.detector import Detector, compared_detectors, main_detector
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.labels.corrections import NewLabel
 from misslens.evaluation.labels.misfits import NO_SINGLE_CASE, Misfits
-from misslens.evaluation.labels.reviewed_cases import CaseReview, ReviewedCases
+from misslens.evaluation.labels.reviewed_cases import SILENT, CaseReview, ReviewedCases
 from misslens.evaluation.prepared_data import prepare_data
 from misslens.evaluation.result_warnings import result_warnings
 from misslens.evaluation.threshold_analysis import analyse_thresholds
@@ -110,12 +111,19 @@ def moved(evaluation, threshold, **more):
     return ScoredEvaluation(settings, evaluation.threshold_analysis, **more)
 
 
+def asserting(label, evaluation, case):
+    """A review that asserts this label, and so corrects the case if it has another."""
+    own_label = POSITIVE if case.is_incident else evaluation.split.dataset.label[case.row]
+    new_label = None if label in (SILENT, own_label) else NewLabel(max(label, UNKNOWN), "")
+    return CaseReview(label, (), False, (), new_label=new_label)
+
+
 def reviewed(evaluation, reviews, sample=None, unmatched=0):
     """A case may be given as just its row, and a review as just the label that it asserts."""
     full = {}
     for case, review in reviews.items():
         case_ref = case if isinstance(case, CaseRef) else CaseRef.of_row(case)
-        full[case_ref] = review if isinstance(review, CaseReview) else CaseReview(review, (), False, ())
+        full[case_ref] = review if isinstance(review, CaseReview) else asserting(review, evaluation, case_ref)
     misfits = Misfits(unmatched=Counter([NO_SINGLE_CASE] * unmatched), doubtful=Counter())
     return replace(
         evaluation,

@@ -29,6 +29,7 @@ def test_a_promised_recall_is_kept_at_least_94_percent_of_the_time():
 
 
 @pytest.mark.parametrize(("hidden", "bands", "near"), simulations.AUDITS)
+@pytest.mark.grid
 def test_the_audit_covers_the_truth_at_least_94_percent_of_the_time(hidden, bands, near):
     assert simulations.audit_coverage(hidden, bands, near, 1000 if bands == 1 else 200) >= 0.94
 

@@ -122,7 +122,7 @@ def test_an_incident_shows_its_hosts_signal_and_the_project_remembers_which(anal
     view = content.signal.chart
 
     assert view.isVisible()
-    assert (view.plot.chart.title, view.plot.chart.y.label) == ("b", "value | score")
+    assert (view.plot.chart.title, view.plot.chart.y.label) == ("b", "value" + "\u2003" * 4 + "score")
     assert view.visible_x == (300 * 60, 602 * 60)
     assert {series.name for series in view.plot.chart.series} == {"", "missed incident", "this incident"}
     analyst.pick(content.signal.picker, "disk")

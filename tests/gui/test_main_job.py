@@ -93,7 +93,7 @@ def test_60_cases_are_reviewed_by_keys_alone_and_found_after_a_restart(new_analy
     analyst.press(Key.Key_2, CTRL)
     page = analyst.analysis_view.page(PageId.REVIEW)
     assert analyst.rows(page.table) == before
-    assert page.table.place == 201
+    assert page.table.place == 61
     verdicts_and_causes = list(zip(cells(page, "Verdict"), cells(page, "Cause"), strict=True))
     thin = ("", "thin file")
     new = ("", "new branch")

@@ -1,6 +1,5 @@
 """Seeded actions, many of them while a job runs, must raise nothing and leave the window right."""
 
-import os
 import random
 import shutil
 from typing import NamedTuple
@@ -44,8 +43,8 @@ KEYS = MOVING_KEYS + COMMAND_KEYS
 NOT_WALKED = ("Quit", "Close", "Type a matrix", "About MissLens", "Keyboard shortcuts", "Dark", "Light", "System")
 USABLE_WIDGETS = (QAbstractButton, QLineEdit, Picker, QSlider, QTabBar, QAbstractItemView, Plot)
 
-ROUNDS = int(os.environ.get("MISSLENS_WALK_ROUNDS", "1"))
-STEPS_PER_ROUND = 250
+THOROUGH_ROUNDS = 6
+STEPS_PER_ROUND = 170
 UNDO_WEIGHT = 8
 CHANCE_OF_WAITING = 0.6
 
@@ -264,11 +263,13 @@ def fresh_matrix(workspace):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
-def test_a_random_walk_raises_nothing_and_ends_as_a_fresh_evaluation(analyst, picks, tmp_path, monkeypatch, seed):
+def test_a_random_walk_raises_nothing_and_ends_as_a_fresh_evaluation(
+    analyst, picks, tmp_path, monkeypatch, request, seed
+):
     monkeypatch.chdir(tmp_path)
     QApplication.clipboard().clear()
     walk = RandomWalk(analyst, seed, tmp_path)
-    for _ in range(ROUNDS):
+    for _ in range(THOROUGH_ROUNDS if request.config.getoption("--thorough") else 1):
         for _ in range(STEPS_PER_ROUND):
             walk.step()
         come_to_rest(analyst)

@@ -44,6 +44,7 @@ def csv_of(write, cells, separator=","):
         "{{'type': 1, 'size': None, 'indices': None, 'values': array([{}, {}])}}",
     ],
 )
+@pytest.mark.grid
 def test_a_list_of_numbers_in_text(write, form):
     result = read(csv_of(write, [form.format(*pair) for pair in PAIRS], ";"), score="p[1]")
     assert result.names == ("label", "p", "p[0]", "p[1]")

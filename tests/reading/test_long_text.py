@@ -106,6 +106,7 @@ def test_sentences_among_columns_of_words(write):
 @pytest.mark.parametrize("separator", [",", ", ", ";", "\t"])
 @pytest.mark.parametrize(("opening", "closing"), [(1, 2), (0, 299), (3, 9), (250, 251)])
 @pytest.mark.parametrize("order", [("note", "label", "score"), ("label", "note", "score"), ("label", "score", "note")])
+@pytest.mark.grid
 def test_two_stray_quotes_are_caught(write, request, order, opening, closing, separator, is_large):
     if is_large:
         request.getfixturevalue("as_if_large")

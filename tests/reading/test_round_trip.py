@@ -108,6 +108,7 @@ def without_formulas(row):
 
 
 @pytest.mark.parametrize("seed", [*range(150), *REGRESSION_SEEDS])
+@pytest.mark.grid
 def test_a_random_table_reads_back_equal(write, tmp_path, monkeypatch, seed):
     rng = random.Random(seed)
     monkeypatch.setattr(table, "SMALL_BYTES", rng.choice([0, table.SMALL_BYTES]))

@@ -87,6 +87,7 @@ def run(write):
 
 
 @pytest.mark.parametrize("form", RUNS)
+@pytest.mark.grid
 def test_every_form_of_run_gives_the_same_figures(write, qrels, form):
     assert_usual_figures(write(RUNS[form], "run"), qrels)
 

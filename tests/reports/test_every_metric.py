@@ -238,6 +238,7 @@ def split_into_sections(lines):
 
 
 @every_metric
+@pytest.mark.grid
 def test_the_tables_of_the_text_report(name, payments):
     with open_report(payments.path, **OPTIONS, metric=name) as report:
         sections = split_into_sections(render_text(report).splitlines())
@@ -256,6 +257,7 @@ def read_pdf_sections(path, metric_names):
 
 
 @every_metric
+@pytest.mark.grid
 def test_the_tables_of_the_pdf(name, payments):
     # A PDF takes a second or two to make, so several metrics share one.
     names = tuple(SPECS)

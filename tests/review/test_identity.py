@@ -80,6 +80,7 @@ def reopened(data, rows, columns):
 @pytest.mark.parametrize(
     "others", [ALL[3:], ["time"], ["amount"], ["memo"], ["feature", "customer"], ["channel", "country", "device"]]
 )
+@pytest.mark.grid
 def test_restarted_ids_carry_no_review_and_the_old_data_gets_them_back(data, others, seed):
     columns = [*BARE, *others]
     review(data, payments(0), columns)
