@@ -55,10 +55,10 @@ def capture_review(analyst: "Analyst") -> None:
     analyst.settle()
     analyst.click("Make it a cause")
     analyst.settle()
-    # On the Review page, A adds a cause, and C confirms the label and moves on.
-    analyst.type("areads like a friend")
+    # On the Review page, A adds a cause, C confirms the label and moves on, and 2 gives the second cause.
+    analyst.type("adisguised spelling")
     analyst.press(Qt.Key.Key_Return)
-    analyst.type("cc")
+    analyst.type("c2")
     save_screenshot(analyst, "review")
     analyst.menu("Close")
 

@@ -21,7 +21,7 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    """Keeps a fixed quarter of each grid. A hash picks it, since every fourth case would always have the same options."""
+    """Keeps a fixed quarter of each grid, by a hash: every fourth case would always have the same options."""
     if config.getoption("--thorough"):
         return
     left_out = {item for item in items if item.get_closest_marker("grid") and zlib.crc32(item.name.encode()) % _ONE_IN}

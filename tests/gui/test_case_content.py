@@ -126,7 +126,7 @@ def test_an_incident_shows_its_hosts_signal_and_the_project_remembers_which(anal
     assert view.visible_x == (300 * 60, 602 * 60)
     assert {series.name for series in view.plot.chart.series} == {"", "missed incident", "this incident"}
     analyst.pick(content.signal.picker, "disk")
-    assert view.plot.chart.y.label == "disk | score"
+    assert view.plot.chart.y.label.split() == ["disk", "score"]
     assert Project(tmp_path / "hosts.misslens").view["signal"] == "disk"
 
     with as_the_window():

@@ -99,4 +99,4 @@ def test_60_cases_are_reviewed_by_keys_alone_and_found_after_a_restart(new_analy
     new = ("", "new branch")
     unsure = ("unsure", "")
     assert verdicts_and_causes[:7] == [thin, new, thin, new, ("confirmed", ""), unsure, unsure]
-    assert verdicts_and_causes[197:202] == [("out-of-scope", ""), ("", ""), thin, thin, ("", "")]
+    assert verdicts_and_causes[57:62] == [("out-of-scope", ""), ("", ""), thin, thin, ("", "")]

@@ -73,6 +73,8 @@ class CaseDifferences(NamedTuple):
     cell: str
     differences: list[Difference]
     is_from_sample: bool
+    trait_count: int
+    """How many traits were compared."""
 
 
 class _Spread(NamedTuple):
@@ -117,7 +119,7 @@ class CaseProfiles:
             if place < len(errors.cases) and errors.cases[place] == case:
                 found = (_difference(profile, place, len(errors.traits)) for profile in errors.traits)
                 ranked = sorted(filter(None, found), key=lambda difference: -difference.strength)
-                return CaseDifferences(cell, ranked[:MOST_DIFFERENCES], errors.is_from_sample)
+                return CaseDifferences(cell, ranked[:MOST_DIFFERENCES], errors.is_from_sample, len(errors.traits))
         return None
 
 

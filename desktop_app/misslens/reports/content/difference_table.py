@@ -26,6 +26,14 @@ def difference_table(found: CaseDifferences) -> TableSpec:
     return TableSpec.from_rows(heading, rows, texts=3)
 
 
+def no_difference_sentence(found: CaseDifferences) -> str:
+    """That nothing sets the case apart is a finding too, provided that something was compared."""
+    if found.differences or not found.trait_count:
+        return ""
+    right_name, _beside_name = _GROUP_NAMES[found.cell]
+    return f"Its values are not unusual among the {right_name}."
+
+
 def _cells(difference: Difference) -> list[Cell]:
     return [
         shortened(difference.trait.title, _LONGEST_TEXT),

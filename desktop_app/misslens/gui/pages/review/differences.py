@@ -11,13 +11,13 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.controls import column
+from misslens.gui.widgets.controls import column, elided_label
 from misslens.gui.widgets.table.view import TableView
-from misslens.reports.content.difference_table import difference_sentence, difference_table
+from misslens.reports.content.difference_table import difference_sentence, difference_table, no_difference_sentence
 
 
 class Differences(QWidget):
-    """A few rows, the most telling first. It has no height while nothing sets the case apart."""
+    """A few rows, the most telling first. It has no height while there is nothing to compare."""
 
     changed = Signal()
     """The rows have changed by themselves: the groups were summed up, or the threshold has moved."""
@@ -36,7 +36,9 @@ class Differences(QWidget):
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.table.tips = self._tip
         self.table.hide()
-        self.setLayout(column(self.table))
+        self.no_difference = elided_label(tone="muted")
+        self.no_difference.hide()
+        self.setLayout(column(self.table, self.no_difference))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         workspace.opened.connect(self._forget)
         workspace.changed.connect(self._drop_if_stale)
@@ -103,6 +105,8 @@ class Differences(QWidget):
         self._found = found if found and found.differences else None
         self.table.show_table(difference_table(self._found) if self._found else None)
         self.table.setVisible(self._found is not None)
+        self.no_difference.setText("" if found is None else no_difference_sentence(found))
+        self.no_difference.setVisible(bool(self.no_difference.text()))
 
     def _tip(self, index: int) -> str:
         if self._found is None:
