@@ -52,7 +52,9 @@ def left_out_in_brief(search: WeakSliceSearch, settings: Settings) -> str:
         "Taken out": taken_out,
     }
     sentences = [f"{why}: {_a_few(names)}." for why, names in groups.items() if names]
-    return " ".join(sentences) or f"Searched {format_count(len(search.columns), 'column')}."
+    if sentences or not search.columns:
+        return " ".join(sentences)
+    return f"Searched {format_count(len(search.columns), 'column')}."
 
 
 def _a_few(names: tuple[str, ...]) -> str:
