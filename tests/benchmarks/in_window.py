@@ -135,7 +135,8 @@ class Bench:
         self.rest()
         self.analyst.activate()
         key_times = [ms_until_painted(partial(QTest.keyClick, page.table, key)) for key in REVIEW_KEYS]
-        assert page.queue.count_reviewed() == STORED_REVIEWS + len(REVIEW_KEYS), page.queue.count_reviewed()
+        reviews_made = min(STORED_REVIEWS + len(REVIEW_KEYS), len(page.queue.cases))
+        assert page.queue.count_reviewed() == reviews_made, page.queue.count_reviewed()
         self.figures["save and advance ms"] = float(np.percentile(key_times, PERCENTILE))
 
     def time_browsing(self):

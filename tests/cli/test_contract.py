@@ -124,3 +124,13 @@ assert not {{"PySide6", "pyqtgraph", "shiboken6"}} & set(sys.modules)
     result = subprocess.run([sys.executable, "-c", script, data], cwd=tmp_path, env=environment, capture_output=True)
     assert result.returncode == 0, result.stderr.decode()
     assert (tmp_path / "out.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_window_and_the_command_line_start_without_the_slow_libraries():
+    script = """
+import sys
+import misslens.cli.main
+import misslens.gui.shell.window
+print(sorted({"pandas", "matplotlib", "reportlab", "PIL"} & set(sys.modules)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

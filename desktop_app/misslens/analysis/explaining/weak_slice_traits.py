@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from misslens.analysis.explaining.column_kinds import ColumnKind
 from misslens.core.arrays import Array, Ints
@@ -80,6 +79,8 @@ class SampledTraits:
 
     def _words(self, name: str, column: int) -> Traits:
         """The commonest words or, in a column of lists, tags."""
+        import pandas as pd
+
         database = self._table.database
         sample = pd.DataFrame({"place": np.arange(len(self._rows), dtype=np.int32), "source_row": self._rows})
         uses = database.lease()

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from misslens.core.arrays import Floats, Ints, Mask, take_optional
 from misslens.core.times import DAY, HOUR, MINUTE, NO_TIME
@@ -59,15 +58,21 @@ def number_series_clusters(split: Split, rows: Ints) -> Ints:
     if split.incidents is not None:
         incident = split.incidents.spans.incident_of_row[rows]
         keys = np.where(incident >= 0, -1 - incident, keys)
-    numbers: Ints = pd.factorize(keys)[0]
-    return numbers
+    return _number_keys(keys)
 
 
 def number_periods(times: Ints, period: int) -> Ints:
     """The times of one period share a number. Each missing time has its own."""
-    numbers: Ints = pd.factorize(times // period)[0]
+    numbers = _number_keys(times // period)
     undated = np.flatnonzero(times == NO_TIME)
     numbers[undated] = numbers.max(initial=0) + 1 + np.arange(len(undated))
+    return numbers
+
+
+def _number_keys(keys: Ints) -> Ints:
+    import pandas as pd
+
+    numbers: Ints = pd.factorize(keys)[0]
     return numbers
 
 
