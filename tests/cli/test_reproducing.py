@@ -69,6 +69,13 @@ SCENES = [
     ("payments.csv", ROLES | {"compare_file": "payments.csv", "compare": "rival", "pair_by_row": True}),
     ("payments.csv", ROLES | {"incident_runs": True, "one_series": True, "plain_score": True}),
     ("payments.csv", {"label": "label", "predicted": "other"}),
+    (
+        "payments.csv",
+        INCIDENTS
+        | {"also_flag": ["amount>90", "channel=atm"], "never_flag": "amount<5", "rule_off": "channel=atm"}
+        | {"auto_threshold": 0.9, "cost_review": 3, "review_capacity": "4/day", "hold": "1h", "cooldown": "4h"}
+        | {"current": 0.4, "current_with": ["score=rival", "also-flag=amount>80"]},
+    ),
     ("run.txt", {"qrels": "qrels.txt", "top": 1, "texts": ["log.csv", "a list.csv"]}),
 ]
 

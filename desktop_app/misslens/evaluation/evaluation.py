@@ -158,7 +158,7 @@ class DataEvaluation(Evaluation):
 
     @cached_property
     def baseline(self) -> Outcome:
-        return self._operating_point(self.split, FLAG_NOTHING).outcome
+        return self._operating_point(self.split.bare, FLAG_NOTHING).outcome
 
     @property
     def cost_before_overload(self) -> Cost:
@@ -195,7 +195,15 @@ class ScoredEvaluation(DataEvaluation):
         """Under the pinned policy."""
         if self.settings.current is None:
             return None
-        return self._operating_point(self.split, self.settings.current)
+        return self._operating_point(self.prepared.current.validation, self.settings.current)
+
+    @cached_property
+    def held_out_current(self) -> OperatingPoint | None:
+        """The pinned policy on the held-out data, whenever the proposed one is shown there."""
+        held_out = self.prepared.current.held_out
+        if self.settings.current is None or self.held_out is None or held_out is None:
+            return None
+        return self._operating_point(held_out, self.settings.current)
 
     @cached_property
     def held_out(self) -> OperatingPoint | None:

@@ -1,13 +1,14 @@
 """All the sorting that a dataset needs, done once. It outlives changes of threshold, flat cost and breakdown."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from misslens.core.arrays import Ints
 from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.class_matrix import ClassMatrix, build_class_matrix
-from misslens.evaluation.comparison.pairing import DetectorPair, pair_detectors
+from misslens.evaluation.comparison.pairing import DetectorPair, pair_detectors, pair_under
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.incidents.delay_trade import DelayTrade, build_delay_trade
 from misslens.evaluation.labels.agreement import Agreement
@@ -16,17 +17,27 @@ from misslens.evaluation.labels.raters import agreement_of_raters, sweeps_by_rat
 from misslens.evaluation.retrieval import JudgedRun, Queries, break_down_by_query, judge_run
 from misslens.evaluation.splits.dividing import divide_data, overlap_warnings
 from misslens.evaluation.splits.split import Split, SplitMembers, build_split
+from misslens.evaluation.splits.under_policy import PolicyFiles, Splits, splits_under
 from misslens.evaluation.thresholds.calibration import Calibration, measure_calibration
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
 
 
+class Policies(NamedTuple):
+    """What the proposed policy and the current one read from the files."""
+
+    proposed: PolicyFiles
+    current: PolicyFiles
+
+
 @dataclass(frozen=True, eq=False)
 class PreparedData:
-    """The splits of a dataset, ranked. All that follows `held_out` is of the validation split."""
+    """The splits of a dataset, ranked under the proposed policy. From `pairs` on, all is of the validation split."""
 
     validation: Split
     held_out: Split | None
+    current: Splits
+    """The same cases under the current policy, which is a bare threshold unless the settings say more."""
     pairs: tuple[DetectorPair, ...]
     """The main detector with each of the others."""
     calibration: Calibration | None
@@ -42,6 +53,18 @@ class PreparedData:
     corrections: Corrections | None = None
     """Those that the validation split has taken. None for the labels as imported."""
     uncorrected: "PreparedData | None" = None
+    policies: Policies | None = None
+    """None when both policies are bare thresholds on the main detector."""
+    without_policy: "PreparedData | None" = None
+
+    @property
+    def bare(self) -> "PreparedData":
+        """With the same labels, under a bare threshold."""
+        return self.without_policy or self
+
+    @property
+    def splits(self) -> Splits:
+        return Splits(self.validation, self.held_out)
 
     @property
     def imported(self) -> "PreparedData":
@@ -75,9 +98,49 @@ def prepare_corrected(imported: PreparedData, corrections: Corrections, settings
     dataset = corrections.applied_to(imported.read)
     run = None if dataset.query is None else judge_run(dataset, dataset.query)
     validation = build_split(dataset if run is None else run.dataset, settings, imported.members)
-    prepared = _measure_splits(dataset, run, imported.members, validation, imported.held_out, settings)
+    prepared = _measure_splits(dataset, run, imported.members, validation, imported.bare.held_out, settings)
+    if imported.policies is not None:
+        prepared = apply_policies(prepared, imported.policies, settings)
     warnings = (*prepared.warnings, corrections.warning(dataset, has_held_out=imported.held_out is not None))
     return replace(prepared, warnings=warnings, corrections=corrections, uncorrected=imported)
+
+
+@visits_rows
+def apply_policies(earlier: PreparedData, policies: Policies, settings: Settings) -> PreparedData:
+    """The same cases under other policies. Splits that `earlier` has under either of them are kept."""
+    bare = earlier.bare
+    known = [bare.splits, earlier.splits, earlier.current]
+
+    def find_splits(files: PolicyFiles) -> Splits:
+        for splits in known:
+            if splits.are_under(files.main):
+                return splits
+        known.append(splits_under(bare.splits, files, settings))
+        return known[-1]
+
+    proposed = find_splits(policies.proposed)
+    current = find_splits(policies.current)
+    if proposed.validation is earlier.validation and current.validation is earlier.current.validation:
+        return earlier
+    if proposed.validation is bare.validation and current.validation is bare.validation:
+        return bare
+    prepared = earlier if proposed.validation is earlier.validation else _with_proposed(bare, proposed, settings)
+    return replace(prepared, current=current, policies=policies, without_policy=bare)
+
+
+def _with_proposed(bare: PreparedData, proposed: Splits, settings: Settings) -> PreparedData:
+    """Calibration and the matrix of several classes are of the detector's own output, and stay."""
+    validation = proposed.validation
+    if validation is bare.validation:
+        return bare
+    return replace(
+        bare,
+        validation=validation,
+        held_out=proposed.held_out,
+        pairs=tuple(pair_under(pair, validation, settings) for pair in bare.pairs),
+        delay_trade=None if validation.incidents is None else build_delay_trade(validation.incidents),
+        by_rater=sweeps_by_rater(validation, settings.rater),
+    )
 
 
 def _measure_splits(
@@ -92,6 +155,7 @@ def _measure_splits(
     return PreparedData(
         validation=validation,
         held_out=held_out,
+        current=Splits(validation, held_out),
         pairs=tuple(pair_detectors(validation, members, other, settings) for other in dataset.compared),
         calibration=measure_calibration(validation.row_sweep),
         delay_trade=None if validation.incidents is None else build_delay_trade(validation.incidents),

@@ -75,7 +75,7 @@ def analyse_thresholds(
     sweep = split.sweep(unit)
     cost_model = CostModel.from_settings(settings)
     rule = rule_in(settings)
-    if earlier is not None and (earlier.prepared is not prepared or earlier.unit != unit):
+    if earlier is not None and (earlier.split is not split or earlier.unit != unit):
         earlier = None
 
     earlier_pairs = earlier.pairs if earlier else [None] * len(prepared.pairs)
@@ -102,7 +102,7 @@ def analyse_thresholds(
 def _threshold_without_rule(split: Split, settings: Settings) -> Threshold:
     if settings.top:
         return float(settings.top)
-    return default_threshold(split.row_sweep)
+    return default_threshold(split.bare.row_sweep)
 
 
 def _build_breakdowns(

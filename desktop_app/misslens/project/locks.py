@@ -8,14 +8,15 @@ from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.thresholds.policy import Policy
 from misslens.project.journal import Event, Journal, time_after
 from misslens.project.store import Project
-from misslens.settings.threshold_value import FLAG_NOTHING
+from misslens.settings.policy_parts import NO_PARTS, FlagRule, PolicyParts, RuleKind
+from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 
 def stored_policy(policy: Policy) -> dict[str, Any]:
     """As an event's detail holds it. The threshold is text, since JSON has no infinity."""
     detector = policy.detector
-    return {
-        "threshold": FLAG_NOTHING.value if policy.threshold is FLAG_NOTHING else repr(float(policy.threshold)),
+    stored: dict[str, Any] = {
+        "threshold": _stored_threshold(policy.threshold),
         "detector": {
             "score": detector.score,
             "confidence_of": detector.confidence_of,
@@ -24,6 +25,23 @@ def stored_policy(policy: Policy) -> dict[str, Any]:
             "by_rank": detector.by_rank,
         },
     }
+    if not policy.parts.is_bare:
+        stored["parts"] = _stored_parts(policy.parts)
+    return stored
+
+
+def _stored_threshold(threshold: Threshold) -> str:
+    return FLAG_NOTHING.value if threshold is FLAG_NOTHING else repr(float(threshold))
+
+
+def _stored_parts(parts: PolicyParts) -> dict[str, Any]:
+    return {
+        "rules": [[rule.kind.value, rule.condition] for rule in parts.rules],
+        "auto_threshold": None if parts.auto_threshold is None else _stored_threshold(parts.auto_threshold),
+        "review_capacity": parts.review_capacity,
+        "hold": parts.hold,
+        "cooldown": parts.cooldown,
+    }
 
 
 def policy_in(event: Event, todays_names: Mapping[str, str]) -> Policy:
@@ -31,13 +49,27 @@ def policy_in(event: Event, todays_names: Mapping[str, str]) -> Policy:
 
     todays_names: the name of each column that the first release spelled otherwise, by that spelling.
     """
-    threshold = event.detail["threshold"]
     detector = dict(event.detail["detector"])
     for role in ("score", "confidence_of"):
         detector[role] = todays_names.get(detector[role], detector[role])
     return Policy(
         detector=Detector(**detector),
-        threshold=FLAG_NOTHING if threshold == FLAG_NOTHING.value else float(threshold),
+        threshold=_threshold_in(event.detail["threshold"]),
+        parts=_parts_in(event.detail["parts"]) if "parts" in event.detail else NO_PARTS,
+    )
+
+
+def _threshold_in(stored: str) -> Threshold:
+    return FLAG_NOTHING if stored == FLAG_NOTHING.value else float(stored)
+
+
+def _parts_in(stored: Mapping[str, Any]) -> PolicyParts:
+    return PolicyParts(
+        rules=tuple(FlagRule(RuleKind(kind), condition) for kind, condition in stored["rules"]),
+        auto_threshold=None if stored["auto_threshold"] is None else _threshold_in(stored["auto_threshold"]),
+        review_capacity=stored["review_capacity"],
+        hold=stored["hold"],
+        cooldown=stored["cooldown"],
     )
 
 

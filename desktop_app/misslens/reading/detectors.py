@@ -49,8 +49,8 @@ class DetectorReader:
     def read_all(self, row_count: int) -> tuple[DetectorScores, ...]:
         """The main detector, and then those compared with it. Without a score, the main one has only NaNs."""
         main = main_detector(self.settings)
-        main_scores = self._read(main) if main.score else DetectorScores(main, np.full(row_count, np.nan))
-        compared = [self._read(self._completed(detector)) for detector in compared_detectors(self.settings)]
+        main_scores = self.read(main) if main.score else DetectorScores(main, np.full(row_count, np.nan))
+        compared = [self.read(self._completed(detector)) for detector in compared_detectors(self.settings)]
         for scores in compared:
             self._warn_of_many_classes(scores.detector, main)
         return (main_scores, *compared)
@@ -61,7 +61,7 @@ class DetectorReader:
         if warning and not many_classes_warning(self.table, main.confidence_of, self.labelling):
             self.warnings += (replace(warning, text=f"The second detector's score is a confidence. {warning.text}"),)
 
-    def _read(self, detector: Detector) -> DetectorScores:
+    def read(self, detector: Detector) -> DetectorScores:
         source = self._table_of(detector)
         if detector.score and detector.score == self.settings.predicted and detector.file is None:
             return DetectorScores(detector, read_predicted_decisions(source, detector, self.labelling, self.settings))

@@ -31,6 +31,9 @@ from misslens.reading.engine.table import Table
 from misslens.reading.formats.list_columns import same_list_columns
 from misslens.reading.inputs import Inputs, OpenedTable
 from misslens.reading.joins import LISTED_COLUMN_NAME
+from misslens.reading.policies import PolicyReader
+from misslens.reading.policy_loading import PolicyReaders, with_policies
+from misslens.reading.settled_roles import needs_time
 from misslens.reading.shared_labels import SplitFile, without_labels_of
 from misslens.reading.sources import DataSource
 from misslens.reading.trec import FILLER_COLUMNS
@@ -65,6 +68,7 @@ class LoadedData:
     threshold_analysis: ThresholdAnalysis
     todays_names: Mapping[str, str]
     """The name of each column that the first release spelled otherwise, by that spelling."""
+    policy_readers: PolicyReaders
 
     @property
     def prepared(self) -> PreparedData:
@@ -206,6 +210,7 @@ class _ReadCases(NamedTuple):
     labelling: Labelling
     prepared: PreparedData
     todays_names: Mapping[str, str]
+    policy_readers: PolicyReaders
 
 
 @visits_rows
@@ -213,19 +218,24 @@ def load_data(inputs: Inputs, settings: Settings, earlier: LoadedData | None = N
     """Reuses whatever of `earlier` these settings leave valid."""
     if earlier is not None and _has_same_cases(earlier, inputs, settings):
         settings.check()
-        cases = _ReadCases(earlier.opened, earlier.labelling, earlier.prepared, earlier.todays_names)
+        cases = _ReadCases(
+            earlier.opened, earlier.labelling, earlier.prepared, earlier.todays_names, earlier.policy_readers
+        )
     else:
         cases = _read_cases(inputs, settings)
         settings = cases.opened.settings
     report_progress()
-    read_grouping = partial(_read_grouping, inputs, cases.opened.table, cases.prepared, settings)
+    prepared = with_policies(cases.prepared, cases.policy_readers, settings)
+    read_grouping = partial(_read_grouping, inputs, cases.opened.table, prepared, settings)
     earlier_analysis = earlier.threshold_analysis if earlier else None
-    threshold_analysis = analyse_thresholds(cases.prepared, settings, read_grouping, earlier_analysis)
-    return LoadedData(inputs, cases.opened, settings, cases.labelling, threshold_analysis, cases.todays_names)
+    threshold_analysis = analyse_thresholds(prepared, settings, read_grouping, earlier_analysis)
+    return LoadedData(
+        inputs, cases.opened, settings, cases.labelling, threshold_analysis, cases.todays_names, cases.policy_readers
+    )
 
 
 def _has_same_cases(earlier: LoadedData, inputs: Inputs, settings: Settings) -> bool:
-    must_guess_time = settings.period and not settings.time
+    must_guess_time = not settings.time and needs_time(settings)
     if must_guess_time or earlier.inputs is not inputs:
         return False
     return earlier.settings.key(Stage.CASES) == settings.key(Stage.CASES)
@@ -236,24 +246,31 @@ def _read_cases(inputs: Inputs, settings: Settings) -> _ReadCases:
     opened.settings.check()
     try:
         main = read_dataset(inputs, opened)
-        validation, held_out = _with_held_out_file(inputs, SplitFile(main.dataset, opened.joined), opened.settings)
+        validation, held_out, held_out_reader = _with_held_out_file(
+            inputs, SplitFile(main.dataset, opened.joined), opened.settings
+        )
         report_progress()
         prepared = prepare_data(validation, held_out, opened.settings)
-        return _ReadCases(opened, main.labelling, prepared, todays_names(opened.table, inputs.source.path))
+        readers = PolicyReaders(PolicyReader(inputs, opened, main.labelling), held_out_reader)
+        return _ReadCases(opened, main.labelling, prepared, todays_names(opened.table, inputs.source.path), readers)
     except MemoryError:
         raise limits.out_of_memory(opened.table.name) from None
 
 
-def _with_held_out_file(inputs: Inputs, main: SplitFile, settings: Settings) -> tuple[Dataset, Dataset | None]:
+def _with_held_out_file(
+    inputs: Inputs, main: SplitFile, settings: Settings
+) -> tuple[Dataset, Dataset | None, PolicyReader | None]:
     """Comparisons and slices are of the validation data, so that file need not have their columns."""
     if not settings.held_out:
-        return main.dataset, None
+        return main.dataset, None, None
     main_detector_only = settings.changed(compare=None, compare_file=None, slice=None, cross=None)
     opened = inputs.open(main_detector_only, held_out=True)
-    held_out = SplitFile(read_dataset(inputs, opened).dataset, opened.joined)
+    labelled = read_dataset(inputs, opened)
+    held_out = SplitFile(labelled.dataset, opened.joined)
+    reader = PolicyReader(inputs, opened, labelled.labelling, is_held_out=True)
     if settings.qrels:
-        return main.dataset, held_out.dataset
-    return without_labels_of(held_out, main), without_labels_of(main, held_out)
+        return main.dataset, held_out.dataset, reader
+    return without_labels_of(held_out, main), without_labels_of(main, held_out), reader
 
 
 def _has_detector_word(name: str) -> bool:

@@ -105,7 +105,7 @@ def _guess_score(table: Table, settings: Settings, taken: list[str | None]) -> s
 
 def _guess_time(table: Table, settings: Settings) -> str | None:
     """None when the time is named, is not needed, or is not clear."""
-    if settings.time or not _needs_time(settings):
+    if settings.time or not needs_time(settings):
         return None
     candidates = roles.time_candidates(table)
     if len(candidates) == 1:
@@ -115,11 +115,21 @@ def _guess_time(table: Table, settings: Settings) -> str | None:
     return None
 
 
-def _needs_time(settings: Settings) -> bool:
+def needs_time(settings: Settings) -> bool:
     has_boundary = settings.from_ or settings.until or settings.held_out_from
     has_other_join = settings.id or settings.pair_by_row
     joins_by_time = not has_other_join and any(detector.file for detector in compared_detectors(settings))
-    return any((settings.has_incidents, settings.period, has_boundary, joins_by_time, _has_daily_capacity(settings)))
+    has_timed_policy = settings.hold or settings.cooldown or settings.review_capacity
+    return any(
+        (
+            settings.has_incidents,
+            settings.period,
+            has_boundary,
+            joins_by_time,
+            has_timed_policy,
+            _has_daily_capacity(settings),
+        )
+    )
 
 
 def _has_daily_capacity(settings: Settings) -> bool:

@@ -27,7 +27,7 @@ def draw_audit(
     rows = split.unflagged_unlabelled_rows(split.row_sweep.cutoff(threshold))
     sample = draw_sample(split.direction.oriented(split.dataset.score[rows]), size, bands, seed)
     sampled_keys = keys.for_filing([CaseRef.of_row(rows[place]) for place, _band in sample])
-    return stored_policy(Policy(split.detector, threshold)) | {
+    return stored_policy(Policy(split.detector, threshold, split.parts)) | {
         "seed": seed,
         "populations": [population for population, _size in plan_bands(len(rows), size, bands)],
         "cases": [[key.scheme, key.text, band] for key, (_place, band) in zip(sampled_keys, sample, strict=True)],
@@ -47,7 +47,7 @@ def read_audit_sample(audit: Event, loaded: LoadedData, keys: CaseKeys) -> Audit
     """None if it was drawn from other cases, or on another score, than the validation split's."""
     split = loaded.prepared.imported.validation
     policy = policy_in(audit, loaded.todays_names)
-    if policy.detector != split.detector or split.dataset.weight is not None:
+    if policy.detector != split.detector or policy.parts != split.parts or split.dataset.weight is not None:
         return None
     populations = tuple(audit.detail["populations"])
     if split.count_unflagged_unlabelled(split.row_sweep.cutoff(policy.threshold)) != sum(populations):

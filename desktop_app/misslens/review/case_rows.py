@@ -53,7 +53,7 @@ def scores_and_costs(evaluation: DataEvaluation, cases: CaseRefs) -> ScoresAndCo
     split = evaluation.split
     cost_model = evaluation.cost_model
     rows = cases.rows(for_incidents=0)
-    score = split.direction.oriented(split.dataset.score[rows])
+    score = split.effective.score[rows]
     cost = _row_costs(split.dataset, cost_model, rows)
     is_incident = cases.is_incident
     if split.incidents is not None and is_incident.any():

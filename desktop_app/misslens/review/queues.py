@@ -186,7 +186,8 @@ def _changed_since_pinned(evaluation: ScoredEvaluation, kind: QueueKind) -> Case
     assert evaluation.current is not None
     cases = evaluation.sweep.cases
     flagged_now = cases.flagged(evaluation.cutoff)
-    flagged_before = cases.flagged(evaluation.current.cutoff)
+    current = evaluation.current
+    flagged_before = current.split.sweep(evaluation.settings.unit).cases.flagged(current.cutoff)
     changed = flagged_now & ~flagged_before if kind is QueueKind.NEWLY_CAUGHT else flagged_before & ~flagged_now
     return refer_to(evaluation.split, evaluation.settings.unit, cases, cases.positive & changed)
 

@@ -116,6 +116,19 @@ def parse_capacity(value: Any) -> str:
     raise ValueError("a number of false alarms, such as 200 or 20/day")
 
 
+def parse_daily_limit(value: Any) -> str:
+    size_text, _, period = str(value).lower().partition("/")
+    size = _number_or_nan(size_text)
+    if not (0 <= size <= LARGEST_AMOUNT and period.strip() == "day"):
+        raise ValueError("a number of alerts a day, such as 40/day")
+    return f"{format_exact(size)}/day"
+
+
+def daily_amount(limit: str) -> float:
+    """The N of a limit that was parsed as N/day."""
+    return float(limit.removesuffix("/day"))
+
+
 def parse_duration_text(value: Any) -> str:
     """Keeps the duration as it was written, since reports quote it."""
     microseconds = parse_duration(str(value))

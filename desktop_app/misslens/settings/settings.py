@@ -18,6 +18,7 @@ from misslens.settings.topics.incidents import IncidentSettings
 from misslens.settings.topics.labels import LabelSettings
 from misslens.settings.topics.layout import LayoutSettings
 from misslens.settings.topics.metrics import MetricSettings
+from misslens.settings.topics.policy import PolicySettings
 from misslens.settings.topics.provenance import ProvenanceSettings
 from misslens.settings.topics.report import ReportSettings
 from misslens.settings.topics.retrieval import RetrievalSettings
@@ -37,6 +38,7 @@ class Settings(
     LayoutSettings,
     ThresholdSettings,
     CostSettings,
+    PolicySettings,
     HeldOutSettings,
     ComparisonSettings,
     BreakdownSettings,
@@ -89,6 +91,21 @@ class Settings(
             )
         if len(self.rater) == 1:
             raise InputError("Agreement needs at least two rater columns.", "Repeat --rater, or use --label.")
+        self._check_policy(stated)
+
+    def _check_policy(self, stated: Collection[str]) -> None:
+        policy_options = [spec.option for spec in TOPICS[PolicySettings.topic] if spec.name in stated]
+        if policy_options and (self.query or self.qrels):
+            raise InputError(
+                "Rules, review bands and alert rules cannot be used on a ranking for each query.",
+                f"Leave out {policy_options[0]}.",
+            )
+        if self.capacity and (self.auto_threshold is not None or self.cost_review is not None):
+            raise InputError(
+                "A capacity for false alarms raises their price beyond a limit, "
+                "but a reviewed false alarm costs only its review.",
+                "Leave out --capacity. To limit the reviews, give --review-capacity.",
+            )
 
     def check_for_typed_matrix(self) -> None:
         """Refuses settings that cannot be evaluated without a file, as well as all that `check` refuses."""
@@ -110,7 +127,7 @@ class Settings(
     @property
     def costs_are_stated(self) -> bool:
         """Until they are, every error counts as 1, and nothing is concluded from that."""
-        prices = (self.cost_fp, self.cost_fn, self.cost_fp_column, self.cost_fn_column, self.capacity)
+        prices = (self.cost_fp, self.cost_fn, self.cost_fp_column, self.cost_fn_column, self.capacity, self.cost_review)
         return any(price is not None for price in prices)
 
     @property

@@ -17,8 +17,9 @@ class Stage(IntEnum):
 
     TABLE = 0
     CASES = 1
-    ANALYSIS = 2
-    LIVE = 3
+    POLICY = 2
+    ANALYSIS = 3
+    LIVE = 4
 
 
 class ExclusiveGroup(Enum):

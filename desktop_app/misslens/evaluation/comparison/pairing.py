@@ -4,11 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from misslens.core.arrays import Mask
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.dataset import DetectorScores
-from misslens.evaluation.splits.split import Split, SplitMembers, build_split
+from misslens.evaluation.policies.effective import effective_scores
+from misslens.evaluation.splits.split import Split, SplitMembers, build_split, split_under
 from misslens.settings.settings import Settings
+from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,3 +44,28 @@ def pair_detectors(main: Split, members: SplitMembers, other: DetectorScores, se
     second = build_split(dataset.scored_by(other), settings, members)
     score_alike = np.array_equal(first.row_sweep.cases.score, second.row_sweep.cases.score, equal_nan=True)
     return DetectorPair(first, second, score_alike)
+
+
+@visits_rows
+def pair_under(bare: DetectorPair, main: Split, settings: Settings) -> DetectorPair:
+    """Both detectors under the rules, hold and review of `main`, so that only the scores differ."""
+    first = main if bare.first is main.bare else split_under(bare.first, main.effective, settings)
+    scores = bare.second.dataset.detectors[0]
+    parts = main.parts
+    if main.effective.is_automatic is not None:
+        automatic_rows = int(np.count_nonzero(main.effective.is_automatic & main.dataset.kept))
+        parts = replace(parts, auto_threshold=_threshold_for_count(scores, main.dataset.kept, automatic_rows))
+    inputs = replace(main.effective.inputs, scores=scores, parts=parts)
+    effective = effective_scores(bare.second.dataset, inputs, counts_unscored=main.counts_unscored)
+    return DetectorPair(first, split_under(bare.second, effective, settings), bare.score_alike)
+
+
+def _threshold_for_count(scores: DetectorScores, kept: Mask, count: int) -> Threshold:
+    """A threshold means nothing on another scale, so the other detector gets one that as many rows reach."""
+    direction = scores.detector.direction
+    score = direction.oriented(scores.score[kept & ~np.isnan(scores.score)])
+    # A strict threshold is the highest score that it leaves out.
+    place = min(count + direction.strict, len(score))
+    if not count or not place:
+        return FLAG_NOTHING
+    return direction.as_written(np.partition(score, -place)[-place], score.dtype)

@@ -14,7 +14,7 @@ class Cases:
     """The things that are counted, as arrays with one element for each."""
 
     score: Floats
-    """Oriented: higher is more suspicious. NaN is never flagged."""
+    """Effective and oriented: higher is more suspicious. NaN is never flagged."""
     positive: Mask
     weight: Floats | None = None
     cost_fp: Floats | None = None
@@ -23,6 +23,8 @@ class Cases:
     """What flagging the case adds beyond its day's capacity: in false alarms, or in their own costs."""
     row: Ints | None = None
     """Each case's source row, -1 for none. None when the cases are the rows."""
+    automatic_score: Floats | None = None
+    """A case is acted on without review when this reaches the cutoff. None without review bands."""
 
     def __len__(self) -> int:
         return len(self.score)
@@ -43,6 +45,7 @@ class Cases:
             cost_fn=take_optional(self.cost_fn, keep),
             overload=take_optional(self.overload, keep),
             row=self.rows(np.flatnonzero(keep)),
+            automatic_score=take_optional(self.automatic_score, keep),
         )
 
     @visits_rows

@@ -11,6 +11,8 @@ from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 NO_CUTOFF = math.nan
 """The cutoff of FLAG_NOTHING: no score reaches it, and it sorts after every other."""
+BY_RULE = math.inf
+"""The effective score of a row that a rule flags. Under such rules it is also the cutoff of FLAG_NOTHING."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,22 @@ class Direction:
     """Whether low scores are the suspicious ones."""
     strict: bool = False
     """Whether a score equal to the threshold is left unflagged."""
+    has_rules: bool = False
+    """Whether rules flag some cases at every threshold. A score of infinity then stands just below BY_RULE."""
+
+    @property
+    def strictest_cutoff(self) -> float:
+        """That of FLAG_NOTHING, at which no case is flagged for its score."""
+        return BY_RULE if self.has_rules else NO_CUTOFF
+
+    def is_strictest(self, cutoff: Any) -> Any:
+        """For one cutoff or an array of them."""
+        return np.isnan(cutoff) | np.equal(cutoff, self.strictest_cutoff)
+
+    def below_rules(self, oriented_scores: Any) -> Any:
+        """A copy of some scores, in which none can be taken for BY_RULE."""
+        highest = np.finfo(oriented_scores.dtype).max if self.has_rules else math.inf
+        return np.minimum(oriented_scores, highest)
 
     @property
     def symbol(self) -> str:
@@ -38,13 +56,13 @@ class Direction:
 
     def cutoff(self, threshold: Threshold, dtype: np.dtype[Any]) -> float:
         if threshold is FLAG_NOTHING:
-            return NO_CUTOFF
+            return self.strictest_cutoff
         with np.errstate(over="ignore"):
             cutoff = dtype.type(self.oriented(threshold))
             if not self.strict:
-                return float(cutoff)
+                return float(self.below_rules(cutoff))
             if cutoff == np.inf:
-                return NO_CUTOFF
+                return self.strictest_cutoff
             return float(np.nextafter(cutoff, dtype.type(np.inf)))
 
     def as_written(self, oriented_score: float, dtype: np.dtype[Any]) -> float:

@@ -1,6 +1,6 @@
 """Sort once, then search: the exact counts and costs at any cutoff, for all the cases or for each group of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal, TypeAlias
@@ -32,6 +32,8 @@ class Tally:
     """The same for the misses."""
     overload: Numbers = None
     """The part of `false_alarm_amount` that lies beyond a daily capacity."""
+    reviewed: Numbers = None
+    """With review bands: the alerts that are reviewed. Only the other false alarms are in `false_alarm_amount`."""
 
     @property
     def all_counts(self) -> Counts:
@@ -55,6 +57,7 @@ class Tally:
             false_alarm_amount=self.false_alarm_amount[indexes],
             miss_amount=self.miss_amount[indexes],
             overload=take_optional(self.overload, indexes),
+            reviewed=take_optional(self.reviewed, indexes),
         )
 
 
@@ -167,11 +170,13 @@ class RankedCases:
         self.negatives = RankedScores(
             cases,
             _with_some_weight(cases, ~cases.positive),
-            false_alarm_cost=cases.cost_fp,
+            false_alarm_cost=cases.cost_fp if cases.automatic_score is None else None,
             # A day's overload belongs to no one group.
             overload=cases.overload if grouped_by is None else None,
             grouped_by=grouped_by,
         )
+        self.automatic = _rank_automatic(cases, grouped_by)
+        """The cases that can be acted on without review. None without review bands."""
 
     @property
     def classes(self) -> tuple[RankedScores, RankedScores]:
@@ -180,7 +185,7 @@ class RankedCases:
     def tally(self, cutoff: Numbers) -> Tally:
         first_caught = self.positives.position(cutoff)
         first_false_alarm = self.negatives.position(cutoff)
-        return Tally(
+        tally = Tally(
             cutoff,
             tp=self.positives.weight_from(first_caught),
             fp=self.negatives.weight_from(first_false_alarm),
@@ -190,6 +195,11 @@ class RankedCases:
             miss_amount=self.positives.miss_amount_below(first_caught),
             overload=self.negatives.overload_from(first_false_alarm),
         )
+        if self.automatic is None:
+            return tally
+        automatic = self.automatic.tally(cutoff)
+        reviewed = np.maximum(tally.tp - automatic.tp, 0) + np.maximum(tally.fp - automatic.fp, 0)
+        return replace(tally, false_alarm_amount=automatic.false_alarm_amount, reviewed=reviewed)
 
     @cached_property
     @visits_rows
@@ -201,6 +211,16 @@ class RankedCases:
         scores = self.positives.score
         ascending = np.append(scores[run_starts(scores)], scores.dtype.type(NO_CUTOFF))
         return self.tally(ascending[::-1])
+
+
+def _rank_automatic(cases: Cases, grouped_by: GroupCodes | None) -> RankedCases | None:
+    if cases.automatic_score is None:
+        return None
+    is_automatic = ~np.isnan(cases.automatic_score)
+    automatic = replace(cases, score=cases.automatic_score, automatic_score=None).subset(is_automatic)
+    if grouped_by is None:
+        return RankedCases(automatic)
+    return RankedCases(automatic, GroupCodes(grouped_by.codes[is_automatic], grouped_by.groups))
 
 
 def _with_some_weight(cases: Cases, members: Mask) -> Mask:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 
 import numpy as np
 
@@ -45,6 +45,8 @@ class IncidentCases:
     deadline: int | None
     chances: Ints
     """How many scored rows each incident has within its deadline."""
+    has_rows: Mask
+    """Whether each incident has any scored row."""
     days: float | None
     """From the first scored row to the last, less the calendar days without one."""
     highs: ScoreHighs
@@ -63,10 +65,6 @@ class IncidentCases:
         """Each incident's highest oriented score within the deadline."""
         return self.cases.score[: len(self)]
 
-    @cached_property
-    def has_rows(self) -> Mask:
-        return np.diff(self.highs.bounds) > 0
-
     def delays(self, cutoff: float) -> Floats:
         """Seconds from onset to the first alert; NaN if there never is one."""
         start = self.highs.bounds[:-1]
@@ -84,6 +82,7 @@ def build_incident_cases(
     rows: Cases,
     *,
     included_rows: Mask,
+    scored_rows: Mask,
     included_incidents: Mask,
     may_be_quiet: Mask,
     timing: IncidentTiming,
@@ -94,16 +93,17 @@ def build_incident_cases(
     numbers = numbers[np.argsort(spans.onset[numbers], kind="stable")]
     places = np.full(len(spans) + 1, -1)
     places[numbers] = np.arange(len(numbers))
-    scored = included_rows & ~np.isnan(rows.score)
+    scored = included_rows & scored_rows
 
-    highs = find_new_highs(_stretches_of(spans), places, np.where(scored, rows.score, np.nan), spans.clock)
-    high_score = rows.score[highs.row]
-    delay = spans.clock[highs.row] - spans.onset[numbers][highs.incident]
-    is_timely = np.ones(len(delay), bool) if timing.deadline is None else delay <= timing.deadline
-    peak_score = np.full(len(numbers), np.nan, rows.score.dtype)
-    np.fmax.at(peak_score, highs.incident[is_timely], high_score[is_timely])
-
-    quiet_rows = find_quiet_rows(spans, included_rows & may_be_quiet, rows.score, timing.quiet_window)
+    find_peaks = partial(_find_peaks, spans, numbers, places, included_rows, timing.deadline)
+    find_quiet = partial(find_quiet_rows, spans, included_rows & may_be_quiet, window=timing.quiet_window)
+    highs, peak_score = find_peaks(rows.score)
+    quiet_rows = find_quiet(rows.score)
+    automatic_score = None
+    if rows.automatic_score is not None:
+        # An incident or a window needs no review if any of its alerts is automatic.
+        _, automatic_peaks = find_peaks(rows.automatic_score)
+        automatic_score = np.concatenate([automatic_peaks, rows.automatic_score[find_quiet(rows.automatic_score)]])
     is_quiet_row = np.zeros(len(rows), bool)
     is_quiet_row[quiet_rows] = True
     # A window counts once, whatever the weight of the row that stands for it.
@@ -116,22 +116,36 @@ def build_incident_cases(
         cost_fp=_prepend(np.zeros(len(numbers)), take_optional(rows.cost_fp, quiet_rows)),
         cost_fn=None if miss_cost is None else np.append(miss_cost, np.zeros(len(quiet_rows))),
         row=np.concatenate([spans.first_row[numbers], quiet_rows]),
+        automatic_score=automatic_score,
     )
+    chances = _count_rows_in_time(spans, scored, timing.deadline)
+    row_counts = chances if timing.deadline is None else _count_rows_in_time(spans, scored, None)
     return IncidentCases(
         spans=spans,
         numbers=numbers,
         places=places,
         sweep=build_sweep(cases),
         deadline=timing.deadline,
-        chances=_count_rows_in_time(spans, scored, timing.deadline)[numbers],
+        chances=chances[numbers],
+        has_rows=row_counts[numbers] > 0,
         days=_days_with_data(spans, scored),
-        highs=ScoreHighs(
-            bounds=np.searchsorted(highs.incident, np.arange(len(numbers) + 1)),
-            score=high_score,
-            delay=delay / _MICROSECONDS_PER_SECOND,
-        ),
+        highs=highs,
         is_quiet_row=is_quiet_row,
     )
+
+
+def _find_peaks(
+    spans: IncidentSpans, numbers: Ints, places: Ints, included_rows: Mask, deadline: int | None, score: Floats
+) -> tuple[ScoreHighs, Floats]:
+    """Each incident's successive highs, and the highest of them within the deadline."""
+    highs = find_new_highs(_stretches_of(spans), places, np.where(included_rows, score, np.nan), spans.clock)
+    high_score = score[highs.row]
+    delay = spans.clock[highs.row] - spans.onset[numbers][highs.incident]
+    is_timely = np.ones(len(delay), bool) if deadline is None else delay <= deadline
+    peak_score = np.full(len(numbers), np.nan, score.dtype)
+    np.fmax.at(peak_score, highs.incident[is_timely], high_score[is_timely])
+    bounds = np.searchsorted(highs.incident, np.arange(len(numbers) + 1))
+    return ScoreHighs(bounds, high_score, delay / _MICROSECONDS_PER_SECOND), peak_score
 
 
 def _stretches_of(spans: IncidentSpans) -> list[Stretches]:

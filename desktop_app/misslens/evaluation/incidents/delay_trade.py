@@ -56,7 +56,7 @@ def build_delay_trade(incidents: IncidentCases, most_points: int = MOST_POINTS) 
 
 def _choose_cutoffs(sweep: Sweep, highs: Floats, most_points: int) -> Floats:
     """Half are spread by rank, and half by the order of magnitude of the false alarms, as a plot shows them."""
-    cutoffs: Floats = highs[sweep.is_reachable(highs)]
+    cutoffs: Floats = highs[sweep.is_reachable(highs) & ~sweep.direction.is_strictest(highs)]
     if len(cutoffs) <= most_points:
         return cutoffs
     last = len(cutoffs) - 1

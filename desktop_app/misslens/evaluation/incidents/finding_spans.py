@@ -7,16 +7,9 @@ import numpy as np
 from misslens.core.arrays import Ints, first_at_least, run_starts
 from misslens.core.text import with_plain_spaces
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, IncidentLog
+from misslens.evaluation.data.entity_order import RowsByEntity, rows_in_time_order, sort_by_entity
 from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping
 from misslens.evaluation.incidents.spans import EVERY_ENTITY, NO_ROW, IncidentSpans, Stretches
-
-
-class _RowsByEntity(NamedTuple):
-    """All the rows, sorted by entity and then by time."""
-
-    order: Ints
-    bounds: Ints
-    """The rows of the entity with a given code are `order[bounds[code] : bounds[code + 1]]`."""
 
 
 class _SearchRanges(NamedTuple):
@@ -44,7 +37,7 @@ def _spans_from_labels(dataset: Dataset, clock: Ints, lead: int) -> IncidentSpan
     if dataset.incident is not None:
         body = _stretches_by_id(dataset, dataset.incident, clock)
     else:
-        rows_by_entity = _sort_by_entity(clock, dataset.entity)
+        rows_by_entity = sort_by_entity(clock, dataset.entity)
         body = _stretches_by_runs(dataset, rows_by_entity.order)
 
     first_row = body.order[body.start]
@@ -58,7 +51,7 @@ def _spans_from_labels(dataset: Dataset, clock: Ints, lead: int) -> IncidentSpan
     lead_stretches = None
     if lead:
         if rows_by_entity is None:
-            rows_by_entity = _sort_by_entity(clock, dataset.entity)
+            rows_by_entity = sort_by_entity(clock, dataset.entity)
         lead_stretches = _stretches_before_onsets(rows_by_entity, clock, entity, onset, lead)
     return IncidentSpans(
         dataset=dataset,
@@ -105,7 +98,7 @@ def _adjoining_stretches(rows: Ints, starts: Ints) -> Stretches:
     return Stretches(order=rows, incident=np.arange(len(starts)), start=starts, stop=stops)
 
 
-def _stretches_before_onsets(rows: _RowsByEntity, clock: Ints, entity: Ints, onset: Ints, lead: int) -> Stretches:
+def _stretches_before_onsets(rows: RowsByEntity, clock: Ints, entity: Ints, onset: Ints, lead: int) -> Stretches:
     """The rows of each incident's entity within `lead` before its onset."""
     times = clock[rows.order]
     entity_start = rows.bounds[entity]
@@ -166,7 +159,7 @@ def _search_ranges(dataset: Dataset, log: IncidentLog, clock: Ints, entity: Ints
     start = np.zeros(len(entity), int)
     stop = np.zeros(len(entity), int)
     if dataset.entity is not None and log.entities is not None:
-        rows_by_entity = _sort_by_entity(clock, dataset.entity)
+        rows_by_entity = sort_by_entity(clock, dataset.entity)
         listings.append(rows_by_entity.order)
         is_known = entity > EMPTY_CODE
         start[is_known] = rows_by_entity.bounds[entity[is_known]]
@@ -175,24 +168,7 @@ def _search_ranges(dataset: Dataset, log: IncidentLog, clock: Ints, entity: Ints
     covers_every_entity = entity == EVERY_ENTITY
     if covers_every_entity.any() or not listings:
         already_listed = len(listings) * len(clock)
-        listings.append(_rows_in_time_order(clock))
+        listings.append(rows_in_time_order(clock))
         start[covers_every_entity] = already_listed
         stop[covers_every_entity] = already_listed + len(clock)
     return _SearchRanges(np.concatenate(listings), start, stop)
-
-
-def _rows_in_time_order(clock: Ints) -> Ints:
-    """The rows from earliest to latest, with ties in file order."""
-    is_sorted = (clock[1:] >= clock[:-1]).all()
-    if is_sorted:
-        return np.arange(len(clock))
-    return np.argsort(clock, kind="stable")
-
-
-def _sort_by_entity(clock: Ints, entities: Grouping | None) -> _RowsByEntity:
-    by_time = _rows_in_time_order(clock)
-    if entities is None:
-        return _RowsByEntity(by_time, bounds=np.array([0, len(by_time)]))
-    row_counts = np.bincount(entities.codes, minlength=len(entities.values))
-    order = by_time[np.argsort(entities.codes[by_time], kind="stable")]
-    return _RowsByEntity(order, bounds=np.append(0, np.cumsum(row_counts)))

@@ -16,7 +16,7 @@ class CaseFacts:
     """Arrays with one entry for each of the chosen cases."""
 
     score: Floats
-    """Turned so that higher is more suspicious."""
+    """Effective, as in `Cases`."""
     label: Ints
     weight: Floats
     miss_amount: Floats
@@ -48,9 +48,9 @@ def _facts_by_row(split: Split, cases: CaseRefs) -> CaseFacts:
     dataset = split.dataset
     rows = cases.rows(for_incidents=0)
     is_row = ~cases.is_incident
-    score = split.direction.oriented(dataset.score[rows])
+    score = split.effective.score[rows]
     weight = np.ones(len(rows)) if dataset.weight is None else dataset.weight[rows]
-    can_be_judged = split.counts_unscored | ~np.isnan(score)
+    can_be_judged = split.counts_unscored | ~np.isnan(dataset.score[rows])
     return CaseFacts(
         score=score,
         label=dataset.label[rows],

@@ -30,8 +30,8 @@ def sweeps_by_rater(split: Split, raters: tuple[str, ...]) -> dict[str, Sweep]:
     label_sets = dict(zip(raters, dataset.ratings, strict=True))
     for rule in CONSENSUS_RULES:
         label_sets[f"Consensus: {rule}"] = consensus_labels(dataset.ratings, rule)
-    score = split.direction.oriented(dataset.score)
-    countable = split.included if split.counts_unscored else split.included & ~np.isnan(score)
+    score = split.effective.score
+    countable = split.included if split.counts_unscored else split.included & ~np.isnan(dataset.score)
     sweeps = {}
     for name, label in label_sets.items():
         cases = Cases(score, label == POSITIVE, dataset.weight).subset(countable & (label != UNKNOWN))

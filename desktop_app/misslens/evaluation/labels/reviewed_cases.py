@@ -179,11 +179,11 @@ class ReviewedCases:
         return Counts.of(*np.maximum(corrected_cells, 0))
 
     def corrected_cost(self, tally: Tally, cost_model: CostModel) -> Cost | None:
-        """None with a daily capacity, or when a corrected case has no cost of its own."""
+        """None with a daily capacity or review bands, or when a corrected case has no cost of its own."""
         cutoff = tally.cutoff
         false_alarm_amount = tally.false_alarm_amount + self._cell_gains(self._facts.false_alarm_amount, cutoff).fp
         miss_amount = tally.miss_amount + self._cell_gains(self._facts.miss_amount, cutoff).fn
-        if cost_model.daily or np.isnan(false_alarm_amount + miss_amount):
+        if cost_model.daily or tally.reviewed is not None or np.isnan(false_alarm_amount + miss_amount):
             return None
         cells = self.corrected(tally.counts(), cutoff).cells
         corrected_tally = Tally(

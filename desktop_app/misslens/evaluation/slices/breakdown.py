@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, int_if_whole, safe_divide
+from misslens.core.arrays import Floats, Ints, Mask, safe_divide
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
@@ -72,7 +72,7 @@ class GroupResults:
         return self.cost_model.costs(self.tally, overload=False)
 
     def cost(self, index: int) -> Cost:
-        return Cost(int_if_whole(self.costs.false_alarms[index]), int_if_whole(self.costs.misses[index]))
+        return self.costs.cost(index)
 
     def values(self, metric: str) -> Floats:
         """NaN where undefined."""

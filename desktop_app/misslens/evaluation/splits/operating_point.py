@@ -23,7 +23,7 @@ class OperatingPoint:
 
     @property
     def policy(self) -> Policy:
-        return Policy(self.split.detector, self.threshold)
+        return Policy(self.split.detector, self.threshold, self.split.parts)
 
     @cached_property
     def cutoff(self) -> float:

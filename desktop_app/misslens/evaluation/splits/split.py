@@ -1,6 +1,7 @@
 """One split of the data, validation or held-out: every row accounted for, and its cases by row and by incident."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -17,8 +18,10 @@ from misslens.evaluation.incidents.cases import IncidentCases, build_incident_ca
 from misslens.evaluation.incidents.spans import IncidentSpans
 from misslens.evaluation.incidents.timing import IncidentTiming
 from misslens.evaluation.metrics.spec import FRACTIONAL_WEIGHTS, SAMPLING_WEIGHTS
+from misslens.evaluation.policies.effective import EffectiveScores, own_scores
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.sweep import Sweep
+from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings
 
 
@@ -43,9 +46,12 @@ class SplitMembers:
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """The validation rows or the held-out rows, under one detector. Masks are by source row."""
+    """The validation rows or the held-out rows, under one policy but for its threshold. Masks are by source row."""
 
     dataset: Dataset
+    members: SplitMembers
+    effective: EffectiveScores
+    """What decides whether a row is flagged. The dataset has the detector's own scores."""
     included: Mask
     """The split's rows that pass the filters."""
     evaluated: Mask
@@ -55,10 +61,25 @@ class Split:
     incidents: IncidentCases | None
     unlabelled: RankedScores
     """The scores of the rows without a label."""
+    unlabelled_count: int
+    """How many such rows have a score, even if the policy never flags them."""
+    scored_weight: float
+    """That of the rows with a score, labelled or not."""
     positives_left_out: float
     """Labelled positive, but not counted for lack of a score."""
     counts_unscored: bool
     """Whether a labelled row with no score counts as not flagged."""
+    without_policy: "Split | None" = None
+    """None if this is under a bare threshold, or under another detector than the main one."""
+
+    @property
+    def bare(self) -> "Split":
+        """The same cases under a bare threshold."""
+        return self.without_policy or self
+
+    @property
+    def parts(self) -> PolicyParts:
+        return self.effective.parts
 
     @property
     def detector(self) -> Detector:
@@ -66,7 +87,7 @@ class Split:
 
     @property
     def direction(self) -> Direction:
-        return self.detector.direction
+        return self.effective.direction
 
     @property
     def sweeps(self) -> dict[str, Sweep]:
@@ -79,7 +100,8 @@ class Split:
     def rankings(self) -> list[RankedScores]:
         """Everything that a threshold divides: each class in each unit, and the rows without a label."""
         labelled = [ranked for sweep in self.sweeps.values() for ranked in sweep.classes]
-        return [*labelled, self.unlabelled]
+        own = [] if self.without_policy is None else self.without_policy.rankings
+        return [*labelled, self.unlabelled, *own]
 
     def sweep(self, unit: str) -> Sweep:
         return self.sweeps.get(unit, self.row_sweep)
@@ -106,64 +128,113 @@ class Split:
     def alert_share(self, cutoff: float) -> float | None:
         """The share of the scored rows, labelled or not, that are flagged."""
         every_kind = (*self.row_sweep.classes, self.unlabelled)
-        scored = sum(ranked.weight_from(0) for ranked in every_kind)
         flagged = sum(ranked.weight_from(ranked.position(cutoff)) for ranked in every_kind)
-        return float(flagged / scored) if scored else None
+        return float(flagged / self.scored_weight) if self.scored_weight else None
 
     def count_unflagged_unlabelled(self, cutoff: float) -> int:
-        return int(self.unlabelled.position(cutoff))
+        flagged = len(self.unlabelled.score) - int(self.unlabelled.position(cutoff))
+        return self.unlabelled_count - flagged
 
     @visits_rows
     def unflagged_unlabelled_rows(self, cutoff: float) -> Ints:
         """The rows that an audit samples from."""
-        score = self.direction.oriented(self.dataset.score)
-        unflagged = ~(score >= score.dtype.type(cutoff)) & ~np.isnan(score)
+        score = self.effective.score
+        unflagged = ~(score >= score.dtype.type(cutoff)) & ~np.isnan(self.dataset.score)
         return np.flatnonzero(self.included & (self.dataset.label == UNKNOWN) & unflagged)
 
 
 @visits_rows
 def build_split(dataset: Dataset, settings: Settings, members: SplitMembers) -> Split:
-    """For the dataset's main detector."""
-    all_rows = Cases(
-        score=dataset.detector.direction.oriented(dataset.score),
-        positive=dataset.label == POSITIVE,
-        weight=dataset.weight,
-        cost_fp=dataset.cost_fp,
-        cost_fn=dataset.cost_fn,
-    )
+    """Under a bare threshold on the dataset's main detector."""
     included = dataset.kept if members.rows is None else dataset.kept & members.rows
     scored = ~np.isnan(dataset.score)
     labelled = included & (dataset.label != UNKNOWN)
     counts_unscored = settings.unscored == "unflagged" or dataset.query is not None
     evaluated = labelled if counts_unscored else labelled & scored
     row_counts = _count_rows(members.rows, included, labelled, evaluated)
+    if members.incidents is not None and members.may_be_quiet is None:
+        members = replace(members, may_be_quiet=scored)
 
+    effective = own_scores(dataset.detectors[0])
+    all_rows = _all_rows(dataset, effective)
     cases = all_rows.subset(evaluated)
-    build_sweep = partial(_build_sweep, dataset, settings, _why_no_intervals(cases.weight, settings))
-    incidents = None
-    if members.incidents is not None:
-        incidents = build_incident_cases(
-            members.incidents.spans,
-            all_rows,
-            included_rows=included,
-            included_incidents=members.incidents.included,
-            may_be_quiet=scored if members.may_be_quiet is None else members.may_be_quiet,
-            timing=IncidentTiming.from_settings(settings),
-            build_sweep=build_sweep,
-        )
+    build_sweep = partial(_build_sweep, dataset, settings, effective, _why_no_intervals(cases.weight, settings))
+    row_sweep = build_sweep(cases)
+    unlabelled = RankedScores(all_rows, included & ~labelled & scored)
     positives_left_out = 0.0
     if row_counts.unscored:
         positives_left_out = all_rows.total_weight(labelled & ~evaluated & all_rows.positive)
     return Split(
         dataset=dataset,
+        members=members,
+        effective=effective,
         included=included,
         evaluated=evaluated,
         row_counts=row_counts,
-        row_sweep=build_sweep(cases),
-        incidents=incidents,
-        unlabelled=RankedScores(all_rows, included & ~labelled & scored),
+        row_sweep=row_sweep,
+        incidents=_build_incidents(members, all_rows, included, scored, settings, build_sweep),
+        unlabelled=unlabelled,
+        unlabelled_count=len(unlabelled.score),
+        scored_weight=sum(ranked.weight_from(0) for ranked in (*row_sweep.classes, unlabelled)),
         positives_left_out=positives_left_out,
         counts_unscored=counts_unscored,
+    )
+
+
+@visits_rows
+def split_under(bare: Split, effective: EffectiveScores, settings: Settings) -> Split:
+    """The same cases, flagged by other scores. One that another detector did not score is not flagged."""
+    dataset = bare.dataset
+    scored = ~np.isnan(dataset.score)
+    has_same_detector = effective.inputs.scores.detector == bare.detector
+    if not has_same_detector:
+        dataset = dataset.scored_by(effective.inputs.scores)
+    bare_sweeps = bare.sweeps if has_same_detector else {}
+
+    all_rows = _all_rows(dataset, effective)
+    build_sweep = partial(_build_sweep, dataset, settings, effective, bare.row_sweep.why_no_intervals)
+    build_incident_sweep = partial(build_sweep, bare=bare_sweeps.get("incidents"))
+    return replace(
+        bare,
+        dataset=dataset,
+        effective=effective,
+        row_sweep=build_sweep(all_rows.subset(bare.evaluated), bare=bare_sweeps.get("rows")),
+        incidents=_build_incidents(bare.members, all_rows, bare.included, scored, settings, build_incident_sweep),
+        unlabelled=RankedScores(all_rows, bare.included & (dataset.label == UNKNOWN) & scored),
+        without_policy=bare if has_same_detector else None,
+    )
+
+
+def _all_rows(dataset: Dataset, effective: EffectiveScores) -> Cases:
+    return Cases(
+        score=effective.score,
+        positive=dataset.label == POSITIVE,
+        weight=dataset.weight,
+        cost_fp=dataset.cost_fp,
+        cost_fn=dataset.cost_fn,
+        automatic_score=effective.automatic_score,
+    )
+
+
+def _build_incidents(
+    members: SplitMembers,
+    all_rows: Cases,
+    included: Mask,
+    scored: Mask,
+    settings: Settings,
+    build_sweep: Callable[[Cases], Sweep],
+) -> IncidentCases | None:
+    if members.incidents is None or members.may_be_quiet is None:
+        return None
+    return build_incident_cases(
+        members.incidents.spans,
+        all_rows,
+        included_rows=included,
+        scored_rows=scored,
+        included_incidents=members.incidents.included,
+        may_be_quiet=members.may_be_quiet,
+        timing=IncidentTiming.from_settings(settings),
+        build_sweep=build_sweep,
     )
 
 
@@ -191,9 +262,16 @@ def _why_no_intervals(weight: Floats | None, settings: Settings) -> str | None:
     return None
 
 
-def _build_sweep(dataset: Dataset, settings: Settings, why_no_intervals: str | None, cases: Cases) -> Sweep:
+def _build_sweep(
+    dataset: Dataset,
+    settings: Settings,
+    effective: EffectiveScores,
+    why_no_intervals: str | None,
+    cases: Cases,
+    bare: Sweep | None = None,
+) -> Sweep:
     cost_model = CostModel.from_settings(settings)
     if cost_model.daily and cost_model.capacity is not None and dataset.times is not None:
         wall = dataset.times.wall if cases.row is None else dataset.times.wall[cases.row]
         cases = cases.with_daily_capacity(wall // DAY, cost_model.capacity)
-    return Sweep(cases, dataset.detector.direction, why_no_intervals)
+    return Sweep(cases, effective.direction, why_no_intervals, bare)

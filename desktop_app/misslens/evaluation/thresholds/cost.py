@@ -24,10 +24,12 @@ class Cost:
 
     false_alarms: float
     misses: float
+    reviews: float | None = None
+    """None without review bands."""
 
     @property
     def total(self) -> float:
-        return int_if_whole(self.false_alarms + self.misses)
+        return int_if_whole(self.false_alarms + self.misses + (self.reviews or 0))
 
 
 class Costs(NamedTuple):
@@ -35,10 +37,17 @@ class Costs(NamedTuple):
 
     false_alarms: Numbers
     misses: Numbers
+    reviews: Numbers = None
 
     @property
     def total(self) -> Numbers:
-        return self.false_alarms + self.misses
+        errors = self.false_alarms + self.misses
+        return errors if self.reviews is None else errors + self.reviews
+
+    def cost(self, index: int | None = None) -> Cost:
+        """That of the only matrix, or of the one at this index."""
+        parts = [part if index is None else part[index] for part in self if part is not None]
+        return Cost(*map(int_if_whole, parts))
 
 
 @dataclass(frozen=True)
@@ -55,11 +64,16 @@ class CostModel:
     """Whether the capacity is for each day."""
     overload_factor: float = 1
     stated: bool = False
+    has_bands: bool = False
+    """Whether the proposed policy has review bands, so that four counts do not say what it costs."""
+    review: float = 0
+    """What each reviewed alert costs, under a policy with review bands."""
 
     @classmethod
     def from_settings(cls, settings: Settings) -> "CostModel":
         capacity, _, period = (settings.capacity or "").partition("/")
         per_case = bool(settings.cost_fp_column or settings.cost_fn_column)
+        flat_prices = (settings.cost_fp, settings.cost_fn, settings.cost_review)
         return cls(
             false_alarm=1 if settings.cost_fp is None else settings.cost_fp,
             miss=1 if settings.cost_fn is None else settings.cost_fn,
@@ -67,7 +81,9 @@ class CostModel:
             capacity=float(capacity) if capacity else None,
             daily=bool(period),
             overload_factor=settings.overload_factor,
-            stated=per_case or settings.cost_fp is not None or settings.cost_fn is not None,
+            stated=per_case or any(price is not None for price in flat_prices),
+            has_bands=settings.auto_threshold is not None or settings.cost_review is not None,
+            review=settings.cost_review or 0,
         )
 
     def costs(self, tally: Tally, *, overload: bool = True) -> Costs:
@@ -76,16 +92,16 @@ class CostModel:
         if overload and self.capacity is not None:
             surcharge = (self.overload_factor - 1) * self._amount_beyond(self.capacity, tally)
             false_alarm_amount = false_alarm_amount + surcharge
-        return Costs(self.false_alarm * false_alarm_amount, self.miss * tally.miss_amount)
+        reviews = None if tally.reviewed is None else self.review * tally.reviewed
+        return Costs(self.false_alarm * false_alarm_amount, self.miss * tally.miss_amount, reviews)
 
     def cost(self, tally: Tally, *, overload: bool = True) -> Cost:
         """For the tally of one matrix."""
-        costs = self.costs(tally, overload=overload)
-        return Cost(int_if_whole(costs.false_alarms), int_if_whole(costs.misses))
+        return self.costs(tally, overload=overload).cost()
 
     def typed_cost(self, counts: Counts, *, overload: bool = True) -> Cost | None:
         """None when the cost depends on which cases the counts stand for."""
-        if self.per_case or self.daily:
+        if self.per_case or self.daily or self.has_bands:
             return None
         tally = Tally(None, *counts.cells, false_alarm_amount=counts.fp, miss_amount=counts.fn)
         return self.cost(tally, overload=overload)
@@ -120,7 +136,7 @@ def cheapest_threshold(sweep: Sweep, cost_model: CostModel) -> CheapestThreshold
     totals = cost_model.costs(sweep.candidates).total
     cheapest = first_of_least(totals)
     cutoff = float(sweep.candidates.cutoff[cheapest])
-    has_flat_costs = not cost_model.per_case and cost_model.capacity is None
+    has_flat_costs = not cost_model.per_case and cost_model.capacity is None and sweep.automatic is None
     return CheapestThreshold(
         cutoff=cutoff,
         threshold=sweep.threshold(cutoff),

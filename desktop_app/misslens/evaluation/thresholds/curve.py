@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from misslens.core.arrays import Floats, run_starts
-from misslens.evaluation.data.detector import NO_CUTOFF
 from misslens.evaluation.data.ranked import Numbers, RankedScores, Tally
 from misslens.evaluation.thresholds.sweep import Sweep
 
@@ -53,7 +52,7 @@ class Curve:
     """The cutoffs at which a sweep is drawn, and the tally at each."""
 
     stops: Floats
-    """The slider's cutoffs: ascending, spread by rank, dense among the most suspicious, and ending in NO_CUTOFF."""
+    """The slider's cutoffs: ascending, spread by rank, dense among the most suspicious, ending in the strictest."""
     points: Tally
     """At the stops and at cutoffs spread by value, in the same order."""
     scale: Scale
@@ -64,21 +63,25 @@ def build_curve(sweep: Sweep) -> Curve:
     low, high = np.clip(sweep.finite_range or (0.0, 1.0), -_LARGEST_DRAWN, _LARGEST_DRAWN)
     by_rank = []
     by_value = []
-    for ranked in sweep.classes:
+    for ranked in sweep.bare.classes:
         by_rank += [_spread_by_rank(ranked), _all_if_few_distinct(ranked)]
         by_value.append(_spread_by_value(ranked, low, high))
     stops = _reachable_cutoffs(sweep, by_rank)
+    if sweep.bare is not sweep:
+        for ranked in sweep.classes:
+            scores = _spread_by_rank(ranked)
+            by_value.append(scores[np.isfinite(scores)])
     cutoffs = _reachable_cutoffs(sweep, by_rank + by_value)
-    no_cutoff = sweep.dtype.type(NO_CUTOFF)
+    strictest = sweep.dtype.type(sweep.direction.strictest_cutoff)
     return Curve(
-        stops=np.append(stops, no_cutoff),
-        points=sweep.tally(np.append(cutoffs, no_cutoff)),
-        scale=_choose_scale(sweep, stops, low, high),
+        stops=np.append(stops, strictest),
+        points=sweep.tally(np.append(cutoffs, strictest)),
+        scale=_choose_scale(sweep.bare, stops, low, high),
     )
 
 
 def _reachable_cutoffs(sweep: Sweep, scores: list[Floats]) -> Floats:
-    distinct = np.unique(np.concatenate(scores))
+    distinct = np.unique(sweep.direction.below_rules(np.concatenate(scores)))
     reachable: Floats = distinct[sweep.is_reachable(distinct)]
     return reachable
 

@@ -104,16 +104,27 @@ def _precision_floor(floor: float, sweep: Sweep) -> int:
 
 
 def _specificity_floor(floor: float, sweep: Sweep) -> int:
-    """Flagging nothing always meets it."""
     _refuse_without_negatives(sweep)
     specificity = sweep.candidates.tn / (sweep.candidates.tn + sweep.candidates.fp)
-    return int(np.flatnonzero(specificity >= floor * (1 - TIE))[-1])
+    meeting = np.flatnonzero(specificity >= floor * (1 - TIE))
+    if not len(meeting):
+        raise InputError(
+            f"Specificity of {format_percent(floor)} is out of reach: "
+            f"the rules alone leave {format_percent(specificity[0])}.",
+            "Lower --min-specificity, or narrow --also-flag.",
+        )
+    return int(meeting[-1])
 
 
 def _alert_budget(most_alerts: float, sweep: Sweep) -> int:
-    """Flagging nothing always meets it."""
     alerts = sweep.candidates.tp + sweep.candidates.fp
-    return int(np.flatnonzero(alerts <= most_alerts * (1 + TIE))[-1])
+    meeting = np.flatnonzero(alerts <= most_alerts * (1 + TIE))
+    if not len(meeting):
+        raise InputError(
+            f"The alert budget is out of reach: the rules alone raise {format_amount(alerts[0])} alerts.",
+            "Raise --max-alerts, or narrow --also-flag.",
+        )
+    return int(meeting[-1])
 
 
 def _refuse_without_negatives(sweep: Sweep) -> None:

@@ -8,11 +8,12 @@ from typing import Literal
 
 import numpy as np
 
+from misslens.core.arrays import Floats
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
-from misslens.evaluation.data.detector import NO_CUTOFF, Direction
-from misslens.evaluation.data.ranked import Numbers, RankedCases, RankedScores
+from misslens.evaluation.data.detector import Direction
+from misslens.evaluation.data.ranked import Numbers, RankedCases, RankedScores, Tally
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.spec import Metric, RankingFormula
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
@@ -22,20 +23,43 @@ class Sweep(RankedCases):
     """Ranked cases together with their direction. Once it is built, none of its methods visits the rows."""
 
     @visits_rows
-    def __init__(self, cases: Cases, direction: Direction, why_no_intervals: str | None = None) -> None:
+    def __init__(
+        self, cases: Cases, direction: Direction, why_no_intervals: str | None = None, bare: "Sweep | None" = None
+    ) -> None:
         super().__init__(cases)
+        self._bare = bare
         self.cases = cases
         self.direction = direction
         self.why_no_intervals = why_no_intervals
         self.dtype = cases.score.dtype
-        self.candidates = self.recall_steps
+        self.candidates = self._candidates()
         """The recall steps that some threshold gives, strictest first. Every rule chooses among these."""
-        if not self.is_reachable(self.candidates.cutoff[-1]):
-            self.candidates = self.recall_steps.select(slice(-1))
         self.ranking_metrics: dict[str, Metric] = {}
         for name, spec in metric_specs().items():
             if isinstance(spec.formula, RankingFormula):
                 self.ranking_metrics[name] = spec.formula.measure(self).without_interval(why_no_intervals)
+
+    def _candidates(self) -> Tally:
+        steps = self.recall_steps
+        if self.direction.has_rules or self.automatic is not None:
+            steps = self.tally(self._cutoffs_under_policy())
+        if not self.is_reachable(steps.cutoff[-1]):
+            return steps.select(slice(-1))
+        return steps
+
+    def _cutoffs_under_policy(self) -> Floats:
+        """The strictest leaves the rules in force. A cost can also fall where an incident turns automatic."""
+        cutoffs = self.recall_steps.cutoff[1:]
+        automatic_score = self.cases.automatic_score
+        if automatic_score is not None:
+            cutoffs = np.append(cutoffs, automatic_score[automatic_score < self.cases.score])
+        ascending: Floats = np.unique(np.append(cutoffs, self.dtype.type(self.direction.strictest_cutoff)))
+        return ascending[::-1]
+
+    @property
+    def bare(self) -> "Sweep":
+        """The same cases by the detector's own scores, which give the slider and the axes their range."""
+        return self._bare or self
 
     def counts(self, cutoff: float) -> Counts:
         return self.tally(cutoff).counts()
@@ -45,7 +69,7 @@ class Sweep(RankedCases):
 
     def threshold(self, cutoff: float) -> Threshold:
         """The threshold, as the analyst writes it, that flags the same cases as this cutoff."""
-        if math.isnan(cutoff):
+        if self.direction.is_strictest(cutoff):
             return FLAG_NOTHING
         if not self.direction.strict:
             return self.direction.as_written(cutoff, self.dtype)
@@ -62,6 +86,8 @@ class Sweep(RankedCases):
     @cached_property
     def finite_range(self) -> tuple[float, float] | None:
         """The lowest and highest oriented score that is finite."""
+        if self._bare is not None:
+            return self._bare.finite_range
         ends = []
         for ranked in self.classes:
             finite = ranked.score[ranked.position(-np.inf, "right") : ranked.position(np.inf)]
@@ -71,6 +97,8 @@ class Sweep(RankedCases):
 
     @cached_property
     def holds_probabilities(self) -> bool:
+        if self._bare is not None:
+            return self._bare.holds_probabilities
         for ranked in self.classes:
             ends = self.direction.oriented(np.concatenate([ranked.score[:1], ranked.score[-1:]]))
             if ((ends < 0) | (ends > 1)).any():
@@ -86,7 +114,7 @@ class Sweep(RankedCases):
         return max(scores, default=None)
 
     def lowest_flagged(self, cutoff: float) -> float:
-        """NO_CUTOFF when nothing is flagged."""
+        """The strictest cutoff when nothing is flagged."""
         return self._lowest_score_from(cutoff, "left")
 
     def stricter(self, cutoff: float) -> float:
@@ -117,4 +145,4 @@ class Sweep(RankedCases):
             position = position_in(ranked)
             if position < len(ranked.score):
                 scores.append(float(ranked.score[position]))
-        return min(scores, default=NO_CUTOFF)
+        return min(scores, default=self.direction.strictest_cutoff)

@@ -28,11 +28,14 @@ def metrics_json(metrics: Metrics) -> Json:
 def cost_json(cost: Cost | None) -> Json:
     if cost is None:
         return {"total": None, "false_alarms": None, "misses": None}
-    return {
+    parts = {
         "total": round_sum(cost.total),
         "false_alarms": round_sum(cost.false_alarms),
         "misses": round_sum(cost.misses),
     }
+    if cost.reviews is not None:
+        parts["reviews"] = round_sum(cost.reviews)
+    return parts
 
 
 def outcome_json(outcome: Outcome, cheapest: CheapestThreshold | None = None) -> Json:

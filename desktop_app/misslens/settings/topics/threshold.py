@@ -3,7 +3,16 @@
 from dataclasses import dataclass
 
 from misslens.settings import kinds
-from misslens.settings.spec import ExclusiveGroup, FormPlace, OwnDialog, Stage, Topic, TopicSettings, setting
+from misslens.settings.spec import (
+    ExclusiveGroup,
+    FormPlace,
+    OwnDialog,
+    Stage,
+    Topic,
+    TopicSettings,
+    refused_without,
+    setting,
+)
 from misslens.settings.threshold_value import Threshold
 
 
@@ -82,4 +91,13 @@ class ThresholdSettings(TopicSettings):
         own_dialog=OwnDialog(
             "Current threshold", "The threshold in use today. The one you move is then compared with it."
         ),
+    )
+    current_with: tuple[str, ...] = setting(
+        kinds.TEXTS,
+        Stage.POLICY,
+        help="the rest of the policy in use today, such as score=vendor, hold=10m or 'never-flag=amount<5'",
+        placeholder="OPTION=VALUE",
+        label="the current policy",
+        has_own_control=True,
+        needs=[refused_without("current")],
     )

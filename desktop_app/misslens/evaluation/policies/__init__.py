@@ -1,0 +1,1 @@
+"""What the parts of a policy do to each row's score."""

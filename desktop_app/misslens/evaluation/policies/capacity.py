@@ -1,0 +1,40 @@
+"""Review capacity: each day, only the highest-scoring alerts are reached."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from misslens.core.arrays import Floats, Ints, Mask, run_starts
+from misslens.core.row_work import visits_rows
+
+_ROUNDING = 1e-12
+"""Ten weights of 0.1 fit a capacity of 1."""
+
+
+@visits_rows
+def reached_rows(score: Floats, for_review: Mask, day: Ints, weight: Floats | None, capacity: float) -> Mask:
+    """Which of the rows `for_review` are reached, if they are alerts. It is the same at every threshold.
+
+    Ties go in file order. A weighted row is reached only if all of it fits.
+    """
+    rows = np.flatnonzero(for_review)
+    rows = rows[np.argsort(day[rows], kind="stable")]
+    reached = np.zeros(len(score), bool)
+    for start, stop in pairwise([*run_starts(day[rows]), len(rows)]):
+        of_day = rows[start:stop]
+        if weight is None:
+            reached[of_day[_highest(score[of_day], int(capacity))]] = True
+        else:
+            queue = of_day[np.argsort(-score[of_day], kind="stable")]
+            reached[queue[np.cumsum(weight[queue]) <= capacity * (1 + _ROUNDING)]] = True
+    return reached
+
+
+def _highest(score: Floats, count: int) -> Ints:
+    """The positions of the `count` highest scores, without sorting them all."""
+    if count >= len(score):
+        return np.arange(len(score))
+    highest_left = np.partition(score, -count - 1)[-count - 1]
+    above = np.flatnonzero(score > highest_left)
+    tied = np.flatnonzero(score == highest_left)
+    return np.concatenate([above, tied[: count - len(above)]])
