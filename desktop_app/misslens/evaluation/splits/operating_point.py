@@ -46,6 +46,12 @@ class OperatingPoint:
             return self.by_incident
         return self.by_row
 
+    @property
+    def alerts_a_day(self) -> float | None:
+        """In the unit in force, on average over the split's days. None without times."""
+        alerts = self.split.alerts_a_day(self.settings.unit, self.cutoff)
+        return None if alerts is None else float(alerts)
+
     @cached_property
     def detection(self) -> Detection | None:
         if self.split.incidents is None or self.by_incident is None:

@@ -13,12 +13,13 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, RowCounts
 from misslens.evaluation.data.detector import Detector, Direction
-from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.data.ranked import Numbers, RankedScores
 from misslens.evaluation.incidents.cases import IncidentCases, build_incident_cases
 from misslens.evaluation.incidents.spans import IncidentSpans
 from misslens.evaluation.incidents.timing import IncidentTiming
 from misslens.evaluation.metrics.spec import FRACTIONAL_WEIGHTS, SAMPLING_WEIGHTS
 from misslens.evaluation.policies.effective import EffectiveScores, own_scores
+from misslens.evaluation.splits.days import count_days
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.policy_parts import PolicyParts
@@ -69,6 +70,8 @@ class Split:
     """Labelled positive, but not counted for lack of a score."""
     counts_unscored: bool
     """Whether a labelled row with no score counts as not flagged."""
+    days: float | None
+    """The calendar days that its rows stand for. None without times."""
     without_policy: "Split | None" = None
     """None if this is under a bare threshold, or under another detector than the main one."""
 
@@ -131,6 +134,15 @@ class Split:
         flagged = sum(ranked.weight_from(ranked.position(cutoff)) for ranked in every_kind)
         return float(flagged / self.scored_weight) if self.scored_weight else None
 
+    def alerts_a_day(self, unit: str, cutoff: Numbers) -> Numbers:
+        """On average; None without times. A row without a label raises its alert all the same."""
+        if self.days is None:
+            return None
+        rankings = list(self.sweep(unit).classes)
+        if self.incidents_counted(unit) is None:
+            rankings.append(self.unlabelled)
+        return sum(ranked.weight_from(ranked.position(cutoff)) for ranked in rankings) / self.days
+
     def count_unflagged_unlabelled(self, cutoff: float) -> int:
         flagged = len(self.unlabelled.score) - int(self.unlabelled.position(cutoff))
         return self.unlabelled_count - flagged
@@ -178,6 +190,7 @@ def build_split(dataset: Dataset, settings: Settings, members: SplitMembers) -> 
         scored_weight=sum(ranked.weight_from(0) for ranked in (*row_sweep.classes, unlabelled)),
         positives_left_out=positives_left_out,
         counts_unscored=counts_unscored,
+        days=count_days(dataset, included),
     )
 
 
