@@ -15,6 +15,7 @@ from misslens.core.formatting import (
 )
 from misslens.evaluation.comparison.detectors import DetectorComparison
 from misslens.evaluation.data.detection_limits import DetectionLimit
+from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.fewest_digits import with_fewest_digits
@@ -150,11 +151,16 @@ def rule_sentence(evaluation: Evaluation) -> str:
     if flags_predicted_class(evaluation):
         classes = " or ".join(map(quoted, evaluation.settings.positive)) or "the positive class"
         return f"Flag when {evaluation.settings.predicted} is {classes}"
-    symbol = evaluation.policy.detector.direction.symbol
-    comparison = f"{symbol} {threshold}"
+    comparison = comparison_text(evaluation.policy.detector.direction, threshold)
+    return f"Flag when {score_name(evaluation.settings)} {comparison}"
+
+
+def comparison_text(direction: Direction, threshold: str) -> str:
+    """Such as "≥ 0.3", for a threshold that is already text."""
+    comparison = f"{direction.symbol} {threshold}"
     for wordy, plain in _PLAINER_COMPARISONS.items():
         comparison = comparison.replace(wordy, plain)
-    return f"Flag when {score_name(evaluation.settings)} {comparison}"
+    return comparison
 
 
 def flags_predicted_class(evaluation: DataEvaluation) -> bool:

@@ -1,0 +1,149 @@
+"""Any policy in words: as one short line, and as plain sentences in the order in which its parts apply.
+
+Given an evaluation, a threshold on its detector has the fewest digits that flag the same cases. Without one, and on
+any other detector, every digit is written.
+"""
+
+from misslens.core.formatting import format_amount, format_count, format_exact, quoted
+from misslens.evaluation.data.detector import Detector
+from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.thresholds.policy import Policy
+from misslens.reports.content.wording import comparison_text, threshold_text
+from misslens.settings.policy_parts import RuleKind
+from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
+
+_SECOND = 1_000_000
+_MICROSECONDS_IN = {"day": 86_400 * _SECOND, "hour": 3600 * _SECOND, "minute": 60 * _SECOND}
+
+
+def policy_line(policy: Policy, evaluation: DataEvaluation | None = None) -> str:
+    """Such as "score ≥ 0.08, 2 rules, cool-down 4 hours". It counts the rules, which may be long."""
+    parts = policy.parts
+    phrases = []
+    if policy.threshold is not FLAG_NOTHING:
+        phrases.append(threshold_phrase(policy.detector, policy.threshold, evaluation))
+    elif parts.conditions(RuleKind.ALSO_FLAG):
+        phrases.append("no threshold")
+    else:
+        phrases.append("flag nothing")
+    if parts.rules:
+        phrases.append(format_count(len(parts.rules), "rule"))
+    if parts.hold:
+        phrases.append(f"hold {duration_text(parts.hold)}")
+    if parts.auto_threshold is FLAG_NOTHING:
+        phrases.append("all reviewed")
+    elif parts.auto_threshold is not None:
+        phrases.append(f"automatic {_comparison(policy.detector, parts.auto_threshold, evaluation)}")
+    if parts.review_capacity is not None:
+        phrases.append(f"{format_count(parts.review_capacity, 'review')} a day")
+    if parts.cooldown:
+        phrases.append(f"cool-down {duration_text(parts.cooldown)}")
+    return ", ".join(phrases)
+
+
+def policy_sentences(policy: Policy, evaluation: DataEvaluation | None = None) -> list[str]:
+    """One for the threshold, and one for each other part."""
+    return [
+        *_flag_sentences(policy, evaluation),
+        *_hold_sentences(policy, evaluation),
+        *_review_sentences(policy, evaluation),
+        *_cooldown_sentences(policy, evaluation),
+    ]
+
+
+def policy_text(policy: Policy, evaluation: DataEvaluation | None = None) -> str:
+    """To paste into a message or a ticket: the sentences, numbered if there are several."""
+    sentences = policy_sentences(policy, evaluation)
+    if len(sentences) == 1:
+        return sentences[0]
+    return "\n".join(f"{number}. {sentence}" for number, sentence in enumerate(sentences, start=1))
+
+
+def threshold_phrase(detector: Detector, threshold: Threshold, evaluation: DataEvaluation | None = None) -> str:
+    """What a case must meet, such as "score ≥ 0.08"."""
+    if _is_predicted_class(detector, threshold, evaluation):
+        assert evaluation is not None
+        classes = " or ".join(map(quoted, evaluation.settings.positive)) or "the positive class"
+        return f"{detector.score} is {classes}"
+    return f"{_score_phrase(detector)} {_comparison(detector, threshold, evaluation)}"
+
+
+def duration_text(microseconds: int) -> str:
+    """Exactly, in the largest unit that divides it: "4 hours", "90 minutes", "1.5 seconds"."""
+    for unit, length in _MICROSECONDS_IN.items():
+        if microseconds and microseconds % length == 0:
+            return format_count(microseconds // length, unit)
+    if microseconds == _SECOND:
+        return "1 second"
+    return f"{format_exact(microseconds / _SECOND)} seconds"
+
+
+def _is_predicted_class(detector: Detector, threshold: Threshold, evaluation: DataEvaluation | None) -> bool:
+    """Whether the score is a predicted class, as 1 and 0, and the threshold lies between the two."""
+    if evaluation is None or detector.score is None or detector.score != evaluation.settings.predicted:
+        return False
+    return 0 < detector.direction.cutoff(threshold, evaluation.split.row_sweep.dtype) <= 1
+
+
+def _score_phrase(detector: Detector) -> str:
+    if detector.by_rank:
+        return "rank"
+    name = detector.score or detector.name or "score"
+    if detector.file and detector.name:
+        name = detector.name
+    return f"{name} for the positive class" if detector.confidence_of else name
+
+
+def _comparison(detector: Detector, threshold: Threshold, evaluation: DataEvaluation | None) -> str:
+    if evaluation is not None and evaluation.split.detector != detector:
+        evaluation = None
+    return comparison_text(detector.direction, threshold_text(threshold, evaluation))
+
+
+def _flag_sentences(policy: Policy, evaluation: DataEvaluation | None) -> list[str]:
+    sentences = []
+    if policy.threshold is not FLAG_NOTHING:
+        sentences.append(f"Flag when {threshold_phrase(policy.detector, policy.threshold, evaluation)}.")
+    for condition in policy.parts.conditions(RuleKind.ALSO_FLAG):
+        sentences.append(f"{'Also flag' if sentences else 'Flag'} when {condition}.")
+    if not sentences:
+        sentences.append("Flag nothing.")
+    sentences += [f"Never flag when {condition}." for condition in policy.parts.conditions(RuleKind.NEVER_FLAG)]
+    return sentences
+
+
+def _hold_sentences(policy: Policy, evaluation: DataEvaluation | None) -> list[str]:
+    if not policy.parts.hold:
+        return []
+    length = duration_text(policy.parts.hold)
+    return [f"Flag only once that has held for {length} without a break{_for_the_same_entity(evaluation)}."]
+
+
+def _review_sentences(policy: Policy, evaluation: DataEvaluation | None) -> list[str]:
+    parts = policy.parts
+    sentences = []
+    if parts.auto_threshold is FLAG_NOTHING:
+        sentences.append("Review every alert.")
+    elif parts.auto_threshold is not None:
+        automatic = threshold_phrase(policy.detector, parts.auto_threshold, evaluation)
+        sentences.append(f"Act on an alert without review when {automatic}, and review the others.")
+    if parts.review_capacity is not None:
+        order = "lowest score first" if policy.detector.direction.lower else "highest score first"
+        if parts.conditions(RuleKind.ALSO_FLAG):
+            order = f"those of a rule and then the {order}"
+        limit = format_amount(parts.review_capacity)
+        sentences.append(f"Review at most {limit} a day, {order}; the rest are not flagged.")
+    return sentences
+
+
+def _cooldown_sentences(policy: Policy, evaluation: DataEvaluation | None) -> list[str]:
+    if not policy.parts.cooldown:
+        return []
+    length = duration_text(policy.parts.cooldown)
+    return [f"After a page, do not page again{_for_the_same_entity(evaluation)} for {length}."]
+
+
+def _for_the_same_entity(evaluation: DataEvaluation | None) -> str:
+    if evaluation is None or not evaluation.settings.entity:
+        return ""
+    return f" for the same {evaluation.settings.entity}"
