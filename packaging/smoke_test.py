@@ -24,7 +24,7 @@ TEST_FILES = ROOT / "tests" / "files"
 # Each needs a component that the others do not: calamine, DuckDB's Parquet and JSON, gzip, and a text encoding.
 ONE_FILE_PER_FORMAT = ("scores.xlsx", "float32.parquet", "scores.jsonl", "scores.csv.gz", "excel-unicode.txt")
 REQUIRED_TOOLS = ("Xvfb", "xdotool", "pdftotext")
-PAGE_COUNT = 7
+PAGE_COUNT = 8
 TIMEOUT_SECONDS = 120
 POLL_SECONDS = 0.02
 

@@ -9,6 +9,9 @@ from misslens.settings.settings import SPECS
 
 ON_THE_PAGES = {"corrected_labels", "threshold", "choose", "counts", "unit", "slice", "cross", "period", "metric"}
 ON_THE_PAGES |= {"weak_slices", "search_column", "search_also", "search_skip"}
+ON_THE_POLICY_CARD = {"also_flag", "never_flag", "rule_off", "auto_threshold", "cost_review", "review_capacity"}
+ON_THE_POLICY_CARD |= {"hold", "cooldown"}
+SET_BY_PINNING = {"current_with"}
 LABEL_VALUES = {"positive", "negative", "unknown"}
 
 
@@ -24,7 +27,7 @@ def test_every_option_has_a_control():
     on_a_form = set()
     for specs in forms:
         on_a_form |= {spec.name for spec in specs}
-    assert SPECS.keys() - on_a_form == ON_THE_PAGES | LABEL_VALUES
+    assert SPECS.keys() - on_a_form == ON_THE_PAGES | ON_THE_POLICY_CARD | SET_BY_PINNING | LABEL_VALUES
 
 
 def test_every_id_opens_something():

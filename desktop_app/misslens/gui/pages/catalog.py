@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.gui.pages.breakdown.page import BreakdownPage, can_break_down
 from misslens.gui.pages.compare.page import ComparePage
+from misslens.gui.pages.fix.page import FixPage, can_build_policy
 from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.incidents import IncidentsPage
 from misslens.gui.pages.labels.page import LabelsPage
@@ -46,6 +47,7 @@ PAGES = {
     PageId.THRESHOLD: PageSpec(ThresholdPage, _has_scores),
     PageId.REVIEW: PageSpec(ReviewPage, _always),
     PageId.BREAKDOWN: PageSpec(BreakdownPage, can_break_down),
+    PageId.FIX: PageSpec(FixPage, can_build_policy),
     PageId.COMPARE: PageSpec(ComparePage, _has_scores),
     PageId.LABELS: PageSpec(LabelsPage, _always),
     PageId.INCIDENTS: PageSpec(IncidentsPage, _has_incidents),

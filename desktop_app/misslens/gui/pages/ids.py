@@ -9,6 +9,7 @@ class PageId(StrEnum):
     THRESHOLD = "Threshold"
     REVIEW = "Review"
     BREAKDOWN = "Breakdown"
+    FIX = "Fix"
     COMPARE = "Compare"
     LABELS = "Labels"
     INCIDENTS = "Incidents"

@@ -1,0 +1,1 @@
+"""The Fix page: what would catch it, and at what price?"""

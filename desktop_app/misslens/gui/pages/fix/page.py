@@ -1,0 +1,64 @@
+"""The Fix page: the policy on the left, and what comes of it on the right."""
+
+from PySide6.QtWidgets import QScrollArea
+
+from misslens.analysis.explaining.describing_columns import columns_without_role
+from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.gui.pages.fix.policy_card import PolicyCard
+from misslens.gui.pages.view import SectionPage, View
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.cards import CARD_GAP
+from misslens.gui.widgets.controls import box, column, row, scrolling
+from misslens.reading.loading import LoadedData
+from misslens.settings.policy_parts import PolicyParts, all_rules
+
+
+def can_build_policy(loaded: LoadedData, evaluation: DataEvaluation) -> bool:
+    """Whether the data has something to build a policy from, or one is stated. It visits no row."""
+    if not isinstance(evaluation, ScoredEvaluation) or evaluation.retrieval is not None:
+        return False
+    settings = evaluation.settings
+    if settings.time or all_rules(settings) or not PolicyParts.from_settings(settings).is_bare:
+        return True
+    return any(columns_without_role(loaded))
+
+
+class _CardColumn:
+    """Cards from top to bottom, which scroll only if they must."""
+
+    def __init__(self) -> None:
+        self.cards: list[View] = []
+        self._layout = column(spacing=CARD_GAP)
+        self._layout.addStretch(0)
+        self.area: QScrollArea = scrolling(box(self._layout))
+
+    def add(self, card: View, stretch: int = 0) -> None:
+        """A card with a stretch, such as one with a plot, takes that share of the spare height."""
+        self._layout.insertWidget(len(self.cards), card, stretch)
+        self.cards.append(card)
+
+
+class FixPage(SectionPage[ScoredEvaluation]):
+    """Two columns of cards. Each card is a View, whose `redraw` hides it while it has nothing to say."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "A policy needs a score column, and cannot be used on a ranking for each query.")
+        self._left = _CardColumn()
+        self._right = _CardColumn()
+
+        # The left column.
+        self.policy = PolicyCard(workspace)
+        self._left.add(self.policy)
+
+        # The right column.
+
+        self.fill(row((self._left.area, 1), (self._right.area, 1), spacing=CARD_GAP))
+
+    def find_section(self, evaluation: ScoredEvaluation) -> ScoredEvaluation | None:
+        return evaluation if evaluation.retrieval is None else None
+
+    def draw(self, evaluation: ScoredEvaluation, section: ScoredEvaluation) -> None:
+        for card in (*self._left.cards, *self._right.cards):
+            # A hidden View does not redraw itself, and so would never learn that it has something to say again.
+            if card.isHidden():
+                card.redraw(evaluation)
