@@ -44,7 +44,7 @@ class Analysis:
         return evaluate_data(self.settings, self.loaded.threshold_analysis, reviewed, locks)
 
     def completed(self, evaluation: Evaluation) -> Evaluation:
-        """Adds the sections that do visit the rows: paired tests and, if asked for, weak slices."""
+        """Adds the sections that do visit the rows: pages, paired tests and, if asked for, weak slices."""
         if self.loaded is None:
             return evaluation
         if not isinstance(evaluation, ScoredEvaluation):
@@ -53,6 +53,7 @@ class Analysis:
             return evaluation
         if self.settings.weak_slices and evaluation.search is None:
             evaluation = replace(evaluation, search=find_weak_slices(self.loaded, evaluation))
+        evaluation = evaluation.with_pages()
         if evaluation.discordant is None:
             return evaluation.with_discordant_counts()
         return evaluation

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, pages_without_replay
 from misslens.evaluation.comparison.detectors import DetectorComparison, compare_detectors
 from misslens.evaluation.comparison.paired_tests import DiscordantByClass
 from misslens.evaluation.data.counts import Counts
@@ -177,6 +178,8 @@ class ScoredEvaluation(DataEvaluation):
     search: WeakSliceSearch | None = None
     discordant: tuple[DiscordantByClass, ...] | None = None
     """For each comparison, once `with_discordant_counts` has counted them."""
+    replayed_pages: tuple[Pages, ...] = ()
+    """What `with_pages` has counted. Ask `pages_of` for them."""
 
     @property
     def sweep(self) -> Sweep:
@@ -236,6 +239,36 @@ class ScoredEvaluation(DataEvaluation):
     def with_discordant_counts(self) -> "ScoredEvaluation":
         """Adds the paired tests of the detectors' decisions, which are not worked out unasked."""
         return replace(self, discordant=tuple(comparison.count_discordant() for comparison in self.comparisons))
+
+    def pages_of(self, point: OperatingPoint) -> Pages | None:
+        """Of the validation, held-out or current point. None unless `has_pages`, or while they lack their replay."""
+        replayed = next((pages for pages in self.replayed_pages if pages.are_of(point)), None)
+        return replayed or pages_without_replay(point)
+
+    @cached_property
+    def pages(self) -> Pages | None:
+        return self.pages_of(self.validation)
+
+    @property
+    def _points_with_pages(self) -> list[OperatingPoint]:
+        points = (self.validation, self.held_out, self.current, self.held_out_current)
+        # A current policy without a cool-down is set against the pages of a proposed one, and the other way round.
+        has_any = any(has_pages(point.split) for point in points if point is not None)
+        return [point for point in points if point is not None and has_any]
+
+    @property
+    def points_lacking_pages(self) -> list[OperatingPoint]:
+        return [point for point in self._points_with_pages if self.pages_of(point) is None]
+
+    @visits_rows
+    def with_pages(self) -> "ScoredEvaluation":
+        replayed = tuple(map(count_pages, self.points_lacking_pages))
+        return replace(self, replayed_pages=self.replayed_pages + replayed) if replayed else self
+
+    def with_pages_of(self, earlier: "ScoredEvaluation") -> "ScoredEvaluation":
+        """Takes over the pages of each point that has not moved."""
+        kept = tuple(pages for pages in earlier.replayed_pages if any(map(pages.are_of, self._points_with_pages)))
+        return replace(self, replayed_pages=kept) if kept else self
 
     @cached_property
     def slices(self) -> dict[str, GroupResults]:

@@ -20,6 +20,7 @@ from misslens.gui.state.changes import Changes, Reply
 from misslens.gui.state.corrected_labels import follow_corrections
 from misslens.gui.state.history import History, ReviewStep, SettingsStep
 from misslens.gui.state.jobs import Jobs, Lane
+from misslens.gui.state.live_pages import with_quick_pages
 from misslens.gui.state.patterns import Patterns
 from misslens.gui.state.preferences import Preferences
 from misslens.project import locks
@@ -188,6 +189,7 @@ class Workspace(QObject):
             # Left in force, the request would be out of sight and would refuse the export.
             analysis = replace(analysis, settings=analysis.settings.changed(weak_slices=None))
             evaluation = analysis.evaluation()
+        evaluation = with_quick_pages(evaluation, earlier=self.evaluation)
         self.analysis = analysis
         self.evaluation = evaluation
         self.patterns.follow(analysis, evaluation)
@@ -208,21 +210,28 @@ class Workspace(QObject):
     def _settle(self) -> None:
         self.save()
         follow_corrections(self.jobs, self.changes, lambda: self.analysis, self._show)
-        self._start_significance_tests()
+        self._start_counting()
         self._prefetch_case_keys()
         self.settled.emit()
 
-    def _start_significance_tests(self) -> None:
-        untested = self.evaluation
-        if not isinstance(untested, ScoredEvaluation) or not untested.comparisons or untested.discordant is not None:
+    def _start_counting(self) -> None:
+        """Adds the pages and the paired tests, which visit the rows at each threshold."""
+        uncounted = self.evaluation
+        if not isinstance(uncounted, ScoredEvaluation):
             return
+        lacks_tests = bool(uncounted.comparisons) and uncounted.discordant is None
 
-        def show_if_still_current(tested: ScoredEvaluation) -> None:
-            if self.evaluation is untested:
-                self.evaluation = tested
+        def count() -> ScoredEvaluation:
+            with_pages = uncounted.with_pages()
+            return with_pages.with_discordant_counts() if lacks_tests else with_pages
+
+        def show_if_still_current(counted: ScoredEvaluation) -> None:
+            if self.evaluation is uncounted:
+                self.evaluation = counted
                 self.changed.emit()
 
-        self.jobs.start(Lane.SIGNIFICANCE_TESTS, "", untested.with_discordant_counts, show_if_still_current)
+        if lacks_tests or uncounted.points_lacking_pages:
+            self.jobs.start(Lane.COUNTING, "", count, show_if_still_current)
 
     def _prefetch_case_keys(self) -> None:
         review_index = self.analysis.review_index

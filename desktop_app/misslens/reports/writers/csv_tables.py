@@ -41,7 +41,7 @@ CSV_TABLE_NAMES = (
 )
 
 _WEAK_SLICE_COLUMNS = ("sentence", "cell", "errors", "cases", "rate_elsewhere", "excess_cost", "p", "condition", "cost")
-_INCIDENT_COLUMNS = ("incident", "entity", "onset", "outcome", "delay_s")
+_INCIDENT_COLUMNS = ("incident", "entity", "onset", "outcome", "delay_s", "page", "page_delay_s")
 _DELAY_TRADE_COLUMNS = ("threshold", "false_alarms", "detected", "in_time", "median_delay_s")
 _CALIBRATION_COLUMNS = ("score", "cases", "positives")
 

@@ -4,6 +4,7 @@ import math
 
 from misslens.core.arrays import int_if_whole
 from misslens.core.formatting import format_time
+from misslens.evaluation.backtest.pages import Pages
 from misslens.evaluation.data.counts import CELLS, Counts
 from misslens.evaluation.incidents.delay_trade import DelayTrade
 from misslens.evaluation.incidents.detection import Detection
@@ -11,6 +12,7 @@ from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.cost import CheapestThreshold, Cost
 from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.writers.json_pages import incident_page_json
 from misslens.reports.writers.json_values import Json, round_sum
 
 
@@ -72,7 +74,8 @@ def incidents_section(point: OperatingPoint, cheapest: CheapestThreshold | None 
     return {"incidents": incidents}
 
 
-def incident_outcomes_json(detection: Detection) -> list[Json]:
+def incident_outcomes_json(detection: Detection, pages: Pages | None) -> list[Json]:
+    incident_pages = None if pages is None else pages.incidents
     spans = detection.incidents.spans
     delays = _delays_in_seconds(detection)
     return [
@@ -82,6 +85,7 @@ def incident_outcomes_json(detection: Detection) -> list[Json]:
             "onset": format_time(int(spans.onset_wall[number])) if detection.has_times else None,
             "outcome": detection.outcome(index),
             "delay_s": delays[index],
+            **incident_page_json(incident_pages, index, has_times=detection.has_times),
         }
         for index, number in enumerate(detection.incidents.numbers)
     ]

@@ -29,6 +29,7 @@ from misslens.reports.writers.json_outcomes import (
     metrics_json,
     outcome_json,
 )
+from misslens.reports.writers.json_pages import pages_section
 from misslens.reports.writers.json_values import Json, round_sum, strict
 
 
@@ -86,9 +87,10 @@ def _validation_sections(evaluation: ScoredEvaluation) -> Json:
         "unit": evaluation.settings.unit,
         **outcome_json(validation.by_row, cheapest_by_unit["rows"]),
         **incidents_section(validation, cheapest_by_unit.get("incidents")),
+        **pages_section(evaluation, validation),
     }
     if validation.detection is not None and prepared.delay_trade is not None:
-        sections["incidents"]["outcomes"] = incident_outcomes_json(validation.detection)
+        sections["incidents"]["outcomes"] = incident_outcomes_json(validation.detection, evaluation.pages)
         sections["incidents"]["delay_trade"] = delay_trade_json(prepared.delay_trade)
     if prepared.calibration is not None:
         sections["calibration"] = _calibration_json(prepared.calibration)
@@ -108,11 +110,13 @@ def _other_outcome_sections(evaluation: ScoredEvaluation) -> Json:
     sections: Json = {}
     if evaluation.held_out is not None:
         sections["held_out"] = _held_out_json(evaluation.held_out, evaluation.locks)
+        sections["held_out"] |= pages_section(evaluation, evaluation.held_out)
     if evaluation.current is not None:
         sections["current"] = {
             "threshold": evaluation.current.threshold,
             **outcome_json(evaluation.current.by_row),
             **incidents_section(evaluation.current),
+            **pages_section(evaluation, evaluation.current),
         }
     if evaluation.what_if is not None:
         sections["what_if"] = outcome_json(evaluation.what_if)

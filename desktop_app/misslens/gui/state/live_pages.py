@@ -1,0 +1,31 @@
+"""Pages during a drag. On small data they are counted at once, so the figure neither flickers nor lags."""
+
+from misslens.core.row_work import row_work
+from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.splits.operating_point import OperatingPoint
+
+_MOST_STEPS_AT_ONCE = 500_000
+"""About two milliseconds. A step is the test of one row against the cutoff."""
+_STEPS_FOR_AN_ALERT = 20
+
+
+def steps_of_replay(point: OperatingPoint) -> int:
+    """Those that counting its pages takes, going by the share of the split's rows that are flagged."""
+    split = point.split
+    rankings = (*split.row_sweep.classes, split.unlabelled)
+    flagged = sum(len(ranked.score) - int(ranked.position(point.cutoff)) for ranked in rankings)
+    flagged_share = flagged / max(1, split.row_counts.read)
+    return int(len(split.dataset) * (1 + _STEPS_FOR_AN_ALERT * flagged_share))
+
+
+def with_quick_pages(evaluation: Evaluation, earlier: Evaluation) -> Evaluation:
+    """Keeps the pages of `earlier` that still hold, and counts the others if that is too quick to be felt."""
+    if not isinstance(evaluation, ScoredEvaluation):
+        return evaluation
+    if isinstance(earlier, ScoredEvaluation):
+        evaluation = evaluation.with_pages_of(earlier)
+    uncounted = evaluation.points_lacking_pages
+    if not uncounted or sum(map(steps_of_replay, uncounted)) > _MOST_STEPS_AT_ONCE:
+        return evaluation
+    with row_work(allowed=True):
+        return evaluation.with_pages()
