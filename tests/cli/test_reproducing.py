@@ -40,6 +40,7 @@ SCENES = [
         "payments.csv",
         ROLES
         | {"cost_fp_column": "host", "cost_fp_level": ["h0=1", "h1=2.5"]}
+        | {"cost_fp_rate": "3%", "cost_fp_extra": 2, "cost_fn_rate": 0.9, "cost_fn_extra": 15}
         | {"cost_fn_column": "channel", "cost_fn_level": ["atm=9", "shop=2", "web=3"]},
     ),
     (

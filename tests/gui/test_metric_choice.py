@@ -34,6 +34,7 @@ def visible_headings(page):
 
 
 def test_each_metric_of_the_catalog_reaches_the_panel(analyst, loans):
+    analyst.change(cost_fn_column="amount")
     analyst.click("Choose metrics")
     dialog = analyst.dialog
     assert list(dialog.ticks) == list(metric_specs())
@@ -47,8 +48,15 @@ def test_each_metric_of_the_catalog_reaches_the_panel(analyst, loans):
     assert analyst.dialog is dialog
     assert len(panel_titles(analyst)) == len(metric_specs())
     analyst.click("Use the defaults")
-    assert panel_titles(analyst) == DEFAULT_TITLES
+    assert panel_titles(analyst) == [DEFAULT_TITLES[0], "Money caught", *DEFAULT_TITLES[1:]]
     assert analyst.workspace.settings.metric == ()
+
+
+def test_with_flat_costs_the_money_caught_is_neither_shown_nor_offered(analyst, loans):
+    analyst.change(cost_fn=40)
+    assert panel_titles(analyst) == DEFAULT_TITLES
+    analyst.click("Choose metrics")
+    assert "value_recall" not in analyst.dialog.ticks
 
 
 def test_the_last_metric_cannot_be_unticked(analyst, loans):

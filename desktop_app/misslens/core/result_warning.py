@@ -38,6 +38,9 @@ WARNING_KINDS = {
     "ids-nearly-match": WarningKind("Some ids nearly match", "Write the ids alike in both files."),
     "filter-value-absent": WarningKind("A filter's value is in no row", "Check its spelling in --where."),
     "weight-unused": WarningKind("A weight is not used", "If it is one, name it with --weight."),
+    "weight-is-cost": WarningKind(
+        "An amount counts twice", "To judge by money, keep the column as the cost and leave out --weight."
+    ),
     "unscored-positives": WarningKind("Some positives have no score", "Find out why the detector skipped them."),
     "doubtful-reviews": WarningKind("Reviews may be on the wrong cases", "Look through the reviewed cases."),
     "unmatched-reviews": WarningKind("Some reviews match no case", "Check the data file and its --id."),

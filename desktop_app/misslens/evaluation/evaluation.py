@@ -18,6 +18,7 @@ from misslens.evaluation.labels.audit import Audit
 from misslens.evaluation.labels.causes import ErrorsByCause
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.metrics.spec import MetricSpec
 from misslens.evaluation.prepared_data import PreparedData
 from misslens.evaluation.retrieval import QueryResults
@@ -308,8 +309,9 @@ class ScoredEvaluation(DataEvaluation):
         if self.prepared.corrections is not None:
             return self.outcome
         counts = self.reviewed.corrected(self.outcome.counts, self.cutoff)
-        cost = self.reviewed.corrected_cost(self.sweep.tally(self.cutoff), self.cost_model)
-        return replace(self.outcome_of(counts), cost=cost)
+        tally = self.sweep.tally(self.cutoff)
+        metrics = Metrics(self.reviewed.corrected_and_priced(tally), self.settings.beta, self.sweep.why_no_intervals)
+        return Outcome(counts, metrics, self.reviewed.corrected_cost(tally, self.cost_model))
 
     def by_cause(self, cell: str) -> ErrorsByCause:
         """The misses ("fn") or the false alarms ("fp") by cause, with their cost before any overload."""

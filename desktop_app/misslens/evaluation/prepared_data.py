@@ -10,6 +10,7 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.class_matrix import ClassMatrix, build_class_matrix
 from misslens.evaluation.comparison.pairing import DetectorPair, pair_detectors, pair_under
 from misslens.evaluation.data.dataset import Dataset
+from misslens.evaluation.data.pricing import with_costs
 from misslens.evaluation.incidents.delay_trade import DelayTrade, build_delay_trade
 from misslens.evaluation.labels.agreement import Agreement
 from misslens.evaluation.labels.corrections import Corrections
@@ -90,6 +91,17 @@ def prepare_data(dataset: Dataset, held_out_file: Dataset | None, settings: Sett
     validation = build_split(division.validation.dataset, settings, members)
     _refuse_empty(validation, held_out)
     return _measure_splits(dataset, run, members, validation, held_out, settings)
+
+
+@visits_rows
+def prepare_repriced(imported: PreparedData, settings: Settings) -> PreparedData:
+    """The same rows under the same policies, at the rates and extras of these settings. It is not for search runs."""
+    held_out = imported.bare.held_out
+    held_out_file = with_costs(held_out.dataset, settings) if held_out is not None and settings.held_out else None
+    prepared = prepare_data(with_costs(imported.read, settings), held_out_file, settings)
+    if imported.policies is None:
+        return prepared
+    return apply_policies(prepared, imported.policies, settings)
 
 
 @visits_rows

@@ -13,6 +13,7 @@ from misslens.core.times import NO_TIME
 from misslens.evaluation.data.class_predictions import NO_CLASS, ClassPredictions
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, Times
 from misslens.evaluation.data.grouping import Grouping
+from misslens.evaluation.data.pricing import with_costs
 from misslens.reading.class_predictions import class_warnings, read_class_predictions
 from misslens.reading.columns.amounts import read_costs, read_weights
 from misslens.reading.columns.categories import id_hashes, id_sql, read_categories, read_incident_names
@@ -210,11 +211,11 @@ def _with_weights_and_costs(dataset: Dataset, table: Table, settings: Settings) 
         weighed = counted | (dataset.kept & (dataset.label != UNKNOWN) & (dataset.classes.predicted != NO_CLASS))
     weight = read_weights(table, settings, weighed)
     positive = _positive_rows(dataset, settings)
-    cost_fp = read_costs(table, settings, "fp", counted & scored & ~positive)
-    cost_fn = None
+    amount_fp = read_costs(table, settings, "fp", counted & scored & ~positive)
+    amount_fn = None
     if not _miss_costs_are_only_in_log(dataset, table, settings):
-        cost_fn = read_costs(table, settings, "fn", counted & positive)
-    return replace(dataset, weight=weight, cost_fp=cost_fp, cost_fn=cost_fn)
+        amount_fn = read_costs(table, settings, "fn", counted & positive)
+    return with_costs(replace(dataset, weight=weight, amount_fp=amount_fp, amount_fn=amount_fn), settings)
 
 
 def _positive_rows(dataset: Dataset, settings: Settings) -> Mask:
@@ -225,6 +226,6 @@ def _positive_rows(dataset: Dataset, settings: Settings) -> Mask:
 
 
 def _miss_costs_are_only_in_log(dataset: Dataset, table: Table, settings: Settings) -> bool:
-    if dataset.log is None or dataset.log.cost_fn is None:
+    if dataset.log is None or dataset.log.amount_fn is None:
         return False
     return not table.has_column(settings.cost_fn_column or "")

@@ -63,7 +63,7 @@ def read_incident_log(
         end=end_instants,
         entities=entities,
         columns={name: _read_texts(log, column) for column, name in enumerate(log.names)},
-        cost_fn=_read_miss_costs(log, settings, incident_count=len(end_instants)),
+        amount_fn=_read_miss_costs(log, settings, incident_count=len(end_instants)),
     )
 
 

@@ -17,8 +17,9 @@ from misslens.evaluation.data.class_predictions import NO_CLASS
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.data.grouping import Grouping, group_by_condition
+from misslens.evaluation.data.pricing import RATES_AND_EXTRAS
 from misslens.evaluation.incidents.spans import IncidentSpans
-from misslens.evaluation.prepared_data import PreparedData, prepare_data
+from misslens.evaluation.prepared_data import PreparedData, prepare_data, prepare_repriced
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.threshold_analysis import ThresholdAnalysis, analyse_thresholds
 from misslens.reading.columns.categories import build_grouping, read_slices
@@ -218,9 +219,10 @@ def load_data(inputs: Inputs, settings: Settings, earlier: LoadedData | None = N
     """Reuses whatever of `earlier` these settings leave valid."""
     if earlier is not None and _has_same_cases(earlier, inputs, settings):
         settings.check()
-        cases = _ReadCases(
-            earlier.opened, earlier.labelling, earlier.prepared, earlier.todays_names, earlier.policy_readers
-        )
+        prepared = earlier.prepared
+        if earlier.settings.key(Stage.CASES) != settings.key(Stage.CASES):
+            prepared = prepare_repriced(prepared.imported, settings)
+        cases = _ReadCases(earlier.opened, earlier.labelling, prepared, earlier.todays_names, earlier.policy_readers)
     else:
         cases = _read_cases(inputs, settings)
         settings = cases.opened.settings
@@ -235,9 +237,12 @@ def load_data(inputs: Inputs, settings: Settings, earlier: LoadedData | None = N
 
 
 def _has_same_cases(earlier: LoadedData, inputs: Inputs, settings: Settings) -> bool:
+    """Whether nothing need be read again. Rates and extras apply to the amounts that were read."""
     must_guess_time = not settings.time and needs_time(settings)
     if must_guess_time or earlier.inputs is not inputs:
         return False
+    if earlier.prepared.queries is None:
+        settings = replace(settings, **{name: getattr(earlier.settings, name) for name in RATES_AND_EXTRAS})
     return earlier.settings.key(Stage.CASES) == settings.key(Stage.CASES)
 
 

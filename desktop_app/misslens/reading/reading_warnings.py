@@ -26,6 +26,7 @@ def reading_warnings(opened: OpenedTable, dataset: Dataset, labelling: Labelling
         yield from _warn_of_near_misses(opened.joined)
     yield from _warn_of_inferred_time_format(table, dataset, settings)
     yield from _warn_of_unused_weight(table, settings)
+    yield from _warn_of_weight_that_is_a_cost(table, settings)
     yield from _warn_of_confidence_among_many_classes(table, labelling, settings)
     yield from _warn_of_cost_only_in_log(dataset, settings)
 
@@ -62,6 +63,21 @@ def _warn_of_unused_weight(table: Table, settings: Settings) -> Iterator[ResultW
     if name and table.find_column(name) not in _columns_with_another_role(table, settings):
         text = f"Column {quoted(name)} looks like a weight, but is not used as one: every row counts once."
         yield ResultWarning("weight-unused", text)
+
+
+def _warn_of_weight_that_is_a_cost(table: Table, settings: Settings) -> Iterator[ResultWarning]:
+    if not settings.weight:
+        return
+    errors = []
+    for noun, name in (("a false alarm", settings.cost_fp_column), ("a miss", settings.cost_fn_column)):
+        if name and table.has_column(name) and table.find_column(name) == table.find_column(settings.weight):
+            errors.append(noun)
+    if errors:
+        yield ResultWarning(
+            "weight-is-cost",
+            f"Column {quoted(settings.weight)} is both the weight and the cost of {' and of '.join(errors)}, "
+            "which squares it: a row with 100 counts as 100 cases of 100 each.",
+        )
 
 
 def _columns_with_another_role(table: Table, settings: Settings) -> set[int]:

@@ -72,6 +72,14 @@ class OwnDialog:
     intro: str
 
 
+@dataclass(frozen=True)
+class Term:
+    """A control that continues another setting's row after a sign, so that the row reads as a formula."""
+
+    row_of: str
+    sign: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class SettingSpec:
     """All that is known about one setting. `setting` says what each attribute means."""
@@ -91,6 +99,7 @@ class SettingSpec:
     suggestions: Mapping[str, str]
     opposite: str
     hidden_by: str | None
+    term: Term | None
     own_dialog: OwnDialog | None
     has_own_control: bool
 
@@ -129,6 +138,7 @@ def setting(
     suggestions: Mapping[str, str] | None = None,
     opposite: str = "",
     hidden_by: str | None = None,
+    term: Term | None = None,
     own_dialog: OwnDialog | None = None,
     has_own_control: bool = False,
 ) -> Any:
@@ -146,6 +156,7 @@ def setting(
     suggestions: values that its picker offers, each with the window's words for it.
     opposite: for a flag, the words for its being off. Its control is then a list of both, and no check box.
     hidden_by: a setting that hides its control.
+    term: the row that its control continues, if it has none of its own.
     own_dialog: the dialog that holds it, if it is not on its topic's form.
     has_own_control: whether a page has a control made for it, so that it is on no form.
     """
@@ -164,6 +175,7 @@ def setting(
         suggestions=suggestions or {},
         opposite=opposite,
         hidden_by=hidden_by,
+        term=term,
         own_dialog=own_dialog,
         has_own_control=has_own_control,
     )

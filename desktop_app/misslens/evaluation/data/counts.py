@@ -1,6 +1,9 @@
 """The confusion matrix."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, Self
 
 from misslens.core.arrays import int_if_whole
 
@@ -27,6 +30,15 @@ class Counts:
         return self.tp, self.fp, self.fn, self.tn
 
     @property
+    def figures(self) -> tuple[float, ...]:
+        """All that a metric's formula may read, in the order of the fields."""
+        return self.cells
+
+    def mapped(self, function: Callable[[Any], Any]) -> Self:
+        """With the function applied to each of `figures`."""
+        return type(self)(*map(function, self.figures))
+
+    @property
     def positives(self) -> float:
         return self.tp + self.fn
 
@@ -49,3 +61,16 @@ class Counts:
     @property
     def total(self) -> float:
         return self.positives + self.negatives
+
+
+@dataclass(frozen=True)
+class PricedCounts(Counts):
+    """A matrix whose positives each have their own cost, with the sums of those costs. Only formulas meet it."""
+
+    caught_amount: float = math.nan
+    """NaN, as is the other, when it is not known which cases the counts stand for."""
+    miss_amount: float = math.nan
+
+    @property
+    def figures(self) -> tuple[float, ...]:
+        return *self.cells, self.caught_amount, self.miss_amount

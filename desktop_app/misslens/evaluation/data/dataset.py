@@ -45,6 +45,8 @@ class IncidentLog:
     """An empty one stands for every entity."""
     columns: dict[str, tuple[str, ...]] = field(default_factory=dict)
     cost_fn: Floats | None = None
+    amount_fn: Floats | None = None
+    """The cost column, before its rate and extra."""
     kept: Mask | None = None
     """The incidents that pass the row filters."""
 
@@ -70,6 +72,9 @@ class Dataset:
     weight: Floats | None = None
     cost_fp: Floats | None = None
     cost_fn: Floats | None = None
+    amount_fp: Floats | None = None
+    amount_fn: Floats | None = None
+    """The cost columns, before their rates and extras. NaN where a row needs no amount and has none."""
     matching: Mask | None = None
     """The rows that pass the row filters."""
     times: Times | None = None

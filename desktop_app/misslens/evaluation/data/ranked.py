@@ -10,7 +10,7 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints, Mask, first_at_least, run_starts, take_optional
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.data.counts import Counts
+from misslens.evaluation.data.counts import Counts, PricedCounts
 from misslens.evaluation.data.detector import NO_CUTOFF
 
 Numbers: TypeAlias = Any
@@ -34,11 +34,19 @@ class Tally:
     """The part of `false_alarm_amount` that lies beyond a daily capacity."""
     reviewed: Numbers = None
     """With review bands: the alerts that are reviewed. Only the other false alarms are in `false_alarm_amount`."""
+    caught_amount: Numbers = None
+    """What the caught would have cost as misses. None when misses have no costs of their own."""
 
     @property
     def all_counts(self) -> Counts:
         """The cells as they are here, arrays included, for a metric's formula."""
-        return Counts(self.tp, self.fp, self.fn, self.tn)
+        return self.priced(Counts(self.tp, self.fp, self.fn, self.tn))
+
+    def priced(self, counts: Counts) -> Counts:
+        """This tally's counts, with the positives' own costs if they have any."""
+        if self.caught_amount is None:
+            return counts
+        return PricedCounts(*counts.cells, self.caught_amount, self.miss_amount)
 
     def counts(self, index: int | None = None) -> Counts:
         """One matrix: the only one, or the one at this index."""
@@ -58,6 +66,7 @@ class Tally:
             miss_amount=self.miss_amount[indexes],
             overload=take_optional(self.overload, indexes),
             reviewed=take_optional(self.reviewed, indexes),
+            caught_amount=take_optional(self.caught_amount, indexes),
         )
 
 
@@ -113,7 +122,9 @@ class RankedScores:
         self.weight = take_optional(cases.weight, selection)
         self._weight_from = _totals_from(self.weight, bounds)
         self._weight_before = _totals_before(self.weight, bounds)
-        self._miss_cost_before = _totals_before(_weighted(miss_cost, cases, selection), bounds)
+        miss_amounts = _weighted(miss_cost, cases, selection)
+        self._miss_cost_before = _totals_before(miss_amounts, bounds)
+        self._miss_cost_from = _totals_from(miss_amounts, bounds)
         self._false_alarm_cost_from = _totals_from(_weighted(false_alarm_cost, cases, selection), bounds)
         self._overload_from = _totals_from(take_optional(overload, selection), bounds)
 
@@ -145,6 +156,10 @@ class RankedScores:
         if self._miss_cost_before is None:
             return self.weight_below(position)
         return self._miss_cost_before[position + self._shift] + self._unscored_miss_cost
+
+    def caught_amount_from(self, position: Numbers) -> Numbers:
+        """None when the cases have no costs of their own."""
+        return take_optional(self._miss_cost_from, position + self._shift)
 
     def false_alarm_amount_from(self, position: Numbers) -> Numbers:
         """The cases' own costs where they have them, and else their weight."""
@@ -194,6 +209,7 @@ class RankedCases:
             false_alarm_amount=self.negatives.false_alarm_amount_from(first_false_alarm),
             miss_amount=self.positives.miss_amount_below(first_caught),
             overload=self.negatives.overload_from(first_false_alarm),
+            caught_amount=self.positives.caught_amount_from(first_caught),
         )
         if self.automatic is None:
             return tally

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
 from misslens.core.formatting import format_count
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
@@ -69,7 +67,7 @@ class Corrections:
         """A file need not price a negative as a miss, and so may not."""
         count = 0
         for row, new in self.by_row.items():
-            cost = dataset.cost_fn if new.label == POSITIVE else dataset.cost_fp
+            cost = dataset.amount_fn if new.label == POSITIVE else dataset.amount_fp
             amounts = [column[row] for column in (dataset.weight, cost) if column is not None]
-            count += new.label != UNKNOWN and not np.all(amounts)
+            count += new.label != UNKNOWN and not all(amount > 0 for amount in amounts)
         return count

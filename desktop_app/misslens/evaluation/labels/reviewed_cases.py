@@ -10,7 +10,7 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
-from misslens.evaluation.data.counts import Counts
+from misslens.evaluation.data.counts import Counts, PricedCounts
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.evaluation.data.ranked import Tally
 from misslens.evaluation.labels.agreement import Agreement, measure_agreement
@@ -190,6 +190,16 @@ class ReviewedCases:
             cutoff, *cells, false_alarm_amount=max(0, false_alarm_amount), miss_amount=max(0, miss_amount)
         )
         return cost_model.cost(corrected_tally)
+
+    def corrected_and_priced(self, tally: Tally) -> Counts:
+        """As `Tally.priced`, under the labels that the reviews assert."""
+        counts = self.corrected(tally.counts(), tally.cutoff)
+        if tally.caught_amount is None:
+            return counts
+        gains = self._cell_gains(self._facts.miss_amount, tally.cutoff)
+        # A class that has lost all its cases keeps no rounding error as an amount.
+        amounts = np.maximum([tally.caught_amount + gains.tp, tally.miss_amount + gains.fn], 0)
+        return PricedCounts(*counts.cells, *np.where([counts.tp, counts.fn], amounts, 0))
 
     def _cell_gains(self, amounts: Floats, cutoff: float, labels: Ints | None = None) -> _Cells:
         """What each cell gains of these amounts when the cases take their new labels."""

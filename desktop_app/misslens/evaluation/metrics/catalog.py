@@ -33,6 +33,7 @@ from misslens.evaluation.metrics.spec import (
     Style,
     proportion,
 )
+from misslens.evaluation.metrics.value_recall import VALUE_RECALL
 
 F1_CAVEAT = "F1 knows nothing of costs, severity, timing or correct rejections."
 
@@ -192,6 +193,12 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
             meaning="The chance that a positive outranks a negative, across all thresholds. Chance gives 0.5.",
             formula=RankingFormula(roc_auc),
             style=Style.COEFFICIENT,
+        ),
+        MetricSpec(
+            name="value_recall",
+            title="Money caught",
+            meaning="The share of the positives' cost that is caught, each counting for what its miss would cost.",
+            formula=VALUE_RECALL,
         ),
     ]
     return {spec.name: spec for spec in specs}

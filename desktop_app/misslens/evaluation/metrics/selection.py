@@ -10,6 +10,7 @@ from misslens.settings.settings import Settings
 
 MAIN_METRICS = ("recall", "precision", "f1", "accuracy", "prevalence", "alerts_per_finding")
 """What the panel shows until the analyst chooses."""
+_MONEY_CAUGHT = "value_recall"
 
 
 def check_metric_names(names: Iterable[str]) -> None:
@@ -22,9 +23,24 @@ def check_metric_names(names: Iterable[str]) -> None:
 
 def shown_metrics(settings: Settings, default: Sequence[str] = MAIN_METRICS) -> list[MetricSpec]:
     specs = metric_specs(settings.beta)
-    return [specs[name] for name in settings.metric or default]
+    return [specs[name] for name in settings.metric or default_metrics(settings, default)]
+
+
+def default_metrics(settings: Settings, usual: Sequence[str] = MAIN_METRICS) -> list[str]:
+    """The money caught follows recall when misses have their own costs. Otherwise it would only repeat recall."""
+    names = [name for name in usual if name != _MONEY_CAUGHT]
+    if settings.cost_fn_column and "recall" in names:
+        names.insert(names.index("recall") + 1, _MONEY_CAUGHT)
+    return names
+
+
+def offered_metrics(settings: Settings) -> list[MetricSpec]:
+    """The whole catalog, but for the money caught while it only repeats recall and has not been chosen."""
+    repeats_recall = not settings.cost_fn_column and _MONEY_CAUGHT not in settings.metric
+    return [spec for name, spec in metric_specs(settings.beta).items() if name != _MONEY_CAUGHT or not repeats_recall]
 
 
 def shown_count_metrics(settings: Settings, default: Sequence[str] = MAIN_METRICS) -> list[MetricSpec]:
     """For a table with a row for each slice, period or threshold, which has no use for the two areas."""
-    return [spec for spec in shown_metrics(settings, default) if not spec.needs_scores]
+    specs = metric_specs(settings.beta)
+    return [specs[name] for name in settings.metric or default if not specs[name].needs_scores]

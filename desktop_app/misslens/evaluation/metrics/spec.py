@@ -72,6 +72,8 @@ class CountFormula:
     """The metric is undefined when any of these is zero. The first such margin gives the reason."""
     fraction: Callable[[Counts], Fraction] | None = None
     """The two counts to show beside the value."""
+    why_no_interval: Callable[[Counts], str | None] = lambda counts: None
+    """For counts on which `interval` does not hold. It then serves only to order groups."""
 
     def measure(self, counts: Counts) -> Metric:
         """For one matrix."""
@@ -81,7 +83,8 @@ class CountFormula:
                 return Metric(reason=margin.reason, fraction=fraction)
         cells = _as_floats(counts)
         with np.errstate(all="ignore"):
-            return Metric(float(self.value(cells)), fraction=fraction).with_interval(self.interval(cells))
+            metric = Metric(float(self.value(cells)), fraction=fraction).with_interval(self.interval(cells))
+        return metric.without_interval(self.why_no_interval(counts))
 
     def values(self, counts: Counts) -> Floats:
         """For arrays of counts. NaN where undefined."""
@@ -106,8 +109,7 @@ class CountFormula:
 
 def _as_floats(counts: Counts) -> Counts:
     """As NumPy's floats, which neither overflow nor raise an error on division by zero."""
-    cells: list[Numbers] = [np.float64(cell) for cell in counts.cells]
-    return Counts(*cells)
+    return counts.mapped(np.float64)
 
 
 def proportion(hits: Callable[[Counts], Numbers], out_of: Margin) -> CountFormula:

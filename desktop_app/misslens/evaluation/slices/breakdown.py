@@ -11,7 +11,7 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.grouping import Grouping
-from misslens.evaluation.data.ranked import GroupCodes, Numbers, RankedCases, Tally
+from misslens.evaluation.data.ranked import GroupCodes, RankedCases, Tally
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.intervals import Fraction, Interval
 from misslens.evaluation.metrics.spec import Better, CountFormula
@@ -78,9 +78,12 @@ class GroupResults:
         """NaN where undefined."""
         return self._formula(metric).values(self.tally.all_counts)
 
+    def why_no_interval(self, metric: str) -> str | None:
+        return self.why_no_intervals or self._formula(metric).why_no_interval(self.tally.all_counts)
+
     def interval(self, metric: str) -> Interval:
         """NaN where undefined. Without intervals, both ends are the value."""
-        if self.why_no_intervals:
+        if self.why_no_interval(metric):
             values = self.values(metric)
             return Interval(values, values)
         if metric not in self._intervals:
@@ -125,8 +128,8 @@ class GroupResults:
     def _evidence_of_lower(self, metric: str, values: Floats) -> Floats:
         """How far each value lies below the overall one, in units of its interval's reach towards it."""
         formula = self._formula(metric)
-        overall = formula.values(Counts(*map(np.sum, self.tally.all_counts.cells)))
-        low, high = formula.intervals(self._observed_counts) if self.why_no_intervals else self.interval(metric)
+        overall = formula.values(self.tally.all_counts.mapped(np.sum))
+        low, high = formula.intervals(self._observed_counts) if self.why_no_interval(metric) else self.interval(metric)
         with np.errstate(all="ignore"):
             reach = np.where(values < overall, high - values, values - low)
             evidence: Floats = np.nan_to_num((overall - values) / reach)
@@ -139,8 +142,7 @@ class GroupResults:
         if not self.why_no_intervals:
             return counts
         mean_weight = counts.total / self.breakdown.sizes
-        cells: list[Numbers] = [np.nan_to_num(safe_divide(cell, mean_weight)) for cell in counts.cells]
-        return Counts(*cells)
+        return counts.mapped(lambda figure: np.nan_to_num(safe_divide(figure, mean_weight)))
 
     def _formula(self, metric: str) -> CountFormula:
         return metric_specs(self.beta)[metric].count_formula

@@ -58,6 +58,8 @@ class CostModel:
     miss: float = 1
     """With per-case costs the tally carries the amounts, and these two multipliers are 1."""
     per_case: bool = False
+    misses_differ: bool = False
+    """Whether each miss has its own cost."""
     capacity: float | None = None
     """How many false alarms can be handled before each costs `overload_factor` times as much."""
     daily: bool = False
@@ -78,6 +80,7 @@ class CostModel:
             false_alarm=1 if settings.cost_fp is None else settings.cost_fp,
             miss=1 if settings.cost_fn is None else settings.cost_fn,
             per_case=per_case,
+            misses_differ=bool(settings.cost_fn_column),
             capacity=float(capacity) if capacity else None,
             daily=bool(period),
             overload_factor=settings.overload_factor,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from misslens.evaluation.data.counts import Counts
+from misslens.evaluation.data.counts import Counts, PricedCounts
 from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.thresholds.cost import Cost, CostModel
 from misslens.evaluation.thresholds.sweep import Sweep
@@ -28,11 +28,12 @@ class Outcome:
 def outcome_at(sweep: Sweep, threshold: Threshold, cost_model: CostModel, beta: float) -> Outcome:
     tally = sweep.tally(sweep.cutoff(threshold))
     counts = tally.counts()
-    metrics = Metrics(counts, beta, sweep.why_no_intervals, sweep.ranking_metrics)
+    metrics = Metrics(tally.priced(counts), beta, sweep.why_no_intervals, sweep.ranking_metrics)
     return Outcome(counts, metrics, cost_model.cost(tally))
 
 
 def outcome_of_counts(
     counts: Counts, cost_model: CostModel, beta: float, why_no_intervals: str | None = None
 ) -> Outcome:
-    return Outcome(counts, Metrics(counts, beta, why_no_intervals), cost_model.typed_cost(counts))
+    measured = PricedCounts(*counts.cells) if cost_model.misses_differ else counts
+    return Outcome(counts, Metrics(measured, beta, why_no_intervals), cost_model.typed_cost(counts))

@@ -19,13 +19,14 @@ from misslens.gui.dialogs.form_controls import (
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
 from misslens.gui.widgets.condition_field import ConditionField
-from misslens.gui.widgets.controls import Entry, Picker, box, button, label, row
+from misslens.gui.widgets.controls import Entry, Picker, box, button, label, row, tooltip_text
 from misslens.settings.conditions.writing import filters_as_one
 from misslens.settings.kinds import Control, FileNames
 from misslens.settings.settings import Settings
 from misslens.settings.spec import SettingSpec
 
 NamesInFiles = Mapping[FileNames, Sequence[str]]
+_TERM_WIDTH_IN_CHARACTERS = 11
 
 
 class Form(QWidget):
@@ -54,12 +55,13 @@ class Form(QWidget):
         self._partners = dict(pairs)
         self._mark_width = max((self.fontMetrics().horizontalAdvance(word) for word in marks), default=0)
         self._rows: dict[str, QWidget] = {}
+        self._terms: dict[str, QWidget] = {}
         self._layout = QFormLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setLabelAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for spec in specs:
-            if spec.name not in self._partners.values():
+            if spec.name not in self._partners.values() and spec.term is None:
                 self._add_row(spec)
         if marks:
             self._fix_label_width()
@@ -72,7 +74,7 @@ class Form(QWidget):
             if spec.name in self._rows:
                 self._layout.setRowVisible(self._rows[spec.name], _is_shown(spec, stated))
             else:
-                self.controls[spec.name].setVisible(_is_shown(spec, stated))
+                self._terms.get(spec.name, self.controls[spec.name]).setVisible(_is_shown(spec, stated))
             listed = names.get(spec.kind.lists, ()) if spec.kind.lists else ()
             if spec.kind.control is Control.CONDITION:
                 listed = columns
@@ -112,6 +114,7 @@ class Form(QWidget):
             browse = button("Browse…", partial(self._browse, spec))
             browse.setAccessibleName(f"Browse for {spec.label}")
             cells.addWidget(browse)
+        self._add_terms(spec.name, cells)
         self._add_mark(spec.name, cells)
         if self._partners:
             # A row without a partner keeps the room for one, so that the controls line up.
@@ -126,6 +129,15 @@ class Form(QWidget):
         self._rows[spec.name].setFocusProxy(control)
         row_label = "" if isinstance(control, QCheckBox) else spec.label
         self._layout.addRow(row_label, self._rows[spec.name])
+
+    def _add_terms(self, name: str, cells: QBoxLayout) -> None:
+        for spec in self._specs:
+            if spec.term is not None and spec.term.row_of == name:
+                control = self.controls[spec.name]
+                control.setFixedWidth(self.fontMetrics().averageCharWidth() * _TERM_WIDTH_IN_CHARACTERS)
+                control.setToolTip(tooltip_text(spec.label))
+                self._terms[spec.name] = box(row(label(spec.term.sign), control))
+                cells.addWidget(self._terms[spec.name])
 
     def _add_mark(self, name: str | None, cells: QBoxLayout) -> None:
         if not self._mark_width:

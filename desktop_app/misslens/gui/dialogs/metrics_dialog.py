@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLayout, QWidget
 
-from misslens.evaluation.metrics.selection import MAIN_METRICS, shown_metrics
+from misslens.evaluation.metrics.selection import default_metrics, offered_metrics, shown_metrics
 from misslens.evaluation.metrics.spec import MetricSpec
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.state.workspace import Workspace
@@ -25,7 +25,7 @@ class MetricsDialog(QDialog):
         self.setWindowTitle(DialogId.METRICS)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._workspace = workspace
-        self.ticks = {name: self._build_tick(spec) for name, spec in workspace.evaluation.metric_specs.items()}
+        self.ticks = {spec.name: self._build_tick(spec) for spec in offered_metrics(workspace.changes.latest)}
         self.notice = label(tone="warning")
         self.defaults = button("Use the &defaults", partial(self._choose, ()))
         self.ok = button("Close", self.accept)
@@ -61,7 +61,7 @@ class MetricsDialog(QDialog):
         if not names:
             self.notice.setText(_KEEP_ONE)
             self._redraw()
-        elif set(names) == set(MAIN_METRICS):
+        elif set(names) == set(default_metrics(self._workspace.changes.latest)):
             # Taking a tick back must also give the tables their own default columns again.
             self._choose(())
         else:

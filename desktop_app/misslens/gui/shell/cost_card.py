@@ -11,6 +11,7 @@ from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import Entry, elided_label, label, row
 from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.reports.content import findings, wording
+from misslens.settings.own_cost import OwnCost, options_for_price
 
 _FIELD_NAMES = {"cost_fp": "A false alarm costs", "cost_fn": "A miss costs"}
 _INVITATION = "What do the errors cost?"
@@ -37,19 +38,21 @@ class CostCard(Card):
         self.body.addWidget(self.remarks)
 
     def _set_price(self, name: str, text: str) -> None:
-        """A column's name gives each case its own cost."""
+        """A column's name, or a formula such as "3% × amount + 2", gives each case its own cost."""
         loaded = self._workspace.loaded
-        names_column = loaded is not None and text in loaded.columns and not text[:1].isdigit()
-        price, column = (None, text) if names_column else (text, None)
-        self._workspace.change({name: price, f"{name}_level": None, f"{name}_column": column})
+        options = options_for_price(name.removeprefix("cost_"), text, loaded.columns if loaded else ())
+        if options[f"{name}_column"] != getattr(self._workspace.settings, f"{name}_column"):
+            options[f"{name}_level"] = None
+        self._workspace.change(options)
 
     def draw(self, evaluation: Evaluation) -> None:
         settings = evaluation.settings
         for name, entry in self.prices.items():
             flat_cost = getattr(settings, name)
             entry.show_text("" if flat_cost is None else format_exact(flat_cost))
+            own_cost = OwnCost.from_settings(settings, name.removeprefix("cost_"))
             default = "1" if settings.costs_are_stated else "?"
-            entry.setPlaceholderText(getattr(settings, f"{name}_column") or default)
+            entry.setPlaceholderText(own_cost.formula() if own_cost else default)
         if settings.costs_are_stated:
             self.total.setText(f"Cost {wording.total_text(evaluation.outcome, settings)}")
         else:

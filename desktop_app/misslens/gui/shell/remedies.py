@@ -146,6 +146,7 @@ REMEDIES: dict[str, _Offer] = {
     "ids-nearly-match": partial(_open_form, "Check the ids", "labels_id"),
     "filter-value-absent": partial(_open_form, "Check the filter", "where"),
     "weight-unused": partial(_open_form, "Choose the weight", "weight"),
+    "weight-is-cost": partial(_change, "Use it only as the cost", {"weight": None}),
     "unscored-positives": partial(_open_queue, "See them", QueueKind.UNSCORED),
     "doubtful-reviews": partial(_open_queue, "See them", QueueKind.REVIEWED),
     "unmatched-reviews": partial(_open_form, "Check the id", "id"),

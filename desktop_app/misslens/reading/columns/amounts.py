@@ -34,13 +34,15 @@ def read_weights(table: Table, settings: Settings, needed: Mask) -> Floats | Non
         return None
     column = table.find_column(settings.weight, "weight")
     weights = read_exact_numbers(table, column, settings, "a weight")
-    return _check_amounts(table, column, weights, _Requirement(needed, number_noun="weight", row_noun="counted row"))
+    requirement = _Requirement(needed, number_noun="weight", row_noun="counted row")
+    return _check_amounts(table, column, weights, requirement, otherwise=0.0)
 
 
 def read_costs(table: Table, settings: Settings, cell: str, needed: Mask) -> Floats | None:
     """Reads the cost column of the matrix cell "fp" or "fn", if there is one.
 
     The column holds amounts, or levels that the settings price. `needed` marks the rows that must have a cost.
+    Any other row without one gets NaN.
     """
     column_setting = f"cost_{cell}_column"
     level_setting = f"cost_{cell}_level"
@@ -55,11 +57,12 @@ def read_costs(table: Table, settings: Settings, cell: str, needed: Mask) -> Flo
     else:
         costs = read_exact_numbers(table, column, settings, "an amount")
     row_noun = "positive" if cell == "fn" else "negative"
-    return _check_amounts(table, column, costs, _Requirement(needed, number_noun="amount", row_noun=row_noun))
+    requirement = _Requirement(needed, number_noun="amount", row_noun=row_noun)
+    return _check_amounts(table, column, costs, requirement, otherwise=np.nan)
 
 
-def _check_amounts(table: Table, column: int, values: Floats, requirement: _Requirement) -> Floats:
-    """Raises if a row that needs a number has no usable one. Any other row without one gets 0."""
+def _check_amounts(table: Table, column: int, values: Floats, requirement: _Requirement, otherwise: float) -> Floats:
+    """Raises if a row that needs a number has no usable one. Any other row without one gets `otherwise`."""
     values = values.astype(float, copy=False)
     is_usable = (values >= 0) & (values < _TOO_LARGE)
     is_faulty = requirement.rows & ~is_usable
@@ -74,7 +77,7 @@ def _check_amounts(table: Table, column: int, values: Floats, requirement: _Requ
         )
     if is_usable.all():
         return values
-    return np.where(is_usable, values, 0.0)
+    return np.where(is_usable, values, otherwise)
 
 
 def _describe_fault(value: float) -> str:

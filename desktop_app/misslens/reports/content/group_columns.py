@@ -75,7 +75,7 @@ def interval_column(groups: GroupResults, spec: MetricSpec) -> FilledColumn:
     low, high = groups.interval(spec.name)
 
     def cell(index: int) -> str:
-        if groups.why_no_intervals or math.isnan(low[index]):
+        if groups.why_no_interval(spec.name) or math.isnan(low[index]):
             return ""
         return interval_text(spec, low[index], high[index])
 
@@ -84,7 +84,7 @@ def interval_column(groups: GroupResults, spec: MetricSpec) -> FilledColumn:
 
 def is_clearly_worse(groups: GroupResults, index: int, spec: MetricSpec, overall: float | None) -> bool:
     """Whether a group's whole interval is on the worse side. One case never shows that."""
-    if groups.why_no_intervals or groups.rests_on_one_case(spec.name)[index]:
+    if groups.why_no_interval(spec.name) or groups.rests_on_one_case(spec.name)[index]:
         return False
     low, high = groups.interval(spec.name)
     return is_surely_worse(spec, low[index], high[index], overall)

@@ -19,6 +19,7 @@ from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.metrics.selection import shown_count_metrics
 from misslens.evaluation.metrics.spec import CASES, Better, MetricSpec
+from misslens.evaluation.metrics.value_recall import AMOUNTS_ARE_KNOWN
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.slices.breakdown import FEW_CASES, GroupResults
 from misslens.evaluation.slices.periods import TESTED_METRICS, PeriodResults
@@ -73,8 +74,8 @@ def small_groups_note(settings: Settings) -> str:
     reasons = []
     for spec in chosen_specs:
         for margin in spec.count_formula.margins:
-            # A group without cases has no row.
-            if margin is not CASES and margin.reason not in reasons:
+            # A group without cases has no row, and one with cases has their amounts.
+            if margin is not CASES and margin is not AMOUNTS_ARE_KNOWN and margin.reason not in reasons:
                 reasons.append(margin.reason)
     if not reasons:
         return _FEW_CASES_NOTE

@@ -15,7 +15,7 @@ _MAX_NAME_LENGTH = 50
 def weakest_slice(evaluation: ScoredEvaluation, groups: GroupResults, spec: MetricSpec) -> str:
     """Names the slice that is most surely worse than the whole, if any is."""
     overall = evaluation.outcome.metrics[spec.name].value
-    if overall is None or spec.better is Better.NEITHER or groups.why_no_intervals or len(groups) < 2:
+    if overall is None or spec.better is Better.NEITHER or groups.why_no_interval(spec.name) or len(groups) < 2:
         return f"{spec.title} by {shortened_in_middle(groups.breakdown.grouping.name, _MAX_NAME_LENGTH)}"
     index = groups.worst_first(spec.name)[0]
     if not is_clearly_worse(groups, index, spec, overall):

@@ -11,7 +11,7 @@ from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
 from misslens.evaluation.data.dataset import POSITIVE
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
-from misslens.evaluation.metrics.selection import shown_metrics
+from misslens.evaluation.metrics.selection import offered_metrics, shown_metrics
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
 from misslens.reports.content import wording
@@ -110,7 +110,7 @@ def further_metrics_blocks(evaluation: Evaluation, *, with_meanings: bool) -> li
     """Every metric that page one leaves out. The meanings cover page one's metrics too."""
     page_one_specs = shown_metrics(evaluation.settings)
     page_one_names = {spec.name for spec in page_one_specs}
-    further_specs = [spec for spec in evaluation.metric_specs.values() if spec.name not in page_one_names]
+    further_specs = [spec for spec in offered_metrics(evaluation.settings) if spec.name not in page_one_names]
     if not isinstance(evaluation, ScoredEvaluation):
         further_specs = [spec for spec in further_specs if not spec.needs_scores]
 

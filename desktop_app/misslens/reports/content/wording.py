@@ -21,6 +21,7 @@ from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.fewest_digits import with_fewest_digits
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.thresholds.rules import rule_in
+from misslens.settings.own_cost import OwnCost
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
@@ -209,8 +210,8 @@ def cost_sentence(evaluation: Evaluation) -> str:
     if not settings.costs_are_stated:
         return COST_INVITATION
     model = evaluation.cost_model
-    false_alarm = _price_phrase(model.false_alarm, settings.cost_fp_column, settings.cost_fp_level, settings)
-    miss = _price_phrase(model.miss, settings.cost_fn_column, settings.cost_fn_level, settings)
+    false_alarm = _price_phrase("fp", model.false_alarm, settings)
+    miss = _price_phrase("fn", model.miss, settings)
     sentences = [f"A false alarm costs {false_alarm}; a miss costs {miss}."]
     if model.capacity is not None:
         capacity = format_amount(model.capacity)
@@ -221,12 +222,18 @@ def cost_sentence(evaluation: Evaluation) -> str:
     return join_sentences(*sentences)
 
 
-def _price_phrase(flat_cost: float, column: str | None, levels: tuple[str, ...], settings: Settings) -> str:
-    if not column:
+def _price_phrase(cell: str, flat_cost: float, settings: Settings) -> str:
+    price = OwnCost.from_settings(settings, cell)
+    if price is None:
         return cost_text(flat_cost, settings)
-    if levels:
-        return f"according to its {quoted(column)} ({', '.join(levels)})"
-    return f"its {quoted(column)}"
+    amount = f"its {quoted(price.column)}"
+    if price.levels:
+        priced_levels = f"{amount} ({', '.join(price.levels)})"
+        if price.is_plain:
+            return f"according to {priced_levels}"
+        amount = f"the price of {priced_levels}"
+    formula = price.formula(amount)
+    return f"{formula} {settings.cost_unit}" if price.extra and settings.cost_unit else formula
 
 
 def cheapest_phrase(evaluation: DataEvaluation) -> str:

@@ -11,14 +11,19 @@ from misslens.reports.writers.metric_columns import count_formulas
 
 _RELEASED_METRICS = ("recall", "precision", "f1", "accuracy", "prevalence")
 """These keep their places. The catalog's other metrics follow the last released column."""
+_FIRST_AFTER_RANK = "value_recall"
 
 
 def slices_table(slices: Json, beta: float) -> CsvTable:
     further_metrics = _further_metrics(beta)
-    yield "column", "value", *_group_columns(), *metric_columns(further_metrics), "rank"
+    rank_place = further_metrics.index(_FIRST_AFTER_RANK)
+    before_rank = further_metrics[:rank_place]
+    after_rank = further_metrics[rank_place:]
+    yield "column", "value", *_group_columns(), *metric_columns(before_rank), "rank", *metric_columns(after_rank)
     for column, groups in slices.items():
         for value, group in groups.items():
-            yield column, value, *_group_cells(group), *metric_cells(group, further_metrics), group["rank"]
+            cells = [*_group_cells(group), *metric_cells(group, before_rank), group["rank"]]
+            yield column, value, *cells, *metric_cells(group, after_rank)
 
 
 def periods_table(periods: Json, beta: float) -> CsvTable:

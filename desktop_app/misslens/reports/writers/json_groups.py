@@ -45,9 +45,11 @@ def _slices_json(groups: GroupResults) -> Json:
 
 def _groups_json(groups: GroupResults) -> Json:
     # Where groups are many they are small, and most have the same few matrices, so each matrix is described once.
-    cells = np.column_stack(groups.tally.all_counts.cells)
-    matrices, first_group_of_matrix, matrix_of_group = np.unique(cells, axis=0, return_index=True, return_inverse=True)
-    metrics = _metrics_of_each_matrix(Counts(*matrices.T), groups.beta, groups.why_no_intervals)
+    counts = groups.tally.all_counts
+    figures = np.column_stack(counts.figures)
+    _, first_group_of_matrix, matrix_of_group = np.unique(figures, axis=0, return_index=True, return_inverse=True)
+    matrices = counts.mapped(lambda figure: figure[first_group_of_matrix])
+    metrics = _metrics_of_each_matrix(matrices, groups.beta, groups.why_no_intervals)
     is_small = {rate: groups.is_small(rate).tolist() for rate in _RATES_MARKED_SMALL}
     descriptions = [
         {
@@ -74,6 +76,7 @@ def _metrics_of_each_matrix(counts: Counts, beta: float, why_no_intervals: str |
 
 def _metric_of_each_matrix(formula: CountFormula, counts: Counts, why_no_intervals: str | None) -> list[Json]:
     values = strict_list(formula.values(counts))
+    why_no_intervals = why_no_intervals or formula.why_no_interval(counts)
     reasons = undefined_reasons(formula, counts, otherwise=why_no_intervals)
     if why_no_intervals:
         lows = highs = [None] * len(values)

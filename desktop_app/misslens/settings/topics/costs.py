@@ -4,7 +4,16 @@ from dataclasses import dataclass
 
 from misslens.settings import kinds
 from misslens.settings.parsers import PRACTICALLY_UNLIMITED
-from misslens.settings.spec import ExclusiveGroup, FormPlace, Stage, Topic, TopicSettings, refused_without, setting
+from misslens.settings.spec import (
+    ExclusiveGroup,
+    FormPlace,
+    Stage,
+    Term,
+    Topic,
+    TopicSettings,
+    refused_without,
+    setting,
+)
 
 _LEVELS_HINT = "only for a column of names: one on each line, such as high=500"
 
@@ -39,6 +48,29 @@ class CostSettings(TopicSettings):
         hint="no column",
         excludes=ExclusiveGroup.FALSE_ALARM_COST,
     )
+    cost_fp_rate: float = setting(
+        kinds.AMOUNT,
+        Stage.CASES,
+        default=1.0,
+        help="a false alarm costs R × its column + the extra; 3% is a rate",
+        placeholder="R",
+        subject="The rate",
+        label="False alarm's rate",
+        hint="1, or 3%",
+        term=Term("cost_fp_column", "×"),
+        needs=[refused_without("cost_fp_column")],
+    )
+    cost_fp_extra: float = setting(
+        kinds.AMOUNT,
+        Stage.CASES,
+        default=0.0,
+        help="added to the cost of each false alarm",
+        subject="The extra cost",
+        label="False alarm's extra",
+        hint="0",
+        term=Term("cost_fp_column", "+"),
+        needs=[refused_without("cost_fp_column")],
+    )
     cost_fp_level: tuple[str, ...] = setting(
         kinds.TEXTS,
         Stage.CASES,
@@ -66,6 +98,29 @@ class CostSettings(TopicSettings):
         label="Miss's own cost",
         hint="no column",
         excludes=ExclusiveGroup.MISS_COST,
+    )
+    cost_fn_rate: float = setting(
+        kinds.AMOUNT,
+        Stage.CASES,
+        default=1.0,
+        help="a miss costs R × its column + the extra; 3% is a rate",
+        placeholder="R",
+        subject="The rate",
+        label="Miss's rate",
+        hint="1, or 3%",
+        term=Term("cost_fn_column", "×"),
+        needs=[refused_without("cost_fn_column")],
+    )
+    cost_fn_extra: float = setting(
+        kinds.AMOUNT,
+        Stage.CASES,
+        default=0.0,
+        help="added to the cost of each miss",
+        subject="The extra cost",
+        label="Miss's extra",
+        hint="0",
+        term=Term("cost_fn_column", "+"),
+        needs=[refused_without("cost_fn_column")],
     )
     cost_fn_level: tuple[str, ...] = setting(
         kinds.TEXTS,
