@@ -98,6 +98,7 @@ def offered(project, data):
         misslens.evaluate(data, score="score", query="query", top=5),
         misslens.evaluate(project, corrected_labels=True),
         misslens.evaluate(classified()),
+        misslens.evaluate(data, **INCIDENTS, also_flag="channel=atm", hold="1h"),
     ]
     names = command_line_names() | api_names(results[0])
     for result in results:

@@ -12,6 +12,7 @@ from misslens.analysis.explaining.weak_slices import find_weak_slices, needs_sco
 from misslens.analysis.plan import plan_opening
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.part_effects import measure_parts
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation, TypedEvaluation, evaluate_data
 from misslens.project.locks import lock, read_locks
 from misslens.project.places import user_name
@@ -54,6 +55,8 @@ class Analysis:
         if self.settings.weak_slices and evaluation.search is None:
             evaluation = replace(evaluation, search=find_weak_slices(self.loaded, evaluation))
         evaluation = evaluation.with_pages()
+        if evaluation.part_effects is None:
+            evaluation = replace(evaluation, part_effects=measure_parts(evaluation.split, self.settings))
         if evaluation.discordant is None:
             return evaluation.with_discordant_counts()
         return evaluation

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, pages_without_replay
+from misslens.evaluation.backtest.part_effects import PartEffect
 from misslens.evaluation.comparison.detectors import DetectorComparison, compare_detectors
 from misslens.evaluation.comparison.paired_tests import DiscordantByClass
 from misslens.evaluation.data.counts import Counts
@@ -179,6 +180,8 @@ class ScoredEvaluation(DataEvaluation):
     search: WeakSliceSearch | None = None
     discordant: tuple[DiscordantByClass, ...] | None = None
     """For each comparison, once `with_discordant_counts` has counted them."""
+    part_effects: tuple[PartEffect, ...] | None = None
+    """Of each part of the policy, once `Analysis.completed` has measured them."""
     replayed_pages: tuple[Pages, ...] = ()
     """What `with_pages` has counted. Ask `pages_of` for them."""
 

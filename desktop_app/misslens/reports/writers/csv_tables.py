@@ -15,10 +15,11 @@ from misslens.reports.writers.csv_groups import causes_table, periods_table, que
 from misslens.reports.writers.csv_thresholds import thresholds_table
 from misslens.reports.writers.json_report import as_json
 from misslens.reports.writers.json_values import Json, strict
+from misslens.reports.writers.part_figures import parts_table
 
 _FIGURE_SECTIONS = ("held_out", "current", "what_if", "comparison", "audit", "at_prevalence", "agreement", "review")
 """The sections of the JSON that are each laid out like the summary, in a file of the same name."""
-_SECTIONS_NOT_IN_SUMMARY = (*_FIGURE_SECTIONS, "slices", "periods", "warnings")
+_SECTIONS_NOT_IN_SUMMARY = (*_FIGURE_SECTIONS, "rules", "parts", "slices", "periods", "warnings")
 
 CSV_TABLE_NAMES = (
     "summary",
@@ -26,6 +27,7 @@ CSV_TABLE_NAMES = (
     "reviews",
     "warnings",
     *_FIGURE_SECTIONS,
+    "policy_parts",
     "causes",
     "false_alarm_causes",
     "slices",
@@ -85,6 +87,7 @@ def _which_tables_apply(report: ReportData) -> dict[str, bool]:
             "comparison": evaluation.comparison is not None,
             "audit": evaluation.audit is not None,
             "review": evaluation.reviewed is not None,
+            "policy_parts": bool(evaluation.part_effects),
             "causes": evaluation.reviewed is not None,
             "false_alarm_causes": evaluation.reviewed is not None,
             "slices": bool(evaluation.slices),
@@ -116,6 +119,7 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
         "reviews": partial(reviews_table, report),
         "warnings": lambda: _records_table(json.sections["warnings"], ("code", "text")),
         **{section: partial(figures_of, section) for section in _FIGURE_SECTIONS},
+        "policy_parts": lambda: parts_table(json.sections),
         "causes": lambda: causes_table(json.sections["review"], "misses"),
         "false_alarm_causes": lambda: causes_table(json.sections["review"], "false_alarms"),
         "slices": lambda: slices_table(json.sections["slices"], beta),

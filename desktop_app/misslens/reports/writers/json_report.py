@@ -31,6 +31,7 @@ from misslens.reports.writers.json_outcomes import (
 )
 from misslens.reports.writers.json_pages import pages_section
 from misslens.reports.writers.json_values import Json, round_sum, strict
+from misslens.reports.writers.part_figures import part_sections
 
 
 def as_json(analysis: Analysis, evaluation: Evaluation) -> Json:
@@ -65,6 +66,7 @@ def _data_sections(evaluation: DataEvaluation, *, audit_lapsed: bool) -> Json:
     by_rater: Json = {}
     if isinstance(evaluation, ScoredEvaluation):
         sections |= _validation_sections(evaluation)
+        sections |= part_sections(evaluation)
         sections |= _other_outcome_sections(evaluation)
         sections |= group_sections(evaluation)
         sections |= classes_section(evaluation)

@@ -1,0 +1,145 @@
+"""What each part of a policy does, all else kept.
+
+The cases are built once with the part switched, and those that differ are ranked both ways. The part's effect at any
+threshold is then the difference of two tallies.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from misslens.core.arrays import Floats, Mask, int_if_whole
+from misslens.core.progress import report_progress
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.parts import Part, cases_under, parts_in_force, with_part_switched
+from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.data.detector import Direction
+from misslens.evaluation.data.ranked import RankedCases, Tally
+from misslens.evaluation.policies.effective import effective_scores
+from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.evaluation.splits.split import Split
+from misslens.evaluation.thresholds.cost import TIE
+from misslens.settings.settings import Settings
+
+_SUMS = tuple(field.name for field in fields(Tally) if field.name != "cutoff")
+
+
+class Change(NamedTuple):
+    """The policy with a part, less the policy without it."""
+
+    tp: float
+    fp: float
+    cost: float
+
+
+class SwitchedCases(NamedTuple):
+    """A split's cases under its policy with one part switched."""
+
+    by_unit: dict[str, Cases]
+    direction: Direction
+
+
+class _DifferingCases(NamedTuple):
+    """The cases that a part makes a difference to at some threshold."""
+
+    in_force: RankedCases
+    switched: RankedCases
+
+
+@dataclass(frozen=True, eq=False)
+class PartEffect:
+    """What one part does to a split at any threshold. Of a rule that is off, what switching it on would do."""
+
+    part: Part
+    is_in_force: bool
+    _switched_direction: Direction
+    _by_unit: Mapping[str, _DifferingCases]
+
+    def change(self, point: OperatingPoint, unit: str) -> Change:
+        """`point` is of the split that this was measured on. It takes only binary searches."""
+        sweep = point.split.sweep(unit)
+        differing = self._by_unit.get(unit, self._by_unit["rows"])
+        in_force = sweep.tally(point.cutoff)
+        switched_cutoff = self._switched_direction.cutoff(point.threshold, sweep.dtype)
+        switched = _exchanged(
+            in_force, taken=differing.in_force.tally(point.cutoff), given=differing.switched.tally(switched_cutoff)
+        )
+        with_part, without = (in_force, switched) if self.is_in_force else (switched, in_force)
+        cost = point.cost_model.cost
+        return Change(
+            tp=_difference(with_part.tp, without.tp),
+            fp=_difference(with_part.fp, without.fp),
+            cost=_difference(cost(with_part).total, cost(without).total),
+        )
+
+
+def _exchanged(whole: Tally, taken: Tally, given: Tally) -> Tally:
+    """The whole tally with some of its cases counted in another way. An overload's price needs the whole."""
+    sums = {}
+    for name in _SUMS:
+        total, old, new = (getattr(tally, name) for tally in (whole, taken, given))
+        if total is not None:
+            sums[name] = total + ((new or 0) - (old or 0))
+    return replace(whole, **sums)
+
+
+def _difference(first: float, second: float) -> float:
+    """Sums that differ only by their rounding are equal."""
+    if abs(first - second) <= TIE * max(abs(first), abs(second)):
+        return 0
+    return int_if_whole(first - second)
+
+
+@visits_rows
+def measure_parts(split: Split, settings: Settings) -> tuple[PartEffect, ...]:
+    """Of each part in force, in the order in which they apply."""
+    return tuple(measure_part(split, part, settings, {}) for part in parts_in_force(split.parts))
+
+
+@visits_rows
+def measure_part(split: Split, part: Part, settings: Settings, rows_meeting: Mapping[str, Mask]) -> PartEffect:
+    """For a rule that is not in force, `rows_meeting` has the rows of its condition."""
+    switched = switch_part(split, part, settings, rows_meeting)
+    by_unit = {}
+    for unit, sweep in split.sweeps.items():
+        report_progress()
+        other = switched.by_unit[unit]
+        differs = _differing(sweep.cases, other)
+        if switched.direction != split.direction:
+            # The highest scores are flagged at other thresholds when they stand for a rule.
+            differs |= other.score >= np.finfo(sweep.dtype).max
+        by_unit[unit] = _DifferingCases(RankedCases(sweep.cases.subset(differs)), RankedCases(other.subset(differs)))
+    return PartEffect(part, part in parts_in_force(split.parts), switched.direction, by_unit)
+
+
+@visits_rows
+def switch_part(split: Split, part: Part, settings: Settings, rows_meeting: Mapping[str, Mask]) -> SwitchedCases:
+    report_progress()
+    inputs = split.effective.inputs
+    parts = with_part_switched(inputs.parts, part, settings)
+    inputs = replace(inputs, parts=parts, rows_meeting={**inputs.rows_meeting, **rows_meeting})
+    effective = effective_scores(split.dataset, inputs, counts_unscored=split.counts_unscored)
+    return SwitchedCases(cases_under(split, effective, settings), effective.direction)
+
+
+def _differing(first: Cases, second: Cases) -> Mask:
+    differs = _unequal(first.score, second.score)
+    if first.automatic_score is not None:
+        differs |= _unequal(first.automatic_score, unreviewed_score(second))
+    # Another row may stand for a quiet window, and a day's other alerts move against its capacity.
+    for one, other in ((first.cost_fp, second.cost_fp), (first.overload, second.overload)):
+        if one is not None and other is not None and one is not other:
+            differs |= _unequal(one, other)
+    return differs
+
+
+def unreviewed_score(cases: Cases) -> Floats:
+    """A case is acted on without review when this reaches the cutoff. Without review bands, every alert is."""
+    return cases.score if cases.automatic_score is None else cases.automatic_score
+
+
+def _unequal(first: Floats, second: Floats) -> Mask:
+    unequal: Mask = (first != second) & ~(np.isnan(first) & np.isnan(second))
+    return unequal
