@@ -24,6 +24,15 @@ KEYS_NAMED_BY_USERS = re.compile(
     r"|classes\.(by_class|matrix|matrix\.\*)"
 )
 CASE_COLUMNS_BEFORE_THE_SOURCE = 7
+WHOLE_POLICY = {
+    "also_flag": "channel=atm",
+    "never_flag": "amount<5",
+    "hold": "1h",
+    "auto_threshold": 0.9,
+    "review_capacity": "5/day",
+    "cooldown": "4h",
+}
+WHOLE_CURRENT_POLICY = [f"{name}={value}" for name, value in WHOLE_POLICY.items()]
 
 
 def read_flags(command):
@@ -98,6 +107,7 @@ def offered(project, data):
         misslens.evaluate(data, score="score", query="query", top=5),
         misslens.evaluate(project, corrected_labels=True),
         misslens.evaluate(classified()),
+        misslens.evaluate(data, **BASIC, time="time", **WHOLE_POLICY, current=0.9, current_with=WHOLE_CURRENT_POLICY),
         misslens.evaluate(data, **INCIDENTS, also_flag="channel=atm", hold="1h"),
     ]
     names = command_line_names() | api_names(results[0])

@@ -9,8 +9,9 @@ from typing import Any
 from misslens.analysis.class_study import settings_to_open
 from misslens.analysis.corrected_labels import relabel, wanted_corrections
 from misslens.analysis.explaining.weak_slices import find_weak_slices, needs_scores_error
-from misslens.analysis.plan import plan_opening
+from misslens.analysis.plan import carried_threshold_warnings, plan_opening
 from misslens.core.errors import InputError
+from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.part_effects import measure_parts
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation, TypedEvaluation, evaluate_data
@@ -35,6 +36,8 @@ class Analysis:
     project: Project | None = None
     review_index: ReviewIndex | None = None
     """None unless there are both data and a project."""
+    opening_warnings: tuple[ResultWarning, ...] = ()
+    """About how a caller's options met the project's settings."""
 
     def evaluation(self) -> Evaluation:
         """Instant: it visits no row."""
@@ -42,7 +45,7 @@ class Analysis:
             return TypedEvaluation(self.settings)
         reviewed = self.review_index.reviewed if self.review_index else None
         locks = read_locks(self.project.journal, self.loaded.todays_names) if self.project else None
-        return evaluate_data(self.settings, self.loaded.threshold_analysis, reviewed, locks)
+        return evaluate_data(self.settings, self.loaded.threshold_analysis, reviewed, locks, self.opening_warnings)
 
     def completed(self, evaluation: Evaluation) -> Evaluation:
         """Adds the sections that do visit the rows: pages, paired tests and, if asked for, weak slices."""
@@ -79,7 +82,7 @@ class Analysis:
         return self.project.save_as(path, data_path, self.settings)
 
     def saved_as(self, path: Path, *, lock_threshold: bool = True) -> "Analysis":
-        """Where held-out results are shown along with the saving, the threshold is saved as locked."""
+        """Where held-out results are shown along with the saving, the whole policy is saved as locked."""
         project = self.save_copy(path)
         if lock_threshold and self.loaded is not None and self.settings.has_held_out:
             evaluation = self.evaluation()
@@ -113,7 +116,8 @@ def open_analysis(data: SourceLike | None, options: Mapping[str, Any]) -> Iterat
         _check_texts_exist(plan.settings)
     with closing(Inputs(plan.source)) as inputs:
         loaded = load_data(inputs, settings_to_open(inputs, plan, options))
-        yield Analysis(loaded.settings, loaded).with_project(plan.project)
+        warnings = carried_threshold_warnings(plan.project, loaded.settings, options)
+        yield Analysis(loaded.settings, loaded, opening_warnings=warnings).with_project(plan.project)
 
 
 def _check_texts_exist(settings: Settings) -> None:

@@ -11,6 +11,7 @@ from misslens.core.formatting import quoted
 from misslens.reading.columns.class_probabilities import probability_columns_for
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData, load_data
+from misslens.settings.current_policy import SCALE_SETTINGS, names_its_detector
 from misslens.settings.settings import Settings
 
 
@@ -37,10 +38,12 @@ def options_to_study(loaded: LoadedData, settings: Settings, class_name: str) ->
     score = _score_for(loaded, settings, class_name)
     if score != settings.score:
         # A threshold, and today's pinned one, were chosen for the other class's score.
-        options |= {"score": score, "confidence_of": None, "threshold": None, "current": None}
+        options |= {"score": score, "confidence_of": None, "current": None, **dict.fromkeys(SCALE_SETTINGS)}
         options["predicted"] = settings.predicted or settings.confidence_of
         if not _is_a_probability(loaded, settings.score) or score == settings.predicted:
             options["lower_is_positive"] = None
+    elif names_its_detector(settings):
+        options["current"] = None
     return options | _second_detector_for(loaded, settings, class_name)
 
 

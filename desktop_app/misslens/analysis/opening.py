@@ -10,7 +10,7 @@ from typing import Any
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.class_study import settings_to_open
 from misslens.analysis.own_project import save_own_project
-from misslens.analysis.plan import plan_opening
+from misslens.analysis.plan import carried_thresholds, plan_opening
 from misslens.core.errors import InputError, Question
 from misslens.core.row_work import visits_rows
 from misslens.project.atomic import atomic_write
@@ -41,6 +41,8 @@ def open_for_window(
     plan = plan_opening(source, options, use_own_project=True, defaults=defaults, moved_to=moved_to)
     if plan.source is None:
         return Analysis(plan.settings, project=plan.project)
+    stale_thresholds = carried_thresholds(plan.project, plan.settings, options)
+    plan = replace(plan, settings=plan.settings.changed(**dict.fromkeys(stale_thresholds)))
     inputs = Inputs(plan.source)
     try:
         if plan.project or options or defaults:

@@ -7,10 +7,15 @@ from typing import Any
 
 from misslens.analysis.own_project import find_own_project
 from misslens.core.errors import Question
+from misslens.core.formatting import quoted
+from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.metrics.selection import check_metric_names
 from misslens.project.store import SUFFIX, Project
 from misslens.reading.sources import DataSource, FileSource, SourceLike, as_source
+from misslens.settings.current_policy import SCALE_SETTINGS, has_same_scale, keeping_current_detector
 from misslens.settings.settings import FILE_LISTS, FILES, Settings
+from misslens.settings.spec import option_name
+from misslens.settings.threshold_value import FLAG_NOTHING
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +48,39 @@ def plan_opening(
     if source.path is not None and is_project(source.path):
         return _plan_project(Project(source.path), options, moved_to)
     project = find_own_project(source) if use_own_project else None
-    base_settings = project.settings if project else with_options(Settings(), defaults or {})
-    return OpeningPlan(source, with_options(base_settings, options), project)
+    if project is not None:
+        return OpeningPlan(source, _over_project(project, options), project)
+    return OpeningPlan(source, with_options(with_options(Settings(), defaults or {}), options), project=None)
+
+
+def _over_project(project: Project, options: Mapping[str, Any]) -> Settings:
+    """A current threshold that comes alone is a bare one on today's score, whatever the project has pinned."""
+    if "current" in options:
+        options = {"current_with": None, **options}
+    return with_options(project.settings, options)
+
+
+def carried_thresholds(project: Project | None, settings: Settings, options: Mapping[str, Any]) -> list[str]:
+    """The names of the project's thresholds that the options leave in force, though on another scale."""
+    if project is None or not project.settings.score or has_same_scale(project.settings, settings):
+        return []
+    if project.settings.top:
+        return []
+    numbers = [name for name in SCALE_SETTINGS if getattr(settings, name) not in (None, FLAG_NOTHING)]
+    return [name for name in numbers if name not in options]
+
+
+def carried_threshold_warnings(
+    project: Project | None, settings: Settings, options: Mapping[str, Any]
+) -> tuple[ResultWarning, ...]:
+    """Scripts rely on getting the project's threshold whatever the score, so they are told and keep it."""
+    names = carried_thresholds(project, settings, options)
+    if project is None or not names:
+        return ()
+    old_score = quoted(project.settings.score or "")
+    stored = " and ".join(map(option_name, names))
+    text = f"The project's {stored} is in force, but was set for {old_score} as the project reads it."
+    return (ResultWarning("threshold-carried-over", text),)
 
 
 def with_options(settings: Settings, options: Mapping[str, Any]) -> Settings:
@@ -54,7 +90,7 @@ def with_options(settings: Settings, options: Mapping[str, Any]) -> Settings:
     for name in filter(options.get, FILE_LISTS):
         changed = changed.changed(**{name: [Path(file).absolute() for file in getattr(changed, name)]})
     check_metric_names(changed.metric)
-    return changed
+    return keeping_current_detector(settings, changed, options)
 
 
 def is_project(path: Path) -> bool:
@@ -62,7 +98,7 @@ def is_project(path: Path) -> bool:
 
 
 def _plan_project(project: Project, options: Mapping[str, Any], moved_to: Path | None) -> OpeningPlan:
-    settings = with_options(project.settings, options)
+    settings = _over_project(project, options)
     data_path = moved_to or project.data_path
     if data_path is None:
         return _plan_typed_matrix(settings, project)

@@ -15,10 +15,12 @@ from misslens.reading.columns.labels import LabelQuestion, LabelValue
 from misslens.reading.engine.table import Table
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData, load_data
+from misslens.settings.current_policy import SCALE_SETTINGS, names_its_detector, with_detector_named
 from misslens.settings.settings import Settings, names_at
 from misslens.settings.spec import Stage
 
-_THRESHOLDS = ("threshold", "current")
+_THRESHOLDS = (*SCALE_SETTINGS, "current")
+"""When these go with a score, a current policy that names its detector stays."""
 _STALE_WITH_COLUMN = {"label": CLASS_SETTINGS, "score": (*SCORE_READING_SETTINGS, *_THRESHOLDS)}
 """For a role, the settings that do not pass to another column."""
 _DIRECTION_BASIS = {"score", "confidence_of", "label", "labels", "incidents", "rater", "positive", "sheet"}
@@ -86,6 +88,9 @@ def begin_preview(settings: Settings, *, is_new: bool) -> Preview:
 def with_edit(preview: Preview, given: Mapping[str, Any]) -> Preview:
     """Applies the analyst's edit, and drops the settings that described what it replaces."""
     given = {**_score_that_follows(given, preview), **given}
+    if given.get("top") or given.get("qrels") or (given.get("query") and preview.settings.current_with):
+        # A ranking for each query has no policy but its threshold.
+        given["current"] = None
     preview = _with_columns(preview, {role: given[role] for role in _STALE_WITH_COLUMN if given.get(role)})
     before = preview.settings
     preview = _without(preview, _made_stale_by(given, preview))
@@ -104,14 +109,16 @@ def with_edit(preview: Preview, given: Mapping[str, Any]) -> Preview:
     return _with_direction_noted(preview, given)
 
 
-def _score_that_follows(given: Mapping[str, Any], preview: Preview) -> dict[str, str]:
-    """One class's probability gives way to that of the class which is made positive."""
+def _score_that_follows(given: Mapping[str, Any], preview: Preview) -> dict[str, str | None]:
+    """One class's probability gives way to that of the class which is made positive. The pin was of the other."""
     classes = preview.loaded.dataset.classes if preview.loaded else None
     positives = preview.settings.changed(positive=given.get("positive")).positive
     if classes is None or len(positives) != 1 or preview.settings.score not in classes.probability_columns.values():
         return {}
     score = classes.probability_columns.get(positives[0])
-    return {"score": score} if score else {}
+    if not score:
+        return {}
+    return {"score": score} if score == preview.settings.score else {"score": score, "current": None}
 
 
 def _made_stale_by(given: Mapping[str, Any], preview: Preview) -> list[str]:
@@ -143,9 +150,14 @@ def _changes_how_score_is_read(given: Mapping[str, Any], settings: Settings) -> 
 def _without(preview: Preview, names: list[str]) -> Preview:
     """Returns these settings to their defaults, and to being open to proposals."""
     forgets_direction = "lower_is_positive" in names and "score" in names
+    settings = preview.settings
+    if "current" in names or "score" in names:
+        settings = with_detector_named(settings)
+    if names_its_detector(settings):
+        names = [name for name in names if name != "current"]
     return replace(
         preview,
-        settings=preview.settings.changed(**dict.fromkeys(names)),
+        settings=settings.changed(**dict.fromkeys(names)),
         decided=preview.decided.difference(names),
         proposed={name: origin for name, origin in preview.proposed.items() if name not in names},
         given_directions={} if forgets_direction else preview.given_directions,

@@ -31,6 +31,9 @@ WARNING_KINDS = {
     ),
     "log-barely-overlaps": WarningKind("Incidents lie outside the data", "Check the files and their time zones."),
     "held-out-scale": WarningKind("Held-out scores on another scale", "Give both files' scores in the same units."),
+    "threshold-carried-over": WarningKind(
+        "The threshold was set for another score", "Give --threshold or --choose, and any --auto-threshold, anew."
+    ),
     "threshold-beyond-limit": WarningKind(
         "The threshold is past a detection limit", "Keep the threshold within the measured range."
     ),
@@ -42,6 +45,9 @@ WARNING_KINDS = {
         "An amount counts twice", "To judge by money, keep the column as the cost and leave out --weight."
     ),
     "unscored-positives": WarningKind("Some positives have no score", "Find out why the detector skipped them."),
+    "current-unscored": WarningKind(
+        "The current detector skips rows", "If it never saw them, leave them out with --where."
+    ),
     "doubtful-reviews": WarningKind("Reviews may be on the wrong cases", "Look through the reviewed cases."),
     "unmatched-reviews": WarningKind("Some reviews match no case", "Check the data file and its --id."),
     "cause-condition": WarningKind("A cause's condition does not fit", "Edit the condition, on the Review page."),
@@ -55,7 +61,7 @@ WARNING_KINDS = {
     "held-out-overlap": WarningKind(
         "Held-out cases were seen before", "Keep each id on one side, as --keep-together does for a random split."
     ),
-    "held-out-reused": WarningKind("The held-out data was reused", "Judge the final threshold on fresh data."),
+    "held-out-reused": WarningKind("The held-out data was reused", "Judge the final choice on fresh data."),
     "tuned-on-same-data": WarningKind(
         "Chosen and judged on the same rows", "Hold some out, with --held-out-share or --held-out-from."
     ),
@@ -82,6 +88,9 @@ WARNING_KINDS = {
     ),
     "comparison-incomplete": WarningKind(
         "The second detector skips rows", "Score those rows too, or choose how they count with --unscored."
+    ),
+    "current-not-held-out": WarningKind(
+        "No held-out saving", "Give the held-out file the columns that the current policy reads."
     ),
     "paired-by-order": WarningKind("Rows were paired by their order", "Give each row an --id of its own."),
     "scores-beyond-limit": WarningKind("Some scores are only limits", "Use measured values where there are any."),

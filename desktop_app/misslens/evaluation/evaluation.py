@@ -9,9 +9,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, pages_without_replay
 from misslens.evaluation.backtest.part_effects import PartEffect
+from misslens.evaluation.backtest.policy_change import PolicyChange
 from misslens.evaluation.comparison.detectors import DetectorComparison, compare_detectors
 from misslens.evaluation.comparison.paired_tests import DiscordantByClass
 from misslens.evaluation.data.counts import Counts
@@ -177,6 +179,7 @@ class ScoredEvaluation(DataEvaluation):
 
     locks: Locks | None = None
     """None without a project, where held-out results are simply shown."""
+    opening_warnings: tuple[ResultWarning, ...] = ()
     search: WeakSliceSearch | None = None
     discordant: tuple[DiscordantByClass, ...] | None = None
     """For each comparison, once `with_discordant_counts` has counted them."""
@@ -200,17 +203,33 @@ class ScoredEvaluation(DataEvaluation):
     @cached_property
     def current(self) -> OperatingPoint | None:
         """Under the pinned policy."""
-        if self.settings.current is None:
-            return None
-        return self._operating_point(self.prepared.current.validation, self.settings.current)
+        change = self.against_current
+        return change.current if change is not None and change.is_pinned else None
 
     @cached_property
-    def held_out_current(self) -> OperatingPoint | None:
-        """The pinned policy on the held-out data, whenever the proposed one is shown there."""
+    def against_current(self) -> PolicyChange | None:
+        """With nothing pinned, a policy that has other parts is set against its own threshold without them."""
+        return self._against_current(self.prepared.current.validation, self.validation)
+
+    @cached_property
+    def held_out_against_current(self) -> PolicyChange | None:
+        """The same on the held-out data, whenever the proposed policy is shown there."""
         held_out = self.prepared.current.held_out
-        if self.settings.current is None or self.held_out is None or held_out is None:
+        if self.held_out is None or held_out is None:
             return None
-        return self._operating_point(held_out, self.settings.current)
+        return self._against_current(held_out, self.held_out)
+
+    @property
+    def held_out_current(self) -> OperatingPoint | None:
+        change = self.held_out_against_current
+        return change.current if change is not None and change.is_pinned else None
+
+    def _against_current(self, split: Split, proposed: OperatingPoint) -> PolicyChange | None:
+        if self.settings.current is not None:
+            return PolicyChange(self._operating_point(split, self.settings.current), proposed, is_pinned=True)
+        if self.split.parts.is_bare:
+            return None
+        return PolicyChange(self._operating_point(split, self.threshold), proposed, is_pinned=False)
 
     @cached_property
     def held_out(self) -> OperatingPoint | None:
@@ -255,7 +274,8 @@ class ScoredEvaluation(DataEvaluation):
 
     @property
     def _points_with_pages(self) -> list[OperatingPoint]:
-        points = (self.validation, self.held_out, self.current, self.held_out_current)
+        changes = filter(None, (self.against_current, self.held_out_against_current))
+        points = (self.validation, self.held_out, *(change.current for change in changes))
         # A current policy without a cool-down is set against the pages of a proposed one, and the other way round.
         has_any = any(has_pages(point.split) for point in points if point is not None)
         return [point for point in points if point is not None and has_any]
@@ -346,8 +366,9 @@ def evaluate_data(
     threshold_analysis: ThresholdAnalysis,
     reviewed: ReviewedCases | None = None,
     locks: Locks | None = None,
+    opening_warnings: tuple[ResultWarning, ...] = (),
 ) -> DataEvaluation:
     """Of the kind that the data allows."""
     if settings.score is None:
         return DataEvaluation(settings, threshold_analysis, reviewed)
-    return ScoredEvaluation(settings, threshold_analysis, reviewed, locks)
+    return ScoredEvaluation(settings, threshold_analysis, reviewed, locks, opening_warnings)

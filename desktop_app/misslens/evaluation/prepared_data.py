@@ -7,6 +7,7 @@ from misslens.core.arrays import Ints
 from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.current_warnings import current_policy_warnings
 from misslens.evaluation.class_matrix import ClassMatrix, build_class_matrix
 from misslens.evaluation.comparison.pairing import DetectorPair, pair_detectors, pair_under
 from misslens.evaluation.data.dataset import Dataset
@@ -125,7 +126,8 @@ def apply_policies(earlier: PreparedData, policies: Policies, settings: Settings
 
     def find_splits(files: PolicyFiles) -> Splits:
         for splits in known:
-            if splits.are_under(files.main):
+            lacks_held_out = splits.held_out is None and bare.held_out is not None
+            if splits.are_under(files.main) and lacks_held_out == bool(files.held_out_fault):
                 return splits
         known.append(splits_under(bare.splits, files, settings))
         return known[-1]
@@ -137,7 +139,8 @@ def apply_policies(earlier: PreparedData, policies: Policies, settings: Settings
     if proposed.validation is bare.validation and current.validation is bare.validation:
         return bare
     prepared = earlier if proposed.validation is earlier.validation else _with_proposed(bare, proposed, settings)
-    return replace(prepared, current=current, policies=policies, without_policy=bare)
+    warnings = bare.warnings + current_policy_warnings(bare.splits, current, policies.current)
+    return replace(prepared, current=current, policies=policies, without_policy=bare, warnings=warnings)
 
 
 def _with_proposed(bare: PreparedData, proposed: Splits, settings: Settings) -> PreparedData:

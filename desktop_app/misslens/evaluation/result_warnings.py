@@ -64,6 +64,7 @@ def _about_scored_data(evaluation: ScoredEvaluation) -> Warnings:
     yield from _about_held_out_scale(evaluation)
     yield from _about_held_out_data(evaluation)
     yield from _about_incidents(evaluation)
+    yield from evaluation.opening_warnings
     yield from evaluation.prepared.warnings
 
 
@@ -201,10 +202,25 @@ def _about_few_positives(outcome: Outcome, what: str) -> Warnings:
         yield ResultWarning("few-positives", text)
 
 
-def _about_choice_of_threshold(evaluation: ScoredEvaluation) -> Warnings:
+def tuning_caveat(evaluation: ScoredEvaluation) -> str:
+    """Why the validation rows may flatter the proposed policy. Empty if nothing suggests that they do.
+
+    Nothing tells where a rule came from, but one that the current policy has was not made for these rows.
+    """
     is_tuned = evaluation.settings.has_rule or (evaluation.threshold_is_chosen and evaluation.is_at_least_cost)
-    if is_tuned and evaluation.held_out is None and evaluation.threshold is not FLAG_NOTHING:
-        text = "The threshold was tuned to this data, so new data will likely do worse."
+    is_tuned = is_tuned and evaluation.threshold is not FLAG_NOTHING
+    new_rules = [] if evaluation.against_current is None else evaluation.against_current.new_rules
+    rules = "rule" if len(new_rules) == 1 else "rules"
+    if is_tuned and new_rules:
+        return f"The threshold, and perhaps the {rules}, were tuned to this data, so new data will likely do worse."
+    if new_rules:
+        return f"If these rows suggested the {rules}, new data will likely do worse."
+    return "The threshold was tuned to this data, so new data will likely do worse." if is_tuned else ""
+
+
+def _about_choice_of_threshold(evaluation: ScoredEvaluation) -> Warnings:
+    text = tuning_caveat(evaluation)
+    if text and evaluation.held_out is None:
         yield ResultWarning("tuned-on-same-data", text)
     if evaluation.settings.choose == "f1":
         yield ResultWarning("chosen-by-f1", "The threshold has the best F1, which weighs a miss like a false alarm.")
@@ -235,7 +251,9 @@ def _about_held_out_data(evaluation: ScoredEvaluation) -> Warnings:
             text = f"Prevalence in the held-out data is {held_out_share} against {validation_share} in validation."
             yield ResultWarning("held-out-prevalence", text)
     if evaluation.locks and len(evaluation.locks.tried) > 1:
-        text = f"{len(evaluation.locks.tried)} thresholds were tried on the held-out data, so it is no longer unseen."
+        tried = evaluation.locks.tried
+        noun = "thresholds" if evaluation.locks.are_bare else "policies"
+        text = f"{len(tried)} {noun} were tried on the held-out data, so it is no longer unseen."
         yield ResultWarning("held-out-reused", text)
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from misslens.core.errors import InputError, Question
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.policies.effective import PolicyInputs
 from misslens.evaluation.prepared_data import Policies, PreparedData, apply_policies
 from misslens.evaluation.splits.under_policy import PolicyFiles
 from misslens.reading.policies import PolicyReader
@@ -33,16 +34,25 @@ def with_policies(prepared: PreparedData, readers: PolicyReaders, settings: Sett
 def _read_policy(prepared: PreparedData, readers: PolicyReaders, settings: Settings) -> PolicyFiles:
     earlier = prepared.policies or ()
     main = readers.main.read(settings, prepared.validation.dataset, [files.main for files in earlier])
+    return PolicyFiles(main, _read_from_held_out_file(prepared, readers, settings))
+
+
+def _read_from_held_out_file(prepared: PreparedData, readers: PolicyReaders, settings: Settings) -> PolicyInputs | None:
     if readers.held_out_file is None or prepared.held_out is None:
-        return PolicyFiles(main)
-    earlier_held_out = [files.held_out_file for files in earlier if files.held_out_file is not None]
-    return PolicyFiles(main, readers.held_out_file.read(settings, prepared.held_out.dataset, earlier_held_out))
+        return None
+    earlier = [files.held_out_file for files in prepared.policies or () if files.held_out_file is not None]
+    return readers.held_out_file.read(settings, prepared.held_out.dataset, earlier)
 
 
 def _read_current_policy(prepared: PreparedData, readers: PolicyReaders, settings: Settings) -> PolicyFiles:
+    """The held-out file may date from after its detector was retired, which must not stop the proposed one's test."""
     current = current_settings(settings)
     try:
-        return _read_policy(prepared, readers, current)
+        main_only = _read_policy(prepared, readers._replace(held_out_file=None), current)
     except InputError as error:
         unpin = ("Unpin the current policy", {"current": None})
         raise Question(f"In the current policy: {error.cause}", "Correct --current-with.", [unpin]) from None
+    try:
+        return main_only._replace(held_out_file=_read_from_held_out_file(prepared, readers, current))
+    except InputError as error:
+        return main_only._replace(held_out_fault=error.cause)

@@ -9,6 +9,7 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping
 from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows
 from misslens.review.index import MatchedReview
@@ -34,12 +35,13 @@ class QueueFilter:
             codes[self._cases.is_incident] = grouping.incident_codes[self._cases.incident_numbers]
         self._kept &= codes == code
 
-    def keep_cause(self, cause: str, evaluation: DataEvaluation) -> None:
-        """By review or by rule. An empty cause keeps the cases that nothing explains."""
+    def keep_cause(self, cause: str, evaluation: DataEvaluation, point: OperatingPoint) -> None:
+        """By review, or by rule on the errors at `point`. An empty cause keeps the cases that nothing explains."""
         if evaluation.reviewed is None:
             self._kept &= not cause
         else:
-            self._kept &= evaluation.reviewed.case_causes.have_cause(self._cases, cause, evaluation.cutoff)
+            case_causes = evaluation.reviewed.case_causes.under_current(point.split)
+            self._kept &= case_causes.have_cause(self._cases, cause, point.cutoff)
 
     def keep_matches(self, filters: Sequence[str], search: str, reviews: Iterable[MatchedReview]) -> None:
         """A search that reads as a condition is one. Any other is text to look for."""

@@ -16,7 +16,9 @@ from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN
 from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.labels.agreement import disputed_cases
+from misslens.evaluation.labels.cause_rules import ERROR_CELLS
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
+from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows, scores_and_costs
@@ -39,6 +41,11 @@ class QueueKind(StrEnum):
     AUDIT = "audit"
     NEWLY_MISSED = "newly-missed"
     NEWLY_CAUGHT = "newly-caught"
+    NEW_FALSE_ALARMS = "new-fp"
+    SPARED_FALSE_ALARMS = "spared-fp"
+    CURRENT_MISSED = "current-fn"
+    CURRENT_FALSE_ALARMS = "current-fp"
+    CURRENT_CAUGHT = "current-tp"
     ONLY_FIRST = "only-first"
     ONLY_SECOND = "only-second"
     CLASSIFIED = "classified"
@@ -56,7 +63,27 @@ class QueueOrder(StrEnum):
     FILE = "file"
 
 
-QUEUES_OF_NEGATIVES = (QueueKind.FALSE_ALARMS, QueueKind.RIGHTLY_IGNORED)
+QUEUES_OF_NEGATIVES = (
+    QueueKind.FALSE_ALARMS,
+    QueueKind.RIGHTLY_IGNORED,
+    QueueKind.NEW_FALSE_ALARMS,
+    QueueKind.SPARED_FALSE_ALARMS,
+    QueueKind.CURRENT_FALSE_ALARMS,
+)
+QUEUES_OF_CURRENT = {
+    "fn": QueueKind.CURRENT_MISSED,
+    "fp": QueueKind.CURRENT_FALSE_ALARMS,
+    "tp": QueueKind.CURRENT_CAUGHT,
+}
+"""By cell. They are reached through their counts, and left out of the list of queues."""
+_CELLS_BEFORE_AND_AFTER: dict[str, tuple[str, str | None]] = {
+    QueueKind.NEWLY_MISSED: ("tp", "fn"),
+    QueueKind.NEWLY_CAUGHT: ("fn", "tp"),
+    QueueKind.NEW_FALSE_ALARMS: ("tn", "fp"),
+    QueueKind.SPARED_FALSE_ALARMS: ("fp", "tn"),
+    **{kind: (cell, None) for cell, kind in QUEUES_OF_CURRENT.items()},
+}
+"""Where a queue's cases are under the current policy, and under the proposed one. None is anywhere."""
 QUEUE_TITLES: dict[str, str] = {
     QueueKind.MISSED: "Missed",
     QueueKind.FALSE_ALARMS: "False alarms",
@@ -69,6 +96,11 @@ QUEUE_TITLES: dict[str, str] = {
     QueueKind.AUDIT: "Audit sample",
     QueueKind.NEWLY_MISSED: "Newly missed",
     QueueKind.NEWLY_CAUGHT: "Newly caught",
+    QueueKind.NEW_FALSE_ALARMS: "New false alarms",
+    QueueKind.SPARED_FALSE_ALARMS: "False alarms spared",
+    QueueKind.CURRENT_MISSED: "Missed before",
+    QueueKind.CURRENT_FALSE_ALARMS: "False alarms before",
+    QueueKind.CURRENT_CAUGHT: "Caught before",
     QueueKind.ONLY_FIRST: "Only this detector catches",
     QueueKind.ONLY_SECOND: "Only the second catches",
     QueueKind.CLASSIFIED: "All classes",
@@ -116,8 +148,8 @@ def available_queues(evaluation: Evaluation) -> list[QueueKind]:
         kinds.add(QueueKind.AUDIT)
     if isinstance(evaluation, ScoredEvaluation):
         kinds.update(QueueKind(cell) for cell in CELLS)
-        if evaluation.current is not None:
-            kinds.update((QueueKind.NEWLY_MISSED, QueueKind.NEWLY_CAUGHT))
+        if evaluation.against_current is not None:
+            kinds.update(map(QueueKind, _CELLS_BEFORE_AND_AFTER))
         if evaluation.prepared.pairs:
             kinds.update((QueueKind.ONLY_FIRST, QueueKind.ONLY_SECOND))
         if evaluation.prepared.classes is not None:
@@ -158,8 +190,8 @@ def _members(evaluation: DataEvaluation, kind: QueueKind) -> CaseRefs:
     if kind is QueueKind.DISPUTED:
         return _disputed_cases(evaluation)
     assert isinstance(evaluation, ScoredEvaluation), "only scored data has the other queues"
-    if kind in (QueueKind.NEWLY_MISSED, QueueKind.NEWLY_CAUGHT):
-        return _changed_since_pinned(evaluation, kind)
+    if kind in _CELLS_BEFORE_AND_AFTER:
+        return _against_current(evaluation, kind)
     if kind in (QueueKind.ONLY_FIRST, QueueKind.ONLY_SECOND):
         return _caught_by_one_detector(evaluation, kind)
     cases = evaluation.sweep.cases
@@ -182,14 +214,16 @@ def refer_to(split: Split, unit: str, cases: Cases, which: Mask) -> CaseRefs:
     return CaseRefs.concatenate(incidents, quiet_rows)
 
 
-def _changed_since_pinned(evaluation: ScoredEvaluation, kind: QueueKind) -> CaseRefs:
-    assert evaluation.current is not None
+def _against_current(evaluation: ScoredEvaluation, kind: QueueKind) -> CaseRefs:
+    assert evaluation.against_current is not None
+    unit = evaluation.settings.unit
+    current = evaluation.against_current.current
+    cell_before, cell_after = _CELLS_BEFORE_AND_AFTER[kind]
     cases = evaluation.sweep.cases
-    flagged_now = cases.flagged(evaluation.cutoff)
-    current = evaluation.current
-    flagged_before = current.split.sweep(evaluation.settings.unit).cases.flagged(current.cutoff)
-    changed = flagged_now & ~flagged_before if kind is QueueKind.NEWLY_CAUGHT else flagged_before & ~flagged_now
-    return refer_to(evaluation.split, evaluation.settings.unit, cases, cases.positive & changed)
+    members = current.split.sweep(unit).cases.in_cell(cell_before, current.cutoff)
+    if cell_after is not None:
+        members &= cases.in_cell(cell_after, evaluation.cutoff)
+    return refer_to(evaluation.split, unit, cases, members)
 
 
 def _caught_by_one_detector(evaluation: ScoredEvaluation, kind: QueueKind) -> CaseRefs:
@@ -241,9 +275,17 @@ def _narrow(
     if selection.group is not None:
         queue_filter.keep_group(*selection.group)
     if selection.cause is not None:
-        queue_filter.keep_cause(selection.cause, evaluation)
+        queue_filter.keep_cause(selection.cause, evaluation, _point_of_errors(evaluation, selection.kind))
     queue_filter.keep_matches(selection.where, selection.search.strip(), reviews)
     return queue_filter.kept_cases()
+
+
+def _point_of_errors(evaluation: DataEvaluation, kind: str) -> OperatingPoint:
+    """A cause's condition tags only errors, and the cases of some queues are errors of the current policy."""
+    change = evaluation.against_current if isinstance(evaluation, ScoredEvaluation) else None
+    if change is not None and kind in _CELLS_BEFORE_AND_AFTER and _CELLS_BEFORE_AND_AFTER[kind][0] in ERROR_CELLS:
+        return change.current
+    return evaluation.validation
 
 
 def _order(loaded: LoadedData, evaluation: DataEvaluation, selection: Selection, cases: CaseRefs) -> Ints:

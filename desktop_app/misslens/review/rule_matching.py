@@ -43,7 +43,9 @@ class RuleMatcher:
     def _match(self, criteria: list[Criterion]) -> RuleMatches:
         analysis = self._loaded.threshold_analysis
         faults: dict[Criterion, str] = {}
-        return match_criteria(analysis.split, analysis.unit, self._meetings(criteria, faults), faults)
+        matches = match_criteria(analysis.split, analysis.unit, self._meetings(criteria, faults), faults)
+        current = analysis.prepared.current.validation
+        return matches if current is analysis.split else matches.with_current(current, analysis.unit)
 
     def _meetings(self, criteria: list[Criterion], faults: dict[Criterion, str]) -> Iterator[tuple[Criterion, Mask]]:
         """One mask at a time, to spare memory. A condition that does not fit the data goes into `faults`."""

@@ -1,7 +1,7 @@
 """The cases that meet the conditions of causes, sorted once so that they can be counted at any threshold."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +59,19 @@ class RuleMatches:
     group_count: int = 1
     groups: CaseGroups | None = None
     """None when no case meets any criterion."""
+    current_groups: CaseGroups | None = None
+    """The same groups, ranked under the current policy. None if that ranks them alike."""
+
+    @visits_rows
+    def with_current(self, current: Split, unit: str) -> "RuleMatches":
+        if self.groups is None:
+            return self
+        codes = self.groups_of(counted_cases(current, unit))
+        return replace(self, current_groups=_rank_groups(current, unit, codes, self.group_count))
+
+    @property
+    def under_current(self) -> "RuleMatches":
+        return replace(self, groups=self.current_groups or self.groups)
 
     @property
     def criteria(self) -> list[Criterion]:

@@ -101,6 +101,7 @@ class CaseCauses:
         self._unit = unit
         self._reviewed = reviewed
         self._matches = matches
+        self._under_current: CaseCauses | None = None
         self._rule_causes = list(dict.fromkeys(rule.cause for rule in rules))
         self._causes_by_group = matches.causes_by_group(rules, self._rule_causes)
         self._names_by_group: dict[int, list[str]] = {}
@@ -113,6 +114,15 @@ class CaseCauses:
         self._holder_count = matches.group_count + len(holder_by_kind)
         self._tags = self._list_tags(holder_by_kind)
         self._causes_by_holder = np.bincount(self._tags.holder, minlength=self._holder_count)
+
+    def under_current(self, split: Split) -> "CaseCauses":
+        """The same reviews and rules, which tag the errors of the current policy. `split` is under that policy."""
+        if split is self._split:
+            return self
+        if self._under_current is None:
+            reviewed = self._reviewed._replace(facts=gather_case_facts(split, self._unit, self._reviewed.cases))
+            self._under_current = CaseCauses(split, self._unit, reviewed, self.rules, self._matches.under_current)
+        return self._under_current
 
     @property
     def faults_text(self) -> str:

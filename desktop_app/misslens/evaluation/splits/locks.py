@@ -12,3 +12,8 @@ class Locks:
     locked: Policy | None = None
     tried: tuple[Policy, ...] = ()
     unlocks: int = 0
+
+    @property
+    def are_bare(self) -> bool:
+        """Whether every try was a bare threshold."""
+        return all(policy.parts.is_bare for policy in self.tried)

@@ -24,6 +24,8 @@ class PolicyFiles(NamedTuple):
     main: PolicyInputs
     held_out_file: PolicyInputs | None = None
     """None when there is no such file."""
+    held_out_fault: str = ""
+    """Why the policy cannot be read from the held-out file. It then has no held-out split."""
 
 
 @visits_rows
@@ -34,7 +36,7 @@ def splits_under(bare: Splits, files: PolicyFiles, settings: Settings) -> Splits
     counts_unscored = bare.validation.counts_unscored
     effective = effective_scores(bare.validation.dataset, files.main, counts_unscored=counts_unscored)
     validation = split_under(bare.validation, effective, settings)
-    if bare.held_out is None:
+    if bare.held_out is None or files.held_out_fault:
         return Splits(validation, None)
     if files.held_out_file is not None:
         effective = effective_scores(bare.held_out.dataset, files.held_out_file, counts_unscored=counts_unscored)

@@ -13,6 +13,7 @@ from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state.workspace import Workspace
 from misslens.review.queues import QueueKind, Selection, available_queues
+from misslens.settings.current_policy import SCALE_SETTINGS
 from misslens.settings.settings import SPECS
 from misslens.settings.unused_options import unused_options
 
@@ -59,9 +60,9 @@ def _change(text: str, given: dict[str, Any], workspace: Workspace) -> Remedy:
 
 
 def _reverse_direction(workspace: Workspace) -> Remedy:
-    if workspace.settings.lower_is_positive:
-        return _change("Flag high scores", {"lower_is_positive": False}, workspace)
-    return _change("Flag low scores", {"lower_is_positive": True}, workspace)
+    flags_low = workspace.settings.lower_is_positive
+    reversal = {"lower_is_positive": not flags_low, **dict.fromkeys(SCALE_SETTINGS)}
+    return _change("Flag high scores" if flags_low else "Flag low scores", reversal, workspace)
 
 
 def _move_to_limit(workspace: Workspace) -> Remedy | None:
@@ -142,6 +143,7 @@ REMEDIES: dict[str, _Offer] = {
     "worse-than-chance": _reverse_direction,
     "log-barely-overlaps": partial(_open_form, "Check the time zones", "incidents_timezone"),
     "held-out-scale": partial(_open_form, "Check the file", "held_out"),
+    "threshold-carried-over": partial(_change, "Clear it", dict.fromkeys(SCALE_SETTINGS)),
     "threshold-beyond-limit": _move_to_limit,
     "ids-nearly-match": partial(_open_form, "Check the ids", "labels_id"),
     "filter-value-absent": partial(_open_form, "Check the filter", "where"),
@@ -167,6 +169,8 @@ REMEDIES: dict[str, _Offer] = {
     "cost-by-incident-only": _count_by_incident,
     "confidence-of-many-classes": partial(_open_form, "Choose the score", "score"),
     "comparison-incomplete": partial(_open_form, "Choose how they count", "unscored"),
+    "current-unscored": partial(_open_form, "Keep only rows that it scored", "where"),
+    "current-not-held-out": partial(_open_form, "Check the file", "held_out"),
     "paired-by-order": partial(_open_form, "Choose an id", "id"),
     "scores-beyond-limit": partial(_open_form, "See the scores", "score"),
     "no-intervals": partial(_open_form, "Check the weights", "weight"),

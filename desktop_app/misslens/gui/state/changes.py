@@ -136,7 +136,7 @@ def _check_change(before: Analysis, after: Analysis) -> None:
     else:
         after.settings.check()
     if _breaks_lock(before, after):
-        raise InputError("The threshold and the held-out rows are locked. Unlock first; the report counts each try.")
+        raise InputError("The policy and the held-out rows are locked. Unlock first; the report counts each try.")
 
 
 def _breaks_lock(before: Analysis, after: Analysis) -> bool:

@@ -10,16 +10,20 @@ from misslens.core.formatting import (
     format_percent,
     quoted,
 )
+from misslens.evaluation.backtest.policy_change import ChangedCounts, changed_by_threshold
 from misslens.evaluation.comparison.detectors import DetectorComparison
 from misslens.evaluation.comparison.paired_tests import AreaDifference, DiscordantCounts
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.intervals import ALPHA, Fraction, Interval, difference_interval
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content import findings, outcome_tables
+from misslens.reports.content.policy_change_table import change_table
+from misslens.reports.content.policy_verdict import is_unchanged, more_or_fewer, policy_verdict
 from misslens.reports.content.side_by_side import difference_of, points_text, signed_text
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import cost_text, detector_names, directions_differ, join_sentences, total_cost
 from misslens.settings.settings import Settings
+from misslens.settings.threshold_value import FLAG_NOTHING
 
 _HELD_OUT_RATES = ("recall", "precision")
 _MAX_NAME_LENGTH = 40
@@ -43,17 +47,21 @@ class _Contender(NamedTuple):
     outcome: Outcome
 
 
-def with_current(evaluation: ScoredEvaluation) -> Comparison | None:
-    """The proposed threshold against the pinned one."""
-    if evaluation.current is None:
+def with_current(evaluation: ScoredEvaluation, changed: ChangedCounts | None = None) -> Comparison | None:
+    """The proposed policy against the pinned one or, if none is, against its threshold alone."""
+    change = evaluation.against_current
+    if change is None:
         return None
-    current = _Contender("the current one", evaluation.current.outcome)
-    proposed = _Contender("The proposed threshold", evaluation.outcome)
-    if evaluation.threshold == evaluation.current.threshold:
+    if changed is None and change.shares_ranking:
+        changed = changed_by_threshold(change, evaluation.settings.unit)
+    if not change.is_of_thresholds:
+        judged = Comparison(*policy_verdict(evaluation, change))
+    elif is_unchanged(evaluation):
         judged = Comparison("The proposed threshold is the current one.", "Move it to see what is gained and lost.")
     else:
-        judged = _judge(proposed, current, evaluation.settings)
-    return judged._replace(table=outcome_tables.current_table(evaluation))
+        current = _Contender("the current one", change.current.outcome)
+        judged = _judge(_Contender("The proposed threshold", evaluation.outcome), current, evaluation.settings)
+    return judged._replace(table=change_table(evaluation, change, changed))
 
 
 def with_second_detector(evaluation: ScoredEvaluation) -> Comparison | None:
@@ -67,6 +75,7 @@ def with_second_detector(evaluation: ScoredEvaluation) -> Comparison | None:
     detail = join_sentences(
         judged.detail,
         f"Its threshold is set {compared.how_set}.",
+        _same_parts(evaluation),
         _opposite_directions(compared, first, second),
         _cases_in_common(evaluation, compared),
     )
@@ -78,10 +87,8 @@ def _judge(subject: _Contender, reference: _Contender, settings: Settings) -> Co
     """By cost where costs are stated, and else by what is caught."""
     before = reference.outcome.counts
     after = subject.outcome.counts
-    catches = _more_or_fewer(difference_of(before.tp, after.tp))
-    false_alarm_change = difference_of(before.fp, after.fp)
-    noun = "false alarm" if abs(false_alarm_change) == 1 else "false alarms"
-    false_alarms = f"{_more_or_fewer(false_alarm_change)} {noun}"
+    catches = more_or_fewer(difference_of(before.tp, after.tp))
+    false_alarms = more_or_fewer(difference_of(before.fp, after.fp), "false alarm")
     if not settings.costs_are_stated:
         link_word = "than" if difference_of(before.tp, after.tp) else "as"
         return Comparison(f"{subject.name} catches {catches} {link_word} {reference.name}, with {false_alarms}.")
@@ -93,10 +100,14 @@ def _judge(subject: _Contender, reference: _Contender, settings: Settings) -> Co
     return Comparison(f"{subject.name} costs {cost} {reference.name}.", f"It catches {catches}, with {false_alarms}.")
 
 
-def _more_or_fewer(change: float) -> str:
-    if change == 0:
-        return "as many"
-    return f"{format_amount(abs(change))} {'more' if change > 0 else 'fewer'}"
+def _same_parts(evaluation: ScoredEvaluation) -> str:
+    parts = evaluation.policy.parts
+    if parts.is_bare:
+        return ""
+    sentence = "Both run under the other parts of the proposed policy"
+    if parts.auto_threshold in (None, FLAG_NOTHING):
+        return f"{sentence}."
+    return f"{sentence}, and as many rows reach each one's automatic threshold."
 
 
 def _cases_in_common(evaluation: ScoredEvaluation, compared: DetectorComparison) -> str:

@@ -15,10 +15,12 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEva
 from misslens.evaluation.labels.agreement import Agreement
 from misslens.evaluation.result_warnings import baseline_warnings
 from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.reports.content.policy_words import policy_line
 from misslens.reports.content.wording import (
     cost_text,
     how_chosen,
     join_sentences,
+    policy_or_threshold,
     threshold_text,
     total_cost,
 )
@@ -103,13 +105,22 @@ def held_out(evaluation: ScoredEvaluation) -> str:
     if evaluation.prepared.held_out is None:
         return ""
     if evaluation.held_out is None:
-        return "The held-out result stays hidden until the threshold is locked."
+        return f"The held-out result stays hidden until the {policy_or_threshold(evaluation)} is locked."
     if evaluation.settings.has_rule:
         origin = "The threshold was chosen by rule without the held-out rows, and then applied to them."
     else:
         origin = f"The threshold is {how_chosen(evaluation)}. It is applied to the held-out rows unchanged."
+    if evaluation.policy.parts.rules:
+        origin += " They test a rule only if it was written without sight of them."
     if not evaluation.locks:
         return origin
+    if not evaluation.locks.are_bare:
+        policies = [
+            policy_line(tried, evaluation if tried == evaluation.policy else None) for tried in evaluation.locks.tried
+        ]
+        return (
+            f"{origin} {format_count(len(policies), 'policy was', 'policies were')} tried there: {'; '.join(policies)}."
+        )
     # An earlier try may have been typed, or been another detector's, so it keeps its digits.
     tried = [
         threshold_text(policy.threshold, evaluation if policy == evaluation.policy else None)

@@ -24,40 +24,16 @@ from misslens.reports.content.wording import (
     threshold_text,
     total_cost,
 )
-from misslens.review.queues import QueueKind
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
-_SAME_CASES_METRICS = ("recall", "precision", "f1", "accuracy")
-_SIDE_BY_SIDE_METRICS = (*_SAME_CASES_METRICS, "prevalence")
+SAME_CASES_METRICS = ("recall", "precision", "f1", "accuracy")
+_SIDE_BY_SIDE_METRICS = (*SAME_CASES_METRICS, "prevalence")
 _AREAS = ("average_precision", "roc_auc")
 _MAX_NAME_LENGTH = 40
 _BRIEF_METRICS = ("recall", "precision")
 
 _NEARBY_STEPS_EACH_WAY = 3
 _NEARBY_STEP_IN_RECALL = 0.04
-
-
-def current_table(evaluation: ScoredEvaluation) -> TableSpec | None:
-    current = evaluation.current
-    if current is None:
-        return None
-    proposed = evaluation.validation
-    current_text, proposed_text = (threshold_text(point.threshold, evaluation) for point in (current, proposed))
-    sides = SideBySide(
-        Side("Current", current.outcome, current_text, current.detection),
-        Side("Proposed", proposed.outcome, proposed_text, proposed.detection, has_queues=True),
-        evaluation.settings,
-        queues_of_differences=_queues_of_changed_positives(current.outcome, proposed.outcome),
-    )
-    return sides.table(shown_metrics(evaluation.settings, _SAME_CASES_METRICS))
-
-
-def _queues_of_changed_positives(before: Outcome, after: Outcome) -> dict[str, str]:
-    """Of two thresholds on one score, the looser flags all that the stricter does, so one queue has every change."""
-    if after.counts.tp == before.counts.tp:
-        return {}
-    queue = QueueKind.NEWLY_CAUGHT if after.counts.tp > before.counts.tp else QueueKind.NEWLY_MISSED
-    return {"tp": queue, "fn": queue}
 
 
 def held_out_table(evaluation: ScoredEvaluation) -> TableSpec | None:
@@ -96,7 +72,7 @@ def comparison_table(evaluation: ScoredEvaluation) -> TableSpec | None:
         Side(second_name, second.outcome, second_rule, second.detection),
         evaluation.settings,
     )
-    return sides.table(shown_metrics(evaluation.settings, (*_SAME_CASES_METRICS, *_AREAS)))
+    return sides.table(shown_metrics(evaluation.settings, (*SAME_CASES_METRICS, *_AREAS)))
 
 
 def _flagged_scores_text(point: OperatingPoint, threshold: str) -> str:

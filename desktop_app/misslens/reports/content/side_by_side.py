@@ -29,6 +29,8 @@ class Side:
     detection: Detection | None = None
     has_queues: bool = False
     """Whether the review queues of the four cells hold the cases of its counts."""
+    other_queues: Mapping[str, str] = field(default_factory=dict)
+    """If not, the queue that does hold a count's cases, by its cell."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,18 @@ class SideBySide:
     """Counts and total costs of different cases have no difference worth giving."""
     queues_of_differences: Mapping[str, str] = field(default_factory=dict)
     """The review queue that holds the cases of a count's difference, by the count's cell."""
+    is_brief: bool = False
+    """Whether to leave out the intervals, and the counts that follow from the alerts."""
+    further_rows: Sequence[_Row] = ()
+    """They stand between the metrics and the cost."""
 
     def table(self, specs: Sequence[MetricSpec], *, with_differences: bool = True) -> TableSpec:
         rows = [
             *self._threshold_rows(),
-            *map(self._count_row, CELLS),
+            *map(self._count_row, ("tp", "fp") if self.is_brief else CELLS),
             *self._delay_rows(),
             *map(self._metric_row, specs),
+            *self.further_rows,
             *self._cost_rows(),
         ]
         names = ["", self.first.title, self.second.title]
@@ -93,7 +100,7 @@ class SideBySide:
         for metric in metrics:
             value = value_text(spec, metric)
             interval = interval_text(spec, metric.low, metric.high)
-            texts.append(f"{value} ({interval})" if interval else value)
+            texts.append(f"{value} ({interval})" if interval and not self.is_brief else value)
         values = [metric.value for metric in metrics]
         format_size = partial(points_text, beside=values) if spec.style is Style.PERCENT else spec.format
         return [spec.title, *texts, _difference_text(values, format_size)]
@@ -116,7 +123,15 @@ class SideBySide:
 
 def _count_text(side: Side, cell: str) -> str:
     text = format_amount(getattr(side.outcome.counts, cell))
-    return LinkedCount(text, cell) if side.has_queues else text
+    if side.has_queues:
+        return LinkedCount(text, cell)
+    return LinkedCount(text, side.other_queues[cell]) if cell in side.other_queues else text
+
+
+def figure_row(title: str, values: Sequence[float | None], write: Callable[[float], str]) -> _Row:
+    """For `further_rows`. A value is None while it is being counted."""
+    texts = ["…" if value is None else write(value) for value in values]
+    return [title, *texts, _difference_text(values, write)]
 
 
 def _difference_text(values: Sequence[float | None], format_size: Callable[[float], str]) -> str:

@@ -61,7 +61,7 @@ def threshold_text(threshold: Threshold, evaluation: DataEvaluation | None = Non
 def compared_threshold_text(point: OperatingPoint) -> str:
     """As `threshold_text`, for a detector that is set against the main one."""
     threshold = point.threshold
-    if threshold not in (point.settings.threshold, point.settings.compare_threshold):
+    if threshold not in (point.settings.threshold, point.settings.compare_threshold, point.settings.current):
         threshold = with_fewest_digits(threshold, point.split.direction, point.split.rankings)
     return _spelled(threshold, point.split.dataset.detectors[0].limits)
 
@@ -162,6 +162,11 @@ def comparison_text(direction: Direction, threshold: str) -> str:
     for wordy, plain in _PLAINER_COMPARISONS.items():
         comparison = comparison.replace(wordy, plain)
     return comparison
+
+
+def policy_or_threshold(evaluation: DataEvaluation) -> str:
+    """What to call the proposal. Nothing speaks of policies until one has other parts."""
+    return "threshold" if evaluation.policy.parts.is_bare else "policy"
 
 
 def flags_predicted_class(evaluation: DataEvaluation) -> bool:

@@ -24,7 +24,7 @@ _PATHS_WITH_OWN_FILE = (
 )
 _KEYS_WITH_OWN_FILE = ("delays_s", "misses_by_cause", "false_alarms_by_cause")
 
-_KEYS_THAT_MAY_NOT_APPLY = ("rule", "agreement", "ratio_range", "fault")
+_KEYS_THAT_MAY_NOT_APPLY = ("rule", "agreement", "ratio_range", "fault", "confidence_of")
 """A null under one of these gets no row."""
 _WHY_UNDEFINED = {
     **dict.fromkeys(("total", "false_alarms", "misses", "per_thousand", "cost"), "needs cases"),
@@ -78,7 +78,7 @@ def _list_rows(path: str, key: str, items: list[Any]) -> Iterator[CsvRow]:
 
 def _null_rows(path: str, key: str) -> Iterator[CsvRow]:
     # A null threshold flags nothing, except the recall guarantee's: there, no threshold gives the guarantee.
-    if key == "threshold" and path != "recall_promise.threshold":
+    if key in ("threshold", "auto_threshold") and path != "recall_promise.threshold":
         yield _row(path, "none")
     elif key not in _KEYS_THAT_MAY_NOT_APPLY:
         yield _row(path, Undefined(), reason=_WHY_UNDEFINED.get(key))

@@ -11,7 +11,7 @@ ERROR_KEYS = {"fn": "misses", "fp": "false_alarms"}
 def causes_json(evaluation: ScoredEvaluation, case_causes: CaseCauses) -> Json:
     section: Json = {}
     for cell in ERROR_CELLS:
-        section |= _side_json(evaluation.by_cause(cell))
+        section |= errors_by_cause_json(evaluation.by_cause(cell))
     section["cause_conditions"] = [
         {
             "cause": rule.cause,
@@ -24,7 +24,7 @@ def causes_json(evaluation: ScoredEvaluation, case_causes: CaseCauses) -> Json:
     return section
 
 
-def _side_json(by_cause: ErrorsByCause) -> Json:
+def errors_by_cause_json(by_cause: ErrorsByCause) -> Json:
     errors = ERROR_KEYS[by_cause.cell]
     shares = {
         share.cause: {

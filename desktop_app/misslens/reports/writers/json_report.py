@@ -30,6 +30,7 @@ from misslens.reports.writers.json_outcomes import (
     outcome_json,
 )
 from misslens.reports.writers.json_pages import pages_section
+from misslens.reports.writers.json_policy import current_json, current_outcome_json, policy_json
 from misslens.reports.writers.json_values import Json, round_sum, strict
 from misslens.reports.writers.part_figures import part_sections
 
@@ -96,6 +97,7 @@ def _validation_sections(evaluation: ScoredEvaluation) -> Json:
         sections["incidents"]["delay_trade"] = delay_trade_json(prepared.delay_trade)
     if prepared.calibration is not None:
         sections["calibration"] = _calibration_json(prepared.calibration)
+    sections["policy"] = policy_json(evaluation.policy)
     return sections
 
 
@@ -113,13 +115,11 @@ def _other_outcome_sections(evaluation: ScoredEvaluation) -> Json:
     if evaluation.held_out is not None:
         sections["held_out"] = _held_out_json(evaluation.held_out, evaluation.locks)
         sections["held_out"] |= pages_section(evaluation, evaluation.held_out)
-    if evaluation.current is not None:
-        sections["current"] = {
-            "threshold": evaluation.current.threshold,
-            **outcome_json(evaluation.current.by_row),
-            **incidents_section(evaluation.current),
-            **pages_section(evaluation, evaluation.current),
-        }
+    on_held_out = evaluation.held_out_against_current
+    if on_held_out is not None and on_held_out.is_pinned:
+        sections["held_out"]["current"] = current_outcome_json(evaluation, on_held_out)
+    if evaluation.against_current is not None and evaluation.against_current.is_pinned:
+        sections["current"] = current_json(evaluation, evaluation.against_current)
     if evaluation.what_if is not None:
         sections["what_if"] = outcome_json(evaluation.what_if)
     if evaluation.recall_guarantee is not None:

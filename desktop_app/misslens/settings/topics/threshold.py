@@ -89,7 +89,9 @@ class ThresholdSettings(TopicSettings):
         label="Current threshold",
         hint="none pinned",
         own_dialog=OwnDialog(
-            "Current threshold", "The threshold in use today. The one you move is then compared with it."
+            "Current threshold",
+            "The threshold in use today, with which the one you move is compared. "
+            "If a whole policy is pinned, this is its threshold, and its score and other parts stay.",
         ),
     )
     current_with: tuple[str, ...] = setting(

@@ -21,7 +21,15 @@ from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.condition_field import ConditionField
 from misslens.gui.widgets.controls import Picker, button, column, elided_label, row
 from misslens.review.content.kinds import ContentKind, content_columns
-from misslens.review.queues import ORDER_TITLES, QUEUE_TITLES, QueueKind, QueueOrder, Selection, available_queues
+from misslens.review.queues import (
+    ORDER_TITLES,
+    QUEUE_TITLES,
+    QUEUES_OF_CURRENT,
+    QueueKind,
+    QueueOrder,
+    Selection,
+    available_queues,
+)
 
 _COLUMN_ORDER_PREFIX = ":"
 """Marks a choice of the order picker as the name of a column."""
@@ -126,7 +134,9 @@ class QueueCard(Card):
     def redraw(self, evaluation: Evaluation) -> None:
         queue = self._queue
         is_blind = self._selection.kind == QueueKind.AUDIT
-        self.kind.offer({kind: QUEUE_TITLES[kind] for kind in available_queues(evaluation)}, self._selection.kind)
+        unlisted = set(QUEUES_OF_CURRENT.values()) - {self._selection.kind}
+        kinds = [kind for kind in available_queues(evaluation) if kind not in unlisted]
+        self.kind.offer({kind: QUEUE_TITLES[kind] for kind in kinds}, self._selection.kind)
         self.kind.setFixedWidth(self.kind.fontMetrics().horizontalAdvance(self.kind.currentText()) + _PICKER_PADDING)
         self._offer_orders(is_scored=has_graded_scores(evaluation))
         has_cases = queue is not None and len(queue.cases) > 0

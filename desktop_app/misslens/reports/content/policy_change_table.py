@@ -1,0 +1,105 @@
+"""The current policy beside the proposed one, as tables."""
+
+from collections.abc import Sequence
+
+from misslens.core.formatting import format_amount
+from misslens.evaluation.backtest.cause_changes import CauseChange
+from misslens.evaluation.backtest.policy_change import ChangedCounts, PolicyChange
+from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.metrics.selection import default_metrics, shown_metrics
+from misslens.evaluation.metrics.spec import MetricSpec
+from misslens.reports.content.outcome_tables import SAME_CASES_METRICS
+from misslens.reports.content.side_by_side import Side, SideBySide, difference_of, figure_row, signed_text
+from misslens.reports.content.table_spec import Cell, LinkedCount, TableSpec
+from misslens.reports.content.wording import threshold_text
+from misslens.review.queues import QUEUES_OF_CURRENT, QueueKind
+
+QUEUES_OF_CHANGES = (
+    QueueKind.NEWLY_CAUGHT,
+    QueueKind.NEWLY_MISSED,
+    QueueKind.NEW_FALSE_ALARMS,
+    QueueKind.SPARED_FALSE_ALARMS,
+)
+"""In the order of `ChangedCounts`."""
+
+
+def current_title(change: PolicyChange) -> str:
+    return "Current" if change.is_pinned else "Threshold alone"
+
+
+def change_table(
+    evaluation: ScoredEvaluation, change: PolicyChange, changed: ChangedCounts | None = None, *, is_brief: bool = False
+) -> TableSpec:
+    """On either split. A difference leads to its cases once `changed` shows that one queue holds them all."""
+    has_queues = change.proposed is evaluation.validation
+    current = change.current
+    proposed = change.proposed
+    current_text = ""
+    proposed_text = ""
+    if change.is_of_thresholds and not is_brief:
+        current_text = threshold_text(current.threshold, evaluation)
+        proposed_text = threshold_text(proposed.threshold, evaluation)
+    current_queues = QUEUES_OF_CURRENT if has_queues else {}
+    sides = SideBySide(
+        Side(current_title(change), current.outcome, current_text, current.detection, other_queues=current_queues),
+        Side("Proposed", proposed.outcome, proposed_text, proposed.detection, has_queues),
+        evaluation.settings,
+        queues_of_differences={} if changed is None else _queues_of_differences(changed),
+        is_brief=is_brief,
+        further_rows=_workload_rows(evaluation, change) if is_brief or not change.is_of_thresholds else (),
+    )
+    return sides.table(_metrics(evaluation, is_brief=is_brief))
+
+
+def with_held_out_differences(validation: TableSpec, held_out: TableSpec) -> TableSpec:
+    """Both are from `change_table`."""
+    differences = {cells[0]: cells[-1] for cells in held_out.shown(held_out.size)}
+    rows = [[*cells, differences.get(cells[0], "")] for cells in validation.shown(validation.size)]
+    return TableSpec.from_rows([*validation.heading, "On held-out"], rows)
+
+
+def _metrics(evaluation: ScoredEvaluation, *, is_brief: bool) -> Sequence[MetricSpec]:
+    if is_brief:
+        return [evaluation.metric_specs[name] for name in default_metrics(evaluation.settings, ["recall"])]
+    return shown_metrics(evaluation.settings, SAME_CASES_METRICS)
+
+
+def _queues_of_differences(changed: ChangedCounts) -> dict[str, str]:
+    queues: dict[str, str] = {}
+    if bool(changed.newly_caught) != bool(changed.newly_missed):
+        queue = QueueKind.NEWLY_CAUGHT if changed.newly_caught else QueueKind.NEWLY_MISSED
+        queues |= {"tp": queue, "fn": queue}
+    if bool(changed.new_false_alarms) != bool(changed.spared_false_alarms):
+        queue = QueueKind.NEW_FALSE_ALARMS if changed.new_false_alarms else QueueKind.SPARED_FALSE_ALARMS
+        queues |= {"fp": queue, "tn": queue}
+    return queues
+
+
+def _workload_rows(evaluation: ScoredEvaluation, change: PolicyChange) -> list[list[str]]:
+    """With incidents the pages are the workload, and else the alerts."""
+    points = (change.current, change.proposed)
+    has_incidents = change.proposed.split.incidents is not None
+    rows = []
+    if change.proposed.split.days is not None and not has_incidents:
+        rows.append(figure_row("Alerts a day", [point.alerts_a_day for point in points], lambda rate: f"{rate:,.1f}"))
+    pages = [evaluation.pages_of(point) for point in points]
+    if has_incidents or change.has_cooldown:
+        rows.append(figure_row("Pages", [counted and counted.total for counted in pages], format_amount))
+    if has_incidents and change.has_cooldown:
+        paged = [counted.incidents.paged if counted and counted.incidents else None for counted in pages]
+        rows.append(figure_row("Incidents paged", paged, format_amount))
+    return rows
+
+
+def cause_changes_table(change: PolicyChange, causes: Sequence[CauseChange]) -> TableSpec:
+    """A row for each of `causes`, in their order."""
+    rows: list[list[Cell]] = []
+    for cause, current, proposed in causes:
+        difference = signed_text(difference_of(current, proposed), format_amount)
+        counts = (_linked(current, QueueKind.CURRENT_MISSED), _linked(proposed, QueueKind.MISSED))
+        rows.append([cause or "Unexplained", *counts, difference])
+    return TableSpec.from_rows(["Cause", current_title(change), "Proposed", "Difference"], rows)
+
+
+def _linked(count: float, queue: QueueKind) -> str:
+    return LinkedCount(format_amount(count), queue) if count else "0"
