@@ -32,6 +32,12 @@ WHOLE_POLICY = {
     "review_capacity": "5/day",
     "cooldown": "4h",
 }
+REVIEW_BANDS = {
+    "cost_review": 2,
+    "review_capacity": "1/day",
+    "current": 0.9,
+    "current_with": "review_capacity=2/day",
+}
 WHOLE_CURRENT_POLICY = [f"{name}={value}" for name, value in WHOLE_POLICY.items()]
 
 
@@ -109,6 +115,7 @@ def offered(project, data):
         misslens.evaluate(classified()),
         misslens.evaluate(data, **BASIC, time="time", **WHOLE_POLICY, current=0.9, current_with=WHOLE_CURRENT_POLICY),
         misslens.evaluate(data, **INCIDENTS, also_flag="channel=atm", hold="1h"),
+        misslens.evaluate(data, **BASIC, **REVIEW_BANDS, held_out_share=0.3, slice="channel", period="week"),
     ]
     names = command_line_names() | api_names(results[0])
     for result in results:

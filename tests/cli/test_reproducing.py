@@ -29,6 +29,7 @@ SCENES = [
         "payments.csv",
         ROLES | {"max_alerts": 50, "from_": "2025-01-03 04:00", "until": "2025-01-30", "capacity": "2/day"},
     ),
+    ("payments.csv", ROLES | {"max_alerts": "2/day"}),
     ("payments.csv", ROLES | {"min_precision": 0.8, "split": "host", "held_out_value": "h1", "unscored": "unflagged"}),
     ("payments.csv", ROLES | {"query": "query", "top": 5, "min_grade": 1, "labels_independent": "no"}),
     ("payments.csv", ROLES | {"incident_runs": True, "time": "time", "held_out_from": "2025-01-20"}),

@@ -6,7 +6,7 @@ from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.shell.remedies import REMEDIES, remedy_of
 from tests.gui.analyst import as_the_window
 
-_NEED_OTHER_DATA = {"unscored-positives"}
+_NEED_OTHER_DATA = {"alerts-unreached", "unscored-positives"}
 
 
 def codes_shown(analyst):

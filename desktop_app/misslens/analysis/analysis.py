@@ -14,6 +14,7 @@ from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.part_effects import measure_parts
+from misslens.evaluation.backtest.review_load import measure_review_load
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation, TypedEvaluation, evaluate_data
 from misslens.project.locks import lock, read_locks
 from misslens.project.places import user_name
@@ -60,6 +61,7 @@ class Analysis:
         evaluation = evaluation.with_pages()
         if evaluation.part_effects is None:
             evaluation = replace(evaluation, part_effects=measure_parts(evaluation.split, self.settings))
+        evaluation = replace(evaluation, review_load=measure_review_load(evaluation.validation))
         if evaluation.discordant is None:
             return evaluation.with_discordant_counts()
         return evaluation

@@ -40,6 +40,9 @@ WARNING_KINDS = {
     # Cases are counted wrongly, or not at all.
     "ids-nearly-match": WarningKind("Some ids nearly match", "Write the ids alike in both files."),
     "filter-value-absent": WarningKind("A filter's value is in no row", "Check its spelling in --where."),
+    "weight-exceeds-capacity": WarningKind(
+        "Heavy rows do not fit the capacity", "Use data with one row for each case, or raise --review-capacity."
+    ),
     "weight-unused": WarningKind("A weight is not used", "If it is one, name it with --weight."),
     "weight-is-cost": WarningKind(
         "An amount counts twice", "To judge by money, keep the column as the cost and leave out --weight."
@@ -58,6 +61,7 @@ WARNING_KINDS = {
     ),
     "silent-cheaper": WarningKind("Flagging nothing is cheaper", "Check the costs, or move to the least cost."),
     # The figures are likely to flatter.
+    "reviews-free": WarningKind("Reviews count as free", "Say what one costs, with --cost-review."),
     "held-out-overlap": WarningKind(
         "Held-out cases were seen before", "Keep each id on one side, as --keep-together does for a random split."
     ),
@@ -80,6 +84,10 @@ WARNING_KINDS = {
         "Held-out prevalence differs", "Compare recall and the false-positive rate, which do not depend on it."
     ),
     # A figure is right, but easy to misread.
+    "nothing-reviewed": WarningKind("Nothing is reviewed", "Make --auto-threshold stricter than the threshold."),
+    "alerts-unreached": WarningKind(
+        "True alerts go unreached", "Raise --review-capacity, or act on more alerts with --auto-threshold."
+    ),
     "silent-as-accurate": WarningKind("Accuracy misleads here", "Judge by recall, precision and what the errors cost."),
     "chosen-by-f1": WarningKind("Chosen by F1", "State what the errors cost, and choose the least cost."),
     "cost-by-incident-only": WarningKind("Only incidents have costs", "Count by incident, with --unit incidents."),
@@ -98,6 +106,9 @@ WARNING_KINDS = {
     # The input was taken in a way that is worth a look.
     "time-reading": WarningKind("Check the times", "If that is wrong, say how to read them, as with --time-unit."),
     "reading": WarningKind("Check how the file was read", "If that is wrong, correct the file or its options."),
+    "false-alarm-cost-unused": WarningKind(
+        "The cost of a false alarm has no effect", "It applies to alerts that --auto-threshold acts on without review."
+    ),
     "option-unused": WarningKind("An option has no effect", "Add what it needs, or leave it out."),
 }
 _RANKS = {code: rank for rank, code in enumerate(WARNING_KINDS)}

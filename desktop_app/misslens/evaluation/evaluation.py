@@ -11,9 +11,11 @@ from functools import cached_property
 
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.bands import Band, BandCounts, count_bands
 from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, pages_without_replay
 from misslens.evaluation.backtest.part_effects import PartEffect
 from misslens.evaluation.backtest.policy_change import PolicyChange
+from misslens.evaluation.backtest.review_load import ReviewLoad
 from misslens.evaluation.comparison.detectors import DetectorComparison, compare_detectors
 from misslens.evaluation.comparison.paired_tests import DiscordantByClass
 from misslens.evaluation.data.counts import Counts
@@ -66,6 +68,11 @@ class Evaluation(ABC):
     def cost_before_overload(self) -> Cost | None:
         """The cost that grows in proportion to the errors."""
 
+    @property
+    def reviewed_alerts(self) -> BandCounts:
+        """With review bands, the alerts that are reviewed, in the unit in force."""
+        return BandCounts()
+
     @cached_property
     def cost_model(self) -> CostModel:
         return CostModel.from_settings(self.settings)
@@ -78,7 +85,8 @@ class Evaluation(ABC):
     def projection(self) -> Projection | None:
         if self.settings.prevalence is None:
             return None
-        return project_to_prevalence(self.settings.prevalence, self.outcome.counts, self.cost_before_overload)
+        counts = self.outcome.counts
+        return project_to_prevalence(self.settings.prevalence, counts, self.cost_before_overload, self.reviewed_alerts)
 
     def _typed_outcome(self, counts: Counts) -> Outcome:
         return outcome_of_counts(counts, self.cost_model, self.settings.beta)
@@ -169,6 +177,11 @@ class DataEvaluation(Evaluation):
     def cost_before_overload(self) -> Cost:
         return self.cost_model.cost(self.threshold_analysis.sweep.tally(self.cutoff), overload=False)
 
+    @property
+    def reviewed_alerts(self) -> BandCounts:
+        sweep = self.threshold_analysis.sweep
+        return BandCounts() if sweep.automatic is None else count_bands(sweep, None, self.cutoff)[Band.REVIEWED]
+
     def _operating_point(self, split: Split, threshold: Threshold) -> OperatingPoint:
         return OperatingPoint(split, threshold, self.cost_model, self.settings)
 
@@ -185,6 +198,8 @@ class ScoredEvaluation(DataEvaluation):
     """For each comparison, once `with_discordant_counts` has counted them."""
     part_effects: tuple[PartEffect, ...] | None = None
     """Of each part of the policy, once `Analysis.completed` has measured them."""
+    review_load: ReviewLoad | None = None
+    """Once the evaluation is completed, since it visits the rows."""
     replayed_pages: tuple[Pages, ...] = ()
     """What `with_pages` has counted. Ask `pages_of` for them."""
 

@@ -12,6 +12,7 @@ from misslens.core.formatting import (
     money_format,
 )
 from misslens.core.result_warning import ResultWarning
+from misslens.evaluation.backtest.band_warnings import band_warnings
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.limit_warnings import limit_warnings
@@ -65,6 +66,7 @@ def _about_scored_data(evaluation: ScoredEvaluation) -> Warnings:
     yield from _about_held_out_data(evaluation)
     yield from _about_incidents(evaluation)
     yield from evaluation.opening_warnings
+    yield from band_warnings(evaluation.validation)
     yield from evaluation.prepared.warnings
 
 

@@ -74,13 +74,13 @@ def analyse_thresholds(
     unit = settings.unit
     sweep = split.sweep(unit)
     cost_model = CostModel.from_settings(settings)
-    rule = rule_in(settings)
+    rule = rule_in(settings, split)
     if earlier is not None and (earlier.split is not split or earlier.unit != unit):
         earlier = None
 
     earlier_pairs = earlier.pairs if earlier else [None] * len(prepared.pairs)
     pairs = [
-        analyse_pair(pair, unit, rule, earlier_pair)
+        analyse_pair(pair, unit, rule_in(settings, pair.second), earlier_pair)
         for pair, earlier_pair in zip(prepared.pairs, earlier_pairs, strict=True)
     ]
     recall_guarantee = None

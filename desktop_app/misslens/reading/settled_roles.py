@@ -112,6 +112,8 @@ def _guess_time(table: Table, settings: Settings) -> str | None:
         return table.names[candidates[0]]
     if _has_daily_capacity(settings):
         raise InputError("A capacity per day needs a time column.", "Name it with --time.")
+    if isinstance(settings.max_alerts, str):
+        raise InputError("An alert budget per day needs a time column.", "Name it with --time.")
     return None
 
 
@@ -128,6 +130,7 @@ def needs_time(settings: Settings) -> bool:
             joins_by_time,
             has_timed_policy,
             _has_daily_capacity(settings),
+            isinstance(settings.max_alerts, str),
         )
     )
 

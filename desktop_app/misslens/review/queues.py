@@ -9,6 +9,7 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints, Mask
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.bands import Band, possible_bands, rows_in_band
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import CELLS
@@ -48,6 +49,12 @@ class QueueKind(StrEnum):
     CURRENT_CAUGHT = "current-tp"
     ONLY_FIRST = "only-first"
     ONLY_SECOND = "only-second"
+    AUTOMATIC_POSITIVES = "automatic-positives"
+    AUTOMATIC_NEGATIVES = "automatic-negatives"
+    REVIEWED_POSITIVES = "reviewed-positives"
+    REVIEWED_NEGATIVES = "reviewed-negatives"
+    UNREACHED_POSITIVES = "unreached-positives"
+    UNREACHED_NEGATIVES = "unreached-negatives"
     CLASSIFIED = "classified"
     """The rows of the matrix of several classes, which a group narrows to one cell."""
 
@@ -63,12 +70,19 @@ class QueueOrder(StrEnum):
     FILE = "file"
 
 
+BAND_QUEUES = {
+    Band.AUTOMATIC: (QueueKind.AUTOMATIC_POSITIVES, QueueKind.AUTOMATIC_NEGATIVES),
+    Band.REVIEWED: (QueueKind.REVIEWED_POSITIVES, QueueKind.REVIEWED_NEGATIVES),
+    Band.UNREACHED: (QueueKind.UNREACHED_POSITIVES, QueueKind.UNREACHED_NEGATIVES),
+}
+"""Each band's positives and its negatives, by row. They are reached through their counts."""
 QUEUES_OF_NEGATIVES = (
     QueueKind.FALSE_ALARMS,
     QueueKind.RIGHTLY_IGNORED,
     QueueKind.NEW_FALSE_ALARMS,
     QueueKind.SPARED_FALSE_ALARMS,
     QueueKind.CURRENT_FALSE_ALARMS,
+    *(negatives for _, negatives in BAND_QUEUES.values()),
 )
 QUEUES_OF_CURRENT = {
     "fn": QueueKind.CURRENT_MISSED,
@@ -103,6 +117,12 @@ QUEUE_TITLES: dict[str, str] = {
     QueueKind.CURRENT_CAUGHT: "Caught before",
     QueueKind.ONLY_FIRST: "Only this detector catches",
     QueueKind.ONLY_SECOND: "Only the second catches",
+    QueueKind.AUTOMATIC_POSITIVES: "Caught automatically",
+    QueueKind.AUTOMATIC_NEGATIVES: "Automatic false alarms",
+    QueueKind.REVIEWED_POSITIVES: "Caught in review",
+    QueueKind.REVIEWED_NEGATIVES: "Cleared in review",
+    QueueKind.UNREACHED_POSITIVES: "True alerts not reached",
+    QueueKind.UNREACHED_NEGATIVES: "False alerts not reached",
     QueueKind.CLASSIFIED: "All classes",
 }
 ORDER_TITLES: dict[str, str] = {
@@ -154,6 +174,8 @@ def available_queues(evaluation: Evaluation) -> list[QueueKind]:
             kinds.update((QueueKind.ONLY_FIRST, QueueKind.ONLY_SECOND))
         if evaluation.prepared.classes is not None:
             kinds.add(QueueKind.CLASSIFIED)
+        for band in possible_bands(split.parts):
+            kinds.update(BAND_QUEUES[band])
     return [kind for kind in QueueKind if kind in kinds]
 
 
@@ -194,6 +216,10 @@ def _members(evaluation: DataEvaluation, kind: QueueKind) -> CaseRefs:
         return _against_current(evaluation, kind)
     if kind in (QueueKind.ONLY_FIRST, QueueKind.ONLY_SECOND):
         return _caught_by_one_detector(evaluation, kind)
+    for band, queues in BAND_QUEUES.items():
+        if kind in queues:
+            has_label = (dataset.label == POSITIVE) != (kind in QUEUES_OF_NEGATIVES)
+            return _rows_where(split.evaluated & has_label & rows_in_band(split.effective, band, evaluation.cutoff))
     cases = evaluation.sweep.cases
     return refer_to(split, evaluation.settings.unit, cases, cases.in_cell(kind.value, evaluation.cutoff))
 

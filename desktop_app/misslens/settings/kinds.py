@@ -94,6 +94,7 @@ PARTIAL_SHARE = number(0, 1, inclusive=False)
 THRESHOLD = ValueKind(parsers.parse_threshold, "X")
 COUNTS = ValueKind(parsers.parse_counts, "TP,FP,FN,TN", empty=())
 CAPACITY = ValueKind(parsers.parse_capacity, "N")
+ALERT_BUDGET = ValueKind(parsers.parse_alert_budget, "N")
 DAILY_LIMIT = ValueKind(parsers.parse_daily_limit, "N/day")
 
 TIME = ValueKind(str, "TIME")

@@ -124,6 +124,17 @@ def parse_daily_limit(value: Any) -> str:
     return f"{format_exact(size)}/day"
 
 
+def parse_alert_budget(value: Any) -> float | str:
+    """A number for all the data, or a text such as 40/day."""
+    if "/" in str(value):
+        return parse_daily_limit(value)
+    try:
+        budget: float = number_parser(0, LARGEST_AMOUNT, inclusive=True)(value)
+    except ValueError as wanted:
+        raise ValueError(f"{wanted}, or so many a day, such as 40/day") from None
+    return budget
+
+
 def daily_amount(limit: str) -> float:
     """The N of a limit that was parsed as N/day."""
     return float(limit.removesuffix("/day"))

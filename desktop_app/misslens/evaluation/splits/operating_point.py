@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from misslens.evaluation.backtest.bands import Bands, count_bands
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import CostModel
@@ -45,6 +46,13 @@ class OperatingPoint:
         if self.settings.unit == "incidents" and self.by_incident is not None:
             return self.by_incident
         return self.by_row
+
+    @cached_property
+    def bands(self) -> Bands | None:
+        """By row. None without review bands or a review capacity."""
+        if not self.split.parts.has_reviews:
+            return None
+        return count_bands(self.split.row_sweep, self.split.unreached, self.cutoff)
 
     @property
     def alerts_a_day(self) -> float | None:

@@ -9,6 +9,7 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints, Mask
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY
+from misslens.evaluation.backtest.bands import Unreached, rank_unreached
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, RowCounts
@@ -72,6 +73,8 @@ class Split:
     """Whether a labelled row with no score counts as not flagged."""
     days: float | None
     """The calendar days that its rows stand for. None without times."""
+    unreached: Unreached | None = None
+    """None without a review capacity."""
     without_policy: "Split | None" = None
     """None if this is under a bare threshold, or under another detector than the main one."""
 
@@ -214,6 +217,7 @@ def split_under(bare: Split, effective: EffectiveScores, settings: Settings) -> 
         row_sweep=build_sweep(all_rows.subset(bare.evaluated), bare=bare_sweeps.get("rows")),
         incidents=_build_incidents(bare.members, all_rows, bare.included, scored, settings, build_incident_sweep),
         unlabelled=RankedScores(all_rows, bare.included & (dataset.label == UNKNOWN) & scored),
+        unreached=rank_unreached(dataset, effective, all_rows, bare.evaluated),
         without_policy=bare if has_same_detector else None,
     )
 

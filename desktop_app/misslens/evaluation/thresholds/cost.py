@@ -1,7 +1,7 @@
 """What errors cost, and the exact cheapest threshold."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,9 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.ranked import Numbers, Tally
 from misslens.evaluation.thresholds.sweep import Sweep
+from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings
-from misslens.settings.threshold_value import Threshold
+from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 TIE = 1e-12
 """Sums this close, relative to their size, differ only by rounding: 3 × 0.1 ties with 0.3."""
@@ -68,6 +69,8 @@ class CostModel:
     stated: bool = False
     has_bands: bool = False
     """Whether the proposed policy has review bands, so that four counts do not say what it costs."""
+    reviews_all: bool = False
+    """Whether those bands leave no alert automatic, so that four counts say it after all."""
     review: float = 0
     """What each reviewed alert costs, under a policy with review bands."""
 
@@ -86,6 +89,7 @@ class CostModel:
             overload_factor=settings.overload_factor,
             stated=per_case or any(price is not None for price in flat_prices),
             has_bands=settings.auto_threshold is not None or settings.cost_review is not None,
+            reviews_all=PolicyParts.from_settings(settings).auto_threshold is FLAG_NOTHING,
             review=settings.cost_review or 0,
         )
 
@@ -104,9 +108,11 @@ class CostModel:
 
     def typed_cost(self, counts: Counts, *, overload: bool = True) -> Cost | None:
         """None when the cost depends on which cases the counts stand for."""
-        if self.per_case or self.daily or self.has_bands:
+        if self.per_case or self.daily or (self.has_bands and not self.reviews_all):
             return None
         tally = Tally(None, *counts.cells, false_alarm_amount=counts.fp, miss_amount=counts.fn)
+        if self.reviews_all:
+            tally = replace(tally, false_alarm_amount=0, reviewed=counts.alerts)
         return self.cost(tally, overload=overload)
 
     def _amount_beyond(self, capacity: float, tally: Tally) -> Numbers:

@@ -7,12 +7,14 @@ from functools import partial
 
 import numpy as np
 
-from misslens.core.arrays import safe_divide
+from misslens.core.arrays import Floats, safe_divide
 from misslens.core.errors import InputError
-from misslens.core.formatting import format_amount, format_exact, format_percent
+from misslens.core.formatting import format_amount, format_count, format_exact, format_percent
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import TIE, CostModel, first_of_least
 from misslens.evaluation.thresholds.sweep import Sweep
+from misslens.settings.parsers import daily_amount
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
@@ -35,8 +37,8 @@ class ThresholdRule:
         return sweep.threshold(float(sweep.candidates.cutoff[self.pick_candidate(sweep)]))
 
 
-def rule_in(settings: Settings) -> ThresholdRule | None:
-    """The rule that the settings state. They state one at most."""
+def rule_in(settings: Settings, split: Split | None = None) -> ThresholdRule | None:
+    """The rule that the settings state. They state one at most. To choose by the day, it needs the sweep's `split`."""
     if settings.choose == "cost":
         pick = partial(_least_cost, CostModel.from_settings(settings))
         return ThresholdRule("least cost", pick, needs_positives=False)
@@ -53,6 +55,10 @@ def rule_in(settings: Settings) -> ThresholdRule | None:
     if settings.min_specificity is not None:
         description = f"the highest recall with specificity of at least {format_percent(settings.min_specificity)}"
         return ThresholdRule(description, partial(_specificity_floor, settings.min_specificity))
+    if isinstance(settings.max_alerts, str):
+        most_alerts = daily_amount(settings.max_alerts)
+        description = f"the highest recall within {format_count(most_alerts, 'alert')} a day, on average"
+        return ThresholdRule(description, partial(_daily_alert_budget, most_alerts, split, settings.unit))
     if settings.max_alerts is not None:
         description = f"the highest recall within {format_amount(settings.max_alerts)} alerts"
         return ThresholdRule(description, partial(_alert_budget, settings.max_alerts))
@@ -117,11 +123,21 @@ def _specificity_floor(floor: float, sweep: Sweep) -> int:
 
 
 def _alert_budget(most_alerts: float, sweep: Sweep) -> int:
-    alerts = sweep.candidates.tp + sweep.candidates.fp
+    return _loosest_within(most_alerts, sweep.candidates.tp + sweep.candidates.fp, "alerts")
+
+
+def _daily_alert_budget(most_alerts: float, split: Split | None, unit: str, sweep: Sweep) -> int:
+    assert split is not None
+    if split.days is None:
+        raise InputError("An alert budget per day needs times, and no row has one.", "Check --time.")
+    return _loosest_within(most_alerts, split.alerts_a_day(unit, sweep.candidates.cutoff), "alerts a day")
+
+
+def _loosest_within(most_alerts: float, alerts: Floats, noun: str) -> int:
     meeting = np.flatnonzero(alerts <= most_alerts * (1 + TIE))
     if not len(meeting):
         raise InputError(
-            f"The alert budget is out of reach: the rules alone raise {format_amount(alerts[0])} alerts.",
+            f"The alert budget is out of reach: the rules alone raise {format_amount(alerts[0])} {noun}.",
             "Raise --max-alerts, or narrow --also-flag.",
         )
     return int(meeting[-1])

@@ -57,9 +57,17 @@ class CostCard(Card):
             self.total.setText(f"Cost {wording.total_text(evaluation.outcome, settings)}")
         else:
             self.total.setText(_INVITATION)
-        remarks = wording.join_sentences(_what_if_cost(evaluation), findings.baseline(evaluation))
+        remarks = wording.join_sentences(_parts(evaluation), _what_if_cost(evaluation), findings.baseline(evaluation))
         self.remarks.setText(remarks)
         self.remarks.setVisible(bool(remarks))
+
+
+def _parts(evaluation: Evaluation) -> str:
+    """With review bands, the matrix and the two prices do not give the total."""
+    cost = evaluation.outcome.cost
+    if cost is None or cost.reviews is None or not evaluation.settings.costs_are_stated:
+        return ""
+    return f"That is {wording.cost_parts_phrase(cost)}."
 
 
 def _what_if_cost(evaluation: Evaluation) -> str:

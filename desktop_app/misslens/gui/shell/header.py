@@ -13,6 +13,7 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEva
 from misslens.gui.dialogs.ids import RULE_DIALOGS, DialogId
 from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.view import View
+from misslens.gui.shell.automatic_handle import AutomaticHandle
 from misslens.gui.shell.threshold_controls import ThresholdField, ThresholdSlider
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Chip, link, primary_button
@@ -85,6 +86,7 @@ class Header(View):
         self.slider = ThresholdSlider()
         self.slider.valueChanged.connect(self._follow_slider)
         self.slider.stepped.connect(workspace.step)
+        self.automatic = AutomaticHandle(self.slider, workspace)
 
         # Its width is fixed, so that the slider keeps its length during a drag.
         self._origin = elided_label(tone="muted")
@@ -190,6 +192,7 @@ class Header(View):
         self.field.show_text(wording.threshold_text(evaluation.threshold, evaluation))
         self.field.make_room_for_text()
         self.slider.show_cutoff_of(evaluation)
+        self.automatic.show_threshold_of(evaluation)
         self._origin.setText(_threshold_origin(evaluation))
         rule = wording.rule_in_words(evaluation.settings)
         self.choose.setToolTip(tooltip_text(f"Chosen by {rule}" if rule else "Choose the threshold by a rule"))

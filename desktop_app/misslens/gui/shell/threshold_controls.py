@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QStyle
 
 from misslens.evaluation.evaluation import ScoredEvaluation
@@ -10,13 +10,17 @@ from misslens.gui.widgets.controls import Entry
 from misslens.gui.widgets.shapes import draw_box
 from misslens.gui.widgets.theme import colour, tint
 
-_RAISING_KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Up)
-_LOWERING_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Down)
+RAISING_KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Up)
+LOWERING_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Down)
 _PAGE_STEPS = 20
+_STRETCHES = "Grey: not flagged. Dashed: reviewed. Thick: acted on without review."
 # In pixels.
 _HANDLE_SIZE = 16
 _HALO = 3
 _TRACK_HEIGHT = 4
+_AUTOMATIC_TRACK_HEIGHT = 8
+_DASH_LENGTH = 6
+_DASH_PERIOD = 10
 _FIELD_PADDING = 22
 _MAX_FIELD_WIDTH = 200
 
@@ -30,33 +34,46 @@ class ThresholdSlider(QSlider):
 
     stepped = Signal(bool)
     """Carries True for a step to a higher score."""
+    resized = Signal()
 
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.setAccessibleName("Threshold slider")
         self._flags_low_scores = False
+        self._automatic_value: int | None = None
 
     def cutoff_in(self, evaluation: ScoredEvaluation) -> float:
         """The cutoff at the handle."""
-        stops = evaluation.threshold_analysis.curve.stops
-        return float(stops[_mirrored_if_lower(self.value(), evaluation)])
+        return stop_at(self.value(), evaluation)
 
     def show_cutoff_of(self, evaluation: ScoredEvaluation) -> None:
         """Moves the handle without sending a signal."""
         stops = evaluation.threshold_analysis.curve.stops
-        stop = int(np.searchsorted(stops, stops.dtype.type(evaluation.cutoff)))
         self._flags_low_scores = evaluation.sweep.direction.lower
         self.blockSignals(True)
         self.setRange(0, len(stops) - 1)
         self.setPageStep(max(1, len(stops) // _PAGE_STEPS))
-        self.setValue(_mirrored_if_lower(stop, evaluation))
+        self.setValue(value_at(evaluation.cutoff, evaluation))
         self.blockSignals(False)
         self.update()
 
+    def show_automatic_from(self, value: int | None) -> None:
+        """Divides the flagged side at a second handle's value. None leaves it whole."""
+        self._automatic_value = value
+        self.setToolTip("" if value is None else _STRETCHES)
+        self.update()
+
+    def centre_of(self, value: int) -> float:
+        """Where a handle with this value stands, in pixels."""
+        return _HALO + _HANDLE_SIZE / 2 + QStyle.sliderPositionFromValue(0, self.maximum(), value, self._travel)
+
+    def value_under(self, x: float) -> int:
+        return QStyle.sliderValueFromPosition(0, self.maximum(), int(x) - _HALO - _HANDLE_SIZE // 2, self._travel)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _RAISING_KEYS:
+        if event.key() in RAISING_KEYS:
             self.stepped.emit(True)
-        elif event.key() in _LOWERING_KEYS:
+        elif event.key() in LOWERING_KEYS:
             self.stepped.emit(False)
         else:
             super().keyPressEvent(event)
@@ -68,10 +85,8 @@ class ThresholdSlider(QSlider):
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if not event.buttons() & Qt.MouseButton.LeftButton:
-            return
-        travelled = int(event.position().x()) - _HALO - _HANDLE_SIZE // 2
-        self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), travelled, self._travel))
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self.setValue(self.value_under(event.position().x()))
 
     @property
     def _travel(self) -> int:
@@ -80,23 +95,53 @@ class ThresholdSlider(QSlider):
     def sizeHint(self) -> QSize:
         return QSize(super().sizeHint().width(), _HANDLE_SIZE + 2 * _HALO)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit()
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        travelled = QStyle.sliderPositionFromValue(0, self.maximum(), self.value(), self._travel)
-        handle = QRectF(_HALO + travelled, (self.height() - _HANDLE_SIZE) / 2, _HANDLE_SIZE, _HANDLE_SIZE)
-        track = QRectF(_HALO, (self.height() - _TRACK_HEIGHT) / 2, self.width() - 2 * _HALO, _TRACK_HEIGHT)
-        flagged = QRectF(track)
-        if self._flags_low_scores:
-            flagged.setRight(handle.center().x())
-        else:
-            flagged.setLeft(handle.center().x())
+        centre = self.centre_of(self.value())
+        handle = QRectF(centre - _HANDLE_SIZE / 2, (self.height() - _HANDLE_SIZE) / 2, _HANDLE_SIZE, _HANDLE_SIZE)
         ink = colour("accent") if self.isEnabled() else tint("muted", 0.6)
         with QPainter(self) as painter:
-            draw_box(painter, track, tint("muted", 0.25), radius=_TRACK_HEIGHT / 2)
-            draw_box(painter, flagged, ink, radius=_TRACK_HEIGHT / 2)
+            self._paint_track(painter, centre, ink)
             if self.hasFocus():
                 halo = handle.adjusted(-_HALO, -_HALO, _HALO, _HALO)
                 draw_box(painter, halo, tint("accent", 0.25), radius=halo.width() / 2)
             draw_box(painter, handle, colour("base"), ink, radius=_HANDLE_SIZE / 2, outline_width=2)
+
+    def _paint_track(self, painter: QPainter, threshold: float, ink: QColor) -> None:
+        ends = (_HALO, self.width() - _HALO)
+        strict_end, lenient_end = ends if self._flags_low_scores else ends[::-1]
+        self._paint_stretch(painter, lenient_end, threshold, tint("muted", 0.25))
+        if self._automatic_value is None:
+            self._paint_stretch(painter, threshold, strict_end, ink)
+            return
+        stricter = min if self._flags_low_scores else max
+        automatic = stricter(threshold, self.centre_of(self._automatic_value))
+        left, right = sorted((round(threshold), round(automatic)))
+        # The dashes keep their places while a handle moves.
+        for start in range(left - left % _DASH_PERIOD, right, _DASH_PERIOD):
+            if start + _DASH_LENGTH > left:
+                self._paint_stretch(painter, max(start, left), min(start + _DASH_LENGTH, right), ink)
+        self._paint_stretch(painter, automatic, strict_end, ink, _AUTOMATIC_TRACK_HEIGHT)
+
+    def _paint_stretch(
+        self, painter: QPainter, start: float, end: float, ink: QColor, height: int = _TRACK_HEIGHT
+    ) -> None:
+        stretch = QRectF(min(start, end), (self.height() - height) / 2, abs(end - start), height)
+        draw_box(painter, stretch, ink, radius=_TRACK_HEIGHT / 2)
+
+
+def stop_at(value: int, evaluation: ScoredEvaluation) -> float:
+    """The cutoff at a value of the slider."""
+    return float(evaluation.threshold_analysis.curve.stops[_mirrored_if_lower(value, evaluation)])
+
+
+def value_at(cutoff: float, evaluation: ScoredEvaluation) -> int:
+    """The slider's value at the first stop that is at least as strict as the cutoff."""
+    stops = evaluation.threshold_analysis.curve.stops
+    stop = int(np.searchsorted(stops, stops.dtype.type(cutoff)))
+    return _mirrored_if_lower(min(stop, len(stops) - 1), evaluation)
 
 
 def _mirrored_if_lower(position: int, evaluation: ScoredEvaluation) -> int:

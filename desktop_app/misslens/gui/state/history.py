@@ -9,10 +9,19 @@ from misslens.settings.settings import RULES, SPECS, Settings
 _ONE_GESTURE_SECONDS = 0.7
 _DESCRIPTIONS = {
     "threshold": "the threshold",
+    "auto_threshold": "the automatic threshold",
     "where": "the row filter",
     "counts": "the typed counts",
     "metric": "the choice of metrics",
 }
+
+
+class Drag:
+    """One press of the mouse button. Its moves are undone together, however long each takes to evaluate."""
+
+
+Gesture = Drag | str
+"""A name stands for moves that follow each other closely."""
 
 
 @dataclass
@@ -21,7 +30,7 @@ class SettingsStep:
 
     before: Settings
     after: Settings
-    gesture: str | None = None
+    gesture: Gesture | None = None
     """What made the change, such as a drag, if its repeats are to be undone together."""
     ended: float = field(default_factory=time.monotonic)
 
@@ -39,7 +48,7 @@ class SettingsStep:
         """Whether this is the next move of the gesture that made the earlier step."""
         if self.gesture is None or self.gesture != earlier.gesture:
             return False
-        return self.ended - earlier.ended < _ONE_GESTURE_SECONDS
+        return isinstance(self.gesture, Drag) or self.ended - earlier.ended < _ONE_GESTURE_SECONDS
 
     def _main_setting_changed(self) -> str:
         before = self.before.stated()

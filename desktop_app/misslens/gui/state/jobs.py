@@ -62,6 +62,8 @@ class Lane(StrEnum):
     """Ranks the documents of the query under review."""
     TEXTS = "texts"
     """Finds the cases' texts in other files."""
+    REVIEW_LOAD = "review load"
+    """Works out the daily load, and the result at each review capacity."""
     QUEUE = "queue"
     """Lists the cases of a review queue."""
     TELLING_COLUMNS = "telling columns"

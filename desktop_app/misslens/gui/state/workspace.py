@@ -18,7 +18,7 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEva
 from misslens.evaluation.thresholds.rules import DEFAULT_FOR_PROBABILITIES
 from misslens.gui.state.changes import Changes, Reply
 from misslens.gui.state.corrected_labels import follow_corrections
-from misslens.gui.state.history import History, ReviewStep, SettingsStep
+from misslens.gui.state.history import Gesture, History, ReviewStep, SettingsStep
 from misslens.gui.state.jobs import Jobs, Lane
 from misslens.gui.state.live_pages import with_quick_pages
 from misslens.gui.state.patterns import Patterns
@@ -249,7 +249,7 @@ class Workspace(QObject):
 
     # Changing settings
 
-    def change(self, given: Mapping[str, Any], reply: Reply | None = None, gesture: str | None = None) -> None:
+    def change(self, given: Mapping[str, Any], reply: Reply | None = None, gesture: Gesture | None = None) -> None:
         """Changes settings: at once if that visits no row, and else when its job ends. An error changes nothing."""
         reply = reply or self._report_error
         try:
@@ -260,7 +260,11 @@ class Workspace(QObject):
         self.put(wanted, reply, gesture)
 
     def put(
-        self, wanted: Settings, reply: Reply | None = None, gesture: str | None = None, loaded: LoadedData | None = None
+        self,
+        wanted: Settings,
+        reply: Reply | None = None,
+        gesture: Gesture | None = None,
+        loaded: LoadedData | None = None,
     ) -> None:
         """Like `change`, with whole settings, which must build on `changes.latest`."""
 

@@ -20,6 +20,7 @@ from misslens.reports.content.wording import (
     CELL_TITLES,
     compared_threshold_text,
     detector_names,
+    errors_name,
     least_name,
     threshold_text,
     total_cost,
@@ -122,7 +123,7 @@ def nearby_table(evaluation: ScoredEvaluation) -> TableSpec:
     rows = []
     for name, outcome in sorted(outcomes.items(), key=lambda entry: entry[1].counts.alerts):
         rows.append([name, *_brief_cells(outcome, specs), write_cost(total_cost(outcome) or 0)])
-    total_title = "Cost" if settings.costs_are_stated else "Errors"
+    total_title = "Cost" if settings.costs_are_stated else errors_name(evaluation).capitalize()
     return TableSpec.from_rows(["Threshold", *_brief_titles(specs), total_title], rows)
 
 

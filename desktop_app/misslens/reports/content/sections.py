@@ -10,6 +10,7 @@ from misslens.reports.content.classes import class_blocks
 from misslens.reports.content.document import Block, Section
 from misslens.reports.content.patterns import pattern_blocks
 from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.review_section import review_band_blocks
 from misslens.reports.content.summary_page import summary_blocks
 
 
@@ -39,6 +40,8 @@ def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
     ]
     if isinstance(report.evaluation, ScoredEvaluation):
         sections.insert(1, Section("By class", class_blocks(report.evaluation), remark))
+        review_blocks = review_band_blocks(report.evaluation, with_charts=for_print)
+        sections.append(Section("Review bands and capacity", review_blocks, remark))
     for detail in _Detail:
         sections.append(Section(detail.value, details.get(detail, []), remark))
     if for_print:

@@ -1,6 +1,6 @@
 """The report's first page: what is proposed, what it misses, what it costs and how far to trust it."""
 
-from misslens.core.formatting import format_amount, format_count, money_format
+from misslens.core.formatting import format_amount, format_count
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.metrics.selection import shown_metrics
@@ -129,14 +129,11 @@ def _noun_for_a_positive(settings: Settings) -> str:
 
 def _cost_split(outcome: Outcome, settings: Settings) -> str:
     cost = outcome.cost
-    if cost is None or not outcome.counts.errors or not settings.costs_are_stated:
+    if cost is None or not (outcome.counts.errors or cost.reviews) or not settings.costs_are_stated:
         return ""
-    amounts = (cost.total, cost.misses, cost.false_alarms)
-    write = money_format(amounts)
-    return (
-        f"These errors cost {wording.cost_text(cost.total, settings, beside=amounts)}: "
-        f"{write(cost.misses)} for the misses and {write(cost.false_alarms)} for the false alarms."
-    )
+    total = wording.cost_text(cost.total, settings, beside=(cost.misses, cost.false_alarms, cost.reviews))
+    subject = "These errors" if cost.reviews is None else "The errors and reviews"
+    return f"{subject} cost {total}: {wording.cost_parts_phrase(cost)}."
 
 
 def _trust_blocks(warnings: list[Text], *remarks: str) -> list[Block]:

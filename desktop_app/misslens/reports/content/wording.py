@@ -18,6 +18,7 @@ from misslens.evaluation.data.detection_limits import DetectionLimit
 from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.evaluation.thresholds.cost import Cost
 from misslens.evaluation.thresholds.fewest_digits import with_fewest_digits
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.thresholds.rules import rule_in
@@ -88,6 +89,11 @@ def total_text(outcome: Outcome, settings: Settings) -> str:
     if not settings.costs_are_stated:
         return format_count(outcome.counts.errors, "error")
     return cost_text(total_cost(outcome), settings)
+
+
+def errors_name(evaluation: Evaluation) -> str:
+    """What is counted in place of a cost. A review clears the false alarms that it sees."""
+    return "errors after review" if evaluation.cost_model.has_bands else "errors"
 
 
 def least_name(settings: Settings) -> str:
@@ -218,6 +224,10 @@ def cost_sentence(evaluation: Evaluation) -> str:
     false_alarm = _price_phrase("fp", model.false_alarm, settings)
     miss = _price_phrase("fn", model.miss, settings)
     sentences = [f"A false alarm costs {false_alarm}; a miss costs {miss}."]
+    if model.has_bands:
+        review = f"Each review costs {cost_text(model.review, settings)}, and a reviewed false alarm no more than that."
+        automatic = "" if model.reviews_all else f"; an automatic false alarm costs {false_alarm}"
+        sentences = [f"A miss costs {miss}{automatic}.", review]
     if model.capacity is not None:
         capacity = format_amount(model.capacity)
         if model.daily:
@@ -225,6 +235,15 @@ def cost_sentence(evaluation: Evaluation) -> str:
         factor = format_amount(model.overload_factor)
         sentences.append(f"Each false alarm beyond {capacity} costs {factor} times as much.")
     return join_sentences(*sentences)
+
+
+def cost_parts_phrase(cost: Cost) -> str:
+    """The parts that add up to the total."""
+    write = money_format([cost.total, cost.misses, cost.false_alarms, cost.reviews or 0])
+    misses = f"{write(cost.misses)} for the misses"
+    if cost.reviews is None:
+        return f"{misses} and {write(cost.false_alarms)} for the false alarms"
+    return f"{misses}, {write(cost.false_alarms)} for automatic false alarms and {write(cost.reviews)} for reviews"
 
 
 def _price_phrase(cell: str, flat_cost: float, settings: Settings) -> str:
@@ -256,7 +275,7 @@ def cheapest_phrase(evaluation: DataEvaluation) -> str:
 def cheapest_sentence(evaluation: DataEvaluation) -> str:
     """Says where the cost is least, and how far flat costs may be wrong without moving that threshold."""
     if not evaluation.settings.costs_are_stated:
-        return f"The fewest errors are {cheapest_phrase(evaluation)}."
+        return f"The fewest {errors_name(evaluation)} are {cheapest_phrase(evaluation)}."
     ratio_range = evaluation.threshold_analysis.cheapest.ratio_range
     robustness = "" if ratio_range is None else _ratio_range_sentence(ratio_range)
     return join_sentences(f"The least cost is {cheapest_phrase(evaluation)}.", robustness)

@@ -19,6 +19,8 @@ _PATHS_WITH_OWN_FILE = (
     "retrieval.by_query",
     "weak_slices.findings",
     "calibration.bins",
+    "review_load.by_day",
+    "review_load.by_capacity",
     "classes.matrix",
     "classes.by_class",
 )

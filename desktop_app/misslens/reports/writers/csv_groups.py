@@ -8,6 +8,7 @@ from misslens.evaluation.metrics.spec import ALERTS, POSITIVES
 from misslens.reports.writers.csv_cells import CsvTable, value_or_undefined
 from misslens.reports.writers.json_values import Json
 from misslens.reports.writers.metric_columns import count_formulas
+from misslens.reports.writers.review_figures import COST_PART_COLUMNS, COST_PARTS
 
 _RELEASED_METRICS = ("recall", "precision", "f1", "accuracy", "prevalence")
 """These keep their places. The catalog's other metrics follow the last released column."""
@@ -19,11 +20,12 @@ def slices_table(slices: Json, beta: float) -> CsvTable:
     rank_place = further_metrics.index(_FIRST_AFTER_RANK)
     before_rank = further_metrics[:rank_place]
     after_rank = further_metrics[rank_place:]
-    yield "column", "value", *_group_columns(), *metric_columns(before_rank), "rank", *metric_columns(after_rank)
+    last_columns = [*metric_columns(after_rank), *_cost_part_columns(next(iter(slices.values())))]
+    yield "column", "value", *_group_columns(), *metric_columns(before_rank), "rank", *last_columns
     for column, groups in slices.items():
         for value, group in groups.items():
             cells = [*_group_cells(group), *metric_cells(group, before_rank), group["rank"]]
-            yield column, value, *cells, *metric_cells(group, after_rank)
+            yield column, value, *cells, *metric_cells(group, after_rank), *_cost_part_cells(group)
 
 
 def periods_table(periods: Json, beta: float) -> CsvTable:
@@ -36,6 +38,7 @@ def periods_table(periods: Json, beta: float) -> CsvTable:
         "unusual",
         "unlabelled_share",
         *metric_columns(further_metrics),
+        *_cost_part_columns(periods),
     )
     for name, period in periods.items():
         yield (
@@ -46,6 +49,7 @@ def periods_table(periods: Json, beta: float) -> CsvTable:
             " ".join(period["unusual"]),
             period["unlabelled_share"],
             *metric_cells(period, further_metrics),
+            *_cost_part_cells(period),
         )
 
 
@@ -84,6 +88,16 @@ def _group_cells(group: Json) -> list[Any]:
         group["cost"]["total"],
         " ".join(group["small"]),
     ]
+
+
+def _cost_part_columns(groups: Json) -> Sequence[str]:
+    """Only with review bands."""
+    return COST_PART_COLUMNS if any(map(_cost_part_cells, groups.values())) else ()
+
+
+def _cost_part_cells(group: Json) -> list[Any]:
+    cost = group["cost"]
+    return [cost[part] for part in COST_PARTS] if "reviews" in cost else []
 
 
 def metric_columns(metric_names: Sequence[str]) -> list[str]:

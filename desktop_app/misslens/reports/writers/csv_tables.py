@@ -16,6 +16,7 @@ from misslens.reports.writers.csv_thresholds import thresholds_table
 from misslens.reports.writers.json_report import as_json
 from misslens.reports.writers.json_values import Json, strict
 from misslens.reports.writers.part_figures import parts_table
+from misslens.reports.writers.review_figures import capacities_table
 
 _FIGURE_SECTIONS = ("held_out", "current", "what_if", "comparison", "audit", "at_prevalence", "agreement", "review")
 """The sections of the JSON that are each laid out like the summary, in a file of the same name."""
@@ -37,6 +38,8 @@ CSV_TABLE_NAMES = (
     "weak_slices",
     "incident_outcomes",
     "delay_trade",
+    "daily_load",
+    "capacities",
     "calibration",
     "classes",
     "class_matrix",
@@ -98,6 +101,8 @@ def _which_tables_apply(report: ReportData) -> dict[str, bool]:
             "weak_slices": evaluation.search is not None,
             "incident_outcomes": has_incidents,
             "delay_trade": has_incidents,
+            "daily_load": evaluation.review_load is not None,
+            "capacities": evaluation.review_load is not None,
             "calibration": evaluation.prepared.calibration is not None,
             "classes": evaluation.prepared.classes is not None,
             "class_matrix": evaluation.prepared.classes is not None,
@@ -131,6 +136,8 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
         "weak_slices": partial(records_of, "weak_slices", "findings", _WEAK_SLICE_COLUMNS),
         "incident_outcomes": partial(records_of, "incidents", "outcomes", _INCIDENT_COLUMNS),
         "delay_trade": partial(records_of, "incidents", "delay_trade", _DELAY_TRADE_COLUMNS),
+        "daily_load": partial(records_of, "review_load", "by_day", ("day", "alerts")),
+        "capacities": lambda: capacities_table(json.sections["review_load"]["by_capacity"]),
         "calibration": partial(records_of, "calibration", "bins", _CALIBRATION_COLUMNS),
         "classes": lambda: by_class_table(json.sections["classes"]["by_class"], beta),
         "class_matrix": lambda: class_matrix_table(json.sections["classes"]["matrix"]),

@@ -10,6 +10,7 @@ from misslens.evaluation.metrics.spec import CountFormula
 from misslens.reports.writers.csv_cells import CsvTable, Undefined
 from misslens.reports.writers.json_values import settled_list
 from misslens.reports.writers.metric_columns import count_formulas, undefined_reasons
+from misslens.reports.writers.review_figures import COST_PART_COLUMNS, COST_PARTS
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 _MOST_SCORES_LISTED = 20_000
@@ -23,6 +24,8 @@ def thresholds_table(evaluation: Evaluation) -> CsvTable:
     formulas = count_formulas(evaluation.settings.beta)
     further_metrics = [name for name in formulas if name not in _RELEASED_COLUMNS]
     names = [*_RELEASED_COLUMNS, *further_metrics]
+    if evaluation.cost_model.has_bands:
+        names += COST_PART_COLUMNS
     yield names
     if isinstance(evaluation, ScoredEvaluation):
         columns = _build_columns(evaluation, formulas)
@@ -39,12 +42,16 @@ def _build_columns(evaluation: ScoredEvaluation, formulas: dict[str, CountFormul
     strictest_first = np.argsort(cutoffs, kind="stable")[::-1]
     thresholds = [unordered[index] for index in strictest_first]
     tally = evaluation.sweep.tally(cutoffs[strictest_first])
+    costs = evaluation.cost_model.costs(tally)
 
     columns: dict[str, list[Any]] = {
         "threshold": ["none" if threshold is FLAG_NOTHING else threshold for threshold in thresholds],
-        "cost": settled_list(evaluation.cost_model.costs(tally).total),
+        "cost": settled_list(costs.total),
         "note": [notes.get(threshold) for threshold in thresholds],
     }
+    if costs.reviews is not None:
+        for name, part in zip(COST_PART_COLUMNS, COST_PARTS, strict=True):
+            columns[name] = settled_list(getattr(costs, part))
     for cell in CELLS:
         columns[cell] = settled_list(getattr(tally, cell))
     for name, formula in formulas.items():

@@ -11,6 +11,7 @@ from misslens.reports.writers.json_causes import errors_by_cause_json
 from misslens.reports.writers.json_outcomes import incidents_section, outcome_json
 from misslens.reports.writers.json_pages import pages_section
 from misslens.reports.writers.json_values import Json, round_sum
+from misslens.reports.writers.review_figures import bands_section
 from misslens.settings.policy_parts import PolicyParts, RuleKind
 
 
@@ -59,6 +60,7 @@ def current_outcome_json(evaluation: ScoredEvaluation, change: PolicyChange) -> 
     current = change.current
     proposed = change.proposed
     section = {**outcome_json(current.by_row), **incidents_section(current), **pages_section(evaluation, current)}
+    section |= bands_section(current)
     section |= _change_json(change, "rows", current.by_row, proposed.by_row)
     if current.by_incident is not None and proposed.by_incident is not None:
         section["incidents"] |= _change_json(change, "incidents", current.by_incident, proposed.by_incident)

@@ -33,6 +33,7 @@ from misslens.reports.writers.json_pages import pages_section
 from misslens.reports.writers.json_policy import current_json, current_outcome_json, policy_json
 from misslens.reports.writers.json_values import Json, round_sum, strict
 from misslens.reports.writers.part_figures import part_sections
+from misslens.reports.writers.review_figures import bands_section, review_load_section
 
 
 def as_json(analysis: Analysis, evaluation: Evaluation) -> Json:
@@ -90,6 +91,8 @@ def _validation_sections(evaluation: ScoredEvaluation) -> Json:
         "unit": evaluation.settings.unit,
         **outcome_json(validation.by_row, cheapest_by_unit["rows"]),
         **incidents_section(validation, cheapest_by_unit.get("incidents")),
+        **bands_section(validation),
+        **review_load_section(evaluation.review_load),
         **pages_section(evaluation, validation),
     }
     if validation.detection is not None and prepared.delay_trade is not None:
@@ -134,6 +137,7 @@ def _held_out_json(held_out: OperatingPoint, locks: Locks | None) -> Json:
         "rows": asdict(held_out.split.row_counts),
         **outcome_json(held_out.by_row),
         **incidents_section(held_out),
+        **bands_section(held_out),
     }
     if locks is not None:
         section["thresholds_tried"] = len(locks.tried)

@@ -26,7 +26,11 @@ class CostSettings(TopicSettings):
         "Costs",
         help_heading="costs",
         place=FormPlace.DIALOG,
-        intro="What each error costs. Least cost, the cost plot and the report all use these.",
+        intro=(
+            "What each error costs. Least cost, the cost plot and the report all use these. "
+            "A limit on false alarms here only raises their price; "
+            "to miss the alerts that nobody reaches, set a review capacity on the Fix page."
+        ),
     )
 
     cost_fp: float | None = setting(
@@ -134,9 +138,9 @@ class CostSettings(TopicSettings):
     capacity: str | None = setting(
         kinds.CAPACITY,
         Stage.CASES,
-        help="false alarms the team can handle; N/day with a time column",
-        label="Capacity for false alarms",
-        hint="unlimited; such as 500 or 40/day",
+        help="false alarms beyond N, or N/day, cost more; none is missed, unlike with --review-capacity",
+        label="False alarms cost more beyond",
+        hint="no limit; such as 500 or 40/day",
         works_on_typed_matrix=True,
     )
     overload_factor: float = setting(

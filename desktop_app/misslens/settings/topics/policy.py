@@ -61,7 +61,7 @@ class PolicySettings(TopicSettings):
     review_capacity: str | None = setting(
         kinds.DAILY_LIMIT,
         Stage.POLICY,
-        help="alerts that can be reviewed each day; a true alert that nobody reaches is a miss",
+        help="alerts that can be reviewed each day; a true alert that nobody reaches is a miss, unlike with --capacity",
         subject="The review capacity",
         label="Review capacity",
         has_own_control=True,

@@ -71,14 +71,14 @@ class ThresholdSettings(TopicSettings):
         own_dialog=OwnDialog("Specificity floor", "The highest recall that keeps this specificity."),
         excludes=ExclusiveGroup.THRESHOLD,
     )
-    max_alerts: float | None = setting(
-        kinds.AMOUNT,
+    max_alerts: float | str | None = setting(
+        kinds.ALERT_BUDGET,
         Stage.ANALYSIS,
-        help="the highest recall within this many alerts",
+        help="the highest recall within this many alerts, or within N/day on average",
         subject="The alert budget",
         label="Alerts at most",
-        hint="such as 200",
-        own_dialog=OwnDialog("Alert budget", "The highest recall within this many alerts."),
+        hint="such as 200, or 20/day",
+        own_dialog=OwnDialog("Alert budget", "The highest recall within this many alerts, in all or on average a day."),
         excludes=ExclusiveGroup.THRESHOLD,
     )
     current: Threshold | None = setting(  # noqa: RUF009

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QScrollArea
 from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.gui.pages.fix.policy_card import PolicyCard
+from misslens.gui.pages.fix.review_card import ReviewCard
 from misslens.gui.pages.view import SectionPage, View
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CARD_GAP
@@ -51,6 +52,8 @@ class FixPage(SectionPage[ScoredEvaluation]):
         self._left.add(self.policy)
 
         # The right column.
+        self.review = ReviewCard(workspace)
+        self._right.add(self.review, stretch=1)
 
         self.fill(row((self._left.area, 1), (self._right.area, 1), spacing=CARD_GAP))
 

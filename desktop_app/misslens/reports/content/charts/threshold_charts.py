@@ -36,12 +36,14 @@ from misslens.reports.content.wording import (
     class_names,
     cost_text,
     detector_names,
+    errors_name,
     least_name,
     rate_text,
     score_name,
     threshold_text,
     total_cost,
 )
+from misslens.settings.threshold_value import FLAG_NOTHING
 
 _LONGEST_DETECTOR_NAME = 18
 _LONGEST_CLASS_NAME = 12
@@ -111,7 +113,7 @@ class ThresholdCharts:
         mark = single_point("", self.scores.place(evaluation.cutoff), cost_in_force, "ink", SeriesStyle.POINT)
         top = _cost_axis_top(self._total_costs, cost_in_force)
         title = "Errors by threshold"
-        label = "errors"
+        label = errors_name(evaluation)
         if self._settings.costs_are_stated:
             title = "Cost by threshold"
             label = f"cost ({self._settings.cost_unit})" if self._settings.cost_unit else "cost"
@@ -132,11 +134,18 @@ class ThresholdCharts:
             title=title,
             x=self.scores.axis,
             y=y_axis,
-            series=series,
+            series=(*series, *self._automatic_threshold_line(y_axis)),
             probe=Probe(self._places, None, self._read_out),
             threshold_at=("x", self.scores.place(cutoff)),
             cutoff_at=self.scores.cutoff,
         )
+
+    def _automatic_threshold_line(self, y_axis: Axis) -> list[Series]:
+        threshold = self.threshold_analysis.split.parts.auto_threshold
+        if threshold is None or threshold is FLAG_NOTHING:
+            return []
+        place = self.scores.place(self._sweep.cutoff(threshold))
+        return [Series("automatic", np.full(2, place), np.array(y_axis.span), "ink", SeriesStyle.DOTTED)]
 
     def _read_out(self, index: int) -> str:
         counts = self._points.counts(index)
@@ -168,7 +177,7 @@ class ThresholdCharts:
     @cached_property
     def _costs(self) -> Costs:
         costs = self.threshold_analysis.cost_model.costs(self._points)
-        return Costs(np.asarray(costs.false_alarms, float), np.asarray(costs.misses, float))
+        return Costs(*(np.asarray(part, float) for part in costs if part is not None))
 
     @cached_property
     def _total_costs(self) -> Floats:
@@ -197,9 +206,13 @@ class ThresholdCharts:
         edges = np.append(self.scores.loosest, self._places)
         cheapest = self.threshold_analysis.cheapest
         cheapest_place = self.scores.place(cheapest.cutoff)
+        reviews = []
+        if self._costs.reviews is not None and self._costs.reviews.any():
+            reviews.append(Series("reviews", *bar_outline(edges, self._costs.reviews), "second", SeriesStyle.DOTTED))
         return (
             Series("false alarms", *bar_outline(edges, self._costs.false_alarms), "fp", SeriesStyle.DASHED),
             Series("misses", *bar_outline(edges, self._costs.misses), "fn", SeriesStyle.THIN),
+            *reviews,
             Series("total", *bar_outline(edges, self._total_costs), "ink"),
             single_point(least_name(self._settings), cheapest_place, cheapest.total, "best", SeriesStyle.DIAMOND),
         )
