@@ -80,7 +80,7 @@ def _ranking_clause(area: _RocArea, *, lower: bool) -> str:
 
 
 def _roc_area(loaded: LoadedData) -> _RocArea | None:
-    sweep = loaded.validation.row_sweep
+    sweep = loaded.validation.bare.row_sweep
     area = sweep.ranking_metrics["roc_auc"]
     if area.value is None:
         return None

@@ -16,6 +16,7 @@ from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, pa
 from misslens.evaluation.backtest.part_effects import PartEffect
 from misslens.evaluation.backtest.policy_change import PolicyChange
 from misslens.evaluation.backtest.review_load import ReviewLoad
+from misslens.evaluation.backtest.trace import MissesOfPart
 from misslens.evaluation.comparison.detectors import DetectorComparison, compare_detectors
 from misslens.evaluation.comparison.paired_tests import DiscordantByClass
 from misslens.evaluation.data.counts import Counts
@@ -360,6 +361,12 @@ class ScoredEvaluation(DataEvaluation):
         if self.reviewed is None:
             return ErrorsByCause.without_causes(cell, errors, cost)
         return self.reviewed.case_causes.share_out(cell, self.cutoff, errors, cost, price)
+
+    @cached_property
+    def misses_by_part(self) -> list[MissesOfPart]:
+        """By the part of the policy that let them through. There are none under a bare threshold."""
+        trace = self.threshold_analysis.trace
+        return [] if trace is None else trace.misses_by_part(self.cutoff, self.cost_model.miss)
 
     @cached_property
     def audit(self) -> Audit | None:

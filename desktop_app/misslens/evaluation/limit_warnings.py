@@ -30,7 +30,8 @@ def undecided_limits(point: OperatingPoint) -> list[DetectionLimit]:
     # Then the threshold is not on the scale of the column.
     if detector.by_rank or detector.confidence_of:
         return []
-    return [limit for limit in scores.limits if _is_undecided(limit, detector.direction, point.cutoff)]
+    cutoff = detector.direction.cutoff(point.threshold, point.split.row_sweep.dtype)
+    return [limit for limit in scores.limits if _is_undecided(limit, detector.direction, cutoff)]
 
 
 def _about_threshold(point: OperatingPoint, threshold_name: str) -> Iterator[ResultWarning]:

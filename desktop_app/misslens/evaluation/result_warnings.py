@@ -76,11 +76,15 @@ def _about_unlabelled_cases(evaluation: ScoredEvaluation) -> Warnings:
     unflagged_unlabelled = split.count_unflagged_unlabelled(evaluation.cutoff)
     if not unflagged_unlabelled:
         return
-    lowest_labelled_score = split.row_sweep.lowest_flagged(-math.inf)
-    below_all_labels = split.unlabelled.position(lowest_labelled_score, "right")
-    nearly_all_unlabelled = _NEARLY_ALL * len(split.unlabelled.score)
+    # The labels were made before any proposed rule, so it is the detector's own scores that they would follow.
+    bare = split.bare
+    lowest_labelled_score = bare.row_sweep.lowest_flagged(-math.inf)
+    below_all_labels = bare.unlabelled.position(lowest_labelled_score, "right")
+    nearly_all_unlabelled = _NEARLY_ALL * bare.unlabelled_count
     labels_stop_at_a_score = below_all_labels >= nearly_all_unlabelled > FEW_POSITIVES
-    if evaluation.as_imported.counts.unflagged and not labels_stop_at_a_score:
+    bare_sweep = bare.sweep(evaluation.settings.unit)
+    bare_counts = bare_sweep.counts(bare_sweep.cutoff(evaluation.threshold))
+    if evaluation.as_imported.counts.unflagged and bare_counts.unflagged and not labels_stop_at_a_score:
         return
     audit = evaluation.audit
     if audit and audit.recall and audit.total("reviewed"):
@@ -95,14 +99,15 @@ def _about_unlabelled_cases(evaluation: ScoredEvaluation) -> Warnings:
 
 
 def _about_ranking(evaluation: ScoredEvaluation) -> Warnings:
+    """These are faults of the detector, which no rule can cause or cure."""
     by_row = evaluation.validation.by_row
-    separates_perfectly = (by_row.metrics.roc_auc.value or 0) > 1 - 1e-12
+    separates_perfectly = (evaluation.split.row_sweep.bare.ranking_metrics["roc_auc"].value or 0) > 1 - 1e-12
     if evaluation.settings.labels_independent == "no":
         yield ResultWarning("circular-labels", "The labels depend on the detector, so they flatter it.")
     elif separates_perfectly and by_row.counts.total >= _FEWEST_CASES_FOR_CIRCULAR:
         text = "The labels equal the detector's own decisions at some threshold, which real labels seldom do."
         yield ResultWarning("circular-labels", text)
-    area = evaluation.outcome.metrics.roc_auc.value
+    area = evaluation.sweep.bare.ranking_metrics["roc_auc"].value
     if area is not None and area < 0.5 and evaluation.prepared.queries is None:
         text = f"Scores rank worse than chance (ROC area {format_coefficient(area)})."
         yield ResultWarning("worse-than-chance", text)
@@ -110,7 +115,7 @@ def _about_ranking(evaluation: ScoredEvaluation) -> Warnings:
 
 def _about_unscored_positives(evaluation: ScoredEvaluation) -> Warnings:
     left_out = evaluation.split.positives_left_out
-    counted_as_missed = evaluation.split.row_sweep.positives.unscored_weight
+    counted_as_missed = evaluation.split.row_sweep.bare.positives.unscored_weight
     if left_out:
         counts = evaluation.validation.by_row.counts
         recall = format_percent(counts.tp / (counts.positives + left_out))
@@ -120,7 +125,9 @@ def _about_unscored_positives(evaluation: ScoredEvaluation) -> Warnings:
         subject = format_count(
             counted_as_missed, "positive has no score and counts", "positives have no score and count"
         )
-        yield ResultWarning("unscored-positives", f"{subject} as missed at every threshold.")
+        exception = ", unless a rule flags it" if counted_as_missed == 1 else ", unless a rule flags them"
+        ending = exception if evaluation.split.direction.has_rules else ""
+        yield ResultWarning("unscored-positives", f"{subject} as missed at every threshold{ending}.")
 
 
 def _about_reviews(evaluation: ScoredEvaluation) -> Warnings:
@@ -192,7 +199,12 @@ def baseline_warnings(evaluation: Evaluation) -> Warnings:
         write = money_format([baseline_cost.total, cost.total])
         costs = f"{write(baseline_cost.total)} against {write(cost.total)}"
         verb = "costs" if evaluation.settings.costs_are_stated else "makes fewer errors:"
-        yield ResultWarning("silent-cheaper", f"Flagging nothing {verb} {costs} for this detector.")
+        yield ResultWarning("silent-cheaper", f"Flagging nothing {verb} {costs} for this {_what_flags(evaluation)}.")
+
+
+def _what_flags(evaluation: Evaluation) -> str:
+    has_parts = isinstance(evaluation, DataEvaluation) and not evaluation.split.parts.is_bare
+    return "policy" if has_parts else "detector"
 
 
 def _about_few_positives(outcome: Outcome, what: str) -> Warnings:
@@ -273,6 +285,6 @@ def _about_incidents(evaluation: ScoredEvaluation) -> Warnings:
     if by_chance >= _NEAR_CHANCE * detection.in_time:
         text = (
             f"Random flags at the same rate would catch {format_amount(round(by_chance, 1))} incidents in time; "
-            f"the detector catches {detection.in_time:,}."
+            f"the {_what_flags(evaluation)} catches {detection.in_time:,}."
         )
         yield ResultWarning("no-better-than-random", text)

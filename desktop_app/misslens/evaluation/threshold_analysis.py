@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.trace import PolicyTrace, trace_policy
 from misslens.evaluation.comparison.detectors import PairAnalysis, analyse_pair
 from misslens.evaluation.data.grouping import Grouping, cross_groupings
 from misslens.evaluation.prepared_data import PreparedData
@@ -35,6 +36,8 @@ class ThresholdAnalysis:
     breakdowns: dict[str, Breakdown]
     """By column, or by "first × second" for two."""
     periods: PeriodBreakdown | None
+    trace: PolicyTrace | None = None
+    """None when the threshold alone decides every case."""
 
     @property
     def split(self) -> Split:
@@ -96,6 +99,7 @@ def analyse_thresholds(
         proposed=rule.choose(sweep) if rule else _threshold_without_rule(split, settings),
         recall_guarantee=recall_guarantee,
         pairs=tuple(pairs),
+        trace=earlier.trace if earlier else trace_policy(split, unit),
     )
 
 

@@ -44,10 +44,12 @@ def audited_keys(audits: Iterable[Event]) -> list[CaseKey]:
 
 
 def read_audit_sample(audit: Event, loaded: LoadedData, keys: CaseKeys) -> AuditSample | None:
-    """None if it was drawn from other cases, or on another score, than the validation split's."""
+    """None if it was drawn from other cases, on another score or under other rules than the validation split's."""
     split = loaded.prepared.imported.validation
     policy = policy_in(audit, loaded.todays_names)
-    if policy.detector != split.detector or policy.parts != split.parts or split.dataset.weight is not None:
+    if policy.detector != split.detector or not policy.parts.flags_like(split.parts):
+        return None
+    if split.dataset.weight is not None:
         return None
     populations = tuple(audit.detail["populations"])
     if split.count_unflagged_unlabelled(split.row_sweep.cutoff(policy.threshold)) != sum(populations):

@@ -6,15 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, int_if_whole
+from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.counts import CELL_NAMES
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN, Dataset
 from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.labels.case_facts import gather_case_facts
+from misslens.evaluation.policies.deciding import Decision
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.reading.loading import LoadedData
 from misslens.review.source_rows import fetch_texts
+
+_FILTERED_OUT = "filtered out"
 
 
 @dataclass(frozen=True)
@@ -28,16 +32,18 @@ class CaseOutcome:
     cutoff: float
     """The strictest cutoff that flags it; NaN when none does."""
     score: float | None
-    """As the data has it."""
+    """The detector's own, as the data has it."""
     cost: float | None
     """What getting it wrong costs."""
+    decision: Decision | None = None
+    """None under a bare threshold, and for a case that is filtered out."""
 
 
 class ScoresAndCosts(NamedTuple):
     """Two arrays with an entry for each of some cases."""
 
     score: Floats
-    """Turned so that higher is more suspicious."""
+    """The detector's own, turned so that higher is more suspicious."""
     cost: Floats
     """What getting the case wrong costs."""
 
@@ -53,15 +59,38 @@ def scores_and_costs(evaluation: DataEvaluation, cases: CaseRefs) -> ScoresAndCo
     split = evaluation.split
     cost_model = evaluation.cost_model
     rows = cases.rows(for_incidents=0)
-    score = split.effective.score[rows]
     cost = _row_costs(split.dataset, cost_model, rows)
+    if split.effective.is_automatic is not None:
+        is_reviewed = (split.dataset.label[rows] == NEGATIVE) & ~_acts_without_review(evaluation, rows)
+        review_cost = cost_model.review * (1.0 if split.dataset.weight is None else split.dataset.weight[rows])
+        cost = np.where(is_reviewed, review_cost, cost)
     is_incident = cases.is_incident
     if split.incidents is not None and is_incident.any():
-        incidents = split.incidents.cases
         places = split.incidents.places[cases.incident_numbers]
-        score[is_incident] = np.where(places >= 0, incidents.score[places], np.nan)
-        cost[is_incident] = _price(cost_model.miss, incidents.cost_fn, places)
-    return ScoresAndCosts(score, cost)
+        cost[is_incident] = _price(cost_model.miss, split.incidents.cases.cost_fn, places)
+    return ScoresAndCosts(_effective_scores(split.bare, cases), cost)
+
+
+def _effective_scores(split: Split, cases: CaseRefs) -> Floats:
+    """An incident has its peak."""
+    score: Floats = split.effective.score[cases.rows(for_incidents=0)]
+    is_incident = cases.is_incident
+    if split.incidents is not None and is_incident.any():
+        places = split.incidents.places[cases.incident_numbers]
+        score[is_incident] = np.where(places >= 0, split.incidents.cases.score[places], np.nan)
+    return score
+
+
+def _acts_without_review(evaluation: DataEvaluation, rows: Ints) -> Mask:
+    """Whether each row is automatic, or would be if it were flagged. A flagged window is if any of its alerts is."""
+    split = evaluation.split
+    assert split.effective.is_automatic is not None
+    is_automatic: Mask = split.effective.is_automatic[rows]
+    if evaluation.settings.unit != "incidents":
+        return is_automatic
+    facts = gather_case_facts(split, "incidents", CaseRefs.of_rows(rows))
+    is_false_alarm = facts.is_error(evaluation.cutoff)
+    return np.where(is_false_alarm, ~facts.is_reviewed(evaluation.cutoff), is_automatic)
 
 
 def _row_costs(dataset: Dataset, cost_model: CostModel, rows: Ints) -> Floats:
@@ -80,17 +109,24 @@ def _price(unit_price: float, amounts: Floats | None, indexes: Ints) -> float | 
 
 def case_outcomes(evaluation: DataEvaluation, cases: CaseRefs) -> list[CaseOutcome]:
     split = evaluation.split
-    cutoffs, costs = scores_and_costs(evaluation, cases)
+    scores, costs = scores_and_costs(evaluation, cases)
+    cutoffs = _effective_scores(split, cases)
     flags = cutoffs >= cutoffs.dtype.type(evaluation.cutoff)
+    trace = evaluation.threshold_analysis.trace
+    decisions = None if trace is None else trace.passage(cases).decisions(evaluation.cutoff)
     outcomes = []
-    for case, cutoff, cost, flagged in zip(cases, cutoffs.tolist(), costs.tolist(), flags.tolist(), strict=True):
-        cell = _matrix_cell(split, case, flagged=flagged)
+    for place, case in enumerate(cases):
+        cell = _matrix_cell(split, case, flagged=bool(flags[place]))
+        name = _why_not_counted(split, case) if cell is None else CELL_NAMES[cell]
+        score = float(scores[place])
+        cost = float(costs[place])
         outcome = CaseOutcome(
             cell=cell,
-            outcome=_why_not_counted(split, case) if cell is None else CELL_NAMES[cell],
-            cutoff=cutoff,
-            score=None if math.isnan(cutoff) else split.direction.as_written(cutoff, cutoffs.dtype),
+            outcome=name,
+            cutoff=float(cutoffs[place]),
+            score=None if math.isnan(score) else split.direction.as_written(score, scores.dtype),
             cost=None if math.isnan(cost) else int_if_whole(cost),
+            decision=None if decisions is None or name == _FILTERED_OUT else decisions[place],
         )
         outcomes.append(outcome)
     return outcomes
@@ -106,7 +142,7 @@ def _matrix_cell(split: Split, case: CaseRef, *, flagged: bool) -> str | None:
 
 def _why_not_counted(split: Split, case: CaseRef) -> str:
     if case.is_incident or not split.included[case.row]:
-        return "filtered out"
+        return _FILTERED_OUT
     if split.dataset.label[case.row] == UNKNOWN:
         return "unlabelled"
     return "no score"

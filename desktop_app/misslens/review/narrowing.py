@@ -14,6 +14,8 @@ from misslens.settings.conditions import all_of
 @visits_rows
 def has_condition(loaded: LoadedData, selection: Selection) -> bool:
     """A period is no column's value, so a group counts only if its condition picks out its very rows."""
+    if selection.decided_by is not None:
+        return False
     if selection.group is None:
         return bool(selection.where or selection.search.strip())
     grouping, code = selection.group

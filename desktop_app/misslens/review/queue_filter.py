@@ -1,4 +1,4 @@
-"""Narrows a queue to one group, to one cause, or to the cases that match filters and a search."""
+"""Narrows a queue to one group, cause or part of the policy, or to the cases that match filters and a search."""
 
 from collections.abc import Iterable, Sequence
 
@@ -9,6 +9,7 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping
 from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.policies.deciding import Decider
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows
@@ -42,6 +43,13 @@ class QueueFilter:
         else:
             case_causes = evaluation.reviewed.case_causes.under_current(point.split)
             self._kept &= case_causes.have_cause(self._cases, cause, point.cutoff)
+
+    def keep_decided_by(self, decider: Decider, evaluation: DataEvaluation) -> None:
+        trace = evaluation.threshold_analysis.trace
+        if trace is None:
+            self._kept[:] = False
+        else:
+            self._kept &= trace.passage(self._cases).decided_by(decider, evaluation.cutoff)
 
     def keep_matches(self, filters: Sequence[str], search: str, reviews: Iterable[MatchedReview]) -> None:
         """A search that reads as a condition is one. Any other is text to look for."""

@@ -19,6 +19,7 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEva
 from misslens.evaluation.labels.agreement import disputed_cases
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
+from misslens.evaluation.policies.deciding import Decider
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
@@ -152,6 +153,8 @@ class Selection:
     column: str | None = None
     """A source column to order by instead."""
     descending: bool = False
+    decided_by: Decider | None = None
+    """One part of the policy."""
 
 
 def available_queues(evaluation: Evaluation) -> list[QueueKind]:
@@ -162,7 +165,7 @@ def available_queues(evaluation: Evaluation) -> list[QueueKind]:
     kinds = {QueueKind.DISPUTED, QueueKind.REVIEWED}
     if split.row_counts.unlabelled:
         kinds.add(QueueKind.UNLABELLED)
-    if split.positives_left_out or split.row_sweep.positives.unscored_weight:
+    if split.positives_left_out or split.bare.row_sweep.positives.unscored_weight:
         kinds.add(QueueKind.UNSCORED)
     if evaluation.reviewed is not None and evaluation.reviewed.sample is not None:
         kinds.add(QueueKind.AUDIT)
@@ -302,6 +305,8 @@ def _narrow(
         queue_filter.keep_group(*selection.group)
     if selection.cause is not None:
         queue_filter.keep_cause(selection.cause, evaluation, _point_of_errors(evaluation, selection.kind))
+    if selection.decided_by is not None:
+        queue_filter.keep_decided_by(selection.decided_by, evaluation)
     queue_filter.keep_matches(selection.where, selection.search.strip(), reviews)
     return queue_filter.kept_cases()
 

@@ -56,6 +56,17 @@ class PolicyParts:
         return self == NO_PARTS
 
     @property
+    def changes_flags(self) -> bool:
+        """Whether any case can be flagged otherwise than by its score and the threshold."""
+        return bool(self.rules or self.hold or self.review_capacity is not None)
+
+    def flags_like(self, other: "PolicyParts") -> bool:
+        """A cool-down changes no flag, and an automatic threshold does so only by sparing a capacity."""
+        if (set(self.rules), self.hold, self.review_capacity) != (set(other.rules), other.hold, other.review_capacity):
+            return False
+        return self.review_capacity is None or self.auto_threshold == other.auto_threshold
+
+    @property
     def has_reviews(self) -> bool:
         """Whether alerts are told apart as automatic, reviewed and unreached."""
         return self.auto_threshold is not None or self.review_capacity is not None

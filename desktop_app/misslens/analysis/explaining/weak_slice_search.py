@@ -129,6 +129,10 @@ class ErrorSearch:
         model = self._evaluation.cost_model
         price = model.miss if self._cell == "fn" else model.false_alarm
         amounts = self._cases.cost_fn if self._cell == "fn" else self._cases.cost_fp
+        automatic_score = self._cases.automatic_score
+        if self._cell == "fp" and automatic_score is not None:
+            # A reviewed negative costs only its review, which is no part of the false alarms' cost.
+            errors = errors & (automatic_score >= automatic_score.dtype.type(self._evaluation.cutoff))
         if amounts is None:
             return price * self._cases.total_weight(errors)
         weight = 1 if self._cases.weight is None else self._cases.weight[errors]

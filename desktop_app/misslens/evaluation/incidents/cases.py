@@ -52,6 +52,8 @@ class IncidentCases:
     highs: ScoreHighs
     is_quiet_row: Mask
     """By source row: whether it stands for a negative."""
+    quiet_automatic_score: Floats | None = None
+    """By source row: the `Cases.automatic_score` of the negative that it stands for. None without review bands."""
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -64,6 +66,12 @@ class IncidentCases:
     def peak_score(self) -> Floats:
         """Each incident's highest oriented score within the deadline."""
         return self.cases.score[: len(self)]
+
+    @visits_rows
+    def peaks_of(self, score: Floats, included_rows: Mask) -> Floats:
+        """As `peak_score`, of other scores by source row."""
+        _, peaks = _find_peaks(self.spans, self.numbers, self.places, included_rows, self.deadline, score)
+        return peaks
 
     def delays(self, cutoff: float) -> Floats:
         """Seconds from onset to the first alert; NaN if there never is one."""
@@ -100,10 +108,13 @@ def build_incident_cases(
     highs, peak_score = find_peaks(rows.score)
     quiet_rows = find_quiet(rows.score)
     automatic_score = None
+    quiet_automatic_score = None
     if rows.automatic_score is not None:
         # An incident or a window needs no review if any of its alerts is automatic.
         _, automatic_peaks = find_peaks(rows.automatic_score)
         automatic_score = np.concatenate([automatic_peaks, rows.automatic_score[find_quiet(rows.automatic_score)]])
+        quiet_automatic_score = np.full_like(rows.automatic_score, np.nan)
+        quiet_automatic_score[quiet_rows] = automatic_score[len(numbers) :]
     is_quiet_row = np.zeros(len(rows), bool)
     is_quiet_row[quiet_rows] = True
     # A window counts once, whatever the weight of the row that stands for it.
@@ -131,6 +142,7 @@ def build_incident_cases(
         days=_days_with_data(spans, scored),
         highs=highs,
         is_quiet_row=is_quiet_row,
+        quiet_automatic_score=quiet_automatic_score,
     )
 
 

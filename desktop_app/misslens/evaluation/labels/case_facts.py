@@ -27,6 +27,19 @@ class CaseFacts:
     """Whether it is in the confusion matrix as imported."""
     countable: Mask
     """Whether it would be, if it had a label."""
+    automatic_score: Floats | None = None
+    """As in `Cases`."""
+
+    def is_reviewed(self, cutoff: float) -> Mask:
+        """Which of them cost only a review when they are flagged. None does without review bands."""
+        if self.automatic_score is None:
+            return np.zeros(len(self.score), bool)
+        is_reviewed: Mask = ~(self.automatic_score >= self.score.dtype.type(cutoff))
+        return is_reviewed
+
+    def false_alarm_amount_at(self, cutoff: float) -> Floats:
+        """What each adds to a tally's amount if it is a false alarm."""
+        return np.where(self.is_reviewed(cutoff), 0.0, self.false_alarm_amount)
 
     def is_error(self, cutoff: float) -> Mask:
         """Which of them are counted as misses or as false alarms."""
@@ -51,6 +64,7 @@ def _facts_by_row(split: Split, cases: CaseRefs) -> CaseFacts:
     score = split.effective.score[rows]
     weight = np.ones(len(rows)) if dataset.weight is None else dataset.weight[rows]
     can_be_judged = split.counts_unscored | ~np.isnan(dataset.score[rows])
+    is_automatic = split.effective.is_automatic
     return CaseFacts(
         score=score,
         label=dataset.label[rows],
@@ -59,6 +73,7 @@ def _facts_by_row(split: Split, cases: CaseRefs) -> CaseFacts:
         false_alarm_amount=weight if dataset.cost_fp is None else weight * dataset.cost_fp[rows],
         counted=is_row & split.evaluated[rows],
         countable=is_row & split.included[rows] & can_be_judged,
+        automatic_score=None if is_automatic is None else np.where(is_automatic[rows], score, score.dtype.type(np.nan)),
     )
 
 
@@ -84,6 +99,11 @@ def _facts_by_incident(split: Split, incidents: IncidentCases, cases: CaseRefs, 
     if split.dataset.cost_fp is not None:
         false_alarm_amount = np.where(is_split_incident, np.nan, weight * split.dataset.cost_fp[rows])
 
+    automatic_score = None
+    if incidents.quiet_automatic_score is not None and incidents.cases.automatic_score is not None:
+        automatic_score = incidents.quiet_automatic_score[rows]
+        automatic_score[is_split_incident] = incidents.cases.automatic_score[incident_places]
+
     counted = is_split_incident | is_quiet_row
     return CaseFacts(
         score=score,
@@ -93,4 +113,5 @@ def _facts_by_incident(split: Split, incidents: IncidentCases, cases: CaseRefs, 
         false_alarm_amount=false_alarm_amount,
         counted=counted,
         countable=counted,
+        automatic_score=automatic_score,
     )

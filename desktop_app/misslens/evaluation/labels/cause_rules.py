@@ -39,13 +39,10 @@ class CaseGroups(NamedTuple):
 
     def errors(self, cell: str, cutoff: float) -> tuple[Numbers, Numbers]:
         """Each group's misses or false alarms, and the amount from which their cost follows."""
+        tally = self.ranked.tally(cutoff)
         if cell == "fn":
-            positives = self.ranked.positives
-            first_caught = positives.position(cutoff)
-            return positives.weight_below(first_caught), positives.miss_amount_below(first_caught)
-        negatives = self.ranked.negatives
-        first_false_alarm = negatives.position(cutoff)
-        return negatives.weight_from(first_false_alarm), negatives.false_alarm_amount_from(first_false_alarm)
+            return tally.fn, tally.miss_amount
+        return tally.fp, tally.false_alarm_amount
 
 
 @dataclass(frozen=True, eq=False)

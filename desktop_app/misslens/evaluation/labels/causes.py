@@ -234,7 +234,7 @@ class CaseCauses:
         facts = self._reviewed.facts
         in_cell = np.flatnonzero(facts.is_error(cutoff) & (facts.label == (POSITIVE if is_miss else NEGATIVE)))
         case_weights = facts.weight[in_cell]
-        case_amounts = (facts.miss_amount if is_miss else facts.false_alarm_amount)[in_cell]
+        case_amounts = (facts.miss_amount if is_miss else facts.false_alarm_amount_at(cutoff))[in_cell]
         weights = _sum_by(self._reviewed_holders[in_cell], case_weights, self._holder_count)
         amounts = _sum_by(self._reviewed_holders[in_cell], case_amounts, self._holder_count)
         if self._matches.groups is None:

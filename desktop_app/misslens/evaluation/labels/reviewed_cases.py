@@ -179,15 +179,20 @@ class ReviewedCases:
         return Counts.of(*np.maximum(corrected_cells, 0))
 
     def corrected_cost(self, tally: Tally, cost_model: CostModel) -> Cost | None:
-        """None with a daily capacity or review bands, or when a corrected case has no cost of its own."""
+        """None with a daily capacity, or when a corrected case has no cost of its own."""
         cutoff = tally.cutoff
-        false_alarm_amount = tally.false_alarm_amount + self._cell_gains(self._facts.false_alarm_amount, cutoff).fp
+        false_alarm_gain = self._cell_gains(self._facts.false_alarm_amount_at(cutoff), cutoff).fp
+        false_alarm_amount = tally.false_alarm_amount + false_alarm_gain
         miss_amount = tally.miss_amount + self._cell_gains(self._facts.miss_amount, cutoff).fn
-        if cost_model.daily or tally.reviewed is not None or np.isnan(false_alarm_amount + miss_amount):
+        if cost_model.daily or np.isnan(false_alarm_amount + miss_amount):
             return None
         cells = self.corrected(tally.counts(), cutoff).cells
         corrected_tally = Tally(
-            cutoff, *cells, false_alarm_amount=max(0, false_alarm_amount), miss_amount=max(0, miss_amount)
+            cutoff,
+            *cells,
+            false_alarm_amount=max(0, false_alarm_amount),
+            miss_amount=max(0, miss_amount),
+            reviewed=self._corrected_reviews(tally),
         )
         return cost_model.cost(corrected_tally)
 
@@ -200,6 +205,13 @@ class ReviewedCases:
         # A class that has lost all its cases keeps no rounding error as an amount.
         amounts = np.maximum([tally.caught_amount + gains.tp, tally.miss_amount + gains.fn], 0)
         return PricedCounts(*counts.cells, *np.where([counts.tp, counts.fn], amounts, 0))
+
+    def _corrected_reviews(self, tally: Tally) -> float | None:
+        """A correction changes their number only by bringing an alert into the matrix, or taking one out."""
+        if tally.reviewed is None:
+            return None
+        gains = self._cell_gains(self._facts.weight * self._facts.is_reviewed(tally.cutoff), tally.cutoff)
+        return float(max(0, tally.reviewed + gains.tp + gains.fp))
 
     def _cell_gains(self, amounts: Floats, cutoff: float, labels: Ints | None = None) -> _Cells:
         """What each cell gains of these amounts when the cases take their new labels."""

@@ -70,6 +70,14 @@ class Passage:
             automatic=None if self.automatic is None else change(self.automatic),
         )
 
+    def put(self, which: Mask, other: "Passage") -> None:
+        """Gives some of these cases the scores of `other`, which is under the same policy."""
+        for mine, theirs in ((self.passing, other.passing), (self.flagging, other.flagging)):
+            for decider, score in mine.items():
+                score[which] = theirs[decider]
+        if self.automatic is not None:
+            self.automatic[which] = other.automatic
+
     @property
     def deciders(self) -> list[Decider]:
         return list(dict.fromkeys([NO_SCORE, *self.passing, *self.flagging]))
@@ -151,10 +159,6 @@ def passage_of_rows(effective: EffectiveScores, rows: Ints | slice) -> Passage:
         is_automatic = False if effective.is_automatic is None else effective.is_automatic[rows]
         automatic = np.where(is_automatic, final, never)
     return Passage(passing, flagging, automatic)
-
-
-def decide_rows(effective: EffectiveScores, rows: Ints, cutoff: float) -> list[Decision]:
-    return passage_of_rows(effective, rows).decisions(cutoff)
 
 
 def _reaches(score: Floats, cutoff: float) -> Mask:

@@ -14,6 +14,7 @@ from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content import findings, outcome_tables, wording
 from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
+from misslens.reports.content.deciders import areas_sentence
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 _UPPER_AND_LOWER_SHARES = (57, 43)
@@ -98,6 +99,8 @@ class ThresholdPage(ScoredPage):
 
         shows_projection = self.curve_picker.key is _Curve.PROJECTION
         caption = findings.projection(evaluation) if shows_projection else findings.recall_guarantee(evaluation)
+        if not caption and self.curve_picker.key in (_Curve.PRECISION_RECALL, _Curve.ROC):
+            caption = areas_sentence(evaluation)
         self.curve_caption.setText(caption)
         self.curve_caption.setVisible(bool(caption))
         self._state_prevalence.setVisible(shows_projection)
@@ -126,8 +129,10 @@ class ThresholdPage(ScoredPage):
     def _draw_cost(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> None:
         self.cost.show_chart(charts.cost(evaluation))
         threshold = evaluation.threshold_analysis.cheapest.threshold
-        cheapest = "no alerts" if threshold is FLAG_NOTHING else wording.threshold_text(threshold, evaluation)
+        cheapest = wording.threshold_text(threshold, evaluation)
         place = f": {cheapest}" if len(cheapest) <= _LONGEST_THRESHOLD_IN_LINK else ""
+        if threshold is FLAG_NOTHING:
+            place = ": rules only" if evaluation.split.direction.has_rules else ": no alerts"
         self.least_cost.setText(f"Go to {wording.least_name(evaluation.settings)}{place}")
         self.least_cost.setEnabled(not self.workspace.locked)
 

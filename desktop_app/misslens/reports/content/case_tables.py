@@ -5,6 +5,7 @@ from collections.abc import Callable
 from misslens.core.formatting import format_exact, money_format
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation
+from misslens.reports.content.deciders import decision_text
 from misslens.reports.content.document import Block, Table, build_blocks, heading, note
 from misslens.reports.content.report_data import Case, ReportData
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
@@ -58,6 +59,7 @@ def _case_table(report: ReportData, cases: CaseRefs) -> Table:
         Column("Outcome", ColumnKind.TEXT),
         Column("Rank" if report.evaluation.settings.top else "Score", ColumnKind.NUMBER),
         Column("Cost", ColumnKind.NUMBER),
+        Column("Decided by", ColumnKind.TEXT),
         Column("Verdict", ColumnKind.TEXT),
         Column("Cause", ColumnKind.TEXT),
         Column("Note", ColumnKind.TEXT),
@@ -76,7 +78,8 @@ def _case_row(case: Case, write_cost: Callable[[float], str] | None) -> list[str
     score = "" if standing.score is None else format_exact(standing.score)
     cost = "" if standing.cost is None or write_cost is None else write_cost(standing.cost)
     causes = f"{'; '.join(case.rule_causes)} (by rule)" if case.rule_causes else case.said("cause")
-    return [case.id, standing.outcome, score, cost, _verdict_text(case), causes, case.said("note")]
+    decision = decision_text(standing.decision)
+    return [case.id, standing.outcome, score, cost, decision, _verdict_text(case), causes, case.said("note")]
 
 
 def _verdict_text(case: Case) -> str:

@@ -76,7 +76,7 @@ def cause_blocks(evaluation: ScoredEvaluation, cell: str) -> list[Block]:
         unexplained_sentence(by_cause),
         causes_table(by_cause, with_cost=evaluation.settings.costs_are_stated),
         note(overlap_sentence(by_cause)),
-        note(_overload_sentence(evaluation, cell)),
+        note(_costs_left_out_sentence(evaluation, cell)),
         *(note(_rule_sentence(evaluation, rule)) for rule in _rules_for(evaluation, cell)),
     )
 
@@ -102,10 +102,12 @@ def _rule_sentence(evaluation: ScoredEvaluation, rule: CauseRule) -> str:
     return f"{quoted(rule.cause)} is given by rule to the {errors} with {rule.criterion.condition}"
 
 
-def _overload_sentence(evaluation: ScoredEvaluation, cell: str) -> str:
+def _costs_left_out_sentence(evaluation: ScoredEvaluation, cell: str) -> str:
+    if cell == "fp" and evaluation.sweep.automatic is not None and evaluation.settings.costs_are_stated:
+        return "These costs are of the automatic false alarms. One that is sent to review costs only its review."
     if cell == "fn" or evaluation.cost_model.capacity is None:
         return ""
-    return "These costs leave out the surcharge beyond the review capacity, which belongs to no one cause."
+    return "These costs leave out the surcharge beyond the capacity, which belongs to no one cause."
 
 
 def causes_table(by_cause: ErrorsByCause, *, with_cost: bool) -> TableSpec:

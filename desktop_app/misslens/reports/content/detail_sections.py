@@ -16,6 +16,7 @@ from misslens.reports.content.charts.delay_charts import detected_chart, trade_c
 from misslens.reports.content.charts.period_charts import period_chart, reported_measures
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from misslens.reports.content.charts.timeline_chart import TimelineChart
+from misslens.reports.content.deciders import let_through_blocks
 from misslens.reports.content.document import Block, Facts, Figure, Table, build_blocks, heading, note
 from misslens.reports.content.gauge_scale import describe_gauge_scale
 from misslens.reports.content.report_data import ReportData
@@ -194,8 +195,9 @@ def query_blocks(evaluation: ScoredEvaluation) -> list[Block]:
 
 
 def miss_blocks(evaluation: ScoredEvaluation, *, audit_lapsed: bool) -> list[Block]:
-    """The causes of the misses, and the audit."""
+    """What let the misses through, their causes, and the audit."""
     return build_blocks(
+        *let_through_blocks(evaluation),
         *cause_blocks(evaluation, "fn"),
         heading("Audit of unflagged cases"),
         LAPSED_AUDIT if audit_lapsed else findings.audit(evaluation),

@@ -97,7 +97,10 @@ def projection(evaluation: Evaluation) -> str:
     workload = f"1,000 cases would raise {format_amount(projected.alerts)} alerts"
     if projected.cost is not None and evaluation.settings.costs_are_stated:
         workload += f" and cost {cost_text(projected.cost, evaluation.settings)}"
-    return f"{opening}, precision would be {precision}; {workload}."
+    caveat = ""
+    if isinstance(evaluation, DataEvaluation) and evaluation.split.parts.review_capacity is not None:
+        caveat = "This takes the reviewers to reach the same share of the alerts as they do here."
+    return join_sentences(f"{opening}, precision would be {precision}; {workload}.", caveat)
 
 
 def held_out(evaluation: ScoredEvaluation) -> str:

@@ -135,7 +135,13 @@ def _named_nearby_thresholds(evaluation: ScoredEvaluation) -> dict[str, Threshol
     remarked.append((evaluation.threshold_analysis.cheapest.threshold, f" ({least})"))
     remarked.append((evaluation.threshold, f" (in force, {least})" if evaluation.is_at_least_cost else " (in force)"))
     distinct = {sweep.highest_unflagged(sweep.cutoff(threshold)): (threshold, remark) for threshold, remark in remarked}
-    return {threshold_text(threshold, evaluation) + remark: threshold for threshold, remark in distinct.values()}
+    return {_row_name(threshold, evaluation) + remark: threshold for threshold, remark in distinct.values()}
+
+
+def _row_name(threshold: Threshold, evaluation: ScoredEvaluation) -> str:
+    if threshold is FLAG_NOTHING and evaluation.split.direction.has_rules:
+        return "none: only the rules flag"
+    return threshold_text(threshold, evaluation)
 
 
 def _nearby_thresholds(sweep: Sweep, caught: float) -> list[Threshold]:

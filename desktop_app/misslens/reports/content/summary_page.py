@@ -14,7 +14,8 @@ from misslens.reports.content.summary_facts import MAX_NAME_LENGTH, validation_f
 from misslens.settings.settings import Settings
 
 LAPSED_AUDIT = (
-    "An audit of unflagged cases was drawn, but the score or those cases have changed since, so it gives no figures."
+    "An audit of unflagged cases was drawn, but the score, the policy or those cases have changed since, "
+    "so it gives no figures."
 )
 _NO_WARNINGS = "No check raised a warning; the intervals show what chance alone leaves open."
 

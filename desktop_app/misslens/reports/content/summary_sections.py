@@ -15,7 +15,8 @@ from misslens.evaluation.metrics.selection import offered_metrics, shown_metrics
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
 from misslens.reports.content import wording
-from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks
+from misslens.reports.content.deciders import areas_sentence
+from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks, note
 from misslens.reports.content.metric_tables import metrics_table
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.table_spec import TableSpec
@@ -118,7 +119,9 @@ def further_metrics_blocks(evaluation: Evaluation, *, with_meanings: bool) -> li
     if with_meanings:
         meanings = [[spec.full_title, spec.meaning] for spec in page_one_specs + further_specs]
         meanings_table = TableSpec.from_rows(["Metric", "What it means"], meanings, texts=2)
-    return build_blocks(metrics_table(evaluation.outcome, further_specs), meanings_table)
+    return build_blocks(
+        metrics_table(evaluation.outcome, further_specs), note(areas_sentence(evaluation)), meanings_table
+    )
 
 
 def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[Block]:

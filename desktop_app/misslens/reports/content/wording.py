@@ -101,6 +101,11 @@ def least_name(settings: Settings) -> str:
     return "least cost" if settings.costs_are_stated else "fewest errors"
 
 
+def name_in_force(evaluation: DataEvaluation) -> str:
+    """What a legend calls the result in force."""
+    return "this policy" if evaluation.split.parts.changes_flags else "this threshold"
+
+
 def total_cost(outcome: Outcome) -> float | None:
     return outcome.cost.total if outcome.cost else None
 
@@ -151,7 +156,7 @@ def rule_sentence(evaluation: Evaluation) -> str:
     if not isinstance(evaluation, ScoredEvaluation):
         return "Labels only, with no score"
     if evaluation.threshold is FLAG_NOTHING:
-        return "Flag nothing"
+        return "Only the rules flag" if evaluation.split.direction.has_rules else "Flag nothing"
     threshold = threshold_text(evaluation.threshold, evaluation)
     if evaluation.settings.top:
         return f"Flag the first {threshold} documents of each query"
@@ -266,7 +271,8 @@ def cheapest_phrase(evaluation: DataEvaluation) -> str:
     settings = evaluation.settings
     total = cost_text(cheapest.total, settings) if settings.costs_are_stated else format_amount(cheapest.total)
     if cheapest.threshold is FLAG_NOTHING:
-        return f"{total}, by flagging nothing"
+        has_rules = evaluation.split.direction.has_rules
+        return f"{total}, when only the rules flag" if has_rules else f"{total}, by flagging nothing"
     if evaluation.is_at_least_cost:
         return f"{total}, at the threshold in force"
     return f"{total}, at {threshold_text(cheapest.threshold, evaluation)}"

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from misslens.analysis.explaining.blind_columns import hidden_when_blind
 from misslens.core.text import name_key
 from misslens.evaluation.data.case_ref import CaseRefs
+from misslens.evaluation.evaluation import DataEvaluation
 from misslens.project.journal import Review
+from misslens.reports.content.deciders import decision_text
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.csv_cells import CsvTable
 from misslens.review.identity.keys import key_text
@@ -53,12 +55,22 @@ def cases_table(report: ReportData) -> CsvTable:
     """The errors and the reviewed cases, with every source column."""
     loaded = report.analysis.loaded
     assert loaded is not None
-    further_columns = _name_further_columns((*_FurtherCells._fields, "causes_by_rule"), loaded.columns)
+    decision_columns = _decision_columns(report)
+    further_fields = (*_FurtherCells._fields, "causes_by_rule", *decision_columns)
+    further_columns = _name_further_columns(further_fields, loaded.columns)
     yield *_join_column_names(("id", "outcome", *_LeadingCells._fields), loaded.columns), *further_columns
     for case in report.cases(report.errors_and_reviewed):
         leading = _combine([_LeadingCells.of(review) for review in case.reviews]) or _LeadingCells()
         further = _combine([_FurtherCells.of(review) for review in case.reviews]) or _FurtherCells()
-        yield case.id, case.standing.outcome, *leading, *case.cells, *further, join_causes(case.rule_causes)
+        decision = [decision_text(case.standing.decision)] if decision_columns else []
+        yield case.id, case.standing.outcome, *leading, *case.cells, *further, join_causes(case.rule_causes), *decision
+
+
+def _decision_columns(report: ReportData) -> tuple[str, ...]:
+    """There is none while the threshold alone decides."""
+    evaluation = report.evaluation
+    is_traced = isinstance(evaluation, DataEvaluation) and evaluation.threshold_analysis.trace is not None
+    return ("decided_by",) if is_traced else ()
 
 
 def _combine(cells_by_review: Sequence[Sequence[str]]) -> list[str]:
@@ -67,7 +79,7 @@ def _combine(cells_by_review: Sequence[Sequence[str]]) -> list[str]:
 
 
 def review_sheet(report: ReportData, cases: CaseRefs, *, blind: bool, blanks_together: bool = False) -> CsvTable:
-    """A sheet to be filled in, with each row's check last. A blind one leaves out the scores and the outcomes.
+    """A sheet to be filled in, with each row's check last. A blind one leaves out the scores and the decisions.
 
     The further columns to fill in follow the source's, unless `blanks_together` puts them beside the others.
     """
@@ -82,7 +94,8 @@ def review_sheet(report: ReportData, cases: CaseRefs, *, blind: bool, blanks_tog
     further_fields = ("right_label", "other_causes") if loaded.class_names else ("other_causes",)
     further_columns = _name_further_columns(further_fields, loaded.columns)
     place = len(SHEET_COLUMNS) if blanks_together else len(other_columns)
-    yield *other_columns[:place], *further_columns, *other_columns[place:], CHECK_COLUMN
+    decision_columns = [] if blind else _name_further_columns(_decision_columns(report), loaded.columns)
+    yield *other_columns[:place], *further_columns, *other_columns[place:], *decision_columns, CHECK_COLUMN
 
     positive_values = positive_label_values(loaded)
     blanks_after_id = [""] * (len(SHEET_COLUMNS) - 1)
@@ -92,7 +105,8 @@ def review_sheet(report: ReportData, cases: CaseRefs, *, blind: bool, blanks_tog
         cells = [case.id, *blanks_after_id, *outcome, *(case.cells[index] for index in shown_indexes)]
         positives = () if case_ref.is_incident else positive_values
         sent = SentCase.of(case.key, review_index.label(case_ref), positives)
-        yield *cells[:place], *further_blanks, *cells[place:], sent.check
+        decision = [decision_text(case.standing.decision)] if decision_columns else []
+        yield *cells[:place], *further_blanks, *cells[place:], *decision, sent.check
 
 
 def _name_further_columns(names: Sequence[str], source_columns: Sequence[str]) -> list[str]:

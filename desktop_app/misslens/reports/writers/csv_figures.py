@@ -21,6 +21,7 @@ _PATHS_WITH_OWN_FILE = (
     "calibration.bins",
     "review_load.by_day",
     "review_load.by_capacity",
+    "misses_by_part",
     "classes.matrix",
     "classes.by_class",
 )

@@ -13,6 +13,7 @@ from misslens.reports.writers.csv_cells import CsvTable
 from misslens.reports.writers.csv_figures import figures_table
 from misslens.reports.writers.csv_groups import causes_table, periods_table, queries_table, slices_table
 from misslens.reports.writers.csv_thresholds import thresholds_table
+from misslens.reports.writers.json_deciders import MISSES_BY_PART_COLUMNS
 from misslens.reports.writers.json_report import as_json
 from misslens.reports.writers.json_values import Json, strict
 from misslens.reports.writers.part_figures import parts_table
@@ -32,6 +33,7 @@ CSV_TABLE_NAMES = (
     "causes",
     "false_alarm_causes",
     "current_causes",
+    "misses_by_part",
     "slices",
     "periods",
     "queries",
@@ -95,6 +97,7 @@ def _which_tables_apply(report: ReportData) -> dict[str, bool]:
             "causes": evaluation.reviewed is not None,
             "false_alarm_causes": evaluation.reviewed is not None,
             "current_causes": evaluation.reviewed is not None and evaluation.current is not None,
+            "misses_by_part": evaluation.split.parts.changes_flags,
             "slices": bool(evaluation.slices),
             "periods": evaluation.periods is not None,
             "queries": evaluation.retrieval is not None,
@@ -130,6 +133,7 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
         "causes": lambda: causes_table(json.sections["review"], "misses"),
         "false_alarm_causes": lambda: causes_table(json.sections["review"], "false_alarms"),
         "current_causes": lambda: causes_table(json.sections["current"], "misses"),
+        "misses_by_part": lambda: _records_table(json.sections["misses_by_part"], MISSES_BY_PART_COLUMNS),
         "slices": lambda: slices_table(json.sections["slices"], beta),
         "periods": lambda: periods_table(json.sections["periods"], beta),
         "queries": lambda: queries_table(json.sections["retrieval"]["by_query"]),

@@ -19,6 +19,7 @@ from misslens.reports.content.label_sets import counts_by_rater, counts_by_revie
 from misslens.reports.content.wording import rule_in_words
 from misslens.reports.writers.class_figures import classes_section
 from misslens.reports.writers.json_causes import causes_json
+from misslens.reports.writers.json_deciders import decider_sections
 from misslens.reports.writers.json_groups import group_sections
 from misslens.reports.writers.json_outcomes import (
     cost_json,
@@ -70,6 +71,7 @@ def _data_sections(evaluation: DataEvaluation, *, audit_lapsed: bool) -> Json:
         sections |= _validation_sections(evaluation)
         sections |= part_sections(evaluation)
         sections |= _other_outcome_sections(evaluation)
+        sections |= decider_sections(evaluation)
         sections |= group_sections(evaluation)
         sections |= classes_section(evaluation)
         sections |= _review_sections(evaluation, audit_lapsed=audit_lapsed)

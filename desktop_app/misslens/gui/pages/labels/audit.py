@@ -21,7 +21,7 @@ from misslens.review.queues import Selection
 _DEFAULT_SAMPLE_SIZE = 300
 _LARGEST_SEED = 2**31 - 1
 _NOT_NEEDED = "Every case has a label. Where only alerts are labelled, a random sample of the rest bounds the misses."
-_LAPSED = "The last audit was drawn from other cases or scores than these, so it gives no figures."
+_LAPSED = "The last audit was drawn from other cases or scores, or under another policy, so it gives no figures."
 
 
 class AuditCard(FindingCard):

@@ -7,7 +7,9 @@ from misslens.core.formatting import format_brief, format_count, format_duration
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.labels.corrections import NewLabel
+from misslens.gui.pages.review.decision_wording import decision_sentence, overruling_sentence
 from misslens.reading.loading import LoadedData
+from misslens.reports.content.deciders import review_word
 from misslens.reports.content.wording import cost_text, join_sentences
 from misslens.review.case_rows import CaseOutcome, case_outcomes
 
@@ -48,13 +50,16 @@ def describe_case(loaded: LoadedData, evaluation: DataEvaluation, case: CaseRef)
             parts.append(detection.outcome(place))
         if detection.has_times and not math.isnan(detection.delays[place]):
             delay = f"First alert after {format_duration(detection.delays[place])}."
+    if outcome.decision is not None and outcome.decision.is_automatic is not None:
+        parts.append(review_word(outcome.decision))
     if outcome.cell in _ERROR_CELLS and evaluation.settings.costs_are_stated:
         cost = cost_text(outcome.cost, evaluation.settings)
         parts.append(cost if evaluation.settings.cost_unit else f"costs {cost}")
+    decided = decision_sentence(evaluation, outcome.decision)
     if not has_graded_scores(evaluation):
-        return CaseWording(" · ".join(parts), "")
+        return CaseWording(" · ".join(parts), decided)
     standing = join_sentences(
-        _score_sentence(evaluation, case, outcome), delay, _price_of_changing(evaluation, outcome)
+        _score_sentence(evaluation, case, outcome), decided, delay, _price_of_changing(evaluation, outcome)
     )
     return CaseWording(" · ".join(parts), standing)
 
@@ -92,6 +97,9 @@ def _price_of_changing(evaluation: ScoredEvaluation, outcome: CaseOutcome) -> st
     """What moving the threshold just far enough to mend this error would do to the errors of the other kind."""
     if outcome.cell not in _ERROR_CELLS:
         return ""
+    overruled = overruling_sentence(outcome.decision)
+    if overruled:
+        return overruled
     sweep = evaluation.sweep
     counts = evaluation.outcome.counts
     if outcome.cell == "fp":

@@ -13,6 +13,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Chip, link
 from misslens.gui.widgets.controls import menu_text
 from misslens.gui.widgets.flow import Flow
+from misslens.reports.content.deciders import decider_name
 from misslens.reports.content.wording import group_name
 from misslens.review.narrowing import condition_of
 from misslens.review.queues import QueueKind, Selection
@@ -46,6 +47,10 @@ class NarrowingBar(Flow):
         if selection.cause is not None:
             text = f"cause: {selection.cause}" if selection.cause else "unexplained"
             yield self._chip(text, replace(selection, cause=None))
+        if selection.decided_by is not None:
+            yield self._chip(
+                f"let through by {decider_name(selection.decided_by)}", replace(selection, decided_by=None)
+            )
         if selection.group is not None:
             grouping, code = selection.group
             yield self._chip(f"{grouping.name}: {group_name(grouping.values[code])}", replace(selection, group=None))

@@ -11,10 +11,12 @@ from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.labels.reviewed_cases import VERDICT_REASONS, AuditSample
+from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.gui.pages.review.causes import CausesCard
 from misslens.gui.pages.review.detail import Detail
 from misslens.gui.pages.review.keys import ReviewKeys
+from misslens.gui.pages.review.let_through import LetThroughCard, offers_part
 from misslens.gui.pages.review.patterns import PatternsCard
 from misslens.gui.pages.review.queue import Queue
 from misslens.gui.pages.review.queue_card import QueueCard
@@ -55,6 +57,9 @@ class _QueueInputs(NamedTuple):
     """What decides the cases of a queue and their order, besides the selection. No review changes it."""
 
     review_index: ReviewIndex
+    split: Split
+    """Under the proposed policy, as the next is under the current one."""
+    current_split: Split
     cost_model: CostModel
     threshold: Threshold
     pinned_threshold: Threshold | None
@@ -78,6 +83,7 @@ class ReviewPage(View):
         """The case that the next queue opens at, if it has it."""
         self._widths_are_chosen = False
 
+        self.let_through = LetThroughCard(workspace)
         self.causes = CausesCard(workspace)
         self.patterns = PatternsCard(workspace)
         self.queue_card = QueueCard(workspace)
@@ -98,7 +104,7 @@ class ReviewPage(View):
         self._restore_place()
 
     def _lay_out(self) -> None:
-        findings = column(self.causes, (self.patterns, 1), spacing=CARD_GAP)
+        findings = column(self.let_through, self.causes, (self.patterns, 1), spacing=CARD_GAP)
         # Without patterns, the causes would otherwise grow into the spare height.
         findings.addStretch(0)
         self._findings = box(findings)
@@ -196,6 +202,8 @@ class ReviewPage(View):
             return
         inputs = _QueueInputs(
             review_index=review_index,
+            split=evaluation.prepared.imported.validation,
+            current_split=evaluation.prepared.imported.current.validation,
             cost_model=evaluation.cost_model,
             threshold=evaluation.threshold,
             pinned_threshold=evaluation.settings.current,
@@ -279,6 +287,9 @@ class ReviewPage(View):
         if self._has_lost_its_cause():
             self._ask_for(replace(self.selection, cause=None))
             self._show_queue(None)
+        if self.selection.decided_by is not None and not offers_part(evaluation, self.selection.decided_by):
+            self._ask_for(replace(self.selection, decided_by=None))
+            self._show_queue(None)
         if self.queue is None or is_stale:
             self._list_if_outdated()
 
@@ -295,6 +306,7 @@ class ReviewPage(View):
 
     def _show_findings(self) -> None:
         side = _side_of(self.selection)
+        self.let_through.draw(self.workspace.evaluation, side)
         self.causes.show_side(side)
         self.causes.count_within(self.selection)
         self.patterns.show_side(side)
@@ -337,7 +349,7 @@ def _side_of(selection: Selection) -> str:
 
 
 def _nothing_listed(selection: Selection) -> str:
-    if selection.search or selection.where or selection.group:
+    if selection.search or selection.where or selection.group or selection.decided_by:
         return "No case in this queue matches."
     if selection.cause == "":
         return "Every case is explained."

@@ -193,7 +193,7 @@ class QueueCard(Card):
         self.order.offer(choices, _COLUMN_ORDER_PREFIX + selection.column if selection.column else chosen)
 
     def _pick_kind(self, kind: QueueKind) -> None:
-        self.selected.emit(replace(self._selection, kind=kind, cause=None))
+        self.selected.emit(replace(self._selection, kind=kind, cause=None, decided_by=None))
 
     def _pick_order(self, choice: str) -> None:
         if choice.startswith(_COLUMN_ORDER_PREFIX):

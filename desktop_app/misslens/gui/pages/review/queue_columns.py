@@ -12,10 +12,12 @@ from misslens.core.text import is_missing
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.evaluation.policies.deciding import THRESHOLD
 from misslens.gui.pages.review.case_wording import has_graded_scores
 from misslens.gui.pages.review.score_format import score_format
 from misslens.reading.columns.categories import looks_numeric
 from misslens.reading.loading import LoadedData
+from misslens.reports.content.deciders import decision_text
 from misslens.reports.content.table_spec import Column, ColumnKind, Growth
 from misslens.review.case_rows import CaseOutcome, case_outcomes, source_cells
 from misslens.review.content.cells import one_line
@@ -142,7 +144,16 @@ class ColumnChooser:
             columns.append(self._cost_column())
         if has_graded_scores(self.evaluation):
             columns.append(self._score_column())
+        if self.evaluation.threshold_analysis.trace is not None:
+            columns.append(self._decision_column())
         return columns
+
+    def _decision_column(self) -> FactColumn:
+        """It takes room only if it would say more than "threshold"."""
+        decisions = [facts.outcome.decision for facts in self.sample if facts.outcome.decision is not None]
+        has_news = any(decision.decider != THRESHOLD or decision.is_automatic is not None for decision in decisions)
+        presence = Presence.ALWAYS if has_news else Presence.ON_REQUEST
+        return self._build("Decided by", lambda facts: decision_text(facts.outcome.decision), presence=presence)
 
     def _incident_name(self, facts: CaseFacts) -> str:
         spans = self.loaded.spans

@@ -7,7 +7,8 @@ from misslens.evaluation.thresholds.calibration import Calibration
 from misslens.reports.content.charts.chart import Chart, Probe, Series, SeriesStyle, share_axis
 
 
-def calibration_chart(calibration: Calibration) -> Chart:
+def calibration_chart(calibration: Calibration, *, under_policy: bool = False) -> Chart:
+    """No part of a policy changes it, and under one it says so."""
     predicted = calibration.predicted
     observed = calibration.positives / calibration.cases
 
@@ -19,7 +20,7 @@ def calibration_chart(calibration: Calibration) -> Chart:
 
     return Chart(
         title=f"Calibration (Brier score {format_coefficient(calibration.brier)})",
-        x=share_axis("score"),
+        x=share_axis("score alone, without the policy" if under_policy else "score"),
         y=share_axis("share that is positive"),
         series=(
             diagonal_line("perfect"),

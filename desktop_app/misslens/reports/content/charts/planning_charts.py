@@ -20,7 +20,7 @@ from misslens.reports.content.charts.chart import (
     share_text,
     single_point,
 )
-from misslens.reports.content.wording import rate_text
+from misslens.reports.content.wording import name_in_force, rate_text
 
 _POINTS_PER_DECADE = 20
 _RAREST_EXPONENT = -3
@@ -97,9 +97,10 @@ class DecisionCurve:
 
     def chart(self, evaluation: ScoredEvaluation) -> Chart:
         in_force = net_benefit(evaluation.outcome.counts, self._risks)
+        in_force_name = name_in_force(evaluation)
 
         def read_out(index: int) -> str:
-            benefits = {"this threshold": in_force, "flag all": self._of_everything}
+            benefits = {in_force_name: in_force, "flag all": self._of_everything}
             if self._of_scores is not None:
                 benefits["score as the risk"] = self._of_scores
             lines = [f"{name}: {1000 * benefit[index]:,.1f}" for name, benefit in benefits.items()]
@@ -110,15 +111,15 @@ class DecisionCurve:
             title="Decision curve",
             x=Axis("risk worth acting on", span=(0, self._risks[-1] + self._risks[1]), text=share_text),
             y=Axis("net benefit", span=(-0.2 * top, 1.05 * top)),
-            series=(*self._fixed_series, Series("this threshold", self._risks, in_force, "ink", SeriesStyle.DASHED)),
+            series=(*self._fixed_series, Series(in_force_name, self._risks, in_force, "ink", SeriesStyle.DASHED)),
             probe=Probe(self._risks, None, read_out),
         )
 
 
 def _net_benefit_of_scores(evaluation: ScoredEvaluation, risks: Floats) -> Floats | None:
-    """With the threshold at each risk. None unless the scores are probabilities that a row is positive."""
+    """With a bare threshold at each risk. None unless the scores are probabilities that a row is positive."""
     if evaluation.prepared.calibration is None or evaluation.settings.unit != "rows":
         return None
-    sweep = evaluation.sweep
+    sweep = evaluation.sweep.bare
     cutoffs = np.array([sweep.cutoff(risk) for risk in risks.tolist()])
     return net_benefit(sweep.tally(cutoffs).all_counts, risks)

@@ -9,7 +9,6 @@ import numpy as np
 from misslens.core.arrays import Floats
 from misslens.core.formatting import format_exact
 from misslens.core.text import shortened_in_middle
-from misslens.evaluation.data.detector import NO_CUTOFF
 from misslens.evaluation.thresholds.curve import Curve
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.reports.content.charts.chart import Axis, Span, short_number
@@ -43,9 +42,9 @@ class ScoreAxis:
             self.axis = Axis(label, span=(low, high), text=self._tick_text, round_places=self._round_places)
 
     def places(self, cutoffs: Floats) -> Floats:
-        """Flagging nothing lies at the strictest end."""
+        """The threshold "none" lies at the strictest end."""
         scores = self._oriented(cutoffs.astype(float))
-        return np.where(np.isnan(cutoffs), self.strictest, self._scale.position(scores))
+        return np.where(self._sweep.direction.is_strictest(cutoffs), self.strictest, self._scale.position(scores))
 
     def place(self, cutoff: float) -> float:
         return float(self.places(np.array([cutoff]))[0])
@@ -55,12 +54,17 @@ class ScoreAxis:
             return np.asarray(self._oriented(self._scale.score(places)), self._sweep.dtype)
 
     def cutoff(self, place: float) -> float:
-        """The lowest score that a threshold at this place flags. Past the strict end, nothing is flagged."""
+        """The lowest score that a threshold at this place flags. Past the strict end, no score is flagged."""
         if self._oriented(place) >= self._oriented(self.strictest):
-            return NO_CUTOFF
+            return self._sweep.direction.strictest_cutoff
         if self._oriented(place) <= self._oriented(self.loosest):
-            return self._sweep.lowest_flagged(-math.inf)
-        return self._sweep.lowest_flagged(float(self.cutoffs(np.array(place))))
+            return self._lowest_score_from(-math.inf)
+        return self._lowest_score_from(float(self.cutoffs(np.array(place))))
+
+    def _lowest_score_from(self, cutoff: float) -> float:
+        """The line may rest on the score of a case that the policy overrules, or it would skip whole stretches."""
+        own = self._sweep.direction.below_rules(self._sweep.dtype.type(self._sweep.bare.lowest_flagged(cutoff)))
+        return float(np.fmin(own, self._sweep.lowest_flagged(cutoff)))
 
     def _round_places(self, span: Span, count: float) -> list[float]:
         """The roundest scores are served first, and each keeps its neighbours at a distance."""

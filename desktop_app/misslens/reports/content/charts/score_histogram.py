@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats
+from misslens.core.arrays import Floats, Ints
+from misslens.evaluation.backtest.trace import OverruledScores, PolicyTrace
 from misslens.evaluation.data.ranked import RankedScores
 from misslens.evaluation.thresholds.curve import Curve
 from misslens.evaluation.thresholds.sweep import Sweep
@@ -28,19 +29,51 @@ class _ClassOutlines(NamedTuple):
     flagged: tuple[Floats, Floats]
 
 
-class ScoreHistogram:
-    """Bars that stay in place while the threshold moves: positives above the axis, and negatives below it."""
+class _ClassBars(NamedTuple):
+    """What does not move in one class's bars."""
 
-    def __init__(self, sweep: Sweep, curve: Curve, score_axis: ScoreAxis) -> None:
+    ranked: RankedScores
+    edge_positions: Ints
+    """Among the cases that follow the threshold."""
+    following: Floats
+    """The weight in each bar of the cases that follow the threshold. The next two are of those that do not."""
+    always_flagged: Floats
+    never_flagged: Floats
+
+
+class ScoreHistogram:
+    """Bars that stay in place while the threshold moves: positives above the axis, and negatives below it.
+
+    A case that a policy overrules stands at its own score in the colour of its outcome, so a bar can have both
+    colours. Its flagged cases are then drawn in front, from the axis.
+    """
+
+    def __init__(self, sweep: Sweep, curve: Curve, score_axis: ScoreAxis, trace: PolicyTrace | None = None) -> None:
         self._sweep = sweep
         self._score_axis = score_axis
         self._edges = _choose_edges(score_axis, stops=score_axis.places(curve.stops[:-1]))
         self._inner_cutoffs = score_axis.cutoffs(self._edges[1:-1])
+        self._is_overruled = trace is not None
+        overruled = (None, None) if trace is None else trace.overruled
+        self.positives, self.negatives = map(self._count_bars, sweep.classes, overruled)
+
+    def _count_bars(self, ranked: RankedScores, overruled: OverruledScores | None) -> _ClassBars:
+        # The cases of a rule lie beyond every score.
+        end = int(ranked.position(self._sweep.direction.strictest_cutoff))
+        edge_positions = np.minimum(self._edge_positions(ranked), end)
+        following = _weights_between(ranked, edge_positions)
+        if overruled is None:
+            return _ClassBars(ranked, edge_positions, following, np.zeros_like(following), np.zeros_like(following))
+        always, never = (_weights_between(scores, self._edge_positions(scores)) for scores in overruled)
+        return _ClassBars(ranked, edge_positions, following, always, never)
+
+    def _edge_positions(self, ranked: RankedScores) -> Ints:
+        return np.concatenate([[0], ranked.position(self._inner_cutoffs), [len(ranked.score)]])
 
     def series(self, cutoff: float) -> tuple[Series, ...]:
         """One filled area for each cell of the matrix."""
-        positives = self._outlines(self._sweep.positives, cutoff, _UPWARDS)
-        negatives = self._outlines(self._sweep.negatives, cutoff, _DOWNWARDS)
+        positives = self._outlines(self.positives, cutoff, _UPWARDS)
+        negatives = self._outlines(self.negatives, cutoff, _DOWNWARDS)
         return (
             Series("missed", *positives.unflagged, "fn", SeriesStyle.AREA),
             Series("caught", *positives.flagged, "tp", SeriesStyle.AREA),
@@ -48,27 +81,42 @@ class ScoreHistogram:
             Series("false alarms", *negatives.flagged, "fp", SeriesStyle.AREA),
         )
 
-    def _outlines(self, ranked: RankedScores, cutoff: float, sign: int) -> _ClassOutlines:
+    def _outlines(self, bars: _ClassBars, cutoff: float, sign: int) -> _ClassOutlines:
         """A height is the square root of the bar's share, so that tails show."""
-        edge_positions = np.concatenate([[0], ranked.position(self._inner_cutoffs), [len(ranked.score)]])
-        weights = np.maximum(-np.diff(ranked.weight_from(edge_positions)), 0)
-        heights = sign * np.sqrt(weights / (weights.max() or 1))
+        weights = bars.following + bars.always_flagged + bars.never_flagged
 
-        # The bar that the threshold cuts shows a colour only if it has cases on that side.
-        first_flagged = ranked.position(cutoff)
-        has_unflagged = np.diff(np.minimum(edge_positions, first_flagged)) > 0
-        has_flagged = np.diff(np.maximum(edge_positions, first_flagged)) > 0
+        def heights_of(some_weights: Floats) -> Floats:
+            heights: Floats = sign * np.sqrt(some_weights / (weights.max() or 1))
+            return heights
 
         threshold_place = self._score_axis.place(cutoff)
         left_edges = np.minimum(self._edges, threshold_place)
         right_edges = np.maximum(self._edges, threshold_place)
         flags_the_left = self._edges[0] > self._edges[-1]
-        unflagged_edges = right_edges if flags_the_left else left_edges
-        flagged_edges = left_edges if flags_the_left else right_edges
-        return _ClassOutlines(
-            unflagged=bar_outline(unflagged_edges, np.where(has_unflagged, heights, 0)),
-            flagged=bar_outline(flagged_edges, np.where(has_flagged, heights, 0)),
-        )
+        short_edges = right_edges if flags_the_left else left_edges
+        past_edges = left_edges if flags_the_left else right_edges
+
+        # The bar that the threshold cuts shows a colour only if it has cases on that side.
+        first_flagged = bars.ranked.position(cutoff)
+        has_unflagged = np.diff(np.minimum(bars.edge_positions, first_flagged)) > 0
+        has_flagged = np.diff(np.maximum(bars.edge_positions, first_flagged)) > 0
+        unflagged = bar_outline(short_edges, heights_of(weights * (has_unflagged | (bars.never_flagged > 0))))
+        flagged = bar_outline(past_edges, heights_of(bars.following * has_flagged + bars.always_flagged))
+        if not self._is_overruled:
+            return _ClassOutlines(unflagged, flagged)
+        unflagged_past = bar_outline(past_edges, heights_of(weights * (bars.never_flagged > 0)))
+        flagged_short = bar_outline(short_edges, heights_of(bars.always_flagged))
+        return _ClassOutlines(_joined(unflagged, unflagged_past), _joined(flagged_short, flagged))
+
+
+def _weights_between(ranked: RankedScores, positions: Ints) -> Floats:
+    weights: Floats = np.maximum(-np.diff(ranked.weight_from(positions)), 0).astype(float)
+    return weights
+
+
+def _joined(short: tuple[Floats, Floats], past: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+    """The bars short of the threshold, and then those past it."""
+    return np.concatenate([short[0], past[0]]), np.concatenate([short[1], past[1]])
 
 
 def _choose_edges(score_axis: ScoreAxis, stops: Floats) -> Floats:

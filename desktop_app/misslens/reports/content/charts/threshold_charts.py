@@ -1,6 +1,7 @@
 """The charts on which the threshold is chosen."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -38,6 +39,7 @@ from misslens.reports.content.wording import (
     detector_names,
     errors_name,
     least_name,
+    name_in_force,
     rate_text,
     score_name,
     threshold_text,
@@ -66,6 +68,7 @@ class ThresholdCharts:
         cheapest_cutoff = self._sweep.dtype.type(analysis.cheapest.cutoff)
         cutoffs = np.unique(np.append(analysis.curve.points.cutoff, cheapest_cutoff))
         self._points = self._sweep.tally(cutoffs)
+        self._changes_flags = analysis.split.parts.changes_flags
         self._second_points = None
         if analysis.prepared.pairs:
             second_sweep = analysis.prepared.pairs[-1].second.sweep(analysis.unit)
@@ -99,7 +102,7 @@ class ThresholdCharts:
     def calibration(self) -> Chart | None:
         """None when the scores are not probabilities."""
         calibration = self.threshold_analysis.prepared.calibration
-        return None if calibration is None else calibration_chart(calibration)
+        return None if calibration is None else calibration_chart(calibration, under_policy=self._changes_flags)
 
     def projection(self, evaluation: ScoredEvaluation) -> Chart:
         return projection_chart(evaluation)
@@ -127,7 +130,15 @@ class ThresholdCharts:
         ticks = ((0.5, positive_name), (-0.5, negative_name))
         y_axis = Axis("square-root scale", span=(-1.05, 1.05), ticks=ticks, has_grid=False)
         series = self._histogram.series(evaluation.cutoff)
-        return self._chart_along_scores("Scores of each class", y_axis, series, evaluation.cutoff)
+        chart = self._chart_along_scores("Scores of each class", y_axis, series, evaluation.cutoff)
+        return replace(chart, x=self._histogram_axis)
+
+    @cached_property
+    def _histogram_axis(self) -> Axis:
+        axis = self.scores.axis
+        if not self.threshold_analysis.split.parts.hold:
+            return axis
+        return replace(axis, label=f"{axis.label}, as sustained over the hold")
 
     def _chart_along_scores(self, title: str, y_axis: Axis, series: tuple[Series, ...], cutoff: float) -> Chart:
         return Chart(
@@ -150,12 +161,14 @@ class ThresholdCharts:
     def _read_out(self, index: int) -> str:
         counts = self._points.counts(index)
         threshold = self._sweep.threshold(float(self._points.cutoff[index]))
+        where = f"At {threshold_text(threshold, self._first_evaluation)}"
+        if threshold is FLAG_NOTHING and self._sweep.direction.has_rules:
+            where = "When only the rules flag"
         errors = f"{format_amount(counts.fn)} missed, {format_count(counts.fp, 'false alarm')}"
         if self._settings.costs_are_stated:
             errors += f", cost {cost_text(float(self._total_costs[index]), self._settings)}"
         return (
-            f"At {threshold_text(threshold, self._first_evaluation)}: "
-            f"recall {rate_text(self._recall[index])}, precision {rate_text(self._precision[index])}\n{errors}"
+            f"{where}: recall {rate_text(self._recall[index])}, precision {rate_text(self._precision[index])}\n{errors}"
         )
 
     @cached_property
@@ -189,7 +202,8 @@ class ThresholdCharts:
 
     @cached_property
     def _histogram(self) -> ScoreHistogram:
-        return ScoreHistogram(self._sweep, self.threshold_analysis.curve, self.scores)
+        analysis = self.threshold_analysis
+        return ScoreHistogram(self._sweep, analysis.curve, self.scores, analysis.trace)
 
     @cached_property
     def _precision_curves(self) -> tuple[Series, ...]:
@@ -218,6 +232,12 @@ class ThresholdCharts:
         )
 
     def _curve_of_each_detector(self, coordinates: Callable[[Tally], tuple[Floats, Floats]]) -> tuple[Series, ...]:
+        if self._second_points is None and self._changes_flags:
+            own_points = build_curve(self._sweep.bare).points
+            return (
+                Series("score alone", *coordinates(own_points), "muted", SeriesStyle.THIN),
+                Series("whole policy", *coordinates(self._points), "accent"),
+            )
         if self._second_points is None:
             return (Series("", *coordinates(self._points), "accent"),)
         first_name, second_name = self._detector_names
@@ -237,7 +257,8 @@ def _roc_points(points: Tally) -> tuple[Floats, Floats]:
 
 def _precision_steps(points: Tally) -> tuple[Floats, Floats]:
     """The steps whose area is the average precision, from the strictest threshold that flags anything."""
-    strictest_first = slice(-2, None, -1)
+    rules_flag_some = points.tp[-1] + points.fp[-1] > 0
+    strictest_first = slice(-1 if rules_flag_some else -2, None, -1)
     recall = _metric_values("recall", points)[strictest_first]
     precision = _metric_values("precision", points)[strictest_first]
     return bar_outline(np.append(recall[:1], recall), precision)
@@ -258,7 +279,7 @@ def _outcome_marks(evaluation: ScoredEvaluation, *, x_metric: str, y_metric: str
         marks.append(mark("held-out", evaluation.held_out.outcome, "accent", SeriesStyle.DIAMOND))
     if evaluation.what_if is not None:
         marks.append(mark("what-if", evaluation.what_if, "muted", SeriesStyle.CROSS))
-    marks.append(mark("this threshold", evaluation.outcome, "ink", SeriesStyle.POINT))
+    marks.append(mark(name_in_force(evaluation), evaluation.outcome, "ink", SeriesStyle.POINT))
     return marks
 
 

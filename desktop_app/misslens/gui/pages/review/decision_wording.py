@@ -1,0 +1,45 @@
+"""The sentences that say which part of a policy decided a case, where that is not simply the threshold."""
+
+from misslens.core.formatting import format_count
+from misslens.core.text import shortened_in_middle
+from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.policies.deciding import Decider, Decision, Part
+from misslens.reports.content.policy_words import duration_text
+
+_LONGEST_CONDITION = 120
+
+
+def decision_sentence(evaluation: DataEvaluation, decision: Decision | None) -> str:
+    if decision is None:
+        return ""
+    parts = evaluation.split.parts
+    decider = decision.decider
+    if decider.part is Part.ALSO_FLAG:
+        return f"Flagged by {_rule_phrase(decider)}."
+    if decider.part is Part.NEVER_FLAG:
+        return f"Let through by {_rule_phrase(decider)}."
+    if decider.part is Part.HOLD:
+        return f"Let through by the hold: the alert had not lasted {duration_text(parts.hold)}."
+    if decider.part is Part.CAPACITY:
+        return f"Its alert was not reached within the day's {format_count(parts.review_capacity or 0, 'review')}."
+    return ""
+
+
+def overruling_sentence(decision: Decision | None) -> str:
+    """Why no threshold mends an error, if a part of the policy is the reason. A part is named only once."""
+    if decision is None or decision.overruled_by is None or decision.overruled_by.part is Part.NO_SCORE:
+        return ""
+    opening = "No threshold silences it" if decision.is_flagged else "No threshold catches it"
+    overruler = decision.overruled_by
+    if overruler == decision.decider:
+        return f"{opening}."
+    if overruler.part is Part.HOLD:
+        return f"{opening}, since the hold cannot be met there."
+    if overruler.part is Part.CAPACITY:
+        return f"{opening}, since higher-ranked alerts would fill that day's reviews."
+    return f"{opening}, because of {_rule_phrase(overruler)}."
+
+
+def _rule_phrase(rule: Decider) -> str:
+    kind = "also-flag" if rule.part is Part.ALSO_FLAG else "never-flag"
+    return f"the {kind} rule {shortened_in_middle(rule.condition, _LONGEST_CONDITION)}"
