@@ -63,7 +63,7 @@ class PolicyTrace:
         self._of_incidents = None
         if split.incidents is not None:
             find_peaks = partial(split.incidents.peaks_of, included_rows=split.included)
-            self._of_incidents = passage_of_rows(split.effective, slice(None)).map(find_peaks)
+            self._of_incidents = self._passage_of_rows(slice(None)).map(find_peaks)
         sweep = split.sweep(unit)
         self._steps = dict(self._steps_of_positives(sweep.cases))
         self.overruled = _rank_overruled(sweep)
@@ -72,7 +72,7 @@ class PolicyTrace:
     def passage(self, cases: CaseRefs) -> Passage:
         """An incident passes a part if any of its rows does so within the deadline."""
         rows = cases.rows(for_incidents=0)
-        passage = passage_of_rows(self._split.effective, rows)
+        passage = self._passage_of_rows(rows)
         incidents = self._counted_incidents
         if incidents is not None and incidents.quiet_automatic_score is not None:
             automatic = np.where(incidents.is_quiet_row[rows], incidents.quiet_automatic_score[rows], passage.automatic)
@@ -91,12 +91,15 @@ class PolicyTrace:
             parts.append(MissesOfPart(decider, int_if_whole(weight), int_if_whole(price * amount)))
         return parts
 
+    def _passage_of_rows(self, rows: Ints | slice) -> Passage:
+        return passage_of_rows(self._split.effective, rows, counts_unscored=self._split.counts_unscored)
+
     def _steps_of_positives(self, cases: Cases) -> Iterator[tuple[Decider, _Step]]:
         positives = cases.subset(cases.positive)
         if self._counted_incidents is not None and self._of_incidents is not None:
             passing = self._of_incidents.passing
         else:
-            passing = passage_of_rows(self._split.effective, cases.rows(np.flatnonzero(cases.positive))).passing
+            passing = self._passage_of_rows(cases.rows(np.flatnonzero(cases.positive))).passing
 
         def rank(score: Floats, members: Mask) -> RankedScores:
             if positives.weight is not None:

@@ -123,7 +123,7 @@ class Passage:
         return None
 
 
-def passage_of_rows(effective: EffectiveScores, rows: Ints | slice) -> Passage:
+def passage_of_rows(effective: EffectiveScores, rows: Ints | slice, *, counts_unscored: bool) -> Passage:
     """Its work grows with `rows` alone.
 
     A row that the threshold would not have flagged anyway is put down to the threshold, and not to a later part.
@@ -136,14 +136,14 @@ def passage_of_rows(effective: EffectiveScores, rows: Ints | slice) -> Passage:
     final = effective.score[rows]
     never = own.dtype.type(np.nan)
 
-    raised = own.copy()
+    # As in `effective_scores`.
+    rules_may_flag = ~np.isnan(own) | (counts_unscored and not parts.hold)
+    alive = own.copy()
     flagging = {THRESHOLD: np.minimum(own, final)}
     for condition in parts.conditions(RuleKind.ALSO_FLAG):
         meets = effective.inputs.rows_meeting[condition][rows]
-        raised[meets & ~np.isnan(own)] = BY_RULE
+        alive[meets & rules_may_flag] = BY_RULE
         flagging[Decider(Part.ALSO_FLAG, condition)] = np.where(meets, final, never)
-    # Where rows without a score are counted, a rule may have flagged some.
-    alive = np.fmax(raised, before_capacity)
 
     passing = {THRESHOLD: alive}
     for condition in parts.conditions(RuleKind.NEVER_FLAG):
