@@ -1,6 +1,7 @@
 """Under any policy the tables, queues, plots and reports agree, and each case names the part that decided it."""
 
 import json
+import re
 from collections import Counter
 
 import numpy as np
@@ -157,7 +158,10 @@ def test_the_exports_agree_and_show_no_effective_score(scene):
         for _part, condition, misses, _cost in tables["misses_by_part"][1:]:
             assert not condition or named[condition] == misses
     del tables["cases"]
-    everything = " ".join([render_text(report), json.dumps(sections), str(tables)])
+    # A threshold can stay the cheapest up to an infinite ratio of costs.
+    tables["summary"] = [row for row in tables["summary"] if not row[0].endswith("ratio_range")]
+    sections_text = re.sub(r'"ratio_range": \[.*?\]', "", json.dumps(sections))
+    everything = " ".join([render_text(report), sections_text, str(tables)])
     assert set(non_numbers(everything)) <= ({"inf"} if options["score"] == "wild" else set())
 
 
@@ -206,7 +210,7 @@ def reviewed(payments, tmp_path):
 
 def test_the_cost_after_review_is_that_of_the_corrected_labels(reviewed):
     project = reviewed.project.path
-    for options in ({}, {"unset": ["hold"], "auto_threshold": 0.5}):
+    for options in ({}, {"hold": "2h", "auto_threshold": 0.5}):
         after_review = misslens.evaluate(project, **options).json["review"]
         corrected = misslens.evaluate(project, corrected_labels=True, **options).json
         assert after_review["counts"] == corrected["counts"]

@@ -68,6 +68,9 @@ class Direction:
     def as_written(self, oriented_score: float, dtype: np.dtype[Any]) -> float:
         """A score as its column shows it: the shortest decimal that gives it back in that precision."""
         with np.errstate(over="ignore"):
+            if self.has_rules and oriented_score == float(np.finfo(dtype).max):
+                # It stands for an infinite score: see `below_rules`.
+                oriented_score = math.inf
             stored = dtype.type(self.oriented(oriented_score))
         written = float(str(stored))
         # A typed threshold is rounded twice on its way to a float32, which can land on the neighbour.

@@ -81,7 +81,7 @@ class Header(View):
         self._condition.setMaximumWidth(_MAX_CONDITION_WIDTH)
 
         self.field = ThresholdField("Threshold", lambda text: workspace.change({"threshold": text}), characters=11)
-        self.field.setToolTip("A score, or none to flag nothing. Up and Down step between scores.")
+        self.field.setToolTip("A score, or none to flag nothing by its score. Up and Down step between scores.")
         self.field.stepped.connect(workspace.step)
         self.slider = ThresholdSlider()
         self.slider.valueChanged.connect(self._follow_slider)
@@ -112,8 +112,14 @@ class Header(View):
         for dialog_id in RULE_DIALOGS:
             menu.addAction(f"{dialog_id}…", self._opens(dialog_id))
         menu.addSeparator()
-        menu.addAction("Flag nothing", partial(self.workspace.change, {"threshold": FLAG_NOTHING}))
+        no_threshold = menu.addAction("Flag nothing", partial(self.workspace.change, {"threshold": FLAG_NOTHING}))
+        menu.aboutToShow.connect(partial(self._name_no_threshold, no_threshold))
         return menu
+
+    def _name_no_threshold(self, action: QAction) -> None:
+        evaluation = self.workspace.evaluation
+        has_rules = isinstance(evaluation, ScoredEvaluation) and evaluation.split.direction.has_rules
+        action.setText("Let only the rules flag" if has_rules else "Flag nothing")
 
     def _name_cost_rule(self, action: QAction) -> None:
         action.setText(wording.least_name(self.workspace.settings).capitalize())
