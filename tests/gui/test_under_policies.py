@@ -16,7 +16,7 @@ FRAME = policy_scenes.payments()
 @pytest.fixture
 def open_under(analyst, tmp_path):
     def open_payments(options):
-        analyst.open(policy_scenes.write_payments(tmp_path), **ROLES | options)
+        analyst.open(policy_scenes.write_payments(tmp_path, leaving_out=["wild"]), **ROLES | options)
         assert analyst.workspace.is_open, analyst.banner
 
     return open_payments

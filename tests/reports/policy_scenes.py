@@ -67,9 +67,9 @@ def payments():
     )
 
 
-def write_payments(folder):
+def write_payments(folder, leaving_out=()):
     path = folder / "payments.parquet"
-    duckdb.from_df(payments()).write_parquet(str(path))
+    duckdb.from_df(payments().drop(columns=list(leaving_out))).write_parquet(str(path))
     return path
 
 

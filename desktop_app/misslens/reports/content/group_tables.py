@@ -199,7 +199,7 @@ def _format_delay(delay: float) -> str:
 
 def _peak_column(detection: Detection, direction: Direction) -> FilledColumn:
     incidents = detection.incidents
-    peaks = incidents.cases.score[: len(incidents)]
+    peaks = incidents.sweep.bare.cases.score[: len(incidents)]
 
     def format_peak(oriented_score: float) -> str:
         if math.isnan(oriented_score):
