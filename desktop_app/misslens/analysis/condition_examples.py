@@ -12,6 +12,8 @@ from misslens.review.content.kinds import ContentKind, content_columns
 from misslens.settings.conditions import all_of, comparison_text
 
 _MOST_LEVELS = 5
+_LEAST_SHARE = 0.01
+"""A column whose commonest value is rarer than this holds times or ids, of which some recur by chance."""
 _EXAMPLE_LENGTH = 100
 _LONGEST_EXAMPLE = 40
 _MOST_COLUMNS_TRIED = 20
@@ -39,7 +41,7 @@ def example_comparison(name: str, cells: Sequence[str], content: ContentKind | N
         example = comparison_text(name, ">", middle)
     else:
         ((commonest, count),) = uses.most_common(1)
-        is_one_of_a_kind = count == 1 and len(uses) > _MOST_LEVELS
+        is_one_of_a_kind = count <= max(1, _LEAST_SHARE * len(cells)) and len(uses) > _MOST_LEVELS
         example = "" if is_one_of_a_kind else comparison_text(name, "=", commonest)
     return example if len(example) <= _LONGEST_EXAMPLE else ""
 

@@ -62,6 +62,17 @@ def scope_of(loaded: LoadedData) -> ConditionScope:
     return ConditionScope(loaded.condition_reader, partial(_check_in_use, loaded))
 
 
+def scope_of_rule(loaded: LoadedData) -> ConditionScope:
+    """As `scope_of`, for a condition that may not read the label and must fit any held-out file."""
+
+    def check(text: str) -> Checked:
+        for reader in filter(None, loaded.policy_readers):
+            reader.rows_meeting(text)
+        return _check_in_use(loaded, text)
+
+    return ConditionScope(loaded.condition_reader, check)
+
+
 def scope_of_filter(inputs: Inputs, table: Table, settings: Settings) -> ConditionScope:
     """For the row filter, which is about all the rows of a table that need not be readable as cases yet."""
 

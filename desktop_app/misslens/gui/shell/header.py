@@ -14,6 +14,7 @@ from misslens.gui.dialogs.ids import RULE_DIALOGS, DialogId
 from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.view import View
 from misslens.gui.shell.automatic_handle import AutomaticHandle
+from misslens.gui.shell.policy_chip import PolicyChip
 from misslens.gui.shell.threshold_controls import ThresholdField, ThresholdSlider
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Chip, link, primary_button
@@ -98,8 +99,9 @@ class Header(View):
         lock_hint = "Fix the threshold and reveal the held-out result. The report counts each try."
         self.lock = button("Lock", self._toggle_lock, lock_hint, checkable=True)
         self._room_of_slider = QWidget()
-        threshold = (self._condition, self.field, (self.slider, 1), (self._room_of_slider, 1), self._origin)
-        return box(row(*threshold, self.choose, self.pin, self.lock))
+        self.policy_chip = PolicyChip(workspace)
+        threshold = (self._condition, self.field, (self.slider, 1), (self._room_of_slider, 1), self.policy_chip)
+        return box(row(*threshold, self._origin, self.choose, self.pin, self.lock))
 
     def _build_rules_menu(self) -> QMenu:
         menu = QMenu(self)
@@ -199,6 +201,7 @@ class Header(View):
         self.field.make_room_for_text()
         self.slider.show_cutoff_of(evaluation)
         self.automatic.show_threshold_of(evaluation)
+        self.policy_chip.draw(evaluation)
         self._origin.setText(_threshold_origin(evaluation))
         rule = wording.rule_in_words(evaluation.settings)
         self.choose.setToolTip(tooltip_text(f"Chosen by {rule}" if rule else "Choose the threshold by a rule"))
@@ -233,6 +236,8 @@ def _describe_condition(evaluation: ScoredEvaluation) -> str:
 def _threshold_origin(evaluation: ScoredEvaluation) -> str:
     if evaluation.held_out is not None:
         return "locked"
+    if evaluation.threshold is FLAG_NOTHING and evaluation.split.direction.has_rules:
+        return "only the rules flag"
     if evaluation.settings.has_rule:
         return "chosen by rule"
     if evaluation.threshold_is_chosen:

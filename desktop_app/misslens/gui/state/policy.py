@@ -11,19 +11,15 @@ from misslens.settings.policy_parts import FlagRule, RuleKind, all_rules
 
 def add_rule(workspace: Workspace, kind: RuleKind, condition: str) -> None:
     """Puts the rule in force, or switches it on if it is there, and then turns to the Fix page."""
-    replace_rules(workspace, (), FlagRule(kind, condition))
-
-
-def replace_rules(workspace: Workspace, old: Collection[FlagRule], new: FlagRule) -> None:
-    """As `add_rule`, in place of some others."""
 
     def show_outcome(error: InputError | None) -> None:
         if error is None:
             workspace.page_wanted.emit(PageId.FIX)
         else:
-            workspace.refused.emit(error)
+            # The remedy and the answers are for a rule that is in the policy already.
+            workspace.refused.emit(InputError(error.cause))
 
-    put_rule(workspace, new, old, show_outcome)
+    put_rule(workspace, FlagRule(kind, condition), reply=show_outcome)
 
 
 def put_rule(workspace: Workspace, new: FlagRule, old: Collection[FlagRule] = (), reply: Reply | None = None) -> None:
@@ -47,9 +43,9 @@ def edit_rule(workspace: Workspace, old: FlagRule, new: FlagRule, reply: Reply |
     _store(workspace, rules, settings.rule_off, reply)
 
 
-def remove_rule(workspace: Workspace, rule: FlagRule, reply: Reply | None = None) -> None:
+def remove_rules(workspace: Workspace, rules: Collection[FlagRule], reply: Reply | None = None) -> None:
     settings = workspace.changes.latest
-    _store(workspace, [kept for kept in all_rules(settings) if kept != rule], settings.rule_off, reply)
+    _store(workspace, [kept for kept in all_rules(settings) if kept not in rules], settings.rule_off, reply)
 
 
 def switch_rule(workspace: Workspace, rule: FlagRule, *, on: bool, reply: Reply | None = None) -> None:

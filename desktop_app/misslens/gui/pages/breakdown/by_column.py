@@ -7,11 +7,13 @@ from shiboken6 import isValid
 
 from misslens.analysis.condition_examples import example_condition
 from misslens.analysis.explaining.first_breakdowns import break_down_by, suggest_slices
+from misslens.analysis.slice_threshold import can_have_own_threshold
 from misslens.core.errors import InputError
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
 from misslens.gui.pages.breakdown.measure_picker import MeasurePicker
 from misslens.gui.pages.breakdown.other_columns import OtherColumns
+from misslens.gui.pages.breakdown.own_threshold import offer_own_threshold
 from misslens.gui.pages.breakdown.report_link import ReportLink
 from misslens.gui.pages.groups import GroupTableView
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM
@@ -79,7 +81,9 @@ class ColumnView(View):
     def _build_actions(self) -> QWidget:
         open_misses = button("Open its misses", self.table.open_misses)
         narrow = button("Narrow to this slice", self._narrow_to_slice, "Evaluate only these rows, on every page")
-        return box(row(open_misses, narrow, (self._footnote, 1), self.report_link))
+        hint = "Flag this slice at another threshold, by a rule"
+        self.own_threshold = button("Give it its own threshold…", self._give_own_threshold, hint)
+        return box(row(open_misses, narrow, self.own_threshold, (self._footnote, 1), self.report_link))
 
     def show_slice(self, name: str | None) -> None:
         """Breaks the result down by a column or a condition, which then stays in the report."""
@@ -117,6 +121,7 @@ class ColumnView(View):
             self.condition.invite("or type a condition", _example_from(loaded, suggestions or []))
         self._offer_columns(loaded, settings)
         self._actions.setVisible(groups is not None)
+        self.own_threshold.setVisible(can_have_own_threshold(settings))
         if groups is None:
             self.card.heading.setText("Slices")
             self.table.placeholder = self._explain_absence(suggestions)
@@ -186,6 +191,11 @@ class ColumnView(View):
         if self.workspace.loaded is not None and self._shows_condition(self.workspace.loaded, settings):
             self._name = others[0] if others else None
         self.workspace.change({"slice": others})
+
+    def _give_own_threshold(self) -> None:
+        group = self.table.current_group()
+        if group is not None:
+            offer_own_threshold(self, self.workspace, group)
 
     def _narrow_to_slice(self) -> None:
         group = self.table.current_group()

@@ -6,6 +6,7 @@ from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.gui.pages.fix.policy_card import PolicyCard
 from misslens.gui.pages.fix.review_card import ReviewCard
+from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import SectionPage, View
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CARD_GAP
@@ -30,12 +31,12 @@ class _CardColumn:
     def __init__(self) -> None:
         self.cards: list[View] = []
         self._layout = column(spacing=CARD_GAP)
-        self._layout.addStretch(0)
+        self._layout.addStretch(1)
         self.area: QScrollArea = scrolling(box(self._layout))
 
     def add(self, card: View, stretch: int = 0) -> None:
         """A card with a stretch, such as one with a plot, takes that share of the spare height."""
-        self._layout.insertWidget(len(self.cards), card, stretch)
+        self._layout.insertWidget(len(self.cards), card, stretch * ALL_SPARE_ROOM)
         self.cards.append(card)
 
 
@@ -55,7 +56,7 @@ class FixPage(SectionPage[ScoredEvaluation]):
         self.review = ReviewCard(workspace)
         self._right.add(self.review, stretch=1)
 
-        self.fill(row((self._left.area, 1), (self._right.area, 1), spacing=CARD_GAP))
+        self.fill(row((self._left.area, 8), (self._right.area, 7), spacing=CARD_GAP))
 
     def find_section(self, evaluation: ScoredEvaluation) -> ScoredEvaluation | None:
         return evaluation if evaluation.retrieval is None else None

@@ -23,8 +23,10 @@ _WIDTH = 620
 class ConditionsDialog(QDialog):
     """A condition for misses and one for false alarms. It stays open until they are saved or given up."""
 
-    def __init__(self, parent: QWidget, workspace: Workspace, cause: str, cell: str) -> None:
-        """`cell` is the side to begin with."""
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, cause: str, cell: str, *, is_for_rule: bool = False
+    ) -> None:
+        """`cell` is the side to begin with. `is_for_rule` says that the condition is then tried in the policy."""
         super().__init__(parent)
         self._workspace = workspace
         self._cause = cause
@@ -33,14 +35,15 @@ class ConditionsDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.fields = {side: self._build_field(side) for side in ERROR_CELLS}
         self.problem = label("", "warning", wrap=True)
-        buttons = ok_and_cancel("Save", self._save, self.reject)
+        buttons = ok_and_cancel("Save and try as a rule" if is_for_rule else "Save", self._save, self.reject)
         self.ok = buttons.ok
 
         form = QFormLayout()
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for field in self.fields.values():
             form.addRow(field.accessibleName(), field)
-        question = label(f"Give {quoted(cause)} by rule to", bold=True, wrap=True)
+        reason = "A rule needs a condition. " if is_for_rule else ""
+        question = label(f"{reason}Give {quoted(cause)} by rule to", bold=True, wrap=True)
         remark = label("At any threshold, unless a review gives the case a cause or says it is no error.", "muted")
         self.setLayout(column(question, form, remark, self.problem, None, buttons.button_box, margin=16))
         self.resize(_WIDTH, self.sizeHint().height())

@@ -1,4 +1,4 @@
-"""What narrows the queue, as chips that take it away, and the links that keep it as a cause or a slice."""
+"""What narrows the queue, as chips that take it away, and the links that keep it as a cause, a slice or a rule."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -7,7 +7,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from misslens.gui.state.causes import make_cause_from
+from misslens.gui.pages.review.trying_rules import RULE_HINTS, TRY_AS_A_RULE, can_have_rules, try_cause, try_condition
+from misslens.gui.state.causes import cause_names, make_cause_from
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Chip, link
@@ -41,7 +42,7 @@ class NarrowingBar(Flow):
         self._shown = (selection, can_be_kept)
         chips = [] if selection.kind == QueueKind.AUDIT else self._chips(selection)
         links = self._links(selection) if can_be_kept else []
-        self.show_widgets([*chips, *links])
+        self.show_widgets([*chips, *links, *self._rule_links(selection, can_be_kept=can_be_kept)])
 
     def _chips(self, selection: Selection) -> Iterator[QWidget]:
         if selection.cause is not None:
@@ -70,6 +71,20 @@ class NarrowingBar(Flow):
             yield link("Make it a cause", partial(self._keep, selection, make_cause), hint)
         hint = "Compare the cases that match with the rest, on the Breakdown page"
         yield link("Make it a slice", partial(self._keep, selection, workspace.slice_wanted.emit), hint)
+
+    def _rule_links(self, selection: Selection, *, can_be_kept: bool) -> Iterator[QWidget]:
+        workspace = self._workspace
+        cell = str(selection.kind)
+        if cell not in RULE_HINTS or not can_have_rules(workspace):
+            return
+        is_narrowed = bool(selection.group or selection.where or selection.search.strip())
+        try_rule: Callable[..., None] = partial(try_condition, workspace, cell=cell)
+        if selection.cause in cause_names(workspace):
+            try_rule = partial(try_cause, self, workspace, str(selection.cause), cell)
+            if not is_narrowed:
+                yield link(TRY_AS_A_RULE, try_rule, RULE_HINTS[cell])
+        if can_be_kept and is_narrowed:
+            yield link(TRY_AS_A_RULE, partial(self._keep, selection, try_rule), RULE_HINTS[cell])
 
     def _keep(self, selection: Selection, use_condition: Callable[[str], None]) -> None:
         loaded = self._workspace.loaded

@@ -14,6 +14,7 @@ from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.evaluation.slices.weak_slice_results import WeakSlice
 from misslens.gui.dialogs.search_columns import DEFAULT_COLUMNS, SearchColumnsDialog
+from misslens.gui.pages.review.trying_rules import RULE_HINTS, TRY_AS_A_RULE, can_have_rules, try_condition
 from misslens.gui.pages.view import View
 from misslens.gui.state.causes import make_cause_from
 from misslens.gui.state.workspace import Workspace
@@ -54,7 +55,11 @@ class _Finding(QWidget):
         self.make_slice = link(
             "Make it a slice", partial(workspace.slice_wanted.emit, condition), "Break the result down by it"
         )
-        links = (self.show_cases, self.make_cause, self.make_slice)
+        links = [self.show_cases, self.make_cause, self.make_slice]
+        if can_have_rules(workspace):
+            try_rule = partial(try_condition, workspace, condition, finding.cell)
+            self.try_rule = link(TRY_AS_A_RULE, try_rule, RULE_HINTS[finding.cell])
+            links.append(self.try_rule)
         for action in links:
             action.setFont(scaled_font(action.font(), _SMALL))
         link_row = Flow()
