@@ -146,7 +146,7 @@ class LoadedData:
     def score_columns(self) -> set[str]:
         """What a reviewer must not see to be blind to the detectors."""
         detector_keys: set[str] = set()
-        for detector in self.detectors:
+        for detector in (*self.detectors, self.prepared.current.validation.detector):
             for name in filter(None, (detector.score, detector.confidence_of)):
                 detector_keys.update(map(name_key, {name, *same_list_columns(self.table, name)}))
         classes = self.dataset.classes

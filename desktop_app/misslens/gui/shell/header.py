@@ -15,6 +15,7 @@ from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.view import View
 from misslens.gui.shell.automatic_handle import AutomaticHandle
 from misslens.gui.shell.policy_chip import PolicyChip
+from misslens.gui.shell.policy_controls import PinButton, ScorePicker
 from misslens.gui.shell.threshold_controls import ThresholdField, ThresholdSlider
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Chip, link, primary_button
@@ -26,6 +27,7 @@ from misslens.gui.widgets.controls import (
     clear_layout,
     column,
     elided_label,
+    label,
     menu_text,
     row,
     tooltip_text,
@@ -40,7 +42,6 @@ _MAX_FILTER_BUTTONS = 3
 # In characters.
 _MAX_NAME_LENGTH = 24
 _MAX_FILTER_LENGTH = 40
-_MAX_PINNED_LENGTH = 10
 # In pixels.
 _MAX_FILE_NAME_WIDTH = 380
 _MAX_CONDITION_WIDTH = 280
@@ -80,6 +81,8 @@ class Header(View):
         workspace = self.workspace
         self._condition = elided_label()
         self._condition.setMaximumWidth(_MAX_CONDITION_WIDTH)
+        self.score = ScorePicker(workspace, self.refresh)
+        self._symbol = label()
 
         self.field = ThresholdField("Threshold", lambda text: workspace.change({"threshold": text}), characters=11)
         self.field.setToolTip("A score, or none to flag nothing by its score. Up and Down step between scores.")
@@ -95,13 +98,14 @@ class Header(View):
 
         self.choose = QPushButton("&Choose")
         self.choose.setMenu(self._build_rules_menu())
-        self.pin = button("Pin as current", self._toggle_pin, "Compare other thresholds with this one", checkable=True)
-        lock_hint = "Fix the threshold and reveal the held-out result. The report counts each try."
+        self.pin = PinButton(workspace)
+        lock_hint = "Fix what is flagged, and reveal the held-out result. The report counts each try."
         self.lock = button("Lock", self._toggle_lock, lock_hint, checkable=True)
         self._room_of_slider = QWidget()
         self.policy_chip = PolicyChip(workspace)
-        threshold = (self._condition, self.field, (self.slider, 1), (self._room_of_slider, 1), self.policy_chip)
-        return box(row(*threshold, self._origin, self.choose, self.pin, self.lock))
+        condition = (self._condition, self.score, self._symbol, self.field)
+        threshold = ((self.slider, 1), (self._room_of_slider, 1), self.policy_chip, self._origin)
+        return box(row(*condition, *threshold, self.choose, self.pin, self.lock))
 
     def _build_rules_menu(self) -> QMenu:
         menu = QMenu(self)
@@ -133,12 +137,6 @@ class Header(View):
         evaluation = self.workspace.evaluation
         if isinstance(evaluation, ScoredEvaluation):
             self.workspace.move_to(self.slider.cutoff_in(evaluation), "drag")
-
-    def _toggle_pin(self) -> None:
-        evaluation = self.workspace.evaluation
-        if isinstance(evaluation, ScoredEvaluation):
-            shown = wording.threshold_text(evaluation.threshold, evaluation)
-            self.workspace.change({"current": shown if self.pin.isChecked() else None})
 
     def _toggle_lock(self) -> None:
         self.workspace.set_locked(self.lock.isChecked())
@@ -196,7 +194,7 @@ class Header(View):
             control.setVisible(has_choice)
         self.pin.setVisible(has_choice or evaluation.current is not None)
         self._room_of_slider.setVisible(not has_choice)
-        self._condition.setText(_describe_condition(evaluation) if has_choice else wording.rule_sentence(evaluation))
+        self._draw_condition(evaluation, has_choice=has_choice)
         self.field.show_text(wording.threshold_text(evaluation.threshold, evaluation))
         self.field.make_room_for_text()
         self.slider.show_cutoff_of(evaluation)
@@ -206,14 +204,20 @@ class Header(View):
         rule = wording.rule_in_words(evaluation.settings)
         self.choose.setToolTip(tooltip_text(f"Chosen by {rule}" if rule else "Choose the threshold by a rule"))
 
-    def _draw_pin_and_lock(self, evaluation: ScoredEvaluation) -> None:
-        pinned = evaluation.current
-        self.pin.setChecked(pinned is not None)
-        if pinned is None:
-            self.pin.setText("Pin as current")
+    def _draw_condition(self, evaluation: ScoredEvaluation, *, has_choice: bool) -> None:
+        self.score.draw(evaluation)
+        has_picker = not self.score.isHidden()
+        self._symbol.setVisible(has_picker)
+        self._symbol.setText(evaluation.policy.detector.direction.symbol)
+        if has_picker:
+            self._condition.setText("Flag when")
         else:
-            self.pin.setText(f"Unpin {wording.threshold_text(pinned.threshold)[:_MAX_PINNED_LENGTH]}")
+            self._condition.setText(
+                _describe_condition(evaluation) if has_choice else wording.rule_sentence(evaluation)
+            )
 
+    def _draw_pin_and_lock(self, evaluation: ScoredEvaluation) -> None:
+        self.pin.draw(evaluation)
         is_locked = self.workspace.locked
         self.lock.setVisible(evaluation.settings.has_held_out)
         self.lock.setChecked(is_locked)

@@ -18,7 +18,7 @@ from misslens.evaluation.metrics.intervals import ALPHA, Fraction, Interval, dif
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content import findings, outcome_tables
 from misslens.reports.content.policy_change_table import change_table
-from misslens.reports.content.policy_verdict import is_unchanged, more_or_fewer, policy_verdict
+from misslens.reports.content.policy_verdict import is_unchanged, more_or_fewer, policy_verdict, said_of
 from misslens.reports.content.side_by_side import difference_of, points_text, signed_text
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import cost_text, detector_names, directions_differ, join_sentences, total_cost
@@ -55,12 +55,17 @@ def with_current(evaluation: ScoredEvaluation, changed: ChangedCounts | None = N
     if changed is None and change.shares_ranking:
         changed = changed_by_threshold(change, evaluation.settings.unit)
     if not change.is_of_thresholds:
-        judged = Comparison(*policy_verdict(evaluation, change))
+        verdict = policy_verdict(evaluation, change)
+        judged = Comparison(verdict.sentence, verdict.detail)
     elif is_unchanged(evaluation):
         judged = Comparison("The proposed threshold is the current one.", "Move it to see what is gained and lost.")
     else:
         current = _Contender("the current one", change.current.outcome)
         judged = _judge(_Contender("The proposed threshold", evaluation.outcome), current, evaluation.settings)
+    on_held_out = evaluation.held_out_against_current
+    if on_held_out is not None and not is_unchanged(evaluation):
+        held_out_sentence = said_of("held-out", policy_verdict(evaluation, on_held_out).sentence)
+        judged = judged._replace(detail=join_sentences(judged.detail, held_out_sentence))
     return judged._replace(table=change_table(evaluation, change, changed))
 
 

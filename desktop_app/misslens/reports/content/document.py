@@ -14,6 +14,7 @@ class TextStyle(StrEnum):
 
     PLAIN = "plain"
     LEAD = "lead"
+    VERDICT = "verdict"
     HEADING = "heading"
     NOTE = "note"
     QUOTE = "quote"

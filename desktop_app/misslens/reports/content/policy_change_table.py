@@ -9,22 +9,15 @@ from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.selection import default_metrics, shown_metrics
 from misslens.evaluation.metrics.spec import MetricSpec
 from misslens.reports.content.outcome_tables import SAME_CASES_METRICS
+from misslens.reports.content.policy_verdict import reference_name
 from misslens.reports.content.side_by_side import Side, SideBySide, difference_of, figure_row, signed_text
 from misslens.reports.content.table_spec import Cell, LinkedCount, TableSpec
 from misslens.reports.content.wording import threshold_text
 from misslens.review.queues import QUEUES_OF_CURRENT, QueueKind
 
-QUEUES_OF_CHANGES = (
-    QueueKind.NEWLY_CAUGHT,
-    QueueKind.NEWLY_MISSED,
-    QueueKind.NEW_FALSE_ALARMS,
-    QueueKind.SPARED_FALSE_ALARMS,
-)
-"""In the order of `ChangedCounts`."""
-
 
 def current_title(change: PolicyChange) -> str:
-    return "Current" if change.is_pinned else "Threshold alone"
+    return "Current" if change.is_pinned else reference_name(change).removeprefix("the ").capitalize()
 
 
 def change_table(
@@ -49,6 +42,13 @@ def change_table(
         further_rows=_workload_rows(evaluation, change) if is_brief or not change.is_of_thresholds else (),
     )
     return sides.table(_metrics(evaluation, is_brief=is_brief))
+
+
+def present_table(evaluation: ScoredEvaluation) -> TableSpec:
+    """The figures of the brief table, for while there is nothing to compare them with."""
+    no_change = PolicyChange(evaluation.validation, evaluation.validation, is_pinned=False)
+    table = change_table(evaluation, no_change, is_brief=True)
+    return TableSpec.from_rows(["", "Now"], [[title, figure] for title, _, figure, _ in table.shown(table.size)])
 
 
 def with_held_out_differences(validation: TableSpec, held_out: TableSpec) -> TableSpec:
@@ -97,6 +97,8 @@ def cause_changes_table(change: PolicyChange, causes: Sequence[CauseChange]) -> 
     for cause, current, proposed in causes:
         difference = signed_text(difference_of(current, proposed), format_amount)
         counts = (_linked(current, QueueKind.CURRENT_MISSED), _linked(proposed, QueueKind.MISSED))
+        if current and not proposed:
+            difference = f"all {format_amount(current)} removed"
         rows.append([cause or "Unexplained", *counts, difference])
     return TableSpec.from_rows(["Cause", current_title(change), "Proposed", "Difference"], rows)
 

@@ -9,6 +9,7 @@ from misslens.evaluation.backtest.policy_change import ChangedCounts, PolicyChan
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.reports.content.side_by_side import difference_of
 from misslens.reports.content.wording import cost_text, join_sentences, total_cost
+from misslens.settings.threshold_value import FLAG_NOTHING
 
 _MOST_CAUSES_NAMED = 3
 
@@ -24,6 +25,13 @@ class Verdict(NamedTuple):
         return join_sentences(self.sentence, self.detail)
 
 
+def reference_name(change: PolicyChange) -> str:
+    """What a sentence calls the policy that the proposed one is set against."""
+    if change.is_pinned:
+        return "the current policy"
+    return "flagging nothing" if change.current.threshold is FLAG_NOTHING else "the threshold alone"
+
+
 def is_unchanged(evaluation: ScoredEvaluation) -> bool:
     """Whether the proposed policy is the pinned one, but for digits of its threshold that decide no case."""
     change = evaluation.against_current
@@ -37,7 +45,7 @@ def policy_verdict(evaluation: ScoredEvaluation, change: PolicyChange) -> Verdic
     if is_unchanged(evaluation):
         return Verdict("The proposed policy is the current one.", "Change it to see what is gained and lost.")
     settings = evaluation.settings
-    other = "the current policy" if change.is_pinned else "the threshold alone"
+    other = reference_name(change)
     catches = f"It catches {_catches_phrase(change)}."
     pages = _pages_phrase(evaluation, change)
     saving = change.saving if settings.costs_are_stated else None
@@ -62,11 +70,11 @@ def leading_verdict(evaluation: ScoredEvaluation) -> Verdict | None:
     if evaluation.held_out_against_current is None or is_unchanged(evaluation):
         return on_validation
     on_held_out = policy_verdict(evaluation, evaluation.held_out_against_current)
-    validation_sentence = _said_of("validation", on_validation.sentence)
-    return Verdict(_said_of("held-out", on_held_out.sentence), join_sentences(on_held_out.detail, validation_sentence))
+    validation_sentence = said_of("validation", on_validation.sentence)
+    return Verdict(said_of("held-out", on_held_out.sentence), join_sentences(on_held_out.detail, validation_sentence))
 
 
-def _said_of(split_name: str, sentence: str) -> str:
+def said_of(split_name: str, sentence: str) -> str:
     return f"On the {split_name} rows it {sentence[0].lower()}{sentence[1:]}"
 
 
@@ -126,7 +134,7 @@ def removed_causes_sentence(causes: Sequence[CauseChange]) -> str:
         return ""
     falling = [change for change in causes if change.cause and difference_of(change.current, change.proposed) < 0]
     if not falling:
-        return "The misses fall for no known cause."
+        return "No known cause has fewer misses."
     falling.sort(key=lambda change: change.proposed - change.current)
     falls = [
         f"from {format_amount(change.current)} to {format_amount(change.proposed)} for {quoted(change.cause)}"

@@ -9,6 +9,7 @@ from misslens.reports.content.causes import cause_blocks
 from misslens.reports.content.classes import class_blocks
 from misslens.reports.content.document import Block, Section
 from misslens.reports.content.patterns import pattern_blocks
+from misslens.reports.content.policy_section import policy_blocks
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.review_section import review_band_blocks
 from misslens.reports.content.summary_page import summary_blocks
@@ -35,6 +36,7 @@ def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
     remark = "on the validation data" if report.evaluation.settings.has_held_out else ""
     sections = [
         Section("Summary", summary_blocks(report)),
+        Section("Policy", policy_blocks(report.evaluation)),
         Section("What was counted", summary_sections.definition_blocks(report)),
         Section("Costs and the choice of threshold", _choice_blocks(report.evaluation)),
     ]

@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 from misslens.core.formatting import format_amount, format_count, format_percent, format_percents, quoted
 from misslens.core.text import shortened, shortened_in_middle
+from misslens.evaluation.backtest.cause_changes import cause_changes
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.reports.content import findings, wording
 from misslens.reports.content.causes import main_cause_sentence
+from misslens.reports.content.policy_section import has_policy_section
+from misslens.reports.content.policy_verdict import is_unchanged, removed_causes_sentence
 from misslens.settings.conditions import all_of
 
 MAX_NAME_LENGTH = 70
@@ -22,15 +25,19 @@ class _LowSlice(NamedTuple):
 
 def validation_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:
     """A fact is empty when the evaluation lacks its section."""
+    has_policy = has_policy_section(evaluation)
     return {
         "Queries": findings.retrieval(evaluation),
         "Worst query": _worst_query(evaluation),
-        "Change": findings.against_current(evaluation),
+        "Change": "" if has_policy else findings.against_current(evaluation),
         "Baseline": findings.baseline(evaluation),
         "Least cost": f"{wording.cheapest_phrase(evaluation)}." if evaluation.settings.costs_are_stated else "",
         "Second detector": _second_detector(evaluation),
         "Weakest slice": _weakest_slice(evaluation),
         "Why it misses": main_cause_sentence(evaluation, "fn"),
+        "What it fixes": removed_causes_sentence(cause_changes(evaluation))
+        if has_policy and not is_unchanged(evaluation)
+        else "",
         "False alarms": main_cause_sentence(evaluation, "fp"),
         "Review": findings.after_review(evaluation),
         "Audit": _audit(evaluation),

@@ -1,7 +1,7 @@
 """The report's first page: what is proposed, what it misses, what it costs and how far to trust it."""
 
 from misslens.core.formatting import format_amount, format_count
-from misslens.core.text import shortened_in_middle
+from misslens.core.text import shortened, shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.result_warnings import shown_warnings
@@ -9,6 +9,9 @@ from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content import findings, wording
 from misslens.reports.content.document import Block, Facts, Matrix, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.metric_tables import metrics_table
+from misslens.reports.content.policy_section import has_policy_section
+from misslens.reports.content.policy_verdict import is_unchanged, leading_verdict
+from misslens.reports.content.policy_words import policy_line, policy_sentences
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary_facts import MAX_NAME_LENGTH, validation_facts
 from misslens.settings.settings import Settings
@@ -17,6 +20,9 @@ LAPSED_AUDIT = (
     "An audit of unflagged cases was drawn, but the score, the policy or those cases have changed since, "
     "so it gives no figures."
 )
+# In characters.
+_LONGEST_LEAD = 70
+_LONGEST_POLICY = 700
 _NO_WARNINGS = "No check raised a warning; the intervals show what chance alone leaves open."
 
 
@@ -30,13 +36,34 @@ def summary_blocks(report: ReportData) -> list[Block]:
     else:
         body = _typed_summary(evaluation, warnings)
     conclusion = Text(evaluation.settings.conclusion or "", TextStyle.QUOTE)
-    return build_blocks(_lead(evaluation), *body, heading("Conclusion"), conclusion)
+    return build_blocks(*_lead(evaluation), *body, heading("Conclusion"), conclusion)
 
 
-def _lead(evaluation: Evaluation) -> Text:
+def _lead(evaluation: Evaluation) -> list[Text]:
+    if isinstance(evaluation, ScoredEvaluation) and not evaluation.policy.parts.is_bare:
+        return _policy_lead(evaluation)
     score_name = wording.score_name(evaluation.settings)
     sentence = wording.rule_sentence(evaluation).replace(score_name, shortened_in_middle(score_name, MAX_NAME_LENGTH))
-    return Text(sentence, TextStyle.LEAD)
+    return [Text(sentence, TextStyle.LEAD)]
+
+
+def _policy_lead(evaluation: ScoredEvaluation) -> list[Text]:
+    """A policy that is too long for a headline gets a short one. The section on the policy never cuts it."""
+    sentences = wording.join_sentences(*policy_sentences(evaluation.policy, evaluation))
+    if len(sentences) <= _LONGEST_LEAD:
+        return [Text(sentences, TextStyle.LEAD)]
+    line = shortened_in_middle(policy_line(evaluation.policy, evaluation), 2 * _LONGEST_LEAD)
+    return [Text(f"Flag by a policy: {line}", TextStyle.LEAD), Text(shortened(sentences, _LONGEST_POLICY))]
+
+
+def _effect_blocks(evaluation: ScoredEvaluation) -> list[Block]:
+    """What the proposal changes. Between two bare thresholds, one of the facts says that."""
+    verdict = leading_verdict(evaluation)
+    if verdict is None or not has_policy_section(evaluation) or is_unchanged(evaluation):
+        return []
+    current = evaluation.current
+    reference = "" if current is None else f"The current policy is {policy_line(current.policy, evaluation)}."
+    return build_blocks(Text(verdict.sentence, TextStyle.VERDICT), wording.join_sentences(verdict.detail, reference))
 
 
 def _warning_blocks(report: ReportData) -> list[Text]:
@@ -74,6 +101,7 @@ def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[
         facts = [Facts(headline_facts), heading("On the validation data"), Facts(validation_facts(evaluation))]
     return build_blocks(
         _setup_note(evaluation),
+        *_effect_blocks(evaluation),
         *result,
         *facts,
         *_trust_blocks(warnings, _held_out_remark(evaluation), wording.account_sentence(evaluation)),
@@ -83,7 +111,8 @@ def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[
 def _held_out_remark(evaluation: ScoredEvaluation) -> str:
     """The section on the held-out result says the rest."""
     if evaluation.held_out is not None and evaluation.settings.has_rule:
-        return "The rule did not see the held-out rows."
+        chooser = "The rule" if evaluation.policy.parts.is_bare else "The rule that chose the threshold"
+        return f"{chooser} did not see the held-out rows."
     return ""
 
 

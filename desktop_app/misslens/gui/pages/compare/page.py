@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from misslens.evaluation.evaluation import ScoredEvaluation
-from misslens.gui.pages.compare.sources import CurrentThreshold, HeldOutRows, SecondDetector, Source
+from misslens.gui.pages.compare.sources import CurrentPolicy, HeldOutRows, SecondDetector, Source
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM, ShortTable
 from misslens.gui.pages.view import ScoredPage
 from misslens.gui.state.workspace import Workspace
@@ -22,7 +22,11 @@ class ComparePage(ScoredPage):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.sources = (CurrentThreshold(workspace), SecondDetector(workspace, self.refresh), HeldOutRows(workspace))
+        self.sources = (
+            CurrentPolicy(workspace, self.refresh),
+            SecondDetector(workspace, self.refresh),
+            HeldOutRows(workspace),
+        )
         self._set_sources: list[Source] = []
         self._shown_source: Source | None = None
 
@@ -57,7 +61,7 @@ class ComparePage(ScoredPage):
     def draw(self, evaluation: ScoredEvaluation) -> None:
         for source in self.sources:
             source.draw(evaluation)
-        self._offer_sources([source for source in self.sources if source.is_set(evaluation)])
+        self._offer_sources([source for source in self.sources if source.has_result(evaluation)])
         shown = self._shown_source
         for source in self.sources:
             source.follow_ups.setVisible(source is shown)

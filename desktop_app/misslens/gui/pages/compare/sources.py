@@ -7,8 +7,11 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from misslens.analysis.explaining.other_scores import other_score_columns
 from misslens.core.formatting import format_amount, format_count, quoted
+from misslens.evaluation.backtest.policy_change import ChangedCounts
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.pages.compare.changed_links import ChangedLinks
+from misslens.gui.state.current_policy import pin_policy
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
@@ -18,11 +21,11 @@ from misslens.gui.widgets.controls import box, button, clear_layout, column, lab
 from misslens.reports.content import comparisons
 from misslens.reports.content.comparisons import Comparison
 from misslens.reports.content.outcome_tables import unrevealed_held_out_table
-from misslens.reports.content.wording import detector_names, threshold_text
+from misslens.reports.content.policy_words import policy_text
+from misslens.reports.content.wording import detector_names, policy_or_threshold, threshold_text
 from misslens.review.queues import QueueKind, Selection
 from misslens.settings.settings import HELD_OUT_SOURCES
 
-_BEFORE_LOCKING = "Settle on a threshold first: the report counts each one that is tried."
 _HELD_OUT_SHARE = 0.3
 _MOST_COLUMNS_OFFERED = 3
 _MAX_NAME_LENGTH = 24
@@ -61,6 +64,9 @@ class Source(Card):
     def is_set(self, evaluation: ScoredEvaluation) -> bool:
         return any(getattr(evaluation.settings, name) is not None for name in self.setting_names)
 
+    def has_result(self, evaluation: ScoredEvaluation) -> bool:
+        return self.is_set(evaluation)
+
     def describe(self, evaluation: ScoredEvaluation) -> str:
         """Says what it is set to."""
         raise NotImplementedError
@@ -72,28 +78,41 @@ class Source(Card):
         self.follow_ups.setLayout(row(*widgets, None, spacing=16))
 
 
-class CurrentThreshold(Source):
-    """The threshold in use today."""
+class CurrentPolicy(Source):
+    """The policy in use today. While both are bare thresholds, nothing speaks of policies."""
 
-    invitation = "Pin the threshold in use today. Then move it, and see what another one gains and loses."
+    invitation = "Pin what is in use today. Then change it, and see what is gained and lost."
     dialog = DialogId.CURRENT_THRESHOLD
     setting_names = ("current",)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, on_counted: Callable[[], None]) -> None:
         super().__init__(workspace, "Current threshold", "Type another…")
-        self.starts.addWidget(button("Pin this threshold", self._pin))
+        self._pin = button("", partial(pin_policy, workspace))
+        self.starts.addWidget(self._pin)
+        self.changed_links = ChangedLinks(workspace, Lane.CHANGES_ON_COMPARE, on_counted)
+        self.follow_ups.setLayout(row(self.changed_links))
+        self._changed: ChangedCounts | None = None
+
+    def draw(self, evaluation: ScoredEvaluation) -> None:
+        super().draw(evaluation)
+        change = evaluation.against_current
+        self.title = "Current threshold" if change is None or change.is_of_thresholds else "Current policy"
+        self.set_title(self.title)
+        self._pin.setText(f"Pin this {policy_or_threshold(evaluation)}")
+        self._changed = self.changed_links.draw(evaluation)
+
+    def has_result(self, evaluation: ScoredEvaluation) -> bool:
+        return evaluation.against_current is not None
 
     def describe(self, evaluation: ScoredEvaluation) -> str:
-        assert evaluation.current is not None
-        return f"Pinned at {threshold_text(evaluation.current.threshold, evaluation)}."
+        current = evaluation.current
+        assert current is not None
+        if current.split is evaluation.split.bare:
+            return f"Pinned at {threshold_text(current.threshold, evaluation)}."
+        return policy_text(current.policy, evaluation)
 
     def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
-        return comparisons.with_current(evaluation)
-
-    def _pin(self) -> None:
-        evaluation = self.workspace.evaluation
-        if isinstance(evaluation, ScoredEvaluation):
-            self.workspace.change({"current": evaluation.threshold})
+        return comparisons.with_current(evaluation, self._changed)
 
 
 class SecondDetector(Source):
@@ -177,4 +196,5 @@ class HeldOutRows(Source):
         comparison = comparisons.with_held_out(evaluation)
         if comparison is None or evaluation.held_out is not None:
             return comparison
-        return Comparison(comparison.verdict, _BEFORE_LOCKING, unrevealed_held_out_table(evaluation))
+        advice = f"Settle on a {policy_or_threshold(evaluation)} first: the report counts each one that is tried."
+        return Comparison(comparison.verdict, advice, unrevealed_held_out_table(evaluation))

@@ -4,7 +4,9 @@ from PySide6.QtWidgets import QScrollArea
 
 from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.gui.pages.fix.causes_card import CausesCard
 from misslens.gui.pages.fix.policy_card import PolicyCard
+from misslens.gui.pages.fix.result_card import ResultCard
 from misslens.gui.pages.fix.review_card import ReviewCard
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import SectionPage, View
@@ -53,6 +55,10 @@ class FixPage(SectionPage[ScoredEvaluation]):
         self._left.add(self.policy)
 
         # The right column.
+        self.result = ResultCard(workspace)
+        self._right.add(self.result)
+        self.causes = CausesCard(workspace)
+        self._right.add(self.causes)
         self.review = ReviewCard(workspace)
         self._right.add(self.review, stretch=1)
 

@@ -1,0 +1,94 @@
+"""Flagging by another column: how to read it, and where its threshold starts."""
+
+from typing import Any, NamedTuple
+
+from misslens.analysis.direction import direction_question
+from misslens.analysis.plan import with_options
+from misslens.core.errors import Question
+from misslens.core.formatting import quoted
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.data.detector import Detector
+from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.reading.loading import LoadedData, load_data
+from misslens.settings.current_policy import DETECTOR_SETTINGS, SCALE_SETTINGS, current_settings
+from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
+
+
+class ScoreChoice(NamedTuple):
+    """The changes of settings that put another score in force, and the data as read under them."""
+
+    options: dict[str, Any]
+    loaded: LoadedData
+    remark: str
+    """What was decided for the analyst."""
+
+
+def known_detectors(evaluation: ScoredEvaluation) -> dict[str, Detector]:
+    """By column: the main file's detectors that are in use, whose reading is therefore settled."""
+    detectors = [scores.detector for scores in evaluation.split.dataset.detectors]
+    detectors.append(evaluation.prepared.current.validation.detector)
+    return {detector.score: detector for detector in detectors if detector.score and detector.file is None}
+
+
+@visits_rows
+def choose_score(loaded: LoadedData, evaluation: ScoredEvaluation, column: str) -> ScoreChoice:
+    """No number of the old scale carries over. A rule chooses again, and a default stays a default."""
+    settings = evaluation.settings
+    known = known_detectors(evaluation).get(column)
+    options = _options_to_read(evaluation, column, known)
+    remarks = []
+    reread = _load(loaded, evaluation, options)
+    if known is None and direction_question(reread, heed_name=True) is not None:
+        options["lower_is_positive"] = True
+        reread = _load(loaded, evaluation, options)
+        remarks.append(f"Low scores of {quoted(column)} seem to be the suspicious ones.")
+
+    current = evaluation.current
+    if settings.threshold is FLAG_NOTHING:
+        options["threshold"] = FLAG_NOTHING
+    elif settings.threshold is not None and current is not None and current.split.detector.score == column:
+        options["threshold"] = current.threshold
+        remarks.append("The threshold is the current policy's.")
+    elif settings.threshold is not None:
+        options["threshold"] = _threshold_for(reread, most_alerts=evaluation.outcome.counts.alerts)
+        remarks.append("The threshold is set to raise no more alerts than before.")
+    if settings.auto_threshold not in (None, FLAG_NOTHING):
+        remarks.append("Every alert is reviewed until you set the automatic threshold again.")
+    return ScoreChoice(options, reread, " ".join(remarks))
+
+
+def _options_to_read(evaluation: ScoredEvaluation, column: str, known: Detector | None) -> dict[str, Any]:
+    settings = evaluation.settings
+    options: dict[str, Any] = dict.fromkeys((*DETECTOR_SETTINGS, *SCALE_SETTINGS))
+    options |= {"score": column, "strict": settings.strict}
+    current = current_settings(settings)
+    if current.score == column:
+        options |= {name: getattr(current, name) for name in DETECTOR_SETTINGS}
+    elif known is not None:
+        options |= {"confidence_of": known.confidence_of, "lower_is_positive": known.lower_is_positive}
+    if settings.auto_threshold is not None:
+        options["auto_threshold"] = FLAG_NOTHING
+
+    for second in (scores.detector for scores in evaluation.split.dataset.compared):
+        if second.file is None and second.score == column:
+            options["compare"] = None
+        else:
+            # Unless it is stated, the second detector's reading follows that of the first.
+            options["compare_direction"] = "low" if second.lower_is_positive else "high"
+            options["compare_confidence_of"] = second.confidence_of or "none"
+    return options
+
+
+def _load(earlier: LoadedData, evaluation: ScoredEvaluation, options: dict[str, Any]) -> LoadedData:
+    try:
+        return load_data(earlier.inputs, with_options(evaluation.settings, options), earlier)
+    except Question as question:
+        # Its answers are about the new score, which is not yet in force.
+        choices = [(text, options | dict(answer)) for text, answer in question.choices]
+        raise Question(question.cause, question.remedy, choices) from None
+
+
+def _threshold_for(loaded: LoadedData, most_alerts: float) -> Threshold:
+    sweep = loaded.threshold_analysis.sweep
+    cutoff = sweep.loosest_where(lambda counts: counts.alerts <= most_alerts)
+    return ScoredEvaluation(loaded.settings, loaded.threshold_analysis).shortest(sweep.threshold(cutoff))

@@ -1,0 +1,50 @@
+"""The cases that only one of the two policies flags, as a line of links."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from misslens.core.formatting import format_amount
+from misslens.evaluation.backtest.policy_change import ChangedCounts, SharedFlags, changed_by_threshold
+from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.gui.state.jobs import Lane
+from misslens.gui.state.kept_result import KeptResult
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.controls import row
+from misslens.review.queues import QUEUE_TITLES, QueueKind, Selection
+
+_QUEUES = (QueueKind.NEWLY_CAUGHT, QueueKind.NEWLY_MISSED, QueueKind.NEW_FALSE_ALARMS, QueueKind.SPARED_FALSE_ALARMS)
+"""In the order of `ChangedCounts`."""
+
+
+class ChangedLinks(QWidget):
+    """A link for each kind of change that has cases. The counts follow a drag."""
+
+    def __init__(self, workspace: Workspace, lane: Lane, on_counted: Callable[[], None]) -> None:
+        super().__init__()
+        self._shared_flags: KeptResult[SharedFlags] = KeptResult(workspace.jobs, lane, "", on_counted)
+        self.links = {
+            queue: link("", partial(workspace.cases_wanted.emit, Selection(queue), None), "Open these cases")
+            for queue in _QUEUES
+        }
+        self.setLayout(row(*self.links.values(), None, spacing=16))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def draw(self, evaluation: ScoredEvaluation) -> ChangedCounts | None:
+        """Returns the counts; None while they are being worked out, or if there is nothing to compare with."""
+        changed = self._count(evaluation)
+        for (queue, queue_link), count in zip(self.links.items(), changed or (0, 0, 0, 0), strict=True):
+            queue_link.setText(f"{QUEUE_TITLES[queue]}: {format_amount(count)}")
+            queue_link.setVisible(bool(count))
+        return changed
+
+    def _count(self, evaluation: ScoredEvaluation) -> ChangedCounts | None:
+        change = evaluation.against_current
+        unit = evaluation.settings.unit
+        if change is None or change.shares_ranking:
+            self._shared_flags.clear()
+            return None if change is None else changed_by_threshold(change, unit)
+        shared_flags = self._shared_flags.get(SharedFlags.key(change, unit), partial(SharedFlags, change, unit))
+        return None if shared_flags is None else shared_flags.changed_cases(change)

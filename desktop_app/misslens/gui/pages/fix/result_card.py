@@ -1,0 +1,98 @@
+"""The proposed policy against the current one: the verdict, and then one table."""
+
+from functools import partial
+
+from misslens.evaluation.backtest.policy_change import ChangedCounts
+from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.result_warnings import tuning_caveat
+from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.pages.compare.changed_links import ChangedLinks
+from misslens.gui.pages.short_table import ShortTable
+from misslens.gui.pages.view import View
+from misslens.gui.state.current_policy import go_back_to_current, pin_policy
+from misslens.gui.state.jobs import Lane
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.cards import card
+from misslens.gui.widgets.controls import box, column, elided_label, label, row
+from misslens.reports.content.policy_change_table import change_table, present_table, with_held_out_differences
+from misslens.reports.content.policy_verdict import Verdict, is_unchanged, leading_verdict
+from misslens.reports.content.policy_words import policy_line
+from misslens.reports.content.table_spec import TableSpec
+from misslens.review.queues import Selection
+
+_VERDICT_SCALE = 1.25
+_MOST_ROWS = 14
+_NOTHING_TO_COMPARE = Verdict(
+    "No fix is proposed yet.",
+    "Add a rule to see what it changes. To try another threshold or score, pin this one first.",
+)
+
+
+class ResultCard(View):
+    """It is never blank: with nothing pinned, the policy is set against its threshold alone."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.verdict = label(wrap=True, bold=True, scale=_VERDICT_SCALE)
+        self.detail = label(tone="muted", wrap=True)
+        self.table = ShortTable("Current against proposed", always_shows=_MOST_ROWS)
+        self.table.cell_opened.connect(self._open_cases)
+        self.changed_links = ChangedLinks(workspace, Lane.CHANGES_ON_FIX, self.refresh)
+
+        self.caveat = label(tone="muted", wrap=True)
+        self._hold_out = link("Hold some out…", partial(workspace.dialog_wanted.emit, DialogId.HELD_OUT))
+        self._lock = link("Lock and reveal", partial(workspace.set_locked, True), "See the held-out result")
+        self._caveat_row = box(row((self.caveat, 1), self._hold_out, self._lock))
+
+        self.current = elided_label(tone="muted")
+        self._go_back = link("Go back to it", partial(go_back_to_current, workspace), "Other rules are switched off")
+        self._pin = link("Make proposed current", partial(pin_policy, workspace))
+        self._current_row = box(row((self.current, 1), self._go_back, self._pin, spacing=16))
+
+        words = column(self.verdict, self.detail, self._caveat_row, spacing=3)
+        content = column(words, self.table, self.changed_links, self._current_row, spacing=5)
+        self.setLayout(column(card("", content)))
+
+    def redraw(self, evaluation: Evaluation) -> None:
+        if not isinstance(evaluation, ScoredEvaluation):
+            return
+        verdict = leading_verdict(evaluation) or _NOTHING_TO_COMPARE
+        self.verdict.setText(verdict.sentence.removesuffix("."))
+        self.detail.setText(verdict.detail)
+        self.detail.setVisible(bool(verdict.detail))
+        changed = self.changed_links.draw(evaluation)
+        self.table.show_table(_build_table(evaluation, changed))
+        differs = evaluation.against_current is not None and not is_unchanged(evaluation)
+        self._draw_caveat(evaluation, differs=differs)
+        self._draw_current(evaluation, differs=differs)
+
+    def _draw_caveat(self, evaluation: ScoredEvaluation, *, differs: bool) -> None:
+        has_held_out = evaluation.settings.has_held_out
+        caveat = tuning_caveat(evaluation) or ("The held-out rows have yet to confirm it." if has_held_out else "")
+        self.caveat.setText(caveat)
+        self._hold_out.setVisible(not has_held_out)
+        self._lock.setVisible(has_held_out)
+        self._caveat_row.setVisible(bool(caveat) and differs and evaluation.held_out is None)
+
+    def _draw_current(self, evaluation: ScoredEvaluation, *, differs: bool) -> None:
+        current = evaluation.current
+        if current is not None:
+            self.current.setText(f"Current: {policy_line(current.policy, evaluation)}")
+        self._go_back.setVisible(differs and not self.workspace.locked)
+        self._pin.setVisible(differs)
+        self._current_row.setVisible(current is not None)
+
+    def _open_cases(self, _index: int, queue: str) -> None:
+        self.workspace.cases_wanted.emit(Selection(queue), None)
+
+
+def _build_table(evaluation: ScoredEvaluation, changed: ChangedCounts | None) -> TableSpec:
+    if evaluation.against_current is None:
+        return present_table(evaluation)
+    table = change_table(evaluation, evaluation.against_current, changed, is_brief=True)
+    if evaluation.held_out_against_current is None:
+        return table
+    return with_held_out_differences(
+        table, change_table(evaluation, evaluation.held_out_against_current, is_brief=True)
+    )

@@ -1,0 +1,68 @@
+"""The actions on the current policy, and on the score. Each is one step to undo."""
+
+from functools import partial
+
+from misslens.analysis.plan import with_options
+from misslens.analysis.score_choice import ScoreChoice, choose_score
+from misslens.core.errors import InputError
+from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.gui.state.jobs import Lane
+from misslens.gui.state.workspace import Workspace
+from misslens.settings.current_policy import (
+    keeping_current_detector,
+    options_to_go_back,
+    options_to_pin,
+)
+
+
+def pin_policy(workspace: Workspace) -> None:
+    """Makes the policy that is on show the current one."""
+    evaluation = workspace.evaluation
+    if not isinstance(evaluation, ScoredEvaluation):
+        return
+    is_typed = evaluation.settings.threshold is not None
+    threshold = evaluation.threshold if is_typed else evaluation.shortest(evaluation.threshold)
+    options = options_to_pin(evaluation.settings, threshold)
+    # Another score may be on its way.
+    shown = evaluation.settings.changed(**options)
+    workspace.put(keeping_current_detector(shown, workspace.changes.latest.changed(**options), given={}))
+
+
+def unpin_policy(workspace: Workspace) -> None:
+    workspace.change({"current": None})
+
+
+def go_back_to_current(workspace: Workspace) -> None:
+    settings = workspace.changes.latest
+    if settings.current is not None:
+        workspace.change(options_to_go_back(settings))
+
+
+def change_score(workspace: Workspace, column: str) -> None:
+    """Flags by another column, and says what was chosen for it."""
+    loaded = workspace.loaded
+    evaluation = workspace.evaluation
+    if loaded is None or not isinstance(evaluation, ScoredEvaluation) or column == evaluation.settings.score:
+        return
+
+    def show_error(error: InputError | None) -> None:
+        if error is not None:
+            workspace.refused.emit(error)
+        # The picker must go back to the score in force.
+        workspace.changed.emit()
+
+    def put_in_force(choice: ScoreChoice) -> None:
+        def reply(error: InputError | None) -> None:
+            show_error(error)
+            if error is None and choice.remark:
+                workspace.announced.emit(choice.remark)
+
+        try:
+            wanted = with_options(workspace.changes.latest, choice.options)
+        except InputError as error:
+            show_error(error)
+            return
+        workspace.put(wanted, reply, loaded=choice.loaded)
+
+    work = partial(choose_score, loaded, evaluation, column)
+    workspace.jobs.start(Lane.SCORE_CHOICE, "Reading the score", work, put_in_force, show_error)
