@@ -107,7 +107,7 @@ WARNING_KINDS = {
     "time-reading": WarningKind("Check the times", "If that is wrong, say how to read them, as with --time-unit."),
     "reading": WarningKind("Check how the file was read", "If that is wrong, correct the file or its options."),
     "false-alarm-cost-unused": WarningKind(
-        "The cost of a false alarm has no effect", "It applies to alerts that --auto-threshold acts on without review."
+        "The false-alarm cost has no effect", "It applies to alerts that --auto-threshold acts on without review."
     ),
     "option-unused": WarningKind("An option has no effect", "Add what it needs, or leave it out."),
 }

@@ -11,7 +11,6 @@ from functools import cached_property
 
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.backtest.bands import Band, BandCounts, count_bands
 from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, pages_without_replay
 from misslens.evaluation.backtest.part_effects import PartEffect
 from misslens.evaluation.backtest.policy_change import PolicyChange
@@ -26,6 +25,7 @@ from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.metrics.spec import MetricSpec
+from misslens.evaluation.policies.bands import Band, BandCounts, count_bands
 from misslens.evaluation.prepared_data import PreparedData
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults

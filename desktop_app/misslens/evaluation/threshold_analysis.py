@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.trace import PolicyTrace, trace_policy
@@ -15,7 +15,7 @@ from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import CheapestThreshold, CostModel, cheapest_threshold
 from misslens.evaluation.thresholds.curve import Curve, build_curve
 from misslens.evaluation.thresholds.guarantee import RecallGuarantee, find_recall_guarantee
-from misslens.evaluation.thresholds.rules import default_threshold, rule_in
+from misslens.evaluation.thresholds.rules import ThresholdRule, default_threshold, rule_in
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import Threshold
@@ -77,13 +77,13 @@ def analyse_thresholds(
     unit = settings.unit
     sweep = split.sweep(unit)
     cost_model = CostModel.from_settings(settings)
-    rule = rule_in(settings, split)
+    rule = _rule_for(split, settings)
     if earlier is not None and (earlier.split is not split or earlier.unit != unit):
         earlier = None
 
     earlier_pairs = earlier.pairs if earlier else [None] * len(prepared.pairs)
     pairs = [
-        analyse_pair(pair, unit, rule_in(settings, pair.second), earlier_pair)
+        analyse_pair(pair, unit, _rule_for(pair.second, settings), earlier_pair)
         for pair, earlier_pair in zip(prepared.pairs, earlier_pairs, strict=True)
     ]
     recall_guarantee = None
@@ -101,6 +101,10 @@ def analyse_thresholds(
         pairs=tuple(pairs),
         trace=earlier.trace if earlier else trace_policy(split, unit),
     )
+
+
+def _rule_for(split: Split, settings: Settings) -> ThresholdRule | None:
+    return rule_in(settings, partial(split.alerts_a_day, settings.unit))
 
 
 def _threshold_without_rule(split: Split, settings: Settings) -> Threshold:

@@ -9,7 +9,6 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints, Mask
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.backtest.bands import Band, possible_bands, rows_in_band
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import CELLS
@@ -19,6 +18,7 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEva
 from misslens.evaluation.labels.agreement import disputed_cases
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
+from misslens.evaluation.policies.bands import Band, possible_bands, rows_in_band
 from misslens.evaluation.policies.deciding import Decider
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split

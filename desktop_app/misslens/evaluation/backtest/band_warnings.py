@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from misslens.core.formatting import format_amount, format_count
 from misslens.core.result_warning import ResultWarning
-from misslens.evaluation.backtest.bands import Band, Bands
+from misslens.evaluation.policies.bands import Band, Bands
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.settings.threshold_value import FLAG_NOTHING
 

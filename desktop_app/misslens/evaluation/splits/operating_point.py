@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from misslens.evaluation.backtest.bands import Bands, count_bands
 from misslens.evaluation.incidents.detection import Detection
+from misslens.evaluation.policies.bands import Bands, count_bands
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.outcome import Outcome, outcome_at

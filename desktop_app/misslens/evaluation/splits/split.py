@@ -9,7 +9,6 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints, Mask
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY
-from misslens.evaluation.backtest.bands import Unreached, rank_unreached
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, RowCounts
@@ -19,6 +18,7 @@ from misslens.evaluation.incidents.cases import IncidentCases, build_incident_ca
 from misslens.evaluation.incidents.spans import IncidentSpans
 from misslens.evaluation.incidents.timing import IncidentTiming
 from misslens.evaluation.metrics.spec import FRACTIONAL_WEIGHTS, SAMPLING_WEIGHTS
+from misslens.evaluation.policies.bands import Unreached, rank_unreached
 from misslens.evaluation.policies.effective import EffectiveScores, own_scores
 from misslens.evaluation.splits.days import count_days
 from misslens.evaluation.thresholds.cost import CostModel

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from misslens.evaluation.backtest.bands import BandCounts
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.thresholds.cost import Cost
 
@@ -18,8 +17,10 @@ class Projection:
     cost: float | None = None
 
 
-def project_to_prevalence(prevalence: float, counts: Counts, cost: Cost | None, reviewed: BandCounts) -> Projection:
-    """`cost` is that of `counts` before any overload, and `reviewed` the alerts whose reviews it includes."""
+def project_to_prevalence(
+    prevalence: float, counts: Counts, cost: Cost | None, reviewed: tuple[float, float]
+) -> Projection:
+    """`cost` is that of `counts` before any overload, and includes the `reviewed` positives and negatives."""
     if not counts.positives or not counts.negatives:
         return Projection(prevalence)
     scale_of_positives = 1000 * prevalence / counts.positives
@@ -29,9 +30,10 @@ def project_to_prevalence(prevalence: float, counts: Counts, cost: Cost | None, 
     projected_cost = None
     if cost is not None:
         projected_cost = cost.misses * scale_of_positives + cost.false_alarms * scale_of_negatives
-        if cost.reviews and reviewed.total:
-            reviews = reviewed.positives * scale_of_positives + reviewed.negatives * scale_of_negatives
-            projected_cost += cost.reviews * reviews / reviewed.total
+        if cost.reviews and sum(reviewed):
+            reviewed_positives, reviewed_negatives = reviewed
+            reviews = reviewed_positives * scale_of_positives + reviewed_negatives * scale_of_negatives
+            projected_cost += cost.reviews * reviews / sum(reviewed)
     return Projection(
         prevalence=prevalence,
         precision=caught / alerts if alerts else None,

@@ -11,7 +11,6 @@ from misslens.core.arrays import Floats, safe_divide
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_amount, format_count, format_exact, format_percent
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import TIE, CostModel, first_of_least
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.parsers import daily_amount
@@ -19,6 +18,9 @@ from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 DEFAULT_FOR_PROBABILITIES = 0.5
+
+AlertsADay = Callable[[Floats], Floats | None]
+"""At each of some cutoffs; None without times."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,8 @@ class ThresholdRule:
         return sweep.threshold(float(sweep.candidates.cutoff[self.pick_candidate(sweep)]))
 
 
-def rule_in(settings: Settings, split: Split | None = None) -> ThresholdRule | None:
-    """The rule that the settings state. They state one at most. To choose by the day, it needs the sweep's `split`."""
+def rule_in(settings: Settings, alerts_a_day: AlertsADay | None = None) -> ThresholdRule | None:
+    """The rule that the settings state. They state one at most. To choose by the day, it needs `alerts_a_day`."""
     if settings.choose == "cost":
         pick = partial(_least_cost, CostModel.from_settings(settings))
         return ThresholdRule("least cost", pick, needs_positives=False)
@@ -58,7 +60,7 @@ def rule_in(settings: Settings, split: Split | None = None) -> ThresholdRule | N
     if isinstance(settings.max_alerts, str):
         most_alerts = daily_amount(settings.max_alerts)
         description = f"the highest recall within {format_count(most_alerts, 'alert')} a day, on average"
-        return ThresholdRule(description, partial(_daily_alert_budget, most_alerts, split, settings.unit))
+        return ThresholdRule(description, partial(_daily_alert_budget, most_alerts, alerts_a_day))
     if settings.max_alerts is not None:
         description = f"the highest recall within {format_amount(settings.max_alerts)} alerts"
         return ThresholdRule(description, partial(_alert_budget, settings.max_alerts))
@@ -126,11 +128,11 @@ def _alert_budget(most_alerts: float, sweep: Sweep) -> int:
     return _loosest_within(most_alerts, sweep.candidates.tp + sweep.candidates.fp, "alerts")
 
 
-def _daily_alert_budget(most_alerts: float, split: Split | None, unit: str, sweep: Sweep) -> int:
-    assert split is not None
-    if split.days is None:
+def _daily_alert_budget(most_alerts: float, alerts_a_day: AlertsADay | None, sweep: Sweep) -> int:
+    alerts = None if alerts_a_day is None else alerts_a_day(sweep.candidates.cutoff)
+    if alerts is None:
         raise InputError("An alert budget per day needs times, and no row has one.", "Check --time.")
-    return _loosest_within(most_alerts, split.alerts_a_day(unit, sweep.candidates.cutoff), "alerts a day")
+    return _loosest_within(most_alerts, alerts, "alerts a day")
 
 
 def _loosest_within(most_alerts: float, alerts: Floats, noun: str) -> int:

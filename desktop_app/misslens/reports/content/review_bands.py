@@ -1,9 +1,9 @@
 """What is said about review bands, the daily load and the worth of more capacity."""
 
 from misslens.core.formatting import format_amount, format_count
-from misslens.evaluation.backtest.bands import Band, possible_bands
 from misslens.evaluation.backtest.review_load import MoreCapacity, ReviewLoad
 from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.policies.bands import Band, possible_bands
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reports.content.table_spec import Cell, LinkedCount, TableSpec
 from misslens.reports.content.wording import cost_text, join_sentences
