@@ -47,6 +47,16 @@ def capture_card_payments(analyst: "Analyst") -> None:
     analyst.menu("Close")
 
 
+def capture_fix(analyst: "Analyst") -> None:
+    analyst.open_sample("Card payments")
+    analyst.page("Review")
+    analyst.settle()
+    analyst.click("Try as a rule")
+    analyst.change(never_flag="amount<15")
+    save_screenshot(analyst, "fix")
+    analyst.menu("Close")
+
+
 def capture_review(analyst: "Analyst") -> None:
     from PySide6.QtCore import Qt
 
@@ -83,6 +93,7 @@ def capture_all(scratch_folder: Path) -> None:
 
     capture_import_dialog(analyst, scratch_folder)
     capture_card_payments(analyst)
+    capture_fix(analyst)
     capture_review(analyst)
     capture_incidents_in_the_dark_theme(analyst)
 

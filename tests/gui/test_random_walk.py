@@ -25,6 +25,8 @@ import misslens
 from misslens.core.formatting import format_amount
 from misslens.evaluation.data.counts import CELLS
 from misslens.gui.dialogs.export_dialog import ExportDialog
+from misslens.gui.pages.fix.rule_line import RuleField
+from misslens.gui.pages.fix.setting_line import SettingLine
 from misslens.gui.pages.ids import PageId
 from misslens.gui.widgets.controls import Picker
 from misslens.gui.widgets.plot import Plot
@@ -37,6 +39,8 @@ Key = Qt.Key
 TYPED_NUMBERS = ["0", "1", "0.5", "0.72", "30%", "65", "-1", "1e308", "inf"]
 TYPED_WORDS = ["none", "", "15m", "40/day", "2025-03-05", "<i>x", "a=b", "amount>500 or (", "length(text)<60"]
 TEXTS = TYPED_NUMBERS + TYPED_WORDS
+RULE_TEXTS = ["amount>800", "region=south", "amount<200 and score<0.6", "outcome=bad", "amount>(", ""]
+PART_TEXTS = {"auto_threshold": "0.7", "cost_review": "2", "review_capacity": "1", "hold": "1d", "cooldown": "2d"}
 MOVING_KEYS = [Key.Key_Up, Key.Key_Down, Key.Key_Right, Key.Key_End]
 COMMAND_KEYS = [Key.Key_Return, Key.Key_Space, Key.Key_Delete, Key.Key_Plus, *"cwuxpn12rea"]
 KEYS = MOVING_KEYS + COMMAND_KEYS
@@ -45,6 +49,7 @@ USABLE_WIDGETS = (QAbstractButton, QLineEdit, Picker, QSlider, QTabBar, QAbstrac
 
 THOROUGH_ROUNDS = 6
 STEPS_PER_ROUND = 170
+STEPS_ON_THE_POLICY = 70
 UNDO_WEIGHT = 8
 CHANCE_OF_WAITING = 0.6
 
@@ -56,6 +61,8 @@ USE_MENU_BELOW = 0.1
 TURN_PAGE_BELOW = 0.2
 STAY_ON_PAGE_BELOW = 0.65
 EXPORT_PDF_BELOW = 0.2
+UNDO_ON_THE_POLICY_BELOW = 0.1
+TYPE_ON_THE_POLICY_BELOW = 0.5
 
 
 class Source(NamedTuple):
@@ -205,8 +212,17 @@ class RandomWalk:
     def type_into(self, entry):
         entry.setFocus()
         entry.selectAll()
-        QTest.keyClicks(entry, self.random.choice(TEXTS))
-        QTest.keyClick(entry, self.random.choice([Key.Key_Return, Key.Key_Tab]))
+        QTest.keyClicks(entry, self.random.choice(self.texts_for(entry)))
+        QTest.keyClick(entry, self.random.choice([Key.Key_Return, Key.Key_Return, Key.Key_Tab, Key.Key_Escape]))
+
+    def texts_for(self, entry):
+        """Few of the usual texts would make a part of a policy."""
+        if isinstance(entry, RuleField):
+            return RULE_TEXTS
+        line = entry.parent().parent()
+        if isinstance(line, SettingLine):
+            return [PART_TEXTS[line.name], self.random.choice(TEXTS)]
+        return TEXTS
 
     def use_menu(self, menu):
         menu.aboutToShow.emit()
@@ -233,6 +249,22 @@ class RandomWalk:
         x = self.random.randrange(max(1, widget.width()))
         y = self.random.randrange(max(1, widget.height()))
         return QPoint(x, y)
+
+
+class PolicyWalk(RandomWalk):
+    """Keeps to the policy card, where it types more than it clicks."""
+
+    def act_in_window(self, roll):
+        view = self.analyst.analysis_view
+        view.tabs.picked.emit(PageId.FIX)
+        card = view.page(PageId.FIX).policy
+        entries = list(filter(is_usable, card.findChildren(QLineEdit)))
+        if roll < UNDO_ON_THE_POLICY_BELOW:
+            self.analyst.window.menus.actions["Undo"].trigger()
+        elif entries and roll < TYPE_ON_THE_POLICY_BELOW:
+            self.type_into(self.random.choice(entries))
+        else:
+            self.use_a_widget_in(card)
 
 
 def is_usable(widget):
@@ -274,3 +306,20 @@ def test_a_random_walk_raises_nothing_and_ends_as_a_fresh_evaluation(
             walk.step()
         come_to_rest(analyst)
         assert analyst.matrix == fresh_matrix(analyst.workspace)
+
+
+def test_a_walk_on_the_policy_card_ends_with_the_figures_of_a_fresh_evaluation(analyst, tmp_path, request):
+    walk = PolicyWalk(analyst, 3, tmp_path)
+    rules = {"also_flag": "region=south and amount>300", "never_flag": "amount<100"}
+    analyst.open(tmp_path / "loans.csv", **data.ROLES, **rules, cost_fp=20, cost_fn_column="amount")
+    for _ in range(THOROUGH_ROUNDS if request.config.getoption("--thorough") else 1):
+        for _ in range(STEPS_ON_THE_POLICY):
+            walk.step()
+        come_to_rest(analyst)
+        card = analyst.page(PageId.FIX).policy
+        analyst.settle()
+        assert analyst.matrix == fresh_matrix(analyst.workspace)
+        fresh = misslens.evaluate(tmp_path / "loans.csv", **analyst.workspace.settings.stated()).json
+        lines = [line for line in card.rules.lines if line.rule and line.switch.isChecked()]
+        shown = [[float(text.replace("−", "-").replace(",", "")) for text in line.figures.texts] for line in lines]
+        assert shown == [pytest.approx(list(rule["change"].values()), abs=0.01) for rule in fresh.get("rules", [])]
