@@ -72,6 +72,7 @@ class AnalysisView(QWidget):
         workspace.cases_wanted.connect(self._show_cases)
         workspace.slice_wanted.connect(self._show_slice)
         workspace.page_wanted.connect(self.turn_to)
+        workspace.policy_wanted.connect(lambda: self.turn_to(PageId.FIX))
         self.page(PageId.THRESHOLD)
         self._reset_pages()
 

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable
 
 from misslens.core.errors import InputError
-from misslens.gui.pages.ids import PageId
 from misslens.gui.state.changes import Reply
 from misslens.gui.state.workspace import Workspace
 from misslens.settings.policy_parts import FlagRule, RuleKind, all_rules
@@ -14,7 +13,7 @@ def add_rule(workspace: Workspace, kind: RuleKind, condition: str) -> None:
 
     def show_outcome(error: InputError | None) -> None:
         if error is None:
-            workspace.page_wanted.emit(PageId.FIX)
+            workspace.policy_wanted.emit()
         else:
             # The remedy and the answers are for a rule that is in the policy already.
             workspace.refused.emit(InputError(error.cause))

@@ -55,6 +55,8 @@ class Workspace(QObject):
     """Carries a DialogId."""
     page_wanted = Signal(object)
     """Carries a PageId."""
+    policy_wanted = Signal()
+    """A rule was added on another page, and its effect is to be shown."""
     slice_wanted = Signal(str)
     """Carries a column's name or a condition, for the Breakdown page."""
 

@@ -143,7 +143,8 @@ class PolicyCard(View):
 
     def _draw_figures(self, loaded: LoadedData, evaluation: ScoredEvaluation) -> None:
         settings = evaluation.settings
-        listed = {*all_rules(settings), *parts_in_force(evaluation.split.parts)}
+        in_force = parts_in_force(evaluation.split.parts)
+        listed = {*all_rules(settings), *in_force}
         self._headings.setVisible(bool(listed))
         self._titles["cost"].setVisible(settings.costs_are_stated)
         self.costs_link.setVisible(not settings.costs_are_stated)
@@ -157,18 +158,18 @@ class PolicyCard(View):
 
         measured = effects or {}
         changes = [effect.change(evaluation.validation, settings.unit) for effect in measured.values()]
-        texts_by_part = dict(zip(measured, change_texts(changes), strict=True))
+        texts_by_part: dict[Part | None, dict[str, str]] = dict(zip(measured, change_texts(changes), strict=True))
         for line in self.lines:
             part = line.part
             texts = {}
-            if part in measured:
+            if part in texts_by_part:
                 texts = texts_by_part[part]
             elif part in listed and effects is None and not self._effects.failure:
                 texts = dict.fromkeys(FIGURE_TITLES, PENDING)
             if not settings.costs_are_stated:
                 texts = texts | {"cost": ""}
             self._make_room_for(texts)
-            line.figures.show_texts(texts, is_in_force=part in measured and measured[part].is_in_force)
+            line.figures.show_texts(texts, is_in_force=part in in_force)
 
     def _width_of(self, text: str) -> int:
         return self._figure_metrics.horizontalAdvance(text) + 4

@@ -81,6 +81,7 @@ class RuleLine(PolicyLine):
         self.kind.offer(RULE_TITLES, kind)
         self.kind.setToolTip("Whatever the score. Never flag wins over also flag.")
         self.field = RuleField(workspace, self._enter)
+        self.field.returnPressed.connect(self._offer_again)
         if workspace.loaded is not None:
             self.field.setPlaceholderText(example_rule(workspace.loaded) or "Type a condition")
         self.lay_out(row(self.switch, (self.kind, 1), spacing=0), row(self.field))
@@ -121,6 +122,12 @@ class RuleLine(PolicyLine):
             return
         self.field.is_refused = False
         self.field.setText(self.rule.condition)
+
+    def _offer_again(self) -> None:
+        """Enter tries a condition again that was refused or cancelled."""
+        rule = self._latest_rule()
+        if rule is None or rule.condition != self.field.text().strip():
+            self.field.setModified(True)
 
     def _enter(self, condition: str) -> None:
         if not condition:

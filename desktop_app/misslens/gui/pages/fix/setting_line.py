@@ -81,6 +81,7 @@ class SettingLine(PolicyLine):
         self.meaning = _WORDINGS[name].meaning
         self.entry = Entry(PART_TITLES[name], self._enter, _ENTRY_CHARACTERS)
         self.entry.setPlaceholderText(_WORDINGS[name].example)
+        self.entry.returnPressed.connect(self._offer_again)
         self._before = label()
         self._before.hide()
         self._after = elided_label(_WORDINGS[name].after, "muted")
@@ -140,6 +141,10 @@ class SettingLine(PolicyLine):
         """Enters what was refused, now that it may have what it needed."""
         if self.problem is not None:
             self._enter(self.entry.text().strip())
+
+    def _offer_again(self) -> None:
+        if self.problem is not None:
+            self.entry.setModified(True)
 
     def _enter(self, text: str) -> None:
         if self.name == "review_capacity" and text and "/" not in text:
