@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from misslens.gui.pages.fix import review_card
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state import changes, history
 from misslens.settings.threshold_value import FLAG_NOTHING
@@ -148,6 +149,18 @@ def test_the_card_follows_the_threshold_and_its_counts_open_their_cases(analyst,
     analyst.page(PageId.FIX)
     analyst.change(auto_threshold=None, cost_review=None, review_capacity=None)
     assert not card.isVisible()
+
+
+def test_on_large_data_the_plot_waits_for_a_pause_and_ends_at_the_latest_threshold(analyst, loans, monkeypatch):
+    monkeypatch.setattr(review_card, "_MOST_ROWS_TO_FOLLOW_A_DRAG", 0)
+    card = analyst.page(PageId.FIX).review
+    analyst.change(review_capacity="2/day", threshold=0.7)
+    analyst.until(card.chart.isVisible)
+    for threshold in (0.6, 0.4):
+        analyst.change(threshold=threshold)
+    caught = analyst.workspace.evaluation.outcome.counts.tp
+    analyst.until(lambda: card.chart.plot.chart.series[-1].y[0] == caught)
+    assert card.sentence.text().startswith("1 more review a day would catch")
 
 
 def test_the_alert_budget_can_be_by_the_day(analyst, loans):

@@ -67,7 +67,7 @@ def _parts(evaluation: Evaluation) -> str:
     cost = evaluation.outcome.cost
     if cost is None or cost.reviews is None or not evaluation.settings.costs_are_stated:
         return ""
-    return f"That is {wording.cost_parts_phrase(cost)}."
+    return f"{wording.cost_parts_phrase(cost)}."
 
 
 def _what_if_cost(evaluation: Evaluation) -> str:

@@ -1,6 +1,5 @@
 """The card of review bands: their counts, the daily load, and what more capacity is worth."""
 
-from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
 
@@ -13,7 +12,7 @@ from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.pages.view import View
-from misslens.gui.state.jobs import Jobs, Lane
+from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import CARD_PADDING, CHART_PADDING, card
@@ -23,9 +22,10 @@ from misslens.reports.content.review_bands import bands_table, load_sentence, sh
 from misslens.reports.content.wording import join_sentences
 from misslens.review.queues import Selection
 
-_WORKING = "Working out the daily load"
 _PATIENCE_MS = 300
 """The load of an earlier threshold stays on show for this long, so that a drag does not flicker."""
+_PAUSE_MS = 200
+_MOST_ROWS_TO_FOLLOW_A_DRAG = 200_000
 _LEAST_PLOT_HEIGHT = 205
 _COUNTS_AND_PLOT_SHARES = (42, 58)
 
@@ -38,11 +38,16 @@ class _Plot(StrEnum):
 
 
 class _FollowedLoad:
-    """The load at the latest point asked for. A job is left to end during a drag, so that the plot keeps up."""
+    """The load at the latest point that a view asked for.
 
-    def __init__(self, jobs: Jobs, on_ended: Callable[[], None]) -> None:
-        self._jobs = jobs
-        self._on_ended = on_ended
+    On small data a job is left to end during a drag, so that the plot keeps up. Large data waits for a pause.
+    """
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._jobs = view.workspace.jobs
+        self._pause = QTimer(view, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._start)
         self._asked: OperatingPoint | None = None
         self._measured: OperatingPoint | None = None
         self.load: ReviewLoad | None = None
@@ -51,16 +56,30 @@ class _FollowedLoad:
     def follow(self, point: OperatingPoint) -> bool:
         """Whether `load` is of this point already."""
         if _gives_same_load(self._measured, point):
+            self._stop()
             return True
-        is_same_policy = self._asked is not None and self._asked.split is point.split
-        if not (is_same_policy and self._jobs.is_running(Lane.REVIEW_LOAD)):
+        is_running = self._jobs.is_running(Lane.REVIEW_LOAD)
+        if len(point.split.dataset) <= _MOST_ROWS_TO_FOLLOW_A_DRAG:
+            if not is_running:
+                self._asked = point
+                self._start()
+        elif not (_gives_same_load(self._asked, point) and (is_running or self._pause.isActive())):
+            self._stop()
             self._asked = point
-            work = partial(measure_review_load, point)
-            self._jobs.start(Lane.REVIEW_LOAD, "", work, self._keep, self._fail)
+            self._pause.start()
         return False
 
-    def forget(self) -> None:
+    def _start(self) -> None:
+        if self._asked is not None and self._view.isVisible():
+            work = partial(measure_review_load, self._asked)
+            self._jobs.start(Lane.REVIEW_LOAD, "", work, self._keep, self._fail)
+
+    def _stop(self) -> None:
+        self._pause.stop()
         self._jobs.drop(Lane.REVIEW_LOAD)
+
+    def forget(self) -> None:
+        self._stop()
         self._asked = None
         self._measured = None
         self.load = None
@@ -69,7 +88,7 @@ class _FollowedLoad:
         self._measured = self._asked
         self.load = load
         self.failure = failure
-        self._on_ended()
+        self._view.refresh()
 
     def _fail(self, error: InputError | None) -> None:
         self._keep(None, "The daily load could not be worked out." if error is None else error.cause)
@@ -86,7 +105,7 @@ class ReviewCard(View):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._followed = _FollowedLoad(workspace.jobs, self.refresh)
+        self._followed = _FollowedLoad(self)
         self._drawn_load: ReviewLoad | None = None
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(self._show_as_outdated)
@@ -147,7 +166,7 @@ class ReviewCard(View):
             self._patience.start()
 
     def _show_as_outdated(self) -> None:
-        self.sentence.setText(f"{_WORKING}…")
+        self.sentence.setText("Working out the daily load…")
 
     def _draw_load(self, evaluation: ScoredEvaluation) -> None:
         load = self._followed.load
