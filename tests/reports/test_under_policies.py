@@ -217,7 +217,7 @@ def test_the_cost_after_review_is_that_of_the_corrected_labels(reviewed):
         assert after_review["cost"].items() <= corrected["cost"].items()
 
 
-def test_the_causes_share_out_the_cost_of_the_automatic_false_alarms(payments, tmp_path):
+def test_the_causes_share_out_the_cost_of_false_alarms_and_their_reviews(payments, tmp_path):
     with open_analysis(payments, ROLES | COSTS | BANDS | {"auto_threshold": 0.6}) as unsaved:
         analysis = unsaved.saved_as(tmp_path / "payments.misslens")
         analysis.review_index.set_conditions("Ann", "Online", [Criterion("fp", "channel=web")])
@@ -226,7 +226,7 @@ def test_the_causes_share_out_the_cost_of_the_automatic_false_alarms(payments, t
         (share,) = analysis.evaluation().by_cause("fp").shares
     online = FRAME[(FRAME["label"] == 0) & (FRAME["channel"] == "web")]
     assert share.errors == (online["score"] >= 0.5).sum()
-    assert share.cost == 7 * (online["score"] >= 0.6).sum()
+    assert share.cost == 7 * (online["score"] >= 0.6).sum() + 2 * online["score"].between(0.5, 0.6, "left").sum()
 
 
 def test_an_audit_lapses_only_when_other_cases_could_be_flagged(reviewed):

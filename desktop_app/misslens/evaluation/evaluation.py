@@ -354,13 +354,10 @@ class ScoredEvaluation(DataEvaluation):
 
     def by_cause(self, cell: str) -> ErrorsByCause:
         """The misses ("fn") or the false alarms ("fp") by cause, with their cost before any overload."""
-        errors = getattr(self.outcome.counts, cell)
-        costs = self.cost_before_overload
-        cost = costs.misses if cell == "fn" else costs.false_alarms
-        price = self.cost_model.miss if cell == "fn" else self.cost_model.false_alarm
         if self.reviewed is None:
+            errors, cost = self.cost_model.errors_and_cost(self.sweep, cell, self.cutoff)
             return ErrorsByCause.without_causes(cell, errors, cost)
-        return self.reviewed.case_causes.share_out(cell, self.cutoff, errors, cost, price)
+        return self.reviewed.case_causes.share_out(cell, self.cutoff, self.cost_model)
 
     @cached_property
     def misses_by_part(self) -> list[MissesOfPart]:

@@ -9,6 +9,7 @@ from misslens.analysis.explaining.error_bursts import ErrorBursts
 from misslens.analysis.explaining.weak_slice_traits import SampledTraits
 from misslens.core.arrays import Ints, Mask, int_if_whole
 from misslens.evaluation.data.case_ref import CaseRefs
+from misslens.evaluation.data.ranked import RankedCases
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.intervals import ALPHA, wilson
 from misslens.evaluation.slices.candidate_columns import FEWEST_CASES
@@ -126,17 +127,9 @@ class ErrorSearch:
         return design_effect
 
     def _cost_of(self, errors: Mask) -> float:
-        model = self._evaluation.cost_model
-        price = model.miss if self._cell == "fn" else model.false_alarm
-        amounts = self._cases.cost_fn if self._cell == "fn" else self._cases.cost_fp
-        automatic_score = self._cases.automatic_score
-        if self._cell == "fp" and automatic_score is not None:
-            # A reviewed negative costs only its review, which is no part of the false alarms' cost.
-            errors = errors & (automatic_score >= automatic_score.dtype.type(self._evaluation.cutoff))
-        if amounts is None:
-            return price * self._cases.total_weight(errors)
-        weight = 1 if self._cases.weight is None else self._cases.weight[errors]
-        return price * float(np.sum(amounts[errors] * weight, dtype=float))
+        ranked = RankedCases(self._cases.subset(errors))
+        _, cost = self._evaluation.cost_model.errors_and_cost(ranked, self._cell, self._evaluation.cutoff)
+        return float(cost)
 
 
 def _least_rate(finding: WeakSlice) -> float:

@@ -21,11 +21,8 @@ def current_misses_by_cause(evaluation: ScoredEvaluation) -> ErrorsByCause | Non
     if change is None or evaluation.reviewed is None:
         return None
     current = change.current
-    cost_model = evaluation.cost_model
-    tally = current.split.sweep(evaluation.settings.unit).tally(current.cutoff)
-    cost = cost_model.cost(tally, overload=False).misses
     case_causes = evaluation.reviewed.case_causes.under_current(current.split)
-    return case_causes.share_out("fn", current.cutoff, current.outcome.counts.fn, cost, cost_model.miss)
+    return case_causes.share_out("fn", current.cutoff, evaluation.cost_model)
 
 
 def cause_changes(evaluation: ScoredEvaluation) -> list[CauseChange]:

@@ -9,6 +9,7 @@ from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import POSITIVE
 from misslens.evaluation.incidents.cases import IncidentCases
 from misslens.evaluation.splits.split import Split
+from misslens.evaluation.thresholds.cost import CostModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,13 @@ class CaseFacts:
     def false_alarm_amount_at(self, cutoff: float) -> Floats:
         """What each adds to a tally's amount if it is a false alarm."""
         return np.where(self.is_reviewed(cutoff), 0.0, self.false_alarm_amount)
+
+    def cost_as_error(self, cell: str, cutoff: float, cost_model: CostModel) -> Floats:
+        """What each costs if it is a miss ("fn"), or a false alarm ("fp")."""
+        if cell == "fn":
+            return cost_model.miss * self.miss_amount
+        review_cost = cost_model.review * self.weight
+        return np.where(self.is_reviewed(cutoff), review_cost, cost_model.false_alarm * self.false_alarm_amount)
 
     def is_error(self, cutoff: float) -> Mask:
         """Which of them are counted as misses or as false alarms."""

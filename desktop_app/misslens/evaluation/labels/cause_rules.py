@@ -9,7 +9,7 @@ import numpy as np
 from misslens.core.arrays import Ints, Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRefs
-from misslens.evaluation.data.ranked import GroupCodes, Numbers, RankedCases
+from misslens.evaluation.data.ranked import GroupCodes, RankedCases
 from misslens.evaluation.splits.split import Split
 
 ERROR_CELLS = ("fn", "fp")
@@ -36,13 +36,6 @@ class CaseGroups(NamedTuple):
     of_row: Ints
     of_incident: Ints
     ranked: RankedCases
-
-    def errors(self, cell: str, cutoff: float) -> tuple[Numbers, Numbers]:
-        """Each group's misses or false alarms, and the amount from which their cost follows."""
-        tally = self.ranked.tally(cutoff)
-        if cell == "fn":
-            return tally.fn, tally.miss_amount
-        return tally.fp, tally.false_alarm_amount
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from misslens.evaluation.data.ranked import Numbers
 from misslens.evaluation.labels.case_facts import CaseFacts, gather_case_facts
 from misslens.evaluation.labels.cause_rules import CauseRule, RuleMatches
 from misslens.evaluation.splits.split import Split
+from misslens.evaluation.thresholds.cost import CostModel
 
 _SIGNIFICANT_SHARE = 1e-12
 """A difference of two sums that is smaller than this share of the total comes from rounding."""
@@ -49,7 +50,7 @@ class ErrorsByCause:
 
     @classmethod
     def without_causes(cls, cell: str, errors: float, cost: float) -> "ErrorsByCause":
-        return cls(cell, errors, shares=(), unexplained=CauseShare("", errors, cost))
+        return cls(cell, int_if_whole(errors), shares=(), unexplained=CauseShare("", int_if_whole(errors), _tidy(cost)))
 
     def ranked(self, *, by_cost: bool) -> list[CauseShare]:
         """The causes, costliest or commonest first, and last the unexplained."""
@@ -205,15 +206,16 @@ class CaseCauses:
 
     # Totals
 
-    def share_out(self, cell: str, cutoff: float, errors: float, cost: float, price: float) -> ErrorsByCause:
-        """Shares out all the `errors` of a cell and their `cost`. `price` is what a case's amount is multiplied by."""
-        weights, amounts = self._errors_by_holder(cell, cutoff, errors)
+    def share_out(self, cell: str, cutoff: float, cost_model: CostModel) -> ErrorsByCause:
+        """Shares out all the errors of a cell, and their cost."""
+        errors, cost = map(int_if_whole, cost_model.errors_and_cost(self._split.sweep(self._unit), cell, cutoff))
+        weights, costs = self._errors_by_holder(cell, cutoff, errors, cost_model)
         holders, codes, by_rule = self._tags
         cause_count = len(self._code_by_cause)
         tag_weights = weights[holders]
         errors_by_cause = _sum_by(codes, tag_weights, cause_count)
         by_rule_by_cause = _sum_by(codes[by_rule], tag_weights[by_rule], cause_count)
-        cost_by_cause = price * _sum_by(codes, amounts[holders] / self._causes_by_holder[holders], cause_count)
+        cost_by_cause = _sum_by(codes, costs[holders] / self._causes_by_holder[holders], cause_count)
 
         shares = [
             CauseShare(cause, _tidy(errors_by_cause[code]), _tidy(cost_by_cause[code]), _tidy(by_rule_by_cause[code]))
@@ -228,25 +230,27 @@ class CaseCauses:
         with_several = _tidy(weights[self._causes_by_holder > 1].sum())
         return ErrorsByCause(cell, errors, tuple(shares), unexplained, with_several)
 
-    def _errors_by_holder(self, cell: str, cutoff: float, errors: float) -> tuple[Floats, Floats]:
-        """The weight and the amount of each holder's errors in this cell."""
+    def _errors_by_holder(
+        self, cell: str, cutoff: float, errors: float, cost_model: CostModel
+    ) -> tuple[Floats, Floats]:
+        """The weight and the cost of each holder's errors in this cell."""
         is_miss = cell == "fn"
         facts = self._reviewed.facts
         in_cell = np.flatnonzero(facts.is_error(cutoff) & (facts.label == (POSITIVE if is_miss else NEGATIVE)))
         case_weights = facts.weight[in_cell]
-        case_amounts = (facts.miss_amount if is_miss else facts.false_alarm_amount_at(cutoff))[in_cell]
+        case_costs = facts.cost_as_error(cell, cutoff, cost_model)[in_cell]
         weights = _sum_by(self._reviewed_holders[in_cell], case_weights, self._holder_count)
-        amounts = _sum_by(self._reviewed_holders[in_cell], case_amounts, self._holder_count)
+        costs = _sum_by(self._reviewed_holders[in_cell], case_costs, self._holder_count)
         if self._matches.groups is None:
-            return weights, amounts
+            return weights, costs
 
         group_count = self._matches.group_count
         case_groups = self._reviewed_groups[in_cell]
-        group_weights, group_amounts = self._matches.groups.errors(cell, cutoff)
+        group_weights, group_costs = cost_model.errors_and_cost(self._matches.groups.ranked, cell, cutoff)
         weights[:group_count] = _remainder(group_weights, _sum_by(case_groups, case_weights, group_count), errors)
-        unreviewed_amounts = np.maximum(group_amounts - _sum_by(case_groups, case_amounts, group_count), 0)
-        amounts[:group_count] = np.where(weights[:group_count] > 0, unreviewed_amounts, 0)
-        return weights, amounts
+        unreviewed_costs = np.maximum(group_costs - _sum_by(case_groups, case_costs, group_count), 0)
+        costs[:group_count] = np.where(weights[:group_count] > 0, unreviewed_costs, 0)
+        return weights, costs
 
 
 def _sum_by(codes: Ints, values: Floats, code_count: int) -> Floats:

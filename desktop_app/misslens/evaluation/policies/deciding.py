@@ -45,6 +45,7 @@ class Decision(NamedTuple):
     """None unless the case is flagged, and the policy has reviews."""
     overruled_by: Decider | None = None
     """The part that keeps every threshold from changing the outcome, if one does."""
+    meets_also_flag: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,10 +106,13 @@ class Passage:
         deciders = self.deciders
         flags = _reaches(self.effective, cutoff).tolist()
         automatic = None if self.automatic is None else _reaches(self.automatic, cutoff).tolist()
+        has_rules = len(self.flagging) > 1
         decisions = []
         for place, code in enumerate(self.decider_codes(cutoff).tolist()):
             is_automatic = automatic[place] if automatic is not None and flags[place] else None
-            decisions.append(Decision(flags[place], deciders[code], is_automatic, self._overruled_by(place)))
+            meets_also_flag = has_rules and bool(self.passing[THRESHOLD][place] == BY_RULE)
+            overruled_by = self._overruled_by(place)
+            decisions.append(Decision(flags[place], deciders[code], is_automatic, overruled_by, meets_also_flag))
         return decisions
 
     def _overruled_by(self, place: int) -> Decider | None:

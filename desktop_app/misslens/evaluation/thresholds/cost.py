@@ -9,7 +9,7 @@ import numpy as np
 from misslens.core.arrays import Floats, int_if_whole, safe_divide
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.counts import Counts
-from misslens.evaluation.data.ranked import Numbers, Tally
+from misslens.evaluation.data.ranked import Numbers, RankedCases, Tally
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings
@@ -105,6 +105,16 @@ class CostModel:
     def cost(self, tally: Tally, *, overload: bool = True) -> Cost:
         """For the tally of one matrix."""
         return self.costs(tally, overload=overload).cost()
+
+    def errors_and_cost(self, ranked: RankedCases, cell: str, cutoff: float) -> tuple[Numbers, Numbers]:
+        """The misses ("fn") or the false alarms ("fp"), and what they cost with their reviews, before any overload."""
+        tally = ranked.tally(cutoff)
+        if cell == "fn":
+            return tally.fn, self.miss * tally.miss_amount
+        cost = self.false_alarm * tally.false_alarm_amount
+        if ranked.automatic is not None:
+            cost = cost + self.review * np.maximum(tally.fp - ranked.automatic.tally(cutoff).fp, 0)
+        return tally.fp, cost
 
     def typed_cost(self, counts: Counts, *, overload: bool = True) -> Cost | None:
         """None when the cost depends on which cases the counts stand for."""

@@ -4,6 +4,7 @@ from enum import StrEnum
 from functools import partial
 
 from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.view import ScoredPage
 from misslens.gui.state.workspace import Workspace
@@ -99,7 +100,8 @@ class ThresholdPage(ScoredPage):
 
         shows_projection = self.curve_picker.key is _Curve.PROJECTION
         caption = findings.projection(evaluation) if shows_projection else findings.recall_guarantee(evaluation)
-        if not caption and self.curve_picker.key in (_Curve.PRECISION_RECALL, _Curve.ROC):
+        shows_an_area = any(spec.needs_scores for spec in shown_metrics(evaluation.settings))
+        if not caption and shows_an_area and self.curve_picker.key in (_Curve.PRECISION_RECALL, _Curve.ROC):
             caption = areas_sentence(evaluation)
         self.curve_caption.setText(caption)
         self.curve_caption.setVisible(bool(caption))

@@ -104,7 +104,7 @@ def _rule_sentence(evaluation: ScoredEvaluation, rule: CauseRule) -> str:
 
 def _costs_left_out_sentence(evaluation: ScoredEvaluation, cell: str) -> str:
     if cell == "fp" and evaluation.sweep.automatic is not None and evaluation.settings.costs_are_stated:
-        return "These costs are of the automatic false alarms. One that is sent to review costs only its review."
+        return "A false alarm that is sent to review costs its review here, and nothing more."
     if cell == "fn" or evaluation.cost_model.capacity is None:
         return ""
     return "These costs leave out the surcharge beyond the capacity, which belongs to no one cause."

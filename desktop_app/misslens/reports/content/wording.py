@@ -101,9 +101,9 @@ def least_name(settings: Settings) -> str:
     return "least cost" if settings.costs_are_stated else "fewest errors"
 
 
-def name_in_force(evaluation: DataEvaluation) -> str:
-    """What a legend calls the result in force."""
-    return "this policy" if evaluation.split.parts.changes_flags else "this threshold"
+def threshold_or_policy(evaluation: DataEvaluation) -> str:
+    """What decides which cases are flagged."""
+    return "policy" if evaluation.split.parts.changes_flags else "threshold"
 
 
 def total_cost(outcome: Outcome) -> float | None:

@@ -5,6 +5,7 @@ from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.policies.deciding import Decider, Decision, Part
 from misslens.reports.content.policy_words import duration_text
+from misslens.settings.policy_parts import PolicyParts
 
 _LONGEST_CONDITION = 120
 
@@ -12,8 +13,14 @@ _LONGEST_CONDITION = 120
 def decision_sentence(evaluation: DataEvaluation, decision: Decision | None) -> str:
     if decision is None:
         return ""
-    parts = evaluation.split.parts
-    decider = decision.decider
+    sentence = _decider_sentence(evaluation.split.parts, decision.decider)
+    if decision.meets_also_flag and not decision.is_flagged:
+        # Or a low score would seem reason enough.
+        return f"An also-flag rule raised an alert. {sentence}"
+    return sentence
+
+
+def _decider_sentence(parts: PolicyParts, decider: Decider) -> str:
     if decider.part is Part.ALSO_FLAG:
         return f"Flagged by {_rule_phrase(decider)}."
     if decider.part is Part.NEVER_FLAG:

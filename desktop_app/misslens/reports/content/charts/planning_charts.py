@@ -20,7 +20,7 @@ from misslens.reports.content.charts.chart import (
     share_text,
     single_point,
 )
-from misslens.reports.content.wording import name_in_force, rate_text
+from misslens.reports.content.wording import rate_text, threshold_or_policy
 
 _POINTS_PER_DECADE = 20
 _RAREST_EXPONENT = -3
@@ -97,7 +97,7 @@ class DecisionCurve:
 
     def chart(self, evaluation: ScoredEvaluation) -> Chart:
         in_force = net_benefit(evaluation.outcome.counts, self._risks)
-        in_force_name = name_in_force(evaluation)
+        in_force_name = f"this {threshold_or_policy(evaluation)}"
 
         def read_out(index: int) -> str:
             benefits = {in_force_name: in_force, "flag all": self._of_everything}

@@ -39,7 +39,6 @@ from misslens.reports.content.wording import (
     detector_names,
     errors_name,
     least_name,
-    name_in_force,
     rate_text,
     score_name,
     threshold_text,
@@ -138,7 +137,7 @@ class ThresholdCharts:
         axis = self.scores.axis
         if not self.threshold_analysis.split.parts.hold:
             return axis
-        return replace(axis, label=f"{axis.label}, as sustained over the hold")
+        return replace(axis, label=f"held {axis.label}")
 
     def _chart_along_scores(self, title: str, y_axis: Axis, series: tuple[Series, ...], cutoff: float) -> Chart:
         return Chart(
@@ -279,7 +278,7 @@ def _outcome_marks(evaluation: ScoredEvaluation, *, x_metric: str, y_metric: str
         marks.append(mark("held-out", evaluation.held_out.outcome, "accent", SeriesStyle.DIAMOND))
     if evaluation.what_if is not None:
         marks.append(mark("what-if", evaluation.what_if, "muted", SeriesStyle.CROSS))
-    marks.append(mark(name_in_force(evaluation), evaluation.outcome, "ink", SeriesStyle.POINT))
+    marks.append(mark("this threshold", evaluation.outcome, "ink", SeriesStyle.POINT))
     return marks
 
 
