@@ -152,6 +152,8 @@ def test_the_exports_agree_and_show_no_effective_score(scene):
     assert in_force[heading.index("cost")] == pytest.approx(report.evaluation.outcome.cost.total)
     assert rows[0][0] == "none"
 
+    (decision,) = [row[1] for row in tables["summary"] if row[0] == "decision"]
+    assert all(rule in decision for rule in (*options.get("also_flag", ()), *options.get("never_flag", ())))
     assert tables["cases"][0][-1] == "decided_by"
     if "weight" not in options and "misses_by_part" in sections:
         named = Counter(row[-1].partition(": ")[2] for row in tables["cases"] if row[1] == "missed")

@@ -5,7 +5,9 @@ from misslens.evaluation.backtest.trace import MissesOfPart
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.policies.deciding import NO_SCORE, THRESHOLD, Decider, Decision, Part
 from misslens.reports.content.document import Block, build_blocks, note
+from misslens.reports.content.policy_words import policy_sentences
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, TableSpec
+from misslens.reports.content.wording import join_sentences, rule_sentence
 
 _PART_NAMES = {
     Part.THRESHOLD: "threshold",
@@ -16,6 +18,13 @@ _PART_NAMES = {
     Part.NO_SCORE: "no score",
 }
 _HOW_MISSES_ARE_SHARED = "A miss counts under the first part at which its alert was lost, so these add up."
+
+
+def decision_in_words(evaluation: Evaluation) -> str:
+    """Which cases are flagged, with every part of the policy."""
+    if isinstance(evaluation, ScoredEvaluation) and not evaluation.policy.parts.is_bare:
+        return join_sentences(*policy_sentences(evaluation.policy, evaluation))
+    return rule_sentence(evaluation)
 
 
 def decider_name(decider: Decider) -> str:

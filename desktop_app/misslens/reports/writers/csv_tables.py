@@ -5,8 +5,8 @@ from functools import cached_property, partial
 
 from misslens.analysis.command import without_folders
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.reports.content.deciders import decision_in_words
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.wording import rule_sentence
 from misslens.reports.writers.class_figures import by_class_table, class_matrix_table
 from misslens.reports.writers.csv_cases import cases_table, reviews_table
 from misslens.reports.writers.csv_cells import CsvTable
@@ -150,7 +150,7 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
 
 
 def _summary_table(report: ReportData, sections: Json) -> CsvTable:
-    summary = {"data": report.name, "decision": rule_sentence(report.evaluation)}
+    summary = {"data": report.name, "decision": decision_in_words(report.evaluation)}
     summary |= {key: section for key, section in sections.items() if key not in _SECTIONS_NOT_IN_SUMMARY}
     summary["settings"] = strict(without_folders(report.evaluation.settings).stated())
     return figures_table(summary)
