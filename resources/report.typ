@@ -134,7 +134,7 @@
   let kind = item.kind
   if kind == "plain" { par(breaking(item.text)) }
   else if kind == "lead" { block(below: 0.9em, text(size: 14pt, weight: "bold", breaking(item.text))) }
-  else if kind == "verdict" { block(above: 1em, below: 0.6em, sticky: true, text(size: 12pt, weight: "bold", fill: colour("accent"), breaking(item.text))) }
+  else if kind == "verdict" { block(above: 1.2em, below: 0.9em, sticky: true, text(size: 11pt, weight: "bold", fill: colour("accent"), breaking(item.text))) }
   else if kind == "heading" { heading(level: 2, breaking(item.text)) }
   else if kind == "note" { par(faint(breaking(item.text))) }
   else if kind == "warning" { aside(colour("warning"), { strong(item.headline + ". "); item.text }) }

@@ -119,7 +119,8 @@ def test_the_saving_and_the_changed_cases_on_both_splits(payments, path, tmp_pat
     later = draw_payments(1)
     later.to_csv(tmp_path / "later.csv", index=False)
     options = ROLES | COSTS | RULES | ON_TRUST | {"threshold": 0.6, "held_out": tmp_path / "later.csv"}
-    json = misslens.evaluate(path, **options).json
+    result = misslens.evaluate(path, **options)
+    json = result.json
     for frame, current in ((payments, json["current"]), (later, json["held_out"]["current"])):
         before = flagged_on_trust(frame)
         after = flagged_by_rules(frame)
@@ -127,6 +128,7 @@ def test_the_saving_and_the_changed_cases_on_both_splits(payments, path, tmp_pat
         assert current["changed"] == changed(frame, before, after)
     assert json["policy"]["parts"] == {"also_flag": ["channel=atm"], "never_flag": ["amount<20"]}
     assert json["current"]["policy"]["detector"]["score"] == "trust"
+    assert "Never flag when amount<20" in result.tables["summary"].set_index("figure").value["decision"]
 
     with open_report(path, **options) as report:
         summary = " ".join(render_text(report).partition("\nPOLICY\n")[0].split())
@@ -160,6 +162,15 @@ def test_no_conclusion_is_drawn_from_unstated_costs(path):
     assert "Costs the same" not in text
     with open_report(path, **ROLES, threshold=0.6, current=0.5) as report:
         assert "polic" not in render_text(report).lower()
+
+
+def test_a_cool_down_is_judged_by_its_pages_and_the_incidents_that_it_mutes():
+    hours = pd.date_range("2025-01-01", periods=8, freq="h")
+    signal = pd.DataFrame({"time": hours, "score": [1, 1, 0, 1, 0, 0, 1, 0], "event": list("aa b  c ")})
+    signal["label"] = (signal.event != " ").astype(int)
+    options = {"incident": "event", "unit": "incidents", "time": "time", "cooldown": "4h", "threshold": 1}
+    with open_report(signal, score="score", label="label", **options) as report:
+        assert "Sends 2 fewer pages than the threshold alone, for 1 fewer incident." in render_text(report)
 
 
 def test_rows_that_the_current_detector_skipped_are_not_flagged_by_it(payments):

@@ -41,9 +41,9 @@ def open_for_window(
     plan = plan_opening(source, options, use_own_project=True, defaults=defaults, moved_to=moved_to)
     if plan.source is None:
         return Analysis(plan.settings, project=plan.project)
+    inputs = Inputs(plan.source)
     stale_thresholds = carried_thresholds(plan.project, plan.settings, options)
     plan = replace(plan, settings=plan.settings.changed(**dict.fromkeys(stale_thresholds)))
-    inputs = Inputs(plan.source)
     try:
         if plan.project or options or defaults:
             with suppress(InputError):

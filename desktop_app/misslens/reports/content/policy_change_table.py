@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from misslens.core.formatting import format_amount
-from misslens.evaluation.backtest.cause_changes import CauseChange
+from misslens.analysis.cause_changes import CauseChange
+from misslens.core.formatting import format_amount, format_duration
+from misslens.evaluation.backtest.pages import Pages
 from misslens.evaluation.backtest.policy_change import ChangedCounts, PolicyChange
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.selection import default_metrics, shown_metrics
@@ -33,9 +34,11 @@ def change_table(
         current_text = threshold_text(current.threshold, evaluation)
         proposed_text = threshold_text(proposed.threshold, evaluation)
     current_queues = QUEUES_OF_CURRENT if has_queues else {}
+    # Under a cool-down the delay that matters is that of the page, which has a row of its own.
+    detections = [None if is_brief and change.has_cooldown else point.detection for point in (current, proposed)]
     sides = SideBySide(
-        Side(current_title(change), current.outcome, current_text, current.detection, other_queues=current_queues),
-        Side("Proposed", proposed.outcome, proposed_text, proposed.detection, has_queues),
+        Side(current_title(change), current.outcome, current_text, detections[0], other_queues=current_queues),
+        Side("Proposed", proposed.outcome, proposed_text, detections[1], has_queues),
         evaluation.settings,
         queues_of_differences={} if changed is None else _queues_of_differences(changed),
         is_brief=is_brief,
@@ -51,11 +54,20 @@ def present_table(evaluation: ScoredEvaluation) -> TableSpec:
     return TableSpec.from_rows(["", "Now"], [[title, figure] for title, _, figure, _ in table.shown(table.size)])
 
 
-def with_held_out_differences(validation: TableSpec, held_out: TableSpec) -> TableSpec:
-    """Both are from `change_table`."""
+def with_held_out_differences(validation: TableSpec, held_out: TableSpec, cost_unit: str | None) -> TableSpec:
+    """Both are from `change_table`. To make room for the column, amounts lose their unit, which the verdict has."""
     differences = {cells[0]: cells[-1] for cells in held_out.shown(held_out.size)}
-    rows = [[*cells, differences.get(cells[0], "")] for cells in validation.shown(validation.size)]
+    rows = []
+    for title, *figures in validation.shown(validation.size):
+        figures.append(differences.get(title, ""))
+        rows.append([title, *(_without_unit(figure, cost_unit) for figure in figures)])
     return TableSpec.from_rows([*validation.heading, "On held-out"], rows)
+
+
+def _without_unit(figure: Cell, unit: str | None) -> Cell:
+    if unit and isinstance(figure, str) and figure.endswith(f" {unit}"):
+        return figure.removesuffix(f" {unit}")
+    return figure
 
 
 def _metrics(evaluation: ScoredEvaluation, *, is_brief: bool) -> Sequence[MetricSpec]:
@@ -84,11 +96,21 @@ def _workload_rows(evaluation: ScoredEvaluation, change: PolicyChange) -> list[l
         rows.append(figure_row("Alerts a day", [point.alerts_a_day for point in points], lambda rate: f"{rate:,.1f}"))
     pages = [evaluation.pages_of(point) for point in points]
     if has_incidents or change.has_cooldown:
-        rows.append(figure_row("Pages", [counted and counted.total for counted in pages], format_amount))
+        rows.append(figure_row("Pages", [counted.total if counted else None for counted in pages], format_amount))
     if has_incidents and change.has_cooldown:
         paged = [counted.incidents.paged if counted and counted.incidents else None for counted in pages]
         rows.append(figure_row("Incidents paged", paged, format_amount))
+        rows.append(_page_delay_row(pages))
     return rows
+
+
+def _page_delay_row(pages: Sequence[Pages | None]) -> list[str]:
+    delays = [counted.incidents.median_delay if counted and counted.incidents else None for counted in pages]
+    title, *texts, difference = figure_row("Median delay to a page", delays, format_duration)
+    for side, counted in enumerate(pages):
+        if counted is not None and delays[side] is None:
+            texts[side] = "none paged"
+    return [title, *texts, difference]
 
 
 def cause_changes_table(change: PolicyChange, causes: Sequence[CauseChange]) -> TableSpec:

@@ -1,7 +1,7 @@
 """The report's section on the policy: what it is, what each part does, and what it changes."""
 
+from misslens.analysis.cause_changes import cause_changes
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.backtest.cause_changes import cause_changes
 from misslens.evaluation.backtest.policy_change import PolicyChange, count_changed_cases
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.evaluation.thresholds.policy import Policy

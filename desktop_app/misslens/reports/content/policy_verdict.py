@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from misslens.analysis.cause_changes import CauseChange
 from misslens.core.formatting import format_amount, format_count, quoted
-from misslens.evaluation.backtest.cause_changes import CauseChange
 from misslens.evaluation.backtest.policy_change import ChangedCounts, PolicyChange
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.reports.content.side_by_side import difference_of
@@ -55,7 +55,8 @@ def policy_verdict(evaluation: ScoredEvaluation, change: PolicyChange) -> Verdic
         sentence = f"Saves {amount} against {other}." if saving > 0 else f"Costs {amount} more than {other}."
         return Verdict(sentence, join_sentences(catches, pages and f"It sends {pages}."))
     if pages:
-        return Verdict(f"Sends {_pages_phrase(evaluation, change, other)}.", catches)
+        has_same_counts = change.current.outcome.counts == change.proposed.outcome.counts
+        return Verdict(f"Sends {_pages_phrase(evaluation, change, other)}.", "" if has_same_counts else catches)
     if saving is not None:
         return Verdict(f"Costs the same as {other}.", catches)
     return Verdict(f"Catches {_catches_phrase(change, other)}.")
@@ -99,7 +100,7 @@ def _pages_phrase(evaluation: ScoredEvaluation, change: PolicyChange, other: str
     phrase = more_or_fewer(pages, "page") + _than(pages, other)
     if before.incidents is None or after.incidents is None:
         return phrase
-    return f"{phrase}, and reaches {more_or_fewer(after.incidents.paged - before.incidents.paged, 'incident')}"
+    return f"{phrase}, for {more_or_fewer(after.incidents.paged - before.incidents.paged, 'incident')}"
 
 
 def _than(difference: float, other: str) -> str:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from misslens.analysis.cause_changes import cause_changes
 from misslens.core.formatting import format_amount, format_count, format_percent, format_percents, quoted
 from misslens.core.text import shortened, shortened_in_middle
-from misslens.evaluation.backtest.cause_changes import cause_changes
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.reports.content import findings, wording
 from misslens.reports.content.causes import main_cause_sentence

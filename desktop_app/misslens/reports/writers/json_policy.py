@@ -1,8 +1,8 @@
 """Policies in the JSON, and what the proposed one changes."""
 
+from misslens.analysis.cause_changes import current_misses_by_cause
 from misslens.core.arrays import int_if_whole
 from misslens.core.times import SECOND
-from misslens.evaluation.backtest.cause_changes import current_misses_by_cause
 from misslens.evaluation.backtest.policy_change import PolicyChange, count_changed_cases, saving_of
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome

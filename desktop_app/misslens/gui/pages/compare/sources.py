@@ -21,7 +21,7 @@ from misslens.gui.widgets.controls import box, button, clear_layout, column, lab
 from misslens.reports.content import comparisons
 from misslens.reports.content.comparisons import Comparison
 from misslens.reports.content.outcome_tables import unrevealed_held_out_table
-from misslens.reports.content.policy_words import policy_text
+from misslens.reports.content.policy_words import policy_line, policy_text
 from misslens.reports.content.wording import detector_names, policy_or_threshold, threshold_text
 from misslens.review.queues import QueueKind, Selection
 from misslens.settings.settings import HELD_OUT_SOURCES
@@ -29,6 +29,7 @@ from misslens.settings.settings import HELD_OUT_SOURCES
 _HELD_OUT_SHARE = 0.3
 _MOST_COLUMNS_OFFERED = 3
 _MAX_NAME_LENGTH = 24
+_MAX_POLICY_LENGTH = 180
 
 
 class Source(Card):
@@ -109,7 +110,10 @@ class CurrentPolicy(Source):
         assert current is not None
         if current.split is evaluation.split.bare:
             return f"Pinned at {threshold_text(current.threshold, evaluation)}."
-        return policy_text(current.policy, evaluation)
+        in_full = policy_text(current.policy, evaluation)
+        return (
+            in_full if len(in_full) <= _MAX_POLICY_LENGTH else f"Pinned at {policy_line(current.policy, evaluation)}."
+        )
 
     def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
         return comparisons.with_current(evaluation, self._changed)

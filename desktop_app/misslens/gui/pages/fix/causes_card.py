@@ -1,6 +1,6 @@
 """The misses by cause under each policy, which shows the causes that the fix removes."""
 
-from misslens.evaluation.backtest.cause_changes import CauseChange, cause_changes
+from misslens.analysis.cause_changes import CauseChange, cause_changes
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.pages.view import View

@@ -93,6 +93,5 @@ def _build_table(evaluation: ScoredEvaluation, changed: ChangedCounts | None) ->
     table = change_table(evaluation, evaluation.against_current, changed, is_brief=True)
     if evaluation.held_out_against_current is None:
         return table
-    return with_held_out_differences(
-        table, change_table(evaluation, evaluation.held_out_against_current, is_brief=True)
-    )
+    held_out_table = change_table(evaluation, evaluation.held_out_against_current, is_brief=True)
+    return with_held_out_differences(table, held_out_table, evaluation.settings.cost_unit)
