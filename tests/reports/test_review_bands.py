@@ -138,3 +138,19 @@ def test_a_plain_budget_is_stored_as_a_number():
     for wrong in ("20/week", "-1/day", "/day", "many"):
         with pytest.raises(InputError, match="40/day"):
             Settings().changed(max_alerts=wrong)
+
+
+def test_there_is_no_load_when_an_alert_for_review_has_no_time():
+    for undated_row, has_load in ((2, False), (5, True)):
+        rows = TWO_DAYS.assign(time=TWO_DAYS.time.mask(TWO_DAYS.index == undated_row))
+        result = misslens.evaluate(rows, **BANDS, time="time")
+        assert result.json["bands"]["reviewed"] == {"positives": 3, "negatives": 2}
+        assert ("review_load" in result.json) == has_load
+
+
+def test_quiet_windows_with_their_own_costs_get_a_curve_of_counts_only():
+    options = ROLES | {"incident_runs": True, "unit": "incidents", "quiet_window": "1d", "review_capacity": "1/day"}
+    result = misslens.evaluate(TWO_DAYS.assign(fee=range(10)), **options, cost_fp_column="fee")
+    curve = result.json["review_load"]["by_capacity"]
+    assert curve[1]["counts"] == result.json["incidents"]["counts"]
+    assert {entry["cost"]["total"] for entry in curve} == {None}
