@@ -108,7 +108,7 @@ def test_a_table_that_cannot_show_the_areas_keeps_its_own_metrics(full_report):
 def test_further_metrics_of_a_typed_matrix_need_no_scores():
     with open_report(None, counts=(184, 37, 16, 1763), metric=["recall"]) as report:
         titles = metric_titles(first_table(report, "Further metrics"))
-    assert titles == [TITLES[name] for name in COUNT_METRICS if name != "recall"]
+    assert titles == [TITLES[name] for name in COUNT_METRICS if name not in ("recall", "value_recall")]
 
 
 @pytest.mark.parametrize(

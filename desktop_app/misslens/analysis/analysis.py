@@ -10,6 +10,7 @@ from misslens.analysis.class_study import settings_to_open
 from misslens.analysis.corrected_labels import relabel, wanted_corrections
 from misslens.analysis.explaining.weak_slices import find_weak_slices, needs_scores_error
 from misslens.analysis.plan import carried_threshold_warnings, plan_opening
+from misslens.analysis.sql.policy import can_be_sql, policy_sql
 from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
@@ -59,6 +60,9 @@ class Analysis:
         if self.settings.weak_slices and evaluation.search is None:
             evaluation = replace(evaluation, search=find_weak_slices(self.loaded, evaluation))
         evaluation = evaluation.with_pages()
+        evaluation.add_up_blocked_money()
+        if can_be_sql(evaluation):
+            evaluation = replace(evaluation, policy_sql=policy_sql(self.loaded, evaluation))
         if evaluation.part_effects is None:
             evaluation = replace(evaluation, part_effects=measure_parts(evaluation.split, self.settings))
         evaluation = replace(evaluation, review_load=measure_review_load(evaluation.validation))

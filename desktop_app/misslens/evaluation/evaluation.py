@@ -11,6 +11,7 @@ from functools import cached_property
 
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.blocked_money import Blocked
 from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, pages_without_replay
 from misslens.evaluation.backtest.part_effects import PartEffect
 from misslens.evaluation.backtest.policy_change import PolicyChange
@@ -201,6 +202,8 @@ class ScoredEvaluation(DataEvaluation):
     """Of each part of the policy, once `Analysis.completed` has measured them."""
     review_load: ReviewLoad | None = None
     """Once the evaluation is completed, since it visits the rows."""
+    policy_sql: str | None = None
+    """The thresholds and rules as SQL, once `Analysis.completed` has written it. A ranking by query has none."""
     replayed_pages: tuple[Pages, ...] = ()
     """What `with_pages` has counted. Ask `pages_of` for them."""
 
@@ -289,12 +292,15 @@ class ScoredEvaluation(DataEvaluation):
         return self.pages_of(self.validation)
 
     @property
-    def _points_with_pages(self) -> list[OperatingPoint]:
+    def _points(self) -> list[OperatingPoint]:
+        """Those of the proposed policy, and those that they are set against."""
         changes = filter(None, (self.against_current, self.held_out_against_current))
-        points = (self.validation, self.held_out, *(change.current for change in changes))
+        return list(filter(None, (self.validation, self.held_out, *(change.current for change in changes))))
+
+    @property
+    def _points_with_pages(self) -> list[OperatingPoint]:
         # A current policy without a cool-down is set against the pages of a proposed one, and the other way round.
-        has_any = any(has_pages(point.split) for point in points if point is not None)
-        return [point for point in points if point is not None and has_any]
+        return self._points if any(has_pages(point.split) for point in self._points) else []
 
     @property
     def points_lacking_pages(self) -> list[OperatingPoint]:
@@ -309,6 +315,21 @@ class ScoredEvaluation(DataEvaluation):
         """Takes over the pages of each point that has not moved."""
         kept = tuple(pages for pages in earlier.replayed_pages if any(map(pages.are_of, self._points_with_pages)))
         return replace(self, replayed_pages=kept) if kept else self
+
+    def blocked_money(self, point: OperatingPoint) -> Blocked | None:
+        """Of a proposed or a current point. None without amounts, or while it lacks `add_up_blocked_money`."""
+        money = self.threshold_analysis.blocked_money.get(point.split)
+        return None if money is None else money.at(point.cutoff)
+
+    @property
+    def points_lacking_blocked_money(self) -> list[OperatingPoint]:
+        with_amounts = [point for point in self._points if point.split in self.threshold_analysis.blocked_money]
+        return [point for point in with_amounts if self.blocked_money(point) is None]
+
+    @visits_rows
+    def add_up_blocked_money(self) -> None:
+        for point in self.points_lacking_blocked_money:
+            self.threshold_analysis.blocked_money[point.split].add_up(point.cutoff)
 
     @cached_property
     def slices(self) -> dict[str, GroupResults]:

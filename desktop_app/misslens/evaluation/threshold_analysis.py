@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.blocked_money import BlockedMoney, blocked_money_of
 from misslens.evaluation.backtest.trace import PolicyTrace, trace_policy
 from misslens.evaluation.comparison.detectors import PairAnalysis, analyse_pair
 from misslens.evaluation.data.grouping import Grouping, cross_groupings
@@ -36,6 +37,8 @@ class ThresholdAnalysis:
     breakdowns: dict[str, Breakdown]
     """By column, or by "first × second" for two."""
     periods: PeriodBreakdown | None
+    blocked_money: dict[Split, BlockedMoney]
+    """For the splits under the proposed and the current policy. It is empty when the rows have no amounts."""
     trace: PolicyTrace | None = None
     """None when the threshold alone decides every case."""
 
@@ -78,6 +81,7 @@ def analyse_thresholds(
     sweep = split.sweep(unit)
     cost_model = CostModel.from_settings(settings)
     rule = _rule_for(split, settings)
+    blocked_money = _rank_blocked_money(prepared, settings, earlier.blocked_money if earlier else {})
     if earlier is not None and (earlier.split is not split or earlier.unit != unit):
         earlier = None
 
@@ -100,11 +104,20 @@ def analyse_thresholds(
         recall_guarantee=recall_guarantee,
         pairs=tuple(pairs),
         trace=earlier.trace if earlier else trace_policy(split, unit),
+        blocked_money=blocked_money,
     )
 
 
 def _rule_for(split: Split, settings: Settings) -> ThresholdRule | None:
     return rule_in(settings, partial(split.alerts_a_day, settings.unit))
+
+
+def _rank_blocked_money(
+    prepared: PreparedData, settings: Settings, earlier: dict[Split, BlockedMoney]
+) -> dict[Split, BlockedMoney]:
+    splits = dict.fromkeys(filter(None, (*prepared.splits, *prepared.current)))
+    ranked = {split: earlier.get(split) or blocked_money_of(split, settings) for split in splits}
+    return {split: money for split, money in ranked.items() if money is not None}
 
 
 def _threshold_without_rule(split: Split, settings: Settings) -> Threshold:

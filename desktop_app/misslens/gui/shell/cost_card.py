@@ -2,18 +2,23 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QBoxLayout
+
 from misslens.core.formatting import format_exact
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card
-from misslens.gui.widgets.controls import Entry, elided_label, label, row
+from misslens.gui.widgets.controls import Entry, box, elided_label, label, menu_text, row, tooltip_text
 from misslens.gui.widgets.fonts import with_tabular_figures
-from misslens.reports.content import findings, wording
+from misslens.reports.content import blocked_money, findings, wording
+from misslens.review.queues import QueueKind, Selection
 from misslens.settings.own_cost import OwnCost, options_for_price
+from misslens.settings.settings import Settings
 
 _FIELD_NAMES = {"cost_fp": "A false alarm costs", "cost_fn": "A miss costs"}
+_PRICE_HINT = "A number, a column, or a formula such as 3% × amount + 2"
 _INVITATION = "What do the errors cost?"
 
 
@@ -28,13 +33,18 @@ class CostCard(Card):
         hint = "Each case's own cost, cost by level, capacity, unit and rationale"
         more_costs = link("Costs…", partial(workspace.dialog_wanted.emit, DialogId.COSTS), hint)
         self.prices = {name: Entry(text, partial(self._set_price, name)) for name, text in _FIELD_NAMES.items()}
+        self.blocked = link("", self._open_blocked_cases)
+        self.blocked.setFont(with_tabular_figures(self.blocked.font()))
+        self._blocked_line = box(row(label(blocked_money.TITLE, "muted"), self.blocked, None, spacing=6))
         self.remarks = label(tone="muted", wrap=True)
 
-        false_alarm = (label("A false alarm costs", "muted"), (self.prices["cost_fp"], 1))
-        miss = (label("a miss", "muted"), (self.prices["cost_fn"], 1))
+        false_alarm = row(label("A false alarm costs", "muted"), (self.prices["cost_fp"], 1), spacing=6)
+        miss = row(label("a miss", "muted"), (self.prices["cost_fn"], 1), spacing=6)
+        self._price_rows = row((false_alarm, 4), (miss, 3), spacing=6)
         self.body.setSpacing(6)
         self.body.addLayout(row((self.total, 1), more_costs))
-        self.body.addLayout(row(*false_alarm, *miss, spacing=6))
+        self.body.addLayout(self._price_rows)
+        self.body.addWidget(self._blocked_line)
         self.body.addWidget(self.remarks)
 
     def _set_price(self, name: str, text: str) -> None:
@@ -45,6 +55,11 @@ class CostCard(Card):
             options[f"{name}_level"] = None
         self._workspace.change(options)
 
+    def _open_blocked_cases(self) -> None:
+        has_bands = self._workspace.evaluation.cost_model.has_bands
+        kind = QueueKind.AUTOMATIC_NEGATIVES if has_bands else QueueKind.FALSE_ALARMS
+        self._workspace.cases_wanted.emit(Selection(kind), None)
+
     def draw(self, evaluation: Evaluation) -> None:
         settings = evaluation.settings
         for name, entry in self.prices.items():
@@ -53,6 +68,8 @@ class CostCard(Card):
             own_cost = OwnCost.from_settings(settings, name.removeprefix("cost_"))
             default = "1" if settings.costs_are_stated else "?"
             entry.setPlaceholderText(own_cost.formula() if own_cost else default)
+            entry.setToolTip(tooltip_text(own_cost.formula() if own_cost else _PRICE_HINT))
+        self._make_room_for_formulas(settings)
         if settings.costs_are_stated:
             self.total.setText(f"Cost {wording.total_text(evaluation.outcome, settings)}")
         else:
@@ -60,6 +77,24 @@ class CostCard(Card):
         remarks = wording.join_sentences(_parts(evaluation), _what_if_cost(evaluation), findings.baseline(evaluation))
         self.remarks.setText(remarks)
         self.remarks.setVisible(bool(remarks))
+        self._draw_blocked_money(evaluation)
+
+    def _make_room_for_formulas(self, settings: Settings) -> None:
+        """A column's name fits beside the other price. A formula needs a line of its own."""
+        own_costs = filter(None, (OwnCost.from_settings(settings, cell) for cell in ("fp", "fn")))
+        are_plain = all(cost.is_plain for cost in own_costs)
+        directions = QBoxLayout.Direction
+        self._price_rows.setDirection(directions.LeftToRight if are_plain else directions.TopToBottom)
+
+    def _draw_blocked_money(self, evaluation: Evaluation) -> None:
+        if not isinstance(evaluation, ScoredEvaluation):
+            self._blocked_line.hide()
+            return
+        point = evaluation.validation
+        self._blocked_line.setVisible(blocked_money.has_blocked_money(evaluation, point))
+        self.blocked.setText(menu_text(blocked_money.blocked_figure(evaluation, point)))
+        explanation = blocked_money.blocked_explanation(evaluation, point)
+        self.blocked.setToolTip(tooltip_text(f"The sum of {explanation}." if explanation else ""))
 
 
 def _parts(evaluation: Evaluation) -> str:

@@ -14,6 +14,7 @@ from misslens.analysis.command import command_line
 from misslens.gui.dialogs import messages, review_exchange
 from misslens.gui.dialogs.export_dialog import proposed_path
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.pages.fix.hand_over import copy_as_sql, copy_in_words
 from misslens.gui.pages.ids import PageId
 from misslens.gui.shell.opener import Opener, samples
 from misslens.gui.state.workspace import Workspace
@@ -34,6 +35,7 @@ class Needs(Enum):
     ANALYSIS = auto()
     """Data or a typed matrix."""
     DATA = auto()
+    SCORES = auto()
     UNDONE_STEP = auto()
 
 
@@ -110,6 +112,8 @@ class Menus:
             Command("&Redo", partial(undo, redo=True), "Ctrl+Shift+Z; Ctrl+Y", Needs.UNDONE_STEP),
             None,
             Command("Copy the co&mmand", self._copy_command, "Ctrl+Shift+C", Needs.ANALYSIS),
+            Command("Copy the policy in &words", partial(copy_in_words, self._workspace), needs=Needs.SCORES),
+            Command("Copy the policy as &SQL", partial(copy_as_sql, self._workspace), needs=Needs.SCORES),
             Command("Reviewer's &name…", self._ask_reviewer_name),
         ]
 
@@ -187,6 +191,7 @@ class Menus:
             Needs.NOTHING: True,
             Needs.ANALYSIS: workspace.is_open,
             Needs.DATA: workspace.loaded is not None,
+            Needs.SCORES: workspace.loaded is not None and workspace.settings.score is not None,
             Needs.UNDONE_STEP: bool(workspace.history.undone),
         }
         for action, needs in self._needs.items():

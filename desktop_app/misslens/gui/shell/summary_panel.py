@@ -29,6 +29,7 @@ class SummaryPanel(View):
         self.choose_metrics = self._metrics_card.choose
         self.costs = self._cost_card.prices
         self.total = self._cost_card.total
+        self.blocked = self._cost_card.blocked
         self._cost_card.body.addWidget(self.warnings)
 
         cards = column(card("", self.matrix), self._metrics_card, self._cost_card, None, spacing=CARD_GAP)

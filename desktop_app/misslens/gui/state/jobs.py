@@ -98,6 +98,8 @@ class Lane(StrEnum):
     """Finds the cases that were reviewed in another window."""
     REVIEW_SHEET = "sheet"
     """Writes a review sheet."""
+    POLICY_SQL = "policy SQL"
+    """Writes the policy as SQL."""
     EXPORT = "export"
     """Writes the report."""
 

@@ -217,13 +217,14 @@ class Workspace(QObject):
         self.settled.emit()
 
     def _start_counting(self) -> None:
-        """Adds the pages and the paired tests, which visit the rows at each threshold."""
+        """Adds the pages, the blocked money and the paired tests, which visit the rows at each threshold."""
         uncounted = self.evaluation
         if not isinstance(uncounted, ScoredEvaluation):
             return
         lacks_tests = bool(uncounted.comparisons) and uncounted.discordant is None
 
         def count() -> ScoredEvaluation:
+            uncounted.add_up_blocked_money()
             with_pages = uncounted.with_pages()
             return with_pages.with_discordant_counts() if lacks_tests else with_pages
 
@@ -232,7 +233,7 @@ class Workspace(QObject):
                 self.evaluation = counted
                 self.changed.emit()
 
-        if lacks_tests or uncounted.points_lacking_pages:
+        if lacks_tests or uncounted.points_lacking_pages or uncounted.points_lacking_blocked_money:
             self.jobs.start(Lane.COUNTING, "", count, show_if_still_current)
 
     def _prefetch_case_keys(self) -> None:

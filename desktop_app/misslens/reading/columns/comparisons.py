@@ -28,7 +28,7 @@ from misslens.settings.settings import Settings
 
 MOST_VALUES_LISTED = 50_000
 """A column with more values is searched in the database, and only for the value as written."""
-_OPERATORS = {"=": operator.eq, ">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+OPERATORS = {"=": operator.eq, ">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _EXAMPLES_SHOWN = 8
 _HOURS_IN_A_DAY = 24
 
@@ -124,7 +124,7 @@ class ComparedTable:
             raise ConditionError("A weekday is one of Mon, Tue, Wed, Thu, Fri, Sat and Sun.", comparison.value_place)
         if function == "hour" and bound not in range(_HOURS_IN_A_DAY + 1):
             raise ConditionError("An hour is a whole number from 0 to 23.", comparison.value_place)
-        rows: Mask = _OPERATORS[comparison.sign](self.read_function(column, function), bound)
+        rows: Mask = OPERATORS[comparison.sign](self.read_function(column, function), bound)
         return rows
 
     def _compare_times(self, column: int, comparison: Comparison, span: TimeSpan) -> Mask:
@@ -146,7 +146,7 @@ class ComparedTable:
             raise ConditionError("Write a time as 2025-01-31 or 2025-01-31 14:30.", comparison.value_place)
         bound = _number_in(comparison)
         numbers = read_number_column(table, column, self.settings.decimal, self.settings.missing)
-        compare = _OPERATORS[comparison.sign]
+        compare = OPERATORS[comparison.sign]
         for limit in numbers.limits:
             if compare(limit.nearest_value, bound) != compare(limit.farthest_value, bound):
                 raise ConditionError(

@@ -39,7 +39,7 @@ def read_scores(table: Table, detector: Detector, labelling: Labelling, settings
         return _read_plain_score(table, column, detector, labelling, settings)
     score = read_score_column(table, column, labelling, settings)
     winner_column = table.find_column(detector.confidence_of, "confidence_of")
-    winner = _read_named_classes(table, winner_column, labelling, settings)
+    winner = read_named_classes(table, winner_column, labelling, settings)
     out_of_range = (score < 0) | (score > 1)
     if out_of_range.any():
         row = int(np.argmax(out_of_range))
@@ -50,11 +50,11 @@ def read_scores(table: Table, detector: Detector, labelling: Labelling, settings
 
 def read_yes_or_no(table: Table, column: int, labelling: Labelling, settings: Settings) -> Floats:
     """A prediction of one of two classes, as 1 and 0."""
-    label = _read_named_classes(table, column, labelling, settings)
+    label = read_named_classes(table, column, labelling, settings)
     return np.where(label == UNKNOWN, np.nan, label.astype(float))
 
 
-def _read_named_classes(table: Table, column: int, labelling: Labelling, settings: Settings) -> Ints:
+def read_named_classes(table: Table, column: int, labelling: Labelling, settings: Settings) -> Ints:
     named = _read_decisions(table, column, labelling, settings)
     # Numbers that name no class are a score, which must not pass for "the rest".
     holds_scores = any(looks_like_number(text) and "." in label_key(text) for text in named.unknown_values)

@@ -61,8 +61,8 @@ def rows_containing(table: Table, column: int, wanted: str) -> Mask:
     return table.select([contains_sql(table.text_sql(column), wanted)], [column])[0]
 
 
-def rows_having(table: Table, column: int, wanted: str) -> Mask:
-    """The rows with this whole word or, in a column of tag lists, this whole tag. Case does not matter."""
+def whole_word_bounds(table: Table, column: int, wanted: str) -> tuple[str, str]:
+    """What comes before and after a whole word or, in a column of tag lists, a whole tag. Both are patterns."""
     separator = tag_separator(table, column)
     if separator is None:
         between_words = f"[^{_WORD_CHARACTERS}]|[{_UNSPACED_SCRIPTS}]"
@@ -72,6 +72,12 @@ def rows_having(table: Table, column: int, wanted: str) -> Mask:
         padding = f"[{re.escape(AROUND_A_TAG)}]*"
         before = f"(^|[{separator}]){padding}"
         after = f"{padding}([{separator}]|$)"
+    return before, after
+
+
+def rows_having(table: Table, column: int, wanted: str) -> Mask:
+    """The rows with this whole word or tag. Case does not matter."""
+    before, after = whole_word_bounds(table, column, wanted)
     text = table.text_sql(column)
     escaped = f"regexp_escape({_folded_sql(sql_literal(wanted), wanted)})"
     pattern = f"{sql_literal(before)} || {escaped} || {sql_literal(after)}"

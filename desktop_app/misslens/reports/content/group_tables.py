@@ -86,11 +86,13 @@ def slices_table(evaluation: ScoredEvaluation, groups: GroupResults, by: str = "
     """The slices of one breakdown, plotted and ranked, worst first, by any count metric."""
     plotted = evaluation.metric_specs[by]
     shown = count_metrics_or_default(evaluation.settings, _DEFAULT_SLICE_METRICS)
+    never_has_interval = plotted.count_formula.why_no_interval(groups.tally.all_counts)
+    interval_columns = [] if never_has_interval else [interval_column(groups, plotted)]
     columns = [
         name_column(title or groups.breakdown.grouping.name, groups),
         gauge_column(groups, plotted, overall=evaluation.outcome.metrics[by].value),
         metric_column(groups, plotted),
-        interval_column(groups, plotted),
+        *interval_columns,
         *(metric_column(groups, spec) for spec in shown if spec.name != by),
         *count_columns(groups, ("tp", "fn", "fp", "tn")),
         *_cost_columns(groups, evaluation.settings),

@@ -9,6 +9,7 @@ from misslens.evaluation.backtest.policy_change import ChangedCounts, PolicyChan
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.selection import default_metrics, shown_metrics
 from misslens.evaluation.metrics.spec import MetricSpec
+from misslens.reports.content.blocked_money import blocked_rows
 from misslens.reports.content.outcome_tables import SAME_CASES_METRICS
 from misslens.reports.content.policy_verdict import reference_name
 from misslens.reports.content.side_by_side import Side, SideBySide, difference_of, figure_row, signed_text
@@ -36,13 +37,14 @@ def change_table(
     current_queues = QUEUES_OF_CURRENT if has_queues else {}
     # Under a cool-down the delay that matters is that of the page, which has a row of its own.
     detections = [None if is_brief and change.has_cooldown else point.detection for point in (current, proposed)]
+    workload_rows = _workload_rows(evaluation, change) if is_brief or not change.is_of_thresholds else []
     sides = SideBySide(
         Side(current_title(change), current.outcome, current_text, detections[0], other_queues=current_queues),
         Side("Proposed", proposed.outcome, proposed_text, detections[1], has_queues),
         evaluation.settings,
         queues_of_differences={} if changed is None else _queues_of_differences(changed),
         is_brief=is_brief,
-        further_rows=_workload_rows(evaluation, change) if is_brief or not change.is_of_thresholds else (),
+        further_rows=[*blocked_rows(evaluation, (current, proposed)), *workload_rows],
     )
     return sides.table(_metrics(evaluation, is_brief=is_brief))
 

@@ -7,6 +7,7 @@ from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.result_warnings import shown_warnings
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content import findings, wording
+from misslens.reports.content.blocked_money import blocked_fact
 from misslens.reports.content.document import Block, Facts, Matrix, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.metric_tables import metrics_table
 from misslens.reports.content.policy_section import has_policy_section
@@ -91,6 +92,7 @@ def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[
     held_out = evaluation.held_out
     headline_facts: dict[str, str | None] = {
         "Costs": _costs_fact(evaluation),
+        "Good money blocked": blocked_fact(evaluation, held_out or evaluation.validation),
         "Incidents": findings.detection(held_out or evaluation.validation),
     }
     if held_out is None:

@@ -24,6 +24,7 @@ _PATHS_WITH_OWN_FILE = (
     "misses_by_part",
     "classes.matrix",
     "classes.by_class",
+    "policy.sql",
 )
 _KEYS_WITH_OWN_FILE = ("delays_s", "misses_by_cause", "false_alarms_by_cause")
 

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from misslens.core.errors import InputError
 from misslens.core.formatting import format_exact
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN
+from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.labels.reviewed_cases import FINDINGS, VERDICTS
 from misslens.project.atomic import atomic_write, cannot_write_error
 from misslens.reading.loading import LoadedData
@@ -23,7 +25,7 @@ from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.csv_cases import review_sheet
 from misslens.reports.writers.csv_cells import CsvTable
 from misslens.reports.writers.csv_tables import csv_tables
-from misslens.reports.writers.manifest import MANIFEST_NAME, build_manifest, find_stale_files
+from misslens.reports.writers.manifest import MANIFEST_NAME, SQL_NAME, build_manifest, find_stale_files
 from misslens.reports.writers.matplotlib_setup import import_matplotlib
 from misslens.reports.writers.workbook_sheet import WORKBOOK_SUFFIX, write_workbook
 from misslens.review.queues import Selection, list_cases
@@ -35,11 +37,11 @@ _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?%?", re.ASCII)
 
 def export_report(report: ReportData, pdf: Path | None, csv_folder: Path | None) -> list[Path]:
     """Writes the report and returns its files. Every one is drafted in full before any takes its place."""
-    table_builders = {}
+    writers = {}
     csv_paths = []
     if csv_folder:
-        table_builders = {csv_folder / f"{name}.csv": build for name, build in csv_tables(report).items()}
-        csv_paths = [*table_builders, csv_folder / MANIFEST_NAME]
+        writers = {csv_folder / name: write for name, write in _file_writers(report).items()}
+        csv_paths = [*writers, csv_folder / MANIFEST_NAME]
     targets = [pdf, *csv_paths] if pdf else csv_paths
 
     check_targets(report.files, targets)
@@ -49,7 +51,7 @@ def export_report(report: ReportData, pdf: Path | None, csv_folder: Path | None)
             _check_pdf_is_separate(pdf, [csv_folder, *csv_paths])
         with _explaining_os_errors(csv_folder):
             _check_is_not_a_file(csv_folder)
-            stale_files = find_stale_files(csv_folder, [path.name for path in table_builders], report.files)
+            stale_files = find_stale_files(csv_folder, [path.name for path in writers], report.files)
     # Hashing raises an error if a source has changed since it was read, so it comes before any writing.
     source_hashes = report.hashes
 
@@ -59,7 +61,7 @@ def export_report(report: ReportData, pdf: Path | None, csv_folder: Path | None)
         if pdf:
             _draft_pdf(pending_writes, report, pdf)
         if csv_folder:
-            drafts_by_name = _draft_tables(pending_writes, table_builders)
+            drafts_by_name = _draft_files(pending_writes, writers)
             # Drafted last, the manifest takes its place first, so that it lists every file even after a crash half-way.
             manifest_draft = pending_writes.enter_context(atomic_write(csv_folder / MANIFEST_NAME))
             _write_csv(build_manifest(source_hashes, drafts_by_name), manifest_draft)
@@ -172,14 +174,30 @@ def _draft_pdf(pending_writes: ExitStack, report: ReportData, path: Path) -> Non
     draft.write_bytes(render_pdf(report))
 
 
-def _draft_tables(pending_writes: ExitStack, table_builders: Mapping[Path, Callable[[], CsvTable]]) -> dict[str, Path]:
-    """Writes a draft of each table, and returns the drafts by the name that each file will have."""
+def _file_writers(report: ReportData) -> dict[str, Callable[[Path], object]]:
+    """By file name: the tables and, for a policy that is more than a threshold, its SQL."""
+
+    def write_table(build_table: Callable[[], CsvTable], path: Path) -> None:
+        _write_csv(build_table(), path)
+
+    writers: dict[str, Callable[[Path], object]] = {
+        f"{name}.csv": partial(write_table, build_table) for name, build_table in csv_tables(report).items()
+    }
+    evaluation = report.evaluation
+    if isinstance(evaluation, ScoredEvaluation) and evaluation.policy_sql and not evaluation.policy.parts.is_bare:
+        sql = f"{evaluation.policy_sql}\n".encode(errors="backslashreplace")
+        writers[SQL_NAME] = lambda path: path.write_bytes(sql)
+    return writers
+
+
+def _draft_files(pending_writes: ExitStack, writers: Mapping[Path, Callable[[Path], object]]) -> dict[str, Path]:
+    """Writes a draft of each file, and returns the drafts by the name that each will have."""
     drafts_by_name = {}
-    for path in table_builders:
+    for path in writers:
         drafts_by_name[path.name] = pending_writes.enter_context(atomic_write(path))
-    for path, build_table in table_builders.items():
+    for path, write in writers.items():
         with _explaining_os_errors(path):
-            _write_csv(build_table(), drafts_by_name[path.name])
+            write(drafts_by_name[path.name])
     return drafts_by_name
 
 

@@ -7,7 +7,9 @@ from misslens.evaluation.backtest.policy_change import PolicyChange, count_chang
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.thresholds.policy import Policy
+from misslens.reports.content.policy_words import policy_sentences
 from misslens.reports.writers.json_causes import errors_by_cause_json
+from misslens.reports.writers.json_money import blocked_section
 from misslens.reports.writers.json_outcomes import incidents_section, outcome_json
 from misslens.reports.writers.json_pages import pages_section
 from misslens.reports.writers.json_values import Json, round_sum
@@ -28,6 +30,10 @@ def policy_json(policy: Policy) -> Json:
         "threshold": policy.threshold,
         "parts": _parts_json(policy.parts),
     }
+
+
+def hand_over_json(evaluation: ScoredEvaluation) -> Json:
+    return {"words": policy_sentences(evaluation.policy, evaluation), "sql": evaluation.policy_sql}
 
 
 def _parts_json(parts: PolicyParts) -> Json:
@@ -61,6 +67,7 @@ def current_outcome_json(evaluation: ScoredEvaluation, change: PolicyChange) -> 
     proposed = change.proposed
     section = {**outcome_json(current.by_row), **incidents_section(current), **pages_section(evaluation, current)}
     section |= bands_section(current)
+    section |= blocked_section(evaluation, current)
     section |= _change_json(change, "rows", current.by_row, proposed.by_row)
     if current.by_incident is not None and proposed.by_incident is not None:
         section["incidents"] |= _change_json(change, "incidents", current.by_incident, proposed.by_incident)

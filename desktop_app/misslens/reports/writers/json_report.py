@@ -21,6 +21,7 @@ from misslens.reports.writers.class_figures import classes_section
 from misslens.reports.writers.json_causes import causes_json
 from misslens.reports.writers.json_deciders import decider_sections
 from misslens.reports.writers.json_groups import group_sections
+from misslens.reports.writers.json_money import blocked_section
 from misslens.reports.writers.json_outcomes import (
     cost_json,
     counts_json,
@@ -31,7 +32,7 @@ from misslens.reports.writers.json_outcomes import (
     outcome_json,
 )
 from misslens.reports.writers.json_pages import pages_section
-from misslens.reports.writers.json_policy import current_json, current_outcome_json, policy_json
+from misslens.reports.writers.json_policy import current_json, current_outcome_json, hand_over_json, policy_json
 from misslens.reports.writers.json_values import Json, round_sum, strict
 from misslens.reports.writers.part_figures import part_sections
 from misslens.reports.writers.review_figures import bands_section, review_load_section
@@ -96,13 +97,14 @@ def _validation_sections(evaluation: ScoredEvaluation) -> Json:
         **bands_section(validation),
         **review_load_section(evaluation.review_load),
         **pages_section(evaluation, validation),
+        **blocked_section(evaluation, validation),
     }
     if validation.detection is not None and prepared.delay_trade is not None:
         sections["incidents"]["outcomes"] = incident_outcomes_json(validation.detection, evaluation.pages)
         sections["incidents"]["delay_trade"] = delay_trade_json(prepared.delay_trade)
     if prepared.calibration is not None:
         sections["calibration"] = _calibration_json(prepared.calibration)
-    sections["policy"] = policy_json(evaluation.policy)
+    sections["policy"] = policy_json(evaluation.policy) | hand_over_json(evaluation)
     return sections
 
 
@@ -120,6 +122,7 @@ def _other_outcome_sections(evaluation: ScoredEvaluation) -> Json:
     if evaluation.held_out is not None:
         sections["held_out"] = _held_out_json(evaluation.held_out, evaluation.locks)
         sections["held_out"] |= pages_section(evaluation, evaluation.held_out)
+        sections["held_out"] |= blocked_section(evaluation, evaluation.held_out)
     on_held_out = evaluation.held_out_against_current
     if on_held_out is not None and on_held_out.is_pinned:
         sections["held_out"]["current"] = current_outcome_json(evaluation, on_held_out)

@@ -10,6 +10,7 @@ from misslens.reports.writers.csv_cells import CsvTable
 from misslens.reports.writers.csv_tables import CSV_TABLE_NAMES
 
 MANIFEST_NAME = "report_files.csv"
+SQL_NAME = "policy.sql"
 
 _COLUMNS = ("role", "file", "sha256")
 _SOURCE_ROLE = "source"
@@ -32,14 +33,17 @@ def find_stale_files(folder: Path, new_names: Collection[str], sources: Iterable
     earlier_hashes = _read_report_hashes(folder)
     existing_sources = [source for source in sources if source.exists()]
     stale_files = []
-    for table_name in CSV_TABLE_NAMES:
-        path = folder / f"{table_name}.csv"
+    for name in (*(f"{table_name}.csv" for table_name in CSV_TABLE_NAMES), SQL_NAME):
+        path = folder / name
         if not path.is_file():
             continue
         if any(path.samefile(source) for source in existing_sources):
             continue
         will_be_replaced = path.name in new_names
         if path.name not in earlier_hashes:
+            # Earlier versions exported beside a file of this name, and scripts rely on that.
+            if name == SQL_NAME and not will_be_replaced:
+                continue
             harm = "would be overwritten by" if will_be_replaced else "would pass for part of"
             raise InputError(
                 f"{path} is not from an earlier report, and {harm} this one. Move it, or choose another folder."

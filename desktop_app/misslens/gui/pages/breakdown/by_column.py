@@ -10,6 +10,7 @@ from misslens.analysis.explaining.first_breakdowns import break_down_by, suggest
 from misslens.analysis.slice_threshold import can_have_own_threshold
 from misslens.core.errors import InputError
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.metrics.selection import default_metrics
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
 from misslens.gui.pages.breakdown.measure_picker import MeasurePicker
 from misslens.gui.pages.breakdown.other_columns import OtherColumns
@@ -110,7 +111,7 @@ class ColumnView(View):
         if loaded is None or not isinstance(evaluation, ScoredEvaluation):
             return
         settings = evaluation.settings
-        specs = count_metrics_or_default(settings, _DEFAULT_METRICS)
+        specs = count_metrics_or_default(settings, default_metrics(settings, _DEFAULT_METRICS))
         self.metric_picker.offer_measures({spec.name: spec.title for spec in specs})
         suggestions = self._suggestions.get(_cases_of(evaluation), partial(suggest_slices, loaded, evaluation))
         groups = self._find_groups(loaded, evaluation, suggestions)

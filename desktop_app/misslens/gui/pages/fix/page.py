@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QScrollArea
 from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.gui.pages.fix.causes_card import CausesCard
+from misslens.gui.pages.fix.hand_over import HandOver
 from misslens.gui.pages.fix.policy_card import PolicyCard
 from misslens.gui.pages.fix.result_card import ResultCard
 from misslens.gui.pages.fix.review_card import ReviewCard
@@ -52,6 +53,8 @@ class FixPage(SectionPage[ScoredEvaluation]):
 
         # The left column.
         self.policy = PolicyCard(workspace)
+        self.hand_over = HandOver(workspace)
+        self.policy.tools.addWidget(self.hand_over)
         self._left.add(self.policy)
 
         # The right column.

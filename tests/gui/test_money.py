@@ -1,0 +1,56 @@
+"""Costs as a formula, the money blocked, and handing the policy over, in the window."""
+
+from PySide6.QtGui import QGuiApplication
+
+from misslens.evaluation.backtest import blocked_money
+from misslens.gui.pages.ids import PageId
+from tests.gui import data
+from tests.gui.test_remedies import follow_remedy
+
+
+def blocked_text(loans, threshold):
+    return f"{loans.amount[(loans.score >= threshold) & (loans.outcome == 'good')].sum():,}"
+
+
+def test_a_formula_is_typed_in_the_card_or_filled_in_the_dialog(analyst, loans):
+    panel = analyst.analysis_view.summary_panel
+    analyst.fill(panel.costs["cost_fn"], "50% * amount + 2")
+    analyst.menu("Costs")
+    controls = analyst.dialog.form.controls
+    assert not controls["cost_fp_rate"].isVisible()
+    assert controls["cost_fn_rate"].text() == "0.5"
+    analyst.fill(controls["cost_fn_rate"], "200%")
+    analyst.click("Apply")
+    assert panel.costs["cost_fn"].placeholderText() == "2 × amount + 2"
+    cost = (2 * data.misses(loans, 0.5).amount + 2).sum() + data.count_cells(loans, 0.5).fp
+    assert panel.total.text() == f"Cost {cost:,}"
+
+
+def test_the_money_blocked_is_never_that_of_another_threshold(analyst, loans, monkeypatch):
+    monkeypatch.setattr(blocked_money, "MOST_RANKED", 400)
+    analyst.change(cost_fn_column="amount")
+    figure = analyst.analysis_view.summary_panel.blocked
+    assert figure.text() == blocked_text(loans, 0.5)
+    analyst.workspace.change({"threshold": 0.2})
+    assert figure.text() == "…"
+    analyst.until(lambda: figure.text() == blocked_text(loans, 0.2))
+    analyst.click(figure)
+    assert analyst.analysis_view.page(PageId.REVIEW).isVisible()
+
+
+def test_the_remedy_for_a_weight_that_is_a_cost(analyst, loans):
+    analyst.change(cost_fn_column="amount", weight="amount")
+    follow_remedy(analyst, "weight-is-cost")
+    assert (analyst.workspace.settings.weight, analyst.workspace.settings.cost_fn_column) == (None, "amount")
+
+
+def test_copying_the_policy(analyst, loans):
+    messages = []
+    analyst.workspace.announced.connect(messages.append)
+    analyst.change(also_flag="region=south and amount>900", time="day", cooldown="1d")
+    analyst.menu("Copy the policy in words")
+    assert "2. Also flag when region=south and amount>900." in QGuiApplication.clipboard().text()
+    analyst.page(PageId.FIX)
+    analyst.click("Copy as SQL")
+    assert """WHEN TRIM("region") = 'south' AND "amount" > 900 THEN 1""" in QGuiApplication.clipboard().text()
+    assert messages[-1] == "Copied the policy as SQL, without the cool-down of 1d, which one row cannot decide."
