@@ -76,6 +76,7 @@ SCENES = [
         INCIDENTS
         | {"also_flag": ["amount>90", "channel=atm"], "never_flag": "amount<5", "rule_off": "channel=atm"}
         | {"auto_threshold": 0.9, "cost_review": 3, "review_capacity": "4/day", "hold": "1h", "cooldown": "4h"}
+        | {"warm_up": "6h", "try_alert_rules": True, "entity": "host"}
         | {"current": 0.4, "current_with": ["score=rival", "also-flag=amount>80"]},
     ),
     ("run.txt", {"qrels": "qrels.txt", "top": 1, "texts": ["log.csv", "a list.csv"]}),

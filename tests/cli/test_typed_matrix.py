@@ -41,6 +41,7 @@ EXAMPLES = {
     "review_capacity": "40/day",
     "hold": "10m",
     "cooldown": "4h",
+    "warm_up": "1d",
     "cost_fp": "3",
     "cost_fp_level": "high=5",
     "cost_fn": "40",

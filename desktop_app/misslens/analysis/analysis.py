@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from misslens.analysis.alert_rules import with_alert_rule_trials
 from misslens.analysis.class_study import settings_to_open
 from misslens.analysis.corrected_labels import relabel, wanted_corrections
 from misslens.analysis.explaining.weak_slices import find_weak_slices, needs_scores_error
@@ -66,6 +67,7 @@ class Analysis:
         if evaluation.part_effects is None:
             evaluation = replace(evaluation, part_effects=measure_parts(evaluation.split, self.settings))
         evaluation = replace(evaluation, review_load=measure_review_load(evaluation.validation))
+        evaluation = with_alert_rule_trials(self.loaded, evaluation)
         if evaluation.discordant is None:
             return evaluation.with_discordant_counts()
         return evaluation

@@ -130,7 +130,7 @@ def _made_stale_by(given: Mapping[str, Any], preview: Preview) -> list[str]:
     if given.get("labels"):
         stale += ["unlisted", "labels_id", "pair_by_row"]
     if "time" in given and not given["time"]:
-        stale += ["period", "from_", "until"]
+        stale += ["period", "from_", "until", "warm_up"]
     if given.keys() & {"sheet", "qrels"}:
         stale.append("predicted")
         stale += ["score", "label", "id", "weight", "query", "header_row", *CLASS_SETTINGS, *SCORE_READING_SETTINGS]

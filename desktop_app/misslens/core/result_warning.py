@@ -55,6 +55,8 @@ WARNING_KINDS = {
     "unmatched-reviews": WarningKind("Some reviews match no case", "Check the data file and its --id."),
     "cause-condition": WarningKind("A cause's condition does not fit", "Edit the condition, on the Review page."),
     "repeated-ids": WarningKind("Some ids are repeated", "If each row is a case of its own, choose another --id."),
+    # The figures count as caught what nobody would hear of.
+    "incidents-muted": WarningKind("The cool-down mutes incidents", "Shorten --cooldown, or raise fewer false pages."),
     # The detector does no better than doing without one.
     "no-better-than-random": WarningKind(
         "Little better than random alerts", "Try a stricter threshold, or a shorter --deadline."

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.alert_rules import AlertRuleTrial
 from misslens.evaluation.backtest.blocked_money import Blocked
 from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, pages_without_replay
 from misslens.evaluation.backtest.part_effects import PartEffect
@@ -206,6 +207,8 @@ class ScoredEvaluation(DataEvaluation):
     """The thresholds and rules as SQL, once `Analysis.completed` has written it. A ranking by query has none."""
     replayed_pages: tuple[Pages, ...] = ()
     """What `with_pages` has counted. Ask `pages_of` for them."""
+    alert_rule_trials: tuple[AlertRuleTrial, ...] = ()
+    """A few holds and cool-downs, once `Analysis.completed` has tried them."""
 
     @property
     def sweep(self) -> Sweep:

@@ -13,6 +13,7 @@ from misslens.core.formatting import (
 )
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.backtest.band_warnings import band_warnings
+from misslens.evaluation.cooldown_warnings import cooldown_warnings
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.limit_warnings import limit_warnings
@@ -67,6 +68,7 @@ def _about_scored_data(evaluation: ScoredEvaluation) -> Warnings:
     yield from _about_incidents(evaluation)
     yield from evaluation.opening_warnings
     yield from band_warnings(evaluation.validation)
+    yield from cooldown_warnings(evaluation)
     yield from evaluation.prepared.warnings
 
 

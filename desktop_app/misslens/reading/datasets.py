@@ -7,6 +7,7 @@ import numpy as np
 
 from misslens.core.arrays import Ints, Mask
 from misslens.core.errors import InputError
+from misslens.core.parsing import parse_duration
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
@@ -14,6 +15,7 @@ from misslens.evaluation.data.class_predictions import NO_CLASS, ClassPrediction
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, Times
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.data.pricing import with_costs
+from misslens.evaluation.data.warm_up import find_warm_up
 from misslens.reading.class_predictions import class_warnings, read_class_predictions
 from misslens.reading.columns.amounts import read_costs, read_weights
 from misslens.reading.columns.categories import id_hashes, id_sql, read_categories, read_incident_names
@@ -35,6 +37,7 @@ from misslens.reading.read_ahead import read_ahead
 from misslens.reading.reading_warnings import reading_warnings
 from misslens.reading.row_filters import RowFilters
 from misslens.reading.row_labels import read_row_labels
+from misslens.reading.several_series import check_rows_are_one_series
 from misslens.settings.settings import Settings
 
 
@@ -83,6 +86,7 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
     )
     _check_incidents_have_times(dataset, table, settings)
     dataset = _with_time_boundaries(dataset, table, settings)
+    dataset = _with_warm_up(dataset, table, settings)
     dataset = _with_queries(dataset, table, settings)
     dataset = _with_split(dataset, table, settings)
     if log_table is not None and times is not None:
@@ -145,6 +149,21 @@ def _with_time_boundaries(dataset: Dataset, table: Table, settings: Settings) ->
     if since is not None and until is not None and since >= until:
         raise InputError("The time boundaries end before they begin.", "Correct --from or --until.")
     return replace(dataset, since=since, until=until, held_out_from=held_out_from)
+
+
+def _with_warm_up(dataset: Dataset, table: Table, settings: Settings) -> Dataset:
+    length = parse_duration(settings.warm_up or "0")
+    if not length or dataset.times is None:
+        return dataset
+    check_rows_are_one_series(table, dataset.times, None, settings, "only the earliest of them has a warm-up")
+    instant = dataset.times.instant
+    warm_up = find_warm_up(instant, dataset.entity, length)
+    matching = ~warm_up.covers(instant, None if dataset.entity is None else dataset.entity.codes)
+    if not matching.any():
+        raise InputError(f"Every row of {table.name} lies within the warm-up.", "Shorten --warm-up.")
+    if dataset.matching is not None:
+        matching &= dataset.matching
+    return replace(dataset, matching=matching, warm_up=warm_up)
 
 
 def _with_queries(dataset: Dataset, table: Table, settings: Settings) -> Dataset:

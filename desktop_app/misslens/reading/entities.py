@@ -18,7 +18,7 @@ from misslens.reading.engine.table import Table
 from misslens.reading.formats.folders import names_mere_parts
 from misslens.settings.settings import Settings
 
-_ENTITY_WORDS = r"entity|host|hostname|patient|device|service"
+ENTITY_WORDS = r"entity|host|hostname|patient|device|service"
 _TABLE_EXTENSIONS = {"csv", "tsv", "txt", "parquet", "json", "jsonl", "ndjson", "xlsx", "ods"}
 _LEAST_FILLED_SHARE = 0.9
 _LEAST_SHARED_SHARE = 0.5
@@ -37,36 +37,44 @@ def find_log_entity(
     if settings.entity and log.has_column(settings.entity):
         return log.find_column(settings.entity)
     log_columns = [column for column in profile_columns(log) if column.index not in time_columns]
-    named = next((column for column in log_columns if column.name_has(_ENTITY_WORDS)), None)
+    named = next((column for column in log_columns if column.name_has(ENTITY_WORDS)), None)
     if settings.entity:
         entity = ColumnProfile(scores, scores.find_column(settings.entity))
         by_values = next((column for column in log_columns if _names_same_entities(column, entity)), named)
         return None if by_values is None else by_values.index
 
     if named is not None and scores.has_column(named.name):
-        raise _entity_question(f"Both {log.name} and {scores.name} have a column {quoted(named.name)}.", [named.name])
+        raise entity_question(f"Both {log.name} and {scores.name} have a column {quoted(named.name)}.", [named.name])
     names = list(dict.fromkeys(_shared_entity_names(log_columns, scores, settings)))
     if names and not any(name_key(name) in narrowed and log.has_column(name) for name in names):
-        raise _entity_question(f"{log.name} names the values of {quoted(names[0])} in {scores.name}.", names)
+        raise entity_question(f"{log.name} names the values of {quoted(names[0])} in {scores.name}.", names)
     return None
 
 
-def _entity_question(finding: str, names: Sequence[str]) -> Question:
+def entity_question(
+    finding: str, names: Sequence[str], consequence: str = "an alert on one counts for an incident on another"
+) -> Question:
     choices = [(f"Keep each {name} apart", {"entity": name}) for name in names]
     return Question(
-        f"{finding} Unless they are kept apart, an alert on one counts for an incident on another.",
+        f"{finding} Unless they are kept apart, {consequence}.",
         f"Give --entity {names[0]}, or else --one-series.",
         [*choices, ("All rows are one series", {"one_series": True})],
     )
 
 
-def _shared_entity_names(log_columns: Sequence[ColumnProfile], scores: Table, settings: Settings) -> Iterator[str]:
+def possible_entities(scores: Table, settings: Settings) -> list[ColumnProfile]:
+    """The columns without a role that could name entities, and a folder's files."""
     taken = [settings.label, settings.score, settings.compare, settings.time, settings.weight, settings.incident]
     taken += [settings.cost_fn_column, settings.cost_fp_column, settings.confidence_of, settings.split]
     taken.append(settings.predicted)
     columns = [column for column in available_columns(scores, taken) if _could_be_entity(column)]
     if scores.file_column is not None:
         columns.append(ColumnProfile(scores, scores.file_column))
+    return columns
+
+
+def _shared_entity_names(log_columns: Sequence[ColumnProfile], scores: Table, settings: Settings) -> Iterator[str]:
+    columns = possible_entities(scores, settings)
     pairs = [(logged, own) for own in columns for logged in log_columns if _is_worth_comparing(logged, own)]
     scores.hold(own.index for _, own in pairs)
     for logged, own in pairs:
@@ -142,10 +150,21 @@ def check_files_are_one_series(table: Table, times: Times | None, settings: Sett
         return
     if not settings.incident_runs and not settings.incidents:
         return
+    overlap = overlapping_files(table, times)
+    if overlap is not None:
+        earlier, later = map(quoted, overlap)
+        finding = f"Files of {table.name} cover the same times, as {earlier} and {later} do."
+        raise entity_question(finding, [table.names[table.file_column]])
+
+
+@visits_rows
+def overlapping_files(table: Table, times: Times) -> tuple[str, str] | None:
+    """Two files of a folder that cover the same times, unless the files are mere parts of one table."""
+    assert table.file_column is not None
     files = read_categories(table, table.file_column)
     file_count = len(files.values)
     if names_mere_parts(files.values[EMPTY_CODE + 1 :]):
-        return
+        return None
     first = np.full(file_count, times.instant.max())
     last = np.full(file_count, times.instant.min())
     np.minimum.at(first, files.codes, times.instant)
@@ -153,9 +172,7 @@ def check_files_are_one_series(table: Table, times: Times | None, settings: Sett
     by_start = EMPTY_CODE + 1 + np.argsort(first[EMPTY_CODE + 1 :], kind="stable")
     # One file may begin at the very time at which the one before it ends.
     overlaps = first[by_start[1:]] < last[by_start[:-1]]
-    if overlaps.any():
-        position = int(np.argmax(overlaps))
-        earlier, later = (quoted(files.values[code]) for code in by_start[position : position + 2])
-        raise _entity_question(
-            f"Files of {table.name} cover the same times, as {earlier} and {later} do.", [files.name]
-        )
+    if not overlaps.any():
+        return None
+    position = int(np.argmax(overlaps))
+    return files.values[by_start[position]], files.values[by_start[position + 1]]

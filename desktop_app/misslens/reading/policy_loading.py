@@ -8,6 +8,7 @@ from misslens.evaluation.policies.effective import PolicyInputs
 from misslens.evaluation.prepared_data import Policies, PreparedData, apply_policies
 from misslens.evaluation.splits.under_policy import PolicyFiles
 from misslens.reading.policies import PolicyReader
+from misslens.reading.several_series import COOLDOWN_OF_SEVERAL, check_rows_are_one_series
 from misslens.settings.current_policy import current_settings
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings
@@ -26,9 +27,22 @@ def with_policies(prepared: PreparedData, readers: PolicyReaders, settings: Sett
     if prepared.policies is None and not settings.current_with and PolicyParts.from_settings(settings).is_bare:
         return prepared
     imported = prepared.imported
+    _check_alert_rules_have_entities(imported, readers.main, settings)
     policies = Policies(_read_policy(imported, readers, settings), _read_current_policy(imported, readers, settings))
     applied = apply_policies(imported, policies, settings)
     return prepared if applied is imported else applied
+
+
+def _check_alert_rules_have_entities(prepared: PreparedData, reader: PolicyReader, settings: Settings) -> None:
+    policies = [PolicyParts.from_settings(stated) for stated in (settings, current_settings(settings))]
+    if any(parts.cooldown for parts in policies):
+        consequence = COOLDOWN_OF_SEVERAL
+    elif any(parts.hold for parts in policies):
+        consequence = "a quiet row of one breaks the hold of another"
+    else:
+        return
+    dataset = prepared.validation.dataset
+    check_rows_are_one_series(reader.opened.table, dataset.times, dataset.kept, settings, consequence)
 
 
 def _read_policy(prepared: PreparedData, readers: PolicyReaders, settings: Settings) -> PolicyFiles:

@@ -118,10 +118,10 @@ def _guess_time(table: Table, settings: Settings) -> str | None:
 
 
 def needs_time(settings: Settings) -> bool:
-    has_boundary = settings.from_ or settings.until or settings.held_out_from
+    has_boundary = settings.from_ or settings.until or settings.warm_up or settings.held_out_from
     has_other_join = settings.id or settings.pair_by_row
     joins_by_time = not has_other_join and any(detector.file for detector in compared_detectors(settings))
-    has_timed_policy = settings.hold or settings.cooldown or settings.review_capacity
+    has_timed_policy = settings.hold or settings.cooldown or settings.try_alert_rules or settings.review_capacity
     return any(
         (
             settings.has_incidents,

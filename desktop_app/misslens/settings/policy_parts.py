@@ -67,6 +67,10 @@ class PolicyParts:
         return self.review_capacity is None or self.auto_threshold == other.auto_threshold
 
     @property
+    def has_alert_rules(self) -> bool:
+        return bool(self.hold or self.cooldown)
+
+    @property
     def has_reviews(self) -> bool:
         """Whether alerts are told apart as automatic, reviewed and unreached."""
         return self.auto_threshold is not None or self.review_capacity is not None

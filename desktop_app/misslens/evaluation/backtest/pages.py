@@ -50,10 +50,14 @@ class IncidentPages:
         """Within any deadline."""
         return self._is_in_time(self.delays)
 
-    @property
+    @cached_property
     def is_lost(self) -> Mask:
         """Caught in time, but muted or paged too late."""
         return self.is_caught & ~self.is_paged
+
+    @property
+    def lost_numbers(self) -> Ints:
+        return self.incidents.numbers[self.is_lost]
 
     @property
     def is_delayed(self) -> Mask:

@@ -60,10 +60,10 @@ class PolicyTrace:
     def __init__(self, split: Split, unit: str) -> None:
         self._split = split
         self._counted_incidents = split.incidents_counted(unit)
-        self._of_incidents = None
+        self.of_incidents = None
         if split.incidents is not None:
             find_peaks = partial(split.incidents.peaks_of, included_rows=split.included)
-            self._of_incidents = self._passage_of_rows(slice(None)).map(find_peaks)
+            self.of_incidents = self._passage_of_rows(slice(None)).map(find_peaks)
         sweep = split.sweep(unit)
         self._steps = dict(self._steps_of_positives(sweep.cases))
         self.overruled = _rank_overruled(sweep)
@@ -77,10 +77,10 @@ class PolicyTrace:
         if incidents is not None and incidents.quiet_automatic_score is not None:
             automatic = np.where(incidents.is_quiet_row[rows], incidents.quiet_automatic_score[rows], passage.automatic)
             passage = replace(passage, automatic=automatic)
-        if self._split.incidents is None or self._of_incidents is None:
+        if self._split.incidents is None or self.of_incidents is None:
             return passage
         places = self._split.incidents.places[cases.incident_numbers]
-        passage.put(cases.is_incident, self._of_incidents.map(partial(_at_places, places)))
+        passage.put(cases.is_incident, self.of_incidents.map(partial(_at_places, places)))
         return passage
 
     def misses_by_part(self, cutoff: float, price: float) -> list[MissesOfPart]:
@@ -96,8 +96,8 @@ class PolicyTrace:
 
     def _steps_of_positives(self, cases: Cases) -> Iterator[tuple[Decider, _Step]]:
         positives = cases.subset(cases.positive)
-        if self._counted_incidents is not None and self._of_incidents is not None:
-            passing = self._of_incidents.passing
+        if self._counted_incidents is not None and self.of_incidents is not None:
+            passing = self.of_incidents.passing
         else:
             passing = self._passage_of_rows(cases.rows(np.flatnonzero(cases.positive))).passing
 

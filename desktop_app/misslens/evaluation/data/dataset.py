@@ -13,6 +13,7 @@ from misslens.evaluation.data.class_predictions import ClassPredictions
 from misslens.evaluation.data.detection_limits import DetectionLimit
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.data.grouping import Grouping
+from misslens.evaluation.data.warm_up import WarmUp
 
 POSITIVE = 1
 NEGATIVE = 0
@@ -80,6 +81,8 @@ class Dataset:
     times: Times | None = None
     since: int | None = None
     until: int | None = None
+    warm_up: WarmUp | None = None
+    """Its rows are not among those `matching`."""
     incident: Grouping | None = None
     entity: Grouping | None = None
     log: IncidentLog | None = None

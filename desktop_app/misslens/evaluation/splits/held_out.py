@@ -8,7 +8,7 @@ from misslens.core.formatting import format_count, format_percent
 from misslens.core.parsing import parse_duration
 from misslens.evaluation.data.dataset import POSITIVE, Dataset
 from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping
-from misslens.evaluation.incidents.spans import NO_ROW, IncidentSpans
+from misslens.evaluation.incidents.spans import EVERY_ENTITY, NO_ROW, IncidentSpans
 from misslens.settings.settings import Settings
 
 
@@ -108,7 +108,7 @@ def incidents_in_scope(spans: IncidentSpans) -> Mask:
     """Which incidents pass the filters.
 
     An incident is filtered, and so not counted as missed, when its onset is out of bounds, when the filters remove it
-    from the log, or when it has rows and they remove them all.
+    from the log, when it has rows and they remove them all, or when it has none and ends within the warm-up.
     """
     dataset = spans.dataset
     in_scope = dataset.in_bounds(spans.onset)
@@ -118,6 +118,12 @@ def incidents_in_scope(spans: IncidentSpans) -> Mask:
         has_no_rows = spans.first_row == NO_ROW
         has_matching_rows = spans.body.count(dataset.matching, len(spans)) > 0
         in_scope &= has_no_rows | has_matching_rows
+    if dataset.warm_up is not None:
+        ends_in_warm_up = dataset.warm_up.covers(spans.end, None)
+        if dataset.entity is not None:
+            has_entity = spans.entity != EVERY_ENTITY
+            ends_in_warm_up[has_entity] = dataset.warm_up.covers(spans.end[has_entity], spans.entity[has_entity])
+        in_scope &= (spans.first_row != NO_ROW) | ~ends_in_warm_up
     return in_scope
 
 

@@ -25,7 +25,7 @@ class _Tile(QWidget):
 
 
 class FigureStrip(Card):
-    """The figures share its width equally, and the tools come after them."""
+    """The figures share its width, and the tools come after them."""
 
     def __init__(self, *tools: QWidget) -> None:
         super().__init__()
@@ -37,8 +37,8 @@ class FigureStrip(Card):
         if len(figures) != len(self.tiles):
             clear_layout(self._row)
             self.tiles = [_Tile() for _ in figures]
-            for tile in self.tiles:
-                self._row.addWidget(tile, 1)
+            for tile, figure in zip(self.tiles, figures, strict=True):
+                self._row.addWidget(tile, figure.room)
         for tile, figure in zip(self.tiles, figures, strict=True):
             tile.value.setText(figure.value)
             tile.caption.setText(figure.caption)

@@ -5,8 +5,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QSplitter
 
-from misslens.core.errors import InputError
-from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.incidents.detection import Detection
@@ -14,6 +12,7 @@ from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.figure_strip import FigureStrip
 from misslens.gui.pages.timeline import TimelineView
 from misslens.gui.pages.view import SectionPage
+from misslens.gui.state.incident_cases import review_incident
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
@@ -23,8 +22,7 @@ from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.charts.delay_charts import detected_chart, trade_chart
 from misslens.reports.content.group_tables import incidents_table
-from misslens.reports.content.headline_figures import incident_figures
-from misslens.review.queues import Selection
+from misslens.reports.content.headline_figures import incident_figures, page_figures
 
 _NOTICE = (
     "Count each incident once, however many alerts it raises, and see how soon it is caught. "
@@ -77,7 +75,7 @@ class IncidentsPage(SectionPage[Detection]):
         return detection
 
     def draw(self, evaluation: ScoredEvaluation, detection: Detection) -> None:
-        self.figures.show_figures(incident_figures(detection))
+        self.figures.show_figures([*incident_figures(detection), *page_figures(evaluation)])
 
         entities = evaluation.split.dataset.entity
         self.entity_picker.setVisible(entities is not None)
@@ -124,18 +122,7 @@ class IncidentsPage(SectionPage[Detection]):
         self._review_incident(self.table.table_spec.index(place))
 
     def _review_incident(self, index: int) -> None:
-        """Switches to counting incidents, since only then are they in the queues, and opens this one."""
         evaluation = self.workspace.evaluation
         detection = self.find_section(evaluation) if isinstance(evaluation, ScoredEvaluation) else None
-        if detection is None:
-            return
-        selection = Selection("tp" if detection.is_in_time[index] else "fn")
-        case = CaseRef.of_incident(int(detection.incidents.numbers[index]))
-
-        def open_case(error: InputError | None) -> None:
-            if error is None:
-                self.workspace.cases_wanted.emit(selection, case)
-            else:
-                self.workspace.refused.emit(error)
-
-        self.workspace.change({"unit": "incidents"}, open_case)
+        if detection is not None:
+            review_incident(self.workspace, int(detection.incidents.numbers[index]))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from misslens.core.errors import InputError
+from misslens.evaluation.backtest.pages import Pages
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.evaluation.incidents.cases import IncidentCases
 from misslens.evaluation.incidents.detection import Detection
@@ -63,7 +64,7 @@ class TimelineView(View):
         self._forget_vanished_entity(incidents)
         timeline = self._timeline
         if timeline is not None and timeline.incidents is incidents and timeline.entity == self.entity:
-            self._draw_timeline(timeline, detection)
+            self._draw_timeline(timeline, detection, evaluation.pages)
         else:
             self._request_timeline(evaluation, _Request(incidents, self.entity))
 
@@ -93,17 +94,17 @@ class TimelineView(View):
         else:
             self.workspace.refused.emit(error)
 
-    def _draw_timeline(self, timeline: TimelineChart, detection: Detection) -> None:
+    def _draw_timeline(self, timeline: TimelineChart, detection: Detection, pages: Pages | None) -> None:
         plot = self.chart.plot
         incident = self._incident_to_zoom_to
         self._incident_to_zoom_to = None
         if not self._is_on_plot(timeline):
             # Another timeline resets the zoom, so it must be on the plot before the zoom is set.
-            self.chart.show_chart(timeline.chart(detection))
+            self.chart.show_chart(timeline.chart(detection, pages=pages))
         if incident is not None and 0 <= incident < len(detection.incidents):
             plot.set_view(timeline.around(incident), None)
         visible_span = self.chart.visible_x if plot.zoomed else None
-        self.chart.show_chart(timeline.chart(detection, visible_span))
+        self.chart.show_chart(timeline.chart(detection, visible_span, pages))
 
     def _is_on_plot(self, timeline: TimelineChart) -> bool:
         chart = self.chart.plot.chart

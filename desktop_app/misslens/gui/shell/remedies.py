@@ -103,7 +103,7 @@ def _find_more_positives(workspace: Workspace) -> Remedy | None:
     settings = workspace.settings
     if settings.has_held_out and workspace.evaluation.outcome.counts.positives >= FEW_POSITIVES:
         return _open_form("Hold out more", "held_out_share", workspace)
-    if settings.where or settings.from_ or settings.until:
+    if settings.where or settings.from_ or settings.until or settings.warm_up:
         return _open_form("Keep more rows", "where", workspace)
     unlabelled = _open_queue("See the unlabelled cases", QueueKind.UNLABELLED, workspace)
     return unlabelled or _open_form("Add labels", "labels", workspace)
@@ -155,6 +155,7 @@ REMEDIES: dict[str, _Offer] = {
     "unmatched-reviews": partial(_open_form, "Check the id", "id"),
     "cause-condition": partial(_turn_to, "See the causes", PageId.REVIEW),
     "repeated-ids": partial(_open_form, "Check the id", "id"),
+    "incidents-muted": partial(_turn_to, "See them", PageId.FIX),
     "no-better-than-random": partial(_open_form, "Set a deadline", "deadline"),
     "silent-cheaper": _choose_by_cost,
     "reviews-free": partial(_turn_to, "Price a review", PageId.FIX),

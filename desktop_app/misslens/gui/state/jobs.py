@@ -66,6 +66,8 @@ class Lane(StrEnum):
     """Counts the causes of the cases in one part of the matrix of classes."""
     TIMELINE = "timeline"
     """Prepares the timeline on the incidents page."""
+    ALERT_RULES = "alert rules"
+    """Tries a few holds and cool-downs."""
     SIGNAL = "signal"
     """Prepares the signal and the score around the case under review."""
     PICTURES = "pictures"

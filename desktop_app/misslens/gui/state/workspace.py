@@ -278,14 +278,14 @@ class Workspace(QObject):
         self.changes.apply(wanted, reply or self._report_error, record, already_read=loaded)
 
     def narrow(self, given: Mapping[str, Any]) -> None:
-        """Looks at fewer rows at the same threshold, which a rule or a default would otherwise choose anew."""
+        """Changes rows or flags at the same threshold, which a rule or a default would otherwise choose anew."""
         evaluation = self.evaluation
         if isinstance(evaluation, DataEvaluation) and _threshold_depends_on_rows(evaluation):
             # A lock is on the very number, and not on those that flag the same cases.
             threshold = evaluation.threshold if self.locked else evaluation.shortest(evaluation.threshold)
             given = {**given, "threshold": threshold}
             kept = threshold_text(evaluation.threshold, evaluation)
-            self.announced.emit(f"The threshold is kept at {kept}, and not chosen again for these rows.")
+            self.announced.emit(f"The threshold is kept at {kept}, and not chosen again.")
         self.change(given)
 
     def answer(self, given: Mapping[str, Any]) -> None:

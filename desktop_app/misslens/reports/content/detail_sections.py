@@ -172,7 +172,7 @@ def _incident_figures(evaluation: ScoredEvaluation, detection: Detection) -> lis
         charts.append(trade_chart(evaluation, detection, evaluation.prepared.delay_trade))
     figures = [Figure(tuple(charts))]
     for entity_code in _timeline_entities(evaluation):
-        timeline = TimelineChart(evaluation, entity_code).chart(detection)
+        timeline = TimelineChart(evaluation, entity_code).chart(detection, pages=evaluation.pages)
         figures.append(Figure((timeline,), _LOW_FIGURE_INCHES))
     return figures
 

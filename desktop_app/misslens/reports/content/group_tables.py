@@ -10,11 +10,11 @@ from misslens.core.formatting import (
     format_brief,
     format_coefficient,
     format_duration,
+    format_exact,
     format_percent,
     format_time,
     quoted_list,
 )
-from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.metrics.selection import shown_count_metrics
@@ -23,6 +23,7 @@ from misslens.evaluation.metrics.value_recall import AMOUNTS_ARE_KNOWN
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.slices.breakdown import FEW_CASES, GroupResults
 from misslens.evaluation.slices.periods import TESTED_METRICS, PeriodResults
+from misslens.evaluation.splits.split import Split
 from misslens.reports.content.group_columns import (
     FilledColumn,
     build_table,
@@ -34,7 +35,9 @@ from misslens.reports.content.group_columns import (
     name_column,
     number_column,
 )
+from misslens.reports.content.incident_outcomes import incident_outcomes
 from misslens.reports.content.metric_tables import count_metrics_or_default, title_in_sentence
+from misslens.reports.content.paging import BEING_COUNTED
 from misslens.reports.content.table_spec import Column, ColumnKind, Gauge, TableSpec
 from misslens.reports.content.wording import join_sentences, rate_text
 from misslens.settings.settings import Settings
@@ -165,8 +168,13 @@ def queries_table(retrieval: QueryResults) -> TableSpec:
     return build_table(len(groups), columns, retrieval.worst_first())
 
 
-def incidents_table(evaluation: DataEvaluation, detection: Detection) -> TableSpec:
-    """The incidents, missed ones first."""
+def incidents_table(evaluation: ScoredEvaluation, detection: Detection) -> TableSpec:
+    """The incidents: missed ones first, and then any that the cool-down mutes or makes late."""
+    split = evaluation.split
+    pages = evaluation.pages.incidents if evaluation.pages is not None and split.parts.cooldown else None
+    standing = detection.is_in_time.astype(np.int8)
+    if pages is not None:
+        standing += pages.is_paged
     spans = detection.incidents.spans
     numbers = detection.incidents.numbers
     by_onset = partial(np.arange, len(numbers))
@@ -177,13 +185,24 @@ def incidents_table(evaluation: DataEvaluation, detection: Detection) -> TableSp
     def onset(index: int) -> str:
         return format_time(int(spans.onset_wall[numbers[index]]))
 
+    own_outcome = incident_outcomes(evaluation, detection)
+
+    def outcome(index: int) -> str:
+        if pages is not None and pages.is_lost[index]:
+            return f"caught, but {pages.outcome(index)}"
+        return own_outcome(index)
+
     columns = [
         FilledColumn(Column("Incident", ColumnKind.TEXT, by_onset), name),
-        FilledColumn(Column("Outcome", ColumnKind.TEXT, lambda: detection.is_in_time), detection.outcome),
+        FilledColumn(Column("Outcome", ColumnKind.TEXT, lambda: standing), outcome),
     ]
     if detection.has_times:
         columns.append(number_column("Delay", detection.delays, _format_delay))
-    columns.append(_peak_column(detection, evaluation.split.direction))
+    if pages is not None:
+        columns.append(number_column("Paged after", pages.delays, _format_delay))
+    elif split.parts.cooldown:
+        columns.append(FilledColumn(Column("Paged after"), lambda _: BEING_COUNTED))
+    columns.append(_peak_column(detection, split))
     # Incidents without a name of their own are named by their entity and onset.
     is_named_by_onset = detection.has_times and len(numbers) > 0 and onset(0) in name(0)
     if spans.dataset.entity is not None and not (is_named_by_onset and spans.entity_name(numbers[0]) in name(0)):
@@ -191,7 +210,7 @@ def incidents_table(evaluation: DataEvaluation, detection: Detection) -> TableSp
         columns.append(FilledColumn(entity_column, lambda index: spans.entity_name(numbers[index])))
     if detection.has_times and not is_named_by_onset:
         columns.append(FilledColumn(Column("Onset", ColumnKind.TEXT, by_onset), onset))
-    missed_first = np.argsort(detection.is_in_time, kind="stable")
+    missed_first = np.argsort(standing, kind="stable")
     return build_table(len(numbers), columns, missed_first)
 
 
@@ -199,16 +218,27 @@ def _format_delay(delay: float) -> str:
     return "never" if math.isnan(delay) else format_duration(delay)
 
 
-def _peak_column(detection: Detection, direction: Direction) -> FilledColumn:
+def _peak_column(detection: Detection, split: Split) -> FilledColumn:
+    """Under a policy it is the strictest threshold that catches the incident, which its line may pass."""
     incidents = detection.incidents
-    peaks = incidents.sweep.bare.cases.score[: len(incidents)]
+    direction = split.direction
+    peaks = incidents.peak_score
 
     def format_peak(oriented_score: float) -> str:
         if math.isnan(oriented_score):
             return ""
-        return format_brief(direction.as_written(oriented_score, peaks.dtype))
+        if direction.is_strictest(oriented_score):
+            return "by rule"
+        peak = direction.as_written(oriented_score, peaks.dtype)
+        brief = format_brief(peak)
+        # Rounded, 0.29999999 would seem to reach a threshold of 0.3.
+        cutoff = peaks.dtype.type(detection.cutoff)
+        seems_flagged = peaks.dtype.type(direction.oriented(float(brief))) >= cutoff
+        return brief if seems_flagged == (oriented_score >= cutoff) else format_exact(peak)
 
     title = "Peak" if incidents.deadline is None else "Peak in time"
+    if split.parts.changes_flags:
+        title = "Caught down to" if direction.lower else "Caught up to"
     return number_column(title, peaks, format_peak)
 
 

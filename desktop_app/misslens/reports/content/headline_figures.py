@@ -3,8 +3,12 @@
 from typing import NamedTuple
 
 from misslens.core.formatting import format_amount, format_coefficient, format_count, format_duration, format_percent
+from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.retrieval import QueryResults
+from misslens.reports.content.paging import BEING_COUNTED, cooldown_losses
+
+_ROOM_FOR_DELAYS = 31
 
 
 class HeadlineFigure(NamedTuple):
@@ -13,6 +17,8 @@ class HeadlineFigure(NamedTuple):
     value: str
     caption: str
     explanation: str = ""
+    room: int = 22
+    """Its share of the width: about the characters of its longest caption."""
 
 
 def incident_figures(detection: Detection) -> list[HeadlineFigure]:
@@ -27,17 +33,38 @@ def incident_figures(detection: Detection) -> list[HeadlineFigure]:
         format_amount(round(detection.caught_by_chance, 1)),
         "would be caught by chance",
         f"By random flags on as many rows: {format_percent(detection.alert_share or 0)} of them.",
+        room=26,
     )
     return [*figures, _false_alarm_figure(detection), chance]
+
+
+def page_figures(evaluation: ScoredEvaluation) -> list[HeadlineFigure]:
+    """Without a cool-down, the incidents that are paged are those that are caught."""
+    pages = evaluation.pages
+    has_cooldown = bool(evaluation.split.parts.cooldown)
+    if pages is None or pages.incidents is None:
+        captions = ["pages", "incidents paged"] if has_cooldown else ["pages"]
+        return [HeadlineFigure(BEING_COUNTED, caption) for caption in captions]
+    origin = "The alerts that the cool-down leaves." if has_cooldown else "Without a cool-down, every alert is one."
+    total = HeadlineFigure(
+        format_amount(pages.total),
+        f"pages; {format_amount(pages.false)} false",
+        f"{origin} A false page lies outside every incident and its lead time.",
+    )
+    if not has_cooldown:
+        return [total]
+    paged = f"{pages.incidents.paged:,} of {len(pages.incidents.incidents):,}"
+    return [total, HeadlineFigure(paged, "incidents paged", cooldown_losses(pages.incidents))]
 
 
 def _delay_figure(detection: Detection) -> HeadlineFigure:
     median = detection.delay(0.5)
     long_delay = detection.delay(0.9)
     if median is None or long_delay is None:
-        return HeadlineFigure("none detected", "median delay")
+        return HeadlineFigure("none detected", "median delay", room=_ROOM_FOR_DELAYS)
     caption = f"median delay; 90%: {format_duration(long_delay)}"
-    return HeadlineFigure(format_duration(median), caption, "The median and 90th percentile, of those detected.")
+    explanation = "The median and 90th percentile, of those detected."
+    return HeadlineFigure(format_duration(median), caption, explanation, _ROOM_FOR_DELAYS)
 
 
 def _false_alarm_figure(detection: Detection) -> HeadlineFigure:

@@ -8,6 +8,7 @@ from misslens.reports.content.case_tables import case_blocks
 from misslens.reports.content.causes import cause_blocks
 from misslens.reports.content.classes import class_blocks
 from misslens.reports.content.document import Block, Section
+from misslens.reports.content.paging import page_blocks
 from misslens.reports.content.patterns import pattern_blocks
 from misslens.reports.content.policy_section import policy_blocks
 from misslens.reports.content.report_data import ReportData
@@ -23,6 +24,7 @@ class _Detail(StrEnum):
     SLICES = "Slices"
     PERIODS = "Periods"
     INCIDENTS = "Incidents and delay"
+    PAGES = "Pages and alert rules"
     QUERIES = "Queries"
     MISSES = "Misses by cause"
     FALSE_ALARMS = "False alarms by cause"
@@ -47,7 +49,7 @@ def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
     for detail in _Detail:
         sections.append(Section(detail.value, details.get(detail, []), remark))
     if for_print:
-        omitted = [detail.lower() for detail in _Detail if not details.get(detail)]
+        omitted = [detail.lower() for detail in _Detail if not details.get(detail) and detail is not _Detail.PAGES]
         sections.append(Section("Limits and provenance", summary_sections.provenance_blocks(report, omitted)))
     if report.with_cases:
         sections.append(Section("Errors and reviewed cases", case_blocks(report), remark, new_page=True))
@@ -75,6 +77,7 @@ def _detail_blocks(report: ReportData, *, for_print: bool) -> dict[_Detail, list
         _Detail.SLICES: detail_sections.slice_blocks(evaluation, with_charts=for_print),
         _Detail.PERIODS: detail_sections.period_blocks(evaluation, with_charts=for_print),
         _Detail.INCIDENTS: detail_sections.incident_blocks(evaluation, with_charts=for_print),
+        _Detail.PAGES: page_blocks(evaluation),
         _Detail.QUERIES: detail_sections.query_blocks(evaluation),
         _Detail.MISSES: detail_sections.miss_blocks(evaluation, audit_lapsed=report.audit_lapsed),
         _Detail.FALSE_ALARMS: cause_blocks(evaluation, "fp"),

@@ -10,6 +10,7 @@ from misslens.reports.content import findings, wording
 from misslens.reports.content.blocked_money import blocked_fact
 from misslens.reports.content.document import Block, Facts, Matrix, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.metric_tables import metrics_table
+from misslens.reports.content.paging import pages_fact
 from misslens.reports.content.policy_section import has_policy_section
 from misslens.reports.content.policy_verdict import is_unchanged, leading_verdict
 from misslens.reports.content.policy_words import policy_line, policy_sentences
@@ -94,6 +95,7 @@ def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[
         "Costs": _costs_fact(evaluation),
         "Good money blocked": blocked_fact(evaluation, held_out or evaluation.validation),
         "Incidents": findings.detection(held_out or evaluation.validation),
+        "Pages": pages_fact(evaluation, held_out or evaluation.validation),
     }
     if held_out is None:
         result = _result_blocks(evaluation, evaluation.outcome, subject="It")

@@ -323,6 +323,9 @@ def filters_in_force(settings: Settings) -> list[str]:
         filters.append(f"from {settings.from_}")
     if settings.until:
         filters.append(f"until {settings.until}")
+    if settings.warm_up:
+        of_each = f" for each {settings.entity}" if settings.entity else ""
+        filters.append(f"after a warm-up of {settings.warm_up}{of_each}")
     return filters
 
 

@@ -14,6 +14,7 @@ from misslens.reports.writers.csv_figures import figures_table
 from misslens.reports.writers.csv_groups import causes_table, periods_table, queries_table, slices_table
 from misslens.reports.writers.csv_thresholds import thresholds_table
 from misslens.reports.writers.json_deciders import MISSES_BY_PART_COLUMNS
+from misslens.reports.writers.json_pages import alert_rules_table
 from misslens.reports.writers.json_report import as_json
 from misslens.reports.writers.json_values import Json, strict
 from misslens.reports.writers.part_figures import parts_table
@@ -21,7 +22,7 @@ from misslens.reports.writers.review_figures import capacities_table
 
 _FIGURE_SECTIONS = ("held_out", "current", "what_if", "comparison", "audit", "at_prevalence", "agreement", "review")
 """The sections of the JSON that are each laid out like the summary, in a file of the same name."""
-_SECTIONS_NOT_IN_SUMMARY = (*_FIGURE_SECTIONS, "rules", "parts", "slices", "periods", "warnings")
+_SECTIONS_NOT_IN_SUMMARY = (*_FIGURE_SECTIONS, "rules", "parts", "alert_rules", "slices", "periods", "warnings")
 
 CSV_TABLE_NAMES = (
     "summary",
@@ -42,6 +43,7 @@ CSV_TABLE_NAMES = (
     "delay_trade",
     "daily_load",
     "capacities",
+    "alert_rules",
     "calibration",
     "classes",
     "class_matrix",
@@ -106,6 +108,7 @@ def _which_tables_apply(report: ReportData) -> dict[str, bool]:
             "delay_trade": has_incidents,
             "daily_load": evaluation.review_load is not None,
             "capacities": evaluation.review_load is not None,
+            "alert_rules": bool(evaluation.alert_rule_trials),
             "calibration": evaluation.prepared.calibration is not None,
             "classes": evaluation.prepared.classes is not None,
             "class_matrix": evaluation.prepared.classes is not None,
@@ -142,6 +145,7 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
         "delay_trade": partial(records_of, "incidents", "delay_trade", _DELAY_TRADE_COLUMNS),
         "daily_load": partial(records_of, "review_load", "by_day", ("day", "alerts")),
         "capacities": lambda: capacities_table(json.sections["review_load"]["by_capacity"]),
+        "alert_rules": lambda: alert_rules_table(json.sections["alert_rules"]),
         "calibration": partial(records_of, "calibration", "bins", _CALIBRATION_COLUMNS),
         "classes": lambda: by_class_table(json.sections["classes"]["by_class"], beta),
         "class_matrix": lambda: class_matrix_table(json.sections["classes"]["matrix"]),

@@ -4,14 +4,15 @@ import math
 
 from misslens.core.arrays import int_if_whole
 from misslens.core.formatting import format_time
-from misslens.evaluation.backtest.pages import Pages
 from misslens.evaluation.data.counts import CELLS, Counts
+from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.incidents.delay_trade import DelayTrade
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.cost import CheapestThreshold, Cost
 from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.content.incident_outcomes import incident_outcomes
 from misslens.reports.writers.json_pages import incident_page_json
 from misslens.reports.writers.json_values import Json, round_sum
 
@@ -74,8 +75,9 @@ def incidents_section(point: OperatingPoint, cheapest: CheapestThreshold | None 
     return {"incidents": incidents}
 
 
-def incident_outcomes_json(detection: Detection, pages: Pages | None) -> list[Json]:
-    incident_pages = None if pages is None else pages.incidents
+def incident_outcomes_json(evaluation: ScoredEvaluation, detection: Detection) -> list[Json]:
+    incident_pages = None if evaluation.pages is None else evaluation.pages.incidents
+    outcome = incident_outcomes(evaluation, detection)
     spans = detection.incidents.spans
     delays = _delays_in_seconds(detection)
     return [
@@ -83,7 +85,7 @@ def incident_outcomes_json(detection: Detection, pages: Pages | None) -> list[Js
             "incident": spans.name(number),
             "entity": spans.entity_name(number) or None,
             "onset": format_time(int(spans.onset_wall[number])) if detection.has_times else None,
-            "outcome": detection.outcome(index),
+            "outcome": outcome(index),
             "delay_s": delays[index],
             **incident_page_json(incident_pages, index, has_times=detection.has_times),
         }

@@ -1,12 +1,16 @@
-"""Pages in the JSON."""
+"""Pages in the JSON, and the table of alert rules that is made from it."""
 
 import math
 
 from misslens.core.arrays import int_if_whole
-from misslens.evaluation.backtest.pages import IncidentPages
+from misslens.core.times import SECOND
+from misslens.evaluation.backtest.pages import IncidentPages, PageCount, Pages
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.reports.writers.csv_cells import CsvTable
 from misslens.reports.writers.json_values import Json, round_sum
+
+_INCIDENT_KEYS = ("incidents_paged", "incidents_muted", "incidents_paged_late", "median_delay_s")
 
 
 def pages_section(evaluation: ScoredEvaluation, point: OperatingPoint) -> Json:
@@ -14,6 +18,34 @@ def pages_section(evaluation: ScoredEvaluation, point: OperatingPoint) -> Json:
     pages = evaluation.pages_of(point)
     if pages is None:
         return {}
+    return {"pages": _pages_json(pages)}
+
+
+def alert_rules_section(evaluation: ScoredEvaluation) -> Json:
+    parts = evaluation.split.parts
+    trials = [
+        {
+            "hold_s": int_if_whole(trial.hold / SECOND),
+            "cooldown_s": int_if_whole(trial.cooldown / SECOND),
+            "in_force": (trial.hold, trial.cooldown) == (parts.hold, parts.cooldown),
+            "caught": round_sum(trial.caught),
+            "pages": _pages_json(trial.pages),
+        }
+        for trial in evaluation.alert_rule_trials
+    ]
+    return {"alert_rules": trials} if trials else {}
+
+
+def alert_rules_table(trials: list[Json]) -> CsvTable:
+    yield "hold_s", "cooldown_s", "in_force", "caught", "pages", "false_pages", *_INCIDENT_KEYS
+    for trial in trials:
+        pages = trial["pages"]
+        of_incidents = [pages.get(key) for key in _INCIDENT_KEYS]
+        rules = [trial["hold_s"], trial["cooldown_s"], trial["in_force"]]
+        yield *rules, trial["caught"], pages["total"], pages["false"], *of_incidents
+
+
+def _pages_json(pages: Pages | PageCount) -> Json:
     section: Json = {"total": round_sum(pages.total), "false": round_sum(pages.false)}
     if pages.incidents is not None:
         section |= {
@@ -22,7 +54,7 @@ def pages_section(evaluation: ScoredEvaluation, point: OperatingPoint) -> Json:
             "incidents_paged_late": pages.incidents.late,
             "median_delay_s": pages.incidents.median_delay,
         }
-    return {"pages": section}
+    return section
 
 
 def incident_page_json(incidents: IncidentPages | None, index: int, *, has_times: bool) -> Json:

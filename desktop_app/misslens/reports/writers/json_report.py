@@ -31,7 +31,7 @@ from misslens.reports.writers.json_outcomes import (
     metrics_json,
     outcome_json,
 )
-from misslens.reports.writers.json_pages import pages_section
+from misslens.reports.writers.json_pages import alert_rules_section, pages_section
 from misslens.reports.writers.json_policy import current_json, current_outcome_json, hand_over_json, policy_json
 from misslens.reports.writers.json_values import Json, round_sum, strict
 from misslens.reports.writers.part_figures import part_sections
@@ -98,9 +98,10 @@ def _validation_sections(evaluation: ScoredEvaluation) -> Json:
         **review_load_section(evaluation.review_load),
         **pages_section(evaluation, validation),
         **blocked_section(evaluation, validation),
+        **alert_rules_section(evaluation),
     }
     if validation.detection is not None and prepared.delay_trade is not None:
-        sections["incidents"]["outcomes"] = incident_outcomes_json(validation.detection, evaluation.pages)
+        sections["incidents"]["outcomes"] = incident_outcomes_json(evaluation, validation.detection)
         sections["incidents"]["delay_trade"] = delay_trade_json(prepared.delay_trade)
     if prepared.calibration is not None:
         sections["calibration"] = _calibration_json(prepared.calibration)

@@ -86,3 +86,11 @@ class PolicySettings(TopicSettings):
         has_own_control=True,
         needs=[NEEDS_TIME, _NEEDS_SCORE],
     )
+    try_alert_rules: bool = setting(
+        kinds.FLAG,
+        Stage.LIVE,
+        help="count the pages under a few holds and cool-downs, as is done unasked while either is in force",
+        label="the table of holds and cool-downs",
+        has_own_control=True,
+        needs=[NEEDS_TIME, _NEEDS_SCORE],
+    )

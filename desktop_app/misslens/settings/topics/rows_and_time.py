@@ -53,6 +53,16 @@ class RowAndTimeSettings(TopicSettings):
         hint="2025-07-01, excluded",
         needs=[NEEDS_TIME],
     )
+    warm_up: str | None = setting(
+        kinds.DURATION,
+        Stage.CASES,
+        help="leave out the rows within this time of each entity's first row",
+        placeholder="1d",
+        subject="The warm-up",
+        label="Leave out a warm-up of",
+        hint="none; such as 1d, after each entity's first row",
+        needs=[NEEDS_TIME],
+    )
     timezone: str | None = setting(
         kinds.TIME_ZONE,
         Stage.CASES,

@@ -6,6 +6,7 @@ from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.gui.pages.fix.causes_card import CausesCard
 from misslens.gui.pages.fix.hand_over import HandOver
+from misslens.gui.pages.fix.pages_card import PagesCard
 from misslens.gui.pages.fix.policy_card import PolicyCard
 from misslens.gui.pages.fix.result_card import ResultCard
 from misslens.gui.pages.fix.review_card import ReviewCard
@@ -64,6 +65,8 @@ class FixPage(SectionPage[ScoredEvaluation]):
         self._right.add(self.causes)
         self.review = ReviewCard(workspace)
         self._right.add(self.review, stretch=1)
+        self.pages = PagesCard(workspace)
+        self._right.add(self.pages)
 
         self.fill(row((self._left.area, 8), (self._right.area, 7), spacing=CARD_GAP))
 

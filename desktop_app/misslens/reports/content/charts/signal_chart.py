@@ -17,6 +17,7 @@ from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
 from misslens.evaluation.incidents.timeline import Timeline
 from misslens.evaluation.splits.split import Split
 from misslens.reports.content.charts.chart import Axis, Chart, Probe, Series, SeriesStyle, Span, round_axis_top
+from misslens.reports.content.charts.timeline_marks import AlertMarks
 from misslens.reports.content.charts.timeline_parts import (
     IncidentBands,
     Stretch,
@@ -117,6 +118,7 @@ class SignalChart:
         if isinstance(evaluation, ScoredEvaluation) and not blind:
             self._score_timeline = Timeline(dataset, split.included, entity)
             self._score_axis = row_score_axis(evaluation)
+            self._marks = AlertMarks(split, entity)
             if split.incidents is not None:
                 self._bands = IncidentBands(split.incidents, entity)
         self._timelines = [line for line in (self._score_timeline, self._signal_timeline) if line is not None]
@@ -160,18 +162,20 @@ class SignalChart:
         return self._with_threshold(chart, evaluation, lines[0])
 
     def _with_threshold(self, chart: Chart, evaluation: DataEvaluation, scores: _Line) -> Chart:
-        cutoffs = self._split.direction.oriented(scores.stretch.values)
-        is_flagged = cutoffs >= cutoffs.dtype.type(evaluation.cutoff)
-        alerts = Series("alerts", scores.stretch.times[is_flagged], scores.heights[is_flagged], "ink", SeriesStyle.DOT)
+        def height_of(oriented_scores: Floats) -> Floats:
+            return scores.lane.height_of(self._score_axis.places(oriented_scores))
+
+        pages = evaluation.pages if isinstance(evaluation, ScoredEvaluation) else None
+        marks = self._marks.series(scores.stretch, evaluation.cutoff, pages, height_of)
         bands: tuple[Series, ...] = ()
         detection = evaluation.validation.detection
         if self._bands is not None and detection is not None:
-            in_time, missed = self._bands.series(detection, scores.stretch.span)
-            bands = (replace(in_time, name="caught incident"), replace(missed, name="missed incident"))
-        (height,) = scores.lane.height_of(np.array([self._score_axis.place(evaluation.cutoff)]))
+            in_time, missed, *muted = self._bands.series(detection, pages, scores.stretch.span)
+            bands = (replace(in_time, name="caught incident"), replace(missed, name="missed incident"), *muted)
+        (height,) = height_of(np.array([evaluation.cutoff]))
         return replace(
             chart,
-            series=(*map(_unnamed_if_empty, bands), *chart.series, _unnamed_if_empty(alerts)),
+            series=(*map(_unnamed_if_empty, bands), *chart.series, *map(_unnamed_if_empty, marks)),
             threshold_at=("y", float(height)),
             cutoff_at=lambda height: self._score_axis.cutoff(scores.lane.place_at(height)),
         )

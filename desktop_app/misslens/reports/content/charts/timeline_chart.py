@@ -7,10 +7,12 @@ from misslens.core.arrays import Floats
 from misslens.core.formatting import format_exact
 from misslens.core.row_work import visits_rows
 from misslens.core.times import SECOND
+from misslens.evaluation.backtest.pages import Pages
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.incidents.timeline import Timeline
-from misslens.reports.content.charts.chart import Chart, Probe, Series, SeriesStyle, Span
+from misslens.reports.content.charts.chart import Chart, Probe, Series, Span
+from misslens.reports.content.charts.timeline_marks import AlertMarks
 from misslens.reports.content.charts.timeline_parts import (
     IncidentBands,
     Stretch,
@@ -45,6 +47,7 @@ class TimelineChart:
         self._timeline = Timeline(split.dataset, split.included, entity)
         self._direction = split.direction
         self._score_axis = row_score_axis(evaluation)
+        self._marks = AlertMarks(split, entity)
         self._bands = IncidentBands(self.incidents, entity)
         self._latest_line: _ScoreLine | None = None
         self.span = span_covering(ends_of(self._timeline), self._bands.onsets)
@@ -56,12 +59,11 @@ class TimelineChart:
         margin = max(end - start, deadline, 0.002 * (self.span[1] - self.span[0]))
         return start - margin, end + margin
 
-    def chart(self, detection: Detection, span: Span | None = None) -> Chart:
+    def chart(self, detection: Detection, span: Span | None = None, pages: Pages | None = None) -> Chart:
         """Drawn in detail for `span`, which is the whole timeline unless given."""
         span = span or self.span
         line = self._score_line(span)
         times = line.stretch.times
-        is_flagged = line.cutoffs >= line.cutoffs.dtype.type(detection.cutoff)
 
         def read_out(index: int) -> str:
             score = self._direction.as_written(line.cutoffs[index], line.cutoffs.dtype)
@@ -73,9 +75,9 @@ class TimelineChart:
             # A timeline is too low for a label that also names the scale.
             y=replace(self._score_axis.axis, label="score"),
             series=(
-                *self._bands.series(detection, span),
+                *self._bands.series(detection, pages, span),
                 line.series,
-                Series("alerts", times[is_flagged], line.places[is_flagged], "ink", SeriesStyle.DOT),
+                *self._marks.series(line.stretch, detection.cutoff, pages, self._score_axis.places),
             ),
             probe=Probe(times, line.places, read_out),
             threshold_at=("y", self._score_axis.place(detection.cutoff)),

@@ -7,6 +7,7 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints, Mask
 from misslens.core.formatting import format_time
 from misslens.core.times import NO_TIME, SECOND
+from misslens.evaluation.backtest.pages import Pages
 from misslens.evaluation.data.grouping import EMPTY_CODE
 from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.incidents.cases import IncidentCases
@@ -33,7 +34,7 @@ class Stretch(NamedTuple):
 
     @classmethod
     def of(cls, timeline: Timeline, span: Span) -> "Stretch":
-        points = timeline.between(_to_microseconds(span[0]), _to_microseconds(span[1]), _LINE_COLUMNS)
+        points = timeline.between(to_microseconds(span[0]), to_microseconds(span[1]), _LINE_COLUMNS)
         return cls(span, points.wall / SECOND, points.score, points.follows_gap)
 
     def line(self, heights: Floats, colour: str) -> Series:
@@ -72,11 +73,14 @@ class IncidentBands:
         """From the onset of the incident at this place to its end, or to the end of the data if it is still open."""
         return float(self._starts[place]), min(float(self._ends[place]), whole_span[1])
 
-    def series(self, detection: Detection, span: Span) -> tuple[Series, Series]:
-        return (
-            self._bands("in time", detection.is_in_time, span, "tp"),
-            self._bands("missed", ~detection.is_in_time, span, "fn"),
-        )
+    def series(self, detection: Detection, pages: Pages | None, span: Span) -> tuple[Series, ...]:
+        """The caught and the missed incidents, and then any that the cool-down mutes or makes late."""
+        missed = self._bands("missed", ~detection.is_in_time, span, "fn")
+        if pages is None or pages.incidents is None or not pages.incidents.is_lost.any():
+            return self._bands("in time", detection.is_in_time, span, "tp"), missed
+        lost_name = "muted or paged late" if pages.incidents.late else "muted"
+        lost = self._bands(lost_name, pages.incidents.is_lost, span, "muted")
+        return self._bands("in time", pages.incidents.is_paged, span, "tp"), missed, lost
 
     def _bands(self, name: str, is_included: Mask, span: Span, colour: str) -> Series:
         """Bands that touch on screen are drawn as one, and none is thinner than the eye can see."""
@@ -105,8 +109,8 @@ def entity_of_incident(spans: IncidentSpans, number: int) -> int | None:
 
 
 def row_score_axis(evaluation: ScoredEvaluation) -> ScoreAxis:
-    """A timeline shows rows, whatever unit is counted."""
-    row_sweep = evaluation.split.row_sweep
+    """A timeline shows the rows' own scores, whatever unit is counted and whatever the policy."""
+    row_sweep = evaluation.split.bare.row_sweep
     if row_sweep is evaluation.sweep:
         return ScoreAxis(row_sweep, evaluation.threshold_analysis.curve, "score")
     return ScoreAxis(row_sweep, build_curve(row_sweep), "score")
@@ -138,5 +142,5 @@ def time_text(seconds: float) -> str:
     return format_time(milliseconds * 1000)
 
 
-def _to_microseconds(seconds: float) -> int:
+def to_microseconds(seconds: float) -> int:
     return int(np.clip(seconds * SECOND, -_FURTHEST_MICROSECOND, _FURTHEST_MICROSECOND))
