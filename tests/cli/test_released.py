@@ -11,6 +11,7 @@ import pytest
 import misslens
 from misslens.cli.main import main
 from misslens.evaluation.metrics.catalog import metric_specs
+from tests.evaluation.rule_scenes import blind_spot
 from tests.reports.scenes import BASIC, INCIDENTS
 from tests.test_classes import classified
 
@@ -116,6 +117,7 @@ def offered(project, data):
         misslens.evaluate(data, **BASIC, time="time", **WHOLE_POLICY, current=0.9, current_with=WHOLE_CURRENT_POLICY),
         misslens.evaluate(data, **INCIDENTS, also_flag="channel=atm", hold="1h", cooldown="1d"),
         misslens.evaluate(data, **BASIC, **REVIEW_BANDS, held_out_share=0.3, slice="channel", period="week"),
+        misslens.evaluate(blind_spot(0), threshold=0.5, cost_fn=10, suggest_rules=True),
     ]
     names = command_line_names() | api_names(results[0])
     for result in results:

@@ -75,6 +75,7 @@ SCENES = [
         "payments.csv",
         INCIDENTS
         | {"also_flag": ["amount>90", "channel=atm"], "never_flag": "amount<5", "rule_off": "channel=atm"}
+        | {"suggest_rules": True}
         | {"auto_threshold": 0.9, "cost_review": 3, "review_capacity": "4/day", "hold": "1h", "cooldown": "4h"}
         | {"warm_up": "6h", "try_alert_rules": True, "entity": "host"}
         | {"current": 0.4, "current_with": ["score=rival", "also-flag=amount>80"]},

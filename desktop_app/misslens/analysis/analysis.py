@@ -12,6 +12,7 @@ from misslens.analysis.corrected_labels import relabel, wanted_corrections
 from misslens.analysis.explaining.weak_slices import find_weak_slices, needs_scores_error
 from misslens.analysis.plan import carried_threshold_warnings, plan_opening
 from misslens.analysis.sql.policy import can_be_sql, policy_sql
+from misslens.analysis.suggesting.rules import with_suggestions
 from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
@@ -54,6 +55,8 @@ class Analysis:
         """Adds the sections that do visit the rows: pages, paired tests and, if asked for, weak slices."""
         if self.loaded is None:
             return evaluation
+        if self.settings.suggest_rules:
+            evaluation = with_suggestions(self.loaded, evaluation)
         if not isinstance(evaluation, ScoredEvaluation):
             if self.settings.weak_slices:
                 raise needs_scores_error()

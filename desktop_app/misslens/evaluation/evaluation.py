@@ -17,6 +17,7 @@ from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, pa
 from misslens.evaluation.backtest.part_effects import PartEffect
 from misslens.evaluation.backtest.policy_change import PolicyChange
 from misslens.evaluation.backtest.review_load import ReviewLoad
+from misslens.evaluation.backtest.suggesting.results import RuleSuggestions
 from misslens.evaluation.backtest.trace import MissesOfPart
 from misslens.evaluation.comparison.detectors import DetectorComparison, compare_detectors
 from misslens.evaluation.comparison.paired_tests import DiscordantByClass
@@ -197,6 +198,7 @@ class ScoredEvaluation(DataEvaluation):
     """None without a project, where held-out results are simply shown."""
     opening_warnings: tuple[ResultWarning, ...] = ()
     search: WeakSliceSearch | None = None
+    suggestions: RuleSuggestions | None = None
     discordant: tuple[DiscordantByClass, ...] | None = None
     """For each comparison, once `with_discordant_counts` has counted them."""
     part_effects: tuple[PartEffect, ...] | None = None

@@ -24,7 +24,7 @@ def find_weak_slices(loaded: LoadedData, evaluation: Evaluation) -> WeakSliceSea
         raise needs_scores_error()
     if not can_search(evaluation):
         raise InputError(NEEDS_WHOLE_COUNTS)
-    columns = _searched_columns(loaded, evaluation.settings)
+    columns = searched_columns(loaded, evaluation.settings)
     findings: list[WeakSlice] = []
     tried = 0
     untested = []
@@ -55,7 +55,7 @@ def needs_scores_error() -> InputError:
     return InputError("Weak slices need a score column.", "Name it with --score.")
 
 
-def _searched_columns(loaded: LoadedData, settings: Settings) -> DescribingColumns:
+def searched_columns(loaded: LoadedData, settings: Settings) -> DescribingColumns:
     """The describing columns, as the analyst has amended them."""
     only = _as_spelt(loaded, settings, "search_column")
     added = _as_spelt(loaded, settings, "search_also")

@@ -18,7 +18,7 @@ def held_out_rows(dataset: Dataset, settings: Settings, spans: IncidentSpans | N
         return dataset.times.instant >= dataset.held_out_from
     if settings.held_out_share is None:
         return dataset.held_out
-    group_of_row = _inseparable_groups(dataset, settings, spans)
+    group_of_row = inseparable_groups(dataset, settings, spans)
     # By class, the same rows stay held out whichever class is studied.
     stratum_of_row = dataset.label == POSITIVE
     if dataset.classes is not None and settings.predicted:
@@ -50,7 +50,7 @@ def _draw_held_out_rows(stratum_of_row: Ints | Mask, group_of_row: Ints, share: 
     return is_held_out[group_of_row]
 
 
-def _inseparable_groups(dataset: Dataset, settings: Settings, spans: IncidentSpans | None) -> Ints:
+def inseparable_groups(dataset: Dataset, settings: Settings, spans: IncidentSpans | None) -> Ints:
     """A group number for each row. Rows that must stay in the same split share a number."""
     group_of_row: Ints = np.arange(len(dataset))
     quiet_window = parse_duration(settings.quiet_window or "0")

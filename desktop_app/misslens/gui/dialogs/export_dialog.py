@@ -123,7 +123,10 @@ def _path_if_ticked(tick: QCheckBox, entry: Entry) -> Path | None:
 
 
 def _start_export(workspace: Workspace, destinations: _Destinations, *, with_cases: bool) -> None:
-    analysis, evaluation = workspace.patterns.to_report(workspace.analysis, workspace.evaluation)
+    analysis = workspace.analysis
+    evaluation = workspace.evaluation
+    for search in workspace.searches:
+        analysis, evaluation = search.to_report(analysis, evaluation)
     report = ReportData.of(analysis, evaluation, with_cases=with_cases)
 
     def write_report() -> list[Path]:

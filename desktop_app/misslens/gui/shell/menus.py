@@ -223,7 +223,9 @@ class Menus:
     def _copy_command(self) -> None:
         workspace = self._workspace
         workspace.save()
-        settings = workspace.patterns.settings_to_report(workspace.settings)
+        settings = workspace.settings
+        for search in workspace.searches:
+            settings = search.settings_to_report(settings)
         QGuiApplication.clipboard().setText(command_line(_path_to_evaluate(workspace), settings))
         workspace.announced.emit("Copied the command that reproduces these figures.")
 

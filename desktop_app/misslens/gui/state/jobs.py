@@ -36,6 +36,8 @@ class Lane(StrEnum):
     """Counts the pages, and tests the difference between two detectors."""
     WEAK_SLICE_SEARCH = "search"
     """Searches for weak slices."""
+    RULE_SEARCH = "rule search"
+    """Searches for rules to suggest."""
     CASE_KEYS = "case keys"
     """Prepares the keys by which reviews find their cases."""
     OTHER_SCORES = "other scores"

@@ -10,7 +10,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.explaining.describing_columns import describing_columns
-from misslens.analysis.explaining.weak_slices import can_search
 from misslens.analysis.plan import with_options
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
@@ -21,8 +20,8 @@ from misslens.gui.state.corrected_labels import follow_corrections
 from misslens.gui.state.history import Gesture, History, ReviewStep, SettingsStep
 from misslens.gui.state.jobs import Jobs, Lane
 from misslens.gui.state.live_pages import with_quick_pages
-from misslens.gui.state.patterns import Patterns
 from misslens.gui.state.preferences import Preferences
+from misslens.gui.state.searches import Patterns, Suggestions
 from misslens.project import locks
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.wording import threshold_text
@@ -71,6 +70,8 @@ class Workspace(QObject):
         self.is_open = False
         self.changes = Changes(self.jobs, lambda: self.analysis, self._show)
         self.patterns = Patterns(self.jobs)
+        self.suggestions = Suggestions(self.jobs)
+        self.searches = (self.patterns, self.suggestions)
         self._prefetched_index: ReviewIndex | None = None
         self._saved_settings = self.settings
         """As this window opened or last saved them. The project may since have gained another window's changes."""
@@ -123,7 +124,8 @@ class Workspace(QObject):
 
     def _replace(self, analysis: Analysis | None) -> None:
         self.changes.forget()
-        self.patterns.forget()
+        for search in self.searches:
+            search.forget()
         self.jobs.drop_all(but=Lane.EXPORT)
         previous = self.loaded
         self._prefetched_index = None
@@ -142,7 +144,8 @@ class Workspace(QObject):
     def close(self) -> None:
         """Ends all work. It saves nothing: `save_before_leaving` comes first."""
         self._settle_timer.stop()
-        self.patterns.forget()
+        for search in self.searches:
+            search.forget()
         self.jobs.finish()
         if self.loaded is not None:
             self.loaded.inputs.close()
@@ -187,14 +190,17 @@ class Workspace(QObject):
     def _show(self, analysis: Analysis) -> None:
         self._catch_up_reviews(analysis)
         evaluation = analysis.evaluation()
-        if analysis.settings.weak_slices and not can_search(evaluation):
-            # Left in force, the request would be out of sight and would refuse the export.
-            analysis = replace(analysis, settings=analysis.settings.changed(weak_slices=None))
+        settings = analysis.settings
+        for search in self.searches:
+            settings = search.without_vain_request(settings, evaluation)
+        if settings is not analysis.settings:
+            analysis = replace(analysis, settings=settings)
             evaluation = analysis.evaluation()
         evaluation = with_quick_pages(evaluation, earlier=self.evaluation)
         self.analysis = analysis
         self.evaluation = evaluation
-        self.patterns.follow(analysis, evaluation)
+        for search in self.searches:
+            search.follow(analysis, evaluation)
         self._settle_timer.start()
         self.changed.emit()
 

@@ -13,6 +13,7 @@ from misslens.reports.content.patterns import pattern_blocks
 from misslens.reports.content.policy_section import policy_blocks
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.review_section import review_band_blocks
+from misslens.reports.content.suggested_rules import suggestion_blocks
 from misslens.reports.content.summary_page import summary_blocks
 
 
@@ -21,6 +22,7 @@ class _Detail(StrEnum):
 
     THRESHOLDS = "Other thresholds"
     PATTERNS = "Patterns"
+    SUGGESTED_RULES = "Suggested rules"
     SLICES = "Slices"
     PERIODS = "Periods"
     INCIDENTS = "Incidents and delay"
@@ -74,6 +76,7 @@ def _detail_blocks(report: ReportData, *, for_print: bool) -> dict[_Detail, list
     return {
         _Detail.THRESHOLDS: detail_sections.threshold_blocks(evaluation, with_charts=for_print),
         _Detail.PATTERNS: pattern_blocks(evaluation),
+        _Detail.SUGGESTED_RULES: suggestion_blocks(evaluation),
         _Detail.SLICES: detail_sections.slice_blocks(evaluation, with_charts=for_print),
         _Detail.PERIODS: detail_sections.period_blocks(evaluation, with_charts=for_print),
         _Detail.INCIDENTS: detail_sections.incident_blocks(evaluation, with_charts=for_print),

@@ -18,6 +18,7 @@ _PATHS_WITH_OWN_FILE = (
     "incidents.delay_trade",
     "retrieval.by_query",
     "weak_slices.findings",
+    "suggested_rules",
     "calibration.bins",
     "review_load.by_day",
     "review_load.by_capacity",

@@ -19,6 +19,7 @@ from misslens.reports.writers.json_report import as_json
 from misslens.reports.writers.json_values import Json, strict
 from misslens.reports.writers.part_figures import parts_table
 from misslens.reports.writers.review_figures import capacities_table
+from misslens.reports.writers.suggestion_figures import suggestions_table
 
 _FIGURE_SECTIONS = ("held_out", "current", "what_if", "comparison", "audit", "at_prevalence", "agreement", "review")
 """The sections of the JSON that are each laid out like the summary, in a file of the same name."""
@@ -39,6 +40,7 @@ CSV_TABLE_NAMES = (
     "periods",
     "queries",
     "weak_slices",
+    "suggested_rules",
     "incident_outcomes",
     "delay_trade",
     "daily_load",
@@ -104,6 +106,7 @@ def _which_tables_apply(report: ReportData) -> dict[str, bool]:
             "periods": evaluation.periods is not None,
             "queries": evaluation.retrieval is not None,
             "weak_slices": evaluation.search is not None,
+            "suggested_rules": evaluation.suggestions is not None,
             "incident_outcomes": has_incidents,
             "delay_trade": has_incidents,
             "daily_load": evaluation.review_load is not None,
@@ -141,6 +144,7 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
         "periods": lambda: periods_table(json.sections["periods"], beta),
         "queries": lambda: queries_table(json.sections["retrieval"]["by_query"]),
         "weak_slices": partial(records_of, "weak_slices", "findings", _WEAK_SLICE_COLUMNS),
+        "suggested_rules": lambda: suggestions_table(json.sections["suggested_rules"]),
         "incident_outcomes": partial(records_of, "incidents", "outcomes", _INCIDENT_COLUMNS),
         "delay_trade": partial(records_of, "incidents", "delay_trade", _DELAY_TRADE_COLUMNS),
         "daily_load": partial(records_of, "review_load", "by_day", ("day", "alerts")),

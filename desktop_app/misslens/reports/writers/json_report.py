@@ -36,6 +36,7 @@ from misslens.reports.writers.json_policy import current_json, current_outcome_j
 from misslens.reports.writers.json_values import Json, round_sum, strict
 from misslens.reports.writers.part_figures import part_sections
 from misslens.reports.writers.review_figures import bands_section, review_load_section
+from misslens.reports.writers.suggestion_figures import suggestion_sections
 
 
 def as_json(analysis: Analysis, evaluation: Evaluation) -> Json:
@@ -71,6 +72,7 @@ def _data_sections(evaluation: DataEvaluation, *, audit_lapsed: bool) -> Json:
     if isinstance(evaluation, ScoredEvaluation):
         sections |= _validation_sections(evaluation)
         sections |= part_sections(evaluation)
+        sections |= suggestion_sections(evaluation)
         sections |= _other_outcome_sections(evaluation)
         sections |= decider_sections(evaluation)
         sections |= group_sections(evaluation)

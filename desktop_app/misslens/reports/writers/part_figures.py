@@ -14,26 +14,26 @@ def part_sections(evaluation: ScoredEvaluation) -> Json:
         part = effect.part
         changes = _changes_json(effect, evaluation)
         if isinstance(part, FlagRule):
-            sections.setdefault("rules", []).append({"condition": part.condition, "kind": _kind(part), **changes})
+            sections.setdefault("rules", []).append({"condition": part.condition, "kind": kind_name(part), **changes})
         else:
             value = getattr(evaluation.settings, part.value)
             sections.setdefault("parts", []).append({"kind": part.replace("_", "-"), "value": value, **changes})
     return sections
 
 
-def _kind(rule: FlagRule) -> str:
+def kind_name(rule: FlagRule) -> str:
     return rule.kind.replace("_", "-")
 
 
 def _changes_json(effect: PartEffect, evaluation: ScoredEvaluation) -> Json:
     """The plain figures are by row, whatever the unit in force."""
-    changes = {"change": _change_json(effect.change(evaluation.validation, "rows"))}
+    changes = {"change": change_json(effect.change(evaluation.validation, "rows"))}
     if evaluation.split.incidents is not None:
-        changes["change_by_incident"] = _change_json(effect.change(evaluation.validation, "incidents"))
+        changes["change_by_incident"] = change_json(effect.change(evaluation.validation, "incidents"))
     return changes
 
 
-def _change_json(change: Change) -> Json:
+def change_json(change: Change) -> Json:
     return {name: round_sum(figure) for name, figure in change._asdict().items()}
 
 

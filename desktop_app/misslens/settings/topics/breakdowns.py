@@ -6,7 +6,7 @@ from misslens.settings import kinds
 from misslens.settings.spec import FormPlace, Stage, Topic, TopicSettings, setting, unused_without
 from misslens.settings.topics.rows_and_time import NEEDS_TIME
 
-_NEEDS_SEARCH = unused_without("weak_slices", is_parent=False)
+_NEEDS_SEARCH = unused_without("weak_slices", "suggest_rules", is_parent=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -40,6 +40,13 @@ class PolicySettings(TopicSettings):
         has_own_control=True,
         needs=[refused_without("also_flag", "never_flag")],
     )
+    suggest_rules: bool = setting(
+        kinds.FLAG,
+        Stage.LIVE,
+        help="search for short rules that lower the cost, and judge each on rows that did not suggest it",
+        label="the search for rules",
+        has_own_control=True,
+    )
     auto_threshold: Threshold | None = setting(  # noqa: RUF009
         kinds.THRESHOLD,
         Stage.POLICY,

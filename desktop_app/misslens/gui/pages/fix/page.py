@@ -10,6 +10,7 @@ from misslens.gui.pages.fix.pages_card import PagesCard
 from misslens.gui.pages.fix.policy_card import PolicyCard
 from misslens.gui.pages.fix.result_card import ResultCard
 from misslens.gui.pages.fix.review_card import ReviewCard
+from misslens.gui.pages.fix.suggestions_card import SuggestionsCard
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import SectionPage, View
 from misslens.gui.state.workspace import Workspace
@@ -57,6 +58,8 @@ class FixPage(SectionPage[ScoredEvaluation]):
         self.hand_over = HandOver(workspace)
         self.policy.tools.addWidget(self.hand_over)
         self._left.add(self.policy)
+        self.suggestions = SuggestionsCard(workspace)
+        self._left.add(self.suggestions)
 
         # The right column.
         self.result = ResultCard(workspace)

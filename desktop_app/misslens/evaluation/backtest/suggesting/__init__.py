@@ -1,0 +1,1 @@
+"""Finding rules in one half of the cases, and judging them in the other."""

@@ -1,0 +1,70 @@
+"""Dividing the cases in two: one half suggests rules, and the other judges them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from misslens.core.arrays import Ints, Mask
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.slices.bursts import number_series_clusters
+from misslens.evaluation.splits.held_out import inseparable_groups
+from misslens.evaluation.splits.split import Split
+from misslens.settings.settings import Settings
+
+_FEWEST_GROUPS = 10
+_OWN_STREAM = 1
+"""Keeps the halves independent of the held-out share, which is drawn from the same seed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Halves:
+    """Arrays have one element for each case."""
+
+    is_judging: Mask
+    cluster: Ints | None
+    """Cases that may err together share a number, and a half. None when each stands alone."""
+    column: str | None = None
+    """The one that names the clusters. No value of it is in both halves, so a rule on it cannot be judged."""
+
+
+@visits_rows
+def divide_in_halves(split: Split, cases: Cases, settings: Settings, *, is_series: bool) -> Halves:
+    """The halves do not depend on the policy. Each has half of the clusters that have a positive."""
+    cluster, column = _number_clusters(split, cases, settings, is_series=is_series)
+    generator = np.random.default_rng([settings.seed, _OWN_STREAM])
+    if cluster is None:
+        return Halves(_draw_half(cases.positive, generator), None)
+    has_positive = np.bincount(cluster, cases.positive) > 0
+    return Halves(_draw_half(has_positive, generator)[cluster], cluster, column)
+
+
+def _draw_half(is_positive: Mask, generator: np.random.Generator) -> Mask:
+    is_drawn = np.zeros(len(is_positive), bool)
+    for in_class in (is_positive, ~is_positive):
+        count = np.count_nonzero(in_class)
+        drawn = np.zeros(count, bool)
+        drawn[: count // 2] = True
+        generator.shuffle(drawn)
+        is_drawn[in_class] = drawn
+    return is_drawn
+
+
+def _number_clusters(
+    split: Split, cases: Cases, settings: Settings, *, is_series: bool
+) -> tuple[Ints | None, str | None]:
+    """By the column that keeps rows together. A few entities are too few to halve, and go by period instead."""
+    import pandas as pd
+
+    dataset = split.dataset
+    spans = None if split.incidents is None else split.incidents.spans
+    column = dataset.together or dataset.entity
+    if column is None and spans is None and not is_series:
+        return None, None
+    # An incident without rows is beyond any rule, so it does not matter where it goes.
+    rows = np.maximum(cases.rows(np.arange(len(cases))), 0)
+    if column is not None:
+        groups: Ints = pd.factorize(inseparable_groups(dataset, settings, spans)[rows])[0]
+        if dataset.together is not None or groups.max(initial=0) + 1 >= _FEWEST_GROUPS:
+            return groups, column.name
+    return number_series_clusters(split, rows), None
