@@ -1,6 +1,6 @@
 """Reading what a policy needs from a file: its detector's scores, and the rows that meet each rule."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -15,7 +15,9 @@ from misslens.evaluation.policies.effective import PolicyInputs
 from misslens.reading.columns.filters import ConditionReader
 from misslens.reading.columns.labels import Labelling
 from misslens.reading.detectors import DetectorReader
+from misslens.reading.formats.list_columns import same_list_columns
 from misslens.reading.inputs import Inputs, OpenedTable
+from misslens.reading.joins import LISTED_COLUMN_NAME, SCORES_FILE_SUFFIX
 from misslens.settings.conditions import Comparison, ConditionError, comparisons_in
 from misslens.settings.policy_parts import FlagRule, PolicyParts
 from misslens.settings.settings import Settings
@@ -40,41 +42,75 @@ class PolicyReader:
         for rule in parts.rules:
             if rule.condition not in known_rows:
                 with self._pointing_at(rule, settings):
-                    known_rows[rule.condition] = self.rows_meeting(rule.condition)
+                    known_rows[rule.condition] = self.rows_meeting(rule.condition, settings)
             rows_meeting[rule.condition] = known_rows[rule.condition]
         return PolicyInputs(self._scores(settings, dataset, earlier), parts, rows_meeting)
 
     @visits_rows
-    def rows_meeting(self, text: str) -> Mask:
-        """Raises ConditionError if the text cannot be a rule. A held-out file need not have every value named."""
+    def rows_meeting(self, text: str, policy_settings: Settings | None = None) -> Mask:
+        """Raises ConditionError if the text cannot be a rule. A held-out file need not have every value named.
+
+        `policy_settings` name the rule's detector, if that is not the main one.
+        """
         settings = self.opened.settings
         log = self.inputs.side_file(settings.incidents, settings) if settings.incidents else None
         reader = ConditionReader(self.opened.table, settings, log)
         condition = reader.parse(text)
         for comparison in comparisons_in(condition):
-            self._refuse_hindsight(comparison)
+            self._refuse_hindsight(comparison, policy_settings)
         if self.is_held_out:
-            return reader.rows_meeting(condition, None)
-        return reader.checked_rows(condition, None, is_strict=False)
+            rows = reader.rows_meeting(condition, None)
+        else:
+            rows = reader.checked_rows(condition, None, is_strict=False)
+        # Such a label is empty in every column, so a rule like country!=US would catch it for being a label.
+        rows[len(rows) - self._labels_without_a_row :] = False
+        return rows
 
-    def why_not_for_rules(self, column: str) -> str | None:
+    def why_not_for_rules(self, column: str, policy_settings: Settings | None = None) -> str | None:
         """What a column is, if it was not known when the detector ran. None for one that a rule may read."""
         settings = self.opened.settings
-        key = name_key(column)
-        if key in map(name_key, filter(None, (settings.label, *settings.rater))):
-            return "is the label"
-        if settings.incident and key == name_key(settings.incident):
-            return "names the incidents, which are the label"
-        if not self.opened.table.has_column(column):
+        table = self.opened.table
+        if not table.has_column(column):
             return "is in the incident log, which is the label"
-        joined = self.opened.joined
-        detector_columns = filter(None, (settings.score, settings.predicted, settings.confidence_of))
-        if joined is not None and key not in map(name_key, (*joined.scores_file_columns, *detector_columns)):
-            return "comes with the labels"
-        return None
+        if self._is_label(column):
+            return "is the label"
+        if _is_among(column, [settings.incident]):
+            return "names the incidents, which are the label"
+        if _is_among(column, [*_output_columns(settings), *_output_columns(policy_settings or settings)]):
+            return None
+        if any(self._share_a_list(column, name) for name in (settings.label, settings.incident, *settings.rater)):
+            return "is in one list with the label"
+        return None if self._is_in_scores_file(column) else "comes with the labels"
 
-    def _refuse_hindsight(self, comparison: Comparison) -> None:
-        reason = self.why_not_for_rules(comparison.column)
+    def _is_label(self, column: str) -> bool:
+        settings = self.opened.settings
+        return _is_among(column, [settings.label, *settings.rater])
+
+    def _share_a_list(self, column: str, other: str | None) -> bool:
+        """Whether one is a list and the other an item of it, or both are its items."""
+        if other is None:
+            return False
+        table = self.opened.table
+        return _is_among(column, same_list_columns(table, other)) or _is_among(other, same_list_columns(table, column))
+
+    def _is_in_scores_file(self, column: str) -> bool:
+        """A column of that file which is named like the label, or like the list of positives, is taken for a label."""
+        joined = self.opened.joined
+        if joined is None:
+            return True
+        return _is_among(column, joined.scores_file_columns) and not _is_among(column, [LISTED_COLUMN_NAME])
+
+    @property
+    def _labels_without_a_row(self) -> int:
+        """How many rows at the end of the table the detector never saw."""
+        joined = self.opened.joined
+        if joined is None:
+            return 0
+        score = (self.opened.settings.score or "").removesuffix(SCORES_FILE_SUFFIX)
+        return joined.without_score if _is_among(score, joined.scores_file_columns) else 0
+
+    def _refuse_hindsight(self, comparison: Comparison, policy_settings: Settings | None) -> None:
+        reason = self.why_not_for_rules(comparison.column, policy_settings)
         if reason is not None:
             problem = f"{quoted(comparison.column)} {reason}. A rule may read only what is known before the label."
             raise ConditionError(problem, comparison.column_place)
@@ -84,6 +120,8 @@ class PolicyReader:
         for scores in (dataset.detectors[0], *(read.scores for read in earlier)):
             if scores.detector == detector:
                 return scores
+        if self._is_label(detector.name):
+            raise InputError(f"{quoted(detector.name)} cannot be both the label and the score.")
         return DetectorReader(self.inputs, self.opened.table, dataset.times, self.labelling, settings).read(detector)
 
     @contextmanager
@@ -94,4 +132,13 @@ class PolicyReader:
         except InputError as error:
             where = f"In the held-out file {self.opened.table.name}: " if self.is_held_out else ""
             switch_off = ("Switch the rule off", {"rule_off": (*settings.rule_off, rule.condition)})
-            raise Question(where + error.cause, f"Correct {option_name(rule.kind.value)}.", [switch_off]) from None
+            remedy = f"Correct {option_name(rule.kind.value)}, or switch the rule off with --rule-off."
+            raise Question(where + error.cause, remedy, [switch_off]) from None
+
+
+def _output_columns(settings: Settings) -> list[str | None]:
+    return [settings.score, settings.predicted, settings.confidence_of]
+
+
+def _is_among(column: str, names: Iterable[str | None]) -> bool:
+    return name_key(column) in map(name_key, filter(None, names))

@@ -11,6 +11,7 @@ from misslens.reading.columns import roles
 from misslens.reading.columns.score_doubts import check_guessed_score, probability_behind_decision
 from misslens.reading.engine.table import Table
 from misslens.reading.trec import looks_like_trec_run
+from misslens.settings.current_policy import has_current_part
 from misslens.settings.settings import Settings
 
 _SINGLE_COLUMN_ROLES = (
@@ -26,6 +27,7 @@ _SINGLE_COLUMN_ROLES = (
     "entity",
     "query",
 )
+_TIMED_PARTS = ("hold", "cooldown", "review_capacity")
 
 
 class SettledRoles(NamedTuple):
@@ -121,7 +123,7 @@ def needs_time(settings: Settings) -> bool:
     has_boundary = settings.from_ or settings.until or settings.warm_up or settings.held_out_from
     has_other_join = settings.id or settings.pair_by_row
     joins_by_time = not has_other_join and any(detector.file for detector in compared_detectors(settings))
-    has_timed_policy = settings.hold or settings.cooldown or settings.try_alert_rules or settings.review_capacity
+    has_timed_policy = any(getattr(settings, name) or has_current_part(settings, name) for name in _TIMED_PARTS)
     return any(
         (
             settings.has_incidents,
@@ -129,6 +131,7 @@ def needs_time(settings: Settings) -> bool:
             has_boundary,
             joins_by_time,
             has_timed_policy,
+            settings.try_alert_rules,
             _has_daily_capacity(settings),
             isinstance(settings.max_alerts, str),
         )

@@ -64,6 +64,11 @@ def names_its_detector(settings: Settings) -> bool:
     return "score" in _options_in(settings.current_with)
 
 
+def has_current_part(settings: Settings, name: str) -> bool:
+    """Whether the current policy states this one of `PART_SETTINGS`."""
+    return name in _options_in(settings.current_with)
+
+
 def with_detector_named(settings: Settings) -> Settings:
     """The same policies, written so that the current one outlasts a change of the proposed one's detector."""
     is_ranking = settings.query or settings.qrels

@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from misslens.core.errors import InputError
+from misslens.core.errors import InputError, Question
+from misslens.core.formatting import quoted
 from misslens.settings import kinds
 from misslens.settings.spec import ExclusiveGroup, SettingSpec, Stage, Topic, TopicSettings, option_name, specs_of
 from misslens.settings.threshold_value import FLAG_NOTHING
@@ -57,6 +58,8 @@ class Settings(
         values = {name: _spec_named(name).parse(value) for name, value in given.items()}
         values |= _defaults(_displaced_by(values))
         updated = replace(self, **values)
+        if "rule_off" not in given and updated._stray_switches:
+            updated = replace(updated, rule_off=updated._switches_of_rules)
         orphans = _orphans(before=self.stated(), after=updated.stated(), given=given)
         if not orphans:
             return updated
@@ -93,7 +96,30 @@ class Settings(
             raise InputError("Agreement needs at least two rater columns.", "Repeat --rater, or use --label.")
         self._check_policy(stated)
 
+    @property
+    def _switches_of_rules(self) -> tuple[str, ...]:
+        return tuple(condition for condition in self.rule_off if condition in (*self.also_flag, *self.never_flag))
+
+    @property
+    def _stray_switches(self) -> list[str]:
+        return [condition for condition in self.rule_off if condition not in self._switches_of_rules]
+
+    def _check_rules(self) -> None:
+        if self._stray_switches:
+            raise Question(
+                f"No rule has the condition {quoted(self._stray_switches[0])}, so it cannot be switched off.",
+                "Write it in --rule-off exactly as in --also-flag or --never-flag.",
+                [("Do without it", {"rule_off": self._switches_of_rules})],
+            )
+        for condition in self.also_flag:
+            if condition in self.never_flag:
+                raise InputError(
+                    f"{quoted(condition)} is both an also-flag and a never-flag rule.",
+                    "Never-flag wins, so leave it out of --also-flag.",
+                )
+
     def _check_policy(self, stated: Collection[str]) -> None:
+        self._check_rules()
         policy_options = [spec.option for spec in TOPICS[PolicySettings.topic] if spec.name in stated]
         if policy_options and (self.query or self.qrels):
             raise InputError(
