@@ -79,8 +79,12 @@ def with_own_project(loaded: LoadedData, existing: Project | None) -> Analysis:
 def reloaded(earlier: Analysis, loaded: LoadedData) -> Analysis:
     """The same project under other settings. Its reviews are looked up again only if the cases changed."""
     analysis = replace(earlier, settings=loaded.settings, loaded=loaded)
-    if earlier.project is None or _have_same_cases(earlier.loaded, loaded):
+    if earlier.project is None:
         return analysis
+    if earlier.loaded is not None and earlier.review_index is not None and _have_same_cases(earlier.loaded, loaded):
+        if earlier.loaded.prepared is loaded.prepared:
+            return analysis
+        return replace(analysis, review_index=earlier.review_index.under_policy(loaded))
     # Read afresh, because the window goes on writing to the journal that it holds.
     analysis = analysis.with_project(Project(earlier.project.path))
     if analysis.review_index is not None and earlier.review_index is not None:
@@ -89,8 +93,9 @@ def reloaded(earlier: Analysis, loaded: LoadedData) -> Analysis:
     return analysis
 
 
-def _have_same_cases(before: LoadedData | None, after: LoadedData) -> bool:
-    if before is None or before.prepared is not after.prepared:
+def _have_same_cases(before: LoadedData, after: LoadedData) -> bool:
+    """With the same labels, under whichever policies."""
+    if before.prepared.bare.validation is not after.prepared.bare.validation:
         return False
     if before.settings.corrected_labels != after.settings.corrected_labels:
         return False

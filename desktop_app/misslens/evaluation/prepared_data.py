@@ -19,7 +19,7 @@ from misslens.evaluation.labels.raters import agreement_of_raters, sweeps_by_rat
 from misslens.evaluation.retrieval import JudgedRun, Queries, break_down_by_query, judge_run
 from misslens.evaluation.splits.dividing import divide_data, overlap_warnings
 from misslens.evaluation.splits.split import Split, SplitMembers, build_split
-from misslens.evaluation.splits.under_policy import PolicyFiles, Splits, splits_under
+from misslens.evaluation.splits.under_policy import PolicyFiles, Splits, splits_under, with_cooldown
 from misslens.evaluation.thresholds.calibration import Calibration, measure_calibration
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
@@ -112,10 +112,17 @@ def prepare_corrected(imported: PreparedData, corrections: Corrections, settings
     run = None if dataset.query is None else judge_run(dataset, dataset.query)
     validation = build_split(dataset if run is None else run.dataset, settings, imported.members)
     prepared = _measure_splits(dataset, run, imported.members, validation, imported.bare.held_out, settings)
-    if imported.policies is not None:
-        prepared = apply_policies(prepared, imported.policies, settings)
     warnings = (*prepared.warnings, corrections.warning(dataset, has_held_out=imported.held_out is not None))
-    return replace(prepared, warnings=warnings, corrections=corrections, uncorrected=imported)
+    corrected = replace(prepared, warnings=warnings, corrections=corrections, uncorrected=imported.bare)
+    return with_policies_of(imported, corrected, settings)
+
+
+@visits_rows
+def with_policies_of(imported: PreparedData, corrected: PreparedData, settings: Settings) -> PreparedData:
+    """Takes the corrected labels to the policies that the imported ones are under."""
+    if imported.policies is None:
+        return corrected.bare
+    return replace(apply_policies(corrected, imported.policies, settings), uncorrected=imported)
 
 
 @visits_rows
@@ -125,11 +132,15 @@ def apply_policies(earlier: PreparedData, policies: Policies, settings: Settings
     known = [bare.splits, earlier.splits, earlier.current]
 
     def find_splits(files: PolicyFiles) -> Splits:
-        for splits in known:
-            lacks_held_out = splits.held_out is None and bare.held_out is not None
-            if splits.are_under(files.main) and lacks_held_out == bool(files.held_out_fault):
+        usable = [splits for splits in known if splits.lacks_held_out_of(bare.splits) == bool(files.held_out_fault)]
+        for splits in usable:
+            if splits.are_under(files.main):
                 return splits
-        known.append(splits_under(bare.splits, files, settings))
+        alike = next((splits for splits in usable if splits.flag_like(files.main)), None)
+        if alike is None:
+            known.append(splits_under(bare.splits, files, settings))
+        else:
+            known.append(with_cooldown(alike, bare.splits, files))
         return known[-1]
 
     proposed = find_splits(policies.proposed)

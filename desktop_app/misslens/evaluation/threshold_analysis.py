@@ -82,7 +82,12 @@ def analyse_thresholds(
     cost_model = CostModel.from_settings(settings)
     rule = _rule_for(split, settings)
     blocked_money = _rank_blocked_money(prepared, settings, earlier.blocked_money if earlier else {})
-    if earlier is not None and (earlier.split is not split or earlier.unit != unit):
+    if earlier is not None and (earlier.split.bare is not split.bare or earlier.unit != unit):
+        earlier = None
+    breakdowns = _build_breakdowns(split, settings, grouping_of, earlier)
+    periods = _build_periods(split, settings, earlier)
+    # Only the groups outlast a change of policy.
+    if earlier is not None and earlier.split is not split:
         earlier = None
 
     earlier_pairs = earlier.pairs if earlier else [None] * len(prepared.pairs)
@@ -97,8 +102,8 @@ def analyse_thresholds(
         prepared=prepared,
         unit=unit,
         cost_model=cost_model,
-        breakdowns=_build_breakdowns(split, settings, grouping_of, earlier.breakdowns if earlier else {}),
-        periods=_build_periods(split, settings, earlier.periods if earlier else None),
+        breakdowns=breakdowns,
+        periods=periods,
         cheapest_by_unit={unit: cheapest_threshold(sweep, cost_model) for unit, sweep in split.sweeps.items()},
         proposed=rule.choose(sweep) if rule else _threshold_without_rule(split, settings),
         recall_guarantee=recall_guarantee,
@@ -127,7 +132,7 @@ def _threshold_without_rule(split: Split, settings: Settings) -> Threshold:
 
 
 def _build_breakdowns(
-    split: Split, settings: Settings, grouping_of: Callable[[str], Grouping], earlier: dict[str, Breakdown]
+    split: Split, settings: Settings, grouping_of: Callable[[str], Grouping], earlier: ThresholdAnalysis | None
 ) -> dict[str, Breakdown]:
     column_sets: list[tuple[str, ...]] = [(column,) for column in settings.slice]
     if settings.cross:
@@ -135,11 +140,19 @@ def _build_breakdowns(
     breakdowns = {}
     for columns in column_sets:
         name = " × ".join(columns)
-        if name in earlier:
-            breakdowns[name] = earlier[name]
+        if earlier is not None and name in earlier.breakdowns:
+            breakdowns[name] = _under_policy(earlier.breakdowns[name], earlier, split)
         else:
             breakdowns[name] = build_breakdown(split, settings.unit, [grouping_of(column) for column in columns])
     return breakdowns
+
+
+def _under_policy(breakdown: Breakdown, earlier: ThresholdAnalysis, split: Split) -> Breakdown:
+    """Another policy ranks the cases otherwise, but leaves the groups as they are."""
+    sweep = split.sweep(earlier.unit)
+    if sweep is earlier.sweep:
+        return breakdown
+    return Breakdown(sweep.cases, breakdown.grouping, split.incident_numbers(earlier.unit))
 
 
 def build_breakdown(split: Split, unit: str, groupings: list[Grouping]) -> Breakdown:
@@ -151,10 +164,15 @@ def build_breakdown(split: Split, unit: str, groupings: list[Grouping]) -> Break
     return Breakdown(split.sweep(unit).cases, grouping, split.incident_numbers(unit))
 
 
-def _build_periods(split: Split, settings: Settings, earlier: PeriodBreakdown | None) -> PeriodBreakdown | None:
+def _build_periods(split: Split, settings: Settings, earlier: ThresholdAnalysis | None) -> PeriodBreakdown | None:
     if settings.period is None:
         return None
-    if earlier is not None and earlier.period == settings.period:
-        return earlier
+    if earlier is not None and earlier.periods is not None and earlier.periods.period == settings.period:
+        breakdown = _under_policy(earlier.periods.breakdown, earlier, split)
+        if breakdown is earlier.periods.breakdown:
+            return earlier.periods
+        # Another row may now stand for a quiet window that spans two periods.
+        if breakdown.names == earlier.periods.breakdown.names:
+            return replace(earlier.periods, breakdown=breakdown)
     assert split.dataset.times is not None
     return break_down_by_period(split, settings.unit, settings.period, split.dataset.times)

@@ -5,13 +5,15 @@ from typing import NamedTuple
 from misslens.core.errors import InputError, Question
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.policies.effective import PolicyInputs
-from misslens.evaluation.prepared_data import Policies, PreparedData, apply_policies
+from misslens.evaluation.prepared_data import Policies, PreparedData, apply_policies, with_policies_of
 from misslens.evaluation.splits.under_policy import PolicyFiles
 from misslens.reading.policies import PolicyReader
 from misslens.reading.several_series import COOLDOWN_OF_SEVERAL, check_rows_are_one_series
 from misslens.settings.current_policy import current_settings
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings
+
+_UNPIN = ("Unpin the current policy", {"current": None})
 
 
 class PolicyReaders(NamedTuple):
@@ -23,14 +25,16 @@ class PolicyReaders(NamedTuple):
 
 @visits_rows
 def with_policies(prepared: PreparedData, readers: PolicyReaders, settings: Settings) -> PreparedData:
-    """`prepared` itself if it is under these policies already. Otherwise the result has the labels as imported."""
+    """`prepared` itself if it is under these policies already. Any corrections of the labels stay."""
     if prepared.policies is None and not settings.current_with and PolicyParts.from_settings(settings).is_bare:
         return prepared
     imported = prepared.imported
     _check_alert_rules_have_entities(imported, readers.main, settings)
     policies = Policies(_read_policy(imported, readers, settings), _read_current_policy(imported, readers, settings))
     applied = apply_policies(imported, policies, settings)
-    return prepared if applied is imported else applied
+    if applied is imported:
+        return prepared
+    return applied if prepared is imported else with_policies_of(applied, prepared, settings)
 
 
 def _check_alert_rules_have_entities(prepared: PreparedData, reader: PolicyReader, settings: Settings) -> None:
@@ -60,12 +64,14 @@ def _read_from_held_out_file(prepared: PreparedData, readers: PolicyReaders, set
 
 def _read_current_policy(prepared: PreparedData, readers: PolicyReaders, settings: Settings) -> PolicyFiles:
     """The held-out file may date from after its detector was retired, which must not stop the proposed one's test."""
-    current = current_settings(settings)
+    try:
+        current = current_settings(settings)
+    except InputError as error:
+        raise Question(error.cause, error.remedy, [_UNPIN]) from None
     try:
         main_only = _read_policy(prepared, readers._replace(held_out_file=None), current)
     except InputError as error:
-        unpin = ("Unpin the current policy", {"current": None})
-        raise Question(f"In the current policy: {error.cause}", "Correct --current-with.", [unpin]) from None
+        raise Question(f"In the current policy: {error.cause}", "Correct --current-with.", [_UNPIN]) from None
     try:
         return main_only._replace(held_out_file=_read_from_held_out_file(prepared, readers, current))
     except InputError as error:

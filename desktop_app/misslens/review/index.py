@@ -1,14 +1,16 @@
 """The review index: a project's reviews, matched to the cases of today's data."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
 from misslens.core.errors import InputError
-from misslens.core.row_work import row_work
+from misslens.core.row_work import row_work, visits_rows
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.dataset import POSITIVE
-from misslens.evaluation.labels.cause_rules import Criterion
+from misslens.evaluation.labels.cause_rules import CauseRule, Criterion
+from misslens.evaluation.labels.misfits import Misfits
 from misslens.evaluation.labels.reviewed_cases import AuditSample, CaseReview, ReviewedCases
 from misslens.evaluation.splits.split import Split
 from misslens.project.journal import CaseKey, Event, Evidence, Record, Review, chronological_key, time_after
@@ -107,13 +109,33 @@ class ReviewIndex:
         for case in self.filed.take(changed_keys):
             self._summarise(case)
         self._take_latest_audit()
+        self.reviewed = self._gather(self.reviews, self.filed.misfits, cause_events.rules_in(self.journal))
+        # Counted last, so that a job which copies the index meanwhile gets one that knows it is behind.
         self._changes_taken += len(changes)
+
+    def _gather(
+        self, reviews: Mapping[CaseRef, CaseReview], misfits: Misfits, rules: Sequence[CauseRule]
+    ) -> ReviewedCases:
         analysis = self.loaded.threshold_analysis
-        rules = cause_events.rules_in(self.journal)
         matches = self.matcher.matches_for(rule.criterion for rule in rules)
-        self.reviewed = ReviewedCases(
-            analysis.split, analysis.unit, self.reviews, self.filed.misfits, self.sample, rules, matches, self._imported
+        return ReviewedCases(
+            analysis.split, analysis.unit, reviews, misfits, self.sample, rules, matches, self._imported
         )
+
+    @visits_rows
+    def under_policy(self, loaded: LoadedData) -> "ReviewIndex":
+        """An index of the same cases and labels under other policies, for which no review is looked up again.
+
+        The two share the journal and what is filed. A job may call this while the window goes on writing, since it
+        reads only what was last gathered. `refresh` then takes in the rest.
+        """
+        index = copy(self)
+        index.loaded = loaded
+        index.matcher = index.matcher.under_policy(loaded)
+        index._read_audit()
+        gathered = index.reviewed
+        index.reviewed = index._gather(gathered.reviews, gathered.misfits, gathered.case_causes.rules)
+        return index
 
     @property
     def _imported(self) -> Split:
@@ -143,11 +165,13 @@ class ReviewIndex:
     def _take_latest_audit(self) -> None:
         audits = self.journal.events("audit")
         audit = audits[-1] if audits else None
-        if audit is self._audit:
-            return
-        self.sample = None if audit is None else read_audit_sample(audit, self.loaded, self.keys)
-        self.audit_lapsed = audit is not None and self.sample is None
-        self._audit = audit
+        if audit is not self._audit:
+            self._audit = audit
+            self._read_audit()
+
+    def _read_audit(self) -> None:
+        self.sample = None if self._audit is None else read_audit_sample(self._audit, self.loaded, self.keys)
+        self.audit_lapsed = self._audit is not None and self.sample is None
 
     @property
     def unmatched(self) -> dict[CaseKey, list[UnmatchedReview]]:

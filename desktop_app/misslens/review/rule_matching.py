@@ -33,6 +33,18 @@ class RuleMatcher:
         return matches
 
     @visits_rows
+    def under_policy(self, loaded: LoadedData) -> "RuleMatcher":
+        """For the same cases under other policies. It has every criterion, since an undo may bring any back."""
+        matcher = RuleMatcher(loaded)
+        analysis = loaded.threshold_analysis
+        if analysis.split.incidents_counted(analysis.unit) is None:
+            matcher._matches = matcher._with_current(self._matches.under_policy(analysis.split))
+        else:
+            # Another row may now stand for a quiet window.
+            matcher.matches_for(self.criteria)
+        return matcher
+
+    @visits_rows
     def check(self, criteria: Sequence[Criterion]) -> None:
         """For conditions that were just typed: raises the first mistake in them, and else matches them."""
         for criterion in criteria:
@@ -44,6 +56,10 @@ class RuleMatcher:
         analysis = self._loaded.threshold_analysis
         faults: dict[Criterion, str] = {}
         matches = match_criteria(analysis.split, analysis.unit, self._meetings(criteria, faults), faults)
+        return self._with_current(matches)
+
+    def _with_current(self, matches: RuleMatches) -> RuleMatches:
+        analysis = self._loaded.threshold_analysis
         current = analysis.prepared.current.validation
         return matches if current is analysis.split else matches.with_current(current, analysis.unit)
 

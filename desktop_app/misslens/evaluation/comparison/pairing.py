@@ -61,11 +61,22 @@ def pair_under(bare: DetectorPair, main: Split, settings: Settings) -> DetectorP
 
 
 def _threshold_for_count(scores: DetectorScores, kept: Mask, count: int) -> Threshold:
-    """A threshold means nothing on another scale, so the other detector gets one that as many rows reach."""
+    """A threshold means nothing on another scale, so the other detector gets one that as many rows reach.
+
+    Where its scores tie, the nearer count is taken.
+    """
     direction = scores.detector.direction
     score = direction.oriented(scores.score[kept & ~np.isnan(scores.score)])
-    # A strict threshold is the highest score that it leaves out.
-    place = min(count + direction.strict, len(score))
-    if not count or not place:
+    count = min(count, len(score))
+    if not count:
         return FLAG_NOTHING
-    return direction.as_written(np.partition(score, -place)[-place], score.dtype)
+    boundary = np.partition(score, -count)[-count]
+    reaches = score >= boundary
+    is_above = score > boundary
+    if count - np.count_nonzero(is_above) < np.count_nonzero(reaches) - count:
+        reaches = is_above
+    if not reaches.any():
+        return FLAG_NOTHING
+    # A strict threshold is the highest score that it leaves out.
+    threshold = score[~reaches].max(initial=-np.inf) if direction.strict else score[reaches].min()
+    return direction.as_written(threshold, score.dtype)

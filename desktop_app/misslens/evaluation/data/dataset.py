@@ -12,6 +12,7 @@ from misslens.core.times import NO_TIME
 from misslens.evaluation.data.class_predictions import ClassPredictions
 from misslens.evaluation.data.detection_limits import DetectionLimit
 from misslens.evaluation.data.detector import Detector
+from misslens.evaluation.data.entity_order import Series, series_of
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.data.warm_up import WarmUp
 
@@ -142,6 +143,13 @@ class Dataset:
         if self.matching is not None:
             kept &= self.matching
         return kept
+
+    @cached_property
+    @visits_rows
+    def series(self) -> Series:
+        """The kept rows that have a time, in the order in which each entity produced them."""
+        assert self.times is not None, "the settings need a time column"
+        return series_of(self.kept & (self.times.instant != NO_TIME), self.times.instant, self.entity)
 
 
 @dataclass(frozen=True)

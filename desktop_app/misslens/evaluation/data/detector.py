@@ -67,6 +67,8 @@ class Direction:
 
     def as_written(self, oriented_score: float, dtype: np.dtype[Any]) -> float:
         """A score as its column shows it: the shortest decimal that gives it back in that precision."""
+        if self.has_rules and oriented_score == np.finfo(dtype).max:
+            oriented_score = math.inf
         with np.errstate(over="ignore"):
             if self.has_rules and oriented_score == float(np.finfo(dtype).max):
                 # It stands for an infinite score: see `below_rules`.

@@ -48,20 +48,18 @@ class Series:
     starts: Ints
     """Where each entity begins among them."""
 
-    def first_of_entity(self) -> Ints:
-        """For each position, where its entity begins."""
-        return np.repeat(self.starts, np.diff(self.starts, append=len(self.rows)))
-
     def clock(self, longest_gap: int) -> Ints:
         """Ascends across all the entities, so that one search serves them all.
 
         Two rows of one entity are at least `longest_gap` apart on it exactly when they are so in time.
         """
-        gaps = np.minimum(np.diff(self.instant, prepend=self.instant[:1]), longest_gap)
+        gaps = np.empty_like(self.instant)
+        np.subtract(self.instant[1:], self.instant[:-1], out=gaps[1:])
+        np.minimum(gaps, longest_gap, out=gaps)
         gaps[self.starts] = 0
         if gaps.sum(dtype=float) > _LONGEST_CLOCK:
             raise InputError("That length of time is too long for so many entities.", "Shorten it.")
-        clock: Ints = np.cumsum(gaps)
+        clock: Ints = np.cumsum(gaps, out=gaps)
         return clock
 
 

@@ -102,7 +102,7 @@ class RankedScores:
         unscored_weight = take_optional(cases.weight, unscored)
         self.unscored_weight: Numbers = _total(unscored_weight, unscored, grouped_by)
         """Cases without a score are never flagged: they lie below every position."""
-        self._unscored_miss_cost = _total(_weighted(miss_cost, cases, unscored), unscored, grouped_by)
+        self._unscored_miss_cost = _total(_weighted(miss_cost, unscored, unscored_weight), unscored, grouped_by)
         if len(unscored):
             members = members & ~np.isnan(cases.score)
 
@@ -122,10 +122,10 @@ class RankedScores:
         self.weight = take_optional(cases.weight, selection)
         self._weight_from = _totals_from(self.weight, bounds)
         self._weight_before = _totals_before(self.weight, bounds)
-        miss_amounts = _weighted(miss_cost, cases, selection)
+        miss_amounts = _weighted(miss_cost, selection, self.weight)
         self._miss_cost_before = _totals_before(miss_amounts, bounds)
         self._miss_cost_from = _totals_from(miss_amounts, bounds)
-        self._false_alarm_cost_from = _totals_from(_weighted(false_alarm_cost, cases, selection), bounds)
+        self._false_alarm_cost_from = _totals_from(_weighted(false_alarm_cost, selection, self.weight), bounds)
         self._overload_from = _totals_from(take_optional(overload, selection), bounds)
 
     @property
@@ -252,12 +252,12 @@ def _unscored_members(cases: Cases, members: Mask) -> Ints:
     return np.flatnonzero(members & np.isnan(cases.score))
 
 
-def _weighted(cost: Floats | None, cases: Cases, selection: Ints | Mask) -> Floats | None:
+def _weighted(cost: Floats | None, selection: Ints | Mask, selected_weight: Floats | None) -> Floats | None:
     if cost is None:
         return None
-    if cases.weight is None:
+    if selected_weight is None:
         return cost[selection]
-    return cost[selection] * cases.weight[selection]
+    return cost[selection] * selected_weight
 
 
 def _total(values: Floats | None, selection: Ints, grouped_by: GroupCodes | None) -> Numbers:

@@ -9,6 +9,7 @@ import numpy as np
 from misslens.core.arrays import Ints, Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRefs
+from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.ranked import GroupCodes, RankedCases
 from misslens.evaluation.splits.split import Split
 
@@ -54,10 +55,21 @@ class RuleMatches:
 
     @visits_rows
     def with_current(self, current: Split, unit: str) -> "RuleMatches":
+        return replace(self, current_groups=self._groups_under(current, unit))
+
+    @visits_rows
+    def under_policy(self, split: Split) -> "RuleMatches":
+        """The matches of the same rows, ranked under another policy."""
+        return replace(self, groups=self._groups_under(split, "rows"), current_groups=None)
+
+    def _groups_under(self, split: Split, unit: str) -> CaseGroups | None:
         if self.groups is None:
-            return self
-        codes = self.groups_of(counted_cases(current, unit))
-        return replace(self, current_groups=_rank_groups(current, unit, codes, self.group_count))
+            return None
+        if split.incidents_counted(unit) is not None:
+            return _rank_groups(split, unit, self.groups_of(counted_cases(split, unit)), self.group_count)
+        cases = split.row_sweep.cases
+        codes = self.groups.of_row if cases.row is None else self.groups.of_row[cases.row]
+        return self.groups._replace(ranked=_rank_matched(cases, codes, self.group_count))
 
     @property
     def under_current(self) -> "RuleMatches":
@@ -161,5 +173,9 @@ def _rank_groups(split: Split, unit: str, codes: Ints, group_count: int) -> Case
     of_incident = np.zeros(0 if split.incidents is None else len(split.incidents.places), codes.dtype)
     of_incident[matched.incident_numbers] = matched_codes[is_incident]
 
-    ranked = RankedCases(split.sweep(unit).cases.subset(is_matched), GroupCodes(matched_codes, group_count))
-    return CaseGroups(of_row, of_incident, ranked)
+    return CaseGroups(of_row, of_incident, _rank_matched(split.sweep(unit).cases, codes, group_count))
+
+
+def _rank_matched(cases: Cases, codes: Ints, group_count: int) -> RankedCases:
+    is_matched = codes > 0
+    return RankedCases(cases.subset(is_matched), GroupCodes(codes[is_matched], group_count))

@@ -18,16 +18,31 @@ def reached_rows(score: Floats, for_review: Mask, day: Ints, weight: Floats | No
     Ties go in file order. A weighted row is reached only if all of it fits.
     """
     rows = np.flatnonzero(for_review)
-    rows = rows[np.argsort(day[rows], kind="stable")]
+    days = day[rows]
+    if (days[1:] < days[:-1]).any():
+        by_day = np.argsort(days, kind="stable")
+        rows = rows[by_day]
+        days = days[by_day]
     reached = np.zeros(len(score), bool)
-    for start, stop in pairwise([*run_starts(day[rows]), len(rows)]):
+    for start, stop in pairwise([*run_starts(days), len(rows)]):
         of_day = rows[start:stop]
         if weight is None:
             reached[of_day[_highest(score[of_day], int(capacity))]] = True
         else:
-            queue = of_day[np.argsort(-score[of_day], kind="stable")]
-            reached[queue[np.cumsum(weight[queue]) <= capacity * (1 + _ROUNDING)]] = True
+            reached[of_day[_fitting(score[of_day], weight[of_day], capacity * (1 + _ROUNDING))]] = True
     return reached
+
+
+def _fitting(score: Floats, weight: Floats, capacity: float) -> Ints:
+    """The head of the queue, up to the first row that does not fit. Only enough of it to fill the day is sorted."""
+    count = int(capacity) + 1
+    head = _highest(score, count)
+    while len(head) < len(score) and weight[head].sum() <= capacity:
+        count *= 4
+        head = _highest(score, count)
+    queue = head[np.lexsort((head, -score[head]))]
+    fitting: Ints = queue[np.cumsum(weight[queue]) <= capacity]
+    return fitting
 
 
 def _highest(score: Floats, count: int) -> Ints:

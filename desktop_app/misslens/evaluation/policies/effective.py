@@ -14,9 +14,8 @@ from misslens.core.errors import InputError
 from misslens.core.formatting import format_count
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY, NO_TIME
-from misslens.evaluation.data.dataset import Dataset, DetectorScores, Times
+from misslens.evaluation.data.dataset import Dataset, DetectorScores
 from misslens.evaluation.data.detector import BY_RULE, Direction
-from misslens.evaluation.data.entity_order import series_of
 from misslens.evaluation.policies.capacity import reached_rows
 from misslens.evaluation.policies.hold import held_scores
 from misslens.settings.policy_parts import NO_PARTS, PolicyParts, RuleKind
@@ -72,19 +71,18 @@ def own_scores(scores: DetectorScores) -> EffectiveScores:
 
 @visits_rows
 def effective_scores(dataset: Dataset, inputs: PolicyInputs, *, counts_unscored: bool) -> EffectiveScores:
-    """Unless `counts_unscored`, a row without a score is left out, and so no rule flags it."""
+    """Unless `counts_unscored`, a row that `dataset` has no score for is left out, and so no rule flags it."""
     parts = inputs.parts
     own = own_scores(inputs.scores)
     direction = replace(own.direction, has_rules=bool(parts.conditions(RuleKind.ALSO_FLAG)))
     score = own.score
     if parts.rules:
-        # A row without a score breaks a hold's run, whatever rule it meets.
-        score = _after_rules(score, inputs, direction, flags_unscored=counts_unscored and not parts.hold)
+        score = direction.below_rules(score)
+        score[_rows_flagged_by_rule(dataset, inputs, counts_unscored=counts_unscored)] = BY_RULE
+        score[inputs.rows_of(RuleKind.NEVER_FLAG)] = np.nan
+    check_times(dataset, inputs, counts_unscored=counts_unscored)
     if parts.hold:
-        series = series_of(dataset.kept, _times_of_all(dataset, "A hold").instant, dataset.entity)
-        score = held_scores(score, series, parts.hold)
-    if parts.cooldown:
-        _times_of_all(dataset, "A cool-down")
+        score = held_scores(score, dataset.series, parts.hold)
 
     is_automatic = None
     if parts.auto_threshold is not None:
@@ -96,33 +94,49 @@ def effective_scores(dataset: Dataset, inputs: PolicyInputs, *, counts_unscored:
     return EffectiveScores(inputs, direction, score, before_capacity, is_automatic)
 
 
-def _after_rules(own: Floats, inputs: PolicyInputs, direction: Direction, *, flags_unscored: bool) -> Floats:
-    score: Floats = direction.below_rules(own)
-    also_flagged = inputs.rows_of(RuleKind.ALSO_FLAG)
-    if not flags_unscored:
-        also_flagged &= ~np.isnan(own)
-    score[also_flagged] = BY_RULE
-    score[inputs.rows_of(RuleKind.NEVER_FLAG)] = np.nan
-    return score
-
-
-def _within_capacity(score: Floats, dataset: Dataset, is_automatic: Mask | None, capacity: float) -> Floats:
-    day = _times_of_all(dataset, "A review capacity").wall // DAY
-    for_review = dataset.kept & ~np.isnan(score)
-    if is_automatic is not None:
-        for_review &= ~is_automatic
-    unreached = for_review & ~reached_rows(score, for_review, day, dataset.weight, capacity)
-    return np.where(unreached, score.dtype.type(np.nan), score)
-
-
-def _times_of_all(dataset: Dataset, part: str) -> Times:
-    """A label without a scored row has no time either, and needs none."""
+@visits_rows
+def check_times(dataset: Dataset, inputs: PolicyInputs, *, counts_unscored: bool) -> None:
+    """A row that cannot be flagged, such as a label without a scored row, needs no time."""
+    part = _first_timed_part(inputs.parts)
+    if part is None:
+        return
     assert dataset.times is not None, "the settings need a time column"
-    is_undated = dataset.kept & (dataset.times.instant == NO_TIME) & ~np.isnan(dataset.score)
+    is_undated = dataset.kept & (dataset.times.instant == NO_TIME)
+    if not is_undated.any():
+        return
+    has_score = ~np.isnan(inputs.scores.score)
+    is_undated &= has_score | _rows_flagged_by_rule(dataset, inputs, counts_unscored=counts_unscored)
     if is_undated.any():
         rows_have = format_count(int(np.count_nonzero(is_undated)), "row has", "rows have")
         raise InputError(
-            f"{part} needs a time on every scored row, and {rows_have} none.",
+            f"{part} needs a time on every row that can be flagged, and {rows_have} none.",
             "Leave those rows out with --where.",
         )
-    return dataset.times
+
+
+def _first_timed_part(parts: PolicyParts) -> str | None:
+    if parts.hold:
+        return "A hold"
+    if parts.review_capacity is not None:
+        return "A review capacity"
+    return "A cool-down" if parts.cooldown else None
+
+
+def _rows_flagged_by_rule(dataset: Dataset, inputs: PolicyInputs, *, counts_unscored: bool) -> Mask:
+    rows = inputs.rows_of(RuleKind.ALSO_FLAG)
+    is_unscored = np.isnan(inputs.scores.score)
+    if inputs.parts.hold:
+        # A row without a score breaks the run, whatever rule it meets.
+        rows &= ~is_unscored
+    elif not counts_unscored and is_unscored.any():
+        rows &= ~(is_unscored & np.isnan(dataset.score))
+    return rows
+
+
+def _within_capacity(score: Floats, dataset: Dataset, is_automatic: Mask | None, capacity: float) -> Floats:
+    assert dataset.times is not None, "the settings need a time column"
+    for_review = dataset.kept & ~np.isnan(score)
+    if is_automatic is not None:
+        for_review &= ~is_automatic
+    unreached = for_review & ~reached_rows(score, for_review, dataset.times.wall // DAY, dataset.weight, capacity)
+    return np.where(unreached, score.dtype.type(np.nan), score)

@@ -66,7 +66,7 @@ class Split:
     unlabelled_count: int
     """How many such rows have a score, even if the policy never flags them."""
     scored_weight: float
-    """That of the rows with a score, labelled or not."""
+    """That of the rows with a score, labelled or not, and of any without one that the policy can flag."""
     positives_left_out: float
     """Labelled positive, but not counted for lack of a score."""
     counts_unscored: bool
@@ -218,6 +218,7 @@ def split_under(bare: Split, effective: EffectiveScores, settings: Settings) -> 
         incidents=_build_incidents(bare.members, all_rows, bare.included, scored, settings, build_incident_sweep),
         unlabelled=RankedScores(all_rows, bare.included & (dataset.label == UNKNOWN) & scored),
         unreached=rank_unreached(dataset, effective, all_rows, bare.evaluated),
+        scored_weight=bare.scored_weight + all_rows.total_weight(bare.evaluated & ~scored & ~np.isnan(effective.score)),
         without_policy=bare if has_same_detector else None,
     )
 

@@ -1,9 +1,10 @@
 """Both splits under one policy's detector and parts."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.policies.effective import PolicyInputs, effective_scores
+from misslens.evaluation.policies.effective import PolicyInputs, check_times, effective_scores
 from misslens.evaluation.splits.split import Split, split_under
 from misslens.settings.settings import Settings
 
@@ -16,6 +17,13 @@ class Splits(NamedTuple):
 
     def are_under(self, inputs: PolicyInputs) -> bool:
         return self.validation.detector == inputs.scores.detector and self.validation.parts == inputs.parts
+
+    def lacks_held_out_of(self, bare: "Splits") -> bool:
+        return self.held_out is None and bare.held_out is not None
+
+    def flag_like(self, inputs: PolicyInputs) -> bool:
+        """Whether their policy differs from this one in its cool-down at most, which changes no flag."""
+        return self.are_under(replace(inputs, parts=replace(inputs.parts, cooldown=self.validation.parts.cooldown)))
 
 
 class PolicyFiles(NamedTuple):
@@ -41,3 +49,18 @@ def splits_under(bare: Splits, files: PolicyFiles, settings: Settings) -> Splits
     if files.held_out_file is not None:
         effective = effective_scores(bare.held_out.dataset, files.held_out_file, counts_unscored=counts_unscored)
     return Splits(validation, split_under(bare.held_out, effective, settings))
+
+
+@visits_rows
+def with_cooldown(splits: Splits, bare: Splits, files: PolicyFiles) -> Splits:
+    """`splits` flag like this policy, so nothing is sorted again."""
+    validation = _with_inputs(splits.validation, bare.validation, files.main)
+    if splits.held_out is None or bare.held_out is None:
+        return Splits(validation, None)
+    return Splits(validation, _with_inputs(splits.held_out, bare.held_out, files.held_out_file or files.main))
+
+
+def _with_inputs(split: Split, bare: Split, inputs: PolicyInputs) -> Split:
+    check_times(bare.dataset, inputs, counts_unscored=bare.counts_unscored)
+    without_policy = bare if split is bare else split.without_policy
+    return replace(split, effective=replace(split.effective, inputs=inputs), without_policy=without_policy)

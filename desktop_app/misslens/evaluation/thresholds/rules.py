@@ -30,20 +30,26 @@ class ThresholdRule:
     description: str
     pick_candidate: Callable[[Sweep], int]
     """Gives an index among the sweep's candidates, or refuses when none meets the rule."""
-    needs_positives: bool = True
+    goes_by_counts: bool = True
+    """False for the least cost."""
 
     @visits_rows
     def choose(self, sweep: Sweep) -> Threshold:
-        if self.needs_positives and not sweep.positives.total:
+        if self.goes_by_counts and not sweep.positives.total:
             raise InputError("There are no positives, so recall, precision and F1 cannot choose a threshold.")
-        return sweep.threshold(float(sweep.candidates.cutoff[self.pick_candidate(sweep)]))
+        candidates = sweep.candidates
+        index = self.pick_candidate(sweep)
+        if self.goes_by_counts:
+            # Under review bands, some candidates only make an incident automatic, and catch no more than the last.
+            index = int(candidates.tp.searchsorted(candidates.tp[index]))
+        return sweep.threshold(float(candidates.cutoff[index]))
 
 
 def rule_in(settings: Settings, alerts_a_day: AlertsADay | None = None) -> ThresholdRule | None:
     """The rule that the settings state. They state one at most. To choose by the day, it needs `alerts_a_day`."""
     if settings.choose == "cost":
         pick = partial(_least_cost, CostModel.from_settings(settings))
-        return ThresholdRule("least cost", pick, needs_positives=False)
+        return ThresholdRule("least cost", pick, goes_by_counts=False)
     if settings.choose == "f1":
         return ThresholdRule("best F1", _best_f1)
     if settings.choose == "youden":
