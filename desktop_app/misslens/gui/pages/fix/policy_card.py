@@ -45,6 +45,7 @@ _BUTTON_TITLES = {
 }
 """By the settings whose lines the button brings."""
 _OFFERED_TOGETHER = (("auto_threshold", "cost_review"), ("review_capacity",), ("hold", "cooldown"))
+_THRESHOLD_WIDTH = 280
 _LEAST_COST_TEXT = "+0,000.00"
 _LOCKED = "The policy is locked. Unlock it to change it."
 
@@ -90,9 +91,13 @@ class PolicyCard(View):
         """The threshold has no figures, so its line heads their columns."""
         title = label(PART_TITLES["threshold"], "muted")
         title.setFixedWidth(title_width(self))
+        threshold_room = QWidget()
         self.threshold = elided_label()
+        self.threshold.setParent(threshold_room)
         self.threshold.setFont(with_tabular_figures(self.font()))
-        self.threshold.setFixedHeight(self.fontMetrics().height() + 6)
+        # Of a fixed size, it does not lay the page out again at each step of a drag.
+        self.threshold.setFixedSize(_THRESHOLD_WIDTH, self.fontMetrics().height() + 6)
+        threshold_room.setFixedHeight(self.threshold.height())
         self._titles = {figure: label(text, "muted") for figure, text in FIGURE_TITLES.items()}
         for figure, heading in self._titles.items():
             heading.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -104,7 +109,7 @@ class PolicyCard(View):
         headings = row(*self._titles.values(), self.costs_link, spacing=FIGURE_GAP)
         headings.setContentsMargins(0, 0, REMOVE_WIDTH + LINE_GAP, 0)
         self._headings = box(headings)
-        return box(row(title, (self.threshold, 1), self._headings, spacing=LINE_GAP))
+        return box(row(title, (threshold_room, 1), self._headings, spacing=LINE_GAP))
 
     def _adopt(self, line: PolicyLine) -> None:
         line.set_widths(self._widths)
