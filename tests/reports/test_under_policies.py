@@ -26,6 +26,8 @@ from tests.reports.policy_scenes import BANDS, COSTS, EVERY_PART, POLICIES, ROLE
 from tests.reports.scenes import Pdf, build_report_data, open_report
 
 FRAME = policy_scenes.payments()
+ALWAYS_RUN = ("every part", "incidents", "rules")
+SCENES = [name if name in ALWAYS_RUN else pytest.param(name, marks=pytest.mark.grid) for name in POLICIES]
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +35,7 @@ def payments(tmp_path_factory):
     return policy_scenes.write_payments(tmp_path_factory.mktemp("policies"))
 
 
-@pytest.fixture(scope="module", params=POLICIES)
+@pytest.fixture(scope="module", params=SCENES)
 def scene(request, payments):
     options = ROLES | POLICIES[request.param]
     with open_report(payments, with_cases=True, **options) as report:
@@ -247,3 +249,22 @@ def test_a_blind_sheet_does_not_say_what_decided_a_case(reviewed):
     blind = str(list(review_sheet(report, cases, blind=True)))
     assert "decided_by" not in blind
     assert "hold" not in blind
+
+
+def test_each_rater_is_judged_under_the_policy():
+    frame = FRAME.assign(other=FRAME["label"].where(FRAME.index % 7 > 0, 1))
+    options = ROLES | EVERY_PART
+    roles = {name: value for name, value in options.items() if name != "label"}
+    by_labels = misslens.evaluate(frame, **roles, rater=["label", "other"]).json["agreement"]["by_labels"]
+    flagged = frame["other"][[is_flagged for is_flagged, _ in replay(frame, options)]]
+    counts = by_labels["other"]["counts"]
+    assert (counts["tp"], counts["fp"]) == ((flagged == 1).sum(), (flagged == 0).sum())
+
+
+def test_an_audit_draws_from_all_that_the_policy_leaves_unflagged(reviewed):
+    decisions = replay(FRAME, ROLES | EVERY_PART | {"threshold": 0.2})
+    population = {row for row in FRAME.index[FRAME["label"].isna()] if not decisions[row][0]}
+    sample = reviewed.review_index.sample
+    assert any(FRAME["score"][row] >= 0.2 for row in population)
+    assert sample.populations == (len(population),)
+    assert {case.row for case, _band in sample.cases} <= population

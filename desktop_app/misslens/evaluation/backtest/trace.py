@@ -74,7 +74,7 @@ class PolicyTrace:
         rows = cases.rows(for_incidents=0)
         passage = self._passage_of_rows(rows)
         incidents = self._counted_incidents
-        if incidents is not None and incidents.quiet_automatic_score is not None:
+        if incidents is not None and incidents.quiet_automatic_score is not None and passage.automatic is not None:
             automatic = np.where(incidents.is_quiet_row[rows], incidents.quiet_automatic_score[rows], passage.automatic)
             passage = replace(passage, automatic=automatic)
         if self._split.incidents is None or self.of_incidents is None:
