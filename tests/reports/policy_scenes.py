@@ -38,6 +38,7 @@ POLICIES = {
     "incidents": EVERY_PART | COSTS | BY_INCIDENT,
     "quiet windows": RULES | BANDS | COSTS | BY_INCIDENT | {"quiet_window": "6h"},
 }
+_ADVICE_IN_SQL = "NULL (not NaN)"
 _NOT_A_NUMBER = re.compile(r"(?<![\w'])(nan|inf|infinity)(?!\w)|e\+(38|308)", re.IGNORECASE)
 
 
@@ -75,7 +76,7 @@ def write_payments(folder, leaving_out=()):
 
 def non_numbers(text):
     """What betrays an effective score that was shown as if it were a number."""
-    return [found.group() for found in _NOT_A_NUMBER.finditer(text)]
+    return [found.group() for found in _NOT_A_NUMBER.finditer(text.replace(_ADVICE_IN_SQL, ""))]
 
 
 def _meeting(frame, condition):
