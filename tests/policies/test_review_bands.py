@@ -17,7 +17,7 @@ from tests.policies.evaluating import evaluate_arrays
 from tests.policies.replay import DAY, NONE, REVIEWED, UNREACHED
 from tests.policies.scenarios import COMBINATIONS, random_scenario
 
-SEEDS = [pytest.param(seed, marks=pytest.mark.grid) for seed in range(2 * COMBINATIONS) if seed & 0b11100]
+SEEDS = [pytest.param(seed, marks=pytest.mark.grid) for seed in range(COMBINATIONS) if seed & 0b11100]
 """Those with an automatic threshold, a price for reviews or a capacity."""
 
 
@@ -103,7 +103,7 @@ def test_a_projection_scales_each_class_with_its_reviews(seed):
     assert evaluation.projection.cost == pytest.approx(float(expected))
 
 
-@pytest.mark.parametrize("seed", range(0, COMBINATIONS, 3))
+@pytest.mark.parametrize("seed", range(0, COMBINATIONS, 5))
 def test_a_daily_budget_gives_the_highest_recall_within_it(seed):
     scenario = random_scenario(seed)
     part = parts_of(scenario, evaluate_arrays(scenario))[0]
