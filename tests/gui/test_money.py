@@ -1,10 +1,13 @@
 """Costs as a formula, the money blocked, and handing the policy over, in the window."""
 
+import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from misslens.evaluation.backtest import blocked_money
 from misslens.gui.pages.ids import PageId
 from tests.gui import data
+from tests.gui.reviewer import reviewed_ids
 from tests.gui.test_remedies import follow_remedy
 
 
@@ -36,6 +39,23 @@ def test_the_money_blocked_is_never_that_of_another_threshold(analyst, loans, mo
     analyst.until(lambda: figure.text() == blocked_text(loans, 0.2))
     analyst.click(figure)
     assert analyst.analysis_view.page(PageId.REVIEW).isVisible()
+
+
+def test_the_money_follows_a_corrected_label_and_then_another_rate(analyst, loans, page):
+    analyst.change(cost_fn_column="amount", cost_fn_extra=5)
+    analyst.press(Qt.Key.Key_W)
+    (corrected_id,) = reviewed_ids(page)
+    bad = loans[(loans.outcome == "bad") & (loans.id != corrected_id)]
+
+    def check(outcome, rate):
+        loss = rate * bad.amount + 5
+        assert outcome.cost.misses == pytest.approx(loss[bad.score < 0.5].sum())
+        assert outcome.metrics["value_recall"].value == pytest.approx(loss[bad.score >= 0.5].sum() / loss.sum())
+
+    check(analyst.workspace.evaluation.after_review, rate=1)
+    analyst.change(corrected_labels=True)
+    analyst.change(cost_fn_rate=0.1)
+    check(analyst.workspace.evaluation.outcome, rate=0.1)
 
 
 def test_the_remedy_for_a_weight_that_is_a_cost(analyst, loans):

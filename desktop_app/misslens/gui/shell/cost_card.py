@@ -15,9 +15,13 @@ from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.reports.content import blocked_money, findings, wording
 from misslens.review.queues import QueueKind, Selection
 from misslens.settings.own_cost import OwnCost, options_for_price
-from misslens.settings.settings import Settings
 
 _FIELD_NAMES = {"cost_fp": "A false alarm costs", "cost_fn": "A miss costs"}
+_CAPTIONS = ("A false alarm costs", "a miss")
+_LINE_IN_DIGITS = 44
+_NARROWEST_PRICE = 16
+_AROUND_A_PRICE = 26
+"""In pixels: the gap after its caption, and its own frame and padding."""
 _PRICE_HINT = "A number, a column, or a formula such as 3% × amount + 2"
 _INVITATION = "What do the errors cost?"
 
@@ -38,9 +42,9 @@ class CostCard(Card):
         self._blocked_line = box(row(label(blocked_money.TITLE, "muted"), self.blocked, None, spacing=6))
         self.remarks = label(tone="muted", wrap=True)
 
-        false_alarm = row(label("A false alarm costs", "muted"), (self.prices["cost_fp"], 1), spacing=6)
-        miss = row(label("a miss", "muted"), (self.prices["cost_fn"], 1), spacing=6)
-        self._price_rows = row((false_alarm, 4), (miss, 3), spacing=6)
+        false_alarm = row(label(_CAPTIONS[0], "muted"), (self.prices["cost_fp"], 1), spacing=6)
+        miss = row(label(_CAPTIONS[1], "muted"), (self.prices["cost_fn"], 1), spacing=6)
+        self._price_rows = row(false_alarm, miss, spacing=6)
         self.body.setSpacing(6)
         self.body.addLayout(row((self.total, 1), more_costs))
         self.body.addLayout(self._price_rows)
@@ -69,7 +73,7 @@ class CostCard(Card):
             default = "1" if settings.costs_are_stated else "?"
             entry.setPlaceholderText(own_cost.formula() if own_cost else default)
             entry.setToolTip(tooltip_text(own_cost.formula() if own_cost else _PRICE_HINT))
-        self._make_room_for_formulas(settings)
+        self._make_room_for_prices()
         if settings.costs_are_stated:
             self.total.setText(f"Cost {wording.total_text(evaluation.outcome, settings)}")
         else:
@@ -79,12 +83,18 @@ class CostCard(Card):
         self.remarks.setVisible(bool(remarks))
         self._draw_blocked_money(evaluation)
 
-    def _make_room_for_formulas(self, settings: Settings) -> None:
-        """A column's name fits beside the other price. A formula needs a line of its own."""
-        own_costs = filter(None, (OwnCost.from_settings(settings, cell) for cell in ("fp", "fn")))
-        are_plain = all(cost.is_plain for cost in own_costs)
+    def _make_room_for_prices(self) -> None:
+        """Each gets the width that its text needs, and a line of its own if they do not fit on one."""
+        metrics = self.fontMetrics()
+        widths = []
+        for entry, caption in zip(self.prices.values(), _CAPTIONS, strict=True):
+            text_width = metrics.horizontalAdvance(entry.text() or entry.placeholderText())
+            widths.append(metrics.horizontalAdvance(caption) + max(text_width, _NARROWEST_PRICE) + _AROUND_A_PRICE)
+        spare = metrics.horizontalAdvance("0") * _LINE_IN_DIGITS - sum(widths)
         directions = QBoxLayout.Direction
-        self._price_rows.setDirection(directions.LeftToRight if are_plain else directions.TopToBottom)
+        self._price_rows.setDirection(directions.LeftToRight if spare >= 0 else directions.TopToBottom)
+        for place, width in enumerate(widths):
+            self._price_rows.setStretch(place, width + max(spare, 0) // 2)
 
     def _draw_blocked_money(self, evaluation: Evaluation) -> None:
         if not isinstance(evaluation, ScoredEvaluation):

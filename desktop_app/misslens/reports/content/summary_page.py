@@ -93,7 +93,7 @@ def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[
     held_out = evaluation.held_out
     headline_facts: dict[str, str | None] = {
         "Costs": _costs_fact(evaluation),
-        "Good money blocked": blocked_fact(evaluation, held_out or evaluation.validation),
+        "Money blocked": blocked_fact(evaluation, held_out or evaluation.validation),
         "Incidents": findings.detection(held_out or evaluation.validation),
         "Pages": pages_fact(evaluation, held_out or evaluation.validation),
     }
