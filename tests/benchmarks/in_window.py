@@ -1,6 +1,6 @@
 """Measures the real window. Each scene runs in a process of its own, and prints its figures as JSON.
 
-Usage: python -m tests.benchmarks.in_window SCENE DATA_FILE SCRATCH_FOLDER [INCIDENT_LOG]
+Usage: python -m tests.benchmarks.in_window SCENE DATA_FILE SCRATCH_FOLDER [INCIDENT_LOG or POLICY_VARIANT]
 """
 
 import json
@@ -16,12 +16,20 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.gui.pages.breakdown.page import By
+from misslens.gui.state.jobs import Lane
 from misslens.gui.state.pacing import REST_MS, paced
 from misslens.review.queues import Selection
 from tests.gui.analyst import CTRL, LEFT, Analyst, pump
 
 ROLES = {"label": "label", "score": "score"}
+POLICY_ROLES = ROLES | {"id": "id", "time": "time", "entity": "source", "cost_fn_column": "amount", "threshold": 0.5}
+POLICY_VARIANTS = {
+    "usual": {"cost_fp": 12},
+    "sliced": {"cost_fp": 12, "slice": "country", "period": "week"},
+    "weighted": {"cost_fp_column": "amount", "weight": "weight"},
+}
 TIMEOUT_SECONDS = 900
 HEARTBEAT_MS = 2
 PERCENTILE = 95
@@ -122,15 +130,31 @@ class Bench:
 
         self.time_step("first numbers", partial(self.open, path), accept_import_until_open)
 
-    def time_reviewing(self):
+    def time_typed_rule(self, name, condition):
+        """From Enter until the counts are new, and then until each part has its figures."""
+        self.analyst.activate()
+        self.analyst.click("+ Rule")
+        self.analyst.type(condition)
+        self._time_policy_change(name, partial(self.analyst.press, Qt.Key.Key_Return))
+        assert condition in self.workspace.settings.also_flag
+
+    def time_part(self, name, **options):
+        self._time_policy_change(name, partial(self.workspace.change, options))
+
+    def _time_policy_change(self, name, action):
+        jobs = self.workspace.jobs
+        self.time_step(name, action, lambda: not self.workspace.changes.pending)
+        self.time_step(f"{name}, then its effects", pump, lambda: not jobs.is_running(Lane.PART_EFFECTS))
+        self.time_step(f"{name}, then all else", pump, self.is_at_rest)
+
+    def store_reviews(self):
         self.turn_to("Review")
+        cases = self.analysis_view.page("Review").queue.cases.select(slice(-STORED_REVIEWS, None))
+        self.workspace.write(lambda index, reviewer: index.review(cases, reviewer, verdict="confirmed", cause="known"))
+
+    def time_reviewing(self):
+        self.store_reviews()
         page = self.analysis_view.page("Review")
-        cases = page.queue.cases.select(slice(-STORED_REVIEWS, None))
-
-        def store_reviews(review_index, reviewer):
-            return review_index.review(cases, reviewer, verdict="confirmed", cause="known")
-
-        self.workspace.write(store_reviews)
         page.table.go_to(0)
         self.rest()
         self.analyst.activate()
@@ -202,7 +226,7 @@ def play_usual(bench, path, scratch):
     bench.workspace.change({"current": None})
     bench.time_reviewing()
     bench.time_export(scratch)
-    bench.figures["peak MB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    bench.figures["peak MB"] = peak_megabytes()
 
 
 def play_incidents(bench, path, _scratch, incident_log):
@@ -227,6 +251,36 @@ def play_search(bench, path, _scratch):
     bench.time_cancelling("cancel search", patterns.try_again, patterns.stop)
     bench.time_step("weak slices", patterns.try_again)
     assert len(patterns.search.columns) >= 5
+
+
+def play_policies(bench, path, _scratch, variant):
+    bench.open(path, POLICY_ROLES | POLICY_VARIANTS[str(variant)])
+    bench.rest()
+    bench.store_reviews()
+    bench.workspace.write(
+        lambda index, reviewer: index.set_conditions(reviewer, "dear", [Criterion("fn", "amount>50")])
+    )
+    bench.turn_to("Fix")
+    bench.figures["MB without a policy"] = peak_megabytes()
+
+    bench.time_typed_rule("first rule", "country=country-7 and amount>100")
+    bench.time_typed_rule("second rule", "source=source-3 and score>=0.3")
+    bench.time_drag("Fix", name="Fix with rules")
+    bench.time_drag("Threshold", name="Threshold with rules")
+    bench.figures["MB with rules"] = peak_megabytes()
+    bench.turn_to("Fix")
+    bench.time_part("automatic threshold", auto_threshold=0.9, cost_review=3)
+    bench.time_part("review capacity", review_capacity="500/day")
+    bench.time_drag("Fix", name="Fix with bands")
+    bench.time_part("hold", hold="1m", auto_threshold=None, cost_review=None, review_capacity=None)
+    bench.time_part("another hold", hold="20s")
+    bench.time_part("cool-down", cooldown="4h")
+    bench.time_drag("Fix", name="Fix with alert rules")
+    bench.figures["peak MB"] = peak_megabytes()
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 class Footprint(NamedTuple):
@@ -264,6 +318,7 @@ SCENES = {
     "incidents": play_incidents,
     "queries": play_queries,
     "search": play_search,
+    "policies": play_policies,
     "leaks": play_leaks,
 }
 

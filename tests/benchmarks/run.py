@@ -20,6 +20,13 @@ PEERS_BY_SUFFIX = {
     "csv": ["pandas_and_scikit_learn", "polars_and_rapidstats"],
     "parquet": ["polars_and_rapidstats"],
 }
+POLICY_ROLE_OPTIONS = ["--time", "time", "--entity", "source", "--cost-fn-column", "amount", "--cost-fp", "12"]
+POLICY_OPTIONS = {
+    "no policy": [],
+    "two rules": ["--also-flag", "country=country-7 and amount>100", "--never-flag", "amount<5.5"],
+    "bands and a capacity": ["--auto-threshold", "0.9", "--cost-review", "3", "--review-capacity", "500/day"],
+    "a hold and a cool-down": ["--hold", "1m", "--cooldown", "4h"],
+}
 SMALL_FILE_ROWS = 10_000
 KILOBYTES_PER_MEGABYTE = 1024
 
@@ -144,6 +151,24 @@ class Benchmark:
         for name, figure in figures.items():
             print_row(name, f"{figure:.4g}")
 
+    def policies(self):
+        path = self._score_file("weighted", suffix="parquet")
+        plain = [*EVALUATE_COMMAND, path, *POLICY_ROLE_OPTIONS]
+        commands = [[*plain, *options] for options in POLICY_OPTIONS.values()]
+        for name, measurement in zip(POLICY_OPTIONS, self._measure_commands(*commands), strict=True):
+            print_row(f"evaluate, {name}", measurement)
+        self._policies_in_window("usual")
+
+    def policy_variants(self):
+        self._policies_in_window("sliced")
+        self._policies_in_window("weighted")
+
+    def _policies_in_window(self, variant):
+        path = self._score_file("weighted", suffix="parquet")
+        (figures,) = self._median_figures(partial(play_scene, "policies", path, variant))
+        for name, figure in figures.items():
+            print_row(f"{variant}: {name}", f"{figure:.4g}")
+
     def leaks(self):
         path = self._score_file(scale=0.05)
         (figures,) = self._median_figures(partial(play_scene, "leaks", path))
@@ -201,6 +226,8 @@ TABLES = {
     "start": Benchmark.start,
     "window": Benchmark.window,
     "search": Benchmark.search,
+    "policies": Benchmark.policies,
+    "policy_variants": Benchmark.policy_variants,
     "leaks": Benchmark.leaks,
 }
 
