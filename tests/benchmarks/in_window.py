@@ -135,7 +135,7 @@ class Bench:
         self.analyst.activate()
         self.analyst.click("+ Rule")
         self.analyst.type(condition)
-        self._time_policy_change(name, partial(self.analyst.press, Qt.Key.Key_Return))
+        self._time_policy_change(name, partial(QTest.keyClick, QApplication.focusWidget(), Qt.Key.Key_Return))
         assert condition in self.workspace.settings.also_flag
 
     def time_part(self, name, **options):

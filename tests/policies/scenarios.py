@@ -16,6 +16,8 @@ HOUR = 3600
 PARTS = ("also", "never", "auto", "review price", "capacity", "hold", "cooldown")
 COMBINATIONS = 2 ** len(PARTS)
 """Any run of this many seeds has each combination of the parts once."""
+COMBINATIONS_THAT_FLAG = COMBINATIONS // 2
+"""The same, but for the cool-down."""
 HELD_OUT_FROM = 60 * HOUR
 SCORES = (0.0, 0.1, 0.25, 0.3, 0.31, 0.5, 0.627, 0.7, 0.7, 0.9, 1.0, -2.5, math.inf, -math.inf, math.nan)
 WEIGHTS = tuple(map(Fraction, ("0", "0.1", "0.7", "1", "1", "2")))

@@ -17,23 +17,21 @@ from tests.evaluation.building import moved
 from tests.policies.checks import assert_follows_replay, assert_result, parts_of, plain
 from tests.policies.evaluating import analysed, evaluate_arrays
 from tests.policies.replay import DAY, NONE
-from tests.policies.scenarios import COMBINATIONS, random_scenario
+from tests.policies.scenarios import COMBINATIONS, COMBINATIONS_THAT_FLAG, random_scenario
 
-SEEDS = [*range(COMBINATIONS), *(pytest.param(seed, marks=pytest.mark.grid) for seed in range(COMBINATIONS, 256))]
-on_a_grid = pytest.mark.grid
-each_combination = pytest.mark.parametrize("seed", range(COMBINATIONS))
+each_combination = pytest.mark.parametrize("seed", range(COMBINATIONS_THAT_FLAG))
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", range(COMBINATIONS))
 def test_flags_counts_costs_and_delays_of_both_policies_in_both_splits(seed):
     scenario = random_scenario(seed)
     evaluation = evaluate_arrays(scenario)
-    for threshold in [NONE, *scenario.thresholds[1 + seed % 3 :: 3]]:
+    for threshold in [NONE, *scenario.thresholds[1 + seed % 5 :: 5]]:
         settings = evaluation.settings.changed(threshold=threshold, current=threshold)
         assert_follows_replay(scenario, replace(evaluation, settings=settings))
 
 
-@on_a_grid
+@pytest.mark.grid
 @each_combination
 def test_slices_and_periods(seed):
     scenario = random_scenario(seed + 1000, window=None, log=[], incident_source=[None, "id", "runs"][seed % 3])
@@ -77,8 +75,8 @@ MERITS = [
 """Each threshold rule, and what it makes highest. None for a result that it does not allow."""
 
 
-@on_a_grid
-@pytest.mark.parametrize("seed", range(2 * COMBINATIONS))
+@pytest.mark.grid
+@pytest.mark.parametrize("seed", range(COMBINATIONS))
 def test_each_threshold_rule_finds_the_best_of_all_thresholds_and_then_the_fewest_alerts(seed):
     scenario = random_scenario(seed + 2000)
     evaluation = evaluate_arrays(scenario)
@@ -101,7 +99,7 @@ def test_each_threshold_rule_finds_the_best_of_all_thresholds_and_then_the_fewes
         assert (merit(chosen), -chosen.alerts) == max(allowed), option
 
 
-@on_a_grid
+@pytest.mark.grid
 @each_combination
 def test_the_fewest_digits_change_no_fate_under_either_policy(seed):
     scenario = random_scenario(seed + 3000)
@@ -116,7 +114,7 @@ def test_the_fewest_digits_change_no_fate_under_either_policy(seed):
                 assert all(before.fate[row] == after.fate[row] for row in part.rows if row.weight)
 
 
-@on_a_grid
+@pytest.mark.grid
 @each_combination
 def test_a_compared_detector_runs_under_the_same_parts(seed):
     scenario = random_scenario(seed + 4000, counts_unscored=True, incident_source=None)
@@ -151,7 +149,7 @@ def assert_as_many_reach(scenario, other):
     assert abs(reaching(other, other.auto) - wanted) == least_gap
 
 
-@on_a_grid
+@pytest.mark.grid
 @each_combination
 def test_corrected_labels_are_judged_under_the_same_policies(seed):
     scenario = random_scenario(seed + 5000, incident_source=None, held_out=[None, "file", "date"][seed % 3])

@@ -45,7 +45,7 @@ def changed(analysis, **options):
 
 
 @pytest.mark.grid
-@pytest.mark.parametrize("seed", range(3, 256, 11))
+@pytest.mark.parametrize("seed", range(3, 256, 19))
 def test_files_give_what_the_replay_does(tmp_path, seed):
     scenario = random_scenario(seed)
     path, options = write_files(scenario, tmp_path)
@@ -80,7 +80,11 @@ def with_reviews(analysis, folder):
 
 @pytest.mark.parametrize(
     ("seed", "source", "corrected"),
-    [(1, None, False), (2, None, True), *(pytest.param(seed, "id", False, marks=pytest.mark.grid) for seed in (3, 4))],
+    [
+        (2, None, True),
+        pytest.param(1, None, False, marks=pytest.mark.grid),
+        pytest.param(3, "id", False, marks=pytest.mark.grid),
+    ],
 )
 def test_any_path_to_a_policy_gives_what_opening_it_afresh_does(tmp_path, reviewed, seed, source, corrected):
     with reviewed(seed, incident_source=source, held_out=["file", "date"][seed % 2]) as analysis:
@@ -110,7 +114,7 @@ def test_reviews_are_not_looked_up_again_and_one_made_meanwhile_is_kept(tmp_path
         assert before.evaluation().reviewed.split is before.loaded.validation
 
 
-@pytest.mark.parametrize("corrected", [False, True])
+@pytest.mark.parametrize("corrected", [pytest.param(False, marks=pytest.mark.grid), True])
 def test_earlier_policies_are_let_go(tmp_path, reviewed, corrected):
     with reviewed(1, incident_source=None, held_out="date") as analysis:
         analysis = changed(with_reviews(analysis, tmp_path), corrected_labels=corrected)

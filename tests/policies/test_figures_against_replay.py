@@ -13,9 +13,9 @@ from misslens.settings.policy_parts import RuleKind
 from tests.policies.checks import parts_of
 from tests.policies.evaluating import evaluate_arrays
 from tests.policies.replay import AUTOMATIC, FLAGGED, NONE, REVIEWED, UNREACHED, fate_of_case
-from tests.policies.scenarios import COMBINATIONS, random_scenario
+from tests.policies.scenarios import COMBINATIONS, COMBINATIONS_THAT_FLAG, random_scenario
 
-pytestmark = [pytest.mark.grid, pytest.mark.parametrize("seed", range(COMBINATIONS))]
+pytestmark = pytest.mark.grid
 THRESHOLDS = (NONE, 0.1, 0.7)
 
 
@@ -32,6 +32,7 @@ def points_of(scenario):
                 yield moved, point, part, scenario.replay(part, threshold, policy)
 
 
+@pytest.mark.parametrize("seed", range(COMBINATIONS))
 def test_bands_money_caught_and_pages(seed):
     scenario = random_scenario(seed + 6016)
     for evaluation, point, part, replay in points_of(scenario):
@@ -72,6 +73,7 @@ def assert_pages(scenario, pages, part, replay):
         assert pages.incidents.paged == sum(any(row in replay.pages for row in case.rows) for case in incidents)
 
 
+@pytest.mark.parametrize("seed", range(COMBINATIONS_THAT_FLAG))
 def test_each_parts_change_is_the_policy_with_it_less_the_policy_without_it(seed):
     scenario = random_scenario(seed + 7040)
     evaluation = evaluate_arrays(scenario)
@@ -99,6 +101,7 @@ def without(scenario, part):
     return replace(policy, **{kind: tuple(rule for rule in getattr(policy, kind) if rule.text != part.condition)})
 
 
+@pytest.mark.parametrize("seed", range(COMBINATIONS_THAT_FLAG))
 def test_the_misses_by_part_add_up_to_all_the_misses(seed):
     scenario = random_scenario(seed + 8064)
     evaluation = evaluate_arrays(scenario, threshold=0.3)

@@ -53,7 +53,7 @@ def counts_in(outcome):
     return tuple(outcome["counts"][cell] for cell in ("tp", "fp", "fn", "tn"))
 
 
-@pytest.mark.parametrize("kind", ["also_flag", "never_flag"])
+@pytest.mark.parametrize("kind", ["also_flag", pytest.param("never_flag", marks=pytest.mark.grid)])
 @pytest.mark.parametrize(
     "condition",
     [
@@ -144,6 +144,7 @@ def test_a_broken_condition_is_refused_with_its_position_and_option(write, condi
         cells(write(SCORES), label="Fraud", score="score", never_flag=condition)
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize(
     ("scores", "number"),
     [
