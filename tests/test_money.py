@@ -71,7 +71,7 @@ def test_another_rate_reads_nothing_again_and_gives_what_a_fresh_reading_does(tm
     options = ROLES | {"held_out": str(tmp_path / "later.csv"), "also_flag": "amount>60", "current": 0.8}
     fresh = misslens.evaluate(make_payments(), **options, **COSTS).json
     with open_analysis(make_payments(), options | {"cost_fn_column": "amount", "cost_fp_column": "amount"}) as analysis:
-        monkeypatch.delattr(loading, "read_dataset")
+        monkeypatch.delattr(loading, "read_cases")
         settings = analysis.settings.changed(**COSTS)
         loaded = loading.load_data(analysis.loaded.inputs, settings, analysis.loaded)
         evaluation = type(analysis)(settings, loaded).evaluation()

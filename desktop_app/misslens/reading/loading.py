@@ -4,9 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
 
 from misslens.core.arrays import Mask
 from misslens.core.progress import report_progress
@@ -16,29 +13,25 @@ from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.class_predictions import NO_CLASS
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.data.detector import Detector
-from misslens.evaluation.data.grouping import Grouping, group_by_condition
+from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.data.pricing import RATES_AND_EXTRAS
 from misslens.evaluation.incidents.spans import IncidentSpans
-from misslens.evaluation.prepared_data import PreparedData, prepare_data, prepare_repriced
+from misslens.evaluation.prepared_data import PreparedData, prepare_repriced
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.threshold_analysis import ThresholdAnalysis, analyse_thresholds
-from misslens.reading.columns.categories import build_grouping, read_slices
-from misslens.reading.columns.filters import ConditionReader, pointing_at_option
+from misslens.reading.case_loading import ReadCases, read_cases
+from misslens.reading.columns.filters import ConditionReader
 from misslens.reading.columns.labels import Labelling
-from misslens.reading.datasets import read_dataset
-from misslens.reading.earlier_reading import todays_names
 from misslens.reading.engine import limits
 from misslens.reading.engine.table import Table
 from misslens.reading.formats.list_columns import same_list_columns
+from misslens.reading.groupings import incident_spans_of, open_condition_reader, read_grouping
 from misslens.reading.inputs import Inputs, OpenedTable
 from misslens.reading.joins import LISTED_COLUMN_NAME
-from misslens.reading.policies import PolicyReader
 from misslens.reading.policy_loading import PolicyReaders, with_policies
 from misslens.reading.settled_roles import needs_time
-from misslens.reading.shared_labels import SplitFile, without_labels_of
 from misslens.reading.sources import DataSource
 from misslens.reading.trec import FILLER_COLUMNS
-from misslens.settings.conditions.parser import SIGN, compares_a_column
 from misslens.settings.settings import FILES, RULES, Settings
 from misslens.settings.spec import Stage
 
@@ -131,7 +124,7 @@ class LoadedData:
 
     @property
     def spans(self) -> IncidentSpans | None:
-        return _incident_spans(self.prepared)
+        return incident_spans_of(self.prepared)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -163,11 +156,11 @@ class LoadedData:
 
     def grouping(self, name: str) -> Grouping:
         """The groups of a column or, if no column has this name, of a condition."""
-        return _read_grouping(self.inputs, self.table, self.prepared, self.settings, name)
+        return read_grouping(self.inputs, self.table, self.prepared, self.settings, name)
 
     @visits_rows
     def condition_reader(self) -> ConditionReader:
-        return _condition_reader(self.inputs, self.table, self.settings)
+        return open_condition_reader(self.inputs, self.table, self.settings)
 
     @visits_rows
     def rows_meeting(self, *texts: str) -> Mask:
@@ -204,16 +197,6 @@ class LoadedData:
         return replace(self, settings=settings, threshold_analysis=self.threshold_analysis.without_rule(settings))
 
 
-class _ReadCases(NamedTuple):
-    """The result of the steps up to `Stage.CASES`."""
-
-    opened: OpenedTable
-    labelling: Labelling
-    prepared: PreparedData
-    todays_names: Mapping[str, str]
-    policy_readers: PolicyReaders
-
-
 @visits_rows
 def load_data(inputs: Inputs, settings: Settings, earlier: LoadedData | None = None) -> LoadedData:
     """Reuses whatever of `earlier` these settings leave valid."""
@@ -222,15 +205,18 @@ def load_data(inputs: Inputs, settings: Settings, earlier: LoadedData | None = N
         prepared = earlier.prepared
         if earlier.settings.key(Stage.CASES) != settings.key(Stage.CASES):
             prepared = prepare_repriced(prepared.imported, settings)
-        cases = _ReadCases(earlier.opened, earlier.labelling, prepared, earlier.todays_names, earlier.policy_readers)
+        cases = ReadCases(earlier.opened, earlier.labelling, prepared, earlier.todays_names, earlier.policy_readers)
     else:
-        cases = _read_cases(inputs, settings)
+        cases = read_cases(inputs, settings)
         settings = cases.opened.settings
     report_progress()
-    prepared = with_policies(cases.prepared, cases.policy_readers, settings)
-    read_grouping = partial(_read_grouping, inputs, cases.opened.table, prepared, settings)
+    try:
+        prepared = with_policies(cases.prepared, cases.policy_readers, settings)
+    except MemoryError:
+        raise limits.out_of_memory(cases.opened.table.name) from None
+    grouping_of = partial(read_grouping, inputs, cases.opened.table, prepared, settings)
     earlier_analysis = earlier.threshold_analysis if earlier else None
-    threshold_analysis = analyse_thresholds(prepared, settings, read_grouping, earlier_analysis)
+    threshold_analysis = analyse_thresholds(prepared, settings, grouping_of, earlier_analysis)
     return LoadedData(
         inputs, cases.opened, settings, cases.labelling, threshold_analysis, cases.todays_names, cases.policy_readers
     )
@@ -238,7 +224,7 @@ def load_data(inputs: Inputs, settings: Settings, earlier: LoadedData | None = N
 
 def _has_same_cases(earlier: LoadedData, inputs: Inputs, settings: Settings) -> bool:
     """Whether nothing need be read again. Rates and extras apply to the amounts that were read."""
-    must_guess_time = not settings.time and needs_time(settings)
+    must_guess_time = not settings.time and needs_time(settings) and not needs_time(earlier.settings)
     if must_guess_time or earlier.inputs is not inputs:
         return False
     if earlier.prepared.queries is None:
@@ -246,75 +232,5 @@ def _has_same_cases(earlier: LoadedData, inputs: Inputs, settings: Settings) -> 
     return earlier.settings.key(Stage.CASES) == settings.key(Stage.CASES)
 
 
-def _read_cases(inputs: Inputs, settings: Settings) -> _ReadCases:
-    opened = inputs.open(settings)
-    opened.settings.check()
-    try:
-        main = read_dataset(inputs, opened)
-        validation, held_out, held_out_reader = _with_held_out_file(
-            inputs, SplitFile(main.dataset, opened.joined), opened.settings
-        )
-        report_progress()
-        prepared = prepare_data(validation, held_out, opened.settings)
-        readers = PolicyReaders(PolicyReader(inputs, opened, main.labelling), held_out_reader)
-        return _ReadCases(opened, main.labelling, prepared, todays_names(opened.table, inputs.source.path), readers)
-    except MemoryError:
-        raise limits.out_of_memory(opened.table.name) from None
-
-
-def _with_held_out_file(
-    inputs: Inputs, main: SplitFile, settings: Settings
-) -> tuple[Dataset, Dataset | None, PolicyReader | None]:
-    """Comparisons and slices are of the validation data, so that file need not have their columns."""
-    if not settings.held_out:
-        return main.dataset, None, None
-    main_detector_only = settings.changed(compare=None, compare_file=None, slice=None, cross=None)
-    opened = inputs.open(main_detector_only, held_out=True)
-    labelled = read_dataset(inputs, opened)
-    held_out = SplitFile(labelled.dataset, opened.joined)
-    reader = PolicyReader(inputs, opened, labelled.labelling, is_held_out=True)
-    if settings.qrels:
-        return main.dataset, held_out.dataset, reader
-    return without_labels_of(held_out, main), without_labels_of(main, held_out), reader
-
-
 def _has_detector_word(name: str) -> bool:
     return not _DETECTOR_WORDS.isdisjoint(name_words(name))
-
-
-def _incident_spans(prepared: PreparedData) -> IncidentSpans | None:
-    incidents = prepared.validation.incidents
-    return None if incidents is None else incidents.spans
-
-
-def _condition_reader(inputs: Inputs, table: Table, settings: Settings) -> ConditionReader:
-    log = inputs.side_file(settings.incidents, settings) if settings.incidents else None
-    return ConditionReader(table, settings, log)
-
-
-@visits_rows
-def _read_grouping(inputs: Inputs, table: Table, prepared: PreparedData, settings: Settings, name: str) -> Grouping:
-    """A column that only the incident log has describes each incident's rows too."""
-    log = prepared.validation.dataset.log
-    spans = _incident_spans(prepared)
-    if log is not None and spans is not None and not table.has_column(name):
-        for log_column, texts in log.columns.items():
-            if name_key(log_column) == name_key(name):
-                return _spread_over_rows(build_grouping(log_column, np.arange(len(texts)), texts), spans)
-    if not table.has_column(name) and (SIGN.search(name) or compares_a_column(name, table.names)):
-        return _read_condition_groups(_condition_reader(inputs, table, settings), name, spans)
-    return read_slices(table, table.find_column(name, "slice"), settings.decimal, settings.missing)
-
-
-def _read_condition_groups(reader: ConditionReader, text: str, spans: IncidentSpans | None) -> Grouping:
-    with pointing_at_option("slice"):
-        condition = reader.parse(text)
-        rows = reader.checked_rows(condition, spans)
-    incidents = None if spans is None else reader.incidents_meeting(condition, spans)
-    return group_by_condition(text, condition, rows, incidents)
-
-
-def _spread_over_rows(by_incident: Grouping, spans: IncidentSpans) -> Grouping:
-    # A row outside every incident has the index -1, and so gets the appended code of the empty value.
-    row_codes = np.append(by_incident.codes, 0)[spans.incident_of_row]
-    return replace(by_incident, codes=row_codes, incident_codes=by_incident.codes)
