@@ -12,8 +12,10 @@ _GAP = 6
 class Flow(QWidget):
     """As tall as its lines, and hidden while it holds nothing. It never makes its parent wider."""
 
-    def __init__(self) -> None:
+    def __init__(self, gap: int = _GAP) -> None:
+        """The gap is that between the widgets of a line."""
         super().__init__()
+        self._gap = gap
         self.widgets: Sequence[QWidget] = ()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
@@ -27,30 +29,32 @@ class Flow(QWidget):
         for widget in widgets:
             widget.setParent(self)
             widget.show()
-        self._lay_out()
+        self.lay_out()
         self.setVisible(bool(widgets))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._lay_out()
+        self.lay_out()
 
-    def _lay_out(self) -> None:
+    def lay_out(self) -> None:
+        """To be called after a widget has changed its text, or was shown or hidden."""
+        shown = [widget for widget in self.widgets if not widget.isHidden()]
         bottom = 0
-        for widget, area in zip(self.widgets, self._areas(), strict=True):
+        for widget, area in zip(shown, self._areas(shown), strict=True):
             widget.setGeometry(area)
             bottom = area.bottom() + 1
         self.setFixedHeight(bottom)
 
-    def _areas(self) -> Iterator[QRect]:
-        line_height = max((widget.sizeHint().height() for widget in self.widgets), default=0)
+    def _areas(self, widgets: Sequence[QWidget]) -> Iterator[QRect]:
+        line_height = max((widget.sizeHint().height() for widget in widgets), default=0)
         left = 0
         top = 0
-        for widget in self.widgets:
+        for widget in widgets:
             width = min(widget.sizeHint().width(), self.width())
             if left + width > self.width():
                 left = 0
                 top += line_height + _GAP
             yield QRect(left, top, width, line_height)
-            left += width + _GAP
+            left += width + self._gap
 
     def sizeHint(self) -> QSize:
         return QSize(0, self.minimumHeight())

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QSizePolicy, QWidget
-
 from misslens.core.formatting import format_amount
 from misslens.evaluation.backtest.policy_change import ChangedCounts, SharedFlags, changed_by_threshold
 from misslens.evaluation.evaluation import ScoredEvaluation
@@ -12,25 +10,24 @@ from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
-from misslens.gui.widgets.controls import row
+from misslens.gui.widgets.flow import Flow
 from misslens.review.queues import QUEUE_TITLES, QueueKind, Selection
 
 _QUEUES = (QueueKind.NEWLY_CAUGHT, QueueKind.NEWLY_MISSED, QueueKind.NEW_FALSE_ALARMS, QueueKind.SPARED_FALSE_ALARMS)
 """In the order of `ChangedCounts`."""
 
 
-class ChangedLinks(QWidget):
+class ChangedLinks(Flow):
     """A link for each kind of change that has cases. The counts follow a drag."""
 
     def __init__(self, workspace: Workspace, lane: Lane, on_counted: Callable[[], None]) -> None:
-        super().__init__()
+        super().__init__(gap=16)
         self._shared_flags: KeptResult[SharedFlags] = KeptResult(workspace.jobs, lane, "", on_counted)
         self.links = {
             queue: link("", partial(workspace.cases_wanted.emit, Selection(queue), None), "Open these cases")
             for queue in _QUEUES
         }
-        self.setLayout(row(*self.links.values(), None, spacing=16))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.show_widgets(list(self.links.values()))
 
     def draw(self, evaluation: ScoredEvaluation) -> ChangedCounts | None:
         """Returns the counts; None while they are being worked out, or if there is nothing to compare with."""
@@ -38,6 +35,7 @@ class ChangedLinks(QWidget):
         for (queue, queue_link), count in zip(self.links.items(), changed or (0, 0, 0, 0), strict=True):
             queue_link.setText(f"{QUEUE_TITLES[queue]}: {format_amount(count)}")
             queue_link.setVisible(bool(count))
+        self.lay_out()
         return changed
 
     def _count(self, evaluation: ScoredEvaluation) -> ChangedCounts | None:

@@ -20,6 +20,7 @@ class CausesCard(View):
         super().__init__(workspace)
         self._causes: list[CauseChange] = []
         self.table = ShortTable("Misses by cause", always_shows=_ROWS_IN_SIGHT)
+        self.table.tighten_rows()
         self.table.cell_opened.connect(self._open_cases)
         self.setLayout(column(card("Misses by cause", self.table)))
 

@@ -44,6 +44,15 @@ class _CardColumn:
         self._layout.insertWidget(len(self.cards), card, stretch * ALL_SPARE_ROOM)
         self.cards.append(card)
 
+    def take_from(self, other: "_CardColumn", card: View) -> None:
+        """Puts the card last, if the other column has it."""
+        if card in other.cards:
+            was_hidden = card.isHidden()
+            other.cards.remove(card)
+            other._layout.removeWidget(card)
+            self.add(card)
+            card.setHidden(was_hidden)
+
 
 class FixPage(SectionPage[ScoredEvaluation]):
     """Two columns of cards. Each card is a View, whose `redraw` hides it while it has nothing to say."""
@@ -64,13 +73,15 @@ class FixPage(SectionPage[ScoredEvaluation]):
         # The right column.
         self.result = ResultCard(workspace)
         self._right.add(self.result)
-        self.causes = CausesCard(workspace)
-        self._right.add(self.causes)
         self.review = ReviewCard(workspace)
         self._right.add(self.review, stretch=1)
         self.pages = PagesCard(workspace)
         self._right.add(self.pages)
+        self.causes = CausesCard(workspace)
+        self._right.add(self.causes)
 
+        # After the cards have redrawn, which they do in the order in which they were made.
+        workspace.changed.connect(self._place_causes)
         self.fill(row((self._left.area, 8), (self._right.area, 7), spacing=CARD_GAP))
 
     def find_section(self, evaluation: ScoredEvaluation) -> ScoredEvaluation | None:
@@ -81,3 +92,11 @@ class FixPage(SectionPage[ScoredEvaluation]):
             # A hidden View does not redraw itself, and so would never learn that it has something to say again.
             if card.isHidden():
                 card.redraw(evaluation)
+        self._place_causes()
+
+    def _place_causes(self) -> None:
+        """The right column has room for one card under the result."""
+        if self.review.isHidden() and self.pages.isHidden():
+            self._right.take_from(self._left, self.causes)
+        else:
+            self._left.take_from(self._right, self.causes)

@@ -66,6 +66,7 @@ class PagesCard(View):
         self.lost_links: list[QWidget] = []
         self._lost_row = row()
         self.table = _PairsTable("Holds and cool-downs", always_shows=_ROWS_OF_PAIRS)
+        self.table.tighten_rows()
         self.table.placeholder = "Trying holds and cool-downs…"
         self.table.row_activated.connect(self._put_in_force)
         self.question = QuestionBox()

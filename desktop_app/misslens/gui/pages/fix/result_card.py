@@ -25,7 +25,7 @@ _VERDICT_SCALE = 1.25
 _MOST_ROWS = 14
 _NOTHING_TO_COMPARE = Verdict(
     "No fix is proposed yet.",
-    "Add a rule to see what it changes. To try another threshold or score, pin this one first.",
+    "To try another threshold or score, pin this one first.",
 )
 
 
@@ -37,6 +37,7 @@ class ResultCard(View):
         self.verdict = label(wrap=True, bold=True, scale=_VERDICT_SCALE)
         self.detail = label(tone="muted", wrap=True)
         self.table = ShortTable("Current against proposed", always_shows=_MOST_ROWS)
+        self.table.tighten_rows()
         self.table.cell_opened.connect(self._open_cases)
         self.changed_links = ChangedLinks(workspace, Lane.CHANGES_ON_FIX, self.refresh)
 

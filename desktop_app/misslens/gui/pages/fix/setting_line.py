@@ -113,6 +113,10 @@ class SettingLine(PolicyLine):
             self._before.show()
         elif self.name == "cost_review":
             self._after.setText(settings.cost_unit or "")
+        elif self.name in ALERT_RULES:
+            # Without incidents, the entity has a line of its own.
+            names_entity = settings.entity and settings.has_incidents
+            self._after.setText(f"for each {settings.entity}" if names_entity else _WORDINGS[self.name].after)
 
     def _value_text(self, settings: Settings) -> str:
         value = getattr(settings, self.name)

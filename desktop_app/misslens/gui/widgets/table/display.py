@@ -110,6 +110,11 @@ class TableDisplay(QTableView):
     def _rows_per_page(self) -> int:
         return max(1, self.viewport().height() // self.row_height)
 
+    def tighten_rows(self) -> None:
+        """For a table that must fit a card whole. It is called before any rows are shown."""
+        self.row_height = self.fontMetrics().height() + _BARE_ROW_PADDING
+        self.verticalHeader().setDefaultSectionSize(self.row_height)
+
     def show_table(self, table_spec: TableSpec | None) -> None:
         """Shows a new table. The current row stays current wherever the new order puts it."""
         table_spec = table_spec or EMPTY_TABLE
