@@ -51,8 +51,9 @@ def capture_fix(analyst: "Analyst") -> None:
     analyst.open_sample("Card payments")
     analyst.page("Review")
     analyst.settle()
-    analyst.click("Try as a rule")
-    analyst.change(never_flag="amount<15")
+    analyst.click("Make it a cause")
+    analyst.change(also_flag="channel=atm and score>=30", never_flag="amount<15")
+    analyst.page("Fix")
     save_screenshot(analyst, "fix")
     analyst.menu("Close")
 

@@ -16,7 +16,7 @@ from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.gui.dialogs.fields import name_controls
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.fix.effect_figures import FIGURE_GAP, PENDING, open_changed_cases
-from misslens.gui.pages.fix.policy_line import LINE_GAP, REMOVE_WIDTH, PolicyLine, title_width
+from misslens.gui.pages.fix.policy_line import LINE_GAP, REMOVE_WIDTH, PolicyLine, SteadyText, title_width
 from misslens.gui.pages.fix.rule_line import example_rule
 from misslens.gui.pages.fix.rule_lines import LINE_SPACING, RuleLines
 from misslens.gui.pages.fix.setting_line import SETTING_NAMES, SeriesLine, SettingLine
@@ -26,7 +26,7 @@ from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card
-from misslens.gui.widgets.controls import box, button, column, elided_label, label, row
+from misslens.gui.widgets.controls import box, button, column, label, row
 from misslens.gui.widgets.flow import Flow
 from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.reading.loading import LoadedData
@@ -45,7 +45,6 @@ _BUTTON_TITLES = {
 }
 """By the settings whose lines the button brings."""
 _OFFERED_TOGETHER = (("auto_threshold", "cost_review"), ("review_capacity",), ("hold", "cooldown"))
-_THRESHOLD_WIDTH = 280
 _LEAST_COST_TEXT = "+0,000.00"
 _LOCKED = "The policy is locked. Unlock it to change it."
 
@@ -91,13 +90,7 @@ class PolicyCard(View):
         """The threshold has no figures, so its line heads their columns."""
         title = label(PART_TITLES["threshold"], "muted")
         title.setFixedWidth(title_width(self))
-        threshold_room = QWidget()
-        self.threshold = elided_label()
-        self.threshold.setParent(threshold_room)
-        self.threshold.setFont(with_tabular_figures(self.font()))
-        # Of a fixed size, it does not lay the page out again at each step of a drag.
-        self.threshold.setFixedSize(_THRESHOLD_WIDTH, self.fontMetrics().height() + 6)
-        threshold_room.setFixedHeight(self.threshold.height())
+        self.threshold = SteadyText()
         self._titles = {figure: label(text, "muted") for figure, text in FIGURE_TITLES.items()}
         for figure, heading in self._titles.items():
             heading.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -109,7 +102,7 @@ class PolicyCard(View):
         headings = row(*self._titles.values(), self.costs_link, spacing=FIGURE_GAP)
         headings.setContentsMargins(0, 0, REMOVE_WIDTH + LINE_GAP, 0)
         self._headings = box(headings)
-        return box(row(title, (threshold_room, 1), self._headings, spacing=LINE_GAP))
+        return box(row(title, (self.threshold, 1), self._headings, spacing=LINE_GAP))
 
     def _adopt(self, line: PolicyLine) -> None:
         line.set_widths(self._widths)
@@ -129,7 +122,7 @@ class PolicyCard(View):
             return
         settings = evaluation.settings
         is_locked = self.workspace.locked
-        self.threshold.setText(threshold_description(evaluation))
+        self.threshold.show_text(threshold_description(evaluation))
         self.rules.draw(settings)
         for setting_line in self.settings.values():
             setting_line.draw(evaluation)

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QWidget
 
 from misslens.evaluation.backtest.parts import Part
 from misslens.gui.pages.fix.effect_figures import EffectFigures
 from misslens.gui.widgets.buttons import QuietButton
 from misslens.gui.widgets.controls import box, row, with_accessible_name
+from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.reports.content.policy_table import PART_TITLES
 
 LINE_GAP = 8
@@ -19,6 +20,27 @@ _TITLE_PADDING = 8
 
 def title_width(widget: QWidget) -> int:
     return max(map(widget.fontMetrics().horizontalAdvance, PART_TITLES.values())) + _TITLE_PADDING
+
+
+class SteadyText(QWidget):
+    """A line of text that a drag changes. A label would lay the whole page out again each time."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = ""
+        self.setFont(with_tabular_figures(self.font()))
+        self.setFixedHeight(self.fontMetrics().height() + 6)
+
+    def show_text(self, text: str) -> None:
+        if text != self.text:
+            self.text = text
+            self.setAccessibleName(text)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text, Qt.TextElideMode.ElideMiddle, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
 
 
 class PolicyLine(QWidget):

@@ -88,13 +88,15 @@ class SettingLine(PolicyLine):
         self.setToolTip(tooltip_text(self.meaning))
         self.lay_out(row(label(PART_TITLES[name], "muted")), row(self._before, self.entry, (self._after, 1), spacing=6))
         self.tab_stops.insert(0, self.entry)
+        self.figures.setHidden(self.part is None)
 
     @property
     def part(self) -> PartName | None:
         return next((part for part in PartName if part == self.name), None)
 
     def needed_width(self) -> int:
-        return self.entry.width() + (0 if self._before.isHidden() else self._before.sizeHint().width())
+        before = 0 if self._before.isHidden() else self._before.sizeHint().width()
+        return before + self.entry.width() + self._after.sizeHint().width() + LINE_GAP
 
     def is_stated(self, settings: Settings) -> bool:
         return getattr(settings, self.name) is not None
@@ -110,7 +112,9 @@ class SettingLine(PolicyLine):
             self.entry.show_text(self._value_text(settings))
         if self.name == "auto_threshold":
             self._before.setText(f"{wording.score_name(settings)} {evaluation.split.direction.symbol}")
-            self._before.show()
+            if self._before.isHidden():
+                self._before.show()
+                self.wrap_if_needed()
         elif self.name == "cost_review":
             self._after.setText(settings.cost_unit or "")
         elif self.name in ALERT_RULES:
