@@ -78,7 +78,7 @@ def threshold_description(evaluation: ScoredEvaluation) -> str:
     if evaluation.threshold is not FLAG_NOTHING:
         return threshold_phrase(evaluation.split.detector, evaluation.threshold, evaluation)
     if evaluation.split.parts.conditions(RuleKind.ALSO_FLAG):
-        return "a rule says so (no threshold)"
+        return "a rule says so"
     return "never (no threshold)"
 
 
