@@ -7,7 +7,7 @@ import pytest
 
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.metrics.catalog import metric_specs
-from misslens.reports.content import group_tables, outcome_tables
+from misslens.reports.content import comparisons, group_tables, outcome_tables
 from misslens.reports.content.detail_sections import period_blocks
 from misslens.reports.content.document import Figure, Matrix, Table
 from misslens.reports.content.sections import build_sections
@@ -58,7 +58,7 @@ def metric_titles_by_table(report):
         "periods": first_table(report, "Periods"),
         "nearby": first_table(report, "Other thresholds"),
         "raters": outcome_tables.raters_table(evaluation),
-        "current": outcome_tables.current_table(evaluation),
+        "current": comparisons.with_current(evaluation).table,
         "held-out": outcome_tables.held_out_table(replace(evaluation, locks=None)),
         "what-if": outcome_tables.what_if_table(evaluation),
         "second detector": outcome_tables.comparison_table(evaluation),
@@ -68,16 +68,17 @@ def metric_titles_by_table(report):
 
 
 def test_without_a_choice_each_table_has_its_own_metrics(full_report):
+    with_money = ["Recall", "Money caught", *FIVE_RATES[1:]]
     assert metric_titles_by_table(full_report) == {
-        "page one": [*FIVE_RATES, "Alerts per finding"],
+        "page one": [*with_money, "Alerts per finding"],
         "slices": FIVE_RATES,
         "periods": ["Recall", "Precision", "Prevalence"],
         "nearby": ["Recall", "Precision"],
         "raters": ["Recall", "Precision"],
-        "current": FIVE_RATES[:-1],
-        "held-out": [*FIVE_RATES, "Average precision", "ROC area"],
+        "current": with_money[:-1],
+        "held-out": [*with_money, "Average precision", "ROC area"],
         "what-if": FIVE_RATES,
-        "second detector": [*FIVE_RATES[:-1], "Average precision", "ROC area"],
+        "second detector": [*with_money[:-1], "Average precision", "ROC area"],
         "after review": FIVE_RATES,
     }
 
