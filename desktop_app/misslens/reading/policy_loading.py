@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from misslens.core.errors import InputError, Question
+from misslens.core.errors import Choice, InputError, Question
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.policies.effective import PolicyInputs
+from misslens.evaluation.policies.effective import PolicyInputs, UndatedRows
 from misslens.evaluation.prepared_data import Policies, PreparedData, apply_policies, with_policies_of
 from misslens.evaluation.splits.under_policy import PolicyFiles
 from misslens.reading.policies import PolicyReader
 from misslens.reading.several_series import COOLDOWN_OF_SEVERAL, check_rows_are_one_series
-from misslens.settings.current_policy import current_settings
+from misslens.settings.current_policy import TIMED_PARTS, current_settings
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings
 
@@ -29,16 +29,36 @@ def with_policies(prepared: PreparedData, readers: PolicyReaders, settings: Sett
     if prepared.policies is None and not settings.current_with and PolicyParts.from_settings(settings).is_bare:
         return prepared
     imported = prepared.imported
-    _check_alert_rules_have_entities(imported, readers.main, settings)
-    policies = Policies(_read_policy(imported, readers, settings), _read_current_policy(imported, readers, settings))
-    applied = apply_policies(imported, policies, settings)
+    current = _current_settings(settings)
+    _check_alert_rules_have_entities(imported, readers.main, settings, current)
+    policies = Policies(_read_policy(imported, readers, settings), _read_current_policy(imported, readers, current))
+    try:
+        applied = apply_policies(imported, policies, settings)
+    except UndatedRows as error:
+        raise Question(error.cause, error.remedy, _ways_without_times(settings)) from None
     if applied is imported:
         return prepared
     return applied if prepared is imported else with_policies_of(applied, prepared, settings)
 
 
-def _check_alert_rules_have_entities(prepared: PreparedData, reader: PolicyReader, settings: Settings) -> None:
-    policies = [PolicyParts.from_settings(stated) for stated in (settings, current_settings(settings))]
+def _current_settings(settings: Settings) -> Settings:
+    try:
+        return current_settings(settings)
+    except InputError as error:
+        raise Question(error.cause, error.remedy, [_UNPIN]) from None
+
+
+def _ways_without_times(settings: Settings) -> list[Choice]:
+    """The import step has no controls for a policy, and a project must still open when its data has changed."""
+    if any(getattr(settings, name) for name in TIMED_PARTS):
+        return [("Do without what needs times", dict.fromkeys(TIMED_PARTS))]
+    return [_UNPIN]
+
+
+def _check_alert_rules_have_entities(
+    prepared: PreparedData, reader: PolicyReader, settings: Settings, current: Settings
+) -> None:
+    policies = [PolicyParts.from_settings(stated) for stated in (settings, current)]
     if any(parts.cooldown for parts in policies):
         consequence = COOLDOWN_OF_SEVERAL
     elif any(parts.hold for parts in policies):
@@ -62,12 +82,8 @@ def _read_from_held_out_file(prepared: PreparedData, readers: PolicyReaders, set
     return readers.held_out_file.read(settings, prepared.held_out.dataset, earlier)
 
 
-def _read_current_policy(prepared: PreparedData, readers: PolicyReaders, settings: Settings) -> PolicyFiles:
+def _read_current_policy(prepared: PreparedData, readers: PolicyReaders, current: Settings) -> PolicyFiles:
     """The held-out file may date from after its detector was retired, which must not stop the proposed one's test."""
-    try:
-        current = current_settings(settings)
-    except InputError as error:
-        raise Question(error.cause, error.remedy, [_UNPIN]) from None
     try:
         main_only = _read_policy(prepared, readers._replace(held_out_file=None), current)
     except InputError as error:

@@ -11,7 +11,7 @@ from misslens.reading.columns import roles
 from misslens.reading.columns.score_doubts import check_guessed_score, probability_behind_decision
 from misslens.reading.engine.table import Table
 from misslens.reading.trec import looks_like_trec_run
-from misslens.settings.current_policy import has_current_part
+from misslens.settings.current_policy import TIMED_PARTS, has_current_part
 from misslens.settings.settings import Settings
 
 _SINGLE_COLUMN_ROLES = (
@@ -27,7 +27,6 @@ _SINGLE_COLUMN_ROLES = (
     "entity",
     "query",
 )
-_TIMED_PARTS = ("hold", "cooldown", "review_capacity")
 
 
 class SettledRoles(NamedTuple):
@@ -123,7 +122,7 @@ def needs_time(settings: Settings) -> bool:
     has_boundary = settings.from_ or settings.until or settings.warm_up or settings.held_out_from
     has_other_join = settings.id or settings.pair_by_row
     joins_by_time = not has_other_join and any(detector.file for detector in compared_detectors(settings))
-    has_timed_policy = any(getattr(settings, name) or has_current_part(settings, name) for name in _TIMED_PARTS)
+    has_timed_policy = any(getattr(settings, name) or has_current_part(settings, name) for name in TIMED_PARTS)
     return any(
         (
             settings.has_incidents,

@@ -15,6 +15,7 @@ DETECTOR_SETTINGS = ("score", "confidence_of", "plain_score", "lower_is_positive
 SCALE_SETTINGS = ("threshold", "auto_threshold")
 """The proposed policy's numbers, which mean nothing on another score or in the other direction."""
 PART_SETTINGS = ("also_flag", "never_flag", "auto_threshold", "review_capacity", "hold", "cooldown")
+TIMED_PARTS = ("review_capacity", "hold", "cooldown")
 _NOT_INHERITED = (*PART_SETTINGS, "rule_off", "cost_review")
 
 
@@ -38,7 +39,7 @@ def options_to_pin(settings: Settings, threshold: Threshold) -> dict[str, Any]:
     entries = [_entry(rule.kind.value, rule.condition) for rule in parts.rules]
     if parts.auto_threshold is not None:
         entries.append(_entry("auto_threshold", parts.auto_threshold))
-    for name in ("review_capacity", "hold", "cooldown"):
+    for name in TIMED_PARTS:
         if getattr(settings, name):
             entries.append(_entry(name, getattr(settings, name)))
     return {"current": threshold, "current_with": entries}

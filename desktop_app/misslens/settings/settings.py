@@ -8,7 +8,7 @@ from typing import Any
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted
 from misslens.settings import kinds
-from misslens.settings.spec import ExclusiveGroup, SettingSpec, Stage, Topic, TopicSettings, option_name, specs_of
+from misslens.settings.spec import ExclusiveGroup, Need, SettingSpec, Stage, Topic, TopicSettings, option_name, specs_of
 from misslens.settings.threshold_value import FLAG_NOTHING
 from misslens.settings.topics.breakdowns import BreakdownSettings
 from misslens.settings.topics.columns import ColumnSettings
@@ -84,7 +84,7 @@ class Settings(
         for name in stated:
             for need in SPECS[name].needs:
                 if need.is_refused and not need.is_met(stated):
-                    raise InputError(f"{option_name(name)} needs {need.options}.")
+                    raise _unmet_need(SPECS[name], need)
         if len(self.cross) not in (0, 2):
             raise InputError("A cross-breakdown takes exactly two columns.", "Give --cross twice.")
         if self.corrected_labels and self.has_incidents:
@@ -207,6 +207,14 @@ def _spec_named(name: str) -> SettingSpec:
     if name not in SPECS:
         raise InputError(f"There is no option {name!r}.")
     return SPECS[name]
+
+
+def _unmet_need(spec: SettingSpec, need: Need) -> InputError:
+    cause = f"{spec.option} needs {need.options}."
+    if spec in TOPICS[PolicySettings.topic]:
+        # The import step has no control by which to clear it.
+        return Question(cause, "", [("Do without it", {spec.name: None})])
+    return InputError(cause)
 
 
 def _defaults(names: Collection[str]) -> dict[str, Any]:

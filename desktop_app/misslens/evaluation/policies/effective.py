@@ -21,6 +21,10 @@ from misslens.evaluation.policies.hold import held_scores
 from misslens.settings.policy_parts import NO_PARTS, PolicyParts, RuleKind
 
 
+class UndatedRows(InputError):
+    """A part of the policy needs the time of some rows that have none."""
+
+
 @dataclass(frozen=True, eq=False)
 class PolicyInputs:
     """The parts of a policy, and all that they read from one file."""
@@ -108,7 +112,7 @@ def check_times(dataset: Dataset, inputs: PolicyInputs, *, counts_unscored: bool
     is_undated &= has_score | _rows_flagged_by_rule(dataset, inputs, counts_unscored=counts_unscored)
     if is_undated.any():
         rows_have = format_count(int(np.count_nonzero(is_undated)), "row has", "rows have")
-        raise InputError(
+        raise UndatedRows(
             f"{part} needs a time on every row that can be flagged, and {rows_have} none.",
             "Leave those rows out with --where.",
         )
