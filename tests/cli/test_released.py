@@ -114,7 +114,7 @@ def offered(project, data):
         misslens.evaluate(data, score="score", query="query", top=5),
         misslens.evaluate(project, corrected_labels=True),
         misslens.evaluate(classified()),
-        misslens.evaluate(data, **BASIC, time="time", **WHOLE_POLICY, current=0.9, current_with=WHOLE_CURRENT_POLICY),
+        misslens.evaluate(data, **BASIC, entity="host", **WHOLE_POLICY, current=0.9, current_with=WHOLE_CURRENT_POLICY),
         misslens.evaluate(data, **INCIDENTS, also_flag="channel=atm", hold="1h", cooldown="1d"),
         misslens.evaluate(data, **BASIC, **REVIEW_BANDS, held_out_share=0.3, slice="channel", period="week"),
         misslens.evaluate(blind_spot(0), threshold=0.5, cost_fn=10, suggest_rules=True),

@@ -53,6 +53,9 @@ class _CardColumn:
             self.add(card)
             card.setHidden(was_hidden)
 
+    def set_stretch(self, card: View, stretch: int) -> None:
+        self._layout.setStretchFactor(card, stretch * ALL_SPARE_ROOM)
+
 
 class FixPage(SectionPage[ScoredEvaluation]):
     """Two columns of cards. Each card is a View, whose `redraw` hides it while it has nothing to say."""
@@ -67,6 +70,8 @@ class FixPage(SectionPage[ScoredEvaluation]):
         self.hand_over = HandOver(workspace)
         self.policy.tools.addWidget(self.hand_over)
         self._left.add(self.policy)
+        self.pages = PagesCard(workspace)
+        self._left.add(self.pages)
         self.suggestions = SuggestionsCard(workspace)
         self._left.add(self.suggestions)
 
@@ -75,13 +80,11 @@ class FixPage(SectionPage[ScoredEvaluation]):
         self._right.add(self.result)
         self.review = ReviewCard(workspace)
         self._right.add(self.review, stretch=1)
-        self.pages = PagesCard(workspace)
-        self._right.add(self.pages)
         self.causes = CausesCard(workspace)
         self._right.add(self.causes)
 
         # After the cards have redrawn, which they do in the order in which they were made.
-        workspace.changed.connect(self._place_causes)
+        workspace.changed.connect(self._place_cards)
         self.fill(row((self._left.area, 8), (self._right.area, 7), spacing=CARD_GAP))
 
     def find_section(self, evaluation: ScoredEvaluation) -> ScoredEvaluation | None:
@@ -92,11 +95,18 @@ class FixPage(SectionPage[ScoredEvaluation]):
             # A hidden View does not redraw itself, and so would never learn that it has something to say again.
             if card.isHidden():
                 card.redraw(evaluation)
-        self._place_causes()
+        self._place_cards()
 
-    def _place_causes(self) -> None:
-        """The right column has room for one card under the result."""
-        if self.review.isHidden() and self.pages.isHidden():
+    def _place_cards(self) -> None:
+        """The pages fill the left column under the policy, and the review the right one under the result."""
+        has_pages = not self.pages.isHidden()
+        if has_pages:
+            self._right.take_from(self._left, self.suggestions)
+        else:
+            self._left.take_from(self._right, self.suggestions)
+        # The policy takes the spare height, so that the table of pages holds still when a click on it adds a part.
+        self._left.set_stretch(self.policy, int(has_pages))
+        if self.review.isHidden() or has_pages:
             self._right.take_from(self._left, self.causes)
         else:
             self._left.take_from(self._right, self.causes)

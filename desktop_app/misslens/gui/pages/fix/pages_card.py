@@ -25,7 +25,7 @@ from misslens.gui.widgets.question import QuestionBox
 from misslens.reports.content import paging
 
 _ROWS_OF_PAIRS = 9
-_NAME_CHARACTERS = 48
+_NAME_CHARACTERS = 54
 """For the names of all the muted incidents on their line."""
 _MOST_NAMED = 2
 
@@ -68,6 +68,7 @@ class PagesCard(View):
         self.table = _PairsTable("Holds and cool-downs", always_shows=_ROWS_OF_PAIRS)
         self.table.tighten_rows()
         self.table.placeholder = "Trying holds and cool-downs…"
+        self.table.tips = self._explain_row
         self.table.row_activated.connect(self._put_in_force)
         self.question = QuestionBox()
         self.question.answered.connect(workspace.change)
@@ -129,7 +130,7 @@ class PagesCard(View):
         links: list[QWidget] = []
         for number in numbers:
             name = incidents.spans.name(number)
-            text = menu_text(shortened_in_middle(name, _NAME_CHARACTERS // count if count <= _MOST_NAMED else 18))
+            text = menu_text(shortened_in_middle(name, _NAME_CHARACTERS // min(count, _MOST_NAMED + 1)))
             links.append(link(text, partial(review_incident, self.workspace, number), f"Review {name}"))
         if count > len(numbers):
             turn_to_list = partial(self.workspace.page_wanted.emit, PageId.INCIDENTS)
@@ -150,11 +151,15 @@ class PagesCard(View):
         if choices is not None:
             self._pairs = choices.pairs(split)
         self.table.show_table(paging.alert_rules_table(split, self._pairs, trials))
-        self.table.tips = lambda _: paging.alert_rules_note(split)
         in_force = (split.parts.hold, split.parts.cooldown)
         if in_force != self._in_force and in_force in self._pairs:
             self._in_force = in_force
             self.table.go_to(self._pairs.index(in_force))
+
+    def _explain_row(self, _index: int) -> str:
+        evaluation = self.workspace.evaluation
+        note = paging.alert_rules_note(evaluation.split) if isinstance(evaluation, ScoredEvaluation) else ""
+        return f"Click to put it in force. {note}"
 
     def _put_in_force(self, index: int) -> None:
         hold, cooldown = self._pairs[index]
@@ -190,7 +195,6 @@ class PagesCard(View):
         self._in_force = None
         self._draw_lost(None)
         self.table.show_table(None)
-        self.table.tips = None
 
 
 def _has_something_to_say(evaluation: ScoredEvaluation) -> bool:

@@ -84,6 +84,7 @@ class PolicyCard(View):
         card.body.addLayout(column(*lines, spacing=LINE_SPACING))
         for widget in (self.problem, self.remark, self.invitation, self.buttons):
             card.body.addWidget(widget)
+        card.body.addStretch(1)
         self.setLayout(column(card))
 
     def _build_first_line(self) -> QWidget:

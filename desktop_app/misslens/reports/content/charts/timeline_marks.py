@@ -8,6 +8,7 @@ import numpy as np
 from misslens.core.arrays import Floats
 from misslens.core.row_work import visits_rows
 from misslens.core.times import SECOND
+from misslens.evaluation.backtest.page_times import PageTimes
 from misslens.evaluation.backtest.pages import Pages
 from misslens.evaluation.incidents.timeline import Timeline
 from misslens.evaluation.splits.split import Split
@@ -54,9 +55,9 @@ class AlertMarks:
         """`scores` is the line on which they lie. Without a cool-down each alert is a page, and has one mark."""
         alerts = self._alerts(scores, cutoff)
         alert_series = Series("alerts", alerts.times, height_of(alerts.scores), "ink", SeriesStyle.DOT)
-        if not self._split.parts.cooldown:
+        if pages is None or pages.times is None:
             return (alert_series,)
-        paged = self._pages(pages, scores.span)
+        paged = self._pages(pages.times, scores.span)
         return alert_series, Series("pages", paged.times, height_of(paged.scores), "accent", SeriesStyle.DIAMOND)
 
     def _alerts(self, scores: Stretch, cutoff: float) -> _Marks:
@@ -72,12 +73,9 @@ class AlertMarks:
         is_flagged = effective >= effective.dtype.type(cutoff)
         return _Marks(times[is_flagged], own[is_flagged])
 
-    def _pages(self, pages: Pages | None, span: Span) -> _Marks:
-        """There are none while the pages are being counted."""
+    def _pages(self, times: PageTimes, span: Span) -> _Marks:
         dataset = self._split.dataset
         assert dataset.times is not None
-        rows = np.zeros(0, np.int64)
-        if pages is not None and pages.times is not None:
-            since, until = map(to_microseconds, span)
-            rows = pages.times.between(since, until, self._entity, _PAGE_COLUMNS)
+        since, until = map(to_microseconds, span)
+        rows = times.between(since, until, self._entity, _PAGE_COLUMNS)
         return _Marks(dataset.times.wall[rows] / SECOND, self._oriented(dataset.score[rows]))
