@@ -17,12 +17,13 @@ class HeadlineFigure(NamedTuple):
     value: str
     caption: str
     explanation: str = ""
-    room: int = 22
+    room: int = 21
     """Its share of the width: about the characters of its longest caption."""
 
 
 def incident_figures(detection: Detection) -> list[HeadlineFigure]:
-    figures = [HeadlineFigure(f"{detection.in_time:,} of {len(detection.incidents):,}", "incidents caught in time")]
+    caught = f"{detection.in_time:,} of {len(detection.incidents):,}"
+    figures = [HeadlineFigure(caught, "incidents caught in time", room=24)]
     if detection.incidents.deadline is None:
         figures.append(HeadlineFigure(f"{detection.never:,}", "never detected"))
     else:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
-from misslens.core.errors import InputError
+from misslens.core.errors import InputError, Question
 from misslens.core.formatting import format_exact
 from misslens.evaluation.backtest.parts import PartName
 from misslens.evaluation.evaluation import ScoredEvaluation
@@ -160,7 +160,10 @@ class SettingLine(PolicyLine):
         self._workspace.change({self.name: text or None}, self._show_outcome)
 
     def _show_outcome(self, error: InputError | None) -> None:
-        if isValid(self):
+        if isinstance(error, Question) and error.choices:
+            # The banner has buttons for its answers, and each tries the change again.
+            self._workspace.refused.emit(error)
+        elif isValid(self):
             self.problem = error
             self.changed.emit()
 
@@ -201,7 +204,8 @@ class SeriesLine(QWidget):
         self.time.setVisible(self._asks_for_time)
 
     def _pick(self, role: str, name: str | None) -> None:
-        self._workspace.change({role: name}, self._show_outcome)
+        options: dict[str, object] = {"one_series": True} if role == "entity" and name is None else {role: name}
+        self._workspace.change(options, self._show_outcome)
 
     def _show_outcome(self, error: InputError | None) -> None:
         if error is not None:
