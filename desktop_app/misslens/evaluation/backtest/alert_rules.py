@@ -9,11 +9,10 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints, int_if_whole
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
-from misslens.core.times import DAY, HOUR, MINUTE, NO_TIME, SECOND
+from misslens.core.times import DAY, HOUR, MINUTE, SECOND
 from misslens.evaluation.backtest.cooldown import paging_rows, series_of_alerts
 from misslens.evaluation.backtest.pages import PageCount, count_paging_rows, flagged_rows
 from misslens.evaluation.data.dataset import POSITIVE, Dataset
-from misslens.evaluation.data.entity_order import series_of
 from misslens.evaluation.policies.effective import effective_scores
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
@@ -108,9 +107,7 @@ def _weigh_positives(split: Split, rows: Ints) -> float:
 
 def _usual_step(dataset: Dataset) -> int:
     """The median time from one of an entity's rows to its next."""
-    assert dataset.times is not None, "the settings need a time column"
-    instant = dataset.times.instant
-    series = series_of(dataset.kept & (instant != NO_TIME), instant, dataset.entity)
+    series = dataset.series
     steps = np.diff(series.instant, prepend=series.instant[:1])
     steps[series.starts] = 0
     steps = steps[steps > 0]

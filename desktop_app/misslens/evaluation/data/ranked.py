@@ -273,10 +273,24 @@ def _select_by_group(members: Mask, grouped_by: GroupCodes | None) -> tuple[Ints
     """An index that picks the members group after group, and where each group begins and ends among them."""
     if grouped_by is None:
         return members, np.array([0, np.count_nonzero(members)])
-    selection = np.flatnonzero(members)
-    codes = grouped_by.codes[selection]
-    sizes = np.bincount(codes, minlength=grouped_by.groups)
-    return selection[np.argsort(codes, kind="stable")], np.append(0, np.cumsum(sizes))
+    groups = grouped_by.groups
+    if 2 * np.count_nonzero(members) < len(members):
+        selection = np.flatnonzero(members)
+        order, bounds = _order_by_code(grouped_by.codes[selection], groups)
+        return selection[order], bounds
+    # To sort the others to the end is quicker, and takes less memory, than to pick out so many members first.
+    codes = grouped_by.codes.astype(np.min_scalar_type(groups))
+    codes[~members] = groups
+    order, bounds = _order_by_code(codes, groups)
+    return order[: bounds[-1]], bounds
+
+
+def _order_by_code(codes: Ints, groups: int) -> tuple[Ints, Ints]:
+    """A stable order, and where in it each code from 0 to `groups` begins."""
+    code_type = np.min_scalar_type(groups)
+    codes = codes.astype(code_type, copy=False)
+    order = np.argsort(codes, kind="stable")
+    return order, codes.searchsorted(np.arange(groups + 1, dtype=code_type), sorter=order)
 
 
 def _sort_in_place(scores: Floats, bounds: Ints) -> None:
@@ -288,9 +302,9 @@ def _sort_with_selection(scores: Floats, selection: Ints | Mask, bounds: Ints) -
     """Sorts each group's scores in place, and returns the selection in the same order."""
     indexes: Ints = np.flatnonzero(selection) if selection.dtype == bool else np.asarray(selection, np.int64)
     for start, stop in pairwise(bounds.tolist()):
-        order = np.argsort(scores[start:stop])
-        scores[start:stop] = scores[start:stop][order]
-        indexes[start:stop] = indexes[start:stop][order]
+        indexes[start:stop] = indexes[start:stop][np.argsort(scores[start:stop])]
+        # Sorting again is quicker than gathering by that order.
+        scores[start:stop].sort()
     return indexes
 
 
