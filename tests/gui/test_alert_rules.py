@@ -1,6 +1,7 @@
 """The card of pages, and pages on the Incidents page."""
 
 import pytest
+from PySide6.QtWidgets import QLabel
 
 from misslens.gui.pages.fix import alert_rule_trials
 from misslens.gui.pages.ids import PageId
@@ -43,7 +44,8 @@ def test_a_click_puts_a_cooldown_in_force_and_the_muted_incident_is_a_click_away
     move_without_waiting(analyst, 0.5)
     analyst.wait()
     analyst.click("early")
-    assert analyst.analysis_view.page(PageId.REVIEW).isVisible()
+    review = analyst.analysis_view.page(PageId.REVIEW)
+    assert any("The cool-down muted it" in label.text() for label in review.findChildren(QLabel) if label.isVisible())
 
     page = analyst.page(PageId.INCIDENTS)
     assert analyst.rows(page.table)[0][:4] == ["early", "caught, but muted", "0 s", "never"]

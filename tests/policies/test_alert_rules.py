@@ -4,6 +4,9 @@ import pandas as pd
 import pytest
 
 import misslens
+from misslens.analysis.analysis import open_analysis
+from misslens.reports.content.report_data import ReportData
+from misslens.reports.writers.text_report import render_text
 from tests.policies import hosts
 
 LABELLED = {"label": "label", "score": "score", "time": "time", "threshold": 0.5}
@@ -35,7 +38,17 @@ def test_a_false_page_mutes_the_incident_after_it(evaluate):
     assert table.index[table["in_force"]].tolist() == [(0, 3600)]
 
 
-def test_a_page_after_the_deadline_is_late_and_not_muted(tmp_path):
+def test_the_report_has_the_pages_the_table_and_the_warm_up(tmp_path):
+    path, options = hosts.write(tmp_path)
+    with open_analysis(path, options | {"cooldown": "1h", "warm_up": "30m"}) as analysis:
+        text = " ".join(render_text(ReportData.of(analysis, analysis.completed(analysis.evaluation()))).split())
+    assert "4 pages, 2 of them false; 2 of 3 incidents paged" in text
+    assert "none 1 hour 4 2 3 2 0 s in force" in text
+    assert "early caught, but muted" in text
+    assert "after a warm-up of 30m for each machine" in text
+
+
+def test_a_page_after_the_deadline_is_late_and_not_muted():
     frame = hosts.rows()
     frame.loc[(frame["machine"] == "web") & (frame["time"] == f"{hosts.DAY} 01:45"), "score"] = 0.9
     result = misslens.evaluate(frame, **LABELLED, entity="machine", incident_runs=True, cooldown="45m", deadline="5m")

@@ -11,6 +11,7 @@ from misslens.evaluation.backtest.alert_rules import AlertRuleChoices
 from misslens.evaluation.backtest.cooldown import paging_rows, series_of_alerts
 from misslens.evaluation.backtest.pages import count_pages
 from misslens.reports.content.charts.timeline_chart import TimelineChart
+from misslens.reports.content.group_tables import incidents_table
 from misslens.reports.content.paging import duration_as_typed
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings
@@ -123,6 +124,21 @@ def test_a_timeline_marks_the_policys_alerts_and_pages_at_their_own_scores(seed)
     for name, rows in (("alerts", filter(replay.is_flagged, part.rows)), ("pages", replay.pages)):
         assert sorted(marks[name].x) == sorted(row.wall for row in rows)
         assert set(zip(marks[name].x, marks[name].y, strict=True)) <= line
+
+
+def test_when_only_rules_flag_the_timeline_and_the_table_show_no_infinity():
+    scenario = random_scenario(65, incident_source="id", counts_unscored=True, held_out=None)
+    rows = [replace(row, score=0.4) if math.isinf(row.score) else row for row in scenario.rows]
+    evaluation = at(evaluate_arrays(replace(scenario, rows=rows)), "none").with_pages()
+    detection = evaluation.validation.detection
+    chart = TimelineChart(evaluation).chart(detection, pages=evaluation.pages)
+    low, high = chart.y.span
+    heights = [chart.threshold_at[1], *chart.series[-1].y, *chart.series[-2].y]
+    assert len(heights) > 2
+    assert all(low <= height <= high for height in heights)
+    texts = {text for cells in incidents_table(evaluation, detection).shown(100) for text in cells}
+    assert "by rule" in texts
+    assert not texts & {"inf", "-inf", "nan"}
 
 
 @pytest.mark.parametrize("cooldown", [1, 2, 7, 500])

@@ -28,8 +28,9 @@ class PageTimes:
         code = self._codes_by_entity.dtype.type(entity)
         start = self._codes_by_entity.searchsorted(code)
         stop = self._codes_by_entity.searchsorted(code, "right")
-        positions = start + _thinned(self._wall_by_entity[start:stop], since, until, columns)
-        return self._rows[self._by_entity[positions]]
+        positions: Ints = start + _thinned(self._wall_by_entity[start:stop], since, until, columns)
+        rows: Ints = self._rows[self._by_entity[positions]]
+        return rows
 
 
 def _thinned(wall: Ints, since: int, until: int, columns: int) -> Ints:

@@ -59,7 +59,7 @@ class IncidentPages:
     def lost_numbers(self) -> Ints:
         return self.incidents.numbers[self.is_lost]
 
-    @property
+    @cached_property
     def is_delayed(self) -> Mask:
         """Paged in time, but not by its first alert."""
         return self.is_paged & (self.delays > self.alert_delays)

@@ -4,8 +4,9 @@ from misslens.core.row_work import row_work
 from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
 
-_MOST_STEPS_AT_ONCE = 500_000
-"""About two milliseconds. A step is the test of one row against the cutoff."""
+_MOST_ROWS_AT_ONCE = 200_000
+_MOST_STEPS_AT_ONCE = 1_500_000
+"""About five milliseconds. A step is the test of one row against the cutoff."""
 _STEPS_FOR_AN_ALERT = 20
 
 
@@ -25,7 +26,9 @@ def with_quick_pages(evaluation: Evaluation, earlier: Evaluation) -> Evaluation:
     if isinstance(earlier, ScoredEvaluation):
         evaluation = evaluation.with_pages_of(earlier)
     uncounted = evaluation.points_lacking_pages
-    if not uncounted or sum(map(steps_of_replay, uncounted)) > _MOST_STEPS_AT_ONCE:
+    if not uncounted or any(len(point.split.dataset) > _MOST_ROWS_AT_ONCE for point in uncounted):
+        return evaluation
+    if sum(map(steps_of_replay, uncounted)) > _MOST_STEPS_AT_ONCE:
         return evaluation
     with row_work(allowed=True):
         return evaluation.with_pages()

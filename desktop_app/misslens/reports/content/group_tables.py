@@ -169,12 +169,13 @@ def queries_table(retrieval: QueryResults) -> TableSpec:
 
 
 def incidents_table(evaluation: ScoredEvaluation, detection: Detection) -> TableSpec:
-    """The incidents: missed ones first, and then any that the cool-down mutes or makes late."""
+    """The incidents: missed ones first, and then any that the cool-down mutes, makes late or delays."""
     split = evaluation.split
     pages = evaluation.pages.incidents if evaluation.pages is not None and split.parts.cooldown else None
     standing = detection.is_in_time.astype(np.int8)
     if pages is not None:
         standing += pages.is_paged
+        standing += pages.is_paged & ~pages.is_delayed
     spans = detection.incidents.spans
     numbers = detection.incidents.numbers
     by_onset = partial(np.arange, len(numbers))
@@ -190,6 +191,8 @@ def incidents_table(evaluation: ScoredEvaluation, detection: Detection) -> Table
     def outcome(index: int) -> str:
         if pages is not None and pages.is_lost[index]:
             return f"caught, but {pages.outcome(index)}"
+        if pages is not None and pages.is_delayed[index]:
+            return "in time, page delayed"
         return own_outcome(index)
 
     columns = [

@@ -60,6 +60,17 @@ def cooldown_losses(pages: IncidentPages) -> str:
     return f"Of the {pages.caught:,} caught, the cool-down {listed}."
 
 
+def first_page_sentence(pages: Pages | None, index: int) -> str:
+    """Empty unless the cool-down mutes this incident's first alert."""
+    incidents = None if pages is None else pages.incidents
+    if incidents is None or not (incidents.is_lost[index] or incidents.is_delayed[index]):
+        return ""
+    delay = incidents.delays[index]
+    if np.isnan(delay):
+        return "The cool-down muted it, so it never paged."
+    return f"The cool-down put its first page off until {format_duration(delay)} after onset."
+
+
 def page_blocks(evaluation: ScoredEvaluation) -> list[Block]:
     pages = evaluation.pages
     trials = evaluation.alert_rule_trials

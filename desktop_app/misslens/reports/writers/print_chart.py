@@ -67,7 +67,7 @@ _MARKER_STYLES = {
 }
 # Misses and false alarms are hatched, so that they can be told from right calls on a grey page.
 _HATCHES = {"fn": "//////", "fp": "......"}
-_SPAN_MARKER_SHAPES = {"tp": "v", "fn": "x", "muted": "s"}
+_SPAN_MARKER_SHAPES = {"tp": "v", "fn": "x"}
 _SPAN_MARKER_HEIGHT = 1.05
 """As a share of the plot's height, so just above it."""
 

@@ -12,7 +12,7 @@ from misslens.gui.state.jobs import Lane
 from misslens.gui.state.live_pages import steps_of_replay
 from misslens.gui.state.workspace import Workspace
 
-_MOST_STEPS_AT_ONCE = 200_000
+_MOST_STEPS_AT_ONCE = 250_000
 """As `steps_of_replay` counts them. The table takes about five such replays."""
 
 Trials = tuple[AlertRuleTrial, ...]

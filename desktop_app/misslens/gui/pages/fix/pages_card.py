@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -20,13 +21,13 @@ from misslens.gui.state.incident_cases import review_incident
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card
-from misslens.gui.widgets.controls import clear_layout, column, elided_label, menu_text, row
+from misslens.gui.widgets.controls import box, clear_layout, column, elided_label, menu_text, row
 from misslens.gui.widgets.question import QuestionBox
 from misslens.reports.content import paging
 
 _ROWS_OF_PAIRS = 9
-_NAME_CHARACTERS = 54
-"""For the names of all the muted incidents on their line."""
+_NAME_CHARACTERS = 72
+"""For the names of all the muted and delayed incidents on their line."""
 _MOST_NAMED = 2
 
 
@@ -64,7 +65,9 @@ class PagesCard(View):
         self.card = Card("Pages", self.report_link, self.timeline_link)
         self.remark = elided_label(tone="muted")
         self.lost_links: list[QWidget] = []
-        self._lost_row = row()
+        self._lost_row = row(spacing=12)
+        self._lost_line = box(row(self._lost_row, None))
+        self._lost_line.hide()
         self.table = _PairsTable("Holds and cool-downs", always_shows=_ROWS_OF_PAIRS)
         self.table.tighten_rows()
         self.table.placeholder = "Trying holds and cool-downs…"
@@ -72,7 +75,7 @@ class PagesCard(View):
         self.table.row_activated.connect(self._put_in_force)
         self.question = QuestionBox()
         self.question.answered.connect(workspace.change)
-        self.card.body.addLayout(column(row((self.remark, 1), self._lost_row), self.table, self.question, spacing=4))
+        self.card.body.addLayout(column(self.remark, self._lost_line, self.table, self.question, spacing=4))
         self.setLayout(column(self.card))
 
     def redraw(self, evaluation: Evaluation) -> None:
@@ -114,10 +117,12 @@ class PagesCard(View):
         self._draw_lost(incidents)
 
     def _draw_lost(self, pages: IncidentPages | None) -> None:
-        """A link to each of the first incidents that are muted or late, and one to the list of them all."""
+        """A link to each of the first incidents that are muted, late or delayed, and one to the list of them all."""
         named = None
-        if pages is not None and pages.is_lost.any():
-            named = (pages.incidents, pages.lost_numbers[:_MOST_NAMED].tolist(), len(pages.lost_numbers))
+        if pages is not None:
+            numbers = np.append(pages.lost_numbers, pages.incidents.numbers[pages.is_delayed])
+            if len(numbers):
+                named = (pages.incidents, numbers[:_MOST_NAMED].tolist(), len(numbers))
         if named == self._named:
             return
         self._named = named
@@ -125,12 +130,13 @@ class PagesCard(View):
         self.lost_links = [] if named is None else self._build_lost_links(*named)
         for lost_link in self.lost_links:
             self._lost_row.addWidget(lost_link)
+        self._lost_line.setVisible(named is not None)
 
     def _build_lost_links(self, incidents: IncidentCases, numbers: list[int], count: int) -> list[QWidget]:
         links: list[QWidget] = []
         for number in numbers:
             name = incidents.spans.name(number)
-            text = menu_text(shortened_in_middle(name, _NAME_CHARACTERS // min(count, _MOST_NAMED + 1)))
+            text = menu_text(shortened_in_middle(name, _NAME_CHARACTERS // len(numbers)), _NAME_CHARACTERS)
             links.append(link(text, partial(review_incident, self.workspace, number), f"Review {name}"))
         if count > len(numbers):
             turn_to_list = partial(self.workspace.page_wanted.emit, PageId.INCIDENTS)
@@ -168,6 +174,10 @@ class PagesCard(View):
             return
         parts = evaluation.split.parts
         if cooldown == parts.cooldown and hold == parts.hold:
+            return
+        if self.workspace.locked:
+            self.workspace.announced.emit("The policy is locked. Unlock it to change it.")
+            self.table.go_to(self._pairs.index((parts.hold, parts.cooldown)))
             return
         options = {"cooldown": paging.duration_as_typed(cooldown) if cooldown else None}
         if hold == parts.hold:

@@ -160,8 +160,8 @@ class SettingLine(PolicyLine):
         self._workspace.change({self.name: text or None}, self._show_outcome)
 
     def _show_outcome(self, error: InputError | None) -> None:
-        if isinstance(error, Question) and error.choices:
-            # The banner has buttons for its answers, and each tries the change again.
+        if isinstance(error, Question) and any("one_series" in options for _, options in error.choices):
+            # The picker of the entity cannot confirm what it shows already. The banner has a button for that.
             self._workspace.refused.emit(error)
         elif isValid(self):
             self.problem = error
