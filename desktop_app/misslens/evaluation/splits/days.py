@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from misslens.core.arrays import Mask
+from misslens.core.arrays import Ints, Mask
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY, NO_TIME
 from misslens.evaluation.data.dataset import Dataset
+
+_BLOCK = 2**18
 
 
 @visits_rows
@@ -14,14 +16,23 @@ def count_days(dataset: Dataset, included: Mask) -> float | None:
     if dataset.times is None:
         return None
     is_dated = dataset.kept & (dataset.times.instant != NO_TIME)
-    is_included = included[is_dated]
+    is_included = included & is_dated
     if not is_included.any():
         return None
-    day = dataset.times.wall[is_dated] // DAY
-    day -= day.min()
-    rows_by_day = np.bincount(day)
+    wall = dataset.times.wall
+    first_day = wall.min(where=is_dated, initial=wall.max()) // DAY
+    rows_by_day = _count_by_day(wall, is_dated, first_day)
     has_rows = rows_by_day > 0
-    if is_included.all():
+    if np.array_equal(is_included, is_dated):
         return float(np.count_nonzero(has_rows))
-    included_by_day = np.bincount(day[is_included], minlength=len(rows_by_day))
+    included_by_day = _count_by_day(wall, is_included, first_day)
     return float((included_by_day[has_rows] / rows_by_day[has_rows]).sum())
+
+
+def _count_by_day(wall: Ints, rows: Mask, first_day: int) -> Ints:
+    """A block at a time, so that every file with times does not need a second copy of them."""
+    counts = np.zeros(wall.max() // DAY - first_day + 1, np.int64)
+    for start in range(0, len(wall), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        counts += np.bincount(wall[block][rows[block]] // DAY - first_day, minlength=len(counts))
+    return counts
