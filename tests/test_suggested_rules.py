@@ -7,12 +7,11 @@ from scipy.stats import gamma
 
 import misslens
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.suggesting.rules import suggest_rules
+from misslens.analysis.suggesting.rules import halves_of, suggest_rules
 from misslens.cli.main import main
 from misslens.evaluation.backtest.saving_interval import saving_interval
 from misslens.evaluation.backtest.suggesting import search
 from misslens.evaluation.backtest.suggesting.effect import changes_from
-from misslens.evaluation.backtest.suggesting.halves import divide_in_halves
 from misslens.settings.policy_parts import FlagRule, RuleKind
 from tests.evaluation import rule_scenes
 from tests.evaluation.rule_scenes import AMOUNTS, FLAT_COSTS, NOISE, ROLES, SERIES, blind_spot, noise
@@ -32,8 +31,7 @@ def conditions(table, **options):
 
 def judging_rows(table, **options):
     with open_analysis(table, BASIC | options) as analysis:
-        evaluation = analysis.evaluation()
-        return divide_in_halves(evaluation.split, evaluation.sweep.cases, evaluation.settings, is_series=False)
+        return halves_of(analysis.loaded, analysis.evaluation())
 
 
 def in_spot(table):
@@ -160,9 +158,10 @@ def test_a_column_that_comes_with_the_labels_is_not_read(tmp_path):
     assert suggestions.left_out["channel"] == "it comes with the labels"
 
 
-def test_the_rows_of_one_customer_stay_in_one_half():
+@pytest.mark.parametrize("options", [{"entity": "customer", "time": "time"}, {}])
+def test_the_rows_of_one_customer_stay_in_one_half_whether_or_not_the_column_is_named(options):
     table = rule_scenes.clustered(0)
-    halves = judging_rows(table, entity="customer", time="time")
+    halves = judging_rows(table, **options)
     assert pd.Series(halves.is_judging).groupby(table.customer).nunique().max() == 1
     assert halves.is_judging.mean() == pytest.approx(0.5, abs=0.01)
 

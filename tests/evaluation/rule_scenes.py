@@ -100,6 +100,7 @@ NOISE = {
     "threshold far too high": (noise, {"cost_fp": 1, "cost_fn": 1000, "threshold": 0.95}),
     "threshold far too low": (noise, {"cost_fp": 1, "cost_fn": 1, "threshold": 0.02}),
     "clustered rows": (clustered, FLAT_COSTS | {"entity": "customer", "time": "time"}),
+    "clustered rows, not named": (clustered, FLAT_COSTS),
     "one bad day": (bad_day, FLAT_COSTS),
     "series by row": (series, FLAT_COSTS | SERIES | {"unit": "rows"}),
     "series by incident": (series, {"cost_fp": 1, "cost_fn": 100, "unit": "incidents"} | SERIES),

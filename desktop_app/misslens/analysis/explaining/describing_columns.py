@@ -26,6 +26,8 @@ from misslens.reading.loading import LoadedData
 from misslens.review.source_rows import rows_condition
 from misslens.settings.spec import Stage
 
+AN_ID = "it is an id"
+TOO_MANY_VALUES = "it has too many values"
 _SAMPLE_PER_CLASS = 10_000
 _MOST_COLUMNS = 200
 _FEWEST_COLUMNS = 30
@@ -87,7 +89,7 @@ def _plain_reason(loaded: LoadedData, name: str) -> str | None:
         return "it is an item of a list"
     is_part_of_id = len(loaded.settings.id) > 1 and name in loaded.settings.id
     if loaded.settings.id == (name,) or (not is_part_of_id and is_id_like(table, column)):
-        return "it is an id"
+        return AN_ID
     return None
 
 
@@ -108,7 +110,7 @@ def _judge_columns(loaded: LoadedData) -> DescribingColumns:
         report_progress()
         kind = readable_kind(loaded, name)
         if kind is None:
-            reasons[name] = "it has too many values"
+            reasons[name] = TOO_MANY_VALUES
         elif _has_one_value(loaded, name, kind):
             reasons[name] = "it has one value"
         else:

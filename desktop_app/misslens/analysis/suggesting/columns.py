@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from misslens.analysis.explaining.column_kinds import ColumnKind
-from misslens.analysis.explaining.describing_columns import describing_columns
+from misslens.analysis.explaining.describing_columns import AN_ID, describing_columns
 from misslens.analysis.explaining.weak_slices import searched_columns
 from misslens.core.arrays import Ints
 from misslens.core.progress import report_progress
@@ -75,7 +75,7 @@ class _Doubts:
         if any(map(_PROTECTED_WORDS.fullmatch, words)):
             return PROTECTED
         if kind is ColumnKind.CATEGORY and estimate_distinct_values(table, table.find_column(name)) > _MOST_NAMES:
-            return "it is an id"
+            return AN_ID
         if name == self._loaded.settings.entity:
             return None
         if _CALENDAR_NAMES.fullmatch(" ".join(words)) or self._follows_time(name, kind):

@@ -12,6 +12,7 @@ import numpy as np
 from misslens.analysis.explaining.column_kinds import ColumnKind
 from misslens.analysis.explaining.signals import is_series
 from misslens.analysis.explaining.weak_slice_traits import SampledTraits
+from misslens.analysis.suggesting.clusters import guess_row_groups
 from misslens.analysis.suggesting.columns import columns_for_rules
 from misslens.core.arrays import Ints, Mask
 from misslens.core.errors import InputError
@@ -26,7 +27,7 @@ from misslens.evaluation.backtest.suggesting.effect import (
     CaseChanges,
     changes_from,
 )
-from misslens.evaluation.backtest.suggesting.halves import Halves, divide_in_halves
+from misslens.evaluation.backtest.suggesting.halves import Halves, divide_in_halves, stated_row_groups
 from misslens.evaluation.backtest.suggesting.results import FEWEST_ERRORS, RuleSuggestions, SuggestedRule
 from misslens.evaluation.backtest.suggesting.search import RuleSearch, draw_sample
 from misslens.evaluation.backtest.suggesting.stakes import Pool, build_pool
@@ -40,6 +41,7 @@ from misslens.settings.conditions import all_of
 from misslens.settings.policy_parts import FlagRule, RuleKind, all_rules
 
 _MOST_SUGGESTED = 4
+_LEAST_SHARE_SAVED = 0.01
 _MOST_OVERLAP = 0.5
 _MOST_OVERLAP_IN_WIDENING = 0.25
 """A rule that takes in a stated one must be four times as wide to be another."""
@@ -62,7 +64,7 @@ def with_suggestions(loaded: LoadedData, evaluation: Evaluation) -> ScoredEvalua
 def suggest_rules(loaded: LoadedData, evaluation: ScoredEvaluation) -> RuleSuggestions:
     """It reads the labels of the validation cases only."""
     cases = evaluation.sweep.cases
-    halves = divide_in_halves(evaluation.split, cases, evaluation.settings, is_series=is_series(loaded))
+    halves = halves_of(loaded, evaluation)
     columns = columns_for_rules(loaded, evaluation.settings, halved_by=halves.column)
     judged_weight = cases.total_weight(halves.is_judging)
     counts = evaluation.outcome.counts
@@ -76,6 +78,13 @@ def suggest_rules(loaded: LoadedData, evaluation: ScoredEvaluation) -> RuleSugge
         columns=tuple(columns.kinds),
         left_out=columns.left_out,
     )
+
+
+@visits_rows
+def halves_of(loaded: LoadedData, evaluation: ScoredEvaluation) -> Halves:
+    settings = evaluation.settings
+    groups = stated_row_groups(evaluation.split, settings, is_series=is_series(loaded))
+    return divide_in_halves(evaluation.sweep.cases, groups or guess_row_groups(loaded, settings), settings.seed)
 
 
 class _Found(NamedTuple):
@@ -226,8 +235,17 @@ class _Suggester:
         if by_threshold is not None and _gain_of(by_threshold.change, pool) >= _gain_of(overall, pool):
             return None
         interval = self._saving_interval(judged, traits, pool) if pool.prices.stated else None
+        if interval is not None and not self._is_worth_adding(overall, interval):
+            return None
         suggestion = SuggestedRule(rule, judged.total, interval, overall, by_threshold)
         return _Found(suggestion, gain if pool.prices.stated else gain / pool.prices.miss)
+
+    def _is_worth_adding(self, overall: Change, interval: tuple[float, float]) -> bool:
+        """Not if it saves next to nothing, or could lose more than it could save."""
+        evaluation = self._evaluation
+        cost = evaluation.cost_model.cost(evaluation.sweep.tally(evaluation.cutoff)).total
+        low, high = interval
+        return -overall.cost >= _LEAST_SHARE_SAVED * cost and high > -low
 
     def _saving_interval(self, changes: CaseChanges, traits: tuple[Trait, ...], pool: Pool) -> tuple[float, float]:
         """One more case could be as costly as any at stake, unless the rule itself bounds the amount."""

@@ -51,7 +51,8 @@ def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
     for detail in _Detail:
         sections.append(Section(detail.value, details.get(detail, []), remark))
     if for_print:
-        omitted = [detail.lower() for detail in _Detail if not details.get(detail) and detail is not _Detail.PAGES]
+        expected = [detail for detail in _Detail if detail not in (_Detail.PAGES, _Detail.SUGGESTED_RULES)]
+        omitted = [detail.lower() for detail in expected if not details.get(detail)]
         sections.append(Section("Limits and provenance", summary_sections.provenance_blocks(report, omitted)))
     if report.with_cases:
         sections.append(Section("Errors and reviewed cases", case_blocks(report), remark, new_page=True))

@@ -1,6 +1,7 @@
 """Dividing the cases in two: one half suggests rules, and the other judges them."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,15 @@ _OWN_STREAM = 1
 """Keeps the halves independent of the held-out share, which is drawn from the same seed."""
 
 
+class RowGroups(NamedTuple):
+    """Rows that must stay in the same half."""
+
+    column: str | None
+    """The one that names the groups, if any does."""
+    keys: Ints
+    """By source row. The rows of one group have the same."""
+
+
 @dataclass(frozen=True, eq=False)
 class Halves:
     """Arrays have one element for each case."""
@@ -29,14 +39,18 @@ class Halves:
 
 
 @visits_rows
-def divide_in_halves(split: Split, cases: Cases, settings: Settings, *, is_series: bool) -> Halves:
+def divide_in_halves(cases: Cases, groups: RowGroups | None, seed: int) -> Halves:
     """The halves do not depend on the policy. Each has half of the clusters that have a positive."""
-    cluster, column = _number_clusters(split, cases, settings, is_series=is_series)
-    generator = np.random.default_rng([settings.seed, _OWN_STREAM])
-    if cluster is None:
+    import pandas as pd
+
+    generator = np.random.default_rng([seed, _OWN_STREAM])
+    if groups is None:
         return Halves(_draw_half(cases.positive, generator), None)
+    # An incident without rows is beyond any rule, so it does not matter where it goes.
+    rows = np.maximum(cases.rows(np.arange(len(cases))), 0)
+    cluster = pd.factorize(groups.keys[rows])[0]
     has_positive = np.bincount(cluster, cases.positive) > 0
-    return Halves(_draw_half(has_positive, generator)[cluster], cluster, column)
+    return Halves(_draw_half(has_positive, generator)[cluster], cluster, groups.column)
 
 
 def _draw_half(is_positive: Mask, generator: np.random.Generator) -> Mask:
@@ -50,21 +64,16 @@ def _draw_half(is_positive: Mask, generator: np.random.Generator) -> Mask:
     return is_drawn
 
 
-def _number_clusters(
-    split: Split, cases: Cases, settings: Settings, *, is_series: bool
-) -> tuple[Ints | None, str | None]:
+@visits_rows
+def stated_row_groups(split: Split, settings: Settings, *, is_series: bool) -> RowGroups | None:
     """By the column that keeps rows together. A few entities are too few to halve, and go by period instead."""
-    import pandas as pd
-
     dataset = split.dataset
     spans = None if split.incidents is None else split.incidents.spans
     column = dataset.together or dataset.entity
-    if column is None and spans is None and not is_series:
-        return None, None
-    # An incident without rows is beyond any rule, so it does not matter where it goes.
-    rows = np.maximum(cases.rows(np.arange(len(cases))), 0)
     if column is not None:
-        groups: Ints = pd.factorize(inseparable_groups(dataset, settings, spans)[rows])[0]
-        if dataset.together is not None or groups.max(initial=0) + 1 >= _FEWEST_GROUPS:
-            return groups, column.name
-    return number_series_clusters(split, rows), None
+        keys = inseparable_groups(dataset, settings, spans)
+        if dataset.together is not None or np.count_nonzero(np.bincount(keys[split.included])) >= _FEWEST_GROUPS:
+            return RowGroups(column.name, keys)
+    if spans is None and not is_series:
+        return None
+    return RowGroups(None, number_series_clusters(split, np.arange(len(dataset))))
