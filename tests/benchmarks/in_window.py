@@ -260,6 +260,7 @@ def play_policies(bench, path, _scratch, variant):
     bench.workspace.write(
         lambda index, reviewer: index.set_conditions(reviewer, "dear", [Criterion("fn", "amount>50")])
     )
+    bench.time_drag("Threshold", name="Threshold without a policy")
     bench.turn_to("Fix")
     bench.figures["MB without a policy"] = peak_megabytes()
 

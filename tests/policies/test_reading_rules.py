@@ -6,6 +6,7 @@ import pytest
 
 import misslens
 from misslens.core.errors import InputError, Question
+from misslens.reading.engine.table import Table
 from misslens.settings.settings import Settings
 
 SCORES = """id,time,score,country,listed,Fraud
@@ -170,6 +171,20 @@ def test_a_held_out_file_needs_a_rules_column_but_not_its_value(write):
     with pytest.raises(Question, match=r"In the held-out file last\.csv: .*no column “country”") as refusal:
         cells(write(SCORES), held_out=write(SCORES.replace("country", "land"), "last.csv"), **options)
     assert refusal.value.choices == (("Switch the rule off", {"rule_off": ("country=DE",)}),)
+
+
+def test_the_columns_of_all_rules_are_read_in_one_pass_with_the_roles(write, monkeypatch):
+    passes = []
+    read = Table._replace_held
+
+    def count_pass(table, columns):
+        passes.append(columns)
+        read(table, columns)
+
+    monkeypatch.setattr(Table, "_replace_held", count_pass)
+    rules = {"also_flag": ["country=DE", "id=e"], "never_flag": "listed=yes"}
+    assert cells(write(SCORES), label="Fraud", score="score", **rules) == (2, 2, 1, 0)
+    assert len(passes) == 1
 
 
 def test_a_rule_that_is_off_need_not_fit_the_data(write):

@@ -1,11 +1,16 @@
 """Reads a file once for all roles, where reading role by role would take a pass for each."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
+from misslens.core.errors import InputError
 from misslens.evaluation.data.detector import Detector, compared_detectors, main_detector
 from misslens.reading.columns.numbers import numbers_cache_key
 from misslens.reading.columns.quick_scan import quick_scan
 from misslens.reading.engine.table import Table
+from misslens.settings.conditions.parser import parse_condition
+from misslens.settings.conditions.tree import comparisons_in
+from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings
 
 
@@ -13,6 +18,7 @@ def read_ahead(table: Table, settings: Settings, filtered_columns: Sequence[str]
     detectors = [detector for detector in (main_detector(settings), *compared_detectors(settings)) if not detector.file]
     number_columns = _find_columns(table, _number_names(settings, detectors))
     text_columns = _find_columns(table, _text_names(settings, detectors, filtered_columns))
+    text_columns += _columns_of_rules(table, settings)
     label_columns = _find_columns(table, [settings.label])
     if label_columns and number_columns and not text_columns:
         quick_scan(table, label_columns[0], number_columns, settings)
@@ -46,6 +52,16 @@ def _text_names(settings: Settings, detectors: Sequence[Detector], filtered_colu
     if settings.has_held_out or settings.query or joins_another_file:
         names += settings.id
     return names
+
+
+def _columns_of_rules(table: Table, settings: Settings) -> list[int]:
+    """Those of the proposed policy. A mistake in a rule is left for the policy's reader to report."""
+    columns = []
+    for rule in PolicyParts.from_settings(settings).rules:
+        with suppress(InputError):
+            comparisons = comparisons_in(parse_condition(rule.condition, table.names))
+            columns += _find_columns(table, [comparison.column for comparison in comparisons])
+    return columns
 
 
 def _costs_are_levels(settings: Settings) -> bool:
