@@ -11,8 +11,7 @@ from misslens.cli.main import main
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.reading.sources import as_source
 from misslens.reports.content import report_data
-from misslens.reports.writers import csv_tables
-from misslens.reports.writers.json_report import as_json
+from misslens.reports.writers.json.report import as_json
 from tests.reports.conftest import data, project, user_folder
 from tests.reports.scenes import BASIC, read_csv
 
@@ -104,7 +103,7 @@ def test_nothing_is_made_until_it_is_asked_for(data, monkeypatch):
         return as_json(*arguments)
 
     monkeypatch.setattr(report_data, "source_hashes", lambda _: pytest.fail("hashed the file"))
-    monkeypatch.setattr(csv_tables, "as_json", counting_as_json)
+    monkeypatch.setattr("misslens.reports.writers.csv.tables.as_json", counting_as_json)
     result = misslens.evaluate(data, **BASIC, slice="channel")
     assert "slices" in result.tables
     assert "cases" not in result.tables

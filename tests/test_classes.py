@@ -13,9 +13,10 @@ import misslens
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.class_study import options_to_study
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.pdf_report import render_pdf
+from misslens.reports.writers.pdf.report import render_pdf
 from misslens.reports.writers.text_report import render_text
-from misslens.review.queues import QueueKind, Selection, list_cases
+from misslens.review.queues import list_cases
+from misslens.review.selection import QueueKind, Selection
 
 ANIMALS = ["big bird", "cat", "dog", "eel"]
 

@@ -15,7 +15,8 @@ from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.evaluation.thresholds.policy import Policy
 from misslens.reading.sources import as_source
 from misslens.reports.writers.text_report import render_text
-from misslens.review.queues import Selection, list_cases
+from misslens.review.queues import list_cases
+from misslens.review.selection import Selection
 from misslens.settings.current_policy import current_settings, options_to_go_back, options_to_pin
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings

@@ -10,7 +10,7 @@ import pytest
 
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.explaining.weak_slices import find_weak_slices
-from misslens.reports.writers.json_report import as_json
+from misslens.reports.writers.json.report import as_json
 from misslens.resources import resource
 from misslens.settings.settings import FILES
 

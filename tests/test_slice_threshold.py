@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.slice_threshold import propose_slice_threshold, slice_rule
+from misslens.analysis.backtest.slice_threshold import propose_slice_threshold, slice_rule
 from misslens.reading.loading import load_data
 from misslens.settings.threshold_value import FLAG_NOTHING
 

@@ -11,16 +11,17 @@ from misslens.analysis.analysis import open_analysis
 from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.data.counts import Counts
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.spec import Metric
-from misslens.evaluation.result_warnings import result_warnings
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.evaluation.warnings.result_warnings import result_warnings
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.csv_cells import CsvTable, Undefined
-from misslens.reports.writers.csv_tables import csv_tables
-from misslens.reports.writers.json_report import as_json
-from misslens.reports.writers.json_values import json_text, round_sum
+from misslens.reports.writers.csv.cells import CsvTable, Undefined
+from misslens.reports.writers.csv.tables import csv_tables
+from misslens.reports.writers.json.report import as_json
+from misslens.reports.writers.json.values import json_text, round_sum
 from misslens.settings.settings import FILE_LISTS, FILES
 from misslens.settings.threshold_value import FLAG_NOTHING
 

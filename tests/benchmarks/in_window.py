@@ -20,7 +20,7 @@ from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.gui.pages.breakdown.page import By
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.pacing import REST_MS, paced
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 from tests.gui.analyst import CTRL, LEFT, Analyst, pump
 
 ROLES = {"label": "label", "score": "score"}

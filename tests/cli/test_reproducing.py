@@ -10,8 +10,8 @@ import pytest
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.command import command_line, option_arguments
 from misslens.project.store import Project
-from misslens.reports.writers.json_report import as_json
-from misslens.reports.writers.json_values import json_text
+from misslens.reports.writers.json.report import as_json
+from misslens.reports.writers.json.values import json_text
 from misslens.settings.settings import SPECS
 from tests.project.scenes import write_csv
 from tests.reports.scenes import BASIC, FULL, INCIDENTS

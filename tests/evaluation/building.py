@@ -9,13 +9,13 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, DetectorScores, IncidentLog, Times
 from misslens.evaluation.data.detector import Detector, compared_detectors, main_detector
 from misslens.evaluation.data.grouping import Grouping
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.labels.corrections import NewLabel
 from misslens.evaluation.labels.misfits import NO_SINGLE_CASE, Misfits
 from misslens.evaluation.labels.reviewed_cases import SILENT, CaseReview, ReviewedCases
 from misslens.evaluation.prepared_data import prepare_data
-from misslens.evaluation.result_warnings import result_warnings
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.threshold_analysis import analyse_thresholds
+from misslens.evaluation.warnings.result_warnings import result_warnings
 from misslens.settings.settings import Settings
 
 SECOND = 1_000_000

@@ -17,7 +17,7 @@ from misslens.evaluation.data.dataset import Times
 from misslens.evaluation.data.grouping import group_by_period, group_into_bands
 from misslens.reports.content.charts.chart import SeriesStyle
 from misslens.reports.content.charts.period_charts import period_chart
-from misslens.reports.writers.json_groups import group_sections
+from misslens.reports.writers.json.groups import group_sections
 from tests.evaluation.brute_force import floats, tables
 from tests.evaluation.building import DAY, dataset, evaluate, grouping, log, moved, times
 from tests.evaluation.replay import random_stream

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import misslens
 from misslens.cli.main import main
-from misslens.reports.content.wording import rule_sentence, threshold_text
+from misslens.reports.content.wording import flagging_sentence, threshold_text
 from misslens.settings.parsers import parse_threshold
 from tests.evaluation.building import dataset, evaluate, moved
 
@@ -61,7 +61,7 @@ def test_it_has_the_fewest_digits(scores, options, text):
 
 def test_a_typed_threshold_stays_as_typed():
     evaluation = moved(evaluate(dataset([0, 1], [0.1, 0.87654])), 0.87654)
-    assert rule_sentence(evaluation) == "Flag when score ≥ 0.87654"
+    assert flagging_sentence(evaluation) == "Flag when score ≥ 0.87654"
 
 
 def test_a_detection_limit_is_named_and_the_json_stays_exact(tmp_path, capsys):

@@ -6,14 +6,15 @@ import pytest
 
 import misslens
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.policy_effects import measure_listed_parts, unread_rows
+from misslens.analysis.backtest.policy_effects import measure_listed_parts, unread_rows
 from misslens.evaluation.backtest.changed_cases import CHANGED_CODE, changed_cases
 from misslens.evaluation.backtest.part_effects import switch_part
 from misslens.evaluation.backtest.parts import PartName
-from misslens.evaluation.evaluation import evaluate_data
+from misslens.evaluation.scored_evaluation import evaluate_data
 from misslens.reading.loading import load_data
-from misslens.reports.content.policy_table import policy_table
-from misslens.review.queues import Selection, list_cases
+from misslens.reports.content.policy.parts_table import policy_table
+from misslens.review.queues import list_cases
+from misslens.review.selection import Selection
 from misslens.settings.policy_parts import all_rules
 
 ROLES = {"score": "score", "label": "label", "time": "time", "entity": "host"}

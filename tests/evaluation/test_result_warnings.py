@@ -13,9 +13,9 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.evaluation import TypedEvaluation
 from misslens.evaluation.labels.reviewed_cases import AuditedCase, AuditSample
-from misslens.evaluation.result_warnings import result_warnings, shown_warnings
 from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.thresholds.policy import Policy
+from misslens.evaluation.warnings.result_warnings import result_warnings, shown_warnings
 from misslens.settings.settings import Settings
 from tests.evaluation.building import dataset, evaluate, log, moved, reviewed, warnings_of
 

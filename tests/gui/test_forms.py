@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 
 from misslens.gui.dialogs import ids
 from misslens.gui.dialogs.fields import DATA_TABS, DIALOGS, PROVENANCE, REPORT
-from misslens.gui.dialogs.ids import RULE_DIALOGS, DialogId
+from misslens.gui.dialogs.ids import THRESHOLD_RULE_DIALOGS, DialogId
 from misslens.settings.settings import SPECS
 
 ON_THE_PAGES = {"corrected_labels", "threshold", "choose", "counts", "unit", "slice", "cross", "period", "metric"}
@@ -36,8 +36,8 @@ def test_every_id_opens_something():
 
 
 def test_each_rule_that_takes_a_number_has_a_dialog():
-    assert {"Recall floor", "Precision floor", "Specificity floor", "Alert budget"} <= set(RULE_DIALOGS)
-    assert set(RULE_DIALOGS) <= DIALOGS.keys()
+    assert {"Recall floor", "Precision floor", "Specificity floor", "Alert budget"} <= set(THRESHOLD_RULE_DIALOGS)
+    assert set(THRESHOLD_RULE_DIALOGS) <= DIALOGS.keys()
 
 
 def test_a_new_rule_gets_an_id_by_itself(monkeypatch):

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from misslens.gui.pages.ids import PageId
 from misslens.gui.widgets.theme import colour
 from misslens.reports.content.charts.chart import Axis, Chart, Series
-from misslens.reports.writers.print_chart import as_svg
+from misslens.reports.writers.pdf.print_chart import as_svg
 from tests.gui.analyst import LEFT, NO_KEYS, pump
 
 

@@ -1,7 +1,7 @@
 """Each warning's link in the window leads to something that helps."""
 
 from misslens.core.result_warning import WARNING_KINDS, ResultWarning
-from misslens.evaluation.result_warnings import shown_warnings
+from misslens.evaluation.warnings.result_warnings import shown_warnings
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.shell.remedies import REMEDIES, remedy_of
 from tests.gui.analyst import as_the_window

@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication
 
 from misslens.gui.state.causes import rename_cause
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.csv_cases import review_sheet
+from misslens.reports.writers.csv.cases import review_sheet
 from tests.gui import data
 from tests.gui.analyst import CTRL, SHIFT
 from tests.gui.reviewer import cells, click_heading, enter, reviewed_ids, search

@@ -178,8 +178,8 @@ def test_a_drag_does_no_work_over_the_rows_on_any_page(analyst, events, tmp_path
         turn_to(page_id)
         analyst.choose(analyst.analysis_view.header.choose.menu(), "Best F1")
         analyst.settle()
-        assert analyst.workspace.settings.has_rule
+        assert analyst.workspace.settings.has_threshold_rule
         drag_slider(analyst, meter)
-        assert not analyst.workspace.settings.has_rule
+        assert not analyst.workspace.settings.has_threshold_rule
         assert meter.peak_bytes < BYTES_OF_ONE_MASK, page_id
         assert meter.whole_column_queries == [], page_id

@@ -11,9 +11,9 @@ import pandas as pd
 
 from misslens.evaluation.data.dataset import DetectorScores, Times
 from misslens.evaluation.data.detector import main_detector
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.policies.effective import PolicyInputs
 from misslens.evaluation.prepared_data import Policies, apply_policies, prepare_data
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.under_policy import PolicyFiles
 from misslens.evaluation.threshold_analysis import analyse_thresholds
 from misslens.settings.current_policy import current_settings

@@ -13,7 +13,7 @@ from misslens.analysis.opening import reloaded
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.reading.loading import load_data
-from misslens.reports.writers.json_report import as_json
+from misslens.reports.writers.json.report import as_json
 from misslens.review import index
 from tests.policies.checks import assert_follows_replay
 from tests.policies.evaluating import write_files

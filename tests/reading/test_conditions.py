@@ -16,8 +16,9 @@ from misslens.analysis.condition_help import completions, scope_of
 from misslens.cli.main import main
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRefs
-from misslens.review.queues import Selection, list_cases
+from misslens.review.queues import list_cases
 from misslens.review.search import marks_of, search_as_condition
+from misslens.review.selection import Selection
 from misslens.settings.conditions import ConditionError, comparison_text
 from tests.reading.files import read, read_error
 

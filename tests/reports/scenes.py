@@ -11,7 +11,8 @@ from pypdf import PdfReader
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.reports.content.report_data import ReportData
-from misslens.review.queues import Selection, list_cases
+from misslens.review.queues import list_cases
+from misslens.review.selection import Selection
 from tests.project.scenes import FIRST_REVIEWER, SECOND_REVIEWER, write_csv
 
 BASIC = {"id": "id", "score": "score", "label": "label", "threshold": 0.5}

@@ -7,7 +7,7 @@ import pytest
 
 from misslens.core.formatting import format_amount, format_money, format_percent, format_percents
 from misslens.reports.writers.export import export_report
-from misslens.reports.writers.json_report import as_json
+from misslens.reports.writers.json.report import as_json
 from misslens.reports.writers.text_report import render_text
 from tests.project.scenes import FIRST_REVIEWER, SECOND_REVIEWER
 from tests.reports.scenes import BASIC, INCIDENTS, Pdf, open_report, read_csv, read_figures, without_spaces

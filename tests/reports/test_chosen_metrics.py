@@ -11,7 +11,7 @@ from misslens.reports.content import comparisons, group_tables, outcome_tables
 from misslens.reports.content.detail_sections import period_blocks
 from misslens.reports.content.document import Figure, Matrix, Table
 from misslens.reports.content.sections import build_sections
-from misslens.reports.writers.pdf_report import render_pdf
+from misslens.reports.writers.pdf.report import render_pdf
 from misslens.reports.writers.text_report import render_text
 from tests.project.scenes import write_csv
 from tests.reports.scenes import BASIC, INCIDENTS, Pdf, build_report_data, open_report, without_spaces

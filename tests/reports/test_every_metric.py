@@ -13,7 +13,7 @@ from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.reports.content.charts.period_charts import period_chart
 from misslens.reports.content.metric_tables import value_text
 from misslens.reports.writers.export import export_report
-from misslens.reports.writers.pdf_report import render_pdf
+from misslens.reports.writers.pdf.report import render_pdf
 from misslens.reports.writers.text_report import render_text
 from tests.reports.scenes import BASIC, Pdf, open_report, read_csv, without_spaces, write_payments
 

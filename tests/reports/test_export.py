@@ -7,10 +7,9 @@ import pytest
 
 from misslens.core.errors import Cancelled, InputError
 from misslens.reports.writers import export as export_module
-from misslens.reports.writers import pdf_report
-from misslens.reports.writers.csv_tables import CSV_TABLE_NAMES, csv_tables
+from misslens.reports.writers.csv.tables import CSV_TABLE_NAMES, csv_tables
 from misslens.reports.writers.export import escape_formula, export_report
-from misslens.reports.writers.json_values import round_sum
+from misslens.reports.writers.json.values import round_sum
 from tests.project.scenes import write_csv
 from tests.reports.scenes import BASIC, INCIDENTS, open_report, read_csv, read_figures
 from tests.test_classes import classified
@@ -194,7 +193,7 @@ def test_a_failure_half_way_leaves_the_earlier_report(data, tmp_path, monkeypatc
             raise fault
 
     monkeypatch.setattr(export_module, "_write_csv", fail_after_the_third_file)
-    monkeypatch.setattr(pdf_report, "render_pdf", lambda _: b"later")
+    monkeypatch.setattr("misslens.reports.writers.pdf.report.render_pdf", lambda _: b"later")
     with open_report(data, **BASIC | {"threshold": 0.2}) as report_data, pytest.raises(expected_error):
         export_report(report_data, pdf, folder)
     assert snapshot(tmp_path) == before

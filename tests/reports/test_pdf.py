@@ -9,8 +9,8 @@ import typst
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.reports.content.summary_page import LAPSED_AUDIT
-from misslens.reports.writers.json_report import as_json
-from misslens.reports.writers.pdf_report import render_pdf
+from misslens.reports.writers.json.report import as_json
+from misslens.reports.writers.pdf.report import render_pdf
 from misslens.reports.writers.text_report import render_text
 from tests.project.scenes import write_csv
 from tests.reports.scenes import BASIC, Pdf, build_report_data, open_report, without_spaces

@@ -2,7 +2,7 @@ import pytest
 
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.thresholds.policy import Policy
-from misslens.reports.content.policy_words import duration_text, policy_line, policy_sentences, policy_text
+from misslens.reports.content.policy.words import duration_text, policy_line, policy_sentences, policy_text
 from misslens.settings.policy_parts import FlagRule, PolicyParts, RuleKind
 from misslens.settings.threshold_value import FLAG_NOTHING
 

@@ -12,14 +12,15 @@ from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
-from misslens.reports.content.deciders import decider_name, decision_text
-from misslens.reports.writers.csv_cases import review_sheet
-from misslens.reports.writers.csv_tables import csv_tables
-from misslens.reports.writers.json_report import as_json
-from misslens.reports.writers.pdf_report import render_pdf
+from misslens.reports.content.policy.deciders import decider_name, decision_text
+from misslens.reports.writers.csv.cases import review_sheet
+from misslens.reports.writers.csv.tables import csv_tables
+from misslens.reports.writers.json.report import as_json
+from misslens.reports.writers.pdf.report import render_pdf
 from misslens.reports.writers.text_report import render_text
 from misslens.review.case_rows import case_outcomes
-from misslens.review.queues import Selection, list_cases
+from misslens.review.queues import list_cases
+from misslens.review.selection import Selection
 from misslens.settings.threshold_value import FLAG_NOTHING
 from tests.reports import policy_scenes
 from tests.reports.policy_scenes import BANDS, COSTS, EVERY_PART, POLICIES, ROLES, RULES, non_numbers, replay

@@ -11,7 +11,7 @@ from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import export_review_sheet
 from misslens.review.cause_names import name_after, unused_name
 from misslens.review.exchange import read_sheet_reviews
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 from misslens.review.sheet_columns import join_causes, split_causes
 from misslens.settings.conditions import parse_condition
 from tests.project.scenes import FIRST_REVIEWER, HEADER, ROWS, SECOND_REVIEWER, B, C, D, open_for_review, write_csv

@@ -9,10 +9,11 @@ from pytest import approx
 
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.labels.cause_rules import Criterion
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.project.store import Project
-from misslens.review.queues import Selection, list_cases
+from misslens.review.queues import list_cases
+from misslens.review.selection import Selection
 from tests.project.scenes import FIRST_REVIEWER, write_csv
 
 CONDITIONS = {

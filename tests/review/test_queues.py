@@ -5,7 +5,8 @@ import pytest
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.review import column_order
-from misslens.review.queues import ORDER_TITLES, QUEUE_TITLES, QueueKind, QueueOrder, Selection, list_cases
+from misslens.review.queues import list_cases
+from misslens.review.selection import ORDER_TITLES, QUEUE_TITLES, QueueKind, QueueOrder, Selection
 
 ROLES = {"label": "label", "score": "score", "id": "id", "threshold": 0.5}
 

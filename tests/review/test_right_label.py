@@ -8,7 +8,7 @@ from misslens.evaluation.labels.reviewed_cases import SILENT
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import export_review_sheet
 from misslens.review.exchange import read_sheet_reviews
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 from tests.project.scenes import FIRST_REVIEWER, HEADER, SECOND_REVIEWER, A, B, C, D, open_for_review, write_csv
 from tests.review.test_causes import fill_in
 from tests.review.test_exchange import import_sheet, merge_project, take_in

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from misslens.analysis.alert_rules import with_alert_rule_trials
+from misslens.analysis.backtest.alert_rules import with_alert_rule_trials
 from misslens.analysis.class_study import settings_to_open
 from misslens.analysis.corrected_labels import relabel, wanted_corrections
 from misslens.analysis.explaining.weak_slices import find_weak_slices, needs_scores_error
@@ -18,7 +18,8 @@ from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.part_effects import measure_parts
 from misslens.evaluation.backtest.review_load import measure_review_load
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation, TypedEvaluation, evaluate_data
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation, TypedEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation, evaluate_data
 from misslens.project.locks import lock, read_locks
 from misslens.project.places import user_name
 from misslens.project.store import Project, save_project

@@ -8,7 +8,7 @@ from misslens.core.errors import Question
 from misslens.core.formatting import quoted
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.detector import Detector
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reading.loading import LoadedData, load_data
 from misslens.settings.current_policy import DETECTOR_SETTINGS, SCALE_SETTINGS, current_settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold

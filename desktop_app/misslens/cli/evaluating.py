@@ -56,8 +56,8 @@ def _print_guesses(analysis: Analysis) -> None:
 
 
 def _print_json(analysis: Analysis, evaluation: Evaluation) -> None:
-    from misslens.reports.writers.json_report import as_json
-    from misslens.reports.writers.json_values import json_text
+    from misslens.reports.writers.json.report import as_json
+    from misslens.reports.writers.json.values import json_text
 
     say(json_text(as_json(analysis, evaluation)))
 

@@ -27,7 +27,8 @@ from misslens.review.cause_events import clean_cause_name
 from misslens.review.cause_names import cause_spelled_like
 from misslens.review.exchange import read_project_reviews, read_sheet_reviews
 from misslens.review.index import ReviewIndex
-from misslens.review.queues import QUEUE_TITLES, Selection, available_queues
+from misslens.review.queues import available_queues
+from misslens.review.selection import QUEUE_TITLES, Selection
 
 _ON_IMPORTED_LABELS = ("import", "merge", "labels")
 """These actions work even when the corrections leave a project's rule nothing to choose by."""

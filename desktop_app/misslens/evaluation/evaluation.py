@@ -1,54 +1,30 @@
 """The one evaluation that the window, JSON, CSV and PDF all draw.
 
-It is one of three kinds: of a typed matrix, of data that has only labels, or of scored data.
+It is one of three kinds: of a typed matrix, of data that has only labels, or a `ScoredEvaluation`.
 Its sections are worked out on first use, and none of them visits the rows.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
-from misslens.core.result_warning import ResultWarning
-from misslens.core.row_work import visits_rows
-from misslens.evaluation.backtest.alert_rules import AlertRuleTrial
-from misslens.evaluation.backtest.blocked_money import Blocked
-from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, pages_without_replay
-from misslens.evaluation.backtest.part_effects import PartEffect
-from misslens.evaluation.backtest.policy_change import PolicyChange
-from misslens.evaluation.backtest.review_load import ReviewLoad
-from misslens.evaluation.backtest.suggesting.results import RuleSuggestions
-from misslens.evaluation.backtest.trace import MissesOfPart
-from misslens.evaluation.comparison.detectors import DetectorComparison, compare_detectors
-from misslens.evaluation.comparison.paired_tests import DiscordantByClass
 from misslens.evaluation.data.counts import Counts
-from misslens.evaluation.labels.audit import Audit
-from misslens.evaluation.labels.causes import ErrorsByCause
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.metrics.catalog import metric_specs
-from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.metrics.spec import MetricSpec
 from misslens.evaluation.policies.bands import Band, BandCounts, count_bands
 from misslens.evaluation.prepared_data import PreparedData
-from misslens.evaluation.retrieval import QueryResults
-from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
-from misslens.evaluation.slices.periods import PeriodResults
-from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
-from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.threshold_analysis import ThresholdAnalysis
 from misslens.evaluation.thresholds.cost import Cost, CostModel
 from misslens.evaluation.thresholds.fewest_digits import with_fewest_digits
-from misslens.evaluation.thresholds.guarantee import RecallGuarantee
 from misslens.evaluation.thresholds.outcome import Outcome, outcome_of_counts
 from misslens.evaluation.thresholds.policy import Policy
 from misslens.evaluation.thresholds.projection import Projection, project_to_prevalence
-from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
-
-_HIGHEST_RANK = 2**53
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +117,7 @@ class DataEvaluation(Evaluation):
     @property
     def threshold_is_chosen(self) -> bool:
         """False for a default."""
-        return self.settings.threshold is not None or self.settings.has_rule or self.settings.top is not None
+        return self.settings.threshold is not None or self.settings.has_threshold_rule or self.settings.top is not None
 
     @property
     def is_at_least_cost(self) -> bool:
@@ -188,232 +164,3 @@ class DataEvaluation(Evaluation):
 
     def _operating_point(self, split: Split, threshold: Threshold) -> OperatingPoint:
         return OperatingPoint(split, threshold, self.cost_model, self.settings)
-
-
-@dataclass(frozen=True, eq=False)
-class ScoredEvaluation(DataEvaluation):
-    """Of rows with labels and scores. A section that the settings do not ask for is None or empty."""
-
-    locks: Locks | None = None
-    """None without a project, where held-out results are simply shown."""
-    opening_warnings: tuple[ResultWarning, ...] = ()
-    search: WeakSliceSearch | None = None
-    suggestions: RuleSuggestions | None = None
-    discordant: tuple[DiscordantByClass, ...] | None = None
-    """For each comparison, once `with_discordant_counts` has counted them."""
-    part_effects: tuple[PartEffect, ...] | None = None
-    """Of each part of the policy, once `Analysis.completed` has measured them."""
-    review_load: ReviewLoad | None = None
-    """Once the evaluation is completed, since it visits the rows."""
-    policy_sql: str | None = None
-    """The thresholds and rules as SQL, once `Analysis.completed` has written it. A ranking by query has none."""
-    replayed_pages: tuple[Pages, ...] = ()
-    """What `with_pages` has counted. Ask `pages_of` for them."""
-    alert_rule_trials: tuple[AlertRuleTrial, ...] = ()
-    """A few holds and cool-downs, once `Analysis.completed` has tried them."""
-
-    @property
-    def sweep(self) -> Sweep:
-        """Of the validation split, in the unit in force."""
-        return self.threshold_analysis.sweep
-
-    @cached_property
-    def what_if(self) -> Outcome | None:
-        """Counts that were typed beside the measured ones."""
-        if not self.settings.counts:
-            return None
-        return self._typed_outcome(Counts.of(*self.settings.counts))
-
-    @cached_property
-    def current(self) -> OperatingPoint | None:
-        """Under the pinned policy."""
-        change = self.against_current
-        return change.current if change is not None and change.is_pinned else None
-
-    @cached_property
-    def against_current(self) -> PolicyChange | None:
-        """With nothing pinned, a policy that has other parts is set against its own threshold without them."""
-        return self._against_current(self.prepared.current.validation, self.validation)
-
-    @cached_property
-    def held_out_against_current(self) -> PolicyChange | None:
-        """The same on the held-out data, whenever the proposed policy is shown there."""
-        held_out = self.prepared.current.held_out
-        if self.held_out is None or held_out is None:
-            return None
-        return self._against_current(held_out, self.held_out)
-
-    @property
-    def held_out_current(self) -> OperatingPoint | None:
-        change = self.held_out_against_current
-        return change.current if change is not None and change.is_pinned else None
-
-    def _against_current(self, split: Split, proposed: OperatingPoint) -> PolicyChange | None:
-        if self.settings.current is not None:
-            return PolicyChange(self._operating_point(split, self.settings.current), proposed, is_pinned=True)
-        if self.split.parts.is_bare:
-            return None
-        return PolicyChange(self._operating_point(split, self.threshold), proposed, is_pinned=False)
-
-    @cached_property
-    def held_out(self) -> OperatingPoint | None:
-        """In a project, it is None until the policy is locked."""
-        if self.prepared.held_out is None:
-            return None
-        if self.locks is not None and self.locks.locked != self.policy:
-            return None
-        return self._operating_point(self.prepared.held_out, self.threshold)
-
-    @property
-    def recall_guarantee(self) -> RecallGuarantee | None:
-        return self.threshold_analysis.recall_guarantee
-
-    @cached_property
-    def comparisons(self) -> tuple[DetectorComparison, ...]:
-        """Each other detector against the main one."""
-        comparisons = []
-        for index, pair in enumerate(self.threshold_analysis.pairs):
-            discordant = None if self.discordant is None else self.discordant[index]
-            comparisons.append(compare_detectors(pair, self.threshold, self.cost_model, self.settings, discordant))
-        return tuple(comparisons)
-
-    @property
-    def comparison(self) -> DetectorComparison | None:
-        """The last of `comparisons`."""
-        return self.comparisons[-1] if self.comparisons else None
-
-    @visits_rows
-    def with_discordant_counts(self) -> "ScoredEvaluation":
-        """Adds the paired tests of the detectors' decisions, which are not worked out unasked."""
-        return replace(self, discordant=tuple(comparison.count_discordant() for comparison in self.comparisons))
-
-    def pages_of(self, point: OperatingPoint) -> Pages | None:
-        """Of the validation, held-out or current point. None unless `has_pages`, or while they lack their replay."""
-        replayed = next((pages for pages in self.replayed_pages if pages.are_of(point)), None)
-        return replayed or pages_without_replay(point)
-
-    @cached_property
-    def pages(self) -> Pages | None:
-        return self.pages_of(self.validation)
-
-    @property
-    def _points(self) -> list[OperatingPoint]:
-        """Those of the proposed policy, and those that they are set against."""
-        changes = filter(None, (self.against_current, self.held_out_against_current))
-        return list(filter(None, (self.validation, self.held_out, *(change.current for change in changes))))
-
-    @property
-    def _points_with_pages(self) -> list[OperatingPoint]:
-        # A current policy without a cool-down is set against the pages of a proposed one, and the other way round.
-        return self._points if any(has_pages(point.split) for point in self._points) else []
-
-    @property
-    def points_lacking_pages(self) -> list[OperatingPoint]:
-        return [point for point in self._points_with_pages if self.pages_of(point) is None]
-
-    @visits_rows
-    def with_pages(self) -> "ScoredEvaluation":
-        replayed = tuple(map(count_pages, self.points_lacking_pages))
-        return replace(self, replayed_pages=self.replayed_pages + replayed) if replayed else self
-
-    def with_pages_of(self, earlier: "ScoredEvaluation") -> "ScoredEvaluation":
-        """Takes over the pages of each point that has not moved."""
-        kept = tuple(pages for pages in earlier.replayed_pages if any(map(pages.are_of, self._points_with_pages)))
-        return replace(self, replayed_pages=kept) if kept else self
-
-    def blocked_money(self, point: OperatingPoint) -> Blocked | None:
-        """Of a proposed or a current point. None without amounts, or while it lacks `add_up_blocked_money`."""
-        money = self.threshold_analysis.blocked_money.get(point.split)
-        return None if money is None else money.at(point.cutoff)
-
-    @property
-    def points_lacking_blocked_money(self) -> list[OperatingPoint]:
-        with_amounts = [point for point in self._points if point.split in self.threshold_analysis.blocked_money]
-        return [point for point in with_amounts if self.blocked_money(point) is None]
-
-    @visits_rows
-    def add_up_blocked_money(self) -> None:
-        for point in self.points_lacking_blocked_money:
-            self.threshold_analysis.blocked_money[point.split].add_up(point.cutoff)
-
-    @cached_property
-    def slices(self) -> dict[str, GroupResults]:
-        breakdowns = self.threshold_analysis.breakdowns
-        return {name: self.group_results(breakdown) for name, breakdown in breakdowns.items()}
-
-    @cached_property
-    def periods(self) -> PeriodResults | None:
-        periods = self.threshold_analysis.periods
-        if periods is None:
-            return None
-        return PeriodResults(periods, self.group_results(periods.breakdown))
-
-    @cached_property
-    def retrieval(self) -> QueryResults | None:
-        queries = self.prepared.queries
-        if queries is None:
-            return None
-        return QueryResults(queries, self.group_results(queries.breakdown), self._documents_flagged())
-
-    def outcome_of(self, counts: Counts) -> Outcome:
-        """For these cases counted in another way, such as by other labels."""
-        return outcome_of_counts(counts, self.cost_model, self.settings.beta, self.sweep.why_no_intervals)
-
-    @cached_property
-    def as_imported(self) -> Outcome:
-        """On the data's own labels, whichever are in use."""
-        if self.prepared.corrections is None:
-            return self.outcome
-        return self._operating_point(self.prepared.imported.validation, self.threshold).outcome
-
-    @cached_property
-    def after_review(self) -> Outcome | None:
-        """With the reviews' corrections; None while there is no review."""
-        if self.reviewed is None or not self.reviewed.reviews:
-            return None
-        if self.prepared.corrections is not None:
-            return self.outcome
-        counts = self.reviewed.corrected(self.outcome.counts, self.cutoff)
-        tally = self.sweep.tally(self.cutoff)
-        metrics = Metrics(self.reviewed.corrected_and_priced(tally), self.settings.beta, self.sweep.why_no_intervals)
-        return Outcome(counts, metrics, self.reviewed.corrected_cost(tally, self.cost_model))
-
-    def by_cause(self, cell: str) -> ErrorsByCause:
-        """The misses ("fn") or the false alarms ("fp") by cause, with their cost before any overload."""
-        if self.reviewed is None:
-            errors, cost = self.cost_model.errors_and_cost(self.sweep, cell, self.cutoff)
-            return ErrorsByCause.without_causes(cell, errors, cost)
-        return self.reviewed.case_causes.share_out(cell, self.cutoff, self.cost_model)
-
-    @cached_property
-    def misses_by_part(self) -> list[MissesOfPart]:
-        """By the part of the policy that let them through. There are none under a bare threshold."""
-        trace = self.threshold_analysis.trace
-        return [] if trace is None else trace.misses_by_part(self.cutoff, self.cost_model.miss)
-
-    @cached_property
-    def audit(self) -> Audit | None:
-        return None if self.reviewed is None else self.reviewed.audit(self.cost_model)
-
-    def group_results(self, breakdown: Breakdown) -> GroupResults:
-        return GroupResults(breakdown, self.cutoff, self.cost_model, self.settings.beta, self.sweep.why_no_intervals)
-
-    def _documents_flagged(self) -> int | None:
-        if not self.policy.detector.by_rank:
-            return None
-        if self.threshold is FLAG_NOTHING:
-            return 0
-        return int(min(max(self.threshold, 0), _HIGHEST_RANK))
-
-
-def evaluate_data(
-    settings: Settings,
-    threshold_analysis: ThresholdAnalysis,
-    reviewed: ReviewedCases | None = None,
-    locks: Locks | None = None,
-    opening_warnings: tuple[ResultWarning, ...] = (),
-) -> DataEvaluation:
-    """Of the kind that the data allows."""
-    if settings.score is None:
-        return DataEvaluation(settings, threshold_analysis, reviewed)
-    return ScoredEvaluation(settings, threshold_analysis, reviewed, locks, opening_warnings)

@@ -16,7 +16,7 @@ from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import CheapestThreshold, CostModel, cheapest_threshold
 from misslens.evaluation.thresholds.curve import Curve, build_curve
 from misslens.evaluation.thresholds.guarantee import RecallGuarantee, find_recall_guarantee
-from misslens.evaluation.thresholds.rules import ThresholdRule, default_threshold, rule_in
+from misslens.evaluation.thresholds.rules import ThresholdRule, default_threshold, threshold_rule_in
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import Threshold
@@ -114,7 +114,7 @@ def analyse_thresholds(
 
 
 def _rule_for(split: Split, settings: Settings) -> ThresholdRule | None:
-    return rule_in(settings, partial(split.alerts_a_day, settings.unit))
+    return threshold_rule_in(settings, partial(split.alerts_a_day, settings.unit))
 
 
 def _rank_blocked_money(

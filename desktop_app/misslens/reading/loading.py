@@ -32,7 +32,7 @@ from misslens.reading.policy_loading import PolicyReaders, with_policies
 from misslens.reading.settled_roles import needs_time
 from misslens.reading.sources import DataSource
 from misslens.reading.trec import FILLER_COLUMNS
-from misslens.settings.settings import FILES, RULES, Settings
+from misslens.settings.settings import FILES, THRESHOLD_RULES, Settings
 from misslens.settings.spec import Stage
 
 _DETECTOR_WORDS = {
@@ -191,9 +191,9 @@ class LoadedData:
 
     def without_rule(self) -> "LoadedData":
         """Instant, so that a threshold chosen by rule can be dragged away without a pause."""
-        if not self.settings.has_rule:
+        if not self.settings.has_threshold_rule:
             return self
-        settings = self.settings.changed(**dict.fromkeys(RULES))
+        settings = self.settings.changed(**dict.fromkeys(THRESHOLD_RULES))
         return replace(self, settings=settings, threshold_analysis=self.threshold_analysis.without_rule(settings))
 
 

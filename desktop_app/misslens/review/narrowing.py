@@ -6,8 +6,8 @@ from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.core.row_work import visits_rows
 from misslens.reading.loading import LoadedData
-from misslens.review.queues import Selection
 from misslens.review.search import search_as_condition
+from misslens.review.selection import Selection
 from misslens.settings.conditions import all_of
 
 

@@ -1,96 +1,36 @@
 """Review queues: the cases behind a number, narrowed and put in the order in which they are to be reviewed."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from enum import StrEnum
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask
+from misslens.core.arrays import Mask
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN
-from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.data.grouping import EMPTY_CODE
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.agreement import disputed_cases
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS
-from misslens.evaluation.labels.reviewed_cases import ReviewedCases
-from misslens.evaluation.policies.bands import Band, possible_bands, rows_in_band
-from misslens.evaluation.policies.deciding import Decider
+from misslens.evaluation.policies.bands import possible_bands, rows_in_band
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
-from misslens.review.case_rows import first_rows, scores_and_costs
-from misslens.review.column_order import order_by_column, order_of_texts
 from misslens.review.index import MatchedReview
 from misslens.review.queue_filter import QueueFilter
-
-
-class QueueKind(StrEnum):
-    """Which cases a queue holds. Projects store the values, and `--queue` takes them."""
-
-    MISSED = "fn"
-    FALSE_ALARMS = "fp"
-    CAUGHT = "tp"
-    RIGHTLY_IGNORED = "tn"
-    UNLABELLED = "unlabelled"
-    UNSCORED = "unscored"
-    DISPUTED = "disputed"
-    REVIEWED = "reviewed"
-    AUDIT = "audit"
-    NEWLY_MISSED = "newly-missed"
-    NEWLY_CAUGHT = "newly-caught"
-    NEW_FALSE_ALARMS = "new-fp"
-    SPARED_FALSE_ALARMS = "spared-fp"
-    CURRENT_MISSED = "current-fn"
-    CURRENT_FALSE_ALARMS = "current-fp"
-    CURRENT_CAUGHT = "current-tp"
-    ONLY_FIRST = "only-first"
-    ONLY_SECOND = "only-second"
-    AUTOMATIC_POSITIVES = "automatic-positives"
-    AUTOMATIC_NEGATIVES = "automatic-negatives"
-    REVIEWED_POSITIVES = "reviewed-positives"
-    REVIEWED_NEGATIVES = "reviewed-negatives"
-    UNREACHED_POSITIVES = "unreached-positives"
-    UNREACHED_NEGATIVES = "unreached-negatives"
-    CLASSIFIED = "classified"
-    """The rows of the matrix of several classes, which a group narrows to one cell."""
-
-
-class QueueOrder(StrEnum):
-    """How a queue is ordered, unless by a column. Projects store the values."""
-
-    COSTLIEST = "cost"
-    NEAREST = "near"
-    SCORE = "score"
-    UNREVIEWED = "unreviewed"
-    CAUSE = "cause"
-    FILE = "file"
-
-
-BAND_QUEUES = {
-    Band.AUTOMATIC: (QueueKind.AUTOMATIC_POSITIVES, QueueKind.AUTOMATIC_NEGATIVES),
-    Band.REVIEWED: (QueueKind.REVIEWED_POSITIVES, QueueKind.REVIEWED_NEGATIVES),
-    Band.UNREACHED: (QueueKind.UNREACHED_POSITIVES, QueueKind.UNREACHED_NEGATIVES),
-}
-"""Each band's positives and its negatives, by row. They are reached through their counts."""
-QUEUES_OF_NEGATIVES = (
-    QueueKind.FALSE_ALARMS,
-    QueueKind.RIGHTLY_IGNORED,
-    QueueKind.NEW_FALSE_ALARMS,
-    QueueKind.SPARED_FALSE_ALARMS,
-    QueueKind.CURRENT_FALSE_ALARMS,
-    *(negatives for _, negatives in BAND_QUEUES.values()),
+from misslens.review.queue_order import order_of_cases
+from misslens.review.selection import (
+    BAND_QUEUES,
+    QUEUES_OF_CURRENT,
+    QUEUES_OF_NEGATIVES,
+    QueueKind,
+    Selection,
 )
-QUEUES_OF_CURRENT = {
-    "fn": QueueKind.CURRENT_MISSED,
-    "fp": QueueKind.CURRENT_FALSE_ALARMS,
-    "tp": QueueKind.CURRENT_CAUGHT,
-}
-"""By cell. They are reached through their counts, and left out of the list of queues."""
+
 _CELLS_BEFORE_AND_AFTER: dict[str, tuple[str, str | None]] = {
     QueueKind.NEWLY_MISSED: ("tp", "fn"),
     QueueKind.NEWLY_CAUGHT: ("fn", "tp"),
@@ -99,62 +39,6 @@ _CELLS_BEFORE_AND_AFTER: dict[str, tuple[str, str | None]] = {
     **{kind: (cell, None) for cell, kind in QUEUES_OF_CURRENT.items()},
 }
 """Where a queue's cases are under the current policy, and under the proposed one. None is anywhere."""
-QUEUE_TITLES: dict[str, str] = {
-    QueueKind.MISSED: "Missed",
-    QueueKind.FALSE_ALARMS: "False alarms",
-    QueueKind.CAUGHT: "Caught",
-    QueueKind.RIGHTLY_IGNORED: "Rightly ignored",
-    QueueKind.UNLABELLED: "Unlabelled",
-    QueueKind.UNSCORED: "Positives without a score",
-    QueueKind.DISPUTED: "Disputed",
-    QueueKind.REVIEWED: "Reviewed",
-    QueueKind.AUDIT: "Audit sample",
-    QueueKind.NEWLY_MISSED: "Newly missed",
-    QueueKind.NEWLY_CAUGHT: "Newly caught",
-    QueueKind.NEW_FALSE_ALARMS: "New false alarms",
-    QueueKind.SPARED_FALSE_ALARMS: "False alarms spared",
-    QueueKind.CURRENT_MISSED: "Missed before",
-    QueueKind.CURRENT_FALSE_ALARMS: "False alarms before",
-    QueueKind.CURRENT_CAUGHT: "Caught before",
-    QueueKind.ONLY_FIRST: "Only this detector catches",
-    QueueKind.ONLY_SECOND: "Only the second catches",
-    QueueKind.AUTOMATIC_POSITIVES: "Caught automatically",
-    QueueKind.AUTOMATIC_NEGATIVES: "Automatic false alarms",
-    QueueKind.REVIEWED_POSITIVES: "Caught in review",
-    QueueKind.REVIEWED_NEGATIVES: "Cleared in review",
-    QueueKind.UNREACHED_POSITIVES: "True alerts not reached",
-    QueueKind.UNREACHED_NEGATIVES: "False alerts not reached",
-    QueueKind.CLASSIFIED: "All classes",
-}
-ORDER_TITLES: dict[str, str] = {
-    QueueOrder.COSTLIEST: "Costliest first",
-    QueueOrder.NEAREST: "Nearest the threshold",
-    QueueOrder.SCORE: "Lowest score first",
-    QueueOrder.UNREVIEWED: "Unreviewed first",
-    QueueOrder.CAUSE: "Grouped by cause",
-    QueueOrder.FILE: "As in the file",
-}
-
-
-@dataclass(frozen=True)
-class Selection:
-    """A queue, what narrows it, and its order. The kind and the order may be given by their values."""
-
-    kind: QueueKind | str = QueueKind.MISSED
-    group: tuple[Grouping, int] | None = None
-    """One slice, period or query: a grouping, and the code of the group."""
-    where: tuple[str, ...] = ()
-    """Filters such as amount>900."""
-    cause: str | None = None
-    """Empty for the cases without one."""
-    search: str = ""
-    """Text in any column or note, or one more filter."""
-    order: QueueOrder | str = QueueOrder.COSTLIEST
-    column: str | None = None
-    """A source column to order by instead."""
-    descending: bool = False
-    decided_by: Decider | None = None
-    """One part of the policy."""
 
 
 def available_queues(evaluation: Evaluation) -> list[QueueKind]:
@@ -195,7 +79,7 @@ def list_cases(
         return cases
     cases = _narrow(loaded, evaluation, selection, cases, reviews)
     report_progress()
-    cases = cases.select(_order(loaded, evaluation, selection, cases))
+    cases = cases.select(order_of_cases(loaded, evaluation, selection, cases))
     return cases.select(slice(None, None, -1)) if selection.descending else cases
 
 
@@ -317,53 +201,3 @@ def _point_of_errors(evaluation: DataEvaluation, kind: str) -> OperatingPoint:
     if change is not None and kind in _CELLS_BEFORE_AND_AFTER and _CELLS_BEFORE_AND_AFTER[kind][0] in ERROR_CELLS:
         return change.current
     return evaluation.validation
-
-
-def _order(loaded: LoadedData, evaluation: DataEvaluation, selection: Selection, cases: CaseRefs) -> Ints:
-    """The indexes of the cases, in ascending order of what the selection orders by."""
-    column = selection.column
-    if column is not None:
-        log = loaded.dataset.log
-        if log is not None and column in log.columns and cases.is_incident.all():
-            return order_of_texts([log.columns[column][number] for number in cases.incident_numbers])
-        if loaded.table.has_column(column):
-            return order_by_column(loaded, loaded.table.find_column(column), first_rows(loaded, cases))
-    if selection.order == QueueOrder.FILE or len(cases) == 0:
-        return np.arange(len(cases))
-
-    score, cost = scores_and_costs(evaluation, cases)
-    if selection.order == QueueOrder.SCORE:
-        return np.argsort(evaluation.split.direction.oriented(score), kind="stable")
-    order = np.argsort(_distance_from_cutoff(score, evaluation.cutoff), kind="stable")
-    if selection.order == QueueOrder.NEAREST:
-        return order
-    report_progress()
-    if cost.min() != cost.max():
-        order = order[np.argsort(-cost[order], kind="stable")]
-    if selection.order == QueueOrder.COSTLIEST or evaluation.reviewed is None:
-        return order
-    if selection.order == QueueOrder.UNREVIEWED:
-        ranks = cases.is_among(evaluation.reviewed.cases).astype(int)
-    else:
-        ranks = _ranks_by_cause(cases, evaluation.reviewed, evaluation.cutoff)
-    return order[np.argsort(ranks[order], kind="stable")]
-
-
-def _ranks_by_cause(cases: CaseRefs, reviewed: ReviewedCases, cutoff: float) -> Ints:
-    """The alphabetical place of each case's first cause. The cases without one come last."""
-    case_causes = reviewed.case_causes
-    names = sorted({*reviewed.causes, *(rule.cause for rule in case_causes.rules)}, key=str.casefold)
-    ranks = np.full(len(cases), len(names))
-    for rank, name in reversed(list(enumerate(names))):
-        report_progress()
-        ranks[case_causes.have_cause(cases, name, cutoff)] = rank
-    return ranks
-
-
-def _distance_from_cutoff(score: Floats, cutoff: float) -> Floats:
-    """Where the cutoff is not finite, the most suspicious score counts as the nearest."""
-    if not np.isfinite(cutoff):
-        return -score
-    with np.errstate(invalid="ignore", over="ignore"):
-        distance: Floats = np.abs(score - cutoff)
-    return distance

@@ -147,8 +147,8 @@ class Settings(
         self.check()
 
     @property
-    def has_rule(self) -> bool:
-        return any(getattr(self, name) is not None for name in RULES)
+    def has_threshold_rule(self) -> bool:
+        return any(getattr(self, name) is not None for name in THRESHOLD_RULES)
 
     @property
     def costs_are_stated(self) -> bool:
@@ -184,7 +184,7 @@ def _names_in(group: ExclusiveGroup) -> tuple[str, ...]:
 
 SPECS = _specs_by_name()
 EXCLUSIVE_GROUPS = {group: _names_in(group) for group in ExclusiveGroup}
-RULES = tuple(name for name in EXCLUSIVE_GROUPS[ExclusiveGroup.THRESHOLD] if name != "threshold")
+THRESHOLD_RULES = tuple(name for name in EXCLUSIVE_GROUPS[ExclusiveGroup.THRESHOLD] if name != "threshold")
 HELD_OUT_SOURCES = EXCLUSIVE_GROUPS[ExclusiveGroup.HELD_OUT_SOURCE]
 INCIDENT_SOURCES = EXCLUSIVE_GROUPS[ExclusiveGroup.INCIDENT_SOURCE]
 FILES = tuple(name for name, spec in SPECS.items() if spec.kind is kinds.FILE)

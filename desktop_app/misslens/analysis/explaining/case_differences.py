@@ -22,7 +22,7 @@ from misslens.analysis.explaining.traits import (
 from misslens.core.arrays import Floats
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.distributions import Distribution, likelihood_ratio
 from misslens.reading.loading import LoadedData
 

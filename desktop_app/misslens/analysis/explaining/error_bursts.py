@@ -8,7 +8,7 @@ import numpy as np
 from misslens.analysis.explaining.signals import is_series
 from misslens.core.arrays import Ints, take_optional
 from misslens.core.times import DAY, NO_TIME
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.bursts import Clusters, number_periods, number_series_clusters
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows

@@ -9,7 +9,7 @@ from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.analysis.explaining.telling_columns import telling_columns
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY, NO_TIME
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import Breakdown
 from misslens.evaluation.slices.periods import PeriodBreakdown, break_down_by_period
 from misslens.evaluation.threshold_analysis import build_breakdown

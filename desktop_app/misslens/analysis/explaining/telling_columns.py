@@ -6,7 +6,8 @@ from misslens.analysis.explaining.describing_columns import describing_columns
 from misslens.analysis.explaining.error_bursts import ErrorBursts
 from misslens.analysis.explaining.traits import TraitKind, read_traits, sample_group
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.distributions import in_bands, separation
 from misslens.reading.loading import LoadedData
 

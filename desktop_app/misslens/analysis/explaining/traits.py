@@ -17,8 +17,8 @@ from misslens.core.row_work import visits_rows
 from misslens.core.times import SECOND
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import OPEN_END
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.incidents.spans import IncidentSpans
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.distributions import Distribution, effective_size
 from misslens.reading.columns.categories import estimate_distinct_values, read_categories
 from misslens.reading.columns.comparisons import MOST_VALUES_LISTED
@@ -26,7 +26,8 @@ from misslens.reading.columns.numbers import read_numbers
 from misslens.reading.columns.text_features import split_tags, tag_separator
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows
-from misslens.review.queues import QueueOrder, Selection, list_cases
+from misslens.review.queues import list_cases
+from misslens.review.selection import QueueOrder, Selection
 from misslens.settings.conditions.tree import WEEKDAYS
 
 MOST_SAMPLED = 20_000

@@ -10,8 +10,8 @@ from misslens.analysis.explaining.weak_slice_traits import SampledTraits
 from misslens.core.arrays import Ints, Mask, int_if_whole
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.ranked import RankedCases
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.intervals import ALPHA, wilson
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.candidate_columns import FEWEST_CASES
 from misslens.evaluation.slices.error_sample import ErrorCounts, fisher_p, sample_errors
 from misslens.evaluation.slices.weak_slice_candidates import Candidate, TraitTable

@@ -7,7 +7,8 @@ from misslens.core.errors import InputError
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.grouping import MOST_GROUPS
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.weak_slice_results import WeakSlice, WeakSliceSearch
 from misslens.reading.columns.categories import estimate_distinct_values
 from misslens.reading.loading import LoadedData

@@ -6,7 +6,7 @@ from misslens.analysis.sql.conditions import condition_sql
 from misslens.analysis.sql.scores import ScoreSql
 from misslens.analysis.sql.syntax import NEVER, Sql, comment_lines, joined
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reading.loading import LoadedData
 from misslens.settings.policy_parts import RuleKind
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold

@@ -33,7 +33,8 @@ from misslens.evaluation.backtest.suggesting.search import RuleSearch, draw_samp
 from misslens.evaluation.backtest.suggesting.stakes import Pool, build_pool
 from misslens.evaluation.backtest.suggesting.threshold_moves import move_like, move_to_consider
 from misslens.evaluation.data.case_ref import CaseRefs
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.bursts import number_periods
 from misslens.evaluation.slices.candidate_columns import Trait, Traits
 from misslens.reading.loading import LoadedData

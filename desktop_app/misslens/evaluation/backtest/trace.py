@@ -141,7 +141,7 @@ def _count_flagged(ranked: RankedScores, cutoff: float) -> int:
 def _rank_overruled(sweep: Sweep) -> tuple[OverruledScores, OverruledScores]:
     cases = sweep.cases
     own = sweep.bare.cases
-    is_always_flagged = (cases.score == BY_RULE) & sweep.direction.has_rules
+    is_always_flagged = (cases.score == BY_RULE) & sweep.direction.flags_by_rule
     is_never_flagged = np.isnan(cases.score)
 
     def rank(in_class: Mask) -> OverruledScores:

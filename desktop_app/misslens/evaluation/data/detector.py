@@ -27,13 +27,13 @@ class Direction:
     """Whether low scores are the suspicious ones."""
     strict: bool = False
     """Whether a score equal to the threshold is left unflagged."""
-    has_rules: bool = False
+    flags_by_rule: bool = False
     """Whether rules flag some cases at every threshold. A score of infinity then stands just below BY_RULE."""
 
     @property
     def strictest_cutoff(self) -> float:
         """That of FLAG_NOTHING, at which no case is flagged for its score."""
-        return BY_RULE if self.has_rules else NO_CUTOFF
+        return BY_RULE if self.flags_by_rule else NO_CUTOFF
 
     def is_strictest(self, cutoff: Any) -> Any:
         """For one cutoff or an array of them."""
@@ -41,7 +41,7 @@ class Direction:
 
     def below_rules(self, oriented_scores: Any) -> Any:
         """A copy of some scores, in which none can be taken for BY_RULE."""
-        highest = np.finfo(oriented_scores.dtype).max if self.has_rules else math.inf
+        highest = np.finfo(oriented_scores.dtype).max if self.flags_by_rule else math.inf
         return np.minimum(oriented_scores, highest)
 
     @property
@@ -67,10 +67,10 @@ class Direction:
 
     def as_written(self, oriented_score: float, dtype: np.dtype[Any]) -> float:
         """A score as its column shows it: the shortest decimal that gives it back in that precision."""
-        if self.has_rules and oriented_score == np.finfo(dtype).max:
+        if self.flags_by_rule and oriented_score == np.finfo(dtype).max:
             oriented_score = math.inf
         with np.errstate(over="ignore"):
-            if self.has_rules and oriented_score == float(np.finfo(dtype).max):
+            if self.flags_by_rule and oriented_score == float(np.finfo(dtype).max):
                 # It stands for an infinite score: see `below_rules`.
                 oriented_score = math.inf
             stored = dtype.type(self.oriented(oriented_score))

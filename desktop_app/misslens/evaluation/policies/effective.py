@@ -78,7 +78,7 @@ def effective_scores(dataset: Dataset, inputs: PolicyInputs, *, counts_unscored:
     """Unless `counts_unscored`, a row that `dataset` has no score for is left out, and so no rule flags it."""
     parts = inputs.parts
     own = own_scores(inputs.scores)
-    direction = replace(own.direction, has_rules=bool(parts.conditions(RuleKind.ALSO_FLAG)))
+    direction = replace(own.direction, flags_by_rule=bool(parts.conditions(RuleKind.ALSO_FLAG)))
     score = own.score
     if parts.rules:
         score = direction.below_rules(score)

@@ -45,7 +45,7 @@ class ThresholdRule:
         return sweep.threshold(float(candidates.cutoff[index]))
 
 
-def rule_in(settings: Settings, alerts_a_day: AlertsADay | None = None) -> ThresholdRule | None:
+def threshold_rule_in(settings: Settings, alerts_a_day: AlertsADay | None = None) -> ThresholdRule | None:
     """The rule that the settings state. They state one at most. To choose by the day, it needs `alerts_a_day`."""
     if settings.choose == "cost":
         pick = partial(_least_cost, CostModel.from_settings(settings))

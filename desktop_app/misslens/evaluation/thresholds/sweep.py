@@ -41,7 +41,7 @@ class Sweep(RankedCases):
 
     def _candidates(self) -> Tally:
         steps = self.recall_steps
-        if self.direction.has_rules or self.automatic is not None:
+        if self.direction.flags_by_rule or self.automatic is not None:
             steps = self.tally(self._cutoffs_under_policy())
         if not self.is_reachable(steps.cutoff[-1]):
             return steps.select(slice(-1))

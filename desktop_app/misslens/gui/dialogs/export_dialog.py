@@ -16,8 +16,8 @@ from misslens.gui.widgets import files
 from misslens.gui.widgets.controls import Entry, button, column, row
 from misslens.project.places import user_folder
 from misslens.reports.content.report_data import ReportData
+from misslens.reports.writers.csv.manifest import MANIFEST_NAME
 from misslens.reports.writers.export import export_report
-from misslens.reports.writers.manifest import MANIFEST_NAME
 from misslens.resources import resource
 
 

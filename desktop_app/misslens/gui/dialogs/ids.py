@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from misslens.settings.settings import RULES, SPECS
+from misslens.settings.settings import SPECS, THRESHOLD_RULES
 
 _OWN_DIALOG_TITLES = {name: spec.own_dialog.title for name, spec in SPECS.items() if spec.own_dialog}
 
@@ -43,5 +43,7 @@ class DialogId(StrEnum):
         return None
 
 
-RULE_DIALOGS = tuple(DialogId(_OWN_DIALOG_TITLES[name]) for name in RULES if name in _OWN_DIALOG_TITLES)
+THRESHOLD_RULE_DIALOGS = tuple(
+    DialogId(_OWN_DIALOG_TITLES[name]) for name in THRESHOLD_RULES if name in _OWN_DIALOG_TITLES
+)
 """The dialogs of the threshold rules that take one number."""

@@ -4,7 +4,7 @@ from misslens.analysis.preview import Preview
 from misslens.analysis.proposals import CLASS_SETTINGS, Origin
 from misslens.core.arrays import int_if_whole
 from misslens.core.formatting import format_amount, quoted_list
-from misslens.evaluation.evaluation import evaluate_data
+from misslens.evaluation.scored_evaluation import evaluate_data
 from misslens.reading.engine.table import Table
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.table_spec import TableSpec

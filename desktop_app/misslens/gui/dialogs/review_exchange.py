@@ -18,7 +18,7 @@ from misslens.reports.writers.labelled_rows import LabelledRows
 from misslens.reports.writers.workbook_sheet import WORKBOOK_SUFFIX
 from misslens.review.exchange import IncomingReviews, read_project_reviews, read_sheet_reviews
 from misslens.review.index import ReviewIndex
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 
 
 def write_sheet(parent: QWidget, workspace: Workspace, selection: Selection) -> None:

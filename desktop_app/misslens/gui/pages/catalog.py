@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.breakdown.page import BreakdownPage, can_break_down
 from misslens.gui.pages.compare.page import ComparePage
 from misslens.gui.pages.fix.page import FixPage, can_build_policy

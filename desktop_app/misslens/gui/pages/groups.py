@@ -7,7 +7,7 @@ from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.state.workspace import Workspace
 from misslens.reports.content.table_spec import TableSpec
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 
 
 class Group(NamedTuple):

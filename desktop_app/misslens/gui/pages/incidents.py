@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QSplitter
 
 from misslens.evaluation.data.grouping import Grouping
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.incidents.detection import Detection
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.figure_strip import FigureStrip
 from misslens.gui.pages.timeline import TimelineView

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.retrieval import QueryResults
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.figure_strip import FigureStrip
 from misslens.gui.pages.groups import GroupTableView

@@ -3,8 +3,8 @@
 from enum import StrEnum
 from functools import partial
 
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.selection import shown_metrics
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.view import ScoredPage
 from misslens.gui.state.workspace import Workspace
@@ -12,10 +12,10 @@ from misslens.gui.widgets.buttons import Segments, link
 from misslens.gui.widgets.cards import CARD_GAP, CHART_PADDING, PAGE_MARGIN, Card, card, card_splitter
 from misslens.gui.widgets.controls import Picker, box, column, label, row
 from misslens.gui.widgets.table.view import TableView
-from misslens.reports.content import findings, outcome_tables, wording
+from misslens.reports.content import cost_wording, findings, outcome_tables, wording
 from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
-from misslens.reports.content.deciders import areas_sentence
+from misslens.reports.content.policy.deciders import areas_sentence
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 _UPPER_AND_LOWER_SHARES = (57, 43)
@@ -134,7 +134,7 @@ class ThresholdPage(ScoredPage):
         cheapest = wording.threshold_text(threshold, evaluation)
         place = f": {cheapest}" if len(cheapest) <= _LONGEST_THRESHOLD_IN_LINK else ""
         if threshold is FLAG_NOTHING:
-            place = ": rules only" if evaluation.split.direction.has_rules else ": no alerts"
+            place = ": rules only" if evaluation.split.direction.flags_by_rule else ": no alerts"
         self.least_cost.setText(f"Go to {wording.least_name(evaluation.settings)}{place}")
         self.least_cost.setEnabled(not self.workspace.locked)
 
@@ -147,7 +147,7 @@ class ThresholdPage(ScoredPage):
         if shows_scores:
             self.scores.show_chart(charts.distributions(evaluation))
         else:
-            self.nearby_caption.setText(wording.cheapest_sentence(evaluation))
+            self.nearby_caption.setText(cost_wording.cheapest_sentence(evaluation))
             self.nearby.show_table(outcome_tables.nearby_table(evaluation))
 
     def _start_afresh(self) -> None:

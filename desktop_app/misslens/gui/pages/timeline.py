@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from misslens.core.errors import InputError
 from misslens.evaluation.backtest.pages import Pages
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.incidents.cases import IncidentCases
 from misslens.evaluation.incidents.detection import Detection
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.view import View
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace

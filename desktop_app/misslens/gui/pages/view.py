@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
 
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CARD_GAP, PAGE_MARGIN

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from misslens.core.formatting import format_amount
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.breakdown.page import BreakdownPage
 from misslens.gui.pages.catalog import PAGES, first_page, has_new_comparison
 from misslens.gui.pages.ids import PageId
@@ -20,7 +21,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import PAGE_MARGIN
 from misslens.gui.widgets.controls import box, column, row
 from misslens.gui.widgets.theme import colour
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 
 
 class _Band(QWidget):

@@ -5,13 +5,13 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, Q
 from PySide6.QtWidgets import QSlider, QToolTip
 
 from misslens.core.errors import InputError
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.shell.threshold_controls import LOWERING_KEYS, RAISING_KEYS, ThresholdSlider, stop_at, value_at
 from misslens.gui.state.history import Drag
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import tooltip_text
 from misslens.gui.widgets.theme import colour, tint
-from misslens.reports.content.policy_words import threshold_phrase
+from misslens.reports.content.policy.words import threshold_phrase
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 # In pixels.

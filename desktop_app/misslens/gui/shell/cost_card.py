@@ -5,15 +5,17 @@ from functools import partial
 from PySide6.QtWidgets import QBoxLayout
 
 from misslens.core.formatting import format_exact
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import Entry, box, elided_label, label, menu_text, row, tooltip_text
 from misslens.gui.widgets.fonts import with_tabular_figures
-from misslens.reports.content import blocked_money, findings, wording
-from misslens.review.queues import QueueKind, Selection
+from misslens.reports.content import cost_wording, findings, wording
+from misslens.reports.content.policy import blocked_money
+from misslens.review.selection import QueueKind, Selection
 from misslens.settings.own_cost import OwnCost, options_for_price
 
 _FIELD_NAMES = {"cost_fp": "A false alarm costs", "cost_fn": "A miss costs"}
@@ -75,7 +77,7 @@ class CostCard(Card):
             entry.setToolTip(tooltip_text(own_cost.formula() if own_cost else _PRICE_HINT))
         self._make_room_for_prices()
         if settings.costs_are_stated:
-            self.total.setText(f"Cost {wording.total_text(evaluation.outcome, settings)}")
+            self.total.setText(f"Cost {cost_wording.total_text(evaluation.outcome, settings)}")
         else:
             self.total.setText(_INVITATION)
         remarks = wording.join_sentences(_parts(evaluation), _what_if_cost(evaluation), findings.baseline(evaluation))
@@ -112,11 +114,11 @@ def _parts(evaluation: Evaluation) -> str:
     cost = evaluation.outcome.cost
     if cost is None or cost.reviews is None or not evaluation.settings.costs_are_stated:
         return ""
-    return f"{wording.cost_parts_phrase(cost)}."
+    return f"{cost_wording.cost_parts_phrase(cost)}."
 
 
 def _what_if_cost(evaluation: Evaluation) -> str:
     what_if = evaluation.what_if if isinstance(evaluation, ScoredEvaluation) else None
     if what_if is None or not evaluation.settings.costs_are_stated:
         return ""
-    return f"That is measured; the what-if costs {wording.total_text(what_if, evaluation.settings)}."
+    return f"That is measured; the what-if costs {cost_wording.total_text(what_if, evaluation.settings)}."

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from misslens.core.formatting import format_amount, format_count, format_percent, quoted
 from misslens.core.text import shortened_in_middle
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
-from misslens.gui.dialogs.ids import RULE_DIALOGS, DialogId
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.gui.dialogs.ids import THRESHOLD_RULE_DIALOGS, DialogId
 from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.view import View
 from misslens.gui.shell.automatic_handle import AutomaticHandle
@@ -115,7 +116,7 @@ class Header(View):
                 _rule_title(choice), partial(self.workspace.change, {"choose": choice})
             )
         menu.aboutToShow.connect(partial(self._name_cost_rule, rule_actions["cost"]))
-        for dialog_id in RULE_DIALOGS:
+        for dialog_id in THRESHOLD_RULE_DIALOGS:
             menu.addAction(f"{dialog_id}…", self._opens(dialog_id))
         menu.addSeparator()
         no_threshold = menu.addAction("Flag nothing", partial(self.workspace.change, {"threshold": FLAG_NOTHING}))
@@ -124,8 +125,8 @@ class Header(View):
 
     def _name_no_threshold(self, action: QAction) -> None:
         evaluation = self.workspace.evaluation
-        has_rules = isinstance(evaluation, ScoredEvaluation) and evaluation.split.direction.has_rules
-        action.setText("Let only the rules flag" if has_rules else "Flag nothing")
+        flags_by_rule = isinstance(evaluation, ScoredEvaluation) and evaluation.split.direction.flags_by_rule
+        action.setText("Let only the rules flag" if flags_by_rule else "Flag nothing")
 
     def _name_cost_rule(self, action: QAction) -> None:
         action.setText(wording.least_name(self.workspace.settings).capitalize())
@@ -201,7 +202,7 @@ class Header(View):
         self.automatic.show_threshold_of(evaluation)
         self.policy_chip.draw(evaluation)
         self._origin.setText(_threshold_origin(evaluation))
-        rule = wording.rule_in_words(evaluation.settings)
+        rule = wording.threshold_rule_in_words(evaluation.settings)
         self.choose.setToolTip(tooltip_text(f"Chosen by {rule}" if rule else "Choose the threshold by a rule"))
 
     def _draw_condition(self, evaluation: ScoredEvaluation, *, has_choice: bool) -> None:
@@ -213,7 +214,7 @@ class Header(View):
             self._condition.setText("Flag when")
         else:
             self._condition.setText(
-                _describe_condition(evaluation) if has_choice else wording.rule_sentence(evaluation)
+                _describe_condition(evaluation) if has_choice else wording.flagging_sentence(evaluation)
             )
 
     def _draw_pin_and_lock(self, evaluation: ScoredEvaluation) -> None:
@@ -228,7 +229,7 @@ class Header(View):
 
 def _rule_title(choice: str) -> str:
     """The menu's title for a value of the `choose` setting: the rule's own description, with a capital."""
-    description = wording.rule_in_words(Settings().changed(choose=choice)) or choice
+    description = wording.threshold_rule_in_words(Settings().changed(choose=choice)) or choice
     return menu_text(description[0].upper() + description[1:])
 
 
@@ -240,9 +241,9 @@ def _describe_condition(evaluation: ScoredEvaluation) -> str:
 def _threshold_origin(evaluation: ScoredEvaluation) -> str:
     if evaluation.held_out is not None:
         return "locked"
-    if evaluation.threshold is FLAG_NOTHING and evaluation.split.direction.has_rules:
+    if evaluation.threshold is FLAG_NOTHING and evaluation.split.direction.flags_by_rule:
         return "only the rules flag"
-    if evaluation.settings.has_rule:
+    if evaluation.settings.has_threshold_rule:
         return "chosen by rule"
     if evaluation.threshold_is_chosen:
         return "set by hand"

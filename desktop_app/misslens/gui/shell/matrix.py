@@ -11,7 +11,8 @@ from misslens.core.formatting import format_amount, format_exact, quoted
 from misslens.core.parsing import parse_number
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.data.counts import CELLS, Counts
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation, TypedEvaluation
+from misslens.evaluation.evaluation import Evaluation, TypedEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.rules import cutoff_for_count
 from misslens.gui.pages.view import View
 from misslens.gui.shell.matrix_tile import CountEntry, Tile
@@ -22,7 +23,7 @@ from misslens.gui.widgets.controls import box, column, elided_label, label, row
 from misslens.reports.content import findings
 from misslens.reports.content.charts.chart import short_number
 from misslens.reports.content.wording import CELL_TITLES, class_names
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 
 _WIDEST_TOTAL = "000,000"
 _HEADING_SCALE = 0.93

@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.metrics.selection import shown_metrics
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link

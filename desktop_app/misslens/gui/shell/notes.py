@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.result_warnings import shown_warnings
+from misslens.evaluation.warnings.result_warnings import shown_warnings
 from misslens.gui.dialogs.fields import name_controls
 from misslens.gui.shell.remedies import remedy_of
 from misslens.gui.state.workspace import Workspace

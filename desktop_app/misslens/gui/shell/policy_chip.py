@@ -3,12 +3,12 @@
 from functools import partial
 
 from misslens.core.formatting import format_amount, format_count
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Chip
 from misslens.gui.widgets.controls import menu_text, tooltip_text
-from misslens.reports.content.policy_words import policy_text
+from misslens.reports.content.policy.words import policy_text
 from misslens.settings.policy_parts import PolicyParts, RuleKind
 from misslens.settings.settings import Settings
 

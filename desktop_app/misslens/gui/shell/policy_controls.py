@@ -9,15 +9,15 @@ from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.analysis.explaining.other_scores import other_score_columns
 from misslens.analysis.score_choice import known_detectors
 from misslens.core.text import shortened_in_middle
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.state.current_policy import change_score, go_back_to_current, pin_policy, unpin_policy
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import Picker, tooltip_text
-from misslens.reports.content.policy_verdict import is_unchanged
-from misslens.reports.content.policy_words import policy_text
+from misslens.reports.content.policy.verdict import is_unchanged
+from misslens.reports.content.policy.words import policy_text
 from misslens.reports.content.wording import compared_threshold_text, flags_predicted_class
 from misslens.settings.spec import Stage
 

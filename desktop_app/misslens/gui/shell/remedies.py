@@ -5,14 +5,16 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from misslens.core.result_warning import ResultWarning
-from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
-from misslens.evaluation.limit_warnings import undecided_limits
-from misslens.evaluation.result_warnings import FEW_POSITIVES
+from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.warnings.detection_limits import undecided_limits
+from misslens.evaluation.warnings.result_warnings import FEW_POSITIVES
 from misslens.gui.dialogs.fields import DATA_TABS, DIALOGS
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state.workspace import Workspace
-from misslens.review.queues import QueueKind, Selection, available_queues
+from misslens.review.queues import available_queues
+from misslens.review.selection import QueueKind, Selection
 from misslens.settings.current_policy import SCALE_SETTINGS
 from misslens.settings.settings import SPECS
 from misslens.settings.unused_options import unused_options

@@ -8,8 +8,9 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from misslens.core.formatting import format_amount, format_count
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
-from misslens.evaluation.result_warnings import shown_warnings
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.warnings.result_warnings import shown_warnings
 from misslens.gui.pages.view import View
 from misslens.gui.shell.notes import show_all_notes
 from misslens.gui.state.workspace import Workspace
@@ -17,9 +18,9 @@ from misslens.gui.widgets.buttons import Chip, link
 from misslens.gui.widgets.controls import scaled_font
 from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.gui.widgets.theme import colour
-from misslens.reports.content import wording
+from misslens.reports.content import cost_wording, wording
 from misslens.reports.content.metric_tables import value_text
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 
 _CELLS = ("tp", "fn", "fp")
 _METRICS = ("recall", "precision")
@@ -164,5 +165,5 @@ def _list_figures(evaluation: Evaluation) -> list[Figure]:
         value = value_text(evaluation.metric_specs[name], outcome.metrics[name], with_reason=False)
         figures.append(Figure(name, value))
     if evaluation.cost_model.stated:
-        figures.append(Figure("cost", wording.cost_text(wording.total_cost(outcome), evaluation.settings)))
+        figures.append(Figure("cost", cost_wording.cost_text(cost_wording.total_cost(outcome), evaluation.settings)))
     return figures

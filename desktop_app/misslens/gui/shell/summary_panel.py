@@ -2,7 +2,8 @@
 
 from PySide6.QtCore import Qt
 
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation, TypedEvaluation
+from misslens.evaluation.evaluation import Evaluation, TypedEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.view import View
 from misslens.gui.shell.cost_card import CostCard
 from misslens.gui.shell.matrix import Matrix

@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QStyle
 
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.widgets.controls import Entry
 from misslens.gui.widgets.shapes import draw_box
 from misslens.gui.widgets.theme import colour, tint

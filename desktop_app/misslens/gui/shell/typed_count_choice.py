@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from misslens.core.formatting import format_amount, format_count
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.rules import cutoff_for_count
 from misslens.gui.widgets.buttons import primary_button
 from misslens.gui.widgets.controls import button, column, label, row

@@ -7,7 +7,7 @@ from functools import partial
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.opening import reloaded
 from misslens.core.errors import InputError
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Jobs, Lane
 from misslens.reading.loading import LoadedData, load_data
 from misslens.settings.settings import HELD_OUT_SOURCES, Settings, names_at
@@ -64,7 +64,7 @@ class Changes:
         """`already_read` is the data under the wanted settings, if the caller has it."""
         analysis = self._get_analysis()
         loaded = analysis.loaded
-        if loaded is not None and not wanted.has_rule:
+        if loaded is not None and not wanted.has_threshold_rule:
             loaded = loaded.without_rule()
 
         earlier = self._pending

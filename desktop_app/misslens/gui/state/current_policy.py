@@ -5,7 +5,7 @@ from functools import partial
 from misslens.analysis.plan import with_options
 from misslens.analysis.score_choice import ScoreChoice, choose_score
 from misslens.core.errors import InputError
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.settings.current_policy import (

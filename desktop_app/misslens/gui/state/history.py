@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.settings.settings import RULES, SPECS, Settings
+from misslens.settings.settings import SPECS, THRESHOLD_RULES, Settings
 
 _ONE_GESTURE_SECONDS = 0.7
 _DESCRIPTIONS = {
@@ -55,7 +55,7 @@ class SettingsStep:
         after = self.after.stated()
         for name in before | after:
             # Narrowing also fixes the threshold, and a rule displaces it, so any other setting says more.
-            sets_threshold = name == "threshold" or name in RULES
+            sets_threshold = name == "threshold" or name in THRESHOLD_RULES
             if not sets_threshold and before.get(name) != after.get(name):
                 return name
         return "threshold"

@@ -2,9 +2,9 @@
 
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.workspace import Workspace
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 
 
 def review_incident(workspace: Workspace, number: int) -> None:

@@ -1,7 +1,8 @@
 """Pages during a drag. On small data they are counted at once, so the figure neither flickers nor lags."""
 
 from misslens.core.row_work import row_work
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
 
 _MOST_ROWS_AT_ONCE = 200_000

@@ -3,7 +3,8 @@
 from misslens.analysis.explaining.weak_slices import can_search, find_weak_slices
 from misslens.analysis.suggesting.rules import can_suggest, suggest_rules
 from misslens.evaluation.backtest.suggesting.results import RuleSuggestions
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
 from misslens.gui.state.jobs import Jobs, Lane
 from misslens.gui.state.unasked_search import SearchNames, UnaskedSearch

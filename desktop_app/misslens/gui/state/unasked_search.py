@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject, Signal
 
 from misslens.analysis.analysis import Analysis
 from misslens.core.errors import InputError
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Jobs, Lane
 from misslens.reading.loading import LoadedData
 from misslens.settings.settings import Settings

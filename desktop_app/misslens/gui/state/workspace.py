@@ -13,7 +13,8 @@ from misslens.analysis.explaining.describing_columns import describing_columns
 from misslens.analysis.plan import with_options
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.rules import DEFAULT_FOR_PROBABILITIES
 from misslens.gui.state.changes import Changes, Reply
 from misslens.gui.state.corrected_labels import follow_corrections
@@ -394,6 +395,6 @@ class Workspace(QObject):
 
 
 def _threshold_depends_on_rows(evaluation: DataEvaluation) -> bool:
-    if evaluation.settings.has_rule:
+    if evaluation.settings.has_threshold_rule:
         return True
     return not evaluation.threshold_is_chosen and evaluation.threshold != DEFAULT_FOR_PROBABILITIES

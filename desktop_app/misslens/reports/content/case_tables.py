@@ -5,8 +5,8 @@ from collections.abc import Callable
 from misslens.core.formatting import format_exact, money_format
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation
-from misslens.reports.content.deciders import decision_text
 from misslens.reports.content.document import Block, Table, build_blocks, heading, note
+from misslens.reports.content.policy.deciders import decision_text
 from misslens.reports.content.report_data import Case, ReportData
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
 

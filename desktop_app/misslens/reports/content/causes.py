@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from misslens.core.formatting import format_amount, format_count, format_percent, money_format, quoted
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.labels.cause_rules import CauseRule
 from misslens.evaluation.labels.causes import ErrorsByCause
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.document import Block, build_blocks, note
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, TableSpec
-from misslens.reports.content.wording import cost_text
 
 
 class ErrorName(NamedTuple):

@@ -7,8 +7,8 @@ import numpy as np
 from misslens.core.formatting import format_amount, format_count, format_percent, quoted, quoted_list
 from misslens.core.text import shortened
 from misslens.evaluation.class_matrix import ClassMatrix
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.document import Block, Table, build_blocks, heading, note
 from misslens.reports.content.metric_tables import UNDEFINED, interval_text, title_in_sentence
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec

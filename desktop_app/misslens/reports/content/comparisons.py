@@ -13,15 +13,16 @@ from misslens.core.formatting import (
 from misslens.evaluation.backtest.policy_change import ChangedCounts, changed_by_threshold
 from misslens.evaluation.comparison.detectors import DetectorComparison
 from misslens.evaluation.comparison.paired_tests import AreaDifference, DiscordantCounts
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.intervals import ALPHA, Fraction, Interval, difference_interval
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content import findings, outcome_tables
-from misslens.reports.content.policy_change_table import change_table
-from misslens.reports.content.policy_verdict import is_unchanged, more_or_fewer, policy_verdict, said_of
+from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.policy.change_table import change_table
+from misslens.reports.content.policy.verdict import is_unchanged, more_or_fewer, policy_verdict, said_of
 from misslens.reports.content.side_by_side import difference_of, points_text, signed_text
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import cost_text, detector_names, directions_differ, join_sentences, total_cost
+from misslens.reports.content.wording import detector_names, directions_differ, join_sentences
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING
 

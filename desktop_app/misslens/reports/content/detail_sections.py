@@ -4,22 +4,23 @@ from dataclasses import replace
 
 from misslens.core.formatting import format_count
 from misslens.core.text import shortened
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.labels.agreement import Agreement
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.periods import PeriodResults
-from misslens.reports.content import comparisons, findings, group_tables, outcome_tables, wording
+from misslens.reports.content import comparisons, cost_wording, findings, group_tables, outcome_tables, wording
 from misslens.reports.content.case_tables import corrections_table
 from misslens.reports.content.causes import cause_blocks
 from misslens.reports.content.charts.delay_charts import detected_chart, trade_chart
 from misslens.reports.content.charts.period_charts import period_chart, reported_measures
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from misslens.reports.content.charts.timeline_chart import TimelineChart
-from misslens.reports.content.deciders import let_through_blocks
 from misslens.reports.content.document import Block, Facts, Figure, Table, build_blocks, heading, note
 from misslens.reports.content.gauge_scale import describe_gauge_scale
-from misslens.reports.content.policy_section import has_policy_section
+from misslens.reports.content.policy.deciders import let_through_blocks
+from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary_page import LAPSED_AUDIT
 from misslens.settings.settings import Settings
@@ -79,7 +80,7 @@ def _projection_blocks(evaluation: Evaluation) -> list[Block]:
 def _where_threshold_was_set(settings: Settings) -> str | None:
     if settings.has_held_out:
         return "the validation data"
-    if settings.has_rule:
+    if settings.has_threshold_rule:
         return "the data it is judged on"
     return None
 
@@ -87,7 +88,7 @@ def _where_threshold_was_set(settings: Settings) -> str | None:
 def threshold_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Block]:
     figures = _threshold_figures(evaluation) if with_charts else []
     return build_blocks(
-        wording.cheapest_sentence(evaluation),
+        cost_wording.cheapest_sentence(evaluation),
         *figures,
         heading("Nearby thresholds"),
         outcome_tables.nearby_table(evaluation),

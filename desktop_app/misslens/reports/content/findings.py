@@ -11,19 +11,14 @@ from misslens.core.formatting import (
     format_percents,
     money_format,
 )
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.agreement import Agreement
-from misslens.evaluation.result_warnings import baseline_warnings
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.reports.content.policy_words import policy_line
-from misslens.reports.content.wording import (
-    cost_text,
-    how_chosen,
-    join_sentences,
-    policy_or_threshold,
-    threshold_text,
-    total_cost,
-)
+from misslens.evaluation.warnings.result_warnings import baseline_warnings
+from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.policy.words import policy_line
+from misslens.reports.content.wording import how_chosen, join_sentences, policy_or_threshold, threshold_text
 
 
 def baseline(evaluation: Evaluation) -> str:
@@ -109,7 +104,7 @@ def held_out(evaluation: ScoredEvaluation) -> str:
         return ""
     if evaluation.held_out is None:
         return f"The held-out result stays hidden until the {policy_or_threshold(evaluation)} is locked."
-    if evaluation.settings.has_rule:
+    if evaluation.settings.has_threshold_rule:
         origin = "The threshold was chosen by rule without the held-out rows, and then applied to them."
     else:
         origin = f"The threshold is {how_chosen(evaluation)}. It is applied to the held-out rows unchanged."

@@ -15,12 +15,13 @@ from misslens.core.formatting import (
     format_time,
     quoted_list,
 )
-from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.metrics.selection import shown_count_metrics
 from misslens.evaluation.metrics.spec import CASES, Better, MetricSpec
 from misslens.evaluation.metrics.value_recall import AMOUNTS_ARE_KNOWN
 from misslens.evaluation.retrieval import QueryResults
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import FEW_CASES, GroupResults
 from misslens.evaluation.slices.periods import TESTED_METRICS, PeriodResults
 from misslens.evaluation.splits.split import Split
@@ -37,7 +38,7 @@ from misslens.reports.content.group_columns import (
 )
 from misslens.reports.content.incident_outcomes import incident_outcomes
 from misslens.reports.content.metric_tables import count_metrics_or_default, title_in_sentence
-from misslens.reports.content.paging import BEING_COUNTED
+from misslens.reports.content.policy.paging import BEING_COUNTED
 from misslens.reports.content.table_spec import Column, ColumnKind, Gauge, TableSpec
 from misslens.reports.content.wording import join_sentences, rate_text
 from misslens.settings.settings import Settings

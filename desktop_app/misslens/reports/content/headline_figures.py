@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from misslens.core.formatting import format_amount, format_coefficient, format_count, format_duration, format_percent
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.retrieval import QueryResults
-from misslens.reports.content.paging import BEING_COUNTED, cooldown_losses
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content.policy.paging import BEING_COUNTED, cooldown_losses
 
 _ROOM_FOR_DELAYS = 31
 

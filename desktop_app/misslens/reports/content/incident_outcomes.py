@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.policies.deciding import Part
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 
 _OUTCOME_BY_PART = {Part.NEVER_FLAG: "never-flag rule", Part.HOLD: "held", Part.CAPACITY: "not reached"}
 

@@ -4,9 +4,10 @@ import numpy as np
 
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.dataset import UNKNOWN
-from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.labels.agreement import CONSENSUS_RULES, consensus_labels
 from misslens.evaluation.labels.reviewed_cases import SILENT
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 
 
 def counts_by_rater(evaluation: DataEvaluation) -> dict[str, Counts]:

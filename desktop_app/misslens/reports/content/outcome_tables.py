@@ -6,12 +6,14 @@ import numpy as np
 
 from misslens.core.formatting import format_amount, money_format
 from misslens.core.text import shortened_in_middle
-from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.metrics.spec import MetricSpec
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.outcome import Outcome, outcome_at
 from misslens.evaluation.thresholds.sweep import Sweep
+from misslens.reports.content.cost_wording import errors_name, total_cost
 from misslens.reports.content.label_sets import counts_by_rater, counts_by_reviewer
 from misslens.reports.content.metric_tables import count_metrics_or_default, value_text
 from misslens.reports.content.side_by_side import Side, SideBySide
@@ -20,10 +22,8 @@ from misslens.reports.content.wording import (
     CELL_TITLES,
     compared_threshold_text,
     detector_names,
-    errors_name,
     least_name,
     threshold_text,
-    total_cost,
 )
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
@@ -139,7 +139,7 @@ def _named_nearby_thresholds(evaluation: ScoredEvaluation) -> dict[str, Threshol
 
 
 def _row_name(threshold: Threshold, evaluation: ScoredEvaluation) -> str:
-    if threshold is FLAG_NOTHING and evaluation.split.direction.has_rules:
+    if threshold is FLAG_NOTHING and evaluation.split.direction.flags_by_rule:
         return "none: only the rules flag"
     return threshold_text(threshold, evaluation)
 

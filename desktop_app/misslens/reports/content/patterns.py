@@ -2,11 +2,12 @@
 
 from misslens.analysis.explaining.weak_slices import TAKEN_OUT
 from misslens.core.formatting import format_count, format_p_value, quoted, quoted_list
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.weak_slice_results import WeakSlice, WeakSliceSearch
+from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.document import Block, build_blocks, heading, note
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import cost_text, threshold_text
+from misslens.reports.content.wording import threshold_text
 from misslens.settings.settings import Settings
 
 PATTERN_TITLES = {"fn": "What the misses share", "fp": "What the false alarms share"}

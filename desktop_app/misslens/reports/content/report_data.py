@@ -15,7 +15,8 @@ from misslens.reports.content.fingerprints import source_hashes
 from misslens.review.case_rows import CaseOutcome, case_outcomes, source_cells
 from misslens.review.identity.keys import CaseKeys, key_text
 from misslens.review.index import MatchedReview, ReviewIndex
-from misslens.review.queues import QueueKind, Selection, list_cases
+from misslens.review.queues import list_cases
+from misslens.review.selection import QueueKind, Selection
 
 _CASES_PER_BATCH = 5_000
 

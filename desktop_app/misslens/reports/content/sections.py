@@ -2,18 +2,19 @@
 
 from enum import StrEnum
 
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content import detail_sections, summary_sections
 from misslens.reports.content.case_tables import case_blocks
 from misslens.reports.content.causes import cause_blocks
 from misslens.reports.content.classes import class_blocks
 from misslens.reports.content.document import Block, Section
-from misslens.reports.content.paging import page_blocks
 from misslens.reports.content.patterns import pattern_blocks
-from misslens.reports.content.policy_section import policy_blocks
+from misslens.reports.content.policy.paging import page_blocks
+from misslens.reports.content.policy.review_section import review_band_blocks
+from misslens.reports.content.policy.section import policy_blocks
+from misslens.reports.content.policy.suggested_rules import suggestion_blocks
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.review_section import review_band_blocks
-from misslens.reports.content.suggested_rules import suggestion_blocks
 from misslens.reports.content.summary_page import summary_blocks
 
 

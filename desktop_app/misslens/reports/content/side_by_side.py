@@ -10,9 +10,10 @@ from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.metrics.spec import MetricSpec, Style
 from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.content.cost_wording import cost_text, total_cost
 from misslens.reports.content.metric_tables import interval_text, value_text
 from misslens.reports.content.table_spec import LinkedCount, TableSpec
-from misslens.reports.content.wording import CELL_TITLES, cost_text, total_cost
+from misslens.reports.content.wording import CELL_TITLES
 from misslens.settings.settings import Settings
 
 _Row = list[str]

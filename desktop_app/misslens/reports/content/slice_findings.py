@@ -3,8 +3,8 @@
 from misslens.core.formatting import quoted
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.data.grouping import EMPTY_CODE, MEETING_CODE, Grouping
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.spec import Better, MetricSpec
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.reports.content.group_columns import is_clearly_worse
 from misslens.reports.content.metric_tables import title_in_sentence

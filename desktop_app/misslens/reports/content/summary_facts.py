@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from misslens.analysis.cause_changes import cause_changes
+from misslens.analysis.backtest.cause_changes import cause_changes
 from misslens.core.formatting import format_amount, format_count, format_percent, format_percents, quoted
 from misslens.core.text import shortened, shortened_in_middle
-from misslens.evaluation.evaluation import ScoredEvaluation
-from misslens.reports.content import findings, wording
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content import cost_wording, findings, wording
 from misslens.reports.content.causes import main_cause_sentence
-from misslens.reports.content.policy_section import has_policy_section
-from misslens.reports.content.policy_verdict import is_unchanged, removed_causes_sentence
+from misslens.reports.content.policy.section import has_policy_section
+from misslens.reports.content.policy.verdict import is_unchanged, removed_causes_sentence
 from misslens.settings.conditions import all_of
 
 MAX_NAME_LENGTH = 70
@@ -31,7 +31,7 @@ def validation_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:
         "Worst query": _worst_query(evaluation),
         "Change": "" if has_policy else findings.against_current(evaluation),
         "Baseline": findings.baseline(evaluation),
-        "Least cost": f"{wording.cheapest_phrase(evaluation)}." if evaluation.settings.costs_are_stated else "",
+        "Least cost": f"{cost_wording.cheapest_phrase(evaluation)}." if evaluation.settings.costs_are_stated else "",
         "Second detector": _second_detector(evaluation),
         "Weakest slice": _weakest_slice(evaluation),
         "Why it misses": main_cause_sentence(evaluation, "fn"),

@@ -2,18 +2,19 @@
 
 from misslens.core.formatting import format_amount, format_count
 from misslens.core.text import shortened, shortened_in_middle
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.metrics.selection import shown_metrics
-from misslens.evaluation.result_warnings import shown_warnings
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.reports.content import findings, wording
-from misslens.reports.content.blocked_money import blocked_fact
+from misslens.evaluation.warnings.result_warnings import shown_warnings
+from misslens.reports.content import cost_wording, findings, wording
 from misslens.reports.content.document import Block, Facts, Matrix, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.metric_tables import metrics_table
-from misslens.reports.content.paging import pages_fact
-from misslens.reports.content.policy_section import has_policy_section
-from misslens.reports.content.policy_verdict import is_unchanged, leading_verdict
-from misslens.reports.content.policy_words import policy_line, policy_sentences
+from misslens.reports.content.policy.blocked_money import blocked_fact
+from misslens.reports.content.policy.paging import pages_fact
+from misslens.reports.content.policy.section import has_policy_section
+from misslens.reports.content.policy.verdict import is_unchanged, leading_verdict
+from misslens.reports.content.policy.words import policy_line, policy_sentences
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary_facts import MAX_NAME_LENGTH, validation_facts
 from misslens.settings.settings import Settings
@@ -45,7 +46,9 @@ def _lead(evaluation: Evaluation) -> list[Text]:
     if isinstance(evaluation, ScoredEvaluation) and not evaluation.policy.parts.is_bare:
         return _policy_lead(evaluation)
     score_name = wording.score_name(evaluation.settings)
-    sentence = wording.rule_sentence(evaluation).replace(score_name, shortened_in_middle(score_name, MAX_NAME_LENGTH))
+    sentence = wording.flagging_sentence(evaluation).replace(
+        score_name, shortened_in_middle(score_name, MAX_NAME_LENGTH)
+    )
     return [Text(sentence, TextStyle.LEAD)]
 
 
@@ -114,14 +117,14 @@ def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[
 
 def _held_out_remark(evaluation: ScoredEvaluation) -> str:
     """The section on the held-out result says the rest."""
-    if evaluation.held_out is not None and evaluation.settings.has_rule:
+    if evaluation.held_out is not None and evaluation.settings.has_threshold_rule:
         chooser = "The rule" if evaluation.policy.parts.is_bare else "The rule that chose the threshold"
         return f"{chooser} did not see the held-out rows."
     return ""
 
 
 def _costs_fact(evaluation: Evaluation) -> str:
-    sentence = wording.cost_sentence(evaluation)
+    sentence = cost_wording.cost_sentence(evaluation)
     return sentence if evaluation.settings.costs_are_stated else f"Not stated. {sentence} Use --cost-fn and --cost-fp."
 
 
@@ -165,9 +168,9 @@ def _cost_split(outcome: Outcome, settings: Settings) -> str:
     cost = outcome.cost
     if cost is None or not (outcome.counts.errors or cost.reviews) or not settings.costs_are_stated:
         return ""
-    total = wording.cost_text(cost.total, settings, beside=(cost.misses, cost.false_alarms, cost.reviews))
+    total = cost_wording.cost_text(cost.total, settings, beside=(cost.misses, cost.false_alarms, cost.reviews))
     subject = "These errors" if cost.reviews is None else "The errors and reviews"
-    return f"{subject} cost {total}: {wording.cost_parts_phrase(cost)}."
+    return f"{subject} cost {total}: {cost_wording.cost_parts_phrase(cost)}."
 
 
 def _trust_blocks(warnings: list[Text], *remarks: str) -> list[Block]:

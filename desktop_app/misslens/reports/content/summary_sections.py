@@ -10,14 +10,15 @@ from misslens.core.formatting import format_amount, format_time, quoted, quoted_
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
 from misslens.evaluation.data.dataset import POSITIVE
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.metrics.selection import offered_metrics, shown_metrics
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
 from misslens.reports.content import wording
-from misslens.reports.content.deciders import areas_sentence
 from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks, note
 from misslens.reports.content.metric_tables import metrics_table
+from misslens.reports.content.policy.deciders import areas_sentence
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.table_spec import TableSpec
 from misslens.settings.settings import Settings

@@ -5,30 +5,24 @@ import re
 from collections.abc import Sequence
 
 from misslens.core.formatting import (
-    format_amount,
-    format_amounts,
     format_count,
     format_exact,
     format_percent,
-    money_format,
     quoted,
 )
 from misslens.evaluation.comparison.detectors import DetectorComparison
 from misslens.evaluation.data.detection_limits import DetectionLimit
 from misslens.evaluation.data.detector import Direction
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.evaluation.thresholds.cost import Cost
 from misslens.evaluation.thresholds.fewest_digits import with_fewest_digits
-from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.evaluation.thresholds.rules import rule_in
-from misslens.settings.own_cost import OwnCost
+from misslens.evaluation.thresholds.rules import threshold_rule_in
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 CELL_TITLES = {"tp": "Caught", "fp": "False alarms", "fn": "Missed", "tn": "Rightly ignored"}
 
-COST_INVITATION = "Say what a miss and a false alarm cost, to weigh one against the other."
 
 _DIRECTION_PHRASES = {"≥": "at or above", ">": "above", "≤": "at or below", "<": "below"}
 _PLAINER_COMPARISONS = {"≥ just above": ">", "≤ just below": "<", "> just below": "≥", "< just above": "≤"}
@@ -76,38 +70,9 @@ def _spelled(threshold: Threshold, limits: Sequence[DetectionLimit]) -> str:
     return format_exact(threshold)
 
 
-def cost_text(value: float | None, settings: Settings, beside: Sequence[float | None] = ()) -> str:
-    """A cost with its unit. It has the same decimals as the costs `beside` it."""
-    if value is None:
-        return "undefined (needs cases)"
-    write = money_format([value, *(cost for cost in beside if cost is not None)])
-    return f"{write(value)} {settings.cost_unit or ''}".strip()
-
-
-def total_text(outcome: Outcome, settings: Settings) -> str:
-    """What the errors come to: their cost or, until costs are stated, their number."""
-    if not settings.costs_are_stated:
-        return format_count(outcome.counts.errors, "error")
-    return cost_text(total_cost(outcome), settings)
-
-
-def errors_name(evaluation: Evaluation) -> str:
-    """What is counted in place of a cost. A review clears the false alarms that it sees."""
-    return "errors after review" if evaluation.cost_model.has_bands else "errors"
-
-
-def least_name(settings: Settings) -> str:
-    """What the cheapest threshold has."""
-    return "least cost" if settings.costs_are_stated else "fewest errors"
-
-
 def threshold_or_policy(evaluation: DataEvaluation) -> str:
     """What decides which cases are flagged."""
     return "policy" if evaluation.split.parts.changes_flags else "threshold"
-
-
-def total_cost(outcome: Outcome) -> float | None:
-    return outcome.cost.total if outcome.cost else None
 
 
 def class_names(evaluation: Evaluation) -> tuple[str, str]:
@@ -149,14 +114,14 @@ def compared_threshold_phrase(comparison: DetectorComparison, point: OperatingPo
     return f"{_DIRECTION_PHRASES[point.policy.detector.direction.symbol]} {threshold}"
 
 
-def rule_sentence(evaluation: Evaluation) -> str:
+def flagging_sentence(evaluation: Evaluation) -> str:
     """Says which cases are flagged."""
     if not isinstance(evaluation, DataEvaluation):
         return "A typed confusion matrix"
     if not isinstance(evaluation, ScoredEvaluation):
         return "Labels only, with no score"
     if evaluation.threshold is FLAG_NOTHING:
-        return "Only the rules flag" if evaluation.split.direction.has_rules else "Flag nothing"
+        return "Only the rules flag" if evaluation.split.direction.flags_by_rule else "Flag nothing"
     threshold = threshold_text(evaluation.threshold, evaluation)
     if evaluation.settings.top:
         return f"Flag the first {threshold} documents of each query"
@@ -186,16 +151,16 @@ def flags_predicted_class(evaluation: DataEvaluation) -> bool:
     return settings.predicted is not None and settings.score == settings.predicted and 0 < evaluation.cutoff <= 1
 
 
-def rule_in_words(settings: Settings) -> str | None:
+def threshold_rule_in_words(settings: Settings) -> str | None:
     """Describes the rule that chooses the threshold, if there is one."""
-    rule = rule_in(settings)
+    rule = threshold_rule_in(settings)
     return None if rule is None else rule.description
 
 
 def how_chosen(evaluation: DataEvaluation) -> str:
     """Completes the sentence "The threshold is …"."""
     settings = evaluation.settings
-    rule = least_name(settings) if settings.choose == "cost" else rule_in_words(settings)
+    rule = least_name(settings) if settings.choose == "cost" else threshold_rule_in_words(settings)
     if rule:
         return f"chosen by rule: {rule}"
     if evaluation.threshold_is_chosen:
@@ -218,84 +183,6 @@ def unit_sentence(settings: Settings) -> str:
 
 def counted_by(settings: Settings) -> str:
     return "by incident" if settings.unit == "incidents" else "by row"
-
-
-def cost_sentence(evaluation: Evaluation) -> str:
-    """Says what each kind of error costs, or invites the analyst to."""
-    settings = evaluation.settings
-    if not settings.costs_are_stated:
-        return COST_INVITATION
-    model = evaluation.cost_model
-    false_alarm = _price_phrase("fp", model.false_alarm, settings)
-    miss = _price_phrase("fn", model.miss, settings)
-    sentences = [f"A false alarm costs {false_alarm}; a miss costs {miss}."]
-    if model.has_bands:
-        review = f"Each review costs {cost_text(model.review, settings)}, and a reviewed false alarm no more than that."
-        automatic = "" if model.reviews_all else f"; an automatic false alarm costs {false_alarm}"
-        sentences = [f"A miss costs {miss}{automatic}.", review]
-    if model.capacity is not None:
-        capacity = format_amount(model.capacity)
-        if model.daily:
-            capacity += " a day"
-        factor = format_amount(model.overload_factor)
-        sentences.append(f"Each false alarm beyond {capacity} costs {factor} times as much.")
-    return join_sentences(*sentences)
-
-
-def cost_parts_phrase(cost: Cost) -> str:
-    """The parts that add up to the total."""
-    write = money_format([cost.total, cost.misses, cost.false_alarms, cost.reviews or 0])
-    misses = f"{write(cost.misses)} for the misses"
-    if cost.reviews is None:
-        return f"{misses} and {write(cost.false_alarms)} for the false alarms"
-    return f"{misses}, {write(cost.false_alarms)} for automatic false alarms and {write(cost.reviews)} for reviews"
-
-
-def _price_phrase(cell: str, flat_cost: float, settings: Settings) -> str:
-    price = OwnCost.from_settings(settings, cell)
-    if price is None:
-        return cost_text(flat_cost, settings)
-    amount = f"its {quoted(price.column)}"
-    if price.levels:
-        priced_levels = f"{amount} ({', '.join(price.levels)})"
-        if price.is_plain:
-            return f"according to {priced_levels}"
-        amount = f"the price of {priced_levels}"
-    formula = price.formula(amount)
-    return f"{formula} {settings.cost_unit}" if price.extra and settings.cost_unit else formula
-
-
-def cheapest_phrase(evaluation: DataEvaluation) -> str:
-    """The least cost, or the fewest errors, and where that is."""
-    cheapest = evaluation.threshold_analysis.cheapest
-    settings = evaluation.settings
-    total = cost_text(cheapest.total, settings) if settings.costs_are_stated else format_amount(cheapest.total)
-    if cheapest.threshold is FLAG_NOTHING:
-        has_rules = evaluation.split.direction.has_rules
-        return f"{total}, when only the rules flag" if has_rules else f"{total}, by flagging nothing"
-    if evaluation.is_at_least_cost:
-        return f"{total}, at the threshold in force"
-    return f"{total}, at {threshold_text(cheapest.threshold, evaluation)}"
-
-
-def cheapest_sentence(evaluation: DataEvaluation) -> str:
-    """Says where the cost is least, and how far flat costs may be wrong without moving that threshold."""
-    if not evaluation.settings.costs_are_stated:
-        return f"The fewest {errors_name(evaluation)} are {cheapest_phrase(evaluation)}."
-    ratio_range = evaluation.threshold_analysis.cheapest.ratio_range
-    robustness = "" if ratio_range is None else _ratio_range_sentence(ratio_range)
-    return join_sentences(f"The least cost is {cheapest_phrase(evaluation)}.", robustness)
-
-
-def _ratio_range_sentence(ratio_range: tuple[float, float]) -> str:
-    low, high = ratio_range
-    if math.isinf(high) and not low:
-        return "It stays best at any costs."
-    if math.isinf(high):
-        return f"It stays best while a miss costs as much as {format_count(low, 'false alarm')} or more."
-    if not low:
-        return f"It stays best while a miss costs no more than {format_count(high, 'false alarm')}."
-    return f"It stays best while a miss costs as much as {' to '.join(format_amounts(low, high))} false alarms."
 
 
 def account_sentence(evaluation: DataEvaluation) -> str:
@@ -336,3 +223,8 @@ def group_name(value: str) -> str:
 def printable(text: str) -> str:
     """The text without control characters, which terminals obey and Typst refuses."""
     return _UNPRINTABLE.sub(_REPLACEMENT_CHARACTER, text.replace("\r\n", "\n"))
+
+
+def least_name(settings: Settings) -> str:
+    """What the cheapest threshold has."""
+    return "least cost" if settings.costs_are_stated else "fewest errors"

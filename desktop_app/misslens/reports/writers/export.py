@@ -17,18 +17,19 @@ from misslens.core.errors import InputError
 from misslens.core.formatting import format_exact
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.labels.reviewed_cases import FINDINGS, VERDICTS
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.project.atomic import atomic_write, cannot_write_error
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.csv_cases import review_sheet
-from misslens.reports.writers.csv_cells import CsvTable
-from misslens.reports.writers.csv_tables import csv_tables
-from misslens.reports.writers.manifest import MANIFEST_NAME, SQL_NAME, build_manifest, find_stale_files
-from misslens.reports.writers.matplotlib_setup import import_matplotlib
+from misslens.reports.writers.csv.cases import review_sheet
+from misslens.reports.writers.csv.cells import CsvTable
+from misslens.reports.writers.csv.manifest import MANIFEST_NAME, SQL_NAME, build_manifest, find_stale_files
+from misslens.reports.writers.csv.tables import csv_tables
+from misslens.reports.writers.pdf.matplotlib_setup import import_matplotlib
 from misslens.reports.writers.workbook_sheet import WORKBOOK_SUFFIX, write_workbook
-from misslens.review.queues import Selection, list_cases
+from misslens.review.queues import list_cases
+from misslens.review.selection import Selection
 from misslens.review.sheet_rows import is_blank_sheet
 
 _FORMULA_START = re.compile(r"'*[-=+@\t\r]")
@@ -168,7 +169,7 @@ def _provisional_folder(path: Path) -> Iterator[None]:
 def _draft_pdf(pending_writes: ExitStack, report: ReportData, path: Path) -> None:
     # matplotlib and Typst are slow to import, and only a PDF needs them.
     import_matplotlib()
-    from misslens.reports.writers.pdf_report import render_pdf
+    from misslens.reports.writers.pdf.report import render_pdf
 
     draft = pending_writes.enter_context(atomic_write(path))
     draft.write_bytes(render_pdf(report))

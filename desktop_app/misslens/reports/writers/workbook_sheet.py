@@ -7,7 +7,7 @@ from typing import Any
 
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
-from misslens.reports.writers.csv_cells import CsvRow, CsvTable
+from misslens.reports.writers.csv.cells import CsvRow, CsvTable
 from misslens.review.sheet_columns import SHEET_COLUMNS
 from misslens.review.sheet_rows import WORKSHEET_NAME
 from misslens.temporary_files import scratch_folder

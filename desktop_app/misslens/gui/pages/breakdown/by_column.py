@@ -5,12 +5,13 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
+from misslens.analysis.backtest.slice_threshold import can_have_own_threshold
 from misslens.analysis.condition_examples import example_condition
 from misslens.analysis.explaining.first_breakdowns import break_down_by, suggest_slices
-from misslens.analysis.slice_threshold import can_have_own_threshold
 from misslens.core.errors import InputError
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.metrics.selection import default_metrics
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
 from misslens.gui.pages.breakdown.measure_picker import MeasurePicker
 from misslens.gui.pages.breakdown.other_columns import OtherColumns

@@ -4,8 +4,8 @@ from functools import partial
 
 from misslens.analysis.explaining.first_breakdowns import break_down_over_time, find_time_column
 from misslens.core.formatting import quoted
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.prepared_data import PreparedData
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.periods import PeriodBreakdown, PeriodResults
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.breakdown.measure_picker import MeasurePicker

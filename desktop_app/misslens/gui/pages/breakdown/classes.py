@@ -9,7 +9,7 @@ from misslens.analysis.class_study import options_to_study
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.evaluation.class_matrix import ClassMatrix, Group
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.breakdown.classes_grid import ClassGrid
 from misslens.gui.pages.view import SectionPage
@@ -20,7 +20,7 @@ from misslens.gui.widgets.controls import box, column, elided_label, label, row
 from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content import classes
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, MutedText, TableSpec
-from misslens.review.queues import QueueKind, Selection
+from misslens.review.selection import QueueKind, Selection
 
 _NOTICE = "To see which classes are taken for which, name the column of predicted classes."
 _AXES = "True class in rows, predicted class in columns"

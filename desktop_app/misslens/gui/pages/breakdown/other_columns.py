@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from misslens.analysis.explaining.first_breakdowns import break_down_by
 from misslens.core.text import shortened_in_middle
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.spec import MetricSpec
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import Breakdown
 from misslens.gui.state.jobs import Jobs, Lane
 from misslens.gui.state.kept_result import KeptResult

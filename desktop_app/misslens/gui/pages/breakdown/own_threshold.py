@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 from shiboken6 import isValid
 
-from misslens.analysis.slice_threshold import SliceProposal, propose_slice_threshold, slice_rule
+from misslens.analysis.backtest.slice_threshold import SliceProposal, propose_slice_threshold, slice_rule
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.groups import Group
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state import policy
@@ -17,7 +17,7 @@ from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import column, label, ok_and_cancel, row, with_accessible_name
 from misslens.reports.content import wording
-from misslens.reports.content.policy_table import RULE_TITLES
+from misslens.reports.content.policy.parts_table import RULE_TITLES
 from misslens.settings.policy_parts import FlagRule
 from misslens.settings.settings import Settings
 

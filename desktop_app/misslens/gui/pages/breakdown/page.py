@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from misslens.analysis.explaining.first_breakdowns import find_time_column, has_spare_column
-from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.breakdown.by_column import ColumnView
 from misslens.gui.pages.breakdown.by_time import TimeView

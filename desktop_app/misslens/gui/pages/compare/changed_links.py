@@ -5,13 +5,13 @@ from functools import partial
 
 from misslens.core.formatting import format_amount
 from misslens.evaluation.backtest.policy_change import ChangedCounts, SharedFlags, changed_by_threshold
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.flow import Flow
-from misslens.review.queues import QUEUE_TITLES, QueueKind, Selection
+from misslens.review.selection import QUEUE_TITLES, QueueKind, Selection
 
 _QUEUES = (QueueKind.NEWLY_CAUGHT, QueueKind.NEWLY_MISSED, QueueKind.NEW_FALSE_ALARMS, QueueKind.SPARED_FALSE_ALARMS)
 """In the order of `ChangedCounts`."""

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.compare.sources import CurrentPolicy, HeldOutRows, SecondDetector, Source
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM, ShortTable
 from misslens.gui.pages.view import ScoredPage
@@ -11,7 +11,7 @@ from misslens.gui.widgets.buttons import Segments
 from misslens.gui.widgets.cards import CARD_GAP, Card, card
 from misslens.gui.widgets.controls import column, label, row
 from misslens.reports.content.comparisons import Comparison
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 
 _VERDICT_SCALE = 1.25
 _INVITATION = "What should this result be compared with?"

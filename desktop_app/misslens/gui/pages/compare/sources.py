@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from misslens.analysis.explaining.other_scores import other_score_columns
 from misslens.core.formatting import format_amount, format_count, quoted
 from misslens.evaluation.backtest.policy_change import ChangedCounts
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.compare.changed_links import ChangedLinks
 from misslens.gui.state.current_policy import pin_policy
@@ -21,9 +21,9 @@ from misslens.gui.widgets.controls import box, button, clear_layout, column, lab
 from misslens.reports.content import comparisons
 from misslens.reports.content.comparisons import Comparison
 from misslens.reports.content.outcome_tables import unrevealed_held_out_table
-from misslens.reports.content.policy_words import policy_line, policy_text
+from misslens.reports.content.policy.words import policy_line, policy_text
 from misslens.reports.content.wording import detector_names, policy_or_threshold, threshold_text
-from misslens.review.queues import QueueKind, Selection
+from misslens.review.selection import QueueKind, Selection
 from misslens.settings.settings import HELD_OUT_SOURCES
 
 _HELD_OUT_SHARE = 0.3

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from misslens.analysis.alert_rules import alert_rule_choices
+from misslens.analysis.backtest.alert_rules import alert_rule_choices
 from misslens.core.errors import InputError
 from misslens.core.row_work import row_work
 from misslens.evaluation.backtest.alert_rules import AlertRuleChoices, AlertRuleTrial

@@ -1,14 +1,15 @@
 """The misses by cause under each policy, which shows the causes that the fix removes."""
 
-from misslens.analysis.cause_changes import CauseChange, cause_changes
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.analysis.backtest.cause_changes import CauseChange, cause_changes
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.pages.view import View
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import card
 from misslens.gui.widgets.controls import column
-from misslens.reports.content.policy_change_table import cause_changes_table
-from misslens.review.queues import Selection
+from misslens.reports.content.policy.change_table import cause_changes_table
+from misslens.review.selection import Selection
 
 _ROWS_IN_SIGHT = 5
 

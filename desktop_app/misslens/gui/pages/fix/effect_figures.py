@@ -7,21 +7,21 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QCursor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from misslens.analysis.policy_effects import unread_rows
+from misslens.analysis.backtest.policy_effects import unread_rows
 from misslens.core.formatting import format_count
 from misslens.evaluation.backtest.changed_cases import CHANGED_CODE, ChangedCases, changed_cases
 from misslens.evaluation.backtest.part_effects import switch_part
 from misslens.evaluation.backtest.parts import Part, parts_in_force
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Link
 from misslens.gui.widgets.controls import popup_menu, row
 from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.gui.widgets.theme import colour
-from misslens.reports.content.policy_table import FIGURE_TITLES, part_name
+from misslens.reports.content.policy.parts_table import FIGURE_TITLES, part_name
 from misslens.reports.content.wording import CELL_TITLES, threshold_text
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 
 PENDING = "…"
 FIGURE_GAP = 12

@@ -6,12 +6,12 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from misslens.analysis.sql.policy import can_be_sql, parts_left_out, policy_sql
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import row
-from misslens.reports.content.policy_words import policy_text
+from misslens.reports.content.policy.words import policy_text
 
 
 class HandOver(QWidget):

@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QScrollArea
 
 from misslens.analysis.explaining.describing_columns import columns_without_role
-from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.fix.causes_card import CausesCard
 from misslens.gui.pages.fix.hand_over import HandOver
 from misslens.gui.pages.fix.pages_card import PagesCard

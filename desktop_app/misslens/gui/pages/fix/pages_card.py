@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QWidget
 from misslens.core.errors import Question
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.backtest.pages import IncidentPages
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.incidents.cases import IncidentCases
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.breakdown.report_link import ReportLink
 from misslens.gui.pages.fix.alert_rule_trials import AlertRuleTrials
 from misslens.gui.pages.ids import PageId
@@ -23,7 +24,7 @@ from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import box, clear_layout, column, elided_label, menu_text, row
 from misslens.gui.widgets.question import QuestionBox
-from misslens.reports.content import paging
+from misslens.reports.content.policy import paging
 
 _ROWS_OF_PAIRS = 9
 _NAME_CHARACTERS = 72

@@ -9,10 +9,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QWidget
 
-from misslens.analysis.policy_effects import measure_listed_parts
+from misslens.analysis.backtest.policy_effects import measure_listed_parts
 from misslens.evaluation.backtest.part_effects import PartEffect
 from misslens.evaluation.backtest.parts import Part, parts_in_force
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.fields import name_controls
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.fix.effect_figures import FIGURE_GAP, PENDING, open_changed_cases
@@ -30,8 +31,8 @@ from misslens.gui.widgets.controls import box, button, column, label, row
 from misslens.gui.widgets.flow import Flow
 from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.policy_table import FIGURE_TITLES, PART_TITLES, change_texts, threshold_description
-from misslens.reports.content.wording import COST_INVITATION
+from misslens.reports.content.cost_wording import COST_INVITATION
+from misslens.reports.content.policy.parts_table import FIGURE_TITLES, PART_TITLES, change_texts, threshold_description
 from misslens.settings.policy_parts import all_rules
 
 _BUTTON_TITLES = {

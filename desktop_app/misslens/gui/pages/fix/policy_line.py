@@ -11,7 +11,7 @@ from misslens.gui.pages.fix.effect_figures import EffectFigures
 from misslens.gui.widgets.buttons import QuietButton
 from misslens.gui.widgets.controls import box, row, with_accessible_name
 from misslens.gui.widgets.fonts import with_tabular_figures
-from misslens.reports.content.policy_table import PART_TITLES
+from misslens.reports.content.policy.parts_table import PART_TITLES
 
 LINE_GAP = 8
 REMOVE_WIDTH = 20

@@ -3,8 +3,9 @@
 from functools import partial
 
 from misslens.evaluation.backtest.policy_change import ChangedCounts
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
-from misslens.evaluation.result_warnings import tuning_caveat
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.warnings.result_warnings import tuning_caveat
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.compare.changed_links import ChangedLinks
 from misslens.gui.pages.short_table import ShortTable
@@ -15,11 +16,11 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import card
 from misslens.gui.widgets.controls import box, column, elided_label, label, row
-from misslens.reports.content.policy_change_table import change_table, present_table, with_held_out_differences
-from misslens.reports.content.policy_verdict import Verdict, is_unchanged, leading_verdict
-from misslens.reports.content.policy_words import policy_line
+from misslens.reports.content.policy.change_table import change_table, present_table, with_held_out_differences
+from misslens.reports.content.policy.verdict import Verdict, is_unchanged, leading_verdict
+from misslens.reports.content.policy.words import policy_line
 from misslens.reports.content.table_spec import TableSpec
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 
 _VERDICT_SCALE = 1.25
 _MOST_ROWS = 14

@@ -7,7 +7,8 @@ from PySide6.QtCore import QTimer
 
 from misslens.core.errors import InputError
 from misslens.evaluation.backtest.review_load import ReviewLoad, has_review_load, measure_review_load
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.short_table import ShortTable
@@ -17,10 +18,15 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import CARD_PADDING, CHART_PADDING, card
 from misslens.gui.widgets.controls import Picker, box, column, elided_label, label, row
-from misslens.reports.content.charts.review_charts import capacity_chart, load_chart
-from misslens.reports.content.review_bands import bands_table, load_sentence, shared_load_sentence, worth_sentence
+from misslens.reports.content.policy.review_bands import (
+    bands_table,
+    load_sentence,
+    shared_load_sentence,
+    worth_sentence,
+)
+from misslens.reports.content.policy.review_charts import capacity_chart, load_chart
 from misslens.reports.content.wording import join_sentences
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 
 _PATIENCE_MS = 300
 """The load of an earlier threshold stays on show for this long, so that a drag does not flicker."""

@@ -17,7 +17,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.condition_field import ConditionField
 from misslens.gui.widgets.controls import Picker, row, with_accessible_name
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.policy_table import RULE_TITLES
+from misslens.reports.content.policy.parts_table import RULE_TITLES
 from misslens.settings.policy_parts import FlagRule, RuleKind
 
 _FIELD_PADDING = 18

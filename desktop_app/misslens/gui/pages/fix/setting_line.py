@@ -10,13 +10,13 @@ from shiboken6 import isValid
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import format_exact
 from misslens.evaluation.backtest.parts import PartName
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.fix.policy_line import LINE_GAP, PolicyLine, title_width
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import Entry, Picker, elided_label, label, row, tooltip_text
 from misslens.reading.loading import LoadedData
 from misslens.reports.content import wording
-from misslens.reports.content.policy_table import PART_TITLES
+from misslens.reports.content.policy.parts_table import PART_TITLES
 from misslens.settings.settings import Settings
 
 _ENTRY_CHARACTERS = 10

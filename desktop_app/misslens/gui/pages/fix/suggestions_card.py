@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.evaluation.backtest.suggesting.results import RuleSuggestions, SuggestedRule
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.fix.effect_figures import FIGURE_GAP, EffectFigures, open_changed_cases
 from misslens.gui.pages.view import View
 from misslens.gui.state.policy import put_rule
@@ -20,8 +21,8 @@ from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import box, clear_layout, column, label, row, tooltip_text
 from misslens.gui.widgets.fonts import code_font, with_tabular_figures
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.policy_table import FIGURE_TITLES, RULE_TITLES, change_texts
-from misslens.reports.content.suggested_rules import (
+from misslens.reports.content.policy.parts_table import FIGURE_TITLES, RULE_TITLES, change_texts
+from misslens.reports.content.policy.suggested_rules import (
     against_threshold,
     cases_word,
     judged_sentence,

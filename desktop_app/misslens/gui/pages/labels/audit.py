@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QSpinBox
 
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_count, format_percent
-from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.labels.audit import LARGEST_SAMPLE, MOST_BANDS, bound_if_none_found
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.labels.finding_card import Finding, FindingCard
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
@@ -16,7 +17,7 @@ from misslens.gui.widgets.controls import box, button, row, with_accessible_name
 from misslens.project.journal import Event
 from misslens.reports.content import findings
 from misslens.reports.content.group_tables import audit_table
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 
 _DEFAULT_SAMPLE_SIZE = 300
 _LARGEST_SEED = 2**31 - 1

@@ -11,7 +11,7 @@ from misslens.gui.pages.labels.finding_card import Finding, FindingCard
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import button, tooltip_text
 from misslens.reports.content import outcome_tables
-from misslens.review.queues import QueueKind, Selection
+from misslens.review.selection import QueueKind, Selection
 from misslens.settings.settings import SPECS
 
 _HINT = "No label has been corrected. Mark a wrong one on the Review page, and its effect on the result shows here."

@@ -4,7 +4,8 @@ from functools import partial
 
 from misslens.core.formatting import format_count
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
-from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs import review_exchange
 from misslens.gui.dialogs.fields import PROVENANCE
 from misslens.gui.dialogs.form import Form
@@ -21,7 +22,7 @@ from misslens.reports.content import findings, outcome_tables
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
 from misslens.reports.content.wording import account_sentence, join_sentences
 from misslens.review.identity.keys import key_text
-from misslens.review.queues import QueueKind, Selection
+from misslens.review.selection import QueueKind, Selection
 
 _UNMATCHED_COLUMNS = ("Case", "Verdict", "Cause", "Note", "Reviewer", "Date", "Why")
 _VALUE_COLUMNS = (Column("Value", ColumnKind.TEXT), Column("Counts as", ColumnKind.TEXT))

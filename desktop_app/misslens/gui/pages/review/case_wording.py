@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from misslens.core.formatting import format_brief, format_count, format_duration
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.corrections import NewLabel
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.review.decision_wording import decision_sentence, overruling_sentence
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.deciders import review_word
-from misslens.reports.content.paging import first_page_sentence
-from misslens.reports.content.wording import cost_text, join_sentences
+from misslens.reports.content.cost_wording import cost_text
+from misslens.reports.content.policy.deciders import review_word
+from misslens.reports.content.policy.paging import first_page_sentence
+from misslens.reports.content.wording import join_sentences
 from misslens.review.case_rows import CaseOutcome, case_outcomes
 
 _ERROR_CELLS = ("fn", "fp")

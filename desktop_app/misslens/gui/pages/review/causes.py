@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QMenu
 
 from misslens.core.formatting import quoted
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS
 from misslens.evaluation.labels.causes import ErrorsByCause
 from misslens.evaluation.labels.reviewed_cases import VERDICT_REASONS
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.messages import ask_name
 from misslens.gui.pages.review.cause_conditions import ConditionsDialog
 from misslens.gui.pages.review.cause_list import CauseList, CauseRow
@@ -28,7 +29,8 @@ from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import column, label, menu_text, popup_menu, tooltip_text
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.causes import count_errors, overlap_sentence
-from misslens.review.queues import QueueKind, QueueOrder, Selection, list_cases
+from misslens.review.queues import list_cases
+from misslens.review.selection import QueueKind, QueueOrder, Selection
 
 _TITLES = {"fn": "Causes", "fp": "False-alarm causes"}
 _HOW_TO_BEGIN = "Press A to give this case a cause."

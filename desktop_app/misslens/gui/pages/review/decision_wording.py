@@ -4,7 +4,7 @@ from misslens.core.formatting import format_count
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.policies.deciding import Decider, Decision, Part
-from misslens.reports.content.policy_words import duration_text
+from misslens.reports.content.policy.words import duration_text
 from misslens.settings.policy_parts import PolicyParts
 
 _LONGEST_CONDITION = 120

@@ -8,7 +8,8 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QWidget
 
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.review.case_record import CaseRecord, history_of
 from misslens.gui.pages.review.case_wording import CaseWording, describe_case
 from misslens.gui.pages.review.content.case_content import CaseContent

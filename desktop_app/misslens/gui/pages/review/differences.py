@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from misslens.analysis.explaining.case_differences import CaseDifferences, CaseProfiles, profile_cases
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import column, elided_label

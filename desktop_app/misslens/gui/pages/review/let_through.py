@@ -8,9 +8,9 @@ from misslens.gui.pages.review.cause_list import CauseList, CauseRow
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import Card
 from misslens.reports.content.causes import count_errors
-from misslens.reports.content.deciders import decider_name, misses_worth_dividing
-from misslens.reports.content.wording import cost_text
-from misslens.review.queues import QueueKind, Selection
+from misslens.reports.content.cost_wording import cost_text
+from misslens.reports.content.policy.deciders import decider_name, misses_worth_dividing
+from misslens.review.selection import QueueKind, Selection
 
 
 class LetThroughCard(Card):

@@ -14,10 +14,10 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Chip, link
 from misslens.gui.widgets.controls import menu_text
 from misslens.gui.widgets.flow import Flow
-from misslens.reports.content.deciders import decider_name
+from misslens.reports.content.policy.deciders import decider_name
 from misslens.reports.content.wording import group_name
 from misslens.review.narrowing import condition_of
-from misslens.review.queues import QueueKind, Selection
+from misslens.review.selection import QueueKind, Selection
 
 _LONGEST_CHIP = 48
 _ERROR_NAMES: dict[str, str] = {QueueKind.MISSED: "miss", QueueKind.FALSE_ALARMS: "false alarm"}

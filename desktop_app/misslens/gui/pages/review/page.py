@@ -1,7 +1,6 @@
 """The Review page: causes and patterns, the queue and the case side by side, worked by keyboard."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
@@ -9,14 +8,19 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from misslens.analysis.explaining.telling_columns import telling_columns
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation, ScoredEvaluation
-from misslens.evaluation.labels.reviewed_cases import VERDICT_REASONS, AuditSample
-from misslens.evaluation.splits.split import Split
-from misslens.evaluation.thresholds.cost import CostModel
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.labels.reviewed_cases import VERDICT_REASONS
 from misslens.gui.pages.review.causes import CausesCard
 from misslens.gui.pages.review.detail import Detail
 from misslens.gui.pages.review.keys import ReviewKeys
 from misslens.gui.pages.review.let_through import LetThroughCard, offers_part
+from misslens.gui.pages.review.listing import (
+    QueueInputs,
+    first_selection,
+    nothing_listed,
+    queue_inputs,
+    side_of,
+)
 from misslens.gui.pages.review.patterns import PatternsCard
 from misslens.gui.pages.review.queue import Queue
 from misslens.gui.pages.review.queue_card import QueueCard
@@ -32,16 +36,12 @@ from misslens.gui.widgets.cards import CARD_GAP, PAGE_MARGIN, card, card_splitte
 from misslens.gui.widgets.controls import box, column
 from misslens.review.content.kinds import content_columns
 from misslens.review.index import ReviewIndex
-from misslens.review.queues import QUEUES_OF_NEGATIVES, QueueKind, Selection, available_queues
+from misslens.review.queues import available_queues
 from misslens.review.search import is_condition
-from misslens.settings.threshold_value import Threshold
+from misslens.review.selection import QueueKind, Selection
 
 _SAVED_FIELDS = ("kind", "order", "column", "descending", "search")
 """The fields of the selection that a project keeps, beside the case that the cursor is on."""
-_NO_ERRORS: dict[str, str] = {
-    QueueKind.MISSED: "Nothing is missed at this threshold.",
-    QueueKind.FALSE_ALARMS: "There are no false alarms at this threshold.",
-}
 _CANCELLED = "Listing was cancelled. Pick the queue again to list it."
 _LISTING = "Listing the cases…"
 MOST_ROWS_TO_WAIT_FOR = 500_000
@@ -53,23 +53,6 @@ _CASE_SHARE = 0.5
 _CASE_SHARE_WITH_CONTENT = 0.53
 
 
-class _QueueInputs(NamedTuple):
-    """What decides the cases of a queue and their order, besides the selection. No review changes it."""
-
-    review_index: ReviewIndex
-    split: Split
-    """Under the proposed policy, as the next is under the current one."""
-    current_split: Split
-    cost_model: CostModel
-    threshold: Threshold
-    pinned_threshold: Threshold | None
-    compared_threshold: Threshold | None
-    audit_sample: AuditSample | None
-    uses_corrected_labels: bool
-    meaning_of_causes: object
-    """Their rules and renamings, while a cause narrows the queue."""
-
-
 class ReviewPage(View):
     """Lists the cases of a selection in a background job, and shows them for review."""
 
@@ -78,7 +61,7 @@ class ReviewPage(View):
         self.selection = Selection()
         self.queue: Queue | None = None
         """None until the cases are listed."""
-        self._listed_for: _QueueInputs | None = None
+        self._listed_for: QueueInputs | None = None
         self._start_at: CaseRef | None = None
         """The case that the next queue opens at, if it has it."""
         self._widths_are_chosen = False
@@ -146,7 +129,7 @@ class ReviewPage(View):
         project = self.workspace.analysis.project
         place = {} if project is None else project.view.get("review", {})
         fields = {name: place[name] for name in _SAVED_FIELDS if name in place}
-        self._ask_for(Selection(**fields) if fields else _first_selection(self.workspace.evaluation))
+        self._ask_for(Selection(**fields) if fields else first_selection(self.workspace.evaluation))
         case_code = place.get("case")
         self._start_at = None if case_code is None else CaseRef(case_code)
         self._show_queue(None)
@@ -200,18 +183,7 @@ class ReviewPage(View):
         review_index = self.workspace.analysis.review_index
         if review_index is None or not isinstance(evaluation, DataEvaluation) or not self.isVisible():
             return
-        inputs = _QueueInputs(
-            review_index=review_index,
-            split=evaluation.prepared.imported.validation,
-            current_split=evaluation.prepared.imported.current.validation,
-            cost_model=evaluation.cost_model,
-            threshold=evaluation.threshold,
-            pinned_threshold=evaluation.settings.current,
-            compared_threshold=evaluation.settings.compare_threshold,
-            audit_sample=review_index.sample,
-            uses_corrected_labels=bool(evaluation.settings.corrected_labels),
-            meaning_of_causes=None if self.selection.cause is None else _meaning_of_causes(review_index),
-        )
+        inputs = queue_inputs(review_index, evaluation, self.selection)
         if inputs != self._listed_for:
             self._listed_for = inputs
             self._start_listing(review_index, evaluation)
@@ -227,14 +199,14 @@ class ReviewPage(View):
         def build_queue() -> Queue:
             telling_names = known_telling_names
             if not telling_names and not _is_large(review_index):
-                telling_names = telling_columns(review_index.loaded, evaluation, _side_of(selection))
+                telling_names = telling_columns(review_index.loaded, evaluation, side_of(selection))
             return Queue(review_index, evaluation, selection, start_at, reviews_to_search, telling_names)
 
         self.workspace.jobs.start(Lane.QUEUE, "Listing the cases", build_queue, self._show_listed, self._show_failure)
 
     def _show_listed(self, queue: Queue) -> None:
         is_current = queue.review_index is self.workspace.analysis.review_index
-        self._show_queue(queue if is_current else None, _nothing_listed(queue.selection) if is_current else _LISTING)
+        self._show_queue(queue if is_current else None, nothing_listed(queue.selection) if is_current else _LISTING)
         self.refresh()
         if is_current and not queue.telling_names and _is_large(queue.review_index):
             self._add_telling_columns(queue)
@@ -243,7 +215,7 @@ class ReviewPage(View):
         evaluation = self.workspace.evaluation
 
         def with_telling_columns() -> Queue:
-            names = telling_columns(queue.review_index.loaded, evaluation, _side_of(queue.selection))
+            names = telling_columns(queue.review_index.loaded, evaluation, side_of(queue.selection))
             return queue.with_telling_names(names)
 
         def show(fuller_queue: Queue) -> None:
@@ -278,11 +250,11 @@ class ReviewPage(View):
         if self.queue is not None and self.queue.review_index.loaded.opened is not loaded.opened:
             # Its rows and groups were numbered under other settings.
             is_of_classes = self.selection.kind == QueueKind.CLASSIFIED
-            self._ask_for(_first_selection(evaluation) if is_of_classes else replace(self.selection, group=None))
+            self._ask_for(first_selection(evaluation) if is_of_classes else replace(self.selection, group=None))
             self._show_queue(None)
             self._start_at = None
         if self.selection.kind not in available_queues(evaluation):
-            self._ask_for(_first_selection(evaluation))
+            self._ask_for(first_selection(evaluation))
             self._show_queue(None)
         if self._has_lost_its_cause():
             self._ask_for(replace(self.selection, cause=None))
@@ -305,7 +277,7 @@ class ReviewPage(View):
         return bool(cause) and cause not in (*cause_names(self.workspace), *VERDICT_REASONS)
 
     def _show_findings(self) -> None:
-        side = _side_of(self.selection)
+        side = side_of(self.selection)
         self.let_through.draw(self.workspace.evaluation, side)
         self.causes.show_side(side)
         self.causes.count_within(self.selection)
@@ -325,34 +297,6 @@ class ReviewPage(View):
         self._remember_place(queue, case)
 
 
-def _first_selection(evaluation: Evaluation) -> Selection:
-    """The misses, unless there are only false alarms."""
-    if not isinstance(evaluation, ScoredEvaluation):
-        return Selection(QueueKind.DISPUTED)
-    counts = evaluation.outcome.counts
-    return Selection(QueueKind.FALSE_ALARMS if counts.fp and not counts.fn else QueueKind.MISSED)
-
-
 def _is_large(review_index: ReviewIndex) -> bool:
     """Whether finding the telling columns takes so long that the queue should not wait for it."""
     return len(review_index.loaded.dataset) > MOST_ROWS_TO_WAIT_FOR
-
-
-def _meaning_of_causes(review_index: ReviewIndex) -> object:
-    changes = review_index.journal.events("rename", "delete-cause")
-    return review_index.reviewed.case_causes.rules, [change.uid for change in changes]
-
-
-def _side_of(selection: Selection) -> str:
-    """The errors that go with the queue: the misses, unless it holds negatives."""
-    return "fp" if selection.kind in QUEUES_OF_NEGATIVES else "fn"
-
-
-def _nothing_listed(selection: Selection) -> str:
-    if selection.search or selection.where or selection.group or selection.decided_by:
-        return "No case in this queue matches."
-    if selection.cause == "":
-        return "Every case is explained."
-    if selection.cause:
-        return "No case in this queue has this cause."
-    return _NO_ERRORS.get(selection.kind, "No case is in this queue.")

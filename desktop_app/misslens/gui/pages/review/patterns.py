@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QWidget
 from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.analysis.explaining.weak_slices import NEEDS_WHOLE_COUNTS, can_search
 from misslens.core.text import shortened_in_middle
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.weak_slice_results import WeakSlice
 from misslens.gui.dialogs.search_columns import DEFAULT_COLUMNS, SearchColumnsDialog
 from misslens.gui.pages.review.trying_rules import RULE_HINTS, TRY_AS_A_RULE, can_have_rules, try_condition
@@ -25,7 +26,7 @@ from misslens.gui.widgets.flow import Flow
 from misslens.gui.widgets.fonts import code_font
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.patterns import PATTERN_TITLES, figures_with_cost, left_out_in_brief, nothing_found
-from misslens.review.queues import Selection
+from misslens.review.selection import Selection
 
 _SMALL = 0.92
 _LONGEST_LINE = 22

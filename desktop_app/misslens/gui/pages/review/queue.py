@@ -22,8 +22,9 @@ from misslens.gui.pages.review.queue_columns import (
 from misslens.reports.content.table_spec import MutedText, TableSpec
 from misslens.review.index import MatchedReview, ReviewIndex
 from misslens.review.narrowing import has_condition
-from misslens.review.queues import QueueKind, QueueOrder, Selection, list_cases
+from misslens.review.queues import list_cases
 from misslens.review.search import marks_of
+from misslens.review.selection import QueueKind, QueueOrder, Selection
 
 _ROWS_PER_BLOCK = 64
 _MOST_BLOCKS = 64

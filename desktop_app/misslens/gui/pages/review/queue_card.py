@@ -21,7 +21,8 @@ from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.condition_field import ConditionField
 from misslens.gui.widgets.controls import Picker, button, column, elided_label, row
 from misslens.review.content.kinds import ContentKind, content_columns
-from misslens.review.queues import (
+from misslens.review.queues import available_queues
+from misslens.review.selection import (
     BAND_QUEUES,
     ORDER_TITLES,
     QUEUE_TITLES,
@@ -29,7 +30,6 @@ from misslens.review.queues import (
     QueueKind,
     QueueOrder,
     Selection,
-    available_queues,
 )
 
 _COLUMN_ORDER_PREFIX = ":"

@@ -11,18 +11,19 @@ from misslens.core.formatting import money_format
 from misslens.core.text import is_missing
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.counts import CELLS
-from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.policies.deciding import THRESHOLD
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.review.case_wording import has_graded_scores
 from misslens.gui.pages.review.score_format import score_format
 from misslens.reading.columns.categories import looks_numeric
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.deciders import decision_text
+from misslens.reports.content.policy.deciders import decision_text
 from misslens.reports.content.table_spec import Column, ColumnKind, Growth
 from misslens.review.case_rows import CaseOutcome, case_outcomes, source_cells
 from misslens.review.content.cells import one_line
 from misslens.review.content.kinds import ContentKind, content_columns, with_item_columns
-from misslens.review.queues import QUEUES_OF_NEGATIVES, QueueKind, QueueOrder
+from misslens.review.selection import QUEUES_OF_NEGATIVES, QueueKind, QueueOrder
 
 _QUEUES_OF_ONE_OUTCOME = (*CELLS, QueueKind.AUDIT, QueueKind.UNLABELLED, QueueKind.CLASSIFIED)
 _QUEUES_OF_VERDICTS = (QueueKind.REVIEWED, QueueKind.DISPUTED, QueueKind.AUDIT, QueueKind.UNLABELLED)

@@ -11,7 +11,7 @@ from misslens.gui.widgets.table.arrangement import Arrangement
 from misslens.gui.widgets.table.view import TableView
 from misslens.project.store import Project
 from misslens.reports.content.table_spec import Growth
-from misslens.review.queues import QueueOrder
+from misslens.review.selection import QueueOrder
 
 _VIEW_KEY = "queue columns"
 # All in pixels.

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from misslens.evaluation.evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.review.cause_conditions import ConditionsDialog
 from misslens.gui.state.causes import criteria_of
 from misslens.gui.state.policy import add_rule

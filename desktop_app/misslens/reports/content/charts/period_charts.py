@@ -7,9 +7,9 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Mask
 from misslens.core.formatting import format_amount
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.selection import shown_count_metrics
 from misslens.evaluation.metrics.spec import MetricSpec, Style
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.evaluation.slices.periods import PeriodResults
 from misslens.evaluation.thresholds.outcome import Outcome
@@ -25,8 +25,8 @@ from misslens.reports.content.charts.chart import (
     round_axis_top,
     share_axis,
 )
+from misslens.reports.content.cost_wording import total_cost
 from misslens.reports.content.metric_tables import UNDEFINED, count_metrics_or_default, title_in_sentence
-from misslens.reports.content.wording import total_cost
 from misslens.settings.settings import Settings
 
 _DEFAULT_METRICS = ("recall", "precision", "prevalence")

@@ -7,7 +7,8 @@ import numpy as np
 from misslens.core.arrays import Floats, safe_divide
 from misslens.core.formatting import format_percent
 from misslens.evaluation.data.counts import Counts
-from misslens.evaluation.evaluation import Evaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.net_benefit import net_benefit
 from misslens.reports.content.charts.chart import (
     Axis,

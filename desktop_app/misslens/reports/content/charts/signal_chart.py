@@ -13,8 +13,9 @@ from misslens.core.row_work import visits_rows
 from misslens.core.text import shortened
 from misslens.core.times import NO_TIME, SECOND
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.evaluation import DataEvaluation, ScoredEvaluation
+from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.incidents.timeline import Timeline
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.split import Split
 from misslens.reports.content.charts.chart import Axis, Chart, Probe, Series, SeriesStyle, Span, round_axis_top
 from misslens.reports.content.charts.timeline_marks import AlertMarks

@@ -10,8 +10,8 @@ from misslens.core.arrays import Floats, safe_divide
 from misslens.core.formatting import format_amount, format_count
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.data.ranked import Tally
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.cost import Costs
 from misslens.evaluation.thresholds.curve import build_curve
 from misslens.evaluation.thresholds.outcome import Outcome
@@ -33,16 +33,14 @@ from misslens.reports.content.charts.chart import (
 from misslens.reports.content.charts.planning_charts import DecisionCurve, projection_chart
 from misslens.reports.content.charts.score_axis import ScoreAxis
 from misslens.reports.content.charts.score_histogram import ScoreHistogram
+from misslens.reports.content.cost_wording import cost_text, errors_name, total_cost
 from misslens.reports.content.wording import (
     class_names,
-    cost_text,
     detector_names,
-    errors_name,
     least_name,
     rate_text,
     score_name,
     threshold_text,
-    total_cost,
 )
 from misslens.settings.threshold_value import FLAG_NOTHING
 
@@ -161,7 +159,7 @@ class ThresholdCharts:
         counts = self._points.counts(index)
         threshold = self._sweep.threshold(float(self._points.cutoff[index]))
         where = f"At {threshold_text(threshold, self._first_evaluation)}"
-        if threshold is FLAG_NOTHING and self._sweep.direction.has_rules:
+        if threshold is FLAG_NOTHING and self._sweep.direction.flags_by_rule:
             where = "When only the rules flag"
         errors = f"{format_amount(counts.fn)} missed, {format_count(counts.fp, 'false alarm')}"
         if self._settings.costs_are_stated:

@@ -8,9 +8,9 @@ from misslens.core.formatting import format_exact
 from misslens.core.row_work import visits_rows
 from misslens.core.times import SECOND
 from misslens.evaluation.backtest.pages import Pages
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.incidents.timeline import Timeline
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.charts.chart import Chart, Probe, Series, Span
 from misslens.reports.content.charts.timeline_marks import AlertMarks
 from misslens.reports.content.charts.timeline_parts import (

@@ -9,11 +9,11 @@ from misslens.core.formatting import format_time
 from misslens.core.times import NO_TIME, SECOND
 from misslens.evaluation.backtest.pages import Pages
 from misslens.evaluation.data.grouping import EMPTY_CODE
-from misslens.evaluation.evaluation import ScoredEvaluation
 from misslens.evaluation.incidents.cases import IncidentCases
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.incidents.spans import EVERY_ENTITY, IncidentSpans
 from misslens.evaluation.incidents.timeline import Timeline
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.curve import build_curve
 from misslens.reports.content.charts.chart import Axis, AxisKind, Series, SeriesStyle, Span
 from misslens.reports.content.charts.score_axis import ScoreAxis

@@ -1,0 +1,1 @@
+"""Tables of raw values, for CSV files and DataFrames. `tables` lists them."""

@@ -1,0 +1,93 @@
+"""A section of the JSON laid flat, with one figure a row, named by its path."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from misslens.reports.writers.csv.cells import CsvRow, CsvTable, Undefined, value_or_undefined
+from misslens.reports.writers.json.values import Json
+
+_COLUMNS = ("figure", "value", "low", "high", "reason")
+_METRIC_KEYS = ("value", "low", "high", "reason")
+_SECTIONS_WITHOUT_PREFIX = ("counts", "metrics")
+"""At the top of a table, their figures are just `tp` and `recall`."""
+_RANGE_KEYS = ("ratio_range", "hidden_misses", "recall", "cost")
+"""A list under one of these is a low and a high end."""
+
+_PATHS_WITH_OWN_FILE = (
+    "incidents.outcomes",
+    "incidents.delay_trade",
+    "retrieval.by_query",
+    "weak_slices.findings",
+    "suggested_rules",
+    "calibration.bins",
+    "review_load.by_day",
+    "review_load.by_capacity",
+    "misses_by_part",
+    "classes.matrix",
+    "classes.by_class",
+    "policy.sql",
+)
+_KEYS_WITH_OWN_FILE = ("delays_s", "misses_by_cause", "false_alarms_by_cause")
+
+_KEYS_THAT_MAY_NOT_APPLY = ("rule", "agreement", "ratio_range", "fault", "confidence_of")
+"""A null under one of these gets no row."""
+_WHY_UNDEFINED = {
+    **dict.fromkeys(("total", "false_alarms", "misses", "per_thousand", "cost"), "needs cases"),
+    **dict.fromkeys(("median_delay_s", "p90_delay_s"), "nothing detected, or no times"),
+    **dict.fromkeys(("precision", "alerts_per_finding", "alerts"), "no alerts, nothing caught, or a class is empty"),
+    **dict.fromkeys(("krippendorff_alpha", "cohen_kappa", "fleiss_kappa"), "does not apply, or ratings do not vary"),
+    **dict.fromkeys(("recall", "difference"), "a class is empty"),
+    "false_alarms_per_day": "no times",
+    "p": "too few cases, or weights that are not counts",
+}
+"""By key, for the figures that are a bare null in the JSON."""
+
+
+def figures_table(section: Json) -> CsvTable:
+    return [_COLUMNS, *_section_rows(section, prefix="")]
+
+
+def _section_rows(section: Json, prefix: str) -> Iterator[CsvRow]:
+    for key, value in section.items():
+        path = prefix + key
+        if path in _PATHS_WITH_OWN_FILE or key in _KEYS_WITH_OWN_FILE:
+            continue
+        if isinstance(value, dict):
+            yield from _object_rows(path, value)
+        elif isinstance(value, list):
+            yield from _list_rows(path, key, value)
+        elif value is None:
+            yield from _null_rows(path, key)
+        else:
+            yield _row(path, value)
+
+
+def _object_rows(path: str, members: Json) -> Iterator[CsvRow]:
+    if tuple(members) == _METRIC_KEYS:
+        value = value_or_undefined(members["value"])
+        yield _row(path, value, low=members["low"], high=members["high"], reason=members["reason"])
+    elif path in _SECTIONS_WITHOUT_PREFIX:
+        yield from _section_rows(members, prefix="")
+    else:
+        yield from _section_rows(members, prefix=f"{path}.")
+
+
+def _list_rows(path: str, key: str, items: list[Any]) -> Iterator[CsvRow]:
+    if key in _RANGE_KEYS:
+        low, high = items
+        yield _row(path, None, low=low, high=high)
+    else:
+        numbered = {str(number): item for number, item in enumerate(items, start=1)}
+        yield from _section_rows(numbered, prefix=f"{path}.")
+
+
+def _null_rows(path: str, key: str) -> Iterator[CsvRow]:
+    # A null threshold flags nothing, except the recall guarantee's: there, no threshold gives the guarantee.
+    if key in ("threshold", "auto_threshold") and path != "recall_promise.threshold":
+        yield _row(path, "none")
+    elif key not in _KEYS_THAT_MAY_NOT_APPLY:
+        yield _row(path, Undefined(), reason=_WHY_UNDEFINED.get(key))
+
+
+def _row(figure: str, value: Any, *, low: Any = None, high: Any = None, reason: str | None = None) -> CsvRow:
+    return figure, value, low, high, reason

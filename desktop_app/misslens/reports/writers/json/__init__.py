@@ -1,0 +1,1 @@
+"""The evaluation as JSON. `report` puts the sections together."""

@@ -1,0 +1,113 @@
+"""Outcomes in the JSON: counts, metrics and costs, by row and by incident."""
+
+import math
+
+from misslens.core.arrays import int_if_whole
+from misslens.core.formatting import format_time
+from misslens.evaluation.data.counts import CELLS, Counts
+from misslens.evaluation.incidents.delay_trade import DelayTrade
+from misslens.evaluation.incidents.detection import Detection
+from misslens.evaluation.metrics.measured import Metrics
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.evaluation.thresholds.cost import CheapestThreshold, Cost
+from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.content.incident_outcomes import incident_outcomes
+from misslens.reports.writers.json.pages import incident_page_json
+from misslens.reports.writers.json.values import Json, round_sum
+
+
+def counts_json(counts: Counts) -> Json:
+    return {name: round_sum(cell) for name, cell in zip(CELLS, counts.cells, strict=True)}
+
+
+def metrics_json(metrics: Metrics) -> Json:
+    return {
+        name: {"value": metric.value, "low": metric.low, "high": metric.high, "reason": metric.reason}
+        for name, metric in metrics.items()
+    }
+
+
+def cost_json(cost: Cost | None) -> Json:
+    if cost is None:
+        return {"total": None, "false_alarms": None, "misses": None}
+    parts = {
+        "total": round_sum(cost.total),
+        "false_alarms": round_sum(cost.false_alarms),
+        "misses": round_sum(cost.misses),
+    }
+    if cost.reviews is not None:
+        parts["reviews"] = round_sum(cost.reviews)
+    return parts
+
+
+def outcome_json(outcome: Outcome, cheapest: CheapestThreshold | None = None) -> Json:
+    cost = cost_json(outcome.cost)
+    cost["per_thousand"] = outcome.cost_per_thousand
+    if cheapest is not None:
+        cost["best"] = {
+            "total": round_sum(cheapest.total),
+            "threshold": cheapest.threshold,
+            "ratio_range": cheapest.ratio_range,
+        }
+    return {"counts": counts_json(outcome.counts), "metrics": metrics_json(outcome.metrics), "cost": cost}
+
+
+def incidents_section(point: OperatingPoint, cheapest: CheapestThreshold | None = None) -> Json:
+    """The key "incidents" with its content, or nothing when the data has no incidents."""
+    detection = point.detection
+    if detection is None or point.by_incident is None:
+        return {}
+    incidents = {
+        "total": len(detection.incidents),
+        "detected": detection.detected,
+        "in_time": detection.in_time,
+        "late": detection.late,
+        "never": detection.never,
+        "delays_s": _delays_in_seconds(detection),
+        "median_delay_s": detection.delay(0.5),
+        "p90_delay_s": detection.delay(0.9),
+        "false_alarms_per_day": detection.false_alarms_per_day,
+        "alert_share": detection.alert_share,
+        "caught_by_chance": detection.caught_by_chance,
+        **outcome_json(point.by_incident, cheapest),
+    }
+    return {"incidents": incidents}
+
+
+def incident_outcomes_json(evaluation: ScoredEvaluation, detection: Detection) -> list[Json]:
+    incident_pages = None if evaluation.pages is None else evaluation.pages.incidents
+    outcome = incident_outcomes(evaluation, detection)
+    spans = detection.incidents.spans
+    delays = _delays_in_seconds(detection)
+    return [
+        {
+            "incident": spans.name(number),
+            "entity": spans.entity_name(number) or None,
+            "onset": format_time(int(spans.onset_wall[number])) if detection.has_times else None,
+            "outcome": outcome(index),
+            "delay_s": delays[index],
+            **incident_page_json(incident_pages, index, has_times=detection.has_times),
+        }
+        for index, number in enumerate(detection.incidents.numbers)
+    ]
+
+
+def delay_trade_json(trade: DelayTrade) -> list[Json]:
+    return [
+        {
+            "threshold": trade.thresholds[index],
+            "false_alarms": round_sum(trade.false_alarms[index]),
+            "detected": trade.detected[index],
+            "in_time": trade.in_time[index],
+            "median_delay_s": trade.median_delay[index],
+        }
+        for index in range(len(trade))
+    ]
+
+
+def _delays_in_seconds(detection: Detection) -> list[float | None]:
+    """None for an incident that is never detected, and for all when there are no times."""
+    if not detection.has_times:
+        return [None] * len(detection.delays)
+    return [None if math.isnan(delay) else int_if_whole(delay) for delay in detection.delays]

@@ -1,0 +1,1 @@
+"""The report as a PDF, with its charts."""

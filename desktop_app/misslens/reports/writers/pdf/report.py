@@ -1,0 +1,166 @@
+"""The report as a PDF. The Typst template is fixed, and all text reaches it as JSON data, never as markup."""
+
+import json
+import re
+from dataclasses import asdict
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import typst
+from matplotlib.ft2font import FT2Font
+
+from misslens.core.formatting import format_amount
+from misslens.core.progress import report_progress
+from misslens.core.text import shortened, shortened_in_middle
+from misslens.evaluation.evaluation import DataEvaluation
+from misslens.reports.content.charts.chart import COLOURS
+from misslens.reports.content.document import Block, Facts, Figure, Matrix, Section, Table, Text, TextStyle
+from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.sections import build_sections
+from misslens.reports.content.table_spec import Cell, Gauge, TableSpec
+from misslens.reports.content.wording import counted_by, printable
+from misslens.reports.writers.pdf.print_chart import as_svg
+from misslens.resources import resource
+
+_JsonObject = dict[str, Any]
+
+_TEXT_WIDTH_INCHES = 6.7
+
+_MAX_TITLE_LENGTH = 300
+_MAX_DATA_NAME_LENGTH = 70
+_MAX_CLASS_NAME_LENGTH = 28
+_MAX_COLUMN_NAME_LENGTH = 60
+_MAX_CELL_LENGTH = 300
+_MAX_FACT_LENGTH = 3000
+
+_RIGHT_TO_LEFT_LETTERS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+_RIGHT_TO_LEFT_RUN = re.compile(
+    f"[{_RIGHT_TO_LEFT_LETTERS}](?:[{_RIGHT_TO_LEFT_LETTERS} ]*[{_RIGHT_TO_LEFT_LETTERS}])?"
+)
+_LEFT_TO_RIGHT_MARK = "\u200e"
+
+
+def render_pdf(report: ReportData) -> bytes:
+    report_json = json.dumps(_encode_report(report), allow_nan=False, ensure_ascii=False)
+    font_folder = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
+    # Typst holds the interpreter while it lists the system's fonts, which stalls the window.
+    bundled_font_suffices = _font_covers(font_folder / "DejaVuSans.ttf", report_json)
+    pdf: bytes = typst.compile(
+        str(resource("report.typ")),
+        font_paths=[str(font_folder)],
+        ignore_system_fonts=bundled_font_suffices,
+        sys_inputs={"report": report_json},
+    )
+    return pdf
+
+
+def _font_covers(font_file: Path, text: str) -> bool:
+    code_points = FT2Font(str(font_file)).get_charmap()
+    return all(ord(character) in code_points for character in set(text))
+
+
+def _encode_report(report: ReportData) -> _JsonObject:
+    settings = report.evaluation.settings
+    title = settings.title or "Detector evaluation"
+    unit = f"Counted {counted_by(settings)}" if isinstance(report.evaluation, DataEvaluation) else "Typed counts"
+    return {
+        "title": printable(shortened(title, _MAX_TITLE_LENGTH)),
+        "author": _encode_line(settings.author or ""),
+        "data": _encode_line(shortened_in_middle(report.name, _MAX_DATA_NAME_LENGTH)),
+        "date": date.today().isoformat(),
+        "unit": unit,
+        "paper": "us-letter" if settings.paper == "letter" else "a4",
+        "colours": COLOURS,
+        "sections": [_encode_section(section) for section in build_sections(report, for_print=True)],
+    }
+
+
+def _encode_section(section: Section) -> _JsonObject:
+    return {
+        "title": section.title,
+        "remark": section.remark,
+        "new_page": section.new_page,
+        "blocks": [_encode_block(block) for block in section.blocks],
+    }
+
+
+def _encode_block(block: Block) -> _JsonObject:
+    report_progress()
+    match block:
+        case Text():
+            return _encode_paragraph(block)
+        case Facts():
+            return _encode_facts(block)
+        case Table():
+            return _encode_table(block)
+        case Matrix():
+            return _encode_matrix(block)
+        case Figure():
+            return _encode_figure(block)
+
+
+def _encode_paragraph(paragraph: Text) -> _JsonObject:
+    if paragraph.style == TextStyle.QUOTE:
+        return {"kind": paragraph.style, "text": printable(paragraph.text)}
+    return {"kind": paragraph.style, "text": _encode_text(paragraph.text), "headline": paragraph.headline}
+
+
+def _encode_facts(facts: Facts) -> _JsonObject:
+    pairs = []
+    for name, value in facts.with_values().items():
+        pairs.append([name, _encode_text(shortened(value, _MAX_FACT_LENGTH))])
+    return {"kind": "facts", "pairs": pairs}
+
+
+def _encode_table(table: Table) -> _JsonObject:
+    omission_note = None
+    if table.omitted_rows:
+        omission_note = f"The first {table.max_rows:,} of {table.table_spec.size:,} rows. The CSV report has them all."
+    return {"kind": "table", **_encode_table_spec(table.trimmed()), "rest": omission_note}
+
+
+def _encode_matrix(matrix: Matrix) -> _JsonObject:
+    return {
+        "kind": "matrix",
+        "counts": {cell: format_amount(count) for cell, count in asdict(matrix.counts).items()},
+        "classes": [_encode_text(shortened_in_middle(name, _MAX_CLASS_NAME_LENGTH)) for name in matrix.classes],
+        "metrics": _encode_table_spec(Table(matrix.metrics).trimmed()),
+    }
+
+
+def _encode_figure(figure: Figure) -> _JsonObject:
+    width_inches = _TEXT_WIDTH_INCHES / len(figure.charts)
+    charts = []
+    for chart in figure.charts:
+        svg = as_svg(chart, width_inches=width_inches, height_inches=figure.height)
+        charts.append({"svg": svg, "alt": printable(chart.title)})
+    return {"kind": "figure", "charts": charts}
+
+
+def _encode_table_spec(table_spec: TableSpec) -> _JsonObject:
+    columns = []
+    for column in table_spec.columns:
+        name = shortened_in_middle(column.name, _MAX_COLUMN_NAME_LENGTH)
+        columns.append({"name": _encode_line(name), "kind": column.kind})
+    rows = []
+    for cells in table_spec.shown(table_spec.size):
+        rows.append([_encode_cell(cell) for cell in cells])
+    return {"columns": columns, "rows": rows}
+
+
+def _encode_cell(cell: Cell) -> _JsonObject | str:
+    if isinstance(cell, Gauge):
+        return asdict(cell)
+    return _encode_line(cell)
+
+
+def _encode_line(text: str) -> str:
+    single_line = " ".join(text.split())
+    return _encode_text(shortened(single_line, _MAX_CELL_LENGTH))
+
+
+def _encode_text(text: str) -> str:
+    """Ends each Arabic or Hebrew name with a left-to-right mark. Without it, the figures that follow turn around."""
+    return _RIGHT_TO_LEFT_RUN.sub(rf"\g<0>{_LEFT_TO_RIGHT_MARK}", printable(text))

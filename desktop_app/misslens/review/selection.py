@@ -1,0 +1,128 @@
+"""Which cases to review and in what order: the kinds of queue, their titles, and what narrows one."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from misslens.evaluation.data.grouping import Grouping
+from misslens.evaluation.policies.bands import Band
+from misslens.evaluation.policies.deciding import Decider
+
+
+class QueueKind(StrEnum):
+    """Which cases a queue holds. Projects store the values, and `--queue` takes them."""
+
+    MISSED = "fn"
+    FALSE_ALARMS = "fp"
+    CAUGHT = "tp"
+    RIGHTLY_IGNORED = "tn"
+    UNLABELLED = "unlabelled"
+    UNSCORED = "unscored"
+    DISPUTED = "disputed"
+    REVIEWED = "reviewed"
+    AUDIT = "audit"
+    NEWLY_MISSED = "newly-missed"
+    NEWLY_CAUGHT = "newly-caught"
+    NEW_FALSE_ALARMS = "new-fp"
+    SPARED_FALSE_ALARMS = "spared-fp"
+    CURRENT_MISSED = "current-fn"
+    CURRENT_FALSE_ALARMS = "current-fp"
+    CURRENT_CAUGHT = "current-tp"
+    ONLY_FIRST = "only-first"
+    ONLY_SECOND = "only-second"
+    AUTOMATIC_POSITIVES = "automatic-positives"
+    AUTOMATIC_NEGATIVES = "automatic-negatives"
+    REVIEWED_POSITIVES = "reviewed-positives"
+    REVIEWED_NEGATIVES = "reviewed-negatives"
+    UNREACHED_POSITIVES = "unreached-positives"
+    UNREACHED_NEGATIVES = "unreached-negatives"
+    CLASSIFIED = "classified"
+    """The rows of the matrix of several classes, which a group narrows to one cell."""
+
+
+class QueueOrder(StrEnum):
+    """How a queue is ordered, unless by a column. Projects store the values."""
+
+    COSTLIEST = "cost"
+    NEAREST = "near"
+    SCORE = "score"
+    UNREVIEWED = "unreviewed"
+    CAUSE = "cause"
+    FILE = "file"
+
+
+BAND_QUEUES = {
+    Band.AUTOMATIC: (QueueKind.AUTOMATIC_POSITIVES, QueueKind.AUTOMATIC_NEGATIVES),
+    Band.REVIEWED: (QueueKind.REVIEWED_POSITIVES, QueueKind.REVIEWED_NEGATIVES),
+    Band.UNREACHED: (QueueKind.UNREACHED_POSITIVES, QueueKind.UNREACHED_NEGATIVES),
+}
+"""Each band's positives and its negatives, by row. They are reached through their counts."""
+QUEUES_OF_NEGATIVES = (
+    QueueKind.FALSE_ALARMS,
+    QueueKind.RIGHTLY_IGNORED,
+    QueueKind.NEW_FALSE_ALARMS,
+    QueueKind.SPARED_FALSE_ALARMS,
+    QueueKind.CURRENT_FALSE_ALARMS,
+    *(negatives for _, negatives in BAND_QUEUES.values()),
+)
+QUEUES_OF_CURRENT = {
+    "fn": QueueKind.CURRENT_MISSED,
+    "fp": QueueKind.CURRENT_FALSE_ALARMS,
+    "tp": QueueKind.CURRENT_CAUGHT,
+}
+"""By cell. They are reached through their counts, and left out of the list of queues."""
+QUEUE_TITLES: dict[str, str] = {
+    QueueKind.MISSED: "Missed",
+    QueueKind.FALSE_ALARMS: "False alarms",
+    QueueKind.CAUGHT: "Caught",
+    QueueKind.RIGHTLY_IGNORED: "Rightly ignored",
+    QueueKind.UNLABELLED: "Unlabelled",
+    QueueKind.UNSCORED: "Positives without a score",
+    QueueKind.DISPUTED: "Disputed",
+    QueueKind.REVIEWED: "Reviewed",
+    QueueKind.AUDIT: "Audit sample",
+    QueueKind.NEWLY_MISSED: "Newly missed",
+    QueueKind.NEWLY_CAUGHT: "Newly caught",
+    QueueKind.NEW_FALSE_ALARMS: "New false alarms",
+    QueueKind.SPARED_FALSE_ALARMS: "False alarms spared",
+    QueueKind.CURRENT_MISSED: "Missed before",
+    QueueKind.CURRENT_FALSE_ALARMS: "False alarms before",
+    QueueKind.CURRENT_CAUGHT: "Caught before",
+    QueueKind.ONLY_FIRST: "Only this detector catches",
+    QueueKind.ONLY_SECOND: "Only the second catches",
+    QueueKind.AUTOMATIC_POSITIVES: "Caught automatically",
+    QueueKind.AUTOMATIC_NEGATIVES: "Automatic false alarms",
+    QueueKind.REVIEWED_POSITIVES: "Caught in review",
+    QueueKind.REVIEWED_NEGATIVES: "Cleared in review",
+    QueueKind.UNREACHED_POSITIVES: "True alerts not reached",
+    QueueKind.UNREACHED_NEGATIVES: "False alerts not reached",
+    QueueKind.CLASSIFIED: "All classes",
+}
+ORDER_TITLES: dict[str, str] = {
+    QueueOrder.COSTLIEST: "Costliest first",
+    QueueOrder.NEAREST: "Nearest the threshold",
+    QueueOrder.SCORE: "Lowest score first",
+    QueueOrder.UNREVIEWED: "Unreviewed first",
+    QueueOrder.CAUSE: "Grouped by cause",
+    QueueOrder.FILE: "As in the file",
+}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A queue, what narrows it, and its order. The kind and the order may be given by their values."""
+
+    kind: QueueKind | str = QueueKind.MISSED
+    group: tuple[Grouping, int] | None = None
+    """One slice, period or query: a grouping, and the code of the group."""
+    where: tuple[str, ...] = ()
+    """Filters such as amount>900."""
+    cause: str | None = None
+    """Empty for the cases without one."""
+    search: str = ""
+    """Text in any column or note, or one more filter."""
+    order: QueueOrder | str = QueueOrder.COSTLIEST
+    column: str | None = None
+    """A source column to order by instead."""
+    descending: bool = False
+    decided_by: Decider | None = None
+    """One part of the policy."""
