@@ -11,7 +11,7 @@ import pytest
 import misslens
 from misslens.cli.main import main
 from misslens.evaluation.metrics.catalog import metric_specs
-from tests.evaluation.rule_scenes import blind_spot
+from tests.policies.rule_scenes import blind_spot
 from tests.reports.scenes import BASIC, INCIDENTS
 from tests.test_classes import classified
 

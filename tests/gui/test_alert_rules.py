@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel
 
 from misslens.gui.pages.fix import alert_rule_trials
 from misslens.gui.pages.ids import PageId
-from misslens.gui.state import live_pages
+from misslens.gui.state import counting
 from tests.gui.analyst import as_the_window
 from tests.policies import hosts
 
@@ -57,7 +57,7 @@ def test_a_click_puts_a_cooldown_in_force_and_the_muted_incident_is_a_click_away
 def test_large_data_shows_no_stale_pages_while_they_are_counted(analyst, card, monkeypatch):
     analyst.click_cell(card.table, 4, PAGES_COLUMN)
     assert (analyst.workspace.settings.hold, analyst.workspace.settings.cooldown) == ("5m", "1h")
-    monkeypatch.setattr(live_pages, "_MOST_STEPS_AT_ONCE", 0)
+    monkeypatch.setattr(counting, "_MOST_STEPS_AT_ONCE", 0)
     monkeypatch.setattr(alert_rule_trials, "_MOST_STEPS_AT_ONCE", 0)
     move_without_waiting(analyst, 0.05)
     assert card.card.heading.text() == "Counting the pages…"

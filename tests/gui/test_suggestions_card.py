@@ -5,8 +5,8 @@ from pypdf import PdfReader
 
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state.jobs import Lane
-from tests.evaluation.rule_scenes import AMOUNTS, ROLES, blind_spot, noise
 from tests.gui.analyst import as_the_window
+from tests.policies.rule_scenes import AMOUNTS, ROLES, blind_spot, noise
 
 SPOT = 'channel=phone and category="gift card"'
 

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QAbstractButton, QLabel
 from misslens.gui.pages.ids import PageId
 from misslens.gui.widgets.table.view import TableView
 from misslens.settings.threshold_value import FLAG_NOTHING
-from tests.reports import policy_scenes
-from tests.reports.policy_scenes import COSTS, EVERY_PART, POLICIES, ROLES, RULES, non_numbers, replay
+from tests.reports.policy import policy_scenes
+from tests.reports.policy.policy_scenes import COSTS, EVERY_PART, POLICIES, ROLES, RULES, non_numbers, replay
 
 FRAME = policy_scenes.payments()
 

@@ -53,7 +53,7 @@ class Analysis:
         return evaluate_data(self.settings, self.loaded.threshold_analysis, reviewed, locks, self.opening_warnings)
 
     def completed(self, evaluation: Evaluation) -> Evaluation:
-        """Adds the sections that do visit the rows: pages, paired tests and, if asked for, weak slices."""
+        """Adds the sections that do visit the rows: those of the policy, paired tests, and any search asked for."""
         if self.loaded is None:
             return evaluation
         if self.settings.suggest_rules:
@@ -64,17 +64,13 @@ class Analysis:
             return evaluation
         if self.settings.weak_slices and evaluation.search is None:
             evaluation = replace(evaluation, search=find_weak_slices(self.loaded, evaluation))
-        evaluation = evaluation.with_pages()
-        evaluation.add_up_blocked_money()
+        evaluation = evaluation.counted()
         if can_be_sql(evaluation):
             evaluation = replace(evaluation, policy_sql=policy_sql(self.loaded, evaluation))
         if evaluation.part_effects is None:
             evaluation = replace(evaluation, part_effects=measure_parts(evaluation.split, self.settings))
         evaluation = replace(evaluation, review_load=measure_review_load(evaluation.validation))
-        evaluation = with_alert_rule_trials(self.loaded, evaluation)
-        if evaluation.discordant is None:
-            return evaluation.with_discordant_counts()
-        return evaluation
+        return with_alert_rule_trials(self.loaded, evaluation)
 
     def with_project(self, project: Project | None) -> "Analysis":
         if project is None or self.loaded is None:

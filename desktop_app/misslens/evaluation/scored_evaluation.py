@@ -170,19 +170,28 @@ class ScoredEvaluation(DataEvaluation):
         return replace(self, replayed_pages=kept) if kept else self
 
     def blocked_money(self, point: OperatingPoint) -> Blocked | None:
-        """Of a proposed or a current point. None without amounts, or while it lacks `add_up_blocked_money`."""
+        """Of a proposed or a current point. None without amounts, or until the evaluation is `counted`."""
         money = self.threshold_analysis.blocked_money.get(point.split)
         return None if money is None else money.at(point.cutoff)
 
     @property
-    def points_lacking_blocked_money(self) -> list[OperatingPoint]:
+    def _points_lacking_blocked_money(self) -> list[OperatingPoint]:
         with_amounts = [point for point in self._points if point.split in self.threshold_analysis.blocked_money]
         return [point for point in with_amounts if self.blocked_money(point) is None]
 
+    @property
+    def lacks_counts(self) -> bool:
+        """Whether `counted` has anything to add."""
+        lacks_tests = bool(self.comparisons) and self.discordant is None
+        return lacks_tests or bool(self.points_lacking_pages or self._points_lacking_blocked_money)
+
     @visits_rows
-    def add_up_blocked_money(self) -> None:
-        for point in self.points_lacking_blocked_money:
+    def counted(self) -> "ScoredEvaluation":
+        """Adds what must be counted afresh at each threshold: blocked money, pages and paired tests."""
+        for point in self._points_lacking_blocked_money:
             self.threshold_analysis.blocked_money[point.split].add_up(point.cutoff)
+        with_pages = self.with_pages()
+        return with_pages.with_discordant_counts() if self.discordant is None else with_pages
 
     @cached_property
     def slices(self) -> dict[str, GroupResults]:

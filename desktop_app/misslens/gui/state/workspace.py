@@ -1,7 +1,6 @@
 """The one home of the window's state. Panels ask it and redraw; they never know each other."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,7 +8,6 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from misslens.analysis.analysis import Analysis
-from misslens.analysis.explaining.describing_columns import describing_columns
 from misslens.analysis.plan import with_options
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
@@ -18,10 +16,12 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.rules import DEFAULT_FOR_PROBABILITIES
 from misslens.gui.state.changes import Changes, Reply
 from misslens.gui.state.corrected_labels import follow_corrections
+from misslens.gui.state.counting import start_counting, with_quick_pages
 from misslens.gui.state.history import Gesture, History, ReviewStep, SettingsStep
 from misslens.gui.state.jobs import Jobs, Lane
-from misslens.gui.state.live_pages import with_quick_pages
 from misslens.gui.state.preferences import Preferences
+from misslens.gui.state.prefetcher import Prefetcher
+from misslens.gui.state.saved_state import SavedState
 from misslens.gui.state.searches import Patterns, Suggestions
 from misslens.project import locks
 from misslens.reading.loading import LoadedData
@@ -30,7 +30,6 @@ from misslens.review.index import ReviewIndex
 from misslens.settings.settings import Settings
 
 _SETTLE_MS = 250
-_MAX_PREFETCHED_CELLS = 100_000_000
 
 
 class Workspace(QObject):
@@ -73,10 +72,8 @@ class Workspace(QObject):
         self.patterns = Patterns(self.jobs)
         self.suggestions = Suggestions(self.jobs)
         self.searches = (self.patterns, self.suggestions)
-        self._prefetched_index: ReviewIndex | None = None
-        self._saved_settings = self.settings
-        """As this window opened or last saved them. The project may since have gained another window's changes."""
-        self._saved_view: dict[str, Any] = {}
+        self._prefetcher = Prefetcher(self.jobs)
+        self._saved = SavedState(self.analysis)
         self._write_error: InputError | None = None
         self._settle_timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settle_timer.timeout.connect(self._settle)
@@ -129,13 +126,12 @@ class Workspace(QObject):
             search.forget()
         self.jobs.drop_all(but=Lane.EXPORT)
         previous = self.loaded
-        self._prefetched_index = None
+        self._prefetcher = Prefetcher(self.jobs)
         self.history = History()
         self.is_open = analysis is not None
         self.analysis = analysis or Analysis(Settings())
         self.evaluation = self.analysis.evaluation()
-        self._saved_settings = self.settings
-        self._saved_view = dict(self.analysis.project.view) if self.analysis.project else {}
+        self._saved = SavedState(self.analysis)
         if previous is not None and (self.loaded is None or self.loaded.inputs is not previous.inputs):
             self.jobs.run_after_current_jobs(previous.inputs.close)
         self.opened.emit()
@@ -156,17 +152,7 @@ class Workspace(QObject):
         self.attempt(self._save)
 
     def _save(self) -> None:
-        project = self.analysis.project
-        if project is None:
-            return
-        if self.settings != self._saved_settings:
-            project.save_changes(before=self._saved_settings, after=self.settings)
-            self._saved_settings = self.settings
-        if project.view != self._saved_view:
-            # The place in the queue is not worth an interruption, and the next review will meet the same error.
-            with suppress(InputError):
-                project.save_view()
-                self._saved_view = dict(project.view)
+        self._saved.save_changes(self.analysis)
 
     def save_before_leaving(
         self, commit_typing: Callable[[], None] | None = None, carried_over: Settings | None = None
@@ -219,43 +205,14 @@ class Workspace(QObject):
     def _settle(self) -> None:
         self.save()
         follow_corrections(self.jobs, self.changes, lambda: self.analysis, self._show)
-        self._start_counting()
-        self._prefetch_case_keys()
+        start_counting(self.jobs, self.evaluation, partial(self._show_counted, self.evaluation))
+        self._prefetcher.start(self.analysis.review_index)
         self.settled.emit()
 
-    def _start_counting(self) -> None:
-        """Adds the pages, the blocked money and the paired tests, which visit the rows at each threshold."""
-        uncounted = self.evaluation
-        if not isinstance(uncounted, ScoredEvaluation):
-            return
-        lacks_tests = bool(uncounted.comparisons) and uncounted.discordant is None
-
-        def count() -> ScoredEvaluation:
-            uncounted.add_up_blocked_money()
-            with_pages = uncounted.with_pages()
-            return with_pages.with_discordant_counts() if lacks_tests else with_pages
-
-        def show_if_still_current(counted: ScoredEvaluation) -> None:
-            if self.evaluation is uncounted:
-                self.evaluation = counted
-                self.changed.emit()
-
-        if lacks_tests or uncounted.points_lacking_pages or uncounted.points_lacking_blocked_money:
-            self.jobs.start(Lane.COUNTING, "", count, show_if_still_current)
-
-    def _prefetch_case_keys(self) -> None:
-        review_index = self.analysis.review_index
-        if review_index is None or review_index is self._prefetched_index:
-            return
-        self._prefetched_index = review_index
-        loaded = review_index.loaded
-
-        def prepare_for_review() -> None:
-            review_index.keys.prepare()
-            describing_columns(loaded)
-
-        if len(loaded.table.names) * len(loaded.dataset) <= _MAX_PREFETCHED_CELLS:
-            self.jobs.start(Lane.CASE_KEYS, "", prepare_for_review, done=lambda _: None, failed=lambda _: None)
+    def _show_counted(self, uncounted: Evaluation, counted: ScoredEvaluation) -> None:
+        if self.evaluation is uncounted:
+            self.evaluation = counted
+            self.changed.emit()
 
     # Changing settings
 

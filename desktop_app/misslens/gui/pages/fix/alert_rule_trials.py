@@ -8,8 +8,8 @@ from misslens.core.errors import InputError
 from misslens.core.row_work import row_work
 from misslens.evaluation.backtest.alert_rules import AlertRuleChoices, AlertRuleTrial
 from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.gui.state.counting import steps_of_replay
 from misslens.gui.state.jobs import Lane
-from misslens.gui.state.live_pages import steps_of_replay
 from misslens.gui.state.workspace import Workspace
 
 _MOST_STEPS_AT_ONCE = 250_000

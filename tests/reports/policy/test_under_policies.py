@@ -22,8 +22,8 @@ from misslens.review.case_rows import case_outcomes
 from misslens.review.queues import list_cases
 from misslens.review.selection import Selection
 from misslens.settings.threshold_value import FLAG_NOTHING
-from tests.reports import policy_scenes
-from tests.reports.policy_scenes import BANDS, COSTS, EVERY_PART, POLICIES, ROLES, RULES, non_numbers, replay
+from tests.reports.policy import policy_scenes
+from tests.reports.policy.policy_scenes import BANDS, COSTS, EVERY_PART, POLICIES, ROLES, RULES, non_numbers, replay
 from tests.reports.scenes import Pdf, build_report_data, open_report
 
 FRAME = policy_scenes.payments()

@@ -1,9 +1,15 @@
-"""Pages during a drag. On small data they are counted at once, so the figure neither flickers nor lags."""
+"""The figures that visit the rows at each threshold: pages, blocked money and paired tests.
+
+A job counts them after a drag. On small data the pages are counted at once, so that they neither flicker nor lag.
+"""
+
+from collections.abc import Callable
 
 from misslens.core.row_work import row_work
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.gui.state.jobs import Jobs, Lane
 
 _MOST_ROWS_AT_ONCE = 200_000
 _MOST_STEPS_AT_ONCE = 1_500_000
@@ -33,3 +39,9 @@ def with_quick_pages(evaluation: Evaluation, earlier: Evaluation) -> Evaluation:
         return evaluation
     with row_work(allowed=True):
         return evaluation.with_pages()
+
+
+def start_counting(jobs: Jobs, evaluation: Evaluation, show: Callable[[ScoredEvaluation], None]) -> None:
+    """Starts a job if the evaluation lacks any of these figures."""
+    if isinstance(evaluation, ScoredEvaluation) and evaluation.lacks_counts:
+        jobs.start(Lane.COUNTING, "", evaluation.counted, show)

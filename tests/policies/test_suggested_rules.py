@@ -13,8 +13,8 @@ from misslens.evaluation.backtest.saving_interval import saving_interval
 from misslens.evaluation.backtest.suggesting import search
 from misslens.evaluation.backtest.suggesting.effect import changes_from
 from misslens.settings.policy_parts import FlagRule, RuleKind
-from tests.evaluation import rule_scenes
-from tests.evaluation.rule_scenes import AMOUNTS, FLAT_COSTS, NOISE, ROLES, SERIES, blind_spot, noise
+from tests.policies import rule_scenes
+from tests.policies.rule_scenes import AMOUNTS, FLAT_COSTS, NOISE, ROLES, SERIES, blind_spot, noise
 
 SPOT = 'channel=phone and category="gift card"'
 BASIC = ROLES | {"threshold": 0.5}
