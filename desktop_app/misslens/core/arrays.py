@@ -4,6 +4,7 @@ A segment is the range `start:stop` of an array. Many segments are given at once
 of stops.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,9 @@ Array = NDArray[Any]
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+
+ROUNDING = 1e-12
+"""Two sums that differ by less than this share of their size differ only in the order of adding."""
 
 _FEW_SEGMENTS = 100
 """Up to this many segments, searching each in turn is quicker than bisecting all of them together."""
@@ -74,11 +78,10 @@ def sums_from(values: Array) -> Floats:
     return sums
 
 
-def sums_before(values: Array) -> Floats:
-    """Element i is the sum of `values[:i]`. The result is one longer than `values`, and ends in their total."""
-    sums = np.zeros(len(values) + 1)
-    np.cumsum(values, out=sums[1:])
-    return sums
+def reaches(scores: Floats, cutoff: float) -> Mask:
+    """Whether each score is at least the cutoff, in the scores' own precision. NaN reaches none."""
+    is_reached: Mask = scores >= scores.dtype.type(cutoff)
+    return is_reached
 
 
 def safe_divide(numerator: Any, denominator: Any) -> Floats:
@@ -102,3 +105,10 @@ def int_if_whole(value: float) -> float:
     if float(value).is_integer():
         return int(value)
     return float(value)
+
+
+def difference_of(first: float, second: float) -> float:
+    """The second less the first. Sums that differ only by their rounding are equal."""
+    if math.isclose(first, second, rel_tol=ROUNDING):
+        return 0
+    return int_if_whole(second - first)

@@ -22,7 +22,7 @@ _NOT_INHERITED = (*PART_SETTINGS, "rule_off", "cost_review")
 def current_settings(settings: Settings) -> Settings:
     """These settings, with the current policy's detector and parts in place of the proposed one's."""
     given = _options_in(settings.current_with)
-    if given and (settings.query or settings.qrels):
+    if given and settings.is_ranking:
         raise InputError("For a ranking of each query, the current policy is a threshold.", "Leave out --current-with.")
     cleared = (*_NOT_INHERITED, *DETECTOR_SETTINGS) if "score" in given else _NOT_INHERITED
     try:
@@ -72,8 +72,7 @@ def has_current_part(settings: Settings, name: str) -> bool:
 
 def with_detector_named(settings: Settings) -> Settings:
     """The same policies, written so that the current one outlasts a change of the proposed one's detector."""
-    is_ranking = settings.query or settings.qrels
-    if settings.current is None or not settings.score or is_ranking or names_its_detector(settings):
+    if settings.current is None or not settings.score or settings.is_ranking or names_its_detector(settings):
         return settings
     current = current_settings(settings)
     entries = [_entry(name, getattr(current, name)) for name in DETECTOR_SETTINGS if getattr(current, name)]

@@ -121,7 +121,7 @@ class Settings(
     def _check_policy(self, stated: Collection[str]) -> None:
         self._check_rules()
         policy_options = [spec.option for spec in TOPICS[PolicySettings.topic] if spec.name in stated]
-        if policy_options and (self.query or self.qrels):
+        if policy_options and self.is_ranking:
             raise InputError(
                 "Rules, review bands and alert rules cannot be used on a ranking for each query.",
                 f"Leave out {policy_options[0]}.",
@@ -155,6 +155,11 @@ class Settings(
         """Until they are, every error counts as 1, and nothing is concluded from that."""
         prices = (self.cost_fp, self.cost_fn, self.cost_fp_column, self.cost_fn_column, self.capacity, self.cost_review)
         return any(price is not None for price in prices)
+
+    @property
+    def is_ranking(self) -> bool:
+        """Whether the cases are ranked within each query, where a policy can only be a threshold."""
+        return bool(self.query or self.qrels)
 
     @property
     def has_incidents(self) -> bool:

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.backtest.parts import cases_under
+from misslens.evaluation.backtest.parts import cases_under, scores_under
 from misslens.evaluation.data.grouping import Grouping
-from misslens.evaluation.policies.effective import effective_scores
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.cost import cheapest_threshold
 from misslens.evaluation.thresholds.fewest_digits import with_fewest_digits
@@ -37,8 +36,7 @@ class SliceProposal(NamedTuple):
 
 def can_have_own_threshold(settings: Settings) -> bool:
     """A rule can compare only a column, and so not a score that is worked out from a predicted class."""
-    is_ranking = bool(settings.query or settings.qrels)
-    return not is_ranking and not settings.confidence_of and settings.score not in (None, settings.predicted)
+    return not settings.is_ranking and not settings.confidence_of and settings.score not in (None, settings.predicted)
 
 
 @visits_rows
@@ -66,8 +64,7 @@ def _sweep_of_slice(evaluation: ScoredEvaluation, grouping: Grouping, code: int,
     split = evaluation.split
     unit = evaluation.settings.unit
     rules = tuple(rule for rule in split.parts.rules if rule not in replaced)
-    inputs = replace(split.effective.inputs, parts=replace(split.parts, rules=rules, review_capacity=None))
-    effective = effective_scores(split.dataset, inputs, counts_unscored=split.counts_unscored)
+    effective = scores_under(split, replace(split.parts, rules=rules, review_capacity=None))
     cases = cases_under(split, effective, evaluation.settings)[unit if split.incidents else "rows"]
     in_slice = grouping.codes_of(cases, split.incident_numbers(unit)) == code
     return Sweep(cases.subset(in_slice), effective.direction)

@@ -12,8 +12,8 @@ from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY, HOUR, MINUTE, SECOND
 from misslens.evaluation.backtest.cooldown import paging_rows, series_of_alerts
 from misslens.evaluation.backtest.pages import PageCount, count_paging_rows, flagged_rows
+from misslens.evaluation.backtest.parts import scores_under
 from misslens.evaluation.data.dataset import POSITIVE, Dataset
-from misslens.evaluation.policies.effective import effective_scores
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 
@@ -95,8 +95,7 @@ class AlertRuleChoices:
 def _score_under_hold(split: Split, hold: int) -> Floats:
     if hold == split.parts.hold:
         return split.effective.score
-    inputs = replace(split.effective.inputs, parts=replace(split.parts, hold=hold))
-    return effective_scores(split.dataset, inputs, counts_unscored=split.counts_unscored).score
+    return scores_under(split, replace(split.parts, hold=hold)).score
 
 
 def _weigh_positives(split: Split, rows: Ints) -> float:

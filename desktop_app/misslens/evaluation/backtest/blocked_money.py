@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints
+from misslens.core.arrays import Floats, Ints, sums_from
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.splits.split import Split
 from misslens.settings.own_cost import OwnCost
@@ -67,8 +67,8 @@ class BlockedMoney:
         ranked = ranked[np.argsort(self._score[ranked])]
         self._ranked_score = self._score[ranked]
         amount, lacks_amount = self._weighted_amounts(ranked)
-        self._amount_from = _totals_from(amount)
-        self._without_amount_from = _totals_from(lacks_amount)
+        self._amount_from = sums_from(amount)
+        self._without_amount_from = sums_from(lacks_amount)
         self.has_amounts = bool(amount.any()) or self._first_negatives_have_amounts()
         """False where the column is 0 or empty for the negatives, as one of losses is."""
 
@@ -96,11 +96,6 @@ class BlockedMoney:
     def _first_negatives_have_amounts(self) -> bool:
         first_negatives = np.flatnonzero(~self._cases.positive[:MOST_RANKED])
         return bool(self._weighted_amounts(first_negatives)[0].any())
-
-
-def _totals_from(values: Floats) -> Floats:
-    """The sum of the values from each position on, and then 0."""
-    return np.append(np.cumsum(values[::-1])[::-1], 0.0)
 
 
 @visits_rows

@@ -6,7 +6,7 @@ import numpy as np
 
 from misslens.core.arrays import Mask
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.backtest.part_effects import SwitchedCases, unreviewed_score
+from misslens.evaluation.backtest.part_effects import CasesAtCutoff, SwitchedCases
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.splits.operating_point import OperatingPoint
 
@@ -28,22 +28,17 @@ def changed_cases(
     point: OperatingPoint, switched: SwitchedCases, figure: str, *, name: str, value: str
 ) -> ChangedCases:
     """Those behind one field of `Change`, in the unit in force. The name and the value are those of their group."""
-    unit = point.settings.unit
-    sweep = point.split.sweep(unit)
-    cases = sweep.cases
-    other = switched.by_unit.get(unit, switched.by_unit["rows"])
-    cutoff = sweep.dtype.type(point.cutoff)
-    other_cutoff = sweep.dtype.type(switched.direction.cutoff(point.threshold, sweep.dtype))
-
-    changed = (cases.score >= cutoff) != (other.score >= other_cutoff)
+    in_force = CasesAtCutoff.of(point)
+    other = switched.at(point)
+    cases = in_force.cases
+    changed = in_force.flagged != other.flagged
     if figure == "cost":
-        is_reviewed_once = (unreviewed_score(cases) >= cutoff) != (unreviewed_score(other) >= other_cutoff)
+        is_reviewed_once = in_force.unreviewed != other.unreviewed
         # A review that is free changes only what a false alarm costs.
         changed |= is_reviewed_once if point.cost_model.review else is_reviewed_once & ~cases.positive
     counts = {cell: int((changed & cases.in_cell(cell, point.cutoff)).sum()) for cell in _CELLS_BEHIND[figure]}
-    return ChangedCases(
-        _as_grouping(point, changed, name, value), {cell: count for cell, count in counts.items() if count}
-    )
+    grouping = _as_grouping(point, changed, name, value)
+    return ChangedCases(grouping, {cell: count for cell, count in counts.items() if count})
 
 
 def _as_grouping(point: OperatingPoint, changed: Mask, name: str, value: str) -> Grouping:

@@ -10,17 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Mask, int_if_whole
+from misslens.core.arrays import Floats, Mask, difference_of, reaches
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.backtest.parts import Part, cases_under, parts_in_force, with_part_switched
+from misslens.evaluation.backtest.parts import Part, cases_under, parts_in_force, scores_under, with_part_switched
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.data.ranked import RankedCases, Tally
-from misslens.evaluation.policies.effective import effective_scores
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
-from misslens.evaluation.thresholds.cost import TIE
 from misslens.settings.settings import Settings
 
 _SUMS = tuple(field.name for field in fields(Tally) if field.name != "cutoff")
@@ -34,11 +32,33 @@ class Change(NamedTuple):
     cost: float
 
 
+class CasesAtCutoff:
+    """What one policy does with each case."""
+
+    @visits_rows
+    def __init__(self, cases: Cases, cutoff: float) -> None:
+        self.cases = cases
+        self.cutoff = cutoff
+        self.flagged = cases.flagged(cutoff)
+        self.unreviewed = reaches(_unreviewed_score(cases), cutoff)
+        """Flagged, and acted on without review."""
+
+    @classmethod
+    def of(cls, point: OperatingPoint) -> "CasesAtCutoff":
+        """In the unit in force."""
+        return cls(point.split.sweep(point.settings.unit).cases, point.cutoff)
+
+
 class SwitchedCases(NamedTuple):
     """A split's cases under its policy with one part switched."""
 
     by_unit: dict[str, Cases]
     direction: Direction
+
+    def at(self, point: OperatingPoint) -> CasesAtCutoff:
+        """In the unit in force, and at the same threshold."""
+        cases = self.by_unit.get(point.settings.unit, self.by_unit["rows"])
+        return CasesAtCutoff(cases, self.direction.cutoff(point.threshold, cases.score.dtype))
 
 
 class _DifferingCases(NamedTuple):
@@ -69,9 +89,9 @@ class PartEffect:
         with_part, without = (in_force, switched) if self.is_in_force else (switched, in_force)
         cost = point.cost_model.cost
         return Change(
-            tp=_difference(with_part.tp, without.tp),
-            fp=_difference(with_part.fp, without.fp),
-            cost=_difference(cost(with_part).total, cost(without).total),
+            tp=difference_of(without.tp, with_part.tp),
+            fp=difference_of(without.fp, with_part.fp),
+            cost=difference_of(cost(without).total, cost(with_part).total),
         )
 
 
@@ -83,13 +103,6 @@ def _exchanged(whole: Tally, taken: Tally, given: Tally) -> Tally:
         if total is not None:
             sums[name] = total + ((new or 0) - (old or 0))
     return replace(whole, **sums)
-
-
-def _difference(first: float, second: float) -> float:
-    """Sums that differ only by their rounding are equal."""
-    if abs(first - second) <= TIE * max(abs(first), abs(second)):
-        return 0
-    return int_if_whole(first - second)
 
 
 @visits_rows
@@ -117,17 +130,14 @@ def measure_part(split: Split, part: Part, settings: Settings, rows_meeting: Map
 @visits_rows
 def switch_part(split: Split, part: Part, settings: Settings, rows_meeting: Mapping[str, Mask]) -> SwitchedCases:
     report_progress()
-    inputs = split.effective.inputs
-    parts = with_part_switched(inputs.parts, part, settings)
-    inputs = replace(inputs, parts=parts, rows_meeting={**inputs.rows_meeting, **rows_meeting})
-    effective = effective_scores(split.dataset, inputs, counts_unscored=split.counts_unscored)
+    effective = scores_under(split, with_part_switched(split.parts, part, settings), rows_meeting)
     return SwitchedCases(cases_under(split, effective, settings), effective.direction)
 
 
 def _differing(first: Cases, second: Cases) -> Mask:
     differs = _unequal(first.score, second.score)
     if first.automatic_score is not None:
-        differs |= _unequal(first.automatic_score, unreviewed_score(second))
+        differs |= _unequal(first.automatic_score, _unreviewed_score(second))
     # Another row may stand for a quiet window, and a day's other alerts move against its capacity.
     for one, other in ((first.cost_fp, second.cost_fp), (first.overload, second.overload)):
         if one is not None and other is not None and one is not other:
@@ -135,7 +145,7 @@ def _differing(first: Cases, second: Cases) -> Mask:
     return differs
 
 
-def unreviewed_score(cases: Cases) -> Floats:
+def _unreviewed_score(cases: Cases) -> Floats:
     """A case is acted on without review when this reaches the cutoff. Without review bands, every alert is."""
     return cases.score if cases.automatic_score is None else cases.automatic_score
 

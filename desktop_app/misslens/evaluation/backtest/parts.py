@@ -1,12 +1,13 @@
 """The parts of a policy one by one, and the cases as they would be with one of them added or taken away."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from enum import StrEnum
 
-from misslens.core.arrays import take_optional
+from misslens.core.arrays import Mask, take_optional
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.policies.effective import EffectiveScores
+from misslens.evaluation.policies.effective import EffectiveScores, effective_scores
 from misslens.evaluation.splits.split import Split, split_under
 from misslens.settings.policy_parts import FlagRule, PolicyParts
 from misslens.settings.settings import Settings
@@ -46,6 +47,14 @@ def with_part_switched(parts: PolicyParts, part: Part, settings: Settings) -> Po
     if part in parts.rules:
         return replace(parts, rules=tuple(rule for rule in parts.rules if rule != part))
     return replace(parts, rules=(*parts.rules, part))
+
+
+@visits_rows
+def scores_under(split: Split, parts: PolicyParts, rows_meeting: Mapping[str, Mask] | None = None) -> EffectiveScores:
+    """Under other parts than the split's own. `rows_meeting` has the rows of any rule that is new."""
+    inputs = split.effective.inputs
+    inputs = replace(inputs, parts=parts, rows_meeting={**inputs.rows_meeting, **(rows_meeting or {})})
+    return effective_scores(split.dataset, inputs, counts_unscored=split.counts_unscored)
 
 
 @visits_rows

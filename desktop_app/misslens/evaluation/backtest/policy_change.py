@@ -1,21 +1,17 @@
 """The proposed policy against the current one, on the same cases."""
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Mask, int_if_whole, take_optional
+from misslens.core.arrays import Floats, Mask, difference_of, take_optional
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.ranked import RankedCases
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.settings.policy_parts import FlagRule
-
-_ROUNDING = 1e-12
-"""Two sums that differ by less than this share of their size differ only in the order of adding."""
 
 
 class ChangedCounts(NamedTuple):
@@ -65,7 +61,7 @@ def saving_of(current: Outcome, proposed: Outcome) -> float | None:
     """The current cost less the proposed. None if either is undefined."""
     if current.cost is None or proposed.cost is None:
         return None
-    return _less(current.cost.total, proposed.cost.total)
+    return difference_of(proposed.cost.total, current.cost.total)
 
 
 class SharedFlags:
@@ -92,8 +88,8 @@ class SharedFlags:
     def changed_cases(self, change: PolicyChange) -> ChangedCounts:
         flagged = self._under_current.tally(change.current.cutoff)
         still_flagged = self._under_both.tally(change.proposed.cutoff)
-        newly_missed = max(0, _less(flagged.tp, still_flagged.tp))
-        spared = max(0, _less(flagged.fp, still_flagged.fp))
+        newly_missed = max(0, difference_of(still_flagged.tp, flagged.tp))
+        spared = max(0, difference_of(still_flagged.fp, flagged.fp))
         return _with_gains(change, self._unit, newly_missed, spared)
 
 
@@ -102,7 +98,9 @@ def changed_by_threshold(change: PolicyChange, unit: str) -> ChangedCounts:
     sweep = change.proposed.split.sweep(unit)
     before = sweep.counts(change.current.cutoff)
     after = sweep.counts(change.proposed.cutoff)
-    return _with_gains(change, unit, max(0, _less(before.tp, after.tp)), max(0, _less(before.fp, after.fp)))
+    return _with_gains(
+        change, unit, max(0, difference_of(after.tp, before.tp)), max(0, difference_of(after.fp, before.fp))
+    )
 
 
 @visits_rows
@@ -116,18 +114,12 @@ def _with_gains(change: PolicyChange, unit: str, newly_missed: float, spared: fl
     before = change.current.split.sweep(unit).counts(change.current.cutoff)
     after = change.proposed.split.sweep(unit).counts(change.proposed.cutoff)
     return ChangedCounts(
-        newly_caught=_less(after.tp + newly_missed, before.tp),
+        newly_caught=difference_of(before.tp, after.tp + newly_missed),
         newly_missed=newly_missed,
-        new_false_alarms=_less(after.fp + spared, before.fp),
+        new_false_alarms=difference_of(before.fp, after.fp + spared),
         spared_false_alarms=spared,
     )
 
 
 def _ranked(cases: Cases, which: Mask, score: Floats) -> RankedCases:
     return RankedCases(Cases(score, cases.positive[which], take_optional(cases.weight, which)))
-
-
-def _less(amount: float, other: float) -> float:
-    if math.isclose(amount, other, rel_tol=_ROUNDING):
-        return 0
-    return int_if_whole(float(amount - other))

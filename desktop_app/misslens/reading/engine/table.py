@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -126,11 +125,6 @@ class Table:
         if left_out > 0:
             notes.append(f"{left_out:,} more such remarks on {self.name} are left out.")
         return tuple(notes)
-
-    def renamed(self, names: tuple[str, ...]) -> "Table":
-        """The same rows under other column names, without the items of lists."""
-        parts = [replace(part, names=names) for part in self._stack.parts]
-        return Table(self.database, self.name, parts, self._table_notes, self.signatures)
 
     def with_derived(self, derived: Sequence[DerivedColumn]) -> "Table":
         """The same rows with these columns after their own."""

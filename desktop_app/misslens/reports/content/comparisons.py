@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from misslens.core.arrays import difference_of
 from misslens.core.formatting import (
     format_amount,
     format_coefficient,
@@ -20,7 +21,7 @@ from misslens.reports.content import findings, outcome_tables
 from misslens.reports.content.cost_wording import cost_text, total_cost
 from misslens.reports.content.policy.change_table import change_table
 from misslens.reports.content.policy.verdict import is_unchanged, more_or_fewer, policy_verdict, said_of
-from misslens.reports.content.side_by_side import difference_of, points_text, signed_text
+from misslens.reports.content.side_by_side import points_text, signed_text
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import detector_names, directions_differ, join_sentences
 from misslens.settings.settings import Settings

@@ -1,10 +1,10 @@
 """Two outcomes side by side: a column for each, and one for their difference."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from misslens.core.arrays import difference_of
 from misslens.core.formatting import format_amount, format_duration, format_percents
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.incidents.detection import Detection
@@ -140,13 +140,6 @@ def _difference_text(values: Sequence[float | None], format_size: Callable[[floa
     if first is None or second is None:
         return ""
     return signed_text(difference_of(first, second), format_size)
-
-
-def difference_of(first: float, second: float) -> float:
-    """The second less the first. Sums that differ only by their rounding are equal."""
-    if math.isclose(first, second, rel_tol=1e-12):
-        return 0
-    return second - first
 
 
 def signed_text(difference: float, format_size: Callable[[float], str]) -> str:

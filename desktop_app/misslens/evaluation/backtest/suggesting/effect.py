@@ -6,9 +6,8 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.backtest.part_effects import Change, switch_part
+from misslens.evaluation.backtest.part_effects import CasesAtCutoff, Change, switch_part
 from misslens.evaluation.backtest.suggesting.stakes import cost_flagged, cost_unflagged, weights_of
-from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.ranked import RankedCases
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.cost import CostModel
@@ -39,43 +38,32 @@ def changes_from(rule: FlagRule, rows_meeting: Mask, point: OperatingPoint) -> C
     """In the unit in force. Under a hold or a review capacity, cases that do not meet the rule can change too."""
     settings = point.settings
     costs = point.cost_model
-    sweep = point.split.sweep(point.settings.unit)
-    switched = switch_part(point.split, rule, settings, {rule.condition: rows_meeting})
-    after = switched.by_unit.get(settings.unit, switched.by_unit["rows"])
-    cutoff = switched.direction.cutoff(point.threshold, sweep.dtype)
-    changes = _compare(_Decided(sweep.cases, point.cutoff), _Decided(after, cutoff), costs)
+    after = switch_part(point.split, rule, settings, {rule.condition: rows_meeting}).at(point)
+    changes = _compare(CasesAtCutoff.of(point), after, costs)
     if costs.capacity is None or not changes.fp.any():
         return changes
     # An overload belongs to no one case, so the false alarms that change share it.
-    in_all = costs.cost(RankedCases(after).tally(cutoff)).total - costs.cost(sweep.tally(point.cutoff)).total
+    tally_before = point.split.sweep(settings.unit).tally(point.cutoff)
+    tally_after = RankedCases(after.cases).tally(after.cutoff)
+    in_all = costs.cost(tally_after).total - costs.cost(tally_before).total
     shares = np.abs(changes.fp) / np.abs(changes.fp).sum()
     return replace(changes, cost=changes.cost + (in_all - changes.cost.sum()) * shares)
 
 
-class _Decided:
-    """The cases under one policy."""
-
-    def __init__(self, cases: Cases, cutoff: float) -> None:
-        self.cases = cases
-        self.flagged = cases.flagged(cutoff)
-        automatic_score = cases.automatic_score
-        self.automatic = None if automatic_score is None else automatic_score >= automatic_score.dtype.type(cutoff)
-
-    def costs(self, positions: Ints, prices: CostModel) -> Floats:
-        is_automatic = None if self.automatic is None else self.automatic[positions]
-        if_flagged = cost_flagged(self.cases, positions, prices, is_automatic)
-        return np.where(self.flagged[positions], if_flagged, cost_unflagged(self.cases, positions, prices))
+def _costs_of(decided: CasesAtCutoff, positions: Ints, prices: CostModel) -> Floats:
+    cases = decided.cases
+    is_automatic = None if cases.automatic_score is None else decided.unreviewed[positions]
+    if_flagged = cost_flagged(cases, positions, prices, is_automatic)
+    return np.where(decided.flagged[positions], if_flagged, cost_unflagged(cases, positions, prices))
 
 
-def _compare(before: _Decided, after: _Decided, costs: CostModel) -> CaseChanges:
-    differs = before.flagged != after.flagged
-    if before.automatic is not None:
-        differs |= before.automatic != after.automatic
+def _compare(before: CasesAtCutoff, after: CasesAtCutoff, costs: CostModel) -> CaseChanges:
+    differs = (before.flagged != after.flagged) | (before.unreviewed != after.unreviewed)
     if before.cases.cost_fp is not None:
         # Another row, with another cost, may now stand for a quiet window.
         differs |= after.flagged & ~after.cases.positive & (before.cases.cost_fp != after.cases.cost_fp)
     positions = np.flatnonzero(differs)
     added = (after.flagged[positions].astype(int) - before.flagged[positions]) * weights_of(before.cases, positions)
     positive = before.cases.positive[positions]
-    cost = after.costs(positions, costs) - before.costs(positions, costs)
+    cost = _costs_of(after, positions, costs) - _costs_of(before, positions, costs)
     return CaseChanges(positions, added * positive, added * ~positive, cost)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from misslens.analysis.backtest.cause_changes import CauseChange
+from misslens.core.arrays import difference_of
 from misslens.core.formatting import format_amount, format_duration
 from misslens.evaluation.backtest.pages import Pages
 from misslens.evaluation.backtest.policy_change import ChangedCounts, PolicyChange
@@ -12,7 +13,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.outcome_tables import SAME_CASES_METRICS
 from misslens.reports.content.policy.blocked_money import blocked_rows
 from misslens.reports.content.policy.verdict import reference_name
-from misslens.reports.content.side_by_side import Side, SideBySide, difference_of, figure_row, signed_text
+from misslens.reports.content.side_by_side import Side, SideBySide, figure_row, signed_text
 from misslens.reports.content.table_spec import Cell, LinkedCount, TableSpec
 from misslens.reports.content.wording import threshold_text
 from misslens.review.selection import QUEUES_OF_CURRENT, QueueKind

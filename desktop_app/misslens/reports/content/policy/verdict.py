@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from misslens.analysis.backtest.cause_changes import CauseChange
+from misslens.core.arrays import difference_of
 from misslens.core.formatting import format_amount, format_count, quoted
 from misslens.evaluation.backtest.policy_change import ChangedCounts, PolicyChange
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import cost_text, total_cost
-from misslens.reports.content.side_by_side import difference_of
 from misslens.reports.content.wording import join_sentences
 from misslens.settings.threshold_value import FLAG_NOTHING
 
