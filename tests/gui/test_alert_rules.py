@@ -3,7 +3,6 @@
 import pytest
 from PySide6.QtWidgets import QLabel
 
-from misslens.gui.pages.fix import alert_rule_trials
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state import counting
 from tests.gui.analyst import as_the_window
@@ -58,7 +57,6 @@ def test_large_data_shows_no_stale_pages_while_they_are_counted(analyst, card, m
     analyst.click_cell(card.table, 4, PAGES_COLUMN)
     assert (analyst.workspace.settings.hold, analyst.workspace.settings.cooldown) == ("5m", "1h")
     monkeypatch.setattr(counting, "_MOST_STEPS_AT_ONCE", 0)
-    monkeypatch.setattr(alert_rule_trials, "_MOST_STEPS_AT_ONCE", 0)
     move_without_waiting(analyst, 0.05)
     assert card.card.heading.text() == "Counting the pages…"
     assert pages_in_table(analyst, card) == ["…"] * 9

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from misslens.core.formatting import format_amount, format_exact
 from misslens.core.parsing import parse_duration, parse_number
+from misslens.core.times import DAY
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 Parser = Callable[[Any], Any]
@@ -19,8 +20,7 @@ PRACTICALLY_UNLIMITED = 1e9
 
 _SEPARATOR_NAMES = {character: name for name, character in SEPARATORS.items()}
 _NEVER_SEPARATORS = '"\r\n\0'
-_MICROSECONDS_PER_DAY = 86_400_000_000
-_LONGEST_DURATION = 100 * 365 * _MICROSECONDS_PER_DAY
+_LONGEST_DURATION = 100 * 365 * DAY
 _EXACT_INTEGER_LIMIT = 2**53
 _MATRIX_CELLS = 4
 

@@ -13,7 +13,7 @@ from misslens.evaluation.policies.effective import EffectiveScores
 from misslens.settings.policy_parts import RuleKind
 
 
-class Part(StrEnum):
+class DeciderKind(StrEnum):
     """What can decide a case. The JSON has the values."""
 
     THRESHOLD = "threshold"
@@ -27,13 +27,13 @@ class Part(StrEnum):
 class Decider(NamedTuple):
     """One part of a policy."""
 
-    part: Part
+    kind: DeciderKind
     condition: str = ""
     """Of a rule."""
 
 
-THRESHOLD = Decider(Part.THRESHOLD)
-NO_SCORE = Decider(Part.NO_SCORE)
+THRESHOLD = Decider(DeciderKind.THRESHOLD)
+NO_SCORE = Decider(DeciderKind.NO_SCORE)
 
 
 class Decision(NamedTuple):
@@ -147,16 +147,16 @@ def passage_of_rows(effective: EffectiveScores, rows: Ints | slice, *, counts_un
     for condition in parts.conditions(RuleKind.ALSO_FLAG):
         meets = effective.inputs.rows_meeting[condition][rows]
         alive[meets & rules_may_flag] = BY_RULE
-        flagging[Decider(Part.ALSO_FLAG, condition)] = np.where(meets, final, never)
+        flagging[Decider(DeciderKind.ALSO_FLAG, condition)] = np.where(meets, final, never)
 
     passing = {THRESHOLD: alive}
     for condition in parts.conditions(RuleKind.NEVER_FLAG):
         alive = np.where(effective.inputs.rows_meeting[condition][rows], never, alive)
-        passing[Decider(Part.NEVER_FLAG, condition)] = alive
+        passing[Decider(DeciderKind.NEVER_FLAG, condition)] = alive
     if parts.hold:
-        passing[Decider(Part.HOLD)] = before_capacity
+        passing[Decider(DeciderKind.HOLD)] = before_capacity
     if parts.review_capacity is not None:
-        passing[Decider(Part.CAPACITY)] = final
+        passing[Decider(DeciderKind.CAPACITY)] = final
 
     automatic = None
     if parts.has_reviews:

@@ -3,7 +3,8 @@
 A job counts them after a drag. On small data the pages are counted at once, so that they neither flicker nor lag.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from misslens.core.row_work import row_work
 from misslens.evaluation.evaluation import Evaluation
@@ -16,8 +17,18 @@ _MOST_STEPS_AT_ONCE = 1_500_000
 """About five milliseconds. A step is the test of one row against the cutoff."""
 _STEPS_FOR_AN_ALERT = 20
 
+Result = TypeVar("Result")
 
-def steps_of_replay(point: OperatingPoint) -> int:
+
+def replay_if_quick(work: Callable[[], Result], points: Sequence[OperatingPoint], times: int = 1) -> Result | None:
+    """Does work on the GUI thread that replays these points so many times. None if that would be felt."""
+    if times * sum(map(_steps_of_replay, points)) > _MOST_STEPS_AT_ONCE:
+        return None
+    with row_work(allowed=True):
+        return work()
+
+
+def _steps_of_replay(point: OperatingPoint) -> int:
     """Those that counting its pages takes, going by the share of the split's rows that are flagged."""
     split = point.split
     rankings = (*split.row_sweep.classes, split.unlabelled)
@@ -35,10 +46,7 @@ def with_quick_pages(evaluation: Evaluation, earlier: Evaluation) -> Evaluation:
     uncounted = evaluation.points_lacking_pages
     if not uncounted or any(len(point.split.dataset) > _MOST_ROWS_AT_ONCE for point in uncounted):
         return evaluation
-    if sum(map(steps_of_replay, uncounted)) > _MOST_STEPS_AT_ONCE:
-        return evaluation
-    with row_work(allowed=True):
-        return evaluation.with_pages()
+    return replay_if_quick(evaluation.with_pages, uncounted) or evaluation
 
 
 def start_counting(jobs: Jobs, evaluation: Evaluation, show: Callable[[ScoredEvaluation], None]) -> None:

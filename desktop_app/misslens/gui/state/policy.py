@@ -7,6 +7,8 @@ from misslens.gui.state.changes import Reply
 from misslens.gui.state.workspace import Workspace
 from misslens.settings.policy_parts import FlagRule, RuleKind, all_rules
 
+POLICY_IS_LOCKED = "The policy is locked. Unlock it to change it."
+
 
 def add_rule(workspace: Workspace, kind: RuleKind, condition: str) -> None:
     """Puts the rule in force, or switches it on if it is there, and then turns to the Fix page."""

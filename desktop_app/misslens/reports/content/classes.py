@@ -12,7 +12,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.document import Block, Table, build_blocks, heading, note
 from misslens.reports.content.metric_tables import UNDEFINED, interval_text, title_in_sentence
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
-from misslens.reports.content.wording import threshold_or_policy
+from misslens.reports.content.wording import flagger_name
 
 MOST_CLASSES_AT_A_GLANCE = 20
 """With more, the largest confusions come before the matrix, and the most missed classes before the others."""
@@ -45,7 +45,7 @@ def basis_note(evaluation: ScoredEvaluation, matrix: ClassMatrix) -> str:
     """What the figures go by, why they may differ from the threshold's, and what they leave out."""
     column = matrix.predictions.column
     basis = f"the class in {quoted(column)}" if column else "the class with the highest probability"
-    opening = f"These figures go by {basis}, whatever the {threshold_or_policy(evaluation)}."
+    opening = f"These figures go by {basis}, whatever the {flagger_name(evaluation)}."
     sentences = [opening, _against_threshold(evaluation, matrix)]
     if matrix.without_prediction:
         rows = format_count(matrix.without_prediction, "labelled row has", "labelled rows have")
@@ -63,7 +63,7 @@ def _against_threshold(evaluation: ScoredEvaluation, matrix: ClassMatrix) -> str
         return ""
     return (
         f"So for {quoted_list(positives, _MOST_NAMES_IN_A_SENTENCE)} they have {_errors(misses, false_alarms)}, "
-        f"where the {threshold_or_policy(evaluation)} gives {format_amount(counts.fn)} and {format_amount(counts.fp)}."
+        f"where the {flagger_name(evaluation)} gives {format_amount(counts.fn)} and {format_amount(counts.fp)}."
     )
 
 

@@ -18,7 +18,7 @@ from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.warnings.result_warnings import baseline_warnings
 from misslens.reports.content.cost_wording import cost_text, total_cost
 from misslens.reports.content.policy.words import policy_line
-from misslens.reports.content.wording import how_chosen, join_sentences, policy_or_threshold, threshold_text
+from misslens.reports.content.wording import how_chosen, join_sentences, proposal_name, threshold_text
 
 
 def baseline(evaluation: Evaluation) -> str:
@@ -103,7 +103,7 @@ def held_out(evaluation: ScoredEvaluation) -> str:
     if evaluation.prepared.held_out is None:
         return ""
     if evaluation.held_out is None:
-        return f"The held-out result stays hidden until the {policy_or_threshold(evaluation)} is locked."
+        return f"The held-out result stays hidden until the {proposal_name(evaluation)} is locked."
     if evaluation.settings.has_threshold_rule:
         origin = "The threshold was chosen by rule without the held-out rows, and then applied to them."
     else:

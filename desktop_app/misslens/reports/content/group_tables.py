@@ -38,9 +38,8 @@ from misslens.reports.content.group_columns import (
 )
 from misslens.reports.content.incident_outcomes import incident_outcomes
 from misslens.reports.content.metric_tables import count_metrics_or_default, title_in_sentence
-from misslens.reports.content.policy.paging import BEING_COUNTED
 from misslens.reports.content.table_spec import Column, ColumnKind, Gauge, TableSpec
-from misslens.reports.content.wording import join_sentences, rate_text
+from misslens.reports.content.wording import PENDING, join_sentences, rate_text
 from misslens.settings.settings import Settings
 
 _FEW_CASES_NOTE = f"* Fewer than {FEW_CASES} cases."
@@ -205,7 +204,7 @@ def incidents_table(evaluation: ScoredEvaluation, detection: Detection) -> Table
     if pages is not None:
         columns.append(number_column("Paged after", pages.delays, _format_delay))
     elif split.parts.cooldown:
-        columns.append(FilledColumn(Column("Paged after"), lambda _: BEING_COUNTED))
+        columns.append(FilledColumn(Column("Paged after"), lambda _: PENDING))
     columns.append(_peak_column(detection, split))
     # Incidents without a name of their own are named by their entity and onset.
     is_named_by_onset = detection.has_times and len(numbers) > 0 and onset(0) in name(0)

@@ -6,7 +6,8 @@ from misslens.core.formatting import format_amount, format_coefficient, format_c
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.policy.paging import BEING_COUNTED, cooldown_losses
+from misslens.reports.content.policy.paging import cooldown_losses
+from misslens.reports.content.wording import PENDING
 
 _ROOM_FOR_DELAYS = 31
 
@@ -45,7 +46,7 @@ def page_figures(evaluation: ScoredEvaluation) -> list[HeadlineFigure]:
     has_cooldown = bool(evaluation.split.parts.cooldown)
     if pages is None or pages.incidents is None:
         captions = ["pages", "incidents paged"] if has_cooldown else ["pages"]
-        return [HeadlineFigure(BEING_COUNTED, caption) for caption in captions]
+        return [HeadlineFigure(PENDING, caption) for caption in captions]
     origin = "The alerts that the cool-down leaves." if has_cooldown else "Without a cool-down, every alert is one."
     total = HeadlineFigure(
         format_amount(pages.total),

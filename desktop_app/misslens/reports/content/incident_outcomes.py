@@ -5,10 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from misslens.evaluation.incidents.detection import Detection
-from misslens.evaluation.policies.deciding import Part
+from misslens.evaluation.policies.deciding import DeciderKind
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 
-_OUTCOME_BY_PART = {Part.NEVER_FLAG: "never-flag rule", Part.HOLD: "held", Part.CAPACITY: "not reached"}
+_OUTCOME_BY_PART = {
+    DeciderKind.NEVER_FLAG: "never-flag rule",
+    DeciderKind.HOLD: "held",
+    DeciderKind.CAPACITY: "not reached",
+}
 
 
 def incident_outcomes(evaluation: ScoredEvaluation, detection: Detection) -> Callable[[int], str]:
@@ -24,7 +28,7 @@ def incident_outcomes(evaluation: ScoredEvaluation, detection: Detection) -> Cal
     def outcome(index: int) -> str:
         if detection.is_in_time[index]:
             return detection.outcome(index)
-        part = deciders[codes[index]].part
+        part = deciders[codes[index]].kind
         if part in _OUTCOME_BY_PART:
             return _OUTCOME_BY_PART[part]
         # Whatever the policy then did with it, the score came too late.

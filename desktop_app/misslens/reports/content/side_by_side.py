@@ -13,7 +13,7 @@ from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content.cost_wording import cost_text, total_cost
 from misslens.reports.content.metric_tables import interval_text, value_text
 from misslens.reports.content.table_spec import LinkedCount, TableSpec
-from misslens.reports.content.wording import CELL_TITLES
+from misslens.reports.content.wording import CELL_TITLES, PENDING
 from misslens.settings.settings import Settings
 
 _Row = list[str]
@@ -131,7 +131,7 @@ def _count_text(side: Side, cell: str) -> str:
 
 def figure_row(title: str, values: Sequence[float | None], write: Callable[[float], str]) -> _Row:
     """For `further_rows`. A value is None while it is being counted."""
-    texts = ["…" if value is None else write(value) for value in values]
+    texts = [PENDING if value is None else write(value) for value in values]
     return [title, *texts, _difference_text(values, write)]
 
 

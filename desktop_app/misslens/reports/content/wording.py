@@ -24,6 +24,9 @@ from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 CELL_TITLES = {"tp": "Caught", "fp": "False alarms", "fn": "Missed", "tn": "Rightly ignored"}
 
 
+PENDING = "…"
+"""Stands for a figure while a job works it out."""
+
 _DIRECTION_PHRASES = {"≥": "at or above", ">": "above", "≤": "at or below", "<": "below"}
 _PLAINER_COMPARISONS = {"≥ just above": ">", "≤ just below": "<", "> just below": "≥", "< just above": "≤"}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -70,8 +73,8 @@ def _spelled(threshold: Threshold, limits: Sequence[DetectionLimit]) -> str:
     return format_exact(threshold)
 
 
-def threshold_or_policy(evaluation: DataEvaluation) -> str:
-    """What decides which cases are flagged."""
+def flagger_name(evaluation: DataEvaluation) -> str:
+    """What to call that which decides the flags. A cool-down or review bands alone leave it to the threshold."""
     return "policy" if evaluation.split.parts.changes_flags else "threshold"
 
 
@@ -126,13 +129,17 @@ def flagging_sentence(evaluation: Evaluation) -> str:
     if evaluation.settings.top:
         return f"Flag the first {threshold} documents of each query"
     if flags_predicted_class(evaluation):
-        classes = " or ".join(map(quoted, evaluation.settings.positive)) or "the positive class"
-        return f"Flag when {evaluation.settings.predicted} is {classes}"
-    comparison = comparison_text(evaluation.policy.detector.direction, threshold)
+        return f"Flag when {predicted_class_phrase(evaluation.settings)}"
+    comparison = threshold_comparison(evaluation.policy.detector.direction, threshold)
     return f"Flag when {score_name(evaluation.settings)} {comparison}"
 
 
-def comparison_text(direction: Direction, threshold: str) -> str:
+def predicted_class_phrase(settings: Settings) -> str:
+    classes = " or ".join(map(quoted, settings.positive)) or "the positive class"
+    return f"{settings.predicted} is {classes}"
+
+
+def threshold_comparison(direction: Direction, threshold: str) -> str:
     """Such as "≥ 0.3", for a threshold that is already text."""
     comparison = f"{direction.symbol} {threshold}"
     for wordy, plain in _PLAINER_COMPARISONS.items():
@@ -140,7 +147,7 @@ def comparison_text(direction: Direction, threshold: str) -> str:
     return comparison
 
 
-def policy_or_threshold(evaluation: DataEvaluation) -> str:
+def proposal_name(evaluation: DataEvaluation) -> str:
     """What to call the proposal. Nothing speaks of policies until one has other parts."""
     return "threshold" if evaluation.policy.parts.is_bare else "policy"
 

@@ -22,7 +22,7 @@ from misslens.reports.content import comparisons
 from misslens.reports.content.comparisons import Comparison
 from misslens.reports.content.outcome_tables import unrevealed_held_out_table
 from misslens.reports.content.policy.words import policy_line, policy_text
-from misslens.reports.content.wording import detector_names, policy_or_threshold, threshold_text
+from misslens.reports.content.wording import detector_names, proposal_name, threshold_text
 from misslens.review.selection import QueueKind, Selection
 from misslens.settings.settings import HELD_OUT_SOURCES
 
@@ -99,7 +99,7 @@ class CurrentPolicy(Source):
         change = evaluation.against_current
         self.title = "Current threshold" if change is None or change.is_of_thresholds else "Current policy"
         self.set_title(self.title)
-        self._pin.setText(f"Pin this {policy_or_threshold(evaluation)}")
+        self._pin.setText(f"Pin this {proposal_name(evaluation)}")
         self._changed = self.changed_links.draw(evaluation)
 
     def has_result(self, evaluation: ScoredEvaluation) -> bool:
@@ -200,5 +200,5 @@ class HeldOutRows(Source):
         comparison = comparisons.with_held_out(evaluation)
         if comparison is None or evaluation.held_out is not None:
             return comparison
-        advice = f"Settle on a {policy_or_threshold(evaluation)} first: the report counts each one that is tried."
+        advice = f"Settle on a {proposal_name(evaluation)} first: the report counts each one that is tried."
         return Comparison(comparison.verdict, advice, unrevealed_held_out_table(evaluation))

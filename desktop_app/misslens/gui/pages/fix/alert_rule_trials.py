@@ -5,15 +5,14 @@ from functools import partial
 
 from misslens.analysis.backtest.alert_rules import alert_rule_choices
 from misslens.core.errors import InputError
-from misslens.core.row_work import row_work
 from misslens.evaluation.backtest.alert_rules import AlertRuleChoices, AlertRuleTrial
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.gui.state.counting import steps_of_replay
+from misslens.gui.state.counting import replay_if_quick
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 
-_MOST_STEPS_AT_ONCE = 250_000
-"""As `steps_of_replay` counts them. The table takes about five such replays."""
+_REPLAYS_IN_TABLE = 6
+"""The table takes about as long as so many replays of the pages."""
 
 Trials = tuple[AlertRuleTrial, ...]
 
@@ -38,11 +37,13 @@ class AlertRuleTrials:
         if self.choices is None:
             return None
         key = self._key_of(point)
-        if key != self._trials_key and steps_of_replay(point) <= _MOST_STEPS_AT_ONCE:
-            with row_work(allowed=True):
-                self._trials = self.choices.try_at(point)
+        if key != self._trials_key:
+            trials = replay_if_quick(partial(self.choices.try_at, point), [point], times=_REPLAYS_IN_TABLE)
+            if trials is None:
+                return None
+            self._trials = trials
             self._trials_key = key
-        return self._trials if key == self._trials_key else None
+        return self._trials
 
     def start(self, point: OperatingPoint) -> None:
         """Starts the job that `at` lacks, if it does lack one."""

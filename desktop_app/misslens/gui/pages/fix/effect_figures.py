@@ -23,7 +23,6 @@ from misslens.reports.content.policy.parts_table import FIGURE_TITLES, part_name
 from misslens.reports.content.wording import CELL_TITLES, threshold_text
 from misslens.review.selection import Selection
 
-PENDING = "…"
 FIGURE_GAP = 12
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 

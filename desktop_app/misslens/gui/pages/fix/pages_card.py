@@ -19,12 +19,14 @@ from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.pages.view import View
 from misslens.gui.state.incident_cases import review_incident
+from misslens.gui.state.policy import POLICY_IS_LOCKED
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import box, clear_layout, column, elided_label, menu_text, row
 from misslens.gui.widgets.question import QuestionBox
 from misslens.reports.content.policy import paging
+from misslens.reports.content.policy.words import duration_as_typed
 
 _ROWS_OF_PAIRS = 9
 _NAME_CHARACTERS = 72
@@ -177,15 +179,15 @@ class PagesCard(View):
         if cooldown == parts.cooldown and hold == parts.hold:
             return
         if self.workspace.locked:
-            self.workspace.announced.emit("The policy is locked. Unlock it to change it.")
+            self.workspace.announced.emit(POLICY_IS_LOCKED)
             self.table.go_to(self._pairs.index((parts.hold, parts.cooldown)))
             return
-        options = {"cooldown": paging.duration_as_typed(cooldown) if cooldown else None}
+        options = {"cooldown": duration_as_typed(cooldown) if cooldown else None}
         if hold == parts.hold:
             self.workspace.change(options)
         else:
             # Under another hold a rule would choose another threshold, and the row's figures would not come true.
-            self.workspace.narrow(options | {"hold": paging.duration_as_typed(hold) if hold else None})
+            self.workspace.narrow(options | {"hold": duration_as_typed(hold) if hold else None})
 
     def _show_and_go_on(self) -> None:
         self.refresh()

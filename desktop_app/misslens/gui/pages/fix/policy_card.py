@@ -16,7 +16,7 @@ from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.fields import name_controls
 from misslens.gui.dialogs.ids import DialogId
-from misslens.gui.pages.fix.effect_figures import FIGURE_GAP, PENDING, open_changed_cases
+from misslens.gui.pages.fix.effect_figures import FIGURE_GAP, open_changed_cases
 from misslens.gui.pages.fix.policy_line import LINE_GAP, REMOVE_WIDTH, PolicyLine, SteadyText, title_width
 from misslens.gui.pages.fix.rule_line import example_rule
 from misslens.gui.pages.fix.rule_lines import LINE_SPACING, RuleLines
@@ -24,6 +24,7 @@ from misslens.gui.pages.fix.setting_line import SETTING_NAMES, SeriesLine, Setti
 from misslens.gui.pages.view import View
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
+from misslens.gui.state.policy import POLICY_IS_LOCKED
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card
@@ -33,6 +34,7 @@ from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.cost_wording import COST_INVITATION
 from misslens.reports.content.policy.parts_table import FIGURE_TITLES, PART_TITLES, change_texts, threshold_description
+from misslens.reports.content.wording import PENDING
 from misslens.settings.policy_parts import all_rules
 
 _BUTTON_TITLES = {
@@ -47,7 +49,6 @@ _BUTTON_TITLES = {
 """By the settings whose lines the button brings."""
 _OFFERED_TOGETHER = (("auto_threshold", "cost_review"), ("review_capacity",), ("hold", "cooldown"))
 _LEAST_COST_TEXT = "+0,000.00"
-_LOCKED = "The policy is locked. Unlock it to change it."
 
 
 class PolicyCard(View):
@@ -217,7 +218,7 @@ class PolicyCard(View):
         problems = [name_controls(str(line.problem)) for line in self.settings.values() if line.problem]
         self.problem.setText(next(iter(problems), self._effects.failure))
         drafts = [line for line in self.settings.values() if line.is_draft]
-        self.remark.setText(_LOCKED if is_locked else "\n".join(line.meaning for line in drafts))
+        self.remark.setText(POLICY_IS_LOCKED if is_locked else "\n".join(line.meaning for line in drafts))
         for remark in (self.problem, self.remark):
             remark.setVisible(bool(remark.text()))
         is_bare = not self.lines and not is_locked

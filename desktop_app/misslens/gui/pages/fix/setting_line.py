@@ -17,6 +17,7 @@ from misslens.gui.widgets.controls import Entry, Picker, elided_label, label, ro
 from misslens.reading.loading import LoadedData
 from misslens.reports.content import wording
 from misslens.reports.content.policy.parts_table import PART_TITLES
+from misslens.settings.current_policy import TIMED_PARTS
 from misslens.settings.settings import Settings
 
 _ENTRY_CHARACTERS = 10
@@ -61,7 +62,6 @@ _WORDINGS = {
 }
 SETTING_NAMES = tuple(_WORDINGS)
 """In the order in which they apply."""
-TIMED_SETTINGS = ("hold", "review_capacity", "cooldown")
 ALERT_RULES = ("hold", "cooldown")
 
 
@@ -187,7 +187,7 @@ class SeriesLine(QWidget):
         self.setLayout(row(self._title, self.entity, self._time_title, self.time, None, spacing=LINE_GAP))
 
     def draw(self, loaded: LoadedData, settings: Settings, shown_settings: list[str]) -> None:
-        needs_time = any(name in shown_settings for name in TIMED_SETTINGS)
+        needs_time = any(name in shown_settings for name in TIMED_PARTS)
         self._asks_for_time = needs_time and (self._asks_for_time or not settings.time)
         # Incidents were found with the entity as it is, and so it is changed with them under Data.
         is_settled = settings.has_incidents and (settings.entity or settings.one_series)

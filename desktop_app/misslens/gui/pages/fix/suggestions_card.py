@@ -21,7 +21,7 @@ from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import box, clear_layout, column, label, row, tooltip_text
 from misslens.gui.widgets.fonts import code_font, with_tabular_figures
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.policy.parts_table import FIGURE_TITLES, RULE_TITLES, change_texts
+from misslens.reports.content.policy.parts_table import FIGURE_TITLES, RULE_TITLES, change_texts, figures_to_show
 from misslens.reports.content.policy.suggested_rules import (
     against_threshold,
     cases_word,
@@ -153,7 +153,7 @@ class SuggestionsCard(View):
         if search is None or not search.rules:
             return
         settings = evaluation.settings
-        figures = list(FIGURE_TITLES) if settings.costs_are_stated else ["tp", "fp"]
+        figures = figures_to_show(settings)
         all_texts = change_texts([suggestion.overall for suggestion in search.rules])
         widths = dict.fromkeys(FIGURE_TITLES, 0) | {figure: self._width_of(figure, all_texts) for figure in figures}
         for suggestion, texts in zip(search.rules, all_texts, strict=True):

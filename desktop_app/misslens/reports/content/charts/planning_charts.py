@@ -21,7 +21,7 @@ from misslens.reports.content.charts.chart import (
     share_text,
     single_point,
 )
-from misslens.reports.content.wording import rate_text, threshold_or_policy
+from misslens.reports.content.wording import flagger_name, rate_text
 
 _POINTS_PER_DECADE = 20
 _RAREST_EXPONENT = -3
@@ -98,7 +98,7 @@ class DecisionCurve:
 
     def chart(self, evaluation: ScoredEvaluation) -> Chart:
         in_force = net_benefit(evaluation.outcome.counts, self._risks)
-        in_force_name = f"this {threshold_or_policy(evaluation)}"
+        in_force_name = f"this {flagger_name(evaluation)}"
 
         def read_out(index: int) -> str:
             benefits = {in_force_name: in_force, "flag all": self._of_everything}

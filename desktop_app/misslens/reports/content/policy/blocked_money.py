@@ -8,9 +8,9 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.side_by_side import figure_row
+from misslens.reports.content.wording import PENDING
 
 TITLE = "Good money blocked"
-_BEING_ADDED_UP = "…"
 
 
 def has_blocked_money(evaluation: ScoredEvaluation, point: OperatingPoint) -> bool:
@@ -22,7 +22,7 @@ def has_blocked_money(evaluation: ScoredEvaluation, point: OperatingPoint) -> bo
 def blocked_figure(evaluation: ScoredEvaluation, point: OperatingPoint) -> str:
     blocked = evaluation.blocked_money(point)
     if blocked is None:
-        return _BEING_ADDED_UP
+        return PENDING
     amount = cost_text(blocked.amount, evaluation.settings)
     return f"at least {amount}" if blocked.without_amount else amount
 

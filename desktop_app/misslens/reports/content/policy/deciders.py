@@ -3,7 +3,7 @@
 from misslens.core.formatting import format_amount, format_coefficient, money_format
 from misslens.evaluation.backtest.trace import MissesOfPart
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
-from misslens.evaluation.policies.deciding import NO_SCORE, THRESHOLD, Decider, Decision, Part
+from misslens.evaluation.policies.deciding import NO_SCORE, THRESHOLD, Decider, DeciderKind, Decision
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.document import Block, build_blocks, note
 from misslens.reports.content.policy.words import policy_sentences
@@ -11,12 +11,12 @@ from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge,
 from misslens.reports.content.wording import flagging_sentence, join_sentences
 
 _PART_NAMES = {
-    Part.THRESHOLD: "threshold",
-    Part.ALSO_FLAG: "also flag",
-    Part.NEVER_FLAG: "never flag",
-    Part.HOLD: "hold",
-    Part.CAPACITY: "review capacity",
-    Part.NO_SCORE: "no score",
+    DeciderKind.THRESHOLD: "threshold",
+    DeciderKind.ALSO_FLAG: "also flag",
+    DeciderKind.NEVER_FLAG: "never flag",
+    DeciderKind.HOLD: "hold",
+    DeciderKind.CAPACITY: "review capacity",
+    DeciderKind.NO_SCORE: "no score",
 }
 _HOW_MISSES_ARE_SHARED = "A miss counts under the first part at which its alert was lost, so these add up."
 
@@ -30,7 +30,7 @@ def decision_in_words(evaluation: Evaluation) -> str:
 
 def decider_name(decider: Decider) -> str:
     """Such as "hold", or "never flag: amount<5"."""
-    name = _PART_NAMES[decider.part]
+    name = _PART_NAMES[decider.kind]
     return f"{name}: {decider.condition}" if decider.condition else name
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from misslens.core.formatting import format_amount, format_count, format_duration
-from misslens.core.times import DAY, HOUR, MINUTE, SECOND
 from misslens.evaluation.backtest.alert_rules import AlertRuleTrial
 from misslens.evaluation.backtest.pages import IncidentPages, Pages
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -15,12 +14,9 @@ from misslens.evaluation.warnings.cooldown import lost_incidents_sentence
 from misslens.reports.content.document import Block, Facts, build_blocks, heading, note
 from misslens.reports.content.policy.words import duration_text
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.wording import PENDING, join_sentences
 
-BEING_COUNTED = "…"
-"""Stands for a figure while a job works it out."""
 _MOST_NAMED = 10
-_UNIT_LETTERS = {DAY: "d", HOUR: "h", MINUTE: "m"}
 
 
 def pages_phrase(pages: Pages) -> str:
@@ -129,7 +125,7 @@ def alert_rules_table(
 
     def row(index: int) -> list[str]:
         lengths = [duration_text(length) if length else "none" for length in pairs[index]]
-        figures = [BEING_COUNTED] * len(figure_names) if trials is None else _figures(trials[index])
+        figures = [PENDING] * len(figure_names) if trials is None else _figures(trials[index])
         return [*lengths, *figures, "in force" if pairs[index] == in_force else ""]
 
     columns = (
@@ -148,11 +144,3 @@ def _figures(trial: AlertRuleTrial) -> list[str]:
         return figures
     delay = pages.incidents.median_delay
     return [*figures, f"{pages.incidents.paged:,}", "" if delay is None else format_duration(delay)]
-
-
-def duration_as_typed(microseconds: int) -> str:
-    """As an option takes it, such as 4h or 90s."""
-    for length, letter in _UNIT_LETTERS.items():
-        if microseconds % length == 0:
-            return f"{microseconds // length}{letter}"
-    return f"{np.format_float_positional(microseconds / SECOND, trim='-')}s"

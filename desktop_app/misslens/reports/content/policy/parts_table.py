@@ -29,6 +29,11 @@ FIGURE_TITLES = {"tp": CELL_TITLES["tp"], "fp": CELL_TITLES["fp"], "cost": "Cost
 """By field of `Change`."""
 
 
+def figures_to_show(settings: Settings) -> list[str]:
+    """The fields of `Change`. The cost is among them only once costs are stated."""
+    return list(FIGURE_TITLES) if settings.costs_are_stated else ["tp", "fp"]
+
+
 def policy_table(evaluation: ScoredEvaluation) -> TableSpec:
     """A row for the threshold and for each part in force. Until costs are stated it has no column for them."""
     effects = evaluation.part_effects or ()
@@ -36,7 +41,7 @@ def policy_table(evaluation: ScoredEvaluation) -> TableSpec:
     texts_by_part: dict[object, dict[str, str]] = {
         effect.part: texts for effect, texts in zip(effects, change_texts(changes), strict=True)
     }
-    figures = list(FIGURE_TITLES) if evaluation.settings.costs_are_stated else ["tp", "fp"]
+    figures = figures_to_show(evaluation.settings)
 
     def build_row(title: str, description: str, part: object) -> list[str]:
         texts = texts_by_part.get(part, {})

@@ -2,11 +2,12 @@
 
 from misslens.analysis.suggesting.columns import PROTECTED
 from misslens.core.formatting import format_amount, format_count, money_format, quoted, quoted_list
+from misslens.evaluation.backtest.part_effects import Change
 from misslens.evaluation.backtest.suggesting.results import FEWEST_ERRORS, RuleSuggestions, SuggestedRule
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.document import Block, build_blocks, note
-from misslens.reports.content.policy.parts_table import FIGURE_TITLES, RULE_TITLES, change_texts
+from misslens.reports.content.policy.parts_table import FIGURE_TITLES, RULE_TITLES, change_texts, figures_to_show
 from misslens.reports.content.side_by_side import signed_text
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import join_sentences, threshold_text
@@ -62,13 +63,16 @@ def protected_remark(suggestions: RuleSuggestions) -> str:
 
 def judged_sentence(suggestion: SuggestedRule, suggestions: RuleSuggestions, settings: Settings) -> str:
     """What the rule did in the half that judged it."""
-    (texts,) = change_texts([suggestion.judged])
-    figures = f"{texts['tp']} caught, {texts['fp']} false alarms"
+    figures = _counts_phrase(suggestion.judged)
     if suggestion.judged_saving is not None:
         saving, interval = _saving_texts(suggestion)
         saving = f"{saving} {settings.cost_unit or ''}".strip()
         figures += f", saving {saving} (95% interval {interval})"
     return f"In the {_judged_percent(suggestions)} that did not suggest it: {figures}."
+
+
+def _counts_phrase(change: Change) -> str:
+    return f"{signed_text(change.tp, format_amount)} caught, {signed_text(change.fp, format_amount)} false alarms"
 
 
 def against_threshold(suggestion: SuggestedRule) -> str:
@@ -119,7 +123,7 @@ def suggestion_blocks(evaluation: ScoredEvaluation) -> list[Block]:
 
 def _suggestions_table(suggestions: RuleSuggestions, settings: Settings) -> TableSpec:
     """Two rows for each rule, so that each figure stands beside the cases that it counts."""
-    figures = list(FIGURE_TITLES) if settings.costs_are_stated else ["tp", "fp"]
+    figures = figures_to_show(settings)
     rules = suggestions.rules
     texts = change_texts([change for rule in rules for change in (rule.overall, rule.judged)])
     judging = f"judging {_judged_percent(suggestions)}"
@@ -141,8 +145,7 @@ def _last_cells(suggestion: SuggestedRule) -> tuple[str, str]:
         return "", _saving_texts(suggestion)[1]
     if suggestion.by_threshold is None:
         return "out of reach", ""
-    (texts,) = change_texts([suggestion.by_threshold.change])
-    return f"{texts['tp']} caught, {texts['fp']} false alarms", ""
+    return _counts_phrase(suggestion.by_threshold.change), ""
 
 
 def _what_was_searched(suggestions: RuleSuggestions, evaluation: ScoredEvaluation) -> str:

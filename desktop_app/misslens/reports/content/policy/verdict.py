@@ -112,7 +112,9 @@ def _than(difference: float, other: str) -> str:
 
 def more_or_fewer(difference: float, noun: str = "") -> str:
     """Such as "3 more", "1 fewer page" or "as many pages"."""
-    amount = f"{format_amount(abs(difference))} {'more' if difference > 0 else 'fewer'}" if difference else "as many"
+    amount = "as many"
+    if difference:
+        amount = f"{format_amount(abs(difference))} {'more' if difference > 0 else 'fewer'}"
     if not noun:
         return amount
     return f"{amount} {noun}" if abs(difference) == 1 else f"{amount} {noun}s"

@@ -4,16 +4,18 @@ Given an evaluation, a threshold on its detector has the fewest digits that flag
 any other detector, every digit is written.
 """
 
-from misslens.core.formatting import format_amount, format_count, format_exact, quoted
+import numpy as np
+
+from misslens.core.formatting import format_amount, format_count, format_exact
+from misslens.core.times import DAY, HOUR, MINUTE, SECOND
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.thresholds.policy import Policy
-from misslens.reports.content.wording import comparison_text, threshold_text
+from misslens.reports.content.wording import predicted_class_phrase, threshold_comparison, threshold_text
 from misslens.settings.policy_parts import RuleKind
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
-_SECOND = 1_000_000
-_MICROSECONDS_IN = {"day": 86_400 * _SECOND, "hour": 3600 * _SECOND, "minute": 60 * _SECOND}
+_MICROSECONDS_IN = {"day": DAY, "hour": HOUR, "minute": MINUTE}
 
 
 def policy_line(policy: Policy, evaluation: DataEvaluation | None = None) -> str:
@@ -63,19 +65,29 @@ def threshold_phrase(detector: Detector, threshold: Threshold, evaluation: DataE
     """What a case must meet, such as "score ≥ 0.08"."""
     if _is_predicted_class(detector, threshold, evaluation):
         assert evaluation is not None
-        classes = " or ".join(map(quoted, evaluation.settings.positive)) or "the positive class"
-        return f"{detector.score} is {classes}"
+        return predicted_class_phrase(evaluation.settings)
     return f"{_score_phrase(detector)} {_comparison(detector, threshold, evaluation)}"
 
 
 def duration_text(microseconds: int) -> str:
     """Exactly, in the largest unit that divides it: "4 hours", "90 minutes", "1.5 seconds"."""
+    count, unit = _in_largest_unit(microseconds)
+    if unit == "second" and count != 1:
+        return f"{format_exact(count)} seconds"
+    return format_count(count, unit)
+
+
+def duration_as_typed(microseconds: int) -> str:
+    """As an option takes it, such as 4h or 90s."""
+    count, unit = _in_largest_unit(microseconds)
+    return f"{np.format_float_positional(count, trim='-')}{unit[0]}"
+
+
+def _in_largest_unit(microseconds: int) -> tuple[float, str]:
     for unit, length in _MICROSECONDS_IN.items():
         if microseconds and microseconds % length == 0:
-            return format_count(microseconds // length, unit)
-    if microseconds == _SECOND:
-        return "1 second"
-    return f"{format_exact(microseconds / _SECOND)} seconds"
+            return microseconds // length, unit
+    return microseconds / SECOND, "second"
 
 
 def _is_predicted_class(detector: Detector, threshold: Threshold, evaluation: DataEvaluation | None) -> bool:
@@ -97,7 +109,7 @@ def _score_phrase(detector: Detector) -> str:
 def _comparison(detector: Detector, threshold: Threshold, evaluation: DataEvaluation | None) -> str:
     if evaluation is not None and evaluation.split.detector != detector:
         evaluation = None
-    return comparison_text(detector.direction, threshold_text(threshold, evaluation))
+    return threshold_comparison(detector.direction, threshold_text(threshold, evaluation))
 
 
 def _flag_sentences(policy: Policy, evaluation: DataEvaluation | None) -> list[str]:

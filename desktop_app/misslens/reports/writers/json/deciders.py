@@ -14,7 +14,7 @@ def decider_sections(evaluation: ScoredEvaluation) -> Json:
         return {}
     misses_by_part = [
         {
-            "part": part.decider.part.value,
+            "part": part.decider.kind.value,
             "condition": part.decider.condition,
             "misses": round_sum(part.misses),
             "cost": round_sum(part.cost),
