@@ -1,7 +1,9 @@
 """Pinning a whole policy, changing the score, and the Fix page's right column."""
 
+from misslens.evaluation.warnings.result_warnings import result_warnings
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.ids import PageId
+from misslens.gui.shell.remedies import remedy_of
 from misslens.gui.state import causes
 from tests.gui import data
 from tests.gui.analyst import as_the_window
@@ -105,3 +107,15 @@ def test_the_lock_covers_every_part_and_counts_policies(analyst, new_analyst, tm
     reopened.open(tmp_path / "loans.csv")
     assert reopened.workspace.locked
     assert "2 policies were tried" in reopened.warnings
+
+
+def test_a_policy_pinned_after_the_lock_has_no_held_out_result_until_it_is_locked_too(analyst, tmp_path):
+    open_loans(analyst, tmp_path, also_flag=RULE, held_out_share=0.3, current=0.8)
+    card = analyst.page(PageId.FIX).result
+    analyst.click("Lock and reveal")
+    analyst.change(current=0.3)
+    assert card.verdict.text().startswith("On the validation rows")
+    (warning,) = [found for found in result_warnings(analyst.workspace.evaluation) if "not-locked" in found.code]
+    remedy_of(warning, analyst.workspace).action()
+    assert card.verdict.text().startswith("On the held-out rows")
+    assert "2 policies were tried" in analyst.warnings

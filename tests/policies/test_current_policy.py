@@ -221,6 +221,22 @@ def test_a_saved_project_locks_the_whole_policy(path):
         assert "held_out" not in misslens.evaluate(project, **change).json
 
 
+def test_no_policy_is_tried_uncounted_by_making_it_the_current_one(path):
+    project = save_project(path, threshold=0.6, held_out_share=0.3, current=0.8)
+    assert "current" in misslens.evaluate(project).json["held_out"]
+    another = {"current": 0.7, "current_with": "also-flag=channel=atm"}
+    unlocked = misslens.evaluate(project, **another)
+    assert "current" not in unlocked.json["held_out"]
+    assert "current-not-locked" in codes_of(unlocked)
+
+    with open_analysis(project, another) as analysis:
+        analysis.saved_as(project)
+    for options in ({}, {"current": 0.8}, {"current": 0.6}):
+        held_out = misslens.evaluate(project, **options).json["held_out"]
+        assert "current" in held_out
+        assert (held_out["thresholds_tried"], held_out["unlocks"]) == (2, 0)
+
+
 def test_only_new_rules_can_have_been_tuned_to_these_rows(payments):
     options = ROLES | {"threshold": 0.95, "also_flag": "channel=atm"}
     assert "tuned-on-same-data" in codes_of(misslens.evaluate(payments, **options))

@@ -93,10 +93,15 @@ class Analysis:
         """Where held-out results are shown along with the saving, the whole policy is saved as locked."""
         project = self.save_copy(path)
         if lock_threshold and self.loaded is not None and self.settings.has_held_out:
-            evaluation = self.evaluation()
-            if isinstance(evaluation, DataEvaluation):
-                lock(project, user_name(), evaluation.policy, self.loaded.todays_names)
+            self.lock_policies(project, user_name())
         return self.with_project(project)
+
+    def lock_policies(self, project: Project, who: str) -> None:
+        """The proposed one, and any that is pinned."""
+        evaluation = self.evaluation()
+        if self.loaded is not None and isinstance(evaluation, DataEvaluation):
+            current = evaluation.current_to_lock if isinstance(evaluation, ScoredEvaluation) else None
+            lock(project, who, evaluation.policy, self.loaded.todays_names, current)
 
 
 @visits_rows

@@ -102,6 +102,9 @@ WARNING_KINDS = {
     "current-not-held-out": WarningKind(
         "No held-out saving", "Give the held-out file the columns that the current policy reads."
     ),
+    "current-not-locked": WarningKind(
+        "No held-out saving yet", "Lock again to see it. Each current policy after the first counts as a try."
+    ),
     "paired-by-order": WarningKind("Rows were paired by their order", "Give each row an --id of its own."),
     "scores-beyond-limit": WarningKind("Some scores are only limits", "Use measured values where there are any."),
     "no-intervals": WarningKind("No intervals", "For intervals, use whole counts of cases."),

@@ -31,6 +31,7 @@ from misslens.evaluation.splits.split import Split
 from misslens.evaluation.threshold_analysis import ThresholdAnalysis
 from misslens.evaluation.thresholds.guarantee import RecallGuarantee
 from misslens.evaluation.thresholds.outcome import Outcome, outcome_of_counts
+from misslens.evaluation.thresholds.policy import Policy
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING
@@ -85,11 +86,25 @@ class ScoredEvaluation(DataEvaluation):
 
     @cached_property
     def held_out_against_current(self) -> PolicyChange | None:
-        """The same on the held-out data, whenever the proposed policy is shown there."""
+        """The same on the held-out data, whenever both policies may be shown there."""
         held_out = self.prepared.current.held_out
-        if self.held_out is None or held_out is None:
+        if self.held_out is None or held_out is None or self.current_awaits_lock:
             return None
         return self._against_current(held_out, self.held_out)
+
+    @property
+    def current_to_lock(self) -> Policy | None:
+        """The pinned policy, if it has a held-out result."""
+        if self.current is None or self.prepared.current.held_out is None:
+            return None
+        return self.current.policy
+
+    @property
+    def current_awaits_lock(self) -> bool:
+        """Whether it was pinned after the lock. Any policy could otherwise be tried, uncounted, as the current one."""
+        if self.locks is None or self.held_out is None or self.current_to_lock is None:
+            return False
+        return not self.locks.have_shown(self.current_to_lock)
 
     @property
     def held_out_current(self) -> OperatingPoint | None:

@@ -49,13 +49,17 @@ def policy_in(event: Event, todays_names: Mapping[str, str]) -> Policy:
 
     todays_names: the name of each column that the first release spelled otherwise, by that spelling.
     """
-    detector = dict(event.detail["detector"])
+    return _policy_from(event.detail, todays_names)
+
+
+def _policy_from(stored: Mapping[str, Any], todays_names: Mapping[str, str]) -> Policy:
+    detector = dict(stored["detector"])
     for role in ("score", "confidence_of"):
         detector[role] = todays_names.get(detector[role], detector[role])
     return Policy(
         detector=Detector(**detector),
-        threshold=_threshold_in(event.detail["threshold"]),
-        parts=_parts_in(event.detail["parts"]) if "parts" in event.detail else NO_PARTS,
+        threshold=_threshold_in(stored["threshold"]),
+        parts=_parts_in(stored["parts"]) if "parts" in stored else NO_PARTS,
     )
 
 
@@ -75,22 +79,33 @@ def _parts_in(stored: Mapping[str, Any]) -> PolicyParts:
 
 def read_locks(journal: Journal, todays_names: Mapping[str, str]) -> Locks:
     events = journal.events("lock", "unlock")
-    policies = [policy_in(event, todays_names) for event in events if event.kind == "lock"]
+    locks = [event for event in events if event.kind == "lock"]
+    proposed = [policy_in(event, todays_names) for event in locks]
+    current = [_policy_from(event.detail["current"], todays_names) for event in locks if "current" in event.detail]
+    later_current = [policy for policy in current if policy != current[0]]
     is_locked = bool(events) and events[-1].kind == "lock"
     return Locks(
-        locked=policies[-1] if is_locked else None,
-        tried=tuple(dict.fromkeys(policies)),
-        unlocks=len(events) - len(policies),
+        locked=proposed[-1] if is_locked else None,
+        tried=tuple(dict.fromkeys([*proposed, *later_current])),
+        unlocks=len(events) - len(locks),
+        first_current=current[0] if current else None,
     )
 
 
-def lock(project: Project, who: str, policy: Policy, todays_names: Mapping[str, str]) -> None:
+def lock(
+    project: Project, who: str, policy: Policy, todays_names: Mapping[str, str], current: Policy | None = None
+) -> None:
+    """`current` is the pinned policy, whose held-out result is shown beside this one's."""
     project.refresh()
-    if read_locks(project.journal, todays_names).locked == policy:
+    locks = read_locks(project.journal, todays_names)
+    if locks.locked == policy and (current is None or locks.have_shown(current)):
         return
-    unlocking = _unlock_events(project.journal, who)
+    detail = stored_policy(policy)
+    if current is not None:
+        detail["current"] = stored_policy(current)
+    unlocking = [] if locks.locked == policy else _unlock_events(project.journal, who)
     time = time_after([*project.journal.events("lock", "unlock"), *unlocking])
-    project.append([*unlocking, Event("lock", who, stored_policy(policy), time)])
+    project.append([*unlocking, Event("lock", who, detail, time)])
 
 
 def unlock(project: Project, who: str) -> None:

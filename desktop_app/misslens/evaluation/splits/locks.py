@@ -12,6 +12,12 @@ class Locks:
     locked: Policy | None = None
     tried: tuple[Policy, ...] = ()
     unlocks: int = 0
+    first_current: Policy | None = None
+    """The first current policy that was locked. It is the yardstick, and no try; any later one is among `tried`."""
+
+    def have_shown(self, policy: Policy) -> bool:
+        """Whether its held-out result has been seen, so that showing it again tells nothing new."""
+        return policy == self.first_current or policy in self.tried
 
     @property
     def are_bare(self) -> bool:

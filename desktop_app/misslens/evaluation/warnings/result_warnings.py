@@ -274,6 +274,9 @@ def _about_held_out_data(evaluation: ScoredEvaluation) -> Warnings:
         noun = "thresholds" if evaluation.locks.are_bare else "policies"
         text = f"{len(tried)} {noun} were tried on the held-out data, so it is no longer unseen."
         yield ResultWarning("held-out-reused", text)
+    if evaluation.current_awaits_lock:
+        text = "The current policy is not part of the lock, so its held-out result stays hidden."
+        yield ResultWarning("current-not-locked", text)
 
 
 def _about_incidents(evaluation: ScoredEvaluation) -> Warnings:

@@ -61,6 +61,10 @@ def _change(text: str, given: dict[str, Any], workspace: Workspace) -> Remedy:
     return Remedy(text, partial(workspace.change, given))
 
 
+def _lock_again(workspace: Workspace) -> Remedy:
+    return Remedy("Lock it too", partial(workspace.set_locked, True))
+
+
 def _reverse_direction(workspace: Workspace) -> Remedy:
     flags_low = workspace.settings.lower_is_positive
     reversal = {"lower_is_positive": not flags_low, **dict.fromkeys(SCALE_SETTINGS)}
@@ -178,6 +182,7 @@ REMEDIES: dict[str, _Offer] = {
     "comparison-incomplete": partial(_open_form, "Choose how they count", "unscored"),
     "current-unscored": partial(_open_form, "Keep only rows that it scored", "where"),
     "current-not-held-out": partial(_open_form, "Check the file", "held_out"),
+    "current-not-locked": _lock_again,
     "paired-by-order": partial(_open_form, "Choose an id", "id"),
     "scores-beyond-limit": partial(_open_form, "See the scores", "score"),
     "no-intervals": partial(_open_form, "Check the weights", "weight"),

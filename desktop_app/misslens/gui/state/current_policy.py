@@ -20,8 +20,9 @@ def pin_policy(workspace: Workspace) -> None:
     evaluation = workspace.evaluation
     if not isinstance(evaluation, ScoredEvaluation):
         return
-    is_typed = evaluation.settings.threshold is not None
-    threshold = evaluation.threshold if is_typed else evaluation.shortest(evaluation.threshold)
+    # A lock is on the very number, and not on those that flag the same cases.
+    keeps_digits = evaluation.settings.threshold is not None or workspace.locked
+    threshold = evaluation.threshold if keeps_digits else evaluation.shortest(evaluation.threshold)
     options = options_to_pin(evaluation.settings, threshold)
     # Another score may be on its way.
     shown = evaluation.settings.changed(**options)

@@ -320,10 +320,10 @@ class Workspace(QObject):
 
     def set_locked(self, locked: bool) -> None:
         def write_lock(review_index: ReviewIndex, reviewer: str) -> list[str]:
-            if not locked:
+            if locked:
+                self.analysis.lock_policies(review_index.project, reviewer)
+            else:
                 locks.unlock(review_index.project, reviewer)
-            elif isinstance(self.evaluation, DataEvaluation):
-                locks.lock(review_index.project, reviewer, self.evaluation.policy, review_index.loaded.todays_names)
             return []
 
         if not self.write(write_lock):

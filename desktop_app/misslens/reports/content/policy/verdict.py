@@ -69,10 +69,12 @@ def leading_verdict(evaluation: ScoredEvaluation) -> Verdict | None:
     if change is None:
         return None
     on_validation = policy_verdict(evaluation, change)
-    if evaluation.held_out_against_current is None or is_unchanged(evaluation):
+    if evaluation.held_out is None or is_unchanged(evaluation):
         return on_validation
-    on_held_out = policy_verdict(evaluation, evaluation.held_out_against_current)
     validation_sentence = said_of("validation", on_validation.sentence)
+    if evaluation.held_out_against_current is None:
+        return on_validation._replace(sentence=validation_sentence)
+    on_held_out = policy_verdict(evaluation, evaluation.held_out_against_current)
     return Verdict(said_of("held-out", on_held_out.sentence), join_sentences(on_held_out.detail, validation_sentence))
 
 
