@@ -12,8 +12,8 @@ from misslens.evaluation.labels.corrections import Corrections
 from misslens.evaluation.prepared_data import prepare_corrected
 from misslens.evaluation.threshold_analysis import analyse_thresholds
 from misslens.reading.loading import LoadedData
+from misslens.review.cause_matching import CauseMatcher
 from misslens.review.index import ReviewIndex
-from misslens.review.rule_matching import RuleMatcher
 from misslens.settings.settings import Settings
 
 
@@ -21,7 +21,7 @@ class Relabelled(NamedTuple):
     """The same rows under other labels, with what a review index needs to move to them."""
 
     loaded: LoadedData
-    matcher: RuleMatcher
+    matcher: CauseMatcher
 
 
 def corrections_in(index: ReviewIndex) -> Corrections:
@@ -53,6 +53,6 @@ def relabel(loaded: LoadedData, corrections: Corrections | None, criteria: Seque
     except InputError as error:
         remedy = "Choose another rule, or go back to the data's labels with --unset corrected-labels."
         raise InputError(f"The corrected labels cannot be used. {error.cause}", remedy) from None
-    matcher = RuleMatcher(relabelled)
+    matcher = CauseMatcher(relabelled)
     matcher.matches_for(criteria)
     return Relabelled(relabelled, matcher)

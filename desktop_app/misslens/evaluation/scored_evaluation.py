@@ -16,7 +16,7 @@ from misslens.evaluation.backtest.trace import MissesOfPart
 from misslens.evaluation.comparison.detectors import DetectorComparison, compare_detectors
 from misslens.evaluation.comparison.paired_tests import DiscordantByClass
 from misslens.evaluation.data.counts import Counts
-from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.audit import Audit
 from misslens.evaluation.labels.causes import ErrorsByCause
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
@@ -289,3 +289,8 @@ def evaluate_data(
     if settings.score is None:
         return DataEvaluation(settings, threshold_analysis, reviewed)
     return ScoredEvaluation(settings, threshold_analysis, reviewed, locks, opening_warnings)
+
+
+def can_have_rules(evaluation: Evaluation) -> bool:
+    """A ranking for each query takes no policy but its threshold."""
+    return isinstance(evaluation, ScoredEvaluation) and evaluation.prepared.queries is None

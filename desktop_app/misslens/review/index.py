@@ -18,11 +18,11 @@ from misslens.project.store import Project
 from misslens.reading.loading import LoadedData
 from misslens.review import cause_events
 from misslens.review.audit_events import audited_keys, draw_audit, read_audit_sample
+from misslens.review.cause_matching import CauseMatcher
 from misslens.review.filed_reviews import FiledReviews, UnmatchedReview
 from misslens.review.identity.keys import CaseKeys, goes_by_content
 from misslens.review.label_classes import LabelClasses
 from misslens.review.new_labels import Relabeller
-from misslens.review.rule_matching import RuleMatcher
 from misslens.review.verdicts import CaseHistory, ReviewChanges
 from misslens.settings.threshold_value import Threshold
 
@@ -70,7 +70,7 @@ class ReviewIndex:
         self._classes = LabelClasses.of(loaded.labelling)
         self.relabeller = Relabeller(loaded)
         self.filed = FiledReviews(self.journal, keys, self._classes, self.label)
-        self.matcher = RuleMatcher(loaded)
+        self.matcher = CauseMatcher(loaded)
         self._take_changes()
 
     @property
@@ -146,7 +146,7 @@ class ReviewIndex:
         """Those of the causes' rules."""
         return [rule.criterion for rule in cause_events.rules_in(self.journal)]
 
-    def move_to(self, loaded: LoadedData, matcher: RuleMatcher) -> None:
+    def move_to(self, loaded: LoadedData, matcher: CauseMatcher) -> None:
         """Follows the same rows to other labels, with or without the corrections."""
         self.loaded = loaded
         self.matcher = matcher

@@ -38,13 +38,13 @@ class OwnCost(NamedTuple):
         """Such as "3% × amount + 2". `amount` stands for the column, in place of its name."""
         text = amount or self.column
         if self.rate != 1:
-            text = f"{rate_text(self.rate)} × {text}"
+            text = f"{_exact_rate(self.rate)} × {text}"
         if self.extra:
             text += f" + {format_exact(self.extra)}"
         return text
 
 
-def rate_text(rate: float) -> str:
+def _exact_rate(rate: float) -> str:
     """With every digit, and as a percentage when it is below 1."""
     if not 0 < rate < 1:
         return format_exact(rate)

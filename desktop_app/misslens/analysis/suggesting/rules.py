@@ -34,7 +34,7 @@ from misslens.evaluation.backtest.suggesting.stakes import Pool, build_pool
 from misslens.evaluation.backtest.suggesting.threshold_moves import move_like, move_to_consider
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation, can_have_rules
 from misslens.evaluation.slices.bursts import number_periods
 from misslens.evaluation.slices.candidate_columns import Trait, Traits
 from misslens.reading.loading import LoadedData
@@ -48,15 +48,11 @@ _MOST_OVERLAP_IN_WIDENING = 0.25
 """A rule that takes in a stated one must be four times as wide to be another."""
 
 
-def can_suggest(evaluation: Evaluation) -> bool:
-    return isinstance(evaluation, ScoredEvaluation) and evaluation.prepared.queries is None
-
-
 def with_suggestions(loaded: LoadedData, evaluation: Evaluation) -> ScoredEvaluation:
     """Searches, unless the evaluation has suggestions already."""
     if not isinstance(evaluation, ScoredEvaluation):
         raise InputError("Suggested rules need a score column.", "Name it with --score.")
-    if not can_suggest(evaluation):
+    if not can_have_rules(evaluation):
         raise InputError("Rules cannot be used on a ranking for each query.", "Leave out --suggest-rules.")
     return replace(evaluation, suggestions=evaluation.suggestions or suggest_rules(loaded, evaluation))
 
@@ -68,12 +64,13 @@ def suggest_rules(loaded: LoadedData, evaluation: ScoredEvaluation) -> RuleSugge
     halves = halves_of(loaded, evaluation)
     columns = columns_for_rules(loaded, evaluation.settings, halved_by=halves.column)
     judged_weight = cases.total_weight(halves.is_judging)
+    whole_weight = judged_weight + cases.total_weight(~halves.is_judging)
     counts = evaluation.outcome.counts
     move = move_to_consider(evaluation.validation, evaluation.threshold_analysis.cheapest.cutoff)
     return RuleSuggestions(
         threshold=evaluation.threshold,
         rules=_Suggester(loaded, evaluation, columns.kinds, halves).best_rules() if columns.kinds else (),
-        judged_share=judged_weight / (judged_weight + cases.total_weight(~halves.is_judging)) if judged_weight else 0.0,
+        judged_share=judged_weight / whole_weight if judged_weight else 0.0,
         has_enough_errors=max(counts.fn, counts.fp) >= FEWEST_ERRORS,
         threshold_move=None if move is None else move._replace(threshold=evaluation.shortest(move.threshold)),
         columns=tuple(columns.kinds),

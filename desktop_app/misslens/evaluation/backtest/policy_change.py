@@ -98,9 +98,9 @@ def changed_by_threshold(change: PolicyChange, unit: str) -> ChangedCounts:
     sweep = change.proposed.split.sweep(unit)
     before = sweep.counts(change.current.cutoff)
     after = sweep.counts(change.proposed.cutoff)
-    return _with_gains(
-        change, unit, max(0, difference_of(after.tp, before.tp)), max(0, difference_of(after.fp, before.fp))
-    )
+    newly_missed = max(0, difference_of(after.tp, before.tp))
+    spared = max(0, difference_of(after.fp, before.fp))
+    return _with_gains(change, unit, newly_missed, spared)
 
 
 @visits_rows

@@ -40,7 +40,7 @@ class CaseGroups(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class RuleMatches:
+class CauseMatches:
     """Which cases meet some criteria. It knows no cause's name, so renaming, merging and deleting leave it valid."""
 
     meeting_groups: Mapping[Criterion, Mask] = field(default_factory=dict)
@@ -54,11 +54,11 @@ class RuleMatches:
     """The same groups, ranked under the current policy. None if that ranks them alike."""
 
     @visits_rows
-    def with_current(self, current: Split, unit: str) -> "RuleMatches":
+    def with_current(self, current: Split, unit: str) -> "CauseMatches":
         return replace(self, current_groups=self._groups_under(current, unit))
 
     @visits_rows
-    def under_policy(self, split: Split) -> "RuleMatches":
+    def under_policy(self, split: Split) -> "CauseMatches":
         """The matches of the same rows, ranked under another policy."""
         return replace(self, groups=self._groups_under(split, "rows"), current_groups=None)
 
@@ -72,7 +72,7 @@ class RuleMatches:
         return self.groups._replace(ranked=_rank_matched(cases, codes, self.group_count))
 
     @property
-    def under_current(self) -> "RuleMatches":
+    def under_current(self) -> "CauseMatches":
         return replace(self, groups=self.current_groups or self.groups)
 
     @property
@@ -113,7 +113,7 @@ def counted_cases(split: Split, unit: str) -> CaseRefs:
 @visits_rows
 def match_criteria(
     split: Split, unit: str, meetings: Iterable[tuple[Criterion, Mask]], faults: Mapping[Criterion, str]
-) -> RuleMatches:
+) -> CauseMatches:
     """Each mask of `meetings` says which of `counted_cases` meet a criterion's condition, whatever their class."""
     cases = split.sweep(unit).cases
     codes = np.zeros(len(cases), np.int32)
@@ -130,9 +130,9 @@ def match_criteria(
 
     group_count = len(group_sizes)
     if group_count == 1:
-        return RuleMatches(meeting_groups, faults)
+        return CauseMatches(meeting_groups, faults)
     small_codes = codes.astype(np.min_scalar_type(group_count))
-    return RuleMatches(meeting_groups, faults, group_count, _rank_groups(split, unit, small_codes, group_count))
+    return CauseMatches(meeting_groups, faults, group_count, _rank_groups(split, unit, small_codes, group_count))
 
 
 class _Division(NamedTuple):

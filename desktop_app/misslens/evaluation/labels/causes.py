@@ -14,7 +14,7 @@ from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
 from misslens.evaluation.data.ranked import Numbers
 from misslens.evaluation.labels.case_facts import CaseFacts, gather_case_facts
-from misslens.evaluation.labels.cause_rules import CauseRule, RuleMatches
+from misslens.evaluation.labels.cause_rules import CauseMatches, CauseRule
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import CostModel
 
@@ -89,11 +89,11 @@ class _Tags(NamedTuple):
 class CaseCauses:
     """The causes of one unit's cases. At a new threshold, its work grows with the reviews and not with the rows.
 
-    The first holders are the groups of `RuleMatches`, less their reviewed cases. The reviewed cases make up the rest.
+    The first holders are the groups of `CauseMatches`, less their reviewed cases. The reviewed cases make up the rest.
     """
 
     def __init__(
-        self, split: Split, unit: str, reviewed: ExplainedCases, rules: Sequence[CauseRule], matches: RuleMatches
+        self, split: Split, unit: str, reviewed: ExplainedCases, rules: Sequence[CauseRule], matches: CauseMatches
     ) -> None:
         self.rules = tuple(rules)
         self.faults = {rule: matches.faults[rule.criterion] for rule in rules if rule.criterion in matches.faults}

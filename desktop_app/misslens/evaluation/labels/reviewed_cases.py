@@ -16,7 +16,7 @@ from misslens.evaluation.data.ranked import Tally
 from misslens.evaluation.labels.agreement import Agreement, measure_agreement
 from misslens.evaluation.labels.audit import Audit, BandTally, hidden_misses, tally_bands
 from misslens.evaluation.labels.case_facts import gather_case_facts
-from misslens.evaluation.labels.cause_rules import CauseRule, RuleMatches
+from misslens.evaluation.labels.cause_rules import CauseMatches, CauseRule
 from misslens.evaluation.labels.causes import CaseCauses, ExplainedCases, Explanation
 from misslens.evaluation.labels.corrections import NewLabel
 from misslens.evaluation.labels.misfits import Misfits
@@ -118,7 +118,7 @@ class ReviewedCases:
         misfits: Misfits,
         sample: AuditSample | None,
         rules: Sequence[CauseRule] = (),
-        matches: RuleMatches | None = None,
+        matches: CauseMatches | None = None,
         imported: Split | None = None,
     ) -> None:
         """If `split` has taken the corrections, `imported` is without them. Only the causes then go by `split`."""
@@ -140,7 +140,7 @@ class ReviewedCases:
             for review, label in zip(reviews.values(), self._facts_in_force.label.tolist(), strict=True)
         ]
         reviewed = ExplainedCases(self.cases, self._facts_in_force, explanations)
-        self.case_causes = CaseCauses(split, unit, reviewed, rules, matches or RuleMatches())
+        self.case_causes = CaseCauses(split, unit, reviewed, rules, matches or CauseMatches())
 
         self._bands = () if sample is None else self._tally_bands(sample)
         # Worked out now, because the first use imports SciPy, which would freeze the window.

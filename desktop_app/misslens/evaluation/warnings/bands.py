@@ -45,11 +45,8 @@ def _about_bands(point: OperatingPoint, bands: Bands) -> Iterator[ResultWarning]
     if own_scores.cutoff(auto_threshold) <= point.cutoff and not is_anything_for_review:
         text = "The automatic threshold is no stricter than the threshold, so every alert is acted on without review."
         yield ResultWarning("nothing-reviewed", text)
-    if (
-        settings.cost_review is None
-        and is_anything_for_review
-        and (settings.costs_are_stated or settings.choose == "cost")
-    ):
+    costs_matter = settings.costs_are_stated or settings.choose == "cost"
+    if settings.cost_review is None and is_anything_for_review and costs_matter:
         text = "No price is stated for a review, so a reviewed false alarm costs nothing and flagging more looks free."
         yield ResultWarning("reviews-free", text)
     if auto_threshold is FLAG_NOTHING and (settings.cost_fp or settings.cost_fp_column):

@@ -103,9 +103,7 @@ class AutomaticHandle(QSlider):
             self._send()
             return
         self._forget()
-        if error is not None:
-            self._workspace.refused.emit(error)
-            self._workspace.changed.emit()
+        self._workspace.report_error(error)
 
     def _forget(self) -> None:
         self._wanted = None

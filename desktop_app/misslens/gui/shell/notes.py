@@ -13,7 +13,7 @@ from misslens.gui.dialogs.fields import name_controls
 from misslens.gui.shell.remedies import remedy_of
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
-from misslens.gui.widgets.cards import rule
+from misslens.gui.widgets.cards import divider
 from misslens.gui.widgets.controls import box, column, label, row, scrolling
 from misslens.gui.widgets.shapes import draw_box
 from misslens.gui.widgets.theme import colour
@@ -104,7 +104,7 @@ class AllNotes(QWidget):
         notes = column(margin=14, spacing=10)
         for place, warning in enumerate(shown_warnings(workspace.evaluation)):
             if place:
-                notes.addWidget(rule())
+                notes.addWidget(divider())
             notes.addWidget(self._build_note(warning))
         content = box(notes)
         area = scrolling(content)

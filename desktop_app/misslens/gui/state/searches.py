@@ -1,10 +1,10 @@
 """The window's two unasked searches: for patterns in the errors, and for rules."""
 
 from misslens.analysis.explaining.weak_slices import can_search, find_weak_slices
-from misslens.analysis.suggesting.rules import can_suggest, suggest_rules
+from misslens.analysis.suggesting.rules import suggest_rules
 from misslens.evaluation.backtest.suggesting.results import RuleSuggestions
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation, can_have_rules
 from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
 from misslens.gui.state.jobs import Jobs, Lane
 from misslens.gui.state.unasked_search import SearchNames, UnaskedSearch
@@ -30,7 +30,7 @@ class Suggestions(UnaskedSearch[RuleSuggestions]):
         super().__init__(jobs, SearchNames(Lane.RULE_SEARCH, "suggest_rules", "suggestions"), suggest_rules)
 
     def is_possible(self, evaluation: Evaluation) -> bool:
-        return can_suggest(evaluation)
+        return can_have_rules(evaluation)
 
     def is_worth_reporting(self, search: RuleSuggestions) -> bool:
         return bool(search.rules)

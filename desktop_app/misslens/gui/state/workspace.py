@@ -218,7 +218,7 @@ class Workspace(QObject):
 
     def change(self, given: Mapping[str, Any], reply: Reply | None = None, gesture: Gesture | None = None) -> None:
         """Changes settings: at once if that visits no row, and else when its job ends. An error changes nothing."""
-        reply = reply or self._report_error
+        reply = reply or self.report_error
         try:
             wanted = with_options(self.changes.latest, given)
         except InputError as error:
@@ -239,7 +239,7 @@ class Workspace(QObject):
             if before != after:
                 self.history.add(SettingsStep(before, after, gesture))
 
-        self.changes.apply(wanted, reply or self._report_error, record, already_read=loaded)
+        self.changes.apply(wanted, reply or self.report_error, record, already_read=loaded)
 
     def narrow(self, given: Mapping[str, Any]) -> None:
         """Changes rows or flags at the same threshold, which a rule or a default would otherwise choose anew."""
@@ -271,7 +271,7 @@ class Workspace(QObject):
         next_cutoff = sweep.stricter if is_stricter else sweep.looser
         self.move_to(next_cutoff(self.evaluation.cutoff), "step")
 
-    def _report_error(self, error: InputError | None) -> None:
+    def report_error(self, error: InputError | None) -> None:
         if error is not None:
             self.refused.emit(error)
             # Controls that show what was asked for must go back to what is in force.
@@ -337,7 +337,7 @@ class Workspace(QObject):
             self.changes.cancel()
         elif isinstance(step, SettingsStep):
             wanted = step.after if redo else step.before
-            self.changes.apply(wanted, self._report_error, lambda *_: self.history.mark_taken(step, redo=redo))
+            self.changes.apply(wanted, self.report_error, lambda *_: self.history.mark_taken(step, redo=redo))
         elif isinstance(step, ReviewStep):
             self._undo_review(step, redo=redo)
 

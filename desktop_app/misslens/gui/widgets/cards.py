@@ -72,7 +72,7 @@ class _Rule(QWidget):
             painter.fillRect(self.rect(), colour("line"))
 
 
-def rule() -> QWidget:
+def divider() -> QWidget:
     """A hairline as wide as its column."""
     line = _Rule()
     line.setFixedHeight(1)

@@ -26,6 +26,7 @@ class _LowSlice(NamedTuple):
 def validation_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:
     """A fact is empty when the evaluation lacks its section."""
     has_policy = has_policy_section(evaluation)
+    has_fix = has_policy and not is_unchanged(evaluation)
     return {
         "Queries": findings.retrieval(evaluation),
         "Worst query": _worst_query(evaluation),
@@ -35,9 +36,7 @@ def validation_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:
         "Second detector": _second_detector(evaluation),
         "Weakest slice": _weakest_slice(evaluation),
         "Why it misses": main_cause_sentence(evaluation, "fn"),
-        "What it fixes": removed_causes_sentence(cause_changes(evaluation))
-        if has_policy and not is_unchanged(evaluation)
-        else "",
+        "What it fixes": removed_causes_sentence(cause_changes(evaluation)) if has_fix else "",
         "False alarms": main_cause_sentence(evaluation, "fp"),
         "Review": findings.after_review(evaluation),
         "Audit": _audit(evaluation),

@@ -14,7 +14,7 @@ from misslens.reports.content.policy.blocked_money import blocked_fact
 from misslens.reports.content.policy.paging import pages_fact
 from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.policy.verdict import is_unchanged, leading_verdict
-from misslens.reports.content.policy.words import policy_line, policy_sentences
+from misslens.reports.content.policy.words import policy_line, policy_paragraph
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary_facts import MAX_NAME_LENGTH, validation_facts
 from misslens.settings.settings import Settings
@@ -54,7 +54,7 @@ def _lead(evaluation: Evaluation) -> list[Text]:
 
 def _policy_lead(evaluation: ScoredEvaluation) -> list[Text]:
     """A policy that is too long for a headline gets a short one. The section on the policy never cuts it."""
-    sentences = wording.join_sentences(*policy_sentences(evaluation.policy, evaluation))
+    sentences = policy_paragraph(evaluation.policy, evaluation)
     if len(sentences) <= _LONGEST_LEAD:
         return [Text(sentences, TextStyle.LEAD)]
     line = shortened_in_middle(policy_line(evaluation.policy, evaluation), 2 * _LONGEST_LEAD)

@@ -14,7 +14,7 @@ from misslens.evaluation.slices.breakdown import Breakdown
 from misslens.gui.state.jobs import Jobs, Lane
 from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.widgets.buttons import link
-from misslens.gui.widgets.cards import rule
+from misslens.gui.widgets.cards import divider
 from misslens.gui.widgets.controls import ElidedLabel, clear_layout, column, elided_label, label, menu_text, row
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.slice_findings import weakest_slice
@@ -39,7 +39,7 @@ class OtherColumns(QWidget):
         self._lines.setHorizontalSpacing(24)
         self._lines.setColumnStretch(1, 1)
         heading = label("Other columns, most telling first", "muted")
-        self.setLayout(column(rule(), row(heading, self._links, None, spacing=16), self._lines))
+        self.setLayout(column(divider(), row(heading, self._links, None, spacing=16), self._lines))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
 

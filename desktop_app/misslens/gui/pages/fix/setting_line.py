@@ -209,7 +209,6 @@ class SeriesLine(QWidget):
 
     def _show_outcome(self, error: InputError | None) -> None:
         if error is not None:
-            self._workspace.refused.emit(error)
-            self._workspace.changed.emit()
+            self._workspace.report_error(error)
         elif isValid(self):
             self.picked.emit()

@@ -12,12 +12,12 @@ from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS
 from misslens.evaluation.labels.causes import ErrorsByCause
 from misslens.evaluation.labels.reviewed_cases import VERDICT_REASONS
-from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation, can_have_rules
 from misslens.gui.dialogs.messages import ask_name
 from misslens.gui.pages.review.cause_conditions import ConditionsDialog
 from misslens.gui.pages.review.cause_list import CauseList, CauseRow
 from misslens.gui.pages.review.cause_rows import counted_rows, rows_among, rows_without_counts
-from misslens.gui.pages.review.trying_rules import TRY_AS_A_RULE, can_have_rules, try_cause
+from misslens.gui.pages.review.trying_rules import TRY_AS_A_RULE, try_cause
 from misslens.gui.pages.view import View
 from misslens.gui.state.causes import cause_names, criteria_of, delete_cause, make_cause, rename_cause
 from misslens.gui.state.history import ReviewStep
@@ -159,7 +159,7 @@ class CausesCard(View):
         if isinstance(self.workspace.evaluation, ScoredEvaluation):
             text = "Edit the condition…" if criteria_of(self.workspace, cause) else "Add a condition…"
             menu.addAction(text, partial(self._ask_for_conditions, cause))
-        if can_have_rules(self.workspace):
+        if can_have_rules(self.workspace.evaluation):
             menu.addAction(TRY_AS_A_RULE, partial(try_cause, self, self.workspace, cause, self.side))
         menu.addAction("Delete", partial(delete_cause, self.workspace, cause))
 

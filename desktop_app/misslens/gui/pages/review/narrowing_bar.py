@@ -7,7 +7,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from misslens.gui.pages.review.trying_rules import RULE_HINTS, TRY_AS_A_RULE, can_have_rules, try_cause, try_condition
+from misslens.evaluation.scored_evaluation import can_have_rules
+from misslens.gui.pages.review.trying_rules import RULE_HINTS, TRY_AS_A_RULE, try_cause, try_condition
 from misslens.gui.state.causes import cause_names, make_cause_from
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
@@ -75,7 +76,7 @@ class NarrowingBar(Flow):
     def _rule_links(self, selection: Selection, *, can_be_kept: bool) -> Iterator[QWidget]:
         workspace = self._workspace
         cell = str(selection.kind)
-        if cell not in RULE_HINTS or not can_have_rules(workspace):
+        if cell not in RULE_HINTS or not can_have_rules(workspace.evaluation):
             return
         is_narrowed = bool(selection.group or selection.where or selection.search.strip())
         try_rule: Callable[..., None] = partial(try_condition, workspace, cell=cell)

@@ -32,7 +32,7 @@ from misslens.gui.state.causes import cause_names
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
-from misslens.gui.widgets.cards import CARD_GAP, PAGE_MARGIN, card, card_splitter, rule
+from misslens.gui.widgets.cards import CARD_GAP, PAGE_MARGIN, card, card_splitter, divider
 from misslens.gui.widgets.controls import box, column
 from misslens.review.content.kinds import content_columns
 from misslens.review.index import ReviewIndex
@@ -91,7 +91,7 @@ class ReviewPage(View):
         # Without patterns, the causes would otherwise grow into the spare height.
         findings.addStretch(0)
         self._findings = box(findings)
-        case_card = card("", (self.detail, 1), rule(), self.verdicts, self.saved_line)
+        case_card = card("", (self.detail, 1), divider(), self.verdicts, self.saved_line)
         self._splitter = card_splitter(self._findings, self.queue_card, case_card, sizes=(1, 2, 2))
         self.setLayout(column(self._splitter))
         self.setContentsMargins(PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN, 0)

@@ -12,15 +12,15 @@ from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.analysis.explaining.weak_slices import NEEDS_WHOLE_COUNTS, can_search
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation, can_have_rules
 from misslens.evaluation.slices.weak_slice_results import WeakSlice
 from misslens.gui.dialogs.search_columns import DEFAULT_COLUMNS, SearchColumnsDialog
-from misslens.gui.pages.review.trying_rules import RULE_HINTS, TRY_AS_A_RULE, can_have_rules, try_condition
+from misslens.gui.pages.review.trying_rules import RULE_HINTS, TRY_AS_A_RULE, try_condition
 from misslens.gui.pages.view import View
 from misslens.gui.state.causes import make_cause_from
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
-from misslens.gui.widgets.cards import Card, rule
+from misslens.gui.widgets.cards import Card, divider
 from misslens.gui.widgets.controls import box, clear_layout, column, label, scaled_font, scrolling, tooltip_text
 from misslens.gui.widgets.flow import Flow
 from misslens.gui.widgets.fonts import code_font
@@ -57,7 +57,7 @@ class _Finding(QWidget):
             "Make it a slice", partial(workspace.slice_wanted.emit, condition), "Break the result down by it"
         )
         links = [self.show_cases, self.make_cause, self.make_slice]
-        if can_have_rules(workspace):
+        if can_have_rules(workspace.evaluation):
             try_rule = partial(try_condition, workspace, condition, finding.cell)
             self.try_rule = link(TRY_AS_A_RULE, try_rule, RULE_HINTS[finding.cell])
             links.append(self.try_rule)
@@ -97,7 +97,7 @@ class PatternsCard(View):
         self._list = box(self._list_layout)
         self.foot = label(tone="muted", wrap=True, scale=_SMALL)
         self._choose = link("Choose columns…", self._choose_columns)
-        self._foot = box(column(rule(), self.foot, self._choose, spacing=4))
+        self._foot = box(column(divider(), self.foot, self._choose, spacing=4))
 
         content = box(column(self.message, self._again, self._defaults, self._list, None, self._foot))
         self.card = Card(PATTERN_TITLES[self._cell], self._stop)
@@ -178,7 +178,7 @@ class PatternsCard(View):
         self.findings = [_Finding(self.workspace, finding) for finding in findings]
         for position, finding in enumerate(self.findings):
             if position:
-                self._list_layout.addWidget(rule())
+                self._list_layout.addWidget(divider())
             self._list_layout.addWidget(finding)
 
     def _choose_columns(self) -> None:

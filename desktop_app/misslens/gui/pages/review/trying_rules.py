@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QWidget
 
-from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.review.cause_conditions import ConditionsDialog
 from misslens.gui.state.causes import criteria_of
 from misslens.gui.state.policy import add_rule
@@ -17,11 +16,6 @@ RULE_HINTS = {
 }
 """By the cell of the errors."""
 _KINDS = {"fn": RuleKind.ALSO_FLAG, "fp": RuleKind.NEVER_FLAG}
-
-
-def can_have_rules(workspace: Workspace) -> bool:
-    evaluation = workspace.evaluation
-    return isinstance(evaluation, ScoredEvaluation) and evaluation.prepared.queries is None
 
 
 def try_condition(workspace: Workspace, condition: str, cell: str) -> None:

@@ -6,9 +6,9 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.policies.deciding import NO_SCORE, THRESHOLD, Decider, DeciderKind, Decision
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.document import Block, build_blocks, note
-from misslens.reports.content.policy.words import policy_sentences
+from misslens.reports.content.policy.words import policy_paragraph
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, TableSpec
-from misslens.reports.content.wording import flagging_sentence, join_sentences
+from misslens.reports.content.wording import flagging_sentence
 
 _PART_NAMES = {
     DeciderKind.THRESHOLD: "threshold",
@@ -24,7 +24,7 @@ _HOW_MISSES_ARE_SHARED = "A miss counts under the first part at which its alert 
 def decision_in_words(evaluation: Evaluation) -> str:
     """Which cases are flagged, with every part of the policy."""
     if isinstance(evaluation, ScoredEvaluation) and not evaluation.policy.parts.is_bare:
-        return join_sentences(*policy_sentences(evaluation.policy, evaluation))
+        return policy_paragraph(evaluation.policy, evaluation)
     return flagging_sentence(evaluation)
 
 

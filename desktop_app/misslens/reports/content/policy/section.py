@@ -5,12 +5,11 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.policy_change import PolicyChange, count_changed_cases
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.evaluation.thresholds.policy import Policy
 from misslens.reports.content.document import Block, Facts, build_blocks, heading, note
 from misslens.reports.content.policy.change_table import cause_changes_table, change_table
 from misslens.reports.content.policy.parts_table import policy_table, policy_table_note
 from misslens.reports.content.policy.verdict import changed_cases_sentence, is_unchanged, policy_verdict, reference_name
-from misslens.reports.content.policy.words import policy_sentences
+from misslens.reports.content.policy.words import policy_paragraph
 from misslens.reports.content.wording import join_sentences
 
 
@@ -27,9 +26,11 @@ def policy_blocks(evaluation: Evaluation) -> list[Block]:
     assert change is not None
     on_validation = ", on the validation data" if evaluation.settings.has_held_out else ""
     title = "Current against proposed" if change.is_pinned else f"Against {reference_name(change)}"
-    policies: dict[str, str | None] = {"Proposed": _in_words(evaluation.policy, evaluation)}
+    policies: dict[str, str | None] = {"Proposed": policy_paragraph(evaluation.policy, evaluation)}
     if evaluation.current is not None:
-        policies["Current"] = "The same." if is_unchanged(evaluation) else _in_words(change.current.policy, evaluation)
+        policies["Current"] = (
+            "The same." if is_unchanged(evaluation) else policy_paragraph(change.current.policy, evaluation)
+        )
     parts_note = policy_table_note(evaluation)
     blocks = build_blocks(
         Facts(policies),
@@ -47,10 +48,6 @@ def policy_blocks(evaluation: Evaluation) -> list[Block]:
         heading(f"Misses by cause{on_validation}"),
         cause_changes_table(change, cause_changes(evaluation)),
     )
-
-
-def _in_words(policy: Policy, evaluation: ScoredEvaluation) -> str:
-    return join_sentences(*policy_sentences(policy, evaluation))
 
 
 def _change_blocks(evaluation: ScoredEvaluation, change: PolicyChange | None) -> list[Block]:

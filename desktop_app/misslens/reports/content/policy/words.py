@@ -11,7 +11,12 @@ from misslens.core.times import DAY, HOUR, MINUTE, SECOND
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.thresholds.policy import Policy
-from misslens.reports.content.wording import predicted_class_phrase, threshold_comparison, threshold_text
+from misslens.reports.content.wording import (
+    join_sentences,
+    predicted_class_phrase,
+    threshold_comparison,
+    threshold_text,
+)
 from misslens.settings.policy_parts import RuleKind
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
@@ -51,6 +56,10 @@ def policy_sentences(policy: Policy, evaluation: DataEvaluation | None = None) -
         *_review_sentences(policy, evaluation),
         *_cooldown_sentences(policy, evaluation),
     ]
+
+
+def policy_paragraph(policy: Policy, evaluation: DataEvaluation | None = None) -> str:
+    return join_sentences(*policy_sentences(policy, evaluation))
 
 
 def policy_text(policy: Policy, evaluation: DataEvaluation | None = None) -> str:

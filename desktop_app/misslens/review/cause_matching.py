@@ -7,22 +7,22 @@ from misslens.core.errors import InputError
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRefs
-from misslens.evaluation.labels.cause_rules import Criterion, RuleMatches, counted_cases, match_criteria
+from misslens.evaluation.labels.cause_rules import CauseMatches, Criterion, counted_cases, match_criteria
 from misslens.reading.loading import LoadedData
 
 
-class RuleMatcher:
+class CauseMatcher:
     """Keeps the matches of every criterion that it was asked for, so that undoing a change visits no row."""
 
     def __init__(self, loaded: LoadedData) -> None:
         self._loaded = loaded
-        self._matches = RuleMatches()
+        self._matches = CauseMatches()
 
     @property
     def criteria(self) -> list[Criterion]:
         return self._matches.criteria
 
-    def matches_for(self, criteria: Iterable[Criterion]) -> RuleMatches:
+    def matches_for(self, criteria: Iterable[Criterion]) -> CauseMatches:
         """Instant unless a criterion is new. Ask for a new one in a job before it is needed."""
         # Read once, because a job may replace it meanwhile.
         matches = self._matches
@@ -33,9 +33,9 @@ class RuleMatcher:
         return matches
 
     @visits_rows
-    def under_policy(self, loaded: LoadedData) -> "RuleMatcher":
+    def under_policy(self, loaded: LoadedData) -> "CauseMatcher":
         """For the same cases under other policies. It has every criterion, since an undo may bring any back."""
-        matcher = RuleMatcher(loaded)
+        matcher = CauseMatcher(loaded)
         analysis = loaded.threshold_analysis
         if analysis.split.incidents_counted(analysis.unit) is None:
             matcher._matches = matcher._with_current(self._matches.under_policy(analysis.split))
@@ -52,13 +52,13 @@ class RuleMatcher:
         self.matches_for(criteria)
 
     @visits_rows
-    def _match(self, criteria: list[Criterion]) -> RuleMatches:
+    def _match(self, criteria: list[Criterion]) -> CauseMatches:
         analysis = self._loaded.threshold_analysis
         faults: dict[Criterion, str] = {}
         matches = match_criteria(analysis.split, analysis.unit, self._meetings(criteria, faults), faults)
         return self._with_current(matches)
 
-    def _with_current(self, matches: RuleMatches) -> RuleMatches:
+    def _with_current(self, matches: CauseMatches) -> CauseMatches:
         analysis = self._loaded.threshold_analysis
         current = analysis.prepared.current.validation
         return matches if current is analysis.split else matches.with_current(current, analysis.unit)
