@@ -11,18 +11,20 @@ ROWS = """time,score,label,zone
 WITHOUT_ZONE = ROWS.replace("zone", "area")
 WITH_A_GAP = ROWS.replace("2025-01-01 01:00", "")
 WITHOUT_TIMES = "\n".join(line.partition(",")[2] for line in ROWS.splitlines())
+CHANGES = {
+    "current rule": ({"current": 0.5, "current_with": "also-flag=zone=b"}, WITHOUT_ZONE, ["Unpin"]),
+    "undated row": ({"hold": "1h"}, WITH_A_GAP, ["Do without what needs times"]),
+    "undated row under the current policy": ({"current": 0.5, "current_with": "hold=1h"}, WITH_A_GAP, ["Unpin"]),
+    "no times": ({"hold": "1h"}, WITHOUT_TIMES, ["Do without it", "Do without it"]),
+}
 
 
 @pytest.mark.parametrize(
     ("policy", "new_rows", "answers"),
     [
-        ({"also_flag": "zone=b"}, WITHOUT_ZONE, ["Switch the rule off"]),
-        ({"current": 0.5, "current_with": "also-flag=zone=b"}, WITHOUT_ZONE, ["Unpin"]),
-        ({"hold": "1h"}, WITH_A_GAP, ["Do without what needs times"]),
-        ({"current": 0.5, "current_with": "hold=1h"}, WITH_A_GAP, ["Unpin"]),
-        ({"hold": "1h"}, WITHOUT_TIMES, ["Do without it", "Do without it"]),
+        pytest.param({"also_flag": "zone=b"}, WITHOUT_ZONE, ["Switch the rule off"], id="rule"),
+        *(pytest.param(*change, id=name, marks=pytest.mark.grid) for name, change in CHANGES.items()),
     ],
-    ids=["rule", "current rule", "undated row", "undated row under the current policy", "no times"],
 )
 def test_the_import_step_offers_to_do_without_the_part(analyst, tmp_path, policy, new_rows, answers):
     path = tmp_path / "d.csv"

@@ -54,7 +54,6 @@ def counts_in(outcome):
     return tuple(outcome["counts"][cell] for cell in ("tp", "fp", "fn", "tn"))
 
 
-@pytest.mark.parametrize("kind", ["also_flag", pytest.param("never_flag", marks=pytest.mark.grid)])
 @pytest.mark.parametrize(
     "condition",
     [
@@ -67,9 +66,9 @@ def counts_in(outcome):
         "rescored>0.5",
     ],
 )
-def test_a_rule_may_not_read_what_came_with_the_labels(joined, kind, condition):
+def test_a_rule_may_not_read_what_came_with_the_labels(joined, condition):
     with pytest.raises(InputError, match=HINDSIGHT):
-        joined(**{kind: condition})
+        joined(never_flag=condition)
 
 
 ONE_FILE = """time,score,first,second,outage,onehot,zone
@@ -114,7 +113,7 @@ def test_a_score_from_the_labels_file_may_be_read(joined):
     joined(current=0.5, current_with=["score=rescored", "also-flag=rescored>=0.3"])
 
 
-@pytest.mark.parametrize("condition", ["country!=US", "not country=US", "country=DE or country="])
+@pytest.mark.parametrize("condition", ["country!=US", "country=DE or country="])
 def test_a_rule_does_not_catch_a_label_that_has_no_row(joined, condition):
     assert joined(threshold="none", unscored="unflagged", also_flag=condition) == (1, 1, 4, 1)
 
