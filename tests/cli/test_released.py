@@ -11,7 +11,8 @@ import pytest
 import misslens
 from misslens.cli.main import main
 from misslens.evaluation.metrics.catalog import metric_specs
-from tests.policies.rule_scenes import blind_spot
+from tests.policies.rule_scenes import blind_spot, degraded_series
+from tests.policies.test_suggested_rules import SERIES
 from tests.reports.scenes import BASIC, INCIDENTS
 from tests.test_classes import classified
 
@@ -118,6 +119,7 @@ def offered(project, data):
         misslens.evaluate(data, **INCIDENTS, also_flag="channel=atm", hold="1h", cooldown="1d"),
         misslens.evaluate(data, **BASIC, **REVIEW_BANDS, held_out_share=0.3, slice="channel", period="week"),
         misslens.evaluate(blind_spot(0), threshold=0.5, cost_fn=10, suggest_rules=True),
+        misslens.evaluate(degraded_series(), **SERIES, unit="incidents", threshold=0.6, cost_fn=50, suggest_rules=True),
     ]
     names = command_line_names() | api_names(results[0])
     for result in results:

@@ -105,3 +105,16 @@ NOISE = {
     "series by row": (series, FLAT_COSTS | SERIES | {"unit": "rows"}),
     "series by incident": (series, {"cost_fp": 1, "cost_fn": 100, "unit": "incidents"} | SERIES),
 }
+
+
+def is_degraded(table):
+    return table.incident.str[-2:-1].isin(list("01234"))
+
+
+def degraded_series():
+    """Half of the incidents score low, and a column marks them."""
+    table = series(0, hosts=8)
+    is_marked = is_degraded(table)
+    table["state"] = np.where(is_marked | (table.index % 300 == 0), "degraded", "up")
+    table.loc[is_marked, "score"] = 0.1
+    return table

@@ -206,3 +206,9 @@ def test_rules_change_the_studied_class_and_leave_the_matrix_of_all_classes():
     ruled = misslens.evaluate(table, also_flag="guess=b and zone=y", never_flag="guess=a and zone=y", **options).json
     assert (counts_in(plain), counts_in(ruled)) == ((1, 2, 1, 2), (2, 1, 0, 3))
     assert ruled["classes"]["matrix"] == plain["classes"]["matrix"]
+
+
+def test_a_precision_that_the_rules_put_out_of_reach_is_put_down_to_them():
+    frame = pd.DataFrame({"label": [1, 0, 0, 0], "score": [0.9, 0.1, 0.2, 0.3]})
+    with pytest.raises(misslens.Refusal, match=r"the best is 25\.0%, by the rules alone"):
+        misslens.evaluate(frame, also_flag="score>0", min_precision=0.5)

@@ -218,6 +218,16 @@ def test_the_comments_say_what_was_interpreted_and_what_is_left_out(tmp_path):
         assert f"NOT in this expression: {part}." in comments
 
 
+def test_the_sql_says_that_it_misses_next_months_spelling_and_contains_does_not():
+    september = pd.DataFrame({"label": [1, 0, 1, 0], "score": [0.1, 0.2, 0.3, 0.4], "channel": ["atm", "web"] * 2})
+    october = september.assign(channel=[" ATM", "web"] * 2)
+    for rule, flagged in (("channel=atm", 0), ("channel~atm", 2)):
+        sql = misslens.evaluate(september, threshold=0.9, also_flag=rule).json["policy"]["sql"]
+        assert misslens.evaluate(october, threshold=0.9, also_flag=rule).counts.tp == 2
+        assert duckdb.from_df(october).aggregate(f"sum({sql})").fetchall() == [(flagged,)]
+        assert ("spelled as it is here" in sql) == (not flagged)
+
+
 def test_no_text_can_end_a_comment():
     lines = "\n".join(comment_lines("a\nb\rc\x0bd\x85e\u2028f\0g */ " * 30)).splitlines()
     assert all(line.startswith("--") and line.isprintable() for line in lines)

@@ -51,7 +51,7 @@ def test_a_blind_spot_is_found_with_its_figures_in_the_judging_half_and_in_all()
     is_changed = in_spot(table) & (table.score < 0.5)
     is_judging = judging_rows(table).is_judging
     assert (found["kind"], found["condition"]) == ("also-flag", SPOT)
-    assert found["judged_share"] == is_judging.mean()
+    assert result.json["rule_search"]["judged_share"] == is_judging.mean()
     assert found["change"] == change_from_flagging(table[is_changed & is_judging])
     assert found["change_on_all"] == change_from_flagging(table[is_changed])
     assert 0 < found["saving"]["low"] < found["saving"]["value"] == -found["change"]["cost"] < found["saving"]["high"]
@@ -118,13 +118,17 @@ def test_a_sample_of_the_plentiful_class_finds_the_same_rule_and_counts_it_in_fu
 
 
 def test_a_signal_that_marks_missed_incidents_is_found_by_incident():
-    table = rule_scenes.series(0, hosts=8)
-    is_marked = table.incident.str[-2:-1].isin(list("01234"))
-    table["state"] = np.where(is_marked | (table.index % 300 == 0), "degraded", "up")
-    table.loc[is_marked, "score"] = 0.1
-    (found,) = suggest(table, **SERIES, unit="incidents", cost_fn=50, threshold=0.6).rules
-    assert found.rule.condition == "state=degraded"
-    assert found.overall.tp == table.incident[is_marked].nunique()
+    table = rule_scenes.degraded_series()
+    options = SERIES | {"unit": "incidents", "cost_fn": 50, "threshold": 0.6}
+    result = misslens.evaluate(table, **options, suggest_rules=True)
+    (found,) = result.json["suggested_rules"]
+    assert found["condition"] == "state=degraded"
+    assert "change" not in found
+    change = found["change_on_all_by_incident"]
+    assert change["tp"] == table.incident[rule_scenes.is_degraded(table)].nunique()
+    assert result.tables["suggested_rules"][["unit", "all_tp_change"]].values.tolist() == [["incidents", change["tp"]]]
+    (added,) = misslens.evaluate(table, **options, also_flag=found["condition"]).json["rules"]
+    assert added["change_by_incident"] == change
 
 
 @pytest.mark.parametrize("options", [{"also_flag": f"{SPOT} and age<60"}, {"also_flag": SPOT, "rule_off": SPOT}])

@@ -20,6 +20,9 @@ from misslens.settings.threshold_value import FLAG_NOTHING
         ("threshold", "nan", "a number, or “none”"),
         ("counts", "1,2,3", "four numbers"),
         ("capacity", "5/week", "20/day"),
+        ("review_capacity", "3%/day", "40/day"),
+        ("cost_review", "3%", "a fixed amount"),
+        ("cost_fn_extra", "3%", "a fixed amount"),
         ("deadline", "soon", "a length of time"),
         ("deadline", "9" * 400 + "s", "a length of time"),
         ("timezone", "Mars/Olympus", "a zone name"),
@@ -31,6 +34,12 @@ from misslens.settings.threshold_value import FLAG_NOTHING
 def test_nonsense_is_refused_by_name(option, value, message):
     with pytest.raises(InputError, match=message):
         Settings().changed(**{option: value})
+
+
+@pytest.mark.parametrize("typed", ["12/day", "12 / Day", "12 per day", " 12 a day"])
+def test_a_daily_limit_may_be_typed_as_it_is_said(typed):
+    settings = Settings().changed(review_capacity=typed, max_alerts=typed)
+    assert settings.review_capacity == settings.max_alerts == "12/day"
 
 
 def test_a_value_displaces_those_it_excludes_but_two_at_once_are_refused():

@@ -89,6 +89,7 @@ COLUMN_OF_ANY_FILE = replace(COLUMN, control=Control.EDITABLE_PICKER)
 """It may be in another file, whose names are not known yet, so it can also be typed."""
 
 AMOUNT = number(0, parsers.LARGEST_AMOUNT)
+FIXED_PRICE = ValueKind(parsers.parse_fixed_price, "N")
 SHARE = number(0, 1)
 PARTIAL_SHARE = number(0, 1, inclusive=False)
 THRESHOLD = ValueKind(parsers.parse_threshold, "X")

@@ -14,6 +14,7 @@ from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 Parser = Callable[[Any], Any]
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
 _JUST_BESIDE = re.compile(r"just (above|below) (.+)")
+_SO_MANY_A_DAY = re.compile(r"([^%]+?)(?:/| per | a )\s*day")
 LARGEST_AMOUNT = 1e18
 PRACTICALLY_UNLIMITED = 1e9
 """An upper limit this high is mentioned only to someone who exceeds it."""
@@ -116,17 +117,25 @@ def parse_capacity(value: Any) -> str:
     raise ValueError("a number of false alarms, such as 200 or 20/day")
 
 
+def parse_fixed_price(value: Any) -> float:
+    """Whoever types 3% means a share of something, and not 0.03."""
+    if "%" in str(value):
+        raise ValueError("a fixed amount")
+    price: float = number_parser(0, LARGEST_AMOUNT, inclusive=True)(value)
+    return price
+
+
 def parse_daily_limit(value: Any) -> str:
-    size_text, _, period = str(value).lower().partition("/")
-    size = _number_or_nan(size_text)
-    if not (0 <= size <= LARGEST_AMOUNT and period.strip() == "day"):
+    daily = _SO_MANY_A_DAY.fullmatch(str(value).strip().lower())
+    size = _number_or_nan(daily[1]) if daily else math.nan
+    if not 0 <= size <= LARGEST_AMOUNT:
         raise ValueError("a number of alerts a day, such as 40/day")
     return f"{format_exact(size)}/day"
 
 
 def parse_alert_budget(value: Any) -> float | str:
     """A number for all the data, or a text such as 40/day."""
-    if "/" in str(value):
+    if "/" in str(value) or "day" in str(value).lower():
         return parse_daily_limit(value)
     try:
         budget: float = number_parser(0, LARGEST_AMOUNT, inclusive=True)(value)

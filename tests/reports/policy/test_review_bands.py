@@ -45,12 +45,6 @@ def test_the_json_and_the_tables():
         "unreached": {"positives": 2, "negatives": 1},
     }
     assert result.json["current"]["bands"]["unreached"] == {"positives": 1, "negatives": 1}
-    assert result.json["review_load"]["more_capacity"] == {
-        "reviews_a_day": 1,
-        "caught": 1,
-        "false_alarms": 1,
-        "saving": 96,
-    }
     assert result.tables["daily_load"].values.tolist() == [["2025-03-01", 3], ["2025-03-03", 2]]
     assert result.tables["capacities"]["cost"].tolist() == [410, 314, 218, 120]
     for name in ("thresholds", "slices", "periods", "capacities"):

@@ -133,8 +133,16 @@ class SqlColumn:
             values = np.unique(numbers[list(first_rows.values())])
             predicate = among(self.as_number(numbers), [number_literal(value) for value in values[np.isfinite(values)]])
             return predicate._replace(holds_for_null=bool(np.isnan(values).any()))
+        self.note_exact_spelling()
         predicate = among(f"TRIM({self.name})", [self.literal(cell) for cell in first_rows])
         return predicate._replace(value=self.name, holds_for_null="" in first_rows)
+
+    def note_exact_spelling(self) -> None:
+        """Which spellings MissLens takes depends on the whole file, so no test of one row can follow it."""
+        self.notes.append(
+            "Text must be spelled as it is here, but for outer spaces. "
+            "In a file without that spelling, MissLens would take another case or spacing."
+        )
 
     def _among_truth_values(self, cells: Collection[str]) -> Predicate:
         words = {cell.lower() for cell in cells}

@@ -83,6 +83,7 @@ def _equal_to(column: SqlColumn, comparison: Comparison) -> Predicate:
     if rows.any() and estimate_distinct_values(column.table, column.index) <= MOST_VALUES_LISTED:
         return column.holding_values_of(rows)
     value = comparison.value.strip()
+    column.note_exact_spelling()
     predicate = compared(f"TRIM({column.as_text()})", "=", column.literal(value))
     return predicate._replace(value=column.name, holds_for_null=not value)
 

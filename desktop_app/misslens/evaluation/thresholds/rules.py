@@ -110,10 +110,11 @@ def _precision_floor(floor: float, sweep: Sweep) -> int:
         return int(meeting[-1])
     most_precise = int(np.argmax(precision))
     threshold = sweep.threshold(float(candidates.cutoff[most_precise]))
-    if threshold is FLAG_NOTHING:
-        offer = "no positive has a score"
+    if precision[most_precise] <= 0:
+        offer = "no positive can be flagged at any threshold"
     else:
-        offer = f"the best is {format_percent(precision[most_precise])}, at {format_exact(threshold)}"
+        place = "by the rules alone" if threshold is FLAG_NOTHING else f"at {format_exact(threshold)}"
+        offer = f"the best is {format_percent(precision[most_precise])}, {place}"
     raise InputError(f"Precision of {format_percent(floor)} is out of reach: {offer}.", "Lower --min-precision.")
 
 

@@ -65,7 +65,7 @@ class CostSettings(TopicSettings):
         needs=[refused_without("cost_fp_column")],
     )
     cost_fp_extra: float = setting(
-        kinds.AMOUNT,
+        kinds.FIXED_PRICE,
         Stage.CASES,
         default=0.0,
         help="added to the cost of each false alarm",
@@ -116,7 +116,7 @@ class CostSettings(TopicSettings):
         needs=[refused_without("cost_fn_column")],
     )
     cost_fn_extra: float = setting(
-        kinds.AMOUNT,
+        kinds.FIXED_PRICE,
         Stage.CASES,
         default=0.0,
         help="added to the cost of each miss",

@@ -57,7 +57,7 @@ class PolicySettings(TopicSettings):
         needs=[_NEEDS_SCORE],
     )
     cost_review: float | None = setting(
-        kinds.AMOUNT,
+        kinds.FIXED_PRICE,
         Stage.POLICY,
         help="the cost of reviewing one alert, true or false",
         subject="The cost of a review",

@@ -4,11 +4,11 @@ from misslens.evaluation.backtest.part_effects import Change
 from misslens.evaluation.data.counts import CELLS
 from misslens.reports.writers.csv.cells import CsvTable
 from misslens.reports.writers.json.pages import INCIDENT_KEYS
+from misslens.reports.writers.json.parts import key_in_unit
 from misslens.reports.writers.json.values import Json
 
 COST_PARTS = ("misses", "false_alarms", "reviews")
 COST_PART_COLUMNS = tuple(f"cost_{part}" for part in COST_PARTS)
-_SUGGESTION_COLUMNS = ("kind", "condition", "unit", "judged_share")
 
 
 def capacities_table(by_capacity: list[Json]) -> CsvTable:
@@ -28,18 +28,21 @@ def parts_table(sections: Json) -> CsvTable:
         yield [record["kind"], value, *record["change"].values(), *by_incident.values()]
 
 
-def suggestions_table(records: list[Json]) -> CsvTable:
+def suggestions_table(sections: Json) -> CsvTable:
+    unit = sections["unit"]
     judged = [f"judged_{figure}_change" for figure in Change._fields]
     on_all = [f"all_{figure}_change" for figure in Change._fields]
-    yield [*_SUGGESTION_COLUMNS, *judged, "judged_saving_low", "judged_saving_high", *on_all]
-    for record in records:
-        saving = record["saving"] or {}
+    yield ["kind", "condition", "unit", *judged, "judged_saving_low", "judged_saving_high", *on_all]
+    for record in sections["suggested_rules"]:
+        saving = record[key_in_unit("saving", unit)] or {}
         yield [
-            *(record[column] for column in _SUGGESTION_COLUMNS),
-            *record["change"].values(),
+            record["kind"],
+            record["condition"],
+            unit,
+            *record[key_in_unit("change", unit)].values(),
             saving.get("low"),
             saving.get("high"),
-            *record["change_on_all"].values(),
+            *record[key_in_unit("change_on_all", unit)].values(),
         ]
 
 

@@ -148,7 +148,7 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
         "periods": lambda: periods_table(json.sections["periods"], beta),
         "queries": lambda: queries_table(json.sections["retrieval"]["by_query"]),
         "weak_slices": partial(records_of, "weak_slices", "findings", _WEAK_SLICE_COLUMNS),
-        "suggested_rules": lambda: suggestions_table(json.sections["suggested_rules"]),
+        "suggested_rules": lambda: suggestions_table(json.sections),
         "incident_outcomes": partial(records_of, "incidents", "outcomes", _INCIDENT_COLUMNS),
         "delay_trade": partial(records_of, "incidents", "delay_trade", _DELAY_TRADE_COLUMNS),
         "daily_load": partial(records_of, "review_load", "by_day", ("day", "alerts")),

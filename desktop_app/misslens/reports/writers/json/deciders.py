@@ -3,9 +3,10 @@
 from dataclasses import asdict
 
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.writers.json.parts import kind_name
 from misslens.reports.writers.json.values import Json, round_sum
 
-MISSES_BY_PART_COLUMNS = ("part", "condition", "misses", "cost")
+MISSES_BY_PART_COLUMNS = ("kind", "condition", "misses", "cost")
 
 
 def decider_sections(evaluation: ScoredEvaluation) -> Json:
@@ -14,8 +15,8 @@ def decider_sections(evaluation: ScoredEvaluation) -> Json:
         return {}
     misses_by_part = [
         {
-            "part": part.decider.kind.value,
-            "condition": part.decider.condition,
+            "kind": kind_name(part.decider.kind),
+            "condition": part.decider.condition or None,
             "misses": round_sum(part.misses),
             "cost": round_sum(part.cost),
         }

@@ -1,5 +1,7 @@
 """What each part of the policy changes, in the JSON."""
 
+from enum import StrEnum
+
 from misslens.evaluation.backtest.part_effects import Change, PartEffect
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.writers.json.values import Json, round_sum
@@ -13,23 +15,28 @@ def part_sections(evaluation: ScoredEvaluation) -> Json:
         part = effect.part
         changes = _changes_json(effect, evaluation)
         if isinstance(part, FlagRule):
-            sections.setdefault("rules", []).append({"condition": part.condition, "kind": kind_name(part), **changes})
+            sections.setdefault("rules", []).append(
+                {"condition": part.condition, "kind": kind_name(part.kind), **changes}
+            )
         else:
             value = getattr(evaluation.settings, part.value)
-            sections.setdefault("parts", []).append({"kind": part.replace("_", "-"), "value": value, **changes})
+            sections.setdefault("parts", []).append({"kind": kind_name(part), "value": value, **changes})
     return sections
 
 
-def kind_name(rule: FlagRule) -> str:
-    return rule.kind.replace("_", "-")
+def kind_name(kind: StrEnum) -> str:
+    """Spelled as the part's option is."""
+    return kind.replace("_", "-")
+
+
+def key_in_unit(key: str, unit: str) -> str:
+    """The plain key is always by row, whatever the unit in force."""
+    return key if unit == "rows" else f"{key}_by_incident"
 
 
 def _changes_json(effect: PartEffect, evaluation: ScoredEvaluation) -> Json:
-    """The plain figures are by row, whatever the unit in force."""
-    changes = {"change": change_json(effect.change(evaluation.validation, "rows"))}
-    if evaluation.split.incidents is not None:
-        changes["change_by_incident"] = change_json(effect.change(evaluation.validation, "incidents"))
-    return changes
+    point = evaluation.validation
+    return {key_in_unit("change", unit): change_json(effect.change(point, unit)) for unit in point.split.sweeps}
 
 
 def change_json(change: Change) -> Json:

@@ -32,11 +32,6 @@ def review_load_section(load: ReviewLoad | None) -> Json:
         ],
         "by_capacity": [_capacity_json(load, index) for index in range(len(load.capacities))],
     }
-    more = load.more_capacity
-    if more is not None:
-        section["more_capacity"] = {
-            name: round_sum(value) for name, value in more._asdict().items() if value is not None
-        }
     if load.cheapest is not None:
         section["least_cost_capacity"] = round_sum(load.capacities[load.cheapest])
     return {"review_load": section}

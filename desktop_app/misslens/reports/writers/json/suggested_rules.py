@@ -1,8 +1,8 @@
 """The suggested rules, in the JSON."""
 
-from misslens.evaluation.backtest.suggesting.results import RuleSuggestions, SuggestedRule
+from misslens.evaluation.backtest.suggesting.results import SuggestedRule
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.writers.json.parts import change_json, kind_name
+from misslens.reports.writers.json.parts import change_json, key_in_unit, kind_name
 from misslens.reports.writers.json.values import Json, round_sum
 
 
@@ -12,23 +12,25 @@ def suggestion_sections(evaluation: ScoredEvaluation) -> Json:
         return {}
     unit = evaluation.settings.unit
     return {
-        "suggested_rules": [_suggestion_json(rule, suggestions, unit) for rule in suggestions.rules],
-        "rule_search": {"columns": suggestions.columns, "left_out": suggestions.left_out},
+        "suggested_rules": [_suggestion_json(rule, unit) for rule in suggestions.rules],
+        "rule_search": {
+            "columns": suggestions.columns,
+            "left_out": suggestions.left_out,
+            "judged_share": suggestions.judged_share,
+        },
     }
 
 
-def _suggestion_json(suggestion: SuggestedRule, suggestions: RuleSuggestions, unit: str) -> Json:
-    """`change` and `saving` are of the judging cases, which are `judged_share` of all."""
+def _suggestion_json(suggestion: SuggestedRule, unit: str) -> Json:
+    """`change` and `saving` are of the judging cases. The search counts the unit in force, which the keys name."""
     saving = None
     if suggestion.judged_saving is not None:
         amounts = (-suggestion.judged.cost, *suggestion.judged_saving)
         saving = dict(zip(("value", "low", "high"), map(round_sum, amounts), strict=True))
     return {
         "condition": suggestion.rule.condition,
-        "kind": kind_name(suggestion.rule),
-        "unit": unit,
-        "judged_share": suggestions.judged_share,
-        "change": change_json(suggestion.judged),
-        "saving": saving,
-        "change_on_all": change_json(suggestion.overall),
+        "kind": kind_name(suggestion.rule.kind),
+        key_in_unit("change", unit): change_json(suggestion.judged),
+        key_in_unit("saving", unit): saving,
+        key_in_unit("change_on_all", unit): change_json(suggestion.overall),
     }
