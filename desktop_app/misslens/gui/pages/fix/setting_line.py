@@ -155,7 +155,7 @@ class SettingLine(PolicyLine):
             self.entry.setModified(True)
 
     def _enter(self, text: str) -> None:
-        if self.name == "review_capacity" and text and "/" not in text:
+        if self.name == "review_capacity" and text[-1:].isdigit():
             text += "/day"
         self._workspace.change({self.name: text or None}, self._show_outcome)
 
