@@ -117,7 +117,7 @@ def test_review_bands_a_capacity_and_alert_rules_are_typed_on_the_card(analyst, 
     analyst.press(Key.Key_Return)
     assert "40/day" in card.problem.text()
     assert card.settings["review_capacity"].entry.text() == "many"
-    analyst.fill(card.settings["review_capacity"].entry, "2", Key.Key_Return)
+    analyst.fill(card.settings["review_capacity"].entry, "2 a day", Key.Key_Return)
     assert not card.problem.isVisible()
 
     analyst.click("+ Hold or cool-down")

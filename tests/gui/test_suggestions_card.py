@@ -33,6 +33,9 @@ def test_a_rule_is_suggested_unasked_opens_its_cases_and_keeps_its_figures_when_
     assert shown[:2] == [f"+{changed.label.sum()}", f"+{(1 - changed.label).sum()}"]
     assert line.evidence.text().startswith("In the 50% that did not suggest it: +")
     assert not analyst.workspace.settings.suggest_rules
+    analyst.change(cost_unit="EUR")
+    (line,) = fix.suggestions.lines
+    assert " EUR (95% interval" in line.evidence.text()
 
     analyst.click(line.figures.links["tp"])
     queue = analyst.analysis_view.page(PageId.REVIEW).queue

@@ -145,9 +145,10 @@ class SuggestionsCard(View):
 
     def _list_rules(self, search: RuleSuggestions | None, evaluation: ScoredEvaluation) -> None:
         self._list.setVisible(search is not None and bool(search.rules))
-        if search == self._listed:
+        listed = (search, evaluation.settings.cost_unit)
+        if listed == self._listed:
             return
-        self._listed = search
+        self._listed = listed
         clear_layout(self._list_layout)
         self.lines = []
         if search is None or not search.rules:
