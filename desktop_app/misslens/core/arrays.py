@@ -1,4 +1,4 @@
-"""Array types, and the operations on segments of an array that NumPy lacks.
+"""Array types, comparisons that allow for precision, and the operations on segments of an array that NumPy lacks.
 
 A segment is the range `start:stop` of an array. Many segments are given at once, as an array of starts and an array
 of stops.
@@ -16,7 +16,7 @@ Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 ROUNDING = 1e-12
-"""Two sums that differ by less than this share of their size differ only in the order of adding."""
+"""Sums this close, relative to their size, are equal: 3 × 0.1 ties with 0.3, and ten weights of 0.1 fit into 1."""
 
 _FEW_SEGMENTS = 100
 """Up to this many segments, searching each in turn is quicker than bisecting all of them together."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
+from misslens.core.arrays import Floats, Ints, Mask, int_if_whole, reaches
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.counts import CELL_NAMES
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN, Dataset
@@ -111,7 +111,7 @@ def case_outcomes(evaluation: DataEvaluation, cases: CaseRefs) -> list[CaseOutco
     split = evaluation.split
     scores, costs = scores_and_costs(evaluation, cases)
     cutoffs = _effective_scores(split, cases)
-    flags = cutoffs >= cutoffs.dtype.type(evaluation.cutoff)
+    flags = reaches(cutoffs, evaluation.cutoff)
     trace = evaluation.threshold_analysis.trace
     decisions = None if trace is None else trace.passage(cases).decisions(evaluation.cutoff)
     outcomes = []

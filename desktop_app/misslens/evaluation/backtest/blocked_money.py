@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, sums_from
+from misslens.core.arrays import Floats, Ints, reaches, sums_from
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.splits.split import Split
 from misslens.settings.own_cost import OwnCost
@@ -82,7 +82,7 @@ class BlockedMoney:
     @visits_rows
     def add_up(self, cutoff: float) -> None:
         if self.at(cutoff) is None:
-            acted_on = np.flatnonzero((self._score >= self._score.dtype.type(cutoff)) & ~self._cases.positive)
+            acted_on = np.flatnonzero(reaches(self._score, cutoff) & ~self._cases.positive)
             amount, lacks_amount = self._weighted_amounts(acted_on)
             self._summed[cutoff] = Blocked(self._column, float(amount.sum()), float(lacks_amount.sum()))
 

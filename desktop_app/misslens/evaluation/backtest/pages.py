@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
+from misslens.core.arrays import Floats, Ints, Mask, int_if_whole, reaches
 from misslens.core.row_work import visits_rows
 from misslens.core.times import SECOND
 from misslens.evaluation.backtest.cooldown import paging_rows, series_of_alerts
@@ -158,7 +158,7 @@ def count_pages(point: OperatingPoint) -> Pages:
 
 @visits_rows
 def flagged_rows(dataset: Dataset, effective_score: Floats, cutoff: float) -> Ints:
-    return np.flatnonzero(dataset.kept & (effective_score >= effective_score.dtype.type(cutoff)))
+    return np.flatnonzero(dataset.kept & reaches(effective_score, cutoff))
 
 
 @visits_rows

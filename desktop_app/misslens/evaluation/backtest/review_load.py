@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, int_if_whole, run_starts
+from misslens.core.arrays import ROUNDING, Floats, Ints, Mask, int_if_whole, reaches, run_starts
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY, NO_TIME
@@ -19,8 +19,6 @@ from misslens.evaluation.thresholds.cost import Costs, first_of_least
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
 
-_ROUNDING = 1e-12
-"""Ten weights of 0.1 fit a capacity of 1."""
 _EVERY_CAPACITY_UP_TO = 300
 _SPREAD_CAPACITIES = 200
 _ROUND_STEPS = (1, 2, 5, 10)
@@ -64,7 +62,7 @@ class ReviewLoad:
         """The days with more alerts for review than the capacity."""
         if self.capacity is None:
             return 0
-        return int(np.count_nonzero(self.load > self.capacity * (1 + _ROUNDING)))
+        return int(np.count_nonzero(self.load > self.capacity * (1 + ROUNDING)))
 
     @property
     def in_force(self) -> int:
@@ -109,7 +107,7 @@ def measure_review_load(point: OperatingPoint) -> ReviewLoad | None:
         return None
     effective = split.effective
     score = effective.before_capacity
-    is_alert = dataset.kept & (score >= score.dtype.type(point.cutoff))
+    is_alert = dataset.kept & reaches(score, point.cutoff)
     for_review = np.flatnonzero(is_alert if effective.is_automatic is None else is_alert & ~effective.is_automatic)
     if (dataset.times.instant[for_review] == NO_TIME).any():
         return None
@@ -152,7 +150,7 @@ def _sweep_by_capacity(split: Split, capacity_needed: Floats, settings: Settings
 
 
 def _cutoff_of(capacities: Floats) -> Floats:
-    return -capacities * (1 + _ROUNDING)
+    return -capacities * (1 + ROUNDING)
 
 
 def _days_of(rows: Mask, wall: Ints) -> Ints:
@@ -176,7 +174,7 @@ def _price_depends_on_capacity(settings: Settings) -> bool:
 
 def _capacities(in_force: float | None, peak: float) -> Floats:
     """Every whole number while they are few, and beyond that a spread of them."""
-    enough = math.ceil(peak * (1 - _ROUNDING))
+    enough = math.ceil(peak * (1 - ROUNDING))
     capacities: list[Numbers] = [np.arange(min(enough, _EVERY_CAPACITY_UP_TO) + 1)]
     if enough > _EVERY_CAPACITY_UP_TO:
         capacities.append(np.round(np.geomspace(_EVERY_CAPACITY_UP_TO, float(enough), _SPREAD_CAPACITIES)))
@@ -190,12 +188,12 @@ def _step_up(capacity: float, peak: float) -> float:
     half = max(capacity / 2, 1)
     power_of_ten = 10.0 ** math.floor(math.log10(half))
     round_step = next(step * power_of_ten for step in _ROUND_STEPS if step * power_of_ten >= half)
-    return min(round_step, max(math.ceil(peak * (1 - _ROUNDING) - capacity), 0))
+    return min(round_step, max(math.ceil(peak * (1 - ROUNDING) - capacity), 0))
 
 
 def _cheapest_whole_capacity(sweep: Sweep, point: OperatingPoint) -> Floats:
     """A cost falls only where one more positive is reached."""
     needed = -sweep.candidates.cutoff[~np.isnan(sweep.candidates.cutoff)]
-    capacities = np.union1d([0.0], np.ceil(needed * (1 - _ROUNDING)) + 0.0)
+    capacities = np.union1d([0.0], np.ceil(needed * (1 - ROUNDING)) + 0.0)
     cheapest = first_of_least(point.cost_model.costs(sweep.tally(_cutoff_of(capacities))).total)
     return capacities[cheapest : cheapest + 1]

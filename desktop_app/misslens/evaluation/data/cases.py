@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, run_starts, safe_divide, take_optional
+from misslens.core.arrays import Floats, Ints, Mask, reaches, run_starts, safe_divide, take_optional
 from misslens.core.row_work import visits_rows
 
 
@@ -50,7 +50,7 @@ class Cases:
 
     @visits_rows
     def flagged(self, cutoff: float) -> Mask:
-        return self.score >= self.score.dtype.type(cutoff)
+        return reaches(self.score, cutoff)
 
     def in_cell(self, cell: str, cutoff: float) -> Mask:
         """Which cases fall in this cell of the matrix."""

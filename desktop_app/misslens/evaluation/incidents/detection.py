@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Mask
+from misslens.core.arrays import Floats, Mask, reaches
 from misslens.evaluation.incidents.cases import IncidentCases
 
 
@@ -36,7 +36,7 @@ class Detection:
     @cached_property
     def is_in_time(self) -> Mask:
         peak_score = self.incidents.peak_score
-        return peak_score >= peak_score.dtype.type(self.cutoff)
+        return reaches(peak_score, self.cutoff)
 
     @property
     def detected(self) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask
+from misslens.core.arrays import Floats, Ints, Mask, reaches
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import POSITIVE
 from misslens.evaluation.incidents.cases import IncidentCases
@@ -51,7 +51,7 @@ class CaseFacts:
 
     def is_error(self, cutoff: float) -> Mask:
         """Which of them are counted as misses or as false alarms."""
-        flagged = self.score >= self.score.dtype.type(cutoff)
+        flagged = reaches(self.score, cutoff)
         is_error: Mask = self.counted & (flagged != (self.label == POSITIVE))
         return is_error
 

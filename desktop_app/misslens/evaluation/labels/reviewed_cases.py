@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
+from misslens.core.arrays import Floats, Ints, Mask, int_if_whole, reaches
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.counts import Counts, PricedCounts
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
@@ -303,8 +303,7 @@ def _explain(causes: tuple[str, ...], declined: tuple[str, ...], asserted_label:
 
 
 def _is_flagged(score: Floats, cutoff: float) -> Mask:
-    flagged: Mask = score >= score.dtype.type(cutoff)
-    return flagged
+    return reaches(score, cutoff)
 
 
 def _sum_by_cell(amounts: Floats, flagged: Mask, labels: Ints) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Mask, int_if_whole
+from misslens.core.arrays import ROUNDING, Floats, Mask, int_if_whole, reaches
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY
 from misslens.evaluation.data.cases import Cases
@@ -15,9 +15,6 @@ from misslens.evaluation.data.ranked import RankedCases, Tally
 from misslens.evaluation.policies.effective import EffectiveScores
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.threshold_value import FLAG_NOTHING
-
-_ROUNDING = 1e-12
-"""Sums of the same weights, taken in another order, differ by less than this share."""
 
 
 class Band(StrEnum):
@@ -90,7 +87,7 @@ def _scores_too_heavy(dataset: Dataset, effective: EffectiveScores, is_unreached
     reviewed_by_day = np.bincount(day, np.where(is_left, 0, dataset.weight[for_review]))
     highest_left = np.full(len(reviewed_by_day), np.nan, score.dtype)
     np.fmax.at(highest_left, day[is_left], score[for_review][is_left])
-    has_room = reviewed_by_day + 1 <= capacity * (1 + _ROUNDING)
+    has_room = reviewed_by_day + 1 <= capacity * (1 + ROUNDING)
     return np.sort(highest_left[has_room & ~np.isnan(highest_left)])
 
 
@@ -110,13 +107,13 @@ def _alerts_in(tally: Tally) -> BandCounts:
 
 
 def _remainder(whole: float, part: float) -> float:
-    return int_if_whole(whole - part) if whole - part > whole * _ROUNDING else 0
+    return int_if_whole(whole - part) if whole - part > whole * ROUNDING else 0
 
 
 @visits_rows
 def rows_in_band(effective: EffectiveScores, band: Band, cutoff: float) -> Mask:
     """By source row, whatever its label or split."""
-    is_alert: Mask = effective.before_capacity >= effective.before_capacity.dtype.type(cutoff)
+    is_alert = reaches(effective.before_capacity, cutoff)
     is_reached = ~np.isnan(effective.score)
     if band is Band.UNREACHED:
         return is_alert & ~is_reached

@@ -4,11 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, run_starts
+from misslens.core.arrays import ROUNDING, Floats, Ints, Mask, run_starts
 from misslens.core.row_work import visits_rows
-
-_ROUNDING = 1e-12
-"""Ten weights of 0.1 fit a capacity of 1."""
 
 
 @visits_rows
@@ -29,7 +26,7 @@ def reached_rows(score: Floats, for_review: Mask, day: Ints, weight: Floats | No
         if weight is None:
             reached[of_day[_highest(score[of_day], int(capacity))]] = True
         else:
-            reached[of_day[_fitting(score[of_day], weight[of_day], capacity * (1 + _ROUNDING))]] = True
+            reached[of_day[_fitting(score[of_day], weight[of_day], capacity * (1 + ROUNDING))]] = True
     return reached
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask
+from misslens.core.arrays import Floats, Ints, Mask, reaches
 from misslens.evaluation.data.detector import BY_RULE
 from misslens.evaluation.policies.effective import EffectiveScores
 from misslens.settings.policy_parts import RuleKind
@@ -86,14 +86,14 @@ class Passage:
     def decider_codes(self, cutoff: float) -> Ints:
         """Each case's place among `deciders`."""
         deciders = self.deciders
-        is_flagged = _reaches(self.effective, cutoff)
+        is_flagged = reaches(self.effective, cutoff)
         codes = np.zeros(len(is_flagged), np.int32)
         # Backwards, so that the first part that applies has the last word.
         for decider, score in reversed(self.passing.items()):
-            codes[~_reaches(score, cutoff)] = deciders.index(decider)
+            codes[~reaches(score, cutoff)] = deciders.index(decider)
         codes[np.isnan(self.passing[THRESHOLD])] = deciders.index(NO_SCORE)
         for decider, score in reversed(self.flagging.items()):
-            codes[is_flagged & _reaches(score, cutoff)] = deciders.index(decider)
+            codes[is_flagged & reaches(score, cutoff)] = deciders.index(decider)
         return codes
 
     def decided_by(self, decider: Decider, cutoff: float) -> Mask:
@@ -104,8 +104,8 @@ class Passage:
 
     def decisions(self, cutoff: float) -> list[Decision]:
         deciders = self.deciders
-        flags = _reaches(self.effective, cutoff).tolist()
-        automatic = None if self.automatic is None else _reaches(self.automatic, cutoff).tolist()
+        flags = reaches(self.effective, cutoff).tolist()
+        automatic = None if self.automatic is None else reaches(self.automatic, cutoff).tolist()
         has_rules = len(self.flagging) > 1
         decisions = []
         for place, code in enumerate(self.decider_codes(cutoff).tolist()):
@@ -163,8 +163,3 @@ def passage_of_rows(effective: EffectiveScores, rows: Ints | slice, *, counts_un
         is_automatic = False if effective.is_automatic is None else effective.is_automatic[rows]
         automatic = np.where(is_automatic, final, never)
     return Passage(passing, flagging, automatic)
-
-
-def _reaches(score: Floats, cutoff: float) -> Mask:
-    reaches: Mask = score >= score.dtype.type(cutoff)
-    return reaches

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask
+from misslens.core.arrays import Floats, Ints, Mask, reaches
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY
 from misslens.evaluation.data.case_ref import CaseRef
@@ -154,7 +154,7 @@ class Split:
     def unflagged_unlabelled_rows(self, cutoff: float) -> Ints:
         """The rows that an audit samples from."""
         score = self.effective.score
-        unflagged = ~(score >= score.dtype.type(cutoff)) & ~np.isnan(self.dataset.score)
+        unflagged = ~reaches(score, cutoff) & ~np.isnan(self.dataset.score)
         return np.flatnonzero(self.included & (self.dataset.label == UNKNOWN) & unflagged)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, int_if_whole, safe_divide
+from misslens.core.arrays import ROUNDING, Floats, int_if_whole, safe_divide
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.ranked import Numbers, RankedCases, Tally
@@ -14,9 +14,6 @@ from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
-
-TIE = 1e-12
-"""Sums this close, relative to their size, differ only by rounding: 3 × 0.1 ties with 0.3."""
 
 
 @dataclass(frozen=True)
@@ -147,7 +144,7 @@ class CheapestThreshold:
 def first_of_least(values: Floats) -> int:
     """The index of the first value that ties with the least."""
     least = values.min()
-    return int(np.argmax(values <= least + abs(least) * TIE))
+    return int(np.argmax(values <= least + abs(least) * ROUNDING))
 
 
 @visits_rows

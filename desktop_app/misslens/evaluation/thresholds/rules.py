@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from misslens.core.arrays import Floats, safe_divide
+from misslens.core.arrays import ROUNDING, Floats, safe_divide
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_amount, format_count, format_exact, format_percent
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.thresholds.cost import TIE, CostModel, first_of_least
+from misslens.evaluation.thresholds.cost import CostModel, first_of_least
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.parsers import daily_amount
 from misslens.settings.settings import Settings
@@ -92,7 +92,7 @@ def _best_youden_j(sweep: Sweep) -> int:
 
 def _recall_floor(floor: float, sweep: Sweep) -> int:
     recall = sweep.candidates.tp / sweep.positives.total
-    meeting = np.flatnonzero(recall >= floor * (1 - TIE))
+    meeting = np.flatnonzero(recall >= floor * (1 - ROUNDING))
     if not len(meeting):
         raise InputError(
             f"Recall of {format_percent(floor)} is out of reach: the best is {format_percent(recall[-1])}, "
@@ -105,7 +105,7 @@ def _recall_floor(floor: float, sweep: Sweep) -> int:
 def _precision_floor(floor: float, sweep: Sweep) -> int:
     candidates = sweep.candidates
     precision = np.nan_to_num(safe_divide(candidates.tp, candidates.tp + candidates.fp), nan=-1)
-    meeting = np.flatnonzero(precision >= floor * (1 - TIE))
+    meeting = np.flatnonzero(precision >= floor * (1 - ROUNDING))
     if len(meeting):
         return int(meeting[-1])
     most_precise = int(np.argmax(precision))
@@ -121,7 +121,7 @@ def _precision_floor(floor: float, sweep: Sweep) -> int:
 def _specificity_floor(floor: float, sweep: Sweep) -> int:
     _refuse_without_negatives(sweep)
     specificity = sweep.candidates.tn / (sweep.candidates.tn + sweep.candidates.fp)
-    meeting = np.flatnonzero(specificity >= floor * (1 - TIE))
+    meeting = np.flatnonzero(specificity >= floor * (1 - ROUNDING))
     if not len(meeting):
         raise InputError(
             f"Specificity of {format_percent(floor)} is out of reach: "
@@ -143,7 +143,7 @@ def _daily_alert_budget(most_alerts: float, alerts_a_day: AlertsADay | None, swe
 
 
 def _loosest_within(most_alerts: float, alerts: Floats, noun: str) -> int:
-    meeting = np.flatnonzero(alerts <= most_alerts * (1 + TIE))
+    meeting = np.flatnonzero(alerts <= most_alerts * (1 + ROUNDING))
     if not len(meeting):
         raise InputError(
             f"The alert budget is out of reach: the rules alone raise {format_amount(alerts[0])} {noun}.",
@@ -174,13 +174,13 @@ def cutoff_for_count(sweep: Sweep, cell: str, wanted: float) -> float:
     When no threshold gives that, the nearest does.
     """
     if cell == "fp":
-        return sweep.loosest_where(lambda counts: counts.fp <= wanted * (1 + TIE))
+        return sweep.loosest_where(lambda counts: counts.fp <= wanted * (1 + ROUNDING))
     if cell == "tn":
         attainable = min(wanted, sweep.negatives.total)
-        return sweep.loosest_where(lambda counts: counts.tn >= attainable * (1 - TIE))
+        return sweep.loosest_where(lambda counts: counts.tn >= attainable * (1 - ROUNDING))
     candidates = sweep.candidates
     if cell == "tp":
-        index = bisect_left(candidates.tp, wanted * (1 - TIE))
+        index = bisect_left(candidates.tp, wanted * (1 - ROUNDING))
     else:
-        index = bisect_left(candidates.fn, True, key=lambda misses: misses <= wanted * (1 + TIE))
+        index = bisect_left(candidates.fn, True, key=lambda misses: misses <= wanted * (1 + ROUNDING))
     return float(candidates.cutoff[min(index, len(candidates.cutoff) - 1)])

@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from misslens.core.arrays import Floats
+from misslens.core.arrays import Floats, reaches
 from misslens.core.row_work import visits_rows
 from misslens.core.times import SECOND
 from misslens.evaluation.backtest.page_times import PageTimes
@@ -70,7 +70,7 @@ class AlertMarks:
             times = self._latest.times
             effective = self._latest.values.real
             own = self._latest.values.imag
-        is_flagged = effective >= effective.dtype.type(cutoff)
+        is_flagged = reaches(effective, cutoff)
         return _Marks(times[is_flagged], own[is_flagged])
 
     def _pages(self, times: PageTimes, span: Span) -> _Marks:
