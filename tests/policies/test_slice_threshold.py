@@ -57,3 +57,21 @@ def test_without_costs_the_slice_is_given_the_recall_of_the_whole():
     recall = (positives["the score"] >= np.float32(0.4)).mean()
     in_shop = positives["the score"][positives["shop name"] == SHOP]
     assert np.float32(proposed) == max(score for score in in_shop if (in_shop >= score).mean() >= recall)
+
+
+@pytest.mark.parametrize("in_force", [0.2, 0.4, 0.6])
+def test_the_proposal_is_the_cheapest_although_a_stricter_one_overrules_the_other_rules(in_force):
+    rows = draw_rows()
+    rows["amount"] = np.where((rows.label == 1) & (rows.index % 2 == 0), 50, 1)
+    options = {"score": "the score", "label": "label", "cost_fp": 2, "cost_fn_column": "amount"}
+    with open_analysis(rows, options | {"threshold": in_force, "also_flag": "amount>10"}) as analysis:
+        proposed = propose(analysis).threshold
+    shop = rows[rows["shop name"] == SHOP]
+
+    def cost_at(threshold):
+        is_flagged = shop["the score"] >= np.float32(9 if threshold is FLAG_NOTHING else threshold)
+        if threshold is not FLAG_NOTHING and threshold <= in_force:
+            is_flagged |= shop.amount > 10
+        return 2 * (is_flagged & (shop.label == 0)).sum() + shop.amount[~is_flagged & (shop.label == 1)].sum()
+
+    assert cost_at(proposed) == min(cost_at(tenths / 10) for tenths in range(8))

@@ -3,12 +3,14 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.parts import cases_under, scores_under
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.evaluation.thresholds.cost import cheapest_threshold
+from misslens.evaluation.thresholds.cost import first_of_least
 from misslens.evaluation.thresholds.fewest_digits import with_fewest_digits
 from misslens.evaluation.thresholds.rules import cutoff_for_count
 from misslens.evaluation.thresholds.sweep import Sweep
@@ -47,23 +49,49 @@ def propose_slice_threshold(
     condition = all_of(grouping.conditions(code))
     loaded.policy_readers.main.rows_meeting(condition)
     earlier_rules = [rule for rule in all_rules(evaluation.settings) if _gives_threshold(rule, condition, loaded)]
-    sweep = _sweep_of_slice(evaluation, grouping, code, earlier_rules)
-    if not sweep.positives.total:
-        return SliceProposal(condition, evaluation.shortest(evaluation.threshold), False, earlier_rules)
-    if evaluation.settings.costs_are_stated:
-        # An overload belongs to no one slice.
-        threshold = cheapest_threshold(sweep, replace(evaluation.cost_model, capacity=None)).threshold
-    else:
-        recall = evaluation.outcome.metrics["recall"].value or 0
-        threshold = sweep.threshold(cutoff_for_count(sweep, "tp", recall * sweep.positives.total))
-    return SliceProposal(condition, with_fewest_digits(threshold, sweep.direction, sweep.classes), True, earlier_rules)
+    kept_rules = tuple(rule for rule in evaluation.split.parts.rules if rule not in earlier_rules)
+    loosened = _sweep_of_slice(evaluation, grouping, code, kept_rules)
+    in_force = evaluation.shortest(evaluation.threshold)
+    if not loosened.positives.total:
+        return SliceProposal(condition, in_force, False, earlier_rules)
+    # A stricter threshold is a never-flag rule, which takes the slice's cases from the also-flag rules too.
+    never_rules = tuple(rule for rule in kept_rules if rule.kind is RuleKind.NEVER_FLAG)
+    tightened = loosened if never_rules == kept_rules else _sweep_of_slice(evaluation, grouping, code, never_rules)
+    choose = _cheapest_cutoff if evaluation.settings.costs_are_stated else _cutoff_of_equal_recall
+    cutoff = choose(evaluation, loosened, tightened)
+    if cutoff is None:
+        return SliceProposal(condition, in_force, True, earlier_rules)
+    sweep = tightened if cutoff > evaluation.cutoff else loosened
+    threshold = with_fewest_digits(sweep.threshold(cutoff), sweep.direction, sweep.classes)
+    return SliceProposal(condition, threshold, True, earlier_rules)
 
 
-def _sweep_of_slice(evaluation: ScoredEvaluation, grouping: Grouping, code: int, replaced: list[FlagRule]) -> Sweep:
-    """Under the other rules. A review capacity is shared with the other slices, and so is left aside."""
+def _cheapest_cutoff(evaluation: ScoredEvaluation, loosened: Sweep, tightened: Sweep) -> float | None:
+    """None if no other costs less than the threshold in force."""
+    # An overload belongs to no one slice.
+    cost_model = replace(evaluation.cost_model, capacity=None)
+    in_force = evaluation.cutoff
+    stricter = tightened.candidates.select(np.flatnonzero(tightened.candidates.cutoff > in_force))
+    looser = loosened.candidates.select(np.flatnonzero(loosened.candidates.cutoff < in_force))
+    tallies = (loosened.tally(np.array([in_force], loosened.dtype)), stricter, looser)
+    cheapest = first_of_least(np.concatenate([cost_model.costs(tally).total for tally in tallies]))
+    return float(np.concatenate([tally.cutoff for tally in tallies])[cheapest]) if cheapest else None
+
+
+def _cutoff_of_equal_recall(evaluation: ScoredEvaluation, loosened: Sweep, tightened: Sweep) -> float | None:
+    """None if the slice has more only through rules, so that any stricter threshold would leave it with less."""
+    caught = (evaluation.outcome.metrics["recall"].value or 0) * loosened.positives.total
+    cutoff = cutoff_for_count(loosened, "tp", caught)
+    if cutoff <= evaluation.cutoff:
+        return cutoff
+    cutoff = cutoff_for_count(tightened, "tp", caught)
+    return cutoff if cutoff > evaluation.cutoff else None
+
+
+def _sweep_of_slice(evaluation: ScoredEvaluation, grouping: Grouping, code: int, rules: tuple[FlagRule, ...]) -> Sweep:
+    """Under these rules. A review capacity is shared with the other slices, and so is left aside."""
     split = evaluation.split
     unit = evaluation.settings.unit
-    rules = tuple(rule for rule in split.parts.rules if rule not in replaced)
     effective = scores_under(split, replace(split.parts, rules=rules, review_capacity=None))
     cases = cases_under(split, effective, evaluation.settings)[unit if split.incidents else "rows"]
     in_slice = grouping.codes_of(cases, split.incident_numbers(unit)) == code
@@ -92,7 +120,7 @@ def _bounds_score(part: object, settings: Settings) -> bool:
 def slice_rule(evaluation: ScoredEvaluation, condition: str, threshold: Threshold) -> FlagRule | None:
     """It flags more of the slice than the threshold in force, or less. None when the two are the same."""
     direction = evaluation.split.detector.direction
-    if threshold == evaluation.threshold:
+    if threshold in (evaluation.threshold, evaluation.shortest(evaluation.threshold)):
         return None
     if threshold is FLAG_NOTHING:
         return FlagRule(RuleKind.NEVER_FLAG, condition)

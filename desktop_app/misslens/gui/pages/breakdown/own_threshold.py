@@ -18,7 +18,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import column, label, ok_and_cancel, row, with_accessible_name
 from misslens.reports.content import wording
 from misslens.reports.content.policy.parts_table import RULE_TITLES
-from misslens.settings.policy_parts import FlagRule
+from misslens.settings.policy_parts import FlagRule, RuleKind
 from misslens.settings.settings import Settings
 
 _WIDTH = 520
@@ -64,7 +64,7 @@ class OwnThresholdDialog(QDialog):
         content = (question, row(flag_when, self.field, None), reason, self.outcome)
         self.setLayout(column(*content, None, buttons.button_box, margin=16))
         self._show_rule()
-        self.resize(_WIDTH, self.heightForWidth(_WIDTH) + self.fontMetrics().height())
+        self.resize(_WIDTH, self.heightForWidth(_WIDTH) + 2 * self.fontMetrics().height())
 
     def _rule(self) -> FlagRule | None:
         """Raises InputError unless a threshold was typed."""
@@ -86,8 +86,14 @@ class OwnThresholdDialog(QDialog):
             self.outcome.setText(f"That is the threshold of the other cases, {ending}")
         else:
             ending = ", in place of its earlier rule" if is_replacement else ""
-            self.outcome.setText(f"{RULE_TITLES[rule.kind]} {rule.condition}{ending}")
+            self.outcome.setText(f"{RULE_TITLES[rule.kind]} {rule.condition}{ending}{self._warning_about(rule)}")
         self.ok.setEnabled(rule is not None or is_replacement)
+
+    def _warning_about(self, rule: FlagRule) -> str:
+        others = [other for other in self._evaluation.split.parts.rules if other not in self._proposal.earlier_rules]
+        if rule.kind is RuleKind.NEVER_FLAG and any(other.kind is RuleKind.ALSO_FLAG for other in others):
+            return "\n⚠ That also overrules your also-flag rules in this slice."
+        return ""
 
     def _save(self) -> None:
         rule = self._rule()
@@ -111,6 +117,8 @@ def _explain(proposal: SliceProposal, evaluation: ScoredEvaluation) -> str:
     others = f"The other cases keep {wording.threshold_text(evaluation.threshold, evaluation)}."
     if not proposal.has_positives:
         return f"This slice has no positives to choose a threshold by. {others}"
+    if proposal.threshold == evaluation.shortest(evaluation.threshold):
+        return "No other threshold suits this slice better, but you can try one."
     if evaluation.settings.costs_are_stated:
         return f"{proposed} costs least on this slice's own cases, so check it on other data. {others}"
     return f"{proposed} gives this slice the recall of the whole. With costs, the cheapest is proposed. {others}"
