@@ -9,6 +9,8 @@ from misslens.core.formatting import quoted
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.thresholds.fewest_digits import with_fewest_digits
+from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.reading.loading import LoadedData, load_data
 from misslens.settings.current_policy import DETECTOR_SETTINGS, SCALE_SETTINGS, current_settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
@@ -44,16 +46,22 @@ def choose_score(loaded: LoadedData, evaluation: ScoredEvaluation, column: str) 
         remarks.append(f"Low scores of {quoted(column)} seem to be the suspicious ones.")
 
     current = evaluation.current
+    pinned = current.policy if current is not None and current.split.detector.score == column else None
     if settings.threshold is FLAG_NOTHING:
         options["threshold"] = FLAG_NOTHING
-    elif settings.threshold is not None and current is not None and current.split.detector.score == column:
-        options["threshold"] = current.threshold
+    elif settings.threshold is not None and pinned is not None:
+        options["threshold"] = pinned.threshold
         remarks.append("The threshold is the current policy's.")
     elif settings.threshold is not None:
-        options["threshold"] = _threshold_for(reread, most_alerts=evaluation.outcome.counts.alerts)
+        options["threshold"] = _threshold_for_as_many_alerts(evaluation, reread)
         remarks.append("The threshold is set to raise no more alerts than before.")
-    if settings.auto_threshold not in (None, FLAG_NOTHING):
-        remarks.append("Every alert is reviewed until you set the automatic threshold again.")
+    if settings.auto_threshold is not None and settings.auto_threshold is not FLAG_NOTHING:
+        if pinned is not None and pinned.parts.auto_threshold is not None:
+            options["auto_threshold"] = pinned.parts.auto_threshold
+            remarks.append("The automatic threshold is the current policy's.")
+        else:
+            options["auto_threshold"] = _on_new_scale(settings.auto_threshold, evaluation, reread)
+            remarks.append("No more cases reach the automatic threshold than before.")
     return ScoreChoice(options, reread, " ".join(remarks))
 
 
@@ -88,7 +96,19 @@ def _load(earlier: LoadedData, evaluation: ScoredEvaluation, options: dict[str, 
         raise Question(question.cause, question.remedy, choices) from None
 
 
-def _threshold_for(loaded: LoadedData, most_alerts: float) -> Threshold:
-    sweep = loaded.threshold_analysis.sweep
+def _threshold_for_as_many_alerts(evaluation: ScoredEvaluation, reread: LoadedData) -> Threshold:
+    if evaluation.split.parts.review_capacity is not None:
+        # Once the days are full, the alerts that are reached say nothing of where the threshold is.
+        return _on_new_scale(evaluation.threshold, evaluation, reread)
+    return _loosest_threshold(reread.threshold_analysis.sweep, evaluation.outcome.counts.alerts)
+
+
+def _on_new_scale(threshold: Threshold, evaluation: ScoredEvaluation, reread: LoadedData) -> Threshold:
+    """The threshold that as many cases reach by the new score alone, or as nearly as its ties allow."""
+    earlier = evaluation.sweep.bare
+    return _loosest_threshold(reread.threshold_analysis.sweep.bare, earlier.counts(earlier.cutoff(threshold)).alerts)
+
+
+def _loosest_threshold(sweep: Sweep, most_alerts: float) -> Threshold:
     cutoff = sweep.loosest_where(lambda counts: counts.alerts <= most_alerts)
-    return ScoredEvaluation(loaded.settings, loaded.threshold_analysis).shortest(sweep.threshold(cutoff))
+    return with_fewest_digits(sweep.threshold(cutoff), sweep.direction, (*sweep.classes, *sweep.bare.classes))
