@@ -19,6 +19,7 @@ from misslens.evaluation.slices.weak_slice_results import WeakSlice
 from misslens.evaluation.slices.weak_slices import ChosenSlice, choose_weak_slices
 from misslens.reading.loading import LoadedData
 from misslens.settings.conditions import ConditionError
+from misslens.settings.policy_parts import RuleKind
 
 _MOST_FINDINGS = 5
 _LEAST_NARROWING = 3
@@ -39,9 +40,19 @@ class ErrorSearch:
         self._is_error = self._cases.in_cell(cell, evaluation.cutoff)
         self._incident_numbers = evaluation.split.incident_numbers(evaluation.settings.unit) if cell == "fn" else None
         """Set if the cases searched are incidents."""
-        self._sample = sample_errors(self._cases, cell, evaluation.cutoff)
+        self._sample = sample_errors(self._cases, cell, evaluation.cutoff, self._cases_of_rules())
         self._bursts = ErrorBursts(loaded, evaluation, cell)
         self.slices_tried = 0
+
+    def _cases_of_rules(self) -> Mask | None:
+        """Those of the rules that make such errors. A search among them would only find the rules again."""
+        kind = RuleKind.NEVER_FLAG if self._cell == "fn" else RuleKind.ALSO_FLAG
+        inputs = self._evaluation.split.effective.inputs
+        if not inputs.parts.conditions(kind):
+            return None
+        rows = self._cases.rows(np.arange(len(self._cases)))
+        has_row: Mask = rows >= 0
+        return has_row & inputs.rows_of(kind)[rows]
 
     @property
     def is_possible(self) -> bool:

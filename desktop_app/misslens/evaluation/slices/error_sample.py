@@ -64,11 +64,14 @@ class ErrorSample:
         return ErrorCounts(ones[..., : self.error_words].sum(-1, dtype=np.int64), ones.sum(-1, dtype=np.int64))
 
 
-def sample_errors(cases: Cases, cell: str, cutoff: float) -> ErrorSample:
+def sample_errors(cases: Cases, cell: str, cutoff: float, left_out: Mask | None = None) -> ErrorSample:
     """`cell` is "fn" or "fp". The same cases always give the same sample."""
     random = np.random.default_rng(0)
     is_error = cases.in_cell(cell, cutoff)
     is_correct = cases.in_cell("tp" if cell == "fn" else "tn", cutoff)
+    if left_out is not None:
+        is_error = is_error & ~left_out
+        is_correct = is_correct & ~left_out
     errors = _draw(is_error, cases.weight, MOST_ERRORS, random)
     correct = _draw(is_correct, cases.weight, MOST_CORRECT, random)
     error_thinning = max(1, cases.total_weight(is_error) / MOST_ERRORS)
