@@ -40,11 +40,18 @@ class ConditionsDialog(QDialog):
 
         form = QFormLayout()
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        for field in self.fields.values():
+        for side, field in self.fields.items():
             form.addRow(field.accessibleName(), field)
-        reason = "A rule needs a condition. " if is_for_rule else ""
-        question = label(f"{reason}Give {quoted(cause)} by rule to", bold=True, wrap=True)
-        remark = label("At any threshold, unless a review gives the case a cause or says it is no error.", "muted")
+            form.setRowVisible(field, side == cell or not is_for_rule)
+        asked = f"Give {quoted(cause)} by rule to"
+        meaning = "At any threshold, unless a review gives the case a cause or says it is no error."
+        if is_for_rule:
+            asked = f"What marks out the cases of {quoted(cause)}?"
+            meaning = (
+                f"The rule will {'also' if cell == 'fn' else 'never'} flag what matches. The cause keeps the condition."
+            )
+        question = label(asked, bold=True, wrap=True)
+        remark = label(meaning, "muted")
         self.setLayout(column(question, form, remark, self.problem, None, buttons.button_box, margin=16))
         self.resize(_WIDTH, self.sizeHint().height())
         self.fields[cell].setFocus()
@@ -55,7 +62,7 @@ class ConditionsDialog(QDialog):
         field.setText(any_of(criterion.condition for criterion in criteria if criterion.cell == cell))
         loaded = self._workspace.loaded
         assert loaded is not None, "causes are of data"
-        field.invite("No rule. Type a condition", example_condition(loaded, columns_without_role(loaded), 1))
+        field.invite("Type a condition", example_condition(loaded, columns_without_role(loaded), 1))
         return field
 
     def _save(self) -> None:

@@ -42,6 +42,8 @@ class CauseRow(NamedTuple):
     mark: str = ""
     """A word or two about its rule."""
     is_faulty: bool = False
+    action: str = ""
+    """The text of the link beside its bar."""
     description: str = ""
     """All of the row in words, for its tooltip and for screen readers."""
 
@@ -78,10 +80,12 @@ class _RowPainter(QStyledItemDelegate):
         self._short_height = self._cap_size.height() + 2 * _ROW_PADDING + 1
         self.full_height = self._short_height + self._small_metrics.height()
         self._cost_width = 0
+        self._action_width = 0
 
-    def make_room_for(self, longest_cost: str) -> None:
-        """All the bars end before it, so that they have one scale."""
+    def make_room_for(self, longest_cost: str, longest_action: str) -> None:
+        """All the bars end before them, so that they have one scale."""
         self._cost_width = self._small_metrics.horizontalAdvance(longest_cost) + _GAP if longest_cost else 0
+        self._action_width = self._small_metrics.horizontalAdvance(longest_action) + _GAP if longest_action else 0
 
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
         return QSize(1, self.height_of(self._view.rows[index.row()]))
@@ -91,6 +95,10 @@ class _RowPainter(QStyledItemDelegate):
 
     def key_area(self, row_area: QRect) -> QRect:
         return QRect(row_area.topLeft() + QPoint(_ROW_PADDING, _ROW_PADDING), self._cap_size)
+
+    def action_area(self, row_area: QRect) -> QRect:
+        left = row_area.right() + 1 - _ROW_PADDING - self._cost_width - self._action_width
+        return QRect(left, self.key_area(row_area).bottom() + 1, self._action_width, self._small_metrics.height())
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         row = self._view.rows[index.row()]
@@ -108,6 +116,10 @@ class _RowPainter(QStyledItemDelegate):
             first_line.setLeft(first_line.left() + self._cap_size.width() + _GAP)
         self._paint_words(painter, first_line, row)
         self._paint_bar(painter, second_line, row)
+        if row.action:
+            painter.setFont(self._small_font)
+            painter.setPen(colour("accent"))
+            painter.drawText(self.action_area(option.rect), _RIGHT, row.action)
 
     def _paint_words(self, painter: QPainter, area: QRect, row: CauseRow) -> None:
         mark_width = self._small_metrics.horizontalAdvance(row.mark) + _GAP if row.mark else 0
@@ -128,7 +140,7 @@ class _RowPainter(QStyledItemDelegate):
     def _paint_bar(self, painter: QPainter, area: QRect, row: CauseRow) -> None:
         if row.bar is None:
             return
-        length = max(_BAR_HEIGHT, round((area.width() - self._cost_width) * row.bar))
+        length = max(_BAR_HEIGHT, round((area.width() - self._cost_width - self._action_width) * row.bar))
         bar = QRect(area.left(), area.center().y() - _BAR_HEIGHT // 2 + 1, length, _BAR_HEIGHT)
         draw_box(painter, bar, colour(row.colour), radius=_BAR_HEIGHT / 2)
         painter.setFont(self._small_font)
@@ -143,6 +155,8 @@ class CauseList(QListView):
     """Carries the cause whose cases are wanted, by a click or by Enter."""
     picked = Signal(str)
     """Carries the cause whose key cap was clicked, or on which Space was pressed."""
+    action_clicked = Signal(str)
+    """Carries the cause whose link was clicked."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -167,10 +181,10 @@ class CauseList(QListView):
     def rows(self) -> Sequence[CauseRow]:
         return self._model.rows
 
-    def show_rows(self, rows: Sequence[CauseRow], longest_cost: str) -> None:
+    def show_rows(self, rows: Sequence[CauseRow], longest_cost: str, longest_action: str = "") -> None:
         """Without rows it is hidden."""
         self.setVisible(bool(rows))
-        self._painter.make_room_for(longest_cost)
+        self._painter.make_room_for(longest_cost, longest_action)
         if self._heights(rows) == self._heights(self.rows):
             self._model.rows = rows
             self.viewport().update()
@@ -199,6 +213,9 @@ class CauseList(QListView):
     def key_area(self, place: int) -> QRect:
         return self._painter.key_area(self.row_area(place))
 
+    def action_area(self, place: int) -> QRect:
+        return self._painter.action_area(self.row_area(place))
+
     def row_at(self, point: QPoint) -> CauseRow | None:
         index = self.indexAt(point)
         return self.rows[index.row()] if index.isValid() else None
@@ -208,8 +225,11 @@ class CauseList(QListView):
         row = self.row_at(point)
         if row is None or event.button() != Qt.MouseButton.LeftButton:
             return
-        if row.key and self.key_area(self.indexAt(point).row()).contains(point):
+        place = self.indexAt(point).row()
+        if row.key and self.key_area(place).contains(point):
             self.picked.emit(row.cause)
+        elif row.action and self.action_area(place).contains(point):
+            self.action_clicked.emit(row.cause)
         elif row.errors:
             self.opened.emit(row.cause)
 

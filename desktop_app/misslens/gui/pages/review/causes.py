@@ -61,6 +61,7 @@ class CausesCard(View):
         self.list.opened.connect(self._open_cases)
         self.unexplained.opened.connect(self._open_cases)
         self.list.picked.connect(self._pick)
+        self.list.action_clicked.connect(self._try_as_rule)
         self.list.customContextMenuRequested.connect(self._open_context_menu)
 
     @property
@@ -92,6 +93,8 @@ class CausesCard(View):
         if isinstance(evaluation, ScoredEvaluation) and evaluation.reviewed is not None:
             by_cause = evaluation.by_cause(self.side)
             rows = counted_rows(evaluation, by_cause, causes) if causes or by_cause.shares else []
+            if can_have_rules(evaluation):
+                rows = [_offering_rule(row, causes) for row in rows]
             title = _TITLES[self.side] + (", by cost" if rows and evaluation.settings.costs_are_stated else "")
         else:
             rows = rows_without_counts(causes)
@@ -115,8 +118,9 @@ class CausesCard(View):
         if rows == self.rows:
             return
         longest_cost = max((row.cost for row in rows), key=len, default="")
-        self.list.show_rows([row for row in rows if row.cause], longest_cost)
-        self.unexplained.show_rows([row for row in rows if not row.cause], longest_cost)
+        longest_action = max((row.action for row in rows), key=len, default="")
+        self.list.show_rows([row for row in rows if row.cause], longest_cost, longest_action)
+        self.unexplained.show_rows([row for row in rows if not row.cause], longest_cost, longest_action)
 
     def _show_remark(self, by_cause: ErrorsByCause | None, *, has_causes: bool) -> None:
         text = "" if has_causes else _HOW_TO_BEGIN
@@ -136,6 +140,9 @@ class CausesCard(View):
     def _pick(self, cause: str) -> None:
         if cause in cause_names(self.workspace):
             self.cause_picked.emit(cause)
+
+    def _try_as_rule(self, cause: str) -> None:
+        try_cause(self, self.workspace, cause, self.side)
 
     # Menus
 
@@ -160,7 +167,7 @@ class CausesCard(View):
             text = "Edit the condition…" if criteria_of(self.workspace, cause) else "Add a condition…"
             menu.addAction(text, partial(self._ask_for_conditions, cause))
         if can_have_rules(self.workspace.evaluation):
-            menu.addAction(TRY_AS_A_RULE, partial(try_cause, self, self.workspace, cause, self.side))
+            menu.addAction(TRY_AS_A_RULE, partial(self._try_as_rule, cause))
         menu.addAction("Delete", partial(delete_cause, self.workspace, cause))
 
     def _add_general_actions(self, menu: QMenu) -> None:
@@ -180,6 +187,11 @@ class CausesCard(View):
 
     def _ask_for_conditions(self, cause: str) -> None:
         ConditionsDialog(self, self.workspace, cause, self.side).open()
+
+
+def _offering_rule(row: CauseRow, causes: list[str]) -> CauseRow:
+    """A cause without errors has nothing to fix."""
+    return row._replace(action=TRY_AS_A_RULE) if row.cause in causes and row.bar is not None else row
 
 
 @visits_rows

@@ -124,6 +124,11 @@ class ReviewPage(View):
         self._splitter.splitterMoved.connect(self._keep_widths)
         self.table.moved.connect(self._show_case)
         self.workspace.settled.connect(self._list_if_outdated)
+        self.workspace.policy_wanted.connect(self._widen)
+
+    def _widen(self) -> None:
+        """The errors that were tried as a rule are errors no more, and would leave an empty queue to come back to."""
+        self.select(replace(self.selection, cause=None, group=None, where=(), search=""))
 
     def _restore_place(self) -> None:
         project = self.workspace.analysis.project
