@@ -31,7 +31,8 @@ def test_a_rule_gets_its_verdict_its_cases_and_its_causes_with_nothing_pinned(an
     caught = added[added.outcome == "bad"]
     false_alarms = len(added) - len(caught)
     assert page.result.verdict.text() == f"Saves {20 * len(caught) - false_alarms} against the threshold alone"
-    assert page.result.detail.text() == f"It catches {len(caught)} more for {false_alarms} more false alarms."
+    catches = f"It catches {len(caught)} more for {false_alarms} more false alarms."
+    assert page.result.detail.text() == f"{catches} Until you pin, both follow the slider."
     analyst.click(f"Newly caught: {len(caught)}")
     assert listed_ids(analyst) == set(caught.id)
 
@@ -77,6 +78,19 @@ def test_the_pin_holds_the_whole_policy_through_a_change_of_score(analyst, tmp_p
     assert workspace.evaluation.current.policy == workspace.evaluation.policy
     analyst.choose(header.pin.menu(), "Unpin")
     assert (header.pin.text(), workspace.settings.current_with) == ("Pin as current", ())
+
+
+def test_another_score_starts_with_as_many_cases_in_each_band_under_a_capacity(analyst, tmp_path):
+    loans = data.write_loans(tmp_path / "loans.csv", rows=600)
+    loans = loans.assign(score_v2=loans.score**2, day=[f"2025-01-0{row % 5 + 1}" for row in range(600)])
+    loans.to_csv(tmp_path / "loans.csv", index=False)
+    options = {"threshold": 0.3, "auto_threshold": 0.7, "review_capacity": "3/day", "time": "day"}
+    analyst.open(tmp_path / "loans.csv", **data.ROLES, **options)
+    bands = analyst.workspace.evaluation.validation.bands
+    analyst.settle()
+    analyst.pick(analyst.analysis_view.header.score, "score_v2")
+    assert analyst.workspace.settings.score == "score_v2"
+    assert analyst.workspace.evaluation.validation.bands == bands
 
 
 def test_a_file_with_one_score_has_no_picker_and_a_bare_pin_needs_no_job(analyst, tmp_path):

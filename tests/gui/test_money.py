@@ -24,7 +24,7 @@ def test_a_formula_is_typed_in_the_card_or_filled_in_the_dialog(analyst, loans):
     assert controls["cost_fn_rate"].text() == "0.5"
     analyst.fill(controls["cost_fn_rate"], "200%")
     analyst.click("Apply")
-    assert panel.costs["cost_fn"].placeholderText() == "2 × amount + 2"
+    assert panel.costs["cost_fn"].text() == "2 × amount + 2"
     cost = (2 * data.misses(loans, 0.5).amount + 2).sum() + data.count_cells(loans, 0.5).fp
     assert panel.total.text() == f"Cost {cost:,}"
 

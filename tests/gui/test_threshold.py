@@ -272,4 +272,4 @@ def test_a_columns_name_typed_as_a_price_gives_each_case_its_own_cost(analyst, l
     analyst.fill(panel.costs["cost_fn"], "amount")
     total = data.misses(loans, 0.5).amount.sum() + data.count_cells(loans, 0.5).fp
     assert panel.total.text() == f"Cost {total:,}"
-    assert panel.costs["cost_fn"].placeholderText() == "amount"
+    assert panel.costs["cost_fn"].text() == "amount"

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLayout, QWidget
+from PySide6.QtWidgets import QDialog, QLayout, QPushButton, QWidget
 
 from misslens.analysis.plan import with_options
 from misslens.core.errors import InputError
@@ -40,6 +40,9 @@ class SettingsDialog(QDialog):
         self.problem.answered.connect(self._answer)
 
         buttons, self.ok = ok_and_cancel("Apply", self.apply, self.reject)
+        for button in buttons.findChildren(QPushButton):
+            # Taking the focus enters what was typed. That can add a row, and move the button before the click ends.
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.body = column(label(intro, "muted", wrap=True), self.form, spacing=12)
         layout = column(self.body, self.problem, buttons, margin=16, spacing=12)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)

@@ -1,6 +1,6 @@
 """The slider's second handle, which sets the automatic threshold."""
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider, QToolTip
 
@@ -14,6 +14,7 @@ from misslens.gui.widgets.theme import colour, tint
 from misslens.reports.content.policy.words import threshold_phrase
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
+_TIP_RISE_IN_LINES = 3
 # In pixels.
 _WIDTH = 16
 _REACH = 7
@@ -122,6 +123,7 @@ class AutomaticHandle(QSlider):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """It takes hold where it is, so that a click alone changes nothing."""
         self._gesture = Drag()
+        self.setSliderDown(True)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
@@ -131,9 +133,12 @@ class AutomaticHandle(QSlider):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._send()
         self._gesture = "automatic step"
+        self.setSliderDown(False)
 
     def _show_tip(self) -> None:
-        QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), self.toolTip(), self)
+        """On one line above the slider, since the figures that the handle changes are under it."""
+        above = QPoint(0, -_TIP_RISE_IN_LINES * self.fontMetrics().height())
+        QToolTip.showText(self.mapToGlobal(above), f"<p style='white-space:pre'>{self.toolTip()}</p>", self)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         centre = QPointF(self.width() / 2, self.height() / 2)

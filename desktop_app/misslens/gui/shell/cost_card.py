@@ -46,8 +46,8 @@ class CostCard(Card):
 
         false_alarm = row(label(_CAPTIONS[0], "muted"), (self.prices["cost_fp"], 1), spacing=6)
         miss = row(label(_CAPTIONS[1], "muted"), (self.prices["cost_fn"], 1), spacing=6)
-        self._price_rows = row(false_alarm, miss, spacing=6)
-        self.body.setSpacing(6)
+        self._price_rows = row(false_alarm, miss, spacing=4)
+        self.body.setSpacing(3)
         self.body.addLayout(row((self.total, 1), more_costs))
         self.body.addLayout(self._price_rows)
         self.body.addWidget(self._blocked_line)
@@ -70,8 +70,11 @@ class CostCard(Card):
         settings = evaluation.settings
         for name, entry in self.prices.items():
             flat_cost = getattr(settings, name)
-            entry.show_text("" if flat_cost is None else format_exact(flat_cost))
             own_cost = OwnCost.from_settings(settings, name.removeprefix("cost_"))
+            if flat_cost is not None:
+                entry.show_text(format_exact(flat_cost))
+            else:
+                entry.show_text(own_cost.formula() if own_cost else "")
             default = "1" if settings.costs_are_stated else "?"
             entry.setPlaceholderText(own_cost.formula() if own_cost else default)
             entry.setToolTip(tooltip_text(own_cost.formula() if own_cost else _PRICE_HINT))
@@ -104,7 +107,10 @@ class CostCard(Card):
             return
         point = evaluation.validation
         self._blocked_line.setVisible(blocked_money.has_blocked_money(evaluation, point))
-        self.blocked.setText(menu_text(blocked_money.blocked_figure(evaluation, point)))
+        figure = blocked_money.blocked_figure(evaluation, point)
+        self.blocked.setText(
+            menu_text(blocked_money.ALL_REVIEWED if blocked_money.reviews_every_alert(point) else figure)
+        )
         explanation = blocked_money.blocked_explanation(evaluation, point)
         self.blocked.setToolTip(tooltip_text(f"The sum of {explanation}." if explanation else ""))
 
@@ -114,7 +120,7 @@ def _parts(evaluation: Evaluation) -> str:
     cost = evaluation.outcome.cost
     if cost is None or cost.reviews is None or not evaluation.settings.costs_are_stated:
         return ""
-    return f"{cost_wording.cost_parts_phrase(cost)}."
+    return f"Reviews are {cost_wording.cost_text(cost.reviews, evaluation.settings)} of the cost."
 
 
 def _what_if_cost(evaluation: Evaluation) -> str:

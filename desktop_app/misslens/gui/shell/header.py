@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from misslens.core.formatting import format_amount, format_count, format_percent, quoted
@@ -40,6 +40,7 @@ from misslens.settings.threshold_value import FLAG_NOTHING
 _UNIT_TITLES = {"rows": "Count rows", "incidents": "Count incidents"}
 _NOT_CHOSEN = "default, not chosen"
 _MAX_FILTER_BUTTONS = 3
+_ROOMY_WIDTH_IN_DIGITS = 155
 # In characters.
 _MAX_NAME_LENGTH = 24
 _MAX_FILTER_LENGTH = 40
@@ -92,6 +93,8 @@ class Header(View):
         self.slider.valueChanged.connect(self._follow_slider)
         self.slider.stepped.connect(workspace.step)
         self.automatic = AutomaticHandle(self.slider, workspace)
+        self.slider.sliderReleased.connect(self._fit_around_slider)
+        self.automatic.sliderReleased.connect(self._fit_around_slider)
 
         # Its width is fixed, so that the slider keeps its length during a drag.
         self._origin = elided_label(tone="muted")
@@ -191,19 +194,33 @@ class Header(View):
 
     def _draw_threshold(self, evaluation: ScoredEvaluation) -> None:
         has_choice = not wording.flags_predicted_class(evaluation)
-        for control in (self.field, self.slider, self._origin, self.choose):
+        for control in (self.field, self.slider, self.choose):
             control.setVisible(has_choice)
         self.pin.setVisible(has_choice or evaluation.current is not None)
         self._room_of_slider.setVisible(not has_choice)
-        self._draw_condition(evaluation, has_choice=has_choice)
         self.field.show_text(wording.threshold_text(evaluation.threshold, evaluation))
-        self.field.make_room_for_text()
         self.slider.show_cutoff_of(evaluation)
         self.automatic.show_threshold_of(evaluation)
-        self.policy_chip.draw(evaluation)
+        self._fit_around_slider()
         self._origin.setText(_threshold_origin(evaluation))
         rule = wording.threshold_rule_in_words(evaluation.settings)
         self.choose.setToolTip(tooltip_text(f"Chosen by {rule}" if rule else "Choose the threshold by a rule"))
+
+    def _fit_around_slider(self) -> None:
+        """Whatever takes room from the slider waits for the end of a drag, and is brief in a narrow window."""
+        evaluation = self.workspace.evaluation
+        is_dragging = self.slider.isSliderDown() or self.automatic.isSliderDown()
+        if is_dragging or not isinstance(evaluation, ScoredEvaluation):
+            return
+        has_choice = not wording.flags_predicted_class(evaluation)
+        is_narrow = self.width() < self.fontMetrics().horizontalAdvance("0") * _ROOMY_WIDTH_IN_DIGITS
+        self._draw_condition(evaluation, has_choice=has_choice)
+        self.field.make_room_for_text()
+        self.policy_chip.draw(evaluation, is_brief=is_narrow)
+        self._origin.setVisible(has_choice and (not is_narrow or self.policy_chip.isHidden()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_around_slider()
 
     def _draw_condition(self, evaluation: ScoredEvaluation, *, has_choice: bool) -> None:
         self.score.draw(evaluation)

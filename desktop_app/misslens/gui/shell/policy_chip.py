@@ -22,11 +22,13 @@ class PolicyChip(Chip):
         super().__init__("", "accent", partial(workspace.page_wanted.emit, PageId.FIX))
         self.hide()
 
-    def draw(self, evaluation: ScoredEvaluation) -> None:
+    def draw(self, evaluation: ScoredEvaluation, *, is_brief: bool) -> None:
         parts = evaluation.split.parts
         self.setVisible(not parts.is_bare)
         if not parts.is_bare:
-            self.setText(menu_text(_summary(parts, evaluation.settings)))
+            summary = _summary(parts, evaluation.settings)
+            first_phrase, *others = summary.split(", ")
+            self.setText(menu_text(f"{first_phrase}, …" if is_brief and others else summary))
             self.setToolTip(tooltip_text(policy_text(evaluation.policy, evaluation)))
 
 

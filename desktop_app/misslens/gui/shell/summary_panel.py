@@ -15,6 +15,8 @@ from misslens.gui.widgets.controls import box, column, scrolling
 
 _WIDTH_IN_DIGITS = 51
 _SCROLL_BAR_WIDTH = 12
+_VERTICAL_PADDING = 6
+"""Less than other cards have, so that two formulas and a warning fit a small screen."""
 
 
 class SummaryPanel(View):
@@ -33,7 +35,10 @@ class SummaryPanel(View):
         self.blocked = self._cost_card.blocked
         self._cost_card.body.addWidget(self.warnings)
 
-        cards = column(card("", self.matrix), self._metrics_card, self._cost_card, None, spacing=CARD_GAP)
+        all_cards = (card("", self.matrix), self._metrics_card, self._cost_card)
+        for each_card in all_cards:
+            each_card.set_vertical_padding(_VERTICAL_PADDING)
+        cards = column(*all_cards, None, spacing=CARD_GAP)
         cards.setContentsMargins(PAGE_MARGIN, PAGE_MARGIN, 0, 0)
         self._content = box(cards)
         area = scrolling(self._content)

@@ -27,9 +27,13 @@ class Card(QWidget):
         self.heading = elided_label(title, bold=True)
         self.body = column()
         self._title_row = box(row((self.heading, 1), *tools))
-        self.setLayout(column(self._title_row, (self.body, 1), margin=padding))
+        self._layout = column(self._title_row, (self.body, 1), margin=padding)
+        self.setLayout(self._layout)
         self._title_row.setVisible(bool(title or tools))
         self.setBackgroundRole(QPalette.ColorRole.Base)
+
+    def set_vertical_padding(self, padding: int) -> None:
+        self._layout.setContentsMargins(CARD_PADDING, padding, CARD_PADDING, padding)
 
     def set_title(self, title: str) -> None:
         self.heading.setText(title)

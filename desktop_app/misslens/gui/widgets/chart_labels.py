@@ -26,9 +26,9 @@ _FONT_SCALE = 0.9
 # All in pixels.
 _LEFT_MARGIN = 8
 _BOTTOM_MARGIN = 3
-_SAMPLE_WIDTH = 16
+_SAMPLE_WIDTH = 15
 _GAP_AFTER_SAMPLE = 3
-_GAP_AFTER_NAME = 12
+_GAPS_AFTER_NAME = (12, 6)
 _GAP_BELOW_POINTER = 18
 _GAP_ABOVE_POINTER = 10
 
@@ -64,7 +64,13 @@ class Legend(QWidget):
         self._lay_out()
 
     def _lay_out(self) -> None:
-        self._corners = []
+        """The entries close up if that saves a line."""
+        layouts = (self._corners_with(gap) for gap in _GAPS_AFTER_NAME)
+        self._corners = min(layouts, key=_last_top)
+        self.setFixedHeight(_last_top(self._corners) + self._line_height + _BOTTOM_MARGIN)
+
+    def _corners_with(self, gap: int) -> list[QPoint]:
+        corners = []
         left = _LEFT_MARGIN
         top = 0
         for entry in self._entries:
@@ -72,9 +78,9 @@ class Legend(QWidget):
             if left > _LEFT_MARGIN and left + width > self.width():
                 left = _LEFT_MARGIN
                 top += self._line_height
-            self._corners.append(QPoint(left, top))
-            left += width + _GAP_AFTER_NAME
-        self.setFixedHeight(top + self._line_height + _BOTTOM_MARGIN)
+            corners.append(QPoint(left, top))
+            left += width + gap
+        return corners
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -99,6 +105,10 @@ class Legend(QWidget):
         middle = area.center().y() + 1
         painter.setPen(QPen(colour(entry.colour), stroke.width, stroke.dashes, Qt.PenCapStyle.FlatCap))
         painter.drawLine(area.left(), middle, area.right(), middle)
+
+
+def _last_top(corners: Sequence[QPoint]) -> int:
+    return corners[-1].y() if corners else 0
 
 
 class ReadOut(QLabel):

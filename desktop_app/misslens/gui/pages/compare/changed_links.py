@@ -11,6 +11,7 @@ from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.flow import Flow
+from misslens.reports.content.wording import PENDING
 from misslens.review.selection import QUEUE_TITLES, QueueKind, Selection
 
 _QUEUES = (QueueKind.NEWLY_CAUGHT, QueueKind.NEWLY_MISSED, QueueKind.NEW_FALSE_ALARMS, QueueKind.SPARED_FALSE_ALARMS)
@@ -32,6 +33,11 @@ class ChangedLinks(Flow):
     def draw(self, evaluation: ScoredEvaluation) -> ChangedCounts | None:
         """Returns the counts; None while they are being worked out, or if there is nothing to compare with."""
         changed = self._count(evaluation)
+        if changed is None and evaluation.against_current is not None:
+            # The links keep their places, so that the cards under them hold still.
+            for queue, queue_link in self.links.items():
+                queue_link.setText(f"{QUEUE_TITLES[queue]}: {PENDING}")
+            return None
         for (queue, queue_link), count in zip(self.links.items(), changed or (0, 0, 0, 0), strict=True):
             queue_link.setText(f"{QUEUE_TITLES[queue]}: {format_amount(count)}")
             queue_link.setVisible(bool(count))

@@ -1,5 +1,6 @@
 """The Fix page: the policy on the left, and what comes of it on the right."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea
 
 from misslens.analysis.explaining.describing_columns import columns_without_role
@@ -15,10 +16,12 @@ from misslens.gui.pages.fix.suggestions_card import SuggestionsCard
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import SectionPage, View
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.cards import CARD_GAP
+from misslens.gui.widgets.cards import CARD_GAP, PAGE_MARGIN
 from misslens.gui.widgets.controls import box, column, row, scrolling
 from misslens.reading.loading import LoadedData
 from misslens.settings.policy_parts import PolicyParts, all_rules
+
+_LEAST_RESULT_DIGITS = 63
 
 
 def can_build_policy(loaded: LoadedData, evaluation: DataEvaluation) -> bool:
@@ -86,7 +89,11 @@ class FixPage(SectionPage[ScoredEvaluation]):
 
         # After the cards have redrawn, which they do in the order in which they were made.
         workspace.changed.connect(self._place_cards)
-        self.fill(row((self._left.area, 8), (self._right.area, 7), spacing=CARD_GAP))
+        # The scroll bar lives in the gap. If it narrowed the policy, lines would wrap and move from under the pointer.
+        self._left.area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self._left.area.verticalScrollBar().setFixedWidth(PAGE_MARGIN)
+        self._right.area.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * _LEAST_RESULT_DIGITS)
+        self.fill(row((self._left.area, 8), (self._right.area, 7), spacing=0))
 
     def find_section(self, evaluation: ScoredEvaluation) -> ScoredEvaluation | None:
         return evaluation if evaluation.retrieval is None else None
@@ -107,7 +114,3 @@ class FixPage(SectionPage[ScoredEvaluation]):
             self._left.take_from(self._right, self.suggestions)
         # The policy takes the spare height, so that the table of pages holds still when a click on it adds a part.
         self._left.set_stretch(self.policy, int(has_pages))
-        if self.review.isHidden() or has_pages:
-            self._right.take_from(self._left, self.causes)
-        else:
-            self._left.take_from(self._right, self.causes)

@@ -21,6 +21,7 @@ from misslens.gui.pages.fix.policy_line import LINE_GAP, REMOVE_WIDTH, PolicyLin
 from misslens.gui.pages.fix.rule_line import example_rule
 from misslens.gui.pages.fix.rule_lines import LINE_SPACING, RuleLines
 from misslens.gui.pages.fix.setting_line import SETTING_NAMES, SeriesLine, SettingLine
+from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import View
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
@@ -48,6 +49,7 @@ _BUTTON_TITLES = {
 }
 """By the settings whose lines the button brings."""
 _OFFERED_TOGETHER = (("auto_threshold", "cost_review"), ("review_capacity",), ("hold", "cooldown"))
+_LEAST_THRESHOLD_TEXT = "score ≥ 0.0000"
 _LEAST_COST_TEXT = "+0,000.00"
 
 
@@ -84,7 +86,8 @@ class PolicyCard(View):
         card = Card("The policy", box(self.tools))
         lines = (self._build_first_line(), self.rules, *self.settings.values(), self.series)
         card.body.addLayout(column(*lines, spacing=LINE_SPACING))
-        for widget in (self.problem, self.remark, self.invitation, self.buttons):
+        # What comes and goes stands last, so that it moves no button.
+        for widget in (self.invitation, self.buttons, self.problem, self.remark):
             card.body.addWidget(widget)
         card.body.addStretch(1)
         self.setLayout(column(card))
@@ -92,8 +95,10 @@ class PolicyCard(View):
     def _build_first_line(self) -> QWidget:
         """The threshold has no figures, so its line heads their columns."""
         title = label(PART_TITLES["threshold"], "muted")
-        title.setFixedWidth(title_width(self))
+        # In a narrow window the title gives its spare room to the threshold.
+        title.setMaximumWidth(title_width(self))
         self.threshold = SteadyText()
+        self.threshold.setMinimumWidth(self._width_of(_LEAST_THRESHOLD_TEXT))
         self._titles = {figure: label(text, "muted") for figure, text in FIGURE_TITLES.items()}
         for figure, heading in self._titles.items():
             heading.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -105,7 +110,7 @@ class PolicyCard(View):
         headings = row(*self._titles.values(), self.costs_link, spacing=FIGURE_GAP)
         headings.setContentsMargins(0, 0, REMOVE_WIDTH + LINE_GAP, 0)
         self._headings = box(headings)
-        return box(row(title, (self.threshold, 1), self._headings, spacing=LINE_GAP))
+        return box(row((title, ALL_SPARE_ROOM), (self.threshold, 1), self._headings, spacing=LINE_GAP))
 
     def _adopt(self, line: PolicyLine) -> None:
         line.set_widths(self._widths)
@@ -218,13 +223,22 @@ class PolicyCard(View):
         problems = [name_controls(str(line.problem)) for line in self.settings.values() if line.problem]
         self.problem.setText(next(iter(problems), self._effects.failure))
         drafts = [line for line in self.settings.values() if line.is_draft]
-        self.remark.setText(POLICY_IS_LOCKED if is_locked else "\n".join(line.meaning for line in drafts))
+        meanings = "\n".join(line.meaning for line in drafts)
+        self.remark.setText(POLICY_IS_LOCKED if is_locked else meanings or self._how_to_read_figures())
         for remark in (self.problem, self.remark):
             remark.setVisible(bool(remark.text()))
         is_bare = not self.lines and not is_locked
         if is_bare and (self.invitation.isHidden() or not self.invitation.text()):
             self.invitation.setText(_invitation(loaded))
         self.invitation.setVisible(is_bare)
+
+    def _how_to_read_figures(self) -> str:
+        """Said only once the figures can surprise."""
+        if self.rules.lines and self.workspace.settings.review_capacity is not None:
+            return "A rule's alerts are reviewed first and push others out, so it can lose catches."
+        if len(self.rules.lines) > 1:
+            return "Each line shows what it adds to all the others, so the lines need not add up."
+        return ""
 
     def _set_tab_order(self) -> None:
         """Qt's own order is that in which the lines were made."""

@@ -2,6 +2,9 @@
 
 from functools import partial
 
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
+
 from misslens.evaluation.backtest.policy_change import ChangedCounts
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -14,16 +17,19 @@ from misslens.gui.state.current_policy import go_back_to_current, pin_policy
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
-from misslens.gui.widgets.cards import card
+from misslens.gui.widgets.cards import CARD_PADDING, card
 from misslens.gui.widgets.controls import box, column, elided_label, label, row
 from misslens.reports.content.policy.change_table import change_table, present_table, with_held_out_differences
 from misslens.reports.content.policy.verdict import Verdict, is_unchanged, leading_verdict
 from misslens.reports.content.policy.words import policy_line
 from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.wording import join_sentences
 from misslens.review.selection import Selection
 
 _VERDICT_SCALE = 1.25
 _MOST_ROWS = 14
+_COLUMNS_THAT_ALWAYS_FIT = 3
+_BOTH_MOVE = "Until you pin, both follow the slider."
 _NOTHING_TO_COMPARE = Verdict(
     "No fix is proposed yet.",
     "To try another threshold or score, pin this one first.",
@@ -41,6 +47,9 @@ class ResultCard(View):
         self.table.tighten_rows()
         self.table.cell_opened.connect(self._open_cases)
         self.changed_links = ChangedLinks(workspace, Lane.CHANGES_ON_FIX, self.refresh)
+
+        self._refresh_soon = QTimer(self, singleShot=True, interval=0)
+        self._refresh_soon.timeout.connect(self.refresh)
 
         self.caveat = label(tone="muted", wrap=True)
         self._hold_out = link("Hold some out…", partial(workspace.dialog_wanted.emit, DialogId.HELD_OUT))
@@ -61,13 +70,34 @@ class ResultCard(View):
             return
         verdict = leading_verdict(evaluation) or _NOTHING_TO_COMPARE
         self.verdict.setText(verdict.sentence.removesuffix("."))
-        self.detail.setText(verdict.detail)
-        self.detail.setVisible(bool(verdict.detail))
+        detail = join_sentences(verdict.detail, _BOTH_MOVE if self._both_move(evaluation) else "")
+        self.detail.setText(detail)
+        self.detail.setVisible(bool(detail))
         changed = self.changed_links.draw(evaluation)
-        self.table.show_table(_build_table(evaluation, changed))
+        self.table.show_table(self._narrowed_to_fit(_build_table(evaluation, changed)))
         differs = evaluation.against_current is not None and not is_unchanged(evaluation)
         self._draw_caveat(evaluation, differs=differs)
         self._draw_current(evaluation, differs=differs)
+
+    def _both_move(self, evaluation: ScoredEvaluation) -> bool:
+        """A worse threshold then shows a larger saving, since it harms the threshold alone the most."""
+        return evaluation.against_current is not None and evaluation.current is None and not self.workspace.locked
+
+    def _narrowed_to_fit(self, table: TableSpec) -> TableSpec:
+        """Without the other policy's figures if need be, since they follow from the differences."""
+        if len(table.heading) <= _COLUMNS_THAT_ALWAYS_FIT:
+            return table
+        rows = list(table.shown(table.size))
+        columns = zip(table.heading, *map(table.texts, rows), strict=True)
+        needed = sum(self.table.width_for(max(texts, key=len)) for texts in columns)
+        if needed <= self.width() - 2 * CARD_PADDING:
+            return table
+        title, _, *headings = table.heading
+        return TableSpec.from_rows([title, *headings], [[cells[0], *cells[2:]] for cells in rows])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._refresh_soon.start()
 
     def _draw_caveat(self, evaluation: ScoredEvaluation, *, differs: bool) -> None:
         has_held_out = evaluation.settings.has_held_out

@@ -32,7 +32,7 @@ _PATIENCE_MS = 300
 """The load of an earlier threshold stays on show for this long, so that a drag does not flicker."""
 _PAUSE_MS = 200
 _MOST_ROWS_TO_FOLLOW_A_DRAG = 200_000
-_LEAST_PLOT_HEIGHT = 205
+_LEAST_PLOT_HEIGHT = 180
 _COUNTS_AND_PLOT_SHARES = (42, 58)
 
 

@@ -9,8 +9,10 @@ from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.side_by_side import figure_row
 from misslens.reports.content.wording import PENDING
+from misslens.settings.threshold_value import FLAG_NOTHING
 
 TITLE = "Good money blocked"
+ALL_REVIEWED = "0, all reviewed"
 
 
 def has_blocked_money(evaluation: ScoredEvaluation, point: OperatingPoint) -> bool:
@@ -55,4 +57,13 @@ def blocked_rows(evaluation: ScoredEvaluation, points: Sequence[OperatingPoint])
     if any(blocked is not None and blocked.without_amount for blocked in sums):
         return [[TITLE, *(blocked_figure(evaluation, point) for point in points), ""]]
     amounts = [None if blocked is None else blocked.amount for blocked in sums]
-    return [figure_row(TITLE, amounts, partial(cost_text, settings=evaluation.settings, beside=amounts))]
+    cells = figure_row(TITLE, amounts, partial(cost_text, settings=evaluation.settings, beside=amounts))
+    for place, point in enumerate(points, start=1):
+        if reviews_every_alert(point):
+            cells[place] = ALL_REVIEWED
+    return [cells]
+
+
+def reviews_every_alert(point: OperatingPoint) -> bool:
+    """A review clears a false alarm, so nothing is then blocked."""
+    return point.split.parts.auto_threshold is FLAG_NOTHING
