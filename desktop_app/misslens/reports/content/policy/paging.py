@@ -71,6 +71,9 @@ def page_blocks(evaluation: ScoredEvaluation) -> list[Block]:
     pages = evaluation.pages
     trials = evaluation.alert_rule_trials
     split = evaluation.split
+    if not trials and not split.parts.has_alert_rules:
+        # The pages are then only the alerts by another name.
+        return []
     table = None
     if trials:
         table = alert_rules_table(split, [(trial.hold, trial.cooldown) for trial in trials], trials)
