@@ -95,6 +95,8 @@ def test_every_table_is_known_to_the_next_export(project, data):
     names |= table_names(data, **INCIDENTS)
     names |= table_names(data, **BASIC, query="query")
     names |= table_names(classified())
+    policy = {"also_flag": "channel=atm", "review_capacity": "5/day", "cooldown": "4h", "suggest_rules": True}
+    names |= table_names(data, **INCIDENTS, **policy)
     assert names == set(CSV_TABLE_NAMES)
 
 
