@@ -3,6 +3,7 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from misslens.gui.pages.breakdown.by_column import ColumnView
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state.causes import make_cause_from
 from tests.gui.analyst import LEFT, as_the_window, pump
@@ -63,3 +64,7 @@ def test_the_smallest_window_has_a_usable_slider_and_a_whole_table(analyst, loan
     analyst.settle()
     assert page.result.table.table_spec.heading[-1] == "On held-out"
     assert page.result.table.horizontalScrollBar().maximum() == 0
+    table = analyst.page(PageId.BREAKDOWN).findChild(ColumnView).table
+    analyst.settle()
+    names = [table.table_spec.columns[number].name for number in table.shown_columns]
+    assert names[-2:] == ["False alarms", "Cost"]

@@ -2,12 +2,16 @@
 
 from typing import NamedTuple
 
+from PySide6.QtGui import QResizeEvent
+
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.state.workspace import Workspace
 from misslens.reports.content.table_spec import TableSpec
 from misslens.review.selection import Selection
+
+_ROOMY_WIDTH_IN_DIGITS = 135
 
 
 class Group(NamedTuple):
@@ -30,6 +34,18 @@ class GroupTableView(ShortTable):
     def show_groups(self, groups: GroupResults, table_spec: TableSpec) -> None:
         self._groups = groups
         self.show_table(table_spec)
+        self._drop_least_telling_column()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._drop_least_telling_column()
+
+    def _drop_least_telling_column(self) -> None:
+        """In a narrow window the rightly ignored give way, so that the cost stays in sight."""
+        is_narrow = self.width() < self.fontMetrics().horizontalAdvance("0") * _ROOMY_WIDTH_IN_DIGITS
+        ignored = [number for number, column in enumerate(self.table_spec.columns) if column.opens == "tn"]
+        if self._header.hide_by_default(ignored if is_narrow else []):
+            self._lay_out()
 
     def show_no_groups(self) -> None:
         self._groups = None
