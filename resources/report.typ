@@ -25,6 +25,7 @@
 
 // A long id or path may break anywhere, rather than run off the page.
 #let breaking(body, least: 28) = {
+  show regex("--[a-z][a-z-]{1,24}"): box
   show regex("[!-~…\\p{Latin}\\p{Greek}\\p{Cyrillic}]{" + str(least) + ",}"): it => it.text.clusters().map(box).join()
   body
 }
@@ -143,7 +144,7 @@
   else if kind == "matrix" { matrix(item, room) }
   else if kind == "facts" {
     block(breakable: item.pairs.map(pair => pair.last().len()).sum() > 2000, grid(
-      columns: (31mm, 1fr), column-gutter: 3mm, row-gutter: 0.85em,
+      columns: (33mm, 1fr), column-gutter: 3mm, row-gutter: 0.85em,
       ..item.pairs.map(((name, value)) => (faint(size: 8.5pt, name), breaking(value))).flatten(),
     ))
   } else if kind == "table" {

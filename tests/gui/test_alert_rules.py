@@ -44,7 +44,11 @@ def test_a_click_puts_a_cooldown_in_force_and_the_muted_incident_is_a_click_away
     analyst.wait()
     analyst.click("early")
     review = analyst.analysis_view.page(PageId.REVIEW)
-    assert any("The cool-down muted it" in label.text() for label in review.findChildren(QLabel) if label.isVisible())
+    assert any(
+        "after a page 30 min earlier muted it" in label.text()
+        for label in review.findChildren(QLabel)
+        if label.isVisible()
+    )
 
     page = analyst.page(PageId.INCIDENTS)
     assert analyst.rows(page.table)[0][:4] == ["early", "caught, but muted", "0 s", "never"]
@@ -77,3 +81,22 @@ def test_the_card_waits_for_alert_rules_and_the_window_asks_for_the_entity(analy
     assert analyst.workspace.settings.entity == "machine"
     assert card.isVisible()
     assert pages_in_table(analyst, card)[:4] == ["9", "4", "4", "4"]
+
+
+def test_the_counts_of_pages_open_their_cases(analyst, card):
+    def listed():
+        analyst.wait()
+        review = analyst.analysis_view.page(PageId.REVIEW)
+        assert review.isVisible()
+        return review.selection.kind, len(analyst.rows(review.table))
+
+    analyst.change(cooldown="1h")
+    analyst.click_cell(card.table, 1, PAGES_COLUMN + 1)
+    assert listed() == ("false-pages", 2)
+    expected = {(0, 1): ("current-pages", 9), (0, 2): ("pages", 4), (1, 1): ("current-false-pages", 3)}
+    expected |= {(2, 2): ("paged", 2), (2, 3): ("no-longer-paged", 1)}
+    for cell, queue in expected.items():
+        analyst.click_cell(analyst.page(PageId.FIX).result.table, *cell)
+        assert listed() == queue
+    analyst.click(analyst.page(PageId.INCIDENTS).figures.tiles[-2])
+    assert listed() == ("pages", 4)

@@ -5,7 +5,9 @@ import pytest
 
 import misslens
 from misslens.analysis.analysis import open_analysis
+from misslens.reports.content.policy.verdict import leading_verdict
 from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.wording import account_sentence
 from misslens.reports.writers.text_report import render_text
 from tests.policies import hosts
 
@@ -30,7 +32,8 @@ def test_a_false_page_mutes_the_incident_after_it(evaluate):
     result = evaluate(cooldown="1h", current=0.5)
     pages = result.json["pages"]
     assert (pages["total"], pages["false"], pages["incidents_paged"], pages["incidents_muted"]) == (4, 2, 2, 1)
-    assert result.json["current"]["pages"]["total"] == 9
+    current = result.json["current"]["pages"]
+    assert (current["total"], current["incidents_lost"], current["incidents_later"]) == (9, 1, 0)
     assert outcomes(result, "page") == {"early": "muted", "noon": "paged", "disk": "paged"}
     assert "“early”" in warnings(result)["incidents-muted"]
     table = result.tables["alert_rules"].set_index(["hold_s", "cooldown_s"])
@@ -117,3 +120,39 @@ def test_a_column_that_merely_describes_one_series_raises_no_question():
     frame = hosts.rows().query("machine == 'web'")
     frame = frame.assign(shift=["night", "day", "late"] * 96, device_age=[1, 2] * 144)
     assert misslens.evaluate(frame, **LABELLED, cooldown="1h").json["pages"]["total"] == 2
+
+
+def verdict_of(tmp_path, **more):
+    path, options = hosts.write(tmp_path)
+    with open_analysis(path, options | more) as analysis:
+        return leading_verdict(analysis.completed(analysis.evaluation())).text
+
+
+def test_the_verdict_leads_with_pages_and_muted_incidents_whatever_the_cost_does(tmp_path):
+    quiet_db = {"never_flag": ["machine=db and time<2025-03-01T02:00"], "cost_fp": 1, "cost_fn": 100}
+    assert verdict_of(tmp_path, cooldown="1h", **quiet_db) == (
+        "Sends 6 fewer pages than the threshold alone, but 1 incident is no longer paged. "
+        "It catches as many, with 1 fewer false alarm. It saves 1. The cost counts a muted incident as caught."
+    )
+    assert verdict_of(tmp_path, cooldown="20m") == (
+        "Sends 4 fewer pages than the threshold alone, with no incident lost or delayed."
+    )
+
+
+def test_an_incident_that_pages_later_is_told_though_the_median_stays(tmp_path):
+    late_noon = {"never_flag": ["time>=2025-03-01T12:00 and time<2025-03-01T12:10"]}
+    assert verdict_of(tmp_path, cooldown="20m", **late_noon) == (
+        "Sends 4 fewer pages than the threshold alone, and loses no incident. 1 incident is paged later, by 10 min."
+    )
+    assert verdict_of(tmp_path, **late_noon).endswith("1 incident is caught later, by 10 min.")
+
+
+def test_an_incident_that_is_gained_does_not_hide_one_that_is_lost(tmp_path):
+    verdict = verdict_of(tmp_path, cooldown="1h", current=0.5, current_with=["never-flag=machine=db"])
+    assert "but 1 incident is no longer paged. It reaches 1 other instead." in verdict
+
+
+def test_the_report_tells_of_an_incident_that_the_warm_up_takes(tmp_path):
+    path, options = hosts.write(tmp_path)
+    with open_analysis(path, options | {"warm_up": "2h"}) as analysis:
+        assert account_sentence(analysis.evaluation()).endswith("48 filtered out. 1 incident is left out too.")

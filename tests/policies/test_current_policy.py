@@ -171,7 +171,7 @@ def test_a_cool_down_is_judged_by_its_pages_and_the_incidents_that_it_mutes():
     signal["label"] = (signal.event != " ").astype(int)
     options = {"incident": "event", "unit": "incidents", "time": "time", "cooldown": "4h", "threshold": 1}
     with open_report(signal, score="score", label="label", **options) as report:
-        assert "Sends 2 fewer pages than the threshold alone, for 1 fewer incident." in render_text(report)
+        assert "Sends 2 fewer pages than the threshold alone, but 1 incident is no longer paged." in render_text(report)
 
 
 def test_rows_that_the_current_detector_skipped_are_not_flagged_by_it(payments):

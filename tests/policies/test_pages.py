@@ -86,6 +86,26 @@ def test_pages_of_both_policies_in_both_splits(seed):
                     assert_pages(moved.pages_of(point) or count_pages(point), scenario, part, policy, threshold)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_incidents_that_page_later_or_no_longer(seed):
+    scenario = scenario_of(seed)
+    evaluation = evaluate_arrays(scenario)
+    part = parts_of(scenario, evaluation)[0]
+    deadline = 10**9 if scenario.deadline is None else scenario.deadline
+    for threshold in scenario.thresholds[::4]:
+        moved = at(evaluation, threshold).with_pages()
+        change = moved.page_change(moved.against_current)
+        if scenario.incident_source is None:
+            assert change is None
+            continue
+        before = [page for _, page in replayed(scenario, part, scenario.current, threshold)[2]]
+        after = [page for _, page in replayed(scenario, part, scenario.policy, threshold)[2]]
+        pairs = list(zip(before, after, strict=True))
+        assert change.lost == sum(old <= deadline < new for old, new in pairs)
+        assert change.gained == sum(new <= deadline < old for old, new in pairs)
+        assert change.later == sum(old < new <= deadline for old, new in pairs)
+
+
 @pytest.mark.parametrize("seed", range(0, 32, 5))
 def test_without_a_cooldown_binary_search_gives_the_same_pages(seed):
     scenario = random_scenario(seed, incident_source="id", window=None, counts_unscored=False, held_out=None)

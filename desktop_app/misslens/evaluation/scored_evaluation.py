@@ -7,6 +7,7 @@ from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.alert_rules import AlertRuleTrial
 from misslens.evaluation.backtest.blocked_money import Blocked
+from misslens.evaluation.backtest.page_change import PageChange
 from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, pages_without_replay
 from misslens.evaluation.backtest.part_effects import PartEffect
 from misslens.evaluation.backtest.policy_change import PolicyChange
@@ -154,6 +155,9 @@ class ScoredEvaluation(DataEvaluation):
         """Of the validation, held-out or current point. None unless `has_pages`, or while they lack their replay."""
         replayed = next((pages for pages in self.replayed_pages if pages.are_of(point)), None)
         return replayed or pages_without_replay(point)
+
+    def page_change(self, change: PolicyChange) -> PageChange | None:
+        return PageChange.of(self.pages_of(change.current), self.pages_of(change.proposed))
 
     @cached_property
     def pages(self) -> Pages | None:

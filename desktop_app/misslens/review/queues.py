@@ -21,6 +21,7 @@ from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
 from misslens.review.index import MatchedReview
+from misslens.review.page_queues import available_page_queues, page_queue_members
 from misslens.review.queue_filter import QueueFilter
 from misslens.review.queue_order import order_of_cases
 from misslens.review.selection import (
@@ -63,6 +64,7 @@ def available_queues(evaluation: Evaluation) -> list[QueueKind]:
             kinds.add(QueueKind.CLASSIFIED)
         for band in possible_bands(split.parts):
             kinds.update(BAND_QUEUES[band])
+        kinds.update(available_page_queues(evaluation))
     return [kind for kind in QueueKind if kind in kinds]
 
 
@@ -103,6 +105,8 @@ def _members(evaluation: DataEvaluation, kind: QueueKind) -> CaseRefs:
         return _against_current(evaluation, kind)
     if kind in (QueueKind.ONLY_FIRST, QueueKind.ONLY_SECOND):
         return _caught_by_one_detector(evaluation, kind)
+    if kind in available_page_queues(evaluation):
+        return page_queue_members(evaluation, kind)
     for band, queues in BAND_QUEUES.items():
         if kind in queues:
             has_label = (dataset.label == POSITIVE) != (kind in QUEUES_OF_NEGATIVES)

@@ -35,6 +35,13 @@ class QueueKind(StrEnum):
     REVIEWED_NEGATIVES = "reviewed-negatives"
     UNREACHED_POSITIVES = "unreached-positives"
     UNREACHED_NEGATIVES = "unreached-negatives"
+    PAGES = "pages"
+    FALSE_PAGES = "false-pages"
+    CURRENT_PAGES = "current-pages"
+    CURRENT_FALSE_PAGES = "current-false-pages"
+    PAGED = "paged"
+    NO_LONGER_PAGED = "no-longer-paged"
+    PAGED_LATER = "paged-later"
     CLASSIFIED = "classified"
     """The rows of the matrix of several classes, which a group narrows to one cell."""
 
@@ -55,13 +62,15 @@ BAND_QUEUES = {
     Band.REVIEWED: (QueueKind.REVIEWED_POSITIVES, QueueKind.REVIEWED_NEGATIVES),
     Band.UNREACHED: (QueueKind.UNREACHED_POSITIVES, QueueKind.UNREACHED_NEGATIVES),
 }
-"""Each band's positives and its negatives, by row. They are reached through their counts."""
+"""Each band's positives and its negatives, by row."""
 QUEUES_OF_NEGATIVES = (
     QueueKind.FALSE_ALARMS,
     QueueKind.RIGHTLY_IGNORED,
     QueueKind.NEW_FALSE_ALARMS,
     QueueKind.SPARED_FALSE_ALARMS,
     QueueKind.CURRENT_FALSE_ALARMS,
+    QueueKind.FALSE_PAGES,
+    QueueKind.CURRENT_FALSE_PAGES,
     *(negatives for _, negatives in BAND_QUEUES.values()),
 )
 QUEUES_OF_CURRENT = {
@@ -69,7 +78,19 @@ QUEUES_OF_CURRENT = {
     "fp": QueueKind.CURRENT_FALSE_ALARMS,
     "tp": QueueKind.CURRENT_CAUGHT,
 }
-"""By cell. They are reached through their counts, and left out of the list of queues."""
+"""By cell."""
+UNLISTED_QUEUES = frozenset(
+    {
+        *QUEUES_OF_CURRENT.values(),
+        *(kind for kinds in BAND_QUEUES.values() for kind in kinds),
+        QueueKind.CURRENT_PAGES,
+        QueueKind.CURRENT_FALSE_PAGES,
+        QueueKind.PAGED,
+        QueueKind.NO_LONGER_PAGED,
+        QueueKind.PAGED_LATER,
+    }
+)
+"""They are reached through their counts, and left out of the list of queues."""
 QUEUE_TITLES: dict[str, str] = {
     QueueKind.MISSED: "Missed",
     QueueKind.FALSE_ALARMS: "False alarms",
@@ -95,6 +116,13 @@ QUEUE_TITLES: dict[str, str] = {
     QueueKind.REVIEWED_NEGATIVES: "Cleared in review",
     QueueKind.UNREACHED_POSITIVES: "True alerts not reached",
     QueueKind.UNREACHED_NEGATIVES: "False alerts not reached",
+    QueueKind.PAGES: "Pages",
+    QueueKind.FALSE_PAGES: "False pages",
+    QueueKind.CURRENT_PAGES: "Pages before",
+    QueueKind.CURRENT_FALSE_PAGES: "False pages before",
+    QueueKind.PAGED: "Incidents paged",
+    QueueKind.NO_LONGER_PAGED: "No longer paged",
+    QueueKind.PAGED_LATER: "Paged later",
     QueueKind.CLASSIFIED: "All classes",
 }
 ORDER_TITLES: dict[str, str] = {

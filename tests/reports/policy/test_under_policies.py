@@ -13,6 +13,7 @@ from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from misslens.reports.content.policy.deciders import decider_name, decision_text
+from misslens.reports.content.sections import build_sections
 from misslens.reports.writers.csv.cases import review_sheet
 from misslens.reports.writers.csv.tables import csv_tables
 from misslens.reports.writers.json.report import as_json
@@ -269,3 +270,24 @@ def test_an_audit_draws_from_all_that_the_policy_leaves_unflagged(reviewed):
     assert any(FRAME["score"][row] >= 0.2 for row in population)
     assert sample.populations == (len(population),)
     assert {case.row for case, _band in sample.cases} <= population
+
+
+def test_page_one_keeps_every_part_of_a_long_policy_and_the_next_pages_have_it_whole(payments):
+    long_rule = " or ".join(f"amount>{amount}" for amount in range(900, 1150))
+    rules = [long_rule, *(f"amount>{amount}" for amount in range(800, 812))]
+    with open_report(payments, **ROLES | EVERY_PART | {"also_flag": rules}) as report:
+        pages = [" ".join(page.extract_text().split()) for page in Pdf(render_pdf(report)).reader.pages]
+    assert "more rules.)" in pages[0]
+    assert "Review at most" in pages[0]
+    assert "How far to trust it" in pages[0]
+    assert pages[1].startswith("Policy")
+    assert "amount>1149" in pages[1]
+    assert "The CSV report has it, as policy.sql." in " ".join(pages)
+
+
+def test_the_sections_on_a_policy_follow_one_another_and_print_has_the_sql(payments):
+    with open_report(payments, **ROLES | EVERY_PART | {"cooldown": "4h"}) as report:
+        sections = build_sections(report, for_print=True)
+    titles = ["Summary", "Policy", "Pages and alert rules", "Review bands and capacity", "What was counted"]
+    assert [section.title for section in sections[:5]] == titles
+    assert sections[1].blocks[-1].text == report.evaluation.policy_sql

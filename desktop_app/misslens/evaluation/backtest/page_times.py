@@ -16,6 +16,7 @@ class PageTimes:
         wall = dataset.times.wall
         self._rows = rows[np.argsort(wall[rows], kind="stable")]
         self._wall = wall[self._rows]
+        self._instant = dataset.times.instant
         codes = np.zeros(len(rows), np.int8) if dataset.entity is None else dataset.entity.codes[self._rows]
         self._by_entity = np.argsort(codes, kind="stable")
         self._codes_by_entity = codes[self._by_entity]
@@ -25,12 +26,21 @@ class PageTimes:
         """The rows of one entity, given by its code, or of all. If they are many, the first in each column of time."""
         if entity is None:
             return self._rows[_thinned(self._wall, since, until, columns)]
-        code = self._codes_by_entity.dtype.type(entity)
-        start = self._codes_by_entity.searchsorted(code)
-        stop = self._codes_by_entity.searchsorted(code, "right")
+        start, stop = self._places_of(entity)
         positions: Ints = start + _thinned(self._wall_by_entity[start:stop], since, until, columns)
         rows: Ints = self._rows[self._by_entity[positions]]
         return rows
+
+    def latest_before(self, instant: int, entity: int | None) -> int | None:
+        """The instant of the entity's last page up to this one, or None."""
+        start, stop = (0, len(self._rows)) if entity is None else self._places_of(entity)
+        instants = self._instant[self._rows[self._by_entity[start:stop]]]
+        earlier = instants[instants <= instant]
+        return int(earlier.max()) if len(earlier) else None
+
+    def _places_of(self, entity: int) -> tuple[int, int]:
+        code = self._codes_by_entity.dtype.type(entity)
+        return int(self._codes_by_entity.searchsorted(code)), int(self._codes_by_entity.searchsorted(code, "right"))
 
 
 def _thinned(wall: Ints, since: int, until: int, columns: int) -> Ints:

@@ -15,7 +15,7 @@ from misslens.evaluation.backtest.cooldown import paging_rows, series_of_alerts
 from misslens.evaluation.backtest.page_times import PageTimes
 from misslens.evaluation.data.dataset import NEGATIVE, Dataset
 from misslens.evaluation.incidents.cases import IncidentCases
-from misslens.evaluation.incidents.spans import IncidentSpans, Stretches
+from misslens.evaluation.incidents.spans import EVERY_ENTITY, IncidentSpans, Stretches
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 
@@ -121,6 +121,23 @@ class Pages:
     def are_of(self, point: OperatingPoint) -> bool:
         return self.split is point.split and np.array_equal(self.cutoff, point.cutoff, equal_nan=True)
 
+    def lead_of_muting_page(self, index: int) -> float | None:
+        """The seconds from the page that muted an incident's first alert to that alert.
+
+        None if the incident is of several entities, or the page is among another split's rows.
+        """
+        assert self.incidents is not None and self.times is not None
+        spans = self.incidents.incidents.spans
+        number = self.incidents.incidents.numbers[index]
+        entity = None if spans.dataset.entity is None else int(spans.entity[number])
+        if entity == EVERY_ENTITY:
+            return None
+        alert = int(spans.onset[number]) + round(self.incidents.alert_delays[index] * SECOND)
+        page = self.times.latest_before(alert, entity)
+        if page is None or alert - page >= self.split.parts.cooldown:
+            return None
+        return (alert - page) / SECOND
+
 
 def has_pages(split: Split) -> bool:
     """Whether pages are a figure of its own, and not just the alerts by another name."""
@@ -142,14 +159,28 @@ def pages_without_replay(point: OperatingPoint) -> Pages | None:
 
 
 @visits_rows
+def page_rows(point: OperatingPoint) -> Ints:
+    """The replay sees every row of the file that passes the filters, and the split keeps the pages on its own."""
+    split = point.split
+    rows = flagged_rows(split.dataset, split.effective.score, point.cutoff)
+    if split.parts.cooldown:
+        rows = paging_rows(series_of_alerts(split.dataset, rows), split.parts.cooldown)
+    return rows[split.included[rows]]
+
+
+@visits_rows
+def false_page_rows(split: Split, rows: Ints) -> Ints:
+    if split.incidents is None:
+        return rows[split.dataset.label[rows] == NEGATIVE]
+    false_rows, _ = _lay_against_incidents(split.incidents.spans, rows)
+    return false_rows
+
+
+@visits_rows
 def count_pages(point: OperatingPoint) -> Pages:
-    """The replay sees every row of the file that passes the filters, and the split counts the pages on its own."""
     split = point.split
     cooldown = split.parts.cooldown
-    rows = flagged_rows(split.dataset, split.effective.score, point.cutoff)
-    if cooldown:
-        rows = paging_rows(series_of_alerts(split.dataset, rows), cooldown)
-    rows = rows[split.included[rows]]
+    rows = page_rows(point)
     alert_delays = None if point.detection is None else point.detection.delays
     count = count_paging_rows(point, rows, alert_delays, has_cooldown=bool(cooldown))
     times = PageTimes(split.dataset, rows) if cooldown else None
@@ -170,7 +201,7 @@ def count_paging_rows(
     incidents = point.split.incidents
     incident_pages = None
     if incidents is None:
-        false_rows = rows[dataset.label[rows] == NEGATIVE]
+        false_rows = false_page_rows(point.split, rows)
     else:
         false_rows, first_page = _lay_against_incidents(incidents.spans, rows)
         delays = first_page[incidents.numbers]

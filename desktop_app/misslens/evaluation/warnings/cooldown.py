@@ -14,15 +14,15 @@ def cooldown_warnings(evaluation: ScoredEvaluation) -> Iterator[ResultWarning]:
     for point, kind in ((evaluation.validation, "incident"), (evaluation.held_out, "held-out incident")):
         pages = evaluation.pages_of(point) if point is not None and point.split.parts.cooldown else None
         if pages is not None and pages.incidents is not None and pages.incidents.is_lost.any():
-            yield ResultWarning("incidents-muted", lost_incidents_sentence(pages.incidents, kind))
+            yield ResultWarning("incidents-muted", _lost_incidents_sentence(pages.incidents, kind))
 
 
-def lost_incidents_sentence(pages: IncidentPages, kind: str = "incident", most_named: int = _MOST_NAMED) -> str:
+def _lost_incidents_sentence(pages: IncidentPages, kind: str) -> str:
     """There must be some."""
     lost = pages.lost_numbers
-    names = ", ".join(quoted(pages.incidents.spans.name(number)) for number in lost[:most_named])
-    if len(lost) > most_named:
-        names += f" and {len(lost) - most_named:,} more"
+    names = ", ".join(quoted(pages.incidents.spans.name(number)) for number in lost[:_MOST_NAMED])
+    if len(lost) > _MOST_NAMED:
+        names += f" and {len(lost) - _MOST_NAMED:,} more"
     if not pages.late:
         fate = "never paged"
     elif not pages.muted:

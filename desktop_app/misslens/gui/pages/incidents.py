@@ -23,6 +23,7 @@ from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.charts.delay_charts import detected_chart, trade_chart
 from misslens.reports.content.group_tables import incidents_table
 from misslens.reports.content.headline_figures import incident_figures, page_figures
+from misslens.review.selection import Selection
 
 _NOTICE = (
     "Count each incident once, however many alerts it raises, and see how soon it is caught. "
@@ -45,6 +46,7 @@ class IncidentsPage(SectionPage[Detection]):
         super().__init__(workspace, _NOTICE)
         self.add_remedy(self.build_dialog_button("Set up incidents…", DialogId.INCIDENTS))
         self.figures = FigureStrip(link("Deadline and log…", partial(workspace.dialog_wanted.emit, DialogId.INCIDENTS)))
+        self.figures.opened.connect(lambda queue: workspace.cases_wanted.emit(Selection(queue), None))
 
         self._offered_entities: Grouping | None = None
         self.entity_picker = Picker("Entity", self._show_entity, flat=True)

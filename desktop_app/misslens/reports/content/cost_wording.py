@@ -106,7 +106,8 @@ def cheapest_phrase(evaluation: DataEvaluation) -> str:
 def cheapest_sentence(evaluation: DataEvaluation) -> str:
     """Says where the cost is least, and how far flat costs may be wrong without moving that threshold."""
     if not evaluation.settings.costs_are_stated:
-        return f"The fewest {errors_name(evaluation)} are {cheapest_phrase(evaluation)}."
+        caveat = "That takes reviews to be free, so it is no advice." if evaluation.cost_model.has_bands else ""
+        return join_sentences(f"The fewest {errors_name(evaluation)} are {cheapest_phrase(evaluation)}.", caveat)
     ratio_range = evaluation.threshold_analysis.cheapest.ratio_range
     robustness = "" if ratio_range is None else _ratio_range_sentence(ratio_range)
     return join_sentences(f"The least cost is {cheapest_phrase(evaluation)}.", robustness)

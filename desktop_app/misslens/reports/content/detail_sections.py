@@ -19,7 +19,6 @@ from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from misslens.reports.content.charts.timeline_chart import TimelineChart
 from misslens.reports.content.document import Block, Facts, Figure, Table, build_blocks, heading, note
 from misslens.reports.content.gauge_scale import describe_gauge_scale
-from misslens.reports.content.policy.deciders import let_through_blocks
 from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary_page import LAPSED_AUDIT
@@ -197,9 +196,8 @@ def query_blocks(evaluation: ScoredEvaluation) -> list[Block]:
 
 
 def miss_blocks(evaluation: ScoredEvaluation, *, audit_lapsed: bool) -> list[Block]:
-    """What let the misses through, their causes, and the audit."""
+    """Their causes, and the audit."""
     return build_blocks(
-        *let_through_blocks(evaluation),
         *cause_blocks(evaluation, "fn"),
         heading("Audit of unflagged cases"),
         LAPSED_AUDIT if audit_lapsed else findings.audit(evaluation),

@@ -8,6 +8,7 @@ from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.policy.paging import cooldown_losses
 from misslens.reports.content.wording import PENDING
+from misslens.review.selection import QueueKind
 
 _ROOM_FOR_DELAYS = 31
 
@@ -20,6 +21,8 @@ class HeadlineFigure(NamedTuple):
     explanation: str = ""
     room: int = 21
     """Its share of the width: about the characters of its longest caption."""
+    opens: QueueKind | None = None
+    """The queue of its cases."""
 
 
 def incident_figures(detection: Detection) -> list[HeadlineFigure]:
@@ -52,11 +55,14 @@ def page_figures(evaluation: ScoredEvaluation) -> list[HeadlineFigure]:
         format_amount(pages.total),
         f"pages; {format_amount(pages.false)} false",
         f"{origin} A false page lies outside every incident and its lead time.",
+        opens=QueueKind.PAGES,
     )
     if not has_cooldown:
         return [total]
     paged = f"{pages.incidents.paged:,} of {len(pages.incidents.incidents):,}"
-    return [total, HeadlineFigure(paged, "incidents paged", cooldown_losses(pages.incidents))]
+    caption = "incidents paged" if pages.incidents.incidents.deadline is None else "paged in time"
+    queue = QueueKind.PAGED if evaluation.settings.unit == "incidents" else None
+    return [total, HeadlineFigure(paged, caption, cooldown_losses(pages.incidents), opens=queue)]
 
 
 def _delay_figure(detection: Detection) -> HeadlineFigure:

@@ -12,7 +12,7 @@ from misslens.reports.content.document import Block, Section
 from misslens.reports.content.patterns import pattern_blocks
 from misslens.reports.content.policy.paging import page_blocks
 from misslens.reports.content.policy.review_section import review_band_blocks
-from misslens.reports.content.policy.section import policy_blocks
+from misslens.reports.content.policy.section import has_policy_section, policy_blocks
 from misslens.reports.content.policy.suggested_rules import suggestion_blocks
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary_page import summary_blocks
@@ -21,6 +21,7 @@ from misslens.reports.content.summary_page import summary_blocks
 class _Detail(StrEnum):
     """The titles of the sections that are left out for lack of data, in the report's order."""
 
+    REVIEW = "Review bands and capacity"
     THRESHOLDS = "Other thresholds"
     PATTERNS = "Patterns"
     SUGGESTED_RULES = "Suggested rules"
@@ -35,24 +36,32 @@ class _Detail(StrEnum):
     METRICS = "Further metrics"
 
 
+_AFTER_THE_POLICY = (_Detail.PAGES, _Detail.REVIEW, _Detail.SUGGESTED_RULES)
+"""They carry on its account, if there is one. Nobody misses them where they are left out."""
+
+
 def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
     details = _detail_blocks(report, for_print=for_print)
     # Page one leads with the held-out result, so every later section must say that it is about other rows.
     remark = "on the validation data" if report.evaluation.settings.has_held_out else ""
+
+    def detail_section(detail: _Detail) -> Section:
+        return Section(detail.value, details.get(detail, []), remark)
+
+    policy = Section("Policy", policy_blocks(report.evaluation, with_sql=for_print), new_page=True)
+    after_policy = _AFTER_THE_POLICY if policy.blocks else ()
     sections = [
         Section("Summary", summary_blocks(report)),
-        Section("Policy", policy_blocks(report.evaluation)),
+        policy,
+        *map(detail_section, after_policy),
         Section("What was counted", summary_sections.definition_blocks(report)),
         Section("Costs and the choice of threshold", _choice_blocks(report.evaluation)),
+        *(detail_section(detail) for detail in _Detail if detail not in after_policy),
     ]
     if isinstance(report.evaluation, ScoredEvaluation):
         sections.insert(1, Section("By class", class_blocks(report.evaluation), remark))
-        review_blocks = review_band_blocks(report.evaluation, with_charts=for_print)
-        sections.append(Section("Review bands and capacity", review_blocks, remark))
-    for detail in _Detail:
-        sections.append(Section(detail.value, details.get(detail, []), remark))
     if for_print:
-        expected = [detail for detail in _Detail if detail not in (_Detail.PAGES, _Detail.SUGGESTED_RULES)]
+        expected = [detail for detail in _Detail if detail not in _AFTER_THE_POLICY]
         omitted = [detail.lower() for detail in expected if not details.get(detail)]
         sections.append(Section("Limits and provenance", summary_sections.provenance_blocks(report, omitted)))
     if report.with_cases:
@@ -82,7 +91,8 @@ def _detail_blocks(report: ReportData, *, for_print: bool) -> dict[_Detail, list
         _Detail.SLICES: detail_sections.slice_blocks(evaluation, with_charts=for_print),
         _Detail.PERIODS: detail_sections.period_blocks(evaluation, with_charts=for_print),
         _Detail.INCIDENTS: detail_sections.incident_blocks(evaluation, with_charts=for_print),
-        _Detail.PAGES: page_blocks(evaluation),
+        _Detail.PAGES: page_blocks(evaluation, is_compared=has_policy_section(evaluation)),
+        _Detail.REVIEW: review_band_blocks(evaluation, with_charts=for_print),
         _Detail.QUERIES: detail_sections.query_blocks(evaluation),
         _Detail.MISSES: detail_sections.miss_blocks(evaluation, audit_lapsed=report.audit_lapsed),
         _Detail.FALSE_ALARMS: cause_blocks(evaluation, "fp"),

@@ -47,12 +47,15 @@ class SideBySide:
     """The review queue that holds the cases of a count's difference, by the count's cell."""
     is_brief: bool = False
     """Whether to leave out the intervals, and the counts that follow from the alerts."""
+    leading_rows: Sequence[_Row] = ()
+    """They stand before the counts."""
     further_rows: Sequence[_Row] = ()
     """They stand between the metrics and the cost."""
 
     def table(self, specs: Sequence[MetricSpec], *, with_differences: bool = True) -> TableSpec:
         rows = [
             *self._threshold_rows(),
+            *self.leading_rows,
             *map(self._count_row, ("tp", "fp") if self.is_brief else CELLS),
             *self._delay_rows(),
             *map(self._metric_row, specs),

@@ -1,7 +1,7 @@
 """The report's first page: what is proposed, what it misses, what it costs and how far to trust it."""
 
 from misslens.core.formatting import format_amount, format_count
-from misslens.core.text import shortened, shortened_in_middle
+from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -14,7 +14,7 @@ from misslens.reports.content.policy.blocked_money import blocked_fact
 from misslens.reports.content.policy.paging import pages_fact
 from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.policy.verdict import is_unchanged, leading_verdict
-from misslens.reports.content.policy.words import policy_line, policy_paragraph
+from misslens.reports.content.policy.words import abridged_paragraph, policy_line
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary_facts import MAX_NAME_LENGTH, validation_facts
 from misslens.settings.settings import Settings
@@ -25,7 +25,6 @@ LAPSED_AUDIT = (
 )
 # In characters.
 _LONGEST_LEAD = 70
-_LONGEST_POLICY = 700
 _NO_WARNINGS = "No check raised a warning; the intervals show what chance alone leaves open."
 
 
@@ -54,11 +53,11 @@ def _lead(evaluation: Evaluation) -> list[Text]:
 
 def _policy_lead(evaluation: ScoredEvaluation) -> list[Text]:
     """A policy that is too long for a headline gets a short one. The section on the policy never cuts it."""
-    sentences = policy_paragraph(evaluation.policy, evaluation)
+    sentences = abridged_paragraph(evaluation.policy, evaluation)
     if len(sentences) <= _LONGEST_LEAD:
         return [Text(sentences, TextStyle.LEAD)]
     line = shortened_in_middle(policy_line(evaluation.policy, evaluation), 2 * _LONGEST_LEAD)
-    return [Text(f"Flag by a policy: {line}", TextStyle.LEAD), Text(shortened(sentences, _LONGEST_POLICY))]
+    return [Text(f"Flag by a policy: {line}", TextStyle.LEAD), Text(sentences)]
 
 
 def _effect_blocks(evaluation: ScoredEvaluation) -> list[Block]:
@@ -96,19 +95,20 @@ def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[
     held_out = evaluation.held_out
     headline_facts: dict[str, str | None] = {
         "Costs": _costs_fact(evaluation),
-        "Money blocked": blocked_fact(evaluation, held_out or evaluation.validation),
+        "Good money blocked": blocked_fact(evaluation, held_out or evaluation.validation),
         "Incidents": findings.detection(held_out or evaluation.validation),
         "Pages": pages_fact(evaluation, held_out or evaluation.validation),
     }
+    effect = _effect_blocks(evaluation)
     if held_out is None:
-        result = _result_blocks(evaluation, evaluation.outcome, subject="It")
+        result = _result_blocks(evaluation, evaluation.outcome, subject="In all it" if effect else "It")
         facts: list[Block] = [Facts(headline_facts | validation_facts(evaluation))]
     else:
         result = _result_blocks(evaluation, held_out.outcome, subject="On the held-out data it")
         facts = [Facts(headline_facts), heading("On the validation data"), Facts(validation_facts(evaluation))]
     return build_blocks(
         _setup_note(evaluation),
-        *_effect_blocks(evaluation),
+        *effect,
         *result,
         *facts,
         *_trust_blocks(warnings, _held_out_remark(evaluation), wording.account_sentence(evaluation)),

@@ -206,9 +206,21 @@ def account_sentence(evaluation: DataEvaluation) -> str:
     if row_counts.evaluated == row_counts.read > 1:
         sentence = f"{row_counts.read:,} rows read, and all evaluated."
     held_out = evaluation.prepared.held_out
-    if held_out is None:
-        return sentence
-    return f"{sentence} Another {held_out.row_counts.read:,} are held out."
+    if held_out is not None:
+        sentence = f"{sentence} Another {held_out.row_counts.read:,} are held out."
+    return join_sentences(sentence, _filtered_incidents_sentence(evaluation))
+
+
+def _filtered_incidents_sentence(evaluation: DataEvaluation) -> str:
+    """A warm-up or another filter can take a whole incident, which then counts neither as caught nor as missed."""
+    incidents = evaluation.split.incidents
+    if incidents is None or not evaluation.split.row_counts.filtered:
+        return ""
+    left_out = len(incidents.spans) - len(incidents)
+    held_out = evaluation.prepared.held_out
+    if held_out is not None and held_out.incidents is not None and held_out.dataset is evaluation.split.dataset:
+        left_out -= len(held_out.incidents)
+    return f"{format_count(left_out, 'incident is', 'incidents are')} left out too." if left_out > 0 else ""
 
 
 def filters_in_force(settings: Settings) -> list[str]:

@@ -16,6 +16,7 @@ from misslens.review.selection import QUEUE_TITLES, QueueKind, Selection
 
 _QUEUES = (QueueKind.NEWLY_CAUGHT, QueueKind.NEWLY_MISSED, QueueKind.NEW_FALSE_ALARMS, QueueKind.SPARED_FALSE_ALARMS)
 """In the order of `ChangedCounts`."""
+_PAGE_QUEUES = (QueueKind.NO_LONGER_PAGED, QueueKind.PAGED_LATER)
 
 
 class ChangedLinks(Flow):
@@ -26,7 +27,7 @@ class ChangedLinks(Flow):
         self._shared_flags: KeptResult[SharedFlags] = KeptResult(workspace.jobs, lane, "", on_counted)
         self.links = {
             queue: link("", partial(workspace.cases_wanted.emit, Selection(queue), None), "Open these cases")
-            for queue in _QUEUES
+            for queue in _PAGE_QUEUES + _QUEUES
         }
         self.show_widgets(list(self.links.values()))
 
@@ -38,7 +39,8 @@ class ChangedLinks(Flow):
             for queue, queue_link in self.links.items():
                 queue_link.setText(f"{QUEUE_TITLES[queue]}: {PENDING}")
             return None
-        for (queue, queue_link), count in zip(self.links.items(), changed or (0, 0, 0, 0), strict=True):
+        counts = (*_count_page_changes(evaluation), *(changed or (0, 0, 0, 0)))
+        for (queue, queue_link), count in zip(self.links.items(), counts, strict=True):
             queue_link.setText(f"{QUEUE_TITLES[queue]}: {format_amount(count)}")
             queue_link.setVisible(bool(count))
         self.lay_out()
@@ -52,3 +54,12 @@ class ChangedLinks(Flow):
             return None if change is None else changed_by_threshold(change, unit)
         shared_flags = self._shared_flags.get(SharedFlags.key(change, unit), partial(SharedFlags, change, unit))
         return None if shared_flags is None else shared_flags.changed_cases(change)
+
+
+def _count_page_changes(evaluation: ScoredEvaluation) -> tuple[int, int]:
+    """Without a cool-down, the incidents that are no longer paged are the newly missed."""
+    change = evaluation.against_current
+    incidents = None if change is None else evaluation.page_change(change)
+    if change is None or incidents is None or evaluation.settings.unit != "incidents":
+        return 0, 0
+    return incidents.lost if change.has_cooldown else 0, incidents.later

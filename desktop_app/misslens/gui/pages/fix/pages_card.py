@@ -27,6 +27,7 @@ from misslens.gui.widgets.controls import box, clear_layout, column, elided_labe
 from misslens.gui.widgets.question import QuestionBox
 from misslens.reports.content.policy import paging
 from misslens.reports.content.policy.words import duration_as_typed
+from misslens.review.selection import Selection
 
 _ROWS_OF_PAIRS = 9
 _NAME_CHARACTERS = 72
@@ -76,6 +77,7 @@ class PagesCard(View):
         self.table.placeholder = "Trying holds and cool-downs…"
         self.table.tips = self._explain_row
         self.table.row_activated.connect(self._put_in_force)
+        self.table.cell_opened.connect(lambda _, queue: workspace.cases_wanted.emit(Selection(queue), None))
         self.question = QuestionBox()
         self.question.answered.connect(workspace.change)
         self.card.body.addLayout(column(self.remark, self._lost_line, self.table, self.question, spacing=4))

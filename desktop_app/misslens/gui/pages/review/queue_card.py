@@ -23,10 +23,9 @@ from misslens.gui.widgets.controls import Picker, button, column, elided_label, 
 from misslens.review.content.kinds import ContentKind, content_columns
 from misslens.review.queues import available_queues
 from misslens.review.selection import (
-    BAND_QUEUES,
     ORDER_TITLES,
     QUEUE_TITLES,
-    QUEUES_OF_CURRENT,
+    UNLISTED_QUEUES,
     QueueKind,
     QueueOrder,
     Selection,
@@ -135,7 +134,7 @@ class QueueCard(Card):
     def redraw(self, evaluation: Evaluation) -> None:
         queue = self._queue
         is_blind = self._selection.kind == QueueKind.AUDIT
-        unlisted = set(QUEUES_OF_CURRENT.values()).union(*BAND_QUEUES.values()) - {self._selection.kind}
+        unlisted = UNLISTED_QUEUES - {self._selection.kind}
         kinds = [kind for kind in available_queues(evaluation) if kind not in unlisted]
         self.kind.offer({kind: QUEUE_TITLES[kind] for kind in kinds}, self._selection.kind)
         self.kind.setFixedWidth(self.kind.fontMetrics().horizontalAdvance(self.kind.currentText()) + _PICKER_PADDING)

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from misslens.analysis.backtest.cause_changes import CauseChange
 from misslens.core.arrays import difference_of
 from misslens.core.formatting import format_amount, format_duration
+from misslens.evaluation.backtest.page_change import PageChange
 from misslens.evaluation.backtest.pages import Pages
 from misslens.evaluation.backtest.policy_change import ChangedCounts, PolicyChange
 from misslens.evaluation.metrics.selection import default_metrics, shown_metrics
@@ -14,8 +17,9 @@ from misslens.reports.content.outcome_tables import SAME_CASES_METRICS
 from misslens.reports.content.policy.blocked_money import blocked_rows
 from misslens.reports.content.policy.verdict import reference_name
 from misslens.reports.content.side_by_side import Side, SideBySide, figure_row, signed_text
-from misslens.reports.content.table_spec import Cell, LinkedCount, TableSpec
+from misslens.reports.content.table_spec import Cell, Column, ColumnKind, LinkedCount, TableSpec
 from misslens.reports.content.wording import threshold_text
+from misslens.review.page_queues import available_page_queues
 from misslens.review.selection import QUEUES_OF_CURRENT, QueueKind
 
 
@@ -37,15 +41,20 @@ def change_table(
         proposed_text = threshold_text(proposed.threshold, evaluation)
     current_queues = QUEUES_OF_CURRENT if has_queues else {}
     # Under a cool-down the delay that matters is that of the page, which has a row of its own.
-    detections = [None if is_brief and change.has_cooldown else point.detection for point in (current, proposed)]
-    workload_rows = _workload_rows(evaluation, change) if is_brief or not change.is_of_thresholds else []
+    detections = [None if change.has_cooldown else point.detection for point in (current, proposed)]
+    shows_workload = is_brief or not change.is_of_thresholds
+    page_rows = _page_rows(evaluation, change) if shows_workload else []
+    further_rows = blocked_rows(evaluation, (current, proposed))
+    if shows_workload:
+        further_rows += _alert_rate_rows(change)
     sides = SideBySide(
         Side(current_title(change), current.outcome, current_text, detections[0], other_queues=current_queues),
         Side("Proposed", proposed.outcome, proposed_text, detections[1], has_queues),
         evaluation.settings,
         queues_of_differences={} if changed is None else _queues_of_differences(changed),
         is_brief=is_brief,
-        further_rows=[*blocked_rows(evaluation, (current, proposed)), *workload_rows],
+        leading_rows=page_rows if change.has_cooldown else [],
+        further_rows=further_rows if change.has_cooldown else further_rows + page_rows,
     )
     return sides.table(_metrics(evaluation, is_brief=is_brief))
 
@@ -90,21 +99,42 @@ def _queues_of_differences(changed: ChangedCounts) -> dict[str, str]:
     return queues
 
 
-def _workload_rows(evaluation: ScoredEvaluation, change: PolicyChange) -> list[list[str]]:
-    """With incidents the pages are the workload, and else the alerts."""
-    points = (change.current, change.proposed)
+def _alert_rate_rows(change: PolicyChange) -> list[list[str]]:
+    """With incidents the pages are the workload instead."""
+    split = change.proposed.split
+    if split.days is None or split.incidents is not None:
+        return []
+    rates = [change.current.alerts_a_day, change.proposed.alerts_a_day]
+    return [figure_row("Alerts a day", rates, lambda rate: f"{rate:,.1f}")]
+
+
+def _page_rows(evaluation: ScoredEvaluation, change: PolicyChange) -> list[list[str]]:
+    """Without a cool-down, the false alarms and the incidents caught say the rest."""
     has_incidents = change.proposed.split.incidents is not None
-    rows = []
-    if change.proposed.split.days is not None and not has_incidents:
-        rows.append(figure_row("Alerts a day", [point.alerts_a_day for point in points], lambda rate: f"{rate:,.1f}"))
-    pages = [evaluation.pages_of(point) for point in points]
-    if has_incidents or change.has_cooldown:
-        rows.append(figure_row("Pages", [counted.total if counted else None for counted in pages], format_amount))
-    if has_incidents and change.has_cooldown:
-        paged = [counted.incidents.paged if counted and counted.incidents else None for counted in pages]
-        rows.append(figure_row("Incidents paged", paged, format_amount))
-        rows.append(_page_delay_row(pages))
-    return rows
+    if not (has_incidents or change.has_cooldown):
+        return []
+    queues = available_page_queues(evaluation) if change.proposed is evaluation.validation else []
+    pages = [evaluation.pages_of(point) for point in (change.current, change.proposed)]
+
+    def build_row(title: str, counts: Sequence[float | None], *kinds: QueueKind | None) -> list[str]:
+        title, *texts = figure_row(title, counts, format_amount)
+        cells = zip(texts, kinds, strict=True)
+        return [title, *(LinkedCount(text, kind) if kind in queues else text for text, kind in cells)]
+
+    totals = [counted.total if counted else None for counted in pages]
+    rows = [build_row("Pages", totals, QueueKind.CURRENT_PAGES, QueueKind.PAGES, None)]
+    if not change.has_cooldown:
+        return rows
+    false = [counted.false if counted else None for counted in pages]
+    rows.append(build_row("False pages", false, QueueKind.CURRENT_FALSE_PAGES, QueueKind.FALSE_PAGES, None))
+    if not has_incidents:
+        return rows
+    incidents = evaluation.page_change(change)
+    paged = [counted.incidents.paged if counted and counted.incidents else None for counted in pages]
+    is_only_loss = incidents is not None and incidents.lost and not incidents.gained
+    title = "Incidents paged in time" if evaluation.settings.deadline else "Incidents paged"
+    rows.append(build_row(title, paged, None, QueueKind.PAGED, QueueKind.NO_LONGER_PAGED if is_only_loss else None))
+    return [*rows, _page_delay_row(pages)]
 
 
 def _page_delay_row(pages: Sequence[Pages | None]) -> list[str]:
@@ -114,6 +144,25 @@ def _page_delay_row(pages: Sequence[Pages | None]) -> list[str]:
         if counted is not None and delays[side] is None:
             texts[side] = "none paged"
     return [title, *texts, difference]
+
+
+def changed_incidents_table(incidents: PageChange | None) -> TableSpec | None:
+    """Those that are no longer paged, and then those that are paged later, the longest wait first."""
+    if incidents is None or incidents.current.incidents.spans.dataset.times is None:
+        return None
+    cases = incidents.current.incidents
+    later = np.flatnonzero(incidents.is_later)
+    indexes = np.append(np.flatnonzero(incidents.is_lost), later[np.argsort(-incidents.waits[later], kind="stable")])
+
+    def row(place: int) -> list[str]:
+        index = indexes[place]
+        delays = (incidents.current.delays[index], incidents.proposed.delays[index])
+        texts = ["never" if np.isnan(delay) else format_duration(delay) for delay in delays]
+        wait = incidents.waits[index]
+        return [cases.spans.name(cases.numbers[index]), *texts, "" if np.isnan(wait) else format_duration(wait)]
+
+    columns = (Column("Incident", ColumnKind.TEXT), Column("Paged after"), Column("Would be"), Column("Later by"))
+    return TableSpec(columns, len(indexes), row)
 
 
 def cause_changes_table(change: PolicyChange, causes: Sequence[CauseChange]) -> TableSpec:

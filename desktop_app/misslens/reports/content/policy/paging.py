@@ -4,19 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from misslens.core.arrays import Floats
 from misslens.core.formatting import format_amount, format_count, format_duration
 from misslens.evaluation.backtest.alert_rules import AlertRuleTrial
-from misslens.evaluation.backtest.pages import IncidentPages, Pages
+from misslens.evaluation.backtest.pages import IncidentPages, Pages, has_pages
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
-from misslens.evaluation.warnings.cooldown import lost_incidents_sentence
 from misslens.reports.content.document import Block, Facts, build_blocks, heading, note
 from misslens.reports.content.policy.words import duration_text
-from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
+from misslens.reports.content.table_spec import Column, ColumnKind, LinkedCount, TableSpec
 from misslens.reports.content.wording import PENDING, join_sentences
-
-_MOST_NAMED = 10
+from misslens.review.selection import QueueKind
 
 
 def pages_phrase(pages: Pages) -> str:
@@ -46,28 +45,38 @@ def cooldown_losses(pages: IncidentPages) -> str:
         effects.append(f"makes {pages.late:,} too late")
     waits = (pages.delays - pages.alert_delays)[pages.is_delayed]
     if len(waits):
-        at_most = "" if len(waits) == 1 else "up to "
-        effects.append(f"delays {len(waits):,} by {at_most}{format_duration(float(np.max(waits)))}")
+        effects.append(f"delays {len(waits):,} by {longest_wait(waits)}")
     if not pages.caught:
         return ""
     if not effects:
-        return "The cool-down mutes and delays no incident."
+        return "The cool-down itself mutes and delays no incident."
     listed = " and ".join(filter(None, (", ".join(effects[:-1]), effects[-1])))
     return f"Of the {pages.caught:,} caught, the cool-down {listed}."
 
 
+def longest_wait(waits: Floats) -> str:
+    """Such as "5 min", or "up to 2 h" if they differ. There must be some."""
+    longest = format_duration(float(np.max(waits)))
+    return longest if np.min(waits) == np.max(waits) else f"up to {longest}"
+
+
 def first_page_sentence(pages: Pages | None, index: int) -> str:
     """Empty unless the cool-down mutes this incident's first alert."""
-    incidents = None if pages is None else pages.incidents
-    if incidents is None or not (incidents.is_lost[index] or incidents.is_delayed[index]):
+    if pages is None or pages.incidents is None:
         return ""
+    incidents = pages.incidents
+    if not (incidents.is_lost[index] or incidents.is_delayed[index]):
+        return ""
+    lead = pages.lead_of_muting_page(index)
+    cause = "The cool-down" if lead is None else f"The cool-down after a page {format_duration(lead)} earlier"
     delay = incidents.delays[index]
     if np.isnan(delay):
-        return "The cool-down muted it, so it never paged."
-    return f"The cool-down put its first page off until {format_duration(delay)} after onset."
+        return f"{cause} muted it, so it never paged."
+    return f"{cause} put its first page off until {format_duration(delay)} after onset."
 
 
-def page_blocks(evaluation: ScoredEvaluation) -> list[Block]:
+def page_blocks(evaluation: ScoredEvaluation, *, is_compared: bool) -> list[Block]:
+    """Where the section on the policy has compared the pages, this one does not do so again."""
     pages = evaluation.pages
     trials = evaluation.alert_rule_trials
     split = evaluation.split
@@ -79,7 +88,7 @@ def page_blocks(evaluation: ScoredEvaluation) -> list[Block]:
         table = alert_rules_table(split, [(trial.hold, trial.cooldown) for trial in trials], trials)
     return build_blocks(
         None if pages is None else _pages_paragraph(pages),
-        Facts(_other_pages(evaluation)),
+        None if is_compared else Facts(_other_pages(evaluation)),
         heading("Other holds and cool-downs, at the same threshold"),
         table,
         note(alert_rules_note(split)) if trials else None,
@@ -92,8 +101,6 @@ def _pages_paragraph(pages: Pages) -> str:
         sentences.append("Without a cool-down, every alert is a page.")
     elif pages.incidents is not None:
         sentences.append(cooldown_losses(pages.incidents))
-        if pages.incidents.is_lost.any():
-            sentences.append(lost_incidents_sentence(pages.incidents, most_named=_MOST_NAMED))
     return join_sentences(*sentences)
 
 
@@ -129,7 +136,11 @@ def alert_rules_table(
     def row(index: int) -> list[str]:
         lengths = [duration_text(length) if length else "none" for length in pairs[index]]
         figures = [PENDING] * len(figure_names) if trials is None else _figures(trials[index])
-        return [*lengths, *figures, "in force" if pairs[index] == in_force else ""]
+        if pairs[index] != in_force:
+            return [*lengths, *figures, ""]
+        if trials is not None and has_pages(split):
+            figures[:2] = map(LinkedCount, figures, (QueueKind.PAGES, QueueKind.FALSE_PAGES))
+        return [*lengths, *figures, "in force"]
 
     columns = (
         Column("Hold", ColumnKind.TEXT),

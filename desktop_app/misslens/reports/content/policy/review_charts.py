@@ -44,8 +44,11 @@ def load_chart(load: ReviewLoad) -> Chart:
             Series("capacity", np.array(span), np.full(2, load.capacity), "ink", SeriesStyle.DASHED),
         ]
 
+    calendar = PeriodCalendar("day")
+    period = f"{calendar.name(int(load.days[0]))} to {calendar.name(int(load.days[-1]))}"
+
     def read_out(index: int) -> str:
-        day = PeriodCalendar("day").name(int(load.days[index]))
+        day = calendar.name(int(load.days[index]))
         text = f"{day}: {format_count(load.load[index], 'alert')} for review"
         if load.capacity is None or load.load[index] <= load.capacity:
             return text
@@ -54,7 +57,7 @@ def load_chart(load: ReviewLoad) -> Chart:
     top = round_axis_top(max(load.peak, 1.05 * (load.capacity or 0)), _AXIS_MULTIPLES)
     return Chart(
         title="Daily load",
-        x=Axis("", span=span, kind=AxisKind.TIME),
+        x=Axis(period, span=span, kind=AxisKind.TIME),
         y=Axis("alerts for review", span=(0, 1.03 * top)),
         series=tuple(series),
         probe=Probe(starts + _SECONDS_A_DAY / 2, None, read_out),

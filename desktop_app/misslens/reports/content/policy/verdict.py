@@ -6,10 +6,12 @@ from typing import NamedTuple
 from misslens.analysis.backtest.cause_changes import CauseChange
 from misslens.core.arrays import difference_of
 from misslens.core.formatting import format_amount, format_count, quoted
+from misslens.evaluation.backtest.page_change import PageChange
 from misslens.evaluation.backtest.policy_change import ChangedCounts, PolicyChange
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import cost_text, total_cost
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.policy.paging import longest_wait
+from misslens.reports.content.wording import PENDING, join_sentences
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 _MOST_CAUSES_NAMED = 3
@@ -42,25 +44,76 @@ def is_unchanged(evaluation: ScoredEvaluation) -> bool:
 
 
 def policy_verdict(evaluation: ScoredEvaluation, change: PolicyChange) -> Verdict:
-    """On either split. It goes by a stated cost that differs, then by a cool-down's pages, and then by the counts."""
+    """On either split. It goes by a cool-down's pages, then by a stated cost, and then by the counts."""
     if is_unchanged(evaluation):
         return Verdict("The proposed policy is the current one.", "Change it to see what is gained and lost.")
-    settings = evaluation.settings
+    if change.has_cooldown:
+        return _verdict_by_pages(evaluation, change)
     other = reference_name(change)
-    catches = f"It catches {_catches_phrase(change)}."
-    pages = _pages_phrase(evaluation, change)
+    later = _later_sentence(evaluation.page_change(change), "caught")
+    cost = _cost_phrase(evaluation, change, other)
+    if not cost:
+        return Verdict(f"Catches {_catches_phrase(change, other)}.", later)
+    return Verdict(f"{cost[0].upper()}{cost[1:]}.", join_sentences(f"It catches {_catches_phrase(change)}.", later))
+
+
+def _verdict_by_pages(evaluation: ScoredEvaluation, change: PolicyChange) -> Verdict:
+    """The counts and the cost are those of alerts, which a cool-down leaves alone. They follow only if they differ."""
+    before = evaluation.pages_of(change.current)
+    after = evaluation.pages_of(change.proposed)
+    if before is None or after is None:
+        return Verdict(f"Sends {PENDING} pages.", "They are being counted.")
+    pages = difference_of(before.total, after.total)
+    incidents = evaluation.page_change(change)
+    sentence = f"Sends {more_or_fewer(pages, 'page')}{_than(pages, reference_name(change))}{_fate_clause(incidents)}."
+
+    details = []
+    if incidents is not None and incidents.lost and incidents.gained:
+        details.append(f"It reaches {format_count(incidents.gained, 'other')} instead.")
+    details.append(_later_sentence(incidents, "paged"))
+    if change.current.outcome.counts != change.proposed.outcome.counts:
+        by_row = incidents is not None and evaluation.settings.unit != "incidents"
+        details.append(f"{'By row it' if by_row else 'It'} catches {_catches_phrase(change)}.")
+    if evaluation.settings.costs_are_stated:
+        if change.saving:
+            details.append(f"It {_cost_phrase(evaluation, change)}.")
+        if incidents is not None and incidents.proposed.is_lost.any():
+            details.append("The cost counts a muted incident as caught.")
+    return Verdict(sentence, join_sentences(*details))
+
+
+def _fate_clause(incidents: PageChange | None) -> str:
+    """The worst that happens to an incident. One that is gained does not make up for one that is lost."""
+    if incidents is None:
+        return ""
+    if incidents.lost:
+        in_time = "" if incidents.current.incidents.deadline is None else " in time"
+        return f", but {format_count(incidents.lost, 'incident is', 'incidents are')} no longer paged{in_time}"
+    if incidents.gained:
+        return f", and reaches {more_or_fewer(incidents.gained, 'incident')}"
+    return ", and loses no incident" if incidents.later else ", with no incident lost or delayed"
+
+
+def _later_sentence(incidents: PageChange | None, verb: str) -> str:
+    if incidents is None or not incidents.later:
+        return ""
+    subject = format_count(incidents.later, "incident is", "incidents are")
+    return f"{subject} {verb} later, by {longest_wait(incidents.waits[incidents.is_later])}."
+
+
+def _cost_phrase(evaluation: ScoredEvaluation, change: PolicyChange, other: str = "") -> str:
+    """Such as "saves 40 against the current policy". Empty until costs are stated."""
+    settings = evaluation.settings
     saving = change.saving if settings.costs_are_stated else None
-    if saving:
-        costs = [total_cost(point.outcome) for point in (change.current, change.proposed)]
-        amount = cost_text(abs(saving), settings, beside=costs)
-        sentence = f"Saves {amount} against {other}." if saving > 0 else f"Costs {amount} more than {other}."
-        return Verdict(sentence, join_sentences(catches, pages and f"It sends {pages}."))
-    if pages:
-        has_same_counts = change.current.outcome.counts == change.proposed.outcome.counts
-        return Verdict(f"Sends {_pages_phrase(evaluation, change, other)}.", "" if has_same_counts else catches)
-    if saving is not None:
-        return Verdict(f"Costs the same as {other}.", catches)
-    return Verdict(f"Catches {_catches_phrase(change, other)}.")
+    if saving is None:
+        return ""
+    if not saving:
+        return f"costs the same{_than(saving, other)}"
+    costs = [total_cost(point.outcome) for point in (change.current, change.proposed)]
+    amount = cost_text(abs(saving), settings, beside=costs)
+    if saving < 0:
+        return f"costs {amount} more{_than(saving, other)}"
+    return f"saves {amount} against {other}" if other else f"saves {amount}"
 
 
 def leading_verdict(evaluation: ScoredEvaluation) -> Verdict | None:
@@ -91,19 +144,6 @@ def _catches_phrase(change: PolicyChange, other: str = "") -> str:
     if catches > 0 and false_alarms > 0:
         return f"{phrase}{',' if other else ''} for {more_or_fewer(false_alarms, 'false alarm')}"
     return f"{phrase}, with {more_or_fewer(false_alarms, 'false alarm')}"
-
-
-def _pages_phrase(evaluation: ScoredEvaluation, change: PolicyChange, other: str = "") -> str:
-    """Empty without a cool-down, and while the pages are being counted."""
-    before = evaluation.pages_of(change.current)
-    after = evaluation.pages_of(change.proposed)
-    if not change.has_cooldown or before is None or after is None:
-        return ""
-    pages = difference_of(before.total, after.total)
-    phrase = more_or_fewer(pages, "page") + _than(pages, other)
-    if before.incidents is None or after.incidents is None:
-        return phrase
-    return f"{phrase}, for {more_or_fewer(after.incidents.paged - before.incidents.paged, 'incident')}"
 
 
 def _than(difference: float, other: str) -> str:

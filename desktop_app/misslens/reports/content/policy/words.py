@@ -7,6 +7,7 @@ any other detector, every digit is written.
 import numpy as np
 
 from misslens.core.formatting import format_amount, format_count, format_exact
+from misslens.core.text import shortened
 from misslens.core.times import DAY, HOUR, MINUTE, SECOND
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.evaluation import DataEvaluation
@@ -21,6 +22,10 @@ from misslens.settings.policy_parts import RuleKind
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 _MICROSECONDS_IN = {"day": DAY, "hour": HOUR, "minute": MINUTE}
+_LONGEST_PARAGRAPH = 600
+_LONGEST_CUT_SENTENCE = 120
+_SENTENCES_AT_EACH_END = 4
+"""Enough for every part that is not a rule."""
 
 
 def policy_line(policy: Policy, evaluation: DataEvaluation | None = None) -> str:
@@ -60,6 +65,18 @@ def policy_sentences(policy: Policy, evaluation: DataEvaluation | None = None) -
 
 def policy_paragraph(policy: Policy, evaluation: DataEvaluation | None = None) -> str:
     return join_sentences(*policy_sentences(policy, evaluation))
+
+
+def abridged_paragraph(policy: Policy, evaluation: DataEvaluation | None = None) -> str:
+    """For page one. Long rules are cut and many are counted, so that the parts after them still show."""
+    sentences = policy_sentences(policy, evaluation)
+    if sum(map(len, sentences)) <= _LONGEST_PARAGRAPH:
+        return join_sentences(*sentences)
+    cut = [shortened(sentence, _LONGEST_CUT_SENTENCE) for sentence in sentences]
+    left_out = len(cut) - 2 * _SENTENCES_AT_EACH_END
+    if left_out > 1:
+        cut[_SENTENCES_AT_EACH_END:-_SENTENCES_AT_EACH_END] = [f"({left_out:,} more rules.)"]
+    return join_sentences(*cut)
 
 
 def policy_text(policy: Policy, evaluation: DataEvaluation | None = None) -> str:

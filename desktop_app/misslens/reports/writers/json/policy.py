@@ -66,6 +66,9 @@ def current_outcome_json(evaluation: ScoredEvaluation, change: PolicyChange) -> 
     current = change.current
     proposed = change.proposed
     section = {**outcome_json(current.by_row), **incidents_section(current), **pages_section(evaluation, current)}
+    incidents = evaluation.page_change(change)
+    if incidents is not None:
+        section["pages"] |= {"incidents_lost": incidents.lost, "incidents_later": incidents.later}
     section |= bands_section(current)
     section |= blocked_section(evaluation, current)
     section |= _change_json(change, "rows", current.by_row, proposed.by_row)
