@@ -125,15 +125,18 @@
 
 #let aside(ink, body) = block(stroke: (left: 2pt + ink), inset: (left: 8pt, y: 2pt), spacing: 0.8em, breaking(body))
 
+// Typst gives up on a run of text in which a rule matches some hundreds of times, as it can in a long condition.
+#let in-pieces(words, style) = words.split(" ").chunks(100).map(piece => style(piece.join(" "))).join(box() + " ")
+
 // A command is read option by option, so a line never ends inside one.
 #let code(words) = {
-  show regex("[!-~]{1,89}"): box
-  block(breakable: false, text(font: "DejaVu Sans Mono", size: 7.5pt, words))
+  let boxed(piece) = { show regex("[!-~]{1,89}"): box; piece }
+  block(breakable: words.len() > 2000, text(font: "DejaVu Sans Mono", size: 7.5pt, in-pieces(words, boxed)))
 }
 
 #let draw(item, room) = {
   let kind = item.kind
-  if kind == "plain" { par(breaking(item.text)) }
+  if kind == "plain" { par(in-pieces(item.text, breaking)) }
   else if kind == "lead" { block(below: 0.9em, text(size: 14pt, weight: "bold", breaking(item.text))) }
   else if kind == "verdict" { block(above: 1.2em, below: 0.9em, sticky: true, text(size: 11pt, weight: "bold", fill: colour("accent"), breaking(item.text))) }
   else if kind == "heading" { heading(level: 2, breaking(item.text)) }

@@ -90,7 +90,7 @@ def test_the_counts_of_pages_open_their_cases(analyst, card):
         assert review.isVisible()
         return review.selection.kind, len(analyst.rows(review.table))
 
-    analyst.change(cooldown="1h")
+    analyst.change(cooldown="1h", current=0.5)
     analyst.click_cell(card.table, 1, PAGES_COLUMN + 1)
     assert listed() == ("false-pages", 2)
     expected = {(0, 1): ("current-pages", 9), (0, 2): ("pages", 4), (1, 1): ("current-false-pages", 3)}
@@ -98,5 +98,7 @@ def test_the_counts_of_pages_open_their_cases(analyst, card):
     for cell, queue in expected.items():
         analyst.click_cell(analyst.page(PageId.FIX).result.table, *cell)
         assert listed() == queue
+    labels = analyst.analysis_view.page(PageId.REVIEW).findChildren(QLabel)
+    assert any("The current policy pages it after 0 s." in label.text() for label in labels)
     analyst.click(analyst.page(PageId.INCIDENTS).figures.tiles[-2])
     assert listed() == ("pages", 4)

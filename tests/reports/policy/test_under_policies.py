@@ -273,15 +273,15 @@ def test_an_audit_draws_from_all_that_the_policy_leaves_unflagged(reviewed):
 
 
 def test_page_one_keeps_every_part_of_a_long_policy_and_the_next_pages_have_it_whole(payments):
-    long_rule = " or ".join(f"amount>{amount}" for amount in range(900, 1150))
-    rules = [long_rule, *(f"amount>{amount}" for amount in range(800, 812))]
+    terms = [f"amount>{amount}.{0:020}" for amount in range(900, 1450)]
+    rules = [" or ".join(terms[:275]), " or ".join(terms[275:]), *(f"amount>{amount}" for amount in range(800, 812))]
     with open_report(payments, **ROLES | EVERY_PART | {"also_flag": rules}) as report:
         pages = [" ".join(page.extract_text().split()) for page in Pdf(render_pdf(report)).reader.pages]
     assert "more rules.)" in pages[0]
     assert "Review at most" in pages[0]
     assert "How far to trust it" in pages[0]
     assert pages[1].startswith("Policy")
-    assert "amount>1149" in pages[1]
+    assert any("amount>1449" in page for page in pages[1:5])
     assert "The CSV report has it, as policy.sql." in " ".join(pages)
 
 

@@ -132,7 +132,7 @@ class Pages:
         entity = None if spans.dataset.entity is None else int(spans.entity[number])
         if entity == EVERY_ENTITY:
             return None
-        alert = int(spans.onset[number]) + round(self.incidents.alert_delays[index] * SECOND)
+        alert = int(spans.onset[number]) + round(float(self.incidents.alert_delays[index]) * SECOND)
         page = self.times.latest_before(alert, entity)
         if page is None or alert - page >= self.split.parts.cooldown:
             return None
@@ -165,14 +165,16 @@ def page_rows(point: OperatingPoint) -> Ints:
     rows = flagged_rows(split.dataset, split.effective.score, point.cutoff)
     if split.parts.cooldown:
         rows = paging_rows(series_of_alerts(split.dataset, rows), split.parts.cooldown)
-    return rows[split.included[rows]]
+    own_rows: Ints = rows[split.included[rows]]
+    return own_rows
 
 
 @visits_rows
 def false_page_rows(split: Split, rows: Ints) -> Ints:
     if split.incidents is None:
-        return rows[split.dataset.label[rows] == NEGATIVE]
-    false_rows, _ = _lay_against_incidents(split.incidents.spans, rows)
+        false_rows: Ints = rows[split.dataset.label[rows] == NEGATIVE]
+    else:
+        false_rows, _ = _lay_against_incidents(split.incidents.spans, rows)
     return false_rows
 
 

@@ -12,7 +12,7 @@ from misslens.gui.pages.review.decision_wording import decision_sentence, overru
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.policy.deciders import review_word
-from misslens.reports.content.policy.paging import first_page_sentence
+from misslens.reports.content.policy.paging import earlier_page_sentence, first_page_sentence
 from misslens.reports.content.wording import join_sentences
 from misslens.review.case_rows import CaseOutcome, case_outcomes
 
@@ -53,7 +53,9 @@ def describe_case(loaded: LoadedData, evaluation: DataEvaluation, case: CaseRef)
             parts.append(detection.outcome(place))
         if detection.has_times and not math.isnan(detection.delays[place]):
             delay = f"First alert after {format_duration(detection.delays[place])}."
-        delay = join_sentences(delay, first_page_sentence(evaluation.pages, place))
+        delay = join_sentences(
+            delay, first_page_sentence(evaluation.pages, place), earlier_page_sentence(evaluation, place)
+        )
     if outcome.decision is not None and outcome.decision.is_automatic is not None:
         parts.append(review_word(outcome.decision))
     if outcome.cell in _ERROR_CELLS and evaluation.settings.costs_are_stated:

@@ -75,6 +75,17 @@ def first_page_sentence(pages: Pages | None, index: int) -> str:
     return f"{cause} put its first page off until {format_duration(delay)} after onset."
 
 
+def earlier_page_sentence(evaluation: ScoredEvaluation, index: int) -> str:
+    """Empty unless the pinned policy pages this incident sooner, or is the only one to."""
+    change = evaluation.against_current
+    incidents = None if change is None or not change.is_pinned else evaluation.page_change(change)
+    if incidents is None or not (incidents.is_later[index] or incidents.is_lost[index]):
+        return ""
+    if evaluation.split.dataset.times is None:
+        return ""
+    return f"The current policy pages it after {format_duration(incidents.current.delays[index])}."
+
+
 def page_blocks(evaluation: ScoredEvaluation, *, is_compared: bool) -> list[Block]:
     """Where the section on the policy has compared the pages, this one does not do so again."""
     pages = evaluation.pages
