@@ -272,9 +272,10 @@ def test_an_audit_draws_from_all_that_the_policy_leaves_unflagged(reviewed):
     assert {case.row for case, _band in sample.cases} <= population
 
 
-def test_page_one_keeps_every_part_of_a_long_policy_and_the_next_pages_have_it_whole(payments):
-    terms = [f"amount>{amount}.{0:020}" for amount in range(900, 1450)]
-    rules = [" or ".join(terms[:275]), " or ".join(terms[275:]), *(f"amount>{amount}" for amount in range(800, 812))]
+@pytest.mark.parametrize(("count", "decimals"), [(270, 0), pytest.param(550, 20, marks=pytest.mark.grid)])
+def test_page_one_keeps_every_part_of_a_long_policy_and_the_next_pages_have_it_whole(payments, count, decimals):
+    terms = [f"amount>{amount:.{decimals}f}" for amount in range(1450 - count, 1450)]
+    rules = [" or ".join(terms[::2]), " or ".join(terms[1::2]), *(f"amount>{amount}" for amount in range(800, 806))]
     with open_report(payments, **ROLES | EVERY_PART | {"also_flag": rules}) as report:
         pages = [" ".join(page.extract_text().split()) for page in Pdf(render_pdf(report)).reader.pages]
     assert "more rules.)" in pages[0]
