@@ -165,7 +165,7 @@ class ReviewedCases:
 
     def missed(self, cutoff: float) -> Mask:
         facts = self._facts_in_force
-        missed: Mask = facts.counted & (facts.label == POSITIVE) & ~_is_flagged(facts.score, cutoff)
+        missed: Mask = facts.counted & (facts.label == POSITIVE) & ~reaches(facts.score, cutoff)
         return missed
 
     def only_errors(self, cutoff: float) -> bool:
@@ -220,7 +220,7 @@ class ReviewedCases:
             moved = self._moved_by_reviews
         else:
             moved = self._moved_by(labels)
-        flagged = _is_flagged(self._facts.score[moved], cutoff)
+        flagged = reaches(self._facts.score[moved], cutoff)
         old_labels = np.where(self._facts.counted[moved], self._facts.label[moved], UNKNOWN)
         before = _sum_by_cell(amounts[moved], flagged, old_labels)
         after = _sum_by_cell(amounts[moved], flagged, labels[moved])
@@ -300,10 +300,6 @@ def _explain(causes: tuple[str, ...], declined: tuple[str, ...], asserted_label:
         return Explanation((_OUT_OF_SCOPE,), declined)
     is_flipped = label != UNKNOWN and asserted_label == 1 - label
     return Explanation((_LABEL_WRONG,) if is_flipped else (), declined)
-
-
-def _is_flagged(score: Floats, cutoff: float) -> Mask:
-    return reaches(score, cutoff)
 
 
 def _sum_by_cell(amounts: Floats, flagged: Mask, labels: Ints) -> Floats:
