@@ -48,7 +48,7 @@ class AlertRuleChoices:
     def __init__(self, split: Split) -> None:
         step = _usual_step(split.dataset)
         self._holds = _round_lengths(step, _STEPS_HELD)
-        self._cooldowns = _round_lengths(step, _STEPS_OF_COOLDOWN)
+        self._cooldowns = _round_lengths(min(step, _longest_step(split.dataset)), _STEPS_OF_COOLDOWN)
         self._score_by_hold = {hold: _score_under_hold(split, hold) for hold in (0, *self._holds)}
 
     @staticmethod
@@ -111,6 +111,13 @@ def _usual_step(dataset: Dataset) -> int:
     steps[series.starts] = 0
     steps = steps[steps > 0]
     return int(np.median(steps)) if len(steps) else MINUTE
+
+
+def _longest_step(dataset: Dataset) -> int:
+    """A customer who pays once a week must not be offered a cool-down that outlasts the data."""
+    instant = dataset.series.instant
+    span = int(np.ptp(instant)) if len(instant) else 0
+    return max(span // (2 * max(_STEPS_OF_COOLDOWN)), SECOND)
 
 
 def _round_lengths(step: int, step_counts: tuple[int, int]) -> list[int]:

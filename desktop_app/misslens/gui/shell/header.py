@@ -69,7 +69,7 @@ class Header(View):
 
         self._shown_filters: list[str] = []
         self._filter_buttons = row()
-        self._filter_row = box(row(elided_label("Only rows with", "muted"), self._filter_buttons, None))
+        self._filter_row = box(row(elided_label("Rows kept", "muted"), self._filter_buttons, None))
 
         self.setLayout(column(data_row, self._filter_row, self._threshold_row, spacing=6))
         self.setContentsMargins(PAGE_MARGIN + 2, 5, PAGE_MARGIN, 4)
