@@ -181,3 +181,11 @@ def test_long_bursts_with_ties_in_time(cooldown):
 def test_a_length_from_the_table_reads_back_exactly(microseconds):
     settings = Settings().changed(hold=duration_as_typed(microseconds))
     assert PolicyParts.from_settings(settings).hold == microseconds
+
+
+def test_no_cool_down_on_trial_outlasts_the_data():
+    days = np.arange(0, 30, 7)
+    data = building.dataset([0, 1] * 5, [0.9] * 10, seconds=np.repeat(days, 2) * building.DAY, entity=["a", "b"] * 5)
+    split = building.evaluate(data, threshold=0.5).split
+    longest = max(cooldown for _hold, cooldown in AlertRuleChoices(split).pairs(split))
+    assert longest == 14 * building.DAY * SECOND

@@ -152,6 +152,8 @@ def _under_policy(breakdown: Breakdown, earlier: ThresholdAnalysis, split: Split
     sweep = split.sweep(earlier.unit)
     if sweep is earlier.sweep:
         return breakdown
+    if split.incidents_counted(earlier.unit) is None:
+        return breakdown.rescored(sweep.cases)
     return Breakdown(sweep.cases, breakdown.grouping, split.incident_numbers(earlier.unit))
 
 

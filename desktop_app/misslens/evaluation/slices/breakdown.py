@@ -1,5 +1,6 @@
 """The counts and metrics of every group at any threshold, by one binary search across all groups at once."""
 
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.data.ranked import GroupCodes, RankedCases, Tally
+from misslens.evaluation.data.reranked import RerankedCases, cases_to_rank_again
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.intervals import Fraction, Interval
 from misslens.evaluation.metrics.spec import Better, CountFormula
@@ -34,7 +36,20 @@ class Breakdown:
         self.sizes = sizes[self.present]
         """How many cases each has, whatever their weights."""
         self.names = tuple(grouping.values[code] for code in self.present)
-        self._ranked = RankedCases(cases, group_codes)
+        self._sorted = RankedCases(cases, group_codes)
+        self._sorted_by = cases.score
+        self._ranked: RankedCases | RerankedCases = self._sorted
+
+    @visits_rows
+    def rescored(self, rows: Cases) -> "Breakdown":
+        """Of the same rows under another policy. A rule changes few scores, so few are sorted again."""
+        again = cases_to_rank_again(self._sorted_by, rows)
+        if again is None:
+            return Breakdown(rows, self.grouping)
+        group_codes = GroupCodes(self.grouping.codes_of(rows, None), len(self.grouping.values))
+        rescored = copy(self)
+        rescored._ranked = RerankedCases(self._sorted, self._sorted_by, rows, again, group_codes)
+        return rescored
 
     def tally(self, cutoff: float) -> Tally:
         return self._ranked.tally(cutoff).select(self.present)
