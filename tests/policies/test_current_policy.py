@@ -189,6 +189,14 @@ def test_a_held_out_file_without_the_current_score_still_tests_the_proposal(path
     assert "trust" in next(item.text for item in result.warnings if item.code == "current-not-held-out")
 
 
+@pytest.mark.parametrize("option", ["strict", "lower_is_positive"])
+def test_how_the_same_column_is_read_applies_to_both_thresholds_as_released(path, option):
+    project = save_project(path, threshold=0.5, current=0.5)
+    result = misslens.evaluate(project, **{option: True})
+    assert result.json["current"]["counts"] == result.json["counts"]
+    assert result.json["current"]["policy"]["detector"] == result.json["policy"]["detector"]
+
+
 def test_another_score_over_a_project(path):
     project = save_project(path, threshold=0.6, current=0.5)
     stored = misslens.evaluate(project)

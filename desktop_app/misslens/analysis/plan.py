@@ -12,7 +12,7 @@ from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.metrics.selection import check_metric_names
 from misslens.project.store import SUFFIX, Project
 from misslens.reading.sources import DataSource, FileSource, SourceLike, as_source
-from misslens.settings.current_policy import SCALE_SETTINGS, has_same_scale, keeping_current_detector
+from misslens.settings.current_policy import SCALE_SETTINGS, has_same_column, has_same_scale, keeping_current_detector
 from misslens.settings.settings import FILE_LISTS, FILES, Settings
 from misslens.settings.spec import option_name
 from misslens.settings.threshold_value import FLAG_NOTHING
@@ -57,7 +57,11 @@ def _over_project(project: Project, options: Mapping[str, Any]) -> Settings:
     """A current threshold that comes alone is a bare one on today's score, whatever the project has pinned."""
     if "current" in options:
         options = {"current_with": None, **options}
-    return with_options(project.settings, options)
+    settings = with_options(project.settings, options)
+    if "current_with" not in options and has_same_column(project.settings, settings):
+        # Scripts rely on --strict and --lower-is-positive saying how the column is read, for both thresholds.
+        return settings.changed(current_with=project.settings.current_with)
+    return settings
 
 
 def carried_thresholds(project: Project | None, settings: Settings, options: Mapping[str, Any]) -> list[str]:

@@ -90,10 +90,13 @@ def keeping_current_detector(before: Settings, after: Settings, given: Mapping[s
 
 def has_same_scale(before: Settings, after: Settings) -> bool:
     """Whether a threshold means the same under both."""
-    for name in ("score", "confidence_of"):
-        if name_key(getattr(before, name) or "") != name_key(getattr(after, name) or ""):
-            return False
-    return before.lower_is_positive == after.lower_is_positive
+    return has_same_column(before, after) and before.lower_is_positive == after.lower_is_positive
+
+
+def has_same_column(before: Settings, after: Settings) -> bool:
+    """Whether both take the same scores, in whichever direction."""
+    names = ("score", "confidence_of")
+    return all(name_key(getattr(before, name) or "") == name_key(getattr(after, name) or "") for name in names)
 
 
 def _entry(name: str, value: Any) -> str:
