@@ -1,3 +1,4 @@
+import gc
 import zlib
 
 from hypothesis import HealthCheck, settings
@@ -18,6 +19,11 @@ settings.load_profile("repeatable")
 
 def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="run every case of the grids, and a long random walk")
+
+
+def pytest_collection_finish():
+    """The modules and the thousands of collected tests live to the end, so no garbage collection need visit them."""
+    gc.freeze()
 
 
 def pytest_collection_modifyitems(config, items):

@@ -110,6 +110,7 @@ def copied_arguments(source, settings):
     return ["evaluate", *files, *option_arguments(settings)]
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize(("file_name", "options"), SCENES)
 def test_the_command_gives_the_same_json(run, files, file_name, options):
     source = Path(file_name) if file_name else None

@@ -49,6 +49,7 @@ def allow_rounding(scalar):
     return scalar
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize(
     ("extra_columns", "extra_keys", "options"),
     [

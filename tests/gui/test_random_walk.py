@@ -47,8 +47,8 @@ KEYS = MOVING_KEYS + COMMAND_KEYS
 NOT_WALKED = ("Quit", "Close", "Type a matrix", "About MissLens", "Keyboard shortcuts", "Dark", "Light", "System")
 USABLE_WIDGETS = (QAbstractButton, QLineEdit, Picker, QSlider, QTabBar, QAbstractItemView, Plot)
 
-THOROUGH_ROUNDS = 6
-STEPS_PER_ROUND = 170
+THOROUGH_ROUNDS = 10
+STEPS_PER_ROUND = 100
 STEPS_ON_THE_POLICY = 35
 UNDO_WEIGHT = 8
 CHANCE_OF_WAITING = 0.6

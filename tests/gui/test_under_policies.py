@@ -41,7 +41,7 @@ def column_of(analyst, page, name):
 
 @pytest.mark.grid
 @pytest.mark.parametrize("name", [name for name in POLICIES if name != "infinite scores"])
-def test_every_page_and_plot_draws_without_an_effective_score(analyst, open_under, name):
+def test_no_page_or_plot_shows_an_effective_score(analyst, open_under, name):
     open_under(POLICIES[name])
     counts = analyst.workspace.evaluation.outcome.counts
     for page_id in analyst.analysis_view.tabs.shown:

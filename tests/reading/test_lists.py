@@ -90,6 +90,7 @@ def test_a_shorter_list_has_no_value_and_a_longer_one_keeps_its_places(write):
     assert read(path, score="p[1]").scores == [0.9, None, None, None, 0.7, None]
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize("cell", ["0.7", "[0.1, 0.", "[0,1 0,9]", "[0,1, 0,9]", "[0.1 ... 0.9]", "[[1, 2], [3, 4]]"])
 def test_a_cell_that_is_no_list_is_reported(write, cell):
     read_error(csv_of(write, ["[0.1, 0.9]", "[0.8, 0.2]", cell]), "row 3", cell, score="p[1]")

@@ -25,6 +25,7 @@ def write_columns(write, request):
     return write_file
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize("mark", ["-", ".", r"\N", " - "])
 @pytest.mark.parametrize("number", ["0.25", "0,25", "25%"])
 def test_marks_for_a_missing_number(write_columns, mark, number):

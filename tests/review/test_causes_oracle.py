@@ -207,6 +207,7 @@ SCENES = [
 ]
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize("seed", range(len(SCENES)))
 def test_figures_and_queues_are_those_of_a_count_case_by_case(tmp_path, seed):
     generator = random.Random(seed)

@@ -116,6 +116,7 @@ CHANGES = {
 }
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize("change", CHANGES)
 def test_rescoring_keeps_the_reviews_even_with_only_the_changed_column(data, change):
     columns = list(dict.fromkeys([*BARE, *CHANGES[change]]))
