@@ -284,7 +284,12 @@ def come_to_rest(analyst):
 
 def fresh_matrix(workspace):
     """The counts that a new evaluation with the window's settings would show."""
-    result = misslens.evaluate(workspace.loaded.path, **workspace.settings.stated()).json
+    source = workspace.loaded.path
+    if workspace.settings.corrected_labels:
+        # The corrections are in the project.
+        workspace.save()
+        source = workspace.analysis.project.path
+    result = misslens.evaluate(source, **workspace.settings.stated()).json
     if result.get("what_if"):
         counts = result["what_if"]["counts"]
     elif result["unit"] == "incidents":
