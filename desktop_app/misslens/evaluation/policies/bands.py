@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import ROUNDING, Floats, Mask, int_if_whole, reaches
+from misslens.core.arrays import ROUNDING, Floats, Mask, difference_of, int_if_whole, reaches
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.data.ranked import RankedCases, Tally
-from misslens.evaluation.policies.effective import EffectiveScores
+from misslens.evaluation.policies.effective import EffectiveScores, rows_for_review
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.threshold_value import FLAG_NOTHING
 
@@ -78,9 +78,7 @@ def _scores_too_heavy(dataset: Dataset, effective: EffectiveScores, is_unreached
     score = effective.before_capacity
     if dataset.weight is None or dataset.times is None or not is_unreached.any():
         return score[:0]
-    for_review = dataset.kept & ~np.isnan(score)
-    if effective.is_automatic is not None:
-        for_review &= ~effective.is_automatic
+    for_review = rows_for_review(dataset, score, effective.is_automatic)
     day = dataset.times.wall[for_review] // DAY
     day -= day.min()
     is_left = is_unreached[for_review]
@@ -107,7 +105,7 @@ def _alerts_in(tally: Tally) -> BandCounts:
 
 
 def _remainder(whole: float, part: float) -> float:
-    return int_if_whole(whole - part) if whole - part > whole * ROUNDING else 0
+    return max(0, difference_of(part, whole))
 
 
 @visits_rows

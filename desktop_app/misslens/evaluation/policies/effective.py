@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Mask
+from misslens.core.arrays import Floats, Mask, reaches
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_count
 from misslens.core.row_work import visits_rows
@@ -91,7 +91,7 @@ def effective_scores(dataset: Dataset, inputs: PolicyInputs, *, counts_unscored:
     is_automatic = None
     if parts.auto_threshold is not None:
         auto_cutoff = own.direction.cutoff(parts.auto_threshold, score.dtype)
-        is_automatic = own.score >= score.dtype.type(auto_cutoff)
+        is_automatic = reaches(own.score, auto_cutoff)
     before_capacity = score
     if parts.review_capacity is not None:
         score = _within_capacity(score, dataset, is_automatic, parts.review_capacity)
@@ -137,10 +137,16 @@ def _rows_flagged_by_rule(dataset: Dataset, inputs: PolicyInputs, *, counts_unsc
     return rows
 
 
-def _within_capacity(score: Floats, dataset: Dataset, is_automatic: Mask | None, capacity: float) -> Floats:
-    assert dataset.times is not None, "the settings need a time column"
-    for_review = dataset.kept & ~np.isnan(score)
+def rows_for_review(dataset: Dataset, before_capacity: Floats, is_automatic: Mask | None) -> Mask:
+    """The rows that queue for a review whenever they are alerts."""
+    for_review: Mask = dataset.kept & ~np.isnan(before_capacity)
     if is_automatic is not None:
         for_review &= ~is_automatic
+    return for_review
+
+
+def _within_capacity(score: Floats, dataset: Dataset, is_automatic: Mask | None, capacity: float) -> Floats:
+    assert dataset.times is not None, "the settings need a time column"
+    for_review = rows_for_review(dataset, score, is_automatic)
     unreached = for_review & ~reached_rows(score, for_review, dataset.times.wall // DAY, dataset.weight, capacity)
     return np.where(unreached, score.dtype.type(np.nan), score)
