@@ -21,6 +21,7 @@ from misslens.settings.current_policy import current_settings, options_to_go_bac
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings
 from tests.evaluation.building import moved
+from tests.project.scenes import FIRST_REVIEWER, open_for_review
 from tests.reports.scenes import open_report
 
 ROLES = {"label": "label", "score": "score", "id": "id"}
@@ -268,3 +269,28 @@ def test_causes_by_review_and_by_condition_tag_the_misses_of_either_policy(payme
     assert by_cause["Cash"] == {"misses": at_atm.sum(), "cost": payments.amount[at_atm].sum(), "by_rule": at_atm.sum()}
     assert by_cause["Stolen"]["misses"] == 1
     assert by_cause[""]["misses"] == missed_before.sum() - at_atm.sum() - 1
+
+
+def test_a_spared_quiet_window_is_shown_by_the_row_that_raised_its_alarm(tmp_path):
+    signal = pd.DataFrame(
+        {
+            "time": pd.date_range("2025-01-01", periods=6, freq="30min"),
+            "score": [0.1, 0.9, 0.2, 0.8, 0.9, 0.9],
+            "job": ["none", "backup", "backup", "none", "none", "none"],
+            "event": ["", "", "", "", "a", "a"],
+            "label": [0, 0, 0, 0, 1, 1],
+        }
+    )
+    signal.to_csv(tmp_path / "signal.csv", index=False)
+    options = {"label": "label", "score": "score", "time": "time", "incident": "event", "unit": "incidents"}
+    options |= {"quiet_window": "1h", "threshold": 0.5, "current": 0.5, "never_flag": "job=backup"}
+    with open_for_review(tmp_path / "signal.csv", **options) as analysis:
+        analysis.review_index.set_conditions(FIRST_REVIEWER, "backups", [Criterion("fp", "job=backup")])
+
+        def rows_of(selection):
+            return [case.row for case in list_cases(analysis.loaded, analysis.evaluation(), selection)]
+
+        assert rows_of(Selection("spared-fp")) == [1]
+        assert rows_of(Selection("current-fp", order="file")) == [1, 3]
+        assert rows_of(Selection("current-fp", cause="backups")) == [1]
+        assert rows_of(Selection("current-fp", cause="")) == [3]

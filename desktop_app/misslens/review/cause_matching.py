@@ -1,6 +1,7 @@
 """Finds the cases that meet the conditions of causes."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from misslens.core.arrays import Mask
 from misslens.core.errors import InputError
@@ -8,6 +9,7 @@ from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.labels.cause_rules import CauseMatches, Criterion, counted_cases, match_criteria
+from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
 
 
@@ -53,20 +55,28 @@ class CauseMatcher:
 
     @visits_rows
     def _match(self, criteria: list[Criterion]) -> CauseMatches:
-        analysis = self._loaded.threshold_analysis
+        return self._with_current(self._match_in(self._loaded.threshold_analysis.split, criteria))
+
+    def _match_in(self, split: Split, criteria: list[Criterion]) -> CauseMatches:
+        unit = self._loaded.threshold_analysis.unit
         faults: dict[Criterion, str] = {}
-        matches = match_criteria(analysis.split, analysis.unit, self._meetings(criteria, faults), faults)
-        return self._with_current(matches)
+        meetings = self._meetings(counted_cases(split, unit), criteria, faults)
+        return match_criteria(split, unit, meetings, faults)
 
     def _with_current(self, matches: CauseMatches) -> CauseMatches:
         analysis = self._loaded.threshold_analysis
         current = analysis.prepared.current.validation
-        return matches if current is analysis.split else matches.with_current(current, analysis.unit)
+        if current is analysis.split:
+            return matches
+        if current.incidents_counted(analysis.unit) is None:
+            return replace(matches, current=matches.under_policy(current))
+        # Under each policy, another row may stand for a quiet window.
+        return replace(matches, current=self._match_in(current, matches.criteria))
 
-    def _meetings(self, criteria: list[Criterion], faults: dict[Criterion, str]) -> Iterator[tuple[Criterion, Mask]]:
+    def _meetings(
+        self, cases: CaseRefs, criteria: list[Criterion], faults: dict[Criterion, str]
+    ) -> Iterator[tuple[Criterion, Mask]]:
         """One mask at a time, to spare memory. A condition that does not fit the data goes into `faults`."""
-        analysis = self._loaded.threshold_analysis
-        cases = counted_cases(analysis.split, analysis.unit)
         for done, criterion in enumerate(criteria):
             report_progress(done / len(criteria))
             try:

@@ -136,11 +136,12 @@ def _against_current(evaluation: ScoredEvaluation, kind: QueueKind) -> CaseRefs:
     unit = evaluation.settings.unit
     current = evaluation.against_current.current
     cell_before, cell_after = _CELLS_BEFORE_AND_AFTER[kind]
-    cases = evaluation.sweep.cases
     members = current.split.sweep(unit).cases.in_cell(cell_before, current.cutoff)
     if cell_after is not None:
-        members &= cases.in_cell(cell_after, evaluation.cutoff)
-    return refer_to(evaluation.split, unit, cases, members)
+        members &= evaluation.sweep.cases.in_cell(cell_after, evaluation.cutoff)
+    # Each policy has its own row to stand for a quiet window. The one wanted is that which raised the alarm.
+    split = _point_of_errors(evaluation, kind).split
+    return refer_to(split, unit, split.sweep(unit).cases, members)
 
 
 def _caught_by_one_detector(evaluation: ScoredEvaluation, kind: QueueKind) -> CaseRefs:

@@ -50,30 +50,22 @@ class CauseMatches:
     group_count: int = 1
     groups: CaseGroups | None = None
     """None when no case meets any criterion."""
-    current_groups: CaseGroups | None = None
-    """The same groups, ranked under the current policy. None if that ranks them alike."""
-
-    @visits_rows
-    def with_current(self, current: Split, unit: str) -> "CauseMatches":
-        return replace(self, current_groups=self._groups_under(current, unit))
+    current: "CauseMatches | None" = None
+    """The matches under the current policy. None if they are these."""
 
     @visits_rows
     def under_policy(self, split: Split) -> "CauseMatches":
-        """The matches of the same rows, ranked under another policy."""
-        return replace(self, groups=self._groups_under(split, "rows"), current_groups=None)
-
-    def _groups_under(self, split: Split, unit: str) -> CaseGroups | None:
+        """The same matches, ranked under another policy. Only for when rows are the unit."""
         if self.groups is None:
-            return None
-        if split.incidents_counted(unit) is not None:
-            return _rank_groups(split, unit, self.groups_of(counted_cases(split, unit)), self.group_count)
+            return replace(self, current=None)
         cases = split.row_sweep.cases
         codes = self.groups.of_row if cases.row is None else self.groups.of_row[cases.row]
-        return self.groups._replace(ranked=_rank_matched(cases, codes, self.group_count))
+        groups = self.groups._replace(ranked=_rank_matched(cases, codes, self.group_count))
+        return replace(self, groups=groups, current=None)
 
     @property
     def under_current(self) -> "CauseMatches":
-        return replace(self, groups=self.current_groups or self.groups)
+        return self.current or self
 
     @property
     def criteria(self) -> list[Criterion]:
