@@ -148,6 +148,14 @@ def test_an_alert_budget_matches_brute_force(table, share):
     assert_rule_picks(table, lambda counts: counts.tp if counts.alerts <= budget else None, max_alerts=float(budget))
 
 
+@given(WITH_POSITIVES, SHARES)
+def test_an_alert_budget_in_percent_matches_brute_force(table, share):
+    def merit(counts):
+        return counts.tp if counts.alerts <= Fraction(share) * (counts.positives + counts.negatives) else None
+
+    assert_rule_picks(table, merit, max_alerts=f"{100 * float(share):g} %")
+
+
 def test_among_equal_youden_js_the_fewest_alerts_win():
     assert evaluate(dataset([1, 0, 1, 0, 1, 0], [6, 5, 4, 3, 2, 1]), choose="youden").threshold == 6
 

@@ -23,6 +23,8 @@ from misslens.settings.threshold_value import FLAG_NOTHING
         ("review_capacity", "3%/day", "40/day"),
         ("cost_review", "3%", "a fixed amount"),
         ("cost_fn_extra", "3%", "a fixed amount"),
+        ("capacity", "3%", "a number of false alarms"),
+        ("max_alerts", "130%", "a share of the cases"),
         ("deadline", "soon", "a length of time"),
         ("deadline", "9" * 400 + "s", "a length of time"),
         ("timezone", "Mars/Olympus", "a zone name"),

@@ -123,6 +123,11 @@ def format_percent(share: float) -> str:
     return format_percents(share)[0]
 
 
+def format_exact_percent(share: float) -> str:
+    """With every digit, so that it reads back as the same share."""
+    return f"{Decimal(repr(share)).scaleb(2).normalize():f}%"
+
+
 def format_percents(*shares: float) -> list[str]:
     """With the same decimals, as for the two ends of an interval."""
     percents = [_as_decimal(share) * 100 for share in shares]

@@ -12,6 +12,7 @@ from misslens.reading.columns.score_doubts import check_guessed_score, probabili
 from misslens.reading.engine.table import Table
 from misslens.reading.trec import looks_like_trec_run
 from misslens.settings.current_policy import TIMED_PARTS, has_current_part
+from misslens.settings.parsers import is_daily
 from misslens.settings.settings import Settings
 
 _SINGLE_COLUMN_ROLES = (
@@ -111,9 +112,9 @@ def _guess_time(table: Table, settings: Settings) -> str | None:
     candidates = roles.time_candidates(table)
     if len(candidates) == 1:
         return table.names[candidates[0]]
-    if _has_daily_capacity(settings):
+    if is_daily(settings.capacity):
         raise InputError("A capacity per day needs a time column.", "Name it with --time.")
-    if isinstance(settings.max_alerts, str):
+    if is_daily(settings.max_alerts):
         raise InputError("An alert budget per day needs a time column.", "Name it with --time.")
     return None
 
@@ -131,11 +132,7 @@ def needs_time(settings: Settings) -> bool:
             joins_by_time,
             has_timed_policy,
             settings.try_alert_rules,
-            _has_daily_capacity(settings),
-            isinstance(settings.max_alerts, str),
+            is_daily(settings.capacity),
+            is_daily(settings.max_alerts),
         )
     )
-
-
-def _has_daily_capacity(settings: Settings) -> bool:
-    return (settings.capacity or "").endswith("/day")

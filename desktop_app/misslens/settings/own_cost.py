@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Collection
-from decimal import Decimal
 from typing import Any, NamedTuple
 
-from misslens.core.formatting import format_exact
+from misslens.core.formatting import format_exact, format_exact_percent
 from misslens.settings.settings import Settings
 
 _NUMBER = r"[\d.,]+(?:e[+-]?\d+)?\s*%?"
@@ -46,9 +45,7 @@ class OwnCost(NamedTuple):
 
 def _exact_rate(rate: float) -> str:
     """With every digit, and as a percentage when it is below 1."""
-    if not 0 < rate < 1:
-        return format_exact(rate)
-    return f"{Decimal(repr(rate)).scaleb(2):f}%"
+    return format_exact_percent(rate) if 0 < rate < 1 else format_exact(rate)
 
 
 def options_for_price(cell: str, text: str, columns: Collection[str]) -> dict[str, Any]:

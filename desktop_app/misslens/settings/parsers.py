@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from misslens.core.formatting import format_amount, format_exact
+from misslens.core.formatting import format_amount, format_exact, format_exact_percent
 from misslens.core.parsing import parse_duration, parse_number
 from misslens.core.times import DAY
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
@@ -109,7 +109,7 @@ def parse_counts(value: Any) -> tuple[float, ...]:
 def parse_capacity(value: Any) -> str:
     size_text, slash, period = str(value).lower().partition("/")
     size = _number_or_nan(size_text)
-    if 0 <= size < math.inf:
+    if 0 <= size < math.inf and "%" not in size_text:
         if not slash:
             return format_exact(size)
         if period.strip() == "day":
@@ -134,14 +134,27 @@ def parse_daily_limit(value: Any) -> str:
 
 
 def parse_alert_budget(value: Any) -> float | str:
-    """A number for all the data, or a text such as 40/day."""
+    """A number for all the data, or a text such as 40/day or 3%."""
     if "/" in str(value) or "day" in str(value).lower():
         return parse_daily_limit(value)
+    if "%" in str(value):
+        return _parse_share_of_cases(value)
     try:
         budget: float = number_parser(0, LARGEST_AMOUNT, inclusive=True)(value)
     except ValueError as wanted:
         raise ValueError(f"{wanted}, or so many a day, such as 40/day") from None
     return budget
+
+
+def _parse_share_of_cases(value: Any) -> str:
+    share = _number_or_nan(value)
+    if not 0 <= share <= 1:
+        raise ValueError("a share of the cases from 0% to 100%")
+    return format_exact_percent(share)
+
+
+def is_daily(limit: float | str | None) -> bool:
+    return isinstance(limit, str) and limit.endswith("/day")
 
 
 def daily_amount(limit: str) -> float:

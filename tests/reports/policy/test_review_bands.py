@@ -129,6 +129,7 @@ def test_a_daily_budget_guesses_the_time_and_counts_only_days_with_rows():
 def test_a_plain_budget_is_stored_as_a_number():
     assert Settings().changed(max_alerts="20").stated() == {"max_alerts": 20.0}
     assert Settings().changed(max_alerts="20/day").stated() == {"max_alerts": "20/day"}
+    assert Settings().changed(max_alerts="7,20 %").stated() == {"max_alerts": "7.2%"}
     for wrong in ("20/week", "-1/day", "/day", "many"):
         with pytest.raises(InputError, match="40/day"):
             Settings().changed(max_alerts=wrong)

@@ -10,10 +10,11 @@ import numpy as np
 from misslens.core.arrays import ROUNDING, Floats, safe_divide
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_amount, format_count, format_exact, format_percent
+from misslens.core.parsing import parse_number
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.thresholds.cost import CostModel, first_of_least
 from misslens.evaluation.thresholds.sweep import Sweep
-from misslens.settings.parsers import daily_amount
+from misslens.settings.parsers import daily_amount, is_daily
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
@@ -63,14 +64,21 @@ def threshold_rule_in(settings: Settings, alerts_a_day: AlertsADay | None = None
     if settings.min_specificity is not None:
         description = f"the highest recall with specificity of at least {format_percent(settings.min_specificity)}"
         return ThresholdRule(description, partial(_specificity_floor, settings.min_specificity))
-    if isinstance(settings.max_alerts, str):
-        most_alerts = daily_amount(settings.max_alerts)
+    if settings.max_alerts is not None:
+        return _budget_rule(settings.max_alerts, alerts_a_day)
+    return None
+
+
+def _budget_rule(budget: float | str, alerts_a_day: AlertsADay | None) -> ThresholdRule:
+    if not isinstance(budget, str):
+        description = f"the highest recall within {format_amount(budget)} alerts"
+        return ThresholdRule(description, partial(_alert_budget, budget))
+    if is_daily(budget):
+        most_alerts = daily_amount(budget)
         description = f"the highest recall within {format_count(most_alerts, 'alert')} a day, on average"
         return ThresholdRule(description, partial(_daily_alert_budget, most_alerts, alerts_a_day))
-    if settings.max_alerts is not None:
-        description = f"the highest recall within {format_amount(settings.max_alerts)} alerts"
-        return ThresholdRule(description, partial(_alert_budget, settings.max_alerts))
-    return None
+    description = f"the highest recall that flags at most {budget} of the cases"
+    return ThresholdRule(description, partial(_alert_rate_budget, parse_number(budget)))
 
 
 def _least_cost(cost_model: CostModel, sweep: Sweep) -> int:
@@ -133,6 +141,10 @@ def _specificity_floor(floor: float, sweep: Sweep) -> int:
 
 def _alert_budget(most_alerts: float, sweep: Sweep) -> int:
     return _loosest_within(most_alerts, sweep.candidates.tp + sweep.candidates.fp, "alerts")
+
+
+def _alert_rate_budget(share: float, sweep: Sweep) -> int:
+    return _alert_budget(share * (sweep.positives.total + sweep.negatives.total), sweep)
 
 
 def _daily_alert_budget(most_alerts: float, alerts_a_day: AlertsADay | None, sweep: Sweep) -> int:

@@ -74,11 +74,14 @@ class ThresholdSettings(TopicSettings):
     max_alerts: float | str | None = setting(
         kinds.ALERT_BUDGET,
         Stage.ANALYSIS,
-        help="the highest recall within this many alerts, or within N/day on average",
+        help="the highest recall within this many alerts: in all, N/day on average, or N% of the cases",
         subject="The alert budget",
         label="Alerts at most",
-        hint="such as 200, or 20/day",
-        own_dialog=OwnDialog("Alert budget", "The highest recall within this many alerts, in all or on average a day."),
+        hint="such as 200, 20/day or 3%",
+        own_dialog=OwnDialog(
+            "Alert budget",
+            "The highest recall within this many alerts: in all, on an average day, or as a share of the cases.",
+        ),
         excludes=ExclusiveGroup.THRESHOLD,
     )
     current: Threshold | None = setting(  # noqa: RUF009
