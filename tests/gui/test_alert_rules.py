@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QLabel
 
+from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state import counting
 from tests.gui.analyst import as_the_window
@@ -55,6 +56,15 @@ def test_a_click_puts_a_cooldown_in_force_and_the_muted_incident_is_a_click_away
     assert [tile.value.text() for tile in page.figures.tiles[-2:]] == ["4", "2 of 3"]
     marks = {series.name: len(series.x) for series in page.timeline.chart.plot.chart.series}
     assert (marks["alerts"], marks["pages"]) == (9, 4)
+
+
+def test_a_warm_up_is_set_from_the_card(analyst, card):
+    analyst.click(card.warm_up_link)
+    analyst.fill(analyst.dialog.forms[DialogId.ROWS_AND_TIME].controls["warm_up"], "2h")
+    analyst.settle()
+    analyst.click(analyst.dialog.ok)
+    assert analyst.workspace.settings.warm_up == "2h"
+    assert card.card.heading.text().endswith("2 of 2 incidents paged")
 
 
 def test_large_data_shows_no_stale_pages_while_they_are_counted(analyst, card, monkeypatch):

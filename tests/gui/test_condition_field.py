@@ -45,6 +45,7 @@ def test_a_filter_is_completed_counted_and_corrected(analyst, loans):
     kept = loans[(loans.region == "<b>east</b>") & (loans.amount > 500)]
     assert field.count_text == f"{len(kept)} rows"
     assert not bubble.isVisible()
+    assert field.toolTip().startswith("<qt>region=&quot;&lt;b&gt;east&lt;/b&gt;&quot; and amount&gt;500<br>")
 
     analyst.click(dialog.ok)
     assert analyst.workspace.settings.where == ('region="<b>east</b>" and amount>500',)

@@ -67,7 +67,7 @@ class IncidentsPage(SectionPage[Detection]):
     def _build_cards(self) -> QSplitter:
         review = link("Review this incident", self._review_current_incident)
         table_card = card("Incidents, missed ones first", (self.table, 1), tools=[review])
-        lower_half = card_splitter(table_card, self._chart_card, sizes=(3, 2))
+        lower_half = card_splitter(table_card, self._chart_card, sizes=(2, 1))
         return card_splitter(self._timeline_card, lower_half, sizes=(1, 1), vertical=True)
 
     def find_section(self, evaluation: ScoredEvaluation) -> Detection | None:

@@ -154,10 +154,15 @@ class ConditionField(Entry):
         corner_text = self._corner_text
         room = self.fontMetrics().horizontalAdvance(corner_text) + _COUNT_PADDING if corner_text else 0
         self.setTextMargins(0, 0, room, 0)
-        self.setToolTip(tooltip_text(_SYNTAX if mistake is None else mistake.cause))
+        self.setToolTip(tooltip_text(self._help_text if mistake is None else mistake.cause))
         self.setAccessibleDescription(self.problem or count_text)
         self._update_bubble()
         self.update()
+
+    @property
+    def _help_text(self) -> str:
+        """The condition comes first, since the field may be too narrow for it."""
+        return f"{self.text()}\n\n{_SYNTAX}".strip()
 
     @property
     def problem(self) -> str:

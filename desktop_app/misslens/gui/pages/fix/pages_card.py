@@ -13,6 +13,7 @@ from misslens.evaluation.backtest.pages import IncidentPages
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.incidents.cases import IncidentCases
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.breakdown.report_link import ReportLink
 from misslens.gui.pages.fix.alert_rule_trials import AlertRuleTrials
 from misslens.gui.pages.ids import PageId
@@ -66,7 +67,12 @@ class PagesCard(View):
             add=partial(workspace.change, {"try_alert_rules": True}),
             leave_out=partial(workspace.change, {"try_alert_rules": False}),
         )
-        self.card = Card("Pages", self.report_link, self.timeline_link)
+        self.warm_up_link = link(
+            "Warm-up…",
+            partial(workspace.dialog_wanted.emit, DialogId.ROWS_AND_TIME),
+            "Leave out the first rows of each entity, while the detector is still learning",
+        )
+        self.card = Card("Pages", self.report_link, self.warm_up_link, self.timeline_link)
         self.remark = elided_label(tone="muted")
         self.lost_links: list[QWidget] = []
         self._lost_row = row(spacing=12)
@@ -92,6 +98,7 @@ class PagesCard(View):
         self._draw_pages(evaluation)
         has_times = split.dataset.times is not None
         self.timeline_link.setVisible(has_times and split.incidents is not None)
+        self.warm_up_link.setVisible(has_times)
         self.report_link.setVisible(has_times and not split.parts.has_alert_rules)
         self.report_link.show_state(evaluation.settings.try_alert_rules)
         if has_times:
