@@ -1,4 +1,5 @@
 import gc
+import math
 import sys
 import threading
 import weakref
@@ -23,9 +24,10 @@ def make_old_garbage():
     return weakref.ref(cycle)
 
 
-def allocate_enough_for_a_full_collection():
-    object_count = len(gc.get_objects())
-    return [[] for _ in range(2 * object_count)]
+def allocations_for_a_full_collection():
+    """Python waits until each generation has passed its threshold, and the old objects have grown by a quarter."""
+    past_thresholds = math.prod(threshold + 2 for threshold in gc.get_threshold())
+    return 2 * max(past_thresholds, len(gc.get_objects()))
 
 
 @pytest.fixture(autouse=True)
@@ -48,9 +50,10 @@ def test_old_garbage_waits_for_jobs_to_end_and_is_then_freed(analyst):
 
 
 def test_much_allocation_leaves_the_full_collection_for_a_rest(analyst):
+    allocations = allocations_for_a_full_collection()
     with pacing.paced(analyst.workspace):
         garbage = make_old_garbage()
-        _allocated = allocate_enough_for_a_full_collection()
+        _allocated = [[] for _ in range(allocations)]
         assert garbage() is not None
         analyst.workspace.changed.emit()
         analyst.until(lambda: garbage() is None)
