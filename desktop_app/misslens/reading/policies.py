@@ -12,10 +12,10 @@ from misslens.core.text import name_key
 from misslens.evaluation.data.dataset import Dataset, DetectorScores
 from misslens.evaluation.data.detector import main_detector
 from misslens.evaluation.policies.effective import PolicyInputs
-from misslens.reading.columns.filters import ConditionReader
 from misslens.reading.columns.labels import Labelling
 from misslens.reading.detectors import DetectorReader
 from misslens.reading.formats.list_columns import same_list_columns
+from misslens.reading.groupings import open_condition_reader
 from misslens.reading.inputs import Inputs, OpenedTable
 from misslens.reading.joins import LISTED_COLUMN_NAME, SCORES_FILE_SUFFIX
 from misslens.settings.conditions import Comparison, ConditionError, comparisons_in
@@ -52,9 +52,7 @@ class PolicyReader:
 
         `policy_settings` name the rule's detector, if that is not the main one.
         """
-        settings = self.opened.settings
-        log = self.inputs.side_file(settings.incidents, settings) if settings.incidents else None
-        reader = ConditionReader(self.opened.table, settings, log)
+        reader = open_condition_reader(self.inputs, self.opened.table, self.opened.settings)
         condition = reader.parse(text)
         for comparison in comparisons_in(condition):
             self._refuse_hindsight(comparison, policy_settings)

@@ -71,6 +71,11 @@ class PolicyParts:
         return bool(self.hold or self.cooldown)
 
     @property
+    def acts_without_review(self) -> bool:
+        """Whether it has an automatic threshold that a score can reach."""
+        return self.auto_threshold not in (None, FLAG_NOTHING)
+
+    @property
     def has_reviews(self) -> bool:
         """Whether alerts are told apart as automatic, reviewed and unreached."""
         return self.auto_threshold is not None or self.review_capacity is not None

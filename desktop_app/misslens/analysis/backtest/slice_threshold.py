@@ -16,13 +16,10 @@ from misslens.evaluation.thresholds.rules import cutoff_for_count
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.reading.loading import LoadedData
 from misslens.settings.conditions import Comparison, all_of, comparison_text, parse_condition
-from misslens.settings.conditions.tree import ORDER_SIGNS, required_parts
+from misslens.settings.conditions.tree import OPPOSITE_SIGNS, ORDER_SIGNS, required_parts
 from misslens.settings.policy_parts import FlagRule, RuleKind, all_rules
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
-
-_FLAGGING_SIGNS = {"≥": ">=", ">": ">", "≤": "<=", "<": "<"}
-_OPPOSITE_SIGNS = {">=": "<", ">": "<=", "<=": ">", "<": ">="}
 
 
 class SliceProposal(NamedTuple):
@@ -126,7 +123,7 @@ def slice_rule(evaluation: ScoredEvaluation, condition: str, threshold: Threshol
         return FlagRule(RuleKind.NEVER_FLAG, condition)
     in_force = evaluation.threshold
     is_looser = in_force is FLAG_NOTHING or direction.oriented(threshold) < direction.oriented(in_force)
-    sign = _FLAGGING_SIGNS[direction.symbol]
+    sign = direction.sign if is_looser else OPPOSITE_SIGNS[direction.sign]
     assert evaluation.settings.score is not None
-    bound = comparison_text(evaluation.settings.score, sign if is_looser else _OPPOSITE_SIGNS[sign], threshold)
+    bound = comparison_text(evaluation.settings.score, sign, threshold)
     return FlagRule(RuleKind.ALSO_FLAG if is_looser else RuleKind.NEVER_FLAG, all_of([condition, bound]))

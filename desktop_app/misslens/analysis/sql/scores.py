@@ -6,16 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from misslens.analysis.sql.columns import SqlColumn
-from misslens.analysis.sql.syntax import NEVER, Sql, compared_with_number, joined
-from misslens.core.arrays import Floats, Ints, Mask
+from misslens.analysis.sql.syntax import MIRRORED_SIGNS, NEVER, Sql, compared_with_number, joined
+from misslens.core.arrays import Floats, Ints, Mask, reaches
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
 from misslens.reading.columns.comparisons import OPERATORS, ComparedTable
 from misslens.reading.columns.scores import read_named_classes, read_score_column
 from misslens.reading.loading import LoadedData
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
-
-_SIGNS = {"≥": ">=", ">": ">", "≤": "<=", "<": "<"}
-_SIGNS_FOR_COMPLEMENT = {"≥": "<=", ">": "<", "≤": ">=", "<": ">"}
 
 
 class ScoreSql:
@@ -35,7 +32,7 @@ class ScoreSql:
             return self._confidence_passes(threshold)
         if self._is_decision:
             return self._column.holding_values_of(self._passing_rows(threshold)).sql()
-        return self._column.compared(_SIGNS[self._detector.direction.symbol], threshold, self._score).sql()
+        return self._column.compared(self._detector.direction.sign, threshold, self._score).sql()
 
     def is_missing(self) -> Sql:
         if self._detector.confidence_of:
@@ -48,9 +45,7 @@ class ScoreSql:
 
     def _passing_rows(self, threshold: float) -> Mask:
         direction = self._detector.direction
-        cutoff = self._score.dtype.type(direction.cutoff(threshold, self._score.dtype))
-        passing: Mask = direction.oriented(self._score) >= cutoff
-        return passing
+        return reaches(direction.oriented(self._score), direction.cutoff(threshold, self._score.dtype))
 
     @cached_property
     def _is_decision(self) -> bool:
@@ -78,7 +73,7 @@ class ScoreSql:
         return read_score_column(loaded.table, self._column.index, loaded.labelling, loaded.settings)
 
     def _confidence_passes(self, threshold: float) -> Sql:
-        as_it_is = self._column.compared(_SIGNS[self._detector.direction.symbol], threshold, self._confidence)
+        as_it_is = self._column.compared(self._detector.direction.sign, threshold, self._confidence)
         branches = []
         for label, test in ((POSITIVE, as_it_is.sql()), (NEGATIVE, self._complement_passes(threshold))):
             has_won = self._winner_column.holding_values_of(self._winner == label)
@@ -87,7 +82,7 @@ class ScoreSql:
 
     def _complement_passes(self, threshold: float) -> Sql:
         """Where another class won, the score is 1 − confidence. The bound is turned round, as a float could not be."""
-        sign = _SIGNS_FOR_COMPLEMENT[self._detector.direction.symbol]
+        sign = MIRRORED_SIGNS[self._detector.direction.sign]
         bound = self._column.in_precision(float(1 - Decimal(repr(threshold))), self._confidence)
         is_other = (self._winner == NEGATIVE) & ~np.isnan(self._confidence)
         confidence = self._confidence[is_other]

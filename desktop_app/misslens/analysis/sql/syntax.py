@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from misslens.core.formatting import format_exact
+from misslens.settings.conditions.tree import OPPOSITE_SIGNS
 
-_OPPOSITE_SIGNS = {"=": "<>", ">=": "<", ">": "<=", "<=": ">", "<": ">="}
-_MIRRORED_SIGNS = {"=": "=", ">=": "<=", ">": "<", "<=": ">=", "<": ">"}
+_OPPOSITE_SIGNS = {"=": "<>", **OPPOSITE_SIGNS}
+MIRRORED_SIGNS = {"=": "=", ">=": "<=", ">": "<", "<=": ">=", "<": ">"}
 _DIGITS_IN_A_DOUBLE = 15
 _COMMENT_WIDTH = 100
 
@@ -65,11 +66,11 @@ def compared_with_number(value: str, sign: str, bound: float) -> Predicate:
     if math.isfinite(bound):
         return compared(value, sign, number_literal(bound))
     # SQL has no word for infinity, which alone lies beyond the largest number.
-    outward_sign = sign if bound > 0 else _MIRRORED_SIGNS[sign]
+    outward_sign = sign if bound > 0 else MIRRORED_SIGNS[sign]
     if outward_sign in (">", "<="):
         return constant(value, holds=outward_sign == "<=")
     outward_sign = "<=" if outward_sign == "<" else ">"
-    sign = outward_sign if bound > 0 else _MIRRORED_SIGNS[outward_sign]
+    sign = outward_sign if bound > 0 else MIRRORED_SIGNS[outward_sign]
     return compared(value, sign, number_literal(math.copysign(sys.float_info.max, bound)))
 
 

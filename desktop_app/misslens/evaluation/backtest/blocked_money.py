@@ -57,7 +57,7 @@ class BlockedMoney:
         self._column = column
         self._cases = sweep.cases
         self._amounts = amounts
-        self._score = self._cases.score if self._cases.automatic_score is None else self._cases.automatic_score
+        self._score = self._cases.unreviewed_score
         self._summed: dict[float, Blocked] = {}
 
         ascending = (sweep.automatic or sweep).negatives.score

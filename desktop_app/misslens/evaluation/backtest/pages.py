@@ -152,8 +152,7 @@ def pages_without_replay(point: OperatingPoint) -> Pages | None:
         return None
     if split.row_counts.unscored or split.unlabelled_count < split.row_counts.unlabelled:
         return None
-    every_kind = (*split.row_sweep.classes, split.unlabelled)
-    total = sum(ranked.weight_from(ranked.position(point.cutoff)) for ranked in every_kind)
+    total = split.flagged_weight(point.cutoff)
     incidents = IncidentPages(detection.incidents, alert_delays=detection.delays, delays=detection.delays)
     return Pages(split, point.cutoff, int_if_whole(total), detection.false_alarms, incidents, times=None)
 

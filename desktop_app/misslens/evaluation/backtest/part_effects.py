@@ -40,7 +40,7 @@ class CasesAtCutoff:
         self.cases = cases
         self.cutoff = cutoff
         self.flagged = cases.flagged(cutoff)
-        self.unreviewed = reaches(_unreviewed_score(cases), cutoff)
+        self.unreviewed = reaches(cases.unreviewed_score, cutoff)
         """Flagged, and acted on without review."""
 
     @classmethod
@@ -137,17 +137,12 @@ def switch_part(split: Split, part: Part, settings: Settings, rows_meeting: Mapp
 def _differing(first: Cases, second: Cases) -> Mask:
     differs = _unequal(first.score, second.score)
     if first.automatic_score is not None:
-        differs |= _unequal(first.automatic_score, _unreviewed_score(second))
+        differs |= _unequal(first.automatic_score, second.unreviewed_score)
     # Another row may stand for a quiet window, and a day's other alerts move against its capacity.
     for one, other in ((first.cost_fp, second.cost_fp), (first.overload, second.overload)):
         if one is not None and other is not None and one is not other:
             differs |= _unequal(one, other)
     return differs
-
-
-def _unreviewed_score(cases: Cases) -> Floats:
-    """A case is acted on without review when this reaches the cutoff. Without review bands, every alert is."""
-    return cases.score if cases.automatic_score is None else cases.automatic_score
 
 
 def _unequal(first: Floats, second: Floats) -> Mask:

@@ -29,7 +29,7 @@ def parts_in_force(parts: PolicyParts) -> list[Part]:
     """In the order in which they apply. To review every alert is to have no automatic threshold."""
     is_in_force = {
         PartName.HOLD: bool(parts.hold),
-        PartName.AUTO_THRESHOLD: parts.auto_threshold not in (None, FLAG_NOTHING),
+        PartName.AUTO_THRESHOLD: parts.acts_without_review,
         PartName.REVIEW_CAPACITY: parts.review_capacity is not None,
     }
     return [*dict.fromkeys(parts.rules), *(name for name in PartName if is_in_force[name])]

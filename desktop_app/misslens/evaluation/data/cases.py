@@ -29,6 +29,11 @@ class Cases:
     def __len__(self) -> int:
         return len(self.score)
 
+    @property
+    def unreviewed_score(self) -> Floats:
+        """As `automatic_score`, but also without review bands, where no alert is reviewed."""
+        return self.score if self.automatic_score is None else self.automatic_score
+
     def rows(self, positions: Ints) -> Ints:
         """The source rows of the cases at these positions."""
         return positions if self.row is None else self.row[positions]

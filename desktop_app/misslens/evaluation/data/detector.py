@@ -50,6 +50,11 @@ class Direction:
             return "<" if self.strict else "≤"
         return ">" if self.strict else "≥"
 
+    @property
+    def sign(self) -> str:
+        """The symbol, as conditions and SQL write it."""
+        return self.symbol.replace("≥", ">=").replace("≤", "<=")
+
     def oriented(self, scores: Any) -> Any:
         """Makes higher scores the more suspicious. Applied again, it gives the scores as written."""
         return -scores if self.lower else scores
@@ -67,8 +72,6 @@ class Direction:
 
     def as_written(self, oriented_score: float, dtype: np.dtype[Any]) -> float:
         """A score as its column shows it: the shortest decimal that gives it back in that precision."""
-        if self.flags_by_rule and oriented_score == np.finfo(dtype).max:
-            oriented_score = math.inf
         with np.errstate(over="ignore"):
             if self.flags_by_rule and oriented_score == float(np.finfo(dtype).max):
                 # It stands for an infinite score: see `below_rules`.

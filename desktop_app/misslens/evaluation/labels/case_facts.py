@@ -35,8 +35,7 @@ class CaseFacts:
         """Which of them cost only a review when they are flagged. None does without review bands."""
         if self.automatic_score is None:
             return np.zeros(len(self.score), bool)
-        is_reviewed: Mask = ~(self.automatic_score >= self.score.dtype.type(cutoff))
-        return is_reviewed
+        return ~reaches(self.automatic_score, cutoff)
 
     def false_alarm_amount_at(self, cutoff: float) -> Floats:
         """What each adds to a tally's amount if it is a false alarm."""

@@ -14,7 +14,6 @@ from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.data.ranked import RankedCases, Tally
 from misslens.evaluation.policies.effective import EffectiveScores, rows_for_review
 from misslens.settings.policy_parts import PolicyParts
-from misslens.settings.threshold_value import FLAG_NOTHING
 
 
 class Band(StrEnum):
@@ -54,7 +53,7 @@ class Unreached:
 def possible_bands(parts: PolicyParts) -> list[Band]:
     """Those that can hold an alert under these parts."""
     is_possible = {
-        Band.AUTOMATIC: parts.auto_threshold not in (None, FLAG_NOTHING),
+        Band.AUTOMATIC: parts.acts_without_review,
         Band.REVIEWED: parts.has_reviews,
         Band.UNREACHED: parts.review_capacity is not None,
     }

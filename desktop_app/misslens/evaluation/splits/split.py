@@ -1,6 +1,6 @@
 """One split of the data, validation or held-out: every row accounted for, and its cases by row and by incident."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -131,20 +131,21 @@ class Split:
             return self.incident_place(case.incident_number) >= 0
         return bool(self.evaluated[case.row])
 
+    def flagged_weight(self, cutoff: Numbers) -> Numbers:
+        """That of the rows that are flagged, labelled or not."""
+        return _weight_from((*self.row_sweep.classes, self.unlabelled), cutoff)
+
     def alert_share(self, cutoff: float) -> float | None:
         """The share of the scored rows, labelled or not, that are flagged."""
-        every_kind = (*self.row_sweep.classes, self.unlabelled)
-        flagged = sum(ranked.weight_from(ranked.position(cutoff)) for ranked in every_kind)
-        return float(flagged / self.scored_weight) if self.scored_weight else None
+        return float(self.flagged_weight(cutoff) / self.scored_weight) if self.scored_weight else None
 
     def alerts_a_day(self, unit: str, cutoff: Numbers) -> Numbers:
         """On average; None without times. A row without a label raises its alert all the same."""
         if self.days is None:
             return None
-        rankings = list(self.sweep(unit).classes)
         if self.incidents_counted(unit) is None:
-            rankings.append(self.unlabelled)
-        return sum(ranked.weight_from(ranked.position(cutoff)) for ranked in rankings) / self.days
+            return self.flagged_weight(cutoff) / self.days
+        return _weight_from(self.sweep(unit).classes, cutoff) / self.days
 
     def count_unflagged_unlabelled(self, cutoff: float) -> int:
         flagged = len(self.unlabelled.score) - int(self.unlabelled.position(cutoff))
@@ -221,6 +222,10 @@ def split_under(bare: Split, effective: EffectiveScores, settings: Settings) -> 
         scored_weight=bare.scored_weight + all_rows.total_weight(bare.evaluated & ~scored & ~np.isnan(effective.score)),
         without_policy=bare if has_same_detector else None,
     )
+
+
+def _weight_from(rankings: Iterable[RankedScores], cutoff: Numbers) -> Numbers:
+    return sum(ranked.weight_from(ranked.position(cutoff)) for ranked in rankings)
 
 
 def _all_rows(dataset: Dataset, effective: EffectiveScores) -> Cases:

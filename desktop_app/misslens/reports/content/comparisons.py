@@ -25,7 +25,6 @@ from misslens.reports.content.side_by_side import points_text, signed_text
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import detector_names, directions_differ, join_sentences
 from misslens.settings.settings import Settings
-from misslens.settings.threshold_value import FLAG_NOTHING
 
 _HELD_OUT_RATES = ("recall", "precision")
 _MAX_NAME_LENGTH = 40
@@ -112,7 +111,7 @@ def _same_parts(evaluation: ScoredEvaluation) -> str:
     if parts.is_bare:
         return ""
     sentence = "Both run under the other parts of the proposed policy"
-    if parts.auto_threshold in (None, FLAG_NOTHING):
+    if not parts.acts_without_review:
         return f"{sentence}."
     return f"{sentence}, and as many rows reach each one's automatic threshold."
 

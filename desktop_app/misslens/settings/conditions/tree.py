@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 EQUALITY_SIGNS = ("=", "!=")
 ORDER_SIGNS = ("<", "<=", ">", ">=")
+OPPOSITE_SIGNS = {">=": "<", ">": "<=", "<=": ">", "<": ">="}
 TEXT_SIGNS = ("~", "has")
 FUNCTIONS = ("length", "hour", "weekday")
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")

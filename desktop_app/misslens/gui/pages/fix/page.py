@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QScrollArea
 
 from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.evaluation.evaluation import DataEvaluation
-from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation, can_have_rules
 from misslens.gui.pages.fix.causes_card import CausesCard
 from misslens.gui.pages.fix.hand_over import HandOver
 from misslens.gui.pages.fix.pages_card import PagesCard
@@ -26,7 +26,7 @@ _LEAST_RESULT_DIGITS = 63
 
 def can_build_policy(loaded: LoadedData, evaluation: DataEvaluation) -> bool:
     """Whether the data has something to build a policy from, or one is stated. It visits no row."""
-    if not isinstance(evaluation, ScoredEvaluation) or evaluation.retrieval is not None:
+    if not can_have_rules(evaluation):
         return False
     settings = evaluation.settings
     if settings.time or all_rules(settings) or not PolicyParts.from_settings(settings).is_bare:
@@ -96,7 +96,7 @@ class FixPage(SectionPage[ScoredEvaluation]):
         self.fill(row((self._left.area, 8), (self._right.area, 7), spacing=0))
 
     def find_section(self, evaluation: ScoredEvaluation) -> ScoredEvaluation | None:
-        return evaluation if evaluation.retrieval is None else None
+        return evaluation if can_have_rules(evaluation) else None
 
     def draw(self, evaluation: ScoredEvaluation, section: ScoredEvaluation) -> None:
         for card in (*self._left.cards, *self._right.cards):
