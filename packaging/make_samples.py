@@ -37,7 +37,7 @@ INDEX = [
     },
     {
         "title": "Card payments",
-        "about": "Six months of synthetic payments, with a blind spot, some drift and a second model.",
+        "about": "Six months of synthetic payments: a blind spot, a second model, and a next run to add.",
         "file": "card-payments.csv",
         "options": {
             "id": ["id"],
@@ -162,7 +162,9 @@ def draw_card_payments(random: Random) -> list[Payment]:
     return [_draw_payment(random, number, time) for number, time in enumerate(times, start=1)]
 
 
-def _draw_payment(random: Random, number: int, time: datetime) -> Payment:
+def _draw_payment(
+    random: Random, number: int, time: datetime, mostly_pending_from: datetime = MOSTLY_PENDING_FROM
+) -> Payment:
     channel = _draw_by_share(random, CHANNEL_SHARES)
     is_fraud = random.random() < FRAUD_RATE_BY_CHANNEL[channel]
     amount = _draw_amount(random, channel, is_fraud)
@@ -173,7 +175,7 @@ def _draw_payment(random: Random, number: int, time: datetime) -> Payment:
     challenger_signal = 3.5 if is_fraud else 0.0
     challenger = _draw_score(random, challenger_signal + shared_noise)
 
-    label = _draw_label(random, time, is_fraud)
+    label = _draw_label(random, is_fraud, is_recent=time >= mostly_pending_from)
     memo = _draw_memo(random, channel, is_fraud)
     country = _draw_by_share(random, COUNTRY_SHARES)
     return Payment(
@@ -208,8 +210,8 @@ def _draw_score(random: Random, signal: float) -> int:
     return int(100 * logistic(log_odds))
 
 
-def _draw_label(random: Random, time: datetime, is_fraud: bool) -> str:
-    pending_rate = 0.6 if time >= MOSTLY_PENDING_FROM else 0.01
+def _draw_label(random: Random, is_fraud: bool, *, is_recent: bool) -> str:
+    pending_rate = 0.6 if is_recent else 0.01
     if random.random() < pending_rate:
         return "pending"
     return "fraud" if is_fraud else "genuine"
@@ -221,6 +223,48 @@ def _draw_memo(random: Random, channel: str, is_fraud: bool) -> str:
     if random.random() < oddity_rate:
         return f"{purchase}, {random.choice(ODDITIES)}"
     return purchase
+
+
+NEXT_PAYMENT_COUNT = 6300
+NEXT_PAYMENTS_START = datetime(2025, 7, 1)
+NEXT_PAYMENT_DAYS = 184
+TAKEOVERS_FROM = datetime(2025, 9, 1)
+TAKEOVER_RATE = 0.11
+"""Among wallet payments."""
+NEW_PHONE_RATE = 0.03
+"""Among the other wallet payments."""
+NEW_PHONE = "on a new phone"
+
+
+def draw_next_card_payments(random: Random) -> list[Payment]:
+    """The next six months, labelled a month after their end.
+
+    All goes on as in June, so a rule for cash machines still pays. From September, thieves take over wallets.
+    """
+    minutes = sorted(random.randrange(NEXT_PAYMENT_DAYS * MINUTES_PER_DAY) for _ in range(NEXT_PAYMENT_COUNT))
+    payments = []
+    for number, minute in enumerate(minutes, start=PAYMENT_COUNT + 1):
+        time = NEXT_PAYMENTS_START + timedelta(minutes=minute)
+        payment = _draw_payment(random, number, time, mostly_pending_from=datetime.max)
+        if payment.channel == "wallet":
+            payment = _draw_wallet_use(random, payment, time)
+        payments.append(payment)
+    return payments
+
+
+def _draw_wallet_use(random: Random, payment: Payment, time: datetime) -> Payment:
+    """A takeover is a large top-up on a new phone, which the first model takes for genuine and the second suspects."""
+    if time >= TAKEOVERS_FROM and random.random() < TAKEOVER_RATE:
+        return payment._replace(
+            score=_draw_score(random, 0.9),
+            challenger=_draw_score(random, 2.4),
+            label="fraud",
+            amount=f"{random.lognormvariate(5.3, 0.5):.2f}",
+            memo=f"Top-up, {NEW_PHONE}",
+        )
+    if random.random() < NEW_PHONE_RATE:
+        return payment._replace(memo=f"{random.choice(PURCHASES['wallet'])}, {NEW_PHONE}")
+    return payment
 
 
 class Incident(NamedTuple):
@@ -335,6 +379,7 @@ def write_samples(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     _write_csv(folder / "rare-events.csv", RARE_EVENT_COLUMNS, draw_rare_events(Random(1)))
     _write_csv(folder / "card-payments.csv", Payment._fields, draw_card_payments(Random(2)))
+    _write_csv(folder / "card-payments-2.csv", Payment._fields, draw_next_card_payments(Random(5)))
     _write_csv(folder / "telemetry.csv", TELEMETRY_COLUMNS, draw_telemetry(Random(3)))
     _write_csv(folder / "telemetry-incidents.csv", INCIDENT_LOG_COLUMNS, build_incident_log())
     _write_csv(folder / "scam-messages.csv", Message._fields, draw_messages(Random(4)))

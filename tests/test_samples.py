@@ -56,6 +56,18 @@ def test_card_payments_have_pending_labels_and_drift():
     assert precision["2025-05"]["high"] < precision["2025-01"]["value"]
 
 
+def test_the_next_card_payments_keep_the_blind_spot_and_add_takeovers():
+    first, second = (pd.read_csv(FOLDER / name) for name in ("card-payments.csv", "card-payments-2.csv"))
+    assert list(first) == list(second)
+    assert first.time.max() < second.time.min()
+    assert set(first.id).isdisjoint(second.id)
+    missed_before, missed_now = (run.query("label == 'fraud' and score < 65") for run in (first, second))
+    growth = missed_now.channel.value_counts() - missed_before.channel.value_counts()
+    assert growth["wallet"] > 40
+    assert growth.drop("wallet").abs().max() < 10
+    assert missed_now.memo.str.contains("new phone").sum() > 40
+
+
 def test_the_planted_weak_slice_is_found():
     with open_sample("card-payments.csv") as analysis:
         search = find_weak_slices(analysis.loaded, analysis.evaluation())
@@ -102,4 +114,4 @@ def test_the_script_writes_the_shipped_files(tmp_path, monkeypatch):
         shipped = FOLDER / written.name
         assert written.read_text(encoding="utf-8") == shipped.read_text(encoding="utf-8"), written.name
     total_bytes = sum(written.stat().st_size for written in written_files)
-    assert 0 < total_bytes < 1_500_000
+    assert 0 < total_bytes < 2_000_000
