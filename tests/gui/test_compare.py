@@ -77,6 +77,7 @@ def test_another_score_column_is_offered_and_gets_its_paired_tests(analyst, tmp_
     loans.to_csv(tmp_path / "loans.csv", index=False)
     analyst.open(tmp_path / "loans.csv", **data.ROLES, current=0.4)
     page = analyst.page(PageId.COMPARE)
+    analyst.click("+ Compare with…")
     analyst.click("Compare with “score_v2”")
     analyst.change(compare_threshold=0.5)
     analyst.settle()

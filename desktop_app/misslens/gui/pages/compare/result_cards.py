@@ -1,0 +1,58 @@
+"""The card that leads a comparison, and the columns that hold it and any others."""
+
+from PySide6.QtWidgets import QWidget
+
+from misslens.gui.pages.short_table import ALL_SPARE_ROOM, ShortTable
+from misslens.gui.widgets.cards import CARD_GAP, Card
+from misslens.gui.widgets.controls import box, column, label, row, scrolling
+from misslens.reports.content.comparisons import Comparison
+
+_VERDICT_SCALE = 1.25
+_ROWS_BEFORE_SCROLLING = 24
+
+
+class SummaryCard(Card):
+    """The verdict, one table, what can be done with the result, and the tests last."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.verdict = label(wrap=True, bold=True, scale=_VERDICT_SCALE)
+        self.detail = label(tone="muted", wrap=True)
+        self.table = ShortTable("Comparison", always_shows=_ROWS_BEFORE_SCROLLING)
+        self.follow_ups = column()
+        self.tests = label(tone="muted", wrap=True)
+        words = column(self.verdict, self.detail, spacing=4)
+        self.body.addLayout(column(words, self.table, self.follow_ups, self.tests))
+
+    def show_comparison(self, comparison: Comparison) -> None:
+        self.verdict.setText(comparison.verdict.removesuffix("."))
+        self.detail.setText(comparison.detail)
+        self.detail.setVisible(bool(comparison.detail))
+        self.table.show_table(comparison.table)
+        self.table.setVisible(comparison.table is not None)
+        self.tests.setText("\n".join(comparison.tests))
+        self.tests.setVisible(bool(comparison.tests))
+
+
+class CardColumn:
+    """Cards from top to bottom, which scroll only if they must. It takes no room until it has one."""
+
+    def __init__(self) -> None:
+        self._layout = column(None, spacing=CARD_GAP)
+        self.area = scrolling(box(self._layout))
+        self.area.hide()
+
+    def add(self, card: QWidget, stretch: int = 0) -> None:
+        """A card with a stretch, such as one with a plot, takes that share of the spare height."""
+        self._layout.insertWidget(self._layout.count() - 1, card, stretch * ALL_SPARE_ROOM)
+        self.area.setHidden(False)
+
+
+class ResultColumns(QWidget):
+    """The result on the left, and its evidence on the right."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.left = CardColumn()
+        self.right = CardColumn()
+        self.setLayout(row((self.left.area, 4), (self.right.area, 3), spacing=CARD_GAP))
