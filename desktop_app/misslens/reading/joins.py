@@ -260,6 +260,7 @@ def _build_table(
         sheet_rows=tuple(rows._replace(place=f"{rows.place} with {labels.name}") for rows in scores.sheet_rows),
         origins=tuple(column.origin for column in columns),
         derived_columns=frozenset(index for index, column in enumerate(columns) if column.is_derived),
+        names_in_file=tuple((labels.names_in_file | scores.names_in_file).items()),
         file_column=scores.file_column,
         leases=(lease,),
     )

@@ -12,6 +12,7 @@ from misslens.reading.engine.database import Database
 from misslens.reading.engine.file_signatures import FileSignatures
 from misslens.reading.engine.table import Table
 from misslens.reading.formats.opening import open_table
+from misslens.reading.renamed_columns import apply_renames
 from misslens.reading.sources import FileSource, SourceLike, as_source
 from misslens.settings.settings import Settings
 from misslens.settings.spec import Stage
@@ -50,7 +51,7 @@ class OpenFiles:
         return self.open_once(
             purpose=("scores", path is None),
             made_from=(path, settings.key(Stage.TABLE), settings.pair_by_row),
-            make=lambda: source.open_table(self.database, settings),
+            make=lambda: apply_renames(source.open_table(self.database, settings), settings.renamed),
         )
 
     @visits_rows
@@ -59,7 +60,7 @@ class OpenFiles:
         return self.open_once(
             purpose=("side", path),
             made_from=(settings.key(Stage.TABLE), settings.pair_by_row),
-            make=lambda: self._open_side_file(Path(path), settings),
+            make=lambda: apply_renames(self._open_side_file(Path(path), settings), settings.renamed),
         )
 
     def signatures_of(self, path: Path) -> list[FileSignatures]:

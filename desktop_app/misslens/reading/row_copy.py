@@ -76,7 +76,7 @@ def _added_sql(table: Table, place: int, column: AddedColumn, sql_type: str) -> 
 def _as_csv(table: Table, own_columns: Sequence[int], added: Sequence[AddedColumn], rows: str) -> tuple[str, str]:
     """The header goes in as a row, because DuckDB would rename columns whose names repeat."""
     blank_names = table.unnamed_columns if len(table.unnamed_columns) < len(own_columns) else frozenset()
-    names = ["" if column in blank_names else table.names[column] for column in own_columns]
+    names = ["" if column in blank_names else table.name_in_file(column) for column in own_columns]
     names += [column.name for column in added]
     header = ", ".join(f"{sql_literal(name) if name else 'NULL'} AS h{place}" for place, name in enumerate(names))
     cells = [f"nullif({table.text_sql(column)}, '')" for column in own_columns]
@@ -97,7 +97,7 @@ def _as_parquet(loaded: LoadedData, own_columns: Sequence[int], added: Sequence[
         # Read again from the file, its structs stay whole.
         source = f"read_parquet({file_literal(loaded.path)}, hive_partitioning = false)"
         return f"FROM {source} POSITIONAL JOIN (SELECT {_select_list(new_columns)} FROM {rows})"
-    own = [_Selected(table.names[column], _in_first_type(loaded, column)) for column in own_columns]
+    own = [_Selected(table.name_in_file(column), _in_first_type(loaded, column)) for column in own_columns]
     return f"SELECT {_select_list([*own, *new_columns])} FROM {rows}"
 
 

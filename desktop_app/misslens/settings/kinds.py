@@ -72,6 +72,7 @@ FLAG = ValueKind(parsers.parse_flag, control=Control.CHECK_BOX, empty=False)
 TEXT = ValueKind(str, "TEXT")
 TEXTS = ValueKind(parsers.parse_texts, "VALUE", Control.LINES, empty=(), is_repeatable=True)
 CONDITIONS = replace(TEXTS, placeholder="CONDITION", control=Control.CONDITION)
+RENAMES = replace(TEXTS, parse=parsers.parse_renames, placeholder="NAME=OTHER")
 PARAGRAPH = ValueKind(str, "TEXT", Control.PARAGRAPH)
 SUGGESTED_NAME = ValueKind(str, "NAME", Control.EDITABLE_PICKER)
 """One of the setting's suggestions, or any other name."""

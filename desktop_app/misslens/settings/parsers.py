@@ -33,6 +33,13 @@ def parse_texts(value: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys(str(item) for item in value))
 
 
+def parse_renames(value: Any) -> tuple[str, ...]:
+    renames = tuple(text.strip() for text in parse_texts(value))
+    if not all("=" in rename[1:] for rename in renames):
+        raise ValueError("written as NAME=OTHER, such as score=model_score")
+    return renames
+
+
 def parse_flag(value: Any) -> bool:
     if value not in (True, False):
         raise ValueError("true or false")

@@ -47,7 +47,7 @@ class SqlColumn:
     def name(self) -> str:
         if self.index in self.table.derived_columns:
             self.notes.append(f"{self.title} is no column of the file: MissLens made it from a list or a file's name.")
-        return quoted_name(self.table.names[self.index].removesuffix(SCORES_FILE_SUFFIX))
+        return quoted_name(self.table.name_in_file(self.index).removesuffix(SCORES_FILE_SUFFIX))
 
     @property
     def holds_truth_values(self) -> bool:

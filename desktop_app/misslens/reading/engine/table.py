@@ -72,6 +72,8 @@ class Table:
         written_names = [written.strip() for written in first_part.names]
         self.names = tuple(written or f"column {column + 1}" for column, written in enumerate(written_names))
         self.names += tuple(column.name for column in derived)
+        self.names_in_file = dict(first_part.names_in_file)
+        """The file's own name for each column that is read under another, by that other name."""
         self._derived = DerivedColumns(derived, first_index=len(written_names))
         self.derived_columns = first_part.derived_columns.union(self._derived.by_index)
         """The columns that no file holds: a folder's file name, and the items of lists."""
@@ -129,6 +131,16 @@ class Table:
     def with_derived(self, derived: Sequence[DerivedColumn]) -> "Table":
         """The same rows with these columns after their own."""
         return Table(self.database, self.name, self._stack.parts, self._table_notes, self.signatures, derived)
+
+    def rename(self, column: int, name: str) -> None:
+        """Only for a table that was just opened, and is not yet in use."""
+        name_in_file = self.names[column]
+        self.names = (*self.names[:column], name, *self.names[column + 1 :])
+        self.names_in_file[name] = name_in_file
+        self._table_notes += (f"In {self.name}, the column {quoted(name_in_file)} is read as {quoted(name)}.",)
+
+    def name_in_file(self, column: int) -> str:
+        return self.names_in_file.get(self.names[column], self.names[column])
 
     def has_column(self, name: str) -> bool:
         return name_key(name) in map(name_key, self.names)

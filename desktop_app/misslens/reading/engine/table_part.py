@@ -46,6 +46,8 @@ class TablePart:
     """For a table joined from several files: each column's separator, or SHEET."""
     derived_columns: frozenset[int] = frozenset()
     """The columns that no file holds: a folder's file name and, in a joined table, the items of lists."""
+    names_in_file: tuple[tuple[str, str], ...] = ()
+    """For a joined table: each column that is read under another name, with the name that its file gives it."""
     file_column: int | None = None
     leases: tuple[Lease, ...] = ()
     """These keep alive the tables and scratch files that `sql` names."""

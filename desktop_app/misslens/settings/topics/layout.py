@@ -89,3 +89,11 @@ class LayoutSettings(TopicSettings):
         help="short rows only lack their last cells",
         label="Short rows only lack their last cells",
     )
+    renamed: tuple[str, ...] = setting(
+        kinds.RENAMES,
+        Stage.TABLE,
+        help="in a file that lacks the column NAME, read its column OTHER under that name",
+        subject="A renamed column",
+        label="Renamed columns",
+        hint="one a line, such as score=model_score",
+    )
