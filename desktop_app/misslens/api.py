@@ -20,6 +20,7 @@ from misslens.evaluation.warnings.result_warnings import result_warnings
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.csv.cells import CsvTable, Undefined
 from misslens.reports.writers.csv.tables import csv_tables
+from misslens.reports.writers.gate import with_gate
 from misslens.reports.writers.json.report import as_json
 from misslens.reports.writers.json.values import json_text, round_sum
 from misslens.settings.settings import FILE_LISTS, FILES
@@ -99,7 +100,7 @@ class Result:
     @cached_property
     def json(self) -> dict[str, Any]:
         """What `misslens evaluate --json` prints."""
-        printed = json_text(as_json(self._report.analysis, self._report.evaluation))
+        printed = json_text(as_json(self._report.analysis, self._report.evaluation, self._report.gate))
         parsed: dict[str, Any] = json.loads(printed)
         return parsed
 
@@ -115,7 +116,7 @@ def evaluate(data: _Data = None, *, with_cases: bool = False, **options: Any) ->
     _check_file_options(options)
     with open_analysis(data, options) as analysis:
         evaluation = analysis.completed(analysis.evaluation())
-        return Result(ReportData.of(analysis, evaluation, with_cases=with_cases))
+        return Result(with_gate(ReportData.of(analysis, evaluation, with_cases=with_cases)))
 
 
 def show(data: _Data = None, **options: Any) -> None:

@@ -112,6 +112,7 @@ def offered(project, data):
     results = [
         misslens.evaluate(project, with_cases=True),
         misslens.evaluate(data, **INCIDENTS, current=0.9, compare="rival", held_out_share=0.3),
+        misslens.evaluate(data, **BASIC, current=0.01, require="recall>=1"),
         misslens.evaluate(data, score="score", query="query", top=5),
         misslens.evaluate(project, corrected_labels=True),
         misslens.evaluate(classified()),

@@ -67,6 +67,7 @@ SCENES = [
         | {"time": "day", "day_first": True, "repeated_hour": "first", "period": "month"},
     ),
     ("payments.csv", ROLES | {"min_specificity": 0.9, "metric": ["specificity", "recall"]}),
+    ("payments.csv", ROLES | {"require": ["recall>=1%", "slices.channel.web.fn < 1,000"]}),
     ("payments.csv", ROLES | {"compare": "rival", "compare_direction": "low", "compare_confidence_of": "none"}),
     ("payments.csv", ROLES | {"compare_file": "payments.csv", "compare": "rival", "pair_by_row": True}),
     ("payments.csv", ROLES | {"incident_runs": True, "one_series": True, "plain_score": True}),

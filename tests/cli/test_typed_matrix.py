@@ -64,6 +64,7 @@ EXAMPLES = {
     "counts": "0,0,10,9990",
     "prevalence": "0.005",
     "beta": "0.5",
+    "require": "recall>=90%",
     "positive_means": "a default",
     "label_source": "the loan book",
     "title": "Loans",

@@ -9,7 +9,7 @@ from misslens.settings.settings import SPECS
 
 ON_THE_PAGES = {"corrected_labels", "threshold", "choose", "counts", "unit", "slice", "cross", "period", "metric"}
 ON_THE_PAGES |= {"suggest_rules", "weak_slices", "search_column", "search_also", "search_skip"}
-ON_THE_PAGES |= {"try_alert_rules"}
+ON_THE_PAGES |= {"try_alert_rules", "require"}
 ON_THE_POLICY_CARD = {"also_flag", "never_flag", "rule_off", "auto_threshold", "cost_review", "review_capacity"}
 ON_THE_POLICY_CARD |= {"hold", "cooldown"}
 SET_BY_PINNING = {"current_with"}

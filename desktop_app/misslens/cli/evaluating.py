@@ -9,31 +9,50 @@ from misslens.cli.options import given_settings
 from misslens.cli.terminal import say
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
-from misslens.evaluation.evaluation import Evaluation
+from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.requirements import failure_lines
+from misslens.reports.writers.gate import with_gate
+from misslens.reports.writers.json.report import as_json
+from misslens.reports.writers.json.values import json_text
+
+_EXIT_UNMET = 3
 
 
 def run_evaluate(arguments: Namespace) -> int:
     with _open_and_save(arguments) as analysis:
-        evaluation = analysis.completed(analysis.evaluation())
+        report = _report_on(analysis)
         if arguments.json:
-            _print_json(analysis, evaluation)
+            say(json_text(as_json(analysis, report.evaluation, report.gate)))
         else:
-            _print_text(analysis, evaluation)
-    return 0
+            from misslens.reports.writers.text_report import render_text
+
+            say(render_text(report))
+    return _exit_status(report)
 
 
 def run_report(arguments: Namespace) -> int:
     if arguments.pdf is None and arguments.csv is None:
         raise InputError("There is nowhere to write the report.", "Give --pdf OUT.pdf, --csv OUT_FOLDER or both.")
-    from misslens.reports.content.report_data import ReportData
     from misslens.reports.writers.export import export_report
 
     with _open_and_save(arguments) as analysis:
-        evaluation = analysis.completed(analysis.evaluation())
-        report = ReportData.of(analysis, evaluation, with_cases=arguments.with_cases)
+        report = _report_on(analysis, with_cases=arguments.with_cases)
         for path in export_report(report, arguments.pdf, arguments.csv):
             say(f"Wrote {path}")
-    return 0
+    return _exit_status(report)
+
+
+def _report_on(analysis: Analysis, *, with_cases: bool = False) -> ReportData:
+    evaluation = analysis.completed(analysis.evaluation())
+    return with_gate(ReportData.of(analysis, evaluation, with_cases=with_cases))
+
+
+def _exit_status(report: ReportData) -> int:
+    """A failure goes to standard error too, since a build's log may hold nothing else."""
+    if report.gate is None or report.gate.passes:
+        return 0
+    say("misslens: " + "\n".join(failure_lines(report.gate, report.evaluation)), aside=True)
+    return _EXIT_UNMET
 
 
 @contextmanager
@@ -53,17 +72,3 @@ def _print_guesses(analysis: Analysis) -> None:
         return
     guesses = [f"--{role} {quoted(column)}" for role, column in analysis.loaded.opened.guessed.items()]
     say(f"misslens: guessed {', '.join(guesses)}", aside=True)
-
-
-def _print_json(analysis: Analysis, evaluation: Evaluation) -> None:
-    from misslens.reports.writers.json.report import as_json
-    from misslens.reports.writers.json.values import json_text
-
-    say(json_text(as_json(analysis, evaluation)))
-
-
-def _print_text(analysis: Analysis, evaluation: Evaluation) -> None:
-    from misslens.reports.content.report_data import ReportData
-    from misslens.reports.writers.text_report import render_text
-
-    say(render_text(ReportData.of(analysis, evaluation)))

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from misslens.analysis.analysis import Analysis
+from misslens.analysis.gate.results import Gate
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
@@ -52,6 +53,8 @@ class ReportData:
     with_cases: bool = False
     """Whether the report lists single cases."""
     audit_lapsed: bool = False
+    gate: Gate | None = None
+    """Once `with_gate` has checked the requirements."""
 
     @classmethod
     def of(cls, analysis: Analysis, evaluation: Evaluation, *, with_cases: bool = False) -> "ReportData":

@@ -26,6 +26,7 @@ from misslens.reports.writers.csv.cases import review_sheet
 from misslens.reports.writers.csv.cells import CsvTable
 from misslens.reports.writers.csv.manifest import MANIFEST_NAME, SQL_NAME, build_manifest, find_stale_files
 from misslens.reports.writers.csv.tables import csv_tables
+from misslens.reports.writers.gate import with_gate
 from misslens.reports.writers.pdf.matplotlib_setup import import_matplotlib
 from misslens.reports.writers.workbook_sheet import WORKBOOK_SUFFIX, write_workbook
 from misslens.review.queues import list_cases
@@ -38,6 +39,7 @@ _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?%?", re.ASCII)
 
 def export_report(report: ReportData, pdf: Path | None, csv_folder: Path | None) -> list[Path]:
     """Writes the report and returns its files. Every one is drafted in full before any takes its place."""
+    report = with_gate(report)
     writers = {}
     csv_paths = []
     if csv_folder:

@@ -12,6 +12,7 @@ from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.sections import build_sections
 from misslens.reports.content.table_spec import ColumnKind, TableSpec
 from misslens.reports.content.wording import CELL_TITLES, printable
+from misslens.reports.writers.gate import with_gate
 
 _LINE_WIDTH = 100
 _INDENT = "  "
@@ -21,7 +22,7 @@ _WIDE_CHARACTER_CLASSES = ("W", "F")
 
 def render_text(report: ReportData) -> str:
     lines = [report.name]
-    for section in build_sections(report, for_print=False):
+    for section in build_sections(with_gate(report), for_print=False):
         lines.append("")
         lines.append(_section_title(section))
         for block in section.blocks:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from misslens.reports.writers.csv.cells import CsvRow, CsvTable, Undefined, value_or_undefined
+from misslens.reports.writers.json.null_reasons import WHY_UNDEFINED
 from misslens.reports.writers.json.values import Json
 
 _COLUMNS = ("figure", "value", "low", "high", "reason")
@@ -26,21 +27,12 @@ _PATHS_WITH_OWN_FILE = (
     "classes.matrix",
     "classes.by_class",
     "policy.sql",
+    "requirements",
 )
 _KEYS_WITH_OWN_FILE = ("delays_s", "misses_by_cause", "false_alarms_by_cause")
 
 _KEYS_THAT_MAY_NOT_APPLY = ("rule", "agreement", "ratio_range", "fault", "confidence_of")
 """A null under one of these gets no row."""
-_WHY_UNDEFINED = {
-    **dict.fromkeys(("total", "false_alarms", "misses", "per_thousand", "cost"), "needs cases"),
-    **dict.fromkeys(("median_delay_s", "p90_delay_s"), "nothing detected, or no times"),
-    **dict.fromkeys(("precision", "alerts_per_finding", "alerts"), "no alerts, nothing caught, or a class is empty"),
-    **dict.fromkeys(("krippendorff_alpha", "cohen_kappa", "fleiss_kappa"), "does not apply, or ratings do not vary"),
-    **dict.fromkeys(("recall", "difference"), "a class is empty"),
-    "false_alarms_per_day": "no times",
-    "p": "too few cases, or weights that are not counts",
-}
-"""By key, for the figures that are a bare null in the JSON."""
 
 
 def figures_table(section: Json) -> CsvTable:
@@ -86,7 +78,7 @@ def _null_rows(path: str, key: str) -> Iterator[CsvRow]:
     if key in ("threshold", "auto_threshold") and path != "recall_promise.threshold":
         yield _row(path, "none")
     elif key not in _KEYS_THAT_MAY_NOT_APPLY:
-        yield _row(path, Undefined(), reason=_WHY_UNDEFINED.get(key))
+        yield _row(path, Undefined(), reason=WHY_UNDEFINED.get(key))
 
 
 def _row(figure: str, value: Any, *, low: Any = None, high: Any = None, reason: str | None = None) -> CsvRow:

@@ -23,6 +23,7 @@ from misslens.reports.writers.csv.policy import alert_rules_table, capacities_ta
 from misslens.reports.writers.csv.thresholds import thresholds_table
 from misslens.reports.writers.json.deciders import MISSES_BY_PART_COLUMNS
 from misslens.reports.writers.json.report import as_json
+from misslens.reports.writers.json.requirements import REQUIREMENT_COLUMNS
 from misslens.reports.writers.json.values import Json, strict
 
 _FIGURE_SECTIONS = ("held_out", "current", "what_if", "comparison", "audit", "at_prevalence", "agreement", "review")
@@ -34,6 +35,7 @@ CSV_TABLE_NAMES = (
     "thresholds",
     "reviews",
     "warnings",
+    "requirements",
     *_FIGURE_SECTIONS,
     "policy_parts",
     "causes",
@@ -70,7 +72,7 @@ class _LazyJson:
 
     @cached_property
     def sections(self) -> Json:
-        return as_json(self._report.analysis, self._report.evaluation)
+        return as_json(self._report.analysis, self._report.evaluation, self._report.gate)
 
 
 def csv_tables(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
@@ -89,6 +91,7 @@ def _which_tables_apply(report: ReportData) -> dict[str, bool]:
         "warnings": True,
         "at_prevalence": evaluation.projection is not None,
         "cases": report.with_cases,
+        "requirements": bool(evaluation.settings.require),
     }
     if isinstance(evaluation, DataEvaluation):
         applies["agreement"] = evaluation.prepared.agreement is not None
@@ -138,6 +141,7 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
         "thresholds": partial(thresholds_table, report.evaluation),
         "reviews": partial(reviews_table, report),
         "warnings": lambda: _records_table(json.sections["warnings"], ("code", "text")),
+        "requirements": lambda: _records_table(json.sections["requirements"], REQUIREMENT_COLUMNS),
         **{section: partial(figures_of, section) for section in _FIGURE_SECTIONS},
         "policy_parts": lambda: parts_table(json.sections),
         "causes": lambda: causes_table(json.sections["review"], "misses"),

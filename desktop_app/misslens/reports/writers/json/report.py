@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from misslens import __version__
 from misslens.analysis.analysis import Analysis
+from misslens.analysis.gate.results import Gate
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.comparison.detectors import DetectorComparison
 from misslens.evaluation.data.counts import Counts
@@ -35,13 +36,14 @@ from misslens.reports.writers.json.outcomes import (
 from misslens.reports.writers.json.pages import alert_rules_section, pages_section
 from misslens.reports.writers.json.parts import part_sections
 from misslens.reports.writers.json.policy import current_json, current_outcome_json, hand_over_json, policy_json
+from misslens.reports.writers.json.requirements import gate_of, gate_sections
 from misslens.reports.writers.json.review_bands import bands_section, review_load_section
 from misslens.reports.writers.json.suggested_rules import suggestion_sections
 from misslens.reports.writers.json.values import Json, round_sum, strict
 
 
-def as_json(analysis: Analysis, evaluation: Evaluation) -> Json:
-    """Groups with equal counts share their parts, so treat the result as read-only."""
+def as_json(analysis: Analysis, evaluation: Evaluation, gate: Gate | None = None) -> Json:
+    """Groups with equal counts share their parts, so treat the result as read-only. `gate` spares checking it again."""
     report: Json = {"version": __version__}
     if isinstance(evaluation, DataEvaluation):
         audit_lapsed = analysis.review_index is not None and analysis.review_index.audit_lapsed
@@ -54,6 +56,7 @@ def as_json(analysis: Analysis, evaluation: Evaluation) -> Json:
         report["at_prevalence"] = asdict(evaluation.projection)
     if analysis.loaded is not None and analysis.loaded.opened.guessed:
         report["guessed"] = analysis.loaded.opened.guessed
+    report |= gate_sections(gate or gate_of(analysis, evaluation, lambda: report))
     report["warnings"] = [_warning_json(warning) for warning in result_warnings(evaluation)]
     strict_report: Json = strict(report)
     return strict_report

@@ -1,0 +1,1 @@
+"""Requirements: which figures can have one, and what becomes of them."""

@@ -1,0 +1,82 @@
+"""Why this result has no such figure."""
+
+from collections.abc import Collection
+
+from misslens.analysis.gate.names import Keys, Place, likeliest
+from misslens.core.formatting import quoted
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+
+_MOST_NAMES_COMPARED = 2000
+_NO_SECOND_DETECTOR = "no other detector is compared"
+_NO_POLICY = "the policy has no such part"
+_WHY_NO_SECTION = {
+    "change": "there is no earlier run",
+    "held_out": "there is no held-out data",
+    "current": "no current policy is pinned",
+    "detectors": _NO_SECOND_DETECTOR,
+    "comparison": _NO_SECOND_DETECTOR,
+    "incidents": "there are no incidents",
+    "pages": "there are neither incidents nor a cool-down",
+    "bands": "the policy has no review bands",
+    "reviews": "the policy has no review bands",
+    "review_load": "the policy has no review bands, or the rows no times",
+    "rules": _NO_POLICY,
+    "parts": _NO_POLICY,
+    "score_alone": "the policy is a bare threshold",
+    "blocked": "the rows have no amounts",
+    "retrieval": "the data is no ranking by query",
+    "classes": "the data has only two classes",
+    "periods": "no period is chosen",
+    "calibration": "the scores are not probabilities",
+    "recall_promise": "no least recall is asked for",
+    "at_prevalence": "no other prevalence is stated",
+    "what_if": "no what-if is typed in",
+    "review": "there is no project to hold reviews",
+    "agreement": "no case has several raters",
+    "audit": "no audit is drawn",
+}
+_WHAT_IS_NAMED = {
+    "slices": "column",
+    "detectors": "detector",
+    "periods": "period",
+    "by_class": "class",
+    "matrix": "class",
+    "by_query": "query",
+    "misses_by_cause": "cause",
+    "false_alarms_by_cause": "cause",
+    "causes": "cause",
+}
+
+
+def why_absent(evaluation: Evaluation, place: Place, depth: int, present: Collection[str]) -> str:
+    """The key at this depth is not among those that are present there."""
+    key = place.keys[depth]
+    if depth in place.named_by_data:
+        return _why_no_name(place.keys[: depth + 1], present)
+    if not isinstance(evaluation, DataEvaluation):
+        return _WHY_NO_SECTION[key] if key == "at_prevalence" else "a typed matrix has no such figure"
+    if not isinstance(evaluation, ScoredEvaluation) and key != "agreement":
+        return "the data has no scores"
+    if _awaits_lock(evaluation, place.keys[: depth + 1]):
+        return "the held-out result is hidden until the policy is locked"
+    return _WHY_NO_SECTION.get(key, f"this result has no {quoted('.'.join(place.keys[: depth + 1]))}")
+
+
+def _awaits_lock(evaluation: Evaluation, keys: Keys) -> bool:
+    if not isinstance(evaluation, ScoredEvaluation):
+        return False
+    if keys == ("held_out",):
+        return evaluation.prepared.held_out is not None
+    return keys == ("held_out", "current") and evaluation.current_awaits_lock
+
+
+def _why_no_name(keys: Keys, present: Collection[str]) -> str:
+    *_, parent, name = keys
+    is_value_of_column = keys[0] == "slices" and len(keys) > len(("slices", name))
+    if is_value_of_column:
+        reason = f"no case has {quoted(name)} in {quoted(parent)}"
+    else:
+        reason = f"there is no {_WHAT_IS_NAMED.get(parent, 'entry')} {quoted(name)}"
+    similar = likeliest(name, present) if len(present) <= _MOST_NAMES_COMPARED else None
+    return reason if similar is None else f"{reason}; the nearest is {quoted(similar)}"

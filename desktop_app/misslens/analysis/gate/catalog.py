@@ -1,0 +1,197 @@
+"""Every figure that a requirement can name, laid out as in the JSON.
+
+It does not depend on the data, which is what tells a misspelt figure from one that this data lacks.
+"""
+
+from collections.abc import Mapping
+from enum import Enum, auto
+from functools import cache
+from typing import TypeAlias
+
+from misslens.evaluation.data.counts import CELLS
+from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.metrics.spec import Style
+
+ANY_NAME = "*"
+"""Stands for a name from the data, such as a column or its value, or for the number of an item in a list."""
+
+
+class Scale(Enum):
+    """What sort of number a figure is."""
+
+    SHARE = auto()
+    COEFFICIENT = auto()
+    """Between −1 and 1."""
+    MONEY = auto()
+    NUMBER = auto()
+
+
+Branch: TypeAlias = Mapping[str, "Branch | Scale"]
+
+_SCALE_OF_STYLE = {Style.PERCENT: Scale.SHARE, Style.COEFFICIENT: Scale.COEFFICIENT, Style.RATIO: Scale.NUMBER}
+
+
+def _all(scale: Scale, names: str) -> Branch:
+    return dict.fromkeys(names.split(), scale)
+
+
+def _numbers(names: str) -> Branch:
+    return _all(Scale.NUMBER, names)
+
+
+def _shares(names: str) -> Branch:
+    return _all(Scale.SHARE, names)
+
+
+def _money(names: str) -> Branch:
+    return _all(Scale.MONEY, names)
+
+
+def _each(branch: Branch | Scale) -> Branch:
+    return {ANY_NAME: branch}
+
+
+def _metrics(*, with_areas: bool = True) -> Branch:
+    specs = [spec for spec in metric_specs().values() if with_areas or not spec.needs_scores]
+    return {spec.name: _all(_SCALE_OF_STYLE[spec.style], "value low high") for spec in specs}
+
+
+_COUNTS = dict.fromkeys(CELLS, Scale.NUMBER)
+_COST_PARTS = _money("total false_alarms misses reviews")
+_COST = {**_COST_PARTS, "per_thousand": Scale.MONEY}
+_CHEAPEST = {"total": Scale.MONEY, "threshold": Scale.NUMBER, "ratio_range": _numbers("low high")}
+_OUTCOME: Branch = {"counts": _COUNTS, "metrics": _metrics(), "cost": _COST}
+_GROUP: Branch = {"counts": _COUNTS, "metrics": _metrics(with_areas=False), "cost": _COST_PARTS}
+_ROWS = _numbers("read filtered unlabelled unscored evaluated")
+_DETECTION: Branch = {
+    **_OUTCOME,
+    **_numbers("total detected in_time late never median_delay_s p90_delay_s false_alarms_per_day caught_by_chance"),
+    "alert_share": Scale.SHARE,
+}
+_PAGES = _numbers("total false incidents_paged incidents_muted incidents_paged_late median_delay_s")
+_OPERATING_POINT: Branch = {
+    **_OUTCOME,
+    "incidents": _DETECTION,
+    "pages": _PAGES,
+    "bands": dict.fromkeys(("automatic", "reviewed", "unreached"), _numbers("positives negatives")),
+    "blocked": {"amount": Scale.MONEY, "without_amount": Scale.NUMBER},
+}
+_SAVING: Branch = {
+    "saving": _money("value"),
+    "changed": _numbers("newly_missed newly_caught new_false_alarms spared_false_alarms"),
+}
+_CURRENT: Branch = {
+    **_OPERATING_POINT,
+    **_SAVING,
+    "incidents": {**_DETECTION, **_SAVING},
+    "pages": {**_PAGES, **_numbers("incidents_lost incidents_later")},
+}
+_POLICY: Branch = {"threshold": Scale.NUMBER, "parts": _numbers("hold_s auto_threshold reviews_per_day cooldown_s")}
+_PART_CHANGE: Branch = {**_numbers("tp fp"), "cost": Scale.MONEY}
+_PARTS = _each({"change": _PART_CHANGE, "change_by_incident": _PART_CHANGE})
+_DISCORDANT = _numbers("only_first only_second p")
+_AGREEMENT: Branch = {
+    **_numbers("raters rated_twice disputed"),
+    **_all(Scale.COEFFICIENT, "krippendorff_alpha cohen_kappa fleiss_kappa"),
+}
+_BY_LABELS = _each({"counts": _COUNTS, "metrics": _metrics()})
+
+
+def _causes(errors: str) -> Branch:
+    return {
+        **_numbers(f"unexplained_{errors} {errors}_with_several_causes"),
+        f"{errors}_by_cause": _each({**_numbers(f"{errors} by_rule"), "cost": Scale.MONEY}),
+    }
+
+
+def _retrieval() -> Branch:
+    at_top = _all(Scale.COEFFICIENT, "precision_at_top recall_at_top")
+    query = {**at_top, "average_precision": Scale.COEFFICIENT, "counts": _COUNTS, "never_retrieved": Scale.NUMBER}
+    return {
+        **at_top,
+        "mean_average_precision": Scale.COEFFICIENT,
+        **_numbers("queries without_relevant"),
+        "unjudged_share": Scale.SHARE,
+        "by_query": _each(query),
+    }
+
+
+def _change() -> Branch:
+    return {"before": _OPERATING_POINT, **_numbers("shared_cases newly_missed newly_caught")}
+
+
+def _detector() -> Branch:
+    return {**_OPERATING_POINT, **_numbers("threshold rank")}
+
+
+def _period() -> Branch:
+    precision_change = _all(Scale.COEFFICIENT, "prevalence detector")
+    return {**_GROUP, "precision_change": precision_change, "unlabelled_share": Scale.SHARE}
+
+
+def _classes() -> Branch:
+    return {
+        "accuracy": Scale.SHARE,
+        "macro": _shares("precision recall f1"),
+        "without_prediction": Scale.NUMBER,
+        "by_class": _each(_OUTCOME),
+        "matrix": _each(_each(Scale.NUMBER)),
+    }
+
+
+def _review() -> Branch:
+    return {
+        **_OUTCOME,
+        **_numbers("reviewed corrected disputed unmatched doubtful"),
+        **_causes("misses"),
+        **_causes("false_alarms"),
+        "causes": _each(Scale.NUMBER),
+        "agreement": _AGREEMENT,
+        "by_labels": _BY_LABELS,
+    }
+
+
+@cache
+def figure_catalog() -> Branch:
+    """The commonest figures come first, which is the order in which they are suggested."""
+    cost = {**_COST, "best": _CHEAPEST}
+    return {
+        "metrics": _metrics(),
+        **_OPERATING_POINT,
+        "cost": cost,
+        "incidents": {**_DETECTION, "cost": cost},
+        "change": _change(),
+        "held_out": {**_OPERATING_POINT, "current": _CURRENT, "rows": _ROWS, **_numbers("thresholds_tried unlocks")},
+        "current": {**_CURRENT, **_causes("misses"), "threshold": Scale.NUMBER, "policy": _POLICY},
+        "retrieval": _retrieval(),
+        "classes": _classes(),
+        "detectors": _each(_detector()),
+        "slices": _each(_each({**_GROUP, "rank": Scale.NUMBER})),
+        "periods": _each(_period()),
+        "periods_without_labels": Scale.NUMBER,
+        "comparison": {
+            **_OUTCOME,
+            "threshold": Scale.NUMBER,
+            "incidents": _DETECTION,
+            "roc_auc": {"difference": Scale.COEFFICIENT, "p": Scale.NUMBER},
+            "positives": _DISCORDANT,
+            "negatives": _DISCORDANT,
+        },
+        "rows": _ROWS,
+        "threshold": Scale.NUMBER,
+        "policy": _POLICY,
+        "rules": _PARTS,
+        "parts": _PARTS,
+        "score_alone": {name: _metrics()[name] for name in ("roc_auc", "average_precision")},
+        "review_load": _numbers("mean peak days_over_capacity least_cost_capacity"),
+        "calibration": _numbers("brier"),
+        "recall_promise": {"recall": Scale.SHARE, **_numbers("supported positives_needed threshold")},
+        "at_prevalence": {**_shares("prevalence precision"), **_numbers("alerts alerts_per_finding"), **_money("cost")},
+        "what_if": _OUTCOME,
+        "review": _review(),
+        "corrected_labels": _numbers("corrected rows_left_out"),
+        "agreement": {**_AGREEMENT, "by_labels": _BY_LABELS},
+        "audit": {"hidden_misses": _numbers("low high"), "recall": _shares("low high"), "cost": _money("low high")},
+        "weak_slices": _numbers("tried"),
+        "rule_search": _shares("judged_share"),
+    }

@@ -1,0 +1,136 @@
+"""The requirements in words: whether they are met, by what values, and which cases regressed."""
+
+import math
+from collections.abc import Sequence
+from decimal import Decimal
+
+from misslens.analysis.gate.catalog import Scale
+from misslens.analysis.gate.names import Keys
+from misslens.analysis.gate.results import CheckedRequirement, Gate, Regression
+from misslens.core.formatting import format_amount, format_coefficient, format_count, format_money, format_percent
+from misslens.core.text import shortened_in_middle
+from misslens.evaluation.evaluation import Evaluation
+from misslens.reports.content.document import Block, Table, Text, TextStyle, build_blocks
+from misslens.reports.content.metric_tables import UNDEFINED
+from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
+from misslens.settings.requirement import Requirement
+
+_FORMATS = {
+    Scale.SHARE: format_percent,
+    Scale.COEFFICIENT: format_coefficient,
+    Scale.MONEY: format_money,
+    Scale.NUMBER: format_amount,
+}
+_REFERENCES = {"change": "the earlier run", "current": "the current policy"}
+_IDS_IN_A_SENTENCE = 10
+_LONGEST_ID = 40
+_ROWS_ON_PAGE_ONE = 6
+_COLUMNS = (
+    Column("Requirement", ColumnKind.TEXT),
+    Column("Value"),
+    Column("Result", ColumnKind.TEXT),
+    Column("Note", ColumnKind.TEXT),
+)
+
+
+def value_text(checked: CheckedRequirement) -> str:
+    """With as many digits as it takes to show on which side of the limit the value lies."""
+    if checked.requirement is None or checked.value is None or checked.place is None:
+        return UNDEFINED
+    if math.isinf(checked.value):
+        return format_amount(checked.value)
+    scale = Scale.SHARE if checked.requirement.is_percentage else checked.place.scale
+    usual = _FORMATS[scale](checked.value)
+    unit = "%" if scale is Scale.SHARE else ""
+    usual_decimals = len(usual.removesuffix("%").partition(".")[2])
+    shown = Decimal(usual.removesuffix("%").replace(",", ""))
+    return f"{_on_its_side(checked.requirement, checked.value, shown, usual_decimals, is_percent=bool(unit)):,f}{unit}"
+
+
+def _on_its_side(requirement: Requirement, value: float, shown: Decimal, decimals: int, *, is_percent: bool) -> Decimal:
+    factor = 100 if is_percent else 1
+    limit = Decimal(repr(requirement.limit)) * factor
+    exact = limit if requirement.is_at_limit(value) else Decimal(repr(value)) * factor
+    while shown.compare(limit) != exact.compare(limit):
+        decimals += 1
+        shown = Decimal(f"{exact:.{decimals}f}")
+    return shown
+
+
+def result_text(checked: CheckedRequirement) -> str:
+    return "met" if checked.met else "unmet"
+
+
+def note_text(checked: CheckedRequirement, evaluation: Evaluation) -> str:
+    """Why there is no value, or how it differs from what a reader would take it for."""
+    if checked.requirement is None or checked.value is None or checked.place is None:
+        return checked.reason or ""
+    settings = evaluation.settings
+    keys = checked.place.keys
+    notes = []
+    if checked.place.scale in (Scale.SHARE, Scale.COEFFICIENT) and checked.requirement.limit > 1:
+        notes.append("it is never above 1, or 100%")
+    if checked.place.scale is Scale.MONEY and "blocked" not in keys and not settings.costs_are_stated:
+        notes.append("no costs are stated, so each error counts 1")
+    if settings.unit == "incidents" and _is_by_row(keys):
+        notes.append("by row, not by incident")
+    if settings.has_held_out and keys[0] != "held_out":
+        notes.append("on the validation data")
+    return "; ".join(notes)
+
+
+def _is_by_row(keys: Keys) -> bool:
+    is_of_outcome = not {"counts", "metrics", "cost"}.isdisjoint(keys)
+    return is_of_outcome and "incidents" not in keys and keys[0] not in ("slices", "periods", "review", "what_if")
+
+
+def verdict_sentence(requirements: Sequence[CheckedRequirement]) -> str:
+    total = len(requirements)
+    unmet = sum(not checked.met for checked in requirements)
+    if total == 1:
+        return f"The requirement is {result_text(requirements[0])}."
+    if not unmet:
+        return f"The {total:,} requirements are met."
+    return f"{unmet:,} of {total:,} requirements {'is' if unmet == 1 else 'are'} unmet."
+
+
+def regression_phrase(regression: Regression) -> str:
+    return f"{format_count(regression.cases, 'case')} newly missed against {_REFERENCES[regression.against]}"
+
+
+def regression_sentence(regression: Regression, most_ids: int = _IDS_IN_A_SENTENCE) -> str:
+    ids = [shortened_in_middle(" ".join(name.split()), _LONGEST_ID) for name in regression.ids[:most_ids]]
+    rest = regression.cases - len(ids)
+    ending = f" and {rest:,} more" if rest else ""
+    return f"{regression_phrase(regression)}: {', '.join(ids)}{ending}."
+
+
+def failure_lines(gate: Gate, evaluation: Evaluation) -> list[str]:
+    """For a log, in which the report itself may not appear."""
+    lines = [verdict_sentence(gate.requirements)]
+    for checked in gate.unmet:
+        note = note_text(checked, evaluation)
+        lines.append(f"  {checked.text}: {value_text(checked)}" + (f" ({note})" if note else ""))
+    lines += [f"  {regression_sentence(regression, len(regression.ids))}" for regression in gate.regressions]
+    return lines
+
+
+def _table(requirements: Sequence[CheckedRequirement], evaluation: Evaluation) -> Table:
+    rows = [
+        [checked.text, value_text(checked), result_text(checked), note_text(checked, evaluation)]
+        for checked in requirements
+    ]
+    return Table(TableSpec(_COLUMNS, len(rows), rows.__getitem__), max_rows=_ROWS_ON_PAGE_ONE)
+
+
+def gate_blocks(gate: Gate | None, evaluation: Evaluation) -> list[Block]:
+    """For page one. The unmet come first, so that a long list cannot hide them."""
+    if gate is None or not gate.requirements:
+        return []
+    unmet_first = sorted(gate.requirements, key=lambda checked: checked.met)
+    regressions = () if gate.passes else gate.regressions
+    return build_blocks(
+        Text(verdict_sentence(gate.requirements), TextStyle.VERDICT),
+        _table(unmet_first, evaluation),
+        *map(regression_sentence, regressions),
+    )

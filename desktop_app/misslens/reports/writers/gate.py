@@ -1,0 +1,23 @@
+"""The gate of a result, for the command line, the API, the window and the reports."""
+
+from dataclasses import replace
+from functools import partial
+
+from misslens.analysis.analysis import Analysis
+from misslens.analysis.gate.results import Gate
+from misslens.evaluation.evaluation import Evaluation
+from misslens.reports.content.report_data import ReportData
+from misslens.reports.writers.json.report import as_json
+from misslens.reports.writers.json.requirements import gate_of
+
+
+def check_gate(analysis: Analysis, evaluation: Evaluation) -> Gate:
+    """Of a completed evaluation, while its data is open. It visits the rows only if something is required."""
+    return gate_of(analysis, evaluation, partial(as_json, analysis, evaluation, Gate()))
+
+
+def with_gate(report: ReportData) -> ReportData:
+    """The report with its requirements checked, which is done only once."""
+    if report.gate is not None or not report.evaluation.settings.require:
+        return report
+    return replace(report, gate=check_gate(report.analysis, report.evaluation))

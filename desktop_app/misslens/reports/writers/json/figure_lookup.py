@@ -1,0 +1,178 @@
+"""Reads one figure of a result by its place in the JSON, working out no more of the JSON than that takes."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import asdict
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from misslens.analysis.analysis import Analysis
+from misslens.analysis.gate.names import Keys
+from misslens.core.errors import InputError
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.metrics.measured import Metrics
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.slices.breakdown import GroupResults
+from misslens.evaluation.threshold_analysis import build_breakdown
+from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.writers.json.outcomes import cost_json, counts_json
+from misslens.reports.writers.json.values import Json, strict
+
+_MOST_GROUPS_AT_ONCE = 2000
+"""Counting more would be felt in a drag."""
+_RANGE_ENDS = ("low", "high")
+_OUTCOME_KEYS = ("counts", "metrics", "cost")
+
+
+class Found(NamedTuple):
+    """A figure that the result has. Its value is None when it is undefined."""
+
+    value: float | None
+    reason: str | None = None
+
+
+class Absent(NamedTuple):
+    """How far a place could be followed, and the keys that there were instead of the next."""
+
+    depth: int
+    present: Collection[str]
+
+
+class _Lazy(Mapping[str, Any]):
+    """A section whose members are made when they are asked for."""
+
+    def __init__(self, keys: Collection[str], member: Callable[[str], Any]) -> None:
+        self._keys = keys
+        self._member = member
+
+    def __getitem__(self, key: str) -> Any:
+        return self._member(key)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._keys
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+
+def follow(section: Any, keys: Keys) -> Found | Absent:
+    reason = None
+    for depth, key in enumerate(keys):
+        if section is None:
+            break
+        members = _as_members(section, key)
+        if key not in members:
+            return Absent(depth, members)
+        reason = members.get("reason") if isinstance(members, dict) else None
+        section = members[key]
+    value = strict(section)
+    if value is None:
+        return Found(None, reason)
+    # The JSON spells an infinity as text, and a truth as true or false.
+    return Found(float(value) if isinstance(value, str) else value + 0)
+
+
+def _as_members(section: Any, wanted: str) -> Mapping[str, Any]:
+    if isinstance(section, Mapping):
+        return section
+    if not isinstance(section, list | tuple):
+        return {}
+    if wanted in _RANGE_ENDS and len(section) == len(_RANGE_ENDS):
+        return dict(zip(_RANGE_ENDS, section, strict=True))
+    return {str(number): item for number, item in enumerate(section, start=1)}
+
+
+def instant_figure(evaluation: Evaluation, keys: Keys) -> Found | Absent | None:
+    """The figures of an outcome or a slice, which take only binary searches. None for any other."""
+    sections = _instant_sections(evaluation, keys[0])
+    found = follow(sections, keys)
+    if isinstance(found, Found):
+        return found
+    is_whole_list = keys[0] == "slices" and keys[1] in sections.get("slices", ()) and found.depth == len(keys[:2])
+    return found if is_whole_list else None
+
+
+def _instant_sections(evaluation: Evaluation, first_key: str) -> Mapping[str, Any]:
+    if not isinstance(evaluation, DataEvaluation):
+        return _outcome_section(evaluation.outcome)
+    if not isinstance(evaluation, ScoredEvaluation):
+        return {}
+    if first_key in _OUTCOME_KEYS:
+        return _outcome_section(evaluation.validation.by_row)
+    if first_key == "slices":
+        few = [name for name, groups in evaluation.slices.items() if len(groups) <= _MOST_GROUPS_AT_ONCE]
+        return {"slices": _Lazy(few, lambda name: _groups_section(evaluation.slices[name]))}
+    outcome = _other_outcome(evaluation, first_key)
+    return {} if outcome is None else {first_key: _outcome_section(outcome)}
+
+
+def _other_outcome(evaluation: ScoredEvaluation, key: str) -> Outcome | None:
+    if key == "incidents":
+        return evaluation.validation.by_incident
+    if key == "held_out" and evaluation.held_out is not None:
+        return evaluation.held_out.by_row
+    if key == "current" and evaluation.current is not None:
+        return evaluation.current.by_row
+    return None
+
+
+def _outcome_section(outcome: Outcome) -> Json:
+    return {
+        "counts": counts_json(outcome.counts),
+        "metrics": _metrics_section(outcome.metrics),
+        "cost": cost_json(outcome.cost) | {"per_thousand": outcome.cost_per_thousand},
+    }
+
+
+def _metrics_section(metrics: Metrics) -> _Lazy:
+    return _Lazy(list(metrics), lambda name: asdict(metrics[name]))
+
+
+def _groups_section(groups: GroupResults, *, with_rank: bool = False) -> _Lazy:
+    def group_section(name: str) -> Json:
+        index = groups.breakdown.names.index(name)
+        counts = groups.tally.all_counts.mapped(lambda figure: figure[index])
+        section: Json = {
+            "counts": counts_json(groups.tally.counts(index)),
+            "metrics": _metrics_section(Metrics(counts, groups.beta, groups.why_no_intervals)),
+            "cost": cost_json(groups.cost(index)),
+        }
+        if with_rank:
+            section["rank"] = groups.worst_first().tolist().index(index) + 1
+        return section
+
+    return _Lazy(groups.breakdown.names, group_section)
+
+
+class FigureReader:
+    """Reads any figure of a completed evaluation. It slices by a column that the settings do not name."""
+
+    def __init__(self, analysis: Analysis, evaluation: Evaluation, whole_json: Callable[[], Json]) -> None:
+        self._loaded = analysis.loaded
+        self._evaluation = evaluation
+        self._whole_json = cache(whole_json)
+        self._groups_of = cache(self._slice_by)
+
+    def read(self, keys: Keys) -> Found | Absent:
+        found = instant_figure(self._evaluation, keys)
+        if found is not None:
+            return found
+        if keys[0] != "slices" or self._loaded is None or not isinstance(self._evaluation, ScoredEvaluation):
+            return follow(self._whole_json(), keys)
+        columns = _Lazy([*self._evaluation.slices, *self._loaded.columns], partial(self._groups_of, self._evaluation))
+        try:
+            return follow({"slices": columns}, keys)
+        except InputError as error:
+            return Found(None, error.cause.removesuffix("."))
+
+    @visits_rows
+    def _slice_by(self, evaluation: ScoredEvaluation, column: str) -> _Lazy:
+        assert self._loaded is not None
+        groups = evaluation.slices.get(column)
+        if groups is None:
+            grouping = self._loaded.grouping(column)
+            groups = evaluation.group_results(build_breakdown(evaluation.split, evaluation.settings.unit, [grouping]))
+        return _groups_section(groups, with_rank=True)
