@@ -348,7 +348,7 @@ def test_a_second_file_laid_out_like_the_first_has_its_own_predicted_classes(tmp
 
 
 def test_another_column_of_a_second_file_is_asked_about(tmp_path):
-    with pytest.raises(Question, match="“other” could be a confidence"):
+    with pytest.raises(Question, match=r"“other in second\.csv” could be a confidence"):
         compare_with_confidence(tmp_path, second_rows=CONFIDENCES, compare="other")
 
 

@@ -22,7 +22,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 COMMANDS_WITH_SETTINGS = ["evaluate", "report"]
 REVIEW_COMMANDS = [f"reviews {action}" for action in ("import", "merge", "sheet", "audit", "cause", "labels", "locate")]
 KEYS_NAMED_BY_USERS = re.compile(
-    r"(.*\.)?(slices|slices\.\*|periods|by_query|by_labels|causes|misses_by_cause|false_alarms_by_cause|left_out)"
+    r"(.*\.)?(detectors|slices|slices\.\*|periods|by_query|by_labels|causes|misses_by_cause|false_alarms_by_cause|left_out)"
     r"|classes\.(by_class|matrix|matrix\.\*)"
 )
 CASE_COLUMNS_BEFORE_THE_SOURCE = 7

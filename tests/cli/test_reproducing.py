@@ -69,6 +69,7 @@ SCENES = [
     ("payments.csv", ROLES | {"min_specificity": 0.9, "metric": ["specificity", "recall"]}),
     ("payments.csv", ROLES | {"require": ["recall>=1%", "slices.channel.web.fn < 1,000"]}),
     ("payments.csv", ROLES | {"compare": "rival", "compare_direction": "low", "compare_confidence_of": "none"}),
+    ("payments.csv", ROLES | {"compare": ["rival", "amount"], "compare_at": "cost", "compare_threshold": "amount=9"}),
     ("payments.csv", ROLES | {"compare_file": "payments.csv", "compare": "rival", "pair_by_row": True}),
     ("payments.csv", ROLES | {"incident_runs": True, "one_series": True, "plain_score": True}),
     ("payments.csv", {"label": "label", "predicted": "other"}),

@@ -60,6 +60,8 @@ EXAMPLES = {
     "held_out_share": "0.3",
     "seed": "7",
     "compare_threshold": "0.6",
+    "compare_direction": "low",
+    "compare_confidence_of": "none",
     "metric": "specificity",
     "counts": "0,0,10,9990",
     "prevalence": "0.005",

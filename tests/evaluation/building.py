@@ -7,7 +7,7 @@ import numpy as np
 
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, DetectorScores, IncidentLog, Times
-from misslens.evaluation.data.detector import Detector, compared_detectors, main_detector
+from misslens.evaluation.data.detector import Detector, main_detector
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.labels.corrections import NewLabel
 from misslens.evaluation.labels.misfits import NO_SINGLE_CASE, Misfits
@@ -67,7 +67,10 @@ def dataset(label, score, dtype=np.float64, **roles):
 
 def read_with(data, settings):
     """The dataset as reading would give it under these settings."""
-    detectors = (main_detector(settings), *compared_detectors(settings))
+    main = main_detector(settings)
+    lower_is_positive = settings.compare_direction == ("low",) if settings.compare_direction else main.lower_is_positive
+    compared = [replace(main, score=name, name=name, lower_is_positive=lower_is_positive) for name in settings.compare]
+    detectors = (main, *compared)
     pairs = zip(data.detectors, detectors, strict=False)
     return replace(data, detectors=tuple(replace(scores, detector=detector) for scores, detector in pairs))
 

@@ -48,15 +48,17 @@ def test_a_new_rule_gets_an_id_by_itself(monkeypatch):
 def test_clearing_the_second_detector_clears_its_settings(analyst, loans):
     controls = open_dialog(analyst, DialogId.SECOND_DETECTOR).form.controls
     assert not controls["compare_threshold"].isVisible()
-    analyst.pick(controls["compare"], "rival")
-    analyst.pick(controls["compare_direction"], "the low ones")
-    analyst.pick(controls["compare_confidence_of"], "none: it is a plain score")
-    analyst.fill(controls["compare_threshold"], "0.4", Qt.Key.Key_Return)
-    assert analyst.workspace.settings.compare_threshold == 0.4
-    assert analyst.workspace.settings.compare_confidence_of == "none"
+    analyst.fill(controls["compare"], "rival")
+    analyst.fill(controls["compare_direction"], "low")
+    analyst.fill(controls["compare_confidence_of"], "none")
+    analyst.fill(controls["compare_threshold"], "rival=0.4")
+    analyst.pick(controls["compare_at"], "equal alerts")
+    analyst.click("Apply")
+    assert analyst.workspace.settings.compare_threshold == ("rival=0.4",)
+    assert analyst.workspace.settings.compare_confidence_of == ("none",)
 
     controls = open_dialog(analyst, DialogId.SECOND_DETECTOR).form.controls
-    analyst.pick(controls["compare"], "none")
+    analyst.fill(controls["compare"], "")
     assert not controls["compare_threshold"].isVisible()
     analyst.click("Apply")
     assert analyst.dialog is None
@@ -67,10 +69,11 @@ def test_retyping_the_second_detectors_column_keeps_its_threshold(analyst, loans
     controls = open_dialog(analyst, DialogId.SECOND_DETECTOR).form.controls
     analyst.fill(controls["compare"], "score")
     analyst.fill(controls["compare_threshold"], "0.4")
-    analyst.fill(controls["compare"], "rival", Qt.Key.Key_Return)
+    analyst.fill(controls["compare"], "rival")
+    analyst.click("Apply")
     assert analyst.dialog is None
-    assert analyst.workspace.settings.compare == "rival"
-    assert analyst.workspace.settings.compare_threshold == 0.4
+    assert analyst.workspace.settings.compare == ("rival",)
+    assert analyst.workspace.settings.compare_threshold == ("0.4",)
 
 
 def test_clearing_the_capacity_clears_the_overload_factor(analyst, loans):

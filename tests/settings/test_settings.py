@@ -71,7 +71,7 @@ def test_stated_settings_survive_strict_json():
     assert Settings().changed(**json.loads(stored)) == settings
 
 
-@pytest.mark.parametrize("name", ["threshold", "current", "compare_threshold"])
+@pytest.mark.parametrize("name", ["threshold", "current"])
 def test_flagging_nothing_has_one_spelling_and_is_stated_as_plain_text(name):
     settings = Settings().changed(**{name: " None "})
     assert getattr(settings, name) is FLAG_NOTHING

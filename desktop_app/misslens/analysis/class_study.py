@@ -12,7 +12,9 @@ from misslens.reading.columns.class_probabilities import probability_columns_for
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData, load_data
 from misslens.settings.current_policy import SCALE_SETTINGS, names_its_detector
+from misslens.settings.per_detector import is_one_for_all
 from misslens.settings.settings import Settings
+from misslens.settings.topics.comparison import PER_DETECTOR_SETTINGS
 
 
 def settings_to_open(inputs: Inputs, plan: OpeningPlan, options: Mapping[str, Any]) -> Settings:
@@ -44,7 +46,7 @@ def options_to_study(loaded: LoadedData, settings: Settings, class_name: str) ->
             options["lower_is_positive"] = None
     elif names_its_detector(settings):
         options["current"] = None
-    return options | _second_detector_for(loaded, settings, class_name)
+    return options | _other_detectors_for(loaded, settings, class_name)
 
 
 def _score_for(loaded: LoadedData, settings: Settings, class_name: str) -> str | None:
@@ -65,13 +67,15 @@ def _is_a_probability(loaded: LoadedData, column: str | None) -> bool:
     return classes is not None and column in classes.probability_columns.values()
 
 
-def _second_detector_for(loaded: LoadedData, settings: Settings, class_name: str) -> dict[str, Any]:
-    """Its own probability of the class. Without one the comparison ends, since it was about another class."""
-    if not settings.compare and not settings.compare_file:
+def _other_detectors_for(loaded: LoadedData, settings: Settings, class_name: str) -> dict[str, Any]:
+    """Each one's own probability of the class. One that has none drops out, since it was about another class."""
+    if not settings.compares_detectors:
         return {}
-    columns = (
-        None if settings.compare_file else probability_columns_for(loaded.table, loaded.class_names, settings.compare)
-    )
-    if columns is not None and columns.class_of(settings.compare) and columns.column_of(class_name):
-        return {"compare": columns.column_of(class_name)}
-    return {"compare": None, "compare_file": None}
+    names = []
+    for detector in loaded.detectors[1:]:
+        columns = None if detector.file else probability_columns_for(loaded.table, loaded.class_names, detector.score)
+        if columns is not None and columns.class_of(detector.score) and columns.column_of(class_name):
+            names.append(columns.column_of(class_name))
+    options: dict[str, Any] = {"compare": names, "compare_file": None}
+    # A value that is tied to a name or a place was meant for another column.
+    return options | {name: None for name in PER_DETECTOR_SETTINGS if not is_one_for_all(getattr(settings, name))}

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from misslens.analysis.detector_options import compared_in, options_to_compare
 from misslens.analysis.direction import direction_question
 from misslens.analysis.plan import with_options
 from misslens.core.errors import Question
@@ -77,13 +78,9 @@ def _options_to_read(evaluation: ScoredEvaluation, column: str, known: Detector 
     if settings.auto_threshold is not None:
         options["auto_threshold"] = FLAG_NOTHING
 
-    for second in (scores.detector for scores in evaluation.split.dataset.compared):
-        if second.file is None and second.score == column:
-            options["compare"] = None
-        else:
-            # Unless it is stated, the second detector's reading follows that of the first.
-            options["compare_direction"] = "low" if second.lower_is_positive else "high"
-            options["compare_confidence_of"] = second.confidence_of or "none"
+    others = [other for other in compared_in(evaluation) if other.file is not None or other.score != column]
+    if settings.compares_detectors:
+        options |= options_to_compare(evaluation, others)
     return options
 
 

@@ -9,7 +9,7 @@ from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.current_warnings import current_policy_warnings
 from misslens.evaluation.class_matrix import ClassMatrix, build_class_matrix
-from misslens.evaluation.comparison.pairing import DetectorPair, pair_detectors, pair_under
+from misslens.evaluation.comparison.pairing import DetectorPair, pair_detectors, pairs_under
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.data.pricing import with_costs
 from misslens.evaluation.incidents.delay_trade import DelayTrade, build_delay_trade
@@ -163,7 +163,7 @@ def _with_proposed(bare: PreparedData, proposed: Splits, settings: Settings) -> 
         bare,
         validation=validation,
         held_out=proposed.held_out,
-        pairs=tuple(pair_under(pair, validation, settings) for pair in bare.pairs),
+        pairs=pairs_under(bare.pairs, validation, settings),
         delay_trade=None if validation.incidents is None else build_delay_trade(validation.incidents),
         by_rater=sweeps_by_rater(validation, settings.rater),
     )
@@ -182,7 +182,7 @@ def _measure_splits(
         validation=validation,
         held_out=held_out,
         current=Splits(validation, held_out),
-        pairs=tuple(pair_detectors(validation, members, other, settings) for other in dataset.compared),
+        pairs=pair_detectors(validation, members, settings),
         calibration=measure_calibration(validation.row_sweep),
         delay_trade=None if validation.incidents is None else build_delay_trade(validation.incidents),
         agreement=agreement_of_raters(validation, settings.rater),

@@ -16,6 +16,7 @@ from misslens.evaluation.backtest.suggesting.results import RuleSuggestions
 from misslens.evaluation.backtest.trace import MissesOfPart
 from misslens.evaluation.comparison.detectors import DetectorComparison, compare_detectors
 from misslens.evaluation.comparison.paired_tests import DiscordantByClass
+from misslens.evaluation.comparison.ranking import Ranking, rank_detectors
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.audit import Audit
@@ -145,6 +146,11 @@ class ScoredEvaluation(DataEvaluation):
     def comparison(self) -> DetectorComparison | None:
         """The last of `comparisons`."""
         return self.comparisons[-1] if self.comparisons else None
+
+    @cached_property
+    def ranking(self) -> Ranking | None:
+        """Every detector on the same cases, best first. None when there is only the main one."""
+        return rank_detectors(self.comparisons) if self.comparisons else None
 
     @visits_rows
     def with_discordant_counts(self) -> "ScoredEvaluation":

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.blocked_money import BlockedMoney, blocked_money_of
 from misslens.evaluation.backtest.trace import PolicyTrace, trace_policy
-from misslens.evaluation.comparison.detectors import PairAnalysis, analyse_pair
+from misslens.evaluation.comparison.pair_analysis import PairAnalysis, analyse_pairs
 from misslens.evaluation.data.grouping import Grouping, cross_groupings
 from misslens.evaluation.prepared_data import PreparedData
 from misslens.evaluation.slices.breakdown import Breakdown
@@ -90,11 +90,7 @@ def analyse_thresholds(
     if earlier is not None and earlier.split is not split:
         earlier = None
 
-    earlier_pairs = earlier.pairs if earlier else [None] * len(prepared.pairs)
-    pairs = [
-        analyse_pair(pair, unit, _rule_for(pair.second, settings), earlier_pair)
-        for pair, earlier_pair in zip(prepared.pairs, earlier_pairs, strict=True)
-    ]
+    pairs = analyse_pairs(prepared.pairs, settings, earlier.pairs if earlier else ())
     recall_guarantee = None
     if settings.min_recall is not None:
         recall_guarantee = find_recall_guarantee(sweep, settings.min_recall)
@@ -107,7 +103,7 @@ def analyse_thresholds(
         cheapest_by_unit={unit: cheapest_threshold(sweep, cost_model) for unit, sweep in split.sweeps.items()},
         proposed=rule.choose(sweep) if rule else _threshold_without_rule(split, settings),
         recall_guarantee=recall_guarantee,
-        pairs=tuple(pairs),
+        pairs=pairs,
         trace=earlier.trace if earlier else trace_policy(split, unit),
         blocked_money=blocked_money,
     )

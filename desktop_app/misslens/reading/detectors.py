@@ -1,6 +1,7 @@
 """Reading every detector of an analysis, by the same steps, from the main file or from one of its own."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,19 +10,20 @@ from misslens.core.arrays import Ints, Mask
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import format_count, quoted
 from misslens.core.result_warning import ResultWarning
+from misslens.evaluation.comparison.stated_values import option_with_value, values_by_detector
 from misslens.evaluation.data.dataset import DetectorScores, Times
-from misslens.evaluation.data.detector import Detector, compared_detectors, main_detector
+from misslens.evaluation.data.detector import Detector, main_detector
 from misslens.reading.class_predictions import read_predicted_decisions
 from misslens.reading.columns.categories import id_hashes
 from misslens.reading.columns.labels import Labelling, read_label_groups
 from misslens.reading.columns.numbers import read_limits
-from misslens.reading.columns.roles import choose_candidate, guess_id, score_candidates
+from misslens.reading.columns.roles import guess_id
 from misslens.reading.columns.scores import read_score_column, read_scores
 from misslens.reading.columns.stray_words import assigned_words
 from misslens.reading.columns.times import read_times
+from misslens.reading.compared_columns import find_compared_columns
 from misslens.reading.engine.table import Table
 from misslens.reading.inputs import Inputs
-from misslens.reading.joins import SCORES_FILE_SUFFIX
 from misslens.reading.reading_warnings import many_classes_warning
 from misslens.reading.row_order import offering_row_order, open_in_row_order
 from misslens.reading.row_pairing import pair_rows
@@ -50,7 +52,7 @@ class DetectorReader:
         """The main detector, and then those compared with it. Without a score, the main one has only NaNs."""
         main = main_detector(self.settings)
         main_scores = self.read(main) if main.score else DetectorScores(main, np.full(row_count, np.nan))
-        compared = [self.read(self._completed(detector)) for detector in compared_detectors(self.settings)]
+        compared = [self.read(detector) for detector in self._compared_detectors(main)]
         for scores in compared:
             self._warn_of_many_classes(scores.detector, main)
         return (main_scores, *compared)
@@ -59,7 +61,7 @@ class DetectorReader:
         """Unless the main detector raises the same warning."""
         warning = many_classes_warning(self._table_of(compared), compared.confidence_of, self.labelling)
         if warning and not many_classes_warning(self.table, main.confidence_of, self.labelling):
-            self.warnings += (replace(warning, text=f"The second detector's score is a confidence. {warning.text}"),)
+            self.warnings += (replace(warning, text=f"{quoted(compared.name)} is a confidence. {warning.text}"),)
 
     def read(self, detector: Detector) -> DetectorScores:
         source = self._table_of(detector)
@@ -80,36 +82,48 @@ class DetectorReader:
         return self.settings.pair_by_row and not self.settings.qrels
 
     def _table_of(self, detector: Detector) -> Table:
-        if detector.file is None:
-            return self.table
+        return self.table if detector.file is None else self._open(detector.file)
+
+    def _open(self, path: str) -> Table:
         if self._pairs_by_row:
-            return open_in_row_order(self.inputs, self.table, detector.file, self.settings).table
-        return self.inputs.side_file(detector.file, self.settings)
+            return open_in_row_order(self.inputs, self.table, path, self.settings).table
+        return self.inputs.side_file(path, self.settings)
 
-    def _completed(self, detector: Detector) -> Detector:
-        """A compared detector, with what its settings leave open found in the data."""
+    def _compared_detectors(self, main: Detector) -> list[Detector]:
+        """Each is read like the main one, except where its own settings differ."""
+        if not self.settings.compares_detectors:
+            return []
+        files = {path: self._open(path) for path in self.settings.compare_file}
+        detectors = [
+            replace(main, score=found.column, file=found.file, name=found.name)
+            for found in find_compared_columns(self.table, files, self.settings)
+        ]
+        directions = values_by_detector(self.settings, "compare_direction", detectors)
+        confidences = values_by_detector(self.settings, "compare_confidence_of", detectors)
+        completed = []
+        for detector in detectors:
+            direction = directions.get(detector.name)
+            lower_is_positive = main.lower_is_positive if direction is None else direction == "low"
+            confidence_of = self._confidence_of(detector, confidences.get(detector.name), detectors)
+            completed.append(replace(detector, lower_is_positive=lower_is_positive, confidence_of=confidence_of))
+        return completed
+
+    def _confidence_of(self, detector: Detector, stated: str | None, detectors: list[Detector]) -> str | None:
+        """Its column of predicted classes. Until now it has the main detector's."""
         source = self._table_of(detector)
-        column_name = detector.score or self._find_score_column(source)
-        column = source.find_column(column_name, "compare")
-        name = column_name if detector.file is None else f"{column_name} in {source.name}"
-        detector = replace(detector, score=column_name, name=name)
+        if stated == "none":
+            return None
+        if stated is not None:
+            source.find_column(stated, "compare_confidence_of")
+            return stated
         if detector.confidence_of is None:
-            return detector
-        if self.settings.compare_confidence_of is not None:
-            source.find_column(detector.confidence_of, "compare_confidence_of")
-            return detector
+            return None
+        column = source.find_column(detector.score or "")
         if self._is_laid_out_like_main(source, column, detector.confidence_of):
-            return detector
-        self._ask_if_it_could_be_a_confidence(source, column, detector.confidence_of)
-        return replace(detector, confidence_of=None)
-
-    def _find_score_column(self, source: Table) -> str:
-        main_score = (self.settings.score or "").removesuffix(SCORES_FILE_SUFFIX)
-        if len(source.names) == 1:
-            return source.names[0]
-        if main_score and source.has_column(main_score):
-            return main_score
-        return choose_candidate(source, "compare", score_candidates(source, [self.settings.label]))
+            return detector.confidence_of
+        if self._could_be_a_confidence(source, column, detector.confidence_of):
+            raise self._confidence_question(detector, detector.confidence_of, detectors)
+        return None
 
     def _is_laid_out_like_main(self, source: Table, column: int, predicted_class: str) -> bool:
         """Whether the column is surely, like the main score, the confidence in the class that is predicted there."""
@@ -124,7 +138,7 @@ class DetectorReader:
         own_score = read_score_column(source, column, self.labelling, self.settings)
         return np.array_equal(main_confidence, own_score, equal_nan=True)
 
-    def _ask_if_it_could_be_a_confidence(self, source: Table, column: int, predicted_class: str) -> None:
+    def _could_be_a_confidence(self, source: Table, column: int, predicted_class: str) -> bool:
         """Among k classes the winner's confidence is at least 1/k, and a probability of one class soon falls lower."""
         predicted_values = read_label_groups(
             self.table, self.table.find_column(predicted_class, "confidence_of")
@@ -132,14 +146,16 @@ class DetectorReader:
         classes = max(2, len(predicted_values) - 1)
         score = read_score_column(source, column, self.labelling, self.settings)
         # The allowance is for a confidence that was rounded down, as 1/3 is to 0.33.
-        if ((score < 1 / classes - 0.01) | (score > 1)).any():
-            return
-        choices = [("It is the positive class's score", {"compare_confidence_of": "none"})]
-        if source.has_column(predicted_class):
-            choices.append((f"It is the confidence in {predicted_class}", {"compare_confidence_of": predicted_class}))
-        raise Question(
+        return not ((score < 1 / classes - 0.01) | (score > 1)).any()
+
+    def _confidence_question(self, detector: Detector, predicted_class: str, detectors: list[Detector]) -> Question:
+        answer = partial(option_with_value, self.settings, "compare_confidence_of", detectors, detector.name)
+        choices = [("It is the positive class's score", answer("none"))]
+        if self._table_of(detector).has_column(predicted_class):
+            choices.append((f"It is the confidence in {predicted_class}", answer(predicted_class)))
+        return Question(
             f"The first score is the confidence in the class that {quoted(predicted_class)} names, and "
-            f"{quoted(source.names[column])} could be a confidence too. Which class is it for?",
+            f"{quoted(detector.name)} could be a confidence too. Which class is it for?",
             "Name its column of predicted classes with --compare-confidence-of, or give that option “none”.",
             choices,
         )
@@ -200,6 +216,7 @@ def missing_score_warnings(
     for scores in detectors[1:]:
         missing = int(np.count_nonzero(np.isnan(scores.score) & ~np.isnan(detectors[0].score) & kept))
         if missing:
-            text = f"The second detector has no score for {format_count(missing, 'row')}; the comparison {treatment}."
+            subject = "The second detector" if len(detectors) == 2 else quoted(scores.detector.name)
+            text = f"{subject} has no score for {format_count(missing, 'row')}; the comparison {treatment}."
             warnings.append(ResultWarning("comparison-incomplete", text))
     return warnings

@@ -64,7 +64,7 @@ def entity_question(
 
 def possible_entities(scores: Table, settings: Settings) -> list[ColumnProfile]:
     """The columns without a role that could name entities, and a folder's files."""
-    taken = [settings.label, settings.score, settings.compare, settings.time, settings.weight, settings.incident]
+    taken = [settings.label, settings.score, *settings.compare, settings.time, settings.weight, settings.incident]
     taken += [settings.cost_fn_column, settings.cost_fp_column, settings.confidence_of, settings.split]
     taken.append(settings.predicted)
     columns = [column for column in available_columns(scores, taken) if _could_be_entity(column)]

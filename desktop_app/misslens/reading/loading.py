@@ -119,7 +119,7 @@ class LoadedData:
     @property
     def files(self) -> list[Path]:
         """The main file, and then those that the settings name."""
-        paths = [self.path, *(getattr(self.settings, name) for name in FILES)]
+        paths = [self.path, *(getattr(self.settings, name) for name in FILES), *self.settings.compare_file]
         return [Path(path) for path in paths if path]
 
     @property

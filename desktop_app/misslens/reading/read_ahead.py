@@ -4,20 +4,19 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from misslens.core.errors import InputError
-from misslens.evaluation.data.detector import Detector, compared_detectors, main_detector
 from misslens.reading.columns.numbers import numbers_cache_key
 from misslens.reading.columns.quick_scan import quick_scan
 from misslens.reading.engine.table import Table
 from misslens.settings.conditions.parser import parse_condition
 from misslens.settings.conditions.tree import comparisons_in
+from misslens.settings.per_detector import Entry
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings
 
 
 def read_ahead(table: Table, settings: Settings, filtered_columns: Sequence[str]) -> None:
-    detectors = [detector for detector in (main_detector(settings), *compared_detectors(settings)) if not detector.file]
-    number_columns = _find_columns(table, _number_names(settings, detectors))
-    text_columns = _find_columns(table, _text_names(settings, detectors, filtered_columns))
+    number_columns = _find_columns(table, _number_names(settings))
+    text_columns = _find_columns(table, _text_names(settings, filtered_columns))
     text_columns += _columns_of_rules(table, settings)
     label_columns = _find_columns(table, [settings.label])
     if label_columns and number_columns and not text_columns:
@@ -32,24 +31,23 @@ def read_ahead(table: Table, settings: Settings, filtered_columns: Sequence[str]
     table.hold(unread_texts + unread_numbers)
 
 
-def _number_names(settings: Settings, detectors: Sequence[Detector]) -> list[str | None]:
-    names = [detector.score for detector in detectors if detector.score != settings.predicted]
+def _number_names(settings: Settings) -> list[str | None]:
+    names = [name for name in (settings.score, *settings.compare) if name != settings.predicted]
     names.append(settings.weight)
     if not _costs_are_levels(settings):
         names += [settings.cost_fp_column, settings.cost_fn_column]
     return names
 
 
-def _text_names(settings: Settings, detectors: Sequence[Detector], filtered_columns: Sequence[str]) -> list[str | None]:
-    names = [detector.confidence_of for detector in detectors]
+def _text_names(settings: Settings, filtered_columns: Sequence[str]) -> list[str | None]:
+    names = [settings.confidence_of, *(Entry.read(text).value for text in settings.compare_confidence_of)]
     names.append(settings.predicted)
     names += [settings.time, settings.split, settings.keep_together, settings.incident, settings.entity, settings.query]
     names += [*settings.rater, *settings.slice, *settings.cross]
     if _costs_are_levels(settings):
         names += [settings.cost_fp_column, settings.cost_fn_column]
     names += filtered_columns
-    joins_another_file = any(detector.file for detector in compared_detectors(settings))
-    if settings.has_held_out or settings.query or joins_another_file:
+    if settings.has_held_out or settings.query or settings.compare_file:
         names += settings.id
     return names
 

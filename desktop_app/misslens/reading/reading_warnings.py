@@ -81,7 +81,7 @@ def _warn_of_weight_that_is_a_cost(table: Table, settings: Settings) -> Iterator
 
 
 def _columns_with_another_role(table: Table, settings: Settings) -> set[int]:
-    names = (settings.score, settings.label, settings.compare, settings.cost_fp_column, settings.cost_fn_column)
+    names = (settings.score, settings.label, *settings.compare, settings.cost_fp_column, settings.cost_fn_column)
     return {table.find_column(name) for name in names if name and table.has_column(name)}
 
 

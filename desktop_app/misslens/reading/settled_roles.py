@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted
-from misslens.evaluation.data.detector import compared_detectors
 from misslens.reading.class_roles import settle_class_roles
 from misslens.reading.columns import roles
 from misslens.reading.columns.score_doubts import check_guessed_score, probability_behind_decision
@@ -39,8 +38,7 @@ class SettledRoles(NamedTuple):
 
 def settle_roles(table: Table, settings: Settings) -> SettledRoles:
     named = _named_columns(table, settings)
-    compared_columns = [detector.score for detector in compared_detectors(settings)]
-    taken = [*named.values(), *settings.rater, *settings.id, *compared_columns, settings.cost_fn_column]
+    taken = [*named.values(), *settings.rater, *settings.id, *settings.compare, settings.cost_fn_column]
 
     guessed_label = _guess_label(table, settings, taken)
     label = named.get("label", guessed_label)
@@ -122,7 +120,7 @@ def _guess_time(table: Table, settings: Settings) -> str | None:
 def needs_time(settings: Settings) -> bool:
     has_boundary = settings.from_ or settings.until or settings.warm_up or settings.held_out_from
     has_other_join = settings.id or settings.pair_by_row
-    joins_by_time = not has_other_join and any(detector.file for detector in compared_detectors(settings))
+    joins_by_time = not has_other_join and bool(settings.compare_file)
     has_timed_policy = any(getattr(settings, name) or has_current_part(settings, name) for name in TIMED_PARTS)
     return any(
         (

@@ -1,4 +1,4 @@
-"""Putting two detectors on the same cases."""
+"""Putting detectors on the same cases."""
 
 from dataclasses import dataclass, replace
 
@@ -25,31 +25,49 @@ class DetectorPair:
 
 
 @visits_rows
-def pair_detectors(main: Split, members: SplitMembers, other: DetectorScores, settings: Settings) -> DetectorPair:
-    """`main` was built from `members`. It serves as the first of the pair when both scored the same rows."""
+def pair_detectors(main: Split, members: SplitMembers, settings: Settings) -> tuple[DetectorPair, ...]:
+    """The main detector with each of the others. All the pairs have the same cases, and share their first split.
+
+    `main` was built from `members`. It serves as that first split when every detector scored the same rows.
+    """
     dataset = main.dataset
-    first_scored = ~np.isnan(dataset.score)
-    second_scored = ~np.isnan(other.score)
+    if not dataset.compared:
+        return ()
+    scored_by_all = ~np.isnan(dataset.score)
+    scored_by_any = scored_by_all.copy()
+    for other in dataset.compared:
+        scored = ~np.isnan(other.score)
+        scored_by_all &= scored
+        scored_by_any |= scored
     first = main
-    if (first_scored != second_scored).any():
-        if settings.unscored == "unflagged":
+    if (scored_by_all != scored_by_any).any():
+        if main.counts_unscored:
             # A case that one detector failed to score stays in, as one that it did not flag.
-            members = replace(members, may_be_quiet=first_scored | second_scored)
+            members = replace(members, may_be_quiet=scored_by_any)
         else:
-            both_scored = first_scored & second_scored
-            members = replace(members, rows=both_scored if members.rows is None else members.rows & both_scored)
+            members = replace(members, rows=scored_by_all if members.rows is None else members.rows & scored_by_all)
         first = build_split(dataset, settings, members)
     if not first.row_counts.evaluated:
-        raise InputError("The two detectors have no labelled case in common.", "Check --compare and --id.")
-    second = build_split(dataset.scored_by(other), settings, members)
+        subject = "The two detectors" if len(dataset.compared) == 1 else "The detectors"
+        raise InputError(f"{subject} have no labelled case in common.", "Check --compare and --id.")
+    return tuple(_pair(first, build_split(dataset.scored_by(other), settings, members)) for other in dataset.compared)
+
+
+def _pair(first: Split, second: Split) -> DetectorPair:
     score_alike = np.array_equal(first.row_sweep.cases.score, second.row_sweep.cases.score, equal_nan=True)
     return DetectorPair(first, second, score_alike)
 
 
 @visits_rows
-def pair_under(bare: DetectorPair, main: Split, settings: Settings) -> DetectorPair:
-    """Both detectors under the rules, hold and review of `main`, so that only the scores differ."""
-    first = main if bare.first is main.bare else split_under(bare.first, main.effective, settings)
+def pairs_under(bare: tuple[DetectorPair, ...], main: Split, settings: Settings) -> tuple[DetectorPair, ...]:
+    """Every detector under the rules, hold and review of `main`, so that only the scores differ."""
+    if not bare:
+        return ()
+    first = main if bare[0].first is main.bare else split_under(bare[0].first, main.effective, settings)
+    return tuple(DetectorPair(first, _second_under(pair, main, settings), pair.score_alike) for pair in bare)
+
+
+def _second_under(bare: DetectorPair, main: Split, settings: Settings) -> Split:
     scores = bare.second.dataset.detectors[0]
     parts = main.parts
     if main.effective.is_automatic is not None:
@@ -57,7 +75,7 @@ def pair_under(bare: DetectorPair, main: Split, settings: Settings) -> DetectorP
         parts = replace(parts, auto_threshold=_threshold_for_count(scores, main.dataset.kept, automatic_rows))
     inputs = replace(main.effective.inputs, scores=scores, parts=parts)
     effective = effective_scores(bare.second.dataset, inputs, counts_unscored=main.counts_unscored)
-    return DetectorPair(first, split_under(bare.second, effective, settings), bare.score_alike)
+    return split_under(bare.second, effective, settings)
 
 
 def _threshold_for_count(scores: DetectorScores, kept: Mask, count: int) -> Threshold:

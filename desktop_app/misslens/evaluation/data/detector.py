@@ -1,7 +1,7 @@
 """A detector: a score, and how to read it."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -117,22 +117,3 @@ def main_detector(settings: Settings) -> Detector:
         by_rank=settings.top is not None,
         name=settings.score or "",
     )
-
-
-def compared_detectors(settings: Settings) -> tuple[Detector, ...]:
-    """The detectors set against the main one. Each is read like it, except where its own settings differ."""
-    if not settings.compare and not settings.compare_file:
-        return ()
-    detector = replace(
-        main_detector(settings),
-        score=settings.compare,
-        file=settings.compare_file,
-        name=settings.compare or "",
-    )
-    if settings.compare_direction is not None:
-        detector = replace(detector, lower_is_positive=settings.compare_direction == "low")
-    if settings.compare_confidence_of == "none":
-        detector = replace(detector, confidence_of=None)
-    elif settings.compare_confidence_of is not None:
-        detector = replace(detector, confidence_of=settings.compare_confidence_of)
-    return (detector,)

@@ -20,7 +20,7 @@ class DialogId(StrEnum):
 
     COSTS = "Costs"
     HELD_OUT = "Held-out data"
-    SECOND_DETECTOR = "Second detector"
+    SECOND_DETECTOR = "Other detectors"
     PREVALENCE = "Another prevalence"
     CURRENT_THRESHOLD = "Current threshold"
     F_BETA = "F-beta"

@@ -71,7 +71,7 @@ class _LabelCheck:
     def _rivals(self) -> list[ColumnProfile]:
         """The other columns that could be the truth."""
         settings = self.settings
-        taken = [settings.label, settings.score, settings.compare, settings.confidence_of, settings.weight]
+        taken = [settings.label, settings.score, *settings.compare, settings.confidence_of, settings.weight]
         taken.append(settings.predicted)
         taken += [settings.split, settings.entity, settings.incident, settings.query, settings.time]
         eligible = filter(roles.could_be_label, roles.available_columns(self._table, taken))

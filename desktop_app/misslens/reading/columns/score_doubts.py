@@ -46,7 +46,7 @@ def check_guessed_score_on_all_rows(table: Table, scores: Floats, settings: Sett
         return
     if settings.confidence_of or len(scores) == len(score.cells) or len(score.values) <= 2:
         return
-    for column in roles.available_columns(table, [settings.label, settings.score, settings.compare]):
+    for column in roles.available_columns(table, [settings.label, settings.score, *settings.compare]):
         if column.name_has(PREDICTION_WORDS) and len(column.values) == 1:
             classes = all_classes(column)
             if classes.max() == 1 and not relations.thresholds_reproduce(classes, scores):
@@ -64,7 +64,7 @@ def probability_behind_decision(table: Table, candidates: list[int], settings: S
         return None
     is_clear = np.abs(second.numbers - 0.5) > 0
     is_alert = second.numbers[is_clear] > 0.5
-    for column in roles.available_columns(table, [settings.label, settings.compare]):
+    for column in roles.available_columns(table, [settings.label, *settings.compare]):
         if column.name_has(PREDICTION_WORDS) and np.array_equal(column.numbers[is_clear], is_alert):
             return second.name
     return None

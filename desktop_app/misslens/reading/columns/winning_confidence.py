@@ -30,7 +30,7 @@ def check_score_is_no_confidence(table: Table, label: Ints, labelling: Labelling
     classes = {label_key(value.text) for value in labelling.values}
     if (score.numbers < relations.least_confidence(len(classes))).any():
         return
-    taken = [settings.label, settings.score, settings.compare]
+    taken = [settings.label, settings.score, *settings.compare]
     columns = [*roles.available_columns(table, taken), *roles.available_items(table, taken)]
     predictions = [column for column in columns if _could_be_predicted_class(column, classes)]
     if not predictions:

@@ -11,6 +11,7 @@ from misslens.core.formatting import (
     quoted,
 )
 from misslens.evaluation.comparison.detectors import DetectorComparison
+from misslens.evaluation.comparison.stated_values import stated_thresholds
 from misslens.evaluation.data.detection_limits import DetectionLimit
 from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
@@ -59,7 +60,7 @@ def threshold_text(threshold: Threshold, evaluation: DataEvaluation | None = Non
 def compared_threshold_text(point: OperatingPoint) -> str:
     """As `threshold_text`, for a detector that is set against the main one."""
     threshold = point.threshold
-    if threshold not in (point.settings.threshold, point.settings.compare_threshold, point.settings.current):
+    if threshold not in (point.settings.threshold, *stated_thresholds(point.settings), point.settings.current):
         threshold = with_fewest_digits(threshold, point.split.direction, point.split.rankings)
     return _spelled(threshold, point.split.dataset.detectors[0].limits)
 

@@ -27,7 +27,7 @@ class QueueInputs(NamedTuple):
     cost_model: CostModel
     threshold: Threshold
     pinned_threshold: Threshold | None
-    compared_threshold: Threshold | None
+    compared_thresholds: tuple[object, ...]
     audit_sample: AuditSample | None
     uses_corrected_labels: bool
     meaning_of_causes: object
@@ -42,7 +42,7 @@ def queue_inputs(review_index: ReviewIndex, evaluation: DataEvaluation, selectio
         cost_model=evaluation.cost_model,
         threshold=evaluation.threshold,
         pinned_threshold=evaluation.settings.current,
-        compared_threshold=evaluation.settings.compare_threshold,
+        compared_thresholds=(evaluation.settings.compare_threshold, evaluation.settings.compare_at),
         audit_sample=review_index.sample,
         uses_corrected_labels=bool(evaluation.settings.corrected_labels),
         meaning_of_causes=None if selection.cause is None else _meaning_of_causes(review_index),

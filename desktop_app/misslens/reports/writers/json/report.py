@@ -6,7 +6,6 @@ from misslens import __version__
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.gate.results import Gate
 from misslens.core.result_warning import ResultWarning
-from misslens.evaluation.comparison.detectors import DetectorComparison
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.audit import Audit
@@ -22,6 +21,7 @@ from misslens.reports.content.wording import threshold_rule_in_words
 from misslens.reports.writers.json.causes import causes_json
 from misslens.reports.writers.json.classes import classes_section
 from misslens.reports.writers.json.deciders import decider_sections
+from misslens.reports.writers.json.detectors import detector_sections
 from misslens.reports.writers.json.groups import group_sections
 from misslens.reports.writers.json.money import blocked_section
 from misslens.reports.writers.json.outcomes import (
@@ -139,9 +139,7 @@ def _other_outcome_sections(evaluation: ScoredEvaluation) -> Json:
         sections["what_if"] = outcome_json(evaluation.what_if)
     if evaluation.recall_guarantee is not None:
         sections["recall_promise"] = _recall_guarantee_json(evaluation.recall_guarantee, evaluation)
-    if evaluation.comparison is not None:
-        sections["comparison"] = _comparison_json(evaluation.comparison)
-    return sections
+    return sections | detector_sections(evaluation)
 
 
 def _held_out_json(held_out: OperatingPoint, locks: Locks | None) -> Json:
@@ -165,17 +163,6 @@ def _recall_guarantee_json(guarantee: RecallGuarantee, evaluation: ScoredEvaluat
         "positives_needed": guarantee.positives_needed,
         "threshold": None if cutoff is None else evaluation.sweep.threshold(cutoff),
     }
-
-
-def _comparison_json(comparison: DetectorComparison) -> Json:
-    section = {
-        "roc_auc": asdict(comparison.roc_auc),
-        "threshold": comparison.second.threshold,
-        **outcome_json(comparison.second.by_row),
-    }
-    if comparison.discordant is not None:
-        section |= asdict(comparison.discordant)
-    return section | incidents_section(comparison.second)
 
 
 def _review_sections(evaluation: ScoredEvaluation, *, audit_lapsed: bool) -> Json:

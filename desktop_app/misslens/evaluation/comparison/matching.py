@@ -1,0 +1,125 @@
+"""Setting a compared detector's threshold, given the main one's. It takes binary searches only."""
+
+import math
+from dataclasses import dataclass, replace
+
+from misslens.core.arrays import ROUNDING
+from misslens.core.formatting import format_amount, format_count
+from misslens.evaluation.comparison.pair_analysis import PairAnalysis
+from misslens.evaluation.comparison.pairing import DetectorPair
+from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.evaluation.thresholds.rules import cutoff_for_count
+from misslens.evaluation.thresholds.sweep import Sweep
+from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
+
+
+@dataclass(frozen=True)
+class Match:
+    """A compared detector's threshold, and how it came about."""
+
+    threshold: Threshold
+    how_set: str
+    """Completes "Its threshold is set …"."""
+    is_met: bool = True
+    """False when no threshold does what was asked, and the nearest stands in."""
+    caveat: str = ""
+    """A sentence about "it": why it is not met, or how tied scores keep it from being exact."""
+
+
+def match_threshold(analysis: PairAnalysis, first: OperatingPoint) -> Match:
+    settings = first.settings
+    sweep = analysis.pair.second.sweep(settings.unit)
+    if analysis.given_threshold is not None:
+        return Match(analysis.given_threshold, "as given")
+    if settings.compare_at == "alerts":
+        return _at_equal_alerts(sweep, first.outcome.counts.alerts)
+    if settings.compare_at == "recall":
+        return _at_equal_recall(sweep, first.outcome.counts.tp)
+    if settings.compare_at == "cost":
+        return _at_equal_cost(analysis, sweep, first)
+    if analysis.threshold_by_rule is not None:
+        return Match(analysis.threshold_by_rule, "by the same rule")
+    match = _without_rule(analysis.pair, sweep, first)
+    if settings.has_threshold_rule:
+        return replace(match, is_met=False, caveat="No threshold of it meets the rule.")
+    return match
+
+
+def _at_equal_alerts(sweep: Sweep, alerts: float) -> Match:
+    """Cases that tie are flagged together or not at all, so it may have to stop short."""
+    cutoff = sweep.loosest_where(lambda counts: counts.alerts <= alerts * (1 + ROUNDING))
+    raised = sweep.counts(cutoff).alerts
+    threshold = sweep.threshold(cutoff)
+    if _is_equal(raised, alerts):
+        return Match(threshold, "to raise as many alerts")
+    if raised > alerts:
+        caveat = f"The rules alone raise {format_count(raised, 'alert')} with it."
+        return Match(threshold, "to raise the fewest alerts that it can", is_met=False, caveat=caveat)
+    looser = sweep.counts(sweep.looser(cutoff))
+    caveat = "It has no more cases to flag."
+    if looser.alerts > raised:
+        caveat = (
+            f"No threshold of it raises exactly {format_count(alerts, 'alert')}: "
+            f"the next raises {format_amount(looser.alerts)} and catches {format_amount(looser.tp)}."
+        )
+    return Match(threshold, "to raise no more alerts", caveat=caveat)
+
+
+def _at_equal_recall(sweep: Sweep, caught: float) -> Match:
+    cutoff = cutoff_for_count(sweep, "tp", caught)
+    reached = sweep.counts(cutoff).tp
+    threshold = sweep.threshold(cutoff)
+    if _is_equal(reached, caught):
+        return Match(threshold, "to catch as many")
+    if reached < caught:
+        caveat = f"No threshold of it catches {format_amount(caught)}."
+        return Match(threshold, "to catch the most that it can", is_met=False, caveat=caveat)
+    stricter = sweep.counts(sweep.stricter(cutoff))
+    caveat = f"No threshold of it catches exactly {format_amount(caught)}"
+    if stricter.tp < reached:
+        caveat += f": the next catches {format_amount(stricter.tp)} with {format_count(stricter.fp, 'false alarm')}"
+    return Match(threshold, "to catch no fewer", caveat=caveat + ".")
+
+
+def _at_equal_cost(analysis: PairAnalysis, sweep: Sweep, first: OperatingPoint) -> Match:
+    """Cost falls and then rises as a threshold loosens. The loosest threshold within the cost catches the most."""
+    assert first.outcome.cost is not None
+    has_costs = first.settings.costs_are_stated
+    budget = first.outcome.cost.total * (1 + ROUNDING)
+    within = int(analysis.least_cost_from.searchsorted(budget, "right"))
+    if not within:
+        how_set = "to its least cost" if has_costs else "to make the fewest errors"
+        caveat = "No threshold of it costs as little." if has_costs else "No threshold of it makes as few errors."
+        return Match(analysis.cheapest.threshold, how_set, is_met=False, caveat=caveat)
+    threshold = sweep.threshold(float(sweep.candidates.cutoff[within - 1]))
+    return Match(
+        threshold, "to catch the most for no more cost" if has_costs else "to catch the most with no more errors"
+    )
+
+
+def _without_rule(pair: DetectorPair, sweep: Sweep, first: OperatingPoint) -> Match:
+    if first.settings.top is not None:
+        return Match(first.threshold, "at the same rank")
+    if pair.score_alike:
+        # Tuning it would make a detector seem to beat itself.
+        return Match(_same_threshold(pair, first), "to flag the same cases, as their scores agree")
+    most_caught = sweep.counts(cutoff_for_count(sweep, "fp", first.outcome.counts.fp)).tp
+    threshold = sweep.threshold(cutoff_for_count(sweep, "tp", most_caught))
+    return Match(threshold, "to catch the most with no more false alarms")
+
+
+def _same_threshold(pair: DetectorPair, first: OperatingPoint) -> Threshold:
+    """The second detector's threshold that flags the same cases, when the two score alike."""
+    first_sweep = pair.first.sweep(first.settings.unit)
+    second_sweep = pair.second.sweep(first.settings.unit)
+    if first_sweep.dtype != second_sweep.dtype:
+        # One threshold rounds differently in the two precisions.
+        return second_sweep.threshold(first_sweep.lowest_flagged(first.cutoff))
+    threshold = first.threshold
+    if threshold is FLAG_NOTHING or pair.first.direction == pair.second.direction:
+        return threshold
+    return 0.0 - threshold
+
+
+def _is_equal(count: float, other: float) -> bool:
+    return math.isclose(count, other, rel_tol=ROUNDING)

@@ -1,0 +1,142 @@
+"""Every detector on the same cases, each at its own threshold, from best to worst."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from misslens.core.arrays import ROUNDING
+from misslens.evaluation.comparison.detectors import DetectorComparison
+from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.evaluation.thresholds.sweep import Sweep
+from misslens.settings.settings import Settings
+
+
+class RankedBy(StrEnum):
+    """The figure that orders the detectors."""
+
+    COST = "cost"
+    CAUGHT = "caught"
+    FALSE_ALARMS = "false_alarms"
+    F1 = "f1"
+    YOUDEN_J = "youden_j"
+
+
+@dataclass(frozen=True, eq=False)
+class RankedDetector:
+    """One row of a ranking."""
+
+    point: OperatingPoint
+    comparison: DetectorComparison | None
+    """With the main detector. None for that one itself."""
+    rank: int = 1
+    """Detectors that do equally well share one."""
+
+    @property
+    def name(self) -> str:
+        return self.point.split.detector.name
+
+    @property
+    def is_main(self) -> bool:
+        return self.comparison is None
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.point.outcome
+
+    @property
+    def sweep(self) -> Sweep:
+        return self.point.split.sweep(self.point.settings.unit)
+
+    @property
+    def how_set(self) -> str:
+        """Completes "Its threshold is set …". Empty for the main detector."""
+        return "" if self.comparison is None else self.comparison.how_set
+
+    @property
+    def is_matched(self) -> bool:
+        """False when it cannot match the main detector, or meet the rule. It then ranks below those that can."""
+        return self.comparison is None or self.comparison.match.is_met
+
+    @property
+    def caveat(self) -> str:
+        return "" if self.comparison is None else self.comparison.match.caveat
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Two detectors or more."""
+
+    in_order: tuple[RankedDetector, ...]
+    """The main one, and then the others as they were given."""
+    ranked_by: RankedBy
+
+    @property
+    def rows(self) -> list[RankedDetector]:
+        """Best first. Among equals, the main one comes first."""
+        return sorted(self.in_order, key=lambda row: row.rank)
+
+    @property
+    def main(self) -> RankedDetector:
+        return self.in_order[0]
+
+    @property
+    def best(self) -> RankedDetector:
+        return self.rows[0]
+
+    @property
+    def best_other(self) -> RankedDetector:
+        """The one to set against the main detector in a verdict."""
+        return next(row for row in self.rows if not row.is_main)
+
+    def named(self, name: str) -> RankedDetector | None:
+        return next((row for row in self.in_order if row.name == name), None)
+
+
+def rank_detectors(comparisons: Sequence[DetectorComparison]) -> Ranking:
+    rows = [RankedDetector(comparisons[0].first, None)]
+    rows += [RankedDetector(comparison.second, comparison) for comparison in comparisons]
+    ranked_by = _figure_to_rank_by(comparisons[0].first.settings)
+    shortcomings = [_shortcomings(row, ranked_by) for row in rows]
+    ranks = [1 + sum(_is_better(other, own) for other in shortcomings) for own in shortcomings]
+    return Ranking(tuple(replace(row, rank=rank) for row, rank in zip(rows, ranks, strict=True)), ranked_by)
+
+
+def _figure_to_rank_by(settings: Settings) -> RankedBy:
+    """Cost, once it is stated and is not what is held equal. Otherwise the figure that the thresholds leave free."""
+    if settings.costs_are_stated and settings.compare_at != "cost":
+        return RankedBy.COST
+    if settings.compare_at is not None:
+        return RankedBy.FALSE_ALARMS if settings.compare_at == "recall" else RankedBy.CAUGHT
+    if settings.compare_threshold or settings.choose in ("f1", "cost"):
+        return RankedBy.F1
+    if settings.choose == "youden":
+        return RankedBy.YOUDEN_J
+    return RankedBy.CAUGHT if settings.min_recall is None else RankedBy.FALSE_ALARMS
+
+
+def _shortcomings(row: RankedDetector, ranked_by: RankedBy) -> tuple[float, ...]:
+    """Less is better, and each decides only where those before it are equal."""
+    outcome = row.outcome
+    counts = outcome.counts
+    assert outcome.cost is not None
+    if not row.is_matched:
+        # The nearest to matching comes first.
+        return (
+            (1, outcome.cost.total, counts.fn) if row.point.settings.compare_at == "cost" else (1, counts.fn, counts.fp)
+        )
+    if ranked_by is RankedBy.COST:
+        return (0, outcome.cost.total, counts.fn)
+    if ranked_by is RankedBy.CAUGHT:
+        return (0, counts.fn, outcome.cost.total)
+    if ranked_by is RankedBy.FALSE_ALARMS:
+        return (0, counts.fp, counts.fn)
+    return (0, -(outcome.metrics[ranked_by.value].value or 0), counts.fn)
+
+
+def _is_better(own: tuple[float, ...], other: tuple[float, ...]) -> bool:
+    for own_value, other_value in zip(own, other, strict=True):
+        if not math.isclose(own_value, other_value, rel_tol=ROUNDING):
+            return own_value < other_value
+    return False

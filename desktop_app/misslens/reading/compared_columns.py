@@ -1,0 +1,71 @@
+"""Which column of which file each compared detector is, and what it is called."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from misslens.core.text import name_key
+from misslens.evaluation.comparison.names import MAIN_FILE, column_in, file_names, split_column_in
+from misslens.reading.columns.roles import choose_candidate, score_candidates
+from misslens.reading.engine.table import Table
+from misslens.reading.joins import SCORES_FILE_SUFFIX
+from misslens.settings.settings import Settings
+
+
+class ComparedColumn(NamedTuple):
+    """Where one compared detector's scores are."""
+
+    column: str
+    file: str | None
+    """None for the main file."""
+    name: str
+
+
+class _Place(NamedTuple):
+    """A column, and its file if that is not the main one."""
+
+    column: str
+    file: str | None
+
+
+def find_compared_columns(main: Table, files: Mapping[str, Table], settings: Settings) -> list[ComparedColumn]:
+    """Those that --compare names, in its order, and then one for each file of which it names none."""
+    shown_names = file_names({path: table.name for path, table in files.items()})
+    places = [place for text in settings.compare for place in _places_named(text, main, files, shown_names)]
+    named_files = {place.file for place in places}
+    places += [_Place(_score_column(files[path], settings), path) for path in files if path not in named_files]
+
+    found: dict[str, ComparedColumn] = {}
+    for column, file in places:
+        name = column if file is None else column_in(column, shown_names[file])
+        if name_key(name) == name_key(settings.score or ""):
+            # The main score may be set against itself, at another threshold or in the other direction.
+            name += " (compared)"
+        found.setdefault(name, ComparedColumn(column, file, name))
+    return list(found.values())
+
+
+def _places_named(text: str, main: Table, files: Mapping[str, Table], shown_names: Mapping[str, str]) -> list[_Place]:
+    holders = [path for path, table in files.items() if table.has_column(text)]
+    if holders:
+        return [_Place(text, path) for path in holders]
+    for path, shown_name in shown_names.items():
+        column = split_column_in(text, shown_name)
+        if column is not None:
+            files[path].find_column(column, "compare")
+            return [_Place(column, path)]
+    if main.has_column(text):
+        return [_Place(text, None)]
+    column = split_column_in(text, MAIN_FILE) or split_column_in(text, main.name)
+    # With one other file, that is where a misspelt column was most likely meant to be.
+    meant = next(iter(files.values())) if column is None and len(files) == 1 else main
+    meant.find_column(column or text, "compare")
+    return [_Place(column or text, None)]
+
+
+def _score_column(source: Table, settings: Settings) -> str:
+    main_score = (settings.score or "").removesuffix(SCORES_FILE_SUFFIX)
+    if len(source.names) == 1:
+        return source.names[0]
+    if main_score and source.has_column(main_score):
+        return main_score
+    return choose_candidate(source, "compare", score_candidates(source, [settings.label]))
