@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from misslens.analysis.opening import with_own_project
 from misslens.gui.pages.ids import PageId
-from misslens.project import store
+from misslens.project import project_file
 from misslens.project.store import Project
 from tests.gui import data
 
@@ -30,7 +30,7 @@ def other(analyst, new_analyst, page, tmp_path):
 
 
 def fill_disk(monkeypatch):
-    insert_rows = store._insert_rows
+    insert_rows = project_file._insert_rows
 
     def refuse(database, state_rows, record_rows):
         if state_rows or record_rows:
@@ -39,7 +39,7 @@ def fill_disk(monkeypatch):
             raise error
         insert_rows(database, state_rows, record_rows)
 
-    monkeypatch.setattr(store, "_insert_rows", refuse)
+    monkeypatch.setattr(project_file, "_insert_rows", refuse)
 
 
 def test_moving_in_the_queue_and_closing_keep_another_windows_settings(analyst, page, other, project_path):

@@ -25,7 +25,7 @@ import os, sys
 from pathlib import Path
 from misslens.core.errors import InputError
 from misslens.settings.settings import Settings
-from misslens.project import store
+from misslens.project import project_file, store
 from misslens.project.journal import CaseKey, Review
 
 path = Path(sys.argv[1])
@@ -41,7 +41,7 @@ def attempt(action):
         print(error)
 """
 DIE_BEFORE_COMMIT = """
-real_insert_rows = store._insert_rows
+real_insert_rows = project_file._insert_rows
 
 def insert_rows_and_die(database, *rows):
     database.execute("PRAGMA cache_size = 1")
@@ -49,7 +49,7 @@ def insert_rows_and_die(database, *rows):
     print("inserted")
     os._exit(9)
 
-store._insert_rows = insert_rows_and_die
+project_file._insert_rows = insert_rows_and_die
 """
 
 

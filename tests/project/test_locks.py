@@ -21,7 +21,7 @@ def policy_at(threshold, settings=SETTINGS):
 
 
 def saved_locks(project):
-    return read_locks(Project(project.path).journal, todays_names={})
+    return read_locks(Project(project.path), todays_names={})
 
 
 @pytest.mark.parametrize("threshold", [0.0, 0.1 + 0.2, -3.0, 5e-324, math.inf, -math.inf, FLAG_NOTHING])

@@ -129,12 +129,13 @@ def test_of_two_windows_that_create_one_project_the_slower_joins_the_quicker(dat
     if not has_links:
         monkeypatch.setattr(Path, "hardlink_to", refuse_to_link)
     path = data.with_name("new.misslens")
-    save_project(path, data, Settings(), [note("quick")])
+    save_project(path, data, Settings()).append([note("quick")])
 
     # The slower window looked for the file just before the quicker one created it.
     first_answer = iter([False])
     monkeypatch.setattr(store, "path_exists", lambda _: next(first_answer, True))
-    slower_window = save_project(path, data, Settings(), [note("slow")])
+    slower_window = save_project(path, data, Settings())
+    slower_window.append([note("slow")])
     assert notes(slower_window) == ["quick", "slow"]
 
 

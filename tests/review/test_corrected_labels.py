@@ -248,7 +248,7 @@ def test_reviews_are_made_against_the_imported_labels_and_held_out_rows_keep_the
             review(analysis, row, SECOND_REVIEWER, verdict="label-wrong")
     with open_analysis(project, {"corrected_labels": True}) as analysis:
         after = analysis.evaluation()
-        assert len(read_locks(analysis.project.journal, {}).tried) == 1
+        assert len(read_locks(analysis.project, {}).tried) == 1
     assert after.outcome.counts.fn == 0 < before.outcome.counts.fn
     assert after.as_imported.counts == before.outcome.counts
     assert after.held_out.outcome.counts == before.held_out.outcome.counts

@@ -49,7 +49,7 @@ class Analysis:
         if self.loaded is None:
             return TypedEvaluation(self.settings)
         reviewed = self.review_index.reviewed if self.review_index else None
-        locks = read_locks(self.project.journal, self.loaded.todays_names) if self.project else None
+        locks = read_locks(self.project, self.loaded.todays_names) if self.project else None
         return evaluate_data(self.settings, self.loaded.threshold_analysis, reviewed, locks, self.opening_warnings)
 
     def completed(self, evaluation: Evaluation) -> Evaluation:

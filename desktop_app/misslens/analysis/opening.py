@@ -86,7 +86,7 @@ def reloaded(earlier: Analysis, loaded: LoadedData) -> Analysis:
             return analysis
         return replace(analysis, review_index=earlier.review_index.under_policy(loaded))
     # Read afresh, because the window goes on writing to the journal that it holds.
-    analysis = analysis.with_project(Project(earlier.project.path))
+    analysis = analysis.with_project(earlier.project.reopened())
     if analysis.review_index is not None and earlier.review_index is not None:
         # An undo may bring back a condition that is no longer in force.
         analysis.review_index.matcher.matches_for(earlier.review_index.matcher.criteria)

@@ -20,8 +20,8 @@ def save_own_project(source: DataSource, settings: Settings, existing: Project |
     home = source.project_home()
     if isinstance(home, BesideFile):
         return save_to_writable_project(home.data, settings, existing)
-    if existing is not None and existing.path == _private_path(home):
-        existing.save_changes(before=existing.settings, after=settings, data=source.path)
+    if existing is not None:
+        existing.save_changes(before=existing.settings, after=settings)
         return existing
     return save_project(_private_path(home), source.path, settings)
 

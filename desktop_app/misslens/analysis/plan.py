@@ -1,5 +1,6 @@
 """The first step of every opening: which data, settings and project a request stands for."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from misslens.analysis.gate.names import check_new_requirements
 from misslens.analysis.own_project import find_own_project
-from misslens.core.errors import Question
+from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.metrics.selection import check_metric_names
@@ -40,18 +41,36 @@ def plan_opening(
     """The options lie over the project's settings or, without a project, over `defaults`.
 
     data: the data, the path of a project, or None for a typed matrix.
+    options: settings, and two that are not stored. `run` is the name of a project's run. `project` is the path of a
+        project whose settings and reviews apply to `data`, in place of that run's own data.
     use_own_project: whether to look for the project that the window keeps for the data.
     moved_to: where the project's data is now.
     """
+    options = dict(options)
+    run = options.pop("run", None)
+    named_project = options.pop("project", None)
     if data is None:
+        _check_no_run(run)
         return _plan_typed_matrix(with_options(Settings(), options), project=None)
     source = as_source(data)
     if source.path is not None and is_project(source.path):
-        return _plan_project(Project(source.path), options, moved_to)
-    project = find_own_project(source) if use_own_project else None
+        return _plan_project(Project(source.path, run), options, moved_to)
+    project = None
+    if named_project is not None:
+        project = Project(Path(named_project), run)
+    elif use_own_project:
+        project = find_own_project(source)
+        if project is not None and run is not None:
+            return _plan_project(Project(project.path, run), options, moved_to)
     if project is not None:
         return OpeningPlan(source, _over_project(project, options), project)
+    _check_no_run(run)
     return OpeningPlan(source, with_options(with_options(Settings(), defaults or {}), options), project=None)
+
+
+def _check_no_run(run: str | None) -> None:
+    if run is not None:
+        raise InputError("--run names one of a project's runs.", "Name the project, not the data.")
 
 
 def _over_project(project: Project, options: Mapping[str, Any]) -> Settings:
@@ -106,8 +125,14 @@ def is_project(path: Path) -> bool:
 def _plan_project(project: Project, options: Mapping[str, Any], moved_to: Path | None) -> OpeningPlan:
     settings = _over_project(project, options)
     data_path = moved_to or project.data_path
-    if data_path is None:
+    if data_path is None and project.is_typed_matrix:
         return _plan_typed_matrix(settings, project)
+    if data_path is None:
+        raise InputError(
+            f"{_data_words(project)} was a DataFrame, of which a project holds no copy. The reviews are safe.",
+            f"In Python, give the frame with project={project.path.name!r}. "
+            f"If it is in a file now: {_locating(project)}.",
+        )
     if not data_path.exists():
         raise _moved_data_question(project)
     return OpeningPlan(FileSource(data_path), settings, project)
@@ -121,7 +146,18 @@ def _plan_typed_matrix(settings: Settings, project: Project | None) -> OpeningPl
 def _moved_data_question(project: Project) -> Question:
     """The window offers its choice, and the command line prints its remedy."""
     return Question(
-        f"The data of {project.path.name} is no longer at {project.data_path}. The reviews are safe.",
-        f"Point the project to it again: misslens reviews locate {project.path.name} FILE.",
+        f"{_data_words(project)} is no longer at {project.data_path}. The reviews are safe.",
+        f"Point the project to it again: {_locating(project)}.",
         [("Locate the data…", {"locate": project.path})],
     )
+
+
+def _data_words(project: Project) -> str:
+    if len(project.runs) == 1:
+        return f"The data of {project.path.name}"
+    return f"The data of the run {quoted(project.run.name)} in {project.path.name}"
+
+
+def _locating(project: Project) -> str:
+    command = f"misslens reviews locate {project.path.name} FILE"
+    return command if project.run == project.runs[-1] else f"{command} --run {shlex.quote(project.run.name)}"

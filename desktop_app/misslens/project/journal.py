@@ -11,6 +11,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+FIRST_RUN = "first"
+"""The id of the run that a project begins with. Copies of a format 1 project thus agree on it."""
 _KINDS_THAT_MAKE_A_CAUSE = ("cause", "conditions")
 
 
@@ -69,6 +71,8 @@ class Review:
     """With the verdict label-wrong, the label that the case should have, if the reviewer named it."""
     declined: tuple[str, ...] = ()
     """The causes that no rule may give this case."""
+    run: str = FIRST_RUN
+    """The id of the run in which it was made."""
 
     @property
     def cause(self) -> str:
@@ -92,6 +96,11 @@ class Event:
     """JSON, whose keys depend on the kind."""
     time: str = field(default_factory=now)
     uid: str = field(default_factory=new_uid)
+
+    @property
+    def run(self) -> str:
+        """The id of the run that an audit, a lock or an unlock is about."""
+        return str(self.detail.get("run", FIRST_RUN))
 
 
 Record = Review | Event

@@ -1,4 +1,4 @@
-"""The tables of a project file, and how its records and settings become rows. Every later version must read these."""
+"""The tables of a project file, and how its records become rows. Every later version must read these."""
 
 import json
 import zlib
@@ -6,27 +6,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 from functools import reduce
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from misslens.project.journal import CaseKey, Event, Evidence, Record, Review
-from misslens.project.stored_paths import StoredPath, locate_file, store_path
-from misslens.settings.settings import FILE_LISTS, FILES, Settings
+from misslens.project.journal import FIRST_RUN, CaseKey, Event, Evidence, Record, Review
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = 0x4D4C4E53
 """Marks an SQLite file as a MissLens project. It is "MLNS" in ASCII."""
+REVIEWS_TABLE = """CREATE TABLE reviews (
+    seq INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE, time TEXT NOT NULL, reviewer TEXT NOT NULL,
+    scheme TEXT NOT NULL, key TEXT NOT NULL, verdict TEXT NOT NULL, cause TEXT NOT NULL, note TEXT NOT NULL,
+    label INTEGER, positives TEXT NOT NULL, verdict_by TEXT NOT NULL, sheet TEXT NOT NULL, replaces TEXT NOT NULL,
+    run TEXT NOT NULL, crc INTEGER NOT NULL
+)"""
 SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL, crc INTEGER NOT NULL);
-CREATE TABLE reviews (
-    seq INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE, time TEXT NOT NULL, reviewer TEXT NOT NULL,
-    scheme TEXT NOT NULL, key TEXT NOT NULL, verdict TEXT NOT NULL, cause TEXT NOT NULL, note TEXT NOT NULL,
-    label INTEGER, positives TEXT NOT NULL, verdict_by TEXT NOT NULL, sheet TEXT NOT NULL, replaces TEXT NOT NULL,
-    crc INTEGER NOT NULL
-);
+{REVIEWS_TABLE};
 CREATE TABLE events (
     seq INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE, time TEXT NOT NULL, who TEXT NOT NULL,
     kind TEXT NOT NULL, detail TEXT NOT NULL, crc INTEGER NOT NULL
@@ -37,7 +35,7 @@ _UNIT_SEPARATOR = "\x1f"
 _EVIDENCE_KIND = "evidence"
 _EXTRAS_KIND = "review-extras"
 _SUPPLEMENT_KINDS = (_EVIDENCE_KIND, _EXTRAS_KIND)
-"""What format 1 has no column for is stored in events beside the review, which earlier versions keep unread."""
+"""What a review has no column for is stored in events beside it."""
 
 Row = tuple[Any, ...]
 """A row's values in the order of its table's columns, without `seq`. The last value is the checksum of the others."""
@@ -57,15 +55,6 @@ class RecordRow(NamedTuple):
     row: Row
 
 
-class ProjectState(NamedTuple):
-    """What the `state` table holds. Unlike the journal, it is overwritten at each save."""
-
-    data: Path | None
-    options: dict[str, Any]
-    """The settings that were stated, by name. They have not been validated yet."""
-    view: dict[str, Any]
-
-
 class _ReviewColumns(NamedTuple):
     """The columns of `reviews` between `seq` and `crc`."""
 
@@ -82,6 +71,8 @@ class _ReviewColumns(NamedTuple):
     verdict_by: str
     sheet: str
     replaces: str
+    run: str = FIRST_RUN
+    """Format 1 lacks it."""
 
 
 class _EventColumns(NamedTuple):
@@ -102,7 +93,7 @@ def encode_records(records: Sequence[Record]) -> list[RecordRow]:
             for kind, fields in _supplements(record).items():
                 detail = json.dumps({"review": record.uid, **fields})
                 columns = _EventColumns(_supplement_uid(record, kind), record.time, record.reviewer, kind, detail)
-                rows.append(RecordRow(RecordTable.EVENTS, _add_checksum(columns)))
+                rows.append(RecordRow(RecordTable.EVENTS, add_checksum(columns)))
     return rows
 
 
@@ -167,13 +158,13 @@ def with_supplements_joined(decoded: Sequence[Record]) -> list[Record]:
 
 def encode_record(record: Record) -> RecordRow:
     if isinstance(record, Event):
-        return RecordRow(RecordTable.EVENTS, _add_checksum(_encode_event(record)))
-    return RecordRow(RecordTable.REVIEWS, _add_checksum(_encode_review(record)))
+        return RecordRow(RecordTable.EVENTS, add_checksum(_encode_event(record)))
+    return RecordRow(RecordTable.REVIEWS, add_checksum(_encode_review(record)))
 
 
 def decode_record(table: RecordTable, row: Row) -> Record:
     """Raises ValueError if the row is damaged."""
-    values = _verify_and_strip_checksum(row)
+    values = verify_and_strip_checksum(row)
     if table is RecordTable.EVENTS:
         return _decode_event(_EventColumns(*values))
     return _decode_review(_ReviewColumns(*values))
@@ -214,6 +205,7 @@ def _encode_review(review: Review) -> _ReviewColumns:
         verdict_by=review.verdict_by,
         sheet=review.sheet,
         replaces=json.dumps(review.replaces),
+        run=review.run,
     )
 
 
@@ -231,60 +223,16 @@ def _decode_review(columns: _ReviewColumns) -> Review:
         verdict_by=columns.verdict_by,
         sheet=columns.sheet,
         replaces=tuple(json.loads(columns.replaces)),
+        run=columns.run,
     )
 
 
-def encode_state(project_path: Path, data: Path | None, settings: Settings, view: dict[str, Any]) -> list[Row]:
-    """The rows of the `state` table. Settings that name a file are stored apart, so that they can follow a move."""
-    options = settings.stated()
-    stored_files: dict[str, StoredPath] = {}
-    for name in FILES:
-        if name in options:
-            file = Path(options.pop(name))
-            stored_files[name] = store_path(file, project_path=project_path)
-    stored_lists = {}
-    for name in FILE_LISTS:
-        stored_lists[name] = [store_path(Path(file), project_path=project_path) for file in options.pop(name, ())]
-
-    stored_data = None
-    if data is not None:
-        stored_data = store_path(data, project_path=project_path)
-
-    entries = {
-        "data": stored_data,
-        "files": stored_files,
-        "file_lists": stored_lists,
-        "settings": options,
-        "view": view,
-    }
-    return [_add_checksum([name, json.dumps(value)]) for name, value in entries.items()]
+def with_first_run(format_1_row: Sequence[Any]) -> Row:
+    """A review's row of format 1, as it is stored now. Raises ValueError if it is damaged."""
+    return add_checksum([*verify_and_strip_checksum(tuple(format_1_row)), FIRST_RUN])
 
 
-def encode_view(view: dict[str, Any]) -> Row:
-    return _add_checksum(["view", json.dumps(view)])
-
-
-def decode_state(project_path: Path, rows: list[Row]) -> ProjectState:
-    """Raises ValueError if a row is damaged, and KeyError if one is missing."""
-    entries: dict[str, Any] = {}
-    for row in rows:
-        name, json_text = _verify_and_strip_checksum(row)
-        entries[name] = json.loads(json_text)
-
-    data = None
-    if entries["data"] is not None:
-        data = locate_file(entries["data"], project_path=project_path)
-
-    options = dict(entries["settings"])
-    for name, stored_file in entries["files"].items():
-        options[name] = str(locate_file(stored_file, project_path=project_path))
-    for name, stored_files in entries.get("file_lists", {}).items():
-        if stored_files:
-            options[name] = [str(locate_file(file, project_path=project_path)) for file in stored_files]
-    return ProjectState(data, options, entries["view"])
-
-
-def _add_checksum(values: Sequence[Any]) -> Row:
+def add_checksum(values: Sequence[Any]) -> Row:
     try:
         return (*values, _checksum(values))
     except UnicodeEncodeError:
@@ -299,7 +247,7 @@ def _make_storable(value: Any) -> Any:
     return value
 
 
-def _verify_and_strip_checksum(row: Row) -> tuple[Any, ...]:
+def verify_and_strip_checksum(row: Row) -> tuple[Any, ...]:
     values = row[:-1]
     stored_checksum = row[-1]
     if _checksum(values) != stored_checksum:

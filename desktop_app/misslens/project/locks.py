@@ -6,7 +6,7 @@ from typing import Any
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.thresholds.policy import Policy
-from misslens.project.journal import Event, Journal, time_after
+from misslens.project.journal import Event, time_after
 from misslens.project.store import Project
 from misslens.settings.policy_parts import NO_PARTS, FlagRule, PolicyParts, RuleKind
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
@@ -77,8 +77,9 @@ def _parts_in(stored: Mapping[str, Any]) -> PolicyParts:
     )
 
 
-def read_locks(journal: Journal, todays_names: Mapping[str, str]) -> Locks:
-    events = journal.events("lock", "unlock")
+def read_locks(project: Project, todays_names: Mapping[str, str]) -> Locks:
+    """Those of the run that the project is on, since each run has its own held-out rows."""
+    events = project.run_events("lock", "unlock")
     locks = [event for event in events if event.kind == "lock"]
     proposed = [policy_in(event, todays_names) for event in locks]
     current = [_policy_from(event.detail["current"], todays_names) for event in locks if "current" in event.detail]
@@ -97,25 +98,25 @@ def lock(
 ) -> None:
     """`current` is the pinned policy, whose held-out result is shown beside this one's."""
     project.refresh()
-    locks = read_locks(project.journal, todays_names)
+    locks = read_locks(project, todays_names)
     if locks.locked == policy and (current is None or locks.have_shown(current)):
         return
-    detail = stored_policy(policy)
+    detail = stored_policy(policy) | {"run": project.run.id}
     if current is not None:
         detail["current"] = stored_policy(current)
-    unlocking = [] if locks.locked == policy else _unlock_events(project.journal, who)
-    time = time_after([*project.journal.events("lock", "unlock"), *unlocking])
+    unlocking = [] if locks.locked == policy else _unlock_events(project, who)
+    time = time_after([*project.run_events("lock", "unlock"), *unlocking])
     project.append([*unlocking, Event("lock", who, detail, time)])
 
 
 def unlock(project: Project, who: str) -> None:
     project.refresh()
-    project.append(_unlock_events(project.journal, who))
+    project.append(_unlock_events(project, who))
 
 
-def _unlock_events(journal: Journal, who: str) -> list[Event]:
+def _unlock_events(project: Project, who: str) -> list[Event]:
     """The one event that ends the lock in force, if there is such a lock."""
-    events = journal.events("lock", "unlock")
+    events = project.run_events("lock", "unlock")
     if not events or events[-1].kind != "lock":
         return []
-    return [Event("unlock", who, {}, time_after(events[-1:]))]
+    return [Event("unlock", who, {"run": project.run.id}, time_after(events[-1:]))]

@@ -52,7 +52,7 @@ def find_project(data: Path) -> Project | None:
     with suppress(InputError):
         shared_project = _open_shared_project(data)
         if shared_project is not None:
-            _copy_missing_records(source=shared_project, target=private_project)
+            private_project.take_in(shared_project)
     return private_project
 
 
@@ -73,9 +73,11 @@ def save_to_writable_project(data: Path, settings: Settings, existing: Project |
 
 
 def _save_in_place_or_privately(project: Project, data: Path, settings: Settings) -> Project:
+    # Other data that is opened with a project does not displace the project's own.
+    is_adrift = project.data_path is None or not path_exists(project.data_path)
     if _seems_writable(project.path.parent) and _seems_writable(project.path):
         with suppress(ReadOnlyError):
-            project.save_changes(before=project.settings, after=settings, data=data)
+            project.save_changes(before=project.settings, after=settings, data=data if is_adrift else None)
             return project
     return project.save_as(_prepare_private_path(data), data, settings)
 
@@ -127,12 +129,6 @@ def _free_shared_path(data: Path) -> Path | None:
         if not path_exists(path):
             return path
     return None
-
-
-def _copy_missing_records(*, source: Project, target: Project) -> None:
-    known_uids = target.journal.by_uid
-    missing_records = [record for record in source.journal.by_uid.values() if record.uid not in known_uids]
-    target.append(missing_records)
 
 
 def _user_folder_path() -> Path:

@@ -3,19 +3,23 @@
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
-from dataclasses import fields
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from misslens.core.errors import InputError
-from misslens.project import layout, sqlite_file
-from misslens.project.atomic import NameTakenError, atomic_write
-from misslens.project.journal import CaseKey, Journal, Record, Review
-from misslens.project.layout import APPLICATION_ID, FORMAT, RecordRow, RecordTable, Row
+from misslens.project import layout
+from misslens.project.atomic import NameTakenError
+from misslens.project.journal import CaseKey, Event, Journal, Record, Review
+from misslens.project.layout import APPLICATION_ID, FORMAT, RecordTable, Row
+from misslens.project.project_file import ProjectFile, StateChange
+from misslens.project.run_matching import match_runs
+from misslens.project.runs import Run, default_run_name, policy_options, run_named
 from misslens.project.setting_changes import with_changes
+from misslens.project.state import ProjectState
 from misslens.project.stored_paths import path_exists
-from misslens.settings.settings import Settings
+from misslens.settings.settings import SPECS, Settings
 
 __all__ = ["APPLICATION_ID", "FORMAT", "SUFFIX", "Project", "save_project"]
 
@@ -37,27 +41,27 @@ _NOTHING_READ = _Bookmark(seq=0, uid="")
 
 
 class Project:
-    """An open project file: the data's location, the settings and the journal.
+    """An open project file, on one of its runs: that run's data and settings, and the journal of all.
 
     It holds no connection between operations, so threads, windows and network drives need no special care.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, run: str | Run | None = None) -> None:
+        """run: a run or its name. By default it is the latest."""
         self.path = path.absolute()
         self.journal = Journal()
+        self._file = ProjectFile(self.path)
         self._bookmarks = dict.fromkeys(RecordTable, _NOTHING_READ)
         self._sync_lock = threading.Lock()
         if not path_exists(path) or not path.is_file():
             raise InputError(f"{path} does not exist, or is not a file. Check the name and the folder.")
 
-        self._check_format_without_touching()
-        with self._transaction() as database:
-            _check_integrity(database)
-            state = self._read_state(database)
-            self.data_path = state.data
-            self.settings = self._parse_settings(state.options)
-            self.view = state.view
-            """Where the analyst left off. No figure depends on it."""
+        self.state = self._file.open()
+        self.run = run_named(run, self.runs) if isinstance(run, str) else run or self.runs[-1]
+        self._take_state(self.state)
+        self.settings = self.settings_of(self.run)
+        self.view = dict(self.state.view)
+        """Where the analyst left off. No figure depends on it."""
         self.refresh()
 
     @classmethod
@@ -70,21 +74,47 @@ class Project:
         view: dict[str, Any] | None = None,
     ) -> "Project":
         """Writes a new project file. It appears whole or not at all, and never in the place of another file."""
-        state_rows = layout.encode_state(path, data, settings, view or {})
-        try:
-            with atomic_write(path, overwrite=False) as draft:
-                _write_draft(draft, state_rows, records)
-        except sqlite3.Error as error:
-            raise sqlite_file.explain_error(path, error, writing=True) from None
+        state = replace(ProjectState.of_one_run(data, settings), view=view or {})
+        ProjectFile(path).create(state, records)
         return cls(path)
 
+    def reopened(self) -> "Project":
+        """The same run, read afresh from the file."""
+        return Project(self.path, self.run)
+
+    @property
+    def runs(self) -> tuple[Run, ...]:
+        """Oldest first."""
+        return self.state.runs
+
+    @property
+    def run_before(self) -> Run | None:
+        ids = [run.id for run in self.runs]
+        if self.run.id not in ids[1:]:
+            return None
+        return self.runs[ids.index(self.run.id) - 1]
+
+    @property
+    def data_path(self) -> Path | None:
+        return self.run.data_path
+
+    @property
+    def is_typed_matrix(self) -> bool:
+        """Otherwise a run without a path was made on a DataFrame, whose settings name its columns."""
+        return self.data_path is None and all(SPECS[name].works_on_typed_matrix for name in self.settings.stated())
+
+    def settings_of(self, run: Run, shared: Settings | None = None) -> Settings:
+        """The run's own settings, with those that all runs share: as last saved, or as they are in `shared`."""
+        state = self.state if shared is None else self.state.with_settings(self.run, shared)
+        return state.settings_of(state.find(run.id) or run)
+
+    def run_events(self, *kinds: str) -> list[Event]:
+        """This run's audits, locks or unlocks that are not undone, oldest first."""
+        return [event for event in self.journal.events(*kinds) if event.run == self.run.id]
+
     def save(self, data: Path | None, settings: Settings, records: Sequence[Record] = ()) -> None:
-        """Stores the data's location, the settings and the view, and appends these records."""
-        # Settings that could not be read back would lock the reviews away, so they raise an error here.
-        Settings().changed(**settings.stated())
-        state_rows = layout.encode_state(self.path, data, settings, self.view)
-        self._sync(state_rows=state_rows, records=records)
-        self.data_path = data
+        """Stores this run's data and settings, and the view, and appends these records."""
+        self._sync(lambda stored: replace(self._with(stored, data, settings), view=self.view), records)
         self.settings = settings
 
     def save_changes(self, *, before: Settings, after: Settings, data: Path | None = None) -> None:
@@ -92,35 +122,66 @@ class Project:
 
         All else stays as the file has it now, which may be as another window has saved it.
         """
-        with self._sync_lock, self._transaction(writing=True) as database:
-            self._check_not_replaced(database)
-            stored = self._read_state(database)
-            settings = with_changes(self._parse_settings(stored.options), before=before, after=after)
-            Settings().changed(**settings.stated())
-            location = stored.data if data in (None, self.data_path) else data
-            _insert_rows(database, layout.encode_state(self.path, location, settings, stored.view), [])
-        self.data_path = data or self.data_path
+
+        def change(stored: ProjectState) -> ProjectState:
+            run = stored.find(self.run.id) or self.run
+            stored_settings = stored.settings_of(run)
+            settings = with_changes(stored_settings, before=before, after=after)
+            location = run.data_path if data in (None, self.data_path) else data
+            if settings == stored_settings and location == run.data_path:
+                return stored
+            return self._with(stored, location, settings)
+
+        self._change_state(change)
         self.settings = after
 
     def save_view(self) -> None:
-        with self._sync_lock, self._transaction(writing=True) as database:
-            self._check_not_replaced(database)
-            _insert_rows(database, [layout.encode_view(self.view)], [])
+        self._change_state(lambda stored: replace(stored, view=self.view))
 
-    def _read_state(self, database: sqlite3.Connection) -> layout.ProjectState:
-        return layout.decode_state(self.path, database.execute("SELECT * FROM state").fetchall())
+    def add_run(self, name: str, data: Path | None, settings: Settings, *, before: Settings) -> "Project":
+        """Stores a next run, and returns the project on it. `before` is what `settings` were derived from."""
+        run = Run(name, data and data.resolve())
 
-    def _check_not_replaced(self, database: sqlite3.Connection) -> None:
-        for table in RecordTable:
-            self._fetch_unread_rows(database, table)
+        def change(stored: ProjectState) -> ProjectState:
+            merged = with_changes(stored.settings_of(stored.runs[-1]), before=before, after=settings)
+            state = stored.with_next_run(replace(run, policy=policy_options(settings)))
+            return state.with_settings(state.runs[-1], merged)
+
+        self._change_state(change)
+        return Project(self.path, self.runs[-1])
+
+    def rename_run(self, run: Run, name: str) -> None:
+        self._change_state(lambda stored: stored.with_run_renamed(run.id, name))
+
+    def remove_run(self, run: Run) -> None:
+        """Its reviews stay, and count again if its file is added again."""
+        self._change_state(lambda stored: stored.without_run(run.id))
 
     def save_as(self, path: Path, data: Path | None, settings: Settings) -> "Project":
-        """Saves a copy and returns it. A project that is already at `path` keeps its records and gains these."""
+        """Saves a copy of every run and returns it. A project already at `path` keeps its records and gains these."""
         # A copy is the way out when this file is lost or damaged, so it must not depend on reading this file.
         with suppress(InputError):
             self.refresh()
-        records = list(self.journal.by_uid.values())
-        return save_project(path, data, settings, records, self.view)
+        _check_suffix(path)
+        state = replace(self._with(self.state, data, settings), view=self.view)
+        if not path_exists(path):
+            with suppress(NameTakenError):
+                ProjectFile(path).create(state, list(self.journal.by_uid.values()))
+                return Project(path, self.run)
+        target = Project(path)
+        target.view |= self.view
+        target.run = target.take_in(self)
+        target.save(data, settings)
+        return target
+
+    def take_in(self, other: "Project") -> Run:
+        """Adds the runs and records of a copy that this project lacks. Returns the run here that `other` is on."""
+        match = match_runs(other.state, other.journal, self.state, self.journal, self.run)
+        known_uids = self.journal.by_uid
+        records = [match.refiled(record) for record in other.journal.by_uid.values() if record.uid not in known_uids]
+        if records or match.lacking:
+            self._sync(lambda stored: stored.with_runs_of_copy(match.lacking, other.runs), records)
+        return self.state.find(match.ids[other.run.id]) or self.run
 
     def append(self, records: Sequence[Record]) -> set[CaseKey]:
         """Saves all of the records or none. Returns the keys that they, or another window's new records, affect."""
@@ -130,7 +191,27 @@ class Project:
         """Reads the records that were added since the last read, and returns the keys that they affect."""
         return self._sync()
 
-    def _sync(self, *, state_rows: Sequence[Row] = (), records: Sequence[Record] = ()) -> set[CaseKey]:
+    def _with(self, stored: ProjectState, data: Path | None, settings: Settings) -> ProjectState:
+        run = stored.find(self.run.id) or self.run
+        if len(stored.runs) == 1 and run.name == default_run_name(run.data_path):
+            run = replace(run, name=default_run_name(data))
+        return stored.with_settings(replace(run, data_path=data and data.resolve()), settings)
+
+    def _take_state(self, state: ProjectState) -> None:
+        """A run that another window has removed stays open here, so that no review is refused."""
+        self.state = state
+        self.run = state.find(self.run.id) or self.run
+
+    def _change_state(self, change: StateChange) -> None:
+        with self._sync_lock:
+            with self._file.transaction(writing=True) as database:
+                for table in RecordTable:
+                    # This refuses a file that was replaced.
+                    self._fetch_unread_rows(database, table)
+                state = self._file.change_state(database, change)
+            self._take_state(state)
+
+    def _sync(self, change: StateChange | None = None, records: Sequence[Record] = ()) -> set[CaseKey]:
         """Writes to the file, then brings the journal up to date with it.
 
         Both happen in one transaction, so that an error always means that nothing was saved.
@@ -140,14 +221,16 @@ class Project:
         new_records: list[Record] = []
         new_bookmarks: dict[RecordTable, _Bookmark] = {}
         with self._sync_lock:
-            with self._transaction(writing=bool(state_rows or record_rows)) as database:
-                _insert_rows(database, state_rows, record_rows)
+            with self._file.transaction(writing=bool(change or record_rows)) as database:
+                state = self.state if change is None else self._file.change_state(database, change)
+                self._file.insert_records(database, record_rows)
                 for table in RecordTable:
                     unread_rows = self._fetch_unread_rows(database, table)
                     new_records += _decoded(table, unread_rows, written_reviews)
                     if unread_rows:
                         new_bookmarks[table] = _Bookmark.from_row(unread_rows[-1])
                 new_records = layout.with_supplements_joined(new_records)
+            self._take_state(state)
             self._bookmarks.update(new_bookmarks)
             if not new_records:
                 return set()
@@ -166,71 +249,29 @@ class Project:
             )
         return rows[1:]
 
-    @contextmanager
-    def _transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
-        """Commits if the block succeeds. A failure of SQLite, or of decoding a row, becomes an InputError."""
-        try:
-            with closing(sqlite_file.connect(self.path, "mode=rw")) as database, database:
-                # Deleting the rollback journal is the commit, and only EXTRA makes that survive a power cut.
-                database.execute("PRAGMA synchronous = EXTRA")
-                database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-                self._check_format(database)
-                yield database
-        except InputError:
-            raise
-        except (sqlite3.Error, ValueError, LookupError, TypeError) as error:
-            raise sqlite_file.explain_error(self.path, error, writing=writing) from None
 
-    def _check_format_without_touching(self) -> None:
-        """An ordinary connection lets SQLite repair or checkpoint the file, which may be another program's."""
-        with suppress(sqlite3.Error), closing(sqlite_file.connect(self.path, "mode=ro&immutable=1")) as database:
-            self._check_format(database)
-
-    def _check_format(self, database: sqlite3.Connection) -> None:
-        application_id = _read_pragma(database, "application_id")
-        file_format = _read_pragma(database, "user_version")
-        if application_id != APPLICATION_ID:
-            raise InputError(f"{self.path.name} is not a MissLens project. It was left as it is.")
-        if file_format > FORMAT:
-            raise self._newer_version_error(f"format {file_format}; this one reads up to {FORMAT}")
-
-    def _parse_settings(self, options: dict[str, Any]) -> Settings:
-        known_names = {field.name for field in fields(Settings)}
-        unknown_names = options.keys() - known_names
-        if unknown_names:
-            raise self._newer_version_error(f"this one has no setting {min(unknown_names)}")
-        try:
-            return Settings().changed(**options)
-        except InputError as error:
-            raise InputError(
-                f"{self.path.name} has a setting that this MissLens cannot use. {error.cause} It was left as it is."
-            ) from None
-
-    def _newer_version_error(self, evidence: str) -> InputError:
-        return InputError(
-            f"{self.path.name} was saved by a newer MissLens ({evidence}). "
-            "It was left as it is. Upgrade MissLens to open it."
-        )
-
-
-def save_project(
-    path: Path,
-    data: Path | None,
-    settings: Settings,
-    records: Sequence[Record] = (),
-    view: dict[str, Any] | None = None,
-) -> Project:
+def save_project(path: Path, data: Path | None, settings: Settings) -> Project:
     """Saves to the project at `path`, creating it if there is none, and returns it."""
-    if path.suffix.lower() != SUFFIX:
-        raise InputError(f"A project's name must end in {SUFFIX}, and {path.name} does not.")
+    _check_suffix(path)
     if not path_exists(path):
         # If another window creates it first, this one saves to that window's project.
         with suppress(NameTakenError):
-            return Project.create(path, data, settings, records, view)
+            return Project.create(path, data, settings)
     project = Project(path)
-    project.view |= view or {}
-    project.save(data, settings, records)
+    run = project.state.run_of(data)
+    if run is None and len(project.runs) > 1:
+        raise InputError(
+            f"{path.name} holds {len(project.runs)} runs, and this data is none of them. It was left as it is.",
+            f"Add it with misslens runs add {path.name} FILE, or save under another name.",
+        )
+    project.run = run or project.run
+    project.save(data, settings)
     return project
+
+
+def _check_suffix(path: Path) -> None:
+    if path.suffix.lower() != SUFFIX:
+        raise InputError(f"A project's name must end in {SUFFIX}, and {path.name} does not.")
 
 
 def _decoded(table: RecordTable, numbered_rows: Sequence[Row], written_reviews: dict[Row, Review]) -> Iterator[Record]:
@@ -242,30 +283,3 @@ def _decoded(table: RecordTable, numbered_rows: Sequence[Row], written_reviews: 
             yield layout.decode_record(table, row)
         elif table is RecordTable.REVIEWS:
             yield review
-
-
-def _write_draft(draft: Path, state_rows: Sequence[Row], records: Sequence[Record]) -> None:
-    record_rows = layout.encode_records(records)
-    with closing(sqlite3.connect(draft)) as database, database:
-        # A failed draft is thrown away, so it needs no rollback journal on disk.
-        database.executescript(f"PRAGMA journal_mode = MEMORY; {layout.SCHEMA}")
-        _insert_rows(database, state_rows, record_rows)
-
-
-def _insert_rows(database: sqlite3.Connection, state_rows: Sequence[Row], record_rows: Sequence[RecordRow]) -> None:
-    """Overwrites the state, and skips any record whose uid is already stored."""
-    for row in state_rows:
-        database.execute("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", row)
-    for table, row in record_rows:
-        placeholders = ", ".join("?" * len(row))
-        database.execute(f"INSERT INTO {table} VALUES (NULL, {placeholders}) ON CONFLICT DO NOTHING", row)
-
-
-def _check_integrity(database: sqlite3.Connection) -> None:
-    first_problem = _read_pragma(database, "integrity_check(1)")
-    if first_problem != "ok":
-        raise sqlite3.DatabaseError(first_problem.splitlines()[-1])
-
-
-def _read_pragma(database: sqlite3.Connection, pragma: str) -> Any:
-    return database.execute(f"PRAGMA {pragma}").fetchone()[0]

@@ -45,7 +45,7 @@ def check_at_once(case_count: int) -> None:
 
 def keys_in(project: Project) -> list[CaseKey]:
     """Every key that a review index of this project will look up."""
-    return [*project.journal.by_key, *audited_keys(project.journal.events("audit"))]
+    return [*project.journal.by_key, *audited_keys(project.run_events("audit"))]
 
 
 class ReviewIndex:
@@ -79,7 +79,7 @@ class ReviewIndex:
         if not self._is_behind():
             return None
         changes = self.journal.changes[self._changes_taken :]
-        return set(audited_keys(self.journal.events("audit"))).union(*changes)
+        return set(audited_keys(self.project.run_events("audit"))).union(*changes)
 
     def look_up(self, keys: Iterable[CaseKey], incoming: Iterable[Review] = ()) -> None:
         """Does in a job the slow part of taking in these keys' reviews, and those about to be written."""
@@ -163,7 +163,7 @@ class ReviewIndex:
             self.reviews.pop(case, None)
 
     def _take_latest_audit(self) -> None:
-        audits = self.journal.events("audit")
+        audits = self.project.run_events("audit")
         audit = audits[-1] if audits else None
         if audit is not self._audit:
             self._audit = audit
@@ -261,11 +261,13 @@ class ReviewIndex:
         if named_cases:
             evidence_by_case.update(zip(named_cases, self.keys.evidence.to_keep(named_cases), strict=True))
         row_positives = tuple(sorted(self._classes.positives))
+        run_id = self.project.run.id
         reviews = []
         for key, case in pairs:
             label = None if case is None else self.label(case)
             positives = () if case is not None and case.is_incident else row_positives
-            reviews.append(Review(key, reviewer, label=label, positives=positives, evidence=evidence_by_case.get(case)))
+            evidence = evidence_by_case.get(case)
+            reviews.append(Review(key, reviewer, label=label, positives=positives, evidence=evidence, run=run_id))
         return reviews
 
     def review(
@@ -329,4 +331,5 @@ class ReviewIndex:
     def audit_event(self, reviewer: str, threshold: Threshold, size: int, bands: int, seed: int) -> Event:
         """A new sample of the unflagged, unlabelled cases, for `write`. This visits every row."""
         detail = draw_audit(self._imported, self.keys, threshold, size=size, bands=bands, seed=seed)
-        return Event("audit", reviewer, detail, time_after(self.journal.events("audit")))
+        detail["run"] = self.project.run.id
+        return Event("audit", reviewer, detail, time_after(self.project.run_events("audit")))

@@ -1,0 +1,152 @@
+"""Adds the next run to a project."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from misslens.analysis.analysis import Analysis
+from misslens.analysis.earlier_names import in_todays_names
+from misslens.analysis.next_run_settings import next_run_settings, what_stays_behind
+from misslens.analysis.plan import is_project
+from misslens.core.errors import InputError
+from misslens.core.formatting import format_exact, quoted
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.evaluation import DataEvaluation
+from misslens.project.runs import checked_name, default_run_name, unused_name
+from misslens.project.store import Project
+from misslens.reading.inputs import Inputs
+from misslens.reading.loading import LoadedData, load_data
+from misslens.reading.renamed_columns import ask_about_changed_columns
+from misslens.reading.sources import DataSource, SourceLike, as_source
+from misslens.review.cause_events import rules_in
+from misslens.settings.settings import Settings
+from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
+
+
+@dataclass(frozen=True, eq=False)
+class AddedRun:
+    """A run that has just been stored."""
+
+    project: Project
+    """On that run."""
+    loaded: LoadedData
+    """Its data. The tables can be read only while its inputs are open."""
+    notes: tuple[str, ...]
+    """Sentences on what did not simply carry over, such as a threshold that was frozen."""
+
+
+def add_run(
+    project_path: Path, data: SourceLike, options: Mapping[str, Any] | None = None, *, name: str | None = None
+) -> AddedRun:
+    """Reads the data under the project's settings, and stores it as the latest run. An error stores nothing.
+
+    options: the run's own files and bounds, such as `labels`, and the answers to any `Question` that was raised.
+    """
+    with closing(Inputs(as_source(data))) as inputs:
+        return add_run_from(project_path, inputs, options or {}, name=name)
+
+
+@visits_rows
+def add_run_from(project_path: Path, inputs: Inputs, options: Mapping[str, Any], *, name: str | None) -> AddedRun:
+    """As `add_run`, for a caller that goes on to use the data, or to try again with an answer."""
+    project = Project(project_path)
+    source = inputs.source
+    _check_can_follow(project, source)
+    name = checked_name(suggested_run_name(project, source) if name is None else name, project.runs)
+    settings = next_run_settings(project, source, options)
+    _check_is_new(project, source, settings)
+    inputs.scores(settings)
+
+    notes = []
+    with _opened(project.data_path) as latest:
+        if latest is not None:
+            _ask_about_changed_columns(project, latest, inputs, settings)
+        if settings.threshold is None and settings.top is None and settings.score:
+            threshold = _threshold_on_latest_run(project, latest, settings)
+            notes.append(_freezing_note(project, settings, threshold))
+            settings = settings.changed(threshold=threshold)
+    loaded = load_data(inputs, in_todays_names(inputs, settings))
+    notes += what_stays_behind(project, loaded.settings)
+    added = project.add_run(name, source.path, loaded.settings, before=project.settings)
+    return AddedRun(added, loaded, tuple(notes))
+
+
+def suggested_run_name(project: Project, source: DataSource) -> str:
+    """After its file. It visits no row."""
+    return unused_name(default_run_name(source.path) if source.path else source.name, project.runs)
+
+
+@contextmanager
+def _opened(data: Path | None) -> Iterator[Inputs | None]:
+    if data is None:
+        yield None
+        return
+    with closing(Inputs(data)) as inputs:
+        yield inputs
+
+
+def _ask_about_changed_columns(project: Project, latest: Inputs, inputs: Inputs, settings: Settings) -> None:
+    """A run before that can no longer be read is no bar to the next."""
+    before = project.settings_of(project.run, settings)
+    conditions = [rule.criterion.condition for rule in rules_in(project.journal)]
+    pairs = []
+    with suppress(InputError):
+        pairs.append((latest.scores(before), inputs.scores(settings)))
+        if before.labels and settings.labels:
+            pairs.append((latest.side_file(before.labels, before), inputs.side_file(settings.labels, settings)))
+    for known, table in pairs:
+        ask_about_changed_columns(known, table, settings, conditions)
+
+
+def _check_can_follow(project: Project, source: DataSource) -> None:
+    if project.is_typed_matrix:
+        raise InputError(f"{project.path.name} holds a typed matrix, which has no runs.", "Open the data by itself.")
+    if source.path is not None and is_project(source.path):
+        raise InputError(f"{source.name} is a project, and a run is a file of data.", "Name its data.")
+
+
+def _check_is_new(project: Project, source: DataSource, settings: Settings) -> None:
+    """One file can serve several runs, each with its own period, sheet or labels."""
+    if source.path is None:
+        return
+    for run in project.runs:
+        if run.data_path == source.path.resolve() and _delivery(project.settings_of(run)) == _delivery(settings):
+            raise InputError(
+                f"{source.name} is already the run {quoted(run.name)}.",
+                "A project holds no copy of its data, so keep each delivery in a file of its own.",
+            )
+
+
+def _delivery(settings: Settings) -> tuple[Any, ...]:
+    files = [Path(file).resolve() for file in (settings.labels, settings.incidents, settings.qrels) if file]
+    return (files, settings.from_, settings.until, settings.sheet)
+
+
+def _threshold_on_latest_run(project: Project, latest: Inputs | None, next_settings: Settings) -> Threshold:
+    """Left to a rule or a default, the next run would choose its own threshold, and so test nothing."""
+    unknown = f"The threshold has to be fixed on the run {quoted(project.run.name)}"
+    remedy = "Give it as a number, with --threshold."
+    if latest is None:
+        raise InputError(f"{unknown}, which was a DataFrame.", remedy)
+    try:
+        loaded = load_data(latest, in_todays_names(latest, project.settings_of(project.run, next_settings)))
+        analysis = Analysis(loaded.settings, loaded)
+        if loaded.settings.corrected_labels:
+            analysis = analysis.with_project(project)
+    except InputError as error:
+        # A question's answers would be taken for answers about the new file.
+        raise InputError(f"{unknown}, which cannot be read. {error.cause}", remedy) from None
+    evaluation = analysis.evaluation()
+    assert isinstance(evaluation, DataEvaluation), "it was loaded from a file"
+    return evaluation.threshold
+
+
+def _freezing_note(project: Project, settings: Settings, threshold: Threshold) -> str:
+    number = FLAG_NOTHING.value if threshold is FLAG_NOTHING else format_exact(threshold)
+    origin = "its rule chose" if settings.has_threshold_rule else "was the default"
+    return (
+        f"The threshold is now fixed at {number}, which {origin} on {quoted(project.run.name)}, "
+        "so that the new run tests it."
+    )

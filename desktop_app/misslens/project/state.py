@@ -1,0 +1,119 @@
+"""What a project holds besides its journal: the runs, the settings that they share, and the view."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from misslens.core.errors import InputError
+from misslens.core.formatting import quoted
+from misslens.project.journal import FIRST_RUN
+from misslens.project.runs import OWN_SETTINGS, Run, checked_name, default_run_name, unused_name
+from misslens.settings.settings import SPECS, Settings
+
+
+@dataclass(frozen=True)
+class ProjectState:
+    """Unlike the journal, it is overwritten at each save."""
+
+    shared: Mapping[str, Any]
+    """The stated settings that are no run's own, by name."""
+    runs: tuple[Run, ...]
+    """Oldest first. There is always one."""
+    absent_runs: tuple[Run, ...] = ()
+    """Removed, or known only from a colleague's project. Their reviews wait for them to be added."""
+    view: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of_one_run(cls, data: Path | None, settings: Settings) -> "ProjectState":
+        run = Run(default_run_name(data), data, id=FIRST_RUN)
+        return cls({}, (run,)).with_settings(run, settings)
+
+    def find(self, run_id: str) -> Run | None:
+        """Among the absent runs too."""
+        return next((run for run in (*self.runs, *self.absent_runs) if run.id == run_id), None)
+
+    def run_of(self, data: Path | None) -> Run | None:
+        """The latest run that has this data."""
+        data = data and data.resolve()
+        return next((run for run in reversed(self.runs) if run.data_path == data), None)
+
+    def settings_of(self, run: Run) -> Settings:
+        settings = Settings().changed(**self.shared).changed(**run.own_settings)
+        dormant = self._dormant_in(settings)
+        return settings.changed(**dict.fromkeys(dormant)) if dormant else settings
+
+    def _dormant_in(self, settings: Settings) -> list[str]:
+        """The shared settings that are about a file which only other runs have, as a deadline is about a log."""
+        stated = settings.stated()
+        in_any_run = {*stated, *(name for run in self.runs for name in run.own_settings)}
+        return [
+            name
+            for name, spec in SPECS.items()
+            if name in self.shared and any(need.is_met(in_any_run) and not need.is_met(stated) for need in spec.needs)
+        ]
+
+    def with_settings(self, run: Run, settings: Settings) -> "ProjectState":
+        """Stores `run` with its own part of these settings, and the rest for all runs."""
+        stated = settings.stated()
+        own = {name: value for name, value in stated.items() if name in OWN_SETTINGS}
+        shared = {name: value for name, value in stated.items() if name not in OWN_SETTINGS}
+        state = self._with_run(replace(run, own_settings=own))
+        still_needed = {name: self.shared[name] for name in state._dormant_in(settings)}
+        return replace(state, shared=still_needed | shared)
+
+    def _with_run(self, changed: Run) -> "ProjectState":
+        def updated(runs: tuple[Run, ...]) -> tuple[Run, ...]:
+            return tuple(changed if run.id == changed.id else run for run in runs)
+
+        return replace(self, runs=updated(self.runs), absent_runs=updated(self.absent_runs))
+
+    def with_next_run(self, run: Run) -> "ProjectState":
+        """An absent run that is added again gets its reviews back."""
+        run = replace(run, name=checked_name(run.name, self.runs))
+        returning = next((absent for absent in reversed(self.absent_runs) if _is_same_file(absent, run)), None)
+        if returning is not None:
+            run = replace(run, id=returning.id)
+        absent_runs = tuple(absent for absent in self.absent_runs if absent is not returning)
+        return replace(self, runs=(*self.runs, run), absent_runs=absent_runs)
+
+    def with_runs_of_copy(self, lacking: Sequence[Run], present: Sequence[Run]) -> "ProjectState":
+        """Gains these runs of another project: those that are `present` there in the order of their adding."""
+        present_names = {run.name for run in present}
+        state = self
+        for run in lacking:
+            if state.find(run.id) is not None:
+                continue
+            if run.name in present_names:
+                run = replace(run, name=unused_name(run.name, state.runs))
+                state = replace(state, runs=tuple(sorted((*state.runs, run), key=attrgetter("added"))))
+            else:
+                state = replace(state, absent_runs=(*state.absent_runs, run))
+        return state
+
+    def with_run_renamed(self, run_id: str, name: str) -> "ProjectState":
+        others = [run for run in self.runs if run.id != run_id]
+        return self._with_run(replace(self._present(run_id), name=checked_name(name, others)))
+
+    def without_run(self, run_id: str) -> "ProjectState":
+        removed = self._present(run_id)
+        others = tuple(run for run in self.runs if run.id != run_id)
+        if not others:
+            raise InputError(f"{quoted(removed.name)} is the project's only run, so it cannot be removed.")
+        return replace(self, runs=others, absent_runs=(*self.absent_runs, removed))
+
+    def _present(self, run_id: str) -> Run:
+        for run in self.runs:
+            if run.id == run_id:
+                return run
+        raise InputError("That run has been removed from the project.", "Open the project again.")
+
+
+def _is_same_file(absent: Run, added: Run) -> bool:
+    """A colleague's copy of it lies in another folder, and is known by both its names."""
+    if absent.data_path is None or added.data_path is None:
+        return absent.data_path == added.data_path and absent.name == added.name
+    if absent.data_path == added.data_path:
+        return True
+    return absent.data_path.name == added.data_path.name and absent.name == added.name

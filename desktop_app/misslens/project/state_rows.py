@@ -1,0 +1,96 @@
+"""How a project's state becomes the rows of its `state` table, and is read back from each format."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from misslens.project.journal import FIRST_RUN
+from misslens.project.layout import Row, add_checksum, verify_and_strip_checksum
+from misslens.project.runs import OWN_SETTINGS, Run, default_run_name
+from misslens.project.state import ProjectState
+from misslens.project.stored_paths import locate_file, store_path
+from misslens.settings.settings import FILE_LISTS, FILES
+
+
+def encode_state(project_path: Path, state: ProjectState) -> list[Row]:
+    entries = {
+        "settings": state.shared,
+        "runs": [_encode_run(project_path, run) for run in state.runs],
+        "absent_runs": [_encode_run(project_path, run) for run in state.absent_runs],
+        "view": state.view,
+    }
+    return [add_checksum([name, json.dumps(value)]) for name, value in entries.items()]
+
+
+def _encode_run(project_path: Path, run: Run) -> dict[str, Any]:
+    """Settings that name a file are stored apart, so that they can follow a move."""
+    options = dict(run.own_settings)
+    files = {name: store_path(Path(options.pop(name)), project_path=project_path) for name in FILES if name in options}
+    file_lists = {
+        name: [store_path(Path(file), project_path=project_path) for file in options.pop(name)]
+        for name in FILE_LISTS
+        if name in options
+    }
+    return {
+        "id": run.id,
+        "name": run.name,
+        "added": run.added,
+        "data": None if run.data_path is None else store_path(run.data_path, project_path=project_path),
+        "files": files,
+        "file_lists": file_lists,
+        "settings": options,
+        "policy": run.policy,
+    }
+
+
+def decode_state(project_path: Path, rows: Sequence[Row], file_format: int) -> ProjectState:
+    """Raises ValueError if a row is damaged, and KeyError if one is missing. No setting is validated."""
+    entries: dict[str, Any] = {}
+    for row in rows:
+        name, json_text = verify_and_strip_checksum(row)
+        entries[name] = json.loads(json_text)
+    if file_format == 1:
+        return _decode_format_1(project_path, entries)
+    runs = tuple(_decode_run(project_path, stored) for stored in entries["runs"])
+    absent_runs = tuple(_decode_run(project_path, stored) for stored in entries["absent_runs"])
+    return ProjectState(entries["settings"], runs, absent_runs, entries["view"])
+
+
+def _decode_run(project_path: Path, stored: Mapping[str, Any]) -> Run:
+    return Run(
+        name=stored["name"],
+        data_path=_data_in(project_path, stored),
+        own_settings=_options_in(project_path, stored),
+        policy=stored["policy"],
+        id=stored["id"],
+        added=stored["added"],
+    )
+
+
+def _decode_format_1(project_path: Path, entries: Mapping[str, Any]) -> ProjectState:
+    """It has one run, and does not say when that was added. Its last save is the nearest that is known."""
+    options = _options_in(project_path, entries)
+    own = {name: value for name, value in options.items() if name in OWN_SETTINGS}
+    shared = {name: value for name, value in options.items() if name not in OWN_SETTINGS}
+    data = _data_in(project_path, entries)
+    saved = datetime.fromtimestamp(project_path.stat().st_mtime, UTC).isoformat(timespec="microseconds")
+    run = Run(default_run_name(data), data, own, id=FIRST_RUN, added=saved)
+    return ProjectState(shared, (run,), view=entries["view"])
+
+
+def _data_in(project_path: Path, stored: Mapping[str, Any]) -> Path | None:
+    return None if stored["data"] is None else locate_file(stored["data"], project_path=project_path)
+
+
+def _options_in(project_path: Path, stored: Mapping[str, Any]) -> dict[str, Any]:
+    options = dict(stored["settings"])
+    for name, stored_file in stored["files"].items():
+        file = str(locate_file(stored_file, project_path=project_path))
+        # An option that took one file when it was saved may take several now.
+        options[name] = [file] if name in FILE_LISTS else file
+    for name, stored_files in stored.get("file_lists", {}).items():
+        if stored_files:
+            options[name] = [str(locate_file(file, project_path=project_path)) for file in stored_files]
+    return options
