@@ -72,6 +72,11 @@ SCENES = [
     ("payments.csv", ROLES | {"compare": ["rival", "amount"], "compare_at": "cost", "compare_threshold": "amount=9"}),
     ("payments.csv", ROLES | {"compare_file": "payments.csv", "compare": "rival", "pair_by_row": True}),
     ("payments.csv", ROLES | {"incident_runs": True, "one_series": True, "plain_score": True}),
+    (
+        "payments.csv",
+        {"score": "score", "id": "id", "labels": "a list.csv", "labels_id": "case", "unlisted": "negative"}
+        | {"against": "payments.csv", "against_labels": "a list.csv"},
+    ),
     ("payments.csv", {"label": "label", "predicted": "other"}),
     (
         "payments.csv",

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from misslens.analysis.backtest.alert_rules import with_alert_rule_trials
+from misslens.analysis.change.earlier import Earlier, open_earlier
 from misslens.analysis.class_study import settings_to_open
-from misslens.analysis.corrected_labels import relabel, wanted_corrections
 from misslens.analysis.explaining.weak_slices import find_weak_slices, needs_scores_error
 from misslens.analysis.plan import carried_threshold_warnings, plan_opening
+from misslens.analysis.reviews import open_reviews
 from misslens.analysis.sql.policy import can_be_sql, policy_sql
 from misslens.analysis.suggesting.rules import with_suggestions
 from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
-from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.part_effects import measure_parts
 from misslens.evaluation.backtest.review_load import measure_review_load
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation, TypedEvaluation
@@ -26,8 +26,7 @@ from misslens.project.store import Project, save_project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData, load_data
 from misslens.reading.sources import SourceLike
-from misslens.review.identity.keys import CaseKeys
-from misslens.review.index import ReviewIndex, keys_in
+from misslens.review.index import ReviewIndex
 from misslens.settings.settings import Settings
 
 
@@ -43,6 +42,9 @@ class Analysis:
     """None unless there are both data and a project."""
     opening_warnings: tuple[ResultWarning, ...] = ()
     """About how a caller's options met the project's settings."""
+    earlier: Earlier | None = None
+    """The file of --against, or else the project's run before this one."""
+    earlier_warnings: tuple[ResultWarning, ...] = ()
 
     def evaluation(self) -> Evaluation:
         """Instant: it visits no row."""
@@ -50,7 +52,16 @@ class Analysis:
             return TypedEvaluation(self.settings)
         reviewed = self.review_index.reviewed if self.review_index else None
         locks = read_locks(self.project, self.loaded.todays_names) if self.project else None
-        return evaluate_data(self.settings, self.loaded.threshold_analysis, reviewed, locks, self.opening_warnings)
+        warnings = self.opening_warnings + self.earlier_warnings
+        earlier = self.earlier.run if self.earlier else None
+        return evaluate_data(self.settings, self.loaded.threshold_analysis, reviewed, locks, warnings, earlier)
+
+    def with_earlier(self, *, is_demanded: bool = False) -> "Analysis":
+        """Reads the earlier run, or brings it up to date. Unless it `is_demanded`, a failure is only a warning."""
+        if self.loaded is None:
+            return self
+        earlier, warnings = open_earlier(self.loaded, self.project, self.earlier, is_demanded=is_demanded)
+        return replace(self, earlier=earlier, earlier_warnings=warnings)
 
     def completed(self, evaluation: Evaluation) -> Evaluation:
         """Adds the sections that do visit the rows: those of the policy, paired tests, and any search asked for."""
@@ -75,10 +86,7 @@ class Analysis:
     def with_project(self, project: Project | None) -> "Analysis":
         if project is None or self.loaded is None:
             return replace(self, project=project, review_index=None)
-        review_index = open_review_index(project, self.loaded)
-        corrections = wanted_corrections(self.settings, review_index)
-        if corrections != self.loaded.prepared.corrections:
-            review_index.move_to(*relabel(self.loaded, corrections, review_index.criteria))
+        review_index = open_reviews(project, self.loaded, self.settings)
         return replace(self, loaded=review_index.loaded, project=project, review_index=review_index)
 
     def save_copy(self, path: Path) -> Project:
@@ -104,15 +112,6 @@ class Analysis:
             lock(project, who, evaluation.policy, self.loaded.todays_names, current)
 
 
-@visits_rows
-def open_review_index(project: Project, loaded: LoadedData) -> ReviewIndex:
-    """Looks up every reviewed case at once, which is the slow part."""
-    keys = CaseKeys(loaded)
-    keys.hold_for(review for reviews in project.journal.by_key.values() for review in reviews)
-    keys.find_cases(keys_in(project))
-    return ReviewIndex(project, loaded, keys)
-
-
 @contextmanager
 def open_analysis(data: SourceLike | None, options: Mapping[str, Any]) -> Iterator[Analysis]:
     """Opens data, a project or a typed matrix for the command line and the API.
@@ -130,7 +129,8 @@ def open_analysis(data: SourceLike | None, options: Mapping[str, Any]) -> Iterat
     with closing(Inputs(plan.source)) as inputs:
         loaded = load_data(inputs, settings_to_open(inputs, plan, options))
         warnings = carried_threshold_warnings(plan.project, loaded.settings, options)
-        yield Analysis(loaded.settings, loaded, opening_warnings=warnings).with_project(plan.project)
+        analysis = Analysis(loaded.settings, loaded, opening_warnings=warnings).with_project(plan.project)
+        yield analysis.with_earlier(is_demanded=bool(options.get("against") or options.get("against_labels")))
 
 
 def _check_texts_exist(settings: Settings) -> None:

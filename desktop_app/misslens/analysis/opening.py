@@ -67,17 +67,23 @@ def open_typed_matrix(options: Mapping[str, Any]) -> Analysis:
 def with_own_project(loaded: LoadedData, existing: Project | None) -> Analysis:
     project = save_own_project(loaded.source, loaded.settings, existing)
     try:
-        return Analysis(loaded.settings, loaded).with_project(project)
+        return Analysis(loaded.settings, loaded).with_project(project).with_earlier()
     except InputError:
         if not loaded.settings.corrected_labels:
             raise
     # The corrections may leave a rule nothing to choose by, and the switch is inside the window.
     settings = loaded.settings.changed(corrected_labels=False)
-    return Analysis(settings, replace(loaded, settings=settings)).with_project(project)
+    return Analysis(settings, replace(loaded, settings=settings)).with_project(project).with_earlier()
 
 
 def reloaded(earlier: Analysis, loaded: LoadedData) -> Analysis:
-    """The same project under other settings. Its reviews are looked up again only if the cases changed."""
+    """The same project under other settings."""
+    files_before, files = ((stated.against, stated.against_labels) for stated in (earlier.settings, loaded.settings))
+    return _with_reviews_of(earlier, loaded).with_earlier(is_demanded=any(files) and files != files_before)
+
+
+def _with_reviews_of(earlier: Analysis, loaded: LoadedData) -> Analysis:
+    """They are looked up again only if the cases changed."""
     analysis = replace(earlier, settings=loaded.settings, loaded=loaded)
     if earlier.project is None:
         return analysis

@@ -4,9 +4,10 @@ from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
 
-from misslens.analysis.analysis import Analysis, open_analysis, open_review_index
+from misslens.analysis.analysis import Analysis, open_analysis
 from misslens.analysis.earlier_names import in_todays_names
 from misslens.analysis.plan import is_project
+from misslens.analysis.reviews import open_review_index
 from misslens.cli.terminal import say
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_count, quoted

@@ -99,6 +99,9 @@ WARNING_KINDS = {
     "comparison-incomplete": WarningKind(
         "The second detector skips rows", "Score those rows too, or choose how they count with --unscored."
     ),
+    "earlier-run-unread": WarningKind(
+        "The earlier run is not compared", "Mend or locate its file, or name another with --against."
+    ),
     "current-not-held-out": WarningKind(
         "No held-out saving", "Give the held-out file the columns that the current policy reads."
     ),

@@ -14,6 +14,8 @@ from misslens.evaluation.backtest.policy_change import PolicyChange
 from misslens.evaluation.backtest.review_load import ReviewLoad
 from misslens.evaluation.backtest.suggesting.results import RuleSuggestions
 from misslens.evaluation.backtest.trace import MissesOfPart
+from misslens.evaluation.change.earlier_run import EarlierRun
+from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.comparison.detectors import DetectorComparison, compare_detectors
 from misslens.evaluation.comparison.paired_tests import DiscordantByClass
 from misslens.evaluation.comparison.ranking import Ranking, rank_detectors
@@ -48,6 +50,7 @@ class ScoredEvaluation(DataEvaluation):
     locks: Locks | None = None
     """None without a project, where held-out results are simply shown."""
     opening_warnings: tuple[ResultWarning, ...] = ()
+    earlier: EarlierRun | None = None
     search: WeakSliceSearch | None = None
     suggestions: RuleSuggestions | None = None
     discordant: tuple[DiscordantByClass, ...] | None = None
@@ -129,6 +132,13 @@ class ScoredEvaluation(DataEvaluation):
             return None
         return self._operating_point(self.prepared.held_out, self.threshold)
 
+    @cached_property
+    def change(self) -> RunChange | None:
+        """Since the earlier run."""
+        if self.earlier is None:
+            return None
+        return RunChange(self.earlier, self.validation, self.reviewed.case_causes if self.reviewed else None)
+
     @property
     def recall_guarantee(self) -> RecallGuarantee | None:
         return self.threshold_analysis.recall_guarantee
@@ -208,14 +218,18 @@ class ScoredEvaluation(DataEvaluation):
     def lacks_counts(self) -> bool:
         """Whether `counted` has anything to add."""
         lacks_tests = bool(self.comparisons) and self.discordant is None
-        return lacks_tests or bool(self.points_lacking_pages or self._points_lacking_blocked_money)
+        lacks_change = self.change is not None and self.change.lacks_counts
+        return lacks_tests or lacks_change or bool(self.points_lacking_pages or self._points_lacking_blocked_money)
 
     @visits_rows
     def counted(self) -> "ScoredEvaluation":
         """Adds what must be counted afresh at each threshold: blocked money, pages and paired tests."""
         for point in self._points_lacking_blocked_money:
             self.threshold_analysis.blocked_money[point.split].add_up(point.cutoff)
-        with_pages = self.with_pages()
+        if self.change is not None and self.change.lacks_counts:
+            self.change.count()
+        # A copy, so that what has just been counted is seen.
+        with_pages = replace(self).with_pages()
         return with_pages.with_discordant_counts() if self.discordant is None else with_pages
 
     @cached_property
@@ -294,11 +308,12 @@ def evaluate_data(
     reviewed: ReviewedCases | None = None,
     locks: Locks | None = None,
     opening_warnings: tuple[ResultWarning, ...] = (),
+    earlier: EarlierRun | None = None,
 ) -> DataEvaluation:
     """Of the kind that the data allows."""
     if settings.score is None:
         return DataEvaluation(settings, threshold_analysis, reviewed)
-    return ScoredEvaluation(settings, threshold_analysis, reviewed, locks, opening_warnings)
+    return ScoredEvaluation(settings, threshold_analysis, reviewed, locks, opening_warnings, earlier)
 
 
 def can_have_rules(evaluation: Evaluation) -> bool:

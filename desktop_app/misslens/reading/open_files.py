@@ -33,9 +33,10 @@ class _Kept(NamedTuple):
 class OpenFiles:
     """The main data and the files that settings name, as tables in one database."""
 
-    def __init__(self, data: SourceLike) -> None:
+    def __init__(self, data: SourceLike, database: Database | None = None) -> None:
+        """Files that use the `database` of others are closed with those."""
         self.source = as_source(data)
-        self.database = Database()
+        self.database = database or Database()
         self._kept: dict[Hashable, _Kept] = {}
         """By purpose, the least recently used first."""
         self._lock = threading.Lock()

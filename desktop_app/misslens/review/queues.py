@@ -60,6 +60,8 @@ def available_queues(evaluation: Evaluation) -> list[QueueKind]:
             kinds.update(map(QueueKind, _CELLS_BEFORE_AND_AFTER))
         if evaluation.prepared.pairs:
             kinds.update((QueueKind.ONLY_FIRST, QueueKind.ONLY_SECOND))
+        if evaluation.change is not None and evaluation.change.shared_cases:
+            kinds.update((QueueKind.MISSED_SINCE, QueueKind.CAUGHT_SINCE))
         if evaluation.prepared.classes is not None:
             kinds.add(QueueKind.CLASSIFIED)
         for band in possible_bands(split.parts):
@@ -105,6 +107,8 @@ def _members(evaluation: DataEvaluation, kind: QueueKind) -> CaseRefs:
         return _against_current(evaluation, kind)
     if kind in (QueueKind.ONLY_FIRST, QueueKind.ONLY_SECOND):
         return _caught_by_one_detector(evaluation, kind)
+    if kind in (QueueKind.MISSED_SINCE, QueueKind.CAUGHT_SINCE) and evaluation.change is not None:
+        return evaluation.change.turned_cases(to_missed=kind is QueueKind.MISSED_SINCE)
     if kind in available_page_queues(evaluation):
         return page_queue_members(evaluation, kind)
     for band, queues in BAND_QUEUES.items():

@@ -27,6 +27,8 @@ class QueueKind(StrEnum):
     CURRENT_MISSED = "current-fn"
     CURRENT_FALSE_ALARMS = "current-fp"
     CURRENT_CAUGHT = "current-tp"
+    MISSED_SINCE = "missed-since"
+    CAUGHT_SINCE = "caught-since"
     ONLY_FIRST = "only-first"
     ONLY_SECOND = "only-second"
     AUTOMATIC_POSITIVES = "automatic-positives"
@@ -108,6 +110,8 @@ QUEUE_TITLES: dict[str, str] = {
     QueueKind.CURRENT_MISSED: "Missed before",
     QueueKind.CURRENT_FALSE_ALARMS: "False alarms before",
     QueueKind.CURRENT_CAUGHT: "Caught before",
+    QueueKind.MISSED_SINCE: "Missed since the earlier run",
+    QueueKind.CAUGHT_SINCE: "Caught since the earlier run",
     QueueKind.ONLY_FIRST: "Only this detector catches",
     QueueKind.ONLY_SECOND: "Only the second catches",
     QueueKind.AUTOMATIC_POSITIVES: "Caught automatically",

@@ -14,6 +14,7 @@ from misslens.settings.topics.breakdowns import BreakdownSettings
 from misslens.settings.topics.columns import ColumnSettings
 from misslens.settings.topics.comparison import ComparisonSettings
 from misslens.settings.topics.costs import CostSettings
+from misslens.settings.topics.earlier_run import EarlierRunSettings
 from misslens.settings.topics.gate import GateSettings
 from misslens.settings.topics.held_out import HeldOutSettings
 from misslens.settings.topics.incidents import IncidentSettings
@@ -43,6 +44,7 @@ class Settings(
     PolicySettings,
     HeldOutSettings,
     ComparisonSettings,
+    EarlierRunSettings,
     BreakdownSettings,
     MetricSettings,
     GateSettings,

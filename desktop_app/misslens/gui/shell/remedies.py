@@ -181,6 +181,7 @@ REMEDIES: dict[str, _Offer] = {
     "confidence-of-many-classes": partial(_open_form, "Choose the score", "score"),
     "comparison-incomplete": partial(_open_form, "Choose how they count", "unscored"),
     "current-unscored": partial(_open_form, "Keep only rows that it scored", "where"),
+    "earlier-run-unread": partial(_open_form, "Choose its file", "against"),
     "current-not-held-out": partial(_open_form, "Check the file", "held_out"),
     "current-not-locked": _lock_again,
     "paired-by-order": partial(_open_form, "Choose an id", "id"),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.corrected_labels import Relabelled, corrections_in, relabel
@@ -24,12 +23,18 @@ def follow_corrections(
         jobs.drop(Lane.CORRECTIONS)
         return
 
-    def show_if_still_current(relabelled: Relabelled) -> None:
+    criteria = index.criteria
+
+    def work() -> tuple[Relabelled, Analysis]:
+        relabelled = relabel(loaded, corrections, criteria)
+        return relabelled, replace(analysis, loaded=relabelled.loaded).with_earlier()
+
+    def show_if_still_current(result: tuple[Relabelled, Analysis]) -> None:
+        relabelled, lined_up = result
         latest = get_analysis()
         # Any other change ends in a pause of its own, which comes back here.
         if latest.loaded is loaded and not changes.pending:
             index.move_to(*relabelled)
-            show(replace(latest, loaded=relabelled.loaded))
+            show(replace(latest, loaded=relabelled.loaded, earlier=lined_up.earlier))
 
-    work = partial(relabel, loaded, corrections, index.criteria)
     jobs.start(Lane.CORRECTIONS, "Applying the corrections", work, show_if_still_current)

@@ -57,14 +57,14 @@ class LabelSettings(TopicSettings):
         placeholder="COL",
         label="Its id columns",
         hint="same name",
-        needs=[unused_without("labels", "held_out_labels", "qrels")],
+        needs=[unused_without("labels", "held_out_labels", "against_labels", "qrels")],
     )
     pair_by_row: bool = setting(
         kinds.FLAG,
         Stage.CASES,
         help="pair a second file by row order, not by id; the lengths must agree",
         label="Pair the files by row order",
-        needs=[unused_without("labels", "held_out_labels", "compare_file")],
+        needs=[unused_without("labels", "held_out_labels", "against_labels", "compare_file")],
     )
     unlisted: str = setting(
         kinds.one_of("unknown", "negative"),

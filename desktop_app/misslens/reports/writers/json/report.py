@@ -19,6 +19,7 @@ from misslens.evaluation.warnings.result_warnings import result_warnings
 from misslens.reports.content.label_sets import counts_by_rater, counts_by_reviewer
 from misslens.reports.content.wording import threshold_rule_in_words
 from misslens.reports.writers.json.causes import causes_json
+from misslens.reports.writers.json.change import change_section
 from misslens.reports.writers.json.classes import classes_section
 from misslens.reports.writers.json.deciders import decider_sections
 from misslens.reports.writers.json.detectors import detector_sections
@@ -50,6 +51,7 @@ def as_json(analysis: Analysis, evaluation: Evaluation, gate: Gate | None = None
         report |= _data_sections(evaluation, audit_lapsed=audit_lapsed)
     else:
         report |= outcome_json(evaluation.outcome)
+    report |= change_section(analysis, evaluation)
     if "cost" in report:
         report["cost"]["stated"] = evaluation.cost_model.stated
     if evaluation.projection is not None:

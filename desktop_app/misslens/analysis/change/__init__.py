@@ -1,0 +1,1 @@
+"""Reads an earlier run, and lines it up with the present one."""

@@ -1,0 +1,142 @@
+"""An analysis's earlier run: read under the same settings, and lined up with the present one."""
+
+import math
+from dataclasses import dataclass, replace
+
+from misslens.analysis.change.earlier_causes import CausesByCondition, CausesByReview
+from misslens.analysis.change.earlier_loading import EarlierPlan, load_earlier, plan_earlier
+from misslens.analysis.change.earlier_slices import pair_slices
+from misslens.analysis.change.same_rows import SameRows, find_same_rows
+from misslens.analysis.reviews import open_reviews
+from misslens.core.errors import InputError
+from misslens.core.result_warning import ResultWarning
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.part_effects import measure_parts
+from misslens.evaluation.change.earlier_run import EarlierRun, PartPair
+from misslens.evaluation.change.score_shift import measure_shifts
+from misslens.evaluation.change.shared_cases import SharedCases
+from misslens.project.runs import Run
+from misslens.project.store import Project
+from misslens.reading.loading import LoadedData
+from misslens.review.cause_events import rules_in
+from misslens.review.index import ReviewIndex
+
+_SAME_SHARE = 0.01
+"""Two random splits of one size hold out shares that differ by less than this."""
+
+
+@dataclass(frozen=True, eq=False)
+class Earlier:
+    """The earlier run's data, and what was worked out from it and the present run's."""
+
+    loaded: LoadedData
+    now: LoadedData
+    same_rows: SameRows
+    run: EarlierRun
+    review_index: ReviewIndex | None
+    """None unless it is a run of the project."""
+
+
+@visits_rows
+def open_earlier(
+    now: LoadedData, project: Project | None, known: Earlier | None, *, is_demanded: bool
+) -> tuple[Earlier | None, tuple[ResultWarning, ...]]:
+    """Whatever of `known` is still valid is kept. Only a run that was just asked for can bar the present one."""
+    try:
+        return _open(now, project, known), ()
+    except InputError as error:
+        if is_demanded:
+            raise
+        return None, (ResultWarning("earlier-run-unread", error.cause),)
+
+
+def _open(now: LoadedData, project: Project | None, known: Earlier | None) -> Earlier | None:
+    if now.settings.score is None:
+        if now.settings.against:
+            raise InputError("Without scores there is no result to set against an earlier run.", "Leave out --against.")
+        return None
+    plan = plan_earlier(now.settings, project)
+    if plan is None:
+        return None
+    rules = [] if project is None else rules_in(project.journal)
+    conditions = [rule.criterion.condition for rule in rules]
+    before = load_earlier(plan, now, known.loaded if known else None, conditions)
+    if project is None or plan.run is None:
+        earlier = _line_up(plan, before, now, known, None)
+    else:
+        review_index = known.review_index if known and _has_same_reviews(known, before, plan.run) else None
+        if review_index is None:
+            review_index = open_reviews(Project(project.path, run=plan.run), before, before.settings)
+            before = review_index.loaded
+        earlier = _as_run_of(project, _line_up(plan, before, now, known, review_index), review_index)
+    if project is not None:
+        earlier.run.causes.find(rules)
+    return earlier
+
+
+def _has_same_reviews(known: Earlier, before: LoadedData, run: Run) -> bool:
+    if known.review_index is None or known.review_index.project.run.id != run.id:
+        return False
+    stated_before, stated = ((data.settings.unit, data.settings.corrected_labels) for data in (known.loaded, before))
+    return known.loaded.prepared is before.prepared and stated_before == stated
+
+
+def _as_run_of(project: Project, earlier: Earlier, review_index: ReviewIndex) -> Earlier:
+    run = replace(
+        earlier.run,
+        name_now=project.run.name,
+        run_name=earlier.run.name,
+        was_added_under=None if project.run.policy is None else project.run.was_added_under,
+        causes=CausesByReview(review_index, project.journal),
+    )
+    return replace(earlier, run=run)
+
+
+def _line_up(
+    plan: EarlierPlan, before: LoadedData, now: LoadedData, known: Earlier | None, review_index: ReviewIndex | None
+) -> Earlier:
+    if known is not None and (known.loaded.opened is not before.opened or known.now.opened is not now.opened):
+        known = None
+    same_rows = known.same_rows if known else find_same_rows(before, now)
+    unit = now.settings.unit
+    kept = known.run if known and _has_same_splits(known, before, now) else None
+    run = EarlierRun(
+        name=plan.name,
+        name_now=now.name,
+        analysis=before.threshold_analysis,
+        shares_counted=_shares_counted(before, now),
+        overlap=same_rows.overlap,
+        shared=kept.shared if kept else SharedCases(before.validation, now.validation, unit, same_rows.partners),
+        slices=pair_slices(before, now, kept.slices if kept else {}),
+        score_shifts=kept.score_shifts if kept else measure_shifts(before.validation, now.validation),
+        parts=kept.parts if kept else _pair_parts(before, now),
+        causes=kept.causes if kept and isinstance(kept.causes, CausesByCondition) else CausesByCondition(before),
+    )
+    return Earlier(before, now, same_rows, run, review_index)
+
+
+def _has_same_splits(known: Earlier, before: LoadedData, now: LoadedData) -> bool:
+    has_same_unit = known.now.settings.unit == now.settings.unit
+    return has_same_unit and known.loaded.validation is before.validation and known.now.validation is now.validation
+
+
+def _pair_parts(before: LoadedData, now: LoadedData) -> tuple[PartPair, ...]:
+    earlier_effects, effects = (measure_parts(run.validation, run.settings) for run in (before, now))
+    return tuple(map(PartPair, earlier_effects, effects))
+
+
+def _shares_counted(before: LoadedData, now: LoadedData) -> tuple[float, float]:
+    earlier_share = _share_counted(before)
+    share = _share_counted(now)
+    return (1, 1) if math.isclose(earlier_share, share, rel_tol=_SAME_SHARE) else (earlier_share, share)
+
+
+def _share_counted(run: LoadedData) -> float:
+    """A held-out file is no part of the run."""
+    held_out = run.prepared.held_out
+    if held_out is None or run.settings.held_out:
+        return 1
+    counted, set_aside = (
+        sum(ranked.total for ranked in split.sweep(run.settings.unit).classes) for split in (run.validation, held_out)
+    )
+    return counted / (counted + set_aside) if counted else 1

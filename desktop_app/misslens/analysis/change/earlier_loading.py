@@ -1,0 +1,99 @@
+"""Decides which run the present one is set against, and reads it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from misslens.core.errors import InputError, Question
+from misslens.core.row_work import visits_rows
+from misslens.project.runs import Run
+from misslens.project.store import Project
+from misslens.reading.inputs import Inputs
+from misslens.reading.loading import LoadedData, load_data
+from misslens.reading.renamed_columns import ask_about_changed_columns
+from misslens.reading.sources import DataSource, as_source
+from misslens.settings.settings import HELD_OUT_SOURCES, TOPICS, Settings
+from misslens.settings.topics.comparison import ComparisonSettings
+
+_OF_THE_PRESENT_RUN = (
+    *(spec.name for spec in TOPICS[ComparisonSettings.topic]),
+    *("against", "against_labels", "current", "current_with", "slice", "cross", "period"),
+)
+"""They change no figure of the result, so the earlier run need not have their columns."""
+
+
+@dataclass(frozen=True, eq=False)
+class EarlierPlan:
+    """Which earlier run is to be read, and how."""
+
+    name: str
+    source: DataSource
+    settings: Settings
+    run: Run | None = None
+    """None for a file given with --against."""
+
+
+def plan_earlier(settings: Settings, project: Project | None) -> EarlierPlan | None:
+    """A file that is named wins over the project's run before."""
+    if not settings.against:
+        return None if project is None else _plan_run_before(settings, project)
+    if project is not None and settings.held_out and Path(settings.against) == Path(settings.held_out):
+        raise InputError(
+            "The earlier file is the held-out data, whose result stays hidden until the policy is locked.",
+            "Leave out --against or --held-out.",
+        )
+    source = as_source(settings.against)
+    own_labels = {"labels": settings.against_labels} if settings.against_labels else {}
+    return EarlierPlan(source.name, source, _alone(settings).changed(**own_labels))
+
+
+def _plan_run_before(settings: Settings, project: Project) -> EarlierPlan | None:
+    run = project.run_before
+    if run is None:
+        return None
+    if run.data_path is None:
+        raise InputError(f"The earlier run, {run.name}, has no file to read again.")
+    if not run.data_path.exists():
+        raise InputError(f"The data of the earlier run, {run.name}, is no longer at {run.data_path}.")
+    return EarlierPlan(run.name, as_source(run.data_path), _alone(project.settings_of(run, shared=settings)), run)
+
+
+def _alone(settings: Settings) -> Settings:
+    return settings.changed(**dict.fromkeys(_OF_THE_PRESENT_RUN))
+
+
+@visits_rows
+def load_earlier(
+    plan: EarlierPlan, now: LoadedData, known: LoadedData | None, cause_conditions: Iterable[str]
+) -> LoadedData:
+    """`known` is an earlier run that was read before. Its tables lie in the main database, and end with it."""
+    if known is not None and (known.source != plan.source or known.inputs.database is not now.inputs.database):
+        known = None
+    inputs = Inputs(plan.source, now.inputs.database) if known is None else known.inputs
+    try:
+        if known is None:
+            todays_table = now.inputs.scores(now.settings)
+            ask_about_changed_columns(todays_table, inputs.scores(plan.settings), plan.settings, cause_conditions)
+        return _load(inputs, plan.settings, known)
+    except Question as question:
+        raise Question(_in_earlier_run(plan, question), question.remedy, question.choices) from None
+    except InputError as error:
+        raise InputError(_in_earlier_run(plan, error), error.remedy) from None
+
+
+def _load(inputs: Inputs, settings: Settings, known: LoadedData | None) -> LoadedData:
+    """A split that was made for today's data, as by a date, may hold out nothing of the earlier run."""
+    undivided = settings.changed(**dict.fromkeys(HELD_OUT_SOURCES))
+    try:
+        return load_data(inputs, settings, known)
+    except InputError as error:
+        if not settings.has_held_out:
+            raise
+        try:
+            return load_data(inputs, undivided, known)
+        except InputError:
+            raise error from None
+
+
+def _in_earlier_run(plan: EarlierPlan, error: InputError) -> str:
+    return f"In the earlier run, {plan.name}: {error.cause}"

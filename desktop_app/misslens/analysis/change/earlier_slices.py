@@ -1,0 +1,47 @@
+"""Divides an earlier run's cases into the same groups as today's."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+import numpy as np
+
+from misslens.core.errors import InputError
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.change.group_changes import SlicePair
+from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping, check_group_count
+from misslens.evaluation.threshold_analysis import build_breakdown
+from misslens.reading.columns.categories import read_categories
+from misslens.reading.columns.numbers import read_numbers
+from misslens.reading.loading import LoadedData
+
+
+@visits_rows
+def pair_slices(before: LoadedData, now: LoadedData, known: Mapping[str, SlicePair]) -> dict[str, SlicePair]:
+    """Those of `known` are of the same earlier cases. A slice that the earlier run cannot give is left out."""
+    pairs = {}
+    for name, breakdown in now.threshold_analysis.breakdowns.items():
+        if name in known and known[name].now is breakdown:
+            pairs[name] = known[name]
+            continue
+        with suppress(InputError):
+            groupings = [
+                grouped_like(grouping, before) for grouping in breakdown.grouping.parents or [breakdown.grouping]
+            ]
+            pairs[name] = SlicePair(build_breakdown(before.validation, now.settings.unit, groupings), breakdown)
+    return pairs
+
+
+@visits_rows
+def grouped_like(grouping: Grouping, run: LoadedData) -> Grouping:
+    """By the same column of another run: in the same bands, if it has bands, and else by value."""
+    table = run.table
+    if grouping.condition is not None or not table.has_column(grouping.name):
+        return run.grouping(grouping.name)
+    column = table.find_column(grouping.name)
+    if grouping.edges is None:
+        by_value = read_categories(table, column)
+        check_group_count(grouping.name, len(by_value.values))
+        return by_value
+    numbers = read_numbers(table, column, run.settings.decimal, run.settings.missing)
+    codes = np.where(np.isnan(numbers), EMPTY_CODE, 1 + np.searchsorted(grouping.edges, numbers, "right"))
+    return Grouping(grouping.name, codes.astype(np.int16), grouping.values, grouping.edges)

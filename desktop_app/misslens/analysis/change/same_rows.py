@@ -1,0 +1,218 @@
+"""Finds the rows of one run that are the same cases as rows of another: not merely those with the same id.
+
+Rows are paired by their ids or, without any, by what they hold. The pairs are then checked against the columns that
+say what a case is, since ids may start again in each run.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from misslens.analysis.explaining.column_kinds import ColumnKind
+from misslens.analysis.explaining.describing_columns import readable_kind
+from misslens.core.arrays import Array, Ints, Mask
+from misslens.core.formatting import format_count, quoted_list
+from misslens.core.progress import report_progress
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.change.earlier_run import Overlap
+from misslens.evaluation.change.shared_cases import NO_PARTNER
+from misslens.evaluation.data.dataset import UNKNOWN
+from misslens.reading.columns.categories import id_hashes
+from misslens.reading.columns.numbers import read_numbers
+from misslens.reading.columns.roles import guess_id
+from misslens.reading.loading import LoadedData
+from misslens.review.identity.evidence_columns import EvidenceColumn, Kind, row_columns
+
+_MOST_WITNESSES = 4
+_MOST_COLUMNS_OF_CONTENT = 8
+_LEAST_KAPPA = 0.5
+"""Agreement beyond chance. It is near 1 among the same cases, and near 0 among others."""
+_FEWEST_LABEL_CHANGES = 8
+"""Labels that change less often than this down a file are sorted, and would agree between any two such files."""
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_NAMES_SHOWN = 3
+
+
+class SameRows(NamedTuple):
+    """Which rows two runs share."""
+
+    partners: Ints | None
+    """The earlier row of each of today's, or NO_PARTNER. None if no row has one."""
+    overlap: Overlap
+
+
+class _Pairs(NamedTuple):
+    """Rows of each run that may be the same, in the order of today's file."""
+
+    before: Ints
+    now: Ints
+
+    def select(self, which: Mask) -> "_Pairs":
+        return _Pairs(self.before[which], self.now[which])
+
+
+class _Agreement(NamedTuple):
+    """How one column agrees between the paired rows."""
+
+    name: str
+    defines: bool
+    differs: Mask
+    """For each pair. A missing value differs from nothing."""
+    kappa: float
+
+
+@visits_rows
+def find_same_rows(before: LoadedData, now: LoadedData) -> SameRows:
+    guessed_id = None if now.settings.id else guess_id(now.table)
+    id_names = now.settings.id or ((guessed_id,) if guessed_id else ())
+    columns = _columns_of_both(before, now, id_names)
+    if id_names and all(map(before.table.has_column, id_names)):
+        earlier_ids, ids = (id_hashes(run.table, list(map(run.table.find_column, id_names))) for run in (before, now))
+        # A guessed column with repeats, such as customer_id, does not name cases.
+        if not guessed_id or not _has_repeats(ids):
+            return _checked(_pair_equal_keys(earlier_ids, ids), before, now, columns)
+    if any(column.kind is not Kind.CATEGORY for column in columns):
+        pairs = _pair_equal_keys(*_content_hashes(before, now, columns[:_MOST_COLUMNS_OF_CONTENT]))
+        if 2 * len(pairs.now) > min(len(before.dataset), len(now.dataset)):
+            return _same_rows(pairs, now)
+        # A few rows are alike by chance, unless one of the columns is a time.
+        if now.settings.time or not len(pairs.now):
+            return _same_rows(pairs, now)
+        return SameRows(None, Overlap(0))
+    return _paired_by_order(before, now)
+
+
+def _columns_of_both(before: LoadedData, now: LoadedData, id_names: tuple[str, ...]) -> list[EvidenceColumn]:
+    """Those that can tell one case from another, the most telling first."""
+    columns = [column for column in row_columns(now, id_names).values() if column.kind is not Kind.OUTPUT]
+    ignored = now.filler_columns
+    shared = [column for column in columns if before.table.has_column(column.name) and column.name not in ignored]
+    return sorted(shared, key=lambda column: (column.name not in (now.settings.time, now.settings.entity), column.kind))
+
+
+def _has_repeats(keys: Ints) -> bool:
+    ordered = np.sort(keys[keys != 0])
+    return bool((ordered[1:] == ordered[:-1]).any())
+
+
+def _pair_equal_keys(earlier_keys: Ints, keys: Ints) -> _Pairs:
+    """Rows that share a key pair off in their order. The key 0 stands for none."""
+    earlier_order = np.argsort(earlier_keys, kind="stable")
+    report_progress()
+    order = np.argsort(keys, kind="stable")
+    earlier_sorted = earlier_keys[earlier_order]
+    ordered = keys[order]
+    repeat_number = np.arange(len(ordered)) - ordered.searchsorted(ordered)
+    places = earlier_sorted.searchsorted(ordered) + repeat_number
+    is_paired = (places < earlier_sorted.searchsorted(ordered, "right")) & (ordered != 0)
+    partners = np.full(len(keys), NO_PARTNER)
+    partners[order[is_paired]] = earlier_order[places[is_paired]]
+    rows = np.flatnonzero(partners != NO_PARTNER)
+    return _Pairs(partners[rows], rows)
+
+
+def _values_of(before: LoadedData, now: LoadedData, name: str) -> list[Ints]:
+    """For each run, integers that are equal where the cells mean the same, and 0 where a cell is empty."""
+    runs = (before, now)
+    report_progress()
+    if name == now.settings.time:
+        times = [run.dataset.times.instant for run in runs if run.dataset.times is not None]
+        if len(times) == len(runs):
+            # An export may drop the fractions of a second.
+            return [(instant // 10**6 + 1).view(np.uint64) for instant in times]
+    if all(readable_kind(run, name) is ColumnKind.NUMBER for run in runs):
+        return [_number_keys(run, name) for run in runs]
+    return [id_hashes(run.table, [run.table.find_column(name)]) for run in runs]
+
+
+def _number_keys(run: LoadedData, name: str) -> Ints:
+    """In single precision, which is all that some formats keep."""
+    numbers = read_numbers(run.table, run.table.find_column(name), run.settings.decimal, run.settings.missing)
+    with np.errstate(over="ignore"):
+        bits = (numbers.astype(np.float32) + np.float32(0)).view(np.uint32)
+    return np.where(np.isnan(numbers), np.uint64(0), bits.astype(np.uint64) + np.uint64(1))
+
+
+def _content_hashes(before: LoadedData, now: LoadedData, columns: list[EvidenceColumn]) -> list[Ints]:
+    hashes = [np.ones(len(run.dataset), np.uint64) for run in (before, now)]
+    for column in columns:
+        for combined, values in zip(hashes, _values_of(before, now, column.name), strict=True):
+            combined *= _HASH_MULTIPLIER
+            combined ^= combined >> np.uint64(32)
+            combined += values
+    return list(hashes)
+
+
+def _checked(pairs: _Pairs, before: LoadedData, now: LoadedData, columns: list[EvidenceColumn]) -> SameRows:
+    """The pairs with equal ids that are the same cases."""
+    if not len(pairs.now):
+        return SameRows(None, Overlap(0))
+    agreements = []
+    for column in columns[:_MOST_WITNESSES]:
+        earlier_values, values = _values_of(before, now, column.name)
+        defines = column.kind is Kind.DEFINING
+        agreements.append(_agreement(column.name, earlier_values[pairs.before], values[pairs.now], defines=defines))
+    agreements = [agreement for agreement in agreements if not np.isnan(agreement.kappa)]
+    labels = _label_agreement(pairs, before, now)
+
+    witnesses = [agreement for agreement in agreements if agreement.defines] or agreements
+    steady = [witness for witness in witnesses if witness.kappa >= _LEAST_KAPPA]
+    # A column that differs throughout has been rewritten, if the others still agree.
+    if witnesses and 2 * len(steady) > len(witnesses):
+        are_same = True
+    elif witnesses and not steady and (witnesses[0].defines or len(witnesses) > 1):
+        are_same = False
+    else:
+        are_same = _labels_bear_out(labels, now.dataset.label[pairs.now])
+    if are_same:
+        differs = [witness.differs for witness in steady if witness.defines]
+        return _same_rows(pairs.select(~np.any(differs, axis=0)) if differs else pairs, now)
+    unsteady = [witness.name for witness in witnesses if witness.kappa < _LEAST_KAPPA]
+    what_differs = quoted_list(unsteady, _NAMES_SHOWN) if unsteady else "their labels"
+    ids_are = format_count(len(pairs.now), "id is", "ids are")
+    return SameRows(None, Overlap(0, f"{ids_are} in both runs, but as other cases, which differ in {what_differs}."))
+
+
+def _agreement(name: str, earlier_values: Array, values: Array, *, defines: bool = False) -> _Agreement:
+    """Its kappa is NaN if the pairs say nothing: their cells are empty, or all alike."""
+    is_filled = (earlier_values != 0) & (values != 0)
+    differs = is_filled & (earlier_values != values)
+    count = np.count_nonzero(is_filled)
+    if not count:
+        return _Agreement(name, defines, differs, np.nan)
+    earlier_distinct, earlier_counts = np.unique(earlier_values[is_filled], return_counts=True)
+    distinct, counts = np.unique(values[is_filled], return_counts=True)
+    _, earlier_places, places = np.intersect1d(earlier_distinct, distinct, assume_unique=True, return_indices=True)
+    chance = float((earlier_counts[earlier_places] / count) @ (counts[places] / count))
+    kappa = np.nan if chance == 1 else 1 - np.count_nonzero(differs) / count / (1 - chance)
+    return _Agreement(name, defines, differs, kappa)
+
+
+def _label_agreement(pairs: _Pairs, before: LoadedData, now: LoadedData) -> _Agreement:
+    return _agreement("", before.dataset.label[pairs.before] - UNKNOWN, now.dataset.label[pairs.now] - UNKNOWN)
+
+
+def _labels_bear_out(agreement: _Agreement, labels: Ints) -> bool:
+    if not agreement.differs.any():
+        return True
+    return agreement.kappa >= _LEAST_KAPPA and not _are_sorted(labels)
+
+
+def _are_sorted(labels: Ints) -> bool:
+    return np.count_nonzero(labels[1:] != labels[:-1]) < _FEWEST_LABEL_CHANGES
+
+
+def _paired_by_order(before: LoadedData, now: LoadedData) -> SameRows:
+    """With only labels and scores, two files hold the same cases if their labels run alike from top to bottom."""
+    labels = now.dataset.label
+    if np.array_equal(before.dataset.label, labels) and not _are_sorted(labels):
+        return SameRows(np.arange(len(labels)), Overlap(len(labels)))
+    return SameRows(None, Overlap(0, "No column says which cases are in both runs.", is_known=False))
+
+
+def _same_rows(pairs: _Pairs, now: LoadedData) -> SameRows:
+    if not len(pairs.now):
+        return SameRows(None, Overlap(0))
+    partners = np.full(len(now.dataset), NO_PARTNER)
+    partners[pairs.now] = pairs.before
+    return SameRows(partners, Overlap(len(pairs.now)))

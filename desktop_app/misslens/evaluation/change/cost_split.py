@@ -1,0 +1,186 @@
+"""Splits a change in cost among the things that the cost is a product of.
+
+A run costs cases × share counted × (prevalence × what a positive costs + (1 − prevalence) × what a negative costs).
+Each factor is given its Shapley value: the mean, over every order of changing the factors, of what changing it adds.
+So the parts add up to the change, and exchanging the runs only reverses their signs.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+from misslens.evaluation.splits.operating_point import OperatingPoint
+
+_CRUMB = 1e-11
+"""A part that is smaller than this share of the costs comes from rounding."""
+
+
+@dataclass(frozen=True)
+class ChangeSplit:
+    """A change in cost, or in the number of errors. The parts add up to `total`."""
+
+    volume: float
+    prevalence: float
+    """Of how much there is to catch: the share of positives and, where cases have their own costs, their amounts."""
+    detector: float
+    amounts: float = 0
+    """The part of `prevalence` that comes from larger or smaller amounts."""
+    held_out: float = 0
+    """Of counting another share of the cases, when the runs hold out different shares."""
+    overload: float = 0
+    """Of the surcharge beyond a capacity, which is in proportion to nothing."""
+
+    @property
+    def parts(self) -> dict[str, float]:
+        """By name. The last two are there only where they arise."""
+        always = {"volume": self.volume, "prevalence": self.prevalence, "detector": self.detector}
+        occasional = {"held_out": self.held_out, "overload": self.overload}
+        return always | {name: size for name, size in occasional.items() if size}
+
+    @property
+    def total(self) -> float:
+        return math.fsum(self.parts.values())
+
+
+class _Amounts(NamedTuple):
+    """The mean cost of an error on each class, were every case of it an error. NaN for a class without cases."""
+
+    positive: float
+    negative: float
+
+
+class _Losses(NamedTuple):
+    """What the detector makes of each class. NaN where there is nothing to take a share of."""
+
+    missed: float
+    """The share of the positives' amount that is missed."""
+    false_alarms: float
+    """The share of the negatives' amount that is flagged and not reviewed."""
+    review_per_positive: float = 0
+    review_per_negative: float = 0
+
+
+class _Factors(NamedTuple):
+    """One run's cost, taken apart."""
+
+    volume: float
+    share_counted: float
+    prevalence: float
+    amounts: _Amounts
+    losses: _Losses
+
+    @property
+    def cost(self) -> float:
+        per_positive = self.amounts.positive * self.losses.missed + self.losses.review_per_positive
+        per_negative = self.amounts.negative * self.losses.false_alarms + self.losses.review_per_negative
+        per_case = self.prevalence * per_positive + (1 - self.prevalence) * per_negative
+        return self.volume * self.share_counted * per_case
+
+
+class CountedRun(NamedTuple):
+    """A run at its threshold."""
+
+    point: OperatingPoint
+    share_counted: float = 1
+    """The share of its cases that are not held out."""
+
+
+def split_errors(before: CountedRun, now: CountedRun) -> ChangeSplit:
+    return _split(_error_factors(before), _error_factors(now), overload=0)
+
+
+def split_cost(before: CountedRun, now: CountedRun) -> ChangeSplit:
+    overload = _overload(now.point) - _overload(before.point)
+    return _split(_cost_factors(before), _cost_factors(now), overload)
+
+
+def _error_factors(run: CountedRun) -> _Factors:
+    counts = run.point.outcome.counts
+    return _Factors(
+        volume=counts.total / run.share_counted,
+        share_counted=run.share_counted,
+        prevalence=_ratio(counts.positives, counts.total),
+        amounts=_Amounts(1, 1),
+        losses=_Losses(_ratio(counts.fn, counts.positives), _ratio(counts.fp, counts.negatives)),
+    )
+
+
+def _cost_factors(run: CountedRun) -> _Factors:
+    point = run.point
+    model = point.cost_model
+    sweep = point.split.sweep(point.settings.unit)
+    tally = sweep.tally(point.cutoff)
+    counts = tally.counts()
+    cost = model.cost(tally, overload=False)
+
+    positives_at_stake = cost.misses + model.miss * (tally.tp if tally.caught_amount is None else tally.caught_amount)
+    all_flagged = sweep.bare.tally(-math.inf)
+    amounts = _Amounts(
+        positive=_ratio(positives_at_stake, counts.positives),
+        negative=_ratio(model.false_alarm * all_flagged.false_alarm_amount, all_flagged.fp),
+    )
+    if cost.false_alarms and not amounts.negative > 0:
+        # Only a rule flags negatives that have a cost, since none of them has a score.
+        amounts = amounts._replace(negative=cost.false_alarms / counts.fp)
+    reviews_of_negatives = model.errors_and_cost(sweep, "fp", point.cutoff)[1] - cost.false_alarms
+    losses = _Losses(
+        missed=_ratio(cost.misses, positives_at_stake),
+        false_alarms=_ratio(cost.false_alarms, amounts.negative * counts.negatives),
+        review_per_positive=_ratio((cost.reviews or 0) - reviews_of_negatives, counts.positives),
+        review_per_negative=_ratio(reviews_of_negatives, counts.negatives),
+    )
+    return _error_factors(run)._replace(amounts=amounts, losses=losses)
+
+
+def _overload(point: OperatingPoint) -> float:
+    tally = point.split.sweep(point.settings.unit).tally(point.cutoff)
+    return point.cost_model.cost(tally).false_alarms - point.cost_model.cost(tally, overload=False).false_alarms
+
+
+def _ratio(part: float, whole: float) -> float:
+    return float(part) / float(whole) if whole else math.nan
+
+
+def _split(before: _Factors, now: _Factors, overload: float) -> ChangeSplit:
+    first = _completed(before, now)
+    second = _completed(now, before)
+    crumb = _CRUMB * max(first.cost, second.cost)
+    sizes = {name: size if abs(size) > crumb else 0 for name, size in _shapley_values(first, second).items()}
+    return ChangeSplit(
+        volume=sizes["volume"],
+        prevalence=sizes["prevalence"] + sizes["amounts"],
+        detector=sizes["losses"],
+        amounts=sizes["amounts"],
+        held_out=sizes["share_counted"],
+        overload=overload,
+    )
+
+
+def _completed(run: _Factors, other: _Factors) -> _Factors:
+    """What a run cannot show, such as its recall without positives, is taken to be as in the other run."""
+
+    def known(value: float, otherwise: float) -> float:
+        return next(number for number in (value, otherwise, 0) if not math.isnan(number))
+
+    return run._replace(
+        prevalence=known(run.prevalence, other.prevalence),
+        amounts=_Amounts(*map(known, run.amounts, other.amounts)),
+        losses=_Losses(*map(known, run.losses, other.losses)),
+    )
+
+
+def _shapley_values(before: _Factors, now: _Factors) -> dict[str, float]:
+    changing = [name for name in _Factors._fields if getattr(before, name) != getattr(now, name)]
+
+    def cost_after(*names: str) -> float:
+        return before._replace(**{name: getattr(now, name) for name in names}).cost
+
+    values = dict.fromkeys(_Factors._fields, 0.0)
+    for name in changing:
+        others = [other for other in changing if other != name]
+        for size in range(len(changing)):
+            share_of_orders = 1 / (len(changing) * math.comb(len(others), size))
+            for changed in combinations(others, size):
+                values[name] += share_of_orders * (cost_after(name, *changed) - cost_after(*changed))
+    return values

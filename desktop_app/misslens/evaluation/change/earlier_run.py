@@ -1,0 +1,64 @@
+"""An earlier run, lined up with the present one. Nothing here depends on the threshold."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from misslens.evaluation.backtest.part_effects import PartEffect
+from misslens.evaluation.change.group_changes import SlicePair
+from misslens.evaluation.change.score_shift import ScoreShift
+from misslens.evaluation.change.shared_cases import SharedCases
+from misslens.evaluation.labels.cause_rules import CauseRule
+from misslens.evaluation.labels.causes import CaseCauses
+from misslens.evaluation.threshold_analysis import ThresholdAnalysis
+from misslens.settings.settings import Settings
+
+
+class EarlierCauses(Protocol):
+    """Gives the earlier run's errors their causes. Causes change without a change of settings."""
+
+    def known(self, rules: Sequence[CauseRule]) -> CaseCauses | None:
+        """Instant. None until `find` has seen these rules."""
+
+    def find(self, rules: Sequence[CauseRule]) -> None:
+        """It visits the rows."""
+
+
+class PartPair(NamedTuple):
+    """One part of the policy, measured on each run."""
+
+    before: PartEffect
+    now: PartEffect
+
+
+class Overlap(NamedTuple):
+    """How the rows of two runs were told to be the same or not."""
+
+    rows: int
+    """How many are in both, counted or not."""
+    why_none: str = ""
+    """Empty if some are shared, or simply no id is in both. Otherwise a sentence."""
+    is_known: bool = True
+    """False when nothing identifies a case."""
+
+
+@dataclass(frozen=True, eq=False)
+class EarlierRun:
+    """All that is needed of an earlier run to set it against the present one at any threshold."""
+
+    name: str
+    name_now: str
+    analysis: ThresholdAnalysis
+    shares_counted: tuple[float, float]
+    """The share of its cases, and of the present run's, that are not held out."""
+    overlap: Overlap
+    shared: SharedCases
+    slices: Mapping[str, SlicePair]
+    """Those of today's slices whose columns it has."""
+    score_shifts: Mapping[str, ScoreShift]
+    parts: tuple[PartPair, ...]
+    causes: EarlierCauses
+    run_name: str | None = None
+    """What its project calls it. None for a file given with --against."""
+    was_added_under: Callable[[Settings], bool] | None = None
+    """Whether some settings have the policy that stood when the present run was added to its project."""

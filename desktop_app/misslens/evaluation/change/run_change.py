@@ -1,0 +1,177 @@
+"""What changed since an earlier run, at the threshold in force. It takes only binary searches."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from misslens.core.arrays import difference_of
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.part_effects import Change
+from misslens.evaluation.backtest.parts import Part
+from misslens.evaluation.change.cost_split import ChangeSplit, CountedRun, split_cost, split_errors
+from misslens.evaluation.change.earlier_run import EarlierRun
+from misslens.evaluation.change.group_changes import CauseChange, SliceChange, cause_changes
+from misslens.evaluation.change.shared_cases import Cutoffs, Turnover
+from misslens.evaluation.data.case_ref import CaseRefs
+from misslens.evaluation.labels.cause_rules import ERROR_CELLS
+from misslens.evaluation.labels.causes import CaseCauses
+from misslens.evaluation.splits.operating_point import OperatingPoint
+
+
+class PartChange(NamedTuple):
+    """What having one part of the policy does in each run, all else kept."""
+
+    part: Part
+    before: Change
+    now: Change
+
+
+@dataclass(frozen=True, eq=False)
+class RunChange:
+    """The present run against an earlier one, in the unit in force. A difference is now less before."""
+
+    earlier: EarlierRun
+    now: OperatingPoint
+    causes_now: CaseCauses | None = None
+    """None without a project."""
+
+    @cached_property
+    def before(self) -> OperatingPoint:
+        """Under the same settings: a rule, or the default, chooses its threshold on its own cases."""
+        settings = self.now.settings
+        analysis = self.earlier.analysis
+        if settings.threshold is not None:
+            threshold = settings.threshold
+        else:
+            threshold = (analysis if settings.has_threshold_rule else analysis.without_rule(settings)).proposed
+        return OperatingPoint(analysis.split, threshold, self.now.cost_model, settings)
+
+    @property
+    def by_cost(self) -> bool:
+        """Whether changes are measured in cost. Until costs are stated, they are in errors."""
+        return self.now.settings.costs_are_stated
+
+    @property
+    def sizes(self) -> tuple[float, float]:
+        """The cost, or else the errors, before and now."""
+        before, now = (self._size_of(point) for point in (self.before, self.now))
+        return before, now
+
+    def _size_of(self, point: OperatingPoint) -> float:
+        outcome = point.outcome
+        return outcome.cost.total if self.by_cost and outcome.cost is not None else outcome.counts.errors
+
+    @property
+    def size(self) -> float:
+        return difference_of(*self.sizes)
+
+    # Why
+
+    @property
+    def _runs(self) -> tuple[CountedRun, CountedRun]:
+        share_before, share_now = self.earlier.shares_counted
+        return CountedRun(self.before, share_before), CountedRun(self.now, share_now)
+
+    @cached_property
+    def cost_split(self) -> ChangeSplit:
+        return split_cost(*self._runs)
+
+    @cached_property
+    def error_split(self) -> ChangeSplit:
+        return split_errors(*self._runs)
+
+    @property
+    def split(self) -> ChangeSplit:
+        """Of `size`."""
+        return self.cost_split if self.by_cost else self.error_split
+
+    @cached_property
+    def slices(self) -> dict[str, SliceChange]:
+        return {name: SliceChange(pair, self.before, self.now) for name, pair in self.earlier.slices.items()}
+
+    @property
+    def lacks_causes(self) -> bool:
+        return self.causes_now is not None and self.earlier.causes.known(self.causes_now.rules) is None
+
+    @property
+    def lacks_counts(self) -> bool:
+        """Whether `count` has anything to add."""
+        return self.lacks_causes
+
+    @visits_rows
+    def count(self) -> None:
+        """Does what must visit the rows. The result is kept with the earlier run, for every later `RunChange`."""
+        if self.causes_now is not None:
+            self.earlier.causes.find(self.causes_now.rules)
+
+    @cached_property
+    def causes(self) -> list[CauseChange]:
+        """The misses and then the false alarms, each with the largest change first. None while `lacks_causes`."""
+        now = self.causes_now
+        before = None if now is None else self.earlier.causes.known(now.rules)
+        if now is None or before is None:
+            return []
+        # A condition that the earlier run cannot answer would pass for a cause that is new.
+        unanswered = {rule.cause for rule in (*before.faults, *now.faults)}
+        changes = []
+        for cell in ERROR_CELLS:
+            tagged = [rule.cause for rule in now.rules if rule.criterion.cell == cell and rule.cause not in unanswered]
+            of_cell = cause_changes(
+                before.share_out(cell, self.before.cutoff, self.now.cost_model),
+                now.share_out(cell, self.now.cutoff, self.now.cost_model),
+                with_condition=tagged,
+            )
+            changes += sorted(of_cell, key=lambda change: (not change.cause, -abs(change.size(by_cost=self.by_cost))))
+        return changes
+
+    @cached_property
+    def parts(self) -> list[PartChange]:
+        """In the order in which they apply."""
+        unit = self.now.settings.unit
+        return [
+            PartChange(pair.now.part, pair.before.change(self.before, unit), pair.now.change(self.now, unit))
+            for pair in self.earlier.parts
+        ]
+
+    # The cases of both runs
+
+    @property
+    def cutoffs(self) -> Cutoffs:
+        return Cutoffs(self.before.cutoff, self.now.cutoff)
+
+    @property
+    def shared_cases(self) -> float:
+        return self.earlier.shared.count
+
+    @cached_property
+    def _turnover(self) -> Turnover:
+        return self.earlier.shared.turnover(self.cutoffs)
+
+    @property
+    def newly_missed(self) -> float:
+        return self._turnover.newly_missed
+
+    @property
+    def newly_caught(self) -> float:
+        return self._turnover.newly_caught
+
+    @visits_rows
+    def turned_cases(self, *, to_missed: bool) -> CaseRefs:
+        """The newly missed, or else the newly caught."""
+        return self.earlier.shared.turned(self.cutoffs, to_missed=to_missed)
+
+    # Whether this run tests the policy
+
+    @property
+    def has_new_cases(self) -> bool:
+        return self.earlier.overlap.is_known and not self.earlier.overlap.rows
+
+    @property
+    def policy_has_changed(self) -> bool | None:
+        """Since the present run was added. None outside a project's runs, where that is not known."""
+        was_added_under = self.earlier.was_added_under
+        return None if was_added_under is None else not was_added_under(self.now.settings)
+
+    @property
+    def is_held_out_test(self) -> bool:
+        return self.has_new_cases and self.policy_has_changed is False

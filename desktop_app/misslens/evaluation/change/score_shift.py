@@ -1,0 +1,124 @@
+"""How far the detector's own scores have moved between two runs, whatever the threshold."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+
+import numpy as np
+
+from misslens.core.arrays import ROUNDING, Floats, safe_divide
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.slices.distributions import effective_size, likelihood_ratio
+from misslens.evaluation.splits.split import Split
+
+NOTABLE_INDEX = 0.1
+"""Below this, a population stability index is by convention no shift."""
+_LEVEL = 0.01
+_BAND_COUNT = 10
+_CASES_ADDED_TO_A_BAND = 0.5
+"""So that a band which one run leaves empty does not make the index infinite."""
+_CURVE_POINTS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreShift:
+    """The scores of one class, or of all the rows that have one, in both runs. Scores are oriented."""
+
+    index: float
+    """The population stability index, on the earlier run's deciles."""
+    is_notable: bool
+    """Whether the index is large, and more than chance would give with so many cases."""
+    median_before: float
+    median_now: float
+    scores: Floats
+    """Ascending, and spread over both runs."""
+    reaching_before: Floats
+    reaching_now: Floats
+    """The share of the cases at or past each of `scores`."""
+
+    @property
+    def largest_gap(self) -> float:
+        """Between the two shares. It is positive where the scores have become more suspicious."""
+        gaps = self.reaching_now - self.reaching_before
+        return float(gaps[np.argmax(np.abs(gaps))])
+
+
+class _Scores:
+    """Some ranked scores, taken together."""
+
+    def __init__(self, rankings: list[RankedScores], *, weights_are_counts: bool) -> None:
+        self._rankings = rankings
+        self.total = float(sum(ranked.weight_from(0) for ranked in rankings))
+        self.size = self.total
+        """How many cases they are worth as evidence."""
+        if not weights_are_counts:
+            self.size = effective_size(np.concatenate([np.asarray(ranked.weight) for ranked in rankings]))
+
+    def share_reaching(self, scores: Floats) -> Floats:
+        return safe_divide(sum(ranked.weight_from(ranked.position(scores)) for ranked in self._rankings), self.total)
+
+    def shares_in_bands(self, edges: Floats) -> Floats:
+        """A band ends with its edge, and one more lies beyond the last."""
+        shares: Floats = np.diff([0, *map(self._share_up_to, edges), 1])
+        return shares
+
+    def quantile(self, share: float) -> float:
+        """The lowest score that this share of the cases does not exceed."""
+        reached = []
+        for ranked in self._rankings:
+            place = bisect_left(ranked.score, share - ROUNDING, key=self._share_up_to)
+            reached += ranked.score[place : place + 1].tolist()
+        return float(min(reached))
+
+    def _share_up_to(self, score: float) -> float:
+        above = sum(ranked.weight_from(ranked.position(score, "right")) for ranked in self._rankings)
+        return float(1 - above / self.total)
+
+    def spread(self) -> Floats:
+        """Scores from the lowest to the highest, closer together among the most suspicious."""
+        from_top = np.append(np.linspace(0, 1, _CURVE_POINTS), np.geomspace(1e-5, 1, _CURVE_POINTS))
+        scored = [ranked.score for ranked in self._rankings if len(ranked.score)]
+        return np.concatenate([score[((1 - from_top) * (len(score) - 1)).astype(int)] for score in scored])
+
+
+@visits_rows
+def measure_shifts(before: Split, now: Split) -> dict[str, ScoreShift]:
+    """By row, for "all", "positives" and "negatives". One that either run has no score of is left out."""
+    earlier_scores = _scores_by_class(before.bare)
+    shifts = {}
+    for name, scores in _scores_by_class(now.bare).items():
+        if scores.total and earlier_scores[name].total:
+            shifts[name] = _measure_shift(earlier_scores[name], scores)
+    return shifts
+
+
+def _scores_by_class(split: Split) -> dict[str, _Scores]:
+    sweep = split.row_sweep
+    rankings = {
+        "all": [*sweep.classes, split.unlabelled],
+        "positives": [sweep.positives],
+        "negatives": [sweep.negatives],
+    }
+    are_counts = sweep.why_no_intervals is None
+    return {name: _Scores(ranked, weights_are_counts=are_counts) for name, ranked in rankings.items()}
+
+
+def _measure_shift(before: _Scores, now: _Scores) -> ScoreShift:
+    from scipy.special import chdtrc
+
+    deciles = np.unique([before.quantile(band / _BAND_COUNT) for band in range(1, _BAND_COUNT)])
+    counts = np.array([scores.size * scores.shares_in_bands(deciles) for scores in (before, now)])
+    counts = counts[:, counts.sum(axis=0) > 0]
+    filled = np.where(counts > 0, counts, _CASES_ADDED_TO_A_BAND)
+    earlier_shares, shares = filled / filled.sum(axis=1, keepdims=True)
+    index = float(np.sum((shares - earlier_shares) * np.log(shares / earlier_shares)))
+    scores = np.unique(np.concatenate([before.spread(), now.spread()]).astype(float))
+    return ScoreShift(
+        index=index,
+        is_notable=index >= NOTABLE_INDEX and bool(chdtrc(len(shares) - 1, likelihood_ratio(counts)) < _LEVEL),
+        median_before=before.quantile(0.5),
+        median_now=now.quantile(0.5),
+        scores=scores,
+        reaching_before=before.share_reaching(scores),
+        reaching_now=now.share_reaching(scores),
+    )

@@ -1,0 +1,133 @@
+"""The cases that two runs both count, and which positives among them one run flags and the other does not."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from misslens.core.arrays import Ints, Mask, int_if_whole, reaches
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.data.case_ref import CaseRefs
+from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.data.ranked import GroupCodes, RankedScores
+from misslens.evaluation.incidents.cases import IncidentCases
+from misslens.evaluation.labels.cause_rules import counted_cases
+from misslens.evaluation.splits.split import Split
+
+NO_PARTNER = -1
+_BLOCK_SIZE = 4096
+
+
+class Cutoffs(NamedTuple):
+    """Each run's own."""
+
+    before: float
+    now: float
+
+
+class Turnover(NamedTuple):
+    """The shared positives that one run flags and the other does not."""
+
+    newly_missed: float
+    newly_caught: float
+
+
+class SharedCases:
+    """The cases of both runs, with the labels and weights that they have now.
+
+    The positives are sorted by today's score and cut into blocks, each ranked by the earlier score. Any two cutoffs
+    then take a binary search in each block, and a look at the one block that today's cutoff divides.
+    """
+
+    @visits_rows
+    def __init__(self, before: Split, now: Split, unit: str, partner_rows: Ints | None) -> None:
+        """`partner_rows` has the earlier row of each row of today's. It is None if no row has one."""
+        earlier_cases = before.sweep(unit).cases
+        cases = now.sweep(unit).cases
+        partners = _partners(before, now, unit, partner_rows)
+        is_shared = partners != NO_PARTNER
+        self.count = int_if_whole(cases.total_weight(is_shared))
+        is_relabelled = is_shared.copy()
+        is_relabelled[is_shared] = cases.positive[is_shared] != earlier_cases.positive[partners[is_shared]]
+        self.relabelled = int_if_whole(cases.total_weight(is_relabelled))
+        """How many of them have another label now."""
+
+        has_weight = True if cases.weight is None else cases.weight > 0
+        places = np.flatnonzero(is_shared & cases.positive & has_weight)
+        # Those that no threshold flags come first.
+        places = places[np.lexsort((cases.score[places], ~np.isnan(cases.score[places])))]
+        self.positives = counted_cases(now, unit).select(places)
+        self.earlier_positives = counted_cases(before, unit).select(partners[places])
+        """The same cases, as the earlier run names them."""
+        self._score = cases.score[places]
+        self._unscored_count = int(np.count_nonzero(np.isnan(self._score)))
+        self._earlier_score = earlier_cases.score[partners[places]]
+        self._weight = np.ones(len(places)) if cases.weight is None else cases.weight[places]
+        everyone = np.ones(len(places), bool)
+        blocks = GroupCodes(np.arange(len(places)) // _BLOCK_SIZE, len(places) // _BLOCK_SIZE + 1)
+        self._blocks = RankedScores(Cases(self._earlier_score, everyone, self._weight), everyone, grouped_by=blocks)
+
+    def turnover(self, cutoffs: Cutoffs) -> Turnover:
+        scored = self._score[self._unscored_count :]
+        first_flagged = self._unscored_count + int(scored.searchsorted(scored.dtype.type(cutoffs.now)))
+        divided = first_flagged // _BLOCK_SIZE
+        below = slice(divided * _BLOCK_SIZE, first_flagged)
+        above = slice(first_flagged, (divided + 1) * _BLOCK_SIZE)
+        positions = self._blocks.position(cutoffs.before)
+        missed = self._blocks.weight_from(positions)[:divided].sum()
+        missed += self._weight[below][reaches(self._earlier_score[below], cutoffs.before)].sum()
+        caught = self._blocks.weight_below(positions)[divided + 1 :].sum()
+        caught += self._weight[above][~reaches(self._earlier_score[above], cutoffs.before)].sum()
+        return Turnover(int_if_whole(missed), int_if_whole(caught))
+
+    @visits_rows
+    def are_turned(self, cutoffs: Cutoffs, *, to_missed: bool) -> Mask:
+        """Which of `positives` are newly missed, or else newly caught."""
+        was_flagged = reaches(self._earlier_score, cutoffs.before)
+        is_flagged = reaches(self._score, cutoffs.now)
+        turned: Mask = (was_flagged == to_missed) & (is_flagged != to_missed)
+        return turned
+
+    @visits_rows
+    def turned(self, cutoffs: Cutoffs, *, to_missed: bool) -> CaseRefs:
+        """The newly missed, or else the newly caught, in the file's order."""
+        return self.positives.select(self.are_turned(cutoffs, to_missed=to_missed)).sorted()
+
+
+def _partners(before: Split, now: Split, unit: str, partner_rows: Ints | None) -> Ints:
+    """For each of today's cases, its place among the earlier run's. Held-out rows have none."""
+    earlier_cases = before.sweep(unit).cases
+    cases = now.sweep(unit).cases
+    if partner_rows is None:
+        return np.full(len(cases), NO_PARTNER, np.int8)
+    earlier_incidents = before.incidents_counted(unit)
+    incidents = now.incidents_counted(unit)
+    earlier_places = np.arange(0 if earlier_incidents is None else len(earlier_incidents), len(earlier_cases))
+    places = np.arange(0 if incidents is None else len(incidents), len(cases))
+
+    # The spare element is the one that NO_PARTNER looks up.
+    place_of_earlier_row = np.full(len(before.dataset) + 1, NO_PARTNER)
+    place_of_earlier_row[earlier_cases.rows(earlier_places)] = earlier_places
+    partners = np.full(len(cases), NO_PARTNER)
+    partners[places] = place_of_earlier_row[partner_rows[cases.rows(places)]]
+    if incidents is not None and earlier_incidents is not None:
+        partners[: len(incidents)] = _incident_partners(earlier_incidents, incidents, partner_rows)
+    return partners
+
+
+def _incident_partners(before: IncidentCases, now: IncidentCases, partner_rows: Ints) -> Ints:
+    """An incident is the same if it has the same entity and onset or, without times, the same first row."""
+    if now.spans.dataset.times is None:
+        earlier_keys: list[object] = before.spans.first_row[before.numbers].tolist()
+        keys: list[object] = partner_rows[now.spans.first_row[now.numbers]].tolist()
+    else:
+        earlier_keys = _entities_and_onsets(before)
+        keys = _entities_and_onsets(now)
+    places_by_key: dict[object, list[int]] = {}
+    for place, key in reversed(list(enumerate(earlier_keys))):
+        places_by_key.setdefault(key, []).append(place)
+    return np.array([places_by_key[key].pop() if places_by_key.get(key) else NO_PARTNER for key in keys], np.int64)
+
+
+def _entities_and_onsets(incidents: IncidentCases) -> list[object]:
+    spans = incidents.spans
+    return [(spans.entity_name(number), int(spans.onset[number])) for number in incidents.numbers]
