@@ -123,7 +123,7 @@ def test_nothing_is_made_until_it_is_asked_for(data, monkeypatch):
         ([0.1, 0.2], {}, "not a list"),
         (None, {"counts": (1, 2, 3, 4), "treshold": 1}, "no option 'treshold'"),
         (None, {"counts": (1, 2, 3, 4), "metric": "recal"}, "no metric “recal”"),
-        (ONE_ROW, {"labels": pd.DataFrame({"id": [1]})}, "path of a file"),
+        (ONE_ROW, {"labels": {"id": [1]}}, "DataFrame or the path of a file"),
         (ONE_ROW, {"score": "nope"}, "nope"),
     ],
 )
@@ -140,15 +140,6 @@ def test_show_refuses_before_there_is_a_window(monkeypatch, source, options, mes
     monkeypatch.setattr("misslens.gui.start.qt_application", lambda: pytest.fail("started Qt"))
     with pytest.raises(misslens.Refusal, match=message):
         misslens.show(source, **options)
-
-
-def test_show_hands_the_frame_and_options_to_the_window(monkeypatch):
-    calls = []
-    monkeypatch.setattr("misslens.gui.start.run_window", lambda *arguments: calls.append(arguments))
-    assert misslens.show(ONE_ROW, threshold=0.3) is None
-    shown_data, options, _ = calls[0]
-    assert shown_data is ONE_ROW
-    assert options == {"threshold": 0.3}
 
 
 def test_a_files_fingerprint_is_its_sha256(data):

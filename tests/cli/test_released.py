@@ -11,6 +11,7 @@ import pytest
 import misslens
 from misslens.cli.main import main
 from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.settings.settings import SPECS
 from tests.policies.rule_scenes import blind_spot, degraded_series
 from tests.policies.test_suggested_rules import SERIES
 from tests.reports.scenes import BASIC, INCIDENTS
@@ -102,7 +103,7 @@ def api_names(result):
     names |= {f"api Result.{name}" for name in dir(result) if not name.startswith("_")}
     for function in ("evaluate", "show"):
         parameters = inspect.signature(getattr(misslens, function)).parameters
-        names |= {f"api {function}({parameter})" for parameter in parameters}
+        names |= {f"api {function}({parameter})" for parameter in parameters if parameter not in SPECS}
     return names
 
 

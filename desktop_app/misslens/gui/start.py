@@ -17,6 +17,7 @@ from misslens.settings.settings import Settings
 from misslens.temporary_files import handling_termination
 
 if TYPE_CHECKING:
+    from misslens.analysis.analysis import Analysis
     from misslens.gui.shell.window import Window
 
 _FIRST_PAINT_MILLISECONDS = 30
@@ -27,12 +28,35 @@ _PIXMAP_CACHE_KILOBYTES = 200_000
 def run_window(data: SourceLike | None, options: Mapping[str, Any], save_project: Path | None) -> int:
     # Bad data or options are refused before there is a window.
     source = None if data is None else as_source(data)
-    with_options(Settings(), options)
+    _check_options(options)
     if save_project is not None:
         _save_project(source, options, save_project)
         source = as_source(save_project)
         options = {}
 
+    _run_until_closed(source, options, keeps_data_open=False)
+    return 0
+
+
+@contextmanager
+def shown_until_closed(source: DataSource | None, options: Mapping[str, Any]) -> Iterator["Analysis | None"]:
+    """Gives what was open when the window closed, if anything, with its data still to be read."""
+    _check_options(options)
+    analysis = _run_until_closed(source, options, keeps_data_open=True)
+    try:
+        yield analysis
+    finally:
+        if analysis is not None and analysis.loaded is not None:
+            analysis.loaded.inputs.close()
+
+
+def _check_options(options: Mapping[str, Any]) -> None:
+    with_options(Settings(), {name: value for name, value in options.items() if name not in ("run", "project")})
+
+
+def _run_until_closed(
+    source: DataSource | None, options: Mapping[str, Any], *, keeps_data_open: bool
+) -> "Analysis | None":
     application = qt_application()
     from PySide6.QtCore import QTimer
 
@@ -41,6 +65,7 @@ def run_window(data: SourceLike | None, options: Mapping[str, Any], save_project
 
     configure_application()
     window = Window()
+    window.workspace.keeps_data_open = keeps_data_open
     try:
         with _showing_unexpected_errors(window), _closing_on_interrupt(window):
             window.show()
@@ -49,7 +74,7 @@ def run_window(data: SourceLike | None, options: Mapping[str, Any], save_project
                 application.exec()
     finally:
         window.deleteLater()
-    return 0
+    return window.workspace.analysis if window.workspace.is_open else None
 
 
 def configure_application() -> None:

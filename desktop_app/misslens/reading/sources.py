@@ -11,6 +11,7 @@ from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.reading.engine.database import Database
 from misslens.reading.engine.table import Table
+from misslens.reading.formats.arrow_tables import ArrowTable, arrow_as_frame
 from misslens.reading.formats.dataframes import frame_fingerprint, frame_table
 from misslens.reading.formats.folders import part_files
 from misslens.reading.formats.opening import open_table
@@ -116,7 +117,7 @@ class FrameSource:
         return InUserFolder(f"dataframe-{self.fingerprint()[:_FINGERPRINT_DIGITS_IN_NAME]}")
 
 
-SourceLike: TypeAlias = Union[DataSource, "pd.DataFrame", str, os.PathLike[str]]
+SourceLike: TypeAlias = Union[DataSource, "pd.DataFrame", ArrowTable, str, os.PathLike[str]]
 """What a caller may give as the data."""
 
 
@@ -126,9 +127,32 @@ def as_source(data: SourceLike) -> DataSource:
         return data
     if isinstance(data, str | os.PathLike):
         return FileSource(Path(data))
+    frame = as_frame(data)
+    if frame is None:
+        raise InputError(
+            f"The data must be a DataFrame, an Arrow table or a path, not a {type_name(data)}.", _remedy(data)
+        )
+    return FrameSource(frame)
+
+
+def as_frame(data: object) -> "pd.DataFrame | None":
+    """None unless it is a table. The frame is a lazy copy, so the caller's later changes do not show in it."""
     import pandas as pd
 
     if isinstance(data, pd.DataFrame):
-        return FrameSource(data)
-    type_name = f"{type(data).__module__}.{type(data).__name__}".removeprefix("builtins.")
-    raise InputError(f"The data must be a pandas DataFrame or a path, not a {type_name}.")
+        return data.copy(deep=False)
+    is_one_column = hasattr(type(data), "to_frame") or hasattr(type(data), "chunks")
+    if isinstance(data, ArrowTable) and not is_one_column:
+        return arrow_as_frame(data)
+    return None
+
+
+def type_name(value: object) -> str:
+    package = type(value).__module__.partition(".")[0]
+    return f"{package}.{type(value).__name__}".removeprefix("builtins.")
+
+
+def _remedy(data: object) -> str:
+    if hasattr(data, "collect"):
+        return "Collect it first."
+    return "Give arrays by their roles, as in evaluate(label=y, score=p)."

@@ -68,6 +68,8 @@ class Workspace(QObject):
         self.analysis = Analysis(Settings())
         self.evaluation: Evaluation = self.analysis.evaluation()
         self.is_open = False
+        self.keeps_data_open = False
+        """Whether whoever showed the window goes on to use the data, and will close it."""
         self.changes = Changes(self.jobs, lambda: self.analysis, self._show)
         self.patterns = Patterns(self.jobs)
         self.suggestions = Suggestions(self.jobs)
@@ -144,7 +146,7 @@ class Workspace(QObject):
         for search in self.searches:
             search.forget()
         self.jobs.finish()
-        if self.loaded is not None:
+        if self.loaded is not None and not self.keeps_data_open:
             self.loaded.inputs.close()
 
     def save(self) -> None:

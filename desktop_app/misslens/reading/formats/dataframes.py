@@ -2,14 +2,17 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from misslens.core.errors import InputError
+from misslens.core.formatting import quoted
 from misslens.reading.engine import limits
-from misslens.reading.engine.database import Database, error_summary
+from misslens.reading.engine.database import Database, error_summary, sql_identifier, sql_literal
 from misslens.reading.engine.table import Table
 from misslens.reading.engine.table_part import TablePart
 from misslens.reading.formats.list_columns import with_list_columns
@@ -23,7 +26,7 @@ _NAME = "the DataFrame"
 def frame_table(database: Database, frame: "pd.DataFrame") -> Table:
     """Copies the frame into the database, so later changes to it do not show. A named index becomes a column."""
     limits.check_columns("The DataFrame", len(frame.columns))
-    frame = _with_index_as_columns(frame)
+    frame = with_index_as_columns(frame)
     names = [str(name).encode(errors="replace").decode() for name in frame.columns]
     if not names:
         raise InputError("The DataFrame has no columns.")
@@ -32,6 +35,23 @@ def frame_table(database: Database, frame: "pd.DataFrame") -> Table:
     part = store_columns(database, _NAME, [*names, *items], [*columns, *items.values()])
     part = replace(part, derived_columns=frozenset(range(len(names), len(part.names))))
     return with_list_columns(Table(database, _NAME, [part]))
+
+
+def write_parquet(frame: "pd.DataFrame", path: Path) -> None:
+    """Writes a file that is read as the frame itself would be."""
+    with closing(Database()) as database:
+        table = frame_table(database, frame)
+        folded_names = [name.lower() for name in table.names]
+        for name in table.names:
+            # DuckDB would rename one of them, and a setting could then get the other.
+            if folded_names.count(name.lower()) > 1:
+                raise InputError(f"The DataFrame has several columns named {quoted(name)}.", "Rename all but one.")
+        select_list = ", ".join(f"c{column} AS {sql_identifier(name)}" for column, name in enumerate(table.names))
+        rows = f"SELECT {select_list} FROM {table.hold(table.all_columns)}"
+        try:
+            database.run(f"COPY ({rows}) TO {sql_literal(str(path))} (FORMAT parquet)")
+        except duckdb.Error as error:
+            raise InputError(f"The DataFrame cannot be copied to {path.parent} ({error_summary(error)}).") from None
 
 
 def store_columns(
@@ -72,7 +92,7 @@ def frame_fingerprint(frame: "pd.DataFrame") -> str:
     return digest.hexdigest()
 
 
-def _with_index_as_columns(frame: "pd.DataFrame") -> "pd.DataFrame":
+def with_index_as_columns(frame: "pd.DataFrame") -> "pd.DataFrame":
     """Only if the index has a name that no column has. A level that a column repeats is left out."""
     column_names = list(frame.columns)
     levels = [level for level, name in enumerate(frame.index.names) if name is None or name not in column_names]

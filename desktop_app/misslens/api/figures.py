@@ -1,0 +1,138 @@
+"""The parts of a result, as plain frozen records that can be compared and pickled."""
+
+from dataclasses import dataclass, field, make_dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from misslens.analysis.gate.results import CheckedRequirement
+from misslens.evaluation.comparison.ranking import RankedDetector
+from misslens.evaluation.data.counts import Counts
+from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.metrics.spec import Metric
+from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.writers.json.values import round_sum
+from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
+
+if TYPE_CHECKING:
+
+    class Metrics:
+        """What a type checker can know of the dataclass below."""
+
+        def __init__(self, **metrics: Metric) -> None: ...
+
+        def __getattr__(self, name: str) -> Metric: ...
+
+else:
+    Metrics = make_dataclass(
+        "Metrics",
+        [(name, Metric) for name in metric_specs()],
+        frozen=True,
+        # Pickle finds a class again by its module.
+        namespace={"__module__": __name__, "__doc__": "Every metric of a result, each as an attribute."},
+    )
+
+
+@dataclass(frozen=True)
+class Figures:
+    """A confusion matrix, its metrics and its cost."""
+
+    counts: Counts
+    metrics: Metrics = field(repr=False)
+    cost: float | None
+
+
+@dataclass(frozen=True)
+class Incidents(Figures):
+    """The figures when each incident counts once, and how soon the incidents are detected."""
+
+    total: int
+    detected: int
+    in_time: int
+    late: int
+    never: int
+    median_delay_s: float | None
+    """Among those that are detected."""
+    p90_delay_s: float | None
+    false_alarms_per_day: float | None
+
+
+@dataclass(frozen=True)
+class HeldOut(Figures):
+    """The figures on the held-out rows."""
+
+    incidents: Incidents | None
+
+
+@dataclass(frozen=True)
+class Detector(Figures):
+    """One of several detectors, at its own threshold."""
+
+    threshold: float | None
+    rank: int
+    incidents: Incidents | None
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """A requirement as it was written, and how it came out."""
+
+    requirement: str
+    value: float | None
+    met: bool
+    reason: str | None
+    """Why it has no value."""
+
+
+def figures_of(outcome: Outcome) -> Figures:
+    return Figures(
+        counts=Counts(*map(round_sum, outcome.counts.cells)),
+        metrics=Metrics(**{name: _with_plain_fraction(metric) for name, metric in outcome.metrics.items()}),
+        cost=round_sum(outcome.cost.total) if outcome.cost else None,
+    )
+
+
+def incidents_of(point: OperatingPoint) -> Incidents | None:
+    detection = point.detection
+    if detection is None or point.by_incident is None:
+        return None
+    return Incidents(
+        **_fields_of(point.by_incident),
+        total=len(detection.incidents),
+        detected=detection.detected,
+        in_time=detection.in_time,
+        late=detection.late,
+        never=detection.never,
+        median_delay_s=detection.delay(0.5),
+        p90_delay_s=detection.delay(0.9),
+        false_alarms_per_day=detection.false_alarms_per_day,
+    )
+
+
+def held_out_of(point: OperatingPoint) -> HeldOut:
+    return HeldOut(**_fields_of(point.by_row), incidents=incidents_of(point))
+
+
+def detector_of(row: RankedDetector) -> Detector:
+    point = row.point
+    threshold = number_or_none(point.threshold)
+    return Detector(**_fields_of(point.by_row), threshold=threshold, rank=row.rank, incidents=incidents_of(point))
+
+
+def requirement_of(checked: CheckedRequirement) -> Requirement:
+    return Requirement(checked.text, checked.value, checked.met, checked.reason)
+
+
+def number_or_none(threshold: Threshold) -> float | None:
+    return None if threshold is FLAG_NOTHING else threshold
+
+
+def _fields_of(outcome: Outcome) -> dict[str, Any]:
+    return vars(figures_of(outcome))
+
+
+def _with_plain_fraction(metric: Metric) -> Metric:
+    """Inside, a fraction is a named tuple, whose type is no part of the API."""
+    if metric.fraction is None:
+        return metric
+    numerator, denominator = metric.fraction
+    return replace(metric, fraction=(numerator, denominator))

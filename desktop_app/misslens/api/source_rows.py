@@ -1,0 +1,42 @@
+"""A result lets go of the source's rows, which would double its memory, and reads them again when it needs them."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+from misslens.api.second_files import FrameFiles
+from misslens.reading.inputs import Inputs
+from misslens.reports.content.report_data import ReportData
+
+
+class SourceRows:
+    """The means to give a report its rows back. It must be made while the report's data is still open."""
+
+    def __init__(self, report: ReportData, frame_files: FrameFiles) -> None:
+        self.report = report
+        self._frame_files = frame_files
+        """Held so that the copies of any second DataFrames last."""
+        loaded = report.analysis.loaded
+        self._signatures = (
+            []
+            if loaded is None
+            else [signatures for path in loaded.files for signatures in loaded.inputs.signatures_of(path)]
+        )
+
+    @contextmanager
+    def reopened(self) -> Iterator[ReportData]:
+        """No figure is worked out again, and a file that has changed meanwhile is refused."""
+        analysis = self.report.analysis
+        loaded = analysis.loaded
+        if loaded is None:
+            yield self.report
+            return
+        self._check_unchanged()
+        with closing(Inputs(loaded.source)) as inputs:
+            loaded = replace(loaded, inputs=inputs, opened=inputs.open(loaded.settings))
+            self._check_unchanged()
+            yield replace(self.report, analysis=replace(analysis, loaded=loaded))
+
+    def _check_unchanged(self) -> None:
+        for signatures in self._signatures:
+            signatures.check()
