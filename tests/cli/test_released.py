@@ -116,6 +116,7 @@ def offered(project, data):
         misslens.evaluate(data, **BASIC, current=0.01, require="recall>=1"),
         misslens.evaluate(data, score="score", query="query", top=5),
         misslens.evaluate(project, corrected_labels=True),
+        misslens.evaluate(project, compare=["rival", "amount"], compare_at="cost", slice="channel"),
         misslens.evaluate(classified()),
         misslens.evaluate(data, **BASIC, entity="host", **WHOLE_POLICY, current=0.9, current_with=WHOLE_CURRENT_POLICY),
         misslens.evaluate(data, **INCIDENTS, also_flag="channel=atm", hold="1h", cooldown="1d"),

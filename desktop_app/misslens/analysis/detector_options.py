@@ -1,6 +1,6 @@
 """The changes of settings that add a compared detector, remove one, or say how one is read."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from misslens.evaluation.comparison.names import MAIN_FILE, column_in
@@ -38,6 +38,18 @@ def options_to_remove(evaluation: ScoredEvaluation, name: str) -> Options:
 def options_to_set(evaluation: ScoredEvaluation, name: str, setting: str, value: Any) -> Options:
     """Gives one detector its compare_direction, compare_confidence_of or compare_threshold. None takes it away."""
     return option_with_value(evaluation.settings, setting, compared_in(evaluation), name, value)
+
+
+def options_to_reverse(evaluation: ScoredEvaluation, names: Collection[str]) -> Options:
+    """Flags the other end of these detectors' scores. A threshold that was given for the old end is dropped."""
+    detectors = compared_in(evaluation)
+    directions = values_by_detector(evaluation.settings, "compare_direction", detectors)
+    directions |= {one.name: "high" if one.lower_is_positive else "low" for one in detectors if one.name in names}
+    thresholds = values_by_detector(evaluation.settings, "compare_threshold", detectors)
+    return {
+        "compare_direction": directions,
+        "compare_threshold": {name: threshold for name, threshold in thresholds.items() if name not in names},
+    }
 
 
 def options_to_compare(evaluation: ScoredEvaluation, detectors: Sequence[Detector]) -> Options:

@@ -29,6 +29,9 @@ WARNING_KINDS = {
     "worse-than-chance": WarningKind(
         "The scores seem reversed", "Check the direction (--lower-is-positive) and the class (--positive)."
     ),
+    "compared-worse-than-chance": WarningKind(
+        "A compared detector seems reversed", "Give it its own direction: --compare-direction NAME=low, or high."
+    ),
     "log-barely-overlaps": WarningKind("Incidents lie outside the data", "Check the files and their time zones."),
     "held-out-scale": WarningKind("Held-out scores on another scale", "Give both files' scores in the same units."),
     "threshold-carried-over": WarningKind(
@@ -97,7 +100,7 @@ WARNING_KINDS = {
         "The score is only an upper bound", "Use a column with that probability as the score."
     ),
     "comparison-incomplete": WarningKind(
-        "The second detector skips rows", "Score those rows too, or choose how they count with --unscored."
+        "A compared detector skips rows", "Score those rows too, or choose how they count with --unscored."
     ),
     "earlier-run-unread": WarningKind(
         "The earlier run is not compared", "Mend or locate its file, or name another with --against."

@@ -17,6 +17,7 @@ from misslens.evaluation.backtest.trace import MissesOfPart
 from misslens.evaluation.change.earlier_run import EarlierRun
 from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.comparison.detectors import DetectorComparison, compare_detectors
+from misslens.evaluation.comparison.differences import Differences, find_differences
 from misslens.evaluation.comparison.paired_tests import DiscordantByClass
 from misslens.evaluation.comparison.ranking import Ranking, rank_detectors
 from misslens.evaluation.data.counts import Counts
@@ -55,6 +56,8 @@ class ScoredEvaluation(DataEvaluation):
     suggestions: RuleSuggestions | None = None
     discordant: tuple[DiscordantByClass, ...] | None = None
     """For each comparison, once `with_discordant_counts` has counted them."""
+    differences: Differences | None = None
+    """Among the detectors. They are counted along with `discordant`."""
     part_effects: tuple[PartEffect, ...] | None = None
     """Of each part of the policy, once `Analysis.completed` has measured them."""
     review_load: ReviewLoad | None = None
@@ -164,8 +167,13 @@ class ScoredEvaluation(DataEvaluation):
 
     @visits_rows
     def with_discordant_counts(self) -> "ScoredEvaluation":
-        """Adds the paired tests of the detectors' decisions, which are not worked out unasked."""
-        return replace(self, discordant=tuple(comparison.count_discordant() for comparison in self.comparisons))
+        """Adds the detectors' paired tests and differences, which are not worked out unasked."""
+        discordant = tuple(comparison.count_discordant() for comparison in self.comparisons)
+        if self.ranking is None:
+            return replace(self, discordant=discordant)
+        groupings = {name: breakdown.grouping for name, breakdown in self.threshold_analysis.breakdowns.items()}
+        causes = None if self.reviewed is None else self.reviewed.case_causes
+        return replace(self, discordant=discordant, differences=find_differences(self.ranking, groupings, causes))
 
     def pages_of(self, point: OperatingPoint) -> Pages | None:
         """Of the validation, held-out or current point. None unless `has_pages`, or while they lack their replay."""

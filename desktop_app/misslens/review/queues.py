@@ -20,12 +20,14 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
+from misslens.review.detector_queues import cases_of_detector, is_of_a_detector
 from misslens.review.index import MatchedReview
 from misslens.review.page_queues import available_page_queues, page_queue_members
 from misslens.review.queue_filter import QueueFilter
 from misslens.review.queue_order import order_of_cases
 from misslens.review.selection import (
     BAND_QUEUES,
+    QUEUES_OF_COMPARISON,
     QUEUES_OF_CURRENT,
     QUEUES_OF_NEGATIVES,
     QueueKind,
@@ -59,7 +61,7 @@ def available_queues(evaluation: Evaluation) -> list[QueueKind]:
         if evaluation.against_current is not None:
             kinds.update(map(QueueKind, _CELLS_BEFORE_AND_AFTER))
         if evaluation.prepared.pairs:
-            kinds.update((QueueKind.ONLY_FIRST, QueueKind.ONLY_SECOND))
+            kinds.update(QUEUES_OF_COMPARISON)
         if evaluation.change is not None and evaluation.change.shared_cases:
             kinds.update((QueueKind.MISSED_SINCE, QueueKind.CAUGHT_SINCE))
         if evaluation.prepared.classes is not None:
@@ -77,7 +79,10 @@ def list_cases(
     """The selected cases in their order; none if the data has no such queue. A search also looks in `reviews`."""
     if not isinstance(evaluation, DataEvaluation) or selection.kind not in available_queues(evaluation):
         return CaseRefs.of([])
-    cases = _members(evaluation, QueueKind(selection.kind))
+    if is_of_a_detector(selection):
+        cases = cases_of_detector(evaluation, selection)
+    else:
+        cases = _members(evaluation, QueueKind(selection.kind))
     if selection.kind == QueueKind.AUDIT:
         # The order of the draw is what keeps a part-reviewed sample random and the reviewer blind.
         return cases
@@ -105,8 +110,6 @@ def _members(evaluation: DataEvaluation, kind: QueueKind) -> CaseRefs:
     assert isinstance(evaluation, ScoredEvaluation), "only scored data has the other queues"
     if kind in _CELLS_BEFORE_AND_AFTER:
         return _against_current(evaluation, kind)
-    if kind in (QueueKind.ONLY_FIRST, QueueKind.ONLY_SECOND):
-        return _caught_by_one_detector(evaluation, kind)
     if kind in (QueueKind.MISSED_SINCE, QueueKind.CAUGHT_SINCE) and evaluation.change is not None:
         return evaluation.change.turned_cases(to_missed=kind is QueueKind.MISSED_SINCE)
     if kind in available_page_queues(evaluation):
@@ -148,15 +151,6 @@ def _against_current(evaluation: ScoredEvaluation, kind: QueueKind) -> CaseRefs:
     return refer_to(split, unit, split.sweep(unit).cases, members)
 
 
-def _caught_by_one_detector(evaluation: ScoredEvaluation, kind: QueueKind) -> CaseRefs:
-    comparison = evaluation.comparison
-    assert comparison is not None
-    cases = comparison.first_sweep.cases
-    discordant = comparison.discordant_cases()
-    flagged = discordant.only_first if kind is QueueKind.ONLY_FIRST else discordant.only_second
-    return refer_to(comparison.first.split, evaluation.settings.unit, cases, cases.positive & flagged)
-
-
 def _audited_cases(evaluation: DataEvaluation) -> CaseRefs:
     assert evaluation.reviewed is not None and evaluation.reviewed.sample is not None
     return CaseRefs.of(case for case, _band in evaluation.reviewed.sample.cases if case is not None)
@@ -196,7 +190,7 @@ def _narrow(
     queue_filter = QueueFilter(loaded, cases)
     if selection.group is not None:
         queue_filter.keep_group(*selection.group)
-    if selection.cause is not None:
+    if selection.cause is not None and not is_of_a_detector(selection):
         queue_filter.keep_cause(selection.cause, evaluation, _point_of_errors(evaluation, selection.kind))
     if selection.decided_by is not None:
         queue_filter.keep_decided_by(selection.decided_by, evaluation)

@@ -31,6 +31,7 @@ class QueueKind(StrEnum):
     CAUGHT_SINCE = "caught-since"
     ONLY_FIRST = "only-first"
     ONLY_SECOND = "only-second"
+    CAUGHT_ALONE = "caught-alone"
     AUTOMATIC_POSITIVES = "automatic-positives"
     AUTOMATIC_NEGATIVES = "automatic-negatives"
     REVIEWED_POSITIVES = "reviewed-positives"
@@ -81,8 +82,11 @@ QUEUES_OF_CURRENT = {
     "tp": QueueKind.CURRENT_CAUGHT,
 }
 """By cell."""
+QUEUES_OF_COMPARISON = (QueueKind.ONLY_FIRST, QueueKind.ONLY_SECOND, QueueKind.CAUGHT_ALONE)
+"""Each is about one compared detector: against the main one, or against all the others."""
 UNLISTED_QUEUES = frozenset(
     {
+        QueueKind.CAUGHT_ALONE,
         *QUEUES_OF_CURRENT.values(),
         *(kind for kinds in BAND_QUEUES.values() for kind in kinds),
         QueueKind.CURRENT_PAGES,
@@ -113,7 +117,8 @@ QUEUE_TITLES: dict[str, str] = {
     QueueKind.MISSED_SINCE: "Missed since the earlier run",
     QueueKind.CAUGHT_SINCE: "Caught since the earlier run",
     QueueKind.ONLY_FIRST: "Only this detector catches",
-    QueueKind.ONLY_SECOND: "Only the second catches",
+    QueueKind.ONLY_SECOND: "Only the other catches",
+    QueueKind.CAUGHT_ALONE: "Caught by no other",
     QueueKind.AUTOMATIC_POSITIVES: "Caught automatically",
     QueueKind.AUTOMATIC_NEGATIVES: "Automatic false alarms",
     QueueKind.REVIEWED_POSITIVES: "Caught in review",
@@ -158,3 +163,5 @@ class Selection:
     descending: bool = False
     decided_by: Decider | None = None
     """One part of the policy."""
+    detector: str | None = None
+    """Whose counts or catches are meant, among the compared detectors and the main one."""

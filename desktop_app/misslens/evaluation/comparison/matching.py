@@ -92,9 +92,8 @@ def _at_equal_cost(analysis: PairAnalysis, sweep: Sweep, first: OperatingPoint) 
         caveat = "No threshold of it costs as little." if has_costs else "No threshold of it makes as few errors."
         return Match(analysis.cheapest.threshold, how_set, is_met=False, caveat=caveat)
     threshold = sweep.threshold(float(sweep.candidates.cutoff[within - 1]))
-    return Match(
-        threshold, "to catch the most for no more cost" if has_costs else "to catch the most with no more errors"
-    )
+    limit = "for no more cost" if has_costs else "with no more errors"
+    return Match(threshold, f"to catch the most {limit}")
 
 
 def _without_rule(pair: DetectorPair, sweep: Sweep, first: OperatingPoint) -> Match:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from misslens.core.arrays import ROUNDING
+from misslens.core.arrays import ROUNDING, Mask
 from misslens.evaluation.comparison.detectors import DetectorComparison
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.outcome import Outcome
@@ -48,6 +48,10 @@ class RankedDetector:
     @property
     def sweep(self) -> Sweep:
         return self.point.split.sweep(self.point.settings.unit)
+
+    def in_cell(self, cell: str) -> Mask:
+        """Among the common cases. It visits them."""
+        return self.sweep.cases.in_cell(cell, self.point.cutoff)
 
     @property
     def how_set(self) -> str:
@@ -123,9 +127,9 @@ def _shortcomings(row: RankedDetector, ranked_by: RankedBy) -> tuple[float, ...]
     assert outcome.cost is not None
     if not row.is_matched:
         # The nearest to matching comes first.
-        return (
-            (1, outcome.cost.total, counts.fn) if row.point.settings.compare_at == "cost" else (1, counts.fn, counts.fp)
-        )
+        settings = row.point.settings
+        distance = {"cost": outcome.cost.total, "alerts": counts.alerts}.get(settings.compare_at or "", counts.fn)
+        return (1, distance, counts.fp)
     if ranked_by is RankedBy.COST:
         return (0, outcome.cost.total, counts.fn)
     if ranked_by is RankedBy.CAUGHT:

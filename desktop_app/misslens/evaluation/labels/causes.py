@@ -204,6 +204,19 @@ class CaseCauses:
         holds[self._tags.holder[which_tags]] = True
         return holds
 
+    @property
+    def names(self) -> list[str]:
+        """Every cause that a rule or a review gives."""
+        return list(self._code_by_cause)
+
+    def as_errors(self, cases: CaseRefs) -> dict[str, Mask]:
+        """By cause, which of these cases would have it if they were errors, as they may be of another detector."""
+        holders = self._matches.groups_of(cases).astype(np.int64)
+        is_reviewed = cases.is_among(self._reviewed.cases)
+        holder_by_code = dict(zip(self._reviewed.cases.codes.tolist(), self._reviewed_holders.tolist(), strict=True))
+        holders[is_reviewed] = [holder_by_code[code] for code in cases.codes[is_reviewed].tolist()]
+        return {name: self._holders_of(self._tags.cause == code)[holders] for name, code in self._code_by_cause.items()}
+
     # Totals
 
     def share_out(self, cell: str, cutoff: float, cost_model: CostModel) -> ErrorsByCause:

@@ -20,6 +20,7 @@ from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.warnings.bands import band_warnings
 from misslens.evaluation.warnings.cooldown import cooldown_warnings
 from misslens.evaluation.warnings.detection_limits import limit_warnings
+from misslens.evaluation.warnings.detectors import detector_warnings
 from misslens.settings.threshold_value import FLAG_NOTHING
 from misslens.settings.unused_options import unused_option_warnings
 
@@ -59,6 +60,7 @@ def _about_scored_data(evaluation: ScoredEvaluation) -> Warnings:
     yield from _about_unlabelled_cases(evaluation)
     yield from limit_warnings(evaluation)
     yield from _about_ranking(evaluation)
+    yield from detector_warnings(evaluation)
     yield from _about_unscored_positives(evaluation)
     yield from _about_reviews(evaluation)
     yield from _about_recall_guarantee(evaluation)

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from misslens.analysis.detector_options import options_to_reverse
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.warnings.detection_limits import undecided_limits
+from misslens.evaluation.warnings.detectors import reversed_detectors
 from misslens.evaluation.warnings.result_warnings import FEW_POSITIVES
 from misslens.gui.dialogs.fields import DATA_TABS, DIALOGS
 from misslens.gui.dialogs.ids import DialogId
@@ -69,6 +71,15 @@ def _reverse_direction(workspace: Workspace) -> Remedy:
     flags_low = workspace.settings.lower_is_positive
     reversal = {"lower_is_positive": not flags_low, **dict.fromkeys(SCALE_SETTINGS)}
     return _change("Flag high scores" if flags_low else "Flag low scores", reversal, workspace)
+
+
+def _reverse_compared(workspace: Workspace) -> Remedy | None:
+    evaluation = workspace.evaluation
+    if not isinstance(evaluation, ScoredEvaluation) or not reversed_detectors(evaluation):
+        return _open_form("Change its direction", "compare_direction", workspace)
+    names = [row.name for row in reversed_detectors(evaluation)]
+    text = "Reverse it" if len(names) == 1 else "Reverse them"
+    return _change(text, options_to_reverse(evaluation, names), workspace)
 
 
 def _move_to_limit(workspace: Workspace) -> Remedy | None:
@@ -146,6 +157,7 @@ REMEDIES: dict[str, _Offer] = {
     "one-class": partial(_open_form, "Check the label", "label"),
     "labels-only-for-alerts": partial(_turn_to, "Audit a sample", PageId.LABELS),
     "circular-labels": partial(_turn_to, "Check their source", PageId.LABELS),
+    "compared-worse-than-chance": _reverse_compared,
     "worse-than-chance": _reverse_direction,
     "log-barely-overlaps": partial(_open_form, "Check the time zones", "incidents_timezone"),
     "held-out-scale": partial(_open_form, "Check the file", "held_out"),

@@ -18,7 +18,7 @@ from misslens.gui.widgets.flow import Flow
 from misslens.reports.content.policy.deciders import decider_name
 from misslens.reports.content.wording import group_name
 from misslens.review.narrowing import condition_of
-from misslens.review.selection import QueueKind, Selection
+from misslens.review.selection import QUEUES_OF_COMPARISON, QueueKind, Selection
 
 _LONGEST_CHIP = 48
 _ERROR_NAMES: dict[str, str] = {QueueKind.MISSED: "miss", QueueKind.FALSE_ALARMS: "false alarm"}
@@ -46,6 +46,9 @@ class NarrowingBar(Flow):
         self.show_widgets([*chips, *links, *self._rule_links(selection, can_be_kept=can_be_kept)])
 
     def _chips(self, selection: Selection) -> Iterator[QWidget]:
+        if selection.detector is not None:
+            kind = QueueKind.MISSED if selection.kind in QUEUES_OF_COMPARISON else selection.kind
+            yield self._chip(_detector_text(selection), replace(selection, kind=kind, detector=None))
         if selection.cause is not None:
             text = f"cause: {selection.cause}" if selection.cause else "unexplained"
             yield self._chip(text, replace(selection, cause=None))
@@ -93,3 +96,7 @@ class NarrowingBar(Flow):
             self.kept.emit()
             work = partial(condition_of, loaded, selection)
             self._workspace.jobs.start(Lane.NARROWING, "Writing the condition", work, use_condition)
+
+
+def _detector_text(selection: Selection) -> str:
+    return f"{'missed by' if selection.kind == QueueKind.ONLY_FIRST else 'detector:'} {selection.detector}"

@@ -35,12 +35,13 @@ from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import CARD_GAP, PAGE_MARGIN, card, card_splitter, divider
 from misslens.gui.widgets.controls import box, column
 from misslens.review.content.kinds import content_columns
+from misslens.review.detector_queues import selected_detector
 from misslens.review.index import ReviewIndex
 from misslens.review.queues import available_queues
 from misslens.review.search import is_condition
 from misslens.review.selection import QueueKind, Selection
 
-_SAVED_FIELDS = ("kind", "order", "column", "descending", "search")
+_SAVED_FIELDS = ("kind", "order", "column", "descending", "search", "detector")
 """The fields of the selection that a project keeps, beside the case that the cursor is on."""
 _CANCELLED = "Listing was cancelled. Pick the queue again to list it."
 _LISTING = "Listing the cases…"
@@ -258,7 +259,8 @@ class ReviewPage(View):
             self._ask_for(first_selection(evaluation) if is_of_classes else replace(self.selection, group=None))
             self._show_queue(None)
             self._start_at = None
-        if self.selection.kind not in available_queues(evaluation):
+        has_lost_detector = self.selection.detector and selected_detector(evaluation, self.selection) is None
+        if self.selection.kind not in available_queues(evaluation) or has_lost_detector:
             self._ask_for(first_selection(evaluation))
             self._show_queue(None)
         if self._has_lost_its_cause():

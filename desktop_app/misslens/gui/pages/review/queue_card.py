@@ -21,6 +21,7 @@ from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.condition_field import ConditionField
 from misslens.gui.widgets.controls import Picker, button, column, elided_label, row
 from misslens.review.content.kinds import ContentKind, content_columns
+from misslens.review.detector_queues import is_of_a_detector
 from misslens.review.queues import available_queues
 from misslens.review.selection import (
     ORDER_TITLES,
@@ -192,7 +193,8 @@ class QueueCard(Card):
         self.order.offer(choices, _COLUMN_ORDER_PREFIX + selection.column if selection.column else chosen)
 
     def _pick_kind(self, kind: QueueKind) -> None:
-        self.selected.emit(replace(self._selection, kind=kind, cause=None, decided_by=None))
+        picked = replace(self._selection, kind=kind, cause=None, decided_by=None)
+        self.selected.emit(picked if is_of_a_detector(picked) else replace(picked, detector=None))
 
     def _pick_order(self, choice: str) -> None:
         if choice.startswith(_COLUMN_ORDER_PREFIX):

@@ -20,6 +20,8 @@ _PATHS_WITH_OWN_FILE = (
     "retrieval.by_query",
     "weak_slices.findings",
     "suggested_rules",
+    "detector_slices",
+    "detector_causes",
     "calibration.bins",
     "review_load.by_day",
     "review_load.by_capacity",

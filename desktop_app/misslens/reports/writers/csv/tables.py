@@ -10,6 +10,7 @@ from misslens.reports.content.policy.deciders import decision_in_words
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.csv.cases import cases_table, reviews_table
 from misslens.reports.writers.csv.cells import CsvTable
+from misslens.reports.writers.csv.detectors import detectors_table
 from misslens.reports.writers.csv.figures import figures_table
 from misslens.reports.writers.csv.groups import (
     by_class_table,
@@ -22,6 +23,7 @@ from misslens.reports.writers.csv.groups import (
 from misslens.reports.writers.csv.policy import alert_rules_table, capacities_table, parts_table, suggestions_table
 from misslens.reports.writers.csv.thresholds import thresholds_table
 from misslens.reports.writers.json.deciders import MISSES_BY_PART_COLUMNS
+from misslens.reports.writers.json.detectors import CAUSE_COLUMNS, SLICE_COLUMNS
 from misslens.reports.writers.json.report import as_json
 from misslens.reports.writers.json.requirements import REQUIREMENT_COLUMNS
 from misslens.reports.writers.json.values import Json, strict
@@ -37,6 +39,9 @@ CSV_TABLE_NAMES = (
     "warnings",
     "requirements",
     *_FIGURE_SECTIONS,
+    "detectors",
+    "detector_slices",
+    "detector_causes",
     "policy_parts",
     "causes",
     "false_alarm_causes",
@@ -102,6 +107,9 @@ def _which_tables_apply(report: ReportData) -> dict[str, bool]:
             "current": evaluation.current is not None,
             "what_if": evaluation.what_if is not None,
             "comparison": evaluation.comparison is not None,
+            "detectors": evaluation.ranking is not None,
+            "detector_slices": evaluation.differences is not None and bool(evaluation.differences.by_slice),
+            "detector_causes": evaluation.differences is not None and evaluation.differences.has_causes,
             "audit": evaluation.audit is not None,
             "review": evaluation.reviewed is not None,
             "policy_parts": bool(evaluation.part_effects),
@@ -143,6 +151,9 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
         "warnings": lambda: _records_table(json.sections["warnings"], ("code", "text")),
         "requirements": lambda: _records_table(json.sections["requirements"], REQUIREMENT_COLUMNS),
         **{section: partial(figures_of, section) for section in _FIGURE_SECTIONS},
+        "detectors": partial(detectors_table, report.evaluation),
+        "detector_slices": lambda: _records_table(json.sections["detector_slices"], SLICE_COLUMNS),
+        "detector_causes": lambda: _records_table(json.sections["detector_causes"], CAUSE_COLUMNS),
         "policy_parts": lambda: parts_table(json.sections),
         "causes": lambda: causes_table(json.sections["review"], "misses"),
         "false_alarm_causes": lambda: causes_table(json.sections["review"], "false_alarms"),

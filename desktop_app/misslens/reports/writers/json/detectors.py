@@ -1,40 +1,99 @@
 """The compared detectors, as JSON."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 
+import numpy as np
+
 from misslens.evaluation.comparison.detectors import DetectorComparison
-from misslens.evaluation.comparison.ranking import RankedDetector
+from misslens.evaluation.comparison.differences import Differences, SliceDifferences
+from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
+from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.writers.json.outcomes import incidents_section, outcome_json
-from misslens.reports.writers.json.values import Json
+from misslens.reports.writers.json.values import Json, round_sum
+
+DIFFERENCE_KEYS = ("tp", "fp", "cost")
+SLICE_COLUMNS = ("column", "value", "detector", *CELLS, "cost", "tp_difference", "fp_difference", "cost_difference")
+CAUSE_COLUMNS = ("cell", "cause", "detector", "errors", "cost", "errors_difference", "cost_difference")
 
 
 def detector_sections(evaluation: ScoredEvaluation) -> Json:
     ranking = evaluation.ranking
     if ranking is None:
         return {}
-    return {
+    differences = evaluation.differences
+    sections: Json = {
         "comparison": _comparison_json(evaluation.comparisons[-1]),
-        "detectors": {row.name: _detector_json(row) for row in ranking.in_order},
+        "detectors": {row.name: _detector_json(ranking, row, differences) for row in ranking.in_order},
         "ranked_by": ranking.ranked_by.value,
     }
+    if differences is None:
+        return sections
+    if differences.by_slice:
+        sections["detector_slices"] = list(_slice_records(differences))
+    if differences.has_causes:
+        sections["detector_causes"] = list(_cause_records(differences))
+    return sections
+
+
+def difference_from_main(ranking: Ranking, row: RankedDetector) -> Json:
+    """Its figure less the main detector's, in the unit in force."""
+    own = row.outcome
+    main = ranking.main.outcome
+    assert own.cost is not None and main.cost is not None
+    gaps = (own.counts.tp - main.counts.tp, own.counts.fp - main.counts.fp, own.cost.total - main.cost.total)
+    return dict(zip(DIFFERENCE_KEYS, map(round_sum, gaps), strict=True))
 
 
 def _comparison_json(comparison: DetectorComparison) -> Json:
-    section = {
-        "roc_auc": asdict(comparison.roc_auc),
-        "threshold": comparison.second.threshold,
-        **outcome_json(comparison.second.by_row),
-    }
-    if comparison.discordant is not None:
-        section |= asdict(comparison.discordant)
-    return section | incidents_section(comparison.second)
+    second = comparison.second
+    section = {"roc_auc": asdict(comparison.roc_auc), "threshold": second.threshold, **outcome_json(second.by_row)}
+    return section | _tests_json(comparison) | incidents_section(second)
 
 
-def _detector_json(row: RankedDetector) -> Json:
+def _tests_json(comparison: DetectorComparison) -> Json:
+    discordant = {} if comparison.discordant is None else asdict(comparison.discordant)
+    return {"roc_auc": asdict(comparison.roc_auc), **discordant}
+
+
+def _detector_json(ranking: Ranking, row: RankedDetector, differences: Differences | None) -> Json:
     section: Json = {"rank": row.rank, "main": row.is_main, "threshold": row.point.threshold}
-    if not row.is_main:
+    if row.comparison is not None:
         section |= {"how_set": row.how_set, "matched": row.is_matched}
     if row.caveat:
         section["caveat"] = row.caveat
-    return section | outcome_json(row.point.by_row) | incidents_section(row.point)
+    section |= outcome_json(row.point.by_row) | incidents_section(row.point)
+    if differences is not None:
+        section["caught_alone"] = round_sum(differences.caught_alone[row.name])
+    if row.comparison is not None:
+        section["difference"] = difference_from_main(ranking, row)
+        section["tests"] = _tests_json(row.comparison)
+    return section
+
+
+def _slice_records(differences: Differences) -> Iterator[Json]:
+    for column, groups in differences.by_slice.items():
+        figures = {name: _slice_figures(groups, name) for name in groups.costs}
+        for index, value in enumerate(groups.names):
+            for name, rows in figures.items():
+                yield dict(zip(SLICE_COLUMNS, (column, value, name, *map(round_sum, rows[index])), strict=True))
+
+
+def _slice_figures(groups: SliceDifferences, name: str) -> list[list[float]]:
+    cells = (groups.caught[name], groups.false_alarms[name], groups.misses[name], groups.rightly_ignored[name])
+    gaps = (groups.more_caught(name), groups.more_false_alarms(name), groups.more_cost(name))
+    rows: list[list[float]] = np.column_stack([*cells, groups.costs[name], *gaps]).tolist()
+    return rows
+
+
+def _cause_records(differences: Differences) -> Iterator[Json]:
+    for cell, causes in (("fn", differences.misses_by_cause), ("fp", differences.false_alarms_by_cause)):
+        if causes is None:
+            continue
+        errors = causes.misses if cell == "fn" else causes.false_alarms
+        for index, cause in enumerate(causes.names):
+            for name, costs in causes.costs.items():
+                more_errors = errors[name][index] - errors[causes.main][index]
+                figures = (errors[name][index], costs[index], more_errors, causes.more_cost(name)[index])
+                yield dict(zip(CAUSE_COLUMNS, (cell, cause, name, *map(round_sum, figures)), strict=True))
