@@ -32,7 +32,7 @@ def test_every_option_has_a_control():
 
 
 def test_every_id_opens_something():
-    assert set(DialogId) <= {*DATA_TABS, *DIALOGS, DialogId.EXPORT, DialogId.METRICS}
+    assert set(DialogId) <= {*DATA_TABS, *DIALOGS, DialogId.EXPORT, DialogId.METRICS, DialogId.REQUIREMENTS}
 
 
 def test_each_rule_that_takes_a_number_has_a_dialog():

@@ -73,7 +73,7 @@ def _awaits_lock(evaluation: Evaluation, keys: Keys) -> bool:
 
 def _why_no_name(keys: Keys, present: Collection[str]) -> str:
     *_, parent, name = keys
-    is_value_of_column = keys[0] == "slices" and len(keys) > len(("slices", name))
+    is_value_of_column = keys[:-2] == ("slices",)
     if is_value_of_column:
         reason = f"no case has {quoted(name)} in {quoted(parent)}"
     else:

@@ -1,6 +1,6 @@
 """From the name of a figure to its place in the JSON, and the refusal of a name that has none."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -12,11 +12,12 @@ from misslens.settings.requirement import Requirement, parse_requirement
 
 Keys = tuple[str, ...]
 
-_OPTIONAL_KEYS = ("metrics", "counts")
+OPTIONAL_KEYS = ("metrics", "counts")
 """A name may leave them out: `held_out.recall` is `held_out.metrics.recall`."""
 _LEAST_LIKENESS = 0.7
 _REMEMBERED_NAMES = 256
-_MOST_STEPS = 24
+_MOST_STEPS = 64
+_SLICE_EXAMPLE = "slices.COLUMN.VALUE.recall"
 
 
 class Place(NamedTuple):
@@ -28,40 +29,62 @@ class Place(NamedTuple):
     """Which of the keys are names from the data."""
 
 
+class Node(NamedTuple):
+    """A figure of the catalog, or a branch of it, and the way there."""
+
+    content: Branch | Scale
+    keys: Keys = ()
+    named_by_data: tuple[int, ...] = ()
+
+    def child(self, key: str) -> "Node":
+        assert not isinstance(self.content, Scale), "a figure has nothing under it"
+        if ANY_NAME in self.content:
+            return Node(self.content[ANY_NAME], (*self.keys, key), (*self.named_by_data, len(self.keys)))
+        return Node(self.content[key], (*self.keys, key), self.named_by_data)
+
+    @property
+    def implied_key(self) -> str | None:
+        """`recall` is `recall.value`, and `cost` is `cost.total`."""
+        if isinstance(self.content, Scale) or not self.keys:
+            return None
+        if "value" in self.content:
+            return "value"
+        return "total" if self.keys[-1] == "cost" and "total" in self.content else None
+
+    @property
+    def place(self) -> Place | None:
+        """None for a branch that stands for no one figure."""
+        if isinstance(self.content, Scale):
+            return Place(self.keys, self.content, self.named_by_data)
+        return None if self.implied_key is None else self.child(self.implied_key).place
+
+
 @lru_cache(_REMEMBERED_NAMES)
 def places_of(figure: str) -> tuple[Place, ...]:
     """There are several when dots may belong to a column's name or a value, and none for a misspelt figure."""
-    steps = tuple(figure.split("."))
-    return tuple(_places(figure_catalog(), steps, (), ())) if len(steps) <= _MOST_STEPS else ()
+    return tuple(filter(None, (node.place for node in nodes_named(figure.split(".")))))
 
 
-def _places(node: Branch | Scale, steps: Keys, keys: Keys, named: tuple[int, ...]) -> Iterator[Place]:
-    if isinstance(node, Scale):
-        if not steps:
-            yield Place(keys, node, named)
-        return
+def nodes_named(steps: Sequence[str]) -> Iterator[Node]:
+    if len(steps) <= _MOST_STEPS:
+        yield from _nodes_under(Node(figure_catalog()), steps)
+
+
+def _nodes_under(node: Node, steps: Sequence[str]) -> Iterator[Node]:
     if not steps:
-        implied = _implied_key(node, keys)
-        if implied is not None:
-            yield from _places(node[implied], (), (*keys, implied), named)
+        yield node
+    elif isinstance(node.content, Scale):
         return
-    if ANY_NAME in node:
+    elif ANY_NAME in node.content:
         for length in range(1, len(steps) + 1):
             name = _without_quotes(".".join(steps[:length]))
-            yield from _places(node[ANY_NAME], steps[length:], (*keys, name), (*named, len(keys)))
-        return
-    if steps[0] in node:
-        yield from _places(node[steps[0]], steps[1:], (*keys, steps[0]), named)
-    for key in _OPTIONAL_KEYS:
-        if key in node:
-            yield from _places(node[key], steps, (*keys, key), named)
-
-
-def _implied_key(branch: Branch, keys: Keys) -> str | None:
-    """`recall` is `recall.value`, and `cost` is `cost.total`."""
-    if "value" in branch:
-        return "value"
-    return "total" if keys[-1] == "cost" and "total" in branch else None
+            yield from _nodes_under(node.child(name), steps[length:])
+    else:
+        if steps[0] in node.content:
+            yield from _nodes_under(node.child(steps[0]), steps[1:])
+        for key in OPTIONAL_KEYS:
+            if key in node.content:
+                yield from _nodes_under(node.child(key), steps)
 
 
 def _without_quotes(name: str) -> str:
@@ -72,16 +95,16 @@ def _without_quotes(name: str) -> str:
 @cache
 def figure_names() -> tuple[str, ...]:
     """The shortest name of every figure, with ANY_NAME for each name from the data."""
-    return tuple(".".join(steps) for steps in _short_names(figure_catalog(), ()))
+    return tuple(".".join(steps) for steps in _short_names(Node(figure_catalog()), ()))
 
 
-def _short_names(node: Branch | Scale, steps: Keys) -> Iterator[Keys]:
-    if isinstance(node, Scale):
+def _short_names(node: Node, steps: Keys) -> Iterator[Keys]:
+    if isinstance(node.content, Scale):
         yield steps
         return
-    for key, child in node.items():
-        is_left_out = key in _OPTIONAL_KEYS or (bool(steps) and key == _implied_key(node, steps))
-        yield from _short_names(child, steps if is_left_out else (*steps, key))
+    for key in node.content:
+        is_left_out = key in OPTIONAL_KEYS or key == node.implied_key
+        yield from _short_names(node.child(key), steps if is_left_out else (*steps, key))
 
 
 def likeliest(name: str, candidates: Iterable[str]) -> str | None:
@@ -91,7 +114,7 @@ def likeliest(name: str, candidates: Iterable[str]) -> str | None:
 
 
 def _meant_figure(figure: str) -> str | None:
-    steps = [step for step in figure.split(".") if step not in _OPTIONAL_KEYS][:_MOST_STEPS]
+    steps = [step for step in figure.split(".") if step not in OPTIONAL_KEYS][:_MOST_STEPS]
     names = list(filter(None, (_with_names_from(steps, pattern) for pattern in figure_names())))
     short_name = ".".join(steps)
     longer = [name for name in names if name.startswith(f"{short_name}.") or name.endswith(f".{short_name}")]
@@ -129,8 +152,8 @@ def check_new_requirements(texts: Iterable[str], earlier: Collection[str]) -> No
 
 def _unknown_figure(figure: str) -> InputError:
     cause = f"There is no figure {quoted(figure)}."
-    if figure.startswith("slices.") and len(figure.split(".")) < len(("slices", "COLUMN", "VALUE", "recall")):
-        return InputError(f"{cause} A slice's is named like slices.COLUMN.VALUE.recall.")
+    if figure.startswith("slices.") and figure.count(".") < _SLICE_EXAMPLE.count("."):
+        return InputError(f"{cause} A slice's is named like {_SLICE_EXAMPLE}.")
     meant = _meant_figure(figure)
     if meant is not None:
         return InputError(f"{cause} Did you mean {quoted(meant)}?")

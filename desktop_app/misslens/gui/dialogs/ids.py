@@ -30,6 +30,7 @@ class DialogId(StrEnum):
     SPECIFICITY_FLOOR = "Specificity floor"
     ALERT_BUDGET = "Alert budget"
     METRICS = "Choose metrics"
+    REQUIREMENTS = "Requirements"
     EXPORT = "Export"
 
     @classmethod

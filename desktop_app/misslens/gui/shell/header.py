@@ -15,6 +15,7 @@ from misslens.gui.dialogs.ids import THRESHOLD_RULE_DIALOGS, DialogId
 from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.view import View
 from misslens.gui.shell.automatic_handle import AutomaticHandle
+from misslens.gui.shell.gate_chip import GateChip
 from misslens.gui.shell.policy_chip import PolicyChip
 from misslens.gui.shell.policy_controls import PinButton, ScorePicker
 from misslens.gui.shell.threshold_controls import ThresholdField, ThresholdSlider
@@ -63,7 +64,8 @@ class Header(View):
         self.export = primary_button("Export report…", self._opens(DialogId.EXPORT))
         turn_to_labels = partial(workspace.page_wanted.emit, PageId.LABELS)
         self.corrected = Chip("", "warning", turn_to_labels, "Every figure uses the labels as reviewers corrected them")
-        data_row = row(self._file_name, self.about, self.corrected, None, self.unit, self.data, self.export)
+        self.gate = GateChip(workspace)
+        data_row = row(self._file_name, self.about, self.corrected, None, self.gate, self.unit, self.data, self.export)
 
         self._threshold_row = self._build_threshold_row()
 

@@ -123,6 +123,7 @@ class Menus:
             Command("&Data…", self._opens(DialogId.COLUMNS), "Ctrl+D", Needs.DATA),
             Command("&Costs…", self._opens(DialogId.COSTS), "Ctrl+K", Needs.ANALYSIS),
             Command("Choose &metrics…", self._opens(DialogId.METRICS), needs=Needs.ANALYSIS),
+            Command("Re&quirements…", self._opens(DialogId.REQUIREMENTS), needs=Needs.ANALYSIS),
             Command("&Held-out data…", self._opens(DialogId.HELD_OUT), needs=Needs.DATA),
             Command("&Other detectors…", self._opens(DialogId.SECOND_DETECTOR), needs=Needs.DATA),
             Command("&Earlier run…", self._opens(DialogId.EARLIER_RUN), needs=Needs.DATA),

@@ -143,6 +143,8 @@ class Window(QMainWindow):
             self.opener.revise(dialog_id)
         elif dialog_id == DialogId.EXPORT:
             ExportDialog(self, self.workspace).open()
+        elif dialog_id == DialogId.REQUIREMENTS:
+            self.analysis_view.header.gate.show_requirements()
         elif dialog_id == DialogId.METRICS:
             MetricsDialog(self, self.workspace).open()
         else:

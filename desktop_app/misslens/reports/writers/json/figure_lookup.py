@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from misslens.analysis.analysis import Analysis
+from misslens.analysis.gate.cases import breakdown_by
 from misslens.analysis.gate.names import Keys
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
@@ -13,13 +14,13 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import GroupResults
-from misslens.evaluation.threshold_analysis import build_breakdown
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.writers.json.outcomes import cost_json, counts_json
 from misslens.reports.writers.json.values import Json, strict
 
 _MOST_GROUPS_AT_ONCE = 2000
 """Counting more would be felt in a drag."""
+_NO_KEY = "\0"
 _RANGE_ENDS = ("low", "high")
 _OUTCOME_KEYS = ("counts", "metrics", "cost")
 
@@ -91,8 +92,8 @@ def instant_figure(evaluation: Evaluation, keys: Keys) -> Found | Absent | None:
     found = follow(sections, keys)
     if isinstance(found, Found):
         return found
-    is_whole_list = keys[0] == "slices" and keys[1] in sections.get("slices", ()) and found.depth == len(keys[:2])
-    return found if is_whole_list else None
+    lacks_value_of_column = keys[: found.depth][:-1] == ("slices",)
+    return found if lacks_value_of_column else None
 
 
 def _instant_sections(evaluation: Evaluation, first_key: str) -> Mapping[str, Any]:
@@ -168,11 +169,15 @@ class FigureReader:
         except InputError as error:
             return Found(None, error.cause.removesuffix("."))
 
+    def keys_under(self, keys: Keys) -> Collection[str]:
+        """What this result has in a section of the JSON."""
+        reading = self.read((*keys, _NO_KEY))
+        present = reading.present if isinstance(reading, Absent) and reading.depth == len(keys) else ()
+        can_slice = not keys and isinstance(self._evaluation, ScoredEvaluation)
+        return [*present, "slices"] if can_slice else present
+
     @visits_rows
     def _slice_by(self, evaluation: ScoredEvaluation, column: str) -> _Lazy:
         assert self._loaded is not None
-        groups = evaluation.slices.get(column)
-        if groups is None:
-            grouping = self._loaded.grouping(column)
-            groups = evaluation.group_results(build_breakdown(evaluation.split, evaluation.settings.unit, [grouping]))
+        groups = evaluation.group_results(breakdown_by(self._loaded, evaluation, column))
         return _groups_section(groups, with_rank=True)

@@ -23,11 +23,11 @@ def gate_of(analysis: Analysis, evaluation: Evaluation, whole_json: Callable[[],
     if not evaluation.settings.require:
         return Gate()
     reader = FigureReader(analysis, evaluation, whole_json)
-    requirements = [_check(text, evaluation, reader) for text in evaluation.settings.require]
-    return Gate(tuple(requirements), find_regressions(analysis, evaluation))
+    requirements = [check_requirement(text, evaluation, reader) for text in evaluation.settings.require]
+    return Gate(tuple(requirements), find_regressions(analysis.loaded, evaluation))
 
 
-def _check(text: str, evaluation: Evaluation, reader: FigureReader) -> CheckedRequirement:
+def check_requirement(text: str, evaluation: Evaluation, reader: FigureReader) -> CheckedRequirement:
     try:
         requirement = read_requirement(text)
     except InputError as error:
@@ -37,7 +37,7 @@ def _check(text: str, evaluation: Evaluation, reader: FigureReader) -> CheckedRe
 
 
 def check_at_once(text: str, evaluation: Evaluation) -> CheckedRequirement | None:
-    """Visits no row. None if the figure needs `gate_of`."""
+    """Visits no row. None if the figure needs `check_requirement`."""
     try:
         requirement = read_requirement(text)
     except InputError as error:

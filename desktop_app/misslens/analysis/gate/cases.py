@@ -1,0 +1,59 @@
+"""The cases behind a required figure."""
+
+from dataclasses import replace
+
+from misslens.analysis.gate.names import Keys
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.slices.breakdown import Breakdown
+from misslens.evaluation.threshold_analysis import build_breakdown
+from misslens.reading.loading import LoadedData
+from misslens.review.selection import QueueKind, Selection
+
+_RATES_OF_MISSES = ("recall", "value_recall", "npv")
+_RATES_OF_FALSE_ALARMS = ("precision", "specificity", "false_positive_rate", "alerts_per_finding")
+_QUEUES_IN_AN_OUTCOME: dict[Keys, QueueKind] = {
+    **{("counts", cell): QueueKind(cell) for cell in ("tp", "fp", "fn", "tn")},
+    **{("metrics", rate): QueueKind.MISSED for rate in _RATES_OF_MISSES},
+    **{("metrics", rate): QueueKind.FALSE_ALARMS for rate in _RATES_OF_FALSE_ALARMS},
+    ("cost", "misses"): QueueKind.MISSED,
+    ("cost", "false_alarms"): QueueKind.FALSE_ALARMS,
+}
+_QUEUES_OF_CHANGES: dict[Keys, QueueKind] = {
+    ("current", "changed", "newly_missed"): QueueKind.NEWLY_MISSED,
+    ("current", "changed", "newly_caught"): QueueKind.NEWLY_CAUGHT,
+    ("current", "changed", "new_false_alarms"): QueueKind.NEW_FALSE_ALARMS,
+    ("current", "changed", "spared_false_alarms"): QueueKind.SPARED_FALSE_ALARMS,
+}
+
+
+def queue_behind(keys: Keys, evaluation: Evaluation) -> QueueKind | None:
+    """For a rate, the errors that spoil it. None if no one queue, in the unit in force, holds its cases."""
+    if not isinstance(evaluation, ScoredEvaluation):
+        return None
+    if keys[0] == "slices":
+        return _QUEUES_IN_AN_OUTCOME.get(keys[3:5])
+    if ("incidents" in keys) != (evaluation.settings.unit == "incidents"):
+        return None
+    keys = tuple(key for key in keys if key != "incidents")
+    return _QUEUES_OF_CHANGES.get(keys) or _QUEUES_IN_AN_OUTCOME.get(keys[:2])
+
+
+@visits_rows
+def breakdown_by(loaded: LoadedData, evaluation: ScoredEvaluation, column: str) -> Breakdown:
+    """Whether or not the settings slice by the column."""
+    if column in evaluation.slices:
+        return evaluation.slices[column].breakdown
+    return build_breakdown(evaluation.split, evaluation.settings.unit, [loaded.grouping(column)])
+
+
+def cases_behind(keys: Keys, queue: QueueKind, loaded: LoadedData, evaluation: ScoredEvaluation) -> Selection:
+    """Narrows the figure's queue to its slice, if it has one, which visits the rows."""
+    selection = Selection(queue)
+    if keys[0] != "slices":
+        return selection
+    _, column, value, *_ = keys
+    breakdown = breakdown_by(loaded, evaluation, column)
+    code = int(breakdown.present[breakdown.names.index(value)])
+    return replace(selection, group=(breakdown.grouping, code))

@@ -1,0 +1,135 @@
+"""Writing a requirement, its verdict, and what each output says of it."""
+
+import csv
+import json
+import operator
+import random
+from fractions import Fraction
+
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+
+import misslens
+from misslens.evaluation.evaluation import TypedEvaluation
+from misslens.project.store import save_project
+from misslens.reports.content.requirements import value_text
+from misslens.reports.writers.json.requirements import check_at_once
+from misslens.settings.settings import Settings
+from tests.reports.scenes import BASIC
+
+ROLES = ("--id", "id", "--score", "score", "--label", "label", "--threshold", "0.5")
+SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt, "=": operator.eq}
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("recal>=0.5", "Did you mean “recall”?"),
+        ("Recall>=0.5", "Did you mean “recall”?"),
+        ("recall.lo>=0.5", "“recall.low”"),
+        ("newly_missed<=0", "“change.newly_missed”"),
+        ("change.newly_mised<=0", "“change.newly_missed”"),
+        ("slices.app.v1.2.recal>=0.5", "“slices.app.v1.2.recall”"),
+        ("slices.channel.recall>=0.5", "slices.COLUMN.VALUE.recall"),
+        ("zzz>=1", "summary.csv"),
+        ("recall", "Put it in quotes"),
+        ("recall=>0.5", "one of >="),
+        ("recall!=0.5", "one of >="),
+        ("recall>=", "must end in a number"),
+        ("recall>=nan", "must end in a number"),
+        ("recall<inf", "must end in a number"),
+        ("recall>=0.5 and precision>=0.5", "no figure"),
+        ("fn<=5%", "not a share"),
+        ("false_positive_rate<=5", "write 5%"),
+        ("slices." + "a." * 600 + "fn<1", "at most 1,000"),
+    ],
+)
+def test_a_mistake_is_refused_before_the_data_is_read(run, tmp_path, text, said):
+    (tmp_path / "empty.csv").touch()
+    assert said in run("evaluate", "empty.csv", "--require", text).refusal
+
+
+def test_verdicts_are_exact_and_no_value_is_rounded_across_its_limit():
+    generator = random.Random(0)
+    for _ in range(400):
+        tp, fp, fn, tn = (generator.randint(1, generator.choice([4, 9, 10**6])) for _ in range(4))
+        figures = {
+            "recall": Fraction(tp, tp + fn),
+            "youden_j": Fraction(tp, tp + fn) + Fraction(tn, tn + fp) - 1,
+            "alerts_per_finding": Fraction(tp + fp, tp),
+        }
+        name = generator.choice(list(figures))
+        sign = generator.choice(list(SIGNS))
+        limit = f"{float(figures[name]):.{generator.randint(1, 6)}f}"
+        checked = check_at_once(f"{name}{sign}{limit}", TypedEvaluation(Settings().changed(counts=(tp, fp, fn, tn))))
+        assert checked.met == SIGNS[sign](figures[name], Fraction(limit)), checked
+        shown = value_text(checked).replace(",", "")
+        shown_number = Fraction(shown.removesuffix("%")) / (100 if shown.endswith("%") else 1)
+        assert checked.met == SIGNS[sign](shown_number, Fraction(limit)), (checked, shown)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("precision>=0", "no alerts"),
+        ("change.newly_missed<=0", "there is no earlier run"),
+        ("held_out.recall>=0", "there is no held-out data"),
+        ("incidents.never<=0", "there are no incidents"),
+        ("slices.channel.shops.fp<=0", "no case has “shops” in “channel”; the nearest is “shop”"),
+        ("slices.chanel.shop.fp<=0", "there is no column “chanel”; the nearest is “channel”"),
+    ],
+)
+def test_a_figure_without_a_value_is_unmet_and_says_why(data, text, reason):
+    result = misslens.evaluate(data, **BASIC | {"threshold": "none"}, require=text)
+    assert result.json["requirements"] == [{"requirement": text, "value": None, "met": False, "reason": reason}]
+
+
+def test_a_hidden_held_out_result_is_not_revealed(data, tmp_path):
+    settings = Settings().changed(**BASIC, held_out_share=0.3, require="held_out.recall>=0")
+    project = save_project(tmp_path / "p.misslens", data, settings)
+    (checked,) = misslens.evaluate(project.path).json["requirements"]
+    assert checked["value"] is None
+    assert "until the policy is locked" in checked["reason"]
+
+
+def test_a_project_keeps_its_requirements_and_none_locks_it(run, data, tmp_path):
+    assert run("evaluate", data, *ROLES, "--require", "recall>=99%", "--save-project", "p.misslens").status == 3
+    assert run("evaluate", "p.misslens").status == 3
+    assert run("evaluate", "p.misslens", "--threshold", "0").status == 0
+    assert "requirements" not in run("evaluate", "p.misslens", "--unset", "require", "--json").json
+
+    save_project(tmp_path / "newer.misslens", data, Settings().changed(**BASIC, require=["novelty>=1", "tp>0"]))
+    result = run("evaluate", "newer.misslens", "--json")
+    assert result.status == 3
+    assert [checked["met"] for checked in json.loads(result.out)["requirements"]] == [False, True]
+
+
+def test_a_met_gate_is_quiet_on_standard_error(run):
+    result = run("evaluate", "--counts", "9,1,1,89", "--require", "recall>=90%")
+    assert (result.status, result.err) == (0, "")
+    assert "The requirement is met." in result.out
+
+
+def test_a_failed_gate_is_written_everywhere_and_names_the_regressed_cases(run, data, tmp_path):
+    rows = pd.read_csv(data)
+    lost = rows[(rows.label == 1) & (rows.score >= 0.4) & (rows.score < 0.5)]
+    costliest_first = lost.sort_values("amount", ascending=False).id.tolist()
+    options = (data, *ROLES, "--current", "0.4", "--cost-fn-column", "amount")
+    options += ("--require", "fp>=0", "--require", "current.changed.newly_missed<=0")
+
+    printed = run("evaluate", *options, "--json")
+    assert printed.status == 3
+    regression = {"against": "current", "cases": len(lost), "ids": costliest_first}
+    assert json.loads(printed.out)["regressions"] == [regression]
+    assert f"current.changed.newly_missed<=0: {len(lost)}\n" in printed.err
+    assert ", ".join(costliest_first) in printed.err
+
+    assert run("report", *options, "--pdf", "r.pdf", "--csv", "tables").status == 3
+    page_one = " ".join(PdfReader(tmp_path / "r.pdf").pages[0].extract_text().split())
+    assert "1 of 2 requirements is unmet." in page_one
+    assert f"newly missed against the current policy: {costliest_first[0]}," in page_one
+    with (tmp_path / "tables" / "requirements.csv").open(encoding="utf-8-sig") as file:
+        written = list(csv.DictReader(file))
+    assert [row["met"].lower() for row in written] == ["true", "false"]
+    assert written[1]["value"] == str(len(lost))
