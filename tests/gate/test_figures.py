@@ -19,7 +19,9 @@ from tests.test_classes import classified
 BANDS = {"cost_review": 2, "review_capacity": "3/day", "auto_threshold": 0.9, "also_flag": "amount>290"}
 SCENES = {
     "incidents": INCIDENTS | {"current": 0.9, "compare": "rival", "held_out_share": 0.3, "slice": "channel"},
-    "policy": BASIC | BANDS | {"time": "time", "cooldown": "4h", "cost_fn_column": "amount", "current": 0.7},
+    "policy": BASIC
+    | BANDS
+    | {"time": "time", "entity": "host", "cooldown": "4h", "cost_fn_column": "amount", "current": 0.7},
     "weights": BASIC | {"weight": "n", "weight_kind": "sampling", "cost_fn_column": "amount", "slice": "amount"},
     "search": {"score": "score", "label": "label", "query": "query", "top": 5, "compare": "rival"},
 }
@@ -48,6 +50,10 @@ def check_every_number(source, **options):
 @pytest.mark.parametrize("scene", SCENES)
 def test_every_number_of_the_json_is_a_figure(data, scene):
     check_every_number(data, **SCENES[scene])
+
+
+def test_so_is_every_number_of_a_change(data):
+    check_every_number(data, **BASIC, against=data, slice="channel", cost_fn_column="amount")
 
 
 def test_so_is_every_number_of_a_project_of_classes_and_of_a_typed_matrix(project):

@@ -73,7 +73,7 @@ def test_verdicts_are_exact_and_no_value_is_rounded_across_its_limit():
     ("text", "reason"),
     [
         ("precision>=0", "no alerts"),
-        ("change.newly_missed<=0", "there is no earlier run"),
+        ("change.newly_missed<=0", "no earlier run was read"),
         ("held_out.recall>=0", "there is no held-out data"),
         ("incidents.never<=0", "there are no incidents"),
         ("slices.channel.shops.fp<=0", "no case has “shops” in “channel”; the nearest is “shop”"),
@@ -133,3 +133,22 @@ def test_a_failed_gate_is_written_everywhere_and_names_the_regressed_cases(run, 
         written = list(csv.DictReader(file))
     assert [row["met"].lower() for row in written] == ["true", "false"]
     assert written[1]["value"] == str(len(lost))
+
+
+def test_the_newly_missed_since_an_earlier_run_are_named(run, data, tmp_path):
+    before = pd.read_csv(data, dtype=str)
+    now = before.assign(score=before.rival).sample(frac=1, random_state=0)
+    now.to_csv(tmp_path / "now.csv", index=False)
+    is_lost = (before.label == "1") & (before.score.astype(float) >= 0.5) & (before.rival.astype(float) < 0.5)
+    options = (*ROLES, "--against", data, "--require", "change.newly_missed<=0", "--json")
+
+    result = run("evaluate", "now.csv", *options)
+    (regression,) = json.loads(result.out)["regressions"]
+    assert result.status == 3
+    assert sorted(regression["ids"]) == sorted(before.id[is_lost])
+    assert f"{is_lost.sum()} cases newly missed against the earlier run: {regression['ids'][0]}," in result.err
+
+    now.assign(id="other " + now.id).to_csv(tmp_path / "other-ids.csv", index=False)
+    result = run("evaluate", "other-ids.csv", *options)
+    assert result.status == 3
+    assert "no case is in both runs" in result.err

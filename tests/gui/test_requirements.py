@@ -42,7 +42,7 @@ def test_a_requirement_is_typed_with_completion_and_leads_to_its_cases(analyst, 
 
     analyst.click(line.cases)
     assert analyst.analysis_view.current_page == PageId.REVIEW
-    assert len(analyst.analysis_view.page(PageId.REVIEW).queue) == counts.fn
+    assert len(analyst.analysis_view.page(PageId.REVIEW).queue.cases) == counts.fn
     assert chip.isVisible()
 
 
@@ -73,7 +73,7 @@ def test_the_verdict_follows_the_threshold_and_can_be_edited_removed_and_undone(
     analyst.menu("Undo")
     analyst.settle()
     analyst.click(f"{newly_missed} cases newly missed")
-    assert len(analyst.analysis_view.page(PageId.REVIEW).queue) == newly_missed
+    assert len(analyst.analysis_view.page(PageId.REVIEW).queue.cases) == newly_missed
 
 
 def test_a_typed_matrix_has_requirements(analyst):

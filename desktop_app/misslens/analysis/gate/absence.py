@@ -11,7 +11,7 @@ _MOST_NAMES_COMPARED = 2000
 _NO_SECOND_DETECTOR = "no other detector is compared"
 _NO_POLICY = "the policy has no such part"
 _WHY_NO_SECTION = {
-    "change": "there is no earlier run",
+    "change": "no earlier run was read",
     "held_out": "there is no held-out data",
     "current": "no current policy is pinned",
     "detectors": _NO_SECOND_DETECTOR,
@@ -36,6 +36,7 @@ _WHY_NO_SECTION = {
     "agreement": "no case has several raters",
     "audit": "no audit is drawn",
 }
+_AMONG_SHARED_CASES = (("change", "newly_missed"), ("change", "newly_caught"))
 _WHAT_IS_NAMED = {
     "slices": "column",
     "detectors": "detector",
@@ -63,6 +64,13 @@ def why_absent(evaluation: Evaluation, place: Place, depth: int, present: Collec
     return _WHY_NO_SECTION.get(key, f"this result has no {quoted('.'.join(place.keys[: depth + 1]))}")
 
 
+def why_vacuous(evaluation: Evaluation, place: Place) -> str | None:
+    """A count among no cases is 0, which would let every build pass whose ids happen not to match."""
+    if place.keys not in _AMONG_SHARED_CASES or not isinstance(evaluation, ScoredEvaluation):
+        return None
+    return "no case is in both runs" if evaluation.change is not None and not evaluation.change.shared_cases else None
+
+
 def _awaits_lock(evaluation: Evaluation, keys: Keys) -> bool:
     if not isinstance(evaluation, ScoredEvaluation):
         return False
@@ -73,9 +81,10 @@ def _awaits_lock(evaluation: Evaluation, keys: Keys) -> bool:
 
 def _why_no_name(keys: Keys, present: Collection[str]) -> str:
     *_, parent, name = keys
-    is_value_of_column = keys[:-2] == ("slices",)
-    if is_value_of_column:
+    if keys[:-2] in (("slices",), ("change", "slices")):
         reason = f"no case has {quoted(name)} in {quoted(parent)}"
+    elif keys[:-1] == ("change", "slices"):
+        reason = f"the runs are not both sliced by {quoted(name)}"
     else:
         reason = f"there is no {_WHAT_IS_NAMED.get(parent, 'entry')} {quoted(name)}"
     similar = likeliest(name, present) if len(present) <= _MOST_NAMES_COMPARED else None

@@ -21,6 +21,8 @@ _QUEUES_IN_AN_OUTCOME: dict[Keys, QueueKind] = {
     ("cost", "false_alarms"): QueueKind.FALSE_ALARMS,
 }
 _QUEUES_OF_CHANGES: dict[Keys, QueueKind] = {
+    ("change", "newly_missed"): QueueKind.MISSED_SINCE,
+    ("change", "newly_caught"): QueueKind.CAUGHT_SINCE,
     ("current", "changed", "newly_missed"): QueueKind.NEWLY_MISSED,
     ("current", "changed", "newly_caught"): QueueKind.NEWLY_CAUGHT,
     ("current", "changed", "new_false_alarms"): QueueKind.NEW_FALSE_ALARMS,
@@ -34,6 +36,8 @@ def queue_behind(keys: Keys, evaluation: Evaluation) -> QueueKind | None:
         return None
     if keys[0] == "slices":
         return _QUEUES_IN_AN_OUTCOME.get(keys[3:5])
+    if keys[0] == "change":
+        return _QUEUES_OF_CHANGES.get(keys)
     if ("incidents" in keys) != (evaluation.settings.unit == "incidents"):
         return None
     keys = tuple(key for key in keys if key != "incidents")

@@ -59,7 +59,7 @@ def _metrics(*, with_areas: bool = True) -> Branch:
 _COUNTS = dict.fromkeys(CELLS, Scale.NUMBER)
 _COST_PARTS = _money("total false_alarms misses reviews")
 _COST = {**_COST_PARTS, "per_thousand": Scale.MONEY}
-_CHEAPEST = {"total": Scale.MONEY, "threshold": Scale.NUMBER, "ratio_range": _numbers("low high")}
+_CHEAPEST: Branch = {"total": Scale.MONEY, "threshold": Scale.NUMBER, "ratio_range": _numbers("low high")}
 _OUTCOME: Branch = {"counts": _COUNTS, "metrics": _metrics(), "cost": _COST}
 _GROUP: Branch = {"counts": _COUNTS, "metrics": _metrics(with_areas=False), "cost": _COST_PARTS}
 _ROWS = _numbers("read filtered unlabelled unscored evaluated")
@@ -117,11 +117,23 @@ def _retrieval() -> Branch:
 
 
 def _change() -> Branch:
-    return {"before": _OPERATING_POINT, **_numbers("shared_cases newly_missed newly_caught")}
+    group = {**_COUNTS, "cost": Scale.MONEY}
+    differences = {name: _SCALE_OF_STYLE[spec.style] for name, spec in metric_specs().items()}
+    return {
+        **_numbers("newly_missed newly_caught shared_cases relabelled held_out_test"),
+        "difference": {**differences, **_COUNTS},
+        "cost": _money("total volume prevalence detector amounts"),
+        "errors": _numbers("total volume prevalence detector"),
+        "before": {**_OUTCOME, "incidents": _DETECTION, "rows": _ROWS, "threshold": Scale.NUMBER},
+        "score_shift": dict.fromkeys(
+            ("all", "positives", "negatives"), _numbers("psi shifted median_before median_now")
+        ),
+        "slices": _each(_each({"cost_change": Scale.MONEY, "before": group, "now": group})),
+    }
 
 
 def _detector() -> Branch:
-    return {**_OPERATING_POINT, **_numbers("threshold rank")}
+    return {**_OUTCOME, "incidents": _DETECTION, **_numbers("threshold rank main matched")}
 
 
 def _period() -> Branch:
@@ -151,10 +163,15 @@ def _review() -> Branch:
     }
 
 
+def _audit() -> Branch:
+    ranges = {"hidden_misses": _numbers("low high"), "recall": _shares("low high"), "cost": _money("low high")}
+    return {**ranges, **_numbers("threshold seed")}
+
+
 @cache
 def figure_catalog() -> Branch:
     """The commonest figures come first, which is the order in which they are suggested."""
-    cost = {**_COST, "best": _CHEAPEST}
+    cost: Branch = {**_COST, "best": _CHEAPEST}
     return {
         "metrics": _metrics(),
         **_OPERATING_POINT,
@@ -191,7 +208,7 @@ def figure_catalog() -> Branch:
         "review": _review(),
         "corrected_labels": _numbers("corrected rows_left_out"),
         "agreement": {**_AGREEMENT, "by_labels": _BY_LABELS},
-        "audit": {"hidden_misses": _numbers("low high"), "recall": _shares("low high"), "cost": _money("low high")},
+        "audit": _audit(),
         "weak_slices": _numbers("tried"),
         "rule_search": _shares("judged_share"),
     }

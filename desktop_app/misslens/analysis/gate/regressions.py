@@ -15,6 +15,8 @@ MOST_NAMED = 100
 def regression_queues(evaluation: Evaluation) -> dict[str, Selection]:
     """By what they are set against."""
     queues = {}
+    if isinstance(evaluation, ScoredEvaluation) and evaluation.change is not None:
+        queues["change"] = Selection(QueueKind.MISSED_SINCE)
     if isinstance(evaluation, ScoredEvaluation) and evaluation.current is not None:
         queues["current"] = Selection(QueueKind.NEWLY_MISSED)
     return queues

@@ -80,8 +80,9 @@ def note_text(checked: CheckedRequirement, evaluation: Evaluation) -> str:
 
 
 def _is_by_row(keys: Keys) -> bool:
+    is_in_unit = keys[0] in ("slices", "periods", "review", "what_if") or (keys[0] == "change" and "before" not in keys)
     is_of_outcome = not {"counts", "metrics", "cost"}.isdisjoint(keys)
-    return is_of_outcome and "incidents" not in keys and keys[0] not in ("slices", "periods", "review", "what_if")
+    return is_of_outcome and "incidents" not in keys and not is_in_unit
 
 
 def verdict_sentence(requirements: Sequence[CheckedRequirement]) -> str:

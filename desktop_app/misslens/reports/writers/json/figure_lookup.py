@@ -16,12 +16,13 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.writers.json.outcomes import cost_json, counts_json
-from misslens.reports.writers.json.values import Json, strict
+from misslens.reports.writers.json.values import Json, round_sum, strict
 
 _MOST_GROUPS_AT_ONCE = 2000
 """Counting more would be felt in a drag."""
 _NO_KEY = "\0"
 _RANGE_ENDS = ("low", "high")
+_COUNTS_OF_A_CHANGE = ("shared_cases", "newly_missed", "newly_caught")
 _OUTCOME_KEYS = ("counts", "metrics", "cost")
 
 
@@ -87,7 +88,7 @@ def _as_members(section: Any, wanted: str) -> Mapping[str, Any]:
 
 
 def instant_figure(evaluation: Evaluation, keys: Keys) -> Found | Absent | None:
-    """The figures of an outcome or a slice, which take only binary searches. None for any other."""
+    """The commonest figures, which take only binary searches. None for any other."""
     sections = _instant_sections(evaluation, keys[0])
     found = follow(sections, keys)
     if isinstance(found, Found):
@@ -106,6 +107,12 @@ def _instant_sections(evaluation: Evaluation, first_key: str) -> Mapping[str, An
     if first_key == "slices":
         few = [name for name, groups in evaluation.slices.items() if len(groups) <= _MOST_GROUPS_AT_ONCE]
         return {"slices": _Lazy(few, lambda name: _groups_section(evaluation.slices[name]))}
+    if first_key == "detectors" and evaluation.ranking is not None:
+        points = {row.name: row.point for row in evaluation.ranking.rows}
+        return {"detectors": _Lazy(points, lambda name: _outcome_section(points[name].by_row))}
+    if first_key == "change" and evaluation.change is not None:
+        change = evaluation.change
+        return {"change": _Lazy(_COUNTS_OF_A_CHANGE, lambda name: round_sum(getattr(change, name)))}
     outcome = _other_outcome(evaluation, first_key)
     return {} if outcome is None else {first_key: _outcome_section(outcome)}
 

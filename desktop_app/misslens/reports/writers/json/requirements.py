@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from misslens.analysis.analysis import Analysis
-from misslens.analysis.gate.absence import why_absent
+from misslens.analysis.gate.absence import why_absent, why_vacuous
 from misslens.analysis.gate.names import Place, places_of, read_requirement
 from misslens.analysis.gate.regressions import find_regressions
 from misslens.analysis.gate.results import CheckedRequirement, Gate
@@ -59,8 +59,8 @@ def _from_readings(
         return CheckedRequirement(requirement.text, requirement, reason=_AMBIGUOUS)
     if found:
         place, figure = found.popitem()
-        reason = None if figure.value is not None else figure.reason or _why_no_value(place)
-        return CheckedRequirement(requirement.text, requirement, figure.value, reason, place)
+        reason = why_vacuous(evaluation, place) if figure.value is not None else figure.reason or _why_no_value(place)
+        return CheckedRequirement(requirement.text, requirement, None if reason else figure.value, reason, place)
     absences = {place: reading for place, reading in readings.items() if isinstance(reading, Absent)}
     furthest = max(absences, key=lambda place: absences[place].depth)
     reason = why_absent(evaluation, furthest, *absences[furthest])
