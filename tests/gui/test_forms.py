@@ -32,7 +32,8 @@ def test_every_option_has_a_control():
 
 
 def test_every_id_opens_something():
-    assert set(DialogId) <= {*DATA_TABS, *DIALOGS, DialogId.EXPORT, DialogId.METRICS, DialogId.REQUIREMENTS}
+    own_dialogs = {DialogId.EXPORT, DialogId.METRICS, DialogId.REQUIREMENTS, DialogId.NEXT_RUN, DialogId.RUN_NAME}
+    assert set(DialogId) <= {*DATA_TABS, *DIALOGS, *own_dialogs}
 
 
 def test_each_rule_that_takes_a_number_has_a_dialog():

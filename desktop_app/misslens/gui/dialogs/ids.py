@@ -32,6 +32,8 @@ class DialogId(StrEnum):
     METRICS = "Choose metrics"
     REQUIREMENTS = "Requirements"
     EXPORT = "Export"
+    NEXT_RUN = "Add next run"
+    RUN_NAME = "Rename the run"
 
     @classmethod
     def _missing_(cls, value: object) -> "DialogId | None":

@@ -1,5 +1,7 @@
 """What the window shows of an open analysis: the header, the tabs and the pages."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
@@ -15,6 +17,7 @@ from misslens.gui.pages.review.page import ReviewPage
 from misslens.gui.pages.typed import TypedPage
 from misslens.gui.shell.header import Header
 from misslens.gui.shell.page_tabs import PageTabs
+from misslens.gui.shell.place import place_on
 from misslens.gui.shell.summary_line import SummaryLine
 from misslens.gui.shell.summary_panel import SummaryPanel
 from misslens.gui.state.workspace import Workspace
@@ -99,6 +102,17 @@ class AnalysisView(QWidget):
         self.summary_line.setVisible(not has_panel)
         if page_id == PageId.REVIEW:
             self.page(page_id).setFocus()
+
+    def way_back(self) -> Callable[[], None]:
+        """Returns what leads back to this page, and the place on it, once another run is open."""
+        page_id = self.current_page
+        restore_place = place_on(self.page(page_id))
+
+        def go_back() -> None:
+            restore_place(self.page(page_id))
+            self.turn_to(page_id)
+
+        return go_back
 
     def _reset_pages(self) -> None:
         self.stack.setCurrentWidget(self.typed)

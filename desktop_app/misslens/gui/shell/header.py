@@ -18,6 +18,7 @@ from misslens.gui.shell.automatic_handle import AutomaticHandle
 from misslens.gui.shell.gate_chip import GateChip
 from misslens.gui.shell.policy_chip import PolicyChip
 from misslens.gui.shell.policy_controls import PinButton, ScorePicker
+from misslens.gui.shell.run_picker import RunPicker
 from misslens.gui.shell.threshold_controls import ThresholdField, ThresholdSlider
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Chip, link, primary_button
@@ -58,6 +59,7 @@ class Header(View):
         self._file_name = elided_label(scale=1.15, bold=True)
         self._file_name.elide_mode = Qt.TextElideMode.ElideMiddle
         self._file_name.setMaximumWidth(_MAX_FILE_NAME_WIDTH)
+        self.runs = RunPicker(workspace)
         self.about = elided_label(tone="muted")
         self.unit = Picker("Unit", lambda unit: workspace.change({"unit": unit}), characters=15)
         self.data = button("&Data…", self._opens(DialogId.COLUMNS), "Columns, labels, filters and layout")
@@ -65,7 +67,8 @@ class Header(View):
         turn_to_labels = partial(workspace.page_wanted.emit, PageId.LABELS)
         self.corrected = Chip("", "warning", turn_to_labels, "Every figure uses the labels as reviewers corrected them")
         self.gate = GateChip(workspace)
-        data_row = row(self._file_name, self.about, self.corrected, None, self.gate, self.unit, self.data, self.export)
+        what_is_open = (self._file_name, self.runs, self.about, self.corrected)
+        data_row = row(*what_is_open, None, self.gate, self.unit, self.data, self.export)
 
         self._threshold_row = self._build_threshold_row()
 
@@ -160,7 +163,7 @@ class Header(View):
     def redraw(self, evaluation: Evaluation) -> None:
         settings = evaluation.settings
         loaded = self.workspace.loaded
-        self._file_name.setText(loaded.name if loaded else "Typed matrix")
+        self._draw_name(settings)
         self.about.setText(_describe_data(evaluation))
         self._draw_corrections(evaluation)
         self.data.setVisible(loaded is not None)
@@ -171,6 +174,16 @@ class Header(View):
         if isinstance(evaluation, ScoredEvaluation):
             self._draw_threshold(evaluation)
             self._draw_pin_and_lock(evaluation)
+
+    def _draw_name(self, settings: Settings) -> None:
+        """Among several runs the picker names the data, after any title that they share."""
+        loaded = self.workspace.loaded
+        self.runs.draw()
+        name = loaded.name if loaded else "Typed matrix"
+        if not self.runs.isHidden():
+            name = settings.title or ""
+        self._file_name.setText(name)
+        self._file_name.setVisible(bool(name))
 
     def _draw_corrections(self, evaluation: Evaluation) -> None:
         corrections = evaluation.prepared.corrections if isinstance(evaluation, DataEvaluation) else None

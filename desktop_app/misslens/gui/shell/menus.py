@@ -94,6 +94,7 @@ class Menus:
             Command("&Paste a table", opener.paste, "Ctrl+Shift+V"),
             Command("Re&load the data", opener.reload, "F5", Needs.DATA),
             Command("&Type a matrix", opener.type_matrix, "Ctrl+N"),
+            Command("Add &next run…", self._opens(DialogId.NEXT_RUN), "Ctrl+Shift+N", Needs.DATA),
             None,
             Command("Save project &as…", self._save_as, "Ctrl+Shift+S", Needs.ANALYSIS),
             Command("&Import a review sheet…", import_sheet, needs=Needs.DATA),

@@ -1,7 +1,7 @@
 """From a path, a sample, the clipboard or a DataFrame to an open analysis. Until then the old one stays."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -27,6 +27,8 @@ from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
 from misslens.gui.widgets.controls import commit_typing
+from misslens.project.store import Project
+from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData
 from misslens.reading.sources import FileSource, SourceLike, as_source
 from misslens.resources import resource
@@ -57,6 +59,8 @@ class Opener(QObject):
         super().__init__(parent)
         self._window = parent
         self._workspace = workspace
+        self._asked_run: object = None
+        """The run that was last asked for, which is the one to locate if its data has moved."""
 
     def open(
         self,
@@ -65,8 +69,13 @@ class Opener(QObject):
         *,
         defaults: Mapping[str, Any] | None = None,
         moved_to: Path | None = None,
+        then: Callable[[], None] | None = None,
     ) -> None:
-        """`defaults` serve only when there is no project yet. `moved_to` is where a project's data is now."""
+        """`defaults` serve only when there is no project yet. `moved_to` is where a project's data is now.
+
+        `then` is called once the data is shown, unless it needed the import step.
+        """
+        self._asked_run = (options or {}).get("run")
         commit_typing()
         self._workspace.save()
         source = as_source(data)
@@ -75,7 +84,19 @@ class Opener(QObject):
             source = FileSource(source.path.absolute())
             description = f"Opening {source.name}"
         work = partial(open_for_window, source, options or {}, defaults=defaults or {}, moved_to=moved_to)
-        self._workspace.jobs.start(Lane.OPEN, description, work, self._on_opened)
+        self._workspace.jobs.start(Lane.OPEN, description, work, partial(self._on_opened, then=then))
+
+    def open_read(self, loaded: LoadedData, project: Project | None, then: Callable[[], None] | None = None) -> None:
+        """Opens data that has been read already, and takes over its inputs."""
+
+        def on_failed(error: InputError | None) -> None:
+            self._abandon(loaded.inputs)
+            if error is not None:
+                self._workspace.refused.emit(error)
+
+        work = partial(with_own_project, loaded, project)
+        on_opened = partial(self._on_opened, then=then)
+        self._workspace.jobs.start(Lane.OPEN, f"Opening {loaded.name}", work, on_opened, on_failed)
 
     def browse(self, *, folder: bool = False) -> None:
         last_opened = next(iter(self._workspace.preferences.recent), None)
@@ -92,13 +113,16 @@ class Opener(QObject):
         loaded = self._workspace.loaded
         if project is None or loaded is None:
             return
-        project_refers_to_data = loaded.path is not None
-        self.open(project.path if project_refers_to_data else loaded.source)
+        options = {"run": project.run} if len(project.runs) > 1 else {}
+        if loaded.path is not None and loaded.path.resolve() == project.data_path:
+            self.open(project.path, options)
+        else:
+            self.open(loaded.source, {**options, "project": project.path})
 
     def locate(self, project: Path) -> None:
         path = files.ask_file_to_open(self._window, "Where is the data now?", project)
         if path:
-            self.open(project, moved_to=path)
+            self.open(project, {"run": self._asked_run}, moved_to=path)
 
     def open_sample(self, sample: Sample) -> None:
         folder = resource("samples")
@@ -114,9 +138,8 @@ class Opener(QObject):
 
     def save_as(self, path: Path) -> None:
         commit_typing()
-        is_saved = self._workspace.attempt(partial(self._workspace.analysis.save_copy, path))
-        if is_saved:
-            self.open(path)
+        save_copy = self._workspace.analysis.save_copy
+        self._workspace.attempt(lambda: self.open(path, {"run": save_copy(path).run}))
 
     def revise(self, tab: DialogId) -> None:
         """Shows the import step again, for the open data."""
@@ -132,7 +155,7 @@ class Opener(QObject):
         self._remember_mapping(loaded, with_direction=is_direction_given)
         self._workspace.put(loaded.settings, loaded=loaded)
 
-    def _on_opened(self, result: Analysis | PendingImport) -> None:
+    def _on_opened(self, result: Analysis | PendingImport, then: Callable[[], None] | None = None) -> None:
         # A dialog opened while this was loading is about the data that is now replaced.
         for dialog in self._window.findChildren(QDialog):
             if dialog.isVisible():
@@ -144,26 +167,23 @@ class Opener(QObject):
         if recent_path is not None:
             self._workspace.preferences.add_recent(recent_path)
         self._workspace.open(result)
+        # The analyst may first be asked about work that could not be saved.
+        if then is not None and self._workspace.analysis.project is result.project:
+            then()
 
     def _begin_import(self, pending: PendingImport) -> None:
         is_new = pending.project is None
         dialog = DataDialog(self._window, self._workspace, pending.inputs, pending.settings, is_new=is_new)
         dialog.chosen.connect(partial(self._finish_import, pending))
-        dialog.rejected.connect(partial(self._abandon_import, pending))
+        dialog.rejected.connect(partial(self._abandon, pending.inputs))
         dialog.open()
 
     def _finish_import(self, pending: PendingImport, loaded: LoadedData, is_direction_given: bool) -> None:
-        def on_failed(error: InputError | None) -> None:
-            self._abandon_import(pending)
-            if error is not None:
-                self._workspace.refused.emit(error)
-
         self._remember_mapping(loaded, with_direction=is_direction_given)
-        work = partial(with_own_project, loaded, pending.project)
-        self._workspace.jobs.start(Lane.OPEN, f"Opening {loaded.name}", work, self._on_opened, on_failed)
+        self.open_read(loaded, pending.project)
 
-    def _abandon_import(self, pending: PendingImport) -> None:
-        self._workspace.jobs.run_after_current_jobs(pending.inputs.close)
+    def _abandon(self, inputs: Inputs) -> None:
+        self._workspace.jobs.run_after_current_jobs(inputs.close)
 
     def _remember_mapping(self, loaded: LoadedData, *, with_direction: bool) -> None:
         if loaded.settings.qrels:
@@ -173,11 +193,16 @@ class Opener(QObject):
 
 
 def _path_for_recent_list(analysis: Analysis) -> Path | None:
-    """The data file, or else its project if that has a name of its own. None for samples and data without a file."""
+    """The data file, or else its project if that has several runs or a name of its own.
+
+    None for samples and data without a file.
+    """
     data_path = analysis.loaded.path if analysis.loaded else None
     if data_path is None or data_path.is_relative_to(resource("samples")):
         return None
     project = analysis.project
+    if project is not None and len(project.runs) > 1:
+        return project.path
     if project is None or project.path.stem.startswith(data_path.stem[:_COMPARED_STEM_LENGTH]):
         return data_path
     return project.path

@@ -18,6 +18,7 @@ from misslens.gui.dialogs.unsaved_work import ask_to_leave
 from misslens.gui.pages.ids import PageId
 from misslens.gui.shell.menus import Menus
 from misslens.gui.shell.opener import Opener
+from misslens.gui.shell.run_commands import RunCommands
 from misslens.gui.shell.start_page import StartPage
 from misslens.gui.shell.status import StatusBar
 from misslens.gui.state.jobs import Lane
@@ -56,6 +57,7 @@ class Window(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_colour_scheme)
 
         self.opener = Opener(self, workspace)
+        self._runs = RunCommands(self, workspace, self.opener, lambda: self.analysis_view.way_back())
         self.start = StartPage(self.opener, workspace.preferences)
         self._analysis_view: AnalysisView | None = None
         self._stack = QStackedWidget()
@@ -134,6 +136,10 @@ class Window(QMainWindow):
             self.opener.locate(answer["locate"])
         elif "reload" in answer:
             self.opener.reload()
+        elif "next_run" in answer:
+            self._runs.add(answer["next_run"])
+        elif "open" in answer:
+            self.opener.open(answer["open"])
         else:
             self.workspace.answer(answer)
 
@@ -145,6 +151,10 @@ class Window(QMainWindow):
             ExportDialog(self, self.workspace).open()
         elif dialog_id == DialogId.REQUIREMENTS:
             self.analysis_view.header.gate.show_requirements()
+        elif dialog_id == DialogId.NEXT_RUN:
+            self._runs.add()
+        elif dialog_id == DialogId.RUN_NAME:
+            self._runs.ask_for_name()
         elif dialog_id == DialogId.METRICS:
             MetricsDialog(self, self.workspace).open()
         else:
@@ -167,7 +177,7 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if len(paths) == 1:
-            self.opener.open(paths[0])
+            self._runs.open_or_offer(paths[0])
         else:
             error = InputError("Drop one file or folder. A second file, such as labels, is added in the import step.")
             self._show_error(error)

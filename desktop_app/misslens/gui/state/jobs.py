@@ -26,6 +26,8 @@ class Lane(StrEnum):
     """Closes data that is no longer shown."""
     PREVIEW = "preview"
     """Reads a file for the import dialog."""
+    NEXT_RUN = "next run"
+    """Proposes the files of the next run, and adds it."""
     SETTINGS = "settings"
     """Evaluates changed settings."""
     CORRECTIONS = "corrections"

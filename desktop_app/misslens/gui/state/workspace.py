@@ -58,6 +58,10 @@ class Workspace(QObject):
     """A rule was added on another page, and its effect is to be shown."""
     slice_wanted = Signal(str)
     """Carries a column's name or a condition, for the Breakdown page."""
+    run_wanted = Signal(object, object)
+    """Carries a Run of the project to open; and a Selection to review there, or None to keep the place."""
+    run_unwanted = Signal(object)
+    """Carries a Run to remove, if the analyst confirms it."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

@@ -107,6 +107,9 @@ class ColumnView(View):
         kept = tuple(dict.fromkeys([*self.workspace.changes.latest.slice, name]))
         self.workspace.change({"cross": None, "slice": kept}, show_unless_refused)
 
+    def look_at(self, name: str | None) -> None:
+        self._name = name
+
     def redraw(self, evaluation: Evaluation) -> None:
         loaded = self.workspace.loaded
         if loaded is None or not isinstance(evaluation, ScoredEvaluation):

@@ -73,6 +73,11 @@ class BreakdownPage(SectionPage[LoadedData]):
         self.by_column.show_slice(column_or_condition)
         self._turn_to(By.COLUMN)
 
+    def look_at(self, by: By | None, column_or_condition: str | None) -> None:
+        """It changes no setting."""
+        self.by_column.look_at(column_or_condition)
+        self._by = by
+
     def find_section(self, evaluation: ScoredEvaluation) -> LoadedData | None:
         loaded = self.workspace.loaded
         return loaded if loaded is not None and can_break_down(loaded, evaluation) else None

@@ -1,0 +1,161 @@
+"""Adding, switching, renaming and removing a project's runs in the window."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+
+from misslens.gui.pages.ids import PageId
+from misslens.project.store import Project
+from tests.gui.analyst import LEFT, NO_KEYS
+
+ROLES = {"id": ["id"], "score": "score", "label": "label", "threshold": 0.5}
+
+
+def write_month(path, seed, rows=300):
+    random = np.random.default_rng(seed)
+    label = (random.random(rows) < 0.3).astype(int)
+    frame = pd.DataFrame(
+        {
+            "id": [f"M{seed}-{number}" for number in range(rows)],
+            "score": (0.3 * label + 0.7 * random.random(rows)).round(3),
+            "label": label,
+            "channel": random.choice(["web", "shop"], rows),
+            "amount": random.integers(10, 500, rows),
+        }
+    )
+    frame.to_csv(path, index=False)
+    return frame
+
+
+def cells_of(frame, threshold=0.5):
+    flagged = frame.score >= threshold
+    positive = frame.label == 1
+    return tuple(int(rows.sum()) for rows in (flagged & positive, flagged & ~positive, ~flagged & positive))
+
+
+def shown_cells(analyst):
+    return tuple(analyst.workspace.evaluation.outcome.counts.cells[:3])
+
+
+def run_names(folder):
+    return [run.name for run in Project(folder / "month-9.misslens").runs]
+
+
+def add_proposed_run(analyst):
+    analyst.menu("Add next run")
+    analyst.click("Add")
+
+
+def switch_to(analyst, name):
+    analyst.choose(analyst.analysis_view.header.runs.runs_menu, name)
+
+
+@pytest.fixture
+def months(tmp_path):
+    return {month: write_month(tmp_path / f"month-{month}.csv", month) for month in (9, 10)}
+
+
+@pytest.fixture
+def first_run(analyst, tmp_path, months):
+    analyst.open(tmp_path / "month-9.csv", **ROLES)
+
+
+def test_a_run_is_added_and_the_place_is_kept_between_runs(analyst, tmp_path, months, first_run):
+    picker = analyst.analysis_view.header.runs
+    assert picker.isHidden()
+    analyst.set_threshold("0.6")
+    add_proposed_run(analyst)
+    assert (picker.text(), analyst.analysis_view.current_page) == ("month-10", PageId.COMPARE)
+    assert shown_cells(analyst) == cells_of(months[10], 0.6)
+
+    analyst.set_threshold("0.4")
+    analyst.open_cases("fp")
+    switch_to(analyst, "month-9")
+    assert analyst.analysis_view.current_page == PageId.REVIEW
+    assert len(analyst.analysis_view.page(PageId.REVIEW).queue.cases) == cells_of(months[9], 0.4)[1]
+    analyst.menu("Undo")
+    analyst.menu("Reload the data")
+    assert (picker.text(), shown_cells(analyst)) == ("month-9", cells_of(months[9], 0.4))
+
+
+def test_a_changed_column_is_asked_about_in_place(analyst, tmp_path, months, first_run):
+    months[10].rename(columns={"score": "risk"}).to_csv(tmp_path / "month-10.csv", index=False)
+    add_proposed_run(analyst)
+    assert "score" in analyst.dialog.question.words.text()
+    assert run_names(tmp_path) == ["month-9"]
+    answers = analyst.dialog.question.findChildren(type(analyst.dialog.ok))
+    analyst.click(next(answer for answer in answers if "risk" in answer.text()))
+    assert analyst.dialog is None
+    assert shown_cells(analyst) == cells_of(months[10])
+
+
+def test_guessed_labels_go_only_with_the_guessed_data(analyst, tmp_path, months, picks):
+    months[11] = write_month(tmp_path / "month-11.csv", 11)
+    for month, frame in months.items():
+        frame.drop(columns="label").to_csv(tmp_path / f"month-{month}.csv", index=False)
+        frame[["id", "label"]].to_csv(tmp_path / f"labels-{month}.csv", index=False)
+    analyst.open(tmp_path / "month-9.csv", labels=tmp_path / "labels-9.csv", **ROLES)
+    analyst.menu("Add next run")
+    dialog = analyst.dialog
+    (labels,) = dialog.files.joined["labels"]
+    assert labels.path == tmp_path / "labels-10.csv"
+
+    picks += [tmp_path / "month-11.csv", tmp_path / "labels-11.csv"]
+    analyst.click(dialog.files.data_field.browse)
+    analyst.click("Add")
+    assert "labels-9.csv" in dialog.question.words.text()
+    analyst.click(labels.browse)
+    analyst.fill(dialog.name, "November", Qt.Key.Key_Return)
+    assert run_names(tmp_path) == ["month-9", "November"]
+    assert shown_cells(analyst) == cells_of(months[11])
+
+
+@pytest.mark.grid
+def test_the_import_step_settles_what_the_dialog_cannot(analyst, tmp_path, months, first_run):
+    analyst.menu("Add next run")
+    analyst.click("Data settings")
+    analyst.dialog.edit({"where": ["channel=web"]})
+    analyst.wait()
+    analyst.click("Add")
+    assert analyst.dialog is None
+    assert shown_cells(analyst) == cells_of(months[10].query("channel == 'web'"))
+
+
+def test_a_run_is_renamed_and_removed(analyst, tmp_path, months, first_run):
+    add_proposed_run(analyst)
+    picker = analyst.analysis_view.header.runs
+    analyst.choose(picker.runs_menu, "Rename")
+    analyst.dialog.setTextValue("R&D <b>")
+    analyst.click("OK")
+    assert (picker.text(), run_names(tmp_path)) == ("R&&D <b>", ["month-9", "R&D <b>"])
+
+    picker.runs_menu.aboutToShow.emit()
+    for answer in ("Cancel", "Remove"):
+        assert len(run_names(tmp_path)) == 2
+        analyst.choose(picker.removal_menu, "R&&D")
+        analyst.click(answer)
+    assert run_names(tmp_path) == ["month-9"]
+    assert picker.isHidden()
+    assert shown_cells(analyst) == cells_of(months[9])
+
+
+def test_a_dropped_file_of_the_same_series_is_offered_as_the_next_run(analyst, tmp_path, first_run):
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(tmp_path / "month-10.csv")])
+    analyst.window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, dropped, LEFT, NO_KEYS))
+    analyst.wait()
+    analyst.click("Add it as the next run")
+    analyst.click("Add")
+    assert run_names(tmp_path) == ["month-9", "month-10"]
+
+
+@pytest.mark.grid
+def test_the_run_whose_data_has_moved_is_the_one_located(analyst, tmp_path, months, first_run, picks):
+    add_proposed_run(analyst)
+    picks.append((tmp_path / "month-9.csv").rename(tmp_path / "moved.csv"))
+    switch_to(analyst, "month-9")
+    analyst.click("Locate the data")
+    assert [run.data_path.name for run in Project(tmp_path / "month-9.misslens").runs] == ["moved.csv", "month-10.csv"]
+    assert shown_cells(analyst) == cells_of(months[9])
