@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from misslens.analysis.change.earlier_causes import CausesByCondition, CausesByReview
 from misslens.analysis.change.earlier_loading import EarlierPlan, load_earlier, plan_earlier
 from misslens.analysis.change.earlier_slices import pair_slices
+from misslens.analysis.change.place_columns import PlaceColumns
 from misslens.analysis.change.same_rows import SameRows, find_same_rows
 from misslens.analysis.reviews import open_reviews
 from misslens.core.errors import InputError
@@ -13,6 +14,7 @@ from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.part_effects import measure_parts
 from misslens.evaluation.change.earlier_run import EarlierRun, PartPair
+from misslens.evaluation.change.places import PlaceFinder
 from misslens.evaluation.change.score_shift import measure_shifts
 from misslens.evaluation.change.shared_cases import SharedCases
 from misslens.project.runs import Run
@@ -104,6 +106,8 @@ def _line_up(
         name=plan.name,
         name_now=now.name,
         analysis=before.threshold_analysis,
+        analysis_now=now.threshold_analysis,
+        places=kept.places if kept else PlaceFinder(PlaceColumns(before, now).read),
         shares_counted=_shares_counted(before, now),
         overlap=same_rows.overlap,
         shared=kept.shared if kept else SharedCases(before.validation, now.validation, unit, same_rows.partners),

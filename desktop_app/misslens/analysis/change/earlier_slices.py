@@ -25,23 +25,28 @@ def pair_slices(before: LoadedData, now: LoadedData, known: Mapping[str, SlicePa
             continue
         with suppress(InputError):
             groupings = [
-                grouped_like(grouping, before) for grouping in breakdown.grouping.parents or [breakdown.grouping]
+                _grouped_like(grouping, before) for grouping in breakdown.grouping.parents or [breakdown.grouping]
             ]
             pairs[name] = SlicePair(build_breakdown(before.validation, now.settings.unit, groupings), breakdown)
     return pairs
 
 
-@visits_rows
-def grouped_like(grouping: Grouping, run: LoadedData) -> Grouping:
+def _grouped_like(grouping: Grouping, run: LoadedData) -> Grouping:
     """By the same column of another run: in the same bands, if it has bands, and else by value."""
-    table = run.table
-    if grouping.condition is not None or not table.has_column(grouping.name):
+    if grouping.condition is not None:
         return run.grouping(grouping.name)
-    column = table.find_column(grouping.name)
     if grouping.edges is None:
-        by_value = read_categories(table, column)
-        check_group_count(grouping.name, len(by_value.values))
-        return by_value
-    numbers = read_numbers(table, column, run.settings.decimal, run.settings.missing)
+        return by_value(run, grouping.name)
+    numbers = read_numbers(run.table, run.table.find_column(grouping.name), run.settings.decimal, run.settings.missing)
     codes = np.where(np.isnan(numbers), EMPTY_CODE, 1 + np.searchsorted(grouping.edges, numbers, "right"))
     return Grouping(grouping.name, codes.astype(np.int16), grouping.values, grouping.edges)
+
+
+@visits_rows
+def by_value(run: LoadedData, name: str) -> Grouping:
+    """Never in bands, which each run would cut in its own way. The column may be the incident log's."""
+    if not run.table.has_column(name):
+        return run.grouping(name)
+    grouping = read_categories(run.table, run.table.find_column(name))
+    check_group_count(name, len(grouping.values))
+    return grouping

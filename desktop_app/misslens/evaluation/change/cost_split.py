@@ -26,6 +26,8 @@ class ChangeSplit:
     detector: float
     amounts: float = 0
     """The part of `prevalence` that comes from larger or smaller amounts."""
+    false_alarms: float = 0
+    """The part of `detector` that comes from the negatives."""
     held_out: float = 0
     """Of counting another share of the cases, when the runs hold out different shares."""
     overload: float = 0
@@ -51,14 +53,11 @@ class _Amounts(NamedTuple):
 
 
 class _Losses(NamedTuple):
-    """What the detector makes of each class. NaN where there is nothing to take a share of."""
+    """What the detector makes of one class. NaN where there is nothing to take a share of."""
 
-    missed: float
-    """The share of the positives' amount that is missed."""
-    false_alarms: float
-    """The share of the negatives' amount that is flagged and not reviewed."""
-    review_per_positive: float = 0
-    review_per_negative: float = 0
+    share: float
+    """Of the class's amount: that which is missed, or that which is flagged and not reviewed."""
+    review_per_case: float = 0
 
 
 class _Factors(NamedTuple):
@@ -68,12 +67,13 @@ class _Factors(NamedTuple):
     share_counted: float
     prevalence: float
     amounts: _Amounts
-    losses: _Losses
+    on_positives: _Losses
+    on_negatives: _Losses
 
     @property
     def cost(self) -> float:
-        per_positive = self.amounts.positive * self.losses.missed + self.losses.review_per_positive
-        per_negative = self.amounts.negative * self.losses.false_alarms + self.losses.review_per_negative
+        per_positive = self.amounts.positive * self.on_positives.share + self.on_positives.review_per_case
+        per_negative = self.amounts.negative * self.on_negatives.share + self.on_negatives.review_per_case
         per_case = self.prevalence * per_positive + (1 - self.prevalence) * per_negative
         return self.volume * self.share_counted * per_case
 
@@ -102,7 +102,8 @@ def _error_factors(run: CountedRun) -> _Factors:
         share_counted=run.share_counted,
         prevalence=_ratio(counts.positives, counts.total),
         amounts=_Amounts(1, 1),
-        losses=_Losses(_ratio(counts.fn, counts.positives), _ratio(counts.fp, counts.negatives)),
+        on_positives=_Losses(_ratio(counts.fn, counts.positives)),
+        on_negatives=_Losses(_ratio(counts.fp, counts.negatives)),
     )
 
 
@@ -124,13 +125,15 @@ def _cost_factors(run: CountedRun) -> _Factors:
         # Only a rule flags negatives that have a cost, since none of them has a score.
         amounts = amounts._replace(negative=cost.false_alarms / counts.fp)
     reviews_of_negatives = model.errors_and_cost(sweep, "fp", point.cutoff)[1] - cost.false_alarms
-    losses = _Losses(
-        missed=_ratio(cost.misses, positives_at_stake),
-        false_alarms=_ratio(cost.false_alarms, amounts.negative * counts.negatives),
-        review_per_positive=_ratio((cost.reviews or 0) - reviews_of_negatives, counts.positives),
-        review_per_negative=_ratio(reviews_of_negatives, counts.negatives),
+    on_positives = _Losses(
+        share=_ratio(cost.misses, positives_at_stake),
+        review_per_case=_ratio((cost.reviews or 0) - reviews_of_negatives, counts.positives),
     )
-    return _error_factors(run)._replace(amounts=amounts, losses=losses)
+    on_negatives = _Losses(
+        share=_ratio(cost.false_alarms, amounts.negative * counts.negatives),
+        review_per_case=_ratio(reviews_of_negatives, counts.negatives),
+    )
+    return _error_factors(run)._replace(amounts=amounts, on_positives=on_positives, on_negatives=on_negatives)
 
 
 def _overload(point: OperatingPoint) -> float:
@@ -150,7 +153,8 @@ def _split(before: _Factors, now: _Factors, overload: float) -> ChangeSplit:
     return ChangeSplit(
         volume=sizes["volume"],
         prevalence=sizes["prevalence"] + sizes["amounts"],
-        detector=sizes["losses"],
+        detector=sizes["on_positives"] + sizes["on_negatives"],
+        false_alarms=sizes["on_negatives"],
         amounts=sizes["amounts"],
         held_out=sizes["share_counted"],
         overload=overload,
@@ -166,7 +170,8 @@ def _completed(run: _Factors, other: _Factors) -> _Factors:
     return run._replace(
         prevalence=known(run.prevalence, other.prevalence),
         amounts=_Amounts(*map(known, run.amounts, other.amounts)),
-        losses=_Losses(*map(known, run.losses, other.losses)),
+        on_positives=_Losses(*map(known, run.on_positives, other.on_positives)),
+        on_negatives=_Losses(*map(known, run.on_negatives, other.on_negatives)),
     )
 
 

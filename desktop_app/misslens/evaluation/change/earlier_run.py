@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from misslens.evaluation.backtest.part_effects import PartEffect
 from misslens.evaluation.change.group_changes import SlicePair
+from misslens.evaluation.change.places import PlaceFinder
 from misslens.evaluation.change.score_shift import ScoreShift
 from misslens.evaluation.change.shared_cases import SharedCases
 from misslens.evaluation.labels.cause_rules import CauseRule
@@ -49,6 +50,7 @@ class EarlierRun:
     name: str
     name_now: str
     analysis: ThresholdAnalysis
+    analysis_now: ThresholdAnalysis
     shares_counted: tuple[float, float]
     """The share of its cases, and of the present run's, that are not held out."""
     overlap: Overlap
@@ -58,6 +60,7 @@ class EarlierRun:
     score_shifts: Mapping[str, ScoreShift]
     parts: tuple[PartPair, ...]
     causes: EarlierCauses
+    places: PlaceFinder
     run_name: str | None = None
     """What its project calls it. None for a file given with --against."""
     was_added_under: Callable[[Settings], bool] | None = None

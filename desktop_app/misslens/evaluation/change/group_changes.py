@@ -1,7 +1,9 @@
 """The errors and their cost in both runs, for each group of a slice and for each cause."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +16,8 @@ from misslens.evaluation.labels.causes import CauseShare, ErrorsByCause
 from misslens.evaluation.slices.breakdown import Breakdown
 from misslens.evaluation.splits.operating_point import OperatingPoint
 
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
+
 
 class SlicePair:
     """The groups of one slice in both runs, lined up. Today's come first, and then those that have gone."""
@@ -22,26 +26,27 @@ class SlicePair:
     def __init__(self, before: Breakdown, now: Breakdown) -> None:
         self.before = before
         self.now = now
-        names = list(now.names)
-        place_by_name = {name: place for place, name in enumerate(names)}
-        earlier_names = set(before.names)
-        respelt = {_as_number(name): place for name, place in place_by_name.items() if name not in earlier_names}
-        places = []
-        for name in before.names:
-            place = place_by_name[name] if name in place_by_name else respelt.pop(_as_number(name), len(names))
-            if place == len(names):
-                names.append(name)
-            places.append(place)
-        self.names = tuple(names)
-        self.earlier_places = np.array(places, np.int64)
+        self.names, self.earlier_places = line_up_names(before.names, now.names)
 
 
-def _as_number(name: str) -> float | str:
+def line_up_names(before: Sequence[str], now: Sequence[str]) -> tuple[tuple[str, ...], Ints]:
+    """Today's names followed by those that have gone, and the place among them of each earlier name."""
+    names = list(now)
+    place_by_name = {name: place for place, name in enumerate(names)}
+    earlier_names = set(before)
+    respelt = {_as_number(name): place for name, place in place_by_name.items() if name not in earlier_names}
+    places = []
+    for name in before:
+        place = place_by_name[name] if name in place_by_name else respelt.pop(_as_number(name), len(names))
+        if place == len(names):
+            names.append(name)
+        places.append(place)
+    return tuple(names), np.array(places, np.int64)
+
+
+def _as_number(name: str) -> Decimal | str:
     """One file writes 1 where another writes 1.0."""
-    try:
-        return float(name)
-    except ValueError:
-        return name
+    return Decimal(name) if _PLAIN_NUMBER.fullmatch(name) else name
 
 
 class GroupFigures(NamedTuple):

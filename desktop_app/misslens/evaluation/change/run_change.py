@@ -11,6 +11,7 @@ from misslens.evaluation.backtest.parts import Part
 from misslens.evaluation.change.cost_split import ChangeSplit, CountedRun, split_cost, split_errors
 from misslens.evaluation.change.earlier_run import EarlierRun
 from misslens.evaluation.change.group_changes import CauseChange, SliceChange, cause_changes
+from misslens.evaluation.change.places import Place
 from misslens.evaluation.change.shared_cases import Cutoffs, Turnover
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS
@@ -96,17 +97,24 @@ class RunChange:
     @property
     def lacks_counts(self) -> bool:
         """Whether `count` has anything to add."""
-        return self.lacks_causes
+        return self.lacks_causes or self.places is None
 
     @visits_rows
     def count(self) -> None:
         """Does what must visit the rows. The result is kept with the earlier run, for every later `RunChange`."""
         if self.causes_now is not None:
             self.earlier.causes.find(self.causes_now.rules)
+        if self.places is None:
+            self.earlier.places.find(self.before, self.now)
+
+    @property
+    def places(self) -> tuple[Place, ...] | None:
+        """Where a search of the columns finds the change, the largest first. None until it is counted."""
+        return self.earlier.places.known(self.before, self.now)
 
     @cached_property
     def causes(self) -> list[CauseChange]:
-        """The misses and then the false alarms, each with the largest change first. None while `lacks_causes`."""
+        """The misses and then the false alarms, each with the largest change first. Empty while `lacks_causes`."""
         now = self.causes_now
         before = None if now is None else self.earlier.causes.known(now.rules)
         if now is None or before is None:

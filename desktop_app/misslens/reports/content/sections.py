@@ -7,6 +7,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content import detail_sections, summary_sections
 from misslens.reports.content.case_tables import case_blocks
 from misslens.reports.content.causes import cause_blocks
+from misslens.reports.content.change.section import change_blocks
 from misslens.reports.content.classes import class_blocks
 from misslens.reports.content.document import Block, Section
 from misslens.reports.content.patterns import pattern_blocks
@@ -52,6 +53,7 @@ def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
     after_policy = _AFTER_THE_POLICY if policy.blocks else ()
     sections = [
         Section("Summary", summary_blocks(report)),
+        Section("Since the earlier run", change_blocks(report.evaluation, with_charts=for_print), remark),
         policy,
         *map(detail_section, after_policy),
         Section("What was counted", summary_sections.definition_blocks(report)),

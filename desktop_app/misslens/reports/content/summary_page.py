@@ -8,6 +8,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.warnings.result_warnings import shown_warnings
 from misslens.reports.content import cost_wording, findings, wording
+from misslens.reports.content.change.section import change_verdict_blocks
 from misslens.reports.content.document import Block, Facts, Matrix, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.metric_tables import metrics_table
 from misslens.reports.content.policy.blocked_money import blocked_fact
@@ -101,7 +102,7 @@ def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[
         "Incidents": findings.detection(held_out or evaluation.validation),
         "Pages": pages_fact(evaluation, held_out or evaluation.validation),
     }
-    effect = _effect_blocks(evaluation)
+    effect = change_verdict_blocks(evaluation) + _effect_blocks(evaluation)
     if held_out is None:
         result = _result_blocks(evaluation, evaluation.outcome, subject="In all it" if effect else "It")
         facts: list[Block] = [Facts(headline_facts | validation_facts(evaluation))]

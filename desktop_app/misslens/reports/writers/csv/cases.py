@@ -58,7 +58,7 @@ def cases_table(report: ReportData) -> CsvTable:
     decision_columns = _decision_columns(report)
     further_fields = (*_FurtherCells._fields, "causes_by_rule", *decision_columns)
     further_columns = _name_further_columns(further_fields, loaded.columns)
-    yield *_join_column_names(("id", "outcome", *_LeadingCells._fields), loaded.columns), *further_columns
+    yield *join_column_names(("id", "outcome", *_LeadingCells._fields), loaded.columns), *further_columns
     for case in report.cases(report.errors_and_reviewed):
         leading = _combine([_LeadingCells.of(review) for review in case.reviews]) or _LeadingCells()
         further = _combine([_FurtherCells.of(review) for review in case.reviews]) or _FurtherCells()
@@ -90,7 +90,7 @@ def review_sheet(report: ReportData, cases: CaseRefs, *, blind: bool, blanks_tog
     shown_indexes = [index for index, name in enumerate(loaded.columns) if name not in hidden_columns]
     leading_columns = SHEET_COLUMNS if blind else (*SHEET_COLUMNS, OUTCOME_COLUMN)
     shown_columns = [loaded.columns[index] for index in shown_indexes]
-    _check_column, *other_columns = _join_column_names((CHECK_COLUMN, *leading_columns), shown_columns)
+    _check_column, *other_columns = join_column_names((CHECK_COLUMN, *leading_columns), shown_columns)
     further_fields = ("right_label", "other_causes") if loaded.class_names else ("other_causes",)
     further_columns = _name_further_columns(further_fields, loaded.columns)
     place = len(SHEET_COLUMNS) if blanks_together else len(other_columns)
@@ -113,7 +113,7 @@ def _name_further_columns(names: Sequence[str], source_columns: Sequence[str]) -
     return [review_column_name(name, source_columns) for name in names]
 
 
-def _join_column_names(leading_columns: Sequence[str], source_columns: Sequence[str]) -> list[str]:
+def join_column_names(leading_columns: Sequence[str], source_columns: Sequence[str]) -> list[str]:
     """A source column whose name is taken gets the prefix `source_`, as often as it needs to be unique."""
     names = list(leading_columns)
     taken_keys = {name_key(name) for name in leading_columns}

@@ -29,6 +29,7 @@ _PATHS_WITH_OWN_FILE = (
     "classes.matrix",
     "classes.by_class",
     "policy.sql",
+    *(f"change.{key}" for key in ("slices", "causes", "places", "parts", "newly_missed_ids", "newly_caught_ids")),
     "requirements",
 )
 _KEYS_WITH_OWN_FILE = ("delays_s", "misses_by_cause", "false_alarms_by_cause")

@@ -10,6 +10,12 @@ from misslens.reports.content.policy.deciders import decision_in_words
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.csv.cases import cases_table, reviews_table
 from misslens.reports.writers.csv.cells import CsvTable
+from misslens.reports.writers.csv.change import (
+    change_causes_table,
+    change_parts_table,
+    change_slices_table,
+    changed_cases_table,
+)
 from misslens.reports.writers.csv.detectors import detectors_table
 from misslens.reports.writers.csv.figures import figures_table
 from misslens.reports.writers.csv.groups import (
@@ -42,6 +48,10 @@ CSV_TABLE_NAMES = (
     "detectors",
     "detector_slices",
     "detector_causes",
+    "change_slices",
+    "change_causes",
+    "change_parts",
+    "changed_cases",
     "policy_parts",
     "causes",
     "false_alarm_causes",
@@ -131,6 +141,14 @@ def _which_tables_apply(report: ReportData) -> dict[str, bool]:
             "classes": evaluation.prepared.classes is not None,
             "class_matrix": evaluation.prepared.classes is not None,
         }
+    if isinstance(evaluation, ScoredEvaluation) and evaluation.change is not None:
+        change = evaluation.change
+        applies |= {
+            "change_slices": bool(change.slices),
+            "change_causes": bool(change.causes or change.places),
+            "change_parts": bool(change.parts),
+            "changed_cases": bool(change.shared_cases),
+        }
     return applies
 
 
@@ -154,6 +172,10 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
         "detectors": partial(detectors_table, report.evaluation),
         "detector_slices": lambda: _records_table(json.sections["detector_slices"], SLICE_COLUMNS),
         "detector_causes": lambda: _records_table(json.sections["detector_causes"], CAUSE_COLUMNS),
+        "change_slices": lambda: change_slices_table(json.sections["change"]),
+        "change_causes": lambda: change_causes_table(json.sections["change"]),
+        "change_parts": lambda: change_parts_table(json.sections["change"]),
+        "changed_cases": partial(changed_cases_table, report),
         "policy_parts": lambda: parts_table(json.sections),
         "causes": lambda: causes_table(json.sections["review"], "misses"),
         "false_alarm_causes": lambda: causes_table(json.sections["review"], "false_alarms"),

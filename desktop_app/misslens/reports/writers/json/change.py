@@ -5,10 +5,12 @@ from dataclasses import asdict
 from misslens.analysis.analysis import Analysis
 from misslens.evaluation.change.cost_split import ChangeSplit
 from misslens.evaluation.change.group_changes import CauseChange, GroupFigures, SliceChange
+from misslens.evaluation.change.places import Place, PlaceFigures
 from misslens.evaluation.change.run_change import PartChange, RunChange
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content.change.verdict import change_verdict
 from misslens.reports.writers.json.outcomes import incidents_section, outcome_json
 from misslens.reports.writers.json.parts import change_json, kind_name
 from misslens.reports.writers.json.values import Json, round_sum, settled_list
@@ -28,6 +30,7 @@ def change_section(analysis: Analysis, evaluation: Evaluation) -> Json:
     before = change.before
     section = {
         "against": change.earlier.name,
+        "verdict": change_verdict(change).text,
         "before": {
             "rows": asdict(before.split.row_counts),
             "threshold": before.threshold,
@@ -47,6 +50,7 @@ def change_section(analysis: Analysis, evaluation: Evaluation) -> Json:
         "score_shift": _shifts_json(change),
         "slices": {name: _slice_json(slice_change) for name, slice_change in change.slices.items()},
         "causes": list(map(_cause_json, change.causes)),
+        "places": list(map(_place_json, change.places or ())),
         "parts": list(map(_part_json, change.parts)),
     }
     return {"change": section}
@@ -112,6 +116,19 @@ def _cause_json(change: CauseChange) -> Json:
         "before": {"errors": round_sum(change.before.errors), "cost": round_sum(change.before.cost)},
         "now": {"errors": round_sum(change.now.errors), "cost": round_sum(change.now.cost)},
         "cost_change": round_sum(change.size(by_cost=True)),
+    }
+
+
+def _place_json(place: Place) -> Json:
+    def figures_json(figures: PlaceFigures) -> Json:
+        return {name: round_sum(figure) for name, figure in figures._asdict().items() if figure is not None}
+
+    return {
+        "condition": place.condition,
+        "cell": place.cell,
+        "before": figures_json(place.before),
+        "now": figures_json(place.now),
+        "cost_change": round_sum(place.size(by_cost=True)),
     }
 
 

@@ -1,0 +1,48 @@
+"""Tests of whether a count differs between two runs by more than chance. Counts are numbers or arrays."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from misslens.core.arrays import Floats, safe_divide
+from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.metrics.significance import binomial_tails
+
+
+class CountPair(NamedTuple):
+    """How many cases of some kind each run has."""
+
+    before: Numbers
+    now: Numbers
+    squares: Numbers
+    """The sum of the cases' squared weights in both runs. For whole counts of cases, it is their number."""
+
+    def less(self, part: "CountPair") -> "CountPair":
+        return CountPair(*(np.maximum(whole - some, 0) for whole, some in zip(self, part, strict=True)))
+
+    @property
+    def case_worth(self) -> Floats:
+        """What one observed case stands for, so that a heavy case is not taken for many."""
+        total = self.before + self.now
+        return np.where((total > 0) & (self.squares > 0), safe_divide(self.squares, total), 1.0)
+
+
+def rate_p_value(counts: CountPair, share_now: float) -> Floats:
+    """Two-sided, that the count is in proportion to each run's cases, of which `share_now` are the present run's."""
+    worth = counts.case_worth
+    tails = binomial_tails(counts.now / worth, (counts.before + counts.now) / worth, share_now)
+    p_values: Floats = np.minimum(1.0, 2 * np.minimum(tails.at_most, tails.at_least))
+    return p_values
+
+
+def share_p_value(group: CountPair, rest: CountPair) -> Floats:
+    """Two-sided, that the group is the same share of the whole in both runs: chi-squared, with Yates's correction."""
+    from scipy.special import chdtrc
+
+    worth = np.maximum(group.case_worth, rest.case_worth)
+    a, b, c, d = (count / worth for count in (group.before, group.now, rest.before, rest.now))
+    total = a + b + c + d
+    excess = np.maximum(np.abs(a * d - b * c) - total / 2, 0)
+    statistic = safe_divide(total * excess**2, (a + b) * (c + d) * (a + c) * (b + d))
+    p_values: Floats = chdtrc(1, np.nan_to_num(statistic))
+    return p_values

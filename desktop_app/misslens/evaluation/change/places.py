@@ -1,0 +1,209 @@
+"""Searches the columns for where a change lies: the conditions under which positives or errors grew or shrank.
+
+A trait is found only if its count changed beyond chance, allowing for every trait tried, and changed otherwise than
+the rest did. So a change that is spread evenly has no place, and neither has noise.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from misslens.core.arrays import Floats, Mask, int_if_whole
+from misslens.core.progress import report_progress
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.change.count_tests import CountPair, rate_p_value, share_p_value
+from misslens.evaluation.change.place_traits import ColumnValues, Traits, traits_of
+from misslens.evaluation.data.case_ref import CaseRefs
+from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.data.ranked import RankedCases
+from misslens.evaluation.labels.cause_rules import counted_cases
+from misslens.evaluation.metrics.intervals import ALPHA
+from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.settings.conditions.writing import all_of
+
+_MOST_PLACES_A_SIDE = 2
+_KINDS_OF_COUNT = 3
+"""Positives, misses and false alarms."""
+_LEVEL_BESIDE_A_STEADY_REST = 0.01
+
+ColumnReader = Callable[[CaseRefs, CaseRefs], Iterator[ColumnValues]]
+"""Reads the columns that describe cases, for some of the earlier run and some of the present one."""
+
+
+class PlaceFigures(NamedTuple):
+    """What one run has under a condition."""
+
+    errors: float
+    cost: float
+    positives: float | None
+    """None for a place of false alarms."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """A condition under which the misses ("fn") or the false alarms ("fp") changed."""
+
+    condition: str
+    cell: str
+    before: PlaceFigures
+    now: PlaceFigures
+
+    def size(self, *, by_cost: bool) -> float:
+        return self.now.cost - self.before.cost if by_cost else self.now.errors - self.before.errors
+
+
+class PlaceFinder:
+    """Keeps the latest search of one pair of runs, so that only a new threshold or cost needs another."""
+
+    def __init__(self, read_columns: ColumnReader) -> None:
+        self._read_columns = read_columns
+        self._latest: tuple[object, tuple[Place, ...]] | None = None
+        self.has_searched = False
+        """False where no column describes the cases, or they are not independent."""
+
+    def known(self, before: OperatingPoint, now: OperatingPoint) -> tuple[Place, ...] | None:
+        latest = self._latest
+        return latest[1] if latest is not None and latest[0] == _key(before, now) else None
+
+    @visits_rows
+    def find(self, before: OperatingPoint, now: OperatingPoint) -> None:
+        places: list[Place] = []
+        for cell in _independent_cells(now):
+            side = _Side(cell, before, now, self._read_columns)
+            places += side.find_places()
+            self.has_searched |= bool(side.trait_count)
+        places.sort(key=lambda place: -abs(place.size(by_cost=now.settings.costs_are_stated)))
+        self._latest = (_key(before, now), tuple(places))
+
+
+def _key(before: OperatingPoint, now: OperatingPoint) -> object:
+    return before.threshold, now.threshold, now.cost_model
+
+
+def _independent_cells(point: OperatingPoint) -> tuple[str, ...]:
+    """The rows of one incident, series or query err together, and would pass for a pattern."""
+    settings = point.settings
+    if point.split.incidents_counted(settings.unit) is not None:
+        return ("fn",)
+    return () if settings.has_incidents or settings.entity or settings.is_ranking else ("fn", "fp")
+
+
+class _Found(NamedTuple):
+    """A trait whose count changed."""
+
+    p_value: float
+    condition: str
+    members: Mask
+    is_counted: Mask
+    """The cases whose count it was."""
+    has_grown: bool
+
+
+class _Side:
+    """The positives of both runs, or their false alarms, in one sequence with the earlier run's first."""
+
+    def __init__(self, cell: str, before: OperatingPoint, now: OperatingPoint, read_columns: ColumnReader) -> None:
+        self._cell = cell
+        self._points = (before, now)
+        self._cases: list[Cases] = []
+        references = []
+        for point in self._points:
+            unit = point.settings.unit
+            cases = point.split.sweep(unit).cases
+            is_member = cases.positive if cell == "fn" else cases.in_cell("fp", point.cutoff)
+            self._cases.append(cases.subset(is_member))
+            references.append(counted_cases(point.split, unit).select(is_member))
+
+        self._is_now = np.repeat([False, True], list(map(len, self._cases)))
+        self._weight = np.concatenate([np.ones(len(c)) if c.weight is None else c.weight for c in self._cases])
+        are_counts = not any(point.split.row_sweep.why_no_intervals for point in self._points)
+        self._squares = self._weight if are_counts else self._weight**2
+        totals = [point.outcome.counts.total for point in self._points]
+        self._share_now = totals[1] / sum(totals) if all(totals) else None
+
+        self._counted = [np.ones(len(self._weight), bool)]
+        if cell == "fn":
+            pairs = zip(self._cases, self._points, strict=True)
+            self._counted.append(np.concatenate([~cases.flagged(point.cutoff) for cases, point in pairs]))
+        are_single_cases = not are_counts or bool((self._weight == 1).all())
+        columns = read_columns(*references) if len(self._weight) else ()
+        self._traits = [traits_of(column, are_single_cases=are_single_cases) for column in columns]
+        self.trait_count = sum(len(traits.conditions) for traits in self._traits)
+        self._level = ALPHA / (_KINDS_OF_COUNT * max(self.trait_count, 1))
+
+    def find_places(self) -> list[Place]:
+        places = []
+        remaining = np.ones(len(self._weight), bool)
+        for _ in range(_MOST_PLACES_A_SIDE):
+            candidates = [self._strongest(counted & remaining, is_narrowing=False) for counted in self._counted]
+            found = min(filter(None, candidates), key=lambda candidate: candidate.p_value, default=None)
+            if found is None:
+                break
+            found = self._narrowed(found)
+            place = self._place(found)
+            # More positives need not mean more misses.
+            if place.size(by_cost=False) and (place.size(by_cost=False) > 0) == found.has_grown:
+                places.append(place)
+            remaining &= ~found.members
+        return places
+
+    def _narrowed(self, found: _Found) -> _Found:
+        """With a second condition, if the change lies in only a part of the first."""
+        within = self._strongest(found.is_counted & found.members, is_narrowing=True)
+        if within is None or within.has_grown != found.has_grown or within.p_value > found.p_value:
+            return found
+        condition = all_of([found.condition, within.condition])
+        return found._replace(condition=condition, members=found.members & within.members)
+
+    def _strongest(self, is_counted: Mask, *, is_narrowing: bool) -> _Found | None:
+        if self._share_now is None:
+            return None
+        values: list[Floats] = [
+            self._weight * (is_counted & ~self._is_now),
+            self._weight * (is_counted & self._is_now),
+            self._squares * is_counted,
+        ]
+        whole = CountPair(*(float(weights.sum()) for weights in values))
+        best = None
+        for traits in self._traits:
+            report_progress()
+            found = self._strongest_of(traits, values, whole, is_counted, is_narrowing=is_narrowing)
+            if found is not None and (best is None or found.p_value < best.p_value):
+                best = found
+        return best
+
+    def _strongest_of(
+        self, traits: Traits, values: list[Floats], whole: CountPair, is_counted: Mask, *, is_narrowing: bool
+    ) -> _Found | None:
+        assert self._share_now is not None
+        group = CountPair(*map(traits.sums, values))
+        rest = whole.less(group)
+        of_rate = rate_p_value(group, self._share_now)
+        of_share = share_p_value(group, rest)
+        stands_out = of_share < self._level
+        if not is_narrowing:
+            is_rest_steady = rate_p_value(rest, self._share_now) > ALPHA
+            stands_out |= is_rest_steady & (of_share < _LEVEL_BESIDE_A_STEADY_REST)
+        has_grown = group.now > self._share_now * (group.before + group.now)
+        # A group that grew less than the rest is not where the growth lies.
+        leads = has_grown == (group.now * rest.before > group.before * rest.now)
+        found = np.flatnonzero((of_rate < self._level) & stands_out & leads)
+        if not len(found):
+            return None
+        # Where the rates are past all doubt, the shares still tell the traits apart.
+        index = int(found[np.lexsort((of_share[found], of_rate[found]))[0]])
+        members = traits.members(index)
+        return _Found(float(of_rate[index]), traits.conditions[index], members, is_counted, bool(has_grown[index]))
+
+    def _place(self, found: _Found) -> Place:
+        figures = []
+        for cases, point, of_run in zip(self._cases, self._points, (~self._is_now, self._is_now), strict=True):
+            members = found.members[of_run]
+            errors, cost = point.cost_model.errors_and_cost(
+                RankedCases(cases.subset(members)), self._cell, point.cutoff
+            )
+            positives = int_if_whole(cases.total_weight(members)) if self._cell == "fn" else None
+            figures.append(PlaceFigures(int_if_whole(errors), int_if_whole(cost), positives))
+        return Place(found.condition, self._cell, *figures)

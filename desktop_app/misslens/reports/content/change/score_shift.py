@@ -1,0 +1,79 @@
+"""The shift in the scores between two runs, as a sentence and as a chart."""
+
+import numpy as np
+
+from misslens.core.arrays import Floats
+from misslens.core.formatting import format_percents
+from misslens.evaluation.change.run_change import RunChange
+from misslens.evaluation.change.score_shift import NOTABLE_INDEX, ScoreShift
+from misslens.reports.content.change.sizes import run_names
+from misslens.reports.content.charts.chart import Chart, Probe, Series, SeriesStyle, share_axis
+from misslens.reports.content.charts.score_axis import ScoreAxis
+from misslens.reports.content.wording import score_name
+
+_SUBJECTS = {"positives": "The positives' scores", "negatives": "The negatives' scores", "all": "The scores"}
+_COLOURS = {"positives": "fn", "negatives": "tp"}
+
+
+def shift_sentence(change: RunChange) -> str:
+    """By class, since a change in prevalence alone moves the scores of all the cases together."""
+    shifts = change.earlier.score_shifts
+    moved = [name for name in _COLOURS if name in shifts and shifts[name].is_notable]
+    if not moved and "all" in shifts and shifts["all"].is_notable:
+        moved = ["all"]
+    if moved:
+        return " ".join(_moved_sentence(_SUBJECTS[name], shifts[name], change) for name in moved)
+    indexes = " and ".join(f"{shifts[name].index:.2f} for the {name}" for name in _COLOURS if name in shifts)
+    if not indexes:
+        return ""
+    is_small = all(shift.index < NOTABLE_INDEX for shift in shifts.values())
+    finding = "have hardly shifted" if is_small else "have shifted no more than chance would, with so few cases"
+    return f"The scores {finding}: the population stability index is {indexes}."
+
+
+def _moved_sentence(subject: str, shift: ScoreShift, change: RunChange) -> str:
+    direction = change.now.split.bare.direction
+    has_risen = (shift.largest_gap > 0) != direction.lower
+    before, now = (f"{direction.oriented(median):.3g}" for median in (shift.median_before, shift.median_now))
+    median = "" if before == now else f", and their median went from {before} to {now}"
+    return (
+        f"{subject} have shifted {'up' if has_risen else 'down'}: "
+        f"their population stability index is {shift.index:.2f}{median}."
+    )
+
+
+def shift_chart(change: RunChange) -> Chart | None:
+    """For each class and run, the share of the cases that a bare threshold at each score would flag."""
+    shifts = {name: shift for name, shift in change.earlier.score_shifts.items() if name in _COLOURS}
+    if not shifts:
+        return None
+    analysis = change.earlier.analysis_now
+    axis = ScoreAxis(analysis.sweep, analysis.curve, score_name(change.now.settings))
+    before, now = run_names(change)
+    series = []
+    read_outs: list[tuple[str, float, float, float]] = []
+    for name, shift in shifts.items():
+        x = np.clip(axis.places(shift.scores), *axis.axis.span)
+        series.append(Series(f"{name}, before", *_steps(x, shift.reaching_before), _COLOURS[name], SeriesStyle.DASHED))
+        series.append(Series(f"{name}, now", *_steps(x, shift.reaching_now), _COLOURS[name]))
+        read_outs += zip([name] * len(x), shift.scores, shift.reaching_before, shift.reaching_now, strict=True)
+
+    def read_out(index: int) -> str:
+        name, score, *shares = read_outs[index]
+        earlier_share, share = format_percents(*shares)
+        written = change.now.split.bare.direction.oriented(score)
+        return f"{written:.4g} flags {share} of the {name} in {now}, and {earlier_share} in {before}"
+
+    scores = np.array([score for _, score, _, _ in read_outs])
+    return Chart(
+        title="The scores, before and now",
+        x=axis.axis,
+        y=share_axis("share flagged at this score"),
+        series=tuple(series),
+        probe=Probe(axis.places(scores), np.array([share for *_, share in read_outs]), read_out),
+    )
+
+
+def _steps(x: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """A share holds from just past the score before it."""
+    return np.repeat(x, 2)[:-1], np.repeat(shares, 2)[1:]

@@ -1,0 +1,47 @@
+"""The report's account of what changed since the earlier run."""
+
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content.change import tables
+from misslens.reports.content.change.score_shift import shift_chart, shift_sentence
+from misslens.reports.content.change.verdict import change_verdict
+from misslens.reports.content.document import Block, Figure, Table, Text, TextStyle, build_blocks, heading, note
+
+_MOST_GROUPS = 12
+
+
+def change_verdict_blocks(evaluation: ScoredEvaluation) -> list[Block]:
+    """For page one."""
+    if evaluation.change is None:
+        return []
+    verdict = change_verdict(evaluation.change)
+    on_validation = "That is on the validation data. " if evaluation.settings.has_held_out else ""
+    return build_blocks(Text(verdict.sentence, TextStyle.VERDICT), f"{on_validation}{verdict.detail}".strip())
+
+
+def change_blocks(evaluation: Evaluation, *, with_charts: bool) -> list[Block]:
+    """Page one has the verdict."""
+    if not isinstance(evaluation, ScoredEvaluation) or evaluation.change is None:
+        return []
+    change = evaluation.change
+    chart = shift_chart(change) if with_charts else None
+    slices = [Table(tables.slice_table(change, name), _MOST_GROUPS) for name in change.slices]
+    return build_blocks(
+        tables.overview_table(change),
+        heading("Why it changed"),
+        tables.why_table(change),
+        note(tables.why_note(change)),
+        heading("Where it changed"),
+        tables.causes_table(change),
+        tables.places_table(change),
+        *slices,
+        note(tables.where_note(change)),
+        heading(
+            "Whether each part of the policy still pays" if change.by_cost else "What each part of the policy does"
+        ),
+        tables.parts_table(change),
+        note(tables.PARTS_NOTE if change.parts else ""),
+        heading("The scores"),
+        shift_sentence(change),
+        None if chart is None else Figure((chart,)),
+    )

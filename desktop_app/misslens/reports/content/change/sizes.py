@@ -1,0 +1,31 @@
+"""The words that every account of a change shares: the runs' names, and sizes in cost or in errors."""
+
+from misslens.core.formatting import format_amount
+from misslens.core.text import shortened_in_middle
+from misslens.evaluation.change.run_change import RunChange
+from misslens.reports.content.cost_wording import cost_text
+from misslens.reports.content.side_by_side import signed_text
+
+ERROR_NOUNS = {"fn": "misses", "fp": "false alarms"}
+_LONGEST_NAME = 32
+
+
+def run_names(change: RunChange) -> tuple[str, str]:
+    """The earlier run's and the present one's."""
+    before, now = (shortened_in_middle(name, _LONGEST_NAME) for name in (change.earlier.name, change.earlier.name_now))
+    return (f"the earlier {before}", now) if before == now else (before, now)
+
+
+def size_text(change: RunChange, size: float) -> str:
+    """A cost, with the decimals of the two runs' totals; or else a number of errors."""
+    if change.by_cost:
+        return cost_text(size, change.now.settings, beside=change.sizes)
+    return format_amount(size)
+
+
+def signed_size(change: RunChange, size: float) -> str:
+    return signed_text(size, lambda magnitude: size_text(change, magnitude))
+
+
+def measure_title(change: RunChange) -> str:
+    return "Cost" if change.by_cost else "Errors"

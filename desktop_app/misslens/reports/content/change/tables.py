@@ -1,0 +1,223 @@
+"""The tables of what changed since the earlier run. None of them visits the rows.
+
+A count of the present run is a `LinkedCount` that opens its cell's queue, narrowed by what its row stands for.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from misslens.core.formatting import format_amount, format_percents, money_format, quoted_list
+from misslens.evaluation.backtest.part_effects import Change
+from misslens.evaluation.change.group_changes import CauseChange, SliceChange
+from misslens.evaluation.change.places import Place
+from misslens.evaluation.change.run_change import PartChange, RunChange
+from misslens.evaluation.metrics.selection import shown_metrics
+from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.reports.content.change.sizes import ERROR_NOUNS, measure_title, run_names, signed_size
+from misslens.reports.content.policy.parts_table import RULE_TITLES, part_name
+from misslens.reports.content.side_by_side import Side, SideBySide, figure_row, signed_text
+from misslens.reports.content.table_spec import Cell, Column, ColumnKind, LinkedCount, MutedText, TableSpec
+from misslens.reports.content.wording import compared_threshold_text, group_name, join_sentences
+from misslens.review.selection import QueueKind
+from misslens.settings.policy_parts import FlagRule
+
+_METRICS = ("recall", "precision", "prevalence")
+_RATE_NAMES = {"recall": "recall", "value_recall": "money caught", "false_positive_rate": "false-positive rate"}
+_ARROW = " → "
+PARTS_NOTE = "Each figure is the change from having that part, all else kept: in the earlier run, and then in this one."
+
+
+def overview_table(change: RunChange) -> TableSpec:
+    """The two runs side by side."""
+    points = (change.before, change.now)
+    thresholds_differ = change.before.threshold != change.now.threshold
+
+    def side(title: str, point: OperatingPoint) -> Side:
+        threshold = compared_threshold_text(point) if thresholds_differ else ""
+        return Side(title, point.outcome, threshold, point.detection, has_queues=point is change.now)
+
+    before, now = map(side, run_names(change), points)
+    misses = figure_row("Missed", [point.outcome.counts.fn for point in points], format_amount)
+    misses[2] = LinkedCount(misses[2], "fn")
+    cases = figure_row("Cases", [point.outcome.counts.total for point in points], format_amount)
+    settings = change.now.settings
+    sides = SideBySide(
+        before, now, settings, is_brief=True, leading_rows=[cases, misses], further_rows=_turnover_rows(change)
+    )
+    return sides.table(shown_metrics(settings, _METRICS))
+
+
+def _turnover_rows(change: RunChange) -> list[list[str]]:
+    if not change.shared_cases:
+        return []
+    return [
+        ["Newly missed", "", LinkedCount(format_amount(change.newly_missed), QueueKind.MISSED_SINCE), ""],
+        ["Newly caught", "", LinkedCount(format_amount(change.newly_caught), QueueKind.CAUGHT_SINCE), ""],
+    ]
+
+
+def why_table(change: RunChange) -> TableSpec:
+    """The parts of the change, which add up to it."""
+    split = change.split
+    counts = [point.outcome.counts for point in (change.before, change.now)]
+    shares_counted = change.earlier.shares_counted
+    volumes = [
+        round(run.total / share, 0 if share < 1 else 2) for run, share in zip(counts, shares_counted, strict=True)
+    ]
+    facts = {
+        "volume": ("Volume", f"{_ARROW.join(map(format_amount, volumes))} cases"),
+        "prevalence": ("Prevalence", f"{_shares_text([(run.positives, run.total) for run in counts])} positive"),
+        "detector": ("Detector", _detector_facts(change)),
+        "held_out": ("Held-out rows", f"{_shares_text([(1 - share, 1) for share in shares_counted])} not counted"),
+        "overload": ("Over capacity", "the surcharge on false alarms"),
+    }
+    rows: list[list[Cell]] = []
+    for name, size in split.parts.items():
+        rows.append([*facts[name], signed_size(change, size)])
+        if name == "prevalence" and split.amounts:
+            cells = ("", "of which the amounts at stake", signed_size(change, split.amounts))
+            rows.append(list(map(MutedText, cells)))
+    rows.append(["In all", "", signed_size(change, change.size)])
+    return TableSpec.from_rows(["Why", "", measure_title(change)], rows, texts=2)
+
+
+def _detector_facts(change: RunChange) -> str:
+    """The rate that weighs most in its part: of misses, or of false alarms."""
+    before, now = change.before.outcome, change.now.outcome
+    caught = "value_recall" if change.by_cost and change.now.cost_model.misses_differ else "recall"
+    name = "false_positive_rate" if abs(change.split.false_alarms) > abs(change.split.detector) / 2 else caught
+    values = [outcome.metrics[name].value for outcome in (before, now)]
+    shares = _shares_text([(0, 0) if value is None else (value, 1) for value in values])
+    return f"{_RATE_NAMES[name]} {shares}"
+
+
+def why_note(change: RunChange) -> str:
+    """How the table's parts are defined."""
+    amounts = (
+        "Larger or smaller amounts count under prevalence, and the share of them that is missed under the detector."
+        if change.split.amounts
+        else ""
+    )
+    return join_sentences(
+        "The detector's part comes from its error rates, which also move when the cases get harder.",
+        amounts,
+    )
+
+
+def _shares_text(fractions: Sequence[tuple[float, float]]) -> str:
+    texts = iter(format_percents(*(part / whole for part, whole in fractions if whole)))
+    return _ARROW.join(next(texts) if whole else "undefined" for _, whole in fractions)
+
+
+def causes_table(change: RunChange) -> TableSpec:
+    """Row i is `change.causes[i]`."""
+
+    def name(cause: CauseChange) -> str:
+        if not cause.cause:
+            return MutedText("no cause")
+        return cause.cause if cause.has_condition else f"{cause.cause} (reviewed cases only)"
+
+    return _errors_table(change, "Cause", [(name(cause), cause) for cause in change.causes])
+
+
+def places_table(change: RunChange) -> TableSpec:
+    """Row i is `change.places[i]`."""
+    return _errors_table(change, "Where", [(place.condition, place) for place in change.places or ()])
+
+
+def where_note(change: RunChange) -> str:
+    """What the tables by cause, place and slice leave out."""
+    lacking = [name for name in change.earlier.analysis_now.breakdowns if name not in change.slices]
+    found = "The conditions under “Where” were found by a search, and changed by more than chance would."
+    is_spread = change.places == () and change.size != 0 and change.earlier.places.has_searched
+    return join_sentences(
+        found if change.places else "",
+        "A search of the columns found no group that changed more than chance would." if is_spread else "",
+        f"The earlier run cannot be divided by {quoted_list(lacking)}." if lacking else "",
+    )
+
+
+def _errors_table(change: RunChange, title: str, groups: Sequence[tuple[str, CauseChange | Place]]) -> TableSpec:
+    write_cost = money_format([*change.sizes, *(group.size(by_cost=True) for _, group in groups)])
+    rows = []
+    for name, group in groups:
+        row = figure_row(name, [group.before.errors, group.now.errors], format_amount)
+        row[2] = LinkedCount(row[2], group.cell)
+        row.insert(1, ERROR_NOUNS[group.cell])
+        rows.append([*row, signed_text(group.size(by_cost=True), write_cost)] if change.by_cost else row)
+    names = [title, "", "Before", "Now", "Difference"]
+    return TableSpec.from_rows([*names, "Cost"] if change.by_cost else names, rows, texts=2)
+
+
+def slice_table(change: RunChange, name: str) -> TableSpec:
+    """Row i is the group `change.slices[name].names[i]`. The largest change is shown first."""
+    groups = change.slices[name]
+    before = groups.before.counts
+    now = groups.now.counts
+    write_size = (
+        money_format([*change.sizes, *groups.sizes[groups.largest_first[:1]]]) if change.by_cost else format_amount
+    )
+
+    def row(index: int) -> list[Cell]:
+        def both(earlier_counts: Sequence[float], counts: Sequence[float]) -> str:
+            return format_amount(earlier_counts[index]) + _ARROW + format_amount(counts[index])
+
+        return [
+            group_name(groups.names[index]),
+            both(positives_before, positives_now),
+            _linked(both(before.fn, now.fn), "fn", groups, index),
+            _linked(both(before.fp, now.fp), "fp", groups, index),
+            signed_text(groups.sizes[index], write_size),
+        ]
+
+    positives_before = before.positives
+    positives_now = now.positives
+    columns = (
+        Column(name, ColumnKind.TEXT),
+        Column("Positives", key=lambda: positives_now - positives_before),
+        Column("Missed", key=lambda: now.fn - before.fn),
+        Column("False alarms", key=lambda: now.fp - before.fp),
+        Column(measure_title(change), key=lambda: groups.sizes),
+    )
+    return TableSpec(columns, len(groups.names), row, order=groups.largest_first)
+
+
+def _linked(text: str, cell: str, groups: SliceChange, index: int) -> str:
+    return text if groups.code_of(index) is None else LinkedCount(text, cell)
+
+
+def parts_table(change: RunChange) -> TableSpec:
+    """Row i is `change.parts[i]`: what having that part does in each run, all else kept."""
+    write_cost = money_format([effect.cost for part in change.parts for effect in (part.before, part.now)])
+    rows = []
+    for part in change.parts:
+        row = [
+            _part_title(part),
+            _ARROW.join(signed_text(effect.tp, format_amount) for effect in (part.before, part.now)),
+            _ARROW.join(signed_text(effect.fp, format_amount) for effect in (part.before, part.now)),
+        ]
+        if change.by_cost:
+            row += [
+                _ARROW.join(signed_text(effect.cost, write_cost) for effect in (part.before, part.now)),
+                _pays(part),
+            ]
+        rows.append(row)
+    table = TableSpec.from_rows(["Part of the policy", "Caught", "False alarms"], rows)
+    if not change.by_cost:
+        return table
+    return replace(table, columns=(*table.columns, Column("Cost"), Column("Pays?", ColumnKind.TEXT)))
+
+
+def _part_title(change: PartChange) -> str:
+    part = change.part
+    if isinstance(part, FlagRule):
+        return f"{RULE_TITLES[part.kind]} {part.condition}"
+    return part_name(part).removeprefix("the ").capitalize()
+
+
+def _pays(part: PartChange) -> str:
+    if part.now == Change(0, 0, 0):
+        return "no effect now"
+    if part.now.cost < 0:
+        return "still pays" if part.before.cost < 0 else "pays now"
+    return "no longer pays" if part.before.cost < 0 else "does not pay"

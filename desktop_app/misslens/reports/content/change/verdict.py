@@ -1,0 +1,186 @@
+"""What changed since the earlier run and why, in one sentence, and what that rests on."""
+
+from typing import NamedTuple
+
+from misslens.core.formatting import format_amount, format_count, quoted
+from misslens.core.text import shortened_in_middle
+from misslens.evaluation.change.count_tests import CountPair, rate_p_value
+from misslens.evaluation.change.group_changes import CauseChange
+from misslens.evaluation.change.places import Place
+from misslens.evaluation.change.run_change import RunChange
+from misslens.evaluation.metrics.intervals import ALPHA
+from misslens.reports.content.change.sizes import ERROR_NOUNS, run_names, size_text
+from misslens.reports.content.policy.verdict import Verdict
+from misslens.reports.content.wording import compared_threshold_text, join_sentences
+
+_LEAST_SHARE_TO_NAME = 0.25
+"""Of the whole change. A cause or a place with less is left to its table."""
+_NEARLY_ALL = 0.95
+_LONGEST_CONDITION = 80
+_REASONS = {
+    "volume": ("there were fewer cases", "there were more cases"),
+    "prevalence": ("there was less to catch", "there was more to catch"),
+    "detector": ("the detector did better", "the detector did worse"),
+    "overload": ("fewer false alarms were over capacity", "more false alarms were over capacity"),
+}
+"""By part of the change: for a fall, and for a rise."""
+
+
+class _Where(NamedTuple):
+    """Where the change lies."""
+
+    clause: str = ""
+    sentence: str = ""
+
+
+def change_verdict(change: RunChange) -> Verdict:
+    where = _where(change)
+    sentence = _size_clause(change) + _reason_clause(change) + where.clause
+    detail = join_sentences(
+        where.sentence, shared_sentence(change), _threshold_sentence(change), held_out_sentence(change)
+    )
+    return Verdict(f"{sentence}.", detail)
+
+
+def _like_for_like(change: RunChange) -> float:
+    """The change, less what comes only of holding out more of one run."""
+    return change.size - change.split.held_out
+
+
+def _size_clause(change: RunChange) -> str:
+    before, now = run_names(change)
+    size = _like_for_like(change)
+    earlier_total, total = (size_text(change, total) for total in change.sizes)
+    if not size:
+        return f"{now} costs the same as {before}, {total}" if change.by_cost else _same_errors_clause(change)
+    if change.by_cost:
+        difference = f"costs {size_text(change, abs(size))} {'more' if size > 0 else 'less'}"
+    else:
+        difference = f"has {format_count(abs(size), 'more error' if size > 0 else 'fewer error')}"
+    if change.split.held_out:
+        return f"Allowing for the held-out rows, {now} {difference} than {before}"
+    return f"{now} {difference} than {before} ({total} against {earlier_total})"
+
+
+def _same_errors_clause(change: RunChange) -> str:
+    before, now = run_names(change)
+    return f"{now} has as many errors as {before}, {size_text(change, change.sizes[1])}"
+
+
+def _reason_clause(change: RunChange) -> str:
+    """It names the largest part in the direction of the change, and a large one that went the other way."""
+    size = _like_for_like(change)
+    if not size:
+        return ""
+    shares = {name: part / size for name, part in change.split.parts.items() if name in _REASONS}
+    largest, *others = sorted(shares, key=lambda name: -shares[name])
+
+    def reason(name: str) -> str:
+        rises = change.split.parts[name] > 0
+        if name == "detector" and change.before.threshold != change.now.threshold:
+            return f"{_REASONS[name][rises]} at its threshold"
+        return _REASONS[name][rises]
+
+    if shares[others[-1]] <= -_LEAST_SHARE_TO_NAME:
+        return f", because {reason(largest)}, although {reason(others[-1])}"
+    if shares[largest] >= _NEARLY_ALL:
+        return f", because {reason(largest)}"
+    if shares[others[0]] >= _LEAST_SHARE_TO_NAME:
+        return f", because {reason(largest)} and {reason(others[0])}"
+    return f", mostly because {reason(largest)}"
+
+
+def _where(change: RunChange) -> _Where:
+    """A cause has the analyst's own name, so it comes before a place unless chance could explain it."""
+    causes = [cause for cause in change.causes if cause.has_condition and _is_large(change, cause)]
+    cause = max(causes, key=lambda cause: _share_of_change(change, cause), default=None)
+    place = next((place for place in change.places or () if _is_large(change, place)), None)
+    if cause is not None and not _could_be_chance(change, cause):
+        verb = "grew" if cause.size(by_cost=change.by_cost) > 0 else "shrank"
+        return _Where(f"; {quoted(cause.cause)} {verb} most", _cause_sentence(change, cause))
+    if place is not None:
+        extent = "most" if _share_of_change(change, place) > 1 / 2 else "much"
+        clause = f"; {extent} of it lies where {shortened_in_middle(place.condition, _LONGEST_CONDITION)}"
+        return _Where(clause, join_sentences(_place_sentence(change, place), _cause_sentence(change, cause)))
+    return _Where("", _cause_sentence(change, cause))
+
+
+def _volume_ratio(change: RunChange) -> float:
+    earlier_total = change.before.outcome.counts.total
+    return change.now.outcome.counts.total / earlier_total if earlier_total else 1
+
+
+def _share_of_change(change: RunChange, group: CauseChange | Place) -> float:
+    """Beyond what the number of cases accounts for. It is 0 if the group's own figures go the other way."""
+    size = _like_for_like(change)
+    before, now = (figures.cost if change.by_cost else figures.errors for figures in (group.before, group.now))
+    if (now - before) * size <= 0:
+        return 0
+    return (now - before * _volume_ratio(change)) / size
+
+
+def _is_large(change: RunChange, group: CauseChange | Place) -> bool:
+    return _share_of_change(change, group) >= _LEAST_SHARE_TO_NAME
+
+
+def _could_be_chance(change: RunChange, cause: CauseChange) -> bool:
+    """Going by the number of its errors, where weights are counts."""
+    if change.now.split.row_sweep.why_no_intervals:
+        return False
+    before = cause.before.errors
+    now = cause.now.errors
+    ratio = _volume_ratio(change)
+    has_grown = now > before * ratio
+    if has_grown != (cause.size(by_cost=change.by_cost) > 0):
+        return True
+    return bool(rate_p_value(CountPair(before, now, before + now), ratio / (1 + ratio)) > ALPHA)
+
+
+def _cause_sentence(change: RunChange, cause: CauseChange | None) -> str:
+    if cause is None:
+        return ""
+    return f"For {quoted(cause.cause)}, {_errors_phrase(change, cause)}."
+
+
+def _place_sentence(change: RunChange, place: Place) -> str:
+    if place.before.positives is None or place.now.positives is None or place.before.positives == place.now.positives:
+        return f"There {_errors_phrase(change, place)}."
+    positives = f"from {format_amount(place.before.positives)} to {format_amount(place.now.positives)}"
+    return f"There the positives went {positives}; {_errors_phrase(change, place)}."
+
+
+def _errors_phrase(change: RunChange, group: CauseChange | Place) -> str:
+    before, now = group.before, group.now
+    phrase = f"the {ERROR_NOUNS[group.cell]} went from {format_amount(before.errors)} to {format_amount(now.errors)}"
+    if not change.by_cost:
+        return phrase
+    return f"{phrase}, and their cost from {size_text(change, before.cost)} to {size_text(change, now.cost)}"
+
+
+def shared_sentence(change: RunChange) -> str:
+    """Empty for two runs whose ids simply differ."""
+    if not change.shared_cases:
+        return change.earlier.overlap.why_none
+    cases = format_count(change.shared_cases, "case")
+    missed = format_count(change.newly_missed, "is newly missed", "are newly missed")
+    sentence = f"Of the {cases} in both runs, {missed} and {format_amount(change.newly_caught)} newly caught."
+    relabelled = change.earlier.shared.relabelled
+    return join_sentences(
+        sentence, f"{format_count(relabelled, 'has', 'have')} another label now." if relabelled else ""
+    )
+
+
+def _threshold_sentence(change: RunChange) -> str:
+    if change.before.threshold == change.now.threshold:
+        return ""
+    before, now = map(compared_threshold_text, (change.before, change.now))
+    return f"Each run chose its own threshold, {before} and then {now}; give one to see whether it held."
+
+
+def held_out_sentence(change: RunChange) -> str:
+    """Whether this run is a held-out test of the policy. Empty where that is not known."""
+    if change.is_held_out_test:
+        return "This is a held-out test: the policy was fixed before these cases were seen."
+    if change.policy_has_changed and change.has_new_cases:
+        return "This is no longer a held-out test: the policy has changed since this run was added."
+    return ""
