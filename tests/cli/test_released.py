@@ -24,7 +24,7 @@ COMMANDS_WITH_SETTINGS = ["evaluate", "report"]
 REVIEW_COMMANDS = [f"reviews {action}" for action in ("import", "merge", "sheet", "audit", "cause", "labels", "locate")]
 KEYS_NAMED_BY_USERS = re.compile(
     r"(.*\.)?(detectors|slices|slices\.\*|periods|by_query|by_labels|causes|misses_by_cause|false_alarms_by_cause|left_out)"
-    r"|classes\.(by_class|matrix|matrix\.\*)"
+    r"|retrieval\.runs|classes\.(by_class|matrix|matrix\.\*)"
 )
 CASE_COLUMNS_BEFORE_THE_SOURCE = 7
 WHOLE_POLICY = {
@@ -114,7 +114,7 @@ def offered(project, data):
         misslens.evaluate(project, with_cases=True),
         misslens.evaluate(data, **INCIDENTS, current=0.9, compare="rival", held_out_share=0.3),
         misslens.evaluate(data, **BASIC, current=0.01, require="recall>=1"),
-        misslens.evaluate(data, score="score", query="query", top=5),
+        misslens.evaluate(data, score="score", query="query", top=5, compare="rival"),
         misslens.evaluate(project, corrected_labels=True),
         misslens.evaluate(project, compare=["rival", "amount"], compare_at="cost", slice="channel"),
         misslens.evaluate(classified()),

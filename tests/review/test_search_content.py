@@ -47,7 +47,9 @@ def test_the_list_is_ranked_and_cut_as_trec_eval_would(tmp_path, options):
     flagged = options.get("top") or (expected.score <= 2.5 if is_lower else expected.score >= 2.5).sum()
 
     with open_analysis(tmp_path / "run.txt", {"qrels": tmp_path / "qrels.txt", **options}) as analysis:
-        ranked = RankedList(analysis.loaded, analysis.loaded.dataset.query.values.index("1"))
+        ranked = RankedList(
+            analysis.loaded, analysis.loaded.validation, analysis.loaded.dataset.query.values.index("1")
+        )
         documents = ranked.documents(np.arange(len(ranked)), JoinedTexts())
         cutoff = analysis.evaluation().cutoff
         digest = ranked.digest(ranked.rows[30], cutoff, most_documents=6)

@@ -105,6 +105,7 @@ WARNING_KINDS = {
     "earlier-run-unread": WarningKind(
         "The earlier run is not compared", "Mend or locate its file, or name another with --against."
     ),
+    "queries-not-run": WarningKind("A run lacks queries", "Run those queries too, or leave them out with --where."),
     "current-not-held-out": WarningKind(
         "No held-out saving", "Give the held-out file the columns that the current policy reads."
     ),

@@ -17,6 +17,12 @@ from misslens.evaluation.labels.agreement import Agreement
 from misslens.evaluation.labels.corrections import Corrections
 from misslens.evaluation.labels.raters import agreement_of_raters, sweeps_by_rater
 from misslens.evaluation.retrieval import JudgedRun, Queries, break_down_by_query, judge_run
+from misslens.evaluation.search.compared_runs import (
+    ComparedRun,
+    judge_compared_runs,
+    pooled_split,
+    warnings_of_missing_queries,
+)
 from misslens.evaluation.splits.dividing import divide_data, overlap_warnings
 from misslens.evaluation.splits.split import Split, SplitMembers, build_split
 from misslens.evaluation.splits.under_policy import PolicyFiles, Splits, splits_under, with_cooldown
@@ -47,6 +53,7 @@ class PreparedData:
     agreement: Agreement | None
     by_rater: dict[str, Sweep]
     queries: Queries | None
+    compared_runs: tuple[ComparedRun, ...]
     classes: ClassMatrix | None
     warnings: tuple[ResultWarning, ...]
     read: Dataset
@@ -178,18 +185,22 @@ def _measure_splits(
     settings: Settings,
 ) -> PreparedData:
     dataset = validation.dataset
+    queries = None if run is None else break_down_by_query(validation, run)
+    compared_runs = () if queries is None else judge_compared_runs(validation, queries, settings)
+    warnings = dataset.warnings + overlap_warnings(validation, held_out)
     return PreparedData(
         validation=validation,
         held_out=held_out,
         current=Splits(validation, held_out),
-        pairs=pair_detectors(validation, members, settings),
+        pairs=pair_detectors(pooled_split(validation, run, settings), members, settings),
         calibration=measure_calibration(validation.row_sweep),
         delay_trade=None if validation.incidents is None else build_delay_trade(validation.incidents),
         agreement=agreement_of_raters(validation, settings.rater),
         by_rater=sweeps_by_rater(validation, settings.rater),
-        queries=None if run is None else break_down_by_query(validation, run),
+        queries=queries,
+        compared_runs=compared_runs,
         classes=build_class_matrix(validation),
-        warnings=dataset.warnings + overlap_warnings(validation, held_out),
+        warnings=warnings + warnings_of_missing_queries(validation, compared_runs),
         read=read,
         members=members,
     )

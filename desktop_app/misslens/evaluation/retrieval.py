@@ -1,6 +1,7 @@
 """Ranked retrieval, by the conventions of trec_eval."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -8,8 +9,27 @@ from misslens.core.arrays import Floats, Ints, Mask, run_starts, safe_divide
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN, Dataset, DetectorScores
 from misslens.evaluation.data.grouping import Grouping
+from misslens.evaluation.metrics.ndcg import DiscountedGains, ndcg
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
+from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
+from misslens.settings.threshold_value import FLAG_NOTHING
+
+_HIGHEST_RANK = 2**53
+
+
+@dataclass(frozen=True, eq=False)
+class RankedRows:
+    """Some of the retrieved rows, by query and then by rank."""
+
+    rows: Ints
+    codes: Ints
+    ranks: Floats
+
+    def ranks_in_query(self, code: int) -> dict[int, int]:
+        """By row."""
+        places = slice(*np.searchsorted(self.codes, [code, code + 1]))
+        return dict(zip(self.rows[places].tolist(), self.ranks[places].astype(int).tolist(), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +39,16 @@ class JudgedRun:
     dataset: Dataset
     query: Grouping
     average_precision: Floats
-    """By query code."""
+    """By query code, as is the next."""
+    reciprocal_rank: Floats
+    gains: DiscountedGains
+    ideal_gains: DiscountedGains
+    """Of all the judged documents, in the order of their grades."""
+    relevant: RankedRows
     unjudged: Mask
     """The retrieved rows that nobody judged, though their query was."""
+    others: tuple["JudgedRun", ...]
+    """The compared detectors, each judged as it would be alone."""
 
 
 @visits_rows
@@ -39,25 +66,49 @@ def judge_run(dataset: Dataset, query: Grouping) -> JudgedRun:
     if dataset.matching is not None:
         matching &= dataset.matching
 
-    ranking = _rows_by_rank(dataset, query, dataset.detectors[0])
+    own_scores = dataset.detectors[0]
+    ranking = _rows_by_rank(dataset, query, own_scores)
     rank = _ranks(query, ranking)
-    detectors = dataset.detectors
     if dataset.detector.by_rank:
-        compared = [
-            replace(scores, score=_ranks(query, _rows_by_rank(dataset, query, scores))) for scores in dataset.compared
-        ]
-        detectors = (replace(detectors[0], score=rank), *compared)
+        own_scores = replace(own_scores, score=rank)
+    others = tuple(judge_run(dataset.scored_by(scores), query) for scores in dataset.compared)
+    detectors = (own_scores, *(other.dataset.detectors[0] for other in others))
 
-    relevant_retrieved = ranking[label[ranking] == POSITIVE]
-    precision_at_each = _count_within_runs(query.codes[relevant_retrieved]) / rank[relevant_retrieved]
-    precision_sums = np.bincount(query.codes[relevant_retrieved], precision_at_each, len(query.values))
-    relevant = _count_by_query(query, (label == POSITIVE) & dataset.kept)
+    relevant_rows = ranking[label[ranking] == POSITIVE]
+    relevant = RankedRows(relevant_rows, query.codes[relevant_rows], rank[relevant_rows])
+    gain = (label == POSITIVE).astype(float) if dataset.grade is None else dataset.grade
+    gaining = ranking[gain[ranking] > 0]
     return JudgedRun(
         dataset=replace(dataset, label=label, matching=matching, detectors=detectors),
         query=query,
-        average_precision=np.nan_to_num(safe_divide(precision_sums, relevant)),
+        average_precision=_average_precision(relevant, _count_by_query(query, (label == POSITIVE) & dataset.kept)),
+        reciprocal_rank=_reciprocal_rank(relevant, len(query.values)),
+        gains=DiscountedGains(query.codes[gaining], rank[gaining], gain[gaining], len(query.values)),
+        ideal_gains=_ideal_gains(query, gain, dataset.kept),
+        relevant=relevant,
         unjudged=unjudged,
+        others=others,
     )
+
+
+def _average_precision(found: RankedRows, relevant_counts: Ints) -> Floats:
+    precision_at_each = _count_within_runs(found.codes) / found.ranks
+    precision_sums = np.bincount(found.codes, precision_at_each, len(relevant_counts))
+    return np.nan_to_num(safe_divide(precision_sums, relevant_counts))
+
+
+def _reciprocal_rank(found: RankedRows, query_count: int) -> Floats:
+    firsts = run_starts(found.codes)
+    reciprocal_rank = np.zeros(query_count)
+    reciprocal_rank[found.codes[firsts]] = 1 / found.ranks[firsts]
+    return reciprocal_rank
+
+
+def _ideal_gains(query: Grouping, gain: Floats, kept: Mask) -> DiscountedGains:
+    rows = np.flatnonzero(kept & (gain > 0))
+    rows = rows[np.lexsort((-gain[rows], query.codes[rows]))]
+    codes = query.codes[rows]
+    return DiscountedGains(codes, _count_within_runs(codes).astype(float), gain[rows], len(query.values))
 
 
 def _count_by_query(query: Grouping, rows: Mask) -> Ints:
@@ -92,10 +143,15 @@ class Queries:
 
     breakdown: Breakdown
     average_precision: Floats
+    reciprocal_rank: Floats
     never_retrieved: Ints
     """How many of its relevant documents have no score."""
     unjudged_share: float
     """Of all the retrieved documents."""
+    run: JudgedRun
+
+    def ndcg(self, top: int | None) -> Floats:
+        return ndcg(self.run.gains, self.run.ideal_gains, top)[self.breakdown.present]
 
 
 @visits_rows
@@ -109,8 +165,10 @@ def break_down_by_query(split: Split, run: JudgedRun) -> Queries:
     return Queries(
         breakdown=breakdown,
         average_precision=run.average_precision[breakdown.present],
+        reciprocal_rank=run.reciprocal_rank[breakdown.present],
         never_retrieved=_count_by_query(run.query, never_retrieved)[breakdown.present],
         unjudged_share=unjudged_count / max(1, retrieved_count),
+        run=run,
     )
 
 
@@ -129,6 +187,19 @@ class QueryResults:
         if self.top is None:
             return self.groups.values("precision")
         return safe_divide(self.groups.tally.tp, self.top)
+
+    @cached_property
+    def ndcg(self) -> Floats:
+        """Of the whole ranking when the threshold is a score."""
+        return self.queries.ndcg(self.top)
+
+    @property
+    def mean_ndcg(self) -> float:
+        return float(self.ndcg.mean())
+
+    @property
+    def mean_reciprocal_rank(self) -> float:
+        return float(self.queries.reciprocal_rank.mean())
 
     @property
     def mean_precision(self) -> float:
@@ -154,3 +225,18 @@ class QueryResults:
     def _has_nothing_relevant(self) -> Mask:
         has_nothing: Mask = self.groups.support("recall") == 0
         return has_nothing
+
+
+def query_results(queries: Queries, point: OperatingPoint) -> QueryResults:
+    """`point` is of the split whose queries these are."""
+    why_no_intervals = point.split.row_sweep.why_no_intervals
+    groups = GroupResults(queries.breakdown, point.cutoff, point.cost_model, point.settings.beta, why_no_intervals)
+    return QueryResults(queries, groups, _documents_flagged(point))
+
+
+def _documents_flagged(point: OperatingPoint) -> int | None:
+    if not point.split.detector.by_rank:
+        return None
+    if point.threshold is FLAG_NOTHING:
+        return 0
+    return int(min(max(point.threshold, 0), _HIGHEST_RANK))

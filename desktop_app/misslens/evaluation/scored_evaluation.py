@@ -26,7 +26,8 @@ from misslens.evaluation.labels.audit import Audit
 from misslens.evaluation.labels.causes import ErrorsByCause
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.metrics.measured import Metrics
-from misslens.evaluation.retrieval import QueryResults
+from misslens.evaluation.retrieval import QueryResults, query_results
+from misslens.evaluation.search.compared_runs import RunResult, run_at_threshold
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
 from misslens.evaluation.slices.periods import PeriodResults
 from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
@@ -39,9 +40,6 @@ from misslens.evaluation.thresholds.outcome import Outcome, outcome_of_counts
 from misslens.evaluation.thresholds.policy import Policy
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
-from misslens.settings.threshold_value import FLAG_NOTHING
-
-_HIGHEST_RANK = 2**53
 
 
 @dataclass(frozen=True, eq=False)
@@ -255,9 +253,24 @@ class ScoredEvaluation(DataEvaluation):
     @cached_property
     def retrieval(self) -> QueryResults | None:
         queries = self.prepared.queries
-        if queries is None:
-            return None
-        return QueryResults(queries, self.group_results(queries.breakdown), self._documents_flagged())
+        return None if queries is None else query_results(queries, self.validation)
+
+    @cached_property
+    def compared_runs(self) -> tuple[RunResult, ...]:
+        """The compared detectors of a search."""
+        if self.retrieval is None:
+            return ()
+        return tuple(
+            run_at_threshold(run, comparison.second.threshold, self.validation, self.retrieval)
+            for run, comparison in zip(self.prepared.compared_runs, self.comparisons, strict=True)
+        )
+
+    def alone(self, point: OperatingPoint) -> OperatingPoint:
+        """A search run among others also has their queries and documents as cases. This is the run without them."""
+        if self.retrieval is None:
+            return point
+        name = point.split.detector.name
+        return next((run.point for run in self.compared_runs if run.detector.name == name), self.validation)
 
     def outcome_of(self, counts: Counts) -> Outcome:
         """For these cases counted in another way, such as by other labels."""
@@ -301,13 +314,6 @@ class ScoredEvaluation(DataEvaluation):
 
     def group_results(self, breakdown: Breakdown) -> GroupResults:
         return GroupResults(breakdown, self.cutoff, self.cost_model, self.settings.beta, self.sweep.why_no_intervals)
-
-    def _documents_flagged(self) -> int | None:
-        if not self.policy.detector.by_rank:
-            return None
-        if self.threshold is FLAG_NOTHING:
-            return 0
-        return int(min(max(self.threshold, 0), _HIGHEST_RANK))
 
 
 def evaluate_data(

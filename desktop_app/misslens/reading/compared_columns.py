@@ -8,6 +8,7 @@ from misslens.evaluation.comparison.names import MAIN_FILE, column_in, file_name
 from misslens.reading.columns.roles import choose_candidate, score_candidates
 from misslens.reading.engine.table import Table
 from misslens.reading.joins import SCORES_FILE_SUFFIX
+from misslens.reading.trec import SCORE_FROM_RANK
 from misslens.settings.settings import Settings
 
 
@@ -66,6 +67,10 @@ def _score_column(source: Table, settings: Settings) -> str:
     main_score = (settings.score or "").removesuffix(SCORES_FILE_SUFFIX)
     if len(source.names) == 1:
         return source.names[0]
+    if settings.query and source.has_column(SCORE_FROM_RANK):
+        return SCORE_FROM_RANK
+    if settings.qrels and source.has_column("score"):
+        return "score"
     if main_score and source.has_column(main_score):
         return main_score
     return choose_candidate(source, "compare", score_candidates(source, [settings.label]))

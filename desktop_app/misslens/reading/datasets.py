@@ -13,6 +13,7 @@ from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
 from misslens.evaluation.data.class_predictions import NO_CLASS, ClassPredictions
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, Times
+from misslens.evaluation.data.grades import grades_in
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.data.pricing import with_costs
 from misslens.evaluation.data.warm_up import find_warm_up
@@ -33,6 +34,7 @@ from misslens.reading.engine.table import Table
 from misslens.reading.entities import check_files_are_one_series
 from misslens.reading.incident_log import overlap_warnings, read_incident_log, rows_inside_incidents
 from misslens.reading.inputs import Inputs, OpenedTable
+from misslens.reading.other_runs import document_columns
 from misslens.reading.read_ahead import read_ahead
 from misslens.reading.reading_warnings import reading_warnings
 from misslens.reading.row_filters import RowFilters
@@ -97,7 +99,7 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
     dataset = _with_warnings(dataset, detector_reader.warnings)
     dataset = _with_warnings(dataset, class_number_warnings(table, labels.labelling, settings))
     dataset = _with_warnings(dataset, class_warnings(classes, labels.labelling, settings))
-    if dataset.compared:
+    if dataset.compared and not settings.query:
         dataset = _with_warnings(dataset, missing_score_warnings(detectors, dataset.kept, settings))
     dataset = _with_weights_and_costs(dataset, table, settings)
 
@@ -170,14 +172,13 @@ def _with_queries(dataset: Dataset, table: Table, settings: Settings) -> Dataset
     if settings.query is None:
         return dataset
     document_order = _read_document_order(table, settings, len(dataset))
-    return replace(dataset, query=_read_groups(table, settings, "query"), document_order=document_order)
+    grade = None if settings.positive else grades_in(dataset)
+    return replace(dataset, query=_read_groups(table, settings, "query"), document_order=document_order, grade=grade)
 
 
 def _read_document_order(table: Table, settings: Settings, row_count: int) -> Ints | None:
     """Each row's place in the order of the document ids. None if no column names the documents."""
-    document_names = [name for name in settings.id if name != settings.query]
-    if not document_names:
-        document_names = [name for name in table.names if name.lower().startswith("doc")][:1]
+    document_names = document_columns(table, settings)
     if not document_names:
         return None
     columns = [table.find_column(name) for name in document_names]

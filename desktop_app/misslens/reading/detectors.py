@@ -24,9 +24,11 @@ from misslens.reading.columns.times import read_times
 from misslens.reading.compared_columns import find_compared_columns
 from misslens.reading.engine.table import Table
 from misslens.reading.inputs import Inputs
+from misslens.reading.other_runs import named_after_files, open_other_run, ranked_once, run_key
 from misslens.reading.reading_warnings import many_classes_warning
 from misslens.reading.row_order import offering_row_order, open_in_row_order
 from misslens.reading.row_pairing import pair_rows
+from misslens.reading.trec import SCORE_FROM_RANK
 from misslens.settings.settings import Settings
 
 
@@ -55,6 +57,8 @@ class DetectorReader:
         compared = [self.read(detector) for detector in self._compared_detectors(main)]
         for scores in compared:
             self._warn_of_many_classes(scores.detector, main)
+        if self.settings.query:
+            return named_after_files((main_scores, *compared), self.inputs.source.name)
         return (main_scores, *compared)
 
     def _warn_of_many_classes(self, compared: Detector, main: Detector) -> None:
@@ -72,6 +76,8 @@ class DetectorReader:
             notes = open_in_row_order(self.inputs, self.table, detector.file, self.settings).notes
             self.warnings += tuple(ResultWarning("reading", note) for note in notes)
         elif detector.file is not None:
+            if self.settings.query:
+                self.warnings += tuple(ResultWarning("reading", note) for note in source.notes)
             rows = self._rows_in(source, detector.file)
             score = np.where(rows >= 0, score[rows], score.dtype.type(np.nan))
         limits = read_limits(source, detector.score, self.settings, assigned_words(self.settings))
@@ -82,11 +88,16 @@ class DetectorReader:
         return self.settings.pair_by_row and not self.settings.qrels
 
     def _table_of(self, detector: Detector) -> Table:
-        return self.table if detector.file is None else self._open(detector.file)
+        if detector.file is None:
+            return self.table
+        table = self._open(detector.file)
+        return ranked_once(self.inputs, table, detector) if self.settings.qrels else table
 
     def _open(self, path: str) -> Table:
         if self._pairs_by_row:
             return open_in_row_order(self.inputs, self.table, path, self.settings).table
+        if self.settings.query:
+            return open_other_run(self.inputs, self.table, path, self.settings)
         return self.inputs.side_file(path, self.settings)
 
     def _compared_detectors(self, main: Detector) -> list[Detector]:
@@ -103,6 +114,8 @@ class DetectorReader:
         completed = []
         for detector in detectors:
             direction = directions.get(detector.name)
+            if direction is None and detector.score == SCORE_FROM_RANK:
+                direction = "high"
             lower_is_positive = main.lower_is_positive if direction is None else direction == "low"
             confidence_of = self._confidence_of(detector, confidences.get(detector.name), detectors)
             completed.append(replace(detector, lower_is_positive=lower_is_positive, confidence_of=confidence_of))
@@ -177,8 +190,9 @@ class DetectorReader:
         return rows
 
     def _join_keys(self, other: Table) -> _JoinKeys:
-        if self.settings.id:
-            return self._keys_by_id(other, self.settings.id)
+        id_names = run_key(self.table, other, self.settings) or self.settings.id
+        if id_names:
+            return self._keys_by_id(other, id_names)
         if self.times is not None and self.settings.time is not None:
             return self._keys_by_time(other, self.times, self.settings.time)
         guessed_id = guess_id(self.table)

@@ -10,6 +10,7 @@ from misslens.reading.joined_scores import check_file_of_guessed_score, with_det
 from misslens.reading.joins import SCORES_FILE_SUFFIX, JoinedLabels
 from misslens.reading.labels_file import LabelsJoiner
 from misslens.reading.open_files import OpenFiles
+from misslens.reading.pooled_documents import with_documents_of_other_runs
 from misslens.reading.run_signs import ask_for_judgements_if_named_like_run, ask_for_judgements_if_run
 from misslens.reading.settled_roles import settle_roles
 from misslens.reading.trec import ID_COLUMNS, SCORE_FROM_RANK, score_column_of, without_repeated_documents
@@ -43,6 +44,12 @@ class Inputs(OpenFiles):
     @visits_rows
     def open(self, settings: Settings, *, held_out: bool = False) -> OpenedTable:
         """Opens the main data, or else the held-out file."""
+        opened = self._open_labelled(settings, held_out=held_out)
+        has_labels_file = opened.joined is not None
+        table = with_documents_of_other_runs(self, opened.table, opened.settings, has_labels_file=has_labels_file)
+        return replace(opened, table=table)
+
+    def _open_labelled(self, settings: Settings, *, held_out: bool) -> OpenedTable:
         table = self.scores(settings, settings.held_out if held_out else None)
         self._ask_for_judgements(settings, table)
         if settings.qrels:
@@ -87,7 +94,7 @@ class Inputs(OpenFiles):
         return self.open_once(
             purpose=("run", held_out),
             made_from=(run, lower_is_better),
-            make=lambda: without_repeated_documents(run, lower_is_better=lower_is_better),
+            make=lambda: without_repeated_documents(run, score_column_of(run), lower_is_better=lower_is_better),
         )
 
 

@@ -34,7 +34,7 @@ def ask_for_judgements_if_run(path: Path, sheet: str | None) -> None:
     lines = head_lines(head)
     if not lines:
         return
-    if all(_is_trec_line(line.split()) for line in lines):
+    if are_trec_lines(lines):
         raise Question(f"{path.name} is a TREC run, which has no labels.", "Give its judgements with --qrels.")
     if _maps_queries_to_scores(head) or _lists_documents(lines):
         raise _search_run_question(path.name)
@@ -53,6 +53,10 @@ def _search_run_question(name: str) -> Question:
         f"{name} looks like a search run, which ranks documents for each query and has no labels.",
         "Give its judgements with --qrels. If it does have labels, name them with --label.",
     )
+
+
+def are_trec_lines(lines: list[str]) -> bool:
+    return bool(lines) and all(_is_trec_line(line.split()) for line in lines)
 
 
 def _is_trec_line(fields: list[str]) -> bool:

@@ -53,6 +53,26 @@ def open_run(database: Database, path: Path, settings: Settings) -> Table:
 
 
 @visits_rows
+def open_compared_run(database: Database, path: Path, score_names: Sequence[str]) -> Table:
+    """A table with a header keeps its columns if one is among `score_names`, or none is named like a score."""
+    table = open_fields(database, path, _RUN_LINE, Settings())
+    if not run_columns.names_query_and_document(table.names):
+        return as_run(table)
+    usual_column = column_named(table.names, (*run_columns.SCORE_NAMES, *run_columns.RANK_NAMES))
+    if usual_column is None or any(map(table.has_column, score_names)):
+        return _with_columns(table, _columns_renamed(table, {}))
+    return as_run(table)
+
+
+@visits_rows
+def with_ids_named(run: Table, *, query: str, document: str) -> Table:
+    if (query, document) == ID_COLUMNS:
+        return run
+    new_names = {"query": query, "document": document}
+    return _with_columns(run, {new_names.get(name, name): column for column, name in enumerate(run.names)})
+
+
+@visits_rows
 def as_run(table: Table) -> Table:
     """The table with the columns query and document, and the one that `score_column_of` names."""
     if run_columns.names_query_and_document(table.names):
@@ -68,10 +88,10 @@ def _run_by_names(table: Table) -> Table:
     score = column_named(table.names, run_columns.SCORE_NAMES)
     rank = column_named(table.names, run_columns.RANK_NAMES)
     if score is not None:
-        return _with_columns(table, _columns_renamed(table, "score", score), _notes_on_rising_scores(table, score))
+        return _with_columns(table, _columns_renamed(table, {score: "score"}), _notes_on_rising_scores(table, score))
     if rank is None:
         raise InputError(f"{table.name} has no column “score” or “rank” among {quoted_list(table.names)}. Rename one.")
-    return _with_score_from_rank(table, _columns_renamed(table, "rank", rank))
+    return _with_score_from_rank(table, _columns_renamed(table, {rank: "rank"}))
 
 
 def _run_by_content(table: Table) -> Table:
@@ -128,7 +148,7 @@ def score_column_of(run: Table) -> str:
 
 
 @visits_rows
-def without_repeated_documents(run: Table, *, lower_is_better: bool) -> Table:
+def without_repeated_documents(run: Table, score_name: str, *, lower_is_better: bool) -> Table:
     """Passages of one document are often retrieved apart. The best of them stands for it."""
     ids = [run.find_column(name) for name in ID_COLUMNS]
     held = run.hold(run.all_columns)
@@ -137,7 +157,7 @@ def without_repeated_documents(run: Table, *, lower_is_better: bool) -> Table:
     count, example = run.database.rows(f"SELECT count(*), min(id) FROM ({repeated_ids})")[0]
     if not count:
         return run
-    score = _number_sql(run, run.find_column(score_column_of(run)))
+    score = _number_sql(run, run.find_column(score_name))
     best_first = f"{score} {'ASC' if lower_is_better else 'DESC'} NULLS LAST, rowid"
     note = (
         f"In {run.name}, {format_count(count, 'document is', 'documents are')} listed more than once for a query, "
@@ -155,7 +175,7 @@ def open_judgements(database: Database, path: Path) -> Table:
     if run_columns.names_query_and_document(table.names):
         if grade is None:
             raise InputError(f"{table.name} has no column “relevance” among {quoted_list(table.names)}. Rename one.")
-        columns = _columns_renamed(table, "relevance", grade)
+        columns = _columns_renamed(table, {grade: "relevance"})
     elif len(table.names) >= len(QRELS_COLUMNS):
         _check_fifth_field(table)
         columns = dict(zip(QRELS_COLUMNS, table.all_columns, strict=False))
@@ -191,21 +211,23 @@ def _run_as_judgements_error(table: Table) -> InputError:
     return InputError(f"{table.name} looks like a run, not judgements.", "Give the judgements with --qrels.")
 
 
-def check_queries_are_shared(run: Table, judgements: Table) -> None:
-    run_queries, judged_queries = (_queries_sql(table) for table in (run, judgements))
+def check_queries_are_shared(
+    run: Table, judgements: Table, query: str = "query", remedy: str = "Give this run's judgements with --qrels."
+) -> None:
+    run_queries, judged_queries = (_queries_sql(table, query) for table in (run, judgements))
     if run.database.rows(f"{run_queries} INTERSECT {judged_queries} LIMIT 1"):
         return
-    run_query = run.cell(run.find_column("query"), 0)
-    judged_query = judgements.cell(judgements.find_column("query"), 0)
+    run_query = run.cell(run.find_column(query), 0)
+    judged_query = judgements.cell(judgements.find_column(query), 0)
     raise InputError(
         f"{judgements.name} judges no query of {run.name}: its queries look like {quoted(judged_query)}, and the "
         f"run's like {quoted(run_query)}. Ids are compared as written.",
-        "Give this run's judgements with --qrels.",
+        remedy,
     )
 
 
-def _queries_sql(table: Table) -> str:
-    query = [table.find_column("query")]
+def _queries_sql(table: Table, name: str) -> str:
+    query = [table.find_column(name)]
     return f"SELECT {id_sql(table, query)} FROM {table.hold(query)}"
 
 
@@ -241,13 +263,13 @@ def _order_of(table: Table, column: int) -> _Order:
     return _Order(bool(are_whole), rises, falls, are_places=bool(are_whole and are_places), highest=highest or 0)
 
 
-def _columns_renamed(table: Table, value_name: str, value_column: int) -> dict[str, int]:
+def _columns_renamed(table: Table, value_names: Mapping[int, str]) -> dict[str, int]:
     """Every column by its new name. One that had such a name, like the query's text, gives it up."""
-    new_names = {
+    new_names: dict[int | None, str] = {
         column_named(table.names, run_columns.QUERY_NAMES): "query",
         column_named(table.names, run_columns.DOCUMENT_NAMES): "document",
-        value_column: value_name,
     }
+    new_names.update(value_names.items())
     columns = {}
     for column, name in enumerate(table.names):
         own_name = f"{name} (as written)" if name_key(name) in new_names.values() else name

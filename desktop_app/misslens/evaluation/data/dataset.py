@@ -92,6 +92,8 @@ class Dataset:
     query: Grouping | None = None
     document_order: Ints | None = None
     """Each row's place in the order of the document ids, which breaks ties in a ranking."""
+    grade: Floats | None = None
+    """How relevant each document was judged to be, and 0 if it was not. None unless the labels are grades."""
     held_out: Mask | None = None
     held_out_from: int | None = None
     together: Grouping | None = None

@@ -9,6 +9,7 @@ from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.class_predictions import NO_CLASS
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset
+from misslens.evaluation.data.grades import grade_of
 
 
 class NewLabel(NamedTuple):
@@ -48,7 +49,11 @@ class Corrections:
                 for new in self.by_row.values()
             ]
             classes = replace(classes, true=true)
-        return replace(dataset, label=label, classes=classes)
+        grade = dataset.grade
+        if grade is not None:
+            grade = grade.copy()
+            grade[rows] = [grade_of(new.text, new.label) for new in self.by_row.values()]
+        return replace(dataset, label=label, classes=classes, grade=grade)
 
     def warning(self, dataset: Dataset, *, has_held_out: bool) -> ResultWarning:
         """Goes with every result that uses them."""

@@ -1,50 +1,104 @@
-"""The Queries page: which queries fail?"""
+"""The Queries page: which queries fail, and on which does another run do better or worse?"""
 
 from functools import partial
 
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.search.differences import NDCG
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.figure_strip import FigureStrip
 from misslens.gui.pages.groups import GroupTableView
+from misslens.gui.pages.run_differences import RunDifferenceView, RunPair
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import SectionPage
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
-from misslens.gui.widgets.cards import card
-from misslens.gui.widgets.controls import Entry, box, button, label, row
+from misslens.gui.widgets.cards import CARD_GAP, card
+from misslens.gui.widgets.controls import Entry, Picker, box, button, column, label, row
+from misslens.reading.loading import LoadedData
 from misslens.reports.content.group_tables import queries_table
 from misslens.reports.content.headline_figures import query_figures
+from misslens.reports.content.search_runs import pair_title
+from misslens.review.content.moved_documents import RunSide
+from misslens.review.selection import QueueKind, Selection
 
 _NOTICE = "See which queries of a search fail, and what they miss. This needs a query column, or TREC judgements."
+_ALONE = ""
+_TOOL_GAP = 16
 
 
 class QueriesPage(SectionPage[QueryResults]):
-    """The result of each query, worst first."""
+    """The result of each query, worst first; or its difference from another run, the largest first."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, _NOTICE)
+        self._offered: list[str] = []
+        self._shown = _ALONE
+
         self.add_remedy(self.build_dialog_button("Pick the query column…", DialogId.RETRIEVAL))
-        self.figures = FigureStrip(link("Settings…", partial(workspace.dialog_wanted.emit, DialogId.RETRIEVAL)))
+        self.figures = FigureStrip()
         self.table = GroupTableView(workspace, "Queries")
+        self.differences = RunDifferenceView(workspace)
+        self.run_picker = Picker("The run to compare with", self._show_run, characters=24)
+        self.add_run = link(
+            "Compare with another run…", partial(workspace.dialog_wanted.emit, DialogId.SECOND_DETECTOR)
+        )
         self.top_entry = Entry("Documents to flag for each query", self._flag_top, characters=9)
         self.top_entry.setPlaceholderText("by score")
 
-        depth = box(row(label("Flag the top", "muted"), self.top_entry))
+        depth = row(label("Flag the top", "muted"), self.top_entry)
+        settings = link("Settings…", partial(workspace.dialog_wanted.emit, DialogId.RETRIEVAL))
+        tools = row(self.run_picker, self.add_run, None, depth, settings, spacing=_TOOL_GAP)
         open_misses = button("Open its missed documents", self.table.open_misses)
-        table_card = card(
-            "Queries, worst first", (self.table, ALL_SPARE_ROOM), row(open_misses, None), None, tools=[depth]
-        )
-        self.fill(self.figures, (table_card, 1))
+        table_card = card("Queries, worst first", (self.table, ALL_SPARE_ROOM), row(open_misses, None), None)
+        self._alone = box(column(self.figures, (table_card, 1), spacing=CARD_GAP))
+        self.fill(tools, (self._alone, 1), (self.differences, 1))
 
     def find_section(self, evaluation: ScoredEvaluation) -> QueryResults | None:
         return evaluation.retrieval
 
     def draw(self, evaluation: ScoredEvaluation, retrieval: QueryResults) -> None:
-        self.figures.show_figures(query_figures(retrieval))
+        assert self.workspace.loaded is not None
         self.top_entry.show_text("" if retrieval.top is None else str(retrieval.top))
-        self.table.show_groups(retrieval.groups, queries_table(retrieval))
+        pairs = _run_pairs(self.workspace.loaded, evaluation, retrieval)
+        self._offer(pairs)
+        pair = pairs.get(self._shown)
+        self._alone.setVisible(pair is None)
+        self.differences.setVisible(pair is not None)
+        if pair is None:
+            self.figures.show_figures(query_figures(retrieval))
+            self.table.show_groups(retrieval.groups, queries_table(retrieval))
+        else:
+            self.differences.show_pair(pair)
+
+    def _offer(self, pairs: dict[str, RunPair]) -> None:
+        """A run that was just added comes forward; of several, the best."""
+        new = [key for key in pairs if key not in self._offered]
+        self._offered = list(pairs)
+        if new:
+            self._shown = max(new, key=lambda key: pairs[key].difference.of(NDCG).mean)
+        choices = {key: pair_title(pair.difference) for key, pair in pairs.items()}
+        self.run_picker.offer({_ALONE: "This run alone", **choices}, self._shown)
+        self.run_picker.setVisible(bool(pairs))
+
+    def _show_run(self, key: str) -> None:
+        self._shown = key
+        self.refresh()
 
     def _flag_top(self, text: str) -> None:
         # A threshold on scores means nothing for ranks, nor one on ranks for scores.
-        self.workspace.change({"top": text, "threshold": None, "current": None})
+        self.workspace.change({"top": text, "threshold": None, "current": None, "compare_threshold": None})
+
+
+def _run_pairs(loaded: LoadedData, evaluation: ScoredEvaluation, retrieval: QueryResults) -> dict[str, RunPair]:
+    main = RunSide(loaded, evaluation.validation, retrieval)
+    return {
+        run.detector.name: RunPair(
+            difference=run.difference,
+            first=main,
+            second=RunSide(loaded, run.point, run.results),
+            lost=Selection(QueueKind.ONLY_FIRST, detector=run.detector.name),
+            gained=Selection(QueueKind.ONLY_SECOND, detector=run.detector.name),
+        )
+        for run in evaluation.compared_runs
+    }

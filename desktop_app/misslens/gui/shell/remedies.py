@@ -192,6 +192,7 @@ REMEDIES: dict[str, _Offer] = {
     "cost-by-incident-only": _count_by_incident,
     "confidence-of-many-classes": partial(_open_form, "Choose the score", "score"),
     "comparison-incomplete": partial(_open_form, "Choose how they count", "unscored"),
+    "queries-not-run": partial(_turn_to, "See the queries", PageId.QUERIES),
     "current-unscored": partial(_open_form, "Keep only rows that it scored", "where"),
     "earlier-run-unread": partial(_open_form, "Choose its file", "against"),
     "current-not-held-out": partial(_open_form, "Check the file", "held_out"),

@@ -14,6 +14,7 @@ from misslens.core.formatting import (
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.agreement import Agreement
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.search.differences import NDCG
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.warnings.result_warnings import baseline_warnings
 from misslens.reports.content.cost_wording import cost_text, total_cost
@@ -172,6 +173,8 @@ def retrieval(evaluation: ScoredEvaluation) -> str:
     sentences = [
         f"Over {judged_queries}, mean average precision is {results.mean_average_precision:.4f}; {depth}, mean "
         f"precision is {format_percent(results.mean_precision)} and mean recall {format_percent(results.mean_recall)}.",
+        f"{NDCG.title_at(results.top)} is {results.mean_ndcg:.4f}, and mean reciprocal rank "
+        f"{results.mean_reciprocal_rank:.4f}.",
         f"{format_percent(results.queries.unjudged_share)} of the retrieved documents are unjudged, "
         "and count as not relevant.",
     ]

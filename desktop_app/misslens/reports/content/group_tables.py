@@ -160,6 +160,8 @@ def queries_table(retrieval: QueryResults) -> TableSpec:
         name_column("Query", groups),
         FilledColumn(Column("", ColumnKind.GAUGE, lambda: average_precision), bar),
         number_column("Average precision", average_precision, format_coefficient),
+        number_column("nDCG", retrieval.ndcg, format_coefficient),
+        number_column("Reciprocal rank", retrieval.queries.reciprocal_rank, format_coefficient),
         number_column("Precision", retrieval.precision, rate_text),
         number_column("Recall", groups.values("recall"), rate_text),
         *count_columns(groups, ("tp", "fn", "fp")),

@@ -6,6 +6,7 @@ from misslens.core.formatting import format_amount, format_coefficient, format_c
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.search.differences import NDCG
 from misslens.reports.content.policy.paging import cooldown_losses
 from misslens.reports.content.wording import PENDING
 from misslens.review.selection import QueueKind
@@ -91,9 +92,11 @@ def query_figures(results: QueryResults) -> list[HeadlineFigure]:
         queries = HeadlineFigure(queries.value, caption, "A query with nothing relevant counts as 0.")
     unjudged = format_percent(results.queries.unjudged_share)
     return [
-        HeadlineFigure(format_coefficient(results.mean_average_precision), "mean average precision"),
-        HeadlineFigure(format_percent(results.mean_precision), f"mean precision {depth}"),
-        HeadlineFigure(format_percent(results.mean_recall), f"mean recall {depth}"),
-        HeadlineFigure(unjudged, "of the retrieved are unjudged", "Unjudged documents count as not relevant."),
+        HeadlineFigure(format_coefficient(results.mean_average_precision), "mean average precision", room=23),
+        HeadlineFigure(format_percent(results.mean_precision), f"mean precision {depth}", room=29),
+        HeadlineFigure(format_percent(results.mean_recall), f"mean recall {depth}", room=26),
+        HeadlineFigure(format_coefficient(results.mean_ndcg), f"mean {NDCG.title_at(results.top)}", room=17),
+        HeadlineFigure(format_coefficient(results.mean_reciprocal_rank), "mean reciprocal rank"),
+        HeadlineFigure(unjudged, "unjudged", "Of the retrieved documents. They count as not relevant.", room=11),
         queries,
     ]

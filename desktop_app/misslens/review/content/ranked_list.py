@@ -1,6 +1,7 @@
 """One query's documents in the order of their ranks."""
 
 import itertools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from misslens.core.formatting import format_brief
 from misslens.core.row_work import visits_rows
 from misslens.core.text import is_missing, label_key
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
+from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
 from misslens.review.content.cells import ContentCell, one_line
 from misslens.review.content.joined_texts import JoinedTexts, Subject, id_columns
@@ -33,14 +35,14 @@ class RankedDocument(NamedTuple):
 
 
 class RankedList:
-    """The retrieved documents of one query, given by its code. A *place* counts them from 0."""
+    """The documents that one run retrieved for a query, given by its code. A *place* counts them from 0."""
 
     @visits_rows
-    def __init__(self, loaded: LoadedData, query_code: int) -> None:
-        split = loaded.validation
+    def __init__(self, loaded: LoadedData, split: Split, query_code: int) -> None:
         dataset = split.dataset
         assert dataset.query is not None
         self._loaded = loaded
+        self._dataset = dataset
         self.query_name = dataset.query.values[query_code]
         rows = np.flatnonzero(dataset.query.codes == query_code)
         rows = rows[split.included[rows]]
@@ -64,7 +66,7 @@ class RankedList:
         return int(places[0]) if len(places) else None
 
     def rank_at(self, place: int) -> int:
-        dataset = self._loaded.dataset
+        dataset = self._dataset
         return int(dataset.score[self.rows[place]]) if dataset.detector.by_rank else place + 1
 
     def count_flagged(self, cutoff: float) -> int:
@@ -108,23 +110,29 @@ class RankedList:
         rows = self.rows[places]
         names = self._cells(id_columns(loaded).get(Subject.DOCUMENTS), rows)
         grades = self._cells(self._column(loaded.settings.label), rows)
-        scores = self._cells(self._column(loaded.settings.score), rows)
+        scores = self._scores_as_written(rows)
         contents = texts.cells(loaded.table, Subject.DOCUMENTS, rows)
         if not texts.has(Subject.DOCUMENTS):
             contents = self._own_contents(rows)
         documents = []
         for index, (place, row) in enumerate(zip(places.tolist(), rows.tolist(), strict=True)):
-            label = loaded.dataset.label[row]
+            label = self._dataset.label[row]
             document = RankedDocument(
                 rank=self.rank_at(place),
                 is_relevant=bool(label == POSITIVE),
                 relevance=_relevance(label, grades[index]),
                 name=names[index] or f"row {row + 1:,}",
                 text=" · ".join(one_line(cell.kind, cell.text) for cell in contents[index]),
-                score=_brief(scores[index]),
+                score=format_brief(scores[index]),
             )
             documents.append(document)
         return documents
+
+    def _scores_as_written(self, rows: Ints) -> list[float]:
+        name = self._dataset.detector.name
+        as_read = next(scores for scores in self._loaded.prepared.read.detectors if scores.detector.name == name)
+        written: list[float] = as_read.score[rows].tolist()
+        return written
 
     def _column(self, name: str | None) -> int | None:
         table = self._loaded.table
@@ -147,6 +155,18 @@ class RankedList:
         return [[] for _ in rows]
 
 
+def describe_other_runs(splits: Sequence[Split], row: int) -> str:
+    """Where the document stands in each."""
+    return " ".join(f"{_standing_in(split, row)} in {split.detector.title}." for split in splits)
+
+
+def _standing_in(split: Split, row: int) -> str:
+    score = float(split.dataset.score[row])
+    if np.isnan(score):
+        return "Not retrieved"
+    return f"Rank {int(score):,}" if split.detector.by_rank else f"Score {format_brief(score)}"
+
+
 def _relevance(label: int, grade: str) -> str:
     if is_missing(grade) or label not in (POSITIVE, NEGATIVE):
         return "unjudged"
@@ -154,10 +174,3 @@ def _relevance(label: int, grade: str) -> str:
     key = label_key(grade)
     is_telling = key.isdigit() and key != ("1" if label == POSITIVE else "0")
     return f"{word}, {key}" if is_telling else word
-
-
-def _brief(score: str) -> str:
-    try:
-        return format_brief(float(score))
-    except ValueError:
-        return score

@@ -17,7 +17,6 @@ _RANGE_KEYS = ("ratio_range", "hidden_misses", "recall", "cost")
 _PATHS_WITH_OWN_FILE = (
     "incidents.outcomes",
     "incidents.delay_trade",
-    "retrieval.by_query",
     "weak_slices.findings",
     "suggested_rules",
     "detector_slices",
@@ -32,7 +31,7 @@ _PATHS_WITH_OWN_FILE = (
     *(f"change.{key}" for key in ("slices", "causes", "places", "parts", "newly_missed_ids", "newly_caught_ids")),
     "requirements",
 )
-_KEYS_WITH_OWN_FILE = ("delays_s", "misses_by_cause", "false_alarms_by_cause")
+_KEYS_WITH_OWN_FILE = ("delays_s", "misses_by_cause", "false_alarms_by_cause", "by_query")
 
 _KEYS_THAT_MAY_NOT_APPLY = ("rule", "agreement", "ratio_range", "fault", "confidence_of")
 """A null under one of these gets no row."""

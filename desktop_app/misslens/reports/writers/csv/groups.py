@@ -54,7 +54,8 @@ def periods_table(periods: Json, beta: float) -> CsvTable:
 
 
 def queries_table(queries: Json) -> CsvTable:
-    yield "query", "average_precision", "precision_at_top", "recall_at_top", *CELLS, "never_retrieved"
+    ranks = ("ndcg_at_top", "reciprocal_rank")
+    yield "query", "average_precision", "precision_at_top", "recall_at_top", *CELLS, "never_retrieved", *ranks
     for name, query in queries.items():
         yield (
             name,
@@ -63,6 +64,7 @@ def queries_table(queries: Json) -> CsvTable:
             value_or_undefined(query["recall_at_top"], POSITIVES.reason),
             *query["counts"].values(),
             query["never_retrieved"],
+            *(query[column] for column in ranks),
         )
 
 

@@ -27,6 +27,7 @@ from misslens.reports.writers.csv.groups import (
     slices_table,
 )
 from misslens.reports.writers.csv.policy import alert_rules_table, capacities_table, parts_table, suggestions_table
+from misslens.reports.writers.csv.search_runs import query_differences_table
 from misslens.reports.writers.csv.thresholds import thresholds_table
 from misslens.reports.writers.json.deciders import MISSES_BY_PART_COLUMNS
 from misslens.reports.writers.json.detectors import CAUSE_COLUMNS, SLICE_COLUMNS
@@ -60,6 +61,7 @@ CSV_TABLE_NAMES = (
     "slices",
     "periods",
     "queries",
+    "query_differences",
     "weak_slices",
     "suggested_rules",
     "incident_outcomes",
@@ -130,6 +132,7 @@ def _which_tables_apply(report: ReportData) -> dict[str, bool]:
             "slices": bool(evaluation.slices),
             "periods": evaluation.periods is not None,
             "queries": evaluation.retrieval is not None,
+            "query_differences": bool(evaluation.compared_runs),
             "weak_slices": evaluation.search is not None,
             "suggested_rules": evaluation.suggestions is not None,
             "incident_outcomes": has_incidents,
@@ -184,6 +187,7 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
         "slices": lambda: slices_table(json.sections["slices"], beta),
         "periods": lambda: periods_table(json.sections["periods"], beta),
         "queries": lambda: queries_table(json.sections["retrieval"]["by_query"]),
+        "query_differences": partial(query_differences_table, report.evaluation),
         "weak_slices": partial(records_of, "weak_slices", "findings", _WEAK_SLICE_COLUMNS),
         "suggested_rules": lambda: suggestions_table(json.sections),
         "incident_outcomes": partial(records_of, "incidents", "outcomes", _INCIDENT_COLUMNS),

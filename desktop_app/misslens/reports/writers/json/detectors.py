@@ -24,8 +24,8 @@ def detector_sections(evaluation: ScoredEvaluation) -> Json:
         return {}
     differences = evaluation.differences
     sections: Json = {
-        "comparison": _comparison_json(evaluation.comparisons[-1]),
-        "detectors": {row.name: _detector_json(ranking, row, differences) for row in ranking.in_order},
+        "comparison": _comparison_json(evaluation, evaluation.comparisons[-1]),
+        "detectors": {row.name: _detector_json(evaluation, ranking, row) for row in ranking.in_order},
         "ranked_by": ranking.ranked_by.value,
     }
     if differences is None:
@@ -46,8 +46,8 @@ def difference_from_main(ranking: Ranking, row: RankedDetector) -> Json:
     return dict(zip(DIFFERENCE_KEYS, map(round_sum, gaps), strict=True))
 
 
-def _comparison_json(comparison: DetectorComparison) -> Json:
-    second = comparison.second
+def _comparison_json(evaluation: ScoredEvaluation, comparison: DetectorComparison) -> Json:
+    second = evaluation.alone(comparison.second)
     section = {"roc_auc": asdict(comparison.roc_auc), "threshold": second.threshold, **outcome_json(second.by_row)}
     return section | _tests_json(comparison) | incidents_section(second)
 
@@ -57,13 +57,14 @@ def _tests_json(comparison: DetectorComparison) -> Json:
     return {"roc_auc": asdict(comparison.roc_auc), **discordant}
 
 
-def _detector_json(ranking: Ranking, row: RankedDetector, differences: Differences | None) -> Json:
+def _detector_json(evaluation: ScoredEvaluation, ranking: Ranking, row: RankedDetector) -> Json:
+    differences = evaluation.differences
     section: Json = {"rank": row.rank, "main": row.is_main, "threshold": row.point.threshold}
     if row.comparison is not None:
         section |= {"how_set": row.how_set, "matched": row.is_matched}
     if row.caveat:
         section["caveat"] = row.caveat
-    section |= outcome_json(row.point.by_row) | incidents_section(row.point)
+    section |= outcome_json(evaluation.alone(row.point).by_row) | incidents_section(row.point)
     if differences is not None:
         section["caught_alone"] = round_sum(differences.caught_alone[row.name])
     if row.comparison is not None:

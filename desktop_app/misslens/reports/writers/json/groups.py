@@ -4,13 +4,13 @@ import numpy as np
 
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.metrics.spec import CountFormula
-from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.evaluation.slices.periods import TESTED_METRICS, PeriodResults
 from misslens.evaluation.slices.weak_slice_results import WeakSlice
 from misslens.reports.writers.json.metric_columns import count_formulas, undefined_reasons
 from misslens.reports.writers.json.outcomes import cost_json, counts_json
+from misslens.reports.writers.json.retrieval import retrieval_json
 from misslens.reports.writers.json.values import AlreadyStrict, Json, SharedObject, round_sum, strict, strict_list
 
 _RATES_MARKED_SMALL = ("prevalence", "recall", "precision", "f1", "accuracy")
@@ -32,7 +32,7 @@ def group_sections(evaluation: ScoredEvaluation) -> Json:
             "findings": [_weak_slice_json(weak_slice) for weak_slice in evaluation.search.findings],
         }
     if evaluation.retrieval is not None:
-        sections["retrieval"] = _retrieval_json(evaluation.retrieval)
+        sections["retrieval"] = retrieval_json(evaluation, evaluation.retrieval)
     return sections
 
 
@@ -115,30 +115,4 @@ def _weak_slice_json(weak_slice: WeakSlice) -> Json:
         "excess_cost": round_sum(weak_slice.excess_cost),
         "rate_elsewhere": weak_slice.rate_elsewhere,
         "p": weak_slice.p,
-    }
-
-
-def _retrieval_json(retrieval: QueryResults) -> Json:
-    groups = retrieval.groups
-    queries = retrieval.queries
-    precision = retrieval.precision
-    recall = groups.values("recall")
-    by_query = {
-        name: {
-            "average_precision": queries.average_precision[index],
-            "precision_at_top": precision[index],
-            "recall_at_top": recall[index],
-            "counts": counts_json(groups.tally.counts(index)),
-            "never_retrieved": round_sum(queries.never_retrieved[index]),
-        }
-        for index, name in enumerate(groups.breakdown.names)
-    }
-    return {
-        "queries": len(groups),
-        "mean_average_precision": retrieval.mean_average_precision,
-        "precision_at_top": retrieval.mean_precision,
-        "recall_at_top": retrieval.mean_recall,
-        "without_relevant": retrieval.without_relevant,
-        "unjudged_share": queries.unjudged_share,
-        "by_query": by_query,
     }

@@ -11,19 +11,21 @@ from PySide6.QtWidgets import QSizePolicy
 
 from misslens.core.errors import InputError
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.gui.pages.review.content.heights import tallest_pane
 from misslens.gui.pages.view import View
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
-from misslens.gui.widgets.controls import column, label, row, scaled_font
+from misslens.gui.widgets.controls import Picker, box, column, elided_label, label, row, scaled_font
 from misslens.gui.widgets.shapes import draw_box
 from misslens.gui.widgets.table.view import TableView
 from misslens.gui.widgets.theme import colour
 from misslens.reports.content.table_spec import Column, ColumnKind, Growth, MutedText, TableSpec
 from misslens.review.content.joined_texts import JoinedTexts
-from misslens.review.content.ranked_list import RankedDocument, RankedList
+from misslens.review.content.ranked_list import RankedDocument, RankedList, describe_other_runs
 
 _COLUMNS = (
     Column("Rank", growth=Growth.NONE, widest_text="▸ 1,000"),
@@ -97,13 +99,18 @@ class RankingPane(View):
         self._digest: Sequence[range] = ()
         self._is_unfolded = False
         self._drawn_for: object = None
+        self._run_name = ""
+        """Of the compared run that is shown. Empty for the main one."""
 
+        self.run_picker = Picker("The run whose list is shown", self._show_run, flat=True)
+        self.other_ranks = elided_label(tone="muted")
+        self._runs_row = box(row(self.run_picker, (self.other_ranks, 1)))
         self.summary = label(tone="muted", wrap=True)
         self.unfold = link("", self._switch_folding)
         self.table = RankingTable()
         self.table.tips = self._tooltip
         self.table.clicked_row.connect(self._unfold_at)
-        self.setLayout(column(row((self.summary, 1), self.unfold), self.table, spacing=2))
+        self.setLayout(column(self._runs_row, row((self.summary, 1), self.unfold), self.table, spacing=2))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
     def show_row(self, split: Split, source_row: int, texts: JoinedTexts) -> None:
@@ -119,16 +126,33 @@ class RankingPane(View):
         if loaded is None or not isinstance(evaluation, DataEvaluation) or evaluation.split is not self._split:
             return
         assert loaded.dataset.query is not None
-        request = _Request(evaluation.split, int(loaded.dataset.query.codes[self._row]))
+        point = self._offer_runs(evaluation)
+        request = _Request(point.split, int(loaded.dataset.query.codes[self._row]))
         if request != self._request:
             self._request = request
             self._list = None
+            self._documents = {}
             self.table.show_table(None)
             self.table.rows_above_cut_off = 0
-            build = partial(RankedList, loaded, request.query_code)
+            build = partial(RankedList, loaded, request.split, request.query_code)
             self.workspace.jobs.start(Lane.RANKED_LIST, "Ranking the documents", build, self._take, self._fail)
         elif self._list is not None:
-            self._draw(self._list, evaluation.cutoff)
+            self._draw(self._list, point.cutoff)
+
+    def _offer_runs(self, evaluation: DataEvaluation) -> OperatingPoint:
+        """Returns the run to show."""
+        compared = evaluation.compared_runs if isinstance(evaluation, ScoredEvaluation) else ()
+        points = {"": evaluation.validation, **{run.detector.name: run.point for run in compared}}
+        self.run_picker.offer({name: point.split.detector.title for name, point in points.items()}, self._run_name)
+        self._runs_row.setVisible(bool(compared))
+        shown = points[self.run_picker.key]
+        others = [point.split for point in points.values() if point is not shown]
+        self.other_ranks.setText(describe_other_runs(others, self._row))
+        return shown
+
+    def _show_run(self, name: str) -> None:
+        self._run_name = name
+        self.refresh()
 
     def _take(self, ranked_list: RankedList) -> None:
         self._list = ranked_list

@@ -1,0 +1,1 @@
+"""Search runs against each other, query by query."""

@@ -1,0 +1,132 @@
+"""Two search runs, query by query: which queries got worse, and what they lost."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QWidget
+
+from misslens.core.formatting import quoted
+from misslens.evaluation.data.case_ref import CaseRef
+from misslens.evaluation.search.differences import NDCG, SEARCH_MEASURES, RunDifference, SearchMeasure
+from misslens.gui.pages.groups import Group
+from misslens.gui.pages.short_table import ALL_SPARE_ROOM, ShortTable
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.cards import CARD_GAP, card, card_splitter
+from misslens.gui.widgets.controls import Picker, column, label
+from misslens.reports.content import search_runs
+from misslens.reports.content.wording import join_sentences
+from misslens.review.content.moved_documents import Move, MovedDocument, QueryDocuments, RunSide
+from misslens.review.selection import QueueKind, Selection
+
+_VERDICT_SCALE = 1.1
+
+
+class RunPair(NamedTuple):
+    """Two runs, and the queues that hold what one lost and gained."""
+
+    difference: RunDifference
+    first: RunSide
+    second: RunSide
+    lost: Selection
+    gained: Selection
+
+
+class RunDifferenceView(QWidget):
+    """The verdict, the queries with the largest difference first, and the documents of the current query."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._pair: RunPair | None = None
+        self._measure = NDCG
+        self._fetched_for: object = None
+        self._documents: QueryDocuments | None = None
+        self._moves: Sequence[MovedDocument] = ()
+
+        self.verdict = label(wrap=True, bold=True, scale=_VERDICT_SCALE)
+        self.detail = label(tone="muted", wrap=True)
+        self.measure_picker = Picker("Measure to compare the runs by", self._pick_measure, flat=True)
+        self.queries = ShortTable("Differences by query")
+        self.queries.moved.connect(self._show_documents)
+        self.queries.cell_opened.connect(self._open_count)
+        self.queries.row_activated.connect(self._open_query)
+        self.documents = ShortTable("The query's relevant documents")
+        self.documents.row_activated.connect(self._open_document)
+        self.documents.cell_opened.connect(lambda index, _: self._open_document(index))
+        self.no_documents = label("Neither run retrieved a relevant document.", "muted")
+
+        queries_card = card(
+            "Queries, the largest difference first", (self.queries, ALL_SPARE_ROOM), None, tools=[self.measure_picker]
+        )
+        self.documents_card = card("Documents", (self.documents, ALL_SPARE_ROOM), self.no_documents, None)
+        tables = card_splitter(queries_card, self.documents_card, sizes=(1, 1))
+        self.setLayout(column(card("", self.verdict, self.detail), (tables, 1), spacing=CARD_GAP))
+
+    def show_pair(self, pair: RunPair) -> None:
+        self._pair = pair
+        difference = pair.difference
+        measure = self._measure
+        self.measure_picker.offer({each: each.title_at(difference.top) for each in SEARCH_MEASURES}, measure)
+        self.verdict.setText(search_runs.run_verdict(difference, measure))
+        not_run = search_runs.queries_not_run(difference)
+        self.detail.setText(join_sentences(not_run, search_runs.paired_test(difference, measure)))
+        self.queries.show_table(search_runs.query_differences_table(difference, measure))
+        self._show_documents()
+
+    def _pick_measure(self, measure: SearchMeasure) -> None:
+        self._measure = measure
+        if self._pair is not None:
+            self.show_pair(self._pair)
+
+    def _current_query(self, pair: RunPair) -> str:
+        """That of the current row, or else of the first."""
+        return pair.difference.pairs.names[self.queries.table_spec.index(max(0, self.queries.place))]
+
+    def _show_documents(self) -> None:
+        pair = self._pair
+        if pair is None or self.queries.table_spec.size != len(pair.difference.pairs.names):
+            return
+        query = self._current_query(pair)
+        fetched_for = (pair.first.results.queries, pair.second.results.queries, query)
+        if self._documents is None or fetched_for != self._fetched_for:
+            self._fetched_for = fetched_for
+            self.documents.show_table(None)
+            self._documents = QueryDocuments(pair.first, pair.second, query)
+        self._moves = self._documents.moves(pair.first.point.cutoff, pair.second.point.cutoff)
+        self.documents_card.set_title(f"Ranks of the relevant documents of query {quoted(query)}")
+        self.documents.show_table(search_runs.moves_table(pair.difference, self._moves))
+        self.documents.setVisible(bool(self._moves))
+        self.no_documents.setVisible(not self._moves)
+
+    def _open_count(self, _index: int, count: str) -> None:
+        assert self._pair is not None
+        self._open(self._pair.lost if count == search_runs.LOST else self._pair.gained)
+
+    def _open_query(self, index: int) -> None:
+        """What it lost, or else what it gained, or else its misses."""
+        assert self._pair is not None
+        difference = self._pair.difference
+        if difference.lost[index] or difference.gained[index]:
+            self._open(self._pair.lost if difference.lost[index] else self._pair.gained)
+        else:
+            self._open(Selection(QueueKind.MISSED))
+
+    def _open_document(self, index: int) -> None:
+        pair = self._pair
+        assert pair is not None
+        moved = self._moves[index]
+        found = moved.latest
+        is_flagged = moved.second is not None and found.oriented_score >= pair.second.point.cutoff
+        selection = Selection(QueueKind.CAUGHT if is_flagged else QueueKind.MISSED, detector=pair.lost.detector)
+        if moved.move in (Move.LOST, Move.GAINED):
+            selection = pair.lost if moved.move == Move.LOST else pair.gained
+        self._open(selection, CaseRef.of_row(found.row))
+
+    def _open(self, selection: Selection, case: CaseRef | None = None) -> None:
+        assert self._pair is not None
+        grouping = self._pair.second.results.queries.run.query
+        query = self._current_query(self._pair)
+        if query in grouping.values:
+            group = Group(grouping, grouping.values.index(query))
+            self._workspace.cases_wanted.emit(replace(selection, group=group), case)

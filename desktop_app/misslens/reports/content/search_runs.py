@@ -1,0 +1,203 @@
+"""Search runs against each other, in sentences and tables."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from misslens.core.arrays import Floats
+from misslens.core.formatting import format_coefficient, format_count, format_exact, format_p_value, quoted
+from misslens.core.text import shortened_in_middle
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.metrics.intervals import ALPHA
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.search.differences import (
+    NDCG,
+    SEARCH_MEASURES,
+    RunDifference,
+    SearchMeasure,
+)
+from misslens.evaluation.search.query_pairs import QueryPlaces
+from misslens.reports.content.document import Block, build_blocks, heading, note
+from misslens.reports.content.group_columns import FilledColumn, build_table, number_column
+from misslens.reports.content.side_by_side import signed_text
+from misslens.reports.content.table_spec import Column, ColumnKind, Growth, MutedText, TableSpec
+from misslens.reports.content.wording import group_name, join_sentences
+from misslens.review.content.moved_documents import MovedDocument
+
+LOST = "lost"
+GAINED = "gained"
+"""What the counts of a table of queries open."""
+
+_LONGEST_HEADING = 24
+_SMALLEST_SHOWN = 0.0005
+_NOT_RUN = MutedText("not run")
+_NOT_RETRIEVED = MutedText("not retrieved")
+
+
+def run_differences(evaluation: Evaluation) -> list[RunDifference]:
+    """Of each compared run from the main one."""
+    if not isinstance(evaluation, ScoredEvaluation):
+        return []
+    return [run.difference for run in evaluation.compared_runs]
+
+
+def leading_run(differences: Sequence[RunDifference]) -> RunDifference:
+    """The compared run that gains the most nDCG, or loses the least."""
+    return max(differences, key=lambda difference: difference.of(NDCG).mean)
+
+
+def pair_title(difference: RunDifference) -> str:
+    return f"{difference.second_name} against {difference.first_name}"
+
+
+def page_one_verdict(differences: Sequence[RunDifference]) -> str:
+    if not differences:
+        return ""
+    leading = leading_run(differences)
+    return join_sentences(run_verdict(leading), largest_difference(leading))
+
+
+def run_verdict(difference: RunDifference, measure: SearchMeasure = NDCG) -> str:
+    """One sentence: which run is ahead, by how much, and on how many queries."""
+    values = difference.of(measure)
+    first = quoted(difference.first_name)
+    second = quoted(difference.second_name)
+    title = _in_sentence(measure, difference.top)
+    before, after = map(format_coefficient, (values.first.mean(), values.second.mean()))
+    queries = format_count(len(values.by_query), "query", "queries")
+    if not values.by_query.any():
+        return f"{second} and {first} have the same {title} on every query: {before} over {queries}."
+    tally = f"better on {values.better:,} of {queries} and worse on {values.worse:,}"
+    if not values.mean:
+        return f"{second} is level with {first} at {before} {title}: {tally}."
+    standing = "ahead of" if values.mean > 0 else "behind"
+    doubt = ", which could be chance" if values.p is None or values.p > ALPHA else ""
+    size = f"by {_size(abs(values.mean))} in {title} ({after} against {before}{doubt})"
+    return f"{second} is {standing} {first} {size}: {tally}."
+
+
+def _in_sentence(measure: SearchMeasure, top: int | None) -> str:
+    title = measure.title_at(top)
+    return title[0].lower() + title[1:]
+
+
+def _size(size: float) -> str:
+    """A difference that is there must not show as none."""
+    return "<0.001" if 0 < size < _SMALLEST_SHOWN else format_coefficient(size)
+
+
+_signed = partial(signed_text, format_size=_size)
+
+
+def largest_difference(difference: RunDifference, measure: SearchMeasure = NDCG) -> str:
+    values = difference.of(measure)
+    if len(values.by_query) < 2 or not values.by_query.any():
+        return ""
+    index = int(values.largest_first()[0])
+    lost = format_count(int(difference.lost[index]), "relevant document")
+    return (
+        f"They differ most on query {quoted(difference.pairs.names[index])}: "
+        f"{format_coefficient(values.second[index])} against {format_coefficient(values.first[index])}, with "
+        f"{lost} lost and {difference.gained[index]:,} gained."
+    )
+
+
+def queries_not_run(difference: RunDifference) -> str:
+    """Why the means here can differ from those that a run has alone."""
+    sentences = []
+    for name, places, results in (
+        (difference.first_name, difference.pairs.first, difference.first),
+        (difference.second_name, difference.pairs.second, difference.second),
+    ):
+        if places.not_run:
+            lacking = format_count(places.not_run, "query, which counts", "queries, which count")
+            sentences.append(
+                f"{quoted(name)} has no results for {lacking} as 0 here; on its own queries its "
+                f"{NDCG.title_at(difference.top)} is {format_coefficient(results.mean_ndcg)}."
+            )
+    return join_sentences(*sentences)
+
+
+def paired_test(difference: RunDifference, measure: SearchMeasure = NDCG) -> str:
+    values = difference.of(measure)
+    if values.p is None:
+        reason = "there is one query" if len(values.by_query) < 2 else "every query differs by the same amount"
+        return f"No paired test is possible: {reason}."
+    return f"Paired t-test over {len(values.by_query):,} queries: {format_p_value(values.p)}."
+
+
+def _heading(name: str) -> str:
+    return shortened_in_middle(name, _LONGEST_HEADING)
+
+
+def measures_table(difference: RunDifference) -> TableSpec:
+    """The mean of each measure."""
+    names = [_heading(difference.first_name), _heading(difference.second_name)]
+    rows = []
+    for measure in SEARCH_MEASURES:
+        values = difference.of(measure)
+        means = map(format_coefficient, (values.first.mean(), values.second.mean()))
+        p_value = "" if values.p is None else format_p_value(values.p).removeprefix("p = ").removeprefix("p ")
+        tally = (f"{values.better:,}", f"{values.worse:,}")
+        rows.append([measure.title_at(difference.top), *means, _signed(values.mean), *tally, p_value])
+    return TableSpec.from_rows(["Mean", *names, "Difference", "Better on", "Worse on", "p"], rows)
+
+
+def query_differences_table(difference: RunDifference, measure: SearchMeasure = NDCG) -> TableSpec:
+    """Every query, the largest difference first."""
+    values = difference.of(measure)
+    pairs = difference.pairs
+    name = Column("Query", ColumnKind.TEXT, partial(np.arange, len(pairs.names)))
+    columns = [
+        FilledColumn(name, lambda index: group_name(pairs.names[index])),
+        _run_column(difference.first_name, values.first, pairs.first),
+        _run_column(difference.second_name, values.second, pairs.second),
+        number_column("Difference", values.by_query, _signed),
+        number_column("Lost", difference.lost, opens=LOST),
+        number_column("Gained", difference.gained, opens=GAINED),
+    ]
+    return build_table(len(pairs.names), columns, values.largest_first())
+
+
+def _run_column(name: str, values: Floats, places: QueryPlaces) -> FilledColumn:
+    def cell(index: int) -> str:
+        return format_coefficient(values[index]) if places.was_run(index) else _NOT_RUN
+
+    return FilledColumn(Column(_heading(name), ColumnKind.NUMBER, lambda: values), cell)
+
+
+def moves_table(difference: RunDifference, moves: Sequence[MovedDocument]) -> TableSpec:
+    """One query's relevant documents. A click on what became of one opens it."""
+
+    def cells(index: int) -> list[str]:
+        moved = moves[index]
+        ranks = [_NOT_RETRIEVED if found is None else f"{found.rank:,}" for found in (moved.first, moved.second)]
+        return [moved.latest.name, format_exact(moved.latest.grade), *ranks, moved.move.value]
+
+    columns = (
+        Column("Document", ColumnKind.TEXT, growth=Growth.ALL),
+        Column("Grade"),
+        Column(_heading(difference.first_name), widest_text=_NOT_RETRIEVED),
+        Column(_heading(difference.second_name), widest_text=_NOT_RETRIEVED),
+        Column("Change", opens="document"),
+    )
+    return TableSpec(columns, len(moves), cells)
+
+
+def run_comparison_blocks(differences: Sequence[RunDifference]) -> list[Block]:
+    """The leading run comes first."""
+    blocks = []
+    for difference in sorted(differences, key=lambda difference: -difference.of(NDCG).mean):
+        blocks += build_blocks(
+            heading(pair_title(difference)),
+            join_sentences(run_verdict(difference), largest_difference(difference), queries_not_run(difference)),
+            measures_table(difference),
+            heading(f"{NDCG.title_at(difference.top)} by query, the largest difference first"),
+            query_differences_table(difference),
+            note(
+                f"Lost and gained are the relevant documents that only {quoted(difference.first_name)}, or only "
+                f"{quoted(difference.second_name)}, flags. p is of a paired t-test over the queries."
+            ),
+        )
+    return blocks

@@ -1,0 +1,188 @@
+"""nDCG, reciprocal rank, and further search runs against the main one."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy.stats import ttest_rel
+
+import misslens
+from misslens.evaluation.search.differences import MeasureDifference
+from tests.evaluation import search_oracle as oracle
+
+MEASURES = ("ndcg_at_top", "reciprocal_rank", "average_precision", "precision_at_top", "recall_at_top")
+
+
+class Search:
+    """Two synthetic runs in files. Each lacks a judged query of the other, and the second has an unjudged one."""
+
+    def __init__(self, folder, seed=0):
+        generator = np.random.default_rng(seed)
+        self.judgements = oracle.draw_judgements(generator)
+        self.first = oracle.draw_run(generator, ["q0", "q1", "q2", "q3", "q5"])
+        self.second = oracle.draw_run(generator, ["q9", "q5", "q4", "q2", "q1", "q0"])
+        self.qrels = oracle.write_judgements(folder / "qrels", self.judgements)
+        self.first_path = oracle.write_run(folder / "first.run", self.first)
+        self.second_path = oracle.write_run(folder / "second.run", self.second)
+
+    def evaluate(self, path=None, **options):
+        return misslens.evaluate(path or self.first_path, qrels=self.qrels, **options)
+
+
+def only_run(result):
+    (run,) = result.json["retrieval"]["runs"].values()
+    return run
+
+
+def without_difference(run):
+    return {key: value for key, value in run.items() if key not in ("difference", "runs")}
+
+
+def warning_texts(result, code):
+    return " ".join(warning.text for warning in result.warnings if warning.code == code)
+
+
+def long_table(run, **columns):
+    rows = [(query, name, score) for query, scores in run.items() for name, score in scores.items()]
+    return pd.DataFrame(rows, columns=["query", "document", "score"]).rename(columns=columns)
+
+
+@pytest.mark.parametrize(("seed", "top", "least"), [(0, 5, 1), (1, 1, 2), (2, 40, 1)])
+def test_differences_match_rankings_walked_document_by_document(tmp_path, seed, top, least):
+    search = Search(tmp_path, seed)
+    result = search.evaluate(top=top, min_grade=least, compare_file=search.second_path)
+    expected = [
+        {
+            query: oracle.figures_of_query(run.get(query, {}), grades, top, least)
+            for query, grades in search.judgements.items()
+        }
+        for run in (search.first, search.second)
+    ]
+    retrieval = result.json["retrieval"]
+    for key, measure in (("ndcg_at_top", "ndcg_at_top"), ("mean_reciprocal_rank", "reciprocal_rank")):
+        of_queries = {query: expected[0][query][measure] for query in search.first}
+        assert {query: found[measure] for query, found in retrieval["by_query"].items()} == approx(of_queries)
+        assert retrieval[key] == approx(np.mean(list(of_queries.values())))
+
+    difference = only_run(result)["difference"]
+    for measure in MEASURES:
+        first, second = (np.array([figures[measure] for figures in run.values()]) for run in expected)
+        assert [difference["by_query"][query][measure] for query in search.judgements] == approx(second - first)
+        tally = {"better": (second > first).sum(), "worse": (second < first).sum()}
+        assert difference[measure] == approx(
+            {"mean": (second - first).mean(), "p": ttest_rel(second, first).pvalue, **tally}
+        )
+    for query, grades in search.judgements.items():
+        first, second = (
+            oracle.relevant_in_top(run.get(query, {}), grades, top, least) for run in (search.first, search.second)
+        )
+        found = difference["by_query"][query]
+        assert (found["lost"], found["gained"]) == (len(first - second), len(second - first))
+    positives = result.json["comparison"]["positives"]
+    assert (positives["only_first"], positives["only_second"]) == (difference["lost"], difference["gained"])
+    assert "“second.run” has no results for 1 query of “first.run”" in warning_texts(result, "queries-not-run")
+
+
+@pytest.mark.parametrize(
+    ("options", "of_second"), [({"top": 4}, {}), ({"threshold": 5}, {"compare_threshold": 5})], ids=["top", "score"]
+)
+def test_each_run_has_the_figures_that_it_has_alone(tmp_path, options, of_second):
+    search = Search(tmp_path)
+    together = search.evaluate(compare_file=search.second_path, **options, **of_second)
+    first = search.evaluate(**options).json
+    second = search.evaluate(search.second_path, **options).json
+    assert without_difference(together.json["retrieval"]) == first["retrieval"]
+    assert without_difference(only_run(together)) == second["retrieval"]
+    main, other = together.json["detectors"].values()
+    for key in ("counts", "metrics", "cost"):
+        assert together.json[key] == first[key]
+        assert main[key].items() <= first[key].items()
+        assert together.json["comparison"][key] == other[key]
+        assert other[key].items() <= second[key].items()
+
+
+def test_a_further_run_may_be_in_any_form_of_a_run(tmp_path):
+    search = Search(tmp_path)
+    ranked = {query: oracle.ranking(scores) for query, scores in search.second.items()}
+    (tmp_path / "lists.json").write_text(json.dumps(ranked))
+    long_table(search.second, query="qid", document="docno", score="bm25").to_csv(tmp_path / "named.csv", index=False)
+    distances = {query: {name: -score for name, score in scores.items()} for query, scores in search.second.items()}
+    oracle.write_run(tmp_path / "distances", distances)
+    with (tmp_path / "distances").open("a") as stream:
+        stream.write(f"q0 Q0 {ranked['q0'][0]} 0 99 run\n")
+
+    files = [search.second_path, *(tmp_path / name for name in ("lists.json", "named.csv", "distances"))]
+    result = search.evaluate(top=5, compare_file=files, compare_direction="distances=low")
+    trec, *others = result.json["retrieval"]["runs"].values()
+    assert others == [trec] * 3
+    assert "In distances, 1 document is listed more than once" in warning_texts(result, "reading")
+
+
+def test_a_run_of_ranks_does_not_take_the_direction_of_distances(tmp_path):
+    search = Search(tmp_path)
+    (tmp_path / "lists.json").write_text(json.dumps({"q0": oracle.ranking(search.second["q0"])}))
+    result = search.evaluate(top=5, lower_is_positive=True, compare_file=tmp_path / "lists.json")
+    expected = oracle.figures_of_query(search.second["q0"], search.judgements["q0"], 5)
+    assert only_run(result)["ndcg_at_top"] == approx(expected["ndcg_at_top"])
+
+
+def test_tables_of_queries_give_what_trec_files_give(tmp_path):
+    search = Search(tmp_path)
+    expected = only_run(search.evaluate(top=5, compare_file=search.second_path))
+    names = {"query": "topic", "document": "doc_id"}
+    labels = long_table(search.judgements, **names, score="grade")
+    first, second = (long_table(run, **names) for run in (search.first, search.second))
+    roles = {"query": "topic", "label": "grade", "score": "score", "top": 5}
+
+    for other in (second, search.second_path):
+        apart = misslens.evaluate(first, labels=labels, id=["topic", "doc_id"], compare_file=other, **roles)
+        assert only_run(apart) == expected
+    wide = first.merge(second.rename(columns={"score": "new"}), how="outer").merge(labels, how="outer")
+    assert only_run(misslens.evaluate(wide, compare="new", **roles)) == expected
+
+
+def test_tables_with_their_own_labels_pool_them(tmp_path):
+    first = pd.DataFrame({"query": "q", "doc": [1, 2, 3], "score": [3, 2, 1], "relevant": [0, None, 1]})
+    second = tmp_path / "second.csv"
+    second.write_text("query,doc,score,relevant\nq,x,9,1\nq,2,8,1\nq,1,7,1\n")
+    result = misslens.evaluate(first, query="query", label="relevant", score="score", top=2, compare_file=second)
+    assert result.json["counts"] == {"tp": 1, "fp": 1, "fn": 2, "tn": 0}
+    assert result.json["comparison"]["counts"] == {"tp": 2, "fp": 0, "fn": 1, "tn": 1}
+    notes = warning_texts(result, "reading")
+    assert "second.csv judges 2 more documents" in notes
+    assert "judges 1 document differently, such as “q | 1”" in notes
+
+
+def test_a_run_of_other_queries_is_refused(tmp_path):
+    search = Search(tmp_path)
+    other = oracle.write_run(tmp_path / "other.run", {"301": {"d1": 2.5, "d2": 1.5}})
+    with pytest.raises(misslens.Refusal, match=r"judges no query of other\.run"):
+        search.evaluate(top=5, compare_file=other)
+
+
+def test_documents_that_only_one_run_has_need_their_weights(tmp_path):
+    first = pd.DataFrame({"query": "q", "doc": ["a", "b"], "score": [2, 1], "relevant": [1, 0], "weight": [1, 2]})
+    second = pd.DataFrame({"query": "q", "doc": ["c", "a"], "score": [2, 1]})
+    with pytest.raises(misslens.Refusal, match="no column “weight”, so there is no amount for the 1 document"):
+        misslens.evaluate(first, query="query", label="relevant", score="score", weight="weight", compare_file=second)
+
+
+def test_the_csv_files_have_each_query_once(tmp_path):
+    search = Search(tmp_path)
+    result = search.evaluate(top=5, compare_file=search.second_path)
+    table = result.tables["query_differences"].set_index("query")
+    assert table["run_by"].to_dict() == dict.fromkeys(search.judgements, "both") | {"q3": "first", "q4": "second"}
+    by_query = only_run(result)["difference"]["by_query"]
+    assert table["ndcg_at_top_difference"].to_dict() == approx(
+        {query: by_query[query]["ndcg_at_top"] for query in by_query}
+    )
+    assert not result.tables["summary"]["figure"].str.contains("by_query").any()
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "p"), [([0.2], [0.9], None), ([0.1, 0.7], [0.2, 0.8], None), ([0.3, 0.5], [0.1 + 0.2, 0.5], 1)]
+)
+def test_the_paired_test_needs_differences_that_vary(first, second, p):
+    assert MeasureDifference(np.array(first), np.array(second)).p == p

@@ -1,0 +1,64 @@
+"""Two search runs in the window."""
+
+import pytest
+from PySide6.QtCore import Qt
+
+from tests.evaluation import search_oracle as oracle
+
+JUDGEMENTS = {"q1": {"a": 1, "b": 0}, "q2": {"c": 2, "d": 1, "e": 0}, "q3": {"f": 1}}
+OLD = {"q1": {"b": 2, "a": 1}, "q2": {"c": 3, "e": 2, "d": 1}}
+NEW = {"q1": {"a": 2, "b": 1}, "q2": {"x": 3, "d": 2, "e": 1}, "q3": {"y": 2, "f": 1}}
+
+
+@pytest.fixture
+def files(tmp_path):
+    oracle.write_run(tmp_path / "old.run", OLD)
+    oracle.write_run(tmp_path / "new.run", NEW)
+    oracle.write_judgements(tmp_path / "qrels", JUDGEMENTS)
+    return tmp_path
+
+
+def open_runs(analyst, files, name="old.run", **options):
+    analyst.open(files / name, qrels=str(files / "qrels"), top=2, **options)
+    if analyst.dialog:
+        analyst.click("Open")
+    return analyst.page("Queries")
+
+
+def listed_documents(analyst):
+    table = analyst.analysis_view.page("Review").queue_card.table
+    column = table.table_spec.heading.index("document")
+    return [row[column] for row in analyst.rows(table)]
+
+
+def test_the_query_that_differs_most_leads_to_what_it_lost_and_gained(analyst, files):
+    page = open_runs(analyst, files, compare_file=[str(files / "new.run")])
+    view = page.differences
+    assert view.verdict.text().startswith("“new.run” is ahead of “old.run” by 0.160 in nDCG@2 (0.624 against 0.464")
+    assert "“old.run” has no results for 1 query" in view.detail.text()
+    assert analyst.rows(view.queries) == [
+        ["q3", "not run", "0.631", "+0.631", "0", "1"],
+        ["q2", "0.760", "0.240", "−0.520", "1", "1"],
+        ["q1", "0.631", "1.000", "+0.369", "0", "0"],
+    ]
+    analyst.click_cell(view.queries, 0, 5)
+    assert listed_documents(analyst) == ["f"]
+
+    analyst.page("Queries")
+    analyst.click_cell(view.queries, 0, 0)
+    analyst.press(Qt.Key.Key_Down)
+    assert analyst.rows(view.documents) == [["c", "2", "1", "not retrieved", "lost"], ["d", "1", "3", "2", "gained"]]
+    analyst.click_cell(view.documents, 1, 4)
+    assert listed_documents(analyst) == ["d"]
+    pane = analyst.analysis_view.page("Review").detail.content.ranking
+    assert pane.other_ranks.text() == "Rank 2 in new.run."
+    analyst.pick(pane.run_picker, "new.run")
+    assert analyst.rows(pane.table) == [["1", "unjudged", "3", "x"], ["▸ 2", "yes", "2", "d"], ["3", "no", "1", "e"]]
+
+    analyst.page("Queries")
+    analyst.set_threshold("1")
+    analyst.pick(view.measure_picker, "Precision@1")
+    assert [row[::3] for row in analyst.rows(view.queries)] == [["q2", "−1.000"], ["q1", "+1.000"], ["q3", "0"]]
+    analyst.pick(page.run_picker, "This run alone")
+    assert page.table.isVisible()
+    assert not view.isVisible()
