@@ -22,6 +22,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 COMMANDS_WITH_SETTINGS = ["evaluate", "report"]
 REVIEW_COMMANDS = [f"reviews {action}" for action in ("import", "merge", "sheet", "audit", "cause", "labels", "locate")]
+RUN_COMMANDS = [f"runs {action}" for action in ("add", "list", "rename", "remove")]
 KEYS_NAMED_BY_USERS = re.compile(
     r"(.*\.)?(detectors|slices|slices\.\*|periods|by_query|by_labels|causes|misses_by_cause|false_alarms_by_cause|left_out)"
     r"|retrieval\.runs|classes\.(by_class|matrix|matrix\.\*)"
@@ -55,7 +56,7 @@ def command_line_names():
     """A flag of the bare command is given once, and not again for each command that has it."""
     common_flags = read_flags("")
     names = {"command"} | {f"flag {flag}" for flag in common_flags}
-    for command in [*COMMANDS_WITH_SETTINGS, *REVIEW_COMMANDS]:
+    for command in [*COMMANDS_WITH_SETTINGS, *REVIEW_COMMANDS, *RUN_COMMANDS]:
         flags = read_flags(command)
         if command in COMMANDS_WITH_SETTINGS:
             assert common_flags - flags == {"--version"}

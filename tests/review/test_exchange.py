@@ -5,8 +5,9 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.thresholds.policy import Policy
 from misslens.project.locks import lock
 from misslens.project.store import Project
-from misslens.review.exchange import read_project_reviews, read_sheet_reviews
+from misslens.review.exchange import read_sheet_reviews
 from misslens.review.identity.keys import key_text
+from misslens.review.merging import read_project_reviews
 from misslens.review.sheet_columns import SHEET_COLUMNS
 from tests.project.scenes import (
     FIRST_REVIEWER,

@@ -61,7 +61,8 @@ def plan_opening(
     elif use_own_project:
         project = find_own_project(source)
         if project is not None and run is not None:
-            return _plan_project(Project(project.path, run), options, moved_to)
+            project.turn_to(run)
+            return _plan_project(project, options, moved_to)
     if project is not None:
         return OpeningPlan(source, _over_project(project, options), project)
     _check_no_run(run)
@@ -120,6 +121,11 @@ def with_options(settings: Settings, options: Mapping[str, Any]) -> Settings:
 
 def is_project(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
+
+
+def check_is_project(path: Path) -> None:
+    if not is_project(path):
+        raise InputError(f"{path.name} is not a {SUFFIX} project.", "Make one with --save-project.")
 
 
 def _plan_project(project: Project, options: Mapping[str, Any], moved_to: Path | None) -> OpeningPlan:

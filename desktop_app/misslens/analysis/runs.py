@@ -14,6 +14,7 @@ from misslens.core.errors import InputError
 from misslens.core.formatting import format_exact, quoted
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.evaluation import DataEvaluation
+from misslens.project.places import project_named_after, remember_project_of_run
 from misslens.project.runs import checked_name, default_run_name, unused_name
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
@@ -70,7 +71,8 @@ def add_run_from(project_path: Path, inputs: Inputs, options: Mapping[str, Any],
     loaded = load_data(inputs, in_todays_names(inputs, settings))
     notes += what_stays_behind(project, loaded.settings)
     added = project.add_run(name, source.path, loaded.settings, before=project.settings)
-    return AddedRun(added, loaded, tuple(notes))
+    remember_project_of_run(added)
+    return AddedRun(added, loaded, (*notes, *_notes_on_file(added)))
 
 
 def suggested_run_name(project: Project, source: DataSource) -> str:
@@ -117,6 +119,21 @@ def _check_is_new(project: Project, source: DataSource, settings: Settings) -> N
                 f"{source.name} is already the run {quoted(run.name)}.",
                 "A project holds no copy of its data, so keep each delivery in a file of its own.",
             )
+
+
+def _notes_on_file(project: Project) -> Iterator[str]:
+    """What else reads the data of the run that the project is on."""
+    data = project.data_path
+    if data is None:
+        return
+    sharing = [run for run in project.runs[:-1] if run.data_path == data]
+    if sharing:
+        yield f"The run {quoted(sharing[-1].name)} also reads {data.name}, as that file is now."
+        return
+    with suppress(InputError):
+        own = project_named_after(data)
+        if own is not None and not own.state.is_series and own.count_reviewed(own.run):
+            yield f"{own.path} holds reviews of {data.name}. Merge it to have them here."
 
 
 def _delivery(settings: Settings) -> tuple[Any, ...]:

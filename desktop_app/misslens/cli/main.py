@@ -20,6 +20,7 @@ _EXIT_FAULT = 1
 _EXIT_INPUT_ERROR = 2
 _EXIT_INTERRUPTED = 130
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+_ABOUT_RUN = "which run of the project (default: the latest)"
 
 _DESCRIPTION = """See the errors a detector hides, and what they cost.
 
@@ -28,6 +29,7 @@ commands:
   misslens evaluate [FILE | PROJECT] [options]  print the evaluation
   misslens report [FILE | PROJECT] [options]    write the PDF and CSV reports
   misslens reviews ACTION PROJECT ...           import, merge, sheet, audit, cause, labels, locate
+  misslens runs ACTION PROJECT ...              add, list, rename, remove
 """
 
 
@@ -61,7 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run_command(arguments: list[str]) -> int:
-    commands = {"evaluate": _evaluate, "report": _report, "reviews": _reviews}
+    commands = {"evaluate": _evaluate, "report": _report, "reviews": _reviews, "runs": _runs}
     if arguments and arguments[0] in commands:
         command = commands[arguments[0]]
         with _seldom_collecting_garbage():
@@ -118,6 +120,13 @@ def _reviews(arguments: list[str]) -> int:
     return run_reviews(parsed)
 
 
+def _runs(arguments: list[str]) -> int:
+    parsed = _runs_parser().parse_args(arguments)
+    from misslens.cli.runs import run_runs
+
+    return run_runs(parsed)
+
+
 def _settings_parser(program: str, description: str) -> _Parser:
     parser = _Parser(
         prog=program,
@@ -128,6 +137,7 @@ def _settings_parser(program: str, description: str) -> _Parser:
     )
     parser.add_argument("source", nargs="?", type=Path, metavar="FILE | PROJECT")
     parser.add_argument("--save-project", type=Path, metavar="P.misslens", help="store the settings as a project")
+    parser.add_argument("--run", default=argparse.SUPPRESS, metavar="NAME", help=_ABOUT_RUN)
     add_settings(parser)
     return parser
 
@@ -166,4 +176,29 @@ def _reviews_parser() -> _Parser:
 
     add_action("labels", "OUT.csv|.parquet", "write every row as it stands, with its label after review")
     add_action("locate", "FILE", "point the project to its data, after that has moved")
+    for action in actions.choices.values():
+        action.add_argument("--run", metavar="NAME", help=_ABOUT_RUN)
+    return parser
+
+
+def _runs_parser() -> _Parser:
+    parser = _Parser(prog="misslens runs", description="Work on a project's runs.", allow_abbrev=False)
+    actions = parser.add_subparsers(dest="action", required=True)
+
+    def add_action(name: str, description: str) -> _Parser:
+        action = actions.add_parser(name, help=description, description=description, allow_abbrev=False)
+        action.add_argument("project", type=Path, metavar="PROJECT")
+        return action
+
+    add = add_action("add", "add the next delivery of data, under the project's settings")
+    add.usage = "%(prog)s PROJECT FILE [--labels FILE] [--name NAME] [options]"
+    add.add_argument("file", type=Path, metavar="FILE")
+    add.add_argument("--name", metavar="NAME", help="the run's name (default: that of its file)")
+    add_settings(add)
+
+    add_action("list", "list the runs, oldest first")
+    rename = add_action("rename", "rename a run")
+    rename.add_argument("name", metavar="NAME")
+    rename.add_argument("new_name", metavar="NEW_NAME")
+    add_action("remove", "remove a run; its reviews are kept").add_argument("name", metavar="NAME")
     return parser

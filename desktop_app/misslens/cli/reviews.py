@@ -6,7 +6,7 @@ from pathlib import Path
 
 from misslens.analysis.analysis import Analysis, open_analysis
 from misslens.analysis.earlier_names import in_todays_names
-from misslens.analysis.plan import is_project
+from misslens.analysis.plan import check_is_project
 from misslens.analysis.reviews import open_review_index
 from misslens.cli.terminal import say
 from misslens.core.errors import InputError
@@ -15,8 +15,8 @@ from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.labels.audit import bound_if_none_found
 from misslens.evaluation.labels.cause_rules import Criterion
-from misslens.project.places import user_name
-from misslens.project.store import SUFFIX, Project
+from misslens.project.places import remember_project_of_run, user_name
+from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import load_data
 from misslens.reports.content.causes import tagged_sentence
@@ -26,8 +26,9 @@ from misslens.reports.writers.labelled_rows import LabelledRows
 from misslens.review.audit_events import audited_keys
 from misslens.review.cause_events import clean_cause_name
 from misslens.review.cause_names import cause_spelled_like
-from misslens.review.exchange import read_project_reviews, read_sheet_reviews
+from misslens.review.exchange import read_sheet_reviews
 from misslens.review.index import ReviewIndex
+from misslens.review.merging import read_project_reviews
 from misslens.review.queues import available_queues
 from misslens.review.selection import QUEUE_TITLES, Selection
 
@@ -36,23 +37,31 @@ _ON_IMPORTED_LABELS = ("import", "merge", "labels")
 
 
 def run_reviews(arguments: Namespace) -> int:
-    if not is_project(arguments.project):
-        raise InputError(f"{arguments.project.name} is not a {SUFFIX} project.", "Make one with --save-project.")
+    check_is_project(arguments.project)
     if arguments.action == "locate":
-        say(_locate_data(Project(arguments.project), arguments.file))
+        say(_locate_data(Project(arguments.project, arguments.run), arguments.file))
         return 0
     options = {"corrected_labels": False} if arguments.action in _ON_IMPORTED_LABELS else {}
-    with open_analysis(arguments.project, options) as analysis:
+    with open_analysis(arguments.project, {**options, "run": arguments.run}) as analysis:
         say(_run_action(analysis, arguments))
     return 0
 
 
 def _locate_data(project: Project, data: Path) -> str:
     """Points the project to its moved data, once that has proved readable under the project's settings."""
+    other_run = project.state.run_of(data)
+    old_name = project.data_path.name if project.data_path else ""
+    if other_run is not None and data.name != old_name:
+        raise InputError(
+            f"{data.name} is the data of the run {quoted(other_run.name)}, not of {quoted(project.run.name)}.",
+            "Name the run that has moved with --run.",
+        )
     with closing(Inputs(data)) as inputs:
         loaded = load_data(inputs, in_todays_names(inputs, project.settings))
         review_index = open_review_index(project, loaded)
         project.save(data.resolve(), project.settings)
+        if len(project.runs) > 1:
+            remember_project_of_run(project)
         matched = format_count(len(review_index.reviews), "review")
         return f"{matched} found their cases in {data.name}; {len(review_index.unmatched):,} did not."
 

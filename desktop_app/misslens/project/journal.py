@@ -5,7 +5,7 @@ journals is therefore taking their union.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
@@ -140,7 +140,7 @@ class Journal:
         """The uids of the records that are undone at present."""
         self.changes: list[set[CaseKey]] = []
         """The keys that each call of `add` affected, so that several readers can each catch up."""
-        self._replaced_by: dict[str, list[str]] = defaultdict(list)
+        self._replaced_by: dict[str, list[Review]] = defaultdict(list)
         self._all_events: list[Event] = []
         self._renames: list[Event] = []
         """With the deletions of causes."""
@@ -170,7 +170,7 @@ class Journal:
     def _add_review(self, review: Review) -> None:
         self.by_key[review.key].append(review)
         for replaced_uid in review.replaces:
-            self._replaced_by[replaced_uid].append(review.uid)
+            self._replaced_by[replaced_uid].append(review)
         known_causes = self._cached_causes
         if known_causes is not None and any(cause not in known_causes for cause in self.current_causes(review)):
             self._cached_causes = None
@@ -233,22 +233,26 @@ class Journal:
         """The reviews under these keys that are not undone, oldest first."""
         return [review for review in self.history(keys) if review.uid not in self.undone]
 
-    def standing(self, keys: Sequence[CaseKey]) -> list[Review]:
-        """The reviews in force, oldest first. There are several when reviewers did not see each other's."""
-        return [review for review in self.live(keys) if not self._is_empty(review) and not self._is_replaced(review)]
+    def standing(self, keys: Sequence[CaseKey], counts: Callable[[Review], bool] = bool) -> list[Review]:
+        """The reviews in force, oldest first. There are several when reviewers did not see each other's.
+
+        A review for which `counts` is false neither stands nor replaces another.
+        """
+        filled = [review for review in self.live(keys) if counts(review) and not self._is_empty(review)]
+        return [review for review in filled if not self._is_replaced(review, counts)]
 
     def _is_empty(self, review: Review) -> bool:
         """An empty review only clears the reviews that it replaces. Deleting its causes can leave a review empty."""
         return not (review.verdict or review.note or self.current_causes(review) or self.current_declined(review))
 
-    def _is_replaced(self, review: Review) -> bool:
+    def _is_replaced(self, review: Review, counts: Callable[[Review], bool]) -> bool:
         """Follows the whole chain of replacements, since undoing its middle must not bring back its beginning."""
-        pending_uids = list(self._replaced_by.get(review.uid, ()))
-        while pending_uids:
-            successor_uid = pending_uids.pop()
-            if successor_uid not in self.undone:
+        pending = list(self._replaced_by.get(review.uid, ()))
+        while pending:
+            successor = pending.pop()
+            if successor.uid not in self.undone and counts(successor):
                 return True
-            pending_uids.extend(self._replaced_by.get(successor_uid, ()))
+            pending.extend(self._replaced_by.get(successor.uid, ()))
         return False
 
     def current_causes(self, review: Review) -> tuple[str, ...]:

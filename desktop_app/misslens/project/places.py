@@ -14,6 +14,9 @@ from platformdirs import user_data_path
 
 from misslens.core.errors import InputError
 from misslens.project.atomic import ReadOnlyError, cannot_write_error
+from misslens.project.project_file import ProjectFile
+from misslens.project.run_homes import find_home, remember_home
+from misslens.project.runs import Run
 from misslens.project.store import SUFFIX, Project, save_project
 from misslens.project.stored_paths import path_exists
 from misslens.resources import resource
@@ -41,19 +44,38 @@ def user_folder() -> Path:
 
 
 def find_project(data: Path) -> Project | None:
-    """Opens the data's project, if it has one. A private project is preferred to a shared one."""
+    """Opens the data's project, on its run, if it has one. A private project is preferred to a shared one."""
     data = data.resolve()
-    private_path = _user_folder_path() / _private_project_name(data)
-    if not path_exists(private_path):
-        return _open_shared_project(data)
+    project = project_named_after(data)
+    # One that only looking at the file has left behind gives way to a project of which the file is a run.
+    if project is not None and (len(project.runs) > 1 or project.journal.by_uid):
+        return project
+    home = find_home(_user_folder_path(), data)
+    if home is None:
+        return project
+    private_copy = _open_private_project(_namesake_data(home, data))
+    if private_copy is None or private_copy.path == home.path or _is_writable(home):
+        return home
+    private_copy.turn_to(private_copy.take_in(home))
+    return private_copy
 
-    private_project = Project(private_path)
+
+def project_named_after(data: Path) -> Project | None:
+    private_project = _open_private_project(data)
+    if private_project is None:
+        return _open_shared_project(data)
     # Whoever can write beside the data may have reviewed more since this copy was made.
     with suppress(InputError):
         shared_project = _open_shared_project(data)
         if shared_project is not None:
             private_project.take_in(shared_project)
     return private_project
+
+
+def remember_project_of_run(project: Project) -> None:
+    """So that opening the data of the run that it is on leads back to it."""
+    if project.data_path is not None:
+        remember_home(_user_folder_path(), project.data_path, project.path)
 
 
 def save_to_writable_project(data: Path, settings: Settings, existing: Project | None) -> Project:
@@ -75,11 +97,20 @@ def save_to_writable_project(data: Path, settings: Settings, existing: Project |
 def _save_in_place_or_privately(project: Project, data: Path, settings: Settings) -> Project:
     # Other data that is opened with a project does not displace the project's own.
     is_adrift = project.data_path is None or not path_exists(project.data_path)
-    if _seems_writable(project.path.parent) and _seems_writable(project.path):
+    if _is_writable(project):
         with suppress(ReadOnlyError):
             project.save_changes(before=project.settings, after=settings, data=data if is_adrift else None)
             return project
-    return project.save_as(_prepare_private_path(data), data, settings)
+    return project.save_as(_prepare_private_path(_namesake_data(project, data)), data, settings)
+
+
+def _namesake_data(project: Project, data: Path) -> Path:
+    """The data after which the project's private copy is named, so that all its runs share one copy."""
+    return (project.runs[0].data_path or data) if len(project.runs) > 1 else data
+
+
+def _is_writable(project: Project) -> bool:
+    return _seems_writable(project.path.parent) and _seems_writable(project.path)
 
 
 def _create_beside_data_or_privately(data: Path, settings: Settings) -> Project:
@@ -114,14 +145,33 @@ def _open_shared_project(data: Path) -> Project | None:
         if not path_exists(path):
             continue
         project = Project(path)
-        if project.data_path == data:
+        run = project.state.run_of(data)
+        if run is not None:
+            project.turn_to(run)
             return project
         other_projects.append(project)
 
     for project in other_projects:
-        if project.data_path is None or not path_exists(project.data_path):
-            return project
+        for run in project.runs:
+            if _may_have_become(run, data, is_only_run=len(project.runs) == 1):
+                project.turn_to(run)
+                return project
     return None
+
+
+def _may_have_become(run: Run, data: Path, *, is_only_run: bool) -> bool:
+    if run.data_path is None:
+        return is_only_run
+    return not path_exists(run.data_path) and (is_only_run or run.data_path.stem == data.stem)
+
+
+def _open_private_project(data: Path) -> Project | None:
+    path = _private_path(data)
+    if not path_exists(path):
+        return None
+    project = Project(path)
+    project.turn_to(project.state.run_of(data) or project.run)
+    return project
 
 
 def _free_shared_path(data: Path) -> Path | None:
@@ -137,10 +187,23 @@ def _user_folder_path() -> Path:
 
 def _prepare_private_path(data: Path) -> Path:
     """Creates the user's folder, and returns the path that the data's private project has in it."""
-    return user_folder() / _private_project_name(data)
+    user_folder()
+    return _private_path(data)
 
 
-def _private_project_name(data: Path) -> str:
+def _private_path(data: Path) -> Path:
     """A digest of the whole path tells apart files that have one name in different folders."""
     digest = hashlib.sha256(os.fsencode(data)).hexdigest()
-    return f"{data.stem[:_PRIVATE_STEM_LENGTH]}-{digest[:_PRIVATE_DIGEST_LENGTH]}{SUFFIX}"
+    stem = f"{data.stem[:_PRIVATE_STEM_LENGTH]}-{digest[:_PRIVATE_DIGEST_LENGTH]}"
+    path = _user_folder_path() / f"{stem}{SUFFIX}"
+    number = 1
+    while _has_moved_on(path, data):
+        number += 1
+        path = path.with_name(f"{stem}-{number}{SUFFIX}")
+    return path
+
+
+def _has_moved_on(project_path: Path, data: Path) -> bool:
+    """Whether the project has gone on to other runs, without the one of this data."""
+    state = ProjectFile(project_path).glance()
+    return state is not None and state.is_series and state.run_of(data) is None

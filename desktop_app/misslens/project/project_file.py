@@ -50,6 +50,15 @@ class ProjectFile:
                 raise sqlite3.DatabaseError(first_problem.splitlines()[-1])
             return self._read_state(database)
 
+    def glance(self) -> ProjectState | None:
+        """The state, unchecked and without touching the file. None unless it is a project of the present format."""
+        with suppress(sqlite3.Error, OSError, ValueError, LookupError, TypeError):
+            if self._path.is_file():
+                with closing(sqlite_file.connect(self._path, "mode=ro&immutable=1")) as database:
+                    if _format_of(database) == FORMAT:
+                        return decode_state(self._path, database.execute("SELECT * FROM state").fetchall(), FORMAT)
+        return None
+
     @contextmanager
     def transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
         """Commits if the block succeeds. A failure of SQLite, or of decoding a row, becomes an InputError."""

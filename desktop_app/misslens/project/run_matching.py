@@ -20,6 +20,9 @@ class RunMatch:
     lacking: Sequence[Run]
     """Those that the target does not have, under the ids that they get there."""
 
+    def lacks(self, source_id: str) -> bool:
+        return any(run.id == self.ids.get(source_id) for run in self.lacking)
+
     def refiled(self, record: Record) -> Record:
         run_id = self.ids.get(record.run, record.run)
         if run_id == record.run:
@@ -36,7 +39,7 @@ def match_runs(
 ) -> RunMatch:
     """A project of one run that is like none of the target's is taken to be about `open_run`."""
     ids = _ids_by_common_reviews(source_journal, target_journal)
-    source_runs = (*source.runs, *source.absent_runs)
+    source_runs = (*source.runs, *source.removed_runs)
     for run in source_runs:
         candidate = next(_candidates(run, target), None)
         if candidate is not None:
@@ -64,7 +67,7 @@ def _ids_by_common_reviews(source: Journal, target: Journal) -> dict[str, str]:
 
 def _candidates(run: Run, target: ProjectState) -> Iterator[Run]:
     """The target's runs that this one may be, the likeliest first."""
-    others = (*reversed(target.runs), *target.absent_runs)
+    others = (*reversed(target.runs), *target.removed_runs)
     yield from (other for other in others if other.id == run.id and (run.id != FIRST_RUN or other.added == run.added))
     of_same_file = [other for other in others if run.data_path and other.data_path == run.data_path]
     yield from (other for other in of_same_file if other.own_settings == run.own_settings)

@@ -21,8 +21,8 @@ class ProjectState:
     """The stated settings that are no run's own, by name."""
     runs: tuple[Run, ...]
     """Oldest first. There is always one."""
-    absent_runs: tuple[Run, ...] = ()
-    """Removed, or known only from a colleague's project. Their reviews wait for them to be added."""
+    removed_runs: tuple[Run, ...] = ()
+    """Their reviews wait for them to be added again."""
     view: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -30,9 +30,14 @@ class ProjectState:
         run = Run(default_run_name(data), data, id=FIRST_RUN)
         return cls({}, (run,)).with_settings(run, settings)
 
+    @property
+    def is_series(self) -> bool:
+        """Whether a run was ever added to the first."""
+        return len(self.runs) + len(self.removed_runs) > 1
+
     def find(self, run_id: str) -> Run | None:
-        """Among the absent runs too."""
-        return next((run for run in (*self.runs, *self.absent_runs) if run.id == run_id), None)
+        """Among the removed runs too."""
+        return next((run for run in (*self.runs, *self.removed_runs) if run.id == run_id), None)
 
     def run_of(self, data: Path | None) -> Run | None:
         """The latest run that has this data."""
@@ -67,16 +72,16 @@ class ProjectState:
         def updated(runs: tuple[Run, ...]) -> tuple[Run, ...]:
             return tuple(changed if run.id == changed.id else run for run in runs)
 
-        return replace(self, runs=updated(self.runs), absent_runs=updated(self.absent_runs))
+        return replace(self, runs=updated(self.runs), removed_runs=updated(self.removed_runs))
 
     def with_next_run(self, run: Run) -> "ProjectState":
-        """An absent run that is added again gets its reviews back."""
+        """A removed run that is added again gets its reviews back."""
         run = replace(run, name=checked_name(run.name, self.runs))
-        returning = next((absent for absent in reversed(self.absent_runs) if _is_same_file(absent, run)), None)
+        returning = next((old for old in reversed(self.removed_runs) if _is_same_file(old, run)), None)
         if returning is not None:
             run = replace(run, id=returning.id)
-        absent_runs = tuple(absent for absent in self.absent_runs if absent is not returning)
-        return replace(self, runs=(*self.runs, run), absent_runs=absent_runs)
+        removed_runs = tuple(old for old in self.removed_runs if old is not returning)
+        return replace(self, runs=(*self.runs, run), removed_runs=removed_runs)
 
     def with_runs_of_copy(self, lacking: Sequence[Run], present: Sequence[Run]) -> "ProjectState":
         """Gains these runs of another project: those that are `present` there in the order of their adding."""
@@ -89,7 +94,7 @@ class ProjectState:
                 run = replace(run, name=unused_name(run.name, state.runs))
                 state = replace(state, runs=tuple(sorted((*state.runs, run), key=attrgetter("added"))))
             else:
-                state = replace(state, absent_runs=(*state.absent_runs, run))
+                state = replace(state, removed_runs=(*state.removed_runs, run))
         return state
 
     def with_run_renamed(self, run_id: str, name: str) -> "ProjectState":
@@ -101,7 +106,7 @@ class ProjectState:
         others = tuple(run for run in self.runs if run.id != run_id)
         if not others:
             raise InputError(f"{quoted(removed.name)} is the project's only run, so it cannot be removed.")
-        return replace(self, runs=others, absent_runs=(*self.absent_runs, removed))
+        return replace(self, runs=others, removed_runs=(*self.removed_runs, removed))
 
     def _present(self, run_id: str) -> Run:
         for run in self.runs:
@@ -110,10 +115,10 @@ class ProjectState:
         raise InputError("That run has been removed from the project.", "Open the project again.")
 
 
-def _is_same_file(absent: Run, added: Run) -> bool:
-    """A colleague's copy of it lies in another folder, and is known by both its names."""
-    if absent.data_path is None or added.data_path is None:
-        return absent.data_path == added.data_path and absent.name == added.name
-    if absent.data_path == added.data_path:
+def _is_same_file(removed: Run, added: Run) -> bool:
+    """A DataFrame, or a file that has moved since, is known by its names."""
+    if removed.data_path is None or added.data_path is None:
+        return removed.data_path == added.data_path and removed.name == added.name
+    if removed.data_path == added.data_path:
         return True
-    return absent.data_path.name == added.data_path.name and absent.name == added.name
+    return removed.data_path.name == added.data_path.name and removed.name == added.name

@@ -18,7 +18,7 @@ def encode_state(project_path: Path, state: ProjectState) -> list[Row]:
     entries = {
         "settings": state.shared,
         "runs": [_encode_run(project_path, run) for run in state.runs],
-        "absent_runs": [_encode_run(project_path, run) for run in state.absent_runs],
+        "removed_runs": [_encode_run(project_path, run) for run in state.removed_runs],
         "view": state.view,
     }
     return [add_checksum([name, json.dumps(value)]) for name, value in entries.items()]
@@ -54,8 +54,8 @@ def decode_state(project_path: Path, rows: Sequence[Row], file_format: int) -> P
     if file_format == 1:
         return _decode_format_1(project_path, entries)
     runs = tuple(_decode_run(project_path, stored) for stored in entries["runs"])
-    absent_runs = tuple(_decode_run(project_path, stored) for stored in entries["absent_runs"])
-    return ProjectState(entries["settings"], runs, absent_runs, entries["view"])
+    removed_runs = tuple(_decode_run(project_path, stored) for stored in entries["removed_runs"])
+    return ProjectState(entries["settings"], runs, removed_runs, entries["view"])
 
 
 def _decode_run(project_path: Path, stored: Mapping[str, Any]) -> Run:

@@ -57,9 +57,7 @@ class Project:
             raise InputError(f"{path} does not exist, or is not a file. Check the name and the folder.")
 
         self.state = self._file.open()
-        self.run = run_named(run, self.runs) if isinstance(run, str) else run or self.runs[-1]
-        self._take_state(self.state)
-        self.settings = self.settings_of(self.run)
+        self.turn_to(self.runs[-1] if run is None else run)
         self.view = dict(self.state.view)
         """Where the analyst left off. No figure depends on it."""
         self.refresh()
@@ -77,6 +75,11 @@ class Project:
         state = replace(ProjectState.of_one_run(data, settings), view=view or {})
         ProjectFile(path).create(state, records)
         return cls(path)
+
+    def turn_to(self, run: str | Run) -> None:
+        """Moves to another run, before any data is opened with this project."""
+        self.run = (self.state.find(run.id) or run) if isinstance(run, Run) else run_named(str(run), self.runs)
+        self.settings = self.settings_of(self.run)
 
     def reopened(self) -> "Project":
         """The same run, read afresh from the file."""
@@ -107,6 +110,11 @@ class Project:
         """The run's own settings, with those that all runs share: as last saved, or as they are in `shared`."""
         state = self.state if shared is None else self.state.with_settings(self.run, shared)
         return state.settings_of(state.find(run.id) or run)
+
+    def count_reviewed(self, run: Run) -> int:
+        """The cases on which a review that was made in this run stands."""
+        keys = list(self.journal.by_key)
+        return sum(bool(self.journal.standing([key], lambda review: review.run == run.id)) for key in keys)
 
     def run_events(self, *kinds: str) -> list[Event]:
         """This run's audits, locks or unlocks that are not undone, oldest first."""
@@ -170,7 +178,9 @@ class Project:
                 return Project(path, self.run)
         target = Project(path)
         target.view |= self.view
-        target.run = target.take_in(self)
+        if len(self.runs) == 1 and target.path != self.path:
+            _turn_to_run_of(target, data)
+        target.turn_to(target.take_in(self))
         target.save(data, settings)
         return target
 
@@ -258,15 +268,22 @@ def save_project(path: Path, data: Path | None, settings: Settings) -> Project:
         with suppress(NameTakenError):
             return Project.create(path, data, settings)
     project = Project(path)
-    run = project.state.run_of(data)
-    if run is None and len(project.runs) > 1:
-        raise InputError(
-            f"{path.name} holds {len(project.runs)} runs, and this data is none of them. It was left as it is.",
-            f"Add it with misslens runs add {path.name} FILE, or save under another name.",
-        )
-    project.run = run or project.run
+    _turn_to_run_of(project, data)
     project.save(data, settings)
     return project
+
+
+def _turn_to_run_of(project: Project, data: Path | None) -> None:
+    """New data takes the place of a project's only run, but nothing says which of several it would replace."""
+    run = project.state.run_of(data)
+    name = project.path.name
+    if run is not None:
+        project.turn_to(run)
+    elif len(project.runs) > 1:
+        raise InputError(
+            f"{name} holds {len(project.runs)} runs, and this data is none of them. It was left as it is.",
+            f"Add it with misslens runs add {name} FILE, or save under another name.",
+        )
 
 
 def _check_suffix(path: Path) -> None:

@@ -1,132 +1,28 @@
-"""Takes in colleagues' reviews, from a filled-in sheet or from their project."""
+"""Takes in colleagues' reviews from a filled-in sheet."""
 
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from misslens.core.errors import InputError
-from misslens.core.formatting import format_count, quoted
+from misslens.core.formatting import quoted
 from misslens.core.row_work import visits_rows
 from misslens.core.text import clean_text, label_key, name_key
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import UNKNOWN
-from misslens.project.journal import CaseKey, Event, Evidence, Journal, Record, Review, time_after
-from misslens.project.places import user_name
-from misslens.project.store import Project
-from misslens.review.audit_events import audited_keys
-from misslens.review.cause_events import conditions_in_force, criteria_in
+from misslens.project.journal import FIRST_RUN, CaseKey, Evidence, Record, Review, time_after
 from misslens.review.identity.lookalike_ids import find_lookalike_ids
+from misslens.review.incoming import IncomingReviews
 from misslens.review.index import ReviewIndex
 from misslens.review.sheet_columns import split_causes
 from misslens.review.sheet_rows import ReturnedRow, SheetRow, read_sheet_rows
+from misslens.review.sheet_runs import check_sheet_is_of_run
 
-_UNSHARED_EVENTS = ("lock", "unlock", "merge")
-"""Looks at held-out data belong to the project whose threshold they locked, and merges to their target."""
 _UID_LENGTH = 32
 _VERDICTS_ON_THE_LABEL = ("confirmed", "label-wrong")
 """What these assert depends on the label that the reviewer saw."""
-
-
-@dataclass(frozen=True)
-class IncomingReviews:
-    """What an import or a merge brings."""
-
-    records: list[Record]
-    """Those that are new to the project, for `ReviewIndex.write`."""
-    known_count: int
-    """How many of the reviews the project had already."""
-    restored: tuple[Review, ...] = ()
-    """The reviews of an undone merge, which the records bring back."""
-
-    def summary(self, review_index: ReviewIndex) -> str:
-        """Tells the analyst what was added. Call it once the records are written."""
-        added = [record for record in (*self.records, *self.restored) if isinstance(record, Review)]
-        live_keys = {review.key for review in added if review.uid not in review_index.journal.undone}
-        cases = review_index.keys.find_cases(live_keys)
-        reviews = review_index.reviews
-        disputed_count = sum(reviews[case].disputed for case in set(cases) if case in reviews)
-        unmatched_count = len({review.key for review in added if review_index.filed.is_unmatched(review)})
-
-        text = f"Added {format_count(len(added), 'review')}"
-        text += f"; {self.known_count:,} already there." if self.known_count else "."
-        added_conditions = [event for event in conditions_in_force(review_index.journal) if event in self.records]
-        rule_count = sum(len(criteria_in(event)) for event in added_conditions)
-        if rule_count:
-            text += f" Added {format_count(rule_count, 'condition')} for tagging causes by rule."
-        if disputed_count:
-            subject = format_count(disputed_count, "case has", "cases have")
-            text += f" {subject} conflicting reviews; all are kept, as disputed."
-        if unmatched_count:
-            subject = format_count(unmatched_count, "id matches", "ids match")
-            text += f" {subject} no single case; the reviews are kept and listed."
-        return text
-
-
-@visits_rows
-def read_project_reviews(review_index: ReviewIndex, path: Path) -> IncomingReviews:
-    """Reads what merging another project into this one would bring."""
-    source = Project(path).journal
-    target = review_index.journal
-    reviewer = user_name()
-    offered = _records_to_merge(source, target)
-    offered_reviews = [record for record in offered if isinstance(record, Review)]
-    new_records = [record for record in offered if record.uid not in target.by_uid]
-
-    # The cases are looked up now, so that writing the records visits no row.
-    new_audits = [record for record in new_records if isinstance(record, Event) and record.kind == "audit"]
-    review_index.look_up([review.key for review in offered_reviews] + audited_keys(new_audits), offered_reviews)
-    offered_events = [record for record in offered if isinstance(record, Event) and record.uid not in source.undone]
-    review_index.matcher.matches_for(criterion for event in offered_events for criterion in criteria_in(event))
-
-    undos_to_reverse = [undo for undo in _undone_merges(target) if _undid_merge_of(undo, source, target)]
-    restored_uids = _uids_undone_by(undos_to_reverse)
-    restored = tuple(review for review in offered_reviews if review.uid in restored_uids)
-    if undos_to_reverse:
-        new_records.append(target.build_retraction("redo", reviewer, [undo.uid for undo in undos_to_reverse]))
-    if new_records:
-        new_records.insert(0, Event("merge", reviewer, {"project": path.name}))
-    known_count = sum(review.uid in target.by_uid for review in offered_reviews) - len(restored)
-    return IncomingReviews(new_records, known_count, restored)
-
-
-def _records_to_merge(source: Journal, target: Journal) -> list[Record]:
-    kinds_left_out = set(_UNSHARED_EVENTS)
-    if target.events("audit"):
-        kinds_left_out.add("audit")
-    # If the source once merged the target and undid that, its undo names the very reviews that the target has.
-    undos = _undone_merges(source)
-    uids_left_out = {undo.uid for undo in undos} | _uids_undone_by(undos)
-    return [
-        record
-        for record in source.by_uid.values()
-        if record.uid not in uids_left_out and _event_kind(record) not in kinds_left_out
-    ]
-
-
-def _event_kind(record: Record | None) -> str | None:
-    return record.kind if isinstance(record, Event) else None
-
-
-def _undone_merges(journal: Journal) -> list[Event]:
-    """The undo events in force that took back a merge."""
-    merge_uids = {record.uid for record in journal.by_uid.values() if _event_kind(record) == "merge"}
-    return [undo for undo in journal.events("undo") if not merge_uids.isdisjoint(undo.detail["uids"])]
-
-
-def _uids_undone_by(undos: list[Event]) -> set[str]:
-    uids: set[str] = set()
-    for undo in undos:
-        uids.update(undo.detail["uids"])
-    return uids
-
-
-def _undid_merge_of(undo: Event, source: Journal, target: Journal) -> bool:
-    """Whether all the records that this undo in the target took back had come from the source."""
-    # The merge event, and the redo of a repeated merge, are all that a merge adds of its own.
-    brought_uids = [uid for uid in undo.detail["uids"] if _event_kind(target.by_uid.get(uid)) not in ("merge", "redo")]
-    return bool(brought_uids) and all(uid in source.by_uid for uid in brought_uids)
 
 
 @visits_rows
@@ -138,6 +34,7 @@ def read_sheet_reviews(review_index: ReviewIndex, path: Path) -> IncomingReviews
     rows = read_sheet_rows(path, review_index.loaded, review_index.keys.evidence.kept_columns)
     keys = _keys_of(review_index, rows)
     cases = review_index.keys.find_cases(keys)
+    check_sheet_is_of_run(review_index, path.name, rows, cases)
     lookalikes = find_lookalike_ids(review_index.loaded, {row.cells.id for row in rows if row.sent is None})
     sheet = _SheetImport(review_index, path.name, [row.cells for row in rows])
     sheet.compare_with_data(rows, keys, cases)
@@ -195,14 +92,16 @@ class _SheetImport:
         journal = self._journal
         row = returned.cells
         uid = self._uid(returned, key)
-        history = journal.history([key]) if case is None else self._index.history(case)
-        standing = journal.standing([key]) if case is None else self._index.standing(case)
+        filed = self._index.filed
+        under_key = filed.made_here(journal.history([key]))
+        history = under_key if case is None else filed.history(case)
+        standing = filed.standing_under(key) if case is None else filed.standing(case)
         if key in self._earlier_evidence:
-            standing = [review for review in journal.standing([key]) if review not in history]
-            history = [review for review in journal.history([key]) if review not in history]
+            standing = [review for review in filed.standing_under(key) if review not in history]
+            history = [review for review in under_key if review not in history]
         elif row.time:
             # An export of reviews also lists those of other cases that once had this id.
-            history = [*history, *journal.history([key])]
+            history = [*history, *under_key]
         live = [review for review in history if review.uid not in journal.undone]
         if uid in journal.by_uid or self._is_known(returned, live):
             return None
@@ -231,6 +130,8 @@ class _SheetImport:
             replaces=tuple(review.uid for review in replaced),
             time=time_after([*live, *journal.renames_of(*causes, *declined)]),
             uid=uid,
+            run=blank.run,
+            evidence=verdict_source.evidence if verdict_source.run == blank.run else blank.evidence,
             sheet=self._sheet_name,
         )
 
@@ -251,6 +152,8 @@ class _SheetImport:
         parts = [self._sheet_digest, (key.scheme, key.text), row.cells.for_digest]
         if row.sent is not None:
             parts.append(row.sent.check)
+        if self._index.project.run.id != FIRST_RUN:
+            parts.append(self._index.project.run.id)
         uid = _digest(parts)
         while uid in self._journal.undone:
             uid = _digest(uid)

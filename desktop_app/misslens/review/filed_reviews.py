@@ -8,7 +8,9 @@ from typing import NamedTuple
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import UNKNOWN
 from misslens.evaluation.labels.misfits import NO_SINGLE_CASE, Misfits
-from misslens.project.journal import CaseKey, Journal, Review
+from misslens.project.journal import CaseKey, Review
+from misslens.project.store import Project
+from misslens.review.identity.carrying import CarriedReviews
 from misslens.review.identity.identity_check import IdentityCheck
 from misslens.review.identity.keys import CaseKeys
 from misslens.review.label_classes import LabelClasses
@@ -22,12 +24,16 @@ class UnmatchedReview(NamedTuple):
 
 
 class FiledReviews:
-    """A journal's reviews by case. Each list of them is oldest first, and means what it does in the journal."""
+    """The reviews of one run, and those that carry to it, by case.
+
+    Each list of them is oldest first, and means what it does in the journal.
+    """
 
     def __init__(
-        self, journal: Journal, keys: CaseKeys, classes: LabelClasses, label_of: Callable[[CaseRef], int]
+        self, project: Project, keys: CaseKeys, classes: LabelClasses, label_of: Callable[[CaseRef], int]
     ) -> None:
-        self._journal = journal
+        self._journal = project.journal
+        self._run_id = project.run.id
         self._keys = keys
         self._classes = classes
         self._label_of = label_of
@@ -36,6 +42,7 @@ class FiledReviews:
         self._doubts: dict[CaseKey, str] = {}
         """The keys whose reviews count though they may be about another case, with the reason to think so."""
         self._identity = IdentityCheck(keys, self._label_changed)
+        self._carried = CarriedReviews(keys, project.run.id, _runs_on_same_judgements(project))
         self._keys_by_case: dict[CaseRef, list[CaseKey]] = defaultdict(list)
 
     @property
@@ -48,11 +55,21 @@ class FiledReviews:
     def look_up(self, keys: Sequence[CaseKey], incoming: Iterable[Review]) -> None:
         """The part of `take` that visits rows."""
         self._keys.find_cases(keys)
-        self._identity.look_up([*self._journal.history(keys), *incoming])
+        reviews = [*self._journal.history(keys), *incoming]
+        self._identity.look_up(self.made_here(reviews))
+        self._carried.look_up(reviews)
+
+    def made_here(self, reviews: Iterable[Review]) -> list[Review]:
+        return [review for review in reviews if review.run == self._run_id]
+
+    def standing_under(self, key: CaseKey) -> list[Review]:
+        """This run's reviews in force, whichever case they are about."""
+        return self.made_here(self._journal.standing([key], self._carried.counts_here))
 
     def take(self, changed_keys: set[CaseKey]) -> list[CaseRef]:
         """Files each key under its case or as unmatched, and returns the distinct cases that this may change."""
-        judged_anew = self._identity.take(self._journal.history(list(changed_keys)))
+        reviews = self._journal.history(list(changed_keys))
+        judged_anew = self._identity.take(self.made_here(reviews)) | self._carried.take(reviews)
         keys = sorted(changed_keys | judged_anew)
         matched_cases = []
         for key, case in zip(keys, self._keys.find_cases(keys), strict=True):
@@ -70,7 +87,7 @@ class FiledReviews:
         if is_found and not self._identity.has_findings:
             return
         unmatched = []
-        for review in self._journal.standing([key]):
+        for review in self.standing_under(key):
             judgement = self._identity.judgement(review)
             if not is_found:
                 unmatched.append(UnmatchedReview(review, NO_SINGLE_CASE))
@@ -91,12 +108,14 @@ class FiledReviews:
 
     def _of_todays_case(self, reviews: list[Review]) -> list[Review]:
         """Leaves out the reviews of other cases that had the same id."""
+        reviews = list(filter(self._carried.counts_here, reviews))
         if not self._identity.has_findings:
             return reviews
-        return [review for review in reviews if not self._identity.is_other_case(review)]
+        return [review for review in reviews if review.run != self._run_id or not self._identity.is_other_case(review)]
 
     def standing(self, case: CaseRef) -> list[Review]:
-        return self._of_todays_case(self._journal.standing(self._keys_by_case.get(case, ())))
+        keys = self._keys_by_case.get(case, ())
+        return self._of_todays_case(self._journal.standing(keys, self._carried.counts_here))
 
     def live(self, case: CaseRef) -> list[Review]:
         return self._of_todays_case(self._journal.live(self._keys_by_case.get(case, ())))
@@ -112,3 +131,9 @@ class FiledReviews:
         trial = IdentityCheck(self._keys, self._label_changed)
         trial.take(reviews)
         return [review for review in reviews if trial.is_other_case(review)]
+
+
+def _runs_on_same_judgements(project: Project) -> set[str]:
+    """Search runs name their queries and documents as the judgements do, so there the ids cannot start again."""
+    judgements = project.run.own_settings.get("qrels")
+    return {run.id for run in project.runs if judgements and run.own_settings.get("qrels") == judgements}

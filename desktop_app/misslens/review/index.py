@@ -69,7 +69,7 @@ class ReviewIndex:
         self._changes_taken = 0
         self._classes = LabelClasses.of(loaded.labelling)
         self.relabeller = Relabeller(loaded)
-        self.filed = FiledReviews(self.journal, keys, self._classes, self.label)
+        self.filed = FiledReviews(project, keys, self._classes, self.label)
         self.matcher = CauseMatcher(loaded)
         self._take_changes()
 
@@ -205,6 +205,13 @@ class ReviewIndex:
     def history(self, case: CaseRef) -> list[Review]:
         """Every review that the case has had, oldest first."""
         return self.filed.history(case)
+
+    def run_name_of(self, review: Review) -> str:
+        """The run from which the review was carried. Empty if it was made in this one."""
+        if review.run == self.project.run.id:
+            return ""
+        run = self.project.state.find(review.run)
+        return run.name if run else "a later run"
 
     def _case_history(self, case: CaseRef) -> CaseHistory:
         return CaseHistory(self.journal, self._classes, self.label(case), self.filed.live(case), self.standing(case))

@@ -16,8 +16,10 @@ from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import export_review_sheet
 from misslens.reports.writers.labelled_rows import LabelledRows
 from misslens.reports.writers.workbook_sheet import WORKBOOK_SUFFIX
-from misslens.review.exchange import IncomingReviews, read_project_reviews, read_sheet_reviews
+from misslens.review.exchange import read_sheet_reviews
+from misslens.review.incoming import IncomingReviews
 from misslens.review.index import ReviewIndex
+from misslens.review.merging import read_project_reviews
 from misslens.review.selection import Selection
 
 

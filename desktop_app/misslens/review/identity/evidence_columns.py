@@ -56,6 +56,10 @@ class EvidenceColumn:
     """Some of its cells."""
     is_time: bool = False
 
+    @cached_property
+    def is_text(self) -> bool:
+        return self.kind is Kind.DEFINING and _holds_text([cell for cell in self.sample if cell])
+
     def digest(self, cell: str) -> str:
         return cell_digest(cell, is_time=self.is_time)
 

@@ -14,7 +14,7 @@ from misslens.project.journal import Evidence
 from misslens.review.identity.cell_digests import digests_agree
 from misslens.review.identity.evidence_columns import EvidenceColumn, Kind
 
-_BITS_AGAINST_PER_CHANGE = 2.5
+BITS_AGAINST_PER_CHANGE = 2.5
 """A cell of the same case is taken to change about one time in six."""
 _LEAST_CASES_FOR_A_PATTERN = 3
 _SHARE_THAT_SHOWS_A_RESTART = 2 / 3
@@ -72,7 +72,7 @@ class ComparedCase:
         """The evidence for the same case less that against it, in bits."""
         support = sum(cell.bits for cell in self.agreeing(Kind.DEFINING, Kind.VARIED))
         support += sum(cell.bits for cell in self.agreeing(Kind.OUTPUT) if cell.is_unique)
-        return support - _BITS_AGAINST_PER_CHANGE * len(self.changed(Kind.DEFINING, Kind.VARIED))
+        return support - BITS_AGAINST_PER_CHANGE * len(self.changed(Kind.DEFINING, Kind.VARIED))
 
     @property
     def differs(self) -> bool:

@@ -104,7 +104,7 @@ def review_sheet(report: ReportData, cases: CaseRefs, *, blind: bool, blanks_tog
         outcome = [] if blind else [case.standing.outcome]
         cells = [case.id, *blanks_after_id, *outcome, *(case.cells[index] for index in shown_indexes)]
         positives = () if case_ref.is_incident else positive_values
-        sent = SentCase.of(case.key, review_index.label(case_ref), positives)
+        sent = SentCase.of(case.key, review_index.label(case_ref), positives, review_index.project.run.id)
         decision = [decision_text(case.standing.decision)] if decision_columns else []
         yield *cells[:place], *further_blanks, *cells[place:], *decision, sent.check
 

@@ -1,0 +1,199 @@
+"""Adding runs to a project, what they share, and finding them again."""
+
+import shutil
+
+import pytest
+
+import misslens
+from misslens.analysis.analysis import open_analysis
+from misslens.analysis.runs import add_run
+from misslens.core.errors import InputError, Question
+from misslens.project import places
+from misslens.project.locks import read_locks
+from misslens.project.runs import default_run_name
+from misslens.project.store import Project, save_project
+from tests.project.months import ROLES, command, month, notes_by_row, start_project, two_runs, write_notes, written
+
+
+@pytest.fixture
+def path(tmp_path):
+    return two_runs(tmp_path, month(9), month(10), cost_fn=20)
+
+
+def names(path):
+    return [run.name for run in Project(path).runs]
+
+
+def change(path, run, **options):
+    project = Project(path, run)
+    project.save_changes(before=project.settings, after=project.settings.changed(**options))
+
+
+@pytest.mark.parametrize(
+    ("file", "name"), [("2025-10.csv.gz", "2025-10"), ("model.v1.2.parquet", "model.v1.2"), ("2025.10", "2025.10")]
+)
+def test_a_run_is_named_after_its_file(tmp_path, file, name):
+    assert default_run_name(tmp_path / file) == name
+
+
+@pytest.mark.parametrize("rule", [{"choose": "f1"}, {}])
+def test_a_threshold_that_was_not_typed_is_frozen_on_the_run_before(tmp_path, rule):
+    path = start_project(month(9), tmp_path, cost_fn=5, **rule)
+    chosen = misslens.evaluate(path).threshold
+    october = month(10)
+    added = add_run(path, written(october, tmp_path / "oct.csv"))
+    assert f"fixed at {chosen}" in added.notes[0]
+    flagged = october[october.score >= chosen]
+    assert misslens.evaluate(path).counts.tp == flagged.label.sum()
+    settings = added.project.settings
+    assert (settings.threshold, settings.choose) == (chosen, None)
+    assert added.project.run.was_added_under(settings.changed(cost_fn=9))
+    assert not added.project.run.was_added_under(settings.changed(also_flag=["amount>800"]))
+
+
+def test_costs_and_the_policy_are_shared_and_the_rest_is_each_runs_own(tmp_path):
+    own = {"time": "time", "until": "2025-09-20", "held_out_share": 0.3, "conclusion": "Ship it", "separator": "comma"}
+    path = two_runs(tmp_path, month(9), month(10), **own)
+    october = Project(path).settings
+    assert (october.until, october.has_held_out, october.conclusion, october.separator) == (None, False, None, "comma")
+    change(path, "oct", cost_fn=7, threshold=0.4, separator=None)
+    september = Project(path, "sept")
+    assert september.settings.stated().items() >= (own | {"cost_fn": 7, "threshold": 0.4}).items()
+    assert read_locks(september, {}).locked is not None
+    assert read_locks(Project(path), {}).tried == ()
+
+
+def test_last_months_list_of_positives_never_labels_this_month_unasked(tmp_path):
+    def chargebacks(frame, name):
+        return written(frame.loc[frame.label == 1, ["id"]], tmp_path / name)
+
+    september = month(9)
+    october = month(10, first_id=2000, size=30)
+    options = {"label": None, "id": "id", "labels": chargebacks(september, "c9.csv"), "unlisted": "negative"}
+    path = start_project(september.drop(columns="label"), tmp_path, threshold=0, **options)
+    data = written(october.drop(columns="label"), tmp_path / "oct.csv")
+    with pytest.raises(Question, match=r"c9\.csv.*--labels"):
+        add_run(path, data)
+    add_run(path, data, {"labels": chargebacks(october, "c10.csv")})
+    assert misslens.evaluate(path).counts.tp == 15
+    with open_analysis(path, {"run": "sept"}) as analysis:
+        assert analysis.evaluation().outcome.counts.tp == 20
+
+
+def test_a_setting_about_one_runs_log_waits_while_another_has_none(tmp_path):
+    log = tmp_path / "log.csv"
+    log.write_text("start,end\n2025-09-03,2025-09-05\n")
+    path = start_project(month(9), tmp_path, threshold=0.5, time="time", incidents=log, deadline="1h")
+    data = written(month(10), tmp_path / "oct.csv")
+    with pytest.raises(Question, match="--incidents"):
+        add_run(path, data)
+    add_run(path, data, {"incidents": None})
+    change(path, "oct", cost_fn=3)
+    assert Project(path).settings.deadline is None
+    assert Project(path, "sept").settings.deadline == "1h"
+
+
+def test_a_run_that_is_refused_stores_nothing(path, tmp_path):
+    before = path.read_bytes()
+    november = written(month(11), tmp_path / "nov.csv")
+    refused = [
+        (tmp_path / "oct.csv", None, "already the run"),
+        (november, " OCT ", "already has a run"),
+        (november, " ", "needs a name"),
+        (tmp_path / "none.csv", None, "does not exist"),
+        (written(month(11).drop(columns="score"), tmp_path / "bad.csv"), None, "score"),
+    ]
+    for data, name, message in refused:
+        with pytest.raises(InputError, match=message):
+            add_run(path, data, name=name)
+    with pytest.raises(InputError, match="holds 2 runs"):
+        save_project(path, november, Project(path).settings)
+    assert path.read_bytes() == before
+
+
+def test_the_answer_about_a_renamed_column_is_stored(path, tmp_path):
+    data = written(month(11).rename(columns={"score": "risk"}), tmp_path / "nov.csv")
+    with pytest.raises(Question) as asked:
+        add_run(path, data)
+    add_run(path, data, asked.value.choices[0][1])
+    assert misslens.evaluate(path).counts == misslens.evaluate(month(11), threshold=0.5, **ROLES).counts
+
+
+def test_a_compared_detector_that_the_next_run_lacks_can_be_left_behind(tmp_path):
+    path = start_project(month(9).eval("other = 1 - score / 2"), tmp_path, threshold=0.5, compare="other")
+    data = written(month(10), tmp_path / "oct.csv")
+    with pytest.raises(Question, match="other") as asked:
+        add_run(path, data)
+    added = add_run(path, data, asked.value.choices[0][1])
+    assert added.project.settings.compare == ()
+    assert Project(path, "sept").settings.compare == ("other",)
+
+
+def test_a_window_on_an_earlier_run_keeps_a_run_that_was_added_meanwhile(path, tmp_path):
+    window = Project(path)
+    add_run(path, written(month(11), tmp_path / "nov.csv"))
+    window.save_changes(before=window.settings, after=window.settings.changed(cost_fp=2, conclusion="October's"))
+    assert window.reopened().run.name == "oct"
+    latest = Project(path)
+    assert (latest.run.name, latest.settings.cost_fp, latest.settings.conclusion) == ("nov", 2, None)
+
+
+def test_the_commands_rename_remove_and_bring_back_a_run(path, tmp_path, capsys):
+    write_notes(path, "oct", [3], "kept")
+    command(capsys, "runs", "rename", path, "oct", "October")
+    assert "It has “October”, “sept”" in command(capsys, "evaluate", path, "--run", "oct", status=2)
+    assert "1 case are kept" in command(capsys, "runs", "remove", path, "October")
+    assert "only run" in command(capsys, "runs", "remove", path, "sept", status=2)
+    assert notes_by_row(path, "sept") == {}
+    assert "Added the run “again”" in command(capsys, "runs", "add", path, tmp_path / "oct.csv", "--name", "again")
+    assert notes_by_row(path, "again") == {3: "kept"}
+    listed = command(capsys, "runs", "list", path)
+    assert listed.index("sept") < listed.index("again")
+
+
+def test_a_moved_run_is_located_by_its_name(path, tmp_path, capsys):
+    moved = (tmp_path / "sept.csv").rename(tmp_path / "archive.csv")
+    assert "locate sept.misslens FILE --run sept" in command(capsys, "evaluate", path, "--run", "sept", status=2)
+    command(capsys, "reviews", "locate", path, moved, "--run", "sept")
+    assert "is the data of the run “sept”" in command(capsys, "reviews", "locate", path, moved, status=2)
+    assert [run.data_path.name for run in Project(path).runs] == ["archive.csv", "oct.csv"]
+
+
+def test_a_copy_and_a_moved_folder_keep_every_run(path, tmp_path, tmp_path_factory):
+    with open_analysis(path, {"run": "sept"}) as analysis:
+        copy = analysis.save_copy(tmp_path / "copy.misslens")
+    assert (copy.run.name, names(copy.path)) == ("sept", ["sept", "oct"])
+    folder = shutil.copytree(tmp_path, tmp_path_factory.mktemp("elsewhere").resolve() / "work")
+    assert {run.data_path.parent for run in Project(folder / path.name).runs} == {folder}
+
+
+def test_the_data_of_any_run_leads_to_its_project(path, tmp_path, tmp_path_factory):
+    elsewhere = written(month(11), tmp_path_factory.mktemp("november") / "nov.csv")
+    save_project(elsewhere.with_suffix(".misslens"), elsewhere, Project(path).settings)
+    add_run(path, elsewhere)
+    for data in (tmp_path / "sept.csv", tmp_path / "oct.csv", elsewhere):
+        found = places.find_project(data)
+        assert (found.path, found.run.name) == (path, data.stem)
+    Project(path).remove_run(Project(path, "oct").run)
+    assert places.find_project(tmp_path / "oct.csv") is None
+
+
+def test_all_runs_of_a_read_only_project_share_one_private_copy(path, tmp_path, monkeypatch, user_folder):
+    monkeypatch.setattr(places, "_seems_writable", lambda place: place.is_relative_to(user_folder))
+    data = tmp_path / "oct.csv"
+    shared = places.find_project(data)
+    copy = places.save_to_writable_project(data, shared.settings, shared)
+    write_notes(copy.path, "oct", [1], "mine")
+    add_run(path, written(month(11), tmp_path / "nov.csv"))
+    for name in ("sept", "oct", "nov"):
+        found = places.find_project(tmp_path / f"{name}.csv")
+        assert (found.path, found.run.name) == (copy.path, name)
+    assert notes_by_row(copy.path, "oct") == {1: "mine"}
+
+
+def test_a_run_that_was_a_data_frame_is_no_typed_matrix(path):
+    add_run(path, month(11))
+    with pytest.raises(InputError, match="was a DataFrame"):
+        misslens.evaluate(path)
+    with open_analysis(month(11), {"project": path}) as analysis:
+        assert (analysis.project.run.name, analysis.settings.cost_fn) == ("DataFrame", 20)
