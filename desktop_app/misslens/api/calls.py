@@ -1,11 +1,14 @@
 """`evaluate` and `show`."""
 
 import inspect
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, Unpack
 
 from misslens.analysis.analysis import Analysis, open_analysis
 from misslens.api.options import File, Options
+from misslens.api.projects import NamedProject
 from misslens.api.request import source_and_options
 from misslens.api.result import Result
 from misslens.api.second_files import FrameFiles
@@ -27,27 +30,79 @@ def _listing_keywords(function: _Function) -> _Function:
 
 
 @_listing_keywords
-def evaluate(data: File = None, *, with_cases: bool = False, **options: Unpack[Options]) -> Result:
+def evaluate(
+    data: File = None,
+    *,
+    project: str | os.PathLike[str] | None = None,
+    run: str | None = None,
+    with_cases: bool = False,
+    **options: Unpack[Options],
+) -> Result:
     """Evaluates a table, a file or a project; arrays, as in `evaluate(label=y, score=p)`; or `counts=(tp, fp, fn, tn)`.
 
-    The keywords are the options of `misslens evaluate --help`, with underscores.
+    project: a .misslens file whose settings and reviews apply to the data. It is created if absent, and never changed.
+    run: the name of the project's run, if not the latest.
+    with_cases: whether the tables and reports list single cases.
+
+    The other keywords are the options of `misslens evaluate --help`, with underscores.
     Raises `Refusal`, a `ValueError`, for input or options that cannot be used.
     """
-    frame_files = FrameFiles(kept_in=None)
-    source, settings = source_and_options(data, options, frame_files)
-    with open_analysis(source, settings) as analysis:
-        return _result_of(analysis, frame_files, with_cases=with_cases)
+    run = None if run is None else str(run)
+    named = None if project is None else NamedProject.of(project, run)
+    to_create = named if named is not None and not named.exists else None
+    frame_files = FrameFiles(kept_in=to_create.frames_folder if to_create else None)
+    with _discarding_if_refused(frame_files, to_create):
+        source, given = source_and_options(data, options, frame_files)
+        if named is None:
+            given["run"] = run
+        else:
+            named.check_can_take(source, given)
+            if to_create is None:
+                source, given = named.opening(source, given)
+        with open_analysis(source, given) as analysis:
+            if to_create is not None:
+                analysis = to_create.created_for(analysis)
+            return _result_of(analysis, frame_files, with_cases=with_cases)
 
 
 @_listing_keywords
-def show(data: File = None, *, with_cases: bool = False, **options: Unpack[Options]) -> Result | None:
-    """Opens the window on what `evaluate` takes. Returns the result as it stood at closing, if one was open."""
+def show(
+    data: File = None,
+    *,
+    project: str | os.PathLike[str] | None = None,
+    run: str | None = None,
+    with_cases: bool = False,
+    **options: Unpack[Options],
+) -> Result | None:
+    """Opens the window on what `evaluate` takes. Returns the result as it stood at closing, if one was open.
+
+    project: the .misslens file that keeps the settings and reviews. It is created if absent.
+    run: the name of the project's run, if not the latest. A new name adds the data as the next run.
+    """
     from misslens.gui.start import shown_until_closed
 
-    frame_files = FrameFiles(kept_in=user_folder() / "frames")
-    source, settings = source_and_options(data, options, frame_files)
-    with shown_until_closed(source, settings) as analysis:
+    run = None if run is None else str(run)
+    named = None if project is None else NamedProject.of(project, run)
+    frame_files = FrameFiles(kept_in=named.frames_folder if named else user_folder() / "frames")
+    with _discarding_if_refused(frame_files, named if named and not named.exists else None):
+        source, given = source_and_options(data, options, frame_files)
+        if named is not None:
+            named.check_can_take(source, given)
+            source, given = named.opening_for_window(source, given)
+        elif run is not None:
+            given["run"] = run
+    with shown_until_closed(source, given) as analysis:
         return None if analysis is None else _result_of(analysis, frame_files, with_cases=with_cases)
+
+
+@contextmanager
+def _discarding_if_refused(frame_files: FrameFiles, to_create: NamedProject | None) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        if to_create is None or not to_create.exists:
+            frame_files.discard()
+        raise
 
 
 def _result_of(analysis: Analysis, frame_files: FrameFiles, *, with_cases: bool) -> Result:

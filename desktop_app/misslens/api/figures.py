@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, make_dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from misslens.analysis.gate.results import CheckedRequirement
+from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.comparison.ranking import RankedDetector
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.metrics.catalog import metric_specs
@@ -73,6 +74,18 @@ class Detector(Figures):
 
 
 @dataclass(frozen=True)
+class Change:
+    """The earlier run under the same settings, and what became of the cases that are in both runs."""
+
+    before: Figures
+    shared_cases: float
+    newly_missed: float
+    newly_caught: float
+    held_out_test: bool
+    """Whether the policy was fixed before these cases were seen."""
+
+
+@dataclass(frozen=True)
 class Requirement:
     """A requirement as it was written, and how it came out."""
 
@@ -116,6 +129,16 @@ def detector_of(row: RankedDetector) -> Detector:
     point = row.point
     threshold = number_or_none(point.threshold)
     return Detector(**_fields_of(point.by_row), threshold=threshold, rank=row.rank, incidents=incidents_of(point))
+
+
+def change_of(change: RunChange) -> Change:
+    return Change(
+        before=figures_of(change.before.by_row),
+        shared_cases=round_sum(change.shared_cases),
+        newly_missed=round_sum(change.newly_missed),
+        newly_caught=round_sum(change.newly_caught),
+        held_out_test=change.is_held_out_test,
+    )
 
 
 def requirement_of(checked: CheckedRequirement) -> Requirement:

@@ -154,6 +154,10 @@ class Options(TypedDict, total=False):
     compare_threshold: Values | Mapping[str, float | str]
     compare_at: Literal["alerts", "recall", "cost"] | None
 
+    # Earlier run
+    against: File
+    against_labels: File
+
     # Breakdowns
     slice: Columns
     cross: Columns

@@ -46,6 +46,9 @@ class Result:
         self.warnings: tuple[ResultWarning, ...] = tuple(result_warnings(evaluation))
         self.tables: Mapping[str, pd.DataFrame] = self._tables
         """The CSV report's tables by name, each made when it is first asked for."""
+        if self.change is not None and self.change.shared_cases:
+            # It names cases, and must not come to depend on their file.
+            _ = self.json
 
     @cached_property
     def held_out(self) -> figures.HeldOut | None:
@@ -65,6 +68,13 @@ class Result:
         if self._scored is None or self._scored.ranking is None:
             return {}
         return {row.name: figures.detector_of(row) for row in self._scored.ranking.rows}
+
+    @cached_property
+    def change(self) -> figures.Change | None:
+        """None without an earlier run."""
+        if self._scored is None or self._scored.change is None:
+            return None
+        return figures.change_of(self._scored.change)
 
     @cached_property
     def requirements(self) -> tuple[figures.Requirement, ...]:
@@ -87,8 +97,8 @@ class Result:
     @cached_property
     def json(self) -> dict[str, Any]:
         """What `misslens evaluate --json` prints."""
-        printed = json_text(as_json(self._report.analysis, self._report.evaluation, self._report.gate))
-        parsed: dict[str, Any] = json.loads(printed)
+        sections = self._source_rows.made(lambda report: as_json(report.analysis, report.evaluation, report.gate))
+        parsed: dict[str, Any] = json.loads(json_text(sections))
         return parsed
 
     def to_pdf(self, path: str | os.PathLike[str], *, with_cases: bool | None = None) -> Path:
@@ -112,7 +122,7 @@ class Result:
         return f"Result(threshold={self.threshold}, counts={self.counts}, cost={self.cost})"
 
     def _repr_html_(self) -> str:
-        return render_html(self._report)
+        return self._source_rows.made(render_html)
 
 
 def _outcome_by_row(evaluation: Evaluation) -> Outcome:

@@ -1,12 +1,17 @@
 """A result lets go of the source's rows, which would double its memory, and reads them again when it needs them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from typing import TypeVar
 
 from misslens.api.second_files import FrameFiles
+from misslens.reading.engine.database import DatabaseClosed
+from misslens.reading.engine.file_signatures import FileSignatures
 from misslens.reading.inputs import Inputs
 from misslens.reports.content.report_data import ReportData
+
+T = TypeVar("T")
 
 
 class SourceRows:
@@ -16,12 +21,20 @@ class SourceRows:
         self.report = report
         self._frame_files = frame_files
         """Held so that the copies of any second DataFrames last."""
+        self._signatures: list[FileSignatures] = []
         loaded = report.analysis.loaded
-        self._signatures = (
-            []
-            if loaded is None
-            else [signatures for path in loaded.files for signatures in loaded.inputs.signatures_of(path)]
-        )
+        if loaded is not None:
+            for path in loaded.files:
+                self._signatures += loaded.inputs.signatures_of(path) or [FileSignatures([path])]
+
+    def made(self, make: Callable[[ReportData], T]) -> T:
+        """Reads the rows only if `make` turns out to need them, as it does to name a case."""
+        try:
+            return make(self.report)
+        except DatabaseClosed:
+            pass
+        with self.reopened() as report:
+            return make(report)
 
     @contextmanager
     def reopened(self) -> Iterator[ReportData]:

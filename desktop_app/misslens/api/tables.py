@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from misslens.api.source_rows import SourceRows
@@ -52,13 +52,19 @@ class Tables(Mapping[str, "pd.DataFrame"]):
             return _as_frame(self._builders[name]())
         if name == _CASES:
             return self.indexed_cases.reset_index(drop=True)
-        table = _as_frame(self._builders[name]())
+        table = self._source_rows.made(partial(self._untyped, name))
         _type_roles(table, self._loaded)
         if "id" in table.columns:
             # The figures outlive their file. Without it, there is nothing to join the ids to.
             with suppress(FileChanged), self._source_rows.reopened() as report:
                 _type_ids(table, report)
         return table
+
+    def _untyped(self, name: str, report: ReportData) -> "pd.DataFrame":
+        if report is not self._source_rows.report:
+            # The builders share the JSON, so these spare the next table a reading of its own.
+            self._builders = csv_tables(report)
+        return _as_frame(self._builders[name]())
 
     def __contains__(self, name: object) -> bool:
         return name in self._builders

@@ -41,6 +41,10 @@ def error_summary(error: duckdb.Error) -> str:
     return str(error).splitlines()[0]
 
 
+class DatabaseClosed(Exception):
+    """A table was asked for after its analysis was closed."""
+
+
 class ColumnSchema(NamedTuple):
     """The name and the SQL type of a relation's column."""
 
@@ -61,6 +65,7 @@ class Database:
 
     def __init__(self) -> None:
         self._scratch = scratch_folder()
+        self._is_closed = False
         self._name_numbers = itertools.count()
         self._expired_paths: deque[Path] = deque()
         half_of_memory = psutil.virtual_memory().total // 2
@@ -78,8 +83,14 @@ class Database:
         self._connection.execute("SET GLOBAL TimeZone = 'UTC'")
 
     def close(self) -> None:
+        self._is_closed = True
         self._connection.close()
         self._scratch.cleanup()
+
+    def _new_cursor(self) -> duckdb.DuckDBPyConnection:
+        if self._is_closed:
+            raise DatabaseClosed
+        return self._connection.cursor()
 
     def new_name(self) -> str:
         return f"t{next(self._name_numbers)}"
@@ -98,7 +109,7 @@ class Database:
     def free_expired_leases(self) -> None:
         """Drops the tables and deletes the files of expired leases."""
         # Another thread may empty the queue between a test and a pop, so the pop itself is the test.
-        with suppress(IndexError), self._connection.cursor() as cursor:
+        with suppress(IndexError), self._new_cursor() as cursor:
             while True:
                 path = self._expired_paths.popleft()
                 cursor.execute(f"DROP TABLE IF EXISTS {path.name}")
@@ -108,7 +119,7 @@ class Database:
     def cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
         """A cursor that reports its progress and can be cancelled. One for each query lets threads share the data."""
         progress = current_progress()
-        with self._connection.cursor() as cursor:
+        with self._new_cursor() as cursor:
             try:
                 if progress:
                     cursor.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")

@@ -1,0 +1,104 @@
+"""The keywords `project` and `run`: a project of the caller's choice, for data that need not be in a file."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from misslens.analysis.analysis import Analysis
+from misslens.analysis.plan import is_project, with_options
+from misslens.analysis.runs import add_run
+from misslens.core.errors import InputError
+from misslens.core.text import name_key
+from misslens.project.places import user_name
+from misslens.project.runs import checked_name
+from misslens.project.store import SUFFIX, Project
+from misslens.project.stored_paths import path_exists
+from misslens.reading.sources import DataSource, FileSource, type_name
+from misslens.settings.settings import Settings
+
+Opening = tuple[DataSource | None, dict[str, Any]]
+"""What to open, and the options to open it with."""
+
+
+@dataclass(frozen=True)
+class NamedProject:
+    """The project that a call names, which need not exist yet."""
+
+    path: Path
+    run: str | None
+
+    @classmethod
+    def of(cls, project: object, run: str | None) -> "NamedProject":
+        if not isinstance(project, str | os.PathLike):
+            raise InputError(f"project takes the path of a file, not a {type_name(project)}.")
+        path = Path(project).expanduser().absolute()
+        if not is_project(path):
+            raise InputError(f"A project's name must end in {SUFFIX}, and {path.name} does not.")
+        return cls(path, run)
+
+    @property
+    def exists(self) -> bool:
+        return path_exists(self.path)
+
+    @property
+    def frames_folder(self) -> Path:
+        """Beside the project, so that the two can be moved together."""
+        return self.path.with_name(f"{self.path.stem}-frames")
+
+    def check_can_take(self, source: DataSource | None, options: Mapping[str, Any]) -> None:
+        if source is not None and source.path is not None and is_project(source.path):
+            raise InputError(f"The data, {source.name}, is itself a project.", "Leave out one of the two.")
+        if source is None and not self.exists and not options.get("counts"):
+            raise InputError(f"{self.path} does not exist.", "Give the data too, and it is created.")
+
+    def opening(self, source: DataSource | None, options: Mapping[str, Any]) -> Opening:
+        """For a project that exists. A file that is one of its runs is opened as that run."""
+        if source is None:
+            return FileSource(self.path), {**options, "run": self.run}
+        run = self.run
+        if run is None and source.path is not None:
+            own_run = Project(self.path).state.run_of(source.path)
+            run = None if own_run is None else own_run.name
+        return source, {**options, "project": self.path, "run": run}
+
+    def opening_for_window(self, source: DataSource | None, options: Mapping[str, Any]) -> Opening:
+        """The window saves as it goes, so the project, or a run of a new name, is stored before it opens."""
+        if not self.exists:
+            if source is not None and source.path is not None and not source.path.exists():
+                raise InputError(f"{source.path} does not exist. Check the name and the folder.")
+            self._create(source, with_options(Settings(), options))
+        elif source is not None and self._lacks_run():
+            add_run(self.path, source, options, name=self.run)
+        opened, opening_options = self.opening(source, options)
+        if source is None or source.path is None:
+            return opened, opening_options
+        # Given a file, the window would point the run to it.
+        del opening_options["project"]
+        if Project(self.path, opening_options["run"]).data_path != source.path.resolve():
+            raise InputError(
+                f"{self.path.name} was made on other data than {source.name}.",
+                "To add it as the next run, give a new name with run=.",
+            )
+        return FileSource(self.path), opening_options
+
+    def created_for(self, analysis: Analysis) -> Analysis:
+        """As with --save-project, a held-out result is shown, so its policy is saved as locked."""
+        project = self._create(analysis.loaded.source if analysis.loaded else None, analysis.settings)
+        if analysis.settings.has_held_out:
+            analysis.lock_policies(project, user_name())
+        return analysis.with_project(project)
+
+    def _lacks_run(self) -> bool:
+        if self.run is None:
+            return False
+        wanted = name_key(checked_name(self.run, ()))
+        return all(name_key(run.name) != wanted for run in Project(self.path).runs)
+
+    def _create(self, source: DataSource | None, settings: Settings) -> Project:
+        name = None if self.run is None else checked_name(self.run, ())
+        project = Project.create(self.path, source.path if source else None, settings)
+        if name is not None:
+            project.rename_run(project.run, name)
+        return project

@@ -1,0 +1,102 @@
+"""From a frame to the window and back, through a project."""
+
+import pytest
+
+import misslens
+from misslens.analysis.analysis import open_analysis
+from misslens.evaluation.data.case_ref import CaseRef
+from misslens.project.store import Project
+from tests.api.frames import ROLES, counts_of, payments
+
+FRAME = payments()
+REVIEWED_ROWS = [3, 10, 42, 77, 90]
+
+
+def review(frame, project):
+    """Notes each of some rows' own amount on it."""
+    with open_analysis(frame, {"project": project}) as analysis:
+        for row in REVIEWED_ROWS:
+            analysis.review_index.review([CaseRef.of_row(row)], "Ada", note=f"amount {frame.amount.iloc[row]}")
+
+
+def rescored(frame):
+    shuffled = frame.sample(frac=1, random_state=1).reset_index(drop=True)
+    return shuffled.assign(score=payments(seed=5).score.to_numpy())
+
+
+@pytest.fixture
+def project(tmp_path):
+    return tmp_path / "study.misslens"
+
+
+@pytest.mark.parametrize("frame", [FRAME, FRAME.drop(columns="id")], ids=["by id", "by content"])
+def test_settings_and_reviews_survive_rescoring(frame, project):
+    misslens.evaluate(frame, **ROLES, cost_fn=7, project=project)
+    review(frame, project)
+    saved = project.read_bytes()
+
+    later = rescored(frame)
+    result = misslens.evaluate(later, project=project, cost_fp=2)
+    _, fp, fn, _ = counts_of(later.label, later.score)
+    assert result.cost == 7 * fn + 2 * fp
+    noted = result.cases[result.cases.note != ""]
+    assert len(noted) == len(REVIEWED_ROWS)
+    assert list(noted.note) == [f"amount {amount}" for amount in later.amount[noted.index]]
+    assert project.read_bytes() == saved
+
+
+@pytest.mark.parametrize("columns", [list(FRAME), ["label", "score", "amount"]])
+def test_reviews_land_on_no_other_case(project, columns):
+    misslens.evaluate(FRAME[columns], **ROLES, project=project)
+    review(FRAME[columns], project)
+    result = misslens.evaluate(payments(seed=2)[columns], project=project)
+    assert (result.cases.note == "").all()
+    assert result.json["review"]["unmatched"] == len(REVIEWED_ROWS)
+
+
+def test_a_second_frame_is_kept_with_a_new_project_only(project, tmp_path):
+    scores = FRAME.drop(columns="label")
+    labels = FRAME[["id", "label"]]
+    with pytest.raises(misslens.Refusal, match="nope"):
+        misslens.evaluate(scores, score="nope", labels=labels, project=project)
+    assert not list(tmp_path.glob("study*"))
+
+    first = misslens.evaluate(scores, **ROLES, labels=labels, held_out_share=0.3, project=project, run="March")
+    misslens.evaluate(scores, labels=labels.assign(label=1 - labels.label), project=project)
+    again = misslens.evaluate(scores, project=project, run="March")
+    assert (again.counts, again.held_out) == (first.counts, first.held_out)
+    assert first.held_out is not None
+    assert len(list(tmp_path.glob("study-frames/*/*"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        (FRAME, {"project": "study.csv"}, "must end in .misslens"),
+        (None, {"project": "absent.misslens"}, "Give the data too"),
+        ("a.misslens", {"project": "b.misslens"}, "itself a project"),
+        (FRAME, {"run": "March"}, "project"),
+    ],
+)
+@pytest.mark.parametrize("call", [misslens.evaluate, misslens.show])
+def test_refusals_come_before_any_window_or_file(call, data, options, message, tmp_path, monkeypatch):
+    monkeypatch.setattr("misslens.gui.start.qt_application", lambda: pytest.fail("started Qt"))
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(misslens.Refusal, match=message):
+        call(data, **options)
+    assert not list(tmp_path.glob("*.*"))
+
+
+def test_show_adds_a_run_of_a_new_name_and_points_no_run_elsewhere(project, tmp_path, monkeypatch):
+    monkeypatch.setattr("misslens.gui.start._run_until_closed", lambda *_, **__: None)
+    march, april = tmp_path / "march.csv", tmp_path / "april.csv"
+    FRAME.to_csv(march, index=False)
+    payments(seed=3).to_csv(april, index=False)
+    misslens.evaluate(march, **ROLES, project=project)
+    with pytest.raises(misslens.Refusal, match="give a new name with run="):
+        misslens.show(april, project=project)
+
+    misslens.show(payments(seed=3), project=project, run="April")
+    assert [(run.name, run.data_path) for run in Project(project).runs] == [("march", march), ("April", None)]
+    assert misslens.evaluate(payments(seed=3), project=project).change.before.counts == misslens.evaluate(march).counts
+    assert misslens.evaluate(march, project=project).change is None
