@@ -6,6 +6,7 @@ import misslens
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.project.store import Project
+from misslens.reading.sources import FrameSource
 from tests.api.frames import ROLES, counts_of, payments
 
 FRAME = payments()
@@ -14,7 +15,7 @@ REVIEWED_ROWS = [3, 10, 42, 77, 90]
 
 def review(frame, project):
     """Notes each of some rows' own amount on it."""
-    with open_analysis(frame, {"project": project}) as analysis:
+    with open_analysis(FrameSource(frame, may_be_rescored=True), {"project": project}) as analysis:
         for row in REVIEWED_ROWS:
             analysis.review_index.review([CaseRef.of_row(row)], "Ada", note=f"amount {frame.amount.iloc[row]}")
 
@@ -45,13 +46,23 @@ def test_settings_and_reviews_survive_rescoring(frame, project):
     assert project.read_bytes() == saved
 
 
-@pytest.mark.parametrize("columns", [list(FRAME), ["label", "score", "amount"]])
+@pytest.mark.parametrize("columns", [list(FRAME), list(FRAME)[1:], ["label", "score", "amount"]])
 def test_reviews_land_on_no_other_case(project, columns):
     misslens.evaluate(FRAME[columns], **ROLES, project=project)
     review(FRAME[columns], project)
     result = misslens.evaluate(payments(seed=2)[columns], project=project)
     assert (result.cases.note == "").all()
     assert result.json["review"]["unmatched"] == len(REVIEWED_ROWS)
+
+
+def test_rows_that_differ_only_in_score_take_no_review_of_each_other(project):
+    texts = [f"message number {row} of the day" for row in range(len(FRAME))]
+    texts[REVIEWED_ROWS[0] + 1] = texts[REVIEWED_ROWS[0]]
+    frame = FRAME[["label", "score"]].assign(text=texts, amount=5)
+    misslens.evaluate(frame, **ROLES, project=project)
+    review(frame, project)
+    cases = misslens.evaluate(rescored(frame), project=project).cases
+    assert set(cases.text[cases.note != ""]) == {texts[row] for row in REVIEWED_ROWS[1:]}
 
 
 def test_a_second_frame_is_kept_with_a_new_project_only(project, tmp_path):

@@ -92,7 +92,7 @@ class Analysis:
     def save_copy(self, path: Path) -> Project:
         data_path = self.loaded.path if self.loaded else None
         if self.loaded and data_path is None:
-            raise InputError("A project needs its data in a file, not in a DataFrame.")
+            raise InputError("A DataFrame's project is named in Python: misslens.show(frame, project=...).")
         if self.project is None:
             return save_project(path, data_path, self.settings)
         return self.project.save_as(path, data_path, self.settings)

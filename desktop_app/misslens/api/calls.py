@@ -8,7 +8,7 @@ from typing import Any, TypeVar, Unpack
 
 from misslens.analysis.analysis import Analysis, open_analysis
 from misslens.api.options import File, Options
-from misslens.api.projects import NamedProject
+from misslens.api.projects import NamedProject, run_option
 from misslens.api.request import source_and_options
 from misslens.api.result import Result
 from misslens.api.second_files import FrameFiles
@@ -54,9 +54,9 @@ def evaluate(
     with _discarding_if_refused(frame_files, to_create):
         source, given = source_and_options(data, options, frame_files)
         if named is None:
-            given["run"] = run
+            given |= run_option(source, run)
         else:
-            named.check_can_take(source, given)
+            source = named.taken(source, given)
             if to_create is None:
                 source, given = named.opening(source, given)
         with open_analysis(source, given) as analysis:
@@ -87,10 +87,10 @@ def show(
     with _discarding_if_refused(frame_files, named if named and not named.exists else None):
         source, given = source_and_options(data, options, frame_files)
         if named is not None:
-            named.check_can_take(source, given)
+            source = named.taken(source, given)
             source, given = named.opening_for_window(source, given)
-        elif run is not None:
-            given["run"] = run
+        else:
+            given |= run_option(source, run)
     with shown_until_closed(source, given) as analysis:
         return None if analysis is None else _result_of(analysis, frame_files, with_cases=with_cases)
 

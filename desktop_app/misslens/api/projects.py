@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from misslens.project.places import user_name
 from misslens.project.runs import checked_name
 from misslens.project.store import SUFFIX, Project
 from misslens.project.stored_paths import path_exists
-from misslens.reading.sources import DataSource, FileSource, type_name
+from misslens.reading.sources import DataSource, FileSource, FrameSource, type_name
 from misslens.settings.settings import Settings
 
 Opening = tuple[DataSource | None, dict[str, Any]]
@@ -47,11 +47,13 @@ class NamedProject:
         """Beside the project, so that the two can be moved together."""
         return self.path.with_name(f"{self.path.stem}-frames")
 
-    def check_can_take(self, source: DataSource | None, options: Mapping[str, Any]) -> None:
+    def taken(self, source: DataSource | None, options: Mapping[str, Any]) -> DataSource | None:
+        """The source as this project is to have it."""
         if source is not None and source.path is not None and is_project(source.path):
             raise InputError(f"The data, {source.name}, is itself a project.", "Leave out one of the two.")
         if source is None and not self.exists and not options.get("counts"):
             raise InputError(f"{self.path} does not exist.", "Give the data too, and it is created.")
+        return replace(source, may_be_rescored=True) if isinstance(source, FrameSource) else source
 
     def opening(self, source: DataSource | None, options: Mapping[str, Any]) -> Opening:
         """For a project that exists. A file that is one of its runs is opened as that run."""
@@ -102,3 +104,12 @@ class NamedProject:
         if name is not None:
             project.rename_run(project.run, name)
         return project
+
+
+def run_option(source: DataSource | None, run: str | None) -> dict[str, Any]:
+    """For a call without `project`, whose data may be a project itself."""
+    if run is None:
+        return {}
+    if source is None or source.path is None:
+        raise InputError("run names one of a project's runs.", "Name the project too, with project=.")
+    return {"run": run}

@@ -46,7 +46,9 @@ class SourceRows:
             return
         self._check_unchanged()
         with closing(Inputs(loaded.source)) as inputs:
-            loaded = replace(loaded, inputs=inputs, opened=inputs.open(loaded.settings))
+            # The roles are all stated by now, so a fresh opening does not know which of them were guessed.
+            opened = replace(inputs.open(loaded.settings), guessed=loaded.opened.guessed)
+            loaded = replace(loaded, inputs=inputs, opened=opened)
             self._check_unchanged()
             yield replace(self.report, analysis=replace(analysis, loaded=loaded))
 

@@ -95,6 +95,8 @@ class FrameSource:
     """A pandas DataFrame. Having no path, it is recognised by its content."""
 
     frame: "pd.DataFrame"
+    may_be_rescored: bool = False
+    """Whether its project also serves other frames of the same cases."""
 
     @property
     def name(self) -> str:

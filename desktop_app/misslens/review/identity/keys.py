@@ -14,6 +14,7 @@ from misslens.review.identity.case_evidence import CaseEvidence
 from misslens.review.identity.incident_keys import INCIDENT_SCHEME, IncidentKeys
 from misslens.review.identity.row_finder import RowFinder
 from misslens.review.identity.row_keys import BY_CONTENT, ContentKey, RowKeys
+from misslens.review.identity.unscored_keys import UnscoredKeys
 
 _INCIDENT_PREFIX = "incident: "
 _CONTENT_SCHEME_START = f'{{"{BY_CONTENT}"'
@@ -39,6 +40,7 @@ class CaseKeys:
         self._source = loaded.source
         self._spans = loaded.spans
         self._row_keys = RowKeys(loaded.table, loaded.settings.id)
+        self._unscored_keys = UnscoredKeys.of(loaded, self._row_keys)
         self._known_rows: dict[CaseKey, CaseRef | None] = loaded.table.cached(("keys", loaded.settings.id), dict)
         """Each row key that was filed or looked up, with None if it names no single row."""
         self.evidence = CaseEvidence(loaded, self._row_keys.id_names)
@@ -66,9 +68,14 @@ class CaseKeys:
     def prepare(self) -> None:
         """Does and keeps all the work that visits every row, so that naming a case is instant from then on."""
         self._table.hold(self._table.all_columns)
-        self._row_keys.prepare()
+        self._prepare_row_keys()
         _ = self._incident_keys
         self.evidence.prepare()
+
+    def _prepare_row_keys(self) -> None:
+        self._row_keys.prepare()
+        if self._unscored_keys is not None:
+            self._unscored_keys.prepare()
 
     @visits_rows
     def hold_for(self, reviews: Iterable[Review]) -> None:
@@ -91,6 +98,8 @@ class CaseKeys:
     def for_listing(self, cases: Sequence[CaseRef]) -> list[CaseKey]:
         """The keys of these cases. They are not remembered, since an export may list millions."""
         key_by_row = self._row_keys.keys_of([case.row for case in cases if not case.is_incident])
+        if self._unscored_keys is not None:
+            key_by_row = self._unscored_keys.in_place_of(key_by_row)
         return [self._incident_keys.key_of(case) if case.is_incident else key_by_row[case.row] for case in cases]
 
     def find_cases(self, keys: Iterable[CaseKey]) -> list[CaseRef | None]:
@@ -99,7 +108,7 @@ class CaseKeys:
         self._look_up_new_row_keys(keys)
         if any(not self.is_current(key) and self._known_rows[key] is not None for key in keys):
             # These reviews are listed under today's keys, and the window's thread may be the one that asks.
-            self._row_keys.prepare()
+            self._prepare_row_keys()
         return [self._known_case(key) for key in keys]
 
     def _look_up_new_row_keys(self, keys: Sequence[CaseKey]) -> None:
@@ -144,7 +153,8 @@ class CaseKeys:
         # The keys are copied first, because another thread may add to them.
         known_schemes = {key.scheme for key in list(self._known_rows)}
         stored_schemes = sorted(scheme for scheme in known_schemes if scheme.startswith(_CONTENT_SCHEME_START))
-        return [self._row_keys.content_scheme, *stored_schemes]
+        unscored_schemes = [] if self._unscored_keys is None else [self._unscored_keys.scheme]
+        return [self._row_keys.content_scheme, *unscored_schemes, *stored_schemes]
 
     def _readings(self, text: str, content_schemes: Sequence[str]) -> list[CaseKey]:
         """The keys that an id could stand for, the likeliest first."""

@@ -5,7 +5,7 @@ The text of every key is part of the project format.
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -57,7 +57,7 @@ class RowKeys:
     It keeps each array that takes a pass over the rows, because the table's cache may drop them at any time.
     """
 
-    def __init__(self, table: Table, named_id: tuple[str, ...]) -> None:
+    def __init__(self, table: Table, named_id: tuple[str, ...], content_among: Iterable[int] | None = None) -> None:
         self.table = table
         self.id_is_named = bool(named_id)
         """False when the id column is a guess, or there is none."""
@@ -69,15 +69,19 @@ class RowKeys:
             self.id_columns = [table.names.index(guessed_id)]
         self.id_scheme = _scheme(BY_ID, self.id_names)
 
-        content_columns = [column for column in table.written_columns if not is_row_index(table, column)]
+        candidates = table.written_columns if content_among is None else content_among
+        content_columns = [column for column in candidates if not is_row_index(table, column)]
         self.content_columns = sorted(content_columns, key=lambda column: name_key(table.names[column]))
         self.content_scheme = _scheme(BY_CONTENT, [table.names[column] for column in self.content_columns])
 
     def prepare(self) -> None:
         """Does the work that visits every row, unless it is done already."""
-        if self._any_row_goes_by_content:
-            _ = self._digests
-            _ = self.twin_numbers
+        if self.any_row_goes_by_content:
+            self.prepare_content()
+
+    def prepare_content(self) -> None:
+        _ = self._digests
+        _ = self.twin_numbers
 
     def keys_of(self, rows: Sequence[int]) -> dict[int, CaseKey]:
         keys = self._id_keys([row for row in rows if self._goes_by_id(row)])
@@ -101,7 +105,7 @@ class RowKeys:
         return {content.row: CaseKey(self.content_scheme, content.text) for content in contents}
 
     @cached_property
-    def _any_row_goes_by_content(self) -> bool:
+    def any_row_goes_by_content(self) -> bool:
         return not self.id_columns or bool(self._lacks_id.any())
 
     @cached_property
@@ -128,7 +132,7 @@ class RowKeys:
     @cached_property
     def twin_numbers(self) -> Ints:
         """Each row's `ContentKey.twin_number`."""
-        return self.table.cached(("twin numbers",), self._number_twins)
+        return self.table.cached(("twin numbers", *self.content_columns), self._number_twins)
 
     @visits_rows
     def _number_twins(self) -> Ints:
