@@ -13,7 +13,7 @@ from misslens.settings.settings import SPECS
 _HINTS = get_type_hints(Options)
 _ONE_COLUMN = tuple(name for name, hint in _HINTS.items() if hint == Column)
 _SEVERAL_COLUMNS = tuple(name for name, hint in _HINTS.items() if hint == Columns)
-_PAIRS = tuple(name for name, hint in _HINTS.items() if Mapping in map(get_origin, get_args(hint)))
+_PAIRS = tuple(name for name, hint in _HINTS.items() if any(get_origin(part) is Mapping for part in get_args(hint)))
 """Those that take a dict. The arrays and tables in one have been given names by the time that this matters."""
 
 
@@ -24,7 +24,7 @@ def source_and_options(
     source = None if data is None else as_source(data)
     arrays = {name: value for name, value in options.items() if _may_hold_values(name, value)}
     names: dict[str, Any] = {}
-    if arrays and source is not None and not isinstance(source, FrameSource):
+    if source is not None and not isinstance(source, FrameSource):
         _check_only_names(arrays, source)
     elif arrays:
         source, names = _with_arrays(data, source, arrays)

@@ -27,6 +27,7 @@ from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
 from misslens.gui.widgets.controls import commit_typing
+from misslens.project.runs import Run
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData
@@ -61,6 +62,8 @@ class Opener(QObject):
         self._workspace = workspace
         self._asked_run: object = None
         """The run that was last asked for, which is the one to locate if its data has moved."""
+        self._frames: dict[tuple[Path, str], SourceLike] = {}
+        """By project and run id. A project has no way back to a DataFrame."""
 
     def open(
         self,
@@ -85,6 +88,13 @@ class Opener(QObject):
             description = f"Opening {source.name}"
         work = partial(open_for_window, source, options or {}, defaults=defaults or {}, moved_to=moved_to)
         self._workspace.jobs.start(Lane.OPEN, description, work, partial(self._on_opened, then=then))
+
+    def open_run(self, project: Project, run: Run, then: Callable[[], None]) -> None:
+        frame = self._frames.get((project.path, run.id))
+        if frame is None:
+            self.open(project.path, {"run": run}, then=then)
+        else:
+            self.open(frame, {"project": project.path, "run": run}, then=then)
 
     def open_read(self, loaded: LoadedData, project: Project | None, then: Callable[[], None] | None = None) -> None:
         """Opens data that has been read already, and takes over its inputs."""
@@ -163,6 +173,8 @@ class Opener(QObject):
         if isinstance(result, PendingImport):
             self._begin_import(result)
             return
+        if result.project is not None and result.loaded is not None and result.loaded.path is None:
+            self._frames[result.project.path, result.project.run.id] = result.loaded.source
         recent_path = _path_for_recent_list(result)
         if recent_path is not None:
             self._workspace.preferences.add_recent(recent_path)

@@ -88,7 +88,7 @@ class RunCommands(QObject):
             return
         show_cases = partial(self._workspace.cases_wanted.emit, selection, None)
         then = self._way_back() if selection is None else show_cases
-        self._opener.open(self._project.path, {"run": run}, then=then)
+        self._opener.open_run(self._project, run, then)
 
     def ask_for_name(self) -> None:
         rename = partial(self._change, partial(self._project.rename_run, self._project.run))

@@ -1,5 +1,6 @@
 """A polars or Arrow table as a pandas DataFrame. DuckDB reads Arrow's stream, so neither library is imported."""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_DIGITS_OF_BIGINT = 18
+_ODD_POLARS_TYPE = re.compile(r"(?<!')\b(Null|Object|U?Int128)\b(?!')")
 
 
 @runtime_checkable
@@ -40,6 +42,7 @@ class _Column(NamedTuple):
 
 def arrow_as_frame(table: ArrowTable) -> "pd.DataFrame":
     """As in a Parquet file, a struct's fields become columns such as `alert.score`."""
+    table = _with_odd_columns_as_text(table)
     database = Database()
     try:
         with database.cursor() as cursor:
@@ -48,7 +51,7 @@ def arrow_as_frame(table: ArrowTable) -> "pd.DataFrame":
             for place, name in enumerate(_written_names(table, relation.columns)):
                 columns.extend(_flattened(_Column(name, f"#{place + 1}"), relation.types[place]))
             select_list = ", ".join(f"{column.sql} AS c{place}" for place, column in enumerate(columns))
-            frame = relation.project(select_list).df()
+            frame: pd.DataFrame = relation.project(select_list).df()
     except duckdb.Error as error:
         raise InputError(f"The table cannot be read ({error_summary(error)}).", "Convert it to pandas.") from None
     finally:
@@ -56,9 +59,20 @@ def arrow_as_frame(table: ArrowTable) -> "pd.DataFrame":
     return frame.set_axis([column.name for column in columns], axis="columns")
 
 
-def _written_names(table: ArrowTable, names_in_duckdb: list[str]) -> list[str]:
+def _with_odd_columns_as_text(table: Any) -> Any:
+    """These types of polars do not survive the stream."""
+    if not hasattr(type(table), "get_columns"):
+        return table
+    for column in table.get_columns():
+        if _ODD_POLARS_TYPE.search(str(column.dtype)):
+            texts = [None if cell is None else str(cell) for cell in column.to_list()]
+            table = table.with_columns(type(column)(column.name, texts, dtype=str))
+    return table
+
+
+def _written_names(table: Any, names_in_duckdb: list[str]) -> list[str]:
     """DuckDB renames a column whose name differs from another only in case."""
-    schema = getattr(table, "schema", None)
+    schema = table.schema if hasattr(type(table), "schema") else None
     names = getattr(schema, "names", names_in_duckdb)
     return list(names() if callable(names) else names)
 
