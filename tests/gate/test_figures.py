@@ -7,6 +7,7 @@ from sklearn.metrics import precision_score, recall_score
 from statsmodels.stats.proportion import proportion_confint
 
 import misslens
+from misslens.analysis.analysis import open_analysis
 from misslens.analysis.gate.completion import completions
 from misslens.analysis.gate.names import places_of
 from misslens.core.row_work import row_work
@@ -119,8 +120,10 @@ def test_a_name_that_fits_two_slices_is_not_guessed():
 def test_the_common_figures_visit_no_row(data):
     names = ["recall.low", "fp", "cost", "roc_auc", "slices.channel.atm.recall", "held_out.f1", "incidents.recall"]
     names += ["current.precision", "detectors.rival.recall"]
-    with open_report(data, **SCENES["incidents"]) as report, row_work(allowed=False):
-        evaluation = report.analysis.evaluation()
+    names += ["change.newly_missed", "held_out.roc_auc", "current.roc_auc", "detectors.rival.roc_auc"]
+    options = SCENES["incidents"] | {"against": data, "also_flag": "amount>290"}
+    with open_analysis(data, options) as analysis, row_work(allowed=False):
+        evaluation = analysis.evaluation()
         for name in names:
             assert instant_figure(evaluation, places_of(name)[0].keys).value is not None
 

@@ -28,7 +28,7 @@ _INTRO = (
     "the command exits with status 3 if one is unmet."
 )
 _WIDTH_IN_DIGITS = 74
-_HEIGHT_IN_LINES = 21
+_HEIGHT_IN_LINES = 23
 _MET_ROLE = QPalette.ColorRole.WindowText
 _UNMET_ROLE = QPalette.ColorRole.BrightText
 
@@ -92,8 +92,9 @@ class RequirementsDialog(QDialog):
 
         intro = label(_INTRO, "muted", wrap=True)
         adding = column(row((self.field, 1), self.add), self.notice, spacing=4)
-        listed = scrolling(box(column(self._list, self._regressions, None, spacing=14)))
-        self.setLayout(column(intro, adding, (listed, 1), row(None, self.ok), margin=16, spacing=10))
+        listed = scrolling(box(column(self._list, None)))
+        foot = row(self._regressions, None, self.ok)
+        self.setLayout(column(intro, adding, (listed, 1), foot, margin=16, spacing=10))
         metrics = self.fontMetrics()
         self.resize(metrics.horizontalAdvance("0") * _WIDTH_IN_DIGITS, metrics.height() * _HEIGHT_IN_LINES)
 

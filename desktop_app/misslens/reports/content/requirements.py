@@ -24,7 +24,7 @@ _FORMATS = {
 _REFERENCES = {"change": "the earlier run", "current": "the current policy"}
 _IDS_IN_A_SENTENCE = 10
 _LONGEST_ID = 40
-_ROWS_ON_PAGE_ONE = 6
+_USUAL_ROWS = 10
 _COLUMNS = (
     Column("Requirement", ColumnKind.TEXT),
     Column("Value"),
@@ -121,11 +121,12 @@ def _table(requirements: Sequence[CheckedRequirement], evaluation: Evaluation) -
         [checked.text, value_text(checked), result_text(checked), note_text(checked, evaluation)]
         for checked in requirements
     ]
-    return Table(TableSpec(_COLUMNS, len(rows), rows.__getitem__), max_rows=_ROWS_ON_PAGE_ONE)
+    unmet = sum(not checked.met for checked in requirements)
+    return Table(TableSpec(_COLUMNS, len(rows), rows.__getitem__), max_rows=max(_USUAL_ROWS, unmet))
 
 
 def gate_blocks(gate: Gate | None, evaluation: Evaluation) -> list[Block]:
-    """For page one. The unmet come first, so that a long list cannot hide them."""
+    """For page one. The unmet come first, and none of them is left out of a long list."""
     if gate is None or not gate.requirements:
         return []
     unmet_first = sorted(gate.requirements, key=lambda checked: checked.met)

@@ -30,6 +30,7 @@ _PATHS_WITH_OWN_FILE = (
     "policy.sql",
     *(f"change.{key}" for key in ("slices", "causes", "places", "parts", "newly_missed_ids", "newly_caught_ids")),
     "requirements",
+    "regressions",
 )
 _KEYS_WITH_OWN_FILE = ("delays_s", "misses_by_cause", "false_alarms_by_cause", "by_query")
 

@@ -55,7 +55,7 @@ def _from_readings(
     requirement: Requirement, evaluation: Evaluation, readings: Mapping[Place, Found | Absent]
 ) -> CheckedRequirement:
     found = {place: reading for place, reading in readings.items() if isinstance(reading, Found)}
-    if len(found) > 1:
+    if len(set(found.values())) > 1:
         return CheckedRequirement(requirement.text, requirement, reason=_AMBIGUOUS)
     if found:
         place, figure = found.popitem()
