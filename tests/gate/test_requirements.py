@@ -133,6 +133,7 @@ def test_a_failed_gate_is_written_everywhere_and_names_the_regressed_cases(run, 
         written = list(csv.DictReader(file))
     assert [row["met"].lower() for row in written] == ["true", "false"]
     assert written[1]["value"] == str(len(lost))
+    assert pd.read_csv(tmp_path / "tables" / "regressions.csv").id.tolist() == costliest_first
 
 
 def test_the_newly_missed_since_an_earlier_run_are_named(run, data, tmp_path):

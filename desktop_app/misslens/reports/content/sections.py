@@ -16,6 +16,7 @@ from misslens.reports.content.policy.review_section import review_band_blocks
 from misslens.reports.content.policy.section import has_policy_section, policy_blocks
 from misslens.reports.content.policy.suggested_rules import suggestion_blocks
 from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.requirements import gate_blocks
 from misslens.reports.content.summary_page import summary_blocks
 
 
@@ -62,6 +63,7 @@ def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
     ]
     if isinstance(report.evaluation, ScoredEvaluation):
         sections.insert(1, Section("By class", class_blocks(report.evaluation), remark))
+    sections.insert(0, Section("Requirements", gate_blocks(report.gate, report.evaluation)))
     if for_print:
         expected = [detail for detail in _Detail if detail not in _AFTER_THE_POLICY]
         omitted = [detail.lower() for detail in expected if not details.get(detail)]

@@ -17,7 +17,6 @@ from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.policy.verdict import is_unchanged, leading_verdict
 from misslens.reports.content.policy.words import abridged_paragraph, policy_line
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.requirements import gate_blocks
 from misslens.reports.content.summary_facts import MAX_NAME_LENGTH, validation_facts
 from misslens.settings.settings import Settings
 
@@ -40,8 +39,7 @@ def summary_blocks(report: ReportData) -> list[Block]:
     else:
         body = _typed_summary(evaluation, warnings)
     conclusion = Text(evaluation.settings.conclusion or "", TextStyle.QUOTE)
-    gate = gate_blocks(report.gate, evaluation)
-    return build_blocks(*gate, *_lead(evaluation), *body, heading("Conclusion"), conclusion)
+    return build_blocks(*_lead(evaluation), *body, heading("Conclusion"), conclusion)
 
 
 def _lead(evaluation: Evaluation) -> list[Text]:

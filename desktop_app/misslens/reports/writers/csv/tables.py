@@ -18,6 +18,7 @@ from misslens.reports.writers.csv.change import (
 )
 from misslens.reports.writers.csv.detectors import detectors_table
 from misslens.reports.writers.csv.figures import figures_table
+from misslens.reports.writers.csv.gate import REQUIREMENT_COLUMNS, regressions_table
 from misslens.reports.writers.csv.groups import (
     by_class_table,
     causes_table,
@@ -32,7 +33,6 @@ from misslens.reports.writers.csv.thresholds import thresholds_table
 from misslens.reports.writers.json.deciders import MISSES_BY_PART_COLUMNS
 from misslens.reports.writers.json.detectors import CAUSE_COLUMNS, SLICE_COLUMNS
 from misslens.reports.writers.json.report import as_json
-from misslens.reports.writers.json.requirements import REQUIREMENT_COLUMNS
 from misslens.reports.writers.json.values import Json, strict
 
 _FIGURE_SECTIONS = ("held_out", "current", "what_if", "comparison", "audit", "at_prevalence", "agreement", "review")
@@ -45,6 +45,7 @@ CSV_TABLE_NAMES = (
     "reviews",
     "warnings",
     "requirements",
+    "regressions",
     *_FIGURE_SECTIONS,
     "detectors",
     "detector_slices",
@@ -109,6 +110,7 @@ def _which_tables_apply(report: ReportData) -> dict[str, bool]:
         "at_prevalence": evaluation.projection is not None,
         "cases": report.with_cases,
         "requirements": bool(evaluation.settings.require),
+        "regressions": bool(evaluation.settings.require),
     }
     if isinstance(evaluation, DataEvaluation):
         applies["agreement"] = evaluation.prepared.agreement is not None
@@ -171,6 +173,7 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
         "reviews": partial(reviews_table, report),
         "warnings": lambda: _records_table(json.sections["warnings"], ("code", "text")),
         "requirements": lambda: _records_table(json.sections["requirements"], REQUIREMENT_COLUMNS),
+        "regressions": lambda: regressions_table(json.sections["regressions"]),
         **{section: partial(figures_of, section) for section in _FIGURE_SECTIONS},
         "detectors": partial(detectors_table, report.evaluation),
         "detector_slices": lambda: _records_table(json.sections["detector_slices"], SLICE_COLUMNS),

@@ -14,7 +14,6 @@ from misslens.reports.writers.json.null_reasons import WHY_UNDEFINED
 from misslens.reports.writers.json.values import Json
 from misslens.settings.requirement import Requirement
 
-REQUIREMENT_COLUMNS = ("requirement", "value", "met", "reason")
 _AMBIGUOUS = "its dots can be read in two ways; put the name that holds one in double quotes"
 
 
