@@ -90,6 +90,11 @@ _POLICY: Branch = {"threshold": Scale.NUMBER, "parts": _numbers("hold_s auto_thr
 _PART_CHANGE: Branch = {**_numbers("tp fp"), "cost": Scale.MONEY}
 _PARTS = _each({"change": _PART_CHANGE, "change_by_incident": _PART_CHANGE})
 _DISCORDANT = _numbers("only_first only_second p")
+_PAIRED_TESTS: Branch = {
+    "roc_auc": {"difference": Scale.COEFFICIENT, "p": Scale.NUMBER},
+    "positives": _DISCORDANT,
+    "negatives": _DISCORDANT,
+}
 _AGREEMENT: Branch = {
     **_numbers("raters rated_twice disputed"),
     **_all(Scale.COEFFICIENT, "krippendorff_alpha cohen_kappa fleiss_kappa"),
@@ -133,7 +138,13 @@ def _change() -> Branch:
 
 
 def _detector() -> Branch:
-    return {**_OUTCOME, "incidents": _DETECTION, **_numbers("threshold rank main matched")}
+    return {
+        **_OUTCOME,
+        "incidents": _DETECTION,
+        **_numbers("threshold rank main matched caught_alone"),
+        "difference": _PART_CHANGE,
+        "tests": _PAIRED_TESTS,
+    }
 
 
 def _period() -> Branch:
@@ -186,14 +197,7 @@ def figure_catalog() -> Branch:
         "slices": _each(_each({**_GROUP, "rank": Scale.NUMBER})),
         "periods": _each(_period()),
         "periods_without_labels": Scale.NUMBER,
-        "comparison": {
-            **_OUTCOME,
-            "threshold": Scale.NUMBER,
-            "incidents": _DETECTION,
-            "roc_auc": {"difference": Scale.COEFFICIENT, "p": Scale.NUMBER},
-            "positives": _DISCORDANT,
-            "negatives": _DISCORDANT,
-        },
+        "comparison": {**_OUTCOME, **_PAIRED_TESTS, "threshold": Scale.NUMBER, "incidents": _DETECTION},
         "rows": _ROWS,
         "threshold": Scale.NUMBER,
         "policy": _POLICY,

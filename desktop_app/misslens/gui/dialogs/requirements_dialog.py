@@ -101,6 +101,7 @@ class RequirementsDialog(QDialog):
         self.field.textChanged.connect(self._show_value_of_typed)
         self.finished.connect(self.field.forget)
         watch.changed.connect(self._redraw)
+        workspace.changed.connect(self._follow_value_of_typed)
         workspace.opened.connect(self.reject)
         self._redraw()
         self.field.setFocus()
@@ -165,6 +166,11 @@ class RequirementsDialog(QDialog):
         figure = text.strip().rstrip("<>=≤≥ ")
         checked = check_at_once(f"{figure}>=0", self._workspace.evaluation)
         self._say("" if checked is None or checked.value is None else f"It is now {value_text(checked)}.")
+
+    def _follow_value_of_typed(self) -> None:
+        shows_error = self.notice.foregroundRole() == _UNMET_ROLE
+        if self.field.text() and not shows_error:
+            self._show_value_of_typed(self.field.text())
 
     def _redraw(self) -> None:
         checks = self._watch.checks
