@@ -153,3 +153,11 @@ def test_the_newly_missed_since_an_earlier_run_are_named(run, data, tmp_path):
     result = run("evaluate", "other-ids.csv", *options)
     assert result.status == 3
     assert "no case is in both runs" in result.err
+
+
+def test_a_cause_that_a_rule_has_mended_has_no_misses(run, data):
+    run("evaluate", data, *ROLES, "--save-project", "p.misslens")
+    run("reviews", "cause", "p.misslens", "cash", "--misses", "channel=atm")
+    mended = ("evaluate", "p.misslens", "--also-flag", "channel=atm", "--json", "--require")
+    assert run(*mended, "review.misses_by_cause.cash.misses<=0").json["requirements"][0]["value"] == 0
+    assert run(*mended, "review.misses_by_cause.cahs.misses<=0").status == 3

@@ -16,6 +16,7 @@ _WHY_NO_SECTION = {
     "current": "no current policy is pinned",
     "detectors": _NO_SECOND_DETECTOR,
     "comparison": _NO_SECOND_DETECTOR,
+    "runs": _NO_SECOND_DETECTOR,
     "incidents": "there are no incidents",
     "pages": "there are neither incidents nor a cool-down",
     "bands": "the policy has no review bands",
@@ -37,15 +38,17 @@ _WHY_NO_SECTION = {
     "audit": "no audit is drawn",
 }
 _AMONG_SHARED_CASES = (("change", "newly_missed"), ("change", "newly_caught"))
+_CELL_OF_CAUSES = {"misses_by_cause": "fn", "false_alarms_by_cause": "fp"}
 _WHAT_IS_NAMED = {
     "slices": "column",
     "detectors": "detector",
+    "runs": "run",
     "periods": "period",
     "by_class": "class",
     "matrix": "class",
     "by_query": "query",
-    "misses_by_cause": "cause",
-    "false_alarms_by_cause": "cause",
+    "rules": "rule",
+    "parts": "part",
     "causes": "cause",
 }
 
@@ -62,6 +65,18 @@ def why_absent(evaluation: Evaluation, place: Place, depth: int, present: Collec
     if _awaits_lock(evaluation, place.keys[: depth + 1]):
         return "the held-out result is hidden until the policy is locked"
     return _WHY_NO_SECTION.get(key, f"this result has no {quoted('.'.join(place.keys[: depth + 1]))}")
+
+
+def is_spent_cause(evaluation: Evaluation, keys: Keys) -> bool:
+    """Whether the keys end in a cause that is at work in this run. The JSON leaves it out once it has no errors."""
+    cell = _CELL_OF_CAUSES.get(keys[-2]) if len(keys) > 1 else None
+    if cell is None or not isinstance(evaluation, DataEvaluation) or evaluation.reviewed is None:
+        return False
+    case_causes = evaluation.reviewed.case_causes
+    rules = [rule for rule in case_causes.rules if (rule.cause, rule.criterion.cell) == (keys[-1], cell)]
+    if rules:
+        return not any(rule in case_causes.faults for rule in rules)
+    return keys[-1] in dict(evaluation.reviewed.causes)
 
 
 def why_vacuous(evaluation: Evaluation, place: Place) -> str | None:
@@ -83,6 +98,8 @@ def _why_no_name(keys: Keys, present: Collection[str]) -> str:
     *_, parent, name = keys
     if keys[:-2] in (("slices",), ("change", "slices")):
         reason = f"no case has {quoted(name)} in {quoted(parent)}"
+    elif parent in _CELL_OF_CAUSES:
+        reason = f"neither a review nor a working condition gives such errors the cause {quoted(name)}"
     elif keys[:-1] == ("change", "slices"):
         reason = f"the runs are not both sliced by {quoted(name)}"
     else:

@@ -11,6 +11,7 @@ from typing import TypeAlias
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.spec import Style
+from misslens.evaluation.search.differences import SEARCH_MEASURES
 
 ANY_NAME = "*"
 """Stands for a name from the data, such as a column or its value, or for the number of an item in a list."""
@@ -109,16 +110,26 @@ def _causes(errors: str) -> Branch:
     }
 
 
-def _retrieval() -> Branch:
-    at_top = _all(Scale.COEFFICIENT, "precision_at_top recall_at_top")
-    query = {**at_top, "average_precision": Scale.COEFFICIENT, "counts": _COUNTS, "never_retrieved": Scale.NUMBER}
+def _search_run() -> Branch:
+    at_top = _all(Scale.COEFFICIENT, "ndcg_at_top precision_at_top recall_at_top")
+    of_query = _all(Scale.COEFFICIENT, "average_precision reciprocal_rank")
     return {
         **at_top,
-        "mean_average_precision": Scale.COEFFICIENT,
+        **_all(Scale.COEFFICIENT, "mean_average_precision mean_reciprocal_rank"),
         **_numbers("queries without_relevant"),
         "unjudged_share": Scale.SHARE,
-        "by_query": _each(query),
+        "by_query": _each({**at_top, **of_query, "counts": _COUNTS, "never_retrieved": Scale.NUMBER}),
     }
+
+
+def _retrieval() -> Branch:
+    measures = [measure.name for measure in SEARCH_MEASURES]
+    difference: Branch = {
+        **{name: {"mean": Scale.COEFFICIENT, **_numbers("better worse p")} for name in measures},
+        **_numbers("queries lost gained"),
+        "by_query": _each({**dict.fromkeys(measures, Scale.COEFFICIENT), **_numbers("lost gained")}),
+    }
+    return {**_search_run(), "runs": _each({**_search_run(), "difference": difference})}
 
 
 def _change() -> Branch:

@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from misslens.analysis.analysis import Analysis
+from misslens.analysis.gate.absence import is_spent_cause
 from misslens.analysis.gate.cases import breakdown_by
 from misslens.analysis.gate.names import Keys
 from misslens.core.errors import InputError
@@ -169,12 +170,18 @@ class FigureReader:
         if found is not None:
             return found
         if keys[0] != "slices" or self._loaded is None or not isinstance(self._evaluation, ScoredEvaluation):
-            return follow(self._whole_json(), keys)
+            return self._read_from_json(keys)
         columns = _Lazy([*self._evaluation.slices, *self._loaded.columns], partial(self._groups_of, self._evaluation))
         try:
             return follow({"slices": columns}, keys)
         except InputError as error:
             return Found(None, error.cause.removesuffix("."))
+
+    def _read_from_json(self, keys: Keys) -> Found | Absent:
+        reading = follow(self._whole_json(), keys)
+        if isinstance(reading, Absent) and is_spent_cause(self._evaluation, keys[: reading.depth + 1]):
+            return Found(0)
+        return reading
 
     def keys_under(self, keys: Keys) -> Collection[str]:
         """What this result has in a section of the JSON."""
