@@ -195,7 +195,7 @@ def test_studying_a_class_moves_both_detectors_and_keeps_the_held_out_rows():
     options = {"score": "prob_cat", "compare": "old_p_cat", "held_out_share": 0.3, "threshold": 0.2}
     with open_analysis(frame, options) as before:
         settings = before.settings.changed(**options_to_study(before.loaded, before.settings, "dog"))
-    assert (settings.positive, settings.score, settings.compare) == (("dog",), "prob_dog", "old_p_dog")
+    assert (settings.positive, settings.score, settings.compare) == (("dog",), "prob_dog", ("old_p_dog",))
     assert settings.threshold is None
     with open_analysis(frame, settings.stated()) as after:
         assert np.array_equal(after.loaded.validation.included, before.loaded.validation.included)

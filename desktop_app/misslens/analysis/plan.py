@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from misslens.analysis.detector_options import forgetting_former_detectors
 from misslens.analysis.gate.names import check_new_requirements
 from misslens.analysis.own_project import find_own_project
 from misslens.core.errors import InputError, Question
@@ -115,6 +116,7 @@ def with_options(settings: Settings, options: Mapping[str, Any]) -> Settings:
     for name in filter(options.get, FILE_LISTS):
         changed = changed.changed(**{name: [Path(file).absolute() for file in getattr(changed, name)]})
     check_metric_names(changed.metric)
+    changed = forgetting_former_detectors(settings, changed, options)
     check_new_requirements(changed.require, settings.require)
     return keeping_current_detector(settings, changed, options)
 

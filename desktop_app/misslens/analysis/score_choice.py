@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from misslens.analysis.detector_options import compared_in, options_to_compare
+from misslens.analysis.detector_options import as_compared, compared_in, options_to_compare
 from misslens.analysis.direction import direction_question
 from misslens.analysis.plan import with_options
 from misslens.core.errors import Question
@@ -40,10 +40,10 @@ def choose_score(loaded: LoadedData, evaluation: ScoredEvaluation, column: str) 
     known = known_detectors(evaluation).get(column)
     options = _options_to_read(evaluation, column, known)
     remarks = []
-    reread = _load(loaded, evaluation, options)
+    reread = load_with(loaded, evaluation, options)
     if known is None and direction_question(reread, heed_name=True) is not None:
         options["lower_is_positive"] = True
-        reread = _load(loaded, evaluation, options)
+        reread = load_with(loaded, evaluation, options)
         remarks.append(f"Low scores of {quoted(column)} seem to be the suspicious ones.")
 
     current = evaluation.current
@@ -79,12 +79,16 @@ def _options_to_read(evaluation: ScoredEvaluation, column: str, known: Detector 
         options["auto_threshold"] = FLAG_NOTHING
 
     others = [other for other in compared_in(evaluation) if other.file is not None or other.score != column]
+    former = as_compared(evaluation.split.detector, settings)
+    if former.file is not None:
+        # Its column would otherwise leave the table, with no way back to it.
+        others.insert(0, former)
     if settings.compares_detectors:
         options |= options_to_compare(evaluation, others)
     return options
 
 
-def _load(earlier: LoadedData, evaluation: ScoredEvaluation, options: dict[str, Any]) -> LoadedData:
+def load_with(earlier: LoadedData, evaluation: ScoredEvaluation, options: dict[str, Any]) -> LoadedData:
     try:
         return load_data(earlier.inputs, with_options(evaluation.settings, options), earlier)
     except Question as question:

@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from misslens.core.text import name_key
-from misslens.evaluation.comparison.names import MAIN_FILE, column_in, file_names, split_column_in
+from misslens.evaluation.comparison.names import (
+    MAIN_FILE,
+    column_in,
+    file_names,
+    files_of_policies,
+    split_column_in,
+    split_file_column,
+)
 from misslens.reading.columns.roles import choose_candidate, score_candidates
 from misslens.reading.engine.table import Table
 from misslens.reading.joins import SCORES_FILE_SUFFIX
@@ -29,16 +36,21 @@ class _Place(NamedTuple):
 
 
 def find_compared_columns(main: Table, files: Mapping[str, Table], settings: Settings) -> list[ComparedColumn]:
-    """Those that --compare names, in its order, and then one for each file of which it names none."""
-    shown_names = file_names({path: table.name for path, table in files.items()})
+    """Those that --compare names, in its order, and then one for each file of which it names none.
+
+    A file that is there for the main or the current detector is compared only by the columns that are named.
+    """
+    shown_names = file_names(files)
     places = [place for text in settings.compare for place in _places_named(text, main, files, shown_names)]
-    named_files = {place.file for place in places}
+    named_files = {*(place.file for place in places), *files_of_policies(settings)}
     places += [_Place(_score_column(files[path], settings), path) for path in files if path not in named_files]
 
     found: dict[str, ComparedColumn] = {}
     for column, file in places:
         name = column if file is None else column_in(column, shown_names[file])
         if name_key(name) == name_key(settings.score or ""):
+            if file is not None:
+                continue
             # The main score may be set against itself, at another threshold or in the other direction.
             name += " (compared)"
         found.setdefault(name, ComparedColumn(column, file, name))
@@ -65,6 +77,9 @@ def _places_named(text: str, main: Table, files: Mapping[str, Table], shown_name
 
 def _score_column(source: Table, settings: Settings) -> str:
     main_score = (settings.score or "").removesuffix(SCORES_FILE_SUFFIX)
+    in_other_file = split_file_column(main_score)
+    if in_other_file is not None and not source.has_column(main_score):
+        main_score = in_other_file.column
     if len(source.names) == 1:
         return source.names[0]
     if settings.query and source.has_column(SCORE_FROM_RANK):

@@ -1,42 +1,30 @@
 """Reading every detector of an analysis, by the same steps, from the main file or from one of its own."""
 
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import NamedTuple
+from functools import cached_property, partial
 
 import numpy as np
 
-from misslens.core.arrays import Ints, Mask
-from misslens.core.errors import InputError, Question
+from misslens.core.arrays import Mask
+from misslens.core.errors import Question
 from misslens.core.formatting import format_count, quoted
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.comparison.stated_values import option_with_value, values_by_detector
 from misslens.evaluation.data.dataset import DetectorScores, Times
 from misslens.evaluation.data.detector import Detector, main_detector
 from misslens.reading.class_predictions import read_predicted_decisions
-from misslens.reading.columns.categories import id_hashes
 from misslens.reading.columns.labels import Labelling, read_label_groups
 from misslens.reading.columns.numbers import read_limits
-from misslens.reading.columns.roles import guess_id
 from misslens.reading.columns.scores import read_score_column, read_scores
 from misslens.reading.columns.stray_words import assigned_words
-from misslens.reading.columns.times import read_times
 from misslens.reading.compared_columns import find_compared_columns
+from misslens.reading.compared_files import ComparedFiles
 from misslens.reading.engine.table import Table
 from misslens.reading.inputs import Inputs
-from misslens.reading.other_runs import named_after_files, open_other_run, ranked_once, run_key
+from misslens.reading.other_runs import named_after_files, ranked_once
 from misslens.reading.reading_warnings import many_classes_warning
-from misslens.reading.row_order import offering_row_order, open_in_row_order
-from misslens.reading.row_pairing import pair_rows
 from misslens.reading.trec import SCORE_FROM_RANK
 from misslens.settings.settings import Settings
-
-
-class _JoinKeys(NamedTuple):
-    """A number for each row of two files, equal where the rows are the same case."""
-
-    main: Ints
-    other: Ints
 
 
 @dataclass
@@ -50,11 +38,16 @@ class DetectorReader:
     settings: Settings
     warnings: tuple[ResultWarning, ...] = ()
 
+    @cached_property
+    def _files(self) -> ComparedFiles:
+        return ComparedFiles(self.inputs, self.table, self.times, self.settings)
+
     def read_all(self, row_count: int) -> tuple[DetectorScores, ...]:
         """The main detector, and then those compared with it. Without a score, the main one has only NaNs."""
         main = main_detector(self.settings)
         main_scores = self.read(main) if main.score else DetectorScores(main, np.full(row_count, np.nan))
         compared = [self.read(detector) for detector in self._compared_detectors(main)]
+        self.warnings += self._files.warnings
         for scores in compared:
             self._warn_of_many_classes(scores.detector, main)
         if self.settings.query:
@@ -72,39 +65,23 @@ class DetectorReader:
         if detector.score and detector.score == self.settings.predicted and detector.file is None:
             return DetectorScores(detector, read_predicted_decisions(source, detector, self.labelling, self.settings))
         score = read_scores(source, detector, self.labelling, self.settings)
-        if detector.file is not None and self._pairs_by_row:
-            notes = open_in_row_order(self.inputs, self.table, detector.file, self.settings).notes
-            self.warnings += tuple(ResultWarning("reading", note) for note in notes)
-        elif detector.file is not None:
-            if self.settings.query:
-                self.warnings += tuple(ResultWarning("reading", note) for note in source.notes)
-            rows = self._rows_in(source, detector.file)
+        rows = None if detector.file is None else self._files.rows_in(source, detector.file)
+        if rows is not None:
             score = np.where(rows >= 0, score[rows], score.dtype.type(np.nan))
         limits = read_limits(source, detector.score, self.settings, assigned_words(self.settings))
         return DetectorScores(detector, score, limits)
 
-    @property
-    def _pairs_by_row(self) -> bool:
-        return self.settings.pair_by_row and not self.settings.qrels
-
     def _table_of(self, detector: Detector) -> Table:
         if detector.file is None:
             return self.table
-        table = self._open(detector.file)
+        table = self._files.open(detector.file)
         return ranked_once(self.inputs, table, detector) if self.settings.qrels else table
-
-    def _open(self, path: str) -> Table:
-        if self._pairs_by_row:
-            return open_in_row_order(self.inputs, self.table, path, self.settings).table
-        if self.settings.query:
-            return open_other_run(self.inputs, self.table, path, self.settings)
-        return self.inputs.side_file(path, self.settings)
 
     def _compared_detectors(self, main: Detector) -> list[Detector]:
         """Each is read like the main one, except where its own settings differ."""
         if not self.settings.compares_detectors:
             return []
-        files = {path: self._open(path) for path in self.settings.compare_file}
+        files = {path: self._files.open(path) for path in self.settings.compare_file}
         detectors = [
             replace(main, score=found.column, file=found.file, name=found.name)
             for found in find_compared_columns(self.table, files, self.settings)
@@ -172,53 +149,6 @@ class DetectorReader:
             "Name its column of predicted classes with --compare-confidence-of, or give that option “none”.",
             choices,
         )
-
-    def _rows_in(self, other: Table, path: str) -> Ints:
-        """For each row of the main table, its row in the other, or -1."""
-        try:
-            keys = self._join_keys(other)
-        except InputError as error:
-            key_names = self.settings.id or (self.settings.time or "",)
-            if self.settings.qrels or all(map(other.has_column, key_names)):
-                raise
-            raise offering_row_order(error, self.table, other, path) from None
-        rows, paired_by_order = pair_rows(*keys)
-        if paired_by_order:
-            subject = format_count(paired_by_order, "row shares", "rows share")
-            text = f"{subject} an id or time, and were paired with {other.name} in file order."
-            self.warnings += (ResultWarning("paired-by-order", text),)
-        return rows
-
-    def _join_keys(self, other: Table) -> _JoinKeys:
-        id_names = run_key(self.table, other, self.settings) or self.settings.id
-        if id_names:
-            return self._keys_by_id(other, id_names)
-        if self.times is not None and self.settings.time is not None:
-            return self._keys_by_time(other, self.times, self.settings.time)
-        guessed_id = guess_id(self.table)
-        if guessed_id and other.has_column(guessed_id):
-            return self._keys_by_id(other, (guessed_id,))
-        raise InputError(f"Nothing joins {other.name} to {self.table.name}.", "Give --id or --time.")
-
-    def _keys_by_id(self, other: Table, names: tuple[str, ...]) -> _JoinKeys:
-        main_keys = id_hashes(self.table, [self.table.find_column(name, "id") for name in names])
-        other_keys = id_hashes(other, [other.find_column(name, "id") for name in names])
-        # Rows without an id have the hash 0, and must not be paired with each other.
-        return _JoinKeys(main_keys, np.where(other_keys == 0, 1, other_keys))
-
-    def _keys_by_time(self, other: Table, times: Times, time_column: str) -> _JoinKeys:
-        other_times = read_times(other, other.find_column(time_column, "time"), self.settings, self.settings.timezone)
-        if (other_times.zone is None) != (times.zone is None):
-            raise InputError(
-                f"Only one of {self.table.name} and {other.name} has offsets in its times.", "Give --timezone."
-            )
-        return _JoinKeys(self._time_keys(self.table, times), self._time_keys(other, other_times))
-
-    def _time_keys(self, table: Table, times: Times) -> Ints:
-        if not self.settings.entity:
-            return times.instant
-        entity_hashes = id_hashes(table, [table.find_column(self.settings.entity, "entity")])
-        return times.instant.view(np.uint64) ^ entity_hashes
 
 
 def missing_score_warnings(

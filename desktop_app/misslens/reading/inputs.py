@@ -6,6 +6,7 @@ from misslens.core.errors import InputError, Question
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
 from misslens.reading.engine.table import Table
+from misslens.reading.file_columns import joined_with_file_columns, with_file_columns
 from misslens.reading.joined_scores import check_file_of_guessed_score, with_detector_columns_of
 from misslens.reading.joins import SCORES_FILE_SUFFIX, JoinedLabels
 from misslens.reading.labels_file import LabelsJoiner
@@ -63,11 +64,12 @@ class Inputs(OpenFiles):
 
         labels_path = _labels_path(table, settings, held_out=held_out)
         if not labels_path:
+            table = with_file_columns(self, table, settings)
             roles = settle_roles(table, with_detector_columns_of(table, settings))
             return OpenedTable(table, None, roles.settings, roles.guessed)
 
         joiner = LabelsJoiner(files=self, scores=table, path=labels_path, settings=settings, held_out=held_out)
-        joined = joiner.join()
+        joined = joined_with_file_columns(self, joiner.join(), joiner.settings)
         roles = settle_roles(joined.table, with_detector_columns_of(joined.table, joiner.settings))
         if "score" in roles.guessed and not roles.settings.predicted:
             check_file_of_guessed_score(table, joined, roles.settings)

@@ -24,6 +24,7 @@ from misslens.reading.columns.filters import ConditionReader
 from misslens.reading.columns.labels import Labelling
 from misslens.reading.engine import limits
 from misslens.reading.engine.table import Table
+from misslens.reading.file_columns import lacks_file_columns
 from misslens.reading.formats.list_columns import same_list_columns
 from misslens.reading.groupings import incident_spans_of, open_condition_reader, read_grouping
 from misslens.reading.inputs import Inputs, OpenedTable
@@ -229,7 +230,9 @@ def _has_same_cases(earlier: LoadedData, inputs: Inputs, settings: Settings) -> 
         return False
     if earlier.prepared.queries is None:
         settings = replace(settings, **{name: getattr(earlier.settings, name) for name in RATES_AND_EXTRAS})
-    return earlier.settings.key(Stage.CASES) == settings.key(Stage.CASES)
+    if earlier.settings.key(Stage.CASES) != settings.key(Stage.CASES):
+        return False
+    return not lacks_file_columns(inputs, earlier.table, settings)
 
 
 def _has_detector_word(name: str) -> bool:

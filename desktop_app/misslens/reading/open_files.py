@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from misslens.core.errors import Question
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.comparison.names import file_of, split_file_column
 from misslens.reading.engine.database import Database
 from misslens.reading.engine.file_signatures import FileSignatures
 from misslens.reading.engine.table import Table
@@ -19,8 +20,8 @@ from misslens.settings.spec import Stage
 
 Opened = TypeVar("Opened")
 
-_MOST_KEPT = 12
-"""More than one analysis can use at a time."""
+_MOST_KEPT = 48
+"""More than one analysis can use at a time, even with a dozen compared files."""
 
 
 class _Kept(NamedTuple):
@@ -49,19 +50,22 @@ class OpenFiles:
     def scores(self, settings: Settings, path: str | None = None) -> Table:
         """The main data, or else the file at `path`, which is laid out like it."""
         source = self.source if path is None else FileSource(Path(path))
+        # A column that a compared file supplies is not lacking.
+        renames = [one for one in settings.renamed if not file_of(one.rpartition("=")[0], settings.compare_file)]
         return self.open_once(
             purpose=("scores", path is None),
-            made_from=(path, settings.key(Stage.TABLE), settings.pair_by_row),
-            make=lambda: apply_renames(source.open_table(self.database, settings), settings.renamed),
+            made_from=(path, settings.key(Stage.TABLE), settings.pair_by_row, renames),
+            make=lambda: apply_renames(source.open_table(self.database, settings), renames),
         )
 
     @visits_rows
     def side_file(self, path: str, settings: Settings) -> Table:
         """A file with a layout of its own: labels, an incident log or another detector's scores."""
+        renames = [one for one in settings.renamed if not split_file_column(one.rpartition("=")[0])]
         return self.open_once(
             purpose=("side", path),
             made_from=(settings.key(Stage.TABLE), settings.pair_by_row),
-            make=lambda: apply_renames(self._open_side_file(Path(path), settings), settings.renamed),
+            make=lambda: apply_renames(self._open_side_file(Path(path), settings), renames),
         )
 
     def signatures_of(self, path: Path) -> list[FileSignatures]:

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from misslens.core.errors import Choice, InputError, Question
 from misslens.core.formatting import quoted, quoted_list
 from misslens.core.text import name_key
+from misslens.evaluation.comparison.names import file_of
 from misslens.reading.engine.table import Table
 from misslens.settings.conditions.parser import parse_condition
 from misslens.settings.conditions.tree import comparisons_in
@@ -46,7 +47,8 @@ def ask_about_changed_columns(known: Table, table: Table, settings: Settings, co
     answered = {name_key(rename.removesuffix("=")) for rename in settings.renamed}
     in_use = set(map(name_key, _names_in_use(settings, conditions, known.names)))
     for name in known.names:
-        if name_key(name) in in_use - answered and not table.has_column(name):
+        is_there = table.has_column(name) or file_of(name, settings.compare_file)
+        if name_key(name) in in_use - answered and not is_there:
             raise _rename_question(name, new_names, known, table, settings)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from misslens.core.errors import InputError, Question
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.comparison.names import file_of
 from misslens.project.runs import Run
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
@@ -55,7 +56,9 @@ def _plan_run_before(settings: Settings, project: Project) -> EarlierPlan | None
         raise InputError(f"The earlier run, {run.name}, has no file to read again.")
     if not run.data_path.exists():
         raise InputError(f"The data of the earlier run, {run.name}, is no longer at {run.data_path}.")
-    return EarlierPlan(run.name, as_source(run.data_path), _alone(project.settings_of(run, shared=settings)), run)
+    own = project.settings_of(run, shared=settings)
+    alone = _alone(own).changed(compare_file=file_of(own.score, own.compare_file), pair_by_row=own.pair_by_row)
+    return EarlierPlan(run.name, as_source(run.data_path), alone, run)
 
 
 def _alone(settings: Settings) -> Settings:

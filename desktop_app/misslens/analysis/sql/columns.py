@@ -13,6 +13,7 @@ from misslens.core.arrays import Floats, Mask
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_exact, quoted
 from misslens.core.text import label_key
+from misslens.evaluation.comparison.names import split_file_column
 from misslens.reading.columns.categories import looks_numeric
 from misslens.reading.columns.cells import filled_sample
 from misslens.reading.columns.comparisons import ComparedTable
@@ -45,7 +46,10 @@ class SqlColumn:
 
     @property
     def name(self) -> str:
-        if self.index in self.table.derived_columns:
+        is_derived = self.index in self.table.derived_columns
+        if is_derived and split_file_column(self.table.names[self.index]):
+            self.notes.append(f"{self.title} is a column of another file. Join it to the data under that name.")
+        elif is_derived:
             self.notes.append(f"{self.title} is no column of the file: MissLens made it from a list or a file's name.")
         return quoted_name(self.table.name_in_file(self.index).removesuffix(SCORES_FILE_SUFFIX))
 

@@ -156,7 +156,7 @@ def _compare_by_cause(ranking: Ranking, causes: CaseCauses, cell: str) -> GroupD
     if len(having) == 1:
         return None
     cause_counts = sum(has.astype(np.int32) for has in having.values())
-    errors = {}
+    errors: dict[str, Floats] = {}
     costs = {}
     for row in ranking.in_order:
         is_error = in_cell[row.name][places]
@@ -164,7 +164,7 @@ def _compare_by_cause(ranking: Ranking, causes: CaseCauses, cell: str) -> GroupD
         cost_shares = np.where(is_error, _cost_of_each(row, places), 0) / cause_counts
         errors[row.name] = np.array([weight[has].sum() for has in having.values()])
         costs[row.name] = np.array([cost_shares[has].sum() for has in having.values()])
-    none = {name: np.zeros(len(having)) for name in errors}
+    none: dict[str, Floats] = {name: np.zeros(len(having)) for name in errors}
     misses = errors if cell == "fn" else none
     false_alarms = errors if cell == "fp" else none
     return GroupDifferences(ranking.main.name, tuple(having), misses, false_alarms, costs)

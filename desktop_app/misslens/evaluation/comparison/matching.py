@@ -12,6 +12,9 @@ from misslens.evaluation.thresholds.rules import cutoff_for_count
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
+_AS_GIVEN = "as given"
+_BY_THE_SAME_RULE = "by the same rule"
+
 
 @dataclass(frozen=True)
 class Match:
@@ -25,12 +28,20 @@ class Match:
     caveat: str = ""
     """A sentence about "it": why it is not met, or how tied scores keep it from being exact."""
 
+    @property
+    def is_given(self) -> bool:
+        return self.how_set == _AS_GIVEN
+
+    @property
+    def is_by_rule(self) -> bool:
+        return self.how_set == _BY_THE_SAME_RULE
+
 
 def match_threshold(analysis: PairAnalysis, first: OperatingPoint) -> Match:
     settings = first.settings
     sweep = analysis.pair.second.sweep(settings.unit)
     if analysis.given_threshold is not None:
-        return Match(analysis.given_threshold, "as given")
+        return Match(analysis.given_threshold, _AS_GIVEN)
     if settings.compare_at == "alerts":
         return _at_equal_alerts(sweep, first.outcome.counts.alerts)
     if settings.compare_at == "recall":
@@ -38,7 +49,7 @@ def match_threshold(analysis: PairAnalysis, first: OperatingPoint) -> Match:
     if settings.compare_at == "cost":
         return _at_equal_cost(analysis, sweep, first)
     if analysis.threshold_by_rule is not None:
-        return Match(analysis.threshold_by_rule, "by the same rule")
+        return Match(analysis.threshold_by_rule, _BY_THE_SAME_RULE)
     match = _without_rule(analysis.pair, sweep, first)
     if settings.has_threshold_rule:
         return replace(match, is_met=False, caveat="No threshold of it meets the rule.")

@@ -1,14 +1,25 @@
 """What detectors are called. One from another file is "COLUMN in FILE", and that is also how options name it."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from pathlib import PurePath
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from misslens.core.text import name_key
 from misslens.evaluation.data.detector import Detector
+from misslens.settings.current_policy import current_settings
+from misslens.settings.settings import Settings
 
 MAIN_FILE = "the main file"
 """In place of a file's name, it says that a column is not that of a compared file."""
+_COLUMN_IN_FILE = re.compile(r"(.+?) in (.+\.[A-Za-z]\w*)")
+
+
+class FileColumn(NamedTuple):
+    """The two parts of "COLUMN in FILE"."""
+
+    column: str
+    file_name: str
 
 
 def column_in(column: str, file_name: str) -> str:
@@ -21,15 +32,39 @@ def split_column_in(text: str, file_name: str) -> str | None:
     return column if column and column != text else None
 
 
-def file_names(own_names: Mapping[str, str]) -> dict[str, str]:
+def split_file_column(name: str) -> FileColumn | None:
+    """Going by its looks alone, for when the file is not known."""
+    match = _COLUMN_IN_FILE.fullmatch(name)
+    return None if match is None else FileColumn(*match.groups())
+
+
+def file_names(paths: Iterable[str]) -> dict[str, str]:
     """By path. Files that share a name get as many of their folders as tell them apart."""
-    names = dict(own_names)
-    for depth in range(2, max((len(PurePath(path).parts) for path in names), default=0) + 1):
+    parts = {path: _path_parts(path) for path in paths}
+    names = {path: own_parts[-1] for path, own_parts in parts.items()}
+    for depth in range(2, max(map(len, parts.values()), default=0) + 1):
         uses = Counter(names.values())
         for path, name in names.items():
             if uses[name] > 1:
-                names[path] = "/".join(PurePath(path).parts[-depth:])
+                names[path] = "/".join(parts[path][-depth:])
     return names
+
+
+def _path_parts(path: str) -> list[str]:
+    return path.replace("\\", "/").rstrip("/").split("/")
+
+
+def file_of(name: str | None, paths: Iterable[str]) -> str | None:
+    """The path of the file of which this names a column."""
+    return next((path for path, shown in file_names(paths).items() if split_column_in(name or "", shown)), None)
+
+
+def files_of_policies(settings: Settings) -> list[str]:
+    """The compared files that hold the scores of the proposed policy, or of the current one."""
+    scores = [settings.score]
+    if settings.compare_file and settings.current is not None:
+        scores.append(current_settings(settings).score)
+    return list(dict.fromkeys(filter(None, (file_of(score, settings.compare_file) for score in scores))))
 
 
 def detectors_called(text: str, detectors: Sequence[Detector]) -> list[Detector]:
@@ -44,4 +79,5 @@ def _other_names(detector: Detector) -> list[str]:
     if detector.file is None:
         return [column, column_in(column, MAIN_FILE)]
     shown_name = detector.name.removeprefix(column_in(column, ""))
-    return [column, shown_name, PurePath(detector.file).name, PurePath(detector.file).name.partition(".")[0]]
+    file_name = _path_parts(detector.file)[-1]
+    return [column, shown_name, file_name, file_name.partition(".")[0]]

@@ -1,18 +1,23 @@
 """The actions on the current policy, and on the score. Each is one step to undo."""
 
+from collections.abc import Callable
 from functools import partial
 
+from misslens.analysis.main_choice import make_main
 from misslens.analysis.plan import with_options
 from misslens.analysis.score_choice import ScoreChoice, choose_score
 from misslens.core.errors import InputError
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
+from misslens.reading.loading import LoadedData
 from misslens.settings.current_policy import (
     keeping_current_detector,
     options_to_go_back,
     options_to_pin,
 )
+
+_DetectorChooser = Callable[[LoadedData, ScoredEvaluation, str], ScoreChoice]
 
 
 def pin_policy(workspace: Workspace) -> None:
@@ -41,9 +46,19 @@ def go_back_to_current(workspace: Workspace) -> None:
 
 def change_score(workspace: Workspace, column: str) -> None:
     """Flags by another column, and says what was chosen for it."""
+    if column != workspace.evaluation.settings.score:
+        _change_detector(workspace, choose_score, column)
+
+
+def make_detector_main(workspace: Workspace, name: str) -> None:
+    """A compared detector changes places with the main one."""
+    _change_detector(workspace, make_main, name)
+
+
+def _change_detector(workspace: Workspace, choose: _DetectorChooser, name: str) -> None:
     loaded = workspace.loaded
     evaluation = workspace.evaluation
-    if loaded is None or not isinstance(evaluation, ScoredEvaluation) or column == evaluation.settings.score:
+    if loaded is None or not isinstance(evaluation, ScoredEvaluation):
         return
 
     def show_error(error: InputError | None) -> None:
@@ -65,5 +80,5 @@ def change_score(workspace: Workspace, column: str) -> None:
             return
         workspace.put(wanted, reply, loaded=choice.loaded)
 
-    work = partial(choose_score, loaded, evaluation, column)
+    work = partial(choose, loaded, evaluation, name)
     workspace.jobs.start(Lane.SCORE_CHOICE, "Reading the score", work, put_in_force, show_error)

@@ -1,0 +1,72 @@
+"""Making a compared detector the main one. The one that was main is then compared with it."""
+
+from misslens.analysis.detector_options import Options, as_column, as_compared, compared_in, options_to_compare
+from misslens.analysis.score_choice import ScoreChoice, load_with
+from misslens.core.errors import InputError
+from misslens.core.formatting import quoted
+from misslens.core.row_work import visits_rows
+from misslens.core.text import name_key
+from misslens.evaluation.comparison.ranking import RankedDetector
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.thresholds.fewest_digits import with_fewest_digits
+from misslens.reading.loading import LoadedData
+from misslens.settings.current_policy import DETECTOR_SETTINGS
+from misslens.settings.per_detector import Entry
+from misslens.settings.threshold_value import Threshold
+
+
+@visits_rows
+def make_main(loaded: LoadedData, evaluation: ScoredEvaluation, name: str) -> ScoreChoice:
+    """It keeps the threshold at which the ranking shows it. Reviews, labels and a pinned policy stay as they are."""
+    row = None if evaluation.ranking is None else evaluation.ranking.named(name)
+    if row is None or row.is_main:
+        raise InputError(f"{quoted(name)} is not among the compared detectors.")
+    settings = evaluation.settings
+    file = row.point.split.detector.file
+    if file is not None and settings.held_out:
+        raise InputError(
+            f"{quoted(name)} cannot be the main detector, since the held-out file has no scores of it.",
+            "Remove the held-out file, or put these scores into a column of both files.",
+        )
+    former = as_compared(evaluation.split.detector, settings)
+    others = [detector for detector in compared_in(evaluation) if detector.name != name]
+    options = _options_to_read(row) | options_to_compare(evaluation, [former, *others], main_file=file)
+    options |= _threshold_options(row)
+    if row.comparison is not None and row.comparison.match.is_given:
+        # Matched to the new main detector, it would no longer stand where it was seen to lose or win.
+        options["compare_threshold"].append(Entry(former.name, str(evaluation.shortest(evaluation.threshold))).text)
+    reread = load_with(loaded, evaluation, options)
+    if name_key(reread.settings.score or "") != name_key(options["score"]):
+        raise InputError(f"{quoted(name)} cannot be the main detector of this data.", "Open its file instead.")
+    return ScoreChoice(options, reread, f"{quoted(name)} is now the main detector.")
+
+
+def _options_to_read(row: RankedDetector) -> Options:
+    settings = row.point.settings
+    detector = as_column(row.point.split.detector)
+    return dict.fromkeys(DETECTOR_SETTINGS) | {
+        "score": detector.score,
+        "confidence_of": detector.confidence_of,
+        "lower_is_positive": detector.lower_is_positive,
+        "strict": settings.strict,
+    }
+
+
+def _threshold_options(row: RankedDetector) -> Options:
+    settings = row.point.settings
+    options: Options = {}
+    if settings.auto_threshold is not None:
+        options["auto_threshold"] = row.point.split.parts.auto_threshold
+    assert row.comparison is not None
+    if settings.top is not None and row.point.threshold == row.comparison.first.threshold:
+        return options
+    if not row.comparison.match.is_by_rule:
+        options["threshold"] = _as_shown(row)
+    return options
+
+
+def _as_shown(row: RankedDetector) -> Threshold:
+    split = row.point.split
+    if row.comparison is not None and row.comparison.match.is_given:
+        return row.point.threshold
+    return with_fewest_digits(row.point.threshold, split.direction, split.rankings)

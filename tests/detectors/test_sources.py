@@ -1,0 +1,168 @@
+"""Which columns and files are compared, which values belong to which, and making one of them the main detector."""
+
+import pandas as pd
+import pytest
+
+import misslens
+from misslens.analysis.analysis import open_analysis
+from misslens.analysis.detector_options import options_to_add_column, options_to_end_comparison, options_to_remove
+from misslens.analysis.main_choice import make_main
+from misslens.analysis.plan import with_options
+from misslens.analysis.runs import add_run
+from misslens.core.errors import InputError, Question
+from misslens.settings.current_policy import options_to_pin
+from tests.detectors.scenes import COMPARED, COSTS, ROLES, figures, flags, reported, scored_cases
+
+CASES = scored_cases()
+
+
+@pytest.fixture
+def files(tmp_path):
+    """Each other file is in another order, and calls its column as the main file calls its own."""
+    CASES.to_csv(tmp_path / "main.csv", index=False)
+    for name in ("second", "coarse"):
+        other = pd.DataFrame({"id": CASES.id, "first": CASES[name]}).sample(frac=1, random_state=0)
+        other.to_csv(tmp_path / f"{name}.csv", index=False, sep=";", decimal=",")
+    return tmp_path / "main.csv", [tmp_path / "second.csv", tmp_path / "coarse.csv"]
+
+
+@pytest.mark.parametrize(
+    ("compare", "names"),
+    [
+        (None, ["first in second.csv", "first in coarse.csv"]),
+        ("first", ["first in second.csv", "first in coarse.csv"]),
+        (["second", "first in coarse.csv"], ["second", "first in coarse.csv", "first in second.csv"]),
+        ("first in the main file", ["first (compared)", "first in second.csv", "first in coarse.csv"]),
+    ],
+)
+def test_columns_and_files_can_be_mixed(files, compare, names):
+    data, others = files
+    result = misslens.evaluate(data, **ROLES, **COSTS, compare=compare, compare_file=others, compare_threshold=0.5)
+    assert list(result.json["detectors"]) == ["first", *names]
+    assert reported(result.json["detectors"]["first in second.csv"]) == figures(CASES, flags(CASES, "second", 0.5))
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(files, tmp_path):
+    data, others = files
+    for other in others:
+        (tmp_path / other.stem).mkdir()
+    moved = [other.rename(tmp_path / other.stem / "scores.csv") for other in others]
+    result = misslens.evaluate(data, **ROLES, compare_file=moved, compare_threshold="coarse/scores.csv=7")
+    assert result.json["detectors"]["first in coarse/scores.csv"]["threshold"] == 7
+    assert result.json["detectors"]["first in second/scores.csv"]["threshold"] != 7
+
+
+@pytest.mark.parametrize(
+    ("given", "thresholds"),
+    [(0.5, [0.5, 0.5]), ([1, "none"], [1, None]), ({"coarse": -1, "second": 2}, [2, -1]), (["1", "COARSE=0"], [1, 0])],
+)
+def test_values_go_by_name_by_order_or_to_all(given, thresholds):
+    detectors = misslens.evaluate(CASES, **ROLES, **COMPARED, compare_threshold=given).json["detectors"]
+    assert [detectors[name]["threshold"] for name in ("second", "coarse")] == thresholds
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"compare_threshold": [1, 2, 3]}, "3 values for 2 compared detectors"),
+        ({"compare_threshold": "corse=1"}, "“corse”, which is not among the compared"),
+        ({"compare_threshold": "coarse=x"}, "must be a number"),
+        ({"compare_direction": "first=low"}, "could be “first in second"),
+        ({"compare": "third"}, "no column “third”"),
+    ],
+)
+def test_a_value_that_fits_no_one_detector_is_refused(files, options, message):
+    data, others = files
+    with pytest.raises(InputError, match=message):
+        misslens.evaluate(data, **ROLES, compare_file=others, **options)
+
+
+def test_a_projects_values_leave_with_their_detectors(files, tmp_path):
+    data, others = files
+    options = ROLES | {"compare": ["second", "coarse", "first in coarse.csv"], "compare_file": others[1]}
+    with open_analysis(data, options | {"compare_threshold": ["second=2", "coarse=0", "coarse.csv=1"]}) as analysis:
+        analysis.saved_as(tmp_path / "p.misslens")
+    detectors = misslens.evaluate(tmp_path / "p.misslens", compare="second", compare_file=None).json["detectors"]
+    assert (list(detectors), detectors["second"]["threshold"]) == (["first", "second"], 2)
+    detectors = misslens.evaluate(tmp_path / "p.misslens", compare_file=others[0]).json["detectors"]
+    assert list(detectors) == ["first", "second", "coarse", "first in second.csv"]
+
+
+def after(data, settings, choose):
+    """The settings after a choice, and their result when it is read afresh."""
+    with open_analysis(data, settings) as analysis:
+        changed = with_options(analysis.settings, choose(analysis.loaded, analysis.evaluation())).stated()
+    return changed, misslens.evaluate(data, **changed).json
+
+
+def making_main(name):
+    return lambda loaded, evaluation: make_main(loaded, evaluation, name).options
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"choose": "cost"},
+        {"threshold": 0.4, "compare_threshold": ["0.7", "-1"], "also_flag": "amount>37"},
+        pytest.param({"choose": "f1", "weight": "copies", "strict": True}, marks=pytest.mark.grid),
+        pytest.param({"choose": "cost", "held_out_share": 0.3}, marks=pytest.mark.grid),
+    ],
+)
+def test_changing_places_changes_no_detectors_figures(files, options):
+    data, others = files
+    settings = ROLES | COSTS | options | {"compare_file": others, "compare_direction": "coarse=low"}
+    before = {name: reported(one) for name, one in misslens.evaluate(data, **settings).json["detectors"].items()}
+    for name in ("first in coarse.csv", "first in second.csv", "first"):
+        settings, result = after(data, settings, making_main(name))
+        assert reported(result) == before[name]
+        assert {name: reported(one) for name, one in result["detectors"].items()} == before
+
+
+def test_a_pinned_detector_from_a_file_outlasts_the_comparison(files):
+    data, others = files
+    settings = ROLES | COSTS | {"compare_file": others[0], "threshold": 0.5, "compare_threshold": 0.7}
+    settings, _ = after(data, settings, making_main("first in second.csv"))
+    settings, _ = after(data, settings, lambda _, evaluation: options_to_pin(evaluation.settings, 0.7))
+    settings, _ = after(data, settings, lambda _, evaluation: options_to_add_column(evaluation, "second"))
+    settings, _ = after(data, settings, making_main("first"))
+    settings, result = after(data, settings, lambda _, evaluation: options_to_remove(evaluation, "first in second.csv"))
+    assert list(result["detectors"]) == ["first", "second"]
+    _, result = after(data, settings, lambda _, evaluation: options_to_end_comparison(evaluation))
+    assert "detectors" not in result
+    assert reported(result["current"]) == figures(CASES, flags(CASES, "second", 0.7))
+
+
+@pytest.mark.parametrize("join", ["time", "row order", "labels file"])
+def test_a_files_column_is_the_score_however_the_files_are_joined(tmp_path, join):
+    cases = CASES.assign(time=pd.date_range("2025-01-01", periods=len(CASES), freq="h"))
+    main_columns = [
+        "amount",
+        "first",
+        "id" if join == "labels file" else "label",
+        *(["time"] if join == "time" else []),
+    ]
+    cases[main_columns].to_csv(tmp_path / "main.csv", index=False)
+    other = cases[["id", "time", "second"]]
+    (other if join == "row order" else other[::-1]).to_csv(tmp_path / "other.csv", index=False)
+    options = {"label": "label", "pair_by_row": join == "row order", "compare_file": tmp_path / "other.csv"}
+    if join == "labels file":
+        cases[["id", "label"]].to_csv(tmp_path / "labels.csv", index=False)
+        options |= {"labels": tmp_path / "labels.csv", "id": "id"}
+    result = misslens.evaluate(tmp_path / "main.csv", **options, **COSTS, score="second in other.csv", threshold=0.5)
+    assert reported(result.json) == figures(CASES, flags(CASES, "second", 0.5))
+
+
+def test_a_next_run_asks_where_the_main_detectors_scores_are_now(files, tmp_path):
+    data, others = files
+    project = tmp_path / "p.misslens"
+    options = ROLES | COSTS | {"score": "first in second.csv", "compare_file": others[0], "threshold": 0.5}
+    with open_analysis(data, options) as analysis:
+        analysis.saved_as(project)
+    later = scored_cases(1)
+    later.assign(first=later.second).to_csv(tmp_path / "later.csv", index=False)
+    with pytest.raises(Question, match="does not go with later") as asked:
+        add_run(project, tmp_path / "later.csv")
+    add_run(project, tmp_path / "later.csv", asked.value.choices[0][1])
+    result = misslens.evaluate(project).json
+    assert reported(result) == figures(later, flags(later, "second", 0.5))
+    assert reported(result["change"]["before"]) == figures(CASES, flags(CASES, "second", 0.5))
