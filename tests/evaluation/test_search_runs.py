@@ -103,6 +103,23 @@ def test_each_run_has_the_figures_that_it_has_alone(tmp_path, options, of_second
         assert other[key].items() <= second[key].items()
 
 
+def test_an_earlier_run_differs_as_a_further_run_does(tmp_path):
+    search = Search(tmp_path)
+    expected = only_run(search.evaluate(top=5, compare_file=search.second_path))["difference"]
+    result = search.evaluate(search.second_path, top=5, against=search.first_path, require="change.retrieval.lost<=0")
+    assert result.json["requirements"][0]["value"] == expected["lost"] > 0
+    assert result.json["change"]["retrieval"] == expected
+    assert "“second.run” has no results for 1 query of “first.run”" in warning_texts(result, "queries-not-run")
+
+
+def test_a_query_that_the_earlier_table_never_had_is_no_gain():
+    earlier = pd.DataFrame({"query": "old", "doc": ["a", "b"], "score": [1, 2], "relevant": [1, 0]})
+    now = pd.concat([earlier.assign(score=[2, 1]), earlier.assign(query="new", score=[2, 1])])
+    roles = {"query": "query", "id": ["query", "doc"], "label": "relevant", "score": "score", "top": 1}
+    difference = misslens.evaluate(now, against=earlier, **roles).json["change"]["retrieval"]
+    assert (difference["queries"], difference["gained"], difference["reciprocal_rank"]["mean"]) == (1, 1, 0.5)
+
+
 def test_a_further_run_may_be_in_any_form_of_a_run(tmp_path):
     search = Search(tmp_path)
     ranked = {query: oracle.ranking(scores) for query, scores in search.second.items()}

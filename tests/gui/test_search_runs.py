@@ -62,3 +62,14 @@ def test_the_query_that_differs_most_leads_to_what_it_lost_and_gained(analyst, f
     analyst.pick(page.run_picker, "This run alone")
     assert page.table.isVisible()
     assert not view.isVisible()
+
+
+def test_an_earlier_run_is_compared_by_query_too(analyst, files):
+    view = open_runs(analyst, files, against=str(files / "new.run")).differences
+    assert view.verdict.text().startswith("“old.run” is behind “new.run” by 0.160")
+    assert analyst.rows(view.documents) == [["f", "1", "2", "not retrieved", "lost"]]
+    analyst.click_cell(view.queries, 0, 4)
+    assert "no results for query “q3”" in analyst.banner
+
+    analyst.click_cell(view.queries, 1, 4)
+    assert listed_documents(analyst) == ["d"]

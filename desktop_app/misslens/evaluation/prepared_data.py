@@ -18,8 +18,8 @@ from misslens.evaluation.labels.corrections import Corrections
 from misslens.evaluation.labels.raters import agreement_of_raters, sweeps_by_rater
 from misslens.evaluation.retrieval import JudgedRun, Queries, break_down_by_query, judge_run
 from misslens.evaluation.search.compared_runs import (
-    ComparedRun,
-    judge_compared_runs,
+    ComparedSearchRun,
+    judge_search_runs,
     pooled_split,
     warnings_of_missing_queries,
 )
@@ -53,7 +53,7 @@ class PreparedData:
     agreement: Agreement | None
     by_rater: dict[str, Sweep]
     queries: Queries | None
-    compared_runs: tuple[ComparedRun, ...]
+    compared_search_runs: tuple[ComparedSearchRun, ...]
     classes: ClassMatrix | None
     warnings: tuple[ResultWarning, ...]
     read: Dataset
@@ -186,7 +186,7 @@ def _measure_splits(
 ) -> PreparedData:
     dataset = validation.dataset
     queries = None if run is None else break_down_by_query(validation, run)
-    compared_runs = () if queries is None else judge_compared_runs(validation, queries, settings)
+    compared_search_runs = () if queries is None else judge_search_runs(validation, queries, settings)
     warnings = dataset.warnings + overlap_warnings(validation, held_out)
     return PreparedData(
         validation=validation,
@@ -198,9 +198,9 @@ def _measure_splits(
         agreement=agreement_of_raters(validation, settings.rater),
         by_rater=sweeps_by_rater(validation, settings.rater),
         queries=queries,
-        compared_runs=compared_runs,
+        compared_search_runs=compared_search_runs,
         classes=build_class_matrix(validation),
-        warnings=warnings + warnings_of_missing_queries(validation, compared_runs),
+        warnings=warnings + warnings_of_missing_queries(*(other.pairing for other in compared_search_runs)),
         read=read,
         members=members,
     )

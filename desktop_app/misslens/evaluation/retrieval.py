@@ -47,6 +47,8 @@ class JudgedRun:
     relevant: RankedRows
     unjudged: Mask
     """The retrieved rows that nobody judged, though their query was."""
+    was_skipped: Mask
+    """By query code: it has judgements, but no results."""
     others: tuple["JudgedRun", ...]
     """The compared detectors, each judged as it would be alone."""
 
@@ -87,6 +89,7 @@ def judge_run(dataset: Dataset, query: Grouping) -> JudgedRun:
         ideal_gains=_ideal_gains(query, gain, dataset.kept),
         relevant=relevant,
         unjudged=unjudged,
+        was_skipped=query_was_judged & ~query_was_run,
         others=others,
     )
 

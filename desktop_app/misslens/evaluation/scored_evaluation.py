@@ -27,7 +27,7 @@ from misslens.evaluation.labels.causes import ErrorsByCause
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.retrieval import QueryResults, query_results
-from misslens.evaluation.search.compared_runs import RunResult, run_at_threshold
+from misslens.evaluation.search.compared_runs import SearchRunResult, run_at_threshold
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
 from misslens.evaluation.slices.periods import PeriodResults
 from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
@@ -256,13 +256,13 @@ class ScoredEvaluation(DataEvaluation):
         return None if queries is None else query_results(queries, self.validation)
 
     @cached_property
-    def compared_runs(self) -> tuple[RunResult, ...]:
+    def compared_search_runs(self) -> tuple[SearchRunResult, ...]:
         """The compared detectors of a search."""
         if self.retrieval is None:
             return ()
         return tuple(
-            run_at_threshold(run, comparison.second.threshold, self.validation, self.retrieval)
-            for run, comparison in zip(self.prepared.compared_runs, self.comparisons, strict=True)
+            run_at_threshold(run, comparison.second.threshold, self.validation)
+            for run, comparison in zip(self.prepared.compared_search_runs, self.comparisons, strict=True)
         )
 
     def alone(self, point: OperatingPoint) -> OperatingPoint:
@@ -270,7 +270,7 @@ class ScoredEvaluation(DataEvaluation):
         if self.retrieval is None:
             return point
         name = point.split.detector.name
-        return next((run.point for run in self.compared_runs if run.detector.name == name), self.validation)
+        return next((run.point for run in self.compared_search_runs if run.detector.name == name), self.validation)
 
     def outcome_of(self, counts: Counts) -> Outcome:
         """For these cases counted in another way, such as by other labels."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from misslens.analysis.change.earlier_causes import CausesByCondition, CausesByReview
 from misslens.analysis.change.earlier_loading import EarlierPlan, load_earlier, plan_earlier
+from misslens.analysis.change.earlier_search import pair_with_earlier_search
 from misslens.analysis.change.earlier_slices import pair_slices
 from misslens.analysis.change.place_columns import PlaceColumns
 from misslens.analysis.change.same_rows import SameRows, find_same_rows
@@ -17,6 +18,7 @@ from misslens.evaluation.change.earlier_run import EarlierRun, PartPair
 from misslens.evaluation.change.places import PlaceFinder
 from misslens.evaluation.change.score_shift import measure_shifts
 from misslens.evaluation.change.shared_cases import SharedCases
+from misslens.evaluation.search.compared_runs import warnings_of_missing_queries
 from misslens.project.runs import Run
 from misslens.project.store import Project
 from misslens.reading.loading import LoadedData
@@ -45,7 +47,8 @@ def open_earlier(
 ) -> tuple[Earlier | None, tuple[ResultWarning, ...]]:
     """Whatever of `known` is still valid is kept. Only a run that was just asked for can bar the present one."""
     try:
-        return _open(now, project, known), ()
+        earlier = _open(now, project, known)
+        return earlier, warnings_of_missing_queries(earlier.run.search if earlier else None)
     except InputError as error:
         if is_demanded:
             raise
@@ -113,6 +116,7 @@ def _line_up(
         shared=kept.shared if kept else SharedCases(before.validation, now.validation, unit, same_rows.partners),
         slices=pair_slices(before, now, kept.slices if kept else {}),
         score_shifts=kept.score_shifts if kept else measure_shifts(before.validation, now.validation),
+        search=kept.search if kept else pair_with_earlier_search(plan.name, before, now, same_rows.partners),
         parts=kept.parts if kept else _pair_parts(before, now),
         causes=kept.causes if kept and isinstance(kept.causes, CausesByCondition) else CausesByCondition(before),
     )

@@ -122,14 +122,17 @@ def _search_run() -> Branch:
     }
 
 
-def _retrieval() -> Branch:
+def _search_difference() -> Branch:
     measures = [measure.name for measure in SEARCH_MEASURES]
-    difference: Branch = {
+    return {
         **{name: {"mean": Scale.COEFFICIENT, **_numbers("better worse p")} for name in measures},
         **_numbers("queries lost gained"),
         "by_query": _each({**dict.fromkeys(measures, Scale.COEFFICIENT), **_numbers("lost gained")}),
     }
-    return {**_search_run(), "runs": _each({**_search_run(), "difference": difference})}
+
+
+def _retrieval() -> Branch:
+    return {**_search_run(), "runs": _each({**_search_run(), "difference": _search_difference()})}
 
 
 def _change() -> Branch:
@@ -139,6 +142,7 @@ def _change() -> Branch:
         **_numbers("newly_missed newly_caught shared_cases relabelled held_out_test"),
         "difference": {**differences, **_COUNTS},
         "cost": _money("total volume prevalence detector amounts"),
+        "retrieval": _search_difference(),
         "errors": _numbers("total volume prevalence detector"),
         "before": {**_OUTCOME, "incidents": _DETECTION, "rows": _ROWS, "threshold": Scale.NUMBER},
         "score_shift": dict.fromkeys(

@@ -11,6 +11,7 @@ from misslens.evaluation.change.score_shift import ScoreShift
 from misslens.evaluation.change.shared_cases import SharedCases
 from misslens.evaluation.labels.cause_rules import CauseRule
 from misslens.evaluation.labels.causes import CaseCauses
+from misslens.evaluation.search.pairing import SearchPairing
 from misslens.evaluation.threshold_analysis import ThresholdAnalysis
 from misslens.settings.settings import Settings
 
@@ -61,6 +62,8 @@ class EarlierRun:
     parts: tuple[PartPair, ...]
     causes: EarlierCauses
     places: PlaceFinder
+    search: SearchPairing | None = None
+    """For two search runs that share documents. The earlier one is the first."""
     run_name: str | None = None
     """What its project calls it. None for a file given with --against."""
     was_added_under: Callable[[Settings], bool] | None = None

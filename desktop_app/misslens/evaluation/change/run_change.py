@@ -16,6 +16,7 @@ from misslens.evaluation.change.shared_cases import Cutoffs, Turnover
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS
 from misslens.evaluation.labels.causes import CaseCauses
+from misslens.evaluation.search.differences import SearchDifference
 from misslens.evaluation.splits.operating_point import OperatingPoint
 
 
@@ -167,6 +168,11 @@ class RunChange:
     def turned_cases(self, *, to_missed: bool) -> CaseRefs:
         """The newly missed, or else the newly caught."""
         return self.earlier.shared.turned(self.cutoffs, to_missed=to_missed)
+
+    @cached_property
+    def search(self) -> SearchDifference | None:
+        pairing = self.earlier.search
+        return None if pairing is None else SearchDifference(pairing, self.before, self.now)
 
     # Whether this run tests the policy
 

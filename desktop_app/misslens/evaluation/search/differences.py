@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from misslens.core.arrays import ROUNDING, Floats, Ints
-from misslens.evaluation.retrieval import QueryResults
-from misslens.evaluation.search.query_pairs import QueryPairs
+from misslens.evaluation.retrieval import QueryResults, query_results
+from misslens.evaluation.search.pairing import SearchPairing
+from misslens.evaluation.splits.operating_point import OperatingPoint
 
 
 class SearchMeasure(NamedTuple):
@@ -86,30 +87,50 @@ class MeasureDifference:
 
 
 @dataclass(frozen=True, eq=False)
-class RunDifference:
-    """Two runs at one depth. Arrays follow `pairs.names`."""
+class SearchDifference:
+    """Two runs, each at its threshold. Arrays follow `pairing.names`."""
 
-    first_name: str
-    second_name: str
-    first: QueryResults
-    second: QueryResults
-    pairs: QueryPairs
-    lost: Ints
-    """How many relevant documents only the first run flags."""
-    gained: Ints
+    pairing: SearchPairing
+    first_point: OperatingPoint
+    second_point: OperatingPoint
+    _by_measure: dict[str, MeasureDifference] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def first_name(self) -> str:
+        return self.pairing.first.name
+
+    @property
+    def second_name(self) -> str:
+        return self.pairing.second.name
+
+    @cached_property
+    def first(self) -> QueryResults:
+        return query_results(self.pairing.first.queries, self.first_point)
+
+    @cached_property
+    def second(self) -> QueryResults:
+        """The measures of two runs compare only at one depth, which is the first's."""
+        point = self.second_point
+        if self.top is not None:
+            point = replace(point, threshold=self.first_point.threshold)
+        return query_results(self.pairing.second.queries, point)
 
     @property
     def top(self) -> int | None:
         return self.first.top
 
-    def of(self, measure: SearchMeasure) -> MeasureDifference:
-        return self._by_measure[measure.name]
+    @cached_property
+    def lost(self) -> Ints:
+        """How many relevant documents only the first run flags."""
+        return self.pairing.first.count_exclusive(self.first_point.cutoff, self.second_point.cutoff)
 
     @cached_property
-    def _by_measure(self) -> dict[str, MeasureDifference]:
-        differences = {}
-        for measure in SEARCH_MEASURES:
-            first = self.pairs.first.spread(measure.of_queries(self.first))
-            second = self.pairs.second.spread(measure.of_queries(self.second))
-            differences[measure.name] = MeasureDifference(first, second)
-        return differences
+    def gained(self) -> Ints:
+        return self.pairing.second.count_exclusive(self.second_point.cutoff, self.first_point.cutoff)
+
+    def of(self, measure: SearchMeasure) -> MeasureDifference:
+        if measure.name not in self._by_measure:
+            first = self.pairing.first.spread(measure.of_queries(self.first))
+            second = self.pairing.second.spread(measure.of_queries(self.second))
+            self._by_measure[measure.name] = MeasureDifference(first, second)
+        return self._by_measure[measure.name]

@@ -2,28 +2,29 @@
 
 from functools import partial
 
+from misslens.analysis.analysis import Analysis
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.figure_strip import FigureStrip
 from misslens.gui.pages.groups import GroupTableView
-from misslens.gui.pages.run_differences import RunDifferenceView, RunPair
+from misslens.gui.pages.search_differences import SearchDifferenceView, SearchPair
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import SectionPage
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import CARD_GAP, card
 from misslens.gui.widgets.controls import Entry, Picker, box, button, column, label, row
-from misslens.reading.loading import LoadedData
 from misslens.reports.content.group_tables import queries_table
 from misslens.reports.content.headline_figures import query_figures
 from misslens.reports.content.search_runs import pair_title
-from misslens.review.content.moved_documents import RunSide
 from misslens.review.selection import QueueKind, Selection
 
 _NOTICE = "See which queries of a search fail, and what they miss. This needs a query column, or TREC judgements."
 _ALONE = ""
+_EARLIER = " "
+"""No detector has either name."""
 _TOOL_GAP = 16
 
 
@@ -38,7 +39,7 @@ class QueriesPage(SectionPage[QueryResults]):
         self.add_remedy(self.build_dialog_button("Pick the query column…", DialogId.RETRIEVAL))
         self.figures = FigureStrip()
         self.table = GroupTableView(workspace, "Queries")
-        self.differences = RunDifferenceView(workspace)
+        self.differences = SearchDifferenceView(workspace)
         self.run_picker = Picker("The run to compare with", self._show_run, characters=24)
         self.add_run = link(
             "Compare with another run…", partial(workspace.dialog_wanted.emit, DialogId.SECOND_DETECTOR)
@@ -58,9 +59,8 @@ class QueriesPage(SectionPage[QueryResults]):
         return evaluation.retrieval
 
     def draw(self, evaluation: ScoredEvaluation, retrieval: QueryResults) -> None:
-        assert self.workspace.loaded is not None
         self.top_entry.show_text("" if retrieval.top is None else str(retrieval.top))
-        pairs = _run_pairs(self.workspace.loaded, evaluation, retrieval)
+        pairs = _search_pairs(self.workspace.analysis, evaluation)
         self._offer(pairs)
         pair = pairs.get(self._shown)
         self._alone.setVisible(pair is None)
@@ -71,7 +71,7 @@ class QueriesPage(SectionPage[QueryResults]):
         else:
             self.differences.show_pair(pair)
 
-    def _offer(self, pairs: dict[str, RunPair]) -> None:
+    def _offer(self, pairs: dict[str, SearchPair]) -> None:
         """A run that was just added comes forward; of several, the best."""
         new = [key for key in pairs if key not in self._offered]
         self._offered = list(pairs)
@@ -90,15 +90,16 @@ class QueriesPage(SectionPage[QueryResults]):
         self.workspace.change({"top": text, "threshold": None, "current": None, "compare_threshold": None})
 
 
-def _run_pairs(loaded: LoadedData, evaluation: ScoredEvaluation, retrieval: QueryResults) -> dict[str, RunPair]:
-    main = RunSide(loaded, evaluation.validation, retrieval)
-    return {
-        run.detector.name: RunPair(
-            difference=run.difference,
-            first=main,
-            second=RunSide(loaded, run.point, run.results),
-            lost=Selection(QueueKind.ONLY_FIRST, detector=run.detector.name),
-            gained=Selection(QueueKind.ONLY_SECOND, detector=run.detector.name),
-        )
-        for run in evaluation.compared_runs
-    }
+def _search_pairs(analysis: Analysis, evaluation: ScoredEvaluation) -> dict[str, SearchPair]:
+    loaded = analysis.loaded
+    assert loaded is not None
+    pairs = {}
+    for run in evaluation.compared_search_runs:
+        lost = Selection(QueueKind.ONLY_FIRST, detector=run.detector.name)
+        gained = Selection(QueueKind.ONLY_SECOND, detector=run.detector.name)
+        pairs[run.detector.name] = SearchPair(run.difference, loaded, loaded, lost, gained)
+    change = evaluation.change
+    if change is not None and change.search is not None and analysis.earlier is not None:
+        queues = (Selection(QueueKind.MISSED_SINCE), Selection(QueueKind.CAUGHT_SINCE))
+        pairs[_EARLIER] = SearchPair(change.search, analysis.earlier.loaded, loaded, *queues)
+    return pairs

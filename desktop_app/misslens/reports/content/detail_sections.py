@@ -21,7 +21,7 @@ from misslens.reports.content.document import Block, Facts, Figure, Table, build
 from misslens.reports.content.gauge_scale import describe_gauge_scale
 from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.search_runs import run_comparison_blocks, run_differences
+from misslens.reports.content.search_runs import search_comparison_blocks, search_differences
 from misslens.reports.content.summary_page import LAPSED_AUDIT
 from misslens.settings.settings import Settings
 
@@ -194,7 +194,7 @@ def query_blocks(evaluation: ScoredEvaluation) -> list[Block]:
     if evaluation.retrieval is None:
         return []
     alone = build_blocks(findings.retrieval(evaluation), group_tables.queries_table(evaluation.retrieval))
-    return [*alone, *run_comparison_blocks(run_differences(evaluation))]
+    return [*alone, *search_comparison_blocks(search_differences(evaluation))]
 
 
 def miss_blocks(evaluation: ScoredEvaluation, *, audit_lapsed: bool) -> list[Block]:

@@ -14,10 +14,10 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import (
     NDCG,
     SEARCH_MEASURES,
-    RunDifference,
+    SearchDifference,
     SearchMeasure,
 )
-from misslens.evaluation.search.query_pairs import QueryPlaces
+from misslens.evaluation.search.pairing import PairedRun
 from misslens.reports.content.document import Block, build_blocks, heading, note
 from misslens.reports.content.group_columns import FilledColumn, build_table, number_column
 from misslens.reports.content.side_by_side import signed_text
@@ -35,30 +35,36 @@ _NOT_RUN = MutedText("not run")
 _NOT_RETRIEVED = MutedText("not retrieved")
 
 
-def run_differences(evaluation: Evaluation) -> list[RunDifference]:
-    """Of each compared run from the main one."""
+def search_differences(evaluation: Evaluation) -> list[SearchDifference]:
+    """Of each compared run from the main one, and of the main one from the earlier run."""
     if not isinstance(evaluation, ScoredEvaluation):
         return []
-    return [run.difference for run in evaluation.compared_runs]
+    since_earlier = None if evaluation.change is None else evaluation.change.search
+    return [*compared_differences(evaluation), *filter(None, [since_earlier])]
 
 
-def leading_run(differences: Sequence[RunDifference]) -> RunDifference:
+def compared_differences(evaluation: ScoredEvaluation) -> list[SearchDifference]:
+    return [run.difference for run in evaluation.compared_search_runs]
+
+
+def leading_difference(differences: Sequence[SearchDifference]) -> SearchDifference:
     """The compared run that gains the most nDCG, or loses the least."""
     return max(differences, key=lambda difference: difference.of(NDCG).mean)
 
 
-def pair_title(difference: RunDifference) -> str:
+def pair_title(difference: SearchDifference) -> str:
     return f"{difference.second_name} against {difference.first_name}"
 
 
-def page_one_verdict(differences: Sequence[RunDifference]) -> str:
+def page_one_verdict(differences: Sequence[SearchDifference]) -> str:
+    """Of the leading run."""
     if not differences:
         return ""
-    leading = leading_run(differences)
-    return join_sentences(run_verdict(leading), largest_difference(leading))
+    leading = leading_difference(differences)
+    return join_sentences(search_verdict(leading), largest_difference(leading))
 
 
-def run_verdict(difference: RunDifference, measure: SearchMeasure = NDCG) -> str:
+def search_verdict(difference: SearchDifference, measure: SearchMeasure = NDCG) -> str:
     """One sentence: which run is ahead, by how much, and on how many queries."""
     values = difference.of(measure)
     first = quoted(difference.first_name)
@@ -90,36 +96,33 @@ def _size(size: float) -> str:
 _signed = partial(signed_text, format_size=_size)
 
 
-def largest_difference(difference: RunDifference, measure: SearchMeasure = NDCG) -> str:
+def largest_difference(difference: SearchDifference, measure: SearchMeasure = NDCG) -> str:
     values = difference.of(measure)
     if len(values.by_query) < 2 or not values.by_query.any():
         return ""
     index = int(values.largest_first()[0])
     lost = format_count(int(difference.lost[index]), "relevant document")
     return (
-        f"They differ most on query {quoted(difference.pairs.names[index])}: "
+        f"They differ most on query {quoted(difference.pairing.names[index])}: "
         f"{format_coefficient(values.second[index])} against {format_coefficient(values.first[index])}, with "
         f"{lost} lost and {difference.gained[index]:,} gained."
     )
 
 
-def queries_not_run(difference: RunDifference) -> str:
+def queries_not_run(difference: SearchDifference) -> str:
     """Why the means here can differ from those that a run has alone."""
     sentences = []
-    for name, places, results in (
-        (difference.first_name, difference.pairs.first, difference.first),
-        (difference.second_name, difference.pairs.second, difference.second),
-    ):
-        if places.not_run:
-            lacking = format_count(places.not_run, "query, which counts", "queries, which count")
+    for run, results in ((difference.pairing.first, difference.first), (difference.pairing.second, difference.second)):
+        if run.not_run:
+            lacking = format_count(run.not_run, "query, which counts", "queries, which count")
             sentences.append(
-                f"{quoted(name)} has no results for {lacking} as 0 here; on its own queries its "
+                f"{quoted(run.name)} has no results for {lacking} as 0 here; on its own queries its "
                 f"{NDCG.title_at(difference.top)} is {format_coefficient(results.mean_ndcg)}."
             )
     return join_sentences(*sentences)
 
 
-def paired_test(difference: RunDifference, measure: SearchMeasure = NDCG) -> str:
+def paired_test(difference: SearchDifference, measure: SearchMeasure = NDCG) -> str:
     values = difference.of(measure)
     if values.p is None:
         reason = "there is one query" if len(values.by_query) < 2 else "every query differs by the same amount"
@@ -131,7 +134,7 @@ def _heading(name: str) -> str:
     return shortened_in_middle(name, _LONGEST_HEADING)
 
 
-def measures_table(difference: RunDifference) -> TableSpec:
+def measures_table(difference: SearchDifference) -> TableSpec:
     """The mean of each measure."""
     names = [_heading(difference.first_name), _heading(difference.second_name)]
     rows = []
@@ -144,30 +147,30 @@ def measures_table(difference: RunDifference) -> TableSpec:
     return TableSpec.from_rows(["Mean", *names, "Difference", "Better on", "Worse on", "p"], rows)
 
 
-def query_differences_table(difference: RunDifference, measure: SearchMeasure = NDCG) -> TableSpec:
+def query_differences_table(difference: SearchDifference, measure: SearchMeasure = NDCG) -> TableSpec:
     """Every query, the largest difference first."""
     values = difference.of(measure)
-    pairs = difference.pairs
-    name = Column("Query", ColumnKind.TEXT, partial(np.arange, len(pairs.names)))
+    pairing = difference.pairing
+    name = Column("Query", ColumnKind.TEXT, partial(np.arange, len(pairing.names)))
     columns = [
-        FilledColumn(name, lambda index: group_name(pairs.names[index])),
-        _run_column(difference.first_name, values.first, pairs.first),
-        _run_column(difference.second_name, values.second, pairs.second),
+        FilledColumn(name, lambda index: group_name(pairing.names[index])),
+        _run_column(pairing.first, values.first),
+        _run_column(pairing.second, values.second),
         number_column("Difference", values.by_query, _signed),
         number_column("Lost", difference.lost, opens=LOST),
         number_column("Gained", difference.gained, opens=GAINED),
     ]
-    return build_table(len(pairs.names), columns, values.largest_first())
+    return build_table(len(pairing.names), columns, values.largest_first())
 
 
-def _run_column(name: str, values: Floats, places: QueryPlaces) -> FilledColumn:
+def _run_column(run: PairedRun, values: Floats) -> FilledColumn:
     def cell(index: int) -> str:
-        return format_coefficient(values[index]) if places.was_run(index) else _NOT_RUN
+        return format_coefficient(values[index]) if run.was_run(index) else _NOT_RUN
 
-    return FilledColumn(Column(_heading(name), ColumnKind.NUMBER, lambda: values), cell)
+    return FilledColumn(Column(_heading(run.name), ColumnKind.NUMBER, lambda: values), cell)
 
 
-def moves_table(difference: RunDifference, moves: Sequence[MovedDocument]) -> TableSpec:
+def moves_table(difference: SearchDifference, moves: Sequence[MovedDocument]) -> TableSpec:
     """One query's relevant documents. A click on what became of one opens it."""
 
     def cells(index: int) -> list[str]:
@@ -185,13 +188,13 @@ def moves_table(difference: RunDifference, moves: Sequence[MovedDocument]) -> Ta
     return TableSpec(columns, len(moves), cells)
 
 
-def run_comparison_blocks(differences: Sequence[RunDifference]) -> list[Block]:
+def search_comparison_blocks(differences: Sequence[SearchDifference]) -> list[Block]:
     """The leading run comes first."""
     blocks = []
     for difference in sorted(differences, key=lambda difference: -difference.of(NDCG).mean):
         blocks += build_blocks(
             heading(pair_title(difference)),
-            join_sentences(run_verdict(difference), largest_difference(difference), queries_not_run(difference)),
+            join_sentences(search_verdict(difference), largest_difference(difference), queries_not_run(difference)),
             measures_table(difference),
             heading(f"{NDCG.title_at(difference.top)} by query, the largest difference first"),
             query_differences_table(difference),

@@ -4,7 +4,7 @@ import math
 from enum import StrEnum
 from typing import NamedTuple
 
-from misslens.evaluation.retrieval import QueryResults
+from misslens.evaluation.retrieval import Queries
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reading.columns.categories import id_sql
 from misslens.reading.loading import LoadedData
@@ -22,12 +22,12 @@ class Move(StrEnum):
     SAME = "same"
 
 
-class RunSide(NamedTuple):
+class SearchSide(NamedTuple):
     """One of the two runs, at its threshold."""
 
     loaded: LoadedData
     point: OperatingPoint
-    results: QueryResults
+    queries: Queries
 
 
 class FoundDocument(NamedTuple):
@@ -61,7 +61,7 @@ class MovedDocument(NamedTuple):
 class QueryDocuments:
     """It looks at one query's relevant documents only, so it needs no job."""
 
-    def __init__(self, first: RunSide, second: RunSide, query: str) -> None:
+    def __init__(self, first: SearchSide, second: SearchSide, query: str) -> None:
         # Rows say which document is which only within one table.
         by_row = first.loaded is second.loaded
         self._first = {found.row if by_row else found.name: found for found in _relevant_found(first, query)}
@@ -94,8 +94,8 @@ def _change_of_rank(first: FoundDocument | None, second: FoundDocument | None) -
     return Move.UP if after < before else Move.DOWN
 
 
-def _relevant_found(side: RunSide, query: str) -> list[FoundDocument]:
-    run = side.results.queries.run
+def _relevant_found(side: SearchSide, query: str) -> list[FoundDocument]:
+    run = side.queries.run
     if query not in run.query.values:
         return []
     split = side.point.split

@@ -8,6 +8,7 @@ from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.policy.deciders import decision_in_words
 from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.search_runs import search_differences
 from misslens.reports.writers.csv.cases import cases_table, reviews_table
 from misslens.reports.writers.csv.cells import CsvTable
 from misslens.reports.writers.csv.change import (
@@ -134,7 +135,7 @@ def _which_tables_apply(report: ReportData) -> dict[str, bool]:
             "slices": bool(evaluation.slices),
             "periods": evaluation.periods is not None,
             "queries": evaluation.retrieval is not None,
-            "query_differences": bool(evaluation.compared_runs),
+            "query_differences": bool(search_differences(evaluation)),
             "weak_slices": evaluation.search is not None,
             "suggested_rules": evaluation.suggestions is not None,
             "incident_outcomes": has_incidents,

@@ -13,6 +13,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.change.verdict import change_verdict
 from misslens.reports.writers.json.outcomes import incidents_section, outcome_json
 from misslens.reports.writers.json.parts import change_json, kind_name
+from misslens.reports.writers.json.retrieval import search_difference_json
 from misslens.reports.writers.json.values import Json, round_sum, settled_list
 from misslens.review.identity.keys import CaseKeys, key_text
 from misslens.review.queues import list_cases
@@ -53,6 +54,8 @@ def change_section(analysis: Analysis, evaluation: Evaluation) -> Json:
         "places": list(map(_place_json, change.places or ())),
         "parts": list(map(_part_json, change.parts)),
     }
+    if change.search is not None:
+        section["retrieval"] = search_difference_json(change.search)
     return {"change": section}
 
 

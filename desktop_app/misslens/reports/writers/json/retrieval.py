@@ -2,26 +2,26 @@
 
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.evaluation.search.differences import SEARCH_MEASURES, RunDifference
+from misslens.evaluation.search.differences import SEARCH_MEASURES, SearchDifference
 from misslens.reports.writers.json.outcomes import counts_json
 from misslens.reports.writers.json.values import Json, round_sum
 
 
 def retrieval_json(evaluation: ScoredEvaluation, retrieval: QueryResults) -> Json:
     section = _run_json(retrieval)
-    if evaluation.compared_runs:
+    if evaluation.compared_search_runs:
         section["runs"] = {
-            run.detector.name: _run_json(run.results) | {"difference": run_difference_json(run.difference)}
-            for run in evaluation.compared_runs
+            run.detector.name: _run_json(run.results) | {"difference": search_difference_json(run.difference)}
+            for run in evaluation.compared_search_runs
         }
     return section
 
 
-def run_difference_json(difference: RunDifference) -> Json:
+def search_difference_json(difference: SearchDifference) -> Json:
     """Each difference is the second run's figure less the first's."""
     by_measure = {measure.name: difference.of(measure) for measure in SEARCH_MEASURES}
     section: Json = {
-        "queries": len(difference.pairs.names),
+        "queries": len(difference.pairing.names),
         "lost": int(difference.lost.sum()),
         "gained": int(difference.gained.sum()),
     }
@@ -30,7 +30,7 @@ def run_difference_json(difference: RunDifference) -> Json:
     section["by_query"] = {
         query: {name: values.by_query[index] for name, values in by_measure.items()}
         | {"lost": int(difference.lost[index]), "gained": int(difference.gained[index])}
-        for index, query in enumerate(difference.pairs.names)
+        for index, query in enumerate(difference.pairing.names)
     }
     return section
 

@@ -141,7 +141,7 @@ class RankingPane(View):
 
     def _offer_runs(self, evaluation: DataEvaluation) -> OperatingPoint:
         """Returns the run to show."""
-        compared = evaluation.compared_runs if isinstance(evaluation, ScoredEvaluation) else ()
+        compared = evaluation.compared_search_runs if isinstance(evaluation, ScoredEvaluation) else ()
         points = {"": evaluation.validation, **{run.detector.name: run.point for run in compared}}
         self.run_picker.offer({name: point.split.detector.title for name, point in points.items()}, self._run_name)
         self._runs_row.setVisible(bool(compared))

@@ -6,39 +6,50 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.search.differences import NDCG, SEARCH_MEASURES, RunDifference, SearchMeasure
+from misslens.evaluation.search.differences import NDCG, SEARCH_MEASURES, SearchDifference, SearchMeasure
 from misslens.gui.pages.groups import Group
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM, ShortTable
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CARD_GAP, card, card_splitter
 from misslens.gui.widgets.controls import Picker, column, label
+from misslens.reading.loading import LoadedData
 from misslens.reports.content import search_runs
 from misslens.reports.content.wording import join_sentences
-from misslens.review.content.moved_documents import Move, MovedDocument, QueryDocuments, RunSide
+from misslens.review.content.moved_documents import Move, MovedDocument, QueryDocuments, SearchSide
 from misslens.review.selection import QueueKind, Selection
 
 _VERDICT_SCALE = 1.1
 
 
-class RunPair(NamedTuple):
-    """Two runs, and the queues that hold what one lost and gained."""
+class SearchPair(NamedTuple):
+    """Two runs, their data, and the queues that hold what the second lost and gained."""
 
-    difference: RunDifference
-    first: RunSide
-    second: RunSide
+    difference: SearchDifference
+    first_data: LoadedData
+    second_data: LoadedData
+    """The data that is open."""
     lost: Selection
     gained: Selection
 
+    @property
+    def sides(self) -> tuple[SearchSide, SearchSide]:
+        difference = self.difference
+        return (
+            SearchSide(self.first_data, difference.first_point, difference.pairing.first.queries),
+            SearchSide(self.second_data, difference.second_point, difference.pairing.second.queries),
+        )
 
-class RunDifferenceView(QWidget):
+
+class SearchDifferenceView(QWidget):
     """The verdict, the queries with the largest difference first, and the documents of the current query."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._pair: RunPair | None = None
+        self._pair: SearchPair | None = None
         self._measure = NDCG
         self._fetched_for: object = None
         self._documents: QueryDocuments | None = None
@@ -63,12 +74,12 @@ class RunDifferenceView(QWidget):
         tables = card_splitter(queries_card, self.documents_card, sizes=(1, 1))
         self.setLayout(column(card("", self.verdict, self.detail), (tables, 1), spacing=CARD_GAP))
 
-    def show_pair(self, pair: RunPair) -> None:
+    def show_pair(self, pair: SearchPair) -> None:
         self._pair = pair
         difference = pair.difference
         measure = self._measure
         self.measure_picker.offer({each: each.title_at(difference.top) for each in SEARCH_MEASURES}, measure)
-        self.verdict.setText(search_runs.run_verdict(difference, measure))
+        self.verdict.setText(search_runs.search_verdict(difference, measure))
         not_run = search_runs.queries_not_run(difference)
         self.detail.setText(join_sentences(not_run, search_runs.paired_test(difference, measure)))
         self.queries.show_table(search_runs.query_differences_table(difference, measure))
@@ -79,21 +90,21 @@ class RunDifferenceView(QWidget):
         if self._pair is not None:
             self.show_pair(self._pair)
 
-    def _current_query(self, pair: RunPair) -> str:
+    def _current_query(self, pair: SearchPair) -> str:
         """That of the current row, or else of the first."""
-        return pair.difference.pairs.names[self.queries.table_spec.index(max(0, self.queries.place))]
+        return pair.difference.pairing.names[self.queries.table_spec.index(max(0, self.queries.place))]
 
     def _show_documents(self) -> None:
         pair = self._pair
-        if pair is None or self.queries.table_spec.size != len(pair.difference.pairs.names):
+        if pair is None or self.queries.table_spec.size != len(pair.difference.pairing.names):
             return
         query = self._current_query(pair)
-        fetched_for = (pair.first.results.queries, pair.second.results.queries, query)
+        fetched_for = (pair.difference.pairing, query)
         if self._documents is None or fetched_for != self._fetched_for:
             self._fetched_for = fetched_for
             self.documents.show_table(None)
-            self._documents = QueryDocuments(pair.first, pair.second, query)
-        self._moves = self._documents.moves(pair.first.point.cutoff, pair.second.point.cutoff)
+            self._documents = QueryDocuments(*pair.sides, query)
+        self._moves = self._documents.moves(pair.difference.first_point.cutoff, pair.difference.second_point.cutoff)
         self.documents_card.set_title(f"Ranks of the relevant documents of query {quoted(query)}")
         self.documents.show_table(search_runs.moves_table(pair.difference, self._moves))
         self.documents.setVisible(bool(self._moves))
@@ -117,16 +128,20 @@ class RunDifferenceView(QWidget):
         assert pair is not None
         moved = self._moves[index]
         found = moved.latest
-        is_flagged = moved.second is not None and found.oriented_score >= pair.second.point.cutoff
+        is_flagged = moved.second is not None and found.oriented_score >= pair.difference.second_point.cutoff
         selection = Selection(QueueKind.CAUGHT if is_flagged else QueueKind.MISSED, detector=pair.lost.detector)
         if moved.move in (Move.LOST, Move.GAINED):
             selection = pair.lost if moved.move == Move.LOST else pair.gained
-        self._open(selection, CaseRef.of_row(found.row))
+        is_in_open_data = moved.second is not None or pair.first_data is pair.second_data
+        self._open(selection, CaseRef.of_row(found.row) if is_in_open_data else None)
 
     def _open(self, selection: Selection, case: CaseRef | None = None) -> None:
         assert self._pair is not None
-        grouping = self._pair.second.results.queries.run.query
+        run = self._pair.difference.pairing.second.queries.run
         query = self._current_query(self._pair)
-        if query in grouping.values:
-            group = Group(grouping, grouping.values.index(query))
+        group = Group(run.query, run.query.values.index(query))
+        if run.was_skipped[group.code] and self._pair.first_data is not self._pair.second_data:
+            reason = f"This run has no results for query {quoted(query)}, so it has no cases to review."
+            self._workspace.refused.emit(InputError(reason))
+        else:
             self._workspace.cases_wanted.emit(replace(selection, group=group), case)
