@@ -72,23 +72,13 @@ def test_held_out_results_wait_for_the_lock_and_each_try_is_counted(analyst, loa
     assert "2 thresholds were tried" in page.detail.text()
 
 
-def test_another_score_column_is_offered_and_gets_its_paired_tests(analyst, tmp_path):
-    loans = data.write_loans(tmp_path / "loans.csv").rename(columns={"rival": "score_v2"})
-    loans.to_csv(tmp_path / "loans.csv", index=False)
-    analyst.open(tmp_path / "loans.csv", **data.ROLES, current=0.4)
+def test_the_switch_keeps_each_comparison_and_offers_the_others(analyst, loans):
+    analyst.change(current=0.4)
     page = analyst.page(PageId.COMPARE)
     analyst.click("+ Compare with…")
-    analyst.click("Compare with “score_v2”")
-    analyst.change(compare_threshold=0.5)
-    analyst.settle()
-    assert page.table.table_spec.heading == ["", "score", "score_v2", "Difference"]
-    assert compared_counts(analyst, page) == data.format_counts(data.count_cells(loans, 0.5, "score_v2"))
-    assert "McNemar" in page.tests.text()
-    only_second = set(data.misses(loans, 0.5).query("score_v2 >= 0.5").id)
-    analyst.click(f"Caught only by “score_v2”: {len(only_second)}")
-    assert listed_ids(analyst) == only_second
-
-    analyst.page(PageId.COMPARE)
+    assert not page.table.isVisible()
+    analyst.click("Hold out 30%")
+    assert page.table.table_spec.heading[1:3] == ["Validation", "Held-out"]
     analyst.click("Current threshold")
     assert rows_by_title(analyst, page)["Threshold"] == ["0.4", "0.5", ""]
 

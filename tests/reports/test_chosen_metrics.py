@@ -9,6 +9,7 @@ from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.reports.content import comparisons, group_tables, outcome_tables
 from misslens.reports.content.detail_sections import period_blocks
+from misslens.reports.content.detectors.tables import pair_table
 from misslens.reports.content.document import Figure, Matrix, Table
 from misslens.reports.content.sections import build_sections
 from misslens.reports.writers.pdf.report import render_pdf
@@ -61,7 +62,7 @@ def metric_titles_by_table(report):
         "current": comparisons.with_current(evaluation).table,
         "held-out": outcome_tables.held_out_table(replace(evaluation, locks=None)),
         "what-if": outcome_tables.what_if_table(evaluation),
-        "second detector": outcome_tables.comparison_table(evaluation),
+        "second detector": pair_table(evaluation, evaluation.ranking, evaluation.ranking.best_other),
         "after review": outcome_tables.after_review_table(evaluation),
     }
     return {name: metric_titles(table) for name, table in tables.items()}
@@ -202,11 +203,11 @@ def test_a_typed_matrix_reports_its_projection_and_rationale(options, sentence):
 def test_a_second_detector_of_the_other_direction_is_said_to_be(data):
     options = BASIC | {"compare": "rival", "compare_threshold": 0.3}
     with open_report(data, **options) as report:
-        table = outcome_tables.comparison_table(report.evaluation)
+        table = first_table(report, "Detectors")
     assert table.heading == ["", "score", "rival", "Difference"]
     assert table.row(0) == ["Threshold", "≥ 0.5", "≥ 0.3", ""]
     with open_report(data, **options, compare_direction="low") as report:
         text = without_spaces(render_text(report))
-    assert without_spaces("at or below 0.3 misses") in text
+    assert without_spaces("The threshold of “rival” (≤ 0.3) is set as given.") in text
     assert without_spaces("“score” flags high scores, and “rival” low ones.") in text
     assert without_spaces("Threshold ≥ 0.5 ≤ 0.3") in text

@@ -5,8 +5,6 @@ import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from misslens.reports.content import comparisons
-from misslens.reports.content.detail_sections import choice_blocks
-from misslens.reports.content.document import Table
 from tests.evaluation.building import dataset, evaluate
 
 LABEL = [1, 1, 1, 1, 0, 0, 0, 0]
@@ -34,22 +32,6 @@ def test_the_verdict_speaks_of_cost_only_once_it_is_stated(options, verdict):
     comparison = comparisons.with_current(evaluation)
     assert comparison.verdict == f"The proposed threshold {verdict}"
     assert ("Cost" in rows_of(comparison)) == ("costs" in verdict)
-
-
-def test_the_report_gives_the_verdict_then_the_table_then_the_tests():
-    second_score = [0.9, 0.9, 0.9, np.nan, 0.1, 0.1, 0.1, 0.1]
-    evaluation = evaluate(dataset(LABEL, SCORE, compared=second_score), threshold=0.5, compare_threshold=0.5)
-    verdict, table, tests = choice_blocks(evaluation.with_discordant_counts())[-3:]
-    assert verdict.text.startswith("“compared” catches 1 more than “score”, with 1 fewer false alarm.")
-    assert "the same 7 cases" in verdict.text
-    assert isinstance(table, Table)
-    assert "McNemar" in tests.text
-
-    rows = rows_of(comparisons.with_second_detector(evaluation))
-    assert rows["Missed"] == ["1", "0", "−1"]
-    assert rows["Recall"][-1] == "+33.3 points"
-    # The queue of misses has two cases, so the count of one must not lead to it.
-    assert not hasattr(rows["Missed"][0], "opens")
 
 
 @pytest.mark.parametrize("caught", [120, 150, 165, 200])

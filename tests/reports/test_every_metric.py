@@ -215,7 +215,7 @@ def expected_rows(name, payments):
         # Once there are held-out results, they are the headline.
         row("Summary", title, measure(name, payments.held_out)),
         row("Costs and the choice of threshold", title, overall),
-        row("Costs and the choice of threshold", title, measure_second_detector(name, payments.validation)),
+        row("Detectors", title, measure_second_detector(name, payments.validation)),
     ]
     if name in COUNT_METRICS:
         rows.append(row("Other thresholds", f"{THRESHOLD} (in force", overall))

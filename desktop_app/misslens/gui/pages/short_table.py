@@ -18,6 +18,10 @@ class ShortTable(TableView):
         self._always_shows = always_shows
         self.horizontalScrollBar().rangeChanged.connect(self._fit_height)
 
+    def show_at_most(self, row_count: int) -> None:
+        """Changes `always_shows`. It is called before any rows are shown."""
+        self._always_shows = row_count
+
     def show_table(self, table_spec: TableSpec | None) -> None:
         super().show_table(table_spec)
         self._fit_height()

@@ -26,6 +26,7 @@ _DARK = {
     "accent": "#56B4E9",
     "ink": "#E6EAF0",
     "muted": "#A0ABB9",
+    "faint": "#555F6E",
     "window": "#1B1F26",
     "base": "#242932",
     "button": "#2A303A",

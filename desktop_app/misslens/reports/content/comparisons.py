@@ -4,17 +4,10 @@ from typing import NamedTuple
 
 from misslens.core.arrays import difference_of
 from misslens.core.formatting import (
-    format_amount,
-    format_coefficient,
-    format_count,
-    format_p_value,
     format_percent,
-    quoted,
 )
 from misslens.evaluation.backtest.policy_change import ChangedCounts, changed_by_threshold
-from misslens.evaluation.comparison.detectors import DetectorComparison
-from misslens.evaluation.comparison.paired_tests import AreaDifference, DiscordantCounts
-from misslens.evaluation.metrics.intervals import ALPHA, Fraction, Interval, difference_interval
+from misslens.evaluation.metrics.intervals import Fraction, Interval, difference_interval
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content import findings, outcome_tables
@@ -23,11 +16,10 @@ from misslens.reports.content.policy.change_table import change_table
 from misslens.reports.content.policy.verdict import is_unchanged, more_or_fewer, policy_verdict, said_of
 from misslens.reports.content.side_by_side import points_text, signed_text
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import detector_names, directions_differ, join_sentences
+from misslens.reports.content.wording import join_sentences
 from misslens.settings.settings import Settings
 
 _HELD_OUT_RATES = ("recall", "precision")
-_MAX_NAME_LENGTH = 40
 
 
 class Comparison(NamedTuple):
@@ -70,25 +62,6 @@ def with_current(evaluation: ScoredEvaluation, changed: ChangedCounts | None = N
     return judged._replace(table=change_table(evaluation, change, changed))
 
 
-def with_second_detector(evaluation: ScoredEvaluation) -> Comparison | None:
-    compared = evaluation.comparison
-    if compared is None:
-        return None
-    first_name, second_name = (quoted(name, _MAX_NAME_LENGTH) for name in detector_names(evaluation))
-    first = _Contender(first_name, compared.first.outcome)
-    second = _Contender(second_name, compared.second.outcome)
-    judged = _judge(second, first, evaluation.settings)
-    detail = join_sentences(
-        judged.detail,
-        f"Its threshold is set {compared.how_set}.",
-        _same_parts(evaluation),
-        _opposite_directions(compared, first, second),
-        _cases_in_common(evaluation, compared),
-    )
-    tests = _paired_tests(compared, first_name, second_name)
-    return Comparison(judged.verdict, detail, outcome_tables.comparison_table(evaluation), tests)
-
-
 def _judge(subject: _Contender, reference: _Contender, settings: Settings) -> Comparison:
     """By cost where costs are stated, and else by what is caught."""
     before = reference.outcome.counts
@@ -104,63 +77,6 @@ def _judge(subject: _Contender, reference: _Contender, settings: Settings) -> Co
     if cost_change:
         cost = f"{cost_text(abs(cost_change), settings)} {'more' if cost_change > 0 else 'less'} than"
     return Comparison(f"{subject.name} costs {cost} {reference.name}.", f"It catches {catches}, with {false_alarms}.")
-
-
-def _same_parts(evaluation: ScoredEvaluation) -> str:
-    parts = evaluation.policy.parts
-    if parts.is_bare:
-        return ""
-    sentence = "Both run under the other parts of the proposed policy"
-    if not parts.acts_without_review:
-        return f"{sentence}."
-    return f"{sentence}, and as many rows reach each one's automatic threshold."
-
-
-def _cases_in_common(evaluation: ScoredEvaluation, compared: DetectorComparison) -> str:
-    """Explains why the first detector's counts here are not those of the matrix."""
-    total = compared.first.outcome.counts.total
-    if total == evaluation.outcome.counts.total:
-        return ""
-    return f"Both are judged on the same {format_count(total, 'case')}, since they did not score the same ones."
-
-
-def _opposite_directions(compared: DetectorComparison, first: _Contender, second: _Contender) -> str:
-    if not directions_differ(compared):
-        return ""
-    if compared.second.policy.detector.direction.lower:
-        return f"{first.name} flags high scores, and {second.name} low ones."
-    return f"{first.name} flags low scores, and {second.name} high ones."
-
-
-def _paired_tests(compared: DetectorComparison, first_name: str, second_name: str) -> tuple[str, ...]:
-    """The area comes first, since the others are counted after a pause and must not push it about."""
-
-    def discordance(subject: str, counts: DiscordantCounts) -> str:
-        only_first = f"{format_amount(counts.only_first)} by {first_name}"
-        only_second = f"{format_amount(counts.only_second)} by {second_name}"
-        return f"{subject} by only one: {only_first} and {only_second}{_test_result('McNemar', counts.p)}."
-
-    tests = [_area_difference(compared.roc_auc, second_name)]
-    if compared.discordant is not None:
-        tests.append(discordance("Positives caught", compared.discordant.positives))
-        tests.append(discordance("False alarms raised", compared.discordant.negatives))
-    return tuple(filter(None, tests))
-
-
-def _area_difference(area: AreaDifference, second_name: str) -> str:
-    if area.difference is None:
-        return ""
-    if area.difference == 0:
-        return "The two ROC areas are equal."
-    gap = f"{format_coefficient(abs(area.difference))} {'lower' if area.difference > 0 else 'higher'}"
-    return f"The ROC area of {second_name} is {gap}{_test_result('DeLong', area.p)}."
-
-
-def _test_result(test_name: str, p_value: float | None) -> str:
-    if p_value is None:
-        return ""
-    reading = "beyond chance" if p_value < ALPHA else "within chance"
-    return f", a gap {reading} ({test_name}, {format_p_value(p_value)})"
 
 
 class _RateChange(NamedTuple):

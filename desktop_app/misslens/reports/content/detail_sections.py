@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from misslens.core.formatting import format_count
-from misslens.core.text import shortened
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.labels.agreement import Agreement
@@ -29,7 +28,6 @@ _LONGEST_CONDITION_AS_TITLE = 14
 """A longer one would be broken to fit above its column of yes and no."""
 _MAX_GROUPS = 25
 _MAX_TIMELINES = 4
-_MAX_DETECTOR_NAME_LENGTH = 60
 _LOW_FIGURE_INCHES = 1.7
 
 
@@ -46,7 +44,6 @@ def choice_blocks(evaluation: ScoredEvaluation) -> list[Block]:
     facts["Threshold"] = f"{wording.threshold_text(evaluation.threshold, evaluation)}, {wording.how_chosen(evaluation)}"
     facts["Set on"] = _where_threshold_was_set(evaluation.settings)
     on_which_data = ", on the validation data" if evaluation.settings.has_held_out else ""
-    _, second_name = wording.detector_names(evaluation)
     return build_blocks(
         Facts(facts),
         findings.recall_guarantee(evaluation),
@@ -57,8 +54,6 @@ def choice_blocks(evaluation: ScoredEvaluation) -> list[Block]:
         heading("What-if: typed, not measured"),
         outcome_tables.what_if_table(evaluation),
         *_projection_blocks(evaluation),
-        heading(f"A second detector{on_which_data}: {shortened(second_name, _MAX_DETECTOR_NAME_LENGTH)}"),
-        *_comparison_blocks(comparisons.with_second_detector(evaluation)),
     )
 
 

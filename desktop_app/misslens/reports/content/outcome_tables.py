@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from misslens.core.formatting import format_amount, money_format
-from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.metrics.spec import MetricSpec
@@ -20,8 +19,6 @@ from misslens.reports.content.side_by_side import Side, SideBySide
 from misslens.reports.content.table_spec import MutedText, TableSpec
 from misslens.reports.content.wording import (
     CELL_TITLES,
-    compared_threshold_text,
-    detector_names,
     least_name,
     threshold_text,
 )
@@ -29,8 +26,7 @@ from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 SAME_CASES_METRICS = ("recall", "precision", "f1", "accuracy")
 _SIDE_BY_SIDE_METRICS = (*SAME_CASES_METRICS, "prevalence")
-_AREAS = ("average_precision", "roc_auc")
-_MAX_NAME_LENGTH = 40
+AREAS = ("average_precision", "roc_auc")
 _BRIEF_METRICS = ("recall", "precision")
 
 _NEARBY_STEPS_EACH_WAY = 3
@@ -53,34 +49,8 @@ def unrevealed_held_out_table(evaluation: ScoredEvaluation) -> TableSpec:
 def _validation_beside(evaluation: ScoredEvaluation, held_out_outcome: Outcome) -> TableSpec:
     validation = Side("Validation", evaluation.outcome, has_queues=True)
     held_out = Side("Held-out", held_out_outcome)
-    specs = shown_metrics(evaluation.settings, (*_SIDE_BY_SIDE_METRICS, *_AREAS))
+    specs = shown_metrics(evaluation.settings, (*_SIDE_BY_SIDE_METRICS, *AREAS))
     return SideBySide(validation, held_out, evaluation.settings, same_cases=False).table(specs)
-
-
-def comparison_table(evaluation: ScoredEvaluation) -> TableSpec | None:
-    comparison = evaluation.comparison
-    if comparison is None:
-        return None
-    first_name, second_name = (shortened_in_middle(name, _MAX_NAME_LENGTH) for name in detector_names(evaluation))
-    first = comparison.first
-    second = comparison.second
-    first_rule = _flagged_scores_text(first, threshold_text(first.threshold, evaluation))
-    second_rule = _flagged_scores_text(second, compared_threshold_text(second))
-    # The pair has a split of its own when the second detector leaves some cases without a score.
-    has_queues = first.split is evaluation.split
-    sides = SideBySide(
-        Side(first_name, first.outcome, first_rule, first.detection, has_queues),
-        Side(second_name, second.outcome, second_rule, second.detection),
-        evaluation.settings,
-    )
-    return sides.table(shown_metrics(evaluation.settings, (*SAME_CASES_METRICS, *_AREAS)))
-
-
-def _flagged_scores_text(point: OperatingPoint, threshold: str) -> str:
-    if point.threshold is FLAG_NOTHING:
-        return threshold
-    detector = point.policy.detector
-    return f"top {threshold}" if detector.by_rank else f"{detector.direction.symbol} {threshold}"
 
 
 def units_table(point: OperatingPoint) -> TableSpec | None:

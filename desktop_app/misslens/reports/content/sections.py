@@ -9,6 +9,7 @@ from misslens.reports.content.case_tables import case_blocks
 from misslens.reports.content.causes import cause_blocks
 from misslens.reports.content.change.section import change_blocks
 from misslens.reports.content.classes import class_blocks
+from misslens.reports.content.detectors.section import detector_blocks
 from misslens.reports.content.document import Block, Section
 from misslens.reports.content.patterns import pattern_blocks
 from misslens.reports.content.policy.paging import page_blocks
@@ -57,6 +58,7 @@ def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
         Section("Since the earlier run", change_blocks(report.evaluation, with_charts=for_print), remark),
         policy,
         *map(detail_section, after_policy),
+        Section("Detectors", detector_blocks(report.evaluation, with_charts=for_print), remark),
         Section("What was counted", summary_sections.definition_blocks(report)),
         Section("Costs and the choice of threshold", _choice_blocks(report.evaluation)),
         *(detail_section(detail) for detail in _Detail if detail not in after_policy),

@@ -35,7 +35,6 @@ def validation_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:
         "Change": "" if has_policy else findings.against_current(evaluation),
         "Baseline": findings.baseline(evaluation),
         "Least cost": f"{cost_wording.cheapest_phrase(evaluation)}." if evaluation.settings.costs_are_stated else "",
-        "Second detector": _second_detector(evaluation),
         "Weakest slice": _weakest_slice(evaluation),
         "Why it misses": main_cause_sentence(evaluation, "fn"),
         "What it fixes": removed_causes_sentence(cause_changes(evaluation)) if has_fix else "",
@@ -55,21 +54,6 @@ def _worst_query(evaluation: ScoredEvaluation) -> str:
     return (
         f"{quoted(name)}: average precision {retrieval.queries.average_precision[index]:.4f}, "
         f"{format_amount(counts.fn)} of {format_amount(counts.positives)} missed."
-    )
-
-
-def _second_detector(evaluation: ScoredEvaluation) -> str:
-    comparison = evaluation.comparison
-    if comparison is None:
-        return ""
-    _, second_name = wording.detector_names(evaluation)
-    threshold = wording.compared_threshold_phrase(comparison, comparison.second, evaluation)
-    first = comparison.first.outcome.counts
-    second = comparison.second.outcome.counts
-    return (
-        f"{quoted(second_name)} {threshold} misses {format_amount(second.fn)} and raises "
-        f"{format_count(second.fp, 'false alarm')}, "
-        f"against {format_amount(first.fn)} and {format_amount(first.fp)} for this one."
     )
 
 

@@ -9,6 +9,7 @@ from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.warnings.result_warnings import shown_warnings
 from misslens.reports.content import cost_wording, findings, wording
 from misslens.reports.content.change.section import change_verdict_blocks
+from misslens.reports.content.detectors.section import detector_lead
 from misslens.reports.content.document import Block, Facts, Matrix, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.metric_tables import metrics_table
 from misslens.reports.content.policy.blocked_money import blocked_fact
@@ -101,15 +102,18 @@ def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[
         "Pages": pages_fact(evaluation, held_out or evaluation.validation),
     }
     effect = change_verdict_blocks(evaluation) + _effect_blocks(evaluation)
+    detectors = detector_lead(evaluation)
+    it = "the main detector" if detectors else "it"
     if held_out is None:
-        result = _result_blocks(evaluation, evaluation.outcome, subject="In all it" if effect else "It")
+        result = _result_blocks(evaluation, evaluation.outcome, subject=f"In all {it}" if effect else it.capitalize())
         facts: list[Block] = [Facts(headline_facts | validation_facts(evaluation))]
     else:
-        result = _result_blocks(evaluation, held_out.outcome, subject="On the held-out data it")
+        result = _result_blocks(evaluation, held_out.outcome, subject=f"On the held-out data {it}")
         facts = [Facts(headline_facts), heading("On the validation data"), Facts(validation_facts(evaluation))]
     return build_blocks(
         _setup_note(evaluation),
         *effect,
+        *detectors,
         *result,
         *facts,
         *_trust_blocks(warnings, _held_out_remark(evaluation), wording.account_sentence(evaluation)),

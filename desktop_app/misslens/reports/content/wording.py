@@ -10,7 +10,6 @@ from misslens.core.formatting import (
     format_percent,
     quoted,
 )
-from misslens.evaluation.comparison.detectors import DetectorComparison
 from misslens.evaluation.comparison.stated_values import stated_thresholds
 from misslens.evaluation.data.detection_limits import DetectionLimit
 from misslens.evaluation.data.detector import Direction
@@ -28,7 +27,6 @@ CELL_TITLES = {"tp": "Caught", "fp": "False alarms", "fn": "Missed", "tn": "Righ
 PENDING = "…"
 """Stands for a figure while a job works it out."""
 
-_DIRECTION_PHRASES = {"≥": "at or above", ">": "above", "≤": "at or below", "<": "below"}
 _PLAINER_COMPARISONS = {"≥ just above": ">", "≤ just below": "<", "> just below": "≥", "< just above": "≤"}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _REPLACEMENT_CHARACTER = "\ufffd"
@@ -96,26 +94,6 @@ def score_name(settings: Settings) -> str:
     if settings.confidence_of:
         return f"{settings.score} for the positive class"
     return settings.score or "score"
-
-
-def detector_names(evaluation: DataEvaluation) -> tuple[str, str]:
-    """The names of the main detector and the second. The second is empty when there is none."""
-    compared = evaluation.split.dataset.compared
-    second_name = compared[-1].detector.name if compared else ""
-    return score_name(evaluation.settings), second_name
-
-
-def directions_differ(comparison: DetectorComparison) -> bool:
-    return comparison.first.policy.detector.direction != comparison.second.policy.detector.direction
-
-
-def compared_threshold_phrase(comparison: DetectorComparison, point: OperatingPoint, evaluation: DataEvaluation) -> str:
-    """Where one of the two detectors flags: "at 0.3", or "at or below 0.3" when they flag opposite ends."""
-    is_main_threshold = point.threshold == comparison.first.threshold
-    threshold = threshold_text(point.threshold, evaluation) if is_main_threshold else compared_threshold_text(point)
-    if point.threshold is FLAG_NOTHING or not directions_differ(comparison):
-        return f"at {threshold}"
-    return f"{_DIRECTION_PHRASES[point.policy.detector.direction.symbol]} {threshold}"
 
 
 def flagging_sentence(evaluation: Evaluation) -> str:

@@ -7,6 +7,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.compare.changed_links import ChangedLinks
 from misslens.gui.pages.compare.source import Source
+from misslens.gui.pages.compare.threshold_curve import ThresholdCurve
 from misslens.gui.state.current_policy import pin_policy
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
@@ -32,6 +33,9 @@ class CurrentPolicy(Source):
         self.starts.addWidget(self._pin)
         self.changed_links = ChangedLinks(workspace, Lane.CHANGES_ON_COMPARE, on_counted)
         self.summary.follow_ups.addWidget(self.changed_links)
+        self.result.left.stretch(self.summary)
+        self.curve = ThresholdCurve(workspace)
+        self.result.right.add(self.curve, stretch=1)
 
     def draw(self, evaluation: ScoredEvaluation) -> None:
         super().draw(evaluation)
@@ -39,6 +43,10 @@ class CurrentPolicy(Source):
         self.title = "Current threshold" if change is None or change.is_of_thresholds else "Current policy"
         self.set_title(self.title)
         self._pin.setText(f"Pin this {proposal_name(evaluation)}")
+
+    def draw_result(self, evaluation: ScoredEvaluation) -> None:
+        super().draw_result(evaluation)
+        self.curve.draw(evaluation)
 
     def has_result(self, evaluation: ScoredEvaluation) -> bool:
         return evaluation.against_current is not None

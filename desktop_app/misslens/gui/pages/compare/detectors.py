@@ -1,77 +1,153 @@
 """Comparing with other detectors."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QWidget
 
-from misslens.analysis.explaining.other_scores import other_score_columns
-from misslens.core.formatting import format_amount, quoted
+from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.pages.compare.detector_adding import DetectorAdding
+from misslens.gui.pages.compare.detector_curves import CurvesCard
+from misslens.gui.pages.compare.detector_line import DetectorLine
+from misslens.gui.pages.compare.detector_pair import PairCard
 from misslens.gui.pages.compare.source import Source
-from misslens.gui.state.jobs import Lane
-from misslens.gui.state.kept_result import KeptResult
+from misslens.gui.state.current_policy import change_score
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.buttons import link
-from misslens.gui.widgets.controls import button, clear_layout, menu_text, row
-from misslens.reports.content import comparisons
+from misslens.gui.widgets.cards import CARD_GAP
+from misslens.gui.widgets.controls import Picker, box, row
 from misslens.reports.content.comparisons import Comparison
-from misslens.reports.content.wording import detector_names
-from misslens.review.selection import QueueKind, Selection
+from misslens.reports.content.detectors.tables import ranking_table
+from misslens.reports.content.detectors.verdict import detector_verdict, terms_sentences
+from misslens.reports.content.table_spec import Column, Growth, LinkedCount, TableSpec
+from misslens.reports.content.wording import join_sentences
+from misslens.review.selection import Selection
+from misslens.settings.settings import Settings
 
-_MOST_COLUMNS_OFFERED = 3
-_MAX_NAME_LENGTH = 24
+_MAKE_MAIN = "make main"
+"""What a row's last cell opens, in place of a queue."""
+_ROWS_IN_SIGHT = 5
 
 
-class SecondDetector(Source):
-    """Another detector's scores on the same cases."""
+class OtherDetectors(Source):
+    """Other detectors' scores on the same cases: all of them ranked, and the one in focus against the main one."""
 
-    invitation = "Set another detector's scores against these, on the same cases."
+    invitation = "Set other detectors' scores against these, on the same cases."
     dialog = DialogId.SECOND_DETECTOR
     setting_names = ("compare", "compare_file")
 
-    def __init__(self, workspace: Workspace, on_columns_found: Callable[[], None]) -> None:
-        super().__init__(workspace, "Second detector", "Choose a column or a file…")
-        self._columns: KeptResult[list[str]] = KeptResult(workspace.jobs, Lane.OTHER_SCORES, "", on_columns_found)
-        self._offered_columns: list[str] = []
-        self._only_first = self._build_queue_link(QueueKind.ONLY_FIRST)
-        self._only_second = self._build_queue_link(QueueKind.ONLY_SECOND)
-        self.summary.follow_ups.addLayout(row(self._only_first, self._only_second, None, spacing=16))
+    def __init__(self, workspace: Workspace, on_found: Callable[[], None]) -> None:
+        """`on_found` is called when a job has found something to draw."""
+        super().__init__(workspace, "Other detectors", "Choose columns or files…")
+        self._redraw = on_found
+        self._ranking: Ranking | None = None
+        self._picked_name: str | None = None
+        """Until the analyst picks a row, the focus is on the detector that the verdict names."""
+        self._is_drawing = False
 
-    def _build_queue_link(self, queue: QueueKind) -> QPushButton:
-        return link("", partial(self.workspace.cases_wanted.emit, Selection(queue), None), "Open these cases")
+        self.adding = DetectorAdding(workspace, self.starts, on_found)
+        self.terms = Picker("Compare at", self._compare_at, flat=True)
+        self.tools.addWidget(self.terms)
+        self.tools.addWidget(self.adding.link)
+
+        self.summary.table.show_at_most(_ROWS_IN_SIGHT)
+        self.summary.table.tighten_rows()
+        self.summary.table.moved.connect(self._focus_on_current_row)
+        self.line = DetectorLine(workspace)
+        self.summary.follow_ups.addWidget(self.line)
+        self.curves = CurvesCard(workspace, on_found)
+        self.pair = PairCard(workspace, on_found)
+        evidence: QWidget = box(row((self.curves, 2), (self.pair, 3), spacing=CARD_GAP))
+        self.result.left.add(evidence, stretch=1)
+
+    def has_result(self, evaluation: ScoredEvaluation) -> bool:
+        return evaluation.ranking is not None
+
+    def describe(self, evaluation: ScoredEvaluation) -> str:
+        return ""
 
     def draw(self, evaluation: ScoredEvaluation) -> None:
         super().draw(evaluation)
-        loaded = self.workspace.loaded
-        if loaded is not None and not self.is_set(evaluation):
-            self._offer_columns(self._columns.get(loaded.prepared, partial(other_score_columns, loaded)) or [])
-        first_name, second_name = detector_names(evaluation)
-        discordant = None if evaluation.comparison is None else evaluation.comparison.discordant
-        self._only_first.setText(_caught_only_by(first_name, discordant.positives.only_first if discordant else None))
-        self._only_second.setText(
-            _caught_only_by(second_name, discordant.positives.only_second if discordant else None)
-        )
+        self.adding.draw(evaluation)
 
-    def _offer_columns(self, names: list[str]) -> None:
-        if names == self._offered_columns:
-            return
-        self._offered_columns = names
-        clear_layout(self.starts)
-        for name in names[:_MOST_COLUMNS_OFFERED]:
-            text = menu_text(f"Compare with {quoted(name, _MAX_NAME_LENGTH)}")
-            self.starts.addWidget(button(text, partial(self.workspace.change, {"compare": name}), name))
-
-    def describe(self, evaluation: ScoredEvaluation) -> str:
-        _, second_name = detector_names(evaluation)
-        return f"The scores of {quoted(second_name)}."
+    def draw_result(self, evaluation: ScoredEvaluation) -> None:
+        ranking = self._ranking = evaluation.ranking
+        assert ranking is not None
+        focus = self._focus_in(ranking)
+        self._is_drawing = True
+        try:
+            super().draw_result(evaluation)
+            self._mark_row(ranking.rows.index(focus))
+        finally:
+            self._is_drawing = False
+        self.remove.setText("Remove" if len(ranking.in_order) == 2 else "Remove all")
+        self.terms.offer(_terms_on_offer(evaluation.settings), evaluation.settings.compare_at)
+        self.line.draw(evaluation, ranking, focus)
+        self.curves.draw(evaluation, ranking, focus)
+        self.pair.draw(evaluation, ranking, focus)
 
     def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
-        return comparisons.with_second_detector(evaluation)
+        ranking = evaluation.ranking
+        assert ranking is not None
+        verdict = detector_verdict(ranking, evaluation.settings)
+        detail = join_sentences(verdict.detail, terms_sentences(evaluation, ranking))
+        table = _with_links_to_make_main(ranking_table(evaluation, ranking, is_wide=True), ranking)
+        return Comparison(verdict.sentence, detail, table)
+
+    def _focus_in(self, ranking: Ranking) -> RankedDetector:
+        picked = ranking.named(self._picked_name or "")
+        return ranking.best_other if picked is None or picked.is_main else picked
+
+    def _mark_row(self, index: int) -> None:
+        """The main detector's row stays marked once it is picked, so that the arrow keys can pass over it."""
+        assert self._ranking is not None
+        if self._picked_name == self._ranking.main.name and self.summary.table.hasFocus():
+            index = self._ranking.rows.index(self._ranking.main)
+        if self.summary.table.index != index:
+            self.summary.table.go_to(index)
+
+    def _focus_on_current_row(self) -> None:
+        index = self.summary.table.index
+        if self._is_drawing or self._ranking is None or index is None:
+            return
+        self._picked_name = self._ranking.rows[index].name
+        self._redraw()
+
+    def _compare_at(self, figure: str | None) -> None:
+        """A threshold that was typed would not follow, so it goes."""
+        options: dict[str, str | None] = {"compare_at": figure}
+        if figure is not None:
+            options["compare_threshold"] = None
+        self.workspace.change(options)
+
+    def open_cases(self, row_index: int, queue: str) -> None:
+        assert self._ranking is not None
+        name = self._ranking.rows[row_index].name
+        if queue == _MAKE_MAIN:
+            self._picked_name = None
+            change_score(self.workspace, name)
+        else:
+            self.workspace.cases_wanted.emit(Selection(queue, detector=name), None)
 
 
-def _caught_only_by(name: str, count: float | None) -> str:
-    """There is no count while the threshold is dragged."""
-    text = f"Caught only by {quoted(name, _MAX_NAME_LENGTH)}"
-    return menu_text(text if count is None else f"{text}: {format_amount(count)}")
+def _terms_on_offer(settings: Settings) -> dict[str | None, str]:
+    unstated = "At no more false alarms"
+    if settings.compare_threshold:
+        unstated = "At their own thresholds"
+    elif settings.has_threshold_rule:
+        unstated = "By the same rule"
+    elif settings.top is not None:
+        unstated = "At the same rank"
+    terms: dict[str | None, str] = {None: unstated, "alerts": "At equal alerts", "recall": "At equal recall"}
+    if settings.costs_are_stated:
+        terms["cost"] = "At equal cost"
+    elif settings.compare_at == "cost":
+        terms["cost"] = "At equal errors"
+    return terms
+
+
+def _with_links_to_make_main(table: TableSpec, ranking: Ranking) -> TableSpec:
+    links = ["" if row.is_main else LinkedCount("Make main", _MAKE_MAIN) for row in ranking.rows]
+    column = Column("", title="Make main", growth=Growth.NONE)
+    return replace(table, columns=(*table.columns, column), row=lambda index: [*table.row(index), links[index]])

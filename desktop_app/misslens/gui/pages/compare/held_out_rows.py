@@ -6,6 +6,7 @@ from misslens.core.formatting import format_count
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.compare.source import Source
+from misslens.gui.pages.compare.threshold_curve import ThresholdCurve
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import primary_button
 from misslens.gui.widgets.controls import button
@@ -31,11 +32,18 @@ class HeldOutRows(Source):
         self.starts.addWidget(button(f"Hold out {_HELD_OUT_SHARE:.0%} at random", hold_out))
         self._lock = primary_button("Lock and reveal", partial(workspace.set_locked, True))
         self.summary.follow_ups.addWidget(self._lock)
+        self.result.left.stretch(self.summary)
+        self.curve = ThresholdCurve(workspace)
+        self.result.right.add(self.curve, stretch=1)
 
     def draw(self, evaluation: ScoredEvaluation) -> None:
         super().draw(evaluation)
         self._lock.setVisible(evaluation.held_out is None)
         self.remove.setVisible(evaluation.held_out is None)
+
+    def draw_result(self, evaluation: ScoredEvaluation) -> None:
+        super().draw_result(evaluation)
+        self.curve.draw(evaluation)
 
     def describe(self, evaluation: ScoredEvaluation) -> str:
         assert evaluation.prepared.held_out is not None

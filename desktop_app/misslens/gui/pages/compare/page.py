@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.compare.current_policy import CurrentPolicy
-from misslens.gui.pages.compare.detectors import SecondDetector
+from misslens.gui.pages.compare.detectors import OtherDetectors
 from misslens.gui.pages.compare.held_out_rows import HeldOutRows
 from misslens.gui.pages.compare.source import Source
 from misslens.gui.pages.short_table import ShortTable
@@ -28,7 +28,7 @@ class ComparePage(ScoredPage):
         super().__init__(workspace)
         self.sources: tuple[Source, ...] = (
             CurrentPolicy(workspace, self.refresh),
-            SecondDetector(workspace, self.refresh),
+            OtherDetectors(workspace, self.refresh),
             HeldOutRows(workspace),
         )
         self.shown_source: Source | None = None
@@ -40,6 +40,8 @@ class ComparePage(ScoredPage):
         bar = row(self.switch, *toolbars)
         bar.setAlignment(self.switch, Qt.AlignmentFlag.AlignLeft)
         self._bar = box(bar)
+        # Toolbars differ in height, and the cards under them must hold still.
+        self._bar.setFixedHeight(max(source.toolbar.sizeHint().height() for source in self.sources))
         self._starts = self._build_starts()
         results = [(source.result, 1) for source in self.sources]
         self.fill(self._bar, (self._starts, 1), *results)

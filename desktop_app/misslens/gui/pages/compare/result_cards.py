@@ -22,7 +22,7 @@ class SummaryCard(Card):
         self.follow_ups = column()
         self.tests = label(tone="muted", wrap=True)
         words = column(self.verdict, self.detail, spacing=4)
-        self.body.addLayout(column(words, self.table, self.follow_ups, self.tests))
+        self.body.addLayout(column(words, self.table, self.follow_ups, self.tests, None))
 
     def show_comparison(self, comparison: Comparison) -> None:
         self.verdict.setText(comparison.verdict.removesuffix("."))
@@ -46,6 +46,10 @@ class CardColumn:
         """A card with a stretch, such as one with a plot, takes that share of the spare height."""
         self._layout.insertWidget(self._layout.count() - 1, card, stretch * ALL_SPARE_ROOM)
         self.area.setHidden(False)
+
+    def stretch(self, card: QWidget) -> None:
+        """Lets one of its cards reach the foot of the page, as a plot beside it does."""
+        self._layout.setStretchFactor(card, ALL_SPARE_ROOM)
 
 
 class ResultColumns(QWidget):

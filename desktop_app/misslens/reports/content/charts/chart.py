@@ -21,6 +21,7 @@ COLOURS = {
     "warning": "#A84400",
     "ink": "#1C2430",
     "muted": "#5F6B7A",
+    "faint": "#C3CAD4",
 }
 
 Span = tuple[float, float]

@@ -10,7 +10,6 @@ from misslens.core.arrays import Floats, safe_divide
 from misslens.core.formatting import format_amount, format_count
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.data.ranked import Tally
-from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.cost import Costs
 from misslens.evaluation.thresholds.curve import build_curve
@@ -30,13 +29,14 @@ from misslens.reports.content.charts.chart import (
     single_point,
     thousands_text,
 )
+from misslens.reports.content.charts.curve_points import metric_values, precision_steps, roc_points
+from misslens.reports.content.charts.detector_charts import DetectorCurves
 from misslens.reports.content.charts.planning_charts import DecisionCurve, projection_chart
 from misslens.reports.content.charts.score_axis import ScoreAxis
 from misslens.reports.content.charts.score_histogram import ScoreHistogram
 from misslens.reports.content.cost_wording import cost_text, errors_name, total_cost
 from misslens.reports.content.wording import (
     class_names,
-    detector_names,
     least_name,
     rate_text,
     score_name,
@@ -44,7 +44,6 @@ from misslens.reports.content.wording import (
 )
 from misslens.settings.threshold_value import FLAG_NOTHING
 
-_LONGEST_DETECTOR_NAME = 18
 _LONGEST_CLASS_NAME = 12
 _COST_AXIS_IN_LEAST_COSTS = 3
 _COST_AXIS_MULTIPLES = (1, 1.5, 2, 3, 4, 6, 8, 10)
@@ -60,16 +59,13 @@ class ThresholdCharts:
         self._settings = evaluation.settings
         self._sweep = analysis.sweep
         self.scores = ScoreAxis(self._sweep, analysis.curve, score_name(self._settings))
-        self._detector_names = detector_names(evaluation)
 
         cheapest_cutoff = self._sweep.dtype.type(analysis.cheapest.cutoff)
         cutoffs = np.unique(np.append(analysis.curve.points.cutoff, cheapest_cutoff))
         self._points = self._sweep.tally(cutoffs)
         self._changes_flags = analysis.split.parts.changes_flags
-        self._second_points = None
-        if analysis.prepared.pairs:
-            second_sweep = analysis.prepared.pairs[-1].second.sweep(analysis.unit)
-            self._second_points = build_curve(second_sweep).points
+        ranking = evaluation.ranking
+        self._detectors = None if ranking is None else DetectorCurves(evaluation, ranking)
 
     def serves(self, evaluation: ScoredEvaluation) -> bool:
         """Whether these curves are still right for the evaluation."""
@@ -82,7 +78,7 @@ class ThresholdCharts:
             title="Precision and recall",
             x=share_axis("recall (sensitivity)"),
             y=share_axis("precision"),
-            series=(*self._precision_curves, *_outcome_marks(evaluation, x_metric="recall", y_metric="precision")),
+            series=(*self._precision_curves, *self._marks(evaluation, x_metric="recall", y_metric="precision")),
             probe=Probe(self._recall, self._precision, self._read_out, self._points.cutoff),
         )
 
@@ -91,7 +87,7 @@ class ThresholdCharts:
             title="ROC curve",
             x=share_axis("false-positive rate"),
             y=share_axis("recall (sensitivity)"),
-            series=(*self._roc_curves, *_outcome_marks(evaluation, x_metric="false_positive_rate", y_metric="recall")),
+            series=(*self._roc_curves, *self._marks(evaluation, x_metric="false_positive_rate", y_metric="recall")),
             probe=Probe(self._false_positive_rate, self._recall, self._read_out, self._points.cutoff),
         )
 
@@ -174,15 +170,15 @@ class ThresholdCharts:
 
     @cached_property
     def _recall(self) -> Floats:
-        return _metric_values("recall", self._points)
+        return metric_values("recall", self._points)
 
     @cached_property
     def _precision(self) -> Floats:
-        return _metric_values("precision", self._points)
+        return metric_values("precision", self._points)
 
     @cached_property
     def _false_positive_rate(self) -> Floats:
-        return _metric_values("false_positive_rate", self._points)
+        return metric_values("false_positive_rate", self._points)
 
     @cached_property
     def _costs(self) -> Costs:
@@ -206,11 +202,11 @@ class ThresholdCharts:
     def _precision_curves(self) -> tuple[Series, ...]:
         positives = self._sweep.positives.total
         prevalence = float(safe_divide(positives, positives + self._sweep.negatives.total))
-        return (*self._curve_of_each_detector(_precision_steps), horizontal_line("prevalence", (0, 1), prevalence))
+        return (*self._curve_of_each_detector(precision_steps), horizontal_line("prevalence", (0, 1), prevalence))
 
     @cached_property
     def _roc_curves(self) -> tuple[Series, ...]:
-        return (*self._curve_of_each_detector(_roc_points), diagonal_line("chance"))
+        return (*self._curve_of_each_detector(roc_points), diagonal_line("chance"))
 
     @cached_property
     def _cost_curves(self) -> tuple[Series, ...]:
@@ -229,36 +225,22 @@ class ThresholdCharts:
         )
 
     def _curve_of_each_detector(self, coordinates: Callable[[Tally], tuple[Floats, Floats]]) -> tuple[Series, ...]:
-        if self._second_points is None and self._changes_flags:
+        if self._detectors is not None:
+            return self._detectors.lines(coordinates)
+        if self._changes_flags:
             own_points = build_curve(self._sweep.bare).points
             return (
                 Series("score alone", *coordinates(own_points), "muted", SeriesStyle.THIN),
                 Series("whole policy", *coordinates(self._points), "accent"),
             )
-        if self._second_points is None:
-            return (Series("", *coordinates(self._points), "accent"),)
-        first_name, second_name = self._detector_names
-        return (
-            Series(_legend_name(first_name), *coordinates(self._points), "accent"),
-            Series(_legend_name(second_name), *coordinates(self._second_points), "second", SeriesStyle.DASHED),
-        )
+        return (Series("", *coordinates(self._points), "accent"),)
 
-
-def _metric_values(name: str, points: Tally) -> Floats:
-    return metric_specs()[name].count_formula.values(points.all_counts)
-
-
-def _roc_points(points: Tally) -> tuple[Floats, Floats]:
-    return _metric_values("false_positive_rate", points), _metric_values("recall", points)
-
-
-def _precision_steps(points: Tally) -> tuple[Floats, Floats]:
-    """The steps whose area is the average precision, from the strictest threshold that flags anything."""
-    rules_flag_some = points.tp[-1] + points.fp[-1] > 0
-    strictest_first = slice(-1 if rules_flag_some else -2, None, -1)
-    recall = _metric_values("recall", points)[strictest_first]
-    precision = _metric_values("precision", points)[strictest_first]
-    return bar_outline(np.append(recall[:1], recall), precision)
+    def _marks(self, evaluation: ScoredEvaluation, *, x_metric: str, y_metric: str) -> list[Series]:
+        own_marks = _outcome_marks(evaluation, x_metric=x_metric, y_metric=y_metric)
+        if self._detectors is None or evaluation.ranking is None:
+            return own_marks
+        *of_others, _of_main = self._detectors.marks(evaluation.ranking, x_metric, y_metric)
+        return [*of_others, *own_marks]
 
 
 def _outcome_marks(evaluation: ScoredEvaluation, *, x_metric: str, y_metric: str) -> list[Series]:
@@ -268,8 +250,6 @@ def _outcome_marks(evaluation: ScoredEvaluation, *, x_metric: str, y_metric: str
         return single_point(name, outcome.metrics[x_metric].value, outcome.metrics[y_metric].value, colour, style)
 
     marks = []
-    if evaluation.comparison is not None:
-        marks.append(mark("", evaluation.comparison.second.outcome, "second", SeriesStyle.POINT))
     if evaluation.current is not None:
         marks.append(mark("current", evaluation.current.outcome, "muted", SeriesStyle.SQUARE))
     if evaluation.held_out is not None:
@@ -286,7 +266,3 @@ def _cost_axis_top(total_costs: Floats, cost_in_force: float) -> float:
     around_least = max(_COST_AXIS_IN_LEAST_COSTS * total_costs.min(), cheaper_extreme / 10)
     round_top = round_axis_top(max(around_least, 1.1 * cost_in_force), _COST_AXIS_MULTIPLES)
     return float(min(round_top, 1.05 * total_costs.max())) or 1
-
-
-def _legend_name(detector_name: str) -> str:
-    return shortened_in_middle(" ".join(detector_name.split()), _LONGEST_DETECTOR_NAME)

@@ -1,0 +1,89 @@
+"""The ways to add a detector: the columns that look like scores, and files."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QBoxLayout
+
+from misslens.analysis.detector_options import options_to_add_column, options_to_add_file
+from misslens.analysis.explaining.describing_columns import columns_without_role
+from misslens.analysis.explaining.other_scores import other_score_columns
+from misslens.core.formatting import quoted
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.gui.state.jobs import Lane
+from misslens.gui.state.kept_result import KeptResult
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets import files
+from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.controls import button, clear_layout, menu_text, popup_menu
+
+_MOST_BUTTONS = 3
+_MAX_NAME_LENGTH = 24
+
+
+class DetectorAdding:
+    """Buttons for the first detector, and a link with a menu for each further one."""
+
+    def __init__(self, workspace: Workspace, starts: QBoxLayout, on_columns_found: Callable[[], None]) -> None:
+        self._workspace = workspace
+        self._starts = starts
+        self._columns: KeptResult[list[str]] = KeptResult(workspace.jobs, Lane.OTHER_SCORES, "", on_columns_found)
+        self._score_columns: list[str] = []
+        self.link = link("Add…", self._show_menu, "Add a detector, from a column or a file")
+        self._build_buttons()
+
+    def draw(self, evaluation: ScoredEvaluation) -> None:
+        loaded = self._workspace.loaded
+        if loaded is None:
+            return
+        found = self._columns.get(loaded.dataset, partial(other_score_columns, loaded)) or []
+        unused = [name for name in found if name not in _columns_in_use(evaluation)]
+        if unused != self._score_columns:
+            self._score_columns = unused
+            self._build_buttons()
+
+    def _build_buttons(self) -> None:
+        clear_layout(self._starts)
+        names = self._score_columns
+        for name in names[:_MOST_BUTTONS]:
+            text = menu_text(f"Compare with {quoted(name, _MAX_NAME_LENGTH)}")
+            self._starts.addWidget(button(text, partial(self._add_column, name), name))
+        if len(names) > 1:
+            text = "Compare with both" if len(names) == 2 else f"Compare with all {len(names)}"
+            self._starts.addWidget(button(text, partial(self._workspace.change, {"compare": names}), ", ".join(names)))
+        self._starts.addWidget(button("Compare with a file…", self._add_file))
+
+    def _show_menu(self) -> None:
+        loaded = self._workspace.loaded
+        evaluation = self._workspace.evaluation
+        if loaded is None or not isinstance(evaluation, ScoredEvaluation):
+            return
+        menu = popup_menu(self.link)
+        for name in self._score_columns:
+            menu.addAction(menu_text(name), partial(self._add_column, name))
+        listed = {*self._score_columns, *_columns_in_use(evaluation)}
+        other_columns = [name for name in columns_without_role(loaded) if name not in listed]
+        if other_columns:
+            submenu = menu.addMenu("Another column" if self._score_columns else "A column")
+            for name in other_columns:
+                submenu.addAction(menu_text(name), partial(self._add_column, name))
+        menu.addAction("A file…", self._add_file)
+        menu.popup(self.link.mapToGlobal(self.link.rect().bottomLeft()))
+
+    def _add_column(self, name: str) -> None:
+        evaluation = self._workspace.evaluation
+        if isinstance(evaluation, ScoredEvaluation):
+            self._workspace.change(options_to_add_column(evaluation, name))
+
+    def _add_file(self) -> None:
+        loaded = self._workspace.loaded
+        path = files.ask_file_to_open(self.link.window(), "Another detector's scores", loaded.path if loaded else None)
+        evaluation = self._workspace.evaluation
+        if path is not None and isinstance(evaluation, ScoredEvaluation):
+            self._workspace.change(options_to_add_file(evaluation, str(path)))
+
+
+def _columns_in_use(evaluation: ScoredEvaluation) -> set[str | None]:
+    """Those of the main file."""
+    detectors = [scores.detector for scores in evaluation.split.dataset.detectors]
+    return {detector.score for detector in detectors if detector.file is None}

@@ -1,0 +1,186 @@
+"""The detector in focus against the main one: where they differ, the cases that only one catches, and the tests."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from enum import Enum
+from functools import partial
+
+from PySide6.QtWidgets import QSizePolicy
+
+from misslens.analysis.explaining.describing_columns import columns_without_role
+from misslens.analysis.explaining.first_breakdowns import suggest_slices
+from misslens.core.formatting import format_amount
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.comparison.differences import GroupDifferences, SliceDifferences, compare_by_group
+from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.gui.state.jobs import Lane
+from misslens.gui.state.kept_result import KeptResult
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.cards import Card
+from misslens.gui.widgets.controls import Picker, column, label, menu_text, tooltip_text
+from misslens.gui.widgets.flow import Flow
+from misslens.gui.widgets.table.view import TableView
+from misslens.reading.loading import LoadedData
+from misslens.reports.content.detectors.group_tables import differences_table
+from misslens.reports.content.detectors.names import quoted_name
+from misslens.reports.content.detectors.significance import brief_tests, paired_test_sentences
+from misslens.reports.content.detectors.tables import DetectorQueue, pair_table
+from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.wording import PENDING
+from misslens.review.selection import QueueKind, Selection
+
+_MAX_NAME_LENGTH = 24
+_LEAST_TEXT_WIDTH = 90
+
+
+class _View(Enum):
+    """What the table can show, other than the slices of a column. The value is its title in the list."""
+
+    MISS_CAUSES = "Misses by cause"
+    FALSE_ALARM_CAUSES = "False alarms by cause"
+    FIGURES = "All figures"
+
+
+class PairCard(Card):
+    """It starts on the causes, or else on the most telling column. Looking changes no setting."""
+
+    def __init__(self, workspace: Workspace, redraw: Callable[[], None]) -> None:
+        self.picker = Picker("Difference by", self._pick, flat=True)
+        super().__init__("", self.picker)
+        self._workspace = workspace
+        self._redraw = redraw
+        self._main_name = ""
+        self._other_name = ""
+        self._picked: _View | str | None = None
+        self._cause_views: list[_View] = []
+        self._groups: GroupDifferences | None = None
+        """Those of the table's rows, while their figures are up to date."""
+        self._shown_view: _View | str | None = None
+        self._telling: KeptResult[list[str]] = KeptResult(workspace.jobs, Lane.COLUMNS_ON_COMPARE, "", redraw)
+        self._unasked: KeptResult[SliceDifferences] = KeptResult(
+            workspace.jobs, Lane.SLICES_ON_COMPARE, "Breaking the difference down", redraw
+        )
+
+        self.table = TableView("Where the two differ")
+        self.table.tighten_rows()
+        # It takes the room that there is, and never makes the page scroll.
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.table.least_text_width = _LEAST_TEXT_WIDTH
+        self.table.cell_opened.connect(self._open_cell)
+        self.only_other = link("", partial(self._open_queue, QueueKind.ONLY_SECOND), "Open these cases")
+        self.only_main = link("", partial(self._open_queue, QueueKind.ONLY_FIRST), "Open these cases")
+        self.tests = label(tone="muted", wrap=True)
+        self._links = Flow(gap=16)
+        self._links.show_widgets([self.only_other, self.only_main])
+        self.body.addLayout(column(self._links, (self.table, 1), self.tests, spacing=6))
+
+    def draw(self, evaluation: ScoredEvaluation, ranking: Ranking, other: RankedDetector) -> None:
+        loaded = self._workspace.loaded
+        assert loaded is not None and other.comparison is not None
+        self._main_name = ranking.main.name
+        self._other_name = other.name
+        main_name = quoted_name(ranking, ranking.main, _MAX_NAME_LENGTH)
+        other_name = quoted_name(ranking, other, _MAX_NAME_LENGTH)
+        self.set_title(f"{other_name} against {main_name}")
+        discordant = other.comparison.discordant
+        positives = None if discordant is None else discordant.positives
+        self.only_other.setText(_caught_by(other_name, main_name, positives.only_second if positives else None))
+        self.only_main.setText(_caught_by(main_name, other_name, positives.only_first if positives else None))
+        self._links.lay_out()
+        self.tests.setText(brief_tests(other))
+        self.tests.setToolTip(tooltip_text("\n".join(paired_test_sentences(ranking, other))))
+
+        view = self._offer_views(loaded, evaluation)
+        self._groups = None if view is _View.FIGURES else self._find_groups(loaded, evaluation, ranking, view)
+        if view is _View.FIGURES:
+            self.table.show_table(pair_table(evaluation, ranking, other))
+        elif self._groups is not None:
+            cell = "fp" if view is _View.FALSE_ALARM_CAUSES else "fn"
+            self.table.show_table(differences_table(self._groups, ranking, other, cell))
+        else:
+            self.table.placeholder = self._unasked.failure
+            keeps_rows = view == self._shown_view and not self._unasked.failure
+            self.table.show_table(_without_figures(self.table.table_spec) if keeps_rows else None)
+        self._shown_view = view
+
+    def _offer_views(self, loaded: LoadedData, evaluation: ScoredEvaluation) -> _View | str:
+        """Returns the one to show."""
+        differences = evaluation.differences
+        if differences is not None:
+            by_cause = {
+                _View.MISS_CAUSES: differences.misses_by_cause,
+                _View.FALSE_ALARM_CAUSES: differences.false_alarms_by_cause,
+            }
+            self._cause_views = [view for view, groups in by_cause.items() if groups is not None]
+        telling = self._telling.get(loaded.dataset, partial(suggest_slices, loaded, evaluation)) or []
+        leading_columns = [*evaluation.threshold_analysis.breakdowns, *telling]
+        detector_columns = {scores.detector.score for scores in evaluation.split.dataset.detectors}
+        other_columns = [name for name in columns_without_role(loaded) if name not in detector_columns]
+
+        views: dict[_View | str, str] = {view: view.value for view in self._cause_views}
+        views |= {name: f"By {name}" for name in leading_columns}
+        views[_View.FIGURES] = _View.FIGURES.value
+        views |= {name: f"By {name}" for name in other_columns}
+        self.picker.offer(views, self._picked)
+        view: _View | str = self.picker.key
+        return view
+
+    def _find_groups(
+        self, loaded: LoadedData, evaluation: ScoredEvaluation, ranking: Ranking, view: _View | str
+    ) -> GroupDifferences | None:
+        """None until the threshold has come to rest, and the rows are counted."""
+        differences = evaluation.differences
+        if differences is None:
+            return None
+        if isinstance(view, _View):
+            return differences.misses_by_cause if view is _View.MISS_CAUSES else differences.false_alarms_by_cause
+        if view in differences.by_slice:
+            return differences.by_slice[view]
+        return self._unasked.get((differences, view), partial(_compare_by_column, loaded, ranking, view))
+
+    def _pick(self, view: _View | str) -> None:
+        self._picked = view
+        self._unasked.clear()
+        self._redraw()
+
+    def _open_queue(self, queue: QueueKind) -> None:
+        self._workspace.cases_wanted.emit(Selection(queue, detector=self._other_name), None)
+
+    def _open_cell(self, index: int, text: str) -> None:
+        queue = DetectorQueue.read(text)
+        selection = Selection(queue.kind, detector=self._main_name if queue.is_of_main else self._other_name)
+        if isinstance(self._groups, SliceDifferences):
+            selection = replace(selection, group=(self._groups.grouping, int(self._groups.codes[index])))
+        elif self._groups is not None:
+            selection = replace(selection, cause=self._groups.names[index])
+        self._workspace.cases_wanted.emit(selection, None)
+
+
+@visits_rows
+def _compare_by_column(loaded: LoadedData, ranking: Ranking, column_or_condition: str) -> SliceDifferences:
+    return compare_by_group(ranking, loaded.grouping(column_or_condition))
+
+
+def _caught_by(catcher: str, misser: str, count: float | None) -> str:
+    text = f"Caught by {catcher}, not {misser}: {PENDING if count is None else format_amount(count)}"
+    return menu_text(text, most=len(text))
+
+
+def _without_figures(table: TableSpec) -> TableSpec:
+    """The rows keep their places during a drag, and show no figure that is out of date."""
+    if isinstance(table.row, _PendingRows):
+        return table
+    return replace(table, row=_PendingRows(table))
+
+
+class _PendingRows:
+    """The names of a table's rows, with a mark in place of each figure."""
+
+    def __init__(self, table: TableSpec) -> None:
+        self._table = table
+
+    def __call__(self, index: int) -> list[str]:
+        name, *figures = self._table.row(index)
+        return [str(name), *(PENDING for _ in figures)]

@@ -1,0 +1,25 @@
+"""The precision-recall curve beside a comparison of two points."""
+
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.cards import CHART_PADDING, Card
+from misslens.gui.widgets.chart_view import ChartView
+from misslens.reports.content.charts.threshold_charts import ThresholdCharts
+
+
+class ThresholdCurve(Card):
+    """It marks the current and the held-out result. Dragging along it moves the threshold."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(padding=CHART_PADDING)
+        self._charts: ThresholdCharts | None = None
+        self.chart = ChartView()
+        self.chart.dragged.connect(lambda cutoff: workspace.move_to(cutoff, "drag"))
+        self.chart.stepped.connect(workspace.step)
+        self.chart.refused.connect(workspace.refused)
+        self.body.addWidget(self.chart)
+
+    def draw(self, evaluation: ScoredEvaluation) -> None:
+        if self._charts is None or not self._charts.serves(evaluation):
+            self._charts = ThresholdCharts(evaluation)
+        self.chart.show_chart(self._charts.precision_recall(evaluation))

@@ -1,0 +1,25 @@
+"""The coordinates of the curves that a sweep's points make."""
+
+import numpy as np
+
+from misslens.core.arrays import Floats
+from misslens.evaluation.data.ranked import Tally
+from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.reports.content.charts.chart import bar_outline
+
+
+def metric_values(name: str, points: Tally) -> Floats:
+    return metric_specs()[name].count_formula.values(points.all_counts)
+
+
+def roc_points(points: Tally) -> tuple[Floats, Floats]:
+    return metric_values("false_positive_rate", points), metric_values("recall", points)
+
+
+def precision_steps(points: Tally) -> tuple[Floats, Floats]:
+    """The steps whose area is the average precision, from the strictest threshold that flags anything."""
+    rules_flag_some = points.tp[-1] + points.fp[-1] > 0
+    strictest_first = slice(-1 if rules_flag_some else -2, None, -1)
+    recall = metric_values("recall", points)[strictest_first]
+    precision = metric_values("precision", points)[strictest_first]
+    return bar_outline(np.append(recall[:1], recall), precision)

@@ -1,0 +1,190 @@
+"""The curves of several detectors, overlaid."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from misslens.core.arrays import Floats
+from misslens.core.formatting import format_amount, format_count
+from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
+from misslens.evaluation.data.ranked import Tally
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.thresholds.curve import build_curve
+from misslens.reports.content.charts.chart import (
+    Axis,
+    Chart,
+    Probe,
+    Series,
+    SeriesStyle,
+    round_axis_top,
+    share_axis,
+    short_number,
+    single_point,
+    thousands_text,
+)
+from misslens.reports.content.charts.curve_points import metric_values, precision_steps, roc_points
+from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.detectors.names import short_name
+from misslens.reports.content.wording import rate_text
+
+Coordinates = Callable[[Tally], tuple[Floats, Floats]]
+
+
+class _Look(NamedTuple):
+    """No two looks share a line style, so that they can be told apart without their colours."""
+
+    colour: str
+    line: SeriesStyle
+
+
+_LOOKS = (
+    _Look("accent", SeriesStyle.LINE),
+    _Look("second", SeriesStyle.DASHED),
+    _Look("ink", SeriesStyle.THIN),
+    _Look("ink", SeriesStyle.DOTTED),
+)
+_LOOK_OF_THE_REST = _Look("faint", SeriesStyle.THIN)
+_LONGEST_NAME_IN_LEGEND = 22
+_AXIS_MULTIPLES = (1, 1.5, 2, 3, 4, 6, 8, 10)
+_ALERTS_SHOWN = 2.5
+"""As a multiple of the most that matter: those in force, or at a detector's least cost."""
+_COSTS_SHOWN = 1.6
+
+
+class DetectorCurves:
+    """The curves of one threshold analysis. More than four lines cannot be told apart, so the rest are a backdrop."""
+
+    def __init__(self, evaluation: ScoredEvaluation, ranking: Ranking) -> None:
+        self._threshold_analysis = evaluation.threshold_analysis
+        self._settings = evaluation.settings
+        self._names = [row.name for row in ranking.in_order]
+        self._legend_names = [short_name(ranking, row, _LONGEST_NAME_IN_LEGEND) for row in ranking.in_order]
+        self._points = [build_curve(row.sweep).points for row in ranking.in_order]
+        # An order that no threshold changes, so that a line keeps its look during a drag.
+        areas = [row.outcome.metrics["average_precision"].value or 0 for row in ranking.in_order]
+        self._others_by_area = sorted(range(1, len(areas)), key=lambda index: -areas[index])
+        self._lines: dict[tuple[Coordinates, int | None], tuple[Series, ...]] = {}
+        self._probes: dict[Coordinates, Probe] = {}
+
+    def serves(self, evaluation: ScoredEvaluation) -> bool:
+        """Whether these curves are still right for the evaluation."""
+        is_same_analysis = evaluation.threshold_analysis is self._threshold_analysis
+        return is_same_analysis and evaluation.settings.cost_unit == self._settings.cost_unit
+
+    def precision_recall(self, ranking: Ranking, focus: RankedDetector | None = None) -> Chart:
+        """`focus` gets a line of its own, however many detectors there are."""
+        series = (*self.lines(precision_steps, focus), *self.marks(ranking, "recall", "precision", focus))
+        x_axis = share_axis("recall (sensitivity)")
+        return Chart("Precision and recall", x_axis, share_axis("precision"), series, self._probe(_precision_points))
+
+    def roc(self, ranking: Ranking, focus: RankedDetector | None = None) -> Chart:
+        series = (*self.lines(roc_points, focus), *self.marks(ranking, "false_positive_rate", "recall", focus))
+        x_axis = share_axis("false-positive rate")
+        return Chart("ROC curves", x_axis, share_axis("recall (sensitivity)"), series, self._probe(roc_points))
+
+    def cost(self, ranking: Ranking, focus: RankedDetector | None = None) -> Chart:
+        """Thresholds are on different scales, so the curves are laid along the alerts that they raise."""
+        alerts = [row.outcome.counts.alerts for row in ranking.in_order]
+        costs = [total_cost(row.outcome) or 0 for row in ranking.in_order]
+        marks = [
+            single_point("", alerts[index], costs[index], look.colour, SeriesStyle.POINT)
+            for index, look in reversed(self._looks(focus).items())
+        ]
+        cheapest_alerts, least_costs = self._cheapest
+        # A detector that is no better than chance can be cheapest when it flags everything.
+        most_alerts = max(*alerts, float(np.median(cheapest_alerts)))
+        all_cases = ranking.main.outcome.counts.total
+        right = min(round_axis_top(_ALERTS_SHOWN * most_alerts or all_cases, _AXIS_MULTIPLES), all_cases) or 1
+        top = round_axis_top(max(1.1 * max(costs), _COSTS_SHOWN * max(least_costs)), _AXIS_MULTIPLES)
+        unit = self._settings.cost_unit
+        return Chart(
+            title="Cost by alerts",
+            x=_amount_axis("alerts", right),
+            y=_amount_axis(f"cost ({unit})" if unit else "cost", top),
+            series=(*self.lines(self._cost_points, focus), *marks),
+            probe=self._probe(self._cost_points),
+        )
+
+    def lines(self, coordinates: Coordinates, focus: RankedDetector | None = None) -> tuple[Series, ...]:
+        key = (coordinates, None if focus is None else self._names.index(focus.name))
+        if key not in self._lines:
+            looks = self._looks(focus)
+            rest = [coordinates(points) for index, points in enumerate(self._points) if index not in looks]
+            lines = [
+                Series(self._legend_names[index], *coordinates(self._points[index]), *look)
+                for index, look in looks.items()
+            ]
+            if rest:
+                only_name = next(name for index, name in enumerate(self._legend_names) if index not in looks)
+                name = only_name if len(rest) == 1 else f"{len(rest)} others"
+                lines.insert(0, Series(name, *_joined(rest), *_LOOK_OF_THE_REST))
+            self._lines[key] = tuple(lines)
+        return self._lines[key]
+
+    def marks(
+        self, ranking: Ranking, x_metric: str, y_metric: str, focus: RankedDetector | None = None
+    ) -> list[Series]:
+        """Where each line's threshold is. The main detector's comes last, so that it is drawn on top."""
+        marks = []
+        for index, look in reversed(self._looks(focus).items()):
+            metrics = ranking.in_order[index].outcome.metrics
+            marks.append(
+                single_point("", metrics[x_metric].value, metrics[y_metric].value, look.colour, SeriesStyle.POINT)
+            )
+        return marks
+
+    def _looks(self, focus: RankedDetector | None) -> dict[int, _Look]:
+        """By place in `ranking.in_order`."""
+        told_apart = [0, *self._others_by_area][: len(_LOOKS)]
+        if focus is not None and self._names.index(focus.name) not in told_apart:
+            told_apart[-1] = self._names.index(focus.name)
+        return dict(zip(told_apart, _LOOKS, strict=False))
+
+    def _cost_points(self, points: Tally) -> tuple[Floats, Floats]:
+        costs = self._threshold_analysis.cost_model.costs(points)
+        return np.asarray(points.tp + points.fp, float), np.asarray(costs.total, float)
+
+    @cached_property
+    def _cheapest(self) -> tuple[list[float], list[float]]:
+        """Each curve's alerts and cost at its lowest point."""
+        curves = [self._cost_points(points) for points in self._points]
+        return [float(alerts[costs.argmin()]) for alerts, costs in curves], [float(costs.min()) for _, costs in curves]
+
+    def _probe(self, coordinates: Coordinates) -> Probe:
+        """Hovering names any curve, also one of the backdrop."""
+        if coordinates not in self._probes:
+            x, y = zip(*map(coordinates, self._points), strict=True)
+            self._probes[coordinates] = Probe(np.concatenate(x), np.concatenate(y), self._read_out)
+        return self._probes[coordinates]
+
+    def _read_out(self, place: int) -> str:
+        """`place` counts the points of all the curves, one curve after another."""
+        index = 0
+        while place >= np.size(self._points[index].tp):
+            place -= np.size(self._points[index].tp)
+            index += 1
+        points = self._points[index]
+        counts = points.counts(place)
+        recall, precision = (rate_text(values[place]) for values in _precision_points(points))
+        errors = f"{format_amount(counts.fn)} missed, {format_count(counts.fp, 'false alarm')}"
+        if self._settings.costs_are_stated:
+            _, costs = self._cost_points(points)
+            errors += f", cost {cost_text(float(costs[place]), self._settings)}"
+        return f"{self._legend_names[index]}: recall {recall}, precision {precision}\n{errors}"
+
+
+def _precision_points(points: Tally) -> tuple[Floats, Floats]:
+    return metric_values("recall", points), metric_values("precision", points)
+
+
+def _joined(curves: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+    """As one series, with a gap after each."""
+    x = np.concatenate([np.append(x, np.nan) for x, _ in curves])
+    y = np.concatenate([np.append(y, np.nan) for _, y in curves])
+    return x, y
+
+
+def _amount_axis(label: str, top: float) -> Axis:
+    return Axis(label, span=(-0.02 * top, 1.03 * top), text=thousands_text if top >= 1e4 else short_number)

@@ -1,0 +1,1 @@
+"""Several detectors in words and tables."""

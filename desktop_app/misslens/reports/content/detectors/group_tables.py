@@ -1,0 +1,60 @@
+"""Where one detector differs from the main one: by slice, and by cause."""
+
+from functools import partial
+
+import numpy as np
+
+from misslens.core.arrays import Floats, difference_of
+from misslens.core.formatting import format_amount, money_format
+from misslens.core.text import shortened_in_middle
+from misslens.evaluation.comparison.differences import GroupDifferences, SliceDifferences
+from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
+from misslens.reports.content.detectors.names import short_name
+from misslens.reports.content.detectors.tables import DetectorQueue, cost_title
+from misslens.reports.content.side_by_side import signed_text
+from misslens.reports.content.table_spec import Column, ColumnKind, LinkedCount, TableSpec
+from misslens.reports.content.wording import CELL_TITLES, group_name
+
+_LONGEST_DETECTOR_NAME = 16
+_LONGEST_TITLE = 30
+
+
+def differences_table(groups: GroupDifferences, ranking: Ranking, other: RankedDetector, cell: str = "fn") -> TableSpec:
+    """The errors of one kind under each of the two, largest difference first. A row's index is its group's."""
+    settings = other.point.settings
+    errors = groups.misses if cell == "fn" else groups.false_alarms
+    is_by_slice = isinstance(groups, SliceDifferences)
+    further = {}
+    if is_by_slice:
+        further[CELL_TITLES["fp"]] = (groups.false_alarms, format_amount)
+    if settings.costs_are_stated:
+        write_cost = money_format(np.concatenate([groups.costs[groups.main], groups.costs[other.name]]))
+        further[cost_title("Cost", settings)] = (groups.costs, write_cost)
+    differences = {"Difference": (errors, format_amount), **further}
+
+    def row(index: int) -> list[str]:
+        name = groups.names[index]
+        cells = [group_name(name) if is_by_slice else name or "unexplained"]
+        for detector in (ranking.main, other):
+            queue = DetectorQueue(cell, detector.is_main)
+            cells.append(LinkedCount(format_amount(errors[detector.name][index]), queue.text))
+        for figures, write in differences.values():
+            cells.append(signed_text(difference_of(figures[groups.main][index], figures[other.name][index]), write))
+        return cells
+
+    def change_in(figures: dict[str, Floats]) -> Floats:
+        return figures[other.name] - figures[groups.main]
+
+    columns = [Column(_title_of(groups), ColumnKind.TEXT)]
+    for detector in (ranking.main, other):
+        title = f"{CELL_TITLES[cell]}: {short_name(ranking, detector, _LONGEST_DETECTOR_NAME)}"
+        columns.append(Column(title, key=partial(errors.__getitem__, detector.name)))
+    columns += [Column(title, key=partial(change_in, figures)) for title, (figures, _) in differences.items()]
+    order = groups.largest_first(other.name, by_cost=settings.costs_are_stated)
+    return TableSpec(tuple(columns), len(groups.names), row, order)
+
+
+def _title_of(groups: GroupDifferences) -> str:
+    if not isinstance(groups, SliceDifferences):
+        return "Cause"
+    return shortened_in_middle(groups.grouping.name, _LONGEST_TITLE)

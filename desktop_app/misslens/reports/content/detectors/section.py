@@ -1,0 +1,100 @@
+"""The report's account of the detectors: the verdict for page one, and the section with the evidence."""
+
+from misslens.core.formatting import format_amount
+from misslens.evaluation.comparison.ranking import Ranking
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content.charts.detector_charts import DetectorCurves
+from misslens.reports.content.detectors import verdict
+from misslens.reports.content.detectors.group_tables import differences_table
+from misslens.reports.content.detectors.names import flagged_scores_text, quoted_name
+from misslens.reports.content.detectors.significance import TESTS_LEGEND, paired_test_sentences, paired_tests_table
+from misslens.reports.content.detectors.tables import pair_table, ranking_table
+from misslens.reports.content.document import Block, Figure, Table, Text, TextStyle, build_blocks, heading, note
+from misslens.reports.content.wording import join_sentences
+
+_FIGURE_INCHES = 2.5
+_MOST_GROUPS = 10
+
+
+def detector_lead(evaluation: ScoredEvaluation) -> list[Block]:
+    """For page one."""
+    ranking = evaluation.ranking
+    if ranking is None:
+        return []
+    judged = verdict.detector_verdict(ranking, evaluation.settings)
+    other = ranking.best_other
+    owner = "Its threshold" if judged.detail else f"The threshold of {quoted_name(ranking, other)}"
+    threshold = f"{owner} ({flagged_scores_text(evaluation, other)}) is set {other.how_set}."
+    where = "This is on the validation data." if evaluation.settings.has_held_out else ""
+    detail = join_sentences(judged.detail, threshold, verdict.cases_in_common(evaluation, ranking), where)
+    return [Text(judged.sentence, TextStyle.VERDICT), Text(detail)]
+
+
+def detector_blocks(evaluation: Evaluation, *, with_charts: bool) -> list[Block]:
+    """Two detectors stand side by side, with every figure. More get a row each."""
+    if not isinstance(evaluation, ScoredEvaluation) or evaluation.ranking is None:
+        return []
+    ranking = evaluation.ranking
+    judged = verdict.detector_verdict(ranking, evaluation.settings)
+    lead = join_sentences(
+        judged.sentence,
+        judged.detail,
+        verdict.thresholds_sentence(ranking),
+        verdict.caveat_sentences(ranking),
+        verdict.terms_sentences(evaluation, ranking),
+    )
+    tests: list[Block]
+    if len(ranking.in_order) == 2:
+        table = pair_table(evaluation, ranking, ranking.best_other)
+        tests = [Text(join_sentences(*paired_test_sentences(ranking, ranking.best_other)))]
+    else:
+        table = ranking_table(evaluation, ranking, is_wide=False)
+        tests = [note(TESTS_LEGEND), Table(paired_tests_table(ranking), len(ranking.in_order))]
+    return build_blocks(
+        lead,
+        Table(table, table.size),
+        _caught_alone_sentence(evaluation, ranking),
+        _curves(evaluation, ranking) if with_charts else None,
+        *_difference_blocks(evaluation, ranking),
+        heading("Could it be chance?"),
+        *tests,
+    )
+
+
+def _caught_alone_sentence(evaluation: ScoredEvaluation, ranking: Ranking) -> str:
+    """Between two detectors, the tests give these counts."""
+    if evaluation.differences is None or len(ranking.in_order) == 2:
+        return ""
+    counts = [(evaluation.differences.caught_alone[row.name], quoted_name(ranking, row)) for row in ranking.rows]
+    phrases = [f"{format_amount(count)} by {name}" for count, name in counts if count]
+    return f"Caught by one detector alone: {', '.join(phrases) or 'none'}."
+
+
+def _difference_blocks(evaluation: ScoredEvaluation, ranking: Ranking) -> list[Block]:
+    """Of the detector that the verdict names."""
+    differences = evaluation.differences
+    if differences is None:
+        return []
+    other = ranking.best_other
+    groupings = [(differences.misses_by_cause, "fn"), (differences.false_alarms_by_cause, "fp")]
+    groupings += [(groups, "fn") for groups in differences.by_slice.values()]
+    tables = [
+        Table(differences_table(groups, ranking, other, cell), _MOST_GROUPS)
+        for groups, cell in groupings
+        if groups is not None
+    ]
+    if not tables:
+        return []
+    title = f"Where {quoted_name(ranking, other)} differs from {quoted_name(ranking, ranking.main)}"
+    return [heading(title), note("The largest differences come first. A signed figure is a difference."), *tables]
+
+
+def _curves(evaluation: ScoredEvaluation, ranking: Ranking) -> Figure | None:
+    counts = ranking.main.outcome.counts
+    if not counts.positives or not counts.negatives:
+        return None
+    curves = DetectorCurves(evaluation, ranking)
+    second_chart = curves.cost if evaluation.settings.costs_are_stated else curves.roc
+    focus = ranking.best_other
+    return Figure((curves.precision_recall(ranking, focus), second_chart(ranking, focus)), _FIGURE_INCHES)

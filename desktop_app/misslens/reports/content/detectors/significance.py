@@ -1,0 +1,100 @@
+"""Whether chance could explain the difference between a detector and the main one."""
+
+from misslens.core.formatting import format_amount, format_coefficient, format_p_value
+from misslens.evaluation.comparison.paired_tests import AreaDifference, DiscordantCounts
+from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
+from misslens.evaluation.metrics.intervals import ALPHA
+from misslens.reports.content.detectors.names import quoted_name, short_name
+from misslens.reports.content.side_by_side import signed_text
+from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.wording import PENDING
+
+_LONGEST_NAME = 24
+TESTS_LEGEND = (
+    "Each row is against the main detector. A pair of counts is of the cases that only this one flags, and that only "
+    "the main one does (McNemar's test); ROC areas take DeLong's test. No p-value allows for the number of tests."
+)
+
+
+def paired_test_sentences(ranking: Ranking, other: RankedDetector) -> tuple[str, ...]:
+    """The area comes first, since the others are counted after a pause and must not push it about."""
+    compared = other.comparison
+    assert compared is not None
+    main_name = quoted_name(ranking, ranking.main, _LONGEST_NAME)
+    other_name = quoted_name(ranking, other, _LONGEST_NAME)
+
+    def discordance(subject: str, counts: DiscordantCounts) -> str:
+        only_main = f"{format_amount(counts.only_first)} by {main_name}"
+        only_other = f"{format_amount(counts.only_second)} by {other_name}"
+        return f"{subject} by only one: {only_main} and {only_other}{_test_result('McNemar', counts.p)}."
+
+    tests = [_area_difference(compared.roc_auc, other_name)]
+    if compared.discordant is not None:
+        tests.append(discordance("Positives caught", compared.discordant.positives))
+        tests.append(discordance("False alarms raised", compared.discordant.negatives))
+    return tuple(filter(None, tests))
+
+
+def brief_tests(other: RankedDetector) -> str:
+    """The same in one line, for where the counts are in sight already."""
+    compared = other.comparison
+    assert compared is not None
+    if compared.discordant is None:
+        return PENDING
+    p_values = {
+        "caught": compared.discordant.positives.p,
+        "false alarms": compared.discordant.negatives.p,
+        "ROC area": compared.roc_auc.p,
+    }
+    gaps_by_reading: dict[str, list[str]] = {}
+    for figure, p_value in p_values.items():
+        if p_value is not None:
+            gaps_by_reading.setdefault(_reading(p_value), []).append(_with_p_value(figure, p_value))
+    return " ".join(f"Gaps {reading}: {', '.join(gaps)}." for reading, gaps in gaps_by_reading.items())
+
+
+def _reading(p_value: float) -> str:
+    return "beyond chance" if p_value < ALPHA else "within chance"
+
+
+def _area_difference(area: AreaDifference, other_name: str) -> str:
+    if area.difference is None:
+        return ""
+    if area.difference == 0:
+        return "The two ROC areas are equal."
+    gap = f"{format_coefficient(abs(area.difference))} {'lower' if area.difference > 0 else 'higher'}"
+    return f"The ROC area of {other_name} is {gap}{_test_result('DeLong', area.p)}."
+
+
+def _test_result(test_name: str, p_value: float | None) -> str:
+    if p_value is None:
+        return ""
+    return f", a gap {_reading(p_value)} ({test_name}, {format_p_value(p_value)})"
+
+
+def paired_tests_table(ranking: Ranking) -> TableSpec:
+    """The same for every other detector, a row each. `TESTS_LEGEND` explains it."""
+    rows = []
+    for row in ranking.rows:
+        if row.comparison is None:
+            continue
+        discordant = row.comparison.discordant
+        counts = ["", ""]
+        if discordant is not None:
+            counts = [_discordance_cell(discordant.positives), _discordance_cell(discordant.negatives)]
+        rows.append([short_name(ranking, row, _LONGEST_NAME), *counts, _area_cell(row.comparison.roc_auc)])
+    return TableSpec.from_rows(["Detector", "Caught by only one", "False alarms of only one", "ROC area"], rows)
+
+
+def _discordance_cell(counts: DiscordantCounts) -> str:
+    return _with_p_value(f"{format_amount(counts.only_second)} to {format_amount(counts.only_first)}", counts.p)
+
+
+def _area_cell(area: AreaDifference) -> str:
+    if area.difference is None:
+        return ""
+    return _with_p_value(signed_text(-area.difference, format_coefficient), area.p)
+
+
+def _with_p_value(text: str, p_value: float | None) -> str:
+    return text if p_value is None else f"{text} ({format_p_value(p_value)})"

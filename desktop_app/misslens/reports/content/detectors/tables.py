@@ -1,0 +1,131 @@
+"""The ranked table of all the detectors, and one of them beside the main one."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from misslens.core.arrays import difference_of
+from misslens.core.formatting import format_amount, money_format
+from misslens.evaluation.comparison.ranking import RankedBy, RankedDetector, Ranking
+from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.metrics.selection import shown_metrics
+from misslens.evaluation.metrics.spec import MetricSpec, Style
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content.cost_wording import total_cost
+from misslens.reports.content.detectors.names import flagged_scores_text, short_name
+from misslens.reports.content.metric_tables import value_text
+from misslens.reports.content.outcome_tables import AREAS, SAME_CASES_METRICS
+from misslens.reports.content.side_by_side import Side, SideBySide, points_text, signed_text
+from misslens.reports.content.table_spec import Column, ColumnKind, Growth, LinkedCount, MutedText, TableSpec
+from misslens.reports.content.wording import CELL_TITLES, PENDING
+from misslens.review.selection import QueueKind
+from misslens.settings.settings import Settings
+
+_CAUGHT_ALONE = "Only it catches"
+_RANKED_BY_METRIC = (RankedBy.F1, RankedBy.YOUDEN_J)
+_LONGEST_NAME_IN_PRINT = 24
+_LONGEST_NAME = 40
+_OF_MAIN = "main:"
+
+
+class DetectorQueue(NamedTuple):
+    """What a count opens, in a table that has counts of both the main detector and another."""
+
+    kind: str
+    is_of_main: bool
+
+    @property
+    def text(self) -> str:
+        return _OF_MAIN + self.kind if self.is_of_main else self.kind
+
+    @classmethod
+    def read(cls, text: str) -> "DetectorQueue":
+        return cls(text.removeprefix(_OF_MAIN), text.startswith(_OF_MAIN))
+
+
+def ranking_table(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bool) -> TableSpec:
+    """A row for each of `ranking.rows`. The difference is from the main detector, in the figure that ranks them."""
+    settings = evaluation.settings
+    cells = ("tp", "fn", "fp") if is_wide else ("tp", "fp")
+    specs = _metrics_of_ranking(ranking, settings, is_wide=is_wide)
+    write_cost = money_format([total_cost(row.outcome) or 0 for row in ranking.in_order])
+    shows_caught_alone = is_wide and len(ranking.in_order) > 2
+    rows = []
+    for row in ranking.rows:
+        name = short_name(ranking, row, _LONGEST_NAME if is_wide else _LONGEST_NAME_IN_PRINT)
+        texts = [str(row.rank) if row.is_matched else MutedText("no match"), name, flagged_scores_text(evaluation, row)]
+        texts += [LinkedCount(format_amount(getattr(row.outcome.counts, cell)), cell) for cell in cells]
+        if shows_caught_alone:
+            texts.append(_caught_alone_cell(evaluation, row))
+        texts += [value_text(spec, row.outcome.metrics[spec.name], with_reason=False) for spec in specs]
+        if settings.costs_are_stated:
+            texts.append(write_cost(total_cost(row.outcome) or 0))
+        texts.append(MutedText("main") if row.is_main else _difference_text(ranking, row, write_cost))
+        rows.append(texts)
+
+    titles = ["Threshold", *(CELL_TITLES[cell] for cell in cells)]
+    if shows_caught_alone:
+        titles.append(_CAUGHT_ALONE)
+    titles += [spec.title for spec in specs]
+    if settings.costs_are_stated:
+        titles.append(cost_title("Cost", settings))
+    columns = (
+        Column("Rank", ColumnKind.TEXT, growth=Growth.NONE),
+        Column("Detector", ColumnKind.TEXT),
+        *map(Column, titles),
+        Column("Difference"),
+    )
+    return TableSpec(columns, len(rows), rows.__getitem__)
+
+
+def _caught_alone_cell(evaluation: ScoredEvaluation, row: RankedDetector) -> str:
+    if evaluation.differences is None:
+        return PENDING
+    return LinkedCount(format_amount(evaluation.differences.caught_alone[row.name]), QueueKind.CAUGHT_ALONE)
+
+
+def cost_title(title: str, settings: Settings) -> str:
+    return f"{title} ({settings.cost_unit})" if settings.cost_unit else title
+
+
+def _metrics_of_ranking(ranking: Ranking, settings: Settings, *, is_wide: bool) -> list[MetricSpec]:
+    """The metric that ranks the detectors comes last, beside its difference."""
+    specs = shown_metrics(settings, ("recall", "precision", "average_precision"))
+    if not is_wide and not settings.metric:
+        specs = [spec for spec in specs if spec.name in ("recall", "precision")]
+    if ranking.ranked_by not in _RANKED_BY_METRIC:
+        return specs
+    deciding = metric_specs(settings.beta)[ranking.ranked_by.value]
+    return [*(spec for spec in specs if spec.name != deciding.name), deciding]
+
+
+def _difference_text(ranking: Ranking, row: RankedDetector, write_cost: Callable[[float], str]) -> str:
+    main = ranking.main.outcome
+    own = row.outcome
+    if ranking.ranked_by is RankedBy.COST:
+        return signed_text(difference_of(total_cost(main) or 0, total_cost(own) or 0), write_cost)
+    if ranking.ranked_by is RankedBy.CAUGHT:
+        return f"{signed_text(difference_of(main.counts.tp, own.counts.tp), format_amount)} caught"
+    if ranking.ranked_by is RankedBy.FALSE_ALARMS:
+        difference = difference_of(main.counts.fp, own.counts.fp)
+        return f"{signed_text(difference, format_amount)} false alarm{'' if abs(difference) == 1 else 's'}"
+    spec = metric_specs()[ranking.ranked_by.value]
+    main_value = main.metrics[spec.name].value
+    own_value = own.metrics[spec.name].value
+    if main_value is None or own_value is None:
+        return ""
+    write = partial(points_text, beside=(main_value, own_value)) if spec.style is Style.PERCENT else spec.format
+    return signed_text(difference_of(main_value, own_value), write)
+
+
+def pair_table(evaluation: ScoredEvaluation, ranking: Ranking, other: RankedDetector) -> TableSpec:
+    """Every figure of the two, with its interval. A count's queue says whose it is by `DetectorQueue`."""
+
+    def side(row: RankedDetector) -> Side:
+        queues = {cell: DetectorQueue(cell, is_of_main=row.is_main).text for cell in CELL_TITLES}
+        threshold = flagged_scores_text(evaluation, row)
+        return Side(short_name(ranking, row), row.outcome, threshold, row.point.detection, other_queues=queues)
+
+    settings = evaluation.settings
+    sides = SideBySide(side(ranking.main), side(other), settings)
+    return sides.table(shown_metrics(settings, (*SAME_CASES_METRICS, *AREAS)))

@@ -1,0 +1,202 @@
+"""Which detector is better, by how much, and on what terms they were compared."""
+
+from typing import NamedTuple
+
+from misslens.core.arrays import difference_of
+from misslens.core.formatting import format_count, format_percent
+from misslens.evaluation.comparison.ranking import RankedBy, RankedDetector, Ranking
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.detectors.names import quoted_name
+from misslens.reports.content.policy.verdict import more_or_fewer
+from misslens.reports.content.wording import join_sentences
+from misslens.settings.settings import Settings
+
+AS_GIVEN = "as given"
+_MOST_NAMES_LISTED = 3
+_BY_METRIC = {RankedBy.F1: " by F1", RankedBy.YOUDEN_J: " by Youden's J"}
+
+
+class DetectorVerdict(NamedTuple):
+    """The best of the other detectors against the main one."""
+
+    sentence: str
+    detail: str
+    """What the sentence leaves out of the difference. It may be empty."""
+
+
+class _Gap(NamedTuple):
+    """The other detector's figures less the main one's."""
+
+    caught: float
+    false_alarms: float
+    cost: float
+
+
+def detector_verdict(ranking: Ranking, settings: Settings) -> DetectorVerdict:
+    return DetectorVerdict(_sentence(ranking, settings), _detail(ranking, settings))
+
+
+def _detail(ranking: Ranking, settings: Settings) -> str:
+    if not settings.costs_are_stated:
+        return ""
+    gap = _gap_of(ranking.best_other, ranking.main)
+    name = quoted_name(ranking, ranking.best_other)
+    false_alarms = more_or_fewer(gap.false_alarms, "false alarm")
+    counts = f"{name} raises {false_alarms}"
+    if ranking.ranked_by is RankedBy.COST:
+        counts = f"{name} catches {more_or_fewer(gap.caught)}, with {false_alarms}"
+    # Where each case has its own cost, the counts can point one way and the cost the other.
+    if gap.cost > 0 and gap.caught >= 0 and gap.false_alarms <= 0:
+        return f"{counts}, but its errors are the costlier ones."
+    if gap.cost < 0 and gap.caught <= 0 and gap.false_alarms >= 0:
+        return f"{counts}, but its errors are the cheaper ones."
+    return f"{counts}."
+
+
+def _gap_of(other: RankedDetector, main: RankedDetector) -> _Gap:
+    return _Gap(
+        caught=difference_of(main.outcome.counts.tp, other.outcome.counts.tp),
+        false_alarms=difference_of(main.outcome.counts.fp, other.outcome.counts.fp),
+        cost=difference_of(total_cost(main.outcome) or 0, total_cost(other.outcome) or 0),
+    )
+
+
+def _sentence(ranking: Ranking, settings: Settings) -> str:
+    other = ranking.best_other
+    other_name = quoted_name(ranking, other)
+    main_name = quoted_name(ranking, ranking.main)
+    count = len(ranking.in_order)
+    terms = _terms(ranking, settings)
+    if not other.is_matched:
+        failure = "meet the threshold's rule"
+        if settings.compare_at is not None:
+            failure = f"match the {_held_equal(settings)} of {main_name}"
+        claim = _claim(ranking, settings, "" if settings.compare_at else main_name)
+        if count == 2:
+            return f"{other_name} cannot {failure}: it {claim}."
+        return f"No other detector can {failure}: the nearest, {other_name}, {claim}."
+    if count == 2 or other.rank == ranking.main.rank:
+        sentence = f"{other_name} {_claim(ranking, settings, main_name)}."
+        return f"{terms.capitalize()}, {sentence}" if terms else sentence
+
+    is_shared = sum(row.rank == 1 for row in ranking.in_order) > 1
+    place = f"{'joint' if is_shared else 'the'} best of {count}{_BY_METRIC.get(ranking.ranked_by, '')}"
+    place = f"{place} {terms}".strip()
+    if ranking.best.is_main:
+        return f"{main_name} is {place}: the next, {other_name}, {_claim(ranking, settings, '')}."
+    return f"{other_name} is {place}: it {_claim(ranking, settings, main_name)}."
+
+
+def _held_equal(settings: Settings) -> str:
+    if settings.compare_at == "cost" and not settings.costs_are_stated:
+        return "errors"
+    return settings.compare_at or ""
+
+
+def _terms(ranking: Ranking, settings: Settings) -> str:
+    """Such as "at equal alerts", unless a given threshold or tied scores make that untrue."""
+    if settings.compare_at is None or any(row.how_set == AS_GIVEN for row in ranking.in_order):
+        return ""
+    if settings.compare_at == "cost":
+        return "for no more cost" if settings.costs_are_stated else "with no more errors"
+    if ranking.best_other.caveat:
+        return "with no more alerts" if settings.compare_at == "alerts" else "at no lower recall"
+    return f"at equal {settings.compare_at}"
+
+
+def _claim(ranking: Ranking, settings: Settings, reference: str) -> str:
+    """What the best other detector does, led by the figure that ranks it. `reference` may be left unsaid."""
+    gap = _gap_of(ranking.best_other, ranking.main)
+
+    def against(phrase: str, difference: float) -> str:
+        return f"{phrase} {'than' if difference else 'as'} {reference}" if reference else phrase
+
+    costs = _cost_phrase(gap.cost, total_cost(ranking.main.outcome) or 0, settings)
+    catches = f"catches {more_or_fewer(gap.caught)}"
+    false_alarms = more_or_fewer(gap.false_alarms, "false alarm")
+    if ranking.ranked_by is RankedBy.COST:
+        return against(costs, gap.cost)
+    if settings.costs_are_stated:
+        return f"{against(catches, gap.caught)}, and {costs}"
+    if ranking.ranked_by is RankedBy.FALSE_ALARMS:
+        return f"{against(f'raises {false_alarms}', gap.false_alarms)}, and {catches}"
+    return f"{against(catches, gap.caught)}, with {false_alarms}"
+
+
+def _cost_phrase(difference: float, main_cost: float, settings: Settings) -> str:
+    if not difference:
+        return "costs the same"
+    size = cost_text(abs(difference), settings, beside=(main_cost,))
+    if main_cost > 0:
+        size += f" ({format_percent(abs(difference) / main_cost)})"
+    return f"costs {size} {'more' if difference > 0 else 'less'}"
+
+
+def thresholds_sentence(ranking: Ranking) -> str:
+    """How the other detectors' thresholds were set."""
+    rows_by_way: dict[str, list[RankedDetector]] = {}
+    for row in ranking.in_order[1:]:
+        rows_by_way.setdefault(row.how_set, []).append(row)
+    if len(rows_by_way) == 1 and len(ranking.in_order) > 2:
+        return f"Each other detector's threshold is set {ranking.best_other.how_set}."
+    sentences = []
+    for how_set, rows in rows_by_way.items():
+        names = _listed(ranking, rows)
+        subject = f"The threshold of {names} is" if len(rows) == 1 else f"The thresholds of {names} are"
+        sentences.append(f"{subject} set {how_set}.")
+    return join_sentences(*sentences)
+
+
+def _listed(ranking: Ranking, rows: list[RankedDetector]) -> str:
+    names = [quoted_name(ranking, row) for row in rows]
+    if len(names) > _MOST_NAMES_LISTED:
+        names[_MOST_NAMES_LISTED - 1 :] = [f"{len(names) - _MOST_NAMES_LISTED + 1} others"]
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+
+
+def caveat_sentences(ranking: Ranking) -> str:
+    """For each detector that could not be matched exactly, why not."""
+    if len(ranking.in_order) == 2:
+        return ranking.best_other.caveat
+    return join_sentences(*(f"{quoted_name(ranking, row)}: {row.caveat}" for row in ranking.rows if row.caveat))
+
+
+def terms_sentences(evaluation: ScoredEvaluation, ranking: Ranking) -> str:
+    """What a reader must know to take the table rightly, other than how the thresholds were set."""
+    return join_sentences(
+        _same_parts(evaluation, ranking), _opposite_directions(ranking), cases_in_common(evaluation, ranking)
+    )
+
+
+def _everyone(ranking: Ranking) -> str:
+    return "Both" if len(ranking.in_order) == 2 else "All"
+
+
+def _same_parts(evaluation: ScoredEvaluation, ranking: Ranking) -> str:
+    parts = evaluation.policy.parts
+    if parts.is_bare:
+        return ""
+    sentence = f"{_everyone(ranking)} run under the other parts of the proposed policy"
+    if not parts.acts_without_review:
+        return f"{sentence}."
+    return f"{sentence}, and as many rows reach each one's automatic threshold."
+
+
+def cases_in_common(evaluation: ScoredEvaluation, ranking: Ranking) -> str:
+    """Explains why the main detector's counts here are not those of the matrix."""
+    total = ranking.main.outcome.counts.total
+    if total == evaluation.outcome.counts.total:
+        return ""
+    cases = format_count(total, "case")
+    return f"{_everyone(ranking)} are judged on the same {cases}, since they did not score the same ones."
+
+
+def _opposite_directions(ranking: Ranking) -> str:
+    main_is_low = ranking.main.point.policy.detector.direction.lower
+    opposed = [row for row in ranking.in_order if row.point.policy.detector.direction.lower != main_is_low]
+    if not opposed:
+        return ""
+    main_end, other_end = ("low", "high") if main_is_low else ("high", "low")
+    main_name = quoted_name(ranking, ranking.main)
+    return f"{main_name} flags {main_end} scores, and {_listed(ranking, opposed)} {other_end} ones."
