@@ -57,7 +57,7 @@ def detector_blocks(evaluation: Evaluation, *, with_charts: bool) -> list[Block]
         _caught_alone_sentence(evaluation, ranking),
         _curves(evaluation, ranking) if with_charts else None,
         *_difference_blocks(evaluation, ranking),
-        heading("Could it be chance?"),
+        heading("Paired tests"),
         *tests,
     )
 

@@ -1,0 +1,110 @@
+"""Several detectors on the Compare page."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from misslens.gui.pages.ids import PageId
+from tests.gui import data
+from tests.gui.reviewer import cells
+
+Key = Qt.Key
+
+
+@pytest.fixture
+def loans(analyst, tmp_path):
+    """With two more score columns, of which `score_v3` is the best of the three."""
+    loans = data.write_loans(tmp_path / "loans.csv", rows=600).rename(columns={"rival": "score_v2"})
+    loans["score_v3"] = ((loans.score + loans.score_v2) / 2).round(3)
+    loans.to_csv(tmp_path / "loans.csv", index=False)
+    analyst.open(tmp_path / "loans.csv", **data.ROLES, threshold=0.5)
+    return loans
+
+
+def ranked(analyst, page):
+    """Each detector's cells by their headings, best first."""
+    rows = [dict(zip(page.table.table_spec.heading, row, strict=True)) for row in analyst.rows(page.table)]
+    return {row["Detector"]: row for row in rows}
+
+
+def click_in_ranking(analyst, page, name, heading):
+    analyst.click_cell(
+        page.table, list(ranked(analyst, page)).index(name), page.table.table_spec.heading.index(heading)
+    )
+
+
+def opened_ids(analyst):
+    """Those of the queue that a click has opened. It then turns back to the Compare page."""
+    ids = set(cells(analyst.analysis_view.page(PageId.REVIEW), "id"))
+    analyst.page(PageId.COMPARE)
+    return ids
+
+
+def test_every_count_of_every_detector_leads_to_its_cases(analyst, loans):
+    page = analyst.page(PageId.COMPARE)
+    analyst.click("Compare with both")
+    analyst.change(compare_threshold=0.5, slice="region")
+    analyst.settle()
+    bad = loans[loans.outcome == "bad"]
+    missed = {name: set(bad[bad[name] < 0.5].id) for name in ("score", "score_v2", "score_v3")}
+    assert {name: int(row["Missed"]) for name, row in ranked(analyst, page).items()} == {
+        name: len(ids) for name, ids in missed.items()
+    }
+
+    click_in_ranking(analyst, page, "score_v2", "Missed")
+    assert opened_ids(analyst) == missed["score_v2"]
+    click_in_ranking(analyst, page, "score_v2", "Only it catches")
+    assert opened_ids(analyst) == (missed["score"] & missed["score_v3"]) - missed["score_v2"]
+    only_main = missed["score_v2"] - missed["score"]
+    analyst.click(f"Caught by “score”, not “score_v2”: {len(only_main)}")
+    assert opened_ids(analyst) == only_main
+
+    table = page.shown_source.pair.table
+    south = [row[0] for row in analyst.rows(table)].index("south")
+    for column, name in ((1, "score"), (2, "score_v2")):
+        analyst.click_cell(table, south, column)
+        assert opened_ids(analyst) == missed[name] & set(loans[loans.region == "south"].id)
+
+
+def test_detectors_are_added_matched_set_made_main_and_removed(analyst, loans):
+    page = analyst.page(PageId.COMPARE)
+    analyst.click("Compare with “score_v2”")
+    source = page.shown_source
+    source.adding.link.click()
+    menu = QApplication.activePopupWidget()
+    menu.hide()
+    analyst.choose(menu, "score_v3")
+    analyst.pick(source.terms, "At equal recall")
+    assert all(int(row["Caught"]) >= data.count_cells(loans, 0.5).tp for row in ranked(analyst, page).values())
+
+    click_in_ranking(analyst, page, "score_v2", "Detector")
+    analyst.fill(source.line.threshold, "0.45", Key.Key_Return)
+    analyst.pick(source.line.direction, "low scores")
+    rows = ranked(analyst, page)
+    assert rows["score_v2"]["Threshold"] == "≤ 0.45"
+    assert int(rows["score_v2"]["Caught"]) == len(loans.query("outcome == 'bad' and score_v2 <= 0.45"))
+    assert rows["score_v3"]["Threshold"].startswith("≥")
+
+    analyst.click("Remove “score_v2”")
+    caught = ranked(analyst, page)["score_v3"]["Caught"]
+    click_in_ranking(analyst, page, "score_v3", "")
+    assert analyst.workspace.settings.score == "score_v3"
+    assert analyst.matrix[0] == caught
+    assert set(ranked(analyst, page)) == {"score", "score_v3"}
+    analyst.click("Remove")
+    assert analyst.workspace.evaluation.ranking is None
+
+
+def test_no_figure_of_an_earlier_threshold_stays_in_sight(analyst, loans):
+    analyst.change(compare="score_v2", compare_threshold=0.5)
+    pair = analyst.page(PageId.COMPARE).shown_source.pair
+    analyst.settle()
+    analyst.pick(pair.picker, "By region")
+    names = [row[0] for row in analyst.rows(pair.table)]
+    analyst.workspace.change({"threshold": 0.6})
+    assert analyst.rows(pair.table) == [[name, *["…"] * 4] for name in names]
+
+    analyst.settle()
+    misses = data.misses(loans, 0.6).region.value_counts()
+    assert {row[0]: int(row[1]) for row in analyst.rows(pair.table)} == misses.to_dict()
+    assert analyst.workspace.settings.slice == ()

@@ -1,0 +1,124 @@
+"""Several detectors in words, tables and charts."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import precision_recall_curve
+
+from misslens.reports.content.charts.detector_charts import DetectorCurves
+from misslens.reports.content.detectors.section import detector_blocks
+from misslens.reports.content.detectors.verdict import detector_verdict
+from misslens.reports.content.document import Table, Text
+from misslens.reports.writers.pdf.report import render_pdf
+from tests.reports.scenes import Pdf, open_report
+
+CASES = pd.DataFrame(
+    {
+        "label": [1, 1, 1, 1, 0, 0, 0, 0],
+        "amount": [100, 10, 10, 10, 1, 1, 1, 1],
+        "region": list("nnssnnss"),
+        "score": [0.9, 0.7, 0.4, 0.2, 0.8, 0.35, 0.1, 0.05],
+        "better": [0.9, 0.8, 0.7, 0.1, 0.6, 0.3, 0.2, 0.05],
+        "petty": [0.1, 0.8, 0.7, 0.9, 0.4, 0.3, 0.2, 0.05],
+        "worse": [0.9, 0.3, 0.2, 0.1, 0.8, 0.7, 0.6, 0.05],
+        "coarse": [1, 1, 0, 0, 0, 0, 0, 0],
+    }
+)
+ROLES = {"label": "label", "score": "score", "threshold": 0.5}
+COSTS = {"cost_fn": 10, "cost_fp": 5}
+
+
+def verdict_of(**options):
+    with open_report(CASES, **ROLES, **options) as report:
+        return detector_verdict(report.evaluation.ranking, report.evaluation.settings)
+
+
+@pytest.mark.parametrize(
+    ("options", "sentence"),
+    [
+        ({"compare": "better"}, "“better” catches 1 more than “score”, with 1 fewer false alarm."),
+        ({"compare": "better", **COSTS}, "“better” costs 15 (60.0%) less than “score”."),
+        (
+            {"compare": "better", "compare_at": "recall"},
+            "At equal recall, “better” raises 1 fewer false alarm than “score”, and catches as many.",
+        ),
+        (
+            {"compare": "better", "compare_at": "cost", **COSTS},
+            "For no more cost, “better” catches 2 more than “score”, and costs 10 (40.0%) less.",
+        ),
+        (
+            {"compare": "coarse", "compare_at": "alerts"},
+            "With no more alerts, “coarse” catches as many as “score”, with 1 fewer false alarm.",
+        ),
+        (
+            {"compare": ["worse", "better"], "compare_at": "alerts", **COSTS},
+            "“better” is the best of 3 at equal alerts: it costs 15 (60.0%) less than “score”.",
+        ),
+        (
+            {"compare": ["worse", "petty"], "compare_threshold": 0.85, **COSTS},
+            "“score” is the best of 3: the next, “worse”, costs 5 (20.0%) more.",
+        ),
+        (
+            {"compare": ["better", "petty"]},
+            "“better” is joint best of 3: it catches 1 more than “score”, with 1 fewer false alarm.",
+        ),
+    ],
+)
+def test_the_verdict_gives_the_winner_the_terms_and_the_size(options, sentence):
+    assert verdict_of(**options).sentence == sentence
+
+
+def test_a_detector_that_cannot_match_is_not_said_to_be_on_equal_terms():
+    verdict = verdict_of(compare="petty", compare_at="cost", cost_fn_column="amount", cost_fp=50)
+    assert verdict.sentence.startswith("“petty” cannot match the cost of “score”: it catches 1 more, and costs 30 (")
+
+
+def test_the_verdict_explains_a_cost_that_goes_against_the_counts():
+    verdict = verdict_of(compare="petty", compare_threshold=0.5, cost_fn_column="amount", cost_fp=5)
+    assert verdict.sentence == "“petty” costs 75 (300.0%) more than “score”."
+    assert verdict.detail == "“petty” catches 1 more, with 1 fewer false alarm, but its errors are the costlier ones."
+
+
+def test_two_detectors_get_the_verdict_then_the_tables_then_the_tests():
+    cases = CASES.assign(better=CASES.better.mask(CASES.index == 3))
+    with open_report(cases, **ROLES, compare="better", slice="region") as report:
+        blocks = detector_blocks(report.evaluation, with_charts=False)
+    assert "the same 7 cases" in blocks[0].text
+    figures, by_region = (block.table_spec for block in blocks if isinstance(block, Table))
+    assert {title: cells for title, *cells in figures.shown(20)}["Missed"] == ["1", "0", "−1"]
+    assert by_region.shown(2) == [["s", "1", "0", "−1", "0"], ["n", "0", "0", "0", "−1"]]
+    assert isinstance(blocks[-1], Text)
+    assert "McNemar" in blocks[-1].text
+
+
+def test_the_saving_is_on_page_one_and_every_detector_has_its_row():
+    with open_report(CASES, **ROLES, **COSTS, compare=["worse", "better"], compare_at="alerts") as report:
+        pdf = Pdf(render_pdf(report))
+        ranked = next(
+            block for block in detector_blocks(report.evaluation, with_charts=False) if isinstance(block, Table)
+        )
+    assert pdf.page_of("it costs 15 (60.0%) less than “score”") == 1
+    rows = [(row[1], *row[-2:]) for row in ranked.table_spec.shown(3)]
+    assert rows == [("better", "10", "−15"), ("score", "25", "main"), ("worse", "40", "+15")]
+
+
+def test_many_curves_keep_four_lines_apart_and_name_the_rest_under_the_pointer():
+    generator = np.random.default_rng(0)
+    label = generator.random(120) < 0.3
+    scores = {f"m{number}": generator.random(120) + label * number / 9 for number in range(9)}
+    frame = pd.DataFrame({"label": label.astype(int), **scores})
+    with open_report(frame, label="label", score="m4", compare=[name for name in scores if name != "m4"]) as report:
+        ranking = report.evaluation.ranking
+        chart = DetectorCurves(report.evaluation, ranking).precision_recall(ranking, focus=ranking.named("m0"))
+    backdrop, *lines = (series for series in chart.series if series.name)
+    assert backdrop.name == "5 others"
+    assert len({line.style for line in lines}) == 4
+    assert {"m4", "m0"} < {line.name for line in lines}
+
+    named = set()
+    for place in np.flatnonzero(np.isfinite(chart.probe.y))[::25]:
+        name = chart.probe.text(place).partition(":")[0]
+        precision, recall, _ = precision_recall_curve(label, scores[name])
+        assert (np.isclose(recall, chart.probe.x[place]) & np.isclose(precision, chart.probe.y[place])).any()
+        named.add(name)
+    assert named == set(scores)
