@@ -76,7 +76,7 @@ def test_a_detector_that_cannot_match_is_not_said_to_be_on_equal_terms():
 def test_the_verdict_explains_a_cost_that_goes_against_the_counts():
     verdict = verdict_of(compare="petty", compare_threshold=0.5, cost_fn_column="amount", cost_fp=5)
     assert verdict.sentence == "“petty” costs 75 (300.0%) more than “score”."
-    assert verdict.detail == "“petty” catches 1 more, with 1 fewer false alarm, but its errors are the costlier ones."
+    assert verdict.detail == "It catches 1 more, with 1 fewer false alarm, but its errors are the costlier ones."
 
 
 def test_two_detectors_get_the_verdict_then_the_tables_then_the_tests():

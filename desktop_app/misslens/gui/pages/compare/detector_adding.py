@@ -9,6 +9,7 @@ from misslens.analysis.detector_options import options_to_add_column, options_to
 from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.analysis.explaining.other_scores import other_score_columns
 from misslens.core.formatting import quoted
+from misslens.evaluation.comparison.names import MAIN_FILE, column_in
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
@@ -50,7 +51,7 @@ class DetectorAdding:
             self._starts.addWidget(button(text, partial(self._add_column, name), name))
         if len(names) > 1:
             text = "Compare with both" if len(names) == 2 else f"Compare with all {len(names)}"
-            self._starts.addWidget(button(text, partial(self._workspace.change, {"compare": names}), ", ".join(names)))
+            self._starts.addWidget(button(text, self._add_all_columns, ", ".join(names)))
         self._starts.addWidget(button("Compare with a file…", self._add_file))
 
     def _show_menu(self) -> None:
@@ -74,6 +75,13 @@ class DetectorAdding:
         evaluation = self._workspace.evaluation
         if isinstance(evaluation, ScoredEvaluation):
             self._workspace.change(options_to_add_column(evaluation, name))
+
+    def _add_all_columns(self) -> None:
+        """The main detector may be in a file of its own, whose columns could have the same names."""
+        names = self._score_columns
+        if self._workspace.settings.compare_file:
+            names = [column_in(name, MAIN_FILE) for name in names]
+        self._workspace.change({"compare": names})
 
     def _add_file(self) -> None:
         loaded = self._workspace.loaded

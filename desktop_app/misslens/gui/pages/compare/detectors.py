@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
+from misslens.analysis.detector_options import options_to_end_comparison
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
@@ -13,7 +14,7 @@ from misslens.gui.pages.compare.detector_curves import CurvesCard
 from misslens.gui.pages.compare.detector_line import DetectorLine
 from misslens.gui.pages.compare.detector_pair import PairCard
 from misslens.gui.pages.compare.source import Source
-from misslens.gui.state.current_policy import change_score
+from misslens.gui.state.current_policy import make_detector_main
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CARD_GAP
 from misslens.gui.widgets.controls import Picker, box, row
@@ -35,7 +36,6 @@ class OtherDetectors(Source):
 
     invitation = "Set other detectors' scores against these, on the same cases."
     dialog = DialogId.SECOND_DETECTOR
-    setting_names = ("compare", "compare_file")
 
     def __init__(self, workspace: Workspace, on_found: Callable[[], None]) -> None:
         """`on_found` is called when a job has found something to draw."""
@@ -61,8 +61,13 @@ class OtherDetectors(Source):
         evidence: QWidget = box(row((self.curves, 2), (self.pair, 3), spacing=CARD_GAP))
         self.result.left.add(evidence, stretch=1)
 
-    def has_result(self, evaluation: ScoredEvaluation) -> bool:
+    def is_set(self, evaluation: ScoredEvaluation) -> bool:
         return evaluation.ranking is not None
+
+    def end(self) -> None:
+        evaluation = self.workspace.evaluation
+        if isinstance(evaluation, ScoredEvaluation):
+            self.workspace.change(options_to_end_comparison(evaluation))
 
     def describe(self, evaluation: ScoredEvaluation) -> str:
         return ""
@@ -126,7 +131,7 @@ class OtherDetectors(Source):
         name = self._ranking.rows[row_index].name
         if queue == _MAKE_MAIN:
             self._picked_name = None
-            change_score(self.workspace, name)
+            make_detector_main(self.workspace, name)
         else:
             self.workspace.cases_wanted.emit(Selection(queue, detector=name), None)
 

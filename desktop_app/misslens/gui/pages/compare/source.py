@@ -1,7 +1,5 @@
 """What the Compare page needs of each thing that the result can be compared with."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QWidget
 
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -42,7 +40,7 @@ class Source(Card):
         self.tools = row(spacing=_TOOL_GAP)
         """Further controls, which stand before the two links."""
         self.change = link("Change…", self.open_dialog)
-        self.remove = link("Remove", partial(workspace.change, dict.fromkeys(self.setting_names)))
+        self.remove = link("Remove", self.end)
         self.toolbar: QWidget = box(row(None, self.words, self.tools, self.change, self.remove, spacing=_TOOL_GAP))
 
         self.summary = SummaryCard()
@@ -79,6 +77,9 @@ class Source(Card):
     def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
         """What the summary card shows."""
         raise NotImplementedError
+
+    def end(self) -> None:
+        self.workspace.change(dict.fromkeys(self.setting_names))
 
     def open_dialog(self) -> None:
         self.workspace.dialog_wanted.emit(self.dialog)

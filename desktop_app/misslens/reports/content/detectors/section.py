@@ -39,7 +39,6 @@ def detector_blocks(evaluation: Evaluation, *, with_charts: bool) -> list[Block]
     judged = verdict.detector_verdict(ranking, evaluation.settings)
     lead = join_sentences(
         judged.sentence,
-        judged.detail,
         verdict.thresholds_sentence(ranking),
         verdict.caveat_sentences(ranking),
         verdict.terms_sentences(evaluation, ranking),

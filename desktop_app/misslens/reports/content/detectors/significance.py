@@ -87,7 +87,7 @@ def paired_tests_table(ranking: Ranking) -> TableSpec:
 
 
 def _discordance_cell(counts: DiscordantCounts) -> str:
-    return _with_p_value(f"{format_amount(counts.only_second)} to {format_amount(counts.only_first)}", counts.p)
+    return _with_p_value(f"{format_amount(counts.only_second)} against {format_amount(counts.only_first)}", counts.p)
 
 
 def _area_cell(area: AreaDifference) -> str:

@@ -41,7 +41,8 @@ def _detail(ranking: Ranking, settings: Settings) -> str:
     if not settings.costs_are_stated:
         return ""
     gap = _gap_of(ranking.best_other, ranking.main)
-    name = quoted_name(ranking, ranking.best_other)
+    may_lead_with_main = ranking.best.is_main and len(ranking.in_order) > 2
+    name = quoted_name(ranking, ranking.best_other) if may_lead_with_main else "It"
     false_alarms = more_or_fewer(gap.false_alarms, "false alarm")
     counts = f"{name} raises {false_alarms}"
     if ranking.ranked_by is RankedBy.COST:
