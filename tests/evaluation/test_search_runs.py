@@ -103,6 +103,27 @@ def test_each_run_has_the_figures_that_it_has_alone(tmp_path, options, of_second
         assert other[key].items() <= second[key].items()
 
 
+@pytest.mark.parametrize("form", ["trec", "labelled tables"])
+def test_a_further_run_as_the_main_one_has_its_own_figures(tmp_path, form):
+    search = Search(tmp_path)
+    distances = {query: {name: -score for name, score in scores.items()} for query, scores in search.second.items()}
+    second = oracle.write_run(tmp_path / "second.run", distances)
+    second.write_text(f"q0 Q0 {oracle.ranking(search.second['q0'])[0]} 0 99 run\n{second.read_text()}")
+    expected = search.evaluate(second, top=4, lower_is_positive=True).json
+    options = {"top": 4, "lower_is_positive": True, "compare": "score in the main file", "compare_direction": "high"}
+    if form == "trec":
+        result = search.evaluate(score="score in second.run", compare_file=second, **options)
+    else:
+        labels = long_table(search.judgements, score="label")
+        long_table(distances).to_csv(tmp_path / "b.csv", index=False)
+        first = long_table(search.first).merge(labels, how="outer")
+        roles = {"query": "query", "label": "label", "score": "score in b.csv"}
+        result = misslens.evaluate(first, compare_file=tmp_path / "b.csv", **roles, **options)
+    assert result.json["counts"] == expected["counts"]
+    assert without_difference(result.json["retrieval"]) == expected["retrieval"]
+    assert without_difference(only_run(result)) == search.evaluate(top=4).json["retrieval"]
+
+
 def test_an_earlier_run_differs_as_a_further_run_does(tmp_path):
     search = Search(tmp_path)
     expected = only_run(search.evaluate(top=5, compare_file=search.second_path))["difference"]

@@ -59,7 +59,7 @@ def test_the_query_that_differs_most_leads_to_what_it_lost_and_gained(analyst, f
     analyst.set_threshold("1")
     analyst.pick(view.measure_picker, "Precision@1")
     assert [row[::3] for row in analyst.rows(view.queries)] == [["q2", "−1.000"], ["q1", "+1.000"], ["q3", "0"]]
-    analyst.pick(page.run_picker, "This run alone")
+    analyst.pick(page.run_picker, "old.run alone")
     assert page.table.isVisible()
     assert not view.isVisible()
 
@@ -73,3 +73,13 @@ def test_an_earlier_run_is_compared_by_query_too(analyst, files):
 
     analyst.click_cell(view.queries, 1, 4)
     assert listed_documents(analyst) == ["d"]
+
+
+def test_a_run_is_made_main_and_back(analyst, files):
+    page = open_runs(analyst, files, compare_file=[str(files / "new.run")], current=1)
+    before = page.differences.verdict.text()
+    analyst.click("Make new.run main")
+    assert page.differences.verdict.text().startswith("“old.run” is behind “new.run” by 0.160")
+    assert analyst.matrix == ("3", "3", "1", "1")
+    analyst.click("Make old.run main")
+    assert page.differences.verdict.text() == before

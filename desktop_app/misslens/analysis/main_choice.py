@@ -35,10 +35,15 @@ def make_main(loaded: LoadedData, evaluation: ScoredEvaluation, name: str) -> Sc
     if row.comparison is not None and row.comparison.match.is_given:
         # Matched to the new main detector, it would no longer stand where it was seen to lose or win.
         options["compare_threshold"].append(Entry(former.name, str(evaluation.shortest(evaluation.threshold))).text)
+    remark = f"{quoted(row.point.split.detector.title)} is now the main detector."
+    if settings.is_ranking and settings.current is not None:
+        # In a search the current policy is only a threshold, which would move to the new run.
+        options["current"] = None
+        remark += " The current threshold was the other run's, and is no longer pinned."
     reread = load_with(loaded, evaluation, options)
     if name_key(reread.settings.score or "") != name_key(options["score"]):
         raise InputError(f"{quoted(name)} cannot be the main detector of this data.", "Open its file instead.")
-    return ScoreChoice(options, reread, f"{quoted(name)} is now the main detector.")
+    return ScoreChoice(options, reread, remark)
 
 
 def _options_to_read(row: RankedDetector) -> Options:

@@ -51,7 +51,7 @@ class DetectorReader:
         for scores in compared:
             self._warn_of_many_classes(scores.detector, main)
         if self.settings.query:
-            return named_after_files((main_scores, *compared), self.inputs.source.name)
+            return named_after_files((main_scores, *compared), self.inputs.source.name, self.settings)
         return (main_scores, *compared)
 
     def _warn_of_many_classes(self, compared: Detector, main: Detector) -> None:
@@ -75,7 +75,9 @@ class DetectorReader:
         if detector.file is None:
             return self.table
         table = self._files.open(detector.file)
-        return ranked_once(self.inputs, table, detector) if self.settings.qrels else table
+        if not self.settings.qrels:
+            return table
+        return ranked_once(self.inputs, table, detector.score or "", lower_is_better=detector.lower_is_positive)
 
     def _compared_detectors(self, main: Detector) -> list[Detector]:
         """Each is read like the main one, except where its own settings differ."""

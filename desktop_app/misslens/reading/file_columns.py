@@ -19,6 +19,7 @@ from misslens.reading.engine.table import Table
 from misslens.reading.engine.table_part import TablePart
 from misslens.reading.joins import JoinedLabels
 from misslens.reading.open_files import OpenFiles
+from misslens.reading.other_runs import ranked_once
 from misslens.settings.settings import Settings
 
 
@@ -43,7 +44,7 @@ def with_file_columns(files: OpenFiles, table: Table, settings: Settings) -> Tab
     if not wanted:
         _ask_for_missing_file(table, settings)
         return table
-    sources = [compared.open(column.path) for column in wanted]
+    sources = [_source_of(compared, column) for column in wanted]
     keys = (settings.id, settings.time, settings.timezone, settings.entity, settings.day_first, settings.month_first)
     return files.open_once(
         purpose="file columns",
@@ -60,6 +61,14 @@ def joined_with_file_columns(files: OpenFiles, joined: JoinedLabels, settings: S
     if not added_names:
         return joined
     return replace(joined, table=table, scores_file_columns=joined.scores_file_columns + added_names)
+
+
+def _source_of(compared: ComparedFiles, wanted: _FileColumn) -> Table:
+    source = compared.open(wanted.path)
+    settings = compared.settings
+    if not settings.qrels or wanted.name != settings.score:
+        return source
+    return ranked_once(compared.files, source, wanted.column, lower_is_better=settings.lower_is_positive)
 
 
 def _wanted_columns(compared: ComparedFiles) -> list[_FileColumn]:
@@ -106,10 +115,10 @@ def _extended(compared: ComparedFiles, wanted: list[_FileColumn]) -> Table:
     joins = []
     types = []
     origins = []
-    for number, (path, column_name, _) in enumerate(wanted):
-        source = compared.open(path)
-        column = source.find_column(column_name)
-        rows = compared.rows_in(source, path)
+    for number, file_column in enumerate(wanted):
+        source = _source_of(compared, file_column)
+        column = source.find_column(file_column.column)
+        rows = compared.rows_in(source, file_column.path)
         partners[f"row{number}"] = partners["place"] if rows is None else rows
         added.append(f"file{number}.c{column} AS c{len(table.names) + number}")
         joins.append(f"LEFT JOIN {source.hold([column])} file{number} ON file{number}.rowid = partners.row{number}")

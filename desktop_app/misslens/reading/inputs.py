@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 from misslens.core.errors import InputError, Question
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
+from misslens.evaluation.comparison.names import file_of
 from misslens.reading.engine.table import Table
 from misslens.reading.file_columns import joined_with_file_columns, with_file_columns
 from misslens.reading.joined_scores import check_file_of_guessed_score, with_detector_columns_of
 from misslens.reading.joins import SCORES_FILE_SUFFIX, JoinedLabels
 from misslens.reading.labels_file import LabelsJoiner
 from misslens.reading.open_files import OpenFiles
+from misslens.reading.other_runs import own_ranking, score_of_search
 from misslens.reading.pooled_documents import with_documents_of_other_runs
 from misslens.reading.run_signs import ask_for_judgements_if_named_like_run, ask_for_judgements_if_run
 from misslens.reading.settled_roles import settle_roles
-from misslens.reading.trec import ID_COLUMNS, SCORE_FROM_RANK, score_column_of, without_repeated_documents
+from misslens.reading.trec import ID_COLUMNS, SCORE_FROM_RANK, without_repeated_documents
 from misslens.settings.settings import Settings
 
 
@@ -46,6 +48,8 @@ class Inputs(OpenFiles):
     def open(self, settings: Settings, *, held_out: bool = False) -> OpenedTable:
         """Opens the main data, or else the held-out file."""
         opened = self._open_labelled(settings, held_out=held_out)
+        if _score_is_another_files(opened.settings):
+            return opened
         has_labels_file = opened.joined is not None
         table = with_documents_of_other_runs(self, opened.table, opened.settings, has_labels_file=has_labels_file)
         return replace(opened, table=table)
@@ -54,9 +58,9 @@ class Inputs(OpenFiles):
         table = self.scores(settings, settings.held_out if held_out else None)
         self._ask_for_judgements(settings, table)
         if settings.qrels:
-            table = self._ranked_once(table, settings, held_out=held_out)
-            score = score_column_of(table)
+            score = score_of_search(table, settings)
             settings = replace(settings, id=ID_COLUMNS, query="query", score=score, label="relevance")
+            table = self._ranked_once(table, settings, held_out=held_out)
 
         if held_out and settings.held_out_labels and settings.pair_by_row and len(table.names) == 1:
             # An npy file's column is named after the file.
@@ -64,12 +68,18 @@ class Inputs(OpenFiles):
 
         labels_path = _labels_path(table, settings, held_out=held_out)
         if not labels_path:
+            if _score_is_another_files(settings):
+                table = with_documents_of_other_runs(self, table, settings, has_labels_file=False)
             table = with_file_columns(self, table, settings)
             roles = settle_roles(table, with_detector_columns_of(table, settings))
             return OpenedTable(table, None, roles.settings, roles.guessed)
 
         joiner = LabelsJoiner(files=self, scores=table, path=labels_path, settings=settings, held_out=held_out)
-        joined = joined_with_file_columns(self, joiner.join(), joiner.settings)
+        joined = joiner.join()
+        if _score_is_another_files(settings):
+            pooled = with_documents_of_other_runs(self, joined.table, joiner.settings, has_labels_file=True)
+            joined = replace(joined, table=pooled)
+        joined = joined_with_file_columns(self, joined, joiner.settings)
         roles = settle_roles(joined.table, with_detector_columns_of(joined.table, joiner.settings))
         if "score" in roles.guessed and not roles.settings.predicted:
             check_file_of_guessed_score(table, joined, roles.settings)
@@ -85,8 +95,8 @@ class Inputs(OpenFiles):
             ask_for_judgements_if_named_like_run(table)
 
     def _ranked_once(self, run: Table, settings: Settings, *, held_out: bool) -> Table:
-        lower_is_better = settings.lower_is_positive
-        if lower_is_better and score_column_of(run) == SCORE_FROM_RANK:
+        score, lower_is_better = own_ranking(run, settings)
+        if lower_is_better and score == SCORE_FROM_RANK:
             raise Question(
                 f"{run.name} has ranks, which are read with the lowest first already. Flagging low scores would turn "
                 "them upside down.",
@@ -95,9 +105,14 @@ class Inputs(OpenFiles):
             )
         return self.open_once(
             purpose=("run", held_out),
-            made_from=(run, lower_is_better),
-            make=lambda: without_repeated_documents(run, score_column_of(run), lower_is_better=lower_is_better),
+            made_from=(run, score, lower_is_better),
+            make=lambda: without_repeated_documents(run, score, lower_is_better=lower_is_better),
         )
+
+
+def _score_is_another_files(settings: Settings) -> bool:
+    """That search run's documents must then be in the table before its scores are. Otherwise the roles come first."""
+    return file_of(settings.score, settings.compare_file) is not None
 
 
 def _labels_path(table: Table, settings: Settings, *, held_out: bool) -> str | None:

@@ -5,16 +5,43 @@ from dataclasses import replace
 from pathlib import Path
 
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.comparison.names import column_in
+from misslens.core.text import name_key
+from misslens.evaluation.comparison.names import file_names, file_of
 from misslens.evaluation.data.dataset import DetectorScores
-from misslens.evaluation.data.detector import Detector
 from misslens.reading.engine.table import Table
 from misslens.reading.open_files import OpenFiles
 from misslens.reading.run_files import head_lines, read_head
 from misslens.reading.run_signs import are_trec_lines
-from misslens.reading.trec import open_compared_run, with_ids_named, without_repeated_documents
+from misslens.reading.trec import (
+    RUN_COLUMNS,
+    SCORE_FROM_RANK,
+    open_compared_run,
+    score_column_of,
+    with_ids_named,
+    without_repeated_documents,
+)
+from misslens.settings.per_detector import Entry
 from misslens.settings.settings import Settings
 from misslens.settings.spec import Stage
+
+
+def score_of_search(run: Table, settings: Settings) -> str:
+    """The run's own, unless the settings name that of a compared run, or a further column of its own."""
+    named = settings.score or ""
+    is_further_column = run.has_column(named) and name_key(named) not in RUN_COLUMNS
+    return named if is_further_column or file_of(named, settings.compare_file) else score_column_of(run)
+
+
+def own_ranking(run: Table, settings: Settings) -> tuple[str, bool]:
+    """The column by which the main file ranks its documents, and whether its low scores come first."""
+    if settings.score and run.has_column(settings.score):
+        return settings.score, settings.lower_is_positive
+    column = score_column_of(run)
+    stated = dict(map(Entry.read, settings.compare_direction))
+    direction = stated.get(column, stated.get(""))
+    if direction is None:
+        return column, settings.lower_is_positive and column != SCORE_FROM_RANK
+    return column, direction == "low"
 
 
 def document_columns(table: Table, settings: Settings) -> list[str]:
@@ -49,27 +76,26 @@ def open_other_run(files: OpenFiles, main: Table, path: str, settings: Settings)
 
 
 @visits_rows
-def ranked_once(files: OpenFiles, run: Table, detector: Detector) -> Table:
+def ranked_once(files: OpenFiles, run: Table, score: str, *, lower_is_better: bool) -> Table:
     """As the main run, it keeps the best score of a document that it lists twice."""
-    score = detector.score or ""
     return files.open_once(
-        purpose=("other run once", detector.file, score),
-        made_from=(run, detector.lower_is_positive),
-        make=lambda: without_repeated_documents(run, score, lower_is_better=detector.lower_is_positive),
+        purpose=("other run once", run.name, score),
+        made_from=(run, lower_is_better),
+        make=lambda: without_repeated_documents(run, score, lower_is_better=lower_is_better),
     )
 
 
-def named_after_files(detectors: tuple[DetectorScores, ...], main_file_name: str) -> tuple[DetectorScores, ...]:
+def named_after_files(
+    detectors: tuple[DetectorScores, ...], main_file_name: str, settings: Settings
+) -> tuple[DetectorScores, ...]:
     """Every run's column is called "score", so its file says more. Runs that share a file keep their columns' names."""
-    runs_in_file = Counter(scores.detector.file for scores in detectors)
-    if len(runs_in_file) == 1:
+    name_by_path = file_names(settings.compare_file)
+    paths = [scores.detector.file or file_of(scores.detector.score, name_by_path) for scores in detectors]
+    if not any(paths):
         return detectors
-    named = []
-    for scores in detectors:
-        detector = scores.detector
-        if runs_in_file[detector.file] == 1:
-            file_name = detector.name.removeprefix(column_in(detector.score or "", ""))
-            detector = replace(detector, run_name=main_file_name if detector.file is None else file_name)
-        named.append(replace(scores, detector=detector))
-    titles = {scores.detector.title for scores in named}
-    return tuple(named) if len(titles) == len(named) else (detectors[0], *named[1:])
+    names = [main_file_name if path is None else name_by_path[path] for path in paths]
+    uses = Counter(names)
+    return tuple(
+        replace(scores, detector=replace(scores.detector, run_name=name)) if uses[name] == 1 else scores
+        for scores, name in zip(detectors, names, strict=True)
+    )

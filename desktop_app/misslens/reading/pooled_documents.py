@@ -10,6 +10,7 @@ from misslens.core.text import label_key, name_key
 from misslens.reading import run_columns
 from misslens.reading.columns.categories import id_sql
 from misslens.reading.columns.cells import is_missing_sql
+from misslens.reading.columns.roles import label_candidates
 from misslens.reading.engine.table import Table
 from misslens.reading.engine.table_part import TEXT, TablePart
 from misslens.reading.joins import LISTED_COLUMN_NAME
@@ -45,11 +46,14 @@ def with_documents_of_other_runs(files: OpenFiles, table: Table, settings: Setti
 
 
 def _shared_label(main: Table, other: Table, settings: Settings) -> int | None:
-    return main.find_column(settings.label) if settings.label and other.has_column(settings.label) else None
+    candidates = [main.find_column(settings.label, "label")] if settings.label else label_candidates(main, settings.id)
+    return candidates[0] if len(candidates) == 1 and other.has_column(main.names[candidates[0]]) else None
 
 
 def _own_columns(settings: Settings, *, has_labels_file: bool) -> frozenset[str]:
     names = [settings.score, settings.confidence_of, settings.predicted, *settings.compare]
+    # A detector may be named as COLUMN in FILE.
+    names += [name.rpartition(" in ")[0] for name in names if name]
     if has_labels_file:
         names += [settings.label, LISTED_COLUMN_NAME, *settings.rater]
     return frozenset(map(name_key, filter(None, names)))
@@ -94,6 +98,7 @@ class _Pool:
             sheets=main.sheets,
             origins=main.origins,
             derived_columns=main.derived_columns,
+            names_in_file=tuple(main.names_in_file.items()),
             file_column=main.file_column,
             leases=(lease,),
         )

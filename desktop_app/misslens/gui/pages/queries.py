@@ -12,10 +12,11 @@ from misslens.gui.pages.groups import GroupTableView
 from misslens.gui.pages.search_differences import SearchDifferenceView, SearchPair
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import SectionPage
+from misslens.gui.state.current_policy import make_detector_main
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import CARD_GAP, card
-from misslens.gui.widgets.controls import Entry, Picker, box, button, column, label, row
+from misslens.gui.widgets.controls import Entry, Picker, box, button, column, label, menu_text, row
 from misslens.reports.content.group_tables import queries_table
 from misslens.reports.content.headline_figures import query_figures
 from misslens.reports.content.search_runs import pair_title
@@ -26,6 +27,7 @@ _ALONE = ""
 _EARLIER = " "
 """No detector has either name."""
 _TOOL_GAP = 16
+_LONGEST_LINK = 40
 
 
 class QueriesPage(SectionPage[QueryResults]):
@@ -44,12 +46,15 @@ class QueriesPage(SectionPage[QueryResults]):
         self.add_run = link(
             "Compare with another run…", partial(workspace.dialog_wanted.emit, DialogId.SECOND_DETECTOR)
         )
+        self.make_main = link(
+            "Make main", self._make_main, "Judge and review the other run, and compare this one with it"
+        )
         self.top_entry = Entry("Documents to flag for each query", self._flag_top, characters=9)
         self.top_entry.setPlaceholderText("by score")
 
         depth = row(label("Flag the top", "muted"), self.top_entry)
         settings = link("Settings…", partial(workspace.dialog_wanted.emit, DialogId.RETRIEVAL))
-        tools = row(self.run_picker, self.add_run, None, depth, settings, spacing=_TOOL_GAP)
+        tools = row(self.run_picker, self.make_main, self.add_run, None, depth, settings, spacing=_TOOL_GAP)
         open_misses = button("Open its missed documents", self.table.open_misses)
         table_card = card("Queries, worst first", (self.table, ALL_SPARE_ROOM), row(open_misses, None), None)
         self._alone = box(column(self.figures, (table_card, 1), spacing=CARD_GAP))
@@ -61,29 +66,34 @@ class QueriesPage(SectionPage[QueryResults]):
     def draw(self, evaluation: ScoredEvaluation, retrieval: QueryResults) -> None:
         self.top_entry.show_text("" if retrieval.top is None else str(retrieval.top))
         pairs = _search_pairs(self.workspace.analysis, evaluation)
-        self._offer(pairs)
+        self._offer(pairs, evaluation.split.detector.run_name or "This run")
         pair = pairs.get(self._shown)
+        self.make_main.setVisible(pair is not None and self._shown != _EARLIER)
         self._alone.setVisible(pair is None)
         self.differences.setVisible(pair is not None)
         if pair is None:
             self.figures.show_figures(query_figures(retrieval))
             self.table.show_groups(retrieval.groups, queries_table(retrieval))
         else:
+            self.make_main.setText(menu_text(f"Make {pair.difference.second_name} main", _LONGEST_LINK))
             self.differences.show_pair(pair)
 
-    def _offer(self, pairs: dict[str, SearchPair]) -> None:
+    def _offer(self, pairs: dict[str, SearchPair], main_name: str) -> None:
         """A run that was just added comes forward; of several, the best."""
         new = [key for key in pairs if key not in self._offered]
         self._offered = list(pairs)
         if new:
             self._shown = max(new, key=lambda key: pairs[key].difference.of(NDCG).mean)
         choices = {key: pair_title(pair.difference) for key, pair in pairs.items()}
-        self.run_picker.offer({_ALONE: "This run alone", **choices}, self._shown)
+        self.run_picker.offer({_ALONE: f"{main_name} alone", **choices}, self._shown)
         self.run_picker.setVisible(bool(pairs))
 
     def _show_run(self, key: str) -> None:
         self._shown = key
         self.refresh()
+
+    def _make_main(self) -> None:
+        make_detector_main(self.workspace, self._shown)
 
     def _flag_top(self, text: str) -> None:
         # A threshold on scores means nothing for ranks, nor one on ranks for scores.
