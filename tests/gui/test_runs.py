@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtGui import QDropEvent, QGuiApplication
 
+from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.gui.pages.ids import PageId
+from misslens.gui.state.causes import make_cause, set_conditions
 from misslens.project.store import Project
-from tests.gui.analyst import LEFT, NO_KEYS
+from tests.gui.analyst import CTRL, LEFT, NO_KEYS
 
 ROLES = {"id": ["id"], "score": "score", "label": "label", "threshold": 0.5}
 
@@ -159,3 +161,75 @@ def test_the_run_whose_data_has_moved_is_the_one_located(analyst, tmp_path, mont
     analyst.click("Locate the data")
     assert [run.data_path.name for run in Project(tmp_path / "month-9.misslens").runs] == ["moved.csv", "month-10.csv"]
     assert shown_cells(analyst) == cells_of(months[9])
+
+
+def earlier_run_source(analyst):
+    source = analyst.page(PageId.COMPARE).shown_source
+    assert source.title == "Earlier run"
+    return source
+
+
+def open_count(analyst, table, row_title, column):
+    """Clicks a count, and returns its text and the number of cases that are then listed."""
+    rows = analyst.rows(table)
+    place = [row[0] for row in rows].index(row_title)
+    analyst.click_cell(table, place, column)
+    return rows[place][column], len(analyst.analysis_view.page(PageId.REVIEW).queue.cases)
+
+
+def test_the_counts_of_both_runs_lead_to_their_cases(analyst, months, first_run):
+    analyst.change(also_flag=["amount>450"])
+    make_cause(analyst.workspace, "small")
+    set_conditions(analyst.workspace, "small", [Criterion(condition="amount<99", cell="fn")], lambda _: None)
+    analyst.wait()
+    add_proposed_run(analyst)
+    before, now = (months[month].query("label == 1 and score < 0.5 and amount <= 450") for month in (9, 10))
+    source = earlier_run_source(analyst)
+    where = source.evidence.where
+    assert "held-out test" in source.summary.detail.text()
+    assert open_count(analyst, where.causes, "small", 3) == (str(sum(now.amount < 99)), sum(now.amount < 99))
+
+    earlier_run_source(analyst)
+    analyst.pick(where.picker, "By channel")
+    on_web = [sum(missed.channel == "web") for missed in (before, now)]
+    assert open_count(analyst, where.slices, "web", 2) == (f"{on_web[0]} → {on_web[1]}", on_web[1])
+
+    earlier_run_source(analyst)
+    by_rule = months[10].query("label == 1 and score < 0.5 and amount > 450")
+    assert open_count(analyst, source.evidence.parts.table, "Also flag amount>450", 1)[1] == len(by_rule)
+
+    earlier_run_source(analyst)
+    assert open_count(analyst, source.overview, "Missed", 1) == (str(len(before)), len(before))
+    assert analyst.workspace.loaded.name == "month-9.csv"
+    analyst.menu("Copy the command")
+    assert "month-9.misslens --run=month-9" in QGuiApplication.clipboard().text()
+
+    analyst.page(PageId.FIX)
+    analyst.click("Check it on")
+    assert (analyst.workspace.loaded.name, analyst.analysis_view.current_page) == ("month-10.csv", PageId.FIX)
+
+
+def test_a_rescored_run_lists_the_newly_missed_and_says_where_a_review_was_made(analyst, tmp_path, months, first_run):
+    rescored = months[9].assign(score=1 - months[9].score)
+    rescored.to_csv(tmp_path / "month-10.csv", index=False)
+    analyst.open_cases("tp")
+    analyst.press(Qt.Key.Key_A, CTRL)
+    analyst.press(Qt.Key.Key_C)
+    add_proposed_run(analyst)
+    lost = sum((rescored.label == 1) & (months[9].score >= 0.5) & (rescored.score < 0.5))
+    assert open_count(analyst, earlier_run_source(analyst).overview, "Newly missed", 2) == (str(lost), lost)
+    assert ", in month-9: confirmed" in analyst.analysis_view.page(PageId.REVIEW).detail.text.toPlainText()
+
+
+def test_an_earlier_file_is_compared_with_and_removed(analyst, tmp_path, months, first_run):
+    analyst.page(PageId.COMPARE)
+    analyst.click("Against an earlier file")
+    analyst.fill(analyst.dialog.form.controls["against"], str(tmp_path / "month-10.csv"))
+    analyst.click("Apply")
+    source = earlier_run_source(analyst)
+    caught = next(row for row in analyst.rows(source.overview) if row[0] == "Caught")
+    assert caught[1:3] == [str(cells_of(months[month])[0]) for month in (10, 9)]
+    analyst.click("Scores")
+    assert source.evidence.shift.chart.isVisible()
+    analyst.click(source.remove)
+    assert analyst.workspace.evaluation.change is None

@@ -11,10 +11,12 @@ from misslens.settings.settings import FILE_LISTS, FILES, SPECS, Settings
 from misslens.settings.spec import SettingSpec
 
 
-def command_line(source: Path | None, settings: Settings) -> str:
+def command_line(source: Path | None, settings: Settings, run: str | None = None) -> str:
     arguments = ["misslens", "evaluate"]
     if source is not None:
         arguments.append(_path_argument(source))
+    if run is not None:
+        arguments.append(f"--run={run}")
     arguments += option_arguments(settings)
     if os.name == "nt":
         return subprocess.list2cmdline(arguments)

@@ -226,6 +226,8 @@ def tuning_caveat(evaluation: ScoredEvaluation) -> str:
 
     Nothing tells where a rule came from, but one that the current policy has was not made for these rows.
     """
+    if evaluation.change is not None and evaluation.change.is_held_out_test:
+        return ""
     is_tuned = evaluation.settings.has_threshold_rule or (
         evaluation.threshold_is_chosen and evaluation.is_at_least_cost
     )

@@ -229,7 +229,9 @@ class Menus:
         settings = workspace.settings
         for search in workspace.searches:
             settings = search.settings_to_report(settings)
-        QGuiApplication.clipboard().setText(command_line(_path_to_evaluate(workspace), settings))
+        project = workspace.analysis.project
+        run = project.run.name if project is not None and len(project.runs) > 1 else None
+        QGuiApplication.clipboard().setText(command_line(_path_to_evaluate(workspace), settings, run))
         workspace.announced.emit("Copied the command that reproduces these figures.")
 
     def _ask_reviewer_name(self) -> None:
@@ -251,8 +253,8 @@ class Menus:
 
 
 def _path_to_evaluate(workspace: Workspace) -> Path | None:
-    """The project if it holds reviews or a lock, which no option can state, and else the data."""
+    """The project if it holds reviews, a lock or runs, which no option can state, and else the data."""
     project = workspace.analysis.project
-    if project is not None and project.journal.by_uid:
+    if project is not None and (project.journal.by_uid or len(project.runs) > 1):
         return project.path
     return workspace.loaded.path if workspace.loaded else None

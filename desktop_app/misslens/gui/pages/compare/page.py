@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.compare.current_policy import CurrentPolicy
 from misslens.gui.pages.compare.detectors import OtherDetectors
+from misslens.gui.pages.compare.earlier_run import EarlierRun
 from misslens.gui.pages.compare.held_out_rows import HeldOutRows
 from misslens.gui.pages.compare.source import Source
 from misslens.gui.pages.short_table import ShortTable
@@ -30,6 +31,7 @@ class ComparePage(ScoredPage):
             CurrentPolicy(workspace, self.refresh),
             OtherDetectors(workspace, self.refresh),
             HeldOutRows(workspace),
+            EarlierRun(workspace, self.refresh),
         )
         self.shown_source: Source | None = None
         """None while the cards are shown."""

@@ -11,6 +11,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.warnings.result_warnings import tuning_caveat
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.compare.changed_links import ChangedLinks
+from misslens.gui.pages.next_run_link import NextRunLink
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.pages.view import View
 from misslens.gui.state.current_policy import go_back_to_current, pin_policy
@@ -54,7 +55,8 @@ class ResultCard(View):
         self.caveat = label(tone="muted", wrap=True)
         self._hold_out = link("Hold some out…", partial(workspace.dialog_wanted.emit, DialogId.HELD_OUT))
         self._lock = link("Lock and reveal", partial(workspace.set_locked, True), "See the held-out result")
-        self._caveat_row = box(row((self.caveat, 1), self._hold_out, self._lock))
+        self._next_run = NextRunLink(workspace, "Check it on")
+        self._caveat_row = box(row((self.caveat, 1), self._next_run, self._hold_out, self._lock))
 
         self.current = elided_label(tone="muted")
         self._go_back = link("Go back to it", partial(go_back_to_current, workspace), "Other rules are switched off")
@@ -103,7 +105,8 @@ class ResultCard(View):
         has_held_out = evaluation.settings.has_held_out
         caveat = tuning_caveat(evaluation) or ("The held-out rows have yet to confirm it." if has_held_out else "")
         self.caveat.setText(caveat)
-        self._hold_out.setVisible(not has_held_out)
+        self._next_run.draw()
+        self._hold_out.setVisible(not has_held_out and self._next_run.isHidden())
         self._lock.setVisible(has_held_out)
         self._caveat_row.setVisible(bool(caveat) and differs and evaluation.held_out is None)
 

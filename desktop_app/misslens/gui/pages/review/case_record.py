@@ -13,7 +13,7 @@ from misslens.core.text import shortened
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.gui.pages.review.queue import NamedText
 from misslens.gui.widgets.theme import colour
-from misslens.project.journal import Journal, Review
+from misslens.project.journal import Review
 from misslens.review.index import ReviewIndex
 
 _LONGEST_NAME = 30
@@ -75,10 +75,11 @@ class CaseRecord(QTextBrowser):
 def history_of(review_index: ReviewIndex, case: CaseRef) -> list[NamedText]:
     """Newest first."""
     reviews = review_index.history(case)[-_MOST_REVIEWS_SHOWN:]
-    return [_history_entry(review_index.journal, review) for review in reversed(reviews)]
+    return [_history_entry(review_index, review) for review in reversed(reviews)]
 
 
-def _history_entry(journal: Journal, review: Review) -> NamedText:
+def _history_entry(review_index: ReviewIndex, review: Review) -> NamedText:
+    journal = review_index.journal
     local_time = datetime.fromisoformat(review.time).astimezone().strftime("%Y-%m-%d %H:%M")
     verdict = review.verdict.replace("-", " ")
     if review.right_label:
@@ -87,7 +88,9 @@ def _history_entry(journal: Journal, review: Review) -> NamedText:
     content = "; ".join(field for field in fields if field) or "cleared"
     if review.uid in journal.undone:
         content += " (undone)"
-    return NamedText(local_time, f"{review.reviewer}: {content}")
+    run = review_index.run_name_of(review)
+    author = f"{review.reviewer}, in {run}" if run else review.reviewer
+    return NamedText(local_time, f"{author}: {content}")
 
 
 def _heading_html(heading: str, *, is_first: bool) -> str:

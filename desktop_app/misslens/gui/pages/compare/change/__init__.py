@@ -1,0 +1,1 @@
+"""The cards that say what changed since the earlier run."""

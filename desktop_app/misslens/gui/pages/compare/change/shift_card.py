@@ -1,0 +1,36 @@
+"""The shift in the scores."""
+
+from misslens.evaluation.change.earlier_run import EarlierRun
+from misslens.evaluation.change.run_change import RunChange
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.cards import CARD_PADDING, CHART_PADDING, Card
+from misslens.gui.widgets.chart_view import ChartView
+from misslens.gui.widgets.controls import label
+from misslens.reports.content.change.score_shift import shift_chart, shift_sentence
+
+_LEAST_CHART_HEIGHT = 200
+
+
+class ShiftCard(Card):
+    """No threshold changes it, so a drag does not draw it again."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(padding=CHART_PADDING)
+        self._drawn: EarlierRun | None = None
+        self.chart = ChartView()
+        self.chart.setMinimumHeight(_LEAST_CHART_HEIGHT)
+        self.chart.refused.connect(workspace.refused)
+        self.words = label(tone="muted", wrap=True, scale=0.9)
+        inset = CARD_PADDING - CHART_PADDING
+        self.words.setContentsMargins(inset, 0, inset, CHART_PADDING)
+        self.body.addWidget(self.chart, 1)
+        self.body.addWidget(self.words)
+
+    def draw(self, change: RunChange) -> None:
+        if change.earlier is self._drawn:
+            return
+        self._drawn = change.earlier
+        chart = shift_chart(change)
+        if chart is not None:
+            self.chart.show_chart(chart)
+        self.words.setText(shift_sentence(change))

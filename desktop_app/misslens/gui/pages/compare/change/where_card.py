@@ -1,0 +1,106 @@
+"""Where the change lies: by cause and by what a search found, or by the values of a column."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from misslens.analysis.explaining.describing_columns import columns_without_role
+from misslens.evaluation.change.run_change import RunChange
+from misslens.gui.pages.compare.change.run_table import RunTable
+from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets.cards import Card
+from misslens.gui.widgets.controls import Picker, column, label
+from misslens.reports.content.change import tables
+from misslens.reports.content.table_spec import Growth, MutedText, TableSpec
+from misslens.reports.content.wording import PENDING
+from misslens.review.selection import Selection
+
+_ROWS_IN_SIGHT = 6
+_NAMING_COLUMNS = 2
+_WIDEST_TEXTS = ("false alarms", "00,000", "00,000", "", "+000,000.00")
+_SEARCHING = "Searching the columns…"
+_NOTHING_TO_SAY = "Give a cause a condition on the Review page, and it is followed from run to run."
+
+
+class WhereCard(Card):
+    """It starts on the causes and patterns. A column that is picked stays in the report, as on Breakdown."""
+
+    def __init__(self, workspace: Workspace, redraw: Callable[[], None]) -> None:
+        picker = Picker("Divided by", self._divide_by, flat=True)
+        super().__init__("Where it changed", picker)
+        self.picker = picker
+        self._workspace = workspace
+        self._redraw = redraw
+        self._change: RunChange | None = None
+        self._column: str | None = None
+        self._last_places: TableSpec | None = None
+        self.causes = RunTable(workspace, "Change by cause", _ROWS_IN_SIGHT, self._select_cause)
+        self.places = RunTable(workspace, "Change by pattern", _ROWS_IN_SIGHT, self._select_place)
+        self.slices = RunTable(workspace, "Change by slice", _ROWS_IN_SIGHT, self._select_group)
+        self.note = label(tone="muted", wrap=True, scale=0.9)
+        self.body.addLayout(column(self.causes, self.places, self.slices, self.note, spacing=4))
+
+    def draw(self, change: RunChange) -> None:
+        self._change = change
+        name = self._column if self._column in change.slices else None
+        self._offer_columns(change, name)
+        if name is None:
+            self._draw_causes_and_places(change)
+            return
+        self.causes.hide()
+        self.places.hide()
+        self.slices.show_rows(tables.slice_table(change, name))
+        self.note.hide()
+
+    def _offer_columns(self, change: RunChange, shown: str | None) -> None:
+        loaded = self._workspace.loaded
+        names = [*change.slices, *(columns_without_role(loaded) if loaded else ())]
+        self.picker.offer({None: "By cause and pattern"} | {name: f"By {name}" for name in names}, shown)
+
+    def _draw_causes_and_places(self, change: RunChange) -> None:
+        self.slices.hide()
+        self.causes.show_runs(_lined_up(tables.causes_table(change)), change)
+        self.note.show()
+        if change.places is None and self._last_places is not None:
+            # The search follows a drag, and the card holds still until it has.
+            self.places.show_rows(_without_figures(self._last_places))
+        elif change.places is None:
+            self.places.hide()
+            self.note.setText(_SEARCHING)
+        else:
+            self._last_places = _lined_up(tables.places_table(change))
+            self.places.show_runs(self._last_places, change)
+            self.note.setText(tables.where_note(change) or ("" if change.causes else _NOTHING_TO_SAY))
+
+    def _divide_by(self, name: str | None) -> None:
+        self._column = name
+        settings = self._workspace.changes.latest
+        if name is None or name in settings.slice or (self._change is not None and name in self._change.slices):
+            self._redraw()
+        else:
+            self._workspace.change({"slice": (*settings.slice, name)})
+
+    def _select_cause(self, index: int, queue: str) -> Selection:
+        assert self._change is not None
+        return Selection(queue, cause=self._change.causes[index].cause)
+
+    def _select_place(self, index: int, queue: str) -> Selection | None:
+        places = None if self._change is None else self._change.places
+        return Selection(queue, where=(places[index].condition,)) if places else None
+
+    def _select_group(self, index: int, queue: str) -> Selection | None:
+        assert self._change is not None
+        groups = self._change.slices[self.picker.key]
+        code = groups.code_of(index)
+        return None if code is None else Selection(queue, (groups.pair.now.grouping, code))
+
+
+def _lined_up(table: TableSpec) -> TableSpec:
+    """So that the figures of the causes and of the patterns stand under each other."""
+    first, *others = table.columns
+    widened = [replace(other, widest_text=text) for other, text in zip(others, _WIDEST_TEXTS, strict=False)]
+    return replace(table, columns=(replace(first, growth=Growth.ALL), *widened))
+
+
+def _without_figures(table: TableSpec) -> TableSpec:
+    pending = [MutedText(PENDING)] * (len(table.columns) - _NAMING_COLUMNS)
+    return replace(table, row=lambda index: [*table.row(index)[:_NAMING_COLUMNS], *pending])
