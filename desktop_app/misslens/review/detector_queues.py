@@ -6,7 +6,7 @@ from misslens.core.arrays import Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.comparison.differences import caught_alone, causes_of_cases
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
-from misslens.evaluation.data.case_ref import CaseRefs
+from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.labels.cause_rules import counted_cases
@@ -40,6 +40,16 @@ def cases_of_detector(evaluation: Evaluation, selection: Selection) -> CaseRefs:
         places = places[:0]
     # Each detector has its own row to stand for a quiet window: that which raised its alarm.
     return counted_cases(row.point.split, evaluation.settings.unit).select(places)
+
+
+def own_score(detector: RankedDetector, case: CaseRef) -> float | None:
+    """As its column has it. An incident has its peak."""
+    split = detector.point.split.bare
+    if case.is_incident and split.incidents is not None:
+        oriented = split.incidents.cases.score[split.incident_place(case.incident_number)]
+    else:
+        oriented = split.effective.score[case.row]
+    return None if np.isnan(oriented) else split.direction.as_written(oriented, oriented.dtype)
 
 
 def _members(ranking: Ranking, row: RankedDetector, kind: str) -> Mask:

@@ -20,6 +20,7 @@ from misslens.gui.pages.review.queue_columns import (
     verdict_column,
 )
 from misslens.reports.content.table_spec import MutedText, TableSpec
+from misslens.review.detector_queues import selected_detector
 from misslens.review.index import MatchedReview, ReviewIndex
 from misslens.review.narrowing import has_condition
 from misslens.review.queues import list_cases
@@ -104,7 +105,14 @@ class Queue:
         sample = fetch_facts(self._loaded, self._evaluation, self._sample_cases())
         id_names = self.review_index.keys.id_names
         chooser = ColumnChooser(
-            self._loaded, self._evaluation, self.selection.kind, sample, self._visible_names, id_names, telling_names
+            self._loaded,
+            self._evaluation,
+            self.selection.kind,
+            sample,
+            self._visible_names,
+            id_names,
+            telling_names,
+            selected_detector(self._evaluation, self.selection),
         )
         self.costs_differ = chooser.costs_differ
         self.example_condition = chooser.example_condition()

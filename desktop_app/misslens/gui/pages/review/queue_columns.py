@@ -9,6 +9,7 @@ from typing import NamedTuple
 from misslens.analysis.condition_examples import example_comparison
 from misslens.core.formatting import money_format
 from misslens.core.text import is_missing
+from misslens.evaluation.comparison.ranking import RankedDetector
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.evaluation import DataEvaluation
@@ -23,6 +24,7 @@ from misslens.reports.content.table_spec import Column, ColumnKind, Growth
 from misslens.review.case_rows import CaseOutcome, case_outcomes, source_cells
 from misslens.review.content.cells import one_line
 from misslens.review.content.kinds import ContentKind, content_columns, with_item_columns
+from misslens.review.detector_queues import own_score
 from misslens.review.selection import QUEUES_OF_NEGATIVES, QueueKind, QueueOrder
 
 _QUEUES_OF_ONE_OUTCOME = (*CELLS, QueueKind.AUDIT, QueueKind.UNLABELLED, QueueKind.CLASSIFIED)
@@ -102,6 +104,8 @@ class ColumnChooser:
     """The source columns that the reviewer may see."""
     id_names: Sequence[str]
     telling_names: Sequence[str]
+    detector: RankedDetector | None = None
+    """The one whose queue it is, when detectors are compared."""
 
     @property
     def costs_differ(self) -> bool:
@@ -145,6 +149,8 @@ class ColumnChooser:
             columns.append(self._cost_column())
         if has_graded_scores(self.evaluation):
             columns.append(self._score_column())
+        if self.detector is not None and not self.detector.is_main:
+            columns.append(self._compared_score_column(self.detector))
         if self.evaluation.threshold_analysis.trace is not None:
             columns.append(self._decision_column())
         return columns
@@ -179,6 +185,11 @@ class ColumnChooser:
         else:
             name = "Score"
         return self._build(name, lambda facts: write(facts.outcome.score), ColumnKind.NUMBER, order=QueueOrder.SCORE)
+
+    def _compared_score_column(self, detector: RankedDetector) -> FactColumn:
+        write = score_format([own_score(detector, facts.case) for facts in self.sample], detector.point.threshold)
+        title = detector.point.split.detector.title
+        return self._build(title, lambda facts: write(own_score(detector, facts.case)), ColumnKind.NUMBER)
 
     def _source_columns(self) -> list[FactColumn]:
         """The text, then those that show if there is room, and then the rest."""
