@@ -161,10 +161,10 @@ def _ask_for_missing_file(table: Table, settings: Settings) -> None:
     if score is None or named is None or named.file_name in file_names(settings.compare_file).values():
         return
     choices = []
-    remedy = "Give that file with --compare-file. If a file of another name has those scores now, name it in --score."
+    remedy = "Give the file that has those scores with --compare-file, and name their column in --score."
     if table.has_column(named.column):
         rename = f"{score}={named.column}"
-        choices.append((f"Its {quoted(named.column)} is that detector's", {"renamed": (*settings.renamed, rename)}))
-        remedy = f'If its {quoted(named.column)} is that detector\'s, give --renamed "{rename}". Otherwise: {remedy}'
+        choices.append((f"Read its own {quoted(named.column)} instead", {"renamed": (*settings.renamed, rename)}))
+        remedy = f'To read its own {quoted(named.column)} instead, give --renamed "{rename}".'
     cause = f"The score is the column {quoted(named.column)} of {named.file_name}, which does not go with {table.name}."
     raise Question(cause, remedy, choices)

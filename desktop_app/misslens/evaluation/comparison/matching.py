@@ -1,6 +1,7 @@
 """Setting a compared detector's threshold, given the main one's. It takes binary searches only."""
 
 import math
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 
 from misslens.core.arrays import ROUNDING
@@ -58,7 +59,7 @@ def match_threshold(analysis: PairAnalysis, first: OperatingPoint) -> Match:
 
 def _at_equal_alerts(sweep: Sweep, alerts: float) -> Match:
     """Cases that tie are flagged together or not at all, so it may have to stop short."""
-    cutoff = sweep.loosest_where(lambda counts: counts.alerts <= alerts * (1 + ROUNDING))
+    cutoff = _loosest_within(sweep, alerts * (1 + ROUNDING))
     raised = sweep.counts(cutoff).alerts
     threshold = sweep.threshold(cutoff)
     if _is_equal(raised, alerts):
@@ -74,6 +75,20 @@ def _at_equal_alerts(sweep: Sweep, alerts: float) -> Match:
             f"the next raises {format_amount(looser.alerts)} and catches {format_amount(looser.tp)}."
         )
     return Match(threshold, "to raise no more alerts", caveat=caveat)
+
+
+def _loosest_within(sweep: Sweep, most_alerts: float) -> float:
+    """As `Sweep.loosest_where`, but with no tally at each step, since it runs for every detector during a drag."""
+
+    def is_within(score: float) -> bool:
+        return bool(sum(ranked.weight_from(ranked.position(score)) for ranked in sweep.classes) <= most_alerts)
+
+    scores = []
+    for ranked in sweep.classes:
+        lowest_reachable = int(ranked.position(-math.inf, "right")) if sweep.direction.strict else 0
+        position = bisect_left(ranked.score, True, lowest_reachable, key=is_within)
+        scores += ranked.score[position : position + 1].tolist()
+    return min(scores, default=sweep.direction.strictest_cutoff)
 
 
 def _at_equal_recall(sweep: Sweep, caught: float) -> Match:
@@ -113,7 +128,8 @@ def _without_rule(pair: DetectorPair, sweep: Sweep, first: OperatingPoint) -> Ma
     if pair.score_alike:
         # Tuning it would make a detector seem to beat itself.
         return Match(_same_threshold(pair, first), "to flag the same cases, as their scores agree")
-    most_caught = sweep.counts(cutoff_for_count(sweep, "fp", first.outcome.counts.fp)).tp
+    within = bisect_right(sweep.candidates.fp, first.outcome.counts.fp * (1 + ROUNDING))
+    most_caught = sweep.candidates.tp[max(within - 1, 0)]
     threshold = sweep.threshold(cutoff_for_count(sweep, "tp", most_caught))
     return Match(threshold, "to catch the most with no more false alarms")
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from misslens.core.arrays import Mask
 from misslens.core.errors import InputError
+from misslens.core.formatting import quoted_list
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.dataset import DetectorScores
 from misslens.evaluation.policies.effective import effective_scores
@@ -48,9 +49,17 @@ def pair_detectors(main: Split, members: SplitMembers, settings: Settings) -> tu
             members = replace(members, rows=scored_by_all if members.rows is None else members.rows & scored_by_all)
         first = build_split(dataset, settings, members)
     if not first.row_counts.evaluated:
-        subject = "The two detectors" if len(dataset.compared) == 1 else "The detectors"
-        raise InputError(f"{subject} have no labelled case in common.", "Check --compare and --id.")
+        raise _no_common_case_error(main)
     return tuple(_pair(first, build_split(dataset.scored_by(other), settings, members)) for other in dataset.compared)
+
+
+def _no_common_case_error(main: Split) -> InputError:
+    compared = main.dataset.compared
+    cause = f"The {'two ' if len(compared) == 1 else ''}detectors have no labelled case in common."
+    apart = [scores.detector.name for scores in compared if np.isnan(scores.score[main.evaluated]).all()]
+    if apart and len(compared) > 1:
+        cause += f" None of the main detector's has a score in {quoted_list(apart)}."
+    return InputError(cause, "Check --compare and --id.")
 
 
 def _pair(first: Split, second: Split) -> DetectorPair:
