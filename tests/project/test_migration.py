@@ -8,10 +8,12 @@ from contextlib import closing
 import pytest
 
 from misslens.analysis.analysis import open_analysis
+from misslens.analysis.runs import add_run
 from misslens.core.errors import InputError
 from misslens.project import migration, places
 from misslens.project.atomic import ReadOnlyError
 from misslens.project.store import Project
+from tests.project.months import month, notes_by_row, start_project, written
 from tests.project.scenes import note, notes
 from tests.project.test_failures import needs_posix, read_folder, run_child
 from tests.project.test_formats import SAVED_PROJECTS, assert_format_1_reviews, assert_format_1_state
@@ -146,3 +148,11 @@ def test_in_a_read_only_folder_the_private_copy_is_of_format_2(path, monkeypatch
     copy = places.save_to_writable_project(shared.data_path, shared.settings, shared)
     assert (format_of(copy.path), copy.journal.by_uid) == (2, shared.journal.by_uid)
     assert read_folder(path.parent) == files_before
+
+
+def test_a_review_without_digests_gains_them_so_that_it_can_carry_to_the_next_run(tmp_path):
+    path = start_project(month(9), tmp_path, threshold=0.5)
+    Project(path).append([note("by id alone", case="P1003")])
+    add_run(path, written(month(9).assign(score=0.4), tmp_path / "rescored.csv"))
+    add_run(path, written(month(10), tmp_path / "oct.csv"))
+    assert (notes_by_row(path, "rescored"), notes_by_row(path, "oct")) == ({3: "by id alone"}, {})

@@ -5,11 +5,20 @@ from pathlib import Path
 from typing import Any
 
 from misslens.analysis.plan import with_options
-from misslens.core.errors import Question
-from misslens.core.formatting import quoted
-from misslens.project.runs import COMPARISON_SETTINGS, INHERITED_SETTINGS, OWN_SETTINGS
+from misslens.core.errors import InputError, Question
+from misslens.core.formatting import quoted, quoted_list
+from misslens.evaluation.comparison.names import split_column_in
+from misslens.project.detector_files import successors, with_files_renamed
+from misslens.project.runs import (
+    COMPARISON_SETTINGS,
+    INHERITED_SETTINGS,
+    LAYOUT_SETTINGS,
+    OWN_SETTINGS,
+    without_packing,
+)
 from misslens.project.store import Project
 from misslens.reading.sources import DataSource
+from misslens.settings.current_policy import current_settings
 from misslens.settings.settings import Settings
 
 _ASKED_FOR = ("labels", "incidents")
@@ -19,9 +28,18 @@ def next_run_settings(project: Project, source: DataSource, options: Mapping[str
     """`project` is on its latest run, and `source` is the next one's data."""
     before = project.settings
     left_behind = OWN_SETTINGS - INHERITED_SETTINGS - set(_ASKED_FOR)
-    if before.compare_file and not options.get("compare_file"):
+    if _kind_of(project.data_path) != _kind_of(source.path):
+        left_behind |= set(LAYOUT_SETTINGS)
+    files = with_options(Settings(), {"compare_file": options.get("compare_file")}).compare_file
+    if before.compare_file and len(files) != len(before.compare_file):
         left_behind |= set(COMPARISON_SETTINGS)
-    settings = with_options(before, dict.fromkeys(left_behind & before.stated().keys()) | dict(options))
+
+    stated = before.stated()
+    cleared = dict.fromkeys(left_behind & stated.keys())
+    # The same detectors, under the names of their new files, are no change of the policy.
+    inherited = Settings().changed(**with_files_renamed(stated, successors(before.compare_file, files)))
+    settings = with_options(inherited, cleared | dict(options))
+    _check_has_policy_scores(project, settings)
     if settings.labels and "labels" not in options:
         raise _labels_question(project, source, settings)
     if settings.incidents and "incidents" not in options:
@@ -32,6 +50,25 @@ def next_run_settings(project: Project, source: DataSource, options: Mapping[str
             [(f"{log.name} covers this run too", {"incidents": settings.incidents})],
         )
     return settings
+
+
+def _kind_of(data: Path | None) -> str:
+    """A workbook's sheet and header row say nothing about a text file."""
+    return "" if data is None else without_packing(data).suffix.lower()
+
+
+def _check_has_policy_scores(project: Project, settings: Settings) -> None:
+    scores = [settings.score or ""]
+    if settings.current is not None:
+        scores.append(current_settings(settings).score or "")
+    names_now = [Path(file).name for file in settings.compare_file]
+    names_before = [Path(file).name for file in project.settings.compare_file]
+    for name in names_before:
+        if name not in names_now and any(split_column_in(score, name) for score in scores):
+            raise InputError(
+                f"The policy takes its scores from {name}, and this run names no file in its place.",
+                f"Give --compare-file for each of {quoted_list(names_before)}, in that order.",
+            )
 
 
 def _labels_question(project: Project, source: DataSource, settings: Settings) -> Question:

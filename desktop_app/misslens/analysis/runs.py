@@ -1,27 +1,24 @@
 """Adds the next run to a project."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from misslens.analysis.analysis import Analysis
 from misslens.analysis.earlier_names import in_todays_names
+from misslens.analysis.latest_run import LatestRun
 from misslens.analysis.next_run_settings import next_run_settings, what_stays_behind
 from misslens.analysis.plan import is_project
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_exact, quoted
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.evaluation import DataEvaluation
 from misslens.project.places import project_named_after, remember_project_of_run
 from misslens.project.runs import checked_name, default_run_name, unused_name
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData, load_data
-from misslens.reading.renamed_columns import ask_about_changed_columns
 from misslens.reading.sources import DataSource, SourceLike, as_source
-from misslens.review.cause_events import rules_in
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
@@ -58,19 +55,20 @@ def add_run_from(project_path: Path, inputs: Inputs, options: Mapping[str, Any],
     name = checked_name(suggested_run_name(project, source) if name is None else name, project.runs)
     settings = next_run_settings(project, source, options)
     _check_is_new(project, source, settings)
+    # A file that cannot be read is refused before any work on the run before.
     inputs.scores(settings)
 
     notes = []
-    with _opened(project.data_path) as latest:
-        if latest is not None:
-            _ask_about_changed_columns(project, latest, inputs, settings)
-        if settings.threshold is None and settings.top is None and settings.score:
-            threshold = _threshold_on_latest_run(project, latest, settings)
+    with closing(LatestRun(project, settings)) as latest:
+        latest.ask_about_columns_of(inputs)
+        if _chooses_its_threshold(settings):
+            threshold = latest.threshold()
             notes.append(_freezing_note(project, settings, threshold))
             settings = settings.changed(threshold=threshold)
+        reviews = latest.reviews_given_evidence()
     loaded = load_data(inputs, in_todays_names(inputs, settings))
     notes += what_stays_behind(project, loaded.settings)
-    added = project.add_run(name, source.path, loaded.settings, before=project.settings)
+    added = project.add_run(name, source.path, loaded.settings, reviews)
     remember_project_of_run(added)
     return AddedRun(added, loaded, (*notes, *_notes_on_file(added)))
 
@@ -78,28 +76,6 @@ def add_run_from(project_path: Path, inputs: Inputs, options: Mapping[str, Any],
 def suggested_run_name(project: Project, source: DataSource) -> str:
     """After its file. It visits no row."""
     return unused_name(default_run_name(source.path) if source.path else source.name, project.runs)
-
-
-@contextmanager
-def _opened(data: Path | None) -> Iterator[Inputs | None]:
-    if data is None:
-        yield None
-        return
-    with closing(Inputs(data)) as inputs:
-        yield inputs
-
-
-def _ask_about_changed_columns(project: Project, latest: Inputs, inputs: Inputs, settings: Settings) -> None:
-    """A run before that can no longer be read is no bar to the next."""
-    before = project.settings_of(project.run, settings)
-    conditions = [rule.criterion.condition for rule in rules_in(project.journal)]
-    pairs = []
-    with suppress(InputError):
-        pairs.append((latest.scores(before), inputs.scores(settings)))
-        if before.labels and settings.labels:
-            pairs.append((latest.side_file(before.labels, before), inputs.side_file(settings.labels, settings)))
-    for known, table in pairs:
-        ask_about_changed_columns(known, table, settings, conditions)
 
 
 def _check_can_follow(project: Project, source: DataSource) -> None:
@@ -141,23 +117,10 @@ def _delivery(settings: Settings) -> tuple[Any, ...]:
     return (files, settings.from_, settings.until, settings.sheet)
 
 
-def _threshold_on_latest_run(project: Project, latest: Inputs | None, next_settings: Settings) -> Threshold:
-    """Left to a rule or a default, the next run would choose its own threshold, and so test nothing."""
-    unknown = f"The threshold has to be fixed on the run {quoted(project.run.name)}"
-    remedy = "Give it as a number, with --threshold."
-    if latest is None:
-        raise InputError(f"{unknown}, which was a DataFrame.", remedy)
-    try:
-        loaded = load_data(latest, in_todays_names(latest, project.settings_of(project.run, next_settings)))
-        analysis = Analysis(loaded.settings, loaded)
-        if loaded.settings.corrected_labels:
-            analysis = analysis.with_project(project)
-    except InputError as error:
-        # A question's answers would be taken for answers about the new file.
-        raise InputError(f"{unknown}, which cannot be read. {error.cause}", remedy) from None
-    evaluation = analysis.evaluation()
-    assert isinstance(evaluation, DataEvaluation), "it was loaded from a file"
-    return evaluation.threshold
+def _chooses_its_threshold(settings: Settings) -> bool:
+    """The top of each query is fixed already, and a predicted class leaves nothing to choose."""
+    has_scores = bool(settings.score) and settings.score != settings.predicted
+    return has_scores and settings.threshold is None and settings.top is None
 
 
 def _freezing_note(project: Project, settings: Settings, threshold: Threshold) -> str:

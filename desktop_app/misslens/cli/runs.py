@@ -22,8 +22,7 @@ def run_runs(arguments: Namespace) -> int:
 
 def _add(arguments: Namespace) -> str:
     added = add_run(arguments.project, arguments.file, given_settings(arguments), name=arguments.name)
-    rows = format_count(len(added.loaded.dataset), "row")
-    return "\n".join([f"Added the run {quoted(added.project.run.name)}, of {rows}.", *added.notes])
+    return "\n".join([f"Added the run {quoted(added.project.run.name)}.", *added.notes])
 
 
 def _list(arguments: Namespace) -> str:

@@ -28,7 +28,7 @@ _JOIN_SETTINGS = ("labels_id", "pair_by_row", "unlisted", "incidents_timezone")
 
 INHERITED_SETTINGS = frozenset(
     {*LAYOUT_SETTINGS, *_TIME_SPELLINGS, *_JOIN_SETTINGS, *COMPARISON_SETTINGS} - {*FILES, *FILE_LISTS}
-    | {"qrels", "texts", "seed"}
+    | {"qrels", "texts", "seed", "label_source", "title"}
 )
 """A next run starts with these as the run before has them. Changing them there cannot misread an earlier file."""
 OWN_SETTINGS = INHERITED_SETTINGS | {*FILES, *FILE_LISTS, *HELD_OUT_SETTINGS, "from_", "until", "counts", "conclusion"}
@@ -47,6 +47,8 @@ class Run:
     """Those of `OWN_SETTINGS` that are stated."""
     policy: Mapping[str, Any] | None = field(default=None, hash=False)
     """As it stood when the run was added; see `policy_options`. None for the run that the project began with."""
+    first_file_names: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """By the name of a compared file, the name that the same detector's file had in the first run that had one."""
     id: str = field(default_factory=new_uid)
     """What its reviews, audits and locks are filed under. It outlasts a change of name."""
     added: str = field(default_factory=now)
@@ -71,10 +73,13 @@ def default_run_name(data: Path | None) -> str:
     """2025-10.csv.gz gives 2025-10."""
     if data is None:
         return _NAME_WITHOUT_A_FILE
-    if data.suffix.lower() in _PACKING_SUFFIXES:
-        data = data.with_suffix("")
+    data = without_packing(data)
     name = data.stem if data.suffix[1:].isalpha() else data.name
     return _tidied(name)[:MOST_NAME_LENGTH] or _NAME_WITHOUT_A_FILE
+
+
+def without_packing(data: Path) -> Path:
+    return data.with_suffix("") if data.suffix.lower() in _PACKING_SUFFIXES else data
 
 
 def unused_name(name: str, runs: Iterable[Run]) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
+from misslens.project.detector_files import as_in_run, as_shared
 from misslens.project.journal import FIRST_RUN
 from misslens.project.runs import OWN_SETTINGS, Run, checked_name, default_run_name, unused_name
 from misslens.settings.settings import SPECS, Settings
@@ -45,7 +46,7 @@ class ProjectState:
         return next((run for run in reversed(self.runs) if run.data_path == data), None)
 
     def settings_of(self, run: Run) -> Settings:
-        settings = Settings().changed(**self.shared).changed(**run.own_settings)
+        settings = Settings().changed(**as_in_run(self.shared, run)).changed(**run.own_settings)
         dormant = self._dormant_in(settings)
         return settings.changed(**dict.fromkeys(dormant)) if dormant else settings
 
@@ -64,9 +65,10 @@ class ProjectState:
         stated = settings.stated()
         own = {name: value for name, value in stated.items() if name in OWN_SETTINGS}
         shared = {name: value for name, value in stated.items() if name not in OWN_SETTINGS}
-        state = self._with_run(replace(run, own_settings=own))
+        run = replace(run, own_settings=own)
+        state = self._with_run(run)
         still_needed = {name: self.shared[name] for name in state._dormant_in(settings)}
-        return replace(state, shared=still_needed | shared)
+        return replace(state, shared=still_needed | as_shared(shared, run))
 
     def _with_run(self, changed: Run) -> "ProjectState":
         def updated(runs: tuple[Run, ...]) -> tuple[Run, ...]:

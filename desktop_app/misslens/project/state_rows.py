@@ -42,6 +42,7 @@ def _encode_run(project_path: Path, run: Run) -> dict[str, Any]:
         "file_lists": file_lists,
         "settings": options,
         "policy": run.policy,
+        "first_file_names": run.first_file_names,
     }
 
 
@@ -64,6 +65,7 @@ def _decode_run(project_path: Path, stored: Mapping[str, Any]) -> Run:
         data_path=_data_in(project_path, stored),
         own_settings=_options_in(project_path, stored),
         policy=stored["policy"],
+        first_file_names=stored.get("first_file_names", {}),
         id=stored["id"],
         added=stored["added"],
     )

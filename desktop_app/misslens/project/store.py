@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from misslens.core.errors import InputError
 from misslens.project import layout
 from misslens.project.atomic import NameTakenError
+from misslens.project.detector_files import first_file_names
 from misslens.project.journal import CaseKey, Event, Journal, Record, Review
 from misslens.project.layout import APPLICATION_ID, FORMAT, RecordTable, Row
 from misslens.project.project_file import ProjectFile, StateChange
@@ -146,16 +147,20 @@ class Project:
     def save_view(self) -> None:
         self._change_state(lambda stored: replace(stored, view=self.view))
 
-    def add_run(self, name: str, data: Path | None, settings: Settings, *, before: Settings) -> "Project":
-        """Stores a next run, and returns the project on it. `before` is what `settings` were derived from."""
+    def add_run(self, name: str, data: Path | None, settings: Settings, records: Sequence[Record] = ()) -> "Project":
+        """Stores the run that follows this one, which must be the latest, and returns the project on it."""
         run = Run(name, data and data.resolve())
 
         def change(stored: ProjectState) -> ProjectState:
-            merged = with_changes(stored.settings_of(stored.runs[-1]), before=before, after=settings)
-            state = stored.with_next_run(replace(run, policy=policy_options(settings)))
+            latest = stored.runs[-1]
+            if latest.id != self.run.id:
+                raise InputError("The project's runs were changed meanwhile. Nothing was added.", "Try again.")
+            merged = with_changes(stored.settings_of(latest), before=self.settings, after=settings)
+            file_names = first_file_names(latest, settings.compare_file)
+            state = stored.with_next_run(replace(run, policy=policy_options(settings), first_file_names=file_names))
             return state.with_settings(state.runs[-1], merged)
 
-        self._change_state(change)
+        self._sync(change, records)
         return Project(self.path, self.runs[-1])
 
     def rename_run(self, run: Run, name: str) -> None:
