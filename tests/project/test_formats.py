@@ -112,3 +112,33 @@ def test_format_1_takes_new_reviews(format_1_path):
         reopened = analysis.with_project(Project(format_1_path))
         expected_reviews = {*FORMAT_1_REVIEWS, StandingReview(CaseRef.of_row(9), FIRST_REVIEWER, note="new")}
         assert set(standing_reviews(reopened.review_index)) == expected_reviews
+
+
+def test_format_2_opens_whole_and_opening_changes_nothing(format_1_path):
+    """It began as the format 1 project, which is its first run."""
+    path = format_1_path.with_name("format-2.misslens")
+    with open_analysis(path, {}) as analysis:
+        project = analysis.project
+        review_index = analysis.review_index
+        evaluation = analysis.evaluation()
+        assert [run.name for run in project.runs] == ["format-1", "February"]
+        assert project.run.was_added_under(analysis.settings)
+        assert analysis.settings.compare_file == (str(path.with_name("format-2-vendor.csv")),)
+        assert (analysis.settings.require, analysis.settings.conclusion) == (("recall>=0.3",), "It held.")
+        assert tuple(evaluation.outcome.counts.cells) == (1, 1, 2, 1)
+        assert (evaluation.audit.seed, evaluation.locks.unlocks, evaluation.locks.locked.threshold) == (5, 0, 0.5)
+        assert review_index.journal.causes() == ["unused", "new pattern", "large", "late"]
+        assert [criterion.condition for criterion in review_index.criteria] == ["amount>200"]
+        assert [
+            (case.row, review_index.run_name_of(review), review.causes, review.declined, review.right_label)
+            for review, case in review_index.all_standing()
+        ] == [
+            (0, "format-1", ("new pattern",), (), ""),
+            (4, "mistake", (), (), ""),
+            (3, "", ("new pattern", "late"), ("large",), ""),
+            (2, "", (), (), "fraud"),
+        ]
+    with open_analysis(path, {"run": "format-1"}) as analysis:
+        assert standing_reviews(analysis.review_index) == FORMAT_1_REVIEWS
+        assert_format_1_figures(analysis)
+    assert path.read_bytes() == (SAVED_PROJECTS / path.name).read_bytes()

@@ -197,3 +197,21 @@ def test_a_run_that_was_a_data_frame_is_no_typed_matrix(path):
         misslens.evaluate(path)
     with open_analysis(month(11), {"project": path}) as analysis:
         assert (analysis.project.run.name, analysis.settings.cost_fn) == ("DataFrame", 20)
+
+
+def test_a_policy_on_another_files_scores_follows_that_file_from_run_to_run(tmp_path):
+    def vendor(number):
+        """It catches as many as the number of its month."""
+        scores = month(number).assign(risk=lambda frame: frame.label * (frame.index < 2 * number) * 0.9)
+        return written(scores[["id", "risk"]], tmp_path / f"vendor-{number}.csv")
+
+    policy = {"id": "id", "score": "risk in vendor-9.csv", "threshold": 0.5, "compare": "score"}
+    path = start_project(month(9), tmp_path, compare_file=vendor(9), **policy)
+    with pytest.raises(InputError, match=r"scores from vendor-9\.csv.*--compare-file"):
+        add_run(path, written(month(10), tmp_path / "10.csv"))
+    for number in (10, 11):
+        add_run(path, written(month(number), tmp_path / f"{number}.csv"), {"compare_file": vendor(number)})
+    change(path, "10", cost_fn=3)
+    assert [misslens.evaluate(path, run=name).counts.tp for name in names(path)] == [9, 10, 11]
+    latest = Project(path)
+    assert latest.run.was_added_under(latest.settings)

@@ -1,6 +1,8 @@
 """Brings a project of format 1 to the present format, after making a backup of it."""
 
 import sqlite3
+import stat
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -34,7 +36,9 @@ def _write_backup(path: Path, content: bytes) -> None:
         backup = path.with_name(f"{path.stem}.format-1-backup{ending}{path.suffix}")
         if not backup.exists():
             with atomic_write(backup, overwrite=False) as draft:
-                draft.chmod(path.stat().st_mode)
+                # It is as private as the project, on the drives that have permissions.
+                with suppress(OSError):
+                    draft.chmod(path.stat().st_mode | stat.S_IWUSR)
                 draft.write_bytes(content)
             return
         if backup.is_file() and backup.read_bytes() == content:

@@ -1,5 +1,6 @@
 """The SQLite file of a project: its transactions, its format, and the reading and writing of its state."""
 
+import json
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -50,13 +51,19 @@ class ProjectFile:
                 raise sqlite3.DatabaseError(first_problem.splitlines()[-1])
             return self._read_state(database)
 
-    def glance(self) -> ProjectState | None:
-        """The state, unchecked and without touching the file. None unless it is a project of the present format."""
+    def glance(self, *, mentioning: str = "") -> ProjectState | None:
+        """The state, unchecked and without touching the file.
+
+        None unless it is a project of the present format that has the text `mentioning`, which is quick to tell.
+        """
         with suppress(sqlite3.Error, OSError, ValueError, LookupError, TypeError):
-            if self._path.is_file():
-                with closing(sqlite_file.connect(self._path, "mode=ro&immutable=1")) as database:
-                    if _format_of(database) == FORMAT:
-                        return decode_state(self._path, database.execute("SELECT * FROM state").fetchall(), FORMAT)
+            if not self._path.is_file():
+                return None
+            with closing(sqlite_file.connect(self._path, "mode=ro&immutable=1")) as database:
+                rows = database.execute("SELECT * FROM state").fetchall() if _format_of(database) == FORMAT else []
+            as_stored = json.dumps(mentioning)[1:-1]
+            if any(as_stored in value for _name, value, _crc in rows):
+                return decode_state(self._path, rows, FORMAT)
         return None
 
     @contextmanager

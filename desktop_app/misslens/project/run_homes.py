@@ -30,7 +30,7 @@ def remember_home(user_folder: Path, data: Path, project_path: Path) -> None:
 def find_home(user_folder: Path, data: Path) -> Project | None:
     """Opens that project on the data's run. A project that cannot be read is not this file's concern."""
     for path in _candidates(user_folder, data):
-        state = ProjectFile(path).glance()
+        state = ProjectFile(path).glance(mentioning=data.name)
         run = state and state.run_of(data)
         if state and run and state.is_series:
             return Project(path, run)
