@@ -37,7 +37,9 @@ class EarlierPlan:
 def plan_earlier(settings: Settings, project: Project | None) -> EarlierPlan | None:
     """A file that is named wins over the project's run before."""
     if not settings.against:
-        return None if project is None else _plan_run_before(settings, project)
+        if project is None or project.run_before is None:
+            return None
+        return plan_run(project.run_before, settings, project)
     if project is not None and settings.held_out and Path(settings.against) == Path(settings.held_out):
         raise InputError(
             "The earlier file is the held-out data, whose result stays hidden until the policy is locked.",
@@ -48,14 +50,12 @@ def plan_earlier(settings: Settings, project: Project | None) -> EarlierPlan | N
     return EarlierPlan(source.name, source, _alone(settings).changed(**own_labels))
 
 
-def _plan_run_before(settings: Settings, project: Project) -> EarlierPlan | None:
-    run = project.run_before
-    if run is None:
-        return None
+def plan_run(run: Run, settings: Settings, project: Project) -> EarlierPlan:
+    """Another run of the project, with its own files and the shared settings as they are now."""
     if run.data_path is None:
-        raise InputError(f"The earlier run, {run.name}, has no file to read again.")
+        raise InputError(f"The run {run.name} has no file to read again.")
     if not run.data_path.exists():
-        raise InputError(f"The data of the earlier run, {run.name}, is no longer at {run.data_path}.")
+        raise InputError(f"The data of the run {run.name} is no longer at {run.data_path}.")
     own = project.settings_of(run, shared=settings)
     alone = _alone(own).changed(compare_file=file_of(own.score, own.compare_file), pair_by_row=own.pair_by_row)
     return EarlierPlan(run.name, as_source(run.data_path), alone, run)

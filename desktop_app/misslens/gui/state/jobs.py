@@ -102,6 +102,7 @@ class Lane(StrEnum):
     """Counts the rows that meet a condition being typed, or finds its mistake."""
     CONDITION_COMPLETIONS = "condition completions"
     """Finds the names or values that could go on a condition being typed."""
+    RUN_HISTORY = "run history"
     CASE_PROFILES = "case profiles"
     """Sums up each column of the caught, the missed and the negatives, to set a case against."""
     NARROWING = "narrowing"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.gate.results import Gate
+from misslens.analysis.run_history import RunFigures, run_history
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
@@ -81,6 +82,10 @@ class ReportData:
     def hashes(self) -> list[tuple[str, str]]:
         loaded = self.analysis.loaded
         return [] if loaded is None else list(source_hashes(loaded))
+
+    @cached_property
+    def run_history(self) -> list[RunFigures]:
+        return run_history(self.analysis, self.evaluation)
 
     @cached_property
     @visits_rows

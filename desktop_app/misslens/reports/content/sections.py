@@ -18,6 +18,7 @@ from misslens.reports.content.policy.section import has_policy_section, policy_b
 from misslens.reports.content.policy.suggested_rules import suggestion_blocks
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.requirements import gate_blocks
+from misslens.reports.content.run_history import history_blocks
 from misslens.reports.content.summary_page import summary_blocks
 
 
@@ -58,6 +59,8 @@ def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
         Section("Since the earlier run", change_blocks(report.evaluation, with_charts=for_print), remark),
         policy,
         *map(detail_section, after_policy),
+        # The terminal is spared the wait for the other runs to be read.
+        Section("Across runs", history_blocks(report.run_history if for_print else [], report.evaluation.settings)),
         Section("Detectors", detector_blocks(report.evaluation, with_charts=for_print), remark),
         Section("What was counted", summary_sections.definition_blocks(report)),
         Section("Costs and the choice of threshold", _choice_blocks(report.evaluation)),

@@ -119,7 +119,7 @@ def _amount_by_period(name: str, groups: GroupResults, overall: Outcome, dated: 
     return _Measure(
         title=_AMOUNT_TITLES[name],
         values=values,
-        axis=_number_axis(name, bottom=0, top=top),
+        axis=number_axis(name, bottom=0, top=top),
         background=[horizontal_line("mean", dated.span, total / max(1, len(values)))],
         format=format_amount,
     )
@@ -134,23 +134,23 @@ def _metric_by_period(spec: MetricSpec, groups: GroupResults, overall: Outcome, 
     return _Measure(
         title=spec.title,
         values=values,
-        axis=_metric_axis(spec, values, low, high),
-        background=[overall_line, *_interval_series(dated.x, low, high)],
+        axis=metric_axis(spec, values, low, high),
+        background=[overall_line, *interval_series(dated.x, low, high)],
         format=spec.format,
     )
 
 
-def _metric_axis(spec: MetricSpec, values: Floats, low: Floats, high: Floats) -> Axis:
+def metric_axis(spec: MetricSpec, values: Floats, low: Floats, high: Floats) -> Axis:
     label = title_in_sentence(spec)
     if spec.style is Style.RATIO:
         # A ratio's interval can reach a hundred times as far as any value, and would flatten them all.
-        return _number_axis(label, bottom=0, top=round_axis_top(min(_largest(high), 2 * _largest(values))))
+        return number_axis(label, bottom=0, top=round_axis_top(min(_largest(high), 2 * _largest(values))))
     top = min(1, round_axis_top(_largest(high)))
     if spec.style is Style.PERCENT:
         return share_axis(label, top)
     depth = _largest(-low)
     bottom = -round_axis_top(depth) if depth else 0
-    return _number_axis(label, bottom=bottom, top=top)
+    return number_axis(label, bottom=bottom, top=top)
 
 
 def _largest(values: Floats) -> float:
@@ -158,12 +158,12 @@ def _largest(values: Floats) -> float:
     return float(values[np.isfinite(values)].max(initial=0))
 
 
-def _number_axis(label: str, *, bottom: float, top: float) -> Axis:
+def number_axis(label: str, *, bottom: float, top: float) -> Axis:
     height = top - bottom
     return Axis(label, span=(bottom - 0.02 * height, bottom + 1.03 * height))
 
 
-def _interval_series(x: Floats, low: Floats, high: Floats) -> list[Series]:
+def interval_series(x: Floats, low: Floats, high: Floats) -> list[Series]:
     if len(x) <= _MOST_MARKED_PERIODS:
         ends = np.column_stack([low, high]).ravel()
         return [Series("95% interval", np.repeat(x, 2), ends, "muted", SeriesStyle.WHISKERS)]

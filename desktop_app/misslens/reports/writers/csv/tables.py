@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 from misslens.analysis.command import without_folders
+from misslens.analysis.run_history import has_history
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.policy.deciders import decision_in_words
@@ -29,6 +30,7 @@ from misslens.reports.writers.csv.groups import (
     slices_table,
 )
 from misslens.reports.writers.csv.policy import alert_rules_table, capacities_table, parts_table, suggestions_table
+from misslens.reports.writers.csv.runs import runs_table
 from misslens.reports.writers.csv.search_runs import query_differences_table
 from misslens.reports.writers.csv.thresholds import thresholds_table
 from misslens.reports.writers.json.deciders import MISSES_BY_PART_COLUMNS
@@ -62,6 +64,7 @@ CSV_TABLE_NAMES = (
     "misses_by_part",
     "slices",
     "periods",
+    "runs",
     "queries",
     "query_differences",
     "weak_slices",
@@ -134,6 +137,7 @@ def _which_tables_apply(report: ReportData) -> dict[str, bool]:
             "misses_by_part": evaluation.split.parts.changes_flags,
             "slices": bool(evaluation.slices),
             "periods": evaluation.periods is not None,
+            "runs": has_history(report.analysis, evaluation),
             "queries": evaluation.retrieval is not None,
             "query_differences": bool(search_differences(evaluation)),
             "weak_slices": evaluation.search is not None,
@@ -190,6 +194,7 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
         "misses_by_part": lambda: _records_table(json.sections["misses_by_part"], MISSES_BY_PART_COLUMNS),
         "slices": lambda: slices_table(json.sections["slices"], beta),
         "periods": lambda: periods_table(json.sections["periods"], beta),
+        "runs": lambda: runs_table(report.run_history),
         "queries": lambda: queries_table(json.sections["retrieval"]["by_query"]),
         "query_differences": partial(query_differences_table, report.evaluation),
         "weak_slices": partial(records_of, "weak_slices", "findings", _WEAK_SLICE_COLUMNS),

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.compare.change.parts_card import PartsCard
+from misslens.gui.pages.compare.change.run_history import RunHistory
 from misslens.gui.pages.compare.change.shift_card import ShiftCard
 from misslens.gui.pages.compare.change.where_card import WhereCard
 from misslens.gui.state.workspace import Workspace
@@ -22,6 +23,7 @@ class EvidenceView(StrEnum):
 
     DETAILS = "Details"
     SCORES = "Scores"
+    RUNS = "Across runs"
 
 
 class Evidence(QWidget):
@@ -35,15 +37,21 @@ class Evidence(QWidget):
         self.shift_words = label(wrap=True)
         self._shift_line = card("", self.shift_words)
         self.shift = ShiftCard(workspace)
+        self.history = RunHistory(workspace)
         self._views = {
             EvidenceView.DETAILS: box(column(self.where, self.parts, self._shift_line, None, spacing=CARD_GAP)),
             EvidenceView.SCORES: self.shift,
+            EvidenceView.RUNS: self.history,
         }
         self.setLayout(column(self.switch, *((view, 1) for view in self._views.values()), spacing=4))
 
     def draw(self, evaluation: ScoredEvaluation, change: RunChange) -> None:
         shift = shift_sentence(change)
-        is_offered = {EvidenceView.DETAILS: True, EvidenceView.SCORES: bool(shift)}
+        is_offered = {
+            EvidenceView.DETAILS: True,
+            EvidenceView.SCORES: bool(shift),
+            EvidenceView.RUNS: self.history.is_offered,
+        }
         self.switch.offer({view: view.value for view in EvidenceView if is_offered[view]}, self.switch.key)
         shown = self.switch.key
         # Hiding comes first, or the column would for a moment need the room of two views.
@@ -51,6 +59,8 @@ class Evidence(QWidget):
             self._views[view].setVisible(view is shown)
         if shown is EvidenceView.SCORES:
             self.shift.draw(change)
+        elif shown is EvidenceView.RUNS:
+            self.history.draw(evaluation)
         else:
             self.where.draw(change)
             self.parts.draw(change)

@@ -1,0 +1,137 @@
+"""A project's figures, run by run: as a table, and as a chart of one measure."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from misslens.analysis.run_history import RunFigures
+from misslens.core.formatting import format_amount, quoted, quoted_list
+from misslens.core.text import shortened_in_middle
+from misslens.evaluation.metrics.selection import shown_count_metrics
+from misslens.evaluation.metrics.spec import MetricSpec
+from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.content.charts.chart import Axis, AxisKind, Chart, Probe, Series, SeriesStyle, round_axis_top
+from misslens.reports.content.charts.period_charts import interval_series, metric_axis, number_axis
+from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.document import Block, Figure, Table, build_blocks, note
+from misslens.reports.content.metric_tables import value_text
+from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.wording import PENDING, join_sentences
+from misslens.settings.settings import Settings
+
+_DEFAULT_METRICS = ("recall", "precision", "prevalence")
+_MARGIN_IN_RUNS = 0.5
+_LONGEST_TICK = 16
+_MOST_REPORTED_RUNS = 120
+_MOST_METRICS_IN_TABLE = 3
+
+
+class _Amount(NamedTuple):
+    """A measure that is no metric."""
+
+    title: str
+    value_of: Callable[[Outcome], float | None]
+    write: Callable[[float], str]
+
+
+def _amounts(settings: Settings) -> dict[str, _Amount]:
+    amounts = {
+        "misses": _Amount("Missed", lambda outcome: outcome.counts.fn, format_amount),
+        "false_alarms": _Amount("False alarms", lambda outcome: outcome.counts.fp, format_amount),
+    }
+    if settings.costs_are_stated:
+        write = partial(cost_text, settings=settings)
+        amounts["cost"] = _Amount("Cost", total_cost, write)
+        amounts["cost_per_thousand"] = _Amount("Cost per 1,000 cases", lambda outcome: outcome.cost_per_thousand, write)
+    return amounts
+
+
+def _metrics(settings: Settings) -> dict[str, MetricSpec]:
+    specs = shown_count_metrics(settings, _DEFAULT_METRICS)
+    # The history keeps only counts, from which the money caught does not follow.
+    return {spec.name: spec for spec in specs if spec.name != "value_recall"}
+
+
+def run_measures(settings: Settings) -> dict[str, str]:
+    """The title of each measure on offer, by its name."""
+    measures: dict[str, MetricSpec | _Amount] = {**_metrics(settings), **_amounts(settings)}
+    return {name: measure.title for name, measure in measures.items()}
+
+
+def run_chart(results: Sequence[RunFigures], measure: str, settings: Settings) -> Chart:
+    """A run that cannot be read leaves a gap."""
+    x = np.arange(len(results), dtype=float)
+    outcomes = [result.outcome for result in results]
+    spec = _metrics(settings).get(measure)
+    if spec is None:
+        title, value_of, write = _amounts(settings)[measure]
+        values = np.array([outcome and value_of(outcome) for outcome in outcomes], float)
+        y_axis = number_axis(title.lower(), bottom=0, top=round_axis_top(float(np.nanmax(values, initial=0))))
+        intervals = []
+    else:
+        title = spec.title
+        write = spec.format
+        metrics = [None if outcome is None else outcome.metrics[measure] for outcome in outcomes]
+        values = np.array([metric and metric.value for metric in metrics], float)
+        low = np.array([metric and metric.low for metric in metrics], float)
+        high = np.array([metric and metric.high for metric in metrics], float)
+        y_axis = metric_axis(spec, values, np.fmin(low, values), np.fmax(high, values))
+        intervals = interval_series(x, low, high) if np.isfinite(low).any() else []
+
+    def read_out(index: int) -> str:
+        value = "no figure" if np.isnan(values[index]) else write(values[index])
+        return f"{results[index].name}: {value}"
+
+    line = Series("", x, values, "accent", SeriesStyle.THIN)
+    dots = Series("", x, values, "accent", SeriesStyle.DOT)
+    span = (-_MARGIN_IN_RUNS, len(results) - 1 + _MARGIN_IN_RUNS)
+    x_axis = Axis("", span, _RunNames(tuple(result.name for result in results)), AxisKind.WHOLE)
+    return Chart(f"{title} by run", x_axis, y_axis, (*intervals, line, dots), Probe(x, None, read_out))
+
+
+class _RunNames(NamedTuple):
+    """The text of a tick. Equal names compare equal, so that the window need not draw the axis again."""
+
+    names: tuple[str, ...]
+
+    def __call__(self, position: float) -> str:
+        place = round(position)
+        return shortened_in_middle(self.names[place], _LONGEST_TICK) if 0 <= place < len(self.names) else ""
+
+
+def run_table(results: Sequence[RunFigures], settings: Settings) -> TableSpec:
+    specs = list(_metrics(settings).values())[:_MOST_METRICS_IN_TABLE]
+    amounts = _amounts(settings)
+    amounts.pop("cost_per_thousand", None)
+    names = ["Run", "Cases", *(spec.title for spec in specs), *(amount.title for amount in amounts.values())]
+    rows = []
+    for result in results:
+        outcome = result.outcome
+        if outcome is None:
+            rows.append([result.name, "not read" if result.fault else PENDING, *[""] * (len(names) - 2)])
+            continue
+        metric_texts = [value_text(spec, outcome.metrics[spec.name], with_reason=False) for spec in specs]
+        amount_texts = [amount.write(amount.value_of(outcome) or 0) for amount in amounts.values()]
+        rows.append([result.name, format_amount(outcome.counts.total), *metric_texts, *amount_texts])
+    return TableSpec.from_rows(names, rows)
+
+
+def run_remarks(results: Sequence[RunFigures]) -> str:
+    """What keeps the runs from being compared as they stand. It is usually empty."""
+    faults = [f"{quoted(result.name)} is left out. {result.fault}" for result in results if result.fault]
+    divided = [result.name for result in results if result.has_rows_held_out]
+    held_out = f"Held-out rows are not counted in {quoted_list(divided)}." if divided else ""
+    return join_sentences(held_out, *faults)
+
+
+def history_blocks(results: Sequence[RunFigures], settings: Settings) -> list[Block]:
+    if not results:
+        return []
+    measures = run_measures(settings)
+    first_metric = next(iter(measures))
+    burden = "cost_per_thousand" if settings.costs_are_stated else "false_alarms"
+    charts = tuple(run_chart(results, measure, settings) for measure in dict.fromkeys((first_metric, burden)))
+    remarks = join_sentences("Every run is judged by the policy and the costs in force now.", run_remarks(results))
+    return build_blocks(Figure(charts), Table(run_table(results, settings), _MOST_REPORTED_RUNS), note(remarks))
