@@ -8,7 +8,7 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.alert_rules import AlertRuleTrial
 from misslens.evaluation.backtest.blocked_money import Blocked
 from misslens.evaluation.backtest.page_change import PageChange
-from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, pages_without_replay
+from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, known_pages
 from misslens.evaluation.backtest.part_effects import PartEffect
 from misslens.evaluation.backtest.policy_change import PolicyChange
 from misslens.evaluation.backtest.review_load import ReviewLoad
@@ -138,7 +138,8 @@ class ScoredEvaluation(DataEvaluation):
         """Since the earlier run."""
         if self.earlier is None:
             return None
-        return RunChange(self.earlier, self.validation, self.reviewed.case_causes if self.reviewed else None)
+        causes = self.reviewed.case_causes if self.reviewed else None
+        return RunChange(self.earlier, self.validation, causes, self.replayed_pages)
 
     @property
     def recall_guarantee(self) -> RecallGuarantee | None:
@@ -175,8 +176,7 @@ class ScoredEvaluation(DataEvaluation):
 
     def pages_of(self, point: OperatingPoint) -> Pages | None:
         """Of the validation, held-out or current point. None unless `has_pages`, or while they lack their replay."""
-        replayed = next((pages for pages in self.replayed_pages if pages.are_of(point)), None)
-        return replayed or pages_without_replay(point)
+        return known_pages(point, self.replayed_pages)
 
     def page_change(self, change: PolicyChange) -> PageChange | None:
         return PageChange.of(self.pages_of(change.current), self.pages_of(change.proposed))
@@ -189,7 +189,8 @@ class ScoredEvaluation(DataEvaluation):
     def _points(self) -> list[OperatingPoint]:
         """Those of the proposed policy, and those that they are set against."""
         changes = filter(None, (self.against_current, self.held_out_against_current))
-        return list(filter(None, (self.validation, self.held_out, *(change.current for change in changes))))
+        before = self.change.before if self.change else None
+        return list(filter(None, (self.validation, self.held_out, before, *(change.current for change in changes))))
 
     @property
     def _points_with_pages(self) -> list[OperatingPoint]:

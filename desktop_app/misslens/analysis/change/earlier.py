@@ -1,6 +1,5 @@
 """An analysis's earlier run: read under the same settings, and lined up with the present one."""
 
-import math
 from dataclasses import dataclass, replace
 
 from misslens.analysis.change.earlier_causes import CausesByCondition, CausesByReview
@@ -24,9 +23,6 @@ from misslens.project.store import Project
 from misslens.reading.loading import LoadedData
 from misslens.review.cause_events import rules_in
 from misslens.review.index import ReviewIndex
-
-_SAME_SHARE = 0.01
-"""Two random splits of one size hold out shares that differ by less than this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,9 +130,10 @@ def _pair_parts(before: LoadedData, now: LoadedData) -> tuple[PartPair, ...]:
 
 
 def _shares_counted(before: LoadedData, now: LoadedData) -> tuple[float, float]:
-    earlier_share = _share_counted(before)
-    share = _share_counted(now)
-    return (1, 1) if math.isclose(earlier_share, share, rel_tol=_SAME_SHARE) else (earlier_share, share)
+    """Two random splits of one size differ only by chance."""
+    if now.settings.held_out_share and now.settings.held_out_share == before.settings.held_out_share:
+        return 1, 1
+    return _share_counted(before), _share_counted(now)
 
 
 def _share_counted(run: LoadedData) -> float:

@@ -27,6 +27,8 @@ _MOST_WITNESSES = 4
 _MOST_COLUMNS_OF_CONTENT = 8
 _LEAST_KAPPA = 0.5
 """Agreement beyond chance. It is near 1 among the same cases, and near 0 among others."""
+_MOST_CHANCE_OF_PROOF = 0.01
+"""A coarser column, such as the day of the month, can agree merely because both files are in its order."""
 _FEWEST_LABEL_CHANGES = 8
 """Labels that change less often than this down a file are sorted, and would agree between any two such files."""
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -59,6 +61,12 @@ class _Agreement(NamedTuple):
     differs: Mask
     """For each pair. A missing value differs from nothing."""
     kappa: float
+    chance: float = 1
+    """How often unrelated rows agree."""
+
+    @property
+    def is_steady(self) -> bool:
+        return self.kappa >= _LEAST_KAPPA
 
 
 @visits_rows
@@ -72,14 +80,27 @@ def find_same_rows(before: LoadedData, now: LoadedData) -> SameRows:
         if not guessed_id or not _has_repeats(ids):
             return _checked(_pair_equal_keys(earlier_ids, ids), before, now, columns)
     if any(column.kind is not Kind.CATEGORY for column in columns):
-        pairs = _pair_equal_keys(*_content_hashes(before, now, columns[:_MOST_COLUMNS_OF_CONTENT]))
-        if 2 * len(pairs.now) > min(len(before.dataset), len(now.dataset)):
-            return _same_rows(pairs, now)
-        # A few rows are alike by chance, unless one of the columns is a time.
-        if now.settings.time or not len(pairs.now):
-            return _same_rows(pairs, now)
-        return SameRows(None, Overlap(0))
+        return _paired_by_content(before, now, columns[:_MOST_COLUMNS_OF_CONTENT])
     return _paired_by_order(before, now)
+
+
+def _paired_by_content(before: LoadedData, now: LoadedData, columns: list[EvidenceColumn]) -> SameRows:
+    def are_most(pairs: _Pairs) -> bool:
+        return 2 * len(pairs.now) > min(len(before.dataset), len(now.dataset))
+
+    def are_borne_out(pairs: _Pairs) -> bool:
+        return _labels_bear_out(_label_agreement(pairs, before, now), now.dataset.label[pairs.now])
+
+    pairs = _pair_equal_keys(*_content_hashes(before, now, columns))
+    defining = [column for column in columns if column.kind is Kind.DEFINING or column.name == now.settings.entity]
+    if not are_most(pairs) and 0 < len(defining) < len(columns):
+        # One of the other columns may have been worked out anew.
+        looser = _pair_equal_keys(*_content_hashes(before, now, defining))
+        pairs = looser if are_most(looser) and are_borne_out(looser) else pairs
+    # Some rows are alike by chance, unless one of the columns is the time.
+    if now.settings.time or (are_most(pairs) and are_borne_out(pairs)):
+        return _same_rows(pairs, now)
+    return SameRows(None, Overlap(0))
 
 
 def _columns_of_both(before: LoadedData, now: LoadedData, id_names: tuple[str, ...]) -> list[EvidenceColumn]:
@@ -153,24 +174,27 @@ def _checked(pairs: _Pairs, before: LoadedData, now: LoadedData, columns: list[E
         defines = column.kind is Kind.DEFINING
         agreements.append(_agreement(column.name, earlier_values[pairs.before], values[pairs.now], defines=defines))
     agreements = [agreement for agreement in agreements if not np.isnan(agreement.kappa)]
-    labels = _label_agreement(pairs, before, now)
-
-    witnesses = [agreement for agreement in agreements if agreement.defines] or agreements
-    steady = [witness for witness in witnesses if witness.kappa >= _LEAST_KAPPA]
-    # A column that differs throughout has been rewritten, if the others still agree.
-    if witnesses and 2 * len(steady) > len(witnesses):
-        are_same = True
-    elif witnesses and not steady and (witnesses[0].defines or len(witnesses) > 1):
-        are_same = False
-    else:
-        are_same = _labels_bear_out(labels, now.dataset.label[pairs.now])
-    if are_same:
-        differs = [witness.differs for witness in steady if witness.defines]
+    if _are_same_cases(agreements, _label_agreement(pairs, before, now), now.dataset.label[pairs.now]):
+        # A column that differs throughout has been rewritten, and speaks against no case.
+        differs = [agreement.differs for agreement in agreements if agreement.defines and agreement.is_steady]
         return _same_rows(pairs.select(~np.any(differs, axis=0)) if differs else pairs, now)
-    unsteady = [witness.name for witness in witnesses if witness.kappa < _LEAST_KAPPA]
+    unsteady = [agreement.name for agreement in agreements if not agreement.is_steady]
     what_differs = quoted_list(unsteady, _NAMES_SHOWN) if unsteady else "their labels"
     ids_are = format_count(len(pairs.now), "id is", "ids are")
     return SameRows(None, Overlap(0, f"{ids_are} in both runs, but as other cases, which differ in {what_differs}."))
+
+
+def _are_same_cases(agreements: list[_Agreement], of_labels: _Agreement, labels: Ints) -> bool:
+    """The labels settle what the columns leave open. They cannot overrule them, since cases are relabelled."""
+    steady = [agreement for agreement in agreements if agreement.is_steady]
+    if 2 * len(steady) > len(agreements) and any(agreement.chance < _MOST_CHANCE_OF_PROOF for agreement in steady):
+        return True
+    defining = [agreement for agreement in agreements if agreement.defines]
+    if defining and not any(agreement.is_steady for agreement in defining):
+        return False
+    if len(agreements) > 1 and not steady:
+        return False
+    return _labels_bear_out(of_labels, labels)
 
 
 def _agreement(name: str, earlier_values: Array, values: Array, *, defines: bool = False) -> _Agreement:
@@ -185,7 +209,7 @@ def _agreement(name: str, earlier_values: Array, values: Array, *, defines: bool
     _, earlier_places, places = np.intersect1d(earlier_distinct, distinct, assume_unique=True, return_indices=True)
     chance = float((earlier_counts[earlier_places] / count) @ (counts[places] / count))
     kappa = np.nan if chance == 1 else 1 - np.count_nonzero(differs) / count / (1 - chance)
-    return _Agreement(name, defines, differs, kappa)
+    return _Agreement(name, defines, differs, kappa, chance)
 
 
 def _label_agreement(pairs: _Pairs, before: LoadedData, now: LoadedData) -> _Agreement:
@@ -195,7 +219,7 @@ def _label_agreement(pairs: _Pairs, before: LoadedData, now: LoadedData) -> _Agr
 def _labels_bear_out(agreement: _Agreement, labels: Ints) -> bool:
     if not agreement.differs.any():
         return True
-    return agreement.kappa >= _LEAST_KAPPA and not _are_sorted(labels)
+    return agreement.is_steady and not _are_sorted(labels)
 
 
 def _are_sorted(labels: Ints) -> bool:
@@ -205,7 +229,8 @@ def _are_sorted(labels: Ints) -> bool:
 def _paired_by_order(before: LoadedData, now: LoadedData) -> SameRows:
     """With only labels and scores, two files hold the same cases if their labels run alike from top to bottom."""
     labels = now.dataset.label
-    if np.array_equal(before.dataset.label, labels) and not _are_sorted(labels):
+    is_copy = np.array_equal(before.dataset.score, now.dataset.score, equal_nan=True)
+    if np.array_equal(before.dataset.label, labels) and (is_copy or not _are_sorted(labels)):
         return SameRows(np.arange(len(labels)), Overlap(len(labels)))
     return SameRows(None, Overlap(0, "No column says which cases are in both runs.", is_known=False))
 

@@ -1,6 +1,6 @@
 """Pages: the alerts that are left after the cool-down, and the incidents that they reach."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -142,6 +142,11 @@ class Pages:
 def has_pages(split: Split) -> bool:
     """Whether pages are a figure of its own, and not just the alerts by another name."""
     return split.incidents is not None or bool(split.parts.cooldown)
+
+
+def known_pages(point: OperatingPoint, replayed: Iterable[Pages]) -> Pages | None:
+    """None unless `has_pages`, or while they lack their replay."""
+    return next((pages for pages in replayed if pages.are_of(point)), None) or pages_without_replay(point)
 
 
 def pages_without_replay(point: OperatingPoint) -> Pages | None:

@@ -1,6 +1,7 @@
 """Splits a change in cost among the things that the cost is a product of.
 
 A run costs cases × share counted × (prevalence × what a positive costs + (1 − prevalence) × what a negative costs).
+In a search, queries take the place of cases, since how many documents a run lists is its own choice.
 Each factor is given its Shapley value: the mean, over every order of changing the factors, of what changing it adds.
 So the parts add up to the change, and exchanging the runs only reverses their signs.
 """
@@ -45,8 +46,8 @@ class ChangeSplit:
         return math.fsum(self.parts.values())
 
 
-class _Amounts(NamedTuple):
-    """The mean cost of an error on each class, were every case of it an error. NaN for a class without cases."""
+class _ByClass(NamedTuple):
+    """A figure for each class. NaN where there are no cases to give it."""
 
     positive: float
     negative: float
@@ -65,8 +66,10 @@ class _Factors(NamedTuple):
 
     volume: float
     share_counted: float
-    prevalence: float
-    amounts: _Amounts
+    prevalence: _ByClass
+    """How many cases of each class a unit of volume has."""
+    amounts: _ByClass
+    """The mean cost of an error on each class, were every case of it an error."""
     on_positives: _Losses
     on_negatives: _Losses
 
@@ -74,7 +77,7 @@ class _Factors(NamedTuple):
     def cost(self) -> float:
         per_positive = self.amounts.positive * self.on_positives.share + self.on_positives.review_per_case
         per_negative = self.amounts.negative * self.on_negatives.share + self.on_negatives.review_per_case
-        per_case = self.prevalence * per_positive + (1 - self.prevalence) * per_negative
+        per_case = self.prevalence.positive * per_positive + self.prevalence.negative * per_negative
         return self.volume * self.share_counted * per_case
 
 
@@ -84,6 +87,22 @@ class CountedRun(NamedTuple):
     point: OperatingPoint
     share_counted: float = 1
     """The share of its cases that are not held out."""
+    queries: int | None = None
+    """None unless it is a search."""
+
+    @property
+    def size(self) -> float:
+        """Its counted cases, or its queries."""
+        return self.queries or self.point.outcome.counts.total
+
+    @property
+    def volume(self) -> float:
+        return self.size / self.share_counted
+
+    @property
+    def negatives(self) -> float:
+        """What its false alarms are a rate of."""
+        return self.queries or self.point.outcome.counts.negatives
 
 
 def split_errors(before: CountedRun, now: CountedRun) -> ChangeSplit:
@@ -98,12 +117,12 @@ def split_cost(before: CountedRun, now: CountedRun) -> ChangeSplit:
 def _error_factors(run: CountedRun) -> _Factors:
     counts = run.point.outcome.counts
     return _Factors(
-        volume=counts.total / run.share_counted,
+        volume=run.volume,
         share_counted=run.share_counted,
-        prevalence=_ratio(counts.positives, counts.total),
-        amounts=_Amounts(1, 1),
+        prevalence=_ByClass(_ratio(counts.positives, run.size), _ratio(run.negatives, run.size)),
+        amounts=_ByClass(1, 1),
         on_positives=_Losses(_ratio(counts.fn, counts.positives)),
-        on_negatives=_Losses(_ratio(counts.fp, counts.negatives)),
+        on_negatives=_Losses(_ratio(counts.fp, run.negatives)),
     )
 
 
@@ -117,7 +136,7 @@ def _cost_factors(run: CountedRun) -> _Factors:
 
     positives_at_stake = cost.misses + model.miss * (tally.tp if tally.caught_amount is None else tally.caught_amount)
     all_flagged = sweep.bare.tally(-math.inf)
-    amounts = _Amounts(
+    amounts = _ByClass(
         positive=_ratio(positives_at_stake, counts.positives),
         negative=_ratio(model.false_alarm * all_flagged.false_alarm_amount, all_flagged.fp),
     )
@@ -130,8 +149,8 @@ def _cost_factors(run: CountedRun) -> _Factors:
         review_per_case=_ratio((cost.reviews or 0) - reviews_of_negatives, counts.positives),
     )
     on_negatives = _Losses(
-        share=_ratio(cost.false_alarms, amounts.negative * counts.negatives),
-        review_per_case=_ratio(reviews_of_negatives, counts.negatives),
+        share=_ratio(cost.false_alarms, amounts.negative * run.negatives),
+        review_per_case=_ratio(reviews_of_negatives, run.negatives),
     )
     return _error_factors(run)._replace(amounts=amounts, on_positives=on_positives, on_negatives=on_negatives)
 
@@ -168,8 +187,8 @@ def _completed(run: _Factors, other: _Factors) -> _Factors:
         return next(number for number in (value, otherwise, 0) if not math.isnan(number))
 
     return run._replace(
-        prevalence=known(run.prevalence, other.prevalence),
-        amounts=_Amounts(*map(known, run.amounts, other.amounts)),
+        prevalence=_ByClass(*map(known, run.prevalence, other.prevalence)),
+        amounts=_ByClass(*map(known, run.amounts, other.amounts)),
         on_positives=_Losses(*map(known, run.on_positives, other.on_positives)),
         on_negatives=_Losses(*map(known, run.on_negatives, other.on_negatives)),
     )

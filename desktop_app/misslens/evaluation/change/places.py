@@ -184,7 +184,8 @@ class _Side:
         of_share = share_p_value(group, rest)
         stands_out = of_share < self._level
         if not is_narrowing:
-            is_rest_steady = rate_p_value(rest, self._share_now) > ALPHA
+            # A small rest would seem steady whatever it did.
+            is_rest_steady = (rest.before >= group.before) & (rate_p_value(rest, self._share_now) > ALPHA)
             stands_out |= is_rest_steady & (of_share < _LEVEL_BESIDE_A_STEADY_REST)
         has_grown = group.now > self._share_now * (group.before + group.now)
         # A group that grew less than the rest is not where the growth lies.

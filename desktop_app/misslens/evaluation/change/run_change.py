@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from misslens.core.arrays import difference_of
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.pages import Pages, known_pages
 from misslens.evaluation.backtest.part_effects import Change
 from misslens.evaluation.backtest.parts import Part
 from misslens.evaluation.change.cost_split import ChangeSplit, CountedRun, split_cost, split_errors
@@ -18,6 +19,10 @@ from misslens.evaluation.labels.cause_rules import ERROR_CELLS
 from misslens.evaluation.labels.causes import CaseCauses
 from misslens.evaluation.search.differences import SearchDifference
 from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.evaluation.threshold_analysis import ThresholdAnalysis
+
+_MOST_SHARED_IN_A_TEST = 0.01
+"""Two exports may both have the cases at their boundary."""
 
 
 class PartChange(NamedTuple):
@@ -36,6 +41,7 @@ class RunChange:
     now: OperatingPoint
     causes_now: CaseCauses | None = None
     """None without a project."""
+    replayed_pages: tuple[Pages, ...] = ()
 
     @cached_property
     def before(self) -> OperatingPoint:
@@ -67,20 +73,28 @@ class RunChange:
     def size(self) -> float:
         return difference_of(*self.sizes)
 
+    @property
+    def pages(self) -> tuple[Pages | None, Pages | None]:
+        """Before and now. None while they lack their replay."""
+        return known_pages(self.before, self.replayed_pages), known_pages(self.now, self.replayed_pages)
+
     # Why
 
     @property
-    def _runs(self) -> tuple[CountedRun, CountedRun]:
+    def runs(self) -> tuple[CountedRun, CountedRun]:
         share_before, share_now = self.earlier.shares_counted
-        return CountedRun(self.before, share_before), CountedRun(self.now, share_now)
+        return (
+            CountedRun(self.before, share_before, _count_queries(self.earlier.analysis)),
+            CountedRun(self.now, share_now, _count_queries(self.earlier.analysis_now)),
+        )
 
     @cached_property
     def cost_split(self) -> ChangeSplit:
-        return split_cost(*self._runs)
+        return split_cost(*self.runs)
 
     @cached_property
     def error_split(self) -> ChangeSplit:
-        return split_errors(*self._runs)
+        return split_errors(*self.runs)
 
     @property
     def split(self) -> ChangeSplit:
@@ -178,7 +192,8 @@ class RunChange:
 
     @property
     def has_new_cases(self) -> bool:
-        return self.earlier.overlap.is_known and not self.earlier.overlap.rows
+        overlap = self.earlier.overlap
+        return overlap.is_known and overlap.rows <= _MOST_SHARED_IN_A_TEST * len(self.now.split.dataset)
 
     @property
     def policy_has_changed(self) -> bool | None:
@@ -189,3 +204,8 @@ class RunChange:
     @property
     def is_held_out_test(self) -> bool:
         return self.has_new_cases and self.policy_has_changed is False
+
+
+def _count_queries(analysis: ThresholdAnalysis) -> int | None:
+    queries = analysis.prepared.queries
+    return None if queries is None else len(queries.breakdown.names)

@@ -84,6 +84,9 @@ class _Scores:
 @visits_rows
 def measure_shifts(before: Split, now: Split) -> dict[str, ScoreShift]:
     """By row, for "all", "positives" and "negatives". One that either run has no score of is left out."""
+    if now.detector.by_rank:
+        # Every run has the same ranks.
+        return {}
     earlier_scores = _scores_by_class(before.bare)
     shifts = {}
     for name, scores in _scores_by_class(now.bare).items():

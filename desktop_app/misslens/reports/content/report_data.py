@@ -13,6 +13,7 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.project.journal import CaseKey, Journal, Review
+from misslens.reading.loading import LoadedData
 from misslens.reports.content.fingerprints import source_hashes
 from misslens.review.case_rows import CaseOutcome, case_outcomes, source_cells
 from misslens.review.identity.keys import CaseKeys, key_text
@@ -75,13 +76,17 @@ class ReportData:
 
     @property
     def files(self) -> list[Path]:
-        loaded = self.analysis.loaded
-        return [] if loaded is None else [*loaded.files, *map(Path, self.analysis.settings.texts)]
+        return [*(path for run in self._runs for path in run.files), *map(Path, self.analysis.settings.texts)]
 
     @cached_property
     def hashes(self) -> list[tuple[str, str]]:
-        loaded = self.analysis.loaded
-        return [] if loaded is None else list(source_hashes(loaded))
+        return list(dict.fromkeys(named_hash for run in self._runs for named_hash in source_hashes(run)))
+
+    @property
+    def _runs(self) -> list[LoadedData]:
+        """The present one, and any that it is set against."""
+        earlier = self.analysis.earlier
+        return list(filter(None, (self.analysis.loaded, earlier.loaded if earlier else None)))
 
     @cached_property
     def run_history(self) -> list[RunFigures]:

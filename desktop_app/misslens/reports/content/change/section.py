@@ -6,7 +6,6 @@ from misslens.reports.content.change import tables
 from misslens.reports.content.change.score_shift import shift_chart, shift_sentence
 from misslens.reports.content.change.verdict import change_verdict
 from misslens.reports.content.document import Block, Figure, Table, Text, TextStyle, build_blocks, heading, note
-from misslens.reports.content.search_runs import page_one_verdict
 
 _MOST_GROUPS = 12
 
@@ -17,8 +16,7 @@ def change_verdict_blocks(evaluation: ScoredEvaluation) -> list[Block]:
         return []
     verdict = change_verdict(evaluation.change)
     on_validation = "That is on the validation data. " if evaluation.settings.has_held_out else ""
-    by_query = "" if evaluation.change.search is None else page_one_verdict([evaluation.change.search])
-    return build_blocks(Text(verdict.sentence, TextStyle.VERDICT), f"{on_validation}{verdict.detail}".strip(), by_query)
+    return build_blocks(Text(verdict.sentence, TextStyle.VERDICT), f"{on_validation}{verdict.detail}".strip())
 
 
 def change_blocks(evaluation: Evaluation, *, with_charts: bool) -> list[Block]:

@@ -37,14 +37,27 @@ def overview_table(change: RunChange) -> TableSpec:
         return Side(title, point.outcome, threshold, point.detection, has_queues=point is change.now)
 
     before, now = map(side, run_names(change), points)
-    misses = figure_row("Missed", [point.outcome.counts.fn for point in points], format_amount)
-    misses[2] = LinkedCount(misses[2], "fn")
+    misses = _count_row("Missed", [point.outcome.counts.fn for point in points], QueueKind.MISSED)
     cases = figure_row("Cases", [point.outcome.counts.total for point in points], format_amount)
     settings = change.now.settings
-    sides = SideBySide(
-        before, now, settings, is_brief=True, leading_rows=[cases, misses], further_rows=_turnover_rows(change)
-    )
+    further_rows = _page_rows(change) + _turnover_rows(change)
+    sides = SideBySide(before, now, settings, is_brief=True, leading_rows=[cases, misses], further_rows=further_rows)
     return sides.table(shown_metrics(settings, _METRICS))
+
+
+def _count_row(title: str, counts: Sequence[float | None], queue: str) -> list[str]:
+    title, before, now, difference = figure_row(title, counts, format_amount)
+    return [title, before, LinkedCount(now, queue), difference]
+
+
+def _page_rows(change: RunChange) -> list[list[str]]:
+    """Without a cool-down, the false alarms and the incidents caught say it all."""
+    if not change.now.split.parts.cooldown:
+        return []
+    return [
+        _count_row("Pages", [pages.total if pages else None for pages in change.pages], QueueKind.PAGES),
+        _count_row("False pages", [pages.false if pages else None for pages in change.pages], QueueKind.FALSE_PAGES),
+    ]
 
 
 def _turnover_rows(change: RunChange) -> list[list[str]]:
@@ -59,16 +72,13 @@ def _turnover_rows(change: RunChange) -> list[list[str]]:
 def why_table(change: RunChange) -> TableSpec:
     """The parts of the change, which add up to it."""
     split = change.split
-    counts = [point.outcome.counts for point in (change.before, change.now)]
-    shares_counted = change.earlier.shares_counted
-    volumes = [
-        round(run.total / share, 0 if share < 1 else 2) for run, share in zip(counts, shares_counted, strict=True)
-    ]
+    runs = change.runs
+    volumes = _ARROW.join(format_amount(run.size if run.share_counted == 1 else round(run.volume)) for run in runs)
     facts = {
-        "volume": ("Volume", f"{_ARROW.join(map(format_amount, volumes))} cases"),
-        "prevalence": ("Prevalence", f"{_shares_text([(run.positives, run.total) for run in counts])} positive"),
+        "volume": ("Volume", f"{volumes} {'queries' if runs[1].queries else 'cases'}"),
+        "prevalence": ("Prevalence", _prevalence_facts(change)),
         "detector": ("Detector", _detector_facts(change)),
-        "held_out": ("Held-out rows", f"{_shares_text([(1 - share, 1) for share in shares_counted])} not counted"),
+        "held_out": ("Held-out rows", f"{_shares_text([(1 - run.share_counted, 1) for run in runs])} not counted"),
         "overload": ("Over capacity", "the surcharge on false alarms"),
     }
     rows: list[list[Cell]] = []
@@ -79,6 +89,13 @@ def why_table(change: RunChange) -> TableSpec:
             rows.append(list(map(MutedText, cells)))
     rows.append(["In all", "", signed_size(change, change.size)])
     return TableSpec.from_rows(["Why", "", measure_title(change)], rows, texts=2)
+
+
+def _prevalence_facts(change: RunChange) -> str:
+    fractions = [(run.point.outcome.counts.positives, run.size) for run in change.runs]
+    if all(run.queries for run in change.runs):
+        return f"{_ARROW.join(format_amount(part / whole) for part, whole in fractions)} relevant for each query"
+    return f"{_shares_text(fractions)} positive"
 
 
 def _detector_facts(change: RunChange) -> str:
@@ -141,8 +158,7 @@ def _errors_table(change: RunChange, title: str, groups: Sequence[tuple[str, Cau
     write_cost = money_format([*change.sizes, *(group.size(by_cost=True) for _, group in groups)])
     rows = []
     for name, group in groups:
-        row = figure_row(name, [group.before.errors, group.now.errors], format_amount)
-        row[2] = LinkedCount(row[2], group.cell)
+        row = _count_row(name, [group.before.errors, group.now.errors], group.cell)
         row.insert(1, ERROR_NOUNS[group.cell])
         rows.append([*row, signed_text(group.size(by_cost=True), write_cost)] if change.by_cost else row)
     names = [title, "", "Before", "Now", "Difference"]

@@ -11,6 +11,7 @@ from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.metrics.intervals import ALPHA
 from misslens.reports.content.change.sizes import ERROR_NOUNS, run_names, size_text
 from misslens.reports.content.policy.verdict import Verdict
+from misslens.reports.content.search_runs import largest_difference, search_verdict
 from misslens.reports.content.wording import compared_threshold_text, join_sentences
 
 _LEAST_SHARE_TO_NAME = 0.25
@@ -39,6 +40,10 @@ def change_verdict(change: RunChange) -> Verdict:
     detail = join_sentences(
         where.sentence, shared_sentence(change), _threshold_sentence(change), held_out_sentence(change)
     )
+    if change.search is not None:
+        # Counts of errors say little of a ranking.
+        by_query = largest_difference(change.search)
+        return Verdict(search_verdict(change.search), join_sentences(by_query, f"{sentence}.", detail))
     return Verdict(f"{sentence}.", detail)
 
 
@@ -77,6 +82,8 @@ def _reason_clause(change: RunChange) -> str:
 
     def reason(name: str) -> str:
         rises = change.split.parts[name] > 0
+        if name == "volume" and change.now.settings.is_ranking:
+            return _REASONS[name][rises].replace("cases", "queries")
         if name == "detector" and change.before.threshold != change.now.threshold:
             return f"{_REASONS[name][rises]} at its threshold"
         return _REASONS[name][rises]
@@ -106,8 +113,8 @@ def _where(change: RunChange) -> _Where:
 
 
 def _volume_ratio(change: RunChange) -> float:
-    earlier_total = change.before.outcome.counts.total
-    return change.now.outcome.counts.total / earlier_total if earlier_total else 1
+    before, now = change.runs
+    return now.size / before.size if before.size and now.size else 1
 
 
 def _share_of_change(change: RunChange, group: CauseChange | Place) -> float:
@@ -180,7 +187,7 @@ def _threshold_sentence(change: RunChange) -> str:
 def held_out_sentence(change: RunChange) -> str:
     """Whether this run is a held-out test of the policy. Empty where that is not known."""
     if change.is_held_out_test:
-        return "This is a held-out test: the policy was fixed before these cases were seen."
+        return "This is a held-out test: the policy was fixed before this run was added, and the cases are new."
     if change.policy_has_changed and change.has_new_cases:
         return "This is no longer a held-out test: the policy has changed since this run was added."
     return ""

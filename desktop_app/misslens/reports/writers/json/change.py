@@ -12,6 +12,7 @@ from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.change.verdict import change_verdict
 from misslens.reports.writers.json.outcomes import incidents_section, outcome_json
+from misslens.reports.writers.json.pages import pages_section
 from misslens.reports.writers.json.parts import change_json, kind_name
 from misslens.reports.writers.json.retrieval import search_difference_json
 from misslens.reports.writers.json.values import Json, round_sum, settled_list
@@ -37,6 +38,7 @@ def change_section(analysis: Analysis, evaluation: Evaluation) -> Json:
             "threshold": before.threshold,
             **outcome_json(before.by_row),
             **incidents_section(before),
+            **pages_section(evaluation, before),
         },
         "difference": _difference_json(change),
         "errors": _split_json(change.error_split),

@@ -1,0 +1,33 @@
+"""The search for where a change lies."""
+
+import pytest
+
+from tests.change.scenes import PRICED, case_costs, change_between, month
+
+
+def test_it_finds_what_was_planted(tmp_path):
+    runs = month(1, 3000).assign(batch="May"), month(2, 3000, takeovers=0.05).assign(batch="June")
+    change = change_between(tmp_path, *runs, **PRICED)
+    (place,) = change["places"]
+    assert (place["condition"], place["cell"]) == ("device=tablet", "fn")
+    for name, frame in zip(("before", "now"), runs, strict=True):
+        positives = frame.query("device == 'tablet' and label == 1")
+        expected = {"positives": len(positives), "errors": (positives.score < 0.5).sum()}
+        assert place[name] == pytest.approx(expected | {"cost": case_costs(positives).sum()})
+    assert "lies where device=tablet" in change["verdict"]
+
+
+def test_it_narrows_to_two_conditions_and_finds_false_alarms(tmp_path):
+    now = month(2, 3000)
+    now.loc[(now.country == "FR") & (now.device == "web"), "score"] = 0.9
+    places = change_between(tmp_path, month(1, 3000), now, **PRICED)["places"]
+    (place,) = (place for place in places if place["cell"] == "fp")
+    assert set(place["condition"].split(" and ")) == {"country=FR", "device=web"}
+
+
+@pytest.mark.grid
+@pytest.mark.parametrize("seed", range(1, 5))
+@pytest.mark.parametrize("everywhere", [{}, {"prevalence": 0.3}, {"strength": 0.5}, {"rows": 4000}])
+def test_noise_and_an_even_change_have_no_place(tmp_path, seed, everywhere):
+    now = month(seed + 10, **{"rows": 2000} | everywhere)
+    assert change_between(tmp_path, month(seed, 2000), now, **PRICED)["places"] == []
