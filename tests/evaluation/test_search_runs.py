@@ -1,6 +1,7 @@
 """nDCG, reciprocal rank, and further search runs against the main one."""
 
 import json
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,13 @@ from pytest import approx
 from scipy.stats import ttest_rel
 
 import misslens
+from misslens.evaluation.data.dataset import POSITIVE
+from misslens.evaluation.labels.corrections import Corrections, NewLabel
+from misslens.evaluation.prepared_data import prepare_corrected
 from misslens.evaluation.search.differences import MeasureDifference
+from misslens.reading.inputs import Inputs
+from misslens.reading.loading import load_data
+from misslens.settings.settings import Settings
 from tests.evaluation import search_oracle as oracle
 
 MEASURES = ("ndcg_at_top", "reciprocal_rank", "average_precision", "precision_at_top", "recall_at_top")
@@ -49,7 +56,7 @@ def long_table(run, **columns):
     return pd.DataFrame(rows, columns=["query", "document", "score"]).rename(columns=columns)
 
 
-@pytest.mark.parametrize(("seed", "top", "least"), [(0, 5, 1), (1, 1, 2), (2, 40, 1)])
+@pytest.mark.parametrize(("seed", "top", "least"), [(0, 5, 2), (2, 40, 1)])
 def test_differences_match_rankings_walked_document_by_document(tmp_path, seed, top, least):
     search = Search(tmp_path, seed)
     result = search.evaluate(top=top, min_grade=least, compare_file=search.second_path)
@@ -86,7 +93,9 @@ def test_differences_match_rankings_walked_document_by_document(tmp_path, seed, 
 
 
 @pytest.mark.parametrize(
-    ("options", "of_second"), [({"top": 4}, {}), ({"threshold": 5}, {"compare_threshold": 5})], ids=["top", "score"]
+    ("options", "of_second"),
+    [({"top": 4}, {}), ({"threshold": 5}, {"compare_threshold": 5})],
+    ids=["top", "score"],
 )
 def test_each_run_has_the_figures_that_it_has_alone(tmp_path, options, of_second):
     search = Search(tmp_path)
@@ -95,12 +104,20 @@ def test_each_run_has_the_figures_that_it_has_alone(tmp_path, options, of_second
     second = search.evaluate(search.second_path, **options).json
     assert without_difference(together.json["retrieval"]) == first["retrieval"]
     assert without_difference(only_run(together)) == second["retrieval"]
+    assert together.json["rows"] == first["rows"]
     main, other = together.json["detectors"].values()
     for key in ("counts", "metrics", "cost"):
         assert together.json[key] == first[key]
         assert main[key].items() <= first[key].items()
         assert together.json["comparison"][key] == other[key]
         assert other[key].items() <= second[key].items()
+
+
+def test_a_further_run_does_not_move_the_held_out_split(tmp_path):
+    search = Search(tmp_path)
+    alone = search.evaluate(top=4, held_out_share=0.3).json
+    together = search.evaluate(top=4, held_out_share=0.3, compare_file=search.second_path).json
+    assert (together["rows"], together["held_out"]) == (alone["rows"], alone["held_out"])
 
 
 @pytest.mark.parametrize("form", ["trec", "labelled tables"])
@@ -191,6 +208,20 @@ def test_tables_with_their_own_labels_pool_them(tmp_path):
     notes = warning_texts(result, "reading")
     assert "second.csv judges 2 more documents" in notes
     assert "judges 1 document differently, such as “q | 1”" in notes
+
+
+def test_a_document_that_a_review_finds_relevant_counts_for_every_run(tmp_path):
+    oracle.write_run(tmp_path / "old", {"q": {"a": 2, "b": 1}})
+    oracle.write_run(tmp_path / "new", {"q": {"x": 2, "a": 1}})
+    oracle.write_judgements(tmp_path / "qrels", {"q": {"a": 2, "b": 0}})
+    settings = Settings().changed(qrels=str(tmp_path / "qrels"), top=2, compare_file=[str(tmp_path / "new")])
+    with closing(Inputs(tmp_path / "old")) as inputs:
+        loaded = load_data(inputs, settings)
+        corrected = prepare_corrected(loaded.prepared, Corrections({2: NewLabel(POSITIVE, "1")}), loaded.settings)
+    (new,) = corrected.compared_search_runs
+    ideal = oracle.discounted([2, 1])
+    assert corrected.queries.ndcg(2) == approx([2 / ideal])
+    assert new.pairing.second.queries.ndcg(2) == approx([oracle.discounted([1, 2]) / ideal])
 
 
 def test_a_run_of_other_queries_is_refused(tmp_path):

@@ -31,8 +31,10 @@ def listed_documents(analyst):
     return [row[column] for row in analyst.rows(table)]
 
 
-def test_the_query_that_differs_most_leads_to_what_it_lost_and_gained(analyst, files):
-    page = open_runs(analyst, files, compare_file=[str(files / "new.run")])
+def test_the_query_that_differs_most_leads_to_what_it_lost_and_gained(analyst, files, picks):
+    page = open_runs(analyst, files)
+    picks.append(files / "new.run")
+    analyst.click("Compare with another run")
     view = page.differences
     assert view.verdict.text().startswith("“new.run” is ahead of “old.run” by 0.160 in nDCG@2 (0.624 against 0.464")
     assert "“old.run” has no results for 1 query" in view.detail.text()

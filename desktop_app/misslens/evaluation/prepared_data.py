@@ -22,6 +22,7 @@ from misslens.evaluation.search.compared_runs import (
     judge_search_runs,
     pooled_split,
     warnings_of_missing_queries,
+    with_own_row_counts,
 )
 from misslens.evaluation.splits.dividing import divide_data, overlap_warnings
 from misslens.evaluation.splits.split import Split, SplitMembers, build_split
@@ -95,6 +96,7 @@ def prepare_data(dataset: Dataset, held_out_file: Dataset | None, settings: Sett
     held_out = None
     if division.held_out is not None:
         held_out = build_split(division.held_out.dataset, settings, division.held_out.members)
+        held_out = with_own_row_counts(held_out, settings)
     members = division.validation.members
     validation = build_split(division.validation.dataset, settings, members)
     _refuse_empty(validation, held_out)
@@ -185,6 +187,7 @@ def _measure_splits(
     settings: Settings,
 ) -> PreparedData:
     dataset = validation.dataset
+    validation = with_own_row_counts(validation, settings)
     queries = None if run is None else break_down_by_query(validation, run)
     compared_search_runs = () if queries is None else judge_search_runs(validation, queries, settings)
     warnings = dataset.warnings + overlap_warnings(validation, held_out)

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_count, quoted
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.data.dataset import NEGATIVE
+from misslens.evaluation.data.dataset import NEGATIVE, UNKNOWN
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.retrieval import JudgedRun, Queries, QueryResults, break_down_by_query, query_results
 from misslens.evaluation.search.differences import SearchDifference
@@ -74,6 +76,28 @@ def pooled_split(main: Split, run: JudgedRun | None, settings: Settings) -> Spli
         label[other.unjudged] = NEGATIVE
         matching |= other.dataset.kept
     return build_split(replace(run.dataset, label=label, matching=matching), settings, main.members)
+
+
+@visits_rows
+def with_own_row_counts(split: Split, settings: Settings) -> Split:
+    """An unjudged document that only another file's run retrieved is no row that this run read and left out."""
+    dataset = split.dataset
+    if dataset.query is None or not settings.compare_file or not dataset.compared:
+        return split
+    is_foreign = np.logical_or.reduce([~np.isnan(other.score) for other in dataset.compared])
+    is_foreign &= np.isnan(dataset.score) & (dataset.label == UNKNOWN)
+    if split.members.rows is not None:
+        is_foreign &= split.members.rows
+    foreign = int(np.count_nonzero(is_foreign))
+    unlabelled = int(np.count_nonzero(is_foreign & split.included))
+    counts = split.row_counts
+    own_counts = replace(
+        counts,
+        read=counts.read - foreign,
+        unlabelled=counts.unlabelled - unlabelled,
+        filtered=counts.filtered - (foreign - unlabelled),
+    )
+    return replace(split, row_counts=own_counts)
 
 
 def warnings_of_missing_queries(*pairings: SearchPairing | None) -> tuple[ResultWarning, ...]:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from misslens.analysis.analysis import Analysis
+from misslens.analysis.detector_options import options_to_add_file
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG
@@ -14,6 +15,7 @@ from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import SectionPage
 from misslens.gui.state.current_policy import make_detector_main
 from misslens.gui.state.workspace import Workspace
+from misslens.gui.widgets import files
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import CARD_GAP, card
 from misslens.gui.widgets.controls import Entry, Picker, box, button, column, label, menu_text, row
@@ -26,6 +28,8 @@ _NOTICE = "See which queries of a search fail, and what they miss. This needs a 
 _ALONE = ""
 _EARLIER = " "
 """No detector has either name."""
+_ANY_FILE = "All files (*)"
+"""Runs have no usual suffix."""
 _TOOL_GAP = 16
 _LONGEST_LINK = 40
 
@@ -43,9 +47,7 @@ class QueriesPage(SectionPage[QueryResults]):
         self.table = GroupTableView(workspace, "Queries")
         self.differences = SearchDifferenceView(workspace)
         self.run_picker = Picker("The run to compare with", self._show_run, characters=24)
-        self.add_run = link(
-            "Compare with another run…", partial(workspace.dialog_wanted.emit, DialogId.SECOND_DETECTOR)
-        )
+        self.add_run = link("Compare with another run…", self._add_run)
         self.make_main = link(
             "Make main", self._make_main, "Judge and review the other run, and compare this one with it"
         )
@@ -91,6 +93,13 @@ class QueriesPage(SectionPage[QueryResults]):
     def _show_run(self, key: str) -> None:
         self._shown = key
         self.refresh()
+
+    def _add_run(self) -> None:
+        loaded = self.workspace.loaded
+        path = files.ask_file_to_open(self.window(), "Another search run", loaded.path if loaded else None, _ANY_FILE)
+        evaluation = self.workspace.evaluation
+        if path is not None and isinstance(evaluation, ScoredEvaluation):
+            self.workspace.change(options_to_add_file(evaluation, str(path)))
 
     def _make_main(self) -> None:
         make_detector_main(self.workspace, self._shown)

@@ -10,6 +10,7 @@ from misslens.core.formatting import (
     format_percent,
     quoted,
 )
+from misslens.evaluation.comparison.names import file_names, file_of
 from misslens.evaluation.comparison.stated_values import stated_thresholds
 from misslens.evaluation.data.detection_limits import DetectionLimit
 from misslens.evaluation.data.detector import Direction
@@ -90,10 +91,16 @@ def class_names(evaluation: Evaluation) -> tuple[str, str]:
 
 def score_name(settings: Settings) -> str:
     if settings.top:
-        return "rank"
+        return f"rank{_in_other_file(settings)}"
     if settings.confidence_of:
         return f"{settings.score} for the positive class"
     return settings.score or "score"
+
+
+def _in_other_file(settings: Settings) -> str:
+    """Titles name the main file, which would pass for the search run that is judged."""
+    path = file_of(settings.score, settings.compare_file)
+    return "" if path is None else f" in {file_names(settings.compare_file)[path]}"
 
 
 def flagging_sentence(evaluation: Evaluation) -> str:
@@ -106,7 +113,7 @@ def flagging_sentence(evaluation: Evaluation) -> str:
         return "Only the rules flag" if evaluation.split.direction.flags_by_rule else "Flag nothing"
     threshold = threshold_text(evaluation.threshold, evaluation)
     if evaluation.settings.top:
-        return f"Flag the first {threshold} documents of each query"
+        return f"Flag the first {threshold} documents of each query{_in_other_file(evaluation.settings)}"
     if flags_predicted_class(evaluation):
         return f"Flag when {predicted_class_phrase(evaluation.settings)}"
     comparison = threshold_comparison(evaluation.policy.detector.direction, threshold)
