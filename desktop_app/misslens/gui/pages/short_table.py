@@ -1,5 +1,7 @@
 """A table that keeps what follows it close under its last row."""
 
+from PySide6.QtCore import Qt
+
 from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content.table_spec import TableSpec
 
@@ -16,7 +18,8 @@ class ShortTable(TableView):
     def __init__(self, name: str, always_shows: int = 0) -> None:
         super().__init__(name)
         self._always_shows = always_shows
-        self.horizontalScrollBar().rangeChanged.connect(self._fit_height)
+        # The range is wrong for a moment in each resize. Following that would toggle an outer scroll bar without end.
+        self.horizontalScrollBar().rangeChanged.connect(self._fit_height, Qt.ConnectionType.QueuedConnection)
 
     def show_at_most(self, row_count: int) -> None:
         """Changes `always_shows`. It is called before any rows are shown."""

@@ -1,6 +1,7 @@
 """Comparing with an earlier run: what changed, why and where."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from misslens.core.formatting import quoted
@@ -9,6 +10,7 @@ from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.compare.change.evidence import Evidence
 from misslens.gui.pages.compare.change.run_table import RunTable
 from misslens.gui.pages.compare.source import Source
+from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.next_run_link import NextRunLink
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.state.workspace import Workspace
@@ -18,9 +20,13 @@ from misslens.gui.widgets.controls import button
 from misslens.reports.content.change import tables
 from misslens.reports.content.change.verdict import change_verdict
 from misslens.reports.content.comparisons import Comparison
+from misslens.reports.content.table_spec import TableSpec
 from misslens.review.selection import Selection
 
 _MOST_ROWS = 24
+_TIGHT_PADDING = 6
+_FIGURES_WIDTH_IN_DIGITS = 66
+_LONGEST_HEADING = 16
 _COLUMN_SHARES = (2, 3)
 
 
@@ -39,13 +45,18 @@ class EarlierRun(Source):
         self.starts.addWidget(button("Add next run…", add_next_run))
         self.tools.addWidget(link("Add next run…", add_next_run))
 
+        self._to_queries = link("Query by query", partial(workspace.page_wanted.emit, PageId.QUERIES))
+        self.summary.follow_ups.addWidget(self._to_queries)
+        self._has_had_places = False
         self.overview = RunTable(workspace, "Before and now", _MOST_ROWS, lambda _index, queue: Selection(queue))
         self.why = ShortTable("Why it changed", always_shows=_MOST_ROWS)
         self.why.tighten_rows()
         self.evidence = Evidence(workspace, redraw)
         self.result.span(self.summary, _COLUMN_SHARES)
-        self.result.left.add(card("", self.overview))
-        self.result.left.add(card("", self.why))
+        figures = card("", self.overview, self.why)
+        figures.set_vertical_padding(_TIGHT_PADDING)
+        self.result.left.add(figures)
+        self.result.left.area.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * _FIGURES_WIDTH_IN_DIGITS)
         self.result.right.add(self.evidence, stretch=1)
 
     def is_set(self, evaluation: ScoredEvaluation) -> bool:
@@ -73,7 +84,22 @@ class EarlierRun(Source):
         super().draw_result(evaluation)
         change = evaluation.change
         assert change is not None
-        self.overview.show_runs(tables.overview_table(change), change)
+        self._hold_verdict_still(is_pending=change.places is None)
+        self._to_queries.setVisible(evaluation.retrieval is not None)
+        self.overview.show_runs(_with_short_headings(tables.overview_table(change)), change)
         self.why.show_table(tables.why_table(change))
         self.why.tips = lambda _index: tables.why_note(change)
         self.evidence.draw(evaluation, change)
+
+    def _hold_verdict_still(self, *, is_pending: bool) -> None:
+        """During a drag it cannot say where the change lies, and would shrink and pull the tables up."""
+        self.summary.setMinimumHeight(self.summary.height() if is_pending and self._has_had_places else 0)
+        self._has_had_places |= not is_pending
+
+
+def _with_short_headings(overview: TableSpec) -> TableSpec:
+    """Long names would push the differences out of sight, and the verdict above has them in full."""
+    title, before, now, *others = overview.columns
+    if max(len(before.name), len(now.name)) <= _LONGEST_HEADING:
+        return overview
+    return replace(overview, columns=(title, replace(before, name="Before"), replace(now, name="Now"), *others))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from misslens.analysis.explaining.describing_columns import columns_without_role
+from misslens.evaluation.change.earlier_run import EarlierRun
 from misslens.evaluation.change.run_change import RunChange
 from misslens.gui.pages.compare.change.run_table import RunTable
 from misslens.gui.state.workspace import Workspace
@@ -22,7 +23,7 @@ _NOTHING_TO_SAY = "Give a cause a condition on the Review page, and it is follow
 
 
 class WhereCard(Card):
-    """It starts on the causes and patterns. A column that is picked stays in the report, as on Breakdown."""
+    """It starts on the causes and patterns, if there are any. A column that is picked stays in the report."""
 
     def __init__(self, workspace: Workspace, redraw: Callable[[], None]) -> None:
         picker = Picker("Divided by", self._divide_by, flat=True)
@@ -32,6 +33,9 @@ class WhereCard(Card):
         self._redraw = redraw
         self._change: RunChange | None = None
         self._column: str | None = None
+        self._has_picked = False
+        self._listed_for: EarlierRun | None = None
+        self._spare_columns: list[str] = []
         self._last_places: TableSpec | None = None
         self.causes = RunTable(workspace, "Change by cause", _ROWS_IN_SIGHT, self._select_cause)
         self.places = RunTable(workspace, "Change by pattern", _ROWS_IN_SIGHT, self._select_place)
@@ -41,7 +45,9 @@ class WhereCard(Card):
 
     def draw(self, change: RunChange) -> None:
         self._change = change
-        name = self._column if self._column in change.slices else None
+        if change.places is not None:
+            self._last_places = _lined_up(tables.places_table(change))
+        name = self._column_to_show(change)
         self._offer_columns(change, name)
         if name is None:
             self._draw_causes_and_places(change)
@@ -51,28 +57,38 @@ class WhereCard(Card):
         self.slices.show_rows(tables.slice_table(change, name))
         self.note.hide()
 
+    def _column_to_show(self, change: RunChange) -> str | None:
+        if self._has_picked:
+            return self._column if self._column in change.slices else None
+        has_found_nothing = self._last_places is not None and not self._last_places.size and not change.causes
+        return next(iter(change.slices), None) if has_found_nothing else None
+
     def _offer_columns(self, change: RunChange, shown: str | None) -> None:
         loaded = self._workspace.loaded
-        names = [*change.slices, *(columns_without_role(loaded) if loaded else ())]
+        if loaded is not None and change.earlier is not self._listed_for:
+            # A wide table has too many columns to look through at each step of a drag.
+            self._listed_for = change.earlier
+            self._spare_columns = list(columns_without_role(loaded))
+        names = [*change.slices, *self._spare_columns]
         self.picker.offer({None: "By cause and pattern"} | {name: f"By {name}" for name in names}, shown)
 
     def _draw_causes_and_places(self, change: RunChange) -> None:
         self.slices.hide()
         self.causes.show_runs(_lined_up(tables.causes_table(change)), change)
         self.note.show()
-        if change.places is None and self._last_places is not None:
-            # The search follows a drag, and the card holds still until it has.
-            self.places.show_rows(_without_figures(self._last_places))
-        elif change.places is None:
+        if self._last_places is None:
             self.places.hide()
             self.note.setText(_SEARCHING)
+        elif change.places is None:
+            # The search follows a drag, and the card holds still until it has.
+            self.places.show_rows(_without_figures(self._last_places))
         else:
-            self._last_places = _lined_up(tables.places_table(change))
             self.places.show_runs(self._last_places, change)
             self.note.setText(tables.where_note(change) or ("" if change.causes else _NOTHING_TO_SAY))
 
     def _divide_by(self, name: str | None) -> None:
         self._column = name
+        self._has_picked = True
         settings = self._workspace.changes.latest
         if name is None or name in settings.slice or (self._change is not None and name in self._change.slices):
             self._redraw()
