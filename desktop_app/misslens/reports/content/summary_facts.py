@@ -10,7 +10,6 @@ from misslens.reports.content import cost_wording, findings, wording
 from misslens.reports.content.causes import main_cause_sentence
 from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.policy.verdict import is_unchanged, removed_causes_sentence
-from misslens.reports.content.search_runs import compared_differences, page_one_verdict
 from misslens.settings.conditions import all_of
 
 MAX_NAME_LENGTH = 70
@@ -30,7 +29,6 @@ def validation_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:
     has_fix = has_policy and not is_unchanged(evaluation)
     return {
         "Queries": findings.retrieval(evaluation),
-        "Other runs": page_one_verdict(compared_differences(evaluation)),
         "Worst query": _worst_query(evaluation),
         "Change": "" if has_policy else findings.against_current(evaluation),
         "Baseline": findings.baseline(evaluation),

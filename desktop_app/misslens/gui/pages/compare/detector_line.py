@@ -17,20 +17,29 @@ _MAX_NAME_LENGTH = 24
 
 
 class DetectorLine(QWidget):
-    """It reads as a sentence: “v2” flags high scores from 0.3, set to raise as many alerts."""
+    """It reads as a sentence: “v2” flags high scores at 0.3, set to raise as many alerts."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self._name = ""
         self._subject = label()
+        self._preposition = label()
         self.direction = Picker("Its suspicious scores", self._set_direction, characters=10)
         self.threshold = Entry("Its threshold", self._set_threshold, characters=10)
         self.how_set = elided_label(tone="muted")
         self.reset = link("Set it for me", lambda: self._set_threshold(""))
         self.remove = link("", self._remove)
         self.setLayout(
-            row(self._subject, self.direction, label("at"), self.threshold, self.reset, (self.how_set, 1), self.remove)
+            row(
+                self._subject,
+                self.direction,
+                self._preposition,
+                self.threshold,
+                self.reset,
+                (self.how_set, 1),
+                self.remove,
+            )
         )
 
     def draw(self, evaluation: ScoredEvaluation, ranking: Ranking, focus: RankedDetector) -> None:
@@ -42,6 +51,7 @@ class DetectorLine(QWidget):
         is_given = focus.how_set == AS_GIVEN
         self._subject.setText(f"{name} flags")
         self.direction.offer(_DIRECTIONS, "low" if focus.point.policy.detector.lower_is_positive else "high")
+        self._preposition.setText("in the top" if focus.point.policy.detector.by_rank else "at")
         self.threshold.show_text(own_threshold_text(evaluation, focus))
         self.reset.setVisible(is_given)
         self.how_set.setText(join_sentences("" if is_given else f"set {focus.how_set}.", focus.caveat))

@@ -55,6 +55,9 @@ class PairCard(Card):
         self._other_name = ""
         self._picked: _View | str | None = None
         self._cause_views: list[_View] = []
+        self._other_columns: list[str] = []
+        self._columns_of: LoadedData | None = None
+        self._is_pending = False
         self._groups: GroupDifferences | None = None
         """Those of the table's rows, while their figures are up to date."""
         self._shown_view: _View | str | None = None
@@ -99,10 +102,12 @@ class PairCard(Card):
         elif self._groups is not None:
             cell = "fp" if view is _View.FALSE_ALARM_CAUSES else "fn"
             self.table.show_table(differences_table(self._groups, ranking, other, cell))
-        else:
+        elif view != self._shown_view or self._unasked.failure:
             self.table.placeholder = self._unasked.failure
-            keeps_rows = view == self._shown_view and not self._unasked.failure
-            self.table.show_table(_without_figures(self.table.table_spec) if keeps_rows else None)
+            self.table.show_table(None)
+        elif not self._is_pending:
+            self.table.show_table(_without_figures(self.table.table_spec))
+        self._is_pending = view is not _View.FIGURES and self._groups is None
         self._shown_view = view
 
     def _offer_views(self, loaded: LoadedData, evaluation: ScoredEvaluation) -> _View | str:
@@ -116,13 +121,15 @@ class PairCard(Card):
             self._cause_views = [view for view, groups in by_cause.items() if groups is not None]
         telling = self._telling.get(loaded.dataset, partial(suggest_slices, loaded, evaluation)) or []
         leading_columns = [*evaluation.threshold_analysis.breakdowns, *telling]
-        detector_columns = {scores.detector.score for scores in evaluation.split.dataset.detectors}
-        other_columns = [name for name in columns_without_role(loaded) if name not in detector_columns]
+        if self._columns_of is not loaded:
+            self._columns_of = loaded
+            scores = {scores.detector.score for scores in loaded.dataset.detectors}
+            self._other_columns = [name for name in columns_without_role(loaded) if name not in scores]
 
         views: dict[_View | str, str] = {view: view.value for view in self._cause_views}
         views |= {name: f"By {name}" for name in leading_columns}
         views[_View.FIGURES] = _View.FIGURES.value
-        views |= {name: f"By {name}" for name in other_columns}
+        views |= {name: f"By {name}" for name in self._other_columns}
         self.picker.offer(views, self._picked)
         view: _View | str = self.picker.key
         return view
@@ -170,17 +177,5 @@ def _caught_by(catcher: str, misser: str, count: float | None) -> str:
 
 def _without_figures(table: TableSpec) -> TableSpec:
     """The rows keep their places during a drag, and show no figure that is out of date."""
-    if isinstance(table.row, _PendingRows):
-        return table
-    return replace(table, row=_PendingRows(table))
-
-
-class _PendingRows:
-    """The names of a table's rows, with a mark in place of each figure."""
-
-    def __init__(self, table: TableSpec) -> None:
-        self._table = table
-
-    def __call__(self, index: int) -> list[str]:
-        name, *figures = self._table.row(index)
-        return [str(name), *(PENDING for _ in figures)]
+    marks = [PENDING] * (len(table.columns) - 1)
+    return replace(table, row=lambda index: [table.row(index)[0], *marks])

@@ -8,6 +8,7 @@ from misslens.gui.pages.compare.current_policy import CurrentPolicy
 from misslens.gui.pages.compare.detectors import OtherDetectors
 from misslens.gui.pages.compare.earlier_run import EarlierRun
 from misslens.gui.pages.compare.held_out_rows import HeldOutRows
+from misslens.gui.pages.compare.other_search_runs import OtherSearchRuns
 from misslens.gui.pages.compare.source import Source
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.pages.view import ScoredPage
@@ -30,6 +31,7 @@ class ComparePage(ScoredPage):
         self.sources: tuple[Source, ...] = (
             CurrentPolicy(workspace, self.refresh),
             OtherDetectors(workspace, self.refresh),
+            OtherSearchRuns(workspace, self.refresh),
             HeldOutRows(workspace),
             EarlierRun(workspace, self.refresh),
         )

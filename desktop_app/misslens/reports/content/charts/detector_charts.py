@@ -1,6 +1,8 @@
 """The curves of several detectors, overlaid."""
 
+import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -51,6 +53,8 @@ _AXIS_MULTIPLES = (1, 1.5, 2, 3, 4, 6, 8, 10)
 _ALERTS_SHOWN = 2.5
 """As a multiple of the most that matter: those in force, or at a detector's least cost."""
 _COSTS_SHOWN = 1.6
+_NEAR_PERFECT = 0.97
+_SHORTEST_STRETCH_LEFT_OUT = 0.4
 
 
 class DetectorCurves:
@@ -76,8 +80,22 @@ class DetectorCurves:
     def precision_recall(self, ranking: Ranking, focus: RankedDetector | None = None) -> Chart:
         """`focus` gets a line of its own, however many detectors there are."""
         series = (*self.lines(precision_steps, focus), *self.marks(ranking, "recall", "precision", focus))
-        x_axis = share_axis("recall (sensitivity)")
+        x_axis = self._recall_axis(ranking)
         return Chart("Precision and recall", x_axis, share_axis("precision"), series, self._probe(_precision_points))
+
+    def _recall_axis(self, ranking: Ranking) -> Axis:
+        """Good detectors differ only at high recall, so it leaves out a long stretch in which all are near perfect."""
+        recalls = [row.outcome.metrics["recall"].value or 0 for row in ranking.in_order]
+        start = math.floor(10 * min(self._first_imprecise_recall, *recalls) - 0.5) / 10
+        axis = share_axis("recall (sensitivity)")
+        if start < _SHORTEST_STRETCH_LEFT_OUT:
+            return axis
+        return replace(axis, span=(start - 0.02 * (1 - start), 1 + 0.03 * (1 - start)))
+
+    @cached_property
+    def _first_imprecise_recall(self) -> float:
+        recalls = [recall[precision < _NEAR_PERFECT] for recall, precision in map(_precision_points, self._points)]
+        return float(np.nan_to_num(np.concatenate(recalls)).min(initial=1))
 
     def roc(self, ranking: Ranking, focus: RankedDetector | None = None) -> Chart:
         series = (*self.lines(roc_points, focus), *self.marks(ranking, "false_positive_rate", "recall", focus))

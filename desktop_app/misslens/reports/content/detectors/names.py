@@ -1,24 +1,47 @@
 """What a ranked detector and its threshold are called."""
 
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from os.path import commonprefix
+
 from misslens.core.formatting import quoted
-from misslens.core.text import shortened_in_middle
+from misslens.core.text import shortened, shortened_in_middle
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.wording import compared_threshold_text, threshold_comparison, threshold_text
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 _LONGEST_NAME = 40
+_SHORTEST_DROPPED = 6
+_WORD_BREAK = re.compile(r"[\W_]+")
 
 
 def short_name(ranking: Ranking, row: RankedDetector, most: int = _LONGEST_NAME) -> str:
-    """On one line, and cut in the middle unless two detectors would then look alike."""
-    own = _cut(row.name, most)
-    is_ambiguous = any(other.name != row.name and _cut(other.name, most) == own for other in ranking.in_order)
-    return short_name(ranking, row, 2 * most) if is_ambiguous and most < len(row.name) else own
+    """On one line, and short enough, unless two detectors would then look alike."""
+    titles = tuple(each.point.split.detector.title for each in ranking.in_order)
+    return _shortened_apart(titles, most)[row.point.split.detector.title]
 
 
-def _cut(name: str, most: int) -> str:
-    return shortened_in_middle(" ".join(name.split()), most)
+@lru_cache(maxsize=32)
+def _shortened_apart(titles: tuple[str, ...], most: int) -> dict[str, str]:
+    names = [" ".join(title.split()) for title in titles]
+    short_names = [_shortened_among(name, names, most) for name in names]
+    if len(set(short_names)) < len(set(names)):
+        return _shortened_apart(titles, 2 * most)
+    return dict(zip(titles, short_names, strict=True))
+
+
+def _shortened_among(name: str, names: Sequence[str], most: int) -> str:
+    """Versions of one model begin alike, so the words that they share go first."""
+    if len(name) <= most:
+        return name
+    shared = max((commonprefix([name, other]) for other in names if other != name), key=len, default="")
+    word_starts = [match.end() for match in _WORD_BREAK.finditer(shared) if match.end() < len(name)]
+    if not word_starts or word_starts[-1] < _SHORTEST_DROPPED:
+        return shortened_in_middle(name, most)
+    start = next((start for start in word_starts if len(name) - start < most), word_starts[-1])
+    return "…" + shortened(name[start:], most - 1)
 
 
 def quoted_name(ranking: Ranking, row: RankedDetector, most: int = _LONGEST_NAME) -> str:

@@ -4,10 +4,12 @@ from misslens.core.formatting import format_amount
 from misslens.evaluation.comparison.ranking import Ranking
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content import search_runs
 from misslens.reports.content.charts.detector_charts import DetectorCurves
 from misslens.reports.content.detectors import verdict
 from misslens.reports.content.detectors.group_tables import differences_table
 from misslens.reports.content.detectors.names import flagged_scores_text, quoted_name
+from misslens.reports.content.detectors.search_ranking import search_ranking_table
 from misslens.reports.content.detectors.significance import TESTS_LEGEND, paired_test_sentences, paired_tests_table
 from misslens.reports.content.detectors.tables import pair_table, ranking_table
 from misslens.reports.content.document import Block, Figure, Table, Text, TextStyle, build_blocks, heading, note
@@ -22,6 +24,10 @@ def detector_lead(evaluation: ScoredEvaluation) -> list[Block]:
     ranking = evaluation.ranking
     if ranking is None:
         return []
+    if evaluation.retrieval is not None:
+        leading = search_runs.leading_difference(search_runs.compared_differences(evaluation))
+        sentence = Text(search_runs.search_verdict(leading), TextStyle.VERDICT)
+        return build_blocks(sentence, search_runs.largest_difference(leading))
     judged = verdict.detector_verdict(ranking, evaluation.settings)
     other = ranking.best_other
     owner = "Its threshold" if judged.detail else f"The threshold of {quoted_name(ranking, other)}"
@@ -36,6 +42,9 @@ def detector_blocks(evaluation: Evaluation, *, with_charts: bool) -> list[Block]
     if not isinstance(evaluation, ScoredEvaluation) or evaluation.ranking is None:
         return []
     ranking = evaluation.ranking
+    if evaluation.retrieval is not None:
+        # The section on the queries sets each run against the main one.
+        return build_blocks(search_ranking_table(evaluation, ranking)) if len(ranking.in_order) > 2 else []
     judged = verdict.detector_verdict(ranking, evaluation.settings)
     lead = join_sentences(
         judged.sentence,

@@ -1,7 +1,7 @@
 """The ranked table of all the detectors, and one of them beside the main one."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from misslens.core.arrays import difference_of
@@ -23,8 +23,7 @@ from misslens.settings.settings import Settings
 
 _CAUGHT_ALONE = "Only it catches"
 _RANKED_BY_METRIC = (RankedBy.F1, RankedBy.YOUDEN_J)
-_LONGEST_NAME_IN_PRINT = 24
-_LONGEST_NAME = 40
+_LONGEST_RANKED_NAME = 20
 _OF_MAIN = "main:"
 
 
@@ -50,10 +49,13 @@ def ranking_table(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bo
     specs = _metrics_of_ranking(ranking, settings, is_wide=is_wide)
     write_cost = money_format([total_cost(row.outcome) or 0 for row in ranking.in_order])
     shows_caught_alone = is_wide and len(ranking.in_order) > 2
-    rows = []
-    for row in ranking.rows:
-        name = short_name(ranking, row, _LONGEST_NAME if is_wide else _LONGEST_NAME_IN_PRINT)
-        texts = [str(row.rank) if row.is_matched else MutedText("no match"), name, flagged_scores_text(evaluation, row)]
+    rows = ranking.rows
+
+    @cache
+    def cells_of(index: int) -> list[str]:
+        row = rows[index]
+        rank = str(row.rank) if row.is_matched else MutedText("no match")
+        texts = [rank, short_name(ranking, row, _LONGEST_RANKED_NAME), flagged_scores_text(evaluation, row)]
         texts += [LinkedCount(format_amount(getattr(row.outcome.counts, cell)), cell) for cell in cells]
         if shows_caught_alone:
             texts.append(_caught_alone_cell(evaluation, row))
@@ -61,7 +63,7 @@ def ranking_table(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bo
         if settings.costs_are_stated:
             texts.append(write_cost(total_cost(row.outcome) or 0))
         texts.append(MutedText("main") if row.is_main else _difference_text(ranking, row, write_cost))
-        rows.append(texts)
+        return texts
 
     titles = ["Threshold", *(CELL_TITLES[cell] for cell in cells)]
     if shows_caught_alone:
@@ -75,7 +77,7 @@ def ranking_table(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bo
         *map(Column, titles),
         Column("Difference"),
     )
-    return TableSpec(columns, len(rows), rows.__getitem__)
+    return TableSpec(columns, len(rows), cells_of)
 
 
 def _caught_alone_cell(evaluation: ScoredEvaluation, row: RankedDetector) -> str:
