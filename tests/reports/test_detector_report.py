@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import precision_recall_curve
 
 from misslens.reports.content.charts.detector_charts import DetectorCurves
+from misslens.reports.content.detectors.names import short_name
 from misslens.reports.content.detectors.section import detector_blocks
 from misslens.reports.content.detectors.verdict import detector_verdict
 from misslens.reports.content.document import Table, Text
@@ -122,3 +123,18 @@ def test_many_curves_keep_four_lines_apart_and_name_the_rest_under_the_pointer()
         assert (np.isclose(recall, chart.probe.x[place]) & np.isclose(precision, chart.probe.y[place])).any()
         named.add(name)
     assert named == set(scores)
+
+
+@pytest.mark.parametrize(
+    ("names", "shown"),
+    [
+        (["gradient_boosting_retrained_v1", "gradient_boosting_retrained_v10"], ["…retrained_v1", "…retrained_v10"]),
+        (["anomaly_score", "anomaly_score in random_cut_forest.csv"], ["anomaly_score", "…random_cut_forest.…"]),
+        (["x" * 20 + "a" + "x" * 9, "x" * 20 + "b" + "x" * 9], ["x" * 20 + "a" + "x" * 9, "x" * 20 + "b" + "x" * 9]),
+    ],
+)
+def test_long_names_keep_what_tells_them_apart(names, shown):
+    cases = CASES.rename(columns=dict(zip(("better", "worse"), names, strict=True)))
+    with open_report(cases, **ROLES, compare=names) as report:
+        ranking = report.evaluation.ranking
+    assert [short_name(ranking, row, 20) for row in ranking.in_order[1:]] == shown

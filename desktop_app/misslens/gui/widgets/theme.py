@@ -22,6 +22,8 @@ _DARK = {
     "fn": "#F2763A",
     "tn": "#7C8794",
     "second": "#E08DBB",
+    "third": "#B9A6F5",
+    "fourth": "#C8C060",
     "best": "#2CC49B",
     "accent": "#56B4E9",
     "ink": "#E6EAF0",

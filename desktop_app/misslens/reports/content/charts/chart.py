@@ -16,6 +16,8 @@ COLOURS = {
     "fn": "#D55E00",
     "tn": "#8A939E",
     "second": "#CC79A7",
+    "third": "#5D3A9B",
+    "fourth": "#7A6A00",
     "best": "#009E73",
     "accent": "#0072B2",
     "warning": "#A84400",

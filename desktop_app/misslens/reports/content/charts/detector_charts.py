@@ -44,8 +44,8 @@ class _Look(NamedTuple):
 _LOOKS = (
     _Look("accent", SeriesStyle.LINE),
     _Look("second", SeriesStyle.DASHED),
-    _Look("ink", SeriesStyle.THIN),
-    _Look("ink", SeriesStyle.DOTTED),
+    _Look("third", SeriesStyle.THIN),
+    _Look("fourth", SeriesStyle.DOTTED),
 )
 _LOOK_OF_THE_REST = _Look("faint", SeriesStyle.THIN)
 _LONGEST_NAME_IN_LEGEND = 22
@@ -60,12 +60,14 @@ _SHORTEST_STRETCH_LEFT_OUT = 0.4
 class DetectorCurves:
     """The curves of one threshold analysis. More than four lines cannot be told apart, so the rest are a backdrop."""
 
-    def __init__(self, evaluation: ScoredEvaluation, ranking: Ranking) -> None:
+    def __init__(self, evaluation: ScoredEvaluation, ranking: Ranking, main_points: Tally | None = None) -> None:
+        """`main_points` are for a chart of the main detector on all its cases, and not only the common ones."""
         self._threshold_analysis = evaluation.threshold_analysis
         self._settings = evaluation.settings
         self._names = [row.name for row in ranking.in_order]
         self._legend_names = [short_name(ranking, row, _LONGEST_NAME_IN_LEGEND) for row in ranking.in_order]
-        self._points = [build_curve(row.sweep).points for row in ranking.in_order]
+        self._points = [main_points or build_curve(ranking.main.sweep).points]
+        self._points += [build_curve(row.sweep).points for row in ranking.in_order[1:]]
         # An order that no threshold changes, so that a line keeps its look during a drag.
         areas = [row.outcome.metrics["average_precision"].value or 0 for row in ranking.in_order]
         self._others_by_area = sorted(range(1, len(areas)), key=lambda index: -areas[index])

@@ -65,7 +65,7 @@ class ThresholdCharts:
         self._points = self._sweep.tally(cutoffs)
         self._changes_flags = analysis.split.parts.changes_flags
         ranking = evaluation.ranking
-        self._detectors = None if ranking is None else DetectorCurves(evaluation, ranking)
+        self._detectors = None if ranking is None else DetectorCurves(evaluation, ranking, self._points)
 
     def serves(self, evaluation: ScoredEvaluation) -> bool:
         """Whether these curves are still right for the evaluation."""

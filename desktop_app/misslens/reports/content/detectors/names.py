@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from os.path import commonprefix
 
 from misslens.core.formatting import quoted
 from misslens.core.text import shortened, shortened_in_middle
@@ -14,7 +13,7 @@ from misslens.settings.threshold_value import FLAG_NOTHING
 
 _LONGEST_NAME = 40
 _SHORTEST_DROPPED = 6
-_WORD_BREAK = re.compile(r"[\W_]+")
+_WORD_BREAK = re.compile(r" in |[\W_]")
 
 
 def short_name(ranking: Ranking, row: RankedDetector, most: int = _LONGEST_NAME) -> str:
@@ -36,8 +35,12 @@ def _shortened_among(name: str, names: Sequence[str], most: int) -> str:
     """Versions of one model begin alike, so the words that they share go first."""
     if len(name) <= most:
         return name
-    shared = max((commonprefix([name, other]) for other in names if other != name), key=len, default="")
-    word_starts = [match.end() for match in _WORD_BREAK.finditer(shared) if match.end() < len(name)]
+    others = [f"{other} " for other in names if other != name]
+    word_starts = [
+        gap.end()
+        for gap in _WORD_BREAK.finditer(name)
+        if gap.end() < len(name) and any(other.startswith(name[: gap.start() + 1]) for other in others)
+    ]
     if not word_starts or word_starts[-1] < _SHORTEST_DROPPED:
         return shortened_in_middle(name, most)
     start = next((start for start in word_starts if len(name) - start < most), word_starts[-1])

@@ -50,7 +50,7 @@ def brief_tests(other: RankedDetector) -> str:
     for figure, p_value in p_values.items():
         if p_value is not None:
             gaps_by_reading.setdefault(_reading(p_value), []).append(_with_p_value(figure, p_value))
-    return " ".join(f"Gaps {reading}: {', '.join(gaps)}." for reading, gaps in gaps_by_reading.items())
+    return " ".join(f"Gaps {reading}: {', '.join(gaps)}." for reading, gaps in sorted(gaps_by_reading.items()))
 
 
 def _reading(p_value: float) -> str:

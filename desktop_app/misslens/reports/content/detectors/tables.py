@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from misslens.core.arrays import difference_of
-from misslens.core.formatting import format_amount, money_format
+from misslens.core.formatting import format_amount, format_duration, money_format
 from misslens.evaluation.comparison.ranking import RankedBy, RankedDetector, Ranking
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.selection import shown_metrics
@@ -49,6 +49,8 @@ def ranking_table(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bo
     specs = _metrics_of_ranking(ranking, settings, is_wide=is_wide)
     write_cost = money_format([total_cost(row.outcome) or 0 for row in ranking.in_order])
     shows_caught_alone = is_wide and len(ranking.in_order) > 2
+    detection = ranking.main.point.detection
+    shows_delay = is_wide and detection is not None and detection.has_times
     rows = ranking.rows
 
     @cache
@@ -59,6 +61,8 @@ def ranking_table(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bo
         texts += [LinkedCount(format_amount(getattr(row.outcome.counts, cell)), cell) for cell in cells]
         if shows_caught_alone:
             texts.append(_caught_alone_cell(evaluation, row))
+        if shows_delay:
+            texts.append(_delay_cell(row))
         texts += [value_text(spec, row.outcome.metrics[spec.name], with_reason=False) for spec in specs]
         if settings.costs_are_stated:
             texts.append(write_cost(total_cost(row.outcome) or 0))
@@ -68,6 +72,8 @@ def ranking_table(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bo
     titles = ["Threshold", *(CELL_TITLES[cell] for cell in cells)]
     if shows_caught_alone:
         titles.append(_CAUGHT_ALONE)
+    if shows_delay:
+        titles.append("Median delay")
     titles += [spec.title for spec in specs]
     if settings.costs_are_stated:
         titles.append(cost_title("Cost", settings))
@@ -84,6 +90,11 @@ def _caught_alone_cell(evaluation: ScoredEvaluation, row: RankedDetector) -> str
     if evaluation.differences is None:
         return PENDING
     return LinkedCount(format_amount(evaluation.differences.caught_alone[row.name]), QueueKind.CAUGHT_ALONE)
+
+
+def _delay_cell(row: RankedDetector) -> str:
+    delay = None if row.point.detection is None else row.point.detection.delay(0.5)
+    return MutedText("none detected") if delay is None else format_duration(delay)
 
 
 def cost_title(title: str, settings: Settings) -> str:
