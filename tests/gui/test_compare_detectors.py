@@ -1,10 +1,13 @@
 """Several detectors on the Compare page."""
 
+import math
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from misslens.gui.pages.ids import PageId
+from tests.evaluation import search_oracle as oracle
 from tests.gui import data
 from tests.gui.reviewer import cells
 
@@ -108,3 +111,24 @@ def test_no_figure_of_an_earlier_threshold_stays_in_sight(analyst, loans):
     misses = data.misses(loans, 0.6).region.value_counts()
     assert {row[0]: int(row[1]) for row in analyst.rows(pair.table)} == misses.to_dict()
     assert analyst.workspace.settings.slice == ()
+
+
+def test_search_runs_are_ranked_by_ndcg_and_not_by_what_they_catch(analyst, tmp_path):
+    oracle.write_judgements(tmp_path / "qrels", {"q1": {"a": 3, "b": 1, "c": 1, "x": 0}})
+    runs = {"old.run": {"b": 2, "x": 1}, "many.run": {"b": 2, "c": 1}, "top.run": {"a": 2, "x": 1}}
+    for name, documents in runs.items():
+        oracle.write_run(tmp_path / name, {"q1": documents})
+    others = [str(tmp_path / "many.run"), str(tmp_path / "top.run")]
+    analyst.open(tmp_path / "old.run", qrels=str(tmp_path / "qrels"), top=2, compare_file=others)
+    if analyst.dialog:
+        analyst.click("Open")
+    page = analyst.page(PageId.COMPARE)
+    assert page.verdict.text().startswith("“top.run” is ahead of “old.run”")
+    discount = 1 / math.log2(3)
+    gains = {"top.run": 3, "many.run": 1 + discount, "old.run": 1}
+    ndcg = page.table.table_spec.heading.index("nDCG@2")
+    assert [(row[1], row[ndcg]) for row in analyst.rows(page.table)] == [
+        (name, f"{gain / (3 + discount):.3f}") for name, gain in gains.items()
+    ]
+    analyst.click_cell(page.table, 1, 1)
+    assert page.shown_source.measures.table_spec.heading[1:3] == ["old.run", "many.run"]

@@ -11,7 +11,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.wording import compared_threshold_text, threshold_comparison, threshold_text
 from misslens.settings.threshold_value import FLAG_NOTHING
 
-_LONGEST_NAME = 40
+_LONGEST_NAME = 30
 _SHORTEST_DROPPED = 6
 _WORD_BREAK = re.compile(r" in |[\W_]")
 

@@ -17,6 +17,7 @@ from misslens.reports.content.wording import join_sentences
 
 _FIGURE_INCHES = 2.5
 _MOST_GROUPS = 10
+_LONGEST_LISTED_NAME = 20
 
 
 def detector_lead(evaluation: ScoredEvaluation) -> list[Block]:
@@ -74,8 +75,12 @@ def _caught_alone_sentence(evaluation: ScoredEvaluation, ranking: Ranking) -> st
     """Between two detectors, the tests give these counts."""
     if evaluation.differences is None or len(ranking.in_order) == 2:
         return ""
-    counts = [(evaluation.differences.caught_alone[row.name], quoted_name(ranking, row)) for row in ranking.rows]
-    phrases = [f"{format_amount(count)} by {name}" for count, name in counts if count]
+    counts = evaluation.differences.caught_alone
+    phrases = [
+        f"{format_amount(counts[row.name])} by {quoted_name(ranking, row, _LONGEST_LISTED_NAME)}"
+        for row in ranking.rows
+        if counts[row.name]
+    ]
     return f"Caught by one detector alone: {', '.join(phrases) or 'none'}."
 
 
