@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from misslens.gui.pages.ids import PageId
+from misslens.gui.state.causes import make_cause_from
 from tests.evaluation import search_oracle as oracle
 from tests.gui import data
 from tests.gui.reviewer import cells
@@ -67,6 +68,14 @@ def test_every_count_of_every_detector_leads_to_its_cases(analyst, loans):
     for column, name in ((1, "score"), (2, "score_v2")):
         analyst.click_cell(table, south, column)
         assert opened_ids(analyst) == missed[name] & set(loans[loans.region == "south"].id)
+
+    make_cause_from(analyst.workspace, "amount>500", "fn")
+    analyst.settle()
+    large = [row[0] for row in analyst.rows(table)].index("amount>500")
+    large_misses = missed["score_v2"] & set(loans[loans.amount > 500].id)
+    assert analyst.rows(table)[large][2] == str(len(large_misses))
+    analyst.click_cell(table, large, 2)
+    assert opened_ids(analyst) == large_misses
 
 
 def test_detectors_are_added_matched_set_made_main_and_removed(analyst, loans):
