@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import precision_recall_curve
 
 from misslens.reports.content.charts.detector_charts import DetectorCurves
-from misslens.reports.content.detectors.names import short_name
+from misslens.reports.content.detector_names import short_name
 from misslens.reports.content.detectors.section import detector_blocks
 from misslens.reports.content.detectors.verdict import detector_verdict
 from misslens.reports.content.document import Table, Text

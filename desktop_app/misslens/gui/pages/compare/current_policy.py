@@ -5,7 +5,7 @@ from functools import partial
 
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
-from misslens.gui.pages.compare.changed_links import ChangedLinks
+from misslens.gui.pages.changed_links import ChangedLinks
 from misslens.gui.pages.compare.source import Source
 from misslens.gui.pages.compare.threshold_curve import ThresholdCurve
 from misslens.gui.state.current_policy import pin_policy

@@ -8,7 +8,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import Entry, Picker, elided_label, label, menu_text, row
-from misslens.reports.content.detectors.names import own_threshold_text, quoted_name
+from misslens.reports.content.detector_names import own_threshold_text, quoted_name
 from misslens.reports.content.detectors.verdict import AS_GIVEN
 from misslens.reports.content.wording import join_sentences
 

@@ -10,7 +10,7 @@ from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.warnings.result_warnings import tuning_caveat
 from misslens.gui.dialogs.ids import DialogId
-from misslens.gui.pages.compare.changed_links import ChangedLinks
+from misslens.gui.pages.changed_links import ChangedLinks
 from misslens.gui.pages.next_run_link import NextRunLink
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.pages.view import View

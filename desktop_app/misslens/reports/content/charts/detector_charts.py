@@ -28,7 +28,7 @@ from misslens.reports.content.charts.chart import (
 )
 from misslens.reports.content.charts.curve_points import metric_values, precision_steps, roc_points
 from misslens.reports.content.cost_wording import cost_text, total_cost
-from misslens.reports.content.detectors.names import short_name
+from misslens.reports.content.detector_names import short_name
 from misslens.reports.content.wording import rate_text
 
 Coordinates = Callable[[Tally], tuple[Floats, Floats]]

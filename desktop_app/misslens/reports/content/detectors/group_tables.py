@@ -1,5 +1,6 @@
 """Where one detector differs from the main one: by slice, and by cause."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,7 @@ from misslens.core.formatting import format_amount, money_format
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.comparison.differences import GroupDifferences, SliceDifferences
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
-from misslens.reports.content.detectors.names import short_name
+from misslens.reports.content.detector_names import short_name
 from misslens.reports.content.detectors.tables import DetectorQueue, cost_title
 from misslens.reports.content.side_by_side import signed_text
 from misslens.reports.content.table_spec import Column, ColumnKind, LinkedCount, TableSpec
@@ -24,7 +25,7 @@ def differences_table(groups: GroupDifferences, ranking: Ranking, other: RankedD
     settings = other.point.settings
     errors = groups.misses if cell == "fn" else groups.false_alarms
     is_by_slice = isinstance(groups, SliceDifferences)
-    further = {}
+    further: dict[str, tuple[dict[str, Floats], Callable[[float], str]]] = {}
     if is_by_slice:
         further[CELL_TITLES["fp"]] = (groups.false_alarms, format_amount)
     if settings.costs_are_stated:

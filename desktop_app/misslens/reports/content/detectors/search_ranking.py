@@ -4,7 +4,7 @@ from misslens.core.formatting import format_amount, format_coefficient
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG, SEARCH_MEASURES, SearchDifference
-from misslens.reports.content.detectors.names import flagged_scores_text, short_name
+from misslens.reports.content.detector_names import flagged_scores_text, short_name
 from misslens.reports.content.search_runs import leading_difference
 from misslens.reports.content.side_by_side import signed_text
 from misslens.reports.content.table_spec import Column, ColumnKind, Growth, LinkedCount, MutedText, TableSpec

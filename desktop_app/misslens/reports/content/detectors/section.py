@@ -6,9 +6,9 @@ from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content import search_runs
 from misslens.reports.content.charts.detector_charts import DetectorCurves
+from misslens.reports.content.detector_names import flagged_scores_text, quoted_name
 from misslens.reports.content.detectors import verdict
 from misslens.reports.content.detectors.group_tables import differences_table
-from misslens.reports.content.detectors.names import flagged_scores_text, quoted_name
 from misslens.reports.content.detectors.search_ranking import search_ranking_table
 from misslens.reports.content.detectors.significance import TESTS_LEGEND, paired_test_sentences, paired_tests_table
 from misslens.reports.content.detectors.tables import pair_table, ranking_table

@@ -4,7 +4,7 @@ from misslens.core.formatting import format_amount, format_coefficient, format_p
 from misslens.evaluation.comparison.paired_tests import AreaDifference, DiscordantCounts
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.metrics.intervals import ALPHA
-from misslens.reports.content.detectors.names import quoted_name, short_name
+from misslens.reports.content.detector_names import quoted_name, short_name
 from misslens.reports.content.side_by_side import signed_text
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import PENDING

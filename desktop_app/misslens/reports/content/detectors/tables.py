@@ -12,7 +12,7 @@ from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.metrics.spec import MetricSpec, Style
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import total_cost
-from misslens.reports.content.detectors.names import flagged_scores_text, short_name
+from misslens.reports.content.detector_names import flagged_scores_text, short_name
 from misslens.reports.content.metric_tables import value_text
 from misslens.reports.content.outcome_tables import AREAS, SAME_CASES_METRICS
 from misslens.reports.content.side_by_side import Side, SideBySide, points_text, signed_text

@@ -7,7 +7,7 @@ from misslens.core.formatting import format_count, format_percent
 from misslens.evaluation.comparison.ranking import RankedBy, RankedDetector, Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import cost_text, total_cost
-from misslens.reports.content.detectors.names import quoted_name
+from misslens.reports.content.detector_names import quoted_name
 from misslens.reports.content.policy.verdict import more_or_fewer
 from misslens.reports.content.wording import join_sentences
 from misslens.settings.settings import Settings
