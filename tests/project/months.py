@@ -1,14 +1,18 @@
 """Synthetic monthly deliveries, and projects that hold them as runs."""
 
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import numpy as np
 import pandas as pd
 
 from misslens.analysis.analysis import open_analysis
+from misslens.analysis.reviews import open_review_index
 from misslens.analysis.runs import add_run
 from misslens.cli.main import main
 from misslens.evaluation.data.case_ref import CaseRef
+from misslens.project.store import Project
+from misslens.reading.inputs import Inputs
+from misslens.reading.loading import load_data
 from tests.project.scenes import FIRST_REVIEWER
 
 ROLES = {"label": "label", "score": "score"}
@@ -52,8 +56,10 @@ def two_runs(folder, september, october, **options):
 
 @contextmanager
 def reviews_of(path, run):
-    with open_analysis(path, {"run": run}) as analysis:
-        yield analysis.review_index
+    """Without reading the run before, as a whole analysis would."""
+    project = Project(path, run)
+    with closing(Inputs(project.data_path)) as inputs:
+        yield open_review_index(project, load_data(inputs, project.settings))
 
 
 def write_notes(path, run, rows, note):

@@ -123,3 +123,14 @@ def test_a_project_that_began_with_a_later_month_merges_into_that_run(tmp_path, 
     assert (notes_by_row(path, "sept"), notes_by_row(path, "oct")) == ({}, {2: "theirs"})
     with reviews_of(path, "oct") as review_index:
         assert review_index.all_standing()[0].review.reviewer == FIRST_REVIEWER
+
+
+def test_a_document_keeps_its_review_in_another_search_run_on_the_same_judgements(tmp_path, capsys):
+    (tmp_path / "qrels").write_text("1 0 a 1\n1 0 b 0\n")
+    (tmp_path / "old.run").write_text("1 Q0 a 1 9 old\n1 Q0 b 2 8 old\n")
+    (tmp_path / "new.run").write_text("1 Q0 b 1 5 new\n1 Q0 a 2 4 new\n")
+    path = tmp_path / "search.misslens"
+    command(capsys, "evaluate", tmp_path / "old.run", "--qrels", tmp_path / "qrels", "--top", 1, "--save-project", path)
+    add_run(path, tmp_path / "new.run")
+    write_notes(path, "old", [0], "about a")
+    assert notes_by_row(path, "new") == {1: "about a"}

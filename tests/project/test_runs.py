@@ -215,3 +215,10 @@ def test_a_policy_on_another_files_scores_follows_that_file_from_run_to_run(tmp_
     assert [misslens.evaluate(path, run=name).counts.tp for name in names(path)] == [9, 10, 11]
     latest = Project(path)
     assert latest.run.was_added_under(latest.settings)
+
+
+def test_a_slice_by_a_new_column_does_not_bar_an_earlier_run(tmp_path):
+    path = two_runs(tmp_path, month(9), month(10).assign(region="north"), slice=["channel"])
+    assert Project(path).settings.slice == ("channel",)
+    change(path, "oct", slice=["region"])
+    assert list(misslens.evaluate(path, run="sept").json["slices"]) == ["channel"]

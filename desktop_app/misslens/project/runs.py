@@ -24,13 +24,15 @@ COMPARISON_SETTINGS = tuple(spec.name for spec in TOPICS[ComparisonSettings.topi
 HELD_OUT_SETTINGS = tuple(spec.name for spec in TOPICS[HeldOutSettings.topic])
 LAYOUT_SETTINGS = ("sheet", "separator", "encoding", "header_row", "decimal", "quotes", "pad_rows")
 _TIME_SPELLINGS = ("day_first", "month_first", "time_unit", "repeated_hour")
+_BREAKDOWN_COLUMNS = ("slice", "cross", "search_column", "search_also", "search_skip")
 _JOIN_SETTINGS = ("labels_id", "pair_by_row", "unlisted", "incidents_timezone")
 
 INHERITED_SETTINGS = frozenset(
-    {*LAYOUT_SETTINGS, *_TIME_SPELLINGS, *_JOIN_SETTINGS, *COMPARISON_SETTINGS} - {*FILES, *FILE_LISTS}
+    {*LAYOUT_SETTINGS, *_TIME_SPELLINGS, *_JOIN_SETTINGS, *_BREAKDOWN_COLUMNS, *COMPARISON_SETTINGS}
+    - {*FILES, *FILE_LISTS}
     | {"qrels", "texts", "seed", "label_source", "title"}
 )
-"""A next run starts with these as the run before has them. Changing them there cannot misread an earlier file."""
+"""A next run starts with these as the run before has them. A change there leaves earlier runs readable."""
 OWN_SETTINGS = INHERITED_SETTINGS | {*FILES, *FILE_LISTS, *HELD_OUT_SETTINGS, "from_", "until", "counts", "conclusion"}
 """Each run has its own. All other settings are shared."""
 _POLICY_SETTINGS = (*DETECTOR_SETTINGS, "threshold", "top", *PART_SETTINGS)
