@@ -98,6 +98,13 @@ def test_a_detector_that_cannot_meet_the_rule_ranks_last_and_says_so():
     assert "meets the rule" in detectors["flat"]["caveat"]
 
 
+@pytest.mark.parametrize(("compare_at", "threshold"), [("alerts", -9), ("cost", -9), ("recall", 2)])
+def test_a_given_threshold_cannot_win_by_ignoring_the_match(compare_at, threshold):
+    options = {"compare": "second", "compare_at": compare_at, "compare_threshold": threshold}
+    second = misslens.evaluate(scored_cases(), **ROLES, **options, threshold=0.5).json["detectors"]["second"]
+    assert (second["threshold"], second["rank"], second["matched"]) == (threshold, 2, False)
+
+
 def test_a_detector_that_is_upside_down_is_pointed_out():
     def warned(**options):
         warnings = misslens.evaluate(scored_cases(), **ROLES, **options).warnings

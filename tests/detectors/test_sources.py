@@ -77,6 +77,14 @@ def test_a_value_that_fits_no_one_detector_is_refused(files, options, message):
         misslens.evaluate(data, **ROLES, compare_file=others, **options)
 
 
+@pytest.mark.parametrize("given", ["class=1", "sure=class=1"])
+def test_a_column_of_predicted_classes_may_have_an_equals_sign_in_its_name(given):
+    cases = CASES.assign(sure=0.9, **{"class=1": (CASES.second >= 0.5).astype(int)})
+    options = {"compare": "sure", "compare_confidence_of": given, "compare_threshold": 0.5}
+    detectors = misslens.evaluate(cases, **ROLES, **COSTS, **options).json["detectors"]
+    assert reported(detectors["sure"]) == figures(CASES, flags(CASES, "second", 0.5))
+
+
 def test_a_projects_values_leave_with_their_detectors(files, tmp_path):
     data, others = files
     options = ROLES | {"compare": ["second", "coarse", "first in coarse.csv"], "compare_file": others[1]}

@@ -42,7 +42,7 @@ def match_threshold(analysis: PairAnalysis, first: OperatingPoint) -> Match:
     settings = first.settings
     sweep = analysis.pair.second.sweep(settings.unit)
     if analysis.given_threshold is not None:
-        return Match(analysis.given_threshold, _AS_GIVEN)
+        return _as_given(analysis.given_threshold, sweep, first)
     if settings.compare_at == "alerts":
         return _at_equal_alerts(sweep, first.outcome.counts.alerts)
     if settings.compare_at == "recall":
@@ -55,6 +55,26 @@ def match_threshold(analysis: PairAnalysis, first: OperatingPoint) -> Match:
     if settings.has_threshold_rule:
         return replace(match, is_met=False, caveat="No threshold of it meets the rule.")
     return match
+
+
+def _as_given(threshold: Threshold, sweep: Sweep, first: OperatingPoint) -> Match:
+    """Among detectors that are matched, it must not win by taking more than they may."""
+    match = Match(threshold, _AS_GIVEN)
+    compare_at = first.settings.compare_at
+    if compare_at is None:
+        return match
+    tally = sweep.tally(sweep.cutoff(threshold))
+    main = first.outcome
+    assert main.cost is not None
+    if compare_at == "alerts" and _exceeds(tally.tp + tally.fp, main.counts.alerts):
+        excess = "raises more alerts"
+    elif compare_at == "recall" and _exceeds(main.counts.tp, tally.tp):
+        excess = "catches fewer"
+    elif compare_at == "cost" and _exceeds(first.cost_model.cost(tally).total, main.cost.total):
+        excess = "costs more" if first.settings.costs_are_stated else "makes more errors"
+    else:
+        return match
+    return replace(match, is_met=False, caveat=f"At the threshold given, it {excess} than the main detector.")
 
 
 def _at_equal_alerts(sweep: Sweep, alerts: float) -> Match:
@@ -149,3 +169,7 @@ def _same_threshold(pair: DetectorPair, first: OperatingPoint) -> Threshold:
 
 def _is_equal(count: float, other: float) -> bool:
     return math.isclose(count, other, rel_tol=ROUNDING)
+
+
+def _exceeds(amount: float, limit: float) -> bool:
+    return amount > limit * (1 + ROUNDING)

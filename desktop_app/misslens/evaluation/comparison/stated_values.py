@@ -1,6 +1,7 @@
 """Which compared detector each stated direction, confidence and threshold belongs to."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from misslens.core.errors import Question
@@ -18,7 +19,8 @@ def values_by_detector(settings: Settings, setting: str, detectors: Sequence[Det
     """By name, for those of the compared detectors that have one. A named value wins over a bare one."""
     if not detectors:
         return {}
-    entries = [Entry.read(text) for text in getattr(settings, setting)]
+    read = partial(_read_column_entry, detectors) if setting == "compare_confidence_of" else Entry.read
+    entries = [read(text) for text in getattr(settings, setting)]
     bare = [entry.value for entry in entries if not entry.name]
     if len(detectors) == 1:
         # As with any option that is given twice, the last one counts.
@@ -47,6 +49,14 @@ def option_with_value(
 def stated_thresholds(settings: Settings) -> list[Threshold]:
     """Whichever detectors they are for."""
     return [parse_threshold(Entry.read(text).value) for text in settings.compare_threshold]
+
+
+def _read_column_entry(detectors: Sequence[Detector], text: str) -> Entry:
+    """A column's name can hold an equals sign itself, so NAME is only what some detector is called."""
+    for place, character in enumerate(text):
+        if character == "=" and detectors_called(text[:place].strip(), detectors):
+            return Entry(text[:place].strip(), text[place + 1 :].strip())
+    return Entry("", text)
 
 
 def _detector_of(entry: Entry, setting: str, entries: Sequence[Entry], detectors: Sequence[Detector]) -> Detector:
