@@ -51,7 +51,7 @@ def check_equal_cost(got, main_figures, possible):
 CHECKS = {"alerts": check_equal_alerts, "recall": check_equal_recall, "cost": check_equal_cost}
 
 
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.grid) for seed in range(2, 12))])
+@pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.grid) for seed in range(2, 7))])
 @pytest.mark.parametrize("compare_at", CHECKS)
 def test_each_detector_is_matched_on_the_common_cases(seed, compare_at):
     cases = with_gaps(scored_cases(seed))

@@ -110,7 +110,7 @@ def making_main(name):
 @pytest.mark.parametrize(
     "options",
     [
-        {"choose": "cost"},
+        pytest.param({"choose": "cost"}, marks=pytest.mark.grid),
         {"threshold": 0.4, "compare_threshold": ["0.7", "-1"], "also_flag": "amount>37"},
         pytest.param({"choose": "f1", "weight": "copies", "strict": True}, marks=pytest.mark.grid),
         pytest.param({"choose": "cost", "held_out_share": 0.3}, marks=pytest.mark.grid),
@@ -124,6 +124,16 @@ def test_changing_places_changes_no_detectors_figures(files, options):
         settings, result = after(data, settings, making_main(name))
         assert reported(result) == before[name]
         assert {name: reported(one) for name, one in result["detectors"].items()} == before
+
+
+@pytest.mark.parametrize("score", ["first", "first in coarse.csv"])
+def test_a_project_takes_a_compared_detector_as_its_score(files, tmp_path, score):
+    data, others = files
+    settings, _ = after(data, ROLES | {"compare_file": others}, making_main("first in second.csv"))
+    with open_analysis(data, settings) as analysis:
+        analysis.saved_as(tmp_path / "p.misslens")
+    detectors = misslens.evaluate(tmp_path / "p.misslens", score=score).json["detectors"]
+    assert detectors[score]["main"] and not detectors["first in second.csv"]["main"]
 
 
 def test_a_pinned_detector_from_a_file_outlasts_the_comparison(files):
@@ -168,7 +178,7 @@ def test_a_next_run_asks_where_the_main_detectors_scores_are_now(files, tmp_path
         analysis.saved_as(project)
     later = scored_cases(1)
     later.assign(first=later.second).to_csv(tmp_path / "later.csv", index=False)
-    with pytest.raises(Question, match="does not go with later") as asked:
+    with pytest.raises(Question, match="takes its scores from second") as asked:
         add_run(project, tmp_path / "later.csv")
     add_run(project, tmp_path / "later.csv", asked.value.choices[0][1])
     result = misslens.evaluate(project).json

@@ -3,7 +3,7 @@
 from misslens.core.result_warning import ResultWarning
 from misslens.gui.pages.ids import PageId
 from misslens.gui.shell.remedies import remedy_of
-from misslens.gui.state.current_policy import make_detector_main
+from misslens.gui.state.current_policy import go_back_to_current, make_detector_main, pin_policy
 from misslens.review.selection import Selection
 from tests.detectors.scenes import figures, flags, scored_cases
 from tests.gui.reviewer import cells
@@ -35,6 +35,7 @@ def test_a_detectors_misses_are_reviewed_and_the_review_outlasts_making_it_main(
     reviewed = list(workspace.evaluation.reviewed.reviews)
     assert [case.row in missed.index for case in reviewed] == [True]
 
+    pin_policy(workspace)
     make_detector_main(workspace, name)
     analyst.wait()
     assert workspace.settings.score == name
@@ -45,3 +46,9 @@ def test_a_detectors_misses_are_reviewed_and_the_review_outlasts_making_it_main(
     analyst.click(f"detector: {name}")
     assert page.selection.detector is None
     assert len(page.queue.cases) == len(missed)
+
+    go_back_to_current(workspace)
+    analyst.wait()
+    assert [row.name for row in workspace.evaluation.ranking.in_order] == ["first", name]
+    assert workspace.evaluation.outcome.counts.cells == figures(cases, flags(cases, "first", 0.5))[:4]
+    assert workspace.evaluation.ranking.named(name).point.split.detector.lower_is_positive

@@ -53,6 +53,9 @@ def forgetting_former_detectors(before: Settings, after: Settings, given: Collec
         return after
     gone_files = set(file_names(before.compare_file).values()) - set(file_names(after.compare_file).values())
     gone_names = _names_of_sources(before) - _names_of_sources(after)
+    if file_of(after.score, after.compare_file):
+        # A file's detector that has become the main one is no longer compared.
+        gone_names.add(after.score or "")
 
     def has_gone(name: str) -> bool:
         return any(split_column_in(name, file_name) for file_name in gone_files)
@@ -114,6 +117,17 @@ def options_to_compare(
         Entry(detector.name, detector.confidence_of or "none").text for detector in detectors
     ]
     return options
+
+
+def options_to_swap(evaluation: ScoredEvaluation, name: str) -> Options:
+    """What is compared once this detector is the main one: the former takes its place. Empty if it is not compared."""
+    detectors = compared_in(evaluation)
+    chosen = next((detector for detector in detectors if detector.name == name), None)
+    if chosen is None:
+        return {}
+    former = as_compared(evaluation.split.detector, evaluation.settings)
+    others = [detector for detector in detectors if detector is not chosen]
+    return options_to_compare(evaluation, [former, *others], main_file=chosen.file)
 
 
 def _options_for(

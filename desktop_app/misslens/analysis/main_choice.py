@@ -1,6 +1,6 @@
 """Making a compared detector the main one. The one that was main is then compared with it."""
 
-from misslens.analysis.detector_options import Options, as_column, as_compared, compared_in, options_to_compare
+from misslens.analysis.detector_options import Options, as_column, options_to_swap
 from misslens.analysis.score_choice import ScoreChoice, load_with
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
@@ -28,13 +28,12 @@ def make_main(loaded: LoadedData, evaluation: ScoredEvaluation, name: str) -> Sc
             f"{quoted(name)} cannot be the main detector, since the held-out file has no scores of it.",
             "Remove the held-out file, or put these scores into a column of both files.",
         )
-    former = as_compared(evaluation.split.detector, settings)
-    others = [detector for detector in compared_in(evaluation) if detector.name != name]
-    options = _options_to_read(row) | options_to_compare(evaluation, [former, *others], main_file=file)
+    options = _options_to_read(row) | options_to_swap(evaluation, name)
     options |= _threshold_options(row)
     if row.comparison is not None and row.comparison.match.is_given:
         # Matched to the new main detector, it would no longer stand where it was seen to lose or win.
-        options["compare_threshold"].append(Entry(former.name, str(evaluation.shortest(evaluation.threshold))).text)
+        threshold = evaluation.shortest(evaluation.threshold)
+        options["compare_threshold"].append(Entry(evaluation.split.detector.name, str(threshold)).text)
     remark = f"{quoted(row.point.split.detector.title)} is now the main detector."
     if settings.is_ranking and settings.current is not None:
         # In a search the current policy is only a threshold, which would move to the new run.

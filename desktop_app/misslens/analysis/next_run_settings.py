@@ -1,11 +1,12 @@
 """The settings that a next run starts with. No file that describes the run before is used again unasked."""
 
 from collections.abc import Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from misslens.analysis.plan import with_options
-from misslens.core.errors import InputError, Question
+from misslens.core.errors import Question
 from misslens.core.formatting import quoted, quoted_list
 from misslens.evaluation.comparison.names import split_column_in
 from misslens.project.detector_files import successors, with_files_renamed
@@ -63,11 +64,16 @@ def _check_has_policy_scores(project: Project, settings: Settings) -> None:
         scores.append(current_settings(settings).score or "")
     names_now = [Path(file).name for file in settings.compare_file]
     names_before = [Path(file).name for file in project.settings.compare_file]
-    for name in names_before:
-        if name not in names_now and any(split_column_in(score, name) for score in scores):
-            raise InputError(
+    renamed = [rename.rpartition("=")[0] for rename in settings.renamed]
+    for name, score in product(names_before, scores):
+        column = split_column_in(score, name)
+        if column is not None and name not in names_now and score not in renamed:
+            rename = f"{score}={column}"
+            raise Question(
                 f"The policy takes its scores from {name}, and this run names no file in its place.",
-                f"Give --compare-file for each of {quoted_list(names_before)}, in that order.",
+                f"Give --compare-file for each of {quoted_list(names_before)}, in that order. "
+                f'If this run has those scores in its own {quoted(column)}, give --renamed "{rename}".',
+                [(f"They are this run's own {quoted(column)}", {"renamed": (*settings.renamed, rename)})],
             )
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from misslens.core.text import name_key
 from misslens.evaluation.comparison.names import (
+    AGAINST_ITSELF,
     MAIN_FILE,
     column_in,
     file_names,
@@ -52,7 +53,7 @@ def find_compared_columns(main: Table, files: Mapping[str, Table], settings: Set
             if file is not None:
                 continue
             # The main score may be set against itself, at another threshold or in the other direction.
-            name += " (compared)"
+            name += AGAINST_ITSELF
         found.setdefault(name, ComparedColumn(column, file, name))
     return list(found.values())
 

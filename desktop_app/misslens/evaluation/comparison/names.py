@@ -12,6 +12,8 @@ from misslens.settings.settings import Settings
 
 MAIN_FILE = "the main file"
 """In place of a file's name, it says that a column is not that of a compared file."""
+AGAINST_ITSELF = " (compared)"
+"""Ends the name of the main score, when it is also among the compared."""
 _COLUMN_IN_FILE = re.compile(r"(.+?) in (.+\.[A-Za-z]\w*)")
 
 
@@ -69,7 +71,7 @@ def files_of_policies(settings: Settings) -> list[str]:
 
 def detectors_called(text: str, detectors: Sequence[Detector]) -> list[Detector]:
     """The one that has this name, or else those whose column or file has it."""
-    exact = [detector for detector in detectors if detector.name == text]
+    exact = [detector for detector in detectors if detector.name in (text, text + AGAINST_ITSELF)]
     named = exact or [detector for detector in detectors if name_key(detector.name) == name_key(text)]
     return named or [detector for detector in detectors if name_key(text) in map(name_key, _other_names(detector))]
 

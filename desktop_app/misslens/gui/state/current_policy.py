@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from misslens.analysis.detector_options import options_to_swap
 from misslens.analysis.main_choice import make_main
 from misslens.analysis.plan import with_options
 from misslens.analysis.score_choice import ScoreChoice, choose_score
@@ -40,8 +41,12 @@ def unpin_policy(workspace: Workspace) -> None:
 
 def go_back_to_current(workspace: Workspace) -> None:
     settings = workspace.changes.latest
-    if settings.current is not None:
-        workspace.change(options_to_go_back(settings))
+    if settings.current is None:
+        return
+    options = options_to_go_back(settings)
+    if isinstance(workspace.evaluation, ScoredEvaluation):
+        options |= options_to_swap(workspace.evaluation, options["score"])
+    workspace.change(options)
 
 
 def change_score(workspace: Workspace, column: str) -> None:
