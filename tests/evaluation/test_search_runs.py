@@ -224,6 +224,16 @@ def test_a_document_that_a_review_finds_relevant_counts_for_every_run(tmp_path):
     assert new.pairing.second.queries.ndcg(2) == approx([oracle.discounted([1, 2]) / ideal])
 
 
+def test_runs_of_one_name_go_by_their_folders_and_a_filter_on_scores_is_pointed_out(tmp_path):
+    search = Search(tmp_path)
+    (tmp_path / "new").mkdir()
+    other = oracle.write_run(tmp_path / "new" / "first.run", search.second)
+    result = search.evaluate(top=5, compare_file=other, where="score>1")
+    names = result.tables["query_differences"].loc[0, ["first_run", "second_run"]]
+    assert names.tolist() == [f"{tmp_path.name}/first.run", "new/first.run"]
+    assert "The filter on “score” reads the main file" in warning_texts(result, "reading")
+
+
 def test_a_run_of_other_queries_is_refused(tmp_path):
     search = Search(tmp_path)
     other = oracle.write_run(tmp_path / "other.run", {"301": {"d1": 2.5, "d2": 1.5}})

@@ -34,7 +34,7 @@ from misslens.reading.engine.table import Table
 from misslens.reading.entities import check_files_are_one_series
 from misslens.reading.incident_log import overlap_warnings, read_incident_log, rows_inside_incidents
 from misslens.reading.inputs import Inputs, OpenedTable
-from misslens.reading.other_runs import document_columns
+from misslens.reading.other_runs import document_columns, warnings_of_filtered_ranks
 from misslens.reading.read_ahead import read_ahead
 from misslens.reading.reading_warnings import reading_warnings
 from misslens.reading.row_filters import RowFilters
@@ -96,6 +96,7 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
         dataset = replace(dataset, log=replace(log, kept=kept.incidents), warnings=overlap_warnings(log, times))
     check_files_are_one_series(table, times, settings)
     dataset = _with_warnings(dataset, kept.warnings)
+    dataset = _with_warnings(dataset, warnings_of_filtered_ranks(filters.columns, settings))
     dataset = _with_warnings(dataset, detector_reader.warnings)
     dataset = _with_warnings(dataset, class_number_warnings(table, labels.labelling, settings))
     dataset = _with_warnings(dataset, class_warnings(classes, labels.labelling, settings))

@@ -51,7 +51,8 @@ class DetectorReader:
         for scores in compared:
             self._warn_of_many_classes(scores.detector, main)
         if self.settings.query:
-            return named_after_files((main_scores, *compared), self.inputs.source.name, self.settings)
+            main_file = str(self.inputs.source.path or self.inputs.source.name)
+            return named_after_files((main_scores, *compared), main_file, self.settings)
         return (main_scores, *compared)
 
     def _warn_of_many_classes(self, compared: Detector, main: Detector) -> None:

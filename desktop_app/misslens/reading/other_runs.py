@@ -1,15 +1,19 @@
 """Opening a search run that is compared with the main one."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from misslens.core.formatting import quoted
+from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
 from misslens.evaluation.comparison.names import file_names, file_of
 from misslens.evaluation.data.dataset import DetectorScores
 from misslens.reading.engine.table import Table
 from misslens.reading.open_files import OpenFiles
+from misslens.reading.run_columns import RANK_NAMES, SCORE_NAMES
 from misslens.reading.run_files import head_lines, read_head
 from misslens.reading.run_signs import are_trec_lines
 from misslens.reading.trec import (
@@ -86,16 +90,31 @@ def ranked_once(files: OpenFiles, run: Table, score: str, *, lower_is_better: bo
 
 
 def named_after_files(
-    detectors: tuple[DetectorScores, ...], main_file_name: str, settings: Settings
+    detectors: tuple[DetectorScores, ...], main_file: str, settings: Settings
 ) -> tuple[DetectorScores, ...]:
     """Every run's column is called "score", so its file says more. Runs that share a file keep their columns' names."""
-    name_by_path = file_names(settings.compare_file)
-    paths = [scores.detector.file or file_of(scores.detector.score, name_by_path) for scores in detectors]
+    paths = [scores.detector.file or file_of(scores.detector.score, settings.compare_file) for scores in detectors]
     if not any(paths):
         return detectors
-    names = [main_file_name if path is None else name_by_path[path] for path in paths]
+    name_by_path = file_names([main_file, *settings.compare_file])
+    names = [name_by_path[path or main_file] for path in paths]
     uses = Counter(names)
     return tuple(
         replace(scores, detector=replace(scores.detector, run_name=name)) if uses[name] == 1 else scores
         for scores, name in zip(detectors, names, strict=True)
     )
+
+
+def warnings_of_filtered_ranks(filtered_columns: Sequence[str], settings: Settings) -> list[ResultWarning]:
+    """Such a filter reads one run's column, and takes the same documents from every run."""
+    if not settings.query or not settings.compare_file:
+        return []
+    outputs = {name_key(settings.score or ""), *SCORE_NAMES, *RANK_NAMES}
+    column = next((name for name in filtered_columns if name_key(name) in outputs), None)
+    if column is None:
+        return []
+    text = (
+        f"The filter on {quoted(column)} reads the main file, so every other run keeps only the documents that pass "
+        "it there. To cut each run at a rank, use --top."
+    )
+    return [ResultWarning("reading", text)]

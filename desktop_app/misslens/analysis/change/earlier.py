@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from misslens.analysis.change.earlier_causes import CausesByCondition, CausesByReview
 from misslens.analysis.change.earlier_loading import EarlierPlan, load_earlier, plan_earlier
-from misslens.analysis.change.earlier_search import pair_with_earlier_search
+from misslens.analysis.change.earlier_search import pair_with_earlier_search, with_search_named
 from misslens.analysis.change.earlier_slices import pair_slices
 from misslens.analysis.change.place_columns import PlaceColumns
 from misslens.analysis.change.same_rows import SameRows, find_same_rows
@@ -72,7 +72,7 @@ def _open(now: LoadedData, project: Project | None, known: Earlier | None) -> Ea
         earlier = _as_run_of(project, _line_up(plan, before, now, known, review_index), review_index)
     if project is not None:
         earlier.run.causes.find(rules)
-    return earlier
+    return replace(earlier, run=with_search_named(earlier.run, now))
 
 
 def _has_same_reviews(known: Earlier, before: LoadedData, run: Run) -> bool:
@@ -112,7 +112,7 @@ def _line_up(
         shared=kept.shared if kept else SharedCases(before.validation, now.validation, unit, same_rows.partners),
         slices=pair_slices(before, now, kept.slices if kept else {}),
         score_shifts=kept.score_shifts if kept else measure_shifts(before.validation, now.validation),
-        search=kept.search if kept else pair_with_earlier_search(plan.name, before, now, same_rows.partners),
+        search=kept.search if kept else pair_with_earlier_search(before, now, same_rows.partners),
         parts=kept.parts if kept else _pair_parts(before, now),
         causes=kept.causes if kept and isinstance(kept.causes, CausesByCondition) else CausesByCondition(before),
     )

@@ -1,5 +1,6 @@
 """Two search runs lined up, query with query and document with document. Nothing here depends on a threshold."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -66,6 +67,13 @@ class SearchPairing:
     names: tuple[str, ...]
     first: PairedRun
     second: PairedRun
+
+    def named(self, first_name: str, second_name: str) -> "SearchPairing":
+        first = copy(self.first)
+        first.name = first_name
+        second = copy(self.second)
+        second.name = second_name
+        return SearchPairing(self.names, first, second)
 
 
 @visits_rows
