@@ -25,7 +25,7 @@ def grades_in(dataset: Dataset) -> Floats | None:
     if written is None:
         return None
     number = np.array([_number_in(text) for text in written.values])[written.codes]
-    grade = np.where(np.isnan(number), dataset.label == POSITIVE, np.maximum(number, 0.0))
+    grade: Floats = np.where(np.isnan(number), dataset.label == POSITIVE, np.maximum(number, 0.0))
     grade[dataset.label == UNKNOWN] = 0.0
     return grade
 

@@ -56,14 +56,6 @@ def pair_title(difference: SearchDifference) -> str:
     return f"{difference.second_name} against {difference.first_name}"
 
 
-def page_one_verdict(differences: Sequence[SearchDifference]) -> str:
-    """Of the leading run."""
-    if not differences:
-        return ""
-    leading = leading_difference(differences)
-    return join_sentences(search_verdict(leading), largest_difference(leading))
-
-
 def search_verdict(difference: SearchDifference, measure: SearchMeasure = NDCG) -> str:
     """One sentence: which run is ahead, by how much, and on how many queries."""
     values = difference.of(measure)

@@ -15,6 +15,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Chip, link
 from misslens.gui.widgets.controls import menu_text
 from misslens.gui.widgets.flow import Flow
+from misslens.reading.loading import LoadedData
 from misslens.reports.content.policy.deciders import decider_name
 from misslens.reports.content.wording import group_name
 from misslens.review.narrowing import condition_of
@@ -48,7 +49,9 @@ class NarrowingBar(Flow):
     def _chips(self, selection: Selection) -> Iterator[QWidget]:
         if selection.detector is not None:
             kind = QueueKind.MISSED if selection.kind in QUEUES_OF_COMPARISON else selection.kind
-            yield self._chip(_detector_text(selection), replace(selection, kind=kind, detector=None))
+            yield self._chip(
+                _detector_text(selection, self._workspace.loaded), replace(selection, kind=kind, detector=None)
+            )
         if selection.cause is not None:
             text = f"cause: {selection.cause}" if selection.cause else "unexplained"
             yield self._chip(text, replace(selection, cause=None))
@@ -98,5 +101,7 @@ class NarrowingBar(Flow):
             self._workspace.jobs.start(Lane.NARROWING, "Writing the condition", work, use_condition)
 
 
-def _detector_text(selection: Selection) -> str:
-    return f"{'missed by' if selection.kind == QueueKind.ONLY_FIRST else 'detector:'} {selection.detector}"
+def _detector_text(selection: Selection, loaded: LoadedData | None) -> str:
+    titles = {detector.name: detector.title for detector in (loaded.detectors if loaded else ())}
+    title = titles.get(selection.detector or "", selection.detector)
+    return f"{'missed by' if selection.kind == QueueKind.ONLY_FIRST else 'detector:'} {title}"
