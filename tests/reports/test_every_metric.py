@@ -36,6 +36,7 @@ COUNT_METRICS = [name for name, spec in SPECS.items() if not spec.needs_scores]
 METRICS_PER_PDF = 6
 SECTIONS = (
     "Summary",
+    "Detectors",
     "What was counted",
     "Costs and the choice of threshold",
     "Other thresholds",

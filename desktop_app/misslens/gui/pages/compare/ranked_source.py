@@ -13,11 +13,11 @@ from misslens.gui.pages.compare.source import Source
 from misslens.gui.state.current_policy import make_detector_main
 from misslens.gui.state.workspace import Workspace
 from misslens.reports.content.comparisons import Comparison
-from misslens.reports.content.table_spec import Column, Growth, LinkedCount, TableSpec
+from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Growth, LinkedCount, MutedText, TableSpec
 from misslens.review.selection import Selection
 
 _MAKE_MAIN = "make main"
-"""What a row's last cell opens, in place of a queue."""
+"""What a row's link opens, in place of a queue."""
 _ROWS_IN_SIGHT = 5
 
 
@@ -92,9 +92,18 @@ class RankedSource(Source):
             self._is_drawing = False
 
     def _with_links_to_make_main(self, table: TableSpec) -> TableSpec:
-        links = ["" if row.is_main else LinkedCount("Make main", _MAKE_MAIN) for row in self._rows]
-        column = Column("", title="Make main", growth=Growth.NONE)
-        return replace(table, columns=(*table.columns, column), row=lambda index: [*table.row(index), links[index]])
+        """They stand beside the names, where no narrow window hides them."""
+        rows = self._rows
+
+        def cells(index: int) -> list[Cell]:
+            rank, name, *figures, difference = table.row(index)
+            if rows[index].is_main:
+                return [rank, name, MutedText("main"), *figures, ""]
+            return [rank, name, LinkedCount("Make main", _MAKE_MAIN), *figures, difference]
+
+        rank_column, name_column, *figure_columns = table.columns
+        link_column = Column("", ColumnKind.TEXT, title="Make main", growth=Growth.NONE)
+        return replace(table, columns=(rank_column, name_column, link_column, *figure_columns), row=cells)
 
     def _focus_on_current_row(self) -> None:
         index = self.summary.table.index
