@@ -137,7 +137,7 @@ def test_page_one_is_enough_to_decide_on(full):
     warnings = [warning["text"] for warning in full.json["warnings"]]
     phrases = [
         f"Flag when score ≥ {full.json['threshold']}",
-        f"On the held-out data it catches {caught} of {positives} positives",
+        f"On the held-out data the main detector catches {caught} of {positives} positives",
         f"These errors cost {format_money(held_out['cost']['total'])} EUR",
         weakest_slice["sentence"],
         f"“Cash abroad”: 5 misses, costing {format_money(cause['cost'])} EUR",
@@ -153,6 +153,7 @@ def test_page_one_is_enough_to_decide_on(full):
 def test_sections_have_bookmarks_and_the_missing_are_named(full):
     assert full.pdf.bookmarks == [
         "Summary",
+        "Detectors",
         "What was counted",
         "Costs and the choice of threshold",
         "Other thresholds",
