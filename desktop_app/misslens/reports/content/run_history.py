@@ -1,6 +1,7 @@
 """A project's figures, run by run: as a table, and as a chart of one measure."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -91,7 +92,8 @@ def run_chart(results: Sequence[RunFigures], measure: str, settings: Settings) -
     return Chart(f"{title} by run", x_axis, y_axis, (*intervals, line, dots), Probe(x, None, read_out))
 
 
-class _RunNames(NamedTuple):
+@dataclass(frozen=True)
+class _RunNames:
     """The text of a tick. Equal names compare equal, so that the window need not draw the axis again."""
 
     names: tuple[str, ...]
