@@ -130,7 +130,10 @@ class PairCard(Card):
         views |= {name: f"By {name}" for name in leading_columns}
         views[_View.FIGURES] = _View.FIGURES.value
         views |= {name: f"By {name}" for name in self._other_columns}
-        self.picker.offer(views, self._picked)
+        # Another main detector has other telling columns, but the difference lies where it did.
+        has_stated_view = bool(self._cause_views or evaluation.threshold_analysis.breakdowns)
+        keeps_column = isinstance(self._shown_view, str) and not has_stated_view
+        self.picker.offer(views, self._picked or (self._shown_view if keeps_column else None))
         view: _View | str = self.picker.key
         return view
 
