@@ -133,6 +133,8 @@ def test_a_run_is_renamed_and_removed(analyst, tmp_path, months, first_run):
     analyst.click("OK")
     assert (picker.text(), run_names(tmp_path)) == ("R&&D <b>", ["month-9", "R&D <b>"])
 
+    assert analyst.workspace.evaluation.change.earlier.name_now == "R&D <b>"
+
     picker.runs_menu.aboutToShow.emit()
     for answer in ("Cancel", "Remove"):
         assert len(run_names(tmp_path)) == 2
@@ -157,7 +159,9 @@ def test_a_dropped_file_of_the_same_series_is_offered_as_the_next_run(analyst, t
 def test_the_run_whose_data_has_moved_is_the_one_located(analyst, tmp_path, months, first_run, picks):
     add_proposed_run(analyst)
     picks.append((tmp_path / "month-9.csv").rename(tmp_path / "moved.csv"))
-    switch_to(analyst, "month-9")
+    analyst.menu("Reload the data")
+    analyst.page(PageId.COMPARE)
+    analyst.click("Open that run")
     analyst.click("Locate the data")
     assert [run.data_path.name for run in Project(tmp_path / "month-9.misslens").runs] == ["moved.csv", "month-10.csv"]
     assert shown_cells(analyst) == cells_of(months[9])

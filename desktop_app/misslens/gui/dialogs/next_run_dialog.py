@@ -13,7 +13,7 @@ from misslens.analysis.runs import AddedRun, add_run_from, suggested_run_name
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.gui.dialogs.data_dialog import DataDialog
-from misslens.gui.dialogs.fields import as_question
+from misslens.gui.dialogs.fields import as_question, tab_named_in
 from misslens.gui.dialogs.run_files import RunFiles
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
@@ -128,9 +128,12 @@ class NextRunDialog(QDialog):
 
     def _ask_about(self, error: InputError | None) -> None:
         self._show_reading(False)
-        if error is not None:
-            question = as_question(error)
-            self.question.ask(question.text, question.choices)
+        if error is None:
+            return
+        text, choices = as_question(error)
+        if not choices and tab_named_in(error) is not None:
+            text += " That is under “Data settings”."
+        self.question.ask(text, choices)
 
     def _begin_import_step(self) -> None:
         inputs = self._open_inputs()

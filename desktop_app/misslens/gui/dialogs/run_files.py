@@ -13,9 +13,10 @@ from misslens.gui.widgets import files
 from misslens.gui.widgets.controls import button, row, with_accessible_name
 from misslens.project.runs import INHERITED_SETTINGS
 from misslens.project.store import Project
-from misslens.settings.settings import FILE_LISTS, SPECS
+from misslens.settings.settings import FILE_LISTS
 
-_JOINED_FILES = ("labels", "incidents", "qrels", "compare_file")
+_JOINED_FILES = {"labels": "Labels", "incidents": "Incident log", "qrels": "Judgements", "compare_file": "Other scores"}
+"""The title of each setting's field."""
 
 
 class FileField(QWidget):
@@ -72,14 +73,14 @@ class RunFiles:
         self.joined: dict[str, list[FileField]] = {}
         """By the name of the setting."""
         settings = project.settings_of(latest)
-        for name in _JOINED_FILES:
+        for name, title in _JOINED_FILES.items():
             stated = getattr(settings, name)
             for before in stated if name in FILE_LISTS else filter(None, [stated]):
-                field = FileField(SPECS[name].label, Path(before), on_edited)
+                field = FileField(title, Path(before), on_edited)
                 if name in INHERITED_SETTINGS:
                     field.show_path(before)
                 self.joined.setdefault(name, []).append(field)
-                form.addRow(SPECS[name].label, field)
+                form.addRow(title, field)
 
     @property
     def data(self) -> Path | None:

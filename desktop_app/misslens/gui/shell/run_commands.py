@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from misslens.analysis.file_series import in_same_series
 from misslens.analysis.plan import is_project
 from misslens.analysis.runs import AddedRun
-from misslens.core.errors import Question
+from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted
 from misslens.gui.dialogs import messages
 from misslens.gui.dialogs.next_run_dialog import NextRunDialog
@@ -116,5 +116,9 @@ class RunCommands(QObject):
     def _change(self, write: Callable[..., None], argument: Run | str) -> None:
         """The open data stays, and is set against whichever run is now before it."""
         workspace = self._workspace
-        if workspace.attempt(partial(write, argument)):
+        try:
+            write(argument)
+        except InputError as error:
+            messages.show_message(self._window, "Not changed", str(error))
+        else:
             workspace.put(workspace.changes.latest, loaded=workspace.loaded)

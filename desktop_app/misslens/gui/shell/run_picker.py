@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy
 
 from misslens.core.formatting import quoted
@@ -25,6 +26,7 @@ class RunPicker(QPushButton):
         self.runs_menu = QMenu(self)
         self.runs_menu.setFont(self.font())
         self.runs_menu.aboutToShow.connect(self._list_runs)
+        self._one_of_them = QActionGroup(self)
         self.removal_menu = QMenu("Remove a run", self)
         self.removal_menu.setFont(self.font())
         self.setFont(scaled_font(self.font(), bold=True))
@@ -49,6 +51,7 @@ class RunPicker(QPushButton):
         for run in reversed(project.runs):
             title = menu_text(run.name)
             action = menu.addAction(title, partial(workspace.run_wanted.emit, run, None))
+            self._one_of_them.addAction(action)
             action.setCheckable(True)
             action.setChecked(run.id == project.run.id)
             self.removal_menu.addAction(f"{title}…", partial(workspace.run_unwanted.emit, run))

@@ -16,7 +16,7 @@ from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import card
-from misslens.gui.widgets.controls import button
+from misslens.gui.widgets.controls import button, label
 from misslens.reports.content.change import tables
 from misslens.reports.content.change.verdict import change_verdict
 from misslens.reports.content.comparisons import Comparison
@@ -41,6 +41,10 @@ class EarlierRun(Source):
         super().__init__(workspace, "Earlier run", "Against an earlier file…")
         add_next_run = partial(workspace.dialog_wanted.emit, DialogId.NEXT_RUN)
         self._next_run = NextRunLink(workspace, "See what changed in")
+        self.problem = label(tone="warning", wrap=True)
+        self._to_unread_run = link("Open that run", self._open_run_before, "To locate its data, or mend its settings")
+        self.starts.addWidget(self.problem)
+        self.starts.addWidget(self._to_unread_run)
         self.starts.addWidget(self._next_run)
         self.starts.addWidget(button("Add next run…", add_next_run))
         self.tools.addWidget(link("Add next run…", add_next_run))
@@ -64,10 +68,18 @@ class EarlierRun(Source):
 
     def draw(self, evaluation: ScoredEvaluation) -> None:
         super().draw(evaluation)
+        self.problem.setText(" ".join(warning.text for warning in self.workspace.analysis.earlier_warnings))
+        self.problem.setVisible(bool(self.problem.text()))
+        self._to_unread_run.setVisible(bool(self.problem.text()))
         self._next_run.draw()
         is_against_file = evaluation.settings.against is not None
         self.change.setText("Change…" if is_against_file else "Against a file…")
         self.remove.setVisible(is_against_file)
+
+    def _open_run_before(self) -> None:
+        project = self.workspace.analysis.project
+        if project is not None and project.run_before is not None:
+            self.workspace.run_wanted.emit(project.run_before, None)
 
     def describe(self, evaluation: ScoredEvaluation) -> str:
         """The verdict names a run."""
