@@ -23,6 +23,7 @@ OPTIONS = {
 }
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize("name", OPTIONS)
 def test_before_is_the_earlier_file_alone_and_the_parts_add_up(tmp_path, name):
     options = OPTIONS[name] | {"time": "time"}
@@ -68,6 +69,7 @@ def test_each_part_is_the_mean_over_every_order(tmp_path):
     assert split == pytest.approx(expected | {"total": added.sum()})
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize(
     ("part", "altered", "reason"),
     [
@@ -87,7 +89,9 @@ def test_a_change_of_one_kind_is_put_down_to_it_alone(tmp_path, part, altered, r
 
 def test_a_run_without_positives_says_nothing_of_recall(tmp_path):
     now = month(1)
-    change = change_between(tmp_path, now[now.label == 0], now, **PRICED, positive="1")
+    result = misslens.evaluate(now, against=saved(now[now.label == 0], tmp_path / "quiet.csv"), **PRICED, positive="1")
+    assert "earlier-run-doubtful" in [warning.code for warning in result.warnings]
+    change = result.json["change"]
     assert change["cost"]["detector"] == 0
     assert change["cost"]["total"] == pytest.approx(case_costs(now[now.label == 1]).sum())
 
@@ -107,7 +111,9 @@ def test_slices_have_todays_bands_and_keep_the_groups_that_have_gone(tmp_path):
 
 def test_a_rule_is_measured_on_each_run(tmp_path):
     runs = month(1, takeovers=0.2), month(2, prevalence=0.01)
-    (rule,) = change_between(tmp_path, *runs, **PRICED, also_flag="device=tablet")["parts"]
+    change = change_between(tmp_path, *runs, **PRICED, also_flag="device=tablet")
+    (rule,) = change["parts"]
+    assert "The rule “device=tablet” no longer pays." in change["verdict"]
     for name, frame in zip(("before", "now"), runs, strict=True):
         with_rule = frame.assign(score=frame.score.mask(frame.device == "tablet", 1))
         assert rule[name]["cost"] == pytest.approx(case_costs(with_rule).sum() - case_costs(frame).sum())
@@ -119,7 +125,9 @@ def test_a_rule_is_measured_on_each_run(tmp_path):
 
 def test_the_shift_is_the_population_stability_index_on_the_earlier_deciles(tmp_path):
     before, now = month(1, 2000), month(2, 2000, strength=0.5)
-    shifts = change_between(tmp_path, before, now, **PRICED)["score_shift"]
+    change = change_between(tmp_path, before, now, **PRICED)
+    assert "The positives' scores have shifted down." in change["verdict"]
+    shifts = change["score_shift"]
     scores = [frame.score[frame.label == 1] for frame in (before, now)]
     edges = np.quantile(scores[0], np.arange(1, 10) / 10, method="inverted_cdf")
     expected, actual = (np.bincount(np.searchsorted(edges, run), minlength=10) / len(run) for run in scores)
@@ -166,3 +174,16 @@ def test_an_earlier_file_that_cannot_be_read_is_named(tmp_path):
         change_between(tmp_path, renamed, month(2), **PRICED)
     change = change_between(tmp_path, renamed, month(2), **PRICED, renamed="amount=total")
     assert change["before"]["cost"]["total"] == pytest.approx(case_costs(month(1)).sum())
+
+
+def test_one_list_of_positives_or_one_log_does_not_pass_for_both_runs(tmp_path):
+    before, now = (month(seed).drop(columns="label") for seed in (1, 2))
+    options = {"score": "score", "id": "id", "time": "time", "against": saved(before, tmp_path / "before.csv")}
+    listed = saved(now[["id"]].head(20), tmp_path / "chargebacks.csv")
+    with pytest.raises(misslens.Refusal, match="give --against-labels"):
+        misslens.evaluate(now, **options, labels=listed, unlisted="negative")
+
+    starts = pd.concat([before.time[[100, 300]], now.time[[200]]])
+    log = saved(pd.DataFrame({"start": starts, "end": starts + pd.Timedelta(hours=3)}), tmp_path / "log.csv")
+    warnings = misslens.evaluate(now, **options, incidents=log, one_series=True).warnings
+    assert "as missed 3 incidents" in {warning.code: warning.text for warning in warnings}["runs-share-log"]

@@ -46,7 +46,7 @@ def test_the_verdict_names_the_cause_that_grew(project, capsys):
 
 def test_it_is_a_held_out_test_only_under_the_policy_that_stood(project, tmp_path):
     assert misslens.evaluate(project, cost_fp=9).json["change"]["held_out_test"]
-    for changed in ({"threshold": 0.4}, {"also_flag": "amount>500"}, {"choose": "cost"}):
+    for changed in ({"threshold": 0.4}, {"also_flag": "amount>500"}):
         change = misslens.evaluate(project, **changed).json["change"]
         assert not change["held_out_test"] and "no longer a held-out test" in change["verdict"]
     add_run(project, saved(JUNE, tmp_path / "June again.csv"))

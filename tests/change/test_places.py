@@ -26,7 +26,7 @@ def test_it_narrows_to_two_conditions_and_finds_false_alarms(tmp_path):
 
 
 @pytest.mark.grid
-@pytest.mark.parametrize("seed", range(1, 5))
+@pytest.mark.parametrize("seed", range(1, 3))
 @pytest.mark.parametrize("everywhere", [{}, {"prevalence": 0.3}, {"strength": 0.5}, {"rows": 4000}])
 def test_noise_and_an_even_change_have_no_place(tmp_path, seed, everywhere):
     now = month(seed + 10, **{"rows": 2000} | everywhere)

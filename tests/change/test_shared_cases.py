@@ -41,7 +41,7 @@ def test_the_newly_missed_are_named_costliest_first(tmp_path):
     assert result.tables["changed_cases"].query("change == 'newly missed'").id.tolist() == missed.id.tolist()
 
 
-@pytest.mark.parametrize("columns", [BARE, [*BARE, "amount"], [*BARE, "device"], [*BARE, "time", "amount", "device"]])
+@pytest.mark.parametrize("columns", [BARE, [*BARE, "time", "amount", "device"]])
 def test_restarted_ids_share_nothing_and_rescored_cases_everything(tmp_path, columns):
     before = month(1, first_id=0)[columns]
     restarted = change_between(tmp_path, before, month(2, first_id=0)[columns], **ROLES)

@@ -118,6 +118,7 @@ def offered(project, data):
         misslens.evaluate(data, score="score", query="query", top=5, compare="rival"),
         misslens.evaluate(project, corrected_labels=True),
         misslens.evaluate(project, compare=["rival", "amount"], compare_at="cost", slice="channel"),
+        misslens.evaluate(project, against=data, slice="channel", also_flag="amount>90"),
         misslens.evaluate(classified()),
         misslens.evaluate(data, **BASIC, entity="host", **WHOLE_POLICY, current=0.9, current_with=WHOLE_CURRENT_POLICY),
         misslens.evaluate(data, **INCIDENTS, also_flag="channel=atm", hold="1h", cooldown="1d"),
@@ -147,6 +148,8 @@ def follows_from_the_catalog(offered_line):
     metric_columns = set()
     for name in metric_specs():
         if re.fullmatch(rf"json any-metrics\.{name}\.(value|low|high|reason)", offered_line):
+            return True
+        if offered_line == f"json change.difference.{name}":
             return True
         metric_columns |= {name, f"{name}_low", f"{name}_high"}
     for released_line in RELEASED:

@@ -33,6 +33,12 @@ WARNING_KINDS = {
         "A compared detector seems reversed", "Give it its own direction: --compare-direction NAME=low, or high."
     ),
     "log-barely-overlaps": WarningKind("Incidents lie outside the data", "Check the files and their time zones."),
+    "runs-share-log": WarningKind(
+        "Incidents of the other run are counted", "Add each as a run, with its own log or its own --from and --until."
+    ),
+    "earlier-run-doubtful": WarningKind(
+        "The earlier run may be misread", "Evaluate it alone to see why. Give it its own labels with --against-labels."
+    ),
     "held-out-scale": WarningKind("Held-out scores on another scale", "Give both files' scores in the same units."),
     "threshold-carried-over": WarningKind(
         "The threshold was set for another score", "Give --threshold or --choose, and any --auto-threshold, anew."

@@ -6,6 +6,7 @@ from misslens.analysis.change.earlier_causes import CausesByCondition, CausesByR
 from misslens.analysis.change.earlier_loading import EarlierPlan, load_earlier, plan_earlier
 from misslens.analysis.change.earlier_search import pair_with_earlier_search, with_search_named
 from misslens.analysis.change.earlier_slices import pair_slices
+from misslens.analysis.change.earlier_warnings import comparison_warnings
 from misslens.analysis.change.place_columns import PlaceColumns
 from misslens.analysis.change.same_rows import SameRows, find_same_rows
 from misslens.analysis.reviews import open_reviews
@@ -44,11 +45,14 @@ def open_earlier(
     """Whatever of `known` is still valid is kept. Only a run that was just asked for can bar the present one."""
     try:
         earlier = _open(now, project, known)
-        return earlier, warnings_of_missing_queries(earlier.run.search if earlier else None)
     except InputError as error:
         if is_demanded:
             raise
         return None, (ResultWarning("earlier-run-unread", error.cause),)
+    if earlier is None:
+        return None, ()
+    of_runs = comparison_warnings(earlier.run.name, earlier.loaded, now)
+    return earlier, of_runs + warnings_of_missing_queries(earlier.run.search)
 
 
 def _open(now: LoadedData, project: Project | None, known: Earlier | None) -> Earlier | None:
@@ -85,7 +89,6 @@ def _has_same_reviews(known: Earlier, before: LoadedData, run: Run) -> bool:
 def _as_run_of(project: Project, earlier: Earlier, review_index: ReviewIndex) -> Earlier:
     run = replace(
         earlier.run,
-        name_now=project.run.name,
         run_name=earlier.run.name,
         was_added_under=None if project.run.policy is None else project.run.was_added_under,
         causes=CausesByReview(review_index, project.journal),
@@ -103,7 +106,7 @@ def _line_up(
     kept = known.run if known and _has_same_splits(known, before, now) else None
     run = EarlierRun(
         name=plan.name,
-        name_now=now.name,
+        name_now=plan.name_now or now.name,
         analysis=before.threshold_analysis,
         analysis_now=now.threshold_analysis,
         places=kept.places if kept else PlaceFinder(PlaceColumns(before, now).read),

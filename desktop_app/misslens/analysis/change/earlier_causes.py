@@ -1,5 +1,6 @@
 """The causes of an earlier run's errors."""
 
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -13,6 +14,9 @@ from misslens.project.journal import Journal
 from misslens.reading.loading import LoadedData
 from misslens.review.cause_matching import CauseMatcher
 from misslens.review.index import ReviewIndex
+
+_REFRESHING = threading.Lock()
+"""A job that counts and one that changes the settings may both hold the same index."""
 
 
 class CausesByCondition:
@@ -57,6 +61,6 @@ class CausesByReview:
     def find(self, rules: Sequence[CauseRule]) -> None:
         change_count = len(self._todays_journal.changes)
         # If the project cannot be read just now, the present run says so.
-        with suppress(InputError):
+        with _REFRESHING, suppress(InputError):
             self._review_index.refresh()
         self._changes_seen = change_count

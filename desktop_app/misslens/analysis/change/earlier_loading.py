@@ -32,6 +32,8 @@ class EarlierPlan:
     settings: Settings
     run: Run | None = None
     """None for a file given with --against."""
+    name_now: str = ""
+    """What the project calls the present run, when both are its runs."""
 
 
 def plan_earlier(settings: Settings, project: Project | None) -> EarlierPlan | None:
@@ -58,7 +60,7 @@ def plan_run(run: Run, settings: Settings, project: Project) -> EarlierPlan:
         raise InputError(f"The data of the run {run.name} is no longer at {run.data_path}.")
     own = project.settings_of(run, shared=settings)
     alone = _alone(own).changed(compare_file=file_of(own.score, own.compare_file), pair_by_row=own.pair_by_row)
-    return EarlierPlan(run.name, as_source(run.data_path), alone, run)
+    return EarlierPlan(run.name, as_source(run.data_path), alone, run, project.run.name)
 
 
 def _alone(settings: Settings) -> Settings:
@@ -81,7 +83,9 @@ def load_earlier(
     except Question as question:
         raise Question(_in_earlier_run(plan, question), question.remedy, question.choices) from None
     except InputError as error:
-        raise InputError(_in_earlier_run(plan, error), error.remedy) from None
+        has_todays_labels = plan.run is None and now.settings.labels and not now.settings.against_labels
+        own_labels = "If its labels are in another file, give --against-labels." if has_todays_labels else ""
+        raise InputError(_in_earlier_run(plan, error), f"{error.remedy} {own_labels}".strip()) from None
 
 
 def _load(inputs: Inputs, settings: Settings, known: LoadedData | None) -> LoadedData:

@@ -35,7 +35,9 @@ class PlaceColumns:
 
     def read(self, before: CaseRefs, now: CaseRefs) -> Iterator[ColumnValues]:
         for name, kind in self._kinds.items():
-            yield self._read(name, kind, (before, now))
+            # An earlier file that has been overwritten since must not stop today's other counts.
+            with suppress(InputError):
+                yield self._read(name, kind, (before, now))
 
     @cached_property
     @visits_rows

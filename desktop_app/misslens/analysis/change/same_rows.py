@@ -223,7 +223,7 @@ def _labels_bear_out(agreement: _Agreement, labels: Ints) -> bool:
 
 
 def _are_sorted(labels: Ints) -> bool:
-    return np.count_nonzero(labels[1:] != labels[:-1]) < _FEWEST_LABEL_CHANGES
+    return int(np.count_nonzero(labels[1:] != labels[:-1])) < _FEWEST_LABEL_CHANGES
 
 
 def _paired_by_order(before: LoadedData, now: LoadedData) -> SameRows:

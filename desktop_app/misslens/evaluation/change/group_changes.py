@@ -11,7 +11,6 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Ints
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.labels.causes import CauseShare, ErrorsByCause
 from misslens.evaluation.slices.breakdown import Breakdown
 from misslens.evaluation.splits.operating_point import OperatingPoint
@@ -52,9 +51,20 @@ def _as_number(name: str) -> Decimal | str:
 class GroupFigures(NamedTuple):
     """One run's figures, as arrays with an element for each group of a `SlicePair`. An absent group has zeros."""
 
-    counts: Counts
+    tp: Floats
+    fp: Floats
+    fn: Floats
+    tn: Floats
     cost: Floats
     """Before any overload, so that the groups add up."""
+
+    @property
+    def positives(self) -> Floats:
+        return self.tp + self.fn
+
+    @property
+    def errors(self) -> Floats:
+        return self.fp + self.fn
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +92,7 @@ class SliceChange:
         """Each group's change in cost or, until costs are stated, in errors."""
         if self.now_point.settings.costs_are_stated:
             return self.now.cost - self.before.cost
-        return np.asarray(self.now.counts.errors - self.before.counts.errors)
+        return self.now.errors - self.before.errors
 
     @cached_property
     def largest_first(self) -> Ints:
@@ -95,11 +105,11 @@ class SliceChange:
 
     def _figures(self, breakdown: Breakdown, point: OperatingPoint, places: Ints) -> GroupFigures:
         def lined_up(values: Floats) -> Floats:
-            return np.bincount(places, values, len(self.names))
+            return np.bincount(places, values, len(self.names)).astype(float, copy=False)
 
         tally = breakdown.tally(point.cutoff)
-        counts = Counts(tally.tp, tally.fp, tally.fn, tally.tn)
-        return GroupFigures(counts.mapped(lined_up), lined_up(point.cost_model.costs(tally, overload=False).total))
+        cost = point.cost_model.costs(tally, overload=False).total
+        return GroupFigures(*map(lined_up, (tally.tp, tally.fp, tally.fn, tally.tn, cost)))
 
 
 class CauseChange(NamedTuple):

@@ -90,14 +90,18 @@ def _independent_cells(point: OperatingPoint) -> tuple[str, ...]:
     return () if settings.has_incidents or settings.entity or settings.is_ranking else ("fn", "fp")
 
 
+def _weights_of(cases: Cases) -> Floats:
+    return np.ones(len(cases)) if cases.weight is None else cases.weight
+
+
 class _Found(NamedTuple):
     """A trait whose count changed."""
 
     p_value: float
     condition: str
     members: Mask
-    is_counted: Mask
-    """The cases whose count it was."""
+    counted: Mask
+    """The kind of case whose count it was."""
     has_grown: bool
 
 
@@ -117,7 +121,7 @@ class _Side:
             references.append(counted_cases(point.split, unit).select(is_member))
 
         self._is_now = np.repeat([False, True], list(map(len, self._cases)))
-        self._weight = np.concatenate([np.ones(len(c)) if c.weight is None else c.weight for c in self._cases])
+        self._weight = np.concatenate(list(map(_weights_of, self._cases)))
         are_counts = not any(point.split.row_sweep.why_no_intervals for point in self._points)
         self._squares = self._weight if are_counts else self._weight**2
         totals = [point.outcome.counts.total for point in self._points]
@@ -137,45 +141,55 @@ class _Side:
         places = []
         remaining = np.ones(len(self._weight), bool)
         for _ in range(_MOST_PLACES_A_SIDE):
-            candidates = [self._strongest(counted & remaining, is_narrowing=False) for counted in self._counted]
+            candidates = [self._strongest(counted, remaining, is_narrowing=False) for counted in self._counted]
             found = min(filter(None, candidates), key=lambda candidate: candidate.p_value, default=None)
             if found is None:
                 break
-            found = self._narrowed(found)
+            found = self._narrowed(found, remaining)
             place = self._place(found)
             # More positives need not mean more misses.
-            if place.size(by_cost=False) and (place.size(by_cost=False) > 0) == found.has_grown:
+            size = place.size(by_cost=False)
+            if size and (size > 0) == found.has_grown and self._holds_as_a_whole(found):
                 places.append(place)
             remaining &= ~found.members
         return places
 
-    def _narrowed(self, found: _Found) -> _Found:
+    def _holds_as_a_whole(self, found: _Found) -> bool:
+        """A later place is found among the cases that the first leaves, but is shown with all of its own."""
+        counts = CountPair(*(float(values[found.members].sum()) for values in self._values(found.counted)))
+        return self._share_now is not None and bool(rate_p_value(counts, self._share_now) < self._level)
+
+    def _values(self, is_counted: Mask) -> list[Floats]:
+        """What each case adds to the fields of a `CountPair`."""
+        return [
+            self._weight * (is_counted & ~self._is_now),
+            self._weight * (is_counted & self._is_now),
+            self._squares * is_counted,
+        ]
+
+    def _narrowed(self, found: _Found, among: Mask) -> _Found:
         """With a second condition, if the change lies in only a part of the first."""
-        within = self._strongest(found.is_counted & found.members, is_narrowing=True)
+        within = self._strongest(found.counted, among & found.members, is_narrowing=True)
         if within is None or within.has_grown != found.has_grown or within.p_value > found.p_value:
             return found
         condition = all_of([found.condition, within.condition])
         return found._replace(condition=condition, members=found.members & within.members)
 
-    def _strongest(self, is_counted: Mask, *, is_narrowing: bool) -> _Found | None:
+    def _strongest(self, counted: Mask, among: Mask, *, is_narrowing: bool) -> _Found | None:
         if self._share_now is None:
             return None
-        values: list[Floats] = [
-            self._weight * (is_counted & ~self._is_now),
-            self._weight * (is_counted & self._is_now),
-            self._squares * is_counted,
-        ]
+        values = self._values(counted & among)
         whole = CountPair(*(float(weights.sum()) for weights in values))
         best = None
         for traits in self._traits:
             report_progress()
-            found = self._strongest_of(traits, values, whole, is_counted, is_narrowing=is_narrowing)
+            found = self._strongest_of(traits, values, whole, counted, is_narrowing=is_narrowing)
             if found is not None and (best is None or found.p_value < best.p_value):
                 best = found
         return best
 
     def _strongest_of(
-        self, traits: Traits, values: list[Floats], whole: CountPair, is_counted: Mask, *, is_narrowing: bool
+        self, traits: Traits, values: list[Floats], whole: CountPair, counted: Mask, *, is_narrowing: bool
     ) -> _Found | None:
         assert self._share_now is not None
         group = CountPair(*map(traits.sums, values))
@@ -196,7 +210,7 @@ class _Side:
         # Where the rates are past all doubt, the shares still tell the traits apart.
         index = int(found[np.lexsort((of_share[found], of_rate[found]))[0]])
         members = traits.members(index)
-        return _Found(float(of_rate[index]), traits.conditions[index], members, is_counted, bool(has_grown[index]))
+        return _Found(float(of_rate[index]), traits.conditions[index], members, counted, bool(has_grown[index]))
 
     def _place(self, found: _Found) -> Place:
         figures = []

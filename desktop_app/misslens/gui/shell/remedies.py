@@ -160,6 +160,8 @@ REMEDIES: dict[str, _Offer] = {
     "compared-worse-than-chance": _reverse_compared,
     "worse-than-chance": _reverse_direction,
     "log-barely-overlaps": partial(_open_form, "Check the time zones", "incidents_timezone"),
+    "runs-share-log": partial(_open_form, "Bound the time", "from_"),
+    "earlier-run-doubtful": partial(_open_form, "Check its files", "against"),
     "held-out-scale": partial(_open_form, "Check the file", "held_out"),
     "threshold-carried-over": partial(_change, "Clear it", dict.fromkeys(SCALE_SETTINGS)),
     "threshold-beyond-limit": _move_to_limit,

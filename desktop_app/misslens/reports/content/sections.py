@@ -52,11 +52,12 @@ def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
     def detail_section(detail: _Detail) -> Section:
         return Section(detail.value, details.get(detail, []), remark)
 
-    policy = Section("Policy", policy_blocks(report.evaluation, with_sql=for_print), new_page=True)
+    since = change_blocks(report.evaluation, with_charts=for_print)
+    policy = Section("Policy", policy_blocks(report.evaluation, with_sql=for_print), new_page=not since)
     after_policy = _AFTER_THE_POLICY if policy.blocks else ()
     sections = [
         Section("Summary", summary_blocks(report)),
-        Section("Since the earlier run", change_blocks(report.evaluation, with_charts=for_print), remark),
+        Section("Since the earlier run", since, remark, new_page=True),
         policy,
         *map(detail_section, after_policy),
         # The terminal is spared the wait for the other runs to be read.

@@ -12,15 +12,14 @@ from misslens.reports.content.charts.score_axis import ScoreAxis
 from misslens.reports.content.wording import score_name
 
 _SUBJECTS = {"positives": "The positives' scores", "negatives": "The negatives' scores", "all": "The scores"}
-_COLOURS = {"positives": "fn", "negatives": "tp"}
+_COLOURS = {"positives": "tp", "negatives": "fp"}
+"""Those of the cells that a flagged case is in."""
 
 
 def shift_sentence(change: RunChange) -> str:
     """By class, since a change in prevalence alone moves the scores of all the cases together."""
     shifts = change.earlier.score_shifts
-    moved = [name for name in _COLOURS if name in shifts and shifts[name].is_notable]
-    if not moved and "all" in shifts and shifts["all"].is_notable:
-        moved = ["all"]
+    moved = _moved(change)
     if moved:
         return " ".join(_moved_sentence(_SUBJECTS[name], shifts[name], change) for name in moved)
     indexes = " and ".join(f"{shifts[name].index:.2f} for the {name}" for name in _COLOURS if name in shifts)
@@ -31,15 +30,27 @@ def shift_sentence(change: RunChange) -> str:
     return f"The scores {finding}: the population stability index is {indexes}."
 
 
+def brief_shift_sentence(change: RunChange) -> str:
+    """Empty unless they have shifted."""
+    shifts = change.earlier.score_shifts
+    return " ".join(f"{_shifted_clause(_SUBJECTS[name], shifts[name], change)}." for name in _moved(change))
+
+
+def _moved(change: RunChange) -> list[str]:
+    moved = [name for name, shift in change.earlier.score_shifts.items() if shift.is_notable]
+    return [name for name in moved if name != "all"] or moved
+
+
+def _shifted_clause(subject: str, shift: ScoreShift, change: RunChange) -> str:
+    has_risen = (shift.largest_gap > 0) != change.now.split.bare.direction.lower
+    return f"{subject} have shifted {'up' if has_risen else 'down'}"
+
+
 def _moved_sentence(subject: str, shift: ScoreShift, change: RunChange) -> str:
     direction = change.now.split.bare.direction
-    has_risen = (shift.largest_gap > 0) != direction.lower
     before, now = (f"{direction.oriented(median):.3g}" for median in (shift.median_before, shift.median_now))
     median = "" if before == now else f", and their median went from {before} to {now}"
-    return (
-        f"{subject} have shifted {'up' if has_risen else 'down'}: "
-        f"their population stability index is {shift.index:.2f}{median}."
-    )
+    return f"{_shifted_clause(subject, shift, change)}: their population stability index is {shift.index:.2f}{median}."
 
 
 def shift_chart(change: RunChange) -> Chart | None:
@@ -68,7 +79,7 @@ def shift_chart(change: RunChange) -> Chart | None:
     return Chart(
         title="The scores, before and now",
         x=axis.axis,
-        y=share_axis("share flagged at this score"),
+        y=share_axis("share flagged"),
         series=tuple(series),
         probe=Probe(axis.places(scores), np.array([share for *_, share in read_outs]), read_out),
     )

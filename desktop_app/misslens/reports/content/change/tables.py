@@ -6,6 +6,7 @@ A count of the present run is a `LinkedCount` that opens its cell's queue, narro
 from collections.abc import Sequence
 from dataclasses import replace
 
+from misslens.core.arrays import Floats
 from misslens.core.formatting import format_amount, format_percents, money_format, quoted_list
 from misslens.evaluation.backtest.part_effects import Change
 from misslens.evaluation.change.group_changes import CauseChange, SliceChange
@@ -21,14 +22,14 @@ from misslens.reports.content.wording import compared_threshold_text, group_name
 from misslens.review.selection import QueueKind
 from misslens.settings.policy_parts import FlagRule
 
-_METRICS = ("recall", "precision", "prevalence")
+_METRICS = ("recall", "precision")
 _RATE_NAMES = {"recall": "recall", "value_recall": "money caught", "false_positive_rate": "false-positive rate"}
 _ARROW = " → "
 PARTS_NOTE = "Each figure is the change from having that part, all else kept: in the earlier run, and then in this one."
 
 
 def overview_table(change: RunChange) -> TableSpec:
-    """The two runs side by side."""
+    """The two runs side by side. Their volume and prevalence are in `why_table`."""
     points = (change.before, change.now)
     thresholds_differ = change.before.threshold != change.now.threshold
 
@@ -38,10 +39,9 @@ def overview_table(change: RunChange) -> TableSpec:
 
     before, now = map(side, run_names(change), points)
     misses = _count_row("Missed", [point.outcome.counts.fn for point in points], QueueKind.MISSED)
-    cases = figure_row("Cases", [point.outcome.counts.total for point in points], format_amount)
     settings = change.now.settings
     further_rows = _page_rows(change) + _turnover_rows(change)
-    sides = SideBySide(before, now, settings, is_brief=True, leading_rows=[cases, misses], further_rows=further_rows)
+    sides = SideBySide(before, now, settings, is_brief=True, leading_rows=[misses], further_rows=further_rows)
     return sides.table(shown_metrics(settings, _METRICS))
 
 
@@ -101,8 +101,10 @@ def _prevalence_facts(change: RunChange) -> str:
 def _detector_facts(change: RunChange) -> str:
     """The rate that weighs most in its part: of misses, or of false alarms."""
     before, now = change.before.outcome, change.now.outcome
+    split = change.split
+    is_of_false_alarms = split.detector and split.false_alarms / split.detector > 1 / 2
     caught = "value_recall" if change.by_cost and change.now.cost_model.misses_differ else "recall"
-    name = "false_positive_rate" if abs(change.split.false_alarms) > abs(change.split.detector) / 2 else caught
+    name = "false_positive_rate" if is_of_false_alarms else caught
     values = [outcome.metrics[name].value for outcome in (before, now)]
     shares = _shares_text([(0, 0) if value is None else (value, 1) for value in values])
     return f"{_RATE_NAMES[name]} {shares}"
@@ -168,14 +170,14 @@ def _errors_table(change: RunChange, title: str, groups: Sequence[tuple[str, Cau
 def slice_table(change: RunChange, name: str) -> TableSpec:
     """Row i is the group `change.slices[name].names[i]`. The largest change is shown first."""
     groups = change.slices[name]
-    before = groups.before.counts
-    now = groups.now.counts
+    before = groups.before
+    now = groups.now
     write_size = (
         money_format([*change.sizes, *groups.sizes[groups.largest_first[:1]]]) if change.by_cost else format_amount
     )
 
     def row(index: int) -> list[Cell]:
-        def both(earlier_counts: Sequence[float], counts: Sequence[float]) -> str:
+        def both(earlier_counts: Floats, counts: Floats) -> str:
             return format_amount(earlier_counts[index]) + _ARROW + format_amount(counts[index])
 
         return [

@@ -2,21 +2,26 @@
 
 from typing import NamedTuple
 
-from misslens.core.formatting import format_amount, format_count, quoted
+from misslens.core.formatting import format_amount, format_count, format_percent, quoted
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.change.count_tests import CountPair, rate_p_value
 from misslens.evaluation.change.group_changes import CauseChange
 from misslens.evaluation.change.places import Place
 from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.metrics.intervals import ALPHA
+from misslens.reports.content.change.score_shift import brief_shift_sentence
 from misslens.reports.content.change.sizes import ERROR_NOUNS, run_names, size_text
+from misslens.reports.content.policy.parts_table import part_name
 from misslens.reports.content.policy.verdict import Verdict
 from misslens.reports.content.search_runs import largest_difference, search_verdict
+from misslens.reports.content.side_by_side import signed_text
 from misslens.reports.content.wording import compared_threshold_text, join_sentences
+from misslens.settings.policy_parts import FlagRule
 
 _LEAST_SHARE_TO_NAME = 0.25
 """Of the whole change. A cause or a place with less is left to its table."""
 _NEARLY_ALL = 0.95
+_LEAST_WHOLE_PERCENTAGE = 0.1
 _LONGEST_CONDITION = 80
 _REASONS = {
     "volume": ("there were fewer cases", "there were more cases"),
@@ -38,7 +43,13 @@ def change_verdict(change: RunChange) -> Verdict:
     where = _where(change)
     sentence = _size_clause(change) + _reason_clause(change) + where.clause
     detail = join_sentences(
-        where.sentence, shared_sentence(change), _threshold_sentence(change), held_out_sentence(change)
+        where.sentence,
+        shared_sentence(change),
+        _lapsed_parts_sentence(change),
+        # The same cases have other scores because the detector is another, which is no news.
+        "" if change.shared_cases else brief_shift_sentence(change),
+        _threshold_sentence(change),
+        held_out_sentence(change),
     )
     if change.search is not None:
         # Counts of errors say little of a ranking.
@@ -64,7 +75,13 @@ def _size_clause(change: RunChange) -> str:
         difference = f"has {format_count(abs(size), 'more error' if size > 0 else 'fewer error')}"
     if change.split.held_out:
         return f"Allowing for the held-out rows, {now} {difference} than {before}"
+    if change.by_cost and change.sizes[0]:
+        return f"{now} {difference} than {before} ({signed_text(size / change.sizes[0], _rough_percent)})"
     return f"{now} {difference} than {before} ({total} against {earlier_total})"
+
+
+def _rough_percent(share: float) -> str:
+    return f"{share:,.0%}" if share >= _LEAST_WHOLE_PERCENTAGE else format_percent(share)
 
 
 def _same_errors_clause(change: RunChange) -> str:
@@ -175,6 +192,17 @@ def shared_sentence(change: RunChange) -> str:
     return join_sentences(
         sentence, f"{format_count(relabelled, 'has', 'have')} another label now." if relabelled else ""
     )
+
+
+def _lapsed_parts_sentence(change: RunChange) -> str:
+    lapsed = [part.part for part in change.parts if part.before.cost < 0 < part.now.cost]
+    if not lapsed or not change.by_cost:
+        return ""
+    if len(lapsed) > 1:
+        return f"{len(lapsed)} parts of the policy no longer pay."
+    name = part_name(lapsed[0])
+    subject = f"The rule {quoted(name)}" if isinstance(lapsed[0], FlagRule) else name.capitalize()
+    return f"{subject} no longer pays."
 
 
 def _threshold_sentence(change: RunChange) -> str:

@@ -109,8 +109,7 @@ def _slice_json(change: SliceChange) -> Json:
 
 
 def _groups_json(figures: GroupFigures) -> list[Json]:
-    columns = [settled_list(values) for values in (*figures.counts.cells, figures.cost)]
-    return [dict(zip((*CELLS, "cost"), row, strict=True)) for row in zip(*columns, strict=True)]
+    return [dict(zip(figures._fields, row, strict=True)) for row in zip(*map(settled_list, figures), strict=True)]
 
 
 def _cause_json(change: CauseChange) -> Json:

@@ -1,0 +1,33 @@
+"""The change since an earlier file keeps up with what the analyst does."""
+
+from misslens.evaluation.data.case_ref import CaseRef
+from misslens.evaluation.labels.cause_rules import Criterion
+from misslens.gui.pages.ids import PageId
+from misslens.gui.state.causes import set_conditions
+from tests.change.scenes import PRICED, month, rescored, saved
+
+
+def test_it_follows_a_cause_a_corrected_label_and_a_rule_that_the_earlier_file_cannot_answer(analyst, tmp_path):
+    before = month(1)
+    now = rescored(before).reset_index(drop=True)
+    earlier_file = saved(before.drop(columns="country"), tmp_path / "before.csv")
+    analyst.open(saved(now, tmp_path / "now.csv"), **PRICED, id="id", against=earlier_file, corrected_labels=True)
+    analyst.page(PageId.COMPARE)
+    workspace = analyst.workspace
+
+    set_conditions(workspace, "Tablets", [Criterion("fn", "device=tablet")], workspace.report_error)
+    analyst.settle()
+    missed_before = before.query("label == 1 and score < 0.5")
+    assert workspace.evaluation.change.causes[0].before.errors == (missed_before.device == "tablet").sum()
+
+    newly_missed = now.index[(now.label == 1) & (now.score < 0.5) & ~now.id.isin(missed_before.id)]
+    assert workspace.evaluation.change.newly_missed == len(newly_missed)
+    workspace.write(lambda index, who: index.review([CaseRef.of_row(newly_missed[0])], who, verdict="label-wrong"))
+    analyst.settle()
+    assert workspace.evaluation.change.newly_missed == len(newly_missed) - 1
+
+    analyst.change(also_flag="country=DE")
+    assert workspace.evaluation.change is None
+    assert [warning.code for warning in workspace.analysis.earlier_warnings] == ["earlier-run-unread"]
+    analyst.change(also_flag=None)
+    assert workspace.evaluation.change.shared_cases == len(now)
