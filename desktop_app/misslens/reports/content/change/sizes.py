@@ -4,7 +4,6 @@ from misslens.core.formatting import format_amount
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.change.run_change import RunChange
 from misslens.reports.content.cost_wording import cost_text
-from misslens.reports.content.side_by_side import signed_text
 
 ERROR_NOUNS = {"fn": "misses", "fp": "false alarms"}
 _LONGEST_NAME = 32
@@ -21,10 +20,6 @@ def size_text(change: RunChange, size: float) -> str:
     if change.by_cost:
         return cost_text(size, change.now.settings, beside=change.sizes)
     return format_amount(size)
-
-
-def signed_size(change: RunChange, size: float) -> str:
-    return signed_text(size, lambda magnitude: size_text(change, magnitude))
 
 
 def measure_title(change: RunChange) -> str:

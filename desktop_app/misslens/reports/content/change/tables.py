@@ -14,7 +14,7 @@ from misslens.evaluation.change.places import Place
 from misslens.evaluation.change.run_change import PartChange, RunChange
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.reports.content.change.sizes import ERROR_NOUNS, measure_title, run_names, signed_size
+from misslens.reports.content.change.sizes import ERROR_NOUNS, measure_title, run_names
 from misslens.reports.content.policy.parts_table import RULE_TITLES, part_name
 from misslens.reports.content.side_by_side import Side, SideBySide, figure_row, signed_text
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, LinkedCount, MutedText, TableSpec
@@ -81,13 +81,14 @@ def why_table(change: RunChange) -> TableSpec:
         "held_out": ("Held-out rows", f"{_shares_text([(1 - run.share_counted, 1) for run in runs])} not counted"),
         "overload": ("Over capacity", "the surcharge on false alarms"),
     }
+    write = money_format([change.size, split.amounts, *split.parts.values()])
     rows: list[list[Cell]] = []
     for name, size in split.parts.items():
-        rows.append([*facts[name], signed_size(change, size)])
+        rows.append([*facts[name], signed_text(size, write)])
         if name == "prevalence" and split.amounts:
-            cells = ("", "of which the amounts at stake", signed_size(change, split.amounts))
+            cells = ("", "of which the amounts at stake", signed_text(split.amounts, write))
             rows.append(list(map(MutedText, cells)))
-    rows.append(["In all", "", signed_size(change, change.size)])
+    rows.append(["In all", "", signed_text(change.size, write)])
     return TableSpec.from_rows(["Why", "", measure_title(change)], rows, texts=2)
 
 
