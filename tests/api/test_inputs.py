@@ -131,7 +131,7 @@ def test_second_frames_give_what_their_files_give(tmp_path):
 def test_compared_frames_take_the_names_given():
     rescored = FRAME[["id"]].assign(score=FRAME.score**2).iloc[::-1]
     result = misslens.evaluate(FRAME, **ROLES, id="id", compare_file={"v2": rescored}, compare_threshold=0.3)
-    assert result.detectors["score in v2.parquet"].counts.cells == counts_of(FRAME.label, FRAME.score**2, 0.3)
+    assert result.detectors["score in v2"].counts.cells == counts_of(FRAME.label, FRAME.score**2, 0.3)
 
 
 def test_judgements_and_an_incident_log_as_frames():

@@ -160,16 +160,18 @@ def arrange_then_fail(window):
 Window._show_what_is_open = arrange_then_fail
 frame = pd.DataFrame({"p": [0.7, 0.6, 0.2], "y": [1, 0, 1]})
 for threshold in (0.65, 0.1):
-    misslens.show(frame, score="p", label="y", threshold=threshold)
+    result = misslens.show(frame, score="p", label="y", threshold=threshold)
+print(result.threshold, list(result.cases.index))
 """
 
 
 def test_show_opens_a_frame_twice_and_an_unexpected_error_is_told_and_logged(offscreen_environment, tmp_path):
     command = [sys.executable, "-c", SCRIPT_THAT_SHOWS_A_FRAME_TWICE]
     output = subprocess.check_output(command, env=offscreen_environment, text=True, timeout=TIMEOUT_SECONDS)
-    first_window, second_window = output.splitlines()
+    first_window, second_window, returned = output.splitlines()
     assert first_window.startswith("(1, 0, 1, 1)")
     assert second_window.startswith("(2, 1, 0, 0)")
+    assert returned == "0.1 [1]"
     assert "ZeroDivisionError" in first_window
     assert first_window.endswith("errors.log. True")
     error_log = next(tmp_path.rglob("errors.log"))

@@ -18,7 +18,8 @@ from misslens.settings.settings import FILE_LISTS, FILES
 from misslens.temporary_files import scratch_folder
 
 _DIGEST_DIGITS_IN_NAME = 12
-_FILE_STEM = re.compile(r'[^\x00-\x1f/\\:*?"<>|.][^\x00-\x1f/\\:*?"<>|]{0,99}')
+_WORDS_FOR_KEYWORDS = {"against": "earlier", "against_labels": "earlier labels", "compare_file": "compared"}
+_FILE_NAME = re.compile(r'[^\x00-\x1f/\\:*?"<>|.][^\x00-\x1f/\\:*?"<>|]{0,99}')
 
 
 class FrameFiles:
@@ -34,7 +35,7 @@ class FrameFiles:
         paths: dict[str, Any] = {}
         for keyword, value in options.items():
             if keyword in FILES:
-                paths[keyword] = self._path_of(keyword, value, stem=keyword)
+                paths[keyword] = self._path_of(keyword, value, name=_default_name(keyword))
             elif keyword in FILE_LISTS and value is not None:
                 paths[keyword] = self._paths_of_several(keyword, value)
         return {**options, **paths}
@@ -51,23 +52,24 @@ class FrameFiles:
         if isinstance(value, Mapping):
             return [self._named_copy(keyword, str(name), table) for name, table in value.items()]
         if not isinstance(value, list | tuple):
-            return self._path_of(keyword, value, stem=keyword)
-        return [self._path_of(keyword, item, stem=f"{keyword}_{place}") for place, item in enumerate(value, start=1)]
+            return self._path_of(keyword, value, name=_default_name(keyword))
+        name = _default_name(keyword)
+        return [self._path_of(keyword, item, name=f"{name} {place}") for place, item in enumerate(value, start=1)]
 
     def _named_copy(self, keyword: str, name: str, table: Any) -> Any:
         if isinstance(table, str | os.PathLike | None):
             raise InputError(f"In {keyword}, only a DataFrame takes a name.", "Give files in a list.")
-        if not _FILE_STEM.fullmatch(name):
+        if not _FILE_NAME.fullmatch(name):
             raise InputError(f"{name!r} cannot name a table in {keyword}.", "Choose a name that a file could have.")
-        return self._path_of(keyword, table, stem=name)
+        return self._path_of(keyword, table, name=name)
 
-    def _path_of(self, keyword: str, value: Any, *, stem: str) -> Any:
+    def _path_of(self, keyword: str, value: Any, *, name: str) -> Any:
         if isinstance(value, str | os.PathLike | None):
             return value
         frame = as_frame(value.to_frame() if hasattr(type(value), "to_frame") else value)
         if frame is None:
             raise InputError(f"{keyword} takes a DataFrame or the path of a file, not a {type_name(value)}.")
-        copy = self._scratch / keyword / f"{stem}.parquet"
+        copy = self._scratch / keyword / name
         copy.parent.mkdir(exist_ok=True)
         try:
             write_parquet(frame, copy)
@@ -95,3 +97,8 @@ class FrameFiles:
             self._newly_kept.append(path)
         copy.unlink()
         return path
+
+
+def _default_name(keyword: str) -> str:
+    """Messages and reports call a table by its file's name. Parquet is recognised without a suffix."""
+    return f"{_WORDS_FOR_KEYWORDS.get(keyword, keyword.replace('_', ' '))} DataFrame"

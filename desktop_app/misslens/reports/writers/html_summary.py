@@ -91,7 +91,7 @@ def _table(table: TableSpec) -> str:
 
 
 def _heading(text: str, side: str = "right") -> str:
-    return f'<th style="{_CELL};{_QUIET};text-align:{side}">{escape(text)}</th>'
+    return f'<th style="{_CELL};text-align:{side}"><span style="{_QUIET}">{escape(text)}</span></th>'
 
 
 def _cell(text: str, side: str) -> str:
