@@ -137,8 +137,10 @@ def test_compared_frames_take_the_names_given():
 def test_judgements_and_an_incident_log_as_frames():
     run = pd.DataFrame({"query": ["1", "1", "2"], "document": ["a", "b", "a"], "score": [3.0, 2.0, 1.0]})
     judgements = pd.DataFrame({"query": ["1", "1", "2"], "document": ["a", "b", "c"], "relevance": [0, 1, 1]})
-    counts = misslens.evaluate(run, qrels=judgements, top=2).counts
-    assert (counts.tp, counts.fn) == (1, 1)
+    search = misslens.evaluate(run, qrels=judgements, top=2)
+    assert (search.counts.tp, search.counts.fn) == (1, 1)
+    assert len(run.merge(search.cases, on=["query", "document"])) == search.counts.fp
+    assert search.cases.index.isna().all()
 
     times = pd.date_range("2025-01-01", periods=8, freq="min")
     signal = pd.DataFrame({"time": times, "score": [0, 0, 0, 1, 0, 0, 0, 0.1]})

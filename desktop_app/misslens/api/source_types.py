@@ -80,7 +80,8 @@ class SourceTypes:
     def index(self, rows: Ints) -> "pd.Index[Any]":
         """These rows' labels in the frame, or their positions in a file. A case without a row of its own has none."""
         source = self._loaded.source
-        if not isinstance(source, FrameSource) or self._loaded.settings.qrels:
+        if not isinstance(source, FrameSource):
+            rows = np.full_like(rows, -1) if self._loaded.settings.qrels else rows
             return pd.Index(pd.Series(rows, dtype="Int64").mask(rows < 0) if (rows < 0).any() else rows)
         are_in_frame = self._are_in_frame(rows)
         labels = source.frame.index.take(np.where(are_in_frame, rows, 0))
