@@ -59,13 +59,22 @@ def test_cases_have_the_index_of_their_rows():
     assert set(cases.index) == set(errors_in(FRAME).index)
 
 
-def test_a_text_file_gives_numbers_where_a_whole_column_is_numbers(tmp_path):
+def test_a_text_file_gives_text_but_for_its_numbered_ids(tmp_path):
     path = tmp_path / "payments.csv"
     FRAME.assign(code=FRAME.id.map("{:06}".format)).to_csv(path, index=False)
     cases = misslens.evaluate(path, **ROLES).cases
-    merged = pd.read_csv(path).merge(cases, on=["id", "amount"])
+    merged = pd.read_csv(path).merge(cases, on="id")
     assert len(merged) == len(errors_in(FRAME))
+    assert set(cases.label) == {"0", "1"}
     assert cases.code.str.startswith("00").all()
+
+
+def test_what_scripts_for_the_first_release_do_still_works():
+    frame = FRAME.set_axis(pd.MultiIndex.from_product([["a"], FRAME.columns]), axis="columns")
+    result = misslens.evaluate(frame, label=("a", "label"), score=("a", "score"), compare=("a", "amount"))
+    assert result.counts == misslens.evaluate(FRAME, label="label", score="score").counts
+    assert result.tables["summary"].set_index("figure").value["settings.compare"] == "('a', 'amount')"
+    assert result.tables.get("cases") is None
 
 
 def test_the_files_are_those_of_the_command(tmp_path):

@@ -1,9 +1,15 @@
 """From a frame to the window and back, through a project."""
 
+import gc
+
 import pytest
 
 import misslens
 from misslens.analysis.analysis import open_analysis
+from misslens.analysis.opening import open_for_window
+from misslens.analysis.own_project import find_own_project
+from misslens.analysis.runs import add_run
+from misslens.api.projects import NamedProject
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.project.store import Project
 from misslens.reading.sources import FrameSource
@@ -111,3 +117,42 @@ def test_show_adds_a_run_of_a_new_name_and_points_no_run_elsewhere(project, tmp_
     assert [(run.name, run.data_path) for run in Project(project).runs] == [("march", march), ("April", None)]
     assert misslens.evaluate(payments(seed=3), project=project).change.before.counts == misslens.evaluate(march).counts
     assert misslens.evaluate(march, project=project).change is None
+
+
+@pytest.fixture
+def no_window(monkeypatch):
+    """`show` opens and saves as the window does, and closes at once."""
+
+    def opened(source, options, *, keeps_data_open):
+        return open_for_window(source, options, defaults={}, moved_to=None)
+
+    monkeypatch.setattr("misslens.gui.start._run_until_closed", opened)
+
+
+@pytest.mark.usefixtures("no_window")
+def test_a_frame_leads_back_to_its_own_run(project):
+    misslens.evaluate(FRAME, **ROLES, project=project, run="March")
+    misslens.show(payments(seed=3), project=project, run="April")
+    with open_analysis(*NamedProject(project, None).opening(FrameSource(FRAME), {})) as analysis:
+        assert analysis.project.run.name == "March"
+    with pytest.raises(misslens.Refusal, match="which of them"):
+        misslens.show(rescored(FRAME), project=project)
+
+    misslens.show(FRAME, **ROLES)
+    own_project = find_own_project(FrameSource(FRAME))
+    add_run(own_project.path, payments(seed=3))
+    assert find_own_project(FrameSource(FRAME)).run.id == own_project.run.id
+
+
+@pytest.mark.usefixtures("no_window")
+def test_only_the_second_frames_that_a_named_project_needs_are_kept(project, tmp_path, user_folder):
+    labels = FRAME[["id", "label"]]
+    for flipped in (labels, labels.assign(label=1 - labels.label)):
+        gc.collect()
+        counts = misslens.show(FRAME.drop(columns="label"), **ROLES, labels=flipped, project=project).counts
+    assert len(list(tmp_path.glob("study-frames/*/*"))) == 1
+    assert misslens.evaluate(FRAME.drop(columns="label"), project=project).counts == counts
+
+    assert misslens.show(FRAME, **ROLES, against=payments(seed=3)).change is not None
+    assert [path.suffix for path in user_folder.iterdir()] == [".misslens"]
+    assert find_own_project(FrameSource(FRAME)).settings.against is None

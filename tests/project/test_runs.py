@@ -222,3 +222,44 @@ def test_a_slice_by_a_new_column_does_not_bar_an_earlier_run(tmp_path):
     assert Project(path).settings.slice == ("channel",)
     change(path, "oct", slice=["region"])
     assert list(misslens.evaluate(path, run="sept").json["slices"]) == ["channel"]
+
+
+def warning_codes(path, **options):
+    return [warning.code for warning in misslens.evaluate(path, **options).warnings]
+
+
+def test_a_threshold_that_names_a_compared_file_follows_it(tmp_path):
+    def vendor(number):
+        return written(month(number)[["id", "score"]], tmp_path / f"vendor{number}.csv")
+
+    compared = {"id": "id", "compare_file": vendor(9), "compare_threshold": "vendor9=0.3"}
+    path = start_project(month(9), tmp_path, threshold=0.5, **compared)
+    add_run(path, written(month(10), tmp_path / "oct.csv"), {"compare_file": vendor(10)})
+    assert misslens.evaluate(path).json["comparison"]["threshold"] == 0.3
+
+
+def test_a_run_that_lacks_a_column_of_todays_settings_opens_under_its_former_ones(tmp_path):
+    path = two_runs(tmp_path, month(9), month(10).assign(fee=3), cost_fn=20)
+    before = misslens.evaluate(path, run="sept")
+    change(path, "oct", also_flag=["fee>2"], cost_fp_column="fee", threshold=0.9)
+    today = Project(path).settings
+
+    with open_analysis(path, {"run": "sept"}) as analysis:
+        assert analysis.evaluation().outcome.cost.total == before.cost
+        assert [warning.code for warning in analysis.earlier_warnings] == ["run-stands-apart"]
+        analysis.project.reopened().save_changes(before=analysis.settings, after=analysis.settings.changed(cost_fn=7))
+    assert Project(path).settings == today
+    assert misslens.evaluate(path, run="sept").cost == 7 * before.counts.fn + before.counts.fp
+    with pytest.raises(InputError):
+        misslens.evaluate(path, run="sept", slice="nope")
+
+
+def test_a_run_whose_file_was_overwritten_says_so_until_that_is_accepted(path, tmp_path, capsys):
+    written(month(9), tmp_path / "sept.csv")
+    assert "run-file-changed" not in warning_codes(path)
+    written(month(11), tmp_path / "sept.csv")
+    assert "run-file-changed" in warning_codes(path)
+    with pytest.raises(InputError, match="overwritten"):
+        add_run(path, tmp_path / "sept.csv")
+    command(capsys, "reviews", "locate", path, tmp_path / "sept.csv", "--run", "sept")
+    assert "run-file-changed" not in warning_codes(path)

@@ -8,10 +8,10 @@ from typing import Any
 
 from misslens.analysis.backtest.alert_rules import with_alert_rule_trials
 from misslens.analysis.change.earlier import Earlier, open_earlier
-from misslens.analysis.class_study import settings_to_open
 from misslens.analysis.explaining.weak_slices import find_weak_slices, needs_scores_error
 from misslens.analysis.plan import carried_threshold_warnings, plan_opening
 from misslens.analysis.reviews import open_reviews
+from misslens.analysis.run_loading import load_planned, run_warnings
 from misslens.analysis.sql.policy import can_be_sql, policy_sql
 from misslens.analysis.suggesting.rules import with_suggestions
 from misslens.core.errors import InputError
@@ -24,7 +24,7 @@ from misslens.project.locks import lock, read_locks
 from misslens.project.places import user_name
 from misslens.project.store import Project, save_project
 from misslens.reading.inputs import Inputs
-from misslens.reading.loading import LoadedData, load_data
+from misslens.reading.loading import LoadedData
 from misslens.reading.sources import SourceLike
 from misslens.review.index import ReviewIndex
 from misslens.settings.settings import Settings
@@ -61,7 +61,7 @@ class Analysis:
         if self.loaded is None:
             return self
         earlier, warnings = open_earlier(self.loaded, self.project, self.earlier, is_demanded=is_demanded)
-        return replace(self, earlier=earlier, earlier_warnings=warnings)
+        return replace(self, earlier=earlier, earlier_warnings=warnings + run_warnings(self.project))
 
     def completed(self, evaluation: Evaluation) -> Evaluation:
         """Adds the sections that do visit the rows: those of the policy, paired tests, and any search asked for."""
@@ -127,9 +127,9 @@ def open_analysis(data: SourceLike | None, options: Mapping[str, Any]) -> Iterat
     if options.get("texts"):
         _check_texts_exist(plan.settings)
     with closing(Inputs(plan.source)) as inputs:
-        loaded = load_data(inputs, settings_to_open(inputs, plan, options))
-        warnings = carried_threshold_warnings(plan.project, loaded.settings, options)
-        analysis = Analysis(loaded.settings, loaded, opening_warnings=warnings).with_project(plan.project)
+        loaded, project = load_planned(inputs, plan, options)
+        warnings = carried_threshold_warnings(project, loaded.settings, options)
+        analysis = Analysis(loaded.settings, loaded, opening_warnings=warnings).with_project(project)
         yield analysis.with_earlier(is_demanded=bool(options.get("against") or options.get("against_labels")))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from misslens.analysis.plan import with_options
 from misslens.core.errors import Question
 from misslens.core.formatting import quoted, quoted_list
-from misslens.evaluation.comparison.names import split_column_in
+from misslens.evaluation.comparison.names import file_names, split_column_in
 from misslens.project.detector_files import successors, with_files_renamed
 from misslens.project.runs import (
     COMPARISON_SETTINGS,
@@ -62,8 +62,8 @@ def _check_has_policy_scores(project: Project, settings: Settings) -> None:
     scores = [settings.score or ""]
     if settings.current is not None:
         scores.append(current_settings(settings).score or "")
-    names_now = [Path(file).name for file in settings.compare_file]
-    names_before = [Path(file).name for file in project.settings.compare_file]
+    names_now = list(file_names(settings.compare_file).values())
+    names_before = list(file_names(project.settings.compare_file).values())
     renamed = [rename.rpartition("=")[0] for rename in settings.renamed]
     for name, score in product(names_before, scores):
         column = split_column_in(score, name)
@@ -94,11 +94,14 @@ def _labels_question(project: Project, source: DataSource, settings: Settings) -
 def what_stays_behind(project: Project, settings: Settings) -> list[str]:
     """A sentence on what the run before has and the next one, with these settings, lacks."""
     before = project.settings
-    had_and_has = {
+    had_and_has: dict[str, tuple[object, object]] = {
         "time bounds": (before.from_ or before.until, settings.from_ or settings.until),
         "held-out rows": (before.has_held_out, settings.has_held_out),
         "compared detectors": (before.compare or before.compare_file, settings.compare or settings.compare_file),
     }
+    if settings.compare or settings.compare_file:
+        had_and_has["compared detectors' thresholds"] = (before.compare_threshold, settings.compare_threshold)
+        had_and_has["compared detectors' directions"] = (before.compare_direction, settings.compare_direction)
     lost = [words for words, (had, has) in had_and_has.items() if had and not has]
     if not lost:
         return []

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from misslens.analysis.analysis import Analysis
-from misslens.analysis.class_study import settings_to_open
 from misslens.analysis.own_project import save_own_project
 from misslens.analysis.plan import carried_thresholds, plan_opening
+from misslens.analysis.run_loading import load_planned
 from misslens.core.errors import InputError, Question
 from misslens.core.row_work import visits_rows
 from misslens.project.atomic import atomic_write
 from misslens.project.places import user_folder
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
-from misslens.reading.loading import LoadedData, load_data
+from misslens.reading.loading import LoadedData
 from misslens.reading.sources import DataSource
 from misslens.settings.settings import Settings
 
@@ -47,8 +47,7 @@ def open_for_window(
     try:
         if plan.project or options or defaults:
             with suppress(InputError):
-                loaded = load_data(inputs, settings_to_open(inputs, plan, options))
-                return with_own_project(loaded, plan.project)
+                return with_own_project(*load_planned(inputs, plan, options))
         # A file that cannot be read at all is an error. One that only raises a question goes to the import step.
         with suppress(Question):
             inputs.scores(plan.settings)

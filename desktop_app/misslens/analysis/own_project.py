@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from misslens.project.journal import FIRST_RUN
 from misslens.project.places import find_project, save_to_writable_project, user_folder
 from misslens.project.store import SUFFIX, Project, save_project
 from misslens.reading.sources import BesideFile, DataSource, InUserFolder
@@ -13,7 +14,12 @@ def find_own_project(source: DataSource) -> Project | None:
     if isinstance(home, BesideFile):
         return find_project(home.data) if home.data.exists() else None
     path = _private_path(home)
-    return Project(path) if path.exists() else None
+    if not path.exists():
+        return None
+    project = Project(path)
+    # It is named after the data that it began with, whatever runs have followed.
+    project.turn_to(project.state.find(FIRST_RUN) or project.run)
+    return project
 
 
 def save_own_project(source: DataSource, settings: Settings, existing: Project | None) -> Project:

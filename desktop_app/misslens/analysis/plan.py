@@ -20,6 +20,9 @@ from misslens.settings.settings import FILE_LISTS, FILES, Settings
 from misslens.settings.spec import option_name
 from misslens.settings.threshold_value import FLAG_NOTHING
 
+OPENING_OPTIONS = ("run", "project")
+"""They say what to open, and are no settings."""
+
 
 @dataclass(frozen=True, eq=False)
 class OpeningPlan:
@@ -65,7 +68,7 @@ def plan_opening(
             project.turn_to(run)
             return _plan_project(project, options, moved_to)
     if project is not None:
-        return OpeningPlan(source, _over_project(project, options), project)
+        return OpeningPlan(source, over_project(project, options), project)
     _check_no_run(run)
     return OpeningPlan(source, with_options(with_options(Settings(), defaults or {}), options), project=None)
 
@@ -75,8 +78,9 @@ def _check_no_run(run: str | None) -> None:
         raise InputError("--run names one of a project's runs.", "Name the project, not the data.")
 
 
-def _over_project(project: Project, options: Mapping[str, Any]) -> Settings:
+def over_project(project: Project, options: Mapping[str, Any]) -> Settings:
     """A current threshold that comes alone is a bare one on today's score, whatever the project has pinned."""
+    options = {name: value for name, value in options.items() if name not in OPENING_OPTIONS}
     if "current" in options:
         options = {"current_with": None, **options}
     settings = with_options(project.settings, options)
@@ -131,7 +135,7 @@ def check_is_project(path: Path) -> None:
 
 
 def _plan_project(project: Project, options: Mapping[str, Any], moved_to: Path | None) -> OpeningPlan:
-    settings = _over_project(project, options)
+    settings = over_project(project, options)
     data_path = moved_to or project.data_path
     if data_path is None and project.is_typed_matrix:
         return _plan_typed_matrix(settings, project)

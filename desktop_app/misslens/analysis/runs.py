@@ -10,11 +10,12 @@ from misslens.analysis.earlier_names import in_todays_names
 from misslens.analysis.latest_run import LatestRun
 from misslens.analysis.next_run_settings import next_run_settings, what_stays_behind
 from misslens.analysis.plan import is_project
+from misslens.analysis.run_fingerprints import accept_files, fingerprint_of, is_overwritten
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_exact, quoted
 from misslens.core.row_work import visits_rows
 from misslens.project.places import project_named_after, remember_project_of_run
-from misslens.project.runs import checked_name, default_run_name, unused_name
+from misslens.project.runs import Run, checked_name, default_run_name, unused_name
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData, load_data
@@ -68,7 +69,9 @@ def add_run_from(project_path: Path, inputs: Inputs, options: Mapping[str, Any],
         reviews = latest.reviews_given_evidence()
     loaded = load_data(inputs, in_todays_names(inputs, settings))
     notes += what_stays_behind(project, loaded.settings)
-    added = project.add_run(name, source.path, loaded.settings, reviews)
+    run = Run(name, source.path and source.path.resolve(), fingerprint=fingerprint_of(source))
+    added = project.add_run(run, loaded.settings, reviews)
+    accept_files(added, _runs_taken_as_they_are(added))
     remember_project_of_run(added)
     return AddedRun(added, loaded, (*notes, *_notes_on_file(added)))
 
@@ -76,6 +79,14 @@ def add_run_from(project_path: Path, inputs: Inputs, options: Mapping[str, Any],
 def suggested_run_name(project: Project, source: DataSource) -> str:
     """After its file. It visits no row."""
     return unused_name(default_run_name(source.path) if source.path else source.name, project.runs)
+
+
+def _runs_taken_as_they_are(project: Project) -> list[Run]:
+    """An only run has followed its file until now, and one whose file is added again is said to share it."""
+    *earlier, added = project.runs
+    if len(earlier) == 1:
+        return earlier
+    return [run for run in earlier if run.fingerprint is None or run.data_path == added.data_path]
 
 
 def _check_can_follow(project: Project, source: DataSource) -> None:
@@ -90,10 +101,13 @@ def _check_is_new(project: Project, source: DataSource, settings: Settings) -> N
     if source.path is None:
         return
     for run in project.runs:
-        if run.data_path == source.path.resolve() and _delivery(project.settings_of(run)) == _delivery(settings):
+        own = project.settings_of(run)
+        if run.data_path != source.path.resolve() or _part_of_file(own) != _part_of_file(settings):
+            continue
+        if _label_files(own) == _label_files(settings) or (len(project.runs) > 1 and is_overwritten(run)):
             raise InputError(
-                f"{source.name} is already the run {quoted(run.name)}.",
-                "A project holds no copy of its data, so keep each delivery in a file of its own.",
+                f"{source.name} is already the run {quoted(run.name)}, and a project holds no copy of its data.",
+                "If a new delivery has overwritten it, give the new one another name, and put the old one back.",
             )
 
 
@@ -106,15 +120,21 @@ def _notes_on_file(project: Project) -> Iterator[str]:
     if sharing:
         yield f"The run {quoted(sharing[-1].name)} also reads {data.name}, as that file is now."
         return
+    alike = [run for run in project.runs[:-1] if run.fingerprint == project.run.fingerprint]
+    if alike:
+        yield f"{data.name} looks the same as the data of the run {quoted(alike[-1].name)}."
     with suppress(InputError):
         own = project_named_after(data)
         if own is not None and not own.state.is_series and own.count_reviewed(own.run):
             yield f"{own.path} holds reviews of {data.name}. Merge it to have them here."
 
 
-def _delivery(settings: Settings) -> tuple[Any, ...]:
-    files = [Path(file).resolve() for file in (settings.labels, settings.incidents, settings.qrels) if file]
-    return (files, settings.from_, settings.until, settings.sheet)
+def _part_of_file(settings: Settings) -> tuple[Any, ...]:
+    return (settings.from_, settings.until, settings.sheet)
+
+
+def _label_files(settings: Settings) -> list[Path]:
+    return [Path(file).resolve() for file in (settings.labels, settings.incidents, settings.qrels) if file]
 
 
 def _chooses_its_threshold(settings: Settings) -> bool:

@@ -3,16 +3,18 @@
 import inspect
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, TypeVar, Unpack
 
 from misslens.analysis.analysis import Analysis, open_analysis
+from misslens.analysis.plan import is_project
 from misslens.api.options import File, Options
 from misslens.api.projects import NamedProject, run_option
 from misslens.api.request import source_and_options
 from misslens.api.result import Result
 from misslens.api.second_files import FrameFiles
-from misslens.project.places import user_folder
+from misslens.core.errors import InputError
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.gate import with_gate
 from misslens.settings.settings import SPECS
@@ -50,8 +52,8 @@ def evaluate(
     run = None if run is None else str(run)
     named = None if project is None else NamedProject.of(project, run)
     to_create = named if named is not None and not named.exists else None
-    frame_files = FrameFiles(kept_in=to_create.frames_folder if to_create else None)
-    with _discarding_if_refused(frame_files, to_create):
+    frame_files = FrameFiles(kept_for=to_create.path if to_create else None)
+    with _pruning(frame_files):
         source, given = source_and_options(data, options, frame_files)
         if named is None:
             given |= run_option(source, run)
@@ -83,26 +85,35 @@ def show(
 
     run = None if run is None else str(run)
     named = None if project is None else NamedProject.of(project, run)
-    frame_files = FrameFiles(kept_in=named.frames_folder if named else user_folder() / "frames")
-    with _discarding_if_refused(frame_files, named if named and not named.exists else None):
+    frame_files = FrameFiles(kept_for=named.path if named else _project_in(data))
+    with _pruning(frame_files):
         source, given = source_and_options(data, options, frame_files)
         if named is not None:
             source = named.taken(source, given)
             source, given = named.opening_for_window(source, given)
         else:
             given |= run_option(source, run)
-    with shown_until_closed(source, given) as analysis:
-        return None if analysis is None else _result_of(analysis, frame_files, with_cases=with_cases)
+        with shown_until_closed(source, given) as analysis:
+            if analysis is None:
+                return None
+            if analysis.project is not None:
+                with suppress(InputError):
+                    frame_files.withdraw_from(analysis.project)
+            return _result_of(analysis, frame_files, with_cases=with_cases)
+
+
+def _project_in(data: File) -> Path | None:
+    return Path(data).absolute() if isinstance(data, str | os.PathLike) and is_project(Path(data)) else None
 
 
 @contextmanager
-def _discarding_if_refused(frame_files: FrameFiles, to_create: NamedProject | None) -> Iterator[None]:
+def _pruning(frame_files: FrameFiles) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        if to_create is None or not to_create.exists:
-            frame_files.discard()
+        frame_files.prune(is_refused=True)
         raise
+    frame_files.prune()
 
 
 def _result_of(analysis: Analysis, frame_files: FrameFiles, *, with_cases: bool) -> Result:

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.plan import is_project, with_options
+from misslens.analysis.run_fingerprints import fingerprint_of
 from misslens.analysis.runs import add_run
 from misslens.core.errors import InputError
 from misslens.core.text import name_key
@@ -42,11 +44,6 @@ class NamedProject:
     def exists(self) -> bool:
         return path_exists(self.path)
 
-    @property
-    def frames_folder(self) -> Path:
-        """Beside the project, so that the two can be moved together."""
-        return self.path.with_name(f"{self.path.stem}-frames")
-
     def taken(self, source: DataSource | None, options: Mapping[str, Any]) -> DataSource | None:
         """The source as this project is to have it."""
         if source is not None and source.path is not None and is_project(source.path):
@@ -56,14 +53,26 @@ class NamedProject:
         return replace(source, may_be_rescored=True) if isinstance(source, FrameSource) else source
 
     def opening(self, source: DataSource | None, options: Mapping[str, Any]) -> Opening:
-        """For a project that exists. A file that is one of its runs is opened as that run."""
+        """For a project that exists. Data that is one of its runs is opened as that run."""
         if source is None:
             return FileSource(self.path), {**options, "run": self.run}
-        run = self.run
-        if run is None and source.path is not None:
-            own_run = Project(self.path).state.run_of(source.path)
-            run = None if own_run is None else own_run.name
-        return source, {**options, "project": self.path, "run": run}
+        return source, {**options, "project": self.path, "run": self.run or self._run_of(source)}
+
+    def _run_of(self, source: DataSource) -> str:
+        """Other data would take on some run's labels, and its reviews would be filed there."""
+        project = Project(self.path)
+        if len(project.runs) == 1:
+            return project.run.name
+        run = project.state.run_of(source.path) if source.path else None
+        if run is None:
+            fingerprint = fingerprint_of(source)
+            run = next((run for run in reversed(project.runs) if fingerprint and run.fingerprint == fingerprint), None)
+        if run is None:
+            raise InputError(
+                f"{self.path.name} has {len(project.runs)} runs, and nothing says which of them this data is.",
+                f"Name it, as in run={project.run.name!r}. With a new name, show adds it as the next run.",
+            )
+        return run.name
 
     def opening_for_window(self, source: DataSource | None, options: Mapping[str, Any]) -> Opening:
         """The window saves as it goes, so the project, or a run of a new name, is stored before it opens."""
@@ -74,7 +83,10 @@ class NamedProject:
         elif source is not None and self._lacks_run():
             add_run(self.path, source, options, name=self.run)
         opened, opening_options = self.opening(source, options)
-        if source is None or source.path is None:
+        if source is None:
+            return opened, opening_options
+        if source.path is None:
+            _remember_frame(Project(self.path, opening_options["run"]), source)
             return opened, opening_options
         # Given a file, the window would point the run to it.
         del opening_options["project"]
@@ -103,7 +115,16 @@ class NamedProject:
         project = Project.create(self.path, source.path if source else None, settings)
         if name is not None:
             project.rename_run(project.run, name)
+        if source is not None:
+            _remember_frame(project, source)
         return project
+
+
+def _remember_frame(project: Project, source: DataSource) -> None:
+    """So that it leads back to its run. A run that has a file keeps it, and a project may be read-only."""
+    if source.path is None and project.data_path is None:
+        with suppress(InputError):
+            project.set_fingerprints({project.run.id: fingerprint_of(source)})
 
 
 def run_option(source: DataSource | None, run: str | None) -> dict[str, Any]:

@@ -22,6 +22,8 @@ def source_and_options(
 ) -> tuple[DataSource | None, dict[str, Any]]:
     _check_keywords(options)
     source = None if data is None else as_source(data)
+    if isinstance(source, FrameSource):
+        options = _with_tuples_as_names(source, options)
     arrays = {name: value for name, value in options.items() if _may_hold_values(name, value)}
     names: dict[str, Any] = {}
     if source is not None and not isinstance(source, FrameSource):
@@ -38,6 +40,22 @@ def _check_keywords(options: Mapping[str, Any]) -> None:
         if name not in SPECS:
             alike = difflib.get_close_matches(name, SPECS, n=1)
             raise InputError(f"There is no option {name!r}.", f"Did you mean {alike[0]!r}?" if alike else "")
+
+
+def _with_tuples_as_names(source: FrameSource, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Under several rows of headings, a column's name is a tuple."""
+    names = {str(name) for name in source.frame.columns if isinstance(name, tuple)}
+    if not names:
+        return dict(options)
+
+    def as_name(value: Any) -> Any:
+        return str(value) if isinstance(value, tuple) and str(value) in names else value
+
+    named = dict(options)
+    for keyword in options.keys() & {*_ONE_COLUMN, *_SEVERAL_COLUMNS}:
+        value = options[keyword]
+        named[keyword] = list(map(as_name, value)) if isinstance(value, list) else as_name(value)
+    return named
 
 
 def _may_hold_values(keyword: str, value: object) -> bool:

@@ -4,14 +4,17 @@ import os
 import re
 import shutil
 import weakref
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from misslens.analysis.plan import with_options
 from misslens.core.errors import InputError
 from misslens.project.atomic import atomic_write, cannot_write_error
+from misslens.project.project_file import ProjectFile
+from misslens.project.store import SUFFIX, Project
 from misslens.reading.formats.dataframes import write_parquet
 from misslens.reading.sources import FileSource, as_frame, type_name
 from misslens.settings.settings import FILE_LISTS, FILES
@@ -20,15 +23,17 @@ from misslens.temporary_files import scratch_folder
 _DIGEST_DIGITS_IN_NAME = 12
 _WORDS_FOR_KEYWORDS = {"against": "earlier", "against_labels": "earlier labels", "compare_file": "compared"}
 _FILE_NAME = re.compile(r'[^\x00-\x1f/\\:*?"<>|.][^\x00-\x1f/\\:*?"<>|]{0,99}')
+_IN_USE: "weakref.WeakSet[FrameFiles]" = weakref.WeakSet()
 
 
 class FrameFiles:
     """The copies of one call's tables. Those that no project needs are deleted along with this object."""
 
-    def __init__(self, kept_in: Path | None) -> None:
-        self._kept_in = kept_in
-        """The folder for copies that a project will refer to."""
-        self._newly_kept: list[Path] = []
+    def __init__(self, kept_for: Path | None) -> None:
+        self._project_path = kept_for
+        """Of the project that will refer to the copies."""
+        self._kept: list[Path] = []
+        _IN_USE.add(self)
 
     def as_paths(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """The options, with the path of a copy in the place of each table."""
@@ -40,13 +45,38 @@ class FrameFiles:
                 paths[keyword] = self._paths_of_several(keyword, value)
         return {**options, **paths}
 
-    def discard(self) -> None:
-        """Deletes the copies that were made for a project that did not come about."""
-        for path in self._newly_kept:
-            with suppress(OSError):
-                path.unlink()
-                path.parent.rmdir()
-                path.parent.parent.rmdir()
+    def prune(self, *, is_refused: bool = False) -> None:
+        """Deletes the copies that no project in that folder names, and that no result in this process reads."""
+        if self._project_path is None:
+            return
+        if is_refused:
+            self._kept.clear()
+        folder = _frames_folder(self._project_path)
+        with suppress(OSError, InputError):
+            copies = list(folder.glob("*/*"))
+            if not copies:
+                return
+            needed = {path.resolve() for files in _IN_USE for path in files._kept}
+            needed.update(_files_of_projects_in(folder.parent))
+            for path in copies:
+                if path.resolve() not in needed and _is_a_copy(path):
+                    path.unlink()
+            _remove_if_empty([*(path.parent for path in copies), folder])
+
+    def withdraw_from(self, project: Project) -> None:
+        """Takes the temporary copies out of a project's settings, so that it still opens once they are gone."""
+        if "_scratch" not in vars(self):
+            return
+        scratch = self._scratch.resolve()
+        for run in project.runs:
+            on_run = Project(project.path, run)
+            before = on_run.settings
+            changes: dict[str, Any] = {}
+            for name, files in _files_in(before.stated()).items():
+                lasting = [file for file in files if not Path(file).resolve().is_relative_to(scratch)]
+                if lasting != files:
+                    changes[name] = lasting or None
+            on_run.save_changes(before=before, after=with_options(before, changes))
 
     def _paths_of_several(self, keyword: str, value: Any) -> Any:
         if isinstance(value, Mapping):
@@ -75,7 +105,7 @@ class FrameFiles:
             write_parquet(frame, copy)
         except InputError as error:
             raise InputError(f"In {keyword}: {error.cause}", error.remedy) from None
-        return copy if self._kept_in is None else self._keep(copy, self._kept_in)
+        return copy if self._project_path is None else self._keep(copy, _frames_folder(self._project_path))
 
     @cached_property
     def _scratch(self) -> Path:
@@ -94,9 +124,41 @@ class FrameFiles:
                 raise cannot_write_error(folder, error) from None
             with atomic_write(path) as draft:
                 shutil.copyfile(copy, draft)
-            self._newly_kept.append(path)
+        self._kept.append(path)
         copy.unlink()
         return path
+
+
+def _frames_folder(project_path: Path) -> Path:
+    """Beside the project, so that the two can be moved together."""
+    return project_path.with_name(f"{project_path.stem}-frames")
+
+
+def _is_a_copy(path: Path) -> bool:
+    """It is filed under its own digest, which no file of the user's is."""
+    digest = path.parent.name
+    is_filed = len(digest) == _DIGEST_DIGITS_IN_NAME and path.is_file()
+    return is_filed and FileSource(path).fingerprint().startswith(digest)
+
+
+def _files_of_projects_in(folder: Path) -> Iterator[Path]:
+    """A saved copy of a project names the same files. Raises `InputError` if one cannot be read."""
+    for path in folder.glob(f"*{SUFFIX}"):
+        state = ProjectFile(path).open()
+        for run in (*state.runs, *state.removed_runs):
+            for files in _files_in(run.own_settings).values():
+                yield from (Path(file).resolve() for file in files)
+
+
+def _files_in(stated: Mapping[str, Any]) -> dict[str, list[str]]:
+    single = {name: [stated[name]] for name in FILES if name in stated}
+    return single | {name: list(stated[name]) for name in FILE_LISTS if name in stated}
+
+
+def _remove_if_empty(folders: Iterable[Path]) -> None:
+    for folder in folders:
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def _default_name(keyword: str) -> str:

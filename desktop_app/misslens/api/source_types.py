@@ -12,18 +12,16 @@ import pandas as pd
 from misslens.core.arrays import Ints
 from misslens.core.text import PADDING, name_key
 from misslens.reading.engine.table import Table
-from misslens.reading.engine.table_part import SHEET, TEXT
+from misslens.reading.engine.table_part import TEXT
 from misslens.reading.formats.dataframes import with_index_as_columns
 from misslens.reading.formats.frame_columns import as_text
 from misslens.reading.joins import SCORES_FILE_SUFFIX
 from misslens.reading.loading import LoadedData
 from misslens.reading.sources import FrameSource
+from misslens.review.identity.keys import CaseKeys
 
 _WHOLE_NUMBER = r"0|-?[1-9][0-9]*"
-_FRACTION = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]+)?"
-"""A code such as 007, or one too long for a float, is no number."""
 _MISSING_WORDS = ("", "NA", "NaN", "nan", "N/A", "null", "NULL")
-_ORIGINS_WITH_DECIMAL_POINTS = (",", SHEET, "")
 _DTYPES = {
     "BOOLEAN": "bool",
     "FLOAT": "float32",
@@ -68,13 +66,13 @@ class SourceTypes:
         is_from_log = log is not None and name in log.columns
         if column is not None and not is_from_log and self._are_in_frame(rows).all():
             return column.iloc[rows].reset_index(drop=True)
-        return self.values(name, texts, with_fractions=True)
+        return self.values(name, texts)
 
-    def values(self, name: str, texts: Sequence[str], *, with_fractions: bool = False) -> "pd.Series[Any]":
+    def values(self, name: str, texts: Sequence[str]) -> "pd.Series[Any]":
         """What these texts stand for in the column of this name."""
         column = self.frame_column(name)
         if column is None:
-            column = pd.Series(dtype=self._dtype_in_file(name, with_fractions=with_fractions))
+            column = pd.Series(dtype=self._dtype_in_file(name))
         return typed_like(column, texts)
 
     def index(self, rows: Ints) -> "pd.Index[Any]":
@@ -94,10 +92,10 @@ class SourceTypes:
         size = 0 if self._frame is None or self._loaded.settings.qrels else len(self._frame)
         return (rows >= 0) & (rows < size)
 
-    def _dtype_in_file(self, name: str, *, with_fractions: bool) -> str:
+    def _dtype_in_file(self, name: str) -> str:
         loaded = self._loaded
         # A join turns the ids into text.
-        is_id = name_key(name) in map(name_key, loaded.settings.id)
+        is_id = name_key(name) in map(name_key, CaseKeys(loaded).id_names)
         table = loaded.inputs.scores(loaded.settings) if is_id else loaded.table
         if table.names.count(name) != 1:
             return "str"
@@ -107,25 +105,18 @@ class SourceTypes:
             is_fraction = sql_type.startswith("DECIMAL") and sql_type.endswith(")") and not sql_type.endswith(",0)")
             return "float64" if is_fraction else _DTYPES.get(sql_type, "str")
         has_no_types = bool(table.origins[column] or table.encoding)
-        if not has_no_types or (is_id and loaded.settings.qrels):
-            return "str"
-        has_decimal_points = (
-            table.origins[column] in _ORIGINS_WITH_DECIMAL_POINTS and loaded.settings.decimal != "comma"
-        )
-        return _dtype_of_texts(table, column, with_fractions=with_fractions and has_decimal_points)
+        # Only an id need become a number, as pandas makes it one.
+        may_be_numbered = has_no_types and is_id and not loaded.settings.qrels
+        return "int64" if may_be_numbered and _has_only_whole_numbers(table, column) else "str"
 
 
-def _dtype_of_texts(table: Table, column: int, *, with_fractions: bool) -> str:
+def _has_only_whole_numbers(table: Table, column: int) -> bool:
     """The whole column decides, so that the type does not depend on which cases are errors."""
     missing_words = ", ".join(f"'{word}'" for word in _MISSING_WORDS)
     cells = f"SELECT {table.trimmed_sql(column)} AS cell FROM {table.hold([column])}"
     is_whole = f"regexp_full_match(cell, '{_WHOLE_NUMBER}') AND TRY_CAST(cell AS BIGINT) IS NOT NULL"
-    is_fraction = f"regexp_full_match(cell, '{_FRACTION}')"
-    query = f"SELECT bool_and({is_whole}), bool_and({is_fraction}) FROM ({cells}) WHERE cell NOT IN ({missing_words})"
-    are_whole, are_fractions = table.database.rows(query)[0]
-    if are_whole:
-        return "int64"
-    return "float64" if are_fractions and with_fractions else "str"
+    query = f"SELECT bool_and({is_whole}) FROM ({cells}) WHERE cell NOT IN ({missing_words})"
+    return bool(table.database.rows(query)[0][0])
 
 
 def typed_like(column: "pd.Series[Any]", texts: Sequence[str]) -> "pd.Series[Any]":

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from misslens.api.source_rows import SourceRows
 from misslens.reading.engine.file_signatures import FileChanged
@@ -68,6 +68,11 @@ class Tables(Mapping[str, "pd.DataFrame"]):
 
     def __contains__(self, name: object) -> bool:
         return name in self._builders
+
+    def get(self, name: str, default: Any = None) -> Any:
+        if name not in self:
+            return default
+        return self[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._builders)

@@ -5,9 +5,10 @@ from contextlib import closing
 from pathlib import Path
 
 from misslens.analysis.analysis import Analysis, open_analysis
-from misslens.analysis.earlier_names import in_todays_names
-from misslens.analysis.plan import check_is_project
+from misslens.analysis.plan import OpeningPlan, check_is_project
 from misslens.analysis.reviews import open_review_index
+from misslens.analysis.run_fingerprints import accept_files
+from misslens.analysis.run_loading import load_planned
 from misslens.cli.terminal import say
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_count, quoted
@@ -18,7 +19,6 @@ from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.project.places import remember_project_of_run, user_name
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
-from misslens.reading.loading import load_data
 from misslens.reports.content.causes import tagged_sentence
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import export_review_sheet, write_review_sheet
@@ -57,10 +57,11 @@ def _locate_data(project: Project, data: Path) -> str:
             "Name the run that has moved with --run.",
         )
     with closing(Inputs(data)) as inputs:
-        loaded = load_data(inputs, in_todays_names(inputs, project.settings))
+        loaded, _ = load_planned(inputs, OpeningPlan(inputs.source, project.settings, project), {})
         review_index = open_review_index(project, loaded)
         project.save(data.resolve(), project.settings)
         if len(project.runs) > 1:
+            accept_files(project, [project.run])
             remember_project_of_run(project)
         matched = format_count(len(review_index.reviews), "review")
         return f"{matched} found their cases in {data.name}; {len(review_index.unmatched):,} did not."

@@ -27,6 +27,10 @@ class Question(InputError):
         super().__init__(cause, remedy)
         self.choices = tuple(choices)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that it can come back from a worker process."""
+        return type(self), (self.cause, self.remedy, self.choices)
+
 
 class Cancelled(Exception):
     """The user no longer wants this work."""

@@ -36,6 +36,14 @@ WARNING_KINDS = {
     "runs-share-log": WarningKind(
         "Incidents of the other run are counted", "Add each as a run, with its own log or its own --from and --until."
     ),
+    "run-file-changed": WarningKind(
+        "A run's file was overwritten",
+        "Put it back, and keep each delivery in a file of its own. If it is a correction, accept it with "
+        "misslens reviews locate PROJECT FILE --run NAME.",
+    ),
+    "run-stands-apart": WarningKind(
+        "This run has its former settings", "If the column has another name in this run, give --renamed."
+    ),
     "earlier-run-doubtful": WarningKind(
         "The earlier run may be misread", "Evaluate it alone to see why. Give it its own labels with --against-labels."
     ),

@@ -5,11 +5,12 @@ The shared settings call it by the name that its file had at first, such as "sco
 
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import PurePath
 from typing import Any
 
+from misslens.evaluation.comparison.names import MAIN_FILE, column_in, file_names
 from misslens.project.runs import COMPARISON_SETTINGS, Run
 from misslens.settings.current_policy import DETECTOR_SETTINGS
+from misslens.settings.topics.comparison import PER_DETECTOR_SETTINGS
 
 _NAMING_DETECTORS = {
     *DETECTOR_SETTINGS,
@@ -38,26 +39,57 @@ def first_file_names(run_before: Run, files_now: Sequence[str]) -> dict[str, str
 
 
 def as_shared(options: Mapping[str, Any], run: Run) -> dict[str, Any]:
-    return with_files_renamed(options, _first_names_in_use(run))
+    return _renamed_in(run, options, _first_names_in_use(run))
 
 
 def as_in_run(options: Mapping[str, Any], run: Run) -> dict[str, Any]:
-    return with_files_renamed(options, {first: name for name, first in _first_names_in_use(run).items()})
+    return _renamed_in(run, options, {first: name for name, first in _first_names_in_use(run).items()})
+
+
+def _renamed_in(run: Run, shared: Mapping[str, Any], new_names: Mapping[str, str]) -> dict[str, Any]:
+    renamed = with_files_renamed({**run.own_settings, **shared}, new_names)
+    return {name: renamed[name] for name in shared}
 
 
 def with_files_renamed(options: Mapping[str, Any], new_names: Mapping[str, str]) -> dict[str, Any]:
-    """Wherever the options say "COLUMN in FILE"."""
+    """Wherever the options say "COLUMN in FILE", or call a detector by its file alone."""
+    renamed = dict(options)
     if not new_names:
-        return dict(options)
-    longest_first = sorted(new_names, key=len, reverse=True)
-    mention = re.compile(f"(?<= in )(?:{'|'.join(map(re.escape, longest_first))})(?![\\w-])")
+        return renamed
+    short_names = _with_stems(new_names, options)
+    for name, value in options.items():
+        if name in _NAMING_DETECTORS:
+            value = _replaced(value, new_names, before=r"(?<= in )", after=r"(?![\w-])")
+        if name in PER_DETECTOR_SETTINGS:
+            value = _replaced(value, short_names, before="^", after="(?==)")
+        if name == "require":
+            value = _replaced(value, short_names, before=r"(?<=^detectors\.)", after=r"(?=\.)")
+        renamed[name] = value
+    return renamed
 
-    def renamed(value: Any) -> Any:
-        if isinstance(value, str):
-            return mention.sub(lambda match: new_names[match[0]], value)
-        return tuple(map(renamed, value)) if isinstance(value, tuple | list) else value
 
-    return {name: renamed(value) if name in _NAMING_DETECTORS else value for name, value in options.items()}
+def _with_stems(new_names: Mapping[str, str], options: Mapping[str, Any]) -> dict[str, str]:
+    """A column that is named like a file keeps that name."""
+    columns = {text.removesuffix(column_in("", MAIN_FILE)) for text in options.get("compare", ())}
+    columns.add(options.get("score"))
+    stems = {_stem(old): _stem(new) for old, new in new_names.items() if _stem(old) not in columns}
+    return stems | dict(new_names)
+
+
+def _stem(name: str) -> str:
+    return name.rpartition("/")[2].partition(".")[0]
+
+
+def _replaced(value: Any, new_names: Mapping[str, str], *, before: str, after: str) -> Any:
+    """`before` and `after` are the patterns between which a name stands."""
+    if isinstance(value, tuple | list):
+        return tuple(_replaced(item, new_names, before=before, after=after) for item in value)
+    if not isinstance(value, str):
+        return value
+    by_folded_name = {old.lower(): new for old, new in new_names.items()}
+    names = "|".join(map(re.escape, sorted(new_names, key=len, reverse=True)))
+    pattern = re.compile(f"{before}(?:{names}){after}", re.IGNORECASE)
+    return pattern.sub(lambda match: new_names.get(match[0]) or by_folded_name.get(match[0].lower(), match[0]), value)
 
 
 def _first_names_in_use(run: Run) -> dict[str, str]:
@@ -67,4 +99,4 @@ def _first_names_in_use(run: Run) -> dict[str, str]:
 
 
 def _names(files: Sequence[str]) -> list[str]:
-    return [PurePath(file).name for file in files]
+    return list(file_names(files).values())

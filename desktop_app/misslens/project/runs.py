@@ -51,6 +51,10 @@ class Run:
     """As it stood when the run was added; see `policy_options`. None for the run that the project began with."""
     first_file_names: Mapping[str, str] = field(default_factory=dict, hash=False)
     """By the name of a compared file, the name that the same detector's file had in the first run that had one."""
+    fingerprint: str | None = None
+    """Of its data, to tell when its file is overwritten or its DataFrame is given again."""
+    former_settings: Mapping[str, Any] | None = field(default=None, hash=False)
+    """The shared settings as they stood until the next run was added."""
     id: str = field(default_factory=new_uid)
     """What its reviews, audits and locks are filed under. It outlasts a change of name."""
     added: str = field(default_factory=now)

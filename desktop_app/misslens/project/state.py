@@ -70,6 +70,19 @@ class ProjectState:
         still_needed = {name: self.shared[name] for name in state._dormant_in(settings)}
         return replace(state, shared=still_needed | as_shared(shared, run))
 
+    def as_formerly_for(self, run: Run) -> "ProjectState":
+        return replace(self, shared=run.former_settings or {})
+
+    def with_former_settings(self, run: Run, settings: Settings) -> "ProjectState":
+        """Stores these settings for `run` alone."""
+        state = self.as_formerly_for(run).with_settings(run, settings)
+        run = replace(state.find(run.id) or run, former_settings=state.shared)
+        return self._with_run(run)
+
+    def with_fingerprints(self, by_run_id: Mapping[str, str | None]) -> "ProjectState":
+        runs = tuple(replace(run, fingerprint=by_run_id.get(run.id, run.fingerprint)) for run in self.runs)
+        return replace(self, runs=runs)
+
     def _with_run(self, changed: Run) -> "ProjectState":
         def updated(runs: tuple[Run, ...]) -> tuple[Run, ...]:
             return tuple(changed if run.id == changed.id else run for run in runs)
@@ -83,7 +96,9 @@ class ProjectState:
         if returning is not None:
             run = replace(run, id=returning.id)
         removed_runs = tuple(old for old in self.removed_runs if old is not returning)
-        return replace(self, runs=(*self.runs, run), removed_runs=removed_runs)
+        *earlier, latest = self.runs
+        latest = replace(latest, former_settings=self.shared)
+        return replace(self, runs=(*earlier, latest, run), removed_runs=removed_runs)
 
     def with_runs_of_copy(self, lacking: Sequence[Run], present: Sequence[Run]) -> "ProjectState":
         """Gains these runs of another project: those that are `present` there in the order of their adding."""

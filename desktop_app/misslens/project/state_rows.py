@@ -43,6 +43,8 @@ def _encode_run(project_path: Path, run: Run) -> dict[str, Any]:
         "settings": options,
         "policy": run.policy,
         "first_file_names": run.first_file_names,
+        "fingerprint": run.fingerprint,
+        "former_settings": run.former_settings,
     }
 
 
@@ -66,6 +68,8 @@ def _decode_run(project_path: Path, stored: Mapping[str, Any]) -> Run:
         own_settings=_options_in(project_path, stored),
         policy=stored["policy"],
         first_file_names=stored.get("first_file_names", {}),
+        fingerprint=stored.get("fingerprint"),
+        former_settings=stored.get("former_settings"),
         id=stored["id"],
         added=stored["added"],
     )

@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -51,6 +51,8 @@ class Project:
         """run: a run or its name. By default it is the latest."""
         self.path = path.absolute()
         self.journal = Journal()
+        self.apart_because = ""
+        """Why the shared settings do not suit this run, if it has its former ones instead."""
         self._file = ProjectFile(self.path)
         self._bookmarks = dict.fromkeys(RecordTable, _NOTHING_READ)
         self._sync_lock = threading.Lock()
@@ -80,11 +82,22 @@ class Project:
     def turn_to(self, run: str | Run) -> None:
         """Moves to another run, before any data is opened with this project."""
         self.run = (self.state.find(run.id) or run) if isinstance(run, Run) else run_named(str(run), self.runs)
-        self.settings = self.settings_of(self.run)
+        self.settings = self._settings_in(self.state, self.run)
 
     def reopened(self) -> "Project":
         """The same run, read afresh from the file."""
-        return Project(self.path, self.run)
+        return self.standing_apart(self.apart_because) if self.apart_because else Project(self.path, self.run)
+
+    @property
+    def can_stand_apart(self) -> bool:
+        return self.run.former_settings is not None and self.run.id != self.runs[-1].id
+
+    def standing_apart(self, reason: str) -> "Project":
+        """The same run under its former settings. What is saved there changes no other run."""
+        project = Project(self.path, self.run)
+        project.apart_because = reason
+        project.turn_to(project.run)
+        return project
 
     @property
     def runs(self) -> tuple[Run, ...]:
@@ -134,7 +147,7 @@ class Project:
 
         def change(stored: ProjectState) -> ProjectState:
             run = stored.find(self.run.id) or self.run
-            stored_settings = stored.settings_of(run)
+            stored_settings = self._settings_in(stored, run)
             settings = with_changes(stored_settings, before=before, after=after)
             location = run.data_path if data in (None, self.data_path) else data
             if settings == stored_settings and location == run.data_path:
@@ -147,9 +160,8 @@ class Project:
     def save_view(self) -> None:
         self._change_state(lambda stored: replace(stored, view=self.view))
 
-    def add_run(self, name: str, data: Path | None, settings: Settings, records: Sequence[Record] = ()) -> "Project":
+    def add_run(self, run: Run, settings: Settings, records: Sequence[Record] = ()) -> "Project":
         """Stores the run that follows this one, which must be the latest, and returns the project on it."""
-        run = Run(name, data and data.resolve())
 
         def change(stored: ProjectState) -> ProjectState:
             latest = stored.runs[-1]
@@ -162,6 +174,9 @@ class Project:
 
         self._sync(change, records)
         return Project(self.path, self.runs[-1])
+
+    def set_fingerprints(self, by_run_id: Mapping[str, str | None]) -> None:
+        self._change_state(lambda stored: stored.with_fingerprints(by_run_id))
 
     def rename_run(self, run: Run, name: str) -> None:
         self._change_state(lambda stored: stored.with_run_renamed(run.id, name))
@@ -180,14 +195,18 @@ class Project:
         if not path_exists(path):
             with suppress(NameTakenError):
                 ProjectFile(path).create(state, list(self.journal.by_uid.values()))
-                return Project(path, self.run)
+                return self._as_in_copy(Project(path, self.run))
         target = Project(path)
         target.view |= self.view
         if len(self.runs) == 1 and target.path != self.path:
             _turn_to_run_of(target, data)
         target.turn_to(target.take_in(self))
+        target = self._as_in_copy(target)
         target.save(data, settings)
         return target
+
+    def _as_in_copy(self, copy: "Project") -> "Project":
+        return copy.standing_apart(self.apart_because) if self.apart_because and copy.can_stand_apart else copy
 
     def take_in(self, other: "Project") -> Run:
         """Adds the runs and records of a copy that this project lacks. Returns the run here that `other` is on."""
@@ -210,7 +229,11 @@ class Project:
         run = stored.find(self.run.id) or self.run
         if len(stored.runs) == 1 and run.name == default_run_name(run.data_path):
             run = replace(run, name=default_run_name(data))
-        return stored.with_settings(replace(run, data_path=data and data.resolve()), settings)
+        run = replace(run, data_path=data and data.resolve())
+        return stored.with_former_settings(run, settings) if self.apart_because else stored.with_settings(run, settings)
+
+    def _settings_in(self, stored: ProjectState, run: Run) -> Settings:
+        return (stored.as_formerly_for(run) if self.apart_because else stored).settings_of(run)
 
     def _take_state(self, state: ProjectState) -> None:
         """A run that another window has removed stays open here, so that no review is refused."""

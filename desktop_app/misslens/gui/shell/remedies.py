@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from misslens.analysis.detector_options import options_to_reverse
+from misslens.analysis.run_fingerprints import accept_files, overwritten_runs
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -148,6 +149,25 @@ def _check_reading(workspace: Workspace) -> Remedy | None:
     return Remedy("See the data", partial(workspace.dialog_wanted.emit, DialogId.LAYOUT))
 
 
+def _accept_run_files(workspace: Workspace) -> Remedy | None:
+    project = workspace.analysis.project
+    if project is None:
+        return None
+
+    def accept() -> None:
+        if workspace.attempt(partial(accept_files, project, overwritten_runs(project))):
+            workspace.put(workspace.changes.latest, loaded=workspace.loaded)
+
+    return Remedy("It is a correction", accept)
+
+
+def _open_latest_run(workspace: Workspace) -> Remedy | None:
+    project = workspace.analysis.project
+    if project is None:
+        return None
+    return Remedy("Go to the latest run", partial(workspace.run_wanted.emit, project.runs[-1], None))
+
+
 def _clear_unused_options(workspace: Workspace) -> Remedy:
     return _change("Clear it", dict.fromkeys(unused_options(workspace.settings)), workspace)
 
@@ -161,6 +181,8 @@ REMEDIES: dict[str, _Offer] = {
     "worse-than-chance": _reverse_direction,
     "log-barely-overlaps": partial(_open_form, "Check the time zones", "incidents_timezone"),
     "runs-share-log": partial(_open_form, "Bound the time", "from_"),
+    "run-file-changed": _accept_run_files,
+    "run-stands-apart": _open_latest_run,
     "earlier-run-doubtful": partial(_open_form, "Check its files", "against"),
     "held-out-scale": partial(_open_form, "Check the file", "held_out"),
     "threshold-carried-over": partial(_change, "Clear it", dict.fromkeys(SCALE_SETTINGS)),

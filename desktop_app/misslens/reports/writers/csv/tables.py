@@ -40,6 +40,8 @@ from misslens.reports.writers.json.values import Json, strict
 
 _FIGURE_SECTIONS = ("held_out", "current", "what_if", "comparison", "audit", "at_prevalence", "agreement", "review")
 """The sections of the JSON that are each laid out like the summary, in a file of the same name."""
+_SETTINGS_ONCE_SINGLE = ("compare", "compare_file", "compare_threshold")
+"""Scripts read `settings.compare`, so a lone value is not numbered."""
 _SECTIONS_NOT_IN_SUMMARY = (*_FIGURE_SECTIONS, "rules", "parts", "alert_rules", "slices", "periods", "warnings")
 
 CSV_TABLE_NAMES = (
@@ -214,7 +216,11 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
 def _summary_table(report: ReportData, sections: Json) -> CsvTable:
     summary = {"data": report.name, "decision": decision_in_words(report.evaluation)}
     summary |= {key: section for key, section in sections.items() if key not in _SECTIONS_NOT_IN_SUMMARY}
-    summary["settings"] = strict(without_folders(report.evaluation.settings).stated())
+    settings = strict(without_folders(report.evaluation.settings).stated())
+    for name in _SETTINGS_ONCE_SINGLE:
+        if len(settings.get(name, ())) == 1:
+            settings[name] = settings[name][0]
+    summary["settings"] = settings
     return figures_table(summary)
 
 
