@@ -136,6 +136,21 @@ def test_a_failed_gate_is_written_everywhere_and_names_the_regressed_cases(run, 
     assert pd.read_csv(tmp_path / "tables" / "regressions.csv").id.tolist() == costliest_first
 
 
+def test_a_version_is_named_by_its_file_and_the_cases_that_only_it_catches_are_all_listed(run, tmp_path):
+    old = pd.DataFrame({"id": range(300), "label": [1] * 200 + [0] * 100})
+    old["score"] = 0.1 + 0.8 * old.label
+    old.to_csv(tmp_path / "v1.csv", index=False)
+    old.assign(score=old.score.mask(old.id < 120, 0.2)).to_csv(tmp_path / "v2.csv", index=False)
+    figures = ("v1.csv.only_it_catches<=0", "v1.recall>=1", "score in v1.csv.only_main_catches<=0", "v2.csv.rank<=1")
+    options = [f"--require=detectors.{figure}" for figure in figures]
+
+    result = run("report", "v2.csv", *ROLES, "--compare-file", "v1.csv", *options, "--csv", "tables")
+    assert result.status == 3
+    assert pd.read_csv(tmp_path / "tables" / "requirements.csv").value.tolist() == [120, 1, 0, 2]
+    assert "120 cases caught by “v1.csv” and missed by “v2.csv”: " in result.err
+    assert sorted(pd.read_csv(tmp_path / "tables" / "regressions.csv").id) == list(range(120))
+
+
 def test_the_newly_missed_since_an_earlier_run_are_named(run, data, tmp_path):
     before = pd.read_csv(data, dtype=str)
     now = before.assign(score=before.rival).sample(frac=1, random_state=0)

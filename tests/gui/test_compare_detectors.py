@@ -57,10 +57,12 @@ def test_every_count_of_every_detector_leads_to_its_cases(analyst, loans):
 
     click_in_ranking(analyst, page, "score_v2", "Missed")
     assert opened_ids(analyst) == missed["score_v2"]
-    click_in_ranking(analyst, page, "score_v2", "Only it catches")
+    click_in_ranking(analyst, page, "score_v2", "Caught alone")
     assert opened_ids(analyst) == (missed["score"] & missed["score_v3"]) - missed["score_v2"]
     only_main = missed["score_v2"] - missed["score"]
     analyst.click(f"Caught by “score”, not “score_v2”: {len(only_main)}")
+    headline = analyst.analysis_view.page(PageId.REVIEW).detail.headline
+    assert headline.text() == "Missed by “score_v2”, caught by “score”"
     assert opened_ids(analyst) == only_main
 
     table = page.shown_source.pair.table
@@ -99,7 +101,10 @@ def test_detectors_are_added_matched_set_made_main_and_removed(analyst, loans):
 
     analyst.click("Remove “score_v2”")
     caught = ranked(analyst, page)["score_v3"]["Caught"]
-    click_in_ranking(analyst, page, "score_v3", "")
+    click_in_ranking(analyst, page, "score_v3", "Detector")
+    analyst.press(Key.Key_Right)
+    analyst.press(Key.Key_Return)
+    assert analyst.workspace.settings.compare_direction == ()
     assert analyst.workspace.settings.score == "score_v3"
     assert analyst.matrix[0] == caught
     assert set(ranked(analyst, page)) == {"score", "score_v3"}
@@ -122,6 +127,22 @@ def test_no_figure_of_an_earlier_threshold_stays_in_sight(analyst, loans):
     assert analyst.workspace.settings.slice == ()
 
 
+def test_the_difference_opens_on_the_column_where_the_two_differ(analyst, loans, tmp_path):
+    loans["desk"] = loans.index.map(lambda row: "abc"[row % 3])
+    loans["score_v2"] = loans.score.mask(loans.desk == "b", 0)
+    loans.to_csv(tmp_path / "desks.csv", index=False)
+    analyst.open(tmp_path / "desks.csv", **data.ROLES, threshold=0.5, compare="score_v2", compare_threshold=0.5)
+    source = analyst.page(PageId.COMPARE).shown_source
+    analyst.settle()
+    assert source.pair.picker.currentText() == "By desk"
+    assert analyst.rows(source.pair.table)[0][0] == "b"
+
+    analyst.change(cost_fn=5, cost_fp=1)
+    analyst.pick(source.terms, "Each at its least cost")
+    assert analyst.workspace.settings.choose == "cost"
+    assert analyst.workspace.evaluation.comparison.match.is_by_rule
+
+
 def test_search_runs_are_ranked_by_ndcg_and_not_by_what_they_catch(analyst, tmp_path):
     oracle.write_judgements(tmp_path / "qrels", {"q1": {"a": 3, "b": 1, "c": 1, "x": 0}})
     runs = {"old.run": {"b": 2, "x": 1}, "many.run": {"b": 2, "c": 1}, "top.run": {"a": 2, "x": 1}}
@@ -141,3 +162,4 @@ def test_search_runs_are_ranked_by_ndcg_and_not_by_what_they_catch(analyst, tmp_
     ]
     analyst.click_cell(page.table, 1, 1)
     assert page.shown_source.measures.table_spec.heading[1:3] == ["old.run", "many.run"]
+    assert analyst.workspace.evaluation.ranking.best.name == "score in top.run"

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import precision_recall_curve
+from sklearn.metrics import precision_recall_curve, roc_auc_score
 
 from misslens.reports.content.charts.detector_charts import DetectorCurves
 from misslens.reports.content.detector_names import short_name
 from misslens.reports.content.detectors.section import detector_blocks
+from misslens.reports.content.detectors.significance import brief_tests
 from misslens.reports.content.detectors.verdict import detector_verdict
 from misslens.reports.content.document import Table, Text
 from misslens.reports.writers.pdf.report import render_pdf
@@ -53,20 +54,44 @@ def verdict_of(**options):
         ),
         (
             {"compare": ["worse", "better"], "compare_at": "alerts", **COSTS},
-            "“better” is the best of 3 at equal alerts: it costs 15 (60.0%) less than “score”.",
+            "“better” ranks first of 3 at equal alerts: it costs 15 (60.0%) less than “score”.",
         ),
         (
             {"compare": ["worse", "petty"], "compare_threshold": 0.85, **COSTS},
-            "“score” is the best of 3: the next, “worse”, costs 5 (20.0%) more.",
+            "“score” ranks first of 3: the next, “worse”, costs 5 (20.0%) more.",
         ),
         (
             {"compare": ["better", "petty"]},
-            "“better” is joint best of 3: it catches 1 more than “score”, with 1 fewer false alarm.",
+            "“better” ranks joint first of 3: it catches 1 more than “score”, with 1 fewer false alarm.",
         ),
     ],
 )
 def test_the_verdict_gives_the_winner_the_terms_and_the_size(options, sentence):
-    assert verdict_of(**options).sentence == sentence
+    assert verdict_of(**options).sentence == sentence.removesuffix(".") + ", which could be chance."
+
+
+def test_a_gap_beyond_chance_is_stated_plainly_and_each_test_says_which_way_it_points():
+    # "bold" is ahead at the threshold, and puts the positives that it misses below every negative.
+    cases = pd.concat([CASES.assign(bold=[0.9, 0.8, 0, 0.7, 0.6, 0.3, 0.2, 0.1])] * 200)
+    cases["score"] = cases.score.replace({0.2: 0.45})
+    with open_report(cases, **ROLES, compare="bold") as report:
+        ranking = report.evaluation.ranking
+        verdict = detector_verdict(ranking, report.evaluation.settings)
+    assert roc_auc_score(cases.label, cases.bold) < roc_auc_score(cases.label, cases.score)
+    assert verdict.sentence == "“bold” catches 200 more than “score”, with 200 fewer false alarms."
+    tests = brief_tests(ranking.best_other)
+    assert tests.startswith("Better: caught (p < 0.001), false alarms (p < 0.001). Worse: ROC area (p")
+
+
+def test_a_detector_that_is_cheaper_at_its_own_threshold_is_not_hidden():
+    verdict = verdict_of(compare="better", compare_threshold=0.85, cost_fn=10, cost_fp=20)
+    assert verdict.sentence.startswith("“better” costs 10 (25.0%) less than “score”")
+    assert verdict.at_least_cost.endswith("“better” stays first: it costs 10, and “score” 30.")
+    verdict = verdict_of(compare="better", compare_threshold=0.15, cost_fn=10, cost_fp=20)
+    assert verdict.sentence.startswith("“better” costs 30 (75.0%) more than “score”")
+    assert verdict.at_least_cost == (
+        "With each at its cheapest threshold, “better” comes first: it costs 10, and “score” 30."
+    )
 
 
 def test_a_detector_that_cannot_match_is_not_said_to_be_on_equal_terms():

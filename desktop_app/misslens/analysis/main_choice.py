@@ -29,7 +29,7 @@ def make_main(loaded: LoadedData, evaluation: ScoredEvaluation, name: str) -> Sc
             "Remove the held-out file, or put these scores into a column of both files.",
         )
     options = _options_to_read(row) | options_to_swap(evaluation, name)
-    options |= _threshold_options(row)
+    options |= _without_what_is_inherited(options) | _threshold_options(row)
     if row.comparison is not None and row.comparison.match.is_given:
         # Matched to the new main detector, it would no longer stand where it was seen to lose or win.
         threshold = evaluation.shortest(evaluation.threshold)
@@ -53,6 +53,19 @@ def _options_to_read(row: RankedDetector) -> Options:
         "confidence_of": detector.confidence_of,
         "lower_is_positive": detector.lower_is_positive,
         "strict": settings.strict,
+    }
+
+
+def _without_what_is_inherited(options: Options) -> Options:
+    """Compared detectors are read like the main one anyway, and the copied command is shorter without it."""
+    inherited = {}
+    if not options["lower_is_positive"]:
+        inherited["compare_direction"] = "high"
+    if not options["confidence_of"]:
+        inherited["compare_confidence_of"] = "none"
+    return {
+        setting: [text for text in options[setting] if Entry.read(text).value != value]
+        for setting, value in inherited.items()
     }
 
 

@@ -137,6 +137,10 @@ WARNING_KINDS = {
     ),
     "option-unused": WarningKind("An option has no effect", "Add what it needs, or leave it out."),
 }
+NEVER_RETRIEVED = WarningKind(
+    "Relevant documents were never retrieved", "No reranking finds them: retrieve more, or by another method."
+)
+"""What "unscored-positives" is in a search."""
 _RANKS = {code: rank for rank, code in enumerate(WARNING_KINDS)}
 
 
@@ -148,14 +152,16 @@ class ResultWarning:
     """A stable identifier, for programs. It is a key of `WARNING_KINDS`."""
     text: str
     """The message, for people. It makes sense without the headline."""
+    own_kind: WarningKind | None = None
+    """In place of its code's, where the field has other words for the same thing."""
 
     @property
     def headline(self) -> str:
-        return WARNING_KINDS[self.code].headline
+        return (self.own_kind or WARNING_KINDS[self.code]).headline
 
     @property
     def remedy(self) -> str:
-        return WARNING_KINDS[self.code].remedy
+        return (self.own_kind or WARNING_KINDS[self.code]).remedy
 
     @property
     def rank(self) -> int:

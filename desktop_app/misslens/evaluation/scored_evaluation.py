@@ -162,7 +162,9 @@ class ScoredEvaluation(DataEvaluation):
     @cached_property
     def ranking(self) -> Ranking | None:
         """Every detector on the same cases, best first. None when there is only the main one."""
-        return rank_detectors(self.comparisons) if self.comparisons else None
+        if not self.comparisons:
+            return None
+        return rank_detectors(self.comparisons, [run.ndcg_gain for run in self.compared_search_runs])
 
     @visits_rows
     def with_discordant_counts(self) -> "ScoredEvaluation":

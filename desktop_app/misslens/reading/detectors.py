@@ -19,9 +19,10 @@ from misslens.reading.columns.scores import read_score_column, read_scores
 from misslens.reading.columns.stray_words import assigned_words
 from misslens.reading.compared_columns import find_compared_columns
 from misslens.reading.compared_files import ComparedFiles
+from misslens.reading.detector_titles import titled_after_files
 from misslens.reading.engine.table import Table
 from misslens.reading.inputs import Inputs
-from misslens.reading.other_runs import named_after_files, ranked_once
+from misslens.reading.other_runs import ranked_once
 from misslens.reading.reading_warnings import many_classes_warning
 from misslens.reading.trec import SCORE_FROM_RANK
 from misslens.settings.settings import Settings
@@ -50,10 +51,7 @@ class DetectorReader:
         self.warnings += self._files.warnings
         for scores in compared:
             self._warn_of_many_classes(scores.detector, main)
-        if self.settings.query:
-            main_file = str(self.inputs.source.path or self.inputs.source.name)
-            return named_after_files((main_scores, *compared), main_file, self.settings)
-        return (main_scores, *compared)
+        return titled_after_files((main_scores, *compared), self.inputs.source, self.settings)
 
     def _warn_of_many_classes(self, compared: Detector, main: Detector) -> None:
         """Unless the main detector raises the same warning."""

@@ -1,16 +1,13 @@
 """Opening a search run that is compared with the main one."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from misslens.core.formatting import quoted
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
-from misslens.evaluation.comparison.names import file_names, file_of
-from misslens.evaluation.data.dataset import DetectorScores
+from misslens.evaluation.comparison.names import file_of
 from misslens.reading.engine.table import Table
 from misslens.reading.open_files import OpenFiles
 from misslens.reading.run_columns import RANK_NAMES, SCORE_NAMES
@@ -86,22 +83,6 @@ def ranked_once(files: OpenFiles, run: Table, score: str, *, lower_is_better: bo
         purpose=("other run once", run.name, score),
         made_from=(run, lower_is_better),
         make=lambda: without_repeated_documents(run, score, lower_is_better=lower_is_better),
-    )
-
-
-def named_after_files(
-    detectors: tuple[DetectorScores, ...], main_file: str, settings: Settings
-) -> tuple[DetectorScores, ...]:
-    """Every run's column is called "score", so its file says more. Runs that share a file keep their columns' names."""
-    paths = [scores.detector.file or file_of(scores.detector.score, settings.compare_file) for scores in detectors]
-    if not any(paths):
-        return detectors
-    name_by_path = file_names([main_file, *settings.compare_file])
-    names = [name_by_path[path or main_file] for path in paths]
-    uses = Counter(names)
-    return tuple(
-        replace(scores, detector=replace(scores.detector, run_name=name)) if uses[name] == 1 else scores
-        for scores, name in zip(detectors, names, strict=True)
     )
 
 

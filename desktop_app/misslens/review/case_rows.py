@@ -13,6 +13,7 @@ from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN, Datase
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.labels.case_facts import gather_case_facts
 from misslens.evaluation.policies.deciding import Decision
+from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.reading.loading import LoadedData
@@ -130,6 +131,12 @@ def case_outcomes(evaluation: DataEvaluation, cases: CaseRefs) -> list[CaseOutco
         )
         outcomes.append(outcome)
     return outcomes
+
+
+def cell_at(point: OperatingPoint, case: CaseRef) -> str | None:
+    """Under any detector's policy. None when the case is not counted there."""
+    (is_flagged,) = reaches(_effective_scores(point.split, CaseRefs.of([case])), point.cutoff)
+    return _matrix_cell(point.split, case, flagged=bool(is_flagged))
 
 
 def _matrix_cell(split: Split, case: CaseRef, *, flagged: bool) -> str | None:

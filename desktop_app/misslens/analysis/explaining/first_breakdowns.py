@@ -42,7 +42,7 @@ def find_time_column(loaded: LoadedData) -> str | None:
 
 
 @visits_rows
-def suggest_slices(loaded: LoadedData, evaluation: ScoredEvaluation) -> list[str]:
+def suggest_slices(loaded: LoadedData, evaluation: ScoredEvaluation, most: int = _MOST_SUGGESTIONS) -> list[str]:
     """A few columns to break down by, most telling first. A text is stood for by a condition on its length."""
     described = describing_columns(loaded)
     suggested = []
@@ -55,7 +55,7 @@ def suggest_slices(loaded: LoadedData, evaluation: ScoredEvaluation) -> list[str
             suggested.append(name)
         elif kind is not ColumnKind.TIME:
             with_many_slices.append(name)
-        if len(suggested) == _MOST_SUGGESTIONS:
+        if len(suggested) == most:
             break
     last_resorts = [*with_many_slices, loaded.settings.predicted, *described.suspected]
     return suggested or [name for name in last_resorts if name][:1]

@@ -28,6 +28,12 @@ _QUEUES_OF_CHANGES: dict[Keys, QueueKind] = {
     ("current", "changed", "new_false_alarms"): QueueKind.NEW_FALSE_ALARMS,
     ("current", "changed", "spared_false_alarms"): QueueKind.SPARED_FALSE_ALARMS,
 }
+QUEUES_AGAINST_MAIN: dict[Keys, QueueKind] = {
+    ("only_it_catches",): QueueKind.ONLY_SECOND,
+    ("only_main_catches",): QueueKind.ONLY_FIRST,
+}
+"""By what follows a detector's name."""
+_QUEUES_OF_A_DETECTOR = {**QUEUES_AGAINST_MAIN, ("caught_alone",): QueueKind.CAUGHT_ALONE}
 
 
 def queue_behind(keys: Keys, evaluation: Evaluation) -> QueueKind | None:
@@ -38,6 +44,10 @@ def queue_behind(keys: Keys, evaluation: Evaluation) -> QueueKind | None:
         return _QUEUES_IN_AN_OUTCOME.get(keys[3:5])
     if keys[0] == "change":
         return _QUEUES_OF_CHANGES.get(keys)
+    if keys[0] == "detectors" and keys[2:] in _QUEUES_OF_A_DETECTOR:
+        return _QUEUES_OF_A_DETECTOR[keys[2:]]
+    if keys[0] == "detectors":
+        keys = keys[2:]
     if ("incidents" in keys) != (evaluation.settings.unit == "incidents"):
         return None
     keys = tuple(key for key in keys if key != "incidents")
@@ -53,8 +63,8 @@ def breakdown_by(loaded: LoadedData, evaluation: ScoredEvaluation, column: str) 
 
 
 def cases_behind(keys: Keys, queue: QueueKind, loaded: LoadedData, evaluation: ScoredEvaluation) -> Selection:
-    """Narrows the figure's queue to its slice, if it has one, which visits the rows."""
-    selection = Selection(queue)
+    """Narrows the figure's queue to its detector, or to its slice, which visits the rows."""
+    selection = Selection(queue, detector=keys[1] if keys[0] == "detectors" else None)
     if keys[0] != "slices":
         return selection
     _, column, value, *_ = keys

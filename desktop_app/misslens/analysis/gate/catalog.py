@@ -156,7 +156,7 @@ def _detector() -> Branch:
     return {
         **_OUTCOME,
         "incidents": _DETECTION,
-        **_numbers("threshold rank main matched caught_alone"),
+        **_numbers("threshold rank main matched caught_alone only_it_catches only_main_catches"),
         "difference": _PART_CHANGE,
         "tests": _PAIRED_TESTS,
     }

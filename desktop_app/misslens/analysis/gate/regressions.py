@@ -1,6 +1,9 @@
 """Names the newly missed cases, so that a failed gate says where to look."""
 
-from misslens.analysis.gate.results import Regression
+from collections.abc import Iterable
+
+from misslens.analysis.gate.cases import QUEUES_AGAINST_MAIN
+from misslens.analysis.gate.results import CheckedRequirement, Regression
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -12,25 +15,32 @@ from misslens.review.selection import QueueKind, Selection
 MOST_NAMED = 100
 
 
-def regression_queues(evaluation: Evaluation) -> dict[str, Selection]:
-    """By what they are set against."""
+def regression_queues(evaluation: Evaluation, requirements: Iterable[CheckedRequirement]) -> dict[str, Selection]:
+    """By what they are set against. Only a requirement can say which of two detectors is the one to live up to."""
     queues = {}
     if isinstance(evaluation, ScoredEvaluation) and evaluation.change is not None:
         queues["change"] = Selection(QueueKind.MISSED_SINCE)
     if isinstance(evaluation, ScoredEvaluation) and evaluation.current is not None:
         queues["current"] = Selection(QueueKind.NEWLY_MISSED)
+    for keys in (checked.place.keys for checked in requirements if checked.place is not None):
+        if keys[0] == "detectors" and keys[2:] in QUEUES_AGAINST_MAIN:
+            queues[".".join(keys)] = Selection(QUEUES_AGAINST_MAIN[keys[2:]], detector=keys[1])
     return queues
 
 
 @visits_rows
 def find_regressions(
-    loaded: LoadedData | None, evaluation: Evaluation, *, with_ids: bool = True
+    loaded: LoadedData | None,
+    evaluation: Evaluation,
+    requirements: Iterable[CheckedRequirement],
+    *,
+    with_ids: bool = True,
 ) -> tuple[Regression, ...]:
     """Nothing for a reference against which no case is lost."""
     if loaded is None:
         return ()
     regressions = []
-    for against, selection in regression_queues(evaluation).items():
+    for against, selection in regression_queues(evaluation, requirements).items():
         cases = list_cases(loaded, evaluation, selection)
         if len(cases):
             keys = CaseKeys(loaded).for_listing(list(cases.select(slice(MOST_NAMED)))) if with_ids else []

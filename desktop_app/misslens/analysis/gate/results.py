@@ -26,10 +26,10 @@ class CheckedRequirement:
 
 
 class Regression(NamedTuple):
-    """The cases that are missed now, and were caught in the earlier run or by the current policy."""
+    """The cases that are missed now, and were caught in the earlier run, by the current policy or by a detector."""
 
     against: str
-    """The section of the JSON that describes the reference: "change" or "current"."""
+    """Where the JSON describes the reference: "change", "current", or a figure under "detectors"."""
     selection: Selection
     cases: int
     """Whatever their weights."""

@@ -13,7 +13,7 @@ from misslens.evaluation.comparison.paired_tests import (
     find_discordant_cases,
 )
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.evaluation.thresholds.cost import CostModel
+from misslens.evaluation.thresholds.cost import CheapestThreshold, CostModel
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import Threshold
@@ -30,6 +30,8 @@ class DetectorComparison:
     roc_auc: AreaDifference
     discordant: DiscordantByClass | None
     """None until the evaluation is completed, because counting these visits the rows."""
+    first_cheapest: CheapestThreshold
+    second_cheapest: CheapestThreshold
 
     @property
     def name(self) -> str:
@@ -71,4 +73,6 @@ def compare_detectors(
     first = OperatingPoint(analysis.pair.first, threshold, cost_model, settings)
     match = match_threshold(analysis, first)
     second = OperatingPoint(analysis.pair.second, match.threshold, cost_model, settings)
-    return DetectorComparison(first, second, match, analysis.roc_auc, discordant)
+    return DetectorComparison(
+        first, second, match, analysis.roc_auc, discordant, analysis.first_cheapest, analysis.cheapest
+    )

@@ -26,6 +26,7 @@ class PairAnalysis:
 
     pair: DetectorPair
     roc_auc: AreaDifference
+    first_cheapest: CheapestThreshold
     given_threshold: Threshold | None
     threshold_by_rule: Threshold | None
     """None when there is no rule, or it cannot meet it."""
@@ -39,8 +40,11 @@ def analyse_pairs(
     pairs: tuple[DetectorPair, ...], settings: Settings, earlier: tuple[PairAnalysis, ...]
 ) -> tuple[PairAnalysis, ...]:
     """`earlier` is empty, or of the same pairs in the same unit."""
+    if not pairs:
+        return ()
     given = values_by_detector(settings, "compare_threshold", [pair.second.detector for pair in pairs])
     cost_model = CostModel.from_settings(settings)
+    first_cheapest = cheapest_threshold(pairs[0].first.sweep(settings.unit), cost_model)
     analyses = []
     for index, pair in enumerate(pairs):
         second = pair.second.sweep(settings.unit)
@@ -50,6 +54,7 @@ def analyse_pairs(
         analysis = PairAnalysis(
             pair=pair,
             roc_auc=roc_auc,
+            first_cheapest=first_cheapest,
             given_threshold=None if given_text is None else parse_threshold(given_text),
             threshold_by_rule=_threshold_by_rule(pair.second, settings),
             cheapest=cheapest_threshold(second, cost_model),

@@ -21,6 +21,7 @@ class RankedBy(StrEnum):
     FALSE_ALARMS = "false_alarms"
     F1 = "f1"
     YOUDEN_J = "youden_j"
+    NDCG = "ndcg_at_top"
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,11 +99,17 @@ class Ranking:
         return next((row for row in self.in_order if row.name == name), None)
 
 
-def rank_detectors(comparisons: Sequence[DetectorComparison]) -> Ranking:
+def rank_detectors(comparisons: Sequence[DetectorComparison], ndcg_gains: Sequence[float] = ()) -> Ranking:
+    """Search runs go by `ndcg_gains`: for each comparison, how far its nDCG is above the main run's."""
     rows = [RankedDetector(comparisons[0].first, None)]
     rows += [RankedDetector(comparison.second, comparison) for comparison in comparisons]
-    ranked_by = _figure_to_rank_by(comparisons[0].first.settings)
-    shortcomings = [_shortcomings(row, ranked_by) for row in rows]
+    shortcomings: list[tuple[float, ...]]
+    if ndcg_gains:
+        ranked_by = RankedBy.NDCG
+        shortcomings = [(-gain,) for gain in (0.0, *ndcg_gains)]
+    else:
+        ranked_by = _figure_to_rank_by(comparisons[0].first.settings)
+        shortcomings = [_shortcomings(row, ranked_by) for row in rows]
     ranks = [1 + sum(_is_better(other, own) for other in shortcomings) for own in shortcomings]
     return Ranking(tuple(replace(row, rank=rank) for row, rank in zip(rows, ranks, strict=True)), ranked_by)
 

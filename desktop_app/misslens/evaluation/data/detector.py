@@ -100,13 +100,13 @@ class Detector:
     by_rank: bool = False
     """Whether a threshold is a rank within each query, and not a score."""
     name: str = field(default="", compare=False)
-    run_name: str = field(default="", compare=False)
-    """The name of its file, for a search run that has one to itself."""
+    file_title: str = field(default="", compare=False)
+    """The name of its file, where that says more than its column."""
 
     @property
     def title(self) -> str:
         """What people are shown. Options and the JSON have its `name`."""
-        return self.run_name or self.name
+        return self.file_title or self.name
 
     @property
     def direction(self) -> Direction:

@@ -11,7 +11,7 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.dataset import NEGATIVE, UNKNOWN
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.retrieval import JudgedRun, Queries, QueryResults, break_down_by_query, query_results
-from misslens.evaluation.search.differences import SearchDifference
+from misslens.evaluation.search.differences import NDCG, SearchDifference
 from misslens.evaluation.search.pairing import SearchPairing, SearchRun, pair_search_runs
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split, build_split
@@ -40,6 +40,11 @@ class SearchRunResult:
     @property
     def detector(self) -> Detector:
         return self.point.split.detector
+
+    @property
+    def ndcg_gain(self) -> float:
+        """Over the main run. It decides the ranking."""
+        return self.difference.of(NDCG).mean
 
 
 def run_at_threshold(run: ComparedSearchRun, threshold: Threshold, main: OperatingPoint) -> SearchRunResult:

@@ -11,7 +11,7 @@ from misslens.core.formatting import (
     format_percents,
     money_format,
 )
-from misslens.core.result_warning import ResultWarning
+from misslens.core.result_warning import NEVER_RETRIEVED, ResultWarning
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.metrics.intervals import wilson
@@ -126,6 +126,11 @@ def _about_unscored_positives(evaluation: ScoredEvaluation) -> Warnings:
         recall = format_percent(counts.tp / (counts.positives + left_out))
         subject = format_count(left_out, "positive has no score and is", "positives have no score and are")
         yield ResultWarning("unscored-positives", f"{subject} left out. Counted as missed, recall is {recall}.")
+    elif counted_as_missed and evaluation.retrieval is not None:
+        subject = format_count(counted_as_missed, "relevant document is", "relevant documents are")
+        yield ResultWarning(
+            "unscored-positives", f"{subject} not in the run, and so missed at every depth.", NEVER_RETRIEVED
+        )
     elif counted_as_missed:
         subject = format_count(
             counted_as_missed, "positive has no score and counts", "positives have no score and count"

@@ -18,14 +18,24 @@ from misslens.gui.state.gate import GateWatch
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
-from misslens.gui.widgets.controls import box, button, clear_layout, column, elided_label, label, row, scrolling
+from misslens.gui.widgets.controls import (
+    box,
+    button,
+    clear_layout,
+    column,
+    elided_label,
+    label,
+    menu_text,
+    row,
+    scrolling,
+)
 from misslens.reports.content.requirements import note_text, regression_phrase, result_text, value_text
 from misslens.reports.writers.json.requirements import check_at_once
 from misslens.review.selection import QUEUE_TITLES, Selection
 
 _INTRO = (
     "What this result must reach. Each later run is held to the same, and so is a build: "
-    "the command exits with status 3 if one is unmet."
+    "the command (Edit → Copy the command) exits with status 3 if one is unmet."
 )
 _WIDTH_IN_DIGITS = 74
 _HEIGHT_IN_LINES = 23
@@ -185,6 +195,6 @@ class RequirementsDialog(QDialog):
             self.lines[text].draw(checked, self._workspace)
         clear_layout(self._regressions)
         for regression in self._watch.regressions:
-            self._regressions.addWidget(
-                link(regression_phrase(regression), partial(self._review, regression.selection))
-            )
+            phrase = regression_phrase(regression, self._workspace.evaluation)
+            text = menu_text(phrase, most=len(phrase))
+            self._regressions.addWidget(link(text, partial(self._review, regression.selection)))

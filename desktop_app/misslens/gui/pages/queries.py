@@ -68,7 +68,7 @@ class QueriesPage(SectionPage[QueryResults]):
     def draw(self, evaluation: ScoredEvaluation, retrieval: QueryResults) -> None:
         self.top_entry.show_text("" if retrieval.top is None else str(retrieval.top))
         pairs = _search_pairs(self.workspace.analysis, evaluation)
-        self._offer(pairs, evaluation.split.detector.run_name or "This run")
+        self._offer(pairs, evaluation.split.detector.file_title or "This run")
         pair = pairs.get(self._shown)
         self.make_main.setVisible(pair is not None and self._shown != _EARLIER)
         self._alone.setVisible(pair is None)

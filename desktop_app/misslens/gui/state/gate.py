@@ -53,7 +53,7 @@ class GateWatch(QObject):
     def _check_the_rest(self) -> None:
         workspace = self._workspace
         waiting = [text for text, checked in self._instant.items() if checked is None]
-        if waiting or (self._instant and regression_queues(workspace.evaluation)):
+        if waiting or (self._instant and regression_queues(workspace.evaluation, ())):
             self._analysis_of_job = workspace.analysis
             work = partial(_check, workspace.analysis, workspace.evaluation, waiting)
             workspace.jobs.start(Lane.GATE, "", work, self._keep, partial(self._give_up, waiting))
@@ -70,4 +70,4 @@ class GateWatch(QObject):
 def _check(analysis: Analysis, evaluation: Evaluation, texts: list[str]) -> Gate:
     reader = completing_reader(analysis, evaluation)
     requirements = tuple(check_requirement(text, evaluation, reader) for text in texts)
-    return Gate(requirements, find_regressions(analysis.loaded, evaluation, with_ids=False))
+    return Gate(requirements, find_regressions(analysis.loaded, evaluation, requirements, with_ids=False))

@@ -10,9 +10,13 @@ from misslens.analysis.gate.results import CheckedRequirement, Gate, Regression
 from misslens.core.formatting import format_amount, format_coefficient, format_count, format_money, format_percent
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content.detector_names import quoted_name
 from misslens.reports.content.document import Block, Table, Text, TextStyle, build_blocks
 from misslens.reports.content.metric_tables import UNDEFINED
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
+from misslens.review.detector_queues import selected_detector
+from misslens.review.selection import QueueKind
 from misslens.settings.requirement import Requirement
 
 _FORMATS = {
@@ -74,9 +78,17 @@ def note_text(checked: CheckedRequirement, evaluation: Evaluation) -> str:
         notes.append("no costs are stated, so each error counts 1")
     if settings.unit == "incidents" and _is_by_row(keys):
         notes.append("by row, not by incident")
+    if keys[0] in ("detectors", "comparison") and _compares_fewer_cases(evaluation):
+        notes.append("only among the cases that every detector scored")
     if settings.has_held_out and keys[0] != "held_out":
         notes.append("on the validation data")
     return "; ".join(notes)
+
+
+def _compares_fewer_cases(evaluation: Evaluation) -> bool:
+    if not isinstance(evaluation, ScoredEvaluation) or evaluation.ranking is None:
+        return False
+    return evaluation.ranking.main.outcome.counts.total < evaluation.outcome.counts.total
 
 
 def _is_by_row(keys: Keys) -> bool:
@@ -95,15 +107,22 @@ def verdict_sentence(requirements: Sequence[CheckedRequirement]) -> str:
     return f"{unmet:,} of {total:,} requirements {'is' if unmet == 1 else 'are'} unmet."
 
 
-def regression_phrase(regression: Regression) -> str:
-    return f"{format_count(regression.cases, 'case')} newly missed against {_REFERENCES[regression.against]}"
+def regression_phrase(regression: Regression, evaluation: Evaluation) -> str:
+    cases = format_count(regression.cases, "case")
+    detector = selected_detector(evaluation, regression.selection)
+    if detector is None or not isinstance(evaluation, ScoredEvaluation) or evaluation.ranking is None:
+        return f"{cases} newly missed against {_REFERENCES.get(regression.against, 'another detector')}"
+    catcher, misser = (quoted_name(evaluation.ranking, row) for row in (detector, evaluation.ranking.main))
+    if regression.selection.kind == QueueKind.ONLY_FIRST:
+        catcher, misser = misser, catcher
+    return f"{cases} caught by {catcher} and missed by {misser}"
 
 
-def regression_sentence(regression: Regression, most_ids: int = _IDS_IN_A_SENTENCE) -> str:
+def regression_sentence(regression: Regression, evaluation: Evaluation, most_ids: int = _IDS_IN_A_SENTENCE) -> str:
     ids = [shortened_in_middle(" ".join(name.split()), _LONGEST_ID) for name in regression.ids[:most_ids]]
     rest = regression.cases - len(ids)
     ending = f" and {rest:,} more" if rest else ""
-    return f"{regression_phrase(regression)}: {', '.join(ids)}{ending}."
+    return f"{regression_phrase(regression, evaluation)}: {', '.join(ids)}{ending}."
 
 
 def failure_lines(gate: Gate, evaluation: Evaluation) -> list[str]:
@@ -112,7 +131,8 @@ def failure_lines(gate: Gate, evaluation: Evaluation) -> list[str]:
     for checked in gate.unmet:
         note = note_text(checked, evaluation)
         lines.append(f"  {checked.text}: {value_text(checked)}" + (f" ({note})" if note else ""))
-    lines += [f"  {regression_sentence(regression, len(regression.ids))}" for regression in gate.regressions]
+    for regression in gate.regressions:
+        lines.append(f"  {regression_sentence(regression, evaluation, len(regression.ids))}")
     return lines
 
 
@@ -134,5 +154,5 @@ def gate_blocks(gate: Gate | None, evaluation: Evaluation) -> list[Block]:
     return build_blocks(
         Text(verdict_sentence(gate.requirements), TextStyle.VERDICT),
         _table(unmet_first, evaluation),
-        *map(regression_sentence, regressions),
+        *(regression_sentence(regression, evaluation) for regression in regressions),
     )

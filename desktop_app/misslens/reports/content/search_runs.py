@@ -85,7 +85,7 @@ def _size(size: float) -> str:
     return "<0.001" if 0 < size < _SMALLEST_SHOWN else format_coefficient(size)
 
 
-_signed = partial(signed_text, format_size=_size)
+signed_measure = partial(signed_text, format_size=_size)
 
 
 def largest_difference(difference: SearchDifference, measure: SearchMeasure = NDCG) -> str:
@@ -135,7 +135,7 @@ def measures_table(difference: SearchDifference) -> TableSpec:
         means = map(format_coefficient, (values.first.mean(), values.second.mean()))
         p_value = "" if values.p is None else format_p_value(values.p).removeprefix("p = ").removeprefix("p ")
         tally = (f"{values.better:,}", f"{values.worse:,}")
-        rows.append([measure.title_at(difference.top), *means, _signed(values.mean), *tally, p_value])
+        rows.append([measure.title_at(difference.top), *means, signed_measure(values.mean), *tally, p_value])
     return TableSpec.from_rows(["Mean", *names, "Difference", "Better on", "Worse on", "p"], rows)
 
 
@@ -148,7 +148,7 @@ def query_differences_table(difference: SearchDifference, measure: SearchMeasure
         FilledColumn(name, lambda index: group_name(pairing.names[index])),
         _run_column(pairing.first, values.first),
         _run_column(pairing.second, values.second),
-        number_column("Difference", values.by_query, _signed),
+        number_column("Difference", values.by_query, signed_measure),
         number_column("Lost", difference.lost, opens=LOST),
         number_column("Gained", difference.gained, opens=GAINED),
     ]

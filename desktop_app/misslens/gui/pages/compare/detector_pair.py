@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtWidgets import QSizePolicy
 
 from misslens.analysis.explaining.describing_columns import columns_without_role
-from misslens.analysis.explaining.first_breakdowns import suggest_slices
+from misslens.analysis.explaining.differing_columns import differing_columns
 from misslens.core.formatting import format_amount
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.comparison.differences import GroupDifferences, SliceDifferences, compare_by_group
@@ -44,7 +44,7 @@ class _View(Enum):
 
 
 class PairCard(Card):
-    """It starts on the causes, or else on the most telling column. Looking changes no setting."""
+    """It starts on the causes, or else on the column where the two differ most. Looking changes no setting."""
 
     def __init__(self, workspace: Workspace, redraw: Callable[[], None]) -> None:
         self.picker = Picker("Difference by", self._pick, flat=True)
@@ -61,7 +61,7 @@ class PairCard(Card):
         self._groups: GroupDifferences | None = None
         """Those of the table's rows, while their figures are up to date."""
         self._shown_view: _View | str | None = None
-        self._telling: KeptResult[list[str]] = KeptResult(workspace.jobs, Lane.COLUMNS_ON_COMPARE, "", redraw)
+        self._differing: KeptResult[list[str]] = KeptResult(workspace.jobs, Lane.COLUMNS_ON_COMPARE, "", redraw)
         self._unasked: KeptResult[SliceDifferences] = KeptResult(
             workspace.jobs, Lane.SLICES_ON_COMPARE, "Breaking the difference down", redraw
         )
@@ -95,7 +95,7 @@ class PairCard(Card):
         self.tests.setText(brief_tests(other))
         self.tests.setToolTip(tooltip_text("\n".join(paired_test_sentences(ranking, other))))
 
-        view = self._offer_views(loaded, evaluation)
+        view = self._offer_views(loaded, evaluation, other)
         self._groups = None if view is _View.FIGURES else self._find_groups(loaded, evaluation, ranking, view)
         if view is _View.FIGURES:
             self.table.show_table(pair_table(evaluation, ranking, other))
@@ -110,7 +110,7 @@ class PairCard(Card):
         self._is_pending = view is not _View.FIGURES and self._groups is None
         self._shown_view = view
 
-    def _offer_views(self, loaded: LoadedData, evaluation: ScoredEvaluation) -> _View | str:
+    def _offer_views(self, loaded: LoadedData, evaluation: ScoredEvaluation, other: RankedDetector) -> _View | str:
         """Returns the one to show."""
         differences = evaluation.differences
         if differences is not None:
@@ -119,8 +119,7 @@ class PairCard(Card):
                 _View.FALSE_ALARM_CAUSES: differences.false_alarms_by_cause,
             }
             self._cause_views = [view for view, groups in by_cause.items() if groups is not None]
-        telling = self._telling.get(loaded.dataset, partial(suggest_slices, loaded, evaluation)) or []
-        leading_columns = [*evaluation.threshold_analysis.breakdowns, *telling]
+        leading_columns = self._order_columns(loaded, evaluation, other)
         if self._columns_of is not loaded:
             self._columns_of = loaded
             scores = {scores.detector.score for scores in loaded.dataset.detectors}
@@ -130,12 +129,19 @@ class PairCard(Card):
         views |= {name: f"By {name}" for name in leading_columns}
         views[_View.FIGURES] = _View.FIGURES.value
         views |= {name: f"By {name}" for name in self._other_columns}
-        # Another main detector has other telling columns, but the difference lies where it did.
-        has_stated_view = bool(self._cause_views or evaluation.threshold_analysis.breakdowns)
-        keeps_column = isinstance(self._shown_view, str) and not has_stated_view
-        self.picker.offer(views, self._picked or (self._shown_view if keeps_column else None))
+        self.picker.offer(views, self._picked)
         view: _View | str = self.picker.key
         return view
+
+    def _order_columns(self, loaded: LoadedData, evaluation: ScoredEvaluation, other: RankedDetector) -> list[str]:
+        """Once for each pair, so that a drag leaves the table on its column. Meanwhile that column stays."""
+        stated = tuple(evaluation.threshold_analysis.breakdowns)
+        work = partial(differing_columns, loaded, evaluation, other)
+        found = self._differing.get((loaded.dataset, other.name, stated), work)
+        if found is not None:
+            return found
+        is_same_data = self._columns_of is not None and self._columns_of.inputs is loaded.inputs
+        return [self._shown_view, *stated] if is_same_data and isinstance(self._shown_view, str) else list(stated)
 
     def _find_groups(
         self, loaded: LoadedData, evaluation: ScoredEvaluation, ranking: Ranking, view: _View | str

@@ -1,6 +1,6 @@
 """Comparing with other detectors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -15,6 +15,10 @@ from misslens.reports.content.detectors.tables import ranking_table
 from misslens.reports.content.detectors.verdict import detector_verdict, terms_sentences
 from misslens.reports.content.wording import join_sentences
 from misslens.settings.settings import Settings
+
+_LEAST_COST = "least cost"
+"""Among the terms on offer, it stands for --choose cost, which moves the main detector's threshold too."""
+_AT_LEAST_COST = "Each at its least cost"
 
 
 class OtherDetectors(RankedSource):
@@ -33,14 +37,11 @@ class OtherDetectors(RankedSource):
     def fits(self, evaluation: ScoredEvaluation) -> bool:
         return evaluation.retrieval is None
 
-    def best_first(self, evaluation: ScoredEvaluation, ranking: Ranking) -> Sequence[RankedDetector]:
-        return ranking.rows
-
     def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
         ranking = evaluation.ranking
         assert ranking is not None
         verdict = detector_verdict(ranking, evaluation.settings)
-        detail = join_sentences(verdict.detail, terms_sentences(evaluation, ranking))
+        detail = join_sentences(verdict.detail, verdict.at_least_cost, terms_sentences(evaluation, ranking))
         return Comparison(verdict.sentence, detail, ranking_table(evaluation, ranking, is_wide=True))
 
     def draw_evidence(self, evaluation: ScoredEvaluation, ranking: Ranking, focus: RankedDetector) -> None:
@@ -51,6 +52,8 @@ class OtherDetectors(RankedSource):
     def _compare_at(self, figure: str | None) -> None:
         """A threshold that was typed would not follow, so it goes."""
         options: dict[str, str | None] = {"compare_at": figure}
+        if figure == _LEAST_COST:
+            options = {"compare_at": None, "choose": "cost"}
         if figure is not None:
             options["compare_threshold"] = None
         self.workspace.change(options)
@@ -60,6 +63,8 @@ def _terms_on_offer(settings: Settings) -> dict[str | None, str]:
     unstated = "At no more false alarms"
     if settings.compare_threshold:
         unstated = "At their own thresholds"
+    elif settings.choose == "cost" and settings.costs_are_stated:
+        unstated = _AT_LEAST_COST
     elif settings.has_threshold_rule:
         unstated = "By the same rule"
     elif settings.top is not None:
@@ -67,6 +72,8 @@ def _terms_on_offer(settings: Settings) -> dict[str | None, str]:
     terms: dict[str | None, str] = {None: unstated, "alerts": "At equal alerts", "recall": "At equal recall"}
     if settings.costs_are_stated:
         terms["cost"] = "At equal cost"
+        if unstated != _AT_LEAST_COST:
+            terms[_LEAST_COST] = _AT_LEAST_COST
     elif settings.compare_at == "cost":
         terms["cost"] = "At equal errors"
     return terms

@@ -1,6 +1,6 @@
 """Comparing with other search runs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
@@ -14,11 +14,7 @@ from misslens.gui.widgets.cards import card
 from misslens.gui.widgets.controls import label, row
 from misslens.reports.content import search_runs
 from misslens.reports.content.comparisons import Comparison
-from misslens.reports.content.detectors.search_ranking import (
-    differences_by_name,
-    runs_best_first,
-    search_ranking_table,
-)
+from misslens.reports.content.detectors.search_ranking import differences_by_name, search_ranking_table
 from misslens.reports.content.wording import join_sentences
 
 _MEASURES_IN_SIGHT = 8
@@ -40,9 +36,6 @@ class OtherSearchRuns(RankedSource):
 
     def fits(self, evaluation: ScoredEvaluation) -> bool:
         return evaluation.retrieval is not None
-
-    def best_first(self, evaluation: ScoredEvaluation, ranking: Ranking) -> Sequence[RankedDetector]:
-        return runs_best_first(evaluation, ranking)
 
     def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
         assert evaluation.ranking is not None

@@ -43,10 +43,6 @@ class RankedSource(Source):
         self.line = DetectorLine(workspace)
         self.summary.follow_ups.addWidget(self.line)
 
-    def best_first(self, evaluation: ScoredEvaluation, ranking: Ranking) -> Sequence[RankedDetector]:
-        """In the order of the table that `compare` gives."""
-        raise NotImplementedError
-
     def draw_evidence(self, evaluation: ScoredEvaluation, ranking: Ranking, focus: RankedDetector) -> None:
         raise NotImplementedError
 
@@ -70,7 +66,7 @@ class RankedSource(Source):
         ranking = evaluation.ranking
         comparison = self.compare(evaluation)
         assert ranking is not None and comparison is not None
-        self._rows = self.best_first(evaluation, ranking)
+        self._rows = ranking.rows
         others = [row for row in self._rows if not row.is_main]
         focus = next((row for row in others if row.name == self._picked_name), others[0])
         # The main detector's row stays marked once it is picked, so that the arrow keys can pass over it.

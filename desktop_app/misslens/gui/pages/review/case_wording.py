@@ -39,6 +39,8 @@ def describe_case(loaded: LoadedData, evaluation: DataEvaluation, case: CaseRef)
     (outcome,) = case_outcomes(evaluation, CaseRefs.of([case]))
     if not isinstance(evaluation, ScoredEvaluation):
         return CaseWording("Unlabelled" if outcome.outcome == "unlabelled" else "Labelled case", "")
+    if _is_of_query_not_run(evaluation, case):
+        return CaseWording("Query not run", "This run has no results for its query.")
     parts = [outcome.outcome.capitalize()]
     if loaded.class_names and not case.is_incident and loaded.class_of(case.row):
         parts = _with_classes(loaded, case.row, outcome)
@@ -68,6 +70,11 @@ def describe_case(loaded: LoadedData, evaluation: DataEvaluation, case: CaseRef)
         _score_sentence(evaluation, case, outcome), decided, delay, _price_of_changing(evaluation, outcome)
     )
     return CaseWording(" · ".join(parts), standing)
+
+
+def _is_of_query_not_run(evaluation: ScoredEvaluation, case: CaseRef) -> bool:
+    queries = evaluation.prepared.queries
+    return queries is not None and bool(queries.run.was_skipped[queries.run.query.codes[case.row]])
 
 
 def _with_classes(loaded: LoadedData, row: int, outcome: CaseOutcome) -> list[str]:

@@ -12,6 +12,7 @@ from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.review.case_record import CaseRecord, history_of
 from misslens.gui.pages.review.case_wording import CaseWording, describe_case
+from misslens.gui.pages.review.compared_wording import describe_compared_case
 from misslens.gui.pages.review.content.case_content import CaseContent
 from misslens.gui.pages.review.differences import Differences
 from misslens.gui.pages.review.queue import NamedText, Queue
@@ -71,7 +72,8 @@ class Detail(QWidget):
         elif queue.blind:
             self._show_wording(_BLIND_WORDING)
         else:
-            self._show_wording(describe_case(queue.review_index.loaded, evaluation, case))
+            compared = describe_compared_case(evaluation, queue.selection, case)
+            self._show_wording(compared or describe_case(queue.review_index.loaded, evaluation, case))
 
         shown = _Shown(queue, place, case)
         if shown != self._shown:

@@ -25,9 +25,9 @@ from misslens.review.case_rows import CaseOutcome, case_outcomes, source_cells
 from misslens.review.content.cells import one_line
 from misslens.review.content.kinds import ContentKind, content_columns, with_item_columns
 from misslens.review.detector_queues import own_score
-from misslens.review.selection import QUEUES_OF_NEGATIVES, QueueKind, QueueOrder
+from misslens.review.selection import QUEUES_OF_COMPARISON, QUEUES_OF_NEGATIVES, QueueKind, QueueOrder
 
-_QUEUES_OF_ONE_OUTCOME = (*CELLS, QueueKind.AUDIT, QueueKind.UNLABELLED, QueueKind.CLASSIFIED)
+_QUEUES_OF_ONE_OUTCOME = (*CELLS, *QUEUES_OF_COMPARISON, QueueKind.AUDIT, QueueKind.UNLABELLED, QueueKind.CLASSIFIED)
 _QUEUES_OF_VERDICTS = (QueueKind.REVIEWED, QueueKind.DISPUTED, QueueKind.AUDIT, QueueKind.UNLABELLED)
 _MOST_TELLING = 4
 _MOST_BESIDE_TEXT = 2
@@ -178,7 +178,9 @@ class ColumnChooser:
 
     def _score_column(self) -> FactColumn:
         write = score_format([facts.outcome.score for facts in self.sample], self.evaluation.threshold)
-        if self.evaluation.settings.top:
+        if self.detector is not None and not self.detector.is_main:
+            name = self.evaluation.split.detector.title
+        elif self.evaluation.settings.top:
             name = "Rank"
         elif self._has_only_incidents:
             name = "Peak"

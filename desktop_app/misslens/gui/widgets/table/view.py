@@ -185,9 +185,17 @@ class TableView(TableDisplay):
         elif event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
         elif key in (_Key.Key_Return, _Key.Key_Enter) and self.index is not None:
-            self.row_activated.emit(self.index)
+            self._activate(self.index)
         else:
             event.ignore()
+
+    def _activate(self, index: int) -> None:
+        """Enter follows a link that the arrow keys have outlined."""
+        queue = self._queue_opened_by(self.place, self._current_column) if self._outlines_current_cell else None
+        if queue:
+            self.cell_opened.emit(index, queue)
+        else:
+            self.row_activated.emit(index)
 
     def _place_for_key(self, key: int) -> int | None:
         places: dict[int, int] = {

@@ -27,11 +27,11 @@ def differences_table(groups: GroupDifferences, ranking: Ranking, other: RankedD
     is_by_slice = isinstance(groups, SliceDifferences)
     further: dict[str, tuple[dict[str, Floats], Callable[[float], str]]] = {}
     if is_by_slice:
-        further[CELL_TITLES["fp"]] = (groups.false_alarms, format_amount)
+        further["Δ false alarms"] = (groups.false_alarms, format_amount)
     if settings.costs_are_stated:
         write_cost = money_format(np.concatenate([groups.costs[groups.main], groups.costs[other.name]]))
-        further[cost_title("Cost", settings)] = (groups.costs, write_cost)
-    differences = {"Difference": (errors, format_amount), **further}
+        further[cost_title("Δ cost", settings)] = (groups.costs, write_cost)
+    differences = {f"Δ {CELL_TITLES[cell].lower()}": (errors, format_amount), **further}
 
     def row(index: int) -> list[str]:
         name = groups.names[index]

@@ -1,12 +1,11 @@
 """Several search runs, ranked by how far their nDCG is from the main run's."""
 
 from misslens.core.formatting import format_amount, format_coefficient
-from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
+from misslens.evaluation.comparison.ranking import Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG, SEARCH_MEASURES, SearchDifference
 from misslens.reports.content.detector_names import flagged_scores_text, short_name
-from misslens.reports.content.search_runs import leading_difference
-from misslens.reports.content.side_by_side import signed_text
+from misslens.reports.content.search_runs import leading_difference, signed_measure
 from misslens.reports.content.table_spec import Column, ColumnKind, Growth, LinkedCount, MutedText, TableSpec
 from misslens.reports.content.wording import CELL_TITLES
 
@@ -20,30 +19,18 @@ def differences_by_name(evaluation: ScoredEvaluation) -> dict[str, SearchDiffere
     return {run.detector.name: run.difference for run in evaluation.compared_search_runs}
 
 
-def _gains_by_name(evaluation: ScoredEvaluation, ranking: Ranking) -> dict[str, float]:
-    gains = {name: difference.of(NDCG).mean for name, difference in differences_by_name(evaluation).items()}
-    return gains | {ranking.main.name: 0.0}
-
-
-def runs_best_first(evaluation: ScoredEvaluation, ranking: Ranking) -> list[RankedDetector]:
-    gains = _gains_by_name(evaluation, ranking)
-    return sorted(ranking.in_order, key=lambda row: -gains[row.name])
-
-
 def search_ranking_table(evaluation: ScoredEvaluation, ranking: Ranking) -> TableSpec:
-    """A row for each of `runs_best_first`."""
+    """A row for each of `ranking.rows`."""
     differences = differences_by_name(evaluation)
-    gains = _gains_by_name(evaluation, ranking)
     leading = leading_difference(list(differences.values()))
     rows = []
-    for row in runs_best_first(evaluation, ranking):
-        rank = 1 + sum(gain > gains[row.name] for gain in gains.values())
-        cells = [str(rank), short_name(ranking, row, _LONGEST_NAME), flagged_scores_text(evaluation, row)]
+    for row in ranking.rows:
+        cells = [str(row.rank), short_name(ranking, row, _LONGEST_NAME), flagged_scores_text(evaluation, row)]
         cells += [LinkedCount(format_amount(getattr(row.outcome.counts, cell)), cell) for cell in _CELLS]
         for measure in _MEASURES:
             by_query = leading.of(measure).first if row.is_main else differences[row.name].of(measure).second
             cells.append(format_coefficient(by_query.mean()))
-        cells.append(MutedText("main") if row.is_main else signed_text(gains[row.name], format_coefficient))
+        cells.append(MutedText("main") if row.is_main else signed_measure(differences[row.name].of(NDCG).mean))
         rows.append(cells)
     titles = ["Threshold", *map(CELL_TITLES.__getitem__, _CELLS)]
     titles += [measure.title_at(leading.top) for measure in _MEASURES]

@@ -34,7 +34,8 @@ def detector_lead(evaluation: ScoredEvaluation) -> list[Block]:
     owner = "Its threshold" if judged.detail else f"The threshold of {quoted_name(ranking, other)}"
     threshold = f"{owner} ({flagged_scores_text(evaluation, other)}) is set {other.how_set}."
     where = "This is on the validation data." if evaluation.settings.has_held_out else ""
-    detail = join_sentences(judged.detail, threshold, verdict.cases_in_common(evaluation, ranking), where)
+    shared_cases = verdict.cases_in_common(evaluation, ranking)
+    detail = join_sentences(judged.detail, threshold, judged.at_least_cost, shared_cases, where)
     return [Text(judged.sentence, TextStyle.VERDICT), Text(detail)]
 
 
@@ -46,9 +47,7 @@ def detector_blocks(evaluation: Evaluation, *, with_charts: bool) -> list[Block]
     if evaluation.retrieval is not None:
         # The section on the queries sets each run against the main one.
         return build_blocks(search_ranking_table(evaluation, ranking)) if len(ranking.in_order) > 2 else []
-    judged = verdict.detector_verdict(ranking, evaluation.settings)
     lead = join_sentences(
-        judged.sentence,
         verdict.thresholds_sentence(ranking),
         verdict.caveat_sentences(ranking),
         verdict.terms_sentences(evaluation, ranking),
@@ -100,7 +99,7 @@ def _difference_blocks(evaluation: ScoredEvaluation, ranking: Ranking) -> list[B
     if not tables:
         return []
     title = f"Where {quoted_name(ranking, other)} differs from {quoted_name(ranking, ranking.main)}"
-    return [heading(title), note("The largest differences come first. A signed figure is a difference."), *tables]
+    return [heading(title), note("The largest differences come first."), *tables]
 
 
 def _curves(evaluation: ScoredEvaluation, ranking: Ranking) -> Figure | None:

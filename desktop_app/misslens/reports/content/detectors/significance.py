@@ -10,6 +10,9 @@ from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import PENDING
 
 _LONGEST_NAME = 24
+_BETTER = "Better"
+_WORSE = "Worse"
+_WITHIN_CHANCE = "Within chance"
 TESTS_LEGEND = (
     "Each row is against the main detector. A pair of counts is of the cases that only this one flags, and that only "
     "the main one does (McNemar's test); ROC areas take DeLong's test. No p-value allows for the number of tests."
@@ -35,22 +38,34 @@ def paired_test_sentences(ranking: Ranking, other: RankedDetector) -> tuple[str,
     return tuple(filter(None, tests))
 
 
+def counts_are_within_chance(other: RankedDetector) -> bool:
+    """False until they are tested, and where weights allow no test."""
+    discordant = None if other.comparison is None else other.comparison.discordant
+    if discordant is None:
+        return False
+    p_values = [p for p in (discordant.positives.p, discordant.negatives.p) if p is not None]
+    return bool(p_values) and min(p_values) >= ALPHA
+
+
 def brief_tests(other: RankedDetector) -> str:
-    """The same in one line, for where the counts are in sight already."""
+    """The same in one line, for where the counts are in sight already. A gap in one figure can go against another."""
     compared = other.comparison
     assert compared is not None
     if compared.discordant is None:
         return PENDING
-    p_values = {
-        "caught": compared.discordant.positives.p,
-        "false alarms": compared.discordant.negatives.p,
-        "ROC area": compared.roc_auc.p,
-    }
-    gaps_by_reading: dict[str, list[str]] = {}
-    for figure, p_value in p_values.items():
+    positives = compared.discordant.positives
+    negatives = compared.discordant.negatives
+    tests = (
+        ("caught", positives.only_second > positives.only_first, positives.p),
+        ("false alarms", negatives.only_second < negatives.only_first, negatives.p),
+        ("ROC area", (compared.roc_auc.difference or 0) < 0, compared.roc_auc.p),
+    )
+    gaps: dict[str, list[str]] = {_BETTER: [], _WORSE: [], _WITHIN_CHANCE: []}
+    for figure, is_better, p_value in tests:
         if p_value is not None:
-            gaps_by_reading.setdefault(_reading(p_value), []).append(_with_p_value(figure, p_value))
-    return " ".join(f"Gaps {reading}: {', '.join(gaps)}." for reading, gaps in sorted(gaps_by_reading.items()))
+            direction = _BETTER if is_better else _WORSE
+            gaps[direction if p_value < ALPHA else _WITHIN_CHANCE].append(_with_p_value(figure, p_value))
+    return " ".join(f"{reading}: {', '.join(figures)}." for reading, figures in gaps.items() if figures)
 
 
 def _reading(p_value: float) -> str:

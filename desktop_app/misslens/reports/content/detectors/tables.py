@@ -21,7 +21,7 @@ from misslens.reports.content.wording import CELL_TITLES, PENDING
 from misslens.review.selection import QueueKind
 from misslens.settings.settings import Settings
 
-_CAUGHT_ALONE = "Only it catches"
+_CAUGHT_ALONE = "Caught alone"
 _RANKED_BY_METRIC = (RankedBy.F1, RankedBy.YOUDEN_J)
 _LONGEST_RANKED_NAME = 20
 _OF_MAIN = "main:"

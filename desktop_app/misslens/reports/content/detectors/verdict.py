@@ -8,12 +8,14 @@ from misslens.evaluation.comparison.ranking import RankedBy, RankedDetector, Ran
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import cost_text, total_cost
 from misslens.reports.content.detector_names import quoted_name
+from misslens.reports.content.detectors.significance import counts_are_within_chance
 from misslens.reports.content.policy.verdict import more_or_fewer
 from misslens.reports.content.wording import join_sentences
 from misslens.settings.settings import Settings
 
 AS_GIVEN = "as given"
 _MOST_NAMES_LISTED = 3
+_NOTABLE_SHARE_OF_COST = 0.01
 _BY_METRIC = {RankedBy.F1: " by F1", RankedBy.YOUDEN_J: " by Youden's J"}
 
 
@@ -23,6 +25,8 @@ class DetectorVerdict(NamedTuple):
     sentence: str
     detail: str
     """What the sentence leaves out of the difference. It may be empty."""
+    at_least_cost: str
+    """What the thresholds in force hide of a compared detector. It may be empty."""
 
 
 class _Gap(NamedTuple):
@@ -34,7 +38,42 @@ class _Gap(NamedTuple):
 
 
 def detector_verdict(ranking: Ranking, settings: Settings) -> DetectorVerdict:
-    return DetectorVerdict(_sentence(ranking, settings), _detail(ranking, settings))
+    sentence = _sentence(ranking, settings)
+    if _could_be_chance(ranking):
+        sentence += ", which could be chance"
+    return DetectorVerdict(f"{sentence}.", _detail(ranking, settings), _at_least_cost(ranking, settings))
+
+
+def _could_be_chance(ranking: Ranking) -> bool:
+    """The tests are of counts, so they say nothing of a cost that differs from case to case."""
+    other = ranking.best_other
+    if not other.is_matched or other.point.cost_model.per_case:
+        return False
+    gap = _gap_of(other, ranking.main)
+    return bool(gap.caught or gap.false_alarms) and counts_are_within_chance(other)
+
+
+def _at_least_cost(ranking: Ranking, settings: Settings) -> str:
+    """A threshold that suits one detector can make a cheaper one look dear."""
+    if not settings.costs_are_stated:
+        return ""
+    comparisons = {row: row.comparison for row in ranking.in_order if row.comparison is not None}
+    least_costs = {ranking.main: comparisons[ranking.best_other].first_cheapest.total}
+    least_costs |= {row: comparison.second_cheapest.total for row, comparison in comparisons.items()}
+    cheapest = min(least_costs, key=least_costs.__getitem__)
+    rival = ranking.main
+    if cheapest.is_main:
+        rival = ranking.best
+    hidden_saving = (total_cost(ranking.best.outcome) or 0) - least_costs[cheapest]
+    lead = difference_of(least_costs[cheapest], least_costs[rival])
+    if lead <= 0 or hidden_saving <= _NOTABLE_SHARE_OF_COST * least_costs[cheapest]:
+        return ""
+    own_cost, rival_cost = (cost_text(least_costs[row], settings, beside=(lead,)) for row in (cheapest, rival))
+    return (
+        f"With each at its cheapest threshold, {quoted_name(ranking, cheapest)} "
+        f"{'stays' if cheapest is ranking.best else 'comes'} first: "
+        f"it costs {own_cost}, and {quoted_name(ranking, rival)} {rival_cost}."
+    )
 
 
 def _detail(ranking: Ranking, settings: Settings) -> str:
@@ -64,6 +103,7 @@ def _gap_of(other: RankedDetector, main: RankedDetector) -> _Gap:
 
 
 def _sentence(ranking: Ranking, settings: Settings) -> str:
+    """Without its full stop."""
     other = ranking.best_other
     other_name = quoted_name(ranking, other)
     main_name = quoted_name(ranking, ranking.main)
@@ -75,18 +115,18 @@ def _sentence(ranking: Ranking, settings: Settings) -> str:
             failure = f"match the {_held_equal(settings)} of {main_name}"
         claim = _claim(ranking, settings, "" if settings.compare_at else main_name)
         if count == 2:
-            return f"{other_name} cannot {failure}: it {claim}."
-        return f"No other detector can {failure}: the nearest, {other_name}, {claim}."
+            return f"{other_name} cannot {failure}: it {claim}"
+        return f"No other detector can {failure}: the nearest, {other_name}, {claim}"
     if count == 2 or other.rank == ranking.main.rank:
-        sentence = f"{other_name} {_claim(ranking, settings, main_name)}."
+        sentence = f"{other_name} {_claim(ranking, settings, main_name)}"
         return f"{terms.capitalize()}, {sentence}" if terms else sentence
 
     is_shared = sum(row.rank == 1 for row in ranking.in_order) > 1
-    place = f"{'joint' if is_shared else 'the'} best of {count}{_BY_METRIC.get(ranking.ranked_by, '')}"
+    place = f"{'joint ' if is_shared else ''}first of {count}{_BY_METRIC.get(ranking.ranked_by, '')}"
     place = f"{place} {terms}".strip()
     if ranking.best.is_main:
-        return f"{main_name} is {place}: the next, {other_name}, {_claim(ranking, settings, '')}."
-    return f"{other_name} is {place}: it {_claim(ranking, settings, main_name)}."
+        return f"{main_name} ranks {place}: the next, {other_name}, {_claim(ranking, settings, '')}"
+    return f"{other_name} ranks {place}: it {_claim(ranking, settings, main_name)}"
 
 
 def _held_equal(settings: Settings) -> str:

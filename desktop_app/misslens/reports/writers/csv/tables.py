@@ -180,7 +180,7 @@ def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
         "reviews": partial(reviews_table, report),
         "warnings": lambda: _records_table(json.sections["warnings"], ("code", "text")),
         "requirements": lambda: _records_table(json.sections["requirements"], REQUIREMENT_COLUMNS),
-        "regressions": lambda: regressions_table(json.sections["regressions"]),
+        "regressions": partial(regressions_table, report),
         **{section: partial(figures_of, section) for section in _FIGURE_SECTIONS},
         "detectors": partial(detectors_table, report.evaluation),
         "detector_slices": lambda: _records_table(json.sections["detector_slices"], SLICE_COLUMNS),

@@ -70,6 +70,9 @@ def _detector_json(evaluation: ScoredEvaluation, ranking: Ranking, row: RankedDe
     if row.comparison is not None:
         section["difference"] = difference_from_main(ranking, row)
         section["tests"] = _tests_json(row.comparison)
+    if row.comparison is not None and row.comparison.discordant is not None:
+        positives = row.comparison.discordant.positives
+        section |= {"only_it_catches": positives.only_second, "only_main_catches": positives.only_first}
     return section
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.gate.absence import is_spent_cause
 from misslens.analysis.gate.cases import breakdown_by
+from misslens.analysis.gate.detector_names import titles_under, with_detector_name
 from misslens.analysis.gate.names import Keys
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
@@ -109,7 +110,7 @@ def _instant_sections(evaluation: Evaluation, first_key: str) -> Mapping[str, An
         few = [name for name, groups in evaluation.slices.items() if len(groups) <= _MOST_GROUPS_AT_ONCE]
         return {"slices": _Lazy(few, lambda name: _groups_section(evaluation.slices[name]))}
     if first_key == "detectors" and evaluation.ranking is not None:
-        points = {row.name: row.point for row in evaluation.ranking.rows}
+        points = {row.name: evaluation.alone(row.point) for row in evaluation.ranking.rows}
         return {"detectors": _Lazy(points, lambda name: _outcome_section(points[name].by_row))}
     if first_key == "change" and evaluation.change is not None:
         change = evaluation.change
@@ -185,8 +186,11 @@ class FigureReader:
 
     def keys_under(self, keys: Keys) -> Collection[str]:
         """What this result has in a section of the JSON."""
-        reading = self.read((*keys, _NO_KEY))
+        reading = self.read((*with_detector_name(keys, self._evaluation), _NO_KEY))
         present = reading.present if isinstance(reading, Absent) and reading.depth == len(keys) else ()
+        titles = titles_under(keys, self._evaluation)
+        if titles:
+            return [titles.get(name, name) for name in present]
         can_slice = not keys and isinstance(self._evaluation, ScoredEvaluation)
         return [*present, "slices"] if can_slice else present
 

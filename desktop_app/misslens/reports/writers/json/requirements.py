@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.gate.absence import why_absent, why_vacuous
+from misslens.analysis.gate.detector_names import with_detector_name
 from misslens.analysis.gate.names import Place, places_of, read_requirement
 from misslens.analysis.gate.regressions import find_regressions
 from misslens.analysis.gate.results import CheckedRequirement, Gate
@@ -23,7 +24,7 @@ def gate_of(analysis: Analysis, evaluation: Evaluation, whole_json: Callable[[],
         return Gate()
     reader = FigureReader(analysis, evaluation, whole_json)
     requirements = [check_requirement(text, evaluation, reader) for text in evaluation.settings.require]
-    return Gate(tuple(requirements), find_regressions(analysis.loaded, evaluation))
+    return Gate(tuple(requirements), find_regressions(analysis.loaded, evaluation, requirements))
 
 
 def check_requirement(text: str, evaluation: Evaluation, reader: FigureReader) -> CheckedRequirement:
@@ -31,7 +32,7 @@ def check_requirement(text: str, evaluation: Evaluation, reader: FigureReader) -
         requirement = read_requirement(text)
     except InputError as error:
         return CheckedRequirement(text, None, reason=error.cause)
-    readings = {place: reader.read(place.keys) for place in places_of(requirement.figure)}
+    readings = {place: reader.read(place.keys) for place in _places(requirement, evaluation)}
     return _from_readings(requirement, evaluation, readings)
 
 
@@ -42,12 +43,16 @@ def check_at_once(text: str, evaluation: Evaluation) -> CheckedRequirement | Non
     except InputError as error:
         return CheckedRequirement(text, None, reason=error.cause)
     readings = {}
-    for place in places_of(requirement.figure):
+    for place in _places(requirement, evaluation):
         reading = instant_figure(evaluation, place.keys)
         if reading is None:
             return None
         readings[place] = reading
     return _from_readings(requirement, evaluation, readings)
+
+
+def _places(requirement: Requirement, evaluation: Evaluation) -> list[Place]:
+    return [place._replace(keys=with_detector_name(place.keys, evaluation)) for place in places_of(requirement.figure)]
 
 
 def _from_readings(
