@@ -17,11 +17,15 @@ def _uniform(salt):
     return f"(({_random_integer(salt)} % 1000003 + 0.5) / 1000003)"
 
 
+def _score(salt, positive_share=0.01):
+    signal = f"3 * ({_uniform(1)} < {positive_share})::INT"
+    logit = f"ln({_uniform(salt)} / (1 - {_uniform(salt)})) * 0.8 + {_uniform(salt + 1)} - 3 + {signal}"
+    return f"round(1 / (1 + exp(-({logit}))), 9)"
+
+
 def _usual_columns(positive_share=0.01, score=None):
     is_positive = f"({_uniform(1)} < {positive_share})"
-    if score is None:
-        logit = f"ln({_uniform(2)} / (1 - {_uniform(2)})) * 0.8 + {_uniform(3)} - 3 + 3 * {is_positive}::INT"
-        score = f"round(1 / (1 + exp(-({logit}))), 9)"
+    score = score or _score(2, positive_share)
     return [
         "'c' || n AS id",
         f"{_FIRST_TIME} + to_seconds(n) AS time",
@@ -45,6 +49,8 @@ COLUMNS_BY_SHAPE = {
         f"'device-' || {_random_integer(7)} % 8 AS device",
         f"18 + {_random_integer(8)} % 70 AS age",
     ],
+    "rivals": [*_usual_columns(), f"{_score(12)} AS second", f"{_score(22)} AS third"],
+    "rescored": [*_usual_columns(score=_score(12)), f"{_score(16)} AS second", f"{_score(22)} AS third"],
     "wide": [*_usual_columns(), *_FILLER_COLUMNS],
     "wordy": [*_usual_columns(), "repeat(md5(n::VARCHAR) || ' ', 60) AS text"],
 }

@@ -1,6 +1,6 @@
 """Measures the real window. Each scene runs in a process of its own, and prints its figures as JSON.
 
-Usage: python -m tests.benchmarks.in_window SCENE DATA_FILE SCRATCH_FOLDER [INCIDENT_LOG or POLICY_VARIANT]
+Usage: python -m tests.benchmarks.in_window SCENE DATA_FILE SCRATCH_FOLDER [OTHER_FILE or POLICY_VARIANT]
 """
 
 import json
@@ -280,6 +280,23 @@ def play_policies(bench, path, _scratch, variant):
     bench.figures["peak MB"] = peak_megabytes()
 
 
+def play_comparing(bench, path, _scratch, earlier):
+    bench.open(path, ROLES | {"id": "id", "cost_fn_column": "amount", "cost_fp": 12, "threshold": 0.5})
+    bench.rest()
+    bench.turn_to("Compare")
+    steps = {
+        "three detectors": {"compare": ["second", "third"]},
+        "an earlier run": {"compare": None, "against": earlier},
+    }
+    for name, options in steps.items():
+        change = partial(bench.workspace.change, options)
+        bench.time_step(name, change, lambda: not bench.workspace.changes.pending)
+        bench.time_step(f"{name}, the rest", lambda: None, bench.is_at_rest)
+        bench.time_drag("Compare", name=name)
+        bench.rest()
+        bench.figures[f"{name} peak MB"] = peak_megabytes()
+
+
 def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
@@ -320,6 +337,7 @@ SCENES = {
     "queries": play_queries,
     "search": play_search,
     "policies": play_policies,
+    "comparing": play_comparing,
     "leaks": play_leaks,
 }
 

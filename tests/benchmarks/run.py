@@ -169,6 +169,21 @@ class Benchmark:
         for name, figure in figures.items():
             print_row(f"{variant}: {name}", f"{figure:.4g}")
 
+    def comparing(self):
+        path, earlier = (self._score_file(shape, suffix="parquet") for shape in ("rivals", "rescored"))
+        plain = [*EVALUATE_COMMAND, path, "--id", "id", "--cost-fn-column", "amount", "--cost-fp", "12"]
+        options_by_name = {
+            "alone": [],
+            "three detectors": ["--compare", "second", "--compare", "third"],
+            "against the same cases": ["--against", earlier],
+        }
+        commands = [[*plain, *options] for options in options_by_name.values()]
+        for name, measurement in zip(options_by_name, self._measure_commands(*commands), strict=True):
+            print_row(f"evaluate, {name}", measurement)
+        (figures,) = self._median_figures(partial(play_scene, "comparing", path, earlier))
+        for name, figure in figures.items():
+            print_row(name, f"{figure:.4g}")
+
     def leaks(self):
         path = self._score_file(scale=0.05)
         (figures,) = self._median_figures(partial(play_scene, "leaks", path))
@@ -228,6 +243,7 @@ TABLES = {
     "search": Benchmark.search,
     "policies": Benchmark.policies,
     "policy_variants": Benchmark.policy_variants,
+    "comparing": Benchmark.comparing,
     "leaks": Benchmark.leaks,
 }
 

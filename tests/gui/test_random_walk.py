@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 import misslens
+from misslens.analysis.runs import add_run
 from misslens.core.formatting import format_amount
 from misslens.evaluation.data.counts import CELLS
 from misslens.gui.dialogs.export_dialog import ExportDialog
@@ -50,6 +51,7 @@ USABLE_WIDGETS = (QAbstractButton, QLineEdit, Picker, QSlider, QTabBar, QAbstrac
 THOROUGH_ROUNDS = 10
 STEPS_PER_ROUND = 100
 STEPS_ON_THE_POLICY = 35
+STEPS_ON_COMPARE = 40
 UNDO_WEIGHT = 8
 CHANCE_OF_WAITING = 0.6
 
@@ -63,6 +65,7 @@ STAY_ON_PAGE_BELOW = 0.65
 EXPORT_PDF_BELOW = 0.2
 UNDO_ON_THE_POLICY_BELOW = 0.1
 TYPE_ON_THE_POLICY_BELOW = 0.5
+USE_HEADER_BELOW = 0.25
 
 
 class Source(NamedTuple):
@@ -267,6 +270,23 @@ class PolicyWalk(RandomWalk):
             self.use_a_widget_in(card)
 
 
+class CompareWalk(RandomWalk):
+    """Keeps to one project, and comes back to its Compare page from wherever a count has led."""
+
+    def act_in_window(self, roll):
+        view = self.analyst.analysis_view
+        if roll < UNDO_ON_THE_POLICY_BELOW:
+            self.analyst.window.menus.actions["Undo"].trigger()
+        elif roll < USE_HEADER_BELOW:
+            self.use_a_widget_in(view.header)
+        else:
+            view.tabs.picked.emit(PageId.COMPARE)
+            self.use_a_widget_in(view.stack)
+
+    def texts_for(self, entry):
+        return [*TEXTS, "recall>=50%", "change.newly_missed<=0"]
+
+
 def is_usable(widget):
     return isinstance(widget, USABLE_WIDGETS) and widget.isVisible() and widget.isEnabled()
 
@@ -328,3 +348,35 @@ def test_a_walk_on_the_policy_card_ends_with_the_figures_of_a_fresh_evaluation(a
         lines = [line for line in card.rules.lines if line.rule and line.switch.isChecked()]
         shown = [[float(text.replace("−", "-").replace(",", "")) for text in line.figures.texts] for line in lines]
         assert shown == [pytest.approx(list(rule["change"].values()), abs=0.01) for rule in fresh.get("rules", [])]
+
+
+def cells_in(outcome):
+    return [outcome["counts"][cell] for cell in CELLS]
+
+
+@pytest.mark.parametrize("seed", [4])
+def test_a_walk_among_runs_and_detectors_ends_with_the_figures_of_a_fresh_evaluation(
+    analyst, picks, tmp_path, monkeypatch, request, seed
+):
+    monkeypatch.chdir(tmp_path)
+    walk = CompareWalk(analyst, seed, tmp_path)
+    project = tmp_path / "months.misslens"
+    options = {"compare": ["rival", "amount"], "slice": "region", "also_flag": "amount>900", "require": "recall>=60%"}
+    misslens.evaluate(tmp_path / "loans.csv", **data.ROLES, **options, cost_fn=9, project=project)
+    for month, rows in (("may", 500), ("june", 700)):
+        data.write_loans(tmp_path / f"{month}.csv", rows)
+        add_run(project, tmp_path / f"{month}.csv")
+    analyst.open(project)
+    workspace = analyst.workspace
+    for _ in range(THOROUGH_ROUNDS if request.config.getoption("--thorough") else 1):
+        for _ in range(STEPS_ON_COMPARE):
+            walk.step()
+        come_to_rest(analyst)
+        workspace.save()
+        fresh = misslens.evaluate(project, run=workspace.analysis.project.run.name).json
+        shown = workspace.evaluation
+        assert list(shown.validation.by_row.counts.cells) == cells_in(fresh)
+        before = shown.change and list(shown.change.before.by_row.counts.cells)
+        assert before == (cells_in(fresh["change"]["before"]) if "change" in fresh else None)
+        ranked = {row.name: list(row.point.by_row.counts.cells) for row in shown.ranking.rows} if shown.ranking else {}
+        assert ranked == {name: cells_in(outcome) for name, outcome in fresh.get("detectors", {}).items()}
