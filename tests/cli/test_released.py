@@ -3,12 +3,14 @@
 import inspect
 import io
 import re
+import shutil
 from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
 
 import misslens
+from misslens.analysis.runs import add_run
 from misslens.cli.main import main
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.settings.settings import SPECS
@@ -126,6 +128,9 @@ def offered(project, data):
         misslens.evaluate(blind_spot(0), threshold=0.5, cost_fn=10, suggest_rules=True),
         misslens.evaluate(degraded_series(), **SERIES, unit="incidents", threshold=0.6, cost_fn=50, suggest_rules=True),
     ]
+    add_run(project, shutil.copy(data, data.with_name("next.csv")))
+    results.append(misslens.evaluate(project))
+    results.append(misslens.evaluate(data, score="score", query="query", top=5, against=data))
     names = command_line_names() | api_names(results[0])
     for result in results:
         names |= output_names(result)

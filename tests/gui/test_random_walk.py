@@ -354,12 +354,11 @@ def cells_in(outcome):
     return [outcome["counts"][cell] for cell in CELLS]
 
 
-@pytest.mark.parametrize("seed", [4])
 def test_a_walk_among_runs_and_detectors_ends_with_the_figures_of_a_fresh_evaluation(
-    analyst, picks, tmp_path, monkeypatch, request, seed
+    analyst, picks, tmp_path, monkeypatch, request
 ):
     monkeypatch.chdir(tmp_path)
-    walk = CompareWalk(analyst, seed, tmp_path)
+    walk = CompareWalk(analyst, 4, tmp_path)
     project = tmp_path / "months.misslens"
     options = {"compare": ["rival", "amount"], "slice": "region", "also_flag": "amount>900", "require": "recall>=60%"}
     misslens.evaluate(tmp_path / "loans.csv", **data.ROLES, **options, cost_fn=9, project=project)

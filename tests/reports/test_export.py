@@ -2,9 +2,11 @@ import errno
 import hashlib
 import os
 import re
+import shutil
 
 import pytest
 
+from misslens.analysis.runs import add_run
 from misslens.core.errors import Cancelled, InputError
 from misslens.reports.writers import export as export_module
 from misslens.reports.writers.csv.tables import CSV_TABLE_NAMES, csv_tables
@@ -93,10 +95,12 @@ def test_every_table_is_known_to_the_next_export(project, data):
 
     names = table_names(project, with_cases=True)
     names |= table_names(data, **INCIDENTS)
-    names |= table_names(data, **BASIC, query="query")
+    names |= table_names(data, **BASIC, query="query", compare="rival", require="recall>=0.5")
     names |= table_names(classified())
     policy = {"also_flag": "channel=atm", "review_capacity": "5/day", "cooldown": "4h", "suggest_rules": True}
     names |= table_names(data, **INCIDENTS, **policy)
+    add_run(project, shutil.copy(data, data.with_name("next.csv")), {"also_flag": "amount>90", "slice": "channel"})
+    names |= table_names(project)
     assert names == set(CSV_TABLE_NAMES)
 
 
