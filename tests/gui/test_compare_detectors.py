@@ -61,8 +61,9 @@ def test_every_count_of_every_detector_leads_to_its_cases(analyst, loans):
     assert opened_ids(analyst) == (missed["score"] & missed["score_v3"]) - missed["score_v2"]
     only_main = missed["score_v2"] - missed["score"]
     analyst.click(f"Caught by “score”, not “score_v2”: {len(only_main)}")
-    headline = analyst.analysis_view.page(PageId.REVIEW).detail.headline
-    assert headline.text() == "Missed by “score_v2”, caught by “score”"
+    detail = analyst.analysis_view.page(PageId.REVIEW).detail
+    assert detail.headline.text() == "Missed by “score_v2”"
+    assert "Caught by “score”, whose score is 0." in detail.standing.text()
     assert opened_ids(analyst) == only_main
 
     table = page.shown_source.pair.table

@@ -88,7 +88,7 @@ def test_a_detector_that_is_cheaper_at_its_own_threshold_is_not_hidden():
     assert verdict.sentence.startswith("“better” costs 10 (25.0%) less than “score”")
     assert verdict.at_least_cost.endswith("“better” stays first: it costs 10, and “score” 30.")
     verdict = verdict_of(compare="better", compare_threshold=0.15, cost_fn=10, cost_fp=20)
-    assert verdict.sentence.startswith("“better” costs 30 (75.0%) more than “score”")
+    assert verdict.sentence.startswith("At these thresholds, “better” costs 30 (75.0%) more than “score”")
     assert verdict.at_least_cost == (
         "With each at its cheapest threshold, “better” comes first: it costs 10, and “score” 30."
     )
@@ -124,7 +124,7 @@ def test_the_saving_is_on_page_one_and_every_detector_has_its_row():
             block for block in detector_blocks(report.evaluation, with_charts=False) if isinstance(block, Table)
         )
     assert pdf.page_of("it costs 15 (60.0%) less than “score”") == 1
-    rows = [(row[1], *row[-2:]) for row in ranked.table_spec.shown(3)]
+    rows = [(row[1], *row[3:5]) for row in ranked.table_spec.shown(3)]
     assert rows == [("better", "10", "−15"), ("score", "25", "main"), ("worse", "40", "+15")]
 
 

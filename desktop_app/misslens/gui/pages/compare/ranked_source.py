@@ -13,7 +13,8 @@ from misslens.gui.pages.compare.source import Source
 from misslens.gui.state.current_policy import make_detector_main
 from misslens.gui.state.workspace import Workspace
 from misslens.reports.content.comparisons import Comparison
-from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Growth, LinkedCount, MutedText, TableSpec
+from misslens.reports.content.detectors.tables import MAIN_MARK
+from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Growth, LinkedCount, TableSpec
 from misslens.review.selection import Selection
 
 _MAKE_MAIN = "make main"
@@ -92,10 +93,10 @@ class RankedSource(Source):
         rows = self._rows
 
         def cells(index: int) -> list[Cell]:
-            rank, name, *figures, difference = table.row(index)
+            rank, name, *figures = table.row(index)
             if rows[index].is_main:
-                return [rank, name, MutedText("main"), *figures, ""]
-            return [rank, name, LinkedCount("Make main", _MAKE_MAIN), *figures, difference]
+                return [rank, name, MAIN_MARK, *("" if cell is MAIN_MARK else cell for cell in figures)]
+            return [rank, name, LinkedCount("Make main", _MAKE_MAIN), *figures]
 
         rank_column, name_column, *figure_columns = table.columns
         link_column = Column("", ColumnKind.TEXT, title="Make main", growth=Growth.NONE)

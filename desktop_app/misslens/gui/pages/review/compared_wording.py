@@ -1,17 +1,18 @@
 """The two lines at the top of a case in a compared detector's queue: what it, and the main one, made of the case."""
 
 from misslens.core.formatting import format_brief
-from misslens.evaluation.comparison.ranking import RankedDetector
+from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.review.case_wording import CaseWording
 from misslens.reports.content.detector_names import quoted_name
+from misslens.reports.content.wording import join_sentences
 from misslens.review.case_rows import cell_at
 from misslens.review.detector_queues import own_score, selected_detector
 from misslens.review.selection import Selection
 
-_OUTCOMES = {"tp": "caught by", "fn": "missed by", "fp": "false alarm of", "tn": "ignored by"}
+_OUTCOMES = {"tp": "Caught by", "fn": "Missed by", "fp": "False alarm of", "tn": "Rightly ignored by"}
 _MAX_NAME_LENGTH = 20
 
 
@@ -21,24 +22,28 @@ def describe_compared_case(evaluation: Evaluation, selection: Selection, case: C
     if other is None or other.is_main or not isinstance(evaluation, ScoredEvaluation) or evaluation.ranking is None:
         return None
     ranking = evaluation.ranking
+    headline = _outcome(ranking, other, case)
+    if not headline:
+        return None
+    own_score_text = _score_text(other, case)
+    sentences = [f"Its {own_score_text}." if own_score_text else ""]
     # Each detector has its own row to stand for a quiet window, so this one says nothing of the main detector.
     is_quiet_window = evaluation.settings.unit == "incidents" and not case.is_incident
-    rows = [other] if is_quiet_window else [other, ranking.main]
-    names = {row: quoted_name(ranking, row, _MAX_NAME_LENGTH) for row in rows}
-    outcomes = []
-    for row, name in names.items():
-        cell = cell_at(row.point, case)
-        if cell is None:
-            return None
-        outcomes.append(f"{_OUTCOMES[cell]} {name}")
-    headline = ", ".join(outcomes)
-    # In a search, the ranked list below gives the ranks.
-    scores = [] if evaluation.settings.top else [_score_sentence(row, name, case) for row, name in names.items()]
-    return CaseWording(headline[0].upper() + headline[1:], " ".join(scores))
+    main_outcome = "" if is_quiet_window else _outcome(ranking, ranking.main, case)
+    if main_outcome:
+        main_score_text = _score_text(ranking.main, case)
+        sentences.append(f"{main_outcome}, whose {main_score_text}." if main_score_text else f"{main_outcome}.")
+    return CaseWording(headline, join_sentences(*sentences))
 
 
-def _score_sentence(row: RankedDetector, name: str, case: CaseRef) -> str:
+def _outcome(ranking: Ranking, row: RankedDetector, case: CaseRef) -> str:
+    cell = cell_at(row.point, case)
+    return "" if cell is None else f"{_OUTCOMES[cell]} {quoted_name(ranking, row, _MAX_NAME_LENGTH)}"
+
+
+def _score_text(row: RankedDetector, case: CaseRef) -> str:
+    """Empty for a rank, which the ranked list below gives."""
     score = own_score(row, case)
-    if score is None:
-        return f"{name} gives it no score."
-    return f"{name} {'peaks at' if case.is_incident else 'scores it'} {format_brief(score)}."
+    if score is None or row.point.policy.detector.by_rank:
+        return ""
+    return f"{'peak score' if case.is_incident else 'score'} is {format_brief(score)}"

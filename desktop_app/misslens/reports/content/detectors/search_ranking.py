@@ -5,8 +5,9 @@ from misslens.evaluation.comparison.ranking import Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG, SEARCH_MEASURES, SearchDifference
 from misslens.reports.content.detector_names import flagged_scores_text, short_name
+from misslens.reports.content.detectors.tables import MAIN_MARK
 from misslens.reports.content.search_runs import leading_difference, signed_measure
-from misslens.reports.content.table_spec import Column, ColumnKind, Growth, LinkedCount, MutedText, TableSpec
+from misslens.reports.content.table_spec import Column, ColumnKind, Growth, LinkedCount, TableSpec
 from misslens.reports.content.wording import CELL_TITLES
 
 _CELLS = ("tp", "fn")
@@ -30,7 +31,7 @@ def search_ranking_table(evaluation: ScoredEvaluation, ranking: Ranking) -> Tabl
         for measure in _MEASURES:
             by_query = leading.of(measure).first if row.is_main else differences[row.name].of(measure).second
             cells.append(format_coefficient(by_query.mean()))
-        cells.append(MutedText("main") if row.is_main else signed_measure(differences[row.name].of(NDCG).mean))
+        cells.append(MAIN_MARK if row.is_main else signed_measure(differences[row.name].of(NDCG).mean))
         rows.append(cells)
     titles = ["Threshold", *map(CELL_TITLES.__getitem__, _CELLS)]
     titles += [measure.title_at(leading.top) for measure in _MEASURES]

@@ -1,6 +1,6 @@
 """The ranked table of all the detectors, and one of them beside the main one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -21,7 +21,12 @@ from misslens.reports.content.wording import CELL_TITLES, PENDING
 from misslens.review.selection import QueueKind
 from misslens.settings.settings import Settings
 
-_CAUGHT_ALONE = "Caught alone"
+MAIN_MARK = MutedText("main")
+"""In place of the main detector's difference from itself."""
+
+_Figure = tuple[str, Callable[[RankedDetector], str]]
+"""A column's title, and how its cells are written."""
+_USUAL_METRICS = ("recall", "precision")
 _RANKED_BY_METRIC = (RankedBy.F1, RankedBy.YOUDEN_J)
 _LONGEST_RANKED_NAME = 20
 _OF_MAIN = "main:"
@@ -43,47 +48,58 @@ class DetectorQueue(NamedTuple):
 
 
 def ranking_table(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bool) -> TableSpec:
-    """A row for each of `ranking.rows`. The difference is from the main detector, in the figure that ranks them."""
-    settings = evaluation.settings
-    cells = ("tp", "fn", "fp") if is_wide else ("tp", "fp")
-    specs = _metrics_of_ranking(ranking, settings, is_wide=is_wide)
-    write_cost = money_format([total_cost(row.outcome) or 0 for row in ranking.in_order])
-    shows_caught_alone = is_wide and len(ranking.in_order) > 2
-    detection = ranking.main.point.detection
-    shows_delay = is_wide and detection is not None and detection.has_times
+    """A row for each of `ranking.rows`. What ranks them comes first, where no narrow window hides it."""
+    figures = [
+        ("Threshold", partial(flagged_scores_text, evaluation)),
+        *_deciding_figures(ranking, evaluation.settings),
+        *_further_figures(evaluation, ranking, is_wide=is_wide),
+    ]
     rows = ranking.rows
 
     @cache
     def cells_of(index: int) -> list[str]:
         row = rows[index]
         rank = str(row.rank) if row.is_matched else MutedText("no match")
-        texts = [rank, short_name(ranking, row, _LONGEST_RANKED_NAME), flagged_scores_text(evaluation, row)]
-        texts += [LinkedCount(format_amount(getattr(row.outcome.counts, cell)), cell) for cell in cells]
-        if shows_caught_alone:
-            texts.append(_caught_alone_cell(evaluation, row))
-        if shows_delay:
-            texts.append(_delay_cell(row))
-        texts += [value_text(spec, row.outcome.metrics[spec.name], with_reason=False) for spec in specs]
-        if settings.costs_are_stated:
-            texts.append(write_cost(total_cost(row.outcome) or 0))
-        texts.append(MutedText("main") if row.is_main else _difference_text(ranking, row, write_cost))
-        return texts
+        return [rank, short_name(ranking, row, _LONGEST_RANKED_NAME), *(cell_of(row) for _, cell_of in figures)]
 
-    titles = ["Threshold", *(CELL_TITLES[cell] for cell in cells)]
-    if shows_caught_alone:
-        titles.append(_CAUGHT_ALONE)
-    if shows_delay:
-        titles.append("Median delay")
-    titles += [spec.title for spec in specs]
-    if settings.costs_are_stated:
-        titles.append(cost_title("Cost", settings))
     columns = (
         Column("Rank", ColumnKind.TEXT, growth=Growth.NONE),
         Column("Detector", ColumnKind.TEXT),
-        *map(Column, titles),
-        Column("Difference"),
+        *(Column(title) for title, _ in figures),
     )
     return TableSpec(columns, len(rows), cells_of)
+
+
+def _deciding_figures(ranking: Ranking, settings: Settings) -> Iterator[_Figure]:
+    """The difference is from the main detector, in the figure that ranks them."""
+    write_cost = money_format([total_cost(row.outcome) or 0 for row in ranking.in_order])
+    if settings.costs_are_stated:
+        yield cost_title("Cost", settings), lambda row: write_cost(total_cost(row.outcome) or 0)
+    if ranking.ranked_by in _RANKED_BY_METRIC:
+        yield _metric_figure(metric_specs(settings.beta)[ranking.ranked_by.value])
+    yield "Difference", lambda row: MAIN_MARK if row.is_main else _difference_text(ranking, row, write_cost)
+
+
+def _further_figures(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bool) -> Iterator[_Figure]:
+    for cell in ("tp", "fn", "fp") if is_wide else ("tp", "fp"):
+        yield CELL_TITLES[cell], partial(_count_cell, cell)
+    if is_wide and len(ranking.in_order) > 2:
+        yield "Caught alone", partial(_caught_alone_cell, evaluation)
+    detection = ranking.main.point.detection
+    if is_wide and detection is not None and detection.has_times:
+        yield "Median delay", _delay_cell
+    for spec in shown_metrics(evaluation.settings, (*_USUAL_METRICS, "average_precision")):
+        has_room = is_wide or evaluation.settings.metric or spec.name in _USUAL_METRICS
+        if has_room and spec.name != ranking.ranked_by.value:
+            yield _metric_figure(spec)
+
+
+def _metric_figure(spec: MetricSpec) -> _Figure:
+    return spec.title, lambda row: value_text(spec, row.outcome.metrics[spec.name], with_reason=False)
+
+
+def _count_cell(cell: str, row: RankedDetector) -> str:
+    return LinkedCount(format_amount(getattr(row.outcome.counts, cell)), cell)
 
 
 def _caught_alone_cell(evaluation: ScoredEvaluation, row: RankedDetector) -> str:
@@ -99,17 +115,6 @@ def _delay_cell(row: RankedDetector) -> str:
 
 def cost_title(title: str, settings: Settings) -> str:
     return f"{title} ({settings.cost_unit})" if settings.cost_unit else title
-
-
-def _metrics_of_ranking(ranking: Ranking, settings: Settings, *, is_wide: bool) -> list[MetricSpec]:
-    """The metric that ranks the detectors comes last, beside its difference."""
-    specs = shown_metrics(settings, ("recall", "precision", "average_precision"))
-    if not is_wide and not settings.metric:
-        specs = [spec for spec in specs if spec.name in ("recall", "precision")]
-    if ranking.ranked_by not in _RANKED_BY_METRIC:
-        return specs
-    deciding = metric_specs(settings.beta)[ranking.ranked_by.value]
-    return [*(spec for spec in specs if spec.name != deciding.name), deciding]
 
 
 def _difference_text(ranking: Ranking, row: RankedDetector, write_cost: Callable[[float], str]) -> str:

@@ -8,6 +8,7 @@ from misslens.evaluation.comparison.ranking import RankedBy, RankedDetector, Ran
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import cost_text, total_cost
 from misslens.reports.content.detector_names import quoted_name
+from misslens.reports.content.detectors.least_cost import least_cost_sentence, least_cost_standing
 from misslens.reports.content.detectors.significance import counts_are_within_chance
 from misslens.reports.content.policy.verdict import more_or_fewer
 from misslens.reports.content.wording import join_sentences
@@ -15,7 +16,6 @@ from misslens.settings.settings import Settings
 
 AS_GIVEN = "as given"
 _MOST_NAMES_LISTED = 3
-_NOTABLE_SHARE_OF_COST = 0.01
 _BY_METRIC = {RankedBy.F1: " by F1", RankedBy.YOUDEN_J: " by Youden's J"}
 
 
@@ -39,9 +39,13 @@ class _Gap(NamedTuple):
 
 def detector_verdict(ranking: Ranking, settings: Settings) -> DetectorVerdict:
     sentence = _sentence(ranking, settings)
+    standing = least_cost_standing(ranking, settings)
+    if standing is not None and standing.winner is not ranking.best and not _terms(ranking, settings):
+        sentence = f"At these thresholds, {sentence[0].lower()}{sentence[1:]}"
     if _could_be_chance(ranking):
         sentence += ", which could be chance"
-    return DetectorVerdict(f"{sentence}.", _detail(ranking, settings), _at_least_cost(ranking, settings))
+    at_least_cost = "" if standing is None else least_cost_sentence(ranking, standing, settings)
+    return DetectorVerdict(f"{sentence}.", _detail(ranking, settings), at_least_cost)
 
 
 def _could_be_chance(ranking: Ranking) -> bool:
@@ -51,29 +55,6 @@ def _could_be_chance(ranking: Ranking) -> bool:
         return False
     gap = _gap_of(other, ranking.main)
     return bool(gap.caught or gap.false_alarms) and counts_are_within_chance(other)
-
-
-def _at_least_cost(ranking: Ranking, settings: Settings) -> str:
-    """A threshold that suits one detector can make a cheaper one look dear."""
-    if not settings.costs_are_stated:
-        return ""
-    comparisons = {row: row.comparison for row in ranking.in_order if row.comparison is not None}
-    least_costs = {ranking.main: comparisons[ranking.best_other].first_cheapest.total}
-    least_costs |= {row: comparison.second_cheapest.total for row, comparison in comparisons.items()}
-    cheapest = min(least_costs, key=least_costs.__getitem__)
-    rival = ranking.main
-    if cheapest.is_main:
-        rival = ranking.best
-    hidden_saving = (total_cost(ranking.best.outcome) or 0) - least_costs[cheapest]
-    lead = difference_of(least_costs[cheapest], least_costs[rival])
-    if lead <= 0 or hidden_saving <= _NOTABLE_SHARE_OF_COST * least_costs[cheapest]:
-        return ""
-    own_cost, rival_cost = (cost_text(least_costs[row], settings, beside=(lead,)) for row in (cheapest, rival))
-    return (
-        f"With each at its cheapest threshold, {quoted_name(ranking, cheapest)} "
-        f"{'stays' if cheapest is ranking.best else 'comes'} first: "
-        f"it costs {own_cost}, and {quoted_name(ranking, rival)} {rival_cost}."
-    )
 
 
 def _detail(ranking: Ranking, settings: Settings) -> str:
