@@ -12,9 +12,9 @@ from misslens.reading.engine.table import Table
 from misslens.reading.formats.opening import open_table
 from misslens.reading.join_checks import NoIdMatches
 from misslens.reading.joins import JoinedLabels, join_labels, pair_labels
+from misslens.reading.judgements import check_queries_are_shared, open_judgements
 from misslens.reading.open_files import OpenFiles
 from misslens.reading.row_order import offering_row_order, open_in_row_order
-from misslens.reading.trec import check_queries_are_shared, open_judgements
 from misslens.settings.settings import Settings
 
 

@@ -14,9 +14,10 @@ from misslens.reading.columns.roles import label_candidates
 from misslens.reading.engine.table import Table
 from misslens.reading.engine.table_part import TEXT, TablePart
 from misslens.reading.joins import LISTED_COLUMN_NAME
+from misslens.reading.judgements import check_queries_are_shared
 from misslens.reading.open_files import OpenFiles
 from misslens.reading.other_runs import open_other_run, run_key
-from misslens.reading.trec import FILLER_COLUMNS, check_queries_are_shared
+from misslens.reading.trec import FILLER_COLUMNS
 from misslens.settings.settings import Settings
 
 _NAMES_OF_OUTPUTS = (*run_columns.SCORE_NAMES, *run_columns.RANK_NAMES, *run_columns.FILLER_NAMES, *FILLER_COLUMNS)

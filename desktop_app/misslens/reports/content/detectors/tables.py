@@ -49,7 +49,7 @@ class DetectorQueue(NamedTuple):
 
 def ranking_table(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bool) -> TableSpec:
     """A row for each of `ranking.rows`. What ranks them comes first, where no narrow window hides it."""
-    figures = [
+    figures: list[_Figure] = [
         ("Threshold", partial(flagged_scores_text, evaluation)),
         *_deciding_figures(ranking, evaluation.settings),
         *_further_figures(evaluation, ranking, is_wide=is_wide),
