@@ -150,6 +150,11 @@ def test_a_version_is_named_by_its_file_and_the_cases_that_only_it_catches_are_a
     assert "120 cases caught by “v1.csv” and missed by “v2.csv”: " in result.err
     assert sorted(pd.read_csv(tmp_path / "tables" / "regressions.csv").id) == list(range(120))
 
+    old[120:].to_csv(tmp_path / "short.csv", index=False)
+    options = ["--compare-file", "short.csv", "--require", "detectors.short.only_main_catches<=0"]
+    assert "120 positives lack a score" in run("evaluate", "v1.csv", *ROLES, *options).err
+    assert "only_main_catches<=0: 120\n" in run("evaluate", "v1.csv", *ROLES, *options, "--unscored", "unflagged").err
+
 
 def test_the_newly_missed_since_an_earlier_run_are_named(run, data, tmp_path):
     before = pd.read_csv(data, dtype=str)

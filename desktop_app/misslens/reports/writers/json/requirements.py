@@ -8,6 +8,7 @@ from misslens.analysis.gate.detector_names import with_detector_name
 from misslens.analysis.gate.names import Place, places_of, read_requirement
 from misslens.analysis.gate.regressions import find_regressions
 from misslens.analysis.gate.results import CheckedRequirement, Gate
+from misslens.analysis.gate.skipped_positives import why_incomplete
 from misslens.core.errors import InputError
 from misslens.evaluation.evaluation import Evaluation
 from misslens.reports.writers.json.figure_lookup import Absent, FigureReader, Found, instant_figure
@@ -63,12 +64,18 @@ def _from_readings(
         return CheckedRequirement(requirement.text, requirement, reason=_AMBIGUOUS)
     if found:
         place, figure = found.popitem()
-        reason = why_vacuous(evaluation, place) if figure.value is not None else figure.reason or _why_no_value(place)
+        reason = (
+            _why_untrusted(evaluation, place) if figure.value is not None else figure.reason or _why_no_value(place)
+        )
         return CheckedRequirement(requirement.text, requirement, None if reason else figure.value, reason, place)
     absences = {place: reading for place, reading in readings.items() if isinstance(reading, Absent)}
     furthest = max(absences, key=lambda place: absences[place].depth)
     reason = why_absent(evaluation, furthest, *absences[furthest])
     return CheckedRequirement(requirement.text, requirement, reason=reason)
+
+
+def _why_untrusted(evaluation: Evaluation, place: Place) -> str | None:
+    return why_vacuous(evaluation, place) or why_incomplete(evaluation, place.keys)
 
 
 def _why_no_value(place: Place) -> str:
