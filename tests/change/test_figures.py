@@ -176,14 +176,9 @@ def test_an_earlier_file_that_cannot_be_read_is_named(tmp_path):
     assert change["before"]["cost"]["total"] == pytest.approx(case_costs(month(1)).sum())
 
 
-def test_one_list_of_positives_or_one_log_does_not_pass_for_both_runs(tmp_path):
+def test_one_list_of_positives_does_not_pass_for_both_runs(tmp_path):
     before, now = (month(seed).drop(columns="label") for seed in (1, 2))
     options = {"score": "score", "id": "id", "time": "time", "against": saved(before, tmp_path / "before.csv")}
     listed = saved(now[["id"]].head(20), tmp_path / "chargebacks.csv")
     with pytest.raises(misslens.Refusal, match="give --against-labels"):
         misslens.evaluate(now, **options, labels=listed, unlisted="negative")
-
-    starts = pd.concat([before.time[[100, 300]], now.time[[200]]])
-    log = saved(pd.DataFrame({"start": starts, "end": starts + pd.Timedelta(hours=3)}), tmp_path / "log.csv")
-    warnings = misslens.evaluate(now, **options, incidents=log, one_series=True).warnings
-    assert "as missed 3 incidents" in {warning.code: warning.text for warning in warnings}["runs-share-log"]

@@ -51,6 +51,8 @@ def test_it_is_a_held_out_test_only_under_the_policy_that_stood(project, tmp_pat
         assert not change["held_out_test"] and "no longer a held-out test" in change["verdict"]
     add_run(project, saved(JUNE, tmp_path / "June again.csv"))
     assert not misslens.evaluate(project).json["change"]["held_out_test"]
+    assert "“May”, so it is no held-out test" in add_run(project, saved(MAY, tmp_path / "May again.csv")).notes[0]
+    assert not misslens.evaluate(project).json["change"]["held_out_test"]
 
 
 def test_a_named_file_wins_and_the_first_run_has_none_before_it(project, tmp_path):

@@ -96,3 +96,40 @@ def test_incidents_are_newly_missed_as_wholes(tmp_path):
     now.loc[[3, 12, 17], "score"] = 0.9
     change = change_between(tmp_path, before, now, **ROLES, time="time", incident_runs=True, unit="incidents")
     assert (change["shared_cases"], change["newly_missed"], change["newly_caught"]) == (16, 1, 2)
+    later_onset = change_between(
+        tmp_path, before, now.drop(7), **ROLES, time="time", incident_runs=True, unit="incidents"
+    )
+    assert (later_onset["newly_missed"], later_onset["dropped"]) == (1, 0)
+
+
+def test_a_case_that_was_caught_cannot_pass_the_gate_by_losing_its_score_or_its_row(tmp_path):
+    before = month(1)
+    caught = before.query("label == 1 and score >= 0.5").sort_values("score", ascending=False).index[:3]
+    missed = before.query("label == 1 and score < 0.5").index[:2]
+    now = before.drop([caught[0], missed[0]])
+    now.loc[[*caught[1:], missed[1]], "score"] = np.nan
+    limits = ["change.newly_missed<=2", "change.newly_missed<=3"]
+    result = misslens.evaluate(now, against=saved(before, tmp_path / "before.csv"), **PRICED, require=limits)
+    change = result.json["change"]
+    assert (change["newly_missed"], change["dropped"], change["dropped_ids"]) == (0, 3, before.id[caught].tolist())
+    assert "3 cases that were caught before are unscored or gone" in change["verdict"]
+    assert [requirement.met for requirement in result.requirements] == [False, True]
+    assert before.id[caught[0]] in result.requirements[0].reason
+    assert result.tables["changed_cases"].id.tolist() == change["dropped_ids"]
+
+
+def test_cases_that_a_window_of_time_has_moved_past_are_not_dropped(tmp_path):
+    cases = month(1)
+    change = change_between(tmp_path, cases.head(500), cases.tail(500), **ROLES, time="time", threshold=0.5)
+    assert (change["shared_cases"], change["dropped"]) == (400, 0)
+
+
+def test_ids_may_be_respelled_or_repeated(tmp_path):
+    before = month(1).assign(id=np.arange(600))
+    padded = before.assign(id=before.id.map("{:03}".format))
+    assert change_between(tmp_path, padded, rescored(before).astype({"id": float}), **ROLES)["shared_cases"] == 600
+    both_spellings = before.assign(id=[f"{'0' * (number % 2)}{number // 2}" for number in range(600)])[BARE]
+    assert change_between(tmp_path, both_spellings, rescored(both_spellings), **ROLES)["shared_cases"] == 600
+    repeated = before.assign(id=before.id // 3)
+    change = change_between(tmp_path, repeated, rescored(repeated), **ROLES, id="id", time="time")
+    assert change["shared_cases"] == 600

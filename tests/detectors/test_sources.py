@@ -184,3 +184,15 @@ def test_a_next_run_asks_where_the_main_detectors_scores_are_now(files, tmp_path
     result = misslens.evaluate(project).json
     assert reported(result) == figures(later, flags(later, "second", 0.5))
     assert reported(result["change"]["before"]) == figures(CASES, flags(CASES, "second", 0.5))
+
+
+def test_a_files_detector_is_judged_on_held_out_cases_only_by_their_own_scores(tmp_path):
+    cases = pd.DataFrame({"id": range(8), "label": [0, 1] * 4, "score": 0.1})
+    other = cases.assign(id=cases.id.astype(float), score=[0.1, 0.9, 0.1, 0.9, 0.1, 0.9, 0.1, 0.1])
+    options = {"id": "id", "label": "label", "score": "score in v2.csv", "threshold": 0.5}
+    options["compare_file"] = tmp_path / "v2.csv"
+    other[["id", "score"]].to_csv(options["compare_file"], index=False)
+    result = misslens.evaluate(cases.head(4), held_out=cases.tail(4), **options)
+    assert (result.counts.tp, result.held_out.counts.tp) == (2, 1)
+    with pytest.raises(misslens.Refusal, match="does not go with"):
+        misslens.evaluate(cases.head(4), held_out=cases.tail(4).assign(id=range(4)), **options)

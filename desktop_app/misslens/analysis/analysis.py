@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from misslens.analysis.backtest.alert_rules import with_alert_rule_trials
-from misslens.analysis.change.earlier import Earlier, open_earlier
+from misslens.analysis.change.earlier import Earlier, is_one_of_several_times, open_earlier
+from misslens.analysis.change.own_time import confined
 from misslens.analysis.explaining.weak_slices import find_weak_slices, needs_scores_error
 from misslens.analysis.plan import carried_threshold_warnings, plan_opening
 from misslens.analysis.reviews import open_reviews
@@ -61,7 +62,12 @@ class Analysis:
         if self.loaded is None:
             return self
         earlier, warnings = open_earlier(self.loaded, self.project, self.earlier, is_demanded=is_demanded)
-        return replace(self, earlier=earlier, earlier_warnings=warnings + run_warnings(self.project))
+        analysis = replace(self, earlier=earlier, earlier_warnings=warnings + run_warnings(self.project))
+        loaded = confined(self.loaded, to_own_time=is_one_of_several_times(self.project, earlier))
+        if loaded is self.loaded:
+            return analysis
+        project = self.project and self.project.reopened()
+        return replace(analysis, loaded=loaded).with_project(project).with_earlier()
 
     def completed(self, evaluation: Evaluation) -> Evaluation:
         """Adds the sections that do visit the rows: those of the policy, paired tests, and any search asked for."""

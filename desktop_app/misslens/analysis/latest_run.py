@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from misslens.analysis.analysis import Analysis
+from misslens.analysis.change.own_time import confined
 from misslens.analysis.earlier_names import in_todays_names
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
@@ -48,7 +49,7 @@ class LatestRun:
 
     @cached_property
     def _loaded(self) -> LoadedData:
-        return load_data(self._inputs, in_todays_names(self._inputs, self._settings))
+        return confined(load_data(self._inputs, in_todays_names(self._inputs, self._settings)), to_own_time=True)
 
     def ask_about_columns_of(self, inputs: Inputs) -> None:
         """A run that can no longer be read is no bar to the next."""

@@ -22,12 +22,6 @@ def make_main(loaded: LoadedData, evaluation: ScoredEvaluation, name: str) -> Sc
     if row is None or row.is_main:
         raise InputError(f"{quoted(name)} is not among the compared detectors.")
     settings = evaluation.settings
-    file = row.point.split.detector.file
-    if file is not None and settings.held_out:
-        raise InputError(
-            f"{quoted(name)} cannot be the main detector, since the held-out file has no scores of it.",
-            "Remove the held-out file, or put these scores into a column of both files.",
-        )
     options = _options_to_read(row) | options_to_swap(evaluation, name)
     options |= _without_what_is_inherited(options) | _threshold_options(row)
     if row.comparison is not None and row.comparison.match.is_given:

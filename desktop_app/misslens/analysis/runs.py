@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from misslens.analysis.change.seen_cases import older_run_with_cases_of
 from misslens.analysis.earlier_names import in_todays_names
 from misslens.analysis.latest_run import LatestRun
 from misslens.analysis.next_run_settings import next_run_settings, what_stays_behind
@@ -69,8 +70,11 @@ def add_run_from(project_path: Path, inputs: Inputs, options: Mapping[str, Any],
         reviews = latest.reviews_given_evidence()
     loaded = load_data(inputs, in_todays_names(inputs, settings))
     notes += what_stays_behind(project, loaded.settings)
+    repeated = older_run_with_cases_of(loaded, project)
+    if repeated is not None:
+        notes.append(f"It has cases of the run {quoted(repeated.name)}, so it is no held-out test.")
     run = Run(name, source.path and source.path.resolve(), fingerprint=fingerprint_of(source))
-    added = project.add_run(run, loaded.settings, reviews)
+    added = project.add_run(run, loaded.settings, reviews, is_test=repeated is None)
     accept_files(added, _runs_taken_as_they_are(added))
     remember_project_of_run(added)
     return AddedRun(added, loaded, (*notes, *_notes_on_file(added)))

@@ -33,8 +33,11 @@ WARNING_KINDS = {
         "A compared detector seems reversed", "Give it its own direction: --compare-direction NAME=low, or high."
     ),
     "log-barely-overlaps": WarningKind("Incidents lie outside the data", "Check the files and their time zones."),
-    "runs-share-log": WarningKind(
-        "Incidents of the other run are counted", "Add each as a run, with its own log or its own --from and --until."
+    "incidents-in-no-run": WarningKind(
+        "Some incidents are in no run", "If the detector should have been running, widen the run: --from, --until."
+    ),
+    "runs-share-labels": WarningKind(
+        "The other run's cases are counted", "Give each run its own labels, or leave out --unscored unflagged."
     ),
     "run-file-changed": WarningKind(
         "A run's file was overwritten",

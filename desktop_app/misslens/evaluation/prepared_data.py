@@ -106,9 +106,15 @@ def prepare_data(dataset: Dataset, held_out_file: Dataset | None, settings: Sett
 @visits_rows
 def prepare_repriced(imported: PreparedData, settings: Settings) -> PreparedData:
     """The same rows under the same policies, at the rates and extras of these settings. It is not for search runs."""
+    return prepare_again(imported, with_costs(imported.read, settings), settings)
+
+
+@visits_rows
+def prepare_again(imported: PreparedData, dataset: Dataset, settings: Settings) -> PreparedData:
+    """Under the same policies, from a dataset with the same rows."""
     held_out = imported.bare.held_out
     held_out_file = with_costs(held_out.dataset, settings) if held_out is not None and settings.held_out else None
-    prepared = prepare_data(with_costs(imported.read, settings), held_out_file, settings)
+    prepared = prepare_data(dataset, held_out_file, settings)
     if imported.policies is None:
         return prepared
     return apply_policies(prepared, imported.policies, settings)

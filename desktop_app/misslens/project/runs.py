@@ -48,7 +48,7 @@ class Run:
     own_settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """Those of `OWN_SETTINGS` that are stated."""
     policy: Mapping[str, Any] | None = field(default=None, hash=False)
-    """As it stood when the run was added; see `policy_options`. None for the run that the project began with."""
+    """As it stood when the run was added; see `policy_options`. None for the first, and one that repeats an older."""
     first_file_names: Mapping[str, str] = field(default_factory=dict, hash=False)
     """By the name of a compared file, the name that the same detector's file had in the first run that had one."""
     fingerprint: str | None = None

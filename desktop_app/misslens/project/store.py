@@ -160,8 +160,11 @@ class Project:
     def save_view(self) -> None:
         self._change_state(lambda stored: replace(stored, view=self.view))
 
-    def add_run(self, run: Run, settings: Settings, records: Sequence[Record] = ()) -> "Project":
+    def add_run(
+        self, run: Run, settings: Settings, records: Sequence[Record] = (), *, is_test: bool = True
+    ) -> "Project":
         """Stores the run that follows this one, which must be the latest, and returns the project on it."""
+        run = replace(run, policy=policy_options(settings) if is_test else None)
 
         def change(stored: ProjectState) -> ProjectState:
             latest = stored.runs[-1]
@@ -169,7 +172,7 @@ class Project:
                 raise InputError("The project's runs were changed meanwhile. Nothing was added.", "Try again.")
             merged = with_changes(stored.settings_of(latest), before=self.settings, after=settings)
             file_names = first_file_names(latest, settings.compare_file)
-            state = stored.with_next_run(replace(run, policy=policy_options(settings), first_file_names=file_names))
+            state = stored.with_next_run(replace(run, first_file_names=file_names))
             return state.with_settings(state.runs[-1], merged)
 
         self._sync(change, records)

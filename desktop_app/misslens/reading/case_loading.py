@@ -11,6 +11,7 @@ from misslens.reading.columns.labels import Labelling
 from misslens.reading.datasets import read_dataset
 from misslens.reading.earlier_reading import todays_names
 from misslens.reading.engine import limits
+from misslens.reading.held_out_file import open_held_out_file
 from misslens.reading.inputs import Inputs, OpenedTable
 from misslens.reading.policies import PolicyReader
 from misslens.reading.policy_loading import PolicyReaders
@@ -48,11 +49,9 @@ def read_cases(inputs: Inputs, settings: Settings) -> ReadCases:
 def _with_held_out_file(
     inputs: Inputs, main: SplitFile, settings: Settings
 ) -> tuple[Dataset, Dataset | None, PolicyReader | None]:
-    """Comparisons and slices are of the validation data, so that file need not have their columns."""
     if not settings.held_out:
         return main.dataset, None, None
-    main_detector_only = settings.changed(compare=None, compare_file=None, slice=None, cross=None)
-    opened = inputs.open(main_detector_only, held_out=True)
+    opened = open_held_out_file(inputs, settings)
     labelled = read_dataset(inputs, opened)
     held_out = SplitFile(labelled.dataset, opened.joined)
     reader = PolicyReader(inputs, opened, labelled.labelling, is_held_out=True)

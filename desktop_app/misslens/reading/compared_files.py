@@ -11,6 +11,7 @@ from misslens.core.formatting import format_count
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.data.dataset import Times
 from misslens.reading.columns.categories import id_hashes
+from misslens.reading.columns.plain_ids import id_hashes_of_both
 from misslens.reading.columns.roles import guess_id
 from misslens.reading.columns.times import read_times
 from misslens.reading.engine.table import Table
@@ -83,8 +84,13 @@ class ComparedFiles:
         raise InputError(f"Nothing joins {other.name} to {self.table.name}.", "Give --id or --time.")
 
     def _keys_by_id(self, other: Table, names: tuple[str, ...]) -> _JoinKeys:
-        main_keys = id_hashes(self.table, [self.table.find_column(name, "id") for name in names])
-        other_keys = id_hashes(other, [other.find_column(name, "id") for name in names])
+        tables = (self.table, other)
+        if self.settings.query:
+            # Judgements and pooled documents go by the ids as they are written.
+            keys = [id_hashes(table, [table.find_column(name, "id") for name in names]) for table in tables]
+        else:
+            keys = id_hashes_of_both(tables, names)
+        main_keys, other_keys = keys
         # Rows without an id have the hash 0, and must not be paired with each other.
         return _JoinKeys(main_keys, np.where(other_keys == 0, 1, other_keys))
 

@@ -47,7 +47,7 @@ def with_file_columns(files: OpenFiles, table: Table, settings: Settings) -> Tab
     sources = [_source_of(compared, column) for column in wanted]
     keys = (settings.id, settings.time, settings.timezone, settings.entity, settings.day_first, settings.month_first)
     return files.open_once(
-        purpose="file columns",
+        purpose=("file columns", table.name),
         made_from=(table, wanted, sources, keys, settings.time_unit, settings.repeated_hour),
         make=lambda: _extended(_with_times(compared), wanted),
     )

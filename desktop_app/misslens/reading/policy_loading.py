@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from misslens.core.errors import Choice, InputError, Question
+from misslens.core.formatting import quoted
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.policies.effective import PolicyInputs, UndatedRows
 from misslens.evaluation.prepared_data import Policies, PreparedData, apply_policies, with_policies_of
@@ -87,8 +88,21 @@ def _read_current_policy(prepared: PreparedData, readers: PolicyReaders, current
     try:
         main_only = _read_policy(prepared, readers._replace(held_out_file=None), current)
     except InputError as error:
-        raise Question(f"In the current policy: {error.cause}", "Correct --current-with.", [_UNPIN]) from None
+        raise _current_policy_question(error, readers.main, current) from None
     try:
         return main_only._replace(held_out_file=_read_from_held_out_file(prepared, readers, current))
     except InputError as error:
         return main_only._replace(held_out_fault=error.cause)
+
+
+def _current_policy_question(error: InputError, reader: PolicyReader, current: Settings) -> Question:
+    table = reader.opened.table
+    taken = [name for name, in_file in table.names_in_file.items() if in_file == current.score]
+    if not taken or table.has_column(current.score or ""):
+        return Question(f"In the current policy: {error.cause}", "Correct --current-with.", [_UNPIN])
+    cause = (
+        f"The current policy is on the former {quoted(current.score or '')}, "
+        f"but in {table.name} that column now stands for {quoted(taken[0])}."
+    )
+    remedy = "Unpin the current policy with --unset current, or name its scores' column with --renamed."
+    return Question(cause, remedy, [_UNPIN])

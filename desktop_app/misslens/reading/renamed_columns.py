@@ -42,6 +42,8 @@ def ask_about_changed_columns(known: Table, table: Table, settings: Settings, co
     `conditions` are those of the causes. A column that has only gone is left to whatever needs it.
     """
     new_names = [table.names[column] for column in table.written_columns if not known.has_column(table.names[column])]
+    # A column that is already read under another name is spoken for.
+    new_names = [name for name in new_names if not any(rename.startswith(f"{name}=") for rename in settings.renamed)]
     if not new_names:
         return
     answered = {name_key(rename.removesuffix("=")) for rename in settings.renamed}

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+from misslens.analysis.change.dropped_rows import find_dropped
 from misslens.analysis.change.earlier_causes import CausesByCondition, CausesByReview
 from misslens.analysis.change.earlier_loading import EarlierPlan, load_earlier, plan_earlier
 from misslens.analysis.change.earlier_search import pair_with_earlier_search, with_search_named
 from misslens.analysis.change.earlier_slices import pair_slices
 from misslens.analysis.change.earlier_warnings import comparison_warnings
+from misslens.analysis.change.own_time import are_of_other_times, confined, is_confined
 from misslens.analysis.change.place_columns import PlaceColumns
 from misslens.analysis.change.same_rows import SameRows, find_same_rows
 from misslens.analysis.reviews import open_reviews
@@ -51,8 +53,15 @@ def open_earlier(
         return None, (ResultWarning("earlier-run-unread", error.cause),)
     if earlier is None:
         return None, ()
-    of_runs = comparison_warnings(earlier.run.name, earlier.loaded, now)
+    is_latest = project is None or project.run.id == project.runs[-1].id
+    of_runs = comparison_warnings(earlier.run.name, earlier.loaded, now, is_latest=is_latest)
     return earlier, of_runs + warnings_of_missing_queries(earlier.run.search)
+
+
+def is_one_of_several_times(project: Project | None, earlier: Earlier | None) -> bool:
+    if project is not None and len(project.runs) > 1:
+        return True
+    return earlier is not None and are_of_other_times(earlier.loaded, earlier.now)
 
 
 def _open(now: LoadedData, project: Project | None, known: Earlier | None) -> Earlier | None:
@@ -66,6 +75,7 @@ def _open(now: LoadedData, project: Project | None, known: Earlier | None) -> Ea
     rules = [] if project is None else rules_in(project.journal)
     conditions = [rule.criterion.condition for rule in rules]
     before = load_earlier(plan, now, known.loaded if known else None, conditions)
+    before = confined(before, to_own_time=is_confined(now))
     if project is None or plan.run is None:
         earlier = _line_up(plan, before, now, known, None)
     else:
@@ -104,6 +114,7 @@ def _line_up(
     same_rows = known.same_rows if known else find_same_rows(before, now)
     unit = now.settings.unit
     kept = known.run if known and _has_same_splits(known, before, now) else None
+    shared = kept.shared if kept else SharedCases(before.validation, now.validation, unit, same_rows.partners)
     run = EarlierRun(
         name=plan.name,
         name_now=plan.name_now or now.name,
@@ -112,7 +123,8 @@ def _line_up(
         places=kept.places if kept else PlaceFinder(PlaceColumns(before, now).read),
         shares_counted=_shares_counted(before, now),
         overlap=same_rows.overlap,
-        shared=kept.shared if kept else SharedCases(before.validation, now.validation, unit, same_rows.partners),
+        shared=shared,
+        dropped=kept.dropped if kept else find_dropped(before, now, same_rows.partners, shared),
         slices=pair_slices(before, now, kept.slices if kept else {}),
         score_shifts=kept.score_shifts if kept else measure_shifts(before.validation, now.validation),
         search=kept.search if kept else pair_with_earlier_search(before, now, same_rows.partners),

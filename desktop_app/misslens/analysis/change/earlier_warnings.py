@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from misslens.core.arrays import Ints, Mask
+from misslens.analysis.change.own_time import TimeSpan
+from misslens.analysis.change.same_rows import own_row_count
 from misslens.core.formatting import format_count
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
-from misslens.core.times import NO_TIME
-from misslens.evaluation.incidents.spans import NO_ROW
 from misslens.evaluation.scored_evaluation import evaluate_data
 from misslens.evaluation.warnings.result_warnings import result_warnings
+from misslens.reading.columns.plain_ids import id_hashes_of_both
 from misslens.reading.loading import LoadedData
 
 _CODES_THAT_SPOIL_A_COMPARISON = (
@@ -27,42 +27,54 @@ _CODES_THAT_SPOIL_A_COMPARISON = (
 
 
 @visits_rows
-def comparison_warnings(name: str, before: LoadedData, now: LoadedData) -> tuple[ResultWarning, ...]:
-    shared_log = tuple(_shared_log_warnings(name, before, now))
-    if shared_log:
-        return shared_log
-    # What is said of today's reading mostly holds for both files.
-    said_already = {warning.code for warning in now.prepared.warnings}
-    return tuple(
-        ResultWarning("earlier-run-doubtful", f"In the earlier run, {name}: {warning.text}")
-        for warning in result_warnings(evaluate_data(before.settings, before.threshold_analysis))
-        if warning.code in _CODES_THAT_SPOIL_A_COMPARISON and warning.code not in said_already
+def comparison_warnings(
+    name: str, before: LoadedData, now: LoadedData, *, is_latest: bool
+) -> tuple[ResultWarning, ...]:
+    return (
+        *_uncounted_incident_warnings(before, now, is_latest=is_latest),
+        *_shared_labels_warnings(name, before, now),
+        *_warnings_of_earlier(name, before, now),
     )
 
 
-def _shared_log_warnings(name: str, before: LoadedData, now: LoadedData) -> Iterator[ResultWarning]:
-    strays = _count_incidents_during(before, now) + _count_incidents_during(now, before)
-    if strays:
+def _warnings_of_earlier(name: str, before: LoadedData, now: LoadedData) -> Iterator[ResultWarning]:
+    # What is said of today's reading mostly holds for both files.
+    said_already = {warning.code for warning in now.prepared.warnings}
+    for warning in result_warnings(evaluate_data(before.settings, before.threshold_analysis)):
+        if warning.code in _CODES_THAT_SPOIL_A_COMPARISON and warning.code not in said_already:
+            yield ResultWarning("earlier-run-doubtful", f"In the earlier run, {name}: {warning.text}")
+
+
+def _uncounted_incident_warnings(before: LoadedData, now: LoadedData, *, is_latest: bool) -> Iterator[ResultWarning]:
+    """Between two runs, or after the last, the detector may have been down."""
+    log = now.dataset.log
+    if log is None or log.of_other_times is None or before.dataset.log is None:
+        return
+    onsets = log.start.instant[log.of_other_times]
+    span = TimeSpan.of(now.dataset)
+    is_uncounted = (onsets > TimeSpan.of(before.dataset).last) & (onsets < span.first)
+    if is_latest:
+        is_uncounted |= onsets > max(span.last, TimeSpan.of(before.dataset).last)
+    if is_uncounted.any():
+        incidents = format_count(int(is_uncounted.sum()), "logged incident begins", "logged incidents begin")
         text = (
-            f"This run and {name} share an incident log, and count as missed {format_count(strays, 'incident')} "
-            "from each other's time."
+            f"{incidents} between the two runs or after them, where there are no scores. Neither run counts that time."
         )
-        yield ResultWarning("runs-share-log", text)
+        yield ResultWarning("incidents-in-no-run", text)
 
 
-def _count_incidents_during(run: LoadedData, other: LoadedData) -> int:
-    """Those that a run counts though they lie outside its time, and inside the other's."""
-    incidents = run.validation.incidents
-    if incidents is None or run.dataset.log is None or other.dataset.log is None:
-        return 0
-    onsets = incidents.spans.onset[incidents.numbers]
-    lacks_rows = incidents.spans.first_row[incidents.numbers] == NO_ROW
-    return int(np.count_nonzero(lacks_rows & ~_are_during(onsets, run) & _are_during(onsets, other)))
-
-
-def _are_during(instants: Ints, run: LoadedData) -> Mask:
-    assert run.dataset.times is not None, "a log needs times"
-    times = run.dataset.times.instant
-    times = times[times != NO_TIME]
-    during: Mask = (instants >= times.min()) & (instants <= times.max())
-    return during
+def _shared_labels_warnings(name: str, before: LoadedData, now: LoadedData) -> Iterator[ResultWarning]:
+    """Labels without a row count only under --unscored unflagged."""
+    if now.settings.is_ranking or not now.validation.counts_unscored:
+        return
+    if not now.settings.id or all(own_row_count(run) == len(run.dataset) for run in (before, now)):
+        return
+    earlier_ids, ids = id_hashes_of_both((before.table, now.table), now.settings.id)
+    earlier_rows, earlier_labels = np.split(earlier_ids, [own_row_count(before)])
+    rows, labels = np.split(ids, [own_row_count(now)])
+    strays = int(np.isin(labels, earlier_rows).sum() + np.isin(earlier_labels, rows).sum())
+    # Among the same cases, a label without a row is one that the detector skipped.
+    if strays and 2 * np.isin(rows, earlier_rows).sum() <= len(rows):
+        cases = format_count(strays, "labelled case")
+        text = f"This run and {name} count {cases} of each other as not flagged, since their labels cover both."
+        yield ResultWarning("runs-share-labels", text)

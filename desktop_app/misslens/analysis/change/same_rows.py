@@ -14,11 +14,13 @@ from misslens.core.arrays import Array, Ints, Mask
 from misslens.core.formatting import format_count, quoted_list
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
+from misslens.core.times import NO_TIME
 from misslens.evaluation.change.earlier_run import Overlap
 from misslens.evaluation.change.shared_cases import NO_PARTNER
 from misslens.evaluation.data.dataset import UNKNOWN
 from misslens.reading.columns.categories import id_hashes
 from misslens.reading.columns.numbers import read_numbers
+from misslens.reading.columns.plain_ids import id_hashes_of_both
 from misslens.reading.columns.roles import guess_id
 from misslens.reading.loading import LoadedData
 from misslens.review.identity.evidence_columns import EvidenceColumn, Kind, row_columns
@@ -75,13 +77,41 @@ def find_same_rows(before: LoadedData, now: LoadedData) -> SameRows:
     id_names = now.settings.id or ((guessed_id,) if guessed_id else ())
     columns = _columns_of_both(before, now, id_names)
     if id_names and all(map(before.table.has_column, id_names)):
-        earlier_ids, ids = (id_hashes(run.table, list(map(run.table.find_column, id_names))) for run in (before, now))
+        earlier_ids, ids = id_hashes_of_both((before.table, now.table), id_names)
+        has_repeats = _has_repeats(ids)
         # A guessed column with repeats, such as customer_id, does not name cases.
-        if not guessed_id or not _has_repeats(ids):
-            return _checked(_pair_equal_keys(earlier_ids, ids), before, now, columns)
+        if not guessed_id or not has_repeats:
+            pairs = _pair_equal_keys(earlier_ids, ids)
+            if len(pairs.now) and (has_repeats or _has_repeats(earlier_ids)):
+                pairs = _paired_within_ids(pairs, (earlier_ids, ids), before, now, columns)
+            return _checked(_without_strays(pairs, before, now), before, now, columns)
     if any(column.kind is not Kind.CATEGORY for column in columns):
         return _paired_by_content(before, now, columns[:_MOST_COLUMNS_OF_CONTENT])
     return _paired_by_order(before, now)
+
+
+def own_row_count(run: LoadedData) -> int:
+    """The rows after these are labels that its file has no row for. In a search, those are cases like any other."""
+    joined = run.opened.joined
+    return len(run.dataset) - (0 if joined is None or run.settings.is_ranking else joined.without_score)
+
+
+def _paired_within_ids(
+    by_order: _Pairs, ids: tuple[Ints, Ints], before: LoadedData, now: LoadedData, columns: list[EvidenceColumn]
+) -> _Pairs:
+    """Rows that share an id need not come in the same order, so they go by what else they hold."""
+    defining = [column for column in columns if column.kind is Kind.DEFINING]
+    contents = _content_hashes(before, now, (defining or columns)[:_MOST_WITNESSES])
+    earlier_keys, keys = (np.where(own == 0, own, own + content) for own, content in zip(ids, contents, strict=True))
+    by_content = _pair_equal_keys(earlier_keys, keys)
+    return by_content if 2 * len(by_content.now) > len(by_order.now) else by_order
+
+
+def _without_strays(pairs: _Pairs, before: LoadedData, now: LoadedData) -> _Pairs:
+    """One file of labels for two months gives each a row for every case of the other."""
+    is_own = (pairs.before < own_row_count(before)) & (pairs.now < own_row_count(now))
+    is_same_data = 2 * np.count_nonzero(is_own) > own_row_count(now)
+    return pairs if is_same_data else pairs.select(is_own)
 
 
 def _paired_by_content(before: LoadedData, now: LoadedData, columns: list[EvidenceColumn]) -> SameRows:
@@ -140,7 +170,7 @@ def _values_of(before: LoadedData, now: LoadedData, name: str) -> list[Ints]:
         times = [run.dataset.times.instant for run in runs if run.dataset.times is not None]
         if len(times) == len(runs):
             # An export may drop the fractions of a second.
-            return [(instant // 10**6 + 1).view(np.uint64) for instant in times]
+            return [np.where(instant == NO_TIME, 0, instant // 10**6 + 1).view(np.uint64) for instant in times]
     if all(readable_kind(run, name) is ColumnKind.NUMBER for run in runs):
         return [_number_keys(run, name) for run in runs]
     return [id_hashes(run.table, [run.table.find_column(name)]) for run in runs]

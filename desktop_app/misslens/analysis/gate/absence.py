@@ -37,7 +37,7 @@ _WHY_NO_SECTION = {
     "agreement": "no case has several raters",
     "audit": "no audit is drawn",
 }
-_AMONG_SHARED_CASES = (("change", "newly_missed"), ("change", "newly_caught"))
+_AMONG_SHARED_CASES = (("change", "newly_missed"), ("change", "newly_caught"), ("change", "dropped"))
 _CELL_OF_CAUSES = {"misses_by_cause": "fn", "false_alarms_by_cause": "fp"}
 _WHAT_IS_NAMED = {
     "slices": "column",

@@ -139,7 +139,7 @@ def _change() -> Branch:
     group = {**_COUNTS, "cost": Scale.MONEY}
     differences = {name: _SCALE_OF_STYLE[spec.style] for name, spec in metric_specs().items()}
     return {
-        **_numbers("newly_missed newly_caught shared_cases relabelled held_out_test"),
+        **_numbers("newly_missed newly_caught dropped shared_cases relabelled held_out_test"),
         "difference": {**differences, **_COUNTS},
         "cost": _money("total volume prevalence detector amounts"),
         "retrieval": _search_difference(),

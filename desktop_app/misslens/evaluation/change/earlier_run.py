@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from misslens.evaluation.backtest.part_effects import PartEffect
+from misslens.evaluation.change.dropped_cases import DroppedCases
 from misslens.evaluation.change.group_changes import SlicePair
 from misslens.evaluation.change.places import PlaceFinder
 from misslens.evaluation.change.score_shift import ScoreShift
@@ -14,6 +15,9 @@ from misslens.evaluation.labels.causes import CaseCauses
 from misslens.evaluation.search.pairing import SearchPairing
 from misslens.evaluation.threshold_analysis import ThresholdAnalysis
 from misslens.settings.settings import Settings
+
+_MOST_SHARED_IN_A_TEST = 0.01
+"""Two exports may both have the cases at their boundary."""
 
 
 class EarlierCauses(Protocol):
@@ -43,6 +47,9 @@ class Overlap(NamedTuple):
     is_known: bool = True
     """False when nothing identifies a case."""
 
+    def repeats_cases(self, rows_now: int) -> bool:
+        return self.rows > _MOST_SHARED_IN_A_TEST * rows_now
+
 
 @dataclass(frozen=True, eq=False)
 class EarlierRun:
@@ -56,6 +63,7 @@ class EarlierRun:
     """The share of its cases, and of the present run's, that are not held out."""
     overlap: Overlap
     shared: SharedCases
+    dropped: DroppedCases
     slices: Mapping[str, SlicePair]
     """Those of today's slices whose columns it has."""
     score_shifts: Mapping[str, ScoreShift]

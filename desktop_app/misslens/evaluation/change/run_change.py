@@ -21,9 +21,6 @@ from misslens.evaluation.search.differences import SearchDifference
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.threshold_analysis import ThresholdAnalysis
 
-_MOST_SHARED_IN_A_TEST = 0.01
-"""Two exports may both have the cases at their boundary."""
-
 
 class PartChange(NamedTuple):
     """What having one part of the policy does in each run, all else kept."""
@@ -178,6 +175,16 @@ class RunChange:
     def newly_caught(self) -> float:
         return self._turnover.newly_caught
 
+    @property
+    def dropped(self) -> float:
+        """Caught in the earlier run, and not counted now: without a score, or gone from the same data."""
+        return self.earlier.dropped.weight_caught(self.before.cutoff)
+
+    @property
+    def dropped_ids(self) -> tuple[str, ...]:
+        """Of the most suspicious."""
+        return self.earlier.dropped.ids_caught(self.before.cutoff)
+
     @visits_rows
     def turned_cases(self, *, to_missed: bool) -> CaseRefs:
         """The newly missed, or else the newly caught."""
@@ -193,7 +200,7 @@ class RunChange:
     @property
     def has_new_cases(self) -> bool:
         overlap = self.earlier.overlap
-        return overlap.is_known and overlap.rows <= _MOST_SHARED_IN_A_TEST * len(self.now.split.dataset)
+        return overlap.is_known and not overlap.repeats_cases(len(self.now.split.dataset))
 
     @property
     def policy_has_changed(self) -> bool | None:

@@ -10,6 +10,7 @@ from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.ranked import GroupCodes, RankedScores
 from misslens.evaluation.incidents.cases import IncidentCases
+from misslens.evaluation.incidents.spans import NO_INCIDENT
 from misslens.evaluation.labels.cause_rules import counted_cases
 from misslens.evaluation.splits.split import Split
 
@@ -56,11 +57,12 @@ class SharedCases:
         # Those that no threshold flags come first.
         places = places[np.lexsort((cases.score[places], ~np.isnan(cases.score[places])))]
         self.positives = counted_cases(now, unit).select(places)
-        self.earlier_positives = counted_cases(before, unit).select(partners[places])
-        """The same cases, as the earlier run names them."""
+        self.earlier_places = partners[places]
+        """Where the same cases are among the earlier run's."""
+        self.earlier_positives = counted_cases(before, unit).select(self.earlier_places)
         self._score = cases.score[places]
         self._unscored_count = int(np.count_nonzero(np.isnan(self._score)))
-        self._earlier_score = earlier_cases.score[partners[places]]
+        self._earlier_score = earlier_cases.score[self.earlier_places]
         self._weight = np.ones(len(places)) if cases.weight is None else cases.weight[places]
         everyone = np.ones(len(places), bool)
         blocks = GroupCodes(np.arange(len(places)) // _BLOCK_SIZE, len(places) // _BLOCK_SIZE + 1)
@@ -115,17 +117,26 @@ def _partners(before: Split, now: Split, unit: str, partner_rows: Ints | None) -
 
 
 def _incident_partners(before: IncidentCases, now: IncidentCases, partner_rows: Ints) -> Ints:
-    """An incident is the same if it has the same entity and onset or, without times, the same first row."""
-    if now.spans.dataset.times is None:
-        earlier_keys: list[object] = before.spans.first_row[before.numbers].tolist()
-        keys: list[object] = partner_rows[now.spans.first_row[now.numbers]].tolist()
-    else:
-        earlier_keys = _entities_and_onsets(before)
-        keys = _entities_and_onsets(now)
-    places_by_key: dict[object, list[int]] = {}
-    for place, key in reversed(list(enumerate(earlier_keys))):
-        places_by_key.setdefault(key, []).append(place)
-    return np.array([places_by_key[key].pop() if places_by_key.get(key) else NO_PARTNER for key in keys], np.int64)
+    """An incident is the same if it has the same entity and onset, or else a row in common."""
+    partners = np.full(len(now), NO_PARTNER)
+    if now.spans.dataset.times is not None:
+        places_by_key: dict[object, list[int]] = {}
+        for place, key in reversed(list(enumerate(_entities_and_onsets(before)))):
+            places_by_key.setdefault(key, []).append(place)
+        for place, key in enumerate(_entities_and_onsets(now)):
+            if places_by_key.get(key):
+                partners[place] = places_by_key[key].pop()
+
+    rows = np.flatnonzero((partner_rows != NO_PARTNER) & (now.spans.incident_of_row != NO_INCIDENT))
+    places = now.places[now.spans.incident_of_row[rows]]
+    earlier_places = before.places[before.spans.incident_of_row[partner_rows[rows]]]
+    are_open = (places >= 0) & (earlier_places >= 0) & ~np.isin(earlier_places, partners)
+    taken = set()
+    for place, earlier_place in np.unique([places[are_open], earlier_places[are_open]], axis=1).T.tolist():
+        if partners[place] == NO_PARTNER and earlier_place not in taken:
+            partners[place] = earlier_place
+            taken.add(earlier_place)
+    return partners
 
 
 def _entities_and_onsets(incidents: IncidentCases) -> list[object]:

@@ -51,6 +51,8 @@ class IncidentLog:
     """The cost column, before its rate and extra."""
     kept: Mask | None = None
     """The incidents that pass the row filters."""
+    of_other_times: Mask | None = None
+    """Those that are left to other runs. None unless the data is one of several runs."""
 
 
 @dataclass(frozen=True, eq=False)

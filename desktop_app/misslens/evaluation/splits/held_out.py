@@ -114,6 +114,8 @@ def incidents_in_scope(spans: IncidentSpans) -> Mask:
     in_scope = dataset.in_bounds(spans.onset)
     if dataset.log is not None and dataset.log.kept is not None:
         in_scope &= dataset.log.kept
+    if dataset.log is not None and dataset.log.of_other_times is not None:
+        in_scope &= ~dataset.log.of_other_times
     if dataset.matching is not None:
         has_no_rows = spans.first_row == NO_ROW
         has_matching_rows = spans.body.count(dataset.matching, len(spans)) > 0

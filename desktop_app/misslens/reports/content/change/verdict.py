@@ -189,8 +189,11 @@ def shared_sentence(change: RunChange) -> str:
     missed = format_count(change.newly_missed, "is newly missed", "are newly missed")
     sentence = f"Of the {cases} in both runs, {missed} and {format_amount(change.newly_caught)} newly caught."
     relabelled = change.earlier.shared.relabelled
+    dropped = format_count(change.dropped, "case that was caught before is", "cases that were caught before are")
     return join_sentences(
-        sentence, f"{format_count(relabelled, 'has', 'have')} another label now." if relabelled else ""
+        sentence,
+        f"{format_count(relabelled, 'has', 'have')} another label now." if relabelled else "",
+        f"Besides, {dropped} unscored or gone." if change.dropped else "",
     )
 
 

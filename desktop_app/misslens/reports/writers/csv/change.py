@@ -2,6 +2,7 @@
 
 from misslens.evaluation.backtest.part_effects import Change
 from misslens.evaluation.data.counts import CELLS
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.csv.cases import join_column_names
 from misslens.reports.writers.csv.cells import CsvTable
@@ -43,10 +44,15 @@ def change_parts_table(change: Json) -> CsvTable:
 
 
 def changed_cases_table(report: ReportData) -> CsvTable:
-    """Every newly missed and newly caught case, costliest first. Their cells are there only if cases were asked for."""
+    """Every newly missed, newly caught and dropped case. The first two have their cells if cases were asked for."""
     loaded = report.analysis.loaded
     assert loaded is not None
     yield join_column_names(("id", "change"), loaded.columns if report.with_cases else ())
     for name, kind in _CHANGES.items():
         for case in report.cases(list_cases(loaded, report.evaluation, Selection(kind))):
             yield case.id, name, *(case.cells if report.with_cases else ())
+    evaluation = report.evaluation
+    assert isinstance(evaluation, ScoredEvaluation) and evaluation.change is not None
+    no_cells = [""] * len(loaded.columns) if report.with_cases else []
+    for case_id in evaluation.change.dropped_ids:
+        yield case_id, "dropped", *no_cells

@@ -28,7 +28,8 @@ _PATHS_WITH_OWN_FILE = (
     "classes.matrix",
     "classes.by_class",
     "policy.sql",
-    *(f"change.{key}" for key in ("slices", "causes", "places", "parts", "newly_missed_ids", "newly_caught_ids")),
+    *(f"change.{key}" for key in ("slices", "causes", "places", "parts")),
+    *(f"change.{key}_ids" for key in ("newly_missed", "newly_caught", "dropped")),
     "requirements",
     "regressions",
 )

@@ -24,7 +24,7 @@ _MOST_GROUPS_AT_ONCE = 2000
 """Counting more would be felt in a drag."""
 _NO_KEY = "\0"
 _RANGE_ENDS = ("low", "high")
-_COUNTS_OF_A_CHANGE = ("shared_cases", "newly_missed", "newly_caught")
+_COUNTS_OF_A_CHANGE = ("shared_cases", "newly_missed", "newly_caught", "dropped")
 _OUTCOME_KEYS = ("counts", "metrics", "cost")
 
 
