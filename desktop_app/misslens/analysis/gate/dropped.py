@@ -17,5 +17,6 @@ def why_hiding_dropped(evaluation: Evaluation, place: Place, requirement: Requir
     if not requirement.is_met_by(change.newly_missed) or requirement.is_met_by(change.newly_missed + change.dropped):
         return None
     dropped = format_count(change.dropped, "case that was caught before is", "cases that were caught before are")
-    ids = quoted_list(change.dropped_ids[:_IDS_SHOWN], _IDS_SHOWN)
-    return f"besides {format_amount(change.newly_missed)} newly missed, {dropped} unscored or gone, such as {ids}"
+    ids = quoted_list(change.dropped_ids, _IDS_SHOWN)
+    besides = f", besides {format_amount(change.newly_missed)} newly missed" if change.newly_missed else ""
+    return f"{dropped} unscored or gone{besides}: {ids}"
