@@ -20,6 +20,7 @@ IDS = {
     "padded": FRAME.id.map("{:07}".format),
     "category": FRAME.id.astype("category"),
     "time": FRAME.paid.dt.tz_localize("Asia/Tokyo"),
+    "nanoseconds": FRAME.paid.dt.as_unit("ns") + pd.Timedelta(7, "ns"),
     "uuid": FRAME.id.map(lambda number: uuid.UUID(int=number)),
 }
 
@@ -75,6 +76,14 @@ def test_what_scripts_for_the_first_release_do_still_works():
     assert result.counts == misslens.evaluate(FRAME, label="label", score="score").counts
     assert result.tables["summary"].set_index("figure").value["settings.compare"] == "('a', 'amount')"
     assert result.tables.get("cases") is None
+
+
+def test_a_length_of_time_can_be_a_timedelta():
+    paged = {**ROLES, "time": "paid", "incident_runs": True}
+    assert (
+        misslens.evaluate(FRAME, **paged, lead=pd.Timedelta("48h")).json
+        == misslens.evaluate(FRAME, **paged, lead="2d").json
+    )
 
 
 def test_the_files_are_those_of_the_command(tmp_path):

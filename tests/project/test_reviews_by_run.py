@@ -91,6 +91,32 @@ def test_a_sheet_goes_only_to_the_run_that_it_came_from(tmp_path, capsys, origin
     assert notes_by_row(path, other) == {}
 
 
+@pytest.mark.parametrize("columns", [BARE, list(month(9))])
+def test_a_sheet_without_checks_is_told_by_its_cells(tmp_path, capsys, columns):
+    path = two_runs(tmp_path, month(9)[columns], month(10)[columns])
+    sheet = written(month(9)[columns].head(5).assign(note="seen"), tmp_path / "sheet.csv")
+    assert "are not those" in command(capsys, "reviews", "import", path, sheet, status=2)
+    assert "5 reviews to the run “sept”" in command(capsys, "reviews", "import", path, sheet, "--run", "sept")
+
+
+def test_a_project_that_is_like_no_run_is_merged_only_into_a_named_one(tmp_path, capsys):
+    path = two_runs(tmp_path, month(9)[BARE], month(10)[BARE])
+    theirs = tmp_path / "theirs.misslens"
+    Project.create(theirs, written(month(9)[BARE], tmp_path / "copy.csv"), Project(path).settings)
+    write_notes(theirs, None, [3], "seen")
+    assert "--run" in command(capsys, "reviews", "merge", path, theirs, status=2)
+    command(capsys, "reviews", "merge", path, theirs, "--run", "sept")
+    assert notes_by_row(path, "sept") == {3: "seen"}
+
+
+def test_a_delivery_that_overwrites_a_removed_run_gets_none_of_its_reviews(tmp_path):
+    path = two_runs(tmp_path, month(9)[BARE], month(10)[BARE])
+    write_notes(path, "oct", [3], "seen")
+    Project(path).remove_run(Project(path).run)
+    add_run(path, written(month(11)[BARE], tmp_path / "oct.csv"), name="nov")
+    assert notes_by_row(path, "nov") == {}
+
+
 def test_a_typed_sheet_about_no_case_of_the_run_is_refused(tmp_path, capsys):
     path = two_runs(tmp_path, month(9), month(10, first_id=2000))
     sheet = written(pd.DataFrame({"id": ["P1001"], "note": ["late"]}), tmp_path / "sheet.csv")
@@ -110,7 +136,7 @@ def test_merging_files_each_review_under_the_same_delivery(tmp_path, capsys):
 
     assert "“nov” were left out" in command(capsys, "reviews", "merge", path, theirs)
     add_run(path, november)
-    assert "Added 1 review; 2 already there" in command(capsys, "reviews", "merge", path, theirs)
+    assert "1 review to the run “nov”; 2 already there" in command(capsys, "reviews", "merge", path, theirs)
     assert [notes_by_row(path, run) for run in ("sept", "oct", "nov")] == [{0: "sept"}, {1: "Oktober"}, {2: "nov"}]
 
 

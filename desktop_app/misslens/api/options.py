@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict
 
 from misslens.reading.formats.arrow_tables import ArrowTable
@@ -61,7 +61,7 @@ class Options(TypedDict, total=False):
     time: Column
     from_: Time
     until: Time
-    warm_up: str | None
+    warm_up: str | timedelta | None
     timezone: str | None
     day_first: bool | None
     month_first: bool | None
@@ -75,9 +75,9 @@ class Options(TypedDict, total=False):
     incidents_timezone: str | None
     entity: Column
     one_series: bool | None
-    deadline: str | None
-    lead: str | None
-    quiet_window: str | None
+    deadline: str | timedelta | None
+    lead: str | timedelta | None
+    quiet_window: str | timedelta | None
     unit: Literal["rows", "incidents"] | None
 
     # Retrieval
@@ -132,8 +132,8 @@ class Options(TypedDict, total=False):
     auto_threshold: Number
     cost_review: Number
     review_capacity: str | None
-    hold: str | None
-    cooldown: str | None
+    hold: str | timedelta | None
+    cooldown: str | timedelta | None
     try_alert_rules: bool | None
 
     # Held-out data

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any, get_args, get_origin, get_type_hints
 
 from misslens.api.options import Column, Columns, Options
@@ -10,6 +11,7 @@ from misslens.core.errors import InputError
 from misslens.reading.sources import DataSource, FrameSource, as_source
 from misslens.settings.settings import SPECS
 
+_UNITS = {"d": timedelta(days=1), "h": timedelta(hours=1), "m": timedelta(minutes=1), "s": timedelta(seconds=1)}
 _HINTS = get_type_hints(Options)
 _ONE_COLUMN = tuple(name for name, hint in _HINTS.items() if hint == Column)
 _SEVERAL_COLUMNS = tuple(name for name, hint in _HINTS.items() if hint == Columns)
@@ -21,6 +23,7 @@ def source_and_options(
     data: Any, options: Mapping[str, Any], frame_files: FrameFiles
 ) -> tuple[DataSource | None, dict[str, Any]]:
     _check_keywords(options)
+    options = {name: _with_duration_as_text(value) for name, value in options.items()}
     source = None if data is None else as_source(data)
     if isinstance(source, FrameSource):
         options = _with_tuples_as_names(source, options)
@@ -40,6 +43,16 @@ def _check_keywords(options: Mapping[str, Any]) -> None:
         if name not in SPECS:
             alike = difflib.get_close_matches(name, SPECS, n=1)
             raise InputError(f"There is no option {name!r}.", f"Did you mean {alike[0]!r}?" if alike else "")
+
+
+def _with_duration_as_text(value: Any) -> Any:
+    """In its largest whole unit, since reports quote it."""
+    if not isinstance(value, timedelta):
+        return value
+    for unit, length in _UNITS.items():
+        if not value % length:
+            return f"{value // length}{unit}"
+    return f"{value.total_seconds():f}s"
 
 
 def _with_tuples_as_names(source: FrameSource, options: Mapping[str, Any]) -> dict[str, Any]:

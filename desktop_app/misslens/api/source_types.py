@@ -152,13 +152,22 @@ def _parser_for(column: "pd.Series[Any]", texts: Sequence[str]) -> Callable[[str
     if kind == "b":
         return {"true": True, "false": False}.__getitem__
     if kind == "M":
-        return pd.Timestamp
+        return _time_parser(column)
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.cat.categories.to_series()
     # All else was read as its text.
     written = as_text(column).str.strip(PADDING).to_numpy()
     is_listed = pd.Series(written).isin({text.strip(PADDING) for text in texts}).to_numpy()
     return dict(zip(written[is_listed], column[is_listed], strict=True)).__getitem__
+
+
+def _time_parser(column: "pd.Series[Any]") -> Callable[[str], object]:
+    """The texts end at the microsecond, so a finer time is looked up."""
+    if not isinstance(column.array, pd.arrays.DatetimeArray) or column.dt.unit != "ns":
+        return pd.Timestamp
+    finer = column[column.dt.nanosecond > 0]
+    by_microsecond = dict(zip(finer.dt.as_unit("us"), finer, strict=True))
+    return lambda text: by_microsecond.get(pd.Timestamp(text), pd.Timestamp(text))
 
 
 def _parse_whole_number(text: str) -> int:

@@ -74,8 +74,10 @@ def _run_action(analysis: Analysis, arguments: Namespace) -> str:
     if review_index is None or not isinstance(evaluation, DataEvaluation):
         raise InputError(f"{arguments.project.name} holds a typed matrix, which has no cases to review.")
     if arguments.action in ("import", "merge"):
-        read_reviews = read_sheet_reviews if arguments.action == "import" else read_project_reviews
-        incoming = read_reviews(review_index, arguments.file)
+        if arguments.action == "import":
+            incoming = read_sheet_reviews(review_index, arguments.file)
+        else:
+            incoming = read_project_reviews(review_index, arguments.file, is_run_chosen=arguments.run is not None)
         review_index.write(incoming.records)
         return incoming.summary(review_index)
     if arguments.action == "cause":

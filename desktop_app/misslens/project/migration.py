@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from misslens.project import layout
-from misslens.project.atomic import atomic_write
+from misslens.project.atomic import ReadOnlyError, atomic_write
 from misslens.project.state_rows import decode_state, encode_state
 
 
@@ -15,7 +15,11 @@ def migrate(path: Path, database: sqlite3.Connection) -> None:
     """Works inside the caller's transaction, which has written nothing yet, so the file changes whole or not at all."""
     state = decode_state(path, database.execute("SELECT * FROM state").fetchall(), file_format=1)
     # Opening the file itself to copy it would end SQLite's lock on it.
-    _write_backup(path, database.serialize())
+    try:
+        _write_backup(path, database.serialize())
+    except ReadOnlyError:
+        cause = f"{path.name} is in a read-only folder, and was left as it is."
+        raise ReadOnlyError(cause, "Work on a copy in another folder.") from None
 
     numbered_rows = database.execute("SELECT * FROM reviews").fetchall()
     database.execute("DROP TABLE reviews")

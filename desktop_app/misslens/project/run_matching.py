@@ -19,6 +19,8 @@ class RunMatch:
     """Each run's id in the target, by its id in the source."""
     lacking: Sequence[Run]
     """Those that the target does not have, under the ids that they get there."""
+    is_assumed: bool
+    """Whether nothing but its being open chose the target's run."""
 
     def lacks(self, source_id: str) -> bool:
         return any(run.id == self.ids.get(source_id) for run in self.lacking)
@@ -44,8 +46,9 @@ def match_runs(
         candidate = next(_candidates(run, target), None)
         if candidate is not None:
             ids.setdefault(run.id, candidate.id)
-    if len(source_runs) == 1:
-        ids.setdefault(source_runs[0].id, open_run.id)
+    is_assumed = len(source_runs) == 1 and source_runs[0].id not in ids
+    if is_assumed:
+        ids[source_runs[0].id] = open_run.id
 
     lacking = []
     for run in source_runs:
@@ -54,7 +57,7 @@ def match_runs(
             ids[run.id] = f"{FIRST_RUN}-{run.added}" if run.id == FIRST_RUN else run.id
         if target.find(ids[run.id]) is None:
             lacking.append(replace(run, id=ids[run.id]))
-    return RunMatch(ids, lacking)
+    return RunMatch(ids, lacking, is_assumed)
 
 
 def _ids_by_common_reviews(source: Journal, target: Journal) -> dict[str, str]:

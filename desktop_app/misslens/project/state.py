@@ -137,5 +137,6 @@ def _is_same_file(removed: Run, added: Run) -> bool:
     if removed.data_path is None or added.data_path is None:
         return removed.data_path == added.data_path and removed.name == added.name
     if removed.data_path == added.data_path:
-        return True
+        # With other content under another name, it is another delivery that has overwritten the file.
+        return removed.fingerprint in (None, added.fingerprint) or removed.name == added.name
     return removed.data_path.name == added.data_path.name and removed.name == added.name

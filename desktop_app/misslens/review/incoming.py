@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from misslens.core.formatting import format_count, quoted_list
+from misslens.core.formatting import format_count, quoted, quoted_list
 from misslens.project.journal import Record, Review
 from misslens.review.cause_events import conditions_in_force, criteria_in
 from misslens.review.index import ReviewIndex
@@ -32,6 +32,8 @@ class IncomingReviews:
         unmatched_count = len({review.key for review in added if review_index.filed.is_unmatched(review)})
 
         text = f"Added {format_count(len(added), 'review')}"
+        if len(review_index.project.runs) > 1 and added and len(made_here) == len(added):
+            text += f" to the run {quoted(review_index.project.run.name)}"
         text += f"; {self.known_count:,} already there." if self.known_count else "."
         if len(made_here) < len(added):
             text += f" {format_count(len(added) - len(made_here), 'belongs', 'belong')} to other runs."

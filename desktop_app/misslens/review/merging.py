@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
 from misslens.project.journal import Event, Journal, Record, Review
 from misslens.project.places import user_name
@@ -17,7 +18,7 @@ _UNSHARED_EVENTS = ("lock", "unlock", "merge")
 
 
 @visits_rows
-def read_project_reviews(review_index: ReviewIndex, path: Path) -> IncomingReviews:
+def read_project_reviews(review_index: ReviewIndex, path: Path, *, is_run_chosen: bool = True) -> IncomingReviews:
     """Reads what merging another project into this one would bring."""
     other = Project(path)
     project = review_index.project
@@ -25,6 +26,8 @@ def read_project_reviews(review_index: ReviewIndex, path: Path) -> IncomingRevie
     target = review_index.journal
     reviewer = user_name()
     match = match_runs(other.state, source, project.state, target, project.run)
+    if match.is_assumed and len(project.runs) > 1 and not is_run_chosen:
+        raise InputError(f"Nothing says which run {path.name} is about. Nothing was merged.", "Name it with --run.")
     offered = _records_to_merge(source, target, match)
     offered_reviews = [record for record in offered if isinstance(record, Review)]
     new_records = [record for record in offered if record.uid not in target.by_uid]

@@ -85,6 +85,7 @@ def read_sheet_rows(path: Path, loaded: LoadedData, source_columns: Sequence[str
     classes = LabelClasses.of(loaded.labelling)
     with closing(Database()) as database:
         table = _open_sheet(database, path)
+        has_checks = table.has_column(CHECK_COLUMN)
         all_rows = _read_cells(table, [*row_columns, CHECK_COLUMN, OUTCOME_COLUMN, label_column, *source_names])
 
     rows = []
@@ -101,13 +102,15 @@ def read_sheet_rows(path: Path, loaded: LoadedData, source_columns: Sequence[str
             row = _with_right_label_checked(place, row, classes)
         if not row.id:
             raise InputError(f"{place}, has a review but no id. Nothing was imported.")
+        source_cells = {name: _without_guard(cell_by_name[name]) for name in source_names}
         if cell_by_name[CHECK_COLUMN]:
             sent = _verify_check(place, row.id, cell_by_name[CHECK_COLUMN])
-            source_cells = {name: _without_guard(cell_by_name[name]) for name in source_names}
             rows.append(ReturnedRow(place, row._replace(id=sent.id), sent, sent.label, source_cells))
         else:
             label = _label_shown(loaded, cell_by_name[OUTCOME_COLUMN], cell_by_name[label_column])
-            rows.append(ReturnedRow(place, row, None, label))
+            # The first release wrote no checks. A row whose check was emptied may have been given another id.
+            is_as_sent = not has_checks and any(source_cells.values())
+            rows.append(ReturnedRow(place, row, None, label, source_cells if is_as_sent else None))
     return rows
 
 
