@@ -31,3 +31,13 @@ def test_it_narrows_to_two_conditions_and_finds_false_alarms(tmp_path):
 def test_noise_and_an_even_change_have_no_place(tmp_path, seed, everywhere):
     now = month(seed + 10, **{"rows": 2000} | everywhere)
     assert change_between(tmp_path, month(seed, 2000), now, **PRICED)["places"] == []
+
+
+def test_a_few_customers_with_many_rows_make_no_place(tmp_path):
+    def repeated(seed, **story):
+        customers = month(seed, 300, **story).rename(columns={"id": "customer_id"}).drop(columns="time")
+        return customers.loc[customers.index.repeat(15)]
+
+    assert change_between(tmp_path, repeated(1), repeated(2), **PRICED)["places"] == []
+    (place,) = change_between(tmp_path, repeated(1), repeated(2, takeovers=0.25), **PRICED)["places"]
+    assert place["condition"] == "device=tablet"

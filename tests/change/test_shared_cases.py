@@ -108,13 +108,13 @@ def test_a_case_that_was_caught_cannot_pass_the_gate_by_losing_its_score_or_its_
     missed = before.query("label == 1 and score < 0.5").index[:2]
     now = before.drop([caught[0], missed[0]])
     now.loc[[*caught[1:], missed[1]], "score"] = np.nan
-    limits = ["change.newly_missed<=2", "change.newly_missed<=3"]
+    limits = ["change.dropped<=0", "change.newly_missed<=0"]
     result = misslens.evaluate(now, against=saved(before, tmp_path / "before.csv"), **PRICED, require=limits)
     change = result.json["change"]
     assert (change["newly_missed"], change["dropped"], change["dropped_ids"]) == (0, 3, before.id[caught].tolist())
     assert "3 cases that were caught before are unscored or gone" in change["verdict"]
     assert [requirement.met for requirement in result.requirements] == [False, True]
-    assert before.id[caught[0]] in result.requirements[0].reason
+    assert before.id[caught[0]] in {warning.code: warning.text for warning in result.warnings}["cases-dropped"]
     assert result.tables["changed_cases"].id.tolist() == change["dropped_ids"]
 
 

@@ -81,6 +81,8 @@ class Change:
     shared_cases: float
     newly_missed: float
     newly_caught: float
+    dropped: float
+    """Caught before, and now unscored or gone."""
     held_out_test: bool
     """Whether the policy was fixed before these cases were seen."""
 
@@ -137,6 +139,7 @@ def change_of(change: RunChange) -> Change:
         shared_cases=round_sum(change.shared_cases),
         newly_missed=round_sum(change.newly_missed),
         newly_caught=round_sum(change.newly_caught),
+        dropped=round_sum(change.dropped),
         held_out_test=change.is_held_out_test,
     )
 

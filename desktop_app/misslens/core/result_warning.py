@@ -33,6 +33,7 @@ WARNING_KINDS = {
         "A compared detector seems reversed", "Give it its own direction: --compare-direction NAME=low, or high."
     ),
     "log-barely-overlaps": WarningKind("Incidents lie outside the data", "Check the files and their time zones."),
+    "cases-dropped": WarningKind("Caught cases have dropped out", 'To fail a build, --require "change.dropped<=0".'),
     "incidents-in-no-run": WarningKind(
         "Some incidents are in no run", "If the detector should have been running, widen the run: --from, --until."
     ),

@@ -120,7 +120,7 @@ def _line_up(
         name_now=plan.name_now or now.name,
         analysis=before.threshold_analysis,
         analysis_now=now.threshold_analysis,
-        places=kept.places if kept else PlaceFinder(PlaceColumns(before, now).read),
+        places=kept.places if kept else PlaceFinder(PlaceColumns(before, now)),
         shares_counted=_shares_counted(before, now),
         overlap=same_rows.overlap,
         shared=shared,

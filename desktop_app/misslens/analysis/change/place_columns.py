@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from misslens.analysis.change.earlier_slices import by_value
+from misslens.analysis.change.row_clusters import number_clusters
 from misslens.analysis.explaining.column_kinds import ColumnKind
 from misslens.analysis.explaining.describing_columns import describing_columns
 from misslens.core.arrays import Floats, Ints
@@ -38,6 +39,16 @@ class PlaceColumns:
             # An earlier file that has been overwritten since must not stop today's other counts.
             with suppress(InputError):
                 yield self._read(name, kind, (before, now))
+
+    def clusters(self, before: CaseRefs, now: CaseRefs) -> Ints | None:
+        earlier_numbers, numbers = None, None
+        with suppress(InputError):
+            earlier_numbers, numbers = map(number_clusters, self._runs, (before, now))
+        if earlier_numbers is None and numbers is None:
+            return None
+        earlier_numbers = np.arange(len(before)) if earlier_numbers is None else earlier_numbers
+        numbers = np.arange(len(now)) if numbers is None else numbers
+        return np.concatenate([earlier_numbers, len(before) + numbers])
 
     @cached_property
     @visits_rows

@@ -4,13 +4,13 @@ A trait is found only if its count changed beyond chance, allowing for every tra
 the rest did. So a change that is spread evenly has no place, and neither has noise.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Mask, int_if_whole
+from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.change.count_tests import CountPair, rate_p_value, share_p_value
@@ -28,8 +28,14 @@ _KINDS_OF_COUNT = 3
 """Positives, misses and false alarms."""
 _LEVEL_BESIDE_A_STEADY_REST = 0.01
 
-ColumnReader = Callable[[CaseRefs, CaseRefs], Iterator[ColumnValues]]
-"""Reads the columns that describe cases, for some of the earlier run and some of the present one."""
+
+class ColumnReader(Protocol):
+    """Reads what describes some cases of the earlier run, followed by some of the present one."""
+
+    def read(self, before: CaseRefs, now: CaseRefs) -> Iterator[ColumnValues]: ...
+
+    def clusters(self, before: CaseRefs, now: CaseRefs) -> Ints | None:
+        """Cases that may err together share a number. None when each stands alone."""
 
 
 class PlaceFigures(NamedTuple):
@@ -57,8 +63,8 @@ class Place:
 class PlaceFinder:
     """Keeps the latest search of one pair of runs, so that only a new threshold or cost needs another."""
 
-    def __init__(self, read_columns: ColumnReader) -> None:
-        self._read_columns = read_columns
+    def __init__(self, columns: ColumnReader) -> None:
+        self._columns = columns
         self._latest: tuple[object, tuple[Place, ...]] | None = None
         self.has_searched = False
         """False where no column describes the cases, or they are not independent."""
@@ -71,7 +77,7 @@ class PlaceFinder:
     def find(self, before: OperatingPoint, now: OperatingPoint) -> None:
         places: list[Place] = []
         for cell in _independent_cells(now):
-            side = _Side(cell, before, now, self._read_columns)
+            side = _Side(cell, before, now, self._columns)
             places += side.find_places()
             self.has_searched |= bool(side.trait_count)
         places.sort(key=lambda place: -abs(place.size(by_cost=now.settings.costs_are_stated)))
@@ -108,7 +114,7 @@ class _Found(NamedTuple):
 class _Side:
     """The positives of both runs, or their false alarms, in one sequence with the earlier run's first."""
 
-    def __init__(self, cell: str, before: OperatingPoint, now: OperatingPoint, read_columns: ColumnReader) -> None:
+    def __init__(self, cell: str, before: OperatingPoint, now: OperatingPoint, reader: ColumnReader) -> None:
         self._cell = cell
         self._points = (before, now)
         self._cases: list[Cases] = []
@@ -132,9 +138,10 @@ class _Side:
             pairs = zip(self._cases, self._points, strict=True)
             self._counted.append(np.concatenate([~cases.flagged(point.cutoff) for cases, point in pairs]))
         are_single_cases = not are_counts or bool((self._weight == 1).all())
-        columns = read_columns(*references) if len(self._weight) else ()
+        columns = reader.read(*references) if len(self._weight) else ()
         self._traits = [traits_of(column, are_single_cases=are_single_cases) for column in columns]
         self.trait_count = sum(len(traits.conditions) for traits in self._traits)
+        self._clusters = reader.clusters(*references) if self._traits else None
         self._level = ALPHA / (_KINDS_OF_COUNT * max(self.trait_count, 1))
 
     def find_places(self) -> list[Place]:
@@ -164,8 +171,14 @@ class _Side:
         return [
             self._weight * (is_counted & ~self._is_now),
             self._weight * (is_counted & self._is_now),
-            self._squares * is_counted,
+            self._squares * is_counted if self._clusters is None else self._cluster_squares(is_counted, self._clusters),
         ]
+
+    def _cluster_squares(self, is_counted: Mask, clusters: Ints) -> Floats:
+        """Over a cluster they add up to its weight squared, as if it were one case."""
+        weight = self._weight * is_counted
+        squares: Floats = weight * np.bincount(clusters, weight)[clusters]
+        return squares
 
     def _narrowed(self, found: _Found, among: Mask) -> _Found:
         """With a second condition, if the change lies in only a part of the first."""

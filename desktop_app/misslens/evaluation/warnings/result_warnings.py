@@ -21,6 +21,7 @@ from misslens.evaluation.warnings.bands import band_warnings
 from misslens.evaluation.warnings.cooldown import cooldown_warnings
 from misslens.evaluation.warnings.detection_limits import limit_warnings
 from misslens.evaluation.warnings.detectors import detector_warnings
+from misslens.evaluation.warnings.dropped_cases import dropped_case_warnings
 from misslens.settings.threshold_value import FLAG_NOTHING
 from misslens.settings.unused_options import unused_option_warnings
 
@@ -62,6 +63,7 @@ def _about_scored_data(evaluation: ScoredEvaluation) -> Warnings:
     yield from _about_ranking(evaluation)
     yield from detector_warnings(evaluation)
     yield from _about_unscored_positives(evaluation)
+    yield from dropped_case_warnings(evaluation)
     yield from _about_reviews(evaluation)
     yield from _about_recall_guarantee(evaluation)
     yield from _about_counts(evaluation, evaluation.held_out.outcome if evaluation.held_out else None)

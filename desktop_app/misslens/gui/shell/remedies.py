@@ -180,6 +180,7 @@ REMEDIES: dict[str, _Offer] = {
     "compared-worse-than-chance": _reverse_compared,
     "worse-than-chance": _reverse_direction,
     "log-barely-overlaps": partial(_open_form, "Check the time zones", "incidents_timezone"),
+    "cases-dropped": partial(_turn_to, "See the change", PageId.COMPARE),
     "incidents-in-no-run": partial(_open_form, "Bound the time", "from_"),
     "runs-share-labels": partial(_open_form, "Check the labels", "unscored"),
     "run-file-changed": _accept_run_files,

@@ -6,11 +6,13 @@ from decimal import Decimal
 
 from misslens.analysis.gate.catalog import Scale
 from misslens.analysis.gate.names import Keys
+from misslens.analysis.gate.regressions import MOST_NAMED
 from misslens.analysis.gate.results import CheckedRequirement, Gate, Regression
 from misslens.core.formatting import format_amount, format_coefficient, format_count, format_money, format_percent
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.warnings.dropped_cases import dropped_case_warnings
 from misslens.reports.content.detector_names import quoted_name
 from misslens.reports.content.document import Block, Table, Text, TextStyle, build_blocks
 from misslens.reports.content.metric_tables import UNDEFINED
@@ -80,6 +82,8 @@ def note_text(checked: CheckedRequirement, evaluation: Evaluation) -> str:
         notes.append("by row, not by incident")
     if keys[0] in ("detectors", "comparison") and _compares_fewer_cases(evaluation):
         notes.append("only among the cases that every detector scored")
+    if keys == ("change", "newly_missed") and any(dropped_case_warnings(evaluation)):
+        notes.append("caught cases are also unscored or gone; see change.dropped")
     if settings.has_held_out and keys[0] != "held_out":
         notes.append("on the validation data")
     return "; ".join(notes)
@@ -133,6 +137,7 @@ def failure_lines(gate: Gate, evaluation: Evaluation) -> list[str]:
         lines.append(f"  {checked.text}: {value_text(checked)}" + (f" ({note})" if note else ""))
     for regression in gate.regressions:
         lines.append(f"  {regression_sentence(regression, evaluation, len(regression.ids))}")
+    lines += [f"  {warning.text}" for warning in dropped_case_warnings(evaluation, MOST_NAMED)]
     return lines
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.gate.absence import why_absent, why_vacuous
 from misslens.analysis.gate.detector_names import with_detector_name
-from misslens.analysis.gate.dropped import why_hiding_dropped
 from misslens.analysis.gate.names import Place, places_of, read_requirement
 from misslens.analysis.gate.regressions import find_regressions
 from misslens.analysis.gate.results import CheckedRequirement, Gate
@@ -68,7 +67,6 @@ def _from_readings(
         reason = (
             _why_untrusted(evaluation, place) if figure.value is not None else figure.reason or _why_no_value(place)
         )
-        reason = reason or why_hiding_dropped(evaluation, place, requirement)
         return CheckedRequirement(requirement.text, requirement, None if reason else figure.value, reason, place)
     absences = {place: reading for place, reading in readings.items() if isinstance(reading, Absent)}
     furthest = max(absences, key=lambda place: absences[place].depth)
