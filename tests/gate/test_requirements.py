@@ -154,6 +154,11 @@ def test_a_version_is_named_by_its_file_and_the_cases_that_only_it_catches_are_a
     options = ["--compare-file", "short.csv", "--require", "detectors.short.only_main_catches<=0"]
     assert "120 positives lack a score" in run("evaluate", "v1.csv", *ROLES, *options).err
     assert "only_main_catches<=0: 120\n" in run("evaluate", "v1.csv", *ROLES, *options, "--unscored", "unflagged").err
+    options = [*ROLES, "--compare-file", "short.csv", "--score", "score in short.csv", "--require", "recall>=1"]
+    options += ["--current", "0.5", "--current-with", "score=score", "--require", "current.changed.newly_missed<=0"]
+    result = run("evaluate", "v1.csv", *options)
+    assert "120 positives lack a score" in result.err
+    assert "without 120 unscored positives" in " ".join(result.out.split())
 
 
 def test_the_newly_missed_since_an_earlier_run_are_named(run, data, tmp_path):

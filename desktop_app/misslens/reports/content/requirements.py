@@ -8,6 +8,7 @@ from misslens.analysis.gate.catalog import Scale
 from misslens.analysis.gate.names import Keys
 from misslens.analysis.gate.regressions import MOST_NAMED
 from misslens.analysis.gate.results import CheckedRequirement, Gate, Regression
+from misslens.analysis.gate.skipped_cases import skipped_cases_note
 from misslens.core.formatting import format_amount, format_coefficient, format_count, format_money, format_percent
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import Evaluation
@@ -80,19 +81,12 @@ def note_text(checked: CheckedRequirement, evaluation: Evaluation) -> str:
         notes.append("no costs are stated, so each error counts 1")
     if settings.unit == "incidents" and _is_by_row(keys):
         notes.append("by row, not by incident")
-    if keys[0] in ("detectors", "comparison") and _compares_fewer_cases(evaluation):
-        notes.append("only among the cases that every detector scored")
+    notes.append(skipped_cases_note(evaluation, keys))
     if keys == ("change", "newly_missed") and any(dropped_case_warnings(evaluation)):
         notes.append("caught cases are also unscored or gone; see change.dropped")
     if settings.has_held_out and keys[0] != "held_out":
         notes.append("on the validation data")
-    return "; ".join(notes)
-
-
-def _compares_fewer_cases(evaluation: Evaluation) -> bool:
-    if not isinstance(evaluation, ScoredEvaluation) or evaluation.ranking is None:
-        return False
-    return evaluation.ranking.main.outcome.counts.total < evaluation.outcome.counts.total
+    return "; ".join(filter(None, notes))
 
 
 def _is_by_row(keys: Keys) -> bool:

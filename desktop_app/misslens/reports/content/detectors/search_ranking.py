@@ -1,9 +1,9 @@
 """Several search runs, ranked by how far their nDCG is from the main run's."""
 
 from misslens.core.formatting import format_amount, format_coefficient
-from misslens.evaluation.comparison.ranking import Ranking
+from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.evaluation.search.differences import NDCG, SEARCH_MEASURES, SearchDifference
+from misslens.evaluation.search.differences import NDCG, SEARCH_MEASURES, SearchDifference, SearchMeasure
 from misslens.reports.content.detector_names import flagged_scores_text, short_name
 from misslens.reports.content.detectors.tables import MAIN_MARK
 from misslens.reports.content.search_runs import leading_difference, signed_measure
@@ -11,8 +11,7 @@ from misslens.reports.content.table_spec import Column, ColumnKind, Growth, Link
 from misslens.reports.content.wording import CELL_TITLES
 
 _CELLS = ("tp", "fn")
-_MEASURES = tuple(reversed(SEARCH_MEASURES[:3]))
-"""nDCG comes last, beside its difference."""
+_FURTHER_MEASURES = SEARCH_MEASURES[1:3]
 _LONGEST_NAME = 24
 
 
@@ -24,21 +23,24 @@ def search_ranking_table(evaluation: ScoredEvaluation, ranking: Ranking) -> Tabl
     """A row for each of `ranking.rows`."""
     differences = differences_by_name(evaluation)
     leading = leading_difference(list(differences.values()))
+
+    def mean_of(measure: SearchMeasure, row: RankedDetector) -> str:
+        by_query = leading.of(measure).first if row.is_main else differences[row.name].of(measure).second
+        return format_coefficient(by_query.mean())
+
     rows = []
     for row in ranking.rows:
+        gain = MAIN_MARK if row.is_main else signed_measure(differences[row.name].of(NDCG).mean)
         cells = [str(row.rank), short_name(ranking, row, _LONGEST_NAME), flagged_scores_text(evaluation, row)]
+        cells += [mean_of(NDCG, row), gain, *(mean_of(measure, row) for measure in _FURTHER_MEASURES)]
         cells += [LinkedCount(format_amount(getattr(row.outcome.counts, cell)), cell) for cell in _CELLS]
-        for measure in _MEASURES:
-            by_query = leading.of(measure).first if row.is_main else differences[row.name].of(measure).second
-            cells.append(format_coefficient(by_query.mean()))
-        cells.append(MAIN_MARK if row.is_main else signed_measure(differences[row.name].of(NDCG).mean))
         rows.append(cells)
-    titles = ["Threshold", *map(CELL_TITLES.__getitem__, _CELLS)]
-    titles += [measure.title_at(leading.top) for measure in _MEASURES]
+    titles = ["Threshold", NDCG.title_at(leading.top), "Difference"]
+    titles += [measure.title_at(leading.top) for measure in _FURTHER_MEASURES]
+    titles += [CELL_TITLES[cell] for cell in _CELLS]
     columns = (
         Column("Rank", ColumnKind.TEXT, growth=Growth.NONE),
         Column("Run", ColumnKind.TEXT),
         *map(Column, titles),
-        Column("Difference"),
     )
     return TableSpec(columns, len(rows), rows.__getitem__)

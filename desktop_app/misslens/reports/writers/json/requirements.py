@@ -8,7 +8,7 @@ from misslens.analysis.gate.detector_names import with_detector_name
 from misslens.analysis.gate.names import Place, places_of, read_requirement
 from misslens.analysis.gate.regressions import find_regressions
 from misslens.analysis.gate.results import CheckedRequirement, Gate
-from misslens.analysis.gate.skipped_positives import why_incomplete
+from misslens.analysis.gate.skipped_cases import why_incomplete
 from misslens.core.errors import InputError
 from misslens.evaluation.evaluation import Evaluation
 from misslens.reports.writers.json.figure_lookup import Absent, FigureReader, Found, instant_figure
