@@ -44,6 +44,25 @@ def test_the_verdict_names_the_cause_that_grew(project, capsys):
     assert "This is a held-out test" in printed
 
 
+def test_a_cause_whose_column_has_gone_does_not_seem_to_vanish(project, tmp_path, capsys):
+    main(["reviews", "cause", str(project), "Account takeover", "--misses", "device=tablet"])
+    main(["reviews", "cause", str(project), "Small", "--misses", "amount<20 and country=DE"])
+    add_run(project, saved(month(3).drop(columns="device"), tmp_path / "July.csv"))
+    result = misslens.evaluate(project)
+    assert {cause["cause"] for cause in result.json["change"]["causes"]} == {"Small"}
+    main(["evaluate", str(project)])
+    assert "“Account takeover” does not fit both runs" in " ".join(capsys.readouterr().out.split())
+
+
+def test_a_later_rename_keeps_the_earlier_ones(project, tmp_path):
+    july = month(3)
+    add_run(project, saved(july.rename(columns={"score": "risk"}), tmp_path / "July.csv"), {"renamed": "score=risk"})
+    august = saved(month(4).rename(columns={"amount": "usd"}), tmp_path / "August.csv")
+    add_run(project, august, {"renamed": "amount=usd"})
+    before = misslens.evaluate(project).json["change"]["before"]
+    assert before["cost"]["total"] == pytest.approx(case_costs(july).sum())
+
+
 def test_it_is_a_held_out_test_only_under_the_policy_that_stood(project, tmp_path):
     assert misslens.evaluate(project, cost_fp=9).json["change"]["held_out_test"]
     for changed in ({"threshold": 0.4}, {"also_flag": "amount>500"}):

@@ -50,13 +50,18 @@ def test_every_run_is_judged_by_the_settings_in_force(months, tmp_path):
 
 def test_the_plot_across_runs_follows_the_threshold(analyst, months):
     project, frames = months
-    analyst.open(project)
+    analyst.open(project, run="june")
     page = analyst.page("Compare")
     analyst.click("Across runs")
-    history = page.sources[-1].evidence.history
-    analyst.pick(history.measure_picker, "Missed")
+    history = page.sources[-1].history
+    analyst.pick(history.pickers[0], "Missed")
     for threshold in (0.6, 0.45):
         analyst.set_threshold(str(threshold))
         analyst.settle()
-        assert history.chart.plot.chart.series[-1].y.tolist() == [misses(rows, threshold) for rows in frames.values()]
+        assert history.charts[0].plot.chart.series[-1].y.tolist() == [
+            misses(rows, threshold) for rows in frames.values()
+        ]
     assert [row[0] for row in analyst.rows(history.table)] == list(MONTHS)
+    analyst.click_cell(history.table, 1, history.table.table_spec.heading.index("Missed"))
+    assert analyst.workspace.analysis.project.run.name == "july"
+    assert len(analyst.page("Review").queue.cases) == misses(frames["july"], 0.45)

@@ -237,3 +237,12 @@ def test_an_earlier_file_is_compared_with_and_removed(analyst, tmp_path, months,
     assert source.evidence.shift.chart.isVisible()
     analyst.click(source.remove)
     assert analyst.workspace.evaluation.change is None
+
+
+def test_the_sample_offers_its_next_run_until_it_is_added(analyst):
+    analyst.open_sample("Card payments")
+    analyst.click("Add the sample's next run")
+    analyst.click("Add")
+    assert analyst.workspace.loaded.name == "card-payments-2.csv"
+    assert "held-out test" in earlier_run_source(analyst).summary.detail.text()
+    assert analyst.analysis_view.header.next_run.isHidden()

@@ -1,5 +1,6 @@
 """Adding runs to a project, what they share, and finding them again."""
 
+import re
 import shutil
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import misslens
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.runs import add_run
+from misslens.cli.main import main
 from misslens.core.errors import InputError, Question
 from misslens.project import places
 from misslens.project.locks import read_locks
@@ -37,11 +39,19 @@ def test_a_run_is_named_after_its_file(tmp_path, file, name):
 
 
 @pytest.mark.parametrize("rule", [{"choose": "f1"}, {}])
-def test_a_threshold_that_was_not_typed_is_frozen_on_the_run_before(tmp_path, rule):
+def test_a_threshold_that_was_not_typed_is_frozen_on_the_run_before(tmp_path, capsys, rule):
+    def printed(*options):
+        main(["evaluate", str(path), *options])
+        return capsys.readouterr().out
+
     path = start_project(month(9), tmp_path, cost_fn=5, **rule)
-    chosen = misslens.evaluate(path).threshold
+    before = misslens.evaluate(path)
+    chosen = float(re.search(r"Flag when score ≥ ([0-9.]+)", printed())[1])
     october = month(10)
     added = add_run(path, written(october, tmp_path / "oct.csv"))
+    assert misslens.evaluate(path, run="sept").counts == before.counts
+    assert "the one that stood when the run “oct” was added" in printed("--run", "sept")
+    assert "set by the analyst" in printed("--threshold", "0.77")
     assert f"fixed at {chosen}" in added.notes[0]
     flagged = october[october.score >= chosen]
     assert misslens.evaluate(path).counts.tp == flagged.label.sum()

@@ -23,6 +23,7 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation, TypedEval
 from misslens.evaluation.scored_evaluation import ScoredEvaluation, evaluate_data
 from misslens.project.locks import lock, read_locks
 from misslens.project.places import user_name
+from misslens.project.runs import first_run_under
 from misslens.project.store import Project, save_project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData
@@ -55,7 +56,9 @@ class Analysis:
         locks = read_locks(self.project, self.loaded.todays_names) if self.project else None
         warnings = self.opening_warnings + self.earlier_warnings
         earlier = self.earlier.run if self.earlier else None
-        return evaluate_data(self.settings, self.loaded.threshold_analysis, reviewed, locks, warnings, earlier)
+        fixed_for = first_run_under(self.settings.threshold, self.project.runs) if self.project else None
+        analysis = self.loaded.threshold_analysis
+        return evaluate_data(self.settings, analysis, reviewed, locks, warnings, earlier, fixed_for)
 
     def with_earlier(self, *, is_demanded: bool = False) -> "Analysis":
         """Reads the earlier run, or brings it up to date. Unless it `is_demanded`, a failure is only a warning."""

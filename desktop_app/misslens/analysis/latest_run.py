@@ -79,7 +79,9 @@ class LatestRun:
             ) from None
         evaluation = analysis.evaluation()
         assert isinstance(evaluation, DataEvaluation), "it was loaded from a file"
-        return evaluation.threshold
+        # It is the number that the analyst saw and may have shipped, but a lock is on every digit.
+        keeps_digits = self._settings.has_held_out or not self._settings.has_threshold_rule
+        return evaluation.threshold if keeps_digits else evaluation.shortest(evaluation.threshold)
 
     def reviews_given_evidence(self) -> list[Review]:
         """The first release kept nothing of a case but its id, which alone would carry no review to the next run."""

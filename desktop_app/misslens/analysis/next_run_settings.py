@@ -40,6 +40,8 @@ def next_run_settings(project: Project, source: DataSource, options: Mapping[str
     # The same detectors, under the names of their new files, are no change of the policy.
     inherited = Settings().changed(**with_files_renamed(stated, successors(before.compare_file, files)))
     settings = with_options(inherited, cleared | dict(options))
+    # The earlier runs are read by the renames that they were added with.
+    settings = settings.changed(renamed=tuple(dict.fromkeys((*before.renamed, *settings.renamed))))
     _check_has_policy_scores(project, settings)
     if settings.labels and "labels" not in options:
         raise _labels_question(project, source, settings)

@@ -50,6 +50,8 @@ class ScoredEvaluation(DataEvaluation):
     """None without a project, where held-out results are simply shown."""
     opening_warnings: tuple[ResultWarning, ...] = ()
     earlier: EarlierRun | None = None
+    fixed_for_run: str | None = None
+    """The name of the first run that was added under this threshold, which a rule or a default may have chosen."""
     search: WeakSliceSearch | None = None
     suggestions: RuleSuggestions | None = None
     discordant: tuple[DiscordantByClass, ...] | None = None
@@ -326,11 +328,12 @@ def evaluate_data(
     locks: Locks | None = None,
     opening_warnings: tuple[ResultWarning, ...] = (),
     earlier: EarlierRun | None = None,
+    fixed_for_run: str | None = None,
 ) -> DataEvaluation:
     """Of the kind that the data allows."""
     if settings.score is None:
         return DataEvaluation(settings, threshold_analysis, reviewed)
-    return ScoredEvaluation(settings, threshold_analysis, reviewed, locks, opening_warnings, earlier)
+    return ScoredEvaluation(settings, threshold_analysis, reviewed, locks, opening_warnings, earlier, fixed_for_run)
 
 
 def can_have_rules(evaluation: Evaluation) -> bool:

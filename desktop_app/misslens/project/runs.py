@@ -12,6 +12,7 @@ from misslens.project.journal import new_uid, now
 from misslens.settings.current_policy import DETECTOR_SETTINGS, PART_SETTINGS
 from misslens.settings.policy_parts import RuleKind
 from misslens.settings.settings import FILE_LISTS, FILES, TOPICS, Settings
+from misslens.settings.threshold_value import Threshold
 from misslens.settings.topics.comparison import ComparisonSettings
 from misslens.settings.topics.held_out import HeldOutSettings
 
@@ -73,6 +74,14 @@ def policy_options(settings: Settings) -> dict[str, Any]:
         if in_force:
             stated[kind.value] = in_force
     return {name: stated[name] for name in _POLICY_SETTINGS if name in stated}
+
+
+def first_run_under(threshold: Threshold | None, runs: Iterable[Run]) -> str | None:
+    """The name of the first that was added while this threshold was in force."""
+    if threshold is None:
+        return None
+    stated = Settings(threshold=threshold).stated()["threshold"]
+    return next((run.name for run in runs if run.policy and run.policy.get("threshold") == stated), None)
 
 
 def default_run_name(data: Path | None) -> str:

@@ -17,6 +17,7 @@ from misslens.settings.settings import SPECS, Settings
 
 _MOST_OFFERED = 4
 _MOST_NAMED = 12
+_LEAST_LIKENESS = 0.5
 
 
 def apply_renames(table: Table, renames: Iterable[str]) -> Table:
@@ -89,5 +90,7 @@ def _rename_question(name: str, new_names: list[str], known: Table, table: Table
         f"{table.name} lacks the column {quoted(name)} of {known.name}, "
         f"and has {quoted_list(likeliest, _MOST_NAMED)} instead. Was it renamed?"
     )
-    remedy = f'If so, give --renamed "{name}={likeliest[0]}", or the right name. If it is gone, --renamed "{name}=".'
+    # A command is copied as it stands, so it names no column that is merely the least unlike.
+    other = likeliest[0] if likeness(likeliest[0]) >= _LEAST_LIKENESS else "NEW_NAME"
+    remedy = f'If so, give --renamed "{name}={other}". If it is gone, --renamed "{name}=".'
     return Question(cause, remedy, [*choices, answer("No, it is gone", "")])

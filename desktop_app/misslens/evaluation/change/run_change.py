@@ -15,7 +15,7 @@ from misslens.evaluation.change.group_changes import CauseChange, SliceChange, c
 from misslens.evaluation.change.places import Place
 from misslens.evaluation.change.shared_cases import Cutoffs, Turnover
 from misslens.evaluation.data.case_ref import CaseRefs
-from misslens.evaluation.labels.cause_rules import ERROR_CELLS
+from misslens.evaluation.labels.cause_rules import ERROR_CELLS, CauseRule
 from misslens.evaluation.labels.causes import CaseCauses
 from misslens.evaluation.search.differences import SearchDifference
 from misslens.evaluation.splits.operating_point import OperatingPoint
@@ -124,6 +124,13 @@ class RunChange:
         """Where a search of the columns finds the change, the largest first. None until it is counted."""
         return self.earlier.places.known(self.before, self.now)
 
+    @property
+    def unanswered_rules(self) -> list[CauseRule]:
+        """Those whose condition does not fit one of the runs, as when it has lost a column."""
+        now = self.causes_now
+        before = None if now is None else self.earlier.causes.known(now.rules)
+        return [] if now is None or before is None else [*before.faults, *now.faults]
+
     @cached_property
     def causes(self) -> list[CauseChange]:
         """The misses and then the false alarms, each with the largest change first. Empty while `lacks_causes`."""
@@ -131,16 +138,18 @@ class RunChange:
         before = None if now is None else self.earlier.causes.known(now.rules)
         if now is None or before is None:
             return []
-        # A condition that the earlier run cannot answer would pass for a cause that is new.
-        unanswered = {rule.cause for rule in (*before.faults, *now.faults)}
         changes = []
         for cell in ERROR_CELLS:
-            tagged = [rule.cause for rule in now.rules if rule.criterion.cell == cell and rule.cause not in unanswered]
+            tagged = [rule.cause for rule in now.rules if rule.criterion.cell == cell]
             of_cell = cause_changes(
                 before.share_out(cell, self.before.cutoff, self.now.cost_model),
                 now.share_out(cell, self.now.cutoff, self.now.cost_model),
                 with_condition=tagged,
             )
+            unanswered = {rule.cause for rule in self.unanswered_rules if rule.criterion.cell == cell}
+            if unanswered:
+                # Its errors would seem to have moved between that cause and the unexplained.
+                of_cell = [change for change in of_cell if change.cause and change.cause not in unanswered]
             changes += sorted(of_cell, key=lambda change: (not change.cause, -abs(change.size(by_cost=self.by_cost))))
         return changes
 

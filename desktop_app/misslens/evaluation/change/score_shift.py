@@ -30,6 +30,8 @@ class ScoreShift:
     """Whether the index is large, and more than chance would give with so many cases."""
     median_before: float
     median_now: float
+    ranges: tuple[tuple[float, float], ...]
+    """The lowest and the highest score, before and now."""
     scores: Floats
     """Ascending, and spread over both runs."""
     reaching_before: Floats
@@ -115,12 +117,14 @@ def _measure_shift(before: _Scores, now: _Scores) -> ScoreShift:
     filled = np.where(counts > 0, counts, _CASES_ADDED_TO_A_BAND)
     earlier_shares, shares = filled / filled.sum(axis=1, keepdims=True)
     index = float(np.sum((shares - earlier_shares) * np.log(shares / earlier_shares)))
-    scores = np.unique(np.concatenate([before.spread(), now.spread()]).astype(float))
+    spreads = [before.spread(), now.spread()]
+    scores = np.unique(np.concatenate(spreads).astype(float))
     return ScoreShift(
         index=index,
         is_notable=index >= NOTABLE_INDEX and bool(chdtrc(len(shares) - 1, likelihood_ratio(counts)) < _LEVEL),
         median_before=before.quantile(0.5),
         median_now=now.quantile(0.5),
+        ranges=tuple((float(spread.min()), float(spread.max())) for spread in spreads),
         scores=scores,
         reaching_before=before.share_reaching(scores),
         reaching_now=now.share_reaching(scores),

@@ -19,6 +19,7 @@ from misslens.gui.shell.gate_chip import GateChip
 from misslens.gui.shell.policy_chip import PolicyChip
 from misslens.gui.shell.policy_controls import PinButton, ScorePicker
 from misslens.gui.shell.run_picker import RunPicker
+from misslens.gui.shell.samples import awaits_next_run
 from misslens.gui.shell.threshold_controls import ThresholdField, ThresholdSlider
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Chip, link, primary_button
@@ -67,7 +68,9 @@ class Header(View):
         turn_to_labels = partial(workspace.page_wanted.emit, PageId.LABELS)
         self.corrected = Chip("", "warning", turn_to_labels, "Every figure uses the labels as reviewers corrected them")
         self.gate = GateChip(workspace)
-        what_is_open = (self._file_name, self.runs, self.about, self.corrected)
+        next_run_hint = "See whether the policy holds on the months that follow"
+        self.next_run = link("Add the sample's next run…", self._opens(DialogId.NEXT_RUN), next_run_hint)
+        what_is_open = (self._file_name, self.runs, self.about, self.corrected, self.next_run)
         data_row = row(*what_is_open, None, self.gate, self.unit, self.data, self.export)
 
         self._threshold_row = self._build_threshold_row()
@@ -178,7 +181,9 @@ class Header(View):
     def _draw_name(self, settings: Settings) -> None:
         """Among several runs the picker names the data, after any title that they share."""
         loaded = self.workspace.loaded
+        project = self.workspace.analysis.project
         self.runs.draw()
+        self.next_run.setVisible(project is not None and awaits_next_run(project))
         name = loaded.name if loaded else "Typed matrix"
         if not self.runs.isHidden():
             name = settings.title or ""
@@ -277,6 +282,8 @@ def _threshold_origin(evaluation: ScoredEvaluation) -> str:
         return "only the rules flag"
     if evaluation.settings.has_threshold_rule:
         return "chosen by rule"
+    if evaluation.fixed_for_run is not None:
+        return "fixed for all runs"
     if evaluation.threshold_is_chosen:
         return "set by hand"
     return _NOT_CHOSEN

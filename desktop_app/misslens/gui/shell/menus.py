@@ -16,7 +16,8 @@ from misslens.gui.dialogs.export_dialog import proposed_path
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.fix.hand_over import copy_as_sql, copy_in_words
 from misslens.gui.pages.ids import PageId
-from misslens.gui.shell.opener import Opener, samples
+from misslens.gui.shell.opener import Opener
+from misslens.gui.shell.samples import samples
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files, theme
 from misslens.gui.widgets.controls import menu_text

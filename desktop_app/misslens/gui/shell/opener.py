@@ -1,8 +1,6 @@
 """From a path, a sample, the clipboard or a DataFrame to an open analysis. Until then the old one stays."""
 
-import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,6 +21,7 @@ from misslens.analysis.proposals import mapping_to_remember
 from misslens.core.errors import InputError
 from misslens.gui.dialogs.data_dialog import DataDialog
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.shell.samples import Sample
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
@@ -36,21 +35,6 @@ from misslens.resources import resource
 from misslens.settings.settings import FILES
 
 _COMPARED_STEM_LENGTH = 80
-
-
-@dataclass(frozen=True)
-class Sample:
-    """A bundled data file, with the options that it first opens under."""
-
-    title: str
-    about: str
-    file: str
-    options: dict[str, Any]
-
-
-def samples() -> list[Sample]:
-    entries = json.loads(resource("samples/index.json").read_text(encoding="utf-8"))
-    return [Sample(**entry) for entry in entries]
 
 
 class Opener(QObject):

@@ -84,11 +84,11 @@ class RunCommands(QObject):
 
     def _open_run(self, run: Run, selection: Selection | None) -> None:
         """It opens on these cases, or else where the analyst is now."""
-        if run.id == self._project.run.id:
-            return
         show_cases = partial(self._workspace.cases_wanted.emit, selection, None)
-        then = self._way_back() if selection is None else show_cases
-        self._opener.open_run(self._project, run, then)
+        if run.id != self._project.run.id:
+            self._opener.open_run(self._project, run, self._way_back() if selection is None else show_cases)
+        elif selection is not None:
+            show_cases()
 
     def ask_for_name(self) -> None:
         rename = partial(self._change, partial(self._project.rename_run, self._project.run))

@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QLabel, QPushButton, QWidget
 
-from misslens.gui.shell.opener import Opener, samples
+from misslens.gui.shell.opener import Opener
+from misslens.gui.shell.samples import samples
 from misslens.gui.state.preferences import Preferences
 from misslens.gui.widgets.buttons import link, primary_button
 from misslens.gui.widgets.cards import CARD_GAP, Card, card

@@ -18,10 +18,14 @@ from misslens.reports.content.charts.period_charts import interval_series, metri
 from misslens.reports.content.cost_wording import cost_text, total_cost
 from misslens.reports.content.document import Block, Figure, Table, build_blocks, note
 from misslens.reports.content.metric_tables import value_text
-from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.table_spec import LinkedCount, TableSpec
 from misslens.reports.content.wording import PENDING, join_sentences
 from misslens.settings.settings import Settings
 
+JUDGED_ALIKE = "Every run is judged by the policy and the costs in force now."
+WHOLE_RUN = "run"
+"""What a run's name opens."""
+_QUEUES = {"misses": "fn", "false_alarms": "fp"}
 _DEFAULT_METRICS = ("recall", "precision", "prevalence")
 _MARGIN_IN_RUNS = 0.5
 _LONGEST_TICK = 16
@@ -59,6 +63,11 @@ def run_measures(settings: Settings) -> dict[str, str]:
     """The title of each measure on offer, by its name."""
     measures: dict[str, MetricSpec | _Amount] = {**_metrics(settings), **_amounts(settings)}
     return {name: measure.title for name, measure in measures.items()}
+
+
+def leading_measures(settings: Settings) -> tuple[str, str]:
+    """The two that are plotted unasked: how well it detects, and at what price."""
+    return next(iter(run_measures(settings))), "cost_per_thousand" if settings.costs_are_stated else "false_alarms"
 
 
 def run_chart(results: Sequence[RunFigures], measure: str, settings: Settings) -> Chart:
@@ -103,7 +112,8 @@ class _RunNames:
         return shortened_in_middle(self.names[place], _LONGEST_TICK) if 0 <= place < len(self.names) else ""
 
 
-def run_table(results: Sequence[RunFigures], settings: Settings) -> TableSpec:
+def run_table(results: Sequence[RunFigures], settings: Settings, open_run: str = "") -> TableSpec:
+    """Row i is `results[i]`. A count leads to its cases, and a name to its run unless that is the `open_run`."""
     specs = list(_metrics(settings).values())[:_MOST_METRICS_IN_TABLE]
     amounts = _amounts(settings)
     amounts.pop("cost_per_thousand", None)
@@ -111,29 +121,33 @@ def run_table(results: Sequence[RunFigures], settings: Settings) -> TableSpec:
     rows = []
     for result in results:
         outcome = result.outcome
+        name = result.name if result.name == open_run else LinkedCount(result.name, WHOLE_RUN)
         if outcome is None:
-            rows.append([result.name, "not read" if result.fault else PENDING, *[""] * (len(names) - 2)])
+            rows.append([name, "not read" if result.fault else PENDING, *[""] * (len(names) - 2)])
             continue
         metric_texts = [value_text(spec, outcome.metrics[spec.name], with_reason=False) for spec in specs]
-        amount_texts = [amount.write(amount.value_of(outcome) or 0) for amount in amounts.values()]
-        rows.append([result.name, format_amount(outcome.counts.total), *metric_texts, *amount_texts])
+        amount_texts = [_amount_cell(measure, amount, outcome) for measure, amount in amounts.items()]
+        rows.append([name, format_amount(outcome.counts.total), *metric_texts, *amount_texts])
     return TableSpec.from_rows(names, rows)
 
 
-def run_remarks(results: Sequence[RunFigures]) -> str:
+def _amount_cell(measure: str, amount: _Amount, outcome: Outcome) -> str:
+    text = amount.write(amount.value_of(outcome) or 0)
+    return LinkedCount(text, _QUEUES[measure]) if measure in _QUEUES else text
+
+
+def run_remarks(results: Sequence[RunFigures], settings: Settings) -> str:
     """What keeps the runs from being compared as they stand. It is usually empty."""
     faults = [f"{quoted(result.name)} is left out. {result.fault}" for result in results if result.fault]
     divided = [result.name for result in results if result.has_rows_held_out]
     held_out = f"Held-out rows are not counted in {quoted_list(divided)}." if divided else ""
-    return join_sentences(held_out, *faults)
+    tuned = "The rule chooses a threshold anew on each run." if settings.has_threshold_rule else ""
+    return join_sentences(tuned, held_out, *faults)
 
 
 def history_blocks(results: Sequence[RunFigures], settings: Settings) -> list[Block]:
     if not results:
         return []
-    measures = run_measures(settings)
-    first_metric = next(iter(measures))
-    burden = "cost_per_thousand" if settings.costs_are_stated else "false_alarms"
-    charts = tuple(run_chart(results, measure, settings) for measure in dict.fromkeys((first_metric, burden)))
-    remarks = join_sentences("Every run is judged by the policy and the costs in force now.", run_remarks(results))
+    charts = tuple(run_chart(results, measure, settings) for measure in leading_measures(settings))
+    remarks = join_sentences(JUDGED_ALIKE, run_remarks(results, settings))
     return build_blocks(Figure(charts), Table(run_table(results, settings), _MOST_REPORTED_RUNS), note(remarks))

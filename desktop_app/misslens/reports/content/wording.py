@@ -156,6 +156,8 @@ def how_chosen(evaluation: DataEvaluation) -> str:
     rule = least_name(settings) if settings.choose == "cost" else threshold_rule_in_words(settings)
     if rule:
         return f"chosen by rule: {rule}"
+    if isinstance(evaluation, ScoredEvaluation) and evaluation.fixed_for_run is not None:
+        return f"the one that stood when the run {quoted(evaluation.fixed_for_run)} was added"
     if evaluation.threshold_is_chosen:
         return "set by the analyst"
     if flags_predicted_class(evaluation):

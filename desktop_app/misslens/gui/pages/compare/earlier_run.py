@@ -16,7 +16,7 @@ from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import card
-from misslens.gui.widgets.controls import button, label
+from misslens.gui.widgets.controls import button
 from misslens.reports.content.change import tables
 from misslens.reports.content.change.verdict import change_verdict
 from misslens.reports.content.comparisons import Comparison
@@ -41,10 +41,8 @@ class EarlierRun(Source):
         super().__init__(workspace, "Earlier run", "Against an earlier file…")
         add_next_run = partial(workspace.dialog_wanted.emit, DialogId.NEXT_RUN)
         self._next_run = NextRunLink(workspace, "See what changed in")
-        self.problem = label(tone="warning", wrap=True)
         self._to_unread_run = link("Open that run", self._open_run_before, "To locate its data, or mend its settings")
-        self.starts.addWidget(self.problem)
-        self.starts.addWidget(self._to_unread_run)
+        self.summary.follow_ups.addWidget(self._to_unread_run)
         self.starts.addWidget(self._next_run)
         self.starts.addWidget(button("Add next run…", add_next_run))
         self.tools.addWidget(link("Add next run…", add_next_run))
@@ -57,20 +55,18 @@ class EarlierRun(Source):
         self.why.tighten_rows()
         self.evidence = Evidence(workspace, redraw)
         self.result.span(self.summary, _COLUMN_SHARES)
-        figures = card("", self.overview, self.why)
-        figures.set_vertical_padding(_TIGHT_PADDING)
-        self.result.left.add(figures)
+        self._figures = card("", self.overview, self.why)
+        self._figures.set_vertical_padding(_TIGHT_PADDING)
+        self.result.left.add(self._figures)
         self.result.left.area.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * _FIGURES_WIDTH_IN_DIGITS)
         self.result.right.add(self.evidence, stretch=1)
 
     def is_set(self, evaluation: ScoredEvaluation) -> bool:
-        return evaluation.change is not None
+        """Also when it cannot be read, which the page must say."""
+        return evaluation.change is not None or bool(_why_unread(evaluation))
 
     def draw(self, evaluation: ScoredEvaluation) -> None:
         super().draw(evaluation)
-        self.problem.setText(" ".join(warning.text for warning in self.workspace.analysis.earlier_warnings))
-        self.problem.setVisible(bool(self.problem.text()))
-        self._to_unread_run.setVisible(bool(self.problem.text()))
         self._next_run.draw()
         is_against_file = evaluation.settings.against is not None
         self.change.setText("Change…" if is_against_file else "Against a file…")
@@ -88,25 +84,33 @@ class EarlierRun(Source):
 
     def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
         if evaluation.change is None:
-            return None
+            return Comparison("The earlier run cannot be read", _why_unread(evaluation))
         verdict = change_verdict(evaluation.change)
         return Comparison(verdict.sentence, verdict.detail)
 
     def draw_result(self, evaluation: ScoredEvaluation) -> None:
         super().draw_result(evaluation)
         change = evaluation.change
-        assert change is not None
+        self._to_unread_run.setVisible(change is None and evaluation.settings.against is None)
+        self._to_queries.setVisible(change is not None and evaluation.retrieval is not None)
+        self._figures.setVisible(change is not None)
+        self.evidence.setVisible(change is not None)
+        if change is None:
+            return
         self._hold_verdict_still(is_pending=change.places is None)
-        self._to_queries.setVisible(evaluation.retrieval is not None)
         self.overview.show_runs(_with_short_headings(tables.overview_table(change)), change)
         self.why.show_table(tables.why_table(change))
         self.why.tips = lambda _index: tables.why_note(change)
-        self.evidence.draw(evaluation, change)
+        self.evidence.draw(change)
 
     def _hold_verdict_still(self, *, is_pending: bool) -> None:
         """During a drag it cannot say where the change lies, and would shrink and pull the tables up."""
         self.summary.setMinimumHeight(self.summary.height() if is_pending and self._has_had_places else 0)
         self._has_had_places |= not is_pending
+
+
+def _why_unread(evaluation: ScoredEvaluation) -> str:
+    return " ".join(warning.text for warning in evaluation.opening_warnings if warning.code == "earlier-run-unread")
 
 
 def _with_short_headings(overview: TableSpec) -> TableSpec:

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.gui.pages.compare.across_runs import AcrossRuns
 from misslens.gui.pages.compare.current_policy import CurrentPolicy
 from misslens.gui.pages.compare.detectors import OtherDetectors
 from misslens.gui.pages.compare.earlier_run import EarlierRun
@@ -34,6 +35,7 @@ class ComparePage(ScoredPage):
             OtherSearchRuns(workspace, self.refresh),
             HeldOutRows(workspace),
             EarlierRun(workspace, self.refresh),
+            AcrossRuns(workspace),
         )
         self.shown_source: Source | None = None
         """None while the cards are shown."""
@@ -89,7 +91,7 @@ class ComparePage(ScoredPage):
 
     def _offer(self, set_sources: list[Source], *, has_more: bool) -> None:
         """A comparison that has just been set comes forward."""
-        new_sources = [source for source in set_sources if source not in self._set_sources]
+        new_sources = [source for source in set_sources if source.comes_forward and source not in self._set_sources]
         self._set_sources = set_sources
         choices: dict[Source | str, str] = {source: source.title for source in set_sources}
         if has_more:

@@ -26,6 +26,8 @@ class Source(Card):
     dialog: DialogId
     setting_names: tuple[str, ...]
     """Clearing these ends the comparison."""
+    comes_forward = True
+    """Whether the page turns to it as soon as it has a result."""
 
     def __init__(self, workspace: Workspace, title: str, other_ways: str) -> None:
         """`other_ways` is the text of the link that calls `open_dialog`, under the quick starts."""

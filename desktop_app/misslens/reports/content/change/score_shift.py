@@ -3,7 +3,7 @@
 import numpy as np
 
 from misslens.core.arrays import Floats
-from misslens.core.formatting import format_percents
+from misslens.core.formatting import format_amount, format_percents
 from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.change.score_shift import NOTABLE_INDEX, ScoreShift
 from misslens.reports.content.change.sizes import run_names
@@ -11,6 +11,7 @@ from misslens.reports.content.charts.chart import Chart, Probe, Series, SeriesSt
 from misslens.reports.content.charts.score_axis import ScoreAxis
 from misslens.reports.content.wording import score_name
 
+_LEAST_RATIO_OF_SCALES = 3
 _SUBJECTS = {"positives": "The positives' scores", "negatives": "The negatives' scores", "all": "The scores"}
 _COLOURS = {"positives": "tp", "negatives": "fp"}
 """Those of the cells that a flagged case is in."""
@@ -18,6 +19,8 @@ _COLOURS = {"positives": "tp", "negatives": "fp"}
 
 def shift_sentence(change: RunChange) -> str:
     """By class, since a change in prevalence alone moves the scores of all the cases together."""
+    if _has_other_scale(change):
+        return _scale_sentence(change)
     shifts = change.earlier.score_shifts
     moved = _moved(change)
     if moved:
@@ -31,9 +34,46 @@ def shift_sentence(change: RunChange) -> str:
 
 
 def brief_shift_sentence(change: RunChange) -> str:
-    """Empty unless they have shifted."""
+    """Empty unless it helps to explain the change."""
+    if threshold_meets_two_scales(change):
+        remedy = "No one threshold suits both: rescale them, or let a rule such as least cost choose one for each run."
+        return f"{_scale_sentence(change)} {remedy}"
+    if change.shared_cases:
+        # The same cases have other scores because the detector is another, which is no news.
+        return ""
+    if _has_other_scale(change):
+        return _scale_sentence(change)
+    ways = {name: _way(change.earlier.score_shifts[name], change) for name in _moved(change)}
+    if len(ways) > 1 and ways["positives"] == ways["negatives"]:
+        return f"The scores of both classes have shifted {ways['positives']}."
+    return " ".join(f"{_SUBJECTS[name]} have shifted {way}." for name, way in ways.items())
+
+
+def threshold_meets_two_scales(change: RunChange) -> bool:
+    return change.before.threshold == change.now.threshold and _has_other_scale(change)
+
+
+def _has_other_scale(change: RunChange) -> bool:
+    """As when probabilities become points: the ranges are unlike, and most of a class lies outside the narrower."""
     shifts = change.earlier.score_shifts
-    return " ".join(f"{_shifted_clause(_SUBJECTS[name], shifts[name], change)}." for name in _moved(change))
+    if "all" not in shifts:
+        return False
+    (low, high), (wide_low, wide_high) = sorted(shifts["all"].ranges, key=lambda ends: ends[1] - ends[0])
+    if not 0 < _LEAST_RATIO_OF_SCALES * (high - low) < wide_high - wide_low:
+        return False
+    medians = [
+        median for shift in shifts.values() if shift.is_notable for median in (shift.median_before, shift.median_now)
+    ]
+    return any(not low <= median <= high for median in medians)
+
+
+def _scale_sentence(change: RunChange) -> str:
+    direction = change.now.split.bare.direction
+    before, now = (
+        " to ".join(map(format_amount, sorted(map(direction.oriented, ends))))
+        for ends in change.earlier.score_shifts["all"].ranges
+    )
+    return f"The scores ran from {before}, and now run from {now}."
 
 
 def _moved(change: RunChange) -> list[str]:
@@ -41,16 +81,18 @@ def _moved(change: RunChange) -> list[str]:
     return [name for name in moved if name != "all"] or moved
 
 
-def _shifted_clause(subject: str, shift: ScoreShift, change: RunChange) -> str:
+def _way(shift: ScoreShift, change: RunChange) -> str:
     has_risen = (shift.largest_gap > 0) != change.now.split.bare.direction.lower
-    return f"{subject} have shifted {'up' if has_risen else 'down'}"
+    return "up" if has_risen else "down"
 
 
 def _moved_sentence(subject: str, shift: ScoreShift, change: RunChange) -> str:
     direction = change.now.split.bare.direction
     before, now = (f"{direction.oriented(median):.3g}" for median in (shift.median_before, shift.median_now))
-    median = "" if before == now else f", and their median went from {before} to {now}"
-    return f"{_shifted_clause(subject, shift, change)}: their population stability index is {shift.index:.2f}{median}."
+    sentence = f"{subject} have shifted {_way(shift, change)}: their population stability index is {shift.index:.2f}"
+    # A shift in one tail can leave the median behind.
+    shows_shift = before != now and (shift.median_now - shift.median_before) * shift.largest_gap > 0
+    return f"{sentence}, and their median went from {before} to {now}." if shows_shift else f"{sentence}."
 
 
 def shift_chart(change: RunChange) -> Chart | None:

@@ -6,6 +6,8 @@ from misslens.evaluation.change.run_change import RunChange
 from misslens.reports.content.cost_wording import cost_text
 
 ERROR_NOUNS = {"fn": "misses", "fp": "false alarms"}
+LEAST_SHARE_TO_NAME = 0.25
+"""Of the whole change. A reason, a cause or a place with less is left to its table."""
 _LONGEST_NAME = 32
 
 
@@ -15,6 +17,11 @@ def run_names(change: RunChange) -> tuple[str, str]:
     return (f"the earlier {before}", now) if before == now else (before, now)
 
 
+def like_for_like(change: RunChange) -> float:
+    """The change, less what comes only of holding out more of one run."""
+    return change.size - change.split.held_out
+
+
 def size_text(change: RunChange, size: float) -> str:
     """A cost, with the decimals of the two runs' totals; or else a number of errors."""
     if change.by_cost:
@@ -22,5 +29,6 @@ def size_text(change: RunChange, size: float) -> str:
     return format_amount(size)
 
 
-def measure_title(change: RunChange) -> str:
-    return "Cost" if change.by_cost else "Errors"
+def change_title(change: RunChange) -> str:
+    """The heading of a column of changes, which would otherwise pass for totals."""
+    return "Change in cost" if change.by_cost else "Change in errors"

@@ -14,7 +14,8 @@ from misslens.evaluation.change.places import Place
 from misslens.evaluation.change.run_change import PartChange, RunChange
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.reports.content.change.sizes import ERROR_NOUNS, measure_title, run_names
+from misslens.reports.content.change.detector_parts import DetectorPart, detector_parts
+from misslens.reports.content.change.sizes import ERROR_NOUNS, change_title, run_names
 from misslens.reports.content.policy.parts_table import RULE_TITLES, part_name
 from misslens.reports.content.side_by_side import Side, SideBySide, figure_row, signed_text
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, LinkedCount, MutedText, TableSpec
@@ -23,7 +24,10 @@ from misslens.review.selection import QueueKind
 from misslens.settings.policy_parts import FlagRule
 
 _METRICS = ("recall", "precision")
-_RATE_NAMES = {"recall": "recall", "value_recall": "money caught", "false_positive_rate": "false-positive rate"}
+_LEAST_SHARE_OF_DETECTOR = 0.1
+"""With less than this share of the other class's part, a class's own gets no row."""
+_FIRST_DIFFERENCE = 4
+"""Among the columns of a table of errors."""
 _ARROW = " → "
 PARTS_NOTE = "Each figure is the change from having that part, all else kept: in the earlier run, and then in this one."
 
@@ -70,26 +74,34 @@ def _turnover_rows(change: RunChange) -> list[list[str]]:
 
 
 def why_table(change: RunChange) -> TableSpec:
-    """The parts of the change, which add up to it."""
+    """The parts of the change, which add up to it. Under a part, muted rows give shares of it."""
     split = change.split
     runs = change.runs
     volumes = _ARROW.join(format_amount(run.size if run.share_counted == 1 else round(run.volume)) for run in runs)
+    detector_facts, detector_shares = _detector_facts(change)
     facts = {
         "volume": ("Volume", f"{volumes} {'queries' if runs[1].queries else 'cases'}"),
         "prevalence": ("Prevalence", _prevalence_facts(change)),
-        "detector": ("Detector", _detector_facts(change)),
+        "detector": ("Detector", detector_facts),
         "held_out": ("Held-out rows", f"{_shares_text([(1 - run.share_counted, 1) for run in runs])} not counted"),
         "overload": ("Over capacity", "the surcharge on false alarms"),
     }
-    write = money_format([change.size, split.amounts, *split.parts.values()])
+    shares = {
+        "prevalence": {"of which the amounts at stake": split.amounts} if split.amounts else {},
+        "detector": detector_shares,
+    }
+    write = money_format([change.size, split.amounts, *split.parts.values()]) if change.by_cost else _errors_text
     rows: list[list[Cell]] = []
     for name, size in split.parts.items():
         rows.append([*facts[name], signed_text(size, write)])
-        if name == "prevalence" and split.amounts:
-            cells = ("", "of which the amounts at stake", signed_text(split.amounts, write))
-            rows.append(list(map(MutedText, cells)))
+        for words, share in shares.get(name, {}).items():
+            rows.append(["", MutedText(words), MutedText(signed_text(share, write))])
     rows.append(["In all", "", signed_text(change.size, write)])
-    return TableSpec.from_rows(["Why", "", measure_title(change)], rows, texts=2)
+    return TableSpec.from_rows(["Why", "", change_title(change)], rows, texts=2)
+
+
+def _errors_text(size: float) -> str:
+    return format_amount(round(size, 1))
 
 
 def _prevalence_facts(change: RunChange) -> str:
@@ -99,16 +111,18 @@ def _prevalence_facts(change: RunChange) -> str:
     return f"{_shares_text(fractions)} positive"
 
 
-def _detector_facts(change: RunChange) -> str:
-    """The rate that weighs most in its part: of misses, or of false alarms."""
-    before, now = change.before.outcome, change.now.outcome
-    split = change.split
-    is_of_false_alarms = split.detector and split.false_alarms / split.detector > 1 / 2
-    caught = "value_recall" if change.by_cost and change.now.cost_model.misses_differ else "recall"
-    name = "false_positive_rate" if is_of_false_alarms else caught
-    values = [outcome.metrics[name].value for outcome in (before, now)]
-    shares = _shares_text([(0, 0) if value is None else (value, 1) for value in values])
-    return f"{_RATE_NAMES[name]} {shares}"
+def _detector_facts(change: RunChange) -> tuple[str, dict[str, float]]:
+    """The one rate that accounts for its part; or else no words, and the size that comes of each rate."""
+    larger, smaller = detector_parts(change)
+    if abs(smaller.size) <= _LEAST_SHARE_OF_DETECTOR * abs(larger.size):
+        return _rate_facts(larger), {}
+    return "", {_rate_facts(part): part.size for part in (larger, smaller)}
+
+
+def _rate_facts(part: DetectorPart) -> str:
+    if part.size and not part.follows_rate:
+        return "the cost of false alarms" if part.cell == "fp" else "the cost of misses and reviews"
+    return f"{part.rate_title} {_shares_text([(0, 0) if rate is None else (rate, 1) for rate in part.rates])}"
 
 
 def why_note(change: RunChange) -> str:
@@ -134,7 +148,7 @@ def causes_table(change: RunChange) -> TableSpec:
 
     def name(cause: CauseChange) -> str:
         if not cause.cause:
-            return MutedText("no cause")
+            return MutedText("Unexplained")
         return cause.cause if cause.has_condition else f"{cause.cause} (reviewed cases only)"
 
     return _errors_table(change, "Cause", [(name(cause), cause) for cause in change.causes])
@@ -142,17 +156,19 @@ def causes_table(change: RunChange) -> TableSpec:
 
 def places_table(change: RunChange) -> TableSpec:
     """Row i is `change.places[i]`."""
-    return _errors_table(change, "Where", [(place.condition, place) for place in change.places or ()])
+    return _errors_table(change, "Pattern", [(place.condition, place) for place in change.places or ()])
 
 
 def where_note(change: RunChange) -> str:
     """What the tables by cause, place and slice leave out."""
     lacking = [name for name in change.earlier.analysis_now.breakdowns if name not in change.slices]
-    found = "The conditions under “Where” were found by a search, and changed by more than chance would."
+    found = "Patterns are found by a search, and changed by more than chance would."
     is_spread = change.places == () and change.size != 0 and change.earlier.places.has_searched
+    unanswered = list(dict.fromkeys(rule.cause for rule in change.unanswered_rules))
     return join_sentences(
+        f"The condition of {quoted_list(unanswered)} does not fit both runs, so it is left out." if unanswered else "",
         found if change.places else "",
-        "A search of the columns found no group that changed more than chance would." if is_spread else "",
+        "A search found no pattern that changed by more than chance would." if is_spread else "",
         f"The earlier run cannot be divided by {quoted_list(lacking)}." if lacking else "",
     )
 
@@ -163,9 +179,18 @@ def _errors_table(change: RunChange, title: str, groups: Sequence[tuple[str, Cau
     for name, group in groups:
         row = _count_row(name, [group.before.errors, group.now.errors], group.cell)
         row.insert(1, ERROR_NOUNS[group.cell])
-        rows.append([*row, signed_text(group.size(by_cost=True), write_cost)] if change.by_cost else row)
+        if change.by_cost:
+            row.append(signed_text(group.size(by_cost=True), write_cost))
+        if _follows_the_reviewing(change, group):
+            row[_FIRST_DIFFERENCE:] = [""] * (len(row) - _FIRST_DIFFERENCE)
+        rows.append(row)
     names = [title, "", "Before", "Now", "Difference"]
-    return TableSpec.from_rows([*names, "Cost"] if change.by_cost else names, rows, texts=2)
+    return TableSpec.from_rows([*names, change_title(change)] if change.by_cost else names, rows, texts=2)
+
+
+def _follows_the_reviewing(change: RunChange, group: CauseChange | Place) -> bool:
+    """A cause that only reviews give would seem to vanish from new cases that nobody has reviewed yet."""
+    return isinstance(group, CauseChange) and bool(group.cause) and not group.has_condition and not change.shared_cases
 
 
 def slice_table(change: RunChange, name: str) -> TableSpec:
@@ -196,7 +221,7 @@ def slice_table(change: RunChange, name: str) -> TableSpec:
         Column("Positives", key=lambda: positives_now - positives_before),
         Column("Missed", key=lambda: now.fn - before.fn),
         Column("False alarms", key=lambda: now.fp - before.fp),
-        Column(measure_title(change), key=lambda: groups.sizes),
+        Column(change_title(change), key=lambda: groups.sizes),
     )
     return TableSpec(columns, len(groups.names), row, order=groups.largest_first)
 

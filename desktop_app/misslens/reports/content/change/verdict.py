@@ -9,8 +9,9 @@ from misslens.evaluation.change.group_changes import CauseChange
 from misslens.evaluation.change.places import Place
 from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.metrics.intervals import ALPHA
-from misslens.reports.content.change.score_shift import brief_shift_sentence
-from misslens.reports.content.change.sizes import ERROR_NOUNS, run_names, size_text
+from misslens.reports.content.change.reasons import reason_clause
+from misslens.reports.content.change.score_shift import brief_shift_sentence, threshold_meets_two_scales
+from misslens.reports.content.change.sizes import ERROR_NOUNS, LEAST_SHARE_TO_NAME, like_for_like, run_names, size_text
 from misslens.reports.content.policy.parts_table import part_name
 from misslens.reports.content.policy.verdict import Verdict
 from misslens.reports.content.search_runs import largest_difference, search_verdict
@@ -18,18 +19,8 @@ from misslens.reports.content.side_by_side import signed_text
 from misslens.reports.content.wording import compared_threshold_text, join_sentences
 from misslens.settings.policy_parts import FlagRule
 
-_LEAST_SHARE_TO_NAME = 0.25
-"""Of the whole change. A cause or a place with less is left to its table."""
-_NEARLY_ALL = 0.95
 _LEAST_WHOLE_PERCENTAGE = 0.1
 _LONGEST_CONDITION = 80
-_REASONS = {
-    "volume": ("there were fewer cases", "there were more cases"),
-    "prevalence": ("there was less to catch", "there was more to catch"),
-    "detector": ("the detector did better", "the detector did worse"),
-    "overload": ("fewer false alarms were over capacity", "more false alarms were over capacity"),
-}
-"""By part of the change: for a fall, and for a rise."""
 
 
 class _Where(NamedTuple):
@@ -40,14 +31,15 @@ class _Where(NamedTuple):
 
 
 def change_verdict(change: RunChange) -> Verdict:
-    where = _where(change)
-    sentence = _size_clause(change) + _reason_clause(change) + where.clause
+    # A threshold on the wrong scale errs everywhere.
+    where = _Where() if threshold_meets_two_scales(change) else _where(change)
+    sentence = _size_clause(change) + reason_clause(change) + where.clause
     detail = join_sentences(
+        _counts_sentence(change),
         where.sentence,
         shared_sentence(change),
         _lapsed_parts_sentence(change),
-        # The same cases have other scores because the detector is another, which is no news.
-        "" if change.shared_cases else brief_shift_sentence(change),
+        brief_shift_sentence(change),
         _threshold_sentence(change),
         held_out_sentence(change),
     )
@@ -58,14 +50,9 @@ def change_verdict(change: RunChange) -> Verdict:
     return Verdict(f"{sentence}.", detail)
 
 
-def _like_for_like(change: RunChange) -> float:
-    """The change, less what comes only of holding out more of one run."""
-    return change.size - change.split.held_out
-
-
 def _size_clause(change: RunChange) -> str:
     before, now = run_names(change)
-    size = _like_for_like(change)
+    size = like_for_like(change)
     earlier_total, total = (size_text(change, total) for total in change.sizes)
     if not size:
         return f"{now} costs the same as {before}, {total}" if change.by_cost else _same_errors_clause(change)
@@ -89,29 +76,14 @@ def _same_errors_clause(change: RunChange) -> str:
     return f"{now} has as many errors as {before}, {size_text(change, change.sizes[1])}"
 
 
-def _reason_clause(change: RunChange) -> str:
-    """It names the largest part in the direction of the change, and a large one that went the other way."""
-    size = _like_for_like(change)
-    if not size:
+def _counts_sentence(change: RunChange) -> str:
+    """A total of errors is mostly false alarms, and would hide that the misses went the other way."""
+    before, now = change.before.outcome.counts, change.now.outcome.counts
+    if change.by_cost or change.split.held_out or (now.fn - before.fn) * (now.fp - before.fp) >= 0:
         return ""
-    shares = {name: part / size for name, part in change.split.parts.items() if name in _REASONS}
-    largest, *others = sorted(shares, key=lambda name: -shares[name])
-
-    def reason(name: str) -> str:
-        rises = change.split.parts[name] > 0
-        if name == "volume" and change.now.settings.is_ranking:
-            return _REASONS[name][rises].replace("cases", "queries")
-        if name == "detector" and change.before.threshold != change.now.threshold:
-            return f"{_REASONS[name][rises]} at its threshold"
-        return _REASONS[name][rises]
-
-    if shares[others[-1]] <= -_LEAST_SHARE_TO_NAME:
-        return f", because {reason(largest)}, although {reason(others[-1])}"
-    if shares[largest] >= _NEARLY_ALL:
-        return f", because {reason(largest)}"
-    if shares[others[0]] >= _LEAST_SHARE_TO_NAME:
-        return f", because {reason(largest)} and {reason(others[0])}"
-    return f", mostly because {reason(largest)}"
+    misses = f"from {format_amount(before.fn)} to {format_amount(now.fn)}"
+    false_alarms = f"from {format_amount(before.fp)} to {format_amount(now.fp)}"
+    return f"The misses went {misses}, and the false alarms {false_alarms}."
 
 
 def _where(change: RunChange) -> _Where:
@@ -136,7 +108,7 @@ def _volume_ratio(change: RunChange) -> float:
 
 def _share_of_change(change: RunChange, group: CauseChange | Place) -> float:
     """Beyond what the number of cases accounts for. It is 0 if the group's own figures go the other way."""
-    size = _like_for_like(change)
+    size = like_for_like(change)
     before, now = (figures.cost if change.by_cost else figures.errors for figures in (group.before, group.now))
     if (now - before) * size <= 0:
         return 0
@@ -144,7 +116,7 @@ def _share_of_change(change: RunChange, group: CauseChange | Place) -> float:
 
 
 def _is_large(change: RunChange, group: CauseChange | Place) -> bool:
-    return _share_of_change(change, group) >= _LEAST_SHARE_TO_NAME
+    return _share_of_change(change, group) >= LEAST_SHARE_TO_NAME
 
 
 def _could_be_chance(change: RunChange, cause: CauseChange) -> bool:

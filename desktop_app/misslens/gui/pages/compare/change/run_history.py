@@ -1,4 +1,4 @@
-"""The plot of a figure across the project's runs."""
+"""The figures of all the project's runs."""
 
 from functools import partial
 
@@ -9,13 +9,21 @@ from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.cards import CHART_PADDING, Card
+from misslens.gui.widgets.cards import CARD_PADDING, CHART_PADDING, Card
 from misslens.gui.widgets.chart_view import ChartView
-from misslens.gui.widgets.controls import label
-from misslens.reports.content.run_history import run_chart, run_measures, run_remarks, run_table
+from misslens.gui.widgets.controls import label, row
+from misslens.reports.content.run_history import (
+    WHOLE_RUN,
+    leading_measures,
+    run_chart,
+    run_measures,
+    run_remarks,
+    run_table,
+)
+from misslens.review.selection import Selection
 
 _HEIGHT = 200
-_ROWS_IN_SIGHT = 5
+_ROWS_IN_SIGHT = 7
 
 
 class RunHistory(Card):
@@ -28,22 +36,21 @@ class RunHistory(Card):
             workspace.jobs, Lane.RUN_HISTORY, "Reading the other runs", self._redraw
         )
         self._settled_on: object = None
-        self.measure_picker = MeasurePicker("Measure", self._redraw)
-        self.chart = ChartView(self.measure_picker)
-        self.chart.setMinimumHeight(_HEIGHT)
-        self.chart.refused.connect(workspace.refused)
+        self.pickers = [MeasurePicker(name, self._redraw) for name in ("First measure", "Second measure")]
+        self.charts = [ChartView(picker) for picker in self.pickers]
+        for chart in self.charts:
+            chart.setMinimumHeight(_HEIGHT)
+            chart.refused.connect(workspace.refused)
         self.remarks = label(tone="muted", wrap=True, scale=0.9)
+        self.remarks.setContentsMargins(CARD_PADDING - CHART_PADDING, 0, 0, CHART_PADDING)
         self.table = ShortTable("Runs", always_shows=_ROWS_IN_SIGHT)
         self.table.tighten_rows()
-        self.body.addWidget(self.chart, 1)
+        self.table.cell_opened.connect(self._open_run)
+        self.body.addLayout(row(*((chart, 1) for chart in self.charts)), 1)
         self.body.addWidget(self.table)
         self.body.addWidget(self.remarks)
         workspace.settled.connect(self._note_settled)
         workspace.opened.connect(self._results.clear)
-
-    @property
-    def is_offered(self) -> bool:
-        return has_history(self._workspace.analysis, self._workspace.evaluation)
 
     def draw(self, evaluation: ScoredEvaluation) -> None:
         analysis = self._workspace.analysis
@@ -60,11 +67,18 @@ class RunHistory(Card):
         # Corrected labels change the runs at hand without a change of settings.
         read = results or [RunFigures(run.name) for run in project.runs]
         shown = [at_hand.get(run.id, result) for run, result in zip(project.runs, read, strict=True)]
-        self.measure_picker.offer_measures(run_measures(settings))
-        self.chart.show_chart(run_chart(shown, self.measure_picker.key, settings))
-        self.table.show_table(run_table(shown, settings))
-        self.remarks.setText(waiting or run_remarks(shown))
+        for picker, chart, measure in zip(self.pickers, self.charts, leading_measures(settings), strict=True):
+            picker.offer_measures(run_measures(settings), measure)
+            chart.show_chart(run_chart(shown, picker.key, settings))
+        self.table.show_table(run_table(shown, settings, open_run=project.run.name))
+        self.remarks.setText(waiting or run_remarks(shown, settings))
         self.remarks.setVisible(bool(self.remarks.text()))
+
+    def _open_run(self, index: int, queue: str) -> None:
+        workspace = self._workspace
+        project = workspace.analysis.project
+        assert project is not None
+        workspace.run_wanted.emit(project.runs[index], None if queue == WHOLE_RUN else Selection(queue))
 
     def _note_settled(self) -> None:
         self._settled_on = self._workspace.settings
@@ -73,5 +87,5 @@ class RunHistory(Card):
 
     def _redraw(self) -> None:
         evaluation = self._workspace.evaluation
-        if isinstance(evaluation, ScoredEvaluation) and self.is_offered:
+        if isinstance(evaluation, ScoredEvaluation) and has_history(self._workspace.analysis, evaluation):
             self.draw(evaluation)

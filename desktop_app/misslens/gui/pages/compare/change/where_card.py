@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from PySide6.QtWidgets import QProgressBar
+
 from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.evaluation.change.earlier_run import EarlierRun
 from misslens.evaluation.change.run_change import RunChange
 from misslens.gui.pages.compare.change.run_table import RunTable
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import Card
-from misslens.gui.widgets.controls import Picker, column, label
+from misslens.gui.widgets.controls import Picker, column, label, row, with_accessible_name
 from misslens.reports.content.change import tables
 from misslens.reports.content.table_spec import Growth, MutedText, TableSpec
 from misslens.reports.content.wording import PENDING
@@ -18,7 +20,8 @@ from misslens.review.selection import Selection
 _ROWS_IN_SIGHT = 6
 _NAMING_COLUMNS = 2
 _WIDEST_TEXTS = ("false alarms", "00,000", "00,000", "", "+000,000.00")
-_SEARCHING = "Searching the columns…"
+_SEARCHING = "Searching for patterns…"
+_BUSY_BAR_SIZE = (120, 8)
 _NOTHING_TO_SAY = "Give a cause a condition on the Review page, and it is followed from run to run."
 
 
@@ -41,7 +44,10 @@ class WhereCard(Card):
         self.places = RunTable(workspace, "Change by pattern", _ROWS_IN_SIGHT, self._select_place)
         self.slices = RunTable(workspace, "Change by slice", _ROWS_IN_SIGHT, self._select_group)
         self.note = label(tone="muted", wrap=True, scale=0.9)
-        self.body.addLayout(column(self.causes, self.places, self.slices, self.note, spacing=4))
+        self._busy = with_accessible_name(QProgressBar(maximum=0, textVisible=False), _SEARCHING)
+        self._busy.setFixedSize(*_BUSY_BAR_SIZE)
+        foot = row((self.note, 1), self._busy)
+        self.body.addLayout(column(self.causes, self.places, self.slices, foot, spacing=4))
 
     def draw(self, change: RunChange) -> None:
         self._change = change
@@ -49,6 +55,7 @@ class WhereCard(Card):
             self._last_places = _lined_up(tables.places_table(change))
         name = self._column_to_show(change)
         self._offer_columns(change, name)
+        self._busy.setVisible(name is None and self._last_places is None)
         if name is None:
             self._draw_causes_and_places(change)
             return

@@ -1,0 +1,40 @@
+"""The detector's part of a change, on the positives and on the negatives, each with the rate behind it."""
+
+from typing import NamedTuple
+
+from misslens.evaluation.change.run_change import RunChange
+
+_RATE_TITLES = {"recall": "recall", "value_recall": "money caught", "false_positive_rate": "false-positive rate"}
+
+
+class DetectorPart(NamedTuple):
+    """What the detector's handling of one class adds to the change."""
+
+    cell: str
+    size: float
+    rate_title: str
+    rates: tuple[float | None, float | None]
+    """Before and now."""
+
+    @property
+    def follows_rate(self) -> bool:
+        """Reviews, and false alarms of unequal cost, can move the cost against the rate."""
+        before, now = self.rates
+        if before is None or now is None:
+            return False
+        worsening = now - before if self.cell == "fp" else before - now
+        return worsening * self.size > 0
+
+
+def detector_parts(change: RunChange) -> tuple[DetectorPart, DetectorPart]:
+    """The larger first."""
+    split = change.split
+
+    def part(cell: str, size: float, rate: str) -> DetectorPart:
+        before, now = (point.outcome.metrics[rate].value for point in (change.before, change.now))
+        return DetectorPart(cell, size, _RATE_TITLES[rate], (before, now))
+
+    caught = "value_recall" if change.by_cost and change.now.cost_model.misses_differ else "recall"
+    misses = part("fn", split.detector - split.false_alarms, caught)
+    false_alarms = part("fp", split.false_alarms, "false_positive_rate")
+    return (false_alarms, misses) if abs(false_alarms.size) > abs(misses.size) else (misses, false_alarms)
