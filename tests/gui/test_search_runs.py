@@ -3,6 +3,8 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from misslens.gui.pages.ids import PageId
+from misslens.review.selection import Selection
 from tests.evaluation import search_oracle as oracle
 
 JUDGEMENTS = {"q1": {"a": 1, "b": 0}, "q2": {"c": 2, "d": 1, "e": 0}, "q3": {"f": 1}}
@@ -85,3 +87,21 @@ def test_a_run_is_made_main_and_back(analyst, files):
     assert analyst.matrix == ("3", "3", "1", "1")
     analyst.click("Make old.run main")
     assert page.differences.verdict.text() == before
+
+
+def test_what_a_run_lacks_is_said_in_the_words_of_a_search(analyst, tmp_path):
+    oracle.write_judgements(tmp_path / "qrels", {"q1": {"a": 1, "b": 1}, "q2": {"c": 1}})
+    oracle.write_run(tmp_path / "old.run", {"q1": {"a": 2, "x": 1}})
+    oracle.write_run(tmp_path / "new.run", {"q1": {"a": 2, "x": 1}, "q2": {"c": 2, "y": 1}})
+    analyst.open(tmp_path / "old.run", qrels=str(tmp_path / "qrels"), top=1, compare_file=str(tmp_path / "new.run"))
+    if analyst.dialog:
+        analyst.click("Open")
+    assert "1 relevant document is not in the run" in analyst.warnings
+    detail = analyst.page(PageId.REVIEW).detail
+    for queue, detector, headline in (
+        ("tp", "score in new.run", "Caught by “new.run”"),
+        ("fn", "score", "Query not run"),
+    ):
+        analyst.workspace.cases_wanted.emit(Selection(queue, where=("query=q2",), detector=detector), None)
+        analyst.settle()
+        assert detail.headline.text() == headline

@@ -155,6 +155,7 @@ def test_many_curves_keep_four_lines_apart_and_name_the_rest_under_the_pointer()
     [
         (["gradient_boosting_retrained_v1", "gradient_boosting_retrained_v10"], ["…retrained_v1", "…retrained_v10"]),
         (["anomaly_score", "anomaly_score in random_cut_forest.csv"], ["anomaly_score", "…random_cut_forest.…"]),
+        (["random_cut_forest_nyc_taxi.csv", "htm_nyc_taxi.csv"], ["random_cut_forest_n…", "htm_nyc_taxi.csv"]),
         (["x" * 20 + "a" + "x" * 9, "x" * 20 + "b" + "x" * 9], ["x" * 20 + "a" + "x" * 9, "x" * 20 + "b" + "x" * 9]),
     ],
 )

@@ -32,7 +32,7 @@ def _shortened_apart(titles: tuple[str, ...], most: int) -> dict[str, str]:
 
 
 def _shortened_among(name: str, names: Sequence[str], most: int) -> str:
-    """Versions of one model begin alike, so the words that they share go first."""
+    """Versions of one model begin alike, so the words that they share go first. Files often end alike instead."""
     if len(name) <= most:
         return name
     others = [f"{other} " for other in names if other != name]
@@ -42,7 +42,8 @@ def _shortened_among(name: str, names: Sequence[str], most: int) -> str:
         if gap.end() < len(name) and any(other.startswith(name[: gap.start() + 1]) for other in others)
     ]
     if not word_starts or word_starts[-1] < _SHORTEST_DROPPED:
-        return shortened_in_middle(name, most)
+        ends_alike = any(other.endswith(f"{name[-most // 2 :]} ") for other in others)
+        return shortened(name, most) if ends_alike else shortened_in_middle(name, most)
     start = next((start for start in word_starts if len(name) - start < most), word_starts[-1])
     return "…" + shortened(name[start:], most - 1)
 

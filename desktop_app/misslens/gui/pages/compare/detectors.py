@@ -32,7 +32,7 @@ class OtherDetectors(RankedSource):
         self.tools.insertWidget(0, self.terms)
         self.curves = CurvesCard(workspace, redraw)
         self.pair = PairCard(workspace, redraw)
-        self.result.left.add(box(row((self.curves, 2), (self.pair, 3), spacing=CARD_GAP)), stretch=1)
+        self.result.left.add(box(row((self.curves, 1), (self.pair, 2), spacing=CARD_GAP)), stretch=1)
 
     def fits(self, evaluation: ScoredEvaluation) -> bool:
         return evaluation.retrieval is None
