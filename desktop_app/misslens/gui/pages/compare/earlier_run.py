@@ -9,6 +9,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.compare.change.evidence import Evidence
 from misslens.gui.pages.compare.change.run_table import RunTable
+from misslens.gui.pages.compare.change.side_or_stack import SideOrStack
 from misslens.gui.pages.compare.source import Source
 from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.next_run_link import NextRunLink
@@ -27,7 +28,6 @@ _MOST_ROWS = 24
 _TIGHT_PADDING = 6
 _FIGURES_WIDTH_IN_DIGITS = 66
 _LONGEST_HEADING = 16
-_COLUMN_SHARES = (2, 3)
 
 
 class EarlierRun(Source):
@@ -54,12 +54,11 @@ class EarlierRun(Source):
         self.why = ShortTable("Why it changed", always_shows=_MOST_ROWS)
         self.why.tighten_rows()
         self.evidence = Evidence(workspace, redraw)
-        self.result.span(self.summary, _COLUMN_SHARES)
-        self._figures = card("", self.overview, self.why)
-        self._figures.set_vertical_padding(_TIGHT_PADDING)
-        self.result.left.add(self._figures)
-        self.result.left.area.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * _FIGURES_WIDTH_IN_DIGITS)
-        self.result.right.add(self.evidence, stretch=1)
+        figures = card("", self.overview, self.why)
+        figures.set_vertical_padding(_TIGHT_PADDING)
+        figures.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * _FIGURES_WIDTH_IN_DIGITS)
+        self._account = SideOrStack(figures, self.evidence)
+        self.result.left.add(self._account, stretch=1)
 
     def is_set(self, evaluation: ScoredEvaluation) -> bool:
         """Also when it cannot be read, which the page must say."""
@@ -93,8 +92,7 @@ class EarlierRun(Source):
         change = evaluation.change
         self._to_unread_run.setVisible(change is None and evaluation.settings.against is None)
         self._to_queries.setVisible(change is not None and evaluation.retrieval is not None)
-        self._figures.setVisible(change is not None)
-        self.evidence.setVisible(change is not None)
+        self._account.setVisible(change is not None)
         if change is None:
             return
         self._hold_verdict_still(is_pending=change.places is None)

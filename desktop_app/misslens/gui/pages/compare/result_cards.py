@@ -59,12 +59,4 @@ class ResultColumns(QWidget):
         super().__init__()
         self.left = CardColumn()
         self.right = CardColumn()
-        self._columns = row((self.left.area, 4), (self.right.area, 3), spacing=CARD_GAP)
-        self._layout = column((self._columns, 1), spacing=CARD_GAP)
-        self.setLayout(self._layout)
-
-    def span(self, card: QWidget, shares: tuple[int, int]) -> None:
-        """Moves a card above both columns, and gives those other shares of the width."""
-        self._layout.insertWidget(0, card)
-        for position, share in enumerate(shares):
-            self._columns.setStretch(position, share)
+        self.setLayout(row((self.left.area, 4), (self.right.area, 3), spacing=CARD_GAP))

@@ -15,6 +15,7 @@ class DetectorPart(NamedTuple):
     rate_title: str
     rates: tuple[float | None, float | None]
     """Before and now."""
+    are_shares: bool = True
 
     @property
     def follows_rate(self) -> bool:
@@ -37,4 +38,7 @@ def detector_parts(change: RunChange) -> tuple[DetectorPart, DetectorPart]:
     caught = "value_recall" if change.by_cost and change.now.cost_model.misses_differ else "recall"
     misses = part("fn", split.detector - split.false_alarms, caught)
     false_alarms = part("fp", split.false_alarms, "false_positive_rate")
+    if all(run.queries for run in change.runs):
+        before, now = (run.point.outcome.counts.fp / run.size for run in change.runs)
+        false_alarms = DetectorPart("fp", split.false_alarms, "false alarms a query", (before, now), are_shares=False)
     return (false_alarms, misses) if abs(false_alarms.size) > abs(misses.size) else (misses, false_alarms)

@@ -37,8 +37,10 @@ def reason_clause(change: RunChange) -> str:
         return ""
     reasons = sorted(_reasons(change), key=lambda reason: -reason.size / size)
     largest, *others = reasons
-    with_it = [reason for reason in others[:1] if reason.size / size >= LEAST_SHARE_TO_NAME]
-    against_it = [reason for reason in reversed(others) if reason.size / size <= -LEAST_SHARE_TO_NAME]
+    # Where large parts nearly cancel, even a trifling one is a large share of what is left.
+    least_share = LEAST_SHARE_TO_NAME * max(1, largest.size / size)
+    with_it = [reason for reason in others[:1] if reason.size / size >= least_share]
+    against_it = [reason for reason in reversed(others) if reason.size / size <= -least_share]
     because = _listed([largest, *with_it])
     if against_it:
         return f", because {because}, although {_listed(against_it[:2])}"

@@ -19,7 +19,7 @@ _COLOURS = {"positives": "tp", "negatives": "fp"}
 
 def shift_sentence(change: RunChange) -> str:
     """By class, since a change in prevalence alone moves the scores of all the cases together."""
-    if _has_other_scale(change):
+    if has_other_scale(change):
         return _scale_sentence(change)
     shifts = change.earlier.score_shifts
     moved = _moved(change)
@@ -41,8 +41,11 @@ def brief_shift_sentence(change: RunChange) -> str:
     if change.shared_cases:
         # The same cases have other scores because the detector is another, which is no news.
         return ""
-    if _has_other_scale(change):
+    if has_other_scale(change):
         return _scale_sentence(change)
+    if change.now.settings.has_incidents:
+        # The rows of an incident or a host move together, so a few of them pass for a shift.
+        return ""
     ways = {name: _way(change.earlier.score_shifts[name], change) for name in _moved(change)}
     if len(ways) > 1 and ways["positives"] == ways["negatives"]:
         return f"The scores of both classes have shifted {ways['positives']}."
@@ -50,10 +53,10 @@ def brief_shift_sentence(change: RunChange) -> str:
 
 
 def threshold_meets_two_scales(change: RunChange) -> bool:
-    return change.before.threshold == change.now.threshold and _has_other_scale(change)
+    return change.before.threshold == change.now.threshold and has_other_scale(change)
 
 
-def _has_other_scale(change: RunChange) -> bool:
+def has_other_scale(change: RunChange) -> bool:
     """As when probabilities become points: the ranges are unlike, and most of a class lies outside the narrower."""
     shifts = change.earlier.score_shifts
     if "all" not in shifts:

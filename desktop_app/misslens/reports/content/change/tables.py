@@ -9,7 +9,7 @@ from dataclasses import replace
 from misslens.core.arrays import Floats
 from misslens.core.formatting import format_amount, format_percents, money_format, quoted_list
 from misslens.evaluation.backtest.part_effects import Change
-from misslens.evaluation.change.group_changes import CauseChange, SliceChange
+from misslens.evaluation.change.group_changes import CauseChange
 from misslens.evaluation.change.places import Place
 from misslens.evaluation.change.run_change import PartChange, RunChange
 from misslens.evaluation.metrics.selection import shown_metrics
@@ -87,20 +87,20 @@ def why_table(change: RunChange) -> TableSpec:
         "overload": ("Over capacity", "the surcharge on false alarms"),
     }
     shares = {
-        "prevalence": {"of which the amounts at stake": split.amounts} if split.amounts else {},
+        "prevalence": {"the amounts at stake": split.amounts} if split.amounts else {},
         "detector": detector_shares,
     }
-    write = money_format([change.size, split.amounts, *split.parts.values()]) if change.by_cost else _errors_text
+    write = money_format([change.size, split.amounts, *split.parts.values()]) if change.by_cost else _tenths_text
     rows: list[list[Cell]] = []
     for name, size in split.parts.items():
         rows.append([*facts[name], signed_text(size, write)])
         for words, share in shares.get(name, {}).items():
-            rows.append(["", MutedText(words), MutedText(signed_text(share, write))])
+            rows.append(list(map(MutedText, ("of which", words, signed_text(share, write)))))
     rows.append(["In all", "", signed_text(change.size, write)])
     return TableSpec.from_rows(["Why", "", change_title(change)], rows, texts=2)
 
 
-def _errors_text(size: float) -> str:
+def _tenths_text(size: float) -> str:
     return format_amount(round(size, 1))
 
 
@@ -122,6 +122,8 @@ def _detector_facts(change: RunChange) -> tuple[str, dict[str, float]]:
 def _rate_facts(part: DetectorPart) -> str:
     if part.size and not part.follows_rate:
         return "the cost of false alarms" if part.cell == "fp" else "the cost of misses and reviews"
+    if not part.are_shares:
+        return f"{part.rate_title} {_ARROW.join(_tenths_text(rate or 0) for rate in part.rates)}"
     return f"{part.rate_title} {_shares_text([(0, 0) if rate is None else (rate, 1) for rate in part.rates])}"
 
 
@@ -203,14 +205,16 @@ def slice_table(change: RunChange, name: str) -> TableSpec:
     )
 
     def row(index: int) -> list[Cell]:
-        def both(earlier_counts: Floats, counts: Floats) -> str:
-            return format_amount(earlier_counts[index]) + _ARROW + format_amount(counts[index])
+        def both(earlier_counts: Floats, counts: Floats, cell: str = "") -> str:
+            text = format_amount(earlier_counts[index]) + _ARROW + format_amount(counts[index])
+            has_cases = counts[index] and groups.code_of(index) is not None
+            return LinkedCount(text, cell) if cell and has_cases else text
 
         return [
             group_name(groups.names[index]),
             both(positives_before, positives_now),
-            _linked(both(before.fn, now.fn), "fn", groups, index),
-            _linked(both(before.fp, now.fp), "fp", groups, index),
+            both(before.fn, now.fn, "fn"),
+            both(before.fp, now.fp, "fp"),
             signed_text(groups.sizes[index], write_size),
         ]
 
@@ -224,10 +228,6 @@ def slice_table(change: RunChange, name: str) -> TableSpec:
         Column(change_title(change), key=lambda: groups.sizes),
     )
     return TableSpec(columns, len(groups.names), row, order=groups.largest_first)
-
-
-def _linked(text: str, cell: str, groups: SliceChange, index: int) -> str:
-    return text if groups.code_of(index) is None else LinkedCount(text, cell)
 
 
 def parts_table(change: RunChange) -> TableSpec:

@@ -10,7 +10,11 @@ from misslens.evaluation.change.places import Place
 from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.metrics.intervals import ALPHA
 from misslens.reports.content.change.reasons import reason_clause
-from misslens.reports.content.change.score_shift import brief_shift_sentence, threshold_meets_two_scales
+from misslens.reports.content.change.score_shift import (
+    brief_shift_sentence,
+    has_other_scale,
+    threshold_meets_two_scales,
+)
 from misslens.reports.content.change.sizes import ERROR_NOUNS, LEAST_SHARE_TO_NAME, like_for_like, run_names, size_text
 from misslens.reports.content.policy.parts_table import part_name
 from misslens.reports.content.policy.verdict import Verdict
@@ -35,7 +39,7 @@ def change_verdict(change: RunChange) -> Verdict:
     where = _Where() if threshold_meets_two_scales(change) else _where(change)
     sentence = _size_clause(change) + reason_clause(change) + where.clause
     detail = join_sentences(
-        _counts_sentence(change),
+        _incidents_sentence(change) or _counts_sentence(change),
         where.sentence,
         shared_sentence(change),
         _lapsed_parts_sentence(change),
@@ -74,6 +78,20 @@ def _rough_percent(share: float) -> str:
 def _same_errors_clause(change: RunChange) -> str:
     before, now = run_names(change)
     return f"{now} has as many errors as {before}, {size_text(change, change.sizes[1])}"
+
+
+def _incidents_sentence(change: RunChange) -> str:
+    """What an on-call engineer asks first. Pages take the place of false alarms once a cool-down has been replayed."""
+    if change.now.settings.unit != "incidents":
+        return ""
+    before, now = change.before.outcome.counts, change.now.outcome.counts
+    earlier_pages, pages = change.pages
+    noun, earlier_load, load = "false alarm", before.fp, now.fp
+    if change.now.split.parts.cooldown and earlier_pages is not None and pages is not None:
+        noun, earlier_load, load = "page", earlier_pages.total, pages.total
+    caught = f"{format_amount(now.tp)} of {format_count(now.positives, 'incident')} with {format_count(load, noun)}"
+    earlier = f"{format_amount(before.tp)} of {format_amount(before.positives)} with {format_amount(earlier_load)}"
+    return f"It catches {caught}, against {earlier} before."
 
 
 def _counts_sentence(change: RunChange) -> str:
@@ -184,7 +202,8 @@ def _threshold_sentence(change: RunChange) -> str:
     if change.before.threshold == change.now.threshold:
         return ""
     before, now = map(compared_threshold_text, (change.before, change.now))
-    return f"Each run chose its own threshold, {before} and then {now}; give one to see whether it held."
+    advice = "" if has_other_scale(change) else "; give one to see whether it held"
+    return f"Each run chose its own threshold, {before} and then {now}{advice}."
 
 
 def held_out_sentence(change: RunChange) -> str:

@@ -24,6 +24,8 @@ from misslens.reports.content.charts.chart import (
     horizontal_line,
     round_axis_top,
     share_axis,
+    short_number,
+    thousands_text,
 )
 from misslens.reports.content.cost_wording import total_cost
 from misslens.reports.content.metric_tables import UNDEFINED, count_metrics_or_default, title_in_sentence
@@ -160,7 +162,8 @@ def _largest(values: Floats) -> float:
 
 def number_axis(label: str, *, bottom: float, top: float) -> Axis:
     height = top - bottom
-    return Axis(label, span=(bottom - 0.02 * height, bottom + 1.03 * height))
+    text = thousands_text if top >= 1e4 else short_number
+    return Axis(label, span=(bottom - 0.02 * height, bottom + 1.03 * height), text=text)
 
 
 def interval_series(x: Floats, low: Floats, high: Floats) -> list[Series]:

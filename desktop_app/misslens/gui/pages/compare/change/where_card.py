@@ -18,6 +18,7 @@ from misslens.reports.content.wording import PENDING
 from misslens.review.selection import Selection
 
 _ROWS_IN_SIGHT = 6
+_SLICES_IN_SIGHT = 9
 _NAMING_COLUMNS = 2
 _WIDEST_TEXTS = ("false alarms", "00,000", "00,000", "", "+000,000.00")
 _SEARCHING = "Searching for patterns…"
@@ -42,7 +43,7 @@ class WhereCard(Card):
         self._last_places: TableSpec | None = None
         self.causes = RunTable(workspace, "Change by cause", _ROWS_IN_SIGHT, self._select_cause)
         self.places = RunTable(workspace, "Change by pattern", _ROWS_IN_SIGHT, self._select_place)
-        self.slices = RunTable(workspace, "Change by slice", _ROWS_IN_SIGHT, self._select_group)
+        self.slices = RunTable(workspace, "Change by slice", _SLICES_IN_SIGHT, self._select_group)
         self.note = label(tone="muted", wrap=True, scale=0.9)
         self._busy = with_accessible_name(QProgressBar(maximum=0, textVisible=False), _SEARCHING)
         self._busy.setFixedSize(*_BUSY_BAR_SIZE)
