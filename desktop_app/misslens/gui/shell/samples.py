@@ -29,5 +29,5 @@ def samples() -> tuple[Sample, ...]:
 
 def awaits_next_run(project: Project) -> bool:
     """Whether it is a sample's, whose next run is yet to be added."""
-    files = (resource("samples") / sample.file for sample in samples() if sample.has_next_run)
+    files = [resource("samples") / sample.file for sample in samples() if sample.has_next_run]
     return len(project.runs) == 1 and project.data_path in files
