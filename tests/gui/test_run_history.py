@@ -61,7 +61,7 @@ def test_the_plot_across_runs_follows_the_threshold(analyst, months):
         assert history.charts[0].plot.chart.series[-1].y.tolist() == [
             misses(rows, threshold) for rows in frames.values()
         ]
-    assert [row[0] for row in analyst.rows(history.table)] == list(MONTHS)
-    analyst.click_cell(history.table, 1, history.table.table_spec.heading.index("Missed"))
+    assert [row[0] for row in analyst.rows(history.table)] == list(reversed(MONTHS))
+    analyst.click_cell(history.table, 2, history.table.table_spec.heading.index("Missed"))
     assert analyst.workspace.analysis.project.run.name == "july"
     assert len(analyst.page("Review").queue.cases) == misses(frames["july"], 0.45)

@@ -239,6 +239,14 @@ def test_an_earlier_file_is_compared_with_and_removed(analyst, tmp_path, months,
     assert analyst.workspace.evaluation.change is None
 
 
+def test_a_wrong_answer_about_a_column_can_be_taken_back(analyst, tmp_path, months, first_run):
+    months[10].rename(columns={"score": "risk"}).to_csv(tmp_path / "month-10.csv", index=False)
+    add_proposed_run(analyst)
+    for button in ("No, it is gone", "Add", "Read “risk”"):
+        analyst.click(button)
+    assert shown_cells(analyst) == cells_of(months[10])
+
+
 def test_the_sample_offers_its_next_run_until_it_is_added(analyst):
     analyst.open_sample("Card payments")
     analyst.click("Add the sample's next run")

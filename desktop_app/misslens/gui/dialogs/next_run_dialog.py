@@ -104,6 +104,8 @@ class NextRunDialog(QDialog):
         return self.files.options | self._answers
 
     def _begin(self) -> None:
+        """It asks about changed columns afresh, so that a wrong answer can be taken back."""
+        self._answers.pop("renamed", None)
         self._open_inputs()
         self._add()
 

@@ -1,6 +1,9 @@
 """The figures of all the project's runs."""
 
+from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from misslens.analysis.run_history import RunFigures, has_history, measure_runs, results_at_hand
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -70,7 +73,9 @@ class RunHistory(Card):
         for picker, chart, measure in zip(self.pickers, self.charts, leading_measures(settings), strict=True):
             picker.offer_measures(run_measures(settings), measure)
             chart.show_chart(run_chart(shown, picker.key, settings))
-        self.table.show_table(run_table(shown, settings, open_run=project.run.name))
+        table = run_table(shown, settings, open_run=project.run.name)
+        latest_first = np.arange(table.size)[::-1]
+        self.table.show_table(replace(table, order=latest_first))
         self.remarks.setText(waiting or run_remarks(shown, settings))
         self.remarks.setVisible(bool(self.remarks.text()))
 
