@@ -130,6 +130,23 @@ def test_ids_may_be_respelled_or_repeated(tmp_path):
     assert change_between(tmp_path, padded, rescored(before).astype({"id": float}), **ROLES)["shared_cases"] == 600
     both_spellings = before.assign(id=[f"{'0' * (number % 2)}{number // 2}" for number in range(600)])[BARE]
     assert change_between(tmp_path, both_spellings, rescored(both_spellings), **ROLES)["shared_cases"] == 600
+    assert (
+        change_between(tmp_path, before, before.assign(id=-1 - before.id), **ROLES, time="time")["shared_cases"] == 600
+    )
     repeated = before.assign(id=before.id // 3)
     change = change_between(tmp_path, repeated, rescored(repeated), **ROLES, id="id", time="time")
     assert change["shared_cases"] == 600
+
+
+def test_the_same_cases_in_another_order_are_held_out_alike(tmp_path):
+    cases = month(1)
+    change = change_between(tmp_path, cases, cases.sample(frac=1, random_state=1), **PRICED, held_out_share=0.3)
+    assert (change["shared_cases"], change["cost"]["total"]) == (420, 0)
+
+
+def test_the_verdict_blames_neither_the_detector_nor_the_volume_for_the_labels(tmp_path):
+    cases = month(1)
+    relabelled = cases.assign(label=cases.label.where(cases.score > 0.05, 1))
+    assert "because the labels changed" in change_between(tmp_path, cases, relabelled, **PRICED)["verdict"]
+    half_labelled = cases.assign(label=cases.label.where(cases.index % 2 == 0))
+    assert "more cases lacked a label" in change_between(tmp_path, cases, half_labelled, **PRICED)["verdict"]

@@ -44,7 +44,7 @@ def test_each_run_counts_the_incidents_of_its_own_time(tmp_path):
 def test_an_incident_between_two_files_is_named(tmp_path):
     options = OPTIONS | {"incidents": log_of(tmp_path, "01 03", "02 05", "03 08")}
     earlier = saved(day(1, [3]), tmp_path / "1.csv")
-    with open_analysis(day(3, [8]), options | {"against": earlier}) as analysis:
+    with open_analysis(day(3, [8]), options | {"against": earlier, "until": "2025-02-01"}) as analysis:
         change = analysis.evaluation().change
         assert caught_and_missed(change.before.outcome) == caught_and_missed(change.now.outcome) == (1, 0)
         assert [warning.code for warning in analysis.earlier_warnings] == ["incidents-in-no-run"]

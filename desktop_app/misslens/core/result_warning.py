@@ -35,7 +35,7 @@ WARNING_KINDS = {
     "log-barely-overlaps": WarningKind("Incidents lie outside the data", "Check the files and their time zones."),
     "cases-dropped": WarningKind("Caught cases have dropped out", 'To fail a build, --require "change.dropped<=0".'),
     "incidents-in-no-run": WarningKind(
-        "Some incidents are in no run", "If the detector should have been running, widen the run: --from, --until."
+        "Some incidents are in no run", "To count them as missed, give a project's run its own --from and --until."
     ),
     "runs-share-labels": WarningKind(
         "The other run's cases are counted", "Give each run its own labels, or leave out --unscored unflagged."

@@ -11,6 +11,7 @@ from misslens.analysis.change.earlier_warnings import comparison_warnings
 from misslens.analysis.change.own_time import are_of_other_times, confined, is_confined
 from misslens.analysis.change.place_columns import PlaceColumns
 from misslens.analysis.change.same_rows import SameRows, find_same_rows
+from misslens.analysis.change.same_split import split_like
 from misslens.analysis.reviews import open_reviews
 from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
@@ -75,7 +76,7 @@ def _open(now: LoadedData, project: Project | None, known: Earlier | None) -> Ea
     rules = [] if project is None else rules_in(project.journal)
     conditions = [rule.criterion.condition for rule in rules]
     before = load_earlier(plan, now, known.loaded if known else None, conditions)
-    before = confined(before, to_own_time=is_confined(now))
+    before = confined(before, to_own_time=is_confined(now), shares_bounds=plan.run is None)
     if project is None or plan.run is None:
         earlier = _line_up(plan, before, now, known, None)
     else:
@@ -112,6 +113,8 @@ def _line_up(
     if known is not None and (known.loaded.opened is not before.opened or known.now.opened is not now.opened):
         known = None
     same_rows = known.same_rows if known else find_same_rows(before, now)
+    if plan.run is None:
+        before = split_like(before, now, same_rows.partners)
     unit = now.settings.unit
     kept = known.run if known and _has_same_splits(known, before, now) else None
     shared = kept.shared if kept else SharedCases(before.validation, now.validation, unit, same_rows.partners)

@@ -1,12 +1,15 @@
 """Decides which run the present one is set against, and reads it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from misslens.core.errors import InputError, Question
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.comparison.names import file_of
+from misslens.evaluation.data.dataset import Dataset
+from misslens.evaluation.prepared_data import prepare_again
+from misslens.evaluation.threshold_analysis import analyse_thresholds
 from misslens.project.runs import Run
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
@@ -100,6 +103,13 @@ def _load(inputs: Inputs, settings: Settings, known: LoadedData | None) -> Loade
             return load_data(inputs, undivided, known)
         except InputError:
             raise error from None
+
+
+@visits_rows
+def with_dataset(loaded: LoadedData, dataset: Dataset) -> LoadedData:
+    """The same rows, divided or filtered otherwise. Their labels are as imported."""
+    prepared = prepare_again(loaded.prepared.imported, dataset, loaded.settings)
+    return replace(loaded, threshold_analysis=analyse_thresholds(prepared, loaded.settings, loaded.grouping))
 
 
 def _in_earlier_run(plan: EarlierPlan, error: InputError) -> str:

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from misslens.analysis.change.earlier_loading import with_dataset
 from misslens.core.arrays import Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.incidents.timing import IncidentTiming
-from misslens.evaluation.prepared_data import prepare_again
-from misslens.evaluation.threshold_analysis import analyse_thresholds
 from misslens.reading.incident_log import overlap_warnings
 from misslens.reading.loading import LoadedData
 from misslens.settings.settings import Settings
@@ -51,31 +50,37 @@ def is_confined(loaded: LoadedData) -> bool:
 
 
 @visits_rows
-def confined(loaded: LoadedData, *, to_own_time: bool) -> LoadedData:
-    """`loaded` itself if that changes nothing. Otherwise it has the labels as imported."""
-    imported = loaded.prepared.imported
-    dataset = imported.read
-    if dataset.log is None or to_own_time == is_confined(loaded):
+def confined(loaded: LoadedData, *, to_own_time: bool, shares_bounds: bool = False) -> LoadedData:
+    """`loaded` itself if that changes nothing.
+
+    shares_bounds: its --from and --until are another file's too, and so do not say how long it ran.
+    """
+    dataset = loaded.prepared.imported.read
+    if dataset.log is None or dataset.times is None:
         return loaded
-    of_other_times = _of_other_times(dataset, loaded.settings) if to_own_time else None
+    shares_bounds = shares_bounds or bool(loaded.settings.against)
+    of_other_times = _of_other_times(dataset, loaded.settings, shares_bounds=shares_bounds) if to_own_time else None
+    if _are_equal(of_other_times, dataset.log.of_other_times):
+        return loaded
     log = replace(dataset.log, of_other_times=of_other_times)
-    assert dataset.times is not None, "a log needs times"
     warnings = [warning for warning in dataset.warnings if warning.code != "log-barely-overlaps"]
     if of_other_times is None or of_other_times.all():
         warnings += overlap_warnings(log, dataset.times)
-    dataset = replace(dataset, log=log, warnings=tuple(warnings))
-    prepared = prepare_again(imported, dataset, loaded.settings)
-    return replace(loaded, threshold_analysis=analyse_thresholds(prepared, loaded.settings, loaded.grouping))
+    return with_dataset(loaded, replace(dataset, log=log, warnings=tuple(warnings)))
 
 
-def _of_other_times(dataset: Dataset, settings: Settings) -> Mask:
-    """The incidents that could not be caught while the run lasted. A stated bound says how long that was."""
+def _are_equal(mask: Mask | None, other: Mask | None) -> bool:
+    return mask is other if mask is None or other is None else np.array_equal(mask, other)
+
+
+def _of_other_times(dataset: Dataset, settings: Settings, *, shares_bounds: bool) -> Mask:
+    """The incidents that could not be caught while the run lasted. A bound of its own says how long that was."""
     log = dataset.log
     assert log is not None
     span = TimeSpan.of(dataset)
     deadline = IncidentTiming.from_settings(settings).deadline
     last_chance = log.end if deadline is None else np.minimum(log.end, log.start.instant + deadline)
-    are_too_early = (last_chance < span.first) & (dataset.since is None)
-    are_too_late = (log.start.instant > span.last) & (dataset.until is None)
+    are_too_early = (last_chance < span.first) & (shares_bounds or dataset.since is None)
+    are_too_late = (log.start.instant > span.last) & (shares_bounds or dataset.until is None)
     of_other_times: Mask = are_too_early | are_too_late
     return of_other_times

@@ -82,7 +82,9 @@ def find_same_rows(before: LoadedData, now: LoadedData) -> SameRows:
         # A guessed column with repeats, such as customer_id, does not name cases.
         if not guessed_id or not has_repeats:
             pairs = _pair_equal_keys(earlier_ids, ids)
-            if len(pairs.now) and (has_repeats or _has_repeats(earlier_ids)):
+            if not len(pairs.now):
+                return _paired_despite_ids(before, now, columns)
+            if has_repeats or _has_repeats(earlier_ids):
                 pairs = _paired_within_ids(pairs, (earlier_ids, ids), before, now, columns)
             return _checked(_without_strays(pairs, before, now), before, now, columns)
     if any(column.kind is not Kind.CATEGORY for column in columns):
@@ -107,6 +109,32 @@ def _paired_within_ids(
     return by_content if 2 * len(by_content.now) > len(by_order.now) else by_order
 
 
+def _paired_despite_ids(before: LoadedData, now: LoadedData, columns: list[EvidenceColumn]) -> SameRows:
+    """An export may give the same cases new ids. It is worth a look only if the runs begin at the same time."""
+    starts = {_first_second(run) for run in (before, now)}
+    if len(starts) == 1 and None not in starts and len(columns) > 1:
+        pairs = _pair_equal_keys(*_content_hashes(before, now, columns[:_MOST_COLUMNS_OF_CONTENT]))
+        if _are_most(pairs, before, now) and _are_borne_out(pairs, before, now):
+            return _same_rows(pairs, now)
+    return SameRows(None, Overlap(0))
+
+
+def _first_second(run: LoadedData) -> int | None:
+    if run.dataset.times is None:
+        return None
+    times = run.dataset.times.instant
+    times = times[times != NO_TIME]
+    return int(times.min()) // 10**6 if len(times) else None
+
+
+def _are_most(pairs: _Pairs, before: LoadedData, now: LoadedData) -> bool:
+    return 2 * len(pairs.now) > min(len(before.dataset), len(now.dataset))
+
+
+def _are_borne_out(pairs: _Pairs, before: LoadedData, now: LoadedData) -> bool:
+    return _labels_bear_out(_label_agreement(pairs, before, now), now.dataset.label[pairs.now])
+
+
 def _without_strays(pairs: _Pairs, before: LoadedData, now: LoadedData) -> _Pairs:
     """One file of labels for two months gives each a row for every case of the other."""
     is_own = (pairs.before < own_row_count(before)) & (pairs.now < own_row_count(now))
@@ -115,20 +143,14 @@ def _without_strays(pairs: _Pairs, before: LoadedData, now: LoadedData) -> _Pair
 
 
 def _paired_by_content(before: LoadedData, now: LoadedData, columns: list[EvidenceColumn]) -> SameRows:
-    def are_most(pairs: _Pairs) -> bool:
-        return 2 * len(pairs.now) > min(len(before.dataset), len(now.dataset))
-
-    def are_borne_out(pairs: _Pairs) -> bool:
-        return _labels_bear_out(_label_agreement(pairs, before, now), now.dataset.label[pairs.now])
-
     pairs = _pair_equal_keys(*_content_hashes(before, now, columns))
     defining = [column for column in columns if column.kind is Kind.DEFINING or column.name == now.settings.entity]
-    if not are_most(pairs) and 0 < len(defining) < len(columns):
+    if not _are_most(pairs, before, now) and 0 < len(defining) < len(columns):
         # One of the other columns may have been worked out anew.
         looser = _pair_equal_keys(*_content_hashes(before, now, defining))
-        pairs = looser if are_most(looser) and are_borne_out(looser) else pairs
+        pairs = looser if _are_most(looser, before, now) and _are_borne_out(looser, before, now) else pairs
     # Some rows are alike by chance, unless one of the columns is the time.
-    if now.settings.time or (are_most(pairs) and are_borne_out(pairs)):
+    if now.settings.time or (_are_most(pairs, before, now) and _are_borne_out(pairs, before, now)):
         return _same_rows(pairs, now)
     return SameRows(None, Overlap(0))
 

@@ -1,5 +1,6 @@
 """What changed since an earlier run, at the threshold in force. It takes only binary searches."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -84,6 +85,21 @@ class RunChange:
             CountedRun(self.before, share_before, _count_queries(self.earlier.analysis)),
             CountedRun(self.now, share_now, _count_queries(self.earlier.analysis_now)),
         )
+
+    @property
+    def is_from_labels(self) -> bool:
+        """Whether the detector flags the very same cases, of which some have another label."""
+        shared = self.earlier.shared
+        return shared.differ_only_in_labels and bool(shared.relabelled) and self.cutoffs.before == self.cutoffs.now
+
+    @property
+    def volume_is_from_gaps(self) -> bool:
+        """Whether most of the change in the cases counted comes from rows that lack a label or a score."""
+        before, now = (point.split.row_counts for point in (self.before, self.now))
+        earlier_total, total = (rows.read - rows.filtered for rows in (before, now))
+        growth = now.evaluated / before.evaluated
+        growth_of_share = growth * earlier_total / total
+        return growth != 1 and math.log(growth_of_share) / math.log(growth) > 1 / 2
 
     @cached_property
     def cost_split(self) -> ChangeSplit:

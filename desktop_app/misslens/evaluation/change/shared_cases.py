@@ -52,6 +52,11 @@ class SharedCases:
         self.relabelled = int_if_whole(cases.total_weight(is_relabelled))
         """How many of them have another label now."""
 
+        self.differ_only_in_labels = len(cases) == len(earlier_cases) and bool(is_shared.all())
+        """Whether the runs have the same cases with the same scores."""
+        if self.differ_only_in_labels:
+            self.differ_only_in_labels = np.array_equal(cases.score, earlier_cases.score[partners], equal_nan=True)
+
         has_weight = True if cases.weight is None else cases.weight > 0
         places = np.flatnonzero(is_shared & cases.positive & has_weight)
         # Those that no threshold flags come first.

@@ -16,7 +16,7 @@ def held_out_rows(dataset: Dataset, settings: Settings, spans: IncidentSpans | N
     """Which rows are held out: by date, as a seeded share, or by a column. None when the rows are not split."""
     if dataset.held_out_from is not None and dataset.times is not None:
         return dataset.times.instant >= dataset.held_out_from
-    if settings.held_out_share is None:
+    if settings.held_out_share is None or dataset.held_out is not None:
         return dataset.held_out
     group_of_row = inseparable_groups(dataset, settings, spans)
     # By class, the same rows stay held out whichever class is studied.

@@ -12,6 +12,7 @@ _NEARLY_ALL = 0.95
 _WORDS = {
     "cases": ("there were fewer cases", "there were more cases"),
     "queries": ("there were fewer queries", "there were more queries"),
+    "gaps": ("more cases lacked a label or a score", "fewer cases lacked a label or a score"),
     "prevalence": ("there was less to catch", "there was more to catch"),
     "share": ("positives were rarer", "positives were more common"),
     "amounts": ("the amounts at stake were smaller", "the amounts at stake were larger"),
@@ -35,6 +36,8 @@ def reason_clause(change: RunChange) -> str:
     size = like_for_like(change)
     if not size:
         return ""
+    if change.is_from_labels:
+        return ", because the labels changed, while the scores did not"
     reasons = sorted(_reasons(change), key=lambda reason: -reason.size / size)
     largest, *others = reasons
     # Where large parts nearly cancel, even a trifling one is a large share of what is left.
@@ -59,10 +62,16 @@ def _reason(name: str, size: float) -> _Reason:
 
 def _reasons(change: RunChange) -> Iterator[_Reason]:
     split = change.split
-    yield _reason("queries" if change.now.settings.is_ranking else "cases", split.volume)
+    yield _reason(_kind_of_volume(change), split.volume)
     yield from _prevalence_reasons(change)
     yield from _detector_reasons(change)
     yield _reason("overload", split.overload)
+
+
+def _kind_of_volume(change: RunChange) -> str:
+    if change.now.settings.is_ranking:
+        return "queries"
+    return "gaps" if change.volume_is_from_gaps else "cases"
 
 
 def _prevalence_reasons(change: RunChange) -> list[_Reason]:
