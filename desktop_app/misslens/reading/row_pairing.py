@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import Ints, run_starts
+from misslens.core.progress import report_progress
 
 _NO_PARTNER = -1
 
@@ -20,26 +21,38 @@ class RowPairing(NamedTuple):
 
 def occurrence_numbers(keys: Ints) -> Ints:
     """Numbers the repeats of each key: 0 for its first row, 1 for its second, and so on."""
-    order = np.argsort(keys, kind="stable")
-    starts = run_starts(keys[order])
-    run_lengths = np.diff(starts, append=len(keys))
+    order, ordered = _in_order(keys)
     occurrences = np.empty(len(keys), np.int64)
-    occurrences[order] = np.arange(len(keys)) - np.repeat(starts, run_lengths)
+    occurrences[order] = _places_in_runs(ordered)
     return occurrences
 
 
 def pair_rows(keys: Ints, other_keys: Ints) -> RowPairing:
     """Pairs the first row that has a key with the other file's first row that has it, the second with its second."""
-    other_order = np.argsort(other_keys, kind="stable")
-    sorted_other_keys = other_keys[other_order]
-    occurrences = occurrence_numbers(keys)
-    run_start = np.searchsorted(sorted_other_keys, keys, "left")
-    run_end = np.searchsorted(sorted_other_keys, keys, "right")
+    # Sorted keys are looked up many times faster than keys in the file's order.
+    order, ordered = _in_order(keys)
+    report_progress()
+    other_order, other_ordered = _in_order(other_keys)
+    run_start = other_ordered.searchsorted(ordered, "left")
+    run_end = other_ordered.searchsorted(ordered, "right")
+    places = run_start + _places_in_runs(ordered)
 
-    has_partner = run_start + occurrences < run_end
-    last_position = len(other_order) - 1
-    partner_rows = other_order[np.minimum(run_start + occurrences, last_position)]
-    partner_rows[~has_partner] = _NO_PARTNER
-
+    has_partner = places < run_end
+    partner_rows = np.full(len(keys), _NO_PARTNER)
+    partner_rows[order[has_partner]] = other_order[places[has_partner]]
     had_several_partners = has_partner & (run_end - run_start > 1)
     return RowPairing(partner_rows, paired_by_order=int(np.count_nonzero(had_several_partners)))
+
+
+def _in_order(keys: Ints) -> tuple[Ints, Ints]:
+    """The rows and their keys, by key and then by row. A stable sort is slower, and only repeats need it."""
+    order = np.argsort(keys)
+    ordered = keys[order]
+    if (ordered[1:] == ordered[:-1]).any():
+        order = np.argsort(keys, kind="stable")
+    return order, ordered
+
+
+def _places_in_runs(ordered: Ints) -> Ints:
+    starts = run_starts(ordered)
+    return np.arange(len(ordered)) - np.repeat(starts, np.diff(starts, append=len(ordered)))

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from misslens.analysis.change.earlier_slices import by_value
-from misslens.analysis.change.row_clusters import number_clusters
 from misslens.analysis.explaining.column_kinds import ColumnKind
 from misslens.analysis.explaining.describing_columns import describing_columns
+from misslens.analysis.suggesting.clusters import guess_row_groups
 from misslens.core.arrays import Floats, Ints
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
@@ -17,7 +17,7 @@ from misslens.evaluation.change.group_changes import line_up_names
 from misslens.evaluation.change.place_traits import ColumnValues
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.grouping import Grouping, group_into_bands
-from misslens.reading.columns.categories import estimate_distinct_values
+from misslens.reading.columns.categories import estimate_distinct_values, id_hashes
 from misslens.reading.columns.numbers import read_numbers
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows
@@ -41,21 +41,37 @@ class PlaceColumns:
                 yield self._read(name, kind, (before, now))
 
     def clusters(self, before: CaseRefs, now: CaseRefs) -> Ints | None:
-        earlier_numbers, numbers = None, None
-        with suppress(InputError):
-            earlier_numbers, numbers = map(number_clusters, self._runs, (before, now))
-        if earlier_numbers is None and numbers is None:
+        """By the column that groups today's rows, which the earlier run may lack."""
+        name = self._cluster_column
+        if name is None or before.is_incident.any() or now.is_incident.any():
             return None
-        earlier_numbers = np.arange(len(before)) if earlier_numbers is None else earlier_numbers
-        numbers = np.arange(len(now)) if numbers is None else numbers
+        earlier_numbers, numbers = (
+            _number_clusters(run, name, cases) for run, cases in zip(self._runs, (before, now), strict=True)
+        )
         return np.concatenate([earlier_numbers, len(before) + numbers])
+
+    @cached_property
+    def _cluster_column(self) -> str | None:
+        """That of --keep-together, or one whose rows share their labels."""
+        run = self._runs[1]
+        if run.settings.keep_together:
+            return run.settings.keep_together
+        with suppress(InputError):
+            groups = guess_row_groups(run, run.settings)
+            return None if groups is None else groups.column
+        return None
 
     @cached_property
     @visits_rows
     def _kinds(self) -> dict[str, ColumnKind]:
         samples = [_sample(run) for run in self._runs]
+        describing = describing_columns(self._runs[1])
+        earlier_table = self._runs[0].table
+        with suppress(InputError):
+            # In one pass over the file, not one for each column.
+            earlier_table.hold(map(earlier_table.find_column, filter(earlier_table.has_column, describing.names)))
         kinds = {}
-        for name, kind in describing_columns(self._runs[1]).kinds.items():
+        for name, kind in describing.kinds.items():
             if kind is ColumnKind.NUMBER and self._is_yes_or_no(name):
                 kind = ColumnKind.CATEGORY
             # The earlier run may lack the column, or have words in it.
@@ -83,6 +99,17 @@ class PlaceColumns:
 def _sample(run: LoadedData) -> CaseRefs:
     rows = np.flatnonzero(run.validation.evaluated)
     return CaseRefs.of_rows(rows[:: max(1, len(rows) // _SAMPLE_SIZE)])
+
+
+def _number_clusters(run: LoadedData, name: str, cases: CaseRefs) -> Ints:
+    """A row without a value stands alone."""
+    rows = cases.rows(for_incidents=0)
+    keys = rows.astype(np.uint64)
+    with suppress(InputError):
+        hashes = id_hashes(run.table, [run.table.find_column(name)])[rows]
+        keys = np.where(hashes == 0, keys, hashes)
+    numbers: Ints = np.unique(keys, return_inverse=True)[1]
+    return numbers
 
 
 def _numbers(run: LoadedData, name: str, cases: CaseRefs) -> Floats:

@@ -23,6 +23,7 @@ from misslens.reading.columns.numbers import read_numbers
 from misslens.reading.columns.plain_ids import id_hashes_of_both
 from misslens.reading.columns.roles import guess_id
 from misslens.reading.loading import LoadedData
+from misslens.reading.row_pairing import pair_rows
 from misslens.review.identity.evidence_columns import EvidenceColumn, Kind, row_columns
 
 _MOST_WITNESSES = 4
@@ -170,18 +171,15 @@ def _has_repeats(keys: Ints) -> bool:
 
 def _pair_equal_keys(earlier_keys: Ints, keys: Ints) -> _Pairs:
     """Rows that share a key pair off in their order. The key 0 stands for none."""
-    earlier_order = np.argsort(earlier_keys, kind="stable")
-    report_progress()
-    order = np.argsort(keys, kind="stable")
-    earlier_sorted = earlier_keys[earlier_order]
-    ordered = keys[order]
-    repeat_number = np.arange(len(ordered)) - ordered.searchsorted(ordered)
-    places = earlier_sorted.searchsorted(ordered) + repeat_number
-    is_paired = (places < earlier_sorted.searchsorted(ordered, "right")) & (ordered != 0)
-    partners = np.full(len(keys), NO_PARTNER)
-    partners[order[is_paired]] = earlier_order[places[is_paired]]
-    rows = np.flatnonzero(partners != NO_PARTNER)
+    partners = pair_rows(keys, earlier_keys).partner_rows
+    rows = np.flatnonzero((partners != NO_PARTNER) & (keys != 0))
     return _Pairs(partners[rows], rows)
+
+
+def _hold(before: LoadedData, now: LoadedData, columns: list[EvidenceColumn]) -> None:
+    """In one pass over each file, not one for each column."""
+    for run in (before, now):
+        run.table.hold(run.table.find_column(column.name) for column in columns)
 
 
 def _values_of(before: LoadedData, now: LoadedData, name: str) -> list[Ints]:
@@ -207,6 +205,7 @@ def _number_keys(run: LoadedData, name: str) -> Ints:
 
 
 def _content_hashes(before: LoadedData, now: LoadedData, columns: list[EvidenceColumn]) -> list[Ints]:
+    _hold(before, now, columns)
     hashes = [np.ones(len(run.dataset), np.uint64) for run in (before, now)]
     for column in columns:
         for combined, values in zip(hashes, _values_of(before, now, column.name), strict=True):
@@ -220,6 +219,7 @@ def _checked(pairs: _Pairs, before: LoadedData, now: LoadedData, columns: list[E
     """The pairs with equal ids that are the same cases."""
     if not len(pairs.now):
         return SameRows(None, Overlap(0))
+    _hold(before, now, columns[:_MOST_WITNESSES])
     agreements = []
     for column in columns[:_MOST_WITNESSES]:
         earlier_values, values = _values_of(before, now, column.name)
