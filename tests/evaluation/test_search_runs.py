@@ -111,6 +111,10 @@ def test_each_run_has_the_figures_that_it_has_alone(tmp_path, options, of_second
         assert main[key].items() <= first[key].items()
         assert together.json["comparison"][key] == other[key]
         assert other[key].items() <= second[key].items()
+    table = together.tables["detectors"].set_index("detector")
+    for name, detector in together.json["detectors"].items():
+        in_json = detector["counts"] | {"cost": detector["cost"]["total"], "f1": detector["metrics"]["f1"]["value"]}
+        assert table.loc[name, list(in_json)].to_dict() == in_json
 
 
 def test_a_further_run_does_not_move_the_held_out_split(tmp_path):

@@ -10,24 +10,24 @@ _METRICS = ("recall", "precision", "f1", "roc_auc", "average_precision")
 
 
 def detectors_table(evaluation: Evaluation) -> CsvTable:
-    """Best first, in the unit in force."""
+    """Best first, in the unit in force. As in the JSON, a search run has the figures that it has alone."""
     assert isinstance(evaluation, ScoredEvaluation)
     ranking = evaluation.ranking
     assert ranking is not None
-    alone = {} if evaluation.differences is None else evaluation.differences.caught_alone
+    caught_alone = {} if evaluation.differences is None else evaluation.differences.caught_alone
     yield (
         *("rank", "detector", "main", "threshold", "tp", "fp", "fn", "tn", "cost"),
         *(f"{key}_difference" for key in DIFFERENCE_KEYS),
         *("caught_alone", *_METRICS, "how_set", "matched", "caveat"),
     )
     for row in ranking.rows:
-        outcome = row.outcome
+        outcome = evaluation.alone(row.point).outcome
         assert outcome.cost is not None
         yield (
             *(row.rank, row.name, row.is_main, row.point.threshold),
             *map(round_sum, (*outcome.counts.cells, outcome.cost.total)),
             *difference_from_main(ranking, row).values(),
-            alone.get(row.name),
+            caught_alone.get(row.name),
             *(value_or_undefined(outcome.metrics[name].value) for name in _METRICS),
             *(row.how_set, row.is_matched, row.caveat),
         )
