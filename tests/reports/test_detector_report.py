@@ -10,7 +10,8 @@ from misslens.reports.content.detector_names import short_name
 from misslens.reports.content.detectors.section import detector_blocks
 from misslens.reports.content.detectors.significance import brief_tests
 from misslens.reports.content.detectors.verdict import detector_verdict
-from misslens.reports.content.document import Table, Text
+from misslens.reports.content.document import Figure, Table, Text
+from misslens.reports.content.sections import build_sections
 from misslens.reports.writers.pdf.report import render_pdf
 from tests.reports.scenes import Pdf, open_report
 
@@ -126,6 +127,14 @@ def test_the_saving_is_on_page_one_and_every_detector_has_its_row():
     assert pdf.page_of("it costs 15 (60.0%) less than “score”") == 1
     rows = [(row[1], *row[3:5]) for row in ranked.table_spec.shown(3)]
     assert rows == [("better", "10", "−15"), ("score", "25", "main"), ("worse", "40", "+15")]
+
+
+def test_the_report_overlays_each_kind_of_curve_once():
+    with open_report(CASES, **ROLES, compare="better") as report:
+        blocks = [block for section in build_sections(report, for_print=True) for block in section.blocks]
+    charts = [chart for block in blocks if isinstance(block, Figure) for chart in block.charts]
+    overlays = [chart.title for chart in charts if any(series.name == "better" for series in chart.series)]
+    assert overlays == ["Precision and recall", "ROC curves"]
 
 
 def test_many_curves_keep_four_lines_apart_and_name_the_rest_under_the_pointer():

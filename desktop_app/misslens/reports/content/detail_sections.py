@@ -91,7 +91,8 @@ def threshold_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list
 
 
 def _threshold_figures(evaluation: ScoredEvaluation) -> list[Figure]:
-    charts = ThresholdCharts(evaluation)
+    # The section on the detectors overlays their curves, but for search runs.
+    charts = ThresholdCharts(evaluation, with_compared=evaluation.retrieval is not None)
     distributions = charts.distributions(evaluation)
     cost = charts.cost(evaluation)
     counts = evaluation.outcome.counts

@@ -52,7 +52,8 @@ _COST_AXIS_MULTIPLES = (1, 1.5, 2, 3, 4, 6, 8, 10)
 class ThresholdCharts:
     """The charts of one threshold analysis. Thresholds share their curves, so the window need not redraw them."""
 
-    def __init__(self, evaluation: ScoredEvaluation) -> None:
+    def __init__(self, evaluation: ScoredEvaluation, *, with_compared: bool = True) -> None:
+        """`with_compared` lays the curves of any compared detectors over the main one's."""
         analysis = evaluation.threshold_analysis
         self.threshold_analysis = analysis
         self._first_evaluation = evaluation
@@ -64,7 +65,7 @@ class ThresholdCharts:
         cutoffs = np.unique(np.append(analysis.curve.points.cutoff, cheapest_cutoff))
         self._points = self._sweep.tally(cutoffs)
         self._changes_flags = analysis.split.parts.changes_flags
-        ranking = evaluation.ranking
+        ranking = evaluation.ranking if with_compared else None
         self._detectors = None if ranking is None else DetectorCurves(evaluation, ranking, self._points)
 
     def serves(self, evaluation: ScoredEvaluation) -> bool:
