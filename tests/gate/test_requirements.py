@@ -150,15 +150,25 @@ def test_a_version_is_named_by_its_file_and_the_cases_that_only_it_catches_are_a
     assert "120 cases caught by “v1.csv” and missed by “v2.csv”: " in result.err
     assert sorted(pd.read_csv(tmp_path / "tables" / "regressions.csv").id) == list(range(120))
 
-    old[120:].to_csv(tmp_path / "short.csv", index=False)
-    options = ["--compare-file", "short.csv", "--require", "detectors.short.only_main_catches<=0"]
-    assert "120 positives lack a score" in run("evaluate", "v1.csv", *ROLES, *options).err
-    assert "only_main_catches<=0: 120\n" in run("evaluate", "v1.csv", *ROLES, *options, "--unscored", "unflagged").err
-    options = [*ROLES, "--compare-file", "short.csv", "--score", "score in short.csv", "--require", "recall>=1"]
-    options += ["--current", "0.5", "--current-with", "score=score", "--require", "current.changed.newly_missed<=0"]
-    result = run("evaluate", "v1.csv", *options)
-    assert "120 positives lack a score" in result.err
-    assert "without 120 unscored positives" in " ".join(result.out.split())
+
+def test_a_count_that_lacks_the_skipped_cases_is_that_of_the_json_and_says_so(run, tmp_path):
+    old = pd.DataFrame({"id": range(30), "label": [1] * 20 + [0] * 10, "score": [0.3] * 2 + [0.9] * 18 + [0.1] * 10})
+    old.assign(new=old.score.mask(old.id < 12)).to_csv(tmp_path / "both.csv", index=False)
+    compared = ["--compare", "new", "--require", "detectors.new.only_main_catches<=0"]
+    result = run("evaluate", "both.csv", *ROLES, *compared)
+    assert result.status == 0
+    assert "without 12 unscored positives" in " ".join(result.out.split())
+
+    pinned = [*ROLES, "--score", "new", "--current", "0.5", "--current-with", "score=score"]
+    pinned += ["--require", "current.changed.newly_missed<=0", "--require", "recall>=1"]
+    printed = run("evaluate", "both.csv", *pinned, "--json").json
+    assert printed["requirements"][0]["value"] == printed["current"]["changed"]["newly_missed"] == 0
+    (warning,) = (warning for warning in printed["warnings"] if warning["code"] == "cases-dropped")
+    assert "10 cases that the current policy catches are unscored now" in warning["text"]
+    text = " ".join(run("evaluate", "both.csv", *pinned).out.split())
+    assert "caught cases are also unscored" in text
+    assert "without 12 unscored positives" in text
+    assert "newly_missed<=0: 10\n" in run("evaluate", "both.csv", *pinned, "--unscored", "unflagged").err
 
 
 def test_the_newly_missed_since_an_earlier_run_are_named(run, data, tmp_path):

@@ -145,6 +145,8 @@ NEVER_RETRIEVED = WarningKind(
     "Relevant documents were never retrieved", "No reranking finds them: retrieve more, or by another method."
 )
 """What "unscored-positives" is in a search."""
+DROPPED_FROM_CURRENT = WARNING_KINDS["cases-dropped"]._replace(remedy="Count them as missed with --unscored unflagged.")
+"""What "cases-dropped" is against the current policy."""
 _RANKS = {code: rank for rank, code in enumerate(WARNING_KINDS)}
 
 

@@ -77,6 +77,8 @@ class Split:
     """None without a review capacity."""
     without_policy: "Split | None" = None
     """None if this is under a bare threshold, or under another detector than the main one."""
+    skipped_by_main: RankedScores | None = None
+    """Under another detector, its scores of the `positives_left_out`, if there are any."""
 
     @property
     def bare(self) -> "Split":
@@ -209,6 +211,9 @@ def split_under(bare: Split, effective: EffectiveScores, settings: Settings) -> 
     bare_sweeps = bare.sweeps if has_same_detector else {}
 
     all_rows = _all_rows(dataset, effective)
+    skipped_by_main = None
+    if bare.positives_left_out and not has_same_detector:
+        skipped_by_main = RankedScores(all_rows, bare.included & ~bare.evaluated & all_rows.positive)
     build_sweep = partial(_build_sweep, dataset, settings, effective, bare.row_sweep.why_no_intervals)
     build_incident_sweep = partial(build_sweep, bare=bare_sweeps.get("incidents"))
     return replace(
@@ -221,6 +226,7 @@ def split_under(bare: Split, effective: EffectiveScores, settings: Settings) -> 
         unreached=rank_unreached(dataset, effective, all_rows, bare.evaluated),
         scored_weight=bare.scored_weight + all_rows.total_weight(bare.evaluated & ~scored & ~np.isnan(effective.score)),
         without_policy=bare if has_same_detector else None,
+        skipped_by_main=skipped_by_main,
     )
 
 

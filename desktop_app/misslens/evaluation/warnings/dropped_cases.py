@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from misslens.core.arrays import int_if_whole
 from misslens.core.formatting import format_count, quoted_list
-from misslens.core.result_warning import ResultWarning
+from misslens.core.result_warning import DROPPED_FROM_CURRENT, ResultWarning
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 
@@ -11,9 +12,26 @@ _IDS_SHOWN = 5
 
 
 def dropped_case_warnings(evaluation: Evaluation, most_ids: int = _IDS_SHOWN) -> Iterator[ResultWarning]:
-    change = evaluation.change if isinstance(evaluation, ScoredEvaluation) else None
-    if change is None or not change.dropped:
+    if not isinstance(evaluation, ScoredEvaluation):
         return
-    cases = format_count(change.dropped, "case that was caught before is", "cases that were caught before are")
-    ids = quoted_list(change.dropped_ids, most_ids)
-    yield ResultWarning("cases-dropped", f"{cases} unscored or gone, and so not among the newly missed: {ids}.")
+    change = evaluation.change
+    if change is not None and change.dropped:
+        cases = format_count(change.dropped, "case that was caught before is", "cases that were caught before are")
+        ids = quoted_list(change.dropped_ids, most_ids)
+        yield ResultWarning("cases-dropped", f"{cases} unscored or gone, and so not among the newly missed: {ids}.")
+    dropped = dropped_from_current(evaluation)
+    if dropped:
+        cases = format_count(
+            dropped, "case that the current policy catches is", "cases that the current policy catches are"
+        )
+        text = f"{cases} unscored now, and so not among the newly missed."
+        yield ResultWarning("cases-dropped", text, DROPPED_FROM_CURRENT)
+
+
+def dropped_from_current(evaluation: ScoredEvaluation) -> float:
+    """The positives that the current policy catches and the main detector skips. An incident is never left out."""
+    current = evaluation.current
+    if current is None or current.split.skipped_by_main is None or evaluation.settings.unit == "incidents":
+        return 0
+    skipped = current.split.skipped_by_main
+    return int_if_whole(skipped.weight_from(skipped.position(current.cutoff)))

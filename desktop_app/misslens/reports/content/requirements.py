@@ -48,14 +48,15 @@ def value_text(checked: CheckedRequirement) -> str:
         return format_amount(checked.value)
     scale = Scale.SHARE if checked.requirement.is_percentage else checked.place.scale
     usual = _FORMATS[scale](checked.value)
-    unit = "%" if scale is Scale.SHARE else ""
-    usual_decimals = len(usual.removesuffix("%").partition(".")[2])
     shown = Decimal(usual.removesuffix("%").replace(",", ""))
-    return f"{_on_its_side(checked.requirement, checked.value, shown, usual_decimals, is_percent=bool(unit)):,f}{unit}"
+    if scale is Scale.SHARE:
+        return f"{_on_its_side(checked.requirement, checked.value, shown, factor=100):,f}%"
+    return f"{_on_its_side(checked.requirement, checked.value, shown, factor=1):,f}"
 
 
-def _on_its_side(requirement: Requirement, value: float, shown: Decimal, decimals: int, *, is_percent: bool) -> Decimal:
-    factor = 100 if is_percent else 1
+def _on_its_side(requirement: Requirement, value: float, shown: Decimal, factor: int) -> Decimal:
+    """`shown` is the value times the factor, rounded as usual."""
+    decimals = len(f"{shown:f}".partition(".")[2])
     limit = Decimal(repr(requirement.limit)) * factor
     exact = limit if requirement.is_at_limit(value) else Decimal(repr(value)) * factor
     while shown.compare(limit) != exact.compare(limit):
@@ -82,8 +83,6 @@ def note_text(checked: CheckedRequirement, evaluation: Evaluation) -> str:
     if settings.unit == "incidents" and _is_by_row(keys):
         notes.append("by row, not by incident")
     notes.append(skipped_cases_note(evaluation, keys))
-    if keys == ("change", "newly_missed") and any(dropped_case_warnings(evaluation)):
-        notes.append("caught cases are also unscored or gone; see change.dropped")
     if settings.has_held_out and keys[0] != "held_out":
         notes.append("on the validation data")
     return "; ".join(filter(None, notes))
@@ -110,10 +109,11 @@ def regression_phrase(regression: Regression, evaluation: Evaluation) -> str:
     detector = selected_detector(evaluation, regression.selection)
     if detector is None or not isinstance(evaluation, ScoredEvaluation) or evaluation.ranking is None:
         return f"{cases} newly missed against {_REFERENCES.get(regression.against, 'another detector')}"
-    catcher, misser = (quoted_name(evaluation.ranking, row) for row in (detector, evaluation.ranking.main))
+    main_name = quoted_name(evaluation.ranking, evaluation.ranking.main)
+    other_name = quoted_name(evaluation.ranking, detector)
     if regression.selection.kind == QueueKind.ONLY_FIRST:
-        catcher, misser = misser, catcher
-    return f"{cases} caught by {catcher} and missed by {misser}"
+        return f"{cases} caught by {main_name} and missed by {other_name}"
+    return f"{cases} caught by {other_name} and missed by {main_name}"
 
 
 def regression_sentence(regression: Regression, evaluation: Evaluation, most_ids: int = _IDS_IN_A_SENTENCE) -> str:
