@@ -119,3 +119,13 @@ def test_a_drag_visits_no_row_and_a_change_of_costs_reads_nothing_again(project)
         assert repriced.earlier.run.shared is analysis.earlier.run.shared
         before = repriced.evaluation().change.before.outcome
         assert before.cost.false_alarms == before.counts.fp
+
+
+def test_a_counted_change_holds_still_while_the_analyst_works_on(project):
+    main(["reviews", "cause", str(project), "Account takeover", "--misses", "device=tablet"])
+    with open_analysis(project, {}) as analysis:
+        reported = analysis.completed(analysis.evaluation())
+        replace(analysis, settings=analysis.settings.changed(threshold=0.7)).evaluation().counted()
+        analysis.review_index.review([CaseRef.of_row(0)], "Ann", note="Seen")
+        assert reported.change.causes[0].cause == "Account takeover"
+        assert "device=tablet" in reported.change.places[0].condition

@@ -6,16 +6,12 @@ from functools import cached_property
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.alert_rules import AlertRuleTrial
-from misslens.evaluation.backtest.blocked_money import Blocked
-from misslens.evaluation.backtest.page_change import PageChange
-from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, known_pages
 from misslens.evaluation.backtest.part_effects import PartEffect
-from misslens.evaluation.backtest.policy_change import PolicyChange
 from misslens.evaluation.backtest.review_load import ReviewLoad
 from misslens.evaluation.backtest.suggesting.results import RuleSuggestions
 from misslens.evaluation.backtest.trace import MissesOfPart
 from misslens.evaluation.change.earlier_run import EarlierRun
-from misslens.evaluation.change.run_change import RunChange
+from misslens.evaluation.change.run_change import ChangeFindings, RunChange
 from misslens.evaluation.comparison.detectors import DetectorComparison, compare_detectors
 from misslens.evaluation.comparison.differences import Differences, find_differences
 from misslens.evaluation.comparison.paired_tests import DiscordantByClass
@@ -26,6 +22,7 @@ from misslens.evaluation.labels.audit import Audit
 from misslens.evaluation.labels.causes import ErrorsByCause
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.metrics.measured import Metrics
+from misslens.evaluation.policy_evaluation import PolicyEvaluation
 from misslens.evaluation.retrieval import QueryResults, query_results
 from misslens.evaluation.search.compared_runs import SearchRunResult, run_at_threshold
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
@@ -33,23 +30,21 @@ from misslens.evaluation.slices.periods import PeriodResults
 from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
 from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.evaluation.splits.split import Split
 from misslens.evaluation.threshold_analysis import ThresholdAnalysis
 from misslens.evaluation.thresholds.guarantee import RecallGuarantee
 from misslens.evaluation.thresholds.outcome import Outcome, outcome_of_counts
-from misslens.evaluation.thresholds.policy import Policy
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
-class ScoredEvaluation(DataEvaluation):
+class ScoredEvaluation(PolicyEvaluation):
     """Of rows with labels and scores. A section that the settings do not ask for is None or empty."""
 
-    locks: Locks | None = None
-    """None without a project, where held-out results are simply shown."""
     opening_warnings: tuple[ResultWarning, ...] = ()
     earlier: EarlierRun | None = None
+    change_findings: ChangeFindings | None = None
+    """Once `counted` has found them."""
     fixed_for_run: str | None = None
     """The name of the first run that was added under this threshold, which a rule or a default may have chosen."""
     search: WeakSliceSearch | None = None
@@ -64,8 +59,6 @@ class ScoredEvaluation(DataEvaluation):
     """Once the evaluation is completed, since it visits the rows."""
     policy_sql: str | None = None
     """The thresholds and rules as SQL, once `Analysis.completed` has written it. A ranking by query has none."""
-    replayed_pages: tuple[Pages, ...] = ()
-    """What `with_pages` has counted. Ask `pages_of` for them."""
     alert_rule_trials: tuple[AlertRuleTrial, ...] = ()
     """A few holds and cool-downs, once `Analysis.completed` has tried them."""
 
@@ -82,66 +75,12 @@ class ScoredEvaluation(DataEvaluation):
         return self._typed_outcome(Counts.of(*self.settings.counts))
 
     @cached_property
-    def current(self) -> OperatingPoint | None:
-        """Under the pinned policy."""
-        change = self.against_current
-        return change.current if change is not None and change.is_pinned else None
-
-    @cached_property
-    def against_current(self) -> PolicyChange | None:
-        """With nothing pinned, a policy that has other parts is set against its own threshold without them."""
-        return self._against_current(self.prepared.current.validation, self.validation)
-
-    @cached_property
-    def held_out_against_current(self) -> PolicyChange | None:
-        """The same on the held-out data, whenever both policies may be shown there."""
-        held_out = self.prepared.current.held_out
-        if self.held_out is None or held_out is None or self.current_awaits_lock:
-            return None
-        return self._against_current(held_out, self.held_out)
-
-    @property
-    def current_to_lock(self) -> Policy | None:
-        """The pinned policy, if it has a held-out result."""
-        if self.current is None or self.prepared.current.held_out is None:
-            return None
-        return self.current.policy
-
-    @property
-    def current_awaits_lock(self) -> bool:
-        """Whether it was pinned after the lock. Any policy could otherwise be tried, uncounted, as the current one."""
-        if self.locks is None or self.held_out is None or self.current_to_lock is None:
-            return False
-        return not self.locks.have_shown(self.current_to_lock)
-
-    @property
-    def held_out_current(self) -> OperatingPoint | None:
-        change = self.held_out_against_current
-        return change.current if change is not None and change.is_pinned else None
-
-    def _against_current(self, split: Split, proposed: OperatingPoint) -> PolicyChange | None:
-        if self.settings.current is not None:
-            return PolicyChange(self._operating_point(split, self.settings.current), proposed, is_pinned=True)
-        if self.split.parts.is_bare:
-            return None
-        return PolicyChange(self._operating_point(split, self.threshold), proposed, is_pinned=False)
-
-    @cached_property
-    def held_out(self) -> OperatingPoint | None:
-        """In a project, it is None until the policy is locked."""
-        if self.prepared.held_out is None:
-            return None
-        if self.locks is not None and self.locks.locked != self.policy:
-            return None
-        return self._operating_point(self.prepared.held_out, self.threshold)
-
-    @cached_property
     def change(self) -> RunChange | None:
         """Since the earlier run."""
         if self.earlier is None:
             return None
         causes = self.reviewed.case_causes if self.reviewed else None
-        return RunChange(self.earlier, self.validation, causes, self.replayed_pages)
+        return RunChange(self.earlier, self.validation, causes, self.replayed_pages, self.change_findings)
 
     @property
     def recall_guarantee(self) -> RecallGuarantee | None:
@@ -178,52 +117,9 @@ class ScoredEvaluation(DataEvaluation):
         causes = None if self.reviewed is None else self.reviewed.case_causes
         return replace(self, discordant=discordant, differences=find_differences(self.ranking, groupings, causes))
 
-    def pages_of(self, point: OperatingPoint) -> Pages | None:
-        """Of the validation, held-out or current point. None unless `has_pages`, or while they lack their replay."""
-        return known_pages(point, self.replayed_pages)
-
-    def page_change(self, change: PolicyChange) -> PageChange | None:
-        return PageChange.of(self.pages_of(change.current), self.pages_of(change.proposed))
-
-    @cached_property
-    def pages(self) -> Pages | None:
-        return self.pages_of(self.validation)
-
     @property
     def _points(self) -> list[OperatingPoint]:
-        """Those of the proposed policy, and those that they are set against."""
-        changes = filter(None, (self.against_current, self.held_out_against_current))
-        before = self.change.before if self.change else None
-        return list(filter(None, (self.validation, self.held_out, before, *(change.current for change in changes))))
-
-    @property
-    def _points_with_pages(self) -> list[OperatingPoint]:
-        # A current policy without a cool-down is set against the pages of a proposed one, and the other way round.
-        return self._points if any(has_pages(point.split) for point in self._points) else []
-
-    @property
-    def points_lacking_pages(self) -> list[OperatingPoint]:
-        return [point for point in self._points_with_pages if self.pages_of(point) is None]
-
-    @visits_rows
-    def with_pages(self) -> "ScoredEvaluation":
-        replayed = tuple(map(count_pages, self.points_lacking_pages))
-        return replace(self, replayed_pages=self.replayed_pages + replayed) if replayed else self
-
-    def with_pages_of(self, earlier: "ScoredEvaluation") -> "ScoredEvaluation":
-        """Takes over the pages of each point that has not moved."""
-        kept = tuple(pages for pages in earlier.replayed_pages if any(map(pages.are_of, self._points_with_pages)))
-        return replace(self, replayed_pages=kept) if kept else self
-
-    def blocked_money(self, point: OperatingPoint) -> Blocked | None:
-        """Of a proposed or a current point. None without amounts, or until the evaluation is `counted`."""
-        money = self.threshold_analysis.blocked_money.get(point.split)
-        return None if money is None else money.at(point.cutoff)
-
-    @property
-    def _points_lacking_blocked_money(self) -> list[OperatingPoint]:
-        with_amounts = [point for point in self._points if point.split in self.threshold_analysis.blocked_money]
-        return [point for point in with_amounts if self.blocked_money(point) is None]
+        return super()._points if self.change is None else [*super()._points, self.change.before]
 
     @property
     def lacks_counts(self) -> bool:
@@ -234,13 +130,11 @@ class ScoredEvaluation(DataEvaluation):
 
     @visits_rows
     def counted(self) -> "ScoredEvaluation":
-        """Adds what must be counted afresh at each threshold: blocked money, pages and paired tests."""
+        """Adds what must be counted afresh at each threshold: blocked money, the change, pages and paired tests."""
         for point in self._points_lacking_blocked_money:
             self.threshold_analysis.blocked_money[point.split].add_up(point.cutoff)
-        if self.change is not None and self.change.lacks_counts:
-            self.change.count()
-        # A copy, so that what has just been counted is seen.
-        with_pages = replace(self).with_pages()
+        findings = None if self.change is None else self.change.count()
+        with_pages = replace(self, change_findings=findings).with_pages()
         return with_pages.with_discordant_counts() if self.discordant is None else with_pages
 
     @cached_property
@@ -333,7 +227,15 @@ def evaluate_data(
     """Of the kind that the data allows."""
     if settings.score is None:
         return DataEvaluation(settings, threshold_analysis, reviewed)
-    return ScoredEvaluation(settings, threshold_analysis, reviewed, locks, opening_warnings, earlier, fixed_for_run)
+    return ScoredEvaluation(
+        settings,
+        threshold_analysis,
+        reviewed,
+        locks,
+        opening_warnings=opening_warnings,
+        earlier=earlier,
+        fixed_for_run=fixed_for_run,
+    )
 
 
 def can_have_rules(evaluation: Evaluation) -> bool:

@@ -32,15 +32,18 @@ class CausesByCondition:
         return causes if causes is not None and causes.rules == tuple(rules) else None
 
     @visits_rows
-    def find(self, rules: Sequence[CauseRule]) -> None:
-        if self.known(rules) is not None:
-            return
+    def find(self, rules: Sequence[CauseRule]) -> CaseCauses:
+        known = self.known(rules)
+        if known is not None:
+            return known
         split = self._loaded.validation
         unit = self._loaded.settings.unit
         no_cases = CaseRefs.of([])
         unreviewed = ExplainedCases(no_cases, gather_case_facts(split, unit, no_cases), explanations=())
         matches = self._matcher.matches_for(rule.criterion for rule in rules)
-        self._causes = CaseCauses(split, unit, unreviewed, rules, matches)
+        causes = CaseCauses(split, unit, unreviewed, rules, matches)
+        self._causes = causes
+        return causes
 
 
 class CausesByReview:
@@ -51,16 +54,22 @@ class CausesByReview:
         self._review_index = review_index
         self._todays_journal = todays_journal
         self._changes_seen: int | None = None
+        self._causes: CaseCauses | None = None
 
     def known(self, rules: Sequence[CauseRule]) -> CaseCauses | None:
         """Anything written since may have renamed a cause."""
-        is_up_to_date = self._changes_seen == len(self._todays_journal.changes)
-        return self._review_index.reviewed.case_causes if is_up_to_date else None
+        return self._causes if self._changes_seen == len(self._todays_journal.changes) else None
 
     @visits_rows
-    def find(self, rules: Sequence[CauseRule]) -> None:
-        change_count = len(self._todays_journal.changes)
-        # If the project cannot be read just now, the present run says so.
-        with _REFRESHING, suppress(InputError):
-            self._review_index.refresh()
-        self._changes_seen = change_count
+    def find(self, rules: Sequence[CauseRule]) -> CaseCauses:
+        with _REFRESHING:
+            known = self.known(rules)
+            if known is not None:
+                return known
+            change_count = len(self._todays_journal.changes)
+            # If the project cannot be read just now, the present run says so.
+            with suppress(InputError):
+                self._review_index.refresh()
+            self._causes = self._review_index.reviewed.case_causes
+            self._changes_seen = change_count
+            return self._causes

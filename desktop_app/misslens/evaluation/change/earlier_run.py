@@ -26,7 +26,7 @@ class EarlierCauses(Protocol):
     def known(self, rules: Sequence[CauseRule]) -> CaseCauses | None:
         """Instant. None until `find` has seen these rules."""
 
-    def find(self, rules: Sequence[CauseRule]) -> None:
+    def find(self, rules: Sequence[CauseRule]) -> CaseCauses:
         """It visits the rows."""
 
 

@@ -74,14 +74,18 @@ class PlaceFinder:
         return latest[1] if latest is not None and latest[0] == _key(before, now) else None
 
     @visits_rows
-    def find(self, before: OperatingPoint, now: OperatingPoint) -> None:
+    def find(self, before: OperatingPoint, now: OperatingPoint) -> tuple[Place, ...]:
+        known = self.known(before, now)
+        if known is not None:
+            return known
         places: list[Place] = []
         for cell in _independent_cells(now):
             side = _Side(cell, before, now, self._columns)
             places += side.find_places()
             self.has_searched |= bool(side.trait_count)
-        places.sort(key=lambda place: -abs(place.size(by_cost=now.settings.costs_are_stated)))
-        self._latest = (_key(before, now), tuple(places))
+        largest_first = tuple(sorted(places, key=lambda place: -abs(place.size(by_cost=now.settings.costs_are_stated))))
+        self._latest = (_key(before, now), largest_first)
+        return largest_first
 
 
 def _key(before: OperatingPoint, now: OperatingPoint) -> object:

@@ -31,6 +31,13 @@ class PartChange(NamedTuple):
     now: Change
 
 
+class ChangeFindings(NamedTuple):
+    """What a change needs of the rows. None stands for what is yet to be counted."""
+
+    causes_before: CaseCauses | None
+    places: tuple[Place, ...] | None
+
+
 @dataclass(frozen=True, eq=False)
 class RunChange:
     """The present run against an earlier one, in the unit in force. A difference is now less before."""
@@ -40,6 +47,8 @@ class RunChange:
     causes_now: CaseCauses | None = None
     """None without a project."""
     replayed_pages: tuple[Pages, ...] = ()
+    counted: ChangeFindings | None = None
+    """Once `count` has found them. What the earlier run keeps is replaced as the analyst works on."""
 
     @cached_property
     def before(self) -> OperatingPoint:
@@ -48,8 +57,10 @@ class RunChange:
         analysis = self.earlier.analysis
         if settings.threshold is not None:
             threshold = settings.threshold
+        elif settings.has_threshold_rule:
+            threshold = analysis.proposed
         else:
-            threshold = (analysis if settings.has_threshold_rule else analysis.without_rule(settings)).proposed
+            threshold = analysis.without_rule(settings).proposed
         return OperatingPoint(analysis.split, threshold, self.now.cost_model, settings)
 
     @property
@@ -60,8 +71,7 @@ class RunChange:
     @property
     def sizes(self) -> tuple[float, float]:
         """The cost, or else the errors, before and now."""
-        before, now = (self._size_of(point) for point in (self.before, self.now))
-        return before, now
+        return self._size_of(self.before), self._size_of(self.now)
 
     def _size_of(self, point: OperatingPoint) -> float:
         outcome = point.outcome
@@ -95,10 +105,10 @@ class RunChange:
     @property
     def volume_is_from_gaps(self) -> bool:
         """Whether most of the change in the cases counted comes from rows that lack a label or a score."""
-        before, now = (point.split.row_counts for point in (self.before, self.now))
-        earlier_total, total = (rows.read - rows.filtered for rows in (before, now))
+        before = self.before.split.row_counts
+        now = self.now.split.row_counts
         growth = now.evaluated / before.evaluated
-        growth_of_share = growth * earlier_total / total
+        growth_of_share = growth * (before.read - before.filtered) / (now.read - now.filtered)
         return growth != 1 and math.log(growth_of_share) / math.log(growth) > 1 / 2
 
     @cached_property
@@ -118,41 +128,45 @@ class RunChange:
     def slices(self) -> dict[str, SliceChange]:
         return {name: SliceChange(pair, self.before, self.now) for name, pair in self.earlier.slices.items()}
 
-    @property
-    def lacks_causes(self) -> bool:
-        return self.causes_now is not None and self.earlier.causes.known(self.causes_now.rules) is None
+    @cached_property
+    def _findings(self) -> ChangeFindings:
+        if self.counted is not None:
+            return self.counted
+        causes_before = None if self.causes_now is None else self.earlier.causes.known(self.causes_now.rules)
+        return ChangeFindings(causes_before, self.earlier.places.known(self.before, self.now))
 
     @property
     def lacks_counts(self) -> bool:
         """Whether `count` has anything to add."""
-        return self.lacks_causes or self.places is None
+        lacks_causes = self.causes_now is not None and self._findings.causes_before is None
+        return lacks_causes or self.places is None
 
     @visits_rows
-    def count(self) -> None:
-        """Does what must visit the rows. The result is kept with the earlier run, for every later `RunChange`."""
-        if self.causes_now is not None:
-            self.earlier.causes.find(self.causes_now.rules)
-        if self.places is None:
-            self.earlier.places.find(self.before, self.now)
+    def count(self) -> ChangeFindings:
+        """The earlier run keeps the latest findings too, for a `RunChange` that needs the same."""
+        if not self.lacks_counts:
+            return self._findings
+        causes_before = None if self.causes_now is None else self.earlier.causes.find(self.causes_now.rules)
+        return ChangeFindings(causes_before, self.earlier.places.find(self.before, self.now))
 
     @property
     def places(self) -> tuple[Place, ...] | None:
         """Where a search of the columns finds the change, the largest first. None until it is counted."""
-        return self.earlier.places.known(self.before, self.now)
+        return self._findings.places
 
     @property
     def unanswered_rules(self) -> list[CauseRule]:
         """Those whose condition does not fit one of the runs, as when it has lost a column."""
+        before = self._findings.causes_before
         now = self.causes_now
-        before = None if now is None else self.earlier.causes.known(now.rules)
-        return [] if now is None or before is None else [*before.faults, *now.faults]
+        return [] if before is None or now is None else [*before.faults, *now.faults]
 
     @cached_property
     def causes(self) -> list[CauseChange]:
-        """The misses and then the false alarms, each with the largest change first. Empty while `lacks_causes`."""
+        """The misses and then the false alarms, each with the largest change first. Empty until they are counted."""
+        before = self._findings.causes_before
         now = self.causes_now
-        before = None if now is None else self.earlier.causes.known(now.rules)
-        if now is None or before is None:
+        if before is None or now is None:
             return []
         changes = []
         for cell in ERROR_CELLS:
