@@ -12,7 +12,7 @@ from pypdf import PdfReader
 
 import misslens
 from misslens.evaluation.evaluation import TypedEvaluation
-from misslens.project.store import save_project
+from misslens.project.saving import save_project
 from misslens.reports.content.requirements import value_text
 from misslens.reports.writers.json.requirements import check_at_once
 from misslens.settings.settings import Settings

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.project.journal import CaseKey, Review
+from misslens.project.records import CaseKey, Review
 from misslens.review.source_rows import fetch_texts
 
 FIRST_REVIEWER = "first-reader"

@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 
 from misslens.core.errors import InputError
-from misslens.project.store import FORMAT, Project, save_project
+from misslens.project.layout import FORMAT
+from misslens.project.saving import save_project
+from misslens.project.store import Project
 from misslens.settings.settings import Settings
 from tests.project.scenes import note, notes
 
@@ -26,7 +28,8 @@ from pathlib import Path
 from misslens.core.errors import InputError
 from misslens.settings.settings import Settings
 from misslens.project import project_file, store
-from misslens.project.journal import CaseKey, Review
+from misslens.project.saving import save_as
+from misslens.project.records import CaseKey, Review
 
 path = Path(sys.argv[1])
 
@@ -135,7 +138,7 @@ def test_death_while_copying_leaves_no_empty_project_to_hide_the_original(projec
 project = store.Project(path)
 store.Project.refresh = lambda self: set()
 {DIE_BEFORE_COMMIT}
-project.save_as(path.with_name("copy.misslens"), None, Settings())
+save_as(project, path.with_name("copy.misslens"), None, Settings())
 """
     assert run_child(code, project.path) == ["inserted"]
     assert not project.path.with_name("copy.misslens").exists()
@@ -155,7 +158,7 @@ for size in (0, path.stat().st_size):
     limit_file_size(size)
     attempt(lambda: project.append([note("x" * 50_000)]))
 limit_file_size(5000)
-attempt(lambda: project.save_as(path.with_name("copy.misslens"), None, Settings()))
+attempt(lambda: save_as(project, path.with_name("copy.misslens"), None, Settings()))
 print(len(project.journal.by_uid))
 limit_file_size(hard_limit)
 attempt(lambda: project.append([note("later")]))
@@ -180,7 +183,7 @@ if os.getuid() == 0:
 project = store.Project(path)
 print(len(project.journal.by_uid))
 attempt(lambda: project.append([note("refused")]))
-attempt(lambda: project.save_as(path.with_name("copy.misslens"), None, Settings()))
+attempt(lambda: save_as(project, path.with_name("copy.misslens"), None, Settings()))
 """
     # pytest's own folders are closed to other users.
     with tempfile.TemporaryDirectory() as folder_name:

@@ -10,8 +10,9 @@ from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.thresholds.policy import Policy
-from misslens.project.journal import Event
-from misslens.project.store import FORMAT, Project
+from misslens.project.layout import FORMAT
+from misslens.project.records import Event
+from misslens.project.store import Project
 from misslens.review.identity.keys import key_text
 from tests.project.scenes import FIRST_REVIEWER, SECOND_REVIEWER, THIRD_REVIEWER, corrected_counts
 

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from misslens.project.journal import Evidence
+from misslens.project.records import Evidence
 from misslens.project.store import Project
 from misslens.settings.settings import Settings
 from tests.project.scenes import note

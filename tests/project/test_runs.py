@@ -13,7 +13,8 @@ from misslens.core.errors import InputError, Question
 from misslens.project import places
 from misslens.project.locks import read_locks
 from misslens.project.runs import default_run_name
-from misslens.project.store import Project, save_project
+from misslens.project.saving import save_project
+from misslens.project.store import Project
 from tests.project.months import ROLES, command, month, notes_by_row, start_project, two_runs, write_notes, written
 
 

@@ -12,11 +12,12 @@ import pytest
 
 from misslens.analysis.analysis import open_analysis
 from misslens.core.errors import InputError
-from misslens.project import sqlite_file, store
+from misslens.project import saving, sqlite_file
 from misslens.project.atomic import atomic_write
 from misslens.project.error_log import log_unexpected_error
-from misslens.project.journal import CaseKey, Event, Review
-from misslens.project.store import Project, save_project
+from misslens.project.records import CaseKey, Event, Review
+from misslens.project.saving import save_as, save_project
+from misslens.project.store import Project
 from misslens.settings.settings import Settings
 from tests.project.scenes import (
     FIRST_REVIEWER,
@@ -133,7 +134,7 @@ def test_of_two_windows_that_create_one_project_the_slower_joins_the_quicker(dat
 
     # The slower window looked for the file just before the quicker one created it.
     first_answer = iter([False])
-    monkeypatch.setattr(store, "path_exists", lambda _: next(first_answer, True))
+    monkeypatch.setattr(saving, "path_exists", lambda _: next(first_answer, True))
     slower_window = save_project(path, data, Settings())
     slower_window.append([note("slow")])
     assert notes(slower_window) == ["quick", "slow"]
@@ -159,7 +160,7 @@ def test_a_project_deleted_while_open_can_be_saved_as_a_copy(project, data):
         project.append([note("refused")])
     assert not project.path.exists()
 
-    copy = project.save_as(data.with_name("copy.misslens"), data, Settings())
+    copy = save_as(project, data.with_name("copy.misslens"), data, Settings())
     assert notes(copy) == ["kept"]
     assert copy.view == {"page": "review"}
 
@@ -172,7 +173,7 @@ def test_a_project_replaced_by_an_older_copy_while_open_says_so(project):
         project.append([note("refused")])
     assert project.path.read_bytes() == older_bytes
 
-    restored = project.save_as(project.path, None, Settings())
+    restored = save_as(project, project.path, None, Settings())
     assert notes(restored) == ["kept", "newer"]
 
 
@@ -181,7 +182,7 @@ def test_a_copy_includes_what_another_window_added_and_what_was_there(project, d
     other_window.append([note("other window")])
     target = Project.create(data.with_name("target.misslens"), data, Settings(), [note("there")])
 
-    copy = project.save_as(target.path, data, Settings())
+    copy = save_as(project, target.path, data, Settings())
     assert notes(copy) == ["there", "kept", "other window"]
 
 

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 import misslens
+from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.labels.cause_rules import CauseRule, Criterion
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import export_review_sheet
@@ -135,7 +136,7 @@ def test_a_rule_tags_only_errors_and_keeps_its_key(analysis, review_index):
     review_index.review([B], FIRST_REVIEWER, cause=["z", "a"])
     review_index.set_conditions(FIRST_REVIEWER, "cash", [AT_ATM, Criterion("fp", "channel=web")])
     assert review_index.journal.causes() == ["cash", "z", "a"]
-    assert [review_index.rule_causes_of(case, 0.35) for case in (C, D)] == [(), ("cash",)]
+    assert review_index.reviewed.case_causes.by_rule(CaseRefs.of([C, D]), 0.35) == [(), ("cash",)]
     review_index.review([D], FIRST_REVIEWER, remove_cause="cash")
     review_index.rename_cause(FIRST_REVIEWER, "cash", "machines")
     assert misses_by_cause(analysis) == {"machines": 1}

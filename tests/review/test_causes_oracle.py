@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from misslens.analysis.analysis import open_analysis
-from misslens.evaluation.data.case_ref import CaseRef
+from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.project.store import Project
@@ -171,7 +171,8 @@ def check(analysis, notebook, cases, options, *, cell, threshold):
         if not is_in_cell(case, cell, threshold, options):
             continue
         causes, are_by_rule = notebook.explain(case)
-        assert set(review_index.rule_causes_of(case.ref, evaluation.cutoff)) == (causes if are_by_rule else set())
+        (by_rule,) = review_index.reviewed.case_causes.by_rule(CaseRefs.of([case.ref]), evaluation.cutoff)
+        assert set(by_rule) == (causes if are_by_rule else set())
         assert set(review_index.causes_of(case.ref)) == notebook.causes.get(case.ref, set())
         with_several += case.weight * (len(causes) > 1)
         for cause in causes or {""}:

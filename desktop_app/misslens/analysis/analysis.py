@@ -24,7 +24,8 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation, evaluate_dat
 from misslens.project.locks import lock, read_locks
 from misslens.project.places import user_name
 from misslens.project.runs import first_run_under
-from misslens.project.store import Project, save_project
+from misslens.project.saving import save_as, save_project
+from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData
 from misslens.reading.sources import SourceLike
@@ -104,7 +105,7 @@ class Analysis:
             raise InputError("A DataFrame's project is named in Python: misslens.show(frame, project=...).")
         if self.project is None:
             return save_project(path, data_path, self.settings)
-        return self.project.save_as(path, data_path, self.settings)
+        return save_as(self.project, path, data_path, self.settings)
 
     def saved_as(self, path: Path, *, lock_threshold: bool = True) -> "Analysis":
         """Where held-out results are shown along with the saving, the whole policy is saved as locked."""

@@ -11,8 +11,8 @@ from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.project.detector_files import successors, with_files_renamed
-from misslens.project.journal import Review
-from misslens.project.runs import OWN_SETTINGS
+from misslens.project.records import Review
+from misslens.project.runs import shared_options
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData, load_data
@@ -31,8 +31,7 @@ class LatestRun:
         self._next_settings = next_settings
         old_names = successors(next_settings.compare_file, project.settings.compare_file)
         stated = with_files_renamed(next_settings.stated(), old_names)
-        shared = {name: value for name, value in stated.items() if name not in OWN_SETTINGS}
-        self._settings = Settings().changed(**shared).changed(**project.run.own_settings)
+        self._settings = Settings().changed(**shared_options(stated)).changed(**project.run.own_settings)
         self._opened: Inputs | None = None
 
     def close(self) -> None:

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from misslens.project.journal import FIRST_RUN
 from misslens.project.places import find_project, save_to_writable_project, user_folder
-from misslens.project.store import SUFFIX, Project, save_project
+from misslens.project.records import FIRST_RUN
+from misslens.project.saving import save_project
+from misslens.project.store import SUFFIX, Project
 from misslens.reading.sources import BesideFile, DataSource, InUserFolder
 from misslens.settings.settings import Settings
 

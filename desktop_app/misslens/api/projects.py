@@ -15,7 +15,8 @@ from misslens.core.errors import InputError
 from misslens.core.text import name_key
 from misslens.project.places import user_name
 from misslens.project.runs import checked_name
-from misslens.project.store import SUFFIX, Project
+from misslens.project.saving import check_project_name
+from misslens.project.store import Project
 from misslens.project.stored_paths import path_exists
 from misslens.reading.sources import DataSource, FileSource, FrameSource, type_name
 from misslens.settings.settings import Settings
@@ -36,8 +37,7 @@ class NamedProject:
         if not isinstance(project, str | os.PathLike):
             raise InputError(f"project takes the path of a file, not a {type_name(project)}.")
         path = Path(project).expanduser().absolute()
-        if not is_project(path):
-            raise InputError(f"A project's name must end in {SUFFIX}, and {path.name} does not.")
+        check_project_name(path)
         return cls(path, run)
 
     @property

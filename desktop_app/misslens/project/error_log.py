@@ -6,7 +6,7 @@ from pathlib import Path
 from platformdirs import user_log_path
 
 from misslens import __version__
-from misslens.project.journal import now
+from misslens.project.records import now
 
 
 def log_unexpected_error(error: BaseException) -> str:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import reduce
 from typing import Any, NamedTuple
 
-from misslens.project.journal import FIRST_RUN, CaseKey, Event, Evidence, Record, Review
+from misslens.project.records import FIRST_RUN, CaseKey, Event, Evidence, Record, Review
 
 FORMAT = 2
 APPLICATION_ID = 0x4D4C4E53

@@ -6,7 +6,7 @@ from typing import Any
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.thresholds.policy import Policy
-from misslens.project.journal import Event, time_after
+from misslens.project.records import Event, time_after
 from misslens.project.store import Project
 from misslens.settings.policy_parts import NO_PARTS, FlagRule, PolicyParts, RuleKind
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold

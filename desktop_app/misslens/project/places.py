@@ -17,7 +17,8 @@ from misslens.project.atomic import ReadOnlyError, cannot_write_error
 from misslens.project.project_file import ProjectFile
 from misslens.project.run_homes import find_home, remember_home
 from misslens.project.runs import Run
-from misslens.project.store import SUFFIX, Project, save_project
+from misslens.project.saving import save_as, save_project
+from misslens.project.store import SUFFIX, Project
 from misslens.project.stored_paths import path_exists
 from misslens.resources import resource
 from misslens.settings.settings import Settings
@@ -101,12 +102,14 @@ def _save_in_place_or_privately(project: Project, data: Path, settings: Settings
         with suppress(ReadOnlyError):
             project.save_changes(before=project.settings, after=settings, data=data if is_adrift else None)
             return project
-    return project.save_as(_prepare_private_path(_namesake_data(project, data)), data, settings)
+    return save_as(project, _prepare_private_path(_namesake_data(project, data)), data, settings)
 
 
 def _namesake_data(project: Project, data: Path) -> Path:
     """The data after which the project's private copy is named, so that all its runs share one copy."""
-    return (project.runs[0].data_path or data) if len(project.runs) > 1 else data
+    if len(project.runs) == 1:
+        return data
+    return project.runs[0].data_path or data
 
 
 def _is_writable(project: Project) -> bool:

@@ -10,9 +10,9 @@ from typing import Any
 from misslens.core.errors import InputError
 from misslens.project import layout, sqlite_file
 from misslens.project.atomic import atomic_write
-from misslens.project.journal import Record
 from misslens.project.layout import APPLICATION_ID, FORMAT, RecordRow, Row
 from misslens.project.migration import migrate
+from misslens.project.records import Record
 from misslens.project.state import ProjectState
 from misslens.project.state_rows import decode_state, encode_state
 from misslens.settings.settings import SPECS

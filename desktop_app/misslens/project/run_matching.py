@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from misslens.core.text import name_key
-from misslens.project.journal import FIRST_RUN, Journal, Record, Review
+from misslens.project.journal import Journal
+from misslens.project.records import FIRST_RUN, Record, Review
 from misslens.project.runs import Run
 from misslens.project.state import ProjectState
 

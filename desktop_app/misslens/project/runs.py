@@ -8,7 +8,7 @@ from typing import Any
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted, quoted_list
 from misslens.core.text import clean_text, name_key
-from misslens.project.journal import new_uid, now
+from misslens.project.records import new_uid, now
 from misslens.settings.current_policy import DETECTOR_SETTINGS, PART_SETTINGS
 from misslens.settings.policy_parts import RuleKind
 from misslens.settings.settings import FILE_LISTS, FILES, TOPICS, Settings
@@ -63,6 +63,14 @@ class Run:
     def was_added_under(self, settings: Settings) -> bool:
         """Whether these settings have the policy that was fixed before this run's data was seen."""
         return self.policy is not None and self.policy == policy_options(settings)
+
+
+def own_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in OWN_SETTINGS}
+
+
+def shared_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name not in OWN_SETTINGS}
 
 
 def policy_options(settings: Settings) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """What a project holds besides its journal: the runs, the settings that they share, and the view."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from pathlib import Path
@@ -9,8 +9,8 @@ from typing import Any
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.project.detector_files import as_in_run, as_shared
-from misslens.project.journal import FIRST_RUN
-from misslens.project.runs import OWN_SETTINGS, Run, checked_name, default_run_name, unused_name
+from misslens.project.records import FIRST_RUN
+from misslens.project.runs import Run, checked_name, default_run_name, own_options, shared_options, unused_name
 from misslens.settings.settings import SPECS, Settings
 
 
@@ -40,9 +40,14 @@ class ProjectState:
         """Among the removed runs too."""
         return next((run for run in (*self.runs, *self.removed_runs) if run.id == run_id), None)
 
+    def as_stored(self, run: Run) -> Run:
+        """The run with all that has been saved of it since, if this state has it."""
+        return self.find(run.id) or run
+
     def run_of(self, data: Path | None) -> Run | None:
         """The latest run that has this data."""
-        data = data and data.resolve()
+        if data is not None:
+            data = data.resolve()
         return next((run for run in reversed(self.runs) if run.data_path == data), None)
 
     def settings_of(self, run: Run) -> Settings:
@@ -54,21 +59,19 @@ class ProjectState:
         """The shared settings that are about a file which only other runs have, as a deadline is about a log."""
         stated = settings.stated()
         in_any_run = {*stated, *(name for run in self.runs for name in run.own_settings)}
-        return [
-            name
-            for name, spec in SPECS.items()
-            if name in self.shared and any(need.is_met(in_any_run) and not need.is_met(stated) for need in spec.needs)
-        ]
+        dormant = []
+        for name in self.shared:
+            if any(need.is_met(in_any_run) and not need.is_met(stated) for need in SPECS[name].needs):
+                dormant.append(name)
+        return dormant
 
     def with_settings(self, run: Run, settings: Settings) -> "ProjectState":
         """Stores `run` with its own part of these settings, and the rest for all runs."""
         stated = settings.stated()
-        own = {name: value for name, value in stated.items() if name in OWN_SETTINGS}
-        shared = {name: value for name, value in stated.items() if name not in OWN_SETTINGS}
-        run = replace(run, own_settings=own)
+        run = replace(run, own_settings=own_options(stated))
         state = self._with_run(run)
         still_needed = {name: self.shared[name] for name in state._dormant_in(settings)}
-        return replace(state, shared=still_needed | as_shared(shared, run))
+        return replace(state, shared=still_needed | as_shared(shared_options(stated), run))
 
     def as_formerly_for(self, run: Run) -> "ProjectState":
         return replace(self, shared=run.former_settings or {})
@@ -76,7 +79,7 @@ class ProjectState:
     def with_former_settings(self, run: Run, settings: Settings) -> "ProjectState":
         """Stores these settings for `run` alone."""
         state = self.as_formerly_for(run).with_settings(run, settings)
-        run = replace(state.find(run.id) or run, former_settings=state.shared)
+        run = replace(state.as_stored(run), former_settings=state.shared)
         return self._with_run(run)
 
     def with_fingerprints(self, by_run_id: Mapping[str, str | None]) -> "ProjectState":
@@ -100,19 +103,19 @@ class ProjectState:
         latest = replace(latest, former_settings=self.shared)
         return replace(self, runs=(*earlier, latest, run), removed_runs=removed_runs)
 
-    def with_runs_of_copy(self, lacking: Sequence[Run], present: Sequence[Run]) -> "ProjectState":
-        """Gains these runs of another project: those that are `present` there in the order of their adding."""
-        present_names = {run.name for run in present}
-        state = self
+    def with_runs_of_copy(self, lacking: Sequence[Run], removed_ids: Collection[str]) -> "ProjectState":
+        """Gains these runs of another project, in the order of their adding. Those removed there are removed here."""
+        runs = list(self.runs)
+        removed_runs = list(self.removed_runs)
         for run in lacking:
-            if state.find(run.id) is not None:
+            if self.find(run.id) is not None:
                 continue
-            if run.name in present_names:
-                run = replace(run, name=unused_name(run.name, state.runs))
-                state = replace(state, runs=tuple(sorted((*state.runs, run), key=attrgetter("added"))))
+            if run.id in removed_ids:
+                removed_runs.append(run)
             else:
-                state = replace(state, removed_runs=(*state.removed_runs, run))
-        return state
+                runs.append(replace(run, name=unused_name(run.name, runs)))
+                runs.sort(key=attrgetter("added"))
+        return replace(self, runs=tuple(runs), removed_runs=tuple(removed_runs))
 
     def with_run_renamed(self, run_id: str, name: str) -> "ProjectState":
         others = [run for run in self.runs if run.id != run_id]

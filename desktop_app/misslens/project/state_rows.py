@@ -3,12 +3,13 @@
 import json
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from misslens.project.journal import FIRST_RUN
 from misslens.project.layout import Row, add_checksum, verify_and_strip_checksum
-from misslens.project.runs import OWN_SETTINGS, Run, default_run_name
+from misslens.project.records import FIRST_RUN
+from misslens.project.runs import Run, default_run_name, own_options, shared_options
 from misslens.project.state import ProjectState
 from misslens.project.stored_paths import locate_file, store_path
 from misslens.settings.settings import FILE_LISTS, FILES
@@ -26,18 +27,22 @@ def encode_state(project_path: Path, state: ProjectState) -> list[Row]:
 
 def _encode_run(project_path: Path, run: Run) -> dict[str, Any]:
     """Settings that name a file are stored apart, so that they can follow a move."""
-    options = dict(run.own_settings)
-    files = {name: store_path(Path(options.pop(name)), project_path=project_path) for name in FILES if name in options}
-    file_lists = {
-        name: [store_path(Path(file), project_path=project_path) for file in options.pop(name)]
-        for name in FILE_LISTS
-        if name in options
-    }
+    store = partial(store_path, project_path=project_path)
+    options = {}
+    files = {}
+    file_lists = {}
+    for name, value in run.own_settings.items():
+        if name in FILES:
+            files[name] = store(Path(value))
+        elif name in FILE_LISTS:
+            file_lists[name] = [store(Path(file)) for file in value]
+        else:
+            options[name] = value
     return {
         "id": run.id,
         "name": run.name,
         "added": run.added,
-        "data": None if run.data_path is None else store_path(run.data_path, project_path=project_path),
+        "data": None if run.data_path is None else store(run.data_path),
         "files": files,
         "file_lists": file_lists,
         "settings": options,
@@ -78,12 +83,10 @@ def _decode_run(project_path: Path, stored: Mapping[str, Any]) -> Run:
 def _decode_format_1(project_path: Path, entries: Mapping[str, Any]) -> ProjectState:
     """It has one run, and does not say when that was added. Its last save is the nearest that is known."""
     options = _options_in(project_path, entries)
-    own = {name: value for name, value in options.items() if name in OWN_SETTINGS}
-    shared = {name: value for name, value in options.items() if name not in OWN_SETTINGS}
     data = _data_in(project_path, entries)
     saved = datetime.fromtimestamp(project_path.stat().st_mtime, UTC).isoformat(timespec="microseconds")
-    run = Run(default_run_name(data), data, own, id=FIRST_RUN, added=saved)
-    return ProjectState(shared, (run,), view=entries["view"])
+    run = Run(default_run_name(data), data, own_options(options), id=FIRST_RUN, added=saved)
+    return ProjectState(shared_options(options), (run,), view=entries["view"])
 
 
 def _data_in(project_path: Path, stored: Mapping[str, Any]) -> Path | None:

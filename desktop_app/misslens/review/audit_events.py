@@ -10,8 +10,8 @@ from misslens.evaluation.labels.audit import draw_sample, plan_bands
 from misslens.evaluation.labels.reviewed_cases import AuditedCase, AuditSample
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.policy import Policy
-from misslens.project.journal import CaseKey, Event
 from misslens.project.locks import policy_in, stored_policy
+from misslens.project.records import CaseKey, Event
 from misslens.reading.loading import LoadedData
 from misslens.review.identity.keys import CaseKeys
 from misslens.settings.threshold_value import Threshold

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from misslens.core.errors import InputError
 from misslens.core.text import clean_text
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS, CauseRule, Criterion
-from misslens.project.journal import Event, Journal, time_after
+from misslens.project.journal import Journal
+from misslens.project.records import Event, time_after
 
 
 def cause_event(journal: Journal, reviewer: str, name: str) -> Event:

@@ -12,7 +12,7 @@ from misslens.core.row_work import visits_rows
 from misslens.core.text import clean_text, label_key, name_key
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import UNKNOWN
-from misslens.project.journal import FIRST_RUN, CaseKey, Evidence, Record, Review, time_after
+from misslens.project.records import FIRST_RUN, CaseKey, Evidence, Record, Review, time_after
 from misslens.review.identity.lookalike_ids import find_lookalike_ids
 from misslens.review.incoming import IncomingReviews
 from misslens.review.index import ReviewIndex

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import UNKNOWN
 from misslens.evaluation.labels.misfits import NO_SINGLE_CASE, Misfits
-from misslens.project.journal import CaseKey, Review
+from misslens.project.records import CaseKey, Review
 from misslens.project.store import Project
 from misslens.review.identity.carrying import CarriedReviews
 from misslens.review.identity.identity_check import IdentityCheck

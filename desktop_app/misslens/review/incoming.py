@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from misslens.core.formatting import format_count, quoted, quoted_list
-from misslens.project.journal import Record, Review
+from misslens.project.records import Record, Review
 from misslens.review.cause_events import conditions_in_force, criteria_in
 from misslens.review.index import ReviewIndex
 

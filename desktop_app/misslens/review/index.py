@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import replace
-from typing import NamedTuple
 
 from misslens.core.errors import InputError
 from misslens.core.row_work import row_work, visits_rows
@@ -13,7 +11,7 @@ from misslens.evaluation.labels.cause_rules import CauseRule, Criterion
 from misslens.evaluation.labels.misfits import Misfits
 from misslens.evaluation.labels.reviewed_cases import AuditSample, CaseReview, ReviewedCases
 from misslens.evaluation.splits.split import Split
-from misslens.project.journal import CaseKey, Event, Evidence, Record, Review, chronological_key, time_after
+from misslens.project.records import CaseKey, Event, Evidence, Record, Review, chronological_key, time_after
 from misslens.project.store import Project
 from misslens.reading.loading import LoadedData
 from misslens.review import cause_events
@@ -22,20 +20,13 @@ from misslens.review.cause_matching import CauseMatcher
 from misslens.review.filed_reviews import FiledReviews, UnmatchedReview
 from misslens.review.identity.keys import CaseKeys, goes_by_content
 from misslens.review.label_classes import LabelClasses
+from misslens.review.matched_reviews import MatchedReview, with_todays_keys
 from misslens.review.new_labels import Relabeller
 from misslens.review.verdicts import CaseHistory, ReviewChanges
 from misslens.settings.threshold_value import Threshold
 
 MOST_AT_ONCE = 10_000
 """The most cases that one action may review."""
-
-
-class MatchedReview(NamedTuple):
-    """A review, and the case that it is on in today's data."""
-
-    review: Review
-    case: CaseRef | None
-    """None when its key names no single case."""
 
 
 def check_at_once(case_count: int) -> None:
@@ -187,10 +178,6 @@ class ReviewIndex:
         """The causes that the case has by review."""
         return self.reviews[case].causes if case in self.reviews else ()
 
-    def rule_causes_of(self, case: CaseRef, cutoff: float) -> tuple[str, ...]:
-        """The causes that the case has by rule. It has none unless it is an error at this cutoff."""
-        return self.reviewed.case_causes.by_rule(CaseRefs.of([case]), cutoff)[0]
-
     def criteria_of(self, cause: str) -> list[Criterion]:
         return [rule.criterion for rule in self.reviewed.case_causes.rules if rule.cause == cause]
 
@@ -220,35 +207,20 @@ class ReviewIndex:
         """Every review in force, oldest first, under today's cause names and keys."""
         standing = []
         for case in self.reviews:
-            for review in self._standing_by_case[case]:
-                standing.append(MatchedReview(review, case))
+            standing += [MatchedReview(review, case) for review in self._standing_by_case[case]]
         for unmatched in self.unmatched.values():
-            for review, _reason in unmatched:
-                standing.append(MatchedReview(review, None))
+            standing += [MatchedReview(review, None) for review, _reason in unmatched]
         standing.sort(key=lambda matched: chronological_key(matched.review))
-
-        # An id from another column, written to a sheet, would be read back as another case's.
-        renamed_cases = [case for review, case in standing if case is not None and not self.keys.is_current(review.key)]
-        new_keys = dict(zip(renamed_cases, self.keys.for_filing(renamed_cases), strict=True))
-        return [self._in_todays_terms(matched, new_keys) for matched in standing]
+        return [matched.with_todays_causes(self.journal) for matched in with_todays_keys(standing, self.keys)]
 
     def reviews_to_search(self) -> Iterator[MatchedReview]:
         """The cases' reviews in force at this moment, under today's cause names. A job may do the iterating."""
         standing_by_case = self._standing_by_case.copy()
         return (
-            self._in_todays_terms(MatchedReview(review, case), new_keys={})
+            MatchedReview(review, case).with_todays_causes(self.journal)
             for case, reviews in standing_by_case.items()
             for review in reviews
         )
-
-    def _in_todays_terms(self, matched: MatchedReview, new_keys: dict[CaseRef, CaseKey]) -> MatchedReview:
-        review, case = matched
-        key = review.key if case is None else new_keys.get(case, review.key)
-        causes = self.journal.current_causes(review)
-        declined = self.journal.current_declined(review)
-        if (key, causes, declined) == (review.key, review.causes, review.declined):
-            return matched
-        return MatchedReview(replace(review, key=key, causes=causes, declined=declined), case)
 
     def write(self, records: Sequence[Record]) -> list[str]:
         written_keys = self.project.append(records)

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
-from misslens.project.journal import Event, Journal, Record, Review
+from misslens.project.journal import Journal
 from misslens.project.places import user_name
+from misslens.project.records import Event, Record, Review
 from misslens.project.run_matching import RunMatch, match_runs
 from misslens.project.store import Project
 from misslens.review.audit_events import audited_keys

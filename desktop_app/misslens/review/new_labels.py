@@ -9,7 +9,7 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.evaluation.labels.corrections import NewLabel
 from misslens.evaluation.labels.reviewed_cases import DROPPED, SILENT, CaseReview
-from misslens.project.journal import Review
+from misslens.project.records import Review
 from misslens.reading.columns.labels import in_class_order
 from misslens.reading.loading import LoadedData
 

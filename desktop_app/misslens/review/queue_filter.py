@@ -13,7 +13,7 @@ from misslens.evaluation.policies.deciding import Decider
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows
-from misslens.review.index import MatchedReview
+from misslens.review.matched_reviews import MatchedReview
 from misslens.review.search import CELL_SEPARATOR, check_is_no_misspelt_condition, is_condition, rows_with_text
 
 

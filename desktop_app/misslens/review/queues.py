@@ -21,7 +21,7 @@ from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
 from misslens.review.detector_queues import cases_of_detector, is_of_a_detector
-from misslens.review.index import MatchedReview
+from misslens.review.matched_reviews import MatchedReview
 from misslens.review.page_queues import available_page_queues, page_queue_members
 from misslens.review.queue_filter import QueueFilter
 from misslens.review.queue_order import order_of_cases

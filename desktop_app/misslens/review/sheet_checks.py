@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from misslens.core.text import label_key
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
-from misslens.project.journal import FIRST_RUN, CaseKey
+from misslens.project.records import FIRST_RUN, CaseKey
 from misslens.reading.loading import LoadedData
 from misslens.review.identity.keys import key_text
 from misslens.review.identity.row_keys import BY_ID

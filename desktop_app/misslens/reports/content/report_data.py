@@ -12,12 +12,14 @@ from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
-from misslens.project.journal import CaseKey, Journal, Review
+from misslens.project.journal import Journal
+from misslens.project.records import CaseKey, Review
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.fingerprints import source_hashes
 from misslens.review.case_rows import CaseOutcome, case_outcomes, source_cells
 from misslens.review.identity.keys import CaseKeys, key_text
-from misslens.review.index import MatchedReview, ReviewIndex
+from misslens.review.index import ReviewIndex
+from misslens.review.matched_reviews import MatchedReview
 from misslens.review.queues import list_cases
 from misslens.review.selection import QueueKind, Selection
 

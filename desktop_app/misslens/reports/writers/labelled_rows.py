@@ -20,13 +20,13 @@ from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.evaluation.incidents.spans import NO_INCIDENT, IncidentSpans
 from misslens.evaluation.labels.corrections import NewLabel
 from misslens.project.atomic import atomic_write
-from misslens.project.journal import Review
+from misslens.project.records import Review
 from misslens.reading.engine.database import error_summary
 from misslens.reading.loading import LoadedData
 from misslens.reading.row_copy import SUFFIXES, AddedColumn, copy_rows
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import check_targets, escape_formula
-from misslens.review.index import MatchedReview
+from misslens.review.matched_reviews import MatchedReview
 from misslens.review.new_labels import side_name
 from misslens.review.sheet_columns import join_causes
 

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.project.journal import CaseKey, Evidence, Review
+from misslens.project.records import CaseKey, Evidence, Review
 from misslens.review.identity.evidence_columns import Kind
 from misslens.review.identity.keys import CaseKeys, goes_by_content
 from misslens.review.identity.row_keys import BY_CONTENT

@@ -12,7 +12,7 @@ from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.incidents.spans import IncidentSpans
-from misslens.project.journal import Evidence
+from misslens.project.records import Evidence
 from misslens.reading.loading import LoadedData
 from misslens.review.identity.cell_digests import digests_agree
 from misslens.review.identity.evidence_columns import (

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.project.journal import CaseKey, Evidence, Review
+from misslens.project.records import CaseKey, Evidence, Review
 from misslens.review.identity.keys import CaseKeys
 from misslens.review.identity.same_case import ComparedCase, ComparedCell, Judgement, compare_cells, judge_cases
 

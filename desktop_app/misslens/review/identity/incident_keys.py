@@ -11,7 +11,7 @@ from misslens.core.formatting import format_time
 from misslens.core.text import name_key
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.incidents.spans import IncidentSpans
-from misslens.project.journal import CaseKey
+from misslens.project.records import CaseKey
 from misslens.review.identity.row_keys import RowKeys
 
 INCIDENT_SCHEME = json.dumps({"incident": []})

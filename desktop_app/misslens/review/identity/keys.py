@@ -7,7 +7,7 @@ from functools import cached_property
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.project.journal import CaseKey, Review
+from misslens.project.records import CaseKey, Review
 from misslens.reading.earlier_reading import as_first_read
 from misslens.reading.loading import LoadedData
 from misslens.review.identity.case_evidence import CaseEvidence

@@ -14,7 +14,7 @@ import numpy as np
 from misslens.core.arrays import Ints, Mask
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
-from misslens.project.journal import CaseKey
+from misslens.project.records import CaseKey
 from misslens.reading.columns.categories import id_hashes, id_sql
 from misslens.reading.columns.roles import guess_id, is_row_index
 from misslens.reading.engine.table import Table

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from misslens.core.formatting import quoted_list
-from misslens.project.journal import Evidence
+from misslens.project.records import Evidence
 from misslens.review.identity.cell_digests import digests_agree
 from misslens.review.identity.evidence_columns import EvidenceColumn, Kind
 

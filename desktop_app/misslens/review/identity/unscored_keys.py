@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from misslens.project.journal import CaseKey
+from misslens.project.records import CaseKey
 from misslens.reading.loading import LoadedData
 from misslens.reading.sources import FrameSource
 from misslens.review.identity.evidence_columns import EvidenceColumn, Kind, row_columns

@@ -14,7 +14,7 @@ from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import box, button, row, with_accessible_name
-from misslens.project.journal import Event
+from misslens.project.records import Event
 from misslens.reports.content import findings
 from misslens.reports.content.group_tables import audit_table
 from misslens.review.selection import Selection

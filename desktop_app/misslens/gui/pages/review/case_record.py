@@ -13,7 +13,7 @@ from misslens.core.text import shortened
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.gui.pages.review.queue import NamedText
 from misslens.gui.widgets.theme import colour
-from misslens.project.journal import Review
+from misslens.project.records import Review
 from misslens.review.index import ReviewIndex
 
 _LONGEST_NAME = 30

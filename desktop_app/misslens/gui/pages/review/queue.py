@@ -21,7 +21,8 @@ from misslens.gui.pages.review.queue_columns import (
 )
 from misslens.reports.content.table_spec import MutedText, TableSpec
 from misslens.review.detector_queues import selected_detector
-from misslens.review.index import MatchedReview, ReviewIndex
+from misslens.review.index import ReviewIndex
+from misslens.review.matched_reviews import MatchedReview
 from misslens.review.narrowing import has_condition
 from misslens.review.queues import list_cases
 from misslens.review.search import marks_of

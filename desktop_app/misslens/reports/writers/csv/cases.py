@@ -7,7 +7,7 @@ from misslens.analysis.explaining.blind_columns import hidden_when_blind
 from misslens.core.text import name_key
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation
-from misslens.project.journal import Review
+from misslens.project.records import Review
 from misslens.reports.content.policy.deciders import decision_text
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.csv.cells import CsvTable
