@@ -1,5 +1,6 @@
 """What a result holds, writes and shows."""
 
+import copy
 import pickle
 import uuid
 from html.parser import HTMLParser
@@ -78,6 +79,16 @@ def test_what_scripts_for_the_first_release_do_still_works():
     assert result.tables.get("cases") is None
 
 
+def test_a_deep_copy_of_the_tables_has_its_own_frames():
+    tables = misslens.evaluate(FRAME, **ROLES, slice="channel").tables
+    summary = tables["summary"].copy()
+    copied = copy.deepcopy(tables)
+    del copied["summary"]["value"]
+    assert tables["summary"].equals(summary)
+    assert copied["slices"].equals(tables["slices"])
+    assert len(copied["cases"]) == len(errors_in(FRAME))
+
+
 def test_a_length_of_time_can_be_a_timedelta():
     paged = {**ROLES, "time": "paid", "incident_runs": True}
     assert (
@@ -135,13 +146,9 @@ def test_the_attributes_agree_with_pandas_and_the_json():
     assert pickle.loads(pickle.dumps(result.change)) == result.change
 
     plain = misslens.evaluate(counts=(1, 2, 3, 4))
-    assert (plain.held_out, plain.incidents, plain.change, plain.detectors, plain.passes) == (
-        None,
-        None,
-        None,
-        {},
-        True,
-    )
+    assert plain.held_out is plain.incidents is plain.change is None
+    assert plain.detectors == {}
+    assert plain.passes
 
 
 class Page(HTMLParser):

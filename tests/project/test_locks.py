@@ -6,7 +6,7 @@ from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.data.detector import main_detector
 from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.thresholds.policy import Policy
-from misslens.project import journal
+from misslens.project import records
 from misslens.project.locks import lock, read_locks, unlock
 from misslens.project.store import Project
 from misslens.settings.settings import Settings
@@ -33,7 +33,7 @@ def test_a_lock_reads_back_exactly_and_is_recorded_once(project, threshold):
 
 
 def test_every_threshold_tried_and_every_unlock_is_counted_though_the_clock_stands_still(project, monkeypatch):
-    monkeypatch.setattr(journal, "now", lambda: "2025-01-01T00:00:00.000000+00:00")
+    monkeypatch.setattr(records, "now", lambda: "2025-01-01T00:00:00.000000+00:00")
     for threshold in (0.5, 0.7, 0.5):
         lock(project, FIRST_REVIEWER, policy_at(threshold), todays_names={})
     tried = (policy_at(0.5), policy_at(0.7))

@@ -8,13 +8,13 @@ import pytest
 import misslens
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.runs import add_run
-from misslens.cli.main import main
 from misslens.core.errors import InputError, Question
 from misslens.project import places
 from misslens.project.locks import read_locks
-from misslens.project.runs import default_run_name
+from misslens.project.runs import Run, default_run_name
 from misslens.project.saving import save_project
 from misslens.project.store import Project
+from tests.api.frames import counts_of
 from tests.project.months import ROLES, command, month, notes_by_row, start_project, two_runs, write_notes, written
 
 
@@ -41,18 +41,14 @@ def test_a_run_is_named_after_its_file(tmp_path, file, name):
 
 @pytest.mark.parametrize("rule", [{"choose": "f1"}, {}])
 def test_a_threshold_that_was_not_typed_is_frozen_on_the_run_before(tmp_path, capsys, rule):
-    def printed(*options):
-        main(["evaluate", str(path), *options])
-        return capsys.readouterr().out
-
     path = start_project(month(9), tmp_path, cost_fn=5, **rule)
     before = misslens.evaluate(path)
-    chosen = float(re.search(r"Flag when score ≥ ([0-9.]+)", printed())[1])
+    chosen = float(re.search(r"Flag when score ≥ ([0-9.]+)", command(capsys, "evaluate", path))[1])
     october = month(10)
     added = add_run(path, written(october, tmp_path / "oct.csv"))
     assert misslens.evaluate(path, run="sept").counts == before.counts
-    assert "the one that stood when the run “oct” was added" in printed("--run", "sept")
-    assert "set by the analyst" in printed("--threshold", "0.77")
+    assert "the one that stood when the run “oct” was added" in command(capsys, "evaluate", path, "--run", "sept")
+    assert "set by the analyst" in command(capsys, "evaluate", path, "--run", "sept", "--threshold", "0.77")
     assert f"fixed at {chosen}" in added.notes[0]
     flagged = october[october.score >= chosen]
     assert misslens.evaluate(path).counts.tp == flagged.label.sum()
@@ -158,8 +154,28 @@ def test_the_commands_rename_remove_and_bring_back_a_run(path, tmp_path, capsys)
     assert notes_by_row(path, "sept") == {}
     assert "Added the run “again”" in command(capsys, "runs", "add", path, tmp_path / "oct.csv", "--name", "again")
     assert notes_by_row(path, "again") == {3: "kept"}
-    listed = command(capsys, "runs", "list", path)
-    assert listed.index("sept") < listed.index("again")
+
+
+def test_the_list_has_the_figures_of_each_run_that_can_be_read(path, tmp_path, capsys):
+    add_run(path, written(month(11), tmp_path / "nov.csv"))
+    change(path, "nov", threshold=0.6)
+    (tmp_path / "oct.csv").unlink()
+    _heading, september, october, november, remark = command(capsys, "runs", "list", path).splitlines()
+    for line, frame in ((september, month(9)), (november, month(11))):
+        tp, fp, fn, _ = counts_of(frame.label, frame.score, threshold=0.6)
+        assert line.split()[2:6] == [str(figure) for figure in (tp, fn, fp, 20 * fn + fp)]
+    assert october.split()[0] == "oct"
+    assert october.endswith("oct.csv (missing)")
+    assert "no longer at" in remark
+
+
+def test_a_removed_run_stays_removed_in_a_copy_though_another_has_its_name(tmp_path):
+    path = start_project(month(9), tmp_path, threshold=0.5)
+    copy = Project(shutil.copy(path, tmp_path / "copy.misslens"))
+    mistaken = Project(path).add_run(Run("oct", tmp_path / "wrong.csv"), copy.settings)
+    mistaken.remove_run(mistaken.run)
+    copy.take_in(Project(path).add_run(Run("oct", tmp_path / "oct.csv"), copy.settings))
+    assert [run.data_path.name for run in copy.runs] == ["sept.csv", "oct.csv"]
 
 
 def test_a_moved_run_is_located_by_its_name(path, tmp_path, capsys):

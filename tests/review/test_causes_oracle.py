@@ -171,8 +171,8 @@ def check(analysis, notebook, cases, options, *, cell, threshold):
         if not is_in_cell(case, cell, threshold, options):
             continue
         causes, are_by_rule = notebook.explain(case)
-        (by_rule,) = review_index.reviewed.case_causes.by_rule(CaseRefs.of([case.ref]), evaluation.cutoff)
-        assert set(by_rule) == (causes if are_by_rule else set())
+        (rule_causes,) = review_index.reviewed.case_causes.by_rule(CaseRefs.of([case.ref]), evaluation.cutoff)
+        assert set(rule_causes) == (causes if are_by_rule else set())
         assert set(review_index.causes_of(case.ref)) == notebook.causes.get(case.ref, set())
         with_several += case.weight * (len(causes) > 1)
         for cause in causes or {""}:

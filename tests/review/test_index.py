@@ -6,7 +6,7 @@ from misslens.analysis.analysis import open_analysis
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.labels.reviewed_cases import SILENT
-from misslens.project import journal
+from misslens.project import records
 from misslens.project.store import Project
 from misslens.review.index import MOST_AT_ONCE
 from misslens.settings.threshold_value import FLAG_NOTHING
@@ -54,7 +54,7 @@ def any_clock(request, monkeypatch):
         return
     step = -1 if request.param == "running backwards" else 0
     microseconds = count(999_999, step)
-    monkeypatch.setattr(journal, "now", lambda: f"2025-01-01T00:00:00.{next(microseconds):06}+00:00")
+    monkeypatch.setattr(records, "now", lambda: f"2025-01-01T00:00:00.{next(microseconds):06}+00:00")
 
 
 def second_window(analysis):

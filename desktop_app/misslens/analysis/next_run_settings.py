@@ -44,14 +44,9 @@ def next_run_settings(project: Project, source: DataSource, options: Mapping[str
     settings = settings.changed(renamed=tuple(dict.fromkeys((*before.renamed, *settings.renamed))))
     _check_has_policy_scores(project, settings)
     if settings.labels and "labels" not in options:
-        raise _labels_question(project, source, settings)
+        raise _labels_question(project, source, settings.labels)
     if settings.incidents and "incidents" not in options:
-        log = Path(settings.incidents)
-        raise Question(
-            f"The run {quoted(project.run.name)} takes its incidents from {log.name}, and this run names no log.",
-            "Give --incidents FILE. It can be the same file, if that covers this run too.",
-            [(f"{log.name} covers this run too", {"incidents": settings.incidents})],
-        )
+        raise _incidents_question(project, settings.incidents)
     return settings
 
 
@@ -79,32 +74,44 @@ def _check_has_policy_scores(project: Project, settings: Settings) -> None:
             )
 
 
-def _labels_question(project: Project, source: DataSource, settings: Settings) -> Question:
+def _labels_question(project: Project, source: DataSource, file: str) -> Question:
     """Last month's list of positives would call all of this month negative, or label other cases with the same ids."""
-    labels = Path(settings.labels or "")
+    labels = Path(file)
     return Question(
         f"The run {quoted(project.run.name)} takes its labels from {labels.name}, and this run names no such file.",
         "Give --labels FILE. It can be the same file, if that covers this run too. "
         f"If the labels are in {source.name} itself, give --unset labels.",
         [
-            (f"{labels.name} covers this run too", {"labels": settings.labels}),
+            (f"{labels.name} covers this run too", {"labels": file}),
             (f"The labels are in {source.name}", {"labels": None}),
         ],
+    )
+
+
+def _incidents_question(project: Project, file: str) -> Question:
+    log = Path(file)
+    return Question(
+        f"The run {quoted(project.run.name)} takes its incidents from {log.name}, and this run names no log.",
+        "Give --incidents FILE. It can be the same file, if that covers this run too.",
+        [(f"{log.name} covers this run too", {"incidents": file})],
     )
 
 
 def what_stays_behind(project: Project, settings: Settings) -> list[str]:
     """A sentence on what the run before has and the next one, with these settings, lacks."""
     before = project.settings
-    had_and_has: dict[str, tuple[object, object]] = {
-        "time bounds": (before.from_ or before.until, settings.from_ or settings.until),
-        "held-out rows": (before.has_held_out, settings.has_held_out),
-        "compared detectors": (before.compare or before.compare_file, settings.compare or settings.compare_file),
-    }
+    lost = []
+    if (before.from_ or before.until) and not (settings.from_ or settings.until):
+        lost.append("time bounds")
+    if before.has_held_out and not settings.has_held_out:
+        lost.append("held-out rows")
     if settings.compare or settings.compare_file:
-        had_and_has["compared detectors' thresholds"] = (before.compare_threshold, settings.compare_threshold)
-        had_and_has["compared detectors' directions"] = (before.compare_direction, settings.compare_direction)
-    lost = [words for words, (had, has) in had_and_has.items() if had and not has]
+        if before.compare_threshold and not settings.compare_threshold:
+            lost.append("compared detectors' thresholds")
+        if before.compare_direction and not settings.compare_direction:
+            lost.append("compared detectors' directions")
+    elif before.compare or before.compare_file:
+        lost.append("compared detectors")
     if not lost:
         return []
     return [f"The {' and '.join(lost)} of {quoted(project.run.name)} stay with that run."]

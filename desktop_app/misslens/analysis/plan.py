@@ -171,5 +171,5 @@ def _data_words(project: Project) -> str:
 
 
 def _locating(project: Project) -> str:
-    command = f"misslens reviews locate {project.path.name} FILE"
+    command = f"misslens reviews locate {shlex.quote(project.path.name)} FILE"
     return command if project.run == project.runs[-1] else f"{command} --run {shlex.quote(project.run.name)}"

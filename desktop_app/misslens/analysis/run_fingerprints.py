@@ -41,6 +41,17 @@ def _samples_of(file: Path) -> Iterator[bytes]:
             yield stream.read(_SAMPLE_BYTES)
 
 
+def run_with_data(project: Project, source: DataSource) -> Run | None:
+    """The latest that reads this file, or else the latest that had this content."""
+    run = None if source.path is None else project.state.run_of(source.path)
+    if run is not None:
+        return run
+    fingerprint = fingerprint_of(source)
+    if fingerprint is None:
+        return None
+    return next((run for run in reversed(project.runs) if run.fingerprint == fingerprint), None)
+
+
 def is_overwritten(run: Run) -> bool:
     """A run that ends at a stated time may lie in a log that grows."""
     if run.data_path is None or run.fingerprint is None or "until" in run.own_settings:

@@ -73,7 +73,8 @@ def add_run_from(project_path: Path, inputs: Inputs, options: Mapping[str, Any],
     repeated = older_run_with_cases_of(loaded, project)
     if repeated is not None:
         notes.append(f"It has cases of the run {quoted(repeated.name)}, so it is no held-out test.")
-    run = Run(name, source.path and source.path.resolve(), fingerprint=fingerprint_of(source))
+    data_path = None if source.path is None else source.path.resolve()
+    run = Run(name, data_path, fingerprint=fingerprint_of(source))
     added = project.add_run(run, loaded.settings, reviews, is_test=repeated is None)
     accept_files(added, _runs_taken_as_they_are(added))
     remember_project_of_run(added)

@@ -25,7 +25,7 @@ class _Values(NamedTuple):
     """Whether the index is the caller's own."""
 
 
-def is_array(value: object) -> bool:
+def _is_array(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
 
@@ -49,12 +49,12 @@ def _names_of_several(table: "_GrowingTable", keyword: str, value: Any) -> list[
     if as_table is not None:
         has_index = isinstance(value, pd.DataFrame)
         return [table.add(_Values(keyword, column, has_index)) for _, column in as_table.items()]
-    if isinstance(value, Mapping) and all(map(is_array, value.values())):
+    if isinstance(value, Mapping) and all(map(_is_array, value.values())):
         return [table.add(_as_values(keyword, values), str(name)) for name, values in value.items()]
     if not hasattr(value, "__array__"):
         value = list(value)
-        if any(map(is_array, value[:_MOST_NAMES])):
-            return [table.add(_as_values(keyword, item)) if is_array(item) else item for item in value]
+        if any(map(_is_array, value[:_MOST_NAMES])):
+            return [table.add(_as_values(keyword, item)) if _is_array(item) else item for item in value]
     if table.takes_for_names(value):
         return list(value)
     return [table.add(_as_values(keyword, value))]
@@ -139,12 +139,12 @@ def _as_values(keyword: str, value: Any) -> _Values:
         return _Values(keyword, value, has_index=True)
     table = as_frame(value)
     if table is None:
-        return _Values(keyword, as_series(keyword, value), has_index=False)
+        return _Values(keyword, _as_series(keyword, value), has_index=False)
     _check_one_column(keyword, table.shape)
     return _Values(keyword, table.iloc[:, 0], has_index=isinstance(value, pd.DataFrame))
 
 
-def as_series(keyword: str, value: Any) -> "pd.Series[Any]":
+def _as_series(keyword: str, value: Any) -> "pd.Series[Any]":
     """A copy of an array of any library, in the type that it has there."""
     if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
         return pd.Series(value, copy=True)
@@ -160,7 +160,7 @@ def as_series(keyword: str, value: Any) -> "pd.Series[Any]":
         raise InputError(f"{keyword} cannot be a {type_name(value)}.", "Give a column's name, or an array.")
     if not hasattr(value, "__array__"):
         value = list(value)
-        if not value or not is_array(value[0]):
+        if not value or not _is_array(value[0]):
             return pd.Series(value)
         value = pd.DataFrame(value).to_numpy()
     array = value if isinstance(value, np.ma.MaskedArray) else np.asarray(value)

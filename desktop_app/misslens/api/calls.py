@@ -2,8 +2,8 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, Unpack
 
@@ -51,14 +51,14 @@ def evaluate(
     """
     run = None if run is None else str(run)
     named = None if project is None else NamedProject.of(project, run)
-    to_create = named if named is not None and not named.exists else None
-    frame_files = FrameFiles(kept_for=to_create.path if to_create else None)
-    with _pruning(frame_files):
+    to_create = None if named is None or named.exists else named
+    frame_files = FrameFiles(kept_for=None if to_create is None else to_create.path)
+    with frame_files.pruned_afterwards():
         source, given = source_and_options(data, options, frame_files)
         if named is None:
             given |= run_option(source, run)
         else:
-            source = named.taken(source, given)
+            source = named.checked_source(source, given)
             if to_create is None:
                 source, given = named.opening(source, given)
         with open_analysis(source, given) as analysis:
@@ -86,13 +86,13 @@ def show(
     run = None if run is None else str(run)
     named = None if project is None else NamedProject.of(project, run)
     frame_files = FrameFiles(kept_for=named.path if named else _project_in(data))
-    with _pruning(frame_files):
+    with frame_files.pruned_afterwards():
         source, given = source_and_options(data, options, frame_files)
-        if named is not None:
-            source = named.taken(source, given)
-            source, given = named.opening_for_window(source, given)
-        else:
+        if named is None:
             given |= run_option(source, run)
+        else:
+            source = named.checked_source(source, given)
+            source, given = named.opening_for_window(source, given)
         with shown_until_closed(source, given) as analysis:
             if analysis is None:
                 return None
@@ -103,17 +103,9 @@ def show(
 
 
 def _project_in(data: File) -> Path | None:
-    return Path(data).absolute() if isinstance(data, str | os.PathLike) and is_project(Path(data)) else None
-
-
-@contextmanager
-def _pruning(frame_files: FrameFiles) -> Iterator[None]:
-    try:
-        yield
-    except BaseException:
-        frame_files.prune(is_refused=True)
-        raise
-    frame_files.prune()
+    if isinstance(data, str | os.PathLike) and is_project(Path(data)):
+        return Path(data).absolute()
+    return None
 
 
 def _result_of(analysis: Analysis, frame_files: FrameFiles, *, with_cases: bool) -> Result:

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.plan import is_project, with_options
-from misslens.analysis.run_fingerprints import fingerprint_of
+from misslens.analysis.run_fingerprints import fingerprint_of, run_with_data
 from misslens.analysis.runs import add_run
 from misslens.core.errors import InputError
 from misslens.core.text import name_key
@@ -21,8 +21,12 @@ from misslens.project.stored_paths import path_exists
 from misslens.reading.sources import DataSource, FileSource, FrameSource, type_name
 from misslens.settings.settings import Settings
 
-Opening = tuple[DataSource | None, dict[str, Any]]
-"""What to open, and the options to open it with."""
+
+class Opening(NamedTuple):
+    """What to open, and the options to open it with."""
+
+    source: DataSource | None
+    options: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,8 @@ class NamedProject:
     def exists(self) -> bool:
         return path_exists(self.path)
 
-    def taken(self, source: DataSource | None, options: Mapping[str, Any]) -> DataSource | None:
-        """The source as this project is to have it."""
+    def checked_source(self, source: DataSource | None, options: Mapping[str, Any]) -> DataSource | None:
+        """A frame in a named project is expected back with other scores."""
         if source is not None and source.path is not None and is_project(source.path):
             raise InputError(f"The data, {source.name}, is itself a project.", "Leave out one of the two.")
         if source is None and not self.exists and not options.get("counts"):
@@ -55,18 +59,15 @@ class NamedProject:
     def opening(self, source: DataSource | None, options: Mapping[str, Any]) -> Opening:
         """For a project that exists. Data that is one of its runs is opened as that run."""
         if source is None:
-            return FileSource(self.path), {**options, "run": self.run}
-        return source, {**options, "project": self.path, "run": self.run or self._run_of(source)}
+            return Opening(FileSource(self.path), {**options, "run": self.run})
+        return Opening(source, {**options, "project": self.path, "run": self.run or self._run_of(source)})
 
     def _run_of(self, source: DataSource) -> str:
         """Other data would take on some run's labels, and its reviews would be filed there."""
         project = Project(self.path)
         if len(project.runs) == 1:
             return project.run.name
-        run = project.state.run_of(source.path) if source.path else None
-        if run is None:
-            fingerprint = fingerprint_of(source)
-            run = next((run for run in reversed(project.runs) if fingerprint and run.fingerprint == fingerprint), None)
+        run = run_with_data(project, source)
         if run is None:
             raise InputError(
                 f"{self.path.name} has {len(project.runs)} runs, and nothing says which of them this data is.",
@@ -82,20 +83,20 @@ class NamedProject:
             self._create(source, with_options(Settings(), options))
         elif source is not None and self._lacks_run():
             add_run(self.path, source, options, name=self.run)
-        opened, opening_options = self.opening(source, options)
+        opening = self.opening(source, options)
         if source is None:
-            return opened, opening_options
+            return opening
+        project = Project(self.path, opening.options["run"])
         if source.path is None:
-            _remember_frame(Project(self.path, opening_options["run"]), source)
-            return opened, opening_options
-        # Given a file, the window would point the run to it.
-        del opening_options["project"]
-        if Project(self.path, opening_options["run"]).data_path != source.path.resolve():
+            _remember_frame(project, source)
+            return opening
+        if project.data_path != source.path.resolve():
             raise InputError(
                 f"{self.path.name} was made on other data than {source.name}.",
                 "To add it as the next run, give a new name with run=.",
             )
-        return FileSource(self.path), opening_options
+        # Given the file, the window would point the run to it.
+        return Opening(FileSource(self.path), {**options, "run": project.run.name})
 
     def created_for(self, analysis: Analysis) -> Analysis:
         """As with --save-project, a held-out result is shown, so its policy is saved as locked."""

@@ -5,8 +5,7 @@ import re
 import shutil
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from functools import cached_property
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +32,7 @@ class FrameFiles:
         self._project_path = kept_for
         """Of the project that will refer to the copies."""
         self._kept: list[Path] = []
+        self._scratch: Path | None = None
         _IN_USE.add(self)
 
     def as_paths(self, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -45,12 +45,21 @@ class FrameFiles:
                 paths[keyword] = self._paths_of_several(keyword, value)
         return {**options, **paths}
 
-    def prune(self, *, is_refused: bool = False) -> None:
+    @contextmanager
+    def pruned_afterwards(self) -> Iterator[None]:
+        """A call that fails has no result to read its copies."""
+        try:
+            yield
+        except BaseException:
+            self._kept.clear()
+            raise
+        finally:
+            self._prune()
+
+    def _prune(self) -> None:
         """Deletes the copies that no project in that folder names, and that no result in this process reads."""
         if self._project_path is None:
             return
-        if is_refused:
-            self._kept.clear()
         folder = _frames_folder(self._project_path)
         with suppress(OSError, InputError):
             copies = list(folder.glob("*/*"))
@@ -65,7 +74,7 @@ class FrameFiles:
 
     def withdraw_from(self, project: Project) -> None:
         """Takes the temporary copies out of a project's settings, so that it still opens once they are gone."""
-        if "_scratch" not in vars(self):
+        if self._scratch is None:
             return
         scratch = self._scratch.resolve()
         for run in project.runs:
@@ -81,9 +90,9 @@ class FrameFiles:
     def _paths_of_several(self, keyword: str, value: Any) -> Any:
         if isinstance(value, Mapping):
             return [self._named_copy(keyword, str(name), table) for name, table in value.items()]
-        if not isinstance(value, list | tuple):
-            return self._path_of(keyword, value, name=_default_name(keyword))
         name = _default_name(keyword)
+        if not isinstance(value, list | tuple):
+            return self._path_of(keyword, value, name=name)
         return [self._path_of(keyword, item, name=f"{name} {place}") for place, item in enumerate(value, start=1)]
 
     def _named_copy(self, keyword: str, name: str, table: Any) -> Any:
@@ -99,7 +108,7 @@ class FrameFiles:
         frame = as_frame(value.to_frame() if hasattr(type(value), "to_frame") else value)
         if frame is None:
             raise InputError(f"{keyword} takes a DataFrame or the path of a file, not a {type_name(value)}.")
-        copy = self._scratch / keyword / name
+        copy = self._scratch_folder() / keyword / name
         copy.parent.mkdir(exist_ok=True)
         try:
             write_parquet(frame, copy)
@@ -107,11 +116,12 @@ class FrameFiles:
             raise InputError(f"In {keyword}: {error.cause}", error.remedy) from None
         return copy if self._project_path is None else self._keep(copy, _frames_folder(self._project_path))
 
-    @cached_property
-    def _scratch(self) -> Path:
-        folder = scratch_folder()
-        weakref.finalize(self, folder.cleanup)
-        return Path(folder.name)
+    def _scratch_folder(self) -> Path:
+        if self._scratch is None:
+            folder = scratch_folder()
+            weakref.finalize(self, folder.cleanup)
+            self._scratch = Path(folder.name)
+        return self._scratch
 
     def _keep(self, copy: Path, folder: Path) -> Path:
         """A copy is filed by its content, so that it never changes under a run that refers to it."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from misslens.core.arrays import Ints
+from misslens.core.arrays import Ints, Mask
 from misslens.core.text import PADDING, name_key
 from misslens.reading.engine.table import Table
 from misslens.reading.engine.table_part import TEXT
@@ -79,15 +79,21 @@ class SourceTypes:
         """These rows' labels in the frame, or their positions in a file. A case without a row of its own has none."""
         source = self._loaded.source
         if not isinstance(source, FrameSource):
-            rows = np.full_like(rows, -1) if self._loaded.settings.qrels else rows
-            return pd.Index(pd.Series(rows, dtype="Int64").mask(rows < 0) if (rows < 0).any() else rows)
+            return self._positions_in_file(rows)
         are_in_frame = self._are_in_frame(rows)
         labels = source.frame.index.take(np.where(are_in_frame, rows, 0))
         if are_in_frame.all():
             return labels
         return labels.to_flat_index().astype(object).where(are_in_frame, None)
 
-    def _are_in_frame(self, rows: Ints) -> Any:
+    def _positions_in_file(self, rows: Ints) -> "pd.Index[Any]":
+        have_no_row = (rows < 0) | bool(self._loaded.settings.qrels)
+        positions = pd.Series(rows)
+        if have_no_row.any():
+            positions = positions.astype("Int64").mask(have_no_row)
+        return pd.Index(positions)
+
+    def _are_in_frame(self, rows: Ints) -> Mask:
         """Labels without a score follow the frame's rows. A search run loses its repeated rows, so the others move."""
         size = 0 if self._frame is None or self._loaded.settings.qrels else len(self._frame)
         return (rows >= 0) & (rows < size)

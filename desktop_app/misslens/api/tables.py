@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property, partial
+from copy import copy, deepcopy
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from misslens.api.source_rows import SourceRows
 from misslens.reading.engine.file_signatures import FileChanged
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.csv.cases import cases_table
+from misslens.reports.writers.csv.cases import LEADING_CASE_COLUMNS, cases_table
 from misslens.reports.writers.csv.cells import CsvTable, Undefined
 from misslens.reports.writers.csv.tables import csv_tables
 from misslens.review.case_rows import first_rows
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _CASES = "cases"
-_COLUMNS_BEFORE_THE_SOURCE = 7
 _ROLES_IN_TABLES = ("query", "entity", "incident")
 """A table's column of such a name holds values of the source column that has this role."""
 
@@ -33,14 +33,22 @@ class Tables(Mapping[str, "pd.DataFrame"]):
         self._loaded = report.analysis.loaded
         self._builders = csv_tables(report)
         self._built: dict[str, pd.DataFrame] = {}
-        if report.with_cases:
-            # The source is still open, and need not be read again.
-            self.indexed_cases = _cases_frame(report)
+        # The source is still open, and need not be read again.
+        self._indexed_cases = _cases_frame(report) if report.with_cases else None
 
-    @cached_property
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Tables":
+        """The copy has its own DataFrames. It shares the report, which never changes and holds a database."""
+        tables = copy(self)
+        tables._built = deepcopy(self._built, memo)
+        tables._indexed_cases = deepcopy(self._indexed_cases, memo)
+        return tables
+
+    @property
     def indexed_cases(self) -> "pd.DataFrame":
-        with self._source_rows.reopened() as report:
-            return _cases_frame(report)
+        if self._indexed_cases is None:
+            with self._source_rows.reopened() as report:
+                self._indexed_cases = _cases_frame(report)
+        return self._indexed_cases
 
     def __getitem__(self, name: str) -> "pd.DataFrame":
         if name not in self._built:
@@ -70,6 +78,7 @@ class Tables(Mapping[str, "pd.DataFrame"]):
         return name in self._builders
 
     def get(self, name: str, default: Any = None) -> Any:
+        """Unlike indexing, it gives `cases` only if that is listed."""
         if name not in self:
             return default
         return self[name]
@@ -95,7 +104,7 @@ def _cases_frame(report: ReportData) -> "pd.DataFrame":
     table = _as_frame(cases_table(report))
     types = SourceTypes(loaded)
     rows = first_rows(loaded, report.errors_and_reviewed)
-    for place, name in enumerate(loaded.columns, start=_COLUMNS_BEFORE_THE_SOURCE):
+    for place, name in enumerate(loaded.columns, start=len(LEADING_CASE_COLUMNS)):
         heading = table.columns[place]
         table[heading] = types.cells(name, table[heading].tolist(), rows)
     _type_ids(table, report)
@@ -120,7 +129,9 @@ def _type_roles(table: "pd.DataFrame", loaded: LoadedData) -> None:
 
     for role in _ROLES_IN_TABLES:
         name = getattr(loaded.settings, role)
-        column = SourceTypes(loaded).frame_column(name) if name and role in table.columns else None
+        if not name or role not in table.columns:
+            continue
+        column = SourceTypes(loaded).frame_column(name)
         if column is not None:
             table[role] = typed_like(column, table[role].fillna("").tolist())
 

@@ -196,9 +196,10 @@ def _runs_parser() -> _Parser:
     add.add_argument("--name", metavar="NAME", help="the run's name (default: that of its file)")
     add_settings(add)
 
-    add_action("list", "list the runs, oldest first")
+    add_action("list", "list the runs with their figures, oldest first")
     rename = add_action("rename", "rename a run")
     rename.add_argument("name", metavar="NAME")
     rename.add_argument("new_name", metavar="NEW_NAME")
-    add_action("remove", "remove a run; its reviews are kept").add_argument("name", metavar="NAME")
+    remove = add_action("remove", "remove a run; its reviews are kept")
+    remove.add_argument("name", metavar="NAME")
     return parser

@@ -4,13 +4,23 @@ from argparse import Namespace
 from datetime import datetime
 
 from misslens.analysis.plan import check_is_project
+from misslens.analysis.run_history import measure_runs
 from misslens.analysis.runs import add_run
 from misslens.cli.options import given_settings
 from misslens.cli.terminal import say
-from misslens.core.formatting import format_count, quoted
+from misslens.core.formatting import format_amount, format_count, quoted
+from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.project.runs import Run
 from misslens.project.store import Project
 from misslens.project.stored_paths import path_exists
+from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.run_history import run_remarks
+from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.wording import printable
+from misslens.reports.writers.text_report import aligned_lines
+from misslens.settings.settings import Settings
+
+_NO_FIGURE = "–"
 
 
 def run_runs(arguments: Namespace) -> int:
@@ -27,12 +37,38 @@ def _add(arguments: Namespace) -> str:
 
 def _list(arguments: Namespace) -> str:
     project = Project(arguments.project)
-    rows = [("Run", "Added", "Reviewed", "Data")]
+    settings = project.settings
+    results = [] if project.is_typed_matrix else measure_runs(project, settings, known={})
+    outcomes = {result.name: result.outcome for result in results}
+    figure_names = _figure_names(settings)
+    rows = []
     for run in project.runs:
         day = datetime.fromisoformat(run.added).astimezone().date().isoformat()
-        rows.append((run.name, day, f"{project.count_reviewed(run):,}", _data_words(project, run)))
-    name_width = max(len(row[0]) for row in rows)
-    return "\n".join(f"{name:<{name_width}}  {day:<10}  {count:>8}  {data}" for name, day, count, data in rows)
+        outcome = outcomes.get(run.name)
+        figures = [_NO_FIGURE] * len(figure_names) if outcome is None else _figures(outcome, settings)
+        rows.append([run.name, day, *figures, f"{project.count_reviewed(run):,}"])
+    table = TableSpec.from_rows(["Run", "Added", *figure_names, "Reviewed"], rows, texts=2)
+
+    # A path stays out of the table, which would cut it short.
+    data_column = ["Data", *(_data_words(project, run) for run in project.runs)]
+    lines = [f"{line}  {data}" for line, data in zip(aligned_lines(table), data_column, strict=True)]
+    if settings.unit == "incidents":
+        lines.append("The figures count incidents.")
+    remarks = run_remarks(results, settings)
+    if remarks:
+        lines.append(remarks)
+    return printable("\n".join(lines))
+
+
+def _figure_names(settings: Settings) -> list[str]:
+    names = ["Caught", "Missed", "False alarms"]
+    return [*names, "Cost"] if settings.costs_are_stated else names
+
+
+def _figures(outcome: Outcome, settings: Settings) -> list[str]:
+    counts = outcome.counts
+    texts = [format_amount(count) for count in (counts.tp, counts.fn, counts.fp)]
+    return [*texts, cost_text(total_cost(outcome), settings)] if settings.costs_are_stated else texts
 
 
 def _data_words(project: Project, run: Run) -> str:

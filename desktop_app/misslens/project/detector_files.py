@@ -89,7 +89,14 @@ def _replaced(value: Any, new_names: Mapping[str, str], *, before: str, after: s
     by_folded_name = {old.lower(): new for old, new in new_names.items()}
     names = "|".join(map(re.escape, sorted(new_names, key=len, reverse=True)))
     pattern = re.compile(f"{before}(?:{names}){after}", re.IGNORECASE)
-    return pattern.sub(lambda match: new_names.get(match[0]) or by_folded_name.get(match[0].lower(), match[0]), value)
+
+    def new_name(match: re.Match[str]) -> str:
+        old_name = match[0]
+        if old_name in new_names:
+            return new_names[old_name]
+        return by_folded_name.get(old_name.lower(), old_name)
+
+    return pattern.sub(new_name, value)
 
 
 def _first_names_in_use(run: Run) -> dict[str, str]:

@@ -44,15 +44,11 @@ def _stored_parts(parts: PolicyParts) -> dict[str, Any]:
     }
 
 
-def policy_in(event: Event, todays_names: Mapping[str, str]) -> Policy:
-    """The policy under which a lock was set or an audit drawn.
+def policy_in(stored: Mapping[str, Any], todays_names: Mapping[str, str]) -> Policy:
+    """Reads what `stored_policy` wrote, for a lock or an audit.
 
     todays_names: the name of each column that the first release spelled otherwise, by that spelling.
     """
-    return _policy_from(event.detail, todays_names)
-
-
-def _policy_from(stored: Mapping[str, Any], todays_names: Mapping[str, str]) -> Policy:
     detector = dict(stored["detector"])
     for role in ("score", "confidence_of"):
         detector[role] = todays_names.get(detector[role], detector[role])
@@ -81,8 +77,8 @@ def read_locks(project: Project, todays_names: Mapping[str, str]) -> Locks:
     """Those of the run that the project is on, since each run has its own held-out rows."""
     events = project.run_events("lock", "unlock")
     locks = [event for event in events if event.kind == "lock"]
-    proposed = [policy_in(event, todays_names) for event in locks]
-    current = [_policy_from(event.detail["current"], todays_names) for event in locks if "current" in event.detail]
+    proposed = [policy_in(event.detail, todays_names) for event in locks]
+    current = [policy_in(event.detail["current"], todays_names) for event in locks if "current" in event.detail]
     later_current = [policy for policy in current if policy != current[0]]
     is_locked = bool(events) and events[-1].kind == "lock"
     return Locks(

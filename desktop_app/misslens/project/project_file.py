@@ -60,7 +60,9 @@ class ProjectFile:
             if not self._path.is_file():
                 return None
             with closing(sqlite_file.connect(self._path, "mode=ro&immutable=1")) as database:
-                rows = database.execute("SELECT * FROM state").fetchall() if _format_of(database) == FORMAT else []
+                if _format_of(database) != FORMAT:
+                    return None
+                rows = database.execute("SELECT * FROM state").fetchall()
             as_stored = json.dumps(mentioning)[1:-1]
             if any(as_stored in value for _name, value, _crc in rows):
                 return decode_state(self._path, rows, FORMAT)

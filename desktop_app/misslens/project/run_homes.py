@@ -28,11 +28,13 @@ def remember_home(user_folder: Path, data: Path, project_path: Path) -> None:
 
 
 def find_home(user_folder: Path, data: Path) -> Project | None:
-    """Opens that project on the data's run. A project that cannot be read is not this file's concern."""
+    """Opens that project on the data's run. A project that cannot be read is passed over."""
     for path in _candidates(user_folder, data):
         state = ProjectFile(path).glance(mentioning=data.name)
-        run = state and state.run_of(data)
-        if state and run and state.is_series:
+        if state is None or not state.is_series:
+            continue
+        run = state.run_of(data)
+        if run is not None:
             return Project(path, run)
     return None
 

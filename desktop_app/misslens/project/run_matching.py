@@ -54,7 +54,6 @@ def match_runs(
     lacking = []
     for run in source_runs:
         if run.id not in ids:
-            # Every project calls its first run the same.
             ids[run.id] = f"{FIRST_RUN}-{run.added}" if run.id == FIRST_RUN else run.id
         if target.find(ids[run.id]) is None:
             lacking.append(replace(run, id=ids[run.id]))
@@ -72,7 +71,7 @@ def _ids_by_common_reviews(source: Journal, target: Journal) -> dict[str, str]:
 def _candidates(run: Run, target: ProjectState) -> Iterator[Run]:
     """The target's runs that this one may be, the likeliest first."""
     others = (*reversed(target.runs), *target.removed_runs)
-    yield from (other for other in others if other.id == run.id and (run.id != FIRST_RUN or other.added == run.added))
+    yield from (other for other in others if _is_copy_of(run, other))
     of_same_file = [other for other in others if run.data_path and other.data_path == run.data_path]
     yield from (other for other in of_same_file if other.own_settings == run.own_settings)
     yield from of_same_file
@@ -80,6 +79,13 @@ def _candidates(run: Run, target: ProjectState) -> Iterator[Run]:
     of_same_file_name = [other for other in others if _file_name(other) == _file_name(run)]
     if run.data_path is not None and len(of_same_file_name) == 1:
         yield from of_same_file_name
+
+
+def _is_copy_of(run: Run, other: Run) -> bool:
+    """Every project gives its first run the same id, so that one goes by its time too."""
+    if run.id == FIRST_RUN and run.added != other.added:
+        return False
+    return run.id == other.id
 
 
 def _file_name(run: Run) -> str | None:

@@ -60,7 +60,7 @@ class ProjectState:
         stated = settings.stated()
         in_any_run = {*stated, *(name for run in self.runs for name in run.own_settings)}
         dormant = []
-        for name in self.shared:
+        for name in sorted(self.shared.keys() & SPECS.keys()):
             if any(need.is_met(in_any_run) and not need.is_met(stated) for need in SPECS[name].needs):
                 dormant.append(name)
         return dormant

@@ -46,7 +46,7 @@ def audited_keys(audits: Iterable[Event]) -> list[CaseKey]:
 def read_audit_sample(audit: Event, loaded: LoadedData, keys: CaseKeys) -> AuditSample | None:
     """None if it was drawn from other cases, on another score or under other rules than the validation split's."""
     split = loaded.prepared.imported.validation
-    policy = policy_in(audit, loaded.todays_names)
+    policy = policy_in(audit.detail, loaded.todays_names)
     if policy.detector != split.detector or not policy.parts.flags_like(split.parts):
         return None
     if split.dataset.weight is not None:

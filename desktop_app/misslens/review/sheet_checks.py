@@ -57,6 +57,7 @@ class SentCase(NamedTuple):
         """None if the text is not a check, or was changed."""
         try:
             packed = base64.urlsafe_b64decode(check.removeprefix(_PREFIX) + "==")
+            # The check of a first run ends without a mark.
             case_id, id_columns, label, positives, *run = json.loads(packed[_CRC_BYTES:])
             mark = "".join(run)
             sent = cls(str(case_id), tuple(map(str, id_columns)), int(label), tuple(map(str, positives)), mark)

@@ -46,15 +46,18 @@ def check_sheet_is_of_run(
 
 def _show_other_cases(compared: Sequence[ComparedCase]) -> bool:
     """Between runs, another score is reason enough, unless the other cells prove that the case is the same."""
-    other_count = sum(
-        bool(case.changed(Kind.DEFINING, Kind.OUTPUT)) and not (is_proved or case.is_recognised)
-        for case, is_proved in zip(compared, prove_same(compared), strict=True)
-    )
+    other_count = 0
+    for case, is_proved in zip(compared, prove_same(compared), strict=True):
+        if case.changed(Kind.DEFINING, Kind.OUTPUT) and not (is_proved or case.is_recognised):
+            other_count += 1
     return 2 * other_count > len(compared)
 
 
 def _are_same_cases(keys: CaseKeys, rows: Sequence[ReturnedRow], cases: Sequence[CaseRef | None]) -> bool:
-    return None not in cases and 2 * sum(prove_same(_compared(keys, rows, cases))) > len(rows)
+    if None in cases:
+        return False
+    proved_count = sum(prove_same(_compared(keys, rows, cases)))
+    return 2 * proved_count > len(rows)
 
 
 def _compared(keys: CaseKeys, rows: Sequence[ReturnedRow], cases: Sequence[CaseRef | None]) -> list[ComparedCase]:

@@ -73,9 +73,9 @@ def _matrix_lines(matrix: Matrix) -> Iterator[str]:
         ["not flagged", _describe_count(matrix.counts, "fn"), _describe_count(matrix.counts, "tn")],
     ]
     yield ""
-    yield from _aligned_lines(TableSpec.from_rows(column_names, rows))
+    yield from aligned_lines(TableSpec.from_rows(column_names, rows))
     yield ""
-    yield from _aligned_lines(matrix.metrics)
+    yield from aligned_lines(matrix.metrics)
     yield ""
 
 
@@ -87,12 +87,12 @@ def _describe_count(counts: Counts, cell: str) -> str:
 
 def _table_lines(table: Table) -> Iterator[str]:
     yield ""
-    yield from _aligned_lines(table.trimmed())
+    yield from aligned_lines(table.trimmed())
     if table.omitted_rows:
         yield f"{_INDENT}… and {table.omitted_rows:,} more; the CSV report has them all."
 
 
-def _aligned_lines(table_spec: TableSpec) -> Iterator[str]:
+def aligned_lines(table_spec: TableSpec) -> Iterator[str]:
     """Yields the heading and every row, with text columns aligned left and numbers right."""
     rows = [_single_line_cells(table_spec.heading)]
     for cells in table_spec.shown(table_spec.size):

@@ -98,7 +98,8 @@ class CarriedReviews:
 
     def _compare(self, found: dict[_Sighting, tuple[CaseRef, Evidence]]) -> None:
         evidence = self._keys.evidence
-        todays = evidence.to_compare([case for case, _ in found.values()], [stored for _, stored in found.values()])
+        cases = [case for case, _stored in found.values()]
+        todays = evidence.to_compare(cases, [stored for _case, stored in found.values()])
         for (sighting, (case, stored)), digests in zip(found.items(), todays, strict=True):
             cells = compare_cells(stored, digests, evidence.columns_of(case))
             self._compared[sighting] = ComparedCase(cells, label_changed=False)
@@ -109,11 +110,10 @@ class CarriedReviews:
         for (key, case), todays in zip(found.items(), evidence.to_keep(list(found.values())), strict=True):
             columns = evidence.columns_of(case)
             keyed_names = json.loads(key.scheme)[BY_CONTENT]
-            rare = [
-                columns[name]
-                for name, digest in todays.digests.items()
-                if name in keyed_names and columns[name].kind < Kind.CATEGORY and columns[name].is_unique(digest)
-            ]
+            rare = []
+            for name, digest in todays.digests.items():
+                if name in keyed_names and columns[name].kind < Kind.CATEGORY and columns[name].is_unique(digest):
+                    rare.append(columns[name])
             self._carries_by_content[key] = len(rare) > 1 or any(column.is_time or column.is_text for column in rare)
 
 

@@ -43,6 +43,10 @@ class _FurtherCells(NamedTuple):
         return cls(join_causes(review.causes[1:]), review.right_label, join_causes(review.declined))
 
 
+LEADING_CASE_COLUMNS = ("id", "outcome", *_LeadingCells._fields)
+"""Those before the source's own."""
+
+
 def reviews_table(report: ReportData) -> CsvTable:
     loaded = report.analysis.loaded
     source_columns = () if loaded is None else loaded.columns
@@ -58,7 +62,7 @@ def cases_table(report: ReportData) -> CsvTable:
     decision_columns = _decision_columns(report)
     further_fields = (*_FurtherCells._fields, "causes_by_rule", *decision_columns)
     further_columns = _name_further_columns(further_fields, loaded.columns)
-    yield *join_column_names(("id", "outcome", *_LeadingCells._fields), loaded.columns), *further_columns
+    yield *join_column_names(LEADING_CASE_COLUMNS, loaded.columns), *further_columns
     for case in report.cases(report.errors_and_reviewed):
         leading = _combine([_LeadingCells.of(review) for review in case.reviews]) or _LeadingCells()
         further = _combine([_FurtherCells.of(review) for review in case.reviews]) or _FurtherCells()
