@@ -91,7 +91,8 @@ class SourceTypes:
         positions = pd.Series(rows)
         if have_no_row.any():
             positions = positions.astype("Int64").mask(have_no_row)
-        return pd.Index(positions)
+        index: pd.Index[Any] = pd.Index(positions)
+        return index
 
     def _are_in_frame(self, rows: Ints) -> Mask:
         """Labels without a score follow the frame's rows. A search run loses its repeated rows, so the others move."""
