@@ -7,6 +7,7 @@ from typing import Any
 from misslens.evaluation.comparison.names import (
     MAIN_FILE,
     column_in,
+    file_name_of,
     file_names,
     file_of,
     files_of_policies,
@@ -73,8 +74,9 @@ def as_column(detector: Detector) -> Detector:
     """A compared detector, as the settings of the main one name it."""
     if detector.file is None:
         return detector
-    file_name = detector.name.removeprefix(column_in(detector.score or "", ""))
-    confidence_of = detector.confidence_of and column_in(detector.confidence_of, file_name)
+    confidence_of = None
+    if detector.confidence_of is not None:
+        confidence_of = column_in(detector.confidence_of, file_name_of(detector))
     return replace(detector, score=detector.name, file=None, confidence_of=confidence_of)
 
 
@@ -97,7 +99,9 @@ def options_to_reverse(evaluation: ScoredEvaluation, names: Collection[str]) -> 
     """Flags the other end of these detectors' scores. A threshold that was given for the old end is dropped."""
     detectors = compared_in(evaluation)
     directions = values_by_detector(evaluation.settings, "compare_direction", detectors)
-    directions |= {one.name: "high" if one.lower_is_positive else "low" for one in detectors if one.name in names}
+    for detector in detectors:
+        if detector.name in names:
+            directions[detector.name] = "high" if detector.lower_is_positive else "low"
     thresholds = values_by_detector(evaluation.settings, "compare_threshold", detectors)
     return {
         "compare_direction": directions,
@@ -135,9 +139,10 @@ def _options_for(
 ) -> Options:
     """Every column and value is tied to its detector by name, so that none moves to another."""
     in_use = {*(detector.file for detector in detectors), *files_of_policies(evaluation.settings), also_file}
-    files = [path for path in dict.fromkeys((*evaluation.settings.compare_file, also_file)) if path and path in in_use]
-    has_files = bool(files)
-    options: Options = {"compare_file": files, "compare": [_entry(other, has_files=has_files) for other in detectors]}
+    files = [path for path in evaluation.settings.compare_file if path in in_use]
+    if also_file is not None and also_file not in files:
+        files.append(also_file)
+    options: Options = {"compare_file": files, "compare": [_entry(other, has_files=bool(files)) for other in detectors]}
     kept_names = [detector.name for detector in detectors]
     for setting in PER_DETECTOR_SETTINGS:
         values = values_by_detector(evaluation.settings, setting, compared_in(evaluation))

@@ -24,11 +24,11 @@ def make_main(loaded: LoadedData, evaluation: ScoredEvaluation, name: str) -> Sc
     settings = evaluation.settings
     options = _options_to_read(row) | options_to_swap(evaluation, name)
     options |= _without_what_is_inherited(options) | _threshold_options(row)
-    if row.comparison is not None and row.comparison.match.is_given:
+    if row.has_given_threshold:
         # Matched to the new main detector, it would no longer stand where it was seen to lose or win.
         threshold = evaluation.shortest(evaluation.threshold)
         options["compare_threshold"].append(Entry(evaluation.split.detector.name, str(threshold)).text)
-    remark = f"{quoted(row.point.split.detector.title)} is now the main detector."
+    remark = f"{quoted(row.detector.title)} is now the main detector."
     if settings.is_ranking and settings.current is not None:
         # In a search the current policy is only a threshold, which would move to the new run.
         options["current"] = None
@@ -41,7 +41,7 @@ def make_main(loaded: LoadedData, evaluation: ScoredEvaluation, name: str) -> Sc
 
 def _options_to_read(row: RankedDetector) -> Options:
     settings = row.point.settings
-    detector = as_column(row.point.split.detector)
+    detector = as_column(row.detector)
     return dict.fromkeys(DETECTOR_SETTINGS) | {
         "score": detector.score,
         "confidence_of": detector.confidence_of,
@@ -52,15 +52,16 @@ def _options_to_read(row: RankedDetector) -> Options:
 
 def _without_what_is_inherited(options: Options) -> Options:
     """Compared detectors are read like the main one anyway, and the copied command is shorter without it."""
-    inherited = {}
+    changes: Options = {}
     if not options["lower_is_positive"]:
-        inherited["compare_direction"] = "high"
+        changes["compare_direction"] = _without_value(options["compare_direction"], "high")
     if not options["confidence_of"]:
-        inherited["compare_confidence_of"] = "none"
-    return {
-        setting: [text for text in options[setting] if Entry.read(text).value != value]
-        for setting, value in inherited.items()
-    }
+        changes["compare_confidence_of"] = _without_value(options["compare_confidence_of"], "none")
+    return changes
+
+
+def _without_value(entries: list[str], value: str) -> list[str]:
+    return [text for text in entries if Entry.read(text).value != value]
 
 
 def _threshold_options(row: RankedDetector) -> Options:
@@ -78,6 +79,6 @@ def _threshold_options(row: RankedDetector) -> Options:
 
 def _as_shown(row: RankedDetector) -> Threshold:
     split = row.point.split
-    if row.comparison is not None and row.comparison.match.is_given:
+    if row.has_given_threshold:
         return row.point.threshold
     return with_fewest_digits(row.point.threshold, split.direction, split.rankings)

@@ -16,7 +16,7 @@ from misslens.reading.columns.roles import guess_id
 from misslens.reading.columns.times import read_times
 from misslens.reading.engine.table import Table
 from misslens.reading.open_files import OpenFiles
-from misslens.reading.other_runs import open_other_run, run_key
+from misslens.reading.other_runs import open_other_run, pairs_by_row, run_key
 from misslens.reading.row_order import offering_row_order, open_in_row_order
 from misslens.reading.row_pairing import pair_rows
 from misslens.settings.settings import Settings
@@ -39,12 +39,8 @@ class ComparedFiles:
     settings: Settings
     warnings: tuple[ResultWarning, ...] = ()
 
-    @property
-    def pairs_by_row(self) -> bool:
-        return self.settings.pair_by_row and not self.settings.qrels
-
     def open(self, path: str) -> Table:
-        if self.pairs_by_row:
+        if pairs_by_row(self.settings):
             return open_in_row_order(self.files, self.table, path, self.settings).table
         if self.settings.query:
             return open_other_run(self.files, self.table, path, self.settings)
@@ -52,7 +48,7 @@ class ComparedFiles:
 
     def rows_in(self, other: Table, path: str) -> Ints | None:
         """For each row of the main table, its row in the other, or -1. None when they are paired by row."""
-        if self.pairs_by_row:
+        if pairs_by_row(self.settings):
             notes = open_in_row_order(self.files, self.table, path, self.settings).notes
             self.warnings += tuple(ResultWarning("reading", note) for note in notes)
             return None

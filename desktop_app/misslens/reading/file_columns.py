@@ -19,7 +19,7 @@ from misslens.reading.engine.table import Table
 from misslens.reading.engine.table_part import TablePart
 from misslens.reading.joins import JoinedLabels
 from misslens.reading.open_files import OpenFiles
-from misslens.reading.other_runs import ranked_once
+from misslens.reading.other_runs import pairs_by_row, ranked_once
 from misslens.settings.settings import Settings
 
 
@@ -93,7 +93,7 @@ def _with_times(compared: ComparedFiles) -> ComparedFiles:
     """The roles are not settled yet, so a time that joins the files may have to be found."""
     table = compared.table
     settings = compared.settings
-    if settings.id or compared.pairs_by_row:
+    if settings.id or pairs_by_row(settings):
         return compared
     candidates = [table.find_column(settings.time, "time")] if settings.time else roles.time_candidates(table)
     if len(candidates) != 1:
@@ -157,8 +157,10 @@ def _extended(compared: ComparedFiles, wanted: list[_FileColumn]) -> Table:
 def _ask_for_missing_file(table: Table, settings: Settings) -> None:
     """As in a next run. Its own column of that name may be the earlier detector's, so it is not taken unasked."""
     score = settings.score
-    named = None if not score or table.has_column(score) else split_file_column(score)
-    if score is None or named is None or named.file_name in file_names(settings.compare_file).values():
+    if not score or table.has_column(score):
+        return
+    named = split_file_column(score)
+    if named is None or named.file_name in file_names(settings.compare_file).values():
         return
     choices = []
     remedy = "Give the file that has those scores with --compare-file, and name their column in --score."

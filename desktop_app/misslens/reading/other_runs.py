@@ -51,10 +51,15 @@ def document_columns(table: Table, settings: Settings) -> list[str]:
     return named or [name for name in table.names if name.lower().startswith("doc")][:1]
 
 
+def pairs_by_row(settings: Settings) -> bool:
+    """Runs that have judgements are always paired by query and document."""
+    return settings.pair_by_row and not settings.qrels
+
+
 def run_key(main: Table, other: Table, settings: Settings) -> tuple[str, ...]:
     """The columns of the query and the document, if both tables have them."""
     documents = document_columns(main, settings)
-    if not settings.query or not documents or (settings.pair_by_row and not settings.qrels):
+    if not settings.query or not documents or pairs_by_row(settings):
         return ()
     key = (settings.query, *documents)
     return key if all(map(other.has_column, key)) else ()

@@ -16,7 +16,7 @@ from misslens.reading.engine.table_part import TEXT, TablePart
 from misslens.reading.joins import LISTED_COLUMN_NAME
 from misslens.reading.judgements import check_queries_are_shared
 from misslens.reading.open_files import OpenFiles
-from misslens.reading.other_runs import open_other_run, run_key
+from misslens.reading.other_runs import open_other_run, pairs_by_row, run_key
 from misslens.reading.trec import FILLER_COLUMNS
 from misslens.settings.settings import Settings
 
@@ -26,7 +26,7 @@ _NAMES_OF_OUTPUTS = (*run_columns.SCORE_NAMES, *run_columns.RANK_NAMES, *run_col
 @visits_rows
 def with_documents_of_other_runs(files: OpenFiles, table: Table, settings: Settings, *, has_labels_file: bool) -> Table:
     """The table's own rows keep their places. With a labels file, that alone judges the documents."""
-    if not settings.query or (settings.pair_by_row and not settings.qrels):
+    if not settings.query or pairs_by_row(settings):
         return table
     for path in settings.compare_file:
         other = open_other_run(files, table, path, settings)
@@ -175,10 +175,13 @@ class _Pool:
         pairs = self.main.database.rows(
             f"SELECT own, judgement, count(*), min(id) FROM {self._judgements} LEFT JOIN {own} USING (id) GROUP BY ALL"
         )
-        new = sum(count for own, _, count, _ in pairs if own is None)
-        differing = {
-            example: count for own, theirs, count, example in pairs if own and label_key(own) != label_key(theirs)
-        }
+        new = 0
+        differing = {}
+        for own_label, other_label, count, example in pairs:
+            if own_label is None:
+                new += count
+            elif label_key(own_label) != label_key(other_label):
+                differing[example] = count
         notes = []
         if new:
             notes.append(

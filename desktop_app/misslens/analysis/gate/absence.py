@@ -83,7 +83,9 @@ def why_vacuous(evaluation: Evaluation, place: Place) -> str | None:
     """A count among no cases is 0, which would let every build pass whose ids happen not to match."""
     if place.keys not in _AMONG_SHARED_CASES or not isinstance(evaluation, ScoredEvaluation):
         return None
-    return "no case is in both runs" if evaluation.change is not None and not evaluation.change.shared_cases else None
+    if evaluation.change is None or evaluation.change.shared_cases:
+        return None
+    return "no case is in both runs"
 
 
 def _awaits_lock(evaluation: Evaluation, keys: Keys) -> bool:

@@ -17,12 +17,17 @@ MOST_NAMED = 100
 
 def regression_queues(evaluation: Evaluation, requirements: Iterable[CheckedRequirement]) -> dict[str, Selection]:
     """By what they are set against. Only an unmet requirement says which of two detectors is the one to live up to."""
+    if not isinstance(evaluation, ScoredEvaluation):
+        return {}
     queues = {}
-    if isinstance(evaluation, ScoredEvaluation) and evaluation.change is not None:
+    if evaluation.change is not None:
         queues["change"] = Selection(QueueKind.MISSED_SINCE)
-    if isinstance(evaluation, ScoredEvaluation) and evaluation.current is not None:
+    if evaluation.current is not None:
         queues["current"] = Selection(QueueKind.NEWLY_MISSED)
-    for keys in (checked.place.keys for checked in requirements if checked.place is not None and not checked.met):
+    for checked in requirements:
+        if checked.met or checked.place is None:
+            continue
+        keys = checked.place.keys
         if keys[0] == "detectors" and keys[2:] in QUEUES_AGAINST_MAIN:
             queues[".".join(keys)] = Selection(QUEUES_AGAINST_MAIN[keys[2:]], detector=keys[1])
     return queues

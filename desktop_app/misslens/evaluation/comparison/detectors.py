@@ -34,15 +34,6 @@ class DetectorComparison:
     second_cheapest: CheapestThreshold
 
     @property
-    def name(self) -> str:
-        """The second detector's."""
-        return self.second.split.detector.name
-
-    @property
-    def how_set(self) -> str:
-        return self.match.how_set
-
-    @property
     def first_sweep(self) -> Sweep:
         return self.first.split.sweep(self.first.settings.unit)
 

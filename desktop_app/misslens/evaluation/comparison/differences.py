@@ -9,7 +9,6 @@ from misslens.core.arrays import Floats, Ints, Mask, int_if_whole, reaches
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
-from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.labels.cause_rules import counted_cases
 from misslens.evaluation.labels.causes import CaseCauses
@@ -27,6 +26,10 @@ class GroupDifferences:
     costs: dict[str, Floats]
     """Before any overload, so that they add up. A case's cost is shared equally among its causes."""
 
+    def errors(self, cell: str) -> dict[str, Floats]:
+        """The misses ("fn") or the false alarms ("fp")."""
+        return self.misses if cell == "fn" else self.false_alarms
+
     def more_caught(self, detector: str) -> Floats:
         """Than the main detector catches."""
         return self.misses[self.main] - self.misses[detector]
@@ -40,7 +43,9 @@ class GroupDifferences:
     def largest_first(self, detector: str, *, by_cost: bool) -> Ints:
         """The places of the groups, by how far this detector is from the main one in either direction."""
         keys = [-np.abs(self.more_false_alarms(detector)), -np.abs(self.more_caught(detector))]
-        return np.lexsort([*keys, -np.abs(self.more_cost(detector))] if by_cost else keys)
+        if by_cost:
+            keys.append(-np.abs(self.more_cost(detector)))
+        return np.lexsort(keys)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +57,6 @@ class SliceDifferences(GroupDifferences):
     """Of each group in `grouping`."""
     caught: dict[str, Floats]
     rightly_ignored: dict[str, Floats]
-
-    def counts(self, detector: str, index: int) -> Counts:
-        cells = (self.caught, self.false_alarms, self.misses, self.rightly_ignored)
-        return Counts.of(*(cell[detector][index] for cell in cells))
 
 
 @dataclass(frozen=True, eq=False)

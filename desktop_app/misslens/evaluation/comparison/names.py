@@ -34,6 +34,11 @@ def split_column_in(text: str, file_name: str) -> str | None:
     return column if column and column != text else None
 
 
+def file_name_of(detector: Detector) -> str:
+    """Of one from a compared file, as its name has it."""
+    return detector.name.removeprefix(column_in(detector.score or "", ""))
+
+
 def split_file_column(name: str) -> FileColumn | None:
     """Going by its looks alone, for when the file is not known."""
     match = _COLUMN_IN_FILE.fullmatch(name)
@@ -58,7 +63,10 @@ def _path_parts(path: str) -> list[str]:
 
 def file_of(name: str | None, paths: Iterable[str]) -> str | None:
     """The path of the file of which this names a column."""
-    return next((path for path, shown in file_names(paths).items() if split_column_in(name or "", shown)), None)
+    for path, file_name in file_names(paths).items():
+        if split_column_in(name or "", file_name):
+            return path
+    return None
 
 
 def files_of_policies(settings: Settings) -> list[str]:
@@ -66,7 +74,8 @@ def files_of_policies(settings: Settings) -> list[str]:
     scores = [settings.score]
     if settings.compare_file and settings.current is not None:
         scores.append(current_settings(settings).score)
-    return list(dict.fromkeys(filter(None, (file_of(score, settings.compare_file) for score in scores))))
+    paths = [file_of(score, settings.compare_file) for score in scores]
+    return [path for path in dict.fromkeys(paths) if path is not None]
 
 
 def detectors_called(text: str, detectors: Sequence[Detector]) -> list[Detector]:
@@ -80,6 +89,5 @@ def _other_names(detector: Detector) -> list[str]:
     column = detector.score or ""
     if detector.file is None:
         return [column, column_in(column, MAIN_FILE)]
-    shown_name = detector.name.removeprefix(column_in(column, ""))
     file_name = _path_parts(detector.file)[-1]
-    return [column, shown_name, file_name, file_name.partition(".")[0]]
+    return [column, file_name_of(detector), file_name, file_name.partition(".")[0]]

@@ -51,6 +51,7 @@ def analyse_pairs(
         roc_auc = earlier[index].roc_auc if earlier else compare_roc_areas(pair.first.sweep(settings.unit), second)
         given_text = given.get(pair.second.detector.name)
         costs = cost_model.costs(second.candidates).total
+        least_cost_from = np.minimum.accumulate(costs[::-1])[::-1]
         analysis = PairAnalysis(
             pair=pair,
             roc_auc=roc_auc,
@@ -58,7 +59,7 @@ def analyse_pairs(
             given_threshold=None if given_text is None else parse_threshold(given_text),
             threshold_by_rule=_threshold_by_rule(pair.second, settings),
             cheapest=cheapest_threshold(second, cost_model),
-            least_cost_from=np.ascontiguousarray(np.minimum.accumulate(costs[::-1])[::-1], dtype=np.float64),
+            least_cost_from=np.ascontiguousarray(least_cost_from, dtype=np.float64),
         )
         analyses.append(analysis)
     return tuple(analyses)

@@ -55,7 +55,8 @@ def pair_detectors(main: Split, members: SplitMembers, settings: Settings) -> tu
 
 def _no_common_case_error(main: Split) -> InputError:
     compared = main.dataset.compared
-    cause = f"The {'two ' if len(compared) == 1 else ''}detectors have no labelled case in common."
+    subject = "The two detectors" if len(compared) == 1 else "The detectors"
+    cause = f"{subject} have no labelled case in common."
     apart = [scores.detector.name for scores in compared if np.isnan(scores.score[main.evaluated]).all()]
     if apart and len(compared) > 1:
         cause += f" None of the main detector's has a score in {quoted_list(apart)}."

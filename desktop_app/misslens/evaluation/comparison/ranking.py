@@ -4,9 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import NamedTuple
 
-from misslens.core.arrays import ROUNDING, Mask
+from misslens.core.arrays import ROUNDING, Mask, difference_of
 from misslens.evaluation.comparison.detectors import DetectorComparison
+from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.thresholds.sweep import Sweep
@@ -24,6 +26,14 @@ class RankedBy(StrEnum):
     NDCG = "ndcg_at_top"
 
 
+class Gap(NamedTuple):
+    """A detector's figures less the main one's."""
+
+    caught: float
+    false_alarms: float
+    cost: float
+
+
 @dataclass(frozen=True, eq=False)
 class RankedDetector:
     """One row of a ranking."""
@@ -35,8 +45,12 @@ class RankedDetector:
     """Detectors that do equally well share one."""
 
     @property
+    def detector(self) -> Detector:
+        return self.point.split.detector
+
+    @property
     def name(self) -> str:
-        return self.point.split.detector.name
+        return self.detector.name
 
     @property
     def is_main(self) -> bool:
@@ -45,6 +59,11 @@ class RankedDetector:
     @property
     def outcome(self) -> Outcome:
         return self.point.outcome
+
+    @property
+    def cost(self) -> float:
+        assert self.outcome.cost is not None, "only a typed matrix can lack one"
+        return self.outcome.cost.total
 
     @property
     def sweep(self) -> Sweep:
@@ -57,7 +76,12 @@ class RankedDetector:
     @property
     def how_set(self) -> str:
         """Completes "Its threshold is set …". Empty for the main detector."""
-        return "" if self.comparison is None else self.comparison.how_set
+        return "" if self.comparison is None else self.comparison.match.how_set
+
+    @property
+    def has_given_threshold(self) -> bool:
+        """Whether --compare-threshold sets it."""
+        return self.comparison is not None and self.comparison.match.is_given
 
     @property
     def is_matched(self) -> bool:
@@ -98,6 +122,14 @@ class Ranking:
     def named(self, name: str) -> RankedDetector | None:
         return next((row for row in self.in_order if row.name == name), None)
 
+    def gap_of(self, row: RankedDetector) -> Gap:
+        main = self.main
+        return Gap(
+            caught=difference_of(main.outcome.counts.tp, row.outcome.counts.tp),
+            false_alarms=difference_of(main.outcome.counts.fp, row.outcome.counts.fp),
+            cost=difference_of(main.cost, row.cost),
+        )
+
 
 def rank_detectors(comparisons: Sequence[DetectorComparison], ndcg_gains: Sequence[float] = ()) -> Ranking:
     """Search runs go by `ndcg_gains`: for each comparison, how far its nDCG is above the main run's."""
@@ -129,21 +161,18 @@ def _figure_to_rank_by(settings: Settings) -> RankedBy:
 
 def _shortcomings(row: RankedDetector, ranked_by: RankedBy) -> tuple[float, ...]:
     """Less is better, and each decides only where those before it are equal."""
-    outcome = row.outcome
-    counts = outcome.counts
-    assert outcome.cost is not None
+    counts = row.outcome.counts
     if not row.is_matched:
         # The nearest to matching comes first.
-        settings = row.point.settings
-        distance = {"cost": outcome.cost.total, "alerts": counts.alerts}.get(settings.compare_at or "", counts.fn)
+        distance = {"cost": row.cost, "alerts": counts.alerts}.get(row.point.settings.compare_at or "", counts.fn)
         return (1, distance, counts.fp)
     if ranked_by is RankedBy.COST:
-        return (0, outcome.cost.total, counts.fn)
+        return (0, row.cost, counts.fn)
     if ranked_by is RankedBy.CAUGHT:
-        return (0, counts.fn, outcome.cost.total)
+        return (0, counts.fn, row.cost)
     if ranked_by is RankedBy.FALSE_ALARMS:
         return (0, counts.fp, counts.fn)
-    return (0, -(outcome.metrics[ranked_by.value].value or 0), counts.fn)
+    return (0, -(row.outcome.metrics[ranked_by.value].value or 0), counts.fn)
 
 
 def _is_better(own: tuple[float, ...], other: tuple[float, ...]) -> bool:

@@ -21,7 +21,8 @@ class SearchMeasure(NamedTuple):
     """Its key in the JSON."""
     title: str
     of_queries: Callable[[QueryResults], Floats]
-    follows_depth: bool
+    follows_depth: bool = False
+    """Whether it is of the top K only."""
 
     def title_at(self, top: int | None) -> str:
         return f"{self.title}@{top}" if self.follows_depth and top is not None else self.title
@@ -30,8 +31,8 @@ class SearchMeasure(NamedTuple):
 NDCG = SearchMeasure("ndcg_at_top", "nDCG", lambda results: results.ndcg, follows_depth=True)
 SEARCH_MEASURES = (
     NDCG,
-    SearchMeasure("reciprocal_rank", "Reciprocal rank", lambda results: results.queries.reciprocal_rank, False),
-    SearchMeasure("average_precision", "Average precision", lambda results: results.queries.average_precision, False),
+    SearchMeasure("reciprocal_rank", "Reciprocal rank", lambda results: results.queries.reciprocal_rank),
+    SearchMeasure("average_precision", "Average precision", lambda results: results.queries.average_precision),
     SearchMeasure("precision_at_top", "Precision", lambda results: results.precision, follows_depth=True),
     SearchMeasure("recall_at_top", "Recall", lambda results: results.groups.values("recall"), follows_depth=True),
 )
@@ -61,10 +62,6 @@ class MeasureDifference:
     @property
     def worse(self) -> int:
         return int(np.count_nonzero(self.by_query < 0))
-
-    @property
-    def same(self) -> int:
-        return len(self.by_query) - self.better - self.worse
 
     @cached_property
     def p(self) -> float | None:

@@ -19,7 +19,7 @@ def reversed_detectors(evaluation: ScoredEvaluation) -> list[RankedDetector]:
 
 def detector_warnings(evaluation: ScoredEvaluation) -> Iterator[ResultWarning]:
     for row in reversed_detectors(evaluation):
-        other_end = "high" if row.point.split.detector.lower_is_positive else "low"
+        other_end = "high" if row.detector.lower_is_positive else "low"
         text = (
             f"{quoted(row.name)} ranks worse than chance (ROC area {format_coefficient(_roc_area(row))}), "
             f"so its {other_end} scores may be the suspicious ones."

@@ -8,7 +8,6 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from misslens.analysis.gate.completion import completions
-from misslens.evaluation.evaluation import Evaluation
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
@@ -30,7 +29,7 @@ class RequirementField(QLineEdit):
         self.setMaxLength(LONGEST_REQUIREMENT + 1)
         self._workspace = workspace
         self._on_enter = on_enter
-        self._reader: tuple[Evaluation, FigureReader] | None = None
+        self._reader: FigureReader | None = None
         self._names = KeptResult[list[str]](workspace.jobs, Lane.FIGURE_NAMES, "", self._offer_names)
         self._model = QStringListModel(self)
         self.names = QCompleter(self._model, self)
@@ -78,11 +77,11 @@ class RequirementField(QLineEdit):
         if not self.hasFocus():
             return
         evaluation = self._workspace.evaluation
-        if self._reader is None or self._reader[0] is not evaluation:
-            self._reader = (evaluation, completing_reader(self._workspace.analysis, evaluation))
+        if self._reader is None or self._reader.evaluation is not evaluation:
+            self._reader = completing_reader(self._workspace.analysis, evaluation)
         typed = self.text().lstrip()
         steps = tuple(typed.split(".")[:-1])
-        names = self._names.get((evaluation, steps), partial(completions, steps, self._reader[1].keys_under))
+        names = self._names.get((evaluation, steps), partial(completions, steps, self._reader.keys_under))
         fitting = [name for name in names or () if name.lower().startswith(typed.lower()) and name != typed]
         self._model.setStringList(fitting)
         if fitting:

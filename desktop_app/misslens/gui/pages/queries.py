@@ -119,6 +119,7 @@ def _search_pairs(analysis: Analysis, evaluation: ScoredEvaluation) -> dict[str,
         pairs[run.detector.name] = SearchPair(run.difference, loaded, loaded, lost, gained)
     change = evaluation.change
     if change is not None and change.search is not None and analysis.earlier is not None:
-        queues = (Selection(QueueKind.MISSED_SINCE), Selection(QueueKind.CAUGHT_SINCE))
-        pairs[_EARLIER] = SearchPair(change.search, analysis.earlier.loaded, loaded, *queues)
+        lost = Selection(QueueKind.MISSED_SINCE)
+        gained = Selection(QueueKind.CAUGHT_SINCE)
+        pairs[_EARLIER] = SearchPair(change.search, analysis.earlier.loaded, loaded, lost, gained)
     return pairs

@@ -118,8 +118,10 @@ class SearchDifferenceView(QWidget):
         """What it lost, or else what it gained, or else its misses."""
         assert self._pair is not None
         difference = self._pair.difference
-        if difference.lost[index] or difference.gained[index]:
-            self._open(self._pair.lost if difference.lost[index] else self._pair.gained)
+        if difference.lost[index]:
+            self._open(self._pair.lost)
+        elif difference.gained[index]:
+            self._open(self._pair.gained)
         else:
             self._open(Selection(QueueKind.MISSED))
 
@@ -128,10 +130,13 @@ class SearchDifferenceView(QWidget):
         assert pair is not None
         moved = self._moves[index]
         found = moved.latest
-        is_flagged = moved.second is not None and found.oriented_score >= pair.difference.second_point.cutoff
-        selection = Selection(QueueKind.CAUGHT if is_flagged else QueueKind.MISSED, detector=pair.lost.detector)
-        if moved.move in (Move.LOST, Move.GAINED):
-            selection = pair.lost if moved.move == Move.LOST else pair.gained
+        if moved.move == Move.LOST:
+            selection = pair.lost
+        elif moved.move == Move.GAINED:
+            selection = pair.gained
+        else:
+            is_flagged = moved.second is not None and found.oriented_score >= pair.difference.second_point.cutoff
+            selection = Selection(QueueKind.CAUGHT if is_flagged else QueueKind.MISSED, detector=pair.lost.detector)
         is_in_open_data = moved.second is not None or pair.first_data is pair.second_data
         self._open(selection, CaseRef.of_row(found.row) if is_in_open_data else None)
 

@@ -1,5 +1,7 @@
 """The chip in the header that says whether the requirements are met."""
 
+from typing import NamedTuple
+
 from misslens.analysis.gate.results import CheckedRequirement
 from misslens.core.formatting import format_count
 from misslens.gui.dialogs.requirements_dialog import RequirementsDialog
@@ -8,6 +10,13 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Chip
 from misslens.gui.widgets.controls import tooltip_text
 from misslens.reports.content.requirements import result_text, value_text
+
+
+class _Summary(NamedTuple):
+    """What the chip shows."""
+
+    text: str
+    colour_name: str
 
 
 class GateChip(Chip):
@@ -31,18 +40,22 @@ class GateChip(Chip):
         checks = self._watch.checks
         self.setVisible(bool(checks))
         known = [checked for checked in checks.values() if checked is not None]
-        text, self.colour_name = _summary(known, len(checks))
-        self.setText(text)
+        summary = _summary(known, len(checks))
+        self.colour_name = summary.colour_name
+        self.setText(summary.text)
         lines = [f"{checked.text}: {value_text(checked)}, {result_text(checked)}" for checked in known]
         self.setToolTip(tooltip_text("\n".join(lines)))
 
 
-def _summary(known: list[CheckedRequirement], total: int) -> tuple[str, str]:
-    """The chip's text, and the name of its colour."""
+def _summary(known: list[CheckedRequirement], total: int) -> _Summary:
     unmet = sum(not checked.met for checked in known)
     requirements = format_count(total, "requirement")
+    if len(known) < total and unmet:
+        return _Summary(f"⚠ {unmet} or more of {total} unmet", "warning")
     if len(known) < total:
-        return (f"⚠ {unmet} or more of {total} unmet", "warning") if unmet else (f"Checking {requirements}…", "tn")
+        return _Summary(f"Checking {requirements}…", "tn")
     if not unmet:
-        return f"✓ {requirements} met", "best"
-    return f"⚠ {requirements if unmet == total else f'{unmet} of {requirements}'} unmet", "warning"
+        return _Summary(f"✓ {requirements} met", "best")
+    if unmet == total:
+        return _Summary(f"⚠ {requirements} unmet", "warning")
+    return _Summary(f"⚠ {unmet} of {requirements} unmet", "warning")

@@ -18,8 +18,8 @@ _WORD_BREAK = re.compile(r" in |[\W_]")
 
 def short_name(ranking: Ranking, row: RankedDetector, most: int = _LONGEST_NAME) -> str:
     """On one line, and short enough, unless two detectors would then look alike."""
-    titles = tuple(each.point.split.detector.title for each in ranking.in_order)
-    return _shortened_apart(titles, most)[row.point.split.detector.title]
+    titles = tuple(each.detector.title for each in ranking.in_order)
+    return _shortened_apart(titles, most)[row.detector.title]
 
 
 @lru_cache(maxsize=32)
@@ -63,5 +63,5 @@ def flagged_scores_text(evaluation: ScoredEvaluation, row: RankedDetector) -> st
     threshold = own_threshold_text(evaluation, row)
     if row.point.threshold is FLAG_NOTHING:
         return threshold
-    detector = row.point.policy.detector
+    detector = row.detector
     return f"top {threshold}" if detector.by_rank else threshold_comparison(detector.direction, threshold)

@@ -39,8 +39,10 @@ def search_differences(evaluation: Evaluation) -> list[SearchDifference]:
     """Of each compared run from the main one, and of the main one from the earlier run."""
     if not isinstance(evaluation, ScoredEvaluation):
         return []
-    since_earlier = None if evaluation.change is None else evaluation.change.search
-    return [*compared_differences(evaluation), *filter(None, [since_earlier])]
+    differences = compared_differences(evaluation)
+    if evaluation.change is not None and evaluation.change.search is not None:
+        differences.append(evaluation.change.search)
+    return differences
 
 
 def compared_differences(evaluation: ScoredEvaluation) -> list[SearchDifference]:
@@ -62,7 +64,8 @@ def search_verdict(difference: SearchDifference, measure: SearchMeasure = NDCG) 
     first = quoted(difference.first_name)
     second = quoted(difference.second_name)
     title = _in_sentence(measure, difference.top)
-    before, after = map(format_coefficient, (values.first.mean(), values.second.mean()))
+    before = format_coefficient(values.first.mean())
+    after = format_coefficient(values.second.mean())
     queries = format_count(len(values.by_query), "query", "queries")
     if not values.by_query.any():
         return f"{second} and {first} have the same {title} on every query: {before} over {queries}."
@@ -70,7 +73,7 @@ def search_verdict(difference: SearchDifference, measure: SearchMeasure = NDCG) 
     if not values.mean:
         return f"{second} is level with {first} at {before} {title}: {tally}."
     standing = "ahead of" if values.mean > 0 else "behind"
-    doubt = ", which could be chance" if values.p is None or values.p > ALPHA else ""
+    doubt = ", which could be chance" if values.p is None or values.p >= ALPHA else ""
     size = f"by {_size(abs(values.mean))} in {title} ({after} against {before}{doubt})"
     return f"{second} is {standing} {first} {size}: {tally}."
 

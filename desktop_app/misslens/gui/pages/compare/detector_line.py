@@ -9,7 +9,6 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import Entry, Picker, elided_label, label, menu_text, row
 from misslens.reports.content.detector_names import own_threshold_text, quoted_name
-from misslens.reports.content.detectors.verdict import AS_GIVEN
 from misslens.reports.content.wording import join_sentences
 
 _DIRECTIONS = {"high": "high scores", "low": "low scores"}
@@ -48,10 +47,10 @@ class DetectorLine(QWidget):
             self.threshold.setModified(False)
         self._name = focus.name
         name = quoted_name(ranking, focus, _MAX_NAME_LENGTH)
-        is_given = focus.how_set == AS_GIVEN
+        is_given = focus.has_given_threshold
         self._subject.setText(f"{name} flags")
-        self.direction.offer(_DIRECTIONS, "low" if focus.point.policy.detector.lower_is_positive else "high")
-        self._preposition.setText("in the top" if focus.point.policy.detector.by_rank else "at")
+        self.direction.offer(_DIRECTIONS, "low" if focus.detector.lower_is_positive else "high")
+        self._preposition.setText("in the top" if focus.detector.by_rank else "at")
         self.threshold.show_text(own_threshold_text(evaluation, focus))
         self.reset.setVisible(is_given)
         self.how_set.setText(join_sentences("" if is_given else f"set {focus.how_set}.", focus.caveat))

@@ -88,13 +88,18 @@ class PairCard(Card):
         other_name = quoted_name(ranking, other, _MAX_NAME_LENGTH)
         self.set_title(f"{other_name} against {main_name}")
         discordant = other.comparison.discordant
-        positives = None if discordant is None else discordant.positives
-        self.only_other.setText(_caught_by(other_name, main_name, positives.only_second if positives else None))
-        self.only_main.setText(_caught_by(main_name, other_name, positives.only_first if positives else None))
+        only_other = PENDING if discordant is None else format_amount(discordant.positives.only_second)
+        only_main = PENDING if discordant is None else format_amount(discordant.positives.only_first)
+        self.only_other.setText(_caught_by(other_name, main_name, only_other))
+        self.only_main.setText(_caught_by(main_name, other_name, only_main))
         self._links.lay_out()
         self.tests.setText(brief_tests(other))
         self.tests.setToolTip(tooltip_text("\n".join(paired_test_sentences(ranking, other))))
+        self._draw_table(loaded, evaluation, ranking, other)
 
+    def _draw_table(
+        self, loaded: LoadedData, evaluation: ScoredEvaluation, ranking: Ranking, other: RankedDetector
+    ) -> None:
         view = self._offer_views(loaded, evaluation, other)
         self._groups = None if view is _View.FIGURES else self._find_groups(loaded, evaluation, ranking, view)
         if view is _View.FIGURES:
@@ -179,8 +184,8 @@ def _compare_by_column(loaded: LoadedData, ranking: Ranking, column_or_condition
     return compare_by_group(ranking, loaded.grouping(column_or_condition))
 
 
-def _caught_by(catcher: str, misser: str, count: float | None) -> str:
-    text = f"Caught by {catcher}, not {misser}: {PENDING if count is None else format_amount(count)}"
+def _caught_by(catcher: str, misser: str, count: str) -> str:
+    text = f"Caught by {catcher}, not {misser}: {count}"
     return menu_text(text, most=len(text))
 
 

@@ -39,7 +39,7 @@ class RankedSource(Source):
         table = self.summary.table
         table.show_at_most(_ROWS_IN_SIGHT)
         table.tighten_rows()
-        table.tips = lambda index: self._rows[index].point.split.detector.title
+        table.tips = lambda index: self._rows[index].detector.title
         table.moved.connect(self._focus_on_current_row)
         self.line = DetectorLine(workspace)
         self.summary.follow_ups.addWidget(self.line)

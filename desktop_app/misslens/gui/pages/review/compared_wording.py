@@ -44,6 +44,6 @@ def _outcome(ranking: Ranking, row: RankedDetector, case: CaseRef) -> str:
 def _score_text(row: RankedDetector, case: CaseRef) -> str:
     """Empty for a rank, which the ranked list below gives."""
     score = own_score(row, case)
-    if score is None or row.point.policy.detector.by_rank:
+    if score is None or row.detector.by_rank:
         return ""
     return f"{'peak score' if case.is_incident else 'score'} is {format_brief(score)}"

@@ -190,7 +190,7 @@ class ColumnChooser:
 
     def _compared_score_column(self, detector: RankedDetector) -> FactColumn:
         write = score_format([own_score(detector, facts.case) for facts in self.sample], detector.point.threshold)
-        title = detector.point.split.detector.title
+        title = detector.detector.title
         return self._build(title, lambda facts: write(own_score(detector, facts.case)), ColumnKind.NUMBER)
 
     def _source_columns(self) -> list[FactColumn]:

@@ -175,6 +175,11 @@ def share_axis(label: str, top: float = 1.0) -> Axis:
     return Axis(label, span=(-0.02 * top, 1.03 * top), text=share_text)
 
 
+def amount_axis(label: str, top: float) -> Axis:
+    """The same for counts or costs."""
+    return Axis(label, span=(-0.02 * top, 1.03 * top), text=thousands_text if top >= 1e4 else short_number)
+
+
 def round_axis_top(value: float, multiples: tuple[float, ...] = (1, 2, 5, 10)) -> float:
     """The next of 1, 2, 5, 10 …, so that an axis seldom moves while the threshold does."""
     if not 0 < value < _LARGEST_AXIS_TOP:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import Floats
-from misslens.core.formatting import format_amount, format_count
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.data.ranked import Tally
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -20,16 +19,13 @@ from misslens.reports.content.charts.chart import (
     Probe,
     Series,
     SeriesStyle,
+    amount_axis,
     round_axis_top,
     share_axis,
-    short_number,
     single_point,
-    thousands_text,
 )
-from misslens.reports.content.charts.curve_points import metric_values, precision_steps, roc_points
-from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.charts.curve_points import metric_values, point_text, precision_steps, roc_points
 from misslens.reports.content.detector_names import short_name
-from misslens.reports.content.wording import rate_text
 
 Coordinates = Callable[[Tally], tuple[Floats, Floats]]
 
@@ -39,6 +35,13 @@ class _Look(NamedTuple):
 
     colour: str
     line: SeriesStyle
+
+
+class _LowestPoint(NamedTuple):
+    """Of a cost curve."""
+
+    alerts: float
+    cost: float
 
 
 _LOOKS = (
@@ -107,22 +110,22 @@ class DetectorCurves:
     def cost(self, ranking: Ranking, focus: RankedDetector | None = None) -> Chart:
         """Thresholds are on different scales, so the curves are laid along the alerts that they raise."""
         alerts = [row.outcome.counts.alerts for row in ranking.in_order]
-        costs = [total_cost(row.outcome) or 0 for row in ranking.in_order]
+        costs = [row.cost for row in ranking.in_order]
         marks = [
             single_point("", alerts[index], costs[index], look.colour, SeriesStyle.POINT)
             for index, look in reversed(self._looks(focus).items())
         ]
-        cheapest_alerts, least_costs = self._cheapest
         # A detector that is no better than chance can be cheapest when it flags everything.
-        most_alerts = max(*alerts, float(np.median(cheapest_alerts)))
+        most_alerts = max(*alerts, float(np.median([point.alerts for point in self._cheapest])))
         all_cases = ranking.main.outcome.counts.total
         right = min(round_axis_top(_ALERTS_SHOWN * most_alerts or all_cases, _AXIS_MULTIPLES), all_cases) or 1
-        top = round_axis_top(max(1.1 * max(costs), _COSTS_SHOWN * max(least_costs)), _AXIS_MULTIPLES)
+        highest_least_cost = max(point.cost for point in self._cheapest)
+        top = round_axis_top(max(1.1 * max(costs), _COSTS_SHOWN * highest_least_cost), _AXIS_MULTIPLES)
         unit = self._settings.cost_unit
         return Chart(
             title="Cost by alerts",
-            x=_amount_axis("alerts", right),
-            y=_amount_axis(f"cost ({unit})" if unit else "cost", top),
+            x=amount_axis("alerts", right),
+            y=amount_axis(f"cost ({unit})" if unit else "cost", top),
             series=(*self.lines(self._cost_points, focus), *marks),
             probe=self._probe(self._cost_points),
         )
@@ -167,10 +170,9 @@ class DetectorCurves:
         return np.asarray(points.tp + points.fp, float), np.asarray(costs.total, float)
 
     @cached_property
-    def _cheapest(self) -> tuple[list[float], list[float]]:
-        """Each curve's alerts and cost at its lowest point."""
-        curves = [self._cost_points(points) for points in self._points]
-        return [float(alerts[costs.argmin()]) for alerts, costs in curves], [float(costs.min()) for _, costs in curves]
+    def _cheapest(self) -> list[_LowestPoint]:
+        curves = map(self._cost_points, self._points)
+        return [_LowestPoint(float(alerts[costs.argmin()]), float(costs.min())) for alerts, costs in curves]
 
     def _probe(self, coordinates: Coordinates) -> Probe:
         """Hovering names any curve, also one of the backdrop."""
@@ -186,13 +188,8 @@ class DetectorCurves:
             place -= np.size(self._points[index].tp)
             index += 1
         points = self._points[index]
-        counts = points.counts(place)
-        recall, precision = (rate_text(values[place]) for values in _precision_points(points))
-        errors = f"{format_amount(counts.fn)} missed, {format_count(counts.fp, 'false alarm')}"
-        if self._settings.costs_are_stated:
-            _, costs = self._cost_points(points)
-            errors += f", cost {cost_text(float(costs[place]), self._settings)}"
-        return f"{self._legend_names[index]}: recall {recall}, precision {precision}\n{errors}"
+        _, costs = self._cost_points(points)
+        return f"{self._legend_names[index]}: {point_text(points, place, float(costs[place]), self._settings)}"
 
 
 def _precision_points(points: Tally) -> tuple[Floats, Floats]:
@@ -204,7 +201,3 @@ def _joined(curves: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
     x = np.concatenate([np.append(x, np.nan) for x, _ in curves])
     y = np.concatenate([np.append(y, np.nan) for _, y in curves])
     return x, y
-
-
-def _amount_axis(label: str, top: float) -> Axis:
-    return Axis(label, span=(-0.02 * top, 1.03 * top), text=thousands_text if top >= 1e4 else short_number)

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from misslens.core.arrays import Floats, safe_divide
-from misslens.core.formatting import format_amount, format_count
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.data.ranked import Tally
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -21,24 +20,22 @@ from misslens.reports.content.charts.chart import (
     Probe,
     Series,
     SeriesStyle,
+    amount_axis,
     bar_outline,
     horizontal_line,
     round_axis_top,
     share_axis,
-    short_number,
     single_point,
-    thousands_text,
 )
-from misslens.reports.content.charts.curve_points import metric_values, precision_steps, roc_points
+from misslens.reports.content.charts.curve_points import metric_values, point_text, precision_steps, roc_points
 from misslens.reports.content.charts.detector_charts import DetectorCurves
 from misslens.reports.content.charts.planning_charts import DecisionCurve, projection_chart
 from misslens.reports.content.charts.score_axis import ScoreAxis
 from misslens.reports.content.charts.score_histogram import ScoreHistogram
-from misslens.reports.content.cost_wording import cost_text, errors_name, total_cost
+from misslens.reports.content.cost_wording import errors_name, total_cost
 from misslens.reports.content.wording import (
     class_names,
     least_name,
-    rate_text,
     score_name,
     threshold_text,
 )
@@ -114,7 +111,7 @@ class ThresholdCharts:
         if self._settings.costs_are_stated:
             title = "Cost by threshold"
             label = f"cost ({self._settings.cost_unit})" if self._settings.cost_unit else "cost"
-        y_axis = Axis(label, span=(-0.02 * top, 1.03 * top), text=thousands_text if top >= 1e4 else short_number)
+        y_axis = amount_axis(label, top)
         return self._chart_along_scores(title, y_axis, (*self._cost_curves, mark), evaluation.cutoff)
 
     def distributions(self, evaluation: ScoredEvaluation) -> Chart:
@@ -153,17 +150,11 @@ class ThresholdCharts:
         return [Series("automatic", np.full(2, place), np.array(y_axis.span), "ink", SeriesStyle.DOTTED)]
 
     def _read_out(self, index: int) -> str:
-        counts = self._points.counts(index)
         threshold = self._sweep.threshold(float(self._points.cutoff[index]))
         where = f"At {threshold_text(threshold, self._first_evaluation)}"
         if threshold is FLAG_NOTHING and self._sweep.direction.flags_by_rule:
             where = "When only the rules flag"
-        errors = f"{format_amount(counts.fn)} missed, {format_count(counts.fp, 'false alarm')}"
-        if self._settings.costs_are_stated:
-            errors += f", cost {cost_text(float(self._total_costs[index]), self._settings)}"
-        return (
-            f"{where}: recall {rate_text(self._recall[index])}, precision {rate_text(self._precision[index])}\n{errors}"
-        )
+        return f"{where}: {point_text(self._points, index, float(self._total_costs[index]), self._settings)}"
 
     @cached_property
     def _places(self) -> Floats:

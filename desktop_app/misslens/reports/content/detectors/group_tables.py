@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,26 +21,31 @@ _LONGEST_DETECTOR_NAME = 16
 _LONGEST_TITLE = 30
 
 
+class _Difference(NamedTuple):
+    """A column of the other detector's figure less the main one's."""
+
+    title: str
+    figures: dict[str, Floats]
+    write: Callable[[float], str]
+
+
 def differences_table(groups: GroupDifferences, ranking: Ranking, other: RankedDetector, cell: str = "fn") -> TableSpec:
     """The errors of one kind under each of the two, largest difference first. A row's index is its group's."""
     settings = other.point.settings
-    errors = groups.misses if cell == "fn" else groups.false_alarms
-    is_by_slice = isinstance(groups, SliceDifferences)
-    further: dict[str, tuple[dict[str, Floats], Callable[[float], str]]] = {}
-    if is_by_slice:
-        further["Δ false alarms"] = (groups.false_alarms, format_amount)
+    errors = groups.errors(cell)
+    differences = [_Difference(f"Δ {CELL_TITLES[cell].lower()}", errors, format_amount)]
+    if isinstance(groups, SliceDifferences):
+        differences.append(_Difference("Δ false alarms", groups.false_alarms, format_amount))
     if settings.costs_are_stated:
         write_cost = money_format(np.concatenate([groups.costs[groups.main], groups.costs[other.name]]))
-        further[cost_title("Δ cost", settings)] = (groups.costs, write_cost)
-    differences = {f"Δ {CELL_TITLES[cell].lower()}": (errors, format_amount), **further}
+        differences.append(_Difference(cost_title("Δ cost", settings), groups.costs, write_cost))
 
     def row(index: int) -> list[str]:
-        name = groups.names[index]
-        cells = [group_name(name) if is_by_slice else name or "unexplained"]
+        cells = [_name_at(groups, index)]
         for detector in (ranking.main, other):
             queue = DetectorQueue(cell, detector.is_main)
             cells.append(LinkedCount(format_amount(errors[detector.name][index]), queue.text))
-        for figures, write in differences.values():
+        for _, figures, write in differences:
             cells.append(signed_text(difference_of(figures[groups.main][index], figures[other.name][index]), write))
         return cells
 
@@ -50,9 +56,15 @@ def differences_table(groups: GroupDifferences, ranking: Ranking, other: RankedD
     for detector in (ranking.main, other):
         title = f"{CELL_TITLES[cell]}: {short_name(ranking, detector, _LONGEST_DETECTOR_NAME)}"
         columns.append(Column(title, key=partial(errors.__getitem__, detector.name)))
-    columns += [Column(title, key=partial(change_in, figures)) for title, (figures, _) in differences.items()]
+    columns += [Column(each.title, key=partial(change_in, each.figures)) for each in differences]
     order = groups.largest_first(other.name, by_cost=settings.costs_are_stated)
     return TableSpec(tuple(columns), len(groups.names), row, order)
+
+
+def _name_at(groups: GroupDifferences, index: int) -> str:
+    if isinstance(groups, SliceDifferences):
+        return group_name(groups.names[index])
+    return groups.names[index] or "unexplained"
 
 
 def _title_of(groups: GroupDifferences) -> str:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from misslens.core.arrays import difference_of
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
-from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.detector_names import quoted_name
 from misslens.settings.settings import Settings
 
@@ -29,7 +29,7 @@ def least_cost_standing(ranking: Ranking, settings: Settings) -> LeastCostStandi
     costs |= {row: comparison.second_cheapest.total for row, comparison in comparisons.items()}
     winner = min(costs, key=costs.__getitem__)
     loser = ranking.best if winner.is_main else ranking.main
-    hidden_saving = (total_cost(ranking.best.outcome) or 0) - costs[winner]
+    hidden_saving = ranking.best.cost - costs[winner]
     if difference_of(costs[winner], costs[loser]) <= 0 or hidden_saving <= _NOTABLE_SHARE_OF_COST * costs[winner]:
         return None
     return LeastCostStanding(winner, costs[winner], loser, costs[loser])

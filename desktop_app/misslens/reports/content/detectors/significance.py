@@ -55,21 +55,19 @@ def brief_tests(other: RankedDetector) -> str:
         return PENDING
     positives = compared.discordant.positives
     negatives = compared.discordant.negatives
-    tests = (
-        ("caught", positives.only_second > positives.only_first, positives.p),
-        ("false alarms", negatives.only_second < negatives.only_first, negatives.p),
-        ("ROC area", (compared.roc_auc.difference or 0) < 0, compared.roc_auc.p),
-    )
+    area = compared.roc_auc
     gaps: dict[str, list[str]] = {_BETTER: [], _WORSE: [], _WITHIN_CHANCE: []}
-    for figure, is_better, p_value in tests:
-        if p_value is not None:
-            direction = _BETTER if is_better else _WORSE
-            gaps[direction if p_value < ALPHA else _WITHIN_CHANCE].append(_with_p_value(figure, p_value))
+
+    def add_gap(figure: str, p_value: float | None, *, is_better: bool) -> None:
+        if p_value is None:
+            return
+        direction = _BETTER if is_better else _WORSE
+        gaps[direction if p_value < ALPHA else _WITHIN_CHANCE].append(_with_p_value(figure, p_value))
+
+    add_gap("caught", positives.p, is_better=positives.only_second > positives.only_first)
+    add_gap("false alarms", negatives.p, is_better=negatives.only_second < negatives.only_first)
+    add_gap("ROC area", area.p, is_better=(area.difference or 0) < 0)
     return " ".join(f"{reading}: {', '.join(figures)}." for reading, figures in gaps.items() if figures)
-
-
-def _reading(p_value: float) -> str:
-    return "beyond chance" if p_value < ALPHA else "within chance"
 
 
 def _area_difference(area: AreaDifference, other_name: str) -> str:
@@ -84,7 +82,8 @@ def _area_difference(area: AreaDifference, other_name: str) -> str:
 def _test_result(test_name: str, p_value: float | None) -> str:
     if p_value is None:
         return ""
-    return f", a gap {_reading(p_value)} ({test_name}, {format_p_value(p_value)})"
+    reading = "beyond chance" if p_value < ALPHA else "within chance"
+    return f", a gap {reading} ({test_name}, {format_p_value(p_value)})"
 
 
 def paired_tests_table(ranking: Ranking) -> TableSpec:

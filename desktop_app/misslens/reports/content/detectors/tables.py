@@ -11,7 +11,6 @@ from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.metrics.spec import MetricSpec, Style
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.cost_wording import total_cost
 from misslens.reports.content.detector_names import flagged_scores_text, short_name
 from misslens.reports.content.metric_tables import value_text
 from misslens.reports.content.outcome_tables import AREAS, SAME_CASES_METRICS
@@ -24,12 +23,17 @@ from misslens.settings.settings import Settings
 MAIN_MARK = MutedText("main")
 """In place of the main detector's difference from itself."""
 
-_Figure = tuple[str, Callable[[RankedDetector], str]]
-"""A column's title, and how its cells are written."""
 _USUAL_METRICS = ("recall", "precision")
 _RANKED_BY_METRIC = (RankedBy.F1, RankedBy.YOUDEN_J)
 _LONGEST_RANKED_NAME = 20
 _OF_MAIN = "main:"
+
+
+class _Figure(NamedTuple):
+    """A column of the ranking."""
+
+    title: str
+    cell_of: Callable[[RankedDetector], str]
 
 
 class DetectorQueue(NamedTuple):
@@ -49,8 +53,8 @@ class DetectorQueue(NamedTuple):
 
 def ranking_table(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bool) -> TableSpec:
     """A row for each of `ranking.rows`. What ranks them comes first, where no narrow window hides it."""
-    figures: list[_Figure] = [
-        ("Threshold", partial(flagged_scores_text, evaluation)),
+    figures = [
+        _Figure("Threshold", partial(flagged_scores_text, evaluation)),
         *_deciding_figures(ranking, evaluation.settings),
         *_further_figures(evaluation, ranking, is_wide=is_wide),
     ]
@@ -60,34 +64,35 @@ def ranking_table(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bo
     def cells_of(index: int) -> list[str]:
         row = rows[index]
         rank = str(row.rank) if row.is_matched else MutedText("no match")
-        return [rank, short_name(ranking, row, _LONGEST_RANKED_NAME), *(cell_of(row) for _, cell_of in figures)]
+        cells = [figure.cell_of(row) for figure in figures]
+        return [rank, short_name(ranking, row, _LONGEST_RANKED_NAME), *cells]
 
     columns = (
         Column("Rank", ColumnKind.TEXT, growth=Growth.NONE),
         Column("Detector", ColumnKind.TEXT),
-        *(Column(title) for title, _ in figures),
+        *(Column(figure.title) for figure in figures),
     )
     return TableSpec(columns, len(rows), cells_of)
 
 
 def _deciding_figures(ranking: Ranking, settings: Settings) -> Iterator[_Figure]:
     """The difference is from the main detector, in the figure that ranks them."""
-    write_cost = money_format([total_cost(row.outcome) or 0 for row in ranking.in_order])
+    write_cost = money_format([row.cost for row in ranking.in_order])
     if settings.costs_are_stated:
-        yield cost_title("Cost", settings), lambda row: write_cost(total_cost(row.outcome) or 0)
+        yield _Figure(cost_title("Cost", settings), lambda row: write_cost(row.cost))
     if ranking.ranked_by in _RANKED_BY_METRIC:
         yield _metric_figure(metric_specs(settings.beta)[ranking.ranked_by.value])
-    yield "Difference", lambda row: MAIN_MARK if row.is_main else _difference_text(ranking, row, write_cost)
+    yield _Figure("Difference", partial(_difference_cell, ranking, write_cost))
 
 
 def _further_figures(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bool) -> Iterator[_Figure]:
     for cell in ("tp", "fn", "fp") if is_wide else ("tp", "fp"):
-        yield CELL_TITLES[cell], partial(_count_cell, cell)
+        yield _Figure(CELL_TITLES[cell], partial(_count_cell, cell))
     if is_wide and len(ranking.in_order) > 2:
-        yield "Caught alone", partial(_caught_alone_cell, evaluation)
+        yield _Figure("Caught alone", partial(_caught_alone_cell, evaluation))
     detection = ranking.main.point.detection
     if is_wide and detection is not None and detection.has_times:
-        yield "Median delay", _delay_cell
+        yield _Figure("Median delay", _delay_cell)
     for spec in shown_metrics(evaluation.settings, (*_USUAL_METRICS, "average_precision")):
         has_room = is_wide or evaluation.settings.metric or spec.name in _USUAL_METRICS
         if has_room and spec.name != ranking.ranked_by.value:
@@ -95,7 +100,7 @@ def _further_figures(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide:
 
 
 def _metric_figure(spec: MetricSpec) -> _Figure:
-    return spec.title, lambda row: value_text(spec, row.outcome.metrics[spec.name], with_reason=False)
+    return _Figure(spec.title, lambda row: value_text(spec, row.outcome.metrics[spec.name], with_reason=False))
 
 
 def _count_cell(cell: str, row: RankedDetector) -> str:
@@ -117,19 +122,20 @@ def cost_title(title: str, settings: Settings) -> str:
     return f"{title} ({settings.cost_unit})" if settings.cost_unit else title
 
 
-def _difference_text(ranking: Ranking, row: RankedDetector, write_cost: Callable[[float], str]) -> str:
-    main = ranking.main.outcome
-    own = row.outcome
+def _difference_cell(ranking: Ranking, write_cost: Callable[[float], str], row: RankedDetector) -> str:
+    if row.is_main:
+        return MAIN_MARK
+    gap = ranking.gap_of(row)
     if ranking.ranked_by is RankedBy.COST:
-        return signed_text(difference_of(total_cost(main) or 0, total_cost(own) or 0), write_cost)
+        return signed_text(gap.cost, write_cost)
     if ranking.ranked_by is RankedBy.CAUGHT:
-        return f"{signed_text(difference_of(main.counts.tp, own.counts.tp), format_amount)} caught"
+        return f"{signed_text(gap.caught, format_amount)} caught"
     if ranking.ranked_by is RankedBy.FALSE_ALARMS:
-        difference = difference_of(main.counts.fp, own.counts.fp)
-        return f"{signed_text(difference, format_amount)} false alarm{'' if abs(difference) == 1 else 's'}"
+        noun = "false alarm" if abs(gap.false_alarms) == 1 else "false alarms"
+        return f"{signed_text(gap.false_alarms, format_amount)} {noun}"
     spec = metric_specs()[ranking.ranked_by.value]
-    main_value = main.metrics[spec.name].value
-    own_value = own.metrics[spec.name].value
+    main_value = ranking.main.outcome.metrics[spec.name].value
+    own_value = row.outcome.metrics[spec.name].value
     if main_value is None or own_value is None:
         return ""
     write = partial(points_text, beside=(main_value, own_value)) if spec.style is Style.PERCENT else spec.format

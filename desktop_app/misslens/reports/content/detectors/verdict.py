@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from misslens.core.arrays import difference_of
 from misslens.core.formatting import format_count, format_percent
 from misslens.evaluation.comparison.ranking import RankedBy, RankedDetector, Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.detector_names import quoted_name
 from misslens.reports.content.detectors.least_cost import least_cost_sentence, least_cost_standing
 from misslens.reports.content.detectors.significance import counts_are_within_chance
@@ -14,7 +13,6 @@ from misslens.reports.content.policy.verdict import more_or_fewer
 from misslens.reports.content.wording import join_sentences
 from misslens.settings.settings import Settings
 
-AS_GIVEN = "as given"
 _MOST_NAMES_LISTED = 3
 _BY_METRIC = {RankedBy.F1: " by F1", RankedBy.YOUDEN_J: " by Youden's J"}
 
@@ -27,14 +25,6 @@ class DetectorVerdict(NamedTuple):
     """What the sentence leaves out of the difference. It may be empty."""
     at_least_cost: str
     """What the thresholds in force hide of a compared detector. It may be empty."""
-
-
-class _Gap(NamedTuple):
-    """The other detector's figures less the main one's."""
-
-    caught: float
-    false_alarms: float
-    cost: float
 
 
 def detector_verdict(ranking: Ranking, settings: Settings) -> DetectorVerdict:
@@ -53,14 +43,14 @@ def _could_be_chance(ranking: Ranking) -> bool:
     other = ranking.best_other
     if not other.is_matched or other.point.cost_model.per_case:
         return False
-    gap = _gap_of(other, ranking.main)
+    gap = ranking.gap_of(other)
     return bool(gap.caught or gap.false_alarms) and counts_are_within_chance(other)
 
 
 def _detail(ranking: Ranking, settings: Settings) -> str:
     if not settings.costs_are_stated:
         return ""
-    gap = _gap_of(ranking.best_other, ranking.main)
+    gap = ranking.gap_of(ranking.best_other)
     may_lead_with_main = ranking.best.is_main and len(ranking.in_order) > 2
     name = quoted_name(ranking, ranking.best_other) if may_lead_with_main else "It"
     false_alarms = more_or_fewer(gap.false_alarms, "false alarm")
@@ -75,39 +65,39 @@ def _detail(ranking: Ranking, settings: Settings) -> str:
     return f"{counts}."
 
 
-def _gap_of(other: RankedDetector, main: RankedDetector) -> _Gap:
-    return _Gap(
-        caught=difference_of(main.outcome.counts.tp, other.outcome.counts.tp),
-        false_alarms=difference_of(main.outcome.counts.fp, other.outcome.counts.fp),
-        cost=difference_of(total_cost(main.outcome) or 0, total_cost(other.outcome) or 0),
-    )
-
-
 def _sentence(ranking: Ranking, settings: Settings) -> str:
     """Without its full stop."""
     other = ranking.best_other
+    if not other.is_matched:
+        return _sentence_without_match(ranking, settings)
     other_name = quoted_name(ranking, other)
     main_name = quoted_name(ranking, ranking.main)
     count = len(ranking.in_order)
     terms = _terms(ranking, settings)
-    if not other.is_matched:
-        failure = "meet the threshold's rule"
-        if settings.compare_at is not None:
-            failure = f"match the {_held_equal(settings)} of {main_name}"
-        claim = _claim(ranking, settings, "" if settings.compare_at else main_name)
-        if count == 2:
-            return f"{other_name} cannot {failure}: it {claim}"
-        return f"No other detector can {failure}: the nearest, {other_name}, {claim}"
     if count == 2 or other.rank == ranking.main.rank:
         sentence = f"{other_name} {_claim(ranking, settings, main_name)}"
         return f"{terms.capitalize()}, {sentence}" if terms else sentence
 
     is_shared = sum(row.rank == 1 for row in ranking.in_order) > 1
-    place = f"{'joint ' if is_shared else ''}first of {count}{_BY_METRIC.get(ranking.ranked_by, '')}"
-    place = f"{place} {terms}".strip()
+    first = "joint first" if is_shared else "first"
+    place = f"{first} of {count}{_BY_METRIC.get(ranking.ranked_by, '')} {terms}".strip()
     if ranking.best.is_main:
         return f"{main_name} ranks {place}: the next, {other_name}, {_claim(ranking, settings, '')}"
     return f"{other_name} ranks {place}: it {_claim(ranking, settings, main_name)}"
+
+
+def _sentence_without_match(ranking: Ranking, settings: Settings) -> str:
+    other_name = quoted_name(ranking, ranking.best_other)
+    main_name = quoted_name(ranking, ranking.main)
+    if settings.compare_at is None:
+        failure = "meet the threshold's rule"
+        claim = _claim(ranking, settings, main_name)
+    else:
+        failure = f"match the {_held_equal(settings)} of {main_name}"
+        claim = _claim(ranking, settings, "")
+    if len(ranking.in_order) == 2:
+        return f"{other_name} cannot {failure}: it {claim}"
+    return f"No other detector can {failure}: the nearest, {other_name}, {claim}"
 
 
 def _held_equal(settings: Settings) -> str:
@@ -118,7 +108,7 @@ def _held_equal(settings: Settings) -> str:
 
 def _terms(ranking: Ranking, settings: Settings) -> str:
     """Such as "at equal alerts", unless a given threshold or tied scores make that untrue."""
-    if settings.compare_at is None or any(row.how_set == AS_GIVEN for row in ranking.in_order):
+    if settings.compare_at is None or any(row.has_given_threshold for row in ranking.in_order):
         return ""
     if settings.compare_at == "cost":
         return "for no more cost" if settings.costs_are_stated else "with no more errors"
@@ -129,12 +119,14 @@ def _terms(ranking: Ranking, settings: Settings) -> str:
 
 def _claim(ranking: Ranking, settings: Settings, reference: str) -> str:
     """What the best other detector does, led by the figure that ranks it. `reference` may be left unsaid."""
-    gap = _gap_of(ranking.best_other, ranking.main)
+    gap = ranking.gap_of(ranking.best_other)
 
     def against(phrase: str, difference: float) -> str:
-        return f"{phrase} {'than' if difference else 'as'} {reference}" if reference else phrase
+        if not reference:
+            return phrase
+        return f"{phrase} than {reference}" if difference else f"{phrase} as {reference}"
 
-    costs = _cost_phrase(gap.cost, total_cost(ranking.main.outcome) or 0, settings)
+    costs = _cost_phrase(gap.cost, ranking.main.cost, settings)
     catches = f"catches {more_or_fewer(gap.caught)}"
     false_alarms = more_or_fewer(gap.false_alarms, "false alarm")
     if ranking.ranked_by is RankedBy.COST:
@@ -142,7 +134,8 @@ def _claim(ranking: Ranking, settings: Settings, reference: str) -> str:
     if settings.costs_are_stated:
         return f"{against(catches, gap.caught)}, and {costs}"
     if ranking.ranked_by is RankedBy.FALSE_ALARMS:
-        return f"{against(f'raises {false_alarms}', gap.false_alarms)}, and {catches}"
+        raises = f"raises {false_alarms}"
+        return f"{against(raises, gap.false_alarms)}, and {catches}"
     return f"{against(catches, gap.caught)}, with {false_alarms}"
 
 
@@ -215,10 +208,11 @@ def cases_in_common(evaluation: ScoredEvaluation, ranking: Ranking) -> str:
 
 
 def _opposite_directions(ranking: Ranking) -> str:
-    main_is_low = ranking.main.point.policy.detector.direction.lower
-    opposed = [row for row in ranking.in_order if row.point.policy.detector.direction.lower != main_is_low]
+    main_is_low = ranking.main.detector.direction.lower
+    opposed = [row for row in ranking.in_order if row.detector.direction.lower != main_is_low]
     if not opposed:
         return ""
-    main_end, other_end = ("low", "high") if main_is_low else ("high", "low")
     main_name = quoted_name(ranking, ranking.main)
-    return f"{main_name} flags {main_end} scores, and {_listed(ranking, opposed)} {other_end} ones."
+    if main_is_low:
+        return f"{main_name} flags low scores, and {_listed(ranking, opposed)} high ones."
+    return f"{main_name} flags high scores, and {_listed(ranking, opposed)} low ones."

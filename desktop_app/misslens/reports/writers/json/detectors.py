@@ -39,11 +39,7 @@ def detector_sections(evaluation: ScoredEvaluation) -> Json:
 
 def difference_from_main(ranking: Ranking, row: RankedDetector) -> Json:
     """Its figure less the main detector's, in the unit in force."""
-    own = row.outcome
-    main = ranking.main.outcome
-    assert own.cost is not None and main.cost is not None
-    gaps = (own.counts.tp - main.counts.tp, own.counts.fp - main.counts.fp, own.cost.total - main.cost.total)
-    return dict(zip(DIFFERENCE_KEYS, map(round_sum, gaps), strict=True))
+    return dict(zip(DIFFERENCE_KEYS, map(round_sum, ranking.gap_of(row)), strict=True))
 
 
 def _comparison_json(evaluation: ScoredEvaluation, comparison: DetectorComparison) -> Json:
@@ -95,7 +91,7 @@ def _cause_records(differences: Differences) -> Iterator[Json]:
     for cell, causes in (("fn", differences.misses_by_cause), ("fp", differences.false_alarms_by_cause)):
         if causes is None:
             continue
-        errors = causes.misses if cell == "fn" else causes.false_alarms
+        errors = causes.errors(cell)
         for index, cause in enumerate(causes.names):
             for name, costs in causes.costs.items():
                 more_errors = errors[name][index] - errors[causes.main][index]

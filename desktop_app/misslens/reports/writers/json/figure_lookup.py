@@ -76,7 +76,9 @@ def follow(section: Any, keys: Keys) -> Found | Absent:
     if value is None:
         return Found(None, reason)
     # The JSON spells an infinity as text, and a truth as true or false.
-    return Found(float(value) if isinstance(value, str) else value + 0)
+    if isinstance(value, str):
+        return Found(float(value))
+    return Found(int(value) if isinstance(value, bool) else value)
 
 
 def _as_members(section: Any, wanted: str) -> Mapping[str, Any]:
@@ -95,7 +97,7 @@ def instant_figure(evaluation: Evaluation, keys: Keys) -> Found | Absent | None:
     found = follow(sections, keys)
     if isinstance(found, Found):
         return found
-    lacks_value_of_column = keys[: found.depth][:-1] == ("slices",)
+    lacks_value_of_column = keys[0] == "slices" and found.depth == 2
     return found if lacks_value_of_column else None
 
 
@@ -162,17 +164,17 @@ class FigureReader:
 
     def __init__(self, analysis: Analysis, evaluation: Evaluation, whole_json: Callable[[], Json]) -> None:
         self._loaded = analysis.loaded
-        self._evaluation = evaluation
+        self.evaluation = evaluation
         self._whole_json = cache(whole_json)
         self._groups_of = cache(self._slice_by)
 
     def read(self, keys: Keys) -> Found | Absent:
-        found = instant_figure(self._evaluation, keys)
+        found = instant_figure(self.evaluation, keys)
         if found is not None:
             return found
-        if keys[0] != "slices" or self._loaded is None or not isinstance(self._evaluation, ScoredEvaluation):
+        if keys[0] != "slices" or self._loaded is None or not isinstance(self.evaluation, ScoredEvaluation):
             return self._read_from_json(keys)
-        columns = _Lazy([*self._evaluation.slices, *self._loaded.columns], partial(self._groups_of, self._evaluation))
+        columns = _Lazy([*self.evaluation.slices, *self._loaded.columns], partial(self._groups_of, self.evaluation))
         try:
             return follow({"slices": columns}, keys)
         except InputError as error:
@@ -180,18 +182,18 @@ class FigureReader:
 
     def _read_from_json(self, keys: Keys) -> Found | Absent:
         reading = follow(self._whole_json(), keys)
-        if isinstance(reading, Absent) and is_spent_cause(self._evaluation, keys[: reading.depth + 1]):
+        if isinstance(reading, Absent) and is_spent_cause(self.evaluation, keys[: reading.depth + 1]):
             return Found(0)
         return reading
 
     def keys_under(self, keys: Keys) -> Collection[str]:
         """What this result has in a section of the JSON."""
-        reading = self.read((*with_detector_name(keys, self._evaluation), _NO_KEY))
+        reading = self.read((*with_detector_name(keys, self.evaluation), _NO_KEY))
         present = reading.present if isinstance(reading, Absent) and reading.depth == len(keys) else ()
-        titles = titles_under(keys, self._evaluation)
+        titles = titles_under(keys, self.evaluation)
         if titles:
             return [titles.get(name, name) for name in present]
-        can_slice = not keys and isinstance(self._evaluation, ScoredEvaluation)
+        can_slice = not keys and isinstance(self.evaluation, ScoredEvaluation)
         return [*present, "slices"] if can_slice else present
 
     @visits_rows
