@@ -48,7 +48,7 @@ def flags(cases, name, threshold):
 
 
 def figures(cases, flagged, weighted=False):
-    weight = (cases.copies if weighted else 1 + 0 * cases.copies).to_numpy()
+    weight = cases.copies.to_numpy() if weighted else np.ones(len(cases), int)
     positive = cases.label.to_numpy() == 1
     flagged = np.asarray(flagged)
     cells = (flagged & positive, flagged & ~positive, ~flagged & positive, ~flagged & ~positive)

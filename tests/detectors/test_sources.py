@@ -97,10 +97,9 @@ def test_a_projects_values_leave_with_their_detectors(files, tmp_path):
 
 
 def after(data, settings, choose):
-    """The settings after a choice, and their result when it is read afresh."""
+    """The settings after a choice."""
     with open_analysis(data, settings) as analysis:
-        changed = with_options(analysis.settings, choose(analysis.loaded, analysis.evaluation())).stated()
-    return changed, misslens.evaluate(data, **changed).json
+        return with_options(analysis.settings, choose(analysis.loaded, analysis.evaluation())).stated()
 
 
 def making_main(name):
@@ -121,31 +120,33 @@ def test_changing_places_changes_no_detectors_figures(files, options):
     settings = ROLES | COSTS | options | {"compare_file": others, "compare_direction": "coarse=low"}
     before = {name: reported(one) for name, one in misslens.evaluate(data, **settings).json["detectors"].items()}
     for name in ("first in coarse.csv", "first in second.csv", "first"):
-        settings, result = after(data, settings, making_main(name))
+        settings = after(data, settings, making_main(name))
+        result = misslens.evaluate(data, **settings).json
         assert reported(result) == before[name]
         assert {name: reported(one) for name, one in result["detectors"].items()} == before
 
 
-@pytest.mark.parametrize("score", ["first", "first in coarse.csv"])
-def test_a_project_takes_a_compared_detector_as_its_score(files, tmp_path, score):
+def test_a_project_takes_a_compared_detector_as_its_score(files, tmp_path):
     data, others = files
-    settings, _ = after(data, ROLES | {"compare_file": others}, making_main("first in second.csv"))
+    settings = after(data, ROLES | {"compare_file": others}, making_main("first in second.csv"))
     with open_analysis(data, settings) as analysis:
         analysis.saved_as(tmp_path / "p.misslens")
-    detectors = misslens.evaluate(tmp_path / "p.misslens", score=score).json["detectors"]
-    assert detectors[score]["main"] and not detectors["first in second.csv"]["main"]
+    for score in ("first", "first in coarse.csv"):
+        detectors = misslens.evaluate(tmp_path / "p.misslens", score=score).json["detectors"]
+        assert detectors[score]["main"] and not detectors["first in second.csv"]["main"]
 
 
 def test_a_pinned_detector_from_a_file_outlasts_the_comparison(files):
     data, others = files
     settings = ROLES | COSTS | {"compare_file": others[0], "threshold": 0.5, "compare_threshold": 0.7}
-    settings, _ = after(data, settings, making_main("first in second.csv"))
-    settings, _ = after(data, settings, lambda _, evaluation: options_to_pin(evaluation.settings, 0.7))
-    settings, _ = after(data, settings, lambda _, evaluation: options_to_add_column(evaluation, "second"))
-    settings, _ = after(data, settings, making_main("first"))
-    settings, result = after(data, settings, lambda _, evaluation: options_to_remove(evaluation, "first in second.csv"))
-    assert list(result["detectors"]) == ["first", "second"]
-    _, result = after(data, settings, lambda _, evaluation: options_to_end_comparison(evaluation))
+    settings = after(data, settings, making_main("first in second.csv"))
+    settings = after(data, settings, lambda _, evaluation: options_to_pin(evaluation.settings, 0.7))
+    settings = after(data, settings, lambda _, evaluation: options_to_add_column(evaluation, "second"))
+    settings = after(data, settings, making_main("first"))
+    settings = after(data, settings, lambda _, evaluation: options_to_remove(evaluation, "first in second.csv"))
+    assert list(misslens.evaluate(data, **settings).json["detectors"]) == ["first", "second"]
+    settings = after(data, settings, lambda _, evaluation: options_to_end_comparison(evaluation))
+    result = misslens.evaluate(data, **settings).json
     assert "detectors" not in result
     assert reported(result["current"]) == figures(CASES, flags(CASES, "second", 0.7))
 
@@ -153,12 +154,8 @@ def test_a_pinned_detector_from_a_file_outlasts_the_comparison(files):
 @pytest.mark.parametrize("join", ["time", "row order", "labels file"])
 def test_a_files_column_is_the_score_however_the_files_are_joined(tmp_path, join):
     cases = CASES.assign(time=pd.date_range("2025-01-01", periods=len(CASES), freq="h"))
-    main_columns = [
-        "amount",
-        "first",
-        "id" if join == "labels file" else "label",
-        *(["time"] if join == "time" else []),
-    ]
+    keys = {"time": ["label", "time"], "row order": ["label"], "labels file": ["id"]}
+    main_columns = ["amount", "first", *keys[join]]
     cases[main_columns].to_csv(tmp_path / "main.csv", index=False)
     other = cases[["id", "time", "second"]]
     (other if join == "row order" else other[::-1]).to_csv(tmp_path / "other.csv", index=False)

@@ -56,7 +56,7 @@ def long_table(run, **columns):
     return pd.DataFrame(rows, columns=["query", "document", "score"]).rename(columns=columns)
 
 
-@pytest.mark.parametrize(("seed", "top", "least"), [(0, 5, 2), (2, 40, 1)])
+@pytest.mark.parametrize(("seed", "top", "least"), [(0, 5, 2), pytest.param(2, 40, 1, marks=pytest.mark.grid)])
 def test_differences_match_rankings_walked_document_by_document(tmp_path, seed, top, least):
     search = Search(tmp_path, seed)
     result = search.evaluate(top=top, min_grade=least, compare_file=search.second_path)

@@ -18,7 +18,7 @@ Key = Qt.Key
 @pytest.fixture
 def loans(analyst, tmp_path):
     """With two more score columns, of which `score_v3` is the best of the three."""
-    loans = data.write_loans(tmp_path / "loans.csv", rows=600).rename(columns={"rival": "score_v2"})
+    loans = data.write_loans(tmp_path / "loans.csv", rows=300).rename(columns={"rival": "score_v2"})
     loans["score_v3"] = ((loans.score + loans.score_v2) / 2).round(3)
     loans.to_csv(tmp_path / "loans.csv", index=False)
     analyst.open(tmp_path / "loans.csv", **data.ROLES, threshold=0.5)

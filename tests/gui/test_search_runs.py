@@ -20,8 +20,8 @@ def files(tmp_path):
     return tmp_path
 
 
-def open_runs(analyst, files, name="old.run", **options):
-    analyst.open(files / name, qrels=str(files / "qrels"), top=2, **options)
+def open_runs(analyst, files, top=2, **options):
+    analyst.open(files / "old.run", qrels=str(files / "qrels"), top=top, **options)
     if analyst.dialog:
         analyst.click("Open")
     return analyst.page("Queries")
@@ -93,9 +93,7 @@ def test_what_a_run_lacks_is_said_in_the_words_of_a_search(analyst, tmp_path):
     oracle.write_judgements(tmp_path / "qrels", {"q1": {"a": 1, "b": 1}, "q2": {"c": 1}})
     oracle.write_run(tmp_path / "old.run", {"q1": {"a": 2, "x": 1}})
     oracle.write_run(tmp_path / "new.run", {"q1": {"a": 2, "x": 1}, "q2": {"c": 2, "y": 1}})
-    analyst.open(tmp_path / "old.run", qrels=str(tmp_path / "qrels"), top=1, compare_file=str(tmp_path / "new.run"))
-    if analyst.dialog:
-        analyst.click("Open")
+    open_runs(analyst, tmp_path, top=1, compare_file=str(tmp_path / "new.run"))
     assert "1 relevant document is not in the run" in analyst.warnings
     detail = analyst.page(PageId.REVIEW).detail
     for queue, detector, headline in (
