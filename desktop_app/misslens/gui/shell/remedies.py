@@ -11,6 +11,7 @@ from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.warnings.detection_limits import undecided_limits
 from misslens.evaluation.warnings.detectors import reversed_detectors
+from misslens.evaluation.warnings.dropped_cases import dropped_from_current
 from misslens.evaluation.warnings.result_warnings import FEW_POSITIVES
 from misslens.gui.dialogs.fields import DATA_TABS, DIALOGS
 from misslens.gui.dialogs.ids import DialogId
@@ -81,6 +82,13 @@ def _reverse_compared(workspace: Workspace) -> Remedy | None:
     names = [row.name for row in reversed_detectors(evaluation)]
     text = "Reverse it" if len(names) == 1 else "Reverse them"
     return _change(text, options_to_reverse(evaluation, names), workspace)
+
+
+def _see_dropped(workspace: Workspace) -> Remedy | None:
+    evaluation = workspace.evaluation
+    if isinstance(evaluation, ScoredEvaluation) and dropped_from_current(evaluation):
+        return _open_queue("See the unscored", QueueKind.UNSCORED, workspace)
+    return _turn_to("See the change", PageId.COMPARE, workspace)
 
 
 def _move_to_limit(workspace: Workspace) -> Remedy | None:
@@ -180,7 +188,7 @@ REMEDIES: dict[str, _Offer] = {
     "compared-worse-than-chance": _reverse_compared,
     "worse-than-chance": _reverse_direction,
     "log-barely-overlaps": partial(_open_form, "Check the time zones", "incidents_timezone"),
-    "cases-dropped": partial(_turn_to, "See the change", PageId.COMPARE),
+    "cases-dropped": _see_dropped,
     "incidents-in-no-run": partial(_open_form, "Bound the time", "from_"),
     "runs-share-labels": partial(_open_form, "Check the labels", "unscored"),
     "run-file-changed": _accept_run_files,
