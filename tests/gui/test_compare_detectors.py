@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state.causes import make_cause_from
+from misslens.review.selection import Selection
 from tests.evaluation import search_oracle as oracle
 from tests.gui import data
 from tests.gui.reviewer import cells
@@ -126,6 +127,19 @@ def test_no_figure_of_an_earlier_threshold_stays_in_sight(analyst, loans):
     misses = data.misses(loans, 0.6).region.value_counts()
     assert {row[0]: int(row[1]) for row in analyst.rows(pair.table)} == misses.to_dict()
     assert analyst.workspace.settings.slice == ()
+
+
+def test_a_detectors_queue_follows_its_threshold_when_the_main_one_stays(analyst, loans):
+    analyst.change(compare="score_v2", min_recall=0.9)
+    analyst.workspace.cases_wanted.emit(Selection("fn", detector="score_v2"), None)
+    analyst.settle()
+    review = analyst.analysis_view.page(PageId.REVIEW)
+    by_rule = len(review.queue.cases)
+    analyst.change(threshold=analyst.workspace.evaluation.threshold)
+    analyst.settle()
+    assert (
+        len(review.queue.cases) == analyst.workspace.evaluation.ranking.named("score_v2").outcome.counts.fn != by_rule
+    )
 
 
 def test_the_difference_opens_on_the_column_where_the_two_differ(analyst, loans, tmp_path):

@@ -7,6 +7,7 @@ from misslens.evaluation.labels.reviewed_cases import AuditSample
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import CostModel
+from misslens.review.detector_queues import is_of_a_detector
 from misslens.review.index import ReviewIndex
 from misslens.review.selection import QUEUES_OF_NEGATIVES, QueueKind, Selection
 from misslens.settings.threshold_value import Threshold
@@ -27,7 +28,8 @@ class QueueInputs(NamedTuple):
     cost_model: CostModel
     threshold: Threshold
     pinned_threshold: Threshold | None
-    compared_thresholds: tuple[object, ...]
+    compared_thresholds: tuple[Threshold, ...]
+    """Empty unless the queue is a detector's."""
     audit_sample: AuditSample | None
     uses_corrected_labels: bool
     meaning_of_causes: object
@@ -42,11 +44,17 @@ def queue_inputs(review_index: ReviewIndex, evaluation: DataEvaluation, selectio
         cost_model=evaluation.cost_model,
         threshold=evaluation.threshold,
         pinned_threshold=evaluation.settings.current,
-        compared_thresholds=(evaluation.settings.compare_threshold, evaluation.settings.compare_at),
+        compared_thresholds=_compared_thresholds(evaluation, selection),
         audit_sample=review_index.sample,
         uses_corrected_labels=bool(evaluation.settings.corrected_labels),
         meaning_of_causes=None if selection.cause is None else _meaning_of_causes(review_index),
     )
+
+
+def _compared_thresholds(evaluation: Evaluation, selection: Selection) -> tuple[Threshold, ...]:
+    if not isinstance(evaluation, ScoredEvaluation) or not is_of_a_detector(selection):
+        return ()
+    return tuple(comparison.second.threshold for comparison in evaluation.comparisons)
 
 
 def first_selection(evaluation: Evaluation) -> Selection:

@@ -104,4 +104,4 @@ class NarrowingBar(Flow):
 def _detector_text(selection: Selection, loaded: LoadedData | None) -> str:
     titles = {detector.name: detector.title for detector in (loaded.detectors if loaded else ())}
     title = titles.get(selection.detector or "", selection.detector)
-    return f"{'missed by' if selection.kind == QueueKind.ONLY_FIRST else 'detector:'} {title}"
+    return f"missed by {title}" if selection.kind == QueueKind.ONLY_FIRST else f"detector: {title}"

@@ -188,10 +188,10 @@ class ColumnChooser:
             name = "Score"
         return self._build(name, lambda facts: write(facts.outcome.score), ColumnKind.NUMBER, order=QueueOrder.SCORE)
 
-    def _compared_score_column(self, detector: RankedDetector) -> FactColumn:
-        write = score_format([own_score(detector, facts.case) for facts in self.sample], detector.point.threshold)
-        title = detector.detector.title
-        return self._build(title, lambda facts: write(own_score(detector, facts.case)), ColumnKind.NUMBER)
+    def _compared_score_column(self, compared: RankedDetector) -> FactColumn:
+        write = score_format([own_score(compared, facts.case) for facts in self.sample], compared.point.threshold)
+        title = compared.detector.title
+        return self._build(title, lambda facts: write(own_score(compared, facts.case)), ColumnKind.NUMBER)
 
     def _source_columns(self) -> list[FactColumn]:
         """The text, then those that show if there is room, and then the rest."""
