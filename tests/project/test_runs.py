@@ -7,8 +7,10 @@ import pytest
 
 import misslens
 from misslens.analysis.analysis import open_analysis
+from misslens.analysis.plan import plan_opening
 from misslens.analysis.runs import add_run
 from misslens.core.errors import InputError, Question
+from misslens.gui import start
 from misslens.project import places
 from misslens.project.locks import read_locks
 from misslens.project.runs import Run, default_run_name
@@ -203,6 +205,13 @@ def test_the_data_of_any_run_leads_to_its_project(path, tmp_path, tmp_path_facto
         assert (found.path, found.run.name) == (path, data.stem)
     Project(path).remove_run(Project(path, "oct").run)
     assert places.find_project(tmp_path / "oct.csv") is None
+
+
+def test_the_window_opens_on_the_run_that_was_saved(path, tmp_path, monkeypatch):
+    plans = []
+    monkeypatch.setattr(start, "_run_until_closed", lambda *opening, **_: plans.append(plan_opening(*opening)))
+    start.run_window(tmp_path / "sept.csv", ROLES, save_project=path)
+    assert [plan.project.run.name for plan in plans] == ["sept"]
 
 
 def test_all_runs_of_a_read_only_project_share_one_private_copy(path, tmp_path, monkeypatch, user_folder):

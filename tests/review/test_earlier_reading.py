@@ -93,7 +93,7 @@ def write_namesakes(path, rows):
     return path
 
 
-def test_a_lock_and_an_audit_on_a_score_that_was_numbered(tmp_path):
+def test_a_lock_and_an_audit_on_a_score_that_was_numbered(tmp_path, capsys):
     labels = [1, 0, None, None] * 10
     rows = [[label, 3, number / 40] for number, label in enumerate(labels)]
     earlier = write_csv(tmp_path / "earlier.csv", ["label", "Score", "score_1"], rows)
@@ -107,6 +107,8 @@ def test_a_lock_and_an_audit_on_a_score_that_was_numbered(tmp_path):
         row[0] = "" if row[0] is None else str(row[0])
     project = Project(tmp_path / "data.misslens")
     project.save(write_namesakes(tmp_path / "data.parquet", rows), project.settings)
+    main(["runs", "list", str(project.path)])
+    assert "is left out" not in capsys.readouterr().out
     with open_analysis(project.path, {}) as analysis:
         assert analysis.settings.score == "score"
         assert analysis.evaluation().held_out.outcome.counts == held_out_counts

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.change.earlier_loading import plan_run
 from misslens.analysis.change.own_time import confined
+from misslens.analysis.earlier_names import in_todays_names
 from misslens.core.errors import InputError
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
@@ -71,7 +72,8 @@ def _measure(project: Project, run: Run, settings: Settings) -> RunFigures:
     try:
         plan = plan_run(run, settings, project)
         with closing(Inputs(plan.source)) as inputs:
-            loaded = confined(load_data(inputs, plan.settings), to_own_time=len(project.runs) > 1)
+            loaded = load_data(inputs, in_todays_names(inputs, plan.settings))
+            loaded = confined(loaded, to_own_time=len(project.runs) > 1)
             analysis = Analysis(loaded.settings, loaded)
             if settings.corrected_labels:
                 analysis = analysis.with_project(Project(project.path, run=run))

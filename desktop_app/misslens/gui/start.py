@@ -30,9 +30,9 @@ def run_window(data: SourceLike | None, options: Mapping[str, Any], save_project
     source = None if data is None else as_source(data)
     _check_options(options)
     if save_project is not None:
-        _save_project(source, options, save_project)
+        run_name = _save_project(source, options, save_project)
         source = as_source(save_project)
-        options = {}
+        options = {"run": run_name}
 
     _run_until_closed(source, options, keeps_data_open=False)
     return 0
@@ -95,11 +95,14 @@ def configure_application() -> None:
     QPixmapCache.setCacheLimit(_PIXMAP_CACHE_KILOBYTES)
 
 
-def _save_project(source: DataSource | None, options: Mapping[str, Any], path: Path) -> None:
+def _save_project(source: DataSource | None, options: Mapping[str, Any], path: Path) -> str:
+    """Returns the name of the run that the data is there."""
     from misslens.analysis.analysis import open_analysis
 
     with open_analysis(source, options) as analysis:
-        analysis.saved_as(path, lock_threshold=False)
+        project = analysis.saved_as(path, lock_threshold=False).project
+    assert project is not None
+    return project.run.name
 
 
 def _begin(window: "Window", source: DataSource | None, options: Mapping[str, Any]) -> None:
