@@ -1,10 +1,15 @@
-"""Which tables of raw values an evaluation has, for CSV files and DataFrames. Most are the JSON, laid flat."""
+"""Every table of raw values, for CSV files and DataFrames: when it applies, and how it is built.
+
+Most are the JSON, laid flat.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 from misslens.analysis.command import without_folders
 from misslens.analysis.run_history import has_history
+from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.policy.deciders import decision_in_words
@@ -43,180 +48,67 @@ _FIGURE_SECTIONS = ("held_out", "current", "what_if", "comparison", "audit", "at
 _SETTINGS_ONCE_SINGLE = ("compare", "compare_file", "compare_threshold")
 """Scripts read `settings.compare`, so a lone value is not numbered."""
 _SECTIONS_NOT_IN_SUMMARY = (*_FIGURE_SECTIONS, "rules", "parts", "alert_rules", "slices", "periods", "warnings")
-
-CSV_TABLE_NAMES = (
-    "summary",
-    "thresholds",
-    "reviews",
-    "warnings",
-    "requirements",
-    "regressions",
-    *_FIGURE_SECTIONS,
-    "detectors",
-    "detector_slices",
-    "detector_causes",
-    "change_slices",
-    "change_causes",
-    "change_parts",
-    "changed_cases",
-    "policy_parts",
-    "causes",
-    "false_alarm_causes",
-    "current_causes",
-    "misses_by_part",
-    "slices",
-    "periods",
-    "runs",
-    "queries",
-    "query_differences",
-    "weak_slices",
-    "suggested_rules",
-    "incident_outcomes",
-    "delay_trade",
-    "daily_load",
-    "capacities",
-    "alert_rules",
-    "calibration",
-    "classes",
-    "class_matrix",
-    "cases",
-)
-
 _WEAK_SLICE_COLUMNS = ("sentence", "cell", "errors", "cases", "rate_elsewhere", "excess_cost", "p", "condition", "cost")
 _INCIDENT_COLUMNS = ("incident", "entity", "onset", "outcome", "delay_s", "page", "page_delay_s")
 _DELAY_TRADE_COLUMNS = ("threshold", "false_alarms", "detected", "in_time", "median_delay_s")
 _CALIBRATION_COLUMNS = ("score", "cases", "positives")
 
 
-class _LazyJson:
-    """A report's JSON, which is worked out once, when the first table needs it."""
+class _Source:
+    """A report, and its JSON, which is worked out once, when the first table needs it."""
 
     def __init__(self, report: ReportData) -> None:
-        self._report = report
+        self.report = report
+        self.evaluation = report.evaluation
+        self.beta = report.evaluation.settings.beta
 
     @cached_property
-    def sections(self) -> Json:
-        return as_json(self._report.analysis, self._report.evaluation, self._report.gate)
+    def json(self) -> Json:
+        return as_json(self.report.analysis, self.evaluation, self.report.gate)
 
 
-def csv_tables(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
-    """A function for each table that applies, by name. Nothing is worked out until one is called."""
-    builders = _table_builders(report)
-    applies = _which_tables_apply(report)
-    return {name: builders[name] for name in CSV_TABLE_NAMES if applies.get(name)}
+_Test = Callable[[ReportData], object]
+"""Its result is taken as true or false."""
+_Builder = Callable[[_Source], CsvTable]
 
 
-def _which_tables_apply(report: ReportData) -> dict[str, bool]:
-    evaluation = report.evaluation
-    applies = {
-        "summary": True,
-        "thresholds": True,
-        "reviews": True,
-        "warnings": True,
-        "at_prevalence": evaluation.projection is not None,
-        "cases": report.with_cases,
-        "requirements": bool(evaluation.settings.require),
-        "regressions": bool(evaluation.settings.require),
-    }
-    if isinstance(evaluation, DataEvaluation):
-        applies["agreement"] = evaluation.prepared.agreement is not None
-    if isinstance(evaluation, ScoredEvaluation):
-        has_incidents = evaluation.validation.detection is not None
-        applies |= {
-            "held_out": evaluation.held_out is not None,
-            "current": evaluation.current is not None,
-            "what_if": evaluation.what_if is not None,
-            "comparison": evaluation.comparison is not None,
-            "detectors": evaluation.ranking is not None,
-            "detector_slices": evaluation.differences is not None and bool(evaluation.differences.by_slice),
-            "detector_causes": evaluation.differences is not None and evaluation.differences.has_causes,
-            "audit": evaluation.audit is not None,
-            "review": evaluation.reviewed is not None,
-            "policy_parts": bool(evaluation.part_effects),
-            "causes": evaluation.reviewed is not None,
-            "false_alarm_causes": evaluation.reviewed is not None,
-            "current_causes": evaluation.reviewed is not None and evaluation.current is not None,
-            "misses_by_part": evaluation.split.parts.changes_flags,
-            "slices": bool(evaluation.slices),
-            "periods": evaluation.periods is not None,
-            "runs": has_history(report.analysis, evaluation),
-            "queries": evaluation.retrieval is not None,
-            "query_differences": bool(search_differences(evaluation)),
-            "weak_slices": evaluation.search is not None,
-            "suggested_rules": evaluation.suggestions is not None,
-            "incident_outcomes": has_incidents,
-            "delay_trade": has_incidents,
-            "daily_load": evaluation.review_load is not None,
-            "capacities": evaluation.review_load is not None,
-            "alert_rules": bool(evaluation.alert_rule_trials),
-            "calibration": evaluation.prepared.calibration is not None,
-            "classes": evaluation.prepared.classes is not None,
-            "class_matrix": evaluation.prepared.classes is not None,
-        }
-    if isinstance(evaluation, ScoredEvaluation) and evaluation.change is not None:
-        change = evaluation.change
-        applies |= {
-            "change_slices": bool(change.slices),
-            "change_causes": bool(change.causes or change.places),
-            "change_parts": bool(change.parts),
-            "changed_cases": bool(change.shared_cases),
-        }
-    return applies
+class _Table(NamedTuple):
+    """One table's entry in the catalog."""
+
+    applies: _Test
+    build: _Builder
 
 
-def _table_builders(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
-    json = _LazyJson(report)
-    beta = report.evaluation.settings.beta
-
-    def figures_of(section: str) -> CsvTable:
-        return figures_table(json.sections[section])
-
-    def records_of(section: str, key: str, columns: Sequence[str]) -> CsvTable:
-        return _records_table(json.sections[section][key], columns)
-
-    return {
-        "summary": lambda: _summary_table(report, json.sections),
-        "thresholds": partial(thresholds_table, report.evaluation),
-        "reviews": partial(reviews_table, report),
-        "warnings": lambda: _records_table(json.sections["warnings"], ("code", "text")),
-        "requirements": lambda: _records_table(json.sections["requirements"], REQUIREMENT_COLUMNS),
-        "regressions": partial(regressions_table, report),
-        **{section: partial(figures_of, section) for section in _FIGURE_SECTIONS},
-        "detectors": partial(detectors_table, report.evaluation),
-        "detector_slices": lambda: _records_table(json.sections["detector_slices"], SLICE_COLUMNS),
-        "detector_causes": lambda: _records_table(json.sections["detector_causes"], CAUSE_COLUMNS),
-        "change_slices": lambda: change_slices_table(json.sections["change"]),
-        "change_causes": lambda: change_causes_table(json.sections["change"]),
-        "change_parts": lambda: change_parts_table(json.sections["change"]),
-        "changed_cases": partial(changed_cases_table, report),
-        "policy_parts": lambda: parts_table(json.sections),
-        "causes": lambda: causes_table(json.sections["review"], "misses"),
-        "false_alarm_causes": lambda: causes_table(json.sections["review"], "false_alarms"),
-        "current_causes": lambda: causes_table(json.sections["current"], "misses"),
-        "misses_by_part": lambda: _records_table(json.sections["misses_by_part"], MISSES_BY_PART_COLUMNS),
-        "slices": lambda: slices_table(json.sections["slices"], beta),
-        "periods": lambda: periods_table(json.sections["periods"], beta),
-        "runs": lambda: runs_table(report.run_history),
-        "queries": lambda: queries_table(json.sections["retrieval"]["by_query"]),
-        "query_differences": partial(query_differences_table, report.evaluation),
-        "weak_slices": partial(records_of, "weak_slices", "findings", _WEAK_SLICE_COLUMNS),
-        "suggested_rules": lambda: suggestions_table(json.sections),
-        "incident_outcomes": partial(records_of, "incidents", "outcomes", _INCIDENT_COLUMNS),
-        "delay_trade": partial(records_of, "incidents", "delay_trade", _DELAY_TRADE_COLUMNS),
-        "daily_load": partial(records_of, "review_load", "by_day", ("day", "alerts")),
-        "capacities": lambda: capacities_table(json.sections["review_load"]["by_capacity"]),
-        "alert_rules": lambda: alert_rules_table(json.sections["alert_rules"]),
-        "calibration": partial(records_of, "calibration", "bins", _CALIBRATION_COLUMNS),
-        "classes": lambda: by_class_table(json.sections["classes"]["by_class"], beta),
-        "class_matrix": lambda: class_matrix_table(json.sections["classes"]["matrix"]),
-        "cases": partial(cases_table, report),
-    }
+def _always(_report: ReportData) -> bool:
+    return True
 
 
-def _summary_table(report: ReportData, sections: Json) -> CsvTable:
-    summary = {"data": report.name, "decision": decision_in_words(report.evaluation)}
-    summary |= {key: section for key, section in sections.items() if key not in _SECTIONS_NOT_IN_SUMMARY}
-    settings = strict(without_folders(report.evaluation.settings).stated())
+def _if_scored(test: Callable[[ScoredEvaluation], object]) -> _Test:
+    return lambda report: isinstance(report.evaluation, ScoredEvaluation) and test(report.evaluation)
+
+
+def _if_change(test: Callable[[RunChange], object]) -> _Test:
+    return _if_scored(lambda scored: scored.change is not None and test(scored.change))
+
+
+def _has_requirements(report: ReportData) -> bool:
+    return bool(report.evaluation.settings.require)
+
+
+def _has_agreement(report: ReportData) -> bool:
+    return isinstance(report.evaluation, DataEvaluation) and report.evaluation.prepared.agreement is not None
+
+
+_has_reviews = _if_scored(lambda scored: scored.reviewed is not None)
+_has_incidents = _if_scored(lambda scored: scored.validation.detection is not None)
+_has_review_load = _if_scored(lambda scored: scored.review_load is not None)
+_has_classes = _if_scored(lambda scored: scored.prepared.classes is not None)
+
+
+def _summary_table(source: _Source) -> CsvTable:
+    summary = {"data": source.report.name, "decision": decision_in_words(source.evaluation)}
+    summary |= {key: section for key, section in source.json.items() if key not in _SECTIONS_NOT_IN_SUMMARY}
+    settings = strict(without_folders(source.evaluation.settings).stated())
     for name in _SETTINGS_ONCE_SINGLE:
         if len(settings.get(name, ())) == 1:
             settings[name] = settings[name][0]
@@ -224,7 +116,120 @@ def _summary_table(report: ReportData, sections: Json) -> CsvTable:
     return figures_table(summary)
 
 
-def _records_table(records: list[Json], columns: Sequence[str]) -> CsvTable:
-    yield columns
-    for record in records:
-        yield [record[column] for column in columns]
+def _figures(section: str) -> _Builder:
+    return lambda source: figures_table(source.json[section])
+
+
+def _records(*keys: str, columns: Sequence[str]) -> _Builder:
+    """The keys lead to a list of records in the JSON."""
+
+    def build(source: _Source) -> CsvTable:
+        records: Any = source.json
+        for key in keys:
+            records = records[key]
+        yield columns
+        for record in records:
+            yield [record[column] for column in columns]
+
+    return build
+
+
+_TABLES = {
+    "summary": _Table(_always, _summary_table),
+    "thresholds": _Table(_always, lambda source: thresholds_table(source.evaluation)),
+    "reviews": _Table(_always, lambda source: reviews_table(source.report)),
+    "warnings": _Table(_always, _records("warnings", columns=("code", "text"))),
+    "requirements": _Table(_has_requirements, _records("requirements", columns=REQUIREMENT_COLUMNS)),
+    "regressions": _Table(_has_requirements, lambda source: regressions_table(source.report)),
+    "held_out": _Table(_if_scored(lambda scored: scored.held_out is not None), _figures("held_out")),
+    "current": _Table(_if_scored(lambda scored: scored.current is not None), _figures("current")),
+    "what_if": _Table(_if_scored(lambda scored: scored.what_if is not None), _figures("what_if")),
+    "comparison": _Table(_if_scored(lambda scored: scored.comparisons), _figures("comparison")),
+    "audit": _Table(_if_scored(lambda scored: scored.audit is not None), _figures("audit")),
+    "at_prevalence": _Table(lambda report: report.evaluation.projection is not None, _figures("at_prevalence")),
+    "agreement": _Table(_has_agreement, _figures("agreement")),
+    "review": _Table(_has_reviews, _figures("review")),
+    "detectors": _Table(
+        _if_scored(lambda scored: scored.ranking is not None), lambda source: detectors_table(source.evaluation)
+    ),
+    "detector_slices": _Table(
+        _if_scored(lambda scored: scored.differences is not None and scored.differences.by_slice),
+        _records("detector_slices", columns=SLICE_COLUMNS),
+    ),
+    "detector_causes": _Table(
+        _if_scored(lambda scored: scored.differences is not None and scored.differences.has_causes),
+        _records("detector_causes", columns=CAUSE_COLUMNS),
+    ),
+    "change_slices": _Table(
+        _if_change(lambda change: change.slices), lambda source: change_slices_table(source.json["change"])
+    ),
+    "change_causes": _Table(
+        _if_change(lambda change: change.causes or change.places),
+        lambda source: change_causes_table(source.json["change"]),
+    ),
+    "change_parts": _Table(
+        _if_change(lambda change: change.parts), lambda source: change_parts_table(source.json["change"])
+    ),
+    "changed_cases": _Table(
+        _if_change(lambda change: change.shared_cases or change.dropped),
+        lambda source: changed_cases_table(source.report),
+    ),
+    "policy_parts": _Table(_if_scored(lambda scored: scored.part_effects), lambda source: parts_table(source.json)),
+    "causes": _Table(_has_reviews, lambda source: causes_table(source.json["review"], "misses")),
+    "false_alarm_causes": _Table(_has_reviews, lambda source: causes_table(source.json["review"], "false_alarms")),
+    "current_causes": _Table(
+        _if_scored(lambda scored: scored.reviewed is not None and scored.current is not None),
+        lambda source: causes_table(source.json["current"], "misses"),
+    ),
+    "misses_by_part": _Table(
+        _if_scored(lambda scored: scored.split.parts.changes_flags),
+        _records("misses_by_part", columns=MISSES_BY_PART_COLUMNS),
+    ),
+    "slices": _Table(
+        _if_scored(lambda scored: scored.slices), lambda source: slices_table(source.json["slices"], source.beta)
+    ),
+    "periods": _Table(
+        _if_scored(lambda scored: scored.periods is not None),
+        lambda source: periods_table(source.json["periods"], source.beta),
+    ),
+    "runs": _Table(
+        lambda report: has_history(report.analysis, report.evaluation),
+        lambda source: runs_table(source.report.run_history),
+    ),
+    "queries": _Table(
+        _if_scored(lambda scored: scored.retrieval is not None),
+        lambda source: queries_table(source.json["retrieval"]["by_query"]),
+    ),
+    "query_differences": _Table(
+        _if_scored(search_differences), lambda source: query_differences_table(source.evaluation)
+    ),
+    "weak_slices": _Table(
+        _if_scored(lambda scored: scored.search is not None),
+        _records("weak_slices", "findings", columns=_WEAK_SLICE_COLUMNS),
+    ),
+    "suggested_rules": _Table(
+        _if_scored(lambda scored: scored.suggestions is not None), lambda source: suggestions_table(source.json)
+    ),
+    "incident_outcomes": _Table(_has_incidents, _records("incidents", "outcomes", columns=_INCIDENT_COLUMNS)),
+    "delay_trade": _Table(_has_incidents, _records("incidents", "delay_trade", columns=_DELAY_TRADE_COLUMNS)),
+    "daily_load": _Table(_has_review_load, _records("review_load", "by_day", columns=("day", "alerts"))),
+    "capacities": _Table(_has_review_load, lambda source: capacities_table(source.json["review_load"]["by_capacity"])),
+    "alert_rules": _Table(
+        _if_scored(lambda scored: scored.alert_rule_trials),
+        lambda source: alert_rules_table(source.json["alert_rules"]),
+    ),
+    "calibration": _Table(
+        _if_scored(lambda scored: scored.prepared.calibration is not None),
+        _records("calibration", "bins", columns=_CALIBRATION_COLUMNS),
+    ),
+    "classes": _Table(_has_classes, lambda source: by_class_table(source.json["classes"]["by_class"], source.beta)),
+    "class_matrix": _Table(_has_classes, lambda source: class_matrix_table(source.json["classes"]["matrix"])),
+    "cases": _Table(lambda report: report.with_cases, lambda source: cases_table(source.report)),
+}
+CSV_TABLE_NAMES = tuple(_TABLES)
+
+
+def csv_tables(report: ReportData) -> dict[str, Callable[[], CsvTable]]:
+    """A function for each table that applies, by name. Nothing is worked out until one is called."""
+    source = _Source(report)
+    return {name: partial(table.build, source) for name, table in _TABLES.items() if table.applies(report)}
