@@ -1,5 +1,7 @@
 """A project's run against the one before."""
 
+import json
+import shlex
 from dataclasses import replace
 
 import pytest
@@ -13,6 +15,8 @@ from misslens.core.row_work import row_work
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.reading.loading import load_data
 from misslens.reports.content.change.section import change_blocks, change_verdict_blocks
+from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.summary_sections import provenance_blocks
 from tests.change.scenes import PRICED, case_costs, month, saved
 
 MAY = month(1, 1500)
@@ -129,3 +133,18 @@ def test_a_counted_change_holds_still_while_the_analyst_works_on(project):
         analysis.review_index.review([CaseRef.of_row(0)], "Ann", note="Seen")
         assert reported.change.causes[0].cause == "Account takeover"
         assert "device=tablet" in reported.change.places[0].condition
+
+
+@pytest.mark.parametrize(
+    ("options", "start"),
+    [({}, "June.csv"), ({"time": "time", "until": "2025-02-05"}, "work.misslens --run=June")],
+    ids=["files suffice", "the earlier run has a bound of its own"],
+)
+def test_the_reports_command_gives_the_same_change(tmp_path, monkeypatch, capsys, options, start):
+    with open_analysis(two_runs(tmp_path, **options), {}) as analysis:
+        evaluation = analysis.evaluation()
+        command = provenance_blocks(ReportData.of(analysis, evaluation), [])[-1].text
+    assert command.startswith(f"misslens evaluate {start}")
+    monkeypatch.chdir(tmp_path)
+    main([*shlex.split(command)[1:], "--json"])
+    assert json.loads(capsys.readouterr().out)["change"]["cost"]["total"] == pytest.approx(evaluation.change.size)

@@ -24,8 +24,8 @@ def test_a_file_with_other_names_gives_the_same_counts_and_says_so(run, files):
     old = run("evaluate", "old.csv", *ROLES, *RULE, *RENAMES, "--json").json
     new = run("evaluate", "new.csv", *ROLES, *RULE, *RENAMES, "--json").json
     assert new["counts"] == old["counts"] == {"tp": 2, "fp": 1, "fn": 0, "tn": 1}
-    assert "In new.csv, the column “risk” is read as “score”." in [warning["text"] for warning in new["warnings"]]
-    assert "reading" not in [warning["code"] for warning in old["warnings"]]
+    assert new["warnings"] == old["warnings"]
+    assert "Renamed: “risk” is read as “score”; “via”" in run("evaluate", "new.csv", *ROLES, *RULE, *RENAMES).out
 
 
 def test_a_column_that_is_there_is_never_displaced(run):

@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +24,12 @@ def command_line(source: Path | None, settings: Settings, run: str | None = None
     return shlex.join(arguments)
 
 
-def option_arguments(settings: Settings) -> list[str]:
-    """The command-line arguments that give these settings."""
+def option_arguments(settings: Settings, but: Collection[str] = ()) -> list[str]:
+    """The command-line arguments that give these settings, but for those named."""
     arguments = []
     for name, value in settings.stated().items():
-        arguments += _arguments_for(SPECS[name], value)
+        if name not in but:
+            arguments += _arguments_for(SPECS[name], value)
     return arguments
 
 

@@ -134,10 +134,8 @@ class Table:
 
     def rename(self, column: int, name: str) -> None:
         """Only for a table that was just opened, and is not yet in use."""
-        name_in_file = self.names[column]
+        self.names_in_file[name] = self.names[column]
         self.names = (*self.names[:column], name, *self.names[column + 1 :])
-        self.names_in_file[name] = name_in_file
-        self._table_notes += (f"In {self.name}, the column {quoted(name_in_file)} is read as {quoted(name)}.",)
 
     def name_in_file(self, column: int) -> str:
         return self.names_in_file.get(self.names[column], self.names[column])

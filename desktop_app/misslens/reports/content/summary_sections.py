@@ -5,6 +5,7 @@ import shlex
 import numpy as np
 
 from misslens import __version__
+from misslens.analysis.change.repeating import settings_without_project
 from misslens.analysis.command import option_arguments, without_folders
 from misslens.core.formatting import format_amount, format_time, quoted, quoted_list
 from misslens.core.row_work import visits_rows
@@ -21,7 +22,7 @@ from misslens.reports.content.metric_tables import metrics_table
 from misslens.reports.content.policy.deciders import areas_sentence
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.table_spec import TableSpec
-from misslens.settings.settings import Settings
+from misslens.settings.settings import FILE_LISTS, FILES, Settings
 
 _PRESENTATION_SETTINGS = ("title", "author", "conclusion", "cost_rationale", "positive_means", "label_source", "paper")
 """These change no figure, so the command that repeats the evaluation leaves them out."""
@@ -49,6 +50,7 @@ def definition_blocks(report: ReportData) -> list[Block]:
     splits = _splits_by_title(evaluation)
     facts["Label"] = _describe_label(settings, loaded)
     facts["Score"] = quoted(settings.score) if settings.score else None
+    facts["Renamed"] = _describe_renames(loaded)
     facts["Rows kept"] = "; ".join(wording.filters_in_force(settings))
     facts["Second file"] = loaded.opened.joined.summary if loaded.opened.joined else None
     for title, split in splits.items():
@@ -84,6 +86,11 @@ def _describe_label(settings: Settings, loaded: LoadedData) -> str:
     if not positive_values:
         return f"{columns}; no row is positive"
     return f"{columns}; positive when {positive_values}"
+
+
+def _describe_renames(loaded: LoadedData) -> str:
+    names_in_file = loaded.table.names_in_file
+    return "; ".join(f"{quoted(in_file)} is read as {quoted(name)}" for name, in_file in names_in_file.items())
 
 
 @visits_rows
@@ -140,8 +147,17 @@ def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[B
 
 
 def _repeating_command(report: ReportData) -> str:
-    settings = without_folders(report.evaluation.settings).changed(**dict.fromkeys(_PRESENTATION_SETTINGS))
-    command = ["misslens", "evaluate"]
-    if report.analysis.loaded is not None:
-        command.append(report.name)
-    return shlex.join([*command, *option_arguments(settings)])
+    """It names the files where they suffice, since the project goes on changing."""
+    project = report.analysis.project
+    data = [] if report.analysis.loaded is None else [report.name]
+    left_out = list(_PRESENTATION_SETTINGS)
+    settings = settings_without_project(report.analysis, report.evaluation.settings)
+    if settings is None:
+        assert project is not None
+        settings = report.evaluation.settings
+        data = [project.path.name, f"--run={project.run.name}"]
+        # The project knows their folders.
+        left_out += [
+            name for name in (*FILES, *FILE_LISTS) if getattr(settings, name) == getattr(project.settings, name)
+        ]
+    return shlex.join(["misslens", "evaluate", *data, *option_arguments(without_folders(settings), but=left_out)])
