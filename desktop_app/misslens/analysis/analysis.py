@@ -70,7 +70,7 @@ class Analysis:
         loaded = confined(self.loaded, to_own_time=is_one_of_several_times(self.project, earlier))
         if loaded is self.loaded:
             return analysis
-        project = self.project and self.project.reopened()
+        project = None if self.project is None else self.project.reopened()
         return replace(analysis, loaded=loaded).with_project(project).with_earlier()
 
     def completed(self, evaluation: Evaluation) -> Evaluation:

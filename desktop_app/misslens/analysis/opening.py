@@ -75,26 +75,31 @@ def with_own_project(loaded: LoadedData, existing: Project | None) -> Analysis:
     return Analysis(settings, replace(loaded, settings=settings)).with_project(project).with_earlier()
 
 
-def reloaded(earlier: Analysis, loaded: LoadedData) -> Analysis:
+def reloaded(previous: Analysis, loaded: LoadedData) -> Analysis:
     """The same project under other settings."""
-    files_before, files = ((stated.against, stated.against_labels) for stated in (earlier.settings, loaded.settings))
-    return _with_reviews_of(earlier, loaded).with_earlier(is_demanded=any(files) and files != files_before)
+    files = _earlier_files(loaded.settings)
+    is_demanded = any(files) and files != _earlier_files(previous.settings)
+    return _with_reviews_of(previous, loaded).with_earlier(is_demanded=is_demanded)
 
 
-def _with_reviews_of(earlier: Analysis, loaded: LoadedData) -> Analysis:
+def _earlier_files(settings: Settings) -> list[str | None]:
+    return [settings.against, settings.against_labels]
+
+
+def _with_reviews_of(previous: Analysis, loaded: LoadedData) -> Analysis:
     """They are looked up again only if the cases changed."""
-    analysis = replace(earlier, settings=loaded.settings, loaded=loaded)
-    if earlier.project is None:
+    analysis = replace(previous, settings=loaded.settings, loaded=loaded)
+    if previous.project is None:
         return analysis
-    if earlier.loaded is not None and earlier.review_index is not None and _have_same_cases(earlier.loaded, loaded):
-        if earlier.loaded.prepared is loaded.prepared:
+    if previous.loaded is not None and previous.review_index is not None and _have_same_cases(previous.loaded, loaded):
+        if previous.loaded.prepared is loaded.prepared:
             return analysis
-        return replace(analysis, review_index=earlier.review_index.under_policy(loaded))
+        return replace(analysis, review_index=previous.review_index.under_policy(loaded))
     # Read afresh, because the window goes on writing to the journal that it holds.
-    analysis = analysis.with_project(earlier.project.reopened())
-    if analysis.review_index is not None and earlier.review_index is not None:
+    analysis = analysis.with_project(previous.project.reopened())
+    if analysis.review_index is not None and previous.review_index is not None:
         # An undo may bring back a condition that is no longer in force.
-        analysis.review_index.matcher.matches_for(earlier.review_index.matcher.criteria)
+        analysis.review_index.matcher.matches_for(previous.review_index.matcher.criteria)
     return analysis
 
 

@@ -22,6 +22,7 @@ from misslens.evaluation.change.places import PlaceFinder
 from misslens.evaluation.change.score_shift import measure_shifts
 from misslens.evaluation.change.shared_cases import SharedCases
 from misslens.evaluation.search.compared_runs import warnings_of_missing_queries
+from misslens.evaluation.splits.split import Split
 from misslens.project.runs import Run
 from misslens.project.store import Project
 from misslens.reading.loading import LoadedData
@@ -37,7 +38,7 @@ class Earlier:
     now: LoadedData
     same_rows: SameRows
     run: EarlierRun
-    review_index: ReviewIndex | None
+    review_index: ReviewIndex | None = None
     """None unless it is a run of the project."""
 
 
@@ -78,13 +79,13 @@ def _open(now: LoadedData, project: Project | None, known: Earlier | None) -> Ea
     before = load_earlier(plan, now, known.loaded if known else None, conditions)
     before = confined(before, to_own_time=is_confined(now), shares_bounds=plan.run is None)
     if project is None or plan.run is None:
-        earlier = _line_up(plan, before, now, known, None)
+        earlier = _line_up(plan, before, now, known)
     else:
         review_index = known.review_index if known and _has_same_reviews(known, before, plan.run) else None
         if review_index is None:
             review_index = open_reviews(Project(project.path, run=plan.run), before, before.settings)
             before = review_index.loaded
-        earlier = _as_run_of(project, _line_up(plan, before, now, known, review_index), review_index)
+        earlier = _as_run_of(project, _line_up(plan, before, now, known), review_index)
     if project is not None:
         earlier.run.causes.find(rules)
     return replace(earlier, run=with_search_named(earlier.run, now))
@@ -93,8 +94,10 @@ def _open(now: LoadedData, project: Project | None, known: Earlier | None) -> Ea
 def _has_same_reviews(known: Earlier, before: LoadedData, run: Run) -> bool:
     if known.review_index is None or known.review_index.project.run.id != run.id:
         return False
-    stated_before, stated = ((data.settings.unit, data.settings.corrected_labels) for data in (known.loaded, before))
-    return known.loaded.prepared is before.prepared and stated_before == stated
+    if known.loaded.prepared is not before.prepared:
+        return False
+    stated = known.loaded.settings
+    return stated.unit == before.settings.unit and stated.corrected_labels == before.settings.corrected_labels
 
 
 def _as_run_of(project: Project, earlier: Earlier, review_index: ReviewIndex) -> Earlier:
@@ -104,12 +107,10 @@ def _as_run_of(project: Project, earlier: Earlier, review_index: ReviewIndex) ->
         was_added_under=None if project.run.policy is None else project.run.was_added_under,
         causes=CausesByReview(review_index, project.journal),
     )
-    return replace(earlier, run=run)
+    return replace(earlier, run=run, review_index=review_index)
 
 
-def _line_up(
-    plan: EarlierPlan, before: LoadedData, now: LoadedData, known: Earlier | None, review_index: ReviewIndex | None
-) -> Earlier:
+def _line_up(plan: EarlierPlan, before: LoadedData, now: LoadedData, known: Earlier | None) -> Earlier:
     if known is not None and (known.loaded.opened is not before.opened or known.now.opened is not now.opened):
         known = None
     same_rows = known.same_rows if known else find_same_rows(before, now)
@@ -134,7 +135,7 @@ def _line_up(
         parts=kept.parts if kept else _pair_parts(before, now),
         causes=kept.causes if kept and isinstance(kept.causes, CausesByCondition) else CausesByCondition(before),
     )
-    return Earlier(before, now, same_rows, run, review_index)
+    return Earlier(before, now, same_rows, run)
 
 
 def _has_same_splits(known: Earlier, before: LoadedData, now: LoadedData) -> bool:
@@ -143,7 +144,8 @@ def _has_same_splits(known: Earlier, before: LoadedData, now: LoadedData) -> boo
 
 
 def _pair_parts(before: LoadedData, now: LoadedData) -> tuple[PartPair, ...]:
-    earlier_effects, effects = (measure_parts(run.validation, run.settings) for run in (before, now))
+    earlier_effects = measure_parts(before.validation, before.settings)
+    effects = measure_parts(now.validation, now.settings)
     return tuple(map(PartPair, earlier_effects, effects))
 
 
@@ -159,7 +161,10 @@ def _share_counted(run: LoadedData) -> float:
     held_out = run.prepared.held_out
     if held_out is None or run.settings.held_out:
         return 1
-    counted, set_aside = (
-        sum(ranked.total for ranked in split.sweep(run.settings.unit).classes) for split in (run.validation, held_out)
-    )
+    counted = _count_cases(run.validation, run.settings.unit)
+    set_aside = _count_cases(held_out, run.settings.unit)
     return counted / (counted + set_aside) if counted else 1
+
+
+def _count_cases(split: Split, unit: str) -> float:
+    return sum(ranked.total for ranked in split.sweep(unit).classes)

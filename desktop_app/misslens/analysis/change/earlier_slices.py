@@ -24,9 +24,8 @@ def pair_slices(before: LoadedData, now: LoadedData, known: Mapping[str, SlicePa
             pairs[name] = known[name]
             continue
         with suppress(InputError):
-            groupings = [
-                _grouped_like(grouping, before) for grouping in breakdown.grouping.parents or [breakdown.grouping]
-            ]
+            todays_groupings = breakdown.grouping.parents or [breakdown.grouping]
+            groupings = [_grouped_like(grouping, before) for grouping in todays_groupings]
             pairs[name] = SlicePair(build_breakdown(before.validation, now.settings.unit, groupings), breakdown)
     return pairs
 

@@ -52,9 +52,10 @@ def _uncounted_incident_warnings(before: LoadedData, now: LoadedData, *, is_late
         return
     onsets = log.start.instant[log.of_other_times]
     span = TimeSpan.of(now.dataset)
-    is_uncounted = (onsets > TimeSpan.of(before.dataset).last) & (onsets < span.first)
+    earlier_span = TimeSpan.of(before.dataset)
+    is_uncounted = (onsets > earlier_span.last) & (onsets < span.first)
     if is_latest:
-        is_uncounted |= onsets > max(span.last, TimeSpan.of(before.dataset).last)
+        is_uncounted |= onsets > max(span.last, earlier_span.last)
     if is_uncounted.any():
         incidents = format_count(int(is_uncounted.sum()), "logged incident begins", "logged incidents begin")
         text = (

@@ -1,6 +1,6 @@
 """Reads, from both runs, the columns in which to look for where a change lies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -32,28 +32,28 @@ class PlaceColumns:
     """The numbers and categories that describe the cases of both runs."""
 
     def __init__(self, before: LoadedData, now: LoadedData) -> None:
-        self._runs = (before, now)
+        self._before = before
+        self._now = now
 
     def read(self, before: CaseRefs, now: CaseRefs) -> Iterator[ColumnValues]:
         for name, kind in self._kinds.items():
             # An earlier file that has been overwritten since must not stop today's other counts.
             with suppress(InputError):
-                yield self._read(name, kind, (before, now))
+                yield self._read(name, kind, before, now)
 
     def clusters(self, before: CaseRefs, now: CaseRefs) -> Ints | None:
         """By the column that groups today's rows, which the earlier run may lack."""
         name = self._cluster_column
         if name is None or before.is_incident.any() or now.is_incident.any():
             return None
-        earlier_numbers, numbers = (
-            _number_clusters(run, name, cases) for run, cases in zip(self._runs, (before, now), strict=True)
-        )
+        earlier_numbers = _number_clusters(self._before, name, before)
+        numbers = _number_clusters(self._now, name, now)
         return np.concatenate([earlier_numbers, len(before) + numbers])
 
     @cached_property
     def _cluster_column(self) -> str | None:
         """That of --keep-together, or one whose rows share their labels."""
-        run = self._runs[1]
+        run = self._now
         if run.settings.keep_together:
             return run.settings.keep_together
         with suppress(InputError):
@@ -64,35 +64,38 @@ class PlaceColumns:
     @cached_property
     @visits_rows
     def _kinds(self) -> dict[str, ColumnKind]:
-        samples = [_sample(run) for run in self._runs]
-        describing = describing_columns(self._runs[1])
-        earlier_table = self._runs[0].table
+        earlier_sample = _sample(self._before)
+        sample = _sample(self._now)
+        describing = describing_columns(self._now)
+        earlier_table = self._before.table
         with suppress(InputError):
             # In one pass over the file, not one for each column.
             earlier_table.hold(map(earlier_table.find_column, filter(earlier_table.has_column, describing.names)))
         kinds = {}
         for name, kind in describing.kinds.items():
+            if kind not in (ColumnKind.NUMBER, ColumnKind.CATEGORY):
+                continue
             if kind is ColumnKind.NUMBER and self._is_yes_or_no(name):
                 kind = ColumnKind.CATEGORY
             # The earlier run may lack the column, or have words in it.
             with suppress(InputError):
-                is_usable = kind in (ColumnKind.NUMBER, ColumnKind.CATEGORY)
-                if is_usable and _overlap(self._read(name, kind, samples), len(samples[0])) >= _LEAST_OVERLAP:
+                column = self._read(name, kind, earlier_sample, sample)
+                if _overlap(column, len(earlier_sample)) >= _LEAST_OVERLAP:
                     kinds[name] = kind
         return kinds
 
     def _is_yes_or_no(self, name: str) -> bool:
-        table = self._runs[1].table
+        table = self._now.table
         return estimate_distinct_values(table, table.find_column(name)) <= _MOST_NUMBERS_AS_NAMES
 
-    def _read(self, name: str, kind: ColumnKind, cases: Sequence[CaseRefs]) -> ColumnValues:
-        before, now = self._runs
+    def _read(self, name: str, kind: ColumnKind, before: CaseRefs, now: CaseRefs) -> ColumnValues:
         if kind is ColumnKind.NUMBER:
-            return ColumnValues(name, np.concatenate([_numbers(before, name, cases[0]), _numbers(now, name, cases[1])]))
-        earlier_grouping = by_value(before, name)
-        grouping = by_value(now, name)
+            numbers = [_numbers(self._before, name, before), _numbers(self._now, name, now)]
+            return ColumnValues(name, np.concatenate(numbers))
+        earlier_grouping = by_value(self._before, name)
+        grouping = by_value(self._now, name)
         names, places = line_up_names(earlier_grouping.values, grouping.values)
-        codes = [places[_codes(before, earlier_grouping, cases[0])], _codes(now, grouping, cases[1])]
+        codes = [places[_codes(self._before, earlier_grouping, before)], _codes(self._now, grouping, now)]
         return ColumnValues(name, np.concatenate(codes), names)
 
 

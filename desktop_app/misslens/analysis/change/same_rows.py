@@ -8,18 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.analysis.explaining.column_kinds import ColumnKind
-from misslens.analysis.explaining.describing_columns import readable_kind
+from misslens.analysis.change.cell_keys import cell_keys, content_hashes, hold_columns
 from misslens.core.arrays import Array, Ints, Mask
 from misslens.core.formatting import format_count, quoted_list
-from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
 from misslens.evaluation.change.earlier_run import Overlap
 from misslens.evaluation.change.shared_cases import NO_PARTNER
 from misslens.evaluation.data.dataset import UNKNOWN
-from misslens.reading.columns.categories import id_hashes
-from misslens.reading.columns.numbers import read_numbers
 from misslens.reading.columns.plain_ids import id_hashes_of_both
 from misslens.reading.columns.roles import guess_id
 from misslens.reading.loading import LoadedData
@@ -34,7 +30,6 @@ _MOST_CHANCE_OF_PROOF = 0.01
 """A coarser column, such as the day of the month, can agree merely because both files are in its order."""
 _FEWEST_LABEL_CHANGES = 8
 """Labels that change less often than this down a file are sorted, and would agree between any two such files."""
-_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _NAMES_SHOWN = 3
 
 
@@ -44,6 +39,9 @@ class SameRows(NamedTuple):
     partners: Ints | None
     """The earlier row of each of today's, or NO_PARTNER. None if no row has one."""
     overlap: Overlap
+
+
+_NONE_SHARED = SameRows(None, Overlap(0))
 
 
 class _Pairs(NamedTuple):
@@ -75,7 +73,7 @@ class _Agreement(NamedTuple):
 @visits_rows
 def find_same_rows(before: LoadedData, now: LoadedData) -> SameRows:
     guessed_id = None if now.settings.id else guess_id(now.table)
-    id_names = now.settings.id or ((guessed_id,) if guessed_id else ())
+    id_names = (guessed_id,) if guessed_id else now.settings.id
     columns = _columns_of_both(before, now, id_names)
     if id_names and all(map(before.table.has_column, id_names)):
         earlier_ids, ids = id_hashes_of_both((before.table, now.table), id_names)
@@ -96,7 +94,9 @@ def find_same_rows(before: LoadedData, now: LoadedData) -> SameRows:
 def own_row_count(run: LoadedData) -> int:
     """The rows after these are labels that its file has no row for. In a search, those are cases like any other."""
     joined = run.opened.joined
-    return len(run.dataset) - (0 if joined is None or run.settings.is_ranking else joined.without_score)
+    if joined is None or run.settings.is_ranking:
+        return len(run.dataset)
+    return len(run.dataset) - joined.without_score
 
 
 def _paired_within_ids(
@@ -104,7 +104,7 @@ def _paired_within_ids(
 ) -> _Pairs:
     """Rows that share an id need not come in the same order, so they go by what else they hold."""
     defining = [column for column in columns if column.kind is Kind.DEFINING]
-    contents = _content_hashes(before, now, (defining or columns)[:_MOST_WITNESSES])
+    contents = content_hashes(before, now, (defining or columns)[:_MOST_WITNESSES])
     earlier_keys, keys = (np.where(own == 0, own, own + content) for own, content in zip(ids, contents, strict=True))
     by_content = _pair_equal_keys(earlier_keys, keys)
     return by_content if 2 * len(by_content.now) > len(by_order.now) else by_order
@@ -114,10 +114,10 @@ def _paired_despite_ids(before: LoadedData, now: LoadedData, columns: list[Evide
     """An export may give the same cases new ids. It is worth a look only if the runs begin at the same time."""
     starts = {_first_second(run) for run in (before, now)}
     if len(starts) == 1 and None not in starts and len(columns) > 1:
-        pairs = _pair_equal_keys(*_content_hashes(before, now, columns[:_MOST_COLUMNS_OF_CONTENT]))
-        if _are_most(pairs, before, now) and _are_borne_out(pairs, before, now):
+        pairs = _pair_equal_keys(*content_hashes(before, now, columns[:_MOST_COLUMNS_OF_CONTENT]))
+        if _are_same_data(pairs, before, now):
             return _same_rows(pairs, now)
-    return SameRows(None, Overlap(0))
+    return _NONE_SHARED
 
 
 def _first_second(run: LoadedData) -> int | None:
@@ -132,7 +132,10 @@ def _are_most(pairs: _Pairs, before: LoadedData, now: LoadedData) -> bool:
     return 2 * len(pairs.now) > min(len(before.dataset), len(now.dataset))
 
 
-def _are_borne_out(pairs: _Pairs, before: LoadedData, now: LoadedData) -> bool:
+def _are_same_data(pairs: _Pairs, before: LoadedData, now: LoadedData) -> bool:
+    """Whether most rows have a partner, and their labels bear that out."""
+    if not _are_most(pairs, before, now):
+        return False
     return _labels_bear_out(_label_agreement(pairs, before, now), now.dataset.label[pairs.now])
 
 
@@ -144,16 +147,17 @@ def _without_strays(pairs: _Pairs, before: LoadedData, now: LoadedData) -> _Pair
 
 
 def _paired_by_content(before: LoadedData, now: LoadedData, columns: list[EvidenceColumn]) -> SameRows:
-    pairs = _pair_equal_keys(*_content_hashes(before, now, columns))
+    pairs = _pair_equal_keys(*content_hashes(before, now, columns))
     defining = [column for column in columns if column.kind is Kind.DEFINING or column.name == now.settings.entity]
     if not _are_most(pairs, before, now) and 0 < len(defining) < len(columns):
         # One of the other columns may have been worked out anew.
-        looser = _pair_equal_keys(*_content_hashes(before, now, defining))
-        pairs = looser if _are_most(looser, before, now) and _are_borne_out(looser, before, now) else pairs
+        looser = _pair_equal_keys(*content_hashes(before, now, defining))
+        if _are_same_data(looser, before, now):
+            pairs = looser
     # Some rows are alike by chance, unless one of the columns is the time.
-    if now.settings.time or (_are_most(pairs, before, now) and _are_borne_out(pairs, before, now)):
+    if now.settings.time or _are_same_data(pairs, before, now):
         return _same_rows(pairs, now)
-    return SameRows(None, Overlap(0))
+    return _NONE_SHARED
 
 
 def _columns_of_both(before: LoadedData, now: LoadedData, id_names: tuple[str, ...]) -> list[EvidenceColumn]:
@@ -176,53 +180,14 @@ def _pair_equal_keys(earlier_keys: Ints, keys: Ints) -> _Pairs:
     return _Pairs(partners[rows], rows)
 
 
-def _hold(before: LoadedData, now: LoadedData, columns: list[EvidenceColumn]) -> None:
-    """In one pass over each file, not one for each column."""
-    for run in (before, now):
-        run.table.hold(run.table.find_column(column.name) for column in columns)
-
-
-def _values_of(before: LoadedData, now: LoadedData, name: str) -> list[Ints]:
-    """For each run, integers that are equal where the cells mean the same, and 0 where a cell is empty."""
-    runs = (before, now)
-    report_progress()
-    if name == now.settings.time:
-        times = [run.dataset.times.instant for run in runs if run.dataset.times is not None]
-        if len(times) == len(runs):
-            # An export may drop the fractions of a second.
-            return [np.where(instant == NO_TIME, 0, instant // 10**6 + 1).view(np.uint64) for instant in times]
-    if all(readable_kind(run, name) is ColumnKind.NUMBER for run in runs):
-        return [_number_keys(run, name) for run in runs]
-    return [id_hashes(run.table, [run.table.find_column(name)]) for run in runs]
-
-
-def _number_keys(run: LoadedData, name: str) -> Ints:
-    """In single precision, which is all that some formats keep."""
-    numbers = read_numbers(run.table, run.table.find_column(name), run.settings.decimal, run.settings.missing)
-    with np.errstate(over="ignore"):
-        bits = (numbers.astype(np.float32) + np.float32(0)).view(np.uint32)
-    return np.where(np.isnan(numbers), np.uint64(0), bits.astype(np.uint64) + np.uint64(1))
-
-
-def _content_hashes(before: LoadedData, now: LoadedData, columns: list[EvidenceColumn]) -> list[Ints]:
-    _hold(before, now, columns)
-    hashes = [np.ones(len(run.dataset), np.uint64) for run in (before, now)]
-    for column in columns:
-        for combined, values in zip(hashes, _values_of(before, now, column.name), strict=True):
-            combined *= _HASH_MULTIPLIER
-            combined ^= combined >> np.uint64(32)
-            combined += values
-    return list(hashes)
-
-
 def _checked(pairs: _Pairs, before: LoadedData, now: LoadedData, columns: list[EvidenceColumn]) -> SameRows:
     """The pairs with equal ids that are the same cases."""
     if not len(pairs.now):
-        return SameRows(None, Overlap(0))
-    _hold(before, now, columns[:_MOST_WITNESSES])
+        return _NONE_SHARED
+    hold_columns(before, now, columns[:_MOST_WITNESSES])
     agreements = []
     for column in columns[:_MOST_WITNESSES]:
-        earlier_values, values = _values_of(before, now, column.name)
+        earlier_values, values = cell_keys(before, now, column.name)
         defines = column.kind is Kind.DEFINING
         agreements.append(_agreement(column.name, earlier_values[pairs.before], values[pairs.now], defines=defines))
     agreements = [agreement for agreement in agreements if not np.isnan(agreement.kappa)]
@@ -289,7 +254,7 @@ def _paired_by_order(before: LoadedData, now: LoadedData) -> SameRows:
 
 def _same_rows(pairs: _Pairs, now: LoadedData) -> SameRows:
     if not len(pairs.now):
-        return SameRows(None, Overlap(0))
+        return _NONE_SHARED
     partners = np.full(len(now.dataset), NO_PARTNER)
     partners[pairs.now] = pairs.before
     return SameRows(partners, Overlap(len(pairs.now)))

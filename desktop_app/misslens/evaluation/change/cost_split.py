@@ -134,7 +134,8 @@ def _cost_factors(run: CountedRun) -> _Factors:
     counts = tally.counts()
     cost = model.cost(tally, overload=False)
 
-    positives_at_stake = cost.misses + model.miss * (tally.tp if tally.caught_amount is None else tally.caught_amount)
+    caught_amount = tally.tp if tally.caught_amount is None else tally.caught_amount
+    positives_at_stake = cost.misses + model.miss * caught_amount
     all_flagged = sweep.bare.tally(-math.inf)
     amounts = _ByClass(
         positive=_ratio(positives_at_stake, counts.positives),
@@ -143,7 +144,8 @@ def _cost_factors(run: CountedRun) -> _Factors:
     if cost.false_alarms and not amounts.negative > 0:
         # Only a rule flags negatives that have a cost, since none of them has a score.
         amounts = amounts._replace(negative=cost.false_alarms / counts.fp)
-    reviews_of_negatives = model.errors_and_cost(sweep, "fp", point.cutoff)[1] - cost.false_alarms
+    _, false_alarms_with_reviews = model.errors_and_cost(sweep, "fp", point.cutoff)
+    reviews_of_negatives = false_alarms_with_reviews - cost.false_alarms
     on_positives = _Losses(
         share=_ratio(cost.misses, positives_at_stake),
         review_per_case=_ratio((cost.reviews or 0) - reviews_of_negatives, counts.positives),

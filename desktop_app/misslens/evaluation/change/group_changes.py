@@ -36,10 +36,13 @@ def line_up_names(before: Sequence[str], now: Sequence[str]) -> tuple[tuple[str,
     respelt = {_as_number(name): place for name, place in place_by_name.items() if name not in earlier_names}
     places = []
     for name in before:
-        place = place_by_name[name] if name in place_by_name else respelt.pop(_as_number(name), len(names))
-        if place == len(names):
+        if name in place_by_name:
+            places.append(place_by_name[name])
+        elif _as_number(name) in respelt:
+            places.append(respelt.pop(_as_number(name)))
+        else:
+            places.append(len(names))
             names.append(name)
-        places.append(place)
     return tuple(names), np.array(places, np.int64)
 
 
@@ -136,8 +139,7 @@ def cause_changes(before: ErrorsByCause, now: ErrorsByCause, with_condition: Seq
     changes = []
     for cause in shares | earlier_shares:
         none = CauseShare(cause, 0, 0)
-        change = CauseChange(
-            cause, now.cell, earlier_shares.get(cause, none), shares.get(cause, none), cause in with_condition
-        )
-        changes.append(change)
+        earlier_share = earlier_shares.get(cause, none)
+        share = shares.get(cause, none)
+        changes.append(CauseChange(cause, now.cell, earlier_share, share, has_condition=cause in with_condition))
     return [*changes, CauseChange("", now.cell, before.unexplained, now.unexplained, has_condition=False)]

@@ -18,7 +18,7 @@ from misslens.evaluation.change.place_traits import ColumnValues, Traits, traits
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.ranked import RankedCases
-from misslens.evaluation.labels.cause_rules import counted_cases
+from misslens.evaluation.labels.cause_rules import ERROR_CELLS, counted_cases
 from misslens.evaluation.metrics.intervals import ALPHA
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.settings.conditions.writing import all_of
@@ -60,18 +60,25 @@ class Place:
         return self.now.cost - self.before.cost if by_cost else self.now.errors - self.before.errors
 
 
+class _Search(NamedTuple):
+    """The places that were found, and what they depend on."""
+
+    key: object
+    places: tuple[Place, ...]
+
+
 class PlaceFinder:
     """Keeps the latest search of one pair of runs, so that only a new threshold or cost needs another."""
 
     def __init__(self, columns: ColumnReader) -> None:
         self._columns = columns
-        self._latest: tuple[object, tuple[Place, ...]] | None = None
+        self._latest: _Search | None = None
         self.has_searched = False
         """False where no column describes the cases, or they are not independent."""
 
     def known(self, before: OperatingPoint, now: OperatingPoint) -> tuple[Place, ...] | None:
         latest = self._latest
-        return latest[1] if latest is not None and latest[0] == _key(before, now) else None
+        return latest.places if latest is not None and latest.key == _key(before, now) else None
 
     @visits_rows
     def find(self, before: OperatingPoint, now: OperatingPoint) -> tuple[Place, ...]:
@@ -79,12 +86,12 @@ class PlaceFinder:
         if known is not None:
             return known
         places: list[Place] = []
-        for cell in _independent_cells(now):
+        for cell in _searchable_cells(before, now):
             side = _Side(cell, before, now, self._columns)
             places += side.find_places()
             self.has_searched |= bool(side.trait_count)
         largest_first = tuple(sorted(places, key=lambda place: -abs(place.size(by_cost=now.settings.costs_are_stated))))
-        self._latest = (_key(before, now), largest_first)
+        self._latest = _Search(_key(before, now), largest_first)
         return largest_first
 
 
@@ -92,12 +99,16 @@ def _key(before: OperatingPoint, now: OperatingPoint) -> object:
     return before.threshold, now.threshold, now.cost_model
 
 
-def _independent_cells(point: OperatingPoint) -> tuple[str, ...]:
+def _searchable_cells(before: OperatingPoint, now: OperatingPoint) -> tuple[str, ...]:
     """The rows of one incident, series or query err together, and would pass for a pattern."""
-    settings = point.settings
-    if point.split.incidents_counted(settings.unit) is not None:
+    if not before.outcome.counts.total or not now.outcome.counts.total:
+        return ()
+    settings = now.settings
+    if now.split.incidents_counted(settings.unit) is not None:
         return ("fn",)
-    return () if settings.has_incidents or settings.entity or settings.is_ranking else ("fn", "fp")
+    if settings.has_incidents or settings.entity or settings.is_ranking:
+        return ()
+    return ERROR_CELLS
 
 
 def _weights_of(cases: Cases) -> Floats:
@@ -134,8 +145,7 @@ class _Side:
         self._weight = np.concatenate(list(map(_weights_of, self._cases)))
         are_counts = not any(point.split.row_sweep.why_no_intervals for point in self._points)
         self._squares = self._weight if are_counts else self._weight**2
-        totals = [point.outcome.counts.total for point in self._points]
-        self._share_now = totals[1] / sum(totals) if all(totals) else None
+        self._share_now = now.outcome.counts.total / (before.outcome.counts.total + now.outcome.counts.total)
 
         self._counted = [np.ones(len(self._weight), bool)]
         if cell == "fn":
@@ -168,7 +178,7 @@ class _Side:
     def _holds_as_a_whole(self, found: _Found) -> bool:
         """A later place is found among the cases that the first leaves, but is shown with all of its own."""
         counts = CountPair(*(float(values[found.members].sum()) for values in self._values(found.counted)))
-        return self._share_now is not None and bool(rate_p_value(counts, self._share_now) < self._level)
+        return bool(rate_p_value(counts, self._share_now) < self._level)
 
     def _values(self, is_counted: Mask) -> list[Floats]:
         """What each case adds to the fields of a `CountPair`."""
@@ -193,8 +203,6 @@ class _Side:
         return found._replace(condition=condition, members=found.members & within.members)
 
     def _strongest(self, counted: Mask, among: Mask, *, is_narrowing: bool) -> _Found | None:
-        if self._share_now is None:
-            return None
         values = self._values(counted & among)
         whole = CountPair(*(float(weights.sum()) for weights in values))
         best = None
@@ -208,7 +216,6 @@ class _Side:
     def _strongest_of(
         self, traits: Traits, values: list[Floats], whole: CountPair, counted: Mask, *, is_narrowing: bool
     ) -> _Found | None:
-        assert self._share_now is not None
         group = CountPair(*map(traits.sums, values))
         rest = whole.less(group)
         of_rate = rate_p_value(group, self._share_now)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,17 @@ _CASES_ADDED_TO_A_BAND = 0.5
 _CURVE_POINTS = 100
 
 
+class ScoreRange(NamedTuple):
+    """The lowest and the highest score."""
+
+    low: float
+    high: float
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+
 @dataclass(frozen=True, eq=False)
 class ScoreShift:
     """The scores of one class, or of all the rows that have one, in both runs. Scores are oriented."""
@@ -30,8 +42,8 @@ class ScoreShift:
     """Whether the index is large, and more than chance would give with so many cases."""
     median_before: float
     median_now: float
-    ranges: tuple[tuple[float, float], ...]
-    """The lowest and the highest score, before and now."""
+    range_before: ScoreRange
+    range_now: ScoreRange
     scores: Floats
     """Ascending, and spread over both runs."""
     reaching_before: Floats
@@ -117,14 +129,16 @@ def _measure_shift(before: _Scores, now: _Scores) -> ScoreShift:
     filled = np.where(counts > 0, counts, _CASES_ADDED_TO_A_BAND)
     earlier_shares, shares = filled / filled.sum(axis=1, keepdims=True)
     index = float(np.sum((shares - earlier_shares) * np.log(shares / earlier_shares)))
-    spreads = [before.spread(), now.spread()]
-    scores = np.unique(np.concatenate(spreads).astype(float))
+    earlier_spread = before.spread()
+    spread = now.spread()
+    scores = np.unique(np.concatenate([earlier_spread, spread]).astype(float))
     return ScoreShift(
         index=index,
         is_notable=index >= NOTABLE_INDEX and bool(chdtrc(len(shares) - 1, likelihood_ratio(counts)) < _LEVEL),
         median_before=before.quantile(0.5),
         median_now=now.quantile(0.5),
-        ranges=tuple((float(spread.min()), float(spread.max())) for spread in spreads),
+        range_before=ScoreRange(float(earlier_spread.min()), float(earlier_spread.max())),
+        range_now=ScoreRange(float(spread.min()), float(spread.max())),
         scores=scores,
         reaching_before=before.share_reaching(scores),
         reaching_now=now.share_reaching(scores),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Ints, Mask, int_if_whole, reaches
+from misslens.core.arrays import Ints, int_if_whole, reaches
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.cases import Cases
@@ -52,19 +52,18 @@ class SharedCases:
         self.relabelled = int_if_whole(cases.total_weight(is_relabelled))
         """How many of them have another label now."""
 
-        self.differ_only_in_labels = len(cases) == len(earlier_cases) and bool(is_shared.all())
-        """Whether the runs have the same cases with the same scores."""
-        if self.differ_only_in_labels:
-            self.differ_only_in_labels = np.array_equal(cases.score, earlier_cases.score[partners], equal_nan=True)
+        are_same_cases = len(cases) == len(earlier_cases) and bool(is_shared.all())
+        self.differ_only_in_labels = are_same_cases and np.array_equal(
+            cases.score, earlier_cases.score[partners], equal_nan=True
+        )
 
         has_weight = True if cases.weight is None else cases.weight > 0
         places = np.flatnonzero(is_shared & cases.positive & has_weight)
         # Those that no threshold flags come first.
         places = places[np.lexsort((cases.score[places], ~np.isnan(cases.score[places])))]
-        self.positives = counted_cases(now, unit).select(places)
+        self._positives = counted_cases(now, unit).select(places)
         self.earlier_places = partners[places]
         """Where the same cases are among the earlier run's."""
-        self.earlier_positives = counted_cases(before, unit).select(self.earlier_places)
         self._score = cases.score[places]
         self._unscored_count = int(np.count_nonzero(np.isnan(self._score)))
         self._earlier_score = earlier_cases.score[self.earlier_places]
@@ -87,17 +86,12 @@ class SharedCases:
         return Turnover(int_if_whole(missed), int_if_whole(caught))
 
     @visits_rows
-    def are_turned(self, cutoffs: Cutoffs, *, to_missed: bool) -> Mask:
-        """Which of `positives` are newly missed, or else newly caught."""
-        was_flagged = reaches(self._earlier_score, cutoffs.before)
-        is_flagged = reaches(self._score, cutoffs.now)
-        turned: Mask = (was_flagged == to_missed) & (is_flagged != to_missed)
-        return turned
-
-    @visits_rows
     def turned(self, cutoffs: Cutoffs, *, to_missed: bool) -> CaseRefs:
         """The newly missed, or else the newly caught, in the file's order."""
-        return self.positives.select(self.are_turned(cutoffs, to_missed=to_missed)).sorted()
+        was_flagged = reaches(self._earlier_score, cutoffs.before)
+        is_flagged = reaches(self._score, cutoffs.now)
+        is_turned = was_flagged & ~is_flagged if to_missed else is_flagged & ~was_flagged
+        return self._positives.select(is_turned).sorted()
 
 
 def _partners(before: Split, now: Split, unit: str, partner_rows: Ints | None) -> Ints:

@@ -43,7 +43,8 @@ class FileField(QWidget):
         if not typed:
             return None
         # A bare name means a file beside the last one.
-        return ((self.before.parent if self.before else Path()) / typed).absolute()
+        folder = self.before.parent if self.before else Path()
+        return (folder / typed).absolute()
 
     def show_path(self, path: Path | str | None, *, is_proposal: bool = False) -> None:
         self.entry.setText(str(path or ""))
@@ -75,7 +76,8 @@ class RunFiles:
         settings = project.settings_of(latest)
         for name, title in _JOINED_FILES.items():
             stated = getattr(settings, name)
-            for before in stated if name in FILE_LISTS else filter(None, [stated]):
+            paths = stated if name in FILE_LISTS else [stated]
+            for before in filter(None, paths):
                 field = FileField(title, Path(before), on_edited)
                 if name in INHERITED_SETTINGS:
                     field.show_path(before)

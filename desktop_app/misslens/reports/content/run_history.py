@@ -77,16 +77,16 @@ def run_chart(results: Sequence[RunFigures], measure: str, settings: Settings) -
     spec = _metrics(settings).get(measure)
     if spec is None:
         title, value_of, write = _amounts(settings)[measure]
-        values = np.array([outcome and value_of(outcome) for outcome in outcomes], float)
+        values = np.array([None if outcome is None else value_of(outcome) for outcome in outcomes], float)
         y_axis = number_axis(title.lower(), bottom=0, top=round_axis_top(float(np.nanmax(values, initial=0))))
         intervals = []
     else:
         title = spec.title
         write = spec.format
         metrics = [None if outcome is None else outcome.metrics[measure] for outcome in outcomes]
-        values = np.array([metric and metric.value for metric in metrics], float)
-        low = np.array([metric and metric.low for metric in metrics], float)
-        high = np.array([metric and metric.high for metric in metrics], float)
+        values = np.array([None if metric is None else metric.value for metric in metrics], float)
+        low = np.array([None if metric is None else metric.low for metric in metrics], float)
+        high = np.array([None if metric is None else metric.high for metric in metrics], float)
         y_axis = metric_axis(spec, values, np.fmin(low, values), np.fmax(high, values))
         intervals = interval_series(x, low, high) if np.isfinite(low).any() else []
 

@@ -13,17 +13,17 @@ class DetectorPart(NamedTuple):
     cell: str
     size: float
     rate_title: str
-    rates: tuple[float | None, float | None]
-    """Before and now."""
+    rate_before: float | None
+    rate_now: float | None
     are_shares: bool = True
 
     @property
     def follows_rate(self) -> bool:
         """Reviews, and false alarms of unequal cost, can move the cost against the rate."""
-        before, now = self.rates
-        if before is None or now is None:
+        if self.rate_before is None or self.rate_now is None:
             return False
-        worsening = now - before if self.cell == "fp" else before - now
+        rise = self.rate_now - self.rate_before
+        worsening = rise if self.cell == "fp" else -rise
         return worsening * self.size > 0
 
 
@@ -33,12 +33,12 @@ def detector_parts(change: RunChange) -> tuple[DetectorPart, DetectorPart]:
 
     def part(cell: str, size: float, rate: str) -> DetectorPart:
         before, now = (point.outcome.metrics[rate].value for point in (change.before, change.now))
-        return DetectorPart(cell, size, _RATE_TITLES[rate], (before, now))
+        return DetectorPart(cell, size, _RATE_TITLES[rate], before, now)
 
     caught = "value_recall" if change.by_cost and change.now.cost_model.misses_differ else "recall"
     misses = part("fn", split.detector - split.false_alarms, caught)
     false_alarms = part("fp", split.false_alarms, "false_positive_rate")
     if all(run.queries for run in change.runs):
         before, now = (run.point.outcome.counts.fp / run.size for run in change.runs)
-        false_alarms = DetectorPart("fp", split.false_alarms, "false alarms a query", (before, now), are_shares=False)
+        false_alarms = DetectorPart("fp", split.false_alarms, "false alarms a query", before, now, are_shares=False)
     return (false_alarms, misses) if abs(false_alarms.size) > abs(misses.size) else (misses, false_alarms)

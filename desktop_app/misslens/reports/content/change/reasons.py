@@ -57,7 +57,8 @@ def _listed(reasons: list[_Reason]) -> str:
 
 
 def _reason(name: str, size: float) -> _Reason:
-    return _Reason(_WORDS[name][size > 0], size)
+    for_fall, for_rise = _WORDS[name]
+    return _Reason(for_rise if size > 0 else for_fall, size)
 
 
 def _reasons(change: RunChange) -> Iterator[_Reason]:

@@ -1,11 +1,13 @@
 """The shift in the scores between two runs, as a sentence and as a chart."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from misslens.core.arrays import Floats
 from misslens.core.formatting import format_amount, format_percents
 from misslens.evaluation.change.run_change import RunChange
-from misslens.evaluation.change.score_shift import NOTABLE_INDEX, ScoreShift
+from misslens.evaluation.change.score_shift import NOTABLE_INDEX, ScoreRange, ScoreShift
 from misslens.reports.content.change.sizes import run_names
 from misslens.reports.content.charts.chart import Chart, Probe, Series, SeriesStyle, share_axis
 from misslens.reports.content.charts.score_axis import ScoreAxis
@@ -15,6 +17,15 @@ _LEAST_RATIO_OF_SCALES = 3
 _SUBJECTS = {"positives": "The positives' scores", "negatives": "The negatives' scores", "all": "The scores"}
 _COLOURS = {"positives": "tp", "negatives": "fp"}
 """Those of the cells that a flagged case is in."""
+
+
+class _ReadOut(NamedTuple):
+    """The shares of one class that reach a score."""
+
+    class_name: str
+    score: float
+    share_before: float
+    share_now: float
 
 
 def shift_sentence(change: RunChange) -> str:
@@ -61,22 +72,23 @@ def has_other_scale(change: RunChange) -> bool:
     shifts = change.earlier.score_shifts
     if "all" not in shifts:
         return False
-    (low, high), (wide_low, wide_high) = sorted(shifts["all"].ranges, key=lambda ends: ends[1] - ends[0])
-    if not 0 < _LEAST_RATIO_OF_SCALES * (high - low) < wide_high - wide_low:
+    narrow, wide = sorted((shifts["all"].range_before, shifts["all"].range_now), key=lambda scores: scores.width)
+    if not 0 < _LEAST_RATIO_OF_SCALES * narrow.width < wide.width:
         return False
-    medians = [
-        median for shift in shifts.values() if shift.is_notable for median in (shift.median_before, shift.median_now)
-    ]
-    return any(not low <= median <= high for median in medians)
+    notable = [shift for shift in shifts.values() if shift.is_notable]
+    medians = [shift.median_before for shift in notable] + [shift.median_now for shift in notable]
+    return any(not narrow.low <= median <= narrow.high for median in medians)
 
 
 def _scale_sentence(change: RunChange) -> str:
     direction = change.now.split.bare.direction
-    before, now = (
-        " to ".join(map(format_amount, sorted(map(direction.oriented, ends))))
-        for ends in change.earlier.score_shifts["all"].ranges
-    )
-    return f"The scores ran from {before}, and now run from {now}."
+    shift = change.earlier.score_shifts["all"]
+
+    def range_text(scores: ScoreRange) -> str:
+        low, high = sorted(map(direction.oriented, scores))
+        return f"from {format_amount(low)} to {format_amount(high)}"
+
+    return f"The scores ran {range_text(shift.range_before)}, and now run {range_text(shift.range_now)}."
 
 
 def _moved(change: RunChange) -> list[str]:
@@ -107,26 +119,26 @@ def shift_chart(change: RunChange) -> Chart | None:
     axis = ScoreAxis(analysis.sweep, analysis.curve, score_name(change.now.settings))
     before, now = run_names(change)
     series = []
-    read_outs: list[tuple[str, float, float, float]] = []
+    read_outs: list[_ReadOut] = []
     for name, shift in shifts.items():
         x = np.clip(axis.places(shift.scores), *axis.axis.span)
         series.append(Series(f"{name}, before", *_steps(x, shift.reaching_before), _COLOURS[name], SeriesStyle.DASHED))
         series.append(Series(f"{name}, now", *_steps(x, shift.reaching_now), _COLOURS[name]))
-        read_outs += zip([name] * len(x), shift.scores, shift.reaching_before, shift.reaching_now, strict=True)
+        read_outs += map(_ReadOut, [name] * len(x), shift.scores, shift.reaching_before, shift.reaching_now)
 
     def read_out(index: int) -> str:
-        name, score, *shares = read_outs[index]
-        earlier_share, share = format_percents(*shares)
-        written = change.now.split.bare.direction.oriented(score)
-        return f"{written:.4g} flags {share} of the {name} in {now}, and {earlier_share} in {before}"
+        point = read_outs[index]
+        earlier_share, share = format_percents(point.share_before, point.share_now)
+        written = change.now.split.bare.direction.oriented(point.score)
+        return f"{written:.4g} flags {share} of the {point.class_name} in {now}, and {earlier_share} in {before}"
 
-    scores = np.array([score for _, score, _, _ in read_outs])
+    scores = np.array([point.score for point in read_outs])
     return Chart(
         title="The scores, before and now",
         x=axis.axis,
         y=share_axis("share flagged"),
         series=tuple(series),
-        probe=Probe(axis.places(scores), np.array([share for *_, share in read_outs]), read_out),
+        probe=Probe(axis.places(scores), np.array([point.share_now for point in read_outs]), read_out),
     )
 
 

@@ -83,7 +83,7 @@ def why_table(change: RunChange) -> TableSpec:
         "volume": ("Volume", f"{volumes} {'queries' if runs[1].queries else 'cases'}"),
         "prevalence": ("Prevalence", _prevalence_facts(change)),
         "detector": ("Detector", detector_facts),
-        "held_out": ("Held-out rows", f"{_shares_text([(1 - run.share_counted, 1) for run in runs])} not counted"),
+        "held_out": ("Held-out rows", f"{_shares_text([1 - run.share_counted for run in runs])} not counted"),
         "overload": ("Over capacity", "the surcharge on false alarms"),
     }
     shares = {
@@ -105,10 +105,10 @@ def _tenths_text(size: float) -> str:
 
 
 def _prevalence_facts(change: RunChange) -> str:
-    fractions = [(run.point.outcome.counts.positives, run.size) for run in change.runs]
+    rates = [run.point.outcome.counts.positives / run.size if run.size else None for run in change.runs]
     if all(run.queries for run in change.runs):
-        return f"{_ARROW.join(format_amount(part / whole) for part, whole in fractions)} relevant for each query"
-    return f"{_shares_text(fractions)} positive"
+        return f"{_ARROW.join(format_amount(rate or 0) for rate in rates)} relevant for each query"
+    return f"{_shares_text(rates)} positive"
 
 
 def _detector_facts(change: RunChange) -> tuple[str, dict[str, float]]:
@@ -122,27 +122,26 @@ def _detector_facts(change: RunChange) -> tuple[str, dict[str, float]]:
 def _rate_facts(part: DetectorPart) -> str:
     if part.size and not part.follows_rate:
         return "the cost of false alarms" if part.cell == "fp" else "the cost of misses and reviews"
+    rates = (part.rate_before, part.rate_now)
     if not part.are_shares:
-        return f"{part.rate_title} {_ARROW.join(_tenths_text(rate or 0) for rate in part.rates)}"
-    return f"{part.rate_title} {_shares_text([(0, 0) if rate is None else (rate, 1) for rate in part.rates])}"
+        return f"{part.rate_title} {_ARROW.join(_tenths_text(rate or 0) for rate in rates)}"
+    return f"{part.rate_title} {_shares_text(rates)}"
 
 
 def why_note(change: RunChange) -> str:
     """How the table's parts are defined."""
-    amounts = (
-        "Larger or smaller amounts count under prevalence, and the share of them that is missed under the detector."
-        if change.split.amounts
-        else ""
-    )
+    detector = "The detector's part comes from its error rates, which also move when the cases get harder."
+    if not change.split.amounts:
+        return detector
     return join_sentences(
-        "The detector's part comes from its error rates, which also move when the cases get harder.",
-        amounts,
+        detector,
+        "Larger or smaller amounts count under prevalence, and the share of them that is missed under the detector.",
     )
 
 
-def _shares_text(fractions: Sequence[tuple[float, float]]) -> str:
-    texts = iter(format_percents(*(part / whole for part, whole in fractions if whole)))
-    return _ARROW.join(next(texts) if whole else "undefined" for _, whole in fractions)
+def _shares_text(shares: Sequence[float | None]) -> str:
+    texts = iter(format_percents(*(share for share in shares if share is not None)))
+    return _ARROW.join("undefined" if share is None else next(texts) for share in shares)
 
 
 def causes_table(change: RunChange) -> TableSpec:
@@ -200,9 +199,10 @@ def slice_table(change: RunChange, name: str) -> TableSpec:
     groups = change.slices[name]
     before = groups.before
     now = groups.now
-    write_size = (
-        money_format([*change.sizes, *groups.sizes[groups.largest_first[:1]]]) if change.by_cost else format_amount
-    )
+    positives_before = before.positives
+    positives_now = now.positives
+    largest = groups.sizes[groups.largest_first[:1]]
+    write_size = money_format([*change.sizes, *largest]) if change.by_cost else format_amount
 
     def row(index: int) -> list[Cell]:
         def both(earlier_counts: Floats, counts: Floats, cell: str = "") -> str:
@@ -218,8 +218,6 @@ def slice_table(change: RunChange, name: str) -> TableSpec:
             signed_text(groups.sizes[index], write_size),
         ]
 
-    positives_before = before.positives
-    positives_now = now.positives
     columns = (
         Column(name, ColumnKind.TEXT),
         Column("Positives", key=lambda: positives_now - positives_before),

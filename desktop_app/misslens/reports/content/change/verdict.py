@@ -41,11 +41,11 @@ def change_verdict(change: RunChange) -> Verdict:
     detail = join_sentences(
         _incidents_sentence(change) or _counts_sentence(change),
         where.sentence,
-        shared_sentence(change),
+        _shared_sentence(change),
         _lapsed_parts_sentence(change),
         brief_shift_sentence(change),
         _threshold_sentence(change),
-        held_out_sentence(change),
+        _held_out_sentence(change),
     )
     if change.search is not None:
         # Counts of errors say little of a ranking.
@@ -59,7 +59,7 @@ def _size_clause(change: RunChange) -> str:
     size = like_for_like(change)
     earlier_total, total = (size_text(change, total) for total in change.sizes)
     if not size:
-        return f"{now} costs the same as {before}, {total}" if change.by_cost else _same_errors_clause(change)
+        return f"{now} {'costs the same' if change.by_cost else 'has as many errors'} as {before}, {total}"
     if change.by_cost:
         difference = f"costs {size_text(change, abs(size))} {'more' if size > 0 else 'less'}"
     else:
@@ -75,33 +75,35 @@ def _rough_percent(share: float) -> str:
     return f"{share:,.0%}" if share >= _LEAST_WHOLE_PERCENTAGE else format_percent(share)
 
 
-def _same_errors_clause(change: RunChange) -> str:
-    before, now = run_names(change)
-    return f"{now} has as many errors as {before}, {size_text(change, change.sizes[1])}"
-
-
 def _incidents_sentence(change: RunChange) -> str:
     """What an on-call engineer asks first. Pages take the place of false alarms once a cool-down has been replayed."""
     if change.now.settings.unit != "incidents":
         return ""
-    before, now = change.before.outcome.counts, change.now.outcome.counts
+    before = change.before.outcome.counts
+    now = change.now.outcome.counts
     earlier_pages, pages = change.pages
-    noun, earlier_load, load = "false alarm", before.fp, now.fp
     if change.now.split.parts.cooldown and earlier_pages is not None and pages is not None:
-        noun, earlier_load, load = "page", earlier_pages.total, pages.total
-    caught = f"{format_amount(now.tp)} of {format_count(now.positives, 'incident')} with {format_count(load, noun)}"
-    earlier = f"{format_amount(before.tp)} of {format_amount(before.positives)} with {format_amount(earlier_load)}"
-    return f"It catches {caught}, against {earlier} before."
+        earlier_load = format_amount(earlier_pages.total)
+        load = format_count(pages.total, "page")
+    else:
+        earlier_load = format_amount(before.fp)
+        load = format_count(now.fp, "false alarm")
+    caught = f"{format_amount(now.tp)} of {format_count(now.positives, 'incident')}"
+    caught_before = f"{format_amount(before.tp)} of {format_amount(before.positives)}"
+    return f"It catches {caught} with {load}, against {caught_before} with {earlier_load} before."
 
 
 def _counts_sentence(change: RunChange) -> str:
     """A total of errors is mostly false alarms, and would hide that the misses went the other way."""
-    before, now = change.before.outcome.counts, change.now.outcome.counts
+    before = change.before.outcome.counts
+    now = change.now.outcome.counts
     if change.by_cost or change.split.held_out or (now.fn - before.fn) * (now.fp - before.fp) >= 0:
         return ""
-    misses = f"from {format_amount(before.fn)} to {format_amount(now.fn)}"
-    false_alarms = f"from {format_amount(before.fp)} to {format_amount(now.fp)}"
-    return f"The misses went {misses}, and the false alarms {false_alarms}."
+    return f"The misses went {_from_to(before.fn, now.fn)}, and the false alarms {_from_to(before.fp, now.fp)}."
+
+
+def _from_to(before: float, now: float) -> str:
+    return f"from {format_amount(before)} to {format_amount(now)}"
 
 
 def _where(change: RunChange) -> _Where:
@@ -157,21 +159,23 @@ def _cause_sentence(change: RunChange, cause: CauseChange | None) -> str:
 
 
 def _place_sentence(change: RunChange, place: Place) -> str:
-    if place.before.positives is None or place.now.positives is None or place.before.positives == place.now.positives:
+    before = place.before.positives
+    now = place.now.positives
+    if before is None or now is None or before == now:
         return f"There {_errors_phrase(change, place)}."
-    positives = f"from {format_amount(place.before.positives)} to {format_amount(place.now.positives)}"
-    return f"There the positives went {positives}; {_errors_phrase(change, place)}."
+    return f"There the positives went {_from_to(before, now)}; {_errors_phrase(change, place)}."
 
 
 def _errors_phrase(change: RunChange, group: CauseChange | Place) -> str:
-    before, now = group.before, group.now
-    phrase = f"the {ERROR_NOUNS[group.cell]} went from {format_amount(before.errors)} to {format_amount(now.errors)}"
+    before = group.before
+    now = group.now
+    phrase = f"the {ERROR_NOUNS[group.cell]} went {_from_to(before.errors, now.errors)}"
     if not change.by_cost:
         return phrase
     return f"{phrase}, and their cost from {size_text(change, before.cost)} to {size_text(change, now.cost)}"
 
 
-def shared_sentence(change: RunChange) -> str:
+def _shared_sentence(change: RunChange) -> str:
     """Empty for two runs whose ids simply differ."""
     if not change.shared_cases:
         return change.earlier.overlap.why_none
@@ -206,7 +210,7 @@ def _threshold_sentence(change: RunChange) -> str:
     return f"Each run chose its own threshold, {before} and then {now}{advice}."
 
 
-def held_out_sentence(change: RunChange) -> str:
+def _held_out_sentence(change: RunChange) -> str:
     """Whether this run is a held-out test of the policy. Empty where that is not known."""
     if change.is_held_out_test:
         return "This is a held-out test: the policy was fixed before this run was added, and the cases are new."

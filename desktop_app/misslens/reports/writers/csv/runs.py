@@ -6,8 +6,8 @@ from misslens.analysis.run_history import RunFigures
 from misslens.reports.writers.csv.cells import CsvTable, value_or_undefined
 from misslens.reports.writers.json.values import round_sum
 
-_COLUMNS = ("run", "tp", "fp", "fn", "tn", "recall", "precision", "prevalence", "cost", "reason")
 _METRICS = ("recall", "precision", "prevalence")
+_COLUMNS = ("run", "tp", "fp", "fn", "tn", *_METRICS, "cost", "reason")
 
 
 def runs_table(results: Sequence[RunFigures]) -> CsvTable:
