@@ -48,6 +48,13 @@ def test_the_verdict_names_the_cause_that_grew(project, capsys):
     assert "This is a held-out test" in printed
 
 
+def test_adding_a_run_tells_at_once_of_a_rescaled_score(project, tmp_path, capsys):
+    july = month(3)
+    july["score"] *= 100
+    assert main(["runs", "add", str(project), str(saved(july, tmp_path / "July.csv"))]) == 0
+    assert "the scores are on another scale" in capsys.readouterr().out
+
+
 def test_a_cause_whose_column_has_gone_does_not_seem_to_vanish(project, tmp_path, capsys):
     main(["reviews", "cause", str(project), "Account takeover", "--misses", "device=tablet"])
     main(["reviews", "cause", str(project), "Small", "--misses", "amount<20 and country=DE"])
@@ -78,12 +85,10 @@ def test_it_is_a_held_out_test_only_under_the_policy_that_stood(project, tmp_pat
     assert not misslens.evaluate(project).json["change"]["held_out_test"]
 
 
-def test_a_named_file_wins_and_the_first_run_has_none_before_it(project, tmp_path):
+def test_a_named_file_wins_and_a_run_that_is_gone_is_only_a_warning(project, tmp_path):
     assert misslens.evaluate(project, against=tmp_path / "June.csv").json["change"]["cost"]["total"] == 0
     assert "change" not in misslens.evaluate(project, run="May").json
 
-
-def test_a_run_that_is_gone_is_only_a_warning(project, tmp_path):
     (tmp_path / "May.csv").unlink()
     result = misslens.evaluate(project)
     assert "change" not in result.json

@@ -82,13 +82,13 @@ def test_a_run_is_added_and_the_place_is_kept_between_runs(analyst, tmp_path, mo
     assert (picker.text(), shown_cells(analyst)) == ("month-9", cells_of(months[9], 0.4))
 
 
-def test_a_changed_column_is_asked_about_in_place(analyst, tmp_path, months, first_run):
+def test_a_changed_column_is_asked_about_in_place_and_a_wrong_answer_taken_back(analyst, tmp_path, months, first_run):
     months[10].rename(columns={"score": "risk"}).to_csv(tmp_path / "month-10.csv", index=False)
     add_proposed_run(analyst)
     assert "score" in analyst.dialog.question.words.text()
     assert run_names(tmp_path) == ["month-9"]
-    answers = analyst.dialog.question.findChildren(type(analyst.dialog.ok))
-    analyst.click(next(answer for answer in answers if "risk" in answer.text()))
+    for button in ("No, it is gone", "Add", "Read “risk”"):
+        analyst.click(button)
     assert analyst.dialog is None
     assert shown_cells(analyst) == cells_of(months[10])
 
@@ -125,8 +125,15 @@ def test_the_import_step_settles_what_the_dialog_cannot(analyst, tmp_path, month
     assert shown_cells(analyst) == cells_of(months[10].query("channel == 'web'"))
 
 
-def test_a_run_is_renamed_and_removed(analyst, tmp_path, months, first_run):
-    add_proposed_run(analyst)
+def test_a_dropped_file_is_added_as_a_run_renamed_and_removed(analyst, tmp_path, months, first_run):
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(tmp_path / "month-10.csv")])
+    analyst.window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, dropped, LEFT, NO_KEYS))
+    analyst.wait()
+    analyst.click("Add it as the next run")
+    analyst.click("Add")
+    assert run_names(tmp_path) == ["month-9", "month-10"]
+
     picker = analyst.analysis_view.header.runs
     analyst.choose(picker.runs_menu, "Rename")
     analyst.dialog.setTextValue("R&D <b>")
@@ -143,16 +150,6 @@ def test_a_run_is_renamed_and_removed(analyst, tmp_path, months, first_run):
     assert run_names(tmp_path) == ["month-9"]
     assert picker.isHidden()
     assert shown_cells(analyst) == cells_of(months[9])
-
-
-def test_a_dropped_file_of_the_same_series_is_offered_as_the_next_run(analyst, tmp_path, first_run):
-    dropped = QMimeData()
-    dropped.setUrls([QUrl.fromLocalFile(tmp_path / "month-10.csv")])
-    analyst.window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, dropped, LEFT, NO_KEYS))
-    analyst.wait()
-    analyst.click("Add it as the next run")
-    analyst.click("Add")
-    assert run_names(tmp_path) == ["month-9", "month-10"]
 
 
 @pytest.mark.grid
@@ -237,14 +234,6 @@ def test_an_earlier_file_is_compared_with_and_removed(analyst, tmp_path, months,
     assert source.evidence.shift.chart.isVisible()
     analyst.click(source.remove)
     assert analyst.workspace.evaluation.change is None
-
-
-def test_a_wrong_answer_about_a_column_can_be_taken_back(analyst, tmp_path, months, first_run):
-    months[10].rename(columns={"score": "risk"}).to_csv(tmp_path / "month-10.csv", index=False)
-    add_proposed_run(analyst)
-    for button in ("No, it is gone", "Add", "Read “risk”"):
-        analyst.click(button)
-    assert shown_cells(analyst) == cells_of(months[10])
 
 
 def test_the_sample_offers_its_next_run_until_it_is_added(analyst):

@@ -1,19 +1,26 @@
 """The runs command."""
 
 from argparse import Namespace
+from contextlib import closing
 from datetime import datetime
 
+from misslens.analysis.analysis import Analysis
 from misslens.analysis.plan import check_is_project
 from misslens.analysis.run_history import measure_runs
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs import AddedRun, add_run_from
 from misslens.cli.options import given_settings
 from misslens.cli.terminal import say
+from misslens.core.errors import InputError
 from misslens.core.formatting import format_amount, format_count, quoted
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.project.runs import Run
 from misslens.project.store import Project
 from misslens.project.stored_paths import path_exists
+from misslens.reading.inputs import Inputs
+from misslens.reports.content.change.section import change_verdict_blocks
 from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.document import Text
 from misslens.reports.content.run_history import run_remarks
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import printable
@@ -31,8 +38,22 @@ def run_runs(arguments: Namespace) -> int:
 
 
 def _add(arguments: Namespace) -> str:
-    added = add_run(arguments.project, arguments.file, given_settings(arguments), name=arguments.name)
-    return "\n".join([f"Added the run {quoted(added.project.run.name)}.", *added.notes])
+    with closing(Inputs(arguments.file)) as inputs:
+        added = add_run_from(arguments.project, inputs, given_settings(arguments), name=arguments.name)
+        verdict = _verdict_on(added)
+    return printable("\n".join([f"Added the run {quoted(added.project.run.name)}.", *added.notes, *verdict]))
+
+
+def _verdict_on(added: AddedRun) -> list[str]:
+    """Against the run before. The run is stored by now, so a failure here is only told."""
+    try:
+        analysis = Analysis(added.loaded.settings, added.loaded).with_project(added.project).with_earlier()
+        evaluation = analysis.evaluation()
+        blocks = change_verdict_blocks(evaluation.counted()) if isinstance(evaluation, ScoredEvaluation) else []
+    except InputError as error:
+        return [f"It could not be set against the run before. {error.cause}"]
+    paragraphs = [block.text for block in blocks if isinstance(block, Text)]
+    return paragraphs + [warning.text for warning in analysis.earlier_warnings]
 
 
 def _list(arguments: Namespace) -> str:
