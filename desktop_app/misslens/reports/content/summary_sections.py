@@ -5,8 +5,8 @@ import shlex
 import numpy as np
 
 from misslens import __version__
-from misslens.analysis.change.repeating import settings_without_project
 from misslens.analysis.command import option_arguments, without_folders
+from misslens.analysis.repeating import settings_without_project
 from misslens.core.formatting import format_amount, format_time, quoted, quoted_list
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
