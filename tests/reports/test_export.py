@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from misslens.analysis.analysis import open_analysis
 from misslens.analysis.runs import add_run
 from misslens.core.errors import Cancelled, InputError
 from misslens.reports.writers import export as export_module
@@ -99,8 +100,10 @@ def test_every_table_is_known_to_the_next_export(project, data):
     names |= table_names(classified())
     policy = {"also_flag": "channel=atm", "review_capacity": "5/day", "cooldown": "4h", "suggest_rules": True}
     names |= table_names(data, **INCIDENTS, **policy)
-    add_run(project, shutil.copy(data, data.with_name("next.csv")), {"also_flag": "amount>90", "slice": "channel"})
-    names |= table_names(project)
+    with open_analysis(project, {}) as analysis:
+        own_project = analysis.save_copy(data.with_name("own.misslens")).path
+    add_run(own_project, shutil.copy(data, data.with_name("next.csv")), {"also_flag": "amount>90", "slice": "channel"})
+    names |= table_names(own_project)
     assert names == set(CSV_TABLE_NAMES)
 
 
