@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import misslens
+from misslens.analysis.analysis import open_analysis
 from misslens.analysis.runs import add_run
 from misslens.cli.main import main
 from misslens.evaluation.metrics.catalog import metric_specs
@@ -128,8 +129,10 @@ def offered(project, data):
         misslens.evaluate(blind_spot(0), threshold=0.5, cost_fn=10, suggest_rules=True),
         misslens.evaluate(degraded_series(), **SERIES, unit="incidents", threshold=0.6, cost_fn=50, suggest_rules=True),
     ]
-    add_run(project, shutil.copy(data, data.with_name("next.csv")))
-    results.append(misslens.evaluate(project))
+    with open_analysis(project, {}) as analysis:
+        own_project = analysis.save_copy(data.with_name("own.misslens")).path
+    add_run(own_project, shutil.copy(data, data.with_name("next.csv")))
+    results.append(misslens.evaluate(own_project))
     results.append(misslens.evaluate(data, score="score", query="query", top=5, against=data))
     names = command_line_names() | api_names(results[0])
     for result in results:

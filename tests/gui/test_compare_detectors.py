@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from misslens.gui.pages.ids import PageId
+from misslens.gui.state.adding_detectors import add_column
 from misslens.gui.state.causes import make_cause_from
 from misslens.review.selection import Selection
 from tests.evaluation import search_oracle as oracle
@@ -178,3 +179,11 @@ def test_search_runs_are_ranked_by_ndcg_and_not_by_what_they_catch(analyst, tmp_
     analyst.click_cell(page.table, 1, 1)
     assert page.shown_source.measures.table_spec.heading[1:3] == ["old.run", "many.run"]
     assert analyst.workspace.evaluation.ranking.best.name == "score in top.run"
+
+
+def test_a_detector_added_while_another_is_read_joins_it(analyst, loans):
+    add_column(analyst.workspace, "score_v2")
+    assert analyst.workspace.changes.pending
+    add_column(analyst.workspace, "score_v3")
+    analyst.settle()
+    assert set(ranked(analyst, analyst.page(PageId.COMPARE))) == {"score", "score_v2", "score_v3"}

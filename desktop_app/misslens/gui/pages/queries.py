@@ -3,7 +3,6 @@
 from functools import partial
 
 from misslens.analysis.analysis import Analysis
-from misslens.analysis.detector_options import options_to_add_file
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG
@@ -13,6 +12,7 @@ from misslens.gui.pages.groups import GroupTableView
 from misslens.gui.pages.search_differences import SearchDifferenceView, SearchPair
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import SectionPage
+from misslens.gui.state.adding_detectors import add_file
 from misslens.gui.state.current_policy import make_detector_main
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
@@ -97,9 +97,8 @@ class QueriesPage(SectionPage[QueryResults]):
     def _add_run(self) -> None:
         loaded = self.workspace.loaded
         path = files.ask_file_to_open(self.window(), "Another search run", loaded.path if loaded else None, _ANY_FILE)
-        evaluation = self.workspace.evaluation
-        if path is not None and isinstance(evaluation, ScoredEvaluation):
-            self.workspace.change(options_to_add_file(evaluation, str(path)))
+        if path is not None:
+            add_file(self.workspace, path)
 
     def _make_main(self) -> None:
         make_detector_main(self.workspace, self._shown)

@@ -81,6 +81,17 @@ class Changes:
         if earlier is not None and wanted.threshold not in (None, earlier.settings.threshold):
             self._follow_threshold(analysis, loaded, wanted, record)
 
+    def after_pending(self, action: Callable[[], None]) -> None:
+        """Does this once the pending change has taken effect, and not if it fails or is cancelled."""
+        pending = self._pending
+        assert pending is not None
+
+        def act_on_success(error: InputError | None) -> None:
+            if error is None:
+                action()
+
+        self._pending = replace(pending, replies=(*pending.replies, act_on_success))
+
     def cancel(self) -> None:
         """Gives up the pending change, and tells those who asked for it."""
         self._jobs.drop(Lane.SETTINGS)

@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout
 
-from misslens.analysis.detector_options import options_to_add_column, options_to_add_file
 from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.analysis.explaining.other_scores import other_score_columns
 from misslens.core.formatting import quoted
 from misslens.evaluation.comparison.names import MAIN_FILE, column_in
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.gui.state.adding_detectors import add_column, add_file
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
@@ -48,7 +48,7 @@ class DetectorAdding:
         names = self._score_columns
         for name in names[:_MOST_BUTTONS]:
             text = menu_text(f"Compare with {quoted(name, _MAX_NAME_LENGTH)}")
-            self._starts.addWidget(button(text, partial(self._add_column, name), name))
+            self._starts.addWidget(button(text, partial(add_column, self._workspace, name), name))
         if len(names) > 1:
             text = "Compare with both" if len(names) == 2 else f"Compare with all {len(names)}"
             self._starts.addWidget(button(text, self._add_all_columns, ", ".join(names)))
@@ -61,20 +61,15 @@ class DetectorAdding:
             return
         menu = popup_menu(self.link)
         for name in self._score_columns:
-            menu.addAction(menu_text(name), partial(self._add_column, name))
+            menu.addAction(menu_text(name), partial(add_column, self._workspace, name))
         listed = {*self._score_columns, *_columns_in_use(evaluation)}
         other_columns = [name for name in columns_without_role(loaded) if name not in listed]
         if other_columns:
             submenu = menu.addMenu("Another column" if self._score_columns else "A column")
             for name in other_columns:
-                submenu.addAction(menu_text(name), partial(self._add_column, name))
+                submenu.addAction(menu_text(name), partial(add_column, self._workspace, name))
         menu.addAction("A file…", self._add_file)
         menu.popup(self.link.mapToGlobal(self.link.rect().bottomLeft()))
-
-    def _add_column(self, name: str) -> None:
-        evaluation = self._workspace.evaluation
-        if isinstance(evaluation, ScoredEvaluation):
-            self._workspace.change(options_to_add_column(evaluation, name))
 
     def _add_all_columns(self) -> None:
         """The main detector may be in a file of its own, whose columns could have the same names."""
@@ -86,9 +81,8 @@ class DetectorAdding:
     def _add_file(self) -> None:
         loaded = self._workspace.loaded
         path = files.ask_file_to_open(self.link.window(), "Another detector's scores", loaded.path if loaded else None)
-        evaluation = self._workspace.evaluation
-        if path is not None and isinstance(evaluation, ScoredEvaluation):
-            self._workspace.change(options_to_add_file(evaluation, str(path)))
+        if path is not None:
+            add_file(self._workspace, path)
 
 
 def _columns_in_use(evaluation: ScoredEvaluation) -> set[str | None]:
