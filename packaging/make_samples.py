@@ -39,6 +39,7 @@ INDEX = [
         "title": "Card payments",
         "about": "Six months of synthetic payments: a blind spot, a second model, and a next run to add.",
         "file": "card-payments.csv",
+        "has_next_run": True,
         "options": {
             "id": ["id"],
             "score": "score",

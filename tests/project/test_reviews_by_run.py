@@ -99,6 +99,14 @@ def test_a_sheet_without_checks_is_told_by_its_cells(tmp_path, capsys, columns):
     assert "5 reviews to the run “sept”" in command(capsys, "reviews", "import", path, sheet, "--run", "sept")
 
 
+def test_a_runs_exported_reviews_add_nothing_to_it(tmp_path, capsys):
+    path = two_runs(tmp_path, month(9), month(10))
+    write_notes(path, "oct", [1, 2, 3], "seen")
+    command(capsys, "report", path, "--csv", tmp_path / "out", "--with-cases")
+    for name in ("reviews.csv", "cases.csv"):
+        assert command(capsys, "reviews", "import", path, tmp_path / "out" / name).startswith("Added 0 reviews")
+
+
 def test_a_project_that_is_like_no_run_is_merged_only_into_a_named_one(tmp_path, capsys):
     path = two_runs(tmp_path, month(9)[BARE], month(10)[BARE])
     theirs = tmp_path / "theirs.misslens"

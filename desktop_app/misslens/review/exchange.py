@@ -31,7 +31,8 @@ def read_sheet_reviews(review_index: ReviewIndex, path: Path) -> IncomingReviews
 
     A reviewer's later sheet replaces their own earlier one, and nothing else. An empty cell erases nothing.
     """
-    rows = read_sheet_rows(path, review_index.loaded, review_index.keys.evidence.kept_columns)
+    among_runs = len(review_index.project.runs) > 1
+    rows = read_sheet_rows(path, review_index.loaded, review_index.keys.evidence.kept_columns, among_runs=among_runs)
     keys = _keys_of(review_index, rows)
     cases = review_index.keys.find_cases(keys)
     check_sheet_is_of_run(review_index, path.name, rows, cases)

@@ -76,8 +76,13 @@ class ReturnedRow(NamedTuple):
     """The data's own cells, as a sheet that was sent out showed them."""
 
 
-def read_sheet_rows(path: Path, loaded: LoadedData, source_columns: Sequence[str] = ()) -> list[ReturnedRow]:
-    """The rows that hold a review, with their cells in these columns of the data."""
+def read_sheet_rows(
+    path: Path, loaded: LoadedData, source_columns: Sequence[str] = (), *, among_runs: bool = False
+) -> list[ReturnedRow]:
+    """The rows that hold a review, with their cells in these columns of the data.
+
+    A sheet without checks goes by its ids alone, unless `among_runs`, where only its cells can tell which run it is of.
+    """
     label_column = _label_column_in_sheet(loaded)
     own_names = (*SHEET_COLUMNS, OUTCOME_COLUMN, CHECK_COLUMN)
     source_names = [name for name in source_columns if name_key(name) not in own_names]
@@ -108,8 +113,10 @@ def read_sheet_rows(path: Path, loaded: LoadedData, source_columns: Sequence[str
             rows.append(ReturnedRow(place, row._replace(id=sent.id), sent, sent.label, source_cells))
         else:
             label = _label_shown(loaded, cell_by_name[OUTCOME_COLUMN], cell_by_name[label_column])
-            # The first release wrote no checks. A row whose check was emptied may have been given another id.
-            is_as_sent = not has_checks and any(source_cells.values())
+            # Here a column called time may be the review's.
+            source_cells = {name: cell for name, cell in source_cells.items() if name_key(name) != "time"}
+            # A row whose check was emptied may have been given another id.
+            is_as_sent = among_runs and not has_checks and any(source_cells.values())
             rows.append(ReturnedRow(place, row, None, label, source_cells if is_as_sent else None))
     return rows
 
