@@ -10,7 +10,6 @@ from misslens.cli.terminal import say
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.requirements import failure_lines
 from misslens.reports.writers.gate import with_gate
 from misslens.reports.writers.json.report import as_json
 from misslens.reports.writers.json.values import json_text
@@ -51,6 +50,8 @@ def _exit_status(report: ReportData) -> int:
     """A failure goes to standard error too, since a build's log may hold nothing else."""
     if report.gate is None or report.gate.passes:
         return 0
+    from misslens.reports.content.requirements import failure_lines
+
     say("misslens: " + "\n".join(failure_lines(report.gate, report.evaluation)), aside=True)
     return _EXIT_UNMET
 

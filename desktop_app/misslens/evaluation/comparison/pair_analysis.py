@@ -44,11 +44,15 @@ def analyse_pairs(
         return ()
     given = values_by_detector(settings, "compare_threshold", [pair.second.detector for pair in pairs])
     cost_model = CostModel.from_settings(settings)
-    first_cheapest = cheapest_threshold(pairs[0].first.sweep(settings.unit), cost_model)
+    first = pairs[0].first.sweep(settings.unit)
+    first_cheapest = cheapest_threshold(first, cost_model)
+    if earlier:
+        roc_differences = [analysis.roc_auc for analysis in earlier]
+    else:
+        roc_differences = compare_roc_areas(first, [pair.second.sweep(settings.unit) for pair in pairs])
     analyses = []
-    for index, pair in enumerate(pairs):
+    for pair, roc_auc in zip(pairs, roc_differences, strict=True):
         second = pair.second.sweep(settings.unit)
-        roc_auc = earlier[index].roc_auc if earlier else compare_roc_areas(pair.first.sweep(settings.unit), second)
         given_text = given.get(pair.second.detector.name)
         costs = cost_model.costs(second.candidates).total
         least_cost_from = np.minimum.accumulate(costs[::-1])[::-1]

@@ -1,6 +1,7 @@
 """Tests of two detectors on the same cases. The cases of the two sweeps correspond one to one."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -54,35 +55,44 @@ class _MeanGap(NamedTuple):
 
 
 @visits_rows
-def compare_roc_areas(first: Sweep, second: Sweep) -> AreaDifference:
-    """DeLong's paired test."""
+def compare_roc_areas(first: Sweep, others: Sequence[Sweep]) -> list[AreaDifference]:
+    """DeLong's paired test of each of the others against the first."""
     if not first.positives.total or not first.negatives.total:
-        return AreaDifference(None, None)
-    of_positives = _placement_gap(first, second, of_positives=True)
-    of_negatives = _placement_gap(first, second, of_positives=False)
+        return [AreaDifference(None, None)] * len(others)
+    of_positives = _placement_gaps(first, others, of_positives=True)
+    of_negatives = _placement_gaps(first, others, of_positives=False)
+    can_test = first.why_no_intervals is None
+    return [_area_difference(*gaps, can_test=can_test) for gaps in zip(of_positives, of_negatives, strict=True)]
+
+
+def _area_difference(of_positives: _MeanGap, of_negatives: _MeanGap, *, can_test: bool) -> AreaDifference:
     difference = of_positives.mean
     variance = of_positives.variance + of_negatives.variance
     if variance == 0 and difference == 0:
         return AreaDifference(difference, p=1.0)
     # The variance is NaN when a class has one case.
-    if first.why_no_intervals or not variance > 0:
+    if not can_test or not variance > 0:
         return AreaDifference(difference, p=None)
     return AreaDifference(difference, p=math.erfc(abs(difference) / math.sqrt(2 * variance)))
 
 
-def _placement_gap(first: Sweep, second: Sweep, *, of_positives: bool) -> _MeanGap:
+def _placement_gaps(first: Sweep, others: Sequence[Sweep], *, of_positives: bool) -> list[_MeanGap]:
     members = first.cases.positive == of_positives
+    weight = take_optional(first.cases.weight, members)
+    size = first.cases.total_weight(members)
 
     def placements(sweep: Sweep) -> Floats:
         other_class = sweep.negatives if of_positives else sweep.positives
         return _placements(sweep.cases.score[members], other_class)
 
-    gaps = placements(first) - placements(second)
-    weight = take_optional(first.cases.weight, members)
-    size = first.cases.total_weight(members)
-    mean = float(np.average(gaps, weights=weight))
-    spread = float(np.average((gaps - mean) ** 2, weights=weight))
-    return _MeanGap(mean, spread / (size - 1) if size > 1 else math.nan)
+    first_placements = placements(first)
+    mean_gaps = []
+    for other in others:
+        gaps = first_placements - placements(other)
+        mean = float(np.average(gaps, weights=weight))
+        spread = float(np.average((gaps - mean) ** 2, weights=weight))
+        mean_gaps.append(_MeanGap(mean, spread / (size - 1) if size > 1 else math.nan))
+    return mean_gaps
 
 
 def _placements(scores: Floats, other_class: RankedScores) -> Floats:

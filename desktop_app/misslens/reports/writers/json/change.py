@@ -10,7 +10,6 @@ from misslens.evaluation.change.run_change import PartChange, RunChange
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.change.verdict import change_verdict
 from misslens.reports.writers.json.outcomes import incidents_section, outcome_json
 from misslens.reports.writers.json.pages import pages_section
 from misslens.reports.writers.json.parts import change_json, kind_name
@@ -28,6 +27,9 @@ def change_section(analysis: Analysis, evaluation: Evaluation) -> Json:
     """The key "change", or nothing without an earlier run. `before` is by row, and all else in the unit in force."""
     if not isinstance(evaluation, ScoredEvaluation) or evaluation.change is None:
         return {}
+    # It brings in the tables and charts, which a plain evaluation need not wait for.
+    from misslens.reports.content.change.verdict import change_verdict
+
     change = evaluation.change
     before = change.before
     section = {
