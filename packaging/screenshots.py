@@ -47,7 +47,7 @@ def capture_card_payments(analyst: "Analyst") -> None:
     analyst.menu("Close")
 
 
-def capture_fix(analyst: "Analyst") -> None:
+def capture_fix_and_next_run(analyst: "Analyst") -> None:
     analyst.open_sample("Card payments")
     analyst.page("Review")
     analyst.settle()
@@ -55,6 +55,9 @@ def capture_fix(analyst: "Analyst") -> None:
     analyst.change(also_flag="channel=atm and score>=30", never_flag="amount<15")
     analyst.page("Fix")
     save_screenshot(analyst, "fix")
+    analyst.menu("Add next run")
+    analyst.click("Add")
+    save_screenshot(analyst, "runs")
     analyst.menu("Close")
 
 
@@ -94,7 +97,7 @@ def capture_all(scratch_folder: Path) -> None:
 
     capture_import_dialog(analyst, scratch_folder)
     capture_card_payments(analyst)
-    capture_fix(analyst)
+    capture_fix_and_next_run(analyst)
     capture_review(analyst)
     capture_incidents_in_the_dark_theme(analyst)
 
