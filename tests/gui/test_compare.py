@@ -10,7 +10,7 @@ Key = Qt.Key
 
 
 def rows_by_title(analyst, page):
-    return {title: cells for title, *cells in analyst.rows(page.table)}
+    return {title: cells for title, *cells in analyst.rows(page.shown_source.summary.table)}
 
 
 def compared_counts(analyst, page):
@@ -25,28 +25,31 @@ def listed_ids(analyst):
 
 def test_a_pinned_threshold_gets_its_verdict_and_leads_to_the_newly_missed(analyst, loans):
     page = analyst.page(PageId.COMPARE)
-    assert not page.table.isVisible()
+    assert not any(source.result.isVisible() for source in page.sources)
     analyst.click("Pin this threshold")
     analyst.set_threshold("0.6")
     before = data.count_cells(loans, 0.5)
     after = data.count_cells(loans, 0.6)
     lost = before.tp - after.tp
     spared = before.fp - after.fp
-    assert f"catches {lost} fewer than the current one, with {spared} fewer false alarms" in page.verdict.text()
+    assert (
+        f"catches {lost} fewer than the current one, with {spared} fewer false alarms"
+        in page.shown_source.summary.verdict.text()
+    )
     assert compared_counts(analyst, page) == data.format_counts(after)
     assert "Cost" not in rows_by_title(analyst, page)
 
     analyst.change(cost_fn=10, cost_fp=1)
-    assert f"costs {10 * lost - spared:,} more than the current one" in page.verdict.text()
+    assert f"costs {10 * lost - spared:,} more than the current one" in page.shown_source.summary.verdict.text()
     rows = rows_by_title(analyst, page)
     assert rows["Missed"] == [str(before.fn), str(after.fn), f"+{lost}"]
-    analyst.click_cell(page.table, list(rows).index("Missed"), 3)
+    analyst.click_cell(page.shown_source.summary.table, list(rows).index("Missed"), 3)
     assert listed_ids(analyst) == set(data.misses(loans, 0.6).id) - set(data.misses(loans, 0.5).id)
 
     analyst.page(PageId.COMPARE)
     analyst.click("Remove")
     assert analyst.workspace.settings.current is None
-    assert not page.table.isVisible()
+    assert not any(source.result.isVisible() for source in page.sources)
 
 
 def test_held_out_results_wait_for_the_lock_and_each_try_is_counted(analyst, loans):
@@ -57,7 +60,9 @@ def test_held_out_results_wait_for_the_lock_and_each_try_is_counted(analyst, loa
     analyst.fill(analyst.dialog.form.controls["held_out_from"], "2025-04-01", Key.Key_Return)
     is_late = loans.day >= "2025-04-01"
     assert analyst.matrix == data.format_counts(data.count_cells(loans[~is_late], 0.5))
-    assert {(held_out, difference) for _, _, held_out, difference in analyst.rows(page.table)} == {("hidden", "")}
+    assert {(held_out, difference) for _, _, held_out, difference in analyst.rows(page.shown_source.summary.table)} == {
+        ("hidden", "")
+    }
     analyst.click("Lock and reveal")
     assert compared_counts(analyst, page) == data.format_counts(data.count_cells(loans[is_late], 0.5))
 
@@ -68,17 +73,17 @@ def test_held_out_results_wait_for_the_lock_and_each_try_is_counted(analyst, loa
     analyst.click("Unlock")
     analyst.set_threshold("0.6")
     analyst.click("Lock")
-    assert page.table.isVisible()
-    assert "2 thresholds were tried" in page.detail.text()
+    assert page.shown_source.summary.table.isVisible()
+    assert "2 thresholds were tried" in page.shown_source.summary.detail.text()
 
 
 def test_the_switch_keeps_each_comparison_and_offers_the_others(analyst, loans):
     analyst.change(current=0.4)
     page = analyst.page(PageId.COMPARE)
     analyst.click("+ Compare with…")
-    assert not page.table.isVisible()
+    assert not any(source.result.isVisible() for source in page.sources)
     analyst.click("Hold out 30%")
-    assert page.table.table_spec.heading[1:3] == ["Validation", "Held-out"]
+    assert page.shown_source.summary.table.table_spec.heading[1:3] == ["Validation", "Held-out"]
     analyst.click("Current threshold")
     assert rows_by_title(analyst, page)["Threshold"] == ["0.4", "0.5", ""]
 

@@ -29,13 +29,18 @@ def loans(analyst, tmp_path):
 
 def ranked(analyst, page):
     """Each detector's cells by their headings, best first."""
-    rows = [dict(zip(page.table.table_spec.heading, row, strict=True)) for row in analyst.rows(page.table)]
+    rows = [
+        dict(zip(page.shown_source.summary.table.table_spec.heading, row, strict=True))
+        for row in analyst.rows(page.shown_source.summary.table)
+    ]
     return {row["Detector"]: row for row in rows}
 
 
 def click_in_ranking(analyst, page, name, heading):
     analyst.click_cell(
-        page.table, list(ranked(analyst, page)).index(name), page.table.table_spec.heading.index(heading)
+        page.shown_source.summary.table,
+        list(ranked(analyst, page)).index(name),
+        page.shown_source.summary.table.table_spec.heading.index(heading),
     )
 
 
@@ -169,14 +174,14 @@ def test_search_runs_are_ranked_by_ndcg_and_not_by_what_they_catch(analyst, tmp_
     if analyst.dialog:
         analyst.click("Open")
     page = analyst.page(PageId.COMPARE)
-    assert page.verdict.text().startswith("“top.run” is ahead of “old.run”")
+    assert page.shown_source.summary.verdict.text().startswith("“top.run” is ahead of “old.run”")
     discount = 1 / math.log2(3)
     gains = {"top.run": 3, "many.run": 1 + discount, "old.run": 1}
-    ndcg = page.table.table_spec.heading.index("nDCG@2")
-    assert [(row[1], row[ndcg]) for row in analyst.rows(page.table)] == [
+    ndcg = page.shown_source.summary.table.table_spec.heading.index("nDCG@2")
+    assert [(row[1], row[ndcg]) for row in analyst.rows(page.shown_source.summary.table)] == [
         (name, f"{gain / (3 + discount):.3f}") for name, gain in gains.items()
     ]
-    analyst.click_cell(page.table, 1, 1)
+    analyst.click_cell(page.shown_source.summary.table, 1, 1)
     assert page.shown_source.measures.table_spec.heading[1:3] == ["old.run", "many.run"]
     assert analyst.workspace.evaluation.ranking.best.name == "score in top.run"
 

@@ -119,7 +119,7 @@ def test_specificity_reaches_the_slice_period_threshold_and_detector_tables(anal
     page = analyst.page(PageId.THRESHOLD)
     analyst.click("Nearby")
     assert "Specificity" in visible_headings(page)
-    assert "Specificity" in analyst.page(PageId.COMPARE).table.table_spec.heading
+    assert "Specificity" in analyst.page(PageId.COMPARE).shown_source.summary.table.table_spec.heading
 
 
 @pytest.mark.parametrize("counts", [(8, 0, 2, 9898), (0, 0, 3, 70_000_000), (1_234_567, 7_654_321, 0, 0)])

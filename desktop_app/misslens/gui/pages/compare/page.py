@@ -1,7 +1,7 @@
 """The Compare page: which is better, and did it hold?"""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QWidget
 
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.compare.across_runs import AcrossRuns
@@ -11,7 +11,6 @@ from misslens.gui.pages.compare.earlier_run import EarlierRun
 from misslens.gui.pages.compare.held_out_rows import HeldOutRows
 from misslens.gui.pages.compare.other_search_runs import OtherSearchRuns
 from misslens.gui.pages.compare.source import Source
-from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.pages.view import ScoredPage
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Segments
@@ -56,22 +55,6 @@ class ComparePage(ScoredPage):
         invitation = label(_INVITATION, bold=True, scale=_INVITATION_SCALE)
         cards = row(*((source, 1) for source in self.sources), spacing=CARD_GAP)
         return box(column(invitation, cards, None, spacing=CARD_GAP))
-
-    @property
-    def verdict(self) -> QLabel:
-        return (self.shown_source or self.sources[0]).summary.verdict
-
-    @property
-    def detail(self) -> QLabel:
-        return (self.shown_source or self.sources[0]).summary.detail
-
-    @property
-    def table(self) -> ShortTable:
-        return (self.shown_source or self.sources[0]).summary.table
-
-    @property
-    def tests(self) -> QLabel:
-        return (self.shown_source or self.sources[0]).summary.tests
 
     def draw(self, evaluation: ScoredEvaluation) -> None:
         for source in self.sources:
