@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QLabel
 
 from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.gui.pages.ids import PageId
@@ -114,7 +115,19 @@ def test_guessed_labels_go_only_with_the_guessed_data(analyst, tmp_path, months,
     assert shown_cells(analyst) == cells_of(months[11])
 
 
-@pytest.mark.grid
+@pytest.mark.parametrize(("role", "is_fixed"), [("score", True), ("predicted", False)])
+def test_the_dialog_says_that_the_threshold_is_fixed_only_if_it_is(analyst, tmp_path, months, role, is_fixed):
+    for month, frame in months.items():
+        frame.assign(predicted=(frame.score >= 0.5).astype(int)).to_csv(tmp_path / f"month-{month}.csv", index=False)
+    analyst.open(tmp_path / "month-9.csv", label="label", **{role: role})
+    analyst.menu("Add next run")
+    words = " ".join(label.text() for label in analyst.dialog.findChildren(QLabel))
+    analyst.click("Add")
+    assert run_names(tmp_path) == ["month-9", "month-10"]
+    assert ("The threshold is first fixed" in words) == is_fixed
+    assert (analyst.workspace.settings.threshold is not None) == is_fixed
+
+
 def test_the_import_step_settles_what_the_dialog_cannot(analyst, tmp_path, months, first_run):
     analyst.menu("Add next run")
     analyst.click("Data settings")
@@ -152,7 +165,6 @@ def test_a_dropped_file_is_added_as_a_run_renamed_and_removed(analyst, tmp_path,
     assert shown_cells(analyst) == cells_of(months[9])
 
 
-@pytest.mark.grid
 def test_the_run_whose_data_has_moved_is_the_one_located(analyst, tmp_path, months, first_run, picks):
     add_proposed_run(analyst)
     picks.append((tmp_path / "month-9.csv").rename(tmp_path / "moved.csv"))

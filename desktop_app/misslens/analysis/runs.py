@@ -63,7 +63,7 @@ def add_run_from(project_path: Path, inputs: Inputs, options: Mapping[str, Any],
     notes = []
     with closing(LatestRun(project, settings)) as latest:
         latest.ask_about_columns_of(inputs)
-        if _chooses_its_threshold(settings):
+        if chooses_its_threshold(settings):
             threshold = latest.threshold()
             notes.append(_freezing_note(project, settings, threshold))
             settings = settings.changed(threshold=threshold)
@@ -142,7 +142,7 @@ def _label_files(settings: Settings) -> list[Path]:
     return [Path(file).resolve() for file in (settings.labels, settings.incidents, settings.qrels) if file]
 
 
-def _chooses_its_threshold(settings: Settings) -> bool:
+def chooses_its_threshold(settings: Settings) -> bool:
     """The top of each query is fixed already, and a predicted class leaves nothing to choose."""
     has_scores = bool(settings.score) and settings.score != settings.predicted
     return has_scores and settings.threshold is None and settings.top is None

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QProgressBar, QWidget
 
 from misslens.analysis.next_run_settings import next_run_settings
-from misslens.analysis.runs import AddedRun, add_run_from, suggested_run_name
+from misslens.analysis.runs import AddedRun, add_run_from, chooses_its_threshold, suggested_run_name
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.gui.dialogs.data_dialog import DataDialog
@@ -170,6 +170,6 @@ class NextRunDialog(QDialog):
 def _intro(project: Project, settings: Settings) -> str:
     latest = quoted(project.runs[-1].name)
     intro = f"The next data is read with these roles, costs, policy and causes, and set against {latest}."
-    if settings.score and settings.threshold is None and settings.top is None:
+    if chooses_its_threshold(settings):
         return f"{intro} The threshold is first fixed at its value there, so that the new run tests it."
     return intro
