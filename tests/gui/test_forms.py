@@ -47,7 +47,7 @@ def test_a_new_rule_gets_an_id_by_itself(monkeypatch):
 
 
 def test_clearing_the_second_detector_clears_its_settings(analyst, loans):
-    controls = open_dialog(analyst, DialogId.SECOND_DETECTOR).form.controls
+    controls = open_dialog(analyst, DialogId.OTHER_DETECTORS).form.controls
     assert not controls["compare_threshold"].isVisible()
     analyst.fill(controls["compare"], "rival")
     analyst.fill(controls["compare_direction"], "low")
@@ -58,7 +58,7 @@ def test_clearing_the_second_detector_clears_its_settings(analyst, loans):
     assert analyst.workspace.settings.compare_threshold == ("rival=0.4",)
     assert analyst.workspace.settings.compare_confidence_of == ("none",)
 
-    controls = open_dialog(analyst, DialogId.SECOND_DETECTOR).form.controls
+    controls = open_dialog(analyst, DialogId.OTHER_DETECTORS).form.controls
     analyst.fill(controls["compare"], "")
     assert not controls["compare_threshold"].isVisible()
     analyst.click("Apply")
@@ -67,7 +67,7 @@ def test_clearing_the_second_detector_clears_its_settings(analyst, loans):
 
 
 def test_retyping_the_second_detectors_column_keeps_its_threshold(analyst, loans):
-    controls = open_dialog(analyst, DialogId.SECOND_DETECTOR).form.controls
+    controls = open_dialog(analyst, DialogId.OTHER_DETECTORS).form.controls
     analyst.fill(controls["compare"], "score")
     analyst.fill(controls["compare_threshold"], "0.4")
     analyst.fill(controls["compare"], "rival")

@@ -105,12 +105,12 @@ def what_stays_behind(project: Project, settings: Settings) -> list[str]:
         lost.append("time bounds")
     if before.has_held_out and not settings.has_held_out:
         lost.append("held-out rows")
-    if settings.compare or settings.compare_file:
+    if settings.compares_detectors:
         if before.compare_threshold and not settings.compare_threshold:
             lost.append("compared detectors' thresholds")
         if before.compare_direction and not settings.compare_direction:
             lost.append("compared detectors' directions")
-    elif before.compare or before.compare_file:
+    elif before.compares_detectors:
         lost.append("compared detectors")
     if not lost:
         return []

@@ -20,7 +20,7 @@ from misslens.settings.settings import FILE_LISTS, FILES, Settings
 from misslens.settings.spec import option_name
 from misslens.settings.threshold_value import FLAG_NOTHING
 
-OPENING_OPTIONS = ("run", "project")
+_OPENING_OPTIONS = ("run", "project")
 """They say what to open, and are no settings."""
 
 
@@ -78,9 +78,13 @@ def _check_no_run(run: str | None) -> None:
         raise InputError("--run names one of a project's runs.", "Name the project, not the data.")
 
 
+def settings_among(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name not in _OPENING_OPTIONS}
+
+
 def over_project(project: Project, options: Mapping[str, Any]) -> Settings:
     """A current threshold that comes alone is a bare one on today's score, whatever the project has pinned."""
-    options = {name: value for name, value in options.items() if name not in OPENING_OPTIONS}
+    options = settings_among(options)
     if "current" in options:
         options = {"current_with": None, **options}
     settings = with_options(project.settings, options)

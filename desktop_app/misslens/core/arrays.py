@@ -15,6 +15,8 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
+NO_PARTNER = -1
+"""In an array that has, for each row of one table, its row in another."""
 ROUNDING = 1e-12
 """Sums this close, relative to their size, are equal: 3 × 0.1 ties with 0.3, and ten weights of 0.1 fit into 1."""
 

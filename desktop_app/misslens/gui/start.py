@@ -8,7 +8,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
-from misslens.analysis.plan import OPENING_OPTIONS, with_options
+from misslens.analysis.plan import settings_among, with_options
 from misslens.core.row_work import row_work
 from misslens.gui.shell.display import qt_application
 from misslens.reading.sources import DataSource, SourceLike, as_source
@@ -51,7 +51,7 @@ def shown_until_closed(source: DataSource | None, options: Mapping[str, Any]) ->
 
 
 def _check_options(options: Mapping[str, Any]) -> None:
-    with_options(Settings(), {name: value for name, value in options.items() if name not in OPENING_OPTIONS})
+    with_options(Settings(), settings_among(options))
 
 
 def _run_until_closed(

@@ -97,6 +97,13 @@ class Project:
         return self.runs[ids.index(self.run.id) - 1]
 
     @property
+    def run_after(self) -> Run | None:
+        ids = [run.id for run in self.runs]
+        if self.run.id not in ids[:-1]:
+            return None
+        return self.runs[ids.index(self.run.id) + 1]
+
+    @property
     def data_path(self) -> Path | None:
         return self.run.data_path
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from misslens.core.arrays import Mask
+from misslens.core.arrays import Floats, Mask
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key, name_words
@@ -22,6 +22,7 @@ from misslens.evaluation.threshold_analysis import ThresholdAnalysis, analyse_th
 from misslens.reading.case_loading import ReadCases, read_cases
 from misslens.reading.columns.filters import ConditionReader
 from misslens.reading.columns.labels import Labelling
+from misslens.reading.columns.numbers import read_numbers
 from misslens.reading.engine import limits
 from misslens.reading.engine.table import Table
 from misslens.reading.file_columns import lacks_file_columns
@@ -154,6 +155,10 @@ class LoadedData:
         if not self.settings.qrels:
             return set()
         return {*FILLER_COLUMNS, LISTED_COLUMN_NAME}
+
+    def numbers(self, name: str) -> Floats:
+        """A column's, with NaN where a cell is missing."""
+        return read_numbers(self.table, self.table.find_column(name), self.settings.decimal, self.settings.missing)
 
     def grouping(self, name: str) -> Grouping:
         """The groups of a column or, if no column has this name, of a condition."""

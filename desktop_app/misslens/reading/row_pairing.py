@@ -4,17 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Ints, run_starts
+from misslens.core.arrays import NO_PARTNER, Ints, run_starts
 from misslens.core.progress import report_progress
-
-_NO_PARTNER = -1
 
 
 class RowPairing(NamedTuple):
     """Which row of a second file goes with each row of the first."""
 
     partner_rows: Ints
-    """-1 for a row that has no partner."""
+    """NO_PARTNER for a row that has none."""
     paired_by_order: int
     """How many rows had several possible partners, so that only their order among the repeats chose one."""
 
@@ -38,7 +36,7 @@ def pair_rows(keys: Ints, other_keys: Ints) -> RowPairing:
     places = run_start + _places_in_runs(ordered)
 
     has_partner = places < run_end
-    partner_rows = np.full(len(keys), _NO_PARTNER)
+    partner_rows = np.full(len(keys), NO_PARTNER)
     partner_rows[order[has_partner]] = other_order[places[has_partner]]
     had_several_partners = has_partner & (run_end - run_start > 1)
     return RowPairing(partner_rows, paired_by_order=int(np.count_nonzero(had_several_partners)))

@@ -86,7 +86,6 @@ COLUMNS = replace(TEXTS, placeholder="COL", control=Control.COLUMN_MENU, lists=F
 LABEL_COLUMN = replace(COLUMN, lists=FileNames.LABEL_COLUMNS)
 ID_COLUMNS = replace(COLUMNS, lists=FileNames.ID_COLUMNS)
 LABELS_FILE_COLUMNS = replace(COLUMNS, lists=FileNames.LABELS_FILE_COLUMNS)
-"""It may be in another file, whose names are not known yet, so it can also be typed."""
 
 AMOUNT = number(0, parsers.LARGEST_AMOUNT)
 FIXED_PRICE = ValueKind(parsers.parse_fixed_price, "N")

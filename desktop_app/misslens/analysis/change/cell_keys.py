@@ -8,7 +8,6 @@ from misslens.core.arrays import Ints
 from misslens.core.progress import report_progress
 from misslens.core.times import NO_TIME
 from misslens.reading.columns.categories import id_hashes
-from misslens.reading.columns.numbers import read_numbers
 from misslens.reading.loading import LoadedData
 from misslens.review.identity.evidence_columns import EvidenceColumn
 
@@ -37,7 +36,7 @@ def cell_keys(before: LoadedData, now: LoadedData, name: str) -> list[Ints]:
 
 def _number_keys(run: LoadedData, name: str) -> Ints:
     """In single precision, which is all that some formats keep."""
-    numbers = read_numbers(run.table, run.table.find_column(name), run.settings.decimal, run.settings.missing)
+    numbers = run.numbers(name)
     with np.errstate(over="ignore"):
         bits = (numbers.astype(np.float32) + np.float32(0)).view(np.uint32)
     return np.where(np.isnan(numbers), np.uint64(0), bits.astype(np.uint64) + np.uint64(1))

@@ -6,15 +6,15 @@ They are in neither run's list of newly missed cases, so a detector that crashed
 import numpy as np
 
 from misslens.analysis.change.same_rows import own_row_count
-from misslens.core.arrays import Ints, Mask
+from misslens.core.arrays import NO_PARTNER, Ints, Mask
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
 from misslens.evaluation.change.dropped_cases import DroppedCases
-from misslens.evaluation.change.shared_cases import NO_PARTNER, SharedCases
+from misslens.evaluation.change.shared_cases import SharedCases
 from misslens.evaluation.data.dataset import POSITIVE
 from misslens.evaluation.labels.cause_rules import counted_cases
 from misslens.reading.loading import LoadedData
-from misslens.review.identity.keys import CaseKeys, key_text
+from misslens.review.identity.keys import first_ids
 
 _MOST_IDS = 10_000
 """They are read at once, since the earlier file may be closed by the time a report asks."""
@@ -32,11 +32,10 @@ def find_dropped(before: LoadedData, now: LoadedData, partners: Ints | None, sha
     if cases.weight is not None:
         places = places[cases.weight[places] > 0]
     places = places[np.argsort(-cases.score[places], kind="stable")]
-    weight = np.ones(len(places)) if cases.weight is None else cases.weight[places]
+    weight = cases.weights(places)
     dropped = counted_cases(before.validation, unit).select(places)
-    keys = CaseKeys(before).for_listing(list(dropped.select(slice(_MOST_IDS)))) if len(places) else []
     ascending_scores = cases.score[places[::-1]]
-    return DroppedCases(ascending_scores, np.append(0, np.cumsum(weight)), tuple(map(key_text, keys)))
+    return DroppedCases(ascending_scores, np.append(0, np.cumsum(weight)), first_ids(before, dropped, _MOST_IDS))
 
 
 def _lost_rows(before: LoadedData, now: LoadedData, partners: Ints) -> Mask:

@@ -10,17 +10,16 @@ from misslens.evaluation.comparison.names import file_of
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.prepared_data import prepare_again
 from misslens.evaluation.threshold_analysis import analyse_thresholds
-from misslens.project.runs import Run
+from misslens.project.runs import COMPARISON_SETTINGS, Run
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData, load_data
 from misslens.reading.renamed_columns import ask_about_changed_columns
 from misslens.reading.sources import DataSource, as_source
-from misslens.settings.settings import HELD_OUT_SOURCES, TOPICS, Settings
-from misslens.settings.topics.comparison import ComparisonSettings
+from misslens.settings.settings import HELD_OUT_SOURCES, Settings
 
 _OF_THE_PRESENT_RUN = (
-    *(spec.name for spec in TOPICS[ComparisonSettings.topic]),
+    *COMPARISON_SETTINGS,
     *("against", "against_labels", "current", "current_with", "slice", "cross", "period"),
 )
 """They change no figure of the result, so the earlier run need not have their columns."""

@@ -11,7 +11,6 @@ from misslens.evaluation.change.group_changes import SlicePair
 from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping, check_group_count
 from misslens.evaluation.threshold_analysis import build_breakdown
 from misslens.reading.columns.categories import read_categories
-from misslens.reading.columns.numbers import read_numbers
 from misslens.reading.loading import LoadedData
 
 
@@ -36,7 +35,7 @@ def _grouped_like(grouping: Grouping, run: LoadedData) -> Grouping:
         return run.grouping(grouping.name)
     if grouping.edges is None:
         return by_value(run, grouping.name)
-    numbers = read_numbers(run.table, run.table.find_column(grouping.name), run.settings.decimal, run.settings.missing)
+    numbers = run.numbers(grouping.name)
     codes = np.where(np.isnan(numbers), EMPTY_CODE, 1 + np.searchsorted(grouping.edges, numbers, "right"))
     return Grouping(grouping.name, codes.astype(np.int16), grouping.values, grouping.edges)
 

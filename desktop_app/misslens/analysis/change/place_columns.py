@@ -18,7 +18,6 @@ from misslens.evaluation.change.place_traits import ColumnValues
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.grouping import Grouping, group_into_bands
 from misslens.reading.columns.categories import estimate_distinct_values, id_hashes
-from misslens.reading.columns.numbers import read_numbers
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows
 
@@ -116,7 +115,7 @@ def _number_clusters(run: LoadedData, name: str, cases: CaseRefs) -> Ints:
 
 
 def _numbers(run: LoadedData, name: str, cases: CaseRefs) -> Floats:
-    numbers = read_numbers(run.table, run.table.find_column(name), run.settings.decimal, run.settings.missing)
+    numbers = run.numbers(name)
     rows = first_rows(run, cases)
     return np.where(rows >= 0, numbers[rows], np.nan)
 

@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.analysis.change.cell_keys import cell_keys, content_hashes, hold_columns
-from misslens.core.arrays import Array, Ints, Mask
+from misslens.core.arrays import NO_PARTNER, Array, Ints, Mask
 from misslens.core.formatting import format_count, quoted_list
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
 from misslens.evaluation.change.earlier_run import Overlap
-from misslens.evaluation.change.shared_cases import NO_PARTNER
 from misslens.evaluation.data.dataset import UNKNOWN
 from misslens.reading.columns.plain_ids import id_hashes_of_both
 from misslens.reading.columns.roles import guess_id

@@ -9,9 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from misslens.analysis.change.earlier_loading import with_dataset
-from misslens.core.arrays import Ints, Mask
+from misslens.core.arrays import NO_PARTNER, Ints, Mask
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.change.shared_cases import NO_PARTNER
 from misslens.reading.loading import LoadedData
 
 

@@ -135,7 +135,7 @@ def readable_kind(loaded: LoadedData, name: str) -> ColumnKind | None:
     kind = column_kind(loaded, name)
     if kind is ColumnKind.NUMBER:
         try:
-            read_numbers(loaded.table, loaded.table.find_column(name), loaded.settings.decimal, loaded.settings.missing)
+            loaded.numbers(name)
         except InputError:
             return column_kind(loaded, name, may_be_numbers=False)
     return kind
@@ -148,7 +148,7 @@ def _has_one_value(loaded: LoadedData, name: str, kind: ColumnKind) -> bool:
         return len(loaded.grouping(name).values) <= 1
     values: Array
     if kind is ColumnKind.NUMBER:
-        values = read_numbers(table, table.find_column(name), loaded.settings.decimal, loaded.settings.missing)
+        values = loaded.numbers(name)
         if np.isnan(values[included]).all():
             return True
     elif kind is ColumnKind.CATEGORY:

@@ -12,7 +12,6 @@ from misslens.core.text import name_words
 from misslens.core.times import NO_TIME
 from misslens.evaluation.data.dataset import Dataset
 from misslens.reading.columns.categories import looks_numeric
-from misslens.reading.columns.numbers import read_numbers
 from misslens.reading.loading import LoadedData
 
 _ROWS_EXAMINED = 20_000
@@ -88,7 +87,6 @@ def _is_named_like_signal(name: str) -> bool:
 
 @visits_rows
 def read_signal(loaded: LoadedData, name: str) -> Signal:
-    table = loaded.table
-    values = read_numbers(table, table.find_column(name), loaded.settings.decimal, loaded.settings.missing)
+    values = loaded.numbers(name)
     is_infinite = np.abs(values) > min(_LARGEST_DRAWN, float(np.finfo(values.dtype).max))
     return Signal(name, np.where(is_infinite, np.nan, values) if is_infinite.any() else values)

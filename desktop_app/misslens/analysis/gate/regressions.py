@@ -8,7 +8,7 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reading.loading import LoadedData
-from misslens.review.identity.keys import CaseKeys, key_text
+from misslens.review.identity.keys import first_ids
 from misslens.review.queues import list_cases
 from misslens.review.selection import QueueKind, Selection
 
@@ -48,6 +48,6 @@ def find_regressions(
     for against, selection in regression_queues(evaluation, requirements).items():
         cases = list_cases(loaded, evaluation, selection)
         if len(cases):
-            keys = CaseKeys(loaded).for_listing(list(cases.select(slice(MOST_NAMED)))) if with_ids else []
-            regressions.append(Regression(against, selection, len(cases), tuple(map(key_text, keys))))
+            ids = first_ids(loaded, cases, MOST_NAMED) if with_ids else ()
+            regressions.append(Regression(against, selection, len(cases), ids))
     return tuple(regressions)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Ints, int_if_whole, reaches
+from misslens.core.arrays import NO_PARTNER, Ints, int_if_whole, reaches
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.cases import Cases
@@ -14,7 +14,6 @@ from misslens.evaluation.incidents.spans import NO_INCIDENT
 from misslens.evaluation.labels.cause_rules import counted_cases
 from misslens.evaluation.splits.split import Split
 
-NO_PARTNER = -1
 _BLOCK_SIZE = 4096
 
 
@@ -67,7 +66,7 @@ class SharedCases:
         self._score = cases.score[places]
         self._unscored_count = int(np.count_nonzero(np.isnan(self._score)))
         self._earlier_score = earlier_cases.score[self.earlier_places]
-        self._weight = np.ones(len(places)) if cases.weight is None else cases.weight[places]
+        self._weight = cases.weights(places)
         everyone = np.ones(len(places), bool)
         blocks = GroupCodes(np.arange(len(places)) // _BLOCK_SIZE, len(places) // _BLOCK_SIZE + 1)
         self._blocks = RankedScores(Cases(self._earlier_score, everyone, self._weight), everyone, grouped_by=blocks)

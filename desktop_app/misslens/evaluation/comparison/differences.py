@@ -161,7 +161,7 @@ def _compare_by_cause(ranking: Ranking, causes: CaseCauses, cell: str) -> GroupD
     costs = {}
     for row in ranking.in_order:
         is_error = in_cell[row.name][places]
-        weight = np.where(is_error, _weights(row, places), 0)
+        weight = np.where(is_error, row.sweep.cases.weights(places), 0)
         cost_shares = np.where(is_error, _cost_of_each(row, places), 0) / cause_counts
         errors[row.name] = np.array([weight[has].sum() for has in having.values()])
         costs[row.name] = np.array([cost_shares[has].sum() for has in having.values()])
@@ -169,11 +169,6 @@ def _compare_by_cause(ranking: Ranking, causes: CaseCauses, cell: str) -> GroupD
     misses = errors if cell == "fn" else none
     false_alarms = errors if cell == "fp" else none
     return GroupDifferences(ranking.main.name, tuple(having), misses, false_alarms, costs)
-
-
-def _weights(row: RankedDetector, places: Ints) -> Floats:
-    weight = row.sweep.cases.weight
-    return np.ones(len(places)) if weight is None else weight[places]
 
 
 def _cost_of_each(row: RankedDetector, places: Ints) -> Floats:
@@ -187,7 +182,7 @@ def _cost_of_each(row: RankedDetector, places: Ints) -> Floats:
     false_alarm_cost = model.false_alarm * (1 if cases.cost_fp is None else cases.cost_fp[places])
     outcomes = [positive & ~flagged, ~positive & automatic, flagged & ~automatic]
     cost = np.select(outcomes, [miss_cost, false_alarm_cost, model.review])
-    weighted: Floats = cost * _weights(row, places)
+    weighted: Floats = cost * cases.weights(places)
     return weighted
 
 

@@ -38,6 +38,10 @@ class Cases:
         """The source rows of the cases at these positions."""
         return positions if self.row is None else self.row[positions]
 
+    def weights(self, positions: Ints) -> Floats:
+        """Of the cases at these positions. Without weights, each counts 1."""
+        return np.ones(len(positions)) if self.weight is None else self.weight[positions]
+
     @visits_rows
     def subset(self, keep: Mask) -> "Cases":
         if keep.all():
@@ -75,7 +79,7 @@ class Cases:
         """A day's most suspicious negatives are flagged first, so each adds the same overload at every threshold."""
         negatives = np.flatnonzero(~self.positive)
         by_day = negatives[np.lexsort((-self.score[negatives], day[negatives]))]
-        weight = np.ones(len(by_day)) if self.weight is None else self.weight[by_day]
+        weight = self.weights(by_day)
         cost = None if self.cost_fp is None else self.cost_fp[by_day] * weight
         overload = np.zeros(len(self))
         for start, stop in pairwise([*run_starts(day[by_day]), len(by_day)]):

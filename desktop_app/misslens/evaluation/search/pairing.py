@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, reaches
+from misslens.core.arrays import NO_PARTNER, Floats, Ints, reaches
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.dataset import POSITIVE
 from misslens.evaluation.retrieval import Queries
 from misslens.evaluation.splits.split import Split
 
-_NONE = -1
+_NOT_RUN = -1
 
 
 class SearchRun(NamedTuple):
@@ -32,8 +32,8 @@ class PairedRun:
         self.name = run.name
         self.queries = run.queries
         place_by_name = {name: place for place, name in enumerate(run.queries.breakdown.names)}
-        self._places = np.array([place_by_name.get(name, _NONE) for name in names], np.int64)
-        self.not_run = int(np.count_nonzero(self._places == _NONE))
+        self._places = np.array([place_by_name.get(name, _NOT_RUN) for name in names], np.int64)
+        self.not_run = int(np.count_nonzero(self._places == _NOT_RUN))
         """How many of the pair's queries it has no results for."""
 
         score = run.split.effective.score
@@ -44,7 +44,7 @@ class PairedRun:
         self._codes = run.queries.run.query.codes[found]
 
     def was_run(self, index: int) -> bool:
-        return bool(self._places[index] != _NONE)
+        return bool(self._places[index] != _NOT_RUN)
 
     def spread(self, own_values: Floats) -> Floats:
         """A query that the run lacks gets 0, as with trec_eval -c: leaving out hard queries must not pay."""
@@ -78,7 +78,7 @@ class SearchPairing:
 
 @visits_rows
 def pair_search_runs(first: SearchRun, second: SearchRun, partner_rows: Ints | None = None) -> SearchPairing:
-    """If each has data of its own, `partner_rows` has the first's row for each row of the second's, or -1."""
+    """If each has data of its own, `partner_rows` has the first's row for each row of the second's, if any."""
     known_to_both = _known_queries(first.queries) & _known_queries(second.queries)
     either_ran = dict.fromkeys((*first.queries.breakdown.names, *second.queries.breakdown.names))
     names = tuple(name for name in either_ran if name in known_to_both)
@@ -86,7 +86,7 @@ def pair_search_runs(first: SearchRun, second: SearchRun, partner_rows: Ints | N
     first_scores = first.split.effective.score
     second_scores = second.split.effective.score
     if partner_rows is not None:
-        is_shared = partner_rows != _NONE
+        is_shared = partner_rows != NO_PARTNER
         by_first_row = np.full(len(first_scores), np.nan, second_scores.dtype)
         by_first_row[partner_rows[is_shared]] = second_scores[is_shared]
         first_scores = np.where(is_shared, first_scores[partner_rows], first_scores.dtype.type(np.nan))

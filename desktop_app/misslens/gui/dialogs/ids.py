@@ -20,7 +20,7 @@ class DialogId(StrEnum):
 
     COSTS = "Costs"
     HELD_OUT = "Held-out data"
-    SECOND_DETECTOR = "Other detectors"
+    OTHER_DETECTORS = "Other detectors"
     EARLIER_RUN = "Earlier run"
     PREVALENCE = "Another prevalence"
     CURRENT_THRESHOLD = "Current threshold"

@@ -26,12 +26,7 @@ class NextRunLink(Link):
 
     def _next_run(self) -> Run | None:
         project = self._workspace.analysis.project
-        if project is None:
-            return None
-        ids = [run.id for run in project.runs]
-        if project.run.id not in ids[:-1]:
-            return None
-        return project.runs[ids.index(project.run.id) + 1]
+        return None if project is None else project.run_after
 
     def _open(self) -> None:
         self._workspace.run_wanted.emit(self._next_run(), None)

@@ -127,7 +127,7 @@ class Menus:
             Command("Choose &metrics…", self._opens(DialogId.METRICS), needs=Needs.ANALYSIS),
             Command("Re&quirements…", self._opens(DialogId.REQUIREMENTS), needs=Needs.ANALYSIS),
             Command("&Held-out data…", self._opens(DialogId.HELD_OUT), needs=Needs.DATA),
-            Command("&Other detectors…", self._opens(DialogId.SECOND_DETECTOR), needs=Needs.DATA),
+            Command("&Other detectors…", self._opens(DialogId.OTHER_DETECTORS), needs=Needs.DATA),
             Command("&Earlier run…", self._opens(DialogId.EARLIER_RUN), needs=Needs.DATA),
             Command("C&urrent threshold…", self._opens(DialogId.CURRENT_THRESHOLD), needs=Needs.DATA),
             Command("&Another prevalence…", self._opens(DialogId.PREVALENCE), needs=Needs.ANALYSIS),

@@ -3,9 +3,7 @@
 from typing import NamedTuple
 
 from misslens.core.arrays import difference_of
-from misslens.core.formatting import (
-    format_percent,
-)
+from misslens.core.formatting import format_percent
 from misslens.evaluation.backtest.policy_change import ChangedCounts, changed_by_threshold
 from misslens.evaluation.metrics.intervals import Fraction, Interval, difference_interval
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -33,13 +31,6 @@ class Comparison(NamedTuple):
     """Whether chance could explain the difference, a sentence for each test."""
 
 
-class _Contender(NamedTuple):
-    """An outcome, and what a sentence calls it."""
-
-    name: str
-    outcome: Outcome
-
-
 def with_current(evaluation: ScoredEvaluation, changed: ChangedCounts | None = None) -> Comparison | None:
     """The proposed policy against the pinned one or, if none is, against its threshold alone."""
     change = evaluation.against_current
@@ -53,8 +44,7 @@ def with_current(evaluation: ScoredEvaluation, changed: ChangedCounts | None = N
     elif is_unchanged(evaluation):
         judged = Comparison("The proposed threshold is the current one.", "Move it to see what is gained and lost.")
     else:
-        current = _Contender("the current one", change.current.outcome)
-        judged = _judge(_Contender("The proposed threshold", evaluation.outcome), current, evaluation.settings)
+        judged = _judge_threshold(evaluation.outcome, change.current.outcome, evaluation.settings)
     on_held_out = evaluation.held_out_against_current
     if on_held_out is not None and not is_unchanged(evaluation):
         held_out_sentence = said_of("held-out", policy_verdict(evaluation, on_held_out).sentence)
@@ -62,21 +52,23 @@ def with_current(evaluation: ScoredEvaluation, changed: ChangedCounts | None = N
     return judged._replace(table=change_table(evaluation, change, changed))
 
 
-def _judge(subject: _Contender, reference: _Contender, settings: Settings) -> Comparison:
+def _judge_threshold(proposed: Outcome, current: Outcome, settings: Settings) -> Comparison:
     """By cost where costs are stated, and else by what is caught."""
-    before = reference.outcome.counts
-    after = subject.outcome.counts
+    before = current.counts
+    after = proposed.counts
     catches = more_or_fewer(difference_of(before.tp, after.tp))
     false_alarms = more_or_fewer(difference_of(before.fp, after.fp), "false alarm")
     if not settings.costs_are_stated:
         link_word = "than" if difference_of(before.tp, after.tp) else "as"
-        return Comparison(f"{subject.name} catches {catches} {link_word} {reference.name}, with {false_alarms}.")
+        verdict = f"The proposed threshold catches {catches} {link_word} the current one, with {false_alarms}."
+        return Comparison(verdict)
 
-    cost_change = difference_of(total_cost(reference.outcome) or 0, total_cost(subject.outcome) or 0)
+    cost_change = difference_of(total_cost(current) or 0, total_cost(proposed) or 0)
     cost = "the same as"
     if cost_change:
         cost = f"{cost_text(abs(cost_change), settings)} {'more' if cost_change > 0 else 'less'} than"
-    return Comparison(f"{subject.name} costs {cost} {reference.name}.", f"It catches {catches}, with {false_alarms}.")
+    verdict = f"The proposed threshold costs {cost} the current one."
+    return Comparison(verdict, f"It catches {catches}, with {false_alarms}.")
 
 
 class _RateChange(NamedTuple):

@@ -21,6 +21,10 @@ from misslens.settings.threshold_value import FLAG_NOTHING
 COST_INVITATION = "Say what a miss and a false alarm cost, to weigh one against the other."
 
 
+def cost_title(title: str, settings: Settings) -> str:
+    return f"{title} ({settings.cost_unit})" if settings.cost_unit else title
+
+
 def cost_text(value: float | None, settings: Settings, beside: Sequence[float | None] = ()) -> str:
     """A cost with its unit. It has the same decimals as the costs `beside` it."""
     if value is None:

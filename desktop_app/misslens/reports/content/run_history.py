@@ -13,8 +13,17 @@ from misslens.core.text import shortened_in_middle
 from misslens.evaluation.metrics.selection import shown_count_metrics
 from misslens.evaluation.metrics.spec import MetricSpec
 from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.reports.content.charts.chart import Axis, AxisKind, Chart, Probe, Series, SeriesStyle, round_axis_top
-from misslens.reports.content.charts.period_charts import interval_series, metric_axis, number_axis
+from misslens.reports.content.charts.chart import (
+    Axis,
+    AxisKind,
+    Chart,
+    Probe,
+    Series,
+    SeriesStyle,
+    number_axis,
+    round_axis_top,
+)
+from misslens.reports.content.charts.period_charts import interval_series, metric_axis
 from misslens.reports.content.cost_wording import cost_text, total_cost
 from misslens.reports.content.document import Block, Figure, Table, build_blocks, note
 from misslens.reports.content.metric_tables import value_text
@@ -78,7 +87,7 @@ def run_chart(results: Sequence[RunFigures], measure: str, settings: Settings) -
     if spec is None:
         title, value_of, write = _amounts(settings)[measure]
         values = np.array([None if outcome is None else value_of(outcome) for outcome in outcomes], float)
-        y_axis = number_axis(title.lower(), bottom=0, top=round_axis_top(float(np.nanmax(values, initial=0))))
+        y_axis = number_axis(title.lower(), top=round_axis_top(float(np.nanmax(values, initial=0))))
         intervals = []
     else:
         title = spec.title

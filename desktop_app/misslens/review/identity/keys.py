@@ -6,7 +6,7 @@ from functools import cached_property
 
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.data.case_ref import CaseRef
+from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.project.records import CaseKey, Review
 from misslens.reading.earlier_reading import as_first_read
 from misslens.reading.loading import LoadedData
@@ -170,3 +170,11 @@ class CaseKeys:
             f"The sheet names cases by id, but {self._table.name} has no id column.",
             "Name one with --id, and save the project again.",
         )
+
+
+def first_ids(loaded: LoadedData, cases: CaseRefs, most: int) -> tuple[str, ...]:
+    """As a review sheet has them. Without cases it reads nothing, so the tables may be closed."""
+    if not len(cases):
+        return ()
+    keys = CaseKeys(loaded).for_listing(list(cases.select(slice(most))))
+    return tuple(map(key_text, keys))

@@ -105,7 +105,7 @@ def cost_flagged(cases: Cases, positions: Ints, prices: CostModel, is_automatic:
 
 
 def weights_of(cases: Cases, positions: Ints) -> Floats:
-    return np.ones(len(positions)) if cases.weight is None else cases.weight[positions].astype(float)
+    return cases.weights(positions).astype(float, copy=False)
 
 
 def _worth_of_a_review(split: Split, unit: str, cutoff: float, prices: CostModel) -> float:

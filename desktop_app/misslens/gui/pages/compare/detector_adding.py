@@ -38,7 +38,8 @@ class DetectorAdding:
         if loaded is None:
             return
         found = self._columns.get(loaded.dataset, partial(other_score_columns, loaded)) or []
-        unused = [name for name in found if name not in _columns_in_use(evaluation)]
+        in_use = _columns_in_use(evaluation)
+        unused = [name for name in found if name not in in_use]
         if unused != self._score_columns:
             self._score_columns = unused
             self._build_buttons()

@@ -25,7 +25,7 @@ _ROWS_IN_SIGHT = 5
 class RankedSource(Source):
     """Until the analyst picks a row, the focus is on the best of the others, which the verdict names."""
 
-    dialog = DialogId.SECOND_DETECTOR
+    dialog = DialogId.OTHER_DETECTORS
 
     def __init__(self, workspace: Workspace, title: str, redraw: Callable[[], None]) -> None:
         super().__init__(workspace, title, "Choose columns or files…")

@@ -175,9 +175,11 @@ def share_axis(label: str, top: float = 1.0) -> Axis:
     return Axis(label, span=(-0.02 * top, 1.03 * top), text=share_text)
 
 
-def amount_axis(label: str, top: float) -> Axis:
-    """The same for counts or costs."""
-    return Axis(label, span=(-0.02 * top, 1.03 * top), text=thousands_text if top >= 1e4 else short_number)
+def number_axis(label: str, *, bottom: float = 0, top: float) -> Axis:
+    """The same for counts, costs and ratios."""
+    height = top - bottom
+    text = thousands_text if top >= 1e4 else short_number
+    return Axis(label, span=(bottom - 0.02 * height, bottom + 1.03 * height), text=text)
 
 
 def round_axis_top(value: float, multiples: tuple[float, ...] = (1, 2, 5, 10)) -> float:

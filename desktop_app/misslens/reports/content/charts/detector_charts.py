@@ -19,12 +19,13 @@ from misslens.reports.content.charts.chart import (
     Probe,
     Series,
     SeriesStyle,
-    amount_axis,
+    number_axis,
     round_axis_top,
     share_axis,
     single_point,
 )
 from misslens.reports.content.charts.curve_points import metric_values, point_text, precision_steps, roc_points
+from misslens.reports.content.cost_wording import cost_title
 from misslens.reports.content.detector_names import short_name
 
 Coordinates = Callable[[Tally], tuple[Floats, Floats]]
@@ -121,11 +122,10 @@ class DetectorCurves:
         right = min(round_axis_top(_ALERTS_SHOWN * most_alerts or all_cases, _AXIS_MULTIPLES), all_cases) or 1
         highest_least_cost = max(point.cost for point in self._cheapest)
         top = round_axis_top(max(1.1 * max(costs), _COSTS_SHOWN * highest_least_cost), _AXIS_MULTIPLES)
-        unit = self._settings.cost_unit
         return Chart(
             title="Cost by alerts",
-            x=amount_axis("alerts", right),
-            y=amount_axis(f"cost ({unit})" if unit else "cost", top),
+            x=number_axis("alerts", top=right),
+            y=number_axis(cost_title("cost", self._settings), top=top),
             series=(*self.lines(self._cost_points, focus), *marks),
             probe=self._probe(self._cost_points),
         )

@@ -22,10 +22,9 @@ from misslens.reports.content.charts.chart import (
     SeriesStyle,
     Span,
     horizontal_line,
+    number_axis,
     round_axis_top,
     share_axis,
-    short_number,
-    thousands_text,
 )
 from misslens.reports.content.cost_wording import total_cost
 from misslens.reports.content.metric_tables import UNDEFINED, count_metrics_or_default, title_in_sentence
@@ -121,7 +120,7 @@ def _amount_by_period(name: str, groups: GroupResults, overall: Outcome, dated: 
     return _Measure(
         title=_AMOUNT_TITLES[name],
         values=values,
-        axis=number_axis(name, bottom=0, top=top),
+        axis=number_axis(name, top=top),
         background=[horizontal_line("mean", dated.span, total / max(1, len(values)))],
         format=format_amount,
     )
@@ -146,7 +145,7 @@ def metric_axis(spec: MetricSpec, values: Floats, low: Floats, high: Floats) -> 
     label = title_in_sentence(spec)
     if spec.style is Style.RATIO:
         # A ratio's interval can reach a hundred times as far as any value, and would flatten them all.
-        return number_axis(label, bottom=0, top=round_axis_top(min(_largest(high), 2 * _largest(values))))
+        return number_axis(label, top=round_axis_top(min(_largest(high), 2 * _largest(values))))
     top = min(1, round_axis_top(_largest(high)))
     if spec.style is Style.PERCENT:
         return share_axis(label, top)
@@ -158,12 +157,6 @@ def metric_axis(spec: MetricSpec, values: Floats, low: Floats, high: Floats) -> 
 def _largest(values: Floats) -> float:
     """The largest finite value, and at least 0."""
     return float(values[np.isfinite(values)].max(initial=0))
-
-
-def number_axis(label: str, *, bottom: float, top: float) -> Axis:
-    height = top - bottom
-    text = thousands_text if top >= 1e4 else short_number
-    return Axis(label, span=(bottom - 0.02 * height, bottom + 1.03 * height), text=text)
 
 
 def interval_series(x: Floats, low: Floats, high: Floats) -> list[Series]:

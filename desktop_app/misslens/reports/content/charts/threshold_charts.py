@@ -20,9 +20,9 @@ from misslens.reports.content.charts.chart import (
     Probe,
     Series,
     SeriesStyle,
-    amount_axis,
     bar_outline,
     horizontal_line,
+    number_axis,
     round_axis_top,
     share_axis,
     single_point,
@@ -32,7 +32,7 @@ from misslens.reports.content.charts.detector_charts import DetectorCurves
 from misslens.reports.content.charts.planning_charts import DecisionCurve, projection_chart
 from misslens.reports.content.charts.score_axis import ScoreAxis
 from misslens.reports.content.charts.score_histogram import ScoreHistogram
-from misslens.reports.content.cost_wording import errors_name, total_cost
+from misslens.reports.content.cost_wording import cost_title, errors_name, total_cost
 from misslens.reports.content.wording import (
     class_names,
     least_name,
@@ -110,8 +110,8 @@ class ThresholdCharts:
         label = errors_name(evaluation)
         if self._settings.costs_are_stated:
             title = "Cost by threshold"
-            label = f"cost ({self._settings.cost_unit})" if self._settings.cost_unit else "cost"
-        y_axis = amount_axis(label, top)
+            label = cost_title("cost", self._settings)
+        y_axis = number_axis(label, top=top)
         return self._chart_along_scores(title, y_axis, (*self._cost_curves, mark), evaluation.cutoff)
 
     def distributions(self, evaluation: ScoredEvaluation) -> Chart:

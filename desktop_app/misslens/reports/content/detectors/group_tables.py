@@ -11,8 +11,9 @@ from misslens.core.formatting import format_amount, money_format
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.comparison.differences import GroupDifferences, SliceDifferences
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
+from misslens.reports.content.cost_wording import cost_title
 from misslens.reports.content.detector_names import short_name
-from misslens.reports.content.detectors.tables import DetectorQueue, cost_title
+from misslens.reports.content.detectors.tables import DetectorQueue
 from misslens.reports.content.side_by_side import signed_text
 from misslens.reports.content.table_spec import Column, ColumnKind, LinkedCount, TableSpec
 from misslens.reports.content.wording import CELL_TITLES, group_name

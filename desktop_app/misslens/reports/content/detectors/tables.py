@@ -11,6 +11,7 @@ from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.metrics.spec import MetricSpec, Style
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content.cost_wording import cost_title
 from misslens.reports.content.detector_names import flagged_scores_text, short_name
 from misslens.reports.content.metric_tables import value_text
 from misslens.reports.content.outcome_tables import AREAS, SAME_CASES_METRICS
@@ -116,10 +117,6 @@ def _caught_alone_cell(evaluation: ScoredEvaluation, row: RankedDetector) -> str
 def _delay_cell(row: RankedDetector) -> str:
     delay = None if row.point.detection is None else row.point.detection.delay(0.5)
     return MutedText("none detected") if delay is None else format_duration(delay)
-
-
-def cost_title(title: str, settings: Settings) -> str:
-    return f"{title} ({settings.cost_unit})" if settings.cost_unit else title
 
 
 def _difference_cell(ranking: Ranking, write_cost: Callable[[float], str], row: RankedDetector) -> str:

@@ -19,7 +19,7 @@ from misslens.reports.content.charts.chart import (
     single_point,
     thousands_text,
 )
-from misslens.reports.content.cost_wording import cost_text
+from misslens.reports.content.cost_wording import cost_text, cost_title
 from misslens.reports.content.policy.review_bands import change_phrase
 from misslens.settings.settings import Settings
 
@@ -69,7 +69,7 @@ def capacity_chart(load: ReviewLoad, settings: Settings) -> Chart:
     values = np.asarray(load.tally.tp if load.costs is None else load.costs.total, float)
     label = "incidents caught" if settings.unit == "incidents" else "caught"
     if load.costs is not None:
-        label = f"cost ({settings.cost_unit})" if settings.cost_unit else "cost"
+        label = cost_title("cost", settings)
 
     def mark(name: str, index: int, colour: str, style: SeriesStyle) -> Series:
         return single_point(name, load.capacities[index], values[index], colour, style)

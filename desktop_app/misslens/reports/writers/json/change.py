@@ -15,7 +15,7 @@ from misslens.reports.writers.json.pages import pages_section
 from misslens.reports.writers.json.parts import change_json, kind_name
 from misslens.reports.writers.json.retrieval import search_difference_json
 from misslens.reports.writers.json.values import Json, round_sum, settled_list
-from misslens.review.identity.keys import CaseKeys, key_text
+from misslens.review.identity.keys import first_ids
 from misslens.review.queues import list_cases
 from misslens.review.selection import QueueKind, Selection
 from misslens.settings.policy_parts import FlagRule
@@ -51,8 +51,8 @@ def change_section(analysis: Analysis, evaluation: Evaluation) -> Json:
         "newly_missed": round_sum(change.newly_missed),
         "newly_caught": round_sum(change.newly_caught),
         "dropped": round_sum(change.dropped),
-        "newly_missed_ids": _first_ids(analysis, evaluation, QueueKind.MISSED_SINCE),
-        "newly_caught_ids": _first_ids(analysis, evaluation, QueueKind.CAUGHT_SINCE),
+        "newly_missed_ids": _costliest_ids(analysis, evaluation, QueueKind.MISSED_SINCE),
+        "newly_caught_ids": _costliest_ids(analysis, evaluation, QueueKind.CAUGHT_SINCE),
         "dropped_ids": list(change.dropped_ids[:MOST_IDS]),
         "score_shift": _shifts_json(change),
         "slices": {name: _slice_json(slice_change) for name, slice_change in change.slices.items()},
@@ -80,13 +80,10 @@ def _split_json(split: ChangeSplit) -> Json:
     return {name: round_sum(size) for name, size in {"total": split.total, **split.parts}.items()}
 
 
-def _first_ids(analysis: Analysis, evaluation: ScoredEvaluation, kind: QueueKind) -> list[str]:
-    """The costliest first."""
+def _costliest_ids(analysis: Analysis, evaluation: ScoredEvaluation, kind: QueueKind) -> list[str]:
     assert analysis.loaded is not None
-    cases = list_cases(analysis.loaded, evaluation, Selection(kind)).select(slice(MOST_IDS))
-    if not len(cases):
-        return []
-    return list(map(key_text, CaseKeys(analysis.loaded).for_listing(list(cases))))
+    cases = list_cases(analysis.loaded, evaluation, Selection(kind))
+    return list(first_ids(analysis.loaded, cases, MOST_IDS))
 
 
 def _shifts_json(change: RunChange) -> Json:
