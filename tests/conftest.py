@@ -1,5 +1,6 @@
 import gc
 import zlib
+from collections import defaultdict
 
 from hypothesis import HealthCheck, settings
 
@@ -30,6 +31,14 @@ def pytest_collection_modifyitems(config, items):
     """Keeps a fixed quarter of each grid, by a hash: every fourth case would always have the same options."""
     if config.getoption("--thorough"):
         return
-    left_out = {item for item in items if item.get_closest_marker("grid") and zlib.crc32(item.name.encode()) % _ONE_IN}
+    grids = defaultdict(list)
+    for item in items:
+        if item.get_closest_marker("grid"):
+            grids[item.function].append(item)
+    left_out = set()
+    for cases in grids.values():
+        kept = [case for case in cases if zlib.crc32(case.name.encode()) % _ONE_IN == 0]
+        # The hash may pick no case of a small grid.
+        left_out.update(set(cases).difference(kept or cases[:1]))
     config.hook.pytest_deselected(items=list(left_out))
     items[:] = [item for item in items if item not in left_out]

@@ -1,6 +1,5 @@
 """Writing a requirement, its verdict, and what each output says of it."""
 
-import csv
 import json
 import operator
 import random
@@ -16,7 +15,7 @@ from misslens.project.saving import save_project
 from misslens.reports.content.requirements import value_text
 from misslens.reports.writers.json.requirements import check_at_once
 from misslens.settings.settings import Settings
-from tests.reports.scenes import BASIC
+from tests.reports.scenes import BASIC, read_csv
 
 ROLES = ("--id", "id", "--score", "score", "--label", "label", "--threshold", "0.5")
 SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt, "=": operator.eq}
@@ -129,8 +128,7 @@ def test_a_failed_gate_is_written_everywhere_and_names_the_regressed_cases(run, 
     page_one = " ".join(PdfReader(tmp_path / "r.pdf").pages[0].extract_text().split())
     assert "1 of 2 requirements is unmet." in page_one
     assert f"newly missed against the current policy: {costliest_first[0]}," in page_one
-    with (tmp_path / "tables" / "requirements.csv").open(encoding="utf-8-sig") as file:
-        written = list(csv.DictReader(file))
+    written = read_csv(tmp_path / "tables" / "requirements.csv")
     assert [row["met"].lower() for row in written] == ["true", "false"]
     assert written[1]["value"] == str(len(lost))
     assert pd.read_csv(tmp_path / "tables" / "regressions.csv").id.tolist() == costliest_first

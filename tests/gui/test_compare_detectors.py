@@ -29,19 +29,14 @@ def loans(analyst, tmp_path):
 
 def ranked(analyst, page):
     """Each detector's cells by their headings, best first."""
-    rows = [
-        dict(zip(page.shown_source.summary.table.table_spec.heading, row, strict=True))
-        for row in analyst.rows(page.shown_source.summary.table)
-    ]
+    table = page.shown_source.summary.table
+    rows = [dict(zip(table.table_spec.heading, row, strict=True)) for row in analyst.rows(table)]
     return {row["Detector"]: row for row in rows}
 
 
 def click_in_ranking(analyst, page, name, heading):
-    analyst.click_cell(
-        page.shown_source.summary.table,
-        list(ranked(analyst, page)).index(name),
-        page.shown_source.summary.table.table_spec.heading.index(heading),
-    )
+    table = page.shown_source.summary.table
+    analyst.click_cell(table, list(ranked(analyst, page)).index(name), table.table_spec.heading.index(heading))
 
 
 def opened_ids(analyst):
@@ -177,11 +172,12 @@ def test_search_runs_are_ranked_by_ndcg_and_not_by_what_they_catch(analyst, tmp_
     assert page.shown_source.summary.verdict.text().startswith("“top.run” is ahead of “old.run”")
     discount = 1 / math.log2(3)
     gains = {"top.run": 3, "many.run": 1 + discount, "old.run": 1}
-    ndcg = page.shown_source.summary.table.table_spec.heading.index("nDCG@2")
-    assert [(row[1], row[ndcg]) for row in analyst.rows(page.shown_source.summary.table)] == [
+    table = page.shown_source.summary.table
+    ndcg = table.table_spec.heading.index("nDCG@2")
+    assert [(row[1], row[ndcg]) for row in analyst.rows(table)] == [
         (name, f"{gain / (3 + discount):.3f}") for name, gain in gains.items()
     ]
-    analyst.click_cell(page.shown_source.summary.table, 1, 1)
+    analyst.click_cell(table, 1, 1)
     assert page.shown_source.measures.table_spec.heading[1:3] == ["old.run", "many.run"]
     assert analyst.workspace.evaluation.ranking.best.name == "score in top.run"
 

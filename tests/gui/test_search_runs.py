@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from misslens.gui.pages.ids import PageId
 from misslens.review.selection import Selection
 from tests.evaluation import search_oracle as oracle
+from tests.gui.reviewer import cells
 
 JUDGEMENTS = {"q1": {"a": 1, "b": 0}, "q2": {"c": 2, "d": 1, "e": 0}, "q3": {"f": 1}}
 OLD = {"q1": {"b": 2, "a": 1}, "q2": {"c": 3, "e": 2, "d": 1}}
@@ -28,9 +29,7 @@ def open_runs(analyst, files, top=2, **options):
 
 
 def listed_documents(analyst):
-    table = analyst.analysis_view.page("Review").queue_card.table
-    column = table.table_spec.heading.index("document")
-    return [row[column] for row in analyst.rows(table)]
+    return cells(analyst.analysis_view.page(PageId.REVIEW), "document")
 
 
 def test_the_query_that_differs_most_leads_to_what_it_lost_and_gained(analyst, files, picks):

@@ -76,7 +76,6 @@ def test_each_run_has_its_own_audit_and_all_share_the_causes(tmp_path, capsys):
         assert len(review_index.sample.cases) == 3
 
 
-@pytest.mark.grid
 @pytest.mark.parametrize(("origin", "other"), [("sept", "oct"), ("oct", "sept")])
 def test_a_sheet_goes_only_to_the_run_that_it_came_from(tmp_path, capsys, origin, other):
     path = two_runs(tmp_path, month(9)[BARE], month(10)[BARE])
