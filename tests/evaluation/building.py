@@ -54,7 +54,7 @@ def dataset(label, score, dtype=np.float64, **roles):
             detectors.append(DetectorScores(Detector("compared"), np.array(values, float)))
         elif role in ("weight", "cost_fp", "cost_fn"):
             fields[role] = np.array(values, float)
-        elif role in ("incident", "entity", "query", "together"):
+        elif role in ("incident", "entity", "query", "together", "cluster"):
             fields[role] = grouping(role, values)
         elif role == "seconds":
             fields["times"] = times(values)
@@ -82,7 +82,7 @@ def _options_that_read(data):
         options["time"] = "time"
     if data.log is None and data.ratings is None:
         options["label"] = "label"
-    for role in ("incident", "entity", "query"):
+    for role in ("incident", "entity", "query", "cluster", "weight"):
         if getattr(data, role) is not None:
             options[role] = role
     for role in ("cost_fp", "cost_fn"):

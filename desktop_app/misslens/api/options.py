@@ -35,6 +35,7 @@ class Options(TypedDict, total=False):
     id: Columns
     weight: Column
     weight_kind: Literal["frequency", "sampling"] | None
+    cluster: Column
 
     # Labels
     positive: Values

@@ -5,6 +5,7 @@ of stops.
 """
 
 import math
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -78,6 +79,22 @@ def sums_from(values: Array) -> Floats:
     sums = np.zeros(len(values) + 1)
     np.cumsum(values[::-1], out=sums[:-1][::-1])
     return sums
+
+
+def totals_before(values: Floats, bounds: Ints) -> Floats:
+    """For each segment between two `bounds`: the sum of the values before each position, and then that of them all."""
+    totals = np.zeros(len(values) + len(bounds) - 1)
+    for segment, (start, stop) in enumerate(pairwise(bounds.tolist())):
+        np.cumsum(values[start:stop], out=totals[start + segment + 1 : stop + segment + 1])
+    return totals
+
+
+def totals_from(values: Floats, bounds: Ints) -> Floats:
+    """For each segment between two `bounds`: the sum of the values from each position on, and then 0."""
+    totals = np.zeros(len(values) + len(bounds) - 1)
+    for segment, (start, stop) in enumerate(pairwise(bounds.tolist())):
+        np.cumsum(values[start:stop][::-1], out=totals[start + segment : stop + segment][::-1])
+    return totals
 
 
 def reaches(scores: Floats, cutoff: float) -> Mask:

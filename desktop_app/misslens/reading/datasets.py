@@ -82,6 +82,7 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
         incident=_read_groups(table, settings, "incident"),
         entity=_read_groups(table, settings, "entity"),
         together=_read_groups(table, settings, "keep_together"),
+        cluster=_read_groups(table, settings, "cluster"),
         class_names=_class_names(labels.labelling, classes, settings),
         classes=classes,
         written_labels=labels.written,

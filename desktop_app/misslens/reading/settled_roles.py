@@ -23,6 +23,7 @@ _SINGLE_COLUMN_ROLES = (
     "time",
     "split",
     "keep_together",
+    "cluster",
     "incident",
     "entity",
     "query",

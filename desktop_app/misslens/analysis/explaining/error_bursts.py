@@ -9,7 +9,8 @@ from misslens.analysis.explaining.signals import is_series
 from misslens.core.arrays import Ints, take_optional
 from misslens.core.times import DAY, NO_TIME
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.evaluation.slices.bursts import Clusters, number_periods, number_series_clusters
+from misslens.evaluation.slices.bursts import Clusters
+from misslens.evaluation.splits.clusters import number_periods, number_series_clusters
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows
 from misslens.review.queues import refer_to
@@ -50,7 +51,8 @@ class ErrorBursts:
         has_neighbours = loaded.spans is not None or has_entities_in_time or is_series(loaded)
         if not has_neighbours or self._cases.is_incident.any():
             return None
-        return Clusters(number_series_clusters(self._split, self._rows), self._is_error, self._weight)
+        spans = None if self._split.incidents is None else self._split.incidents.spans
+        return Clusters(number_series_clusters(self._split.dataset, spans, self._rows), self._is_error, self._weight)
 
     def _days_of(self, name: str) -> Clusters:
         if name not in self._days_by_column:

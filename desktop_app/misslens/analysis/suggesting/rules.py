@@ -35,8 +35,8 @@ from misslens.evaluation.backtest.suggesting.threshold_moves import move_like, m
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation, can_have_rules
-from misslens.evaluation.slices.bursts import number_periods
 from misslens.evaluation.slices.candidate_columns import Trait, Traits
+from misslens.evaluation.splits.clusters import number_periods
 from misslens.reading.loading import LoadedData
 from misslens.settings.conditions import all_of
 from misslens.settings.policy_parts import FlagRule, RuleKind, all_rules

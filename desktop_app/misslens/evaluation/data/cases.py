@@ -25,6 +25,15 @@ class Cases:
     """Each case's source row, -1 for none. None when the cases are the rows."""
     automatic_score: Floats | None = None
     """A case is acted on without review when this reaches the cutoff. None without review bands."""
+    cluster: Ints | None = None
+    """Cases that are not independent of each other share a number, which is not negative."""
+    is_sample: bool = False
+    """Whether a case stands for its weight of others that were not seen, and not for so many repeats."""
+
+    @property
+    def are_counts(self) -> bool:
+        """Whether the cells of a matrix are numbers of independent cases."""
+        return self.cluster is None and not self.is_sample
 
     def __len__(self) -> int:
         return len(self.score)
@@ -55,6 +64,8 @@ class Cases:
             overload=take_optional(self.overload, keep),
             row=self.rows(np.flatnonzero(keep)),
             automatic_score=take_optional(self.automatic_score, keep),
+            cluster=take_optional(self.cluster, keep),
+            is_sample=self.is_sample,
         )
 
     @visits_rows

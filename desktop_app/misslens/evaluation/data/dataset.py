@@ -100,6 +100,8 @@ class Dataset:
     held_out_from: int | None = None
     together: Grouping | None = None
     """Rows that share a value stay on one side of a random split."""
+    cluster: Grouping | None = None
+    """Rows that share a value are not independent. `Split.clusters` has what is in force."""
     identity: Ints | None = None
     """A hash of each row's id, read only to look for ids on both sides of a split."""
     class_names: tuple[str, str] = ("positive", "negative")

@@ -7,11 +7,21 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, first_at_least, run_starts, take_optional
+from misslens.core.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    first_at_least,
+    run_starts,
+    take_optional,
+    totals_before,
+    totals_from,
+)
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts, PricedCounts
 from misslens.evaluation.data.detector import NO_CUTOFF
+from misslens.evaluation.data.spread import Clustering, RunningSquares, Spread, Squares
 
 Numbers: TypeAlias = Any
 """One number, or an array with one for each of several cutoffs or groups."""
@@ -95,6 +105,7 @@ class RankedScores:
         false_alarm_cost: Floats | None = None,
         overload: Floats | None = None,
         grouped_by: GroupCodes | None = None,
+        with_spread: bool = False,
     ) -> None:
         """Ranks the `members` of `cases`. The other arrays have one element for each of `cases`."""
         self._is_grouped = grouped_by is not None
@@ -109,7 +120,7 @@ class RankedScores:
         has_companions = any(values is not None for values in (cases.weight, miss_cost, false_alarm_cost, overload))
         selection, bounds = _select_by_group(members, grouped_by)
         self.score = cases.score[selection]
-        if has_companions:
+        if has_companions or (with_spread and cases.cluster is not None):
             selection = _sort_with_selection(self.score, selection, bounds)
         else:
             _sort_in_place(self.score, bounds)
@@ -127,6 +138,27 @@ class RankedScores:
         self._miss_cost_from = _totals_from(miss_amounts, bounds)
         self._false_alarm_cost_from = _totals_from(_weighted(false_alarm_cost, selection, self.weight), bounds)
         self._overload_from = _totals_from(take_optional(overload, selection), bounds)
+
+        self._weight_squares: RunningSquares | None = None
+        self._amount_squares: RunningSquares | None = None
+        # Groups show no interval of their costs.
+        cost = None if self._is_grouped else (false_alarm_cost if miss_cost is None else miss_cost)
+        if with_spread and (cost is not None or not cases.are_counts):
+            self._sum_squares(cases, np.concatenate([unscored, selection]), bounds, cost, grouped_by)
+
+    def _sum_squares(
+        self, cases: Cases, members: Ints, bounds: Ints, cost: Floats | None, grouped_by: GroupCodes | None
+    ) -> None:
+        """The members are the unscored cases, and then the ranked ones."""
+        unscored = members[: len(members) - len(self.score)]
+        unscored_groups = np.zeros_like(unscored) if grouped_by is None else grouped_by.codes[unscored]
+        clustering = _cluster_members(cases, members, grouped_by)
+        weight = cases.weights(members)
+        repeats = take_optional(cases.weight, members) if cases.are_counts else None
+        if clustering is not None or (cases.weight is not None and repeats is None):
+            self._weight_squares = RunningSquares(weight, bounds, unscored_groups, clustering, repeats)
+        if cost is not None:
+            self._amount_squares = RunningSquares(cost[members] * weight, bounds, unscored_groups, clustering, repeats)
 
     @property
     def total(self) -> float:
@@ -170,6 +202,24 @@ class RankedScores:
     def overload_from(self, position: Numbers) -> Numbers:
         return take_optional(self._overload_from, position + self._shift)
 
+    @property
+    def are_counts(self) -> bool:
+        """Whether the weights of these cases are numbers of independent ones."""
+        return self._weight_squares is None
+
+    def weight_squares(self, position: Numbers) -> Squares:
+        if self._weight_squares is not None:
+            return self._weight_squares.at(position + self._shift, self._shift)
+        flagged = self.weight_from(position)
+        unflagged = self.weight_below(position)
+        return Squares(flagged, unflagged, flagged + unflagged, largest=1.0)
+
+    def amount_squares(self, position: Numbers) -> Squares:
+        """Of the cases' own costs where they have them, and else of their weight. It is not defined for groups."""
+        if self._amount_squares is None:
+            return self.weight_squares(position)
+        return self._amount_squares.at(position, 0)
+
 
 class RankedCases:
     """Both classes of some cases, ranked. It answers for any cutoff in two binary searches."""
@@ -181,6 +231,7 @@ class RankedCases:
             _with_some_weight(cases, cases.positive),
             miss_cost=cases.cost_fn,
             grouped_by=grouped_by,
+            with_spread=True,
         )
         self.negatives = RankedScores(
             cases,
@@ -189,6 +240,7 @@ class RankedCases:
             # A day's overload belongs to no one group.
             overload=cases.overload if grouped_by is None else None,
             grouped_by=grouped_by,
+            with_spread=True,
         )
         self.automatic = _rank_automatic(cases, grouped_by)
         """The cases that can be acted on without review. None without review bands."""
@@ -217,6 +269,14 @@ class RankedCases:
         reviewed = np.maximum(tally.tp - automatic.tp, 0) + np.maximum(tally.fp - automatic.fp, 0)
         return replace(tally, false_alarm_amount=automatic.false_alarm_amount, reviewed=reviewed)
 
+    def spread(self, cutoff: Numbers) -> Spread:
+        """Of the weights."""
+        return Spread(*(ranked.weight_squares(ranked.position(cutoff)) for ranked in self.classes))
+
+    def amount_spread(self, cutoff: Numbers) -> Spread:
+        """Of what the positives cost as misses, and the negatives as false alarms. It is not defined for groups."""
+        return Spread(*(ranked.amount_squares(ranked.position(cutoff)) for ranked in self.classes))
+
     @cached_property
     @visits_rows
     def recall_steps(self) -> Tally:
@@ -237,6 +297,17 @@ def _rank_automatic(cases: Cases, grouped_by: GroupCodes | None) -> RankedCases 
     if grouped_by is None:
         return RankedCases(automatic)
     return RankedCases(automatic, GroupCodes(grouped_by.codes[is_automatic], grouped_by.groups))
+
+
+def _cluster_members(cases: Cases, members: Ints, grouped_by: GroupCodes | None) -> Clustering | None:
+    """A cluster that spans several groups is one in each. None when every member stands alone."""
+    if cases.cluster is None:
+        return None
+    keys = cases.cluster[members]
+    if grouped_by is not None:
+        keys = keys.astype(np.int64) * grouped_by.groups + grouped_by.codes[members]
+    clustering = Clustering.by(keys)
+    return None if clustering.is_trivial else clustering
 
 
 def _with_some_weight(cases: Cases, members: Mask) -> Mask:
@@ -309,20 +380,8 @@ def _sort_with_selection(scores: Floats, selection: Ints | Mask, bounds: Ints) -
 
 
 def _totals_before(values: Floats | None, bounds: Ints) -> Floats | None:
-    """For each group: the sum of the values before each of its positions, and then the sum of them all."""
-    if values is None:
-        return None
-    totals = np.zeros(len(values) + len(bounds) - 1)
-    for group, (start, stop) in enumerate(pairwise(bounds.tolist())):
-        np.cumsum(values[start:stop], out=totals[start + group + 1 : stop + group + 1])
-    return totals
+    return None if values is None else totals_before(values, bounds)
 
 
 def _totals_from(values: Floats | None, bounds: Ints) -> Floats | None:
-    """For each group: the sum of the values from each of its positions on, and then 0."""
-    if values is None:
-        return None
-    totals = np.zeros(len(values) + len(bounds) - 1)
-    for group, (start, stop) in enumerate(pairwise(bounds.tolist())):
-        np.cumsum(values[start:stop][::-1], out=totals[start + group : stop + group][::-1])
-    return totals
+    return None if values is None else totals_from(values, bounds)

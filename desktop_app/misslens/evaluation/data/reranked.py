@@ -43,7 +43,7 @@ class RerankedCases:
 @visits_rows
 def cases_to_rank_again(earlier_score: Floats, cases: Cases) -> Mask | None:
     """The changed, the positive and the automatic. None when all must be: subtraction is exact only for counts."""
-    if cases.weight is not None or cases.cost_fp is not None:
+    if cases.weight is not None or cases.cost_fp is not None or cases.cluster is not None:
         return None
     again: Mask = (cases.score != earlier_score) | cases.positive
     if cases.automatic_score is not None:

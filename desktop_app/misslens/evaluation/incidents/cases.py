@@ -128,6 +128,8 @@ def build_incident_cases(
         cost_fn=None if miss_cost is None else np.append(miss_cost, np.zeros(len(quiet_rows))),
         row=np.concatenate([spans.first_row[numbers], quiet_rows]),
         automatic_score=automatic_score,
+        cluster=_case_clusters(rows.cluster, spans.first_row[numbers], quiet_rows),
+        is_sample=rows.is_sample and quiet_weight is not None,
     )
     chances = _count_rows_in_time(spans, scored, timing.deadline)
     row_counts = chances if timing.deadline is None else _count_rows_in_time(spans, scored, None)
@@ -164,6 +166,14 @@ def _stretches_of(spans: IncidentSpans) -> list[Stretches]:
     if spans.lead is None:
         return [spans.body]
     return [spans.lead, spans.body]
+
+
+def _case_clusters(row_clusters: Ints | None, first_rows: Ints, quiet_rows: Ints) -> Ints | None:
+    """An incident goes with its first row, and stands alone if it has none."""
+    if row_clusters is None:
+        return None
+    alone = int(row_clusters.max(initial=0)) + 1 + np.arange(len(first_rows))
+    return np.concatenate([np.where(first_rows < 0, alone, row_clusters[first_rows]), row_clusters[quiet_rows]])
 
 
 def _prepend(of_incidents: Floats, of_quiet_rows: Floats | None) -> Floats | None:

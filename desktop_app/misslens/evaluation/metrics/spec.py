@@ -33,6 +33,10 @@ class Metric:
     reason: str | None = None
     """Why the value, or else its interval, is missing."""
     fraction: tuple[float, float] | None = None
+    method: str | None = None
+    """How the interval was made, for its tooltip."""
+    caveat: str | None = None
+    """Why the interval may cover less than it should. It is then marked as rough."""
 
     def with_interval(self, interval: Interval) -> "Metric":
         return replace(self, low=float(interval.low), high=float(interval.high))
@@ -41,7 +45,7 @@ class Metric:
         """Unchanged when there is no reason, or no value."""
         if reason is None or self.value is None:
             return self
-        return replace(self, low=None, high=None, reason=reason)
+        return replace(self, low=None, high=None, reason=reason, method=None, caveat=None)
 
 
 class Margin(NamedTuple):

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, reaches
+from misslens.core.arrays import Floats, Ints, Mask, reaches, take_optional
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY
 from misslens.evaluation.data.case_ref import CaseRef
@@ -20,6 +20,7 @@ from misslens.evaluation.incidents.timing import IncidentTiming
 from misslens.evaluation.metrics.spec import FRACTIONAL_WEIGHTS, SAMPLING_WEIGHTS
 from misslens.evaluation.policies.bands import Unreached, rank_unreached
 from misslens.evaluation.policies.effective import EffectiveScores, own_scores
+from misslens.evaluation.splits.clusters import RowClusters, find_clusters
 from misslens.evaluation.splits.days import count_days
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.sweep import Sweep
@@ -73,6 +74,8 @@ class Split:
     """Whether a labelled row with no score counts as not flagged."""
     days: float | None
     """The calendar days that its rows stand for. None without times."""
+    clusters: RowClusters | None = None
+    """None when each row stands alone."""
     unreached: Unreached | None = None
     """None without a review capacity."""
     without_policy: "Split | None" = None
@@ -174,10 +177,11 @@ def build_split(dataset: Dataset, settings: Settings, members: SplitMembers) -> 
         members = replace(members, may_be_quiet=scored)
 
     effective = own_scores(dataset.detectors[0])
-    all_rows = _all_rows(dataset, effective)
-    cases = all_rows.subset(evaluated)
-    build_sweep = partial(_build_sweep, dataset, settings, effective, _why_no_intervals(cases.weight, settings))
-    row_sweep = build_sweep(cases)
+    clusters = find_clusters(dataset, None if members.incidents is None else members.incidents.spans)
+    why_no_intervals = _why_no_intervals(take_optional(dataset.weight, evaluated), settings)
+    all_rows = _all_rows(dataset, effective, clusters, is_sample=why_no_intervals is not None)
+    build_sweep = partial(_build_sweep, dataset, settings, effective, why_no_intervals)
+    row_sweep = build_sweep(all_rows.subset(evaluated))
     unlabelled = RankedScores(all_rows, included & ~labelled & scored)
     positives_left_out = 0.0
     if row_counts.unscored:
@@ -197,6 +201,7 @@ def build_split(dataset: Dataset, settings: Settings, members: SplitMembers) -> 
         positives_left_out=positives_left_out,
         counts_unscored=counts_unscored,
         days=count_days(dataset, included),
+        clusters=clusters,
     )
 
 
@@ -210,7 +215,7 @@ def split_under(bare: Split, effective: EffectiveScores, settings: Settings) -> 
         dataset = dataset.scored_by(effective.inputs.scores)
     bare_sweeps = bare.sweeps if has_same_detector else {}
 
-    all_rows = _all_rows(dataset, effective)
+    all_rows = _all_rows(dataset, effective, bare.clusters, is_sample=bare.row_sweep.cases.is_sample)
     skipped_by_main = None
     if bare.positives_left_out and not has_same_detector:
         skipped_by_main = RankedScores(all_rows, bare.included & ~bare.evaluated & all_rows.positive)
@@ -234,7 +239,7 @@ def _weight_from(rankings: Iterable[RankedScores], cutoff: Numbers) -> Numbers:
     return sum(ranked.weight_from(ranked.position(cutoff)) for ranked in rankings)
 
 
-def _all_rows(dataset: Dataset, effective: EffectiveScores) -> Cases:
+def _all_rows(dataset: Dataset, effective: EffectiveScores, clusters: RowClusters | None, *, is_sample: bool) -> Cases:
     return Cases(
         score=effective.score,
         positive=dataset.label == POSITIVE,
@@ -242,6 +247,8 @@ def _all_rows(dataset: Dataset, effective: EffectiveScores) -> Cases:
         cost_fp=dataset.cost_fp,
         cost_fn=dataset.cost_fn,
         automatic_score=effective.automatic_score,
+        cluster=None if clusters is None else clusters.numbers,
+        is_sample=is_sample,
     )
 
 

@@ -7,6 +7,7 @@ from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.selection import shown_count_metrics
 from misslens.evaluation.metrics.spec import Metric, MetricSpec
 from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.content.intervals import explain_interval
 from misslens.reports.content.table_spec import TableSpec
 from misslens.settings.settings import Settings
 
@@ -57,7 +58,7 @@ def explain_metric(spec: MetricSpec, metric: Metric) -> str:
         value = f"{fraction_text(metric)} = {value}"
     interval = interval_text(spec, metric.low, metric.high)
     certainty = f"95% interval {interval}" if interval else metric.reason
-    return f"{spec.meaning}\nHere: {value}; {certainty}."
+    return f"{spec.meaning}\nHere: {value}; {certainty}.\n{explain_interval(metric)}".rstrip()
 
 
 def metrics_table(

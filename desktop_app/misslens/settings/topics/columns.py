@@ -62,3 +62,10 @@ class ColumnSettings(TopicSettings):
         label="Weights are",
         needs=[unused_without("weight")],
     )
+    cluster: str | None = setting(
+        kinds.COLUMN,
+        Stage.CASES,
+        help="rows that share this value, such as a customer, are not independent",
+        label="Related rows",
+        hint="none: rows are independent",
+    )

@@ -8,12 +8,11 @@ import numpy as np
 from misslens.core.arrays import Ints, Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.slices.bursts import number_series_clusters
+from misslens.evaluation.splits.clusters import FEWEST_CLUSTERS, number_series_clusters
 from misslens.evaluation.splits.held_out import inseparable_groups
 from misslens.evaluation.splits.split import Split
 from misslens.settings.settings import Settings
 
-_FEWEST_GROUPS = 10
 _OWN_STREAM = 1
 """Keeps the halves independent of the held-out share, which is drawn from the same seed."""
 
@@ -72,8 +71,8 @@ def stated_row_groups(split: Split, settings: Settings, *, is_series: bool) -> R
     column = dataset.together or dataset.entity
     if column is not None:
         keys = inseparable_groups(dataset, settings, spans)
-        if dataset.together is not None or np.count_nonzero(np.bincount(keys[split.included])) >= _FEWEST_GROUPS:
+        if dataset.together is not None or np.count_nonzero(np.bincount(keys[split.included])) >= FEWEST_CLUSTERS:
             return RowGroups(column.name, keys)
     if spans is None and not is_series:
         return None
-    return RowGroups(None, number_series_clusters(split, np.arange(len(dataset))))
+    return RowGroups(None, number_series_clusters(dataset, spans, np.arange(len(dataset))))
