@@ -67,10 +67,10 @@ def describing_columns(loaded: LoadedData) -> DescribingColumns:
 
 def columns_without_role(loaded: LoadedData) -> Iterator[str]:
     """The columns that may turn out to describe cases. It looks only at names and the first rows."""
-    return (name for name in loaded.columns if _plain_reason(loaded, name) is None)
+    return (name for name in loaded.columns if plain_reason(loaded, name) is None)
 
 
-def _plain_reason(loaded: LoadedData, name: str) -> str | None:
+def plain_reason(loaded: LoadedData, name: str) -> str | None:
     """Why a column describes no case, where its role or its first rows show that."""
     table = loaded.table
     if name not in table.names:
@@ -95,7 +95,7 @@ def _plain_reason(loaded: LoadedData, name: str) -> str | None:
 
 def _judge_columns(loaded: LoadedData) -> DescribingColumns:
     table = loaded.table
-    reasons = {name: _plain_reason(loaded, name) for name in loaded.columns}
+    reasons = {name: plain_reason(loaded, name) for name in loaded.columns}
     candidates = [name for name, reason in reasons.items() if reason is None]
     most_columns = min(_MOST_COLUMNS, max(_FEWEST_COLUMNS, _MOST_CELLS // len(loaded.dataset)))
     for name in candidates[most_columns:]:
