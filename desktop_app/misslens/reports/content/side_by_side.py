@@ -1,5 +1,6 @@
 """Two outcomes side by side: a column for each, and one for their difference."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -8,11 +9,12 @@ from misslens.core.arrays import difference_of
 from misslens.core.formatting import format_amount, format_duration, format_percents
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.incidents.detection import Detection
-from misslens.evaluation.metrics.spec import MetricSpec, Style
+from misslens.evaluation.metrics.spec import Metric, MetricSpec, Style
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.intervals import ROUGH_MARK, explain_interval
 from misslens.reports.content.metric_tables import interval_text, value_text
-from misslens.reports.content.table_spec import LinkedCount, TableSpec
+from misslens.reports.content.table_spec import IntervalText, LinkedCount, MutedText, TableSpec
 from misslens.reports.content.wording import CELL_TITLES, PENDING
 from misslens.settings.settings import Settings
 
@@ -51,6 +53,11 @@ class SideBySide:
     """They stand before the counts."""
     further_rows: Sequence[_Row] = ()
     """They stand between the metrics and the cost."""
+    intervals: Mapping[str, Metric | None] = field(default_factory=dict)
+    """Of the differences: by cell, by metric, "cost" and "cost_per_thousand". None is for one still being counted.
+
+    They take the place of the two sides' own.
+    """
 
     def table(self, specs: Sequence[MetricSpec], *, with_differences: bool = True) -> TableSpec:
         rows = [
@@ -64,8 +71,11 @@ class SideBySide:
         ]
         names = ["", self.first.title, self.second.title]
         if with_differences:
-            return TableSpec.from_rows([*names, "Difference"], rows)
-        return TableSpec.from_rows(names, [row[:-1] for row in rows])
+            names += ["Difference", "95% interval"] if self.intervals else ["Difference"]
+        return TableSpec.from_rows(names, [[*row, ""][: len(names)] for row in rows])
+
+    def _interval(self, name: str, format_size: Callable[[float], str] | None = None) -> str:
+        return interval_cell(self.intervals[name], format_size) if name in self.intervals else ""
 
     def _threshold_rows(self) -> list[_Row]:
         if not self.first.threshold:
@@ -79,7 +89,8 @@ class SideBySide:
             difference = _difference_text(counts, format_amount)
         if cell in self.queues_of_differences:
             difference = LinkedCount(difference, self.queues_of_differences[cell])
-        return [CELL_TITLES[cell], _count_text(self.first, cell), _count_text(self.second, cell), difference]
+        texts = [_count_text(side, cell) for side in (self.first, self.second)]
+        return [CELL_TITLES[cell], *texts, difference, self._interval(cell)]
 
     def _delay_rows(self) -> list[_Row]:
         """There are none unless both sides have incidents with times."""
@@ -100,29 +111,32 @@ class SideBySide:
 
     def _metric_row(self, spec: MetricSpec) -> _Row:
         metrics = [side.outcome.metrics[spec.name] for side in (self.first, self.second)]
+        shows_own_intervals = not self.is_brief and not self.intervals
         texts = []
         for metric in metrics:
             value = value_text(spec, metric)
             interval = interval_text(spec, metric.low, metric.high)
-            texts.append(f"{value} ({interval})" if interval and not self.is_brief else value)
+            texts.append(f"{value} ({interval})" if interval and shows_own_intervals else value)
         values = [metric.value for metric in metrics]
         format_size = partial(points_text, beside=values) if spec.style is Style.PERCENT else spec.format
-        return [spec.title, *texts, _difference_text(values, format_size)]
+        return [spec.title, *texts, _difference_text(values, format_size), self._interval(spec.name, format_size)]
 
     def _cost_rows(self) -> list[_Row]:
         if not self.settings.costs_are_stated:
             return []
         outcomes = [self.first.outcome, self.second.outcome]
         totals = [total_cost(outcome) for outcome in outcomes]
-        total_row = self._cost_row("Cost", totals)
-        if self.same_cases:
+        total_row = self._cost_row("Cost", "cost", totals)
+        if not self.same_cases:
+            total_row[-2:] = ["", ""]
+        elif "cost_per_thousand" not in self.intervals:
             return [total_row]
         rates = [outcome.cost_per_thousand for outcome in outcomes]
-        return [[*total_row[:-1], ""], self._cost_row("Cost per 1,000 cases", rates)]
+        return [total_row, self._cost_row("Cost per 1,000 cases", "cost_per_thousand", rates)]
 
-    def _cost_row(self, title: str, costs: Sequence[float | None]) -> _Row:
+    def _cost_row(self, title: str, name: str, costs: Sequence[float | None]) -> _Row:
         write = partial(cost_text, settings=self.settings, beside=costs)
-        return [title, *map(write, costs), _difference_text(costs, write)]
+        return [title, *map(write, costs), _difference_text(costs, write), self._interval(name)]
 
 
 def _count_text(side: Side, cell: str) -> str:
@@ -152,6 +166,30 @@ def signed_text(difference: float, format_size: Callable[[float], str]) -> str:
     if size == format_size(0):
         return size
     return f"+{size}" if difference > 0 else f"−{size}"
+
+
+def interval_cell(difference: Metric | None, format_size: Callable[[float], str] | None = None) -> str:
+    """For beside a difference, which has the unit. `difference` is None while it is being counted."""
+    if difference is None:
+        return MutedText(PENDING)
+    text = signed_range_text(difference, format_size).removesuffix(" points")
+    return IntervalText(text, explain_interval(difference)) if text else ""
+
+
+def signed_range_text(difference: Metric, format_size: Callable[[float], str] | None = None) -> str:
+    """Such as "−3 to +12". Empty without an interval. Counts and money need no `format_size`."""
+    if difference.low is None or difference.high is None:
+        return ""
+    format_size = format_size or partial(_rounded_text, width=difference.high - difference.low)
+    low, high = (signed_text(end, format_size) for end in (difference.low, difference.high))
+    mark = ROUGH_MARK if difference.caveat else ""
+    return f"{mark}{low.removesuffix(' points')} to {high}"
+
+
+def _rounded_text(size: float, width: float) -> str:
+    """With no more decimals than it takes to give two digits of the interval's width."""
+    decimals = max(0, 1 - math.floor(math.log10(width or 10)))
+    return f"{size:,.{decimals}f}"
 
 
 def points_text(size: float, beside: Sequence[float | None] = ()) -> str:

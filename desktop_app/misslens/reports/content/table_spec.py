@@ -21,6 +21,17 @@ class MutedText(str):
     """A cell that the window draws less strongly than its neighbours."""
 
 
+class IntervalText(MutedText):
+    """An interval, with a tooltip of its own."""
+
+    tip: str
+
+    def __new__(cls, text: str, tip: str) -> "IntervalText":
+        interval = super().__new__(cls, text)
+        interval.tip = tip
+        return interval
+
+
 class LinkedCount(str):
     """A count that leads to its cases, in a column whose other cells need not."""
 

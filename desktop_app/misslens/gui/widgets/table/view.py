@@ -20,7 +20,7 @@ from misslens.gui.widgets.controls import menu_text, popup_menu, tooltip_text
 from misslens.gui.widgets.table.clipboard import tab_separated
 from misslens.gui.widgets.table.display import TableDisplay
 from misslens.gui.widgets.table.model import SortOrder
-from misslens.reports.content.table_spec import LinkedCount
+from misslens.reports.content.table_spec import IntervalText, LinkedCount
 
 MAX_COPIED_ROWS = 2_000
 
@@ -241,10 +241,12 @@ class TableView(TableDisplay):
         place = self.rowAt(point.y())
         if place < 0:
             return ""
-        if self.tips:
-            return self.tips(self.table_spec.index(place))
         column = self._column_at(point)
         cell = self._model.cells_at(place)[column]
+        if isinstance(cell, IntervalText):
+            return cell.tip
+        if self.tips:
+            return self.tips(self.table_spec.index(place))
         if isinstance(cell, str) and self._cell_text.width(cell) > self.columnWidth(column):
             return cell
         return ""
