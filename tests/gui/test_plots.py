@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 
 from misslens.gui.pages.ids import PageId
 from misslens.gui.widgets.theme import colour
-from misslens.reports.content.charts.chart import Axis, Chart, Series
+from misslens.reports.content.charts.chart import Axis, Chart, Series, band, shaded_range
 from misslens.reports.writers.pdf.print_chart import as_svg
 from tests.gui.analyst import LEFT, NO_KEYS, pump
 
@@ -33,3 +33,23 @@ def test_the_axes_stand_still_during_a_drag_and_lines_break_at_gaps(analyst, loa
     assert is_blank == [False, True, False]
     printed_line = as_svg(chart, width_inches=3, height_inches=2).split("stroke: #d55e00")[0].rpartition("<path")[2]
     assert printed_line.count("M ") == 2
+
+
+def test_a_band_and_a_range_are_shaded_where_they_lie_and_nowhere_else(analyst, loans):
+    view = analyst.page(PageId.THRESHOLD).cost
+    low = np.array([0.3, 0.3, np.nan, 0.3, 0.3])
+    shades = (band("interval", np.arange(5.0), low, low + 0.4, "accent"), shaded_range("range", (3.9, 3.2), "best"))
+    chart = Chart("Shades", Axis("", (0, 4)), Axis("", (0, 1), has_grid=False), shades)
+    analyst.settle()
+    view.show_chart(chart)
+    pump()
+    picture = view.plot.viewport().grab().toImage()
+
+    def shade_at(x, y):
+        return picture.pixelColor(view.plot.pixel(x, y).toPoint()).name()
+
+    assert shade_at(0.5, 0.1) == shade_at(0.5, 0.9) == shade_at(2, 0.5) == colour("base").name()
+    assert len({shade_at(0.5, 0.1), shade_at(0.5, 0.5), shade_at(3.5, 0.9), shade_at(3.5, 0.5)}) == 4
+    printed = as_svg(chart, width_inches=3, height_inches=2)
+    assert "fill: #0072b2; fill-opacity: 0.16" in printed
+    assert "fill: #009e73; fill-opacity: 0.13" in printed

@@ -8,9 +8,9 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from misslens.gui.widgets.controls import scaled_font
-from misslens.gui.widgets.plot_series import STROKES, is_crossed
+from misslens.gui.widgets.plot_series import STROKES, is_crossed, shade
 from misslens.gui.widgets.theme import colour, tint
-from misslens.reports.content.charts.chart import Series, SeriesStyle
+from misslens.reports.content.charts.chart import SHADE_OPACITIES, Series, SeriesStyle
 
 _GLYPHS: dict[str, str] = {
     SeriesStyle.DOT: "•",
@@ -93,6 +93,12 @@ class Legend(QWidget):
                 painter.drawText(name_area, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, entry.name)
 
     def _paint_sample(self, painter: QPainter, entry: _LegendEntry, area: QRect) -> None:
+        if entry.style in SHADE_OPACITIES:
+            inset = area.height() // 4
+            painter.setPen(tint(entry.colour, 0.4))
+            painter.setBrush(shade(entry.style, entry.colour))
+            painter.drawRect(area.adjusted(1, inset, -2, -inset))
+            return
         if entry.style in _GLYPHS:
             is_pale = entry.style == SeriesStyle.SPANS
             painter.setPen(tint(entry.colour, 0.4) if is_pale else colour(entry.colour))

@@ -7,12 +7,12 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import renderSymbol
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen, QPixmap, QTransform
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsPixmapItem
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPainterPath, QPen, QPixmap, QTransform
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsPixmapItem
 
 from misslens.core.arrays import Floats
 from misslens.gui.widgets.theme import colour, tint
-from misslens.reports.content.charts.chart import Chart, Series, SeriesStyle
+from misslens.reports.content.charts.chart import SHADE_OPACITIES, Chart, Series, SeriesStyle
 
 
 class Stroke(NamedTuple):
@@ -43,9 +43,11 @@ _MARKERS: dict[str, Marker] = {
     SeriesStyle.SQUARE: Marker("s", 10),
     SeriesStyle.CROSS: Marker("x", 13),
 }
+_SLOW_TO_PAINT = {*STROKES, SeriesStyle.BAND}
 KEEP_AS_PIXELS = QGraphicsItem.CacheMode.DeviceCoordinateCache
 
-# Series are stacked in the chart's order, under the threshold's line. Marks lie over both.
+# Series are stacked in the chart's order, under the threshold's line. Marks lie over both, and shades under all.
+_SHADE_LAYER = -100
 THRESHOLD_LAYER = 100
 _MARKER_LAYER = 200
 
@@ -63,8 +65,7 @@ class DrawnSeries:
     def __init__(self, series: Series, position: int) -> None:
         self._series = series
         self.item = _create_item(series)
-        layer = _MARKER_LAYER if series.style in _MARKERS else 0
-        self.item.setZValue(layer + position)
+        self.item.setZValue(_layer_of(series.style) + position)
 
     def can_show(self, series: Series) -> bool:
         has_same_look = series.style == self._series.style and series.colour == self._series.colour
@@ -74,7 +75,7 @@ class DrawnSeries:
         """Draws the series only if its points have changed."""
         if not _has_same_points(series, self._series):
             self.draw(series, chart)
-        elif series.style in STROKES and self.item.cacheMode() != KEEP_AS_PIXELS:
+        elif series.style in _SLOW_TO_PAINT and self.item.cacheMode() != KEEP_AS_PIXELS:
             # Once it is seen to hold still, it is worth keeping as pixels.
             # Setting the mode again would empty the cache.
             self.item.setCacheMode(KEEP_AS_PIXELS)
@@ -96,8 +97,29 @@ class DrawnSeries:
         elif series.style in STROKES:
             is_smooth = STROKES[series.style].width > 1 or len(series.x) <= _MOST_POINTS_SMOOTHED
             self.item.setData(series.x, series.y, connect="finite", antialias=is_smooth)
+        elif series.style == SeriesStyle.BAND:
+            self.item.setPath(_band_outline(series))
         else:
             self.item.set_bars(series, _chart_bounds(chart))
+
+
+def _layer_of(style: SeriesStyle) -> int:
+    if style in _MARKERS:
+        return _MARKER_LAYER
+    return _SHADE_LAYER if style in SHADE_OPACITIES else 0
+
+
+def _band_outline(series: Series) -> QPainterPath:
+    """A closed shape for each stretch between gaps."""
+    x = series.x[::2]
+    low = series.y[::2]
+    high = series.y[1::2]
+    defined = np.flatnonzero(np.isfinite(x + low + high))
+    outline = QPainterPath()
+    for stretch in np.split(defined, np.flatnonzero(np.diff(defined) > 1) + 1):
+        back = stretch[::-1]
+        outline.addPath(pg.arrayToQPath(np.append(x[stretch], x[back]), np.append(low[stretch], high[back])))
+    return outline
 
 
 class _Bars(pg.GraphicsObject):  # type: ignore[misc]
@@ -118,7 +140,7 @@ class _Bars(pg.GraphicsObject):  # type: ignore[misc]
         ends = series.x[1::2]
         heights = series.y[::2]
         self._has_gaps = series.style == SeriesStyle.AREA
-        if series.style == SeriesStyle.SPANS:
+        if series.style in (SeriesStyle.SPANS, SeriesStyle.RANGE):
             corners = np.stack(
                 [starts, ends, np.full(len(starts), bounds.top()), np.full(len(starts), bounds.bottom())]
             )
@@ -180,7 +202,20 @@ def _create_item(series: Series) -> Any:
         return pg.PlotCurveItem(pen=pen, antialias=stroke.width > 1)
     if series.style == SeriesStyle.SPANS:
         return _Bars(tint(series.colour, 0.3), cross=ink if is_crossed(series.style, series.colour) else None)
+    if series.style == SeriesStyle.RANGE:
+        return _Bars(shade(series.style, series.colour))
+    if series.style == SeriesStyle.BAND:
+        band = QGraphicsPathItem()
+        band.setPen(Qt.PenStyle.NoPen)
+        band.setBrush(shade(series.style, series.colour))
+        return band
     return _Bars(ink)
+
+
+def shade(style: str, colour_name: str) -> QColor:
+    see_through = QColor(colour(colour_name))
+    see_through.setAlphaF(SHADE_OPACITIES[style])
+    return see_through
 
 
 def is_crossed(style: str, colour_name: str) -> bool:

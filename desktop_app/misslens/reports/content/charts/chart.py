@@ -1,7 +1,7 @@
 """A chart as plain data. pyqtgraph draws it in the window, and matplotlib for print."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -87,11 +87,19 @@ class SeriesStyle(StrEnum):
     """Filled down to 0."""
     SPANS = "spans"
     """A band of full height between each pair of x values."""
+    BAND = "band"
+    """Shaded between the two heights of each pair of points."""
+    RANGE = "range"
+    """Shaded at full height between two x values."""
     DOT = "dot"
     POINT = "point"
     DIAMOND = "diamond"
     SQUARE = "square"
     CROSS = "cross"
+
+
+SHADE_OPACITIES: dict[str, float] = {SeriesStyle.BAND: 0.16, SeriesStyle.RANGE: 0.13}
+"""The styles that lie behind all the lines, and show through each other."""
 
 
 @dataclass(frozen=True)
@@ -161,6 +169,21 @@ def single_point(name: str, x: float | None, y: float | None, colour: str, style
 def horizontal_line(name: str, span: Span, y: float | None, colour: str = "muted") -> Series:
     """A dotted horizontal line, which is not drawn while its height is undefined."""
     return Series(name, np.array(span, float), np.array([y, y], float), colour, SeriesStyle.DOTTED)
+
+
+def band(name: str, x: Floats, low: Floats, high: Floats, colour: str) -> Series:
+    """The interval of a curve at each x. NaN leaves a gap."""
+    return Series(name, np.repeat(x, 2), np.column_stack([low, high]).ravel(), colour, SeriesStyle.BAND)
+
+
+def error_bars(name: str, x: Floats, low: Floats, high: Floats, colour: str) -> Series:
+    """The interval of each of some separate points."""
+    return replace(band(name, x, low, high, colour), style=SeriesStyle.WHISKERS)
+
+
+def shaded_range(name: str, span: Span, colour: str) -> Series:
+    """A stretch of the x axis."""
+    return Series(name, np.array(sorted(span), float), np.zeros(2), colour, SeriesStyle.RANGE)
 
 
 def bar_outline(edges: Floats, heights: Floats) -> tuple[Floats, Floats]:

@@ -10,11 +10,12 @@ import numpy as np
 from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as MatplotlibAxis
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from misslens.core.arrays import Floats
 from misslens.core.text import shortened, shortened_in_middle
-from misslens.reports.content.charts.chart import COLOURS, Axis, Chart, Series
+from misslens.reports.content.charts.chart import COLOURS, SHADE_OPACITIES, Axis, Chart, Series
 from misslens.reports.content.wording import printable
 from misslens.reports.writers.pdf.matplotlib_setup import default_style_with
 
@@ -137,6 +138,8 @@ def _draw_series(axes: Axes, series: Series, x_divisor: float) -> None:
         axes.plot(x, y, marker.shape, markersize=marker.size, color=colour, label=label)
     elif series.style == "whiskers":
         axes.vlines(x[::2], ymin=y[::2], ymax=y[1::2], color=colour, linewidth=0.8, label=label)
+    elif series.style in SHADE_OPACITIES:
+        _draw_shade(axes, series, x)
     elif series.style == "area":
         hatch = _HATCHES.get(series.colour)
         axes.fill_between(x, y, facecolor=colour, edgecolor="white", hatch=hatch, linewidth=0, label=label)
@@ -147,6 +150,17 @@ def _draw_series(axes: Axes, series: Series, x_divisor: float) -> None:
 def _legend_label(series: Series) -> str:
     """matplotlib leaves a label that begins with an underscore out of the legend."""
     return printable(series.name).lstrip("_") or "_unlisted"
+
+
+def _draw_shade(axes: Axes, series: Series, x: Floats) -> None:
+    shade = to_rgba(COLOURS[series.colour], SHADE_OPACITIES[series.style])
+    label = _legend_label(series)
+    if series.style == "band":
+        axes.fill_between(x[::2], series.y[::2], series.y[1::2], facecolor=shade, linewidth=0, label=label)
+        return
+    # The outline tells a range from a band on a grey page, and shows one that has no width.
+    outline = COLOURS[series.colour]
+    axes.axvspan(x[0], x[1], facecolor=shade, edgecolor=outline, linewidth=0.5, linestyle=":", label=label)
 
 
 def _draw_spans(axes: Axes, series: Series, *, starts: Floats, ends: Floats) -> None:
