@@ -88,7 +88,7 @@ def _measure(project: Project, run: Run, settings: Settings) -> RunFigures:
 def _result(run: Run, point: OperatingPoint) -> RunFigures:
     settings = point.settings
     measured = point.outcome
-    why_no_intervals = point.split.sweep(settings.unit).why_no_intervals
-    metrics = outcome_of_counts(measured.counts, point.cost_model, settings.beta, why_no_intervals).metrics
+    spread = point.split.sweep(settings.unit).cell_spread(point.cutoff)
+    metrics = outcome_of_counts(measured.counts, point.cost_model, settings.beta, spread).metrics
     has_rows_held_out = point.split.row_counts.read < len(point.split.dataset)
     return RunFigures(run.name, Outcome(measured.counts, metrics, measured.cost), has_rows_held_out=has_rows_held_out)

@@ -8,6 +8,8 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Ints, Mask, int_if_whole, safe_divide
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.class_spread import class_spreads
+from misslens.evaluation.data.cell_spread import CellSpread
 from misslens.evaluation.data.class_predictions import NO_CLASS, ClassPredictions
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping, narrow_codes
@@ -40,7 +42,10 @@ class ClassMatrix:
     """The true class is the row, and the predicted class the column."""
     without_prediction: int
     """How many labelled rows are left out, for lack of a predicted class."""
-    why_no_intervals: str | None
+    spread: CellSpread
+    """Of each class against the others."""
+    spread_of_accuracy: CellSpread
+    """Of a matrix whose first cell is the right calls, and whose second is the wrong ones."""
     by_cell: Grouping
     """The rows of each cell. A row that is not counted has the empty value."""
     cell_codes: Ints
@@ -80,7 +85,7 @@ class ClassMatrix:
     @cached_property
     def accuracy(self) -> Metric:
         right_and_wrong = Counts.of(self.correct, max(0, self.total - self.correct), 0, 0)
-        return Metrics(right_and_wrong, 1, self.why_no_intervals)["accuracy"]
+        return Metrics(right_and_wrong, 1, self.spread_of_accuracy)["accuracy"]
 
     @cached_property
     def macro(self) -> dict[str, float | None]:
@@ -150,12 +155,14 @@ def build_class_matrix(split: Split) -> ClassMatrix | None:
         for true, predicted in zip(*np.nonzero(rows), strict=True)
     ]
     wrong = counted & (predictions.true != predictions.predicted)
+    spreads = class_spreads(split, predictions, counted)
     return ClassMatrix(
         predictions=predictions,
         names=names,
         cells=cells[among_present],
         without_prediction=int(np.count_nonzero(labelled & ~counted)),
-        why_no_intervals=split.row_sweep.why_no_intervals,
+        spread=spreads.by_class.select(present),
+        spread_of_accuracy=spreads.of_accuracy,
         by_cell=Grouping(_GROUPING_NAME, code_of_row, ("", *cell_names)),
         cell_codes=cell_codes[among_present],
         misses=_by_class(wrong, predictions.true, present, [f"{name} predicted as another" for name in names]),

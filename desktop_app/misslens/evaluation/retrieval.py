@@ -232,8 +232,7 @@ class QueryResults:
 
 def query_results(queries: Queries, point: OperatingPoint) -> QueryResults:
     """`point` is of the split whose queries these are."""
-    why_no_intervals = point.split.row_sweep.why_no_intervals
-    groups = GroupResults(queries.breakdown, point.cutoff, point.cost_model, point.settings.beta, why_no_intervals)
+    groups = GroupResults(queries.breakdown, point.cutoff, point.cost_model, point.settings.beta)
     return QueryResults(queries, groups, _documents_flagged(point))
 
 

@@ -16,6 +16,7 @@ from misslens.evaluation.comparison.detectors import DetectorComparison, compare
 from misslens.evaluation.comparison.differences import Differences, find_differences
 from misslens.evaluation.comparison.paired_tests import DiscordantByClass
 from misslens.evaluation.comparison.ranking import Ranking, rank_detectors
+from misslens.evaluation.data.cell_spread import CellSpread
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.audit import Audit
@@ -171,9 +172,12 @@ class ScoredEvaluation(PolicyEvaluation):
         name = point.split.detector.name
         return next((run.point for run in self.compared_search_runs if run.detector.name == name), self.validation)
 
-    def outcome_of(self, counts: Counts) -> Outcome:
+    def outcome_of(self, counts: Counts, spread: CellSpread | None = None) -> Outcome:
         """For these cases counted in another way, such as by other labels."""
-        return outcome_of_counts(counts, self.cost_model, self.settings.beta, self.sweep.why_no_intervals)
+        return outcome_of_counts(counts, self.cost_model, self.settings.beta, spread or self._spread_of(counts))
+
+    def _spread_of(self, counts: Counts) -> CellSpread:
+        return self.sweep.cell_spread(self.cutoff).recounted(self.outcome.counts, counts)
 
     @cached_property
     def as_imported(self) -> Outcome:
@@ -191,7 +195,7 @@ class ScoredEvaluation(PolicyEvaluation):
             return self.outcome
         counts = self.reviewed.corrected(self.outcome.counts, self.cutoff)
         tally = self.sweep.tally(self.cutoff)
-        metrics = Metrics(self.reviewed.corrected_and_priced(tally), self.settings.beta, self.sweep.why_no_intervals)
+        metrics = Metrics(self.reviewed.corrected_and_priced(tally), self.settings.beta, self._spread_of(counts))
         return Outcome(counts, metrics, self.reviewed.corrected_cost(tally, self.cost_model))
 
     def by_cause(self, cell: str) -> ErrorsByCause:
@@ -212,7 +216,7 @@ class ScoredEvaluation(PolicyEvaluation):
         return None if self.reviewed is None else self.reviewed.audit(self.cost_model)
 
     def group_results(self, breakdown: Breakdown) -> GroupResults:
-        return GroupResults(breakdown, self.cutoff, self.cost_model, self.settings.beta, self.sweep.why_no_intervals)
+        return GroupResults(breakdown, self.cutoff, self.cost_model, self.settings.beta)
 
 
 def evaluate_data(

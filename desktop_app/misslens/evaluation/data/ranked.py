@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -19,8 +18,12 @@ from misslens.core.arrays import (
 )
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.data.cell_spread import CellSpread
+from misslens.evaluation.data.cell_spreads import CellSpreads
 from misslens.evaluation.data.counts import Counts, PricedCounts
 from misslens.evaluation.data.detector import NO_CUTOFF
+from misslens.evaluation.data.sorting import GroupCodes as GroupCodes
+from misslens.evaluation.data.sorting import cluster_keys, select_by_group, sort_in_place, sort_with_selection
 from misslens.evaluation.data.spread import Clustering, RunningSquares, Spread, Squares
 
 Numbers: TypeAlias = Any
@@ -80,14 +83,6 @@ class Tally:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class GroupCodes:
-    """Each case's group, as a number below `groups`."""
-
-    codes: Ints
-    groups: int
-
-
 class RankedScores:
     """Some cases' scores in ascending order, group after group, with running totals beside them.
 
@@ -118,12 +113,12 @@ class RankedScores:
             members = members & ~np.isnan(cases.score)
 
         has_companions = any(values is not None for values in (cases.weight, miss_cost, false_alarm_cost, overload))
-        selection, bounds = _select_by_group(members, grouped_by)
+        selection, bounds = select_by_group(members, grouped_by)
         self.score = cases.score[selection]
         if has_companions or (with_spread and cases.cluster is not None):
-            selection = _sort_with_selection(self.score, selection, bounds)
+            selection = sort_with_selection(self.score, selection, bounds)
         else:
-            _sort_in_place(self.score, bounds)
+            sort_in_place(self.score, bounds)
         self._start: Numbers = bounds[:-1] if self._is_grouped else 0
         self._stop: Numbers = bounds[1:] if self._is_grouped else len(self.score)
         # Each group's totals have one element more than the group, which shifts those of the later groups.
@@ -141,8 +136,8 @@ class RankedScores:
 
         self._weight_squares: RunningSquares | None = None
         self._amount_squares: RunningSquares | None = None
-        # Groups show no interval of their costs.
-        cost = None if self._is_grouped else (false_alarm_cost if miss_cost is None else miss_cost)
+        # Groups show no interval of their false alarms' cost.
+        cost = false_alarm_cost if miss_cost is None and not self._is_grouped else miss_cost
         if with_spread and (cost is not None or not cases.are_counts):
             self._sum_squares(cases, np.concatenate([unscored, selection]), bounds, cost, grouped_by)
 
@@ -215,10 +210,10 @@ class RankedScores:
         return Squares(flagged, unflagged, flagged + unflagged, largest=1.0)
 
     def amount_squares(self, position: Numbers) -> Squares:
-        """Of the cases' own costs where they have them, and else of their weight. It is not defined for groups."""
+        """Of the cases' own costs where they have them, and else of their weight. Groups have only those of misses."""
         if self._amount_squares is None:
             return self.weight_squares(position)
-        return self._amount_squares.at(position, 0)
+        return self._amount_squares.at(position + self._shift, self._shift)
 
 
 class RankedCases:
@@ -244,6 +239,11 @@ class RankedCases:
         )
         self.automatic = _rank_automatic(cases, grouped_by)
         """The cases that can be acted on without review. None without review bands."""
+        self._misses_differ = cases.cost_fn is not None
+        self._cell_spreads = None
+        if not cases.are_counts:
+            stand_alone = (self.positives.are_counts, self.negatives.are_counts)
+            self._cell_spreads = CellSpreads(cases, grouped_by, stand_alone)
 
     @property
     def classes(self) -> tuple[RankedScores, RankedScores]:
@@ -273,6 +273,15 @@ class RankedCases:
         """Of the weights."""
         return Spread(*(ranked.weight_squares(ranked.position(cutoff)) for ranked in self.classes))
 
+    def cell_spread(self, cutoff: Numbers) -> CellSpread:
+        """What the intervals of the metrics rest on."""
+        spread = CellSpread()
+        if self._cell_spreads is not None:
+            spread = self._cell_spreads.at(cutoff, self.tally(cutoff).all_counts, self.spread(cutoff))
+        if not self._misses_differ:
+            return spread
+        return replace(spread, amounts=self.positives.amount_squares(self.positives.position(cutoff)))
+
     def amount_spread(self, cutoff: Numbers) -> Spread:
         """Of what the positives cost as misses, and the negatives as false alarms. It is not defined for groups."""
         return Spread(*(ranked.amount_squares(ranked.position(cutoff)) for ranked in self.classes))
@@ -300,13 +309,10 @@ def _rank_automatic(cases: Cases, grouped_by: GroupCodes | None) -> RankedCases 
 
 
 def _cluster_members(cases: Cases, members: Ints, grouped_by: GroupCodes | None) -> Clustering | None:
-    """A cluster that spans several groups is one in each. None when every member stands alone."""
+    """None when every member stands alone."""
     if cases.cluster is None:
         return None
-    keys = cases.cluster[members]
-    if grouped_by is not None:
-        keys = keys.astype(np.int64) * grouped_by.groups + grouped_by.codes[members]
-    clustering = Clustering.by(keys)
+    clustering = Clustering.by(cluster_keys(cases.cluster, members, grouped_by))
     return None if clustering.is_trivial else clustering
 
 
@@ -338,45 +344,6 @@ def _total(values: Floats | None, selection: Ints, grouped_by: GroupCodes | None
     if values is None:
         return len(selection)
     return float(values.sum())
-
-
-def _select_by_group(members: Mask, grouped_by: GroupCodes | None) -> tuple[Ints | Mask, Ints]:
-    """An index that picks the members group after group, and where each group begins and ends among them."""
-    if grouped_by is None:
-        return members, np.array([0, np.count_nonzero(members)])
-    groups = grouped_by.groups
-    if 2 * np.count_nonzero(members) < len(members):
-        selection = np.flatnonzero(members)
-        order, bounds = _order_by_code(grouped_by.codes[selection], groups)
-        return selection[order], bounds
-    # To sort the others to the end is quicker, and takes less memory, than to pick out so many members first.
-    codes = grouped_by.codes.astype(np.min_scalar_type(groups))
-    codes[~members] = groups
-    order, bounds = _order_by_code(codes, groups)
-    return order[: bounds[-1]], bounds
-
-
-def _order_by_code(codes: Ints, groups: int) -> tuple[Ints, Ints]:
-    """A stable order, and where in it each code from 0 to `groups` begins."""
-    code_type = np.min_scalar_type(groups)
-    codes = codes.astype(code_type, copy=False)
-    order = np.argsort(codes, kind="stable")
-    return order, codes.searchsorted(np.arange(groups + 1, dtype=code_type), sorter=order)
-
-
-def _sort_in_place(scores: Floats, bounds: Ints) -> None:
-    for start, stop in pairwise(bounds.tolist()):
-        scores[start:stop].sort()
-
-
-def _sort_with_selection(scores: Floats, selection: Ints | Mask, bounds: Ints) -> Ints:
-    """Sorts each group's scores in place, and returns the selection in the same order."""
-    indexes: Ints = np.flatnonzero(selection) if selection.dtype == bool else np.asarray(selection, np.int64)
-    for start, stop in pairwise(bounds.tolist()):
-        indexes[start:stop] = indexes[start:stop][np.argsort(scores[start:stop])]
-        # Sorting again is quicker than gathering by that order.
-        scores[start:stop].sort()
-    return indexes
 
 
 def _totals_before(values: Floats | None, bounds: Ints) -> Floats | None:

@@ -7,7 +7,9 @@ import numpy as np
 from misslens.core.arrays import Floats, Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.data.cell_spread import CellSpread
 from misslens.evaluation.data.ranked import GroupCodes, RankedCases, RankedScores, Tally
+from misslens.evaluation.data.spread import Spread, Squares
 
 _MOST_RANKED_AGAIN = 0.3
 """Beyond this share of the cases, ranking them all is as quick."""
@@ -38,6 +40,15 @@ class RerankedCases:
         if tally.reviewed is None:
             return replace(tally, false_alarm_amount=tally.false_alarm_amount + flagged)
         return replace(tally, reviewed=tally.reviewed + flagged)
+
+    def spread(self, cutoff: float) -> Spread:
+        tally = self.tally(cutoff)
+        negatives = Squares(tally.fp, tally.tn, tally.fp + tally.tn, largest=1.0)
+        return replace(self._ranked_again.spread(cutoff), negatives=negatives)
+
+    def cell_spread(self, cutoff: float) -> CellSpread:
+        """The cases are independent, and every positive is ranked again."""
+        return self._ranked_again.cell_spread(cutoff)
 
 
 @visits_rows

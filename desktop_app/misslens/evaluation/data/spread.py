@@ -25,6 +25,10 @@ class Squares(NamedTuple):
         """The sum of each cluster's flagged total times its unflagged total."""
         return np.maximum(self.whole - self.flagged - self.unflagged, 0) / 2
 
+    def select(self, indexes: Ints | int) -> "Squares":
+        """Some of the cutoffs or groups, or one."""
+        return Squares(*(field[indexes] if np.ndim(field) else field for field in self))
+
 
 @dataclass(frozen=True, eq=False)
 class Spread:
@@ -32,6 +36,9 @@ class Spread:
 
     positives: Squares
     negatives: Squares
+
+    def select(self, indexes: Ints | int) -> "Spread":
+        return Spread(self.positives.select(indexes), self.negatives.select(indexes))
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,20 +4,22 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
 
-import numpy as np
-
 from misslens.core.formatting import format_exact
-from misslens.evaluation.data.counts import Counts
-from misslens.evaluation.data.ranked import Numbers
 from misslens.evaluation.metrics.areas import average_precision, roc_auc
-from misslens.evaluation.metrics.intervals import (
-    Fraction,
-    delta_interval,
-    difference_interval,
-    f1_interval,
-    ratio_interval,
-    reciprocal,
-    wilson,
+from misslens.evaluation.metrics.intervals import Fraction
+from misslens.evaluation.metrics.rates import (
+    FALSE_POSITIVE_RATE,
+    MISS_RATE,
+    RECALL,
+    SPECIFICITY,
+    alerts_per_finding_bounds,
+    difference_bounds,
+    f1_bounds,
+    f_beta,
+    f_beta_bounds,
+    matthews_bounds,
+    matthews_correlation,
+    ratio_bounds,
 )
 from misslens.evaluation.metrics.spec import (
     ALERTS,
@@ -67,7 +69,7 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
             name="f1",
             title="F1",
             meaning=f"Precision and recall in one: 2 TP / (2 TP + FP + FN). {F1_CAVEAT}",
-            formula=replace(proportion(lambda counts: 2 * counts.tp, out_of=_F1_DENOMINATOR), interval=f1_interval),
+            formula=replace(proportion(lambda counts: 2 * counts.tp, out_of=_F1_DENOMINATOR), bounds=f1_bounds),
         ),
         MetricSpec(
             name="accuracy",
@@ -88,7 +90,7 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
             meaning="How many alerts must be looked at to find one real case: (TP + FP) / TP.",
             formula=CountFormula(
                 value=lambda counts: counts.alerts / counts.tp,
-                interval=lambda counts: reciprocal(wilson(counts.tp, counts.alerts)),
+                bounds=alerts_per_finding_bounds,
                 margins=[ALERTS, _CAUGHT],
                 fraction=lambda counts: Fraction(counts.alerts, counts.tp),
             ),
@@ -128,8 +130,8 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
             narrow_title="MCC",
             meaning="Matthews correlation between flags and labels: 1 is perfect, 0 is chance.",
             formula=CountFormula(
-                value=_matthews_correlation,
-                interval=partial(delta_interval, _matthews_correlation, floor=-1),
+                value=matthews_correlation,
+                bounds=matthews_bounds,
                 margins=[CASES, ALERTS, UNFLAGGED, POSITIVES, NEGATIVES],
             ),
             style=Style.COEFFICIENT,
@@ -139,8 +141,8 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
             title=f"F{format_exact(beta)}",
             meaning="Like F1, with recall counting beta times as much as precision.",
             formula=CountFormula(
-                value=partial(_f_beta, beta),
-                interval=partial(delta_interval, partial(_f_beta, beta), floor=0),
+                value=partial(f_beta, beta),
+                bounds=partial(f_beta_bounds, beta),
                 margins=[_F1_DENOMINATOR],
             ),
         ),
@@ -149,8 +151,8 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
             title="Youden's J",
             meaning="Recall + specificity − 1: 1 is perfect, 0 is chance.",
             formula=CountFormula(
-                value=lambda counts: _recall(counts).value - _false_positive_rate(counts).value,
-                interval=lambda counts: difference_interval(_recall(counts), _false_positive_rate(counts)),
+                value=lambda counts: RECALL.value(counts) - FALSE_POSITIVE_RATE.value(counts),
+                bounds=partial(difference_bounds, RECALL, FALSE_POSITIVE_RATE),
                 margins=[POSITIVES, NEGATIVES],
             ),
             style=Style.COEFFICIENT,
@@ -161,8 +163,8 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
             narrow_title="Likelihood ratio +",
             meaning="The factor by which an alert changes the odds of a positive: recall / false-positive rate.",
             formula=CountFormula(
-                value=lambda counts: _recall(counts).value / _false_positive_rate(counts).value,
-                interval=lambda counts: ratio_interval(_recall(counts), _false_positive_rate(counts)),
+                value=lambda counts: RECALL.value(counts) / FALSE_POSITIVE_RATE.value(counts),
+                bounds=partial(ratio_bounds, RECALL, FALSE_POSITIVE_RATE),
                 margins=[POSITIVES, NEGATIVES, _FALSE_ALARMS],
             ),
             style=Style.RATIO,
@@ -173,8 +175,8 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
             narrow_title="Likelihood ratio −",
             meaning="The factor by which no alert changes the odds of a positive: (1 − recall) / specificity.",
             formula=CountFormula(
-                value=lambda counts: _miss_rate(counts).value / _specificity(counts).value,
-                interval=lambda counts: ratio_interval(_miss_rate(counts), _specificity(counts)),
+                value=lambda counts: MISS_RATE.value(counts) / SPECIFICITY.value(counts),
+                bounds=partial(ratio_bounds, MISS_RATE, SPECIFICITY),
                 margins=[POSITIVES, NEGATIVES, _RIGHTLY_IGNORED],
             ),
             style=Style.RATIO,
@@ -202,31 +204,3 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
         ),
     ]
     return {spec.name: spec for spec in specs}
-
-
-def _recall(counts: Counts) -> Fraction:
-    return Fraction(counts.tp, counts.positives)
-
-
-def _miss_rate(counts: Counts) -> Fraction:
-    return Fraction(counts.fn, counts.positives)
-
-
-def _specificity(counts: Counts) -> Fraction:
-    return Fraction(counts.tn, counts.negatives)
-
-
-def _false_positive_rate(counts: Counts) -> Fraction:
-    return Fraction(counts.fp, counts.negatives)
-
-
-def _f_beta(beta: float, counts: Counts) -> Numbers:
-    caught = (1 + beta**2) * counts.tp
-    return np.where(caught > 0, caught / (caught + beta**2 * counts.fn + counts.fp), 0.0)
-
-
-def _matthews_correlation(counts: Counts) -> Numbers:
-    """The geometric mean of informedness and markedness. Rates, unlike products of cells, suit any scale."""
-    informedness = counts.tp / counts.positives - counts.fp / counts.negatives
-    markedness = counts.tp / counts.alerts - counts.fn / counts.unflagged
-    return np.copysign(np.sqrt(np.abs(informedness * markedness)), informedness)

@@ -50,53 +50,49 @@ def wilson(hits: Numbers, trials: Numbers) -> Interval:
     return Interval(low, high)
 
 
-def f1_interval(counts: Counts) -> Interval:
-    """Wilson's interval for the Jaccard index J = TP / (TP + errors), mapped to F1 = 2J / (1 + J)."""
-    jaccard = wilson(counts.tp, counts.tp + counts.errors)
-    return Interval(2 * jaccard.low / (1 + jaccard.low), 2 * jaccard.high / (1 + jaccard.high))
-
-
-def reciprocal(interval: Interval) -> Interval:
-    return Interval(1 / interval.high, 1 / interval.low)
-
-
-class _Reach(NamedTuple):
-    """A proportion, and how far its interval reaches to each side of it."""
+class Reach(NamedTuple):
+    """An estimate, and how far its interval reaches to each side of it."""
 
     value: Numbers
     down: Numbers
     up: Numbers
 
+    @classmethod
+    def of(cls, value: Numbers, interval: Interval) -> "Reach":
+        return cls(value, down=value - interval.low, up=interval.high - value)
 
-def _corrected_wilson(proportion: Fraction) -> _Reach:
+    def widened(self, factor: Numbers) -> "Reach":
+        """Of a share, which stays between 0 and 1."""
+        return Reach(
+            self.value, np.minimum(self.down * factor, self.value), np.minimum(self.up * factor, 1 - self.value)
+        )
+
+
+def corrected_wilson(proportion: Fraction) -> Reach:
     """With a continuity correction. Without one, intervals made from two of these cover as little as 90%."""
     hits, trials = proportion
     low = wilson(np.maximum(hits - 0.5, 0), trials).low
     high = wilson(np.minimum(hits + 0.5, trials), trials).high
-    return _Reach(proportion.value, down=proportion.value - low, up=high - proportion.value)
+    return Reach.of(proportion.value, Interval(low, high))
 
 
 def difference_interval(first: Fraction, second: Fraction) -> Interval:
     """Newcombe's interval for the difference of two independent proportions, from their Wilson intervals."""
-    of_first = _corrected_wilson(first)
-    of_second = _corrected_wilson(second)
+    return mover_difference(corrected_wilson(first), corrected_wilson(second))
+
+
+def mover_difference(first: Reach, second: Reach) -> Interval:
+    """Of first − second, which are independent, by the method of variance estimates recovery."""
     difference = first.value - second.value
-    reach_down = np.hypot(of_first.down, of_second.up)
-    reach_up = np.hypot(of_first.up, of_second.down)
-    return Interval(difference - reach_down, difference + reach_up)
+    return Interval(difference - np.hypot(first.down, second.up), difference + np.hypot(first.up, second.down))
 
 
-def ratio_interval(first: Fraction, second: Fraction) -> Interval:
-    """The MOVER interval for the ratio of two independent proportions, from their Wilson intervals.
-
-    It holds each ratio r for which Newcombe's interval of first − r × second holds zero.
-    """
-    of_first = _corrected_wilson(first)
-    of_second = _corrected_wilson(second)
-    return Interval(_lowest_ratio(of_first, of_second), 1 / _lowest_ratio(of_second, of_first))
+def mover_ratio(first: Reach, second: Reach) -> Interval:
+    """It holds each ratio r for which the interval of first − r × second holds zero."""
+    return Interval(_lowest_ratio(first, second), 1 / _lowest_ratio(second, first))
 
 
-def _lowest_ratio(top: _Reach, bottom: _Reach) -> Numbers:
+def _lowest_ratio(top: Reach, bottom: Reach) -> Numbers:
     """Solves top − r × bottom = √(top.down² + r² × bottom.up²) for r, in a form that loses no digits."""
     constant = (top.value - top.down) * (top.value + top.down)
     discriminant = (bottom.value * top.down) ** 2 + bottom.up**2 * constant

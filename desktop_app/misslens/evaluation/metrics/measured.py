@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+from misslens.evaluation.data.cell_spread import INDEPENDENT, CellSpread
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.metrics.catalog import metric_specs
-from misslens.evaluation.metrics.spec import FRACTIONAL_WEIGHTS, CountFormula, Metric
+from misslens.evaluation.metrics.spec import CountFormula, Metric
 
+FRACTIONAL_COUNTS = "no interval: fractions are not counts of cases"
 _NEEDS_SCORES = Metric(reason="needs scores")
 
 
@@ -19,14 +21,14 @@ class Metrics(Mapping[str, Metric]):
         self,
         counts: Counts,
         beta: float,
-        why_no_intervals: str | None = None,
+        spread: CellSpread = INDEPENDENT,
         ranking_metrics: Mapping[str, Metric] | None = None,
     ) -> None:
-        if why_no_intervals is None and not all(float(cell).is_integer() for cell in counts.cells):
-            why_no_intervals = FRACTIONAL_WEIGHTS
+        are_whole = all(float(cell).is_integer() for cell in counts.cells)
+        self._why_no_intervals = None if are_whole or spread.products is not None else FRACTIONAL_COUNTS
         self._counts = counts
         self._specs = metric_specs(beta)
-        self._why_no_intervals = why_no_intervals
+        self._spread = spread
         self._measured = dict(ranking_metrics or {})
 
     def __getitem__(self, name: str) -> Metric:
@@ -49,4 +51,4 @@ class Metrics(Mapping[str, Metric]):
         formula = self._specs[name].formula
         if not isinstance(formula, CountFormula):
             return _NEEDS_SCORES
-        return formula.measure(self._counts).without_interval(self._why_no_intervals)
+        return formula.measure(self._counts, self._spread).without_interval(self._why_no_intervals)

@@ -15,9 +15,11 @@ from misslens.core.formatting import (
     format_percent,
     format_percents,
 )
+from misslens.evaluation.data.cell_spread import INDEPENDENT, CellSpread
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.ranked import Numbers, RankedCases
-from misslens.evaluation.metrics.intervals import Fraction, Interval, wilson
+from misslens.evaluation.metrics.intervals import Fraction, Interval
+from misslens.evaluation.metrics.rates import Bounds, Share
 
 FRACTIONAL_WEIGHTS = "no interval: fractional weights are not counts of cases"
 SAMPLING_WEIGHTS = "no interval: sampling weights are not counts of cases"
@@ -71,15 +73,15 @@ class CountFormula:
     """
 
     value: Callable[[Counts], Numbers]
-    interval: Callable[[Counts], Interval]
+    bounds: Callable[[Counts, CellSpread], Bounds]
     margins: Sequence[Margin]
     """The metric is undefined when any of these is zero. The first such margin gives the reason."""
     fraction: Callable[[Counts], Fraction] | None = None
     """The two counts to show beside the value."""
     why_no_interval: Callable[[Counts], str | None] = lambda counts: None
-    """For counts on which `interval` does not hold. It then serves only to order groups."""
+    """For counts on which `bounds` does not hold. It then serves only to order groups."""
 
-    def measure(self, counts: Counts) -> Metric:
+    def measure(self, counts: Counts, spread: CellSpread = INDEPENDENT) -> Metric:
         """For one matrix."""
         fraction = self.fraction(counts) if self.fraction else None
         for margin in self.margins:
@@ -87,7 +89,10 @@ class CountFormula:
                 return Metric(reason=margin.reason, fraction=fraction)
         cells = _as_floats(counts)
         with np.errstate(all="ignore"):
-            metric = Metric(float(self.value(cells)), fraction=fraction).with_interval(self.interval(cells))
+            value = float(self.value(cells))
+            bounds = self.bounds(cells, spread)
+        caveat = bounds.caveat if bounds.is_rough else None
+        metric = Metric(value, fraction=fraction, method=bounds.method, caveat=caveat).with_interval(bounds.interval)
         return metric.without_interval(self.why_no_interval(counts))
 
     def values(self, counts: Counts) -> Floats:
@@ -95,12 +100,13 @@ class CountFormula:
         with np.errstate(all="ignore"):
             return np.where(self._is_defined(counts), self.value(_as_floats(counts)), np.nan)
 
-    def intervals(self, counts: Counts) -> Interval:
+    def intervals(self, counts: Counts, spread: CellSpread = INDEPENDENT) -> Bounds:
         """For arrays of counts. NaN where undefined."""
         is_defined = self._is_defined(counts)
         with np.errstate(all="ignore"):
-            interval = self.interval(_as_floats(counts))
-        return Interval(np.where(is_defined, interval.low, np.nan), np.where(is_defined, interval.high, np.nan))
+            bounds = self.bounds(_as_floats(counts), spread)
+        interval = Interval(*(np.where(is_defined, end, np.nan) for end in bounds.interval))
+        return bounds._replace(interval=interval, is_rough=is_defined & bounds.is_rough)
 
     def support(self, counts: Counts) -> Numbers:
         """How many cases the value rests on: the smallest of its margins."""
@@ -117,17 +123,9 @@ def _as_floats(counts: Counts) -> Counts:
 
 
 def proportion(hits: Callable[[Counts], Numbers], out_of: Margin) -> CountFormula:
-    """The formula of a share of a margin, with Wilson's interval."""
-
-    def fraction(counts: Counts) -> Fraction:
-        return Fraction(hits(counts), out_of.size(counts))
-
-    return CountFormula(
-        value=lambda counts: fraction(counts).value,
-        interval=lambda counts: wilson(*fraction(counts)),
-        margins=[out_of],
-        fraction=fraction,
-    )
+    """The formula of a share of a margin. Both are sums of cells."""
+    share = Share(hits, out_of.size)
+    return CountFormula(value=share.value, bounds=share.bounds, margins=[out_of], fraction=share.fraction)
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from misslens.evaluation.data.cell_spread import CellSpread
 from misslens.evaluation.data.counts import Counts, PricedCounts
 from misslens.evaluation.data.ranked import Numbers
-from misslens.evaluation.metrics.intervals import Interval, wilson
+from misslens.evaluation.metrics.rates import RECALL, Bounds
 from misslens.evaluation.metrics.spec import POSITIVES, CountFormula, Margin
 
 UNEQUAL_AMOUNTS = "no interval: a few large amounts can decide it"
@@ -22,9 +23,9 @@ def _amount_at_stake(counts: Counts) -> Numbers:
     return counts.positives
 
 
-def _interval_at_equal_costs(counts: Counts) -> Interval:
+def _bounds_at_equal_costs(counts: Counts, spread: CellSpread) -> Bounds:
     caught = _share_caught(counts) * counts.positives if isinstance(counts, PricedCounts) else counts.tp
-    return wilson(caught, counts.positives)
+    return RECALL.bounds(Counts(caught, counts.fp, counts.positives - caught, counts.tn), spread)
 
 
 # A margin is also the number of cases that a value rests on, so each of these is the positives or else 0.
@@ -33,7 +34,7 @@ _COST_ANYTHING = Margin(lambda counts: counts.positives * (_amount_at_stake(coun
 
 VALUE_RECALL = CountFormula(
     value=_share_caught,
-    interval=_interval_at_equal_costs,
+    bounds=_bounds_at_equal_costs,
     margins=[POSITIVES, AMOUNTS_ARE_KNOWN, _COST_ANYTHING],
     why_no_interval=lambda counts: UNEQUAL_AMOUNTS if isinstance(counts, PricedCounts) else None,
 )

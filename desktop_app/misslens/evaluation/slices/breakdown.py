@@ -10,12 +10,16 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints, Mask, safe_divide
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.data.cell_spread import CellSpread
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.data.ranked import GroupCodes, RankedCases, Tally
 from misslens.evaluation.data.reranked import RerankedCases, cases_to_rank_again
+from misslens.evaluation.data.spread import Spread
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.intervals import Fraction, Interval
+from misslens.evaluation.metrics.measured import Metrics
+from misslens.evaluation.metrics.rates import Bounds
 from misslens.evaluation.metrics.spec import Better, CountFormula
 from misslens.evaluation.thresholds.cost import Cost, CostModel, Costs
 
@@ -30,6 +34,7 @@ class Breakdown:
     def __init__(self, cases: Cases, grouping: Grouping, incident_numbers: Ints | None = None) -> None:
         group_codes = GroupCodes(grouping.codes_of(cases, incident_numbers), len(grouping.values))
         self.grouping = grouping
+        self.is_sample = cases.is_sample
         sizes = np.bincount(group_codes.codes, minlength=group_codes.groups)
         self.present = np.flatnonzero(sizes)
         """The codes of the groups that have cases."""
@@ -54,6 +59,12 @@ class Breakdown:
     def tally(self, cutoff: float) -> Tally:
         return self._ranked.tally(cutoff).select(self.present)
 
+    def spread(self, cutoff: float) -> Spread:
+        return self._ranked.spread(cutoff).select(self.present)
+
+    def cell_spread(self, cutoff: float) -> CellSpread:
+        return self._ranked.cell_spread(cutoff).select(self.present)
+
 
 class _Ranking(NamedTuple):
     """The groups from worst to best by one metric, and how many observed cases each value rests on."""
@@ -70,8 +81,7 @@ class GroupResults:
     cutoff: float
     cost_model: CostModel
     beta: float
-    why_no_intervals: str | None
-    _intervals: dict[str, Interval] = field(default_factory=dict, init=False, repr=False)
+    _bounds: dict[str, Bounds] = field(default_factory=dict, init=False, repr=False)
     _rankings: dict[str, _Ranking] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -80,6 +90,14 @@ class GroupResults:
     @cached_property
     def tally(self) -> Tally:
         return self.breakdown.tally(self.cutoff)
+
+    @cached_property
+    def spread(self) -> Spread:
+        return self.breakdown.spread(self.cutoff)
+
+    @cached_property
+    def cell_spread(self) -> CellSpread:
+        return self.breakdown.cell_spread(self.cutoff)
 
     @cached_property
     def costs(self) -> Costs:
@@ -94,16 +112,24 @@ class GroupResults:
         return self._formula(metric).values(self.tally.all_counts)
 
     def why_no_interval(self, metric: str) -> str | None:
-        return self.why_no_intervals or self._formula(metric).why_no_interval(self.tally.all_counts)
+        return self._formula(metric).why_no_interval(self.tally.all_counts)
 
     def interval(self, metric: str) -> Interval:
         """NaN where undefined. Without intervals, both ends are the value."""
         if self.why_no_interval(metric):
             values = self.values(metric)
             return Interval(values, values)
-        if metric not in self._intervals:
-            self._intervals[metric] = self._formula(metric).intervals(self.tally.all_counts)
-        return self._intervals[metric]
+        return self.bounds(metric).interval
+
+    def bounds(self, metric: str) -> Bounds:
+        if metric not in self._bounds:
+            self._bounds[metric] = self._formula(metric).intervals(self.tally.all_counts, self.cell_spread)
+        return self._bounds[metric]
+
+    def metrics(self, index: int) -> Metrics:
+        """Of one group."""
+        counts = self.tally.all_counts.mapped(lambda figure: figure[index])
+        return Metrics(counts, self.beta, self.cell_spread.select(index))
 
     def fraction(self, metric: str) -> Fraction:
         """For a metric that is a proportion."""
@@ -144,7 +170,7 @@ class GroupResults:
         """How far each value lies below the overall one, in units of its interval's reach towards it."""
         formula = self._formula(metric)
         overall = formula.values(self.tally.all_counts.mapped(np.sum))
-        low, high = formula.intervals(self._observed_counts) if self.why_no_interval(metric) else self.interval(metric)
+        low, high = self.bounds(metric).interval
         with np.errstate(all="ignore"):
             reach = np.where(values < overall, high - values, values - low)
             evidence: Floats = np.nan_to_num((overall - values) / reach)
@@ -154,7 +180,7 @@ class GroupResults:
     def _observed_counts(self) -> Counts:
         """Weights that are no counts are scaled to each group's number of cases, so that one heavy case stays one."""
         counts = self.tally.all_counts
-        if not self.why_no_intervals:
+        if not self.breakdown.is_sample:
             return counts
         mean_weight = counts.total / self.breakdown.sizes
         return counts.mapped(lambda figure: np.nan_to_num(safe_divide(figure, mean_weight)))

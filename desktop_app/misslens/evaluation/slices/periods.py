@@ -81,7 +81,7 @@ class PeriodResults:
     @cached_property
     def unusual(self) -> dict[str, Mask]:
         """By metric: exact binomial tests against the overall rate, Holm-corrected over all periods and metrics."""
-        if self.groups.why_no_intervals:
+        if self.groups.breakdown.is_sample:
             return {metric: np.zeros(len(self.groups), bool) for metric in TESTED_METRICS}
         p_values = [p_values_against_overall(*self.groups.fraction(metric)) for metric in TESTED_METRICS]
         significant = np.split(holm(np.concatenate(p_values)), len(TESTED_METRICS))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from misslens.evaluation.data.cell_spread import INDEPENDENT, CellSpread
 from misslens.evaluation.data.counts import Counts, PricedCounts
 from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.thresholds.cost import Cost, CostModel
@@ -28,12 +29,10 @@ class Outcome:
 def outcome_at(sweep: Sweep, threshold: Threshold, cost_model: CostModel, beta: float) -> Outcome:
     tally = sweep.tally(sweep.cutoff(threshold))
     counts = tally.counts()
-    metrics = Metrics(tally.priced(counts), beta, sweep.why_no_intervals, sweep.ranking_metrics)
+    metrics = Metrics(tally.priced(counts), beta, sweep.cell_spread(tally.cutoff), sweep.ranking_metrics)
     return Outcome(counts, metrics, cost_model.cost(tally))
 
 
-def outcome_of_counts(
-    counts: Counts, cost_model: CostModel, beta: float, why_no_intervals: str | None = None
-) -> Outcome:
+def outcome_of_counts(counts: Counts, cost_model: CostModel, beta: float, spread: CellSpread = INDEPENDENT) -> Outcome:
     measured = PricedCounts(*counts.cells) if cost_model.misses_differ else counts
-    return Outcome(counts, Metrics(measured, beta, why_no_intervals), cost_model.typed_cost(counts))
+    return Outcome(counts, Metrics(measured, beta, spread), cost_model.typed_cost(counts))

@@ -15,7 +15,7 @@ def classes_section(evaluation: ScoredEvaluation) -> Json:
     for place, name in enumerate(matrix.names):
         counts = (round_sum(cell) if cell else 0 for cell in matrix.cells[place].tolist())
         cells[name] = dict(zip(matrix.names, counts, strict=True))
-        by_class[name] = outcome_json(evaluation.outcome_of(matrix.counts(place)))
+        by_class[name] = outcome_json(evaluation.outcome_of(matrix.counts(place), matrix.spread.select(place)))
     section = {
         "accuracy": matrix.accuracy.value,
         "macro": matrix.macro,

@@ -146,10 +146,9 @@ def _metrics_section(metrics: Metrics) -> _Lazy:
 def _groups_section(groups: GroupResults, *, with_rank: bool = False) -> _Lazy:
     def group_section(name: str) -> Json:
         index = groups.breakdown.names.index(name)
-        counts = groups.tally.all_counts.mapped(lambda figure: figure[index])
         section: Json = {
             "counts": counts_json(groups.tally.counts(index)),
-            "metrics": _metrics_section(Metrics(counts, groups.beta, groups.why_no_intervals)),
+            "metrics": _metrics_section(groups.metrics(index)),
             "cost": cost_json(groups.cost(index)),
         }
         if with_rank:

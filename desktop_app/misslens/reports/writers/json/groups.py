@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from misslens.evaluation.data.cell_spread import CellSpread
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.metrics.spec import CountFormula
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -46,10 +47,10 @@ def _slices_json(groups: GroupResults) -> Json:
 def _groups_json(groups: GroupResults) -> Json:
     # Where groups are many they are small, and most have the same few matrices, so each matrix is described once.
     counts = groups.tally.all_counts
-    figures = np.column_stack(counts.figures)
+    figures = np.column_stack([*counts.figures, *groups.cell_spread.figures])
     _, first_group_of_matrix, matrix_of_group = np.unique(figures, axis=0, return_index=True, return_inverse=True)
     matrices = counts.mapped(lambda figure: figure[first_group_of_matrix])
-    metrics = _metrics_of_each_matrix(matrices, groups.beta, groups.why_no_intervals)
+    metrics = _metrics_of_each_matrix(matrices, groups.cell_spread.select(first_group_of_matrix), groups.beta)
     is_small = {rate: groups.is_small(rate).tolist() for rate in _RATES_MARKED_SMALL}
     descriptions = [
         {
@@ -67,27 +68,26 @@ def _groups_json(groups: GroupResults) -> Json:
     return by_name
 
 
-def _metrics_of_each_matrix(counts: Counts, beta: float, why_no_intervals: str | None) -> list[SharedObject]:
+def _metrics_of_each_matrix(counts: Counts, spread: CellSpread, beta: float) -> list[SharedObject]:
     """`counts` holds arrays."""
     formulas = count_formulas(beta)
-    columns = [_metric_of_each_matrix(formula, counts, why_no_intervals) for formula in formulas.values()]
+    columns = [_metric_of_each_matrix(formula, counts, spread) for formula in formulas.values()]
     return [SharedObject(zip(formulas, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def _metric_of_each_matrix(formula: CountFormula, counts: Counts, why_no_intervals: str | None) -> list[Json]:
+def _metric_of_each_matrix(formula: CountFormula, counts: Counts, spread: CellSpread) -> list[Json]:
     values = strict_list(formula.values(counts))
-    why_no_intervals = why_no_intervals or formula.why_no_interval(counts)
-    reasons = undefined_reasons(formula, counts, otherwise=why_no_intervals)
-    if why_no_intervals:
-        lows = highs = [None] * len(values)
-    else:
-        interval = formula.intervals(counts)
-        lows = strict_list(interval.low)
-        highs = strict_list(interval.high)
-    return [
+    why_no_interval = formula.why_no_interval(counts)
+    reasons = undefined_reasons(formula, counts, otherwise=why_no_interval)
+    bounds = formula.intervals(counts, spread)
+    lows, highs = [[None] * len(values) if why_no_interval else strict_list(end) for end in bounds.interval]
+    metrics = [
         {"value": value, "low": low, "high": high, "reason": reason}
         for value, low, high, reason in zip(values, lows, highs, reasons, strict=True)
     ]
+    for matrix in np.flatnonzero(bounds.is_rough & (why_no_interval is None)).tolist():
+        metrics[matrix]["caveat"] = bounds.caveat
+    return metrics
 
 
 def _periods_json(periods: PeriodResults) -> Json:

@@ -1,0 +1,194 @@
+"""The intervals of the metrics of a matrix, each from one or two shares of its cells."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from misslens.core.arrays import Floats
+from misslens.evaluation.data.cell_spread import CellSpread
+from misslens.evaluation.data.counts import Counts
+from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.metrics.intervals import (
+    Fraction,
+    Interval,
+    Reach,
+    corrected_wilson,
+    delta_interval,
+    mover_difference,
+    mover_ratio,
+    wilson,
+)
+from misslens.evaluation.metrics.shares import Side, share_interval
+
+FEWEST_FOR_WILSON = 10
+"""Of the smaller of a share's two counts. With fewer, Wilson's interval can cover as little as 84%."""
+_TOO_FEW_FOR_WILSON = f"it rests on a count under {FEWEST_FOR_WILSON}"
+
+SumOfCells = Callable[[Counts], Numbers]
+_EACH_CELL = Counts(*np.eye(4))
+
+
+class Bounds(NamedTuple):
+    """An interval, how it was made, and whether it may cover less than it should."""
+
+    interval: Interval
+    method: str
+    is_rough: Numbers = False
+    caveat: str = ""
+
+
+class Share:
+    """A sum of cells, out of a larger one."""
+
+    def __init__(self, hits: SumOfCells, out_of: SumOfCells) -> None:
+        self._hits = hits
+        self._out_of = out_of
+        self._factors: Floats = out_of(_EACH_CELL)
+        self._hit_factors: Floats = hits(_EACH_CELL)
+        self._other_factors = self._factors - self._hit_factors
+
+    def fraction(self, counts: Counts) -> Fraction:
+        return Fraction(self._hits(counts), self._out_of(counts))
+
+    def value(self, counts: Counts) -> Numbers:
+        return self.fraction(counts).value
+
+    def is_of_counts(self, spread: CellSpread) -> bool:
+        return spread.are_counts(self._factors)
+
+    def bounds(self, counts: Counts, spread: CellSpread) -> Bounds:
+        if not self.is_of_counts(spread):
+            interval = share_interval(*self.sides(counts, spread), is_clustered=spread.is_clustered)
+            return Bounds(interval, f"beta interval, {_allowing_for(spread)}")
+        hits, trials = self.fraction(counts)
+        is_rough = np.minimum(hits, trials - hits) < FEWEST_FOR_WILSON
+        return Bounds(wilson(hits, trials), "Wilson's score interval", is_rough, _TOO_FEW_FOR_WILSON)
+
+    def sides(self, counts: Counts, spread: CellSpread) -> tuple[Side, Side, Numbers]:
+        """The hits, the others and their products, for `share_interval`."""
+        hits = _side(self._hit_factors, counts, spread)
+        others = _side(self._other_factors, counts, spread)
+        return hits, others, spread.product(self._hit_factors, self._other_factors)
+
+    def reach(self, counts: Counts, spread: CellSpread) -> Reach:
+        """For combining with another share."""
+        if self.is_of_counts(spread):
+            return corrected_wilson(self.fraction(counts))
+        return Reach.of(self.value(counts), self.bounds(counts, spread).interval)
+
+    def slopes(self, counts: Counts) -> Floats:
+        """How the share moves with each cell."""
+        hits, trials = self.fraction(counts)
+        slopes: Floats = np.multiply.outer(self._hit_factors, trials) - np.multiply.outer(self._factors, hits)
+        return slopes / trials**2
+
+
+def _side(factors: Floats, counts: Counts, spread: CellSpread) -> Side:
+    one_case = factors.max()
+    if spread.case_weights is not None:
+        one_case = (factors * spread.case_weights.T).max(axis=-1)
+    return Side(factors @ np.array(counts.cells), spread.product(factors, factors), one_case)
+
+
+def _allowing_for(spread: CellSpread) -> str:
+    if not spread.is_clustered:
+        return "allowing for the sampling weights"
+    return "by cluster" if spread.case_weights is None else "by cluster, and allowing for the sampling weights"
+
+
+RECALL = Share(lambda counts: counts.tp, lambda counts: counts.positives)
+MISS_RATE = Share(lambda counts: counts.fn, lambda counts: counts.positives)
+SPECIFICITY = Share(lambda counts: counts.tn, lambda counts: counts.negatives)
+FALSE_POSITIVE_RATE = Share(lambda counts: counts.fp, lambda counts: counts.negatives)
+PRECISION = Share(lambda counts: counts.tp, lambda counts: counts.alerts)
+_OMISSION_RATE = Share(lambda counts: counts.fn, lambda counts: counts.unflagged)
+_JACCARD = Share(lambda counts: counts.tp, lambda counts: counts.tp + counts.errors)
+
+
+def f1_bounds(counts: Counts, spread: CellSpread) -> Bounds:
+    """Those of the Jaccard index J = TP / (TP + errors), mapped to F1 = 2J / (1 + J)."""
+    jaccard = _JACCARD.bounds(counts, spread)
+    return jaccard._replace(interval=Interval(*(2 * end / (1 + end) for end in jaccard.interval)))
+
+
+def alerts_per_finding_bounds(counts: Counts, spread: CellSpread) -> Bounds:
+    precision = PRECISION.bounds(counts, spread)
+    return precision._replace(interval=Interval(1 / precision.interval.high, 1 / precision.interval.low))
+
+
+def f_beta(beta: float, counts: Counts) -> Numbers:
+    caught = (1 + beta**2) * counts.tp
+    return np.where(caught > 0, caught / (caught + beta**2 * counts.fn + counts.fp), 0.0)
+
+
+def f_beta_bounds(beta: float, counts: Counts, spread: CellSpread) -> Bounds:
+    if spread.products is None:
+        return _delta_bounds(partial(f_beta, beta), counts, floor=0)
+    share = Share(lambda cells: (1 + beta**2) * cells.tp, lambda cells: beta**2 * cells.positives + cells.alerts)
+    return share.bounds(counts, spread)
+
+
+def _delta_bounds(statistic: SumOfCells, counts: Counts, floor: float) -> Bounds:
+    is_rough = np.minimum(counts.tp, counts.errors) < FEWEST_FOR_WILSON
+    interval = delta_interval(statistic, counts, floor)
+    return Bounds(interval, "the delta method on Fisher's z", is_rough, _TOO_FEW_FOR_WILSON)
+
+
+def difference_bounds(first: Share, second: Share, counts: Counts, spread: CellSpread) -> Bounds:
+    reaches = _reaches(first, second, counts, spread)
+    return Bounds(mover_difference(*reaches), _mover_method(spread))
+
+
+def ratio_bounds(first: Share, second: Share, counts: Counts, spread: CellSpread) -> Bounds:
+    reaches = _reaches(first, second, counts, spread)
+    return Bounds(mover_ratio(*reaches), _mover_method(spread))
+
+
+def _reaches(first: Share, second: Share, counts: Counts, spread: CellSpread) -> tuple[Reach, Reach]:
+    """MOVER takes the two for independent. Where clusters move them in opposite ways, they reach further for it."""
+    widening = 1.0
+    if spread.is_clustered:
+        correlation = _correlation(first.slopes(counts), second.slopes(counts), spread, if_unknown=0)
+        widening = np.sqrt(1 - np.minimum(correlation, 0))
+    return first.reach(counts, spread).widened(widening), second.reach(counts, spread).widened(widening)
+
+
+def _correlation(first_slopes: Floats, second_slopes: Floats, spread: CellSpread, if_unknown: float) -> Numbers:
+    variances = spread.product(first_slopes, first_slopes) * spread.product(second_slopes, second_slopes)
+    correlation = spread.product(first_slopes, second_slopes) / np.sqrt(variances)
+    return np.where(variances > 0, np.clip(correlation, -1, 1), if_unknown)
+
+
+def _mover_method(spread: CellSpread) -> str:
+    if spread.products is None:
+        return "MOVER, from the Wilson intervals of two rates"
+    return f"MOVER, from the beta intervals of its rates, {_allowing_for(spread)}"
+
+
+def matthews_correlation(counts: Counts) -> Numbers:
+    """The geometric mean of informedness and markedness. Rates, unlike products of cells, suit any scale."""
+    informedness = counts.tp / counts.positives - counts.fp / counts.negatives
+    markedness = counts.tp / counts.alerts - counts.fn / counts.unflagged
+    return np.copysign(np.sqrt(np.abs(informedness * markedness)), informedness)
+
+
+def matthews_bounds(counts: Counts, spread: CellSpread) -> Bounds:
+    """Unless the cells are counts, from the intervals of informedness and markedness."""
+    if spread.products is None:
+        return _delta_bounds(matthews_correlation, counts, floor=-1)
+    pairs = [(RECALL, FALSE_POSITIVE_RATE), (PRECISION, _OMISSION_RATE)]
+    slopes = [first.slopes(counts) - second.slopes(counts) for first, second in pairs]
+    # The two seldom reach their ends together.
+    together = np.sqrt((1 + np.maximum(_correlation(slopes[0], slopes[1], spread, if_unknown=1), 0)) / 2)
+    lows = []
+    highs = []
+    for first, second in pairs:
+        value = first.value(counts) - second.value(counts)
+        low, high = difference_bounds(first, second, counts, spread).interval
+        lows.append(value + together * (low - value))
+        highs.append(value + together * (high - value))
+    low = np.copysign(np.sqrt(np.abs(lows[0] * lows[1])), np.minimum(*lows))
+    high = np.copysign(np.sqrt(np.abs(highs[0] * highs[1])), np.maximum(*highs))
+    return Bounds(Interval(low, high).including(matthews_correlation(counts)), _mover_method(spread))
