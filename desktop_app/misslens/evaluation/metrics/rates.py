@@ -22,6 +22,7 @@ from misslens.evaluation.metrics.intervals import (
 )
 from misslens.evaluation.metrics.shares import Side, share_interval
 
+WILSON = "Wilson score interval"
 FEWEST_FOR_WILSON = 10
 """Of the smaller of a share's two counts. With fewer, Wilson's interval can cover as little as 84%."""
 _TOO_FEW_FOR_WILSON = f"it rests on a count under {FEWEST_FOR_WILSON}"
@@ -64,7 +65,7 @@ class Share:
             return Bounds(interval, f"beta interval, {_allowing_for(spread)}")
         hits, trials = self.fraction(counts)
         is_rough = np.minimum(hits, trials - hits) < FEWEST_FOR_WILSON
-        return Bounds(wilson(hits, trials), "Wilson's score interval", is_rough, _TOO_FEW_FOR_WILSON)
+        return Bounds(wilson(hits, trials), WILSON, is_rough, _TOO_FEW_FOR_WILSON)
 
     def sides(self, counts: Counts, spread: CellSpread) -> tuple[Side, Side, Numbers]:
         """The hits, the others and their products, for `share_interval`."""
@@ -110,12 +111,14 @@ _JACCARD = Share(lambda counts: counts.tp, lambda counts: counts.tp + counts.err
 def f1_bounds(counts: Counts, spread: CellSpread) -> Bounds:
     """Those of the Jaccard index J = TP / (TP + errors), mapped to F1 = 2J / (1 + J)."""
     jaccard = _JACCARD.bounds(counts, spread)
-    return jaccard._replace(interval=Interval(*(2 * end / (1 + end) for end in jaccard.interval)))
+    interval = Interval(*(2 * end / (1 + end) for end in jaccard.interval))
+    return jaccard._replace(interval=interval, method=f"from TP / (TP + FP + FN), with its {jaccard.method}")
 
 
 def alerts_per_finding_bounds(counts: Counts, spread: CellSpread) -> Bounds:
     precision = PRECISION.bounds(counts, spread)
-    return precision._replace(interval=Interval(1 / precision.interval.high, 1 / precision.interval.low))
+    interval = Interval(1 / precision.interval.high, 1 / precision.interval.low)
+    return precision._replace(interval=interval, method=f"from precision, with its {precision.method}")
 
 
 def f_beta(beta: float, counts: Counts) -> Numbers:
