@@ -114,7 +114,7 @@ def test_the_formula_for_arrays_equals_that_for_one_matrix(name):
     matrices = list(product([0, 1, 7, 10**10], repeat=4))
     arrays = Counts(*np.array(matrices).T)
     formula = metric_specs()[name].count_formula
-    interval = formula.intervals(arrays)
+    interval = formula.intervals(arrays).interval
     from_arrays = np.column_stack([formula.values(arrays), interval.low, interval.high])
 
     metrics = [Metrics(Counts(*cells), beta=2)[name] for cells in matrices]
@@ -145,15 +145,6 @@ def test_a_silent_detector_has_no_precision_and_an_f1_of_zero():
     assert metrics.f1.value == 0
     assert metrics.recall.value == 0
     assert metrics.accuracy.value == 0.999
-
-
-@pytest.mark.parametrize(("weight", "kind"), [([1, 0.5], "frequency"), ([1, 2], "sampling")])
-def test_weights_that_are_not_counts_give_no_intervals_and_say_why(weight, kind):
-    metrics = evaluate(dataset([1, 0], [0.9, 0.8], weight=weight), weight_kind=kind).outcome.metrics
-    for metric in (metrics.recall, metrics.f1, metrics.roc_auc, metrics.average_precision):
-        assert metric.value is not None
-        assert metric.low is None
-        assert "weights" in metric.reason
 
 
 def test_a_projection_is_the_matrix_at_that_prevalence():

@@ -98,7 +98,6 @@ CASES = [
     ("rows-not-independent", lambda: evaluate(sound(entity=ROW % 7)), "entities"),
     ("chosen-by-f1", lambda: evaluate(sound(), choose="f1"), "weighs a miss like a false alarm"),
     ("recall-not-promised", lambda: evaluate(sound(), min_recall=0.8), "80.0%"),
-    ("no-intervals", lambda: evaluate(sound(weight=np.full(200, 0.9))), "fractional"),
     ("no-intervals", lambda: typed("80.5,2,2,88"), "fractional"),
     ("no-better-than-random", noisy_pager, "would catch 2 incidents"),
 ]

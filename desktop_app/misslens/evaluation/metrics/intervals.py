@@ -63,9 +63,9 @@ class Reach(NamedTuple):
 
     def widened(self, factor: Numbers) -> "Reach":
         """Of a share, which stays between 0 and 1."""
-        return Reach(
-            self.value, np.minimum(self.down * factor, self.value), np.minimum(self.up * factor, 1 - self.value)
-        )
+        down = np.minimum(self.down * factor, self.value)
+        up = np.minimum(self.up * factor, 1 - self.value)
+        return Reach(self.value, down, up)
 
 
 def corrected_wilson(proportion: Fraction) -> Reach:

@@ -7,7 +7,7 @@ from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.spec import CountFormula, Metric
 
-FRACTIONAL_COUNTS = "no interval: fractions are not counts of cases"
+FRACTIONAL_COUNTS = "no interval: fractional numbers are not counts of cases"
 _NEEDS_SCORES = Metric(reason="needs scores")
 
 
