@@ -40,6 +40,8 @@ class Figures:
     counts: Counts
     metrics: Metrics = field(repr=False)
     cost: float | None
+    expected_cost: Metric | None = field(repr=False)
+    """The cost with its interval."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,7 @@ def figures_of(outcome: Outcome) -> Figures:
         counts=Counts(*map(round_sum, outcome.counts.cells)),
         metrics=Metrics(**{name: _with_plain_fraction(metric) for name, metric in outcome.metrics.items()}),
         cost=round_sum(outcome.cost.total) if outcome.cost else None,
+        expected_cost=_expected_cost(outcome),
     )
 
 
@@ -154,6 +157,12 @@ def number_or_none(threshold: Threshold) -> float | None:
 
 def _fields_of(outcome: Outcome) -> dict[str, Any]:
     return vars(figures_of(outcome))
+
+
+def _expected_cost(outcome: Outcome) -> Metric | None:
+    if outcome.cost is None or outcome.cost.expected is None:
+        return None
+    return replace(outcome.cost.expected, value=round_sum(outcome.cost.total))
 
 
 def _with_plain_fraction(metric: Metric) -> Metric:

@@ -16,6 +16,7 @@ from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.warnings.result_warnings import result_warnings
@@ -43,6 +44,7 @@ class Result:
         self.counts: Counts = by_row.counts
         self.metrics: figures.Metrics = by_row.metrics
         self.cost: float | None = by_row.cost
+        self.expected_cost: Metric | None = by_row.expected_cost
         self.warnings: tuple[ResultWarning, ...] = tuple(result_warnings(evaluation))
         self.tables: Mapping[str, pd.DataFrame] = self._tables
         """The CSV report's tables by name, each made when it is first asked for."""

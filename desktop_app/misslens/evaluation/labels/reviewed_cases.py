@@ -22,6 +22,7 @@ from misslens.evaluation.labels.corrections import NewLabel
 from misslens.evaluation.labels.misfits import Misfits
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import Cost, CostModel
+from misslens.evaluation.thresholds.expected_cost import cost_after_corrections
 from misslens.settings.threshold_value import Threshold
 
 VERDICTS = ("confirmed", "label-wrong", "unsure", "out-of-scope")
@@ -123,6 +124,7 @@ class ReviewedCases:
     ) -> None:
         """If `split` has taken the corrections, `imported` is without them. Only the causes then go by `split`."""
         self.split = imported or split
+        self._sweep = self.split.sweep(unit)
         self.reviews = dict(reviews)
         self.misfits = misfits
         self.unmatched = misfits.unmatched.total()
@@ -194,7 +196,15 @@ class ReviewedCases:
             miss_amount=max(0, miss_amount),
             reviewed=self._corrected_reviews(tally),
         )
-        return cost_model.cost(corrected_tally)
+        squares = self._added_squares(cutoff, cost_model)
+        return cost_after_corrections(self._sweep, tally, cost_model, cost_model.cost(corrected_tally), squares)
+
+    def _added_squares(self, cutoff: float, cost_model: CostModel) -> float:
+        """What the corrections add to the sum of the errors' squared costs. A frequency weight is so many cases."""
+        repeats = 1 if self._sweep.cases.is_sample else np.maximum(self._facts.weight, 1)
+        as_miss = self._facts.cost_as_error("fn", cutoff, cost_model) ** 2 / repeats
+        as_false_alarm = self._facts.cost_as_error("fp", cutoff, cost_model) ** 2 / repeats
+        return float(self._cell_gains(as_miss, cutoff).fn + self._cell_gains(as_false_alarm, cutoff).fp)
 
     def corrected_and_priced(self, tally: Tally) -> Counts:
         """As `Tally.priced`, under the labels that the reviews assert."""

@@ -1,7 +1,7 @@
 """What errors cost, and the exact cheapest threshold."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from misslens.core.arrays import ROUNDING, Floats, int_if_whole, safe_divide
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.ranked import Numbers, RankedCases, Tally
+from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings
@@ -24,6 +25,8 @@ class Cost:
     misses: float
     reviews: float | None = None
     """None without review bands."""
+    expected: Metric | None = field(default=None, compare=False, repr=False)
+    """The total with its interval. None where nothing says how it varies, and for a group."""
 
     @property
     def total(self) -> float:

@@ -6,6 +6,7 @@ from misslens.evaluation.data.cell_spread import INDEPENDENT, CellSpread
 from misslens.evaluation.data.counts import Counts, PricedCounts
 from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.thresholds.cost import Cost, CostModel
+from misslens.evaluation.thresholds.expected_cost import cost_at, cost_of_counts
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.threshold_value import Threshold
 
@@ -30,9 +31,10 @@ def outcome_at(sweep: Sweep, threshold: Threshold, cost_model: CostModel, beta: 
     tally = sweep.tally(sweep.cutoff(threshold))
     counts = tally.counts()
     metrics = Metrics(tally.priced(counts), beta, sweep.cell_spread(tally.cutoff), sweep.ranking_metrics)
-    return Outcome(counts, metrics, cost_model.cost(tally))
+    return Outcome(counts, metrics, cost_at(sweep, tally, cost_model))
 
 
 def outcome_of_counts(counts: Counts, cost_model: CostModel, beta: float, spread: CellSpread = INDEPENDENT) -> Outcome:
     measured = PricedCounts(*counts.cells) if cost_model.misses_differ else counts
-    return Outcome(counts, Metrics(measured, beta, spread), cost_model.typed_cost(counts))
+    cost = cost_of_counts(counts, cost_model, are_independent=spread.products is None)
+    return Outcome(counts, Metrics(measured, beta, spread), cost)

@@ -29,6 +29,7 @@ class Sweep(RankedCases):
         super().__init__(cases)
         self._bare = bare
         self.cases = cases
+        self.cluster_count = None if cases.cluster is None else int(np.count_nonzero(np.bincount(cases.cluster)))
         self.direction = direction
         self.why_no_intervals = why_no_intervals
         self.dtype = cases.score.dtype

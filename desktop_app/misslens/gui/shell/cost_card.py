@@ -36,6 +36,8 @@ class CostCard(Card):
         self._workspace = workspace
         self.total = elided_label(scale=1.15, bold=True)
         self.total.setFont(with_tabular_figures(self.total.font()))
+        self.interval = elided_label(tone="muted")
+        self.interval.setFont(with_tabular_figures(self.interval.font()))
         hint = "Each case's own cost, cost by level, capacity, unit and rationale"
         more_costs = link("Costs…", partial(workspace.dialog_wanted.emit, DialogId.COSTS), hint)
         self.prices = {name: Entry(text, partial(self._set_price, name)) for name, text in _FIELD_NAMES.items()}
@@ -48,7 +50,7 @@ class CostCard(Card):
         miss = row(label(_CAPTIONS[1], "muted"), (self.prices["cost_fn"], 1), spacing=6)
         self._price_rows = row(false_alarm, miss, spacing=4)
         self.body.setSpacing(3)
-        self.body.addLayout(row((self.total, 1), more_costs))
+        self.body.addLayout(row(self.total, (self.interval, 1), more_costs))
         self.body.addLayout(self._price_rows)
         self.body.addWidget(self._blocked_line)
         self.body.addWidget(self.remarks)
@@ -83,10 +85,15 @@ class CostCard(Card):
             self.total.setText(f"Cost {cost_wording.total_text(evaluation.outcome, settings)}")
         else:
             self.total.setText(_INVITATION)
+        self._draw_interval(evaluation)
         remarks = wording.join_sentences(_parts(evaluation), _what_if_cost(evaluation), findings.baseline(evaluation))
         self.remarks.setText(remarks)
         self.remarks.setVisible(bool(remarks))
         self._draw_blocked_money(evaluation)
+
+    def _draw_interval(self, evaluation: Evaluation) -> None:
+        expected = cost_wording.expected_cost(evaluation.outcome) if evaluation.settings.costs_are_stated else None
+        self.interval.setText(cost_wording.cost_range(expected))
 
     def _make_room_for_prices(self) -> None:
         """Each gets the width that its text needs, and a line of its own if they do not fit on one."""

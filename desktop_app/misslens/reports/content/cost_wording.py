@@ -11,8 +11,10 @@ from misslens.core.formatting import (
     quoted,
 )
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.thresholds.cost import Cost
 from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.content.intervals import range_text
 from misslens.reports.content.wording import join_sentences, threshold_text
 from misslens.settings.own_cost import OwnCost
 from misslens.settings.settings import Settings
@@ -38,6 +40,32 @@ def total_text(outcome: Outcome, settings: Settings) -> str:
     if not settings.costs_are_stated:
         return format_count(outcome.counts.errors, "error")
     return cost_text(total_cost(outcome), settings)
+
+
+def cost_range(figure: Metric | None) -> str:
+    """The interval of an amount, such as "58,000–86,000". Empty without one."""
+    return "" if figure is None else range_text(figure, _rounded_outwards)
+
+
+def _rounded_outwards(low: float, high: float) -> list[str]:
+    """To two digits of the width, since more would say nothing."""
+    ends = [low, high]
+    if 0 < high - low < math.inf:
+        step = 10.0 ** (math.floor(math.log10(high - low)) - 1)
+        ends = [math.floor(low / step) * step, math.ceil(high / step) * step]
+    write = money_format(ends)
+    return [write(end).replace("-", "−") for end in ends]
+
+
+def with_interval(outcome: Outcome, settings: Settings, beside: Sequence[float | None] = ()) -> str:
+    """Such as "70,212 USD (95% interval 58,000–86,000)"."""
+    total = cost_text(total_cost(outcome), settings, beside)
+    interval = cost_range(expected_cost(outcome))
+    return f"{total} (95% interval {interval})" if interval else total
+
+
+def expected_cost(outcome: Outcome) -> Metric | None:
+    return outcome.cost.expected if outcome.cost else None
 
 
 def errors_name(evaluation: Evaluation) -> str:

@@ -173,7 +173,7 @@ def _cost_split(outcome: Outcome, settings: Settings) -> str:
     cost = outcome.cost
     if cost is None or not (outcome.counts.errors or cost.reviews) or not settings.costs_are_stated:
         return ""
-    total = cost_wording.cost_text(cost.total, settings, beside=(cost.misses, cost.false_alarms, cost.reviews))
+    total = cost_wording.with_interval(outcome, settings, beside=(cost.misses, cost.false_alarms, cost.reviews))
     subject = "These errors" if cost.reviews is None else "The errors and reviews"
     return f"{subject} cost {total}: {cost_wording.cost_parts_phrase(cost)}."
 

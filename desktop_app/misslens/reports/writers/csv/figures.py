@@ -62,10 +62,20 @@ def _object_rows(path: str, members: Json) -> Iterator[CsvRow]:
     if tuple(members) == _METRIC_KEYS:
         value = value_or_undefined(members["value"])
         yield _row(path, value, low=members["low"], high=members["high"], reason=members["reason"])
+    elif "misses" in members and "low" in members:
+        yield from _cost_rows(path, members)
     elif path in _SECTIONS_WITHOUT_PREFIX:
         yield from _section_rows(members, prefix="")
     else:
         yield from _section_rows(members, prefix=f"{path}.")
+
+
+def _cost_rows(path: str, cost: Json) -> Iterator[CsvRow]:
+    """The interval goes in the row of the total."""
+    others = {key: value for key, value in cost.items() if key not in ("low", "high", "caveat")}
+    if cost["low"] is not None:
+        yield _row(f"{path}.total", others.pop("total"), low=cost["low"], high=cost["high"], reason=cost.get("caveat"))
+    yield from _section_rows(others, prefix=f"{path}.")
 
 
 def _list_rows(path: str, key: str, items: list[Any]) -> Iterator[CsvRow]:

@@ -17,7 +17,7 @@ from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.reports.writers.json.outcomes import cost_json, counts_json
+from misslens.reports.writers.json.outcomes import cost_json, counts_json, outcome_cost_json
 from misslens.reports.writers.json.values import Json, round_sum, strict
 
 _MOST_GROUPS_AT_ONCE = 2000
@@ -135,7 +135,7 @@ def _outcome_section(outcome: Outcome) -> Json:
     return {
         "counts": counts_json(outcome.counts),
         "metrics": _metrics_section(outcome.metrics),
-        "cost": cost_json(outcome.cost) | {"per_thousand": outcome.cost_per_thousand},
+        "cost": outcome_cost_json(outcome),
     }
 
 

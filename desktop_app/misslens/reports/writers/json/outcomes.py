@@ -41,9 +41,20 @@ def cost_json(cost: Cost | None) -> Json:
     return parts
 
 
+def cost_interval_json(cost: Cost | None) -> Json:
+    expected = None if cost is None else cost.expected
+    if expected is None:
+        return {"low": None, "high": None}
+    interval = {"low": expected.low, "high": expected.high}
+    return interval if expected.caveat is None else {**interval, "caveat": expected.caveat}
+
+
+def outcome_cost_json(outcome: Outcome) -> Json:
+    return {**cost_json(outcome.cost), "per_thousand": outcome.cost_per_thousand, **cost_interval_json(outcome.cost)}
+
+
 def outcome_json(outcome: Outcome, cheapest: CheapestThreshold | None = None) -> Json:
-    cost = cost_json(outcome.cost)
-    cost["per_thousand"] = outcome.cost_per_thousand
+    cost = outcome_cost_json(outcome)
     if cheapest is not None:
         cost["best"] = {
             "total": round_sum(cheapest.total),

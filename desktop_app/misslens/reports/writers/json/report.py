@@ -26,6 +26,7 @@ from misslens.reports.writers.json.detectors import detector_sections
 from misslens.reports.writers.json.groups import group_sections
 from misslens.reports.writers.json.money import blocked_section
 from misslens.reports.writers.json.outcomes import (
+    cost_interval_json,
     cost_json,
     counts_json,
     delay_trade_json,
@@ -183,7 +184,7 @@ def _review_json(reviewed: ReviewedCases, evaluation: ScoredEvaluation) -> Json:
         "causes": dict(reviewed.causes),
         "counts": counts_json(corrected.counts),
         "metrics": metrics_json(corrected.metrics),
-        "cost": cost_json(corrected.cost),
+        "cost": cost_json(corrected.cost) | cost_interval_json(corrected.cost),
         **causes_json(evaluation, reviewed.case_causes),
         "corrected": int(reviewed.corrections.sum()),
         "disputed": reviewed.disputed,

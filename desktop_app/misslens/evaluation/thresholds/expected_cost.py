@@ -1,0 +1,109 @@
+"""What the errors of a workload like this one cost in the long run: a cost's interval."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from misslens.core.formatting import format_count
+from misslens.evaluation.data.counts import Counts
+from misslens.evaluation.data.ranked import Numbers, Tally
+from misslens.evaluation.metrics.intervals import Interval, Z
+from misslens.evaluation.metrics.quantiles import student_t
+from misslens.evaluation.metrics.spec import Metric
+from misslens.evaluation.metrics.totals import Total, total_interval
+from misslens.evaluation.thresholds.cost import Cost, CostModel
+from misslens.evaluation.thresholds.cost_parts import cost_parts, overload_scale, stake_of
+from misslens.evaluation.thresholds.sweep import Sweep
+
+_METHOD = "Fay-Feuer, for the mean cost of workloads of this size"
+_FEWEST_UNEVEN = 10
+_FEWEST_CLUSTERS = 4
+"""Both by Kish's count of the positives."""
+
+
+def cost_at(sweep: Sweep, tally: Tally, cost_model: CostModel) -> Cost:
+    """Of one tally of the sweep, with its interval."""
+    return _with_interval(cost_model.cost(tally), sweep, cost_parts(sweep, tally, cost_model))
+
+
+def cost_after_corrections(sweep: Sweep, tally: Tally, cost_model: CostModel, corrected: Cost, squares: float) -> Cost:
+    """`tally` is before the corrections, and `squares` what they add to the sum of the cases' squared costs."""
+    parts = cost_parts(sweep, tally, cost_model)
+    change = corrected.total - sum(part.value for part in parts)
+    if sweep.cluster_count is not None and change > 0:
+        # The new errors may share their clusters.
+        squares = max(squares, change * min(change, max(part.one_more for part in parts)))
+    return _with_interval(corrected, sweep, [*parts, Total(change, squares, 0.0)])
+
+
+def cost_of_counts(counts: Counts, cost_model: CostModel, *, are_independent: bool = True) -> Cost | None:
+    """As `CostModel.typed_cost`. Only whole numbers of independent cases give an interval."""
+    cost = cost_model.typed_cost(counts)
+    are_whole = all(float(cell).is_integer() for cell in counts.cells)
+    if cost is None or not (are_independent and are_whole and counts.total):
+        return cost
+    tally = Tally(None, *counts.cells, false_alarm_amount=counts.fp, miss_amount=counts.fn)
+    alerts = counts.fp
+    price = cost_model.false_alarm * overload_scale(tally, counts.fp, cost_model)
+    if cost_model.reviews_all:
+        alerts = counts.alerts
+        price = cost_model.review
+    variance = cost_model.miss**2 * counts.fn + price**2 * alerts - cost.total**2 / counts.total
+    interval = _interval(cost.total, variance, max(cost_model.miss, price))
+    return replace(cost, expected=Metric(cost.total, method=_METHOD).with_interval(interval))
+
+
+def cost_interval(sweep: Sweep, parts: list[Total]) -> Interval:
+    """Of the sum of these parts of a cost, which may be arrays."""
+    total = sum(part.value for part in parts)
+    one_more = parts[0].one_more
+    for part in parts[1:]:
+        one_more = np.maximum(one_more, part.one_more)
+    return _interval(total, _variance(sweep, parts, total), one_more)
+
+
+def why_rough(sweep: Sweep) -> str | None:
+    """Why the positives may say too little of what a miss can cost."""
+    stake = stake_of(sweep)
+    if not stake.is_even and stake.equal_clusters < _FEWEST_UNEVEN:
+        if not sweep.positives.total:
+            return "no positive shows what a miss can cost"
+        return "a few positives hold most of what is at stake, and larger ones may come"
+    if sweep.cluster_count is None:
+        return None
+    if sweep.cluster_count < _FEWEST_CLUSTERS:
+        return f"the cases form only {format_count(sweep.cluster_count, 'cluster')}"
+    if stake.equal_clusters < _FEWEST_CLUSTERS and not (stake.total and sweep.positives.are_counts):
+        return "very few clusters have positives"
+    return None
+
+
+def _with_interval(cost: Cost, sweep: Sweep, parts: list[Total]) -> Cost:
+    if not len(sweep.cases):
+        return cost
+    method = _METHOD if sweep.cluster_count is None else f"{_METHOD}, by cluster"
+    expected = Metric(cost.total, method=method, caveat=why_rough(sweep))
+    return replace(cost, expected=expected.with_interval(cost_interval(sweep, parts)))
+
+
+def _variance(sweep: Sweep, parts: list[Total], total: Numbers) -> Numbers:
+    """The number of clusters is given, so what they all cost alike does not vary. That of sampled cases is not."""
+    clusters = sweep.cluster_count
+    if clusters is None:
+        squares = sum(part.squares for part in parts)
+        if sweep.cases.is_sample:
+            return squares
+        return squares - total**2 / max(sweep.positives.total + sweep.negatives.total, 1)
+    # One cluster can have errors of each kind. Deviations add up when they go together, which is the worst case.
+    uncentred = sum(np.sqrt(np.maximum(part.squares, 0)) for part in parts) ** 2
+    if clusters < _FEWEST_CLUSTERS:
+        return uncentred
+    deviation = sum(np.sqrt(np.maximum(part.squares - part.value**2 / clusters, 0)) for part in parts)
+    widening = clusters / (clusters - 1) * (student_t(clusters - 1) / Z) ** 2
+    return np.minimum(widening * deviation**2, uncentred)
+
+
+def _interval(total: Numbers, variance: Numbers, one_more: Numbers) -> Interval:
+    # No sum of amounts varies more than one amount of its size.
+    variance = np.minimum(np.maximum(variance, 0), np.square(total, dtype=float))
+    return total_interval(Total(total, variance, one_more))
