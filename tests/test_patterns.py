@@ -7,7 +7,7 @@ from scipy.stats import fisher_exact
 import misslens
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.explaining.weak_slices import find_weak_slices
-from misslens.core.errors import Cancelled, InputError
+from misslens.core.errors import Cancelled
 from misslens.core.progress import Progress
 from misslens.evaluation.slices import error_sample
 from misslens.evaluation.slices.candidate_columns import roundest_between
@@ -62,11 +62,13 @@ def test_a_finding_has_its_condition_its_cost_and_fisher_s_p_corrected():
     }
 
 
-def test_whole_weights_count_as_rows_and_others_are_refused():
+def test_whole_weights_count_as_rows_and_others_as_one_case_each():
     (finding,) = searched(two_sources(n=2, loss=3), weight="n", cost_fn_column="loss").findings
     assert (finding.errors, finding.cases, finding.cost) == (28, 38, 84)
-    with pytest.raises(InputError, match="whole counts"):
-        searched(two_sources(n=0.5), weight="n")
+    (plain,) = searched(two_sources()).findings
+    for weight in (0.5, 100):
+        (finding,) = searched(two_sources(n=weight), weight="n", weight_kind="sampling").findings
+        assert (finding.errors, finding.cases, finding.p) == (14 * weight, 19 * weight, approx(plain.p))
 
 
 def test_the_search_can_be_cancelled():

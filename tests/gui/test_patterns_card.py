@@ -94,6 +94,8 @@ def test_the_card_says_why_it_has_no_findings(analyst, tmp_path):
     assert "at least five false alarms" in card.message.text()
 
     analyst.change(weak_slices=True, weight="n")
-    assert "whole counts" in card.message.text()
+    analyst.open_cases("fn")
+    analyst.settle()
+    assert card.findings[0].figures.text().startswith("7 of 9.5 missed")
     analyst.export("", tmp_path / "out")
     assert (tmp_path / "out" / "summary.csv").exists()

@@ -98,7 +98,8 @@ WARNING_KINDS = {
     # The figures are less certain than they look.
     "few-positives": WarningKind("Too few positives", "Label more cases, or take a longer period."),
     "rows-not-independent": WarningKind(
-        "The intervals are too narrow", "Where the data has incidents, count by them with --unit incidents."
+        "The intervals may be too narrow",
+        "Name ten or more clusters with --cluster or, in a series, give --incident-runs.",
     ),
     "recall-not-promised": WarningKind(
         "Recall may fall short on new data", "Flag more than the floor needs, or label more positives."

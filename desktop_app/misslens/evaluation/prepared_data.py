@@ -25,6 +25,7 @@ from misslens.evaluation.search.compared_runs import (
     with_own_row_counts,
 )
 from misslens.evaluation.splits.dividing import divide_data, overlap_warnings
+from misslens.evaluation.splits.independence import independence_warnings
 from misslens.evaluation.splits.split import Split, SplitMembers, build_split
 from misslens.evaluation.splits.under_policy import PolicyFiles, Splits, splits_under, with_cooldown
 from misslens.evaluation.thresholds.calibration import Calibration, measure_calibration
@@ -196,7 +197,7 @@ def _measure_splits(
     validation = with_own_row_counts(validation, settings)
     queries = None if run is None else break_down_by_query(validation, run)
     compared_search_runs = () if queries is None else judge_search_runs(validation, queries, settings)
-    warnings = dataset.warnings + overlap_warnings(validation, held_out)
+    warnings = dataset.warnings + overlap_warnings(validation, held_out) + independence_warnings(validation)
     return PreparedData(
         validation=validation,
         held_out=held_out,

@@ -21,6 +21,7 @@ from misslens.reading.class_predictions import class_warnings, read_class_predic
 from misslens.reading.columns.amounts import read_costs, read_weights
 from misslens.reading.columns.categories import id_hashes, id_sql, read_categories, read_incident_names
 from misslens.reading.columns.class_numbers import class_number_warnings
+from misslens.reading.columns.cluster_column import read_clusters
 from misslens.reading.columns.comparisons import absent_value_error, rows_with_value
 from misslens.reading.columns.filters import pointing_at_option
 from misslens.reading.columns.label_doubts import check_guessed_label
@@ -126,6 +127,8 @@ def _read_groups(table: Table, settings: Settings, role: str) -> Grouping | None
     column = table.find_column(name, role)
     if role == "incident":
         return read_incident_names(table, column, settings.missing)
+    if role == "cluster":
+        return read_clusters(table, column, settings.missing)
     return read_categories(table, column)
 
 

@@ -136,21 +136,22 @@ def profile_cases(loaded: LoadedData, evaluation: ScoredEvaluation) -> CaseProfi
         by_cell[cell] = _ErrorProfiles(errors.sorted(), [], any(group.is_sample for group in groups))
     for reader in read_traits(loaded):
         for cell, profiles in by_cell.items():
-            design_effect = bursts[cell].design_effect(reader.trait.time_columns)
-            profile = _profile_trait(reader, profiles.cases, groups_by_cell[cell], design_effect)
+            profile = _profile_trait(reader, profiles.cases, groups_by_cell[cell], bursts[cell])
             if profile.spread.right.size >= _FEWEST_TO_COMPARE_WITH:
                 profiles.traits.append(profile)
     return CaseProfiles(by_cell)
 
 
 def _profile_trait(
-    reader: TraitReader, errors: CaseRefs, groups: list[CaseGroup], design_effect: float
+    reader: TraitReader, errors: CaseRefs, groups: list[CaseGroup], bursts: ErrorBursts
 ) -> _TraitProfile:
+    values_by_group = [reader.values_of(group.cases) for group in groups]
+    design_effect = bursts.design_effect(reader.trait, [group.cases for group in groups[:2]], values_by_group[:2])
+
     def spread_of(values_by_group: list[Floats]) -> _Spread:
         paired = zip(groups, values_by_group, strict=True)
         return _Spread(*(group.distribution(values, design_effect) for group, values in paired))
 
-    values_by_group = [reader.values_of(group.cases) for group in groups]
     missing = None
     if reader.trait.names is None and reader.trait.title == reader.trait.column:
         missing = spread_of([np.isnan(values).astype(float) for values in values_by_group])

@@ -27,6 +27,7 @@ from misslens.review.source_rows import rows_condition
 from misslens.settings.spec import Stage
 
 AN_ID = "it is an id"
+NAMES_CLUSTERS = "each of its values is one cluster"
 TOO_MANY_VALUES = "it has too many values"
 _SAMPLE_PER_CLASS = 10_000
 _MOST_COLUMNS = 200
@@ -81,6 +82,8 @@ def plain_reason(loaded: LoadedData, name: str) -> str | None:
     role = _describe_roles(loaded).get(name)
     if role:
         return f"it is {role}"
+    if names_mere_clusters(loaded, name):
+        return NAMES_CLUSTERS
     if name in loaded.filler_columns or (loaded.opened.joined is not None and name == LISTED_COLUMN_NAME):
         return "it says nothing of a case"
     if column == table.file_column:
@@ -91,6 +94,12 @@ def plain_reason(loaded: LoadedData, name: str) -> str | None:
     if loaded.settings.id == (name,) or (not is_part_of_id and is_id_like(table, column)):
         return AN_ID
     return None
+
+
+def names_mere_clusters(loaded: LoadedData, name: str) -> bool:
+    """One customer's errors are one piece of evidence, however many. Those of a host or a query are of interest."""
+    clusters = loaded.validation.clusters
+    return clusters is not None and clusters.column == name and not clusters.is_subject
 
 
 def _judge_columns(loaded: LoadedData) -> DescribingColumns:

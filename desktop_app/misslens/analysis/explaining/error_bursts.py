@@ -1,63 +1,95 @@
 """Which cases of one class may err together, so that one burst of errors is not taken for a pattern."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from misslens.analysis.explaining.signals import is_series
-from misslens.core.arrays import Ints, take_optional
+from misslens.analysis.explaining.signals import clusters_in_series
+from misslens.analysis.explaining.traits import Trait
+from misslens.core.arrays import Floats, Ints, Mask, take_optional
 from misslens.core.times import DAY, NO_TIME
+from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.evaluation.slices.bursts import Clusters
-from misslens.evaluation.splits.clusters import number_periods, number_series_clusters
+from misslens.evaluation.slices.related_errors import ClassErrors, likeness_in_clusters
+from misslens.evaluation.splits.clusters import number_periods
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows
 from misslens.review.queues import refer_to
 
 
 class ErrorBursts:
-    """The positives, for misses ("fn"), or the negatives, for false alarms ("fp"), in the order of the sweep."""
+    """The positives, for misses ("fn"), or the negatives, for false alarms ("fp"), in the order of the sweep.
+
+    They are related in two ways. Neighbours in time are so for a while, and that is allowed for in every claim. The
+    cases of a cluster that a column names are so throughout, which matters as far as a claim sets clusters apart.
+    """
 
     def __init__(self, loaded: LoadedData, evaluation: ScoredEvaluation, cell: str) -> None:
         cases = evaluation.sweep.cases
         in_class = cases.positive if cell == "fn" else ~cases.positive
         self._loaded = loaded
-        self._split = evaluation.split
         self._cases = refer_to(evaluation.split, evaluation.settings.unit, cases, in_class)
-        self._is_error = cases.in_cell(cell, evaluation.cutoff)[in_class]
-        self._weight = take_optional(cases.weight, in_class)
-        self._days_by_column: dict[str, Clusters] = {}
+        is_error = cases.in_cell(cell, evaluation.cutoff)[in_class]
+        self._errors = ClassErrors(is_error, take_optional(cases.weight, in_class), cases.is_sample)
+        clusters = evaluation.split.clusters
+        self._by_column = None if clusters is None or clusters.column is None else clusters
+        self._named = None if self._by_column is None else take_optional(cases.cluster, in_class)
+        self._days_by_column: dict[str, Ints] = {}
+        self._design_effects: dict[tuple[str, ...], float] = {}
 
-    def clusterings(self, time_columns: Iterable[str] = ()) -> list[Clusters]:
-        """Those to allow for in a claim that names an hour or a weekday of these columns, or else any other claim.
+    def p_value(self, members: Mask, columns: Iterable[str], time_columns: Iterable[str]) -> float:
+        """The chance of so many errors in a slice. It names these columns, and an hour or a weekday of those."""
+        errors = self._errors
+        p = max(errors.p_value(members, bursts) for bursts in self._bursts(time_columns) or [None])
+        if self._named is None or self._is_about_one_cluster(columns):
+            return p
+        between = errors.p_value(members, self._named)
+        within = errors.p_value_within(members, self._named, self._in_series)
+        return max(p, min(between, within))
 
-        One bad day, on all hosts at once or among payments, says nothing of its weekday. So any data has days.
+    def design_effect(self, trait: Trait, cases: Sequence[CaseRefs], values: Sequence[Floats]) -> float:
+        """How many cases say as much of a trait as one independent case does.
+
+        `cases` are some errors and some right cases, and `values` the trait's values in each of the two groups.
         """
+        time_columns = trait.time_columns
+        if time_columns not in self._design_effects:
+            effects = map(self._errors.design_effect, self._bursts(time_columns))
+            self._design_effects[time_columns] = max(effects, default=1.0)
+        of_bursts = self._design_effects[time_columns]
+        if self._by_column is None or self._is_about_one_cluster([trait.column]):
+            return of_bursts
+        rows = first_rows(self._loaded, CaseRefs.concatenate(*cases))
+        likeness = likeness_in_clusters(np.concatenate(trait.as_categories(*values)), self._by_column.numbers[rows])
+        return of_bursts + likeness * max(0.0, self._design_effect_of_named - of_bursts)
+
+    def _is_about_one_cluster(self, columns: Iterable[str | None]) -> bool:
+        """What is said of one host is not meant to hold of others."""
+        return self._by_column is not None and self._by_column.is_subject and self._by_column.column in columns
+
+    @cached_property
+    def _design_effect_of_named(self) -> float:
+        assert self._named is not None
+        return self._errors.design_effect(self._named)
+
+    def _bursts(self, time_columns: Iterable[str]) -> list[Ints]:
+        """One bad day, on all hosts at once or among payments, says nothing of its weekday. So any data has days."""
         in_series = [] if self._in_series is None else [self._in_series]
         return [*in_series, *map(self._days_of, time_columns)]
-
-    def design_effect(self, time_columns: Iterable[str] = ()) -> float:
-        return max((clusters.design_effect for clusters in self.clusterings(time_columns)), default=1.0)
 
     @cached_property
     def _rows(self) -> Ints:
         return first_rows(self._loaded, self._cases)
 
     @cached_property
-    def _in_series(self) -> Clusters | None:
-        loaded = self._loaded
-        has_entities_in_time = loaded.dataset.entity is not None and loaded.dataset.times is not None
-        has_neighbours = loaded.spans is not None or has_entities_in_time or is_series(loaded)
-        if not has_neighbours or self._cases.is_incident.any():
-            return None
-        spans = None if self._split.incidents is None else self._split.incidents.spans
-        return Clusters(number_series_clusters(self._split.dataset, spans, self._rows), self._is_error, self._weight)
+    def _in_series(self) -> Ints | None:
+        clusters = None if self._cases.is_incident.any() else clusters_in_series(self._loaded)
+        return None if clusters is None else clusters.numbers[self._rows]
 
-    def _days_of(self, name: str) -> Clusters:
+    def _days_of(self, name: str) -> Ints:
         if name not in self._days_by_column:
             compared = self._loaded.condition_reader().rows
             times = compared.times(compared.table.find_column(name)).wall[self._rows]
-            days = number_periods(np.where(self._rows >= 0, times, NO_TIME), DAY)
-            self._days_by_column[name] = Clusters(days, self._is_error, self._weight)
+            self._days_by_column[name] = number_periods(np.where(self._rows >= 0, times, NO_TIME), DAY)
         return self._days_by_column[name]

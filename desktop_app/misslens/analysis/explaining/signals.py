@@ -9,16 +9,11 @@ from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.core.arrays import Floats
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_words
-from misslens.core.times import NO_TIME
-from misslens.evaluation.data.dataset import Dataset
+from misslens.evaluation.splits.clusters import RowClusters, series_clusters
+from misslens.evaluation.splits.steady_beat import steady_beat
 from misslens.reading.columns.categories import looks_numeric
 from misslens.reading.loading import LoadedData
 
-_ROWS_EXAMINED = 20_000
-_FEWEST_STEPS = 10
-_BEAT_TOLERANCE = 0.1
-_LEAST_SHARE_ON_BEAT = 0.5
-_MOST_SHARE_AT_ONCE = 0.1
 _LARGEST_DRAWN = 1e200
 _SIGNAL_WORDS = {"value", "signal", "reading", "metric", "measurement"}
 
@@ -41,23 +36,17 @@ def is_series(loaded: LoadedData) -> bool:
     if loaded.spans is not None:
         return True
     key = ("steady beat", loaded.settings.time, loaded.settings.entity)
-    return loaded.table.cached(key, lambda: has_steady_beat(dataset))
+    return loaded.table.cached(key, lambda: steady_beat(dataset) is not None)
 
 
-def has_steady_beat(dataset: Dataset) -> bool:
-    """Whether most of an entity's rows are the same time apart, and few share a time."""
-    assert dataset.times is not None
-    times = dataset.times.instant[:_ROWS_EXAMINED]
-    entities = np.zeros(len(times), int) if dataset.entity is None else dataset.entity.codes[:_ROWS_EXAMINED]
-    rows = np.flatnonzero(times != NO_TIME)
-    rows = rows[np.lexsort((times[rows], entities[rows]))]
-    is_same_entity = entities[rows[1:]] == entities[rows[:-1]]
-    steps = np.diff(times[rows])[is_same_entity]
-    if len(steps) < _FEWEST_STEPS or np.mean(steps == 0) > _MOST_SHARE_AT_ONCE:
-        return False
-    beat = np.median(steps)
-    is_on_beat = np.abs(steps - beat) <= _BEAT_TOLERANCE * beat
-    return bool(is_on_beat.mean() >= _LEAST_SHARE_ON_BEAT)
+@visits_rows
+def clusters_in_series(loaded: LoadedData) -> RowClusters | None:
+    """Incidents and periods, whether or not a column names larger clusters. None unless the data is a series."""
+    split = loaded.validation
+    if split.clusters is not None and split.clusters.column is None:
+        return split.clusters
+    spans = None if split.incidents is None else split.incidents.spans
+    return series_clusters(split.dataset, spans, is_steady=is_series(loaded))
 
 
 def may_have_signal(loaded: LoadedData) -> bool:

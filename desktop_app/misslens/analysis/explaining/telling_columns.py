@@ -1,14 +1,12 @@
 """Which columns best tell the misses from the caught, or the false alarms from the rightly ignored."""
 
-import numpy as np
-
 from misslens.analysis.explaining.describing_columns import describing_columns
 from misslens.analysis.explaining.error_bursts import ErrorBursts
-from misslens.analysis.explaining.traits import TraitKind, read_traits, sample_group
+from misslens.analysis.explaining.traits import read_traits, sample_group
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.evaluation.slices.distributions import in_bands, separation
+from misslens.evaluation.slices.distributions import separation
 from misslens.reading.loading import LoadedData
 
 _CELLS_OF_SAME_CLASS = {"fn": ("fn", "tp"), "tp": ("fn", "tp"), "fp": ("fp", "tn"), "tn": ("fp", "tn")}
@@ -34,15 +32,9 @@ def evidence_by_column(loaded: LoadedData, evaluation: Evaluation, cell: str = "
     for trait, values_of in read_traits(loaded):
         if trait.column is None:
             continue
-        wrong_values = values_of(wrong.cases)
-        right_values = values_of(right.cases)
-        if trait.kind is TraitKind.CATEGORY:
-            # Having no value is a category too.
-            wrong_values = np.nan_to_num(wrong_values, nan=-np.inf)
-            right_values = np.nan_to_num(right_values, nan=-np.inf)
-        else:
-            wrong_values, right_values = in_bands(wrong_values, right_values)
-        design_effect = bursts.design_effect(trait.time_columns)
+        values = [values_of(wrong.cases), values_of(right.cases)]
+        design_effect = bursts.design_effect(trait, [wrong.cases, right.cases], values)
+        wrong_values, right_values = trait.as_categories(*values)
         among_wrong = wrong.distribution(wrong_values, design_effect)
         among_right = right.distribution(right_values, design_effect)
         evidence[trait.column] = max(evidence[trait.column], separation(among_wrong, among_right))

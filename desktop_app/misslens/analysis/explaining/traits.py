@@ -19,7 +19,7 @@ from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import OPEN_END
 from misslens.evaluation.incidents.spans import IncidentSpans
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.evaluation.slices.distributions import Distribution, effective_size
+from misslens.evaluation.slices.distributions import Distribution, effective_size, in_bands
 from misslens.reading.columns.categories import estimate_distinct_values, read_categories
 from misslens.reading.columns.comparisons import MOST_VALUES_LISTED
 from misslens.reading.columns.numbers import read_numbers
@@ -60,6 +60,12 @@ class Trait:
     """What each code of a category stands for. None where the values are the numbers themselves."""
     time_columns: tuple[str, ...] = ()
     """The column, if the trait is its hour or its weekday."""
+
+    def as_categories(self, first: Floats, second: Floats) -> tuple[Floats, Floats]:
+        """Its values in two groups, with numbers in bands. Having no value is a category too."""
+        if self.kind is TraitKind.CATEGORY:
+            return np.nan_to_num(first, nan=-np.inf), np.nan_to_num(second, nan=-np.inf)
+        return in_bands(first, second)
 
 
 class TraitReader(NamedTuple):

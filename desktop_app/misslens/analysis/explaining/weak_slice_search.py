@@ -13,7 +13,7 @@ from misslens.evaluation.data.ranked import RankedCases
 from misslens.evaluation.metrics.intervals import ALPHA, wilson
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.candidate_columns import FEWEST_CASES
-from misslens.evaluation.slices.error_sample import ErrorCounts, fisher_p, sample_errors
+from misslens.evaluation.slices.error_sample import ErrorCounts, sample_errors
 from misslens.evaluation.slices.weak_slice_candidates import Candidate, TraitTable
 from misslens.evaluation.slices.weak_slice_results import WeakSlice
 from misslens.evaluation.slices.weak_slices import ChosenSlice, choose_weak_slices
@@ -23,7 +23,6 @@ from misslens.settings.policy_parts import RuleKind
 
 _MOST_FINDINGS = 5
 _LEAST_NARROWING = 3
-_FEWEST_BURSTS = 3
 _LEAST_RATE_RATIO = 1.05
 """Missing 99% against 98% is no pattern, however sure."""
 
@@ -108,13 +107,9 @@ class ErrorSearch:
         total = ErrorCounts(weigh(self._is_error), weigh(self._in_class))
         outside = total.without(inside)
 
-        design_effect = self._design_effect(chosen, members[self._in_class])
-        if design_effect is None:
-            return None
-        tested_inside = inside.divided(design_effect)
-        tested_outside = outside.divided(design_effect)
-        tested_total = ErrorCounts(*np.add(tested_inside, tested_outside))
-        p = max(chosen.p, fisher_p(tested_inside, tested_total) / chosen.share)
+        columns = [trait.column for trait in chosen.traits]
+        time_columns = [trait.column for trait in chosen.traits if trait.is_of_time]
+        p = max(chosen.p, self._bursts.p_value(members[self._in_class], columns, time_columns) / chosen.share)
         if p > ALPHA or inside.rate < _LEAST_RATE_RATIO * outside.rate:
             return None
         return WeakSlice(
@@ -126,16 +121,6 @@ class ErrorSearch:
             cost=self._cost_of(errors),
             p=p,
         )
-
-    def _design_effect(self, chosen: ChosenSlice, members: Mask) -> float | None:
-        """That of the class or, if it is larger, of the slice. None if the slice's errors are a burst or two."""
-        design_effect = 1.0
-        for clusters in self._bursts.clusterings(trait.column for trait in chosen.traits if trait.is_of_time):
-            inside = clusters.among(members)
-            if inside.burst_count < _FEWEST_BURSTS:
-                return None
-            design_effect = max(design_effect, clusters.design_effect, inside.design_effect)
-        return design_effect
 
     def _cost_of(self, errors: Mask) -> float:
         ranked = RankedCases(self._cases.subset(errors))

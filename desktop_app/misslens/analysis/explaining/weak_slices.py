@@ -1,7 +1,13 @@
 """Searching the validation cases for what the misses share, and what the false alarms share."""
 
 from misslens.analysis.explaining.column_kinds import ColumnKind
-from misslens.analysis.explaining.describing_columns import DescribingColumns, describing_columns, readable_kind
+from misslens.analysis.explaining.describing_columns import (
+    NAMES_CLUSTERS,
+    DescribingColumns,
+    describing_columns,
+    names_mere_clusters,
+    readable_kind,
+)
 from misslens.analysis.explaining.weak_slice_search import ErrorSearch
 from misslens.core.errors import InputError
 from misslens.core.progress import report_progress
@@ -14,7 +20,6 @@ from misslens.reading.columns.categories import estimate_distinct_values
 from misslens.reading.loading import LoadedData
 from misslens.settings.settings import Settings
 
-NEEDS_WHOLE_COUNTS = "Patterns are found by exact tests, which need whole counts, not sampling or fractional weights."
 TAKEN_OUT = "it was taken out"
 
 
@@ -23,8 +28,6 @@ def find_weak_slices(loaded: LoadedData, evaluation: Evaluation) -> WeakSliceSea
     """Searches the columns that the analyst chose, or else all that describe a case."""
     if not isinstance(evaluation, ScoredEvaluation):
         raise needs_scores_error()
-    if not can_search(evaluation):
-        raise InputError(NEEDS_WHOLE_COUNTS)
     columns = searched_columns(loaded, evaluation.settings)
     findings: list[WeakSlice] = []
     tried = 0
@@ -47,11 +50,6 @@ def find_weak_slices(loaded: LoadedData, evaluation: Evaluation) -> WeakSliceSea
     )
 
 
-def can_search(evaluation: Evaluation) -> bool:
-    """The search needs scores, and whole counts for its exact tests."""
-    return isinstance(evaluation, ScoredEvaluation) and not evaluation.sweep.why_no_intervals
-
-
 def needs_scores_error() -> InputError:
     return InputError("Weak slices need a score column.", "Name it with --score.")
 
@@ -72,7 +70,7 @@ def searched_columns(loaded: LoadedData, settings: Settings) -> DescribingColumn
     searched = {}
     for name, kind in kinds.items():
         report_progress()
-        reason = TAKEN_OUT if name in skipped else _why_unreadable(loaded, name, kind)
+        reason = TAKEN_OUT if name in skipped else _why_not_searched(loaded, name, kind)
         if reason is not None:
             left_out[name] = reason
         elif kind is not None:
@@ -98,7 +96,9 @@ def _categories_if_few_enough(loaded: LoadedData, name: str) -> ColumnKind | Non
     return ColumnKind.CATEGORY if value_count <= MOST_GROUPS else None
 
 
-def _why_unreadable(loaded: LoadedData, name: str, kind: ColumnKind | None) -> str | None:
+def _why_not_searched(loaded: LoadedData, name: str, kind: ColumnKind | None) -> str | None:
+    if names_mere_clusters(loaded, name):
+        return NAMES_CLUSTERS
     if kind is None:
         return "it has too many values"
     if kind is ColumnKind.TIME:

@@ -214,6 +214,7 @@ def figure_catalog() -> Branch:
         "periods_without_labels": Scale.NUMBER,
         "comparison": {**_OUTCOME, **_PAIRED_TESTS, "threshold": Scale.NUMBER, "incidents": _DETECTION},
         "rows": _ROWS,
+        "clusters": _numbers("count"),
         "threshold": Scale.NUMBER,
         "policy": _POLICY,
         "rules": _PARTS,

@@ -1,19 +1,26 @@
-"""The rows that stay in one half of the search for rules, when the analyst has named no clusters."""
+"""The rows that stay in one half of the search for rules."""
 
 from misslens.analysis.explaining.cluster_guess import clustering_columns, hash_values
+from misslens.analysis.explaining.signals import clusters_in_series
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
-from misslens.evaluation.backtest.suggesting.halves import RowGroups
+from misslens.evaluation.splits.clusters import RowClusters, number_keys
 from misslens.reading.loading import LoadedData
 from misslens.settings.settings import Settings
 
 
 @visits_rows
-def guess_row_groups(loaded: LoadedData, settings: Settings) -> RowGroups | None:
+def clusters_to_halve(loaded: LoadedData, settings: Settings) -> RowClusters | None:
+    """Those in force, else the periods of a series, else those of a column whose rows seem to be related."""
+    return loaded.validation.clusters or clusters_in_series(loaded) or guess_row_groups(loaded, settings)
+
+
+@visits_rows
+def guess_row_groups(loaded: LoadedData, settings: Settings) -> RowClusters | None:
     """One customer in both halves would bear out any rule that happens to describe that customer.
 
     A column that the analyst names for the search is wanted in rules, and so is not taken.
     """
     wanted = set(map(name_key, (*settings.search_column, *settings.search_also)))
     names = [name for name in clustering_columns(loaded) if name_key(name) not in wanted]
-    return RowGroups(names[0], hash_values(loaded, names[0])) if names else None
+    return RowClusters(number_keys(hash_values(loaded, names[0])), names[0]) if names else None

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.analysis.explaining.column_kinds import ColumnKind
-from misslens.analysis.explaining.signals import is_series
 from misslens.analysis.explaining.weak_slice_traits import SampledTraits
-from misslens.analysis.suggesting.clusters import guess_row_groups
+from misslens.analysis.suggesting.clusters import clusters_to_halve
 from misslens.analysis.suggesting.columns import columns_for_rules
 from misslens.core.arrays import Ints, Mask
 from misslens.core.errors import InputError
@@ -27,7 +26,7 @@ from misslens.evaluation.backtest.suggesting.effect import (
     CaseChanges,
     changes_from,
 )
-from misslens.evaluation.backtest.suggesting.halves import Halves, divide_in_halves, stated_row_groups
+from misslens.evaluation.backtest.suggesting.halves import Halves, divide_in_halves
 from misslens.evaluation.backtest.suggesting.results import FEWEST_ERRORS, RuleSuggestions, SuggestedRule
 from misslens.evaluation.backtest.suggesting.search import RuleSearch, draw_sample
 from misslens.evaluation.backtest.suggesting.stakes import Pool, build_pool
@@ -81,8 +80,7 @@ def suggest_rules(loaded: LoadedData, evaluation: ScoredEvaluation) -> RuleSugge
 @visits_rows
 def halves_of(loaded: LoadedData, evaluation: ScoredEvaluation) -> Halves:
     settings = evaluation.settings
-    groups = stated_row_groups(evaluation.split, settings, is_series=is_series(loaded))
-    return divide_in_halves(evaluation.sweep.cases, groups or guess_row_groups(loaded, settings), settings.seed)
+    return divide_in_halves(evaluation.sweep.cases, clusters_to_halve(loaded, settings), settings.seed)
 
 
 class _Found(NamedTuple):

@@ -1,6 +1,6 @@
 """The cases in which one kind of error is searched for, and sets of them as bits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,10 +28,6 @@ class ErrorCounts(NamedTuple):
 
     def without(self, part: "ErrorCounts") -> "ErrorCounts":
         return ErrorCounts(self.errors - part.errors, self.cases - part.cases)
-
-    def divided(self, divisor: float) -> "ErrorCounts":
-        """In whole cases."""
-        return ErrorCounts(round(self.errors / divisor), round(self.cases / divisor))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +68,9 @@ def sample_errors(cases: Cases, cell: str, cutoff: float, left_out: Mask | None 
     if left_out is not None:
         is_error = is_error & ~left_out
         is_correct = is_correct & ~left_out
+    if cases.is_sample and cases.weight is not None:
+        # Only a case that was seen is evidence. What it stands for comes in when a slice is tested among all the cases.
+        cases = replace(cases, weight=(cases.weight > 0).astype(float))
     errors = _draw(is_error, cases.weight, MOST_ERRORS, random)
     correct = _draw(is_correct, cases.weight, MOST_CORRECT, random)
     error_thinning = max(1, cases.total_weight(is_error) / MOST_ERRORS)

@@ -18,7 +18,7 @@ def held_out_rows(dataset: Dataset, settings: Settings, spans: IncidentSpans | N
         return dataset.times.instant >= dataset.held_out_from
     if settings.held_out_share is None or dataset.held_out is not None:
         return dataset.held_out
-    group_of_row = inseparable_groups(dataset, settings, spans)
+    group_of_row = _inseparable_groups(dataset, settings, spans)
     # By class, the same rows stay held out whichever class is studied.
     stratum_of_row = dataset.label == POSITIVE
     if dataset.classes is not None and settings.predicted:
@@ -43,14 +43,14 @@ def _draw_held_out_rows(stratum_of_row: Ints | Mask, group_of_row: Ints, share: 
     one_split_is_empty = np.count_nonzero(is_held_out) in (0, group_count)
     if rows_are_grouped and one_split_is_empty:
         raise InputError(
-            f"The rows that must stay together, by incident or entity, form {format_count(group_count, 'group')}: "
-            f"too few to hold out {format_percent(share)}.",
+            f"The rows that must stay together, by incident, entity or cluster, "
+            f"form {format_count(group_count, 'group')}: too few to hold out {format_percent(share)}.",
             "Split by date with --held-out-from, or name smaller groups with --keep-together.",
         )
     return is_held_out[group_of_row]
 
 
-def inseparable_groups(dataset: Dataset, settings: Settings, spans: IncidentSpans | None) -> Ints:
+def _inseparable_groups(dataset: Dataset, settings: Settings, spans: IncidentSpans | None) -> Ints:
     """A group number for each row. Rows that must stay in the same split share a number."""
     group_of_row: Ints = np.arange(len(dataset))
     quiet_window = parse_duration(settings.quiet_window or "0")
@@ -68,7 +68,7 @@ def inseparable_groups(dataset: Dataset, settings: Settings, spans: IncidentSpan
 
 
 def _column_to_keep_together(dataset: Dataset) -> Grouping | None:
-    for column in (dataset.together, dataset.entity, dataset.query):
+    for column in (dataset.together, dataset.cluster, dataset.entity, dataset.query):
         if column is not None:
             return column
     return None

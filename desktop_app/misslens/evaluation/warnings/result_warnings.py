@@ -291,12 +291,6 @@ def _about_held_out_data(evaluation: ScoredEvaluation) -> Warnings:
 
 
 def _about_incidents(evaluation: ScoredEvaluation) -> Warnings:
-    settings = evaluation.settings
-    if settings.unit == "rows" and (settings.has_incidents or settings.entity or settings.keep_together):
-        shared = "incidents" if settings.has_incidents else "entities"
-        yield ResultWarning(
-            "rows-not-independent", f"Rows share {shared}, but intervals by row take them to be independent."
-        )
     detection = evaluation.validation.detection
     if detection is None or not detection.in_time:
         return

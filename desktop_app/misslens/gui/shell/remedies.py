@@ -143,6 +143,13 @@ def _count_by_incident(workspace: Workspace) -> Remedy | None:
     return _open_form("Define incidents", "incident", workspace)
 
 
+def _relate_rows(workspace: Workspace) -> Remedy | None:
+    settings = workspace.settings
+    if settings.time and not (settings.has_incidents or settings.cluster or settings.keep_together):
+        return _open_form("Define incidents", "incident", workspace)
+    return _open_form("Say which rows are related", "cluster", workspace)
+
+
 def _promise_recall(workspace: Workspace) -> Remedy | None:
     evaluation = workspace.evaluation
     guarantee = evaluation.recall_guarantee if isinstance(evaluation, ScoredEvaluation) else None
@@ -216,7 +223,7 @@ REMEDIES: dict[str, _Offer] = {
     "tuned-on-same-data": _hold_out,
     "only-errors-reviewed": partial(_open_queue, "Review caught cases too", QueueKind.CAUGHT),
     "few-positives": _find_more_positives,
-    "rows-not-independent": _count_by_incident,
+    "rows-not-independent": _relate_rows,
     "recall-not-promised": _promise_recall,
     "held-out-prevalence": partial(_open_form, "Check the split", "held_out_share"),
     "nothing-reviewed": partial(_turn_to, "Change the automatic threshold", PageId.FIX),

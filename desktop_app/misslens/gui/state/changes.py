@@ -154,7 +154,10 @@ def _breaks_lock(before: Analysis, after: Analysis) -> bool:
     if not before.settings.has_held_out or not _shows_held_out_result(before):
         return False
     has_classes = before.loaded is not None and before.loaded.class_names
-    for name in (*_HELD_OUT_ROW_SETTINGS, *(_CLASS_SETTINGS if has_classes else ())):
+    names = [*_HELD_OUT_ROW_SETTINGS, *(_CLASS_SETTINGS if has_classes else ())]
+    if before.settings.held_out_share is not None and not before.settings.keep_together:
+        names.append("cluster")
+    for name in names:
         if getattr(before.settings, name) != getattr(after.settings, name):
             return True
     return not _shows_held_out_result(after)

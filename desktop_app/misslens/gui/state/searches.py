@@ -1,6 +1,6 @@
 """The window's two unasked searches: for patterns in the errors, and for rules."""
 
-from misslens.analysis.explaining.weak_slices import can_search, find_weak_slices
+from misslens.analysis.explaining.weak_slices import find_weak_slices
 from misslens.analysis.suggesting.rules import suggest_rules
 from misslens.evaluation.backtest.suggesting.results import RuleSuggestions
 from misslens.evaluation.evaluation import Evaluation
@@ -17,7 +17,7 @@ class Patterns(UnaskedSearch[WeakSliceSearch]):
         super().__init__(jobs, SearchNames(Lane.WEAK_SLICE_SEARCH, "weak_slices", "search"), find_weak_slices)
 
     def is_possible(self, evaluation: Evaluation) -> bool:
-        return can_search(evaluation)
+        return isinstance(evaluation, ScoredEvaluation)
 
     def is_worth_reporting(self, search: WeakSliceSearch) -> bool:
         return bool(search.columns)

@@ -17,6 +17,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
 from misslens.reports.content import wording
+from misslens.reports.content.clusters import describe_clusters
 from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks, note
 from misslens.reports.content.metric_tables import metrics_table
 from misslens.reports.content.policy.deciders import areas_sentence
@@ -28,7 +29,7 @@ _PRESENTATION_SETTINGS = ("title", "author", "conclusion", "cost_rationale", "po
 """These change no figure, so the command that repeats the evaluation leaves them out."""
 _INDEPENDENCE_PHRASES = {"yes": "independent of the detector", "no": "dependent on the detector", None: None}
 _LIMITS_OF_INTERVALS = (
-    "Intervals are at 95%. They cover the chance in which cases were seen, and assume that cases are independent, "
+    "Intervals are at 95%. They cover the chance in which cases were seen, and assume that {units} are independent, "
     "that the labels are right, and that new data will be like this data."
 )
 
@@ -52,6 +53,7 @@ def definition_blocks(report: ReportData) -> list[Block]:
     facts["Score"] = quoted(settings.score) if settings.score else None
     facts["Renamed"] = _describe_renames(loaded)
     facts["Rows kept"] = "; ".join(wording.filters_in_force(settings))
+    facts["Related rows"] = describe_clusters(evaluation.split)
     facts["Second file"] = loaded.opened.joined.summary if loaded.opened.joined else None
     for title, split in splits.items():
         fact_name = "Period" if len(splits) == 1 else f"{title} period"
@@ -134,7 +136,8 @@ def further_metrics_blocks(evaluation: Evaluation, *, with_meanings: bool) -> li
 
 def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[Block]:
     """The limits of the report, and all that it takes to make it again."""
-    paragraphs = [_LIMITS_OF_INTERVALS]
+    has_clusters = isinstance(report.evaluation, DataEvaluation) and report.evaluation.split.clusters is not None
+    paragraphs = [_LIMITS_OF_INTERVALS.format(units="clusters" if has_clusters else "cases")]
     if omitted_sections:
         paragraphs.append(f"Left out for lack of data: {'; '.join(omitted_sections)}.")
     if report.analysis.loaded is not None and not report.with_cases:

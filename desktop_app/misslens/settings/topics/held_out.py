@@ -11,7 +11,6 @@ from misslens.settings.spec import (
     TopicSettings,
     refused_without,
     setting,
-    unused_without,
 )
 from misslens.settings.topics.rows_and_time import NEEDS_TIME
 
@@ -81,8 +80,7 @@ class HeldOutSettings(TopicSettings):
         Stage.CASES,
         help="rows that share this value stay on one side",
         label="Keep together",
-        hint="incidents and entities",
-        needs=[unused_without("held_out_share")],
+        hint="clusters, incidents and entities",
     )
     # The seed does not need a random share, since it also draws the audit.
     seed: int = setting(

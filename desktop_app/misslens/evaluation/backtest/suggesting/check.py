@@ -8,11 +8,11 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints, Mask
 from misslens.evaluation.backtest.suggesting.stakes import Stakes
 from misslens.evaluation.slices.distributions import effective_size
+from misslens.evaluation.slices.related_errors import FEWEST_BURSTS
 
 FALSE_SUGGESTION_RATE = 0.05
 """The chance of any suggestion on noise, shared equally among all the rules that are tested."""
 _LEAST_ODDS_RATIO = 1.5
-_FEWEST_BURSTS = 3
 
 
 def holds(stakes: Stakes, meets: Mask, clusterings: Iterable[Ints], level: float) -> bool:
@@ -24,7 +24,7 @@ def holds(stakes: Stakes, meets: Mask, clusterings: Iterable[Ints], level: float
     cases = np.count_nonzero(meets)
     is_put_right = meets & stakes.is_error
     errors = np.count_nonzero(is_put_right)
-    if errors < _FEWEST_BURSTS:
+    if errors < FEWEST_BURSTS:
         return False
     expected = float(stakes.expected[meets].sum())
     if errors * (cases - expected) <= _LEAST_ODDS_RATIO * expected * (cases - errors):
@@ -34,7 +34,7 @@ def holds(stakes: Stakes, meets: Mask, clusterings: Iterable[Ints], level: float
         return False
     design_effect = 1.0
     for clusters in clusterings:
-        if effective_size(np.bincount(clusters[is_put_right]).astype(float)) < _FEWEST_BURSTS:
+        if effective_size(np.bincount(clusters[is_put_right]).astype(float)) < FEWEST_BURSTS:
             return False
         design_effect = max(design_effect, _design_effect(stakes, meets, clusters))
     return _binomial_tail(errors / design_effect, cases / design_effect, expected / cases) <= level

@@ -1,29 +1,16 @@
 """Dividing the cases in two: one half suggests rules, and the other judges them."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from misslens.core.arrays import Ints, Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.splits.clusters import FEWEST_CLUSTERS, number_series_clusters
-from misslens.evaluation.splits.held_out import inseparable_groups
-from misslens.evaluation.splits.split import Split
-from misslens.settings.settings import Settings
+from misslens.evaluation.splits.clusters import RowClusters
 
 _OWN_STREAM = 1
 """Keeps the halves independent of the held-out share, which is drawn from the same seed."""
-
-
-class RowGroups(NamedTuple):
-    """Rows that must stay in the same half."""
-
-    column: str | None
-    """The one that names the groups, if any does."""
-    keys: Ints
-    """By source row. The rows of one group have the same."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,18 +25,18 @@ class Halves:
 
 
 @visits_rows
-def divide_in_halves(cases: Cases, groups: RowGroups | None, seed: int) -> Halves:
+def divide_in_halves(cases: Cases, clusters: RowClusters | None, seed: int) -> Halves:
     """The halves do not depend on the policy. Each has half of the clusters that have a positive."""
     import pandas as pd
 
     generator = np.random.default_rng([seed, _OWN_STREAM])
-    if groups is None:
+    if clusters is None:
         return Halves(_draw_half(cases.positive, generator), None)
     # An incident without rows is beyond any rule, so it does not matter where it goes.
     rows = np.maximum(cases.rows(np.arange(len(cases))), 0)
-    cluster = pd.factorize(groups.keys[rows])[0]
+    cluster = pd.factorize(clusters.numbers[rows])[0]
     has_positive = np.bincount(cluster, cases.positive) > 0
-    return Halves(_draw_half(has_positive, generator)[cluster], cluster, groups.column)
+    return Halves(_draw_half(has_positive, generator)[cluster], cluster, clusters.column)
 
 
 def _draw_half(is_positive: Mask, generator: np.random.Generator) -> Mask:
@@ -61,18 +48,3 @@ def _draw_half(is_positive: Mask, generator: np.random.Generator) -> Mask:
         generator.shuffle(drawn)
         is_drawn[in_class] = drawn
     return is_drawn
-
-
-@visits_rows
-def stated_row_groups(split: Split, settings: Settings, *, is_series: bool) -> RowGroups | None:
-    """By the column that keeps rows together. A few entities are too few to halve, and go by period instead."""
-    dataset = split.dataset
-    spans = None if split.incidents is None else split.incidents.spans
-    column = dataset.together or dataset.entity
-    if column is not None:
-        keys = inseparable_groups(dataset, settings, spans)
-        if dataset.together is not None or np.count_nonzero(np.bincount(keys[split.included])) >= FEWEST_CLUSTERS:
-            return RowGroups(column.name, keys)
-    if spans is None and not is_series:
-        return None
-    return RowGroups(None, number_series_clusters(dataset, spans, np.arange(len(dataset))))

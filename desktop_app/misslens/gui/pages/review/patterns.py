@@ -9,7 +9,6 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from misslens.analysis.explaining.describing_columns import columns_without_role
-from misslens.analysis.explaining.weak_slices import NEEDS_WHOLE_COUNTS, can_search
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation, can_have_rules
@@ -136,7 +135,7 @@ class PatternsCard(View):
     def redraw(self, evaluation: Evaluation) -> None:
         patterns = self._patterns
         settings = evaluation.settings
-        is_possible = can_search(evaluation)
+        is_possible = patterns.is_possible(evaluation)
         search = patterns.search if is_possible else None
         state = (self._cell, search, patterns.is_current, patterns.problem, is_possible, settings.cost_unit)
         if state == self._drawn:
@@ -164,8 +163,6 @@ class PatternsCard(View):
             return "Searching…"
         if not isinstance(evaluation, ScoredEvaluation):
             return ""
-        if not can_search(evaluation):
-            return NEEDS_WHOLE_COUNTS
         search = self._patterns.search
         return self._patterns.problem if search is None else nothing_found(search, self._cell)
 

@@ -21,6 +21,7 @@ from misslens.reports.content.wording import threshold_rule_in_words
 from misslens.reports.writers.json.causes import causes_json
 from misslens.reports.writers.json.change import change_section
 from misslens.reports.writers.json.classes import classes_section
+from misslens.reports.writers.json.clusters import clusters_section
 from misslens.reports.writers.json.deciders import decider_sections
 from misslens.reports.writers.json.detectors import detector_sections
 from misslens.reports.writers.json.groups import group_sections
@@ -70,7 +71,7 @@ def _warning_json(warning: ResultWarning) -> Json:
 
 
 def _data_sections(evaluation: DataEvaluation, *, audit_lapsed: bool) -> Json:
-    sections: Json = {"rows": asdict(evaluation.split.row_counts)}
+    sections: Json = {"rows": asdict(evaluation.split.row_counts), **clusters_section(evaluation.split)}
     corrections = evaluation.prepared.corrections
     if corrections is not None:
         left_out = corrections.left_out
