@@ -15,6 +15,7 @@ from misslens.evaluation.labels.audit import (
     tally_bands,
 )
 from misslens.evaluation.labels.reviewed_cases import SILENT, AuditedCase, AuditSample
+from tests.evaluation.auditing import audited
 from tests.evaluation.building import dataset, evaluate, moved, reviewed
 
 
@@ -106,3 +107,37 @@ def test_misses_found_with_no_labelled_positive_mean_a_recall_of_zero():
 def test_an_impossible_audit_is_refused(population, sample_size, band_count):
     with pytest.raises(InputError, match="audit"):
         plan_bands(population, sample_size, band_count)
+
+
+def audit_of_amounts(amounts, is_miss, **audit_options):
+    """Beside one caught positive of 10."""
+    scores = [0.9, *np.linspace(0.4, 0, len(amounts))]
+    data = dataset([1] + [-1] * len(amounts), scores, cost_fn=np.nan_to_num([10, *amounts]), amount_fn=[10, *amounts])
+    return audited(evaluate(data, threshold=0.5), [1, *is_miss], **audit_options).audit
+
+
+@pytest.mark.parametrize(("bands", "answered"), [(1, None), (3, None), (3, 20), (1, 0)])
+def test_equal_amounts_are_bounded_as_the_count_is(bands, answered):
+    audit = audit_of_amounts([7] * 500, np.arange(500) % 9 == 0, size=60, bands=bands, answered=answered)
+    assert audit.cost == tuple(7 * count for count in audit.hidden)
+
+
+def test_a_sample_of_every_case_gives_the_very_cost():
+    amounts = np.arange(50) ** 2
+    is_miss = np.arange(50) % 7 == 0
+    assert audit_of_amounts(amounts, is_miss, size=50).cost == (amounts[is_miss].sum(),) * 2
+
+
+def test_the_cost_holds_when_the_misses_are_the_dearest_cases():
+    amounts = np.random.default_rng(0).lognormal(4, 1.5, 1000)
+    is_miss = amounts > np.quantile(amounts, 0.96)
+    truth = amounts[is_miss].sum()
+    costs = np.array([audit_of_amounts(amounts, is_miss, size=100, seed=seed).cost for seed in range(40)])
+    assert np.mean((costs[:, 0] <= truth) & (truth <= costs[:, 1])) >= 0.95
+    assert np.median(costs[:, 1]) < 2 * truth
+
+
+def test_cases_without_an_amount_are_priced_as_the_labelled_positives_and_counted():
+    audit = audit_of_amounts([np.nan] * 200, np.arange(200) % 9 == 0, size=50)
+    assert audit.cost == tuple(10 * count for count in audit.hidden)
+    assert audit.guessed_amounts == 200

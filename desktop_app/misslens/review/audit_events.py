@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.labels.audit import draw_sample, plan_bands
+from misslens.evaluation.labels.hidden_amount import gather_amounts
 from misslens.evaluation.labels.reviewed_cases import AuditedCase, AuditSample
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.policy import Policy
@@ -52,8 +55,11 @@ def read_audit_sample(audit: Event, loaded: LoadedData, keys: CaseKeys) -> Audit
     if split.dataset.weight is not None:
         return None
     populations = tuple(audit.detail["populations"])
-    if split.count_unflagged_unlabelled(split.row_sweep.cutoff(policy.threshold)) != sum(populations):
+    cutoff = split.row_sweep.cutoff(policy.threshold)
+    if split.count_unflagged_unlabelled(cutoff) != sum(populations):
         return None
     cases = keys.find_cases(audited_keys([audit]))
     bands = [band for _scheme, _text, band in audit.detail["cases"]]
-    return AuditSample(policy.threshold, audit.detail["seed"], populations, tuple(map(AuditedCase, cases, bands)))
+    amounts = gather_amounts(split, cutoff, populations, np.array([-1 if case is None else case.row for case in cases]))
+    audited = tuple(map(AuditedCase, cases, bands))
+    return AuditSample(policy.threshold, audit.detail["seed"], populations, audited, amounts)

@@ -1,6 +1,7 @@
 """Bounds on the misses hidden among unflagged, unlabelled cases, from a random sample of them.
 
 Those cases are the population. It is divided into bands by score, and each band is sampled and bounded by itself.
+The only chance is that of the draw, so the bounds hold for these very cases however they are related.
 """
 
 from bisect import bisect_left
@@ -63,7 +64,9 @@ class Audit:
     counts: Counts
     """The confusion matrix of the labelled cases at that threshold."""
     cost: tuple[float, float] | None
-    """The total cost, with the fewest and with the most hidden misses."""
+    """The total cost, with the least and with the most that the hidden misses can cost."""
+    guessed_amounts: int = 0
+    """How many of the cases have no amount, and so are priced as the mean labelled positive."""
 
     @property
     def recall(self) -> tuple[float, float] | None:
@@ -111,15 +114,24 @@ def draw_sample(scores: Floats, sample_size: int, band_count: int, seed: int) ->
     """Draws the sample from the cases with these scores, and shuffles it so that the order hides the score."""
     generator = np.random.default_rng(seed)
     plans = plan_bands(len(scores), sample_size, band_count)
-    # A single band holds every case, so it needs no sorting.
-    order = np.argsort(-scores, kind="stable") if len(plans) > 1 else np.arange(len(scores))
+    members = band_members(scores, [plan.population for plan in plans])
     sample = []
-    band_start = 0
     for band, plan in enumerate(plans):
         for offset in generator.choice(plan.population, plan.sample_size, replace=False):
-            sample.append(SampledCase(position=int(order[band_start + offset]), band=band))
-        band_start += plan.population
+            sample.append(SampledCase(position=int(members[band][offset]), band=band))
     return [sample[index] for index in generator.permutation(len(sample))]
+
+
+def band_members(scores: Floats, populations: Sequence[int]) -> list[Ints]:
+    """The positions of each band's cases."""
+    # A single band holds every case, so it needs no sorting.
+    order = np.argsort(-scores, kind="stable") if len(populations) > 1 else np.arange(len(scores))
+    return np.split(order, np.cumsum(populations)[:-1])
+
+
+def last_answered(sample: Sequence[tuple[int, bool | None]]) -> int:
+    """The number of the last case that has an answer, counting from 1."""
+    return max((number for number, (_, answer) in enumerate(sample, start=1) if answer is not None), default=0)
 
 
 def tally_bands(populations: Sequence[int], sample: Sequence[tuple[int, bool | None]]) -> tuple[BandTally, ...]:
@@ -128,10 +140,7 @@ def tally_bands(populations: Sequence[int], sample: Sequence[tuple[int, bool | N
     `sample` holds each case's band and answer, in the order drawn. The answer says whether the case proved positive,
     and is None while that is not known.
     """
-    reviewed_count = 0
-    for number, (_, answer) in enumerate(sample, start=1):
-        if answer is not None:
-            reviewed_count = number
+    reviewed_count = last_answered(sample)
     drawn_bands = [band for band, _ in sample]
 
     tallies = []

@@ -14,11 +14,12 @@ from misslens.evaluation.data.counts import Counts, PricedCounts
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.evaluation.data.ranked import Tally
 from misslens.evaluation.labels.agreement import Agreement, measure_agreement
-from misslens.evaluation.labels.audit import Audit, BandTally, hidden_misses, tally_bands
+from misslens.evaluation.labels.audit import Audit, hidden_misses, tally_bands
 from misslens.evaluation.labels.case_facts import gather_case_facts
 from misslens.evaluation.labels.cause_rules import CauseMatches, CauseRule
 from misslens.evaluation.labels.causes import CaseCauses, ExplainedCases, Explanation
 from misslens.evaluation.labels.corrections import NewLabel
+from misslens.evaluation.labels.hidden_amount import AuditAmounts, hidden_amount
 from misslens.evaluation.labels.misfits import Misfits
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import Cost, CostModel
@@ -94,6 +95,8 @@ class AuditSample:
     """How many cases each band had to draw from."""
     cases: tuple[AuditedCase, ...]
     """In the order drawn."""
+    amounts: AuditAmounts | None = None
+    """None when every miss costs the same."""
 
 
 class _Cells(NamedTuple):
@@ -144,9 +147,11 @@ class ReviewedCases:
         reviewed = ExplainedCases(self.cases, self._facts_in_force, explanations)
         self.case_causes = CaseCauses(split, unit, reviewed, rules, matches or CauseMatches())
 
-        self._bands = () if sample is None else self._tally_bands(sample)
+        answers = [(band, self._is_hidden_miss(case)) for case, band in sample.cases] if sample else []
+        self._bands = () if sample is None else tally_bands(sample.populations, answers)
         # Worked out now, because the first use imports SciPy, which would freeze the window.
         self._hidden_misses = None if sample is None else hidden_misses(self._bands)
+        self._hidden_amount = hidden_amount(self._bands, answers, sample.amounts) if sample and sample.amounts else None
 
     @cached_property
     def causes(self) -> Counter[str]:
@@ -275,23 +280,12 @@ class ReviewedCases:
         sweep = self.split.row_sweep
         tally = sweep.tally(sweep.cutoff(sample.threshold))
         known_cost = cost_model.cost(tally).total
-        price = self._price_of_hidden_miss(cost_model)
-        fewest_hidden, most_hidden = self._hidden_misses
-        cost_range = (int_if_whole(known_cost + price * fewest_hidden), int_if_whole(known_cost + price * most_hidden))
-        return Audit(sample.threshold, sample.seed, self._bands, self._hidden_misses, tally.counts(), cost_range)
-
-    def _price_of_hidden_miss(self, cost_model: CostModel) -> float:
-        """With per-case costs, it is the mean price of the labelled positives."""
-        sweep = self.split.row_sweep
-        if sweep.cases.cost_fn is None:
-            return cost_model.miss
-        positives = sweep.positives
-        total_amount = positives.miss_amount_below(len(positives.score))
-        return float(cost_model.miss * total_amount / (positives.total or 1))
-
-    def _tally_bands(self, sample: AuditSample) -> tuple[BandTally, ...]:
-        answers = [(band, self._is_hidden_miss(case)) for case, band in sample.cases]
-        return tally_bands(sample.populations, answers)
+        least, most = (known_cost + cost_model.miss * amount for amount in self._hidden_amount or self._hidden_misses)
+        cost_range = (int_if_whole(least), int_if_whole(most))
+        guessed = sample.amounts.guessed if sample.amounts else 0
+        return Audit(
+            sample.threshold, sample.seed, self._bands, self._hidden_misses, tally.counts(), cost_range, guessed
+        )
 
     def _is_hidden_miss(self, case: CaseRef | None) -> bool | None:
         """None while no review says."""

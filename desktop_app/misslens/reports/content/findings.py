@@ -215,6 +215,11 @@ def audit(evaluation: DataEvaluation) -> str:
         lowest_cost, highest_cost = sample.cost
         low = money_format(sample.cost)(lowest_cost)
         conclusions += f", and the cost is {low} to {cost_text(highest_cost, evaluation.settings, beside=sample.cost)}"
+        if sample.guessed_amounts:
+            unpriced = format_count(sample.guessed_amounts, "case")
+            conclusions += f", but only if the {unpriced} without an amount cost as the labelled positives do"
+        elif evaluation.settings.cost_fn_column:
+            conclusions += ", which allows for the dearest cases being misses"
     return (
         f"{sample.total('drawn'):,} of the {sample.total('population'):,} unflagged, unlabelled cases were drawn at "
         f"threshold {threshold_text(sample.threshold, evaluation)} with seed {sample.seed}; "
