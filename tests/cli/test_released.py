@@ -17,6 +17,7 @@ from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.settings.settings import SPECS
 from tests.policies.rule_scenes import blind_spot, degraded_series
 from tests.policies.test_suggested_rules import SERIES
+from tests.reading.late_labels import payments
 from tests.reports.scenes import BASIC, INCIDENTS
 from tests.test_classes import classified
 
@@ -123,6 +124,7 @@ def offered(project, data):
         misslens.evaluate(project, compare=["rival", "amount"], compare_at="cost", slice="channel"),
         misslens.evaluate(project, against=data, slice="channel", also_flag="amount>90"),
         misslens.evaluate(classified()),
+        misslens.evaluate(payments(200), score="score", label="fraud", label_time="chargeback_date"),
         misslens.evaluate(data, **BASIC, entity="host", **WHOLE_POLICY, current=0.9, current_with=WHOLE_CURRENT_POLICY),
         misslens.evaluate(data, **INCIDENTS, also_flag="channel=atm", hold="1h", cooldown="1d"),
         misslens.evaluate(data, **BASIC, **REVIEW_BANDS, held_out_share=0.3, slice="channel", period="week"),

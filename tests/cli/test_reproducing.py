@@ -87,6 +87,7 @@ SCENES = [
         | {"warm_up": "6h", "try_alert_rules": True, "entity": "host"}
         | {"current": 0.4, "current_with": ["score=rival", "also-flag=amount>80"]},
     ),
+    ("late.csv", ROLES | {"time": "time", "mature_after": "1d", "label_time": "known"}),
     ("run.txt", {"qrels": "qrels.txt", "top": 1, "texts": ["log.csv", "a list.csv"]}),
 ]
 
@@ -98,6 +99,7 @@ def files(data):
     write_csv(folder / "a list.csv", ["case", "note"], [["p1", "x"], ["p22", "y"]])
     lines = "Export\nscore;label;said;day\n0,9;ja;ja;03/04/2025\n0,8;nein;nein;04/05/2025\n0,6;ja;nein\n"
     (folder / "-odd.txt").write_text(lines)
+    (folder / "late.csv").write_text("score,label,time,known\n0.9,1,2025-01-01,2025-01-03\n0.2,0,2025-01-03,\n")
     (folder / "run.txt").write_text("1 Q0 d1 1 2.5 run\n1 Q0 d2 2 1.5 run\n")
     (folder / "qrels.txt").write_text("1 0 d2 1\n1 0 d3 1\n")
 

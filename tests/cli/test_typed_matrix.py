@@ -43,6 +43,7 @@ EXAMPLES = {
     "hold": "10m",
     "cooldown": "4h",
     "warm_up": "1d",
+    "mature_after": "30d",
     "cost_fp": "3",
     "cost_fp_level": "high=5",
     "cost_fn": "40",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from misslens.analysis.direction import DirectionAnswer, direction_in_force, direction_question
+from misslens.analysis.explaining.cluster_guess import guess_cluster_column
 from misslens.analysis.plan import with_options
 from misslens.analysis.proposals import CLASS_SETTINGS, SCORE_READING_SETTINGS, Origin, RecallMapping, propose_roles
 from misslens.core.errors import InputError, Question
@@ -54,6 +55,8 @@ class Preview:
     loaded: LoadedData | None = None
     error: InputError | None = None
     direction_question: Question | None = None
+    likely_cluster: str | None = None
+    """A column whose rows seem related. It is sought last, and the data can be opened meanwhile."""
 
     @property
     def question(self) -> InputError | None:
@@ -72,7 +75,7 @@ class Preview:
         return self.last_columns.get("score") in self.given_directions or "lower_is_positive" in self.proposed
 
     def unread(self) -> "Preview":
-        return replace(self, loaded=None, error=None, direction_question=None)
+        return replace(self, loaded=None, error=None, direction_question=None, likely_cluster=None)
 
 
 def begin_preview(settings: Settings, *, is_new: bool) -> Preview:
@@ -127,12 +130,14 @@ def _made_stale_by(given: Mapping[str, Any], preview: Preview) -> list[str]:
         stale += ["label", *CLASS_SETTINGS]
     if given.keys() & {"top", "qrels"} or _changes_how_score_is_read(given, preview.settings):
         stale += _THRESHOLDS
+    if given.get("weight") not in (None, preview.settings.weight):
+        stale.append("weight_kind")
     if given.get("labels"):
         stale += ["unlisted", "labels_id", "pair_by_row"]
     if "time" in given and not given["time"]:
-        stale += ["period", "from_", "until", "warm_up"]
+        stale += ["period", "from_", "until", "warm_up", "mature_after", "label_time"]
     if given.keys() & {"sheet", "qrels"}:
-        stale.append("predicted")
+        stale += ["predicted", "cluster", "label_time"]
         stale += ["score", "label", "id", "weight", "query", "header_row", *CLASS_SETTINGS, *SCORE_READING_SETTINGS]
     if given.keys() & {"incidents", "sheet"}:
         stale.append("one_series")
@@ -289,3 +294,11 @@ def preview_all_rows(inputs: Inputs, preview: Preview, earlier: LoadedData | Non
         return replace(preview, direction_answers=answers, is_direction_just_given=False)
     question = direction_question(loaded, heed_name=not preview.has_analysts_direction)
     return replace(preview, direction_question=question)
+
+
+@visits_rows
+def preview_clusters(preview: Preview) -> Preview:
+    """Nothing is proposed once the analyst has chosen or cleared the column."""
+    if preview.loaded is None or "cluster" in preview.decided:
+        return preview
+    return replace(preview, likely_cluster=guess_cluster_column(preview.loaded))

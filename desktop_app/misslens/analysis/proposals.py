@@ -17,7 +17,7 @@ CLASS_SETTINGS = ("positive", "negative", "unknown", "rest_negative")
 _SCORE_MEANINGS = EXCLUSIVE_GROUPS[ExclusiveGroup.SCORE_MEANING]
 SCORE_READING_SETTINGS = ("lower_is_positive", *_SCORE_MEANINGS)
 _LABEL_SETTINGS = ("label", *CLASS_SETTINGS, "rater", "consensus")
-_SCORE_SETTINGS = ("score", "predicted", "id", "weight", "weight_kind", "strict", *_SCORE_MEANINGS, "query")
+_SCORE_SETTINGS = ("score", "predicted", "id", "weight", "weight_kind", "cluster", "strict", *_SCORE_MEANINGS, "query")
 _REMEMBERED_SETTINGS = (*_LABEL_SETTINGS, *_SCORE_SETTINGS)
 """What is remembered for files with the same columns. How a file writes numbers and dates is asked of each."""
 _DESCRIBED_BY = {

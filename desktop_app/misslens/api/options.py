@@ -63,6 +63,8 @@ class Options(TypedDict, total=False):
     from_: Time
     until: Time
     warm_up: str | timedelta | None
+    mature_after: str | timedelta | None
+    label_time: str | None
     timezone: str | None
     day_first: bool | None
     month_first: bool | None

@@ -68,6 +68,7 @@ WARNING_KINDS = {
     "weight-is-cost": WarningKind(
         "An amount counts twice", "To judge by money, keep the column as the cost and leave out --weight."
     ),
+    "labels-immature": WarningKind("Labels may still be arriving", "Leave out the latest rows with --mature-after."),
     "unscored-positives": WarningKind("Some positives have no score", "Find out why the detector skipped them."),
     "current-unscored": WarningKind(
         "The current detector skips rows", "If it never saw them, leave them out with --where."
@@ -96,6 +97,9 @@ WARNING_KINDS = {
         "Only errors were reviewed", "Review some caught and rightly ignored cases as well."
     ),
     # The figures are less certain than they look.
+    "weights-look-sampled": WarningKind(
+        "The weights look like a sample's", "Say which they are: --weight-kind sampling, or frequency for counts."
+    ),
     "few-positives": WarningKind("Too few positives", "Label more cases, or take a longer period."),
     "rows-not-independent": WarningKind(
         "The intervals may be too narrow",

@@ -13,6 +13,7 @@ from misslens.reading.earlier_reading import todays_names
 from misslens.reading.engine import limits
 from misslens.reading.held_out_file import open_held_out_file
 from misslens.reading.inputs import Inputs, OpenedTable
+from misslens.reading.label_arrival import with_held_out_immaturity
 from misslens.reading.policies import PolicyReader
 from misslens.reading.policy_loading import PolicyReaders
 from misslens.reading.shared_labels import SplitFile, without_labels_of
@@ -55,6 +56,7 @@ def _with_held_out_file(
     labelled = read_dataset(inputs, opened)
     held_out = SplitFile(labelled.dataset, opened.joined)
     reader = PolicyReader(inputs, opened, labelled.labelling, is_held_out=True)
+    main = main._replace(dataset=with_held_out_immaturity(main.dataset, held_out.dataset))
     if settings.qrels:
         return main.dataset, held_out.dataset, reader
     return without_labels_of(held_out, main), without_labels_of(main, held_out), reader

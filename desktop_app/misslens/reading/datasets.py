@@ -16,6 +16,7 @@ from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, Times
 from misslens.evaluation.data.grades import grades_in
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.data.pricing import with_costs
+from misslens.evaluation.data.sampled_weights import stratum_weights
 from misslens.evaluation.data.warm_up import find_warm_up
 from misslens.reading.class_predictions import class_warnings, read_class_predictions
 from misslens.reading.columns.amounts import read_costs, read_weights
@@ -35,9 +36,10 @@ from misslens.reading.engine.table import Table
 from misslens.reading.entities import check_files_are_one_series
 from misslens.reading.incident_log import overlap_warnings, read_incident_log, rows_inside_incidents
 from misslens.reading.inputs import Inputs, OpenedTable
+from misslens.reading.label_arrival import with_maturity
 from misslens.reading.other_runs import document_columns, warnings_of_filtered_ranks
 from misslens.reading.read_ahead import read_ahead
-from misslens.reading.reading_warnings import reading_warnings
+from misslens.reading.reading_warnings import reading_warnings, sampled_weights_warning
 from misslens.reading.row_filters import RowFilters
 from misslens.reading.row_labels import read_row_labels
 from misslens.reading.several_series import check_rows_are_one_series
@@ -91,6 +93,7 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
     _check_incidents_have_times(dataset, table, settings)
     dataset = _with_time_boundaries(dataset, table, settings)
     dataset = _with_warm_up(dataset, table, settings)
+    dataset = with_maturity(dataset, table, settings)
     dataset = _with_queries(dataset, table, settings)
     dataset = _with_split(dataset, table, settings)
     if log_table is not None and times is not None:
@@ -240,6 +243,10 @@ def _with_weights_and_costs(dataset: Dataset, table: Table, settings: Settings) 
     amount_fn = None
     if not _miss_costs_are_only_in_log(dataset, table, settings):
         amount_fn = read_costs(table, settings, "fn", counted & positive)
+    if weight is not None and settings.weight_kind is None:
+        strata = stratum_weights(weight, (counted & ~positive, counted & positive))
+        if strata:
+            dataset = _with_warnings(replace(dataset, looks_sampled=True), [sampled_weights_warning(strata, settings)])
     return with_costs(replace(dataset, weight=weight, amount_fp=amount_fp, amount_fn=amount_fn), settings)
 
 

@@ -72,6 +72,8 @@ class PolicyReader:
             return "is in the incident log, which is the label"
         if self._is_label(column):
             return "is the label"
+        if _is_among(column, [settings.label_time]):
+            return "comes with the labels"
         if _is_among(column, [settings.incident]):
             return "names the incidents, which are the label"
         if _is_among(column, [*_output_columns(settings), *_output_columns(policy_settings or settings)]):

@@ -43,7 +43,7 @@ def _text_names(settings: Settings, filtered_columns: Sequence[str]) -> list[str
     names = [settings.confidence_of, *(Entry.read(text).value for text in settings.compare_confidence_of)]
     names.append(settings.predicted)
     names += [settings.time, settings.split, settings.keep_together, settings.incident, settings.entity, settings.query]
-    names += [settings.cluster, *settings.rater, *settings.slice, *settings.cross]
+    names += [settings.cluster, settings.label_time, *settings.rater, *settings.slice, *settings.cross]
     if _costs_are_levels(settings):
         names += [settings.cost_fp_column, settings.cost_fn_column]
     names += filtered_columns

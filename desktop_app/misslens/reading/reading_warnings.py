@@ -1,8 +1,8 @@
 """Warnings about readings that are allowed, but may not be what the analyst meant."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from misslens.core.formatting import format_count, quoted
+from misslens.core.formatting import format_amount, format_count, quoted
 from misslens.core.result_warning import ResultWarning
 from misslens.core.text import label_key
 from misslens.evaluation.data.dataset import UNKNOWN, Dataset
@@ -63,6 +63,14 @@ def _warn_of_unused_weight(table: Table, settings: Settings) -> Iterator[ResultW
     if name and table.find_column(name) not in _columns_with_another_role(table, settings):
         text = f"Column {quoted(name)} looks like a weight, but is not used as one: every row counts once."
         yield ResultWarning("weight-unused", text)
+
+
+def sampled_weights_warning(stratum_weights: Sequence[float], settings: Settings) -> ResultWarning:
+    return ResultWarning(
+        "weights-look-sampled",
+        f"In column {quoted(settings.weight or '')}, many rows weigh exactly {format_amount(stratum_weights[0])}, as "
+        "in a sample. Until you say otherwise the intervals take them for one, and are wider than for counts.",
+    )
 
 
 def _warn_of_weight_that_is_a_cost(table: Table, settings: Settings) -> Iterator[ResultWarning]:

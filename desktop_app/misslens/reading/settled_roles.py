@@ -7,6 +7,7 @@ from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted
 from misslens.reading.class_roles import settle_class_roles
 from misslens.reading.columns import roles
+from misslens.reading.columns.arrival_column import row_time_candidates
 from misslens.reading.columns.score_doubts import check_guessed_score, probability_behind_decision
 from misslens.reading.engine.table import Table
 from misslens.reading.trec import looks_like_trec_run
@@ -21,6 +22,7 @@ _SINGLE_COLUMN_ROLES = (
     "predicted",
     "confidence_of",
     "time",
+    "label_time",
     "split",
     "keep_together",
     "cluster",
@@ -108,7 +110,7 @@ def _guess_time(table: Table, settings: Settings) -> str | None:
     """None when the time is named, is not needed, or is not clear."""
     if settings.time or not needs_time(settings):
         return None
-    candidates = roles.time_candidates(table)
+    candidates = row_time_candidates(table, settings.label_time)
     if len(candidates) == 1:
         return table.names[candidates[0]]
     if is_daily(settings.capacity):
@@ -127,6 +129,8 @@ def needs_time(settings: Settings) -> bool:
         (
             settings.has_incidents,
             settings.period,
+            settings.mature_after,
+            settings.label_time,
             has_boundary,
             joins_by_time,
             has_timed_policy,

@@ -17,6 +17,7 @@ from misslens.reading.loading import LoadedData
 _CODES_THAT_SPOIL_A_COMPARISON = (
     "one-class",
     "labels-only-for-alerts",
+    "labels-immature",
     "worse-than-chance",
     "log-barely-overlaps",
     "ids-nearly-match",

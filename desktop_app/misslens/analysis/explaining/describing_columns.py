@@ -258,6 +258,7 @@ def _describe_roles(loaded: LoadedData) -> dict[str | None, str]:
         roles[_as_spelt_in(loaded.table, detector.score)] = "a score"
         roles[_as_spelt_in(loaded.table, detector.confidence_of)] = "a decision"
     roles[main.confidence_of] = "the decision"
+    roles[settings.label_time] = "the label's date"
     roles[settings.weight] = "the weight"
     roles[settings.incident] = "an id"
     roles[settings.split] = "the split"

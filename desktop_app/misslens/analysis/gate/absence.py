@@ -35,6 +35,7 @@ _WHY_NO_SECTION = {
     "what_if": "no what-if is typed in",
     "review": "there is no project to hold reviews",
     "agreement": "no case has several raters",
+    "label_delays": "too few labels say when they arrived",
     "audit": "no audit is drawn",
 }
 _AMONG_SHARED_CASES = (("change", "newly_missed"), ("change", "newly_caught"), ("change", "dropped"))

@@ -229,6 +229,7 @@ def figure_catalog() -> Branch:
         "corrected_labels": _numbers("corrected rows_left_out"),
         "agreement": {**_AGREEMENT, "by_labels": _BY_LABELS},
         "audit": _audit(),
+        "label_delays": dict.fromkeys(("positive", "negative"), _numbers("labels median_days p95_days")),
         "weak_slices": _numbers("tried"),
         "rule_search": _shares("judged_share"),
     }

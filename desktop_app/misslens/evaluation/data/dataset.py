@@ -14,6 +14,7 @@ from misslens.evaluation.data.detection_limits import DetectionLimit
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.data.entity_order import Series, series_of
 from misslens.evaluation.data.grouping import Grouping
+from misslens.evaluation.data.maturity import Maturity
 from misslens.evaluation.data.warm_up import WarmUp
 
 POSITIVE = 1
@@ -74,6 +75,8 @@ class Dataset:
     detectors: tuple[DetectorScores, ...]
     """The main detector, and then those compared with it."""
     weight: Floats | None = None
+    looks_sampled: bool = False
+    """Whether the weights, whose kind nobody stated, look like a sample's. Intervals then take them for that."""
     cost_fp: Floats | None = None
     cost_fn: Floats | None = None
     amount_fp: Floats | None = None
@@ -84,6 +87,8 @@ class Dataset:
     times: Times | None = None
     since: int | None = None
     until: int | None = None
+    """The first time that is left out: as stated, or as too recent for its label."""
+    maturity: Maturity = field(default_factory=Maturity)
     warm_up: WarmUp | None = None
     """Its rows are not among those `matching`."""
     incident: Grouping | None = None

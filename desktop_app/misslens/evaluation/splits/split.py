@@ -181,6 +181,8 @@ def build_split(dataset: Dataset, settings: Settings, members: SplitMembers) -> 
     effective = own_scores(dataset.detectors[0])
     clusters = find_clusters(dataset, None if members.incidents is None else members.incidents.spans)
     why_no_intervals = _why_no_intervals(take_optional(dataset.weight, evaluated), settings)
+    if dataset.looks_sampled:
+        why_no_intervals = SAMPLING_WEIGHTS
     all_rows = _all_rows(dataset, effective, clusters, is_sample=why_no_intervals is not None)
     build_sweep = partial(_build_sweep, dataset, settings, effective, why_no_intervals)
     row_sweep = build_sweep(all_rows.subset(evaluated))

@@ -9,7 +9,14 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QScrollArea, QSizePolicy, QSplitter, QTabWidget, QWidget
 
 from misslens.analysis.condition_help import scope_of_filter
-from misslens.analysis.preview import Preview, begin_preview, preview_all_rows, preview_first_rows, with_edit
+from misslens.analysis.preview import (
+    Preview,
+    begin_preview,
+    preview_all_rows,
+    preview_clusters,
+    preview_first_rows,
+    with_edit,
+)
 from misslens.analysis.proposals import Origin
 from misslens.core.errors import InputError
 from misslens.gui.dialogs.encoding_line import EncodingLine
@@ -26,6 +33,7 @@ from misslens.gui.dialogs.preview_content import (
     origins_in_force,
     settings_to_show,
 )
+from misslens.gui.dialogs.preview_offers import OfferLines, offers_for
 from misslens.gui.dialogs.preview_questions import BROWSE_FOR, import_question
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
@@ -89,6 +97,8 @@ class DataDialog(QDialog):
         self.encoding_line = EncodingLine(on_change=self._go_to_encoding_picker)
         self.question = QuestionBox()
         self.question.answered.connect(self._answer)
+        self.offers = OfferLines()
+        self.offers.answered.connect(self.edit)
         self.tabs = with_accessible_name(QTabWidget(), "Settings")
         self.forms: dict[DialogId, Form] = {}
         self._add_tabs()
@@ -139,7 +149,7 @@ class DataDialog(QDialog):
         """Questions and notes take their room from the first rows, so that no control moves as they come and go."""
         top_row = row(label("First rows", bold=True), None, self.encoding_line)
         self.rows.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        changing_part = box(column((self.rows, 1), self.notes, self.question))
+        changing_part = box(column((self.rows, 1), self.notes, self.offers, self.question))
         settings_part = box(row((self.tabs, 7), (self.values, 3), spacing=16))
         for side in (self.tabs, self.values):
             side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
@@ -185,7 +195,19 @@ class DataDialog(QDialog):
         if preview.error is not None:
             return
         work = partial(preview_all_rows, self._inputs, preview, self._workspace.loaded)
-        self._workspace.jobs.start(Lane.PREVIEW, "Reading", work, self._show, self._on_failed)
+        self._workspace.jobs.start(Lane.PREVIEW, "Reading", work, self._on_all_rows, self._on_failed)
+
+    def _on_all_rows(self, preview: Preview) -> None:
+        self._show(preview)
+        if preview.question is None and self.isVisible():
+            work = partial(preview_clusters, preview)
+            # The data can be opened without a guess, so a failure is not worth a word.
+            self._workspace.jobs.start(Lane.PREVIEW, "Reading", work, self._on_clusters, lambda _error: None)
+
+    def _on_clusters(self, preview: Preview) -> None:
+        """The forms are left alone, since the analyst may be typing in one."""
+        self.preview = replace(self.preview, likely_cluster=preview.likely_cluster)
+        self.offers.show_offers(offers_for(self.preview))
 
     def _on_failed(self, error: InputError | None) -> None:
         if error is None:
@@ -196,6 +218,7 @@ class DataDialog(QDialog):
         self.preview = preview
         self._show_table_and_settings(preview)
         self.notes.setText(notes_text(preview))
+        self.offers.show_offers(offers_for(preview))
         self.account.setText(account_text(preview))
         self.account.setToolTip(tooltip_text(self.account.text()))
         is_reading = preview.loaded is None and preview.error is None

@@ -160,7 +160,7 @@ class Header(View):
         if position < len(conditions):
             self.workspace.change({"where": conditions[:position] + conditions[position + 1 :]})
         else:
-            time_bounds = [name for name in ("from_", "until", "warm_up") if getattr(settings, name)]
+            time_bounds = [name for name in ("from_", "until", "warm_up", "mature_after") if getattr(settings, name)]
             self.workspace.change({time_bounds[position - len(conditions)]: None})
 
     def redraw(self, evaluation: Evaluation) -> None:

@@ -129,7 +129,7 @@ def _find_more_positives(workspace: Workspace) -> Remedy | None:
     settings = workspace.settings
     if settings.has_held_out and workspace.evaluation.outcome.counts.positives >= FEW_POSITIVES:
         return _open_form("Hold out more", "held_out_share", workspace)
-    if settings.where or settings.from_ or settings.until or settings.warm_up:
+    if settings.where or settings.from_ or settings.until or settings.warm_up or settings.mature_after:
         return _open_form("Keep more rows", "where", workspace)
     unlabelled = _open_queue("See the unlabelled cases", QueueKind.UNLABELLED, workspace)
     return unlabelled or _open_form("Add labels", "labels", workspace)
@@ -156,6 +156,13 @@ def _promise_recall(workspace: Workspace) -> Remedy | None:
     if guarantee is None or guarantee.cutoff is None:
         return _open_form("Change the floor", "min_recall", workspace)
     return Remedy("Move to a safe threshold", partial(workspace.move_to, guarantee.cutoff))
+
+
+def _wait_for_labels(workspace: Workspace) -> Remedy | None:
+    wait = workspace.loaded.dataset.maturity.wait if workspace.loaded else None
+    if wait is None:
+        return _turn_to("See the labels", PageId.LABELS, workspace)
+    return _change(f"Leave out the last {wait}", {"mature_after": wait.option_value}, workspace)
 
 
 def _check_reading(workspace: Workspace) -> Remedy | None:
@@ -209,6 +216,7 @@ REMEDIES: dict[str, _Offer] = {
     "weight-exceeds-capacity": partial(_open_form, "Check the weights", "weight"),
     "weight-unused": partial(_open_form, "Choose the weight", "weight"),
     "weight-is-cost": partial(_change, "Use it only as the cost", {"weight": None}),
+    "labels-immature": _wait_for_labels,
     "unscored-positives": partial(_open_queue, "See them", QueueKind.UNSCORED),
     "doubtful-reviews": partial(_open_queue, "See them", QueueKind.REVIEWED),
     "unmatched-reviews": partial(_open_form, "Check the id", "id"),
@@ -222,6 +230,7 @@ REMEDIES: dict[str, _Offer] = {
     "held-out-reused": partial(_open_form, "Hold out fresh data", "held_out"),
     "tuned-on-same-data": _hold_out,
     "only-errors-reviewed": partial(_open_queue, "Review caught cases too", QueueKind.CAUGHT),
+    "weights-look-sampled": partial(_change, "Confirm it", {"weight_kind": "sampling"}),
     "few-positives": _find_more_positives,
     "rows-not-independent": _relate_rows,
     "recall-not-promised": _promise_recall,

@@ -220,6 +220,8 @@ def filters_in_force(settings: Settings) -> list[str]:
     if settings.warm_up:
         of_each = f" for each {settings.entity}" if settings.entity else ""
         filters.append(f"after a warm-up of {settings.warm_up}{of_each}")
+    if settings.mature_after:
+        filters.append(f"at least {settings.mature_after} old")
     return filters
 
 

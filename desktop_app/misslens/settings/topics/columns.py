@@ -52,14 +52,14 @@ class ColumnSettings(TopicSettings):
         label="Weight",
         hint="none: one case a row",
     )
-    weight_kind: str = setting(
+    weight_kind: str | None = setting(
         kinds.one_of(
             "frequency", "sampling", shown_as={"frequency": "counts of cases", "sampling": "sampling weights"}
         ),
         Stage.CASES,
-        default="frequency",
-        help="sampling weights get no intervals",
+        help="counts of identical cases, or the weights of a sample, whose intervals are wider",
         label="Weights are",
+        hint="kind not stated",
         needs=[unused_without("weight")],
     )
     cluster: str | None = setting(

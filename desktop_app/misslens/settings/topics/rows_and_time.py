@@ -63,6 +63,24 @@ class RowAndTimeSettings(TopicSettings):
         hint="none; such as 1d, after each entity's first row",
         needs=[NEEDS_TIME],
     )
+    mature_after: str | None = setting(
+        kinds.DURATION,
+        Stage.CASES,
+        help="leave out the rows less than this long before the latest, whose labels may not have arrived",
+        placeholder="30d",
+        subject="The wait for labels",
+        label="Wait for labels",
+        hint="no; or such as 30d, to leave out the latest rows",
+        needs=[NEEDS_TIME],
+    )
+    label_time: str | None = setting(
+        kinds.COLUMN,
+        Stage.CASES,
+        help="when each label arrived, to show how long labels take; it can be in the labels file",
+        label="Label arrived",
+        hint="not known",
+        needs=[NEEDS_TIME],
+    )
     timezone: str | None = setting(
         kinds.TIME_ZONE,
         Stage.CASES,

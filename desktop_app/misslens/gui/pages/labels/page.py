@@ -13,6 +13,7 @@ from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.labels.audit import AuditCard
 from misslens.gui.pages.labels.corrections import CorrectionsCard
 from misslens.gui.pages.labels.finding_card import Finding, FindingCard
+from misslens.gui.pages.labels.maturity import MaturityCard
 from misslens.gui.pages.view import DataPage
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
@@ -44,18 +45,20 @@ class LabelsPage(DataPage):
         self.values = _ValuesCard(workspace)
         self.corrections = CorrectionsCard(workspace)
         self.audit = AuditCard(workspace)
+        self.maturity = MaturityCard(workspace)
         self.raters = _RatersCard(workspace)
         self.unmatched = _UnmatchedCard(workspace)
 
         provenance = card("Where the labels come from", self.form)
         left = column(provenance, self.values, self.audit, None, spacing=CARD_GAP)
-        right = column(self.corrections, self.raters, None, spacing=CARD_GAP)
+        right = column(self.maturity, self.corrections, self.raters, None, spacing=CARD_GAP)
         halves = row((left, 1), (right, 1), spacing=CARD_GAP)
         self.fill(scrolling(box(column(self.unmatched, (halves, 1), spacing=CARD_GAP))))
 
     def draw(self, evaluation: DataEvaluation) -> None:
         self.form.show_settings(evaluation.settings)
         self.audit.setVisible(isinstance(evaluation, ScoredEvaluation))
+        self.maturity.setVisible(self.maturity.applies_to(evaluation))
         self.unmatched.setVisible(self.unmatched.has_finding)
 
 

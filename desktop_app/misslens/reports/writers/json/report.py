@@ -25,6 +25,7 @@ from misslens.reports.writers.json.clusters import clusters_section
 from misslens.reports.writers.json.deciders import decider_sections
 from misslens.reports.writers.json.detectors import detector_sections
 from misslens.reports.writers.json.groups import group_sections
+from misslens.reports.writers.json.maturity import maturity_section
 from misslens.reports.writers.json.money import blocked_section
 from misslens.reports.writers.json.outcomes import (
     cost_interval_json,
@@ -72,6 +73,7 @@ def _warning_json(warning: ResultWarning) -> Json:
 
 def _data_sections(evaluation: DataEvaluation, *, audit_lapsed: bool) -> Json:
     sections: Json = {"rows": asdict(evaluation.split.row_counts), **clusters_section(evaluation.split)}
+    sections |= maturity_section(evaluation)
     corrections = evaluation.prepared.corrections
     if corrections is not None:
         left_out = corrections.left_out

@@ -1,0 +1,47 @@
+"""How long labels take to arrive, in words and as a table."""
+
+from misslens.evaluation.data.label_delays import MATURE_SHARE
+from misslens.evaluation.data.maturity import Wait
+from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.labels.immaturity import FEWEST_DATED_LABELS
+from misslens.reports.content.document import Block, build_blocks, heading
+from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.wording import join_sentences
+
+TITLE = "How long labels take"
+_SHARES = {"Half within": 0.5, "80% within": 0.8, f"{MATURE_SHARE:.0%} within": MATURE_SHARE}
+
+
+def maturity_blocks(evaluation: DataEvaluation) -> list[Block]:
+    """Without the dates of arrival, the warning has said all."""
+    if not evaluation.settings.label_time:
+        return []
+    return build_blocks(heading(TITLE), maturity_sentences(evaluation), delays_table(evaluation))
+
+
+def maturity_sentences(evaluation: DataEvaluation) -> str:
+    """Empty where nothing is known of late labels."""
+    maturity = evaluation.split.dataset.maturity
+    settings = evaluation.settings
+    verdict = maturity.sign
+    if maturity.delays and not verdict:
+        verdict = "The rows that count have had time to get their labels."
+    if not maturity.delays:
+        too_few = f"Fewer than {FEWEST_DATED_LABELS} labels of a class say when they arrived."
+        return join_sentences(verdict, too_few if settings.label_time else "")
+    if maturity.may_take_longer:
+        return f"{verdict} Labels take nearly as long as the data lasts, so longer delays could not be seen."
+    return f"{verdict} The delays allow for the slow labels that recent rows cannot have yet."
+
+
+def delays_table(evaluation: DataEvaluation) -> TableSpec | None:
+    rows = []
+    for name, delays in evaluation.split.dataset.maturity.delays.items():
+        lengths = [_delay_text(delays.within(share)) for share in _SHARES.values()]
+        rows.append([name.capitalize(), f"{delays.labels:,}", *lengths])
+    return TableSpec.from_rows(["Labels", "With a date", *_SHARES], rows, 1) if rows else None
+
+
+def _delay_text(microseconds: int) -> str:
+    """Rounded up, as the wait that is proposed from it."""
+    return str(Wait.at_least(microseconds)) if microseconds else "at once"
