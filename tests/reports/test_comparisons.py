@@ -39,7 +39,11 @@ def test_a_held_out_rate_falls_only_when_its_interval_says_so(caught):
     score = np.repeat([0.9, 0.1, 0.9, 0.1], [160, 40, caught, 200 - caught])
     evaluation = evaluate(dataset(np.ones(400), score, held_out=np.arange(400) >= 200), threshold=0.5)
     comparison = comparisons.with_held_out(evaluation)
-    _, highest_change = confint_proportions_2indep(caught, 200, 160, 200, method="newcomb")
+    lowest_change, highest_change = confint_proportions_2indep(caught, 200, 160, 200, method="newcomb")
     assert ("recall falls from 80.0%" in comparison.verdict) == (highest_change < 0)
     assert comparison.verdict.startswith("No drop") == (highest_change >= 0)
-    assert rows_of(comparison)["Caught"] == ["160", str(caught), ""]
+    assert rows_of(comparison)["Caught"] == ["160", str(caught), "", ""]
+    low, high = (float(end.replace("−", "-")) for end in rows_of(comparison)["Recall"][-1].split(" to "))
+    # The continuity correction adds at most half a case on each side.
+    assert 0 < 100 * lowest_change - low < 0.5 and 0 < high - 100 * highest_change < 0.5
+    assert comparison.tests[0].startswith("On the held-out rows alone, the 95% interval is ")

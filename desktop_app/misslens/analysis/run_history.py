@@ -14,7 +14,7 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.evaluation.thresholds.outcome import Outcome, outcome_of_counts
+from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.project.runs import Run
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
@@ -28,7 +28,7 @@ class RunFigures:
 
     name: str
     outcome: Outcome | None = None
-    """In the unit in force, with the metrics of its counts. None if the run cannot be read."""
+    """In the unit in force. None if the run cannot be read."""
     fault: str = ""
     """Why it cannot."""
     has_rows_held_out: bool = False
@@ -86,9 +86,5 @@ def _measure(project: Project, run: Run, settings: Settings) -> RunFigures:
 
 
 def _result(run: Run, point: OperatingPoint) -> RunFigures:
-    settings = point.settings
-    measured = point.outcome
-    spread = point.split.sweep(settings.unit).cell_spread(point.cutoff)
-    metrics = outcome_of_counts(measured.counts, point.cost_model, settings.beta, spread).metrics
     has_rows_held_out = point.split.row_counts.read < len(point.split.dataset)
-    return RunFigures(run.name, Outcome(measured.counts, metrics, measured.cost), has_rows_held_out=has_rows_held_out)
+    return RunFigures(run.name, point.outcome, has_rows_held_out=has_rows_held_out)

@@ -87,6 +87,10 @@ class Change:
     """Caught before, and now unscored or gone."""
     held_out_test: bool
     """Whether the policy was fixed before these cases were seen."""
+    metrics: Metrics = field(repr=False)
+    """Now less before, with intervals, in the unit in force. So are the costs."""
+    cost: Metric
+    cost_per_thousand: Metric
 
 
 @dataclass(frozen=True)
@@ -137,6 +141,7 @@ def detector_of(row: RankedDetector) -> Detector:
 
 
 def change_of(change: RunChange) -> Change:
+    differences = change.counted_differences
     return Change(
         before=figures_of(change.before.by_row),
         shared_cases=round_sum(change.shared_cases),
@@ -144,6 +149,9 @@ def change_of(change: RunChange) -> Change:
         newly_caught=round_sum(change.newly_caught),
         dropped=round_sum(change.dropped),
         held_out_test=change.is_held_out_test,
+        metrics=Metrics(**differences.metrics),
+        cost=differences["cost"],
+        cost_per_thousand=differences["cost_per_thousand"],
     )
 
 

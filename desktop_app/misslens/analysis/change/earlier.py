@@ -17,7 +17,8 @@ from misslens.core.errors import InputError
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.part_effects import measure_parts
-from misslens.evaluation.change.earlier_run import EarlierRun, PartPair
+from misslens.evaluation.change.case_by_case import CaseByCase, PartPair
+from misslens.evaluation.change.earlier_run import EarlierRun
 from misslens.evaluation.change.places import PlaceFinder
 from misslens.evaluation.change.score_shift import measure_shifts
 from misslens.evaluation.change.shared_cases import SharedCases
@@ -132,7 +133,7 @@ def _line_up(plan: EarlierPlan, before: LoadedData, now: LoadedData, known: Earl
         slices=pair_slices(before, now, kept.slices if kept else {}),
         score_shifts=kept.score_shifts if kept else measure_shifts(before.validation, now.validation),
         search=kept.search if kept else pair_with_earlier_search(before, now, same_rows.partners),
-        parts=kept.parts if kept else _pair_parts(before, now),
+        case_by_case=kept.case_by_case if kept else CaseByCase(shared.partners, _pair_parts(before, now)),
         causes=kept.causes if kept and isinstance(kept.causes, CausesByCondition) else CausesByCondition(before),
     )
     return Earlier(before, now, same_rows, run)

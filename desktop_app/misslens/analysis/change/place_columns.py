@@ -40,7 +40,7 @@ class PlaceColumns:
             with suppress(InputError):
                 yield self._read(name, kind, before, now)
 
-    def clusters(self, before: CaseRefs, now: CaseRefs) -> Ints | None:
+    def guess_clusters(self, before: CaseRefs, now: CaseRefs) -> Ints | None:
         """By the column that groups today's rows, which the earlier run may lack."""
         name = self._cluster_column
         if name is None or before.is_incident.any() or now.is_incident.any():
@@ -51,10 +51,8 @@ class PlaceColumns:
 
     @cached_property
     def _cluster_column(self) -> str | None:
-        """That of --keep-together, or one whose rows share their labels."""
+        """One whose rows share their labels."""
         run = self._now
-        if run.settings.keep_together:
-            return run.settings.keep_together
         with suppress(InputError):
             groups = guess_row_groups(run, run.settings)
             return None if groups is None else groups.column

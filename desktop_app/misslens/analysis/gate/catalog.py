@@ -90,6 +90,7 @@ _CURRENT: Branch = {
 _POLICY: Branch = {"threshold": Scale.NUMBER, "parts": _numbers("hold_s auto_threshold reviews_per_day cooldown_s")}
 _PART_CHANGE: Branch = {**_numbers("tp fp"), "cost": Scale.MONEY}
 _PARTS = _each({"change": _PART_CHANGE, "change_by_incident": _PART_CHANGE})
+_PER_THOUSAND = "per_thousand per_thousand_low per_thousand_high"
 _DISCORDANT = _numbers("only_first only_second p")
 _PAIRED_TESTS: Branch = {
     "roc_auc": {"difference": Scale.COEFFICIENT, "p": Scale.NUMBER},
@@ -141,9 +142,10 @@ def _change() -> Branch:
     return {
         **_numbers("newly_missed newly_caught dropped shared_cases relabelled held_out_test"),
         "difference": {**differences, **_COUNTS},
-        "cost": _money("total volume prevalence detector amounts"),
+        "metrics": _metrics(),
+        "cost": _money(f"total volume prevalence detector amounts low high {_PER_THOUSAND}"),
         "retrieval": _search_difference(),
-        "errors": _numbers("total volume prevalence detector"),
+        "errors": _numbers(f"total volume prevalence detector low high {_PER_THOUSAND}"),
         "before": {**_OUTCOME, "incidents": _DETECTION, "rows": _ROWS, "threshold": Scale.NUMBER},
         "score_shift": dict.fromkeys(
             ("all", "positives", "negatives"), _numbers("psi shifted median_before median_now")
@@ -204,7 +206,13 @@ def figure_catalog() -> Branch:
         "cost": cost,
         "incidents": {**_DETECTION, "cost": cost},
         "change": _change(),
-        "held_out": {**_OPERATING_POINT, "current": _CURRENT, "rows": _ROWS, **_numbers("thresholds_tried unlocks")},
+        "held_out": {
+            **_OPERATING_POINT,
+            "change": {"metrics": _metrics(), "cost": _money(_PER_THOUSAND)},
+            "current": _CURRENT,
+            "rows": _ROWS,
+            **_numbers("thresholds_tried unlocks"),
+        },
         "current": {**_CURRENT, **_causes("misses"), "threshold": Scale.NUMBER, "policy": _POLICY},
         "retrieval": _retrieval(),
         "classes": _classes(),

@@ -66,6 +66,7 @@ class _DifferingCases(NamedTuple):
 
     in_force: RankedCases
     switched: RankedCases
+    unranked: tuple[Cases, Cases]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +94,12 @@ class PartEffect:
             fp=difference_of(without.fp, with_part.fp),
             cost=difference_of(cost(without).total, cost(with_part).total),
         )
+
+    def differing_cases(self, point: OperatingPoint) -> tuple[CasesAtCutoff, CasesAtCutoff]:
+        """Under the policy in force, and with the part switched. It visits those cases."""
+        in_force, switched = self._by_unit.get(point.settings.unit, self._by_unit["rows"]).unranked
+        switched_cutoff = self._switched_direction.cutoff(point.threshold, switched.score.dtype)
+        return CasesAtCutoff(in_force, point.cutoff), CasesAtCutoff(switched, switched_cutoff)
 
 
 def _exchanged(whole: Tally, taken: Tally, given: Tally) -> Tally:
@@ -123,7 +130,8 @@ def measure_part(split: Split, part: Part, settings: Settings, rows_meeting: Map
         if switched.direction != split.direction:
             # The highest scores are flagged at other thresholds when they stand for a rule.
             differs |= other.score >= np.finfo(sweep.dtype).max
-        by_unit[unit] = _DifferingCases(RankedCases(sweep.cases.subset(differs)), RankedCases(other.subset(differs)))
+        unranked = (sweep.cases.subset(differs), other.subset(differs))
+        by_unit[unit] = _DifferingCases(RankedCases(unranked[0]), RankedCases(unranked[1]), unranked)
     return PartEffect(part, part in parts_in_force(split.parts), switched.direction, by_unit)
 
 

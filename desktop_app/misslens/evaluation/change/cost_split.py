@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
+from misslens.evaluation.change.case_costs import overload_of
 from misslens.evaluation.splits.operating_point import OperatingPoint
 
 _CRUMB = 1e-11
@@ -110,7 +111,7 @@ def split_errors(before: CountedRun, now: CountedRun) -> ChangeSplit:
 
 
 def split_cost(before: CountedRun, now: CountedRun) -> ChangeSplit:
-    overload = _overload(now.point) - _overload(before.point)
+    overload = overload_of(now.point) - overload_of(before.point)
     return _split(_cost_factors(before), _cost_factors(now), overload)
 
 
@@ -155,11 +156,6 @@ def _cost_factors(run: CountedRun) -> _Factors:
         review_per_case=_ratio(reviews_of_negatives, run.negatives),
     )
     return _error_factors(run)._replace(amounts=amounts, on_positives=on_positives, on_negatives=on_negatives)
-
-
-def _overload(point: OperatingPoint) -> float:
-    tally = point.split.sweep(point.settings.unit).tally(point.cutoff)
-    return point.cost_model.cost(tally).false_alarms - point.cost_model.cost(tally, overload=False).false_alarms
 
 
 def _ratio(part: float, whole: float) -> float:

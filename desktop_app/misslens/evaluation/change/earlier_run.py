@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from misslens.evaluation.backtest.part_effects import PartEffect
+from misslens.evaluation.change.case_by_case import CaseByCase
 from misslens.evaluation.change.dropped_cases import DroppedCases
 from misslens.evaluation.change.group_changes import SlicePair
 from misslens.evaluation.change.places import PlaceFinder
@@ -28,13 +28,6 @@ class EarlierCauses(Protocol):
 
     def find(self, rules: Sequence[CauseRule]) -> CaseCauses:
         """It visits the rows."""
-
-
-class PartPair(NamedTuple):
-    """One part of the policy, measured on each run."""
-
-    before: PartEffect
-    now: PartEffect
 
 
 class Overlap(NamedTuple):
@@ -67,7 +60,7 @@ class EarlierRun:
     slices: Mapping[str, SlicePair]
     """Those of today's slices whose columns it has."""
     score_shifts: Mapping[str, ScoreShift]
-    parts: tuple[PartPair, ...]
+    case_by_case: CaseByCase
     causes: EarlierCauses
     places: PlaceFinder
     search: SearchPairing | None = None

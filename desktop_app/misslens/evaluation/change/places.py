@@ -13,6 +13,7 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.change.case_by_case import key_of
 from misslens.evaluation.change.count_tests import CountPair, rate_p_value, share_p_value
 from misslens.evaluation.change.place_traits import ColumnValues, Traits, traits_of
 from misslens.evaluation.data.case_ref import CaseRefs
@@ -34,8 +35,8 @@ class ColumnReader(Protocol):
 
     def read(self, before: CaseRefs, now: CaseRefs) -> Iterator[ColumnValues]: ...
 
-    def clusters(self, before: CaseRefs, now: CaseRefs) -> Ints | None:
-        """Cases that may err together share a number. None when each stands alone."""
+    def guess_clusters(self, before: CaseRefs, now: CaseRefs) -> Ints | None:
+        """For where none are in force. Cases that may err together share a number. None when each stands alone."""
 
 
 class PlaceFigures(NamedTuple):
@@ -78,7 +79,7 @@ class PlaceFinder:
 
     def known(self, before: OperatingPoint, now: OperatingPoint) -> tuple[Place, ...] | None:
         latest = self._latest
-        return latest.places if latest is not None and latest.key == _key(before, now) else None
+        return latest.places if latest is not None and latest.key == key_of(before, now) else None
 
     @visits_rows
     def find(self, before: OperatingPoint, now: OperatingPoint) -> tuple[Place, ...]:
@@ -91,12 +92,8 @@ class PlaceFinder:
             places += side.find_places()
             self.has_searched |= bool(side.trait_count)
         largest_first = tuple(sorted(places, key=lambda place: -abs(place.size(by_cost=now.settings.costs_are_stated))))
-        self._latest = _Search(_key(before, now), largest_first)
+        self._latest = _Search(key_of(before, now), largest_first)
         return largest_first
-
-
-def _key(before: OperatingPoint, now: OperatingPoint) -> object:
-    return before.threshold, now.threshold, now.cost_model
 
 
 def _searchable_cells(before: OperatingPoint, now: OperatingPoint) -> tuple[str, ...]:
@@ -113,6 +110,16 @@ def _searchable_cells(before: OperatingPoint, now: OperatingPoint) -> tuple[str,
 
 def _weights_of(cases: Cases) -> Floats:
     return np.ones(len(cases)) if cases.weight is None else cases.weight
+
+
+def _clusters_in_force(before: Cases, now: Cases) -> Ints | None:
+    if before.cluster is None and now.cluster is None:
+        return None
+    earlier_numbers, numbers = (
+        np.arange(len(cases)) if cases.cluster is None else np.unique(cases.cluster, return_inverse=True)[1]
+        for cases in (before, now)
+    )
+    return np.concatenate([earlier_numbers, len(before) + numbers])
 
 
 class _Found(NamedTuple):
@@ -143,19 +150,21 @@ class _Side:
 
         self._is_now = np.repeat([False, True], list(map(len, self._cases)))
         self._weight = np.concatenate(list(map(_weights_of, self._cases)))
-        are_counts = not any(point.split.row_sweep.why_no_intervals for point in self._points)
-        self._squares = self._weight if are_counts else self._weight**2
+        is_sample = any(cases.is_sample for cases in self._cases)
+        self._squares = self._weight**2 if is_sample else self._weight
         self._share_now = now.outcome.counts.total / (before.outcome.counts.total + now.outcome.counts.total)
 
         self._counted = [np.ones(len(self._weight), bool)]
         if cell == "fn":
             pairs = zip(self._cases, self._points, strict=True)
             self._counted.append(np.concatenate([~cases.flagged(point.cutoff) for cases, point in pairs]))
-        are_single_cases = not are_counts or bool((self._weight == 1).all())
+        are_single_cases = is_sample or bool((self._weight == 1).all())
         columns = reader.read(*references) if len(self._weight) else ()
         self._traits = [traits_of(column, are_single_cases=are_single_cases) for column in columns]
         self.trait_count = sum(len(traits.conditions) for traits in self._traits)
-        self._clusters = reader.clusters(*references) if self._traits else None
+        self._clusters = _clusters_in_force(*self._cases)
+        if self._clusters is None and self._traits:
+            self._clusters = reader.guess_clusters(*references)
         self._level = ALPHA / (_KINDS_OF_COUNT * max(self.trait_count, 1))
 
     def find_places(self) -> list[Place]:

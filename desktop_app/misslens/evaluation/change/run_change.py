@@ -10,7 +10,11 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.pages import Pages, known_pages
 from misslens.evaluation.backtest.part_effects import Change
 from misslens.evaluation.backtest.parts import Part
+from misslens.evaluation.change.case_by_case import CountedIntervals, PartCosts
+from misslens.evaluation.change.chance import SureChanges
 from misslens.evaluation.change.cost_split import ChangeSplit, CountedRun, split_cost, split_errors
+from misslens.evaluation.change.count_tests import CountPair, rate_p_value
+from misslens.evaluation.change.differences import Differences
 from misslens.evaluation.change.earlier_run import EarlierRun
 from misslens.evaluation.change.group_changes import CauseChange, SliceChange, cause_changes
 from misslens.evaluation.change.places import Place
@@ -29,6 +33,8 @@ class PartChange(NamedTuple):
     part: Part
     before: Change
     now: Change
+    costs: PartCosts | None
+    """With their intervals. None until they are counted, or costs are stated."""
 
 
 class ChangeFindings(NamedTuple):
@@ -36,6 +42,7 @@ class ChangeFindings(NamedTuple):
 
     causes_before: CaseCauses | None
     places: tuple[Place, ...] | None
+    intervals: CountedIntervals | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +93,46 @@ class RunChange:
         """Before and now. None while they lack their replay."""
         return known_pages(self.before, self.replayed_pages), known_pages(self.now, self.replayed_pages)
 
+    @cached_property
+    def differences(self) -> Differences | None:
+        """With their intervals. None until those of runs that share cases are counted."""
+        if self.earlier.shared.partners is None:
+            return Differences(self.before.outcome, self.now.outcome)
+        counted = self._findings.intervals
+        return None if counted is None else Differences(self.before.outcome, self.now.outcome, counted.paired)
+
+    @property
+    def counted_differences(self) -> Differences:
+        """For a report, which is made once everything is counted."""
+        assert self.differences is not None
+        return self.differences
+
     # Why
+
+    @cached_property
+    def sure(self) -> SureChanges | None:
+        if self.differences is None:
+            return None
+        return SureChanges(self.before, self.now, self.differences, self.shared_cases)
+
+    def is_beyond_chance(self, cause: CauseChange) -> bool:
+        """Of one with a condition: whether its errors have outgrown the volume, or lagged it, as its cost has."""
+        causes_before = self._findings.causes_before
+        if self.sure is None or causes_before is None or self.causes_now is None:
+            return False
+        before = cause.before.errors
+        now = cause.now.errors
+        if (now > before * self.volume_ratio) != (cause.size(by_cost=self.by_cost) > 0):
+            return False
+        squares = before * causes_before.errors_per_draw(cause.cause, cause.cell, self.before.cutoff)
+        squares += now * self.causes_now.errors_per_draw(cause.cause, cause.cell, self.now.cutoff)
+        p_value = rate_p_value(CountPair(before, now, squares), self.volume_ratio / (1 + self.volume_ratio))
+        return bool(p_value < self.sure.level_among(sum(other.has_condition for other in self.causes)))
+
+    @property
+    def volume_ratio(self) -> float:
+        before, now = self.runs
+        return now.size / before.size if before.size and now.size else 1
 
     @property
     def runs(self) -> tuple[CountedRun, CountedRun]:
@@ -133,13 +179,14 @@ class RunChange:
         if self.counted is not None:
             return self.counted
         causes_before = None if self.causes_now is None else self.earlier.causes.known(self.causes_now.rules)
-        return ChangeFindings(causes_before, self.earlier.places.known(self.before, self.now))
+        places = self.earlier.places.known(self.before, self.now)
+        return ChangeFindings(causes_before, places, self.earlier.case_by_case.known(self.before, self.now))
 
     @property
     def lacks_counts(self) -> bool:
         """Whether `count` has anything to add."""
         lacks_causes = self.causes_now is not None and self._findings.causes_before is None
-        return lacks_causes or self.places is None
+        return lacks_causes or self.places is None or self._findings.intervals is None
 
     @visits_rows
     def count(self) -> ChangeFindings:
@@ -147,7 +194,8 @@ class RunChange:
         if not self.lacks_counts:
             return self._findings
         causes_before = None if self.causes_now is None else self.earlier.causes.find(self.causes_now.rules)
-        return ChangeFindings(causes_before, self.earlier.places.find(self.before, self.now))
+        places = self.earlier.places.find(self.before, self.now)
+        return ChangeFindings(causes_before, places, self.earlier.case_by_case.find(self.before, self.now))
 
     @property
     def places(self) -> tuple[Place, ...] | None:
@@ -187,10 +235,12 @@ class RunChange:
     def parts(self) -> list[PartChange]:
         """In the order in which they apply."""
         unit = self.now.settings.unit
-        return [
-            PartChange(pair.now.part, pair.before.change(self.before, unit), pair.now.change(self.now, unit))
-            for pair in self.earlier.parts
-        ]
+        counted = self._findings.intervals
+        changes = []
+        for before, now in self.earlier.case_by_case.parts:
+            costs = None if counted is None else counted.part_costs.get(now.part)
+            changes.append(PartChange(now.part, before.change(self.before, unit), now.change(self.now, unit), costs))
+        return changes
 
     # The cases of both runs
 

@@ -9,12 +9,17 @@ import numpy as np
 from misslens.core.arrays import ROUNDING, Floats, safe_divide
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.ranked import RankedScores
-from misslens.evaluation.slices.distributions import effective_size, likelihood_ratio
+from misslens.evaluation.metrics.intervals import Z
+from misslens.evaluation.metrics.quantiles import student_t
+from misslens.evaluation.slices.distributions import likelihood_ratio
 from misslens.evaluation.splits.split import Split
 
 NOTABLE_INDEX = 0.1
 """Below this, a population stability index is by convention no shift."""
-_LEVEL = 0.01
+_LEVEL = 0.003
+"""For each of the three tests, so 1% in all."""
+_FEWEST_CLUSTERS = 3
+"""Fewer say nothing of how alike their cases are, and each counts as one."""
 _BAND_COUNT = 10
 _CASES_ADDED_TO_A_BAND = 0.5
 """So that a band which one run leaves empty does not make the index infinite."""
@@ -60,13 +65,11 @@ class ScoreShift:
 class _Scores:
     """Some ranked scores, taken together."""
 
-    def __init__(self, rankings: list[RankedScores], *, weights_are_counts: bool) -> None:
+    def __init__(self, rankings: list[RankedScores], design_effect: float) -> None:
         self._rankings = rankings
         self.total = float(sum(ranked.weight_from(0) for ranked in rankings))
-        self.size = self.total
-        """How many cases they are worth as evidence."""
-        if not weights_are_counts:
-            self.size = effective_size(np.concatenate([np.asarray(ranked.weight) for ranked in rankings]))
+        self.size = self.total / design_effect
+        """How many independent cases they are worth as evidence."""
 
     def share_reaching(self, scores: Floats) -> Floats:
         return safe_divide(sum(ranked.weight_from(ranked.position(scores)) for ranked in self._rankings), self.total)
@@ -111,13 +114,30 @@ def measure_shifts(before: Split, now: Split) -> dict[str, ScoreShift]:
 
 def _scores_by_class(split: Split) -> dict[str, _Scores]:
     sweep = split.row_sweep
-    rankings = {
-        "all": [*sweep.classes, split.unlabelled],
-        "positives": [sweep.positives],
-        "negatives": [sweep.negatives],
+    of_positives, of_negatives = map(_design_effect, sweep.classes)
+    return {
+        "all": _Scores([*sweep.classes, split.unlabelled], max(of_positives, of_negatives)),
+        "positives": _Scores([sweep.positives], of_positives),
+        "negatives": _Scores([sweep.negatives], of_negatives),
     }
-    are_counts = sweep.why_no_intervals is None
-    return {name: _Scores(ranked, weights_are_counts=are_counts) for name, ranked in rankings.items()}
+
+
+def _design_effect(ranked: RankedScores) -> float:
+    """How much more the share past a decile varies than it would among so many independent cases."""
+    if ranked.are_counts or not len(ranked.score):
+        return 1
+    positions = ranked.position(ranked.score[np.arange(1, _BAND_COUNT) * len(ranked.score) // _BAND_COUNT])
+    squares = ranked.weight_squares(positions)
+    of_whole_clusters = float(squares.whole / ranked.total)
+    clusters = ranked.total / of_whole_clusters
+    share = ranked.weight_from(positions) / ranked.total
+    as_independent = float(np.sum(ranked.total * share * (1 - share)))
+    if clusters < _FEWEST_CLUSTERS or not as_independent:
+        return of_whole_clusters
+    rest = 1 - share
+    variance = np.sum(rest**2 * squares.flagged - 2 * share * rest * squares.products + share**2 * squares.unflagged)
+    allowance = clusters / (clusters - 1) * (student_t(clusters - 1) / Z) ** 2
+    return float(np.clip(allowance * variance / as_independent, min(1, of_whole_clusters), of_whole_clusters))
 
 
 def _measure_shift(before: _Scores, now: _Scores) -> ScoreShift:

@@ -15,6 +15,8 @@ from misslens.evaluation.labels.cause_rules import counted_cases
 from misslens.evaluation.splits.split import Split
 
 _BLOCK_SIZE = 4096
+_LEAST_SHARE_TO_PAIR = 0.1
+"""Of the larger run. With fewer shared, pairing would narrow no interval by more than a twentieth."""
 
 
 class Cutoffs(NamedTuple):
@@ -46,6 +48,9 @@ class SharedCases:
         partners = _partners(before, now, unit, partner_rows)
         is_shared = partners != NO_PARTNER
         self.count = int_if_whole(cases.total_weight(is_shared))
+        is_worth_pairing = np.count_nonzero(is_shared) > _LEAST_SHARE_TO_PAIR * max(len(cases), len(earlier_cases))
+        self.partners = partners.astype(np.int32) if is_worth_pairing and self.count else None
+        """For each of today's cases, its place among the earlier run's. None if the runs are as good as independent."""
         is_relabelled = is_shared.copy()
         is_relabelled[is_shared] = cases.positive[is_shared] != earlier_cases.positive[partners[is_shared]]
         self.relabelled = int_if_whole(cases.total_weight(is_relabelled))

@@ -152,6 +152,18 @@ class CaseCauses:
         """By the code of each reviewed case, which is much quicker to hash than the case."""
         return dict(zip(self._reviewed.cases.codes.tolist(), self._reviewed.explanations, strict=True))
 
+    def errors_per_draw(self, cause: str, cell: str, cutoff: float) -> float:
+        """How many of the errors that meet a cause's conditions come together, as one cluster or one sampled case."""
+        if self._matches.groups is None or self._split.sweep(self._unit).cases.are_counts:
+            return 1
+        meeting = self._causes_by_group[:, self._rule_causes.index(cause)]
+        ranked = self._matches.groups.ranked
+        errors = getattr(ranked.tally(cutoff), cell)[meeting].sum()
+        spread = ranked.spread(cutoff)
+        squares = spread.positives.unflagged if cell == "fn" else spread.negatives.flagged
+        # At most this, since one cluster may have errors in several groups.
+        return float(np.sqrt(squares[meeting]).sum() ** 2 / errors) if errors else 1
+
     # Single cases
 
     def meet_condition(self, cases: CaseRefs, cause: str) -> Mask:

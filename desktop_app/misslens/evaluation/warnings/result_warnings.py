@@ -12,9 +12,9 @@ from misslens.core.formatting import (
     money_format,
 )
 from misslens.core.result_warning import NEVER_RETRIEVED, ResultWarning
+from misslens.evaluation.change.chance import differ_in_prevalence
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
-from misslens.evaluation.metrics.intervals import wilson
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.warnings.bands import band_warnings
@@ -273,9 +273,7 @@ def _about_held_out_data(evaluation: ScoredEvaluation) -> Warnings:
     if evaluation.held_out is not None:
         validation = evaluation.outcome.counts
         held_out = evaluation.held_out.outcome.counts
-        of_validation = wilson(validation.positives, validation.total)
-        of_held_out = wilson(held_out.positives, held_out.total)
-        if of_validation.high < of_held_out.low or of_held_out.high < of_validation.low:
+        if differ_in_prevalence(evaluation.outcome, evaluation.held_out.outcome):
             held_out_share = format_percent(held_out.positives / held_out.total)
             validation_share = format_percent(validation.positives / validation.total)
             text = f"Prevalence in the held-out data is {held_out_share} against {validation_share} in validation."

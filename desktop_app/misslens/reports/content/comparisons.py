@@ -3,16 +3,17 @@
 from typing import NamedTuple
 
 from misslens.core.arrays import difference_of
-from misslens.core.formatting import format_percent
+from misslens.core.formatting import format_percent, format_percents
 from misslens.evaluation.backtest.policy_change import ChangedCounts, changed_by_threshold
-from misslens.evaluation.metrics.intervals import Fraction, Interval, difference_interval
+from misslens.evaluation.change.chance import sure_sign
+from misslens.evaluation.change.differences import Differences
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content import findings, outcome_tables
 from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.intervals import range_text
 from misslens.reports.content.policy.change_table import change_table
 from misslens.reports.content.policy.verdict import is_unchanged, more_or_fewer, policy_verdict, said_of
-from misslens.reports.content.side_by_side import points_text, signed_text
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import join_sentences
 from misslens.settings.settings import Settings
@@ -71,20 +72,6 @@ def _judge_threshold(proposed: Outcome, current: Outcome, settings: Settings) ->
     return Comparison(verdict, f"It catches {catches}, with {false_alarms}.")
 
 
-class _RateChange(NamedTuple):
-    """A rate on the validation rows and on the held-out rows."""
-
-    name: str
-    validation: float
-    held_out: float
-    interval: Interval | None
-    """Of the held-out rate less the other."""
-
-    @property
-    def surely_falls(self) -> bool:
-        return self.interval is not None and bool(self.interval.high < 0)
-
-
 def with_held_out(evaluation: ScoredEvaluation) -> Comparison | None:
     """Until the threshold is locked it has no table, and only says so."""
     if evaluation.prepared.held_out is None:
@@ -92,43 +79,29 @@ def with_held_out(evaluation: ScoredEvaluation) -> Comparison | None:
     origin = findings.held_out(evaluation)
     if evaluation.held_out is None:
         return Comparison(origin)
-    changes = _rate_changes(evaluation.outcome, evaluation.held_out.outcome)
-    tests = tuple(filter(None, map(_interval_sentence, changes)))
-    return Comparison(_held_out_verdict(changes), origin, outcome_tables.held_out_table(evaluation), tests)
+    held_out = evaluation.held_out.outcome
+    verdict = _held_out_verdict(evaluation.outcome, held_out)
+    return Comparison(verdict, origin, outcome_tables.held_out_table(evaluation), _own_intervals(held_out))
 
 
-def _rate_changes(validation: Outcome, held_out: Outcome) -> list[_RateChange]:
-    """Of those rates that both splits define."""
-    changes = []
-    for name in _HELD_OUT_RATES:
-        before = validation.metrics[name]
-        after = held_out.metrics[name]
-        if before.value is None or after.value is None:
-            continue
-        interval = None
-        if before.fraction and after.fraction and before.low is not None and after.low is not None:
-            interval = difference_interval(Fraction(*after.fraction), Fraction(*before.fraction))
-        changes.append(_RateChange(name, before.value, after.value, interval))
-    return changes
-
-
-def _held_out_verdict(changes: list[_RateChange]) -> str:
-    if not changes:
+def _held_out_verdict(validation: Outcome, held_out: Outcome) -> str:
+    differences = Differences(validation, held_out)
+    defined = [name for name in _HELD_OUT_RATES if differences[name].value is not None]
+    if not defined:
         return "There are no positives or alerts on both sides to compare."
-    falls = [change for change in changes if change.surely_falls]
+    falls = [name for name in defined if sure_sign(differences[name]) < 0]
     phrases = []
-    for change in falls or changes:
-        verb = "falls" if falls else "goes"
-        rates = f"from {format_percent(change.validation)} to {format_percent(change.held_out)}"
-        phrases.append(f"{change.name} {verb} {rates}")
+    for name in falls or defined:
+        before, after = (format_percent(outcome.metrics[name].value or 0) for outcome in (validation, held_out))
+        phrases.append(f"{name} {'falls' if falls else 'goes'} from {before} to {after}")
     movement = " and ".join(phrases)
-    if falls or any(change.interval is None for change in changes):
+    if falls or any(differences[name].low is None for name in defined):
         return f"On the held-out rows, {movement}."
     return f"No drop beyond chance on the held-out rows: {movement}."
 
 
-def _interval_sentence(change: _RateChange) -> str:
-    if change.interval is None:
-        return ""
-    low, high = (signed_text(float(end), points_text) for end in change.interval)
-    return f"The change in {change.name} has a 95% interval of {low.removesuffix(' points')} to {high} (Newcombe)."
+def _own_intervals(held_out: Outcome) -> tuple[str, ...]:
+    """The table has those of the differences, and these are the ones to quote."""
+    ranges = {name: range_text(held_out.metrics[name], format_percents) for name in _HELD_OUT_RATES}
+    listed = " and ".join(f"{text} for {name}" for name, text in ranges.items() if text)
+    return (f"On the held-out rows alone, the 95% interval is {listed}.",) if listed else ()

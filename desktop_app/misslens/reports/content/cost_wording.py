@@ -44,10 +44,10 @@ def total_text(outcome: Outcome, settings: Settings) -> str:
 
 def cost_range(figure: Metric | None) -> str:
     """The interval of an amount, such as "58,000–86,000". Empty without one."""
-    return "" if figure is None else range_text(figure, _rounded_outwards)
+    return "" if figure is None else range_text(figure, rounded_outwards)
 
 
-def _rounded_outwards(low: float, high: float) -> list[str]:
+def rounded_outwards(low: float, high: float) -> list[str]:
     """To two digits of the width, since more would say nothing."""
     ends = [low, high]
     if 0 < high - low < math.inf:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from misslens.core.formatting import format_amount, money_format
+from misslens.evaluation.change.differences import Differences
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.metrics.spec import MetricSpec
@@ -43,14 +44,15 @@ def unrevealed_held_out_table(evaluation: ScoredEvaluation) -> TableSpec:
     """What `held_out_table` will compare, for while the threshold is not locked."""
     table = _validation_beside(evaluation, evaluation.outcome)
     rows = [[title, validation, MutedText("hidden"), ""] for title, validation, *_ in table.shown(table.size)]
-    return TableSpec.from_rows(table.heading, rows)
+    return TableSpec.from_rows(table.heading[:-1], rows)
 
 
 def _validation_beside(evaluation: ScoredEvaluation, held_out_outcome: Outcome) -> TableSpec:
     validation = Side("Validation", evaluation.outcome, has_queues=True)
     held_out = Side("Held-out", held_out_outcome)
     specs = shown_metrics(evaluation.settings, (*_SIDE_BY_SIDE_METRICS, *AREAS))
-    return SideBySide(validation, held_out, evaluation.settings, same_cases=False).table(specs)
+    intervals = Differences(evaluation.outcome, held_out_outcome)
+    return SideBySide(validation, held_out, evaluation.settings, same_cases=False, intervals=intervals).table(specs)
 
 
 def units_table(point: OperatingPoint) -> TableSpec | None:

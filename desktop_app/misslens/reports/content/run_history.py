@@ -10,8 +10,9 @@ import numpy as np
 from misslens.analysis.run_history import RunFigures
 from misslens.core.formatting import format_amount, quoted, quoted_list
 from misslens.core.text import shortened_in_middle
+from misslens.evaluation.change.differences import figure_of
 from misslens.evaluation.metrics.selection import shown_count_metrics
-from misslens.evaluation.metrics.spec import MetricSpec
+from misslens.evaluation.metrics.spec import Metric, MetricSpec
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content.charts.chart import (
     Axis,
@@ -24,8 +25,9 @@ from misslens.reports.content.charts.chart import (
     round_axis_top,
 )
 from misslens.reports.content.charts.period_charts import interval_series, metric_axis
-from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.cost_wording import cost_text, rounded_outwards
 from misslens.reports.content.document import Block, Figure, Table, build_blocks, note
+from misslens.reports.content.intervals import FormatEnds, range_text
 from misslens.reports.content.metric_tables import value_text
 from misslens.reports.content.table_spec import LinkedCount, TableSpec
 from misslens.reports.content.wording import PENDING, join_sentences
@@ -46,26 +48,23 @@ class _Amount(NamedTuple):
     """A measure that is no metric."""
 
     title: str
-    value_of: Callable[[Outcome], float | None]
     write: Callable[[float], str]
 
 
 def _amounts(settings: Settings) -> dict[str, _Amount]:
     amounts = {
-        "misses": _Amount("Missed", lambda outcome: outcome.counts.fn, format_amount),
-        "false_alarms": _Amount("False alarms", lambda outcome: outcome.counts.fp, format_amount),
+        "misses": _Amount("Missed", format_amount),
+        "false_alarms": _Amount("False alarms", format_amount),
     }
     if settings.costs_are_stated:
         write = partial(cost_text, settings=settings)
-        amounts["cost"] = _Amount("Cost", total_cost, write)
-        amounts["cost_per_thousand"] = _Amount("Cost per 1,000 cases", lambda outcome: outcome.cost_per_thousand, write)
+        amounts["cost"] = _Amount("Cost", write)
+        amounts["cost_per_thousand"] = _Amount("Cost per 1,000 cases", write)
     return amounts
 
 
 def _metrics(settings: Settings) -> dict[str, MetricSpec]:
-    specs = shown_count_metrics(settings, _DEFAULT_METRICS)
-    # The history keeps only counts, from which the money caught does not follow.
-    return {spec.name: spec for spec in specs if spec.name != "value_recall"}
+    return {spec.name: spec for spec in shown_count_metrics(settings, _DEFAULT_METRICS)}
 
 
 def run_measures(settings: Settings) -> dict[str, str]:
@@ -82,26 +81,25 @@ def leading_measures(settings: Settings) -> tuple[str, str]:
 def run_chart(results: Sequence[RunFigures], measure: str, settings: Settings) -> Chart:
     """A run that cannot be read leaves a gap."""
     x = np.arange(len(results), dtype=float)
-    outcomes = [result.outcome for result in results]
+    figures = [Metric() if result.outcome is None else figure_of(result.outcome, measure) for result in results]
+    values, low, high = np.array([(figure.value, figure.low, figure.high) for figure in figures], float).T
     spec = _metrics(settings).get(measure)
+    format_ends: FormatEnds
     if spec is None:
-        title, value_of, write = _amounts(settings)[measure]
-        values = np.array([None if outcome is None else value_of(outcome) for outcome in outcomes], float)
-        y_axis = number_axis(title.lower(), top=round_axis_top(float(np.nanmax(values, initial=0))))
-        intervals = []
+        title, write = _amounts(settings)[measure]
+        format_ends = rounded_outwards
+        y_axis = number_axis(title.lower(), top=round_axis_top(float(np.nanmax(np.fmax(high, values), initial=0))))
     else:
         title = spec.title
         write = spec.format
-        metrics = [None if outcome is None else outcome.metrics[measure] for outcome in outcomes]
-        values = np.array([None if metric is None else metric.value for metric in metrics], float)
-        low = np.array([None if metric is None else metric.low for metric in metrics], float)
-        high = np.array([None if metric is None else metric.high for metric in metrics], float)
+        format_ends = spec.format_interval
         y_axis = metric_axis(spec, values, np.fmin(low, values), np.fmax(high, values))
-        intervals = interval_series(x, low, high) if np.isfinite(low).any() else []
+    intervals = interval_series(x, low, high) if np.isfinite(low).any() else []
 
     def read_out(index: int) -> str:
         value = "no figure" if np.isnan(values[index]) else write(values[index])
-        return f"{results[index].name}: {value}"
+        interval = range_text(figures[index], format_ends)
+        return f"{results[index].name}: {value} ({interval})" if interval else f"{results[index].name}: {value}"
 
     line = Series("", x, values, "accent", SeriesStyle.THIN)
     dots = Series("", x, values, "accent", SeriesStyle.DOT)
@@ -141,7 +139,7 @@ def run_table(results: Sequence[RunFigures], settings: Settings, open_run: str =
 
 
 def _amount_cell(measure: str, amount: _Amount, outcome: Outcome) -> str:
-    text = amount.write(amount.value_of(outcome) or 0)
+    text = amount.write(figure_of(outcome, measure).value or 0)
     return LinkedCount(text, _QUEUES[measure]) if measure in _QUEUES else text
 
 

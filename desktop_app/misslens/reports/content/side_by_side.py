@@ -1,6 +1,5 @@
 """Two outcomes side by side: a column for each, and one for their difference."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,7 +10,7 @@ from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.metrics.spec import Metric, MetricSpec, Style
 from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.cost_wording import cost_text, rounded_outwards, total_cost
 from misslens.reports.content.intervals import ROUGH_MARK, explain_interval
 from misslens.reports.content.metric_tables import interval_text, value_text
 from misslens.reports.content.table_spec import IntervalText, LinkedCount, MutedText, TableSpec
@@ -69,6 +68,13 @@ class SideBySide:
             *self.further_rows,
             *self._cost_rows(),
         ]
+        return self._table_of(rows, with_differences=with_differences)
+
+    def of_metrics(self, specs: Sequence[MetricSpec]) -> TableSpec:
+        """Without the counts and the cost."""
+        return self._table_of(list(map(self._metric_row, specs)), with_differences=True)
+
+    def _table_of(self, rows: Sequence[_Row], *, with_differences: bool) -> TableSpec:
         names = ["", self.first.title, self.second.title]
         if with_differences:
             names += ["Difference", "95% interval"] if self.intervals else ["Difference"]
@@ -180,16 +186,14 @@ def signed_range_text(difference: Metric, format_size: Callable[[float], str] | 
     """Such as "−3 to +12". Empty without an interval. Counts and money need no `format_size`."""
     if difference.low is None or difference.high is None:
         return ""
-    format_size = format_size or partial(_rounded_text, width=difference.high - difference.low)
-    low, high = (signed_text(end, format_size) for end in (difference.low, difference.high))
+    ends = (difference.low, difference.high)
+    if format_size is None:
+        rounded = zip(ends, rounded_outwards(*ends), strict=True)
+        low, high = (f"+{text}" if end > 0 and text.strip("0.") else text for end, text in rounded)
+    else:
+        low, high = (signed_text(end, format_size) for end in ends)
     mark = ROUGH_MARK if difference.caveat else ""
     return f"{mark}{low.removesuffix(' points')} to {high}"
-
-
-def _rounded_text(size: float, width: float) -> str:
-    """With no more decimals than it takes to give two digits of the interval's width."""
-    decimals = max(0, 1 - math.floor(math.log10(width or 10)))
-    return f"{size:,.{decimals}f}"
 
 
 def points_text(size: float, beside: Sequence[float | None] = ()) -> str:

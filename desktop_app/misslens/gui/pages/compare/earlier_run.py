@@ -19,6 +19,7 @@ from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import card
 from misslens.gui.widgets.controls import button
 from misslens.reports.content.change import tables
+from misslens.reports.content.change.overview import overview_table
 from misslens.reports.content.change.verdict import change_verdict
 from misslens.reports.content.comparisons import Comparison
 from misslens.reports.content.table_spec import TableSpec
@@ -26,7 +27,7 @@ from misslens.review.selection import Selection
 
 _MOST_ROWS = 24
 _TIGHT_PADDING = 6
-_FIGURES_WIDTH_IN_DIGITS = 66
+_FIGURES_WIDTH_IN_DIGITS = 76
 _LONGEST_HEADING = 16
 
 
@@ -84,7 +85,7 @@ class EarlierRun(Source):
     def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
         if evaluation.change is None:
             return Comparison("The earlier run cannot be read", _why_unread(evaluation))
-        verdict = change_verdict(evaluation.change)
+        verdict = change_verdict(evaluation.change, with_interval=False)
         return Comparison(verdict.sentence, verdict.detail)
 
     def draw_result(self, evaluation: ScoredEvaluation) -> None:
@@ -96,7 +97,7 @@ class EarlierRun(Source):
         if change is None:
             return
         self._hold_verdict_still(is_pending=change.places is None)
-        self.overview.show_runs(_with_short_headings(tables.overview_table(change)), change)
+        self.overview.show_runs(_with_short_headings(overview_table(change, is_brief=True)), change)
         self.why.show_table(tables.why_table(change))
         self.why.tips = lambda _index: tables.why_note(change)
         self.evidence.draw(change)

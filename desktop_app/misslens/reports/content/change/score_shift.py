@@ -54,9 +54,6 @@ def brief_shift_sentence(change: RunChange) -> str:
         return ""
     if has_other_scale(change):
         return _scale_sentence(change)
-    if change.now.settings.has_incidents:
-        # The rows of an incident or a host move together, so a few of them pass for a shift.
-        return ""
     ways = {name: _way(change.earlier.score_shifts[name], change) for name in _moved(change)}
     if len(ways) > 1 and ways["positives"] == ways["negatives"]:
         return f"The scores of both classes have shifted {ways['positives']}."

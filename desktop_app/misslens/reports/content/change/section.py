@@ -3,6 +3,7 @@
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.change import tables
+from misslens.reports.content.change.overview import overview_table
 from misslens.reports.content.change.score_shift import shift_chart, shift_sentence
 from misslens.reports.content.change.verdict import change_verdict
 from misslens.reports.content.document import Block, Figure, Table, Text, TextStyle, build_blocks, heading, note
@@ -27,7 +28,7 @@ def change_blocks(evaluation: Evaluation, *, with_charts: bool) -> list[Block]:
     chart = shift_chart(change) if with_charts else None
     slices = [Table(tables.slice_table(change, name), _MOST_GROUPS) for name in change.slices]
     return build_blocks(
-        tables.overview_table(change),
+        overview_table(change),
         heading("Why it changed"),
         tables.why_table(change),
         note(tables.why_note(change)),

@@ -29,6 +29,10 @@ def size_text(change: RunChange, size: float) -> str:
     return format_amount(size)
 
 
+def tenths_text(size: float) -> str:
+    return format_amount(round(size, 1))
+
+
 def change_title(change: RunChange) -> str:
     """The heading of a column of changes, which would otherwise pass for totals."""
     return "Change in cost" if change.by_cost else "Change in errors"

@@ -9,68 +9,35 @@ from dataclasses import replace
 from misslens.core.arrays import Floats
 from misslens.core.formatting import format_amount, format_percents, money_format, quoted_list
 from misslens.evaluation.backtest.part_effects import Change
+from misslens.evaluation.change.chance import sure_sign
 from misslens.evaluation.change.group_changes import CauseChange
 from misslens.evaluation.change.places import Place
 from misslens.evaluation.change.run_change import PartChange, RunChange
-from misslens.evaluation.metrics.selection import shown_metrics
-from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reports.content.change.detector_parts import DetectorPart, detector_parts
-from misslens.reports.content.change.sizes import ERROR_NOUNS, change_title, run_names
+from misslens.reports.content.change.overview import count_row
+from misslens.reports.content.change.reasons import chance_parts
+from misslens.reports.content.change.sizes import ERROR_NOUNS, change_title, tenths_text
+from misslens.reports.content.intervals import explain_interval
 from misslens.reports.content.policy.parts_table import RULE_TITLES, part_name
-from misslens.reports.content.side_by_side import Side, SideBySide, figure_row, signed_text
-from misslens.reports.content.table_spec import Cell, Column, ColumnKind, LinkedCount, MutedText, TableSpec
-from misslens.reports.content.wording import compared_threshold_text, group_name, join_sentences
-from misslens.review.selection import QueueKind
+from misslens.reports.content.side_by_side import signed_range_text, signed_text
+from misslens.reports.content.table_spec import (
+    Cell,
+    Column,
+    ColumnKind,
+    IntervalText,
+    LinkedCount,
+    MutedText,
+    TableSpec,
+)
+from misslens.reports.content.wording import PENDING, group_name, join_sentences
 from misslens.settings.policy_parts import FlagRule
 
-_METRICS = ("recall", "precision")
 _LEAST_SHARE_OF_DETECTOR = 0.1
 """With less than this share of the other class's part, a class's own gets no row."""
 _FIRST_DIFFERENCE = 4
 """Among the columns of a table of errors."""
 _ARROW = " → "
 PARTS_NOTE = "Each figure is the change from having that part, all else kept: in the earlier run, and then in this one."
-
-
-def overview_table(change: RunChange) -> TableSpec:
-    """The two runs side by side. Their volume and prevalence are in `why_table`."""
-    points = (change.before, change.now)
-    thresholds_differ = change.before.threshold != change.now.threshold
-
-    def side(title: str, point: OperatingPoint) -> Side:
-        threshold = compared_threshold_text(point) if thresholds_differ else ""
-        return Side(title, point.outcome, threshold, point.detection, has_queues=point is change.now)
-
-    before, now = map(side, run_names(change), points)
-    misses = _count_row("Missed", [point.outcome.counts.fn for point in points], QueueKind.MISSED)
-    settings = change.now.settings
-    further_rows = _page_rows(change) + _turnover_rows(change)
-    sides = SideBySide(before, now, settings, is_brief=True, leading_rows=[misses], further_rows=further_rows)
-    return sides.table(shown_metrics(settings, _METRICS))
-
-
-def _count_row(title: str, counts: Sequence[float | None], queue: str) -> list[str]:
-    title, before, now, difference = figure_row(title, counts, format_amount)
-    return [title, before, LinkedCount(now, queue), difference]
-
-
-def _page_rows(change: RunChange) -> list[list[str]]:
-    """Without a cool-down, the false alarms and the incidents caught say it all."""
-    if not change.now.split.parts.cooldown:
-        return []
-    return [
-        _count_row("Pages", [pages.total if pages else None for pages in change.pages], QueueKind.PAGES),
-        _count_row("False pages", [pages.false if pages else None for pages in change.pages], QueueKind.FALSE_PAGES),
-    ]
-
-
-def _turnover_rows(change: RunChange) -> list[list[str]]:
-    if not change.shared_cases:
-        return []
-    return [
-        ["Newly missed", "", LinkedCount(format_amount(change.newly_missed), QueueKind.MISSED_SINCE), ""],
-        ["Newly caught", "", LinkedCount(format_amount(change.newly_caught), QueueKind.CAUGHT_SINCE), ""],
-    ]
 
 
 def why_table(change: RunChange) -> TableSpec:
@@ -90,18 +57,15 @@ def why_table(change: RunChange) -> TableSpec:
         "prevalence": {"the amounts at stake": split.amounts} if split.amounts else {},
         "detector": detector_shares,
     }
-    write = money_format([change.size, split.amounts, *split.parts.values()]) if change.by_cost else _tenths_text
+    write = money_format([change.size, split.amounts, *split.parts.values()]) if change.by_cost else tenths_text
+    by_chance = chance_parts(change)
     rows: list[list[Cell]] = []
     for name, size in split.parts.items():
-        rows.append([*facts[name], signed_text(size, write)])
+        rows.append([*facts[name], signed_text(size, write), MutedText("could be chance" if name in by_chance else "")])
         for words, share in shares.get(name, {}).items():
-            rows.append(list(map(MutedText, ("of which", words, signed_text(share, write)))))
-    rows.append(["In all", "", signed_text(change.size, write)])
-    return TableSpec.from_rows(["Why", "", change_title(change)], rows, texts=2)
-
-
-def _tenths_text(size: float) -> str:
-    return format_amount(round(size, 1))
+            rows.append(list(map(MutedText, ("of which", words, signed_text(share, write), ""))))
+    rows.append(["In all", "", signed_text(change.size, write), ""])
+    return TableSpec.from_rows(["Why", "", change_title(change), ""], rows, texts=2)
 
 
 def _prevalence_facts(change: RunChange) -> str:
@@ -124,7 +88,7 @@ def _rate_facts(part: DetectorPart) -> str:
         return "the cost of false alarms" if part.cell == "fp" else "the cost of misses and reviews"
     rates = (part.rate_before, part.rate_now)
     if not part.are_shares:
-        return f"{part.rate_title} {_ARROW.join(_tenths_text(rate or 0) for rate in rates)}"
+        return f"{part.rate_title} {_ARROW.join(tenths_text(rate or 0) for rate in rates)}"
     return f"{part.rate_title} {_shares_text(rates)}"
 
 
@@ -178,7 +142,7 @@ def _errors_table(change: RunChange, title: str, groups: Sequence[tuple[str, Cau
     write_cost = money_format([*change.sizes, *(group.size(by_cost=True) for _, group in groups)])
     rows = []
     for name, group in groups:
-        row = _count_row(name, [group.before.errors, group.now.errors], group.cell)
+        row = count_row(name, [group.before.errors, group.now.errors], group.cell)
         row.insert(1, ERROR_NOUNS[group.cell])
         if change.by_cost:
             row.append(signed_text(group.size(by_cost=True), write_cost))
@@ -241,7 +205,7 @@ def parts_table(change: RunChange) -> TableSpec:
         if change.by_cost:
             row += [
                 _ARROW.join(signed_text(effect.cost, write_cost) for effect in (part.before, part.now)),
-                _pays(part),
+                _pays(part, len(change.parts)),
             ]
         rows.append(row)
     table = TableSpec.from_rows(["Part of the policy", "Caught", "False alarms"], rows)
@@ -257,9 +221,17 @@ def _part_title(change: PartChange) -> str:
     return part_name(part).removeprefix("the ").capitalize()
 
 
-def _pays(part: PartChange) -> str:
+def _pays(part: PartChange, part_count: int) -> str:
+    """By the interval of what it adds to this run's cost."""
     if part.now == Change(0, 0, 0):
         return "no effect now"
-    if part.now.cost < 0:
+    if part.costs is None:
+        return MutedText(PENDING)
+    cost = part.costs.now
+    sign = sure_sign(cost)
+    if sign < 0:
         return "still pays" if part.before.cost < 0 else "pays now"
-    return "no longer pays" if part.before.cost < 0 else "does not pay"
+    if sign > 0:
+        return "no longer pays" if part.costs.has_lapsed(part_count) else "does not pay"
+    interval = f"What it adds to this run's cost has a 95% interval of {signed_range_text(cost)}."
+    return IntervalText("too few to tell", f"{interval}\n{explain_interval(cost)}")

@@ -1,46 +1,44 @@
 """What changed since the earlier run and why, in one sentence, and what that rests on."""
 
-from typing import NamedTuple
+from functools import partial
 
-from misslens.core.formatting import format_amount, format_count, format_percent, quoted
-from misslens.core.text import shortened_in_middle
-from misslens.evaluation.change.count_tests import CountPair, rate_p_value
-from misslens.evaluation.change.group_changes import CauseChange
-from misslens.evaluation.change.places import Place
+from misslens.core.formatting import format_amount, format_count, format_percent, format_percents, quoted
 from misslens.evaluation.change.run_change import RunChange
-from misslens.evaluation.metrics.intervals import ALPHA
-from misslens.reports.content.change.reasons import reason_clause
+from misslens.reports.content.change.reasons import COULD_BE_CHANCE, reason_clause
 from misslens.reports.content.change.score_shift import (
     brief_shift_sentence,
     has_other_scale,
     threshold_meets_two_scales,
 )
-from misslens.reports.content.change.sizes import ERROR_NOUNS, LEAST_SHARE_TO_NAME, like_for_like, run_names, size_text
+from misslens.reports.content.change.sizes import (
+    like_for_like,
+    run_names,
+    size_text,
+    tenths_text,
+)
+from misslens.reports.content.change.where import Where, from_to, where_it_lies
 from misslens.reports.content.policy.parts_table import part_name
 from misslens.reports.content.policy.verdict import Verdict
 from misslens.reports.content.search_runs import largest_difference, search_verdict
-from misslens.reports.content.side_by_side import signed_text
+from misslens.reports.content.side_by_side import signed_range_text, signed_text
 from misslens.reports.content.wording import compared_threshold_text, join_sentences
 from misslens.settings.policy_parts import FlagRule
 
 _LEAST_WHOLE_PERCENTAGE = 0.1
-_LONGEST_CONDITION = 80
 
 
-class _Where(NamedTuple):
-    """Where the change lies."""
-
-    clause: str = ""
-    sentence: str = ""
-
-
-def change_verdict(change: RunChange) -> Verdict:
+def change_verdict(change: RunChange, *, with_interval: bool = True) -> Verdict:
+    """Beside the table of the two runs it needs no interval."""
+    reason = reason_clause(change)
+    where = Where()
     # A threshold on the wrong scale errs everywhere.
-    where = _Where() if threshold_meets_two_scales(change) else _where(change)
-    sentence = _size_clause(change) + reason_clause(change) + where.clause
+    if not threshold_meets_two_scales(change):
+        where = where_it_lies(change, whole_could_be_chance=reason == COULD_BE_CHANCE)
+    sentence = _size_clause(change) + reason + where.clause
     detail = join_sentences(
-        _incidents_sentence(change) or _counts_sentence(change),
         where.sentence,
+        _incidents_sentence(change) or _counts_sentence(change) or _recall_sentence(change, sentence),
+        _interval_sentence(change) if with_interval else "",
         _shared_sentence(change),
         _lapsed_parts_sentence(change),
         brief_shift_sentence(change),
@@ -99,80 +97,33 @@ def _counts_sentence(change: RunChange) -> str:
     now = change.now.outcome.counts
     if change.by_cost or change.split.held_out or (now.fn - before.fn) * (now.fp - before.fp) >= 0:
         return ""
-    return f"The misses went {_from_to(before.fn, now.fn)}, and the false alarms {_from_to(before.fp, now.fp)}."
+    return f"The misses went {from_to(before.fn, now.fn)}, and the false alarms {from_to(before.fp, now.fp)}."
 
 
-def _from_to(before: float, now: float) -> str:
-    return f"from {format_amount(before)} to {format_amount(now)}"
-
-
-def _where(change: RunChange) -> _Where:
-    """A cause has the analyst's own name, so it comes before a place unless chance could explain it."""
-    causes = [cause for cause in change.causes if cause.has_condition and _is_large(change, cause)]
-    cause = max(causes, key=lambda cause: _share_of_change(change, cause), default=None)
-    place = next((place for place in change.places or () if _is_large(change, place)), None)
-    if cause is not None and not _could_be_chance(change, cause):
-        verb = "grew" if cause.size(by_cost=change.by_cost) > 0 else "shrank"
-        return _Where(f"; {quoted(cause.cause)} {verb} most", _cause_sentence(change, cause))
-    if place is not None:
-        extent = "most" if _share_of_change(change, place) > 1 / 2 else "much"
-        clause = f"; {extent} of it lies where {shortened_in_middle(place.condition, _LONGEST_CONDITION)}"
-        return _Where(clause, join_sentences(_place_sentence(change, place), _cause_sentence(change, cause)))
-    return _Where("", _cause_sentence(change, cause))
-
-
-def _volume_ratio(change: RunChange) -> float:
-    before, now = change.runs
-    return now.size / before.size if before.size and now.size else 1
-
-
-def _share_of_change(change: RunChange, group: CauseChange | Place) -> float:
-    """Beyond what the number of cases accounts for. It is 0 if the group's own figures go the other way."""
-    size = like_for_like(change)
-    before, now = (figures.cost if change.by_cost else figures.errors for figures in (group.before, group.now))
-    if (now - before) * size <= 0:
-        return 0
-    return (now - before * _volume_ratio(change)) / size
-
-
-def _is_large(change: RunChange, group: CauseChange | Place) -> bool:
-    return _share_of_change(change, group) >= LEAST_SHARE_TO_NAME
-
-
-def _could_be_chance(change: RunChange, cause: CauseChange) -> bool:
-    """Going by the number of its errors, where weights are counts."""
-    if change.now.split.row_sweep.why_no_intervals:
-        return False
-    before = cause.before.errors
-    now = cause.now.errors
-    ratio = _volume_ratio(change)
-    has_grown = now > before * ratio
-    if has_grown != (cause.size(by_cost=change.by_cost) > 0):
-        return True
-    return bool(rate_p_value(CountPair(before, now, before + now), ratio / (1 + ratio)) > ALPHA)
-
-
-def _cause_sentence(change: RunChange, cause: CauseChange | None) -> str:
-    if cause is None:
+def _recall_sentence(change: RunChange, sentence: str) -> str:
+    """A sure change in recall is news even where it is a small part of the whole."""
+    if change.sure is None or not change.sure.of_metric("recall") or "the detector" in sentence:
         return ""
-    return f"For {quoted(cause.cause)}, {_errors_phrase(change, cause)}."
+    before, now = format_percents(
+        *(point.outcome.metrics["recall"].value or 0 for point in (change.before, change.now))
+    )
+    verb = "rose" if change.sure.of_metric("recall") > 0 else "fell"
+    return f"Recall {verb} beyond chance, from {before} to {now}."
 
 
-def _place_sentence(change: RunChange, place: Place) -> str:
-    before = place.before.positives
-    now = place.now.positives
-    if before is None or now is None or before == now:
-        return f"There {_errors_phrase(change, place)}."
-    return f"There the positives went {_from_to(before, now)}; {_errors_phrase(change, place)}."
-
-
-def _errors_phrase(change: RunChange, group: CauseChange | Place) -> str:
-    before = group.before
-    now = group.now
-    phrase = f"the {ERROR_NOUNS[group.cell]} went {_from_to(before.errors, now.errors)}"
-    if not change.by_cost:
-        return phrase
-    return f"{phrase}, and their cost from {size_text(change, before.cost)} to {size_text(change, now.cost)}"
+def _interval_sentence(change: RunChange) -> str:
+    """Per case where the volumes differ, since those alone would move the total."""
+    sure = change.sure
+    if sure is None or not change.size or change.search is not None:
+        return ""
+    if not sure.volume and not change.split.held_out:
+        interval = signed_range_text(sure.total)
+        return interval and f"The change has a 95% interval of {interval}."
+    difference = sure.per_thousand
+    if difference.value is None or difference.low is None:
+        return ""
+    size = signed_text(difference.value, partial(size_text, change) if change.by_cost else tenths_text)
+    return f"Per 1,000 cases the change is {size} (95% interval {signed_range_text(difference)})."
 
 
 def _shared_sentence(change: RunChange) -> str:
@@ -192,8 +143,8 @@ def _shared_sentence(change: RunChange) -> str:
 
 
 def _lapsed_parts_sentence(change: RunChange) -> str:
-    lapsed = [part.part for part in change.parts if part.before.cost < 0 < part.now.cost]
-    if not lapsed or not change.by_cost:
+    lapsed = [part.part for part in change.parts if part.costs and part.costs.has_lapsed(len(change.parts))]
+    if not lapsed:
         return ""
     if len(lapsed) > 1:
         return f"{len(lapsed)} parts of the policy no longer pay."

@@ -38,9 +38,10 @@ def change_causes_table(change: Json) -> CsvTable:
 
 
 def change_parts_table(change: Json) -> CsvTable:
-    yield "kind", "condition", *_names(*Change._fields)
+    yield "kind", "condition", *_names(*Change._fields), "cost_now_low", "cost_now_high"
     for record in change["parts"]:
-        yield record["kind"], record["condition"], *_values(record, *Change._fields)
+        ends = record["now"]["cost_low"], record["now"]["cost_high"]
+        yield record["kind"], record["condition"], *_values(record, *Change._fields), *ends
 
 
 def changed_cases_table(report: ReportData) -> CsvTable:

@@ -9,8 +9,10 @@ from misslens.evaluation.change.places import Place, PlaceFigures
 from misslens.evaluation.change.run_change import PartChange, RunChange
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.writers.json.outcomes import incidents_section, outcome_json
+from misslens.reports.writers.json.differences import total_difference_json
+from misslens.reports.writers.json.outcomes import incidents_section, metrics_json, outcome_json
 from misslens.reports.writers.json.pages import pages_section
 from misslens.reports.writers.json.parts import change_json, kind_name
 from misslens.reports.writers.json.retrieval import search_difference_json
@@ -32,6 +34,7 @@ def change_section(analysis: Analysis, evaluation: Evaluation) -> Json:
 
     change = evaluation.change
     before = change.before
+    differences = change.counted_differences
     section = {
         "against": change.earlier.name,
         "verdict": change_verdict(change).text,
@@ -43,8 +46,13 @@ def change_section(analysis: Analysis, evaluation: Evaluation) -> Json:
             **pages_section(evaluation, before),
         },
         "difference": _difference_json(change),
-        "errors": _split_json(change.error_split),
-        "cost": _split_json(change.cost_split) | {"amounts": round_sum(change.cost_split.amounts)},
+        "metrics": metrics_json(differences.metrics),
+        "errors": {**_split_json(change.error_split), **total_difference_json(differences, "errors")},
+        "cost": {
+            **_split_json(change.cost_split),
+            "amounts": round_sum(change.cost_split.amounts),
+            **total_difference_json(differences, "cost"),
+        },
         "held_out_test": change.is_held_out_test,
         "shared_cases": round_sum(change.shared_cases),
         "relabelled": round_sum(change.earlier.shared.relabelled),
@@ -139,9 +147,10 @@ def _place_json(place: Place) -> Json:
 
 def _part_json(change: PartChange) -> Json:
     part = change.part
+    cost = Metric() if change.costs is None else change.costs.now
     return {
         "kind": kind_name(part.kind if isinstance(part, FlagRule) else part),
         "condition": part.condition if isinstance(part, FlagRule) else "",
         "before": change_json(change.before),
-        "now": change_json(change.now),
+        "now": change_json(change.now) | {"cost_low": cost.low, "cost_high": cost.high},
     }

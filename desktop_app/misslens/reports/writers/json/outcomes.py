@@ -1,13 +1,14 @@
 """Outcomes in the JSON: counts, metrics and costs, by row and by incident."""
 
 import math
+from collections.abc import Mapping
 
 from misslens.core.arrays import int_if_whole
 from misslens.core.formatting import format_time
 from misslens.evaluation.data.counts import CELLS, Counts
 from misslens.evaluation.incidents.delay_trade import DelayTrade
 from misslens.evaluation.incidents.detection import Detection
-from misslens.evaluation.metrics.measured import Metrics
+from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.cost import CheapestThreshold, Cost
@@ -21,7 +22,7 @@ def counts_json(counts: Counts) -> Json:
     return {name: round_sum(cell) for name, cell in zip(CELLS, counts.cells, strict=True)}
 
 
-def metrics_json(metrics: Metrics) -> Json:
+def metrics_json(metrics: Mapping[str, Metric]) -> Json:
     return {
         name: {"value": metric.value, "low": metric.low, "high": metric.high, "reason": metric.reason}
         for name, metric in metrics.items()

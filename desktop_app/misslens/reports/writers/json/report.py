@@ -6,6 +6,7 @@ from misslens import __version__
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.gate.results import Gate
 from misslens.core.result_warning import ResultWarning
+from misslens.evaluation.change.differences import Differences
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.audit import Audit
@@ -24,6 +25,7 @@ from misslens.reports.writers.json.classes import classes_section
 from misslens.reports.writers.json.clusters import clusters_section
 from misslens.reports.writers.json.deciders import decider_sections
 from misslens.reports.writers.json.detectors import detector_sections
+from misslens.reports.writers.json.differences import held_out_change_json
 from misslens.reports.writers.json.groups import group_sections
 from misslens.reports.writers.json.maturity import maturity_section
 from misslens.reports.writers.json.money import blocked_section
@@ -134,6 +136,8 @@ def _other_outcome_sections(evaluation: ScoredEvaluation) -> Json:
     sections: Json = {}
     if evaluation.held_out is not None:
         sections["held_out"] = _held_out_json(evaluation.held_out, evaluation.locks)
+        differences = Differences(evaluation.outcome, evaluation.held_out.outcome)
+        sections["held_out"]["change"] = held_out_change_json(differences)
         sections["held_out"] |= pages_section(evaluation, evaluation.held_out)
         sections["held_out"] |= blocked_section(evaluation, evaluation.held_out)
     on_held_out = evaluation.held_out_against_current

@@ -2,11 +2,14 @@
 
 from misslens.evaluation.change.earlier_run import EarlierRun
 from misslens.evaluation.change.run_change import RunChange
+from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CARD_PADDING, CHART_PADDING, Card
 from misslens.gui.widgets.chart_view import ChartView
 from misslens.gui.widgets.controls import label
+from misslens.reports.content.change.overview import areas_table
 from misslens.reports.content.change.score_shift import shift_chart, shift_sentence
+from misslens.reports.content.outcome_tables import AREAS
 
 _LEAST_CHART_HEIGHT = 200
 
@@ -25,11 +28,15 @@ class ShiftCard(Card):
         self.words.setContentsMargins(inset, 0, inset, CHART_PADDING)
         self.body.addWidget(self.chart, 1)
         self.body.addWidget(self.words)
+        self.areas = ShortTable("The areas, before and now", always_shows=len(AREAS))
+        self.areas.tighten_rows()
+        self.body.addWidget(self.areas)
 
     def draw(self, change: RunChange) -> None:
         if change.earlier is self._drawn:
             return
-        self._drawn = change.earlier
+        self._drawn = None if change.differences is None else change.earlier
+        self.areas.show_table(areas_table(change))
         chart = shift_chart(change)
         if chart is not None:
             self.chart.show_chart(chart)

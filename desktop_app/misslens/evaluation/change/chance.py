@@ -1,0 +1,135 @@
+"""Which of the things that move a cost have changed by more than chance would move them.
+
+Several are looked at, so each must pass a strict test. Only once the cost per case has clearly changed, so that there
+is something to explain, is the 95% interval enough.
+"""
+
+import math
+from statistics import NormalDist
+
+from misslens.evaluation.change.differences import PER_THOUSAND, Differences, scaled
+from misslens.evaluation.metrics.differences import independent_difference
+from misslens.evaluation.metrics.intervals import ALPHA, Z
+from misslens.evaluation.metrics.spec import Metric
+from misslens.evaluation.metrics.totals import Total, total_interval
+from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.evaluation.thresholds.outcome import Outcome
+
+CLEAR_LEVEL = 0.02
+_STRICT_LEVEL = 0.003
+_LEVEL_OF_CAUSES = 0.01
+_STRICT_Z = NormalDist().inv_cdf(1 - _STRICT_LEVEL / 2)
+
+
+def sure_sign(difference: Metric, level: float = ALPHA) -> int:
+    """1 for a rise and −1 for a fall that chance gives less often than `level`. Otherwise 0."""
+    if not difference.value or difference.low is None or difference.high is None:
+        return 0
+    reach = difference.value - difference.low if difference.value > 0 else difference.high - difference.value
+    if abs(difference.value) <= reach * NormalDist().inv_cdf(1 - level / 2) / Z:
+        return 0
+    return 1 if difference.value > 0 else -1
+
+
+def differ_in_prevalence(first: Outcome, second: Outcome) -> bool:
+    """Strictly, since a warning that is looked for in every result must be rare."""
+    return bool(sure_sign(Differences(first, second)["prevalence"], _STRICT_LEVEL))
+
+
+class SureChanges:
+    """Each sign is that of a sure change's effect on the cost, or 0 where chance could explain it."""
+
+    def __init__(self, before: OperatingPoint, now: OperatingPoint, differences: Differences, shared: float) -> None:
+        self._points = (before, now)
+        self._differences = differences
+        self._shared = shared
+        self._by_cost = now.settings.costs_are_stated
+        name = "cost" if self._by_cost else "errors"
+        self.total = differences[name]
+        self.per_thousand = differences[name + PER_THOUSAND]
+        self.is_clear = bool(sure_sign(self.per_thousand, CLEAR_LEVEL))
+        """Whether there is a change to explain, besides that of the volume."""
+        self._level = ALPHA if self.is_clear else _STRICT_LEVEL
+
+    def of_metric(self, name: str) -> int:
+        """The sign of the metric's own change."""
+        return sure_sign(self._differences[name], self._level)
+
+    @property
+    def volume(self) -> int:
+        sizes = [point.outcome.counts.total for point in self._points]
+        growth = sizes[1] - sizes[0]
+        if not growth:
+            return 0
+        unshared = max(abs(growth), sum(sizes) - 2 * self._shared) / sum(sizes)
+        variance = unshared * sum(map(_variance_of_size, self._points))
+        return int(math.copysign(1, growth)) if abs(growth) > _STRICT_Z * math.sqrt(variance) else 0
+
+    @property
+    def positives(self) -> int:
+        """Of their share."""
+        return self.of_metric("prevalence")
+
+    @property
+    def amounts(self) -> set[int]:
+        """Of the mean amount of a positive, and of a negative."""
+        signs = set()
+        if self._by_cost and self._points[1].settings.cost_fn_column:
+            signs.add(self._sign_of(*(_at_stake(point, point.outcome.counts.positives) for point in self._points)))
+        if self._by_cost and self._points[1].settings.cost_fp_column:
+            signs.add(self._sign_of(*map(_amount_of_a_negative, self._points)))
+        return signs
+
+    @property
+    def to_catch(self) -> set[int]:
+        """Of the share of positives and of the amounts, each alone and both together."""
+        signs = {self.positives, *self.amounts}
+        if self._by_cost and self._points[1].settings.cost_fn_column:
+            signs.add(self._sign_of(*(_at_stake(point, point.outcome.counts.total) for point in self._points)))
+        return signs
+
+    def of_detector(self, cell: str) -> set[int]:
+        """Of the rates behind its misses ("fn"), or behind its false alarms ("fp")."""
+        if cell == "fn":
+            return {-self.of_metric(name) for name in (("recall", "value_recall") if self._by_cost else ("recall",))}
+        if self._points[1].settings.is_ranking:
+            # How many negatives a search lists is its own choice.
+            return {-self.of_metric("precision")}
+        return {self.of_metric("false_positive_rate")}
+
+    def level_among(self, candidates: int) -> float:
+        """For each of so many causes."""
+        return (ALPHA if self.is_clear else _LEVEL_OF_CAUSES) / candidates
+
+    def _sign_of(self, before: Metric, now: Metric) -> int:
+        return sure_sign(independent_difference(now, before), self._level)
+
+
+def _variance_of_size(point: OperatingPoint) -> float:
+    """Were clusters to arrive at random. At most this, since a cluster may have both classes."""
+    sweep = point.split.sweep(point.settings.unit)
+    spread = sweep.spread(point.cutoff)
+    if sweep.cases.cluster is None:
+        return float(spread.positives.whole + spread.negatives.whole)
+    return (math.sqrt(spread.positives.whole) + math.sqrt(spread.negatives.whole)) ** 2
+
+
+def _at_stake(point: OperatingPoint, cases: float) -> Metric:
+    """What the positives would cost as misses, for each of so many cases."""
+    sweep = point.split.sweep(point.settings.unit)
+    tally = sweep.tally(point.cutoff)
+    squares = sweep.amount_spread(point.cutoff).positives
+    return _mean(Total(tally.caught_amount + tally.miss_amount, squares.whole, squares.largest), cases)
+
+
+def _amount_of_a_negative(point: OperatingPoint) -> Metric:
+    sweep = point.split.sweep(point.settings.unit).bare
+    all_flagged = sweep.tally(-math.inf)
+    squares = sweep.amount_spread(-math.inf).negatives
+    return _mean(Total(all_flagged.false_alarm_amount, squares.flagged, squares.largest), all_flagged.fp)
+
+
+def _mean(total: Total, cases: float) -> Metric:
+    if not cases:
+        return Metric()
+    return scaled(Metric(float(total.value)).with_interval(total_interval(total)), 1 / cases)

@@ -1,0 +1,70 @@
+"""The differences between two sets of cases, each with its interval. A difference is the second less the first."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from misslens.evaluation.metrics.differences import independent_difference
+from misslens.evaluation.metrics.spec import CASES, Metric
+from misslens.evaluation.thresholds.outcome import Outcome
+
+TOTALS = ("cost", "cost_per_thousand", "errors", "errors_per_thousand")
+"""The figures that have a difference, besides the metrics."""
+PER_THOUSAND = "_per_thousand"
+
+
+class Differences(Mapping[str, Metric]):
+    """By the name of a metric, or of one of `TOTALS`. Each is worked out when it is first asked for."""
+
+    def __init__(self, first: Outcome, second: Outcome, paired: Mapping[str, Metric] | None = None) -> None:
+        """Any that is not among the `paired` takes the two for independent samples."""
+        self._outcomes = (first, second)
+        self._measured = dict(paired or {})
+
+    def __getitem__(self, name: str) -> Metric:
+        if name not in self._measured:
+            first, second = (figure_of(outcome, name) for outcome in self._outcomes)
+            self._measured[name] = independent_difference(second, first)
+        return self._measured[name]
+
+    @property
+    def metrics(self) -> dict[str, Metric]:
+        return {name: self[name] for name in self._outcomes[0].metrics}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter((*self._outcomes[0].metrics, *TOTALS))
+
+    def __len__(self) -> int:
+        return len(self._outcomes[0].metrics) + len(TOTALS)
+
+
+def figure_of(outcome: Outcome, name: str) -> Metric:
+    """A metric, one of `TOTALS`, "misses" or "false_alarms", with its own interval."""
+    counts = outcome.counts
+    if name.endswith(PER_THOUSAND):
+        total = figure_of(outcome, name.removesuffix(PER_THOUSAND))
+        return scaled(total, 1000 / counts.total) if counts.total else Metric(reason=CASES.reason)
+    if name == "cost":
+        assert outcome.cost is not None, "only typed counts lack one"
+        return outcome.cost.expected or Metric(outcome.cost.total)
+    if name == "errors":
+        return _remainder(counts.errors, counts.total, outcome.metrics["accuracy"])
+    if name == "misses":
+        return _remainder(counts.fn, counts.unflagged, outcome.metrics["npv"])
+    if name == "false_alarms":
+        return _remainder(counts.fp, counts.negatives, outcome.metrics["specificity"])
+    return outcome.metrics[name]
+
+
+def _remainder(errors: float, cases: float, share_right: Metric) -> Metric:
+    """The errors among so many cases."""
+    if share_right.low is None or share_right.high is None:
+        return Metric(errors)
+    low = cases * (1 - share_right.high)
+    high = cases * (1 - share_right.low)
+    return replace(share_right, value=errors, low=low, high=high, fraction=None)
+
+
+def scaled(figure: Metric, factor: float) -> Metric:
+    """By a positive factor."""
+    value, low, high = (None if end is None else end * factor for end in (figure.value, figure.low, figure.high))
+    return replace(figure, value=value, low=low, high=high, fraction=None)

@@ -1,0 +1,141 @@
+"""The differences between two runs that share cases, which chance moves less than it does those of two samples.
+
+Each is written as a sum of gains and losses over the draws. So the more the runs share, the narrower its interval.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from misslens.core.arrays import NO_PARTNER, Floats, Ints
+from misslens.core.progress import report_progress
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.part_effects import CasesAtCutoff
+from misslens.evaluation.change.case_costs import moved_to, with_dearest_false_alarms
+from misslens.evaluation.change.differences import PER_THOUSAND, figure_of
+from misslens.evaluation.change.draws import line_up_draws
+from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.data.counts import Counts
+from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.metrics.intervals import Fraction
+from misslens.evaluation.metrics.paired import Stakes, paired_gain
+from misslens.evaluation.metrics.spec import CountFormula, Metric
+from misslens.evaluation.splits.operating_point import OperatingPoint
+
+_CAUGHT, _FALSE_ALARM, _MISSED, _RIGHTLY_IGNORED = (Counts(*cells) for cells in np.eye(4))
+"""The matrices of one case."""
+
+
+@visits_rows
+def paired_differences(before: OperatingPoint, now: OperatingPoint, partners: Ints) -> dict[str, Metric]:
+    """Of the totals, and of each metric that is a fraction. `partners` is that of `SharedCases`."""
+    pairing = _Pairing(before, now, partners)
+    measured = pairing.of_totals()
+    for name, spec in metric_specs().items():
+        report_progress()
+        if not pairing.defines(name) or not isinstance(spec.formula, CountFormula):
+            continue
+        if name == "value_recall":
+            measured[name] = pairing.of_money_caught() if now.cost_model.misses_differ else measured["recall"]
+        elif spec.formula.fraction is not None:
+            measured[name] = pairing.of_fraction(spec.formula.fraction)
+    return {name: pairing.completed(name, difference) for name, difference in measured.items()}
+
+
+class _Pairing:
+    """Two runs at their thresholds, draw by draw."""
+
+    def __init__(self, before: OperatingPoint, now: OperatingPoint, partners: Ints) -> None:
+        self._outcomes = (before.outcome, now.outcome)
+        self._model = with_dearest_false_alarms(before, now)
+        earlier_cases, cases = map(CasesAtCutoff.of, (before, now))
+        self._cases = cases.cases
+        self._draws = line_up_draws(earlier_cases, cases, partners, self._model)
+        self._sides = (self._draws.before, self._draws.now)
+
+        are_same_cases = len(earlier_cases.cases) == len(partners) and (partners != NO_PARTNER).all()
+        self._have_same_positives = are_same_cases and np.allclose(*(side.counts.positives for side in self._sides))
+
+        # What one more draw could bring, of either class.
+        self._positives = self._largest(lambda counts: counts.positives)
+        self._negatives = max(self._largest(lambda counts: counts.fp), self._heaviest_negative())
+        self._amount = max(float((side.counts.caught_amount + side.counts.miss_amount).max()) for side in self._sides)
+
+    def _largest(self, total_of: Callable[[Counts], Floats]) -> float:
+        return max(float(total_of(side.counts).max()) for side in self._sides)
+
+    def _heaviest_negative(self) -> float:
+        cases = self._cases
+        return (
+            float(cases.weight[~cases.positive].max(initial=0)) if cases.is_sample and cases.weight is not None else 1
+        )
+
+    def defines(self, name: str) -> bool:
+        return all(figure_of(outcome, name).value is not None for outcome in self._outcomes)
+
+    def of_totals(self) -> dict[str, Metric]:
+        dearest = max(self._model.miss * self._amount, self._model.false_alarm * self._negatives)
+        totals = {
+            "cost": ([side.cost for side in self._sides], dearest),
+            "errors": ([side.counts.errors for side in self._sides], max(self._positives, self._negatives)),
+        }
+        earlier_thousands, thousands = (outcome.counts.total / 1000 for outcome in self._outcomes)
+        measured = {}
+        for name, ((before, now), at_stake) in totals.items():
+            measured[name] = self._sum(now - before, at_stake)
+            measured[name + PER_THOUSAND] = self._sum(
+                now / thousands - before / earlier_thousands, at_stake / thousands
+            )
+        return measured
+
+    def of_fraction(self, fraction: Callable[[Counts], Fraction]) -> Metric:
+        """Each draw adds (numerator − centre × denominator) / the run's denominator, whatever the centre."""
+        wholes = [fraction(outcome.counts) for outcome in self._outcomes]
+        ignored = fraction(_RIGHTLY_IGNORED)
+        # The draws leave out the rightly ignored, so those must add nothing.
+        centre = ignored.value if ignored.denominator else _pooled(wholes)
+
+        def excess(counts: Counts) -> Floats:
+            numerator, denominator = fraction(counts)
+            centred: Floats = numerator - centre * denominator
+            return centred
+
+        before, now = (excess(side.counts) / whole.denominator for side, whole in zip(self._sides, wholes, strict=True))
+        moves = [excess(_CAUGHT) - excess(_MISSED)]
+        if not self._have_same_positives:
+            moves += [excess(_CAUGHT), excess(_MISSED)]
+        of_positives = self._positives * np.abs(moves).max()
+        of_negatives = self._negatives * abs(excess(_FALSE_ALARM))
+        return self._sum(now - before, float(max(of_positives, of_negatives)) / wholes[1].denominator)
+
+    def of_money_caught(self) -> Metric:
+        parts = [
+            Fraction(side.counts.caught_amount, side.counts.caught_amount + side.counts.miss_amount)
+            for side in self._sides
+        ]
+        wholes = [Fraction(*(float(amounts @ self._draws.repeats) for amounts in part)) for part in parts]
+        centre = _pooled(wholes)
+        before, now = (
+            (part.numerator - centre * part.denominator) / whole.denominator
+            for part, whole in zip(parts, wholes, strict=True)
+        )
+        return self._sum(now - before, self._amount / wholes[1].denominator)
+
+    def _sum(self, gain: Floats, at_stake: float) -> Metric:
+        repeats = self._draws.repeats
+        as_cases = Cases(np.zeros(len(repeats)), np.zeros(len(repeats), bool), weight=repeats)
+        differing = np.flatnonzero((gain != 0) & (repeats > 0))
+        return paired_gain(as_cases, differing, gain[differing], Stakes(at_stake, at_stake))
+
+    def completed(self, name: str, difference: Metric) -> Metric:
+        """With the exact value. Where nothing can differ, as the prevalence of the very same cases, no interval."""
+        before, now = (figure_of(outcome, name).value or 0 for outcome in self._outcomes)
+        if difference.low == difference.high:
+            return Metric(now - before)
+        method = f"{difference.method}, over the cases of both runs"
+        return replace(moved_to(difference, now - before), method=method)
+
+
+def _pooled(fractions: list[Fraction]) -> float:
+    return float(sum(each.numerator for each in fractions) / sum(each.denominator for each in fractions))

@@ -1,0 +1,48 @@
+"""The differences between two independent samples: two runs, or the validation and the held-out rows."""
+
+from functools import lru_cache
+
+from misslens.evaluation.change.chance import differ_in_prevalence, sure_sign
+from misslens.evaluation.change.differences import Differences, figure_of
+from misslens.evaluation.data.counts import PricedCounts
+from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.thresholds.cost import CostModel
+from misslens.evaluation.thresholds.outcome import outcome_at
+from tests.uncertainty.coverage import Trial, trial
+
+_STRICTER = 1.0
+
+
+@lru_cache(maxsize=4)
+def true_figures(population, threshold, *, of_rival=False):
+    """Those of one workload, but for the areas."""
+    missed = population.missed_amount(threshold, of_rival=of_rival)
+    caught = population.missed_amount(float("inf")) - missed
+    counts = PricedCounts(*population.counts(threshold, of_rival=of_rival).cells, caught, missed)
+    figures = {name: spec.count_formula.value(counts) for name, spec in metric_specs().items() if not spec.needs_scores}
+    totals = {"cost": population.cost(threshold, of_rival=of_rival), "errors": counts.errors}
+    return figures | totals | {f"{name}_per_thousand": 1000 * total / counts.total for name, total in totals.items()}
+
+
+def check(population, generator):
+    is_priced = population.rows.amount is not None
+    model = CostModel(population.cost_fp, 1 if is_priced else population.cost_fn, is_priced, is_priced, stated=True)
+    threshold = population.threshold
+    earlier_sweep, sweep = (population.draw(generator).sweep() for _ in range(2))
+    before = outcome_at(earlier_sweep, threshold, model, 2.0)
+    alike, stricter = (outcome_at(sweep, threshold + step, model, 2.0) for step in (0, _STRICTER))
+
+    differences = Differences(before, stricter)
+    earlier_truth, truth = (true_figures(population, threshold + step) for step in (0, _STRICTER))
+    trials = {f"change in {name}": trial(differences[name], truth[name] - earlier_truth[name]) for name in truth}
+    trials |= {f"change in {name}": trial(differences[name], 0) for name in ("roc_auc", "average_precision")}
+
+    expected = population.counts(threshold)
+    trials["bar of misses"] = trial(figure_of(before, "misses"), expected.fn)
+    trials["bar of false alarms"] = trial(figure_of(before, "false_alarms"), expected.fp)
+    trials["bar of cost per 1,000"] = trial(figure_of(before, "cost_per_thousand"), earlier_truth["cost_per_thousand"])
+
+    unchanged = Differences(before, alike)
+    trials["no false fall"] = Trial(all(sure_sign(unchanged[name]) >= 0 for name in ("recall", "precision")))
+    trials["no false held-out-prevalence"] = Trial(not differ_in_prevalence(before, alike))
+    return trials
