@@ -20,7 +20,7 @@ from misslens.evaluation.metrics.intervals import (
     mover_ratio,
     wilson,
 )
-from misslens.evaluation.metrics.shares import Side, share_interval
+from misslens.evaluation.metrics.shares import Side, large_cluster, share_interval
 
 WILSON = "Wilson score interval"
 FEWEST_FOR_WILSON = 10
@@ -90,7 +90,16 @@ def _side(factors: Floats, counts: Counts, spread: CellSpread) -> Side:
     one_case = factors.max()
     if spread.case_weights is not None:
         one_case = (factors * spread.case_weights.T).max(axis=-1)
-    return Side(factors @ np.array(counts.cells), spread.product(factors, factors), one_case)
+    cells = np.array(counts.cells)
+    side = Side(factors @ cells, spread.product(factors, factors), one_case)
+    if not spread.is_clustered:
+        return side
+    whole_cluster = 0.0
+    for in_class in (_EACH_CELL.positives, _EACH_CELL.negatives):
+        factor = np.max(factors * in_class)
+        if factor:
+            whole_cluster += factor * large_cluster(in_class @ cells, spread.product(in_class, in_class))
+    return side._replace(whole_cluster=whole_cluster)
 
 
 def _allowing_for(spread: CellSpread) -> str:
