@@ -18,7 +18,7 @@ from misslens.evaluation.labels.audit import draw_sample, hidden_misses, plan_ba
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.thresholds.cost import CostModel
-from misslens.evaluation.thresholds.guarantee import find_recall_guarantee
+from misslens.evaluation.thresholds.guarantee import guarantee_recall
 from misslens.evaluation.thresholds.outcome import outcome_at
 from misslens.evaluation.thresholds.sweep import Sweep
 from tests.evaluation.building import binormal
@@ -136,7 +136,7 @@ def worst_design(name, positives, fewest_false_alarms=0):
 def promises_kept(runs, recall=0.9):
     """The share of promised thresholds that have that recall in the population."""
     generator = np.random.default_rng(0)
-    cutoffs = [find_recall_guarantee(_draw_sweep(generator, 1000, 0.1), recall).cutoff for _ in range(runs)]
+    cutoffs = [guarantee_recall(_draw_sweep(generator, 1000, 0.1), recall).cutoff for _ in range(runs)]
     return np.mean(norm.sf(np.array(cutoffs) - DISTANCE) >= recall)
 
 

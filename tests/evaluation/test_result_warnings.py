@@ -98,6 +98,7 @@ CASES = [
     ("rows-not-independent", lambda: evaluate(sound(seconds=ROW * 60)), "50 positive rows come in 2 unbroken runs"),
     ("rows-not-independent", lambda: evaluate(sound(entity=ROW % 7)), "7 values of “entity”"),
     ("chosen-by-f1", lambda: evaluate(sound(), choose="f1"), "weighs a miss like a false alarm"),
+    ("precision-not-promised", lambda: evaluate(sound(), min_precision=0.8), "Precision of 80.0%"),
     ("recall-not-promised", lambda: evaluate(sound(), min_recall=0.8), "80.0%"),
     ("no-intervals", lambda: typed("80.5,2,2,88"), "fractional"),
     ("no-better-than-random", noisy_pager, "would catch 2 incidents"),

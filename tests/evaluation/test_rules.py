@@ -200,7 +200,7 @@ def test_the_default_threshold_is_a_half_or_flags_as_many_as_are_positive():
 @pytest.mark.parametrize(("recall", "needed"), [(0.8, 14), (0.9, 29), (0.95, 59)])
 def test_a_recall_promise_needs_enough_positives(recall, needed):
     def guarantee_with(positives):
-        return evaluate(dataset([1] * positives, range(positives)), min_recall=recall).recall_guarantee
+        return evaluate(dataset([1] * positives, range(positives)), min_recall=recall).guarantee
 
     assert guarantee_with(needed).positives_needed == needed
     assert guarantee_with(needed).cutoff == 0
@@ -208,6 +208,6 @@ def test_a_recall_promise_needs_enough_positives(recall, needed):
 
 
 def test_the_promised_cutoff_is_the_strictest_that_the_binomial_tail_supports():
-    cutoff = evaluate(dataset(np.ones(200), range(200)), min_recall=0.8).recall_guarantee.cutoff
+    cutoff = evaluate(dataset(np.ones(200), range(200)), min_recall=0.8).guarantee.cutoff
     caught = 200 - cutoff
     assert binom.sf(caught - 1, 200, 0.8) <= 0.05 < binom.sf(caught - 2, 200, 0.8)

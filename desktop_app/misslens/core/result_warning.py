@@ -108,6 +108,9 @@ WARNING_KINDS = {
     "recall-not-promised": WarningKind(
         "Recall may fall short on new data", "Flag more than the floor needs, or label more positives."
     ),
+    "precision-not-promised": WarningKind(
+        "Precision may fall short on new data", "Flag less than the floor allows, or label more cases."
+    ),
     "held-out-prevalence": WarningKind(
         "Held-out prevalence differs", "Compare recall and the false-positive rate, which do not depend on it."
     ),

@@ -32,7 +32,7 @@ from misslens.evaluation.slices.weak_slice_results import WeakSliceSearch
 from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.threshold_analysis import ThresholdAnalysis
-from misslens.evaluation.thresholds.guarantee import RecallGuarantee
+from misslens.evaluation.thresholds.guarantee import Guarantee
 from misslens.evaluation.thresholds.outcome import Outcome, outcome_of_counts
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
@@ -84,8 +84,8 @@ class ScoredEvaluation(PolicyEvaluation):
         return RunChange(self.earlier, self.validation, causes, self.replayed_pages, self.change_findings)
 
     @property
-    def recall_guarantee(self) -> RecallGuarantee | None:
-        return self.threshold_analysis.recall_guarantee
+    def guarantee(self) -> Guarantee | None:
+        return self.threshold_analysis.guarantee
 
     @cached_property
     def comparisons(self) -> tuple[DetectorComparison, ...]:

@@ -15,7 +15,7 @@ from misslens.evaluation.slices.periods import PeriodBreakdown, break_down_by_pe
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import CheapestThreshold, CostModel, cheapest_threshold
 from misslens.evaluation.thresholds.curve import Curve, build_curve
-from misslens.evaluation.thresholds.guarantee import RecallGuarantee, find_recall_guarantee
+from misslens.evaluation.thresholds.guarantee import Guarantee, find_guarantee
 from misslens.evaluation.thresholds.rules import ThresholdRule, default_threshold, threshold_rule_in
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
@@ -32,7 +32,7 @@ class ThresholdAnalysis:
     cheapest_by_unit: dict[str, CheapestThreshold]
     proposed: Threshold
     """The threshold of the rule in force, or the default."""
-    recall_guarantee: RecallGuarantee | None
+    guarantee: Guarantee | None
     pairs: tuple[PairAnalysis, ...]
     breakdowns: dict[str, Breakdown]
     """By column, or by "first × second" for two."""
@@ -63,7 +63,7 @@ class ThresholdAnalysis:
         return replace(
             self,
             proposed=_threshold_without_rule(self.split, settings),
-            recall_guarantee=None,
+            guarantee=None,
             pairs=tuple(replace(pair, threshold_by_rule=None) for pair in self.pairs),
         )
 
@@ -91,9 +91,6 @@ def analyse_thresholds(
         earlier = None
 
     pairs = analyse_pairs(prepared.pairs, settings, earlier.pairs if earlier else ())
-    recall_guarantee = None
-    if settings.min_recall is not None:
-        recall_guarantee = find_recall_guarantee(sweep, settings.min_recall)
     return ThresholdAnalysis(
         prepared=prepared,
         unit=unit,
@@ -102,7 +99,7 @@ def analyse_thresholds(
         periods=periods,
         cheapest_by_unit={unit: cheapest_threshold(sweep, cost_model) for unit, sweep in split.sweeps.items()},
         proposed=rule.choose(sweep) if rule else _threshold_without_rule(split, settings),
-        recall_guarantee=recall_guarantee,
+        guarantee=find_guarantee(sweep, settings),
         pairs=pairs,
         trace=earlier.trace if earlier else trace_policy(split, unit),
         blocked_money=blocked_money,

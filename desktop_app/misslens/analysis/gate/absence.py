@@ -31,6 +31,7 @@ _WHY_NO_SECTION = {
     "periods": "no period is chosen",
     "calibration": "the scores are not probabilities",
     "recall_promise": "no least recall is asked for",
+    "precision_promise": "no least precision is asked for",
     "at_prevalence": "no other prevalence is stated",
     "what_if": "no what-if is typed in",
     "review": "there is no project to hold reviews",

@@ -231,6 +231,7 @@ def figure_catalog() -> Branch:
         "review_load": _numbers("mean peak days_over_capacity least_cost_capacity"),
         "calibration": _numbers("brier"),
         "recall_promise": {"recall": Scale.SHARE, **_numbers("supported positives_needed threshold")},
+        "precision_promise": {"precision": Scale.SHARE, **_numbers("supported threshold")},
         "at_prevalence": {**_shares("prevalence precision"), **_numbers("alerts alerts_per_finding"), **_money("cost")},
         "what_if": _OUTCOME,
         "review": _review(),

@@ -35,14 +35,28 @@ class Side(NamedTuple):
 
 def share_interval(hits: Side, others: Side, products: Numbers = 0.0, *, is_clustered: bool = False) -> Interval:
     """`products` is the sum over the clusters of their hits times their others. For counts, it is Clopper-Pearson's."""
-    with np.errstate(all="ignore"):
-        low = lowest_share(hits, others, products, is_clustered=is_clustered)
-        high = 1 - lowest_share(others, hits, products, is_clustered=is_clustered)
+    low = _lowest_share(hits, others, products, is_clustered=is_clustered)
+    high = 1 - _lowest_share(others, hits, products, is_clustered=is_clustered)
     return Interval(low, high)
 
 
-def lowest_share(hits: Side, others: Side, products: Numbers, *, is_clustered: bool) -> Numbers:
-    """Had there been one more cluster of others: the low point of a beta with that share and that variance."""
+@np.errstate(all="ignore")
+def chance_of_less(floor: float, hits: Side, others: Side, products: Numbers = 0.0, *, is_clustered: bool) -> Numbers:
+    """The one-sided p-value that goes with the interval's lower end."""
+    from scipy.special import betainc
+
+    shapes = _adverse_beta(hits, others, products, is_clustered=is_clustered)
+    return np.where(hits.total > 0, betainc(*shapes, floor), 1.0)
+
+
+@np.errstate(all="ignore")
+def _lowest_share(hits: Side, others: Side, products: Numbers, *, is_clustered: bool) -> Numbers:
+    low = beta_low(*_adverse_beta(hits, others, products, is_clustered=is_clustered))
+    return np.where(hits.total > 0, np.minimum(low, np.divide(hits.total, hits.total + others.total)), 0.0)
+
+
+def _adverse_beta(hits: Side, others: Side, products: Numbers, *, is_clustered: bool) -> tuple[Numbers, Numbers]:
+    """The shapes of the beta with the share's mean and variance, had there been one more cluster of others."""
     one_more = others.one_case
     shrinking = 1.0
     if is_clustered:
@@ -55,14 +69,13 @@ def lowest_share(hits: Side, others: Side, products: Numbers, *, is_clustered: b
     rest = (others.total + one_more) / total
     squares = rest**2 * hits.squares + share**2 * (others.squares + one_more**2) - 2 * share * rest * products
     trials = shrinking * share * rest * total**2 / squares
-    low = beta_low(share * trials, rest * trials)
-    return np.where(hits.total > 0, np.minimum(low, share), 0.0)
+    return share * trials, rest * trials
 
 
 def _one_more_cluster(side: Side, typical: Numbers) -> Numbers:
     """Like the side's own clusters where it has many, and nearer a whole cluster where it has few."""
     most = np.minimum(side.whole_cluster, _MOST_TYPICAL_CLUSTERS * typical)
-    own = np.where(side.total > 0, side.squares / side.total, most)
+    own = np.where(side.total > 0, safe_divide(side.squares, side.total), most)
     doubt = _CLUSTERS_TO_TRUST / (_CLUSTERS_TO_TRUST + side.total / own)
     size = own * np.maximum(most / own, 1) ** doubt
     return np.maximum(size, side.one_case)

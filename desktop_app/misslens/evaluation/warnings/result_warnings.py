@@ -65,7 +65,7 @@ def _about_scored_data(evaluation: ScoredEvaluation) -> Warnings:
     yield from _about_unscored_positives(evaluation)
     yield from dropped_case_warnings(evaluation)
     yield from _about_reviews(evaluation)
-    yield from _about_recall_guarantee(evaluation)
+    yield from _about_guarantee(evaluation)
     yield from _about_counts(evaluation, evaluation.held_out.outcome if evaluation.held_out else None)
     yield from _about_choice_of_threshold(evaluation)
     yield from _about_held_out_scale(evaluation)
@@ -166,11 +166,12 @@ def _only_confusions(evaluation: ScoredEvaluation, reviewed: ReviewedCases) -> b
     return bool((classes.true[rows] != classes.predicted[rows]).all())
 
 
-def _about_recall_guarantee(evaluation: ScoredEvaluation) -> Warnings:
-    guarantee = evaluation.recall_guarantee
+def _about_guarantee(evaluation: ScoredEvaluation) -> Warnings:
+    guarantee = evaluation.guarantee
     if guarantee is not None and not guarantee.holds_at(evaluation.cutoff):
-        text = f"Recall of {format_percent(guarantee.recall)} is met here, but cannot be promised for new data."
-        yield ResultWarning("recall-not-promised", text)
+        goal = f"{guarantee.metric.capitalize()} of {format_percent(guarantee.floor)}"
+        text = f"{goal} is met here, but cannot be promised for new data."
+        yield ResultWarning("recall-not-promised" if guarantee.metric == "recall" else "precision-not-promised", text)
 
 
 def _about_counts(evaluation: Evaluation, held_out: Outcome | None) -> Warnings:

@@ -15,6 +15,7 @@ from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content import cost_wording, findings, outcome_tables, wording
 from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
+from misslens.reports.content.guarantee import guarantee_sentence
 from misslens.reports.content.policy.deciders import areas_sentence
 from misslens.settings.threshold_value import FLAG_NOTHING
 
@@ -99,7 +100,7 @@ class ThresholdPage(ScoredPage):
         self.curve.show_chart(self._build_curve(charts, evaluation))
 
         shows_projection = self.curve_picker.key is _Curve.PROJECTION
-        caption = findings.projection(evaluation) if shows_projection else findings.recall_guarantee(evaluation)
+        caption = findings.projection(evaluation) if shows_projection else guarantee_sentence(evaluation)
         shows_an_area = any(spec.needs_scores for spec in shown_metrics(evaluation.settings))
         if not caption and shows_an_area and self.curve_picker.key in (_Curve.PRECISION_RECALL, _Curve.ROC):
             caption = areas_sentence(evaluation)

@@ -150,9 +150,9 @@ def _relate_rows(workspace: Workspace) -> Remedy | None:
     return _open_form("Say which rows are related", "cluster", workspace)
 
 
-def _promise_recall(workspace: Workspace) -> Remedy | None:
+def _promise_floor(workspace: Workspace) -> Remedy | None:
     evaluation = workspace.evaluation
-    guarantee = evaluation.recall_guarantee if isinstance(evaluation, ScoredEvaluation) else None
+    guarantee = evaluation.guarantee if isinstance(evaluation, ScoredEvaluation) else None
     if guarantee is None or guarantee.cutoff is None:
         return _open_form("Change the floor", "min_recall", workspace)
     return Remedy("Move to a safe threshold", partial(workspace.move_to, guarantee.cutoff))
@@ -233,7 +233,8 @@ REMEDIES: dict[str, _Offer] = {
     "weights-look-sampled": partial(_change, "Confirm it", {"weight_kind": "sampling"}),
     "few-positives": _find_more_positives,
     "rows-not-independent": _relate_rows,
-    "recall-not-promised": _promise_recall,
+    "recall-not-promised": _promise_floor,
+    "precision-not-promised": _promise_floor,
     "held-out-prevalence": partial(_open_form, "Check the split", "held_out_share"),
     "nothing-reviewed": partial(_turn_to, "Change the automatic threshold", PageId.FIX),
     "alerts-unreached": partial(_open_queue, "See them", QueueKind.UNREACHED_POSITIVES),

@@ -18,6 +18,7 @@ from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from misslens.reports.content.charts.timeline_chart import TimelineChart
 from misslens.reports.content.document import Block, Facts, Figure, Table, build_blocks, heading, note
 from misslens.reports.content.gauge_scale import describe_gauge_scale
+from misslens.reports.content.guarantee import guarantee_sentence
 from misslens.reports.content.label_maturity import maturity_blocks
 from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.report_data import ReportData
@@ -47,7 +48,7 @@ def choice_blocks(evaluation: ScoredEvaluation) -> list[Block]:
     on_which_data = ", on the validation data" if evaluation.settings.has_held_out else ""
     return build_blocks(
         Facts(facts),
-        findings.recall_guarantee(evaluation),
+        guarantee_sentence(evaluation),
         heading("Held-out result"),
         *_comparison_blocks(comparisons.with_held_out(evaluation)),
         heading(f"Current against proposed{on_which_data}"),

@@ -1,7 +1,5 @@
 """What the deeper sections of an evaluation found, in sentences. Each is empty where its section is."""
 
-import math
-
 from misslens.core.formatting import (
     format_amount,
     format_coefficient,
@@ -59,24 +57,6 @@ def _change_phrase(change: float, singular: str, plural: str) -> str:
         return f"as many {plural}"
     comparative = "more" if change > 0 else "fewer"
     return format_count(abs(change), f"{comparative} {singular}", f"{comparative} {plural}")
-
-
-def recall_guarantee(evaluation: ScoredEvaluation) -> str:
-    """Whether the data supports the recall floor on new data."""
-    guarantee = evaluation.recall_guarantee
-    if guarantee is None:
-        return ""
-    goal = f"recall of {format_percent(guarantee.recall)}"
-    if math.isinf(guarantee.positives_needed):
-        return f"No amount of data can promise {goal}."
-    if guarantee.cutoff is None:
-        needed = format_amount(guarantee.positives_needed)
-        available = format_amount(evaluation.sweep.positives.total)
-        return f"To promise {goal} on new data takes {needed} scored positives; there are {available}."
-    if guarantee.holds_at(evaluation.cutoff):
-        return f"The data supports promising {goal} on new data, with 95% confidence."
-    threshold = threshold_text(evaluation.sweep.threshold(guarantee.cutoff), evaluation)
-    return f"To promise {goal} on new data, with 95% confidence, the threshold must be {threshold}."
 
 
 def projection(evaluation: Evaluation) -> str:

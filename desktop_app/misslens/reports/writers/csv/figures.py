@@ -88,8 +88,8 @@ def _list_rows(path: str, key: str, items: list[Any]) -> Iterator[CsvRow]:
 
 
 def _null_rows(path: str, key: str) -> Iterator[CsvRow]:
-    # A null threshold flags nothing, except the recall guarantee's: there, no threshold gives the guarantee.
-    if key in ("threshold", "auto_threshold") and path != "recall_promise.threshold":
+    # A null threshold flags nothing, except a guarantee's: there, no threshold gives the guarantee.
+    if key in ("threshold", "auto_threshold") and not path.endswith("_promise.threshold"):
         yield _row(path, "none")
     elif key not in _KEYS_THAT_MAY_NOT_APPLY:
         yield _row(path, Undefined(), reason=WHY_UNDEFINED.get(key))

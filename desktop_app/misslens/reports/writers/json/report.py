@@ -15,7 +15,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.calibration import Calibration
-from misslens.evaluation.thresholds.guarantee import RecallGuarantee
+from misslens.evaluation.thresholds.guarantee import Guarantee
 from misslens.evaluation.warnings.result_warnings import result_warnings
 from misslens.reports.content.label_sets import counts_by_rater, counts_by_reviewer
 from misslens.reports.content.wording import threshold_rule_in_words
@@ -147,8 +147,8 @@ def _other_outcome_sections(evaluation: ScoredEvaluation) -> Json:
         sections["current"] = current_json(evaluation, evaluation.against_current)
     if evaluation.what_if is not None:
         sections["what_if"] = outcome_json(evaluation.what_if)
-    if evaluation.recall_guarantee is not None:
-        sections["recall_promise"] = _recall_guarantee_json(evaluation.recall_guarantee, evaluation)
+    if evaluation.guarantee is not None:
+        sections[f"{evaluation.guarantee.metric}_promise"] = _guarantee_json(evaluation.guarantee, evaluation)
     return sections | detector_sections(evaluation)
 
 
@@ -165,14 +165,12 @@ def _held_out_json(held_out: OperatingPoint, locks: Locks | None) -> Json:
     return section
 
 
-def _recall_guarantee_json(guarantee: RecallGuarantee, evaluation: ScoredEvaluation) -> Json:
-    cutoff = guarantee.cutoff
-    return {
-        "recall": guarantee.recall,
-        "supported": cutoff is not None and evaluation.cutoff <= cutoff,
-        "positives_needed": guarantee.positives_needed,
-        "threshold": None if cutoff is None else evaluation.sweep.threshold(cutoff),
-    }
+def _guarantee_json(guarantee: Guarantee, evaluation: ScoredEvaluation) -> Json:
+    section: Json = {guarantee.metric: guarantee.floor, "supported": guarantee.holds_at(evaluation.cutoff)}
+    if guarantee.positives_needed is not None:
+        section["positives_needed"] = guarantee.positives_needed
+    section["threshold"] = None if guarantee.cutoff is None else evaluation.sweep.threshold(guarantee.cutoff)
+    return section
 
 
 def _review_sections(evaluation: ScoredEvaluation, *, audit_lapsed: bool) -> Json:
