@@ -124,6 +124,7 @@ def offered(project, data):
         misslens.evaluate(project, compare=["rival", "amount"], compare_at="cost", slice="channel"),
         misslens.evaluate(project, against=data, slice="channel", also_flag="amount>90"),
         misslens.evaluate(classified()),
+        misslens.evaluate(data, score="score", min_precision=0.5),
         misslens.evaluate(payments(200), score="score", label="fraud", label_time="chargeback_date"),
         misslens.evaluate(data, **BASIC, entity="host", **WHOLE_POLICY, current=0.9, current_with=WHOLE_CURRENT_POLICY),
         misslens.evaluate(data, **INCIDENTS, also_flag="channel=atm", hold="1h", cooldown="1d"),
@@ -155,9 +156,10 @@ def is_still_offered(released_line, offered):
 
 def follows_from_the_catalog(offered_line):
     """Whether all that is new in the line is metrics, so that adding a metric needs no edit to released.txt."""
-    metric_columns = set()
+    # This one names metrics, and stays the last.
+    metric_columns = {"rough"}
     for name in metric_specs():
-        if re.fullmatch(rf"json any-metrics\.{name}\.(value|low|high|reason)", offered_line):
+        if re.fullmatch(rf"json any-metrics\.{name}\.(value|low|high|reason|caveat)", offered_line):
             return True
         if offered_line == f"json change.difference.{name}":
             return True

@@ -116,6 +116,8 @@ def measure_second_detector(name, rows):
 
 def assert_json_has(metric, written):
     expected = {"value": metric.value, "low": metric.low, "high": metric.high, "reason": metric.reason}
+    if metric.caveat:
+        expected["caveat"] = metric.caveat
     assert written == pytest.approx(expected)
 
 

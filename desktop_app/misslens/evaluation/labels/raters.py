@@ -16,8 +16,7 @@ def agreement_of_raters(split: Split, raters: tuple[str, ...]) -> Agreement | No
     dataset = split.dataset
     if dataset.ratings is None:
         return None
-    weights_are_counts = split.row_sweep.why_no_intervals is None
-    repeats = take_optional(dataset.weight, split.included) if weights_are_counts else None
+    repeats = None if split.row_sweep.cases.is_sample else take_optional(dataset.weight, split.included)
     return measure_agreement(raters, dataset.ratings[:, split.included], repeats)
 
 
@@ -32,8 +31,10 @@ def sweeps_by_rater(split: Split, raters: tuple[str, ...]) -> dict[str, Sweep]:
         label_sets[f"Consensus: {rule}"] = consensus_labels(dataset.ratings, rule)
     score = split.effective.score
     countable = split.included if split.counts_unscored else split.included & ~np.isnan(dataset.score)
+    cluster = None if split.clusters is None else split.clusters.numbers
+    is_sample = split.row_sweep.cases.is_sample
     sweeps = {}
     for name, label in label_sets.items():
-        cases = Cases(score, label == POSITIVE, dataset.weight).subset(countable & (label != UNKNOWN))
-        sweeps[name] = Sweep(cases, split.direction, split.row_sweep.why_no_intervals)
+        cases = Cases(score, label == POSITIVE, dataset.weight, cluster=cluster, is_sample=is_sample)
+        sweeps[name] = Sweep(cases.subset(countable & (label != UNKNOWN)), split.direction)
     return sweeps

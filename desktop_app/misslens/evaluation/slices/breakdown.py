@@ -20,7 +20,7 @@ from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.intervals import Fraction, Interval
 from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.metrics.rates import Bounds
-from misslens.evaluation.metrics.spec import Better, CountFormula
+from misslens.evaluation.metrics.spec import Better, CountFormula, Metric
 from misslens.evaluation.thresholds.cost import Cost, CostModel, Costs
 
 FEW_CASES = 30
@@ -125,6 +125,15 @@ class GroupResults:
         if metric not in self._bounds:
             self._bounds[metric] = self._formula(metric).intervals(self.tally.all_counts, self.cell_spread)
         return self._bounds[metric]
+
+    def measured(self, metric: str, index: int) -> Metric:
+        """One group's interval, from those of all the groups. It is quicker than `metrics`, for a drag."""
+        bounds = self.bounds(metric)
+        low, high = (end[index] for end in bounds.interval)
+        if np.isnan(low) or self.why_no_interval(metric):
+            return Metric()
+        caveat = bounds.caveat if bounds.is_rough[index] else None
+        return Metric(low=float(low), high=float(high), method=bounds.method, caveat=caveat)
 
     def metrics(self, index: int) -> Metrics:
         """Of one group."""

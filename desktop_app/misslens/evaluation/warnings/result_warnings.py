@@ -171,7 +171,10 @@ def _about_guarantee(evaluation: ScoredEvaluation) -> Warnings:
     if guarantee is not None and not guarantee.holds_at(evaluation.cutoff):
         goal = f"{guarantee.metric.capitalize()} of {format_percent(guarantee.floor)}"
         text = f"{goal} is met here, but cannot be promised for new data."
-        yield ResultWarning("recall-not-promised" if guarantee.metric == "recall" else "precision-not-promised", text)
+        if guarantee.metric == "recall":
+            yield ResultWarning("recall-not-promised", text)
+        else:
+            yield ResultWarning("precision-not-promised", text)
 
 
 def _about_counts(evaluation: Evaluation, held_out: Outcome | None) -> Warnings:

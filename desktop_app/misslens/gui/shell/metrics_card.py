@@ -13,6 +13,7 @@ from misslens.gui.widgets.controls import elided_label, row
 from misslens.gui.widgets.table.painting import PADDING
 from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content import wording
+from misslens.reports.content.intervals import ROUGH_MARK
 from misslens.reports.content.metric_tables import explain_metric, metrics_table
 from misslens.reports.content.table_spec import TableSpec
 
@@ -74,4 +75,6 @@ def _remark_on(evaluation: Evaluation) -> str:
         phrases.append("validation data")
     if isinstance(evaluation, DataEvaluation) and settings.has_incidents:
         phrases.append(wording.counted_by(settings))
-    return ", ".join([*phrases, "95% intervals"])
+    is_rough = any(evaluation.outcome.metrics[spec.name].caveat for spec in shown_metrics(settings))
+    # The mark is the first to give way where there is little room, since its tooltip explains it too.
+    return ", ".join([*phrases, f"95% intervals, {ROUGH_MARK} rough" if is_rough and not phrases else "95% intervals"])

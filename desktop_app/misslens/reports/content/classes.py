@@ -30,7 +30,7 @@ def accuracy_sentence(matrix: ClassMatrix) -> str:
     accuracy = matrix.accuracy
     if accuracy.value is None:
         return "No counted row has both a label and a predicted class."
-    interval = interval_text(specs["accuracy"], accuracy.low, accuracy.high)
+    interval = interval_text(specs["accuracy"], accuracy)
     averages = [
         f"{title_in_sentence(specs[name])} {specs[name].format(matrix.macro[name] or 0)}" for name in _TABLE_METRICS
     ]

@@ -12,8 +12,9 @@ from misslens.core.formatting import format_amount, money_format
 from misslens.evaluation.metrics.spec import MetricSpec
 from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.reports.content.gauge_scale import fit_gauge_scale, is_surely_worse
+from misslens.reports.content.intervals import explain_interval
 from misslens.reports.content.metric_tables import UNDEFINED, interval_text
-from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, TableSpec
+from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, IntervalText, TableSpec
 from misslens.reports.content.wording import CELL_TITLES, group_name
 
 
@@ -72,12 +73,12 @@ def metric_column(groups: GroupResults, spec: MetricSpec) -> FilledColumn:
 
 
 def interval_column(groups: GroupResults, spec: MetricSpec) -> FilledColumn:
-    low, high = groups.interval(spec.name)
+    high = groups.interval(spec.name).high
 
     def cell(index: int) -> str:
-        if groups.why_no_interval(spec.name) or math.isnan(low[index]):
-            return ""
-        return interval_text(spec, low[index], high[index])
+        metric = groups.measured(spec.name, index)
+        text = interval_text(spec, metric)
+        return IntervalText(text, explain_interval(metric)) if text else ""
 
     return FilledColumn(Column("95% interval", ColumnKind.NUMBER, lambda: high), cell)
 

@@ -6,7 +6,7 @@ from misslens.evaluation.metrics.spec import Metric
 
 ROUGH_MARK = "≈"
 """Stands before an interval that has a caveat."""
-ROUGH_NOTE = f"{ROUGH_MARK} marks a rough interval, which holds the true value less often than 95% of the time."
+ROUGH_NOTE = f"{ROUGH_MARK} marks a rough interval, which may hold the true value less than 95% of the time."
 
 FormatEnds = Callable[[float, float], Sequence[str]]
 """Writes both ends with the same decimals."""

@@ -2,22 +2,25 @@
 
 import numpy as np
 
-from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.dataset import UNKNOWN
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.labels.agreement import CONSENSUS_RULES, consensus_labels
 from misslens.evaluation.labels.reviewed_cases import SILENT
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.thresholds.outcome import Outcome
 
 
-def counts_by_rater(evaluation: DataEvaluation) -> dict[str, Counts]:
+def outcomes_by_rater(evaluation: DataEvaluation) -> dict[str, Outcome]:
     """For each rater column and each consensus rule. Without scores there is nothing to count."""
     if not isinstance(evaluation, ScoredEvaluation):
         return {}
-    return {name: sweep.counts(evaluation.cutoff) for name, sweep in evaluation.prepared.by_rater.items()}
+    return {
+        name: evaluation.outcome_of(sweep.counts(evaluation.cutoff), sweep.cell_spread(evaluation.cutoff))
+        for name, sweep in evaluation.prepared.by_rater.items()
+    }
 
 
-def counts_by_reviewer(evaluation: DataEvaluation) -> dict[str, Counts]:
+def outcomes_by_reviewer(evaluation: DataEvaluation) -> dict[str, Outcome]:
     """With each reviewer's corrections and each consensus rule's, once two reviewers have given verdicts."""
     reviewed = evaluation.reviewed
     if not isinstance(evaluation, ScoredEvaluation) or reviewed is None or len(reviewed.by_reviewer) < 2:
@@ -27,4 +30,7 @@ def counts_by_reviewer(evaluation: DataEvaluation) -> dict[str, Counts]:
         consensus = consensus_labels(reviewed.ratings, rule)
         labels_by_name[f"Consensus: {rule}"] = np.where(consensus == UNKNOWN, SILENT, consensus)
     counts = evaluation.as_imported.counts
-    return {name: reviewed.corrected(counts, evaluation.cutoff, labels) for name, labels in labels_by_name.items()}
+    return {
+        name: evaluation.outcome_of(reviewed.corrected(counts, evaluation.cutoff, labels))
+        for name, labels in labels_by_name.items()
+    }

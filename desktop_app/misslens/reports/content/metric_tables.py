@@ -7,7 +7,7 @@ from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.selection import shown_count_metrics
 from misslens.evaluation.metrics.spec import Metric, MetricSpec
 from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.reports.content.intervals import explain_interval
+from misslens.reports.content.intervals import explain_interval, range_text
 from misslens.reports.content.table_spec import TableSpec
 from misslens.settings.settings import Settings
 
@@ -33,14 +33,8 @@ def value_text(spec: MetricSpec, metric: Metric, *, with_reason: bool = True) ->
     return f"{UNDEFINED} ({metric.reason})" if with_reason else UNDEFINED
 
 
-def interval_text(spec: MetricSpec, low: float | None, high: float | None) -> str:
-    if low is None or high is None:
-        return ""
-    low_text, high_text = spec.format_interval(low, high)
-    if low < 0:
-        # A dash would be taken for a minus sign.
-        return f"{low_text} to {high_text}"
-    return f"{low_text.removesuffix('%')}–{high_text}"
+def interval_text(spec: MetricSpec, metric: Metric) -> str:
+    return range_text(metric, spec.format_interval)
 
 
 def fraction_text(metric: Metric) -> str:
@@ -56,7 +50,7 @@ def explain_metric(spec: MetricSpec, metric: Metric) -> str:
     value = spec.format(metric.value)
     if metric.fraction is not None:
         value = f"{fraction_text(metric)} = {value}"
-    interval = interval_text(spec, metric.low, metric.high)
+    interval = interval_text(spec, metric)
     certainty = f"95% interval {interval}" if interval else metric.reason
     return f"{spec.meaning}\nHere: {value}; {certainty}.\n{explain_interval(metric)}".rstrip()
 
@@ -75,6 +69,6 @@ def metrics_table(
         elif narrow and metric.value is None:
             details = ["", metric.reason or ""]
         else:
-            details = [fraction_text(metric), interval_text(spec, metric.low, metric.high)]
+            details = [fraction_text(metric), interval_text(spec, metric)]
         rows.append([title, value, *details])
     return TableSpec.from_rows(["Metric", "Value", "Fraction", "95% interval"], rows)

@@ -14,7 +14,7 @@ from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.outcome import Outcome, outcome_at
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.reports.content.cost_wording import errors_name, total_cost
-from misslens.reports.content.label_sets import counts_by_rater, counts_by_reviewer
+from misslens.reports.content.label_sets import outcomes_by_rater, outcomes_by_reviewer
 from misslens.reports.content.metric_tables import count_metrics_or_default, value_text
 from misslens.reports.content.side_by_side import Side, SideBySide
 from misslens.reports.content.table_spec import MutedText, TableSpec
@@ -135,13 +135,13 @@ def raters_table(evaluation: DataEvaluation) -> TableSpec | None:
     """How the result moves with whose labels are believed."""
     if not isinstance(evaluation, ScoredEvaluation):
         return None
-    counts_by_name = counts_by_rater(evaluation)
-    for reviewer, counts in counts_by_reviewer(evaluation).items():
-        counts_by_name[f"Reviews: {reviewer}"] = counts
-    if not counts_by_name:
+    outcomes = outcomes_by_rater(evaluation)
+    for reviewer, outcome in outcomes_by_reviewer(evaluation).items():
+        outcomes[f"Reviews: {reviewer}"] = outcome
+    if not outcomes:
         return None
     specs = count_metrics_or_default(evaluation.settings, _BRIEF_METRICS)
-    rows = [[name, *_brief_cells(evaluation.outcome_of(counts), specs)] for name, counts in counts_by_name.items()]
+    rows = [[name, *_brief_cells(outcome, specs)] for name, outcome in outcomes.items()]
     return TableSpec.from_rows(["Labels of", *_brief_titles(specs)], rows)
 
 

@@ -18,6 +18,7 @@ from misslens.reports.content.policy.section import has_policy_section, policy_b
 from misslens.reports.content.policy.suggested_rules import suggestion_blocks
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.requirements import gate_blocks
+from misslens.reports.content.rough_note import with_rough_note
 from misslens.reports.content.run_history import history_blocks
 from misslens.reports.content.summary_page import summary_blocks
 
@@ -76,7 +77,7 @@ def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
         sections.append(Section("Limits and provenance", summary_sections.provenance_blocks(report, omitted)))
     if report.with_cases:
         sections.append(Section("Errors and reviewed cases", case_blocks(report), remark, new_page=True))
-    return [section for section in sections if section.blocks]
+    return with_rough_note([section for section in sections if section.blocks])
 
 
 def _choice_blocks(evaluation: Evaluation) -> list[Block]:

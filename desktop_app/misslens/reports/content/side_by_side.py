@@ -121,7 +121,7 @@ class SideBySide:
         texts = []
         for metric in metrics:
             value = value_text(spec, metric)
-            interval = interval_text(spec, metric.low, metric.high)
+            interval = interval_text(spec, metric)
             texts.append(f"{value} ({interval})" if interval and shows_own_intervals else value)
         values = [metric.value for metric in metrics]
         format_size = partial(points_text, beside=values) if spec.style is Style.PERCENT else spec.format

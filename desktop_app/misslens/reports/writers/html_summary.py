@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from misslens.core.formatting import format_amount
-from misslens.reports.content.document import Block, Facts, Matrix, Table, Text, TextStyle
+from misslens.reports.content.document import Block, Facts, Matrix, Table, Text, TextStyle, note
+from misslens.reports.content.intervals import ROUGH_NOTE
 from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.rough_note import has_rough_interval
 from misslens.reports.content.summary_page import summary_blocks
 from misslens.reports.content.table_spec import ColumnKind, TableSpec
 from misslens.reports.content.wording import CELL_TITLES, printable
@@ -32,7 +34,10 @@ def render_html(report: ReportData) -> str:
     warnings = [block for block in blocks if isinstance(block, Text) and block.style == TextStyle.WARNING]
     others = [block for block in blocks if block not in warnings]
     shown_count = next((place + 1 for place, block in enumerate(others) if isinstance(block, Matrix)), len(others))
-    parts = [*map(_block, others[:shown_count]), *map(_warning, warnings)]
+    shown = others[:shown_count]
+    if any(map(has_rough_interval, blocks)):
+        shown.append(note(ROUGH_NOTE))
+    parts = [*map(_block, shown), *map(_warning, warnings)]
     folded = others[shown_count:]
     if folded:
         parts.append(_folded("More", "".join(map(_block, folded))))

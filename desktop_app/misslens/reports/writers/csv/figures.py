@@ -59,9 +59,10 @@ def _section_rows(section: Json, prefix: str) -> Iterator[CsvRow]:
 
 
 def _object_rows(path: str, members: Json) -> Iterator[CsvRow]:
-    if tuple(members) == _METRIC_KEYS:
+    if tuple(members) in (_METRIC_KEYS, (*_METRIC_KEYS, "caveat")):
         value = value_or_undefined(members["value"])
-        yield _row(path, value, low=members["low"], high=members["high"], reason=members["reason"])
+        reason = members.get("caveat", members["reason"])
+        yield _row(path, value, low=members["low"], high=members["high"], reason=reason)
     elif "misses" in members and "low" in members:
         yield from _cost_rows(path, members)
     elif path in _SECTIONS_WITHOUT_PREFIX:

@@ -21,11 +21,11 @@ def slices_table(slices: Json, beta: float) -> CsvTable:
     before_rank = further_metrics[:rank_place]
     after_rank = further_metrics[rank_place:]
     last_columns = [*metric_columns(after_rank), *_cost_part_columns(next(iter(slices.values())))]
-    yield "column", "value", *_group_columns(), *metric_columns(before_rank), "rank", *last_columns
+    yield "column", "value", *_group_columns(), *metric_columns(before_rank), "rank", *last_columns, "rough"
     for column, groups in slices.items():
         for value, group in groups.items():
             cells = [*_group_cells(group), *metric_cells(group, before_rank), group["rank"]]
-            yield column, value, *cells, *metric_cells(group, after_rank), *_cost_part_cells(group)
+            yield column, value, *cells, *metric_cells(group, after_rank), *_cost_part_cells(group), _rough(group)
 
 
 def periods_table(periods: Json, beta: float) -> CsvTable:
@@ -39,6 +39,7 @@ def periods_table(periods: Json, beta: float) -> CsvTable:
         "unlabelled_share",
         *metric_columns(further_metrics),
         *_cost_part_columns(periods),
+        "rough",
     )
     for name, period in periods.items():
         yield (
@@ -50,6 +51,7 @@ def periods_table(periods: Json, beta: float) -> CsvTable:
             period["unlabelled_share"],
             *metric_cells(period, further_metrics),
             *_cost_part_cells(period),
+            _rough(period),
         )
 
 
@@ -92,6 +94,11 @@ def _group_cells(group: Json) -> list[Any]:
     ]
 
 
+def _rough(group: Json) -> str:
+    """The metrics whose intervals have a caveat."""
+    return " ".join(name for name, metric in group["metrics"].items() if "caveat" in metric)
+
+
 def _cost_part_columns(groups: Json) -> Sequence[str]:
     """Only with review bands."""
     return COST_PART_COLUMNS if any(map(_cost_part_cells, groups.values())) else ()
@@ -119,9 +126,9 @@ def metric_cells(group: Json, metric_names: Sequence[str]) -> list[Any]:
 
 def by_class_table(by_class: Json, beta: float) -> CsvTable:
     metric_names = list(count_formulas(beta))
-    yield "class", *CELLS, *metric_columns(metric_names)
+    yield "class", *CELLS, *metric_columns(metric_names), "rough"
     for name, outcome in by_class.items():
-        yield name, *outcome["counts"].values(), *metric_cells(outcome, metric_names)
+        yield name, *outcome["counts"].values(), *metric_cells(outcome, metric_names), _rough(outcome)
 
 
 def class_matrix_table(matrix: Json) -> CsvTable:

@@ -23,10 +23,12 @@ def counts_json(counts: Counts) -> Json:
 
 
 def metrics_json(metrics: Mapping[str, Metric]) -> Json:
-    return {
-        name: {"value": metric.value, "low": metric.low, "high": metric.high, "reason": metric.reason}
-        for name, metric in metrics.items()
-    }
+    return {name: metric_json(metric) for name, metric in metrics.items()}
+
+
+def metric_json(metric: Metric) -> Json:
+    figure = {"value": metric.value, "low": metric.low, "high": metric.high, "reason": metric.reason}
+    return figure if metric.caveat is None else {**figure, "caveat": metric.caveat}
 
 
 def cost_json(cost: Cost | None) -> Json:

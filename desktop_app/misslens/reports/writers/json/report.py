@@ -7,7 +7,6 @@ from misslens.analysis.analysis import Analysis
 from misslens.analysis.gate.results import Gate
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.change.differences import Differences
-from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.audit import Audit
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
@@ -16,8 +15,9 @@ from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.calibration import Calibration
 from misslens.evaluation.thresholds.guarantee import Guarantee
+from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.warnings.result_warnings import result_warnings
-from misslens.reports.content.label_sets import counts_by_rater, counts_by_reviewer
+from misslens.reports.content.label_sets import outcomes_by_rater, outcomes_by_reviewer
 from misslens.reports.content.wording import threshold_rule_in_words
 from misslens.reports.writers.json.causes import causes_json
 from misslens.reports.writers.json.change import change_section
@@ -90,7 +90,7 @@ def _data_sections(evaluation: DataEvaluation, *, audit_lapsed: bool) -> Json:
         sections |= group_sections(evaluation)
         sections |= classes_section(evaluation)
         sections |= _review_sections(evaluation, audit_lapsed=audit_lapsed)
-        by_rater = _by_labels_json(evaluation, counts_by_rater(evaluation))
+        by_rater = _by_labels_json(outcomes_by_rater(evaluation))
     if evaluation.prepared.agreement is not None:
         sections["agreement"] = asdict(evaluation.prepared.agreement) | {"by_labels": by_rater}
     return sections
@@ -199,7 +199,7 @@ def _review_json(reviewed: ReviewedCases, evaluation: ScoredEvaluation) -> Json:
         ],
         "doubtful": reviewed.misfits.doubtful.total(),
         "agreement": None if reviewed.agreement is None else asdict(reviewed.agreement),
-        "by_labels": _by_labels_json(evaluation, counts_by_reviewer(evaluation)),
+        "by_labels": _by_labels_json(outcomes_by_reviewer(evaluation)),
     }
 
 
@@ -214,8 +214,8 @@ def _audit_json(audit: Audit) -> Json:
     }
 
 
-def _by_labels_json(evaluation: ScoredEvaluation, counts_by_label_set: dict[str, Counts]) -> Json:
+def _by_labels_json(outcomes: dict[str, Outcome]) -> Json:
     return {
-        name: {"counts": counts_json(counts), "metrics": metrics_json(evaluation.outcome_of(counts).metrics)}
-        for name, counts in counts_by_label_set.items()
+        name: {"counts": counts_json(outcome.counts), "metrics": metrics_json(outcome.metrics)}
+        for name, outcome in outcomes.items()
     }
