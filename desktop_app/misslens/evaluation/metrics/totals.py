@@ -19,9 +19,9 @@ class Total(NamedTuple):
     """What a further amount, which the data happened not to include, could add."""
 
 
-def total_interval(total: Total) -> Interval:
-    """Fay and Feuer's, for the expected sum."""
-    high = gamma_high(total.value + total.one_more, total.squares + total.one_more**2)
+def total_interval(total: Total, raised_by: Numbers = 0.0) -> Interval:
+    """Fay and Feuer's, for the expected sum. The upper end can allow for a sum that is known to run low."""
+    high = gamma_high(total.value + total.one_more + raised_by, total.squares + total.one_more**2)
     return Interval(gamma_low(total.value, total.squares), high)
 
 

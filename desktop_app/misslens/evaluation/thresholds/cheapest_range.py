@@ -7,22 +7,20 @@ import numpy as np
 from misslens.core.arrays import Floats, Mask
 from misslens.evaluation.metrics.totals import Total, net_interval
 from misslens.evaluation.thresholds.cost import CostModel
-from misslens.evaluation.thresholds.cost_parts import cost_parts
+from misslens.evaluation.thresholds.cost_parts import cost_parts, stake_of
 from misslens.evaluation.thresholds.expected_cost import why_rough
 from misslens.evaluation.thresholds.sweep import Sweep
-from misslens.settings.threshold_value import Threshold
 
-_STEPS = 1000
-"""To each side of the cheapest, in each class: at first from case to case, and then by under 2% of the way."""
+_STEPS = 500
+"""To each side of the cheapest, in each class: at first from case to case, and then by some 3% of the way at most."""
 
 
 @dataclass(frozen=True)
 class CheapestRange:
-    """From the loosest such threshold to the strictest. It is likely to hold the one that is best in the long run."""
+    """Between two cutoffs. It is likely to hold the one that is cheapest in the long run."""
 
-    loosest: Threshold
-    strictest: Threshold
-    cutoffs: tuple[float, float]
+    loosest: float
+    strictest: float
     caveat: str | None
 
 
@@ -30,11 +28,12 @@ def cheapest_range(sweep: Sweep, cost_model: CostModel, cheapest_cutoff: float) 
     """It takes a few thousand binary searches, and visits no row."""
     cutoffs = _cutoffs_around(sweep, cheapest_cutoff)
     cheapest = int(cutoffs.searchsorted(sweep.dtype.type(cheapest_cutoff)))
-    parts = cost_parts(sweep, sweep.tally(cutoffs), cost_model)
+    stake = stake_of(sweep)
+    parts = cost_parts(sweep, sweep.tally(cutoffs), cost_model, stake.typical)
     kept = cutoffs[_could_be_as_cheap(parts, cheapest)]
     loosest = float(kept[0])
     strictest = float(kept[-1])
-    return CheapestRange(sweep.threshold(loosest), sweep.threshold(strictest), (loosest, strictest), why_rough(sweep))
+    return CheapestRange(loosest, strictest, why_rough(sweep, stake))
 
 
 def _cutoffs_around(sweep: Sweep, cheapest_cutoff: float) -> Floats:

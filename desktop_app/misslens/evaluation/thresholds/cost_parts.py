@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import ROUNDING
+from misslens.evaluation.data.counts import Counts
+from misslens.evaluation.data.detector import NO_CUTOFF
 from misslens.evaluation.data.ranked import Numbers, RankedScores, Tally
 from misslens.evaluation.metrics.totals import Total
 from misslens.evaluation.thresholds.cost import CostModel
@@ -19,48 +20,29 @@ _REACH_IN_DEVIATIONS = 3
 class Stake(NamedTuple):
     """What all the positives would cost as misses, before the price of a miss."""
 
-    total: float
-    squares: float
-    """Of the clusters' totals."""
-    largest: float
-    mean: float
-    """Of one case."""
-    is_even: bool
-    """Whether the cases are known to cost and weigh the same, so that a few say all there is to know of the others."""
-
-    @property
-    def equal_clusters(self) -> float:
-        """Kish's count: so many equal clusters would vary as much."""
-        return self.total**2 / self.squares if self.squares else 0.0
-
-    @property
-    def unseen(self) -> float:
-        """What one more missed cluster could come to."""
-        if not self.total:
-            return self.mean
-        if self.is_even:
-            return self.largest
-        tail = min(1.0, _HEAVY_TAIL_CASES / self.equal_clusters)
-        return self.largest + tail * max(self.largest - self.mean, 0)
+    equal_clusters: float
+    """Kish's count: so many equal clusters would vary as much."""
+    typical: float
+    """The cluster that a unit of this cost lies in, on average."""
+    unseen: float
+    """What one more missed cluster could come to."""
 
 
 def stake_of(sweep: Sweep) -> Stake:
     positives = sweep.positives
     total = float(positives.miss_amount_below(len(positives.score)))
     squares = positives.amount_squares(0)
-    has_own_costs = sweep.cases.cost_fn is not None
-    weighs_evenly = not sweep.cases.is_sample or all(_weighs_evenly(sweep, ranked) for ranked in sweep.classes)
-    return Stake(
-        total=total,
-        squares=float(squares.whole),
-        largest=float(squares.largest),
-        mean=_one_case(sweep, positives, total),
-        is_even=weighs_evenly and not has_own_costs,
-    )
-
-
-def _weighs_evenly(sweep: Sweep, ranked: RankedScores) -> bool:
-    return bool(ranked.weight_squares(0).largest <= _one_case(sweep, ranked, ranked.total) * (1 + ROUNDING))
+    one_case = total / positives.total if positives.total else 1.0
+    case_weights = sweep.cell_spread(NO_CUTOFF).case_weights if sweep.cases.is_sample else None
+    if case_weights is not None:
+        one_case *= Counts(*case_weights).fn
+    if not squares.whole:
+        return Stake(0.0, one_case, one_case)
+    equal_clusters = total**2 / squares.whole
+    unseen = max(squares.largest, one_case)
+    if sweep.cases.cost_fn is not None:
+        unseen += (unseen - one_case) * min(1.0, _HEAVY_TAIL_CASES / equal_clusters)
+    return Stake(equal_clusters, max(squares.whole / total, one_case), unseen)
 
 
 def _one_case(sweep: Sweep, ranked: RankedScores, amount: float) -> float:
@@ -71,13 +53,13 @@ def _one_case(sweep: Sweep, ranked: RankedScores, amount: float) -> float:
     return mean
 
 
-def cost_parts(sweep: Sweep, tally: Tally, cost_model: CostModel) -> list[Total]:
+def cost_parts(sweep: Sweep, tally: Tally, cost_model: CostModel, one_more_miss: float) -> list[Total]:
     """The misses, the false alarms and any reviews of this tally of the sweep, which may be one of arrays."""
     costs = cost_model.costs(tally)
     missed = sweep.positives.amount_squares(sweep.positives.position(tally.cutoff))
     parts = [
-        Total(costs.misses, cost_model.miss**2 * missed.unflagged, cost_model.miss * stake_of(sweep).unseen),
-        _false_alarms(sweep, tally, cost_model)._replace(value=costs.false_alarms),
+        Total(costs.misses, cost_model.miss**2 * missed.unflagged, cost_model.miss * one_more_miss),
+        _false_alarms(sweep, tally, cost_model, costs.false_alarms),
     ]
     if sweep.automatic is not None:
         flagged = sweep.spread(tally.cutoff)
@@ -93,7 +75,7 @@ def cost_parts(sweep: Sweep, tally: Tally, cost_model: CostModel) -> list[Total]
     return parts
 
 
-def _false_alarms(sweep: Sweep, tally: Tally, cost_model: CostModel) -> Total:
+def _false_alarms(sweep: Sweep, tally: Tally, cost_model: CostModel, cost: Numbers) -> Total:
     negatives = (sweep.automatic or sweep).negatives
     squares = negatives.amount_squares(negatives.position(tally.cutoff))
     amount = tally.false_alarm_amount
@@ -106,7 +88,7 @@ def _false_alarms(sweep: Sweep, tally: Tally, cost_model: CostModel) -> Total:
     if cost_model.capacity is not None:
         count_squares = sweep.negatives.weight_squares(sweep.negatives.position(tally.cutoff)).flagged
         price = price * overload_scale(tally, count_squares, cost_model)
-    return Total(amount, price**2 * squares.flagged, price * one_more)
+    return Total(cost, price**2 * squares.flagged, price * one_more)
 
 
 def _one_more_alert(amount: Numbers, squares: Numbers, one_case: float) -> Numbers:

@@ -1,6 +1,7 @@
 """What the errors of a workload like this one cost in the long run: a cost's interval."""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -12,28 +13,36 @@ from misslens.evaluation.metrics.quantiles import student_t
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.metrics.totals import Total, total_interval
 from misslens.evaluation.thresholds.cost import Cost, CostModel
-from misslens.evaluation.thresholds.cost_parts import cost_parts, overload_scale, stake_of
+from misslens.evaluation.thresholds.cost_parts import Stake, cost_parts, overload_scale, stake_of
 from misslens.evaluation.thresholds.sweep import Sweep
 
 _METHOD = "Fay-Feuer, for the mean cost of workloads of this size"
-_FEWEST_UNEVEN = 10
+_FEWEST_AMOUNTS = 10
 _FEWEST_CLUSTERS = 4
 """Both by Kish's count of the positives."""
+_DIP = 1.75
 
 
 def cost_at(sweep: Sweep, tally: Tally, cost_model: CostModel) -> Cost:
     """Of one tally of the sweep, with its interval."""
-    return _with_interval(cost_model.cost(tally), sweep, cost_parts(sweep, tally, cost_model))
+    stake = stake_of(sweep)
+    return _with_interval(cost_model.cost(tally), sweep, stake, cost_parts(sweep, tally, cost_model, stake.unseen))
+
+
+def cost_band(sweep: Sweep, tally: Tally, cost_model: CostModel) -> Interval:
+    """The same interval at each cutoff of a tally of arrays."""
+    return _interval_of_parts(sweep, cost_parts(sweep, tally, cost_model, stake_of(sweep).unseen))
 
 
 def cost_after_corrections(sweep: Sweep, tally: Tally, cost_model: CostModel, corrected: Cost, squares: float) -> Cost:
     """`tally` is before the corrections, and `squares` what they add to the sum of the cases' squared costs."""
-    parts = cost_parts(sweep, tally, cost_model)
+    stake = stake_of(sweep)
+    parts = cost_parts(sweep, tally, cost_model, stake.unseen)
     change = corrected.total - sum(part.value for part in parts)
     if sweep.cluster_count is not None and change > 0:
         # The new errors may share their clusters.
         squares = max(squares, change * min(change, max(part.one_more for part in parts)))
-    return _with_interval(corrected, sweep, [*parts, Total(change, squares, 0.0)])
+    return _with_interval(corrected, sweep, stake, [*parts, Total(change, squares, 0.0)])
 
 
 def cost_of_counts(counts: Counts, cost_model: CostModel, *, are_independent: bool = True) -> Cost | None:
@@ -49,41 +58,39 @@ def cost_of_counts(counts: Counts, cost_model: CostModel, *, are_independent: bo
         alerts = counts.alerts
         price = cost_model.review
     variance = cost_model.miss**2 * counts.fn + price**2 * alerts - cost.total**2 / counts.total
-    interval = _interval(cost.total, variance, max(cost_model.miss, price))
+    interval = total_interval(Total(cost.total, _possible_variance(variance, cost.total), max(cost_model.miss, price)))
     return replace(cost, expected=Metric(cost.total, method=_METHOD).with_interval(interval))
 
 
-def cost_interval(sweep: Sweep, parts: list[Total]) -> Interval:
-    """Of the sum of these parts of a cost, which may be arrays."""
-    total = sum(part.value for part in parts)
-    one_more = parts[0].one_more
-    for part in parts[1:]:
-        one_more = np.maximum(one_more, part.one_more)
-    return _interval(total, _variance(sweep, parts, total), one_more)
-
-
-def why_rough(sweep: Sweep) -> str | None:
-    """Why the positives may say too little of what a miss can cost."""
-    stake = stake_of(sweep)
-    if not stake.is_even and stake.equal_clusters < _FEWEST_UNEVEN:
-        if not sweep.positives.total:
+def why_rough(sweep: Sweep, stake: Stake) -> str | None:
+    """Why the cases may say too little of what the errors can cost."""
+    if sweep.cluster_count is not None and sweep.cluster_count < _FEWEST_CLUSTERS:
+        return f"the cases form only {format_count(sweep.cluster_count, 'cluster')}"
+    if sweep.cases.cost_fn is not None and stake.equal_clusters < _FEWEST_AMOUNTS:
+        if not stake.equal_clusters:
             return "no positive shows what a miss can cost"
         return "a few positives hold most of what is at stake, and larger ones may come"
-    if sweep.cluster_count is None:
-        return None
-    if sweep.cluster_count < _FEWEST_CLUSTERS:
-        return f"the cases form only {format_count(sweep.cluster_count, 'cluster')}"
-    if stake.equal_clusters < _FEWEST_CLUSTERS and not (stake.total and sweep.positives.are_counts):
+    stand_alone = stake.equal_clusters > 0 and sweep.positives.are_counts
+    if sweep.cluster_count is not None and stake.equal_clusters < _FEWEST_CLUSTERS and not stand_alone:
         return "very few clusters have positives"
     return None
 
 
-def _with_interval(cost: Cost, sweep: Sweep, parts: list[Total]) -> Cost:
-    if not len(sweep.cases):
+def _with_interval(cost: Cost, sweep: Sweep, stake: Stake, parts: list[Total]) -> Cost:
+    if not sweep.positives.total + sweep.negatives.total:
         return cost
     method = _METHOD if sweep.cluster_count is None else f"{_METHOD}, by cluster"
-    expected = Metric(cost.total, method=method, caveat=why_rough(sweep))
-    return replace(cost, expected=expected.with_interval(cost_interval(sweep, parts)))
+    expected = Metric(cost.total, method=method, caveat=why_rough(sweep, stake))
+    return replace(cost, expected=expected.with_interval(_interval_of_parts(sweep, parts)))
+
+
+def _interval_of_parts(sweep: Sweep, parts: list[Total]) -> Interval:
+    total = sum(part.value for part in parts)
+    one_more = reduce(np.maximum, [part.one_more for part in parts])
+    variance = _possible_variance(_variance(sweep, parts, total), total)
+    # Whoever sets a threshold sees the costs, and a dip of chance draws them. Its depth grows as a cube root.
+    dip = _DIP * np.cbrt(variance * (variance / np.where(total > 0, total, 1.0)))
+    return total_interval(Total(total, variance, one_more), raised_by=np.maximum(dip - one_more, 0))
 
 
 def _variance(sweep: Sweep, parts: list[Total], total: Numbers) -> Numbers:
@@ -103,7 +110,6 @@ def _variance(sweep: Sweep, parts: list[Total], total: Numbers) -> Numbers:
     return np.minimum(widening * deviation**2, uncentred)
 
 
-def _interval(total: Numbers, variance: Numbers, one_more: Numbers) -> Interval:
-    # No sum of amounts varies more than one amount of its size.
-    variance = np.minimum(np.maximum(variance, 0), np.square(total, dtype=float))
-    return total_interval(Total(total, variance, one_more))
+def _possible_variance(variance: Numbers, total: Numbers) -> Numbers:
+    """No sum of amounts varies more than one amount of its size."""
+    return np.minimum(np.maximum(variance, 0), np.square(total, dtype=float))
