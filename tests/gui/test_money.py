@@ -74,3 +74,26 @@ def test_copying_the_policy(analyst, loans):
     analyst.click("Copy as SQL")
     assert """WHEN TRIM("region") = 'south' AND "amount" > 900 THEN 1""" in QGuiApplication.clipboard().text()
     assert messages[-1] == "Copied the policy as SQL, without the cool-down of 1d, which one row cannot decide."
+
+
+def test_the_cost_has_its_interval_once_costs_are_stated(analyst, loans):
+    panel = analyst.analysis_view.summary_panel
+    page = analyst.page(PageId.THRESHOLD)
+
+    def shaded():
+        return {series.name for series in page.cost.plot.chart.series} & {"as cheap", "95% band"}
+
+    assert (panel.cost_interval.text(), page.least_cost.toolTip(), shaded()) == ("", "", set())
+    analyst.fill(panel.costs["cost_fn"], "8")
+    cells = data.count_cells(loans, 0.5)
+    low, high = map(int, panel.cost_interval.text().replace(",", "").split("–"))
+    assert low < 8 * cells.fn + cells.fp < high
+    assert "Fay-Feuer" in panel.cost_interval.toolTip()
+    assert "could be as cheap" in page.least_cost.toolTip()
+    assert shaded() == {"as cheap", "95% band"}
+
+    analyst.fill(panel.costs["cost_fn"], "8000000000")
+    assert panel.cost_interval.text().endswith("B")
+    analyst.change(cost_unit="minutes of an analyst")
+    assert panel.cost_interval.text() == ""
+    assert panel.total.width() >= min(panel.total.sizeHint().width(), 250)

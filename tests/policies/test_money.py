@@ -42,7 +42,7 @@ def check_money(outcome, rows, threshold=0.5):
     assert outcome["cost"]["false_alarms"] == total(rows, (0.03 * rows.amount + 2) * (flagged & ~positive))
     caught = outcome["metrics"]["value_recall"]
     assert caught["value"] == pytest.approx(loss[positive & flagged].sum() / loss[positive].sum())
-    assert (caught["low"], caught["reason"]) == (None, "no interval: a few large amounts can decide it")
+    assert 0 <= caught["low"] <= caught["value"] <= caught["high"] <= 1
 
 
 def test_the_formula_reaches_slices_thresholds_the_current_policy_and_a_held_out_file(tmp_path):

@@ -85,3 +85,17 @@ def test_without_stated_costs_it_is_a_chart_of_errors():
     assert series_named(chart, "fewest errors").y[0] == min(
         np.sum((threshold <= PILED_NEAR_ZERO) != LABEL) for threshold in PILED_NEAR_ZERO[LABEL]
     )
+
+
+@pytest.mark.parametrize("lower", [False, True])
+def test_the_cost_plot_shades_the_interval_and_the_thresholds_that_could_be_as_cheap(lower):
+    score = 1 - PILED_NEAR_ZERO if lower else PILED_NEAR_ZERO
+    charts, evaluation = charts_of(score, lower_is_positive=lower, cost_fn=20, choose="cost")
+    chart = charts.cost(evaluation)
+    least = series_named(chart, "least cost").x[0]
+    start, end = series_named(chart, "as cheap").x
+    assert start < least < end
+    assert end - start < 0.3
+    band = series_named(chart, "95% band")
+    expected = evaluation.outcome.cost.expected
+    assert approx([expected.low, expected.high]) in band.y[band.x == least].reshape(-1, 2).tolist()

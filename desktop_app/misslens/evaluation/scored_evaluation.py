@@ -195,7 +195,8 @@ class ScoredEvaluation(PolicyEvaluation):
             return self.outcome
         counts = self.reviewed.corrected(self.outcome.counts, self.cutoff)
         tally = self.sweep.tally(self.cutoff)
-        metrics = Metrics(self.reviewed.corrected_and_priced(tally), self.settings.beta, self._spread_of(counts))
+        spread = self.reviewed.with_corrected_amounts(self._spread_of(counts), self.cutoff)
+        metrics = Metrics(self.reviewed.corrected_and_priced(tally), self.settings.beta, spread)
         return Outcome(counts, metrics, self.reviewed.corrected_cost(tally, self.cost_model))
 
     def by_cause(self, cell: str) -> ErrorsByCause:

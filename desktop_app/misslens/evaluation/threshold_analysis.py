@@ -13,6 +13,7 @@ from misslens.evaluation.prepared_data import PreparedData
 from misslens.evaluation.slices.breakdown import Breakdown
 from misslens.evaluation.slices.periods import PeriodBreakdown, break_down_by_period
 from misslens.evaluation.splits.split import Split
+from misslens.evaluation.thresholds.cheapest_range import CheapestRange, cheapest_range
 from misslens.evaluation.thresholds.cost import CheapestThreshold, CostModel, cheapest_threshold
 from misslens.evaluation.thresholds.curve import Curve, build_curve
 from misslens.evaluation.thresholds.guarantee import Guarantee, find_guarantee
@@ -53,6 +54,13 @@ class ThresholdAnalysis:
     @property
     def cheapest(self) -> CheapestThreshold:
         return self.cheapest_by_unit[self.unit]
+
+    @cached_property
+    def cheapest_range_by_unit(self) -> dict[str, CheapestRange]:
+        """Empty until costs are stated."""
+        is_priced = self.cost_model.stated or self.cost_model.capacity is not None
+        units = self.cheapest_by_unit.items() if is_priced else ()
+        return {unit: cheapest_range(self.split.sweep(unit), self.cost_model, least.cutoff) for unit, least in units}
 
     @cached_property
     def curve(self) -> Curve:

@@ -60,7 +60,8 @@ def _metrics(*, with_areas: bool = True) -> Branch:
 _COUNTS = dict.fromkeys(CELLS, Scale.NUMBER)
 _COST_PARTS = _money("total false_alarms misses reviews")
 _COST = {**_COST_PARTS, **_money("per_thousand low high")}
-_CHEAPEST: Branch = {"total": Scale.MONEY, "threshold": Scale.NUMBER, "ratio_range": _numbers("low high")}
+_ENDS = _numbers("low high")
+_CHEAPEST: Branch = {"total": Scale.MONEY, "threshold": Scale.NUMBER, "ratio_range": _ENDS, "range": _ENDS}
 _OUTCOME: Branch = {"counts": _COUNTS, "metrics": _metrics(), "cost": _COST}
 _GROUP: Branch = {"counts": _COUNTS, "metrics": _metrics(with_areas=False), "cost": _COST_PARTS}
 _ROWS = _numbers("read filtered unlabelled unscored evaluated")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -10,6 +10,8 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Ints, Mask, int_if_whole, reaches
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
+from misslens.evaluation.data.cell_spread import CellSpread
+from misslens.evaluation.data.spread import Squares
 from misslens.evaluation.data.counts import Counts, PricedCounts
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.evaluation.data.ranked import Tally
@@ -205,11 +207,28 @@ class ReviewedCases:
         return cost_after_corrections(self._sweep, tally, cost_model, cost_model.cost(corrected_tally), squares)
 
     def _added_squares(self, cutoff: float, cost_model: CostModel) -> float:
-        """What the corrections add to the sum of the errors' squared costs. A frequency weight is so many cases."""
-        repeats = 1 if self._sweep.cases.is_sample else np.maximum(self._facts.weight, 1)
-        as_miss = self._facts.cost_as_error("fn", cutoff, cost_model) ** 2 / repeats
-        as_false_alarm = self._facts.cost_as_error("fp", cutoff, cost_model) ** 2 / repeats
+        """What the corrections add to the sum of the errors' squared costs."""
+        as_miss = self._facts.cost_as_error("fn", cutoff, cost_model) ** 2 / self._repeats
+        as_false_alarm = self._facts.cost_as_error("fp", cutoff, cost_model) ** 2 / self._repeats
         return float(self._cell_gains(as_miss, cutoff).fn + self._cell_gains(as_false_alarm, cutoff).fp)
+
+    @property
+    def _repeats(self) -> Floats:
+        """A frequency weight is so many cases, and a sampling weight is one."""
+        weight = self._facts.weight
+        return np.ones(len(weight)) if self._sweep.cases.is_sample else np.maximum(weight, 1)
+
+    def with_corrected_amounts(self, spread: CellSpread, cutoff: float) -> CellSpread:
+        """The positives' own costs under the labels that the reviews assert. Each corrected case stands alone."""
+        before = spread.amounts
+        if before is None:
+            return spread
+        gains = self._cell_gains(self._facts.miss_amount**2 / self._repeats, cutoff)
+        flagged = max(before.flagged + gains.tp, 0)
+        unflagged = max(before.unflagged + gains.fn, 0)
+        is_found = self.corrections & (self._asserted_labels == POSITIVE)
+        largest = (self._facts.miss_amount / self._repeats)[is_found].max(initial=before.largest)
+        return replace(spread, amounts=Squares(flagged, unflagged, flagged + unflagged + 2 * before.products, largest))
 
     def corrected_and_priced(self, tally: Tally) -> Counts:
         """As `Tally.priced`, under the labels that the reviews assert."""

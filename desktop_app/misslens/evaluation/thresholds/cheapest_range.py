@@ -10,6 +10,7 @@ from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.cost_parts import cost_parts, stake_of
 from misslens.evaluation.thresholds.expected_cost import why_rough
 from misslens.evaluation.thresholds.sweep import Sweep
+from misslens.settings.threshold_value import Threshold
 
 _STEPS = 500
 """To each side of the cheapest, in each class: at first from case to case, and then by some 3% of the way at most."""
@@ -21,6 +22,8 @@ class CheapestRange:
 
     loosest: float
     strictest: float
+    thresholds: tuple[Threshold, Threshold]
+    """The same two as the analyst writes them, the lower first."""
     caveat: str | None
 
 
@@ -33,7 +36,8 @@ def cheapest_range(sweep: Sweep, cost_model: CostModel, cheapest_cutoff: float) 
     kept = cutoffs[_could_be_as_cheap(parts, cheapest)]
     loosest = float(kept[0])
     strictest = float(kept[-1])
-    return CheapestRange(loosest, strictest, why_rough(sweep, stake))
+    ends = (sweep.threshold(loosest), sweep.threshold(strictest))
+    return CheapestRange(loosest, strictest, ends[::-1] if sweep.direction.lower else ends, why_rough(sweep, stake))
 
 
 def _cutoffs_around(sweep: Sweep, cheapest_cutoff: float) -> Floats:

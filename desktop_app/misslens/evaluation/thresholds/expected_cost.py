@@ -16,7 +16,7 @@ from misslens.evaluation.thresholds.cost import Cost, CostModel
 from misslens.evaluation.thresholds.cost_parts import Stake, cost_parts, overload_scale, stake_of
 from misslens.evaluation.thresholds.sweep import Sweep
 
-_METHOD = "Fay-Feuer, for the mean cost of workloads of this size"
+_METHOD = "Fay-Feuer gamma interval"
 _FEWEST_AMOUNTS = 10
 _FEWEST_CLUSTERS = 4
 """Both by Kish's count of the positives."""

@@ -10,9 +10,10 @@ from misslens.gui.pages.view import ScoredPage
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Segments, link
 from misslens.gui.widgets.cards import CARD_GAP, CHART_PADDING, PAGE_MARGIN, Card, card, card_splitter
-from misslens.gui.widgets.controls import Picker, box, column, label, row
+from misslens.gui.widgets.controls import Picker, box, column, label, row, tooltip_text
 from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content import cost_wording, findings, outcome_tables, wording
+from misslens.reports.content.as_cheap import as_cheap_hint
 from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from misslens.reports.content.guarantee import guarantee_sentence
@@ -137,6 +138,7 @@ class ThresholdPage(ScoredPage):
         if threshold is FLAG_NOTHING:
             place = ": rules only" if evaluation.split.direction.flags_by_rule else ": no alerts"
         self.least_cost.setText(f"Go to {wording.least_name(evaluation.settings)}{place}")
+        self.least_cost.setToolTip(tooltip_text(as_cheap_hint(evaluation)))
         self.least_cost.setEnabled(not self.workspace.locked)
 
     def _draw_lower_view(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> None:

@@ -14,6 +14,7 @@ from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import Entry, box, elided_label, label, menu_text, row, tooltip_text
 from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.reports.content import cost_wording, findings, wording
+from misslens.reports.content.intervals import explain_interval
 from misslens.reports.content.policy import blocked_money
 from misslens.review.selection import QueueKind, Selection
 from misslens.settings.own_cost import OwnCost, options_for_price
@@ -24,7 +25,9 @@ _LINE_IN_DIGITS = 44
 _NARROWEST_PRICE = 16
 _AROUND_A_PRICE = 26
 """In pixels: the gap after its caption, and its own frame and padding."""
+_GAP = 8
 _PRICE_HINT = "A number, a column, or a formula such as 3% × amount + 2"
+_INTERVAL_HINT = "95% interval of what so many cases cost on average. One such batch can fall outside it."
 _INVITATION = "What do the errors cost?"
 
 
@@ -36,10 +39,10 @@ class CostCard(Card):
         self._workspace = workspace
         self.total = elided_label(scale=1.15, bold=True)
         self.total.setFont(with_tabular_figures(self.total.font()))
-        self.interval = elided_label(tone="muted")
+        self.interval = label(tone="muted")
         self.interval.setFont(with_tabular_figures(self.interval.font()))
         hint = "Each case's own cost, cost by level, capacity, unit and rationale"
-        more_costs = link("Costs…", partial(workspace.dialog_wanted.emit, DialogId.COSTS), hint)
+        self._more_costs = link("Costs…", partial(workspace.dialog_wanted.emit, DialogId.COSTS), hint)
         self.prices = {name: Entry(text, partial(self._set_price, name)) for name, text in _FIELD_NAMES.items()}
         self.blocked = link("", self._open_blocked_cases)
         self.blocked.setFont(with_tabular_figures(self.blocked.font()))
@@ -50,7 +53,7 @@ class CostCard(Card):
         miss = row(label(_CAPTIONS[1], "muted"), (self.prices["cost_fn"], 1), spacing=6)
         self._price_rows = row(false_alarm, miss, spacing=4)
         self.body.setSpacing(3)
-        self.body.addLayout(row(self.total, (self.interval, 1), more_costs))
+        self.body.addLayout(row((self.total, 1), self.interval, self._more_costs, spacing=_GAP))
         self.body.addLayout(self._price_rows)
         self.body.addWidget(self._blocked_line)
         self.body.addWidget(self.remarks)
@@ -85,15 +88,31 @@ class CostCard(Card):
             self.total.setText(f"Cost {cost_wording.total_text(evaluation.outcome, settings)}")
         else:
             self.total.setText(_INVITATION)
-        self._draw_interval(evaluation)
-        remarks = wording.join_sentences(_parts(evaluation), _what_if_cost(evaluation), findings.baseline(evaluation))
+        remarks = wording.join_sentences(
+            self._draw_interval(evaluation),
+            _parts(evaluation),
+            _what_if_cost(evaluation),
+            findings.baseline(evaluation),
+        )
         self.remarks.setText(remarks)
         self.remarks.setVisible(bool(remarks))
         self._draw_blocked_money(evaluation)
 
-    def _draw_interval(self, evaluation: Evaluation) -> None:
-        expected = cost_wording.expected_cost(evaluation.outcome) if evaluation.settings.costs_are_stated else None
-        self.interval.setText(cost_wording.cost_range(expected))
+    def _draw_interval(self, evaluation: Evaluation) -> str:
+        """Beside the total, in full or in brief. Returns it as a remark if neither fits there."""
+        expected = cost_wording.expected_cost(evaluation.outcome)
+        if expected is None or not evaluation.settings.costs_are_stated:
+            self.interval.setText("")
+            self.interval.setToolTip("")
+            return ""
+        in_full = cost_wording.cost_range(expected)
+        taken = self.total.sizeHint().width() + self._more_costs.sizeHint().width() + 2 * _GAP
+        room = self.fontMetrics().horizontalAdvance("0") * _LINE_IN_DIGITS - taken
+        width_of = self.interval.fontMetrics().horizontalAdvance
+        texts = (in_full, cost_wording.brief_cost_range(expected))
+        self.interval.setText(next((text for text in texts if width_of(text) <= room), ""))
+        self.interval.setToolTip(tooltip_text(f"{_INTERVAL_HINT}\n{explain_interval(expected)}"))
+        return "" if self.interval.text() else f"Its 95% interval is {in_full}."
 
     def _make_room_for_prices(self) -> None:
         """Each gets the width that its text needs, and a line of its own if they do not fit on one."""

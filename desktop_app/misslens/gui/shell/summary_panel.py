@@ -32,6 +32,7 @@ class SummaryPanel(View):
         self.choose_metrics = self._metrics_card.choose
         self.costs = self._cost_card.prices
         self.total = self._cost_card.total
+        self.cost_interval = self._cost_card.interval
         self.blocked = self._cost_card.blocked
         self._cost_card.body.addWidget(self.warnings)
 

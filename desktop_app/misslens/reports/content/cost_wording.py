@@ -14,6 +14,7 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.thresholds.cost import Cost
 from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.content.as_cheap import as_cheap_sentence
 from misslens.reports.content.intervals import range_text
 from misslens.reports.content.wording import join_sentences, threshold_text
 from misslens.settings.own_cost import OwnCost
@@ -21,6 +22,7 @@ from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 COST_INVITATION = "Say what a miss and a false alarm cost, to weigh one against the other."
+_LARGE_UNITS = ((1e9, "B"), (1e6, "M"), (1e3, "k"))
 
 
 def cost_title(title: str, settings: Settings) -> str:
@@ -47,14 +49,40 @@ def cost_range(figure: Metric | None) -> str:
     return "" if figure is None else range_text(figure, rounded_outwards)
 
 
+def brief_cost_range(figure: Metric) -> str:
+    """The same for where room is short, such as "58k–86k" or "4.3M–6.0M"."""
+    return range_text(figure, _write_brief_ends)
+
+
+def _write_brief_ends(low: float, high: float) -> list[str]:
+    ends = _round_ends(low, high)
+    for size, letter in _LARGE_UNITS:
+        if ends[0] >= size or (not ends[0] and ends[1] >= size):
+            texts = [f"{end / size:.10g}" for end in ends]
+            decimals = max(len(text.partition(".")[2]) for text in texts)
+            return [f"{end / size:,.{decimals}f}{letter}" for end in ends]
+    return rounded_outwards(low, high)
+
+
 def rounded_outwards(low: float, high: float) -> list[str]:
-    """To two digits of the width, since more would say nothing."""
-    ends = [low, high]
-    if 0 < high - low < math.inf:
-        step = 10.0 ** (math.floor(math.log10(high - low)) - 1)
-        ends = [math.floor(low / step) * step, math.ceil(high / step) * step]
+    """The two ends of an amount's interval, with the same decimals."""
+    ends = _round_ends(low, high)
     write = money_format(ends)
     return [write(end).replace("-", "−") for end in ends]
+
+
+def _round_ends(low: float, high: float) -> list[float]:
+    """To two digits of the width, since more would say nothing."""
+    if not 0 < high - low < math.inf:
+        return [low, high]
+    step = _power_of_ten(high - low) / 10
+    # An end that is near zero keeps a digit, down to whole units.
+    low_step, high_step = (min(step, max(_power_of_ten(abs(end) or step), 1)) for end in (low, high))
+    return [math.floor(low / low_step) * low_step, math.ceil(high / high_step) * high_step]
+
+
+def _power_of_ten(number: float) -> float:
+    return float(10.0 ** math.floor(math.log10(number)))
 
 
 def with_interval(outcome: Outcome, settings: Settings, beside: Sequence[float | None] = ()) -> str:
@@ -142,7 +170,15 @@ def cheapest_sentence(evaluation: DataEvaluation) -> str:
         return join_sentences(f"The fewest {errors_name(evaluation)} are {cheapest_phrase(evaluation)}.", caveat)
     ratio_range = evaluation.threshold_analysis.cheapest.ratio_range
     robustness = "" if ratio_range is None else _ratio_range_sentence(ratio_range)
-    return join_sentences(f"The least cost is {cheapest_phrase(evaluation)}.", robustness)
+    least = f"On these rows the least cost is {cheapest_phrase(evaluation)}."
+    return join_sentences(least, robustness, as_cheap_sentence(evaluation))
+
+
+def least_cost_fact(evaluation: DataEvaluation) -> str:
+    """The same in brief. Empty until costs are stated."""
+    if not evaluation.settings.costs_are_stated:
+        return ""
+    return join_sentences(f"On these rows {cheapest_phrase(evaluation)}.", as_cheap_sentence(evaluation))
 
 
 def _ratio_range_sentence(ratio_range: tuple[float, float]) -> str:

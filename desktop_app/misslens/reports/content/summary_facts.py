@@ -32,7 +32,7 @@ def validation_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:
         "Worst query": _worst_query(evaluation),
         "Change": "" if has_policy else findings.against_current(evaluation),
         "Baseline": findings.baseline(evaluation),
-        "Least cost": f"{cost_wording.cheapest_phrase(evaluation)}." if evaluation.settings.costs_are_stated else "",
+        "Least cost": cost_wording.least_cost_fact(evaluation),
         "Weakest slice": _weakest_slice(evaluation),
         "Why it misses": main_cause_sentence(evaluation, "fn"),
         "What it fixes": removed_causes_sentence(cause_changes(evaluation)) if has_fix else "",

@@ -12,7 +12,9 @@ from misslens.evaluation.data.ranked import Tally
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.cost import Costs
 from misslens.evaluation.thresholds.curve import build_curve
+from misslens.evaluation.thresholds.expected_cost import cost_band
 from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.content.as_cheap import as_cheap_range
 from misslens.reports.content.charts.calibration_chart import calibration_chart, diagonal_line
 from misslens.reports.content.charts.chart import (
     Axis,
@@ -20,10 +22,12 @@ from misslens.reports.content.charts.chart import (
     Probe,
     Series,
     SeriesStyle,
+    band,
     bar_outline,
     horizontal_line,
     number_axis,
     round_axis_top,
+    shaded_range,
     share_axis,
     single_point,
 )
@@ -33,6 +37,7 @@ from misslens.reports.content.charts.planning_charts import DecisionCurve, proje
 from misslens.reports.content.charts.score_axis import ScoreAxis
 from misslens.reports.content.charts.score_histogram import ScoreHistogram
 from misslens.reports.content.cost_wording import cost_title, errors_name, total_cost
+from misslens.reports.content.intervals import ROUGH_MARK
 from misslens.reports.content.wording import (
     class_names,
     least_name,
@@ -214,7 +219,25 @@ class ThresholdCharts:
             *reviews,
             Series("total", *bar_outline(edges, self._total_costs), "ink"),
             single_point(least_name(self._settings), cheapest_place, cheapest.total, "best", SeriesStyle.DIAMOND),
+            *self._cost_shading(edges),
         )
+
+    def _cost_shading(self, edges: Floats) -> list[Series]:
+        """The thresholds that could be as cheap as the cheapest, and the interval of the total."""
+        as_cheap = as_cheap_range(self._first_evaluation)
+        if as_cheap is None:
+            return []
+        # Down to the next score, a threshold flags the same cases.
+        next_score = self._sweep.highest_unflagged(as_cheap.loosest)
+        loosest = self.scores.loosest if next_score is None else self.scores.place(next_score)
+        interval = cost_band(self._sweep, self._points, self.threshold_analysis.cost_model)
+        x, low = bar_outline(edges, interval.low)
+        _, high = bar_outline(edges, interval.high)
+        mark = ROUGH_MARK if as_cheap.caveat else ""
+        return [
+            shaded_range("as cheap", (loosest, self.scores.place(as_cheap.strictest)), "best"),
+            band(f"{mark}95% band", x, low, high, "muted"),
+        ]
 
     def _curve_of_each_detector(self, coordinates: Callable[[Tally], tuple[Floats, Floats]]) -> tuple[Series, ...]:
         if self._detectors is not None:

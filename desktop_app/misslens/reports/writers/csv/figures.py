@@ -11,7 +11,7 @@ _COLUMNS = ("figure", "value", "low", "high", "reason")
 _METRIC_KEYS = ("value", "low", "high", "reason")
 _SECTIONS_WITHOUT_PREFIX = ("counts", "metrics")
 """At the top of a table, their figures are just `tp` and `recall`."""
-_RANGE_KEYS = ("ratio_range", "hidden_misses", "recall", "cost")
+_RANGE_KEYS = ("range", "ratio_range", "hidden_misses", "recall", "cost")
 """A list under one of these is a low and a high end."""
 
 _PATHS_WITH_OWN_FILE = (
@@ -35,7 +35,7 @@ _PATHS_WITH_OWN_FILE = (
 )
 _KEYS_WITH_OWN_FILE = ("delays_s", "misses_by_cause", "false_alarms_by_cause", "by_query")
 
-_KEYS_THAT_MAY_NOT_APPLY = ("rule", "agreement", "ratio_range", "fault", "confidence_of")
+_KEYS_THAT_MAY_NOT_APPLY = ("rule", "agreement", "range", "ratio_range", "fault", "confidence_of")
 """A null under one of these gets no row."""
 
 
@@ -81,7 +81,8 @@ def _cost_rows(path: str, cost: Json) -> Iterator[CsvRow]:
 
 def _list_rows(path: str, key: str, items: list[Any]) -> Iterator[CsvRow]:
     if key in _RANGE_KEYS:
-        low, high = items
+        # Only a threshold is ever null here: the one that flags nothing.
+        low, high = ("none" if end is None else end for end in items)
         yield _row(path, None, low=low, high=high)
     else:
         numbered = {str(number): item for number, item in enumerate(items, start=1)}

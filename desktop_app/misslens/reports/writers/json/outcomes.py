@@ -11,7 +11,8 @@ from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.evaluation.thresholds.cost import CheapestThreshold, Cost
+from misslens.evaluation.threshold_analysis import ThresholdAnalysis
+from misslens.evaluation.thresholds.cost import Cost
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content.incident_outcomes import incident_outcomes
 from misslens.reports.writers.json.pages import incident_page_json
@@ -56,18 +57,28 @@ def outcome_cost_json(outcome: Outcome) -> Json:
     return {**cost_json(outcome.cost), "per_thousand": outcome.cost_per_thousand, **cost_interval_json(outcome.cost)}
 
 
-def outcome_json(outcome: Outcome, cheapest: CheapestThreshold | None = None) -> Json:
+def cheapest_json(analysis: ThresholdAnalysis, unit: str) -> Json | None:
+    """None when the data has no such unit."""
+    cheapest = analysis.cheapest_by_unit.get(unit)
+    if cheapest is None:
+        return None
+    as_cheap = analysis.cheapest_range_by_unit.get(unit)
+    return {
+        "total": round_sum(cheapest.total),
+        "threshold": cheapest.threshold,
+        "ratio_range": cheapest.ratio_range,
+        "range": None if as_cheap is None else as_cheap.thresholds,
+    }
+
+
+def outcome_json(outcome: Outcome, cheapest: Json | None = None) -> Json:
     cost = outcome_cost_json(outcome)
     if cheapest is not None:
-        cost["best"] = {
-            "total": round_sum(cheapest.total),
-            "threshold": cheapest.threshold,
-            "ratio_range": cheapest.ratio_range,
-        }
+        cost["best"] = cheapest
     return {"counts": counts_json(outcome.counts), "metrics": metrics_json(outcome.metrics), "cost": cost}
 
 
-def incidents_section(point: OperatingPoint, cheapest: CheapestThreshold | None = None) -> Json:
+def incidents_section(point: OperatingPoint, cheapest: Json | None = None) -> Json:
     """The key "incidents" with its content, or nothing when the data has no incidents."""
     detection = point.detection
     if detection is None or point.by_incident is None:

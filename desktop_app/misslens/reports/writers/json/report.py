@@ -30,6 +30,7 @@ from misslens.reports.writers.json.groups import group_sections
 from misslens.reports.writers.json.maturity import maturity_section
 from misslens.reports.writers.json.money import blocked_section
 from misslens.reports.writers.json.outcomes import (
+    cheapest_json,
     cost_interval_json,
     cost_json,
     counts_json,
@@ -100,14 +101,13 @@ def _validation_sections(evaluation: ScoredEvaluation) -> Json:
     """The plain figures are by row, whatever the unit in force."""
     validation = evaluation.validation
     prepared = evaluation.prepared
-    cheapest_by_unit = evaluation.threshold_analysis.cheapest_by_unit
     sections: Json = {
         "threshold": evaluation.threshold,
         "threshold_chosen": evaluation.threshold_is_chosen,
         "rule": threshold_rule_in_words(evaluation.settings),
         "unit": evaluation.settings.unit,
-        **outcome_json(validation.by_row, cheapest_by_unit["rows"]),
-        **incidents_section(validation, cheapest_by_unit.get("incidents")),
+        **outcome_json(validation.by_row, cheapest_json(evaluation.threshold_analysis, "rows")),
+        **incidents_section(validation, cheapest_json(evaluation.threshold_analysis, "incidents")),
         **bands_section(validation),
         **review_load_section(evaluation.review_load),
         **pages_section(evaluation, validation),

@@ -1,0 +1,56 @@
+"""The words for the thresholds whose cost cannot be told from the least."""
+
+import math
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+
+from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.thresholds.cheapest_range import CheapestRange
+from misslens.reports.content.intervals import ROUGH_MARK
+from misslens.reports.content.wording import join_sentences, threshold_text
+from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
+
+
+def as_cheap_range(evaluation: DataEvaluation) -> CheapestRange | None:
+    """In the unit in force. None until costs are stated."""
+    analysis = evaluation.threshold_analysis
+    return analysis.cheapest_range_by_unit.get(analysis.unit)
+
+
+def as_cheap_sentence(evaluation: DataEvaluation) -> str:
+    """Empty until costs are stated."""
+    as_cheap = as_cheap_range(evaluation)
+    if as_cheap is None or evaluation.threshold_analysis.sweep.finite_range is None:
+        return ""
+    low, high = as_cheap.thresholds
+    if low == high:
+        return "" if as_cheap.caveat else "Any other threshold costs more, beyond chance."
+    mark = ROUGH_MARK if as_cheap.caveat else ""
+    if low is FLAG_NOTHING:
+        thresholds = f"up to {mark}{_end_text(high, ROUND_CEILING, evaluation)}"
+    elif high is FLAG_NOTHING:
+        thresholds = f"from {mark}{_end_text(low, ROUND_FLOOR, evaluation)} up"
+    else:
+        ends = _end_text(low, ROUND_FLOOR, evaluation), _end_text(high, ROUND_CEILING, evaluation)
+        thresholds = f"from {mark}{' to '.join(ends)}"
+    return f"Thresholds {thresholds} could be as cheap."
+
+
+def as_cheap_hint(evaluation: DataEvaluation) -> str:
+    """For a tooltip: the same, with how it was found."""
+    as_cheap = as_cheap_range(evaluation)
+    if as_cheap is None:
+        return ""
+    method = "Method: each threshold is set against the cheapest, on the cases between the two."
+    caveat = f"The range is rough: {as_cheap.caveat}." if as_cheap.caveat else ""
+    return f"{as_cheap_sentence(evaluation)}\n{join_sentences(method, caveat)}".strip()
+
+
+def _end_text(end: Threshold, rounding: str, evaluation: DataEvaluation) -> str:
+    """Rounded outwards, to two digits of its distance from the cheapest, or from 0 or 1 if they are nearer."""
+    cheapest = evaluation.threshold_analysis.cheapest.threshold
+    if end is FLAG_NOTHING or end in (cheapest, 0, 1) or not math.isfinite(end):
+        return threshold_text(end, evaluation)
+    landmarks = [0, 1] if cheapest is FLAG_NOTHING else [0, 1, cheapest]
+    distance = min(abs(end - landmark) for landmark in landmarks)
+    last_digit = Decimal(1).scaleb(math.floor(math.log10(distance)) - 1)
+    return threshold_text(float(Decimal(repr(float(end))).quantize(last_digit, rounding)))
