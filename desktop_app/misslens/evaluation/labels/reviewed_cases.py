@@ -11,10 +11,10 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints, Mask, int_if_whole, reaches
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.cell_spread import CellSpread
-from misslens.evaluation.data.spread import Squares
 from misslens.evaluation.data.counts import Counts, PricedCounts
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.evaluation.data.ranked import Tally
+from misslens.evaluation.data.spread import Squares
 from misslens.evaluation.labels.agreement import Agreement, measure_agreement
 from misslens.evaluation.labels.audit import Audit, hidden_misses, tally_bands
 from misslens.evaluation.labels.case_facts import gather_case_facts
