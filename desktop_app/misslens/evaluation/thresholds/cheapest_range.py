@@ -31,13 +31,12 @@ def cheapest_range(sweep: Sweep, cost_model: CostModel, cheapest_cutoff: float) 
     """It takes a few thousand binary searches, and visits no row."""
     cutoffs = _cutoffs_around(sweep, cheapest_cutoff)
     cheapest = int(cutoffs.searchsorted(sweep.dtype.type(cheapest_cutoff)))
-    stake = stake_of(sweep)
-    parts = cost_parts(sweep, sweep.tally(cutoffs), cost_model, stake.typical)
+    parts = cost_parts(sweep, sweep.tally(cutoffs), cost_model, stake_of(sweep).typical)
     kept = cutoffs[_could_be_as_cheap(parts, cheapest)]
     loosest = float(kept[0])
     strictest = float(kept[-1])
     ends = (sweep.threshold(loosest), sweep.threshold(strictest))
-    return CheapestRange(loosest, strictest, ends[::-1] if sweep.direction.lower else ends, why_rough(sweep, stake))
+    return CheapestRange(loosest, strictest, ends[::-1] if sweep.direction.lower else ends, why_rough(sweep))
 
 
 def _cutoffs_around(sweep: Sweep, cheapest_cutoff: float) -> Floats:

@@ -20,12 +20,31 @@ _REACH_IN_DEVIATIONS = 3
 class Stake(NamedTuple):
     """What all the positives would cost as misses, before the price of a miss."""
 
-    equal_clusters: float
-    """Kish's count: so many equal clusters would vary as much."""
-    typical: float
-    """The cluster that a unit of this cost lies in, on average."""
-    unseen: float
-    """What one more missed cluster could come to."""
+    total: float
+    squares: float
+    """Of the clusters' totals."""
+    largest: float
+    one_case: float
+    """A positive of the mean amount, at the greatest weight that one could have."""
+    has_own_costs: bool
+
+    @property
+    def equal_clusters(self) -> float:
+        """Kish's count: so many equal clusters would vary as much."""
+        return self.total**2 / self.squares if self.squares else 0.0
+
+    @property
+    def typical(self) -> float:
+        """The cluster in which a unit of this cost lies, on average."""
+        return max(self.squares / self.total, self.one_case) if self.total else self.one_case
+
+    @property
+    def unseen(self) -> float:
+        """What one more missed cluster could come to."""
+        largest = max(self.largest, self.one_case)
+        if not self.has_own_costs:
+            return largest
+        return largest + (largest - self.one_case) * _HEAVY_TAIL_CASES / max(self.equal_clusters, _HEAVY_TAIL_CASES)
 
 
 def stake_of(sweep: Sweep) -> Stake:
@@ -35,14 +54,8 @@ def stake_of(sweep: Sweep) -> Stake:
     one_case = total / positives.total if positives.total else 1.0
     case_weights = sweep.cell_spread(NO_CUTOFF).case_weights if sweep.cases.is_sample else None
     if case_weights is not None:
-        one_case *= Counts(*case_weights).fn
-    if not squares.whole:
-        return Stake(0.0, one_case, one_case)
-    equal_clusters = total**2 / squares.whole
-    unseen = max(squares.largest, one_case)
-    if sweep.cases.cost_fn is not None:
-        unseen += (unseen - one_case) * min(1.0, _HEAVY_TAIL_CASES / equal_clusters)
-    return Stake(equal_clusters, max(squares.whole / total, one_case), unseen)
+        one_case *= float(Counts(*case_weights).fn)
+    return Stake(total, float(squares.whole), float(squares.largest), one_case, sweep.cases.cost_fn is not None)
 
 
 def _one_case(sweep: Sweep, ranked: RankedScores, amount: float) -> float:

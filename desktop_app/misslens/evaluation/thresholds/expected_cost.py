@@ -13,7 +13,7 @@ from misslens.evaluation.metrics.quantiles import student_t
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.metrics.totals import Total, total_interval
 from misslens.evaluation.thresholds.cost import Cost, CostModel
-from misslens.evaluation.thresholds.cost_parts import Stake, cost_parts, overload_scale, stake_of
+from misslens.evaluation.thresholds.cost_parts import cost_parts, overload_scale, stake_of
 from misslens.evaluation.thresholds.sweep import Sweep
 
 _METHOD = "Fay-Feuer gamma interval"
@@ -25,8 +25,7 @@ _DIP = 1.75
 
 def cost_at(sweep: Sweep, tally: Tally, cost_model: CostModel) -> Cost:
     """Of one tally of the sweep, with its interval."""
-    stake = stake_of(sweep)
-    return _with_interval(cost_model.cost(tally), sweep, stake, cost_parts(sweep, tally, cost_model, stake.unseen))
+    return _with_interval(cost_model.cost(tally), sweep, cost_parts(sweep, tally, cost_model, stake_of(sweep).unseen))
 
 
 def cost_band(sweep: Sweep, tally: Tally, cost_model: CostModel) -> Interval:
@@ -36,13 +35,12 @@ def cost_band(sweep: Sweep, tally: Tally, cost_model: CostModel) -> Interval:
 
 def cost_after_corrections(sweep: Sweep, tally: Tally, cost_model: CostModel, corrected: Cost, squares: float) -> Cost:
     """`tally` is before the corrections, and `squares` what they add to the sum of the cases' squared costs."""
-    stake = stake_of(sweep)
-    parts = cost_parts(sweep, tally, cost_model, stake.unseen)
+    parts = cost_parts(sweep, tally, cost_model, stake_of(sweep).unseen)
     change = corrected.total - sum(part.value for part in parts)
     if sweep.cluster_count is not None and change > 0:
         # The new errors may share their clusters.
         squares = max(squares, change * min(change, max(part.one_more for part in parts)))
-    return _with_interval(corrected, sweep, stake, [*parts, Total(change, squares, 0.0)])
+    return _with_interval(corrected, sweep, [*parts, Total(change, squares, 0.0)])
 
 
 def cost_of_counts(counts: Counts, cost_model: CostModel, *, are_independent: bool = True) -> Cost | None:
@@ -62,11 +60,12 @@ def cost_of_counts(counts: Counts, cost_model: CostModel, *, are_independent: bo
     return replace(cost, expected=Metric(cost.total, method=_METHOD).with_interval(interval))
 
 
-def why_rough(sweep: Sweep, stake: Stake) -> str | None:
+def why_rough(sweep: Sweep) -> str | None:
     """Why the cases may say too little of what the errors can cost."""
+    stake = stake_of(sweep)
     if sweep.cluster_count is not None and sweep.cluster_count < _FEWEST_CLUSTERS:
         return f"the cases form only {format_count(sweep.cluster_count, 'cluster')}"
-    if sweep.cases.cost_fn is not None and stake.equal_clusters < _FEWEST_AMOUNTS:
+    if stake.has_own_costs and stake.equal_clusters < _FEWEST_AMOUNTS:
         if not stake.equal_clusters:
             return "no positive shows what a miss can cost"
         return "a few positives hold most of what is at stake, and larger ones may come"
@@ -76,11 +75,11 @@ def why_rough(sweep: Sweep, stake: Stake) -> str | None:
     return None
 
 
-def _with_interval(cost: Cost, sweep: Sweep, stake: Stake, parts: list[Total]) -> Cost:
+def _with_interval(cost: Cost, sweep: Sweep, parts: list[Total]) -> Cost:
     if not sweep.positives.total + sweep.negatives.total:
         return cost
     method = _METHOD if sweep.cluster_count is None else f"{_METHOD}, by cluster"
-    expected = Metric(cost.total, method=method, caveat=why_rough(sweep, stake))
+    expected = Metric(cost.total, method=method, caveat=why_rough(sweep))
     return replace(cost, expected=expected.with_interval(_interval_of_parts(sweep, parts)))
 
 

@@ -178,7 +178,9 @@ def least_cost_fact(evaluation: DataEvaluation) -> str:
     """The same in brief. Empty until costs are stated."""
     if not evaluation.settings.costs_are_stated:
         return ""
-    return join_sentences(f"On these rows {cheapest_phrase(evaluation)}.", as_cheap_sentence(evaluation))
+    least = f"On these rows {cheapest_phrase(evaluation)}"
+    others = as_cheap_sentence(evaluation)
+    return f"{least}; {others[0].lower()}{others[1:]}" if others else f"{least}."
 
 
 def _ratio_range_sentence(ratio_range: tuple[float, float]) -> str:
