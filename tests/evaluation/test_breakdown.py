@@ -15,6 +15,7 @@ from statsmodels.stats.proportion import proportion_confint
 from misslens.core.times import NO_TIME
 from misslens.evaluation.data.dataset import Times
 from misslens.evaluation.data.grouping import group_by_period, group_into_bands
+from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.reports.content.charts.chart import SeriesStyle
 from misslens.reports.content.charts.period_charts import period_chart
 from misslens.reports.writers.json.groups import group_sections
@@ -187,7 +188,7 @@ def test_unusual_periods_are_those_of_exact_tests_with_holm_s_correction():
     periods = days(*[(40, 20, 10, 400)] * 9, (15, 8, 35, 412))
     p_values = []
     for rate in periods.unusual:
-        hits, trials = periods.groups.fraction(rate)
+        hits, trials = metric_specs()[rate].count_formula.fraction(periods.groups.tally.all_counts)
         overall = hits.sum() / trials.sum()
         lower_tail = binom.cdf(hits, trials, overall)
         upper_tail = binom.sf(hits - 1, trials, overall)

@@ -11,6 +11,7 @@ from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN, Datase
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.metrics.ndcg import DiscountedGains, ndcg
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
+from misslens.evaluation.slices.within_subjects import break_down
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.settings.threshold_value import FLAG_NOTHING
@@ -160,7 +161,7 @@ class Queries:
 @visits_rows
 def break_down_by_query(split: Split, run: JudgedRun) -> Queries:
     dataset = split.dataset
-    breakdown = Breakdown(split.row_sweep.cases, run.query)
+    breakdown = break_down(split, "rows", run.query)
     retrieved = split.evaluated & ~np.isnan(dataset.score)
     never_retrieved = split.evaluated & ~retrieved & (dataset.label == POSITIVE)
     retrieved_count = int(np.count_nonzero(retrieved))

@@ -12,6 +12,7 @@ from misslens.evaluation.data.grouping import Grouping, cross_groupings
 from misslens.evaluation.prepared_data import PreparedData
 from misslens.evaluation.slices.breakdown import Breakdown
 from misslens.evaluation.slices.periods import PeriodBreakdown, break_down_by_period
+from misslens.evaluation.slices.within_subjects import break_down
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cheapest_range import CheapestRange, cheapest_range
 from misslens.evaluation.thresholds.cost import CheapestThreshold, CostModel, cheapest_threshold
@@ -155,7 +156,7 @@ def _under_policy(breakdown: Breakdown, earlier: ThresholdAnalysis, split: Split
         return breakdown
     if split.incidents_counted(earlier.unit) is None:
         return breakdown.rescored(sweep.cases)
-    return Breakdown(sweep.cases, breakdown.grouping, split.incident_numbers(earlier.unit))
+    return break_down(split, earlier.unit, breakdown.grouping)
 
 
 def build_breakdown(split: Split, unit: str, groupings: list[Grouping]) -> Breakdown:
@@ -164,7 +165,7 @@ def build_breakdown(split: Split, unit: str, groupings: list[Grouping]) -> Break
     if incidents is not None:
         groupings = [incidents.spans.with_incident_codes(grouping) for grouping in groupings]
     grouping = groupings[0] if len(groupings) == 1 else cross_groupings(*groupings)
-    return Breakdown(split.sweep(unit).cases, grouping, split.incident_numbers(unit))
+    return break_down(split, unit, grouping)
 
 
 def _build_periods(split: Split, settings: Settings, earlier: ThresholdAnalysis | None) -> PeriodBreakdown | None:

@@ -6,10 +6,11 @@ import numpy as np
 
 from misslens.analysis.explaining.column_kinds import ColumnKind, column_kind
 from misslens.analysis.explaining.describing_columns import AN_ID, plain_reason
-from misslens.core.arrays import Ints, Mask
+from misslens.core.arrays import Floats, Ints, Mask
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.dataset import POSITIVE
+from misslens.evaluation.splits.clusters import RowClusters, number_keys
 from misslens.reading.columns.categories import estimate_distinct_values
 from misslens.reading.columns.column_profile import ColumnProfile, profile_columns
 from misslens.reading.columns.role_names import ID_WORDS
@@ -27,7 +28,7 @@ _FEWEST_ROWS_TO_A_VALUE = 1.2
 _MOST_COLUMNS = 5
 _ROWS_SAMPLED = 300_000
 _LEAST_DESIGN_EFFECT = 1.5
-_LEAST_STANDARD_ERRORS = 3
+_LEAST_STANDARD_ERRORS = 4
 _CLUSTERS_SET_ASIDE = 3
 """A few values that stand out are a pattern to be found, and do not show that all rows are related."""
 
@@ -38,6 +39,23 @@ def guess_cluster_column(loaded: LoadedData) -> str | None:
     if loaded.validation.clusters is not None:
         return None
     return next(iter(clustering_columns(loaded)), None)
+
+
+@visits_rows
+def guessed_clusters(loaded: LoadedData, name: str) -> RowClusters:
+    """Those of one of the `clustering_columns`. Nobody has said that its single values are of no interest."""
+    numbers = loaded.table.cached(("numbered values", name), lambda: number_keys(hash_values(loaded, name)))
+    return RowClusters(numbers, name, is_subject=True)
+
+
+@visits_rows
+def clusters_by_column(loaded: LoadedData) -> RowClusters | None:
+    """For a search, which tries so much that it would find any relation of rows that nobody has stated."""
+    clusters = loaded.validation.clusters
+    if clusters is not None:
+        return None if clusters.column is None else clusters
+    name = guess_cluster_column(loaded)
+    return None if name is None else guessed_clusters(loaded, name)
 
 
 @visits_rows
@@ -65,6 +83,9 @@ def _clustering_columns(loaded: LoadedData) -> tuple[str, ...]:
 
 def _may_hold_ids(loaded: LoadedData, column: ColumnProfile) -> bool:
     if plain_reason(loaded, column.name) not in (None, AN_ID):
+        return False
+    names_cases = column.name_is("id") or loaded.settings.id == (column.name,)
+    if names_cases and len(column.values) == len(column.cells):
         return False
     if _is_named_like_id(column):
         return True
@@ -94,9 +115,15 @@ def _design_effect(loaded: LoadedData, name: str) -> float:
     for in_class in (is_positive, ~is_positive):
         is_scored = in_class & ~np.isnan(score)
         if is_scored.any():
-            scores = score[is_scored]
-            effects.append(_sure_design_effect(numbers[is_scored], scores > np.quantile(scores, 0.5, method="lower")))
+            effects.append(_sure_design_effect(numbers[is_scored], _upper_half(score[is_scored])))
     return max(effects)
+
+
+def _upper_half(scores: Floats) -> Mask:
+    """As nearly as ties allow."""
+    median = np.quantile(scores, 0.5, method="lower")
+    is_upper: Mask = scores > median if median < scores.max() else scores == median
+    return is_upper
 
 
 def _sure_design_effect(numbers: Ints, has_trait: Mask) -> float:
@@ -109,11 +136,11 @@ def _sure_design_effect(numbers: Ints, has_trait: Mask) -> float:
         return 1.0
     numbers = numbers[is_usual]
     residuals = has_trait[is_usual] - has_trait[is_usual].mean()
-    alone = np.bincount(numbers, residuals**2)
-    agreement = np.bincount(numbers, residuals) ** 2 - alone
-    if agreement.sum() <= _LEAST_STANDARD_ERRORS * np.sqrt(np.sum(agreement**2)):
-        return 1.0
-    return float(1 + agreement.sum() / alone.sum())
+    alone = residuals @ residuals
+    agreement = np.sum(np.bincount(numbers, residuals) ** 2) - alone
+    sizes = np.bincount(numbers)
+    standard_error = np.sqrt(2 * sizes @ (sizes - 1)) * alone / len(residuals)
+    return float(1 + agreement / alone) if agreement > _LEAST_STANDARD_ERRORS * standard_error else 1.0
 
 
 def hash_values(loaded: LoadedData, name: str) -> Ints:

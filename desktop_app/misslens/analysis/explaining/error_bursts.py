@@ -5,12 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
+from misslens.analysis.explaining.cluster_guess import clusters_by_column
 from misslens.analysis.explaining.signals import clusters_in_series
-from misslens.analysis.explaining.traits import Trait
+from misslens.analysis.explaining.traits import Trait, TraitKind
 from misslens.core.arrays import Floats, Ints, Mask, take_optional
 from misslens.core.times import DAY, NO_TIME
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.slices.candidate_columns import Trait as SliceTrait
 from misslens.evaluation.slices.related_errors import ClassErrors, likeness_in_clusters
 from misslens.evaluation.splits.clusters import number_periods
 from misslens.reading.loading import LoadedData
@@ -32,18 +34,21 @@ class ErrorBursts:
         self._cases = refer_to(evaluation.split, evaluation.settings.unit, cases, in_class)
         is_error = cases.in_cell(cell, evaluation.cutoff)[in_class]
         self._errors = ClassErrors(is_error, take_optional(cases.weight, in_class), cases.is_sample)
-        clusters = evaluation.split.clusters
-        self._by_column = None if clusters is None or clusters.column is None else clusters
-        self._named = None if self._by_column is None else take_optional(cases.cluster, in_class)
+        self._by_column = clusters_by_column(loaded)
+        self._named = take_optional(cases.cluster, in_class)
+        if cases.cluster is None and self._by_column is not None:
+            self._named = self._by_column.numbers[self._rows]
         self._days_by_column: dict[str, Ints] = {}
         self._design_effects: dict[tuple[str, ...], float] = {}
 
-    def p_value(self, members: Mask, columns: Iterable[str], time_columns: Iterable[str]) -> float:
-        """The chance of so many errors in a slice. It names these columns, and an hour or a weekday of those."""
+    def p_value(self, members: Mask, traits: Sequence[SliceTrait]) -> float:
+        """The chance of so many errors in the slice that has these traits."""
         errors = self._errors
+        time_columns = [trait.column for trait in traits if trait.is_of_time]
         p = max(errors.p_value(members, bursts) for bursts in self._bursts(time_columns) or [None])
-        if self._named is None or self._is_about_one_cluster(columns):
+        if self._by_column is None or any(self._is_subject(trait.column) and trait.sign == "=" for trait in traits):
             return p
+        assert self._named is not None
         between = errors.p_value(members, self._named)
         within = errors.p_value_within(members, self._named, self._in_series)
         return max(p, min(between, within))
@@ -58,15 +63,15 @@ class ErrorBursts:
             effects = map(self._errors.design_effect, self._bursts(time_columns))
             self._design_effects[time_columns] = max(effects, default=1.0)
         of_bursts = self._design_effects[time_columns]
-        if self._by_column is None or self._is_about_one_cluster([trait.column]):
+        if self._by_column is None or (self._is_subject(trait.column) and trait.kind is TraitKind.CATEGORY):
             return of_bursts
         rows = first_rows(self._loaded, CaseRefs.concatenate(*cases))
         likeness = likeness_in_clusters(np.concatenate(trait.as_categories(*values)), self._by_column.numbers[rows])
         return of_bursts + likeness * max(0.0, self._design_effect_of_named - of_bursts)
 
-    def _is_about_one_cluster(self, columns: Iterable[str | None]) -> bool:
+    def _is_subject(self, column: str | None) -> bool:
         """What is said of one host is not meant to hold of others."""
-        return self._by_column is not None and self._by_column.is_subject and self._by_column.column in columns
+        return self._by_column is not None and self._by_column.is_subject and self._by_column.column == column
 
     @cached_property
     def _design_effect_of_named(self) -> float:

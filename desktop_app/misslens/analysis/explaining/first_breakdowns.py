@@ -18,6 +18,7 @@ from misslens.reading.columns.roles import is_time_like
 from misslens.reading.columns.times import read_times
 from misslens.reading.loading import LoadedData
 from misslens.settings.conditions import comparison_text
+from misslens.settings.spec import Stage
 
 _MOST_SUGGESTIONS = 6
 _MOST_SLICES = 100
@@ -28,6 +29,12 @@ _LONGEST_SPAN_IN_DAYS = {"day": 45, "week": 400}
 def has_spare_column(loaded: LoadedData, besides: str | None = None) -> bool:
     """Whether any column is no label, score, weight or id. It looks only at names and the first rows."""
     return any(name != besides for name in columns_without_role(loaded))
+
+
+def count_spare_columns(loaded: LoadedData) -> int:
+    """It looks only at names and the first rows, and only once, since a drag asks at every step."""
+    key = ("spare columns", loaded.settings.key(Stage.CASES))
+    return loaded.table.cached(key, lambda: len(list(columns_without_role(loaded))))
 
 
 def find_time_column(loaded: LoadedData) -> str | None:

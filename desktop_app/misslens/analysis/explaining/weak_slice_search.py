@@ -107,9 +107,7 @@ class ErrorSearch:
         total = ErrorCounts(weigh(self._is_error), weigh(self._in_class))
         outside = total.without(inside)
 
-        columns = [trait.column for trait in chosen.traits]
-        time_columns = [trait.column for trait in chosen.traits if trait.is_of_time]
-        p = max(chosen.p, self._bursts.p_value(members[self._in_class], columns, time_columns) / chosen.share)
+        p = max(chosen.p, self._bursts.p_value(members[self._in_class], chosen.traits) / chosen.share)
         if p > ALPHA or inside.rate < _LEAST_RATE_RATIO * outside.rate:
             return None
         return WeakSlice(

@@ -1,5 +1,6 @@
 """Searching the validation cases for what the misses share, and what the false alarms share."""
 
+from misslens.analysis.explaining.cluster_guess import clusters_by_column
 from misslens.analysis.explaining.column_kinds import ColumnKind
 from misslens.analysis.explaining.describing_columns import (
     NAMES_CLUSTERS,
@@ -38,6 +39,7 @@ def find_weak_slices(loaded: LoadedData, evaluation: Evaluation) -> WeakSliceSea
         tried += search.slices_tried
         if not search.is_possible:
             untested.append(cell)
+    clusters = clusters_by_column(loaded)
     return WeakSliceSearch(
         threshold=evaluation.threshold,
         findings=tuple(findings),
@@ -47,6 +49,7 @@ def find_weak_slices(loaded: LoadedData, evaluation: Evaluation) -> WeakSliceSea
         left_out=columns.left_out,
         from_detectors=columns.from_detectors,
         from_label=columns.from_label,
+        related_by=None if clusters is None else clusters.column,
     )
 
 

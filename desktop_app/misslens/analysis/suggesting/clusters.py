@@ -1,10 +1,10 @@
 """The rows that stay in one half of the search for rules."""
 
-from misslens.analysis.explaining.cluster_guess import clustering_columns, hash_values
+from misslens.analysis.explaining.cluster_guess import clustering_columns, guessed_clusters
 from misslens.analysis.explaining.signals import clusters_in_series
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
-from misslens.evaluation.splits.clusters import RowClusters, number_keys
+from misslens.evaluation.splits.clusters import RowClusters
 from misslens.reading.loading import LoadedData
 from misslens.settings.settings import Settings
 
@@ -23,4 +23,4 @@ def guess_row_groups(loaded: LoadedData, settings: Settings) -> RowClusters | No
     """
     wanted = set(map(name_key, (*settings.search_column, *settings.search_also)))
     names = [name for name in clustering_columns(loaded) if name_key(name) not in wanted]
-    return RowClusters(number_keys(hash_values(loaded, names[0])), names[0]) if names else None
+    return guessed_clusters(loaded, names[0]) if names else None

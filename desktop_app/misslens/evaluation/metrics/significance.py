@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Mask, safe_divide
+from misslens.core.arrays import Floats, Mask
 from misslens.evaluation.data.ranked import Numbers
 from misslens.evaluation.metrics.intervals import ALPHA
 
@@ -17,11 +17,12 @@ class Tails(NamedTuple):
 
 
 def binomial_tails(hits: Numbers, trials: Numbers, rate: Numbers) -> Tails:
+    """The counts need not be whole."""
     from scipy.special import betainc
 
     misses = trials - hits
-    at_most = np.where(misses > 0, betainc(np.maximum(misses, 1), hits + 1, 1 - rate), 1.0)
-    at_least = np.where(hits > 0, betainc(np.maximum(hits, 1), misses + 1, rate), 1.0)
+    at_most = np.where(misses > 0, betainc(np.where(misses > 0, misses, 1), hits + 1, 1 - rate), 1.0)
+    at_least = np.where(hits > 0, betainc(np.where(hits > 0, hits, 1), misses + 1, rate), 1.0)
     return Tails(at_most, at_least)
 
 
@@ -32,14 +33,6 @@ def holm(p_values: Floats) -> Mask:
     significant = np.zeros(len(order), bool)
     significant[order] = np.logical_and.accumulate(p_values[order] <= limits)
     return significant
-
-
-def p_values_against_overall(hits: Floats, trials: Floats) -> Floats:
-    """Two-sided p-values of each group's rate against the rate of all groups."""
-    overall_rate = float(np.nan_to_num(safe_divide(hits.sum(), trials.sum())))
-    tails = binomial_tails(hits, trials, overall_rate)
-    p_values: Floats = np.minimum(1.0, 2 * np.minimum(tails.at_most, tails.at_least))
-    return p_values
 
 
 def mcnemar_mid_p(only_first: float, only_second: float) -> float:

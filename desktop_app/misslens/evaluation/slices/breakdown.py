@@ -1,7 +1,7 @@
 """The counts and metrics of every group at any threshold, by one binary search across all groups at once."""
 
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from misslens.evaluation.data.ranked import GroupCodes, RankedCases, Tally
 from misslens.evaluation.data.reranked import RerankedCases, cases_to_rank_again
 from misslens.evaluation.data.spread import Spread
 from misslens.evaluation.metrics.catalog import metric_specs
-from misslens.evaluation.metrics.intervals import Fraction, Interval
+from misslens.evaluation.metrics.intervals import Interval
 from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.metrics.rates import Bounds
 from misslens.evaluation.metrics.spec import Better, CountFormula, Metric
@@ -43,11 +43,13 @@ class Breakdown:
         self.names = tuple(grouping.values[code] for code in self.present)
         self._sorted = RankedCases(cases, group_codes)
         self._sorted_by = cases.score
+        self._cluster = cases.cluster
         self._ranked: RankedCases | RerankedCases = self._sorted
 
     @visits_rows
     def rescored(self, rows: Cases) -> "Breakdown":
         """Of the same rows under another policy. A rule changes few scores, so few are sorted again."""
+        rows = replace(rows, cluster=self._cluster)
         again = cases_to_rank_again(self._sorted_by, rows)
         if again is None:
             return Breakdown(rows, self.grouping)
@@ -139,13 +141,6 @@ class GroupResults:
         """Of one group."""
         counts = self.tally.all_counts.mapped(lambda figure: figure[index])
         return Metrics(counts, self.beta, self.cell_spread.select(index))
-
-    def fraction(self, metric: str) -> Fraction:
-        """For a metric that is a proportion."""
-        fraction = self._formula(metric).fraction
-        if fraction is None:
-            raise TypeError(f"{metric} is not a proportion")
-        return fraction(self.tally.all_counts)
 
     def support(self, metric: str) -> Floats:
         """How many cases each value rests on."""

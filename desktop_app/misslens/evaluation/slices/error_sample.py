@@ -38,7 +38,7 @@ class ErrorSample:
     """
 
     positions: Ints
-    """Among all the cases, with the errors first. A case of weight 3 may be there three times."""
+    """Among all the cases, with the errors first. A case that counts as 3 may be there three times."""
     total: ErrorCounts
     correct_per_sampled: float
     """How many times more thinly the correct cases were drawn than the errors."""

@@ -12,11 +12,14 @@ from misslens.core.arrays import Floats, Mask, safe_divide
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.dataset import UNKNOWN, Times
 from misslens.evaluation.data.grouping import group_by_period
-from misslens.evaluation.metrics.significance import holm, p_values_against_overall
+from misslens.evaluation.metrics.significance import binomial_tails, holm
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
+from misslens.evaluation.slices.effective_counts import EffectiveCounts
+from misslens.evaluation.slices.standing import FALSE_AMONG_ALERTS, MISSED, Contrast, contrast_counts
 from misslens.evaluation.splits.split import Split
 
-TESTED_METRICS = ("prevalence", "precision", "recall")
+_TESTED = {"prevalence": Contrast(("tp", "fn"), ("fp", "tn")), "precision": FALSE_AMONG_ALERTS, "recall": MISSED}
+TESTED_METRICS = tuple(_TESTED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +83,8 @@ class PeriodResults:
 
     @cached_property
     def unusual(self) -> dict[str, Mask]:
-        """By metric: exact binomial tests against the overall rate, Holm-corrected over all periods and metrics."""
-        if self.groups.breakdown.is_sample:
-            return {metric: np.zeros(len(self.groups), bool) for metric in TESTED_METRICS}
-        p_values = [p_values_against_overall(*self.groups.fraction(metric)) for metric in TESTED_METRICS]
+        """By metric: binomial tests of the effective counts, Holm-corrected over all periods and metrics."""
+        p_values = [_p_values(contrast_counts(self.groups, contrast)) for contrast in _TESTED.values()]
         significant = np.split(holm(np.concatenate(p_values)), len(TESTED_METRICS))
         return dict(zip(TESTED_METRICS, significant, strict=True))
 
@@ -110,3 +111,11 @@ class PeriodResults:
         from_prevalence[follows_undated_rows] = np.nan
         from_detector = new - old - from_prevalence
         return PrecisionChange(np.append(np.nan, from_prevalence), np.append(np.nan, from_detector))
+
+
+def _p_values(counts: EffectiveCounts) -> Floats:
+    """Two-sided, of each period's rate against the rate of all periods."""
+    overall_rate = np.nan_to_num(safe_divide(counts.all_hits, counts.all_hits + counts.all_others))
+    tails = binomial_tails(counts.hits, counts.hits + counts.others, overall_rate)
+    p_values: Floats = np.minimum(1.0, 2 * np.minimum(tails.at_most, tails.at_least))
+    return p_values

@@ -10,6 +10,7 @@ from misslens.core.arrays import Floats, Ints, Mask, safe_divide
 from misslens.evaluation.slices.distributions import effective_size
 from misslens.evaluation.slices.effective_counts import effective_counts, sides_by_cluster
 from misslens.evaluation.slices.error_sample import ErrorCounts, fisher_p
+from misslens.evaluation.splits.clusters import FEWEST_CLUSTERS
 
 FEWEST_BURSTS = 3
 """Errors that lie in fewer clusters than this, by Kish's count, show nothing of other clusters."""
@@ -46,8 +47,10 @@ class ClassErrors:
     def p_value_within(self, members: Mask, cluster: Ints, bursts: Ints | None) -> float:
         """Of the slice against the other cases of the same clusters, which no difference between clusters can sway.
 
-        The variance is that between the clusters or, where these are series, between their bursts.
+        It is a t test over the clusters or, where these are series, over their bursts.
         """
+        from scipy.special import stdtr
+
         weights = self._weights
         sizes = np.bincount(cluster, weights)
 
@@ -55,11 +58,18 @@ class ClassErrors:
             shares = np.nan_to_num(safe_divide(np.bincount(cluster, weights * has_trait), sizes))
             return has_trait - shares[cluster]
 
-        excess = weights * beyond_cluster(members) * beyond_cluster(self.is_error)
-        excesses = np.bincount(cluster if bursts is None else bursts, excess)
-        if not excesses.any():
+        units = cluster if bursts is None else bursts
+        contrast = beyond_cluster(members)
+        information = np.bincount(units, weights * contrast**2).astype(float)
+        unit_count = effective_size(information)
+        if unit_count < FEWEST_CLUSTERS:
             return 1.0
-        return math.erfc(excesses.sum() / math.sqrt(2 * excesses @ excesses)) / 2
+        excess = np.bincount(units, weights * contrast * beyond_cluster(self.is_error))
+        residuals = excess - information * excess.sum() / information.sum()
+        standard_error = math.sqrt(residuals @ residuals * unit_count / (unit_count - 1))
+        if not standard_error:
+            return float(excess.sum() <= 0)
+        return float(stdtr(unit_count - 1, -excess.sum() / standard_error))
 
     def design_effect(self, cluster: Ints) -> float:
         """How many times more the error rate varies than it would if each case stood alone."""

@@ -64,6 +64,8 @@ class WeakSliceSearch:
     """Those of `left_out` that seem to be a detector's scores or decisions."""
     from_label: tuple[str, ...]
     """Those that seem to exist only because of the label."""
+    related_by: str | None = None
+    """The column, stated or guessed, whose rows were taken to err together."""
 
     def findings_of(self, cell: str) -> tuple[WeakSlice, ...]:
         return tuple(finding for finding in self.findings if finding.cell == cell)

@@ -55,7 +55,7 @@ def count_values(codes: Ints, rows: Mask) -> int:
 
 def _clusters_by(column: Grouping, spans: IncidentSpans | None, *, is_subject: bool) -> RowClusters:
     """An outage that strikes twenty hosts at once is one event, so its rows leave their hosts' clusters."""
-    numbers = _with_own_numbers(column.codes, np.flatnonzero(column.codes == EMPTY_CODE))
+    numbers = with_own_numbers(column.codes, np.flatnonzero(column.codes == EMPTY_CODE))
     if spans is None:
         return RowClusters(numbers, column.name, is_subject)
     rows = np.flatnonzero(spans.incident_of_row >= 0)
@@ -92,10 +92,10 @@ def number_periods(times: Ints, period: int) -> Ints:
     is_dated = times != NO_TIME
     numbers = np.zeros(len(times), np.int64)
     numbers[is_dated] = number_keys(times[is_dated] // period)
-    return _with_own_numbers(numbers, np.flatnonzero(~is_dated))
+    return with_own_numbers(numbers, np.flatnonzero(~is_dated))
 
 
-def _with_own_numbers(numbers: Ints, alone: Ints) -> Ints:
+def with_own_numbers(numbers: Ints, alone: Ints) -> Ints:
     """The rows at these positions each get a number that no other has."""
     if not len(alone):
         return numbers

@@ -57,12 +57,3 @@ def describe_gauge_scale(spec: MetricSpec) -> str:
     if spec.better is Better.HIGHER:
         return "from 0 to 100%"
     return "from 0 to the highest in the table"
-
-
-def is_surely_worse(spec: MetricSpec, low: float, high: float, overall: float | None) -> bool:
-    """Whether the whole interval lies on the worse side of the overall value."""
-    if overall is None or spec.better is Better.NEITHER:
-        return False
-    if spec.better is Better.HIGHER:
-        return high < overall
-    return low > overall

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Array, int_if_whole
+from misslens.core.arrays import Array, Mask, int_if_whole
 from misslens.core.formatting import format_amount, money_format
 from misslens.evaluation.metrics.spec import MetricSpec
 from misslens.evaluation.slices.breakdown import GroupResults
-from misslens.reports.content.gauge_scale import fit_gauge_scale, is_surely_worse
+from misslens.reports.content.gauge_scale import fit_gauge_scale
 from misslens.reports.content.intervals import explain_interval
 from misslens.reports.content.metric_tables import UNDEFINED, interval_text
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, IntervalText, TableSpec
@@ -83,16 +83,8 @@ def interval_column(groups: GroupResults, spec: MetricSpec) -> FilledColumn:
     return FilledColumn(Column("95% interval", ColumnKind.NUMBER, lambda: high), cell)
 
 
-def is_clearly_worse(groups: GroupResults, index: int, spec: MetricSpec, overall: float | None) -> bool:
-    """Whether a group's whole interval is on the worse side. One case never shows that."""
-    if groups.why_no_interval(spec.name) or groups.rests_on_one_case(spec.name)[index]:
-        return False
-    low, high = groups.interval(spec.name)
-    return is_surely_worse(spec, low[index], high[index], overall)
-
-
-def gauge_column(groups: GroupResults, spec: MetricSpec, overall: float | None) -> FilledColumn:
-    """Plots each group's interval against the overall value. One wholly on the worse side has a miss's colour."""
+def gauge_column(groups: GroupResults, spec: MetricSpec, overall: float | None, is_worse: Mask) -> FilledColumn:
+    """Plots each group's interval against the overall value. One that is clearly worse has a miss's colour."""
     values = groups.values(spec.name)
     low, high = groups.interval(spec.name)
     scale = fit_gauge_scale(spec, np.concatenate([low, high]), overall)
@@ -101,12 +93,11 @@ def gauge_column(groups: GroupResults, spec: MetricSpec, overall: float | None) 
     def cell(index: int) -> Cell:
         if math.isnan(values[index]):
             return ""
-        is_worse = is_clearly_worse(groups, index, spec, overall)
         return Gauge(
             value=scale.position(values[index]),
             interval=(scale.position(low[index]), scale.position(high[index])),
             reference=reference,
-            colour="fn" if is_worse else "accent",
+            colour="fn" if is_worse[index] else "accent",
         )
 
     return FilledColumn(Column("Against overall", ColumnKind.GAUGE, lambda: values), cell)

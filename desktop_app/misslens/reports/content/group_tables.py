@@ -38,6 +38,7 @@ from misslens.reports.content.group_columns import (
 )
 from misslens.reports.content.incident_outcomes import incident_outcomes
 from misslens.reports.content.metric_tables import count_metrics_or_default, title_in_sentence
+from misslens.reports.content.slice_findings import worse_slices
 from misslens.reports.content.table_spec import Column, ColumnKind, Gauge, TableSpec
 from misslens.reports.content.wording import PENDING, join_sentences, rate_text
 from misslens.settings.settings import Settings
@@ -85,15 +86,18 @@ def small_groups_note(settings: Settings) -> str:
     return f"{_FEW_CASES_NOTE} Undefined: {', or '.join(reasons)}."
 
 
-def slices_table(evaluation: ScoredEvaluation, groups: GroupResults, by: str = "recall", title: str = "") -> TableSpec:
+def slices_table(
+    evaluation: ScoredEvaluation, groups: GroupResults, by: str = "recall", title: str = "", columns_seen: int = 1
+) -> TableSpec:
     """The slices of one breakdown, plotted and ranked, worst first, by any count metric."""
     plotted = evaluation.metric_specs[by]
     shown = count_metrics_or_default(evaluation.settings, _DEFAULT_SLICE_METRICS)
     never_has_interval = plotted.count_formula.why_no_interval(groups.tally.all_counts)
     interval_columns = [] if never_has_interval else [interval_column(groups, plotted)]
+    is_worse = worse_slices(evaluation, groups, plotted, columns_seen)
     columns = [
         name_column(title or groups.breakdown.grouping.name, groups),
-        gauge_column(groups, plotted, overall=evaluation.outcome.metrics[by].value),
+        gauge_column(groups, plotted, evaluation.outcome.metrics[by].value, is_worse),
         metric_column(groups, plotted),
         *interval_columns,
         *(metric_column(groups, spec) for spec in shown if spec.name != by),

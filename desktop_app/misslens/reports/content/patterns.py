@@ -73,10 +73,11 @@ def pattern_blocks(evaluation: ScoredEvaluation) -> list[Block]:
         findings = search.findings_of(cell)
         content = _findings_table(findings, evaluation.settings) if findings else nothing_found(search, cell)
         blocks += build_blocks(heading(title), content)
+    related = "" if search.related_by is None else f", and for rows that share {quoted(search.related_by)}"
     method = (
         f"Searched {quoted_list(search.columns, _MOST_NAMES_IN_REPORT)} at threshold "
         f"{threshold_text(search.threshold, evaluation)}. The p-values allow for all {search.tried:,} conditions "
-        "tried. A case can be in several patterns."
+        f"tried{related}. A case can be in several patterns."
     )
     return [*blocks, *build_blocks(heading("What was searched"), note(method), note(_left_out_in_full(search)))]
 

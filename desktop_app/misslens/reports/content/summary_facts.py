@@ -10,6 +10,7 @@ from misslens.reports.content import cost_wording, findings, wording
 from misslens.reports.content.causes import main_cause_sentence
 from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.policy.verdict import is_unchanged, removed_causes_sentence
+from misslens.reports.content.slice_findings import worse_slices
 from misslens.settings.conditions import all_of
 
 MAX_NAME_LENGTH = 70
@@ -18,6 +19,7 @@ MAX_NAME_LENGTH = 70
 class _LowSlice(NamedTuple):
     """A slice whose recall is below the overall one. These sort with the most surely low first."""
 
+    may_be_chance: bool
     highest_plausible_recall: float
     column: str
     group_index: int
@@ -56,7 +58,7 @@ def _worst_query(evaluation: ScoredEvaluation) -> str:
 
 
 def _weakest_slice(evaluation: ScoredEvaluation) -> str:
-    """A weak slice has passed a test. Without one, the slice that is most surely low is only described."""
+    """A weak slice has passed a test. Without one, the slice that is most surely low is named, chance or not."""
     if not evaluation.search or not evaluation.search.findings:
         return _lowest_slice(evaluation)
     weak_slice = evaluation.search.findings[0]
@@ -81,17 +83,17 @@ def _lowest_slice(evaluation: ScoredEvaluation) -> str:
         f"{name}: {format_amount(counts.fn)} of {format_amount(counts.positives)} missed, "
         f"against {format_percent(1 - overall_recall)} overall."
     )
-    if lowest.highest_plausible_recall < overall_recall:
-        return sentence
-    return f"{sentence} Chance could explain the gap."
+    return f"{sentence} Chance could explain the gap." if lowest.may_be_chance else sentence
 
 
 def _lowest_slice_of_each_column(evaluation: ScoredEvaluation, overall_recall: float) -> list[_LowSlice]:
     low_slices = []
     for column, groups in evaluation.slices.items():
-        for index in groups.worst_first()[:1].tolist():
-            if groups.values("recall")[index] < overall_recall:
-                low_slices.append(_LowSlice(groups.interval("recall").high[index], column, index))
+        is_worse = worse_slices(evaluation, groups, evaluation.metric_specs["recall"])
+        order = groups.worst_first()
+        index = int(order[is_worse[order].argmax()])
+        if groups.values("recall")[index] < overall_recall:
+            low_slices.append(_LowSlice(not is_worse[index], groups.interval("recall").high[index], column, index))
     return low_slices
 
 

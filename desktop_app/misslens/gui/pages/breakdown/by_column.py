@@ -7,7 +7,7 @@ from shiboken6 import isValid
 
 from misslens.analysis.backtest.slice_threshold import can_have_own_threshold
 from misslens.analysis.condition_examples import example_condition
-from misslens.analysis.explaining.first_breakdowns import break_down_by, suggest_slices
+from misslens.analysis.explaining.first_breakdowns import break_down_by, count_spare_columns, suggest_slices
 from misslens.core.errors import InputError
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.metrics.selection import default_metrics
@@ -133,9 +133,11 @@ class ColumnView(View):
             self.table.show_no_groups()
             return
         spec = evaluation.metric_specs[self.metric_picker.key]
-        self.card.heading.setText(weakest_slice(evaluation, groups, spec))
-        self.other_columns.draw_findings(loaded, evaluation, spec)
-        self.table.show_groups(groups, slices_table(evaluation, groups, spec.name))
+        # The page picks the most telling of all the columns, so each is a chance for noise to pass for a finding.
+        seen = count_spare_columns(loaded)
+        self.card.heading.setText(weakest_slice(evaluation, groups, spec, seen))
+        self.other_columns.draw_findings(loaded, evaluation, spec, seen)
+        self.table.show_groups(groups, slices_table(evaluation, groups, spec.name, columns_seen=seen))
         self._footnote.setText(f"{order_note(spec)} {small_groups_note(settings)}")
         is_reported = bool(settings.cross) or self._name in settings.slice
         self.report_link.show_state(is_reported, is_removable=self._shows_condition(loaded, settings))

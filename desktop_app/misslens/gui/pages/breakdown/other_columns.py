@@ -63,7 +63,9 @@ class OtherColumns(QWidget):
                 self._links.addWidget(name_link)
         self.setVisible(bool(names))
 
-    def draw_findings(self, loaded: LoadedData, evaluation: ScoredEvaluation, spec: MetricSpec) -> None:
+    def draw_findings(
+        self, loaded: LoadedData, evaluation: ScoredEvaluation, spec: MetricSpec, columns_seen: int
+    ) -> None:
         if not self.findings:
             return
         names = tuple(self._suggestions)
@@ -73,4 +75,5 @@ class OtherColumns(QWidget):
             if breakdowns is None:
                 finding.clear()
             else:
-                finding.setText(weakest_slice(evaluation, evaluation.group_results(breakdowns[name]), spec))
+                groups = evaluation.group_results(breakdowns[name])
+                finding.setText(weakest_slice(evaluation, groups, spec, columns_seen))
