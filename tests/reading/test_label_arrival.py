@@ -113,10 +113,22 @@ def test_unlabelled_rows_at_the_end_are_noticed_though_no_time_is_named(order):
     assert warning_of(mended) is None
 
 
+def test_no_wait_is_proposed_that_would_leave_nothing_to_hold_out():
+    result = misslens.evaluate(pending_at_the_end(), **ROLES, held_out_from="2025-06-18")
+    assert warning_of(result)["remedy"].startswith("Wait for more labels")
+
+
 def test_a_file_that_is_only_sorted_by_label_is_not_immature():
     frame = pending_at_the_end()
     frame["time"] = np.random.default_rng(0).permutation(frame.time)
     assert warning_of(misslens.evaluate(frame, **ROLES)) is None
+
+
+def test_labels_that_were_made_in_one_sitting_are_not_late():
+    frame = daily(200, labelled_at=pd.Timestamp("2025-09-01") + pd.to_timedelta(np.arange(200) % 7, unit="D"))
+    result = misslens.evaluate(frame, **ROLES, label_time="labelled_at")
+    assert warning_of(result) is None
+    assert "label_delays" not in result.json
 
 
 def test_a_held_out_file_is_checked_too(tmp_path):

@@ -11,16 +11,18 @@ from misslens.evaluation.data.label_delays import MATURE_SHARE, measure_delays
 from misslens.evaluation.data.maturity import Maturity, Wait
 from misslens.evaluation.labels.falling_off import Fall, ThinnedRows, find_fall
 
-FEWEST_DATED_LABELS = 10
+_FEWEST_DATED_LABELS = 10
 _CLASSES = {"positive": POSITIVE, "negative": NEGATIVE}
 _LEAST_SHARE_TO_COME = 0.01
+_FEWEST_LABELS_TO_COME = 3
+"""The last label to arrive always seems to have only just made it."""
 _LEAST_SHARE_LEFT = 0.1
 _VISIBLE_SHARE_OF_SPAN = 0.75
 _LEAST_LOSS_OF_LABELS = 0.1
 _LEAST_LOSS_OF_POSITIVES = 0.2
 _LEAST_LOSS_OF_HARD_POSITIVES = 0.5
 _HARD_SHARE = 0.25
-_MARGIN = 1.4
+_MARGIN = 1.25
 """The last labels trickle in, so they take longer than a straight line says."""
 
 
@@ -33,7 +35,7 @@ def maturity_by_arrivals(dataset: Dataset, clock: Ints, arrived: Ints, latest: i
     delays = {}
     for name, label in _CLASSES.items():
         rows = np.flatnonzero(is_dated & (dataset.label == label))
-        if len(rows) >= FEWEST_DATED_LABELS:
+        if len(rows) >= _FEWEST_DATED_LABELS and not _came_in_one_go(clock[rows], arrived[rows]):
             # A label that is dated by its day alone seems to precede a row of that day.
             delays[name] = measure_delays(np.maximum(arrived[rows] - clock[rows], 0), latest - clock[rows])
     if not delays:
@@ -46,11 +48,17 @@ def maturity_by_arrivals(dataset: Dataset, clock: Ints, arrived: Ints, latest: i
     if not (ages < needed).any():
         return Maturity(delays, may_take_longer)
     to_come = 1 - delays[slowest].share_arrived(ages).mean()
-    if to_come < _LEAST_SHARE_TO_COME:
+    is_few = to_come * delays[slowest].labels < _FEWEST_LABELS_TO_COME * (1 - to_come)
+    if is_few or to_come < _LEAST_SHARE_TO_COME:
         return Maturity(delays, may_take_longer)
     degree = "At least" if may_take_longer else "About"
-    sign = f"{degree} {to_come:.0%} of the {slowest} labels have yet to arrive."
-    return Maturity(delays, may_take_longer, sign, _usable_wait(needed, ages))
+    sign = f"{degree} {min(to_come, 0.99):.0%} of the {slowest} labels have yet to arrive."
+    return Maturity(delays, may_take_longer, sign, _usable_wait(needed, dataset, ages, latest))
+
+
+def _came_in_one_go(times: Ints, arrived: Ints) -> bool:
+    """Labels that follow their rows are spread at least as widely. Those of one sitting say nothing of delays."""
+    return bool(2 * arrived.std() < times.std())
 
 
 @visits_rows
@@ -63,7 +71,7 @@ def maturity_by_trend(dataset: Dataset, clock: Ints, latest: int, *, lists_posit
     ages = _ages(dataset, clock, latest)
     youngest = int(ages.min())
     needed = youngest + _MARGIN * (latest - fall.start - youngest)
-    return Maturity(sign=sign, wait=_usable_wait(needed, ages))
+    return Maturity(sign=sign, wait=_usable_wait(needed, dataset, ages, latest))
 
 
 @visits_rows
@@ -112,6 +120,9 @@ def _ages(dataset: Dataset, clock: Ints, latest: int) -> Ints:
     return ages
 
 
-def _usable_wait(needed: float, ages: Ints) -> Wait | None:
+def _usable_wait(needed: float, dataset: Dataset, ages: Ints, latest: int) -> Wait | None:
+    """None if it would leave hardly a row, or none to hold out."""
     wait = Wait.at_least(needed)
+    if dataset.held_out_from is not None and latest - wait.microseconds < dataset.held_out_from:
+        return None
     return wait if np.mean(ages >= wait.microseconds) >= _LEAST_SHARE_LEFT else None

@@ -19,7 +19,6 @@ from misslens.reports.content.charts.timeline_chart import TimelineChart
 from misslens.reports.content.document import Block, Facts, Figure, Table, build_blocks, heading, note
 from misslens.reports.content.gauge_scale import describe_gauge_scale
 from misslens.reports.content.guarantee import guarantee_sentence
-from misslens.reports.content.label_maturity import maturity_blocks
 from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.search_runs import search_comparison_blocks, search_differences
@@ -220,7 +219,6 @@ def label_blocks(report: ReportData, evaluation: DataEvaluation) -> list[Block]:
         tally,
         outcome_tables.after_review_table(evaluation) if reviews_change_counts else None,
         corrections,
-        *maturity_blocks(evaluation),
         heading("Agreement"),
         _agreement_among("Rater columns", evaluation.prepared.agreement),
         _agreement_among("Reviewers", reviewed.agreement if reviewed else None),

@@ -2,9 +2,8 @@
 
 from misslens.evaluation.data.label_delays import MATURE_SHARE
 from misslens.evaluation.data.maturity import Wait
-from misslens.evaluation.evaluation import DataEvaluation
-from misslens.evaluation.labels.immaturity import FEWEST_DATED_LABELS
-from misslens.reports.content.document import Block, build_blocks, heading
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.reports.content.document import Section, build_blocks
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import join_sentences
 
@@ -12,11 +11,11 @@ TITLE = "How long labels take"
 _SHARES = {"Half within": 0.5, "80% within": 0.8, f"{MATURE_SHARE:.0%} within": MATURE_SHARE}
 
 
-def maturity_blocks(evaluation: DataEvaluation) -> list[Block]:
-    """Without the dates of arrival, the warning has said all."""
-    if not evaluation.settings.label_time:
-        return []
-    return build_blocks(heading(TITLE), maturity_sentences(evaluation), delays_table(evaluation))
+def maturity_section(evaluation: Evaluation) -> Section:
+    """It is empty without the dates of arrival, since the warning has then said all."""
+    if not isinstance(evaluation, DataEvaluation) or not evaluation.settings.label_time:
+        return Section(TITLE, [])
+    return Section(TITLE, build_blocks(maturity_sentences(evaluation), delays_table(evaluation)))
 
 
 def maturity_sentences(evaluation: DataEvaluation) -> str:
@@ -27,7 +26,7 @@ def maturity_sentences(evaluation: DataEvaluation) -> str:
     if maturity.delays and not verdict:
         verdict = "The rows that count have had time to get their labels."
     if not maturity.delays:
-        too_few = f"Fewer than {FEWEST_DATED_LABELS} labels of a class say when they arrived."
+        too_few = "The dates show no delays: too few labels have one, or they came all at once."
         return join_sentences(verdict, too_few if settings.label_time else "")
     if maturity.may_take_longer:
         return f"{verdict} Labels take nearly as long as the data lasts, so longer delays could not be seen."

@@ -11,6 +11,7 @@ from misslens.reports.content.change.section import change_blocks
 from misslens.reports.content.classes import class_blocks
 from misslens.reports.content.detectors.section import detector_blocks
 from misslens.reports.content.document import Block, Section
+from misslens.reports.content.label_maturity import maturity_section
 from misslens.reports.content.patterns import pattern_blocks
 from misslens.reports.content.policy.paging import page_blocks
 from misslens.reports.content.policy.review_section import review_band_blocks
@@ -65,6 +66,7 @@ def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
         Section("Across runs", history_blocks(report.run_history if for_print else [], report.evaluation.settings)),
         Section("Detectors", detector_blocks(report.evaluation, with_charts=for_print), remark),
         Section("What was counted", summary_sections.definition_blocks(report)),
+        maturity_section(report.evaluation),
         Section("Costs and the choice of threshold", _choice_blocks(report.evaluation)),
         *(detail_section(detail) for detail in _Detail if detail not in after_policy),
     ]
