@@ -27,17 +27,13 @@ class MaturityCard(FindingCard):
         self.tools.addWidget(self._open_settings)
 
     def applies_to(self, evaluation: DataEvaluation) -> bool:
-        settings = evaluation.settings
-        is_in_use = settings.mature_after or settings.label_time
-        return bool(is_in_use or evaluation.split.dataset.maturity.sign or self._likely_column())
+        return bool(evaluation.settings.label_time or evaluation.split.dataset.maturity.sign or self._likely_column())
 
     def describe(self, evaluation: DataEvaluation) -> Finding:
         settings = evaluation.settings
         wait = evaluation.split.dataset.maturity.wait
         column = self._likely_column()
         sentences = [label_maturity.maturity_sentences(evaluation)]
-        if settings.mature_after:
-            sentences.insert(0, f"Rows less than {settings.mature_after} old are left out.")
         self._proposal = {}
         if column:
             sentences.append(f"{quoted(column)} seems to say when each label arrived.")
