@@ -44,7 +44,13 @@ def test_delong_s_interval_and_test_match_the_pairwise_definition(seed):
     standard_error = (covariance[0, 0] + covariance[1, 1] - 2 * covariance[0, 1]) ** 0.5
     paired_test = evaluation.comparison.roc_auc
     assert paired_test.difference == approx(difference)
-    assert paired_test.p == approx(2 * norm.sf(abs(difference) / standard_error))
+    interval = evaluation.comparison.areas.intervals["roc_auc"]
+    is_beyond_chance = not interval.low <= 0 <= interval.high
+    delong_p = 2 * norm.sf(abs(difference) / standard_error)
+    assert (paired_test.p < 0.05) == is_beyond_chance
+    if (delong_p < 0.05) == is_beyond_chance:
+        assert paired_test.p == approx(delong_p)
+    assert interval.low < -difference - 1.96 * standard_error < -difference + 1.96 * standard_error < interval.high
 
 
 def test_cases_that_are_never_flagged_tie_below_every_score():
@@ -71,9 +77,9 @@ def test_each_detector_is_judged_at_its_own_threshold_on_the_cases_both_scored()
     comparison = evaluate(data, compare_threshold=10).with_discordant_counts().comparison
     assert comparison.first.outcome.counts.cells == (2, 1, 1, 1)
     assert comparison.second.outcome.counts.cells == (2, 0, 1, 2)
-    assert flagged_by_one(comparison.discordant.positives) == (1, 1)
-    assert flagged_by_one(comparison.discordant.negatives) == (1, 0)
-    assert evaluate(data).comparison.second.threshold == 10  # 3 catches no more, with a false alarm
+    assert flagged_by_one(comparison.judgement.positives) == (1, 1)
+    assert flagged_by_one(comparison.judgement.negatives) == (1, 0)
+    assert evaluate(data).comparison.second.threshold == 3  # As many alerts, whatever the labels
     assert evaluate(data, min_recall=1).comparison.second.threshold == 1
 
 
@@ -81,8 +87,8 @@ def test_detectors_are_paired_by_incident_too():
     data = dataset([0] * 4, [9, 1, 1, 5], compared=[1, 2, 9, 5], seconds=range(4), log=log([(0, 1), (2, 2), (8, 9)]))
     evaluation = evaluate(data, unit="incidents", threshold=6, compare_threshold=2)
     comparison = evaluation.with_discordant_counts().comparison
-    assert flagged_by_one(comparison.discordant.positives) == (0, 1)
-    assert flagged_by_one(comparison.discordant.negatives) == (0, 1)
+    assert flagged_by_one(comparison.judgement.positives) == (0, 1)
+    assert flagged_by_one(comparison.judgement.negatives) == (0, 1)
     assert comparison.roc_auc.difference == 0
 
 

@@ -78,9 +78,14 @@ def test_differences_match_rankings_walked_document_by_document(tmp_path, seed, 
         first, second = (np.array([figures[measure] for figures in run.values()]) for run in expected)
         assert [difference["by_query"][query][measure] for query in search.judgements] == approx(second - first)
         tally = {"better": (second > first).sum(), "worse": (second < first).sum()}
-        assert difference[measure] == approx(
-            {"mean": (second - first).mean(), "p": ttest_rel(second, first).pvalue, **tally}
-        )
+        found = difference[measure]
+        assert {key: found[key] for key in ("mean", *tally)} == approx({"mean": (second - first).mean(), **tally})
+        textbook = ttest_rel(second, first)
+        low, high = textbook.confidence_interval()
+        assert found["low"] <= max(low, -1) < min(high, 1) <= found["high"]
+        assert (found["p"] < 0.05) == (not found["low"] <= 0 <= found["high"])
+        if (textbook.pvalue < 0.05) == (found["p"] < 0.05):
+            assert found["p"] == approx(textbook.pvalue)
     for query, grades in search.judgements.items():
         first, second = (
             oracle.relevant_in_top(run.get(query, {}), grades, top, least) for run in (search.first, search.second)
@@ -264,8 +269,7 @@ def test_the_csv_files_have_each_query_once(tmp_path):
     assert not result.tables["summary"]["figure"].str.contains("by_query").any()
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "p"), [([0.2], [0.9], None), ([0.1, 0.7], [0.2, 0.8], None), ([0.3, 0.5], [0.1 + 0.2, 0.5], 1)]
-)
-def test_the_paired_test_needs_differences_that_vary(first, second, p):
-    assert MeasureDifference(np.array(first), np.array(second)).p == p
+def test_a_few_queries_that_differ_alike_settle_nothing():
+    assert MeasureDifference(np.array([0.2]), np.array([0.9])).p is None
+    assert MeasureDifference(np.array([0.1, 0.7]), np.array([0.2, 0.8])).p > 0.5
+    assert MeasureDifference(np.array([0.3, 0.5]), np.array([0.1 + 0.2, 0.5])).p == 1

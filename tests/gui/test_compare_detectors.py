@@ -2,6 +2,7 @@
 
 import math
 
+import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
@@ -146,7 +147,8 @@ def test_a_detectors_queue_follows_its_threshold_when_the_main_one_stays(analyst
 def test_the_difference_opens_on_the_column_where_the_two_differ(analyst, loans, tmp_path):
     loans["desk"] = loans.index.map(lambda row: "abc"[row % 3])
     loans["score_v2"] = loans.score.mask(loans.desk == "b", 0)
-    loans.to_csv(tmp_path / "desks.csv", index=False)
+    many = pd.concat([loans] * 6, ignore_index=True)
+    many.assign(id=many.index).to_csv(tmp_path / "desks.csv", index=False)
     analyst.open(tmp_path / "desks.csv", **data.ROLES, threshold=0.5, compare="score_v2", compare_threshold=0.5)
     source = analyst.page(PageId.COMPARE).shown_source
     analyst.settle()
@@ -169,7 +171,9 @@ def test_search_runs_are_ranked_by_ndcg_and_not_by_what_they_catch(analyst, tmp_
     if analyst.dialog:
         analyst.click("Open")
     page = analyst.page(PageId.COMPARE)
-    assert page.shown_source.summary.verdict.text().startswith("“top.run” is ahead of “old.run”")
+    assert page.shown_source.summary.verdict.text().startswith(
+        "Too few queries to tell: “top.run” is ahead of “old.run”"
+    )
     discount = 1 / math.log2(3)
     gains = {"top.run": 3, "many.run": 1 + discount, "old.run": 1}
     table = page.shown_source.summary.table

@@ -37,7 +37,9 @@ def test_the_query_that_differs_most_leads_to_what_it_lost_and_gained(analyst, f
     picks.append(files / "new.run")
     analyst.click("Compare with another run")
     view = page.differences
-    assert view.verdict.text().startswith("“new.run” is ahead of “old.run” by 0.160 in nDCG@2 (0.624 against 0.464")
+    assert view.verdict.text().startswith(
+        "Too few queries to tell: “new.run” is ahead of “old.run” by 0.160 in nDCG@2 (0.624 against 0.464"
+    )
     assert "“old.run” has no results for 1 query" in view.detail.text()
     assert analyst.rows(view.queries) == [
         ["q3", "not run", "0.631", "+0.631", "0", "1"],
@@ -69,7 +71,7 @@ def test_the_query_that_differs_most_leads_to_what_it_lost_and_gained(analyst, f
 
 def test_an_earlier_run_is_compared_by_query_too(analyst, files):
     view = open_runs(analyst, files, against=str(files / "new.run")).differences
-    assert view.verdict.text().startswith("“old.run” is behind “new.run” by 0.160")
+    assert view.verdict.text().startswith("Too few queries to tell: “old.run” is behind “new.run” by 0.160")
     assert analyst.rows(view.documents) == [["f", "1", "2", "not retrieved", "lost"]]
     analyst.click_cell(view.queries, 0, 4)
     assert "no results for query “q3”" in analyst.banner
@@ -82,7 +84,7 @@ def test_a_run_is_made_main_and_back(analyst, files):
     page = open_runs(analyst, files, compare_file=[str(files / "new.run")], current=1)
     before = page.differences.verdict.text()
     analyst.click("Make new.run main")
-    assert page.differences.verdict.text().startswith("“old.run” is behind “new.run” by 0.160")
+    assert page.differences.verdict.text().startswith("Too few queries to tell: “old.run” is behind “new.run” by 0.160")
     assert analyst.matrix == ("3", "3", "1", "1")
     analyst.click("Make old.run main")
     assert page.differences.verdict.text() == before

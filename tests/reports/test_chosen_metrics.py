@@ -204,8 +204,8 @@ def test_a_second_detector_of_the_other_direction_is_said_to_be(data):
     options = BASIC | {"compare": "rival", "compare_threshold": 0.3}
     with open_report(data, **options) as report:
         table = first_table(report, "Detectors")
-    assert table.heading == ["", "score", "rival", "Difference"]
-    assert table.row(0) == ["Threshold", "≥ 0.5", "≥ 0.3", ""]
+    assert table.heading == ["", "score", "rival", "Difference", "95% interval"]
+    assert table.row(0) == ["Threshold", "≥ 0.5", "≥ 0.3", "", ""]
     with open_report(data, **options, compare_direction="low") as report:
         text = without_spaces(render_text(report))
     assert without_spaces("The threshold of “rival” (≤ 0.3) is set as given.") in text

@@ -39,8 +39,8 @@ def verdict_of(**options):
 @pytest.mark.parametrize(
     ("options", "sentence"),
     [
-        ({"compare": "better"}, "“better” catches 1 more than “score”, with 1 fewer false alarm."),
-        ({"compare": "better", **COSTS}, "“better” costs 15 (60.0%) less than “score”."),
+        ({"compare": "better"}, "At equal alerts, “better” catches 1 more than “score”, with 1 fewer false alarm."),
+        ({"compare": "better", **COSTS}, "At equal alerts, “better” costs 15 (60.0%) less than “score”."),
         (
             {"compare": "better", "compare_at": "recall"},
             "At equal recall, “better” raises 1 fewer false alarm than “score”, and catches as many.",
@@ -63,12 +63,15 @@ def verdict_of(**options):
         ),
         (
             {"compare": ["better", "petty"]},
-            "“better” ranks joint first of 3: it catches 1 more than “score”, with 1 fewer false alarm.",
+            "“better” ranks joint first of 3 at equal alerts: "
+            "it catches 1 more than “score”, with 1 fewer false alarm.",
         ),
     ],
 )
 def test_the_verdict_gives_the_winner_the_terms_and_the_size(options, sentence):
-    assert verdict_of(**options).sentence == sentence.removesuffix(".") + ", which could be chance."
+    verdict = verdict_of(**options)
+    assert verdict.sentence == sentence
+    assert verdict.headline.startswith("Too few cases to tell")
 
 
 def test_a_gap_beyond_chance_is_stated_plainly_and_each_test_says_which_way_it_points():
@@ -79,7 +82,8 @@ def test_a_gap_beyond_chance_is_stated_plainly_and_each_test_says_which_way_it_p
         ranking = report.evaluation.ranking
         verdict = detector_verdict(ranking, report.evaluation.settings)
     assert roc_auc_score(cases.label, cases.bold) < roc_auc_score(cases.label, cases.score)
-    assert verdict.sentence == "“bold” catches 200 more than “score”, with 200 fewer false alarms."
+    assert verdict.headline == "“bold” is better than “score”."
+    assert verdict.sentence == "At equal alerts, “bold” catches 200 more than “score”, with 200 fewer false alarms."
     tests = brief_tests(ranking.best_other)
     assert tests.startswith("Better: caught (p < 0.001), false alarms (p < 0.001). Worse: ROC area (p")
 
@@ -89,7 +93,7 @@ def test_a_detector_that_is_cheaper_at_its_own_threshold_is_not_hidden():
     assert verdict.sentence.startswith("“better” costs 10 (25.0%) less than “score”")
     assert verdict.at_least_cost.endswith("“better” stays first: it costs 10, and “score” 30.")
     verdict = verdict_of(compare="better", compare_threshold=0.15, cost_fn=10, cost_fp=20)
-    assert verdict.sentence.startswith("At these thresholds, “better” costs 30 (75.0%) more than “score”")
+    assert verdict.sentence.startswith("“better” costs 30 (75.0%) more than “score”")
     assert verdict.at_least_cost == (
         "With each at its cheapest threshold, “better” comes first: it costs 10, and “score” 30."
     )
@@ -112,10 +116,10 @@ def test_two_detectors_get_the_verdict_then_the_tables_then_the_tests():
         blocks = detector_blocks(report.evaluation, with_charts=False)
     assert "the same 7 cases" in blocks[0].text
     figures, by_region = (block.table_spec for block in blocks if isinstance(block, Table))
-    assert {title: cells for title, *cells in figures.shown(20)}["Missed"] == ["1", "0", "−1"]
+    assert {title: cells for title, *cells in figures.shown(20)}["Missed"][:3] == ["1", "0", "−1"]
     assert by_region.shown(2) == [["s", "1", "0", "−1", "0"], ["n", "0", "0", "0", "−1"]]
     assert isinstance(blocks[-1], Text)
-    assert "McNemar" in blocks[-1].text
+    assert "within chance (p = " in blocks[-1].text
 
 
 def test_the_saving_is_on_page_one_and_every_detector_has_its_row():

@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from misslens.analysis.gate.results import CheckedRequirement
 from misslens.evaluation.change.run_change import RunChange
+from misslens.evaluation.comparison.judgement import INTERVAL_FIGURES
 from misslens.evaluation.comparison.ranking import RankedDetector
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.writers.json.detectors import decision_json
 from misslens.reports.writers.json.values import round_sum
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
@@ -73,6 +75,12 @@ class Detector(Figures):
     threshold: float | None
     rank: int
     incidents: Incidents | None
+    finding: str | None = None
+    """Against the main detector: "better", "worse" or "too-few-cases"."""
+    more_cases: int | None = None
+    """About how many would settle it."""
+    intervals: dict[str, Metric] = field(default_factory=dict, repr=False, hash=False)
+    """Of its figures less the main one's, in the unit in force."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +145,15 @@ def held_out_of(point: OperatingPoint) -> HeldOut:
 def detector_of(row: RankedDetector) -> Detector:
     point = row.point
     threshold = number_or_none(point.threshold)
-    return Detector(**_fields_of(point.by_row), threshold=threshold, rank=row.rank, incidents=incidents_of(point))
+    differences = {} if row.judgement is None else row.judgement.differences
+    return Detector(
+        **_fields_of(point.by_row),
+        threshold=threshold,
+        rank=row.rank,
+        incidents=incidents_of(point),
+        **decision_json(row.decision),
+        intervals={name: differences[name] for name in INTERVAL_FIGURES if name in differences},
+    )
 
 
 def change_of(change: RunChange) -> Change:

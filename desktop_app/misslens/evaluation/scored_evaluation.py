@@ -14,7 +14,7 @@ from misslens.evaluation.change.earlier_run import EarlierRun
 from misslens.evaluation.change.run_change import ChangeFindings, RunChange
 from misslens.evaluation.comparison.detectors import DetectorComparison, compare_detectors
 from misslens.evaluation.comparison.differences import Differences, find_differences
-from misslens.evaluation.comparison.paired_tests import DiscordantByClass
+from misslens.evaluation.comparison.judgement import Judgement
 from misslens.evaluation.comparison.ranking import Ranking, rank_detectors
 from misslens.evaluation.data.cell_spread import CellSpread
 from misslens.evaluation.data.counts import Counts
@@ -50,10 +50,10 @@ class ScoredEvaluation(PolicyEvaluation):
     """The name of the first run that was added under this threshold, which a rule or a default may have chosen."""
     search: WeakSliceSearch | None = None
     suggestions: RuleSuggestions | None = None
-    discordant: tuple[DiscordantByClass, ...] | None = None
+    judgements: tuple[Judgement, ...] | None = None
     """For each comparison, once `with_discordant_counts` has counted them."""
     differences: Differences | None = None
-    """Among the detectors. They are counted along with `discordant`."""
+    """Among the detectors. They are counted along with `judgements`."""
     part_effects: tuple[PartEffect, ...] | None = None
     """Of each part of the policy, once `Analysis.completed` has measured them."""
     review_load: ReviewLoad | None = None
@@ -92,8 +92,8 @@ class ScoredEvaluation(PolicyEvaluation):
         """Each other detector against the main one."""
         comparisons = []
         for index, pair in enumerate(self.threshold_analysis.pairs):
-            discordant = None if self.discordant is None else self.discordant[index]
-            comparisons.append(compare_detectors(pair, self.threshold, self.cost_model, self.settings, discordant))
+            judgement = None if self.judgements is None else self.judgements[index]
+            comparisons.append(compare_detectors(pair, self.threshold, self.cost_model, self.settings, judgement))
         return tuple(comparisons)
 
     @property
@@ -106,17 +106,17 @@ class ScoredEvaluation(PolicyEvaluation):
         """Every detector on the same cases, best first. None when there is only the main one."""
         if not self.comparisons:
             return None
-        return rank_detectors(self.comparisons, [run.ndcg_gain for run in self.compared_search_runs])
+        return rank_detectors(self.comparisons, [run.decision for run in self.compared_search_runs])
 
     @visits_rows
     def with_discordant_counts(self) -> "ScoredEvaluation":
         """Adds the detectors' paired tests and differences, which are not worked out unasked."""
-        discordant = tuple(comparison.count_discordant() for comparison in self.comparisons)
+        judgements = tuple(comparison.judge(len(self.comparisons)) for comparison in self.comparisons)
         if self.ranking is None:
-            return replace(self, discordant=discordant)
+            return replace(self, judgements=judgements)
         groupings = {name: breakdown.grouping for name, breakdown in self.threshold_analysis.breakdowns.items()}
         causes = None if self.reviewed is None else self.reviewed.case_causes
-        return replace(self, discordant=discordant, differences=find_differences(self.ranking, groupings, causes))
+        return replace(self, judgements=judgements, differences=find_differences(self.ranking, groupings, causes))
 
     @property
     def _points(self) -> list[OperatingPoint]:
@@ -125,7 +125,7 @@ class ScoredEvaluation(PolicyEvaluation):
     @property
     def lacks_counts(self) -> bool:
         """Whether `counted` has anything to add."""
-        lacks_tests = bool(self.comparisons) and self.discordant is None
+        lacks_tests = bool(self.comparisons) and self.judgements is None
         lacks_change = self.change is not None and self.change.lacks_counts
         return lacks_tests or lacks_change or bool(self.points_lacking_pages or self._points_lacking_blocked_money)
 
@@ -136,7 +136,7 @@ class ScoredEvaluation(PolicyEvaluation):
             self.threshold_analysis.blocked_money[point.split].add_up(point.cutoff)
         findings = None if self.change is None else self.change.count()
         with_pages = replace(self, change_findings=findings).with_pages()
-        return with_pages.with_discordant_counts() if self.discordant is None else with_pages
+        return with_pages.with_discordant_counts() if self.judgements is None else with_pages
 
     @cached_property
     def slices(self) -> dict[str, GroupResults]:
@@ -161,7 +161,7 @@ class ScoredEvaluation(PolicyEvaluation):
         if self.retrieval is None:
             return ()
         return tuple(
-            run_at_threshold(run, comparison.second.threshold, self.validation)
+            run_at_threshold(run, comparison.second.threshold, self.validation, len(self.comparisons))
             for run, comparison in zip(self.prepared.compared_search_runs, self.comparisons, strict=True)
         )
 

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from functools import cache
 from typing import TypeAlias
 
+from misslens.evaluation.comparison.judgement import INTERVAL_FIGURES
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.spec import Style
@@ -127,8 +128,8 @@ def _search_run() -> Branch:
 def _search_difference() -> Branch:
     measures = [measure.name for measure in SEARCH_MEASURES]
     return {
-        **{name: {"mean": Scale.COEFFICIENT, **_numbers("better worse p")} for name in measures},
-        **_numbers("queries lost gained"),
+        **{name: {**_all(Scale.COEFFICIENT, "mean low high"), **_numbers("better worse p")} for name in measures},
+        **_numbers("queries lost gained more_cases"),
         "by_query": _each({**dict.fromkeys(measures, Scale.COEFFICIENT), **_numbers("lost gained")}),
     }
 
@@ -156,10 +157,12 @@ def _change() -> Branch:
 
 
 def _detector() -> Branch:
+    scales = {"tp": Scale.NUMBER, "fp": Scale.NUMBER, "cost": Scale.MONEY}
     return {
         **_OUTCOME,
         "incidents": _DETECTION,
-        **_numbers("threshold rank main matched caught_alone only_it_catches only_main_catches"),
+        **_numbers("threshold rank main matched caught_alone only_it_catches only_main_catches more_cases"),
+        "intervals": {name: _all(scales.get(name, Scale.COEFFICIENT), "low high") for name in INTERVAL_FIGURES},
         "difference": _PART_CHANGE,
         "tests": _PAIRED_TESTS,
     }

@@ -3,15 +3,11 @@
 from dataclasses import dataclass
 
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.comparison.area_differences import AreaDifference, AreaDifferences
+from misslens.evaluation.comparison.judgement import Judgement, judge
 from misslens.evaluation.comparison.matching import Match, match_threshold
 from misslens.evaluation.comparison.pair_analysis import PairAnalysis
-from misslens.evaluation.comparison.paired_tests import (
-    AreaDifference,
-    DiscordantByClass,
-    DiscordantCases,
-    count_discordant,
-    find_discordant_cases,
-)
+from misslens.evaluation.comparison.paired_tests import DiscordantCases, find_discordant_cases
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.cost import CheapestThreshold, CostModel
 from misslens.evaluation.thresholds.sweep import Sweep
@@ -27,11 +23,15 @@ class DetectorComparison:
     second: OperatingPoint
     match: Match
     """How the second detector's threshold was set."""
-    roc_auc: AreaDifference
-    discordant: DiscordantByClass | None
-    """None until the evaluation is completed, because counting these visits the rows."""
+    areas: AreaDifferences
+    judgement: Judgement | None
+    """None until the evaluation is completed, because it visits the rows."""
     first_cheapest: CheapestThreshold
     second_cheapest: CheapestThreshold
+
+    @property
+    def roc_auc(self) -> AreaDifference:
+        return self.areas.roc_test
 
     @property
     def first_sweep(self) -> Sweep:
@@ -44,13 +44,11 @@ class DetectorComparison:
     @visits_rows
     def discordant_cases(self) -> DiscordantCases:
         """Among the cases of `first_sweep`."""
-        first_flags = self.first_sweep.cases.flagged(self.first.cutoff)
-        second_flags = self.second_sweep.cases.flagged(self.second.cutoff)
-        return find_discordant_cases(first_flags, second_flags)
+        return find_discordant_cases(self.first, self.second)
 
-    def count_discordant(self) -> DiscordantByClass:
-        with_tests = self.first_sweep.why_no_intervals is None
-        return count_discordant(self.first_sweep.cases, self.discordant_cases(), with_tests=with_tests)
+    def judge(self, others: int) -> Judgement:
+        """`others` is how many detectors are set against the main one."""
+        return judge(self.first, self.second, self.match, self.areas, others)
 
 
 def compare_detectors(
@@ -58,12 +56,12 @@ def compare_detectors(
     threshold: Threshold,
     cost_model: CostModel,
     settings: Settings,
-    discordant: DiscordantByClass | None,
+    judgement: Judgement | None,
 ) -> DetectorComparison:
     """With the main detector at `threshold`."""
     first = OperatingPoint(analysis.pair.first, threshold, cost_model, settings)
     match = match_threshold(analysis, first)
     second = OperatingPoint(analysis.pair.second, match.threshold, cost_model, settings)
     return DetectorComparison(
-        first, second, match, analysis.roc_auc, discordant, analysis.first_cheapest, analysis.cheapest
+        first, second, match, analysis.areas, judgement, analysis.first_cheapest, analysis.cheapest
     )

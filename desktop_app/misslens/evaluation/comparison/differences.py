@@ -5,13 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, int_if_whole, reaches
+from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.comparison.group_tests import GroupTests, judge_groups
+from misslens.evaluation.comparison.paired_tests import cost_of_each
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
+from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.grouping import Grouping
 from misslens.evaluation.labels.cause_rules import counted_cases
 from misslens.evaluation.labels.causes import CaseCauses
+from misslens.evaluation.metrics.intervals import ALPHA
+
+ERRORS = ("fn", "fp")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +31,8 @@ class GroupDifferences:
     false_alarms: dict[str, Floats]
     costs: dict[str, Floats]
     """Before any overload, so that they add up. A case's cost is shared equally among its causes."""
+    p_values: dict[tuple[str, str], Floats]
+    """Of the gaps, by detector and cell ("fn" or "fp"). They allow for the number of groups and detectors."""
 
     def errors(self, cell: str) -> dict[str, Floats]:
         """The misses ("fn") or the false alarms ("fp")."""
@@ -39,6 +47,10 @@ class GroupDifferences:
 
     def more_cost(self, detector: str) -> Floats:
         return self.costs[detector] - self.costs[self.main]
+
+    def beyond_chance(self, detector: str, cell: str, tables: int = 1) -> Mask:
+        """The groups in which those errors of it differ from the main one's, when so many tables are looked at."""
+        return self.p_values.get((detector, cell), np.ones(len(self.names))) * tables < ALPHA
 
     def largest_first(self, detector: str, *, by_cost: bool) -> Ints:
         """The places of the groups, by how far this detector is from the main one in either direction."""
@@ -57,6 +69,8 @@ class SliceDifferences(GroupDifferences):
     """Of each group in `grouping`."""
     caught: dict[str, Floats]
     rightly_ignored: dict[str, Floats]
+    tests: dict[str, tuple[GroupTests, GroupTests]]
+    """For each other detector: of the positives, and of the negatives."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +122,10 @@ def compare_by_group(ranking: Ranking, grouping: Grouping) -> SliceDifferences:
     size = len(grouping.values)
     cells = {}
     costs = {}
+    tests = {}
+    p_values = {}
     has_cases = np.zeros(size, bool)
+    main_flags = ranking.main.sweep.cases.flagged(ranking.main.point.cutoff)
     for row in ranking.in_order:
         report_progress()
         cases = row.sweep.cases
@@ -119,7 +136,13 @@ def compare_by_group(ranking: Ranking, grouping: Grouping) -> SliceDifferences:
         has_cases[codes] = True
         costly = np.flatnonzero(cases.positive | flagged)
         costs[row.name] = _sum_by(codes[costly], _cost_of_each(row, costly), size)
+        if not row.is_main:
+            differing = np.flatnonzero(flagged != main_flags)
+            tests[row.name] = _test_classes(cases, differing, flagged[differing], codes[differing], size)
     present = np.flatnonzero(has_cases)
+    for row in ranking.in_order[1:]:
+        for error, of_class in zip(ERRORS, tests[row.name], strict=True):
+            p_values[row.name, error] = _allowing_for(len(ERRORS) * len(present), of_class.p[present], ranking, row)
 
     def cell(*, is_positive: int, is_flagged: int) -> dict[str, Floats]:
         return {name: table[is_positive, is_flagged, present] for name, table in cells.items()}
@@ -130,11 +153,31 @@ def compare_by_group(ranking: Ranking, grouping: Grouping) -> SliceDifferences:
         misses=cell(is_positive=1, is_flagged=0),
         false_alarms=cell(is_positive=0, is_flagged=1),
         costs={name: cost[present] for name, cost in costs.items()},
+        p_values=p_values,
         grouping=grouping,
         codes=present,
         caught=cell(is_positive=1, is_flagged=1),
         rightly_ignored=cell(is_positive=0, is_flagged=0),
+        tests=tests,
     )
+
+
+def _test_classes(
+    cases: Cases, differing: Ints, is_flagged: Mask, codes: Ints, size: int
+) -> tuple[GroupTests, GroupTests]:
+    more_flags = np.where(is_flagged, 1.0, -1.0)
+
+    def of_class(members: Mask) -> GroupTests:
+        return judge_groups(cases, differing[members], more_flags[members], codes[members], size)
+
+    return of_class(cases.positive[differing]), of_class(~cases.positive[differing])
+
+
+def _allowing_for(tests: int, p_values: Floats, ranking: Ranking, row: RankedDetector) -> Floats:
+    """By Bonferroni's rule. A gap that may come from where the thresholds fell shows in every group, and is none."""
+    if row.judgement is not None and row.judgement.may_be_placement:
+        return np.ones(len(p_values))
+    return np.minimum(p_values * tests * (len(ranking.in_order) - 1), 1)
 
 
 @visits_rows
@@ -168,22 +211,27 @@ def _compare_by_cause(ranking: Ranking, causes: CaseCauses, cell: str) -> GroupD
     none: dict[str, Floats] = {name: np.zeros(len(having)) for name in errors}
     misses = errors if cell == "fn" else none
     false_alarms = errors if cell == "fp" else none
-    return GroupDifferences(ranking.main.name, tuple(having), misses, false_alarms, costs)
+    p_values = {}
+    for row in ranking.in_order[1:]:
+        differing = np.flatnonzero(in_cell[row.name] != in_cell[ranking.main.name])
+        more_errors = np.where(in_cell[row.name][differing], 1.0, -1.0)
+        tested = _test_causes(ranking, causes, tuple(having), differing, more_errors)
+        p_values[row.name, cell] = _allowing_for(len(having), tested, ranking, row)
+    return GroupDifferences(ranking.main.name, tuple(having), misses, false_alarms, costs, p_values)
+
+
+def _test_causes(
+    ranking: Ranking, causes: CaseCauses, names: tuple[str, ...], differing: Ints, more_errors: Floats
+) -> Floats:
+    """By their conditions alone. The cases that get reviewed are one detector's errors, which favours any other."""
+    main = ranking.main
+    refs = counted_cases(main.point.split, main.point.settings.unit).select(differing)
+    codes, members = np.nonzero([causes.meet_condition(refs, name) for name in names])
+    return judge_groups(main.sweep.cases, differing[members], more_errors[members], codes, len(names)).p
 
 
 def _cost_of_each(row: RankedDetector, places: Ints) -> Floats:
-    """What these cases cost under this detector: as a miss, as a false alarm, or as an alert that is reviewed."""
-    cases = row.sweep.cases
-    model = row.point.cost_model
-    positive = cases.positive[places]
-    flagged = reaches(cases.score[places], row.point.cutoff)
-    automatic = reaches(cases.unreviewed_score[places], row.point.cutoff)
-    miss_cost = model.miss * (1 if cases.cost_fn is None else cases.cost_fn[places])
-    false_alarm_cost = model.false_alarm * (1 if cases.cost_fp is None else cases.cost_fp[places])
-    outcomes = [positive & ~flagged, ~positive & automatic, flagged & ~automatic]
-    cost = np.select(outcomes, [miss_cost, false_alarm_cost, model.review])
-    weighted: Floats = cost * cases.weights(places)
-    return weighted
+    return cost_of_each(row.point, places) * row.sweep.cases.weights(places)
 
 
 def _sum_by(codes: Ints, values: Floats | None, size: int) -> Floats:

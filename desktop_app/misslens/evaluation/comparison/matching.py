@@ -1,7 +1,7 @@
 """Setting a compared detector's threshold, given the main one's. It takes binary searches only."""
 
 import math
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 
 from misslens.core.arrays import ROUNDING
@@ -11,6 +11,7 @@ from misslens.evaluation.comparison.pairing import DetectorPair
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.rules import cutoff_for_count
 from misslens.evaluation.thresholds.sweep import Sweep
+from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 _AS_GIVEN = "as given"
@@ -57,6 +58,11 @@ def match_threshold(analysis: PairAnalysis, first: OperatingPoint) -> Match:
     return match
 
 
+def is_matched_on_alerts_unasked(settings: Settings) -> bool:
+    """Whether nothing else says how to set a compared detector's threshold."""
+    return not (settings.compare_at or settings.compare_threshold or settings.has_threshold_rule or settings.top)
+
+
 def _as_given(threshold: Threshold, sweep: Sweep, first: OperatingPoint) -> Match:
     """Among detectors that are matched, it must not win by taking more than they may."""
     match = Match(threshold, _AS_GIVEN)
@@ -79,7 +85,7 @@ def _as_given(threshold: Threshold, sweep: Sweep, first: OperatingPoint) -> Matc
 
 def _at_equal_alerts(sweep: Sweep, alerts: float) -> Match:
     """Cases that tie are flagged together or not at all, so it may have to stop short."""
-    cutoff = _loosest_within(sweep, alerts * (1 + ROUNDING))
+    cutoff = loosest_within(sweep, alerts * (1 + ROUNDING))
     raised = sweep.counts(cutoff).alerts
     threshold = sweep.threshold(cutoff)
     if _is_equal(raised, alerts):
@@ -97,7 +103,7 @@ def _at_equal_alerts(sweep: Sweep, alerts: float) -> Match:
     return Match(threshold, "to raise no more alerts", caveat=caveat)
 
 
-def _loosest_within(sweep: Sweep, most_alerts: float) -> float:
+def loosest_within(sweep: Sweep, most_alerts: float) -> float:
     """As `Sweep.loosest_where`, but with no tally at each step, since it runs for every detector during a drag."""
 
     def is_within(score: float) -> bool:
@@ -148,10 +154,8 @@ def _without_rule(pair: DetectorPair, sweep: Sweep, first: OperatingPoint) -> Ma
     if pair.score_alike:
         # Tuning it would make a detector seem to beat itself.
         return Match(_same_threshold(pair, first), "to flag the same cases, as their scores agree")
-    within = bisect_right(sweep.candidates.fp, first.outcome.counts.fp * (1 + ROUNDING))
-    most_caught = sweep.candidates.tp[max(within - 1, 0)]
-    threshold = sweep.threshold(cutoff_for_count(sweep, "tp", most_caught))
-    return Match(threshold, "to catch the most with no more false alarms")
+    # It reads no labels, so it favours neither detector.
+    return _at_equal_alerts(sweep, first.outcome.counts.alerts)
 
 
 def _same_threshold(pair: DetectorPair, first: OperatingPoint) -> Threshold:

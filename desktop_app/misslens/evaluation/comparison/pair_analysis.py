@@ -9,7 +9,7 @@ import numpy as np
 from misslens.core.arrays import Floats
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.comparison.paired_tests import AreaDifference, compare_roc_areas
+from misslens.evaluation.comparison.area_differences import AreaDifferences, compare_areas
 from misslens.evaluation.comparison.pairing import DetectorPair
 from misslens.evaluation.comparison.stated_values import values_by_detector
 from misslens.evaluation.splits.split import Split
@@ -25,7 +25,7 @@ class PairAnalysis:
     """A pair of detectors in one unit. From `given_threshold` on, all is of the second."""
 
     pair: DetectorPair
-    roc_auc: AreaDifference
+    areas: AreaDifferences
     first_cheapest: CheapestThreshold
     given_threshold: Threshold | None
     threshold_by_rule: Threshold | None
@@ -47,18 +47,18 @@ def analyse_pairs(
     first = pairs[0].first.sweep(settings.unit)
     first_cheapest = cheapest_threshold(first, cost_model)
     if earlier:
-        roc_differences = [analysis.roc_auc for analysis in earlier]
+        area_differences = [analysis.areas for analysis in earlier]
     else:
-        roc_differences = compare_roc_areas(first, [pair.second.sweep(settings.unit) for pair in pairs])
+        area_differences = compare_areas(first, [pair.second.sweep(settings.unit) for pair in pairs])
     analyses = []
-    for pair, roc_auc in zip(pairs, roc_differences, strict=True):
+    for pair, areas in zip(pairs, area_differences, strict=True):
         second = pair.second.sweep(settings.unit)
         given_text = given.get(pair.second.detector.name)
         costs = cost_model.costs(second.candidates).total
         least_cost_from = np.minimum.accumulate(costs[::-1])[::-1]
         analysis = PairAnalysis(
             pair=pair,
-            roc_auc=roc_auc,
+            areas=areas,
             first_cheapest=first_cheapest,
             given_threshold=None if given_text is None else parse_threshold(given_text),
             threshold_by_rule=_threshold_by_rule(pair.second, settings),

@@ -1,26 +1,20 @@
-"""Tests of two detectors on the same cases. The cases of the two sweeps correspond one to one."""
+"""Two detectors' decisions on the same cases: where they differ, and the intervals of what follows from that."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Mask, take_optional
+from misslens.core.arrays import Floats, Ints, Mask, difference_of, reaches
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.comparison.chance import moved_to, times, within
+from misslens.evaluation.comparison.metric_differences import metric_differences
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.data.ranked import RankedScores
-from misslens.evaluation.metrics.significance import mcnemar_mid_p
+from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.metrics.paired import Stakes, paired_gain
+from misslens.evaluation.metrics.spec import Metric
+from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.sweep import Sweep
-
-
-@dataclass(frozen=True)
-class AreaDifference:
-    """The first detector's ROC area less the second's, and its p-value."""
-
-    difference: float | None
-    p: float | None
 
 
 @dataclass(frozen=True)
@@ -32,14 +26,6 @@ class DiscordantCounts:
     p: float | None
 
 
-@dataclass(frozen=True)
-class DiscordantByClass:
-    """Where two detectors' decisions differ."""
-
-    positives: DiscordantCounts
-    negatives: DiscordantCounts
-
-
 class DiscordantCases(NamedTuple):
     """Which cases only one detector flags."""
 
@@ -47,77 +33,92 @@ class DiscordantCases(NamedTuple):
     only_second: Mask
 
 
-class _MeanGap(NamedTuple):
-    """The mean difference between two detectors' placements of one class, and the variance of that mean."""
-
-    mean: float
-    variance: float
+def sweep_of(point: OperatingPoint) -> Sweep:
+    return point.split.sweep(point.settings.unit)
 
 
 @visits_rows
-def compare_roc_areas(first: Sweep, others: Sequence[Sweep]) -> list[AreaDifference]:
-    """DeLong's paired test of each of the others against the first."""
-    if not first.positives.total or not first.negatives.total:
-        return [AreaDifference(None, None)] * len(others)
-    of_positives = _placement_gaps(first, others, of_positives=True)
-    of_negatives = _placement_gaps(first, others, of_positives=False)
-    can_test = first.why_no_intervals is None
-    return [_area_difference(*gaps, can_test=can_test) for gaps in zip(of_positives, of_negatives, strict=True)]
-
-
-def _area_difference(of_positives: _MeanGap, of_negatives: _MeanGap, *, can_test: bool) -> AreaDifference:
-    difference = of_positives.mean
-    variance = of_positives.variance + of_negatives.variance
-    if variance == 0 and difference == 0:
-        return AreaDifference(difference, p=1.0)
-    # The variance is NaN when a class has one case.
-    if not can_test or not variance > 0:
-        return AreaDifference(difference, p=None)
-    return AreaDifference(difference, p=math.erfc(abs(difference) / math.sqrt(2 * variance)))
-
-
-def _placement_gaps(first: Sweep, others: Sequence[Sweep], *, of_positives: bool) -> list[_MeanGap]:
-    members = first.cases.positive == of_positives
-    weight = take_optional(first.cases.weight, members)
-    size = first.cases.total_weight(members)
-
-    def placements(sweep: Sweep) -> Floats:
-        other_class = sweep.negatives if of_positives else sweep.positives
-        return _placements(sweep.cases.score[members], other_class)
-
-    first_placements = placements(first)
-    mean_gaps = []
-    for other in others:
-        gaps = first_placements - placements(other)
-        mean = float(np.average(gaps, weights=weight))
-        spread = float(np.average((gaps - mean) ** 2, weights=weight))
-        mean_gaps.append(_MeanGap(mean, spread / (size - 1) if size > 1 else math.nan))
-    return mean_gaps
-
-
-def _placements(scores: Floats, other_class: RankedScores) -> Floats:
-    """For each score, the share of the other class below it, with ties as half."""
-    # Searching for ascending scores is many times quicker.
-    order = np.argsort(scores)
-    below = other_class.weight_below(other_class.position(scores[order], "left"))
-    below_or_tied = other_class.weight_below(other_class.position(scores[order], "right"))
-    outranked = np.empty(len(scores))
-    outranked[order] = (below + below_or_tied) / 2
-    outranked[np.isnan(scores)] = other_class.unscored_weight / 2
-    return outranked / other_class.total
-
-
-def find_discordant_cases(first_flags: Mask, second_flags: Mask) -> DiscordantCases:
+def find_discordant_cases(first: OperatingPoint, second: OperatingPoint) -> DiscordantCases:
+    first_flags = sweep_of(first).cases.flagged(first.cutoff)
+    second_flags = sweep_of(second).cases.flagged(second.cutoff)
     return DiscordantCases(only_first=first_flags & ~second_flags, only_second=second_flags & ~first_flags)
 
 
-def count_discordant(cases: Cases, discordant: DiscordantCases, *, with_tests: bool) -> DiscordantByClass:
-    """With McNemar's test on each class."""
+@visits_rows
+def paired_differences(first: OperatingPoint, second: OperatingPoint) -> dict[str, Metric]:
+    """The second's figure less the first's, at these thresholds: "tp", "fp", "cost" and the matrix's metrics."""
+    sweep = sweep_of(first)
+    cases = sweep.cases
+    first_flags = cases.flagged(first.cutoff)
+    second_flags = sweep_of(second).cases.flagged(second.cutoff)
+    differing = np.flatnonzero(first_flags != second_flags)
+    more_flags = np.where(second_flags[differing], 1.0, -1.0)
+    is_positive = cases.positive[differing]
 
-    def count(members: Mask) -> DiscordantCounts:
-        only_first = cases.total_weight(discordant.only_first & members)
-        only_second = cases.total_weight(discordant.only_second & members)
-        p_value = mcnemar_mid_p(only_first, only_second) if with_tests else None
-        return DiscordantCounts(only_first, only_second, p_value)
+    def of_class(members: Mask, amounts: Floats | float, at_stake: float) -> Metric:
+        return paired_gain(cases, differing[members], (more_flags * amounts)[members], Stakes(at_stake, at_stake))
 
-    return DiscordantByClass(positives=count(cases.positive), negatives=count(~cases.positive))
+    differences = {
+        "tp": of_class(is_positive, 1, max(sweep.positives.weight_squares(0).largest, 1)),
+        "fp": of_class(~is_positive, 1, _heaviest_negative(cases)),
+        "cost": _cost_difference(first, second, differing),
+    }
+    specs = {name: spec for name, spec in metric_specs(first.settings.beta).items() if not spec.needs_scores}
+    differences |= metric_differences(sweep, first_flags, second_flags, specs)
+    # These are a count over a total that the two share, so their intervals must say the same as the count's.
+    for name, count, total in (
+        ("recall", "tp", sweep.positives.total),
+        ("value_recall", "tp", sweep.positives.total),
+        ("specificity", "fp", -sweep.negatives.total),
+        ("false_positive_rate", "fp", sweep.negatives.total),
+    ):
+        if total:
+            differences[name] = within(times(differences[count], 1 / total), 1)
+    if cases.cost_fn is not None:
+        differences.pop("value_recall", None)
+        if at_stake := sweep.tally(np.nan).miss_amount:
+            money = of_class(is_positive, cases.cost_fn[differing], sweep.positives.amount_squares(0).largest)
+            differences["value_recall"] = within(times(money, 1 / at_stake), 1)
+    return differences
+
+
+def _heaviest_negative(cases: Cases) -> float:
+    if not cases.is_sample or cases.weight is None:
+        return 1
+    return float(cases.weight.max(where=~cases.positive, initial=0))
+
+
+def _cost_difference(first: OperatingPoint, second: OperatingPoint, differing: Ints) -> Metric:
+    sweep = sweep_of(first)
+    cases = sweep.cases
+    if cases.automatic_score is not None:
+        first_automatic, second_automatic = (
+            reaches(sweep_of(point).cases.unreviewed_score, point.cutoff) for point in (first, second)
+        )
+        differing = np.union1d(differing, np.flatnonzero(first_automatic != second_automatic))
+    totals = [point.cost_model.cost(sweep_of(point).tally(point.cutoff)).total for point in (first, second)]
+    model = first.cost_model
+    if model.capacity is not None:
+        # No one case bears an overload, so each false alarm is taken at its dearest.
+        model = replace(model, false_alarm=model.false_alarm * max(model.overload_factor, 1))
+        first, second = (replace(point, cost_model=model) for point in (first, second))
+    false_alarm = model.false_alarm * _heaviest_negative(cases)
+    if cases.cost_fp is not None:
+        false_alarm *= float(cases.cost_fp.mean(where=~cases.positive)) if sweep.negatives.total else 0
+    at_stake = max(model.miss * sweep.positives.amount_squares(0).largest, false_alarm, model.review)
+    more_cost = cost_of_each(second, differing) - cost_of_each(first, differing)
+    difference = paired_gain(cases, differing, more_cost, Stakes(at_stake, at_stake))
+    return moved_to(difference, difference_of(*totals))
+
+
+def cost_of_each(point: OperatingPoint, places: Ints) -> Floats:
+    """What these cases cost before their weight: as a miss, as a false alarm, or as an alert that is reviewed."""
+    cases = sweep_of(point).cases
+    model = point.cost_model
+    positive = cases.positive[places]
+    flagged = reaches(cases.score[places], point.cutoff)
+    automatic = reaches(cases.unreviewed_score[places], point.cutoff)
+    miss_cost = model.miss * (1 if cases.cost_fn is None else cases.cost_fn[places])
+    false_alarm_cost = model.false_alarm * (1 if cases.cost_fp is None else cases.cost_fp[places])
+    outcomes = [positive & ~flagged, ~positive & automatic, flagged & ~automatic]
+    return np.select(outcomes, [miss_cost, false_alarm_cost, model.review]).astype(float)

@@ -3,27 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from typing import NamedTuple
 
 from misslens.core.arrays import ROUNDING, Mask, difference_of
 from misslens.evaluation.comparison.detectors import DetectorComparison
+from misslens.evaluation.comparison.judgement import Decision, Judgement
+from misslens.evaluation.comparison.ranked_by import RankedBy, figure_to_rank_by
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.thresholds.sweep import Sweep
-from misslens.settings.settings import Settings
-
-
-class RankedBy(StrEnum):
-    """The figure that orders the detectors."""
-
-    COST = "cost"
-    CAUGHT = "caught"
-    FALSE_ALARMS = "false_alarms"
-    F1 = "f1"
-    YOUDEN_J = "youden_j"
-    NDCG = "ndcg_at_top"
 
 
 class Gap(NamedTuple):
@@ -43,6 +32,12 @@ class RankedDetector:
     """With the main detector. None for that one itself."""
     rank: int = 1
     """Detectors that do equally well share one."""
+    decision: Decision | None = None
+    """Against the main detector. None for that one, and until the cases are counted."""
+
+    @property
+    def judgement(self) -> Judgement | None:
+        return None if self.comparison is None else self.comparison.judgement
 
     @property
     def detector(self) -> Detector:
@@ -131,32 +126,21 @@ class Ranking:
         )
 
 
-def rank_detectors(comparisons: Sequence[DetectorComparison], ndcg_gains: Sequence[float] = ()) -> Ranking:
-    """Search runs go by `ndcg_gains`: for each comparison, how far its nDCG is above the main run's."""
+def rank_detectors(comparisons: Sequence[DetectorComparison], by_ndcg: Sequence[Decision] = ()) -> Ranking:
+    """Search runs go `by_ndcg`, which has a decision for each comparison."""
+    decisions = by_ndcg or [None if each.judgement is None else each.judgement.decision for each in comparisons]
     rows = [RankedDetector(comparisons[0].first, None)]
-    rows += [RankedDetector(comparison.second, comparison) for comparison in comparisons]
+    for comparison, decision in zip(comparisons, decisions, strict=True):
+        rows.append(RankedDetector(comparison.second, comparison, decision=decision))
     shortcomings: list[tuple[float, ...]]
-    if ndcg_gains:
+    if by_ndcg:
         ranked_by = RankedBy.NDCG
-        shortcomings = [(-gain,) for gain in (0.0, *ndcg_gains)]
+        shortcomings = [(0.0,), *((-(decision.difference.value or 0),) for decision in by_ndcg)]
     else:
-        ranked_by = _figure_to_rank_by(comparisons[0].first.settings)
+        ranked_by = figure_to_rank_by(comparisons[0].first.settings)
         shortcomings = [_shortcomings(row, ranked_by) for row in rows]
     ranks = [1 + sum(_is_better(other, own) for other in shortcomings) for own in shortcomings]
     return Ranking(tuple(replace(row, rank=rank) for row, rank in zip(rows, ranks, strict=True)), ranked_by)
-
-
-def _figure_to_rank_by(settings: Settings) -> RankedBy:
-    """Cost, once it is stated and is not what is held equal. Otherwise the figure that the thresholds leave free."""
-    if settings.costs_are_stated and settings.compare_at != "cost":
-        return RankedBy.COST
-    if settings.compare_at is not None:
-        return RankedBy.FALSE_ALARMS if settings.compare_at == "recall" else RankedBy.CAUGHT
-    if settings.compare_threshold or settings.choose in ("f1", "cost"):
-        return RankedBy.F1
-    if settings.choose == "youden":
-        return RankedBy.YOUDEN_J
-    return RankedBy.CAUGHT if settings.min_recall is None else RankedBy.FALSE_ALARMS
 
 
 def _shortcomings(row: RankedDetector, ranked_by: RankedBy) -> tuple[float, ...]:

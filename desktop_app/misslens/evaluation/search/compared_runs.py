@@ -8,6 +8,7 @@ from misslens.core.errors import InputError
 from misslens.core.formatting import format_count, quoted
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.comparison.judgement import Decision
 from misslens.evaluation.data.dataset import NEGATIVE, UNKNOWN
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.retrieval import JudgedRun, Queries, QueryResults, break_down_by_query, query_results
@@ -42,16 +43,18 @@ class SearchRunResult:
         return self.point.split.detector
 
     @property
-    def ndcg_gain(self) -> float:
-        """Over the main run. It decides the ranking."""
-        return self.difference.of(NDCG).mean
+    def decision(self) -> Decision:
+        """Against the main run. It decides the ranking."""
+        return self.difference.decision(NDCG)
 
 
-def run_at_threshold(run: ComparedSearchRun, threshold: Threshold, main: OperatingPoint) -> SearchRunResult:
+def run_at_threshold(
+    run: ComparedSearchRun, threshold: Threshold, main: OperatingPoint, others: int
+) -> SearchRunResult:
+    """`others` is how many runs are set against the main one."""
     point = replace(main, split=run.split, threshold=threshold)
-    return SearchRunResult(
-        point, query_results(run.pairing.second.queries, point), SearchDifference(run.pairing, main, point)
-    )
+    difference = SearchDifference(run.pairing, main, point, others)
+    return SearchRunResult(point, query_results(run.pairing.second.queries, point), difference)
 
 
 @visits_rows

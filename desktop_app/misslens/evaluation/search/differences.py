@@ -9,9 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import ROUNDING, Floats, Ints
+from misslens.evaluation.comparison.chance import Scatter, agreeing_p_value, among_several, t_interval, within
+from misslens.evaluation.comparison.judgement import Decision
+from misslens.evaluation.comparison.ranked_by import RankedBy
+from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.retrieval import QueryResults, query_results
 from misslens.evaluation.search.pairing import SearchPairing
 from misslens.evaluation.splits.operating_point import OperatingPoint
+
+_METHOD = "Student's t over the queries, with one more on which the runs differ"
 
 
 class SearchMeasure(NamedTuple):
@@ -44,6 +50,10 @@ class MeasureDifference:
 
     first: Floats
     second: Floats
+    cluster: Ints | None = None
+    """Of each query, from 0 up. None when each stands alone."""
+    others: int = 1
+    """How many runs are set against the first."""
 
     @cached_property
     def by_query(self) -> Floats:
@@ -64,16 +74,29 @@ class MeasureDifference:
         return int(np.count_nonzero(self.by_query < 0))
 
     @cached_property
+    def interval(self) -> Metric:
+        """Of the mean. Runs often differ on a few queries only, and then their spread alone is too small."""
+        count = len(self.by_query)
+        cluster = np.arange(count) if self.cluster is None else self.cluster
+        sizes = np.bincount(cluster)
+        clusters = count**2 / float(sizes @ sizes)
+        totals = np.bincount(cluster, self.by_query - self.mean)
+        squares = float(totals @ totals) * clusters / max(clusters - 1, 1)
+        one_more = max(np.abs(totals).max(), sizes.max() * np.ptp([self.first, self.second]) / 2)
+        scatter = Scatter(squares / count**2, float(np.sum(totals**3)) / count**3, float(one_more) / count)
+        interval = t_interval(self.mean, scatter, clusters, _METHOD)
+        return within(among_several(interval, self.others, "runs"), 1)
+
+    @cached_property
     def p(self) -> float | None:
-        """Of the two-sided paired t-test. None for one query, or when all differ alike: there is no spread to go by."""
+        """Of the two-sided paired t-test, where that agrees with the interval. None for one query."""
+        return agreeing_p_value(self._t_test() if self.cluster is None else None, self.interval)
+
+    def _t_test(self) -> float | None:
         from scipy.special import stdtr
 
         count = len(self.by_query)
-        if count < 2:
-            return None
-        if not self.by_query.any():
-            return 1.0
-        deviation = float(self.by_query.std(ddof=1))
+        deviation = float(self.by_query.std(ddof=1)) if count > 1 else 0
         if deviation <= ROUNDING:
             return None
         return float(2 * stdtr(count - 1, -abs(self.mean) * math.sqrt(count) / deviation))
@@ -90,6 +113,8 @@ class SearchDifference:
     pairing: SearchPairing
     first_point: OperatingPoint
     second_point: OperatingPoint
+    others: int = 1
+    """How many runs are set against the first."""
     _by_measure: dict[str, MeasureDifference] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -129,5 +154,9 @@ class SearchDifference:
         if measure.name not in self._by_measure:
             first = self.pairing.first.spread(measure.of_queries(self.first))
             second = self.pairing.second.spread(measure.of_queries(self.second))
-            self._by_measure[measure.name] = MeasureDifference(first, second)
+            self._by_measure[measure.name] = MeasureDifference(first, second, self.pairing.cluster, self.others)
         return self._by_measure[measure.name]
+
+    def decision(self, measure: SearchMeasure) -> Decision:
+        """More is better in every measure, as in nDCG."""
+        return Decision(RankedBy.NDCG, self.of(measure).interval, len(self.pairing.names))

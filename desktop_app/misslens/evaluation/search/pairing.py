@@ -67,13 +67,15 @@ class SearchPairing:
     names: tuple[str, ...]
     first: PairedRun
     second: PairedRun
+    cluster: Ints | None
+    """Of each query, from 0 up. None when each stands alone."""
 
     def named(self, first_name: str, second_name: str) -> "SearchPairing":
         first = copy(self.first)
         first.name = first_name
         second = copy(self.second)
         second.name = second_name
-        return SearchPairing(self.names, first, second)
+        return SearchPairing(self.names, first, second, self.cluster)
 
 
 @visits_rows
@@ -91,7 +93,26 @@ def pair_search_runs(first: SearchRun, second: SearchRun, partner_rows: Ints | N
         by_first_row[partner_rows[is_shared]] = second_scores[is_shared]
         first_scores = np.where(is_shared, first_scores[partner_rows], first_scores.dtype.type(np.nan))
         second_scores = by_first_row
-    return SearchPairing(names, PairedRun(first, names, second_scores), PairedRun(second, names, first_scores))
+    runs = (PairedRun(first, names, second_scores), PairedRun(second, names, first_scores))
+    return SearchPairing(names, *runs, _clusters_of_queries(first, names))
+
+
+def _clusters_of_queries(run: SearchRun, names: tuple[str, ...]) -> Ints | None:
+    """A query goes with the others only if all its rows are in one cluster, as those of one user are."""
+    clusters = run.split.clusters
+    query = run.queries.run.query
+    if clusters is None or clusters.column == query.name:
+        return None
+    codes = query.codes[run.split.evaluated]
+    numbers = clusters.numbers[run.split.evaluated]
+    by_code = -1 - np.arange(len(query.values))
+    alone = by_code.copy()
+    by_code[codes] = numbers
+    divided = codes[by_code[codes] != numbers]
+    by_code[divided] = alone[divided]
+    code_by_name = {name: code for code, name in enumerate(query.values)}
+    distinct, cluster = np.unique(by_code[[code_by_name[name] for name in names]], return_inverse=True)
+    return cluster if len(distinct) < len(names) else None
 
 
 def _known_queries(queries: Queries) -> set[str]:

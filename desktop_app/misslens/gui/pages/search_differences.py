@@ -80,8 +80,9 @@ class SearchDifferenceView(QWidget):
         measure = self._measure
         self.measure_picker.offer({each: each.title_at(difference.top) for each in SEARCH_MEASURES}, measure)
         self.verdict.setText(search_runs.search_verdict(difference, measure))
+        doubt = search_runs.search_doubt(difference, measure)
         not_run = search_runs.queries_not_run(difference)
-        self.detail.setText(join_sentences(not_run, search_runs.paired_test(difference, measure)))
+        self.detail.setText(join_sentences(doubt, not_run, search_runs.paired_test(difference, measure)))
         self.queries.show_table(search_runs.query_differences_table(difference, measure))
         self._show_documents()
 

@@ -9,18 +9,20 @@ from misslens.core.arrays import Floats
 from misslens.core.formatting import format_coefficient, format_count, format_exact, format_p_value, quoted
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.metrics.intervals import ALPHA
+from misslens.evaluation.metrics.paired import Finding
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import (
     NDCG,
     SEARCH_MEASURES,
+    MeasureDifference,
     SearchDifference,
     SearchMeasure,
 )
 from misslens.evaluation.search.pairing import PairedRun
+from misslens.reports.content.detectors.finding import what_would_settle
 from misslens.reports.content.document import Block, build_blocks, heading, note
 from misslens.reports.content.group_columns import FilledColumn, build_table, number_column
-from misslens.reports.content.side_by_side import signed_text
+from misslens.reports.content.side_by_side import interval_cell, signed_range_text, signed_text
 from misslens.reports.content.table_spec import Column, ColumnKind, Growth, MutedText, TableSpec
 from misslens.reports.content.wording import group_name, join_sentences
 from misslens.review.content.moved_documents import MovedDocument
@@ -59,7 +61,7 @@ def pair_title(difference: SearchDifference) -> str:
 
 
 def search_verdict(difference: SearchDifference, measure: SearchMeasure = NDCG) -> str:
-    """One sentence: which run is ahead, by how much, and on how many queries."""
+    """One sentence: which run is better and by how much, or that there are too few queries to tell."""
     values = difference.of(measure)
     first = quoted(difference.first_name)
     second = quoted(difference.second_name)
@@ -69,13 +71,32 @@ def search_verdict(difference: SearchDifference, measure: SearchMeasure = NDCG) 
     queries = format_count(len(values.by_query), "query", "queries")
     if not values.by_query.any():
         return f"{second} and {first} have the same {title} on every query: {before} over {queries}."
-    tally = f"better on {values.better:,} of {queries} and worse on {values.worse:,}"
+    tally = f"ahead on {values.better:,} of {queries} and behind on {values.worse:,}"
     if not values.mean:
         return f"{second} is level with {first} at {before} {title}: {tally}."
-    standing = "ahead of" if values.mean > 0 else "behind"
-    doubt = ", which could be chance" if values.p is None or values.p >= ALPHA else ""
-    size = f"by {_size(abs(values.mean))} in {title} ({after} against {before}{doubt})"
-    return f"{second} is {standing} {first} {size}: {tally}."
+    size = f"by {_size(abs(values.mean))} in {title} ({after} against {before})"
+    if difference.decision(measure).finding in (Finding.BETTER, Finding.WORSE):
+        return f"{second} is {'better' if values.mean > 0 else 'worse'} than {first} {size}: {tally}."
+    return f"Too few queries to tell: {second} is {'ahead of' if values.mean > 0 else 'behind'} {first} {size}."
+
+
+def search_doubt(difference: SearchDifference, measure: SearchMeasure = NDCG) -> str:
+    """The interval of the difference, and how many more queries would settle it."""
+    values = difference.of(measure)
+    if values.interval.low is None or not values.by_query.any():
+        return ""
+    sentence = f"The difference has a 95% interval of {signed_range_text(values.interval, _size)}"
+    remedy = what_would_settle(difference.decision(measure), "queries")
+    return f"{sentence}; {remedy}." if remedy else f"{sentence}."
+
+
+def search_detail(difference: SearchDifference) -> str:
+    """What follows the verdict."""
+    return join_sentences(search_doubt(difference), largest_difference(difference))
+
+
+def measure_interval(values: MeasureDifference) -> str:
+    return interval_cell(values.interval, _size)
 
 
 def _in_sentence(measure: SearchMeasure, top: int | None) -> str:
@@ -120,9 +141,8 @@ def queries_not_run(difference: SearchDifference) -> str:
 def paired_test(difference: SearchDifference, measure: SearchMeasure = NDCG) -> str:
     values = difference.of(measure)
     if values.p is None:
-        reason = "there is one query" if len(values.by_query) < 2 else "every query differs by the same amount"
-        return f"No paired test is possible: {reason}."
-    return f"Paired t-test over {len(values.by_query):,} queries: {format_p_value(values.p)}."
+        return "No paired test is possible: it takes two independent queries."
+    return f"Paired test over {len(values.by_query):,} queries: {format_p_value(values.p)}."
 
 
 def _heading(name: str) -> str:
@@ -138,8 +158,9 @@ def measures_table(difference: SearchDifference) -> TableSpec:
         means = map(format_coefficient, (values.first.mean(), values.second.mean()))
         p_value = "" if values.p is None else format_p_value(values.p).removeprefix("p = ").removeprefix("p ")
         tally = (f"{values.better:,}", f"{values.worse:,}")
-        rows.append([measure.title_at(difference.top), *means, signed_measure(values.mean), *tally, p_value])
-    return TableSpec.from_rows(["Mean", *names, "Difference", "Better on", "Worse on", "p"], rows)
+        gap = (signed_measure(values.mean), measure_interval(values))
+        rows.append([measure.title_at(difference.top), *means, *gap, *tally, p_value])
+    return TableSpec.from_rows(["Mean", *names, "Difference", "95% interval", "Better on", "Worse on", "p"], rows)
 
 
 def query_differences_table(difference: SearchDifference, measure: SearchMeasure = NDCG) -> TableSpec:
@@ -189,13 +210,13 @@ def search_comparison_blocks(differences: Sequence[SearchDifference]) -> list[Bl
     for difference in sorted(differences, key=lambda difference: -difference.of(NDCG).mean):
         blocks += build_blocks(
             heading(pair_title(difference)),
-            join_sentences(search_verdict(difference), largest_difference(difference), queries_not_run(difference)),
+            join_sentences(search_verdict(difference), search_detail(difference), queries_not_run(difference)),
             measures_table(difference),
             heading(f"{NDCG.title_at(difference.top)} by query, the largest difference first"),
             query_differences_table(difference),
             note(
                 f"Lost and gained are the relevant documents that only {quoted(difference.first_name)}, or only "
-                f"{quoted(difference.second_name)}, flags. p is of a paired t-test over the queries."
+                f"{quoted(difference.second_name)}, flags. p is of a paired test over the queries."
             ),
         )
     return blocks

@@ -74,7 +74,7 @@ class ComparisonSettings(TopicSettings):
         Stage.LIVE,
         help="set the other detectors' thresholds to match the main one in this",
         label="Compare them at",
-        hint="the same rule, or no more false alarms",
+        hint="the same rule, or equal alerts",
         needs=[unused_without(*COMPARED_SOURCES)],
     )
 

@@ -44,7 +44,7 @@ class _View(Enum):
 
 
 class PairCard(Card):
-    """It starts on the causes, or else on the column where the two differ most. Looking changes no setting."""
+    """It starts on the causes, else on a column where the two differ beyond chance. Looking changes no setting."""
 
     def __init__(self, workspace: Workspace, redraw: Callable[[], None]) -> None:
         self.picker = Picker("Difference by", self._pick, flat=True)
@@ -81,15 +81,15 @@ class PairCard(Card):
 
     def draw(self, evaluation: ScoredEvaluation, ranking: Ranking, other: RankedDetector) -> None:
         loaded = self._workspace.loaded
-        assert loaded is not None and other.comparison is not None
+        assert loaded is not None
         self._main_name = ranking.main.name
         self._other_name = other.name
         main_name = quoted_name(ranking, ranking.main, _MAX_NAME_LENGTH)
         other_name = quoted_name(ranking, other, _MAX_NAME_LENGTH)
         self.set_title(f"{other_name} against {main_name}")
-        discordant = other.comparison.discordant
-        only_other = PENDING if discordant is None else format_amount(discordant.positives.only_second)
-        only_main = PENDING if discordant is None else format_amount(discordant.positives.only_first)
+        judgement = other.judgement
+        only_other = PENDING if judgement is None else format_amount(judgement.positives.only_second)
+        only_main = PENDING if judgement is None else format_amount(judgement.positives.only_first)
         self.only_other.setText(_caught_by(other_name, main_name, only_other))
         self.only_main.setText(_caught_by(main_name, other_name, only_main))
         self._links.lay_out()

@@ -18,6 +18,7 @@ from misslens.settings.settings import Settings
 
 _LEAST_COST = "least cost"
 """Among the terms on offer, it stands for --choose cost, which moves the main detector's threshold too."""
+_AT_EQUAL_ALERTS = "At equal alerts"
 _AT_LEAST_COST = "Each at its least cost"
 
 
@@ -41,8 +42,10 @@ class OtherDetectors(RankedSource):
         ranking = evaluation.ranking
         assert ranking is not None
         verdict = detector_verdict(ranking, evaluation.settings)
-        detail = join_sentences(verdict.detail, verdict.at_least_cost, terms_sentences(evaluation, ranking))
-        return Comparison(verdict.sentence, detail, ranking_table(evaluation, ranking, is_wide=True))
+        detail = join_sentences(
+            verdict.sentence, verdict.detail, verdict.at_least_cost, terms_sentences(evaluation, ranking)
+        )
+        return Comparison(verdict.headline, detail, ranking_table(evaluation, ranking, is_wide=True))
 
     def draw_evidence(self, evaluation: ScoredEvaluation, ranking: Ranking, focus: RankedDetector) -> None:
         self.terms.offer(_terms_on_offer(evaluation.settings), evaluation.settings.compare_at)
@@ -60,7 +63,7 @@ class OtherDetectors(RankedSource):
 
 
 def _terms_on_offer(settings: Settings) -> dict[str | None, str]:
-    unstated = "At no more false alarms"
+    unstated = _AT_EQUAL_ALERTS
     if settings.compare_threshold:
         unstated = "At their own thresholds"
     elif settings.choose == "cost" and settings.costs_are_stated:
@@ -69,7 +72,9 @@ def _terms_on_offer(settings: Settings) -> dict[str | None, str]:
         unstated = "By the same rule"
     elif settings.top is not None:
         unstated = "At the same rank"
-    terms: dict[str | None, str] = {None: unstated, "alerts": "At equal alerts", "recall": "At equal recall"}
+    terms: dict[str | None, str] = {None: unstated, "alerts": _AT_EQUAL_ALERTS, "recall": "At equal recall"}
+    if unstated == _AT_EQUAL_ALERTS:
+        del terms[None if settings.compare_at == "alerts" else "alerts"]
     if settings.costs_are_stated:
         terms["cost"] = "At equal cost"
         if unstated != _AT_LEAST_COST:

@@ -5,6 +5,7 @@ from functools import partial
 
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.search.differences import NDCG
 from misslens.gui.pages.compare.ranked_source import RankedSource
 from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.short_table import ShortTable
@@ -14,6 +15,7 @@ from misslens.gui.widgets.cards import card
 from misslens.gui.widgets.controls import label, row
 from misslens.reports.content import search_runs
 from misslens.reports.content.comparisons import Comparison
+from misslens.reports.content.detectors.finding import what_would_settle
 from misslens.reports.content.detectors.search_ranking import differences_by_name, search_ranking_table
 from misslens.reports.content.wording import join_sentences
 
@@ -30,7 +32,7 @@ class OtherSearchRuns(RankedSource):
         self.measures = ShortTable("Means over the queries", always_shows=_MEASURES_IN_SIGHT)
         self.largest = label(tone="muted", wrap=True)
         to_queries = link("See each query", partial(workspace.page_wanted.emit, PageId.QUERIES))
-        footnote = label("p is of a paired t-test over the queries.", "muted")
+        footnote = label("p is of a paired test over the queries.", "muted")
         self._pair = card("", self.largest, self.measures, row(footnote, None), tools=[to_queries])
         self.result.left.add(self._pair)
 
@@ -40,8 +42,11 @@ class OtherSearchRuns(RankedSource):
     def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
         assert evaluation.ranking is not None
         differences = search_runs.compared_differences(evaluation)
-        verdict = search_runs.search_verdict(search_runs.leading_difference(differences))
-        detail = join_sentences(*dict.fromkeys(map(search_runs.queries_not_run, differences)))
+        leading = search_runs.leading_difference(differences)
+        verdict = search_runs.search_verdict(leading)
+        remedy = what_would_settle(leading.decision(NDCG), "queries")
+        not_run = dict.fromkeys(map(search_runs.queries_not_run, differences))
+        detail = join_sentences(remedy and f"{remedy.capitalize()}.", *not_run)
         return Comparison(verdict, detail, search_ranking_table(evaluation, evaluation.ranking))
 
     def draw_evidence(self, evaluation: ScoredEvaluation, ranking: Ranking, focus: RankedDetector) -> None:

@@ -19,7 +19,7 @@ from misslens.reports.content.change.sizes import (
 from misslens.reports.content.change.where import Where, from_to, where_it_lies
 from misslens.reports.content.policy.parts_table import part_name
 from misslens.reports.content.policy.verdict import Verdict
-from misslens.reports.content.search_runs import largest_difference, search_verdict
+from misslens.reports.content.search_runs import search_detail, search_verdict
 from misslens.reports.content.side_by_side import signed_range_text, signed_text
 from misslens.reports.content.wording import compared_threshold_text, join_sentences
 from misslens.settings.policy_parts import FlagRule
@@ -47,7 +47,7 @@ def change_verdict(change: RunChange, *, with_interval: bool = True) -> Verdict:
     )
     if change.search is not None:
         # Counts of errors say little of a ranking.
-        by_query = largest_difference(change.search)
+        by_query = search_detail(change.search)
         return Verdict(search_verdict(change.search), join_sentences(by_query, f"{sentence}.", detail))
     return Verdict(f"{sentence}.", detail)
 

@@ -6,20 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, difference_of
-from misslens.core.formatting import format_amount, money_format
+from misslens.core.arrays import Floats, Mask, difference_of
+from misslens.core.formatting import format_amount, money_format, quoted_list
 from misslens.core.text import shortened_in_middle
-from misslens.evaluation.comparison.differences import GroupDifferences, SliceDifferences
+from misslens.evaluation.comparison.differences import ERRORS, GroupDifferences, SliceDifferences
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.reports.content.cost_wording import cost_title
 from misslens.reports.content.detector_names import short_name
 from misslens.reports.content.detectors.tables import DetectorQueue
 from misslens.reports.content.side_by_side import signed_text
-from misslens.reports.content.table_spec import Column, ColumnKind, LinkedCount, TableSpec
-from misslens.reports.content.wording import CELL_TITLES, group_name
+from misslens.reports.content.table_spec import Column, ColumnKind, IntervalText, LinkedCount, TableSpec
+from misslens.reports.content.wording import CELL_TITLES, group_name, join_sentences
 
 _LONGEST_DETECTOR_NAME = 16
 _LONGEST_TITLE = 30
+_MOST_NAMED = 5
+_WITHIN_CHANCE = "Chance could explain this difference."
 
 
 class _Difference(NamedTuple):
@@ -28,26 +30,35 @@ class _Difference(NamedTuple):
     title: str
     figures: dict[str, Floats]
     write: Callable[[float], str]
+    is_beyond_chance: Mask
 
 
-def differences_table(groups: GroupDifferences, ranking: Ranking, other: RankedDetector, cell: str = "fn") -> TableSpec:
-    """The errors of one kind under each of the two, largest difference first. A row's index is its group's."""
+def differences_table(
+    groups: GroupDifferences, ranking: Ranking, other: RankedDetector, cell: str = "fn", tables: int = 1
+) -> TableSpec:
+    """The errors of one kind under each of the two, largest difference first. A row's index is its group's.
+
+    A difference that chance could explain, among so many `tables`, is muted.
+    """
+    beyond_chance = {error: groups.beyond_chance(other.name, error, tables) for error in ERRORS}
     settings = other.point.settings
     errors = groups.errors(cell)
-    differences = [_Difference(f"Δ {CELL_TITLES[cell].lower()}", errors, format_amount)]
+    differences = [_Difference(f"Δ {CELL_TITLES[cell].lower()}", errors, format_amount, beyond_chance[cell])]
     if isinstance(groups, SliceDifferences):
-        differences.append(_Difference("Δ false alarms", groups.false_alarms, format_amount))
+        differences.append(_Difference("Δ false alarms", groups.false_alarms, format_amount, beyond_chance["fp"]))
     if settings.costs_are_stated:
         write_cost = money_format(np.concatenate([groups.costs[groups.main], groups.costs[other.name]]))
-        differences.append(_Difference(cost_title("Δ cost", settings), groups.costs, write_cost))
+        in_either = beyond_chance["fn"] | beyond_chance["fp"]
+        differences.append(_Difference(cost_title("Δ cost", settings), groups.costs, write_cost, in_either))
 
     def row(index: int) -> list[str]:
         cells = [_name_at(groups, index)]
         for detector in (ranking.main, other):
             queue = DetectorQueue(cell, detector.is_main)
             cells.append(LinkedCount(format_amount(errors[detector.name][index]), queue.text))
-        for _, figures, write in differences:
-            cells.append(signed_text(difference_of(figures[groups.main][index], figures[other.name][index]), write))
+        for _, figures, write, is_beyond_chance in differences:
+            text = signed_text(difference_of(figures[groups.main][index], figures[other.name][index]), write)
+            cells.append(text if is_beyond_chance[index] else IntervalText(text, _WITHIN_CHANCE))
         return cells
 
     def change_in(figures: dict[str, Floats]) -> Floats:
@@ -60,6 +71,22 @@ def differences_table(groups: GroupDifferences, ranking: Ranking, other: RankedD
     columns += [Column(each.title, key=partial(change_in, each.figures)) for each in differences]
     order = groups.largest_first(other.name, by_cost=settings.costs_are_stated)
     return TableSpec(tuple(columns), len(groups.names), row, order)
+
+
+def beyond_chance_sentence(groups: GroupDifferences, other: RankedDetector, tables: int) -> str:
+    """It names the groups in which the two differ, the largest difference first."""
+    order = groups.largest_first(other.name, by_cost=other.point.settings.costs_are_stated)
+    subject = _title_of(groups) if isinstance(groups, SliceDifferences) else "the cause"
+    sentences = []
+    for cell, errors in zip(ERRORS, ("misses", "false alarms"), strict=True):
+        is_beyond_chance = groups.beyond_chance(other.name, cell, tables)
+        names = [_name_at(groups, index) for index in order[is_beyond_chance[order]]]
+        place = f"where {subject} is {quoted_list(names, _MOST_NAMED)}"
+        if len(names) == len(order) > 1:
+            place = f"whatever {subject} is"
+        if names:
+            sentences.append(f"Their {errors} differ beyond chance {place}.")
+    return join_sentences(*sentences)
 
 
 def _name_at(groups: GroupDifferences, index: int) -> str:

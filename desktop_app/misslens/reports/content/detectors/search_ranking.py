@@ -6,7 +6,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG, SEARCH_MEASURES, SearchDifference, SearchMeasure
 from misslens.reports.content.detector_names import flagged_scores_text, short_name
 from misslens.reports.content.detectors.tables import MAIN_MARK
-from misslens.reports.content.search_runs import leading_difference, signed_measure
+from misslens.reports.content.search_runs import leading_difference, measure_interval, signed_measure
 from misslens.reports.content.table_spec import Column, ColumnKind, Growth, LinkedCount, TableSpec
 from misslens.reports.content.wording import CELL_TITLES
 
@@ -32,10 +32,11 @@ def search_ranking_table(evaluation: ScoredEvaluation, ranking: Ranking) -> Tabl
     for row in ranking.rows:
         gain = MAIN_MARK if row.is_main else signed_measure(differences[row.name].of(NDCG).mean)
         cells = [str(row.rank), short_name(ranking, row, _LONGEST_NAME), flagged_scores_text(evaluation, row)]
-        cells += [mean_of(NDCG, row), gain, *(mean_of(measure, row) for measure in _FURTHER_MEASURES)]
+        interval = "" if row.is_main else measure_interval(differences[row.name].of(NDCG))
+        cells += [mean_of(NDCG, row), gain, interval, *(mean_of(measure, row) for measure in _FURTHER_MEASURES)]
         cells += [LinkedCount(format_amount(getattr(row.outcome.counts, cell)), cell) for cell in _CELLS]
         rows.append(cells)
-    titles = ["Threshold", NDCG.title_at(leading.top), "Difference"]
+    titles = ["Threshold", NDCG.title_at(leading.top), "Difference", "95% interval"]
     titles += [measure.title_at(leading.top) for measure in _FURTHER_MEASURES]
     titles += [CELL_TITLES[cell] for cell in _CELLS]
     columns = (

@@ -8,7 +8,7 @@ from misslens.reports.content import search_runs
 from misslens.reports.content.charts.detector_charts import DetectorCurves
 from misslens.reports.content.detector_names import flagged_scores_text, quoted_name
 from misslens.reports.content.detectors import verdict
-from misslens.reports.content.detectors.group_tables import differences_table
+from misslens.reports.content.detectors.group_tables import beyond_chance_sentence, differences_table
 from misslens.reports.content.detectors.search_ranking import search_ranking_table
 from misslens.reports.content.detectors.significance import TESTS_LEGEND, paired_test_sentences, paired_tests_table
 from misslens.reports.content.detectors.tables import pair_table, ranking_table
@@ -28,15 +28,16 @@ def detector_lead(evaluation: ScoredEvaluation) -> list[Block]:
     if evaluation.retrieval is not None:
         leading = search_runs.leading_difference(search_runs.compared_differences(evaluation))
         sentence = Text(search_runs.search_verdict(leading), TextStyle.VERDICT)
-        return build_blocks(sentence, search_runs.largest_difference(leading))
+        return build_blocks(sentence, search_runs.search_detail(leading))
     judged = verdict.detector_verdict(ranking, evaluation.settings)
     other = ranking.best_other
     owner = "Its threshold" if judged.detail else f"The threshold of {quoted_name(ranking, other)}"
     threshold = f"{owner} ({flagged_scores_text(evaluation, other)}) is set {other.how_set}."
     where = "This is on the validation data." if evaluation.settings.has_held_out else ""
     shared_cases = verdict.cases_in_common(evaluation, ranking)
-    detail = join_sentences(judged.detail, threshold, judged.at_least_cost, shared_cases, where)
-    return [Text(judged.sentence, TextStyle.VERDICT), Text(detail)]
+    size = join_sentences(judged.sentence, verdict.interval_sentence(other), judged.detail)
+    detail = join_sentences(size, threshold, judged.at_least_cost, shared_cases, where)
+    return [Text(judged.headline, TextStyle.VERDICT), Text(detail)]
 
 
 def detector_blocks(evaluation: Evaluation, *, with_charts: bool) -> list[Block]:
@@ -91,15 +92,16 @@ def _difference_blocks(evaluation: ScoredEvaluation, ranking: Ranking) -> list[B
     other = ranking.best_other
     groupings = [(differences.misses_by_cause, "fn"), (differences.false_alarms_by_cause, "fp")]
     groupings += [(groups, "fn") for groups in differences.by_slice.values()]
-    tables = [
-        Table(differences_table(groups, ranking, other, cell), _MOST_GROUPS)
-        for groups, cell in groupings
-        if groups is not None
-    ]
-    if not tables:
+    present = [(groups, cell) for groups, cell in groupings if groups is not None]
+    if not present:
         return []
-    title = f"Where {quoted_name(ranking, other)} differs from {quoted_name(ranking, ranking.main)}"
-    return [heading(title), note("The largest differences come first."), *tables]
+    tables = [
+        Table(differences_table(each, ranking, other, cell, len(present)), _MOST_GROUPS) for each, cell in present
+    ]
+    findings = join_sentences(*dict.fromkeys(beyond_chance_sentence(each, other, len(present)) for each, _ in present))
+    title = f"{quoted_name(ranking, other)} against {quoted_name(ranking, ranking.main)}, group by group"
+    lead = findings or "Chance could explain each of these differences."
+    return [heading(title), Text(lead), note("The largest differences come first."), *tables]
 
 
 def _curves(evaluation: ScoredEvaluation, ranking: Ranking) -> Figure | None:

@@ -1,21 +1,24 @@
 """Whether chance could explain the difference between a detector and the main one."""
 
 from misslens.core.formatting import format_amount, format_coefficient, format_p_value
-from misslens.evaluation.comparison.paired_tests import AreaDifference, DiscordantCounts
+from misslens.evaluation.comparison.area_differences import AreaDifference
+from misslens.evaluation.comparison.chance import p_value_of
+from misslens.evaluation.comparison.paired_tests import DiscordantCounts
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.metrics.intervals import ALPHA
+from misslens.evaluation.metrics.paired import Finding
 from misslens.reports.content.detector_names import quoted_name, short_name
+from misslens.reports.content.detectors.finding import FIGURE_NAMES
 from misslens.reports.content.side_by_side import signed_text
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import PENDING
 
 _LONGEST_NAME = 24
-_BETTER = "Better"
-_WORSE = "Worse"
-_WITHIN_CHANCE = "Within chance"
+_READINGS = {Finding.BETTER: "Better", Finding.WORSE: "Worse", Finding.TOO_FEW: "Within chance"}
+_PLACEMENT = "The counts may differ only because of where the two thresholds fell."
 TESTS_LEGEND = (
     "Each row is against the main detector. A pair of counts is of the cases that only this one flags, and that only "
-    "the main one does (McNemar's test); ROC areas take DeLong's test. No p-value allows for the number of tests."
+    "the main one does. Only the deciding figure allows for the number of detectors."
 )
 
 
@@ -29,45 +32,40 @@ def paired_test_sentences(ranking: Ranking, other: RankedDetector) -> tuple[str,
     def discordance(subject: str, counts: DiscordantCounts) -> str:
         only_main = f"{format_amount(counts.only_first)} by {main_name}"
         only_other = f"{format_amount(counts.only_second)} by {other_name}"
-        return f"{subject} by only one: {only_main} and {only_other}{_test_result('McNemar', counts.p)}."
+        return f"{subject} by only one: {only_main} and {only_other}{_test_result(counts.p)}."
 
     tests = [_area_difference(compared.roc_auc, other_name)]
-    if compared.discordant is not None:
-        tests.append(discordance("Positives caught", compared.discordant.positives))
-        tests.append(discordance("False alarms raised", compared.discordant.negatives))
+    judgement = other.judgement
+    if judgement is not None:
+        tests.append(discordance("Positives caught", judgement.positives))
+        tests.append(discordance("False alarms raised", judgement.negatives))
+        tests.append(_PLACEMENT if judgement.may_be_placement and not judgement.flags_alike else "")
     return tuple(filter(None, tests))
-
-
-def counts_are_within_chance(other: RankedDetector) -> bool:
-    """False until they are tested, and where weights allow no test."""
-    discordant = None if other.comparison is None else other.comparison.discordant
-    if discordant is None:
-        return False
-    p_values = [p for p in (discordant.positives.p, discordant.negatives.p) if p is not None]
-    return bool(p_values) and min(p_values) >= ALPHA
 
 
 def brief_tests(other: RankedDetector) -> str:
     """The same in one line, for where the counts are in sight already. A gap in one figure can go against another."""
-    compared = other.comparison
-    assert compared is not None
-    if compared.discordant is None:
+    judgement = other.judgement
+    if other.comparison is None or judgement is None:
         return PENDING
-    positives = compared.discordant.positives
-    negatives = compared.discordant.negatives
-    area = compared.roc_auc
-    gaps: dict[str, list[str]] = {_BETTER: [], _WORSE: [], _WITHIN_CHANCE: []}
+    positives = judgement.positives
+    negatives = judgement.negatives
+    area = other.comparison.roc_auc
+    gaps: dict[Finding, list[str]] = {finding: [] for finding in _READINGS}
 
     def add_gap(figure: str, p_value: float | None, *, is_better: bool) -> None:
         if p_value is None:
             return
-        direction = _BETTER if is_better else _WORSE
-        gaps[direction if p_value < ALPHA else _WITHIN_CHANCE].append(_with_p_value(figure, p_value))
+        direction = Finding.BETTER if is_better else Finding.WORSE
+        gaps[direction if p_value < ALPHA else Finding.TOO_FEW].append(_with_p_value(FIGURE_NAMES[figure], p_value))
 
-    add_gap("caught", positives.p, is_better=positives.only_second > positives.only_first)
-    add_gap("false alarms", negatives.p, is_better=negatives.only_second < negatives.only_first)
-    add_gap("ROC area", area.p, is_better=(area.difference or 0) < 0)
-    return " ".join(f"{reading}: {', '.join(figures)}." for reading, figures in gaps.items() if figures)
+    decision = judgement.decision
+    if decision is not None and decision.by.figure not in ("tp", "fp"):
+        add_gap(decision.by.figure, p_value_of(decision.difference), is_better=(decision.gain.value or 0) > 0)
+    add_gap("tp", positives.p, is_better=positives.only_second > positives.only_first)
+    add_gap("fp", negatives.p, is_better=negatives.only_second < negatives.only_first)
+    add_gap("roc_auc", area.p, is_better=(area.difference or 0) < 0)
+    return " ".join(f"{_READINGS[finding]}: {', '.join(figures)}." for finding, figures in gaps.items() if figures)
 
 
 def _area_difference(area: AreaDifference, other_name: str) -> str:
@@ -76,14 +74,14 @@ def _area_difference(area: AreaDifference, other_name: str) -> str:
     if area.difference == 0:
         return "The two ROC areas are equal."
     gap = f"{format_coefficient(abs(area.difference))} {'lower' if area.difference > 0 else 'higher'}"
-    return f"The ROC area of {other_name} is {gap}{_test_result('DeLong', area.p)}."
+    return f"The ROC area of {other_name} is {gap}{_test_result(area.p)}."
 
 
-def _test_result(test_name: str, p_value: float | None) -> str:
+def _test_result(p_value: float | None) -> str:
     if p_value is None:
         return ""
     reading = "beyond chance" if p_value < ALPHA else "within chance"
-    return f", a gap {reading} ({test_name}, {format_p_value(p_value)})"
+    return f", a gap {reading} ({format_p_value(p_value)})"
 
 
 def paired_tests_table(ranking: Ranking) -> TableSpec:
@@ -92,10 +90,10 @@ def paired_tests_table(ranking: Ranking) -> TableSpec:
     for row in ranking.rows:
         if row.comparison is None:
             continue
-        discordant = row.comparison.discordant
+        judgement = row.judgement
         counts = ["", ""]
-        if discordant is not None:
-            counts = [_discordance_cell(discordant.positives), _discordance_cell(discordant.negatives)]
+        if judgement is not None:
+            counts = [_discordance_cell(judgement.positives), _discordance_cell(judgement.negatives)]
         rows.append([short_name(ranking, row, _LONGEST_NAME), *counts, _area_cell(row.comparison.roc_auc)])
     return TableSpec.from_rows(["Detector", "Caught by only one", "False alarms of only one", "ROC area"], rows)
 

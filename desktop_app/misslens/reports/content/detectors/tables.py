@@ -1,21 +1,24 @@
 """The ranked table of all the detectors, and one of them beside the main one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from typing import NamedTuple
 
 from misslens.core.arrays import difference_of
 from misslens.core.formatting import format_amount, format_duration, money_format
-from misslens.evaluation.comparison.ranking import RankedBy, RankedDetector, Ranking
+from misslens.evaluation.comparison.chance import times
+from misslens.evaluation.comparison.ranked_by import RankedBy
+from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.selection import shown_metrics
-from misslens.evaluation.metrics.spec import MetricSpec, Style
+from misslens.evaluation.metrics.spec import Metric, MetricSpec, Style
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import cost_title
 from misslens.reports.content.detector_names import flagged_scores_text, short_name
+from misslens.reports.content.detectors.finding import deciding_format
 from misslens.reports.content.metric_tables import value_text
 from misslens.reports.content.outcome_tables import AREAS, SAME_CASES_METRICS
-from misslens.reports.content.side_by_side import Side, SideBySide, points_text, signed_text
+from misslens.reports.content.side_by_side import Side, SideBySide, interval_cell, points_text, signed_text
 from misslens.reports.content.table_spec import Column, ColumnKind, Growth, LinkedCount, MutedText, TableSpec
 from misslens.reports.content.wording import CELL_TITLES, PENDING
 from misslens.review.selection import QueueKind
@@ -35,6 +38,7 @@ class _Figure(NamedTuple):
 
     title: str
     cell_of: Callable[[RankedDetector], str]
+    widest_text: str = ""
 
 
 class DetectorQueue(NamedTuple):
@@ -71,7 +75,7 @@ def ranking_table(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bo
     columns = (
         Column("Rank", ColumnKind.TEXT, growth=Growth.NONE),
         Column("Detector", ColumnKind.TEXT),
-        *(Column(figure.title) for figure in figures),
+        *(Column(figure.title, widest_text=figure.widest_text) for figure in figures),
     )
     return TableSpec(columns, len(rows), cells_of)
 
@@ -84,6 +88,22 @@ def _deciding_figures(ranking: Ranking, settings: Settings) -> Iterator[_Figure]
     if ranking.ranked_by in _RANKED_BY_METRIC:
         yield _metric_figure(metric_specs(settings.beta)[ranking.ranked_by.value])
     yield _Figure("Difference", partial(_difference_cell, ranking, write_cost))
+    yield _Figure("95% interval", partial(_interval_cell, ranking.ranked_by), widest_text=_widest_interval(ranking))
+
+
+def _interval_cell(ranked_by: RankedBy, row: RankedDetector) -> str:
+    if row.is_main:
+        return ""
+    difference = None if row.judgement is None else row.judgement.differences.get(ranked_by.figure, Metric())
+    return interval_cell(difference, deciding_format(ranked_by))
+
+
+def _widest_interval(ranking: Ranking) -> str:
+    """It is counted after a drag, and must not push the columns about."""
+    counts = ranking.main.outcome.counts
+    sizes = {RankedBy.COST: ranking.main.cost, RankedBy.CAUGHT: counts.positives, RankedBy.FALSE_ALARMS: counts.fp}
+    size = f"{sizes[ranking.ranked_by]:,.0f}" if ranking.ranked_by in sizes else "0.000"
+    return f"−{size} to +{size}"
 
 
 def _further_figures(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bool) -> Iterator[_Figure]:
@@ -140,7 +160,7 @@ def _difference_cell(ranking: Ranking, write_cost: Callable[[float], str], row: 
 
 
 def pair_table(evaluation: ScoredEvaluation, ranking: Ranking, other: RankedDetector) -> TableSpec:
-    """Every figure of the two, with its interval. A count's queue says whose it is by `DetectorQueue`."""
+    """Every figure of the two, and their difference. A count's queue says whose it is by `DetectorQueue`."""
 
     def side(row: RankedDetector) -> Side:
         queues = {cell: DetectorQueue(cell, is_of_main=row.is_main).text for cell in CELL_TITLES}
@@ -148,5 +168,14 @@ def pair_table(evaluation: ScoredEvaluation, ranking: Ranking, other: RankedDete
         return Side(short_name(ranking, row), row.outcome, threshold, row.point.detection, other_queues=queues)
 
     settings = evaluation.settings
-    sides = SideBySide(side(ranking.main), side(other), settings)
-    return sides.table(shown_metrics(settings, (*SAME_CASES_METRICS, *AREAS)))
+    specs = shown_metrics(settings, (*SAME_CASES_METRICS, *AREAS))
+    intervals = _intervals(other, [*CELL_TITLES, "cost", *(spec.name for spec in specs)])
+    return SideBySide(side(ranking.main), side(other), settings, intervals=intervals).table(specs)
+
+
+def _intervals(other: RankedDetector, names: list[str]) -> Mapping[str, Metric | None]:
+    assert other.comparison is not None
+    if other.judgement is None:
+        return {name: other.comparison.areas.intervals.get(name) for name in names}
+    differences = other.judgement.differences
+    return differences | {"fn": times(differences["tp"], -1), "tn": times(differences["fp"], -1)}

@@ -3,24 +3,31 @@
 from typing import NamedTuple
 
 from misslens.core.formatting import format_count, format_percent
-from misslens.evaluation.comparison.ranking import RankedBy, RankedDetector, Ranking
+from misslens.evaluation.comparison.matching import is_matched_on_alerts_unasked
+from misslens.evaluation.comparison.ranked_by import RankedBy
+from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
+from misslens.evaluation.metrics.paired import Finding
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.detector_names import quoted_name
+from misslens.reports.content.detectors.finding import FIGURE_NAMES, deciding_range_text, what_would_settle
 from misslens.reports.content.detectors.least_cost import least_cost_sentence, least_cost_standing
-from misslens.reports.content.detectors.significance import counts_are_within_chance
 from misslens.reports.content.policy.verdict import more_or_fewer
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.wording import PENDING, join_sentences
 from misslens.settings.settings import Settings
 
 _MOST_NAMES_LISTED = 3
+_LONGEST_NAME = 32
 _BY_METRIC = {RankedBy.F1: " by F1", RankedBy.YOUDEN_J: " by Youden's J"}
 
 
 class DetectorVerdict(NamedTuple):
     """The best of the other detectors against the main one."""
 
+    headline: str
+    """Better, worse, or too few cases to tell."""
     sentence: str
+    """By how much, and on what terms."""
     detail: str
     """What the sentence leaves out of the difference. It may be empty."""
     at_least_cost: str
@@ -30,21 +37,39 @@ class DetectorVerdict(NamedTuple):
 def detector_verdict(ranking: Ranking, settings: Settings) -> DetectorVerdict:
     sentence = _sentence(ranking, settings)
     standing = least_cost_standing(ranking, settings)
-    if standing is not None and standing.winner is not ranking.best and not _terms(ranking, settings):
-        sentence = f"At these thresholds, {sentence[0].lower()}{sentence[1:]}"
-    if _could_be_chance(ranking):
-        sentence += ", which could be chance"
+    hides_a_winner = standing is not None and standing.winner is not ranking.best
     at_least_cost = "" if standing is None else least_cost_sentence(ranking, standing, settings)
-    return DetectorVerdict(f"{sentence}.", _detail(ranking, settings), at_least_cost)
+    headline = _headline(ranking, hides_a_winner=hides_a_winner)
+    return DetectorVerdict(headline, f"{sentence}.", _detail(ranking, settings), at_least_cost)
 
 
-def _could_be_chance(ranking: Ranking) -> bool:
-    """The tests are of counts, so they say nothing of a cost that differs from case to case."""
+def _headline(ranking: Ranking, *, hides_a_winner: bool) -> str:
     other = ranking.best_other
-    if not other.is_matched or other.point.cost_model.per_case:
-        return False
-    gap = ranking.gap_of(other)
-    return bool(gap.caught or gap.false_alarms) and counts_are_within_chance(other)
+    other_name = quoted_name(ranking, other, _LONGEST_NAME)
+    main_name = quoted_name(ranking, ranking.main, _LONGEST_NAME)
+    if other.judgement is None:
+        return f"{other_name} against {main_name} {PENDING}"
+    decision = other.decision
+    if other.judgement.flags_alike and not ranking.gap_of(other).cost:
+        return f"{other_name} flags the same cases as {main_name}."
+    if decision is None and not other.is_matched:
+        return f"{other_name} cannot be set against {main_name} on these terms."
+    if decision is None or decision.finding in (None, Finding.TOO_FEW):
+        remedy = "" if decision is None else what_would_settle(decision)
+        return f"Too few cases to tell {other_name} from {main_name}{remedy and f': {remedy}'}."
+    standing = "better" if decision.finding is Finding.BETTER else "worse"
+    claim = f"{other_name} is {standing} than {main_name}{_BY_METRIC.get(decision.by, '')}."
+    if hides_a_winner or other.has_given_threshold or (other.caveat and other.is_matched):
+        return f"At these thresholds, {claim}"
+    return claim
+
+
+def interval_sentence(other: RankedDetector) -> str:
+    """For where no table gives the interval of the deciding difference."""
+    if other.decision is None or other.decision.difference.low is None:
+        return ""
+    figure = FIGURE_NAMES[other.decision.by.figure]
+    return f"The difference in {figure} has a 95% interval of {deciding_range_text(other.decision)}."
 
 
 def _detail(ranking: Ranking, settings: Settings) -> str:
@@ -89,7 +114,7 @@ def _sentence(ranking: Ranking, settings: Settings) -> str:
 def _sentence_without_match(ranking: Ranking, settings: Settings) -> str:
     other_name = quoted_name(ranking, ranking.best_other)
     main_name = quoted_name(ranking, ranking.main)
-    if settings.compare_at is None:
+    if settings.compare_at is None and settings.has_threshold_rule:
         failure = "meet the threshold's rule"
         claim = _claim(ranking, settings, main_name)
     else:
@@ -103,18 +128,21 @@ def _sentence_without_match(ranking: Ranking, settings: Settings) -> str:
 def _held_equal(settings: Settings) -> str:
     if settings.compare_at == "cost" and not settings.costs_are_stated:
         return "errors"
-    return settings.compare_at or ""
+    return settings.compare_at or "alerts"
 
 
 def _terms(ranking: Ranking, settings: Settings) -> str:
     """Such as "at equal alerts", unless a given threshold or tied scores make that untrue."""
-    if settings.compare_at is None or any(row.has_given_threshold for row in ranking.in_order):
+    if any(row.has_given_threshold for row in ranking.in_order):
         return ""
-    if settings.compare_at == "cost":
+    compare_at = settings.compare_at or ("alerts" if is_matched_on_alerts_unasked(settings) else None)
+    if compare_at is None:
+        return ""
+    if compare_at == "cost":
         return "for no more cost" if settings.costs_are_stated else "with no more errors"
     if ranking.best_other.caveat:
-        return "with no more alerts" if settings.compare_at == "alerts" else "at no lower recall"
-    return f"at equal {settings.compare_at}"
+        return "with no more alerts" if compare_at == "alerts" else "at no lower recall"
+    return f"at equal {compare_at}"
 
 
 def _claim(ranking: Ranking, settings: Settings, reference: str) -> str:

@@ -7,8 +7,10 @@ import numpy as np
 
 from misslens.evaluation.comparison.detectors import DetectorComparison
 from misslens.evaluation.comparison.differences import Differences, SliceDifferences
+from misslens.evaluation.comparison.judgement import INTERVAL_FIGURES, Decision, Judgement
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.data.counts import CELLS
+from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.writers.json.outcomes import incidents_section, outcome_json
 from misslens.reports.writers.json.values import Json, round_sum
@@ -49,8 +51,27 @@ def _comparison_json(evaluation: ScoredEvaluation, comparison: DetectorCompariso
 
 
 def _tests_json(comparison: DetectorComparison) -> Json:
-    discordant = {} if comparison.discordant is None else asdict(comparison.discordant)
-    return {"roc_auc": asdict(comparison.roc_auc), **discordant}
+    tests = {"roc_auc": asdict(comparison.roc_auc)}
+    judgement = comparison.judgement
+    if judgement is not None:
+        tests |= {"positives": asdict(judgement.positives), "negatives": asdict(judgement.negatives)}
+    return tests
+
+
+def decision_json(decision: Decision | None) -> Json:
+    if decision is None or decision.finding is None:
+        return {"finding": None, "more_cases": None}
+    return {"finding": decision.finding.value, "more_cases": decision.more_cases}
+
+
+def _intervals_json(judgement: Judgement) -> Json:
+    section: Json = {}
+    for name in INTERVAL_FIGURES:
+        difference = judgement.differences.get(name, Metric())
+        section[name] = {"low": difference.low, "high": difference.high}
+        if difference.caveat:
+            section[name]["caveat"] = difference.caveat
+    return section
 
 
 def _detector_json(evaluation: ScoredEvaluation, ranking: Ranking, row: RankedDetector) -> Json:
@@ -66,8 +87,10 @@ def _detector_json(evaluation: ScoredEvaluation, ranking: Ranking, row: RankedDe
     if row.comparison is not None:
         section["difference"] = difference_from_main(ranking, row)
         section["tests"] = _tests_json(row.comparison)
-    if row.comparison is not None and row.comparison.discordant is not None:
-        positives = row.comparison.discordant.positives
+    if row.judgement is not None:
+        section |= decision_json(row.decision)
+        section["intervals"] = _intervals_json(row.judgement)
+        positives = row.judgement.positives
         section |= {"only_it_catches": positives.only_second, "only_main_catches": positives.only_first}
     return section
 

@@ -2,7 +2,8 @@
 
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.evaluation.search.differences import SEARCH_MEASURES, SearchDifference
+from misslens.evaluation.search.differences import NDCG, SEARCH_MEASURES, SearchDifference
+from misslens.reports.writers.json.detectors import decision_json
 from misslens.reports.writers.json.outcomes import counts_json
 from misslens.reports.writers.json.values import Json, round_sum
 
@@ -27,6 +28,8 @@ def search_difference_json(difference: SearchDifference) -> Json:
     }
     for name, values in by_measure.items():
         section[name] = {"mean": values.mean, "better": values.better, "worse": values.worse, "p": values.p}
+        section[name] |= {"low": values.interval.low, "high": values.interval.high}
+    section |= decision_json(difference.decision(NDCG))
     section["by_query"] = {
         query: {name: values.by_query[index] for name, values in by_measure.items()}
         | {"lost": int(difference.lost[index]), "gained": int(difference.gained[index])}

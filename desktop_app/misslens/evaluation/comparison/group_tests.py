@@ -1,0 +1,47 @@
+"""In which groups of cases two detectors differ by more than chance."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from misslens.core.arrays import Floats, Ints
+from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.metrics.intervals import Z
+from misslens.evaluation.metrics.totals import Total, net_interval
+
+_erfc = np.vectorize(math.erfc, otypes=[float])
+
+
+class GroupTests(NamedTuple):
+    """Of the gap in one class, in each group."""
+
+    p: Floats
+    """Each as if it were the only test."""
+    squares: float
+    """The variance of the gap over all the groups, between equal detectors."""
+
+
+def judge_groups(cases: Cases, places: Ints, more_flags: Floats, codes: Ints, groups: int) -> GroupTests:
+    """`places` are the cases that only one flags, `more_flags` is 1 or −1 for each, and `codes` has their groups."""
+    weight = cases.weights(places)
+    repeats = weight if cases.are_counts else np.ones(len(places))
+    gaps = more_flags if cases.are_counts else more_flags * weight
+    if cases.cluster is not None:
+        keys, unit = np.unique(cases.cluster[places].astype(np.int64) * groups + codes, return_inverse=True)
+        gaps = np.bincount(unit, gaps).astype(float)
+        codes = keys % groups
+        repeats = np.ones(len(keys))
+    one_more = np.ones(groups)
+    np.maximum.at(one_more, codes, np.abs(gaps))
+
+    def total(amounts: Floats) -> Total:
+        sums = (np.bincount(codes, amounts**power * repeats, groups).astype(float) for power in (1, 2))
+        return Total(next(sums), next(sums), one_more)
+
+    more = total(np.maximum(gaps, 0))
+    fewer = total(np.maximum(-gaps, 0))
+    net = more.value - fewer.value
+    low, high = net_interval(more, fewer)
+    reach = np.where(net > 0, net - low, high - net)
+    return GroupTests(_erfc(Z * np.abs(net) / (reach * math.sqrt(2))), float(gaps**2 @ repeats))
