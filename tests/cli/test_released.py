@@ -197,7 +197,10 @@ def test_the_documented_attributes_of_a_result(data):
     assert counts == result.json["counts"]
     for name, metric_json in result.json["metrics"].items():
         metric = getattr(result.metrics, name)
-        assert {key: getattr(metric, key) for key in metric_json} == metric_json
+        attributes = {key: getattr(metric, key) for key in metric_json}
+        if "delong" in attributes:
+            attributes["delong"] = {"low": metric.delong.low, "high": metric.delong.high}
+        assert attributes == metric_json
     keys = ("code", "text", "headline", "remedy")
     warnings = [{key: getattr(warning, key) for key in keys} for warning in result.warnings]
     assert warnings == result.json["warnings"]

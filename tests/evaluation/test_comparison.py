@@ -37,8 +37,8 @@ def test_delong_s_interval_and_test_match_the_pairwise_definition(seed):
     area = evaluation.outcome.metrics.roc_auc
     half_width = norm.isf(0.025) * covariance[0, 0] ** 0.5
     assert area.value == approx(areas[0])
-    assert area.low == approx(areas[0] - half_width)
-    assert area.high == approx(areas[0] + half_width)
+    assert area.delong.low == approx(areas[0] - half_width)
+    assert area.delong.high == approx(areas[0] + half_width)
 
     difference = areas[0] - areas[1]
     standard_error = (covariance[0, 0] + covariance[1, 1] - 2 * covariance[0, 1]) ** 0.5
@@ -59,7 +59,7 @@ def test_cases_that_are_never_flagged_tie_below_every_score():
     area = evaluate(dataset(label, np.where(unscored, np.nan, score)), unscored="unflagged").outcome.metrics.roc_auc
     areas, variance = delong(label, np.where(unscored, -99, score))
     assert area.value == approx(areas[0])
-    assert area.low == approx(areas[0] - norm.isf(0.025) * variance**0.5)
+    assert area.delong.low == approx(areas[0] - norm.isf(0.025) * variance**0.5)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Whether to ask which end of a score is suspicious. The data may raise that question, but never answers it."""
 
-import math
 import re
 from typing import NamedTuple
 
@@ -9,11 +8,10 @@ from misslens.core.formatting import quoted
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_words
 from misslens.evaluation.data.dataset import POSITIVE
-from misslens.evaluation.metrics.intervals import Z
+from misslens.evaluation.metrics.areas import CHANCE
 from misslens.reading.loading import LoadedData
 
 _LOW_IS_SUSPICIOUS_NAME = re.compile(r"\b(distances?|dist|ranks?|[pq] ?val(ues?)?)\b")
-_CHANCE = 0.5
 _ANSWERS = (
     ("High scores are suspicious", {"lower_is_positive": False}),
     ("Low scores are suspicious", {"lower_is_positive": True}),
@@ -27,14 +25,6 @@ class DirectionAnswer(NamedTuple):
     score: tuple[str | None, ...]
     labels: tuple[str | None, ...]
     positive_values: frozenset[str]
-
-
-class _RocArea(NamedTuple):
-    """The ROC area under the direction in force, and whether it clearly differs from chance."""
-
-    value: float
-    is_clearly_worse: bool
-    is_clearly_better: bool
 
 
 def direction_in_force(loaded: LoadedData) -> DirectionAnswer:
@@ -55,12 +45,15 @@ def direction_question(loaded: LoadedData, *, heed_name: bool) -> Question | Non
     if not settings.score or settings.qrels:
         return None
     name = quoted(settings.score)
-    area = _roc_area(loaded)
-    if area is not None and area.is_clearly_worse:
-        evidence = f"{_ranking_clause(area, lower=settings.lower_is_positive)}, so the score may run the other way."
+    roc_area = loaded.validation.bare.row_sweep.roc_area
+    area = roc_area.value
+    clear_area = area if roc_area.differs_from_chance else None
+    if clear_area is not None and clear_area < CHANCE:
+        ranking = _ranking_clause(clear_area, lower=settings.lower_is_positive)
+        evidence = f"{ranking}, so the score may run the other way."
         evidence += " A weak detector or the wrong positive class looks the same."
     elif heed_name and not settings.lower_is_positive and _name_suggests_low(settings.score):
-        if area is not None and area.is_clearly_better:
+        if clear_area is not None:
             return None
         evidence = "Its name suggests the low ones."
         if area is not None:
@@ -74,22 +67,6 @@ def _name_suggests_low(name: str) -> bool:
     return _LOW_IS_SUSPICIOUS_NAME.search(" ".join(name_words(name))) is not None
 
 
-def _ranking_clause(area: _RocArea, *, lower: bool) -> str:
+def _ranking_clause(area: float, *, lower: bool) -> str:
     side = "lower" if lower else "higher"
-    return f"A positive scores {side} than a negative in {area.value:.0%} of pairs, where chance gives 50%"
-
-
-def _roc_area(loaded: LoadedData) -> _RocArea | None:
-    sweep = loaded.validation.bare.row_sweep
-    area = sweep.ranking_metrics["roc_auc"]
-    if area.value is None:
-        return None
-    if area.low is not None and area.high is not None:
-        return _RocArea(area.value, is_clearly_worse=area.high < _CHANCE, is_clearly_better=area.low > _CHANCE)
-    # There is no interval under sampling weights. The Mann-Whitney test's standard error needs only counts of rows.
-    positives = max(1, len(sweep.positives.score))
-    negatives = max(1, len(sweep.negatives.score))
-    margin = Z * math.sqrt((positives + negatives + 1) / (12 * positives * negatives))
-    return _RocArea(
-        area.value, is_clearly_worse=area.value < _CHANCE - margin, is_clearly_better=area.value > _CHANCE + margin
-    )
+    return f"A positive scores {side} than a negative in {area:.0%} of pairs, where chance gives 50%"

@@ -8,6 +8,7 @@ from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.comparison.judgement import INTERVAL_FIGURES
 from misslens.evaluation.comparison.ranking import RankedDetector
 from misslens.evaluation.data.counts import Counts
+from misslens.evaluation.metrics.areas import RocArea
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.splits.operating_point import OperatingPoint
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
     class Metrics:
         """What a type checker can know of the dataclass below."""
+
+        roc_auc: RocArea
 
         def __init__(self, **metrics: Metric) -> None: ...
 

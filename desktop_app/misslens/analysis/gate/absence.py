@@ -30,6 +30,7 @@ _WHY_NO_SECTION = {
     "classes": "the data has only two classes",
     "periods": "no period is chosen",
     "calibration": "the scores are not probabilities",
+    "delong": "DeLong's interval needs two of each class, without clusters or sampling weights",
     "recall_promise": "no least recall is asked for",
     "precision_promise": "no least precision is asked for",
     "at_prevalence": "no other prevalence is stated",

@@ -55,7 +55,10 @@ def _each(branch: Branch | Scale) -> Branch:
 
 def _metrics(*, with_areas: bool = True) -> Branch:
     specs = [spec for spec in metric_specs().values() if with_areas or not spec.needs_scores]
-    return {spec.name: _all(_SCALE_OF_STYLE[spec.style], "value low high") for spec in specs}
+    metrics = {spec.name: _all(_SCALE_OF_STYLE[spec.style], "value low high") for spec in specs}
+    if with_areas:
+        metrics["roc_auc"] = {**metrics["roc_auc"], "delong": _all(Scale.COEFFICIENT, "low high")}
+    return metrics
 
 
 _COUNTS = dict.fromkeys(CELLS, Scale.NUMBER)

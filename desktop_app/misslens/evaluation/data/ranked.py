@@ -136,10 +136,15 @@ class RankedScores:
 
         self._weight_squares: RunningSquares | None = None
         self._amount_squares: RunningSquares | None = None
+        self.members: Ints | None = None
+        """The unscored cases, and then the ranked ones. Kept only for the areas of clusters and samples."""
         # Groups show no interval of their false alarms' cost.
         cost = false_alarm_cost if miss_cost is None and not self._is_grouped else miss_cost
         if with_spread and (cost is not None or not cases.are_counts):
-            self._sum_squares(cases, np.concatenate([unscored, selection]), bounds, cost, grouped_by)
+            in_order = np.concatenate([unscored, selection])
+            self._sum_squares(cases, in_order, bounds, cost, grouped_by)
+            if not cases.are_counts and not self._is_grouped:
+                self.members = in_order.astype(np.min_scalar_type(len(cases)))
 
     def _sum_squares(
         self, cases: Cases, members: Ints, bounds: Ints, cost: Floats | None, grouped_by: GroupCodes | None

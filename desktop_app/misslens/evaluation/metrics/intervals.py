@@ -1,6 +1,5 @@
-"""95% intervals. All but `logit_interval` take single numbers or arrays alike."""
+"""95% intervals. All take single numbers or arrays alike."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
@@ -97,19 +96,6 @@ def _lowest_ratio(top: Reach, bottom: Reach) -> Numbers:
     constant = (top.value - top.down) * (top.value + top.down)
     discriminant = (bottom.value * top.down) ** 2 + bottom.up**2 * constant
     return np.where(constant > 0, constant / (top.value * bottom.value + np.sqrt(discriminant)), 0.0)
-
-
-def logit_interval(share: float, trials: float) -> Interval:
-    """At 0 and 1 the logit is infinite, and Wilson's interval stands in."""
-    if not 1e-12 < share < 1 - 1e-12:
-        return wilson(round(share) * trials, trials)
-    logit = math.log(share / (1 - share))
-    half_width = Z / math.sqrt(trials * share * (1 - share))
-    return Interval(_inverse_logit(logit - half_width), _inverse_logit(logit + half_width))
-
-
-def _inverse_logit(logit: float) -> float:
-    return (1 + math.tanh(logit / 2)) / 2
 
 
 def delta_interval(statistic: Callable[[Counts], Numbers], counts: Counts, floor: float) -> Interval:

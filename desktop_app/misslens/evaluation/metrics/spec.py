@@ -17,7 +17,8 @@ from misslens.core.formatting import (
 )
 from misslens.evaluation.data.cell_spread import INDEPENDENT, CellSpread
 from misslens.evaluation.data.counts import Counts
-from misslens.evaluation.data.ranked import Numbers, RankedCases
+from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.metrics.influence import ScoreSteps
 from misslens.evaluation.metrics.intervals import Fraction, Interval
 from misslens.evaluation.metrics.rates import Bounds, Share
 
@@ -132,7 +133,7 @@ def proportion(hits: Callable[[Counts], Numbers], out_of: Margin) -> CountFormul
 class RankingFormula:
     """A metric of how the scores order the cases. It is the same at every threshold, and slices have none."""
 
-    measure: Callable[[RankedCases], Metric]
+    measure: Callable[[ScoreSteps], Metric]
 
 
 class Style(Enum):

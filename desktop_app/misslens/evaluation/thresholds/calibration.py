@@ -5,9 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from misslens.core.arrays import Floats, safe_divide
+from misslens.core.arrays import Floats, Ints, safe_divide
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.metrics.intervals import Interval
+from misslens.evaluation.metrics.shares import Side, share_interval
 from misslens.evaluation.thresholds.sweep import Sweep
 
 _BIN_EDGES = [*np.arange(10) / 10, np.inf]
@@ -22,12 +25,17 @@ class Calibration:
     """The mean probability."""
     positives: Floats
     cases: Floats
+    interval: Interval
+    """Of the share that is positive."""
 
 
 @dataclass(frozen=True, eq=False)
 class _BinnedClass:
     """One class's sums, by tenth."""
 
+    ranked: RankedScores
+    runs: list[slice]
+    """Where each tenth lies among the ranked scores."""
     cases: Floats
     score_sums: Floats
     squared_error: float
@@ -48,16 +56,67 @@ def measure_calibration(sweep: Sweep) -> Calibration | None:
         predicted=mean_score[has_cases],
         positives=positives.cases[has_cases],
         cases=cases[has_cases],
+        interval=_intervals(sweep.cases, positives, negatives, np.flatnonzero(has_cases).tolist()),
     )
 
 
 def _bin_class(ranked: RankedScores, label: int) -> _BinnedClass:
     bounds = ranked.position(_BIN_EDGES)
+    runs = [slice(start, stop) for start, stop in pairwise(bounds)]
     score_sums = []
     squared_error = 0.0
-    for start, stop in pairwise(bounds):
-        score = ranked.score[start:stop].astype(float, copy=False)
-        weight = 1.0 if ranked.weight is None else ranked.weight[start:stop]
+    for run in runs:
+        score = ranked.score[run].astype(float, copy=False)
+        weight = 1.0 if ranked.weight is None else ranked.weight[run]
         score_sums.append(np.sum(score * weight))
         squared_error += np.sum((score - label) ** 2 * weight)
-    return _BinnedClass(-np.diff(ranked.weight_from(bounds)), np.array(score_sums), squared_error)
+    return _BinnedClass(ranked, runs, -np.diff(ranked.weight_from(bounds)), np.array(score_sums), squared_error)
+
+
+def _intervals(cases: Cases, positives: _BinnedClass, negatives: _BinnedClass, tenths: list[int]) -> Interval:
+    if cases.are_counts:
+        hits = positives.cases[tenths]
+        others = negatives.cases[tenths]
+        return share_interval(Side(hits, hits), Side(others, others))
+    ends = [_interval_by_cluster(cases, positives, negatives, tenth) for tenth in tenths]
+    return Interval(*np.array(ends).T)
+
+
+def _interval_by_cluster(cases: Cases, positives: _BinnedClass, negatives: _BinnedClass, tenth: int) -> Interval:
+    """Of one tenth. Without clusters, each case of a sample is one."""
+    positive_members = _members(positives, tenth)
+    members = np.append(positive_members, _members(negatives, tenth))
+    weight = cases.weights(members)
+    cluster = np.arange(len(members)) if cases.cluster is None else cases.cluster[members]
+    is_positive = np.arange(len(members)) < len(positive_members)
+    if cases.is_sample:
+        one_positive = _weight_of_one_more(positives, negatives, tenth)
+        one_negative = _weight_of_one_more(negatives, positives, tenth)
+    else:
+        one_positive = one_negative = 1.0
+    # A tenth often has few cases. The beta then fits only if those of both classes weigh about 1.
+    hits = np.bincount(cluster, weight * is_positive) / one_positive
+    others = np.bincount(cluster, weight * ~is_positive) / one_negative
+    sides = (Side(hits.sum(), hits @ hits), Side(others.sum(), others @ others))
+    ends = np.array(share_interval(*sides, hits @ others, is_clustered=cases.cluster is not None))
+    return Interval(*(ends * one_positive / (ends * one_positive + (1 - ends) * one_negative)))
+
+
+def _members(binned: _BinnedClass, tenth: int) -> Ints:
+    members = binned.ranked.members
+    assert members is not None
+    unscored = len(members) - len(binned.ranked.score)
+    return members[unscored:][binned.runs[tenth]]
+
+
+def _weight_of_one_more(own: _BinnedClass, other: _BinnedClass, tenth: int) -> float:
+    """As much as the heaviest of its class in this tenth, or as the other class's weights there suggest."""
+    own_weight = own.ranked.weight
+    other_weight = other.ranked.weight
+    assert own_weight is not None
+    assert other_weight is not None
+    heaviest = own_weight[own.runs[tenth]].max(initial=0)
+    heaviest_other = other_weight[other.runs[tenth]].max(initial=0)
+    if len(own_weight) and len(other_weight):
+        heaviest_other *= own_weight.min() / other_weight.min()
+    return float(max(heaviest, heaviest_other))

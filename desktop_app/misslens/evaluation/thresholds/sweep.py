@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import cached_property
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
@@ -14,7 +14,9 @@ from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.data.ranked import Numbers, RankedCases, RankedScores, Tally
+from misslens.evaluation.metrics.areas import RocArea
 from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.metrics.influence import ScoreSteps
 from misslens.evaluation.metrics.spec import Metric, RankingFormula
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
@@ -36,9 +38,14 @@ class Sweep(RankedCases):
         self.candidates = self._candidates()
         """The recall steps that some threshold gives, strictest first. Every rule chooses among these."""
         self.ranking_metrics: dict[str, Metric] = {}
+        steps = ScoreSteps(self, cases)
         for name, spec in metric_specs().items():
             if isinstance(spec.formula, RankingFormula):
-                self.ranking_metrics[name] = spec.formula.measure(self).without_interval(why_no_intervals)
+                self.ranking_metrics[name] = spec.formula.measure(steps)
+
+    @property
+    def roc_area(self) -> RocArea:
+        return cast(RocArea, self.ranking_metrics["roc_auc"])
 
     def _candidates(self) -> Tally:
         steps = self.recall_steps

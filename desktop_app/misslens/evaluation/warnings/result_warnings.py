@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from misslens.core.formatting import (
     format_amount,
-    format_coefficient,
     format_count,
     format_percent,
     format_percents,
@@ -18,6 +17,7 @@ from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.warnings.bands import band_warnings
+from misslens.evaluation.warnings.chance import chance_warnings
 from misslens.evaluation.warnings.cooldown import cooldown_warnings
 from misslens.evaluation.warnings.detection_limits import limit_warnings
 from misslens.evaluation.warnings.detectors import detector_warnings
@@ -114,10 +114,8 @@ def _about_ranking(evaluation: ScoredEvaluation) -> Warnings:
     elif separates_perfectly and by_row.counts.total >= _FEWEST_CASES_FOR_CIRCULAR:
         text = "The labels equal the detector's own decisions at some threshold, which real labels seldom do."
         yield ResultWarning("circular-labels", text)
-    area = evaluation.sweep.bare.ranking_metrics["roc_auc"].value
-    if area is not None and area < 0.5 and evaluation.prepared.queries is None:
-        text = f"Scores rank worse than chance (ROC area {format_coefficient(area)})."
-        yield ResultWarning("worse-than-chance", text)
+    if evaluation.prepared.queries is None:
+        yield from chance_warnings(evaluation.sweep.bare)
 
 
 def _about_unscored_positives(evaluation: ScoredEvaluation) -> Warnings:

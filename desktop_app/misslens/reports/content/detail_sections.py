@@ -104,7 +104,7 @@ def _threshold_figures(evaluation: ScoredEvaluation) -> list[Figure]:
     roc = charts.roc(evaluation)
     if charts.calibration is None:
         return [first_figure, Figure((distributions, roc))]
-    return [first_figure, Figure((distributions,), _LOW_FIGURE_INCHES), Figure((roc, charts.calibration))]
+    return [first_figure, Figure((distributions, roc)), Figure((charts.calibration, charts.decision_curve(evaluation)))]
 
 
 def slice_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Block]:

@@ -2,20 +2,23 @@
 
 import numpy as np
 
-from misslens.core.formatting import format_amount, format_coefficient, format_percent
+from misslens.core.formatting import format_amount, format_coefficient, format_percent, format_percents
 from misslens.evaluation.thresholds.calibration import Calibration
-from misslens.reports.content.charts.chart import Chart, Probe, Series, SeriesStyle, share_axis
+from misslens.reports.content.charts.chart import Chart, Probe, Series, SeriesStyle, error_bars, share_axis
 
 
 def calibration_chart(calibration: Calibration, *, under_policy: bool = False) -> Chart:
     """No part of a policy changes it, and under one it says so."""
     predicted = calibration.predicted
     observed = calibration.positives / calibration.cases
+    low, high = calibration.interval
 
     def read_out(index: int) -> str:
+        lowest, highest = format_percents(low[index], high[index])
         return (
             f"Scores around {format_percent(predicted[index])}: "
-            f"{format_percent(observed[index])} of {format_amount(calibration.cases[index])} rows are positive"
+            f"{format_percent(observed[index])} of {format_amount(calibration.cases[index])} rows are positive\n"
+            f"95% interval {lowest.removesuffix('%')}–{highest}"
         )
 
     return Chart(
@@ -24,6 +27,7 @@ def calibration_chart(calibration: Calibration, *, under_policy: bool = False) -
         y=share_axis("share that is positive"),
         series=(
             diagonal_line("perfect"),
+            error_bars("95% interval", predicted, low, high, "muted"),
             Series("", predicted, observed, "accent"),
             Series("", predicted, observed, "accent", SeriesStyle.DOT),
         ),

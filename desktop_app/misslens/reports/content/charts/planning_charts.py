@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
-from misslens.core.arrays import Floats, safe_divide
+from misslens.core.arrays import safe_divide
 from misslens.core.formatting import format_percent
-from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.evaluation.thresholds.net_benefit import net_benefit
+from misslens.evaluation.thresholds.net_benefit import NetBenefits, net_benefit, net_benefits
 from misslens.reports.content.charts.chart import (
     Axis,
     Chart,
@@ -28,9 +27,6 @@ _RAREST_EXPONENT = -3
 """The axis of prevalence reaches at least down to ten to this power."""
 _MOST_DECADES = 12
 _MOST_DECADE_TICKS = 5
-_RISKS = np.arange(100) / 100
-_RISKS_FOR_RARE_EVENTS = _RISKS / 2
-_RARE = 0.2
 
 
 def projection_chart(evaluation: Evaluation) -> Chart:
@@ -84,11 +80,11 @@ class DecisionCurve:
     """The net benefit of acting on the detector, against acting on everything and on nothing."""
 
     def __init__(self, evaluation: ScoredEvaluation) -> None:
-        counts = evaluation.outcome.counts
+        fixed = fixed_net_benefits(evaluation)
         self._prevalence = evaluation.outcome.metrics["prevalence"].value or 0
-        self._risks = _RISKS_FOR_RARE_EVENTS if self._prevalence < _RARE else _RISKS
-        self._of_everything = net_benefit(Counts(counts.positives, counts.negatives, 0, 0), self._risks)
-        self._of_scores = _net_benefit_of_scores(evaluation, self._risks)
+        self._risks = fixed.risks
+        self._of_everything = fixed.of_flagging_all
+        self._of_scores = fixed.of_scores
         self._fixed_series = [
             Series("flag all", self._risks, self._of_everything, "muted", SeriesStyle.THIN),
             horizontal_line("flag none", (0, self._risks[-1]), 0),
@@ -117,10 +113,6 @@ class DecisionCurve:
         )
 
 
-def _net_benefit_of_scores(evaluation: ScoredEvaluation, risks: Floats) -> Floats | None:
-    """With a bare threshold at each risk. None unless the scores are probabilities that a row is positive."""
-    if evaluation.prepared.calibration is None or evaluation.settings.unit != "rows":
-        return None
-    sweep = evaluation.sweep.bare
-    cutoffs = np.array([sweep.cutoff(risk) for risk in risks.tolist()])
-    return net_benefit(sweep.tally(cutoffs).all_counts, risks)
+def fixed_net_benefits(evaluation: ScoredEvaluation) -> NetBenefits:
+    scores_are_risks = evaluation.prepared.calibration is not None and evaluation.settings.unit == "rows"
+    return net_benefits(evaluation.sweep, scores_are_risks=scores_are_risks)

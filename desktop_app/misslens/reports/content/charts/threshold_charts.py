@@ -34,6 +34,7 @@ from misslens.reports.content.charts.chart import (
 from misslens.reports.content.charts.curve_points import metric_values, point_text, precision_steps, roc_points
 from misslens.reports.content.charts.detector_charts import DetectorCurves
 from misslens.reports.content.charts.planning_charts import DecisionCurve, projection_chart
+from misslens.reports.content.charts.precision_band import precision_band
 from misslens.reports.content.charts.score_axis import ScoreAxis
 from misslens.reports.content.charts.score_histogram import ScoreHistogram
 from misslens.reports.content.cost_wording import cost_title, errors_name, total_cost
@@ -199,7 +200,10 @@ class ThresholdCharts:
     def _precision_curves(self) -> tuple[Series, ...]:
         positives = self._sweep.positives.total
         prevalence = float(safe_divide(positives, positives + self._sweep.negatives.total))
-        return (*self._curve_of_each_detector(precision_steps), horizontal_line("prevalence", (0, 1), prevalence))
+        # Among several detectors' curves, a band would invite a comparison that ignores their shared cases.
+        band = precision_band(self._sweep, self._points) if self._detectors is None else []
+        curves = self._curve_of_each_detector(precision_steps)
+        return (*curves, *band, horizontal_line("prevalence", (0, 1), prevalence))
 
     @cached_property
     def _roc_curves(self) -> tuple[Series, ...]:

@@ -59,10 +59,12 @@ def _section_rows(section: Json, prefix: str) -> Iterator[CsvRow]:
 
 
 def _object_rows(path: str, members: Json) -> Iterator[CsvRow]:
-    if tuple(members) in (_METRIC_KEYS, (*_METRIC_KEYS, "caveat")):
+    if tuple(members) in (_METRIC_KEYS, (*_METRIC_KEYS, "caveat"), (*_METRIC_KEYS, "delong")):
         value = value_or_undefined(members["value"])
         reason = members.get("caveat", members["reason"])
         yield _row(path, value, low=members["low"], high=members["high"], reason=reason)
+        if "delong" in members:
+            yield _row(f"{path}.delong", value, **members["delong"])
     elif "misses" in members and "low" in members:
         yield from _cost_rows(path, members)
     elif path in _SECTIONS_WITHOUT_PREFIX:

@@ -5,7 +5,7 @@ Most are the JSON, laid flat.
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from misslens.analysis.command import without_folders
 from misslens.analysis.run_history import has_history
@@ -23,6 +23,7 @@ from misslens.reports.writers.csv.change import (
     change_slices_table,
     changed_cases_table,
 )
+from misslens.reports.writers.csv.decision_curve import decision_curve_table
 from misslens.reports.writers.csv.detectors import detectors_table
 from misslens.reports.writers.csv.figures import figures_table
 from misslens.reports.writers.csv.gate import REQUIREMENT_COLUMNS, regressions_table
@@ -51,7 +52,7 @@ _SECTIONS_NOT_IN_SUMMARY = (*_FIGURE_SECTIONS, "rules", "parts", "alert_rules", 
 _WEAK_SLICE_COLUMNS = ("sentence", "cell", "errors", "cases", "rate_elsewhere", "excess_cost", "p", "condition", "cost")
 _INCIDENT_COLUMNS = ("incident", "entity", "onset", "outcome", "delay_s", "page", "page_delay_s")
 _DELAY_TRADE_COLUMNS = ("threshold", "false_alarms", "detected", "in_time", "median_delay_s")
-_CALIBRATION_COLUMNS = ("score", "cases", "positives")
+_CALIBRATION_COLUMNS = ("score", "cases", "positives", "low", "high")
 
 
 class _Source:
@@ -221,6 +222,10 @@ _TABLES = {
     "calibration": _Table(
         _if_scored(lambda scored: scored.prepared.calibration is not None),
         _records("calibration", "bins", columns=_CALIBRATION_COLUMNS),
+    ),
+    "decision_curve": _Table(
+        _if_scored(lambda scored: scored.outcome.counts.positives),
+        lambda source: decision_curve_table(cast(ScoredEvaluation, source.evaluation)),
     ),
     "classes": _Table(_has_classes, lambda source: by_class_table(source.json["classes"]["by_class"], source.beta)),
     "class_matrix": _Table(_has_classes, lambda source: class_matrix_table(source.json["classes"]["matrix"])),

@@ -1,8 +1,7 @@
 """The parts of the JSON that tell a policy's share in a result from the score's."""
 
-from dataclasses import asdict
-
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.writers.json.outcomes import metric_json
 from misslens.reports.writers.json.parts import kind_name
 from misslens.reports.writers.json.values import Json, round_sum
 
@@ -25,9 +24,5 @@ def decider_sections(evaluation: ScoredEvaluation) -> Json:
     own_areas = evaluation.split.row_sweep.bare.ranking_metrics
     return {
         "misses_by_part": misses_by_part,
-        "score_alone": {name: _area_json(asdict(area)) for name, area in own_areas.items()},
+        "score_alone": {name: metric_json(area) for name, area in own_areas.items()},
     }
-
-
-def _area_json(fields: Json) -> Json:
-    return {key: fields[key] for key in ("value", "low", "high", "reason")}

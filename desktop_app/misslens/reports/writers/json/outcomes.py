@@ -8,6 +8,7 @@ from misslens.core.formatting import format_time
 from misslens.evaluation.data.counts import CELLS, Counts
 from misslens.evaluation.incidents.delay_trade import DelayTrade
 from misslens.evaluation.incidents.detection import Detection
+from misslens.evaluation.metrics.areas import RocArea
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
@@ -28,7 +29,9 @@ def metrics_json(metrics: Mapping[str, Metric]) -> Json:
 
 
 def metric_json(metric: Metric) -> Json:
-    figure = {"value": metric.value, "low": metric.low, "high": metric.high, "reason": metric.reason}
+    figure: Json = {"value": metric.value, "low": metric.low, "high": metric.high, "reason": metric.reason}
+    if isinstance(metric, RocArea) and metric.delong is not None:
+        figure["delong"] = metric.delong._asdict()
     return figure if metric.caveat is None else {**figure, "caveat": metric.caveat}
 
 

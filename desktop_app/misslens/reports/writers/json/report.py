@@ -125,8 +125,10 @@ def _validation_sections(evaluation: ScoredEvaluation) -> Json:
 
 def _calibration_json(calibration: Calibration) -> Json:
     bins = [
-        {"score": score, "cases": round_sum(cases), "positives": round_sum(positives)}
-        for score, cases, positives in zip(calibration.predicted, calibration.cases, calibration.positives, strict=True)
+        {"score": score, "cases": round_sum(cases), "positives": round_sum(positives), "low": low, "high": high}
+        for score, cases, positives, low, high in zip(
+            calibration.predicted, calibration.cases, calibration.positives, *calibration.interval, strict=True
+        )
     ]
     return {"brier": calibration.brier, "bins": bins}
 

@@ -1,0 +1,33 @@
+"""The band around the precision-recall curve."""
+
+import numpy as np
+
+from misslens.evaluation.data.ranked import RankedCases, Tally
+from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.reports.content.charts.chart import Series, band
+from misslens.reports.content.charts.curve_points import metric_values
+
+_PLACES = 300
+
+
+def precision_band(ranked: RankedCases, points: Tally) -> list[Series]:
+    """What the intervals of recall and precision sweep out as the threshold moves. Nothing when there is no curve.
+
+    Precision's interval alone would be a thin line where the curve falls steeply, which is where it is least sure.
+    """
+    spread = ranked.cell_spread(points.cutoff)
+    recall, precision = (
+        metric_specs()[name].count_formula.intervals(points.all_counts, spread).interval
+        for name in ("recall", "precision")
+    )
+    # The curve is drawn in steps, each of which reaches back to the recall of the next stricter threshold.
+    recalls = metric_values("recall", points)
+    left = np.minimum(recall.low, np.append(recalls[1:], recalls[-1]))
+    is_defined = np.isfinite(left + recall.high + precision.low + precision.high)
+    if not is_defined.any():
+        return []
+    places = np.linspace(left[is_defined].min(), recall.high[is_defined].max(), _PLACES)
+    reaches = is_defined & (left <= places[:, None]) & (places[:, None] <= recall.high)
+    low = np.fmin.reduce(np.where(reaches, precision.low, np.nan), axis=1)
+    high = np.fmax.reduce(np.where(reaches, precision.high, np.nan), axis=1)
+    return [band("95% band", places, low, high, "accent")]
