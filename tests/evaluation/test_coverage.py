@@ -8,10 +8,9 @@ from tests.evaluation import simulations
 @pytest.mark.parametrize("prevalence", [0.05, 0.3])
 def test_intervals_cover_about_95_percent(prevalence):
     for name, share in simulations.interval_coverage(1000, prevalence, 1500).items():
-        # DeLong's interval is known to run narrow with few positives, and a continuity correction runs wide.
-        least = 0.91 if name == "roc_auc" else 0.93
-        most = 0.98 if name in simulations.TWO_SAMPLE_METRICS else 0.97
-        assert least <= share <= most, name
+        # A continuity correction runs wide, and so does the adverse case that the areas allow for.
+        most = 0.98 if name in (*simulations.TWO_SAMPLE_METRICS, "roc_auc", "average_precision") else 0.97
+        assert 0.93 <= share <= most, name
 
 
 @pytest.mark.parametrize("positives", simulations.POSITIVE_COUNTS)

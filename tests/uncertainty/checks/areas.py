@@ -42,8 +42,9 @@ def check(population, generator):
 
 def _band_trial(sweep, expected):
     """Whether it holds one point of the true curve. It is drawn from fewer cutoffs than in the window, for speed."""
-    scores = [ranked.score[:: len(ranked.score) // _BAND_CUTOFFS + 1] for ranked in sweep.classes]
-    cutoffs = np.unique(np.concatenate([*scores, sweep.negatives.score[-_BAND_CUTOFFS:], [np.inf]]))
+    negatives = sweep.negatives.score
+    spread_out = negatives[:: len(negatives) // _BAND_CUTOFFS + 1]
+    cutoffs = np.unique(np.concatenate([sweep.positives.score, spread_out, negatives[-_BAND_CUTOFFS:], [np.inf]]))
     for band in precision_band(sweep, sweep.tally(cutoffs)):
         recall = expected.tp / expected.positives
         low, high = (np.interp(recall, band.x[::2], ends, np.nan, np.nan) for ends in (band.y[::2], band.y[1::2]))

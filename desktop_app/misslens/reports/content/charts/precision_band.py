@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from misslens.evaluation.data.cell_spread import CellSpread
 from misslens.evaluation.data.ranked import RankedCases, Tally
-from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.metrics.intervals import Interval
+from misslens.evaluation.metrics.rates import PRECISION, RECALL, Share
 from misslens.reports.content.charts.chart import Series, band
 from misslens.reports.content.charts.curve_points import metric_values
 
@@ -16,10 +18,8 @@ def precision_band(ranked: RankedCases, points: Tally) -> list[Series]:
     Precision's interval alone would be a thin line where the curve falls steeply, which is where it is least sure.
     """
     spread = ranked.cell_spread(points.cutoff)
-    recall, precision = (
-        metric_specs()[name].count_formula.intervals(points.all_counts, spread).interval
-        for name in ("recall", "precision")
-    )
+    recall = _interval(RECALL, points, spread)
+    precision = _interval(PRECISION, points, spread)
     # The curve is drawn in steps, each of which reaches back to the recall of the next stricter threshold.
     recalls = metric_values("recall", points)
     left = np.minimum(recall.low, np.append(recalls[1:], recalls[-1]))
@@ -31,3 +31,10 @@ def precision_band(ranked: RankedCases, points: Tally) -> list[Series]:
     low = np.fmin.reduce(np.where(reaches, precision.low, np.nan), axis=1)
     high = np.fmax.reduce(np.where(reaches, precision.high, np.nan), axis=1)
     return [band("95% band", places, low, high, "accent")]
+
+
+@np.errstate(all="ignore")
+def _interval(share: Share, points: Tally, spread: CellSpread) -> Interval:
+    """With a continuity correction, since the ends of a curve rest on small counts. NaN where undefined."""
+    reach = share.reach(points.all_counts.mapped(np.float64), spread)
+    return Interval(reach.value - reach.down, reach.value + reach.up)
