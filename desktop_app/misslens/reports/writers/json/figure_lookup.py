@@ -1,7 +1,6 @@
 """Reads one figure of a result by its place in the JSON, working out no more of the JSON than that takes."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import asdict
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.reports.writers.json.outcomes import cost_json, counts_json, outcome_cost_json
+from misslens.reports.writers.json.outcomes import cost_json, counts_json, metric_json, outcome_cost_json
 from misslens.reports.writers.json.values import Json, round_sum, strict
 
 _MOST_GROUPS_AT_ONCE = 2000
@@ -140,7 +139,7 @@ def _outcome_section(outcome: Outcome) -> Json:
 
 
 def _metrics_section(metrics: Metrics) -> _Lazy:
-    return _Lazy(list(metrics), lambda name: asdict(metrics[name]))
+    return _Lazy(list(metrics), lambda name: metric_json(metrics[name]))
 
 
 def _groups_section(groups: GroupResults, *, with_rank: bool = False) -> _Lazy:
