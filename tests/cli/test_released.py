@@ -123,6 +123,7 @@ def offered(project, data):
         misslens.evaluate(project, corrected_labels=True),
         misslens.evaluate(project, compare=["rival", "amount"], compare_at="cost", slice="channel"),
         misslens.evaluate(project, against=data, slice="channel", also_flag="amount>90"),
+        misslens.evaluate(data, **INCIDENTS | {"threshold": None}, current=0.9, choose="f1"),
         misslens.evaluate(classified()),
         misslens.evaluate(data, score="score", min_precision=0.5),
         misslens.evaluate(payments(200), score="score", label="fraud", label_time="chargeback_date"),

@@ -33,7 +33,7 @@ def test_a_pinned_threshold_gets_its_verdict_and_leads_to_the_newly_missed(analy
     lost = before.tp - after.tp
     spared = before.fp - after.fp
     assert (
-        f"catches {lost} fewer than the current one, with {spared} fewer false alarms"
+        f"catches {lost} fewer than the current threshold, with {spared} fewer false alarms"
         in page.shown_source.summary.verdict.text()
     )
     assert compared_counts(analyst, page) == data.format_counts(after)

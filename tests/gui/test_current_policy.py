@@ -30,9 +30,10 @@ def test_a_rule_gets_its_verdict_its_cases_and_its_causes_with_nothing_pinned(an
     added = loans.query("score < 0.5 and region == 'south' and amount > 500")
     caught = added[added.outcome == "bad"]
     false_alarms = len(added) - len(caught)
-    assert page.result.verdict.text() == f"Saves {20 * len(caught) - false_alarms} against the threshold alone"
+    assert page.result.verdict.text() == f"Better: saves {20 * len(caught) - false_alarms} against the threshold alone"
     catches = f"It catches {len(caught)} more for {false_alarms} more false alarms."
-    assert page.result.detail.text() == f"{catches} Until you pin, both follow the slider."
+    assert page.result.detail.text().startswith("On these rows, the 95% interval is ")
+    assert page.result.detail.text().endswith(f"{catches} Until you pin, both follow the slider.")
     analyst.click(f"Newly caught: {len(caught)}")
     assert listed_ids(analyst) == set(caught.id)
 
@@ -114,7 +115,7 @@ def test_the_lock_covers_every_part_and_counts_policies(analyst, new_analyst, tm
     analyst.change(never_flag="amount<50")
     card = analyst.page(PageId.FIX).result
     analyst.click("Lock and reveal")
-    assert card.verdict.text().startswith("On the held-out rows it catches")
+    assert card.verdict.text().startswith("A trade-off: on the held-out rows it catches")
     analyst.close()
 
     reopened = new_analyst()
@@ -128,8 +129,21 @@ def test_a_policy_pinned_after_the_lock_has_no_held_out_result_until_it_is_locke
     card = analyst.page(PageId.FIX).result
     analyst.click("Lock and reveal")
     analyst.change(current=0.3)
-    assert card.verdict.text().startswith("On the validation rows")
+    assert card.verdict.text().startswith("A trade-off: on the validation rows")
     (warning,) = [found for found in result_warnings(analyst.workspace.evaluation) if "not-locked" in found.code]
     remedy_of(warning, analyst.workspace).action()
-    assert card.verdict.text().startswith("On the held-out rows")
+    assert "on the held-out rows" in card.verdict.text()
     assert "2 policies were tried" in analyst.warnings
+
+
+def test_a_tuned_threshold_is_judged_by_cross_validation_until_it_is_moved(analyst, tmp_path):
+    open_loans(analyst, tmp_path, cost_fn=20, current=0.8)
+    analyst.change(choose="cost")
+    card = analyst.page(PageId.FIX).result
+    analyst.settle()
+    saving = analyst.workspace.evaluation.cross_validation.gains["rows"].saving
+    assert card.verdict.text() == f"Better: cross-validated, it saves {saving.value:,} against the current threshold"
+    assert "Ten-fold" in card.detail.toolTip()
+    analyst.set_threshold("0.7")
+    assert card.detail.text().startswith("On these rows, the 95% interval is ")
+    assert "Ten-fold" not in card.detail.toolTip()

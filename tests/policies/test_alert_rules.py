@@ -5,7 +5,7 @@ import pytest
 
 import misslens
 from misslens.analysis.analysis import open_analysis
-from misslens.reports.content.policy.verdict import leading_verdict
+from misslens.reports.content.policy.headline import leading_verdict
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.wording import account_sentence
 from misslens.reports.writers.text_report import render_text
@@ -132,7 +132,8 @@ def test_the_verdict_leads_with_pages_and_muted_incidents_whatever_the_cost_does
     quiet_db = {"never_flag": ["machine=db and time<2025-03-01T02:00"], "cost_fp": 1, "cost_fn": 100}
     assert verdict_of(tmp_path, cooldown="1h", **quiet_db) == (
         "Sends 6 fewer pages than the threshold alone, but 1 incident is no longer paged. "
-        "It catches as many, with 1 fewer false alarm. It saves 1. The cost counts a muted incident as caught."
+        "It catches as many, with 1 fewer false alarm. It saves 1 (95% interval −370 to 80). "
+        "The cost counts a muted incident as caught."
     )
     assert verdict_of(tmp_path, cooldown="20m") == (
         "Sends 4 fewer pages than the threshold alone, with no incident lost or delayed."

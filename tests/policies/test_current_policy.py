@@ -136,7 +136,7 @@ def test_the_saving_and_the_changed_cases_on_both_splits(payments, path, tmp_pat
         summary = " ".join(render_text(report).partition("\nPOLICY\n")[0].split())
     saving = json["held_out"]["current"]["saving"]["value"]
     assert "Also flag when channel=atm. Never flag when amount<20." in summary
-    assert f"On the held-out rows it saves {saving:,} against the current policy." in summary
+    assert f": on the held-out rows it saves {saving:,} against the current policy." in summary
 
 
 @pytest.mark.parametrize("pin", [ON_TRUST, {}])

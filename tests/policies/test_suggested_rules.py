@@ -3,13 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import gamma
 
 import misslens
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.suggesting.rules import halves_of, suggest_rules
 from misslens.cli.main import main
-from misslens.evaluation.backtest.saving_interval import saving_interval
 from misslens.evaluation.backtest.suggesting import search
 from misslens.evaluation.backtest.suggesting.effect import changes_from
 from misslens.settings.policy_parts import FlagRule, RuleKind
@@ -227,25 +225,6 @@ def test_noise_gives_no_rule(name):
 def test_noise_seldom_gives_a_rule(name, request):
     runs = 100 if request.config.getoption("--thorough") else 2
     assert sum(suggests_on_noise(name, seed) for seed in range(1, runs + 1)) <= 0.06 * runs
-
-
-def test_the_interval_of_equal_gains_is_that_of_a_poisson_count():
-    low, high = saving_interval(np.full(12, 5.0), largest_gain=5, largest_loss=0)
-    assert (low, high) == pytest.approx((5 * gamma.ppf(0.025, 12), 5 * gamma.ppf(0.975, 13)))
-
-
-@pytest.mark.parametrize("gains", [5, 30, 200])
-def test_the_interval_covers_the_expected_saving(gains):
-    generator = np.random.default_rng(gains)
-    expected = gains * np.exp(4.5) - 2 * gains * 12
-    covered = 0
-    for _ in range(400):
-        amounts = generator.lognormal(4, 1, generator.poisson(3 * gains))
-        caught = amounts[generator.random(len(amounts)) < 1 / 3]
-        savings = np.append(caught, np.full(generator.poisson(2 * gains), -12))
-        low, high = saving_interval(savings, amounts.max(initial=0), largest_loss=12)
-        covered += low <= expected <= high
-    assert covered >= 0.94 * 400
 
 
 def test_data_without_scores_is_refused_with_the_remedy():

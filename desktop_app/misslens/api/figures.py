@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, make_dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from misslens.analysis.gate.results import CheckedRequirement
+from misslens.evaluation.backtest.evidence import Evidence, judge_saving
 from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.comparison.judgement import INTERVAL_FIGURES
 from misslens.evaluation.comparison.ranking import RankedDetector
@@ -105,6 +106,22 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Saving:
+    """The current policy's cost less the proposed one's, with its 95% interval."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    caveat: str | None
+    """Why the interval is rough."""
+    basis: str
+    """One of "held-out", "cross-validated" and "same-rows"."""
+    finding: str | None
+    """One of "better", "worse" and "too-few-cases". None when the two policies cannot differ."""
+    more_cases_needed: int | None
+
+
+@dataclass(frozen=True)
 class Requirement:
     """A requirement as it was written, and how it came out."""
 
@@ -172,6 +189,12 @@ def change_of(change: RunChange) -> Change:
         cost=differences["cost"],
         cost_per_thousand=differences["cost_per_thousand"],
     )
+
+
+def saving_of(evidence: Evidence, saving: Metric) -> Saving:
+    finding, more_cases = judge_saving(saving, evidence.change.proposed.outcome.counts.total)
+    value, low, high = (None if end is None else round_sum(end) for end in (saving.value, saving.low, saving.high))
+    return Saving(value, low, high, saving.caveat, evidence.basis.value, finding and finding.value, more_cases)
 
 
 def requirement_of(checked: CheckedRequirement) -> Requirement:

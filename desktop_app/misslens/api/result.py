@@ -60,6 +60,24 @@ class Result:
         return figures.held_out_of(self._scored.held_out)
 
     @cached_property
+    def cross_validated(self) -> figures.Figures | None:
+        """None unless a rule chose the threshold on these rows."""
+        if self._scored is None or self._scored.cross_validation is None:
+            return None
+        return figures.figures_of(self._scored.cross_validation.outcomes["rows"])
+
+    @cached_property
+    def saving(self) -> figures.Saving | None:
+        """The report's headline, in the unit in force. None without a current policy and stated costs."""
+        scored = self._scored
+        if scored is None or scored.current is None or not scored.settings.costs_are_stated:
+            return None
+        evidence = scored.evidence
+        return (
+            None if evidence is None or evidence.gains is None else figures.saving_of(evidence, evidence.gains.saving)
+        )
+
+    @cached_property
     def incidents(self) -> figures.Incidents | None:
         """None unless the data has incidents."""
         return None if self._scored is None else figures.incidents_of(self._scored.validation)

@@ -1,11 +1,15 @@
 """The operating points of an evaluation: the proposed and the current policy, on the validation and held-out rows."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.blocked_money import Blocked
+from misslens.evaluation.backtest.cross_validation import CrossValidation, cross_validate
+from misslens.evaluation.backtest.evidence import Basis, Evidence
+from misslens.evaluation.backtest.gains import Gains
 from misslens.evaluation.backtest.page_change import PageChange
 from misslens.evaluation.backtest.pages import Pages, count_pages, has_pages, known_pages
 from misslens.evaluation.backtest.policy_change import PolicyChange
@@ -14,6 +18,7 @@ from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.policy import Policy
+from misslens.evaluation.thresholds.rules import ThresholdRule, least_cost_rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +29,10 @@ class PolicyEvaluation(DataEvaluation):
     """None without a project, where held-out results are simply shown."""
     replayed_pages: tuple[Pages, ...] = ()
     """What `with_pages` has counted. Ask `pages_of` for them."""
+    counted_gains: Mapping[tuple[object, ...], Gains] = field(default_factory=dict)
+    """What `with_gains` has counted, by change and unit. Ask `gains_of` for them."""
+    cross_validations: tuple[CrossValidation | None, ...] = ()
+    """Empty until `with_gains` has tried one. Ask `cross_validation` for it."""
 
     @cached_property
     def current(self) -> OperatingPoint | None:
@@ -78,6 +87,87 @@ class PolicyEvaluation(DataEvaluation):
         if self.locks is not None and self.locks.locked != self.policy:
             return None
         return self._operating_point(self.prepared.held_out, self.threshold)
+
+    @property
+    def is_held_out_test(self) -> bool:
+        """Whether the policy was fixed before the validation rows were seen."""
+        return False
+
+    @cached_property
+    def tuning_rule(self) -> ThresholdRule | None:
+        """The rule that chose the threshold on these rows. To go to the least cost by hand is to apply that rule."""
+        if self.is_held_out_test:
+            return None
+        if self.settings.has_threshold_rule:
+            return self.threshold_analysis.rule
+        if self.settings.costs_are_stated and self.threshold_is_chosen and self.is_at_least_cost:
+            return least_cost_rule(self.cost_model)
+        return None
+
+    @property
+    def cross_validation(self) -> CrossValidation | None:
+        """Of `tuning_rule`. None without one, while it is uncounted, or when the cases are too few to divide."""
+        return self.cross_validations[0] if self.cross_validations else None
+
+    @property
+    def lacks_cross_validation(self) -> bool:
+        return self.tuning_rule is not None and not self.cross_validations
+
+    def gains_of(self, change: PolicyChange, unit: str) -> Gains | None:
+        """On either split. None while they are uncounted."""
+        return self.counted_gains.get((*change.key, unit)) or change.gains_by_search(unit)
+
+    @cached_property
+    def evidence(self) -> Evidence | None:
+        """The held-out rows where they show, else the cross-validation of a tuned threshold, else the same rows."""
+        change = self.against_current
+        if change is None:
+            return None
+        unit = self.settings.unit
+        held_out = self.held_out_against_current
+        if held_out is not None:
+            return Evidence(Basis.HELD_OUT, held_out, self.gains_of(held_out, unit))
+        if self.cross_validation is not None:
+            return Evidence(Basis.CROSS_VALIDATED, change, self.cross_validation.gains[self.cross_validation.unit])
+        if self.lacks_cross_validation:
+            return Evidence(Basis.CROSS_VALIDATED, change, None)
+        return Evidence(Basis.SAME_ROWS, change, self.gains_of(change, unit))
+
+    @cached_property
+    def _changes_lacking_gains(self) -> list[tuple[PolicyChange, str]]:
+        changes = filter(None, (self.against_current, self.held_out_against_current))
+        in_each_unit = [(change, unit) for change in changes for unit in change.proposed.split.sweeps]
+        return [
+            (change, unit)
+            for change, unit in in_each_unit
+            if (*change.key, unit) not in self.counted_gains and not change.follows_by_search(unit)
+        ]
+
+    @property
+    def lacks_gains(self) -> bool:
+        return self.lacks_cross_validation or bool(self._changes_lacking_gains)
+
+    @visits_rows
+    def with_gains(self) -> Self:
+        """Adds the gains that binary searches do not give, and any cross-validation."""
+        if not self.lacks_gains:
+            return self
+        counted = {(*change.key, unit): change.count_gains(unit) for change, unit in self._changes_lacking_gains}
+        validations = self.cross_validations
+        if self.tuning_rule is not None and not validations:
+            validations = (cross_validate(self.tuning_rule, self.validation, self.against_current),)
+        return replace(self, counted_gains={**self.counted_gains, **counted}, cross_validations=validations)
+
+    def with_gains_of(self, previous: "PolicyEvaluation") -> Self:
+        """Takes them over if neither policy has moved, as when a review is saved."""
+        if previous._basis_of_gains != self._basis_of_gains:
+            return self
+        return replace(self, counted_gains=previous.counted_gains, cross_validations=previous.cross_validations)
+
+    @property
+    def _basis_of_gains(self) -> tuple[object, ...]:
+        is_tuned = self.tuning_rule is not None
+        return self.threshold_analysis, self.threshold, self.settings.current, self.settings.beta, is_tuned
 
     def pages_of(self, point: OperatingPoint) -> Pages | None:
         """Of the validation, held-out or current point. None unless `has_pages`, or while they lack their replay."""

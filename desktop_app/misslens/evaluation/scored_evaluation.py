@@ -84,6 +84,10 @@ class ScoredEvaluation(PolicyEvaluation):
         return RunChange(self.earlier, self.validation, causes, self.replayed_pages, self.change_findings)
 
     @property
+    def is_held_out_test(self) -> bool:
+        return self.change is not None and self.change.is_held_out_test
+
+    @property
     def guarantee(self) -> Guarantee | None:
         return self.threshold_analysis.guarantee
 
@@ -127,15 +131,16 @@ class ScoredEvaluation(PolicyEvaluation):
         """Whether `counted` has anything to add."""
         lacks_tests = bool(self.comparisons) and self.judgements is None
         lacks_change = self.change is not None and self.change.lacks_counts
-        return lacks_tests or lacks_change or bool(self.points_lacking_pages or self._points_lacking_blocked_money)
+        lacks_points = bool(self.points_lacking_pages or self._points_lacking_blocked_money)
+        return lacks_tests or lacks_change or lacks_points or self.lacks_gains
 
     @visits_rows
     def counted(self) -> "ScoredEvaluation":
-        """Adds what must be counted afresh at each threshold: blocked money, the change, pages and paired tests."""
+        """Adds what is counted afresh at each threshold: blocked money, the change, gains, pages and paired tests."""
         for point in self._points_lacking_blocked_money:
             self.threshold_analysis.blocked_money[point.split].add_up(point.cutoff)
         findings = None if self.change is None else self.change.count()
-        with_pages = replace(self, change_findings=findings).with_pages()
+        with_pages = replace(self, change_findings=findings).with_gains().with_pages()
         return with_pages.with_discordant_counts() if self.judgements is None else with_pages
 
     @cached_property

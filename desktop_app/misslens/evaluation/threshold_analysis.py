@@ -32,6 +32,7 @@ class ThresholdAnalysis:
     unit: str
     cost_model: CostModel
     cheapest_by_unit: dict[str, CheapestThreshold]
+    rule: ThresholdRule | None
     proposed: Threshold
     """The threshold of the rule in force, or the default."""
     guarantee: Guarantee | None
@@ -71,6 +72,7 @@ class ThresholdAnalysis:
         """Instant, so that a threshold chosen by rule can be dragged away without a pause."""
         return replace(
             self,
+            rule=None,
             proposed=_threshold_without_rule(self.split, settings),
             guarantee=None,
             pairs=tuple(replace(pair, threshold_by_rule=None) for pair in self.pairs),
@@ -107,6 +109,7 @@ def analyse_thresholds(
         breakdowns=breakdowns,
         periods=periods,
         cheapest_by_unit={unit: cheapest_threshold(sweep, cost_model) for unit, sweep in split.sweeps.items()},
+        rule=rule,
         proposed=rule.choose(sweep) if rule else _threshold_without_rule(split, settings),
         guarantee=find_guarantee(sweep, settings),
         pairs=pairs,

@@ -82,8 +82,13 @@ _OPERATING_POINT: Branch = {
     "bands": dict.fromkeys(("automatic", "reviewed", "unreached"), _numbers("positives negatives")),
     "blocked": {"amount": Scale.MONEY, "without_amount": Scale.NUMBER},
 }
+_GAINS: Branch = {
+    "saving": {**_money("value low high"), "more_cases_needed": Scale.NUMBER},
+    "difference": dict.fromkeys(("tp", "fp"), _numbers("value low high")),
+}
+_CROSS_VALIDATED: Branch = {**_OUTCOME, **_GAINS}
 _SAVING: Branch = {
-    "saving": _money("value"),
+    **_GAINS,
     "changed": _numbers("newly_missed newly_caught new_false_alarms spared_false_alarms"),
 }
 _CURRENT: Branch = {
@@ -221,6 +226,7 @@ def figure_catalog() -> Branch:
             **_numbers("thresholds_tried unlocks"),
         },
         "current": {**_CURRENT, **_causes("misses"), "threshold": Scale.NUMBER, "policy": _POLICY},
+        "cross_validated": {**_CROSS_VALIDATED, "incidents": _CROSS_VALIDATED, **_numbers("folds folds_out_of_reach")},
         "retrieval": _retrieval(),
         "classes": _classes(),
         "detectors": _each(_detector()),

@@ -20,7 +20,6 @@ from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
 from misslens.core.times import DAY
 from misslens.evaluation.backtest.part_effects import Change
-from misslens.evaluation.backtest.saving_interval import saving_interval
 from misslens.evaluation.backtest.suggesting.check import FALSE_SUGGESTION_RATE, holds
 from misslens.evaluation.backtest.suggesting.effect import (
     CaseChanges,
@@ -28,11 +27,13 @@ from misslens.evaluation.backtest.suggesting.effect import (
 )
 from misslens.evaluation.backtest.suggesting.halves import Halves, divide_in_halves
 from misslens.evaluation.backtest.suggesting.results import FEWEST_ERRORS, RuleSuggestions, SuggestedRule
+from misslens.evaluation.backtest.suggesting.saving import judged_saving
 from misslens.evaluation.backtest.suggesting.search import RuleSearch, draw_sample
 from misslens.evaluation.backtest.suggesting.stakes import Pool, build_pool
 from misslens.evaluation.backtest.suggesting.threshold_moves import move_like, move_to_consider
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation, can_have_rules
 from misslens.evaluation.slices.candidate_columns import Trait, Traits
 from misslens.evaluation.splits.clusters import number_periods
@@ -230,31 +231,31 @@ class _Suggester:
         by_threshold = move_like(rule.kind, overall, self._evaluation.validation)
         if by_threshold is not None and _gain_of(by_threshold.change, pool) >= _gain_of(overall, pool):
             return None
-        interval = self._saving_interval(judged, traits, pool) if pool.prices.stated else None
-        if interval is not None and not self._is_worth_adding(overall, interval):
+        saving = self._saving(judged, traits, pool) if pool.prices.stated else None
+        if saving is not None and not self._is_worth_adding(overall, saving):
             return None
-        suggestion = SuggestedRule(rule, judged.total, interval, overall, by_threshold)
+        suggestion = SuggestedRule(rule, judged.total, saving, overall, by_threshold)
         return _Found(suggestion, gain if pool.prices.stated else gain / pool.prices.miss)
 
-    def _is_worth_adding(self, overall: Change, interval: tuple[float, float]) -> bool:
+    def _is_worth_adding(self, overall: Change, saving: Metric) -> bool:
         """Not if it saves next to nothing, or could lose more than it could save."""
         evaluation = self._evaluation
         cost = evaluation.cost_model.cost(evaluation.sweep.tally(evaluation.cutoff)).total
-        low, high = interval
-        return -overall.cost >= _LEAST_SHARE_SAVED * cost and high > -low
+        assert saving.low is not None and saving.high is not None
+        return -overall.cost >= _LEAST_SHARE_SAVED * cost and saving.high > -saving.low
 
-    def _saving_interval(self, changes: CaseChanges, traits: tuple[Trait, ...], pool: Pool) -> tuple[float, float]:
+    def _saving(self, changes: CaseChanges, traits: tuple[Trait, ...], pool: Pool) -> Metric:
         """One more case could be as costly as any at stake, unless the rule itself bounds the amount."""
-        savings = -changes.cost
-        if self._halves.cluster is not None:
-            savings = np.bincount(self._halves.cluster[changes.positions], savings).astype(float)
+        sweep = self._evaluation.sweep
         amount_bounds = [trait.text for trait in traits if trait.column in self._amount_columns]
+        halves = [pool.suggesting, pool.judging]
         possible_rows = self._rows_meeting(all_of(amount_bounds)) if amount_bounds else None
-        halves = (pool.suggesting, pool.judging)
-        gains = [half.gain if possible_rows is None else half.gain[possible_rows[half.rows]] for half in halves]
-        largest_gain = max(float(of_half.max(initial=0)) for of_half in gains)
-        largest_loss = -min(float(of_half.min(initial=0)) for of_half in gains)
-        return saving_interval(savings, largest_gain, largest_loss)
+        if possible_rows is not None:
+            halves = [half.subset(possible_rows[half.rows]) for half in halves]
+        at_stake = np.concatenate([half.gain for half in halves])
+        if sweep.cases.are_counts:
+            at_stake /= sweep.cases.weights(np.concatenate([half.positions for half in halves]))
+        return judged_saving(sweep, changes, at_stake)
 
 
 def _gain_of(change: Change, pool: Pool) -> float:

@@ -7,10 +7,12 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Mask, difference_of, take_optional
 from misslens.core.row_work import visits_rows
+from misslens.core.times import DAY
+from misslens.evaluation.backtest.gains import Gains, Moves, Scope, gains_by_case, gains_of_threshold, moves_by_score
+from misslens.evaluation.backtest.part_effects import CasesAtCutoff
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.ranked import RankedCases
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.settings.policy_parts import FlagRule
 
 
@@ -53,15 +55,57 @@ class PolicyChange:
 
     @property
     def saving(self) -> float | None:
-        """In the unit in force."""
-        return saving_of(self.current.outcome, self.proposed.outcome)
+        """The current cost less the proposed, in the unit in force. None if either is undefined."""
+        current = self.current.outcome.cost
+        proposed = self.proposed.outcome.cost
+        return None if current is None or proposed is None else difference_of(proposed.total, current.total)
 
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Under one cost model, changes with the same key have the same gains."""
+        return self.current.split, self.current.threshold, self.proposed.split, self.proposed.threshold
 
-def saving_of(current: Outcome, proposed: Outcome) -> float | None:
-    """The current cost less the proposed. None if either is undefined."""
-    if current.cost is None or proposed.cost is None:
-        return None
-    return difference_of(proposed.cost.total, current.cost.total)
+    def follows_by_search(self, unit: str) -> bool:
+        """Whether its gains take only binary searches: no case differs, or each has one price and stands alone."""
+        if not self.shares_ranking:
+            return False
+        sweep = self.proposed.split.sweep(unit)
+        has_plain_prices = sweep.automatic is None and self.proposed.cost_model.capacity is None
+        return self.current.threshold == self.proposed.threshold or (has_plain_prices and sweep.cases.cluster is None)
+
+    def gains_by_search(self, unit: str) -> Gains | None:
+        """None where they must be counted."""
+        if not self.follows_by_search(unit):
+            return None
+        sweep = self.proposed.split.sweep(unit)
+        return gains_of_threshold(sweep, self.proposed.cost_model, self.current.cutoff, self.proposed.cutoff)
+
+    @visits_rows
+    def count_gains(self, unit: str) -> Gains:
+        by_search = self.gains_by_search(unit)
+        if by_search is not None:
+            return by_search
+        before = self.current.split.sweep(unit)
+        after = self.proposed.split.sweep(unit)
+        return gains_by_case(
+            CasesAtCutoff(before.cases, self.current.cutoff),
+            CasesAtCutoff(after.cases, self.proposed.cutoff),
+            (before.tally(self.current.cutoff), after.tally(self.proposed.cutoff)),
+            self.scope(unit, Moves.between_cutoffs(self.current.cutoff, self.proposed.cutoff)),
+        )
+
+    @visits_rows
+    def scope(self, unit: str, moves_by_cutoff: Moves) -> Scope:
+        split = self.proposed.split
+        sweep = split.sweep(unit)
+        model = self.proposed.cost_model
+        moves = moves_by_cutoff
+        if not self.shares_ranking:
+            moves = moves.combined_with(moves_by_score(self.current.split.sweep(unit), sweep))
+        day = None
+        if model.daily and split.dataset.times is not None:
+            day = split.dataset.times.wall[sweep.cases.rows(np.arange(len(sweep.cases)))] // DAY
+        return Scope(sweep, model, moves, day)
 
 
 class SharedFlags:

@@ -55,16 +55,20 @@ class Cases:
     def subset(self, keep: Mask) -> "Cases":
         if keep.all():
             return self
+        return self.at(np.flatnonzero(keep))
+
+    @visits_rows
+    def at(self, positions: Ints) -> "Cases":
         return Cases(
-            score=self.score[keep],
-            positive=self.positive[keep],
-            weight=take_optional(self.weight, keep),
-            cost_fp=take_optional(self.cost_fp, keep),
-            cost_fn=take_optional(self.cost_fn, keep),
-            overload=take_optional(self.overload, keep),
-            row=self.rows(np.flatnonzero(keep)),
-            automatic_score=take_optional(self.automatic_score, keep),
-            cluster=take_optional(self.cluster, keep),
+            score=self.score[positions],
+            positive=self.positive[positions],
+            weight=take_optional(self.weight, positions),
+            cost_fp=take_optional(self.cost_fp, positions),
+            cost_fn=take_optional(self.cost_fn, positions),
+            overload=take_optional(self.overload, positions),
+            row=self.rows(positions),
+            automatic_score=take_optional(self.automatic_score, positions),
+            cluster=take_optional(self.cluster, positions),
             is_sample=self.is_sample,
         )
 

@@ -1,6 +1,7 @@
 """What one way of flagging gains over another on the same cases, and whether that could be chance."""
 
 import math
+from dataclasses import replace
 from enum import Enum
 from typing import NamedTuple
 
@@ -12,7 +13,11 @@ from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.metrics.totals import Total, net_interval
 
-_METHOD = "Fay-Feuer intervals of the gains and of the losses, case by case"
+_METHOD = "Fay-Feuer intervals of the gains and of the losses"
+_HEAVY_TAIL_CASES = 50
+"""Amounts that weigh as no more than so many equal ones may well hide one twice as large as any seen."""
+_MOST_TYPICAL_AMOUNTS = 4
+"""Among very many cases the largest is unlikely to be one of the few that differ, so it counts for no more."""
 
 
 class Finding(Enum):
@@ -30,6 +35,13 @@ class Stakes(NamedTuple):
     loss: float
 
 
+def unseen_amount(total: float, squares: float, largest: float, mean: float) -> float:
+    """A stake, from the amounts that were seen. The more the largest stands out, the likelier is a larger one."""
+    equal_amounts = total**2 / squares
+    beyond_largest = min(1, _HEAVY_TAIL_CASES / equal_amounts) * max(largest - mean, 0)
+    return min(largest + beyond_largest, _MOST_TYPICAL_AMOUNTS * squares / total)
+
+
 @visits_rows
 def paired_gain(cases: Cases, differing: Ints, gain: Floats, stakes: Stakes) -> Metric:
     """`differing` are positions among the cases, and `gain` what each gains before its weight. A loss is negative."""
@@ -45,12 +57,23 @@ def paired_gain(cases: Cases, differing: Ints, gain: Floats, stakes: Stakes) -> 
         repeats = weight
     gains = _total(np.maximum(gain, 0), repeats, stakes.gain)
     losses = _total(np.maximum(-gain, 0), repeats, stakes.loss)
-    return Metric(gains.value - losses.value, method=_METHOD).with_interval(net_interval(gains, losses))
+    return net_gain(gains, losses, by_cluster=cases.cluster is not None)
+
+
+def net_gain(gains: Total, losses: Total, *, by_cluster: bool = False) -> Metric:
+    method = f"{_METHOD}, {'cluster by cluster' if by_cluster else 'case by case'}"
+    return Metric(gains.value - losses.value, method=method).with_interval(net_interval(gains, losses))
 
 
 def _total(amounts: Floats, repeats: Floats, at_stake: float) -> Total:
     one_more = max(at_stake, float(amounts.max(initial=0)))
     return Total(float(amounts @ repeats), float(amounts**2 @ repeats), one_more)
+
+
+def reversed_gain(gain: Metric) -> Metric:
+    """That of the other side."""
+    assert gain.value is not None and gain.low is not None and gain.high is not None
+    return replace(gain, value=0 - gain.value, low=0 - gain.high, high=0 - gain.low)
 
 
 def finding_of(gain: Metric) -> Finding | None:
@@ -68,5 +91,11 @@ def more_cases_needed(gain: Metric, cases: float) -> int | None:
     """About how many more would take the interval off zero, if the gain per case held. None if none would."""
     if not gain.value or gain.low is None or gain.high is None or finding_of(gain) is not Finding.TOO_FEW:
         return None
-    reach = gain.value - gain.low if gain.value > 0 else gain.high - gain.value
-    return math.ceil(cases * ((reach / gain.value) ** 2 - 1))
+    size = abs(gain.value)
+    reaches = (gain.value - gain.low, gain.high - gain.value)
+    towards_zero = reaches[0] if gain.value > 0 else reaches[1]
+    # The even part of an interval shrinks with the root of the cases, and its skew with the cases themselves.
+    even = 2 * reaches[0] * reaches[1] / sum(reaches)
+    skew = towards_zero - even
+    root_of_growth = (even + math.sqrt(max(even**2 + 4 * skew * size, 0))) / (2 * size)
+    return max(1, math.ceil(cases * (root_of_growth**2 - 1)))

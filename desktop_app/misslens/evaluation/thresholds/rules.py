@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from misslens.core.errors import InputError
 from misslens.core.formatting import format_amount, format_count, format_exact, format_percent
 from misslens.core.parsing import parse_number
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.data.ranked import Tally
 from misslens.evaluation.thresholds.cost import CostModel, first_of_least
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.parsers import daily_amount, is_daily
@@ -24,33 +26,61 @@ AlertsADay = Callable[[Floats], Floats | None]
 """At each of some cutoffs; None without times."""
 
 
+class Choices(NamedTuple):
+    """What a rule chooses among."""
+
+    candidates: Tally
+    """Strictest first."""
+    positives: float
+    negatives: float
+    threshold_of: Callable[[float], Threshold]
+
+    @classmethod
+    def of(cls, sweep: Sweep) -> "Choices":
+        return cls(sweep.candidates, sweep.positives.total, sweep.negatives.total, sweep.threshold)
+
+
+class OutOfReachError(InputError):
+    """No candidate meets the rule."""
+
+    def __init__(self, cause: str, remedy: str = "", *, nearest: int = 0) -> None:
+        super().__init__(cause, remedy)
+        self.nearest = nearest
+        """The index of the candidate that comes nearest."""
+
+
 @dataclass(frozen=True)
 class ThresholdRule:
     """A way to choose the threshold from the data."""
 
     description: str
-    pick_candidate: Callable[[Sweep], int]
-    """Gives an index among the sweep's candidates, or refuses when none meets the rule."""
+    pick_candidate: Callable[[Choices], int]
+    """Gives an index among the candidates, or refuses when none meets the rule."""
     goes_by_counts: bool = True
     """False for the least cost."""
 
     @visits_rows
     def choose(self, sweep: Sweep) -> Threshold:
-        if self.goes_by_counts and not sweep.positives.total:
-            raise InputError("There are no positives, so recall, precision and F1 cannot choose a threshold.")
-        candidates = sweep.candidates
-        index = self.pick_candidate(sweep)
-        if self.goes_by_counts:
-            # Under review bands, some candidates only make an incident automatic, and catch no more than the last.
-            index = int(candidates.tp.searchsorted(candidates.tp[index]))
-        return sweep.threshold(float(candidates.cutoff[index]))
+        return sweep.threshold(float(sweep.candidates.cutoff[self.pick(Choices.of(sweep))]))
+
+    def pick(self, choices: Choices) -> int:
+        if not self.goes_by_counts:
+            return self.pick_candidate(choices)
+        if not choices.positives:
+            raise OutOfReachError("There are no positives, so recall, precision and F1 cannot choose a threshold.")
+        caught = choices.candidates.tp
+        # Under review bands, some candidates only make an incident automatic, and catch no more than the last.
+        return int(caught.searchsorted(caught[self.pick_candidate(choices)]))
+
+
+def least_cost_rule(cost_model: CostModel) -> ThresholdRule:
+    return ThresholdRule("least cost", partial(_least_cost, cost_model), goes_by_counts=False)
 
 
 def threshold_rule_in(settings: Settings, alerts_a_day: AlertsADay | None = None) -> ThresholdRule | None:
     """The rule that the settings state. They state one at most. To choose by the day, it needs `alerts_a_day`."""
     if settings.choose == "cost":
-        pick = partial(_least_cost, CostModel.from_settings(settings))
-        return ThresholdRule("least cost", pick, goes_by_counts=False)
+        return least_cost_rule(CostModel.from_settings(settings))
     if settings.choose == "f1":
         return ThresholdRule("best F1", _best_f1)
     if settings.choose == "youden":
@@ -81,57 +111,62 @@ def _budget_rule(budget: float | str, alerts_a_day: AlertsADay | None) -> Thresh
     return ThresholdRule(description, partial(_alert_rate_budget, parse_number(budget)))
 
 
-def _least_cost(cost_model: CostModel, sweep: Sweep) -> int:
-    return first_of_least(cost_model.costs(sweep.candidates).total)
+def _least_cost(cost_model: CostModel, choices: Choices) -> int:
+    return first_of_least(cost_model.costs(choices.candidates).total)
 
 
-def _best_f1(sweep: Sweep) -> int:
-    candidates = sweep.candidates
-    f1 = 2 * candidates.tp / (candidates.tp + candidates.fp + sweep.positives.total)
+def _best_f1(choices: Choices) -> int:
+    candidates = choices.candidates
+    f1 = 2 * candidates.tp / (candidates.tp + candidates.fp + choices.positives)
     return first_of_least(-f1)
 
 
-def _best_youden_j(sweep: Sweep) -> int:
-    _refuse_without_negatives(sweep)
-    recall = sweep.candidates.tp / sweep.positives.total
-    specificity = sweep.candidates.tn / sweep.negatives.total
+def _best_youden_j(choices: Choices) -> int:
+    _refuse_without_negatives(choices)
+    recall = choices.candidates.tp / choices.positives
+    specificity = choices.candidates.tn / choices.negatives
     return first_of_least(-(recall + specificity))
 
 
-def _recall_floor(floor: float, sweep: Sweep) -> int:
-    recall = sweep.candidates.tp / sweep.positives.total
+def _recall_floor(floor: float, choices: Choices) -> int:
+    recall = choices.candidates.tp / choices.positives
     meeting = np.flatnonzero(recall >= floor * (1 - ROUNDING))
     if not len(meeting):
-        raise InputError(
+        raise OutOfReachError(
             f"Recall of {format_percent(floor)} is out of reach: the best is {format_percent(recall[-1])}, "
             "because some positives cannot be flagged at any threshold.",
             "Lower --min-recall.",
+            nearest=len(recall) - 1,
         )
     return int(meeting[0])
 
 
-def _precision_floor(floor: float, sweep: Sweep) -> int:
-    candidates = sweep.candidates
+def _precision_floor(floor: float, choices: Choices) -> int:
+    candidates = choices.candidates
     precision = np.nan_to_num(safe_divide(candidates.tp, candidates.tp + candidates.fp), nan=-1)
     meeting = np.flatnonzero(precision >= floor * (1 - ROUNDING))
     if len(meeting):
         return int(meeting[-1])
     most_precise = int(np.argmax(precision))
-    threshold = sweep.threshold(float(candidates.cutoff[most_precise]))
+    threshold = choices.threshold_of(float(candidates.cutoff[most_precise]))
     if precision[most_precise] <= 0:
         offer = "no positive can be flagged at any threshold"
     else:
         place = "by the rules alone" if threshold is FLAG_NOTHING else f"at {format_exact(threshold)}"
         offer = f"the best is {format_percent(precision[most_precise])}, {place}"
-    raise InputError(f"Precision of {format_percent(floor)} is out of reach: {offer}.", "Lower --min-precision.")
+    raise OutOfReachError(
+        f"Precision of {format_percent(floor)} is out of reach: {offer}.",
+        "Lower --min-precision.",
+        nearest=most_precise,
+    )
 
 
-def _specificity_floor(floor: float, sweep: Sweep) -> int:
-    _refuse_without_negatives(sweep)
-    specificity = sweep.candidates.tn / (sweep.candidates.tn + sweep.candidates.fp)
+def _specificity_floor(floor: float, choices: Choices) -> int:
+    _refuse_without_negatives(choices)
+    specificity = choices.candidates.tn / (choices.candidates.tn + choices.candidates.fp)
     meeting = np.flatnonzero(specificity >= floor * (1 - ROUNDING))
     if not len(meeting):
-        raise InputError(
+        raise OutOfReachError(
             f"Specificity of {format_percent(floor)} is out of reach: "
             f"the rules alone leave {format_percent(specificity[0])}.",
             "Lower --min-specificity, or narrow --also-flag.",
@@ -139,16 +174,16 @@ def _specificity_floor(floor: float, sweep: Sweep) -> int:
     return int(meeting[-1])
 
 
-def _alert_budget(most_alerts: float, sweep: Sweep) -> int:
-    return _loosest_within(most_alerts, sweep.candidates.tp + sweep.candidates.fp, "alerts")
+def _alert_budget(most_alerts: float, choices: Choices) -> int:
+    return _loosest_within(most_alerts, choices.candidates.tp + choices.candidates.fp, "alerts")
 
 
-def _alert_rate_budget(share: float, sweep: Sweep) -> int:
-    return _alert_budget(share * (sweep.positives.total + sweep.negatives.total), sweep)
+def _alert_rate_budget(share: float, choices: Choices) -> int:
+    return _alert_budget(share * (choices.positives + choices.negatives), choices)
 
 
-def _daily_alert_budget(most_alerts: float, alerts_a_day: AlertsADay | None, sweep: Sweep) -> int:
-    alerts = None if alerts_a_day is None else alerts_a_day(sweep.candidates.cutoff)
+def _daily_alert_budget(most_alerts: float, alerts_a_day: AlertsADay | None, choices: Choices) -> int:
+    alerts = None if alerts_a_day is None else alerts_a_day(choices.candidates.cutoff)
     if alerts is None:
         raise InputError("An alert budget per day needs times, and no row has one.", "Check --time.")
     return _loosest_within(most_alerts, alerts, "alerts a day")
@@ -157,16 +192,16 @@ def _daily_alert_budget(most_alerts: float, alerts_a_day: AlertsADay | None, swe
 def _loosest_within(most_alerts: float, alerts: Floats, noun: str) -> int:
     meeting = np.flatnonzero(alerts <= most_alerts * (1 + ROUNDING))
     if not len(meeting):
-        raise InputError(
+        raise OutOfReachError(
             f"The alert budget is out of reach: the rules alone raise {format_amount(alerts[0])} {noun}.",
             "Raise --max-alerts, or narrow --also-flag.",
         )
     return int(meeting[-1])
 
 
-def _refuse_without_negatives(sweep: Sweep) -> None:
-    if not sweep.negatives.total:
-        raise InputError("There are no negatives, so specificity cannot choose a threshold.")
+def _refuse_without_negatives(choices: Choices) -> None:
+    if not choices.negatives:
+        raise OutOfReachError("There are no negatives, so specificity cannot choose a threshold.")
 
 
 def default_threshold(sweep: Sweep) -> Threshold:

@@ -22,7 +22,7 @@ from misslens.evaluation.warnings.cooldown import cooldown_warnings
 from misslens.evaluation.warnings.detection_limits import limit_warnings
 from misslens.evaluation.warnings.detectors import detector_warnings
 from misslens.evaluation.warnings.dropped_cases import dropped_case_warnings
-from misslens.settings.threshold_value import FLAG_NOTHING
+from misslens.evaluation.warnings.tuning import tuning_caveat
 from misslens.settings.unused_options import unused_option_warnings
 
 FEW_POSITIVES = 30
@@ -228,26 +228,6 @@ def _about_few_positives(outcome: Outcome, what: str) -> Warnings:
         interval = " to ".join(format_percents(recall.low, recall.high))
         text = f"With only {format_count(positives, what)}, recall could be {interval}."
         yield ResultWarning("few-positives", text)
-
-
-def tuning_caveat(evaluation: ScoredEvaluation) -> str:
-    """Why the validation rows may flatter the proposed policy. Empty if nothing suggests that they do.
-
-    Nothing tells where a rule came from, but one that the current policy has was not made for these rows.
-    """
-    if evaluation.change is not None and evaluation.change.is_held_out_test:
-        return ""
-    is_tuned = evaluation.settings.has_threshold_rule or (
-        evaluation.threshold_is_chosen and evaluation.is_at_least_cost
-    )
-    is_tuned = is_tuned and evaluation.threshold is not FLAG_NOTHING
-    new_rules = [] if evaluation.against_current is None else evaluation.against_current.new_rules
-    rules = "rule" if len(new_rules) == 1 else "rules"
-    if is_tuned and new_rules:
-        return f"The threshold, and perhaps the {rules}, were tuned to this data, so new data will likely do worse."
-    if new_rules:
-        return f"If these rows suggested the {rules}, new data will likely do worse."
-    return "The threshold was tuned to this data, so new data will likely do worse." if is_tuned else ""
 
 
 def _about_choice_of_threshold(evaluation: ScoredEvaluation) -> Warnings:

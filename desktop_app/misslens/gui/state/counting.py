@@ -1,6 +1,6 @@
-"""The figures that visit the rows at each threshold: pages, blocked money and paired tests.
+"""The figures that visit the rows at each threshold: pages, blocked money, gains and paired tests.
 
-A job counts them after a drag. On small data the pages are counted at once, so that they neither flicker nor lag.
+A job counts them after a drag. On small data the pages and gains are counted at once, so that they do not flicker.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,6 +16,8 @@ _MOST_ROWS_AT_ONCE = 200_000
 _MOST_STEPS_AT_ONCE = 1_500_000
 """About five milliseconds. A step is the test of one row against the cutoff."""
 _STEPS_FOR_AN_ALERT = 20
+_REPLAYS_FOR_GAINS = 3
+"""Counting the gains takes about as long as so many replays of each policy."""
 
 Result = TypeVar("Result")
 
@@ -42,11 +44,21 @@ def with_quick_pages(evaluation: Evaluation, earlier: Evaluation) -> Evaluation:
     if not isinstance(evaluation, ScoredEvaluation):
         return evaluation
     if isinstance(earlier, ScoredEvaluation):
-        evaluation = evaluation.with_pages_of(earlier)
+        evaluation = evaluation.with_pages_of(earlier).with_gains_of(earlier)
+    evaluation = _with_quick_gains(evaluation)
     uncounted = evaluation.points_lacking_pages
     if not uncounted or any(len(point.split.dataset) > _MOST_ROWS_AT_ONCE for point in uncounted):
         return evaluation
     return replay_if_quick(evaluation.with_pages, uncounted) or evaluation
+
+
+def _with_quick_gains(evaluation: ScoredEvaluation) -> ScoredEvaluation:
+    """A cross-validation is never quick enough."""
+    if evaluation.lacks_cross_validation or not evaluation.lacks_gains:
+        return evaluation
+    changes = filter(None, (evaluation.against_current, evaluation.held_out_against_current))
+    points = [point for change in changes for point in (change.current, change.proposed)]
+    return replay_if_quick(evaluation.with_gains, points, _REPLAYS_FOR_GAINS) or evaluation
 
 
 def start_counting(jobs: Jobs, evaluation: Evaluation, show: Callable[[ScoredEvaluation], None]) -> None:

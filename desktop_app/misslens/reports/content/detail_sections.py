@@ -19,7 +19,7 @@ from misslens.reports.content.charts.timeline_chart import TimelineChart
 from misslens.reports.content.document import Block, Facts, Figure, Table, build_blocks, heading, note
 from misslens.reports.content.gauge_scale import describe_gauge_scale
 from misslens.reports.content.guarantee import guarantee_sentence
-from misslens.reports.content.policy.section import has_policy_section
+from misslens.reports.content.policy.section import threshold_change_table
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.search_runs import search_comparison_blocks, search_differences
 from misslens.reports.content.summary_page import LAPSED_AUDIT
@@ -51,7 +51,7 @@ def choice_blocks(evaluation: ScoredEvaluation) -> list[Block]:
         heading("Held-out result"),
         *_comparison_blocks(comparisons.with_held_out(evaluation)),
         heading(f"Current against proposed{on_which_data}"),
-        *_comparison_blocks(None if has_policy_section(evaluation) else comparisons.with_current(evaluation)),
+        threshold_change_table(evaluation),
         heading("What-if: typed, not measured"),
         outcome_tables.what_if_table(evaluation),
         *_projection_blocks(evaluation),

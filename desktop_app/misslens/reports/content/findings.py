@@ -15,7 +15,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.warnings.result_warnings import baseline_warnings
-from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.policy.words import policy_line
 from misslens.reports.content.wording import how_chosen, join_sentences, proposal_name, threshold_text
 
@@ -33,30 +33,6 @@ def baseline(evaluation: Evaluation) -> str:
     if nothing.cost and evaluation.settings.costs_are_stated and "silent-cheaper" not in warned_of:
         phrases.append(f"costs {cost_text(nothing.cost.total, evaluation.settings)}")
     return f"Flagging nothing {' and '.join(phrases)}." if phrases else ""
-
-
-def against_current(evaluation: ScoredEvaluation) -> str:
-    """What the proposed threshold gains and loses against the pinned one."""
-    current = evaluation.current
-    if current is None:
-        return ""
-    before = current.outcome
-    after = evaluation.outcome
-    misses = _change_phrase(after.counts.fn - before.counts.fn, "miss", "misses")
-    false_alarms = _change_phrase(after.counts.fp - before.counts.fp, "false alarm", "false alarms")
-    changes = f"{misses} and {false_alarms}"
-    cost_change = (total_cost(after) or 0) - (total_cost(before) or 0)
-    if evaluation.settings.costs_are_stated and cost_change:
-        amount = cost_text(abs(cost_change), evaluation.settings)
-        changes += f", which saves {amount}" if cost_change < 0 else f", which costs {amount} more"
-    return f"Against the current threshold, {threshold_text(current.threshold, evaluation)}: {changes}."
-
-
-def _change_phrase(change: float, singular: str, plural: str) -> str:
-    if not change:
-        return f"as many {plural}"
-    comparative = "more" if change > 0 else "fewer"
-    return format_count(abs(change), f"{comparative} {singular}", f"{comparative} {plural}")
 
 
 def projection(evaluation: Evaluation) -> str:

@@ -27,12 +27,10 @@ class _LowSlice(NamedTuple):
 
 def validation_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:
     """A fact is empty when the evaluation lacks its section."""
-    has_policy = has_policy_section(evaluation)
-    has_fix = has_policy and not is_unchanged(evaluation)
+    has_fix = has_policy_section(evaluation) and not is_unchanged(evaluation)
     return {
         "Queries": findings.retrieval(evaluation),
         "Worst query": _worst_query(evaluation),
-        "Change": "" if has_policy else findings.against_current(evaluation),
         "Baseline": findings.baseline(evaluation),
         "Least cost": cost_wording.least_cost_fact(evaluation),
         "Weakest slice": _weakest_slice(evaluation),

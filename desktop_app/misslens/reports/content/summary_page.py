@@ -13,9 +13,10 @@ from misslens.reports.content.detectors.section import detector_lead
 from misslens.reports.content.document import Block, Facts, Matrix, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.metric_tables import metrics_table
 from misslens.reports.content.policy.blocked_money import blocked_fact
+from misslens.reports.content.policy.headline import leading_verdict
 from misslens.reports.content.policy.paging import pages_fact
 from misslens.reports.content.policy.section import has_policy_section
-from misslens.reports.content.policy.verdict import is_unchanged, leading_verdict
+from misslens.reports.content.policy.verdict import is_unchanged
 from misslens.reports.content.policy.words import abridged_paragraph, policy_line
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary_facts import MAX_NAME_LENGTH, validation_facts
@@ -63,12 +64,16 @@ def _policy_lead(evaluation: ScoredEvaluation) -> list[Text]:
 
 
 def _effect_blocks(evaluation: ScoredEvaluation) -> list[Block]:
-    """What the proposal changes. Between two bare thresholds, one of the facts says that."""
+    """What the proposal changes."""
     verdict = leading_verdict(evaluation)
-    if verdict is None or not has_policy_section(evaluation) or is_unchanged(evaluation):
+    if verdict is None or is_unchanged(evaluation):
         return []
     current = evaluation.current
-    reference = "" if current is None else f"The current policy is {policy_line(current.policy, evaluation)}."
+    reference = ""
+    if current is not None and has_policy_section(evaluation):
+        reference = f"The current policy is {policy_line(current.policy, evaluation)}."
+    elif current is not None:
+        reference = f"The current threshold is {wording.threshold_text(current.threshold, evaluation)}."
     return build_blocks(Text(verdict.sentence, TextStyle.VERDICT), wording.join_sentences(verdict.detail, reference))
 
 

@@ -82,12 +82,12 @@ class HeldOutSettings(TopicSettings):
         label="Keep together",
         hint="clusters, incidents and entities",
     )
-    # The seed does not need a random share, since it also draws the audit.
+    # The seed does not need a random share, since it also draws the folds and the audit.
     seed: int = setting(
         kinds.whole_number(0),
         Stage.CASES,
         default=0,
-        help="for the random split and the audit",
+        help="for the random split, the folds of a cross-validation and the audit",
         label="Seed",
-        hint="0; for the random share and the audit",
+        hint="0; for the random share, folds and the audit",
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from misslens.evaluation.backtest.part_effects import Change
+from misslens.evaluation.metrics.spec import Metric
 from misslens.settings.policy_parts import FlagRule
 from misslens.settings.threshold_value import Threshold
 
@@ -25,8 +26,8 @@ class SuggestedRule:
     rule: FlagRule
     judged: Change
     """In the cases that did not suggest it."""
-    judged_saving: tuple[float, float] | None
-    """The 95% interval of the saving in as many such cases. None until costs are stated."""
+    judged_saving: Metric | None
+    """With the interval of the saving in as many such cases. None until costs are stated."""
     overall: Change
     """In all the validation cases."""
     by_threshold: ThresholdMove | None

@@ -11,9 +11,10 @@ from misslens.gui.pages.compare.threshold_curve import ThresholdCurve
 from misslens.gui.state.current_policy import pin_policy
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.controls import button
+from misslens.gui.widgets.controls import button, tooltip_text
 from misslens.reports.content import comparisons
 from misslens.reports.content.comparisons import Comparison
+from misslens.reports.content.policy.headline import leading_verdict
 from misslens.reports.content.policy.words import policy_line, policy_text
 from misslens.reports.content.wording import proposal_name, threshold_text
 
@@ -46,6 +47,8 @@ class CurrentPolicy(Source):
 
     def draw_result(self, evaluation: ScoredEvaluation) -> None:
         super().draw_result(evaluation)
+        verdict = leading_verdict(evaluation)
+        self.summary.detail.setToolTip(tooltip_text(verdict.method if verdict else ""))
         self.curve.draw(evaluation)
 
     def has_result(self, evaluation: ScoredEvaluation) -> bool:

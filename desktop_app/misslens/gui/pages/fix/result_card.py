@@ -5,10 +5,11 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 
+from misslens.evaluation.backtest.evidence import Basis
 from misslens.evaluation.backtest.policy_change import ChangedCounts
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.evaluation.warnings.result_warnings import tuning_caveat
+from misslens.evaluation.warnings.tuning import tuning_caveat
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.changed_links import ChangedLinks
 from misslens.gui.pages.next_run_link import NextRunLink
@@ -19,9 +20,10 @@ from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import CARD_PADDING, card
-from misslens.gui.widgets.controls import box, column, elided_label, label, row
+from misslens.gui.widgets.controls import box, column, elided_label, label, row, tooltip_text
 from misslens.reports.content.policy.change_table import change_table, present_table, with_held_out_differences
-from misslens.reports.content.policy.verdict import Verdict, is_unchanged, leading_verdict
+from misslens.reports.content.policy.headline import leading_verdict
+from misslens.reports.content.policy.verdict import Verdict, is_unchanged
 from misslens.reports.content.policy.words import policy_line
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import join_sentences
@@ -31,6 +33,7 @@ _VERDICT_SCALE = 1.25
 _MOST_ROWS = 14
 _COLUMNS_THAT_ALWAYS_FIT = 3
 _BOTH_MOVE = "Until you pin, both follow the slider."
+_NOT_CONFIRMED = "The held-out rows have yet to confirm it."
 _NOTHING_TO_COMPARE = Verdict(
     "No fix is proposed yet.",
     "To try another threshold or score, pin this one first.",
@@ -63,17 +66,22 @@ class ResultCard(View):
         self._pin = link("Make proposed current", partial(pin_policy, workspace))
         self._current_row = box(row((self.current, 1), self._go_back, self._pin, spacing=16))
 
-        words = column(self.verdict, self.detail, self._caveat_row, spacing=3)
-        content = column(words, self.table, self.changed_links, self._current_row, spacing=5)
+        self._words = box(column(self.verdict, self.detail, self._caveat_row, spacing=3))
+        content = column(self._words, self.table, self.changed_links, self._current_row, spacing=5)
         self.setLayout(column(card("", content)))
 
     def redraw(self, evaluation: Evaluation) -> None:
         if not isinstance(evaluation, ScoredEvaluation):
             return
+        evidence = evaluation.evidence
+        # The table keeps its place while the interval is being counted.
+        is_pending = evidence is not None and evidence.gains is None
+        self._words.setMinimumHeight(self._words.height() if is_pending and self.verdict.text() else 0)
         verdict = leading_verdict(evaluation) or _NOTHING_TO_COMPARE
         self.verdict.setText(verdict.sentence.removesuffix("."))
         detail = join_sentences(verdict.detail, _BOTH_MOVE if self._both_move(evaluation) else "")
         self.detail.setText(detail)
+        self.detail.setToolTip(tooltip_text(verdict.method))
         self.detail.setVisible(bool(detail))
         changed = self.changed_links.draw(evaluation)
         self.table.show_table(self._narrowed_to_fit(_build_table(evaluation, changed)))
@@ -103,7 +111,9 @@ class ResultCard(View):
 
     def _draw_caveat(self, evaluation: ScoredEvaluation, *, differs: bool) -> None:
         has_held_out = evaluation.settings.has_held_out
-        caveat = tuning_caveat(evaluation) or ("The held-out rows have yet to confirm it." if has_held_out else "")
+        caveat = tuning_caveat(evaluation) or (_NOT_CONFIRMED if has_held_out else "")
+        if evaluation.evidence is not None and evaluation.evidence.basis is Basis.CROSS_VALIDATED:
+            caveat = _NOT_CONFIRMED if has_held_out else "Later or held-out rows are the surer test."
         self.caveat.setText(caveat)
         self._next_run.draw()
         self._hold_out.setVisible(not has_held_out and self._next_run.isHidden())

@@ -63,7 +63,20 @@ def present_table(evaluation: ScoredEvaluation) -> TableSpec:
     """The figures of the brief table, for while there is nothing to compare them with."""
     no_change = PolicyChange(evaluation.validation, evaluation.validation, is_pinned=False)
     table = change_table(evaluation, no_change, is_brief=True)
-    return TableSpec.from_rows(["", "Now"], [[title, figure] for title, _, figure, _ in table.shown(table.size)])
+    rows = [[title, figure] for title, _, figure, _ in table.shown(table.size)]
+    if evaluation.tuning_rule is None:
+        return TableSpec.from_rows(["", "Now"], rows)
+    unseen = _cross_validated_figures(evaluation)
+    return TableSpec.from_rows(["", "As tuned", "Cross-validated"], [[*row, unseen.get(row[0], "")] for row in rows])
+
+
+def _cross_validated_figures(evaluation: ScoredEvaluation) -> dict[Cell, Cell]:
+    """By the title of their row. There are none while they are being counted."""
+    if evaluation.cross_validation is None:
+        return {}
+    sides = [Side("", outcome) for outcome in (evaluation.outcome, evaluation.cross_validation.outcome)]
+    table = SideBySide(*sides, evaluation.settings, is_brief=True).table(_metrics(evaluation, is_brief=True))
+    return {title: figure for title, _, figure, _ in table.shown(table.size)}
 
 
 def with_held_out_differences(validation: TableSpec, held_out: TableSpec, cost_unit: str | None) -> TableSpec:

@@ -15,6 +15,7 @@ from misslens.reports.content.policy.deciders import let_through_blocks
 from misslens.reports.content.policy.parts_table import policy_table, policy_table_note
 from misslens.reports.content.policy.verdict import changed_cases_sentence, is_unchanged, policy_verdict, reference_name
 from misslens.reports.content.policy.words import abridged_paragraph, policy_paragraph
+from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import join_sentences, printable
 
 _MOST_INCIDENTS = 12
@@ -27,6 +28,12 @@ _LONGEST_SQL_LINE = 105
 def has_policy_section(evaluation: ScoredEvaluation) -> bool:
     """Not while the proposal, and anything pinned, is a bare threshold on one score."""
     return evaluation.against_current is not None and not evaluation.against_current.is_of_thresholds
+
+
+def threshold_change_table(evaluation: ScoredEvaluation) -> TableSpec | None:
+    """Between two bare thresholds, which have no such section. Page one has the verdict."""
+    change = evaluation.against_current
+    return change_table(evaluation, change) if change is not None and change.is_of_thresholds else None
 
 
 @visits_rows

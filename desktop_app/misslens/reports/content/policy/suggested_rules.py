@@ -5,7 +5,7 @@ from misslens.core.formatting import format_amount, format_count, money_format, 
 from misslens.evaluation.backtest.part_effects import Change
 from misslens.evaluation.backtest.suggesting.results import FEWEST_ERRORS, RuleSuggestions, SuggestedRule
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.cost_wording import cost_text
+from misslens.reports.content.cost_wording import cost_range, cost_text
 from misslens.reports.content.document import Block, build_blocks, note
 from misslens.reports.content.policy.parts_table import FIGURE_TITLES, RULE_TITLES, change_texts, figures_to_show
 from misslens.reports.content.side_by_side import signed_text
@@ -94,14 +94,12 @@ def _judged_percent(suggestions: RuleSuggestions) -> str:
 
 def _saving_texts(suggestion: SuggestedRule) -> tuple[str, str]:
     """The saving in the judging half, and its interval. Beside so wide an interval, cents would be false precision."""
-    assert suggestion.judged_saving is not None
-    low, high = suggestion.judged_saving
-    amounts = [-suggestion.judged.cost, low, high]
-    if high - low >= _WIDE_INTERVAL:
-        amounts = [round(amount) for amount in amounts]
-    write = money_format(amounts)
-    saving, low_text, high_text = (signed_text(amount, write).removeprefix("+") for amount in amounts)
-    return saving, f"{low_text} to {high_text}"
+    saving = suggestion.judged_saving
+    assert saving is not None and saving.low is not None and saving.high is not None
+    amount = -suggestion.judged.cost
+    if saving.high - saving.low >= _WIDE_INTERVAL:
+        amount = round(amount)
+    return signed_text(amount, money_format([amount])).removeprefix("+"), cost_range(saving)
 
 
 def suggestion_blocks(evaluation: ScoredEvaluation) -> list[Block]:

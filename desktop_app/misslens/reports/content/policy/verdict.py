@@ -6,10 +6,13 @@ from typing import NamedTuple
 from misslens.analysis.backtest.cause_changes import CauseChange
 from misslens.core.arrays import difference_of
 from misslens.core.formatting import format_amount, format_count, quoted
+from misslens.evaluation.backtest.gains import Gains
 from misslens.evaluation.backtest.page_change import PageChange
 from misslens.evaluation.backtest.policy_change import ChangedCounts, PolicyChange
+from misslens.evaluation.metrics.paired import reversed_gain
+from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.cost_wording import cost_range, cost_text, total_cost
 from misslens.reports.content.policy.paging import longest_wait
 from misslens.reports.content.wording import PENDING, join_sentences
 from misslens.settings.threshold_value import FLAG_NOTHING
@@ -22,16 +25,36 @@ class Verdict(NamedTuple):
 
     sentence: str
     detail: str = ""
+    method: str = ""
+    """How any interval was made, for a tooltip."""
 
     @property
     def text(self) -> str:
         return join_sentences(self.sentence, self.detail)
 
 
+class Differences(NamedTuple):
+    """The proposed policy less the current one, but for the saving, which is the other way round."""
+
+    saving: float | None
+    caught: float
+    false_alarms: float
+
+    @classmethod
+    def of_change(cls, change: PolicyChange) -> "Differences":
+        before = change.current.outcome.counts
+        after = change.proposed.outcome.counts
+        return cls(change.saving, difference_of(before.tp, after.tp), difference_of(before.fp, after.fp))
+
+    @classmethod
+    def of_gains(cls, gains: Gains) -> "Differences":
+        return cls(gains.saving.value, gains.caught.value or 0, -(gains.spared.value or 0))
+
+
 def reference_name(change: PolicyChange) -> str:
     """What a sentence calls the policy that the proposed one is set against."""
     if change.is_pinned:
-        return "the current policy"
+        return "the current threshold" if change.is_of_thresholds else "the current policy"
     return "flagging nothing" if change.current.threshold is FLAG_NOTHING else "the threshold alone"
 
 
@@ -43,18 +66,33 @@ def is_unchanged(evaluation: ScoredEvaluation) -> bool:
     return change.current.threshold in (evaluation.threshold, evaluation.shortest(evaluation.threshold))
 
 
-def policy_verdict(evaluation: ScoredEvaluation, change: PolicyChange) -> Verdict:
-    """On either split. It goes by a cool-down's pages, then by a stated cost, and then by the counts."""
+def policy_verdict(
+    evaluation: ScoredEvaluation, change: PolicyChange, differences: Differences | None = None
+) -> Verdict:
+    """On either split. It goes by a cool-down's pages, then by a stated cost, and then by the counts.
+
+    `differences` stand in for those of the change itself.
+    """
+    if is_unchanged(evaluation) and change.is_of_thresholds:
+        return Verdict("The proposed threshold is the current one.", "Move it to see what is gained and lost.")
     if is_unchanged(evaluation):
         return Verdict("The proposed policy is the current one.", "Change it to see what is gained and lost.")
     if change.has_cooldown:
         return _verdict_by_pages(evaluation, change)
+    differences = differences or Differences.of_change(change)
     other = reference_name(change)
     later = _later_sentence(evaluation.page_change(change), "caught")
-    cost = _cost_phrase(evaluation, change, other)
+    cost = _cost_phrase(evaluation, change, differences.saving, other)
     if not cost:
-        return Verdict(f"Catches {_catches_phrase(change, other)}.", later)
-    return Verdict(f"{cost[0].upper()}{cost[1:]}.", join_sentences(f"It catches {_catches_phrase(change)}.", later))
+        return Verdict(f"Catches {_catches_phrase(differences, other)}.", later)
+    catches = f"It catches {_catches_phrase(differences)}."
+    return Verdict(f"{cost[0].upper()}{cost[1:]}.", join_sentences(catches, later))
+
+
+def differences_phrase(evaluation: ScoredEvaluation, change: PolicyChange) -> str:
+    """Such as "saves 40" or, until costs are stated, "catches 3 more, for 9 more false alarms"."""
+    cost = _cost_phrase(evaluation, change, change.saving)
+    return cost or f"catches {_catches_phrase(Differences.of_change(change))}"
 
 
 def _verdict_by_pages(evaluation: ScoredEvaluation, change: PolicyChange) -> Verdict:
@@ -73,13 +111,28 @@ def _verdict_by_pages(evaluation: ScoredEvaluation, change: PolicyChange) -> Ver
     details.append(_later_sentence(incidents, "paged"))
     if change.current.outcome.counts != change.proposed.outcome.counts:
         by_row = incidents is not None and evaluation.settings.unit != "incidents"
-        details.append(f"{'By row it' if by_row else 'It'} catches {_catches_phrase(change)}.")
+        details.append(f"{'By row it' if by_row else 'It'} catches {_catches_phrase(Differences.of_change(change))}.")
     if evaluation.settings.costs_are_stated:
         if change.saving:
-            details.append(f"It {_cost_phrase(evaluation, change)}.")
+            details.append(_saving_sentence(evaluation, change))
         if incidents is not None and incidents.proposed.is_lost.any():
             details.append("The cost counts a muted incident as caught.")
     return Verdict(sentence, join_sentences(*details))
+
+
+def _saving_sentence(evaluation: ScoredEvaluation, change: PolicyChange) -> str:
+    phrase = _cost_phrase(evaluation, change, change.saving)
+    gains = evaluation.gains_of(change, evaluation.settings.unit)
+    interval = PENDING
+    if gains is not None:
+        interval = cost_range(without_sign(gains.saving))
+    return f"It {phrase} (95% interval {interval})."
+
+
+def without_sign(gain: Metric) -> Metric:
+    """As a sentence has it, with "more" or "fewer". A gain of zero is turned if it could only be a loss."""
+    is_a_loss = (gain.value or gain.high or gain.low or 0) < 0
+    return reversed_gain(gain) if is_a_loss else gain
 
 
 def _fate_clause(incidents: PageChange | None) -> str:
@@ -101,11 +154,10 @@ def _later_sentence(incidents: PageChange | None, verb: str) -> str:
     return f"{subject} {verb} later, by {longest_wait(incidents.waits[incidents.is_later])}."
 
 
-def _cost_phrase(evaluation: ScoredEvaluation, change: PolicyChange, other: str = "") -> str:
+def _cost_phrase(evaluation: ScoredEvaluation, change: PolicyChange, saving: float | None, other: str = "") -> str:
     """Such as "saves 40 against the current policy". Empty until costs are stated."""
     settings = evaluation.settings
-    saving = change.saving if settings.costs_are_stated else None
-    if saving is None:
+    if saving is None or not settings.costs_are_stated:
         return ""
     if not saving:
         return f"costs the same{_than(saving, other)}"
@@ -116,30 +168,12 @@ def _cost_phrase(evaluation: ScoredEvaluation, change: PolicyChange, other: str 
     return f"saves {amount} against {other}" if other else f"saves {amount}"
 
 
-def leading_verdict(evaluation: ScoredEvaluation) -> Verdict | None:
-    """That of the held-out rows where they show, since it is the one that counts."""
-    change = evaluation.against_current
-    if change is None:
-        return None
-    on_validation = policy_verdict(evaluation, change)
-    if evaluation.held_out is None or is_unchanged(evaluation):
-        return on_validation
-    validation_sentence = said_of("validation", on_validation.sentence)
-    if evaluation.held_out_against_current is None:
-        return on_validation._replace(sentence=validation_sentence)
-    on_held_out = policy_verdict(evaluation, evaluation.held_out_against_current)
-    return Verdict(said_of("held-out", on_held_out.sentence), join_sentences(on_held_out.detail, validation_sentence))
-
-
 def said_of(split_name: str, sentence: str) -> str:
     return f"On the {split_name} rows it {sentence[0].lower()}{sentence[1:]}"
 
 
-def _catches_phrase(change: PolicyChange, other: str = "") -> str:
-    before = change.current.outcome.counts
-    after = change.proposed.outcome.counts
-    catches = difference_of(before.tp, after.tp)
-    false_alarms = difference_of(before.fp, after.fp)
+def _catches_phrase(differences: Differences, other: str = "") -> str:
+    _, catches, false_alarms = differences
     phrase = more_or_fewer(catches) + _than(catches, other)
     if catches > 0 and false_alarms > 0:
         return f"{phrase}{',' if other else ''} for {more_or_fewer(false_alarms, 'false alarm')}"

@@ -11,6 +11,7 @@ _COLUMNS = ("figure", "value", "low", "high", "reason")
 _METRIC_KEYS = ("value", "low", "high", "reason")
 _SECTIONS_WITHOUT_PREFIX = ("counts", "metrics")
 """At the top of a table, their figures are just `tp` and `recall`."""
+_GAIN_PATHS = ("saving", "difference.tp", "difference.fp")
 _RANGE_KEYS = ("range", "ratio_range", "hidden_misses", "recall", "cost")
 """A list under one of these is a low and a high end."""
 
@@ -35,7 +36,16 @@ _PATHS_WITH_OWN_FILE = (
 )
 _KEYS_WITH_OWN_FILE = ("delays_s", "misses_by_cause", "false_alarms_by_cause", "by_query")
 
-_KEYS_THAT_MAY_NOT_APPLY = ("rule", "agreement", "range", "ratio_range", "fault", "confidence_of")
+_KEYS_THAT_MAY_NOT_APPLY = (
+    "rule",
+    "agreement",
+    "range",
+    "ratio_range",
+    "fault",
+    "confidence_of",
+    "finding",
+    "more_cases_needed",
+)
 """A null under one of these gets no row."""
 
 
@@ -66,18 +76,21 @@ def _object_rows(path: str, members: Json) -> Iterator[CsvRow]:
         if "delong" in members:
             yield _row(f"{path}.delong", value, **members["delong"])
     elif "misses" in members and "low" in members:
-        yield from _cost_rows(path, members)
+        yield from _rows_with_interval(path, members, "total")
+    elif "low" in members and path.endswith(_GAIN_PATHS):
+        yield from _rows_with_interval(path, members, "value")
     elif path in _SECTIONS_WITHOUT_PREFIX:
         yield from _section_rows(members, prefix="")
     else:
         yield from _section_rows(members, prefix=f"{path}.")
 
 
-def _cost_rows(path: str, cost: Json) -> Iterator[CsvRow]:
-    """The interval goes in the row of the total."""
-    others = {key: value for key, value in cost.items() if key not in ("low", "high", "caveat")}
-    if cost["low"] is not None:
-        yield _row(f"{path}.total", others.pop("total"), low=cost["low"], high=cost["high"], reason=cost.get("caveat"))
+def _rows_with_interval(path: str, members: Json, name: str) -> Iterator[CsvRow]:
+    """The interval goes in the row of the figure with this name."""
+    others = {key: value for key, value in members.items() if key not in ("low", "high", "caveat")}
+    if members["low"] is not None:
+        ends = {"low": members["low"], "high": members["high"]}
+        yield _row(f"{path}.{name}", others.pop(name), **ends, reason=members.get("caveat"))
     yield from _section_rows(others, prefix=f"{path}.")
 
 

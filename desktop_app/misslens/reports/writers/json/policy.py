@@ -3,12 +3,13 @@
 from misslens.analysis.backtest.cause_changes import current_misses_by_cause
 from misslens.core.arrays import int_if_whole
 from misslens.core.times import SECOND
-from misslens.evaluation.backtest.policy_change import PolicyChange, count_changed_cases, saving_of
+from misslens.evaluation.backtest.policy_change import PolicyChange, count_changed_cases
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.thresholds.policy import Policy
 from misslens.reports.content.policy.words import policy_sentences
 from misslens.reports.writers.json.causes import errors_by_cause_json
+from misslens.reports.writers.json.gains import gains_json
 from misslens.reports.writers.json.money import blocked_section
 from misslens.reports.writers.json.outcomes import incidents_section, outcome_json
 from misslens.reports.writers.json.pages import pages_section
@@ -71,16 +72,16 @@ def current_outcome_json(evaluation: ScoredEvaluation, change: PolicyChange) -> 
         section["pages"] |= {"incidents_lost": incidents.lost, "incidents_later": incidents.later}
     section |= bands_section(current)
     section |= blocked_section(evaluation, current)
-    section |= _change_json(change, "rows", current.by_row, proposed.by_row)
+    section |= _change_json(evaluation, change, "rows", proposed.by_row)
     if current.by_incident is not None and proposed.by_incident is not None:
-        section["incidents"] |= _change_json(change, "incidents", current.by_incident, proposed.by_incident)
+        section["incidents"] |= _change_json(evaluation, change, "incidents", proposed.by_incident)
     return section
 
 
-def _change_json(change: PolicyChange, unit: str, current: Outcome, proposed: Outcome) -> Json:
-    saving = saving_of(current, proposed)
+def _change_json(evaluation: ScoredEvaluation, change: PolicyChange, unit: str, proposed: Outcome) -> Json:
+    gains = evaluation.gains_of(change, unit) or change.count_gains(unit)
     changed = count_changed_cases(change, unit)
     return {
-        "saving": {"value": None if saving is None else round_sum(saving)},
+        **gains_json(evaluation, gains, proposed),
         "changed": {name: round_sum(count) for name, count in changed._asdict().items()},
     }

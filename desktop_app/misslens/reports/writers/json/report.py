@@ -26,6 +26,7 @@ from misslens.reports.writers.json.clusters import clusters_section
 from misslens.reports.writers.json.deciders import decider_sections
 from misslens.reports.writers.json.detectors import detector_sections
 from misslens.reports.writers.json.differences import held_out_change_json
+from misslens.reports.writers.json.gains import cross_validation_section
 from misslens.reports.writers.json.groups import group_sections
 from misslens.reports.writers.json.maturity import maturity_section
 from misslens.reports.writers.json.money import blocked_section
@@ -147,6 +148,7 @@ def _other_outcome_sections(evaluation: ScoredEvaluation) -> Json:
         sections["held_out"]["current"] = current_outcome_json(evaluation, on_held_out)
     if evaluation.against_current is not None and evaluation.against_current.is_pinned:
         sections["current"] = current_json(evaluation, evaluation.against_current)
+    sections |= cross_validation_section(evaluation)
     if evaluation.what_if is not None:
         sections["what_if"] = outcome_json(evaluation.what_if)
     if evaluation.guarantee is not None:

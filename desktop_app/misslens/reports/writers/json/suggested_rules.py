@@ -2,8 +2,9 @@
 
 from misslens.evaluation.backtest.suggesting.results import SuggestedRule
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.writers.json.gains import figure_json
 from misslens.reports.writers.json.parts import change_json, key_in_unit, kind_name
-from misslens.reports.writers.json.values import Json, round_sum
+from misslens.reports.writers.json.values import Json
 
 
 def suggestion_sections(evaluation: ScoredEvaluation) -> Json:
@@ -23,10 +24,7 @@ def suggestion_sections(evaluation: ScoredEvaluation) -> Json:
 
 def _suggestion_json(suggestion: SuggestedRule, unit: str) -> Json:
     """`change` and `saving` are of the judging cases. The search counts the unit in force, which the keys name."""
-    saving = None
-    if suggestion.judged_saving is not None:
-        amounts = (-suggestion.judged.cost, *suggestion.judged_saving)
-        saving = dict(zip(("value", "low", "high"), map(round_sum, amounts), strict=True))
+    saving = None if suggestion.judged_saving is None else figure_json(suggestion.judged_saving)
     return {
         "condition": suggestion.rule.condition,
         "kind": kind_name(suggestion.rule.kind),
