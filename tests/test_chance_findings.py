@@ -20,6 +20,7 @@ from misslens.evaluation.slices.effective_counts import (
 from misslens.reports.content.group_tables import slices_table
 from misslens.reports.content.slice_findings import weakest_slice, worse_slices
 from misslens.reports.content.summary_facts import validation_facts
+from misslens.reports.writers.json.report import as_json
 from tests.evaluation.building import DAY, HOUR, dataset, evaluate
 from tests.test_patterns import OPTIONS, conditions, searched
 
@@ -87,6 +88,8 @@ def test_the_weakest_slice_allows_for_the_slices_and_the_columns(missed, columns
         assert validation_facts(evaluation)["Weakest slice"].endswith("overall." if is_found else "explain the gap.")
         table = slices_table(evaluation, groups)
         assert [table.row(index)[1].colour for index in range(20)].count("fn") == is_found
+        assert table.row(0)[2].endswith("†") == is_found
+        assert as_json(analysis, evaluation)["slices"]["shop"]["s0"]["clearly_worse"] == ["recall"] * is_found
 
 
 def test_a_bad_period_is_unusual_unless_it_is_one_cluster_or_one_heavy_case():

@@ -102,8 +102,8 @@ WARNING_KINDS = {
     ),
     "few-positives": WarningKind("Too few positives", "Label more cases, or take a longer period."),
     "rows-not-independent": WarningKind(
-        "The intervals may be too narrow",
-        "Name ten or more clusters with --cluster or, in a series, give --incident-runs.",
+        "The intervals may not hold",
+        "Use ten or more queries, entities or clusters; in a series, give --incident-runs.",
     ),
     "recall-not-promised": WarningKind(
         "Recall may fall short on new data", "Flag more than the floor needs, or label more positives."

@@ -145,6 +145,8 @@ def _count_by_incident(workspace: Workspace) -> Remedy | None:
 
 def _relate_rows(workspace: Workspace) -> Remedy | None:
     settings = workspace.settings
+    if settings.query:
+        return None
     if settings.time and not (settings.has_incidents or settings.cluster or settings.keep_together):
         return _open_form("Define incidents", "incident", workspace)
     return _open_form("Say which rows are related", "cluster", workspace)

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from misslens.core.arrays import Mask
 from misslens.core.formatting import (
     format_amount,
     format_brief,
@@ -39,10 +40,12 @@ from misslens.reports.content.group_columns import (
 from misslens.reports.content.incident_outcomes import incident_outcomes
 from misslens.reports.content.metric_tables import count_metrics_or_default, title_in_sentence
 from misslens.reports.content.slice_findings import worse_slices
-from misslens.reports.content.table_spec import Column, ColumnKind, Gauge, TableSpec
+from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, TableSpec
 from misslens.reports.content.wording import PENDING, join_sentences, rate_text
 from misslens.settings.settings import Settings
 
+_WORSE_MARK = "†"
+WORSE_NOTE = f"{_WORSE_MARK} Clearly worse, given how many were compared."
 _FEW_CASES_NOTE = f"* Fewer than {FEW_CASES} cases."
 _DEFAULT_SMALL_NOTE = f"{_FEW_CASES_NOTE} Undefined: no positives, or no alerts."
 _EFFECTS_NOTE = "The two effects add up to the change in precision since the period before, in points."
@@ -98,13 +101,22 @@ def slices_table(
     columns = [
         name_column(title or groups.breakdown.grouping.name, groups),
         gauge_column(groups, plotted, evaluation.outcome.metrics[by].value, is_worse),
-        metric_column(groups, plotted),
+        _with_marks(metric_column(groups, plotted), is_worse),
         *interval_columns,
         *(metric_column(groups, spec) for spec in shown if spec.name != by),
         *count_columns(groups, ("tp", "fn", "fp", "tn")),
         *_cost_columns(groups, evaluation.settings),
     ]
     return build_table(len(groups), columns, groups.worst_first(by))
+
+
+def _with_marks(filled: FilledColumn, is_worse: Mask) -> FilledColumn:
+    """The gauge's colour is lost in grey print and in a terminal."""
+
+    def cell(index: int) -> Cell:
+        return f"{filled.cell(index)}{_WORSE_MARK}" if is_worse[index] else filled.cell(index)
+
+    return FilledColumn(filled.column, cell)
 
 
 def _cost_columns(groups: GroupResults, settings: Settings) -> list[FilledColumn]:

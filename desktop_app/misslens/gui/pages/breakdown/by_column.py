@@ -35,7 +35,7 @@ from misslens.gui.widgets.controls import (
     row,
 )
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.group_tables import order_note, slices_table, small_groups_note
+from misslens.reports.content.group_tables import WORSE_NOTE, order_note, slices_table, small_groups_note
 from misslens.reports.content.metric_tables import count_metrics_or_default
 from misslens.reports.content.slice_findings import weakest_slice
 from misslens.settings.conditions import add_conditions
@@ -138,7 +138,7 @@ class ColumnView(View):
         self.card.heading.setText(weakest_slice(evaluation, groups, spec, seen))
         self.other_columns.draw_findings(loaded, evaluation, spec, seen)
         self.table.show_groups(groups, slices_table(evaluation, groups, spec.name, columns_seen=seen))
-        self._footnote.setText(f"{order_note(spec)} {small_groups_note(settings)}")
+        self._footnote.setText(f"{order_note(spec)} {WORSE_NOTE} {small_groups_note(settings)}")
         is_reported = bool(settings.cross) or self._name in settings.slice
         self.report_link.show_state(is_reported, is_removable=self._shows_condition(loaded, settings))
 

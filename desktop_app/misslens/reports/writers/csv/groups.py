@@ -21,11 +21,13 @@ def slices_table(slices: Json, beta: float) -> CsvTable:
     before_rank = further_metrics[:rank_place]
     after_rank = further_metrics[rank_place:]
     last_columns = [*metric_columns(after_rank), *_cost_part_columns(next(iter(slices.values())))]
-    yield "column", "value", *_group_columns(), *metric_columns(before_rank), "rank", *last_columns, "rough"
+    last_columns += ["rough", "clearly_worse"]
+    yield "column", "value", *_group_columns(), *metric_columns(before_rank), "rank", *last_columns
     for column, groups in slices.items():
         for value, group in groups.items():
             cells = [*_group_cells(group), *metric_cells(group, before_rank), group["rank"]]
-            yield column, value, *cells, *metric_cells(group, after_rank), *_cost_part_cells(group), _rough(group)
+            cells += [*metric_cells(group, after_rank), *_cost_part_cells(group), _rough(group)]
+            yield column, value, *cells, " ".join(group["clearly_worse"])
 
 
 def periods_table(periods: Json, beta: float) -> CsvTable:

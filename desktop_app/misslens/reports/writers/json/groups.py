@@ -9,6 +9,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.evaluation.slices.periods import TESTED_METRICS, PeriodResults
 from misslens.evaluation.slices.weak_slice_results import WeakSlice
+from misslens.reports.content.slice_findings import worse_slices
 from misslens.reports.writers.json.metric_columns import count_formulas, undefined_reasons
 from misslens.reports.writers.json.outcomes import cost_json, counts_json
 from misslens.reports.writers.json.retrieval import retrieval_json
@@ -22,7 +23,7 @@ def group_sections(evaluation: ScoredEvaluation) -> Json:
     """The top-level keys for each kind of group that the settings ask for."""
     sections: Json = {}
     if evaluation.slices:
-        sections["slices"] = {column: _slices_json(groups) for column, groups in evaluation.slices.items()}
+        sections["slices"] = {column: _slices_json(evaluation, groups) for column, groups in evaluation.slices.items()}
     if evaluation.periods is not None:
         sections["periods"] = _periods_json(evaluation.periods)
         sections["periods_without_labels"] = evaluation.periods.calendar.without_labels
@@ -37,10 +38,14 @@ def group_sections(evaluation: ScoredEvaluation) -> Json:
     return sections
 
 
-def _slices_json(groups: GroupResults) -> Json:
+def _slices_json(evaluation: ScoredEvaluation, groups: GroupResults) -> Json:
     by_name = _groups_json(groups)
+    is_worse = {
+        name: worse_slices(evaluation, groups, evaluation.metric_specs[name]) for name in ("recall", "precision")
+    }
     for rank, index in enumerate(groups.worst_first().tolist(), start=1):
-        by_name[groups.breakdown.names[index]]["rank"] = rank
+        clearly_worse = [name for name, marks in is_worse.items() if marks[index]]
+        by_name[groups.breakdown.names[index]] |= {"rank": rank, "clearly_worse": clearly_worse}
     return by_name
 
 
