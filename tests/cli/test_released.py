@@ -157,8 +157,8 @@ def is_still_offered(released_line, offered):
 
 def follows_from_the_catalog(offered_line):
     """Whether all that is new in the line is metrics, so that adding a metric needs no edit to released.txt."""
-    # This one names metrics, and stays the last.
-    metric_columns = {"rough"}
+    # These name metrics, and stay the last.
+    metric_columns = {"rough", "clearly_worse"}
     for name in metric_specs():
         if re.fullmatch(rf"json any-metrics\.{name}\.(value|low|high|reason|caveat)", offered_line):
             return True

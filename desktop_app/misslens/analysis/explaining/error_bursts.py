@@ -45,7 +45,8 @@ class ErrorBursts:
         """The chance of so many errors in the slice that has these traits."""
         errors = self._errors
         time_columns = [trait.column for trait in traits if trait.is_of_time]
-        p = max(errors.p_value(members, bursts) for bursts in self._bursts(time_columns) or [None])
+        clusterings: Sequence[Ints | None] = self._bursts(time_columns)
+        p = max(errors.p_value(members, bursts) for bursts in clusterings or [None])
         if self._by_column is None or any(self._is_subject(trait.column) and trait.sign == "=" for trait in traits):
             return p
         assert self._named is not None

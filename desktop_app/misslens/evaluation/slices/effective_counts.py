@@ -22,7 +22,7 @@ class Sides(NamedTuple):
     """Of each cluster's two totals. Zero is the safe side where they are not known."""
 
     def pooled(self) -> "Sides":
-        return Sides(*(np.sum(figure) for figure in self))
+        return Sides(*(figure.sum(keepdims=True) for figure in self))
 
     def swapped(self) -> "Sides":
         return Sides(self.others, self.hits, self.other_squares, self.hit_squares, self.products)
@@ -45,8 +45,8 @@ def sides_by_cluster(is_hit: Mask, weight: Floats | None, cluster: Ints | None, 
         hits = (weight * is_hit)[members]
         others = (weight * ~is_hit)[members]
         if cluster is not None:
-            hits = np.bincount(cluster[members], hits)
-            others = np.bincount(cluster[members], others)
+            hits = np.bincount(cluster[members], hits).astype(float)
+            others = np.bincount(cluster[members], others).astype(float)
         rows.append([hits.sum(), others.sum(), hits @ hits, others @ others, hits @ others])
     return Sides(*np.array(rows, float).T)
 
@@ -66,7 +66,7 @@ def effective_counts(sides: Sides, case_weight: float = 1.0) -> EffectiveCounts:
 def _lumps_of_hits(sides: Sides, case_weight: float) -> Floats:
     """The group's own or, since a few clusters show little of it, that of all the groups if it is larger."""
     pooled = sides.pooled()
-    odds = float(pooled.hits / pooled.others) if pooled.others else 0.0
+    odds = np.nan_to_num(safe_divide(pooled.hits, pooled.others))
 
     def lump(of: Sides) -> Floats:
         # The products take away what a cluster's size alone explains. With independent cases that leaves 1.

@@ -42,7 +42,7 @@ class ClassErrors:
 
     def _counts(self, members: Mask) -> ErrorCounts:
         weights = self._weights[members]
-        return ErrorCounts(round(weights @ self.is_error[members]), round(weights.sum()))
+        return ErrorCounts(round(float(weights @ self.is_error[members])), round(weights.sum()))
 
     def p_value_within(self, members: Mask, cluster: Ints, bursts: Ints | None) -> float:
         """Of the slice against the other cases of the same clusters, which no difference between clusters can sway.
