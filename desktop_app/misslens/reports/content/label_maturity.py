@@ -15,22 +15,20 @@ def maturity_section(evaluation: Evaluation) -> Section:
     """It is empty without the dates of arrival, since the warning has then said all."""
     if not isinstance(evaluation, DataEvaluation) or not evaluation.settings.label_time:
         return Section(TITLE, [])
-    return Section(TITLE, build_blocks(maturity_sentences(evaluation), delays_table(evaluation)))
+    return Section(TITLE, build_blocks(delays_sentences(evaluation), delays_table(evaluation)))
 
 
-def maturity_sentences(evaluation: DataEvaluation) -> str:
-    """Empty where nothing is known of late labels."""
+def delays_sentences(evaluation: DataEvaluation) -> str:
+    """What the dates of arrival show, but for the sign of missing labels, which is the warning's."""
     maturity = evaluation.split.dataset.maturity
-    settings = evaluation.settings
-    verdict = maturity.sign
-    if maturity.delays and not verdict:
-        verdict = "The rows that count have had time to get their labels."
+    if not evaluation.settings.label_time:
+        return ""
     if not maturity.delays:
-        too_few = "The dates show no delays: too few labels have one, or they came all at once."
-        return join_sentences(verdict, too_few if settings.label_time else "")
+        return "The dates show no delays: too few labels have one, or they came all at once."
+    verdict = "" if maturity.sign else "The rows that count have had time to get their labels."
     if maturity.may_take_longer:
-        return f"{verdict} Labels take nearly as long as the data lasts, so longer delays could not be seen."
-    return f"{verdict} The delays allow for the slow labels that recent rows cannot have yet."
+        return join_sentences(verdict, "Labels take nearly as long as the data lasts, so longer delays cannot be seen.")
+    return join_sentences(verdict, "The delays allow for the slow labels that recent rows cannot have yet.")
 
 
 def delays_table(evaluation: DataEvaluation) -> TableSpec | None:

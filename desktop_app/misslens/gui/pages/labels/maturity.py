@@ -33,7 +33,7 @@ class MaturityCard(FindingCard):
         settings = evaluation.settings
         wait = evaluation.split.dataset.maturity.wait
         column = self._likely_column()
-        sentences = [label_maturity.maturity_sentences(evaluation)]
+        sentences = [evaluation.split.dataset.maturity.sign, label_maturity.delays_sentences(evaluation)]
         self._proposal = {}
         if column:
             sentences.append(f"{quoted(column)} seems to say when each label arrived.")
