@@ -126,6 +126,19 @@ def test_the_band_holds_the_curve_and_narrows_with_more_cases():
     assert 7 < widths[0] / widths[1] < 13
 
 
+def test_the_band_of_tied_scores_begins_at_the_interval_of_the_strictest_recall():
+    sweep = sweep_of(np.arange(400) % 8 < 5, np.arange(400) % 2)
+    (band,) = precision_band(sweep, build_curve(sweep).points)
+    assert band.x[0] == approx(proportion_confint(100, 250, method="wilson")[0], abs=0.003)
+
+
+def test_copies_of_one_customer_do_not_make_a_score_clearly_reversed():
+    label = np.isin(np.arange(40), [2, 12, 25]).repeat(30)
+    score = np.arange(40).repeat(30)
+    assert sweep_of(label, score).roc_area.differs_from_chance
+    assert not sweep_of(label, score, cluster=score).roc_area.differs_from_chance
+
+
 def test_calibration_has_exact_binomial_intervals_that_widen_for_clusters():
     _, label, score = draw(4, size=600, decimals=3)
     bins = pd.DataFrame(misslens.evaluate(label=label, score=score).json["calibration"]["bins"])

@@ -2,10 +2,12 @@
 
 import numpy as np
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QGraphicsPathItem
 
 from misslens.gui.pages.ids import PageId
+from misslens.gui.widgets.plot_series import KEEP_AS_PIXELS
 from misslens.gui.widgets.theme import colour
-from misslens.reports.content.charts.chart import Axis, Chart, Series, band, shaded_range
+from misslens.reports.content.charts.chart import Axis, Chart, Series, SeriesStyle, band, shaded_range
 from misslens.reports.writers.pdf.print_chart import as_svg
 from tests.gui.analyst import LEFT, NO_KEYS, pump
 
@@ -53,3 +55,14 @@ def test_a_band_and_a_range_are_shaded_where_they_lie_and_nowhere_else(analyst, 
     printed = as_svg(chart, width_inches=3, height_inches=2)
     assert "fill: #0072b2; fill-opacity: 0.16" in printed
     assert "fill: #009e73; fill-opacity: 0.13" in printed
+
+
+def test_the_precision_band_is_not_drawn_again_while_the_threshold_moves(analyst, loans):
+    plot = analyst.page(PageId.THRESHOLD).curve.plot
+    (before,) = [series for series in plot.chart.series if series.style == SeriesStyle.BAND]
+    mark_before = plot.chart.series[-1].x[0]
+    analyst.set_threshold("0.3")
+    assert plot.chart.series[-1].x[0] > mark_before
+    assert before in plot.chart.series
+    (item,) = [item for item in plot.view.allChildren() if isinstance(item, QGraphicsPathItem)]
+    assert item.cacheMode() == KEEP_AS_PIXELS

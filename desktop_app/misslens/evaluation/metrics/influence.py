@@ -64,7 +64,9 @@ class ScoreSteps:
 
     def average_precision_under(self, false_alarms: float) -> float:
         """If so many more negatives outranked every positive."""
-        precision = self.tp[:-1] / (self.tp[:-1] + self.fp[:-1] + false_alarms)
+        alerts = self.tp[:-1] + self.fp[:-1]
+        alerts += false_alarms
+        precision = np.divide(self.tp[:-1], alerts, out=alerts)
         return float(self.positives_at[:-1] @ precision / self.positives.weight)
 
     @visits_rows
@@ -148,27 +150,42 @@ def roc_influence(steps: ScoreSteps) -> Influence:
     """
     positives = steps.positives.weight
     negatives = steps.negatives.weight
-    of_positive = (negatives - steps.fp + steps.negatives_at / 2) / negatives
-    of_higher = (steps.tp - steps.positives_at) / positives
-    of_tied = (steps.tp - steps.positives_at / 2) / positives
-    area = min(1.0, float(np.sum(steps.positives_at * of_positive) / positives))
-    return Influence(
-        area, (of_positive - area) / positives, (of_tied - area) / negatives, (of_higher - area) / negatives
-    )
+    pairs = positives * negatives
+    # There can be millions of steps, so the arrays are changed in place.
+    of_positive = negatives - steps.fp
+    of_positive += steps.negatives_at / 2
+    area = min(1.0, float(steps.positives_at @ of_positive) / pairs)
+    of_positive -= area * negatives
+    of_positive /= pairs
+    of_higher = steps.tp - steps.positives_at
+    of_higher -= area * positives
+    of_higher /= pairs
+    of_tied = steps.positives_at / (2 * pairs)
+    of_tied += of_higher
+    return Influence(area, of_positive, of_tied, of_higher)
 
 
 def precision_influence(steps: ScoreSteps) -> Influence:
     """Of the average precision: the step sum, with ties grouped. It needs positives."""
     positives = steps.positives.weight
     alerts = steps.tp + steps.fp
-    precision = steps.tp / alerts
     # A positive that is never flagged adds nothing.
-    precision[-1] = 0
-    area = min(1.0, float(np.sum(steps.positives_at * precision) / positives))
+    alerts[-1] = np.inf
+    precision = steps.tp / alerts
+    area = min(1.0, float(steps.positives_at @ precision) / positives)
     # A case also changes the precision at its own step, and at each lower one.
     reach = steps.positives_at / alerts
-    reach[-1] = 0
-    lost = np.cumsum((reach * precision)[::-1])[::-1]
-    gained = np.cumsum(reach[::-1])[::-1] - lost
-    of_negative = lost / -positives
-    return Influence(area, (precision - area + gained) / positives, of_negative, of_negative)
+    of_negative = _sum_from_each(reach * precision)
+    of_positive = _sum_from_each(reach)
+    of_positive -= of_negative
+    of_positive += precision
+    of_positive -= area
+    of_positive /= positives
+    of_negative /= -positives
+    return Influence(area, of_positive, of_negative, of_negative)
+
+
+def _sum_from_each(values: Floats) -> Floats:
+    """In place."""
+    np.cumsum(values[::-1], out=values[::-1])
+    return values

@@ -21,8 +21,8 @@ def precision_band(ranked: RankedCases, points: Tally) -> list[Series]:
     recall = _interval(RECALL, points, spread)
     precision = _interval(PRECISION, points, spread)
     # The curve is drawn in steps, each of which reaches back to the recall of the next stricter threshold.
-    recalls = metric_values("recall", points)
-    left = np.minimum(recall.low, np.append(recalls[1:], recalls[-1]))
+    recalls = np.where(np.isnan(precision.low), np.nan, metric_values("recall", points))
+    left = np.fmin(recall.low, np.append(recalls[1:], np.nan))
     is_defined = np.isfinite(left + recall.high + precision.low + precision.high)
     if not is_defined.any():
         return []
