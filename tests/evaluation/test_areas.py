@@ -90,7 +90,7 @@ def test_copies_within_a_cluster_and_the_scale_of_sampling_weights_add_no_certai
     alone = sweep_of(label, score).ranking_metrics[name]
     copied = sweep_of(label.repeat(10), score.repeat(10), cluster=np.arange(300).repeat(10)).ranking_metrics[name]
     assert (copied.low, copied.high) == approx((alone.low, alone.high), abs=0.01)
-    for weight in (1e-3, 1e6):
+    for weight in (1e-200, 1e6):
         sampled = sweep_of(label, score, weight=np.full(300, weight), is_sample=True).ranking_metrics[name]
         assert (sampled.low, sampled.high) == approx((alone.low, alone.high))
 
@@ -129,7 +129,7 @@ def test_the_band_holds_the_curve_and_narrows_with_more_cases():
 def test_the_band_of_tied_scores_begins_at_the_interval_of_the_strictest_recall():
     sweep = sweep_of(np.arange(400) % 8 < 5, np.arange(400) % 2)
     (band,) = precision_band(sweep, build_curve(sweep).points)
-    assert band.x[0] == approx(proportion_confint(100, 250, method="wilson")[0], abs=0.003)
+    assert band.x[0] == approx(proportion_confint(100, 250, alpha=0.025, method="wilson")[0], abs=0.003)
 
 
 def test_copies_of_one_customer_do_not_make_a_score_clearly_reversed():

@@ -3,8 +3,6 @@
 import math
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from misslens.core.formatting import format_coefficients
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.metrics.influence import ScoreSteps, precision_influence, roc_influence
@@ -81,7 +79,7 @@ def _unseen_false_alarms(steps: ScoreSteps) -> float:
     one_negative = 1.0
     weight = steps.ranked.negatives.weight
     if cases.is_sample and weight is not None:
-        one_negative = float(np.average(weight, weights=weight)) if len(weight) else 0.0
+        one_negative = float(weight @ (weight / steps.negatives.weight))
     few_negatives = _ADVERSE_NEGATIVES * one_negative
     positives, negatives = steps.ranked.classes
     if cases.cluster is None or not len(positives.score):

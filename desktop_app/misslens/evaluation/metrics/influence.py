@@ -32,10 +32,13 @@ class ClassSize(NamedTuple):
     """Kish's count: so many equal clusters would tell as much. For independent counts it is the weight."""
 
     @classmethod
-    def of(cls, ranked: RankedScores) -> "ClassSize":
-        if ranked.are_counts or not ranked.total:
+    def of(cls, ranked: RankedScores, cases: Cases) -> "ClassSize":
+        if ranked.members is None or not ranked.total:
             return cls(ranked.total, ranked.total)
-        return cls(ranked.total, round(ranked.total**2 / float(ranked.weight_squares(0).whole), _DECIMALS_OF_A_COUNT))
+        shares = cases.weights(ranked.members) / ranked.total
+        if cases.cluster is not None:
+            shares = np.bincount(cases.cluster[ranked.members], shares)
+        return cls(ranked.total, round(1 / float(shares @ shares), _DECIMALS_OF_A_COUNT))
 
 
 class ScoreSteps:
@@ -48,8 +51,8 @@ class ScoreSteps:
     def __init__(self, ranked: RankedCases, cases: Cases) -> None:
         self.ranked = ranked
         self.cases = cases
-        self.positives = ClassSize.of(ranked.positives)
-        self.negatives = ClassSize.of(ranked.negatives)
+        self.positives = ClassSize.of(ranked.positives, cases)
+        self.negatives = ClassSize.of(ranked.negatives, cases)
         steps = ranked.recall_steps
         self._scores = steps.cutoff[1:]
         self._first_higher = np.append(ranked.negatives.position(self._scores, "right"), 0)
@@ -150,18 +153,18 @@ def roc_influence(steps: ScoreSteps) -> Influence:
     """
     positives = steps.positives.weight
     negatives = steps.negatives.weight
-    pairs = positives * negatives
     # There can be millions of steps, so the arrays are changed in place.
     of_positive = negatives - steps.fp
     of_positive += steps.negatives_at / 2
-    area = min(1.0, float(steps.positives_at @ of_positive) / pairs)
-    of_positive -= area * negatives
-    of_positive /= pairs
+    of_positive /= negatives
+    area = min(1.0, float(steps.positives_at @ of_positive) / positives)
     of_higher = steps.tp - steps.positives_at
-    of_higher -= area * positives
-    of_higher /= pairs
-    of_tied = steps.positives_at / (2 * pairs)
+    of_higher /= positives
+    of_tied = steps.positives_at / (2 * positives)
     of_tied += of_higher
+    for placements, class_weight in ((of_positive, positives), (of_tied, negatives), (of_higher, negatives)):
+        placements -= area
+        placements /= class_weight
     return Influence(area, of_positive, of_tied, of_higher)
 
 

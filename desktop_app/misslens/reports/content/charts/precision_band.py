@@ -10,6 +10,8 @@ from misslens.reports.content.charts.chart import Series, band
 from misslens.reports.content.charts.curve_points import metric_values
 
 _PLACES = 300
+_FOR_BOTH_AT_ONCE = 1.14
+"""Two intervals that reach so much further hold together 95% of the time."""
 
 
 def precision_band(ranked: RankedCases, points: Tally) -> list[Series]:
@@ -36,5 +38,5 @@ def precision_band(ranked: RankedCases, points: Tally) -> list[Series]:
 @np.errstate(all="ignore")
 def _interval(share: Share, points: Tally, spread: CellSpread) -> Interval:
     """With a continuity correction, since the ends of a curve rest on small counts. NaN where undefined."""
-    reach = share.reach(points.all_counts.mapped(np.float64), spread)
+    reach = share.reach(points.all_counts.mapped(np.float64), spread).widened(_FOR_BOTH_AT_ONCE)
     return Interval(reach.value - reach.down, reach.value + reach.up)
