@@ -81,7 +81,7 @@ class Detector(Figures):
     incidents: Incidents | None
     finding: str | None = None
     """Against the main detector: "better", "worse" or "too-few-cases"."""
-    more_cases: int | None = None
+    more_cases_needed: int | None = None
     """About how many would settle it."""
     intervals: dict[str, Metric] = field(default_factory=dict, repr=False, hash=False)
     """Of its figures less the main one's, in the unit in force."""

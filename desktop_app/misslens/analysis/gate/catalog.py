@@ -137,7 +137,7 @@ def _search_difference() -> Branch:
     measures = [measure.name for measure in SEARCH_MEASURES]
     return {
         **{name: {**_all(Scale.COEFFICIENT, "mean low high"), **_numbers("better worse p")} for name in measures},
-        **_numbers("queries lost gained more_cases"),
+        **_numbers("queries lost gained more_cases_needed"),
         "by_query": _each({**dict.fromkeys(measures, Scale.COEFFICIENT), **_numbers("lost gained")}),
     }
 
@@ -169,7 +169,8 @@ def _detector() -> Branch:
     return {
         **_OUTCOME,
         "incidents": _DETECTION,
-        **_numbers("threshold rank main matched caught_alone only_it_catches only_main_catches more_cases"),
+        **_numbers("threshold rank main matched caught_alone only_it_catches only_main_catches"),
+        **_numbers("more_cases_needed"),
         "intervals": {name: _all(scales.get(name, Scale.COEFFICIENT), "low high") for name in INTERVAL_FIGURES},
         "difference": _PART_CHANGE,
         "tests": _PAIRED_TESTS,

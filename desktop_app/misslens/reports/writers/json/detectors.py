@@ -60,8 +60,8 @@ def _tests_json(comparison: DetectorComparison) -> Json:
 
 def decision_json(decision: Decision | None) -> Json:
     if decision is None or decision.finding is None:
-        return {"finding": None, "more_cases": None}
-    return {"finding": decision.finding.value, "more_cases": decision.more_cases}
+        return {"finding": None, "more_cases_needed": None}
+    return {"finding": decision.finding.value, "more_cases_needed": decision.more_cases}
 
 
 def _intervals_json(judgement: Judgement) -> Json:
