@@ -29,6 +29,8 @@ class Decision(NamedTuple):
     """Its figure less the main one's."""
     cases: float
     """How many it rests on. For a search they are queries."""
+    more_cases: int | None = None
+    """About how many more would settle it, if the difference held."""
 
     @property
     def gain(self) -> Metric:
@@ -37,10 +39,6 @@ class Decision(NamedTuple):
     @property
     def finding(self) -> Finding | None:
         return finding_of(self.gain)
-
-    @property
-    def more_cases(self) -> int | None:
-        return more_cases_needed(self.gain, self.cases)
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,9 @@ def judge(
         difference = differences[by.figure]
         if match.is_met and not match.is_given:
             difference = with_slack(by.figure, differences, first, second)
-        decision = Decision(by, among_several(difference, others, "detectors"), first.outcome.counts.total)
+        difference = among_several(difference, others, "detectors")
+        size = first.outcome.counts.total
+        decision = Decision(by, difference, size, more_cases_needed(difference, size))
         differences |= _restated(decision, first)
 
     # Thresholds that fell apart by chance give gaps in both counts, which count only if the detectors differ at all.

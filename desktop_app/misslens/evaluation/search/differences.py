@@ -1,6 +1,7 @@
 """How one search run differs from another, on each query and over all of them."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,11 +13,13 @@ from misslens.core.arrays import ROUNDING, Floats, Ints
 from misslens.evaluation.comparison.chance import Scatter, agreeing_p_value, among_several, t_interval, within
 from misslens.evaluation.comparison.judgement import Decision
 from misslens.evaluation.comparison.ranked_by import RankedBy
+from misslens.evaluation.metrics.paired import Finding, finding_of
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.retrieval import QueryResults, query_results
 from misslens.evaluation.search.pairing import SearchPairing
 from misslens.evaluation.splits.operating_point import OperatingPoint
 
+_MOST_QUERIES = 2**24
 _METHOD = "Student's t over the queries, with one more on which the runs differ"
 
 
@@ -76,6 +79,30 @@ class MeasureDifference:
     @cached_property
     def interval(self) -> Metric:
         """Of the mean. Runs often differ on a few queries only, and then their spread alone is too small."""
+        return self._interval_with(len(self.by_query))
+
+    @cached_property
+    def more_queries(self) -> int | None:
+        """About how many would take the interval off zero, if they were like these. None if none would."""
+        if not self.mean or finding_of(self.interval) is not Finding.TOO_FEW:
+            return None
+
+        def settles(more: int) -> bool:
+            return finding_of(self._interval_with(len(self.by_query) + more)) is not Finding.TOO_FEW
+
+        return bisect_left(range(_MOST_QUERIES), True, key=settles)
+
+    def _interval_with(self, queries: int) -> Metric:
+        """As it would be from so many queries like these."""
+        (squares, cubes, one_more), clusters = self._scatter
+        copies = queries / len(self.by_query)
+        scatter = Scatter(copies * squares / queries**2, copies * cubes / queries**3, one_more / queries)
+        interval = t_interval(self.mean, scatter, copies * clusters, _METHOD)
+        return within(among_several(interval, self.others, "runs"), 1)
+
+    @cached_property
+    def _scatter(self) -> tuple[Scatter, float]:
+        """Of the clusters' totals, and Kish's count of them."""
         count = len(self.by_query)
         cluster = np.arange(count) if self.cluster is None else self.cluster
         sizes = np.bincount(cluster)
@@ -83,9 +110,7 @@ class MeasureDifference:
         totals = np.bincount(cluster, self.by_query - self.mean)
         squares = float(totals @ totals) * clusters / max(clusters - 1, 1)
         one_more = max(np.abs(totals).max(), sizes.max() * np.ptp([self.first, self.second]) / 2)
-        scatter = Scatter(squares / count**2, float(np.sum(totals**3)) / count**3, float(one_more) / count)
-        interval = t_interval(self.mean, scatter, clusters, _METHOD)
-        return within(among_several(interval, self.others, "runs"), 1)
+        return Scatter(squares, float(np.sum(totals**3)), float(one_more)), clusters
 
     @cached_property
     def p(self) -> float | None:
@@ -159,4 +184,5 @@ class SearchDifference:
 
     def decision(self, measure: SearchMeasure) -> Decision:
         """More is better in every measure, as in nDCG."""
-        return Decision(RankedBy.NDCG, self.of(measure).interval, len(self.pairing.names))
+        values = self.of(measure)
+        return Decision(RankedBy.NDCG, values.interval, len(self.pairing.names), values.more_queries)

@@ -39,6 +39,6 @@ def what_would_settle(decision: Decision, noun: str = "") -> str:
     if not more:
         return ""
     if more > _MOST_TIMES_AS_MANY * decision.cases:
-        return f"even {_MOST_TIMES_AS_MANY} times as many would not settle so small a gap"
+        return f"so small a gap would take over {_MOST_TIMES_AS_MANY} times as many"
     amount = f"about {round(more, 2 - len(str(more))):,} more {noun}"
     return f"{amount.strip()} would settle it"

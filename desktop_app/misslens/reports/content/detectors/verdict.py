@@ -18,6 +18,7 @@ from misslens.settings.settings import Settings
 
 _MOST_NAMES_LISTED = 3
 _LONGEST_NAME = 32
+_IN_FIGURE = {RankedBy.COST: " in cost", RankedBy.CAUGHT: " in recall", RankedBy.FALSE_ALARMS: " in false alarms"}
 _BY_METRIC = {RankedBy.F1: " by F1", RankedBy.YOUDEN_J: " by Youden's J"}
 
 
@@ -54,9 +55,13 @@ def _headline(ranking: Ranking, *, hides_a_winner: bool) -> str:
         return f"{other_name} flags the same cases as {main_name}."
     if decision is None and not other.is_matched:
         return f"{other_name} cannot be set against {main_name} on these terms."
-    if decision is None or decision.finding in (None, Finding.TOO_FEW):
-        remedy = "" if decision is None else what_would_settle(decision)
-        return f"Too few cases to tell {other_name} from {main_name}{remedy and f': {remedy}'}."
+    too_few = f"Too few cases to tell {other_name} from {main_name}"
+    if decision is None or decision.finding is None:
+        return f"{too_few}."
+    if decision.finding is Finding.TOO_FEW:
+        too_few += _BY_METRIC.get(decision.by) or _IN_FIGURE[decision.by]
+        remedy = what_would_settle(decision)
+        return f"{too_few}: {remedy}." if remedy else f"{too_few}."
     standing = "better" if decision.finding is Finding.BETTER else "worse"
     claim = f"{other_name} is {standing} than {main_name}{_BY_METRIC.get(decision.by, '')}."
     if hides_a_winner or other.has_given_threshold or (other.caveat and other.is_matched):
