@@ -15,7 +15,7 @@ from misslens.core.arrays import Floats, difference_of
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.comparison.chance import Scatter, agreeing_p_value, effective_clusters, t_interval, within
-from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.metrics.influence import ScoreSteps, precision_influence, roc_influence
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.thresholds.sweep import Sweep
 
@@ -59,8 +59,8 @@ def _compare(first: Sweep, first_influences: dict[str, Floats], second: Sweep) -
     variances = {}
     for name, gaps in _influences(second).items():
         gaps -= first_influences[name]
-        variances[name] = _variance(first, gaps, clusters)
-        scatter = Scatter(variances[name], _cubes(first.cases, gaps), _UNSEEN_GAP[name] * one_more)
+        scatter = _scatter(first, gaps, clusters)._replace(one_more=_UNSEEN_GAP[name] * one_more)
+        variances[name] = scatter.squares
         value = difference_of(_area(first, name), _area(second, name))
         intervals[name] = within(t_interval(value, scatter, clusters, _METHODS[name]), 1)
     roc_auc = intervals["roc_auc"]
@@ -75,74 +75,26 @@ def _area(sweep: Sweep, name: str) -> float:
     return sweep.ranking_metrics[name].value or 0.0
 
 
-def _variance(sweep: Sweep, influence: Floats, clusters: float) -> float:
+def _scatter(sweep: Sweep, influence: Floats, clusters: float) -> Scatter:
     if clusters < 2:
-        return math.nan
+        return Scatter(math.nan)
     cases = sweep.cases
     weighted = influence if cases.weight is None else influence * cases.weight
     if not cases.are_counts:
         totals = weighted if cases.cluster is None else np.bincount(cases.cluster, weighted)
-        return float(totals @ totals) * clusters / (clusters - 1)
+        squares = float(totals @ totals) * clusters / (clusters - 1)
+        return Scatter(squares, float(np.einsum("i,i,i", totals, totals, totals)))
     of_positives = float(weighted[cases.positive] @ influence[cases.positive])
     of_negatives = max(float(weighted @ influence) - of_positives, 0)
-    sizes = [ranked.total for ranked in sweep.classes]
-    return sum(squares * size / (size - 1) for squares, size in zip((of_positives, of_negatives), sizes, strict=True))
-
-
-def _cubes(cases: Cases, influence: Floats) -> float:
-    weighted = influence if cases.weight is None else influence * cases.weight
-    if cases.are_counts:
-        return float(np.einsum("i,i,i", weighted, influence, influence))
-    totals = weighted if cases.cluster is None else np.bincount(cases.cluster, weighted)
-    return float(np.einsum("i,i,i", totals, totals, totals))
+    positives = sweep.positives.total
+    negatives = sweep.negatives.total
+    squares = of_positives * positives / (positives - 1) + of_negatives * negatives / (negatives - 1)
+    return Scatter(squares, float(np.einsum("i,i,i", weighted, influence, influence)))
 
 
 def _influences(sweep: Sweep) -> dict[str, Floats]:
-    """Those of a case follow from its class and its place among the positives' scores, so they are looked up."""
-    steps = sweep.recall_steps
-    places = _places(sweep.cases, steps.cutoff[:0:-1])
-    return {"roc_auc": _roc_influences(sweep)[places], "average_precision": _precision_influences(sweep)[places]}
-
-
-def _places(cases: Cases, levels: Floats) -> np.ndarray:
-    """`levels` are the positives' distinct scores, ascending. The positives' places follow the negatives'.
-
-    A class has one place for the unscored, then one below each level and one at it, and one above them all.
-    """
-    below = levels.searchsorted(cases.score)
-    is_at_level = np.append(levels, np.nan)[below] == cases.score
-    places: np.ndarray = 1 + 2 * below + is_at_level
-    places[np.isnan(cases.score)] = 0
-    places[cases.positive] += 2 * len(levels) + 2
-    return places
-
-
-def _roc_influences(sweep: Sweep) -> Floats:
-    """By place."""
-    positives, negatives = sweep.classes
-    levels = sweep.recall_steps.cutoff[:0:-1]
-    area = _area(sweep, "roc_auc")
-    outranked = []
-    for ranked in sweep.classes:
-        below = ranked.weight_below(ranked.position(levels))
-        up_to = ranked.weight_below(ranked.position(levels, "right"))
-        by_level = np.column_stack([below, (below + up_to) / 2]).ravel()
-        outranked.append(np.concatenate([[ranked.unscored_weight / 2], by_level, [ranked.total]]) / ranked.total)
-    of_negatives = (1 - outranked[0] - area) / negatives.total
-    return np.concatenate([of_negatives, (outranked[1] - area) / positives.total])
-
-
-def _precision_influences(sweep: Sweep) -> Floats:
-    """By place. A case changes the precision at each level that it reaches, and a positive also adds its own."""
-    steps = sweep.recall_steps
-    alerts = (steps.tp + steps.fp)[:0:-1]
-    precision = steps.tp[:0:-1] / alerts
-    leverage = np.diff(steps.tp)[::-1] / alerts
-
-    def over_reached_levels(values: Floats) -> Floats:
-        return np.append([0, 0], np.cumsum(values).repeat(2))
-
-    own_precision = np.concatenate([[0], precision.repeat(2), [0]])
-    of_negatives = -over_reached_levels(leverage * precision)
-    of_positives = own_precision - _area(sweep, "average_precision") + over_reached_levels(leverage * (1 - precision))
-    return np.concatenate([of_negatives, of_positives]) / sweep.positives.total
+    steps = ScoreSteps(sweep, sweep.cases)
+    return {
+        "roc_auc": steps.of_each_case(roc_influence(steps)),
+        "average_precision": steps.of_each_case(precision_influence(steps)),
+    }

@@ -59,14 +59,6 @@ def times(difference: Metric, factor: float) -> Metric:
     return replace(scaled, low=low, high=high)
 
 
-def moved_to(difference: Metric, value: float) -> Metric:
-    """The same reach to either side of another value."""
-    if difference.value is None or difference.low is None or difference.high is None:
-        return replace(difference, value=value)
-    shift = value - difference.value
-    return replace(difference, value=value, low=difference.low + shift, high=difference.high + shift)
-
-
 def among_several(difference: Metric, count: int, noun: str) -> Metric:
     """Widened by Bonferroni's rule, so that so many intervals hold all at once, the most striking included."""
     if count < 2 or difference.value is None or difference.low is None or difference.high is None:

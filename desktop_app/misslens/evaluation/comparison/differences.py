@@ -8,8 +8,9 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.case_costs import case_costs
+from misslens.evaluation.backtest.part_effects import CasesAtCutoff
 from misslens.evaluation.comparison.group_tests import GroupTests, judge_groups
-from misslens.evaluation.comparison.paired_tests import cost_of_each
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.grouping import Grouping
@@ -231,7 +232,7 @@ def _test_causes(
 
 
 def _cost_of_each(row: RankedDetector, places: Ints) -> Floats:
-    return cost_of_each(row.point, places) * row.sweep.cases.weights(places)
+    return case_costs(CasesAtCutoff.of(row.point), places, row.point.cost_model) * row.sweep.cases.weights(places)
 
 
 def _sum_by(codes: Ints, values: Floats | None, size: int) -> Floats:

@@ -6,9 +6,14 @@ from typing import NamedTuple
 from misslens.core.arrays import Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.comparison.area_differences import AreaDifferences
-from misslens.evaluation.comparison.chance import agreeing_p_value, among_several, p_value_of, times, within
+from misslens.evaluation.comparison.chance import agreeing_p_value, among_several, p_value_of, times
 from misslens.evaluation.comparison.matching import Match
-from misslens.evaluation.comparison.paired_tests import DiscordantCounts, find_discordant_cases, paired_differences
+from misslens.evaluation.comparison.paired_tests import (
+    DiscordantCounts,
+    find_discordant_cases,
+    paired_differences,
+    with_rates,
+)
 from misslens.evaluation.comparison.ranked_by import RankedBy, figure_to_rank_by
 from misslens.evaluation.comparison.threshold_slack import is_placed_by_labels, with_slack
 from misslens.evaluation.metrics.intervals import ALPHA
@@ -74,7 +79,7 @@ def judge(
         difference = among_several(difference, others, "detectors")
         size = first.outcome.counts.total
         decision = Decision(by, difference, size, more_cases_needed(difference, size))
-        differences |= _restated(decision, first)
+        differences |= with_rates(by.figure, difference, first)
 
     # Thresholds that fell apart by chance give gaps in both counts, which count only if the detectors differ at all.
     least_p = 0.0
@@ -104,14 +109,3 @@ def _deciding_figure(first: OperatingPoint, match: Match) -> RankedBy | None:
     if first.settings.compare_at == "cost" and first.settings.costs_are_stated:
         return RankedBy.COST
     return None
-
-
-def _restated(decision: Decision, first: OperatingPoint) -> dict[str, Metric]:
-    """The deciding difference, and the rates that are the same thing over a total."""
-    counts = first.outcome.counts
-    totals = {
-        RankedBy.CAUGHT: {"recall": counts.positives},
-        RankedBy.FALSE_ALARMS: {"false_positive_rate": counts.negatives, "specificity": -counts.negatives},
-    }.get(decision.by, {})
-    rates = {name: within(times(decision.difference, 1 / total), 1) for name, total in totals.items() if total}
-    return {decision.by.figure: decision.difference, **rates}

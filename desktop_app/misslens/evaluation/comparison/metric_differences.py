@@ -8,10 +8,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Mask, safe_divide
+from misslens.core.arrays import Floats, Ints, Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.comparison.chance import Scatter, effective_clusters, t_interval, within
-from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.metrics.spec import CountFormula, Metric, MetricSpec, Style
 from misslens.evaluation.thresholds.sweep import Sweep
@@ -33,8 +32,10 @@ def metric_differences(
     cases = first.cases
     cell = 4 * cases.positive.view(np.uint8) + 2 * first_flags.view(np.uint8) + second_flags.view(np.uint8)
     totals = np.bincount(cell, cases.weight, _CELLS).astype(float)
-    products = _products(cases, cell, totals)
-    one_more = _one_more(first, totals, products)
+    products, largest = _spread(first, cell, totals)
+    # The two could differ on all the positives of a cluster. Its negatives are too many, so they go by the gaps seen.
+    largest[_IS_POSITIVE] = first.positives.weight_squares(0).largest
+    one_more = np.diag(np.maximum(largest, 1))[_BY_FIRST != _BY_SECOND]
     steps = _RELATIVE_STEP * np.maximum(totals, 1)
     clusters = effective_clusters(first)
     differences = {}
@@ -48,18 +49,6 @@ def metric_differences(
         difference = t_interval(float(value), Scatter(float(variance)), clusters, _METHOD)
         differences[name] = within(difference, _WIDEST[spec.style])
     return differences
-
-
-def _one_more(sweep: Sweep, totals: Floats, products: Floats) -> Floats:
-    """A row for each way in which the two can differ, with what one more cluster would add to the joint cells.
-
-    They can differ on all the positives of a cluster. Its negatives are too many, so those go by the gaps seen.
-    """
-    sizes = np.fmax(safe_divide(products.diagonal(), totals), 1)
-    sizes[_IS_POSITIVE] = sweep.positives.weight_squares(0).largest
-    if sweep.cases.cluster is None:
-        sizes[~_IS_POSITIVE] = sweep.negatives.weight_squares(0).largest
-    return np.diag(sizes)[_BY_FIRST != _BY_SECOND]
 
 
 def _difference(formula: CountFormula, totals: Floats) -> Floats:
@@ -78,12 +67,12 @@ def _difference(formula: CountFormula, totals: Floats) -> Floats:
         return value(_BY_SECOND) - value(_BY_FIRST)
 
 
-def _products(cases: Cases, cell: np.ndarray, totals: Floats) -> Floats:
-    """For each two joint cells, the sum over the clusters of the product of their totals."""
+def _spread(sweep: Sweep, cell: Ints, totals: Floats) -> tuple[Floats, Floats]:
+    """For each two joint cells, the sum of the products of the clusters' totals; and for each, the largest total."""
+    cases = sweep.cases
     if cases.cluster is None:
-        if cases.is_sample and cases.weight is not None:
-            return np.diag(np.bincount(cell, cases.weight**2, _CELLS))
-        return np.diag(totals)
+        squares = np.bincount(cell, cases.weight**2, _CELLS) if cases.is_sample and cases.weight is not None else totals
+        return np.diag(squares), np.full(_CELLS, float(sweep.negatives.weight_squares(0).largest))
     # Most clusters have only negatives that neither flags, and need no row of eight.
     is_notable = cell > 0
     ignored = np.bincount(cases.cluster, ~is_notable if cases.weight is None else cases.weight * ~is_notable)
@@ -94,4 +83,4 @@ def _products(cases: Cases, cell: np.ndarray, totals: Floats) -> Floats:
     table[:, 0] = ignored[numbers]
     products = table.T @ table
     products[0, 0] = ignored @ ignored
-    return products
+    return products, table.max(axis=0, initial=0)

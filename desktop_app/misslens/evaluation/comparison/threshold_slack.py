@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from misslens.evaluation.comparison.matching import loosest_within
+from misslens.evaluation.comparison.paired_tests import sweep_of
 from misslens.evaluation.data.ranked import Numbers, Tally
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.spec import Metric
@@ -116,8 +117,8 @@ class _Slack:
 
     @property
     def _sweep(self) -> Sweep:
-        return self.own.split.sweep(self.own.settings.unit)
+        return sweep_of(self.own)
 
     @staticmethod
     def _tally(point: OperatingPoint) -> Tally:
-        return point.split.sweep(point.settings.unit).tally(point.cutoff)
+        return sweep_of(point).tally(point.cutoff)
