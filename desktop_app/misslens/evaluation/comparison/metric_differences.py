@@ -45,8 +45,8 @@ def metric_differences(
             continue
         slopes = (_difference(spec.count_formula, totals + np.diag(steps)) - value) / steps
         unseen = np.nan_to_num(_difference(spec.count_formula, totals + one_more) - value)
-        variance = max(slopes @ products @ slopes, 0) + unseen @ unseen
-        difference = t_interval(float(value), Scatter(float(variance)), clusters, _METHOD)
+        scatter = Scatter(max(float(slopes @ products @ slopes), 0), one_more=float(np.linalg.norm(unseen)))
+        difference = t_interval(float(value), scatter, clusters, _METHOD)
         differences[name] = within(difference, _WIDEST[spec.style])
     return differences
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from misslens.core.arrays import Mask
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.backtest.gains import why_rough
 from misslens.evaluation.backtest.policy_change import PolicyChange
 from misslens.evaluation.comparison.chance import times, within
 from misslens.evaluation.comparison.metric_differences import metric_differences
@@ -16,6 +15,7 @@ from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.paired import Stakes, paired_gain
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.evaluation.thresholds.expected_cost import why_rough
 from misslens.evaluation.thresholds.sweep import Sweep
 
 

@@ -128,7 +128,9 @@ class Ranking:
 
 def rank_detectors(comparisons: Sequence[DetectorComparison], by_ndcg: Sequence[Decision] = ()) -> Ranking:
     """Search runs go `by_ndcg`, which has a decision for each comparison."""
-    decisions = by_ndcg or [None if each.judgement is None else each.judgement.decision for each in comparisons]
+    decisions: Sequence[Decision | None] = by_ndcg
+    if not by_ndcg:
+        decisions = [None if each.judgement is None else each.judgement.decision for each in comparisons]
     rows = [RankedDetector(comparisons[0].first, None)]
     for comparison, decision in zip(comparisons, decisions, strict=True):
         rows.append(RankedDetector(comparison.second, comparison, decision=decision))

@@ -19,9 +19,9 @@ from misslens.evaluation.search.differences import (
     SearchMeasure,
 )
 from misslens.evaluation.search.pairing import PairedRun
-from misslens.reports.content.detectors.finding import what_would_settle
 from misslens.reports.content.document import Block, build_blocks, heading, note
 from misslens.reports.content.group_columns import FilledColumn, build_table, number_column
+from misslens.reports.content.settling import what_would_settle
 from misslens.reports.content.side_by_side import interval_cell, signed_range_text, signed_text
 from misslens.reports.content.table_spec import Column, ColumnKind, Growth, MutedText, TableSpec
 from misslens.reports.content.wording import group_name, join_sentences
@@ -86,8 +86,12 @@ def search_doubt(difference: SearchDifference, measure: SearchMeasure = NDCG) ->
     if values.interval.low is None or not values.by_query.any():
         return ""
     sentence = f"The difference has a 95% interval of {signed_range_text(values.interval, _size)}"
-    remedy = what_would_settle(difference.decision(measure), "queries")
+    remedy = queries_to_settle(values)
     return f"{sentence}; {remedy}." if remedy else f"{sentence}."
+
+
+def queries_to_settle(values: MeasureDifference) -> str:
+    return what_would_settle(values.more_queries, len(values.by_query), "queries")
 
 
 def search_detail(difference: SearchDifference) -> str:

@@ -15,7 +15,6 @@ from misslens.gui.widgets.cards import card
 from misslens.gui.widgets.controls import label, row
 from misslens.reports.content import search_runs
 from misslens.reports.content.comparisons import Comparison
-from misslens.reports.content.detectors.finding import what_would_settle
 from misslens.reports.content.detectors.search_ranking import differences_by_name, search_ranking_table
 from misslens.reports.content.wording import join_sentences
 
@@ -44,7 +43,7 @@ class OtherSearchRuns(RankedSource):
         differences = search_runs.compared_differences(evaluation)
         leading = search_runs.leading_difference(differences)
         verdict = search_runs.search_verdict(leading)
-        remedy = what_would_settle(leading.decision(NDCG), "queries")
+        remedy = search_runs.queries_to_settle(leading.of(NDCG))
         not_run = dict.fromkeys(map(search_runs.queries_not_run, differences))
         detail = join_sentences(remedy and f"{remedy.capitalize()}.", *not_run)
         return Comparison(verdict, detail, search_ranking_table(evaluation, evaluation.ranking))

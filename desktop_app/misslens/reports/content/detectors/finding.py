@@ -1,4 +1,4 @@
-"""Better, worse, or too few cases to tell: the words that lead a comparison of detectors or of search runs."""
+"""The figure that decides between two detectors, in words."""
 
 from collections.abc import Callable
 
@@ -17,8 +17,6 @@ FIGURE_NAMES = {
     "roc_auc": "ROC area",
 }
 """As they stand in a sentence."""
-_MOST_TIMES_AS_MANY = 100
-"""Beyond this, the estimate of the difference is too rough to plan on."""
 
 
 def deciding_format(by: RankedBy) -> Callable[[float], str] | None:
@@ -31,14 +29,3 @@ def deciding_format(by: RankedBy) -> Callable[[float], str] | None:
 
 def deciding_range_text(decision: Decision) -> str:
     return signed_range_text(decision.difference, deciding_format(decision.by))
-
-
-def what_would_settle(decision: Decision, noun: str = "") -> str:
-    """Such as "about 12,000 more would settle it". Empty when it is settled, or there is no difference."""
-    more = decision.more_cases
-    if not more:
-        return ""
-    if more > _MOST_TIMES_AS_MANY * decision.cases:
-        return f"so small a gap would take over {_MOST_TIMES_AS_MANY} times as many"
-    amount = f"about {round(more, 2 - len(str(more))):,} more {noun}"
-    return f"{amount.strip()} would settle it"

@@ -10,9 +10,10 @@ from misslens.evaluation.metrics.paired import Finding
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.detector_names import quoted_name
-from misslens.reports.content.detectors.finding import FIGURE_NAMES, deciding_range_text, what_would_settle
+from misslens.reports.content.detectors.finding import FIGURE_NAMES, deciding_range_text
 from misslens.reports.content.detectors.least_cost import least_cost_sentence, least_cost_standing
 from misslens.reports.content.policy.verdict import more_or_fewer
+from misslens.reports.content.settling import what_would_settle
 from misslens.reports.content.wording import PENDING, join_sentences
 from misslens.settings.settings import Settings
 
@@ -60,7 +61,7 @@ def _headline(ranking: Ranking, *, hides_a_winner: bool) -> str:
         return f"{too_few}."
     if decision.finding is Finding.TOO_FEW:
         too_few += _BY_METRIC.get(decision.by) or _IN_FIGURE[decision.by]
-        remedy = what_would_settle(decision)
+        remedy = what_would_settle(decision.more_cases, decision.cases)
         return f"{too_few}: {remedy}." if remedy else f"{too_few}."
     standing = "better" if decision.finding is Finding.BETTER else "worse"
     claim = f"{other_name} is {standing} than {main_name}{_BY_METRIC.get(decision.by, '')}."
