@@ -158,6 +158,8 @@ def test_the_clusters_are_reported_and_a_word_for_no_value_names_none():
         assert result.json["clusters"] == {"count": 11, "column": "who", "words": "11 clusters, by “who”"}
         assert "rows-not-independent" not in [warning["code"] for warning in result.json["warnings"]]
     assert misslens.evaluate(frame, **OPTIONS, cluster="who").json["clusters"]["count"] == 15
+    with pytest.raises(misslens.Refusal, match="names no cluster"):
+        misslens.evaluate(frame.assign(who="NA"), **OPTIONS, cluster="who")
 
 
 def test_an_incident_on_many_hosts_is_one_cluster():

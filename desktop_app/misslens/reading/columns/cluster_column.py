@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from misslens.core.errors import InputError
+from misslens.core.formatting import quoted
 from misslens.core.text import MISSING_MARKS
 from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping
 from misslens.reading.columns.cells import is_missing_sql
@@ -21,6 +23,11 @@ def _number_values(table: Table, column: int, missing: Sequence[str]) -> Groupin
     has_no_value = is_missing_sql("name", [*MISSING_MARKS, *missing])
     code = f"CASE WHEN {has_no_value} THEN {EMPTY_CODE} ELSE dense_rank() OVER (ORDER BY name) END"
     rows, ranks = table.database.arrays(f"SELECT place, CAST({code} AS INTEGER) AS code FROM ({cells})")
+    if not ranks.any():
+        raise InputError(
+            f"Column {quoted(table.names[column])} of {table.name} is empty, so it names no cluster.",
+            "Name another with --cluster, or leave that out.",
+        )
     codes = np.empty(len(rows), np.int32)
     codes[rows] = ranks
-    return Grouping(table.names[column], codes, ("",) * (int(codes.max(initial=0)) + 1))
+    return Grouping(table.names[column], codes, ("",) * (int(codes.max()) + 1))
