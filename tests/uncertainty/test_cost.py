@@ -12,13 +12,16 @@ from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
 from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.metrics.spec import Metric
+from misslens.evaluation.thresholds.cheapest_range import cheapest_range
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.cost_parts import cost_parts
-from misslens.evaluation.thresholds.expected_cost import cost_of_counts
+from misslens.evaluation.thresholds.expected_cost import cost_at, cost_band, cost_of_counts
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.reports.content.as_cheap import as_cheap_sentence
 from misslens.reports.content.cost_wording import brief_cost_range, cost_range
 from tests.evaluation.building import binormal, dataset, evaluate, reviewed
+from tests.policies.evaluating import evaluate_arrays
+from tests.policies.scenarios import COMBINATIONS_THAT_FLAG, random_scenario
 
 _GENERATOR = np.random.default_rng(0)
 LABEL, SCORE = binormal(_GENERATOR, 1500, prevalence=0.1, distance=2)
@@ -175,9 +178,29 @@ def test_the_range_is_not_given_until_costs_are_stated():
     ("score", "options", "sentence"),
     [
         (LABEL * 1.0, {"cost_fn": 5}, "Any other threshold costs more, beyond chance."),
-        (np.arange(len(LABEL)) % 3, {"cost_fn": 8}, "Thresholds from 0 up could be as cheap."),
-        (np.arange(len(LABEL)) % 3, {"cost_fn": 8, "lower_is_positive": True}, "Thresholds up to 2 could be as cheap."),
+        (np.arange(len(LABEL)) % 3, {"cost_fn": 8}, "Any other threshold could be as cheap."),
+        (SCORE.round(), {"cost_fn": 8}, "Thresholds from 1 to 2 could be as cheap."),
+        (SCORE.round(), {"cost_fn": 0.01}, "Thresholds from 4 up could be as cheap."),
+        (-SCORE.round(), {"cost_fn": 0.01, "lower_is_positive": True}, "Thresholds up to -4 could be as cheap."),
     ],
 )
 def test_the_range_in_words(score, options, sentence):
     assert as_cheap_sentence(evaluate(dataset(LABEL, score), **options)) == sentence
+
+
+@pytest.mark.grid
+@pytest.mark.parametrize("seed", range(0, 2 * COMBINATIONS_THAT_FLAG, 3))
+def test_any_policy_has_an_interval_around_its_cost_and_a_range_around_its_cheapest(seed):
+    evaluation = evaluate_arrays(random_scenario(seed))
+    sweep = evaluation.sweep
+    model = evaluation.cost_model
+    band = cost_band(sweep, sweep.candidates, model)
+    for index, cutoff in enumerate(sweep.candidates.cutoff):
+        cost = cost_at(sweep, sweep.tally(cutoff), model)
+        if cost.expected is not None:
+            assert 0 <= cost.expected.low <= cost.total <= cost.expected.high < np.inf
+            assert ends(cost.expected) == approx((band.low[index], band.high[index]))
+    cheapest = evaluation.threshold_analysis.cheapest.cutoff
+    as_cheap = cheapest_range(sweep, model, cheapest)
+    cutoffs = [as_cheap.loosest, cheapest, as_cheap.strictest]
+    assert np.array_equal(np.sort(cutoffs), cutoffs, equal_nan=True)

@@ -22,7 +22,8 @@ def gamma_high(mean: Numbers, variance: Numbers) -> Numbers:
 
 def _gamma_point(mean: Numbers, variance: Numbers, z: float) -> Numbers:
     """Wilson and Hilferty: the cube root of a gamma variable is nearly normal."""
-    root_variance = variance / (9 * np.where(mean > 0, mean, 1.0) ** 2)
+    scale = np.where(mean > 0, mean, 1.0)
+    root_variance = variance / scale / scale / 9
     root = 1 - root_variance + z * np.sqrt(root_variance)
     return mean * np.maximum(root, 0) ** 3
 

@@ -6,13 +6,17 @@ import numpy as np
 
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.detector import NO_CUTOFF
-from misslens.evaluation.data.ranked import Numbers, RankedScores, Tally
+from misslens.evaluation.data.ranked import Numbers, Tally
+from misslens.evaluation.data.sizes import FalseAlarmAmounts
+from misslens.evaluation.data.spread import Spread
 from misslens.evaluation.metrics.totals import Total
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.sweep import Sweep
 
 _HEAVY_TAIL_CASES = 50
 """Amounts that weigh as no more than so many equal ones may well hide a case twice as large as any seen."""
+_CLUSTERS_TO_TRUST = 2
+"""So many clusters of alerts are half believed about how large the next could be."""
 _REACH_IN_DEVIATIONS = 3
 """False alarms this near to a capacity could pass it."""
 
@@ -58,56 +62,59 @@ def stake_of(sweep: Sweep) -> Stake:
     return Stake(total, float(squares.whole), float(squares.largest), one_case, sweep.cases.cost_fn is not None)
 
 
-def _one_case(sweep: Sweep, ranked: RankedScores, amount: float) -> float:
-    """The mean of one case, with all that it stands for in a sample. `amount` is that of the whole class."""
-    mean = amount / ranked.total if ranked.total else 1.0
-    if sweep.cases.is_sample and len(ranked.score):
-        return float(mean * ranked.weight_from(0) / len(ranked.score))
-    return mean
-
-
 def cost_parts(sweep: Sweep, tally: Tally, cost_model: CostModel, one_more_miss: float) -> list[Total]:
     """The misses, the false alarms and any reviews of this tally of the sweep, which may be one of arrays."""
     costs = cost_model.costs(tally)
     missed = sweep.positives.amount_squares(sweep.positives.position(tally.cutoff))
     parts = [
         Total(costs.misses, cost_model.miss**2 * missed.unflagged, cost_model.miss * one_more_miss),
-        _false_alarms(sweep, tally, cost_model, costs.false_alarms),
+        Total(costs.false_alarms, *_false_alarm_spread(sweep, tally, cost_model)),
     ]
     if sweep.automatic is not None:
-        flagged = sweep.spread(tally.cutoff)
-        automatic = sweep.automatic.spread(tally.cutoff)
-        of_positives = np.maximum(flagged.positives.flagged - automatic.positives.flagged, 0)
-        of_negatives = np.maximum(flagged.negatives.flagged - automatic.negatives.flagged, 0)
-        squares = of_positives + of_negatives
-        if sweep.cluster_count is not None:
-            squares = (np.sqrt(of_positives) + np.sqrt(of_negatives)) ** 2
-        one_case = _one_case(sweep, sweep.negatives, sweep.negatives.total)
-        one_more = _one_more_alert(tally.reviewed, squares, one_case)
+        squares = _review_squares(sweep.spread(tally.cutoff), sweep.automatic.spread(tally.cutoff), sweep)
+        one_more = _one_more_alert(sweep, tally.reviewed, squares, FalseAlarmAmounts())
         parts.append(Total(costs.reviews, cost_model.review**2 * squares, cost_model.review * one_more))
     return parts
 
 
-def _false_alarms(sweep: Sweep, tally: Tally, cost_model: CostModel, cost: Numbers) -> Total:
-    negatives = (sweep.automatic or sweep).negatives
-    squares = negatives.amount_squares(negatives.position(tally.cutoff))
-    amount = tally.false_alarm_amount
-    one_case = _one_case(sweep, negatives, float(negatives.false_alarm_amount_from(0)))
-    one_more = _one_more_alert(amount, squares.flagged, one_case)
-    if sweep.automatic is not None and not len(negatives.score):
-        # Only a band in which nothing at all is automatic rules out an automatic false alarm.
-        one_more = float(len(sweep.automatic.positives.score) > 0)
+def _false_alarm_spread(sweep: Sweep, tally: Tally, cost_model: CostModel) -> tuple[Numbers, Numbers]:
+    """The squares of their cost, and what one more cluster could add to it."""
+    unreviewed = sweep.automatic or sweep
+    if not any(len(ranked.score) for ranked in unreviewed.classes):
+        return 0.0 * tally.fp, 0.0
+    squares = unreviewed.negatives.amount_squares(unreviewed.negatives.position(tally.cutoff)).flagged
+    one_more = _one_more_alert(sweep, tally.false_alarm_amount, squares, sweep.false_alarm_amounts)
     price = cost_model.false_alarm
     if cost_model.capacity is not None:
-        count_squares = sweep.negatives.weight_squares(sweep.negatives.position(tally.cutoff)).flagged
-        price = price * overload_scale(tally, count_squares, cost_model)
-    return Total(cost, price**2 * squares.flagged, price * one_more)
+        price = price * overload_scale(tally, sweep.spread(tally.cutoff).negatives.flagged, cost_model)
+    return price**2 * squares, price * one_more
 
 
-def _one_more_alert(amount: Numbers, squares: Numbers, one_case: float) -> Numbers:
-    """As much as the cluster of a typical alert. The largest cluster of negatives is far from likely to be flagged."""
-    typical = squares / np.where(amount > 0, amount, np.inf)
-    return np.maximum(typical, one_case)
+def _review_squares(flagged: Spread, automatic: Spread, sweep: Sweep) -> Numbers:
+    """Exact for cases that stand alone, and an upper bound for clusters."""
+    of_positives = np.maximum(flagged.positives.flagged - automatic.positives.flagged, 0)
+    of_negatives = np.maximum(flagged.negatives.flagged - automatic.negatives.flagged, 0)
+    if sweep.cluster_count is None:
+        return of_positives + of_negatives
+    return (np.sqrt(of_positives) + np.sqrt(of_negatives)) ** 2
+
+
+def _one_more_alert(sweep: Sweep, amount: Numbers, squares: Numbers, each: FalseAlarmAmounts) -> Numbers:
+    """Like the clusters of these alerts where they are many, and nearer a whole cluster where they are few.
+
+    The largest cluster would not do here: among so many negatives, it is far from likely to be flagged.
+    """
+    negatives = sweep.negatives
+    # The more the amounts differ, the further the next may lie beyond the typical one.
+    one_case = 2 * each.typical - each.mean
+    if sweep.cases.is_sample and len(negatives.score):
+        one_case *= negatives.weight_from(0) / len(negatives.score)
+    own = np.maximum(squares / np.where(amount > 0, amount, np.inf), one_case)
+    if sweep.cluster_count is None or not negatives.total or not one_case:
+        return own
+    whole = each.mean * negatives.weight_squares(0).whole / negatives.total
+    doubt = _CLUSTERS_TO_TRUST / (_CLUSTERS_TO_TRUST + amount / own)
+    return own * np.maximum(whole / own, 1) ** doubt
 
 
 def overload_scale(tally: Tally, count_squares: Numbers, cost_model: CostModel) -> Numbers:

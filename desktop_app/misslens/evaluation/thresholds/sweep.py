@@ -14,6 +14,7 @@ from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.data.ranked import Numbers, RankedCases, RankedScores, Tally
+from misslens.evaluation.data.sizes import count_clusters, false_alarm_amounts
 from misslens.evaluation.metrics.areas import RocArea
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.influence import ScoreSteps
@@ -31,7 +32,8 @@ class Sweep(RankedCases):
         super().__init__(cases)
         self._bare = bare
         self.cases = cases
-        self.cluster_count = None if cases.cluster is None else int(np.count_nonzero(np.bincount(cases.cluster)))
+        self.cluster_count = count_clusters(cases)
+        self.false_alarm_amounts = false_alarm_amounts(cases)
         self.direction = direction
         self.why_no_intervals = why_no_intervals
         self.dtype = cases.score.dtype

@@ -25,14 +25,19 @@ def as_cheap_sentence(evaluation: DataEvaluation) -> str:
     if low == high:
         return "" if as_cheap.caveat else "Any other threshold costs more, beyond chance."
     mark = ROUGH_MARK if as_cheap.caveat else ""
-    if low is FLAG_NOTHING:
-        thresholds = f"up to {mark}{_end_text(high, ROUND_CEILING, evaluation)}"
-    elif high is FLAG_NOTHING:
-        thresholds = f"from {mark}{_end_text(low, ROUND_FLOOR, evaluation)} up"
-    else:
-        ends = _end_text(low, ROUND_FLOOR, evaluation), _end_text(high, ROUND_CEILING, evaluation)
-        thresholds = f"from {mark}{' to '.join(ends)}"
-    return f"Thresholds {thresholds} could be as cheap."
+    sweep = evaluation.threshold_analysis.sweep
+    flags_all = sweep.looser(as_cheap.loosest) == as_cheap.loosest
+    open_ends = (flags_all, bool(sweep.direction.is_strictest(as_cheap.strictest)))
+    is_open_below, is_open_above = open_ends[::-1] if sweep.direction.lower else open_ends
+    lowest = _end_text(low, ROUND_FLOOR, evaluation)
+    highest = _end_text(high, ROUND_CEILING, evaluation)
+    if is_open_below and is_open_above:
+        return "Any other threshold could be as cheap."
+    if is_open_below:
+        return f"Thresholds up to {mark}{highest} could be as cheap."
+    if is_open_above:
+        return f"Thresholds from {mark}{lowest} up could be as cheap."
+    return f"Thresholds from {mark}{lowest} to {highest} could be as cheap."
 
 
 def as_cheap_hint(evaluation: DataEvaluation) -> str:
