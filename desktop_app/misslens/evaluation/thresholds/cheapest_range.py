@@ -61,8 +61,10 @@ def _could_be_as_cheap(parts: list[Total], cheapest: int) -> Mask:
     for part in parts:
         change = part.value - part.value[cheapest]
         squares = np.minimum(np.abs(part.squares - part.squares[cheapest]), change.astype(float) ** 2)
-        dearer = _added(dearer, Total(change, squares, part.one_more), change > 0)
-        cheaper = _added(cheaper, Total(-change, squares, part.one_more), change <= 0)
+        # What another threshold saves is part of the cheapest one's cost, so one more is like its clusters.
+        one_more = np.broadcast_to(part.one_more, change.shape)[cheapest]
+        dearer = _added(dearer, Total(change, squares, one_more), change > 0)
+        cheaper = _added(cheaper, Total(-change, squares, one_more), change <= 0)
     could_be: Mask = net_interval(dearer, cheaper).low <= 0
     return could_be
 

@@ -113,7 +113,7 @@ def _one_more_alert(sweep: Sweep, amount: Numbers, squares: Numbers, each: False
     if sweep.cluster_count is None or not negatives.total or not one_case:
         return own
     whole = each.mean * negatives.weight_squares(0).whole / negatives.total
-    doubt = _CLUSTERS_TO_TRUST / (_CLUSTERS_TO_TRUST + amount / own)
+    doubt = _CLUSTERS_TO_TRUST / (_CLUSTERS_TO_TRUST + np.maximum(amount / own, 1))
     return own * np.maximum(whole / own, 1) ** doubt
 
 

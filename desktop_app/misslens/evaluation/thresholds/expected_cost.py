@@ -56,7 +56,8 @@ def cost_of_counts(counts: Counts, cost_model: CostModel, *, are_independent: bo
         alerts = counts.alerts
         price = cost_model.review
     variance = cost_model.miss**2 * counts.fn + price**2 * alerts - cost.total**2 / counts.total
-    interval = total_interval(Total(cost.total, _possible_variance(variance, cost.total), max(cost_model.miss, price)))
+    total = float(cost.total)
+    interval = total_interval(Total(total, _possible_variance(variance, total), max(cost_model.miss, price)))
     return replace(cost, expected=Metric(cost.total, method=_METHOD).with_interval(interval))
 
 
@@ -111,4 +112,4 @@ def _variance(sweep: Sweep, parts: list[Total], total: Numbers) -> Numbers:
 
 def _possible_variance(variance: Numbers, total: Numbers) -> Numbers:
     """No sum of amounts varies more than one amount of its size."""
-    return np.minimum(np.maximum(variance, 0), np.square(total, dtype=float))
+    return np.minimum(np.maximum(variance, 0.0), np.square(total, dtype=float))
