@@ -21,6 +21,7 @@ _FEWEST_AMOUNTS = 10
 _FEWEST_CLUSTERS = 4
 """Both by Kish's count of the positives."""
 _DIP = 1.75
+"""Set by simulation: with less, the interval at the cheapest threshold covers under 94%."""
 
 
 def cost_at(sweep: Sweep, tally: Tally, cost_model: CostModel) -> Cost:

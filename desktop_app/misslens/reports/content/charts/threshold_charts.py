@@ -9,6 +9,7 @@ import numpy as np
 from misslens.core.arrays import Floats, safe_divide
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.data.ranked import Tally
+from misslens.evaluation.metrics.intervals import Interval
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.cost import Costs
 from misslens.evaluation.thresholds.curve import build_curve
@@ -111,7 +112,7 @@ class ThresholdCharts:
         """Until costs are stated, it is a chart of the number of errors."""
         cost_in_force = total_cost(evaluation.outcome) or 0
         mark = single_point("", self.scores.place(evaluation.cutoff), cost_in_force, "ink", SeriesStyle.POINT)
-        top = _cost_axis_top(self._total_costs, cost_in_force)
+        top = _cost_axis_top(self._total_costs, cost_in_force, self._cost_band)
         title = "Errors by threshold"
         label = errors_name(evaluation)
         if self._settings.costs_are_stated:
@@ -188,6 +189,13 @@ class ThresholdCharts:
         return np.asarray(self._costs.total)
 
     @cached_property
+    def _cost_band(self) -> Interval | None:
+        """None until costs are stated."""
+        if not self._settings.costs_are_stated:
+            return None
+        return cost_band(self._sweep, self._points, self.threshold_analysis.cost_model)
+
+    @cached_property
     def _decision_curve(self) -> DecisionCurve:
         return DecisionCurve(self._first_evaluation)
 
@@ -229,12 +237,12 @@ class ThresholdCharts:
     def _cost_shading(self, edges: Floats) -> list[Series]:
         """The thresholds that could be as cheap as the cheapest, and the interval of the total."""
         as_cheap = as_cheap_range(self._first_evaluation)
-        if as_cheap is None:
+        interval = self._cost_band
+        if as_cheap is None or interval is None:
             return []
         # Down to the next score, a threshold flags the same cases.
         next_score = self._sweep.highest_unflagged(as_cheap.loosest)
         loosest = self.scores.loosest if next_score is None else self.scores.place(next_score)
-        interval = cost_band(self._sweep, self._points, self.threshold_analysis.cost_model)
         x, low = bar_outline(edges, interval.low)
         _, high = bar_outline(edges, interval.high)
         mark = ROUGH_MARK if as_cheap.caveat else ""
@@ -279,9 +287,14 @@ def _outcome_marks(evaluation: ScoredEvaluation, *, x_metric: str, y_metric: str
     return marks
 
 
-def _cost_axis_top(total_costs: Floats, cost_in_force: float) -> float:
+def _cost_axis_top(total_costs: Floats, cost_in_force: float, interval: Interval | None) -> float:
     """Either extreme can cost a thousand times the least, and would flatten the part that matters."""
     cheaper_extreme = min(total_costs[0], total_costs[-1])
     around_least = max(_COST_AXIS_IN_LEAST_COSTS * total_costs.min(), cheaper_extreme / 10)
+    highest = total_costs.max()
+    if interval is not None:
+        # The band's upper edge stays in sight, unless that would flatten the curve too.
+        around_least = max(around_least, min(1.2 * interval.high.min(), 2 * around_least))
+        highest = interval.high.max()
     round_top = round_axis_top(max(around_least, 1.1 * cost_in_force), _COST_AXIS_MULTIPLES)
-    return float(min(round_top, 1.05 * total_costs.max())) or 1
+    return float(min(round_top, 1.05 * highest)) or 1
