@@ -47,8 +47,8 @@ class Costs(NamedTuple):
 
     def cost(self, index: int | None = None) -> Cost:
         """That of the only matrix, or of the one at this index."""
-        parts = [part if index is None else part[index] for part in self if part is not None]
-        return Cost(*map(int_if_whole, parts))
+        parts = [int_if_whole(part if index is None else part[index]) for part in self if part is not None]
+        return Cost(parts[0], parts[1], reviews=None if self.reviews is None else parts[2])
 
 
 @dataclass(frozen=True)
