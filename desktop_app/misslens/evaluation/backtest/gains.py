@@ -156,11 +156,9 @@ def _unseen(sweep: Sweep, ranked: RankedScores, amount: float | None = None) -> 
     if not total:
         return 1.0
     mean_weight = ranked.total / max(len(ranked.score), 1) if sweep.cases.is_sample else 1.0
-    mean = total / ranked.total * mean_weight
+    cases_of_a_cluster = 1.0 if sweep.cases.cluster is None else max(weights.whole / ranked.total / mean_weight, 1)
+    mean = total / ranked.total * mean_weight * cases_of_a_cluster
     unseen = unseen_amount(total, squares.whole, squares.largest, mean)
-    if sweep.cases.cluster is None:
-        return float(unseen)
-    cases_of_a_cluster = weights.whole / ranked.total / mean_weight
     return float(unseen * min(1, _MOST_CASES_OF_A_CLUSTER / cases_of_a_cluster))
 
 
@@ -169,9 +167,10 @@ def _finished(gains: Gains, before: Tally, after: Tally, sweep: Sweep, model: Co
     saving = difference_of(model.cost(after).total, model.cost(before).total)
     caught = difference_of(float(before.tp), float(after.tp))
     spared = difference_of(float(after.fp), float(before.fp))
+    of_positives = _why_few_clusters(sweep, sweep.positives, "positives")
     return Gains(
-        _restated(gains.saving, saving, why_rough(sweep)),
-        _restated(gains.caught, caught, _why_few_clusters(sweep, sweep.positives, "positives")),
+        _restated(gains.saving, saving, why_rough(sweep) or of_positives),
+        _restated(gains.caught, caught, of_positives),
         _restated(gains.spared, spared, _why_few_clusters(sweep, sweep.negatives, "negatives")),
     )
 
@@ -186,7 +185,7 @@ def _restated(gain: Metric, value: float, caveat: str | None) -> Metric:
 
 
 def _why_few_clusters(sweep: Sweep, ranked: RankedScores, name: str) -> str | None:
-    if sweep.cases.cluster is None or (ranked.total and ranked.are_counts):
+    if sweep.cases.cluster is None:
         return None
-    has_enough = ranked.total**2 > _FEWEST_CLUSTERS * ranked.weight_squares(0).whole
+    has_enough = ranked.total and ranked.total**2 >= _FEWEST_CLUSTERS * ranked.weight_squares(0).whole
     return None if has_enough else f"very few clusters have {name}"

@@ -15,7 +15,9 @@ from misslens.evaluation.metrics.totals import Total, net_interval
 
 _METHOD = "Fay-Feuer intervals of the gains and of the losses"
 _HEAVY_TAIL_CASES = 50
-"""Amounts that weigh as no more than so many equal ones may well hide one twice as large as any seen."""
+"""Amounts that weigh as no more than so many equal ones may well hide one far larger than any seen."""
+_HEAVIEST_TAIL = 2
+"""How many times further beyond the largest that one is put, when the amounts vary most."""
 _MOST_TYPICAL_AMOUNTS = 4
 """Among very many cases the largest is unlikely to be one of the few that differ, so it counts for no more."""
 
@@ -37,9 +39,11 @@ class Stakes(NamedTuple):
 
 def unseen_amount(total: float, squares: float, largest: float, mean: float) -> float:
     """A stake, from the amounts that were seen. The more the largest stands out, the likelier is a larger one."""
-    equal_amounts = total**2 / squares
-    beyond_largest = min(1, _HEAVY_TAIL_CASES / equal_amounts) * max(largest - mean, 0)
-    return min(largest + beyond_largest, _MOST_TYPICAL_AMOUNTS * squares / total)
+    typical = squares / total
+    relative_variance = typical / mean - 1
+    tail = min(max(relative_variance, 1), _HEAVIEST_TAIL)
+    beyond_largest = min(1, _HEAVY_TAIL_CASES * typical / total) * max(largest - mean, 0)
+    return min(largest + tail * beyond_largest, tail * _MOST_TYPICAL_AMOUNTS * typical)
 
 
 @visits_rows
