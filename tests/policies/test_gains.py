@@ -6,7 +6,8 @@ import pytest
 from scipy.stats import gamma
 
 import misslens
-from misslens.evaluation.backtest.gains import Moves, gains_by_case
+from misslens.evaluation.backtest.at_stake import Moves
+from misslens.evaluation.backtest.gains import gains_by_case
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
 from misslens.evaluation.metrics.paired import more_cases_needed
 from misslens.evaluation.metrics.spec import Metric
@@ -68,7 +69,7 @@ def test_copies_of_a_row_in_one_cluster_add_no_certainty():
     cluster = np.repeat(np.arange(len(data)), 4)
     copied = gains_of(between(12, 40, times=4, cluster=cluster), cost_fn=5)
     assert copied.caught.low == pytest.approx(4 * alone.caught.low)
-    assert copied.saving.low < 4 * alone.saving.low < 0
+    assert copied.saving.low == pytest.approx(4 * alone.saving.low)
 
 
 def test_an_overload_widens_the_interval_as_a_dearer_false_alarm_would():

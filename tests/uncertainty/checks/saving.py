@@ -1,37 +1,41 @@
 """What a proposed policy gains over the current one, by another threshold or another detector."""
 
-from misslens.evaluation.backtest.gains import Moves, Scope, gains_by_case
+import math
+
+from misslens.evaluation.backtest.at_stake import Moves, Scope
+from misslens.evaluation.backtest.gains import gains_by_case, gains_of_threshold
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
 from misslens.evaluation.metrics.paired import Finding, finding_of
-from misslens.settings.threshold_value import FLAG_NOTHING
-from tests.evaluation import building
+from misslens.evaluation.thresholds.cost import CostModel
 from tests.uncertainty.coverage import Trial, trial
 
 
 def check(population, generator):
     rows = population.draw(generator)
     current = population.threshold
-    evaluation = rows.evaluation(threshold=current, current=current, **population.cost_options)
+    model = CostModel(population.cost_fp, population.cost_fn if rows.amount is None else 1)
+    sweep = rows.sweep()
     trials = {}
-    for name, threshold in {"looser": current - 1, "stricter": current + 1, "no alerts": FLAG_NOTHING}.items():
-        gains = building.moved(evaluation, threshold).against_current.count_gains("rows")
-        trials |= trials_of(name, gains, population, current, threshold)
+    for name, proposed in {"looser": current - 1, "stricter": current + 1, "no alerts": math.inf}.items():
+        if rows.cluster is None:
+            gains = gains_of_threshold(sweep, model, current, proposed)
+        else:
+            scope = Scope(sweep, model, Moves.between_cutoffs(current, proposed))
+            gains = _gains_over(sweep, current, proposed, scope)
+        trials |= trials_of(name, gains, population, current, proposed)
 
-    sweep = evaluation.sweep
-    rival = rows.sweep(rows.rival)
-    gains = gains_by_case(
-        CasesAtCutoff(rival.cases, current),
-        CasesAtCutoff(sweep.cases, current),
-        (rival.tally(current), sweep.tally(current)),
-        Scope(sweep, evaluation.cost_model, Moves(adds=True, drops=True)),
-    )
+    gains = _gains_over(rows.sweep(rows.rival), current, current, Scope(sweep, model, Moves(adds=True, drops=True)))
     trials |= trials_of("another detector", gains, population, current, current, of_rival=True)
     trials["no finding between equal detectors"] = Trial(finding_of(gains.saving) is Finding.TOO_FEW)
     return trials
 
 
+def _gains_over(before, current, proposed, scope):
+    flaggings = (CasesAtCutoff(before.cases, current), CasesAtCutoff(scope.sweep.cases, proposed))
+    return gains_by_case(*flaggings, (before.tally(current), scope.sweep.tally(proposed)), scope)
+
+
 def trials_of(name, gains, population, current, proposed, *, of_rival=False):
-    proposed = float("inf") if proposed is FLAG_NOTHING else proposed
     before = population.counts(current, of_rival=of_rival)
     after = population.counts(proposed)
     saving = population.cost(current, of_rival=of_rival) - population.cost(proposed)

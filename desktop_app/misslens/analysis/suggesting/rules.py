@@ -19,6 +19,7 @@ from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
 from misslens.core.times import DAY
+from misslens.evaluation.backtest.at_stake import Moves, Scope
 from misslens.evaluation.backtest.part_effects import Change
 from misslens.evaluation.backtest.suggesting.check import FALSE_SUGGESTION_RATE, holds
 from misslens.evaluation.backtest.suggesting.effect import (
@@ -33,6 +34,7 @@ from misslens.evaluation.backtest.suggesting.stakes import Pool, build_pool
 from misslens.evaluation.backtest.suggesting.threshold_moves import move_like, move_to_consider
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.metrics.paired import Stakes
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation, can_have_rules
 from misslens.evaluation.slices.candidate_columns import Trait, Traits
@@ -247,15 +249,17 @@ class _Suggester:
     def _saving(self, changes: CaseChanges, traits: tuple[Trait, ...], pool: Pool) -> Metric:
         """One more case could be as costly as any at stake, unless the rule itself bounds the amount."""
         sweep = self._evaluation.sweep
+        adds = pool.kind is RuleKind.ALSO_FLAG
+        scope = Scope(sweep, pool.prices, Moves(adds=adds, drops=not adds))
         amount_bounds = [trait.text for trait in traits if trait.column in self._amount_columns]
-        halves = [pool.suggesting, pool.judging]
         possible_rows = self._rows_meeting(all_of(amount_bounds)) if amount_bounds else None
-        if possible_rows is not None:
-            halves = [half.subset(possible_rows[half.rows]) for half in halves]
-        at_stake = np.concatenate([half.gain for half in halves])
+        if possible_rows is None:
+            return judged_saving(scope, changes)
+        halves = [half.subset(possible_rows[half.rows]) for half in (pool.suggesting, pool.judging)]
+        gains = np.concatenate([half.gain for half in halves])
         if sweep.cases.are_counts:
-            at_stake /= sweep.cases.weights(np.concatenate([half.positions for half in halves]))
-        return judged_saving(sweep, changes, at_stake)
+            gains /= sweep.cases.weights(np.concatenate([half.positions for half in halves]))
+        return judged_saving(scope, changes, Stakes(float(gains.max(initial=0)), -float(gains.min(initial=0))))
 
 
 def _gain_of(change: Change, pool: Pool) -> float:

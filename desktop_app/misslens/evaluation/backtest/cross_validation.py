@@ -7,7 +7,8 @@ import numpy as np
 from misslens.core.arrays import Floats
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.backtest.gains import Gains, Moves, gains_by_case
+from misslens.evaluation.backtest.at_stake import Moves
+from misslens.evaluation.backtest.gains import Gains, gains_by_case
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
 from misslens.evaluation.backtest.policy_change import PolicyChange
 from misslens.evaluation.data.cases import Cases

@@ -8,7 +8,8 @@ import numpy as np
 from misslens.core.arrays import Floats, Mask, difference_of, take_optional
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY
-from misslens.evaluation.backtest.gains import Gains, Moves, Scope, gains_by_case, gains_of_threshold, moves_by_score
+from misslens.evaluation.backtest.at_stake import Moves, Scope, moves_by_score
+from misslens.evaluation.backtest.gains import Gains, gains_by_case, gains_of_threshold
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.ranked import RankedCases

@@ -37,13 +37,16 @@ class Stakes(NamedTuple):
     loss: float
 
 
-def unseen_amount(total: float, squares: float, largest: float, mean: float) -> float:
-    """A stake, from the amounts that were seen. The more the largest stands out, the likelier is a larger one."""
+def unseen_amount(total: float, squares: float, largest: float, mean: float, share: float) -> float:
+    """A stake, from the amounts that were seen. The more the largest stands out, the likelier is a larger one.
+
+    That matters only as far as the two differ on these cases, which is on this `share` of them.
+    """
     typical = squares / total
     relative_variance = typical / mean - 1
     tail = min(max(relative_variance, 1), _HEAVIEST_TAIL)
     beyond_largest = min(1, _HEAVY_TAIL_CASES * typical / total) * max(largest - mean, 0)
-    return min(largest + tail * beyond_largest, tail * _MOST_TYPICAL_AMOUNTS * typical)
+    return min(largest + min(1, 2 * share) * tail * beyond_largest, tail * _MOST_TYPICAL_AMOUNTS * typical)
 
 
 @visits_rows

@@ -2,27 +2,23 @@
 
 from dataclasses import replace
 
-from misslens.core.arrays import Floats
+import numpy as np
+
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.at_stake import Scope, stakes_of
+from misslens.evaluation.backtest.gains import why_saving_is_rough
 from misslens.evaluation.backtest.suggesting.effect import CaseChanges
-from misslens.evaluation.metrics.paired import Stakes, paired_gain, unseen_amount
+from misslens.evaluation.metrics.paired import Stakes, paired_gain
 from misslens.evaluation.metrics.spec import Metric
-from misslens.evaluation.thresholds.expected_cost import why_rough
-from misslens.evaluation.thresholds.sweep import Sweep
 
 
 @visits_rows
-def judged_saving(sweep: Sweep, changes: CaseChanges, at_stake: Floats) -> Metric:
-    """`at_stake` is what changing one case would save, for each that the rule might have met."""
-    cases = sweep.cases
-    weight = cases.weights(changes.positions)
+def judged_saving(scope: Scope, changes: CaseChanges, bounded: Stakes | None = None) -> Metric:
+    """A rule that bounds the amount has its own, `bounded` stakes."""
+    sweep = scope.sweep
+    weight = sweep.cases.weights(changes.positions)
     counted = weight > 0
-    stakes = Stakes(gain=_one_more(at_stake[at_stake > 0]), loss=_one_more(-at_stake[at_stake < 0]))
-    saving = paired_gain(cases, changes.positions[counted], -changes.cost[counted] / weight[counted], stakes)
-    return replace(saving, caveat=why_rough(sweep))
-
-
-def _one_more(amounts: Floats) -> float:
-    if not len(amounts):
-        return 0.0
-    return unseen_amount(float(amounts.sum()), float(amounts @ amounts), float(amounts.max()), float(amounts.mean()))
+    differing = (float(np.abs(changes.tp).sum()), float(np.abs(changes.fp).sum()))
+    stakes = bounded or stakes_of(scope, *differing, has_bands=sweep.automatic is not None).saving
+    saving = paired_gain(sweep.cases, changes.positions[counted], -changes.cost[counted] / weight[counted], stakes)
+    return replace(saving, caveat=why_saving_is_rough(sweep))

@@ -12,6 +12,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.warnings.tuning import tuning_caveat
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.changed_links import ChangedLinks
+from misslens.gui.pages.fix.steady_words import SteadyWords
 from misslens.gui.pages.next_run_link import NextRunLink
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.pages.view import View
@@ -33,7 +34,6 @@ _VERDICT_SCALE = 1.25
 _MOST_ROWS = 14
 _COLUMNS_THAT_ALWAYS_FIT = 3
 _BOTH_MOVE = "Until you pin, both follow the slider."
-_NOT_CONFIRMED = "The held-out rows have yet to confirm it."
 _NOTHING_TO_COMPARE = Verdict(
     "No fix is proposed yet.",
     "To try another threshold or score, pin this one first.",
@@ -66,17 +66,15 @@ class ResultCard(View):
         self._pin = link("Make proposed current", partial(pin_policy, workspace))
         self._current_row = box(row((self.current, 1), self._go_back, self._pin, spacing=16))
 
-        self._words = box(column(self.verdict, self.detail, self._caveat_row, spacing=3))
-        content = column(self._words, self.table, self.changed_links, self._current_row, spacing=5)
+        self._steady_words = SteadyWords(self.verdict, self.detail)
+        words = column(self.verdict, self.detail, self._caveat_row, spacing=3)
+        content = column(words, self.table, self.changed_links, self._current_row, spacing=5)
         self.setLayout(column(card("", content)))
 
     def redraw(self, evaluation: Evaluation) -> None:
         if not isinstance(evaluation, ScoredEvaluation):
             return
-        evidence = evaluation.evidence
-        # The table keeps its place while the interval is being counted.
-        is_pending = evidence is not None and evidence.gains is None
-        self._words.setMinimumHeight(self._words.height() if is_pending and self.verdict.text() else 0)
+        self._steady_words.hold(evaluation)
         verdict = leading_verdict(evaluation) or _NOTHING_TO_COMPARE
         self.verdict.setText(verdict.sentence.removesuffix("."))
         detail = join_sentences(verdict.detail, _BOTH_MOVE if self._both_move(evaluation) else "")
@@ -111,9 +109,7 @@ class ResultCard(View):
 
     def _draw_caveat(self, evaluation: ScoredEvaluation, *, differs: bool) -> None:
         has_held_out = evaluation.settings.has_held_out
-        caveat = tuning_caveat(evaluation) or (_NOT_CONFIRMED if has_held_out else "")
-        if evaluation.evidence is not None and evaluation.evidence.basis is Basis.CROSS_VALIDATED:
-            caveat = _NOT_CONFIRMED if has_held_out else "Later or held-out rows are the surer test."
+        caveat = _caveat_of(evaluation)
         self.caveat.setText(caveat)
         self._next_run.draw()
         self._hold_out.setVisible(not has_held_out and self._next_run.isHidden())
@@ -130,6 +126,15 @@ class ResultCard(View):
 
     def _open_cases(self, _index: int, queue: str) -> None:
         self.workspace.cases_wanted.emit(Selection(queue), None)
+
+
+def _caveat_of(evaluation: ScoredEvaluation) -> str:
+    """A cross-validated verdict has already allowed for the tuning."""
+    unconfirmed = "The held-out rows have yet to confirm it." if evaluation.settings.has_held_out else ""
+    evidence = evaluation.evidence
+    if evidence is not None and evidence.basis is Basis.CROSS_VALIDATED and not evidence.change.has_cooldown:
+        return unconfirmed or "Later or held-out rows are the surer test."
+    return tuning_caveat(evaluation) or unconfirmed
 
 
 def _build_table(evaluation: ScoredEvaluation, changed: ChangedCounts | None) -> TableSpec:

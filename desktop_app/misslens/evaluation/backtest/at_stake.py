@@ -1,0 +1,97 @@
+"""What two policies could gain or lose on one more case, whether or not the data has such a case."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from misslens.core.arrays import Ints
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.metrics.paired import Stakes, unseen_amount
+from misslens.evaluation.thresholds.cost import CostModel
+from misslens.evaluation.thresholds.sweep import Sweep
+
+_MOST_CASES_OF_A_CLUSTER = 10
+"""Two policies are unlikely to differ on all of a large cluster, unless they are seen to."""
+
+
+class Moves(NamedTuple):
+    """Which changes of flag the two policies allow, whether or not these cases show any."""
+
+    adds: bool
+    drops: bool
+
+    @classmethod
+    def between_cutoffs(cls, current: float, proposed: float) -> "Moves":
+        """On one ranking."""
+        before, after = (math.inf if math.isnan(cutoff) else cutoff for cutoff in (current, proposed))
+        return cls(adds=after < before, drops=after > before)
+
+    def combined_with(self, other: "Moves") -> "Moves":
+        return Moves(self.adds or other.adds, self.drops or other.drops)
+
+
+class Scope(NamedTuple):
+    """What is known of a comparison apart from the cases on which the two differ."""
+
+    sweep: Sweep
+    """Of all the cases, under the proposed policy."""
+    model: CostModel
+    moves: Moves
+    day: Ints | None = None
+    """Of each case, under a daily capacity."""
+
+
+@visits_rows
+def moves_by_score(current: Sweep, proposed: Sweep) -> Moves:
+    """At one cutoff. A rule that only raises scores drops no flag."""
+    before = current.cases.score
+    after = proposed.cases.score
+    adds = ~(after <= before) & ~np.isnan(after)
+    drops = ~(after >= before) & ~np.isnan(before)
+    return Moves(bool(adds.any()), bool(drops.any()))
+
+
+class AllStakes(NamedTuple):
+    """In money, in catches and in false alarms spared."""
+
+    saving: Stakes
+    caught: Stakes
+    spared: Stakes
+
+
+def stakes_of(scope: Scope, positives: float, negatives: float, *, has_bands: bool) -> AllStakes:
+    """The two differ on so many `positives` and `negatives`."""
+    sweep = scope.sweep
+    model = scope.model
+    adds, drops = scope.moves
+    positive = _unseen(sweep, sweep.positives, positives)
+    negative = _unseen(sweep, sweep.negatives, negatives)
+    all_missed = sweep.positives.miss_amount_below(len(sweep.positives.score))
+    miss = model.miss * _unseen(sweep, sweep.positives, positives, all_missed)
+    priced = sweep.negatives if sweep.cases.cost_fp is None else (sweep.automatic or sweep).negatives
+    false_alarm = model.false_alarm * _unseen(sweep, priced, negatives, priced.false_alarm_amount_from(0))
+    if model.capacity is not None:
+        false_alarm *= max(model.overload_factor, 1)
+    saving = Stakes(gain=max(adds * miss, drops * false_alarm), loss=max(drops * miss, adds * false_alarm))
+    if has_bands:
+        # An alert can also move between the bands.
+        either_way = max(false_alarm, model.review * negative)
+        saving = Stakes(max(saving.gain, either_way), max(saving.loss, either_way))
+    return AllStakes(saving, Stakes(adds * positive, drops * positive), Stakes(drops * negative, adds * negative))
+
+
+def _unseen(sweep: Sweep, ranked: RankedScores, differing: float, amount: float | None = None) -> float:
+    """What one more cluster of this class could come to: in cases, or in costs if their `amount` is given."""
+    weights = ranked.weight_squares(0)
+    squares = weights if amount is None else ranked.amount_squares(0)
+    total = ranked.total if amount is None else float(amount)
+    if not total:
+        # Cases whose own costs are all zero put nothing at stake.
+        return float(not ranked.total)
+    mean_weight = ranked.total / max(len(ranked.score), 1) if sweep.cases.is_sample else 1.0
+    cases_of_a_cluster = 1.0 if sweep.cases.cluster is None else max(weights.whole / ranked.total / mean_weight, 1)
+    mean = total / ranked.total * mean_weight * cases_of_a_cluster
+    unseen = unseen_amount(total, squares.whole, squares.largest, mean, differing / ranked.total)
+    return float(unseen * min(1, _MOST_CASES_OF_A_CLUSTER / cases_of_a_cluster))
