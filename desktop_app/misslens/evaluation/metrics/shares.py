@@ -61,14 +61,14 @@ def _adverse_beta(hits: Side, others: Side, products: Numbers, *, is_clustered: 
     shrinking = 1.0
     if is_clustered:
         observed = hits.total + others.total
-        typical = (hits.squares + others.squares + 2 * products) / observed
+        typical = safe_divide(hits.squares + others.squares + 2 * products, observed)
         one_more = _one_more_cluster(others, typical)
         shrinking = (Z / student_t(observed / typical)) ** 2
     total = hits.total + others.total + one_more
     share = hits.total / total
     rest = (others.total + one_more) / total
     squares = rest**2 * hits.squares + share**2 * (others.squares + one_more**2) - 2 * share * rest * products
-    trials = shrinking * share * rest * total**2 / squares
+    trials = np.divide(shrinking * share * rest * total**2, squares)
     return share * trials, rest * trials
 
 
