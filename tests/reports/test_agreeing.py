@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from misslens.core.formatting import format_amount, format_money, format_percent, format_percents
+from misslens.core.formatting import format_amount, format_money, format_percent, format_percent_ends
 from misslens.reports.writers.export import export_report
 from misslens.reports.writers.json.report import as_json
 from misslens.reports.writers.text_report import render_text
@@ -70,7 +70,7 @@ def test_counts_and_rates_of_each_outcome(full, section):
         metric = outcome["metrics"][name]
         assert float(figures[name]) == metric["value"]
         value = format_percent(metric["value"])
-        low, high = format_percents(metric["low"], metric["high"])
+        low, high = format_percent_ends(metric["low"], metric["high"])
         assert full.prints(f"{value} ({low.removesuffix('%')}–{high})")
 
 

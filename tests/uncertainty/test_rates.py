@@ -176,6 +176,19 @@ def test_a_difference_of_two_rates_is_newcombe_s_with_a_continuity_correction():
     assert ends(independent_difference(first, second)) == pytest.approx([0.0428, 0.3422], abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("name", "low", "high", "expected"),
+    [
+        ("recall", 0.000002, 0.728114, ["0.0%", "72.8%"]),
+        ("recall", 0.981, 0.99965, ["98.10%", "99.97%"]),
+        ("recall", 0.00002, 0.0004, ["0.002%", "0.040%"]),
+        ("negative_likelihood_ratio", 0.000013, 3.2, ["0.00", "3.20"]),
+    ],
+)
+def test_an_interval_has_no_more_digits_than_its_width_warrants(name, low, high, expected):
+    assert metric_specs()[name].format_interval(low, high) == expected
+
+
 def text_report(rows, tmp_path, capsys):
     rows.to_csv(tmp_path / "rows.csv", index=False)
     main(["evaluate", str(tmp_path / "rows.csv"), "--label", "label", "--score", "score", "--threshold", "1"])

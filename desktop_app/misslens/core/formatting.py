@@ -135,6 +135,28 @@ def format_percents(*shares: float) -> list[str]:
     return [f"{_round_half_up(percent, decimals):f}%" for percent in percents]
 
 
+def format_percent_ends(low: float, high: float) -> list[str]:
+    """Of an interval."""
+    return _to_the_width([_as_decimal(end) * 100 for end in (low, high)], format_percents(low, high), unit="%")
+
+
+def format_amount_ends(low: float, high: float) -> list[str]:
+    """Of an interval."""
+    texts = format_amounts(low, high)
+    if not low < 1 or not math.isfinite(high):
+        return texts
+    return _to_the_width([_as_decimal(low), _as_decimal(high)], texts)
+
+
+def _to_the_width(ends: list[Decimal], texts: list[str], unit: str = "") -> list[str]:
+    """Drops the decimals beyond three digits of the width, which an end close to 0 would ask for."""
+    width = ends[1] - ends[0]
+    most = max(1 if unit else _AMOUNT_DECIMALS, 2 - width.adjusted())
+    if not width or len(texts[0].removesuffix(unit).partition(".")[2]) <= most:
+        return texts
+    return [f"{_round_half_up(end, most):,f}{unit}" for end in ends]
+
+
 def _percent_decimals(percent: Decimal) -> int:
     """Enough decimals to show two digits of the distance from 0% or 100%, whichever is nearer."""
     distance = min(abs(percent), abs(100 - percent))

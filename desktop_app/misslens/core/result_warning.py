@@ -140,7 +140,7 @@ WARNING_KINDS = {
     ),
     "paired-by-order": WarningKind("Rows were paired by their order", "Give each row an --id of its own."),
     "scores-beyond-limit": WarningKind("Some scores are only limits", "Use measured values where there are any."),
-    "no-intervals": WarningKind("No intervals", "For intervals, use whole counts of cases."),
+    "no-intervals": WarningKind("No intervals", "For intervals, type whole counts of cases."),
     # The input was taken in a way that is worth a look.
     "time-reading": WarningKind("Check the times", "If that is wrong, say how to read them, as with --time-unit."),
     "reading": WarningKind("Check how the file was read", "If that is wrong, correct the file or its options."),

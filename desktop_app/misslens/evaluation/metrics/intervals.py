@@ -75,11 +75,6 @@ def corrected_wilson(proportion: Fraction) -> Reach:
     return Reach.of(proportion.value, Interval(low, high))
 
 
-def difference_interval(first: Fraction, second: Fraction) -> Interval:
-    """Newcombe's interval for the difference of two independent proportions, from their Wilson intervals."""
-    return mover_difference(corrected_wilson(first), corrected_wilson(second))
-
-
 def mover_difference(first: Reach, second: Reach) -> Interval:
     """Of first − second, which are independent, by the method of variance estimates recovery."""
     difference = first.value - second.value

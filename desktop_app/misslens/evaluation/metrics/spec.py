@@ -9,11 +9,12 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Mask
 from misslens.core.formatting import (
+    format_amount_ends,
     format_amounts,
     format_coefficient,
     format_coefficients,
     format_percent,
-    format_percents,
+    format_percent_ends,
 )
 from misslens.evaluation.data.cell_spread import INDEPENDENT, CellSpread
 from misslens.evaluation.data.counts import Counts
@@ -21,9 +22,6 @@ from misslens.evaluation.data.ranked import Numbers
 from misslens.evaluation.metrics.influence import ScoreSteps
 from misslens.evaluation.metrics.intervals import Fraction, Interval
 from misslens.evaluation.metrics.rates import Bounds, Share
-
-FRACTIONAL_WEIGHTS = "no interval: fractional weights are not counts of cases"
-SAMPLING_WEIGHTS = "no interval: sampling weights are not counts of cases"
 
 
 @dataclass(frozen=True)
@@ -79,8 +77,6 @@ class CountFormula:
     """The metric is undefined when any of these is zero. The first such margin gives the reason."""
     fraction: Callable[[Counts], Fraction] | None = None
     """The two counts to show beside the value."""
-    why_no_interval: Callable[[Counts], str | None] = lambda counts: None
-    """For counts on which `bounds` does not hold. It then serves only to order groups."""
 
     def measure(self, counts: Counts, spread: CellSpread = INDEPENDENT) -> Metric:
         """For one matrix."""
@@ -93,8 +89,7 @@ class CountFormula:
             value = float(self.value(cells))
             bounds = self.bounds(cells, spread)
         caveat = bounds.caveat if bounds.is_rough else None
-        metric = Metric(value, fraction=fraction, method=bounds.method, caveat=caveat).with_interval(bounds.interval)
-        return metric.without_interval(self.why_no_interval(counts))
+        return Metric(value, fraction=fraction, method=bounds.method, caveat=caveat).with_interval(bounds.interval)
 
     def values(self, counts: Counts) -> Floats:
         """For arrays of counts. NaN where undefined."""
@@ -194,7 +189,7 @@ class MetricSpec:
     def format_interval(self, low: float, high: float) -> list[str]:
         """Both ends, with the same decimals."""
         if self.style is Style.PERCENT:
-            return format_percents(low, high)
+            return format_percent_ends(low, high)
         if self.style is Style.COEFFICIENT:
             return format_coefficients(low, high)
-        return format_amounts(low, high)
+        return format_amount_ends(low, high)

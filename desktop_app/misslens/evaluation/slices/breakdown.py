@@ -113,14 +113,8 @@ class GroupResults:
         """NaN where undefined."""
         return self._formula(metric).values(self.tally.all_counts)
 
-    def why_no_interval(self, metric: str) -> str | None:
-        return self._formula(metric).why_no_interval(self.tally.all_counts)
-
     def interval(self, metric: str) -> Interval:
-        """NaN where undefined. Without intervals, both ends are the value."""
-        if self.why_no_interval(metric):
-            values = self.values(metric)
-            return Interval(values, values)
+        """NaN where undefined."""
         return self.bounds(metric).interval
 
     def bounds(self, metric: str) -> Bounds:
@@ -132,7 +126,7 @@ class GroupResults:
         """One group's interval, from those of all the groups. It is quicker than `metrics`, for a drag."""
         bounds = self.bounds(metric)
         low, high = (end[index] for end in bounds.interval)
-        if np.isnan(low) or self.why_no_interval(metric):
+        if np.isnan(low):
             return Metric()
         caveat = bounds.caveat if bounds.is_rough[index] else None
         return Metric(low=float(low), high=float(high), method=bounds.method, caveat=caveat)
@@ -174,7 +168,7 @@ class GroupResults:
         """How far each value lies below the overall one, in units of its interval's reach towards it."""
         formula = self._formula(metric)
         overall = formula.values(self.tally.all_counts.mapped(np.sum))
-        low, high = self.bounds(metric).interval
+        low, high = self.interval(metric)
         with np.errstate(all="ignore"):
             reach = np.where(values < overall, high - values, values - low)
             evidence: Floats = np.nan_to_num((overall - values) / reach)

@@ -17,7 +17,6 @@ from misslens.evaluation.data.ranked import Numbers, RankedScores
 from misslens.evaluation.incidents.cases import IncidentCases, build_incident_cases
 from misslens.evaluation.incidents.spans import IncidentSpans
 from misslens.evaluation.incidents.timing import IncidentTiming
-from misslens.evaluation.metrics.spec import FRACTIONAL_WEIGHTS, SAMPLING_WEIGHTS
 from misslens.evaluation.policies.bands import Unreached, rank_unreached
 from misslens.evaluation.policies.effective import EffectiveScores, own_scores
 from misslens.evaluation.splits.clusters import RowClusters, count_values, find_clusters
@@ -180,11 +179,9 @@ def build_split(dataset: Dataset, settings: Settings, members: SplitMembers) -> 
 
     effective = own_scores(dataset.detectors[0])
     clusters = find_clusters(dataset, None if members.incidents is None else members.incidents.spans)
-    why_no_intervals = _why_no_intervals(take_optional(dataset.weight, evaluated), settings)
-    if dataset.looks_sampled:
-        why_no_intervals = SAMPLING_WEIGHTS
-    all_rows = _all_rows(dataset, effective, clusters, is_sample=why_no_intervals is not None)
-    build_sweep = partial(_build_sweep, dataset, settings, effective, why_no_intervals)
+    is_sample = dataset.looks_sampled or _is_sample(take_optional(dataset.weight, evaluated), settings)
+    all_rows = _all_rows(dataset, effective, clusters, is_sample=is_sample)
+    build_sweep = partial(_build_sweep, dataset, settings, effective)
     row_sweep = build_sweep(all_rows.subset(evaluated))
     unlabelled = RankedScores(all_rows, included & ~labelled & scored)
     positives_left_out = 0.0
@@ -224,7 +221,7 @@ def split_under(bare: Split, effective: EffectiveScores, settings: Settings) -> 
     skipped_by_main = None
     if bare.positives_left_out and not has_same_detector:
         skipped_by_main = RankedScores(all_rows, bare.included & ~bare.evaluated & all_rows.positive)
-    build_sweep = partial(_build_sweep, dataset, settings, effective, bare.row_sweep.why_no_intervals)
+    build_sweep = partial(_build_sweep, dataset, settings, effective)
     build_incident_sweep = partial(build_sweep, bare=bare_sweeps.get("incidents"))
     return replace(
         bare,
@@ -293,26 +290,18 @@ def _count_rows(members: Mask | None, included: Mask, labelled: Mask, evaluated:
     )
 
 
-def _why_no_intervals(weight: Floats | None, settings: Settings) -> str | None:
+def _is_sample(weight: Floats | None, settings: Settings) -> bool:
+    """Fractions cannot be counts of cases."""
     if weight is None:
-        return None
-    if settings.weight_kind == "sampling":
-        return SAMPLING_WEIGHTS
-    if (weight != np.floor(weight)).any():
-        return FRACTIONAL_WEIGHTS
-    return None
+        return False
+    return settings.weight_kind == "sampling" or bool((weight != np.floor(weight)).any())
 
 
 def _build_sweep(
-    dataset: Dataset,
-    settings: Settings,
-    effective: EffectiveScores,
-    why_no_intervals: str | None,
-    cases: Cases,
-    bare: Sweep | None = None,
+    dataset: Dataset, settings: Settings, effective: EffectiveScores, cases: Cases, bare: Sweep | None = None
 ) -> Sweep:
     cost_model = CostModel.from_settings(settings)
     if cost_model.daily and cost_model.capacity is not None and dataset.times is not None:
         wall = dataset.times.wall if cases.row is None else dataset.times.wall[cases.row]
         cases = cases.with_daily_capacity(wall // DAY, cost_model.capacity)
-    return Sweep(cases, effective.direction, why_no_intervals, bare)
+    return Sweep(cases, effective.direction, bare)

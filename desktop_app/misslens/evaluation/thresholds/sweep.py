@@ -26,16 +26,13 @@ class Sweep(RankedCases):
     """Ranked cases together with their direction. Once it is built, none of its methods visits the rows."""
 
     @visits_rows
-    def __init__(
-        self, cases: Cases, direction: Direction, why_no_intervals: str | None = None, bare: "Sweep | None" = None
-    ) -> None:
+    def __init__(self, cases: Cases, direction: Direction, bare: "Sweep | None" = None) -> None:
         super().__init__(cases)
         self._bare = bare
         self.cases = cases
         self.cluster_count = count_clusters(cases)
         self.false_alarm_amounts = false_alarm_amounts(cases)
         self.direction = direction
-        self.why_no_intervals = why_no_intervals
         self.dtype = cases.score.dtype
         self.candidates = self._candidates()
         """The recall steps that some threshold gives, strictest first. Every rule chooses among these."""

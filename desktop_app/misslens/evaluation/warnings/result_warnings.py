@@ -7,6 +7,7 @@ from misslens.core.formatting import (
     format_amount,
     format_count,
     format_percent,
+    format_percent_ends,
     format_percents,
     money_format,
 )
@@ -225,7 +226,7 @@ def _about_few_positives(outcome: Outcome, what: str) -> Warnings:
     positives = outcome.counts.positives
     recall = outcome.metrics.recall
     if positives < FEW_POSITIVES and recall.low is not None and recall.high is not None:
-        interval = " to ".join(format_percents(recall.low, recall.high))
+        interval = " to ".join(format_percent_ends(recall.low, recall.high))
         text = f"With only {format_count(positives, what)}, recall could be {interval}."
         yield ResultWarning("few-positives", text)
 

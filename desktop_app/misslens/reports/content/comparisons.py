@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from misslens.core.formatting import format_percent, format_percents
+from misslens.core.formatting import format_percent, format_percent_ends
 from misslens.evaluation.backtest.policy_change import ChangedCounts, changed_by_threshold
 from misslens.evaluation.change.chance import sure_sign
 from misslens.evaluation.change.differences import Differences
@@ -69,6 +69,6 @@ def _held_out_verdict(validation: Outcome, held_out: Outcome) -> str:
 
 def _own_intervals(held_out: Outcome) -> tuple[str, ...]:
     """The table has those of the differences, and these are the ones to quote."""
-    ranges = {name: range_text(held_out.metrics[name], format_percents) for name in _HELD_OUT_RATES}
+    ranges = {name: range_text(held_out.metrics[name], format_percent_ends) for name in _HELD_OUT_RATES}
     listed = " and ".join(f"{text} for {name}" for name, text in ranges.items() if text)
     return (f"On the held-out rows alone, the 95% interval is {listed}.",) if listed else ()

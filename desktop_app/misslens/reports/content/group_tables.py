@@ -95,14 +95,12 @@ def slices_table(
     """The slices of one breakdown, plotted and ranked, worst first, by any count metric."""
     plotted = evaluation.metric_specs[by]
     shown = count_metrics_or_default(evaluation.settings, _DEFAULT_SLICE_METRICS)
-    never_has_interval = plotted.count_formula.why_no_interval(groups.tally.all_counts)
-    interval_columns = [] if never_has_interval else [interval_column(groups, plotted)]
     is_worse = worse_slices(evaluation, groups, plotted, columns_seen)
     columns = [
         name_column(title or groups.breakdown.grouping.name, groups),
         gauge_column(groups, plotted, evaluation.outcome.metrics[by].value, is_worse),
         _with_marks(metric_column(groups, plotted), is_worse),
-        *interval_columns,
+        interval_column(groups, plotted),
         *(metric_column(groups, spec) for spec in shown if spec.name != by),
         *count_columns(groups, ("tp", "fn", "fp", "tn")),
         *_cost_columns(groups, evaluation.settings),

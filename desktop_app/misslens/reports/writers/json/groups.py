@@ -82,15 +82,14 @@ def _metrics_of_each_matrix(counts: Counts, spread: CellSpread, beta: float) -> 
 
 def _metric_of_each_matrix(formula: CountFormula, counts: Counts, spread: CellSpread) -> list[Json]:
     values = strict_list(formula.values(counts))
-    why_no_interval = formula.why_no_interval(counts)
-    reasons = undefined_reasons(formula, counts, otherwise=why_no_interval)
+    reasons = undefined_reasons(formula, counts)
     bounds = formula.intervals(counts, spread)
-    lows, highs = [[None] * len(values) if why_no_interval else strict_list(end) for end in bounds.interval]
+    lows, highs = map(strict_list, bounds.interval)
     metrics = [
         {"value": value, "low": low, "high": high, "reason": reason}
         for value, low, high, reason in zip(values, lows, highs, reasons, strict=True)
     ]
-    for matrix in np.flatnonzero(bounds.is_rough & (why_no_interval is None)).tolist():
+    for matrix in np.flatnonzero(bounds.is_rough).tolist():
         metrics[matrix]["caveat"] = bounds.caveat
     return metrics
 

@@ -12,9 +12,9 @@ def count_formulas(beta: float) -> dict[str, CountFormula]:
     return {name: spec.count_formula for name, spec in metric_specs(beta).items() if not spec.needs_scores}
 
 
-def undefined_reasons(formula: CountFormula, counts: Counts, otherwise: str | None = None) -> list[str | None]:
-    """For each matrix in arrays of counts, why the metric is undefined. Where it is defined, `otherwise`."""
-    reasons = np.full(np.shape(counts.tp), otherwise, object)
+def undefined_reasons(formula: CountFormula, counts: Counts) -> list[str | None]:
+    """For each matrix in arrays of counts, why the metric is undefined. None where it is defined."""
+    reasons = np.full(np.shape(counts.tp), None, object)
     # The first empty margin gives the reason, so it is written last.
     for margin in reversed(formula.margins):
         reasons[margin.size(counts) == 0] = margin.reason
