@@ -1,21 +1,22 @@
 """Which of the things that move a cost have changed by more than chance would move them.
 
-Several are looked at, so each must pass a strict test. Only once the cost per case has clearly changed, so that there
-is something to explain, is the 95% interval enough.
+Several are looked at, so each must pass a strict test. Only once the cost or the errors per case have clearly changed,
+so that there is something to explain, is the 95% interval enough.
 """
 
 import math
 from statistics import NormalDist
 
-from misslens.evaluation.change.differences import PER_THOUSAND, Differences, scaled
+from misslens.evaluation.change.differences import PER_THOUSAND, Differences, per_case, scaled
 from misslens.evaluation.metrics.differences import independent_difference
 from misslens.evaluation.metrics.intervals import ALPHA, Z
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.metrics.totals import Total, total_interval
 from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.evaluation.thresholds.cost_parts import stake_of
 from misslens.evaluation.thresholds.outcome import Outcome
 
-CLEAR_LEVEL = 0.02
+CLEAR_LEVEL = 0.025
 _STRICT_LEVEL = 0.003
 _LEVEL_OF_CAUSES = 0.01
 _STRICT_Z = NormalDist().inv_cdf(1 - _STRICT_LEVEL / 2)
@@ -47,7 +48,9 @@ class SureChanges:
         name = "cost" if self._by_cost else "errors"
         self.total = differences[name]
         self.per_thousand = differences[name + PER_THOUSAND]
-        self.is_clear = bool(sure_sign(self.per_thousand, CLEAR_LEVEL))
+        # Large amounts can hide in the cost what is plain in the number of errors.
+        rates = [differences[each + PER_THOUSAND] for each in {name, "errors"}]
+        self.is_clear = any(sure_sign(rate, CLEAR_LEVEL / len(rates)) for rate in rates)
         """Whether there is a change to explain, besides that of the volume."""
         self._level = ALPHA if self.is_clear else _STRICT_LEVEL
 
@@ -75,7 +78,7 @@ class SureChanges:
         """Of the mean amount of a positive, and of a negative."""
         signs = set()
         if self._by_cost and self._points[1].settings.cost_fn_column:
-            signs.add(self._sign_of(*(_at_stake(point, point.outcome.counts.positives) for point in self._points)))
+            signs.add(self._sign_of(*map(_amount_of_a_positive, self._points)))
         if self._by_cost and self._points[1].settings.cost_fp_column:
             signs.add(self._sign_of(*map(_amount_of_a_negative, self._points)))
         return signs
@@ -85,7 +88,7 @@ class SureChanges:
         """Of the share of positives and of the amounts, each alone and both together."""
         signs = {self.positives, *self.amounts}
         if self._by_cost and self._points[1].settings.cost_fn_column:
-            signs.add(self._sign_of(*(_at_stake(point, point.outcome.counts.total) for point in self._points)))
+            signs.add(self._sign_of(*(per_case(_at_stake(point), point.outcome) for point in self._points)))
         return signs
 
     def of_detector(self, cell: str) -> set[int]:
@@ -114,22 +117,24 @@ def _variance_of_size(point: OperatingPoint) -> float:
     return (math.sqrt(spread.positives.whole) + math.sqrt(spread.negatives.whole)) ** 2
 
 
-def _at_stake(point: OperatingPoint, cases: float) -> Metric:
-    """What the positives would cost as misses, for each of so many cases."""
-    sweep = point.split.sweep(point.settings.unit)
-    tally = sweep.tally(point.cutoff)
-    squares = sweep.amount_spread(point.cutoff).positives
-    return _mean(Total(tally.caught_amount + tally.miss_amount, squares.whole, squares.largest), cases)
+def _at_stake(point: OperatingPoint) -> Metric:
+    """What all the positives would cost as misses."""
+    stake = stake_of(point.split.sweep(point.settings.unit))
+    return _measured(Total(stake.total, stake.squares, stake.largest))
+
+
+def _amount_of_a_positive(point: OperatingPoint) -> Metric:
+    positives = point.outcome.counts.positives
+    return scaled(_at_stake(point), 1 / positives) if positives else Metric()
 
 
 def _amount_of_a_negative(point: OperatingPoint) -> Metric:
     sweep = point.split.sweep(point.settings.unit).bare
     all_flagged = sweep.tally(-math.inf)
     squares = sweep.amount_spread(-math.inf).negatives
-    return _mean(Total(all_flagged.false_alarm_amount, squares.flagged, squares.largest), all_flagged.fp)
+    total = _measured(Total(all_flagged.false_alarm_amount, squares.flagged, squares.largest))
+    return scaled(total, 1 / all_flagged.fp) if all_flagged.fp else Metric()
 
 
-def _mean(total: Total, cases: float) -> Metric:
-    if not cases:
-        return Metric()
-    return scaled(Metric(float(total.value)).with_interval(total_interval(total)), 1 / cases)
+def _measured(total: Total) -> Metric:
+    return Metric(float(total.value)).with_interval(total_interval(total))

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import Floats, safe_divide
+from misslens.evaluation.change.differences import volume_variance
 from misslens.evaluation.data.ranked import Numbers
 from misslens.evaluation.metrics.significance import binomial_tails
+from misslens.evaluation.thresholds.outcome import Outcome
 
 
 class CountPair(NamedTuple):
@@ -27,10 +29,24 @@ class CountPair(NamedTuple):
         return np.where((total > 0) & (self.squares > 0), safe_divide(self.squares, total), 1.0)
 
 
-def rate_p_value(counts: CountPair, share_now: float) -> Floats:
-    """Two-sided, that the count is in proportion to each run's cases, of which `share_now` are the present run's."""
-    worth = counts.case_worth
-    tails = binomial_tails(counts.now / worth, (counts.before + counts.now) / worth, share_now)
+class Volumes(NamedTuple):
+    """How the cases divide between the two runs."""
+
+    share_now: float
+    variance: float
+    """Of the logarithm of their ratio, where that is estimated from samples."""
+
+    @classmethod
+    def of(cls, before: Outcome, now: Outcome) -> "Volumes":
+        share_now = now.counts.total / (before.counts.total + now.counts.total)
+        return cls(share_now, volume_variance(before) + volume_variance(now))
+
+
+def rate_p_value(counts: CountPair, volumes: Volumes) -> Floats:
+    """Two-sided, that the count is in proportion to each run's cases."""
+    total = counts.before + counts.now
+    worth = counts.case_worth + volumes.variance * total * volumes.share_now * (1 - volumes.share_now)
+    tails = binomial_tails(counts.now / worth, total / worth, volumes.share_now)
     p_values: Floats = np.minimum(1.0, 2 * np.minimum(tails.at_most, tails.at_least))
     return p_values
 

@@ -1,9 +1,11 @@
 """The differences between two sets of cases, each with its interval. A difference is the second less the first."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from misslens.evaluation.metrics.differences import independent_difference
+from misslens.evaluation.metrics.intervals import Z
 from misslens.evaluation.metrics.spec import CASES, Metric
 from misslens.evaluation.thresholds.outcome import Outcome
 
@@ -40,9 +42,10 @@ class Differences(Mapping[str, Metric]):
 def figure_of(outcome: Outcome, name: str) -> Metric:
     """A metric, one of `TOTALS`, "misses" or "false_alarms", with its own interval."""
     counts = outcome.counts
-    if name.endswith(PER_THOUSAND):
-        total = figure_of(outcome, name.removesuffix(PER_THOUSAND))
-        return scaled(total, 1000 / counts.total) if counts.total else Metric(reason=CASES.reason)
+    if name == "errors_per_thousand":
+        return _remainder(1000 * counts.errors / (counts.total or 1), 1000, outcome.metrics["accuracy"])
+    if name == "cost_per_thousand":
+        return per_case(figure_of(outcome, "cost"), outcome, 1000)
     if name == "cost":
         assert outcome.cost is not None, "only typed counts lack one"
         return outcome.cost.expected or Metric(outcome.cost.total)
@@ -62,6 +65,26 @@ def _remainder(errors: float, cases: float, share_right: Metric) -> Metric:
     low = cases * (1 - share_right.high)
     high = cases * (1 - share_right.low)
     return replace(share_right, value=errors, low=low, high=high, fraction=None)
+
+
+def per_case(total: Metric, outcome: Outcome, cases: float = 1) -> Metric:
+    """One of the outcome's totals, for so many cases."""
+    if not outcome.counts.total:
+        return Metric(reason=CASES.reason)
+    rate = scaled(total, cases / outcome.counts.total)
+    if rate.value is None or rate.low is None or rate.high is None:
+        return rate
+    from_volume = Z * rate.value * math.sqrt(volume_variance(outcome))
+    low = rate.value - math.hypot(rate.value - rate.low, from_volume)
+    return replace(rate, low=max(low, 0.0), high=rate.value + math.hypot(rate.high - rate.value, from_volume))
+
+
+def volume_variance(outcome: Outcome) -> float:
+    """Relative to its square. The number of cases is known, unless a sample only gives an estimate of it."""
+    spread = outcome.metrics.spread
+    if spread.case_weights is None or spread.products is None or not outcome.counts.total:
+        return 0.0
+    return float(spread.products.sum() / outcome.counts.total**2)
 
 
 def scaled(figure: Metric, factor: float) -> Metric:

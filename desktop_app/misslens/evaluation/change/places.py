@@ -14,7 +14,7 @@ from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.change.case_by_case import key_of
-from misslens.evaluation.change.count_tests import CountPair, rate_p_value, share_p_value
+from misslens.evaluation.change.count_tests import CountPair, Volumes, rate_p_value, share_p_value
 from misslens.evaluation.change.place_traits import ColumnValues, Traits, traits_of
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.cases import Cases
@@ -27,6 +27,8 @@ from misslens.settings.conditions.writing import all_of
 _MOST_PLACES_A_SIDE = 2
 _KINDS_OF_COUNT = 3
 """Positives, misses and false alarms."""
+_LEVEL_OF_THE_SEARCH = 0.025
+"""The verdict's reasons and causes have the rest of 5%."""
 _LEVEL_BESIDE_A_STEADY_REST = 0.01
 
 
@@ -152,7 +154,7 @@ class _Side:
         self._weight = np.concatenate(list(map(_weights_of, self._cases)))
         is_sample = any(cases.is_sample for cases in self._cases)
         self._squares = self._weight**2 if is_sample else self._weight
-        self._share_now = now.outcome.counts.total / (before.outcome.counts.total + now.outcome.counts.total)
+        self._volumes = Volumes.of(before.outcome, now.outcome)
 
         self._counted = [np.ones(len(self._weight), bool)]
         if cell == "fn":
@@ -165,7 +167,7 @@ class _Side:
         self._clusters = _clusters_in_force(*self._cases)
         if self._clusters is None and self._traits:
             self._clusters = reader.guess_clusters(*references)
-        self._level = ALPHA / (_KINDS_OF_COUNT * max(self.trait_count, 1))
+        self._level = _LEVEL_OF_THE_SEARCH / (_KINDS_OF_COUNT * max(self.trait_count, 1))
 
     def find_places(self) -> list[Place]:
         places = []
@@ -187,7 +189,7 @@ class _Side:
     def _holds_as_a_whole(self, found: _Found) -> bool:
         """A later place is found among the cases that the first leaves, but is shown with all of its own."""
         counts = CountPair(*(float(values[found.members].sum()) for values in self._values(found.counted)))
-        return bool(rate_p_value(counts, self._share_now) < self._level)
+        return bool(rate_p_value(counts, self._volumes) < self._level)
 
     def _values(self, is_counted: Mask) -> list[Floats]:
         """What each case adds to the fields of a `CountPair`."""
@@ -227,14 +229,14 @@ class _Side:
     ) -> _Found | None:
         group = CountPair(*map(traits.sums, values))
         rest = whole.less(group)
-        of_rate = rate_p_value(group, self._share_now)
+        of_rate = rate_p_value(group, self._volumes)
         of_share = share_p_value(group, rest)
         stands_out = of_share < self._level
         if not is_narrowing:
             # A small rest would seem steady whatever it did.
-            is_rest_steady = (rest.before >= group.before) & (rate_p_value(rest, self._share_now) > ALPHA)
+            is_rest_steady = (rest.before >= group.before) & (rate_p_value(rest, self._volumes) > ALPHA)
             stands_out |= is_rest_steady & (of_share < _LEVEL_BESIDE_A_STEADY_REST)
-        has_grown = group.now > self._share_now * (group.before + group.now)
+        has_grown = group.now > self._volumes.share_now * (group.before + group.now)
         # A group that grew less than the rest is not where the growth lies.
         leads = has_grown == (group.now * rest.before > group.before * rest.now)
         found = np.flatnonzero((of_rate < self._level) & stands_out & leads)

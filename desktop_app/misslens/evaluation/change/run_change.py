@@ -13,8 +13,8 @@ from misslens.evaluation.backtest.parts import Part
 from misslens.evaluation.change.case_by_case import CountedIntervals, PartCosts
 from misslens.evaluation.change.chance import SureChanges
 from misslens.evaluation.change.cost_split import ChangeSplit, CountedRun, split_cost, split_errors
-from misslens.evaluation.change.count_tests import CountPair, rate_p_value
-from misslens.evaluation.change.differences import Differences
+from misslens.evaluation.change.count_tests import CountPair, Volumes, rate_p_value
+from misslens.evaluation.change.differences import Differences, volume_variance
 from misslens.evaluation.change.earlier_run import EarlierRun
 from misslens.evaluation.change.group_changes import CauseChange, SliceChange, cause_changes
 from misslens.evaluation.change.places import Place
@@ -126,7 +126,9 @@ class RunChange:
             return False
         squares = before * causes_before.errors_per_draw(cause.cause, cause.cell, self.before.cutoff)
         squares += now * self.causes_now.errors_per_draw(cause.cause, cause.cell, self.now.cutoff)
-        p_value = rate_p_value(CountPair(before, now, squares), self.volume_ratio / (1 + self.volume_ratio))
+        variance = volume_variance(self.before.outcome) + volume_variance(self.now.outcome)
+        volumes = Volumes(self.volume_ratio / (1 + self.volume_ratio), variance)
+        p_value = rate_p_value(CountPair(before, now, squares), volumes)
         return bool(p_value < self.sure.level_among(sum(other.has_condition for other in self.causes)))
 
     @property

@@ -28,7 +28,7 @@ class Metrics(Mapping[str, Metric]):
         self._why_no_intervals = None if are_whole or spread.products is not None else FRACTIONAL_COUNTS
         self._counts = counts
         self._specs = metric_specs(beta)
-        self._spread = spread
+        self.spread = spread
         self._measured = dict(ranking_metrics or {})
 
     def __getitem__(self, name: str) -> Metric:
@@ -51,4 +51,4 @@ class Metrics(Mapping[str, Metric]):
         formula = self._specs[name].formula
         if not isinstance(formula, CountFormula):
             return _NEEDS_SCORES
-        return formula.measure(self._counts, self._spread).without_interval(self._why_no_intervals)
+        return formula.measure(self._counts, self.spread).without_interval(self._why_no_intervals)

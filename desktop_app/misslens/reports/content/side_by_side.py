@@ -138,7 +138,8 @@ class SideBySide:
         elif "cost_per_thousand" not in self.intervals:
             return [total_row]
         rates = [outcome.cost_per_thousand for outcome in outcomes]
-        return [total_row, self._cost_row("Cost per 1,000 cases", "cost_per_thousand", rates)]
+        title = "Per 1,000 cases" if self.is_brief else "Cost per 1,000 cases"
+        return [total_row, self._cost_row(title, "cost_per_thousand", rates)]
 
     def _cost_row(self, title: str, name: str, costs: Sequence[float | None]) -> _Row:
         write = partial(cost_text, settings=self.settings, beside=costs)

@@ -27,8 +27,8 @@ from misslens.review.selection import Selection
 
 _MOST_ROWS = 24
 _TIGHT_PADDING = 6
-_FIGURES_WIDTH_IN_DIGITS = 76
-_LONGEST_HEADING = 16
+_FIGURES_WIDTH_IN_DIGITS = 78
+_LONGEST_HEADING = 15
 
 
 class EarlierRun(Source):
@@ -98,7 +98,7 @@ class EarlierRun(Source):
             return
         self._hold_verdict_still(is_pending=change.places is None)
         self.overview.show_runs(_with_short_headings(overview_table(change, is_brief=True)), change)
-        self.why.show_table(tables.why_table(change))
+        self.why.show_table(tables.why_table(change, with_total=False))
         self.why.tips = lambda _index: tables.why_note(change)
         self.evidence.draw(change)
 

@@ -42,6 +42,9 @@ def overview_table(change: RunChange, *, is_brief: bool = False) -> TableSpec:
     if before.outcome.counts.total != now.outcome.counts.total:
         totals.append("cost_per_thousand")
     intervals = _intervals(change, [*(spec.name for spec in specs), *totals])
+    if is_brief:
+        # To make room for the intervals. The verdict has the unit.
+        settings = settings.changed(cost_unit=None)
     sides = SideBySide(
         before, now, settings, is_brief=True, leading_rows=[misses], further_rows=further_rows, intervals=intervals
     )

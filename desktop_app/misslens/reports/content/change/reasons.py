@@ -7,7 +7,7 @@ import numpy as np
 
 from misslens.evaluation.change.chance import SureChanges, sure_sign
 from misslens.evaluation.change.run_change import RunChange
-from misslens.reports.content.change.detector_parts import detector_parts
+from misslens.reports.content.change.detector_parts import DetectorPart, detector_parts
 from misslens.reports.content.change.score_shift import threshold_meets_two_scales
 from misslens.reports.content.change.sizes import LEAST_SHARE_TO_NAME, like_for_like
 
@@ -31,8 +31,6 @@ _WORDS = {
 class _Reason(NamedTuple):
     """A part of the change."""
 
-    part: str
-    """Its name among the parts of the split."""
     words: str
     size: float
 
@@ -70,20 +68,31 @@ def _could_be_chance(change: RunChange, sure: SureChanges) -> bool:
 
 
 def chance_parts(change: RunChange) -> set[str]:
-    """Those of "prevalence" and "detector" that chance could explain. Empty until that is known."""
-    if change.sure is None or change.is_from_labels:
+    """Those that chance could explain: "prevalence", "detector", and its "fn" and "fp". Empty until that is known."""
+    sure = change.sure
+    if sure is None or change.is_from_labels:
         return set()
-    parts = {name for name in ("prevalence", "detector") if change.split.parts[name]}
-    return parts - {reason.part for reason in _sure_reasons(change, change.sure)}
+    parts = set()
+    if change.split.prevalence and not any(_prevalence_reasons(change, sure)):
+        parts.add("prevalence")
+    if change.split.detector and not _detector_reasons(change, sure):
+        parts.add("detector")
+    elif not threshold_meets_two_scales(change):
+        parts |= {part.cell for part in detector_parts(change) if not _is_sure(part, sure)}
+    return parts
+
+
+def _is_sure(part: DetectorPart, sure: SureChanges) -> bool:
+    return _goes_with(part.size, *sure.of_detector(part.cell))
 
 
 def _listed(reasons: list[_Reason]) -> str:
     return " and ".join(reason.words for reason in reasons)
 
 
-def _reason(part: str, name: str, size: float) -> _Reason:
+def _reason(name: str, size: float) -> _Reason:
     for_fall, for_rise = _WORDS[name]
-    return _Reason(part, for_rise if size > 0 else for_fall, size)
+    return _Reason(for_rise if size > 0 else for_fall, size)
 
 
 def _goes_with(size: float, *signs: int) -> bool:
@@ -94,11 +103,11 @@ def _sure_reasons(change: RunChange, sure: SureChanges) -> Iterator[_Reason]:
     split = change.split
     # Queries are set, and do not arrive by chance.
     if change.now.settings.is_ranking or sure.volume:
-        yield _reason("volume", _kind_of_volume(change), split.volume)
+        yield _reason(_kind_of_volume(change), split.volume)
     yield from _prevalence_reasons(change, sure)
     yield from _detector_reasons(change, sure)
     if _goes_with(split.overload, sure.volume, *sure.of_detector("fp")):
-        yield _reason("overload", "overload", split.overload)
+        yield _reason("overload", split.overload)
 
 
 def _kind_of_volume(change: RunChange) -> str:
@@ -112,30 +121,30 @@ def _prevalence_reasons(change: RunChange, sure: SureChanges) -> Iterator[_Reaso
     split = change.split
     is_against_volume = bool(sure.volume) and split.volume * split.prevalence < 0
     if not is_against_volume and _goes_with(split.prevalence, *sure.to_catch):
-        yield _reason("prevalence", "prevalence", split.prevalence)
+        yield _reason("prevalence", split.prevalence)
         return
     from_share = split.prevalence - split.amounts
     # Where a negative costs more than a positive, more positives lower the cost.
     if from_share and sure.positives:
-        yield _reason("prevalence", "share", sure.positives)._replace(size=from_share)
+        yield _reason("share", sure.positives)._replace(size=from_share)
     if _goes_with(split.amounts, *sure.amounts):
-        yield _reason("prevalence", "amounts", split.amounts)
+        yield _reason("amounts", split.amounts)
 
 
 def _detector_reasons(change: RunChange, sure: SureChanges) -> list[_Reason]:
     """One that trades misses for false alarms did neither better nor worse."""
     if threshold_meets_two_scales(change):
-        return [_Reason("detector", "the scores are on another scale", change.split.detector)]
+        return [_Reason("the scores are on another scale", change.split.detector)]
     larger, smaller = detector_parts(change)
-    parts = [part for part in (larger, smaller) if _goes_with(part.size, *sure.of_detector(part.cell))]
+    parts = [part for part in (larger, smaller) if _is_sure(part, sure)]
     if not parts:
         return []
     is_a_trade = larger.size * smaller.size < 0 and larger.follows_rate and smaller.follows_rate
     # Without costs, nothing says that a few more misses matter less than many fewer false alarms.
     matters = not change.by_cost or abs(smaller.size) >= LEAST_SHARE_TO_NAME * abs(like_for_like(change))
     if parts == [smaller] or (is_a_trade and matters):
-        return [_reason("detector", part.cell, part.size) for part in parts]
-    reason = _reason("detector", "detector", change.split.detector)
+        return [_reason(part.cell, part.size) for part in parts]
+    reason = _reason("detector", change.split.detector)
     if change.before.threshold != change.now.threshold:
         return [reason._replace(words=f"{reason.words} at its threshold")]
     return [reason]

@@ -5,6 +5,7 @@ A count of the present run is a `LinkedCount` that opens its cell's queue, narro
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from misslens.core.arrays import Floats
 from misslens.core.formatting import format_amount, format_percents, money_format, quoted_list
@@ -40,7 +41,15 @@ _ARROW = " → "
 PARTS_NOTE = "Each figure is the change from having that part, all else kept: in the earlier run, and then in this one."
 
 
-def why_table(change: RunChange) -> TableSpec:
+class _Share(NamedTuple):
+    """A share of one part of the change."""
+
+    name: str
+    words: str
+    size: float
+
+
+def why_table(change: RunChange, *, with_total: bool = True) -> TableSpec:
     """The parts of the change, which add up to it. Under a part, muted rows give shares of it."""
     split = change.split
     runs = change.runs
@@ -54,17 +63,19 @@ def why_table(change: RunChange) -> TableSpec:
         "overload": ("Over capacity", "the surcharge on false alarms"),
     }
     shares = {
-        "prevalence": {"the amounts at stake": split.amounts} if split.amounts else {},
+        "prevalence": [_Share("amounts", "the amounts at stake", split.amounts)] if split.amounts else [],
         "detector": detector_shares,
     }
     write = money_format([change.size, split.amounts, *split.parts.values()]) if change.by_cost else tenths_text
-    by_chance = chance_parts(change)
+    remarks = dict.fromkeys(chance_parts(change), MutedText("could be chance"))
     rows: list[list[Cell]] = []
     for name, size in split.parts.items():
-        rows.append([*facts[name], signed_text(size, write), MutedText("could be chance" if name in by_chance else "")])
-        for words, share in shares.get(name, {}).items():
-            rows.append(list(map(MutedText, ("of which", words, signed_text(share, write), ""))))
-    rows.append(["In all", "", signed_text(change.size, write), ""])
+        rows.append([*facts[name], signed_text(size, write), remarks.get(name, "")])
+        for share in shares.get(name, ()):
+            cells = ("of which", share.words, signed_text(share.size, write), remarks.get(share.name, ""))
+            rows.append(list(map(MutedText, cells)))
+    if with_total:
+        rows.append(["In all", "", signed_text(change.size, write), ""])
     return TableSpec.from_rows(["Why", "", change_title(change), ""], rows, texts=2)
 
 
@@ -75,12 +86,12 @@ def _prevalence_facts(change: RunChange) -> str:
     return f"{_shares_text(rates)} positive"
 
 
-def _detector_facts(change: RunChange) -> tuple[str, dict[str, float]]:
+def _detector_facts(change: RunChange) -> tuple[str, list[_Share]]:
     """The one rate that accounts for its part; or else no words, and the size that comes of each rate."""
     larger, smaller = detector_parts(change)
     if abs(smaller.size) <= _LEAST_SHARE_OF_DETECTOR * abs(larger.size):
-        return _rate_facts(larger), {}
-    return "", {_rate_facts(part): part.size for part in (larger, smaller)}
+        return _rate_facts(larger), []
+    return "", [_Share(part.cell, _rate_facts(part), part.size) for part in (larger, smaller)]
 
 
 def _rate_facts(part: DetectorPart) -> str:
