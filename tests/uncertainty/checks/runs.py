@@ -24,9 +24,13 @@ def true_figures(population, threshold, *, of_rival=False):
     return figures | totals | {f"{name}_per_thousand": 1000 * total / counts.total for name, total in totals.items()}
 
 
-def check(population, generator):
+def cost_model(population):
     is_priced = population.rows.amount is not None
-    model = CostModel(population.cost_fp, 1 if is_priced else population.cost_fn, is_priced, is_priced, stated=True)
+    return CostModel(population.cost_fp, 1 if is_priced else population.cost_fn, is_priced, is_priced, stated=True)
+
+
+def check(population, generator):
+    model = cost_model(population)
     threshold = population.threshold
     earlier_sweep, sweep = (population.draw(generator).sweep() for _ in range(2))
     before = outcome_at(earlier_sweep, threshold, model, 2.0)

@@ -10,13 +10,14 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.pages import Pages, known_pages
 from misslens.evaluation.backtest.part_effects import Change
 from misslens.evaluation.backtest.parts import Part
-from misslens.evaluation.change.case_by_case import CountedIntervals, PartCosts
+from misslens.evaluation.change.case_by_case import CountedIntervals
 from misslens.evaluation.change.chance import SureChanges
 from misslens.evaluation.change.cost_split import ChangeSplit, CountedRun, split_cost, split_errors
 from misslens.evaluation.change.count_tests import CountPair, Volumes, rate_p_value
 from misslens.evaluation.change.differences import Differences, volume_variance
 from misslens.evaluation.change.earlier_run import EarlierRun
 from misslens.evaluation.change.group_changes import CauseChange, SliceChange, cause_changes
+from misslens.evaluation.change.part_costs import PartCosts
 from misslens.evaluation.change.places import Place
 from misslens.evaluation.change.shared_cases import Cutoffs, Turnover
 from misslens.evaluation.data.case_ref import CaseRefs

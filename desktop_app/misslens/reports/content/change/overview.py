@@ -1,6 +1,7 @@
 """The two runs side by side, with the interval of each difference."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from misslens.core.formatting import format_amount
 from misslens.evaluation.change.run_change import RunChange
@@ -44,7 +45,7 @@ def overview_table(change: RunChange, *, is_brief: bool = False) -> TableSpec:
     intervals = _intervals(change, [*(spec.name for spec in specs), *totals])
     if is_brief:
         # To make room for the intervals. The verdict has the unit.
-        settings = settings.changed(cost_unit=None)
+        settings = replace(settings, cost_unit=None)
     sides = SideBySide(
         before, now, settings, is_brief=True, leading_rows=[misses], further_rows=further_rows, intervals=intervals
     )
