@@ -72,11 +72,17 @@ def per_case(total: Metric, outcome: Outcome, cases: float = 1) -> Metric:
     if not outcome.counts.total:
         return Metric(reason=CASES.reason)
     rate = scaled(total, cases / outcome.counts.total)
-    if rate.value is None or rate.low is None or rate.high is None:
-        return rate
-    from_volume = Z * rate.value * math.sqrt(volume_variance(outcome))
-    low = rate.value - math.hypot(rate.value - rate.low, from_volume)
-    return replace(rate, low=max(low, 0.0), high=rate.value + math.hypot(rate.high - rate.value, from_volume))
+    rate = widened(rate, (rate.value or 0) ** 2 * volume_variance(outcome))
+    return rate if rate.low is None else replace(rate, low=max(rate.low, 0.0))
+
+
+def widened(figure: Metric, variance: float) -> Metric:
+    """By an independent source of error."""
+    if not variance or figure.value is None or figure.low is None or figure.high is None:
+        return figure
+    reach = Z * math.sqrt(variance)
+    low = figure.value - math.hypot(figure.value - figure.low, reach)
+    return replace(figure, low=low, high=figure.value + math.hypot(figure.high - figure.value, reach))
 
 
 def volume_variance(outcome: Outcome) -> float:

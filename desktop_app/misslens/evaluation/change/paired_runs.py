@@ -3,8 +3,9 @@
 Each is written as a sum of gains and losses over the draws. So the more the runs share, the narrower its interval.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
 from misslens.evaluation.change.case_costs import moved_to, with_dearest_false_alarms
-from misslens.evaluation.change.differences import PER_THOUSAND, figure_of
+from misslens.evaluation.change.differences import PER_THOUSAND, Differences, volume_variance, widened
 from misslens.evaluation.change.draws import line_up_draws
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
@@ -34,7 +35,7 @@ def paired_differences(before: OperatingPoint, now: OperatingPoint, partners: In
     measured = pairing.of_totals()
     for name, spec in metric_specs().items():
         report_progress()
-        if not pairing.defines(name) or not isinstance(spec.formula, CountFormula):
+        if pairing.unpaired[name].value is None or not isinstance(spec.formula, CountFormula):
             continue
         if name == "value_recall":
             measured[name] = pairing.of_money_caught() if now.cost_model.misses_differ else measured["recall"]
@@ -48,14 +49,14 @@ class _Pairing:
 
     def __init__(self, before: OperatingPoint, now: OperatingPoint, partners: Ints) -> None:
         self._outcomes = (before.outcome, now.outcome)
+        self.unpaired = Differences(*self._outcomes)
         self._model = with_dearest_false_alarms(before, now)
         earlier_cases, cases = map(CasesAtCutoff.of, (before, now))
         self._cases = cases.cases
         self._draws = line_up_draws(earlier_cases, cases, partners, self._model)
         self._sides = (self._draws.before, self._draws.now)
 
-        are_same_cases = len(earlier_cases.cases) == len(partners) and (partners != NO_PARTNER).all()
-        self._have_same_positives = are_same_cases and np.allclose(*(side.counts.positives for side in self._sides))
+        self._share_in_both = np.count_nonzero(partners != NO_PARTNER) / max(len(earlier_cases.cases), len(partners))
 
         # What one more draw could bring, of either class.
         self._positives = self._largest(lambda counts: counts.positives)
@@ -71,22 +72,17 @@ class _Pairing:
             float(cases.weight[~cases.positive].max(initial=0)) if cases.is_sample and cases.weight is not None else 1
         )
 
-    def defines(self, name: str) -> bool:
-        return all(figure_of(outcome, name).value is not None for outcome in self._outcomes)
-
     def of_totals(self) -> dict[str, Metric]:
         dearest = max(self._model.miss * self._amount, self._model.false_alarm * self._negatives)
         totals = {
             "cost": ([side.cost for side in self._sides], dearest),
             "errors": ([side.counts.errors for side in self._sides], max(self._positives, self._negatives)),
         }
-        earlier_thousands, thousands = (outcome.counts.total / 1000 for outcome in self._outcomes)
+        thousands = [outcome.counts.total / 1000 for outcome in self._outcomes]
         measured = {}
-        for name, ((before, now), at_stake) in totals.items():
-            measured[name] = self._sum(now - before, at_stake)
-            measured[name + PER_THOUSAND] = self._sum(
-                now / thousands - before / earlier_thousands, at_stake / thousands
-            )
+        for name, (amounts, at_stake) in totals.items():
+            measured[name] = self._difference(amounts, (1, 1), at_stake)
+            measured[name + PER_THOUSAND] = self._difference(amounts, thousands, at_stake, is_per_case=True)
         return measured
 
     def of_fraction(self, fraction: Callable[[Counts], Fraction]) -> Metric:
@@ -101,13 +97,17 @@ class _Pairing:
             centred: Floats = numerator - centre * denominator
             return centred
 
-        before, now = (excess(side.counts) / whole.denominator for side, whole in zip(self._sides, wholes, strict=True))
         moves = [excess(_CAUGHT) - excess(_MISSED)]
         if not self._have_same_positives:
             moves += [excess(_CAUGHT), excess(_MISSED)]
-        of_positives = self._positives * np.abs(moves).max()
-        of_negatives = self._negatives * abs(excess(_FALSE_ALARM))
-        return self._sum(now - before, float(max(of_positives, of_negatives)) / wholes[1].denominator)
+        at_stake = max(self._positives * np.abs(moves).max(), self._negatives * abs(excess(_FALSE_ALARM)))
+        amounts = [excess(side.counts) for side in self._sides]
+        denominators = [whole.denominator for whole in wholes]
+        return self._difference(amounts, denominators, float(at_stake), is_per_case=bool(ignored.denominator))
+
+    @cached_property
+    def _have_same_positives(self) -> bool:
+        return self._share_in_both == 1 and np.allclose(*(side.counts.positives for side in self._sides))
 
     def of_money_caught(self) -> Metric:
         parts = [
@@ -115,26 +115,35 @@ class _Pairing:
             for side in self._sides
         ]
         wholes = [Fraction(*(float(amounts @ self._draws.repeats) for amounts in part)) for part in parts]
-        centre = _pooled(wholes)
-        before, now = (
-            (part.numerator - centre * part.denominator) / whole.denominator
-            for part, whole in zip(parts, wholes, strict=True)
-        )
-        return self._sum(now - before, self._amount / wholes[1].denominator)
+        amounts = [part.numerator - _pooled(wholes) * part.denominator for part in parts]
+        return self._difference(amounts, [whole.denominator for whole in wholes], self._amount)
 
-    def _sum(self, gain: Floats, at_stake: float) -> Metric:
+    def _difference(
+        self, amounts: Sequence[Floats], denominators: Sequence[float], at_stake: float, *, is_per_case: bool = False
+    ) -> Metric:
+        """Of the sum of each run's amounts over its denominator."""
         repeats = self._draws.repeats
-        as_cases = Cases(np.zeros(len(repeats)), np.zeros(len(repeats), bool), weight=repeats)
+        before, now = (of_run / denominator for of_run, denominator in zip(amounts, denominators, strict=True))
+        gain = now - before
         differing = np.flatnonzero((gain != 0) & (repeats > 0))
-        return paired_gain(as_cases, differing, gain[differing], Stakes(at_stake, at_stake))
+        as_cases = Cases(gain, np.zeros(len(repeats), bool), weight=repeats)
+        at_stake /= min(denominators)
+        difference = paired_gain(as_cases, differing, gain[differing], Stakes(at_stake, at_stake))
+        if not is_per_case:
+            return difference
+        # In a sample the denominators are estimates, which err alike as far as the runs share their cases.
+        rates = (float(before @ repeats), float(now @ repeats))
+        squares = max(rates[0] ** 2 + rates[1] ** 2 - 2 * self._share_in_both * rates[0] * rates[1], 0)
+        return widened(difference, squares * max(map(volume_variance, self._outcomes)))
 
     def completed(self, name: str, difference: Metric) -> Metric:
-        """With the exact value. Where nothing can differ, as the prevalence of the very same cases, no interval."""
-        before, now = (figure_of(outcome, name).value or 0 for outcome in self._outcomes)
+        """With the exact value, and any caveat of the two sides."""
+        unpaired = self.unpaired[name]
         if difference.low == difference.high:
-            return Metric(now - before)
-        method = f"{difference.method}, over the cases of both runs"
-        return replace(moved_to(difference, now - before), method=method)
+            # Nothing can differ, as with the prevalence of the very same cases.
+            return Metric(unpaired.value)
+        method = "Fay-Feuer intervals of the gains and of the losses, paired where the runs share their cases"
+        return replace(moved_to(difference, unpaired.value or 0), method=method, caveat=unpaired.caveat)
 
 
 def _pooled(fractions: list[Fraction]) -> float:

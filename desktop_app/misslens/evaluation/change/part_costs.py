@@ -1,5 +1,6 @@
 """What one part of the policy adds to the cost of a run, with its interval: whether it still pays."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +10,18 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff, PartEffect
 from misslens.evaluation.change.case_costs import case_costs, moved_to, with_dearest_false_alarms
 from misslens.evaluation.change.chance import CLEAR_LEVEL, sure_sign
-from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.data.ranked import RankedScores
 from misslens.evaluation.metrics.differences import independent_difference
 from misslens.evaluation.metrics.paired import Stakes, paired_gain
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.cost_parts import stake_of
+from misslens.evaluation.thresholds.expected_cost import why_rough
 from misslens.evaluation.thresholds.sweep import Sweep
+
+_MOST_CASES_OF_A_CLUSTER = 5
+"""A part is unlikely to decide all of a large cluster, unless it is seen to."""
 
 
 class PartCosts(NamedTuple):
@@ -43,33 +48,34 @@ def added_cost(with_part: CasesAtCutoff, without: CasesAtCutoff, model: CostMode
     """The two need only have the cases that the part can decide. The sweep has all."""
     added = case_costs(with_part, model) - case_costs(without, model)
     differing = np.flatnonzero(added)
+    if not len(differing):
+        return Metric(0)
     stakes = Stakes(gain=_at_stake(with_part, without, model, sweep), loss=_at_stake(without, with_part, model, sweep))
-    return paired_gain(with_part.cases, differing, added[differing], stakes)
+    return replace(paired_gain(with_part.cases, differing, added[differing], stakes), caveat=why_rough(sweep))
 
 
 def _at_stake(policy: CasesAtCutoff, other: CasesAtCutoff, model: CostModel, sweep: Sweep) -> float:
     """What one more error of this policy alone could cost. A case that the part decides might have either label."""
     cases = policy.cases
-    false_alarm = model.false_alarm * _largest(cases, policy.unreviewed & ~other.unreviewed, cases.cost_fp)
+    acted_on = policy.unreviewed & ~other.unreviewed
+    false_alarm = model.false_alarm * _largest(acted_on, cases.cost_fp) * _one_draw(sweep, sweep.negatives)
     unflagged = other.flagged & ~policy.flagged
     if not unflagged.any():
         return false_alarm
     # A rule on small amounts cannot miss a large one, and a rule on many cases will hardly miss the very largest.
-    largest = _largest(cases, unflagged, cases.cost_fn) * _positives_of_a_cluster(sweep)
+    largest = _largest(unflagged, cases.cost_fn) * _one_draw(sweep, sweep.positives)
     stake = stake_of(sweep)
     typical = stake.squares / stake.total if stake.total else 0
     return max(false_alarm, model.miss * min(filter(None, (largest, typical)), default=0))
 
 
-def _largest(cases: Cases, members: Mask, amounts: Floats | None) -> float:
-    """Of one case, with all that it stands for in a sample."""
-    positions = np.flatnonzero(members)
-    own = np.ones(len(positions)) if amounts is None else np.nan_to_num(amounts[positions])
-    return float((own * cases.weights(positions) if cases.is_sample else own).max(initial=0))
+def _largest(members: Mask, amounts: Floats | None) -> float:
+    return float(members.any() if amounts is None else np.nan_to_num(amounts[members]).max(initial=0))
 
 
-def _positives_of_a_cluster(sweep: Sweep) -> float:
-    positives = sweep.positives
-    if sweep.cases.cluster is None or not positives.total:
+def _one_draw(sweep: Sweep, ranked: RankedScores) -> float:
+    """How many cases of a class come together, as one cluster or as all that a sampled case stands for."""
+    if not ranked.total:
         return 1
-    return float(positives.weight_squares(0).whole / positives.total)
+    cases = float(ranked.weight_squares(0).whole / ranked.total)
+    return cases if sweep.cases.is_sample else min(cases, _MOST_CASES_OF_A_CLUSTER)

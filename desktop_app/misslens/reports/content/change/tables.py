@@ -244,5 +244,7 @@ def _pays(part: PartChange, part_count: int) -> str:
         return "still pays" if part.before.cost < 0 else "pays now"
     if sign > 0:
         return "no longer pays" if part.costs.has_lapsed(part_count) else "does not pay"
+    if cost.low is None:
+        return "no effect now"
     interval = f"What it adds to this run's cost has a 95% interval of {signed_range_text(cost)}."
     return IntervalText("too few to tell", f"{interval}\n{explain_interval(cost)}")
