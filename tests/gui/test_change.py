@@ -2,6 +2,7 @@
 
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.labels.cause_rules import Criterion
+from misslens.gui.pages.compare.earlier_run import EarlierRun
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state.causes import set_conditions
 from tests.change.scenes import PRICED, month, rescored, saved
@@ -31,3 +32,22 @@ def test_it_follows_a_cause_a_corrected_label_and_a_rule_that_the_earlier_file_c
     assert [warning.code for warning in workspace.analysis.earlier_warnings] == ["earlier-run-unread"]
     analyst.change(also_flag=None)
     assert workspace.evaluation.change.shared_cases == len(now)
+
+
+def test_the_intervals_of_shared_cases_follow_the_threshold_and_name_their_method(analyst, tmp_path):
+    before = month(1)
+    earlier_file = saved(before, tmp_path / "before.csv")
+    analyst.open(saved(rescored(before), tmp_path / "now.csv"), **PRICED, id="id", against=earlier_file)
+    page = analyst.page(PageId.COMPARE)
+    table = next(source for source in page.sources if isinstance(source, EarlierRun)).overview
+    shown = set()
+    for threshold in ("0.4", "0.7"):
+        analyst.set_threshold(threshold)
+        analyst.settle()
+        recall = analyst.workspace.evaluation.change.differences["recall"]
+        interval = next(row[-1] for row in table.table_spec.shown(20) if row[0] == "Recall")
+        assert interval.endswith(f" to +{100 * recall.high:.1f}")
+        assert "paired where the runs share their cases" in interval.tip
+        shown.add(interval)
+    assert len(shown) == 2
+    assert not table.horizontalScrollBar().maximum()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from misslens.analysis.gate.results import CheckedRequirement
 from misslens.evaluation.backtest.evidence import Evidence, judge_saving
+from misslens.evaluation.change.differences import Differences
 from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.comparison.judgement import INTERVAL_FIGURES
 from misslens.evaluation.comparison.ranking import RankedDetector
@@ -70,6 +71,8 @@ class HeldOut(Figures):
     """The figures on the held-out rows."""
 
     incidents: Incidents | None
+    change: Metrics = field(repr=False)
+    """Each metric less that of the validation rows, with its interval, in the unit in force."""
 
 
 @dataclass(frozen=True)
@@ -158,8 +161,9 @@ def incidents_of(point: OperatingPoint) -> Incidents | None:
     )
 
 
-def held_out_of(point: OperatingPoint) -> HeldOut:
-    return HeldOut(**_fields_of(point.by_row), incidents=incidents_of(point))
+def held_out_of(point: OperatingPoint, validation: OperatingPoint) -> HeldOut:
+    change = Metrics(**Differences(validation.outcome, point.outcome).metrics)
+    return HeldOut(**_fields_of(point.by_row), incidents=incidents_of(point), change=change)
 
 
 def detector_of(row: RankedDetector) -> Detector:

@@ -57,7 +57,7 @@ class Result:
         """None without held-out data, and in a project until the policy is locked."""
         if self._scored is None or self._scored.held_out is None:
             return None
-        return figures.held_out_of(self._scored.held_out)
+        return figures.held_out_of(self._scored.held_out, self._scored.validation)
 
     @cached_property
     def cross_validated(self) -> figures.Figures | None:

@@ -6,7 +6,6 @@ import numpy as np
 
 from misslens.core.arrays import Floats
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
-from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.cost import CostModel
 
@@ -32,10 +31,3 @@ def overload_of(point: OperatingPoint) -> float:
     """The surcharge on the false alarms beyond the capacity."""
     tally = point.split.sweep(point.settings.unit).tally(point.cutoff)
     return point.cost_model.cost(tally).false_alarms - point.cost_model.cost(tally, overload=False).false_alarms
-
-
-def moved_to(figure: Metric, value: float) -> Metric:
-    """The same reach to either side of another value."""
-    if figure.value is None or figure.low is None or figure.high is None:
-        return replace(figure, value=value)
-    return replace(figure, value=value, low=value + figure.low - figure.value, high=value + figure.high - figure.value)

@@ -7,9 +7,10 @@ so that there is something to explain, is the 95% interval enough.
 import math
 from statistics import NormalDist
 
-from misslens.evaluation.change.differences import PER_THOUSAND, Differences, per_case, scaled
+from misslens.evaluation.change.differences import PER_THOUSAND, Differences, per_case
+from misslens.evaluation.comparison.chance import p_value_of, times
 from misslens.evaluation.metrics.differences import independent_difference
-from misslens.evaluation.metrics.intervals import ALPHA, Z
+from misslens.evaluation.metrics.intervals import ALPHA
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.metrics.totals import Total, total_interval
 from misslens.evaluation.splits.operating_point import OperatingPoint
@@ -24,10 +25,8 @@ _STRICT_Z = NormalDist().inv_cdf(1 - _STRICT_LEVEL / 2)
 
 def sure_sign(difference: Metric, level: float = ALPHA) -> int:
     """1 for a rise and −1 for a fall that chance gives less often than `level`. Otherwise 0."""
-    if not difference.value or difference.low is None or difference.high is None:
-        return 0
-    reach = difference.value - difference.low if difference.value > 0 else difference.high - difference.value
-    if abs(difference.value) <= reach * NormalDist().inv_cdf(1 - level / 2) / Z:
+    p_value = p_value_of(difference)
+    if not difference.value or p_value is None or p_value >= level:
         return 0
     return 1 if difference.value > 0 else -1
 
@@ -125,7 +124,7 @@ def _at_stake(point: OperatingPoint) -> Metric:
 
 def _amount_of_a_positive(point: OperatingPoint) -> Metric:
     positives = point.outcome.counts.positives
-    return scaled(_at_stake(point), 1 / positives) if positives else Metric()
+    return times(_at_stake(point), 1 / positives) if positives else Metric()
 
 
 def _amount_of_a_negative(point: OperatingPoint) -> Metric:
@@ -133,7 +132,7 @@ def _amount_of_a_negative(point: OperatingPoint) -> Metric:
     all_flagged = sweep.tally(-math.inf)
     squares = sweep.amount_spread(-math.inf).negatives
     total = _measured(Total(all_flagged.false_alarm_amount, squares.flagged, squares.largest))
-    return scaled(total, 1 / all_flagged.fp) if all_flagged.fp else Metric()
+    return times(total, 1 / all_flagged.fp) if all_flagged.fp else Metric()
 
 
 def _measured(total: Total) -> Metric:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from misslens.evaluation.comparison.chance import times
 from misslens.evaluation.metrics.differences import independent_difference
 from misslens.evaluation.metrics.intervals import Z
 from misslens.evaluation.metrics.spec import CASES, Metric
@@ -71,7 +72,7 @@ def per_case(total: Metric, outcome: Outcome, cases: float = 1) -> Metric:
     """One of the outcome's totals, for so many cases."""
     if not outcome.counts.total:
         return Metric(reason=CASES.reason)
-    rate = scaled(total, cases / outcome.counts.total)
+    rate = times(total, cases / outcome.counts.total)
     rate = widened(rate, (rate.value or 0) ** 2 * volume_variance(outcome))
     return rate if rate.low is None else replace(rate, low=max(rate.low, 0.0))
 
@@ -91,9 +92,3 @@ def volume_variance(outcome: Outcome) -> float:
     if spread.case_weights is None or spread.products is None or not outcome.counts.total:
         return 0.0
     return float(spread.products.sum() / outcome.counts.total**2)
-
-
-def scaled(figure: Metric, factor: float) -> Metric:
-    """By a positive factor."""
-    value, low, high = (None if end is None else end * factor for end in (figure.value, figure.low, figure.high))
-    return replace(figure, value=value, low=low, high=high, fraction=None)

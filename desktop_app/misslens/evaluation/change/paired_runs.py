@@ -13,9 +13,11 @@ from misslens.core.arrays import NO_PARTNER, Floats, Ints
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
-from misslens.evaluation.change.case_costs import moved_to, with_dearest_false_alarms
+from misslens.evaluation.change.case_costs import with_dearest_false_alarms
 from misslens.evaluation.change.differences import PER_THOUSAND, Differences, volume_variance, widened
 from misslens.evaluation.change.draws import line_up_draws
+from misslens.evaluation.comparison.area_differences import compare_areas
+from misslens.evaluation.comparison.chance import moved_to
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.metrics.catalog import metric_specs
@@ -23,9 +25,12 @@ from misslens.evaluation.metrics.intervals import Fraction
 from misslens.evaluation.metrics.paired import Stakes, paired_gain
 from misslens.evaluation.metrics.spec import CountFormula, Metric
 from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.evaluation.thresholds.sweep import Sweep
 
 _CAUGHT, _FALSE_ALARM, _MISSED, _RIGHTLY_IGNORED = (Counts(*cells) for cells in np.eye(4))
 """The matrices of one case."""
+_BURST_BEYOND_THE_LARGEST = 2
+"""A few clusters have most of the false alarms, so the next may well have more than any that was seen."""
 
 
 @visits_rows
@@ -42,6 +47,21 @@ def paired_differences(before: OperatingPoint, now: OperatingPoint, partners: In
         elif spec.formula.fraction is not None:
             measured[name] = pairing.of_fraction(spec.formula.fraction)
     return {name: pairing.completed(name, difference) for name, difference in measured.items()}
+
+
+@visits_rows
+def paired_areas(before: OperatingPoint, now: OperatingPoint, partners: Ints) -> dict[str, Metric]:
+    """Empty unless the runs have the very same cases, with the same labels and weights."""
+    earlier_sweep, sweep = (point.split.sweep(point.settings.unit) for point in (before, now))
+    earlier = earlier_sweep.cases
+    cases = sweep.cases
+    if len(earlier) != len(cases) or (partners == NO_PARTNER).any():
+        return {}
+    has_same_weights = np.array_equal(earlier.weights(partners), cases.weights(np.arange(len(cases))))
+    if not has_same_weights or not np.array_equal(earlier.positive[partners], cases.positive):
+        return {}
+    in_todays_order = replace(cases, score=earlier.score[partners], automatic_score=None)
+    return compare_areas(Sweep(in_todays_order, earlier_sweep.direction), [sweep])[0].intervals
 
 
 class _Pairing:
@@ -61,6 +81,8 @@ class _Pairing:
         # What one more draw could bring, of either class.
         self._positives = self._largest(lambda counts: counts.positives)
         self._negatives = max(self._largest(lambda counts: counts.fp), self._heaviest_negative())
+        if self._cases.cluster is not None:
+            self._negatives *= _BURST_BEYOND_THE_LARGEST
         self._amount = max(float((side.counts.caught_amount + side.counts.miss_amount).max()) for side in self._sides)
 
     def _largest(self, total_of: Callable[[Counts], Floats]) -> float:

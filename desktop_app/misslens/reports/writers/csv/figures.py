@@ -75,7 +75,7 @@ def _object_rows(path: str, members: Json) -> Iterator[CsvRow]:
         yield _row(path, value, low=members["low"], high=members["high"], reason=reason)
         if "delong" in members:
             yield _row(f"{path}.delong", value, **members["delong"])
-    elif "misses" in members and "low" in members:
+    elif "total" in members and "low" in members:
         yield from _rows_with_interval(path, members, "total")
     elif "low" in members and path.endswith(_GAIN_PATHS):
         yield from _rows_with_interval(path, members, "value")
