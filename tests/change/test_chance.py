@@ -85,9 +85,13 @@ def test_the_paired_cost_is_that_of_gains_and_losses_summed_by_hand(design):
 
     rise = by_draw(now, case_costs(now)).sub(by_draw(before, case_costs(before)), fill_value=0).to_numpy()
     repeats = whole.weight.to_numpy() if design == "frequency" else np.ones(len(rise))
-    dearest = by_draw(whole, whole.amount * whole.label).max()
-    sides = [Total(part @ repeats, part**2 @ repeats, dearest) for part in (rise.clip(0), (-rise).clip(0))]
-    assert (cost.value, cost.low, cost.high) == pytest.approx((rise @ repeats, *net_interval(*sides)))
+    at_stake = [by_draw(whole, whole.amount * whole.label * in_run) for in_run in (in_before, in_now)]
+    typical = max(amounts**2 @ repeats / (amounts @ repeats) for amounts in at_stake)
+    parts = (rise.clip(0), (-rise).clip(0))
+    sides = [Total(part @ repeats, part**2 @ repeats, max(typical, part.max())) for part in parts]
+    assert cost.value == pytest.approx(rise @ repeats)
+    # Student's t on 84 degrees of freedom widens it a little.
+    assert (cost.low, cost.high) == pytest.approx(net_interval(*sides), rel=0.03 if design == "clusters" else 1e-6)
 
 
 def test_repeated_rows_are_no_further_evidence_once_their_cluster_is_named():

@@ -38,7 +38,7 @@ def test_before_is_the_earlier_file_alone_and_the_parts_add_up(tmp_path, name):
     alone, now = (result.get("incidents", result) for result in (alone, now))
     errors = [result["counts"]["fp"] + result["counts"]["fn"] for result in (alone, now)]
     for key, difference in (("cost", now["cost"]["total"] - alone["cost"]["total"]), ("errors", errors[1] - errors[0])):
-        parts = [size for part, size in change[key].items() if part not in ("total", "amounts")]
+        parts = [change[key].get(part, 0) for part in ("volume", "prevalence", "detector", "overload")]
         assert sum(parts) == pytest.approx(difference) == change[key]["total"]
     assert ("overload" in change["cost"]) == (name == "overload")
     assert "held_out" not in change["cost"]
@@ -66,7 +66,8 @@ def test_each_part_is_the_mean_over_every_order(tmp_path):
             added[factor] += (cost(*values) - cost_so_far) / 120
     split = change_between(tmp_path, *runs, **PRICED)["cost"]
     expected = {"volume": added[0], "prevalence": added[1:3].sum(), "amounts": added[2], "detector": added[3:].sum()}
-    assert split == pytest.approx(expected | {"total": added.sum()})
+    expected["total"] = added.sum()
+    assert {part: split[part] for part in expected} == pytest.approx(expected)
 
 
 @pytest.mark.grid
@@ -147,7 +148,7 @@ def test_a_search_run_that_lists_more_documents_has_the_same_volume(tmp_path):
         ]
         (tmp_path / name).write_text("\n".join(lines))
     change = misslens.evaluate(tmp_path / "now.run", qrels=qrels, top=3, against=tmp_path / "before.run").json["change"]
-    assert change["errors"] == {"total": 0, "volume": 0, "prevalence": 0, "detector": 0}
+    assert [change["errors"][part] for part in ("total", "volume", "prevalence", "detector")] == [0, 0, 0, 0]
     assert change["newly_missed_ids"] == ["q2 | d2"] and change["newly_caught_ids"] == ["q1 | d5"]
 
 

@@ -19,7 +19,7 @@ def test_a_trade_of_misses_for_false_alarms_is_not_called_better(tmp_path, capsy
     printed = " ".join(capsys.readouterr().out.split())
     assert "44 fewer errors than before.csv (18 against 62), because false alarms were rarer." in printed
     assert "The misses went from 2 to 8, and the false alarms from 60 to 10." in printed
-    assert "false-positive rate 33.3% → 5.6% −50 of which recall 90.0% → 60.0% +6 In all −44" in printed
+    assert "false-positive rate 33.3% → 5.6% −50 of which recall 90.0% → 60.0% +6 could be chance In all −44" in printed
 
 
 def test_more_positives_are_not_called_less_to_catch(tmp_path):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
-from misslens.evaluation.change.case_costs import overload_of
+from misslens.evaluation.change.overload import overload_of
 from misslens.evaluation.splits.operating_point import OperatingPoint
 
 _CRUMB = 1e-11

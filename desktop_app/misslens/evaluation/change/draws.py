@@ -10,8 +10,8 @@ import numpy as np
 
 from misslens.core.arrays import NO_PARTNER, Floats, Ints, Mask
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.case_costs import case_costs
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
-from misslens.evaluation.change.case_costs import case_costs
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import PricedCounts
 from misslens.evaluation.thresholds.cost import CostModel
@@ -108,4 +108,4 @@ def _totals(at: CasesAtCutoff, row_of_draw: Ints, draw: Ints, repeats: Floats, m
     amount = 1 if cases.cost_fn is None else cases.cost_fn
     cells = (total(is_caught), total(~cases.positive), total(is_missed), 0)
     amounts = (total(np.where(is_caught, amount, 0)), total(np.where(is_missed, amount, 0)))
-    return DrawTotals(PricedCounts(*cells, *amounts), total(case_costs(at, model)))
+    return DrawTotals(PricedCounts(*cells, *amounts), total(case_costs(at, np.arange(len(cases)), model)))

@@ -13,23 +13,24 @@ from misslens.core.arrays import NO_PARTNER, Floats, Ints
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
-from misslens.evaluation.change.case_costs import with_dearest_false_alarms
 from misslens.evaluation.change.differences import PER_THOUSAND, Differences, volume_variance, widened
-from misslens.evaluation.change.draws import line_up_draws
+from misslens.evaluation.change.draws import DrawTotals, line_up_draws
+from misslens.evaluation.change.overload import with_dearest_false_alarms
 from misslens.evaluation.comparison.area_differences import compare_areas
 from misslens.evaluation.comparison.chance import moved_to
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.metrics.catalog import metric_specs
-from misslens.evaluation.metrics.intervals import Fraction
+from misslens.evaluation.metrics.intervals import Fraction, Z
 from misslens.evaluation.metrics.paired import Stakes, paired_gain
+from misslens.evaluation.metrics.quantiles import student_t
 from misslens.evaluation.metrics.spec import CountFormula, Metric
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.sweep import Sweep
 
 _CAUGHT, _FALSE_ALARM, _MISSED, _RIGHTLY_IGNORED = (Counts(*cells) for cells in np.eye(4))
 """The matrices of one case."""
-_BURST_BEYOND_THE_LARGEST = 2
+_BURST_BEYOND_THE_LARGEST = 3
 """A few clusters have most of the false alarms, so the next may well have more than any that was seen."""
 
 
@@ -73,6 +74,7 @@ class _Pairing:
         self._model = with_dearest_false_alarms(before, now)
         earlier_cases, cases = map(CasesAtCutoff.of, (before, now))
         self._cases = cases.cases
+        self._clusters = now.split.sweep(now.settings.unit).cluster_count
         self._draws = line_up_draws(earlier_cases, cases, partners, self._model)
         self._sides = (self._draws.before, self._draws.now)
 
@@ -83,10 +85,16 @@ class _Pairing:
         self._negatives = max(self._largest(lambda counts: counts.fp), self._heaviest_negative())
         if self._cases.cluster is not None:
             self._negatives *= _BURST_BEYOND_THE_LARGEST
-        self._amount = max(float((side.counts.caught_amount + side.counts.miss_amount).max()) for side in self._sides)
+        self._amount = max(map(self._typical_amount, self._sides))
+
+    def _typical_amount(self, side: DrawTotals) -> float:
+        """That of the draw which a unit of money is in. The runs will hardly differ on the very largest, unseen."""
+        amounts = side.counts.caught_amount + side.counts.miss_amount
+        total = amounts @ self._draws.repeats
+        return float(amounts**2 @ self._draws.repeats / total) if total else 0.0
 
     def _largest(self, total_of: Callable[[Counts], Floats]) -> float:
-        return max(float(total_of(side.counts).max()) for side in self._sides)
+        return max(float(total_of(side.counts).max(initial=0)) for side in self._sides)
 
     def _heaviest_negative(self) -> float:
         cases = self._cases
@@ -164,6 +172,10 @@ class _Pairing:
         if difference.low == difference.high:
             # Nothing can differ, as with the prevalence of the very same cases.
             return Metric(unpaired.value)
+        if self._clusters is not None and difference.low is not None and difference.high is not None:
+            # The spread of a few clusters is itself uncertain.
+            variance = ((difference.high - difference.low) / (2 * Z)) ** 2
+            difference = widened(difference, variance * ((student_t(self._clusters - 1) / Z) ** 2 - 1))
         method = "Fay-Feuer intervals of the gains and of the losses, paired where the runs share their cases"
         return replace(moved_to(difference, unpaired.value or 0), method=method, caveat=unpaired.caveat)
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Mask
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.case_costs import case_costs
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff, PartEffect
-from misslens.evaluation.change.case_costs import case_costs, with_dearest_false_alarms
 from misslens.evaluation.change.chance import CLEAR_LEVEL, sure_sign
+from misslens.evaluation.change.overload import with_dearest_false_alarms
 from misslens.evaluation.comparison.chance import moved_to
 from misslens.evaluation.data.ranked import RankedScores
 from misslens.evaluation.metrics.differences import independent_difference
@@ -47,12 +48,12 @@ def part_cost(effect: PartEffect, point: OperatingPoint) -> Metric:
 
 def added_cost(with_part: CasesAtCutoff, without: CasesAtCutoff, model: CostModel, sweep: Sweep) -> Metric:
     """The two need only have the cases that the part can decide. The sweep has all."""
-    added = case_costs(with_part, model) - case_costs(without, model)
-    differing = np.flatnonzero(added)
+    differing = np.flatnonzero((with_part.flagged != without.flagged) | (with_part.unreviewed != without.unreviewed))
     if not len(differing):
         return Metric(0)
+    added = case_costs(with_part, differing, model) - case_costs(without, differing, model)
     stakes = Stakes(gain=_at_stake(with_part, without, model, sweep), loss=_at_stake(without, with_part, model, sweep))
-    return replace(paired_gain(with_part.cases, differing, added[differing], stakes), caveat=why_rough(sweep))
+    return replace(paired_gain(with_part.cases, differing, added, stakes), caveat=why_rough(sweep))
 
 
 def _at_stake(policy: CasesAtCutoff, other: CasesAtCutoff, model: CostModel, sweep: Sweep) -> float:

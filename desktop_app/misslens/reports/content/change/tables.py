@@ -115,7 +115,8 @@ def why_note(change: RunChange) -> str:
 
 
 def _shares_text(shares: Sequence[float | None]) -> str:
-    texts = iter(format_percents(*(share for share in shares if share is not None)))
+    defined = [share for share in shares if share is not None]
+    texts = iter(format_percents(*defined) if defined else ())
     return _ARROW.join("undefined" if share is None else next(texts) for share in shares)
 
 

@@ -114,7 +114,7 @@ def _recall_sentence(change: RunChange, sentence: str) -> str:
 def _interval_sentence(change: RunChange) -> str:
     """Per case where the volumes differ, since those alone would move the total."""
     sure = change.sure
-    if sure is None or not change.size or change.search is not None:
+    if sure is None or not change.size or change.is_from_labels or change.search is not None:
         return ""
     if not sure.volume and not change.split.held_out:
         interval = signed_range_text(sure.total)

@@ -1,22 +1,9 @@
-"""What each case costs at a threshold, for the intervals that are made case by case."""
+"""The surcharge beyond a capacity, which belongs to no one case."""
 
 from dataclasses import replace
 
-import numpy as np
-
-from misslens.core.arrays import Floats
-from misslens.evaluation.backtest.part_effects import CasesAtCutoff
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.cost import CostModel
-
-
-def case_costs(at: CasesAtCutoff, model: CostModel) -> Floats:
-    """Before its weight, and before any overload."""
-    cases = at.cases
-    as_miss = model.miss * (1 if cases.cost_fn is None else cases.cost_fn)
-    as_false_alarm = model.false_alarm * (1 if cases.cost_fp is None else cases.cost_fp)
-    kinds = [cases.positive & ~at.flagged, ~cases.positive & at.unreviewed, at.flagged & ~at.unreviewed]
-    return np.select(kinds, [as_miss, as_false_alarm, model.review], 0).astype(float)
 
 
 def with_dearest_false_alarms(*points: OperatingPoint) -> CostModel:
