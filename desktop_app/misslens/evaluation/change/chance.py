@@ -123,8 +123,14 @@ def _at_stake(point: OperatingPoint) -> Metric:
 
 
 def _amount_of_a_positive(point: OperatingPoint) -> Metric:
-    positives = point.outcome.counts.positives
-    return times(_at_stake(point), 1 / positives) if positives else Metric()
+    sweep = point.split.sweep(point.settings.unit)
+    stake = stake_of(sweep)
+    positives = sweep.positives.total
+    if not stake.total:
+        return Metric()
+    # Among independent cases, chance in their number does not move their mean.
+    variance = stake.squares - sweep.positives.are_counts * stake.total**2 / positives
+    return times(_measured(Total(stake.total, max(variance, 0), stake.squares / stake.total)), 1 / positives)
 
 
 def _amount_of_a_negative(point: OperatingPoint) -> Metric:

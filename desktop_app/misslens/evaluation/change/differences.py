@@ -92,3 +92,10 @@ def volume_variance(outcome: Outcome) -> float:
     if spread.case_weights is None or spread.products is None or not outcome.counts.total:
         return 0.0
     return float(spread.products.sum() / outcome.counts.total**2)
+
+
+def moved_to(figure: Metric, value: float) -> Metric:
+    """The same reach to either side of another value."""
+    if figure.value is None or figure.low is None or figure.high is None:
+        return replace(figure, value=value)
+    return replace(figure, value=value, low=value + figure.low - figure.value, high=value + figure.high - figure.value)

@@ -13,11 +13,10 @@ from misslens.core.arrays import NO_PARTNER, Floats, Ints
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
-from misslens.evaluation.change.differences import PER_THOUSAND, Differences, volume_variance, widened
+from misslens.evaluation.change.differences import PER_THOUSAND, Differences, moved_to, volume_variance, widened
 from misslens.evaluation.change.draws import DrawTotals, line_up_draws
 from misslens.evaluation.change.overload import with_dearest_false_alarms
 from misslens.evaluation.comparison.area_differences import compare_areas
-from misslens.evaluation.comparison.chance import moved_to
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.metrics.catalog import metric_specs

@@ -10,8 +10,8 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.case_costs import case_costs
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff, PartEffect
 from misslens.evaluation.change.chance import CLEAR_LEVEL, sure_sign
+from misslens.evaluation.change.differences import moved_to
 from misslens.evaluation.change.overload import with_dearest_false_alarms
-from misslens.evaluation.comparison.chance import moved_to
 from misslens.evaluation.data.ranked import RankedScores
 from misslens.evaluation.metrics.differences import independent_difference
 from misslens.evaluation.metrics.paired import Stakes, paired_gain
