@@ -141,7 +141,7 @@ class RankedScores:
         # Groups show no interval of their false alarms' cost.
         cost = false_alarm_cost if miss_cost is None and not self._is_grouped else miss_cost
         if with_spread and (cost is not None or not cases.are_counts):
-            in_order = np.concatenate([unscored, selection])
+            in_order: Ints = np.concatenate([unscored, selection])
             self._sum_squares(cases, in_order, bounds, cost, grouped_by)
             if not cases.are_counts and not self._is_grouped:
                 self.members = in_order.astype(np.min_scalar_type(len(cases)))

@@ -35,7 +35,7 @@ class ClassSize(NamedTuple):
     def of(cls, ranked: RankedScores, cases: Cases) -> "ClassSize":
         if ranked.members is None or not ranked.total:
             return cls(ranked.total, ranked.total)
-        shares = cases.weights(ranked.members) / ranked.total
+        shares: np.ndarray = cases.weights(ranked.members) / ranked.total
         if cases.cluster is not None:
             shares = np.bincount(cases.cluster[ranked.members], shares)
         return cls(ranked.total, round(1 / float(shares @ shares), _DECIMALS_OF_A_COUNT))
@@ -83,7 +83,7 @@ class ScoreSteps:
             from_higher = _sum_squares(influence.of_higher_negative, self.negatives_before)
             return of_positives * from_positives + of_negatives * (from_tied + from_higher)
         scale = np.sqrt([of_negatives, of_negatives, of_positives])
-        totals = (_tabulate(influence) * scale).ravel()[self._place_of_case]
+        totals: np.ndarray = (_tabulate(influence) * scale).ravel()[self._place_of_case]
         if self.cases.weight is not None:
             totals *= self.cases.weight
         if self.cases.cluster is not None:
