@@ -89,7 +89,7 @@ def test_copies_of_a_case_in_one_cluster_prove_nothing_more():
     assert as_independent.decision.finding is Finding.BETTER
     assert by_cluster.decision.finding is Finding.TOO_FEW
     assert as_independent.judgement.positives.p < 0.05 < by_cluster.judgement.positives.p
-    assert by_cluster.comparison.roc_auc.p > 0.05
+    assert as_independent.comparison.roc_auc.p < 1e-9 < 0.001 < by_cluster.comparison.roc_auc.p
 
 
 WAYS = [{}, {"compare_at": "recall"}, {"compare_at": "cost"}, {"min_recall": 0.8}, {"min_precision": 0.6}]

@@ -88,11 +88,11 @@ def test_the_switch_keeps_each_comparison_and_offers_the_others(analyst, loans):
     assert rows_by_title(analyst, page)["Threshold"] == ["0.4", "0.5", ""]
 
 
-def test_the_second_detector_raises_no_false_alarm_that_catches_nothing(analyst, tmp_path):
+def test_the_second_detector_raises_as_many_alerts_whatever_the_labels(analyst, tmp_path):
     rows = "0.9,0.9,1", "0.8,0.5,0", "0.7,0.4,0", "0.1,0.3,0", "0.2,0.1,1"
     (tmp_path / "d.csv").write_text("\n".join(["score,rival,label", *rows]))
     analyst.open(tmp_path / "d.csv", score="score", compare="rival")
     second = analyst.workspace.evaluation.comparison.second
     assert analyst.matrix[:2] == ("1", "2")
-    assert second.threshold == 0.9
-    assert second.outcome.counts.cells == (1, 0, 1, 3)
+    assert second.threshold == 0.4
+    assert second.outcome.counts.cells == (1, 2, 1, 1)

@@ -13,6 +13,7 @@ from misslens.gui.state.causes import make_cause_from
 from misslens.review.selection import Selection
 from tests.evaluation import search_oracle as oracle
 from tests.gui import data
+from tests.gui.analyst import pump
 from tests.gui.reviewer import cells
 
 Key = Qt.Key
@@ -159,6 +160,28 @@ def test_the_difference_opens_on_the_column_where_the_two_differ(analyst, loans,
     analyst.pick(source.terms, "Each at its least cost")
     assert analyst.workspace.settings.choose == "cost"
     assert analyst.workspace.evaluation.comparison.match.is_by_rule
+
+
+def test_the_verdict_and_its_interval_follow_a_drag_and_nothing_jumps(analyst, loans, tmp_path):
+    loans["score_v2"] = loans.score + (loans.outcome == "bad")
+    many = pd.concat([loans] * 3, ignore_index=True)
+    many.assign(id=many.index).to_csv(tmp_path / "two.csv", index=False)
+    analyst.open(tmp_path / "two.csv", **data.ROLES, threshold=0.5, compare="score_v2")
+    source = analyst.page(PageId.COMPARE).shown_source
+    analyst.settle()
+    table = source.summary.table
+    column = [each.name for each in table.table_spec.columns].index("95% interval")
+    assert "“score_v2” is better than “score”" in source.summary.verdict.text()
+    assert "Fay-Feuer" in table.table_spec.row(0)[column].tip
+    top = source.pair.mapTo(analyst.window, source.pair.rect().topLeft())
+
+    analyst.workspace.change({"threshold": 0.45})
+    pump()
+    assert source.summary.verdict.text() == "“score_v2” against “score” …"
+    assert table.table_spec.row(0)[column] == "…"
+    assert source.pair.mapTo(analyst.window, source.pair.rect().topLeft()) == top
+    analyst.settle()
+    assert table.table_spec.row(0)[column].startswith("+")
 
 
 def test_search_runs_are_ranked_by_ndcg_and_not_by_what_they_catch(analyst, tmp_path):

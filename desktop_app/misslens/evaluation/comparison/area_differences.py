@@ -14,7 +14,14 @@ import numpy as np
 from misslens.core.arrays import Floats, difference_of
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.comparison.chance import Scatter, agreeing_p_value, effective_clusters, t_interval, within
+from misslens.evaluation.comparison.chance import (
+    Scatter,
+    agreeing_p_value,
+    effective_clusters,
+    one_more_of,
+    t_interval,
+    within,
+)
 from misslens.evaluation.metrics.influence import ScoreSteps, precision_influence, roc_influence
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.thresholds.sweep import Sweep
@@ -54,7 +61,7 @@ def compare_areas(first: Sweep, others: Sequence[Sweep]) -> list[AreaDifferences
 def _compare(first: Sweep, first_influences: dict[str, Floats], second: Sweep) -> AreaDifferences:
     report_progress()
     clusters = effective_clusters(first)
-    one_more = max(ranked.weight_squares(0).largest / ranked.total for ranked in first.classes)
+    one_more = max(one_more_of(ranked, first) / ranked.total for ranked in first.classes)
     intervals = {}
     variances = {}
     for name, gaps in _influences(second).items():

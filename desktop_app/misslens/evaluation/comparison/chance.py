@@ -5,6 +5,7 @@ from dataclasses import replace
 from statistics import NormalDist
 from typing import NamedTuple
 
+from misslens.evaluation.data.ranked import RankedScores
 from misslens.evaluation.metrics.intervals import ALPHA, Z
 from misslens.evaluation.metrics.quantiles import student_t
 from misslens.evaluation.metrics.spec import Metric
@@ -38,6 +39,14 @@ def t_interval(difference: float, scatter: Scatter, clusters: float, method: str
 def effective_clusters(sweep: Sweep) -> float:
     """Kish's count, in the class that has fewer."""
     return float(min(ranked.total**2 / (ranked.weight_squares(0).whole or 1) for ranked in sweep.classes))
+
+
+def one_more_of(ranked: RankedScores, sweep: Sweep) -> float:
+    """The weight of a further unit of one class: the heaviest case, or the cluster that a case is typically in."""
+    squares = ranked.weight_squares(0)
+    if sweep.cases.cluster is None or not ranked.total:
+        return float(squares.largest)
+    return float(squares.whole / ranked.total)
 
 
 def within(difference: Metric, limit: float) -> Metric:

@@ -10,7 +10,7 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Ints, Mask
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.comparison.chance import Scatter, effective_clusters, t_interval, within
+from misslens.evaluation.comparison.chance import Scatter, effective_clusters, one_more_of, t_interval, within
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.metrics.spec import CountFormula, Metric, MetricSpec, Style
 from misslens.evaluation.thresholds.sweep import Sweep
@@ -34,7 +34,7 @@ def metric_differences(
     totals = np.bincount(cell, cases.weight, _CELLS).astype(float)
     products, largest = _spread(first, cell, totals)
     # The two could differ on all the positives of a cluster. Its negatives are too many, so they go by the gaps seen.
-    largest[_IS_POSITIVE] = first.positives.weight_squares(0).largest
+    largest[_IS_POSITIVE] = one_more_of(first.positives, first)
     one_more = np.diag(np.maximum(largest, 1))[_BY_FIRST != _BY_SECOND]
     steps = _RELATIVE_STEP * np.maximum(totals, 1)
     clusters = effective_clusters(first)
