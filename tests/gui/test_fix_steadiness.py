@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 
 from misslens.gui.pages.breakdown.by_column import ColumnView
 from misslens.gui.pages.ids import PageId
+from misslens.gui.state import counting
 from misslens.gui.state.causes import make_cause_from
 from tests.gui.analyst import LEFT, as_the_window, pump
 
@@ -68,3 +69,19 @@ def test_the_smallest_window_has_a_usable_slider_and_a_whole_table(analyst, loan
     analyst.settle()
     names = [table.table_spec.columns[number].name for number in table.shown_columns]
     assert names[-2:] == ["False alarms", "Cost"]
+
+
+def test_the_table_stays_in_place_while_an_interval_is_being_counted(analyst, loans, monkeypatch):
+    monkeypatch.setattr(counting, "_MOST_STEPS_AT_ONCE", 0)
+    analyst.change(cost_fp=20, cost_fn=60, also_flag="region=south", current=0.5, threshold=0.5)
+    card = analyst.page(PageId.FIX).result
+    analyst.settle()
+    assert card.verdict.text().startswith(("Better", "Worse", "Too few"))
+    place = card.table.geometry()
+    with as_the_window():
+        analyst.workspace.change({"threshold": 0.51})
+    pump()
+    assert "95% interval is …" in card.detail.text()
+    assert card.table.geometry() == place
+    analyst.settle()
+    assert "…" not in card.detail.text()

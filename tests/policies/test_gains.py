@@ -63,6 +63,17 @@ def test_binary_searches_give_what_the_cases_do(weights, threshold):
         )
 
 
+@pytest.mark.parametrize(("condition", "finding"), [("amount<20", "better"), ("shop=b", "too-few-cases")])
+def test_only_a_rule_that_could_meet_a_large_amount_puts_one_at_stake(condition, finding):
+    frame = pd.DataFrame({"label": np.arange(1000) < 200, "score": 0.9, "amount": 50.0, "shop": "a"})
+    frame.loc[:19, "amount"] = 1000
+    frame.loc[900:, ["amount", "shop"]] = [10, "b"]
+    frame.loc[899, ["amount", "shop"]] = [1000, "b"]
+    options = {"label": "label", "score": "score", "cost_fn_column": "amount", "cost_fp": 30}
+    result = misslens.evaluate(frame, threshold=0.5, current=0.5, never_flag=condition, **options)
+    assert result.saving.finding == finding
+
+
 def test_copies_of_a_row_in_one_cluster_add_no_certainty():
     data = between(12, 40)
     alone = gains_of(data, cost_fn=5)

@@ -34,7 +34,6 @@ from misslens.evaluation.backtest.suggesting.stakes import Pool, build_pool
 from misslens.evaluation.backtest.suggesting.threshold_moves import move_like, move_to_consider
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.evaluation import Evaluation
-from misslens.evaluation.metrics.paired import Stakes
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation, can_have_rules
 from misslens.evaluation.slices.candidate_columns import Trait, Traits
@@ -233,7 +232,7 @@ class _Suggester:
         by_threshold = move_like(rule.kind, overall, self._evaluation.validation)
         if by_threshold is not None and _gain_of(by_threshold.change, pool) >= _gain_of(overall, pool):
             return None
-        saving = self._saving(judged, traits, pool) if pool.prices.stated else None
+        saving = self._saving(judged, pool) if pool.prices.stated else None
         if saving is not None and not self._is_worth_adding(overall, saving):
             return None
         suggestion = SuggestedRule(rule, judged.total, saving, overall, by_threshold)
@@ -246,20 +245,9 @@ class _Suggester:
         assert saving.low is not None and saving.high is not None
         return -overall.cost >= _LEAST_SHARE_SAVED * cost and saving.high > -saving.low
 
-    def _saving(self, changes: CaseChanges, traits: tuple[Trait, ...], pool: Pool) -> Metric:
-        """One more case could be as costly as any at stake, unless the rule itself bounds the amount."""
-        sweep = self._evaluation.sweep
+    def _saving(self, changes: CaseChanges, pool: Pool) -> Metric:
         adds = pool.kind is RuleKind.ALSO_FLAG
-        scope = Scope(sweep, pool.prices, Moves(adds=adds, drops=not adds))
-        amount_bounds = [trait.text for trait in traits if trait.column in self._amount_columns]
-        possible_rows = self._rows_meeting(all_of(amount_bounds)) if amount_bounds else None
-        if possible_rows is None:
-            return judged_saving(scope, changes)
-        halves = [half.subset(possible_rows[half.rows]) for half in (pool.suggesting, pool.judging)]
-        gains = np.concatenate([half.gain for half in halves])
-        if sweep.cases.are_counts:
-            gains /= sweep.cases.weights(np.concatenate([half.positions for half in halves]))
-        return judged_saving(scope, changes, Stakes(float(gains.max(initial=0)), -float(gains.min(initial=0))))
+        return judged_saving(Scope(self._evaluation.sweep, pool.prices, Moves(adds=adds, drops=not adds)), changes)
 
 
 def _gain_of(change: Change, pool: Pool) -> float:

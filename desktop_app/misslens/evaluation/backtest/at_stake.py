@@ -14,6 +14,9 @@ from misslens.evaluation.thresholds.sweep import Sweep
 
 _MOST_CASES_OF_A_CLUSTER = 10
 """Two policies are unlikely to differ on all of a large cluster, unless they are seen to."""
+_ENOUGH_AMOUNTS = 30
+_BEYOND_AMOUNTS_SEEN = 4
+"""Where that many amounts change their flag, or no positive does, one more is at most this many times the largest."""
 
 
 class Moves(NamedTuple):
@@ -61,20 +64,59 @@ class AllStakes(NamedTuple):
     spared: Stakes
 
 
-def stakes_of(scope: Scope, positives: float, negatives: float, *, has_bands: bool) -> AllStakes:
-    """The two differ on so many `positives` and `negatives`."""
+class ChangedFlags(NamedTuple):
+    """The positions of the cases that only one of the two flags."""
+
+    added: Ints
+    dropped: Ints
+
+
+@visits_rows
+def stakes_of_cases(scope: Scope, changed: ChangedFlags, *, has_bands: bool) -> AllStakes:
+    cases = scope.sweep.cases
+    differing = np.concatenate(changed)
+    weight = cases.weights(differing)
+    is_positive = cases.positive[differing]
+    limits = (_most_a_miss_costs(scope.sweep, changed.added), _most_a_miss_costs(scope.sweep, changed.dropped))
+    return stakes_of(scope, weight[is_positive].sum(), weight[~is_positive].sum(), limits, has_bands=has_bands)
+
+
+def _most_a_miss_costs(sweep: Sweep, positions: Ints) -> float:
+    """Among cases like these. A rule for small payments does not put the largest fraud at stake."""
+    cases = sweep.cases
+    positives = sweep.positives
+    if cases.cost_fn is None or not positives.total:
+        return math.inf
+    amounts = cases.cost_fn[positions]
+    amounts = amounts[amounts > 0]
+    if len(amounts) < _ENOUGH_AMOUNTS and cases.positive[positions].any():
+        return math.inf
+    mean = positives.miss_amount_below(len(positives.score)) / positives.total
+    return _BEYOND_AMOUNTS_SEEN * float(amounts.max(initial=mean))
+
+
+def stakes_of(
+    scope: Scope,
+    positives: float,
+    negatives: float,
+    limits: tuple[float, float] = (math.inf, math.inf),
+    *,
+    has_bands: bool = False,
+) -> AllStakes:
+    """The two differ on so many `positives` and `negatives`. `limits` are on an added and a dropped one's amount."""
     sweep = scope.sweep
     model = scope.model
     adds, drops = scope.moves
     positive = _unseen(sweep, sweep.positives, positives)
     negative = _unseen(sweep, sweep.negatives, negatives)
     all_missed = sweep.positives.miss_amount_below(len(sweep.positives.score))
-    miss = model.miss * _unseen(sweep, sweep.positives, positives, all_missed)
+    amount = _unseen(sweep, sweep.positives, positives, all_missed)
+    caught, missed = (model.miss * min(amount, limit * positive) for limit in limits)
     priced = sweep.negatives if sweep.cases.cost_fp is None else (sweep.automatic or sweep).negatives
     false_alarm = model.false_alarm * _unseen(sweep, priced, negatives, priced.false_alarm_amount_from(0))
     if model.capacity is not None:
         false_alarm *= max(model.overload_factor, 1)
-    saving = Stakes(gain=max(adds * miss, drops * false_alarm), loss=max(drops * miss, adds * false_alarm))
+    saving = Stakes(gain=max(adds * caught, drops * false_alarm), loss=max(drops * missed, adds * false_alarm))
     if has_bands:
         # An alert can also move between the bands.
         either_way = max(false_alarm, model.review * negative)

@@ -21,6 +21,7 @@ from misslens.reports.content.policy.words import abridged_paragraph, policy_lin
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary_facts import MAX_NAME_LENGTH, validation_facts
 from misslens.settings.settings import Settings
+from misslens.settings.threshold_value import FLAG_NOTHING
 
 LAPSED_AUDIT = (
     "An audit of unflagged cases was drawn, but the score, the policy or those cases have changed since, "
@@ -72,6 +73,8 @@ def _effect_blocks(evaluation: ScoredEvaluation) -> list[Block]:
     reference = ""
     if current is not None and has_policy_section(evaluation):
         reference = f"The current policy is {policy_line(current.policy, evaluation)}."
+    elif current is not None and current.threshold is FLAG_NOTHING:
+        reference = "The current threshold flags nothing."
     elif current is not None:
         reference = f"The current threshold is {wording.threshold_text(current.threshold, evaluation)}."
     return build_blocks(Text(verdict.sentence, TextStyle.VERDICT), wording.join_sentences(verdict.detail, reference))
