@@ -5,6 +5,7 @@ so that there is something to explain, is the 95% interval enough.
 """
 
 import math
+from functools import cached_property
 from statistics import NormalDist
 
 from misslens.evaluation.change.differences import PER_THOUSAND, Differences, per_case
@@ -57,7 +58,7 @@ class SureChanges:
         """The sign of the metric's own change."""
         return sure_sign(self._differences[name], self._level)
 
-    @property
+    @cached_property
     def volume(self) -> int:
         sizes = [point.outcome.counts.total for point in self._points]
         growth = sizes[1] - sizes[0]
@@ -67,12 +68,12 @@ class SureChanges:
         variance = unshared * sum(map(_variance_of_size, self._points))
         return int(math.copysign(1, growth)) if abs(growth) > _STRICT_Z * math.sqrt(variance) else 0
 
-    @property
+    @cached_property
     def positives(self) -> int:
         """Of their share."""
         return self.of_metric("prevalence")
 
-    @property
+    @cached_property
     def amounts(self) -> set[int]:
         """Of the mean amount of a positive, and of a negative."""
         signs = set()
@@ -82,7 +83,7 @@ class SureChanges:
             signs.add(self._sign_of(*map(_amount_of_a_negative, self._points)))
         return signs
 
-    @property
+    @cached_property
     def to_catch(self) -> set[int]:
         """Of the share of positives and of the amounts, each alone and both together."""
         signs = {self.positives, *self.amounts}

@@ -61,11 +61,9 @@ def figure_of(outcome: Outcome, name: str) -> Metric:
 
 def _remainder(errors: float, cases: float, share_right: Metric) -> Metric:
     """The errors among so many cases."""
-    if share_right.low is None or share_right.high is None:
-        return Metric(errors)
-    low = cases * (1 - share_right.high)
-    high = cases * (1 - share_right.low)
-    return replace(share_right, value=errors, low=low, high=high, fraction=None)
+    # As a difference, Wilson's interval gets the continuity correction that makes it hold for small counts.
+    share_wrong = independent_difference(Metric(1, 1, 1), share_right)
+    return replace(times(share_wrong, cases), value=errors, method=share_right.method)
 
 
 def per_case(total: Metric, outcome: Outcome, cases: float = 1) -> Metric:

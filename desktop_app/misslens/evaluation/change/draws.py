@@ -14,6 +14,7 @@ from misslens.evaluation.backtest.case_costs import case_costs
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import PricedCounts
+from misslens.evaluation.data.ranked import Numbers
 from misslens.evaluation.thresholds.cost import CostModel
 
 _STATES = 8
@@ -42,7 +43,7 @@ class _Numbers(NamedTuple):
 
     before: Ints
     now: Ints
-    count: int
+    size: int
 
 
 @visits_rows
@@ -51,7 +52,7 @@ def line_up_draws(before: CasesAtCutoff, now: CasesAtCutoff, partners: Ints, mod
     are_counts = before.cases.are_counts and now.cases.are_counts
     numbers = _number_draws(before.cases, now.cases, partners, are_counts=are_counts)
     runs = ((before, numbers.before), (now, numbers.now))
-    matters = np.zeros(numbers.count, bool)
+    matters = np.zeros(numbers.size, bool)
     for at, draw in runs:
         matters[draw[at.cases.positive | at.flagged]] = True
     if are_counts:
@@ -59,7 +60,8 @@ def line_up_draws(before: CasesAtCutoff, now: CasesAtCutoff, partners: Ints, mod
     else:
         row_of_draw = np.cumsum(matters) - 1
         repeats = np.ones(np.count_nonzero(matters))
-    return Draws(*(_totals(at, row_of_draw, draw, repeats, model) for at, draw in runs), repeats)
+    earlier_totals, totals = (_totals(at, row_of_draw, draw, repeats, model) for at, draw in runs)
+    return Draws(earlier_totals, totals, repeats)
 
 
 def _number_draws(before: Cases, now: Cases, partners: Ints, *, are_counts: bool) -> _Numbers:
@@ -99,9 +101,8 @@ def _totals(at: CasesAtCutoff, row_of_draw: Ints, draw: Ints, repeats: Floats, m
     rows = row_of_draw[draw[matters]]
     weight = 1 if cases.weight is None else cases.weight
 
-    def total(values: Floats | Mask) -> Floats:
-        sums: Floats = np.bincount(rows, weight * values, len(repeats)) / np.maximum(repeats, 1)
-        return sums
+    def total(values: Floats | Mask) -> Numbers:
+        return np.bincount(rows, weight * values, len(repeats)) / np.maximum(repeats, 1)
 
     is_caught = cases.positive & at.flagged
     is_missed = ~at.flagged

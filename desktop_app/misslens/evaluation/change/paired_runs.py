@@ -19,6 +19,7 @@ from misslens.evaluation.change.overload import with_dearest_false_alarms
 from misslens.evaluation.comparison.area_differences import compare_areas
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
+from misslens.evaluation.data.ranked import Numbers
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.intervals import Fraction, Z
 from misslens.evaluation.metrics.paired import Stakes, paired_gain
@@ -92,7 +93,7 @@ class _Pairing:
         total = amounts @ self._draws.repeats
         return float(amounts**2 @ self._draws.repeats / total) if total else 0.0
 
-    def _largest(self, total_of: Callable[[Counts], Floats]) -> float:
+    def _largest(self, total_of: Callable[[Counts], Numbers]) -> float:
         return max(float(total_of(side.counts).max(initial=0)) for side in self._sides)
 
     def _heaviest_negative(self) -> float:
@@ -103,7 +104,7 @@ class _Pairing:
 
     def of_totals(self) -> dict[str, Metric]:
         dearest = max(self._model.miss * self._amount, self._model.false_alarm * self._negatives)
-        totals = {
+        totals: dict[str, tuple[list[Numbers], float]] = {
             "cost": ([side.cost for side in self._sides], dearest),
             "errors": ([side.counts.errors for side in self._sides], max(self._positives, self._negatives)),
         }
@@ -121,10 +122,9 @@ class _Pairing:
         # The draws leave out the rightly ignored, so those must add nothing.
         centre = ignored.value if ignored.denominator else _pooled(wholes)
 
-        def excess(counts: Counts) -> Floats:
+        def excess(counts: Counts) -> Numbers:
             numerator, denominator = fraction(counts)
-            centred: Floats = numerator - centre * denominator
-            return centred
+            return numerator - centre * denominator
 
         moves = [excess(_CAUGHT) - excess(_MISSED)]
         if not self._have_same_positives:
@@ -136,7 +136,8 @@ class _Pairing:
 
     @cached_property
     def _have_same_positives(self) -> bool:
-        return self._share_in_both == 1 and np.allclose(*(side.counts.positives for side in self._sides))
+        before, now = (side.counts.positives for side in self._sides)
+        return bool(self._share_in_both == 1 and np.allclose(before, now))
 
     def of_money_caught(self) -> Metric:
         parts = [

@@ -37,6 +37,7 @@ _LEAST_SHARE_OF_DETECTOR = 0.1
 """With less than this share of the other class's part, a class's own gets no row."""
 _FIRST_DIFFERENCE = 4
 """Among the columns of a table of errors."""
+_BY_CHANCE = "could be chance"
 _ARROW = " → "
 PARTS_NOTE = "Each figure is the change from having that part, all else kept: in the earlier run, and then in this one."
 
@@ -67,7 +68,7 @@ def why_table(change: RunChange, *, with_total: bool = True) -> TableSpec:
         "detector": detector_shares,
     }
     write = money_format([change.size, split.amounts, *split.parts.values()]) if change.by_cost else tenths_text
-    remarks = dict.fromkeys(chance_parts(change), MutedText("could be chance"))
+    remarks = dict.fromkeys(chance_parts(change), MutedText(_BY_CHANCE))
     rows: list[list[Cell]] = []
     for name, size in split.parts.items():
         rows.append([*facts[name], signed_text(size, write), remarks.get(name, "")])
@@ -76,7 +77,8 @@ def why_table(change: RunChange, *, with_total: bool = True) -> TableSpec:
             rows.append(list(map(MutedText, cells)))
     if with_total:
         rows.append(["In all", "", signed_text(change.size, write), ""])
-    return TableSpec.from_rows(["Why", "", change_title(change), ""], rows, texts=2)
+    table = TableSpec.from_rows(["Why", "", change_title(change)], rows, texts=2)
+    return replace(table, columns=(*table.columns, Column("", ColumnKind.TEXT, widest_text=_BY_CHANCE, title="Chance")))
 
 
 def _prevalence_facts(change: RunChange) -> str:
