@@ -45,18 +45,29 @@ def chance_of_less(floor: float, hits: Side, others: Side, products: Numbers = 0
     """The one-sided p-value that goes with the interval's lower end."""
     from scipy.special import betainc
 
-    shapes = _adverse_beta(hits, others, products, is_clustered=is_clustered)
-    return np.where(hits.total > 0, betainc(*shapes, floor), 1.0)
+    odds = _adverse_odds(hits, others, products, is_clustered=is_clustered)
+    point = floor / (floor + (1 - floor) * odds.scale)
+    return np.where(hits.total > 0, betainc(odds.first_shape, odds.second_shape, point), 1.0)
 
 
 @np.errstate(all="ignore")
 def _lowest_share(hits: Side, others: Side, products: Numbers, *, is_clustered: bool) -> Numbers:
-    low = beta_low(*_adverse_beta(hits, others, products, is_clustered=is_clustered))
+    odds = _adverse_odds(hits, others, products, is_clustered=is_clustered)
+    point = beta_low(odds.first_shape, odds.second_shape)
+    low = odds.scale * point / (odds.scale * point + 1 - point)
     return np.where(hits.total > 0, np.minimum(low, np.divide(hits.total, hits.total + others.total)), 0.0)
 
 
-def _adverse_beta(hits: Side, others: Side, products: Numbers, *, is_clustered: bool) -> tuple[Numbers, Numbers]:
-    """The shapes of the beta with the share's mean and variance, had there been one more cluster of others."""
+class _Odds(NamedTuple):
+    """A ratio of two gamma variables: `scale` times the odds of a beta variable."""
+
+    first_shape: Numbers
+    second_shape: Numbers
+    scale: Numbers
+
+
+def _adverse_odds(hits: Side, others: Side, products: Numbers, *, is_clustered: bool) -> _Odds:
+    """Of the hits against the others, had there been one more cluster of others."""
     one_more = others.one_case
     shrinking = 1.0
     if is_clustered:
@@ -64,12 +75,14 @@ def _adverse_beta(hits: Side, others: Side, products: Numbers, *, is_clustered: 
         typical = safe_divide(hits.squares + others.squares + 2 * products, observed)
         one_more = _one_more_cluster(others, typical)
         shrinking = (Z / student_t(observed / typical)) ** 2
-    total = hits.total + others.total + one_more
-    share = hits.total / total
-    rest = (others.total + one_more) / total
-    squares = rest**2 * hits.squares + share**2 * (others.squares + one_more**2) - 2 * share * rest * products
-    trials = np.divide(shrinking * share * rest * total**2, squares)
-    return share * trials, rest * trials
+    rest = others.total + one_more
+    variance_of_hits = np.divide(hits.squares, hits.total**2)
+    variance_of_rest = np.divide(others.squares + one_more**2, rest**2)
+    # Clusters that add to both sides move the odds less than either total.
+    apart = variance_of_hits + variance_of_rest
+    steadying = shrinking * apart / (apart - 2 * np.divide(products, hits.total * rest))
+    scale = hits.total * variance_of_hits / (rest * variance_of_rest)
+    return _Odds(steadying / variance_of_hits, steadying / variance_of_rest, scale)
 
 
 def _one_more_cluster(side: Side, typical: Numbers) -> Numbers:
