@@ -137,9 +137,14 @@ def test_a_policy_pinned_after_the_lock_has_no_held_out_result_until_it_is_locke
 
 
 def test_a_tuned_threshold_is_judged_by_cross_validation_until_it_is_moved(analyst, tmp_path):
-    open_loans(analyst, tmp_path, cost_fn=20, current=0.8)
+    open_loans(analyst, tmp_path, cost_fn=20)
     analyst.change(choose="cost")
     card = analyst.page(PageId.FIX).result
+    analyst.settle()
+    evaluation = analyst.workspace.evaluation
+    costs = [f"{outcome.cost.total:,}" for outcome in (evaluation.outcome, evaluation.cross_validation.outcome)]
+    assert analyst.rows(card.table)[-1] == ["Cost", *costs]
+    analyst.change(current=0.8)
     analyst.settle()
     saving = analyst.workspace.evaluation.cross_validation.gains["rows"].saving
     assert card.verdict.text() == f"Better: cross-validated, it saves {saving.value:,} against the current threshold"

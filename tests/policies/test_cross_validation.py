@@ -164,3 +164,30 @@ def test_the_least_cost_is_cross_validated_however_it_was_reached():
     elsewhere = misslens.evaluate(**options, threshold=0)
     assert elsewhere.cross_validated is None
     assert elsewhere.saving.basis == "same-rows"
+
+
+def test_incidents_and_their_rows_are_left_out_together():
+    generator = np.random.default_rng(5)
+    incident = np.where(np.arange(1200) % 40 < 3, (np.arange(1200) // 40).astype(str), "")
+    label = incident != ""
+    seconds = np.arange(1200) * building.HOUR
+    data = building.dataset(label, generator.normal(size=1200) + label, incident=incident, seconds=seconds)
+    evaluation = building.evaluate(data, unit="incidents", min_recall=0.8, current=3).with_gains()
+    cases = {unit: sweep.cases for unit, sweep in evaluation.split.sweeps.items()}
+    folds = deal_folds(cases, "incidents", 0)
+    fold_of_rows = folds["rows"].fold[label].reshape(30, 3)
+    assert (fold_of_rows == folds["incidents"].fold[:30, None]).all()
+    validation = evaluation.cross_validation
+    flagged = data.score >= np.array(validation.thresholds)[folds["rows"].fold]
+    assert validation.outcomes["rows"].counts.tp == flagged[label].sum()
+    assert validation.outcome.counts.tp == flagged[label].reshape(30, 3).any(axis=1).sum()
+
+
+def test_review_bands_keep_their_prices_in_every_fold():
+    label, score = building.binormal(np.random.default_rng(3), SIZE)
+    costs = {"cost_fn": 9, "cost_fp": 5, "cost_review": 1}
+    result = misslens.evaluate(label=label, score=score, choose="cost", auto_threshold=1.5, **costs)
+    counts = result.cross_validated.counts
+    automatic = score >= 1.5
+    reviewed = counts.tp + counts.fp - automatic.sum()
+    assert result.cross_validated.cost == 9 * counts.fn + 5 * (automatic & ~label).sum() + reviewed

@@ -196,7 +196,7 @@ def change_of(change: RunChange) -> Change:
 
 
 def saving_of(evidence: Evidence, saving: Metric) -> Saving:
-    finding, more_cases = judge_saving(saving, evidence.change.proposed.outcome.counts.total)
+    finding, more_cases = judge_saving(saving, evidence.size)
     value, low, high = (None if end is None else round_sum(end) for end in (saving.value, saving.low, saving.high))
     return Saving(value, low, high, saving.caveat, evidence.basis.value, finding and finding.value, more_cases)
 

@@ -7,6 +7,7 @@ from misslens.evaluation.backtest.gains import Gains
 from misslens.evaluation.backtest.policy_change import PolicyChange
 from misslens.evaluation.metrics.paired import Finding, finding_of, more_cases_needed
 from misslens.evaluation.metrics.spec import Metric
+from misslens.evaluation.thresholds.outcome import Outcome
 
 
 class Basis(Enum):
@@ -25,6 +26,20 @@ class Evidence(NamedTuple):
     """On the split that is judged."""
     gains: Gains | None
     """In the unit in force. None while they are being counted."""
+
+    @property
+    def unit(self) -> str:
+        point = self.change.proposed
+        return "incidents" if point.outcome is point.by_incident else "rows"
+
+    @property
+    def size(self) -> float:
+        return size_of(self.change.proposed.outcome, self.unit)
+
+
+def size_of(outcome: Outcome, unit: str) -> float:
+    """What more data would be counted in: cases, or incidents."""
+    return outcome.counts.positives if unit == "incidents" else outcome.counts.total
 
 
 class Judgement(NamedTuple):

@@ -74,8 +74,9 @@ def _cross_validated_figures(evaluation: ScoredEvaluation) -> dict[Cell, Cell]:
     """By the title of their row. There are none while they are being counted."""
     if evaluation.cross_validation is None:
         return {}
-    sides = [Side("", outcome) for outcome in (evaluation.outcome, evaluation.cross_validation.outcome)]
-    table = SideBySide(*sides, evaluation.settings, is_brief=True).table(_metrics(evaluation, is_brief=True))
+    unseen = Side("", evaluation.cross_validation.outcome)
+    sides = SideBySide(Side("", evaluation.outcome), unseen, evaluation.settings, is_brief=True)
+    table = sides.table(_metrics(evaluation, is_brief=True))
     return {title: figure for title, _, figure, _ in table.shown(table.size)}
 
 

@@ -52,14 +52,13 @@ def leading_verdict(evaluation: ScoredEvaluation) -> Verdict | None:
         return Verdict(sentence, join_sentences(pending, plain.detail, _beside(evaluation, evidence)))
 
     figures = _leading_figures(evaluation, evidence.gains)
-    cases, noun = _size_of(evidence)
     if evaluation.settings.costs_are_stated:
-        judgement = judge_saving(evidence.gains.saving, cases)
+        judgement = judge_saving(evidence.gains.saving, evidence.size)
     else:
-        judgement = judge_counts(evidence.gains, cases)
+        judgement = judge_counts(evidence.gains, evidence.size)
     detail = join_sentences(
         _interval_sentence(evaluation, figures, where),
-        _settling_sentence(judgement, cases, noun),
+        _settling_sentence(judgement, evidence),
         plain.detail,
         _beside(evaluation, evidence),
     )
@@ -114,19 +113,13 @@ def _whole_cases(low: float, high: float) -> list[str]:
     return [f"{end:,}".replace("-", "−") for end in (math.floor(low), math.ceil(high))]
 
 
-def _size_of(evidence: Evidence) -> tuple[float, str]:
-    point = evidence.change.proposed
-    if point.outcome is point.by_incident:
-        return point.outcome.counts.positives, "incident"
-    return point.outcome.counts.total, "case"
-
-
-def _settling_sentence(judgement: Judgement, cases: float, noun: str) -> str:
+def _settling_sentence(judgement: Judgement, evidence: Evidence) -> str:
+    noun = "incident" if evidence.unit == "incidents" else "case"
     more = judgement.more_cases
     if not more:
         return ""
-    if more > _MOST_TIMES_AS_MANY * cases:
-        return f"So small a difference would take over {_MOST_TIMES_AS_MANY} times as many {noun}s to settle."
+    if more > _MOST_TIMES_AS_MANY * evidence.size:
+        return f"It would take over {_MOST_TIMES_AS_MANY} times as many {noun}s to settle it."
     rounded = round(more, 2 - len(str(more)))
     return f"About {format_count(rounded, f'more {noun}')} would settle it."
 

@@ -1,7 +1,7 @@
 """What a proposal gains in the JSON, with its intervals, and its cross-validation."""
 
 from misslens.evaluation.backtest.cross_validation import CrossValidation
-from misslens.evaluation.backtest.evidence import Judgement, judge_saving
+from misslens.evaluation.backtest.evidence import Judgement, judge_saving, size_of
 from misslens.evaluation.backtest.gains import Gains
 from misslens.evaluation.metrics.paired import reversed_gain
 from misslens.evaluation.metrics.spec import Metric
@@ -11,11 +11,11 @@ from misslens.reports.writers.json.outcomes import outcome_json
 from misslens.reports.writers.json.values import Json, round_sum
 
 
-def gains_json(evaluation: ScoredEvaluation, gains: Gains, proposed: Outcome) -> Json:
+def gains_json(evaluation: ScoredEvaluation, gains: Gains, proposed: Outcome, unit: str) -> Json:
     """Until costs are stated, the saving is one of errors, and has no finding."""
     judgement = Judgement(None)
     if evaluation.settings.costs_are_stated:
-        judgement = judge_saving(gains.saving, proposed.counts.total)
+        judgement = judge_saving(gains.saving, size_of(proposed, unit))
     saving = figure_json(gains.saving)
     saving["finding"] = None if judgement.finding is None else judgement.finding.value
     saving["more_cases_needed"] = judgement.more_cases
@@ -45,4 +45,4 @@ def _unit_json(evaluation: ScoredEvaluation, validation: CrossValidation, unit: 
     outcome = validation.outcomes[unit]
     if evaluation.current is None:
         return outcome_json(outcome)
-    return outcome_json(outcome) | gains_json(evaluation, validation.gains[unit], outcome)
+    return outcome_json(outcome) | gains_json(evaluation, validation.gains[unit], outcome, unit)

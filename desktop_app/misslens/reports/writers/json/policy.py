@@ -82,6 +82,6 @@ def _change_json(evaluation: ScoredEvaluation, change: PolicyChange, unit: str, 
     gains = evaluation.gains_of(change, unit) or change.count_gains(unit)
     changed = count_changed_cases(change, unit)
     return {
-        **gains_json(evaluation, gains, proposed),
+        **gains_json(evaluation, gains, proposed, unit),
         "changed": {name: round_sum(count) for name, count in changed._asdict().items()},
     }
