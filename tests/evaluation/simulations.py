@@ -123,7 +123,7 @@ def exact_coverage(name, design):
         fp, design.negatives, design.false_positive_rate
     )
     truth = formula.value(design.expected)
-    low, high = formula.intervals(design.matrix(tp, fp))
+    low, high = formula.intervals(design.matrix(tp, fp)).interval
     return chance[(low <= truth) & (truth <= high)].sum() / chance[~np.isnan(low)].sum()
 
 

@@ -110,6 +110,7 @@ def test_down_sampled_negatives_leave_precision_open_and_recall_alone():
     metrics = metrics_of(Cases(score, positive, np.where(positive, 1.0, 50.0), is_sample=True), 1)
     assert metrics.precision.value == 1
     assert metrics.precision.low < 0.4
+    assert metrics.mcc.low <= np.sqrt(metrics.precision.low * metrics.recall.low)
     assert ends(metrics.recall) == pytest.approx(stats.binomtest(80, 100).proportion_ci(), abs=0.002)
 
 

@@ -82,8 +82,9 @@ class Share:
     def slopes(self, counts: Counts) -> Floats:
         """How the share moves with each cell."""
         hits, trials = self.fraction(counts)
-        slopes: Floats = np.multiply.outer(self._hit_factors, trials) - np.multiply.outer(self._factors, hits)
-        return slopes / trials**2
+        of_hits = np.multiply.outer(self._hit_factors, trials)
+        slopes: Floats = (of_hits - np.multiply.outer(self._factors, hits)) / trials**2
+        return slopes
 
 
 def _side(factors: Floats, counts: Counts, spread: CellSpread) -> Side:
@@ -95,7 +96,7 @@ def _side(factors: Floats, counts: Counts, spread: CellSpread) -> Side:
     if not spread.is_clustered:
         return side
     whole_cluster = 0.0
-    for in_class in (_EACH_CELL.positives, _EACH_CELL.negatives):
+    for in_class in np.array([_EACH_CELL.positives, _EACH_CELL.negatives]):
         factor = np.max(factors * in_class)
         if factor:
             whole_cluster += factor * large_cluster(in_class @ cells, spread.product(in_class, in_class))
@@ -162,15 +163,15 @@ def _reaches(first: Share, second: Share, counts: Counts, spread: CellSpread) ->
     """MOVER takes the two for independent. Where clusters move them in opposite ways, they reach further for it."""
     widening = 1.0
     if spread.is_clustered:
-        correlation = _correlation(first.slopes(counts), second.slopes(counts), spread, if_unknown=0)
+        correlation = _correlation(first.slopes(counts), second.slopes(counts), spread)
         widening = np.sqrt(1 - np.minimum(correlation, 0))
     return first.reach(counts, spread).widened(widening), second.reach(counts, spread).widened(widening)
 
 
-def _correlation(first_slopes: Floats, second_slopes: Floats, spread: CellSpread, if_unknown: float) -> Numbers:
+def _correlation(first_slopes: Floats, second_slopes: Floats, spread: CellSpread) -> Numbers:
     variances = spread.product(first_slopes, first_slopes) * spread.product(second_slopes, second_slopes)
     correlation = spread.product(first_slopes, second_slopes) / np.sqrt(variances)
-    return np.where(variances > 0, np.clip(correlation, -1, 1), if_unknown)
+    return np.where(variances > 0, np.clip(correlation, -1, 1), 0)
 
 
 def _mover_method(spread: CellSpread) -> str:
@@ -190,17 +191,9 @@ def matthews_bounds(counts: Counts, spread: CellSpread) -> Bounds:
     """Unless the cells are counts, from the intervals of informedness and markedness."""
     if spread.products is None:
         return _delta_bounds(matthews_correlation, counts, floor=-1)
-    pairs = [(RECALL, FALSE_POSITIVE_RATE), (PRECISION, _OMISSION_RATE)]
-    slopes = [first.slopes(counts) - second.slopes(counts) for first, second in pairs]
-    # The two seldom reach their ends together.
-    together = np.sqrt((1 + np.maximum(_correlation(slopes[0], slopes[1], spread, if_unknown=1), 0)) / 2)
-    lows = []
-    highs = []
-    for first, second in pairs:
-        value = first.value(counts) - second.value(counts)
-        low, high = difference_bounds(first, second, counts, spread).interval
-        lows.append(value + together * (low - value))
-        highs.append(value + together * (high - value))
-    low = np.copysign(np.sqrt(np.abs(lows[0] * lows[1])), np.minimum(*lows))
-    high = np.copysign(np.sqrt(np.abs(highs[0] * highs[1])), np.maximum(*highs))
+    informedness = difference_bounds(RECALL, FALSE_POSITIVE_RATE, counts, spread).interval
+    markedness = difference_bounds(PRECISION, _OMISSION_RATE, counts, spread).interval
+    lows, highs = np.stack([informedness, markedness], axis=1)
+    low = np.copysign(np.sqrt(np.abs(lows.prod(axis=0))), lows.min(axis=0))
+    high = np.copysign(np.sqrt(np.abs(highs.prod(axis=0))), highs.max(axis=0))
     return Bounds(Interval(low, high).including(matthews_correlation(counts)), _mover_method(spread))

@@ -76,7 +76,7 @@ def _positives_needed(sweep: Sweep, floor: float) -> float:
     caught = Side(total * _MULTIPLES_OF_THE_DATA, squares * _MULTIPLES_OF_THE_DATA)
     none_missed = missed._replace(total=0.0, squares=0.0)
     p_values = 2 * chance_of_less(floor, caught, none_missed, is_clustered=spread.is_clustered)
-    return math.ceil(caught.total[p_values <= ALPHA].min(initial=caught.total[-1]))
+    return math.ceil(float(caught.total[p_values <= ALPHA].min(initial=caught.total[-1])))
 
 
 def guarantee_precision(sweep: Sweep, floor: float) -> Guarantee:
