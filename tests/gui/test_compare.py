@@ -40,7 +40,7 @@ def test_a_pinned_threshold_gets_its_verdict_and_leads_to_the_newly_missed(analy
     assert "Cost" not in rows_by_title(analyst, page)
 
     analyst.change(cost_fn=10, cost_fp=1)
-    assert f"costs {10 * lost - spared:,} more than the current one" in page.shown_source.summary.verdict.text()
+    assert f"costs {10 * lost - spared:,} more than the current threshold" in page.shown_source.summary.verdict.text()
     rows = rows_by_title(analyst, page)
     assert rows["Missed"] == [str(before.fn), str(after.fn), f"+{lost}"]
     analyst.click_cell(page.shown_source.summary.table, list(rows).index("Missed"), 3)

@@ -132,7 +132,7 @@ def test_the_verdict_leads_with_pages_and_muted_incidents_whatever_the_cost_does
     quiet_db = {"never_flag": ["machine=db and time<2025-03-01T02:00"], "cost_fp": 1, "cost_fn": 100}
     assert verdict_of(tmp_path, cooldown="1h", **quiet_db) == (
         "Sends 6 fewer pages than the threshold alone, but 1 incident is no longer paged. "
-        "It catches as many, with 1 fewer false alarm. It saves 1 (95% interval −370 to 80). "
+        "It catches as many, with 1 fewer false alarm. It saves 1 (95% interval ≈−370 to 40). "
         "The cost counts a muted incident as caught."
     )
     assert verdict_of(tmp_path, cooldown="20m") == (

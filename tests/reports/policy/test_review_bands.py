@@ -49,7 +49,7 @@ def test_the_json_and_the_tables():
     assert result.tables["capacities"]["cost"].tolist() == [410, 314, 218, 120]
     for name in ("thresholds", "slices", "periods", "capacities"):
         table = result.tables[name]
-        assert list(table.columns[-3:]) == PARTS
+        assert ",".join(PARTS) in ",".join(table.columns)
         assert table[PARTS].sum(axis=1).tolist() == table["cost"].tolist()
     assert result.tables["slices"]["cost_reviews"].sum() == result.json["cost"]["reviews"] == 4
 
@@ -62,7 +62,8 @@ def test_nothing_is_added_without_bands():
 
 def test_the_report_gives_the_parts_of_the_cost_and_the_worth_of_more_capacity():
     evaluation, text, sections = report_of(**PRICED)
-    assert "cost 314: 300 for the misses, 10 for automatic false alarms and 4 for reviews." in text
+    assert "cost 314 (95% interval " in text
+    assert "): 300 for the misses, 10 for automatic false alarms and 4 for reviews." in text
     assert "an automatic false alarm costs 10. Each review costs 2" in text
     assert "over capacity on 2 of 2 days" in text
     assert "1 more review a day would catch 1 more and save 96, over 2 days. The cost is least at 3 a day." in text

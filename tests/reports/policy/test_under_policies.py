@@ -220,7 +220,8 @@ def test_the_cost_after_review_is_that_of_the_corrected_labels(reviewed):
         after_review = misslens.evaluate(project, **options).json["review"]
         corrected = misslens.evaluate(project, corrected_labels=True, **options).json
         assert after_review["counts"] == corrected["counts"]
-        assert after_review["cost"].items() <= corrected["cost"].items()
+        for part in ("total", "misses", "false_alarms", "reviews"):
+            assert after_review["cost"].get(part) == corrected["cost"].get(part)
 
 
 def test_the_causes_share_out_the_cost_of_false_alarms_and_their_reviews(payments, tmp_path):
