@@ -22,6 +22,7 @@ def check(population, generator):
     outcome = validation.outcomes["rows"]
     expected = population.counts(chosen)
     trials = trials_of("cross-validated", validation.gains["rows"], population, current, chosen)
+    trials["cross-validated cost"] = trial(outcome.cost.expected, population.cost(chosen))
     trials["cross-validated recall"] = trial(outcome.metrics["recall"], expected.tp / expected.positives)
     if expected.alerts:
         trials["cross-validated precision"] = trial(outcome.metrics["precision"], expected.tp / expected.alerts)
