@@ -89,9 +89,11 @@ def _most_a_miss_costs(sweep: Sweep, positions: Ints) -> float:
         return math.inf
     amounts = cases.cost_fn[positions]
     amounts = amounts[amounts > 0]
-    if len(amounts) < _ENOUGH_AMOUNTS and cases.positive[positions].any():
+    mean = float(positives.miss_amount_below(len(positives.score)) / positives.total)
+    if len(amounts) >= _ENOUGH_AMOUNTS:
+        return max(mean, _BEYOND_AMOUNTS_SEEN * float(amounts.max()))
+    if cases.positive[positions].any():
         return math.inf
-    mean = positives.miss_amount_below(len(positives.score)) / positives.total
     return _BEYOND_AMOUNTS_SEEN * float(amounts.max(initial=mean))
 
 
