@@ -30,6 +30,7 @@ _METHODS = {
     "roc_auc": "DeLong's paired variance with Student's t, and one more case on which the two differ",
     "average_precision": "each case's influence on the two, and one more case on which they differ",
 }
+_SPOILT_PRECISION = 0.4
 _UNSEEN_GAP = {"roc_auc": 0.5, "average_precision": 1.0}
 """How far apart the two detectors put that further case: in placement, and in precision."""
 
@@ -61,12 +62,12 @@ def compare_areas(first: Sweep, others: Sequence[Sweep]) -> list[AreaDifferences
 def _compare(first: Sweep, first_influences: dict[str, Floats], second: Sweep) -> AreaDifferences:
     report_progress()
     clusters = effective_clusters(first)
-    one_more = max(one_more_of(ranked, first) / ranked.total for ranked in first.classes)
     intervals = {}
     variances = {}
     for name, gaps in _influences(second).items():
         gaps -= first_influences[name]
-        scatter = _scatter(first, gaps, clusters)._replace(one_more=_UNSEEN_GAP[name] * one_more)
+        scatter = _scatter(first, gaps, clusters)
+        scatter = scatter._replace(one_more=max(scatter.one_more, _one_more(first, name)))
         variances[name] = scatter.squares
         value = difference_of(_area(first, name), _area(second, name))
         intervals[name] = within(t_interval(value, scatter, clusters, _METHODS[name]), 1)
@@ -76,6 +77,16 @@ def _compare(first: Sweep, first_influences: dict[str, Floats], second: Sweep) -
     if first.cases.are_counts and variances["roc_auc"] > 0:
         delong_p = math.erfc(abs(gap) / math.sqrt(2 * variances["roc_auc"]))
     return AreaDifferences(intervals, AreaDifference(gap, agreeing_p_value(delong_p, roc_auc)))
+
+
+def _one_more(sweep: Sweep, name: str) -> float:
+    """How far a further case could move the difference in this area."""
+    share = max(one_more_of(ranked, sweep) / ranked.total for ranked in sweep.classes)
+    if name == "average_precision" and sweep.cases.is_sample:
+        # A heavy negative among the highest scores spoils the precision of about as many positives as it weighs.
+        weight = sweep.negatives.total / max(len(sweep.negatives.score), 1)
+        share = max(share, _SPOILT_PRECISION * weight / (weight + sweep.positives.total))
+    return _UNSEEN_GAP[name] * share
 
 
 def _area(sweep: Sweep, name: str) -> float:
@@ -90,7 +101,7 @@ def _scatter(sweep: Sweep, influence: Floats, clusters: float) -> Scatter:
     if not cases.are_counts:
         totals = weighted if cases.cluster is None else np.bincount(cases.cluster, weighted)
         squares = float(totals @ totals) * clusters / (clusters - 1)
-        return Scatter(squares, float(np.einsum("i,i,i", totals, totals, totals)))
+        return Scatter(squares, float(np.einsum("i,i,i", totals, totals, totals)), float(np.abs(totals).max()))
     of_positives = float(weighted[cases.positive] @ influence[cases.positive])
     of_negatives = max(float(weighted @ influence) - of_positives, 0)
     positives = sweep.positives.total

@@ -10,6 +10,7 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.policy_change import PolicyChange
 from misslens.evaluation.comparison.chance import times, within
 from misslens.evaluation.comparison.metric_differences import metric_differences
+from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.detector import NO_CUTOFF
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.paired import Stakes, paired_gain
@@ -56,7 +57,8 @@ def paired_differences(first: OperatingPoint, second: OperatingPoint) -> dict[st
     specs = {name: spec for name, spec in metric_specs(first.settings.beta).items() if not spec.needs_scores}
     differences = metric_differences(sweep, first_flags, second_flags, specs)
     differences |= with_rates("tp", gains.caught, first)
-    differences |= with_rates("fp", times(gains.spared, -1), first)
+    false_alarms = _widened_for_bursts(times(gains.spared, -1), sweep.cases, first_flags, second_flags)
+    differences |= with_rates("fp", false_alarms, first)
     differences["cost"] = times(gains.saving, -1)
     if sweep.cases.cost_fn is not None:
         differences["value_recall"] = _money_caught(sweep, first_flags, second_flags)
@@ -73,6 +75,19 @@ def with_rates(figure: str, difference: Metric, first: OperatingPoint) -> dict[s
         totals = {"false_positive_rate": counts.negatives, "specificity": -counts.negatives}
     rates = {name: within(times(difference, 1 / total), 1) for name, total in totals.items() if total}
     return {figure: difference, **rates}
+
+
+def _widened_for_bursts(difference: Metric, cases: Cases, first_flags: Mask, second_flags: Mask) -> Metric:
+    """A burst of false alarms that one detector has in one cluster, the other could have in the next."""
+    if cases.cluster is None or difference.low is None or difference.high is None:
+        return difference
+    differing = np.flatnonzero(~cases.positive & (first_flags != second_flags))
+    gain = np.where(second_flags[differing], 1.0, -1.0)
+    bursts = np.bincount(cases.cluster[differing], gain * cases.weights(differing))
+    largest = float(np.abs(bursts).max(initial=0))
+    wider = paired_gain(cases, differing, gain, Stakes(largest, largest))
+    assert wider.low is not None and wider.high is not None
+    return replace(difference, low=min(difference.low, wider.low), high=max(difference.high, wider.high))
 
 
 def _money_caught(sweep: Sweep, first_flags: Mask, second_flags: Mask) -> Metric:
