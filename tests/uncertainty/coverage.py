@@ -6,6 +6,7 @@ that is printed with an interval, by name. `python -m tests.uncertainty.coverage
 
 import argparse
 import importlib
+import math
 import pkgutil
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
@@ -17,10 +18,9 @@ import numpy as np
 
 from tests.uncertainty.populations import SCENES, population
 
+CHECKS = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / "checks")])]
 REQUIRED = 0.94
-_FIRST_RUNS = 300
-_CLEARLY_ENOUGH = 0.975
-"""A scene in which every figure does this well in the first runs needs no more."""
+_RUNS_IN_A_BATCH = 200
 _ROUNDING = 1e-9
 
 
@@ -48,29 +48,33 @@ class Coverage(NamedTuple):
     marked: float
     runs: int
 
-
-def measure(check, scene, runs, seed=0):
-    """By figure. One that is printed in under a tenth of the runs is left out, since so few say little."""
-    generator = np.random.default_rng([seed, SCENES.index(scene)])
-    trials = defaultdict(list)
-    for _ in range(runs):
-        for name, result in check(population(scene), generator).items():
-            if result is not None:
-                trials[name].append(result)
-    return {name: _coverage(results) for name, results in trials.items() if len(results) >= runs / 10}
+    @property
+    def is_clear(self):
+        return abs(self.held_or_marked - REQUIRED) > 2 * math.sqrt(REQUIRED * (1 - REQUIRED) / self.runs)
 
 
-def _coverage(trials):
-    holds, is_rough = np.array(trials, bool).T
-    return Coverage(holds.mean(), (holds | is_rough).mean(), is_rough.mean(), len(trials))
-
-
-def _measure_until_clear(name, most_runs, scene):
+def measure(name, most_runs, scene):
+    """By figure. Batches are added until no figure is within two standard errors of what is required."""
     check = importlib.import_module(f"tests.uncertainty.checks.{name}").check
-    first = measure(check, scene, min(_FIRST_RUNS, most_runs))
-    if most_runs <= _FIRST_RUNS or all(coverage.held_or_marked >= _CLEARLY_ENOUGH for coverage in first.values()):
-        return first
-    return measure(check, scene, most_runs, seed=1)
+    generator = np.random.default_rng(SCENES.index(scene))
+    trials = defaultdict(list)
+    for run in range(1, most_runs + 1):
+        for figure, result in check(population(scene), generator).items():
+            if result is not None:
+                trials[figure].append(result)
+        if run % _RUNS_IN_A_BATCH == 0 and all(coverage.is_clear for coverage in _coverages(trials, run).values()):
+            break
+    return _coverages(trials, run)
+
+
+def _coverages(trials, runs):
+    """A figure that is printed in under a tenth of the runs is left out, since so few say little."""
+    coverages = {}
+    for figure, results in trials.items():
+        if len(results) >= runs / 10:
+            holds, is_rough = np.array(results, bool).T
+            coverages[figure] = Coverage(holds.mean(), (holds | is_rough).mean(), is_rough.mean(), len(results))
+    return coverages
 
 
 def _print_worst(figure, by_scene):
@@ -88,18 +92,17 @@ def _print_worst(figure, by_scene):
 
 
 def main():
-    names = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / "checks")])]
     parser = argparse.ArgumentParser(description="Prints the worst scene of each figure.")
-    parser.add_argument("checks", nargs="*", help=f"among {', '.join(names)}; all by default")
+    parser.add_argument("checks", nargs="*", help=f"among {', '.join(CHECKS)}; all by default")
     parser.add_argument("--runs", type=int, default=3000, help="in a scene that is close to the limit")
     parser.add_argument("--scenes", default="", help="only those whose name contains this")
     parser.add_argument("--processes", type=int, default=1)
     arguments = parser.parse_args()
     scenes = [scene for scene in SCENES if arguments.scenes in str(scene)]
     with ProcessPoolExecutor(arguments.processes) as pool:
-        for name in arguments.checks or names:
+        for name in arguments.checks or CHECKS:
             by_figure = defaultdict(dict)
-            results = pool.map(partial(_measure_until_clear, name, arguments.runs), scenes)
+            results = pool.map(partial(measure, name, arguments.runs), scenes)
             for scene, coverages in zip(scenes, results, strict=True):
                 for figure, coverage in coverages.items():
                     by_figure[figure][scene] = coverage
