@@ -77,5 +77,9 @@ def test_the_reduced_table_gives_the_same_figures(run, database, tmp_path, extra
     assert reduced_rows["read"] <= full_rows["read"]
     assert reduced_report["counts"] == full_report["counts"]
     assert reduced_report["threshold"] == full_report["threshold"]
+    for report in (full_report, reduced_report):
+        # The folds are drawn from other rows, and one warning quotes their result.
+        report.pop("cross_validated", None)
+        report["warnings"] = [warning for warning in report["warnings"] if "ross-validated" not in warning["text"]]
     expected_scalars = {path: allow_rounding(scalar) for path, scalar in flatten(full_report).items()}
     assert flatten(reduced_report) == expected_scalars

@@ -118,7 +118,7 @@ def assert_json_has(metric, written):
     expected = {"value": metric.value, "low": metric.low, "high": metric.high, "reason": metric.reason}
     if metric.caveat:
         expected["caveat"] = metric.caveat
-    assert written == pytest.approx(expected)
+    assert {key: value for key, value in written.items() if key != "delong"} == pytest.approx(expected)
 
 
 def assert_cell_has(metric, cell):
