@@ -115,7 +115,7 @@ class ScoredEvaluation(PolicyEvaluation):
     @visits_rows
     def with_discordant_counts(self) -> "ScoredEvaluation":
         """Adds the detectors' paired tests and differences, which are not worked out unasked."""
-        judgements = tuple(comparison.judge(len(self.comparisons)) for comparison in self.comparisons)
+        judgements = tuple(comparison.judge(self.comparisons) for comparison in self.comparisons)
         if self.ranking is None:
             return replace(self, judgements=judgements)
         groupings = {name: breakdown.grouping for name, breakdown in self.threshold_analysis.breakdowns.items()}

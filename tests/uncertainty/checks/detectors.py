@@ -20,7 +20,7 @@ def check(population, generator):
     rows = weaker.draw(generator)
     options = {"threshold": threshold, "compare_threshold": looser, **population.cost_options}
     (comparison,) = rows.evaluation(with_rival=True, **options).comparisons
-    differences = comparison.judge(others=1).differences
+    differences = comparison.judge([comparison]).differences
 
     first = weaker.counts(threshold)
     second = weaker.counts(looser, of_rival=True)

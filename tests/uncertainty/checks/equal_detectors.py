@@ -31,7 +31,7 @@ def findings(rows, options):
         (comparison,) = rows.evaluation(with_rival=True, **options).comparisons
     except InputError:
         return None
-    judgement = comparison.judge(others=1)
+    judgement = comparison.judge([comparison])
     p_values = {"caught": judgement.positives.p, "false alarms": judgement.negatives.p, "ROC": comparison.roc_auc.p}
     found = {name: p_value is not None and p_value < ALPHA for name, p_value in p_values.items()}
     found["verdict"] = judgement.decision is not None and judgement.decision.finding in (Finding.BETTER, Finding.WORSE)

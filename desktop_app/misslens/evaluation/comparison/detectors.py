@@ -1,5 +1,6 @@
 """Another detector against the main one, each at its own threshold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from misslens.core.row_work import visits_rows
@@ -46,9 +47,9 @@ class DetectorComparison:
         """Among the cases of `first_sweep`."""
         return find_discordant_cases(self.first, self.second)
 
-    def judge(self, others: int) -> Judgement:
-        """`others` is how many detectors are set against the main one."""
-        return judge(self.first, self.second, self.match, self.areas, others)
+    def judge(self, among: Sequence["DetectorComparison"]) -> Judgement:
+        """`among` are all the comparisons with the main detector, this one included."""
+        return judge(self.first, self.second, self.match, self.areas, [each.match for each in among])
 
 
 def compare_detectors(

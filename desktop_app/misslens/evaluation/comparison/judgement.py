@@ -1,5 +1,6 @@
 """Whether a detector is better than the main one, or chance could explain the difference."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -66,17 +67,17 @@ class Judgement:
 
 @visits_rows
 def judge(
-    first: OperatingPoint, second: OperatingPoint, match: Match, areas: AreaDifferences, others: int
+    first: OperatingPoint, second: OperatingPoint, match: Match, areas: AreaDifferences, matches: Sequence[Match]
 ) -> Judgement:
-    """`others` is how many detectors are set against the main one."""
+    """`matches` are those of all the detectors that are set against the main one."""
     differences = paired_differences(first, second) | areas.intervals
-    by = _deciding_figure(first, match)
+    by = _deciding_figure(first, match, matches)
     decision = None
     if by is not None and by.figure in differences:
         difference = differences[by.figure]
         if match.is_met and not match.is_given:
             difference = with_slack(by.figure, differences, first, second)
-        difference = among_several(difference, others, "detectors")
+        difference = among_several(difference, len(matches), "detectors")
         size = first.outcome.counts.total
         decision = Decision(by, difference, size, more_cases_needed(difference, size))
         differences |= with_rates(by.figure, difference, first)
@@ -103,9 +104,9 @@ def judge(
     return Judgement(positives, negatives, differences, decision, may_be_placement)
 
 
-def _deciding_figure(first: OperatingPoint, match: Match) -> RankedBy | None:
+def _deciding_figure(first: OperatingPoint, match: Match, matches: Sequence[Match]) -> RankedBy | None:
     if match.is_met:
-        return figure_to_rank_by(first.settings)
+        return figure_to_rank_by(first.settings, matches)
     if first.settings.compare_at == "cost" and first.settings.costs_are_stated:
         return RankedBy.COST
     return None

@@ -8,6 +8,7 @@ from misslens.core.arrays import ROUNDING
 from misslens.core.formatting import format_amount, format_count
 from misslens.evaluation.comparison.pair_analysis import PairAnalysis
 from misslens.evaluation.comparison.pairing import DetectorPair
+from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.rules import cutoff_for_count
 from misslens.evaluation.thresholds.sweep import Sweep
@@ -16,6 +17,8 @@ from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 _AS_GIVEN = "as given"
 _BY_THE_SAME_RULE = "by the same rule"
+_UNEVEN_RATIO = 1.1
+"""With so many times the other's alerts, a detector catches more for that reason alone."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Match:
     """False when no threshold does what was asked, and the nearest stands in."""
     caveat: str = ""
     """A sentence about "it": why it is not met, or how tied scores keep it from being exact."""
+    is_uneven: bool = False
+    """Whether nobody asked for equal alerts, and tied scores leave them far from equal."""
 
     @property
     def is_given(self) -> bool:
@@ -94,13 +99,31 @@ def _at_equal_alerts(sweep: Sweep, alerts: float) -> Match:
         caveat = f"The rules alone raise {format_count(raised, 'alert')} with it."
         return Match(threshold, "to raise the fewest alerts that it can", is_met=False, caveat=caveat)
     looser = sweep.counts(sweep.looser(cutoff))
-    caveat = "It has no more cases to flag."
-    if looser.alerts > raised:
-        caveat = (
-            f"No threshold of it raises exactly {format_count(alerts, 'alert')}: "
-            f"the next raises {format_amount(looser.alerts)} and catches {format_amount(looser.tp)}."
-        )
+    caveat = _across_the_tie(alerts, looser) if looser.alerts > raised else "It has no more cases to flag."
     return Match(threshold, "to raise no more alerts", caveat=caveat)
+
+
+def _at_nearest_alerts(sweep: Sweep, alerts: float) -> Match:
+    """On the side of a tie that is nearer in ratio, so that it flags something whenever the main one does."""
+    match = _at_equal_alerts(sweep, alerts)
+    if not match.is_met or not match.caveat:
+        return match
+    cutoff = sweep.cutoff(match.threshold)
+    fewer = sweep.counts(cutoff)
+    more = sweep.counts(sweep.looser(cutoff))
+    raised = fewer.alerts
+    if more.alerts > alerts and more.alerts * fewer.alerts < alerts**2:
+        raised = more.alerts
+        match = replace(match, threshold=sweep.threshold(sweep.looser(cutoff)), caveat=_across_the_tie(alerts, fewer))
+    is_uneven = max(raised, alerts) > _UNEVEN_RATIO * min(raised, alerts)
+    return replace(match, how_set="to raise the nearest number of alerts", is_uneven=is_uneven)
+
+
+def _across_the_tie(alerts: float, other_side: Counts) -> str:
+    return (
+        f"No threshold of it raises exactly {format_count(alerts, 'alert')}: "
+        f"the next raises {format_amount(other_side.alerts)} and catches {format_amount(other_side.tp)}."
+    )
 
 
 def loosest_within(sweep: Sweep, most_alerts: float) -> float:
@@ -155,7 +178,7 @@ def _without_rule(pair: DetectorPair, sweep: Sweep, first: OperatingPoint) -> Ma
         # Tuning it would make a detector seem to beat itself.
         return Match(_same_threshold(pair, first), "to flag the same cases, as their scores agree")
     # It reads no labels, so it favours neither detector.
-    return _at_equal_alerts(sweep, first.outcome.counts.alerts)
+    return _at_nearest_alerts(sweep, first.outcome.counts.alerts)
 
 
 def _same_threshold(pair: DetectorPair, first: OperatingPoint) -> Threshold:

@@ -1,7 +1,9 @@
 """Which figure decides among detectors."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
+from misslens.evaluation.comparison.matching import Match
 from misslens.settings.settings import Settings
 
 
@@ -25,7 +27,7 @@ class RankedBy(StrEnum):
         return self in (RankedBy.COST, RankedBy.FALSE_ALARMS)
 
 
-def figure_to_rank_by(settings: Settings) -> RankedBy:
+def figure_to_rank_by(settings: Settings, matches: Iterable[Match]) -> RankedBy:
     """Cost, once it is stated and is not what is held equal. Otherwise the figure that the thresholds leave free."""
     if settings.costs_are_stated and settings.compare_at != "cost":
         return RankedBy.COST
@@ -35,4 +37,6 @@ def figure_to_rank_by(settings: Settings) -> RankedBy:
         return RankedBy.F1
     if settings.choose == "youden":
         return RankedBy.YOUDEN_J
-    return RankedBy.CAUGHT if settings.min_recall is None else RankedBy.FALSE_ALARMS
+    if settings.min_recall is not None:
+        return RankedBy.FALSE_ALARMS
+    return RankedBy.F1 if any(match.is_uneven for match in matches) else RankedBy.CAUGHT

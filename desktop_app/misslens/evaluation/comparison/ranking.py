@@ -139,7 +139,7 @@ def rank_detectors(comparisons: Sequence[DetectorComparison], by_ndcg: Sequence[
         ranked_by = RankedBy.NDCG
         shortcomings = [(0.0,), *((-(decision.difference.value or 0),) for decision in by_ndcg)]
     else:
-        ranked_by = figure_to_rank_by(comparisons[0].first.settings)
+        ranked_by = figure_to_rank_by(comparisons[0].first.settings, (each.match for each in comparisons))
         shortcomings = [_shortcomings(row, ranked_by) for row in rows]
     ranks = [1 + sum(_is_better(other, own) for other in shortcomings) for own in shortcomings]
     return Ranking(tuple(replace(row, rank=rank) for row, rank in zip(rows, ranks, strict=True)), ranked_by)

@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from misslens.evaluation.comparison.matching import loosest_within
+from misslens.core.arrays import ROUNDING
+from misslens.evaluation.comparison.matching import is_matched_on_alerts_unasked, loosest_within
 from misslens.evaluation.comparison.paired_tests import sweep_of
 from misslens.evaluation.data.ranked import Numbers, Tally
 from misslens.evaluation.metrics.catalog import metric_specs
@@ -65,6 +66,10 @@ class _Slack:
             # At an optimum, the figure hardly depends on the threshold.
             return
         yield from self._across_a_tie()
+        has_more_alerts = self.own.outcome.counts.alerts > self.other.outcome.counts.alerts
+        if figure == "tp" and has_more_alerts and is_matched_on_alerts_unasked(settings):
+            # The catches of the alerts that a tie gave it are no merit.
+            yield self._with_alerts_of_other()
         if figure != "tp" and is_placed_by_labels(self.own):
             yield self._with_luckier_positives()
         if settings.compare_at == "cost":
@@ -72,7 +77,10 @@ class _Slack:
         elif settings.min_precision is not None and settings.compare_at is None:
             yield from self._loosest_as_good_in("precision", sign=-1)
         elif rule is not None:
-            yield self._sweep.tally(loosest_within(self._sweep, self.other.outcome.counts.alerts))
+            yield self._with_alerts_of_other()
+
+    def _with_alerts_of_other(self) -> Tally:
+        return self._sweep.tally(loosest_within(self._sweep, self.other.outcome.counts.alerts * (1 + ROUNDING)))
 
     def _across_a_tie(self) -> Iterator[Tally]:
         """The next threshold, if it comes nearer the other's alerts and within chance of them."""

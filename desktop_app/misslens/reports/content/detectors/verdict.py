@@ -146,6 +146,8 @@ def _terms(ranking: Ranking, settings: Settings) -> str:
         return ""
     if compare_at == "cost":
         return "for no more cost" if settings.costs_are_stated else "with no more errors"
+    if ranking.best_other.caveat and settings.compare_at is None:
+        return ""
     if ranking.best_other.caveat:
         return "with no more alerts" if compare_at == "alerts" else "at no lower recall"
     return f"at equal {compare_at}"
