@@ -1,12 +1,13 @@
 """Sort once, then search: the exact counts and costs at any cutoff, for all the cases or for each group of them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from misslens.core.arrays import (
+    Array,
     Floats,
     Ints,
     Mask,
@@ -22,9 +23,9 @@ from misslens.evaluation.data.cell_spread import CellSpread
 from misslens.evaluation.data.cell_spreads import CellSpreads
 from misslens.evaluation.data.counts import Counts, PricedCounts
 from misslens.evaluation.data.detector import NO_CUTOFF
+from misslens.evaluation.data.rank_order import RankOrder
 from misslens.evaluation.data.sorting import GroupCodes as GroupCodes
-from misslens.evaluation.data.sorting import cluster_keys, select_by_group, sort_in_place, sort_with_selection
-from misslens.evaluation.data.spread import Clustering, RunningSquares, Spread, Squares
+from misslens.evaluation.data.spread import RunningSquares, Spread, Squares
 
 Numbers: TypeAlias = Any
 """One number, or an array with one for each of several cutoffs or groups."""
@@ -94,7 +95,7 @@ class RankedScores:
     def __init__(
         self,
         cases: Cases,
-        members: Mask,
+        members: Mask | RankOrder,
         *,
         miss_cost: Floats | None = None,
         false_alarm_cost: Floats | None = None,
@@ -102,23 +103,19 @@ class RankedScores:
         grouped_by: GroupCodes | None = None,
         with_spread: bool = False,
     ) -> None:
-        """Ranks the `members` of `cases`. The other arrays have one element for each of `cases`."""
+        """Ranks the `members` of `cases`, unless they are in order. Other arrays have one element for each case."""
+        if isinstance(members, RankOrder):
+            order = members
+        else:
+            companions = (cases.weight, miss_cost, false_alarm_cost, overload)
+            order = RankOrder(cases, members, grouped_by, follows_cases=_any_given(*companions))
+        unscored, selection, bounds = order.unscored, order.selection, order.bounds
+        self.score = order.score
         self._is_grouped = grouped_by is not None
-        unscored = _unscored_members(cases, members)
         unscored_weight = take_optional(cases.weight, unscored)
         self.unscored_weight: Numbers = _total(unscored_weight, unscored, grouped_by)
         """Cases without a score are never flagged: they lie below every position."""
         self._unscored_miss_cost = _total(_weighted(miss_cost, unscored, unscored_weight), unscored, grouped_by)
-        if len(unscored):
-            members = members & ~np.isnan(cases.score)
-
-        has_companions = any(values is not None for values in (cases.weight, miss_cost, false_alarm_cost, overload))
-        selection, bounds = select_by_group(members, grouped_by)
-        self.score = cases.score[selection]
-        if has_companions or (with_spread and cases.cluster is not None):
-            selection = sort_with_selection(self.score, selection, bounds)
-        else:
-            sort_in_place(self.score, bounds)
         self._start: Numbers = bounds[:-1] if self._is_grouped else 0
         self._stop: Numbers = bounds[1:] if self._is_grouped else len(self.score)
         # Each group's totals have one element more than the group, which shifts those of the later groups.
@@ -140,25 +137,12 @@ class RankedScores:
         """The unscored cases, and then the ranked ones. Kept only for the areas of clusters and samples."""
         # Groups show no interval of their false alarms' cost.
         cost = false_alarm_cost if miss_cost is None and not self._is_grouped else miss_cost
-        if with_spread and (cost is not None or not cases.are_counts):
-            in_order: Ints = np.concatenate([unscored, selection])
-            self._sum_squares(cases, in_order, bounds, cost, grouped_by)
-            if not cases.are_counts and not self._is_grouped:
-                self.members = in_order.astype(np.min_scalar_type(len(cases)))
-
-    def _sum_squares(
-        self, cases: Cases, members: Ints, bounds: Ints, cost: Floats | None, grouped_by: GroupCodes | None
-    ) -> None:
-        """The members are the unscored cases, and then the ranked ones."""
-        unscored = members[: len(members) - len(self.score)]
-        unscored_groups = np.zeros_like(unscored) if grouped_by is None else grouped_by.codes[unscored]
-        clustering = _cluster_members(cases, members, grouped_by)
-        weight = cases.weights(members)
-        repeats = take_optional(cases.weight, members) if cases.are_counts else None
-        if clustering is not None or (cases.weight is not None and repeats is None):
-            self._weight_squares = RunningSquares(weight, bounds, unscored_groups, clustering, repeats)
-        if cost is not None:
-            self._amount_squares = RunningSquares(cost[members] * weight, bounds, unscored_groups, clustering, repeats)
+        if with_spread and cost is not None:
+            self._amount_squares = order.amount_squares(cost)
+        if with_spread and not cases.are_counts:
+            self._weight_squares = order.weight_squares()
+            if not self._is_grouped:
+                self.members = order.members.astype(np.min_scalar_type(len(cases)))
 
     @property
     def total(self) -> float:
@@ -226,29 +210,21 @@ class RankedCases:
 
     @visits_rows
     def __init__(self, cases: Cases, grouped_by: GroupCodes | None = None) -> None:
-        self.positives = RankedScores(
-            cases,
-            _with_some_weight(cases, cases.positive),
-            miss_cost=cases.cost_fn,
-            grouped_by=grouped_by,
-            with_spread=True,
-        )
-        self.negatives = RankedScores(
-            cases,
-            _with_some_weight(cases, ~cases.positive),
-            false_alarm_cost=cases.cost_fp if cases.automatic_score is None else None,
-            # A day's overload belongs to no one group.
-            overload=cases.overload if grouped_by is None else None,
-            grouped_by=grouped_by,
-            with_spread=True,
-        )
+        false_alarm_cost = cases.cost_fp if cases.automatic_score is None else None
+        # A day's overload belongs to no one group.
+        overload = cases.overload if grouped_by is None else None
+        positives = _order_class(cases, cases.positive, grouped_by, cases.cost_fn)
+        negatives = _order_class(cases, ~cases.positive, grouped_by, false_alarm_cost, overload)
+        rank = partial(RankedScores, cases, grouped_by=grouped_by, with_spread=True)
+        self.positives = rank(positives, miss_cost=cases.cost_fn)
+        self.negatives = rank(negatives, false_alarm_cost=false_alarm_cost, overload=overload)
         self.automatic = _rank_automatic(cases, grouped_by)
         """The cases that can be acted on without review. None without review bands."""
         self._misses_differ = cases.cost_fn is not None
         self._cell_spreads = None
         if not cases.are_counts:
             stand_alone = (self.positives.are_counts, self.negatives.are_counts)
-            self._cell_spreads = CellSpreads(cases, grouped_by, stand_alone)
+            self._cell_spreads = CellSpreads(cases, grouped_by, (positives, negatives), stand_alone)
 
     @property
     def classes(self) -> tuple[RankedScores, RankedScores]:
@@ -282,7 +258,9 @@ class RankedCases:
         """What the intervals of the metrics rest on."""
         spread = CellSpread()
         if self._cell_spreads is not None:
-            spread = self._cell_spreads.at(cutoff, self.tally(cutoff).all_counts, self.spread(cutoff))
+            first_caught, first_false_alarm = (ranked.position(cutoff) for ranked in self.classes)
+            counts = self.tally(cutoff).all_counts
+            spread = self._cell_spreads.at(first_caught, first_false_alarm, counts, self.spread(cutoff))
         if not self._misses_differ:
             return spread
         return replace(spread, amounts=self.positives.amount_squares(self.positives.position(cutoff)))
@@ -313,25 +291,16 @@ def _rank_automatic(cases: Cases, grouped_by: GroupCodes | None) -> RankedCases 
     return RankedCases(automatic, GroupCodes(grouped_by.codes[is_automatic], grouped_by.groups))
 
 
-def _cluster_members(cases: Cases, members: Ints, grouped_by: GroupCodes | None) -> Clustering | None:
-    """None when every member stands alone."""
-    if cases.cluster is None:
-        return None
-    clustering = Clustering.by(cluster_keys(cases.cluster, members, grouped_by))
-    return None if clustering.is_trivial else clustering
+def _order_class(cases: Cases, members: Mask, grouped_by: GroupCodes | None, *amounts: Floats | None) -> RankOrder:
+    """Of the members that have some weight."""
+    if cases.weight is not None:
+        members = members & (cases.weight > 0)
+    follows_cases = not cases.are_counts or _any_given(cases.weight, *amounts)
+    return RankOrder(cases, members, grouped_by, follows_cases=follows_cases)
 
 
-def _with_some_weight(cases: Cases, members: Mask) -> Mask:
-    if cases.weight is None:
-        return members
-    return members & (cases.weight > 0)
-
-
-def _unscored_members(cases: Cases, members: Mask) -> Ints:
-    # The minimum is NaN if any score is, and finding it needs no array as long as the cases.
-    if not np.isnan(cases.score.min(initial=0)):
-        return np.zeros(0, np.int64)
-    return np.flatnonzero(members & np.isnan(cases.score))
+def _any_given(*arrays: Array | None) -> bool:
+    return any(values is not None for values in arrays)
 
 
 def _weighted(cost: Floats | None, selection: Ints | Mask, selected_weight: Floats | None) -> Floats | None:

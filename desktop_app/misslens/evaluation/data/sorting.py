@@ -7,6 +7,10 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Ints, Mask
 
+_MOST_BYTES_BY_RADIX = 2
+"""NumPy sorts integers up to this size by radix, which is stable and quick."""
+_BITS_OF_AN_INTEGER = 63
+
 
 @dataclass(frozen=True, eq=False)
 class GroupCodes:
@@ -55,9 +59,19 @@ def sort_with_selection(scores: Floats, selection: Ints | Mask, bounds: Ints) ->
     return indexes
 
 
-def cluster_keys(cluster: Ints, members: Ints, grouped_by: GroupCodes | None) -> Ints:
-    """A cluster that spans several groups is one in each."""
-    if grouped_by is None:
-        return cluster[members]
-    keys: Ints = cluster[members].astype(np.int64) * grouped_by.groups + grouped_by.codes[members]
-    return keys
+def sort_keys(keys: Ints, members: Ints) -> tuple[Ints, Ints]:
+    """The stable order of the members' keys, which are not negative, and those keys in that order."""
+    highest = int(keys.max(initial=0))
+    of_members = keys.astype(np.min_scalar_type(highest), copy=False)[members]
+    position_bits = len(members).bit_length()
+    if of_members.itemsize <= _MOST_BYTES_BY_RADIX or highest.bit_length() + position_bits > _BITS_OF_AN_INTEGER:
+        order = np.argsort(of_members, kind="stable")
+        return order, of_members[order]
+    # To sort each key with its position in one integer is several times quicker than a stable sort.
+    packed = of_members.astype(np.int64)
+    packed <<= position_bits
+    packed |= np.arange(len(members))
+    packed.sort()
+    order = packed & ((1 << position_bits) - 1)
+    packed >>= position_bits
+    return order, packed

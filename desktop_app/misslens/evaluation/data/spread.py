@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, run_starts, totals_from
+from misslens.core.arrays import Array, Floats, Ints, run_starts, totals_from
+from misslens.evaluation.data.sorting import sort_keys
 
 
 class Squares(NamedTuple):
@@ -46,31 +47,44 @@ class Clustering:
     """Some cases, cluster after cluster, and otherwise in the order in which they were given."""
 
     order: Ints
-    starts: Ints
-    """Where each cluster begins in that order."""
+    bounds: Ints
+    """Where each cluster begins in that order, and where the last one ends."""
+    keys: Ints
+    """Of each cluster, ascending."""
 
     @classmethod
-    def by(cls, keys: Ints) -> "Clustering":
-        # NumPy sorts small integers by radix.
-        keys = keys.astype(np.min_scalar_type(keys.max(initial=0)), copy=False)
-        order = np.argsort(keys, kind="stable")
-        return cls(order, run_starts(keys[order]))
+    def by(cls, keys: Ints, members: Ints) -> "Clustering":
+        """Of the members, which are positions in `keys`."""
+        order, ascending = sort_keys(keys, members)
+        starts = run_starts(ascending)
+        return cls(order, np.append(starts, len(order)), ascending[starts].astype(np.int64))
 
     @property
     def is_trivial(self) -> bool:
         """Whether each case stands alone."""
-        return len(self.starts) == len(self.order)
+        return len(self.keys) == len(self.order)
+
+    def arranged(self, values: Floats) -> Floats:
+        """The cases' values, cluster after cluster."""
+        is_constant = values.strides == (0,)
+        return values if is_constant else values[self.order]
+
+    def restored(self, arranged: Floats) -> Floats:
+        """In the order in which the cases were given."""
+        values = np.empty(len(arranged))
+        values[self.order] = arranged
+        return values
+
+    def repeated(self, of_clusters: Array) -> Array:
+        """Each cluster's value for each of its cases, cluster after cluster."""
+        return np.repeat(of_clusters, np.diff(self.bounds))
 
     def totals(self, values: Floats) -> tuple[Floats, Floats]:
         """For each case: the total of its cluster, and the total of the cases of its cluster that follow it."""
-        running = np.cumsum(values[self.order])
-        sizes = np.diff(self.starts, append=len(running))
-        at_ends = running[self.starts + sizes - 1]
-        whole = np.empty(len(values))
-        whole[self.order] = np.repeat(np.diff(at_ends, prepend=0), sizes)
-        following = np.empty(len(values))
-        following[self.order] = np.repeat(at_ends, sizes) - running
-        return whole, following
+        running = np.cumsum(self.arranged(values))
+        at_ends = running[self.bounds[1:] - 1]
+        following = np.subtract(self.repeated(at_ends), running, out=running)
+        return self.restored(self.repeated(np.diff(at_ends, prepend=0))), self.restored(following)
 
 
 class RunningSquares:
@@ -91,8 +105,12 @@ class RunningSquares:
             self._flagged_from = totals_from(with_whole[ranked], bounds)
         else:
             whole, following = clustering.totals(values)
-            with_whole = values * whole
-            self._flagged_from = totals_from((values * (values + 2 * following))[ranked], bounds)
+            # To flag one more case adds value × (value + 2 × following) to its cluster's square.
+            added = np.multiply(following, 2, out=following)
+            added += values
+            added *= values
+            self._flagged_from = totals_from(added[ranked], bounds)
+            with_whole = np.multiply(values, whole, out=added)
             self._with_whole_from = totals_from(with_whole[ranked], bounds)
         self._whole = _by_group(np.add, with_whole, bounds, unscored_groups)
         self._largest = _by_group(np.maximum, whole, bounds, unscored_groups)
