@@ -10,9 +10,10 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content import findings, outcome_tables
 from misslens.reports.content.intervals import range_text
-from misslens.reports.content.policy.change_table import change_table
+from misslens.reports.content.policy.evidence_table import evidence_table
 from misslens.reports.content.policy.headline import leading_verdict
 from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.wording import join_sentences
 
 _HELD_OUT_RATES = ("recall", "precision")
 
@@ -31,12 +32,13 @@ class Comparison(NamedTuple):
 def with_current(evaluation: ScoredEvaluation, changed: ChangedCounts | None = None) -> Comparison | None:
     """The proposed policy against the pinned one or, if none is, against its threshold alone."""
     change = evaluation.against_current
-    verdict = leading_verdict(evaluation)
+    verdict = leading_verdict(evaluation, has_table=True)
     if change is None or verdict is None:
         return None
     if changed is None and change.shares_ranking:
         changed = changed_by_threshold(change, evaluation.settings.unit)
-    return Comparison(verdict.sentence, verdict.detail, change_table(evaluation, change, changed))
+    detail = join_sentences(verdict.detail, verdict.caveat)
+    return Comparison(verdict.sentence, detail, evidence_table(evaluation, changed))
 
 
 def with_held_out(evaluation: ScoredEvaluation) -> Comparison | None:

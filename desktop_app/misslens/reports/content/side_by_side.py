@@ -48,6 +48,8 @@ class SideBySide:
     """The review queue that holds the cases of a count's difference, by the count's cell."""
     is_brief: bool = False
     """Whether to leave out the intervals, and the counts that follow from the alerts."""
+    has_own_intervals: bool = True
+    """Two that overlap would pass for no difference, which on the same cases is wrong."""
     leading_rows: Sequence[_Row] = ()
     """They stand before the counts."""
     further_rows: Sequence[_Row] = ()
@@ -117,7 +119,7 @@ class SideBySide:
 
     def _metric_row(self, spec: MetricSpec) -> _Row:
         metrics = [side.outcome.metrics[spec.name] for side in (self.first, self.second)]
-        shows_own_intervals = not self.is_brief and not self.intervals
+        shows_own_intervals = self.has_own_intervals and not self.is_brief and not self.intervals
         texts = []
         for metric in metrics:
             value = value_text(spec, metric)

@@ -77,7 +77,8 @@ def _effect_blocks(evaluation: ScoredEvaluation) -> list[Block]:
         reference = "The current threshold flags nothing."
     elif current is not None:
         reference = f"The current threshold is {wording.threshold_text(current.threshold, evaluation)}."
-    return build_blocks(Text(verdict.sentence, TextStyle.VERDICT), wording.join_sentences(verdict.detail, reference))
+    detail = wording.join_sentences(verdict.detail, verdict.caveat, reference)
+    return build_blocks(Text(verdict.sentence, TextStyle.VERDICT), detail)
 
 
 def _warning_blocks(report: ReportData) -> list[Text]:

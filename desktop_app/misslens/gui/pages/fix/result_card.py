@@ -6,7 +6,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 
 from misslens.evaluation.backtest.evidence import Basis
-from misslens.evaluation.backtest.policy_change import ChangedCounts
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.warnings.tuning import tuning_caveat
@@ -22,7 +21,8 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import CARD_PADDING, card
 from misslens.gui.widgets.controls import box, column, elided_label, label, row, tooltip_text
-from misslens.reports.content.policy.change_table import change_table, present_table, with_held_out_differences
+from misslens.reports.content.policy.change_table import present_table
+from misslens.reports.content.policy.evidence_table import evidence_table
 from misslens.reports.content.policy.headline import leading_verdict
 from misslens.reports.content.policy.verdict import Verdict, is_unchanged
 from misslens.reports.content.policy.words import policy_line
@@ -34,6 +34,7 @@ _VERDICT_SCALE = 1.25
 _MOST_ROWS = 14
 _COLUMNS_THAT_ALWAYS_FIT = 3
 _BOTH_MOVE = "Until you pin, both follow the slider."
+_SURER_TEST = "Later or held-out rows are the surer test."
 _NOTHING_TO_COMPARE = Verdict(
     "No fix is proposed yet.",
     "To try another threshold or score, pin this one first.",
@@ -66,8 +67,8 @@ class ResultCard(View):
         self._pin = link("Make proposed current", partial(pin_policy, workspace))
         self._current_row = box(row((self.current, 1), self._go_back, self._pin, spacing=16))
 
-        self._steady_words = SteadyWords(self.verdict, self.detail)
-        words = column(self.verdict, self.detail, self._caveat_row, spacing=3)
+        words = box(column(self.verdict, self.detail, self._caveat_row, None, spacing=3))
+        self._steady_words = SteadyWords(words)
         content = column(words, self.table, self.changed_links, self._current_row, spacing=5)
         self.setLayout(column(card("", content)))
 
@@ -75,16 +76,17 @@ class ResultCard(View):
         if not isinstance(evaluation, ScoredEvaluation):
             return
         self._steady_words.hold(evaluation)
-        verdict = leading_verdict(evaluation) or _NOTHING_TO_COMPARE
+        verdict = leading_verdict(evaluation, has_table=True) or _NOTHING_TO_COMPARE
         self.verdict.setText(verdict.sentence.removesuffix("."))
         detail = join_sentences(verdict.detail, _BOTH_MOVE if self._both_move(evaluation) else "")
         self.detail.setText(detail)
         self.detail.setToolTip(tooltip_text(verdict.method))
         self.detail.setVisible(bool(detail))
         changed = self.changed_links.draw(evaluation)
-        self.table.show_table(self._narrowed_to_fit(_build_table(evaluation, changed)))
+        table = evidence_table(evaluation, changed, is_brief=True) or present_table(evaluation)
+        self.table.show_table(self._narrowed_to_fit(table))
         differs = evaluation.against_current is not None and not is_unchanged(evaluation)
-        self._draw_caveat(evaluation, differs=differs)
+        self._draw_caveat(evaluation, verdict, differs=differs)
         self._draw_current(evaluation, differs=differs)
 
     def _both_move(self, evaluation: ScoredEvaluation) -> bool:
@@ -107,9 +109,9 @@ class ResultCard(View):
         if event.size().width() != event.oldSize().width():
             self._refresh_soon.start()
 
-    def _draw_caveat(self, evaluation: ScoredEvaluation, *, differs: bool) -> None:
+    def _draw_caveat(self, evaluation: ScoredEvaluation, verdict: Verdict, *, differs: bool) -> None:
         has_held_out = evaluation.settings.has_held_out
-        caveat = _caveat_of(evaluation)
+        caveat = _caveat_of(evaluation, verdict)
         self.caveat.setText(caveat)
         self._next_run.draw()
         self._hold_out.setVisible(not has_held_out and self._next_run.isHidden())
@@ -128,20 +130,12 @@ class ResultCard(View):
         self.workspace.cases_wanted.emit(Selection(queue), None)
 
 
-def _caveat_of(evaluation: ScoredEvaluation) -> str:
-    """A cross-validated verdict has already allowed for the tuning."""
+def _caveat_of(evaluation: ScoredEvaluation, verdict: Verdict) -> str:
+    """With costs a drag can meet the least one, so there is a line at every threshold, and the table holds still."""
     unconfirmed = "The held-out rows have yet to confirm it." if evaluation.settings.has_held_out else ""
     evidence = evaluation.evidence
     if evidence is not None and evidence.basis is Basis.CROSS_VALIDATED and not evidence.change.has_cooldown:
-        return unconfirmed or "Later or held-out rows are the surer test."
-    return tuning_caveat(evaluation) or unconfirmed
-
-
-def _build_table(evaluation: ScoredEvaluation, changed: ChangedCounts | None) -> TableSpec:
-    if evaluation.against_current is None:
-        return present_table(evaluation)
-    table = change_table(evaluation, evaluation.against_current, changed, is_brief=True)
-    if evaluation.held_out_against_current is None:
-        return table
-    held_out_table = change_table(evaluation, evaluation.held_out_against_current, is_brief=True)
-    return with_held_out_differences(table, held_out_table, evaluation.settings.cost_unit)
+        # That verdict has already allowed for the tuning.
+        return verdict.caveat or unconfirmed or _SURER_TEST
+    may_be_tuned = evaluation.settings.costs_are_stated and not evaluation.is_held_out_test
+    return tuning_caveat(evaluation) or verdict.caveat or unconfirmed or (_SURER_TEST if may_be_tuned else "")

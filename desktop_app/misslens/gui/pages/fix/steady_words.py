@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QWidget
 
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.policy.verdict import is_unchanged
 
 
 class SteadyWords:
@@ -15,10 +14,10 @@ class SteadyWords:
 
     def hold(self, evaluation: ScoredEvaluation) -> None:
         """Call it before the words change."""
-        basis = None if evaluation.evidence is None else evaluation.evidence.basis
+        is_revealed = evaluation.held_out is not None
         current = evaluation.settings.current
         widths = [widget.width() for widget in self._widgets]
-        comparison = (id(evaluation.split), evaluation.cost_model, current, basis, is_unchanged(evaluation), widths)
+        comparison = (id(evaluation.split), evaluation.cost_model, current, is_revealed, widths)
         is_same = comparison == self._comparison
         self._comparison = comparison
         for widget in self._widgets:

@@ -37,8 +37,8 @@ def change_verdict(change: RunChange, *, with_interval: bool = True) -> Verdict:
     sentence = _size_clause(change) + reason + where.clause
     detail = join_sentences(
         where.sentence,
-        _incidents_sentence(change) or _counts_sentence(change) or _recall_sentence(change, sentence),
         _interval_sentence(change) if with_interval else "",
+        _incidents_sentence(change) or _counts_sentence(change) or _recall_sentence(change, sentence),
         _shared_sentence(change),
         _lapsed_parts_sentence(change),
         brief_shift_sentence(change),
@@ -118,7 +118,7 @@ def _interval_sentence(change: RunChange) -> str:
         return ""
     if not sure.volume and not change.split.held_out:
         interval = signed_range_text(sure.total)
-        return interval and f"The change has a 95% interval of {interval}."
+        return interval and f"The whole change has a 95% interval of {interval}."
     difference = sure.per_thousand
     if difference.value is None or difference.low is None:
         return ""

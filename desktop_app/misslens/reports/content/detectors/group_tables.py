@@ -48,8 +48,8 @@ def differences_table(
         differences.append(_Difference("Δ false alarms", groups.false_alarms, format_amount, beyond_chance["fp"]))
     if settings.costs_are_stated:
         write_cost = money_format(np.concatenate([groups.costs[groups.main], groups.costs[other.name]]))
-        in_either = beyond_chance["fn"] | beyond_chance["fp"]
-        differences.append(_Difference(cost_title("Δ cost", settings), groups.costs, write_cost, in_either))
+        is_sure = _cost_follows_sure_errors(groups, other, beyond_chance)
+        differences.append(_Difference(cost_title("Δ cost", settings), groups.costs, write_cost, is_sure))
 
     def row(index: int) -> list[str]:
         cells = [_name_at(groups, index)]
@@ -71,6 +71,16 @@ def differences_table(
     columns += [Column(each.title, key=partial(change_in, each.figures)) for each in differences]
     order = groups.largest_first(other.name, by_cost=settings.costs_are_stated)
     return TableSpec(tuple(columns), len(groups.names), row, order)
+
+
+def _cost_follows_sure_errors(groups: GroupDifferences, other: RankedDetector, beyond_chance: dict[str, Mask]) -> Mask:
+    """The cost has no test of its own. Where misses have amounts, a few of them outweigh any number of false alarms."""
+    direction = np.sign(groups.more_cost(other.name))
+    follows = np.zeros(len(direction), bool)
+    for cell in ("fn",) if other.point.settings.cost_fn_column else ERRORS:
+        errors = groups.errors(cell)
+        follows |= beyond_chance[cell] & (np.sign(errors[other.name] - errors[groups.main]) == direction)
+    return follows
 
 
 def beyond_chance_sentence(groups: GroupDifferences, other: RankedDetector, tables: int) -> str:

@@ -6,7 +6,6 @@ from misslens.evaluation.comparison.chance import p_value_of
 from misslens.evaluation.comparison.paired_tests import DiscordantCounts
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.metrics.intervals import ALPHA
-from misslens.evaluation.metrics.paired import Finding
 from misslens.reports.content.detector_names import quoted_name, short_name
 from misslens.reports.content.detectors.finding import FIGURE_NAMES
 from misslens.reports.content.side_by_side import signed_text
@@ -14,7 +13,7 @@ from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import PENDING
 
 _LONGEST_NAME = 24
-_READINGS = {Finding.BETTER: "Better", Finding.WORSE: "Worse", Finding.TOO_FEW: "Within chance"}
+_COUNTS = ("tp", "fp")
 _PLACEMENT = "The counts may differ only because of where the two thresholds fell."
 TESTS_LEGEND = (
     "Each row is against the main detector. A pair of counts is of the cases that only this one flags, and that only "
@@ -44,28 +43,34 @@ def paired_test_sentences(ranking: Ranking, other: RankedDetector) -> tuple[str,
 
 
 def brief_tests(other: RankedDetector) -> str:
-    """The same in one line, for where the counts are in sight already. A gap in one figure can go against another."""
+    """The same in one line, for where the counts are in sight already. Only the verdict says which is better."""
     judgement = other.judgement
     if other.comparison is None or judgement is None:
         return PENDING
     positives = judgement.positives
     negatives = judgement.negatives
     area = other.comparison.roc_auc
-    gaps: dict[Finding, list[str]] = {finding: [] for finding in _READINGS}
+    beyond_chance = []
+    within_chance = []
 
-    def add_gap(figure: str, p_value: float | None, *, is_better: bool) -> None:
+    def add_gap(figure: str, p_value: float | None, *, is_more: bool) -> None:
         if p_value is None:
             return
-        direction = Finding.BETTER if is_better else Finding.WORSE
-        gaps[direction if p_value < ALPHA else Finding.TOO_FEW].append(_with_p_value(FIGURE_NAMES[figure], p_value))
+        name = FIGURE_NAMES[figure]
+        if p_value >= ALPHA:
+            within_chance.append(_with_p_value(name, p_value))
+            return
+        more, less = ("more", "fewer") if figure in _COUNTS else ("higher", "lower")
+        beyond_chance.append(_with_p_value(f"{more if is_more else less} {name}", p_value))
 
     decision = judgement.decision
-    if decision is not None and decision.by.figure not in ("tp", "fp"):
-        add_gap(decision.by.figure, p_value_of(decision.difference), is_better=(decision.gain.value or 0) > 0)
-    add_gap("tp", positives.p, is_better=positives.only_second > positives.only_first)
-    add_gap("fp", negatives.p, is_better=negatives.only_second < negatives.only_first)
-    add_gap("roc_auc", area.p, is_better=(area.difference or 0) < 0)
-    return " ".join(f"{_READINGS[finding]}: {', '.join(figures)}." for finding, figures in gaps.items() if figures)
+    if decision is not None and decision.by.figure not in _COUNTS:
+        add_gap(decision.by.figure, p_value_of(decision.difference), is_more=(decision.difference.value or 0) > 0)
+    add_gap("tp", positives.p, is_more=positives.only_second > positives.only_first)
+    add_gap("fp", negatives.p, is_more=negatives.only_second > negatives.only_first)
+    add_gap("roc_auc", area.p, is_more=(area.difference or 0) < 0)
+    gaps = {"Beyond chance": beyond_chance, "Within chance": within_chance}
+    return " ".join(f"{reading}: {', '.join(figures)}." for reading, figures in gaps.items() if figures)
 
 
 def _area_difference(area: AreaDifference, other_name: str) -> str:

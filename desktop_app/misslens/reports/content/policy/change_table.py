@@ -53,6 +53,7 @@ def change_table(
         evaluation.settings,
         queues_of_differences={} if changed is None else _queues_of_differences(changed),
         is_brief=is_brief,
+        has_own_intervals=False,
         leading_rows=page_rows if change.has_cooldown else [],
         further_rows=further_rows if change.has_cooldown else further_rows + page_rows,
     )
@@ -78,22 +79,6 @@ def _cross_validated_figures(evaluation: ScoredEvaluation) -> dict[Cell, Cell]:
     sides = SideBySide(Side("", evaluation.outcome), unseen, evaluation.settings, is_brief=True)
     table = sides.table(_metrics(evaluation, is_brief=True))
     return {title: figure for title, _, figure, _ in table.shown(table.size)}
-
-
-def with_held_out_differences(validation: TableSpec, held_out: TableSpec, cost_unit: str | None) -> TableSpec:
-    """Both are from `change_table`. To make room for the column, amounts lose their unit, which the verdict has."""
-    differences = {cells[0]: cells[-1] for cells in held_out.shown(held_out.size)}
-    rows = []
-    for title, *figures in validation.shown(validation.size):
-        figures.append(differences.get(title, ""))
-        rows.append([title, *(_without_unit(figure, cost_unit) for figure in figures)])
-    return TableSpec.from_rows([*validation.heading, "On held-out"], rows)
-
-
-def _without_unit(figure: Cell, unit: str | None) -> Cell:
-    if unit and isinstance(figure, str) and figure.endswith(f" {unit}"):
-        return figure.removesuffix(f" {unit}")
-    return figure
 
 
 def _metrics(evaluation: ScoredEvaluation, *, is_brief: bool) -> Sequence[MetricSpec]:

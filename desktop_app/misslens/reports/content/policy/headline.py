@@ -1,15 +1,16 @@
 """The headline of a proposal: better, worse or too few cases to tell, on the best evidence that there is."""
 
 import math
+from dataclasses import replace
 
-from misslens.core.formatting import format_count
+from misslens.core.formatting import format_amount
 from misslens.evaluation.backtest.evidence import Basis, Evidence, Judgement, judge_counts, judge_saving
 from misslens.evaluation.backtest.gains import Gains
-from misslens.evaluation.metrics.paired import Finding
+from misslens.evaluation.metrics.paired import Finding, reversed_gain
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.cost_wording import cost_range
-from misslens.reports.content.intervals import explain_interval, range_text
+from misslens.reports.content.as_cheap import as_cheap_range
+from misslens.reports.content.intervals import explain_interval
 from misslens.reports.content.policy.verdict import (
     Differences,
     Verdict,
@@ -18,11 +19,12 @@ from misslens.reports.content.policy.verdict import (
     policy_verdict,
     reference_name,
     said_of,
-    without_sign,
+    saving_range,
 )
+from misslens.reports.content.settling import what_would_settle
+from misslens.reports.content.side_by_side import signed_range_text
 from misslens.reports.content.wording import PENDING, join_sentences
 
-_MOST_TIMES_AS_MANY = 100
 _FINDINGS = {Finding.BETTER: "Better", Finding.WORSE: "Worse", Finding.TOO_FEW: "Too few cases to tell"}
 _TRADE_OFF = "A trade-off"
 _CROSS_VALIDATED = (
@@ -30,8 +32,8 @@ _CROSS_VALIDATED = (
 )
 
 
-def leading_verdict(evaluation: ScoredEvaluation) -> Verdict | None:
-    """None when there is nothing to set the proposal against."""
+def leading_verdict(evaluation: ScoredEvaluation, *, has_table: bool = False) -> Verdict | None:
+    """None when there is nothing to set the proposal against. Above `evidence_table` it does not repeat that."""
     evidence = evaluation.evidence
     if evidence is None:
         return None
@@ -39,9 +41,10 @@ def leading_verdict(evaluation: ScoredEvaluation) -> Verdict | None:
         return policy_verdict(evaluation, evidence.change)
     if evidence.change.has_cooldown:
         return _led_by_pages(evaluation, evidence)
+    beside = "" if has_table else _beside(evaluation, evidence)
+    caveat = _flattery(evaluation, evidence)
     if evidence.gains is None and evidence.basis is Basis.CROSS_VALIDATED:
-        sentence = f"Cross-validating it against {reference_name(evidence.change)}{PENDING}"
-        return Verdict(sentence, _beside(evaluation, evidence))
+        return Verdict(f"Cross-validating it against {reference_name(evidence.change)}{PENDING}", beside, caveat=caveat)
 
     differences = None if evidence.gains is None else Differences.of_gains(evidence.gains)
     plain = policy_verdict(evaluation, evidence.change, differences)
@@ -49,7 +52,7 @@ def leading_verdict(evaluation: ScoredEvaluation) -> Verdict | None:
     where = "On these rows, the" if sentence == plain.sentence else "The"
     if evidence.gains is None:
         pending = f"{where} 95% interval is {PENDING}"
-        return Verdict(sentence, join_sentences(pending, plain.detail, _beside(evaluation, evidence)))
+        return Verdict(sentence, join_sentences(pending, plain.detail, beside), caveat=caveat)
 
     figures = _leading_figures(evaluation, evidence.gains)
     if evaluation.settings.costs_are_stated:
@@ -57,12 +60,9 @@ def leading_verdict(evaluation: ScoredEvaluation) -> Verdict | None:
     else:
         judgement = judge_counts(evidence.gains, evidence.size)
     detail = join_sentences(
-        _interval_sentence(evaluation, figures, where),
-        _settling_sentence(judgement, evidence),
-        plain.detail,
-        _beside(evaluation, evidence),
+        _interval_sentence(figures, where), _settling_sentence(judgement, evidence), plain.detail, beside
     )
-    return Verdict(_with_finding(sentence, judgement, figures), detail, _method_of(evidence, figures))
+    return Verdict(_with_finding(sentence, judgement, figures), detail, _method_of(evidence, figures), caveat)
 
 
 def _led_by_pages(evaluation: ScoredEvaluation, evidence: Evidence) -> Verdict:
@@ -93,35 +93,29 @@ def _continued(sentence: str) -> str:
 
 
 def _leading_figures(evaluation: ScoredEvaluation, gains: Gains) -> list[Metric]:
-    """As the sentence has them, each without its sign. There are none when the two policies cannot differ."""
-    figures = [gains.saving] if evaluation.settings.costs_are_stated else [gains.caught, gains.spared]
-    if all(figure.low == figure.high for figure in figures):
-        return []
-    return list(map(without_sign, figures))
+    """The saving, or else the changes in caught and in false alarms. None when the two policies cannot differ."""
+    figures = [gains.saving] if evaluation.settings.costs_are_stated else [gains.caught, reversed_gain(gains.spared)]
+    return [] if all(figure.low == figure.high for figure in figures) else figures
 
 
-def _interval_sentence(evaluation: ScoredEvaluation, figures: list[Metric], where: str) -> str:
+def _interval_sentence(figures: list[Metric], where: str) -> str:
     if not figures:
         return ""
-    if evaluation.settings.costs_are_stated:
-        return f"{where} 95% interval is {cost_range(figures[0])}."
-    caught, false_alarms = (range_text(figure, _whole_cases) for figure in figures)
-    return f"{where} 95% intervals are {caught} and {false_alarms}."
+    if len(figures) == 1:
+        return f"{where} 95% interval is {saving_range(figures[0])}."
+    caught, false_alarms = (signed_range_text(_in_whole_cases(figure), format_amount) for figure in figures)
+    return f"{where} 95% intervals are {caught} caught and {false_alarms} false alarms."
 
 
-def _whole_cases(low: float, high: float) -> list[str]:
-    return [f"{end:,}".replace("-", "−") for end in (math.floor(low), math.ceil(high))]
+def _in_whole_cases(change: Metric) -> Metric:
+    assert change.low is not None and change.high is not None
+    return replace(change, low=math.floor(change.low), high=math.ceil(change.high))
 
 
 def _settling_sentence(judgement: Judgement, evidence: Evidence) -> str:
-    noun = "incident" if evidence.unit == "incidents" else "case"
-    more = judgement.more_cases
-    if not more:
-        return ""
-    if more > _MOST_TIMES_AS_MANY * evidence.size:
-        return f"It would take over {_MOST_TIMES_AS_MANY} times as many {noun}s to settle it."
-    rounded = round(more, 2 - len(str(more)))
-    return f"About {format_count(rounded, f'more {noun}')} would settle it."
+    noun = "incidents" if evidence.unit == "incidents" else "cases"
+    remedy = what_would_settle(judgement.more_cases, evidence.size, noun)
+    return remedy and f"{remedy[0].upper()}{remedy[1:]}."
 
 
 def _beside(evaluation: ScoredEvaluation, evidence: Evidence) -> str:
@@ -135,12 +129,27 @@ def _beside(evaluation: ScoredEvaluation, evidence: Evidence) -> str:
     if evidence.basis is Basis.HELD_OUT:
         return f"On the validation rows it {phrase}."
     is_same = evidence.gains is not None and Differences.of_gains(evidence.gains) == Differences.of_change(change)
-    sentence = "" if is_same else f"On the rows that chose the threshold it {phrase}."
-    if not change.new_rules:
-        return sentence
-    rules = "rule" if len(change.new_rules) == 1 else "rules"
-    limit = f"Only the threshold is cross-validated: if these rows suggested the {rules}, expect less."
-    return join_sentences(sentence, limit)
+    return "" if is_same else f"On the rows that chose the threshold it {phrase}."
+
+
+def _flattery(evaluation: ScoredEvaluation, evidence: Evidence) -> str:
+    """What may have been fitted to these rows, and is not allowed for."""
+    new_rules = evidence.change.new_rules
+    if evidence.basis is Basis.CROSS_VALIDATED and new_rules:
+        rules = "rule" if len(new_rules) == 1 else "rules"
+        return f"Only the threshold is cross-validated: if these rows suggested the {rules}, expect less."
+    if evidence.basis is Basis.SAME_ROWS and _may_be_tuned_by_eye(evaluation, evidence):
+        return "If you set the threshold by these rows' cost, expect less."
+    return ""
+
+
+def _may_be_tuned_by_eye(evaluation: ScoredEvaluation, evidence: Evidence) -> bool:
+    """Whether a threshold that saves something was moved to where the cost is as good as the least."""
+    change = evidence.change
+    as_cheap = as_cheap_range(evaluation)
+    if as_cheap is None or evaluation.is_held_out_test or change.current.threshold == change.proposed.threshold:
+        return False
+    return (change.saving or 0) > 0 and as_cheap.loosest <= evaluation.cutoff <= as_cheap.strictest
 
 
 def _method_of(evidence: Evidence, figures: list[Metric]) -> str:

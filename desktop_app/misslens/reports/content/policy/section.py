@@ -12,6 +12,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.policy.change_table import cause_changes_table, change_table, changed_incidents_table
 from misslens.reports.content.policy.deciders import let_through_blocks
+from misslens.reports.content.policy.evidence_table import evidence_table
 from misslens.reports.content.policy.parts_table import policy_table, policy_table_note
 from misslens.reports.content.policy.verdict import changed_cases_sentence, is_unchanged, policy_verdict, reference_name
 from misslens.reports.content.policy.words import abridged_paragraph, policy_paragraph
@@ -33,7 +34,7 @@ def has_policy_section(evaluation: ScoredEvaluation) -> bool:
 def threshold_change_table(evaluation: ScoredEvaluation) -> TableSpec | None:
     """Between two bare thresholds, which have no such section. Page one has the verdict."""
     change = evaluation.against_current
-    return change_table(evaluation, change) if change is not None and change.is_of_thresholds else None
+    return evidence_table(evaluation) if change is not None and change.is_of_thresholds else None
 
 
 @visits_rows
@@ -93,7 +94,7 @@ def _change_blocks(evaluation: ScoredEvaluation, change: PolicyChange | None) ->
     changed = count_changed_cases(change, evaluation.settings.unit)
     return build_blocks(
         join_sentences(verdict, changed_cases_sentence(changed)),
-        change_table(evaluation, change),
+        change_table(evaluation, change) if evaluation.held_out_against_current else evidence_table(evaluation),
         *_changed_incident_blocks(evaluation, change),
     )
 

@@ -1,5 +1,6 @@
 """What the proposed policy gains and loses against the current one, in sentences."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,10 +10,12 @@ from misslens.core.formatting import format_amount, format_count, quoted
 from misslens.evaluation.backtest.gains import Gains
 from misslens.evaluation.backtest.page_change import PageChange
 from misslens.evaluation.backtest.policy_change import ChangedCounts, PolicyChange
-from misslens.evaluation.metrics.paired import reversed_gain
+from misslens.evaluation.metrics.paired import Finding, finding_of, reversed_gain
+from misslens.evaluation.metrics.quantiles import beta_high
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.cost_wording import cost_range, cost_text, total_cost
+from misslens.reports.content.cost_wording import cost_range, cost_text, rounded_outwards, total_cost
+from misslens.reports.content.intervals import ROUGH_MARK
 from misslens.reports.content.policy.paging import longest_wait
 from misslens.reports.content.wording import PENDING, join_sentences
 from misslens.settings.threshold_value import FLAG_NOTHING
@@ -27,10 +30,12 @@ class Verdict(NamedTuple):
     detail: str = ""
     method: str = ""
     """How any interval was made, for a tooltip."""
+    caveat: str = ""
+    """Why new data may do worse."""
 
     @property
     def text(self) -> str:
-        return join_sentences(self.sentence, self.detail)
+        return join_sentences(self.sentence, self.detail, self.caveat)
 
 
 class Differences(NamedTuple):
@@ -109,6 +114,8 @@ def _verdict_by_pages(evaluation: ScoredEvaluation, change: PolicyChange) -> Ver
     if incidents is not None and incidents.lost and incidents.gained:
         details.append(f"It reaches {format_count(incidents.gained, 'other')} instead.")
     details.append(_later_sentence(incidents, "paged"))
+    if pages < 0:
+        details.append(_unseen_loss_sentence(incidents))
     if change.current.outcome.counts != change.proposed.outcome.counts:
         by_row = incidents is not None and evaluation.settings.unit != "incidents"
         details.append(f"{'By row it' if by_row else 'It'} catches {_catches_phrase(Differences.of_change(change))}.")
@@ -123,16 +130,29 @@ def _verdict_by_pages(evaluation: ScoredEvaluation, change: PolicyChange) -> Ver
 def _saving_sentence(evaluation: ScoredEvaluation, change: PolicyChange) -> str:
     phrase = _cost_phrase(evaluation, change, change.saving)
     gains = evaluation.gains_of(change, evaluation.settings.unit)
-    interval = PENDING
-    if gains is not None:
-        interval = cost_range(without_sign(gains.saving))
-    return f"It {phrase} (95% interval {interval})."
+    if gains is None:
+        return f"It {phrase} (95% interval {PENDING})."
+    chance = ", which could be chance" if finding_of(gains.saving) is Finding.TOO_FEW else ""
+    return f"It {phrase}{chance} (95% interval {saving_range(gains.saving)})."
 
 
-def without_sign(gain: Metric) -> Metric:
-    """As a sentence has it, with "more" or "fewer". A gain of zero is turned if it could only be a loss."""
-    is_a_loss = (gain.value or gain.high or gain.low or 0) < 0
-    return reversed_gain(gain) if is_a_loss else gain
+def saving_range(saving: Metric) -> str:
+    """To follow "saves" or "costs more". Across zero, a sign would not say which way is which."""
+    assert saving.low is not None and saving.high is not None
+    if not saving.low < 0 < saving.high:
+        return cost_range(reversed_gain(saving) if saving.low < 0 else saving)
+    lost, saved = rounded_outwards(saving.low, saving.high)
+    mark = ROUGH_MARK if saving.caveat else ""
+    return f"{mark}{lost.removeprefix('−')} lost to {saved} saved"
+
+
+def _unseen_loss_sentence(incidents: PageChange | None) -> str:
+    """To lose none of a few incidents promises little."""
+    if incidents is None or incidents.lost or not incidents.current.paged:
+        return ""
+    paged = incidents.current.paged
+    share = math.ceil(100 * float(beta_high(1, paged)))
+    return f"With {format_count(paged, 'incident')} to go by, it could still lose {share}% of future ones."
 
 
 def _fate_clause(incidents: PageChange | None) -> str:
