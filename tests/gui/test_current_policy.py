@@ -149,6 +149,8 @@ def test_a_tuned_threshold_is_judged_by_cross_validation_until_it_is_moved(analy
     saving = analyst.workspace.evaluation.cross_validation.gains["rows"].saving
     assert card.verdict.text() == f"Better: cross-validated, it saves {saving.value:,} against the current threshold"
     assert "Ten-fold" in card.detail.toolTip()
+    assert card.table.table_spec.heading[-1] == "Cross-validated"
+    assert analyst.rows(card.table)[-1][-1] == f"−{saving.value:,}"
     analyst.set_threshold("0.7")
     assert card.detail.text().startswith("On these rows, the 95% interval is ")
     assert "Ten-fold" not in card.detail.toolTip()

@@ -132,18 +132,22 @@ def test_the_verdict_leads_with_pages_and_muted_incidents_whatever_the_cost_does
     quiet_db = {"never_flag": ["machine=db and time<2025-03-01T02:00"], "cost_fp": 1, "cost_fn": 100}
     assert verdict_of(tmp_path, cooldown="1h", **quiet_db) == (
         "Sends 6 fewer pages than the threshold alone, but 1 incident is no longer paged. "
-        "It catches as many, with 1 fewer false alarm. It saves 1 (95% interval ≈−370 to 40). "
+        "It catches as many, with 1 fewer false alarm. "
+        "It saves 1, which could be chance (95% interval from ≈370 lost to 40 saved). "
         "The cost counts a muted incident as caught."
     )
     assert verdict_of(tmp_path, cooldown="20m") == (
-        "Sends 4 fewer pages than the threshold alone, with no incident lost or delayed."
+        "Sends 4 fewer pages than the threshold alone, with no incident lost or delayed. "
+        # The exact bound is 1 - 0.025 ** (1 / 3).
+        "With 3 incidents to go by, it could still lose 71% of future ones."
     )
 
 
 def test_an_incident_that_pages_later_is_told_though_the_median_stays(tmp_path):
     late_noon = {"never_flag": ["time>=2025-03-01T12:00 and time<2025-03-01T12:10"]}
     assert verdict_of(tmp_path, cooldown="20m", **late_noon) == (
-        "Sends 4 fewer pages than the threshold alone, and loses no incident. 1 incident is paged later, by 10 min."
+        "Sends 4 fewer pages than the threshold alone, and loses no incident. 1 incident is paged later, by 10 min. "
+        "With 3 incidents to go by, it could still lose 71% of future ones."
     )
     assert verdict_of(tmp_path, **late_noon).endswith("1 incident is caught later, by 10 min.")
 

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep
 
+from misslens.evaluation.metrics.spec import Metric
 from misslens.reports.content import comparisons
+from misslens.reports.content.policy.verdict import saving_range
 from tests.evaluation.building import dataset, evaluate
 
 LABEL = [1, 1, 1, 1, 0, 0, 0, 0]
@@ -32,6 +34,50 @@ def test_the_verdict_speaks_of_cost_only_once_it_is_stated(options, verdict):
     comparison = comparisons.with_current(evaluation)
     assert comparison.verdict.endswith(verdict)
     assert ("Cost" in rows_of(comparison)) == (len(options) > 1)
+
+
+def of_overlapping_classes(**options):
+    random = np.random.default_rng(0)
+    label = np.arange(2000) % 10 == 0
+    data = dataset(label, random.normal(1.5 * label).round(3), held_out=options.pop("held_out", None))
+    return evaluate(data, cost_fn=10, **options).counted()
+
+
+def test_the_table_ends_with_the_figures_that_the_verdict_rests_on():
+    tuned = of_overlapping_classes(choose="cost", current=2.5)
+    unseen = tuned.cross_validation.outcome
+    current = tuned.current.outcome
+    comparison = comparisons.with_current(tuned)
+    saving = current.cost.total - unseen.cost.total
+    assert f"cross-validated, it saves {saving:,.0f} " in comparison.verdict
+    in_sample, cross_validated = rows_of(comparison)["Cost"][-2:]
+    assert cross_validated == f"−{saving:,.0f}" != in_sample
+    assert rows_of(comparison)["Missed"][-1] == f"−{current.counts.fn - unseen.counts.fn:,.0f}"
+
+    held_out = of_overlapping_classes(choose="cost", current=2.5, held_out=np.arange(2000) >= 1000)
+    saving = held_out.held_out_current.outcome.cost.total - held_out.held_out.outcome.cost.total
+    assert rows_of(comparisons.with_current(held_out))["Cost"][-1] == f"−{saving:,.0f}"
+
+
+@pytest.mark.parametrize(("beyond_least", "is_warned"), [(0.03, True), (1.2, False)])
+def test_a_threshold_set_by_eye_near_the_least_cost_is_warned_of(beyond_least, is_warned):
+    least = of_overlapping_classes(choose="cost").threshold
+    comparison = comparisons.with_current(of_overlapping_classes(threshold=least + beyond_least, current=3))
+    assert comparison.verdict.startswith("Better: saves")
+    assert comparison.detail.endswith("expect less.") == is_warned
+
+
+@pytest.mark.parametrize(
+    ("saving", "text"),
+    [
+        (Metric(50, 20, 90), "20–90"),
+        (Metric(-50, -90, -20), "20–90"),
+        (Metric(-10, -60, 30), "from 60 lost to 30 saved"),
+        (Metric(10, -30, 60, caveat="few"), "from ≈30 lost to 60 saved"),
+    ],
+)
+def test_an_interval_across_zero_says_which_end_is_the_loss(saving, text):
+    assert saving_range(saving) == text
 
 
 @pytest.mark.parametrize("caught", [120, 150, 165, 200])

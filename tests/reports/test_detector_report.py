@@ -85,7 +85,7 @@ def test_a_gap_beyond_chance_is_stated_plainly_and_each_test_says_which_way_it_p
     assert verdict.headline == "“bold” is better than “score”."
     assert verdict.sentence == "At equal alerts, “bold” catches 200 more than “score”, with 200 fewer false alarms."
     tests = brief_tests(ranking.best_other)
-    assert tests.startswith("Better: caught (p < 0.001), false alarms (p < 0.001). Worse: ROC area (p")
+    assert tests.startswith("Beyond chance: more caught (p < 0.001), fewer false alarms (p < 0.001), lower ROC area")
 
 
 def test_a_detector_that_is_cheaper_at_its_own_threshold_is_not_hidden():

@@ -114,7 +114,8 @@ def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[
     detectors = detector_lead(evaluation)
     it = "the main detector" if detectors else "it"
     if held_out is None:
-        result = _result_blocks(evaluation, evaluation.outcome, subject=f"In all {it}" if effect else it.capitalize())
+        scope = "In all" if evaluation.cross_validation is None else "As tuned,"
+        result = _result_blocks(evaluation, evaluation.outcome, subject=f"{scope} {it}" if effect else it.capitalize())
         facts: list[Block] = [Facts(headline_facts | validation_facts(evaluation))]
     else:
         result = _result_blocks(evaluation, held_out.outcome, subject=f"On the held-out data {it}")

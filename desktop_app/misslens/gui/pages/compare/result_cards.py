@@ -1,5 +1,6 @@
 """The card that leads a comparison, and the columns that hold it and any others."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM, ShortTable
@@ -9,6 +10,7 @@ from misslens.reports.content.comparisons import Comparison
 
 _VERDICT_SCALE = 1.25
 _ROWS_BEFORE_SCROLLING = 24
+_TABLE_WIDTH_IN_DIGITS = 90
 
 
 class SummaryCard(Card):
@@ -59,4 +61,12 @@ class ResultColumns(QWidget):
         super().__init__()
         self.left = CardColumn()
         self.right = CardColumn()
-        self.setLayout(row((self.left.area, 4), (self.right.area, 3), spacing=CARD_GAP))
+        self._columns = row((self.left.area, 4), (self.right.area, 3), spacing=CARD_GAP)
+        self.setLayout(self._columns)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window the plot gives way, since the table's last column says how far to trust it."""
+        table_width = self.fontMetrics().horizontalAdvance("0") * _TABLE_WIDTH_IN_DIGITS
+        left = min(max(table_width, 4 * self.width() // 7), 5 * self.width() // 7)
+        self._columns.setStretch(0, left)
+        self._columns.setStretch(1, self.width() - left)

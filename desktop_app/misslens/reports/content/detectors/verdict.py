@@ -61,8 +61,7 @@ def _headline(ranking: Ranking, *, hides_a_winner: bool) -> str:
         return f"{too_few}."
     if decision.finding is Finding.TOO_FEW:
         too_few += _BY_METRIC.get(decision.by) or _IN_FIGURE[decision.by]
-        noun = "incidents" if other.point.settings.unit == "incidents" else "cases"
-        remedy = what_would_settle(decision.more_cases, decision.cases, noun)
+        remedy = what_would_settle(decision.more_cases, decision.cases, "cases")
         return f"{too_few}: {remedy}." if remedy else f"{too_few}."
     standing = "better" if decision.finding is Finding.BETTER else "worse"
     claim = f"{other_name} is {standing} than {main_name}{_BY_METRIC.get(decision.by, '')}."

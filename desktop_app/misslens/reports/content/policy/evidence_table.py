@@ -25,7 +25,8 @@ def evidence_table(
     if evidence is None or evaluation.against_current is None:
         return None
     table = change_table(evaluation, evaluation.against_current, changed, is_brief=is_brief)
-    unit = evaluation.settings.cost_unit
+    # The brief table makes room by leaving the unit to the verdict above it.
+    unit = evaluation.settings.cost_unit if is_brief else None
     if evidence.basis is Basis.HELD_OUT:
         held_out = change_table(evaluation, evidence.change, is_brief=is_brief)
         differences = {cells[0]: cells[-1] for cells in held_out.shown(held_out.size)}
@@ -54,7 +55,7 @@ def _cross_validated_differences(evaluation: ScoredEvaluation, evidence: Evidenc
 
 
 def _with_column(table: TableSpec, name: str, differences: Mapping[Cell, Cell], cost_unit: str | None) -> TableSpec:
-    """`differences` go by the title of their row. To make room, amounts lose their unit, which the verdict has."""
+    """`differences` go by the title of their row. Amounts lose any `cost_unit`."""
     rows = []
     for title, *figures in table.shown(table.size):
         figures.append(differences.get(title, ""))

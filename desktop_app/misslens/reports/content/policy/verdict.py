@@ -143,12 +143,12 @@ def saving_range(saving: Metric) -> str:
         return cost_range(reversed_gain(saving) if saving.low < 0 else saving)
     lost, saved = rounded_outwards(saving.low, saving.high)
     mark = ROUGH_MARK if saving.caveat else ""
-    return f"{mark}{lost.removeprefix('−')} lost to {saved} saved"
+    return f"from {mark}{lost.removeprefix('−')} lost to {saved} saved"
 
 
 def _unseen_loss_sentence(incidents: PageChange | None) -> str:
     """To lose none of a few incidents promises little."""
-    if incidents is None or incidents.lost or not incidents.current.paged:
+    if incidents is None or incidents.lost or incidents.gained or not incidents.current.paged:
         return ""
     paged = incidents.current.paged
     share = math.ceil(100 * float(beta_high(1, paged)))
