@@ -1,6 +1,7 @@
 """Several detectors, matched and ranked, against brute force."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -113,6 +114,13 @@ def test_a_detector_that_is_upside_down_is_pointed_out():
     (text,) = warned(compare=["second", "coarse"])
     assert text.startswith("“coarse”") and "its low scores" in text
     assert not warned(**COMPARED)
+
+
+def test_a_useless_detector_is_not_called_upside_down():
+    cases = pd.DataFrame({"label": [1, 0] * 20, "first": [2, 1] * 20, "noise": range(40)})
+    result = misslens.evaluate(cases, label="label", score="first", compare="noise")
+    assert result.json["detectors"]["noise"]["metrics"]["roc_auc"]["value"] == 0.475
+    assert "compared-worse-than-chance" not in [warning.code for warning in result.warnings]
 
 
 def test_slices_add_up_under_rules_and_review_bands():

@@ -126,6 +126,13 @@ def test_the_band_holds_the_curve_and_narrows_with_more_cases():
     assert 7 < widths[0] / widths[1] < 13
 
 
+def test_the_band_is_high_where_many_positives_outrank_every_negative():
+    sweep = sweep_of(np.arange(400) >= 360, np.arange(400))
+    (band,) = precision_band(sweep, build_curve(sweep).points)
+    # Twenty caught, and at most five or so false alarms where none was seen.
+    assert np.interp(0.5, band.x[::2], band.y[::2]) == approx(20 / 25.7, abs=0.02)
+
+
 def test_the_band_of_tied_scores_begins_at_the_interval_of_the_strictest_recall():
     sweep = sweep_of(np.arange(400) % 8 < 5, np.arange(400) % 2)
     (band,) = precision_band(sweep, build_curve(sweep).points)

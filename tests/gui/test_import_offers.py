@@ -43,6 +43,14 @@ def test_customers_whose_rows_share_their_labels_are_offered_as_related(analyst,
     assert offered(analyst) == {}
     analyst.click("Open")
     assert analyst.workspace.settings.cluster == "customer"
+    assert "too narrow" not in analyst.warnings
+
+    analyst.change(cluster=None)
+    assert "Rows with the same “customer”" in analyst.warnings
+    REMEDIES["rows-not-independent"](analyst.workspace).action()
+    analyst.wait()
+    assert analyst.workspace.settings.cluster == "customer"
+    assert "too narrow" not in analyst.warnings
 
 
 def test_late_labels_are_shown_and_left_out_with_one_click(analyst, tmp_path):

@@ -7,6 +7,7 @@ from misslens.gui.shell.remedies import REMEDIES, remedy_of
 from tests.gui.analyst import as_the_window
 
 _NEED_OTHER_DATA = {"alerts-unreached", "unscored-positives"}
+_WITHOUT_LINK = {"no-intervals"}
 
 
 def codes_shown(analyst):
@@ -22,7 +23,7 @@ def follow_remedy(analyst, code):
 
 def test_every_warning_has_a_link_and_the_links_mend_what_they_name(analyst, loans):
     assert set(REMEDIES) == set(WARNING_KINDS)
-    for code in set(WARNING_KINDS) - _NEED_OTHER_DATA:
+    for code in set(WARNING_KINDS) - _NEED_OTHER_DATA - _WITHOUT_LINK:
         assert len(remedy_of(ResultWarning(code, ""), analyst.workspace).text) <= 32, code
 
     analyst.change(lower_is_positive=True, cost_fp=5, consensus="all")

@@ -131,6 +131,17 @@ def test_labels_that_were_made_in_one_sitting_are_not_late():
     assert "label_delays" not in result.json
 
 
+@pytest.mark.parametrize("option", ["held_out", "against"])
+def test_another_file_need_not_say_when_its_labels_arrived(option, tmp_path):
+    daily(12, "2026-01-01").to_csv(tmp_path / "other.csv", index=False)
+    frame = daily(labelled_at=[pd.Timestamp("2025-01-12")] + [pd.NaT] * 9)
+    options = {"label_time": "labelled_at", "mature_after": "3d", "threshold": 0, option: tmp_path / "other.csv"}
+    result = misslens.evaluate(frame, **ROLES, **options).json
+    assert result["rows"]["filtered"] >= 1
+    other = result["held_out"] if option == "held_out" else result["change"]["before"]
+    assert other["counts"] == {"tp": 4, "fp": 5, "fn": 0, "tn": 0}
+
+
 def test_a_held_out_file_is_checked_too(tmp_path):
     pending_at_the_end("2026-01-01").to_csv(tmp_path / "later.csv", index=False)
     result = misslens.evaluate(daily(200), **ROLES, held_out=tmp_path / "later.csv")

@@ -11,6 +11,7 @@ from misslens.analysis.change.earlier import Earlier, is_one_of_several_times, o
 from misslens.analysis.change.own_time import confined
 from misslens.analysis.explaining.weak_slices import find_weak_slices, needs_scores_error
 from misslens.analysis.plan import carried_threshold_warnings, plan_opening
+from misslens.analysis.related_rows import find_unstated_cluster, unstated_cluster_warnings
 from misslens.analysis.reviews import open_reviews
 from misslens.analysis.run_loading import load_planned, run_warnings
 from misslens.analysis.sql.policy import can_be_sql, policy_sql
@@ -48,6 +49,8 @@ class Analysis:
     earlier: Earlier | None = None
     """The file of --against, or else the project's run before this one."""
     earlier_warnings: tuple[ResultWarning, ...] = ()
+    unstated_cluster: str | None = None
+    """A column whose rows are related, and count as independent. `with_earlier`, the last step of loading, finds it."""
 
     def evaluation(self) -> Evaluation:
         """Instant: it visits no row."""
@@ -55,7 +58,7 @@ class Analysis:
             return TypedEvaluation(self.settings)
         reviewed = self.review_index.reviewed if self.review_index else None
         locks = read_locks(self.project, self.loaded.todays_names) if self.project else None
-        warnings = self.opening_warnings + self.earlier_warnings
+        warnings = self.opening_warnings + self.earlier_warnings + unstated_cluster_warnings(self.unstated_cluster)
         earlier = self.earlier.run if self.earlier else None
         fixed_for = first_run_under(self.settings.threshold, self.project.runs) if self.project else None
         analysis = self.loaded.threshold_analysis
@@ -69,7 +72,7 @@ class Analysis:
         analysis = replace(self, earlier=earlier, earlier_warnings=warnings + run_warnings(self.project))
         loaded = confined(self.loaded, to_own_time=is_one_of_several_times(self.project, earlier))
         if loaded is self.loaded:
-            return analysis
+            return replace(analysis, unstated_cluster=find_unstated_cluster(loaded))
         project = None if self.project is None else self.project.reopened()
         return replace(analysis, loaded=loaded).with_project(project).with_earlier()
 

@@ -17,6 +17,7 @@ from misslens.settings.settings import Settings
 def open_held_out_file(inputs: Inputs, settings: Settings) -> OpenedTable:
     """Comparisons and slices are of the validation data, so that file need not have their columns."""
     uncompared = settings.changed(compare=None, slice=None, cross=None)
+    uncompared = inputs.without_absent_label_time(uncompared, held_out=True)
     try:
         return inputs.open(uncompared.changed(compare_file=None), held_out=True)
     except Question:

@@ -54,6 +54,17 @@ class Inputs(OpenFiles):
         table = with_documents_of_other_runs(self, opened.table, opened.settings, has_labels_file=has_labels_file)
         return replace(opened, table=table)
 
+    def without_absent_label_time(self, settings: Settings, *, held_out: bool = False) -> Settings:
+        """For a held-out or an earlier file, which can be judged without the dates of its labels."""
+        if settings.label_time is None:
+            return settings
+        tables = [self.scores(settings, settings.held_out if held_out else None)]
+        labels_path = _labels_path(tables[0], settings, held_out=held_out)
+        if labels_path and not settings.qrels:
+            tables.append(self.side_file(labels_path, settings))
+        has_dates = any(table.has_column(settings.label_time) for table in tables)
+        return settings if has_dates else settings.changed(label_time=None)
+
     def _open_labelled(self, settings: Settings, *, held_out: bool) -> OpenedTable:
         table = self.scores(settings, settings.held_out if held_out else None)
         self._ask_for_judgements(settings, table)

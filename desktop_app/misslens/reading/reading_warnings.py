@@ -69,7 +69,7 @@ def sampled_weights_warning(stratum_weights: Sequence[float], settings: Settings
     return ResultWarning(
         "weights-look-sampled",
         f"In column {quoted(settings.weight or '')}, many rows weigh exactly {format_amount(stratum_weights[0])}, as "
-        "in a sample. Until you say otherwise the intervals take them for one, and are wider than for counts.",
+        "in a sample. Until you say otherwise the intervals are a sample's, which are wider than those of counts.",
     )
 
 

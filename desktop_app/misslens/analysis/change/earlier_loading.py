@@ -81,7 +81,7 @@ def load_earlier(
         if known is None:
             todays_table = now.inputs.scores(now.settings)
             ask_about_changed_columns(todays_table, inputs.scores(plan.settings), plan.settings, cause_conditions)
-        return _load(inputs, plan.settings, known)
+        return _load(inputs, inputs.without_absent_label_time(plan.settings), known)
     except Question as question:
         raise Question(_in_earlier_run(plan, question), question.remedy, question.choices) from None
     except InputError as error:

@@ -67,8 +67,8 @@ def clustering_columns(loaded: LoadedData) -> tuple[str, ...]:
 
 def _clustering_columns(loaded: LoadedData) -> tuple[str, ...]:
     table = loaded.table
-    possible = [column for column in profile_columns(table) if _may_hold_ids(loaded, column)]
-    possible.sort(key=lambda column: not _is_named_like_id(column))
+    possible = [column for column in profile_columns(table) if may_hold_ids(loaded, column)]
+    possible.sort(key=lambda column: not is_named_like_id(column))
     table.hold(column.index for column in possible)
     most_values = len(loaded.dataset) / _FEWEST_ROWS_TO_A_VALUE
     names = [
@@ -81,26 +81,26 @@ def _clustering_columns(loaded: LoadedData) -> tuple[str, ...]:
     return tuple(sorted(clustering, key=lambda name: -effects[name]))
 
 
-def _may_hold_ids(loaded: LoadedData, column: ColumnProfile) -> bool:
+def may_hold_ids(loaded: LoadedData, column: ColumnProfile) -> bool:
     if plain_reason(loaded, column.name) not in (None, AN_ID):
         return False
     names_cases = column.name_is("id") or loaded.settings.id == (column.name,)
     if names_cases and len(column.values) == len(column.cells):
         return False
-    if _is_named_like_id(column):
+    if is_named_like_id(column):
         return True
     if len(column.values) < _FEWEST_VALUES_IN_FIRST_ROWS or column.holds_only_numbers:
         return False
     return column_kind(loaded, column.name) in (ColumnKind.CATEGORY, None)
 
 
-def _is_named_like_id(column: ColumnProfile) -> bool:
+def is_named_like_id(column: ColumnProfile) -> bool:
     """As in customer, account_no or device_id, and not in account_age or new_device."""
     return column.name_ends_with(ID_WORDS) or column.name_is(rf"({ENTITY_WORDS}|{_OWNER_WORDS})({_NUMBERING_WORDS})?")
 
 
 def _fewest_values(column: ColumnProfile) -> int:
-    return _FEWEST_IDS if _is_named_like_id(column) else _FEWEST_NAMES
+    return _FEWEST_IDS if is_named_like_id(column) else _FEWEST_NAMES
 
 
 def _design_effect(loaded: LoadedData, name: str) -> float:

@@ -25,6 +25,7 @@ from misslens.evaluation.metrics.shares import Side, large_cluster, share_interv
 WILSON = "Wilson score interval"
 FEWEST_FOR_WILSON = 10
 """Of the smaller of a share's two counts. With fewer, Wilson's interval can cover as little as 84%."""
+_FEWEST_IN_DIVISOR = 2.5
 _TOO_FEW_FOR_WILSON = f"it rests on a count under {FEWEST_FOR_WILSON}"
 
 SumOfCells = Callable[[Counts], Numbers]
@@ -72,6 +73,11 @@ class Share:
         hits = _side(self._hit_factors, counts, spread)
         others = _side(self._other_factors, counts, spread)
         return hits, others, spread.product(self._hit_factors, self._other_factors)
+
+    def separate_hits(self, counts: Counts, spread: CellSpread) -> Numbers:
+        """Kish's count of the clusters, or sampled rows, among the hits."""
+        hits = self._hits(counts)
+        return hits if spread.products is None else hits**2 / spread.product(self._hit_factors, self._hit_factors)
 
     def reach(self, counts: Counts, spread: CellSpread) -> Reach:
         """For combining with another share."""
@@ -156,7 +162,9 @@ def difference_bounds(first: Share, second: Share, counts: Counts, spread: CellS
 
 def ratio_bounds(first: Share, second: Share, counts: Counts, spread: CellSpread) -> Bounds:
     reaches = _reaches(first, second, counts, spread)
-    return Bounds(mover_ratio(*reaches), _mover_method(spread))
+    # The ratio exists only when the divisor has a case, so it reads too low where hardly one is expected.
+    is_rough = second.separate_hits(counts, spread) < _FEWEST_IN_DIVISOR
+    return Bounds(mover_ratio(*reaches), _mover_method(spread), is_rough, "it divides by only a case or two")
 
 
 def _reaches(first: Share, second: Share, counts: Counts, spread: CellSpread) -> tuple[Reach, Reach]:

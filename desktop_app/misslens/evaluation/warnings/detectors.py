@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from misslens.core.formatting import format_coefficient, quoted
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.comparison.ranking import RankedDetector
+from misslens.evaluation.metrics.areas import CHANCE
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-
-_CHANCE = 0.5
 
 
 def reversed_detectors(evaluation: ScoredEvaluation) -> list[RankedDetector]:
-    """The compared detectors that rank worse than chance."""
+    """The compared detectors that rank clearly worse than chance. Half of all useless scores fall just below it."""
     if evaluation.ranking is None or evaluation.prepared.queries is not None:
         return []
-    return [row for row in evaluation.ranking.in_order[1:] if _roc_area(row) < _CHANCE]
+    return [row for row in evaluation.ranking.in_order[1:] if _is_reversed(row)]
 
 
 def detector_warnings(evaluation: ScoredEvaluation) -> Iterator[ResultWarning]:
@@ -27,6 +26,10 @@ def detector_warnings(evaluation: ScoredEvaluation) -> Iterator[ResultWarning]:
         yield ResultWarning("compared-worse-than-chance", text)
 
 
+def _is_reversed(row: RankedDetector) -> bool:
+    return _roc_area(row) < CHANCE and row.sweep.bare.roc_area.differs_from_chance
+
+
 def _roc_area(row: RankedDetector) -> float:
-    area = row.sweep.bare.ranking_metrics["roc_auc"].value
-    return _CHANCE if area is None else area
+    area = row.sweep.bare.roc_area.value
+    return CHANCE if area is None else area

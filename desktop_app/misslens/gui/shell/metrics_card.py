@@ -56,11 +56,13 @@ class MetricsCard(Card):
         room -= self._column_width(rows, _TITLE_COLUMN)
         room -= self._column_width(rows, _VALUE_COLUMN)
         # In a row without a fraction, the last text may run on into that column.
-        room -= self._column_width(rows_with_fraction, _INTERVAL_COLUMN)
-        for texts in rows_with_fraction:
-            if self.table.width_for(texts[_FRACTION_COLUMN]) > room:
-                texts[_FRACTION_COLUMN] = ""
+        rows_with_fraction.sort(key=lambda texts: len(texts[_FRACTION_COLUMN]) + len(texts[_INTERVAL_COLUMN]))
+        while rows_with_fraction and self._width_of_details(rows_with_fraction) > room:
+            rows_with_fraction.pop()[_FRACTION_COLUMN] = ""
         return TableSpec.from_rows([table_column.name for table_column in table.columns], rows)
+
+    def _width_of_details(self, rows: list[list[str]]) -> int:
+        return self._column_width(rows, _FRACTION_COLUMN) + self._column_width(rows, _INTERVAL_COLUMN)
 
     def _column_width(self, rows: list[list[str]], number: int) -> int:
         longest = max((texts[number] for texts in rows), key=len, default="")

@@ -145,6 +145,8 @@ def _count_by_incident(workspace: Workspace) -> Remedy | None:
 
 def _relate_rows(workspace: Workspace) -> Remedy | None:
     settings = workspace.settings
+    if workspace.analysis.unstated_cluster:
+        return _change("Treat them as related", {"cluster": workspace.analysis.unstated_cluster}, workspace)
     if settings.query:
         return None
     if settings.time and not (settings.has_incidents or settings.cluster or settings.keep_together):
@@ -156,7 +158,8 @@ def _promise_floor(workspace: Workspace) -> Remedy | None:
     evaluation = workspace.evaluation
     guarantee = evaluation.guarantee if isinstance(evaluation, ScoredEvaluation) else None
     if guarantee is None or guarantee.cutoff is None:
-        return _open_form("Change the floor", "min_recall", workspace)
+        floor = "min_recall" if workspace.settings.min_precision is None else "min_precision"
+        return _open_form("Change the floor", floor, workspace)
     return Remedy("Move to a safe threshold", partial(workspace.move_to, guarantee.cutoff))
 
 
@@ -252,7 +255,7 @@ REMEDIES: dict[str, _Offer] = {
     "current-not-locked": _lock_again,
     "paired-by-order": partial(_open_form, "Choose an id", "id"),
     "scores-beyond-limit": partial(_open_form, "See the scores", "score"),
-    "no-intervals": partial(_open_form, "Check the weights", "weight"),
+    "no-intervals": lambda _: None,  # The counts to retype are in sight.
     "time-reading": partial(_open_form, "Say how to read them", "time_unit"),
     "reading": _check_reading,
     "false-alarm-cost-unused": partial(_turn_to, "Set an automatic threshold", PageId.FIX),

@@ -113,10 +113,8 @@ def slice_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Blo
     if evaluation.slices:
         order = group_tables.order_note(ranking)
         legend = f"The plot shows its 95% interval, {describe_gauge_scale(ranking)}, against the overall value."
-        small_groups = group_tables.small_groups_note(evaluation.settings)
-        blocks.append(
-            note(wording.join_sentences(order, legend if with_charts else "", group_tables.WORSE_NOTE, small_groups))
-        )
+        marks = group_tables.slices_note(evaluation, list(evaluation.slices.values()), ranking.name)
+        blocks.append(note(wording.join_sentences(order, legend if with_charts else "", marks)))
     groupings = [groups.breakdown.grouping for groups in evaluation.slices.values()]
     conditions = [grouping.name for grouping in groupings if grouping.condition is not None]
     # A table without a heading would seem to belong under the one before it.

@@ -1,7 +1,9 @@
 """Tables with a row for each slice, period, query, incident or audit band."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -18,9 +20,7 @@ from misslens.core.formatting import (
 )
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.incidents.detection import Detection
-from misslens.evaluation.metrics.selection import shown_count_metrics
-from misslens.evaluation.metrics.spec import CASES, Better, MetricSpec
-from misslens.evaluation.metrics.value_recall import AMOUNTS_ARE_KNOWN
+from misslens.evaluation.metrics.spec import Better, MetricSpec
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import FEW_CASES, GroupResults
@@ -45,9 +45,8 @@ from misslens.reports.content.wording import PENDING, join_sentences, rate_text
 from misslens.settings.settings import Settings
 
 _WORSE_MARK = "†"
-WORSE_NOTE = f"{_WORSE_MARK} Clearly worse, given how many were compared."
+_WORSE_NOTE = f"{_WORSE_MARK} Clearly worse, given how many were compared."
 _FEW_CASES_NOTE = f"* Fewer than {FEW_CASES} cases."
-_DEFAULT_SMALL_NOTE = f"{_FEW_CASES_NOTE} Undefined: no positives, or no alerts."
 _EFFECTS_NOTE = "The two effects add up to the change in precision since the period before, in points."
 _MAX_PERIODS_NAMED = 6
 
@@ -73,20 +72,28 @@ def order_note(ranking: MetricSpec) -> str:
     return f"Strongest evidence of {worse_side} {title_in_sentence(ranking)} first."
 
 
-def small_groups_note(settings: Settings) -> str:
-    """Explains the asterisk, and why a value of the shown metrics can be undefined."""
-    chosen_specs = shown_count_metrics(settings, default=())
-    if not chosen_specs:
-        return _DEFAULT_SMALL_NOTE
+def slices_note(
+    evaluation: ScoredEvaluation, breakdowns: Sequence[GroupResults], by: str, columns_seen: int = 1
+) -> str:
+    """Explains those marks that the tables of these slices have, but for that of a rough interval."""
+    plotted = evaluation.metric_specs[by]
+    has_worse = any(worse_slices(evaluation, groups, plotted, columns_seen).any() for groups in breakdowns)
+    shown = [plotted, *count_metrics_or_default(evaluation.settings, _DEFAULT_SLICE_METRICS)]
+    return join_sentences(_WORSE_NOTE if has_worse else "", _small_groups_note(breakdowns, shown))
+
+
+def _small_groups_note(breakdowns: Sequence[GroupResults], specs: Sequence[MetricSpec]) -> str:
+    """Explains the asterisk, and why a value is undefined, where there is one."""
+    has_small = False
     reasons = []
-    for spec in chosen_specs:
-        for margin in spec.count_formula.margins:
-            # A group without cases has no row, and one with cases has their amounts.
-            if margin is not CASES and margin is not AMOUNTS_ARE_KNOWN and margin.reason not in reasons:
-                reasons.append(margin.reason)
-    if not reasons:
-        return _FEW_CASES_NOTE
-    return f"{_FEW_CASES_NOTE} Undefined: {', or '.join(reasons)}."
+    for groups, spec in product(breakdowns, specs):
+        is_undefined = np.isnan(groups.values(spec.name))
+        has_small |= bool((groups.is_small(spec.name) & ~is_undefined).any())
+        if is_undefined.any():
+            counts = groups.tally.all_counts
+            reasons += [margin.reason for margin in spec.count_formula.margins if not np.all(margin.size(counts))]
+    undefined = f"Undefined: {', or '.join(dict.fromkeys(reasons))}." if reasons else ""
+    return join_sentences(_FEW_CASES_NOTE if has_small else "", undefined)
 
 
 def slices_table(
@@ -125,7 +132,8 @@ def periods_note(periods: PeriodResults, settings: Settings) -> str:
     """Names the periods that the table lacks, and explains its columns and marks."""
     without_labels = periods.calendar.without_labels
     absent = f"No labels yet for {quoted_list(without_labels, _MAX_PERIODS_NAMED)}." if without_labels else ""
-    return join_sentences(absent, _EFFECTS_NOTE, small_groups_note(settings))
+    shown = count_metrics_or_default(settings, _DEFAULT_PERIOD_METRICS)
+    return join_sentences(absent, _EFFECTS_NOTE, _small_groups_note([periods.groups], shown))
 
 
 def periods_table(periods: PeriodResults, settings: Settings) -> TableSpec:

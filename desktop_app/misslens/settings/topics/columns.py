@@ -67,5 +67,5 @@ class ColumnSettings(TopicSettings):
         Stage.CASES,
         help="rows that share this value, such as a customer, are not independent",
         label="Related rows",
-        hint="none: rows are independent",
+        hint="none: all independent",
     )

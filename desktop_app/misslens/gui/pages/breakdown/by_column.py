@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
@@ -35,9 +36,11 @@ from misslens.gui.widgets.controls import (
     row,
 )
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.group_tables import WORSE_NOTE, order_note, slices_table, small_groups_note
+from misslens.reports.content.group_tables import order_note, slices_note, slices_table
+from misslens.reports.content.intervals import ROUGH_MARK
 from misslens.reports.content.metric_tables import count_metrics_or_default
 from misslens.reports.content.slice_findings import weakest_slice
+from misslens.reports.content.wording import join_sentences
 from misslens.settings.conditions import add_conditions
 from misslens.settings.settings import Settings
 
@@ -85,7 +88,7 @@ class ColumnView(View):
         narrow = button("Narrow to this slice", self._narrow_to_slice, "Evaluate only these rows, on every page")
         hint = "Flag this slice at another threshold, by a rule"
         self.own_threshold = button("Give it its own threshold…", self._give_own_threshold, hint)
-        return box(row(open_misses, narrow, self.own_threshold, (self._footnote, 1), self.report_link))
+        return box(column(self._footnote, row(open_misses, narrow, self.own_threshold, None, self.report_link)))
 
     def show_slice(self, name: str | None) -> None:
         """Breaks the result down by a column or a condition, which then stays in the report."""
@@ -138,7 +141,9 @@ class ColumnView(View):
         self.card.heading.setText(weakest_slice(evaluation, groups, spec, seen))
         self.other_columns.draw_findings(loaded, evaluation, spec, seen)
         self.table.show_groups(groups, slices_table(evaluation, groups, spec.name, columns_seen=seen))
-        self._footnote.setText(f"{order_note(spec)} {WORSE_NOTE} {small_groups_note(settings)}")
+        marks = slices_note(evaluation, [groups], spec.name, seen)
+        rough = f"{ROUGH_MARK} Rough interval." if np.any(groups.bounds(spec.name).is_rough) else ""
+        self._footnote.setText(join_sentences(order_note(spec), marks, rough))
         is_reported = bool(settings.cross) or self._name in settings.slice
         self.report_link.show_state(is_reported, is_removable=self._shows_condition(loaded, settings))
 
