@@ -356,6 +356,8 @@ def test_a_typed_matrix_explains_the_chosen_metrics_and_scrolls_when_they_are_ma
     [explanation] = page.explanations
     assert explanation.title.text() == "Specificity"
     assert "1,763/1,800 = 97.9%" in explanation.text.text()
+    assert "Wilson" in explanation.text.toolTip()
+    assert "Wilson" not in explanation.text.text()
     assert not scroll_bar.isVisible()
 
     choose_metrics(analyst, *metric_specs())

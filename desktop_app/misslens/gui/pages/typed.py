@@ -12,8 +12,19 @@ from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.view import View
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import PAGE_MARGIN, card
-from misslens.gui.widgets.controls import box, button, clear_layout, column, label, row, scrolling, with_accessible_name
+from misslens.gui.widgets.controls import (
+    box,
+    button,
+    clear_layout,
+    column,
+    label,
+    row,
+    scrolling,
+    tooltip_text,
+    with_accessible_name,
+)
 from misslens.reports.content import findings
+from misslens.reports.content.intervals import explain_interval
 from misslens.reports.content.metric_tables import explain_metric
 
 _PARAGRAPH_SPACING = 14
@@ -32,6 +43,7 @@ class MetricExplanation(QWidget):
     def show_metric(self, spec: MetricSpec, metric: Metric) -> None:
         self.title.setText(spec.title)
         self.text.setText(explain_metric(spec, metric))
+        self.text.setToolTip(tooltip_text(explain_interval(metric)))
 
 
 class TypedPage(View):

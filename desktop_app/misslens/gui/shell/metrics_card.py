@@ -13,7 +13,7 @@ from misslens.gui.widgets.controls import elided_label, row
 from misslens.gui.widgets.table.painting import PADDING
 from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content import wording
-from misslens.reports.content.intervals import ROUGH_MARK
+from misslens.reports.content.intervals import ROUGH_MARK, explain_interval
 from misslens.reports.content.metric_tables import explain_metric, metrics_table
 from misslens.reports.content.table_spec import TableSpec
 
@@ -40,7 +40,8 @@ class MetricsCard(Card):
     def _explain_metric(self, index: int) -> str:
         evaluation = self._workspace.evaluation
         spec = shown_metrics(evaluation.settings)[index]
-        return explain_metric(spec, evaluation.outcome.metrics[spec.name])
+        metric = evaluation.outcome.metrics[spec.name]
+        return f"{explain_metric(spec, metric)}\n{explain_interval(metric)}".rstrip()
 
     def draw(self, evaluation: Evaluation) -> None:
         what_if = evaluation.what_if if isinstance(evaluation, ScoredEvaluation) else None

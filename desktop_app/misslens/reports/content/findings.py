@@ -7,7 +7,6 @@ from misslens.core.formatting import (
     format_duration,
     format_percent,
     format_percents,
-    money_format,
 )
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.agreement import Agreement
@@ -15,7 +14,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.warnings.result_warnings import baseline_warnings
-from misslens.reports.content.cost_wording import cost_text
+from misslens.reports.content.cost_wording import cost_text, rounded_outwards
 from misslens.reports.content.policy.words import policy_line
 from misslens.reports.content.wording import how_chosen, join_sentences, proposal_name, threshold_text
 
@@ -168,9 +167,8 @@ def audit(evaluation: DataEvaluation) -> str:
     if sample.recall:
         conclusions += f", recall is {' to '.join(format_percents(*sample.recall))}"
     if sample.cost and evaluation.settings.costs_are_stated:
-        lowest_cost, highest_cost = sample.cost
-        low = money_format(sample.cost)(lowest_cost)
-        conclusions += f", and the cost is {low} to {cost_text(highest_cost, evaluation.settings, beside=sample.cost)}"
+        low, high = rounded_outwards(*sample.cost)
+        conclusions += f", and the cost is {low} to {high} {evaluation.settings.cost_unit or ''}".rstrip()
         if sample.guessed_amounts:
             unpriced = format_count(sample.guessed_amounts, "case")
             conclusions += f", but only if the {unpriced} without an amount cost as the labelled positives do"

@@ -7,7 +7,7 @@ from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.selection import shown_count_metrics
 from misslens.evaluation.metrics.spec import Metric, MetricSpec
 from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.reports.content.intervals import explain_interval, range_text
+from misslens.reports.content.intervals import range_text
 from misslens.reports.content.table_spec import TableSpec
 from misslens.settings.settings import Settings
 
@@ -52,7 +52,7 @@ def explain_metric(spec: MetricSpec, metric: Metric) -> str:
         value = f"{fraction_text(metric)} = {value}"
     interval = interval_text(spec, metric)
     certainty = f"95% interval {interval}" if interval else metric.reason
-    return f"{spec.meaning}\nHere: {value}; {certainty}.\n{explain_interval(metric)}".rstrip()
+    return f"{spec.meaning}\nHere: {value}; {certainty}."
 
 
 def metrics_table(
