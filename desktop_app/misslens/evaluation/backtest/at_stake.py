@@ -7,6 +7,7 @@ import numpy as np
 
 from misslens.core.arrays import Ints
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.ranked import RankedScores
 from misslens.evaluation.metrics.paired import Stakes, unseen_amount
 from misslens.evaluation.thresholds.cost import CostModel
@@ -17,6 +18,9 @@ _MOST_CASES_OF_A_CLUSTER = 10
 _ENOUGH_AMOUNTS = 30
 _BEYOND_AMOUNTS_SEEN = 4
 """Where that many amounts change their flag, or no positive does, one more is at most this many times the largest."""
+_TIMES_AS_MANY = 4
+_FURTHER_CLUSTERS = 8
+"""Both set by simulation, with heavy tails and the larger amounts among the cases that change."""
 
 
 class Moves(NamedTuple):
@@ -71,49 +75,53 @@ class ChangedFlags(NamedTuple):
     dropped: Ints
 
 
+class Changed(NamedTuple):
+    """The cases whose flag changes in one direction."""
+
+    positives: float = 0
+    negatives: float = 0
+    usual_amount: float = 0
+    """The root mean square of their own miss costs, whatever their labels. Zero when it is not known."""
+    most_amount: float = math.inf
+    """What a miss can cost among cases like these."""
+
+
 @visits_rows
-def stakes_of_cases(scope: Scope, changed: ChangedFlags, *, has_bands: bool) -> AllStakes:
-    cases = scope.sweep.cases
-    differing = np.concatenate(changed)
-    weight = cases.weights(differing)
-    is_positive = cases.positive[differing]
-    limits = (_most_a_miss_costs(scope.sweep, changed.added), _most_a_miss_costs(scope.sweep, changed.dropped))
-    return stakes_of(scope, weight[is_positive].sum(), weight[~is_positive].sum(), limits, has_bands=has_bands)
+def stakes_of_cases(scope: Scope, cases: Cases, changed: ChangedFlags, *, has_bands: bool) -> AllStakes:
+    """`changed` has positions in `cases`, which may be only some of the sweep's, or pieces of them."""
+    added, dropped = (_changed(scope.sweep, cases, positions) for positions in changed)
+    return stakes_of(scope, added, dropped, has_bands=has_bands)
 
 
-def _most_a_miss_costs(sweep: Sweep, positions: Ints) -> float:
-    """Among cases like these. A rule for small payments does not put the largest fraud at stake."""
-    cases = sweep.cases
+def _changed(sweep: Sweep, cases: Cases, positions: Ints) -> Changed:
+    """A rule for small payments does not put the largest fraud at stake, and one for large payments does."""
+    weight = cases.weights(positions)
+    is_positive = cases.positive[positions]
+    changed = Changed(float(weight[is_positive].sum()), float(weight[~is_positive].sum()))
     positives = sweep.positives
     if cases.cost_fn is None or not positives.total:
-        return math.inf
+        return changed
     amounts = cases.cost_fn[positions]
-    amounts = amounts[amounts > 0]
+    amounts = amounts[(amounts > 0) & (weight > 0)].astype(float)
     mean = float(positives.miss_amount_below(len(positives.score)) / positives.total)
+    most = math.inf
     if len(amounts) >= _ENOUGH_AMOUNTS:
-        return max(mean, _BEYOND_AMOUNTS_SEEN * float(amounts.max()))
-    if cases.positive[positions].any():
-        return math.inf
-    return _BEYOND_AMOUNTS_SEEN * float(amounts.max(initial=mean))
+        most = max(mean, _BEYOND_AMOUNTS_SEEN * float(amounts.max()))
+    elif not changed.positives:
+        most = _BEYOND_AMOUNTS_SEEN * float(amounts.max(initial=mean))
+    usual = math.sqrt(amounts @ amounts / max(len(amounts), 1))
+    return changed._replace(usual_amount=usual, most_amount=most)
 
 
-def stakes_of(
-    scope: Scope,
-    positives: float,
-    negatives: float,
-    limits: tuple[float, float] = (math.inf, math.inf),
-    *,
-    has_bands: bool = False,
-) -> AllStakes:
-    """The two differ on so many `positives` and `negatives`. `limits` are on an added and a dropped one's amount."""
+def stakes_of(scope: Scope, added: Changed, dropped: Changed, *, has_bands: bool = False) -> AllStakes:
     sweep = scope.sweep
     model = scope.model
     adds, drops = scope.moves
+    positives = added.positives + dropped.positives
+    negatives = added.negatives + dropped.negatives
     positive = _unseen(sweep, sweep.positives, positives)
     negative = _unseen(sweep, sweep.negatives, negatives)
-    all_missed = sweep.positives.miss_amount_below(len(sweep.positives.score))
-    amount = _unseen(sweep, sweep.positives, positives, all_missed)
-    caught, missed = (model.miss * min(amount, limit * positive) for limit in limits)
+    caught, missed = (model.miss * _one_more_miss(sweep, changed, positives) for changed in (added, dropped))
     priced = sweep.negatives if sweep.cases.cost_fp is None else (sweep.automatic or sweep).negatives
     false_alarm = model.false_alarm * _unseen(sweep, priced, negatives, priced.false_alarm_amount_from(0))
     if model.capacity is not None:
@@ -124,6 +132,20 @@ def stakes_of(
         either_way = max(false_alarm, model.review * negative)
         saving = Stakes(max(saving.gain, either_way), max(saving.loss, either_way))
     return AllStakes(saving, Stakes(adds * positive, drops * positive), Stakes(drops * negative, adds * negative))
+
+
+def _one_more_miss(sweep: Sweep, changed: Changed, differing: float) -> float:
+    """The amount of one more cluster of positives like these, where the two differ on so many in all."""
+    ranked = sweep.positives
+    total = float(ranked.miss_amount_below(len(ranked.score)))
+    size = _unseen(sweep, ranked, differing)
+    amount = min(_unseen(sweep, ranked, differing, total), size * changed.most_amount)
+    if sweep.cases.cost_fn is None or not ranked.total:
+        return amount
+    # The largest of hundreds of amounts is unlikely to be among a handful. That of a few times as many may be.
+    share = (_TIMES_AS_MANY * changed.positives + _FURTHER_CLUSTERS * size) / ranked.total
+    likely = math.sqrt(share * ranked.amount_squares(0).whole)
+    return min(amount, max(likely, size * changed.usual_amount))
 
 
 def _unseen(sweep: Sweep, ranked: RankedScores, differing: float, amount: float | None = None) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from misslens.core.arrays import Mask, difference_of
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.backtest.at_stake import ChangedFlags, Moves, Scope, stakes_of, stakes_of_cases
+from misslens.evaluation.backtest.at_stake import Changed, ChangedFlags, Moves, Scope, stakes_of, stakes_of_cases
 from misslens.evaluation.backtest.case_costs import marginal_costs
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
 from misslens.evaluation.data.ranked import RankedScores, Tally
@@ -37,7 +37,9 @@ def gains_of_threshold(sweep: Sweep, model: CostModel, current: float, proposed:
     before = sweep.tally(current)
     after = sweep.tally(proposed)
     scope = Scope(sweep, model, Moves.between_cutoffs(current, proposed))
-    stakes = stakes_of(scope, abs(after.tp - before.tp), abs(after.fp - before.fp))
+    added = Changed(max(after.tp - before.tp, 0), max(after.fp - before.fp, 0))
+    dropped = Changed(max(before.tp - after.tp, 0), max(before.fp - after.fp, 0))
+    stakes = stakes_of(scope, added, dropped)
     positives, negatives = _squares_between(sweep.spread(current), sweep.spread(proposed))
     of_misses, of_false_alarms = _squares_between(sweep.amount_spread(current), sweep.amount_spread(proposed))
     fewer_misses = model.miss * difference_of(after.miss_amount, before.miss_amount)
@@ -75,11 +77,11 @@ def gains_by_case(current: CasesAtCutoff, proposed: CasesAtCutoff, tallies: tupl
     is_caught: Mask = (added != 0) & cases.positive[alerts]
     is_false: Mask = (added != 0) & ~cases.positive[alerts]
     has_bands = cases.automatic_score is not None or current.cases.automatic_score is not None
-    stakes = stakes_of_cases(scope, ChangedFlags(alerts[added > 0], alerts[added < 0]), has_bands=has_bands)
+    stakes = stakes_of_cases(scope, cases, ChangedFlags(alerts[added > 0], alerts[added < 0]), has_bands=has_bands)
     gains = Gains(
         saving=paired_gain(cases, alerts[saved != 0], saved[saved != 0], stakes.saving),
         caught=paired_gain(cases, alerts[is_caught], added[is_caught], stakes.caught),
-        spared=paired_gain(cases, alerts[is_false], -added[is_false], stakes.spared),
+        spared=paired_gain(cases, alerts[is_false], -added[is_false], stakes.spared, either_way=all(scope.moves)),
     )
     return _finished(gains, *tallies, scope.sweep, scope.model)
 

@@ -50,14 +50,22 @@ def unseen_amount(total: float, squares: float, largest: float, mean: float, sha
 
 
 @visits_rows
-def paired_gain(cases: Cases, differing: Ints, gain: Floats, stakes: Stakes) -> Metric:
-    """`differing` are positions among the cases, and `gain` what each gains before its weight. A loss is negative."""
+def paired_gain(cases: Cases, differing: Ints, gain: Floats, stakes: Stakes, *, either_way: bool = False) -> Metric:
+    """`differing` are positions among the cases, and `gain` what each gains before its weight. A loss is negative.
+
+    With `either_way`, a burst that one side has in one cluster, the other could have in the next.
+    """
     weight = cases.weights(differing)
     repeats: Floats = np.ones(len(differing))
     if cases.cluster is not None:
         _, cluster = np.unique(cases.cluster[differing], return_inverse=True)
         gain = np.bincount(cluster, gain * weight).astype(float)
         repeats = np.ones(len(gain))
+        most_gained = float(gain.max(initial=0))
+        most_lost = -float(gain.min(initial=0))
+        if either_way:
+            most_gained = most_lost = max(most_gained, most_lost)
+        stakes = Stakes(max(stakes.gain, most_gained), max(stakes.loss, most_lost))
     elif cases.is_sample:
         gain = gain * weight
     else:
@@ -69,12 +77,19 @@ def paired_gain(cases: Cases, differing: Ints, gain: Floats, stakes: Stakes) -> 
 
 def net_gain(gains: Total, losses: Total, *, by_cluster: bool = False) -> Metric:
     method = f"{_METHOD}, {'cluster by cluster' if by_cluster else 'case by case'}"
-    return Metric(gains.value - losses.value, method=method).with_interval(net_interval(gains, losses))
+    interval = net_interval(_at_least_typical(gains), _at_least_typical(losses))
+    return Metric(gains.value - losses.value, method=method).with_interval(interval)
+
+
+def _at_least_typical(total: Total) -> Total:
+    """One more is no smaller than those that make up the total."""
+    if not total.value:
+        return total
+    return total._replace(one_more=max(float(total.one_more), float(total.squares / total.value)))
 
 
 def _total(amounts: Floats, repeats: Floats, at_stake: float) -> Total:
-    one_more = max(at_stake, float(amounts.max(initial=0)))
-    return Total(float(amounts @ repeats), float(amounts**2 @ repeats), one_more)
+    return Total(float(amounts @ repeats), float(amounts**2 @ repeats), at_stake)
 
 
 def reversed_gain(gain: Metric) -> Metric:

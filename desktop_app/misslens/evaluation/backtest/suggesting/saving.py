@@ -17,6 +17,6 @@ def judged_saving(scope: Scope, changes: CaseChanges) -> Metric:
     counted = weight > 0
     added = changes.tp + changes.fp
     changed = ChangedFlags(changes.positions[added > 0], changes.positions[added < 0])
-    stakes = stakes_of_cases(scope, changed, has_bands=sweep.automatic is not None).saving
+    stakes = stakes_of_cases(scope, sweep.cases, changed, has_bands=sweep.automatic is not None).saving
     saving = paired_gain(sweep.cases, changes.positions[counted], -changes.cost[counted] / weight[counted], stakes)
     return replace(saving, caveat=why_saving_is_rough(sweep))
