@@ -113,7 +113,7 @@ def test_a_tie_that_stops_one_detector_short_does_not_make_it_worse():
     first = np.floor(first)
     second = first.copy()
     second[np.flatnonzero(first == 0)[0]] = 1
-    row = judged(label, first, second, threshold=1)
+    row = judged(label, first, second, threshold=1, compare_at="alerts")
     assert row.decision.difference.value < -100
     assert row.decision.finding is Finding.TOO_FEW
     assert row.judgement.positives.p > 0.05

@@ -85,7 +85,7 @@ def test_each_detector_is_matched_on_the_common_cases(seed, compare_at):
 
 def test_each_has_its_own_direction_and_equals_share_a_rank():
     cases = scored_cases().assign(twin=lambda cases: cases["first"])
-    options = COMPARED | {"compare": ["twin", "second", "coarse"]}
+    options = COMPARED | {"compare": ["twin", "second", "coarse"], "compare_at": "alerts"}
     detectors = misslens.evaluate(cases, **ROLES, **options, threshold=0.5).json["detectors"]
     area = roc_auc_score(cases.label, -cases.coarse)
     assert detectors["coarse"]["metrics"]["roc_auc"]["value"] == pytest.approx(area)

@@ -35,7 +35,7 @@ def test_a_detector_gets_the_intervals_that_it_gets_as_a_proposal(cluster):
     frame.loc[(frame.customer == 0) & (frame.label == 0), "second"] = 0.9
     options = {"label": "label", "threshold": 0.5, "cost_fn_column": "amount", "cost_fp": 12, "cluster": cluster}
     compared = misslens.evaluate(frame, score="score", compare="second", compare_threshold=0.5, **options)
-    proposed = misslens.evaluate(frame, score="second", current=0.5, current_with={"score": "score"}, **options)
+    proposed = misslens.evaluate(frame, score="second", current=0.5, current_with="score=score", **options)
     cost = compared.json["detectors"]["second"]["intervals"]["cost"]
     assert (-cost["high"], -cost["low"]) == pytest.approx((proposed.saving.low, proposed.saving.high))
 
