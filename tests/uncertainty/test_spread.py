@@ -9,6 +9,7 @@ from scipy import stats
 
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.ranked import GroupCodes, RankedCases
+from misslens.evaluation.data.sorting import sort_keys
 from misslens.evaluation.metrics import quantiles
 
 SIZE = 120
@@ -80,3 +81,13 @@ def test_gamma_and_beta_points_leave_about_the_right_tails():
 def test_students_t_is_within_a_percent_from_two_degrees_of_freedom():
     degrees = np.array([2, 3.5, 9, 100])
     assert quantiles.student_t(degrees) == pytest.approx(stats.t.ppf(0.975, degrees), rel=0.01)
+
+
+@pytest.mark.parametrize("highest", [200, 2**20, 2**62])
+def test_keys_of_any_size_are_sorted_stably(highest):
+    generator = np.random.default_rng(3)
+    keys = generator.choice(generator.integers(highest, size=15), SIZE)
+    members = generator.permutation(SIZE)[:100]
+    order, ascending = sort_keys(keys, members)
+    assert order.tolist() == np.argsort(keys[members], kind="stable").tolist()
+    assert ascending.tolist() == sorted(keys[members])

@@ -105,6 +105,9 @@ def reaches(scores: Floats, cutoff: float) -> Mask:
 
 def safe_divide(numerator: Any, denominator: Any) -> Floats:
     """Divides scalars or arrays, giving NaN where the denominator is 0."""
+    if isinstance(numerator, float) and isinstance(denominator, float):
+        # A frame of a drag divides a hundred single numbers, and arrays take ten times as long.
+        return np.asarray(numerator / denominator if denominator else np.nan)
     numerator, denominator = np.broadcast_arrays(np.asarray(numerator, float), np.asarray(denominator, float))
     quotient = np.full(numerator.shape, np.nan)
     np.divide(numerator, denominator, out=quotient, where=denominator != 0)

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from misslens.core.recent import RecentAnswers
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.metrics.catalog import metric_specs
@@ -131,7 +132,12 @@ class DataEvaluation(Evaluation):
         rankings = self.split.rankings
         if self.prepared.held_out is not None:
             rankings += self.prepared.held_out.rankings
-        return with_fewest_digits(threshold, self.split.direction, rankings)
+        direction = self.split.direction
+        return self._shortened.to(threshold, lambda: with_fewest_digits(threshold, direction, rankings))
+
+    @cached_property
+    def _shortened(self) -> RecentAnswers:
+        return RecentAnswers()
 
     @cached_property
     def validation(self) -> OperatingPoint:

@@ -30,13 +30,16 @@ class CellSpread:
         """Whether the cells that are not zero in this list hold independent cases."""
         if self.products is None:
             return True
-        if not cells[~_CELLS_OF_POSITIVES].any():
+        tp, fp, fn, tn = cells.tolist()
+        if not (fp or tn):
             return self.positives_stand_alone
-        return self.negatives_stand_alone and not cells[_CELLS_OF_POSITIVES].any()
+        return self.negatives_stand_alone and not (tp or fn)
 
     def product(self, first: Floats, second: Floats) -> Any:
         """Of two sums of cells, each given by its four factors."""
         assert self.products is not None
+        if self.products.ndim == 2:
+            return first @ self.products @ second
         return np.einsum("i...,ij...,j...->...", first, self.products, second)
 
     @property

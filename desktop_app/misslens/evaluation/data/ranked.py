@@ -17,6 +17,7 @@ from misslens.core.arrays import (
     totals_before,
     totals_from,
 )
+from misslens.core.recent import RecentAnswers
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.cell_spread import CellSpread
@@ -155,7 +156,7 @@ class RankedScores:
         cutoff = np.asarray(cutoff, self.score.dtype)
         if self._is_grouped:
             return first_at_least(self.score, self._start, self._stop, cutoff)
-        return np.searchsorted(self.score, cutoff, side)
+        return self.score.searchsorted(cutoff, side)
 
     def weight_from(self, position: Numbers) -> Numbers:
         if self._weight_from is None:
@@ -220,6 +221,7 @@ class RankedCases:
         self.negatives = rank(negatives, false_alarm_cost=false_alarm_cost, overload=overload)
         self.automatic = _rank_automatic(cases, grouped_by)
         """The cases that can be acted on without review. None without review bands."""
+        self.recent_answers = RecentAnswers()
         self._misses_differ = cases.cost_fn is not None
         self._cell_spreads = None
         if not cases.are_counts:

@@ -30,6 +30,7 @@ _TOO_FEW_FOR_WILSON = f"it rests on a count under {FEWEST_FOR_WILSON}"
 
 SumOfCells = Callable[[Counts], Numbers]
 _EACH_CELL = Counts(*np.eye(4))
+_EACH_CLASS = (_EACH_CELL.positives, _EACH_CELL.negatives)
 
 
 class Bounds(NamedTuple):
@@ -102,8 +103,8 @@ def _side(factors: Floats, counts: Counts, spread: CellSpread) -> Side:
     if not spread.is_clustered:
         return side
     whole_cluster = 0.0
-    for in_class in np.array([_EACH_CELL.positives, _EACH_CELL.negatives]):
-        factor = np.max(factors * in_class)
+    for in_class in _EACH_CLASS:
+        factor = max((factors * in_class).tolist())
         if factor:
             whole_cluster += factor * large_cluster(in_class @ cells, spread.product(in_class, in_class))
     return side._replace(whole_cluster=whole_cluster)

@@ -52,6 +52,10 @@ class Stake(NamedTuple):
 
 
 def stake_of(sweep: Sweep) -> Stake:
+    return sweep.recent_answers.to(Stake, lambda: _measure_stake(sweep))
+
+
+def _measure_stake(sweep: Sweep) -> Stake:
     positives = sweep.positives
     total = float(positives.miss_amount_below(len(positives.score)))
     squares = positives.amount_squares(0)

@@ -1,6 +1,7 @@
 """An outcome: a matrix, its metrics and its cost."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from misslens.evaluation.data.cell_spread import INDEPENDENT, CellSpread
 from misslens.evaluation.data.counts import Counts, PricedCounts
@@ -28,7 +29,13 @@ class Outcome:
 
 
 def outcome_at(sweep: Sweep, threshold: Threshold, cost_model: CostModel, beta: float) -> Outcome:
-    tally = sweep.tally(sweep.cutoff(threshold))
+    """The baseline and the current policy stay as they are during a drag, and are measured once."""
+    question = (sweep.cutoff(threshold), cost_model, beta)
+    return sweep.recent_answers.to(question, partial(_measure_outcome, sweep, *question))
+
+
+def _measure_outcome(sweep: Sweep, cutoff: float, cost_model: CostModel, beta: float) -> Outcome:
+    tally = sweep.tally(cutoff)
     counts = tally.counts()
     metrics = Metrics(tally.priced(counts), beta, sweep.cell_spread(tally.cutoff), sweep.ranking_metrics)
     return Outcome(counts, metrics, cost_at(sweep, tally, cost_model))
