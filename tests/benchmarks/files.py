@@ -4,6 +4,7 @@ import duckdb
 
 ROWS_PER_INCIDENT = 1000
 INCIDENT_SECONDS = 100
+ROWS_PER_CUSTOMER = 10
 _FIRST_TIME = "TIMESTAMP '2025-01-01'"
 
 
@@ -44,6 +45,7 @@ COLUMNS_BY_SHAPE = {
     "half": _usual_columns(positive_share=0.5),
     "tied": _usual_columns(score="0.5"),
     "weighted": [*_usual_columns(), f"1 + {_random_integer(7)} % 5 AS weight"],
+    "clustered": [*_usual_columns(), f"{_random_integer(7)} % (1 + n // {ROWS_PER_CUSTOMER}) AS customer"],
     "features": [
         *_usual_columns(),
         f"'device-' || {_random_integer(7)} % 8 AS device",

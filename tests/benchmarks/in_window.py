@@ -297,6 +297,17 @@ def play_comparing(bench, path, _scratch, earlier):
         bench.figures[f"{name} peak MB"] = peak_megabytes()
 
 
+def play_clusters(bench, path, _scratch):
+    costs = {"cost_fn_column": "amount", "cost_fp": 12}
+    bench.open(path, ROLES | costs | {"threshold": 0.5, "current": 0.4, "slice": "source"})
+    bench.rest()
+    change = partial(bench.workspace.change, {"cluster": "customer"})
+    bench.time_step("clusters", change, lambda: not bench.workspace.changes.pending)
+    for title in ("Threshold", "Breakdown", "Compare"):
+        bench.time_drag(title)
+    bench.figures["peak MB"] = peak_megabytes()
+
+
 def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
@@ -338,6 +349,7 @@ SCENES = {
     "search": play_search,
     "policies": play_policies,
     "comparing": play_comparing,
+    "clusters": play_clusters,
     "leaks": play_leaks,
 }
 

@@ -27,6 +27,13 @@ POLICY_OPTIONS = {
     "bands and a capacity": ["--auto-threshold", "0.9", "--cost-review", "3", "--review-capacity", "500/day"],
     "a hold and a cool-down": ["--hold", "1m", "--cooldown", "4h"],
 }
+UNCERTAINTY_OPTIONS = {
+    "independent rows": [],
+    "least cost, cross-validated": ["--choose", "cost", "--current", "0.5"],
+    "50 clusters": ["--cluster", "country"],
+    "a cluster for each customer": ["--cluster", "customer"],
+    "the same, with 20 slices": ["--cluster", "customer", "--slice", "source"],
+}
 SMALL_FILE_ROWS = 10_000
 KILOBYTES_PER_MEGABYTE = 1024
 
@@ -184,6 +191,16 @@ class Benchmark:
         for name, figure in figures.items():
             print_row(name, f"{figure:.4g}")
 
+    def clusters(self):
+        path = self._score_file("clustered", suffix="parquet")
+        plain = [*EVALUATE_COMMAND, path, "--cost-fn-column", "amount", "--cost-fp", "12"]
+        commands = [[*plain, *options] for options in UNCERTAINTY_OPTIONS.values()]
+        for name, measurement in zip(UNCERTAINTY_OPTIONS, self._measure_commands(*commands), strict=True):
+            print_row(f"evaluate, {name}", measurement)
+        (figures,) = self._median_figures(partial(play_scene, "clusters", path))
+        for name, figure in figures.items():
+            print_row(name, f"{figure:.4g}")
+
     def leaks(self):
         path = self._score_file(scale=0.05)
         (figures,) = self._median_figures(partial(play_scene, "leaks", path))
@@ -244,6 +261,7 @@ TABLES = {
     "policies": Benchmark.policies,
     "policy_variants": Benchmark.policy_variants,
     "comparing": Benchmark.comparing,
+    "clusters": Benchmark.clusters,
     "leaks": Benchmark.leaks,
 }
 
