@@ -1,7 +1,7 @@
 """What describes a metric, and what a measured one is. The metrics themselves are in `catalog.py`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ class Metric:
     reason: str | None = None
     """Why the value, or else its interval, is missing."""
     fraction: tuple[float, float] | None = None
-    method: str | None = None
+    method: str | None = field(default=None, compare=False, repr=False)
     """How the interval was made, for its tooltip."""
     caveat: str | None = None
     """Why the interval may cover less than it should. It is then marked as rough."""
