@@ -27,6 +27,9 @@ FEWEST_FOR_WILSON = 10
 """Of the smaller of a share's two counts. With fewer, Wilson's interval can cover as little as 84%."""
 _FEWEST_IN_DIVISOR = 2.5
 _TOO_FEW_FOR_WILSON = f"it rests on a count under {FEWEST_FOR_WILSON}"
+_FEWEST_SAMPLED = 20
+"""By Kish's count."""
+_TOO_FEW_SAMPLED = f"the sampled negatives weigh as fewer than {_FEWEST_SAMPLED} equal cases"
 
 SumOfCells = Callable[[Counts], Numbers]
 _EACH_CELL = Counts(*np.eye(4))
@@ -64,10 +67,17 @@ class Share:
     def bounds(self, counts: Counts, spread: CellSpread) -> Bounds:
         if not self.is_of_counts(spread):
             interval = share_interval(*self.sides(counts, spread), is_clustered=spread.is_clustered)
-            return Bounds(interval, f"beta interval, {_allowing_for(spread)}")
+            is_rough = self._has_few_sampled_negatives(counts, spread)
+            return Bounds(interval, f"beta interval, {_allowing_for(spread)}", is_rough, _TOO_FEW_SAMPLED)
         hits, trials = self.fraction(counts)
         is_rough = np.minimum(hits, trials - hits) < FEWEST_FOR_WILSON
         return Bounds(wilson(hits, trials), WILSON, is_rough, _TOO_FEW_FOR_WILSON)
+
+    def _has_few_sampled_negatives(self, counts: Counts, spread: CellSpread) -> Numbers:
+        """One more false alarm is taken to weigh like those seen, which a few unequal weights cannot vouch for."""
+        if spread.case_weights is None or not self._factors @ _EACH_CELL.negatives:
+            return np.zeros(np.shape(counts.tp), bool)
+        return counts.negatives < _FEWEST_SAMPLED * Counts(*spread.case_weights).tn
 
     def sides(self, counts: Counts, spread: CellSpread) -> tuple[Side, Side, Numbers]:
         """The hits, the others and their products, for `share_interval`."""
