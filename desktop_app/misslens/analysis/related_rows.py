@@ -1,10 +1,9 @@
 """Warning of related rows that nobody has stated, where they are nearly free to find."""
 
-from misslens.analysis.explaining.cluster_guess import clustering_columns, is_named_like_id, may_hold_ids
+from misslens.analysis.explaining.cluster_guess import clustering_columns
 from misslens.core.formatting import quoted
 from misslens.core.result_warning import ResultWarning, WarningKind
 from misslens.core.row_work import visits_rows
-from misslens.reading.columns.column_profile import profile_columns
 from misslens.reading.loading import LoadedData
 
 _MOST_ROWS = 100_000
@@ -16,11 +15,7 @@ def find_unstated_cluster(loaded: LoadedData) -> str | None:
     """A column such as patient_id, whose rows share their labels or errors and still count as independent."""
     if len(loaded.dataset) > _MOST_ROWS or loaded.settings.score is None or loaded.validation.clusters is not None:
         return None
-    columns = filter(is_named_like_id, profile_columns(loaded.table))
-    id_names = {column.name for column in columns if may_hold_ids(loaded, column)}
-    if not id_names:
-        return None
-    return next((name for name in clustering_columns(loaded) if name in id_names), None)
+    return next(iter(clustering_columns(loaded, named_like_ids=True)), None)
 
 
 def unstated_cluster_warnings(name: str | None) -> tuple[ResultWarning, ...]:

@@ -59,15 +59,21 @@ def clusters_by_column(loaded: LoadedData) -> RowClusters | None:
 
 
 @visits_rows
-def clustering_columns(loaded: LoadedData) -> tuple[str, ...]:
-    """Those whose values repeat, in rows that share their labels or their errors. The strongest comes first."""
-    key = ("columns of clusters", loaded.settings.key(Stage.CASES))
-    return loaded.table.cached(key, partial(_clustering_columns, loaded))
+def clustering_columns(loaded: LoadedData, *, named_like_ids: bool = False) -> tuple[str, ...]:
+    """Those whose values repeat, in rows that share their labels or their errors. The strongest comes first.
+
+    To judge only those that are `named_like_ids` spares a pass over every other column of text.
+    """
+    key = ("columns of clusters", named_like_ids, loaded.settings.key(Stage.CASES))
+    return loaded.table.cached(key, partial(_clustering_columns, loaded, named_like_ids=named_like_ids))
 
 
-def _clustering_columns(loaded: LoadedData) -> tuple[str, ...]:
+def _clustering_columns(loaded: LoadedData, *, named_like_ids: bool) -> tuple[str, ...]:
     table = loaded.table
-    possible = [column for column in profile_columns(table) if may_hold_ids(loaded, column)]
+    columns = [column for column in profile_columns(table) if is_named_like_id(column) or not named_like_ids]
+    possible = [column for column in columns if may_hold_ids(loaded, column)]
+    if not possible:
+        return ()
     possible.sort(key=lambda column: not is_named_like_id(column))
     table.hold(column.index for column in possible)
     most_values = len(loaded.dataset) / _FEWEST_ROWS_TO_A_VALUE

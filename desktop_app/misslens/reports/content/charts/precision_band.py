@@ -11,6 +11,8 @@ from misslens.reports.content.charts.chart import Series, band
 from misslens.reports.content.charts.curve_points import metric_values
 
 _PLACES = 300
+_PLACES_AT_ONCE = 5
+"""A table of every place and threshold would take megabytes, on the GUI thread."""
 _FOR_BOTH_AT_ONCE = 1.14
 """Two intervals that reach so much further hold together 95% of the time."""
 _BEST_PRECISION = Share(lambda counts: counts.positives, lambda counts: counts.positives + counts.fp)
@@ -33,15 +35,20 @@ def precision_band(ranked: RankedCases, points: Tally) -> list[Series]:
     if not is_defined.any():
         return []
     places = np.linspace(recall.low[is_defined].min(), recall.high[is_defined].max(), _PLACES)
-    across = places[:, None]
     # The curve is drawn in steps, each of which reaches back to the recall of the next stricter threshold.
-    is_on_step = (np.append(recalls[1:], np.nan) <= across) & (across <= recalls)
-    reaches = is_defined & (is_on_step | ((recall.low <= across) & (across <= recall.high)))
-    nearest = np.clip(across, recall.low, recall.high)
-    drawn = np.where(is_on_step, precisions, np.nan)
-    low = np.where(reaches, np.fmin(_precision_at(nearest, best.low), drawn), np.nan)
-    high = np.where(reaches, np.fmax(_precision_at(nearest, best.high), drawn), np.nan)
-    return [band("95% band", places, np.fmin.reduce(low, axis=1), np.fmax.reduce(high, axis=1), "accent")]
+    step_starts = np.append(recalls[1:], np.nan)
+
+    def ends_at(across: Floats) -> tuple[Floats, Floats]:
+        is_on_step = (step_starts <= across) & (across <= recalls)
+        reaches = is_defined & (is_on_step | ((recall.low <= across) & (across <= recall.high)))
+        nearest = np.clip(across, recall.low, recall.high)
+        drawn = np.where(is_on_step, precisions, np.nan)
+        low = np.where(reaches, np.fmin(_precision_at(nearest, best.low), drawn), np.nan)
+        high = np.where(reaches, np.fmax(_precision_at(nearest, best.high), drawn), np.nan)
+        return np.fmin.reduce(low, axis=1), np.fmax.reduce(high, axis=1)
+
+    low, high = np.hstack([ends_at(across) for across in places.reshape(-1, _PLACES_AT_ONCE, 1)])
+    return [band("95% band", places, low, high, "accent")]
 
 
 def _precision_at(recall: Floats, best_precision: Floats) -> Floats:
