@@ -64,7 +64,7 @@ def test_a_threshold_set_by_eye_near_the_least_cost_is_warned_of(beyond_least, i
     least = of_overlapping_classes(choose="cost").threshold
     comparison = comparisons.with_current(of_overlapping_classes(threshold=least + beyond_least, current=3))
     assert comparison.verdict.startswith("Better: saves")
-    assert comparison.detail.endswith("expect less.") == is_warned
+    assert any(text.endswith("expect less.") for text in comparison.tests) == is_warned
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,6 @@ from misslens.reports.content.intervals import range_text
 from misslens.reports.content.policy.evidence_table import evidence_table
 from misslens.reports.content.policy.headline import leading_verdict
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import join_sentences
 
 _HELD_OUT_RATES = ("recall", "precision")
 
@@ -37,8 +36,9 @@ def with_current(evaluation: ScoredEvaluation, changed: ChangedCounts | None = N
         return None
     if changed is None and change.shares_ranking:
         changed = changed_by_threshold(change, evaluation.settings.unit)
-    detail = join_sentences(verdict.detail, verdict.caveat)
-    return Comparison(verdict.sentence, detail, evidence_table(evaluation, changed))
+    # Under the table, since it comes and goes during a drag.
+    caveats = (verdict.caveat,) if verdict.caveat else ()
+    return Comparison(verdict.sentence, verdict.detail, evidence_table(evaluation, changed), caveats)
 
 
 def with_held_out(evaluation: ScoredEvaluation) -> Comparison | None:

@@ -93,6 +93,8 @@ class PairCard(Card):
         self.only_other.setText(_caught_by(other_name, main_name, only_other))
         self.only_main.setText(_caught_by(main_name, other_name, only_main))
         self._links.lay_out()
+        # The mark that stands in for the tests during a drag takes fewer lines.
+        self.tests.setMinimumHeight(self.tests.height() if judgement is None and self.tests.text() else 0)
         self.tests.setText(brief_tests(other))
         self.tests.setToolTip(tooltip_text("\n".join(paired_test_sentences(ranking, other))))
         self._draw_table(loaded, evaluation, ranking, other)

@@ -5,8 +5,8 @@ from functools import partial
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QFontMetrics, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.evaluation.backtest.suggesting.results import RuleSuggestions, SuggestedRule
@@ -36,6 +36,8 @@ _TITLE = "Suggested rules"
 _SMALL = 0.92
 _GAP = 8
 _ADD = "Add"
+_NARROWEST_CONDITION = 24
+"""In characters."""
 
 
 class _SuggestionLine(QWidget):
@@ -55,9 +57,19 @@ class _SuggestionLine(QWidget):
         self.add.setAccessibleName(f"{_ADD}: {self.kind.text()} {rule.condition}")
         self.evidence = label(evidence, "muted", wrap=True, scale=_SMALL)
         self.evidence.setToolTip(tooltip_text(against_threshold(suggestion)))
-        first_line = row(self.kind, (self.condition, 1), self.figures, self.add, spacing=_GAP)
-        first_line.insertSpacing(3, FIGURE_GAP - _GAP)
-        self.setLayout(column(first_line, self.evidence, spacing=1))
+        words = row(self.kind, (self.condition, 1), spacing=_GAP)
+        effect = row(None, self.figures, self.add, spacing=FIGURE_GAP)
+        self._first_line = row((words, 1), effect, spacing=_GAP)
+        self.setLayout(column(self._first_line, self.evidence, spacing=1))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where the figures would squeeze the condition into a column of words, they go under it."""
+        needed = self.condition.fontMetrics().horizontalAdvance("0") * _NARROWEST_CONDITION
+        taken = sum(widget.sizeHint().width() + FIGURE_GAP for widget in (self.figures, self.add))
+        fits = needed <= self.width() - self.kind.width() - _GAP - taken
+        directions = QBoxLayout.Direction
+        self._first_line.setDirection(directions.LeftToRight if fits else directions.TopToBottom)
+        self._first_line.setSpacing(_GAP if fits else 1)
 
 
 class SuggestionsCard(View):
