@@ -37,7 +37,7 @@ def test_two_draws_of_one_population_get_intervals_and_no_reason(tmp_path):
     gates = ["change.metrics.recall.high>=0", "change.cost.low>0"]
     result = misslens.evaluate(paths[1], against=paths[0], **PRICED, require=gates)
     change = result.json["change"]
-    assert ", which could be chance. The change has a 95% interval of −" in change["verdict"]
+    assert ", which could be chance. The whole change has a 95% interval of −" in change["verdict"]
     assert [requirement.met for requirement in result.requirements] == [True, False]
 
     before, now = (frame.score[frame.label == 1] >= 0.5 for frame in runs)

@@ -71,7 +71,13 @@ def test_counts_and_rates_of_each_outcome(full, section):
         assert float(figures[name]) == metric["value"]
         value = format_percent(metric["value"])
         low, high = format_percent_ends(metric["low"], metric["high"])
-        assert full.prints(f"{value} ({low.removesuffix('%')}–{high})")
+        interval = f"{low.removesuffix('%')}–{high}"
+        assert full.prints(value)
+        if section == "held_out":
+            assert full.prints(interval)
+        elif section not in ("current", "comparison"):
+            # Those two stand beside the proposal, where only the difference has an interval.
+            assert full.prints(f"{value} ({interval})")
 
 
 @pytest.mark.parametrize("section", ["summary", "held_out", "current", "comparison", "review"])

@@ -37,8 +37,8 @@ def change_verdict(change: RunChange, *, with_interval: bool = True) -> Verdict:
     sentence = _size_clause(change) + reason + where.clause
     detail = join_sentences(
         where.sentence,
-        _interval_sentence(change) if with_interval else "",
         _incidents_sentence(change) or _counts_sentence(change) or _recall_sentence(change, sentence),
+        _interval_sentence(change) if with_interval else "",
         _shared_sentence(change),
         _lapsed_parts_sentence(change),
         brief_shift_sentence(change),
