@@ -179,8 +179,9 @@ class RankedCases:
         return self.positives, self.negatives
 
     def tally(self, cutoff: Numbers) -> Tally:
-        first_caught = self.positives.position(cutoff)
-        first_false_alarm = self.negatives.position(cutoff)
+        return self._tally_from(cutoff, self.positives.position(cutoff), self.negatives.position(cutoff))
+
+    def _tally_from(self, cutoff: Numbers, first_caught: Numbers, first_false_alarm: Numbers) -> Tally:
         tally = Tally(
             cutoff,
             tp=self.positives.weight_from(first_caught),
@@ -207,8 +208,11 @@ class RankedCases:
         spread = CellSpread()
         if self._cell_spreads is not None:
             first_caught, first_false_alarm = (ranked.position(cutoff) for ranked in self.classes)
-            counts = self.tally(cutoff).all_counts
-            spread = self._cell_spreads.at(first_caught, first_false_alarm, counts, self.spread(cutoff))
+            counts = self._tally_from(cutoff, first_caught, first_false_alarm).all_counts
+            squares = Spread(
+                self.positives.weight_squares(first_caught), self.negatives.weight_squares(first_false_alarm)
+            )
+            spread = self._cell_spreads.at(first_caught, first_false_alarm, counts, squares)
         if not self._misses_differ:
             return spread
         return replace(spread, amounts=self.positives.amount_squares(self.positives.position(cutoff)))
