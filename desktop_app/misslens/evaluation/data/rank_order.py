@@ -62,7 +62,7 @@ class RankOrder:
         """For each of some other cases: the first member in its group whose score is as high. 0 if it has no score."""
         score = self._cases.score[cases]
         if self._grouped_by is None:
-            positions = np.searchsorted(self.score, score)
+            positions: Ints = np.searchsorted(self.score, score)
         else:
             groups = self.groups_of(cases).astype(np.int64)
             positions = first_at_least(self.score, self.bounds[groups], self.bounds[groups + 1], score)

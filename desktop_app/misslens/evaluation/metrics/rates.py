@@ -33,7 +33,7 @@ _TOO_FEW_SAMPLED = f"the sampled negatives weigh as fewer than {_FEWEST_SAMPLED}
 
 SumOfCells = Callable[[Counts], Numbers]
 _EACH_CELL = Counts(*np.eye(4))
-_EACH_CLASS = (_EACH_CELL.positives, _EACH_CELL.negatives)
+_EACH_CLASS = list(np.array([_EACH_CELL.positives, _EACH_CELL.negatives]))
 
 
 class Bounds(NamedTuple):
