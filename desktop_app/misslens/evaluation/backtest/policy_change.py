@@ -102,7 +102,11 @@ class PolicyChange:
         model = self.proposed.cost_model
         moves = moves_by_cutoff
         if not self.shares_ranking:
-            moves = moves.combined_with(moves_by_score(self.current.split.sweep(unit), sweep))
+            by_score = moves_by_score(self.current.split.sweep(unit), sweep)
+            if split.detector != self.current.split.detector and any(by_score):
+                # Unlike a rule, a detector that scores no higher on these cases may do so on the next.
+                by_score = Moves(adds=True, drops=True)
+            moves = moves.combined_with(by_score)
         day = None
         if model.daily and split.dataset.times is not None:
             day = split.dataset.times.wall[sweep.cases.rows(np.arange(len(sweep.cases)))] // DAY
