@@ -1,4 +1,4 @@
-"""Seeded simulations on synthetic data. `python -m tests.evaluation.simulations` prints the figures of the manual."""
+"""Seeded simulations on synthetic data. Run as a module, it prints the manual's figures for patterns."""
 
 from functools import cache
 from itertools import product
@@ -26,8 +26,6 @@ from tests.evaluation.building import binormal
 DISTANCE = 1.5
 THRESHOLD = 1.0
 BETA = 2
-POPULATIONS = [(1000, 0.01), (1000, 0.05), (1000, 0.3)]
-"""Cases and prevalence."""
 AUDITS = [
     (hidden, bands, near)
     for hidden, (bands, near) in product((10, 100, 1000), ((1, False), (3, True), (5, True), (5, False)))
@@ -225,19 +223,6 @@ def planted_first(runs):
 
 
 def print_figures():
-    print("Interval coverage, 5,000 runs, for cases and prevalence", *POPULATIONS)
-    for name in metric_specs():
-        shares = [interval_coverage(size, prevalence, 5000)[name] for size, prevalence in POPULATIONS]
-        print(f"  {name:26}", *(f"{share:6.1%}" for share in shares))
-    for fewest_false_alarms in (0, 1):
-        print(f"Least exact coverage, with at least {fewest_false_alarms} false alarms expected")
-        for name, positives in product(TWO_SAMPLE_METRICS, POSITIVE_COUNTS):
-            design = worst_design(name, positives, fewest_false_alarms)
-            print(f"  {name:26} {exact_coverage(name, design):6.1%} {design}")
-    print(f"Promises of 90% recall kept, 5,000 runs: {promises_kept(5000):.1%}")
-    print("Audit coverage, 2,000 runs, for hidden misses, bands, and misses near the threshold")
-    for audit in AUDITS:
-        print(f"  {audit}: {audit_coverage(*audit, 2000):.1%}")
     print(f"Patterns, 500 runs: noise reported {noise_reported(500):.1%}")
     for columns in (("a", "b", "c"), ("amount",), ("text",), ("tags",), ("time",)):
         print(f"  in {', '.join(columns)} alone, 200 runs: {noise_reported(200, columns):.1%}")

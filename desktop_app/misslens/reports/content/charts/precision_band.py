@@ -13,8 +13,8 @@ from misslens.reports.content.charts.curve_points import metric_values
 _PLACES = 300
 _PLACES_AT_ONCE = 5
 """A table of every place and threshold would take megabytes, on the GUI thread."""
-_FOR_BOTH_AT_ONCE = 1.14
-"""Two intervals that reach so much further hold together 95% of the time."""
+_WIDENING = 1.07
+"""Without it, the band holds the corners of a curve of tied scores only 94% of the time."""
 _BEST_PRECISION = Share(lambda counts: counts.positives, lambda counts: counts.positives + counts.fp)
 """What a threshold's false alarms would leave if it caught every positive. Unlike precision, it is free of recall."""
 
@@ -29,6 +29,7 @@ def precision_band(ranked: RankedCases, points: Tally) -> list[Series]:
     spread = ranked.cell_spread(points.cutoff)
     recall = _interval(RECALL, points, spread)
     best = _interval(_BEST_PRECISION, points, spread)
+    best_value = (points.tp + points.fn) / (points.tp + points.fn + points.fp)
     precisions = metric_values("precision", points)
     recalls = np.where(np.isnan(precisions), np.nan, metric_values("recall", points))
     is_defined = np.isfinite(precisions + recall.low + recall.high + best.low + best.high)
@@ -43,8 +44,13 @@ def precision_band(ranked: RankedCases, points: Tally) -> list[Series]:
         reaches = is_defined & (is_on_step | ((recall.low <= across) & (across <= recall.high)))
         nearest = np.clip(across, recall.low, recall.high)
         drawn = np.where(is_on_step, precisions, np.nan)
-        low = np.where(reaches, np.fmin(_precision_at(nearest, best.low), drawn), np.nan)
-        high = np.where(reaches, np.fmax(_precision_at(nearest, best.high), drawn), np.nan)
+        # The two errors are independent, so they fill an ellipse and not its corners.
+        reach_used = (across - recalls) / (np.where(across < recalls, recall.low, recall.high) - recalls)
+        reach_left = np.where(is_on_step, 1, np.sqrt(1 - np.nan_to_num(reach_used) ** 2))
+        least = _precision_at(nearest, best_value - reach_left * (best_value - best.low))
+        most = _precision_at(nearest, best_value + reach_left * (best.high - best_value))
+        low = np.where(reaches, np.fmin(least, drawn), np.nan)
+        high = np.where(reaches, np.fmax(most, drawn), np.nan)
         return np.fmin.reduce(low, axis=1), np.fmax.reduce(high, axis=1)
 
     low, high = np.hstack([ends_at(across) for across in places.reshape(-1, _PLACES_AT_ONCE, 1)])
@@ -58,5 +64,5 @@ def _precision_at(recall: Floats, best_precision: Floats) -> Floats:
 
 def _interval(share: Share, points: Tally, spread: CellSpread) -> Interval:
     """With a continuity correction, since the ends of a curve rest on small counts. NaN where undefined."""
-    reach = share.reach(points.all_counts.mapped(np.float64), spread).widened(_FOR_BOTH_AT_ONCE)
+    reach = share.reach(points.all_counts.mapped(np.float64), spread).widened(_WIDENING)
     return Interval(np.maximum(reach.value - reach.down, 0), np.minimum(reach.value + reach.up, 1))
