@@ -8,10 +8,11 @@ from scipy import stats
 from sklearn.metrics import average_precision_score, f1_score, precision_score, roc_auc_score
 
 import misslens
-from misslens.evaluation.comparison.differences import compare_by_group
+from misslens.evaluation.comparison.group_differences import compare_by_group
 from misslens.evaluation.metrics.paired import Finding
 from misslens.evaluation.search.differences import MeasureDifference
 from misslens.reports.content.detectors.group_tables import beyond_chance_sentence
+from misslens.reports.content.detectors.verdict import detector_verdict
 from tests.evaluation.building import dataset, evaluate, grouping
 from tests.uncertainty.checks.equal_detectors import findings
 from tests.uncertainty.populations import Rows
@@ -169,3 +170,17 @@ def test_the_queries_of_one_user_count_together():
     cases = pd.DataFrame(documents | scores)
     assert misslens.evaluate(cases, **roles).detectors["new"].finding == "better"
     assert misslens.evaluate(cases, **roles, cluster="user").detectors["new"].finding == "too-few-cases"
+
+
+def test_with_incidents_it_is_more_incidents_that_would_settle_it():
+    label = np.arange(2000) % 100 == 0
+    incident = np.cumsum(label)
+    first = label & (incident <= 10)
+    second = label & (incident > 3) & (incident <= 17)
+    data = dataset(label, first, compared=second, incident=np.where(label, incident.astype(str), ""))
+    headlines = {}
+    for unit in ("rows", "incidents"):
+        evaluation = evaluate(data, **GIVEN, cost_fn=9, cost_fp=1, unit=unit).with_discordant_counts()
+        headlines[unit] = detector_verdict(evaluation.ranking, evaluation.settings).headline
+    assert headlines["rows"].endswith("about 4,600 more cases would settle it.")
+    assert headlines["incidents"].endswith("about 47 more incidents would settle it.")

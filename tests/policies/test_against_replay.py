@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from misslens.core.errors import InputError
+from misslens.evaluation.comparison.paired_tests import find_discordant_cases
 from misslens.evaluation.labels.corrections import Corrections, NewLabel
 from misslens.evaluation.prepared_data import prepare_corrected
 from misslens.settings.threshold_value import FLAG_NOTHING
@@ -132,7 +133,7 @@ def test_a_compared_detector_runs_under_the_same_parts(seed):
     for point, replay in ((comparison.first, first), (comparison.second, second)):
         assert_result(point.outcome.counts, point.outcome.cost, scenario.result(cases, replay))
     flags = [(first.is_flagged(case.rows[0]), second.is_flagged(case.rows[0])) for case in cases]
-    only_first, only_second = comparison.discordant_cases()
+    only_first, only_second = find_discordant_cases(comparison.first, comparison.second)
     assert only_first.tolist() == [flag == (True, False) for flag in flags]
     assert only_second.tolist() == [flag == (False, True) for flag in flags]
 

@@ -12,7 +12,7 @@ from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.ranked import GroupCodes, RankedCases
 from misslens.evaluation.metrics.catalog import metric_specs
-from misslens.evaluation.metrics.differences import independent_difference
+from misslens.evaluation.metrics.interval_arithmetic import independent_difference
 from misslens.evaluation.metrics.intervals import Z
 from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.metrics.shares import Side, share_interval

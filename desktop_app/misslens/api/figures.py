@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from misslens.analysis.gate.results import CheckedRequirement
 from misslens.evaluation.backtest.evidence import Evidence, judge_saving
-from misslens.evaluation.change.differences import Differences
+from misslens.evaluation.change.outcome_differences import OutcomeDifferences
 from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.comparison.judgement import INTERVAL_FIGURES
 from misslens.evaluation.comparison.ranking import RankedDetector
@@ -162,7 +162,7 @@ def incidents_of(point: OperatingPoint) -> Incidents | None:
 
 
 def held_out_of(point: OperatingPoint, validation: OperatingPoint) -> HeldOut:
-    change = Metrics(**Differences(validation.outcome, point.outcome).metrics)
+    change = Metrics(**OutcomeDifferences(validation.outcome, point.outcome).metrics)
     return HeldOut(**_fields_of(point.by_row), incidents=incidents_of(point), change=change)
 
 

@@ -13,7 +13,7 @@ from misslens.evaluation.backtest.trace import MissesOfPart
 from misslens.evaluation.change.earlier_run import EarlierRun
 from misslens.evaluation.change.run_change import ChangeFindings, RunChange
 from misslens.evaluation.comparison.detectors import DetectorComparison, compare_detectors
-from misslens.evaluation.comparison.differences import Differences, find_differences
+from misslens.evaluation.comparison.group_differences import Differences, find_differences
 from misslens.evaluation.comparison.judgement import Judgement
 from misslens.evaluation.comparison.ranking import Ranking, rank_detectors
 from misslens.evaluation.data.cell_spread import CellSpread

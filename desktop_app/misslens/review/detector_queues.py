@@ -4,7 +4,7 @@ import numpy as np
 
 from misslens.core.arrays import Mask
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.comparison.differences import caught_alone, causes_of_cases
+from misslens.evaluation.comparison.group_differences import caught_alone, causes_of_cases
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.counts import CELLS

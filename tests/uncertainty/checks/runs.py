@@ -2,10 +2,11 @@
 
 from functools import lru_cache
 
-from misslens.evaluation.change.chance import differ_in_prevalence, sure_sign
-from misslens.evaluation.change.differences import Differences, figure_of
+from misslens.evaluation.change.outcome_differences import OutcomeDifferences, figure_of
+from misslens.evaluation.change.sure_changes import differ_in_prevalence
 from misslens.evaluation.data.counts import PricedCounts
 from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.metrics.significance import sure_sign
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.outcome import outcome_at
 from tests.uncertainty.coverage import Trial, trial
@@ -36,7 +37,7 @@ def check(population, generator):
     before = outcome_at(earlier_sweep, threshold, model, 2.0)
     alike, stricter = (outcome_at(sweep, threshold + step, model, 2.0) for step in (0, _STRICTER))
 
-    differences = Differences(before, stricter)
+    differences = OutcomeDifferences(before, stricter)
     earlier_truth, truth = (true_figures(population, threshold + step) for step in (0, _STRICTER))
     trials = {f"change in {name}": trial(differences[name], truth[name] - earlier_truth[name]) for name in truth}
     trials |= {f"change in {name}": trial(differences[name], 0) for name in ("roc_auc", "average_precision")}
@@ -46,7 +47,7 @@ def check(population, generator):
     trials["bar of false alarms"] = trial(figure_of(before, "false_alarms"), expected.fp)
     trials["bar of cost per 1,000"] = trial(figure_of(before, "cost_per_thousand"), earlier_truth["cost_per_thousand"])
 
-    unchanged = Differences(before, alike)
+    unchanged = OutcomeDifferences(before, alike)
     trials["no false fall"] = Trial(all(sure_sign(unchanged[name]) >= 0 for name in ("recall", "precision")))
     trials["no false held-out-prevalence"] = Trial(not differ_in_prevalence(before, alike))
     return trials

@@ -7,7 +7,7 @@ import numpy as np
 from misslens.analysis.explaining.first_breakdowns import suggest_slices
 from misslens.core.arrays import Floats
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.comparison.differences import ERRORS, compare_by_group
+from misslens.evaluation.comparison.group_differences import ERRORS, compare_by_group
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reading.loading import LoadedData

@@ -52,7 +52,7 @@ class CrossValidation:
 def cross_validate(rule: ThresholdRule, point: OperatingPoint, change: PolicyChange | None) -> CrossValidation | None:
     """`point` is where the rule led on all the cases. None if they are too few to divide."""
     sweeps = point.split.sweeps
-    unit = point.settings.unit if point.settings.unit in sweeps else "rows"
+    unit = point.unit
     folds = deal_folds({name: sweep.cases for name, sweep in sweeps.items()}, unit, point.settings.seed)
     chosen, out_of_reach = _choose_for_folds(rule, sweeps[unit], folds[unit])
     if not chosen:

@@ -29,8 +29,7 @@ class Evidence(NamedTuple):
 
     @property
     def unit(self) -> str:
-        point = self.change.proposed
-        return "incidents" if point.outcome is point.by_incident else "rows"
+        return self.change.proposed.unit
 
     @property
     def size(self) -> float:

@@ -46,7 +46,7 @@ class CasesAtCutoff:
     @classmethod
     def of(cls, point: OperatingPoint) -> "CasesAtCutoff":
         """In the unit in force."""
-        return cls(point.split.sweep(point.settings.unit).cases, point.cutoff)
+        return cls(point.sweep.cases, point.cutoff)
 
 
 class SwitchedCases(NamedTuple):

@@ -7,7 +7,7 @@ from misslens.core.arrays import Ints
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.part_effects import PartEffect
 from misslens.evaluation.backtest.parts import Part
-from misslens.evaluation.change.paired_runs import paired_areas, paired_differences
+from misslens.evaluation.change.paired_runs import paired_areas, paired_run_differences
 from misslens.evaluation.change.part_costs import PartCosts, part_cost
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.splits.operating_point import OperatingPoint
@@ -51,7 +51,7 @@ class CaseByCase:
         if self._partners is not None:
             if self._areas is None:
                 self._areas = paired_areas(before, now, self._partners)
-            paired = paired_differences(before, now, self._partners) | self._areas
+            paired = paired_run_differences(before, now, self._partners) | self._areas
         priced = self.parts if now.settings.costs_are_stated else ()
         costs = {pair.now.part: PartCosts(part_cost(pair.before, before), part_cost(pair.now, now)) for pair in priced}
         counted = CountedIntervals(paired, costs)

@@ -130,7 +130,7 @@ def _error_factors(run: CountedRun) -> _Factors:
 def _cost_factors(run: CountedRun) -> _Factors:
     point = run.point
     model = point.cost_model
-    sweep = point.split.sweep(point.settings.unit)
+    sweep = point.sweep
     tally = sweep.tally(point.cutoff)
     counts = tally.counts()
     cost = model.cost(tally, overload=False)

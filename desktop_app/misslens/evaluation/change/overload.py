@@ -16,5 +16,5 @@ def with_dearest_false_alarms(*points: OperatingPoint) -> CostModel:
 
 def overload_of(point: OperatingPoint) -> float:
     """The surcharge on the false alarms beyond the capacity."""
-    tally = point.split.sweep(point.settings.unit).tally(point.cutoff)
+    tally = point.sweep.tally(point.cutoff)
     return point.cost_model.cost(tally).false_alarms - point.cost_model.cost(tally, overload=False).false_alarms

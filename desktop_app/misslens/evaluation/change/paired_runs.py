@@ -13,14 +13,15 @@ from misslens.core.arrays import NO_PARTNER, Floats, Ints
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
-from misslens.evaluation.change.differences import PER_THOUSAND, Differences, moved_to, volume_variance, widened
 from misslens.evaluation.change.draws import DrawTotals, line_up_draws
+from misslens.evaluation.change.outcome_differences import PER_THOUSAND, OutcomeDifferences, volume_variance
 from misslens.evaluation.change.overload import with_dearest_false_alarms
 from misslens.evaluation.comparison.area_differences import compare_areas
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.ranked import Numbers
 from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.metrics.interval_arithmetic import moved_to, widened
 from misslens.evaluation.metrics.intervals import Fraction, Z
 from misslens.evaluation.metrics.paired import Stakes, paired_gain
 from misslens.evaluation.metrics.quantiles import student_t
@@ -35,7 +36,7 @@ _BURST_BEYOND_THE_LARGEST = 3
 
 
 @visits_rows
-def paired_differences(before: OperatingPoint, now: OperatingPoint, partners: Ints) -> dict[str, Metric]:
+def paired_run_differences(before: OperatingPoint, now: OperatingPoint, partners: Ints) -> dict[str, Metric]:
     """Of the totals, and of each metric that is a fraction. `partners` is that of `SharedCases`."""
     pairing = _Pairing(before, now, partners)
     measured = pairing.of_totals()
@@ -53,7 +54,7 @@ def paired_differences(before: OperatingPoint, now: OperatingPoint, partners: In
 @visits_rows
 def paired_areas(before: OperatingPoint, now: OperatingPoint, partners: Ints) -> dict[str, Metric]:
     """Empty unless the runs have the very same cases, with the same labels and weights."""
-    earlier_sweep, sweep = (point.split.sweep(point.settings.unit) for point in (before, now))
+    earlier_sweep, sweep = (point.sweep for point in (before, now))
     earlier = earlier_sweep.cases
     cases = sweep.cases
     if len(earlier) != len(cases) or (partners == NO_PARTNER).any():
@@ -70,11 +71,11 @@ class _Pairing:
 
     def __init__(self, before: OperatingPoint, now: OperatingPoint, partners: Ints) -> None:
         self._outcomes = (before.outcome, now.outcome)
-        self.unpaired = Differences(*self._outcomes)
+        self.unpaired = OutcomeDifferences(*self._outcomes)
         self._model = with_dearest_false_alarms(before, now)
         earlier_cases, cases = map(CasesAtCutoff.of, (before, now))
         self._cases = cases.cases
-        self._clusters = now.split.sweep(now.settings.unit).cluster_count
+        self._clusters = now.sweep.cluster_count
         self._draws = line_up_draws(earlier_cases, cases, partners, self._model)
         self._sides = (self._draws.before, self._draws.now)
 

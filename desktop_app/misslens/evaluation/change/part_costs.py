@@ -10,11 +10,11 @@ from misslens.evaluation.backtest.at_stake import ChangedFlags, Moves, Scope, st
 from misslens.evaluation.backtest.case_costs import case_costs
 from misslens.evaluation.backtest.gains import why_saving_is_rough
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff, PartEffect
-from misslens.evaluation.change.chance import CLEAR_LEVEL, sure_sign
-from misslens.evaluation.change.differences import moved_to
 from misslens.evaluation.change.overload import with_dearest_false_alarms
-from misslens.evaluation.metrics.differences import independent_difference
-from misslens.evaluation.metrics.paired import paired_gain, reversed_gain
+from misslens.evaluation.change.sure_changes import CLEAR_LEVEL
+from misslens.evaluation.metrics.interval_arithmetic import independent_difference, moved_to, times
+from misslens.evaluation.metrics.paired import paired_gain
+from misslens.evaluation.metrics.significance import sure_sign
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.cost import CostModel
@@ -54,4 +54,4 @@ def added_cost(with_part: CasesAtCutoff, without: CasesAtCutoff, model: CostMode
     has_bands = with_part.cases.automatic_score is not None or without.cases.automatic_score is not None
     stakes = stakes_of_cases(scope, with_part.cases, ChangedFlags(added, dropped), has_bands=has_bands)
     saving = paired_gain(with_part.cases, differing, saved, stakes.saving)
-    return replace(reversed_gain(saving), caveat=why_saving_is_rough(sweep))
+    return replace(times(saving, -1), caveat=why_saving_is_rough(sweep))

@@ -11,15 +11,15 @@ from misslens.evaluation.backtest.pages import Pages, known_pages
 from misslens.evaluation.backtest.part_effects import Change
 from misslens.evaluation.backtest.parts import Part
 from misslens.evaluation.change.case_by_case import CountedIntervals
-from misslens.evaluation.change.chance import SureChanges
 from misslens.evaluation.change.cost_split import ChangeSplit, CountedRun, split_cost, split_errors
 from misslens.evaluation.change.count_tests import CountPair, Volumes, rate_p_value
-from misslens.evaluation.change.differences import Differences, volume_variance
 from misslens.evaluation.change.earlier_run import EarlierRun
 from misslens.evaluation.change.group_changes import CauseChange, SliceChange, cause_changes
+from misslens.evaluation.change.outcome_differences import OutcomeDifferences, volume_variance
 from misslens.evaluation.change.part_costs import PartCosts
 from misslens.evaluation.change.places import Place
 from misslens.evaluation.change.shared_cases import Cutoffs, Turnover
+from misslens.evaluation.change.sure_changes import SureChanges
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS, CauseRule
 from misslens.evaluation.labels.causes import CaseCauses
@@ -95,15 +95,15 @@ class RunChange:
         return known_pages(self.before, self.replayed_pages), known_pages(self.now, self.replayed_pages)
 
     @cached_property
-    def differences(self) -> Differences | None:
+    def differences(self) -> OutcomeDifferences | None:
         """With their intervals. None until those of runs that share cases are counted."""
         if self.earlier.shared.partners is None:
-            return Differences(self.before.outcome, self.now.outcome)
+            return OutcomeDifferences(self.before.outcome, self.now.outcome)
         counted = self._findings.intervals
-        return None if counted is None else Differences(self.before.outcome, self.now.outcome, counted.paired)
+        return None if counted is None else OutcomeDifferences(self.before.outcome, self.now.outcome, counted.paired)
 
     @property
-    def counted_differences(self) -> Differences:
+    def counted_differences(self) -> OutcomeDifferences:
         """For a report, which is made once everything is counted."""
         assert self.differences is not None
         return self.differences

@@ -14,15 +14,10 @@ import numpy as np
 from misslens.core.arrays import Floats, difference_of
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.comparison.chance import (
-    Scatter,
-    agreeing_p_value,
-    effective_clusters,
-    one_more_of,
-    t_interval,
-    within,
-)
+from misslens.evaluation.comparison.scatter import Scatter, effective_clusters, one_more_of, t_interval
 from misslens.evaluation.metrics.influence import ScoreSteps, precision_influence, roc_influence
+from misslens.evaluation.metrics.interval_arithmetic import within
+from misslens.evaluation.metrics.significance import agreeing_p_value
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.thresholds.sweep import Sweep
 

@@ -3,15 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from misslens.core.row_work import visits_rows
 from misslens.evaluation.comparison.area_differences import AreaDifference, AreaDifferences
 from misslens.evaluation.comparison.judgement import Judgement, judge
 from misslens.evaluation.comparison.matching import Match, match_threshold
 from misslens.evaluation.comparison.pair_analysis import PairAnalysis
-from misslens.evaluation.comparison.paired_tests import DiscordantCases, find_discordant_cases
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.cost import CheapestThreshold, CostModel
-from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import Threshold
 
@@ -33,19 +30,6 @@ class DetectorComparison:
     @property
     def roc_auc(self) -> AreaDifference:
         return self.areas.roc_test
-
-    @property
-    def first_sweep(self) -> Sweep:
-        return self.first.split.sweep(self.first.settings.unit)
-
-    @property
-    def second_sweep(self) -> Sweep:
-        return self.second.split.sweep(self.second.settings.unit)
-
-    @visits_rows
-    def discordant_cases(self) -> DiscordantCases:
-        """Among the cases of `first_sweep`."""
-        return find_discordant_cases(self.first, self.second)
 
     def judge(self, among: Sequence["DetectorComparison"]) -> Judgement:
         """`among` are all the comparisons with the main detector, this one included."""

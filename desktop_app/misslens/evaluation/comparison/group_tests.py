@@ -1,16 +1,15 @@
 """In which groups of cases two detectors differ by more than chance."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from misslens.core.arrays import Floats, Ints
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.metrics.intervals import Z
+from misslens.evaluation.metrics.significance import p_value_from_interval
 from misslens.evaluation.metrics.totals import Total, net_interval
 
-_erfc = np.vectorize(math.erfc, otypes=[float])
+_p_values = np.vectorize(p_value_from_interval, otypes=[float])
 
 
 class GroupTests(NamedTuple):
@@ -36,12 +35,11 @@ def judge_groups(cases: Cases, places: Ints, more_flags: Floats, codes: Ints, gr
     np.maximum.at(one_more, codes, np.abs(gaps))
 
     def total(amounts: Floats) -> Total:
-        sums = (np.bincount(codes, amounts**power * repeats, groups).astype(float) for power in (1, 2))
-        return Total(next(sums), next(sums), one_more)
+        value = np.bincount(codes, amounts * repeats, groups).astype(float)
+        squares = np.bincount(codes, amounts**2 * repeats, groups).astype(float)
+        return Total(value, squares, one_more)
 
     more = total(np.maximum(gaps, 0))
     fewer = total(np.maximum(-gaps, 0))
-    net = more.value - fewer.value
-    low, high = net_interval(more, fewer)
-    reach = np.where(net > 0, net - low, high - net)
-    return GroupTests(_erfc(Z * np.abs(net) / (reach * math.sqrt(2))), float(gaps**2 @ repeats))
+    p_values = _p_values(more.value - fewer.value, *net_interval(more, fewer))
+    return GroupTests(p_values, float(gaps**2 @ repeats))

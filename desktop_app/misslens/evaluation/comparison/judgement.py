@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from misslens.core.arrays import Mask
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.backtest.evidence import size_of
 from misslens.evaluation.comparison.area_differences import AreaDifferences
-from misslens.evaluation.comparison.chance import agreeing_p_value, among_several, p_value_of, times
 from misslens.evaluation.comparison.matching import Match
 from misslens.evaluation.comparison.paired_tests import (
     DiscordantCounts,
@@ -17,9 +17,10 @@ from misslens.evaluation.comparison.paired_tests import (
 )
 from misslens.evaluation.comparison.ranked_by import RankedBy, figure_to_rank_by
 from misslens.evaluation.comparison.threshold_slack import is_placed_by_labels, with_slack
+from misslens.evaluation.metrics.interval_arithmetic import among_several, times
 from misslens.evaluation.metrics.intervals import ALPHA
 from misslens.evaluation.metrics.paired import Finding, finding_of, more_cases_needed
-from misslens.evaluation.metrics.significance import mcnemar_mid_p
+from misslens.evaluation.metrics.significance import agreeing_p_value, mcnemar_mid_p, p_value_of
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.splits.operating_point import OperatingPoint
 
@@ -34,7 +35,7 @@ class Decision(NamedTuple):
     difference: Metric
     """Its figure less the main one's."""
     cases: float
-    """How many it rests on. For a search they are queries."""
+    """How many it rests on. They are incidents where those are the unit, and queries in a search."""
     more_cases: int | None = None
     """About how many more would settle it, if the difference held."""
 
@@ -78,7 +79,7 @@ def judge(
         if match.is_met and not match.is_given:
             difference = with_slack(by.figure, differences, first, second)
         difference = among_several(difference, len(matches), "detectors")
-        size = first.outcome.counts.total
+        size = size_of(first.outcome, first.unit)
         decision = Decision(by, difference, size, more_cases_needed(difference, size))
         differences |= with_rates(by.figure, difference, first)
 
@@ -88,7 +89,7 @@ def judge(
         p_values = (areas.roc_test.p, None if decision is None else p_value_of(decision.difference))
         least_p = min((p_value for p_value in p_values if p_value is not None), default=1.0)
     may_be_placement = least_p >= ALPHA
-    cases = first.split.sweep(first.settings.unit).cases
+    cases = first.sweep.cases
     discordant = find_discordant_cases(first, second)
 
     def count(members: Mask, difference: Metric) -> DiscordantCounts:

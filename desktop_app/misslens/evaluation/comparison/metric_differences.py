@@ -10,8 +10,9 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Ints, Mask
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.comparison.chance import Scatter, effective_clusters, one_more_of, t_interval, within
+from misslens.evaluation.comparison.scatter import Scatter, effective_clusters, one_more_of, t_interval
 from misslens.evaluation.data.counts import Counts
+from misslens.evaluation.metrics.interval_arithmetic import within
 from misslens.evaluation.metrics.spec import CountFormula, Metric, MetricSpec, Style
 from misslens.evaluation.thresholds.sweep import Sweep
 

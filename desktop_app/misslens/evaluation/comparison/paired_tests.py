@@ -9,10 +9,10 @@ from misslens.core.arrays import Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.at_stake import ChangedFlags, Moves, Scope, stakes_of_cases
 from misslens.evaluation.backtest.policy_change import PolicyChange
-from misslens.evaluation.comparison.chance import times, within
 from misslens.evaluation.comparison.metric_differences import metric_differences
 from misslens.evaluation.data.detector import NO_CUTOFF
 from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.metrics.interval_arithmetic import times, within
 from misslens.evaluation.metrics.paired import paired_gain
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.splits.operating_point import OperatingPoint
@@ -37,14 +37,10 @@ class DiscordantCases(NamedTuple):
     only_second: Mask
 
 
-def sweep_of(point: OperatingPoint) -> Sweep:
-    return point.split.sweep(point.settings.unit)
-
-
 @visits_rows
 def find_discordant_cases(first: OperatingPoint, second: OperatingPoint) -> DiscordantCases:
-    first_flags = sweep_of(first).cases.flagged(first.cutoff)
-    second_flags = sweep_of(second).cases.flagged(second.cutoff)
+    first_flags = first.sweep.cases.flagged(first.cutoff)
+    second_flags = second.sweep.cases.flagged(second.cutoff)
     return DiscordantCases(only_first=first_flags & ~second_flags, only_second=second_flags & ~first_flags)
 
 
@@ -52,9 +48,9 @@ def find_discordant_cases(first: OperatingPoint, second: OperatingPoint) -> Disc
 def paired_differences(first: OperatingPoint, second: OperatingPoint) -> dict[str, Metric]:
     """The second's figure less the first's, at these thresholds: "tp", "fp", "cost" and the matrix's metrics."""
     gains = PolicyChange(first, second, is_pinned=True).count_gains(first.settings.unit)
-    sweep = sweep_of(first)
+    sweep = first.sweep
     first_flags = sweep.cases.flagged(first.cutoff)
-    second_flags = sweep_of(second).cases.flagged(second.cutoff)
+    second_flags = second.sweep.cases.flagged(second.cutoff)
     specs = {name: spec for name, spec in metric_specs(first.settings.beta).items() if not spec.needs_scores}
     differences = metric_differences(sweep, first_flags, second_flags, specs)
     differences |= with_rates("tp", gains.caught, first)

@@ -62,7 +62,7 @@ class RankedDetector:
 
     @property
     def sweep(self) -> Sweep:
-        return self.point.split.sweep(self.point.settings.unit)
+        return self.point.sweep
 
     def in_cell(self, cell: str) -> Mask:
         """Among the common cases. It visits them."""

@@ -13,7 +13,6 @@ import numpy as np
 
 from misslens.core.arrays import ROUNDING
 from misslens.evaluation.comparison.matching import is_matched_on_alerts_unasked, loosest_within
-from misslens.evaluation.comparison.paired_tests import sweep_of
 from misslens.evaluation.data.ranked import Numbers, Tally
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.spec import Metric
@@ -125,8 +124,8 @@ class _Slack:
 
     @property
     def _sweep(self) -> Sweep:
-        return sweep_of(self.own)
+        return self.own.sweep
 
     @staticmethod
     def _tally(point: OperatingPoint) -> Tally:
-        return sweep_of(point).tally(point.cutoff)
+        return point.sweep.tally(point.cutoff)

@@ -1,7 +1,6 @@
 """What one way of flagging gains over another on the same cases, and whether that could be chance."""
 
 import math
-from dataclasses import replace
 from enum import Enum
 from typing import NamedTuple
 
@@ -90,12 +89,6 @@ def _at_least_typical(total: Total) -> Total:
 
 def _total(amounts: Floats, repeats: Floats, at_stake: float) -> Total:
     return Total(float(amounts @ repeats), float(amounts**2 @ repeats), at_stake)
-
-
-def reversed_gain(gain: Metric) -> Metric:
-    """That of the other side."""
-    assert gain.value is not None and gain.low is not None and gain.high is not None
-    return replace(gain, value=0 - gain.value, low=0 - gain.high, high=0 - gain.low)
 
 
 def finding_of(gain: Metric) -> Finding | None:

@@ -10,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import ROUNDING, Floats, Ints
-from misslens.evaluation.comparison.chance import Scatter, agreeing_p_value, among_several, t_interval, within
 from misslens.evaluation.comparison.judgement import Decision
 from misslens.evaluation.comparison.ranked_by import RankedBy
+from misslens.evaluation.comparison.scatter import Scatter, t_interval
+from misslens.evaluation.metrics.interval_arithmetic import among_several, within
 from misslens.evaluation.metrics.paired import Finding, finding_of
+from misslens.evaluation.metrics.significance import agreeing_p_value
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.retrieval import QueryResults, query_results
 from misslens.evaluation.search.pairing import SearchPairing

@@ -9,6 +9,7 @@ from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.outcome import Outcome, outcome_at
 from misslens.evaluation.thresholds.policy import Policy
+from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import Threshold
 
@@ -25,6 +26,16 @@ class OperatingPoint:
     @property
     def policy(self) -> Policy:
         return Policy(self.split.detector, self.threshold, self.split.parts)
+
+    @property
+    def unit(self) -> str:
+        """The one in force. A split without incidents counts rows, whatever the settings say."""
+        return self.settings.unit if self.split.incidents is not None else "rows"
+
+    @property
+    def sweep(self) -> Sweep:
+        """In the unit in force."""
+        return self.split.sweep(self.unit)
 
     @cached_property
     def cutoff(self) -> float:

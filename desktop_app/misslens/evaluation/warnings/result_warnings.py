@@ -12,7 +12,7 @@ from misslens.core.formatting import (
     money_format,
 )
 from misslens.core.result_warning import NEVER_RETRIEVED, ResultWarning
-from misslens.evaluation.change.chance import differ_in_prevalence
+from misslens.evaluation.change.sure_changes import differ_in_prevalence
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.scored_evaluation import ScoredEvaluation

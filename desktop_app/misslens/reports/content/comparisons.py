@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from misslens.core.formatting import format_percent, format_percent_ends
 from misslens.evaluation.backtest.policy_change import ChangedCounts, changed_by_threshold
-from misslens.evaluation.change.chance import sure_sign
-from misslens.evaluation.change.differences import Differences
+from misslens.evaluation.change.outcome_differences import OutcomeDifferences
+from misslens.evaluation.metrics.significance import sure_sign
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content import findings, outcome_tables
@@ -54,7 +54,7 @@ def with_held_out(evaluation: ScoredEvaluation) -> Comparison | None:
 
 
 def _held_out_verdict(validation: Outcome, held_out: Outcome) -> str:
-    differences = Differences(validation, held_out)
+    differences = OutcomeDifferences(validation, held_out)
     defined = [name for name in _HELD_OUT_RATES if differences[name].value is not None]
     if not defined:
         return "There are no positives or alerts on both sides to compare."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from misslens.core.formatting import format_amount, money_format
-from misslens.evaluation.change.differences import Differences
+from misslens.evaluation.change.outcome_differences import OutcomeDifferences
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.metrics.spec import MetricSpec
@@ -51,7 +51,7 @@ def _validation_beside(evaluation: ScoredEvaluation, held_out_outcome: Outcome) 
     validation = Side("Validation", evaluation.outcome, has_queues=True)
     held_out = Side("Held-out", held_out_outcome)
     specs = shown_metrics(evaluation.settings, (*_SIDE_BY_SIDE_METRICS, *AREAS))
-    intervals = Differences(evaluation.outcome, held_out_outcome)
+    intervals = OutcomeDifferences(evaluation.outcome, held_out_outcome)
     return SideBySide(validation, held_out, evaluation.settings, same_cases=False, intervals=intervals).table(specs)
 
 

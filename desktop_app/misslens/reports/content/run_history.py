@@ -10,7 +10,7 @@ import numpy as np
 from misslens.analysis.run_history import RunFigures
 from misslens.core.formatting import format_amount, quoted, quoted_list
 from misslens.core.text import shortened_in_middle
-from misslens.evaluation.change.differences import figure_of
+from misslens.evaluation.change.outcome_differences import figure_of
 from misslens.evaluation.metrics.selection import shown_count_metrics
 from misslens.evaluation.metrics.spec import Metric, MetricSpec
 from misslens.evaluation.thresholds.outcome import Outcome

@@ -37,7 +37,7 @@ def prices_from_threshold(kind: RuleKind, sweep: Sweep, cutoff: float) -> CostMo
 
 def move_to_consider(point: OperatingPoint, cheapest_cutoff: float) -> ThresholdMove | None:
     """To the least cost or, until costs are stated, to a quarter of the misses if most of the new alerts are true."""
-    sweep = point.split.sweep(point.settings.unit)
+    sweep = point.sweep
     costs = point.cost_model
     if not costs.stated:
         move = _move_to(sweep.candidates.cutoff[_step_catching_more(sweep, point.cutoff)], point)
@@ -49,7 +49,7 @@ def move_to_consider(point: OperatingPoint, cheapest_cutoff: float) -> Threshold
 
 def move_like(kind: RuleKind, wanted: Change, point: OperatingPoint) -> ThresholdMove | None:
     """The least move that catches as many as an also-flag rule, or sheds as many false alarms as a never-flag rule."""
-    sweep = point.split.sweep(point.settings.unit)
+    sweep = point.sweep
     steps = sweep.candidates
     now = sweep.tally(point.cutoff)
     if kind is RuleKind.ALSO_FLAG:
@@ -66,7 +66,7 @@ def _step_catching_more(sweep: Sweep, cutoff: float) -> int:
 
 
 def _move_to(cutoff: float, point: OperatingPoint) -> ThresholdMove:
-    sweep = point.split.sweep(point.settings.unit)
+    sweep = point.sweep
     costs = point.cost_model
     now = sweep.tally(point.cutoff)
     moved = sweep.tally(cutoff)

@@ -11,7 +11,7 @@ from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.analysis.explaining.differing_columns import differing_columns
 from misslens.core.formatting import format_amount
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.comparison.differences import GroupDifferences, SliceDifferences, compare_by_group
+from misslens.evaluation.comparison.group_differences import GroupDifferences, SliceDifferences, compare_by_group
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Lane

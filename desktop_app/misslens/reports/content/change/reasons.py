@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.evaluation.change.chance import SureChanges, sure_sign
 from misslens.evaluation.change.run_change import RunChange
+from misslens.evaluation.change.sure_changes import SureChanges
+from misslens.evaluation.metrics.significance import sure_sign
 from misslens.reports.content.change.detector_parts import DetectorPart, detector_parts
 from misslens.reports.content.change.score_shift import threshold_meets_two_scales
 from misslens.reports.content.change.sizes import LEAST_SHARE_TO_NAME, like_for_like

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from misslens.core.arrays import Floats
 from misslens.core.formatting import format_amount, format_percents, money_format, quoted_list
 from misslens.evaluation.backtest.part_effects import Change
-from misslens.evaluation.change.chance import sure_sign
 from misslens.evaluation.change.group_changes import CauseChange
 from misslens.evaluation.change.places import Place
 from misslens.evaluation.change.run_change import PartChange, RunChange
+from misslens.evaluation.metrics.significance import sure_sign
 from misslens.reports.content.change.detector_parts import DetectorPart, detector_parts
 from misslens.reports.content.change.overview import count_row
 from misslens.reports.content.change.reasons import chance_parts

@@ -9,7 +9,7 @@ import numpy as np
 from misslens.core.arrays import Floats, Mask, difference_of
 from misslens.core.formatting import format_amount, money_format, quoted_list
 from misslens.core.text import shortened_in_middle
-from misslens.evaluation.comparison.differences import ERRORS, GroupDifferences, SliceDifferences
+from misslens.evaluation.comparison.group_differences import ERRORS, GroupDifferences, SliceDifferences
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.reports.content.cost_wording import cost_title
 from misslens.reports.content.detector_names import short_name

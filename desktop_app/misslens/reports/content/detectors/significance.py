@@ -2,10 +2,10 @@
 
 from misslens.core.formatting import format_amount, format_coefficient, format_p_value
 from misslens.evaluation.comparison.area_differences import AreaDifference
-from misslens.evaluation.comparison.chance import p_value_of
 from misslens.evaluation.comparison.paired_tests import DiscordantCounts
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.metrics.intervals import ALPHA
+from misslens.evaluation.metrics.significance import p_value_of
 from misslens.reports.content.detector_names import quoted_name, short_name
 from misslens.reports.content.detectors.finding import FIGURE_NAMES
 from misslens.reports.content.side_by_side import signed_text

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from misslens.core.arrays import difference_of
 from misslens.core.formatting import format_amount, format_duration, money_format
-from misslens.evaluation.comparison.chance import times
 from misslens.evaluation.comparison.ranked_by import RankedBy
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.evaluation.metrics.interval_arithmetic import times
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.metrics.spec import Metric, MetricSpec, Style
 from misslens.evaluation.scored_evaluation import ScoredEvaluation

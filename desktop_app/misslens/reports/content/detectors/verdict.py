@@ -61,7 +61,8 @@ def _headline(ranking: Ranking, *, hides_a_winner: bool) -> str:
         return f"{too_few}."
     if decision.finding is Finding.TOO_FEW:
         too_few += _BY_METRIC.get(decision.by) or _IN_FIGURE[decision.by]
-        remedy = what_would_settle(decision.more_cases, decision.cases, "cases")
+        noun = "incidents" if other.point.unit == "incidents" else "cases"
+        remedy = what_would_settle(decision.more_cases, decision.cases, noun)
         return f"{too_few}: {remedy}." if remedy else f"{too_few}."
     standing = "better" if decision.finding is Finding.BETTER else "worse"
     claim = f"{other_name} is {standing} than {main_name}{_BY_METRIC.get(decision.by, '')}."

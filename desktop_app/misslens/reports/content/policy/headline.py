@@ -6,7 +6,8 @@ from dataclasses import replace
 from misslens.core.formatting import format_amount
 from misslens.evaluation.backtest.evidence import Basis, Evidence, Judgement, judge_counts, judge_saving
 from misslens.evaluation.backtest.gains import Gains
-from misslens.evaluation.metrics.paired import Finding, reversed_gain
+from misslens.evaluation.metrics.interval_arithmetic import times
+from misslens.evaluation.metrics.paired import Finding
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.as_cheap import as_cheap_range
@@ -94,7 +95,7 @@ def _continued(sentence: str) -> str:
 
 def _leading_figures(evaluation: ScoredEvaluation, gains: Gains) -> list[Metric]:
     """The saving, or else the changes in caught and in false alarms. None when the two policies cannot differ."""
-    figures = [gains.saving] if evaluation.settings.costs_are_stated else [gains.caught, reversed_gain(gains.spared)]
+    figures = [gains.saving] if evaluation.settings.costs_are_stated else [gains.caught, times(gains.spared, -1)]
     return [] if all(figure.low == figure.high for figure in figures) else figures
 
 

@@ -10,7 +10,8 @@ from misslens.core.formatting import format_amount, format_count, quoted
 from misslens.evaluation.backtest.gains import Gains
 from misslens.evaluation.backtest.page_change import PageChange
 from misslens.evaluation.backtest.policy_change import ChangedCounts, PolicyChange
-from misslens.evaluation.metrics.paired import Finding, finding_of, reversed_gain
+from misslens.evaluation.metrics.interval_arithmetic import times
+from misslens.evaluation.metrics.paired import Finding, finding_of
 from misslens.evaluation.metrics.quantiles import beta_high
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -140,7 +141,7 @@ def saving_range(saving: Metric) -> str:
     """To follow "saves" or "costs more". Across zero, a sign would not say which way is which."""
     assert saving.low is not None and saving.high is not None
     if not saving.low < 0 < saving.high:
-        return cost_range(reversed_gain(saving) if saving.low < 0 else saving)
+        return cost_range(times(saving, -1) if saving.low < 0 else saving)
     lost, saved = rounded_outwards(saving.low, saving.high)
     mark = ROUGH_MARK if saving.caveat else ""
     return f"from {mark}{lost.removeprefix('−')} lost to {saved} saved"

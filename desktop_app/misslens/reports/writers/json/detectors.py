@@ -6,7 +6,7 @@ from dataclasses import asdict
 import numpy as np
 
 from misslens.evaluation.comparison.detectors import DetectorComparison
-from misslens.evaluation.comparison.differences import Differences, SliceDifferences
+from misslens.evaluation.comparison.group_differences import Differences, SliceDifferences
 from misslens.evaluation.comparison.judgement import INTERVAL_FIGURES, Decision, Judgement
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.data.counts import CELLS

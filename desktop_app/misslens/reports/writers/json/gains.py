@@ -3,7 +3,7 @@
 from misslens.evaluation.backtest.cross_validation import CrossValidation
 from misslens.evaluation.backtest.evidence import Judgement, judge_saving, size_of
 from misslens.evaluation.backtest.gains import Gains
-from misslens.evaluation.metrics.paired import reversed_gain
+from misslens.evaluation.metrics.interval_arithmetic import times
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
@@ -19,7 +19,7 @@ def gains_json(evaluation: ScoredEvaluation, gains: Gains, proposed: Outcome, un
     saving = figure_json(gains.saving)
     saving["finding"] = None if judgement.finding is None else judgement.finding.value
     saving["more_cases_needed"] = judgement.more_cases
-    difference = {"tp": figure_json(gains.caught), "fp": figure_json(reversed_gain(gains.spared))}
+    difference = {"tp": figure_json(gains.caught), "fp": figure_json(times(gains.spared, -1))}
     return {"saving": saving, "difference": difference}
 
 

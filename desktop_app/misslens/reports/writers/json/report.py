@@ -6,7 +6,7 @@ from misslens import __version__
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.gate.results import Gate
 from misslens.core.result_warning import ResultWarning
-from misslens.evaluation.change.differences import Differences
+from misslens.evaluation.change.outcome_differences import OutcomeDifferences
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.audit import Audit
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
@@ -139,7 +139,7 @@ def _other_outcome_sections(evaluation: ScoredEvaluation) -> Json:
     sections: Json = {}
     if evaluation.held_out is not None:
         sections["held_out"] = _held_out_json(evaluation.held_out, evaluation.locks)
-        differences = Differences(evaluation.outcome, evaluation.held_out.outcome)
+        differences = OutcomeDifferences(evaluation.outcome, evaluation.held_out.outcome)
         sections["held_out"]["change"] = held_out_change_json(differences)
         sections["held_out"] |= pages_section(evaluation, evaluation.held_out)
         sections["held_out"] |= blocked_section(evaluation, evaluation.held_out)

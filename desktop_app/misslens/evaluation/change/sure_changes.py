@@ -8,10 +8,10 @@ import math
 from functools import cached_property
 from statistics import NormalDist
 
-from misslens.evaluation.change.differences import PER_THOUSAND, Differences, per_case
-from misslens.evaluation.comparison.chance import p_value_of, times
-from misslens.evaluation.metrics.differences import independent_difference
+from misslens.evaluation.change.outcome_differences import PER_THOUSAND, OutcomeDifferences, per_case
+from misslens.evaluation.metrics.interval_arithmetic import independent_difference, times
 from misslens.evaluation.metrics.intervals import ALPHA
+from misslens.evaluation.metrics.significance import sure_sign
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.metrics.totals import Total, total_interval
 from misslens.evaluation.splits.operating_point import OperatingPoint
@@ -24,23 +24,17 @@ _LEVEL_OF_CAUSES = 0.01
 _STRICT_Z = NormalDist().inv_cdf(1 - _STRICT_LEVEL / 2)
 
 
-def sure_sign(difference: Metric, level: float = ALPHA) -> int:
-    """1 for a rise and −1 for a fall that chance gives less often than `level`. Otherwise 0."""
-    p_value = p_value_of(difference)
-    if not difference.value or p_value is None or p_value >= level:
-        return 0
-    return 1 if difference.value > 0 else -1
-
-
 def differ_in_prevalence(first: Outcome, second: Outcome) -> bool:
     """Strictly, since a warning that is looked for in every result must be rare."""
-    return bool(sure_sign(Differences(first, second)["prevalence"], _STRICT_LEVEL))
+    return bool(sure_sign(OutcomeDifferences(first, second)["prevalence"], _STRICT_LEVEL))
 
 
 class SureChanges:
     """Each sign is that of a sure change's effect on the cost, or 0 where chance could explain it."""
 
-    def __init__(self, before: OperatingPoint, now: OperatingPoint, differences: Differences, shared: float) -> None:
+    def __init__(
+        self, before: OperatingPoint, now: OperatingPoint, differences: OutcomeDifferences, shared: float
+    ) -> None:
         self._points = (before, now)
         self._differences = differences
         self._shared = shared
@@ -110,7 +104,7 @@ class SureChanges:
 
 def _variance_of_size(point: OperatingPoint) -> float:
     """Were clusters to arrive at random. At most this, since a cluster may have both classes."""
-    sweep = point.split.sweep(point.settings.unit)
+    sweep = point.sweep
     spread = sweep.spread(point.cutoff)
     if sweep.cases.cluster is None:
         return float(spread.positives.whole + spread.negatives.whole)
@@ -119,12 +113,12 @@ def _variance_of_size(point: OperatingPoint) -> float:
 
 def _at_stake(point: OperatingPoint) -> Metric:
     """What all the positives would cost as misses."""
-    stake = stake_of(point.split.sweep(point.settings.unit))
+    stake = stake_of(point.sweep)
     return _measured(Total(stake.total, stake.squares, stake.largest))
 
 
 def _amount_of_a_positive(point: OperatingPoint) -> Metric:
-    sweep = point.split.sweep(point.settings.unit)
+    sweep = point.sweep
     stake = stake_of(sweep)
     positives = sweep.positives.total
     if not stake.total:
@@ -135,7 +129,7 @@ def _amount_of_a_positive(point: OperatingPoint) -> Metric:
 
 
 def _amount_of_a_negative(point: OperatingPoint) -> Metric:
-    sweep = point.split.sweep(point.settings.unit).bare
+    sweep = point.sweep.bare
     all_flagged = sweep.tally(-math.inf)
     squares = sweep.amount_spread(-math.inf).negatives
     total = _measured(Total(all_flagged.false_alarm_amount, squares.flagged, squares.largest))

@@ -1,12 +1,9 @@
 """The differences between two sets of cases, each with its interval. A difference is the second less the first."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from misslens.evaluation.comparison.chance import times
-from misslens.evaluation.metrics.differences import independent_difference
-from misslens.evaluation.metrics.intervals import Z
+from misslens.evaluation.metrics.interval_arithmetic import independent_difference, times, widened
 from misslens.evaluation.metrics.spec import CASES, Metric
 from misslens.evaluation.thresholds.outcome import Outcome
 
@@ -15,7 +12,7 @@ TOTALS = ("cost", "cost_per_thousand", "errors", "errors_per_thousand")
 PER_THOUSAND = "_per_thousand"
 
 
-class Differences(Mapping[str, Metric]):
+class OutcomeDifferences(Mapping[str, Metric]):
     """By the name of a metric, or of one of `TOTALS`. Each is worked out when it is first asked for."""
 
     def __init__(self, first: Outcome, second: Outcome, paired: Mapping[str, Metric] | None = None) -> None:
@@ -75,25 +72,9 @@ def per_case(total: Metric, outcome: Outcome, cases: float = 1) -> Metric:
     return rate if rate.low is None else replace(rate, low=max(rate.low, 0.0))
 
 
-def widened(figure: Metric, variance: float) -> Metric:
-    """By an independent source of error."""
-    if not variance or figure.value is None or figure.low is None or figure.high is None:
-        return figure
-    reach = Z * math.sqrt(variance)
-    low = figure.value - math.hypot(figure.value - figure.low, reach)
-    return replace(figure, low=low, high=figure.value + math.hypot(figure.high - figure.value, reach))
-
-
 def volume_variance(outcome: Outcome) -> float:
     """Relative to its square. The number of cases is known, unless a sample only gives an estimate of it."""
     spread = outcome.metrics.spread
     if spread.case_weights is None or spread.products is None or not outcome.counts.total:
         return 0.0
     return float(spread.products.sum() / outcome.counts.total**2)
-
-
-def moved_to(figure: Metric, value: float) -> Metric:
-    """The same reach to either side of another value."""
-    if figure.value is None or figure.low is None or figure.high is None:
-        return replace(figure, value=value)
-    return replace(figure, value=value, low=value + figure.low - figure.value, high=value + figure.high - figure.value)
