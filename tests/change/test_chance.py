@@ -10,7 +10,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 import misslens
 from misslens.analysis.run_history import RunFigures
-from misslens.evaluation.change.paired_runs import paired_differences
+from misslens.evaluation.change.paired_runs import paired_run_differences
 from misslens.evaluation.change.score_shift import measure_shifts
 from misslens.evaluation.metrics.totals import Total, net_interval
 from misslens.reports.content.change.verdict import change_verdict
@@ -77,7 +77,7 @@ def test_the_paired_cost_is_that_of_gains_and_losses_summed_by_hand(design):
     now = rescored(whole).sort_index()[in_now]
     options = {"weight_kind": "sampling"} if design == "sampling" else {}
     points = [point_of(frame, **options) for frame in (before, now)]
-    cost = paired_differences(*points, two_runs.partners_of(in_before, in_now))["cost"]
+    cost = paired_run_differences(*points, two_runs.partners_of(in_before, in_now))["cost"]
 
     def by_draw(frame, amounts):
         weighted = pd.Series(amounts, frame.index) * (frame.weight if design == "sampling" else 1)

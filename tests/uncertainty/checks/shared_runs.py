@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from misslens.evaluation.change.paired_runs import paired_differences
+from misslens.evaluation.change.paired_runs import paired_run_differences
 from tests.uncertainty.checks.runs import true_figures
 from tests.uncertainty.coverage import trial
 from tests.uncertainty.two_runs import cluster_numbers, partners_of, select
@@ -25,7 +25,7 @@ def check(population, generator):
     earlier_truth = true_figures(population, earlier_threshold, of_rival=True)
     truth = true_figures(population, population.threshold)
     trials = {}
-    for name, difference in paired_differences(before, now, partners_of(in_before, in_now)).items():
+    for name, difference in paired_run_differences(before, now, partners_of(in_before, in_now)).items():
         volume = 1 - share_left_out if name in _TOTALS else 1
         trials[f"paired change in {name}"] = trial(difference, volume * (truth[name] - earlier_truth[name]))
     return trials

@@ -1,4 +1,4 @@
-"""OutcomeDifferences with their intervals, in the JSON."""
+"""Differences with their intervals, in the JSON."""
 
 from misslens.evaluation.change.outcome_differences import PER_THOUSAND, OutcomeDifferences
 from misslens.reports.writers.json.outcomes import metrics_json
