@@ -4,8 +4,8 @@ import numpy as np
 
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.labels.audit import draw_sample, plan_bands
+from misslens.evaluation.labels.audit_sample import AuditedCase, AuditSample
 from misslens.evaluation.labels.hidden_amount import gather_amounts
-from misslens.evaluation.labels.reviewed_cases import AuditedCase, AuditSample
 from tests.evaluation.building import reviewed
 
 

@@ -9,9 +9,10 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, DetectorScores, IncidentLog, Times
 from misslens.evaluation.data.detector import Detector, main_detector
 from misslens.evaluation.data.grouping import Grouping
+from misslens.evaluation.labels.case_review import SILENT, CaseReview
 from misslens.evaluation.labels.corrections import NewLabel
 from misslens.evaluation.labels.misfits import NO_SINGLE_CASE, Misfits
-from misslens.evaluation.labels.reviewed_cases import SILENT, CaseReview, ReviewedCases
+from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.prepared_data import prepare_data
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.threshold_analysis import analyse_thresholds

@@ -14,7 +14,8 @@ from misslens.evaluation.labels.audit import (
     plan_bands,
     tally_bands,
 )
-from misslens.evaluation.labels.reviewed_cases import SILENT, AuditedCase, AuditSample
+from misslens.evaluation.labels.audit_sample import AuditedCase, AuditSample
+from misslens.evaluation.labels.case_review import SILENT
 from tests.evaluation.auditing import audited
 from tests.evaluation.building import dataset, evaluate, moved, reviewed
 

@@ -138,7 +138,7 @@ def test_each_metric_of_a_slice_is_that_of_its_own_matrix():
     assert list(groups.worst_first("false_positive_rate")) == [1, 0]
     for name, spec in evaluation.metric_specs.items():
         if not spec.needs_scores:
-            expected = [evaluation.outcome_of(groups.tally.counts(index)).metrics[name].value for index in range(2)]
+            expected = [groups.metrics(index)[name].value for index in range(2)]
             assert groups.values(name) == approx(expected), name
 
 

@@ -12,7 +12,7 @@ from misslens.core.result_warning import WARNING_KINDS
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.evaluation import TypedEvaluation
-from misslens.evaluation.labels.reviewed_cases import AuditedCase, AuditSample
+from misslens.evaluation.labels.audit_sample import AuditedCase, AuditSample
 from misslens.evaluation.splits.locks import Locks
 from misslens.evaluation.thresholds.policy import Policy
 from misslens.evaluation.warnings.result_warnings import result_warnings, shown_warnings

@@ -4,7 +4,7 @@ from pytest import approx
 from sklearn.metrics import cohen_kappa_score
 
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.labels.reviewed_cases import DROPPED, SILENT, CaseReview, label_asserted_by
+from misslens.evaluation.labels.case_review import DROPPED, SILENT, CaseReview, label_asserted_by
 from misslens.settings.threshold_value import FLAG_NOTHING
 from tests.evaluation.building import dataset, evaluate, moved, reviewed
 

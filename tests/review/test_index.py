@@ -5,7 +5,7 @@ import pytest
 from misslens.analysis.analysis import open_analysis
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.labels.reviewed_cases import SILENT
+from misslens.evaluation.labels.case_review import SILENT
 from misslens.project import records
 from misslens.project.store import Project
 from misslens.review.index import MOST_AT_ONCE

@@ -4,7 +4,7 @@ import pytest
 
 import misslens
 from misslens.core.errors import InputError
-from misslens.evaluation.labels.reviewed_cases import SILENT
+from misslens.evaluation.labels.case_review import SILENT
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import export_review_sheet
 from misslens.review.exchange import read_sheet_reviews

@@ -111,6 +111,18 @@ def test_corrections_give_the_intervals_of_the_corrected_labels():
     assert ends(after.metrics.value_recall) == approx(ends(corrected.metrics.value_recall))
 
 
+def test_a_positive_found_among_thinly_sampled_negatives_widens_the_intervals_after_review():
+    def evaluated(label):
+        data = dataset(label, SCORE, weight=np.where(LABEL, 1, 20))
+        return evaluate(data, weight_kind="sampling", cost_fn=1000, threshold=SCORE[LABEL].min())
+
+    found = int(np.argmax(~LABEL & (SCORE > 1)))
+    after = reviewed(evaluated(LABEL), {found: POSITIVE}).after_review
+    corrected = evaluated(LABEL | (np.arange(len(LABEL)) == found)).outcome
+    assert after.metrics.recall.low == approx(corrected.metrics.recall.low, abs=0.01)
+    assert after.cost.expected.high == approx(corrected.cost.expected.high, rel=0.03)
+
+
 def test_money_caught_has_clopper_pearsons_interval_at_equal_amounts():
     outcome = evaluate(dataset(LABEL, SCORE, cost_fn=np.full(len(LABEL), 7)), threshold=1).outcome
     exact = stats.binomtest(outcome.counts.tp, outcome.counts.positives).proportion_ci()

@@ -177,12 +177,9 @@ class ScoredEvaluation(PolicyEvaluation):
         name = point.split.detector.name
         return next((run.point for run in self.compared_search_runs if run.detector.name == name), self.validation)
 
-    def outcome_of(self, counts: Counts, spread: CellSpread | None = None) -> Outcome:
+    def outcome_of(self, counts: Counts, spread: CellSpread) -> Outcome:
         """For these cases counted in another way, such as by other labels."""
-        return outcome_of_counts(counts, self.cost_model, self.settings.beta, spread or self._spread_of(counts))
-
-    def _spread_of(self, counts: Counts) -> CellSpread:
-        return self.sweep.cell_spread(self.cutoff).recounted(self.outcome.counts, counts)
+        return outcome_of_counts(counts, self.cost_model, self.settings.beta, spread)
 
     @cached_property
     def as_imported(self) -> Outcome:
@@ -198,11 +195,9 @@ class ScoredEvaluation(PolicyEvaluation):
             return None
         if self.prepared.corrections is not None:
             return self.outcome
-        counts = self.reviewed.corrected(self.outcome.counts, self.cutoff)
-        tally = self.sweep.tally(self.cutoff)
-        spread = self.reviewed.with_corrected_amounts(self._spread_of(counts), self.cutoff)
-        metrics = Metrics(self.reviewed.corrected_and_priced(tally), self.settings.beta, spread)
-        return Outcome(counts, metrics, self.reviewed.corrected_cost(tally, self.cost_model))
+        recount = self.reviewed.recount
+        metrics = Metrics(recount.priced_counts(self.cutoff), self.settings.beta, recount.spread(self.cutoff))
+        return Outcome(recount.counts(self.cutoff), metrics, recount.cost(self.cutoff, self.cost_model))
 
     def by_cause(self, cell: str) -> ErrorsByCause:
         """The misses ("fn") or the false alarms ("fp") by cause, with their cost before any overload."""

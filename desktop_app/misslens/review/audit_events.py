@@ -9,8 +9,8 @@ from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.labels.audit import draw_sample, plan_bands
+from misslens.evaluation.labels.audit_sample import AuditedCase, AuditSample
 from misslens.evaluation.labels.hidden_amount import gather_amounts
-from misslens.evaluation.labels.reviewed_cases import AuditedCase, AuditSample
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.policy import Policy
 from misslens.project.locks import policy_in, stored_policy

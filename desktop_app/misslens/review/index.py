@@ -7,9 +7,11 @@ from misslens.core.errors import InputError
 from misslens.core.row_work import row_work, visits_rows
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.data.dataset import POSITIVE
+from misslens.evaluation.labels.audit_sample import AuditSample
+from misslens.evaluation.labels.case_review import CaseReview
 from misslens.evaluation.labels.cause_rules import CauseRule, Criterion
 from misslens.evaluation.labels.misfits import Misfits
-from misslens.evaluation.labels.reviewed_cases import AuditSample, CaseReview, ReviewedCases
+from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.splits.split import Split
 from misslens.project.records import CaseKey, Event, Evidence, Record, Review, chronological_key, time_after
 from misslens.project.store import Project

@@ -7,7 +7,7 @@ from misslens.core.errors import InputError
 from misslens.core.formatting import quoted, quoted_list
 from misslens.core.text import label_key
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
-from misslens.evaluation.labels.reviewed_cases import DROPPED, FINDINGS, SILENT, label_asserted_by
+from misslens.evaluation.labels.case_review import DROPPED, FINDINGS, SILENT, label_asserted_by
 from misslens.project.records import Review
 from misslens.reading.columns.labels import Labelling
 

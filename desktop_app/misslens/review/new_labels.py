@@ -7,8 +7,8 @@ from functools import cache
 from misslens.core.text import YES_OR_NO, label_key, looks_like_number
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
+from misslens.evaluation.labels.case_review import DROPPED, SILENT, CaseReview
 from misslens.evaluation.labels.corrections import NewLabel
-from misslens.evaluation.labels.reviewed_cases import DROPPED, SILENT, CaseReview
 from misslens.project.records import Review
 from misslens.reading.columns.labels import in_class_order
 from misslens.reading.loading import LoadedData

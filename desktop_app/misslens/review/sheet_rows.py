@@ -11,7 +11,7 @@ from misslens.core.formatting import quoted, quoted_list
 from misslens.core.text import name_key
 from misslens.evaluation.data.counts import CELL_NAMES
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
-from misslens.evaluation.labels.reviewed_cases import FINDINGS, VERDICTS
+from misslens.evaluation.labels.case_review import FINDINGS, VERDICTS
 from misslens.reading.engine.database import Database
 from misslens.reading.engine.table import Table
 from misslens.reading.formats.opening import open_table

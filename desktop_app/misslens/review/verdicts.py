@@ -7,7 +7,7 @@ from typing import NamedTuple
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.core.text import clean_text, label_key
-from misslens.evaluation.labels.reviewed_cases import FINDINGS, SILENT, VERDICTS, CaseReview
+from misslens.evaluation.labels.case_review import FINDINGS, SILENT, VERDICTS, CaseReview
 from misslens.project.journal import Journal
 from misslens.project.records import Record, Review, time_after
 from misslens.review.label_classes import LabelClasses

@@ -34,9 +34,14 @@ def cost_band(sweep: Sweep, tally: Tally, cost_model: CostModel) -> Interval:
     return _interval_of_parts(sweep, cost_parts(sweep, tally, cost_model, stake_of(sweep).unseen))
 
 
-def cost_after_corrections(sweep: Sweep, tally: Tally, cost_model: CostModel, corrected: Cost, squares: float) -> Cost:
-    """`tally` is before the corrections, and `squares` what they add to the sum of the cases' squared costs."""
-    parts = cost_parts(sweep, tally, cost_model, stake_of(sweep).unseen)
+def cost_after_corrections(
+    sweep: Sweep, tally: Tally, cost_model: CostModel, corrected: Cost, squares: float, dearest_found: float
+) -> Cost:
+    """`tally` is before the corrections, and `squares` what they add to the sum of the cases' squared costs.
+
+    One more miss could be as dear as the dearest positive that they found.
+    """
+    parts = cost_parts(sweep, tally, cost_model, max(stake_of(sweep).unseen, dearest_found))
     change = corrected.total - sum(part.value for part in parts)
     if sweep.cluster_count is not None and change > 0:
         # The new errors may share their clusters.

@@ -5,7 +5,7 @@ import numpy as np
 from misslens.evaluation.data.dataset import UNKNOWN
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.labels.agreement import CONSENSUS_RULES, consensus_labels
-from misslens.evaluation.labels.reviewed_cases import SILENT
+from misslens.evaluation.labels.case_review import SILENT
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 
@@ -29,8 +29,8 @@ def outcomes_by_reviewer(evaluation: DataEvaluation) -> dict[str, Outcome]:
     for rule in CONSENSUS_RULES:
         consensus = consensus_labels(reviewed.ratings, rule)
         labels_by_name[f"Consensus: {rule}"] = np.where(consensus == UNKNOWN, SILENT, consensus)
-    counts = evaluation.as_imported.counts
+    recounts = {name: reviewed.recount_under(labels) for name, labels in labels_by_name.items()}
     return {
-        name: evaluation.outcome_of(reviewed.corrected(counts, evaluation.cutoff, labels))
-        for name, labels in labels_by_name.items()
+        name: evaluation.outcome_of(recount.counts(evaluation.cutoff), recount.spread(evaluation.cutoff))
+        for name, recount in recounts.items()
     }

@@ -17,7 +17,7 @@ from misslens.core.errors import InputError
 from misslens.core.formatting import format_exact
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN
-from misslens.evaluation.labels.reviewed_cases import FINDINGS, VERDICTS
+from misslens.evaluation.labels.case_review import FINDINGS, VERDICTS
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.project.atomic import atomic_write, cannot_write_error
 from misslens.reading.loading import LoadedData

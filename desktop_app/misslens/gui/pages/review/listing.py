@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
-from misslens.evaluation.labels.reviewed_cases import AuditSample
+from misslens.evaluation.labels.audit_sample import AuditSample
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.cost import CostModel
