@@ -1,5 +1,7 @@
 """The change since an earlier file keeps up with what the analyst does."""
 
+from PySide6.QtCore import QPoint
+
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.gui.pages.compare.earlier_run import EarlierRun
@@ -51,3 +53,18 @@ def test_the_intervals_of_shared_cases_follow_the_threshold_and_name_their_metho
         shown.add(interval)
     assert len(shown) == 2
     assert not table.horizontalScrollBar().maximum()
+
+
+def test_the_tables_stay_in_place_when_the_verdict_shortens(analyst, tmp_path):
+    earlier_file = saved(month(1), tmp_path / "before.csv")
+    analyst.open(saved(month(2, takeovers=0.15), tmp_path / "now.csv"), **PRICED, against=earlier_file)
+    analyst.window.resize(analyst.window.minimumSize())
+    source = analyst.page(PageId.COMPARE).shown_source
+    analyst.settle()
+    words = source.summary.words
+    needed = words.heightForWidth(words.width())
+    place = source.overview.mapTo(analyst.window, QPoint())
+    analyst.set_threshold("0.01")
+    analyst.settle()
+    assert words.heightForWidth(words.width()) < needed
+    assert source.overview.mapTo(analyst.window, QPoint()) == place

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state.adding_detectors import add_column
 from misslens.gui.state.causes import make_cause_from
+from misslens.gui.widgets.table.view import TableView
 from misslens.review.selection import Selection
 from tests.evaluation import search_oracle as oracle
 from tests.gui import data
@@ -145,14 +146,24 @@ def test_a_detectors_queue_follows_its_threshold_when_the_main_one_stays(analyst
     )
 
 
-def test_the_difference_opens_on_the_column_where_the_two_differ(analyst, loans, tmp_path):
+def test_the_difference_opens_on_the_column_where_the_two_differ(analyst, loans, tmp_path, monkeypatch):
     loans["desk"] = loans.index.map(lambda row: "abc"[row % 3])
     loans["score_v2"] = loans.score.mask(loans.desk == "b", 0)
     many = pd.concat([loans] * 6, ignore_index=True)
     many.assign(id=many.index).to_csv(tmp_path / "desks.csv", index=False)
     analyst.open(tmp_path / "desks.csv", **data.ROLES, threshold=0.5, compare="score_v2", compare_threshold=0.5)
+    blanked = []
+    show_table = TableView.show_table
+
+    def show_and_record(view, table):
+        if table is None:
+            blanked.append(view)
+        show_table(view, table)
+
+    monkeypatch.setattr(TableView, "show_table", show_and_record)
     source = analyst.page(PageId.COMPARE).shown_source
     analyst.settle()
+    assert source.pair.table not in blanked
     assert source.pair.picker.currentText() == "By desk"
     assert analyst.rows(source.pair.table)[0][0] == "b"
 

@@ -146,6 +146,9 @@ def test_an_audit_is_blind_and_gives_a_bound(analyst, tmp_path):
     analyst.page("Labels")
     assert "40 are reviewed, and 2 proved positive" in panel.words.text()
     assert "The audit puts recall between" in analyst.warnings
+    note = analyst.page("Labels").corrections.note.text()
+    assert note.startswith("This table leaves out any misses that still have no label.")
+    assert "≈ marks a rough interval" in note
 
 
 def test_raters_without_a_score_get_agreement_and_a_disputed_queue(analyst, tmp_path):

@@ -1,9 +1,14 @@
+"""The marks and notes that go with intervals in print."""
+
 import pandas as pd
 import pytest
 
 import misslens
 from misslens.analysis.analysis import open_analysis
+from misslens.reports.content.change.tables import why_note, why_table
+from misslens.reports.content.document import Text
 from misslens.reports.content.group_tables import slices_note
+from misslens.reports.content.summary_sections import further_metrics_blocks
 
 MARKS = ("† Clearly worse", "* Fewer than 30", "Undefined: no positives")
 
@@ -30,3 +35,27 @@ def test_a_likelihood_ratio_on_a_false_alarm_or_two_is_rough(false_alarms, is_ro
     metrics = misslens.evaluate(counts=f"60,{false_alarms},40,900").metrics
     assert (metrics.positive_likelihood_ratio.caveat is not None) == is_rough
     assert metrics.negative_likelihood_ratio.caveat is None
+
+
+def test_a_part_that_could_be_chance_is_explained_beside_a_rate_that_just_leaves_out_zero(tmp_path):
+    site("north", 50, 10, negatives=2000).to_csv(tmp_path / "before.csv", index=False)
+    site("north", 75, 15, negatives=1970).to_csv(tmp_path / "now.csv", index=False)
+    options = {"label": "label", "score": "score", "against": str(tmp_path / "before.csv")}
+    with open_analysis(tmp_path / "now.csv", options) as analysis:
+        change = analysis.completed(analysis.evaluation()).change
+    assert change.differences["prevalence"].low > 0
+    assert why_table(change).row(1)[-1] == "could be chance"
+    assert "even where the 95% interval of its rate just leaves out zero" in why_note(change)
+
+
+@pytest.mark.parametrize(("options", "count"), [({}, 1), ({"held_out_share": 0.3}, 2), ({"cluster": "site"}, 0)])
+def test_delongs_interval_is_printed_where_the_cases_are_independent(options, count, tmp_path):
+    pd.concat([site(name, 15, 5, negatives=20) for name in "abcdefgh"]).to_csv(tmp_path / "sites.csv", index=False)
+    with open_analysis(tmp_path / "sites.csv", {"label": "label", "score": "score"} | options) as analysis:
+        evaluation = analysis.evaluation()
+        blocks = further_metrics_blocks(evaluation, with_meanings=False)
+    text = " ".join(block.text for block in blocks if isinstance(block, Text))
+    assert text.count("–") == count
+    if count:
+        low, high = evaluation.outcome.metrics["roc_auc"].delong
+        assert f"DeLong's 95% interval of the ROC area is {low:.3f}–{high:.3f}" in text

@@ -18,12 +18,12 @@ from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.warnings.bands import band_warnings
-from misslens.evaluation.warnings.chance import chance_warnings
 from misslens.evaluation.warnings.cooldown import cooldown_warnings
 from misslens.evaluation.warnings.detection_limits import limit_warnings
 from misslens.evaluation.warnings.detectors import detector_warnings
 from misslens.evaluation.warnings.dropped_cases import dropped_case_warnings
 from misslens.evaluation.warnings.tuning import tuning_caveat
+from misslens.evaluation.warnings.worse_than_chance import chance_warnings
 from misslens.settings.unused_options import unused_option_warnings
 
 FEW_POSITIVES = 30

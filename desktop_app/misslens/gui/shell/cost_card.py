@@ -14,7 +14,7 @@ from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import Entry, box, elided_label, label, menu_text, row, tooltip_text
 from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.reports.content import cost_wording, findings, wording
-from misslens.reports.content.intervals import explain_interval
+from misslens.reports.content.intervals import brief_cost_range, cost_range, explain_interval
 from misslens.reports.content.policy import blocked_money
 from misslens.review.selection import QueueKind, Selection
 from misslens.settings.own_cost import OwnCost, options_for_price
@@ -105,11 +105,11 @@ class CostCard(Card):
             self.interval.setText("")
             self.interval.setToolTip("")
             return ""
-        in_full = cost_wording.cost_range(expected)
+        in_full = cost_range(expected)
         taken = self.total.sizeHint().width() + self._more_costs.sizeHint().width() + 2 * _GAP
         room = self.fontMetrics().horizontalAdvance("0") * _LINE_IN_DIGITS - taken
         width_of = self.interval.fontMetrics().horizontalAdvance
-        texts = (in_full, cost_wording.brief_cost_range(expected))
+        texts = (in_full, brief_cost_range(expected))
         self.interval.setText(next((text for text in texts if width_of(text) <= room), ""))
         self.interval.setToolTip(tooltip_text(f"{_INTERVAL_HINT}\n{explain_interval(expected)}"))
         return "" if self.interval.text() else f"Its 95% interval is {in_full}."

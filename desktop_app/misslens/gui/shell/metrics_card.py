@@ -80,4 +80,6 @@ def _remark_on(evaluation: Evaluation) -> str:
         phrases.append(wording.counted_by(settings))
     is_rough = any(evaluation.outcome.metrics[spec.name].caveat for spec in shown_metrics(settings))
     # The mark is the first to give way where there is little room, since its tooltip explains it too.
-    return ", ".join([*phrases, f"95% intervals, {ROUGH_MARK} rough" if is_rough and not phrases else "95% intervals"])
+    if is_rough and not phrases:
+        return f"95% intervals, {ROUGH_MARK} rough"
+    return ", ".join([*phrases, "95% intervals"])

@@ -5,7 +5,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.thresholds.cheapest_range import CheapestRange
-from misslens.reports.content.intervals import ROUGH_MARK
+from misslens.reports.content.intervals import mark_of
 from misslens.reports.content.wording import join_sentences, threshold_text
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
@@ -24,11 +24,12 @@ def as_cheap_sentence(evaluation: DataEvaluation) -> str:
     low, high = as_cheap.thresholds
     if low == high:
         return "" if as_cheap.caveat else "Any other threshold costs more, beyond chance."
-    mark = ROUGH_MARK if as_cheap.caveat else ""
+    mark = mark_of(as_cheap.caveat)
     sweep = evaluation.threshold_analysis.sweep
     flags_all = sweep.looser(as_cheap.loosest) == as_cheap.loosest
-    open_ends = (flags_all, bool(sweep.direction.is_strictest(as_cheap.strictest)))
-    is_open_below, is_open_above = open_ends[::-1] if sweep.direction.lower else open_ends
+    flags_least = sweep.direction.is_strictest(as_cheap.strictest)
+    is_open_below = flags_least if sweep.direction.lower else flags_all
+    is_open_above = flags_all if sweep.direction.lower else flags_least
     lowest = _end_text(low, ROUND_FLOOR, evaluation)
     highest = _end_text(high, ROUND_CEILING, evaluation)
     if is_open_below and is_open_above:

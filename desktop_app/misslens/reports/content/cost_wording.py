@@ -15,14 +15,13 @@ from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.thresholds.cost import Cost
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content.as_cheap import as_cheap_sentence
-from misslens.reports.content.intervals import range_text
-from misslens.reports.content.wording import join_sentences, threshold_text
+from misslens.reports.content.intervals import cost_range
+from misslens.reports.content.wording import continued, join_sentences, threshold_text
 from misslens.settings.own_cost import OwnCost
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 COST_INVITATION = "Say what a miss and a false alarm cost, to weigh one against the other."
-_LARGE_UNITS = ((1e9, "B"), (1e6, "M"), (1e3, "k"))
 
 
 def cost_title(title: str, settings: Settings) -> str:
@@ -42,47 +41,6 @@ def total_text(outcome: Outcome, settings: Settings) -> str:
     if not settings.costs_are_stated:
         return format_count(outcome.counts.errors, "error")
     return cost_text(total_cost(outcome), settings)
-
-
-def cost_range(figure: Metric | None) -> str:
-    """The interval of an amount, such as "58,000–86,000". Empty without one."""
-    return "" if figure is None else range_text(figure, rounded_outwards)
-
-
-def brief_cost_range(figure: Metric) -> str:
-    """The same for where room is short, such as "58k–86k" or "4.3M–6.0M"."""
-    return range_text(figure, _write_brief_ends)
-
-
-def _write_brief_ends(low: float, high: float) -> list[str]:
-    ends = _round_ends(low, high)
-    for size, letter in _LARGE_UNITS:
-        if ends[0] >= size or (not ends[0] and ends[1] >= size):
-            texts = [f"{end / size:.10g}" for end in ends]
-            decimals = max(len(text.partition(".")[2]) for text in texts)
-            return [f"{end / size:,.{decimals}f}{letter}" for end in ends]
-    return rounded_outwards(low, high)
-
-
-def rounded_outwards(low: float, high: float) -> list[str]:
-    """The two ends of an amount's interval, with the same decimals."""
-    ends = _round_ends(low, high)
-    write = money_format(ends)
-    return [write(end).replace("-", "−") for end in ends]
-
-
-def _round_ends(low: float, high: float) -> list[float]:
-    """To two digits of the width, since more would say nothing."""
-    if not 0 < high - low < math.inf:
-        return [low, high]
-    step = _power_of_ten(high - low) / 10
-    # An end that is near zero keeps a digit, down to whole units.
-    low_step, high_step = (min(step, max(_power_of_ten(abs(end) or step), 1)) for end in (low, high))
-    return [math.floor(low / low_step) * low_step, math.ceil(high / high_step) * high_step]
-
-
-def _power_of_ten(number: float) -> float:
-    return float(10.0 ** math.floor(math.log10(number)))
 
 
 def with_interval(outcome: Outcome, settings: Settings, beside: Sequence[float | None] = ()) -> str:
@@ -180,7 +138,7 @@ def least_cost_fact(evaluation: DataEvaluation) -> str:
         return ""
     least = f"On these rows {cheapest_phrase(evaluation)}"
     others = as_cheap_sentence(evaluation)
-    return f"{least}; {others[0].lower()}{others[1:]}" if others else f"{least}."
+    return f"{least}; {continued(others)}" if others else f"{least}."
 
 
 def _ratio_range_sentence(ratio_range: tuple[float, float]) -> str:

@@ -213,10 +213,14 @@ def label_blocks(report: ReportData, evaluation: DataEvaluation) -> list[Block]:
         tally = _review_tally(report, reviewed)
         if report.with_cases:
             corrections = corrections_table(report)
-    reviews_change_counts = bool(findings.after_review(evaluation))
+    after_review: list[Block] = []
+    if findings.after_review(evaluation):
+        after_review = build_blocks(
+            outcome_tables.after_review_table(evaluation), note(findings.unlike_the_audit(evaluation))
+        )
     return build_blocks(
         tally,
-        outcome_tables.after_review_table(evaluation) if reviews_change_counts else None,
+        *after_review,
         corrections,
         heading("Agreement"),
         _agreement_among("Rater columns", evaluation.prepared.agreement),

@@ -14,7 +14,8 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.warnings.result_warnings import baseline_warnings
-from misslens.reports.content.cost_wording import cost_text, rounded_outwards
+from misslens.reports.content.cost_wording import cost_text
+from misslens.reports.content.intervals import rounded_outwards
 from misslens.reports.content.policy.words import policy_line
 from misslens.reports.content.wording import how_chosen, join_sentences, proposal_name, threshold_text
 
@@ -180,6 +181,14 @@ def audit(evaluation: DataEvaluation) -> str:
         f"{sample.total('reviewed'):,} are reviewed, and {sample.total('found'):,} proved positive. "
         f"With 95% confidence, {conclusions}."
     )
+
+
+def unlike_the_audit(evaluation: DataEvaluation) -> str:
+    """Why the recall after review can lie far above the audit's."""
+    if not isinstance(evaluation, ScoredEvaluation) or evaluation.audit is None or not evaluation.audit.recall:
+        return ""
+    recall = " to ".join(format_percents(*evaluation.audit.recall))
+    return f"This table leaves out any misses that still have no label. With them, the audit puts recall at {recall}."
 
 
 def agreement(measured: Agreement | None) -> str:

@@ -14,7 +14,7 @@ from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.reports.content.gauge_scale import fit_gauge_scale
 from misslens.reports.content.intervals import explain_interval
 from misslens.reports.content.metric_tables import UNDEFINED, interval_text
-from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, IntervalText, TableSpec
+from misslens.reports.content.table_spec import Cell, Column, ColumnKind, ExplainedText, Gauge, TableSpec
 from misslens.reports.content.wording import CELL_TITLES, group_name
 
 
@@ -78,7 +78,7 @@ def interval_column(groups: GroupResults, spec: MetricSpec) -> FilledColumn:
     def cell(index: int) -> str:
         metric = groups.measured(spec.name, index)
         text = interval_text(spec, metric)
-        return IntervalText(text, explain_interval(metric)) if text else ""
+        return ExplainedText(text, explain_interval(metric)) if text else ""
 
     return FilledColumn(Column("95% interval", ColumnKind.NUMBER, lambda: high), cell)
 

@@ -1,4 +1,4 @@
-"""Print has no tooltips, so it explains the mark of a rough interval where the reader first meets it."""
+"""Without tooltips, as in print, the mark of a rough interval is explained where the reader first meets it."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from misslens.reports.content.document import Block, Facts, Matrix, Section, Table, Text, note
 from misslens.reports.content.intervals import ROUGH_MARK, ROUGH_NOTE
+from misslens.reports.content.table_spec import TableSpec
 
 _MARKED_INTERVAL = re.compile(rf"{ROUGH_MARK}[−+]?\d")
 
@@ -17,6 +18,11 @@ def with_rough_note(sections: list[Section]) -> list[Section]:
                 blocks = [*section.blocks[:position], note(ROUGH_NOTE), *section.blocks[position:]]
                 return [*sections[:place], replace(section, blocks=blocks), *sections[place + 1 :]]
     return sections
+
+
+def rough_note_of(table: TableSpec) -> str:
+    """For a table in the window whose intervals have no tooltips. Empty if none of them is rough."""
+    return ROUGH_NOTE if has_rough_interval(Table(table)) else ""
 
 
 def has_rough_interval(block: Block) -> bool:

@@ -25,9 +25,9 @@ from misslens.reports.content.charts.chart import (
     round_axis_top,
 )
 from misslens.reports.content.charts.period_charts import interval_series, metric_axis
-from misslens.reports.content.cost_wording import cost_text, rounded_outwards
+from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.document import Block, Figure, Table, build_blocks, note
-from misslens.reports.content.intervals import FormatEnds, range_text
+from misslens.reports.content.intervals import FormatEnds, range_text, rounded_outwards
 from misslens.reports.content.metric_tables import value_text
 from misslens.reports.content.table_spec import LinkedCount, TableSpec
 from misslens.reports.content.wording import PENDING, join_sentences

@@ -10,10 +10,10 @@ from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.metrics.spec import Metric, MetricSpec, Style
 from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.reports.content.cost_wording import cost_text, rounded_outwards, total_cost
-from misslens.reports.content.intervals import ROUGH_MARK, explain_interval
+from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.intervals import explain_interval, mark_of, rounded_outwards
 from misslens.reports.content.metric_tables import interval_text, value_text
-from misslens.reports.content.table_spec import IntervalText, LinkedCount, MutedText, TableSpec
+from misslens.reports.content.table_spec import ExplainedText, LinkedCount, MutedText, TableSpec
 from misslens.reports.content.wording import CELL_TITLES, PENDING
 from misslens.settings.settings import Settings
 
@@ -80,6 +80,7 @@ class SideBySide:
         names = ["", self.first.title, self.second.title]
         if with_differences:
             names += ["Difference", "95% interval"] if self.intervals else ["Difference"]
+        # A row that can have no interval ends with its difference.
         return TableSpec.from_rows(names, [[*row, ""][: len(names)] for row in rows])
 
     def _interval(self, name: str, format_size: Callable[[float], str] | None = None) -> str:
@@ -182,7 +183,7 @@ def interval_cell(difference: Metric | None, format_size: Callable[[float], str]
     if difference is None:
         return MutedText(PENDING)
     text = signed_range_text(difference, format_size).removesuffix(" points")
-    return IntervalText(text, explain_interval(difference)) if text else ""
+    return ExplainedText(text, explain_interval(difference)) if text else ""
 
 
 def signed_range_text(difference: Metric, format_size: Callable[[float], str] | None = None) -> str:
@@ -191,12 +192,16 @@ def signed_range_text(difference: Metric, format_size: Callable[[float], str] | 
         return ""
     ends = (difference.low, difference.high)
     if format_size is None:
-        rounded = zip(ends, rounded_outwards(*ends), strict=True)
-        low, high = (f"+{text}" if end > 0 and text.strip("0.") else text for end, text in rounded)
+        low, high = map(_with_plus, rounded_outwards(*ends))
     else:
         low, high = (signed_text(end, format_size) for end in ends)
-    mark = ROUGH_MARK if difference.caveat else ""
+    mark = mark_of(difference.caveat)
     return f"{mark}{low.removesuffix(' points')} to {high}"
+
+
+def _with_plus(amount: str) -> str:
+    is_zero = not amount.strip("0.")
+    return amount if is_zero or amount.startswith("−") else f"+{amount}"
 
 
 def points_text(size: float, beside: Sequence[float | None] = ()) -> str:

@@ -89,7 +89,8 @@ def _lowest_slice_of_each_column(evaluation: ScoredEvaluation, overall_recall: f
     for column, groups in evaluation.slices.items():
         is_worse = worse_slices(evaluation, groups, evaluation.metric_specs["recall"])
         order = groups.worst_first()
-        index = int(order[is_worse[order].argmax()])
+        clearly_worse = order[is_worse[order]]
+        index = int(clearly_worse[0] if len(clearly_worse) else order[0])
         if groups.values("recall")[index] < overall_recall:
             low_slices.append(_LowSlice(not is_worse[index], groups.interval("recall").high[index], column, index))
     return low_slices

@@ -7,11 +7,12 @@ import numpy as np
 from misslens import __version__
 from misslens.analysis.command import option_arguments, without_folders
 from misslens.analysis.repeating import settings_without_project
-from misslens.core.formatting import format_amount, format_time, quoted, quoted_list
+from misslens.core.formatting import format_amount, format_coefficients, format_time, quoted, quoted_list
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
 from misslens.evaluation.data.dataset import POSITIVE
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.metrics.areas import RocArea
 from misslens.evaluation.metrics.selection import offered_metrics, shown_metrics
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.split import Split
@@ -129,9 +130,25 @@ def further_metrics_blocks(evaluation: Evaluation, *, with_meanings: bool) -> li
     if with_meanings:
         meanings = [[spec.full_title, spec.meaning] for spec in page_one_specs + further_specs]
         meanings_table = TableSpec.from_rows(["Metric", "What it means"], meanings, texts=2)
-    return build_blocks(
-        metrics_table(evaluation.outcome, further_specs), note(areas_sentence(evaluation)), meanings_table
-    )
+    on_areas = wording.join_sentences(areas_sentence(evaluation), _delong_sentence(evaluation))
+    return build_blocks(metrics_table(evaluation.outcome, further_specs), note(on_areas), meanings_table)
+
+
+def _delong_sentence(evaluation: Evaluation) -> str:
+    """Empty unless the cases are independent counts."""
+    if not isinstance(evaluation, ScoredEvaluation):
+        return ""
+    outcomes = {"": evaluation.outcome}
+    if evaluation.held_out is not None:
+        outcomes = {" on the validation data": evaluation.outcome, " on the held-out data": evaluation.held_out.outcome}
+    ranges = []
+    for place, outcome in outcomes.items():
+        area = outcome.metrics["roc_auc"]
+        if isinstance(area, RocArea) and area.delong is not None:
+            ranges.append("–".join(format_coefficients(*area.delong)) + place)
+    if not ranges:
+        return ""
+    return f"For papers, DeLong's 95% interval of the ROC area is {' and '.join(ranges)}."
 
 
 def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[Block]:

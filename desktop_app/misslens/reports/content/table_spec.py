@@ -21,15 +21,15 @@ class MutedText(str):
     """A cell that the window draws less strongly than its neighbours."""
 
 
-class IntervalText(MutedText):
-    """An interval, with a tooltip of its own."""
+class ExplainedText(MutedText):
+    """A muted cell with a tooltip of its own, such as an interval with its method."""
 
     tip: str
 
-    def __new__(cls, text: str, tip: str) -> "IntervalText":
-        interval = super().__new__(cls, text)
-        interval.tip = tip
-        return interval
+    def __new__(cls, text: str, tip: str) -> "ExplainedText":
+        cell = super().__new__(cls, text)
+        cell.tip = tip
+        return cell
 
 
 class LinkedCount(str):

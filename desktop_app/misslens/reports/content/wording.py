@@ -38,6 +38,16 @@ def join_sentences(*sentences: str) -> str:
     return " ".join(sentence for sentence in sentences if sentence)
 
 
+def as_sentence(phrase: str) -> str:
+    """With a capital and a full stop. Empty for an empty phrase."""
+    return f"{phrase[0].upper()}{phrase[1:]}." if phrase else ""
+
+
+def continued(sentence: str) -> str:
+    """For when it carries on from other words."""
+    return f"{sentence[0].lower()}{sentence[1:]}"
+
+
 def rate_text(value: float | None) -> str:
     if value is None or math.isnan(value):
         return "undefined"

@@ -8,7 +8,6 @@ from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.changed_links import ChangedLinks
 from misslens.gui.pages.compare.source import Source
 from misslens.gui.pages.compare.threshold_curve import ThresholdCurve
-from misslens.gui.pages.fix.steady_words import SteadyWords
 from misslens.gui.state.current_policy import pin_policy
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
@@ -36,7 +35,6 @@ class CurrentPolicy(Source):
         self.changed_links = ChangedLinks(workspace, Lane.CHANGES_ON_COMPARE, on_counted)
         self.summary.follow_ups.addWidget(self.changed_links)
         self.result.left.stretch(self.summary)
-        self._steady_words = SteadyWords(self.summary.verdict, self.summary.detail)
         self.curve = ThresholdCurve(workspace)
         self.result.right.add(self.curve, stretch=1)
 
@@ -48,7 +46,6 @@ class CurrentPolicy(Source):
         self._pin.setText(f"Pin this {proposal_name(evaluation)}")
 
     def draw_result(self, evaluation: ScoredEvaluation) -> None:
-        self._steady_words.hold(evaluation)
         super().draw_result(evaluation)
         verdict = leading_verdict(evaluation)
         self.summary.detail.setToolTip(tooltip_text(verdict.method if verdict else ""))

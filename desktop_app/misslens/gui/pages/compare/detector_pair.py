@@ -104,15 +104,17 @@ class PairCard(Card):
     ) -> None:
         view = self._offer_views(loaded, evaluation, other)
         self._groups = None if view is _View.FIGURES else self._find_groups(loaded, evaluation, ranking, view)
+        is_newly_picked = view == self._picked and view != self._shown_view
         if view is _View.FIGURES:
             self.table.show_table(pair_table(evaluation, ranking, other))
         elif self._groups is not None:
             cell = "fp" if view is _View.FALSE_ALARM_CAUSES else "fn"
             self.table.show_table(differences_table(self._groups, ranking, other, cell))
-        elif view != self._shown_view or self._unasked.failure:
+        elif is_newly_picked or self._unasked.failure:
             self.table.placeholder = self._unasked.failure
             self.table.show_table(None)
         elif not self._is_pending:
+            # Also when a drag brings another detector into focus, and with it another column.
             self.table.show_table(_without_figures(self.table.table_spec))
         self._is_pending = view is not _View.FIGURES and self._groups is None
         self._shown_view = view

@@ -74,7 +74,9 @@ def _terms_on_offer(settings: Settings) -> dict[str | None, str]:
         unstated = "At the same rank"
     terms: dict[str | None, str] = {None: unstated, "alerts": _AT_EQUAL_ALERTS, "recall": "At equal recall"}
     if unstated == _AT_EQUAL_ALERTS:
-        del terms[None if settings.compare_at == "alerts" else "alerts"]
+        # It is offered once, under the key that is in force.
+        repeated = None if settings.compare_at == "alerts" else "alerts"
+        del terms[repeated]
     if settings.costs_are_stated:
         terms["cost"] = "At equal cost"
         if unstated != _AT_LEAST_COST:

@@ -50,7 +50,6 @@ class EarlierRun(Source):
 
         self._to_queries = link("Query by query", partial(workspace.page_wanted.emit, PageId.QUERIES))
         self.summary.follow_ups.addWidget(self._to_queries)
-        self._has_had_places = False
         self.overview = RunTable(workspace, "Before and now", _MOST_ROWS, lambda _index, queue: Selection(queue))
         self.why = ShortTable("Why it changed", always_shows=_MOST_ROWS)
         self.why.tighten_rows()
@@ -96,16 +95,10 @@ class EarlierRun(Source):
         self._account.setVisible(change is not None)
         if change is None:
             return
-        self._hold_verdict_still(is_pending=change.places is None)
         self.overview.show_runs(_with_short_headings(overview_table(change, is_brief=True)), change)
         self.why.show_table(tables.why_table(change, with_total=False))
         self.why.tips = lambda _index: tables.why_note(change)
         self.evidence.draw(change)
-
-    def _hold_verdict_still(self, *, is_pending: bool) -> None:
-        """During a drag it cannot say where the change lies, and would shrink and pull the tables up."""
-        self.summary.setMinimumHeight(self.summary.height() if is_pending and self._has_had_places else 0)
-        self._has_had_places |= not is_pending
 
 
 def _why_unread(evaluation: ScoredEvaluation) -> str:

@@ -16,7 +16,7 @@ from misslens.gui.widgets.controls import label, row
 from misslens.reports.content import search_runs
 from misslens.reports.content.comparisons import Comparison
 from misslens.reports.content.detectors.search_ranking import differences_by_name, search_ranking_table
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.wording import as_sentence, join_sentences
 
 _MEASURES_IN_SIGHT = 8
 
@@ -45,7 +45,7 @@ class OtherSearchRuns(RankedSource):
         verdict = search_runs.search_verdict(leading)
         remedy = search_runs.queries_to_settle(leading.of(NDCG))
         not_run = dict.fromkeys(map(search_runs.queries_not_run, differences))
-        detail = join_sentences(remedy and f"{remedy.capitalize()}.", *not_run)
+        detail = join_sentences(as_sentence(remedy), *not_run)
         return Comparison(verdict, detail, search_ranking_table(evaluation, evaluation.ranking))
 
     def draw_evidence(self, evaluation: ScoredEvaluation, ranking: Ranking, focus: RankedDetector) -> None:

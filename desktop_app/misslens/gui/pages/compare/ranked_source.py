@@ -72,6 +72,7 @@ class RankedSource(Source):
         focus = next((row for row in others if row.name == self._picked_name), others[0])
         # The main detector's row stays marked once it is picked, so that the arrow keys can pass over it.
         marks_main = self._picked_name == ranking.main.name and self.summary.table.hasFocus()
+        self.summary.words.hold(evaluation)
         self._show_summary(comparison, marked=ranking.main if marks_main else focus)
         self.remove.setText("Remove" if len(others) == 1 else "Remove all")
         self.line.draw(evaluation, ranking, focus)

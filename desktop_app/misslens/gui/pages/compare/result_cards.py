@@ -4,6 +4,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM, ShortTable
+from misslens.gui.pages.steady_words import SteadyWords
 from misslens.gui.widgets.cards import CARD_GAP, Card
 from misslens.gui.widgets.controls import box, column, label, row, scrolling
 from misslens.reports.content.comparisons import Comparison
@@ -23,8 +24,8 @@ class SummaryCard(Card):
         self.table = ShortTable("Comparison", always_shows=_ROWS_BEFORE_SCROLLING)
         self.follow_ups = column()
         self.tests = label(tone="muted", wrap=True)
-        words = column(self.verdict, self.detail, spacing=4)
-        self.body.addLayout(column(words, self.table, self.follow_ups, self.tests, None))
+        self.words = SteadyWords(self.verdict, self.detail, spacing=4)
+        self.body.addLayout(column(self.words, self.table, self.follow_ups, self.tests, None))
 
     def show_comparison(self, comparison: Comparison) -> None:
         self.verdict.setText(comparison.verdict.removesuffix("."))

@@ -60,6 +60,7 @@ class Source(Card):
         """It is called only while this source has a result and is shown. One with further cards extends it."""
         comparison = self.compare(evaluation)
         if comparison is not None:
+            self.summary.words.hold(evaluation)
             self.summary.show_comparison(comparison)
 
     def fits(self, evaluation: ScoredEvaluation) -> bool:

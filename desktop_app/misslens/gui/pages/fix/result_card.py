@@ -5,15 +5,14 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 
-from misslens.evaluation.backtest.evidence import Basis
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.warnings.tuning import tuning_caveat
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.changed_links import ChangedLinks
-from misslens.gui.pages.fix.steady_words import SteadyWords
 from misslens.gui.pages.next_run_link import NextRunLink
 from misslens.gui.pages.short_table import ShortTable
+from misslens.gui.pages.steady_words import SteadyWords
 from misslens.gui.pages.view import View
 from misslens.gui.state.current_policy import go_back_to_current, pin_policy
 from misslens.gui.state.jobs import Lane
@@ -23,7 +22,7 @@ from misslens.gui.widgets.cards import CARD_PADDING, card
 from misslens.gui.widgets.controls import box, column, elided_label, label, row, tooltip_text
 from misslens.reports.content.policy.change_table import present_table
 from misslens.reports.content.policy.evidence_table import evidence_table
-from misslens.reports.content.policy.headline import leading_verdict
+from misslens.reports.content.policy.headline import is_led_by_cross_validation, leading_verdict
 from misslens.reports.content.policy.verdict import Verdict, is_unchanged
 from misslens.reports.content.policy.words import policy_line
 from misslens.reports.content.table_spec import TableSpec
@@ -67,15 +66,14 @@ class ResultCard(View):
         self._pin = link("Make proposed current", partial(pin_policy, workspace))
         self._current_row = box(row((self.current, 1), self._go_back, self._pin, spacing=16))
 
-        words = box(column(self.verdict, self.detail, self._caveat_row, None, spacing=3))
-        self._steady_words = SteadyWords(words)
-        content = column(words, self.table, self.changed_links, self._current_row, spacing=5)
+        self._words = SteadyWords(self.verdict, self.detail, self._caveat_row, spacing=3)
+        content = column(self._words, self.table, self.changed_links, self._current_row, spacing=5)
         self.setLayout(column(card("", content)))
 
     def redraw(self, evaluation: Evaluation) -> None:
         if not isinstance(evaluation, ScoredEvaluation):
             return
-        self._steady_words.hold(evaluation)
+        self._words.hold(evaluation)
         verdict = leading_verdict(evaluation, has_table=True) or _NOTHING_TO_COMPARE
         self.verdict.setText(verdict.sentence.removesuffix("."))
         detail = join_sentences(verdict.detail, _BOTH_MOVE if self._both_move(evaluation) else "")
@@ -132,10 +130,14 @@ class ResultCard(View):
 
 def _caveat_of(evaluation: ScoredEvaluation, verdict: Verdict) -> str:
     """With costs a drag can meet the least one, so there is a line at every threshold, and the table holds still."""
-    unconfirmed = "The held-out rows have yet to confirm it." if evaluation.settings.has_held_out else ""
     evidence = evaluation.evidence
-    if evidence is not None and evidence.basis is Basis.CROSS_VALIDATED and not evidence.change.has_cooldown:
-        # That verdict has already allowed for the tuning.
-        return verdict.caveat or unconfirmed or _SURER_TEST
+    allows_for_tuning = evidence is not None and is_led_by_cross_validation(evidence)
+    tuning = "" if allows_for_tuning else tuning_caveat(evaluation)
+    if tuning:
+        return tuning
+    if verdict.caveat:
+        return verdict.caveat
+    if evaluation.settings.has_held_out:
+        return "The held-out rows have yet to confirm it."
     may_be_tuned = evaluation.settings.costs_are_stated and not evaluation.is_held_out_test
-    return tuning_caveat(evaluation) or verdict.caveat or unconfirmed or (_SURER_TEST if may_be_tuned else "")
+    return _SURER_TEST if allows_for_tuning or may_be_tuned else ""

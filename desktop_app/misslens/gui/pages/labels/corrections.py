@@ -10,7 +10,9 @@ from misslens.gui.dialogs.review_exchange import write_labels
 from misslens.gui.pages.labels.finding_card import Finding, FindingCard
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import button, tooltip_text
-from misslens.reports.content import outcome_tables
+from misslens.reports.content import findings, outcome_tables
+from misslens.reports.content.rough_note import rough_note_of
+from misslens.reports.content.wording import join_sentences
 from misslens.review.selection import QueueKind, Selection
 from misslens.settings.settings import SPECS
 
@@ -45,4 +47,7 @@ class CorrectionsCard(FindingCard):
         text = f"Corrected, newly labelled or put out of scope: {corrected:,} of {cases}."
         if evaluation.prepared.corrections is not None:
             text += " Every page goes by the labels after review."
-        return Finding(text, outcome_tables.after_review_table(evaluation))
+        table = outcome_tables.after_review_table(evaluation)
+        if table is None:
+            return Finding(text)
+        return Finding(text, table, join_sentences(findings.unlike_the_audit(evaluation), rough_note_of(table)))

@@ -18,6 +18,8 @@ class Finding(NamedTuple):
 
     text: str
     table_spec: TableSpec | None = None
+    note: str = ""
+    """It stands under the table."""
 
 
 class FindingCard(View):
@@ -27,8 +29,9 @@ class FindingCard(View):
         super().__init__(workspace)
         self.words = label(wrap=True)
         self.table = ShortTable(title, always_shows=_MOST_ROWS_IN_SIGHT)
+        self.note = label(tone="muted", wrap=True)
         self.tools = row(spacing=12)
-        self.setLayout(column(card(title, self.words, self.table, row(self.tools, None), None)))
+        self.setLayout(column(card(title, self.words, self.table, self.note, row(self.tools, None), None)))
 
     def redraw(self, evaluation: Evaluation) -> None:
         if not isinstance(evaluation, DataEvaluation):
@@ -37,6 +40,8 @@ class FindingCard(View):
         self.words.setText(finding.text)
         self.table.setVisible(finding.table_spec is not None)
         self.table.show_table(finding.table_spec)
+        self.note.setText(finding.note)
+        self.note.setVisible(bool(finding.note))
 
     def describe(self, evaluation: DataEvaluation) -> Finding:
         raise NotImplementedError

@@ -20,7 +20,7 @@ from misslens.gui.widgets.controls import menu_text, popup_menu, tooltip_text
 from misslens.gui.widgets.table.clipboard import tab_separated
 from misslens.gui.widgets.table.display import TableDisplay
 from misslens.gui.widgets.table.model import SortOrder
-from misslens.reports.content.table_spec import IntervalText, LinkedCount
+from misslens.reports.content.table_spec import ExplainedText, LinkedCount
 
 MAX_COPIED_ROWS = 2_000
 
@@ -243,7 +243,7 @@ class TableView(TableDisplay):
             return ""
         column = self._column_at(point)
         cell = self._model.cells_at(place)[column]
-        if isinstance(cell, IntervalText):
+        if isinstance(cell, ExplainedText):
             return cell.tip
         if self.tips:
             return self.tips(self.table_spec.index(place))

@@ -12,10 +12,7 @@ from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reports.content.change.sizes import run_names
 from misslens.reports.content.outcome_tables import AREAS
 from misslens.reports.content.side_by_side import Side, SideBySide, figure_row
-from misslens.reports.content.table_spec import (
-    LinkedCount,
-    TableSpec,
-)
+from misslens.reports.content.table_spec import LinkedCount, TableSpec
 from misslens.reports.content.wording import compared_threshold_text
 from misslens.review.selection import QueueKind
 
@@ -55,7 +52,8 @@ def overview_table(change: RunChange, *, is_brief: bool = False) -> TableSpec:
 def areas_table(change: RunChange) -> TableSpec:
     before = Side("Before", change.before.outcome)
     now = Side("Now", change.now.outcome)
-    return SideBySide(before, now, change.now.settings, intervals=_intervals(change, AREAS)).of_metrics(_specs(*AREAS))
+    sides = SideBySide(before, now, change.now.settings, intervals=_intervals(change, AREAS))
+    return sides.of_metrics(_specs(*AREAS))
 
 
 def _specs(*names: str) -> list[MetricSpec]:

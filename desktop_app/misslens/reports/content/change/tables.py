@@ -25,7 +25,7 @@ from misslens.reports.content.table_spec import (
     Cell,
     Column,
     ColumnKind,
-    IntervalText,
+    ExplainedText,
     LinkedCount,
     MutedText,
     TableSpec,
@@ -38,6 +38,10 @@ _LEAST_SHARE_OF_DETECTOR = 0.1
 _FIRST_DIFFERENCE = 4
 """Among the columns of a table of errors."""
 _BY_CHANCE = "could be chance"
+_STRICTER_TEST = (
+    "Several parts are tested and the whole has not clearly changed, so a part “could be chance” "
+    "even where the 95% interval of its rate just leaves out zero."
+)
 _ARROW = " → "
 PARTS_NOTE = "Each figure is the change from having that part, all else kept: in the earlier run, and then in this one."
 
@@ -106,14 +110,15 @@ def _rate_facts(part: DetectorPart) -> str:
 
 
 def why_note(change: RunChange) -> str:
-    """How the table's parts are defined."""
-    detector = "The detector's part comes from its error rates, which also move when the cases get harder."
-    if not change.split.amounts:
-        return detector
-    return join_sentences(
-        detector,
-        "Larger or smaller amounts count under prevalence, and the share of them that is missed under the detector.",
-    )
+    """How the table's parts are defined, and what its remark means."""
+    sentences = ["The detector's part comes from its error rates, which also move when the cases get harder."]
+    if change.split.amounts:
+        sentences.append(
+            "Larger or smaller amounts count under prevalence, and the share of them that is missed under the detector."
+        )
+    if change.sure is not None and not change.sure.is_clear and chance_parts(change):
+        sentences.append(_STRICTER_TEST)
+    return join_sentences(*sentences)
 
 
 def _shares_text(shares: Sequence[float | None]) -> str:
@@ -250,4 +255,4 @@ def _pays(part: PartChange, part_count: int) -> str:
     if cost.low is None:
         return "no effect now"
     interval = f"What it adds to this run's cost has a 95% interval of {signed_range_text(cost)}."
-    return IntervalText("too few to tell", f"{interval}\n{explain_interval(cost)}")
+    return ExplainedText("too few to tell", f"{interval}\n{explain_interval(cost)}")

@@ -10,12 +10,7 @@ from misslens.reports.content.change.score_shift import (
     has_other_scale,
     threshold_meets_two_scales,
 )
-from misslens.reports.content.change.sizes import (
-    like_for_like,
-    run_names,
-    size_text,
-    tenths_text,
-)
+from misslens.reports.content.change.sizes import like_for_like, run_names, size_text, tenths_text
 from misslens.reports.content.change.where import Where, from_to, where_it_lies
 from misslens.reports.content.policy.parts_table import part_name
 from misslens.reports.content.policy.verdict import Verdict
@@ -37,7 +32,7 @@ def change_verdict(change: RunChange, *, with_interval: bool = True) -> Verdict:
     sentence = _size_clause(change) + reason + where.clause
     detail = join_sentences(
         where.sentence,
-        _incidents_sentence(change) or _counts_sentence(change) or _recall_sentence(change, sentence),
+        _incidents_sentence(change) or _counts_sentence(change) or _recall_sentence(change, reason),
         _interval_sentence(change) if with_interval else "",
         _shared_sentence(change),
         _lapsed_parts_sentence(change),
@@ -100,13 +95,12 @@ def _counts_sentence(change: RunChange) -> str:
     return f"The misses went {from_to(before.fn, now.fn)}, and the false alarms {from_to(before.fp, now.fp)}."
 
 
-def _recall_sentence(change: RunChange, sentence: str) -> str:
+def _recall_sentence(change: RunChange, reason: str) -> str:
     """A sure change in recall is news even where it is a small part of the whole."""
-    if change.sure is None or not change.sure.of_metric("recall") or "the detector" in sentence:
+    if change.sure is None or not change.sure.of_metric("recall") or "the detector" in reason:
         return ""
-    before, now = format_percents(
-        *(point.outcome.metrics["recall"].value or 0 for point in (change.before, change.now))
-    )
+    recalls = [point.outcome.metrics["recall"].value or 0 for point in (change.before, change.now)]
+    before, now = format_percents(*recalls)
     verb = "rose" if change.sure.of_metric("recall") > 0 else "fell"
     return f"Recall {verb} beyond chance, from {before} to {now}."
 
@@ -118,11 +112,12 @@ def _interval_sentence(change: RunChange) -> str:
         return ""
     if not sure.volume and not change.split.held_out:
         interval = signed_range_text(sure.total)
-        return interval and f"The whole change has a 95% interval of {interval}."
+        return f"The whole change has a 95% interval of {interval}." if interval else ""
     difference = sure.per_thousand
     if difference.value is None or difference.low is None:
         return ""
-    size = signed_text(difference.value, partial(size_text, change) if change.by_cost else tenths_text)
+    write = partial(size_text, change) if change.by_cost else tenths_text
+    size = signed_text(difference.value, write)
     return f"Per 1,000 cases the change is {size} (95% interval {signed_range_text(difference)})."
 
 

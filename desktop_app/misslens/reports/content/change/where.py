@@ -1,5 +1,6 @@
 """The cause or the place in which a change lies, for the verdict."""
 
+from functools import partial
 from typing import NamedTuple
 
 from misslens.core.formatting import format_amount, quoted
@@ -22,17 +23,17 @@ class Where(NamedTuple):
 def where_it_lies(change: RunChange, *, whole_could_be_chance: bool) -> Where:
     """A cause has the analyst's own name, so it comes before a place."""
     causes = [cause for cause in change.causes if cause.has_condition and _is_large(change, cause)]
-    cause = max(
-        filter(change.is_beyond_chance, causes), key=lambda cause: _share_of_change(change, cause), default=None
-    )
+    share_of = partial(_share_of_change, change)
+    cause = max(filter(change.is_beyond_chance, causes), key=share_of, default=None)
     if cause is not None:
         verb = "grew" if cause.size(by_cost=change.by_cost) > 0 else "shrank"
         named = f"{quoted(cause.cause)} {verb}"
-        is_largest = _share_of_change(change, cause) == max(_share_of_change(change, other) for other in causes)
         if whole_could_be_chance:
             clause = f"; but {named} beyond chance"
+        elif share_of(cause) == max(map(share_of, causes)):
+            clause = f"; {named} most"
         else:
-            clause = f"; {named} {'most' if is_largest else 'beyond chance'}"
+            clause = f"; {named} beyond chance"
         return Where(clause, f"For {quoted(cause.cause)}, {_errors_phrase(change, cause)}.")
 
     place = next((place for place in change.places or () if _is_large(change, place)), None)
@@ -43,7 +44,8 @@ def where_it_lies(change: RunChange, *, whole_could_be_chance: bool) -> Where:
         verb = "grew" if place.size(by_cost=False) > 0 else "shrank"
         clause = f"; but the {ERROR_NOUNS[place.cell]} {verb} beyond chance where {condition}"
     else:
-        clause = f"; {'most' if _share_of_change(change, place) > 1 / 2 else 'much'} of it lies where {condition}"
+        extent = "most" if share_of(place) > 1 / 2 else "much"
+        clause = f"; {extent} of it lies where {condition}"
     return Where(clause, _place_sentence(change, place))
 
 

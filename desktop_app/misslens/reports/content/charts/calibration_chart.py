@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from misslens.core.formatting import format_amount, format_coefficient, format_percent, format_percents
+from misslens.core.formatting import format_amount, format_coefficient, format_percent, format_percent_ends
+from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.thresholds.calibration import Calibration
 from misslens.reports.content.charts.chart import Chart, Probe, Series, SeriesStyle, error_bars, share_axis
+from misslens.reports.content.intervals import range_text
 
 
 def calibration_chart(calibration: Calibration, *, under_policy: bool = False) -> Chart:
@@ -14,11 +16,11 @@ def calibration_chart(calibration: Calibration, *, under_policy: bool = False) -
     low, high = calibration.interval
 
     def read_out(index: int) -> str:
-        lowest, highest = format_percents(low[index], high[index])
+        interval = range_text(Metric(low=low[index], high=high[index]), format_percent_ends)
         return (
             f"Scores around {format_percent(predicted[index])}: "
             f"{format_percent(observed[index])} of {format_amount(calibration.cases[index])} rows are positive\n"
-            f"95% interval {lowest.removesuffix('%')}–{highest}"
+            f"95% interval {interval}"
         )
 
     return Chart(

@@ -39,7 +39,7 @@ from misslens.reports.content.charts.precision_band import precision_band
 from misslens.reports.content.charts.score_axis import ScoreAxis
 from misslens.reports.content.charts.score_histogram import ScoreHistogram
 from misslens.reports.content.cost_wording import cost_title, errors_name, total_cost
-from misslens.reports.content.intervals import ROUGH_MARK
+from misslens.reports.content.intervals import mark_of
 from misslens.reports.content.wording import (
     class_names,
     least_name,
@@ -209,9 +209,9 @@ class ThresholdCharts:
         positives = self._sweep.positives.total
         prevalence = float(safe_divide(positives, positives + self._sweep.negatives.total))
         # Among several detectors' curves, a band would invite a comparison that ignores their shared cases.
-        band = precision_band(self._sweep, self._points) if self._detectors is None else []
+        shading = precision_band(self._sweep, self._points) if self._detectors is None else []
         curves = self._curve_of_each_detector(precision_steps)
-        return (*curves, *band, horizontal_line("prevalence", (0, 1), prevalence))
+        return (*curves, *shading, horizontal_line("prevalence", (0, 1), prevalence))
 
     @cached_property
     def _roc_curves(self) -> tuple[Series, ...]:
@@ -245,7 +245,7 @@ class ThresholdCharts:
         loosest = self.scores.loosest if next_score is None else self.scores.place(next_score)
         x, low = bar_outline(edges, interval.low)
         _, high = bar_outline(edges, interval.high)
-        mark = ROUGH_MARK if as_cheap.caveat else ""
+        mark = mark_of(as_cheap.caveat)
         return [
             shaded_range("as cheap", (loosest, self.scores.place(as_cheap.strictest)), "best"),
             band(f"{mark}95% band", x, low, high, "muted"),

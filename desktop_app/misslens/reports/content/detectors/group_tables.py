@@ -15,7 +15,7 @@ from misslens.reports.content.cost_wording import cost_title
 from misslens.reports.content.detector_names import short_name
 from misslens.reports.content.detectors.tables import DetectorQueue
 from misslens.reports.content.side_by_side import signed_text
-from misslens.reports.content.table_spec import Column, ColumnKind, IntervalText, LinkedCount, TableSpec
+from misslens.reports.content.table_spec import Column, ColumnKind, ExplainedText, LinkedCount, TableSpec
 from misslens.reports.content.wording import CELL_TITLES, group_name, join_sentences
 
 _LONGEST_DETECTOR_NAME = 16
@@ -58,7 +58,7 @@ def differences_table(
             cells.append(LinkedCount(format_amount(errors[detector.name][index]), queue.text))
         for _, figures, write, is_beyond_chance in differences:
             text = signed_text(difference_of(figures[groups.main][index], figures[other.name][index]), write)
-            cells.append(text if is_beyond_chance[index] else IntervalText(text, _WITHIN_CHANCE))
+            cells.append(text if is_beyond_chance[index] else ExplainedText(text, _WITHIN_CHANCE))
         return cells
 
     def change_in(figures: dict[str, Floats]) -> Floats:

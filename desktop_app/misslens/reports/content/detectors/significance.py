@@ -7,7 +7,7 @@ from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.metrics.intervals import ALPHA
 from misslens.evaluation.metrics.significance import p_value_of
 from misslens.reports.content.detector_names import quoted_name, short_name
-from misslens.reports.content.detectors.finding import FIGURE_NAMES
+from misslens.reports.content.detectors.deciding_figure import FIGURE_NAMES
 from misslens.reports.content.side_by_side import signed_text
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import PENDING
@@ -38,7 +38,8 @@ def paired_test_sentences(ranking: Ranking, other: RankedDetector) -> tuple[str,
     if judgement is not None:
         tests.append(discordance("Positives caught", judgement.positives))
         tests.append(discordance("False alarms raised", judgement.negatives))
-        tests.append(_PLACEMENT if judgement.may_be_placement and not judgement.flags_alike else "")
+        if judgement.may_be_placement and not judgement.flags_alike:
+            tests.append(_PLACEMENT)
     return tuple(filter(None, tests))
 
 

@@ -15,7 +15,7 @@ from misslens.evaluation.metrics.spec import Metric, MetricSpec, Style
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import cost_title
 from misslens.reports.content.detector_names import flagged_scores_text, short_name
-from misslens.reports.content.detectors.finding import deciding_format
+from misslens.reports.content.detectors.deciding_figure import deciding_format
 from misslens.reports.content.metric_tables import value_text
 from misslens.reports.content.outcome_tables import AREAS, SAME_CASES_METRICS
 from misslens.reports.content.side_by_side import Side, SideBySide, interval_cell, points_text, signed_text

@@ -10,7 +10,7 @@ from misslens.evaluation.metrics.paired import Finding
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.detector_names import quoted_name
-from misslens.reports.content.detectors.finding import FIGURE_NAMES, deciding_range_text
+from misslens.reports.content.detectors.deciding_figure import FIGURE_NAMES, deciding_range_text
 from misslens.reports.content.detectors.least_cost import least_cost_sentence, least_cost_standing
 from misslens.reports.content.policy.verdict import more_or_fewer
 from misslens.reports.content.settling import what_would_settle
@@ -142,13 +142,12 @@ def _terms(ranking: Ranking, settings: Settings) -> str:
     """Such as "at equal alerts", unless a given threshold or tied scores make that untrue."""
     if any(row.has_given_threshold for row in ranking.in_order):
         return ""
-    compare_at = settings.compare_at or ("alerts" if is_matched_on_alerts_unasked(settings) else None)
+    compare_at = settings.compare_at
     if compare_at is None:
-        return ""
+        is_exact = is_matched_on_alerts_unasked(settings) and not ranking.best_other.caveat
+        return "at equal alerts" if is_exact else ""
     if compare_at == "cost":
         return "for no more cost" if settings.costs_are_stated else "with no more errors"
-    if ranking.best_other.caveat and settings.compare_at is None:
-        return ""
     if ranking.best_other.caveat:
         return "with no more alerts" if compare_at == "alerts" else "at no lower recall"
     return f"at equal {compare_at}"

@@ -9,7 +9,8 @@ from misslens.evaluation.backtest.policy_change import ChangedCounts
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import cost_text, total_cost
 from misslens.reports.content.policy.change_table import change_table
-from misslens.reports.content.policy.verdict import Differences, is_unchanged
+from misslens.reports.content.policy.headline import is_led_by_cross_validation
+from misslens.reports.content.policy.verdict import PolicyDifferences, is_unchanged
 from misslens.reports.content.side_by_side import signed_text
 from misslens.reports.content.table_spec import Cell, TableSpec
 from misslens.reports.content.wording import CELL_TITLES, PENDING
@@ -38,7 +39,7 @@ def evidence_table(
 
 def _shows_cross_validation(evaluation: ScoredEvaluation, evidence: Evidence) -> bool:
     """A drag that only passes over the least cost must not make a column flash."""
-    if evidence.basis is not Basis.CROSS_VALIDATED or evidence.change.has_cooldown or is_unchanged(evaluation):
+    if not is_led_by_cross_validation(evidence) or is_unchanged(evaluation):
         return False
     return evidence.gains is not None or evaluation.settings.has_threshold_rule
 
@@ -46,7 +47,7 @@ def _shows_cross_validation(evaluation: ScoredEvaluation, evidence: Evidence) ->
 def _cross_validated_differences(evaluation: ScoredEvaluation, evidence: Evidence) -> dict[Cell, Cell]:
     if evidence.gains is None:
         return dict.fromkeys([*CELL_TITLES.values(), _COST], PENDING)
-    saving, caught, false_alarms = Differences.of_gains(evidence.gains)
+    saving, caught, false_alarms = PolicyDifferences.of_gains(evidence.gains)
     counts = {"tp": caught, "fp": false_alarms, "fn": -caught, "tn": -false_alarms}
     differences: dict[Cell, Cell] = {CELL_TITLES[cell]: signed_text(counts[cell], format_amount) for cell in counts}
     costs = [total_cost(point.outcome) for point in (evidence.change.current, evidence.change.proposed)]

@@ -13,7 +13,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.as_cheap import as_cheap_range
 from misslens.reports.content.intervals import explain_interval
 from misslens.reports.content.policy.verdict import (
-    Differences,
+    PolicyDifferences,
     Verdict,
     differences_phrase,
     is_unchanged,
@@ -24,7 +24,7 @@ from misslens.reports.content.policy.verdict import (
 )
 from misslens.reports.content.settling import what_would_settle
 from misslens.reports.content.side_by_side import signed_range_text
-from misslens.reports.content.wording import PENDING, join_sentences
+from misslens.reports.content.wording import PENDING, as_sentence, continued, join_sentences
 
 _FINDINGS = {Finding.BETTER: "Better", Finding.WORSE: "Worse", Finding.TOO_FEW: "Too few cases to tell"}
 _TRADE_OFF = "A trade-off"
@@ -47,7 +47,7 @@ def leading_verdict(evaluation: ScoredEvaluation, *, has_table: bool = False) ->
     if evidence.gains is None and evidence.basis is Basis.CROSS_VALIDATED:
         return Verdict(f"Cross-validating it against {reference_name(evidence.change)}{PENDING}", beside, caveat=caveat)
 
-    differences = None if evidence.gains is None else Differences.of_gains(evidence.gains)
+    differences = None if evidence.gains is None else PolicyDifferences.of_gains(evidence.gains)
     plain = policy_verdict(evaluation, evidence.change, differences)
     sentence = _with_basis(evaluation, evidence, plain.sentence)
     where = "On these rows, the" if sentence == plain.sentence else "The"
@@ -66,6 +66,11 @@ def leading_verdict(evaluation: ScoredEvaluation, *, has_table: bool = False) ->
     return Verdict(_with_finding(sentence, judgement, figures), detail, _method_of(evidence, figures), caveat)
 
 
+def is_led_by_cross_validation(evidence: Evidence) -> bool:
+    """Under a cool-down the pages lead."""
+    return evidence.basis is Basis.CROSS_VALIDATED and not evidence.change.has_cooldown
+
+
 def _led_by_pages(evaluation: ScoredEvaluation, evidence: Evidence) -> Verdict:
     """Pages are replayed and not sampled, and no threshold rule goes by them."""
     verdict = policy_verdict(evaluation, evidence.change)
@@ -79,22 +84,18 @@ def _with_basis(evaluation: ScoredEvaluation, evidence: Evidence, sentence: str)
     if evidence.basis is Basis.HELD_OUT:
         return said_of("held-out", sentence)
     if evidence.basis is Basis.CROSS_VALIDATED:
-        return f"Cross-validated, it {_continued(sentence)}"
+        return f"Cross-validated, it {continued(sentence)}"
     return sentence if evaluation.held_out is None else said_of("validation", sentence)
 
 
 def _with_finding(sentence: str, judgement: Judgement, figures: list[Metric]) -> str:
     if judgement.finding is not None:
-        return f"{_FINDINGS[judgement.finding]}: {_continued(sentence)}"
-    return f"{_TRADE_OFF}: {_continued(sentence)}" if figures else sentence
-
-
-def _continued(sentence: str) -> str:
-    return f"{sentence[0].lower()}{sentence[1:]}"
+        return f"{_FINDINGS[judgement.finding]}: {continued(sentence)}"
+    return f"{_TRADE_OFF}: {continued(sentence)}" if figures else sentence
 
 
 def _leading_figures(evaluation: ScoredEvaluation, gains: Gains) -> list[Metric]:
-    """The saving, or else the changes in caught and in false alarms. None when the two policies cannot differ."""
+    """The saving, or else the changes in caught and in false alarms. Empty if the two policies cannot differ."""
     figures = [gains.saving] if evaluation.settings.costs_are_stated else [gains.caught, times(gains.spared, -1)]
     return [] if all(figure.low == figure.high for figure in figures) else figures
 
@@ -115,8 +116,7 @@ def _in_whole_cases(change: Metric) -> Metric:
 
 def _settling_sentence(judgement: Judgement, evidence: Evidence) -> str:
     noun = "incidents" if evidence.unit == "incidents" else "cases"
-    remedy = what_would_settle(judgement.more_cases, evidence.size, noun)
-    return remedy and f"{remedy[0].upper()}{remedy[1:]}."
+    return as_sentence(what_would_settle(judgement.more_cases, evidence.size, noun))
 
 
 def _beside(evaluation: ScoredEvaluation, evidence: Evidence) -> str:
@@ -129,8 +129,9 @@ def _beside(evaluation: ScoredEvaluation, evidence: Evidence) -> str:
     phrase = differences_phrase(evaluation, change)
     if evidence.basis is Basis.HELD_OUT:
         return f"On the validation rows it {phrase}."
-    is_same = evidence.gains is not None and Differences.of_gains(evidence.gains) == Differences.of_change(change)
-    return "" if is_same else f"On the rows that chose the threshold it {phrase}."
+    if evidence.gains is not None and PolicyDifferences.of_gains(evidence.gains) == PolicyDifferences.of_change(change):
+        return ""
+    return f"On the rows that chose the threshold it {phrase}."
 
 
 def _flattery(evaluation: ScoredEvaluation, evidence: Evidence) -> str:
@@ -154,6 +155,6 @@ def _may_be_tuned_by_eye(evaluation: ScoredEvaluation, evidence: Evidence) -> bo
 
 
 def _method_of(evidence: Evidence, figures: list[Metric]) -> str:
-    lines = [explain_interval(figure) for figure in figures]
-    method = max(lines, key=len, default="")
+    # The figures share a method, and the longest account is one with a caveat.
+    method = max(map(explain_interval, figures), key=len, default="")
     return f"{_CROSS_VALIDATED}\n{method}".strip() if evidence.basis is Basis.CROSS_VALIDATED else method

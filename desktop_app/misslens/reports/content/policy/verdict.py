@@ -15,10 +15,10 @@ from misslens.evaluation.metrics.paired import Finding, finding_of
 from misslens.evaluation.metrics.quantiles import beta_high
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.cost_wording import cost_range, cost_text, rounded_outwards, total_cost
-from misslens.reports.content.intervals import ROUGH_MARK
+from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.intervals import cost_range, mark_of, rounded_outwards
 from misslens.reports.content.policy.paging import longest_wait
-from misslens.reports.content.wording import PENDING, join_sentences
+from misslens.reports.content.wording import PENDING, as_sentence, continued, join_sentences
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 _MOST_CAUSES_NAMED = 3
@@ -39,7 +39,7 @@ class Verdict(NamedTuple):
         return join_sentences(self.sentence, self.detail, self.caveat)
 
 
-class Differences(NamedTuple):
+class PolicyDifferences(NamedTuple):
     """The proposed policy less the current one, but for the saving, which is the other way round."""
 
     saving: float | None
@@ -47,13 +47,13 @@ class Differences(NamedTuple):
     false_alarms: float
 
     @classmethod
-    def of_change(cls, change: PolicyChange) -> "Differences":
+    def of_change(cls, change: PolicyChange) -> "PolicyDifferences":
         before = change.current.outcome.counts
         after = change.proposed.outcome.counts
         return cls(change.saving, difference_of(before.tp, after.tp), difference_of(before.fp, after.fp))
 
     @classmethod
-    def of_gains(cls, gains: Gains) -> "Differences":
+    def of_gains(cls, gains: Gains) -> "PolicyDifferences":
         return cls(gains.saving.value, gains.caught.value or 0, -(gains.spared.value or 0))
 
 
@@ -73,7 +73,7 @@ def is_unchanged(evaluation: ScoredEvaluation) -> bool:
 
 
 def policy_verdict(
-    evaluation: ScoredEvaluation, change: PolicyChange, differences: Differences | None = None
+    evaluation: ScoredEvaluation, change: PolicyChange, differences: PolicyDifferences | None = None
 ) -> Verdict:
     """On either split. It goes by a cool-down's pages, then by a stated cost, and then by the counts.
 
@@ -85,20 +85,20 @@ def policy_verdict(
         return Verdict("The proposed policy is the current one.", "Change it to see what is gained and lost.")
     if change.has_cooldown:
         return _verdict_by_pages(evaluation, change)
-    differences = differences or Differences.of_change(change)
+    differences = differences or PolicyDifferences.of_change(change)
     other = reference_name(change)
     later = _later_sentence(evaluation.page_change(change), "caught")
     cost = _cost_phrase(evaluation, change, differences.saving, other)
     if not cost:
         return Verdict(f"Catches {_catches_phrase(differences, other)}.", later)
     catches = f"It catches {_catches_phrase(differences)}."
-    return Verdict(f"{cost[0].upper()}{cost[1:]}.", join_sentences(catches, later))
+    return Verdict(as_sentence(cost), join_sentences(catches, later))
 
 
 def differences_phrase(evaluation: ScoredEvaluation, change: PolicyChange) -> str:
     """Such as "saves 40" or, until costs are stated, "catches 3 more, for 9 more false alarms"."""
     cost = _cost_phrase(evaluation, change, change.saving)
-    return cost or f"catches {_catches_phrase(Differences.of_change(change))}"
+    return cost or f"catches {_catches_phrase(PolicyDifferences.of_change(change))}"
 
 
 def _verdict_by_pages(evaluation: ScoredEvaluation, change: PolicyChange) -> Verdict:
@@ -119,7 +119,8 @@ def _verdict_by_pages(evaluation: ScoredEvaluation, change: PolicyChange) -> Ver
         details.append(_unseen_loss_sentence(incidents))
     if change.current.outcome.counts != change.proposed.outcome.counts:
         by_row = incidents is not None and evaluation.settings.unit != "incidents"
-        details.append(f"{'By row it' if by_row else 'It'} catches {_catches_phrase(Differences.of_change(change))}.")
+        catches = _catches_phrase(PolicyDifferences.of_change(change))
+        details.append(f"{'By row it' if by_row else 'It'} catches {catches}.")
     if evaluation.settings.costs_are_stated:
         if change.saving:
             details.append(_saving_sentence(evaluation, change))
@@ -140,10 +141,12 @@ def _saving_sentence(evaluation: ScoredEvaluation, change: PolicyChange) -> str:
 def saving_range(saving: Metric) -> str:
     """To follow "saves" or "costs more". Across zero, a sign would not say which way is which."""
     assert saving.low is not None and saving.high is not None
-    if not saving.low < 0 < saving.high:
-        return cost_range(times(saving, -1) if saving.low < 0 else saving)
+    if saving.low >= 0:
+        return cost_range(saving)
+    if saving.high <= 0:
+        return cost_range(times(saving, -1))
     lost, saved = rounded_outwards(saving.low, saving.high)
-    mark = ROUGH_MARK if saving.caveat else ""
+    mark = mark_of(saving.caveat)
     return f"from {mark}{lost.removeprefix('−')} lost to {saved} saved"
 
 
@@ -190,11 +193,12 @@ def _cost_phrase(evaluation: ScoredEvaluation, change: PolicyChange, saving: flo
 
 
 def said_of(split_name: str, sentence: str) -> str:
-    return f"On the {split_name} rows it {sentence[0].lower()}{sentence[1:]}"
+    return f"On the {split_name} rows it {continued(sentence)}"
 
 
-def _catches_phrase(differences: Differences, other: str = "") -> str:
-    _, catches, false_alarms = differences
+def _catches_phrase(differences: PolicyDifferences, other: str = "") -> str:
+    catches = differences.caught
+    false_alarms = differences.false_alarms
     phrase = more_or_fewer(catches) + _than(catches, other)
     if catches > 0 and false_alarms > 0:
         return f"{phrase}{',' if other else ''} for {more_or_fewer(false_alarms, 'false alarm')}"
