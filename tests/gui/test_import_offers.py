@@ -15,7 +15,11 @@ def offered(analyst):
 
 
 def test_the_kind_of_weights_is_asked_for_each_column_with_the_likely_answer_first(analyst, tmp_path):
-    analyst.open(write(tmp_path / "d.csv", score=FORWARD, label=LABELS, w=[1] * 10 + [50] * 30, size=range(1, 41)))
+    weights = {"w": [1] * 10 + [50] * 30, "size": range(1, 41), "share": [2.5] * 10 + [50] * 30}
+    analyst.open(write(tmp_path / "d.csv", score=FORWARD, label=LABELS, **weights))
+    assert not analyst.dialog.offers.isVisible()
+    analyst.pick(control(analyst, "weight"), "share")
+    assert analyst.dialog.preview.settings.weight == "share"
     assert not analyst.dialog.offers.isVisible()
     analyst.pick(control(analyst, "weight"), "size")
     assert offered(analyst)["What does a weight in “size” stand for?"][0].startswith("Identical")

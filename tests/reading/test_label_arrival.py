@@ -148,6 +148,7 @@ def test_a_held_out_file_is_checked_too(tmp_path):
     assert warning_of(result)["text"].startswith("In the held-out file, the share")
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize("unevenness", ["none", "weekends", "bursts"])
 def test_mature_labels_raise_no_warning(unevenness):
     generator = np.random.default_rng(0)

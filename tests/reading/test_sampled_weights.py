@@ -41,6 +41,11 @@ def test_the_counts_of_a_group_by_are_no_sample(cases):
         assert strata(counts) == []
 
 
+def test_a_fraction_in_one_class_leaves_nothing_to_ask_of_the_other():
+    weight = np.array([1.5] * 10 + [50] * 20)
+    assert stratum_weights(weight, (weight == 50, weight != 50)) == []
+
+
 def test_until_the_kind_is_stated_the_intervals_are_those_of_a_sample():
     results = {
         kind: misslens.evaluate(DOWN_SAMPLED, label="label", score="score", weight="w", weight_kind=kind)

@@ -47,13 +47,12 @@ def direction_question(loaded: LoadedData, *, heed_name: bool) -> Question | Non
     name = quoted(settings.score)
     roc_area = loaded.validation.bare.row_sweep.roc_area
     area = roc_area.value
-    clear_area = area if roc_area.differs_from_chance else None
-    if clear_area is not None and clear_area < CHANCE:
-        ranking = _ranking_clause(clear_area, lower=settings.lower_is_positive)
+    if area is not None and area < CHANCE and roc_area.differs_from_chance:
+        ranking = _ranking_clause(area, lower=settings.lower_is_positive)
         evidence = f"{ranking}, so the score may run the other way."
         evidence += " A weak detector or the wrong positive class looks the same."
     elif heed_name and not settings.lower_is_positive and _name_suggests_low(settings.score):
-        if clear_area is not None:
+        if roc_area.differs_from_chance:
             return None
         evidence = "Its name suggests the low ones."
         if area is not None:

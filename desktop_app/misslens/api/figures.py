@@ -198,7 +198,15 @@ def change_of(change: RunChange) -> Change:
 def saving_of(evidence: Evidence, saving: Metric) -> Saving:
     finding, more_cases = judge_saving(saving, evidence.size)
     value, low, high = (None if end is None else round_sum(end) for end in (saving.value, saving.low, saving.high))
-    return Saving(value, low, high, saving.caveat, evidence.basis.value, finding and finding.value, more_cases)
+    return Saving(
+        value=value,
+        low=low,
+        high=high,
+        caveat=saving.caveat,
+        basis=evidence.basis.value,
+        finding=None if finding is None else finding.value,
+        more_cases_needed=more_cases,
+    )
 
 
 def requirement_of(checked: CheckedRequirement) -> Requirement:

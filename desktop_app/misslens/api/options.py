@@ -64,7 +64,7 @@ class Options(TypedDict, total=False):
     until: Time
     warm_up: str | timedelta | None
     mature_after: str | timedelta | None
-    label_time: str | None
+    label_time: Column
     timezone: str | None
     day_first: bool | None
     month_first: bool | None

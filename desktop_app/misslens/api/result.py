@@ -73,9 +73,9 @@ class Result:
         if scored is None or scored.current is None or not scored.settings.costs_are_stated:
             return None
         evidence = scored.evidence
-        return (
-            None if evidence is None or evidence.gains is None else figures.saving_of(evidence, evidence.gains.saving)
-        )
+        if evidence is None or evidence.gains is None:
+            return None
+        return figures.saving_of(evidence, evidence.gains.saving)
 
     @cached_property
     def incidents(self) -> figures.Incidents | None:

@@ -20,6 +20,7 @@ from misslens.reading.engine.table import Table
 from misslens.settings.settings import Settings
 
 _MOST_SHARE_TOO_EARLY = 0.05
+"""A few labels that precede their rows are slips. More show that the column dates something else."""
 _LONGEST_GAP = 5 * 365 * DAY
 
 
@@ -142,11 +143,15 @@ def with_held_out_immaturity(dataset: Dataset, held_out: Dataset) -> Dataset:
     """A held-out file is mostly the later one. Its warning is given unless the main file's asks for a longer wait."""
     if not held_out.maturity.sign:
         return dataset
-    own_wait, wait = (data.maturity.wait.microseconds if data.maturity.wait else 0 for data in (dataset, held_out))
-    if dataset.maturity.sign and own_wait >= wait:
+    if dataset.maturity.sign and _proposed_wait(dataset) >= _proposed_wait(held_out):
         return dataset
     sign = held_out.maturity.sign
     sign = f"In the held-out file, {sign[0].lower()}{sign[1:]}"
     others = tuple(warning for warning in dataset.warnings if warning.code != "labels-immature")
     maturity = replace(dataset.maturity, sign=sign, wait=held_out.maturity.wait)
     return _with_findings(replace(dataset, warnings=others), maturity)
+
+
+def _proposed_wait(dataset: Dataset) -> int:
+    wait = dataset.maturity.wait
+    return 0 if wait is None else wait.microseconds

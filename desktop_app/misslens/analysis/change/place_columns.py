@@ -9,7 +9,7 @@ import numpy as np
 from misslens.analysis.change.earlier_slices import by_value
 from misslens.analysis.explaining.column_kinds import ColumnKind
 from misslens.analysis.explaining.describing_columns import describing_columns
-from misslens.analysis.suggesting.clusters import guess_row_groups
+from misslens.analysis.suggesting.clusters import guess_unsearched_clusters
 from misslens.core.arrays import Floats, Ints
 from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
@@ -54,8 +54,8 @@ class PlaceColumns:
         """One whose rows share their labels."""
         run = self._now
         with suppress(InputError):
-            groups = guess_row_groups(run, run.settings)
-            return None if groups is None else groups.column
+            clusters = guess_unsearched_clusters(run, run.settings)
+            return None if clusters is None else clusters.column
         return None
 
     @cached_property

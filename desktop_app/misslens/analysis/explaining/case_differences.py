@@ -146,7 +146,9 @@ def _profile_trait(
     reader: TraitReader, errors: CaseRefs, groups: list[CaseGroup], bursts: ErrorBursts
 ) -> _TraitProfile:
     values_by_group = [reader.values_of(group.cases) for group in groups]
-    design_effect = bursts.design_effect(reader.trait, [group.cases for group in groups[:2]], values_by_group[:2])
+    wrong, right, _beside = groups
+    wrong_values, right_values, _beside_values = values_by_group
+    design_effect = bursts.design_effect(reader.trait, [wrong.cases, right.cases], [wrong_values, right_values])
 
     def spread_of(values_by_group: list[Floats]) -> _Spread:
         paired = zip(groups, values_by_group, strict=True)

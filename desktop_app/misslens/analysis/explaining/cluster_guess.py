@@ -25,10 +25,13 @@ _FEWEST_NAMES = 100
 """A column that is not named like an id, and has fewer values, holds categories."""
 _FEWEST_VALUES_IN_FIRST_ROWS = 2
 _FEWEST_ROWS_TO_A_VALUE = 1.2
+"""Values that repeat less than this can hardly reach the least design effect."""
 _MOST_COLUMNS = 5
 _ROWS_SAMPLED = 300_000
 _LEAST_DESIGN_EFFECT = 1.5
+"""At this, an interval that ignores the clusters covers 89%."""
 _LEAST_STANDARD_ERRORS = 4
+"""It is high because several columns are tried, each in three ways."""
 _CLUSTERS_SET_ASIDE = 3
 """A few values that stand out are a pattern to be found, and do not show that all rows are related."""
 
@@ -44,7 +47,7 @@ def guess_cluster_column(loaded: LoadedData) -> str | None:
 @visits_rows
 def guessed_clusters(loaded: LoadedData, name: str) -> RowClusters:
     """Those of one of the `clustering_columns`. Nobody has said that its single values are of no interest."""
-    numbers = loaded.table.cached(("numbered values", name), lambda: number_keys(hash_values(loaded, name)))
+    numbers = loaded.table.cached(("numbered values", name), lambda: number_keys(_hash_values(loaded, name)))
     return RowClusters(numbers, name, is_subject=True)
 
 
@@ -70,11 +73,11 @@ def clustering_columns(loaded: LoadedData, *, named_like_ids: bool = False) -> t
 
 def _clustering_columns(loaded: LoadedData, *, named_like_ids: bool) -> tuple[str, ...]:
     table = loaded.table
-    columns = [column for column in profile_columns(table) if is_named_like_id(column) or not named_like_ids]
-    possible = [column for column in columns if may_hold_ids(loaded, column)]
+    columns = [column for column in profile_columns(table) if _is_named_like_id(column) or not named_like_ids]
+    possible = [column for column in columns if _may_hold_ids(loaded, column)]
     if not possible:
         return ()
-    possible.sort(key=lambda column: not is_named_like_id(column))
+    possible.sort(key=lambda column: not _is_named_like_id(column))
     table.hold(column.index for column in possible)
     most_values = len(loaded.dataset) / _FEWEST_ROWS_TO_A_VALUE
     names = [
@@ -87,32 +90,32 @@ def _clustering_columns(loaded: LoadedData, *, named_like_ids: bool) -> tuple[st
     return tuple(sorted(clustering, key=lambda name: -effects[name]))
 
 
-def may_hold_ids(loaded: LoadedData, column: ColumnProfile) -> bool:
+def _may_hold_ids(loaded: LoadedData, column: ColumnProfile) -> bool:
     if plain_reason(loaded, column.name) not in (None, AN_ID):
         return False
     names_cases = column.name_is("id") or loaded.settings.id == (column.name,)
     if names_cases and len(column.values) == len(column.cells):
         return False
-    if is_named_like_id(column):
+    if _is_named_like_id(column):
         return True
     if len(column.values) < _FEWEST_VALUES_IN_FIRST_ROWS or column.holds_only_numbers:
         return False
     return column_kind(loaded, column.name) in (ColumnKind.CATEGORY, None)
 
 
-def is_named_like_id(column: ColumnProfile) -> bool:
+def _is_named_like_id(column: ColumnProfile) -> bool:
     """As in customer, account_no or device_id, and not in account_age or new_device."""
     return column.name_ends_with(ID_WORDS) or column.name_is(rf"({ENTITY_WORDS}|{_OWNER_WORDS})({_NUMBERING_WORDS})?")
 
 
 def _fewest_values(column: ColumnProfile) -> int:
-    return _FEWEST_IDS if is_named_like_id(column) else _FEWEST_NAMES
+    return _FEWEST_IDS if _is_named_like_id(column) else _FEWEST_NAMES
 
 
 def _design_effect(loaded: LoadedData, name: str) -> float:
     """The largest of that of the labels, and of a high score within each class, in a sample of whole clusters."""
     report_progress()
-    hashes = hash_values(loaded, name)
+    hashes = _hash_values(loaded, name)
     rows = np.flatnonzero(loaded.validation.evaluated & (hashes % (1 + len(hashes) // _ROWS_SAMPLED) == 0))
     _, numbers = np.unique(hashes[rows], return_inverse=True)
     is_positive = loaded.dataset.label[rows] == POSITIVE
@@ -149,7 +152,7 @@ def _sure_design_effect(numbers: Ints, has_trait: Mask) -> float:
     return float(1 + agreement / alone) if agreement > _LEAST_STANDARD_ERRORS * standard_error else 1.0
 
 
-def hash_values(loaded: LoadedData, name: str) -> Ints:
+def _hash_values(loaded: LoadedData, name: str) -> Ints:
     """By source row. Millions of names need not be read. A row with an empty cell stands alone."""
     table = loaded.table
     column = table.find_column(name)

@@ -45,11 +45,12 @@ class ErrorBursts:
         """The chance of so many errors in the slice that has these traits."""
         errors = self._errors
         time_columns = [trait.column for trait in traits if trait.is_of_time]
-        clusterings: Sequence[Ints | None] = self._bursts(time_columns)
-        p = max(errors.p_value(members, bursts) for bursts in clusterings or [None])
+        p_values = [errors.p_value(members, bursts) for bursts in self._bursts(time_columns)]
+        p = max(p_values) if p_values else errors.p_value(members, cluster=None)
         if self._by_column is None or any(self._is_subject(trait.column) and trait.sign == "=" for trait in traits):
             return p
         assert self._named is not None
+        # The slice stands if it holds between the clusters, or within them.
         between = errors.p_value(members, self._named)
         within = errors.p_value_within(members, self._named, self._in_series)
         return max(p, min(between, within))

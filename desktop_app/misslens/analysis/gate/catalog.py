@@ -169,8 +169,7 @@ def _detector() -> Branch:
     return {
         **_OUTCOME,
         "incidents": _DETECTION,
-        **_numbers("threshold rank main matched caught_alone only_it_catches only_main_catches"),
-        **_numbers("more_cases_needed"),
+        **_numbers("threshold rank main matched caught_alone only_it_catches only_main_catches more_cases_needed"),
         "intervals": {name: _all(scales.get(name, Scale.COEFFICIENT), "low high") for name in INTERVAL_FIGURES},
         "difference": _PART_CHANGE,
         "tests": _PAIRED_TESTS,

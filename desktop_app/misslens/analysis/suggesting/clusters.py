@@ -12,11 +12,11 @@ from misslens.settings.settings import Settings
 @visits_rows
 def clusters_to_halve(loaded: LoadedData, settings: Settings) -> RowClusters | None:
     """Those in force, else the periods of a series, else those of a column whose rows seem to be related."""
-    return loaded.validation.clusters or clusters_in_series(loaded) or guess_row_groups(loaded, settings)
+    return loaded.validation.clusters or clusters_in_series(loaded) or guess_unsearched_clusters(loaded, settings)
 
 
 @visits_rows
-def guess_row_groups(loaded: LoadedData, settings: Settings) -> RowClusters | None:
+def guess_unsearched_clusters(loaded: LoadedData, settings: Settings) -> RowClusters | None:
     """One customer in both halves would bear out any rule that happens to describe that customer.
 
     A column that the analyst names for the search is wanted in rules, and so is not taken.

@@ -58,6 +58,11 @@ class Cases:
         return self.at(np.flatnonzero(keep))
 
     @visits_rows
+    def count_clusters(self) -> int | None:
+        """None when each case stands alone."""
+        return None if self.cluster is None else int(np.count_nonzero(np.bincount(self.cluster)))
+
+    @visits_rows
     def at(self, positions: Ints) -> "Cases":
         return Cases(
             score=self.score[positions],

@@ -72,10 +72,15 @@ class RankOrder:
         """The running totals, at each position, of values that are given for each member."""
         return totals_from(values[len(self.unscored) :], self.bounds)
 
-    def weight_squares(self) -> RunningSquares | None:
-        """None when the weights are numbers of independent cases."""
+    @property
+    def are_counts(self) -> bool:
+        """Whether the members' weights are numbers of independent cases."""
         is_weighted_sample = self._cases.weight is not None and not self._cases.are_counts
-        return self._squares(self.weight) if is_weighted_sample or self._share_clusters else None
+        return not (is_weighted_sample or self._share_clusters)
+
+    def weight_squares(self) -> RunningSquares | None:
+        """None for counts, whose weights stand for their squares."""
+        return None if self.are_counts else self._squares(self.weight)
 
     def amount_squares(self, cost: Floats) -> RunningSquares:
         return self._squares(cost[self.members] * self.weight)

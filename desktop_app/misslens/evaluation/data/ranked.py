@@ -21,9 +21,9 @@ from misslens.core.recent import RecentAnswers
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.cell_spread import CellSpread
-from misslens.evaluation.data.cell_spreads import CellSpreads
 from misslens.evaluation.data.detector import NO_CUTOFF
 from misslens.evaluation.data.rank_order import RankOrder
+from misslens.evaluation.data.running_spread import RunningSpread
 from misslens.evaluation.data.sorting import GroupCodes
 from misslens.evaluation.data.spread import RunningSquares, Spread, Squares
 from misslens.evaluation.data.tally import Numbers, Tally
@@ -56,7 +56,9 @@ class RankedScores:
         else:
             companions = (cases.weight, miss_cost, false_alarm_cost, overload)
             order = RankOrder(cases, members, grouped_by, follows_cases=_any_given(*companions))
-        unscored, selection, bounds = order.unscored, order.selection, order.bounds
+        unscored = order.unscored
+        selection = order.selection
+        bounds = order.bounds
         self.score = order.score
         self._is_grouped = grouped_by is not None
         unscored_weight = take_optional(cases.weight, unscored)
@@ -82,11 +84,18 @@ class RankedScores:
         self._amount_squares: RunningSquares | None = None
         self.members: Ints | None = None
         """The unscored cases, and then the ranked ones. Kept only for the areas of clusters and samples."""
-        # Groups show no interval of their false alarms' cost.
-        cost = false_alarm_cost if miss_cost is None and not self._is_grouped else miss_cost
-        if with_spread and cost is not None:
-            self._amount_squares = order.amount_squares(cost)
-        if with_spread and not cases.are_counts:
+        if with_spread:
+            self._measure_spread(cases, order, miss_cost, false_alarm_cost)
+
+    def _measure_spread(
+        self, cases: Cases, order: RankOrder, miss_cost: Floats | None, false_alarm_cost: Floats | None
+    ) -> None:
+        if miss_cost is not None:
+            self._amount_squares = order.amount_squares(miss_cost)
+        elif false_alarm_cost is not None and not self._is_grouped:
+            # Groups show no interval of their false alarms' cost.
+            self._amount_squares = order.amount_squares(false_alarm_cost)
+        if not cases.are_counts:
             self._weight_squares = order.weight_squares()
             if not self._is_grouped:
                 self.members = order.members.astype(np.min_scalar_type(len(cases)))
@@ -169,10 +178,7 @@ class RankedCases:
         """The cases that can be acted on without review. None without review bands."""
         self.recent_answers = RecentAnswers()
         self._misses_differ = cases.cost_fn is not None
-        self._cell_spreads = None
-        if not cases.are_counts:
-            stand_alone = (self.positives.are_counts, self.negatives.are_counts)
-            self._cell_spreads = CellSpreads(cases, grouped_by, (positives, negatives), stand_alone)
+        self._running_spread = None if cases.are_counts else RunningSpread(cases, grouped_by, positives, negatives)
 
     @property
     def classes(self) -> tuple[RankedScores, RankedScores]:
@@ -206,13 +212,14 @@ class RankedCases:
     def cell_spread(self, cutoff: Numbers) -> CellSpread:
         """What the intervals of the metrics rest on."""
         spread = CellSpread()
-        if self._cell_spreads is not None:
-            first_caught, first_false_alarm = (ranked.position(cutoff) for ranked in self.classes)
+        if self._running_spread is not None:
+            first_caught = self.positives.position(cutoff)
+            first_false_alarm = self.negatives.position(cutoff)
             counts = self._tally_from(cutoff, first_caught, first_false_alarm).all_counts
-            squares = Spread(
-                self.positives.weight_squares(first_caught), self.negatives.weight_squares(first_false_alarm)
-            )
-            spread = self._cell_spreads.at(first_caught, first_false_alarm, counts, squares)
+            of_positives = self.positives.weight_squares(first_caught)
+            of_negatives = self.negatives.weight_squares(first_false_alarm)
+            squares = Spread(of_positives, of_negatives)
+            spread = self._running_spread.at(first_caught, first_false_alarm, counts, squares)
         if not self._misses_differ:
             return spread
         return replace(spread, amounts=self.positives.amount_squares(self.positives.position(cutoff)))

@@ -13,17 +13,21 @@ _LEAST_PROMINENCE = 5
 @visits_rows
 def stratum_weights(weight: Floats, classes: tuple[Mask, ...]) -> list[float]:
     """The whole weights that seem to be one over a sampling rate, the commonest first. Empty if they seem counts."""
-    found = [value for rows in classes for value in _stratum_weights_of_class(weight[rows])]
-    return list(dict.fromkeys(found))
+    looked_at = [_thinned(weight[rows]) for rows in classes]
+    if any((of_class != np.floor(of_class)).any() for of_class in looked_at):
+        # Fractions are a sample's beyond doubt, so there is nothing to ask.
+        return []
+    strata = [value for of_class in looked_at for value in _stratum_weights_of_class(of_class)]
+    return list(dict.fromkeys(strata))
+
+
+def _thinned(weight: Floats) -> Floats:
+    return weight[:: 1 + len(weight) // _MOST_ROWS_LOOKED_AT]
 
 
 def _stratum_weights_of_class(weight: Floats) -> list[float]:
     """Counts vary by chance: where many rows count 7, others count 6 and 8. A sampling weight stands alone."""
-    step = 1 + len(weight) // _MOST_ROWS_LOOKED_AT
-    values, rows = np.unique(weight[::step], return_counts=True)
-    if (values != np.floor(values)).any():
-        # Fractions are no counts, and are never taken for them.
-        return []
+    values, rows = np.unique(weight, return_counts=True)
     is_next = np.diff(values) == 1
     one_less = np.append(0, rows[:-1] * is_next)[: len(rows)]
     one_more = np.append(rows[1:] * is_next, 0)[: len(rows)]

@@ -26,6 +26,9 @@ class ThinnedRows(NamedTuple):
         step = 1 + len(rows) // _MOST_ROWS_LOOKED_AT
         return cls(rows[::step], step)
 
+    def times(self, clock: Ints | None) -> Ints:
+        return self.rows if clock is None else clock[self.rows]
+
 
 class Fall(NamedTuple):
     """A share that holds level, and then falls in a straight line."""
@@ -41,7 +44,8 @@ def find_fall(members: ThinnedRows, others: ThinnedRows, clock: Ints | None, lea
 
     `clock` has each row's time. Without it, the rows are taken to be in order of time.
     """
-    member_times, other_times = (kind.rows if clock is None else clock[kind.rows] for kind in (members, others))
+    member_times = members.times(clock)
+    other_times = others.times(clock)
     starts = _starts_of_steps(np.concatenate([member_times, other_times]))
     if len(starts) < _FEWEST_STEPS or not len(member_times) or not len(other_times):
         return None

@@ -1,5 +1,7 @@
 """Judges whether the latest rows still lack labels: by the dates on which labels arrived, or else by a trend."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from misslens.core.arrays import Ints, Mask
@@ -18,12 +20,21 @@ _FEWEST_LABELS_TO_COME = 3
 """The last label to arrive always seems to have only just made it."""
 _LEAST_SHARE_LEFT = 0.1
 _VISIBLE_SHARE_OF_SPAN = 0.75
+"""Only the few oldest rows could show a delay longer than this share of the data's span."""
 _LEAST_LOSS_OF_LABELS = 0.1
 _LEAST_LOSS_OF_POSITIVES = 0.2
 _LEAST_LOSS_OF_HARD_POSITIVES = 0.5
+"""The rarer a kind of row, the more it moves for other reasons, and the further it must fall."""
 _HARD_SHARE = 0.25
 _MARGIN = 1.25
 """The last labels trickle in, so they take longer than a straight line says."""
+
+
+class _Sign(NamedTuple):
+    """A fall that suggests late labels, and its description."""
+
+    sentence: str
+    fall: Fall
 
 
 @visits_rows
@@ -64,14 +75,13 @@ def _came_in_one_go(times: Ints, arrived: Ints) -> bool:
 @visits_rows
 def maturity_by_trend(dataset: Dataset, clock: Ints, latest: int, *, lists_positives: bool) -> Maturity:
     """`lists_positives`: a row whose label has not arrived counts as negative."""
-    found = _find_sign(dataset, clock, lists_positives=lists_positives)
-    if found is None:
+    sign = _find_sign(dataset, clock, lists_positives=lists_positives)
+    if sign is None:
         return Maturity()
-    sign, fall = found
     ages = _ages(dataset, clock, latest)
     youngest = int(ages.min())
-    needed = youngest + _MARGIN * (latest - fall.start - youngest)
-    return Maturity(sign=sign, wait=_usable_wait(needed, dataset, ages, latest))
+    needed = youngest + _MARGIN * (latest - sign.fall.start - youngest)
+    return Maturity(sign=sign.sentence, wait=_usable_wait(needed, dataset, ages, latest))
 
 
 @visits_rows
@@ -82,7 +92,7 @@ def falls_off_in_file_order(dataset: Dataset, *, lists_positives: bool) -> bool:
     return _find_sign(dataset, -np.arange(len(dataset)), lists_positives=lists_positives) is not None
 
 
-def _find_sign(dataset: Dataset, clock: Ints | None, *, lists_positives: bool) -> tuple[str, Fall] | None:
+def _find_sign(dataset: Dataset, clock: Ints | None, *, lists_positives: bool) -> _Sign | None:
     rows = dataset.kept & ~np.isnan(dataset.score)
     if clock is not None:
         rows &= clock != NO_TIME
@@ -90,11 +100,11 @@ def _find_sign(dataset: Dataset, clock: Ints | None, *, lists_positives: bool) -
     fall = find_fall(ThinnedRows.of(labelled), ThinnedRows.of(rows & ~labelled), clock, _LEAST_LOSS_OF_LABELS)
     if fall is not None:
         before, at_end = (format_percent(1 - share) for share in (fall.share_before, fall.share_at_end))
-        return f"The share of rows without a label climbs from {before} to {at_end} towards the end.", fall
+        return _Sign(f"The share of rows without a label climbs from {before} to {at_end} towards the end.", fall)
     return _find_fall_of_positives(dataset, labelled, clock) if lists_positives else None
 
 
-def _find_fall_of_positives(dataset: Dataset, labelled: Mask, clock: Ints | None) -> tuple[str, Fall] | None:
+def _find_fall_of_positives(dataset: Dataset, labelled: Mask, clock: Ints | None) -> _Sign | None:
     """An alert is labelled at once and a miss only when it does harm, so the hard positives show a fall first."""
     positive = labelled & (dataset.label == POSITIVE)
     if not positive.any():
@@ -108,9 +118,9 @@ def _find_fall_of_positives(dataset: Dataset, labelled: Mask, clock: Ints | None
     fall_of_hard = find_fall(ThinnedRows.of(hard), negatives, clock, _LEAST_LOSS_OF_HARD_POSITIVES)
     if fall_of_all is not None:
         before, at_end = format_percents(fall_of_all.share_before, fall_of_all.share_at_end)
-        return f"Prevalence falls from {before} to {at_end} towards the end.", fall_of_hard or fall_of_all
+        return _Sign(f"Prevalence falls from {before} to {at_end} towards the end.", fall_of_hard or fall_of_all)
     if fall_of_hard is not None:
-        return "The positives that score least suspicious grow scarce towards the end.", fall_of_hard
+        return _Sign("The positives that score least suspicious grow scarce towards the end.", fall_of_hard)
     return None
 
 

@@ -83,4 +83,5 @@ def contrast_counts(groups: GroupResults, contrast: Contrast) -> EffectiveCounts
         products=spread.product(hits, others),
     )
     breakdown = groups.breakdown
-    return effective_counts(sides, float(cells.sum() / breakdown.sizes.sum()) if breakdown.is_sample else 1.0)
+    case_weight = float(cells.sum() / breakdown.sizes.sum()) if breakdown.is_sample else 1.0
+    return effective_counts(sides, case_weight)

@@ -14,6 +14,7 @@ from misslens.evaluation.incidents.spans import IncidentSpans
 FEWEST_CLUSTERS = 10
 """An entity or a query with fewer values is not taken for the cluster unasked."""
 _FEWEST_PERIODS = 7
+"""So that a week of data is divided by day."""
 _PERIODS = {"day": DAY, "hour": HOUR, "minute": MINUTE}
 _MOST_KEYS_TO_A_ROW = 4
 """Keys that lie no farther apart than this are numbered without sorting them."""

@@ -5,9 +5,10 @@ import numpy as np
 from misslens.core.times import NO_TIME
 from misslens.evaluation.data.dataset import Dataset
 
+BEAT_TOLERANCE = 0.1
+"""The share of the beat by which a step may be off, as timers are."""
 _ROWS_EXAMINED = 20_000
 _FEWEST_STEPS = 10
-BEAT_TOLERANCE = 0.1
 _LEAST_SHARE_ON_BEAT = 0.5
 _MOST_SHARE_AT_ONCE = 0.1
 

@@ -13,8 +13,8 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.detector import Direction
+from misslens.evaluation.data.false_alarm_amounts import false_alarm_amounts
 from misslens.evaluation.data.ranked import Numbers, RankedCases, RankedScores, Tally
-from misslens.evaluation.data.sizes import count_clusters, false_alarm_amounts
 from misslens.evaluation.metrics.areas import RocArea
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.influence import ScoreSteps
@@ -30,7 +30,7 @@ class Sweep(RankedCases):
         super().__init__(cases)
         self._bare = bare
         self.cases = cases
-        self.cluster_count = count_clusters(cases)
+        self.cluster_count = cases.count_clusters()
         self.false_alarm_amounts = false_alarm_amounts(cases)
         self.direction = direction
         self.dtype = cases.score.dtype

@@ -67,7 +67,7 @@ def offers_for(preview: Preview) -> list[Offer]:
         return []
     # This one comes late, and on top it moves no other line from under the pointer.
     offers = [_cluster_offer(preview.likely_cluster)] if preview.likely_cluster else []
-    if loaded.settings.weight and loaded.settings.weight_kind is None:
+    if loaded.settings.weight and _is_weight_kind_open(loaded):
         offers.append(_weight_offer(loaded, loaded.settings.weight))
     if not loaded.settings.label_time and "label_time" not in preview.decided:
         label_time = guess_label_time(loaded.table, loaded.settings.time)
@@ -76,8 +76,14 @@ def offers_for(preview: Preview) -> list[Offer]:
     return offers
 
 
+def _is_weight_kind_open(loaded: LoadedData) -> bool:
+    """Weights with fractions are a sample's, whatever the answer."""
+    has_fractions = loaded.validation.row_sweep.cases.is_sample and not loaded.dataset.looks_sampled
+    return loaded.settings.weight_kind is None and not has_fractions
+
+
 def _weight_offer(loaded: LoadedData, name: str) -> Offer:
-    is_likely_sample = loaded.validation.row_sweep.cases.is_sample or "sampl" in name.lower()
+    is_likely_sample = loaded.dataset.looks_sampled or "sampl" in name.lower()
     return Offer(
         f"What does a weight in {quoted(name, _LONGEST_NAME)} stand for?",
         "A sampled row of weight 50 is the evidence of one case, and a counted one that of 50. "

@@ -8,7 +8,7 @@ from misslens.reports.writers.json.null_reasons import WHY_UNDEFINED
 from misslens.reports.writers.json.values import Json
 
 _COLUMNS = ("figure", "value", "low", "high", "reason")
-_METRIC_KEYS = ("value", "low", "high", "reason")
+_METRIC_KEYS = {"value", "low", "high", "reason"}
 _SECTIONS_WITHOUT_PREFIX = ("counts", "metrics")
 """At the top of a table, their figures are just `tp` and `recall`."""
 _GAIN_PATHS = ("saving", "difference.tp", "difference.fp")
@@ -69,7 +69,7 @@ def _section_rows(section: Json, prefix: str) -> Iterator[CsvRow]:
 
 
 def _object_rows(path: str, members: Json) -> Iterator[CsvRow]:
-    if tuple(members) in (_METRIC_KEYS, (*_METRIC_KEYS, "caveat"), (*_METRIC_KEYS, "delong")):
+    if members.keys() >= _METRIC_KEYS:
         value = value_or_undefined(members["value"])
         reason = members.get("caveat", members["reason"])
         yield _row(path, value, low=members["low"], high=members["high"], reason=reason)

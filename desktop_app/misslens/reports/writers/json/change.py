@@ -11,7 +11,7 @@ from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.writers.json.differences import total_difference_json
+from misslens.reports.writers.json.outcome_differences import total_difference_json
 from misslens.reports.writers.json.outcomes import incidents_section, metrics_json, outcome_json
 from misslens.reports.writers.json.pages import pages_section
 from misslens.reports.writers.json.parts import change_json, kind_name

@@ -12,7 +12,7 @@ from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.writers.json.outcomes import incidents_section, outcome_json
+from misslens.reports.writers.json.outcomes import incidents_section, interval_json, outcome_json
 from misslens.reports.writers.json.values import Json, round_sum
 
 DIFFERENCE_KEYS = ("tp", "fp", "cost")
@@ -65,13 +65,7 @@ def decision_json(decision: Decision | None) -> Json:
 
 
 def _intervals_json(judgement: Judgement) -> Json:
-    section: Json = {}
-    for name in INTERVAL_FIGURES:
-        difference = judgement.differences.get(name, Metric())
-        section[name] = {"low": difference.low, "high": difference.high}
-        if difference.caveat:
-            section[name]["caveat"] = difference.caveat
-    return section
+    return {name: interval_json(judgement.differences.get(name, Metric())) for name in INTERVAL_FIGURES}
 
 
 def _detector_json(evaluation: ScoredEvaluation, ranking: Ranking, row: RankedDetector) -> Json:

@@ -7,7 +7,7 @@ from misslens.evaluation.metrics.interval_arithmetic import times
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.reports.writers.json.outcomes import outcome_json
+from misslens.reports.writers.json.outcomes import caveat_json, outcome_json
 from misslens.reports.writers.json.values import Json, round_sum
 
 
@@ -16,17 +16,17 @@ def gains_json(evaluation: ScoredEvaluation, gains: Gains, proposed: Outcome, un
     judgement = Judgement(None)
     if evaluation.settings.costs_are_stated:
         judgement = judge_saving(gains.saving, size_of(proposed, unit))
-    saving = figure_json(gains.saving)
+    saving = rounded_figure_json(gains.saving)
     saving["finding"] = None if judgement.finding is None else judgement.finding.value
     saving["more_cases_needed"] = judgement.more_cases
-    difference = {"tp": figure_json(gains.caught), "fp": figure_json(times(gains.spared, -1))}
+    difference = {"tp": rounded_figure_json(gains.caught), "fp": rounded_figure_json(times(gains.spared, -1))}
     return {"saving": saving, "difference": difference}
 
 
-def figure_json(figure: Metric) -> Json:
+def rounded_figure_json(figure: Metric) -> Json:
     numbers = {"value": figure.value, "low": figure.low, "high": figure.high}
     section: Json = {key: None if number is None else round_sum(number) for key, number in numbers.items()}
-    return section if figure.caveat is None else section | {"caveat": figure.caveat}
+    return section | caveat_json(figure)
 
 
 def cross_validation_section(evaluation: ScoredEvaluation) -> Json:

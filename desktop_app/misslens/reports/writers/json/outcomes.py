@@ -32,7 +32,16 @@ def metric_json(metric: Metric) -> Json:
     figure: Json = {"value": metric.value, "low": metric.low, "high": metric.high, "reason": metric.reason}
     if isinstance(metric, RocArea) and metric.delong is not None:
         figure["delong"] = metric.delong._asdict()
-    return figure if metric.caveat is None else {**figure, "caveat": metric.caveat}
+    return figure | caveat_json(metric)
+
+
+def caveat_json(metric: Metric) -> Json:
+    """The key is there only for a rough interval."""
+    return {} if metric.caveat is None else {"caveat": metric.caveat}
+
+
+def interval_json(metric: Metric) -> Json:
+    return {"low": metric.low, "high": metric.high, **caveat_json(metric)}
 
 
 def cost_json(cost: Cost | None) -> Json:
@@ -50,10 +59,7 @@ def cost_json(cost: Cost | None) -> Json:
 
 def cost_interval_json(cost: Cost | None) -> Json:
     expected = None if cost is None else cost.expected
-    if expected is None:
-        return {"low": None, "high": None}
-    interval = {"low": expected.low, "high": expected.high}
-    return interval if expected.caveat is None else {**interval, "caveat": expected.caveat}
+    return interval_json(expected or Metric())
 
 
 def outcome_cost_json(outcome: Outcome) -> Json:

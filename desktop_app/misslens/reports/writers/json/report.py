@@ -25,11 +25,11 @@ from misslens.reports.writers.json.classes import classes_section
 from misslens.reports.writers.json.clusters import clusters_section
 from misslens.reports.writers.json.deciders import decider_sections
 from misslens.reports.writers.json.detectors import detector_sections
-from misslens.reports.writers.json.differences import held_out_change_json
 from misslens.reports.writers.json.gains import cross_validation_section
 from misslens.reports.writers.json.groups import group_sections
 from misslens.reports.writers.json.maturity import maturity_section
 from misslens.reports.writers.json.money import blocked_section
+from misslens.reports.writers.json.outcome_differences import held_out_change_json
 from misslens.reports.writers.json.outcomes import (
     cheapest_json,
     cost_interval_json,

@@ -2,7 +2,7 @@
 
 from misslens.evaluation.backtest.suggesting.results import SuggestedRule
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.writers.json.gains import figure_json
+from misslens.reports.writers.json.gains import rounded_figure_json
 from misslens.reports.writers.json.parts import change_json, key_in_unit, kind_name
 from misslens.reports.writers.json.values import Json
 
@@ -24,7 +24,7 @@ def suggestion_sections(evaluation: ScoredEvaluation) -> Json:
 
 def _suggestion_json(suggestion: SuggestedRule, unit: str) -> Json:
     """`change` and `saving` are of the judging cases. The search counts the unit in force, which the keys name."""
-    saving = None if suggestion.judged_saving is None else figure_json(suggestion.judged_saving)
+    saving = None if suggestion.judged_saving is None else rounded_figure_json(suggestion.judged_saving)
     return {
         "condition": suggestion.rule.condition,
         "kind": kind_name(suggestion.rule.kind),

@@ -15,7 +15,7 @@ from misslens.evaluation.data.sorting import GroupCodes
 from misslens.evaluation.data.spread import Spread
 
 
-class CellSpreads:
+class RunningSpread:
     """What a `CellSpread` needs beyond the squares of each class."""
 
     @visits_rows
@@ -23,27 +23,28 @@ class CellSpreads:
         self,
         cases: Cases,
         grouped_by: GroupCodes | None,
-        orders: tuple[RankOrder, RankOrder],
-        classes_stand_alone: tuple[bool, bool],
+        positives: RankOrder,
+        negatives: RankOrder,
     ) -> None:
-        self._classes_stand_alone = classes_stand_alone
+        self._positives_stand_alone = positives.are_counts
+        self._negatives_stand_alone = negatives.are_counts
         self._is_clustered = cases.cluster is not None
-        self._across = RunningAcross.of(*orders) if self._is_clustered else None
+        self._across = RunningAcross.of(positives, negatives) if self._is_clustered else None
         self._group: Any = 0 if grouped_by is None else np.arange(grouped_by.groups)
         self._weights = None
         if cases.is_sample and cases.weight is not None:
             self._weights = _SamplingWeights(cases, cases.weight, grouped_by)
 
     def at(self, first_caught: Any, first_false_alarm: Any, counts: Counts, spread: Spread) -> CellSpread:
-        if all(self._classes_stand_alone) and self._across is None:
+        if self._positives_stand_alone and self._negatives_stand_alone and self._across is None:
             return CellSpread()
         across = Across() if self._across is None else self._across.at(first_caught, first_false_alarm, self._group)
         return CellSpread(
             products=_cell_products(spread, across),
             case_weights=None if self._weights is None else self._weights.of_one_more(counts, spread),
             is_clustered=self._is_clustered,
-            positives_stand_alone=self._classes_stand_alone[0],
-            negatives_stand_alone=self._classes_stand_alone[1],
+            positives_stand_alone=self._positives_stand_alone,
+            negatives_stand_alone=self._negatives_stand_alone,
         )
 
 

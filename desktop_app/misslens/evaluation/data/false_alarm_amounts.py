@@ -1,4 +1,4 @@
-"""Sizes that the interval of a cost needs, and that the running totals do not give."""
+"""How dear one more false alarm could be, which the running totals do not say."""
 
 from typing import NamedTuple
 
@@ -27,9 +27,3 @@ def false_alarm_amounts(cases: Cases) -> FalseAlarmAmounts:
     if not total:
         return FalseAlarmAmounts(0.0, 0.0)
     return FalseAlarmAmounts(total / cases.total_weight(is_priced), float(amounts @ (weighted / total)))
-
-
-@visits_rows
-def count_clusters(cases: Cases) -> int | None:
-    """None when each case stands alone."""
-    return None if cases.cluster is None else int(np.count_nonzero(np.bincount(cases.cluster)))

@@ -1,7 +1,7 @@
 """Differences with their intervals, in the JSON."""
 
 from misslens.evaluation.change.outcome_differences import PER_THOUSAND, OutcomeDifferences
-from misslens.reports.writers.json.outcomes import metrics_json
+from misslens.reports.writers.json.outcomes import caveat_json, metrics_json
 from misslens.reports.writers.json.values import Json
 
 
@@ -19,4 +19,4 @@ def held_out_change_json(differences: OutcomeDifferences) -> Json:
 def _per_thousand_json(differences: OutcomeDifferences, name: str) -> Json:
     rate = differences[name + PER_THOUSAND]
     record = {"per_thousand": rate.value, "per_thousand_low": rate.low, "per_thousand_high": rate.high}
-    return record if rate.caveat is None else {**record, "caveat": rate.caveat}
+    return record | caveat_json(rate)
