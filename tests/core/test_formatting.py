@@ -42,6 +42,8 @@ from misslens.core.formatting import (
         (format_p_value, 0.0125, "p = 0.013"),
         (format_p_value, 1 - 1e-16, "p = 1.000"),
         (format_duration, 45, "45 s"),
+        (format_percent, (0.1 + 0.2) / 0.3, "100%"),
+        (format_percent, 0.1 + 0.2 - 0.3, "0%"),
         (format_duration, -90, "−1 min 30 s"),
         (format_duration, 7470, "2 h 5 min"),
         (format_duration, 86400, "1 d"),

@@ -19,7 +19,6 @@ _AMOUNT_DECIMALS = 2
 _ALWAYS_WHOLE = 2.0**53
 _LARGEST_EXPONENT = 308
 _ROUNDING_NOISE = 1e-9
-_MOST_PERCENT_DECIMALS = 10
 _COEFFICIENT_DECIMALS = 3
 _MOST_COEFFICIENT_DECIMALS = 9
 _SMALLEST_P_SHOWN = 0.001
@@ -151,8 +150,10 @@ def format_amount_ends(low: float, high: float) -> list[str]:
 def _to_the_width(ends: list[Decimal], texts: list[str], unit: str = "") -> list[str]:
     """Drops the decimals beyond three digits of the width, which an end close to 0 would ask for."""
     width = ends[1] - ends[0]
-    most = max(1 if unit else _AMOUNT_DECIMALS, 2 - width.adjusted())
-    if not width or len(texts[0].removesuffix(unit).partition(".")[2]) <= most:
+    fewest = 1 if unit else _AMOUNT_DECIMALS
+    most = max(fewest, 2 - width.adjusted())
+    _whole, _point, decimals = texts[0].removesuffix(unit).partition(".")
+    if not width or len(decimals) <= most:
         return texts
     return [f"{_round_half_up(end, most):,f}{unit}" for end in ends]
 
@@ -160,10 +161,10 @@ def _to_the_width(ends: list[Decimal], texts: list[str], unit: str = "") -> list
 def _percent_decimals(percent: Decimal) -> int:
     """Enough decimals to show two digits of the distance from 0% or 100%, whichever is nearer."""
     distance = min(abs(percent), abs(100 - percent))
-    if distance == 0:
+    # Fractional weights that are summed in two orders leave a whole a hair from 100%.
+    if distance < _ROUNDING_NOISE:
         return 0
-    exponent = distance.adjusted()
-    return max(1, min(_MOST_PERCENT_DECIMALS, 1 - exponent))
+    return max(1, 1 - distance.adjusted())
 
 
 def format_coefficient(value: float) -> str:
