@@ -10,8 +10,9 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.at_stake import Changed, ChangedFlags, Moves, Scope, stakes_of, stakes_of_cases
 from misslens.evaluation.backtest.case_costs import marginal_costs
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
-from misslens.evaluation.data.ranked import RankedScores, Tally
+from misslens.evaluation.data.ranked import RankedScores
 from misslens.evaluation.data.spread import Spread
+from misslens.evaluation.data.tally import Tally
 from misslens.evaluation.metrics.paired import Stakes, net_gain, paired_gain
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.metrics.totals import Total

@@ -12,7 +12,7 @@ from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY, NO_TIME
 from misslens.evaluation.data.detector import Direction
-from misslens.evaluation.data.ranked import Numbers, Tally
+from misslens.evaluation.data.tally import Numbers, Tally
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split, split_under
 from misslens.evaluation.thresholds.cost import Costs, first_of_least

@@ -6,7 +6,7 @@ import numpy as np
 
 from misslens.core.arrays import Floats, safe_divide
 from misslens.evaluation.change.outcome_differences import volume_variance
-from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.data.tally import Numbers
 from misslens.evaluation.metrics.significance import binomial_tails
 from misslens.evaluation.thresholds.outcome import Outcome
 

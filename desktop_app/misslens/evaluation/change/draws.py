@@ -14,7 +14,7 @@ from misslens.evaluation.backtest.case_costs import case_costs
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import PricedCounts
-from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.data.tally import Numbers
 from misslens.evaluation.thresholds.cost import CostModel
 
 _STATES = 8

@@ -19,7 +19,7 @@ from misslens.evaluation.change.overload import with_dearest_false_alarms
 from misslens.evaluation.comparison.area_differences import compare_areas
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
-from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.data.tally import Numbers
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.interval_arithmetic import moved_to, widened
 from misslens.evaluation.metrics.intervals import Fraction, Z

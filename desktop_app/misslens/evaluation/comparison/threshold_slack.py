@@ -13,7 +13,7 @@ import numpy as np
 
 from misslens.core.arrays import ROUNDING
 from misslens.evaluation.comparison.matching import is_matched_on_alerts_unasked, loosest_within
-from misslens.evaluation.data.ranked import Numbers, Tally
+from misslens.evaluation.data.tally import Numbers, Tally
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.splits.operating_point import OperatingPoint

@@ -28,8 +28,6 @@ from misslens.evaluation.data.sorting import GroupCodes
 from misslens.evaluation.data.spread import RunningSquares, Spread, Squares
 from misslens.evaluation.data.tally import Numbers, Tally
 
-__all__ = ["GroupCodes", "Numbers", "RankedCases", "RankedScores", "Tally"]
-
 
 class RankedScores:
     """Some cases' scores in ascending order, group after group, with running totals beside them.

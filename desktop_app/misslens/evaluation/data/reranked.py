@@ -8,8 +8,10 @@ from misslens.core.arrays import Floats, Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.cell_spread import CellSpread
-from misslens.evaluation.data.ranked import GroupCodes, RankedCases, RankedScores, Tally
+from misslens.evaluation.data.ranked import RankedCases, RankedScores
+from misslens.evaluation.data.sorting import GroupCodes
 from misslens.evaluation.data.spread import Spread, Squares
+from misslens.evaluation.data.tally import Tally
 
 _MOST_RANKED_AGAIN = 0.3
 """Beyond this share of the cases, ranking them all is as quick."""

@@ -12,7 +12,7 @@ from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
 from misslens.core.formatting import quoted
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
-from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.data.tally import Numbers
 from misslens.evaluation.labels.case_facts import CaseFacts, gather_case_facts
 from misslens.evaluation.labels.cause_rules import CauseMatches, CauseRule
 from misslens.evaluation.splits.split import Split

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.evaluation.data.counts import CELLS, Counts
-from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.data.tally import Numbers
 
 Z = 1.959963984540054
 ALPHA = 0.05

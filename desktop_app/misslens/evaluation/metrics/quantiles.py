@@ -5,7 +5,7 @@ SciPy has them exactly, but importing it would make a small file open a third sl
 
 import numpy as np
 
-from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.data.tally import Numbers
 from misslens.evaluation.metrics.intervals import Z
 
 _LEAST_SHAPE = 0.25

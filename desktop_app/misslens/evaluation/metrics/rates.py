@@ -9,7 +9,7 @@ import numpy as np
 from misslens.core.arrays import Floats
 from misslens.evaluation.data.cell_spread import CellSpread
 from misslens.evaluation.data.counts import Counts
-from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.data.tally import Numbers
 from misslens.evaluation.metrics.intervals import (
     Fraction,
     Interval,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import safe_divide
-from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.data.tally import Numbers
 from misslens.evaluation.metrics.intervals import Interval, Z
 from misslens.evaluation.metrics.quantiles import beta_low, student_t
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import Floats, Mask
-from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.data.tally import Numbers
 from misslens.evaluation.metrics.intervals import ALPHA, Z
 from misslens.evaluation.metrics.spec import Metric
 

@@ -18,7 +18,7 @@ from misslens.core.formatting import (
 )
 from misslens.evaluation.data.cell_spread import INDEPENDENT, CellSpread
 from misslens.evaluation.data.counts import Counts
-from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.data.tally import Numbers
 from misslens.evaluation.metrics.influence import ScoreSteps
 from misslens.evaluation.metrics.intervals import Fraction, Interval
 from misslens.evaluation.metrics.rates import Bounds, Share

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.data.tally import Numbers
 from misslens.evaluation.metrics.intervals import Interval
 from misslens.evaluation.metrics.quantiles import gamma_high, gamma_low
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from misslens.evaluation.data.cell_spread import CellSpread
 from misslens.evaluation.data.counts import Counts, PricedCounts
-from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.data.tally import Numbers
 from misslens.evaluation.metrics.rates import RECALL, Bounds
 from misslens.evaluation.metrics.shares import Side, share_interval
 from misslens.evaluation.metrics.spec import POSITIVES, CountFormula, Margin

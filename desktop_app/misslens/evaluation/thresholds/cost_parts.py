@@ -7,8 +7,8 @@ import numpy as np
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.detector import NO_CUTOFF
 from misslens.evaluation.data.false_alarm_amounts import FalseAlarmAmounts
-from misslens.evaluation.data.ranked import Numbers, Tally
 from misslens.evaluation.data.spread import Spread
+from misslens.evaluation.data.tally import Numbers, Tally
 from misslens.evaluation.metrics.totals import Total
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.sweep import Sweep

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from misslens.core.arrays import Floats, run_starts
-from misslens.evaluation.data.ranked import Numbers, RankedScores, Tally
+from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.data.tally import Numbers, Tally
 from misslens.evaluation.thresholds.sweep import Sweep
 
 _POINTS = 200

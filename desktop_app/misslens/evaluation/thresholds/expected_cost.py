@@ -7,7 +7,7 @@ import numpy as np
 
 from misslens.core.formatting import format_count
 from misslens.evaluation.data.counts import Counts
-from misslens.evaluation.data.ranked import Numbers, Tally
+from misslens.evaluation.data.tally import Numbers, Tally
 from misslens.evaluation.metrics.intervals import Interval, Z
 from misslens.evaluation.metrics.quantiles import student_t
 from misslens.evaluation.metrics.spec import Metric

@@ -8,7 +8,7 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Ints
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.data.ranked import Numbers
+from misslens.evaluation.data.tally import Numbers
 from misslens.evaluation.metrics.intervals import ALPHA
 from misslens.evaluation.metrics.rates import PRECISION, RECALL, Share
 from misslens.evaluation.metrics.shares import Side, chance_of_less

@@ -13,7 +13,7 @@ from misslens.core.errors import InputError
 from misslens.core.formatting import format_amount, format_count, format_exact, format_percent
 from misslens.core.parsing import parse_number
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.data.ranked import Tally
+from misslens.evaluation.data.tally import Tally
 from misslens.evaluation.thresholds.cost import CostModel, first_of_least
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.settings.parsers import daily_amount, is_daily

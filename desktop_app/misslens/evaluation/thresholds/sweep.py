@@ -14,7 +14,8 @@ from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.data.false_alarm_amounts import false_alarm_amounts
-from misslens.evaluation.data.ranked import Numbers, RankedCases, RankedScores, Tally
+from misslens.evaluation.data.ranked import RankedCases, RankedScores
+from misslens.evaluation.data.tally import Numbers, Tally
 from misslens.evaluation.metrics.areas import RocArea
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.influence import ScoreSteps

@@ -4,7 +4,7 @@ import numpy as np
 
 from misslens.core.arrays import Floats
 from misslens.core.formatting import format_amount, format_count
-from misslens.evaluation.data.ranked import Tally
+from misslens.evaluation.data.tally import Tally
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.reports.content.charts.chart import bar_outline
 from misslens.reports.content.cost_wording import cost_text

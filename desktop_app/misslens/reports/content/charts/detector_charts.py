@@ -10,7 +10,7 @@ import numpy as np
 
 from misslens.core.arrays import Floats
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
-from misslens.evaluation.data.ranked import Tally
+from misslens.evaluation.data.tally import Tally
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.curve import build_curve
 from misslens.reports.content.charts.chart import (

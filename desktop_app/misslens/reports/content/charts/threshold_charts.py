@@ -8,7 +8,7 @@ import numpy as np
 
 from misslens.core.arrays import Floats, safe_divide
 from misslens.core.text import shortened_in_middle
-from misslens.evaluation.data.ranked import Tally
+from misslens.evaluation.data.tally import Tally
 from misslens.evaluation.metrics.intervals import Interval
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.cost import Costs
