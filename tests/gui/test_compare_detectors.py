@@ -146,7 +146,8 @@ def test_a_detectors_queue_follows_its_threshold_when_the_main_one_stays(analyst
     )
 
 
-def test_the_difference_opens_on_the_column_where_the_two_differ(analyst, loans, tmp_path, monkeypatch):
+def test_the_difference_opens_on_the_column_where_the_two_differ(analyst, tmp_path, monkeypatch):
+    loans = data.write_loans(tmp_path / "loans.csv", rows=300)
     loans["desk"] = loans.index.map(lambda row: "abc"[row % 3])
     loans["score_v2"] = loans.score.mask(loans.desk == "b", 0)
     many = pd.concat([loans] * 6, ignore_index=True)
@@ -173,7 +174,8 @@ def test_the_difference_opens_on_the_column_where_the_two_differ(analyst, loans,
     assert analyst.workspace.evaluation.comparison.match.is_by_rule
 
 
-def test_the_verdict_and_its_interval_follow_a_drag_and_nothing_jumps(analyst, loans, tmp_path):
+def test_the_verdict_and_its_interval_follow_a_drag_and_nothing_jumps(analyst, tmp_path):
+    loans = data.write_loans(tmp_path / "loans.csv", rows=300)
     loans["score_v2"] = loans.score + (loans.outcome == "bad")
     many = pd.concat([loans] * 3, ignore_index=True)
     many.assign(id=many.index).to_csv(tmp_path / "two.csv", index=False)

@@ -187,8 +187,7 @@ def unlike_the_audit(evaluation: DataEvaluation) -> str:
     """Why the recall after review can lie far above the audit's."""
     if not isinstance(evaluation, ScoredEvaluation) or evaluation.audit is None or not evaluation.audit.recall:
         return ""
-    recall = " to ".join(format_percents(*evaluation.audit.recall))
-    return f"This table leaves out any misses that still have no label. With them, the audit puts recall at {recall}."
+    return "This table leaves out any misses that still have no label. For recall, go by the audit, which counts them."
 
 
 def agreement(measured: Agreement | None) -> str:
