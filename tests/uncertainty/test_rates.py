@@ -215,3 +215,13 @@ def test_ample_counts_have_no_mark(tmp_path, capsys):
     result = misslens.evaluate(rows, label="label", score="score", threshold=1)
     assert not any("caveat" in metric for metric in result.json["metrics"].values())
     assert "≈" not in text_report(rows, tmp_path, capsys)
+
+
+@pytest.mark.parametrize(("heaviest", "is_rough"), [(3.5, False), (500.5, True)])
+def test_one_weight_that_dwarfs_the_rest_makes_the_rates_of_negatives_rough(heaviest, is_rough):
+    label = [1] * 40 + [0] * 100
+    score = [0.9, 0.1] * 70
+    metrics = misslens.evaluate(label=label, score=score, weight=[2.5] * 139 + [heaviest], threshold=0.5).metrics
+    assert (metrics.specificity.caveat is not None) == is_rough
+    assert (metrics.precision.caveat is not None) == is_rough
+    assert metrics.recall.caveat is None

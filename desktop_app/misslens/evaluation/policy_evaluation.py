@@ -115,7 +115,7 @@ class PolicyEvaluation(DataEvaluation):
 
     def gains_of(self, change: PolicyChange, unit: str) -> Gains | None:
         """On either split. None while they are uncounted."""
-        return self.counted_gains.get((*change.key, unit)) or change.gains_by_search(unit)
+        return self.counted_gains.get(change.key(unit)) or change.gains_by_search(unit)
 
     @cached_property
     def evidence(self) -> Evidence | None:
@@ -135,13 +135,12 @@ class PolicyEvaluation(DataEvaluation):
 
     @cached_property
     def _changes_lacking_gains(self) -> list[tuple[PolicyChange, str]]:
-        changes = filter(None, (self.against_current, self.held_out_against_current))
-        in_each_unit = [(change, unit) for change in changes for unit in change.proposed.split.sweeps]
-        return [
-            (change, unit)
-            for change, unit in in_each_unit
-            if (*change.key, unit) not in self.counted_gains and not change.follows_by_search(unit)
-        ]
+        lacking = []
+        for change in filter(None, (self.against_current, self.held_out_against_current)):
+            for unit in change.proposed.split.sweeps:
+                if change.key(unit) not in self.counted_gains and not change.follows_by_search(unit):
+                    lacking.append((change, unit))
+        return lacking
 
     @property
     def lacks_gains(self) -> bool:
@@ -152,7 +151,7 @@ class PolicyEvaluation(DataEvaluation):
         """Adds the gains that binary searches do not give, and any cross-validation."""
         if not self.lacks_gains:
             return self
-        counted = {(*change.key, unit): change.count_gains(unit) for change, unit in self._changes_lacking_gains}
+        counted = {change.key(unit): change.count_gains(unit) for change, unit in self._changes_lacking_gains}
         validations = self.cross_validations
         if self.tuning_rule is not None and not validations:
             validations = (cross_validate(self.tuning_rule, self.validation, self.against_current),)

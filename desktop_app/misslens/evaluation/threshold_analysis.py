@@ -60,9 +60,12 @@ class ThresholdAnalysis:
     @cached_property
     def cheapest_range_by_unit(self) -> dict[str, CheapestRange]:
         """Empty until costs are stated."""
-        is_priced = self.cost_model.stated or self.cost_model.capacity is not None
-        units = self.cheapest_by_unit.items() if is_priced else ()
-        return {unit: cheapest_range(self.split.sweep(unit), self.cost_model, least.cutoff) for unit, least in units}
+        if not self.cost_model.stated and self.cost_model.capacity is None:
+            return {}
+        return {
+            unit: cheapest_range(self.split.sweep(unit), self.cost_model, cheapest.cutoff)
+            for unit, cheapest in self.cheapest_by_unit.items()
+        }
 
     @cached_property
     def curve(self) -> Curve:

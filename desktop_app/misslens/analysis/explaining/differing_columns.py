@@ -7,8 +7,9 @@ import numpy as np
 from misslens.analysis.explaining.first_breakdowns import suggest_slices
 from misslens.core.arrays import Floats
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.comparison.group_differences import ERRORS, compare_by_group
+from misslens.evaluation.comparison.group_differences import compare_by_group
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
+from misslens.evaluation.labels.cause_rules import ERROR_CELLS
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reading.loading import LoadedData
 
@@ -34,7 +35,7 @@ def differing_columns(loaded: LoadedData, evaluation: ScoredEvaluation, other: R
         return max(among_positives, _unevenness(groups.more_false_alarms(other.name), negatives, of_negatives.squares))
 
     def differs(column: str) -> bool:
-        return any(by_column[column].beyond_chance(other.name, cell, len(others)).any() for cell in ERRORS)
+        return any(by_column[column].beyond_chance(other.name, cell, len(others)).any() for cell in ERROR_CELLS)
 
     differing = filter(differs, others)
     return [*sorted(stated, key=unevenness, reverse=True), *sorted(differing, key=unevenness, reverse=True)]

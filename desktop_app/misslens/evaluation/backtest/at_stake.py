@@ -32,7 +32,8 @@ class Moves(NamedTuple):
     @classmethod
     def between_cutoffs(cls, current: float, proposed: float) -> "Moves":
         """On one ranking."""
-        before, after = (math.inf if math.isnan(cutoff) else cutoff for cutoff in (current, proposed))
+        before = math.inf if math.isnan(current) else current
+        after = math.inf if math.isnan(proposed) else proposed
         return cls(adds=after < before, drops=after > before)
 
     def combined_with(self, other: "Moves") -> "Moves":
@@ -89,7 +90,8 @@ class Changed(NamedTuple):
 @visits_rows
 def stakes_of_cases(scope: Scope, cases: Cases, changed: ChangedFlags, *, has_bands: bool) -> AllStakes:
     """`changed` has positions in `cases`, which may be only some of the sweep's, or pieces of them."""
-    added, dropped = (_changed(scope.sweep, cases, positions) for positions in changed)
+    added = _changed(scope.sweep, cases, changed.added)
+    dropped = _changed(scope.sweep, cases, changed.dropped)
     return stakes_of(scope, added, dropped, has_bands=has_bands)
 
 
@@ -121,11 +123,15 @@ def stakes_of(scope: Scope, added: Changed, dropped: Changed, *, has_bands: bool
     negatives = added.negatives + dropped.negatives
     positive = _unseen(sweep, sweep.positives, positives)
     negative = _unseen(sweep, sweep.negatives, negatives)
-    caught, missed = (model.miss * _one_more_miss(sweep, changed, positives) for changed in (added, dropped))
-    priced = sweep.negatives if sweep.cases.cost_fp is None else (sweep.automatic or sweep).negatives
+    caught = model.miss * _one_more_miss(sweep, added, positives)
+    missed = model.miss * _one_more_miss(sweep, dropped, positives)
+    priced = sweep.negatives
+    if sweep.cases.cost_fp is not None and sweep.automatic is not None:
+        priced = sweep.automatic.negatives
     false_alarm = model.false_alarm * _unseen(sweep, priced, negatives, priced.false_alarm_amount_from(0))
     if model.capacity is not None:
         false_alarm *= max(model.overload_factor, 1)
+    # A move that the policies do not allow puts nothing at stake.
     saving = Stakes(gain=max(adds * caught, drops * false_alarm), loss=max(drops * missed, adds * false_alarm))
     if has_bands:
         # An alert can also move between the bands.
@@ -155,7 +161,7 @@ def _unseen(sweep: Sweep, ranked: RankedScores, differing: float, amount: float 
     total = ranked.total if amount is None else float(amount)
     if not total:
         # Cases whose own costs are all zero put nothing at stake.
-        return float(not ranked.total)
+        return 0.0 if ranked.total else 1.0
     mean_weight = ranked.total / max(len(ranked.score), 1) if sweep.cases.is_sample else 1.0
     cases_of_a_cluster = 1.0 if sweep.cases.cluster is None else max(weights.whole / ranked.total / mean_weight, 1)
     mean = total / ranked.total * mean_weight * cases_of_a_cluster

@@ -1,6 +1,6 @@
 """What a threshold rule does on cases that it has not seen: each fold is flagged as the other folds would have it."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,12 +9,11 @@ from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.at_stake import Moves
 from misslens.evaluation.backtest.gains import Gains, gains_by_case
-from misslens.evaluation.backtest.part_effects import CasesAtCutoff
+from misslens.evaluation.backtest.part_effects import TALLY_SUMS, CasesAtCutoff
 from misslens.evaluation.backtest.policy_change import PolicyChange
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.data.ranked import RankedCases
-from misslens.evaluation.data.tally import Tally
 from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.splits.folds import FOLDS, Folds, deal_folds
@@ -26,7 +25,6 @@ from misslens.settings.threshold_value import Threshold
 
 _FLAGGED = 1.0
 """The score of a case that its fold's threshold flags. Any other has zero."""
-_SUMS = tuple(field.name for field in fields(Tally) if field.name != "cutoff")
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,15 +94,17 @@ def _choices_without(sweep: Sweep, fold: RankedCases, share_left: float) -> Choi
     whole = sweep.candidates
     part = fold.tally(whole.cutoff)
     sums = {}
-    for name in _SUMS:
+    for name in TALLY_SUMS:
         total = getattr(whole, name)
         if total is not None:
-            sums[name] = np.where(np.isclose(total, getattr(part, name), 1e-12, 0), 0, total - getattr(part, name))
-            sums[name] = sums[name] / share_left
+            in_fold = getattr(part, name)
+            # Rounding must not leave a crumb where the fold has all.
+            left = np.where(np.isclose(total, in_fold, rtol=1e-12, atol=0), 0, total - in_fold)
+            sums[name] = left / share_left
     rest = replace(whole, **sums)
     # A score that only the fold's positives have is no candidate. Those of a band's automatic scores all stay.
     caught = np.diff(whole.tp)
-    is_candidate = np.append(True, (caught == 0) | ~np.isclose(caught, np.diff(part.tp), 1e-6, 0))
+    is_candidate = np.append(True, (caught == 0) | ~np.isclose(caught, np.diff(part.tp), rtol=1e-6, atol=0))
     positives = float(rest.tp[0] + rest.fn[0])
     negatives = float(rest.fp[0] + rest.tn[0])
     return Choices(rest.select(np.flatnonzero(is_candidate)), positives, negatives, sweep.threshold)
@@ -129,7 +129,7 @@ def _outcome_of(unseen: Sweep, sweep: Sweep, point: OperatingPoint) -> Outcome:
     cost = outcome.cost
     if cost and cost.expected and tuned.cost and tuned.cost.expected:
         cost = replace(cost, expected=_spanning(cost.expected, tuned.cost.expected))
-    return Outcome(outcome.counts, Metrics(outcome.counts, beta, ranking_metrics=metrics | sweep.ranking_metrics), cost)
+    return Outcome(outcome.counts, Metrics(outcome.counts, beta, measured=metrics | sweep.ranking_metrics), cost)
 
 
 def _spanning(unseen: Metric, tuned: Metric) -> Metric:

@@ -11,17 +11,14 @@ from misslens.evaluation.backtest.at_stake import Changed, ChangedFlags, Moves, 
 from misslens.evaluation.backtest.case_costs import marginal_costs
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
 from misslens.evaluation.data.ranked import RankedScores
-from misslens.evaluation.data.spread import Spread
+from misslens.evaluation.data.spread import Squares
 from misslens.evaluation.data.tally import Tally
 from misslens.evaluation.metrics.paired import Stakes, net_gain, paired_gain
 from misslens.evaluation.metrics.spec import Metric
-from misslens.evaluation.metrics.totals import Total
+from misslens.evaluation.metrics.totals import Total, kish_count
 from misslens.evaluation.thresholds.cost import CostModel
-from misslens.evaluation.thresholds.expected_cost import why_rough
+from misslens.evaluation.thresholds.expected_cost import FEWEST_CLUSTERS, why_rough
 from misslens.evaluation.thresholds.sweep import Sweep
-
-_FEWEST_CLUSTERS = 4
-"""By Kish's count."""
 
 
 class Gains(NamedTuple):
@@ -33,6 +30,13 @@ class Gains(NamedTuple):
     """The fall in false alarms."""
 
 
+class _Step(NamedTuple):
+    """What the cases of one class between two cutoffs gain, and the sum of their squares. A loss is negative."""
+
+    gain: float
+    squares: float
+
+
 def gains_of_threshold(sweep: Sweep, model: CostModel, current: float, proposed: float) -> Gains:
     """By binary search, from the running sums between the two cutoffs. It knows no clusters, bands or overload."""
     before = sweep.tally(current)
@@ -41,30 +45,42 @@ def gains_of_threshold(sweep: Sweep, model: CostModel, current: float, proposed:
     added = Changed(max(after.tp - before.tp, 0), max(after.fp - before.fp, 0))
     dropped = Changed(max(before.tp - after.tp, 0), max(before.fp - after.fp, 0))
     stakes = stakes_of(scope, added, dropped)
-    positives, negatives = _squares_between(sweep.spread(current), sweep.spread(proposed))
-    of_misses, of_false_alarms = _squares_between(sweep.amount_spread(current), sweep.amount_spread(proposed))
-    fewer_misses = model.miss * difference_of(after.miss_amount, before.miss_amount)
-    fewer_false_alarms = model.false_alarm * difference_of(after.false_alarm_amount, before.false_alarm_amount)
-    money = [(fewer_misses, model.miss**2 * of_misses), (fewer_false_alarms, model.false_alarm**2 * of_false_alarms)]
+    counts_before = sweep.spread(current)
+    counts_after = sweep.spread(proposed)
+    caught = _Step(after.tp - before.tp, _squares_between(counts_before.positives, counts_after.positives))
+    spared = _Step(before.fp - after.fp, _squares_between(counts_before.negatives, counts_after.negatives))
+    amounts_before = sweep.amount_spread(current)
+    amounts_after = sweep.amount_spread(proposed)
+    on_misses = _Step(
+        model.miss * difference_of(after.miss_amount, before.miss_amount),
+        model.miss**2 * _squares_between(amounts_before.positives, amounts_after.positives),
+    )
+    on_false_alarms = _Step(
+        model.false_alarm * difference_of(after.false_alarm_amount, before.false_alarm_amount),
+        model.false_alarm**2 * _squares_between(amounts_before.negatives, amounts_after.negatives),
+    )
     gains = Gains(
-        saving=_net_of(money, stakes.saving),
-        caught=_net_of([(after.tp - before.tp, positives)], stakes.caught),
-        spared=_net_of([(before.fp - after.fp, negatives)], stakes.spared),
+        saving=_net_of([on_misses, on_false_alarms], stakes.saving),
+        caught=_net_of([caught], stakes.caught),
+        spared=_net_of([spared], stakes.spared),
     )
     return _finished(gains, before, after, sweep, model)
 
 
-def _squares_between(first: Spread, second: Spread) -> tuple[float, float]:
-    of_positives = abs(first.positives.flagged - second.positives.flagged)
-    of_negatives = abs(first.negatives.flagged - second.negatives.flagged)
-    return of_positives, of_negatives
+def _squares_between(first: Squares, second: Squares) -> float:
+    return float(abs(first.flagged - second.flagged))
 
 
-def _net_of(sums: list[tuple[float, float]], stakes: Stakes) -> Metric:
-    """Each is a sum and its squares. At most one is a gain, and at most one a loss."""
-    gained = next(((value, squares) for value, squares in sums if value > 0), (0.0, 0.0))
-    lost = next(((-value, squares) for value, squares in sums if value < 0), (0.0, 0.0))
-    return net_gain(Total(*gained, stakes.gain), Total(*lost, stakes.loss))
+def _net_of(steps: list[_Step], stakes: Stakes) -> Metric:
+    """At most one is a gain, and at most one a loss."""
+    gains = Total(0.0, 0.0, stakes.gain)
+    losses = Total(0.0, 0.0, stakes.loss)
+    for step in steps:
+        if step.gain > 0:
+            gains = Total(step.gain, step.squares, stakes.gain)
+        elif step.gain < 0:
+            losses = Total(-step.gain, step.squares, stakes.loss)
+    return net_gain(gains, losses)
 
 
 @visits_rows
@@ -102,10 +118,9 @@ def _finished(gains: Gains, before: Tally, after: Tally, sweep: Sweep, model: Co
 def _restated(gain: Metric, value: float, caveat: str | None) -> Metric:
     assert gain.value is not None and gain.low is not None and gain.high is not None
     shift = difference_of(gain.value, value)
+    exact = replace(gain, value=value, low=gain.low + shift, high=gain.high + shift)
     can_differ = gain.low < gain.high
-    return replace(
-        gain, value=value, low=gain.low + shift, high=gain.high + shift, caveat=caveat if can_differ else None
-    )
+    return replace(exact, caveat=caveat) if can_differ else exact
 
 
 def why_saving_is_rough(sweep: Sweep) -> str | None:
@@ -113,7 +128,6 @@ def why_saving_is_rough(sweep: Sweep) -> str | None:
 
 
 def _why_few_clusters(sweep: Sweep, ranked: RankedScores, name: str) -> str | None:
-    if sweep.cases.cluster is None:
+    if sweep.cases.cluster is None or kish_count(ranked.total, ranked.weight_squares(0).whole) >= FEWEST_CLUSTERS:
         return None
-    has_enough = ranked.total and ranked.total**2 >= _FEWEST_CLUSTERS * ranked.weight_squares(0).whole
-    return None if has_enough else f"very few clusters have {name}"
+    return f"very few clusters have {name}"

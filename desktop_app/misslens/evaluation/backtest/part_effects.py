@@ -22,7 +22,7 @@ from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.settings.settings import Settings
 
-_SUMS = tuple(field.name for field in fields(Tally) if field.name != "cutoff")
+TALLY_SUMS = tuple(field.name for field in fields(Tally) if field.name != "cutoff")
 
 
 class Change(NamedTuple):
@@ -58,7 +58,7 @@ class SwitchedCases(NamedTuple):
 
     def at(self, point: OperatingPoint) -> CasesAtCutoff:
         """In the unit in force, and at the same threshold."""
-        cases = self.by_unit.get(point.settings.unit, self.by_unit["rows"])
+        cases = self.by_unit[point.unit]
         return CasesAtCutoff(cases, self.direction.cutoff(point.threshold, cases.score.dtype))
 
 
@@ -67,7 +67,8 @@ class _DifferingCases(NamedTuple):
 
     in_force: RankedCases
     switched: RankedCases
-    unranked: tuple[Cases, Cases]
+    cases_in_force: Cases
+    cases_switched: Cases
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,15 +99,16 @@ class PartEffect:
 
     def differing_cases(self, point: OperatingPoint) -> tuple[CasesAtCutoff, CasesAtCutoff]:
         """Under the policy in force, and with the part switched. It visits those cases."""
-        in_force, switched = self._by_unit.get(point.settings.unit, self._by_unit["rows"]).unranked
-        switched_cutoff = self._switched_direction.cutoff(point.threshold, switched.score.dtype)
-        return CasesAtCutoff(in_force, point.cutoff), CasesAtCutoff(switched, switched_cutoff)
+        differing = self._by_unit[point.unit]
+        switched_cutoff = self._switched_direction.cutoff(point.threshold, differing.cases_switched.score.dtype)
+        in_force = CasesAtCutoff(differing.cases_in_force, point.cutoff)
+        return in_force, CasesAtCutoff(differing.cases_switched, switched_cutoff)
 
 
 def _exchanged(whole: Tally, taken: Tally, given: Tally) -> Tally:
     """The whole tally with some of its cases counted in another way. An overload's price needs the whole."""
     sums = {}
-    for name in _SUMS:
+    for name in TALLY_SUMS:
         total, old, new = (getattr(tally, name) for tally in (whole, taken, given))
         if total is not None:
             sums[name] = total + ((new or 0) - (old or 0))
@@ -131,8 +133,9 @@ def measure_part(split: Split, part: Part, settings: Settings, rows_meeting: Map
         if switched.direction != split.direction:
             # The highest scores are flagged at other thresholds when they stand for a rule.
             differs |= other.score >= np.finfo(sweep.dtype).max
-        unranked = (sweep.cases.subset(differs), other.subset(differs))
-        by_unit[unit] = _DifferingCases(RankedCases(unranked[0]), RankedCases(unranked[1]), unranked)
+        cases = sweep.cases.subset(differs)
+        switched_cases = other.subset(differs)
+        by_unit[unit] = _DifferingCases(RankedCases(cases), RankedCases(switched_cases), cases, switched_cases)
     return PartEffect(part, part in parts_in_force(split.parts), switched.direction, by_unit)
 
 

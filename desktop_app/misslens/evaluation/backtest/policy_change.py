@@ -61,10 +61,9 @@ class PolicyChange:
         proposed = self.proposed.outcome.cost
         return None if current is None or proposed is None else difference_of(proposed.total, current.total)
 
-    @property
-    def key(self) -> tuple[object, ...]:
+    def key(self, unit: str) -> tuple[object, ...]:
         """Under one cost model, changes with the same key have the same gains."""
-        return self.current.split, self.current.threshold, self.proposed.split, self.proposed.threshold
+        return self.current.split, self.current.threshold, self.proposed.split, self.proposed.threshold, unit
 
     def follows_by_search(self, unit: str) -> bool:
         """Whether its gains take only binary searches: no case differs, or each has one price and stands alone."""

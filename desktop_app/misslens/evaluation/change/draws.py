@@ -60,14 +60,16 @@ def line_up_draws(before: CasesAtCutoff, now: CasesAtCutoff, partners: Ints, mod
     else:
         row_of_draw = np.cumsum(matters) - 1
         repeats = np.ones(np.count_nonzero(matters))
-    earlier_totals, totals = (_totals(at, row_of_draw, draw, repeats, model) for at, draw in runs)
-    return Draws(earlier_totals, totals, repeats)
+    return Draws(
+        before=_totals(before, row_of_draw, numbers.before, repeats, model),
+        now=_totals(now, row_of_draw, numbers.now, repeats, model),
+        repeats=repeats,
+    )
 
 
 def _number_draws(before: Cases, now: Cases, partners: Ints, *, are_counts: bool) -> _Numbers:
-    earlier_clusters, clusters = (
-        np.arange(len(cases)) if cases.cluster is None else cases.cluster.astype(np.int64) for cases in (before, now)
-    )
+    earlier_clusters = _cluster_numbers(before)
+    clusters = _cluster_numbers(now)
     shared = np.flatnonzero(partners != NO_PARTNER)
     if are_counts:
         # Nothing says which of a row's repeats are the ones that both runs have.
@@ -76,6 +78,11 @@ def _number_draws(before: Cases, now: Cases, partners: Ints, *, are_counts: bool
     draw_of_earlier_cluster = first_unshared + np.arange(earlier_clusters.max() + 1)
     draw_of_earlier_cluster[earlier_clusters[partners[shared]]] = clusters[shared]
     return _Numbers(draw_of_earlier_cluster[earlier_clusters], clusters, first_unshared + len(draw_of_earlier_cluster))
+
+
+def _cluster_numbers(cases: Cases) -> Ints:
+    """Without clusters, each case is its own."""
+    return np.arange(len(cases)) if cases.cluster is None else cases.cluster.astype(np.int64)
 
 
 def _merge_alike(runs: tuple[tuple[CasesAtCutoff, Ints], ...], matters: Mask) -> tuple[Ints, Floats]:

@@ -17,14 +17,13 @@ from misslens.evaluation.change.draws import DrawTotals, line_up_draws
 from misslens.evaluation.change.outcome_differences import PER_THOUSAND, OutcomeDifferences, volume_variance
 from misslens.evaluation.change.overload import with_dearest_false_alarms
 from misslens.evaluation.comparison.area_differences import compare_areas
-from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.tally import Numbers
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.interval_arithmetic import moved_to, widened
 from misslens.evaluation.metrics.intervals import Fraction, Z
-from misslens.evaluation.metrics.paired import Stakes, paired_gain
-from misslens.evaluation.metrics.quantiles import student_t
+from misslens.evaluation.metrics.paired import Stakes, summed_gain
+from misslens.evaluation.metrics.quantiles import t_widening
 from misslens.evaluation.metrics.spec import CountFormula, Metric
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.sweep import Sweep
@@ -54,16 +53,15 @@ def paired_run_differences(before: OperatingPoint, now: OperatingPoint, partners
 @visits_rows
 def paired_areas(before: OperatingPoint, now: OperatingPoint, partners: Ints) -> dict[str, Metric]:
     """Empty unless the runs have the very same cases, with the same labels and weights."""
-    earlier_sweep, sweep = (point.sweep for point in (before, now))
-    earlier = earlier_sweep.cases
-    cases = sweep.cases
+    earlier = before.sweep.cases
+    cases = now.sweep.cases
     if len(earlier) != len(cases) or (partners == NO_PARTNER).any():
         return {}
     has_same_weights = np.array_equal(earlier.weights(partners), cases.weights(np.arange(len(cases))))
     if not has_same_weights or not np.array_equal(earlier.positive[partners], cases.positive):
         return {}
     in_todays_order = replace(cases, score=earlier.score[partners], automatic_score=None)
-    return compare_areas(Sweep(in_todays_order, earlier_sweep.direction), [sweep])[0].intervals
+    return compare_areas(Sweep(in_todays_order, before.sweep.direction), [now.sweep])[0].intervals
 
 
 class _Pairing:
@@ -73,13 +71,12 @@ class _Pairing:
         self._outcomes = (before.outcome, now.outcome)
         self.unpaired = OutcomeDifferences(*self._outcomes)
         self._model = with_dearest_false_alarms(before, now)
-        earlier_cases, cases = map(CasesAtCutoff.of, (before, now))
-        self._cases = cases.cases
+        self._cases = now.sweep.cases
         self._clusters = now.sweep.cluster_count
-        self._draws = line_up_draws(earlier_cases, cases, partners, self._model)
+        self._draws = line_up_draws(CasesAtCutoff.of(before), CasesAtCutoff.of(now), partners, self._model)
         self._sides = (self._draws.before, self._draws.now)
 
-        self._share_in_both = np.count_nonzero(partners != NO_PARTNER) / max(len(earlier_cases.cases), len(partners))
+        self._share_in_both = np.count_nonzero(partners != NO_PARTNER) / max(len(before.sweep.cases), len(partners))
 
         # What one more draw could bring, of either class.
         self._positives = self._largest(lambda counts: counts.positives)
@@ -99,9 +96,9 @@ class _Pairing:
 
     def _heaviest_negative(self) -> float:
         cases = self._cases
-        return (
-            float(cases.weight[~cases.positive].max(initial=0)) if cases.is_sample and cases.weight is not None else 1
-        )
+        if not cases.is_sample or cases.weight is None:
+            return 1
+        return float(cases.weight[~cases.positive].max(initial=0))
 
     def of_totals(self) -> dict[str, Metric]:
         dearest = max(self._model.miss * self._amount, self._model.false_alarm * self._negatives)
@@ -137,8 +134,8 @@ class _Pairing:
 
     @cached_property
     def _have_same_positives(self) -> bool:
-        before, now = (side.counts.positives for side in self._sides)
-        return bool(self._share_in_both == 1 and np.allclose(before, now))
+        draws = self._draws
+        return bool(self._share_in_both == 1 and np.allclose(draws.before.counts.positives, draws.now.counts.positives))
 
     def of_money_caught(self) -> Metric:
         parts = [
@@ -154,17 +151,16 @@ class _Pairing:
     ) -> Metric:
         """Of the sum of each run's amounts over its denominator."""
         repeats = self._draws.repeats
-        before, now = (of_run / denominator for of_run, denominator in zip(amounts, denominators, strict=True))
-        gain = now - before
-        differing = np.flatnonzero((gain != 0) & (repeats > 0))
-        as_cases = Cases(gain, np.zeros(len(repeats), bool), weight=repeats)
+        before = amounts[0] / denominators[0]
+        now = amounts[1] / denominators[1]
         at_stake /= min(denominators)
-        difference = paired_gain(as_cases, differing, gain[differing], Stakes(at_stake, at_stake))
+        difference = summed_gain(now - before, repeats, Stakes(at_stake, at_stake))
         if not is_per_case:
             return difference
         # In a sample the denominators are estimates, which err alike as far as the runs share their cases.
-        rates = (float(before @ repeats), float(now @ repeats))
-        squares = max(rates[0] ** 2 + rates[1] ** 2 - 2 * self._share_in_both * rates[0] * rates[1], 0)
+        rate_before = float(before @ repeats)
+        rate_now = float(now @ repeats)
+        squares = max(rate_before**2 + rate_now**2 - 2 * self._share_in_both * rate_before * rate_now, 0)
         return widened(difference, squares * max(map(volume_variance, self._outcomes)))
 
     def completed(self, name: str, difference: Metric) -> Metric:
@@ -176,7 +172,7 @@ class _Pairing:
         if self._clusters is not None and difference.low is not None and difference.high is not None:
             # The spread of a few clusters is itself uncertain.
             variance = ((difference.high - difference.low) / (2 * Z)) ** 2
-            difference = widened(difference, variance * ((student_t(self._clusters - 1) / Z) ** 2 - 1))
+            difference = widened(difference, variance * (t_widening(self._clusters - 1) - 1))
         method = "Fay-Feuer intervals of the gains and of the losses, paired where the runs share their cases"
         return replace(moved_to(difference, unpaired.value or 0), method=method, caveat=unpaired.caveat)
 

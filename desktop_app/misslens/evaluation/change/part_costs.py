@@ -29,16 +29,17 @@ class PartCosts(NamedTuple):
 
     def has_lapsed(self, part_count: int) -> bool:
         """Whether it paid, now surely costs, and has changed beyond chance, allowing for so many parts."""
-        if not (self.before.value or 0) < 0 < sure_sign(self.now):
+        paid = (self.before.value or 0) < 0
+        if not paid or sure_sign(self.now) <= 0:
             return False
         return sure_sign(independent_difference(self.now, self.before), CLEAR_LEVEL / part_count) > 0
 
 
 @visits_rows
 def part_cost(effect: PartEffect, point: OperatingPoint) -> Metric:
-    unit = point.settings.unit
-    cost = added_cost(*effect.differing_cases(point), with_dearest_false_alarms(point), point.split.sweep(unit))
-    return moved_to(cost, effect.change(point, unit).cost)
+    with_part, without = effect.differing_cases(point)
+    cost = added_cost(with_part, without, with_dearest_false_alarms(point), point.sweep)
+    return moved_to(cost, effect.change(point, point.unit).cost)
 
 
 def added_cost(with_part: CasesAtCutoff, without: CasesAtCutoff, model: CostModel, sweep: Sweep) -> Metric:

@@ -117,11 +117,11 @@ def _weights_of(cases: Cases) -> Floats:
 def _clusters_in_force(before: Cases, now: Cases) -> Ints | None:
     if before.cluster is None and now.cluster is None:
         return None
-    earlier_numbers, numbers = (
-        np.arange(len(cases)) if cases.cluster is None else np.unique(cases.cluster, return_inverse=True)[1]
-        for cases in (before, now)
-    )
-    return np.concatenate([earlier_numbers, len(before) + numbers])
+    return np.concatenate([_numbered_clusters(before), len(before) + _numbered_clusters(now)])
+
+
+def _numbered_clusters(cases: Cases) -> Ints:
+    return np.arange(len(cases)) if cases.cluster is None else np.unique(cases.cluster, return_inverse=True)[1]
 
 
 class _Found(NamedTuple):

@@ -9,8 +9,7 @@ import numpy as np
 from misslens.core.arrays import ROUNDING, Floats, safe_divide
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.ranked import RankedScores
-from misslens.evaluation.metrics.intervals import Z
-from misslens.evaluation.metrics.quantiles import student_t
+from misslens.evaluation.metrics.quantiles import t_widening
 from misslens.evaluation.slices.distributions import likelihood_ratio
 from misslens.evaluation.splits.split import Split
 
@@ -136,7 +135,7 @@ def _design_effect(ranked: RankedScores) -> float:
         return of_whole_clusters
     rest = 1 - share
     variance = np.sum(rest**2 * squares.flagged - 2 * share * rest * squares.products + share**2 * squares.unflagged)
-    allowance = clusters / (clusters - 1) * (student_t(clusters - 1) / Z) ** 2
+    allowance = clusters / (clusters - 1) * t_widening(clusters - 1)
     return float(np.clip(allowance * variance / as_independent, min(1, of_whole_clusters), of_whole_clusters))
 
 

@@ -5,6 +5,7 @@ so that there is something to explain, is the 95% interval enough.
 """
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 from statistics import NormalDist
 
@@ -18,9 +19,13 @@ from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.cost_parts import stake_of
 from misslens.evaluation.thresholds.outcome import Outcome
 
+# Two draws of one population may get a finding of any kind in 5% of runs, so each kind has only a part of that.
 CLEAR_LEVEL = 0.025
+"""For the change as a whole."""
 _STRICT_LEVEL = 0.003
+"""For each reason."""
 _LEVEL_OF_CAUSES = 0.01
+"""For all the causes together."""
 _STRICT_Z = NormalDist().inv_cdf(1 - _STRICT_LEVEL / 2)
 
 
@@ -35,7 +40,8 @@ class SureChanges:
     def __init__(
         self, before: OperatingPoint, now: OperatingPoint, differences: OutcomeDifferences, shared: float
     ) -> None:
-        self._points = (before, now)
+        self._before = before
+        self._now = now
         self._differences = differences
         self._shared = shared
         self._by_cost = now.settings.costs_are_stated
@@ -43,7 +49,9 @@ class SureChanges:
         self.total = differences[name]
         self.per_thousand = differences[name + PER_THOUSAND]
         # Large amounts can hide in the cost what is plain in the number of errors.
-        rates = [differences[each + PER_THOUSAND] for each in {name, "errors"}]
+        rates = [self.per_thousand]
+        if self._by_cost:
+            rates.append(differences["errors_per_thousand"])
         self.is_clear = any(sure_sign(rate, CLEAR_LEVEL / len(rates)) for rate in rates)
         """Whether there is a change to explain, besides that of the volume."""
         self._level = ALPHA if self.is_clear else _STRICT_LEVEL
@@ -54,13 +62,15 @@ class SureChanges:
 
     @cached_property
     def volume(self) -> int:
-        sizes = [point.outcome.counts.total for point in self._points]
-        growth = sizes[1] - sizes[0]
+        growth = self._now.outcome.counts.total - self._before.outcome.counts.total
         if not growth:
             return 0
-        unshared = max(abs(growth), sum(sizes) - 2 * self._shared) / sum(sizes)
-        variance = unshared * sum(map(_variance_of_size, self._points))
-        return int(math.copysign(1, growth)) if abs(growth) > _STRICT_Z * math.sqrt(variance) else 0
+        cases = self._now.outcome.counts.total + self._before.outcome.counts.total
+        unshared = max(abs(growth), cases - 2 * self._shared) / cases
+        variance = unshared * (_variance_of_size(self._before) + _variance_of_size(self._now))
+        if abs(growth) <= _STRICT_Z * math.sqrt(variance):
+            return 0
+        return 1 if growth > 0 else -1
 
     @cached_property
     def positives(self) -> int:
@@ -71,25 +81,26 @@ class SureChanges:
     def amounts(self) -> set[int]:
         """Of the mean amount of a positive, and of a negative."""
         signs = set()
-        if self._by_cost and self._points[1].settings.cost_fn_column:
-            signs.add(self._sign_of(*map(_amount_of_a_positive, self._points)))
-        if self._by_cost and self._points[1].settings.cost_fp_column:
-            signs.add(self._sign_of(*map(_amount_of_a_negative, self._points)))
+        if self._by_cost and self._now.settings.cost_fn_column:
+            signs.add(self._sign_of(_amount_of_a_positive))
+        if self._by_cost and self._now.settings.cost_fp_column:
+            signs.add(self._sign_of(_amount_of_a_negative))
         return signs
 
     @cached_property
     def to_catch(self) -> set[int]:
         """Of the share of positives and of the amounts, each alone and both together."""
         signs = {self.positives, *self.amounts}
-        if self._by_cost and self._points[1].settings.cost_fn_column:
-            signs.add(self._sign_of(*(per_case(_at_stake(point), point.outcome) for point in self._points)))
+        if self._by_cost and self._now.settings.cost_fn_column:
+            signs.add(self._sign_of(_at_stake_per_case))
         return signs
 
     def of_detector(self, cell: str) -> set[int]:
         """Of the rates behind its misses ("fn"), or behind its false alarms ("fp")."""
         if cell == "fn":
-            return {-self.of_metric(name) for name in (("recall", "value_recall") if self._by_cost else ("recall",))}
-        if self._points[1].settings.is_ranking:
+            names = ["recall", "value_recall"] if self._by_cost else ["recall"]
+            return {-self.of_metric(name) for name in names}
+        if self._now.settings.is_ranking:
             # How many negatives a search lists is its own choice.
             return {-self.of_metric("precision")}
         return {self.of_metric("false_positive_rate")}
@@ -98,8 +109,8 @@ class SureChanges:
         """For each of so many causes."""
         return (ALPHA if self.is_clear else _LEVEL_OF_CAUSES) / candidates
 
-    def _sign_of(self, before: Metric, now: Metric) -> int:
-        return sure_sign(independent_difference(now, before), self._level)
+    def _sign_of(self, measure: Callable[[OperatingPoint], Metric]) -> int:
+        return sure_sign(independent_difference(measure(self._now), measure(self._before)), self._level)
 
 
 def _variance_of_size(point: OperatingPoint) -> float:
@@ -111,10 +122,10 @@ def _variance_of_size(point: OperatingPoint) -> float:
     return (math.sqrt(spread.positives.whole) + math.sqrt(spread.negatives.whole)) ** 2
 
 
-def _at_stake(point: OperatingPoint) -> Metric:
+def _at_stake_per_case(point: OperatingPoint) -> Metric:
     """What all the positives would cost as misses."""
     stake = stake_of(point.sweep)
-    return _measured(Total(stake.total, stake.squares, stake.largest))
+    return per_case(_measured(Total(stake.total, stake.squares, stake.largest)), point.outcome)
 
 
 def _amount_of_a_positive(point: OperatingPoint) -> Metric:
@@ -123,8 +134,10 @@ def _amount_of_a_positive(point: OperatingPoint) -> Metric:
     positives = sweep.positives.total
     if not stake.total:
         return Metric()
-    # Among independent cases, chance in their number does not move their mean.
-    variance = stake.squares - sweep.positives.are_counts * stake.total**2 / positives
+    variance = stake.squares
+    if sweep.positives.are_counts:
+        # Among independent cases, chance in their number does not move their mean.
+        variance -= stake.total**2 / positives
     return times(_measured(Total(stake.total, max(variance, 0), stake.squares / stake.total)), 1 / positives)
 
 

@@ -25,9 +25,10 @@ _METHODS = {
     "roc_auc": "DeLong's paired variance with Student's t, and one more case on which the two differ",
     "average_precision": "each case's influence on the two, and one more case on which they differ",
 }
-_SPOILT_PRECISION = 0.4
 _UNSEEN_GAP = {"roc_auc": 0.5, "average_precision": 1.0}
 """How far apart the two detectors put that further case: in placement, and in precision."""
+_SPOILT_PRECISION = 0.4
+"""About how much precision is lost by the positives that lie just below a heavy negative."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,8 @@ def _scatter(sweep: Sweep, influence: Floats, clusters: float) -> Scatter:
     if not cases.are_counts:
         totals = weighted if cases.cluster is None else np.bincount(cases.cluster, weighted)
         squares = float(totals @ totals) * clusters / (clusters - 1)
-        return Scatter(squares, float(np.einsum("i,i,i", totals, totals, totals)), float(np.abs(totals).max()))
+        cubes = float(np.einsum("i,i,i", totals, totals, totals))
+        return Scatter(squares, cubes, one_more=float(np.abs(totals).max()))
     of_positives = float(weighted[cases.positive] @ influence[cases.positive])
     of_negatives = max(float(weighted @ influence) - of_positives, 0)
     positives = sweep.positives.total

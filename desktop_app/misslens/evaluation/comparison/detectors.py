@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from misslens.evaluation.comparison.area_differences import AreaDifference, AreaDifferences
-from misslens.evaluation.comparison.judgement import Judgement, judge
+from misslens.evaluation.comparison.judgement import Decision, Judgement, judge
 from misslens.evaluation.comparison.matching import Match, match_threshold
 from misslens.evaluation.comparison.pair_analysis import PairAnalysis
 from misslens.evaluation.splits.operating_point import OperatingPoint
@@ -30,6 +30,10 @@ class DetectorComparison:
     @property
     def roc_auc(self) -> AreaDifference:
         return self.areas.roc_test
+
+    @property
+    def decision(self) -> Decision | None:
+        return None if self.judgement is None else self.judgement.decision
 
     def judge(self, among: Sequence["DetectorComparison"]) -> Judgement:
         """`among` are all the comparisons with the main detector, this one included."""

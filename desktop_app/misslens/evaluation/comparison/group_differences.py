@@ -14,11 +14,9 @@ from misslens.evaluation.comparison.group_tests import GroupTests, judge_groups
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.grouping import Grouping
-from misslens.evaluation.labels.cause_rules import counted_cases
+from misslens.evaluation.labels.cause_rules import ERROR_CELLS, counted_cases
 from misslens.evaluation.labels.causes import CaseCauses
 from misslens.evaluation.metrics.intervals import ALPHA
-
-ERRORS = ("fn", "fp")
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,8 +140,10 @@ def compare_by_group(ranking: Ranking, grouping: Grouping) -> SliceDifferences:
             tests[row.name] = _test_classes(cases, differing, flagged[differing], codes[differing], size)
     present = np.flatnonzero(has_cases)
     for row in ranking.in_order[1:]:
-        for error, of_class in zip(ERRORS, tests[row.name], strict=True):
-            p_values[row.name, error] = _allowing_for(len(ERRORS) * len(present), of_class.p[present], ranking, row)
+        for error, of_class in zip(ERROR_CELLS, tests[row.name], strict=True):
+            p_values[row.name, error] = _allowing_for(
+                len(ERROR_CELLS) * len(present), of_class.p[present], ranking, row
+            )
 
     def cell(*, is_positive: int, is_flagged: int) -> dict[str, Floats]:
         return {name: table[is_positive, is_flagged, present] for name, table in cells.items()}

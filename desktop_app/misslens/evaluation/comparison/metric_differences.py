@@ -72,7 +72,9 @@ def _spread(sweep: Sweep, cell: Ints, totals: Floats) -> tuple[Floats, Floats]:
     """For each two joint cells, the sum of the products of the clusters' totals; and for each, the largest total."""
     cases = sweep.cases
     if cases.cluster is None:
-        squares = np.bincount(cell, cases.weight**2, _CELLS) if cases.is_sample and cases.weight is not None else totals
+        squares = totals
+        if cases.is_sample and cases.weight is not None:
+            squares = np.bincount(cell, cases.weight**2, _CELLS).astype(float)
         return np.diag(squares), np.full(_CELLS, float(sweep.negatives.weight_squares(0).largest))
     # Most clusters have only negatives that neither flags, and need no row of eight.
     is_notable = cell > 0

@@ -128,16 +128,15 @@ class Ranking:
 
 def rank_detectors(comparisons: Sequence[DetectorComparison], by_ndcg: Sequence[Decision] = ()) -> Ranking:
     """Search runs go `by_ndcg`, which has a decision for each comparison."""
-    decisions: Sequence[Decision | None] = by_ndcg
-    if not by_ndcg:
-        decisions = [None if each.judgement is None else each.judgement.decision for each in comparisons]
+    decisions: Sequence[Decision | None] = by_ndcg or [comparison.decision for comparison in comparisons]
     rows = [RankedDetector(comparisons[0].first, None)]
     for comparison, decision in zip(comparisons, decisions, strict=True):
         rows.append(RankedDetector(comparison.second, comparison, decision=decision))
     shortcomings: list[tuple[float, ...]]
     if by_ndcg:
         ranked_by = RankedBy.NDCG
-        shortcomings = [(0.0,), *((-(decision.difference.value or 0),) for decision in by_ndcg)]
+        gains = [0.0, *(decision.difference.value or 0 for decision in by_ndcg)]
+        shortcomings = [(-gain,) for gain in gains]
     else:
         ranked_by = figure_to_rank_by(comparisons[0].first.settings, (each.match for each in comparisons))
         shortcomings = [_shortcomings(row, ranked_by) for row in rows]

@@ -7,16 +7,17 @@ from misslens.evaluation.data.ranked import RankedScores
 from misslens.evaluation.metrics.intervals import Z
 from misslens.evaluation.metrics.quantiles import student_t
 from misslens.evaluation.metrics.spec import Metric
+from misslens.evaluation.metrics.totals import kish_count
 from misslens.evaluation.thresholds.sweep import Sweep
 
 
 class Scatter(NamedTuple):
-    """How the independent units' shares of a difference lie about their mean."""
+    """How the clusters' shares of a difference lie about their mean."""
 
     squares: float
     cubes: float = 0
     one_more: float = 0
-    """What a further unit, which the data happened not to include, could add or take away."""
+    """What a further cluster, which the data happened not to include, could add or take away."""
 
 
 def t_interval(difference: float, scatter: Scatter, clusters: float, method: str) -> Metric:
@@ -36,11 +37,11 @@ def t_interval(difference: float, scatter: Scatter, clusters: float, method: str
 
 def effective_clusters(sweep: Sweep) -> float:
     """Kish's count, in the class that has fewer."""
-    return float(min(ranked.total**2 / (ranked.weight_squares(0).whole or 1) for ranked in sweep.classes))
+    return min(kish_count(ranked.total, ranked.weight_squares(0).whole) for ranked in sweep.classes)
 
 
 def one_more_of(ranked: RankedScores, sweep: Sweep) -> float:
-    """The weight of a further unit of one class: the heaviest case, or the cluster that a case is typically in."""
+    """The weight of one more of a class: the heaviest case, or the cluster that a case is typically in."""
     squares = ranked.weight_squares(0)
     if sweep.cases.cluster is None or not ranked.total:
         return float(squares.largest)

@@ -17,7 +17,6 @@ from misslens.evaluation.data.tally import Numbers, Tally
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.evaluation.thresholds.sweep import Sweep
 
 _NOTE = "widened for where the thresholds fell"
 _OPTIMISED = {"cost": "cost", "f1": "f1", "youden": "youden_j"}
@@ -54,7 +53,7 @@ class _Slack:
     def moves(self, figure: str) -> list[float]:
         """How far each would move this detector's figure."""
         measure = self._measure(figure)
-        now = measure(self._tally(self.own))
+        now = measure(_tally_of(self.own))
         moves = (float(measure(tally) - now) for tally in self._other_tallies(figure))
         return [move for move in moves if math.isfinite(move)]
 
@@ -79,34 +78,34 @@ class _Slack:
             yield self._with_alerts_of_other()
 
     def _with_alerts_of_other(self) -> Tally:
-        return self._sweep.tally(loosest_within(self._sweep, self.other.outcome.counts.alerts * (1 + ROUNDING)))
+        return self.own.sweep.tally(loosest_within(self.own.sweep, self.other.outcome.counts.alerts * (1 + ROUNDING)))
 
     def _across_a_tie(self) -> Iterator[Tally]:
         """The next threshold, if it comes nearer the other's alerts and within chance of them."""
         alerts = self.other.outcome.counts.alerts
         most_apart = math.hypot(self._reach("tp"), self._reach("fp"))
         apart_now = abs(self.own.outcome.counts.alerts - alerts)
-        for cutoff in (self._sweep.looser(self.own.cutoff), self._sweep.stricter(self.own.cutoff)):
-            tally = self._sweep.tally(cutoff)
+        for cutoff in (self.own.sweep.looser(self.own.cutoff), self.own.sweep.stricter(self.own.cutoff)):
+            tally = self.own.sweep.tally(cutoff)
             if abs(tally.tp + tally.fp - alerts) < min(apart_now, most_apart):
                 yield tally
 
     def _with_luckier_positives(self) -> Tally:
         """The same catch, had it taken only the false alarms of a catch that is smaller by chance."""
-        candidates = self._sweep.candidates
+        candidates = self.own.sweep.candidates
         caught = min(self.own.outcome.counts.tp, self.other.outcome.counts.tp) - self._reach("tp")
-        stricter = self._sweep.tally(candidates.cutoff[candidates.tp.searchsorted(caught)])
-        now = self._tally(self.own)
+        stricter = self.own.sweep.tally(candidates.cutoff[candidates.tp.searchsorted(caught)])
+        now = _tally_of(self.own)
         return replace(stricter, tp=now.tp, fn=now.fn, miss_amount=now.miss_amount)
 
     def _loosest_as_good_in(self, figure: str, sign: int) -> Iterator[Tally]:
         """The loosest that is within chance of the worse of the two. `sign` is 1 where more is worse."""
         measure = self._measure(figure)
-        values = [sign * measure(self._tally(point)) for point in (self.own, self.other)]
+        values = [sign * measure(_tally_of(point)) for point in (self.own, self.other)]
         limit = np.fmax(*values) + self._reach(figure)
-        meeting = np.flatnonzero(sign * measure(self._sweep.candidates) <= limit)
+        meeting = np.flatnonzero(sign * measure(self.own.sweep.candidates) <= limit)
         if len(meeting):
-            yield self._sweep.tally(self._sweep.candidates.cutoff[meeting[-1]])
+            yield self.own.sweep.tally(self.own.sweep.candidates.cutoff[meeting[-1]])
 
     def _reach(self, figure: str) -> float:
         """Half the width of the interval of its difference."""
@@ -122,10 +121,6 @@ class _Slack:
             return lambda tally: getattr(tally, figure)
         return lambda tally: metric_specs()[figure].count_formula.values(tally.all_counts)
 
-    @property
-    def _sweep(self) -> Sweep:
-        return self.own.sweep
 
-    @staticmethod
-    def _tally(point: OperatingPoint) -> Tally:
-        return point.sweep.tally(point.cutoff)
+def _tally_of(point: OperatingPoint) -> Tally:
+    return point.sweep.tally(point.cutoff)

@@ -7,7 +7,7 @@ from misslens.core.formatting import format_coefficients
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.metrics.influence import ScoreSteps, precision_influence, roc_influence
 from misslens.evaluation.metrics.intervals import Interval, Z
-from misslens.evaluation.metrics.quantiles import beta_low, student_t
+from misslens.evaluation.metrics.quantiles import beta_low, t_widening
 from misslens.evaluation.metrics.spec import NEGATIVES, POSITIVES, Metric
 
 CHANCE = 0.5
@@ -40,7 +40,7 @@ def roc_auc(steps: ScoreSteps) -> RocArea:
         unit = "case" if steps.cases.cluster is None else "cluster"
         return RocArea(area, reason=f"no interval: a class has one {unit}")
     variance = steps.variance(influence)
-    low, high = _beta_interval(area, _with_own_error(variance, clusters), clusters, steps)
+    low, high = _beta_interval(area, variance * float(t_widening(clusters - 1)), clusters, steps)
     method = _method("DeLong's variance", steps.cases)
     delong = None
     if steps.cases.are_counts:
@@ -65,7 +65,8 @@ def average_precision(steps: ScoreSteps) -> Metric:
     influence = precision_influence(steps)
     area = influence.area
     clusters = steps.positives.clusters
-    variance = _with_own_error(steps.variance(influence), min(clusters, steps.negatives.clusters or clusters))
+    of_smaller_class = min(clusters, steps.negatives.clusters) if steps.negatives.clusters else clusters
+    variance = steps.variance(influence) * float(t_widening(of_smaller_class - 1))
     low, high = _beta_interval(area, variance, clusters, steps)
     # The few negatives among the highest scores decide much, and a workload can easily have none of them.
     fall = area - steps.average_precision_under(_unseen_false_alarms(steps))
@@ -89,11 +90,6 @@ def _unseen_false_alarms(steps: ScoreSteps) -> float:
     if not false_alarms:
         return few_negatives
     return max(few_negatives, float(negatives.weight_squares(at_half_recall).flagged / false_alarms))
-
-
-def _with_own_error(variance: float, clusters: float) -> float:
-    """Enlarged as Student's t enlarges it, for being estimated from so many clusters."""
-    return variance * float(student_t(clusters - 1) / Z) ** 2
 
 
 def _beta_interval(area: float, variance: float, clusters: float, steps: ScoreSteps) -> Interval:
@@ -120,7 +116,8 @@ def _lower_end(area: float, variance: float, clusters: float) -> float:
 
 def _count_in_unseen_positives(steps: ScoreSteps) -> float:
     """The positives' weight, in units of what one that the sample lacks could weigh."""
-    positives, negatives = (ranked.weight for ranked in steps.ranked.classes)
+    positives = steps.ranked.positives.weight
+    negatives = steps.ranked.negatives.weight
     if not steps.cases.is_sample or positives is None or negatives is None or not (len(positives) and len(negatives)):
         return math.inf
     # Where the negatives' weights differ, more than the class decided what was sampled.

@@ -22,14 +22,15 @@ class Metrics(Mapping[str, Metric]):
         counts: Counts,
         beta: float,
         spread: CellSpread = INDEPENDENT,
-        ranking_metrics: Mapping[str, Metric] | None = None,
+        measured: Mapping[str, Metric] | None = None,
     ) -> None:
+        """`measured` has those that do not follow from the counts, such as the areas."""
         are_whole = all(float(cell).is_integer() for cell in counts.cells)
         self._why_no_intervals = None if are_whole or spread.products is not None else FRACTIONAL_COUNTS
         self._counts = counts
         self._specs = metric_specs(beta)
         self.spread = spread
-        self._measured = dict(ranking_metrics or {})
+        self._measured = dict(measured or {})
 
     def __getitem__(self, name: str) -> Metric:
         if name not in self._measured:

@@ -9,12 +9,11 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.metrics.interval_arithmetic import reach_of
 from misslens.evaluation.metrics.spec import Metric
-from misslens.evaluation.metrics.totals import Total, net_interval
+from misslens.evaluation.metrics.totals import HEAVY_TAIL_CASES, Total, net_interval
 
 _METHOD = "Fay-Feuer intervals of the gains and of the losses"
-_HEAVY_TAIL_CASES = 50
-"""Amounts that weigh as no more than so many equal ones may well hide one far larger than any seen."""
 _HEAVIEST_TAIL = 2
 """How many times further beyond the largest that one is put, when the amounts vary most."""
 _MOST_TYPICAL_AMOUNTS = 4
@@ -44,8 +43,9 @@ def unseen_amount(total: float, squares: float, largest: float, mean: float, sha
     typical = squares / total
     relative_variance = typical / mean - 1
     tail = min(max(relative_variance, 1), _HEAVIEST_TAIL)
-    beyond_largest = min(1, _HEAVY_TAIL_CASES * typical / total) * max(largest - mean, 0)
-    return min(largest + min(1, 2 * share) * tail * beyond_largest, tail * _MOST_TYPICAL_AMOUNTS * typical)
+    beyond_largest = min(1, HEAVY_TAIL_CASES * typical / total) * max(largest - mean, 0)
+    unseen = largest + min(1, 2 * share) * tail * beyond_largest
+    return min(unseen, tail * _MOST_TYPICAL_AMOUNTS * typical)
 
 
 @visits_rows
@@ -63,15 +63,21 @@ def paired_gain(cases: Cases, differing: Ints, gain: Floats, stakes: Stakes, *, 
         most_gained = float(gain.max(initial=0))
         most_lost = -float(gain.min(initial=0))
         if either_way:
-            most_gained = most_lost = max(most_gained, most_lost)
+            most_gained = max(most_gained, most_lost)
+            most_lost = most_gained
         stakes = Stakes(max(stakes.gain, most_gained), max(stakes.loss, most_lost))
     elif cases.is_sample:
         gain = gain * weight
     else:
         repeats = weight
+    return summed_gain(gain, repeats, stakes, by_cluster=cases.cluster is not None)
+
+
+def summed_gain(gain: Floats, repeats: Floats, stakes: Stakes, *, by_cluster: bool = False) -> Metric:
+    """Of independent amounts, each of which came so many times."""
     gains = _total(np.maximum(gain, 0), repeats, stakes.gain)
     losses = _total(np.maximum(-gain, 0), repeats, stakes.loss)
-    return net_gain(gains, losses, by_cluster=cases.cluster is not None)
+    return net_gain(gains, losses, by_cluster=by_cluster)
 
 
 def net_gain(gains: Total, losses: Total, *, by_cluster: bool = False) -> Metric:
@@ -104,13 +110,13 @@ def finding_of(gain: Metric) -> Finding | None:
 
 def more_cases_needed(gain: Metric, cases: float) -> int | None:
     """About how many more would take the interval off zero, if the gain per case held. None if none would."""
-    if not gain.value or gain.low is None or gain.high is None or finding_of(gain) is not Finding.TOO_FEW:
+    reach = reach_of(gain)
+    if reach is None or not reach.value or finding_of(gain) is not Finding.TOO_FEW:
         return None
-    size = abs(gain.value)
-    reaches = (gain.value - gain.low, gain.high - gain.value)
-    towards_zero = reaches[0] if gain.value > 0 else reaches[1]
+    size = abs(reach.value)
+    towards_zero = reach.down if reach.value > 0 else reach.up
     # The even part of an interval shrinks with the root of the cases, and its skew with the cases themselves.
-    even = 2 * reaches[0] * reaches[1] / sum(reaches)
+    even = 2 * reach.down * reach.up / (reach.down + reach.up)
     skew = towards_zero - even
     root_of_growth = (even + math.sqrt(max(even**2 + 4 * skew * size, 0))) / (2 * size)
     return max(1, math.ceil(cases * (root_of_growth**2 - 1)))

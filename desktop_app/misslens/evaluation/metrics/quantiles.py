@@ -58,3 +58,8 @@ def student_t(degrees_of_freedom: Numbers) -> Numbers:
     ]
     degrees = np.maximum(degrees_of_freedom, 1.0)
     return sum(term / degrees**power for power, term in enumerate(terms))
+
+
+def t_widening(degrees_of_freedom: Numbers) -> Numbers:
+    """The factor on a variance that allows for its being estimated: it turns a normal interval into Student's."""
+    return (student_t(degrees_of_freedom) / Z) ** 2

@@ -9,8 +9,8 @@ import numpy as np
 
 from misslens.core.arrays import safe_divide
 from misslens.evaluation.data.tally import Numbers
-from misslens.evaluation.metrics.intervals import Interval, Z
-from misslens.evaluation.metrics.quantiles import beta_low, student_t
+from misslens.evaluation.metrics.intervals import Interval
+from misslens.evaluation.metrics.quantiles import beta_low, t_widening
 
 # These three were set by simulation: smaller values cover under 94% where a few clusters hold most of the errors.
 _CLUSTERS_TO_TRUST = 6
@@ -74,7 +74,7 @@ def _adverse_odds(hits: Side, others: Side, products: Numbers, *, is_clustered: 
         observed = hits.total + others.total
         typical = safe_divide(hits.squares + others.squares + 2 * products, observed)
         one_more = _one_more_cluster(others, typical)
-        shrinking = (Z / student_t(observed / typical)) ** 2
+        shrinking = 1 / t_widening(observed / typical)
     rest = others.total + one_more
     variance_of_hits = np.divide(hits.squares, hits.total**2)
     variance_of_rest = np.divide(others.squares + one_more**2, rest**2)

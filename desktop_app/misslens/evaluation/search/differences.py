@@ -17,6 +17,7 @@ from misslens.evaluation.metrics.interval_arithmetic import among_several, withi
 from misslens.evaluation.metrics.paired import Finding, finding_of
 from misslens.evaluation.metrics.significance import agreeing_p_value
 from misslens.evaluation.metrics.spec import Metric
+from misslens.evaluation.metrics.totals import kish_count
 from misslens.evaluation.retrieval import QueryResults, query_results
 from misslens.evaluation.search.pairing import SearchPairing
 from misslens.evaluation.splits.operating_point import OperatingPoint
@@ -96,23 +97,32 @@ class MeasureDifference:
 
     def _interval_with(self, queries: int) -> Metric:
         """As it would be from so many queries like these."""
-        (squares, cubes, one_more), clusters = self._scatter
         copies = queries / len(self.by_query)
-        scatter = Scatter(copies * squares / queries**2, copies * cubes / queries**3, one_more / queries)
-        interval = t_interval(self.mean, scatter, copies * clusters, _METHOD)
+        of_mean = Scatter(
+            squares=copies * self._scatter.squares / queries**2,
+            cubes=copies * self._scatter.cubes / queries**3,
+            one_more=self._scatter.one_more / queries,
+        )
+        interval = t_interval(self.mean, of_mean, copies * self._clusters, _METHOD)
         return within(among_several(interval, self.others, "runs"), 1)
 
     @cached_property
-    def _scatter(self) -> tuple[Scatter, float]:
-        """Of the clusters' totals, and Kish's count of them."""
-        count = len(self.by_query)
-        cluster = np.arange(count) if self.cluster is None else self.cluster
-        sizes = np.bincount(cluster)
-        clusters = count**2 / float(sizes @ sizes)
-        totals = np.bincount(cluster, self.by_query - self.mean)
-        squares = float(totals @ totals) * clusters / max(clusters - 1, 1)
-        one_more = max(np.abs(totals).max(), sizes.max() * np.ptp([self.first, self.second]) / 2)
-        return Scatter(squares, float(np.sum(totals**3)), float(one_more)), clusters
+    def _sizes(self) -> Ints:
+        """How many queries each cluster has."""
+        return np.ones(len(self.by_query), int) if self.cluster is None else np.bincount(self.cluster)
+
+    @cached_property
+    def _clusters(self) -> float:
+        return kish_count(len(self.by_query), float(self._sizes @ self._sizes))
+
+    @cached_property
+    def _scatter(self) -> Scatter:
+        """Of the clusters' totals."""
+        deviations = self.by_query - self.mean
+        totals = deviations if self.cluster is None else np.bincount(self.cluster, deviations)
+        squares = float(totals @ totals) * self._clusters / max(self._clusters - 1, 1)
+        one_more = max(np.abs(totals).max(), self._sizes.max() * np.ptp([self.first, self.second]) / 2)
+        return Scatter(squares, float(np.sum(totals**3)), float(one_more))
 
     @cached_property
     def p(self) -> float | None:

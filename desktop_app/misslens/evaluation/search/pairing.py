@@ -105,8 +105,8 @@ def _clusters_of_queries(run: SearchRun, names: tuple[str, ...]) -> Ints | None:
         return None
     codes = query.codes[run.split.evaluated]
     numbers = clusters.numbers[run.split.evaluated]
-    by_code = -1 - np.arange(len(query.values))
-    alone = by_code.copy()
+    alone = -1 - np.arange(len(query.values))
+    by_code = alone.copy()
     by_code[codes] = numbers
     divided = codes[by_code[codes] != numbers]
     by_code[divided] = alone[divided]

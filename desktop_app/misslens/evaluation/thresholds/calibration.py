@@ -89,11 +89,11 @@ def _interval_by_cluster(cases: Cases, positives: _BinnedClass, negatives: _Binn
     weight = cases.weights(members)
     cluster = np.arange(len(members)) if cases.cluster is None else cases.cluster[members]
     is_positive = np.arange(len(members)) < len(positive_members)
+    one_positive = 1.0
+    one_negative = 1.0
     if cases.is_sample:
         one_positive = _weight_of_one_more(positives, negatives, tenth)
         one_negative = _weight_of_one_more(negatives, positives, tenth)
-    else:
-        one_positive = one_negative = 1.0
     # A tenth often has few cases. The beta then fits only if those of both classes weigh about 1.
     hits = np.bincount(cluster, weight * is_positive) / one_positive
     others = np.bincount(cluster, weight * ~is_positive) / one_negative

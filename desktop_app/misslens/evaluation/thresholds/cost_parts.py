@@ -9,12 +9,10 @@ from misslens.evaluation.data.detector import NO_CUTOFF
 from misslens.evaluation.data.false_alarm_amounts import FalseAlarmAmounts
 from misslens.evaluation.data.spread import Spread
 from misslens.evaluation.data.tally import Numbers, Tally
-from misslens.evaluation.metrics.totals import Total
+from misslens.evaluation.metrics.totals import HEAVY_TAIL_CASES, Total, kish_count
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.sweep import Sweep
 
-_HEAVY_TAIL_CASES = 50
-"""Amounts that weigh as no more than so many equal ones may well hide a case twice as large as any seen."""
 _CLUSTERS_TO_TRUST = 2
 """So many clusters of alerts are half believed about how large the next could be."""
 _REACH_IN_DEVIATIONS = 3
@@ -34,8 +32,7 @@ class Stake(NamedTuple):
 
     @property
     def equal_clusters(self) -> float:
-        """Kish's count: so many equal clusters would vary as much."""
-        return self.total**2 / self.squares if self.squares else 0.0
+        return kish_count(self.total, self.squares)
 
     @property
     def typical(self) -> float:
@@ -44,11 +41,11 @@ class Stake(NamedTuple):
 
     @property
     def unseen(self) -> float:
-        """What one more missed cluster could come to."""
+        """What one more missed cluster could come to: up to twice the largest, where few amounts make the total."""
         largest = max(self.largest, self.one_case)
         if not self.has_own_costs:
             return largest
-        return largest + (largest - self.one_case) * _HEAVY_TAIL_CASES / max(self.equal_clusters, _HEAVY_TAIL_CASES)
+        return largest + (largest - self.one_case) * HEAVY_TAIL_CASES / max(self.equal_clusters, HEAVY_TAIL_CASES)
 
 
 def stake_of(sweep: Sweep) -> Stake:
@@ -72,7 +69,7 @@ def cost_parts(sweep: Sweep, tally: Tally, cost_model: CostModel, one_more_miss:
     missed = sweep.positives.amount_squares(sweep.positives.position(tally.cutoff))
     parts = [
         Total(costs.misses, cost_model.miss**2 * missed.unflagged, cost_model.miss * one_more_miss),
-        Total(costs.false_alarms, *_false_alarm_spread(sweep, tally, cost_model)),
+        _false_alarm_part(costs.false_alarms, sweep, tally, cost_model),
     ]
     if sweep.automatic is not None:
         squares = _review_squares(sweep.spread(tally.cutoff), sweep.automatic.spread(tally.cutoff), sweep)
@@ -81,17 +78,16 @@ def cost_parts(sweep: Sweep, tally: Tally, cost_model: CostModel, one_more_miss:
     return parts
 
 
-def _false_alarm_spread(sweep: Sweep, tally: Tally, cost_model: CostModel) -> tuple[Numbers, Numbers]:
-    """The squares of their cost, and what one more cluster could add to it."""
+def _false_alarm_part(cost: Numbers, sweep: Sweep, tally: Tally, cost_model: CostModel) -> Total:
     unreviewed = sweep.automatic or sweep
     if not any(len(ranked.score) for ranked in unreviewed.classes):
-        return 0.0 * tally.fp, 0.0
+        return Total(cost, np.zeros(np.shape(tally.fp)), 0.0)
     squares = unreviewed.negatives.amount_squares(unreviewed.negatives.position(tally.cutoff)).flagged
     one_more = _one_more_alert(sweep, tally.false_alarm_amount, squares, sweep.false_alarm_amounts)
     price = cost_model.false_alarm
     if cost_model.capacity is not None:
         price = price * overload_scale(tally, sweep.spread(tally.cutoff).negatives.flagged, cost_model)
-    return price**2 * squares, price * one_more
+    return Total(cost, price**2 * squares, price * one_more)
 
 
 def _review_squares(flagged: Spread, automatic: Spread, sweep: Sweep) -> Numbers:

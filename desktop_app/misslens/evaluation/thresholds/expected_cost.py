@@ -8,8 +8,8 @@ import numpy as np
 from misslens.core.formatting import format_count
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.tally import Numbers, Tally
-from misslens.evaluation.metrics.intervals import Interval, Z
-from misslens.evaluation.metrics.quantiles import student_t
+from misslens.evaluation.metrics.intervals import Interval
+from misslens.evaluation.metrics.quantiles import t_widening
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.metrics.totals import Total, total_interval
 from misslens.evaluation.thresholds.cost import Cost, CostModel
@@ -18,8 +18,8 @@ from misslens.evaluation.thresholds.sweep import Sweep
 
 _METHOD = "Fay-Feuer gamma interval"
 _FEWEST_AMOUNTS = 10
-_FEWEST_CLUSTERS = 4
-"""Both by Kish's count of the positives."""
+FEWEST_CLUSTERS = 4
+"""Both by Kish's count. Fewer say too little of how large the next could be, and the interval is marked rough."""
 _DIP = 1.75
 """Set by simulation: with less, the interval at the cheapest threshold covers under 94%."""
 
@@ -70,14 +70,14 @@ def cost_of_counts(counts: Counts, cost_model: CostModel, *, are_independent: bo
 def why_rough(sweep: Sweep) -> str | None:
     """Why the cases may say too little of what the errors can cost."""
     stake = stake_of(sweep)
-    if sweep.cluster_count is not None and sweep.cluster_count < _FEWEST_CLUSTERS:
+    if sweep.cluster_count is not None and sweep.cluster_count < FEWEST_CLUSTERS:
         return f"the cases form only {format_count(sweep.cluster_count, 'cluster')}"
     if stake.has_own_costs and stake.equal_clusters < _FEWEST_AMOUNTS:
         if not stake.equal_clusters:
             return "no positive shows what a miss can cost"
         return "a few positives hold most of what is at stake, and larger ones may come"
     stand_alone = stake.equal_clusters > 0 and sweep.positives.are_counts
-    if sweep.cluster_count is not None and stake.equal_clusters < _FEWEST_CLUSTERS and not stand_alone:
+    if sweep.cluster_count is not None and stake.equal_clusters < FEWEST_CLUSTERS and not stand_alone:
         return "very few clusters have positives"
     return None
 
@@ -109,10 +109,10 @@ def _variance(sweep: Sweep, parts: list[Total], total: Numbers) -> Numbers:
         return squares - total**2 / max(sweep.positives.total + sweep.negatives.total, 1)
     # One cluster can have errors of each kind. Deviations add up when they go together, which is the worst case.
     uncentred = sum(np.sqrt(np.maximum(part.squares, 0)) for part in parts) ** 2
-    if clusters < _FEWEST_CLUSTERS:
+    if clusters < FEWEST_CLUSTERS:
         return uncentred
     deviation = sum(np.sqrt(np.maximum(part.squares - part.value**2 / clusters, 0)) for part in parts)
-    widening = clusters / (clusters - 1) * (student_t(clusters - 1) / Z) ** 2
+    widening = clusters / (clusters - 1) * t_widening(clusters - 1)
     return np.minimum(widening * deviation**2, uncentred)
 
 

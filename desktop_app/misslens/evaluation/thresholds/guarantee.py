@@ -19,6 +19,7 @@ from misslens.settings.settings import Settings
 _MOST_CUTOFFS = 4000
 """Of more than this, only some are tried."""
 _MULTIPLES_OF_THE_DATA = np.geomspace(1e-8, 1e8, 2000)
+"""The sizes that are tried for the positives that a floor needs, about 2% apart."""
 
 
 @dataclass(frozen=True)

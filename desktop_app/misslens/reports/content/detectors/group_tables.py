@@ -9,8 +9,9 @@ import numpy as np
 from misslens.core.arrays import Floats, Mask, difference_of
 from misslens.core.formatting import format_amount, money_format, quoted_list
 from misslens.core.text import shortened_in_middle
-from misslens.evaluation.comparison.group_differences import ERRORS, GroupDifferences, SliceDifferences
+from misslens.evaluation.comparison.group_differences import GroupDifferences, SliceDifferences
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
+from misslens.evaluation.labels.cause_rules import ERROR_CELLS
 from misslens.reports.content.cost_wording import cost_title
 from misslens.reports.content.detector_names import short_name
 from misslens.reports.content.detectors.tables import DetectorQueue
@@ -40,7 +41,7 @@ def differences_table(
 
     A difference that chance could explain, among so many `tables`, is muted.
     """
-    beyond_chance = {error: groups.beyond_chance(other.name, error, tables) for error in ERRORS}
+    beyond_chance = {error: groups.beyond_chance(other.name, error, tables) for error in ERROR_CELLS}
     settings = other.point.settings
     errors = groups.errors(cell)
     differences = [_Difference(f"Δ {CELL_TITLES[cell].lower()}", errors, format_amount, beyond_chance[cell])]
@@ -77,7 +78,7 @@ def _cost_follows_sure_errors(groups: GroupDifferences, other: RankedDetector, b
     """The cost has no test of its own. Where misses have amounts, a few of them outweigh any number of false alarms."""
     direction = np.sign(groups.more_cost(other.name))
     follows = np.zeros(len(direction), bool)
-    for cell in ("fn",) if other.point.settings.cost_fn_column else ERRORS:
+    for cell in ("fn",) if other.point.settings.cost_fn_column else ERROR_CELLS:
         errors = groups.errors(cell)
         follows |= beyond_chance[cell] & (np.sign(errors[other.name] - errors[groups.main]) == direction)
     return follows
@@ -88,7 +89,7 @@ def beyond_chance_sentence(groups: GroupDifferences, other: RankedDetector, tabl
     order = groups.largest_first(other.name, by_cost=other.point.settings.costs_are_stated)
     subject = _title_of(groups) if isinstance(groups, SliceDifferences) else "the cause"
     sentences = []
-    for cell, errors in zip(ERRORS, ("misses", "false alarms"), strict=True):
+    for cell, errors in zip(ERROR_CELLS, ("misses", "false alarms"), strict=True):
         is_beyond_chance = groups.beyond_chance(other.name, cell, tables)
         names = [_name_at(groups, index) for index in order[is_beyond_chance[order]]]
         place = f"where {subject} is {quoted_list(names, _MOST_NAMED)}"
