@@ -26,6 +26,7 @@ WILSON = "Wilson score interval"
 FEWEST_FOR_WILSON = 10
 """Of the smaller of a share's two counts. With fewer, Wilson's interval can cover as little as 84%."""
 _FEWEST_IN_DIVISOR = 2.5
+"""By Kish's count, so that one or two cases are too few however they are weighted."""
 _TOO_FEW_FOR_WILSON = f"it rests on a count under {FEWEST_FOR_WILSON}"
 _FEWEST_SAMPLED = 20
 """By Kish's count."""
@@ -43,6 +44,14 @@ class Bounds(NamedTuple):
     method: str
     is_rough: Numbers = False
     caveat: str = ""
+
+
+class Sides(NamedTuple):
+    """The arguments of `share_interval`."""
+
+    hits: Side
+    others: Side
+    products: Numbers
 
 
 class Share:
@@ -79,11 +88,10 @@ class Share:
             return np.zeros(np.shape(counts.tp), bool)
         return counts.negatives < _FEWEST_SAMPLED * Counts(*spread.case_weights).tn
 
-    def sides(self, counts: Counts, spread: CellSpread) -> tuple[Side, Side, Numbers]:
-        """The hits, the others and their products, for `share_interval`."""
+    def sides(self, counts: Counts, spread: CellSpread) -> Sides:
         hits = _side(self._hit_factors, counts, spread)
         others = _side(self._other_factors, counts, spread)
-        return hits, others, spread.product(self._hit_factors, self._other_factors)
+        return Sides(hits, others, spread.product(self._hit_factors, self._other_factors))
 
     def separate_hits(self, counts: Counts, spread: CellSpread) -> Numbers:
         """Kish's count of the clusters, or sampled rows, among the hits."""

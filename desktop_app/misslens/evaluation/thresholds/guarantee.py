@@ -72,7 +72,7 @@ def _positives_needed(sweep: Sweep, floor: float) -> float:
     total = sweep.positives.total
     if RECALL.is_of_counts(spread) or not total:
         return _unbroken_run(floor, ALPHA)
-    _, missed, _ = RECALL.sides(sweep.counts(-np.inf), spread)
+    missed = RECALL.sides(sweep.counts(-np.inf), spread).others
     squares = sweep.spread(-np.inf).positives.whole
     caught = Side(total * _MULTIPLES_OF_THE_DATA, squares * _MULTIPLES_OF_THE_DATA)
     none_missed = missed._replace(total=0.0, squares=0.0)
