@@ -5,8 +5,10 @@ import statistics
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import misslens
 from misslens.evaluation.backtest.alert_rules import AlertRuleChoices
 from misslens.evaluation.backtest.cooldown import paging_rows, series_of_alerts
 from misslens.evaluation.backtest.pages import count_pages
@@ -37,8 +39,10 @@ def replayed(scenario, part, policy, threshold):
     pages = [row for row in part.rows if row in replay.pages]
     false = [row for row in pages if row not in part.rows_of_any_incident and row.label == 0]
 
+    are_copies = all(case.weight % 1 == 0 for case in scenario.cases(part, "rows"))
+
     def weigh(rows):
-        return float(sum(min(row.weight, 1) if policy.cooldown else row.weight for row in rows))
+        return float(sum(min(row.weight, 1) if policy.cooldown and are_copies else row.weight for row in rows))
 
     def delay(incident, rows):
         return min((row.second - incident.onset for row in incident.rows if row in rows), default=math.inf)
@@ -189,3 +193,13 @@ def test_no_cool_down_on_trial_outlasts_the_data():
     split = building.evaluate(data, threshold=0.5).split
     longest = max(cooldown for _hold, cooldown in AlertRuleChoices(split).pairs(split))
     assert longest == 14 * building.DAY * SECOND
+
+
+@pytest.mark.parametrize(
+    ("weights", "kind", "pages"), [([3, 2], "frequency", 2), ([3, 2], "sampling", 5), ([3.5, 2], None, 5.5)]
+)
+def test_copies_of_a_row_page_once_and_a_sampled_row_in_full(weights, kind, pages):
+    times = ["2025-01-01 00:00", "2025-01-02 00:00"]
+    frame = pd.DataFrame({"label": [1, 0], "score": 0.9, "time": times, "w": weights})
+    options = {"label": "label", "score": "score", "time": "time", "weight": "w", "weight_kind": kind}
+    assert misslens.evaluate(frame, threshold=0.5, cooldown="1h", **options).json["pages"]["total"] == pages

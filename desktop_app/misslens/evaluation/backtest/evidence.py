@@ -41,7 +41,7 @@ def size_of(outcome: Outcome, unit: str) -> float:
     return outcome.counts.positives if unit == "incidents" else outcome.counts.total
 
 
-class Judgement(NamedTuple):
+class Assessment(NamedTuple):
     """Whether a proposal is better."""
 
     finding: Finding | None
@@ -50,21 +50,21 @@ class Judgement(NamedTuple):
     """Those that would settle it, if they are too few."""
 
 
-def judge_saving(saving: Metric, cases: float) -> Judgement:
+def judge_saving(saving: Metric, cases: float) -> Assessment:
     if saving.low == saving.high:
-        return Judgement(None)
-    return Judgement(finding_of(saving), more_cases_needed(saving, cases))
+        return Assessment(None)
+    return Assessment(finding_of(saving), more_cases_needed(saving, cases))
 
 
-def judge_counts(gains: Gains, cases: float) -> Judgement:
+def judge_counts(gains: Gains, cases: float) -> Assessment:
     """Without costs, it is better only if one count improves beyond chance and the other is no worse."""
     counts = [count for count in (gains.caught, gains.spared) if count.low != count.high]
     if not counts:
-        return Judgement(None)
+        return Assessment(None)
     if all(finding_of(count) is Finding.TOO_FEW for count in counts):
         needed = filter(None, (more_cases_needed(count, cases) for count in counts))
-        return Judgement(Finding.TOO_FEW, min(needed, default=None))
+        return Assessment(Finding.TOO_FEW, min(needed, default=None))
     signs = {count.value > 0 for count in counts if count.value}
     if len(signs) > 1:
-        return Judgement(None)
-    return Judgement(Finding.BETTER if signs.pop() else Finding.WORSE)
+        return Assessment(None)
+    return Assessment(Finding.BETTER if signs.pop() else Finding.WORSE)

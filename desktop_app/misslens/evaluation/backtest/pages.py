@@ -217,7 +217,7 @@ def count_paging_rows(
         if dataset.weight is None:
             return len(some_rows)
         weight = dataset.weight[some_rows]
-        if has_cooldown and point.settings.weight_kind != "sampling":
+        if has_cooldown and not point.split.row_sweep.cases.is_sample:
             # The copies that a row stands for come at one moment, so only the first of them pages.
             weight = np.minimum(weight, 1)
         return int_if_whole(weight.sum(dtype=float))

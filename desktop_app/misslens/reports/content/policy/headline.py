@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from misslens.core.formatting import format_amount
-from misslens.evaluation.backtest.evidence import Basis, Evidence, Judgement, judge_counts, judge_saving
+from misslens.evaluation.backtest.evidence import Assessment, Basis, Evidence, judge_counts, judge_saving
 from misslens.evaluation.backtest.gains import Gains
 from misslens.evaluation.metrics.interval_arithmetic import times
 from misslens.evaluation.metrics.paired import Finding
@@ -57,13 +57,13 @@ def leading_verdict(evaluation: ScoredEvaluation, *, has_table: bool = False) ->
 
     figures = _leading_figures(evaluation, evidence.gains)
     if evaluation.settings.costs_are_stated:
-        judgement = judge_saving(evidence.gains.saving, evidence.size)
+        assessment = judge_saving(evidence.gains.saving, evidence.size)
     else:
-        judgement = judge_counts(evidence.gains, evidence.size)
+        assessment = judge_counts(evidence.gains, evidence.size)
     detail = join_sentences(
-        _interval_sentence(figures, where), _settling_sentence(judgement, evidence), plain.detail, beside
+        _interval_sentence(figures, where), _settling_sentence(assessment, evidence), plain.detail, beside
     )
-    return Verdict(_with_finding(sentence, judgement, figures), detail, _method_of(evidence, figures), caveat)
+    return Verdict(_with_finding(sentence, assessment, figures), detail, _method_of(evidence, figures), caveat)
 
 
 def is_led_by_cross_validation(evidence: Evidence) -> bool:
@@ -88,9 +88,9 @@ def _with_basis(evaluation: ScoredEvaluation, evidence: Evidence, sentence: str)
     return sentence if evaluation.held_out is None else said_of("validation", sentence)
 
 
-def _with_finding(sentence: str, judgement: Judgement, figures: list[Metric]) -> str:
-    if judgement.finding is not None:
-        return f"{_FINDINGS[judgement.finding]}: {continued(sentence)}"
+def _with_finding(sentence: str, assessment: Assessment, figures: list[Metric]) -> str:
+    if assessment.finding is not None:
+        return f"{_FINDINGS[assessment.finding]}: {continued(sentence)}"
     return f"{_TRADE_OFF}: {continued(sentence)}" if figures else sentence
 
 
@@ -114,9 +114,9 @@ def _in_whole_cases(change: Metric) -> Metric:
     return replace(change, low=math.floor(change.low), high=math.ceil(change.high))
 
 
-def _settling_sentence(judgement: Judgement, evidence: Evidence) -> str:
+def _settling_sentence(assessment: Assessment, evidence: Evidence) -> str:
     noun = "incidents" if evidence.unit == "incidents" else "cases"
-    return as_sentence(what_would_settle(judgement.more_cases, evidence.size, noun))
+    return as_sentence(what_would_settle(assessment.more_cases, evidence.size, noun))
 
 
 def _beside(evaluation: ScoredEvaluation, evidence: Evidence) -> str:

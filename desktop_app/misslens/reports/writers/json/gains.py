@@ -1,7 +1,7 @@
 """What a proposal gains in the JSON, with its intervals, and its cross-validation."""
 
 from misslens.evaluation.backtest.cross_validation import CrossValidation
-from misslens.evaluation.backtest.evidence import Judgement, judge_saving, size_of
+from misslens.evaluation.backtest.evidence import Assessment, judge_saving, size_of
 from misslens.evaluation.backtest.gains import Gains
 from misslens.evaluation.metrics.interval_arithmetic import times
 from misslens.evaluation.metrics.spec import Metric
@@ -13,12 +13,12 @@ from misslens.reports.writers.json.values import Json, round_sum
 
 def gains_json(evaluation: ScoredEvaluation, gains: Gains, proposed: Outcome, unit: str) -> Json:
     """Until costs are stated, the saving is one of errors, and has no finding."""
-    judgement = Judgement(None)
+    assessment = Assessment(None)
     if evaluation.settings.costs_are_stated:
-        judgement = judge_saving(gains.saving, size_of(proposed, unit))
+        assessment = judge_saving(gains.saving, size_of(proposed, unit))
     saving = rounded_figure_json(gains.saving)
-    saving["finding"] = None if judgement.finding is None else judgement.finding.value
-    saving["more_cases_needed"] = judgement.more_cases
+    saving["finding"] = None if assessment.finding is None else assessment.finding.value
+    saving["more_cases_needed"] = assessment.more_cases
     difference = {"tp": rounded_figure_json(gains.caught), "fp": rounded_figure_json(times(gains.spared, -1))}
     return {"saving": saving, "difference": difference}
 
