@@ -49,12 +49,12 @@ class Coverage(NamedTuple):
     runs: int
 
     @property
-    def is_clear(self):
-        return abs(self.held_or_marked - REQUIRED) > 2 * math.sqrt(REQUIRED * (1 - REQUIRED) / self.runs)
+    def is_surely_enough(self):
+        return self.held_or_marked - REQUIRED > 2 * math.sqrt(REQUIRED * (1 - REQUIRED) / self.runs)
 
 
 def measure(name, most_runs, scene):
-    """By figure. Batches are added until no figure is within two standard errors of what is required."""
+    """By figure. Batches are added until every figure is two standard errors above what is required."""
     check = importlib.import_module(f"tests.uncertainty.checks.{name}").check
     generator = np.random.default_rng(SCENES.index(scene))
     trials = defaultdict(list)
@@ -62,9 +62,11 @@ def measure(name, most_runs, scene):
         for figure, result in check(population(scene), generator).items():
             if result is not None:
                 trials[figure].append(result)
-        if run % _RUNS_IN_A_BATCH == 0 and all(coverage.is_clear for coverage in _coverages(trials, run).values()):
-            break
-    return _coverages(trials, run)
+        if run % _RUNS_IN_A_BATCH == 0:
+            coverages = _coverages(trials, run)
+            if all(coverage.is_surely_enough for coverage in coverages.values()):
+                return coverages
+    return _coverages(trials, most_runs)
 
 
 def _coverages(trials, runs):
