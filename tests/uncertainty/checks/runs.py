@@ -30,6 +30,15 @@ def cost_model(population):
     return CostModel(population.cost_fp, 1 if is_priced else population.cost_fn, is_priced, is_priced, stated=True)
 
 
+def relative_size(population, sweep):
+    """A total's interval is for workloads with as many cases as this one, and clusters make that number vary."""
+    return 1.0 if sweep.cases.cluster is None else len(sweep.cases) / population.size
+
+
+def at_size(figures, size):
+    return figures | {name: size * figures[name] for name in ("cost", "errors")}
+
+
 def check(population, generator):
     model = cost_model(population)
     threshold = population.threshold
@@ -38,13 +47,15 @@ def check(population, generator):
     alike, stricter = (outcome_at(sweep, threshold + step, model, 2.0) for step in (0, _STRICTER))
 
     differences = OutcomeDifferences(before, stricter)
-    earlier_truth, truth = (true_figures(population, threshold + step) for step in (0, _STRICTER))
+    earlier_size = relative_size(population, earlier_sweep)
+    earlier_truth = at_size(true_figures(population, threshold), earlier_size)
+    truth = at_size(true_figures(population, threshold + _STRICTER), relative_size(population, sweep))
     trials = {f"change in {name}": trial(differences[name], truth[name] - earlier_truth[name]) for name in truth}
     trials |= {f"change in {name}": trial(differences[name], 0) for name in ("roc_auc", "average_precision")}
 
     expected = population.counts(threshold)
-    trials["bar of misses"] = trial(figure_of(before, "misses"), expected.fn)
-    trials["bar of false alarms"] = trial(figure_of(before, "false_alarms"), expected.fp)
+    trials["bar of misses"] = trial(figure_of(before, "misses"), earlier_size * expected.fn)
+    trials["bar of false alarms"] = trial(figure_of(before, "false_alarms"), earlier_size * expected.fp)
     trials["bar of cost per 1,000"] = trial(figure_of(before, "cost_per_thousand"), earlier_truth["cost_per_thousand"])
 
     unchanged = OutcomeDifferences(before, alike)
