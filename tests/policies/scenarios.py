@@ -144,6 +144,11 @@ class Scenario:
         counted = [row for row in part.rows if self.counts_unscored or not math.isnan(row.score)]
         return [self._row_case(row) for row in counted if row.label >= 0]
 
+    def weigh_pages(self, rows, part, policy):
+        """Under a cool-down, only the first of a row's copies pages. Weights with fractions are no copies."""
+        are_copies = all(case.weight % 1 == 0 for case in self.cases(part, "rows"))
+        return float(sum(min(row.weight, 1) if policy.cooldown and are_copies else row.weight for row in rows))
+
     def _row_case(self, row):
         miss_cost = row.amount if self.has_own_miss_costs else self.flat_miss_cost
         false_alarm_cost = row.fee if self.has_own_false_alarm_costs else self.flat_false_alarm_cost

@@ -62,8 +62,7 @@ def assert_money_caught(scenario, point, part, replay):
 
 def assert_pages(scenario, pages, part, replay):
     def weigh(rows):
-        """Under a cool-down, only the first of the copies that a weighted row stands for pages."""
-        return float(sum(min(row.weight, 1) if replay.policy.cooldown else row.weight for row in rows))
+        return scenario.weigh_pages(rows, part, replay.policy)
 
     paging = [row for row in part.rows if row in replay.pages]
     false = [row for row in paging if row.label == 0 and row not in part.rows_of_any_incident]

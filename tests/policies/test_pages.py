@@ -39,10 +39,8 @@ def replayed(scenario, part, policy, threshold):
     pages = [row for row in part.rows if row in replay.pages]
     false = [row for row in pages if row not in part.rows_of_any_incident and row.label == 0]
 
-    are_copies = all(case.weight % 1 == 0 for case in scenario.cases(part, "rows"))
-
     def weigh(rows):
-        return float(sum(min(row.weight, 1) if policy.cooldown and are_copies else row.weight for row in rows))
+        return scenario.weigh_pages(rows, part, policy)
 
     def delay(incident, rows):
         return min((row.second - incident.onset for row in incident.rows if row in rows), default=math.inf)
