@@ -81,5 +81,9 @@ def test_the_reduced_table_gives_the_same_figures(run, database, tmp_path, extra
         # The folds are drawn from other rows, and one warning quotes their result.
         report.pop("cross_validated", None)
         report["warnings"] = [warning for warning in report["warnings"] if "ross-validated" not in warning["text"]]
+        if "avg(" in extra_columns:
+            # An average hides how the amounts vary, as the manual warns.
+            for figure in (report["cost"], report["metrics"]["value_recall"]):
+                del figure["low"], figure["high"]
     expected_scalars = {path: allow_rounding(scalar) for path, scalar in flatten(full_report).items()}
     assert flatten(reduced_report) == expected_scalars

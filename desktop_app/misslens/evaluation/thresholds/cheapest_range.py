@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from misslens.core.arrays import Floats, Mask
+from misslens.evaluation.data.detector import BY_RULE
 from misslens.evaluation.metrics.totals import Total, net_interval
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.cost_parts import cost_parts, stake_of
@@ -48,7 +49,9 @@ def _cutoffs_around(sweep: Sweep, cheapest_cutoff: float) -> Floats:
             steps = np.unique(np.geomspace(1, size + 1, _STEPS).round().astype(np.int64))
             start = ranked.position(cheapest_cutoff)
             positions = np.concatenate([start - steps, start + steps - 1])
-            scores.append(sweep.direction.below_rules(ranked.score[np.clip(positions, 0, size - 1)]))
+            nearby = ranked.score[np.clip(positions, 0, size - 1)]
+            # A case that a rule flags has no score that a threshold could stand at.
+            scores.append(nearby[nearby != BY_RULE] if sweep.direction.flags_by_rule else nearby)
     cutoffs = np.unique(np.concatenate(scores))
     reachable: Floats = cutoffs[sweep.is_reachable(cutoffs)]
     return reachable
