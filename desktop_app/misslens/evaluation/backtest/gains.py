@@ -17,7 +17,7 @@ from misslens.evaluation.metrics.paired import Stakes, net_gain, paired_gain
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.metrics.totals import Total, kish_count
 from misslens.evaluation.thresholds.cost import CostModel
-from misslens.evaluation.thresholds.expected_cost import FEWEST_CLUSTERS, why_rough
+from misslens.evaluation.thresholds.expected_cost import ROUGH_BELOW_CLUSTERS, why_rough
 from misslens.evaluation.thresholds.sweep import Sweep
 
 
@@ -128,6 +128,6 @@ def why_saving_is_rough(sweep: Sweep) -> str | None:
 
 
 def _why_few_clusters(sweep: Sweep, ranked: RankedScores, name: str) -> str | None:
-    if sweep.cases.cluster is None or kish_count(ranked.total, ranked.weight_squares(0).whole) >= FEWEST_CLUSTERS:
+    if sweep.cases.cluster is None or kish_count(ranked.total, ranked.weight_squares(0).whole) >= ROUGH_BELOW_CLUSTERS:
         return None
     return f"very few clusters have {name}"

@@ -20,7 +20,7 @@ from misslens.evaluation.incidents.spans import IncidentSpans
 from misslens.evaluation.incidents.timing import IncidentTiming
 from misslens.evaluation.policies.bands import Unreached, rank_unreached
 from misslens.evaluation.policies.effective import EffectiveScores, own_scores
-from misslens.evaluation.splits.clusters import RowClusters, count_values, find_clusters
+from misslens.evaluation.splits.clusters import RowClusters, find_clusters
 from misslens.evaluation.splits.days import count_days
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.sweep import Sweep
@@ -76,8 +76,6 @@ class Split:
     """The calendar days that its rows stand for. None without times."""
     clusters: RowClusters | None = None
     """None when each row stands alone."""
-    cluster_count: int = 0
-    """Among the evaluated rows."""
     unreached: Unreached | None = None
     """None without a review capacity."""
     without_policy: "Split | None" = None
@@ -89,6 +87,11 @@ class Split:
     def bare(self) -> "Split":
         """The same cases under a bare threshold."""
         return self.without_policy or self
+
+    @property
+    def cluster_count(self) -> int:
+        """Among the evaluated rows."""
+        return self.row_sweep.cluster_count or 0
 
     @property
     def parts(self) -> PolicyParts:
@@ -204,7 +207,6 @@ def build_split(dataset: Dataset, settings: Settings, members: SplitMembers) -> 
         counts_unscored=counts_unscored,
         days=count_days(dataset, included),
         clusters=clusters,
-        cluster_count=0 if clusters is None else count_values(clusters.numbers, evaluated),
     )
 
 

@@ -18,7 +18,7 @@ from misslens.evaluation.thresholds.sweep import Sweep
 
 _METHOD = "Fay-Feuer gamma interval"
 _FEWEST_AMOUNTS = 10
-FEWEST_CLUSTERS = 4
+ROUGH_BELOW_CLUSTERS = 4
 """Both by Kish's count. Fewer say too little of how large the next could be, and the interval is marked rough."""
 _DIP = 1.75
 """Set by simulation: with less, the interval at the cheapest threshold covers under 94%."""
@@ -70,14 +70,14 @@ def cost_of_counts(counts: Counts, cost_model: CostModel, *, are_independent: bo
 def why_rough(sweep: Sweep) -> str | None:
     """Why the cases may say too little of what the errors can cost."""
     stake = stake_of(sweep)
-    if sweep.cluster_count is not None and sweep.cluster_count < FEWEST_CLUSTERS:
+    if sweep.cluster_count is not None and sweep.cluster_count < ROUGH_BELOW_CLUSTERS:
         return f"the cases form only {format_count(sweep.cluster_count, 'cluster')}"
     if stake.has_own_costs and stake.equal_clusters < _FEWEST_AMOUNTS:
         if not stake.equal_clusters:
             return "no positive shows what a miss can cost"
         return "a few positives hold most of what is at stake, and larger ones may come"
     stand_alone = stake.equal_clusters > 0 and sweep.positives.are_counts
-    if sweep.cluster_count is not None and stake.equal_clusters < FEWEST_CLUSTERS and not stand_alone:
+    if sweep.cluster_count is not None and stake.equal_clusters < ROUGH_BELOW_CLUSTERS and not stand_alone:
         return "very few clusters have positives"
     return None
 
@@ -109,7 +109,7 @@ def _variance(sweep: Sweep, parts: list[Total], total: Numbers) -> Numbers:
         return squares - total**2 / max(sweep.positives.total + sweep.negatives.total, 1)
     # One cluster can have errors of each kind. Deviations add up when they go together, which is the worst case.
     uncentred = sum(np.sqrt(np.maximum(part.squares, 0)) for part in parts) ** 2
-    if clusters < FEWEST_CLUSTERS:
+    if clusters < ROUGH_BELOW_CLUSTERS:
         return uncentred
     deviation = sum(np.sqrt(np.maximum(part.squares - part.value**2 / clusters, 0)) for part in parts)
     widening = clusters / (clusters - 1) * t_widening(clusters - 1)
