@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import debian_packages
 from environment import PROGRAMS, ROOT, prepare, run
 
 LINTERS = {
@@ -28,6 +29,10 @@ def run_linters() -> "dict[str, subprocess.CompletedProcess[str]]":
 
 def main() -> None:
     prepare("test")
+    if debian_packages.provide_postgres() or debian_packages.installs_unasked():
+        os.environ["MISSLENS_TESTS_NEED_POSTGRES"] = "1"
+    else:
+        print("The tests of databases are skipped unless PostgreSQL's initdb is on the PATH.", file=sys.stderr)
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     # Many tests start the program anew, and each would compile all of it again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 # What Qt loads and PySide6 does not bring.
 QT_PACKAGES = (
@@ -31,6 +32,8 @@ QT_PACKAGES = (
     "libxkbcommon-x11-0",
     "libxkbcommon0",
 )
+_POSTGRES_FOLDER = Path("/usr/lib/postgresql")
+_CLUSTER_SETTINGS = "/etc/postgresql-common/createcluster.conf"
 
 
 def provide(*packages: str) -> bool:
@@ -53,11 +56,29 @@ def provide(*packages: str) -> bool:
             return False
 
     # The update's failure is ignored: one unreachable source fails it, though the others may be enough.
-    _run_apt_as_root(["apt-get", "update"])
-    if _run_apt_as_root(install_command) != 0:
+    _run_as_root(["apt-get", "update", "-qq"])
+    if _run_as_root([*install_command, "-qq"]) != 0:
         print("The system packages could not be installed; apt's message is above.", file=sys.stderr)
         return False
     return True
+
+
+def provide_postgres() -> bool:
+    """Installs PostgreSQL's server, without the database that Debian would create and start as a service."""
+    if any(_POSTGRES_FOLDER.glob("*/bin/initdb")):
+        return True
+    if not provide("postgresql-common"):
+        return False
+    if _run_as_root(["pg_conftool", _CLUSTER_SETTINGS, "set", "create_main_cluster", "false"]) != 0:
+        return False
+    try:
+        return provide("postgresql")
+    finally:
+        _run_as_root(["pg_conftool", _CLUSTER_SETTINGS, "remove", "create_main_cluster"])
+
+
+def installs_unasked() -> bool:
+    return _has_apt() and _is_root()
 
 
 def _has_apt() -> bool:
@@ -68,11 +89,11 @@ def _is_root() -> bool:
     return os.geteuid() == 0
 
 
-def _run_apt_as_root(command: list[str]) -> int:
+def _run_as_root(command: list[str]) -> int:
     """Runs it quietly and without questions, and returns its exit status."""
     sudo = [] if _is_root() else ["sudo"]
     unattended_environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
-    return subprocess.call([*sudo, *command, "-qq"], stdout=subprocess.DEVNULL, env=unattended_environment)
+    return subprocess.call([*sudo, *command], stdout=subprocess.DEVNULL, env=unattended_environment)
 
 
 def _installed_packages() -> set[str]:

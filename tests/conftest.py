@@ -2,7 +2,10 @@ import gc
 import zlib
 from collections import defaultdict
 
+import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.postgres_server import running_postgres
 
 _ONE_IN = 4
 
@@ -16,6 +19,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("repeatable")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server
 
 
 def pytest_addoption(parser):
