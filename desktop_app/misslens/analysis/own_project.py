@@ -6,7 +6,8 @@ from misslens.project.places import find_project, save_to_writable_project, user
 from misslens.project.records import FIRST_RUN
 from misslens.project.saving import save_project
 from misslens.project.store import SUFFIX, Project
-from misslens.reading.sources import BesideFile, DataSource, InUserFolder
+from misslens.reading.project_homes import BesideFile, InUserFolder
+from misslens.reading.sources import DataSource
 from misslens.settings.settings import Settings
 
 

@@ -1,4 +1,4 @@
-"""Where an analysis gets its rows: a file, a folder of part files, or a DataFrame."""
+"""Where an analysis gets its rows: a file, a folder of part files, a DataFrame, or a table in an engine."""
 
 import hashlib
 import os
@@ -15,28 +15,15 @@ from misslens.reading.formats.arrow_tables import ArrowTable, arrow_as_frame
 from misslens.reading.formats.dataframes import frame_fingerprint, frame_table
 from misslens.reading.formats.folders import part_files
 from misslens.reading.formats.opening import open_table
+from misslens.reading.project_homes import BesideFile, InUserFolder
 from misslens.reading.trec import as_run, open_run
+from misslens.reading.warehouse.source import WarehouseSource
 from misslens.settings.settings import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _HASH_CHUNK_BYTES = 1 << 22
-_FINGERPRINT_DIGITS_IN_NAME = 12
-
-
-@dataclass(frozen=True)
-class BesideFile:
-    """The home of a project that lives beside its data, where colleagues can share it."""
-
-    data: Path
-
-
-@dataclass(frozen=True)
-class InUserFolder:
-    """The home of a project that lives in the user's own folder, under this name without its suffix."""
-
-    stem: str
 
 
 class DataSource(Protocol):
@@ -116,7 +103,7 @@ class FrameSource:
         return frame_fingerprint(self.frame)
 
     def project_home(self) -> InUserFolder:
-        return InUserFolder(f"dataframe-{self.fingerprint()[:_FINGERPRINT_DIGITS_IN_NAME]}")
+        return InUserFolder.named_after("dataframe", self.fingerprint())
 
 
 SourceLike: TypeAlias = Union[DataSource, "pd.DataFrame", ArrowTable, str, os.PathLike[str]]
@@ -125,7 +112,7 @@ SourceLike: TypeAlias = Union[DataSource, "pd.DataFrame", ArrowTable, str, os.Pa
 
 def as_source(data: SourceLike) -> DataSource:
     """The only place that tells the kinds of data apart."""
-    if isinstance(data, FileSource | FrameSource):
+    if isinstance(data, FileSource | FrameSource | WarehouseSource):
         return data
     if isinstance(data, str | os.PathLike):
         return FileSource(Path(data))

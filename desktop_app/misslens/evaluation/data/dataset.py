@@ -10,6 +10,7 @@ from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
 from misslens.evaluation.data.class_predictions import ClassPredictions
+from misslens.evaluation.data.counted_rows import CountedRows
 from misslens.evaluation.data.detection_limits import DetectionLimit
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.data.entity_order import Series, series_of
@@ -64,6 +65,8 @@ class DetectorScores:
     score: Floats
     """As written. NaN where there is none."""
     limits: tuple[DetectionLimit, ...] = ()
+    unstepped: Floats | None = None
+    """Each row's own score, where `score` has that of its step."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +117,8 @@ class Dataset:
     """The label column as it stands, if there is one."""
     classes: ClassPredictions | None = None
     """When the label has more than two, and the detector predicts one of them."""
+    counted: CountedRows | None = None
+    """None unless an engine counted some of the rows. A row's `weight` includes all that it stands for."""
     warnings: tuple[ResultWarning, ...] = ()
 
     def __len__(self) -> int:
@@ -128,6 +133,12 @@ class Dataset:
     def score(self) -> Floats:
         """The main detector's scores, as written."""
         return self.detectors[0].score
+
+    @property
+    def own_score(self) -> Floats:
+        """What people are shown of a case. It is not `score` where an engine has grouped the scores in steps."""
+        unstepped = self.detectors[0].unstepped
+        return self.score if unstepped is None else unstepped
 
     @property
     def compared(self) -> tuple[DetectorScores, ...]:

@@ -14,6 +14,7 @@ from misslens.core.progress import report_progress
 from misslens.core.text import PADDING, name_key
 from misslens.reading.engine import limits
 from misslens.reading.engine.column_cache import ColumnCache
+from misslens.reading.engine.counted_part import CountedPart
 from misslens.reading.engine.database import Database, error_summary, sql_literal
 from misslens.reading.engine.derived_columns import DerivedColumn, DerivedColumns
 from misslens.reading.engine.file_signatures import FileSignatures
@@ -67,6 +68,10 @@ class Table:
         self.name = name
         self.signatures = signatures or FileSignatures()
         self.cache = ColumnCache()
+        self.counted: CountedPart | None = None
+        """None unless an engine has counted some of its rows in place of sending them."""
+        self.is_first_rows = False
+        """Whether it only shows how a larger table in an engine begins, so that roles can be guessed."""
 
         first_part = parts[0]
         written_names = [written.strip() for written in first_part.names]

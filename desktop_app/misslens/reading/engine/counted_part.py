@@ -1,0 +1,24 @@
+"""The last rows of a table that an engine has reduced, each of which stands for a group of its rows."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+
+from misslens.core.arrays import Array, Mask
+from misslens.evaluation.data.counted_rows import CountedRows
+
+
+@dataclass(frozen=True, eq=False)
+class CountedPart:
+    """What is known of the counted rows. Its own arrays have one element for each of them, and none for whole rows."""
+
+    rows: CountedRows
+    known_columns: frozenset[int]
+    """Where they have a cell that speaks for the group. Any other cell is NULL here, but unknown and not missing."""
+    kept: Mask
+    """Those that pass the row filters and lie within the time boundaries."""
+    keys: Mapping[Hashable, Array]
+    """What they were grouped by, under the name of each key."""
+
+    @property
+    def hides_cases(self) -> bool:
+        return self.rows.hides_cases
