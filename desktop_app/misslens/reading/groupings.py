@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from misslens.core.formatting import quoted
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
 from misslens.evaluation.data.grouping import Grouping, group_by_condition
@@ -14,6 +15,7 @@ from misslens.reading.columns.filters import ConditionReader, pointing_at_option
 from misslens.reading.engine.table import Table
 from misslens.reading.inputs import Inputs
 from misslens.settings.conditions.parser import SIGN, compares_a_column
+from misslens.settings.every_row import needs_every_row
 from misslens.settings.settings import Settings
 
 
@@ -30,15 +32,24 @@ def open_condition_reader(inputs: Inputs, table: Table, settings: Settings) -> C
 @visits_rows
 def read_grouping(inputs: Inputs, table: Table, prepared: PreparedData, settings: Settings, name: str) -> Grouping:
     """A column that only the incident log has describes each incident's rows too."""
+    if table.answers is not None and name in table.answers.groupings:
+        return table.answers.groupings[name]
+    if table.counted is not None and table.counted.hides_cases:
+        raise needs_every_row(f"Slicing by {quoted(name)}, which is not among the slices, reads it in each row")
     log = prepared.validation.dataset.log
     spans = incident_spans_of(prepared)
     if log is not None and spans is not None and not table.has_column(name):
         for log_column, texts in log.columns.items():
             if name_key(log_column) == name_key(name):
                 return _spread_over_rows(build_grouping(log_column, np.arange(len(texts)), texts), spans)
-    if not table.has_column(name) and (SIGN.search(name) or compares_a_column(name, table.names)):
+    if slices_by_condition(name, table):
         return _read_condition_groups(open_condition_reader(inputs, table, settings), name, spans)
     return read_slices(table, table.find_column(name, "slice"), settings.decimal, settings.missing)
+
+
+def slices_by_condition(name: str, table: Table) -> bool:
+    """A column with that very name wins."""
+    return not table.has_column(name) and bool(SIGN.search(name) or compares_a_column(name, table.names))
 
 
 def _read_condition_groups(reader: ConditionReader, text: str, spans: IncidentSpans | None) -> Grouping:

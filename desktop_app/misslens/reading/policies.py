@@ -18,7 +18,8 @@ from misslens.reading.formats.list_columns import same_list_columns
 from misslens.reading.groupings import open_condition_reader
 from misslens.reading.inputs import Inputs, OpenedTable
 from misslens.reading.joins import LISTED_COLUMN_NAME, SCORES_FILE_SUFFIX
-from misslens.settings.conditions import Comparison, ConditionError, comparisons_in
+from misslens.settings.conditions import Comparison, Condition, ConditionError, comparisons_in
+from misslens.settings.every_row import needs_every_row
 from misslens.settings.policy_parts import FlagRule, PolicyParts
 from misslens.settings.settings import Settings
 from misslens.settings.spec import option_name
@@ -52,10 +53,13 @@ class PolicyReader:
 
         `policy_settings` name the rule's detector, if that is not the main one.
         """
-        reader = open_condition_reader(self.inputs, self.opened.table, self.opened.settings)
-        condition = reader.parse(text)
-        for comparison in comparisons_in(condition):
-            self._refuse_hindsight(comparison, policy_settings)
+        table = self.opened.table
+        condition = self.check(text, policy_settings)
+        if table.answers is not None and text in table.answers.rules:
+            return table.answers.rules[text].rows
+        if table.counted is not None and table.counted.hides_cases:
+            raise needs_every_row(f"Trying {quoted(text)}, which is not among the rules, reads each row")
+        reader = open_condition_reader(self.inputs, table, self.opened.settings)
         if self.is_held_out:
             rows = reader.rows_meeting(condition, None)
         else:
@@ -63,6 +67,18 @@ class PolicyReader:
         # Such a label is empty in every column, so a rule like country!=US would catch it for being a label.
         rows[len(rows) - self._labels_without_a_row :] = False
         return rows
+
+    @visits_rows
+    def check(self, text: str, policy_settings: Settings | None = None) -> Condition:
+        """Raises ConditionError if the text is no condition, or reads what a rule may not. No row need meet it."""
+        table = self.opened.table
+        if table.answers is not None and text in table.answers.rules:
+            condition = table.answers.rules[text].condition
+        else:
+            condition = open_condition_reader(self.inputs, table, self.opened.settings).parse(text)
+        for comparison in comparisons_in(condition):
+            self._refuse_hindsight(comparison, policy_settings)
+        return condition
 
     def why_not_for_rules(self, column: str, policy_settings: Settings | None = None) -> str | None:
         """What a column is, if it was not known when the detector ran. None for one that a rule may read."""
@@ -126,14 +142,18 @@ class PolicyReader:
 
     @contextmanager
     def _pointing_at(self, rule: FlagRule, settings: Settings) -> Iterator[None]:
-        """A rule that no longer fits the data must not keep a project from opening."""
         try:
             yield
         except InputError as error:
             where = f"In the held-out file {self.opened.table.name}: " if self.is_held_out else ""
-            switch_off = ("Switch the rule off", {"rule_off": (*settings.rule_off, rule.condition)})
-            remedy = f"Correct {option_name(rule.kind.value)}, or switch the rule off with --rule-off."
-            raise Question(where + error.cause, remedy, [switch_off]) from None
+            raise unfit_rule_question(where + error.cause, rule, settings) from None
+
+
+def unfit_rule_question(cause: str, rule: FlagRule, settings: Settings) -> Question:
+    """A rule that no longer fits the data must not keep a project from opening."""
+    switch_off = ("Switch the rule off", {"rule_off": (*settings.rule_off, rule.condition)})
+    remedy = f"Correct {option_name(rule.kind.value)}, or switch the rule off with --rule-off."
+    return Question(cause, remedy, [switch_off])
 
 
 def _output_columns(settings: Settings) -> list[str | None]:

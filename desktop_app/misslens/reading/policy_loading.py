@@ -95,11 +95,15 @@ def _read_current_policy(prepared: PreparedData, readers: PolicyReaders, current
         return main_only._replace(held_out_fault=error.cause)
 
 
+def unfit_current_policy_question(cause: str) -> Question:
+    return Question(f"In the current policy: {cause}", "Correct --current-with.", [_UNPIN])
+
+
 def _current_policy_question(error: InputError, reader: PolicyReader, current: Settings) -> Question:
     table = reader.opened.table
     taken = [name for name, in_file in table.names_in_file.items() if in_file == current.score]
     if not taken or table.has_column(current.score or ""):
-        return Question(f"In the current policy: {error.cause}", "Correct --current-with.", [_UNPIN])
+        return unfit_current_policy_question(error.cause)
     cause = (
         f"The current policy is on the former {quoted(current.score or '')}, "
         f"but in {table.name} that column now stands for {quoted(taken[0])}."

@@ -33,7 +33,8 @@ class RowFilters:
 
     def __init__(self, table: Table, log: Table | None, settings: Settings) -> None:
         self._reader = ConditionReader(table, settings, log)
-        self._condition = self._reader.parse_all(settings.where)
+        # An engine has applied them already, and only the whole table can tell how they are meant.
+        self._condition = self._reader.parse_all(() if table.answers else settings.where)
         self._parts = list(required_parts(self._condition))
         for part in self._parts:
             self._check_is_about_one_table(part)
@@ -54,15 +55,14 @@ class RowFilters:
         return narrowed
 
     def apply(self) -> Kept:
-        """A value that no row has is refused if nothing is left. Otherwise it may just be absent from this file."""
+        answers = self._reader.rows.table.answers
+        if answers is not None:
+            return Kept(answers.matching, None, answers.filter_mistake)
         self._reader.hold(self._condition)
         rows = self._meeting_in(self._reader.rows)
         incidents = self._meeting_in(self._reader.log)
         is_met = rows is None or bool(rows.any())
-        mistake = next(self._reader.mistakes(self._condition, is_met=is_met), None)
-        if mistake is not None and not is_met:
-            raise mistake
-        return Kept(rows, incidents, mistake)
+        return Kept(rows, incidents, self._reader.check_filter(self._condition, is_met=is_met))
 
     def _meeting_in(self, compared: ComparedTable | None) -> Mask | None:
         if compared is None:

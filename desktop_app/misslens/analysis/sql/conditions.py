@@ -1,7 +1,6 @@
 """A parsed condition in SQL. Each branch here answers to one in `reading/columns/comparisons.py`."""
 
 import re
-import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +16,7 @@ from misslens.core.times import NO_TIME
 from misslens.reading.columns.categories import estimate_distinct_values
 from misslens.reading.columns.cells import first_row
 from misslens.reading.columns.comparisons import MOST_VALUES_LISTED, OPERATORS, ComparedTable
-from misslens.reading.columns.text_features import whole_word_bounds
+from misslens.reading.columns.text_features import folded, whole_word_bounds
 from misslens.reading.columns.time_features import TimeSpan, parse_time_span, parse_weekday
 from misslens.settings.conditions.tree import AllOf, Comparison, Condition, Not
 
@@ -135,6 +134,5 @@ def _in_lower_case(column: SqlColumn, wanted: str) -> tuple[str, str]:
     if wanted.isascii():
         return text, wanted.lower()
     column.notes.append(f"In {column.title}, LOWER must handle all of Unicode, and accents must be composed (NFC).")
-    # SQL lowers each letter on its own, and to a single letter.
-    lowered = "".join(letter.lower()[0] for letter in unicodedata.normalize("NFC", wanted)).replace("ς", "σ")
+    lowered = folded(wanted)
     return (f"REPLACE({text}, 'ς', 'σ')" if "σ" in lowered else text), lowered

@@ -16,8 +16,8 @@ from misslens.reading.engine.table import Table
 from misslens.settings.settings import Settings
 
 _SPREADSHEET = "spreadsheet"
-_MICROSECONDS_PER_UNIT = {"seconds": 1e6, "milliseconds": 1e3, "microseconds": 1, "nanoseconds": 1e-3}
-_UNITS = (*_MICROSECONDS_PER_UNIT, _SPREADSHEET)
+MICROSECONDS_PER_UNIT = {"seconds": 1e6, "milliseconds": 1e3, "microseconds": 1, "nanoseconds": 1e-3}
+_UNITS = (*MICROSECONDS_PER_UNIT, _SPREADSHEET)
 _SPREADSHEET_DAY_OF_1970 = 25569
 
 _LIKELY_MICROSECONDS = (1e14, 1e16)
@@ -42,7 +42,7 @@ def read_counted_times(table: Table, column: int, settings: Settings, describe_f
     has_time = ~np.isnan(counts)
     unit = settings.time_unit
     if unit is None:
-        unit = _infer_unit(counts, has_time, describe_first)
+        unit = infer_unit(counts, has_time, describe_first)
 
     microseconds = _to_microseconds(counts, unit)
     out_of_range = (microseconds < _START_OF_YEAR_1) | (microseconds > _LAST_DAY_OF_YEAR_9999)
@@ -53,7 +53,7 @@ def read_counted_times(table: Table, column: int, settings: Settings, describe_f
     return RawTimes.all_alike(whole_microseconds, are_instants=unit != _SPREADSHEET)
 
 
-def _infer_unit(counts: Floats, has_time: Mask, describe_first: DescribeFirst) -> str:
+def infer_unit(counts: Floats, has_time: Mask, describe_first: DescribeFirst) -> str:
     """Finds the unit in which every count is a likely date, or asks for it."""
     for unit in _UNITS:
         if _is_likely_date(counts, unit)[has_time].all():
@@ -70,7 +70,7 @@ def _is_likely_date(counts: Floats, unit: str) -> Mask:
         earliest, latest = _LIKELY_SPREADSHEET_DAYS
         return (counts >= earliest) & (counts < latest)
     earliest, latest = _LIKELY_MICROSECONDS
-    unit_length = _MICROSECONDS_PER_UNIT[unit]
+    unit_length = MICROSECONDS_PER_UNIT[unit]
     return (counts >= earliest / unit_length) & (counts < latest / unit_length)
 
 
@@ -80,4 +80,4 @@ def _to_microseconds(counts: Floats, unit: str) -> Floats:
             # A spreadsheet's fraction of a day is good only to the millisecond.
             milliseconds_per_day = DAY / 1000
             return np.round((counts - _SPREADSHEET_DAY_OF_1970) * milliseconds_per_day) * 1000
-        return np.round(counts * _MICROSECONDS_PER_UNIT[unit])
+        return np.round(counts * MICROSECONDS_PER_UNIT[unit])

@@ -80,19 +80,19 @@ class ConditionReader:
         try:
             condition = parse_condition(text, self.names)
         except ConditionError:
-            if self._occurs(plain):
+            if self.occurs(plain):
                 return plain
             raise
         if condition == plain:
             return condition
         self.hold(condition)
-        return plain if self._occurs(plain) and not self._is_written_for_a_value(text, condition) else condition
+        return plain if self.occurs(plain) and not self._is_written_for_a_value(text, condition) else condition
 
     def _is_written_for_a_value(self, text: str, condition: Condition) -> bool:
         """The quotes that `comparison_text` adds stay quotes, though another row may have the value with them."""
         if not isinstance(condition, Comparison):
             return False
-        return text == comparison_text(condition.column, condition.sign, condition.value) and self._occurs(condition)
+        return text == comparison_text(condition.column, condition.sign, condition.value) and self.occurs(condition)
 
     def parse_all(self, texts: Sequence[str]) -> AllOf:
         """The condition that all are met, except that several COLUMN=VALUE for one column mean any of them."""
@@ -154,11 +154,20 @@ class ConditionReader:
         Unless it is strict, a name that is like no other may be absent, so long as some rows are left.
         """
         rows = self.rows_meeting(condition, spans)
-        is_met = bool(rows.any())
+        self.check(condition, is_met=bool(rows.any()), is_strict=is_strict)
+        return rows
+
+    def check(self, condition: Condition, *, is_met: bool, is_strict: bool) -> None:
         for mistake in self.mistakes(condition, is_met=is_met):
             if is_strict or not is_met or mistake.nearest is not None:
                 raise mistake
-        return rows
+
+    def check_filter(self, condition: Condition, *, is_met: bool) -> ConditionError | None:
+        """A value that no row has is refused if nothing is left. Otherwise it may just be absent from this file."""
+        mistake = next(self.mistakes(condition, is_met=is_met), None)
+        if mistake is not None and not is_met:
+            raise mistake
+        return mistake
 
     def mistakes(self, condition: Condition, *, is_met: bool) -> Iterator[ConditionError]:
         """The names that no row has and, if the condition is never met, whatever else explains that."""
@@ -168,20 +177,24 @@ class ConditionReader:
             # It is no slip to ask for amount!=0, note!= or not text~refund where no row happens to have that.
             is_name = comparison.sign in EQUALITY_SIGNS and comparison.value and not looks_like_number(comparison.value)
             explains_no_rows = not is_met and comparison.sign != "!="
-            if (is_name or explains_no_rows) and not self._occurs(comparison):
+            if (is_name or explains_no_rows) and not self.occurs(comparison):
                 yield self._absent_value(comparison)
         if not is_met:
             yield from self._contradictions(condition)
 
-    def _occurs(self, comparison: Comparison) -> bool:
+    def occurs(self, comparison: Comparison) -> bool:
         if comparison.sign == "!=":
             comparison = replace(comparison, sign="=")
         tables = [compared for compared in (self.rows, self.log) if compared is not None]
         with_column = [compared for compared in tables if compared.table.has_column(comparison.column)]
         return any(compared.rows_meeting(comparison).any() for compared in with_column)
 
+    def values_beside(self, comparison: Comparison) -> ComparedTable:
+        """Where to look for the value that was meant."""
+        return self.table_of(comparison.column)
+
     def _absent_value(self, comparison: Comparison) -> ConditionError:
-        compared = self.table_of(comparison.column)
+        compared = self.values_beside(comparison)
         table = compared.table
         column = compared.column_of(comparison)
         value = quoted(comparison.value) if comparison.value else "an empty cell"

@@ -1,6 +1,7 @@
 """What a condition can ask of a column of text: its length, and whether it holds some letters, a word or a tag."""
 
 import re
+import unicodedata
 from collections import Counter
 
 from misslens.core.arrays import Ints, Mask
@@ -57,15 +58,22 @@ def _folded_sql(text_sql: str, wanted: str) -> str:
     return f"replace(lower(nfc_normalize({text_sql})), 'ς', 'σ')"
 
 
+def folded(text: str) -> str:
+    """The form in which texts are searched. SQL lowers each letter on its own, and to a single letter."""
+    return "".join(letter.lower()[0] for letter in unicodedata.normalize("NFC", text)).replace("ς", "σ")
+
+
 def rows_containing(table: Table, column: int, wanted: str) -> Mask:
     return table.select([contains_sql(table.text_sql(column), wanted)], [column])[0]
 
 
-def whole_word_bounds(table: Table, column: int, wanted: str) -> tuple[str, str]:
+def whole_word_bounds(
+    table: Table, column: int, wanted: str, word_characters: str = _WORD_CHARACTERS
+) -> tuple[str, str]:
     """What comes before and after a whole word or, in a column of tag lists, a whole tag. Both are patterns."""
     separator = tag_separator(table, column)
     if separator is None:
-        between_words = f"[^{_WORD_CHARACTERS}]|[{_UNSPACED_SCRIPTS}]"
+        between_words = f"[^{word_characters}]|[{_UNSPACED_SCRIPTS}]"
         before = "" if _UNSPACED.match(wanted[:1]) else f"(^|{between_words})"
         after = "" if _UNSPACED.match(wanted[-1:]) else f"({between_words}|$)"
     else:

@@ -13,6 +13,7 @@ from misslens.core.formatting import quoted, quoted_list
 from misslens.core.progress import report_progress
 from misslens.core.text import PADDING, name_key
 from misslens.reading.engine import limits
+from misslens.reading.engine.answers import EngineAnswers
 from misslens.reading.engine.column_cache import ColumnCache
 from misslens.reading.engine.counted_part import CountedPart
 from misslens.reading.engine.database import Database, error_summary, sql_literal
@@ -70,6 +71,8 @@ class Table:
         self.cache = ColumnCache()
         self.counted: CountedPart | None = None
         """None unless an engine has counted some of its rows in place of sending them."""
+        self.answers: EngineAnswers | None = None
+        """None unless it has counted rows."""
         self.is_first_rows = False
         """Whether it only shows how a larger table in an engine begins, so that roles can be guessed."""
 

@@ -1,41 +1,29 @@
 """What the engine must group the counted rows by, so that the filters, rules, slices and periods come out exactly."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import ibis
-import pyarrow as pa
+import numpy as np
 from ibis.expr import types as ir
 
+from misslens.reading.columns.filters import pointing_at_option
+from misslens.reading.engine.answers import EngineAnswers
 from misslens.reading.engine.table import Table
-from misslens.settings.settings import Settings
+from misslens.reading.warehouse.asked import Asked, Key
+from misslens.reading.warehouse.condition_keys import ConditionKey, rule_keys
+from misslens.reading.warehouse.conditions.reader import EngineConditions
+from misslens.reading.warehouse.slice_keys import BandKey, ValueKey, slice_key
+from misslens.reading.warehouse.time_keys import TimeKeys, time_keys
+from misslens.settings.conditions import ConditionError
 
 
-@dataclass(frozen=True, eq=False)
-class Asked:
-    """A table in its engine, and the settings under which it is to be read."""
+class _RowFilter(NamedTuple):
+    """Whether a row passes the row filters, and a value in them that no row has."""
 
-    table: ir.Table
-    """Its columns are those of `first_rows`, in order and name, without the derived ones."""
-    first_rows: Table
-    settings: Settings
-    """With the roles settled."""
-    engine_name: str
-    fetch: Callable[[ir.Table], pa.Table]
-    """A query that was run lately is not run again."""
-
-
-@dataclass(frozen=True, eq=False)
-class Key:
-    """One thing in which the rows of a group are alike."""
-
-    name: Hashable
-    """Under which `CountedPart.keys` has its values."""
-    value: ir.Value
-    column: str | None = None
-    """Where a counted row gets a cell: the value if that is this column, and else the least of its group's cells."""
-    of_filtered: bool = False
-    """Whether the rows that the filters leave out are grouped by it too. Otherwise it is NULL for them."""
+    key: Key
+    mistake: ConditionError | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +33,58 @@ class GroupKeys:
     kept: ir.BooleanValue
     """Whether a row passes the filters and lies within the time boundaries. Never NULL."""
     keys: tuple[Key, ...]
+    row_filter: _RowFilter | None
+    rules: Sequence[ConditionKey]
+    slices: Mapping[str, ValueKey | BandKey | ConditionKey]
+
+    @property
+    def wording(self) -> Hashable:
+        """Other texts may give the same keys, but the answers go by text."""
+        mistake = None if self.row_filter is None else self.row_filter.mistake
+        return str(mistake), tuple(rule.text for rule in self.rules), tuple(self.slices)
+
+    def answers(self, table: Table) -> EngineAnswers:
+        """For the table that was reduced by these keys. All its whole rows are kept ones."""
+        assert table.counted is not None, "the table was reduced"
+        rules = {rule.text: rule.met_in(table) for rule in self.rules}
+        groupings = {name: sliced.grouping_in(table) for name, sliced in self.slices.items()}
+        if self.row_filter is None:
+            return EngineAnswers(None, None, rules, groupings)
+        counted_matching = table.counted.keys[self.row_filter.key.name].astype(bool)
+        matching = np.append(np.ones(table.counted.rows.whole, bool), counted_matching)
+        return EngineAnswers(matching, self.row_filter.mistake, rules, groupings)
 
 
 def group_keys(asked: Asked) -> GroupKeys:
-    return GroupKeys(ibis.literal(True), ())
+    """A mistake in a condition is raised here, before the table is counted."""
+    settings = asked.settings
+    conditions = EngineConditions(asked)
+    row_filter = _row_filter(conditions)
+    times = TimeKeys(None, [])
+    if settings.time:
+        times = time_keys(conditions.column(asked.first_rows.find_column(settings.time, "time")))
+    kept = ibis.literal(True) if row_filter is None else row_filter.key.value
+    if times.in_bounds is not None:
+        kept &= times.in_bounds
+
+    rules = rule_keys(conditions)
+    slices = {name: slice_key(conditions, name, kept) for name in (*settings.slice, *(settings.cross or ()))}
+    keys = [*times.keys, *(rule.key for rule in rules), *(sliced.key for sliced in slices.values())]
+    if row_filter is not None:
+        keys.append(row_filter.key)
+    if settings.split:
+        split = ValueKey(conditions.column(asked.first_rows.find_column(settings.split, "split")).column)
+        keys.append(replace(split.key, of_filtered=True))
+    distinct_keys = {key.name: key for key in keys}
+    return GroupKeys(kept, tuple(distinct_keys.values()), row_filter, rules, slices)
+
+
+def _row_filter(conditions: EngineConditions) -> _RowFilter | None:
+    asked = conditions.asked
+    if not asked.settings.where:
+        return None
+    with pointing_at_option("where"):
+        condition = conditions.parse_all(asked.settings.where)
+        test = conditions.test_of(condition)
+        mistake = conditions.check_filter(condition, is_met=asked.has_row(test))
+    return _RowFilter(Key("where", test, of_filtered=True), mistake)

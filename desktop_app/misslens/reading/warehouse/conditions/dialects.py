@@ -1,0 +1,103 @@
+"""Literals that mean the same in every engine, and the few functions that Ibis has no common name for."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import ibis
+from ibis.expr import datatypes as dt
+from ibis.expr import operations as ops
+from ibis.expr import types as ir
+
+from misslens.core.errors import InputError
+from misslens.core.times import SECOND
+
+_UNSAFE_IN_A_LITERAL = re.compile(r"([\\\0]|\$(?=\{))")
+"""A server's settings decide what a backslash means, a NUL ends the query, and Spark replaces ${name}."""
+
+
+def text_literal(text: str) -> ir.StringValue:
+    # Splitting on a captured pattern leaves the unsafe characters at the odd positions.
+    first, *others = (
+        _call("chr", dt.string, ibis.literal(ord(piece))) if position % 2 else ibis.literal(piece)
+        for position, piece in enumerate(_UNSAFE_IN_A_LITERAL.split(text))
+    )
+    return first.concat(*others) if others else first
+
+
+def number_literal(number: float) -> ir.FloatingValue:
+    """Written bare, it would be a DECIMAL, which an engine may round to another float."""
+    return ibis.literal(repr(float(number))).cast(dt.float64)
+
+
+def cast(value: ir.Value, to: dt.DataType) -> ir.Value:
+    """Ibis leaves out a cast that looks needless, as from an enum, which it takes for text."""
+    return ops.Cast(value, to).to_expr()
+
+
+def _call(name: str, result: dt.DataType, *arguments: ir.Value) -> ir.Value:
+    return _builtin(name, result, tuple(argument.type() for argument in arguments))(*arguments)
+
+
+@cache
+def _builtin(name: str, result: dt.DataType, types: tuple[dt.DataType, ...]) -> Callable[..., ir.Value]:
+    """Two calls are equal expressions only if they come from one declaration."""
+
+    def declared() -> None: ...
+
+    function: Callable[..., ir.Value] = ibis.udf.scalar.builtin(declared, name=name, signature=(types, result))
+    return function
+
+
+def _if_finite(time: ir.Value) -> ir.Value:
+    return _call("isfinite", dt.boolean, time).ifelse(time, ibis.null())
+
+
+def _microseconds_in_duckdb(time: ir.Value) -> ir.IntegerValue:
+    return _call("epoch_us", dt.int64, _if_finite(time))
+
+
+def _microseconds_in_postgres(time: ir.Value) -> ir.IntegerValue:
+    seconds = _call("date_part", dt.float64, ibis.literal("epoch"), _if_finite(time))
+    return (seconds * SECOND).round()
+
+
+def _microseconds_in_spark(time: ir.Value) -> ir.IntegerValue:
+    """The session is in UTC."""
+    return _call("unix_micros", dt.int64, cast(time, dt.timestamp))
+
+
+class Dialect(NamedTuple):
+    """What differs between the engines."""
+
+    microseconds: Callable[[ir.Value], ir.IntegerValue]
+    """Of a date or timestamp, since 1970. A time without a zone is taken as written."""
+    trim_function: str
+    compose_function: str | None
+    """It gives accented letters one Unicode form."""
+    holds_nul: bool = True
+    """Whether a text can have the character NUL."""
+
+    def trimmed(self, text: ir.StringValue, padding: str) -> ir.StringValue:
+        padding = padding if self.holds_nul else padding.replace("\0", "")
+        return _call(self.trim_function, dt.string, text, text_literal(padding))
+
+    def composed(self, text: ir.StringValue) -> ir.StringValue | None:
+        return _call(self.compose_function, dt.string, text) if self.compose_function else None
+
+
+_DIALECTS = {
+    "DuckDB": Dialect(_microseconds_in_duckdb, "trim", "nfc_normalize"),
+    "PostgreSQL": Dialect(_microseconds_in_postgres, "btrim", "normalize", holds_nul=False),
+    "Spark": Dialect(_microseconds_in_spark, "btrim", None),
+}
+
+
+def dialect_of(engine_name: str) -> Dialect:
+    if engine_name not in _DIALECTS:
+        raise InputError(
+            f"MissLens has {', '.join(_DIALECTS)} read times and search texts, but not {engine_name}.",
+            "Add a column to the table that holds the result, or raise --keep-negatives until every row is fetched.",
+        )
+    return _DIALECTS[engine_name]
