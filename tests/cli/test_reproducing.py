@@ -63,7 +63,7 @@ SCENES = [
         "-odd.txt",
         {"separator": ";", "encoding": "cp1252", "header_row": 2, "quotes": "ignore", "pad_rows": True}
         | {"decimal": "comma", "positive": "ja", "negative": "nein", "rest_negative": True, "confidence_of": "said"}
-        | {"missing": ["ERROR", "?"], "renamed": ["weight=n"]}
+        | {"missing": ["ERROR", "?"], "renamed": ["weight=n"], "keep_negatives": 500}
         | ROLES
         | {"time": "day", "day_first": True, "repeated_hour": "first", "period": "month"},
     ),

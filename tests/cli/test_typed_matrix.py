@@ -26,6 +26,7 @@ EXAMPLES = {
     "separator": ";",
     "encoding": "cp1253",
     "header_row": "2",
+    "keep_negatives": "500",
     "renamed": "score=risk",
     "threshold": "0.3",
     "min_recall": "0.9",

@@ -99,6 +99,7 @@ class Options(TypedDict, total=False):
     missing: Values
     quotes: Literal["keep", "backslash", "ignore"] | None
     pad_rows: bool | None
+    keep_negatives: Number
     renamed: Texts | Mapping[str, str]
 
     # Threshold

@@ -17,6 +17,7 @@ from misslens.reading.label_arrival import with_held_out_immaturity
 from misslens.reading.policies import PolicyReader
 from misslens.reading.policy_loading import PolicyReaders
 from misslens.reading.shared_labels import SplitFile, without_labels_of
+from misslens.reading.table_opening import open_in_full
 from misslens.settings.settings import Settings
 
 
@@ -32,8 +33,7 @@ class ReadCases(NamedTuple):
 
 @visits_rows
 def read_cases(inputs: Inputs, settings: Settings) -> ReadCases:
-    opened = inputs.open(settings)
-    opened.settings.check()
+    opened = open_in_full(inputs, settings)
     try:
         main = read_dataset(inputs, opened)
         validation, held_out, held_out_reader = _with_held_out_file(

@@ -31,6 +31,7 @@ from misslens.reading.columns.roles import guess_id
 from misslens.reading.columns.score_doubts import check_guessed_score_on_all_rows
 from misslens.reading.columns.times import read_boundary, read_times
 from misslens.reading.columns.winning_confidence import check_score_is_no_confidence
+from misslens.reading.counted_reading import with_counted_rows
 from misslens.reading.detectors import DetectorReader, missing_score_warnings
 from misslens.reading.engine.table import Table
 from misslens.reading.entities import check_files_are_one_series
@@ -63,14 +64,16 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
         filters = RowFilters(table, log_table, settings)
     read_ahead(table, settings, filters.columns)
 
-    if "label" in opened.guessed and opened.joined is None:
+    # The guesses for a reduced table were held against its first rows, which have every column.
+    guessed = opened.guessed if table.counted is None else {}
+    if "label" in guessed and opened.joined is None:
         check_guessed_label(table, settings)
     labels = read_row_labels(opened)
     check_score_is_no_confidence(table, labels.label, labels.labelling, settings)
     times = _read_time_column(table, settings)
     detector_reader = DetectorReader(inputs, table, times, labels.labelling, settings)
     detectors = detector_reader.read_all(len(labels.label))
-    if "score" in opened.guessed:
+    if "score" in guessed:
         check_guessed_score_on_all_rows(table, detectors[0].score, settings)
     label = labels.label if len(labels.label) else np.zeros(len(detectors[0].score), np.int8)
     with pointing_at_option("where"):
@@ -107,7 +110,8 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
     dataset = _with_warnings(dataset, class_warnings(classes, labels.labelling, settings))
     if dataset.compared and not settings.query:
         dataset = _with_warnings(dataset, missing_score_warnings(detectors, dataset.kept, settings))
-    dataset = _with_weights_and_costs(dataset, table, settings)
+    dataset = _with_weights_and_amounts(dataset, table, settings)
+    dataset = with_costs(with_counted_rows(dataset, table, settings), settings)
 
     warnings = (*reading_warnings(opened, dataset, labels.labelling), *dataset.warnings)
     return LabelledDataset(replace(dataset, warnings=warnings), labels.labelling)
@@ -223,7 +227,7 @@ def _read_identity(table: Table, settings: Settings) -> Ints | None:
     return id_hashes(table, [table.find_column(guessed_id)])
 
 
-def _with_weights_and_costs(dataset: Dataset, table: Table, settings: Settings) -> Dataset:
+def _with_weights_and_amounts(dataset: Dataset, table: Table, settings: Settings) -> Dataset:
     """A weight or cost must be valid only on the rows where it can count."""
     if not (settings.weight or settings.cost_fp_column or settings.cost_fn_column):
         return dataset
@@ -247,7 +251,7 @@ def _with_weights_and_costs(dataset: Dataset, table: Table, settings: Settings) 
         strata = stratum_weights(weight, (counted & ~positive, counted & positive))
         if strata:
             dataset = _with_warnings(replace(dataset, looks_sampled=True), [sampled_weights_warning(strata, settings)])
-    return with_costs(replace(dataset, weight=weight, amount_fp=amount_fp, amount_fn=amount_fn), settings)
+    return replace(dataset, weight=weight, amount_fp=amount_fp, amount_fn=amount_fn)
 
 
 def _positive_rows(dataset: Dataset, settings: Settings) -> Mask:

@@ -23,6 +23,7 @@ from misslens.reading.case_loading import ReadCases, read_cases
 from misslens.reading.columns.filters import ConditionReader
 from misslens.reading.columns.labels import Labelling
 from misslens.reading.columns.numbers import read_numbers
+from misslens.reading.counted_reading import splits_a_step
 from misslens.reading.engine import limits
 from misslens.reading.engine.table import Table
 from misslens.reading.file_columns import lacks_file_columns
@@ -33,6 +34,7 @@ from misslens.reading.joins import LISTED_COLUMN_NAME
 from misslens.reading.policy_loading import PolicyReaders, with_policies
 from misslens.reading.settled_roles import needs_time
 from misslens.reading.sources import DataSource
+from misslens.reading.table_opening import must_be_counted_again
 from misslens.reading.trec import FILLER_COLUMNS
 from misslens.settings.settings import FILES, THRESHOLD_RULES, Settings
 from misslens.settings.spec import Stage
@@ -193,7 +195,8 @@ class LoadedData:
 
     def serves(self, settings: Settings) -> bool:
         """Whether these settings can be evaluated without visiting the rows."""
-        return settings.key(Stage.ANALYSIS) == self.settings.key(Stage.ANALYSIS)
+        is_same_work = settings.key(Stage.ANALYSIS) == self.settings.key(Stage.ANALYSIS)
+        return is_same_work and not splits_a_step(self.table, settings)
 
     def without_rule(self) -> "LoadedData":
         """Instant, so that a threshold chosen by rule can be dragged away without a pause."""
@@ -236,6 +239,8 @@ def _has_same_cases(earlier: LoadedData, inputs: Inputs, settings: Settings) -> 
     if earlier.prepared.queries is None:
         settings = replace(settings, **{name: getattr(earlier.settings, name) for name in RATES_AND_EXTRAS})
     if earlier.settings.key(Stage.CASES) != settings.key(Stage.CASES):
+        return False
+    if must_be_counted_again(inputs, earlier.table, settings):
         return False
     return not lacks_file_columns(inputs, earlier.table, settings)
 

@@ -3,23 +3,30 @@
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from misslens.core.errors import Question
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.comparison.names import file_of, split_file_column
+from misslens.reading.counted_reading import refuse_labels_from_elsewhere
 from misslens.reading.engine.database import Database
 from misslens.reading.engine.file_signatures import FileSignatures
 from misslens.reading.engine.table import Table
 from misslens.reading.formats.opening import open_table
 from misslens.reading.renamed_columns import apply_renames
 from misslens.reading.sources import FileSource, SourceLike, as_source
+from misslens.reading.warehouse.source import WarehouseSource
 from misslens.settings.settings import Settings
 from misslens.settings.spec import Stage
 
+if TYPE_CHECKING:
+    from misslens.reading.warehouse.reader import WarehouseReader
+
 Opened = TypeVar("Opened")
 
+_MAIN_DATA = ("scores", True)
 _MOST_KEPT = 48
 """More than one analysis can use at a time, even with a dozen compared files."""
 
@@ -48,15 +55,30 @@ class OpenFiles:
 
     @visits_rows
     def scores(self, settings: Settings, path: str | None = None) -> Table:
-        """The main data, or else the file at `path`, which is laid out like it."""
+        """The main data, or else the file at `path`, which is laid out like it.
+
+        Of a large table in an engine it gives the first rows, until `reduced` finds that all can be fetched.
+        """
         source = self.source if path is None else FileSource(Path(path))
         # A column that a compared file supplies is not lacking.
         renames = [one for one in settings.renamed if not file_of(one.rpartition("=")[0], settings.compare_file)]
-        return self.open_once(
+        table = self.open_once(
             purpose=("scores", path is None),
             made_from=(path, settings.key(Stage.TABLE), settings.pair_by_row, renames),
             make=lambda: apply_renames(source.open_table(self.database, settings), renames),
         )
+        if table.is_first_rows:
+            refuse_labels_from_elsewhere(settings)
+        return table
+
+    @visits_rows
+    def reduced(self, settings: Settings) -> Table:
+        """A large table in an engine, as whole and counted rows. The settings have their roles settled."""
+        table = self._warehouse.reduced(self.scores(settings), settings)
+        if table.counted is None:
+            with self._lock:
+                self._kept[_MAIN_DATA] = self._kept[_MAIN_DATA]._replace(value=table)
+        return table
 
     @visits_rows
     def side_file(self, path: str, settings: Settings) -> Table:
@@ -87,6 +109,11 @@ class OpenFiles:
                 del self._kept[oldest_purpose]
         self.database.free_expired_leases()
         return cast(Opened, kept.value)
+
+    @cached_property
+    def _warehouse(self) -> "WarehouseReader":
+        assert isinstance(self.source, WarehouseSource)
+        return self.source.reader(self.database)
 
     def _open_side_file(self, path: Path, settings: Settings) -> Table:
         """The layout settings describe the main file, so another gets them only when it has a question."""

@@ -73,7 +73,9 @@ def _labels_from_incident_column(opened: OpenedTable) -> Ints:
 
 def _understand_values(opened: OpenedTable, groupings: list[Grouping]) -> Labelling:
     if opened.joined is None:
-        return build_labelling(opened.table.name, groupings, opened.settings)
+        counted = opened.table.counted
+        stands_for = None if counted is None else counted.rows.stands_for
+        return build_labelling(opened.table.name, groupings, opened.settings, stands_for)
     # The yes and no of a list of positives are not the analyst's values, so the stated classes do not apply.
     is_list = opened.settings.label == LISTED_COLUMN_NAME
     settings = Settings() if is_list else opened.settings

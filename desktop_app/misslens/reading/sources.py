@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeAlias, Union
@@ -116,12 +117,22 @@ def as_source(data: SourceLike) -> DataSource:
         return data
     if isinstance(data, str | os.PathLike):
         return FileSource(Path(data))
+    if _is_ibis_table(data):
+        from misslens.reading.warehouse.ibis_engine import ibis_source
+
+        return ibis_source(data)
     frame = as_frame(data)
     if frame is None:
         raise InputError(
             f"The data must be a DataFrame, an Arrow table or a path, not a {type_name(data)}.", _remedy(data)
         )
     return FrameSource(frame)
+
+
+def _is_ibis_table(data: object) -> bool:
+    """Without importing Ibis. Such a table also offers Arrow's stream, which would fetch every row."""
+    ibis = sys.modules.get("ibis")
+    return ibis is not None and isinstance(data, ibis.Table)
 
 
 def as_frame(data: object) -> "pd.DataFrame | None":

@@ -17,7 +17,7 @@ from misslens.reading.engine.table import Table
 from misslens.settings.settings import Settings
 from misslens.settings.spec import option_name
 
-_TOO_LARGE = 1e100
+TOO_LARGE = 1e100
 
 
 class _Requirement(NamedTuple):
@@ -64,7 +64,7 @@ def read_costs(table: Table, settings: Settings, cell: str, needed: Mask) -> Flo
 def _check_amounts(table: Table, column: int, values: Floats, requirement: _Requirement, otherwise: float) -> Floats:
     """Raises if a row that needs a number has no usable one. Any other row without one gets `otherwise`."""
     values = values.astype(float, copy=False)
-    is_usable = (values >= 0) & (values < _TOO_LARGE)
+    is_usable = (values >= 0) & (values < TOO_LARGE)
     is_faulty = requirement.rows & ~is_usable
     if is_faulty.any():
         row = first_row(is_faulty)
@@ -124,4 +124,4 @@ def _parse_price(text: str) -> float | None:
         price = parse_number(text)
     except ValueError:
         return None
-    return price if 0 <= price < _TOO_LARGE else None
+    return price if 0 <= price < TOO_LARGE else None

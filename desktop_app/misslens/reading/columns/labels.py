@@ -143,12 +143,17 @@ def read_label_groups(table: Table, column: int) -> Grouping:
     )
 
 
-def build_labelling(file: str, groupings: Sequence[Grouping], settings: Settings) -> Labelling:
-    """Builds one labelling for all these label columns. Raises a LabelQuestion unless every value has a meaning."""
+def build_labelling(
+    file: str, groupings: Sequence[Grouping], settings: Settings, stands_for: Ints | None = None
+) -> Labelling:
+    """Builds one labelling for all these label columns. Raises a LabelQuestion unless every value has a meaning.
+
+    Where an engine has counted the rows, each `stands_for` so many.
+    """
     rows_by_key: Counter[str] = Counter()
     first_spelling: dict[str, str] = {}
     for grouping in groupings:
-        for text, rows in zip(grouping.values, _count_rows(grouping), strict=True):
+        for text, rows in zip(grouping.values, _count_rows(grouping, stands_for), strict=True):
             key = label_key(text)
             if key and rows:
                 rows_by_key[key] += int(rows)
@@ -170,8 +175,10 @@ def build_labelling(file: str, groupings: Sequence[Grouping], settings: Settings
     raise _unassigned_values_question(source, values, absent_positives)
 
 
-def _count_rows(grouping: Grouping) -> Ints:
+def _count_rows(grouping: Grouping, stands_for: Ints | None) -> Ints:
     """Counts the rows of each value, in chunks because bincount first widens its input to 64 bits."""
+    if stands_for is not None:
+        return np.bincount(grouping.codes, stands_for, len(grouping.values)).astype(np.int64)
     chunks = np.array_split(grouping.codes, len(grouping.codes) // _ROWS_PER_CHUNK + 1)
     counts_by_chunk = [np.bincount(chunk, minlength=len(grouping.values)) for chunk in chunks]
     counts: Ints = np.sum(counts_by_chunk, axis=0)

@@ -20,6 +20,11 @@ WHOLE_DOCUMENT_BYTES = 2**30
 """For what must be parsed in one piece: a JSON document, or an unpacked workbook."""
 PART_FILES = 10_000
 LABEL_VALUES = 1_000
+POSITIVES = 2_000_000
+"""The most that are fetched from an engine."""
+GROUPS = 200_000
+"""An engine groups the scores finely enough to give about this many counted rows, and never more than `MOST_GROUPS`."""
+MOST_GROUPS = 2_000_000
 BYTES_PER_ROW = 40
 """The least memory that evaluating one row takes."""
 
@@ -48,6 +53,14 @@ def check_unpacked_size(name: str, unpacked_bytes: int, *, packed_bytes: int) ->
 def check_memory(name: str, rows: float) -> None:
     if rows * BYTES_PER_ROW > psutil.virtual_memory().total:
         raise out_of_memory(name)
+
+
+def check_positives(name: str, positives: int) -> None:
+    if positives > POSITIVES:
+        raise InputError(
+            f"{name} has {positives:,} positives. Each is fetched, and the limit is {POSITIVES:,}.",
+            "Check --positive, or keep fewer rows with --where, --from or --until.",
+        )
 
 
 def line_too_long(name: str, line_number: int) -> InputError:

@@ -89,6 +89,14 @@ class LayoutSettings(TopicSettings):
         help="short rows only lack their last cells",
         label="Short rows only lack their last cells",
     )
+    keep_negatives: int = setting(
+        kinds.whole_number(0),
+        Stage.TABLE,
+        default=100_000,
+        help="of a database's table, fetch this many of the highest-scoring negatives, and count the others there",
+        subject="The number of negatives to fetch",
+        label="Negatives to fetch from a database",
+    )
     renamed: tuple[str, ...] = setting(
         kinds.RENAMES,
         Stage.TABLE,

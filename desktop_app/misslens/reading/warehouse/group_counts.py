@@ -1,0 +1,104 @@
+"""From the engine's counts to the counted rows of a table."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from misslens.core.arrays import Array, Floats, Ints, safe_divide
+from misslens.evaluation.data.counted_rows import CountedRows, ScoreSteps
+from misslens.reading.engine.counted_part import CountedPart
+from misslens.reading.warehouse.count_query import COUNTED, WHOLE, CountQuery
+
+
+@dataclass(frozen=True, eq=False)
+class GroupCounts:
+    """The answer to a `CountQuery`, with one row for each group."""
+
+    query: CountQuery
+    answer: pa.Table
+
+    @property
+    def whole_rows(self) -> int:
+        is_whole = _numbers(self.answer["fate"]) == WHOLE
+        return int(_numbers(self.answer["n"])[is_whole].sum())
+
+    @cached_property
+    def rows(self) -> pa.Table:
+        """One for each counted row, in a fixed order, with what it `stands_for` and its amounts."""
+        groups = self.answer.filter(pc.field("fate") != WHOLE)
+        order = ["fate", *(name for name in groups.column_names if name.startswith("key")), "lowest"]
+        groups = groups.sort_by([(name, "ascending") for name in order])
+        size = _numbers(groups["n"]).astype(np.int64)
+        amounts = {cell: _mean_amount(groups, cell) for cell in self.query.amounts}
+        group = np.arange(len(size))
+        stands_for = size
+        if "fp" in amounts:
+            group, stands_for, amounts["fp"] = _with_same_squares(groups, size, amounts["fp"])
+        rows = groups.take(group).append_column("stands_for", pa.array(stands_for))
+        for cell, amount in amounts.items():
+            rows = rows.append_column(f"amount_{cell}", pa.array(amount if cell == "fp" else amount[group]))
+        return rows
+
+    def cells(self) -> dict[str, pa.ChunkedArray]:
+        """By the name of their column."""
+        return {name: self.rows[f"least_cell{place}"] for place, name in enumerate(self.query.cell_columns)}
+
+    def part(self, engine: str, whole: int, digits: int | None, known_columns: frozenset[int]) -> CountedPart:
+        rows = self.rows
+        kept = _numbers(rows["fate"]) == COUNTED
+        lowest = np.where(kept, _numbers(rows["lowest"]), np.nan)
+        highest = np.where(kept, _numbers(rows["highest"]), np.nan)
+        size = _numbers(rows["n"])
+        of_whole_rows = np.full(whole, np.nan)
+        counted_rows = CountedRows(
+            engine=engine,
+            whole=whole,
+            stands_for=np.append(np.ones(whole, np.int64), rows["stands_for"].to_numpy()),
+            hides_cases=bool(kept.any()),
+            steps=None if digits is None else ScoreSteps.covering(lowest, highest, digits),
+            mean_score=np.append(of_whole_rows, _numbers(rows["score_sum"]) / size),
+            mean_square=np.append(of_whole_rows, _numbers(rows["score_squares"]) / size),
+        )
+        amounts = {cell: _numbers(rows[f"amount_{cell}"]) for cell in self.query.amounts}
+        return CountedPart(counted_rows, known_columns, kept, self._keys(), lowest, highest, amounts)
+
+    def _keys(self) -> dict[Hashable, Array]:
+        return {key.name: _filled(self.rows[f"key{place}"]) for place, key in enumerate(self.query.keys)}
+
+
+def _numbers(column: pa.ChunkedArray) -> Floats:
+    """With NaN for NULL."""
+    numbers: Floats = column.cast(pa.float64(), safe=False).to_numpy()
+    return numbers
+
+
+def _filled(column: pa.ChunkedArray) -> Array:
+    """With 0 or False for NULL, where that keeps the type."""
+    if pa.types.is_boolean(column.type) or pa.types.is_integer(column.type):
+        column = column.fill_null(pa.scalar(0).cast(column.type))
+    values: Array = column.to_numpy()
+    return values
+
+
+def _mean_amount(groups: pa.Table, cell: str) -> Floats:
+    mean = _numbers(groups[f"amount_{cell}_sum"]) / _numbers(groups["n"])
+    return np.clip(mean, _numbers(groups[f"amount_{cell}_least"]), _numbers(groups[f"amount_{cell}_most"]))
+
+
+def _with_same_squares(groups: pa.Table, size: Ints, mean: Floats) -> tuple[Ints, Ints, Floats]:
+    """A group of unequal amounts becomes one dear case and many cheaper ones, with its total and its sum of squares.
+
+    The cost and its interval rest on nothing else. It gives each row's group, what it stands for, and its amount.
+    """
+    varies = _numbers(groups["amount_fp_least"]) < _numbers(groups["amount_fp_most"])
+    varies &= _numbers(groups["fate"]) == COUNTED
+    variance = np.maximum(_numbers(groups["amount_fp_squares"]) / size - mean**2, 0)
+    others = size - 1
+    cheaper = np.where(varies, np.maximum(mean - np.sqrt(safe_divide(variance, others)), 0), mean)
+    dear = _numbers(groups["amount_fp_sum"]) - others * cheaper
+    group = np.append(np.arange(len(size)), np.flatnonzero(varies))
+    return group, np.append(size - varies, np.ones(varies.sum(), np.int64)), np.append(cheaper, dear[varies])

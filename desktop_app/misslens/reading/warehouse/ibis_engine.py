@@ -1,0 +1,47 @@
+"""An Ibis table that comes with its own connection, as the data of an analysis."""
+
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+
+import ibis
+import pyarrow as pa
+from ibis.expr import types as ir
+
+from misslens.core.errors import InputError
+from misslens.reading.warehouse.engine import Engine
+from misslens.reading.warehouse.source import WarehouseSource
+
+_TITLES = {"duckdb": "DuckDB"}
+
+
+@dataclass(frozen=True, eq=False)
+class IbisEngine:
+    """Runs each query as the table's own backend does."""
+
+    name: str
+    table: ir.Table
+
+    def reading(self) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def fetch(self, query: ir.Table) -> pa.Table:
+        try:
+            return query.to_pyarrow()
+        except MemoryError:
+            raise
+        except Exception as error:
+            reason = str(error).partition("\n")[0]
+            raise InputError(f"{self.name} could not read the table ({reason}).") from error
+
+
+def engine_of(table: ir.Table) -> Engine:
+    try:
+        backend = ibis.get_backend(table)
+    except ibis.common.exceptions.IbisError:
+        raise InputError("The Ibis table has no connection.", "Take it from one, with connection.table(…).") from None
+    return IbisEngine(_TITLES.get(backend.name, backend.name), table)
+
+
+def ibis_source(table: ir.Table) -> WarehouseSource:
+    is_stored = isinstance(table.op(), ibis.expr.operations.DatabaseTable)
+    return WarehouseSource(engine_of(table), table.op().name if is_stored else "Ibis table")
