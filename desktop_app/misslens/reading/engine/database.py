@@ -18,6 +18,9 @@ from misslens.core.progress import current_progress, report_progress
 from misslens.reading.engine import limits
 from misslens.temporary_files import scratch_folder
 
+_PACKED = "packed"
+"""The database of packed tables. DuckDB compresses a table as it is made only if that is in a file."""
+
 
 def sql_literal(text: str) -> str:
     """Text as an SQL value. Parameters would make DuckDB build the whole result while it holds the GIL."""
@@ -66,6 +69,7 @@ class Database:
     def __init__(self) -> None:
         self._scratch = scratch_folder()
         self._is_closed = False
+        self._has_packed_tables = False
         self._name_numbers = itertools.count()
         self._expired_paths: deque[Path] = deque()
         half_of_memory = psutil.virtual_memory().total // 2
@@ -90,7 +94,20 @@ class Database:
     def _new_cursor(self) -> duckdb.DuckDBPyConnection:
         if self._is_closed:
             raise DatabaseClosed
-        return self._connection.cursor()
+        cursor = self._connection.cursor()
+        if self._has_packed_tables:
+            cursor.execute(f"SET search_path = 'memory.main,{_PACKED}.main'")
+        return cursor
+
+    def packed_name(self, name: str) -> str:
+        """The name under which to make a table that takes a fifth of the memory, and three times as long to make.
+
+        The bare name finds it, once no other table has that name.
+        """
+        path = sql_literal(str(Path(self._scratch.name) / _PACKED))
+        self.run(f"ATTACH IF NOT EXISTS {path} AS {_PACKED} (STORAGE_VERSION 'latest', RECOVERY_MODE no_wal_writes)")
+        self._has_packed_tables = True
+        return f"{_PACKED}.{name}"
 
     def new_name(self) -> str:
         return f"t{next(self._name_numbers)}"

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -27,6 +28,8 @@ T = TypeVar("T")
 SAMPLE_ROWS = 1000
 SMALL_BYTES = 8 * 2**20
 """Below this size, holding every column at once is quicker than choosing."""
+PACKED_BYTES = 256 * 2**20
+"""From this size on, holding every column as it is would take more memory than all the rest."""
 
 _MIN_SAMPLE_ROWS = 20
 _SAMPLE_CELLS = 50_000
@@ -109,10 +112,15 @@ class Table:
             raise InputError(f"{name} is empty: it has no rows. Export the data again.")
         if len(parts) == 1 and first_part.is_stored and not derived:
             self._held = _HeldColumns(table_name=first_part.sql, columns=frozenset(self.all_columns))
-        elif sum(part.size for part in parts) < SMALL_BYTES and not derived:
+        elif self.size < SMALL_BYTES and not derived:
             self.hold(self.all_columns)
         if not self.sample:
             raise InputError(f"{name} has column names but no rows. Export the data again.")
+
+    @property
+    def size(self) -> int:
+        """The bytes that a pass over the files must read."""
+        return sum(part.size for part in self._stack.parts)
 
     @property
     def all_columns(self) -> range:
@@ -205,13 +213,31 @@ class Table:
                 self._read_with_retry(lambda: self._replace_held(wanted | self._held.columns))
         return self._held.table_name
 
+    def hold_for_browsing(self) -> None:
+        """Holds every column, packed if the files are large."""
+        with self._hold_lock:
+            if self.size >= PACKED_BYTES and not self.holds(self.all_columns):
+                # Whatever stops this, such as a full disk or an irregular line, is left to the usual way.
+                with suppress(duckdb.Error):
+                    self._replace_held_by_packed()
+        self.hold(self.all_columns)
+
     def _replace_held(self, columns: frozenset[int]) -> None:
+        self._store(self._lease.name, columns)
+        self._held = _HeldColumns(table_name=self._lease.name, columns=columns)
+
+    def _replace_held_by_packed(self) -> None:
+        columns = frozenset(self.all_columns)
+        self._store(self.database.packed_name(self._lease.name), columns)
+        self.database.run(f"DROP TABLE IF EXISTS memory.{self._lease.name}")
+        self._held = _HeldColumns(table_name=self._lease.name, columns=columns)
+
+    def _store(self, table_name: str, columns: frozenset[int]) -> None:
         with self.database.cursor() as cursor:
             cursor.begin()
-            cursor.execute(f"CREATE OR REPLACE TABLE {self._lease.name} AS FROM {self._relation(columns)}")
+            cursor.execute(f"CREATE OR REPLACE TABLE {table_name} AS FROM {self._relation(columns)}")
             self.signatures.check()
             cursor.commit()
-        self._held = _HeldColumns(table_name=self._lease.name, columns=columns)
 
     def _relation(self, columns: Iterable[int], *, filter_rows: bool = True, row_count: int | None = None) -> str:
         """SQL that reads these columns from the parts: all rows, or the first `row_count`."""

@@ -67,7 +67,7 @@ class CaseKeys:
     @visits_rows
     def prepare(self) -> None:
         """Does and keeps all the work that visits every row, so that naming a case is instant from then on."""
-        self._table.hold(self._table.all_columns)
+        self._table.hold_for_browsing()
         self._prepare_row_keys()
         _ = self._incident_keys
         self.evidence.prepare()
