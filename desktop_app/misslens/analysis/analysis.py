@@ -51,6 +51,8 @@ class Analysis:
     earlier_warnings: tuple[ResultWarning, ...] = ()
     unstated_cluster: str | None = None
     """A column whose rows are related, and count as independent. `with_earlier`, the last step of loading, finds it."""
+    is_first_look: bool = False
+    """Whether the window is still reading the rest. The settings are then not all there, and nothing is saved."""
 
     def evaluation(self) -> Evaluation:
         """Instant: it visits no row."""

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from misslens.analysis.analysis import Analysis
+from misslens.analysis.class_study import settings_to_open
+from misslens.analysis.first_look import load_first_look
 from misslens.analysis.own_project import save_own_project
-from misslens.analysis.plan import carried_thresholds, plan_opening
+from misslens.analysis.plan import OpeningPlan, carried_thresholds, plan_opening
 from misslens.analysis.run_loading import load_planned
 from misslens.core.errors import InputError, Question
 from misslens.core.row_work import visits_rows
@@ -33,10 +35,20 @@ class PendingImport:
     project: Project | None
 
 
+@dataclass(frozen=True, eq=False)
+class FirstLook:
+    """The first numbers of a large file, and what `open_rest` needs to read the rest."""
+
+    analysis: Analysis
+    inputs: Inputs
+    plan: OpeningPlan
+    options: Mapping[str, Any]
+
+
 @visits_rows
 def open_for_window(
     source: DataSource, options: Mapping[str, Any], *, defaults: Mapping[str, Any], moved_to: Path | None
-) -> Analysis | PendingImport:
+) -> Analysis | FirstLook | PendingImport:
     """Stops at the import step if nothing is known about the data yet, or what is known does not work."""
     plan = plan_opening(source, options, use_own_project=True, defaults=defaults, moved_to=moved_to)
     if plan.source is None:
@@ -47,7 +59,7 @@ def open_for_window(
     try:
         if plan.project or options or defaults:
             with suppress(InputError):
-                return with_own_project(*load_planned(inputs, plan, options))
+                return _look_first(inputs, plan, options) or with_own_project(*load_planned(inputs, plan, options))
         # A file that cannot be read at all is an error. One that only raises a question goes to the import step.
         with suppress(Question):
             inputs.scores(plan.settings)
@@ -55,6 +67,27 @@ def open_for_window(
     except BaseException:
         inputs.close()
         raise
+
+
+def _look_first(inputs: Inputs, plan: OpeningPlan, options: Mapping[str, Any]) -> FirstLook | None:
+    """Not at one of several runs, which is shown against the one before."""
+    if plan.project is not None and len(plan.project.runs) > 1:
+        return None
+    # What keeps the data from opening is for the whole reading to report.
+    with suppress(InputError):
+        loaded = load_first_look(inputs, settings_to_open(inputs, plan, options))
+        if loaded is not None:
+            return FirstLook(Analysis(loaded.settings, loaded, is_first_look=True), inputs, plan, options)
+    return None
+
+
+@visits_rows
+def open_rest(first_look: FirstLook) -> Analysis | PendingImport:
+    """The import step gets inputs of its own, since those of the first look close with it."""
+    plan = first_look.plan
+    with suppress(InputError):
+        return with_own_project(*load_planned(first_look.inputs, plan, first_look.options))
+    return PendingImport(Inputs(first_look.inputs.source), plan.settings, plan.project)
 
 
 def open_typed_matrix(options: Mapping[str, Any]) -> Analysis:

@@ -1,6 +1,7 @@
 """What the window shows of an open analysis: the header, the tabs and the pages."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
@@ -22,7 +23,7 @@ from misslens.gui.shell.summary_line import SummaryLine
 from misslens.gui.shell.summary_panel import SummaryPanel
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import PAGE_MARGIN
-from misslens.gui.widgets.controls import box, column, row
+from misslens.gui.widgets.controls import box, column, label, row
 from misslens.gui.widgets.theme import colour
 from misslens.review.selection import Selection
 
@@ -60,6 +61,9 @@ class AnalysisView(QWidget):
         self.typed = TypedPage(workspace)
         self.stack = QStackedWidget()
         self.stack.addWidget(self.typed)
+        self._not_yet = label("This page opens as soon as the rest of the file is read.", "muted")
+        self._not_yet.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.stack.addWidget(self._not_yet)
 
         self._tab_row = box(row(self.tabs, (self.summary_line, 1), spacing=0))
         self._tab_row.setContentsMargins(PAGE_MARGIN, 0, PAGE_MARGIN + 2, 0)
@@ -70,10 +74,11 @@ class AnalysisView(QWidget):
 
         self.tabs.picked.connect(self.turn_to)
         workspace.opened.connect(self._reset_pages)
+        workspace.filled_in.connect(self._open_awaited_page)
         workspace.changed.connect(self._show_tabs)
         workspace.changed.connect(self._bring_comparison_forward)
         workspace.settled.connect(self._show_review_progress)
-        workspace.cases_wanted.connect(self._show_cases)
+        workspace.cases_wanted.connect(lambda *wanted: workspace.when_whole(partial(self._show_cases, *wanted)))
         workspace.slice_wanted.connect(self._show_slice)
         workspace.page_wanted.connect(self.turn_to)
         workspace.policy_wanted.connect(lambda: self.turn_to(PageId.FIX))
@@ -97,11 +102,16 @@ class AnalysisView(QWidget):
         has_panel = page_id == PageId.THRESHOLD
         if not has_panel:
             self.summary_panel.hide()
-        self.stack.setCurrentWidget(self.page(page_id))
+        must_wait = self._workspace.analysis.is_first_look and page_id != PageId.THRESHOLD
+        self.stack.setCurrentWidget(self._not_yet if must_wait else self.page(page_id))
         self.summary_panel.setVisible(has_panel)
         self.summary_line.setVisible(not has_panel)
-        if page_id == PageId.REVIEW:
+        if page_id == PageId.REVIEW and not must_wait:
             self.page(page_id).setFocus()
+
+    def _open_awaited_page(self) -> None:
+        if self.stack.currentWidget() is self._not_yet:
+            self.turn_to(self.current_page)
 
     def way_back(self) -> Callable[[], None]:
         """Returns what leads back to this page, and the place on it, once another run is open."""

@@ -199,7 +199,8 @@ class Menus:
             Needs.UNDONE_STEP: bool(workspace.history.undone),
         }
         for action, needs in self._needs.items():
-            action.setEnabled(is_met[needs])
+            must_wait = needs is not Needs.NOTHING and workspace.analysis.is_first_look
+            action.setEnabled(is_met[needs] and not must_wait)
 
     def _name_undo_and_redo(self) -> None:
         for verb in ("Undo", "Redo"):

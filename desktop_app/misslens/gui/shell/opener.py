@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.opening import (
+    FirstLook,
     PendingImport,
     open_for_window,
     open_typed_matrix,
@@ -21,6 +22,7 @@ from misslens.analysis.proposals import mapping_to_remember
 from misslens.core.errors import InputError
 from misslens.gui.dialogs.data_dialog import DataDialog
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.shell.filling_in import FillingIn
 from misslens.gui.shell.samples import Sample
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
@@ -48,6 +50,7 @@ class Opener(QObject):
         """The run that was last asked for, which is the one to locate if its data has moved."""
         self._frames: dict[tuple[Path, str], SourceLike] = {}
         """By project and run id. A project has no way back to a DataFrame."""
+        self._filling_in = FillingIn(workspace, self._add_to_recent, self._begin_import)
 
     def open(
         self,
@@ -60,7 +63,7 @@ class Opener(QObject):
     ) -> None:
         """`defaults` serve only when there is no project yet. `moved_to` is where a project's data is now.
 
-        `then` is called once the data is shown, unless it needed the import step.
+        `then` is called once the data is shown, unless it needed the import step or a first look.
         """
         self._asked_run = (options or {}).get("run")
         commit_typing()
@@ -149,7 +152,7 @@ class Opener(QObject):
         self._remember_mapping(loaded, with_direction=is_direction_given)
         self._workspace.put(loaded.settings, loaded=loaded)
 
-    def _on_opened(self, result: Analysis | PendingImport, then: Callable[[], None] | None = None) -> None:
+    def _on_opened(self, result: Analysis | FirstLook | PendingImport, then: Callable[[], None] | None = None) -> None:
         # A dialog opened while this was loading is about the data that is now replaced.
         for dialog in self._window.findChildren(QDialog):
             if dialog.isVisible():
@@ -157,15 +160,21 @@ class Opener(QObject):
         if isinstance(result, PendingImport):
             self._begin_import(result)
             return
+        if isinstance(result, FirstLook):
+            self._filling_in.show(result)
+            return
         if result.project is not None and result.loaded is not None and result.loaded.path is None:
             self._frames[result.project.path, result.project.run.id] = result.loaded.source
-        recent_path = _path_for_recent_list(result)
-        if recent_path is not None:
-            self._workspace.preferences.add_recent(recent_path)
+        self._add_to_recent(result)
         self._workspace.open(result)
         # The analyst may first be asked about work that could not be saved.
         if then is not None and self._workspace.analysis.project is result.project:
             then()
+
+    def _add_to_recent(self, analysis: Analysis) -> None:
+        recent_path = _path_for_recent_list(analysis)
+        if recent_path is not None:
+            self._workspace.preferences.add_recent(recent_path)
 
     def _begin_import(self, pending: PendingImport) -> None:
         is_new = pending.project is None

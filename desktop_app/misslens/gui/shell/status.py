@@ -44,6 +44,7 @@ class StatusBar(QStatusBar):
         workspace.jobs.changed.connect(self._update_job_panel)
         workspace.announced.connect(self._show_briefly)
         workspace.opened.connect(self._show_project_path)
+        workspace.filled_in.connect(self._show_project_path)
         self._update_job_panel()
 
     def _show_briefly(self, message: str) -> None:

@@ -1,6 +1,7 @@
 """The main window. It only puts the parts together."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -76,7 +77,7 @@ class Window(QMainWindow):
         workspace.opened.connect(self._show_what_is_open)
         workspace.refused.connect(self._show_error)
         workspace.changed.connect(self._hide_outdated_error)
-        workspace.dialog_wanted.connect(self._open_dialog)
+        workspace.dialog_wanted.connect(self._open_dialog_when_whole)
         workspace.leaving_questioned.connect(self._ask_to_leave)
 
     @property
@@ -142,6 +143,9 @@ class Window(QMainWindow):
             self.opener.open(answer["open"])
         else:
             self.workspace.answer(answer)
+
+    def _open_dialog_when_whole(self, dialog_id: DialogId) -> None:
+        self.workspace.when_whole(partial(self._open_dialog, dialog_id))
 
     def _open_dialog(self, dialog_id: DialogId) -> None:
         commit_typing()

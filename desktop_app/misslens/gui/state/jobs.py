@@ -22,6 +22,8 @@ class Lane(StrEnum):
 
     OPEN = "open"
     """Opens a file or a project."""
+    REST_OF_FILE = "rest of the file"
+    """Reads what the first look at a large file left out."""
     CLEAN_UP = "clean-up"
     """Closes data that is no longer shown."""
     PREVIEW = "preview"

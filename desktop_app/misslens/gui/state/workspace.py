@@ -24,6 +24,7 @@ from misslens.gui.state.prefetcher import Prefetcher
 from misslens.gui.state.saved_state import SavedState
 from misslens.gui.state.searches import Patterns, Suggestions
 from misslens.project import locks
+from misslens.project.setting_changes import with_changes
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.wording import threshold_text
 from misslens.review.index import ReviewIndex
@@ -41,6 +42,8 @@ class Workspace(QObject):
     """Carries the InputError that kept work from being saved, and a function to tell whether to leave anyway."""
     opened = Signal()
     """Other data is open, or none."""
+    filled_in = Signal()
+    """A first look has given way to the whole analysis."""
     changed = Signal()
     settled = Signal()
     """Nothing has changed for a moment, so it is time to start jobs that visit the rows."""
@@ -81,6 +84,7 @@ class Workspace(QObject):
         self._prefetcher = Prefetcher(self.jobs)
         self._saved = SavedState(self.analysis)
         self._write_error: InputError | None = None
+        self._waiting_action: Callable[[], None] | None = None
         self._settle_timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settle_timer.timeout.connect(self._settle)
 
@@ -133,6 +137,7 @@ class Workspace(QObject):
         self.jobs.drop_all(but=Lane.EXPORT)
         previous = self.loaded
         self._prefetcher = Prefetcher(self.jobs)
+        self._waiting_action = None
         self.history = History()
         self.is_open = analysis is not None
         self.analysis = analysis or Analysis(Settings())
@@ -144,8 +149,32 @@ class Workspace(QObject):
         self._show(self.analysis)
         self.refresh()
 
+    def when_whole(self, action: Callable[[], None]) -> None:
+        """Does this now or, during a first look, once the rest is read. Only the last action waits."""
+        if self.analysis.is_first_look:
+            self._waiting_action = action
+            self.announced.emit("That will open as soon as the rest is read.")
+        else:
+            action()
+
+    def fill_in(self, whole: Analysis, first_settings: Settings) -> None:
+        """Ends a first look that began under these settings. What was changed in it is changed again."""
+        wanted = with_changes(whole.settings, before=first_settings, after=self.changes.latest)
+        self.changes.forget()
+        self.history = History()
+        self._saved = SavedState(whole)
+        self._show(whole)
+        if wanted != whole.settings:
+            self.put(wanted)
+        self.filled_in.emit()
+        action, self._waiting_action = self._waiting_action, None
+        if action is not None:
+            action()
+
     def close(self) -> None:
         """Ends all work. It saves nothing: `save_before_leaving` comes first."""
+        if self.analysis.is_first_look:
+            self._replace(None)
         self._settle_timer.stop()
         for search in self.searches:
             search.forget()
@@ -209,6 +238,8 @@ class Workspace(QObject):
         self.attempt(review_index.refresh)
 
     def _settle(self) -> None:
+        if self.analysis.is_first_look:
+            return
         self.save()
         follow_corrections(self.jobs, self.changes, lambda: self.analysis, self._show)
         start_counting(self.jobs, self.evaluation, partial(self._show_counted, self.evaluation))
