@@ -67,7 +67,10 @@ def scope_of_rule(loaded: LoadedData) -> ConditionScope:
 
     def check(text: str) -> Checked:
         for reader in filter(None, loaded.policy_readers):
-            reader.rows_meeting(text)
+            if reader is loaded.policy_readers.main and loaded.dataset.hides_cases:
+                reader.check(text)
+            else:
+                reader.rows_meeting(text)
         return _check_in_use(loaded, text)
 
     return ConditionScope(loaded.condition_reader, check)
@@ -80,6 +83,8 @@ def scope_of_filter(inputs: Inputs, table: Table, settings: Settings) -> Conditi
         return inputs.side_file(settings.incidents, settings) if settings.incidents else None
 
     def check(text: str) -> Checked:
+        if table.is_first_rows or table.counted is not None:
+            return _check_form(ConditionReader(table, settings), text)
         kept = RowFilters(table, log(), settings.changed(where=(text,))).apply()
         masks = {"row": kept.rows, "incident": kept.incidents}
         counts = [format_count(int(mask.sum()), noun) for noun, mask in masks.items() if mask is not None]
@@ -88,7 +93,15 @@ def scope_of_filter(inputs: Inputs, table: Table, settings: Settings) -> Conditi
     return ConditionScope(lambda: ConditionReader(table, settings, log()), check)
 
 
+def _check_form(reader: ConditionReader, text: str) -> Checked:
+    reader.rows_meeting(reader.parse(text), None)
+    return Checked("")
+
+
 def _check_in_use(loaded: LoadedData, text: str) -> Checked:
+    if loaded.dataset.hides_cases:
+        # The rows at hand give no count, and cannot show that no row has some value.
+        return _check_form(loaded.condition_reader(), text)
     rows = loaded.rows_meeting(text)
     reader = loaded.condition_reader()
     absent_name = next(reader.mistakes(reader.parse(text), is_met=True), None)

@@ -301,4 +301,6 @@ def preview_clusters(preview: Preview) -> Preview:
     """Nothing is proposed once the analyst has chosen or cleared the column."""
     if preview.loaded is None or "cluster" in preview.decided:
         return preview
+    if preview.loaded.dataset.hides_cases:
+        return preview
     return replace(preview, likely_cluster=guess_cluster_column(preview.loaded))

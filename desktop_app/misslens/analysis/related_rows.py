@@ -15,6 +15,8 @@ def find_unstated_cluster(loaded: LoadedData) -> str | None:
     """A column such as patient_id, whose rows share their labels or errors and still count as independent."""
     if len(loaded.dataset) > _MOST_ROWS or loaded.settings.score is None or loaded.validation.clusters is not None:
         return None
+    if loaded.dataset.hides_cases:
+        return None
     return next(iter(clustering_columns(loaded, named_like_ids=True)), None)
 
 

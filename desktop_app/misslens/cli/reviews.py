@@ -125,5 +125,4 @@ def _export_queue(analysis: Analysis, selection: Selection, arguments: Namespace
     if selection.kind not in available_queues(evaluation):
         remedy = "Draw one with misslens reviews audit." if selection.kind == "audit" else "Choose another --queue."
         raise InputError(f"{arguments.project.name} has no queue {quoted(QUEUE_TITLES[selection.kind])}.", remedy)
-    case_count = export_review_sheet(ReportData.of(analysis, evaluation), selection, arguments.file)
-    return f"Wrote {format_count(case_count, 'case')} to {arguments.file}."
+    return export_review_sheet(ReportData.of(analysis, evaluation), selection, arguments.file)

@@ -203,7 +203,7 @@ def _measure_splits(
         held_out=held_out,
         current=Splits(validation, held_out),
         pairs=pair_detectors(pooled_split(validation, run, settings), members, settings),
-        calibration=measure_calibration(validation.row_sweep),
+        calibration=measure_calibration(validation.row_sweep, dataset.counted),
         delay_trade=None if validation.incidents is None else build_delay_trade(validation.incidents),
         agreement=agreement_of_raters(validation, settings.rater),
         by_rater=sweeps_by_rater(validation, settings.rater),

@@ -54,7 +54,7 @@ def _may_lack_labels(dataset: Dataset, settings: Settings) -> bool:
 
 def _maturity_by_unnamed_times(dataset: Dataset, table: Table, settings: Settings) -> Maturity:
     """Reading times is slow, so that waits for a sign in the order of the rows."""
-    if not _may_lack_labels(dataset, settings):
+    if dataset.hides_cases or not _may_lack_labels(dataset, settings):
         return Maturity()
     candidates = row_time_candidates(table, settings.label_time)
     lists_positives = settings.unlisted == "negative"

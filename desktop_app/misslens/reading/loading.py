@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from misslens.core.arrays import Floats, Mask
+from misslens.core.formatting import quoted
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key, name_words
@@ -36,6 +37,7 @@ from misslens.reading.settled_roles import needs_time
 from misslens.reading.sources import DataSource
 from misslens.reading.table_opening import must_be_counted_again
 from misslens.reading.trec import FILLER_COLUMNS
+from misslens.settings.every_row import needs_every_row
 from misslens.settings.settings import FILES, THRESHOLD_RULES, Settings
 from misslens.settings.spec import Stage
 
@@ -160,11 +162,17 @@ class LoadedData:
 
     def numbers(self, name: str) -> Floats:
         """A column's, with NaN where a cell is missing."""
+        self._check_has_every_row(f"Reading {quoted(name)} takes each row's cell")
         return read_numbers(self.table, self.table.find_column(name), self.settings.decimal, self.settings.missing)
 
     def grouping(self, name: str) -> Grouping:
         """The groups of a column or, if no column has this name, of a condition."""
         return read_grouping(self.inputs, self.table, self.prepared, self.settings, name)
+
+    def _check_has_every_row(self, what_it_does: str) -> None:
+        """The cells of a row that an engine only counted are unknown, and must not pass for empty ones."""
+        if self.dataset.hides_cases:
+            raise needs_every_row(what_it_does)
 
     @visits_rows
     def condition_reader(self) -> ConditionReader:
@@ -176,19 +184,25 @@ class LoadedData:
 
         A mistake raises ConditionError. So does a name that no row has, if it is like another or leaves no rows.
         """
+        self._check_has_every_row("This condition is tried on each row")
+        return self.whole_rows_meeting(*texts)
+
+    @visits_rows
+    def whole_rows_meeting(self, *texts: str) -> Mask:
+        """As `rows_meeting`, among the rows that are cases. One that an engine only counted meets no condition."""
         reader = self.condition_reader()
-        return reader.checked_rows(reader.parse_all(texts), self.spans, is_strict=False)
+        return self.dataset.whole_among(reader.checked_rows(reader.parse_all(texts), self.spans, is_strict=False))
 
     @visits_rows
     def cases_meeting(self, cases: CaseRefs, *texts: str, checked: bool = True) -> Mask:
-        """As `rows_meeting`, for each of some cases. An incident is described by the log and by its first row.
+        """As `whole_rows_meeting`, for each of some cases. An incident is described by the log and by its first row.
 
         Unless `checked`, a value that no row has is no mistake.
         """
         reader = self.condition_reader()
         condition = reader.parse_all(texts)
         find_rows = partial(reader.checked_rows, is_strict=False) if checked else reader.rows_meeting
-        meets: Mask = find_rows(condition, self.spans)[cases.rows(for_incidents=0)]
+        meets: Mask = self.dataset.whole_among(find_rows(condition, self.spans))[cases.rows(for_incidents=0)]
         if self.spans is not None:
             meets[cases.is_incident] = reader.incidents_meeting(condition, self.spans)[cases.incident_numbers]
         return meets

@@ -17,6 +17,7 @@ from misslens.project.locks import policy_in, stored_policy
 from misslens.project.records import CaseKey, Event
 from misslens.reading.loading import LoadedData
 from misslens.review.identity.keys import CaseKeys
+from misslens.settings.every_row import AUDIT_DRAWS, needs_every_row
 from misslens.settings.threshold_value import Threshold
 
 
@@ -25,6 +26,8 @@ def draw_audit(
     split: Split, keys: CaseKeys, threshold: Threshold, *, size: int, bands: int, seed: int
 ) -> dict[str, Any]:
     """Samples the unflagged, unlabelled rows, and returns the detail of the event that records the draw."""
+    if split.dataset.hides_cases:
+        raise needs_every_row(AUDIT_DRAWS)
     if split.dataset.weight is not None:
         raise InputError("An audit samples single cases, and these rows are weighted.", "Open them without --weight.")
     rows = split.unflagged_unlabelled_rows(split.row_sweep.cutoff(threshold))

@@ -50,7 +50,7 @@ class CauseMatcher:
     def check(self, criteria: Sequence[Criterion]) -> None:
         """For conditions that were just typed: raises the first mistake in them, and else matches them."""
         for criterion in criteria:
-            self._loaded.rows_meeting(criterion.condition)
+            self._loaded.whole_rows_meeting(criterion.condition)
         self.matches_for(criteria)
 
     @visits_rows

@@ -20,10 +20,10 @@ def has_condition(loaded: LoadedData, selection: Selection) -> bool:
         return bool(selection.where or selection.search.strip())
     grouping, code = selection.group
     try:
-        rows = loaded.rows_meeting(*grouping.conditions(code))
+        rows = loaded.whole_rows_meeting(*grouping.conditions(code))
     except InputError:
         return False
-    return np.array_equal(rows, grouping.codes == code)
+    return np.array_equal(rows, loaded.dataset.whole_among(grouping.codes == code))
 
 
 @visits_rows

@@ -76,13 +76,16 @@ def available_queues(evaluation: Evaluation) -> list[QueueKind]:
 def list_cases(
     loaded: LoadedData, evaluation: Evaluation, selection: Selection, reviews: Iterable[MatchedReview] = ()
 ) -> CaseRefs:
-    """The selected cases in their order; none if the data has no such queue. A search also looks in `reviews`."""
+    """The selected cases in their order; none if the data has no such queue. A search also looks in `reviews`.
+
+    A row that an engine only counted is no case: see `count_unlisted`.
+    """
     if not isinstance(evaluation, DataEvaluation) or selection.kind not in available_queues(evaluation):
         return CaseRefs.of([])
-    if is_of_a_detector(selection):
-        cases = cases_of_detector(evaluation, selection)
-    else:
-        cases = _members(evaluation, QueueKind(selection.kind))
+    cases = _all_members(evaluation, selection)
+    counted = loaded.dataset.counted
+    if counted is not None:
+        cases = cases.select(cases.rows(for_incidents=0) < counted.whole)
     if selection.kind == QueueKind.AUDIT:
         # The order of the draw is what keeps a part-reviewed sample random and the reviewer blind.
         return cases
@@ -90,6 +93,26 @@ def list_cases(
     report_progress()
     cases = cases.select(order_of_cases(loaded, evaluation, selection, cases))
     return cases.select(slice(None, None, -1)) if selection.descending else cases
+
+
+@visits_rows
+def count_unlisted(loaded: LoadedData, evaluation: Evaluation, selection: Selection) -> int:
+    """The rows of the queue, or of its group, that an engine only counted. No filter or search is tried on them."""
+    counted = loaded.dataset.counted
+    if counted is None or selection.kind not in available_queues(evaluation):
+        return 0
+    assert isinstance(evaluation, DataEvaluation)
+    members = _all_members(evaluation, selection)
+    members = members.select(members.rows(for_incidents=0) >= counted.whole)
+    known_narrowing = Selection(selection.kind, selection.group, decided_by=selection.decided_by)
+    rows = _narrow(loaded, evaluation, known_narrowing, members, ()).rows(for_incidents=0)
+    return int(counted.stands_for[rows].sum())
+
+
+def _all_members(evaluation: DataEvaluation, selection: Selection) -> CaseRefs:
+    if is_of_a_detector(selection):
+        return cases_of_detector(evaluation, selection)
+    return _members(evaluation, QueueKind(selection.kind))
 
 
 def _members(evaluation: DataEvaluation, kind: QueueKind) -> CaseRefs:

@@ -7,6 +7,8 @@ from misslens.settings.spec import option_name
 
 _REMEDY = "Filter the table with --where, or raise --keep-negatives until all its negatives fit."
 
+AUDIT_DRAWS = "An audit draws single rows at random"
+
 _IN_TIME = "follows each entity's rows through time"
 _INCIDENTS = "finds the rows of each incident"
 _SECOND_SCORE = "reads a second score of each row"

@@ -44,7 +44,7 @@ def propose_slice_threshold(
 ) -> SliceProposal:
     """Raises InputError if no rule may name the slice."""
     condition = all_of(grouping.conditions(code))
-    loaded.policy_readers.main.rows_meeting(condition)
+    loaded.policy_readers.main.check(condition)
     earlier_rules = [rule for rule in all_rules(evaluation.settings) if _gives_threshold(rule, condition, loaded)]
     kept_rules = tuple(rule for rule in evaluation.split.parts.rules if rule not in earlier_rules)
     loosened = _sweep_of_slice(evaluation, grouping, code, kept_rules)

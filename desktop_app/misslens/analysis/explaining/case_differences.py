@@ -16,6 +16,7 @@ from misslens.analysis.explaining.traits import (
     TraitKind,
     TraitReader,
     cases_in,
+    has_every_case,
     read_traits,
     sample_group,
 )
@@ -128,8 +129,9 @@ def profile_cases(loaded: LoadedData, evaluation: ScoredEvaluation) -> CaseProfi
     """Of the validation cases alone."""
     by_cell = {}
     groups_by_cell = {}
-    bursts = {cell: ErrorBursts(loaded, evaluation, cell) for cell in _CELLS_BY_ERROR}
-    for cell, cells in _CELLS_BY_ERROR.items():
+    cells_by_error = {cell: cells for cell, cells in _CELLS_BY_ERROR.items() if has_every_case(loaded, cell)}
+    bursts = {cell: ErrorBursts(loaded, evaluation, cell) for cell in cells_by_error}
+    for cell, cells in cells_by_error.items():
         groups = [sample_group(loaded, evaluation, *members) for members in ((cell,), cells.right, cells.beside)]
         errors = cases_in(loaded, evaluation, cell)
         groups_by_cell[cell] = groups

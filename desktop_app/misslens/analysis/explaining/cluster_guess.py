@@ -116,7 +116,8 @@ def _design_effect(loaded: LoadedData, name: str) -> float:
     """The largest of that of the labels, and of a high score within each class, in a sample of whole clusters."""
     report_progress()
     hashes = _hash_values(loaded, name)
-    rows = np.flatnonzero(loaded.validation.evaluated & (hashes % (1 + len(hashes) // _ROWS_SAMPLED) == 0))
+    evaluated = loaded.dataset.whole_among(loaded.validation.evaluated)
+    rows = np.flatnonzero(evaluated & (hashes % (1 + len(hashes) // _ROWS_SAMPLED) == 0))
     _, numbers = np.unique(hashes[rows], return_inverse=True)
     is_positive = loaded.dataset.label[rows] == POSITIVE
     score = loaded.dataset.score[rows]

@@ -8,7 +8,7 @@ import numpy as np
 
 from misslens.analysis.explaining.column_kinds import ColumnKind, column_kind
 from misslens.analysis.explaining.detector_outputs import A_DECISION, find_detector_outputs
-from misslens.core.arrays import Array, Ints, Mask
+from misslens.core.arrays import Array, Floats, Ints, Mask
 from misslens.core.errors import InputError
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
@@ -144,20 +144,25 @@ def readable_kind(loaded: LoadedData, name: str) -> ColumnKind | None:
     kind = column_kind(loaded, name)
     if kind is ColumnKind.NUMBER:
         try:
-            loaded.numbers(name)
+            _numbers(loaded, name)
         except InputError:
             return column_kind(loaded, name, may_be_numbers=False)
     return kind
 
 
+def _numbers(loaded: LoadedData, name: str) -> Floats:
+    """Columns are judged by the whole rows alone."""
+    return read_numbers(loaded.table, loaded.table.find_column(name), loaded.settings.decimal, loaded.settings.missing)
+
+
 def _has_one_value(loaded: LoadedData, name: str, kind: ColumnKind) -> bool:
     table = loaded.table
-    included = loaded.validation.included
+    included = loaded.dataset.whole_among(loaded.validation.included)
     if not table.has_column(name):
         return len(loaded.grouping(name).values) <= 1
     values: Array
     if kind is ColumnKind.NUMBER:
-        values = loaded.numbers(name)
+        values = _numbers(loaded, name)
         if np.isnan(values[included]).all():
             return True
     elif kind is ColumnKind.CATEGORY:
@@ -173,24 +178,23 @@ class _Sample:
     def __init__(self, loaded: LoadedData) -> None:
         self._loaded = loaded
         label = loaded.dataset.label
-        positives, positive_step = _evenly_spaced(loaded.validation.included & (label == POSITIVE))
-        negatives, negative_step = _evenly_spaced(loaded.validation.included & (label == NEGATIVE))
+        included = loaded.dataset.whole_among(loaded.validation.included)
+        positives, positive_step = _evenly_spaced(included & (label == POSITIVE))
+        negatives, negative_step = _evenly_spaced(included & (label == NEGATIVE))
         self.rows = np.sort(np.concatenate([positives, negatives]))
         positive = label[self.rows] == POSITIVE
         self.labels = LabelEvidence(positive, negatives_per_sampled=negative_step / positive_step)
-        scores = loaded.validation.direction.oriented(loaded.dataset.score[self.rows])
+        scores = loaded.validation.direction.oriented(loaded.dataset.own_score[self.rows])
         self.scores = ScoreEvidence(SampledColumn(scores.astype(float), is_ordered=True), positive)
 
     def read(self, name: str, kind: ColumnKind) -> SampledColumn:
         """Of text, tags and times, it tells only which cells are filled."""
         table = self._loaded.table
-        settings = self._loaded.settings
         if not table.has_column(name):
             return SampledColumn(np.zeros(len(self.rows)), is_ordered=False)
         column = table.find_column(name)
         if kind is ColumnKind.NUMBER:
-            numbers = read_numbers(table, column, settings.decimal, settings.missing)
-            return SampledColumn(numbers[self.rows].astype(float), is_ordered=True)
+            return SampledColumn(_numbers(self._loaded, name)[self.rows].astype(float), is_ordered=True)
         if kind is ColumnKind.CATEGORY:
             grouping = read_categories(table, column)
             codes = grouping.codes[self.rows]

@@ -13,11 +13,13 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import Breakdown
 from misslens.evaluation.slices.periods import PeriodBreakdown, break_down_by_period
 from misslens.evaluation.threshold_analysis import build_breakdown
+from misslens.reading.columns.categories import read_slices
 from misslens.reading.columns.cells import filled_sample
 from misslens.reading.columns.roles import is_time_like
 from misslens.reading.columns.times import read_times
 from misslens.reading.loading import LoadedData
 from misslens.settings.conditions import comparison_text
+from misslens.settings.every_row import needs_every_row
 from misslens.settings.spec import Stage
 
 _MOST_SUGGESTIONS = 6
@@ -58,7 +60,7 @@ def suggest_slices(loaded: LoadedData, evaluation: ScoredEvaluation, most: int =
         kind = described.kinds[name]
         if kind is ColumnKind.TEXT:
             suggested.append(_shorter_half(loaded, name))
-        elif kind in (ColumnKind.NUMBER, ColumnKind.CATEGORY) and len(loaded.grouping(name).values) <= _MOST_SLICES:
+        elif kind in (ColumnKind.NUMBER, ColumnKind.CATEGORY) and _count_slices(loaded, name) <= _MOST_SLICES:
             suggested.append(name)
         elif kind is not ColumnKind.TIME:
             with_many_slices.append(name)
@@ -66,6 +68,14 @@ def suggest_slices(loaded: LoadedData, evaluation: ScoredEvaluation, most: int =
             break
     last_resorts = [*with_many_slices, loaded.settings.predicted, *described.suspected]
     return suggested or [name for name in last_resorts if name][:1]
+
+
+def _count_slices(loaded: LoadedData, name: str) -> int:
+    """Where an engine counted some rows, those that it sent give the estimate."""
+    if not loaded.dataset.hides_cases:
+        return len(loaded.grouping(name).values)
+    settings = loaded.settings
+    return len(read_slices(loaded.table, loaded.table.find_column(name), settings.decimal, settings.missing).values)
 
 
 def _shorter_half(loaded: LoadedData, text_column: str) -> str:
@@ -83,6 +93,8 @@ def break_down_over_time(loaded: LoadedData, time_column: str, period: str | Non
     """Without a period, by the one that suits the span of the rows that are evaluated."""
     settings = loaded.settings
     times = loaded.dataset.times
+    if times is None and loaded.dataset.hides_cases:
+        raise needs_every_row("Without --time, a period is found from each row's time")
     if times is None:
         times = read_times(loaded.table, loaded.table.find_column(time_column, "time"), settings, settings.timezone)
     if period is None:

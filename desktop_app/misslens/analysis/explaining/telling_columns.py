@@ -2,7 +2,7 @@
 
 from misslens.analysis.explaining.describing_columns import describing_columns
 from misslens.analysis.explaining.error_bursts import ErrorBursts
-from misslens.analysis.explaining.traits import read_traits, sample_group
+from misslens.analysis.explaining.traits import has_every_case, read_traits, sample_group
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -23,7 +23,8 @@ def telling_columns(loaded: LoadedData, evaluation: Evaluation, cell: str = "fn"
 def evidence_by_column(loaded: LoadedData, evaluation: Evaluation, cell: str = "fn") -> dict[str, float]:
     """The `separation` of the errors from the rest of their class by each column; 0 where chance explains it."""
     evidence = dict.fromkeys(describing_columns(loaded).names, 0.0)
-    if not isinstance(evaluation, ScoredEvaluation) or cell not in _CELLS_OF_SAME_CLASS:
+    can_compare = cell in _CELLS_OF_SAME_CLASS and has_every_case(loaded, cell)
+    if not isinstance(evaluation, ScoredEvaluation) or not can_compare:
         return evidence
     wrong_cell, right_cell = _CELLS_OF_SAME_CLASS[cell]
     wrong = sample_group(loaded, evaluation, wrong_cell)

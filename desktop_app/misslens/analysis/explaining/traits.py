@@ -96,9 +96,19 @@ def cases_in(loaded: LoadedData, evaluation: ScoredEvaluation, cell: str) -> Cas
     return list_cases(loaded, evaluation, Selection(cell, order=QueueOrder.FILE))
 
 
+def has_every_case(loaded: LoadedData, *cells: str) -> bool:
+    """The negatives that an engine sends are its highest, and so no sample of the rest."""
+    return not loaded.dataset.hides_cases or set(cells) <= {"tp", "fn"}
+
+
 @visits_rows
 def sample_group(loaded: LoadedData, evaluation: ScoredEvaluation, *cells: str) -> CaseGroup:
-    """The sample is seeded. A case's chance is in proportion to its weight, so that no heavy one is overlooked."""
+    """The sample is seeded. A case's chance is in proportion to its weight, so that no heavy one is overlooked.
+
+    The group is empty unless every case of these cells is at hand.
+    """
+    if not has_every_case(loaded, *cells):
+        return CaseGroup(CaseRefs.of([]), np.ones(0), 0)
     cases = CaseRefs.concatenate(*(cases_in(loaded, evaluation, cell) for cell in cells))
     counted = evaluation.sweep.cases
     weight = counted.weight

@@ -86,7 +86,7 @@ class ErrorSearch:
         rows = self._cases.rows(np.flatnonzero(~self._in_class))
         rows = rows[rows >= 0]
         try:
-            first, second = (self._loaded.rows_meeting(trait.text)[rows] for trait in combination.traits)
+            first, second = (self._loaded.whole_rows_meeting(trait.text)[rows] for trait in combination.traits)
         except ConditionError:
             return False
         with_both = np.count_nonzero(first & second)

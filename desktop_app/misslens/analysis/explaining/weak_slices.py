@@ -9,6 +9,7 @@ from misslens.analysis.explaining.describing_columns import (
     names_mere_clusters,
     readable_kind,
 )
+from misslens.analysis.explaining.traits import has_every_case
 from misslens.analysis.explaining.weak_slice_search import ErrorSearch
 from misslens.core.errors import InputError
 from misslens.core.progress import report_progress
@@ -33,7 +34,11 @@ def find_weak_slices(loaded: LoadedData, evaluation: Evaluation) -> WeakSliceSea
     findings: list[WeakSlice] = []
     tried = 0
     untested = []
+    only_counted = tuple(cell for cell in ("fn", "fp") if not has_every_case(loaded, cell))
     for cell in ("fn", "fp"):
+        if cell in only_counted:
+            untested.append(cell)
+            continue
         search = ErrorSearch(loaded, evaluation, cell)
         findings += search.find(columns.kinds)
         tried += search.slices_tried
@@ -50,6 +55,7 @@ def find_weak_slices(loaded: LoadedData, evaluation: Evaluation) -> WeakSliceSea
         from_detectors=columns.from_detectors,
         from_label=columns.from_label,
         related_by=None if clusters is None else clusters.column,
+        only_counted=only_counted,
     )
 
 

@@ -21,7 +21,7 @@ class ScoreSql:
     def __init__(self, loaded: LoadedData, notes: list[str]) -> None:
         self._loaded = loaded
         self._detector = loaded.dataset.detector
-        self._score = loaded.prepared.read.score
+        self._score = loaded.prepared.read.own_score
         source = ComparedTable(loaded.table, loaded.settings)
         self._column = SqlColumn(source, loaded.table.find_column(self._detector.score or ""), notes)
 

@@ -40,6 +40,7 @@ from misslens.evaluation.slices.candidate_columns import Trait, Traits
 from misslens.evaluation.splits.clusters import number_periods
 from misslens.reading.loading import LoadedData
 from misslens.settings.conditions import all_of
+from misslens.settings.every_row import needs_every_row
 from misslens.settings.policy_parts import FlagRule, RuleKind, all_rules
 
 _MOST_SUGGESTED = 4
@@ -61,6 +62,8 @@ def with_suggestions(loaded: LoadedData, evaluation: Evaluation) -> ScoredEvalua
 @visits_rows
 def suggest_rules(loaded: LoadedData, evaluation: ScoredEvaluation) -> RuleSuggestions:
     """It reads the labels of the validation cases only."""
+    if loaded.dataset.hides_cases:
+        raise needs_every_row("The search for rules tries conditions on every negative")
     cases = evaluation.sweep.cases
     halves = halves_of(loaded, evaluation)
     columns = columns_for_rules(loaded, evaluation.settings, halved_by=halves.column)

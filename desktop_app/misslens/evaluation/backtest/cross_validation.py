@@ -52,7 +52,8 @@ def cross_validate(rule: ThresholdRule, point: OperatingPoint, change: PolicyCha
     """`point` is where the rule led on all the cases. None if they are too few to divide."""
     sweeps = point.split.sweeps
     unit = point.unit
-    folds = deal_folds({name: sweep.cases for name, sweep in sweeps.items()}, unit, point.settings.seed)
+    cases_by_unit = {name: sweep.cases for name, sweep in sweeps.items()}
+    folds = deal_folds(cases_by_unit, unit, point.settings.seed, spreads_all=point.split.dataset.hides_cases)
     chosen, out_of_reach = _choose_for_folds(rule, sweeps[unit], folds[unit])
     if not chosen:
         return None

@@ -141,6 +141,23 @@ class Dataset:
         return self.score if unstepped is None else unstepped
 
     @property
+    def hides_cases(self) -> bool:
+        """Whether some of the rows that pass the filters were only counted, so that their columns are unknown."""
+        return self.counted is not None and self.counted.hides_cases
+
+    @visits_rows
+    def count_rows(self, rows: Mask) -> int:
+        """How many rows of the source these stand for."""
+        if self.counted is None:
+            return int(np.count_nonzero(rows))
+        return int(self.counted.stands_for[rows].sum())
+
+    @visits_rows
+    def whole_among(self, rows: Mask) -> Mask:
+        """Those of these rows that are single cases with all their columns."""
+        return rows if self.counted is None else rows & ~self.counted.is_counted
+
+    @property
     def compared(self) -> tuple[DetectorScores, ...]:
         return self.detectors[1:]
 

@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from misslens.core.errors import InputError
+from misslens.core.formatting import format_exact
+from misslens.evaluation.data.unknown_cutoffs import UnknownCutoffs
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
@@ -29,6 +32,8 @@ class Direction:
     """Whether a score equal to the threshold is left unflagged."""
     flags_by_rule: bool = False
     """Whether rules flag some cases at every threshold. A score of infinity then stands just below BY_RULE."""
+    unknown: UnknownCutoffs | None = field(default=None, compare=False)
+    """None unless an engine has grouped the scores in steps."""
 
     @property
     def strictest_cutoff(self) -> float:
@@ -59,7 +64,18 @@ class Direction:
         """Makes higher scores the more suspicious. Applied again, it gives the scores as written."""
         return -scores if self.lower else scores
 
+    def is_exact(self, threshold: Threshold, dtype: np.dtype[Any]) -> bool:
+        """Whether the counts at a threshold are known."""
+        return self.unknown is None or self._cutoff(threshold, dtype) not in self.unknown
+
     def cutoff(self, threshold: Threshold, dtype: np.dtype[Any]) -> float:
+        """Every count at a threshold begins here, so none can come from part of a step."""
+        if threshold is not FLAG_NOTHING and not self.is_exact(threshold, dtype):
+            cause = f"The rows were not counted at {format_exact(threshold)}, which lies within a step of the scores."
+            raise InputError(cause, "Make it the threshold, and they are counted again.")
+        return self._cutoff(threshold, dtype)
+
+    def _cutoff(self, threshold: Threshold, dtype: np.dtype[Any]) -> float:
         if threshold is FLAG_NOTHING:
             return self.strictest_cutoff
         with np.errstate(over="ignore"):

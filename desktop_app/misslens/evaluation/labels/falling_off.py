@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import Floats, Ints, Mask
+from misslens.evaluation.data.counted_rows import CountedRows
 
 _MOST_ROWS_LOOKED_AT = 100_000
 _STEPS = 40
@@ -21,10 +22,15 @@ class ThinnedRows(NamedTuple):
     step: int
 
     @classmethod
-    def of(cls, members: Mask) -> "ThinnedRows":
+    def of(cls, members: Mask, counted: CountedRows | None = None) -> "ThinnedRows":
+        """A row that an engine counted comes as often as the rows that it stands for would."""
         rows = np.flatnonzero(members)
-        step = 1 + len(rows) // _MOST_ROWS_LOOKED_AT
-        return cls(rows[::step], step)
+        if counted is None or not len(rows):
+            step = 1 + len(rows) // _MOST_ROWS_LOOKED_AT
+            return cls(rows[::step], step)
+        ends = np.cumsum(counted.stands_for[rows])
+        step = 1 + int(ends[-1]) // _MOST_ROWS_LOOKED_AT
+        return cls(rows[ends.searchsorted(np.arange(0, ends[-1], step), "right")], step)
 
     def times(self, clock: Ints | None) -> Ints:
         return self.rows if clock is None else clock[self.rows]

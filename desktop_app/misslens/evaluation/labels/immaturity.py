@@ -97,7 +97,9 @@ def _find_sign(dataset: Dataset, clock: Ints | None, *, lists_positives: bool) -
     if clock is not None:
         rows &= clock != NO_TIME
     labelled = rows & (dataset.label != UNKNOWN)
-    fall = find_fall(ThinnedRows.of(labelled), ThinnedRows.of(rows & ~labelled), clock, _LEAST_LOSS_OF_LABELS)
+    with_label = ThinnedRows.of(labelled, dataset.counted)
+    without_label = ThinnedRows.of(rows & ~labelled, dataset.counted)
+    fall = find_fall(with_label, without_label, clock, _LEAST_LOSS_OF_LABELS)
     if fall is not None:
         before, at_end = (format_percent(1 - share) for share in (fall.share_before, fall.share_at_end))
         return _Sign(f"The share of rows without a label climbs from {before} to {at_end} towards the end.", fall)
@@ -109,7 +111,7 @@ def _find_fall_of_positives(dataset: Dataset, labelled: Mask, clock: Ints | None
     positive = labelled & (dataset.label == POSITIVE)
     if not positive.any():
         return None
-    negatives = ThinnedRows.of(labelled & ~positive)
+    negatives = ThinnedRows.of(labelled & ~positive, dataset.counted)
     suspicion = dataset.score[positive] * (-1 if dataset.detector.lower_is_positive else 1)
     hard = positive.copy()
     hard[positive] = suspicion <= np.quantile(suspicion, _HARD_SHARE, method="lower")
@@ -126,7 +128,7 @@ def _find_fall_of_positives(dataset: Dataset, labelled: Mask, clock: Ints | None
 
 def _ages(dataset: Dataset, clock: Ints, latest: int) -> Ints:
     """Of some of the rows that count."""
-    ages: Ints = latest - clock[ThinnedRows.of(dataset.kept & (clock != NO_TIME)).rows]
+    ages: Ints = latest - clock[ThinnedRows.of(dataset.kept & (clock != NO_TIME), dataset.counted).rows]
     return ages
 
 

@@ -14,8 +14,10 @@ from misslens.core.errors import InputError
 from misslens.core.formatting import format_count
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY, NO_TIME
+from misslens.evaluation.data.counted_rows import CountedRows
 from misslens.evaluation.data.dataset import Dataset, DetectorScores
 from misslens.evaluation.data.detector import BY_RULE, Direction
+from misslens.evaluation.data.unknown_cutoffs import UnknownCutoffs
 from misslens.evaluation.policies.capacity import reached_rows
 from misslens.evaluation.policies.hold import held_scores
 from misslens.settings.policy_parts import NO_PARTS, PolicyParts, RuleKind
@@ -66,9 +68,12 @@ class EffectiveScores:
         return np.where(self.is_automatic, self.score, self.score.dtype.type(np.nan))
 
 
-def own_scores(scores: DetectorScores) -> EffectiveScores:
+def own_scores(scores: DetectorScores, counted: CountedRows | None = None) -> EffectiveScores:
     """Under a bare threshold, they are the detector's."""
     direction = scores.detector.direction
+    if counted is not None and counted.steps is not None:
+        ends = direction.oriented(np.array([counted.steps.lowest, counted.steps.highest]))
+        direction = replace(direction, unknown=UnknownCutoffs.of_steps(ends))
     score = direction.oriented(scores.score)
     return EffectiveScores(PolicyInputs(scores), direction, score, before_capacity=score)
 
@@ -77,7 +82,7 @@ def own_scores(scores: DetectorScores) -> EffectiveScores:
 def effective_scores(dataset: Dataset, inputs: PolicyInputs, *, counts_unscored: bool) -> EffectiveScores:
     """Unless `counts_unscored`, a row that `dataset` has no score for is left out, and so no rule flags it."""
     parts = inputs.parts
-    own = own_scores(inputs.scores)
+    own = own_scores(inputs.scores, dataset.counted)
     direction = replace(own.direction, flags_by_rule=bool(parts.conditions(RuleKind.ALSO_FLAG)))
     score = own.score
     if parts.rules:

@@ -66,6 +66,8 @@ class WeakSliceSearch:
     """Those that seem to exist only because of the label."""
     related_by: str | None = None
     """The column, stated or guessed, whose rows were taken to err together."""
+    only_counted: tuple[str, ...] = ()
+    """Those of `untested` of whose class an engine did not send every row."""
 
     def findings_of(self, cell: str) -> tuple[WeakSlice, ...]:
         return tuple(finding for finding in self.findings if finding.cell == cell)

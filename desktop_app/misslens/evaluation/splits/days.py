@@ -26,6 +26,12 @@ def count_days(dataset: Dataset, included: Mask) -> float | None:
     if np.array_equal(is_included, is_dated):
         return float(np.count_nonzero(has_rows))
     included_by_day = _count_by_day(wall, is_included, first_day)
+    if dataset.counted is not None:
+        # A counted row stands for many.
+        day = wall[is_dated] // DAY - first_day
+        stands_for = dataset.counted.stands_for[is_dated]
+        rows_by_day = np.bincount(day, stands_for, len(has_rows))
+        included_by_day = np.bincount(day, stands_for * included[is_dated], len(has_rows))
     return float((included_by_day[has_rows] / rows_by_day[has_rows]).sum())
 
 

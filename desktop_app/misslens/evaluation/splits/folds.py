@@ -42,13 +42,17 @@ class Folds:
 
 
 @visits_rows
-def deal_folds(cases_by_unit: dict[str, Cases], unit: str, seed: int) -> dict[str, Folds]:
-    """The cases of `unit` are the ones stratified. A cluster is in the same fold in every unit."""
+def deal_folds(cases_by_unit: dict[str, Cases], unit: str, seed: int, *, spreads_all: bool = False) -> dict[str, Folds]:
+    """The cases of `unit` are the ones stratified. A cluster is in the same fold in every unit.
+
+    `spreads_all` is for the groups that an engine counted, of which even the smallest holds unrelated cases.
+    """
     generator = np.random.default_rng(seed)
     cases = cases_by_unit[unit]
     clusters = {name: other.cluster for name, other in cases_by_unit.items() if other.cluster is not None}
     if unit not in clusters:
-        return {name: _deal_cases(other, generator) for name, other in cases_by_unit.items()}
+        most_of_a_class = 0 if spreads_all else _MOST_OF_A_CLASS
+        return {name: _deal_cases(other, generator, most_of_a_class) for name, other in cases_by_unit.items()}
     count = 1 + max(int(numbers.max(initial=0)) for numbers in clusters.values())
     keys = np.zeros(count, np.uint64)
     np.add.at(keys, clusters[unit], _content_keys(cases))
@@ -58,13 +62,13 @@ def deal_folds(cases_by_unit: dict[str, Cases], unit: str, seed: int) -> dict[st
     return {name: Folds(fold_of_cluster[numbers]) for name, numbers in clusters.items()}
 
 
-def _deal_cases(cases: Cases, generator: np.random.Generator) -> Folds:
+def _deal_cases(cases: Cases, generator: np.random.Generator, most_of_a_class: float) -> Folds:
     keys = _content_keys(cases)
     fold = _deal(keys, [cases.positive, ~cases.positive], generator)
     if cases.weight is None or not cases.are_counts:
         return Folds(fold)
     class_total = np.where(cases.positive, cases.total_weight(cases.positive), cases.total_weight(~cases.positive))
-    is_spread = cases.weight > np.maximum(_MOST_OF_A_CLASS * class_total, 1)
+    is_spread = cases.weight > np.maximum(most_of_a_class * class_total, 1)
     whole = np.flatnonzero(~is_spread & (cases.weight > 0))
     spread = np.flatnonzero(is_spread)
     spread = spread[np.lexsort((keys[spread], cases.positive[spread]))]

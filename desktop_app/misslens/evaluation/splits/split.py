@@ -1,5 +1,6 @@
 """One split of the data, validation or held-out: every row accounted for, and its cases by row and by incident."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -82,6 +83,8 @@ class Split:
     """None if this is under a bare threshold, or under another detector than the main one."""
     skipped_by_main: RankedScores | None = None
     """Under another detector, its scores of the `positives_left_out`, if there are any."""
+    highest_counted: float = math.nan
+    """The highest effective score of a negative that an engine only counted."""
 
     @property
     def bare(self) -> "Split":
@@ -158,8 +161,17 @@ class Split:
         return _weight_from(self.sweep(unit).classes, cutoff) / self.days
 
     def count_unflagged_unlabelled(self, cutoff: float) -> int:
-        flagged = len(self.unlabelled.score) - int(self.unlabelled.position(cutoff))
-        return self.unlabelled_count - flagged
+        return self.unlabelled_count - self.count_unlabelled_from(int(self.unlabelled.position(cutoff)))
+
+    def count_unlabelled_from(self, position: int) -> int:
+        """Of a position among their scores. A counted row stands for many."""
+        if self.dataset.hides_cases:
+            return round(float(self.unlabelled.weight_from(position)))
+        return len(self.unlabelled.score) - position
+
+    def flags_counted_negatives(self, cutoff: float) -> bool:
+        """Whether some false alarms were only counted, so that they are not among the cases."""
+        return self.highest_counted >= cutoff
 
     @visits_rows
     def unflagged_unlabelled_rows(self, cutoff: float) -> Ints:
@@ -177,17 +189,18 @@ def build_split(dataset: Dataset, settings: Settings, members: SplitMembers) -> 
     labelled = included & (dataset.label != UNKNOWN)
     counts_unscored = settings.unscored == "unflagged" or dataset.query is not None
     evaluated = labelled if counts_unscored else labelled & scored
-    row_counts = _count_rows(members.rows, included, labelled, evaluated)
+    row_counts = _count_rows(dataset, members.rows, included, labelled, evaluated)
     if members.incidents is not None and members.may_be_quiet is None:
         members = replace(members, may_be_quiet=scored)
 
-    effective = own_scores(dataset.detectors[0])
+    effective = own_scores(dataset.detectors[0], dataset.counted)
     clusters = find_clusters(dataset, None if members.incidents is None else members.incidents.spans)
     is_sample = dataset.looks_sampled or _is_sample(take_optional(dataset.weight, evaluated), settings)
     all_rows = _all_rows(dataset, effective, clusters, is_sample=is_sample)
     build_sweep = partial(_build_sweep, dataset, settings, effective)
     row_sweep = build_sweep(all_rows.subset(evaluated))
-    unlabelled = RankedScores(all_rows, included & ~labelled & scored)
+    is_unlabelled = included & ~labelled & scored
+    unlabelled = RankedScores(all_rows, is_unlabelled)
     positives_left_out = 0.0
     if row_counts.unscored:
         positives_left_out = all_rows.total_weight(labelled & ~evaluated & all_rows.positive)
@@ -201,12 +214,13 @@ def build_split(dataset: Dataset, settings: Settings, members: SplitMembers) -> 
         row_sweep=row_sweep,
         incidents=_build_incidents(members, all_rows, included, scored, settings, build_sweep),
         unlabelled=unlabelled,
-        unlabelled_count=len(unlabelled.score),
+        unlabelled_count=round(unlabelled.total) if dataset.hides_cases else len(unlabelled.score),
         scored_weight=sum(ranked.weight_from(0) for ranked in (*row_sweep.classes, unlabelled)),
         positives_left_out=positives_left_out,
         counts_unscored=counts_unscored,
         days=count_days(dataset, included),
         clusters=clusters,
+        highest_counted=_highest_counted(dataset, effective, evaluated),
     )
 
 
@@ -237,7 +251,14 @@ def split_under(bare: Split, effective: EffectiveScores, settings: Settings) -> 
         scored_weight=bare.scored_weight + all_rows.total_weight(bare.evaluated & ~scored & ~np.isnan(effective.score)),
         without_policy=bare if has_same_detector else None,
         skipped_by_main=skipped_by_main,
+        highest_counted=_highest_counted(dataset, effective, bare.evaluated),
     )
+
+
+def _highest_counted(dataset: Dataset, effective: EffectiveScores, evaluated: Mask) -> float:
+    if dataset.counted is None:
+        return math.nan
+    return float(np.fmax.reduce(effective.score[evaluated & dataset.counted.is_counted], initial=np.nan))
 
 
 def _weight_from(rankings: Iterable[RankedScores], cutoff: Numbers) -> Numbers:
@@ -279,11 +300,11 @@ def _build_incidents(
     )
 
 
-def _count_rows(members: Mask | None, included: Mask, labelled: Mask, evaluated: Mask) -> RowCounts:
-    read_count = len(included) if members is None else int(np.count_nonzero(members))
-    included_count = int(np.count_nonzero(included))
-    labelled_count = int(np.count_nonzero(labelled))
-    evaluated_count = int(np.count_nonzero(evaluated))
+def _count_rows(dataset: Dataset, members: Mask | None, included: Mask, labelled: Mask, evaluated: Mask) -> RowCounts:
+    read_count = dataset.count_rows(np.ones(len(dataset), bool) if members is None else members)
+    included_count = dataset.count_rows(included)
+    labelled_count = dataset.count_rows(labelled)
+    evaluated_count = dataset.count_rows(evaluated)
     return RowCounts(
         read=read_count,
         evaluated=evaluated_count,

@@ -15,7 +15,7 @@ _MOST_SHARE_AT_ONCE = 0.1
 
 def steady_beat(dataset: Dataset) -> float | None:
     """The time between most of an entity's first rows. None if it varies, or many rows share a time."""
-    if dataset.times is None:
+    if dataset.times is None or dataset.hides_cases:
         return None
     times = dataset.times.instant[:_ROWS_EXAMINED]
     entities = np.zeros(len(times), int) if dataset.entity is None else dataset.entity.codes[:_ROWS_EXAMINED]

@@ -1,6 +1,6 @@
 """Whether scores that are probabilities mean what they say."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints, safe_divide
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.data.counted_rows import CountedRows
 from misslens.evaluation.data.ranked import RankedScores
 from misslens.evaluation.metrics.intervals import Interval
 from misslens.evaluation.metrics.shares import Side, share_interval
@@ -42,12 +43,18 @@ class _BinnedClass:
 
 
 @visits_rows
-def measure_calibration(sweep: Sweep) -> Calibration | None:
-    """None unless the scores are probabilities of the positive class."""
+def measure_calibration(sweep: Sweep, counted: CountedRows | None = None) -> Calibration | None:
+    """None unless the scores are probabilities of the positive class, and each is known to lie in one tenth."""
     if sweep.direction.lower or not sweep.holds_probabilities or sweep.finite_range is None:
+        return None
+    unknown = sweep.direction.unknown
+    if unknown is not None and any(float(sweep.dtype.type(edge)) in unknown for edge in _BIN_EDGES):
         return None
     positives = _bin_class(sweep.positives, label=1)
     negatives = _bin_class(sweep.negatives, label=0)
+    if unknown is not None and counted is not None:
+        positives = _with_own_scores(positives, sweep.cases, counted, label=1)
+        negatives = _with_own_scores(negatives, sweep.cases, counted, label=0)
     cases = positives.cases + negatives.cases
     mean_score = safe_divide(positives.score_sums + negatives.score_sums, cases)
     has_cases = cases > 0
@@ -71,6 +78,17 @@ def _bin_class(ranked: RankedScores, label: int) -> _BinnedClass:
         score_sums.append(np.sum(score * weight))
         squared_error += np.sum((score - label) ** 2 * weight)
     return _BinnedClass(ranked, runs, -np.diff(ranked.weight_from(bounds)), np.array(score_sums), squared_error)
+
+
+def _with_own_scores(binned: _BinnedClass, cases: Cases, counted: CountedRows, label: int) -> _BinnedClass:
+    """The ranked scores are those of steps, but the engine has also added up the scores themselves."""
+    members = np.flatnonzero((cases.positive == bool(label)) & ~np.isnan(cases.score))
+    tenth = np.asarray(_BIN_EDGES, cases.score.dtype).searchsorted(cases.score[members], "right") - 1
+    weight = cases.weights(members)
+    mean = counted.mean_score[cases.rows(members)]
+    mean_error = counted.mean_square[cases.rows(members)] - 2 * label * mean + label
+    score_sums = np.bincount(tenth, mean * weight, len(binned.runs)).astype(float)
+    return replace(binned, score_sums=score_sums, squared_error=float(mean_error @ weight))
 
 
 def _intervals(cases: Cases, positives: _BinnedClass, negatives: _BinnedClass, tenths: list[int]) -> Interval:

@@ -17,10 +17,14 @@ def with_fewest_digits(threshold: Threshold, direction: Direction, rankings: Seq
     if threshold is FLAG_NOTHING or not math.isfinite(threshold):
         return threshold
 
-    def first_flagged(number: float, ranked: RankedScores) -> int:
+    def first_flagged(number: float, ranked: RankedScores) -> int | None:
+        if not direction.is_exact(number, ranked.score.dtype):
+            return None
         return int(ranked.position(direction.cutoff(number, ranked.score.dtype)))
 
     positions = [(ranked, first_flagged(threshold, ranked)) for ranked in rankings if len(ranked.score)]
+    if any(position is None for _, position in positions):
+        return threshold
     for rounded in _roundings(threshold):
         if all(first_flagged(rounded, ranked) == position for ranked, position in positions):
             return rounded

@@ -37,7 +37,9 @@ def net_benefits(sweep: Sweep, *, scores_are_risks: bool) -> NetBenefits:
     flagging_all = Counts(sweep.positives.total, sweep.negatives.total, 0, 0)
     risks = _RISKS_FOR_RARE_EVENTS if flagging_all.tp < _RARE * flagging_all.total else _RISKS
     of_scores = None
-    if scores_are_risks:
+    is_exact = np.array([sweep.direction.is_exact(risk, sweep.dtype) for risk in risks.tolist()])
+    if scores_are_risks and np.count_nonzero(is_exact) > 1:
+        risks = risks[is_exact]
         cutoffs = np.array([sweep.bare.cutoff(risk) for risk in risks.tolist()])
         of_scores = net_benefit(sweep.bare.tally(cutoffs).all_counts, risks)
     return NetBenefits(risks, net_benefit(flagging_all, risks), of_scores)

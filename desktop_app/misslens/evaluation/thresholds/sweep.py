@@ -16,6 +16,7 @@ from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.data.false_alarm_amounts import false_alarm_amounts
 from misslens.evaluation.data.ranked import RankedCases, RankedScores
 from misslens.evaluation.data.tally import Numbers, Tally
+from misslens.evaluation.metrics.area_errors import AreaErrors, allowing_for, bound_area_errors
 from misslens.evaluation.metrics.areas import RocArea
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.influence import ScoreSteps
@@ -42,6 +43,9 @@ class Sweep(RankedCases):
         for name, spec in metric_specs().items():
             if isinstance(spec.formula, RankingFormula):
                 self.ranking_metrics[name] = spec.formula.measure(steps)
+        self.area_errors = AreaErrors() if direction.unknown is None else bound_area_errors(self, direction.unknown)
+        for name, error in self.area_errors._asdict().items():
+            self.ranking_metrics[name] = allowing_for(self.ranking_metrics[name], error)
 
     @property
     def roc_area(self) -> RocArea:
@@ -85,6 +89,8 @@ class Sweep(RankedCases):
         left_out = self.highest_unflagged(cutoff)
         if left_out is None:
             left_out = 0.0 if cutoff == math.inf else cutoff - max(1.0, abs(cutoff))
+        if self.direction.unknown is not None:
+            left_out = self.direction.unknown.top_of_step(left_out)
         return self.direction.as_written(left_out, self.dtype)
 
     def is_reachable(self, cutoff: Numbers) -> Numbers:

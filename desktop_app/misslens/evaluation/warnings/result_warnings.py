@@ -87,7 +87,8 @@ def _about_unlabelled_cases(evaluation: ScoredEvaluation) -> Warnings:
     # The labels were made before any proposed rule, so it is the detector's own scores that they would follow.
     bare = split.bare
     lowest_labelled_score = bare.row_sweep.lowest_flagged(-math.inf)
-    below_all_labels = bare.unlabelled.position(lowest_labelled_score, "right")
+    first_above = int(bare.unlabelled.position(lowest_labelled_score, "right"))
+    below_all_labels = bare.unlabelled_count - bare.count_unlabelled_from(first_above)
     nearly_all_unlabelled = _NEARLY_ALL * bare.unlabelled_count
     labels_stop_at_a_score = below_all_labels >= nearly_all_unlabelled > FEW_POSITIVES
     bare_sweep = bare.sweep(evaluation.settings.unit)
@@ -149,7 +150,10 @@ def _about_reviews(evaluation: ScoredEvaluation) -> Warnings:
         text = "Every reviewed case was an error, so the corrections can only flatter the result."
         yield ResultWarning("only-errors-reviewed", text)
     if reviewed.unmatched:
-        yield ResultWarning("unmatched-reviews", reviewed.misfits.unmatched_text)
+        text = reviewed.misfits.unmatched_text
+        if evaluation.split.dataset.counted is not None:
+            text += " A row that was only counted is no case: try a higher --keep-negatives, or fewer filters."
+        yield ResultWarning("unmatched-reviews", text)
     if reviewed.misfits.doubtful:
         yield ResultWarning("doubtful-reviews", reviewed.misfits.doubtful_text)
     if reviewed.case_causes.faults:

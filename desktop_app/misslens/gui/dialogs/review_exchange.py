@@ -6,7 +6,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from misslens.core.formatting import format_count
 from misslens.gui.dialogs.export_dialog import proposed_path
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
@@ -30,12 +29,9 @@ def write_sheet(parent: QWidget, workspace: Workspace, selection: Selection) -> 
     if path is None:
         return
 
-    def announce(case_count: int) -> None:
-        workspace.announced.emit(f"Wrote {format_count(case_count, 'case')} to {path}")
-
     report = ReportData.of(workspace.analysis, workspace.evaluation)
     work = partial(export_review_sheet, report, selection, path)
-    workspace.jobs.start(Lane.REVIEW_SHEET, "Writing the sheet", work, announce)
+    workspace.jobs.start(Lane.REVIEW_SHEET, "Writing the sheet", work, workspace.announced.emit)
 
 
 def write_labels(parent: QWidget, workspace: Workspace) -> None:

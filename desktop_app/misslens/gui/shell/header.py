@@ -37,6 +37,7 @@ from misslens.gui.widgets.controls import (
     tooltip_text,
 )
 from misslens.reports.content import wording
+from misslens.reports.content.counted_rows import counted_paragraph, counted_phrase
 from misslens.settings.settings import Settings, choices_of
 from misslens.settings.threshold_value import FLAG_NOTHING
 
@@ -62,6 +63,7 @@ class Header(View):
         self._file_name.setMaximumWidth(_MAX_FILE_NAME_WIDTH)
         self.runs = RunPicker(workspace)
         self.about = elided_label(tone="muted")
+        self.counted = label(tone="muted")
         self.unit = Picker("Unit", lambda unit: workspace.change({"unit": unit}), characters=15)
         self.data = button("&Data…", self._opens(DialogId.COLUMNS), "Columns, labels, filters and layout")
         self.export = primary_button("Export report…", self._opens(DialogId.EXPORT))
@@ -70,7 +72,7 @@ class Header(View):
         self.gate = GateChip(workspace)
         next_run_hint = "See whether the policy holds on the months that follow"
         self.next_run = link("Add the sample's next run…", self._opens(DialogId.NEXT_RUN), next_run_hint)
-        what_is_open = (self._file_name, self.runs, self.about, self.corrected, self.next_run)
+        what_is_open = (self._file_name, self.runs, self.about, self.counted, self.corrected, self.next_run)
         data_row = row(*what_is_open, None, self.gate, self.unit, self.data, self.export)
 
         self._threshold_row = self._build_threshold_row()
@@ -168,6 +170,7 @@ class Header(View):
         loaded = self.workspace.loaded
         self._draw_name(settings)
         self.about.setText(_describe_data(evaluation))
+        self._draw_counted(evaluation)
         self._draw_corrections(evaluation)
         self.data.setVisible(loaded is not None)
         self.unit.setVisible(settings.has_incidents)
@@ -189,6 +192,13 @@ class Header(View):
             name = settings.title or ""
         self._file_name.setText(name)
         self._file_name.setVisible(bool(name))
+
+    def _draw_counted(self, evaluation: Evaluation) -> None:
+        phrase = counted_phrase(evaluation) if isinstance(evaluation, DataEvaluation) else ""
+        self.counted.setVisible(bool(phrase))
+        if phrase:
+            self.counted.setText(f"·  {phrase}")
+            self.counted.setToolTip(tooltip_text(counted_paragraph(evaluation)))
 
     def _draw_corrections(self, evaluation: Evaluation) -> None:
         corrections = evaluation.prepared.corrections if isinstance(evaluation, DataEvaluation) else None

@@ -9,6 +9,7 @@ from misslens.analysis.opening import reloaded
 from misslens.core.errors import InputError
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Jobs, Lane
+from misslens.reading.counted_reading import splits_a_step
 from misslens.reading.loading import LoadedData, load_data
 from misslens.settings.settings import HELD_OUT_SOURCES, Settings, names_at
 from misslens.settings.spec import Stage
@@ -76,10 +77,13 @@ class Changes:
             self._finish(replace(analysis, settings=wanted, loaded=loaded))
             return
         if earlier is None or earlier.settings.key(Stage.ANALYSIS) != wanted.key(Stage.ANALYSIS):
-            work = partial(_load, analysis, already_read or loaded, wanted)
-            self._jobs.start(Lane.SETTINGS, "Evaluating", work, self._finish, self._fail)
+            self._start_loading(analysis, already_read or loaded, wanted)
         if earlier is not None and wanted.threshold not in (None, earlier.settings.threshold):
             self._follow_threshold(analysis, loaded, wanted, record)
+
+    def _start_loading(self, analysis: Analysis, reusable: LoadedData, wanted: Settings) -> None:
+        work = partial(_load, analysis, reusable, wanted)
+        self._jobs.start(Lane.SETTINGS, "Evaluating", work, self._finish, self._fail)
 
     def after_pending(self, action: Callable[[], None]) -> None:
         """Does this once the pending change has taken effect, and not if it fails or is cancelled."""
@@ -107,7 +111,7 @@ class Changes:
         """Lets the data at hand follow a drag while the job runs."""
         settings = analysis.settings.changed(threshold=wanted.threshold)
         moved = replace(analysis, settings=settings, loaded=loaded)
-        if not _breaks_lock(analysis, moved):
+        if not splits_a_step(loaded.table, settings) and not _breaks_lock(analysis, moved):
             record(analysis.settings, settings)
             self._show(moved)
 
@@ -126,6 +130,10 @@ class Changes:
         # These may have changed again while the job ran.
         live_values = {name: getattr(pending.settings, name) for name in _LIVE_SETTINGS}
         after = replace(evaluated, settings=replace(evaluated.settings, **live_values))
+        if after.loaded is not None and splits_a_step(after.loaded.table, after.settings):
+            # The threshold came while an engine was counting.
+            self._start_loading(before, after.loaded, after.settings)
+            return
         try:
             _check_change(before, after)
         except InputError as error:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from misslens.core.formatting import format_exact, money_format
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation
+from misslens.reports.content.counted_rows import counted_false_alarms_sentence
 from misslens.reports.content.document import Block, Table, build_blocks, heading, note
 from misslens.reports.content.policy.deciders import decision_text
 from misslens.reports.content.report_data import Case, ReportData
@@ -46,6 +47,7 @@ def case_blocks(report: ReportData) -> list[Block]:
         order = "Misses come first, then false alarms, each costliest first. Cost is that of calling the case wrongly."
     return build_blocks(
         note(order),
+        note(counted_false_alarms_sentence(report.evaluation)),
         heading("Reviewed cases"),
         _case_table(report, cases.select(is_reviewed)),
         heading("Errors not reviewed"),

@@ -8,8 +8,10 @@ from misslens.evaluation.labels.cause_rules import CauseRule
 from misslens.evaluation.labels.causes import ErrorsByCause
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import cost_text
+from misslens.reports.content.counted_rows import counted_false_alarms_sentence
 from misslens.reports.content.document import Block, build_blocks, note
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, TableSpec
+from misslens.reports.content.wording import join_sentences
 
 
 class ErrorName(NamedTuple):
@@ -49,9 +51,8 @@ def tagged_sentence(evaluation: Evaluation, cause: str, cell: str) -> str:
     """What a cause's condition for this side does at the threshold in force."""
     shares = evaluation.by_cause(cell).shares if isinstance(evaluation, ScoredEvaluation) else ()
     tagged = sum(share.by_rule for share in shares if share.cause == cause)
-    if not tagged:
-        return f"It tags no {ERROR_NAMES[cell].singular} at this threshold."
-    return f"It tags {count_errors(tagged, cell)} by rule at this threshold."
+    errors = f"{count_errors(tagged, cell)} by rule" if tagged else f"no {ERROR_NAMES[cell].singular}"
+    return join_sentences(f"It tags {errors} at this threshold.", counted_false_alarms_sentence(evaluation, cell))
 
 
 def main_cause_sentence(evaluation: ScoredEvaluation, cell: str) -> str:
@@ -76,6 +77,7 @@ def cause_blocks(evaluation: ScoredEvaluation, cell: str) -> list[Block]:
     return build_blocks(
         unexplained_sentence(by_cause),
         causes_table(by_cause, with_cost=evaluation.settings.costs_are_stated),
+        note(counted_false_alarms_sentence(evaluation, cell)),
         note(overlap_sentence(by_cause)),
         note(_costs_left_out_sentence(evaluation, cell)),
         *(note(_rule_sentence(evaluation, rule)) for rule in _rules_for(evaluation, cell)),

@@ -20,6 +20,7 @@ _TOO_FEW = {
     "fn": "A pattern needs at least five misses, and some caught cases to set them against.",
     "fp": "A pattern needs at least five false alarms, and some unflagged negatives to set them against.",
 }
+_ONLY_COUNTED = "A search needs every negative, and some were only counted. Break the result down by a column instead."
 _MOST_NAMES_IN_BRIEF = 3
 _MOST_NAMES_IN_REPORT = 30
 
@@ -27,6 +28,8 @@ _MOST_NAMES_IN_REPORT = 30
 def nothing_found(search: WeakSliceSearch, cell: str) -> str:
     if not search.columns:
         return NO_COLUMNS
+    if cell in search.only_counted:
+        return _ONLY_COUNTED
     if cell in search.untested:
         return _TOO_FEW[cell]
     return _NOTHING_FOUND[cell]

@@ -9,6 +9,7 @@ from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.warnings.result_warnings import shown_warnings
 from misslens.reports.content import cost_wording, findings, wording
 from misslens.reports.content.change.section import change_verdict_blocks
+from misslens.reports.content.counted_rows import counted_paragraph
 from misslens.reports.content.detectors.section import detector_lead
 from misslens.reports.content.document import Block, Facts, Matrix, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.metric_tables import metrics_table
@@ -127,6 +128,7 @@ def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[
         *result,
         *facts,
         *_trust_blocks(warnings, _held_out_remark(evaluation), wording.account_sentence(evaluation)),
+        counted_paragraph(evaluation),
     )
 
 

@@ -106,7 +106,11 @@ def _describe_time_span(split: Split) -> str | None:
         return None
     first = times.wall.min(where=has_time, initial=np.iinfo(np.int64).max)
     last = times.wall.max(where=has_time, initial=NO_TIME)
-    return f"{format_time(int(first))} to {format_time(int(last))} ({times.zone or 'as written'})"
+    ends = [format_time(int(first)), format_time(int(last))]
+    if split.dataset.hides_cases:
+        # The rows were counted by the day.
+        ends = [end.partition(" ")[0] for end in ends]
+    return f"{' to '.join(ends)} ({times.zone or 'as written'})"
 
 
 def _row_counts_table(splits: dict[str, Split]) -> TableSpec:

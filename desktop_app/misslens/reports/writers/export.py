@@ -14,14 +14,16 @@ import numpy as np
 
 from misslens.analysis.plan import is_project
 from misslens.core.errors import InputError
-from misslens.core.formatting import format_exact
+from misslens.core.formatting import format_count, format_exact
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN
 from misslens.evaluation.labels.case_review import FINDINGS, VERDICTS
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.project.atomic import atomic_write, cannot_write_error
 from misslens.reading.loading import LoadedData
+from misslens.reports.content.counted_rows import unlisted_sentence
 from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.wording import join_sentences
 from misslens.reports.writers.csv.cases import review_sheet
 from misslens.reports.writers.csv.cells import CsvTable
 from misslens.reports.writers.csv.manifest import MANIFEST_NAME, SQL_NAME, build_manifest, find_stale_files
@@ -29,7 +31,7 @@ from misslens.reports.writers.csv.tables import csv_tables
 from misslens.reports.writers.gate import with_gate
 from misslens.reports.writers.pdf.matplotlib_setup import import_matplotlib
 from misslens.reports.writers.workbook_sheet import WORKBOOK_SUFFIX, write_workbook
-from misslens.review.queues import list_cases
+from misslens.review.queues import count_unlisted, list_cases
 from misslens.review.selection import Selection
 from misslens.review.sheet_rows import is_blank_sheet
 
@@ -74,12 +76,14 @@ def export_report(report: ReportData, pdf: Path | None, csv_folder: Path | None)
     return targets
 
 
-def export_review_sheet(report: ReportData, selection: Selection, path: Path) -> int:
-    """Writes a queue as a review sheet, and returns its number of cases."""
+def export_review_sheet(report: ReportData, selection: Selection, path: Path) -> str:
+    """Writes a queue as a review sheet, and returns the sentences that say what was written."""
     assert report.analysis.loaded is not None
     cases = list_cases(report.analysis.loaded, report.evaluation, selection, report.reviews)
     write_review_sheet(report, cases, path, blind=selection.kind == "audit")
-    return len(cases)
+    unlisted = count_unlisted(report.analysis.loaded, report.evaluation, selection)
+    written = f"Wrote {format_count(len(cases), 'case')} to {path}."
+    return join_sentences(written, unlisted_sentence(len(cases), unlisted, selection))
 
 
 def write_review_sheet(report: ReportData, cases: CaseRefs, path: Path, *, blind: bool) -> None:

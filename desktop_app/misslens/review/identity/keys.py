@@ -122,6 +122,10 @@ class CaseKeys:
                 row_by_text |= RowFinder(self._earlier_keys).find_rows(scheme, texts - row_by_text.keys())
             for text in texts:
                 row = row_by_text.get(text)
+                # A row that an engine counted can look like a case, but stands for many.
+                counted = self._table.counted
+                if row is not None and counted is not None and row >= counted.rows.whole:
+                    row = None
                 self._known_rows[CaseKey(scheme, text)] = None if row is None else CaseRef.of_row(row)
 
     def _known_case(self, key: CaseKey) -> CaseRef | None:

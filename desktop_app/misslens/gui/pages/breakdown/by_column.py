@@ -36,6 +36,7 @@ from misslens.gui.widgets.controls import (
     row,
 )
 from misslens.reading.loading import LoadedData
+from misslens.reports.content.counted_rows import counting_invitation
 from misslens.reports.content.group_tables import order_note, slices_note, slices_table
 from misslens.reports.content.intervals import ROUGH_MARK
 from misslens.reports.content.metric_tables import count_metrics_or_default
@@ -132,7 +133,7 @@ class ColumnView(View):
         self.own_threshold.setVisible(can_have_own_threshold(settings))
         if groups is None:
             self.card.heading.setText("Slices")
-            self.table.placeholder = self._explain_absence(suggestions)
+            self.table.placeholder = counting_invitation(evaluation, "column") or self._explain_absence(suggestions)
             self.table.show_no_groups()
             return
         spec = evaluation.metric_specs[self.metric_picker.key]
@@ -160,6 +161,10 @@ class ColumnView(View):
         if settings.cross:
             self._name = settings.cross[0]
             return evaluation.slices[" × ".join(settings.cross)]
+        if loaded.dataset.hides_cases and self._name not in evaluation.slices:
+            # Any other column takes a query, and none is sent unasked.
+            self._name = None
+            suggestions = None
         if self._name is None and settings.slice:
             self._name = settings.slice[0]
         if self._name in evaluation.slices:

@@ -19,6 +19,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CHART_PADDING, card, card_splitter
 from misslens.gui.widgets.controls import Picker, box, column, elided_label, row
 from misslens.reports.content.charts.period_charts import period_chart, period_measures
+from misslens.reports.content.counted_rows import counting_invitation
 from misslens.reports.content.group_tables import periods_note, periods_table
 from misslens.settings.settings import choices_of
 
@@ -85,7 +86,9 @@ class TimeView(SectionPage[PeriodResults]):
             self._time_column = find_time_column(loaded)
         calendar = None
         obstacle = _NO_TIME_COLUMN
-        if self._time_column is not None:
+        if self._time_column is not None and loaded.dataset.hides_cases and loaded.dataset.times is None:
+            obstacle = counting_invitation(evaluation, "period")
+        elif self._time_column is not None:
             work = partial(break_down_over_time, loaded, self._time_column, self._picked_period)
             calendar = self._preview.get((loaded.prepared, evaluation.settings.unit, self._picked_period), work)
             obstacle = self._preview.failure

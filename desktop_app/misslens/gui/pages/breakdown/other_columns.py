@@ -46,7 +46,9 @@ class OtherColumns(QWidget):
     def offer(self, loaded: LoadedData, suggestions: Sequence[str], shown: str | None, *, has_room: bool) -> None:
         self._suggestions = suggestions
         names = [name for name in suggestions if name != shown]
-        has_findings = has_room and len(loaded.dataset.label) <= _MOST_ROWS_FOR_FINDINGS
+        has_findings = (
+            has_room and len(loaded.dataset.label) <= _MOST_ROWS_FOR_FINDINGS and not loaded.dataset.hides_cases
+        )
         if (names, has_findings) == self._laid_out_for:
             return
         self._laid_out_for = (names, has_findings)

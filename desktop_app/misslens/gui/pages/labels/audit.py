@@ -18,6 +18,7 @@ from misslens.project.records import Event
 from misslens.reports.content import findings
 from misslens.reports.content.group_tables import audit_table
 from misslens.review.selection import Selection
+from misslens.settings.every_row import AUDIT_DRAWS, needs_every_row
 
 _DEFAULT_SAMPLE_SIZE = 300
 _LARGEST_SEED = 2**31 - 1
@@ -50,7 +51,9 @@ class AuditCard(FindingCard):
         self.tools.addWidget(self._review_link)
 
     def describe(self, evaluation: DataEvaluation) -> Finding:
-        self._sampling_controls.setVisible(_has_cases_to_sample(evaluation))
+        self._sampling_controls.setVisible(
+            _has_cases_to_sample(evaluation) and not evaluation.split.dataset.hides_cases
+        )
         self._review_link.setVisible(_has_audit(evaluation))
         result = Finding("")
         if isinstance(evaluation, ScoredEvaluation):
@@ -65,6 +68,8 @@ class AuditCard(FindingCard):
         """Says what a sample of the chosen size could show at best, or why none can be drawn."""
         if not evaluation.prepared.imported.validation.row_counts.unlabelled:
             return _NOT_NEEDED
+        if evaluation.split.dataset.hides_cases:
+            return needs_every_row(AUDIT_DRAWS).cause
         population = _count_unflagged_unlabelled(evaluation)
         try:
             most_hidden_misses = bound_if_none_found(population, self.sample_size.value(), self.bands.value())

@@ -29,6 +29,8 @@ from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import column, label, menu_text, popup_menu, tooltip_text
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.causes import count_errors, overlap_sentence
+from misslens.reports.content.counted_rows import counted_false_alarms_sentence
+from misslens.reports.content.wording import join_sentences
 from misslens.review.queues import list_cases
 from misslens.review.selection import QueueKind, QueueOrder, Selection
 
@@ -129,6 +131,8 @@ class CausesCard(View):
             verb = "counts" if by_cause.with_several == 1 else "count"
             text = f"{count_errors(by_cause.with_several, by_cause.cell)} {verb} under several causes."
             explanation = overlap_sentence(by_cause)
+        if has_causes:
+            text = join_sentences(text, counted_false_alarms_sentence(self.workspace.evaluation, self.side))
         self.remark.setText(text)
         self.remark.setToolTip(tooltip_text(explanation))
         self.remark.setVisible(bool(text))

@@ -75,7 +75,9 @@ def side_of(selection: Selection) -> str:
     return "fp" if selection.kind in QUEUES_OF_NEGATIVES else "fn"
 
 
-def nothing_listed(selection: Selection) -> str:
+def nothing_listed(selection: Selection, unlisted_note: str) -> str:
+    if unlisted_note:
+        return f"No case is listed. {unlisted_note}"
     if selection.search or selection.where or selection.group or selection.decided_by:
         return "No case in this queue matches."
     if selection.cause == "":

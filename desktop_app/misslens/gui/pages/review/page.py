@@ -212,7 +212,8 @@ class ReviewPage(View):
 
     def _show_listed(self, queue: Queue) -> None:
         is_current = queue.review_index is self.workspace.analysis.review_index
-        self._show_queue(queue if is_current else None, nothing_listed(queue.selection) if is_current else _LISTING)
+        placeholder = nothing_listed(queue.selection, queue.unlisted_note)
+        self._show_queue(queue if is_current else None, placeholder if is_current else _LISTING)
         self.refresh()
         if is_current and not queue.telling_names and _is_large(queue.review_index):
             self._add_telling_columns(queue)

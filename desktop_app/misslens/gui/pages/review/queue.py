@@ -19,12 +19,13 @@ from misslens.gui.pages.review.queue_columns import (
     fetch_facts,
     verdict_column,
 )
+from misslens.reports.content.counted_rows import unlisted_sentence
 from misslens.reports.content.table_spec import MutedText, TableSpec
 from misslens.review.detector_queues import selected_detector
 from misslens.review.index import ReviewIndex
 from misslens.review.matched_reviews import MatchedReview
 from misslens.review.narrowing import has_condition
-from misslens.review.queues import list_cases
+from misslens.review.queues import count_unlisted, list_cases
 from misslens.review.search import marks_of
 from misslens.review.selection import QueueKind, QueueOrder, Selection
 
@@ -79,6 +80,9 @@ class Queue:
         self.review_index = review_index
         self.selection = selection
         self.cases = list_cases(loaded, evaluation, selection, reviews)
+        unlisted = count_unlisted(loaded, evaluation, selection)
+        self.unlisted_note = unlisted_sentence(len(self.cases), unlisted, selection)
+        """Empty unless an engine only counted some of its rows."""
         self._evaluation = evaluation
         self._loaded = loaded
         self._sorted_cases = self.cases.sorted()

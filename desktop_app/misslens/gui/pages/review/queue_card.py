@@ -19,7 +19,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Segments, link
 from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.condition_field import ConditionField
-from misslens.gui.widgets.controls import Picker, button, column, elided_label, row
+from misslens.gui.widgets.controls import Picker, button, column, elided_label, label, row
 from misslens.review.content.kinds import ContentKind, content_columns
 from misslens.review.detector_queues import is_of_a_detector
 from misslens.review.queues import available_queues
@@ -78,13 +78,15 @@ class QueueCard(Card):
         self.views.addWidget(self.table)
         self.views.addWidget(self.grid)
         self.view_switch = Segments("View", self._switch_view)
+        self.unlisted = label(tone="muted", wrap=True)
+        self.unlisted.hide()
         self.progress = elided_label(tone="muted")
         self.order = Picker("Order", self._pick_order, flat=True)
         self._export_link = link(_EXPORT, self._export, "Write this queue as a sheet for a colleague to fill in")
 
         tools = row(self.kind, (self.search, 1), self.columns_button, self.view_switch, spacing=6)
         foot = row((self.progress, 1), self.order, self._export_link, spacing=6)
-        self.body.addLayout(column(tools, self.narrowing, (self.views, 1), foot, spacing=6))
+        self.body.addLayout(column(tools, self.narrowing, (self.views, 1), self.unlisted, foot, spacing=6))
         self._show_view(self._first_view())
 
         self.search.textEdited.connect(lambda: self._typing_pause.start())
@@ -148,6 +150,8 @@ class QueueCard(Card):
         self.narrowing.show_selection(self._selection, can_be_kept=self._can_be_kept())
         self.table.show_queue(queue)
         self.progress.setText(_progress_text(queue))
+        self.unlisted.setText(queue.unlisted_note if queue is not None and has_cases else "")
+        self.unlisted.setVisible(bool(self.unlisted.text()))
 
     def _can_be_kept(self) -> bool:
         """Only what is both asked for and listed, and so not a search with a mistake."""

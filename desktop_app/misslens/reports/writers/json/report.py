@@ -23,6 +23,7 @@ from misslens.reports.writers.json.causes import causes_json
 from misslens.reports.writers.json.change import change_section
 from misslens.reports.writers.json.classes import classes_section
 from misslens.reports.writers.json.clusters import clusters_section
+from misslens.reports.writers.json.counted_rows import warehouse_section
 from misslens.reports.writers.json.deciders import decider_sections
 from misslens.reports.writers.json.detectors import detector_sections
 from misslens.reports.writers.json.gains import cross_validation_section
@@ -77,6 +78,7 @@ def _warning_json(warning: ResultWarning) -> Json:
 
 def _data_sections(evaluation: DataEvaluation, *, audit_lapsed: bool) -> Json:
     sections: Json = {"rows": asdict(evaluation.split.row_counts), **clusters_section(evaluation.split)}
+    sections |= warehouse_section(evaluation)
     sections |= maturity_section(evaluation)
     corrections = evaluation.prepared.corrections
     if corrections is not None:
