@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from misslens.core.errors import InputError
-from misslens.reading.columns.numbers import numbers_cache_key
-from misslens.reading.columns.quick_scan import quick_scan
+from misslens.reading.columns.quick_scan import RoleColumns, quick_scan
 from misslens.reading.engine.table import Table
 from misslens.settings.conditions.parser import parse_condition
 from misslens.settings.conditions.tree import comparisons_in
@@ -15,20 +14,21 @@ from misslens.settings.settings import Settings
 
 
 def read_ahead(table: Table, settings: Settings, filtered_columns: Sequence[str]) -> None:
-    number_columns = _find_columns(table, _number_names(settings))
     text_columns = _find_columns(table, _text_names(settings, filtered_columns))
     text_columns += _columns_of_rules(table, settings)
-    label_columns = _find_columns(table, [settings.label])
-    if label_columns and number_columns and not text_columns:
-        quick_scan(table, label_columns[0], number_columns, settings)
+    category_names = [settings.entity, settings.keep_together, *settings.slice, *settings.cross]
+    columns = RoleColumns(
+        labels=_find_columns(table, [settings.label]),
+        numbers=_find_columns(table, _number_names(settings)),
+        times=_find_columns(table, [settings.time]),
+        categories=_not_yet_grouped(table, _find_columns(table, category_names)),
+        texts=_not_yet_grouped(table, text_columns),
+    )
+    quick_scan(table, columns, settings)
 
-    unread_texts = [column for column in (*text_columns, *label_columns) if ("categories", column) not in table.cache]
-    unread_numbers = [
-        column
-        for column in number_columns
-        if numbers_cache_key(column, settings.decimal, settings.missing) not in table.cache
-    ]
-    table.hold(unread_texts + unread_numbers)
+
+def _not_yet_grouped(table: Table, columns: list[int]) -> list[int]:
+    return [column for column in columns if ("categories", column) not in table.cache]
 
 
 def _number_names(settings: Settings) -> list[str | None]:
@@ -42,8 +42,8 @@ def _number_names(settings: Settings) -> list[str | None]:
 def _text_names(settings: Settings, filtered_columns: Sequence[str]) -> list[str | None]:
     names = [settings.confidence_of, *(Entry.read(text).value for text in settings.compare_confidence_of)]
     names.append(settings.predicted)
-    names += [settings.time, settings.split, settings.keep_together, settings.incident, settings.entity, settings.query]
-    names += [settings.cluster, settings.label_time, *settings.rater, *settings.slice, *settings.cross]
+    names += [settings.split, settings.incident, settings.query]
+    names += [settings.cluster, settings.label_time, *settings.rater]
     if _costs_are_levels(settings):
         names += [settings.cost_fp_column, settings.cost_fn_column]
     names += filtered_columns

@@ -166,9 +166,16 @@ def read_slices(table: Table, column: int, decimal: str | None, missing: Sequenc
     return table.cached(("slices", column, decimal, tuple(missing)), read)
 
 
+def _seems_to_exceed(table: Table, column: int, most: int) -> bool:
+    """A column that is already grouped needs no estimate, for which its text would have to be held."""
+    if ("categories", column) in table.cache and len(read_categories(table, column).values) <= most:
+        return False
+    return estimate_distinct_values(table, column) > most
+
+
 def _has_too_many_values_to_list(table: Table, column: int) -> bool:
     # The estimate is rough, so it decides only when it is far above the limit.
-    if estimate_distinct_values(table, column) > 3 * MOST_UNBANDED:
+    if _seems_to_exceed(table, column, 3 * MOST_UNBANDED):
         return True
     return _count_filled_values(read_categories(table, column)) > MOST_UNBANDED
 
@@ -176,7 +183,7 @@ def _has_too_many_values_to_list(table: Table, column: int) -> bool:
 def _read_slices_by_value(table: Table, column: int) -> Grouping:
     name = table.names[column]
     # Counting in the database refuses a column of ids without first bringing them all into Python.
-    if estimate_distinct_values(table, column) > 2 * MOST_GROUPS:
+    if _seems_to_exceed(table, column, 2 * MOST_GROUPS):
         sql = f"SELECT count(DISTINCT c{column}) FROM {table.hold([column])}"
         check_group_count(name, int(table.database.rows(sql)[0][0]))
     grouping = read_categories(table, column)

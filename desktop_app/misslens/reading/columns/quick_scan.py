@@ -1,106 +1,92 @@
-"""The fast path: the label and the numeric roles of a large, regular file, in one pass and with no text kept."""
+"""The fast path: the roles of a large, regular file, converted in one pass and with as little text kept as can be."""
 
-from collections import Counter
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints
-from misslens.evaluation.data.grouping import Grouping
-from misslens.reading.columns.categories import build_grouping
+from misslens.core.arrays import Array, Floats, Ints
+from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping
+from misslens.reading.columns.conversion import Conversion
 from misslens.reading.columns.number_column import NumberColumn
 from misslens.reading.columns.numbers import cast_succeeded, numbers_cache_key, quick_cast_sql, without_missing_codes
-from misslens.reading.engine.database import sql_literal
+from misslens.reading.columns.quick_categories import quick_category_conversion, quick_label_conversion
+from misslens.reading.columns.times import quick_time_conversion
 from misslens.reading.engine.table import Table
 from misslens.settings.settings import Settings
 
-_MOST_SAMPLED_LABELS = 30
-_MOST_EXPECTED_LABELS = 100
-"""A label's code must fit in a byte."""
-_UNEXPECTED_LABEL = -1
-_YES_BY_NO = {"0": "1", "0.0": "1.0", "false": "true", "False": "True", "FALSE": "TRUE", "no": "yes", "No": "Yes"}
-_OPPOSITE_LABELS = _YES_BY_NO | {yes: no for no, yes in _YES_BY_NO.items()}
-_INTEGER_TYPES = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
+
+class RoleColumns(NamedTuple):
+    """The columns that some settings read, by what is made of them. One column can be of several kinds."""
+
+    labels: list[int]
+    numbers: list[int]
+    times: list[int]
+    categories: list[int]
+    texts: list[int]
+    """Those whose readers need the text itself."""
 
 
-def quick_scan(table: Table, label: int, numbers: Sequence[int], settings: Settings) -> None:
-    """Converts the `label` column and the columns of `numbers`, and leaves them in the table's cache.
+def quick_scan(table: Table, columns: RoleColumns, settings: Settings) -> None:
+    """Leaves the converted columns in the table's cache, and holds the others.
 
-    At any oddity it leaves nothing. The usual readers, which hold the text, then deal with it as in a small file.
+    A column with any oddity is held too. Its usual reader then deals with it as in a small file.
     """
-    label_cache_key = ("categories", label)
-    number_cache_keys = [numbers_cache_key(column, settings.decimal, settings.missing) for column in numbers]
-    is_cached = all(key in table.cache for key in [label_cache_key, *number_cache_keys])
-    if is_cached or table.holds([label, *numbers]):
-        return
+    labels = {column: quick_label_conversion(table, column, settings) for column in columns.labels}
+    numbers = {column: _number_conversion(table, column, settings) for column in columns.numbers}
+    times = {column: quick_time_conversion(table, column, settings.missing) for column in columns.times}
+    categories = {column: quick_category_conversion(table, column, settings) for column in columns.categories}
+    planned = [*labels.items(), *numbers.items(), *times.items(), *categories.items()]
+    conversions = [conversion for _, conversion in planned if conversion is not None]
+    held = {*columns.texts, *(column for column, conversion in planned if conversion is None)}
+    unread = _unread_columns(table, conversions)
 
-    expected_labels = _expected_labels(table, label, settings)
-    casts = _number_casts(table, numbers, settings)
-    if expected_labels is None or casts is None:
-        return
-
-    label_code = _label_code_sql(table, label, expected_labels)
-    label_codes, *number_columns = table.scan([label_code, *casts], {label, *numbers})
-    if label_codes.min() == _UNEXPECTED_LABEL:
-        return
-    if not all(cast_succeeded(values) for values in number_columns):
-        return
-
-    grouping = _group_labels(table.names[label], label_codes, expected_labels)
-    if table.separator and _may_have_blank_lines(grouping, number_columns[0]):
-        return
-    table.cache.put(label_cache_key, grouping)
-    for key, values in zip(number_cache_keys, number_columns, strict=True):
-        table.cache.put(key, without_missing_codes(NumberColumn(values), settings.missing))
+    # It takes a label and a number to tell that a line is a row.
+    if any(labels.values()) and any(numbers.values()) and not table.holds(unread):
+        _scan(table, conversions, sorted(held))
+    table.hold(held | _unread_columns(table, conversions))
 
 
-def _expected_labels(table: Table, label: int, settings: Settings) -> list[str] | None:
-    """The labels that the whole file is likely to hold, commonest first. None if the first rows hold too many."""
-    sampled = [value for value, _ in Counter(table.column_sample(label)).most_common()]
-    if len(sampled) > _MOST_SAMPLED_LABELS:
+def _unread_columns(table: Table, conversions: list[Conversion]) -> set[int]:
+    return {conversion.column for conversion in conversions if conversion.cache_key not in table.cache}
+
+
+def _scan(table: Table, conversions: list[Conversion], held: list[int]) -> None:
+    """The first two conversions are those of the label and of a number."""
+    label = conversions[0]
+
+    def failed_columns(arrays: list[Array]) -> list[int]:
+        pairs = zip(conversions, arrays, strict=True)
+        return [conversion.column for conversion, values in pairs if not conversion.succeeded(values)]
+
+    def are_rows(arrays: list[Array]) -> bool:
+        return not failed_columns(arrays) and not (table.separator and _may_have_blank_lines(label, *arrays[:2]))
+
+    expressions = [conversion.sql for conversion in conversions]
+    arrays = table.scan_and_hold(expressions, {conversion.column for conversion in conversions}, held, are_rows)
+    if not are_rows(arrays):
+        # Holding leaves out the lines that are no rows. If there were none, the other columns are good.
+        held_table = table.hold([*held, *failed_columns(arrays)] or [label.column])
+        if table.database.scalar(f"SELECT count(*) FROM {held_table}") != len(arrays[0]):
+            return
+    for conversion, values in zip(conversions, arrays, strict=True):
+        if conversion.succeeded(values):
+            table.cache.put(conversion.cache_key, conversion.to_cached(values))
+
+
+def _number_conversion(table: Table, column: int, settings: Settings) -> Conversion | None:
+    """None if the column needs more than a cast."""
+    cast = quick_cast_sql(table, column, settings.decimal, settings.missing)
+    if cast is None:
         return None
-    # A rare class is often absent from the first rows.
-    opposites = [_OPPOSITE_LABELS[value] for value in sampled if value in _OPPOSITE_LABELS]
-    expected = [*sampled, *opposites, *settings.positive, *settings.negative, "", *settings.missing]
-    return list(dict.fromkeys(expected))[:_MOST_EXPECTED_LABELS]
+
+    def to_cached(values: Floats) -> NumberColumn:
+        return without_missing_codes(NumberColumn(values), settings.missing)
+
+    cache_key = numbers_cache_key(column, settings.decimal, settings.missing)
+    return Conversion(column, cast, cast_succeeded, cache_key, to_cached)
 
 
-def _number_casts(table: Table, columns: Sequence[int], settings: Settings) -> list[str] | None:
-    """The SQL that casts each column, or None if any of them needs more than a cast."""
-    casts = []
-    for column in columns:
-        cast = quick_cast_sql(table, column, settings.decimal, settings.missing)
-        if cast is None:
-            return None
-        casts.append(cast)
-    return casts
-
-
-def _label_code_sql(table: Table, label: int, expected_labels: Sequence[str]) -> str:
-    """SQL for the position of a row's label among the expected ones."""
-    branches = " ".join(
-        f"WHEN {_equals_sql(table, label, value)} THEN {code}::TINYINT" for code, value in enumerate(expected_labels)
-    )
-    return f"CASE {branches} ELSE {_UNEXPECTED_LABEL}::TINYINT END"
-
-
-def _equals_sql(table: Table, column: int, value: str) -> str:
-    """A typed column is compared in its own type where that is possible, which is much quicker."""
-    sql_type = table.types[column]
-    is_boolean = sql_type == "BOOLEAN" and value in ("true", "false")
-    is_integer = sql_type in _INTEGER_TYPES and value in ("0", "1")
-    if is_boolean or is_integer:
-        return f"c{column} = {value}"
-    return f"coalesce({table.text_sql(column)}, '') = {sql_literal(value)}"
-
-
-def _group_labels(name: str, codes: Ints, expected_labels: Sequence[str]) -> Grouping:
-    """An expected label that no row has is blanked, so that it does not become a value of the grouping."""
-    present_labels = [value if (codes == code).any() else "" for code, value in enumerate(expected_labels)]
-    return build_grouping(name, codes, present_labels)
-
-
-def _may_have_blank_lines(labels: Grouping, numbers: Floats) -> bool:
+def _may_have_blank_lines(label: Conversion, label_codes: Ints, numbers: Floats) -> bool:
     """A row with neither a label nor a number may be a line of bare separators, which the scan does not leave out."""
-    has_no_label = labels.codes == 0
-    return bool(np.isnan(numbers[has_no_label]).any())
+    without_number: Grouping = label.to_cached(label_codes[np.isnan(numbers)])
+    return bool((without_number.codes == EMPTY_CODE).any())

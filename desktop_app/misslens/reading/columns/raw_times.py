@@ -19,7 +19,7 @@ class RawTimes(NamedTuple):
     @classmethod
     def all_alike(cls, microseconds: Ints, *, are_instants: bool) -> "RawTimes":
         """Builds a column that holds only instants, or only local times."""
-        return cls(microseconds, np.full(len(microseconds), are_instants))
+        return cls(microseconds, np.broadcast_to(are_instants, len(microseconds)))
 
 
 def unreadable_time_error(cell_description: str) -> InputError:

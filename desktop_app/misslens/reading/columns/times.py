@@ -10,13 +10,14 @@ from functools import partial
 
 import numpy as np
 
-from misslens.core.arrays import Mask
+from misslens.core.arrays import Ints, Mask
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.core.text import is_missing_number, label_key
 from misslens.core.times import NO_TIME
 from misslens.evaluation.data.dataset import Times
-from misslens.reading.columns.cells import DescribeFirst, describe_first_cell, is_missing_time_sql
+from misslens.reading.columns.cells import DescribeFirst, describe_first_cell, filled_sample, is_missing_time_sql
+from misslens.reading.columns.conversion import Conversion
 from misslens.reading.columns.counted_times import look_like_counts, read_counted_times
 from misslens.reading.columns.raw_times import RawTimes, unreadable_time_error
 from misslens.reading.columns.time_zones import SourceZone, apply_time_zones
@@ -30,6 +31,8 @@ from misslens.settings.spec import option_name
 _SAMPLE_CELLS = 1000
 _ISO_TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?"
 _ISO_OFFSET = r"(Z|[+-](0\d|1[0-4])(:?[0-5]\d)?)"
+_SQL_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
+"""As databases and pandas write a time."""
 _DAY_OR_MONTH_FIRST = re.compile(r"\d\d?[-/. ]\d\d?[-/. ]\d{2,4}\b")
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d{1,5}E\+\d\d")
 _NOT_ISO = NO_TIME + 1
@@ -49,6 +52,20 @@ def read_times(table: Table, column: int, settings: Settings, zone: str | None, 
 
     choices = (settings.day_first, settings.month_first, settings.time_unit, settings.repeated_hour, settings.decimal)
     return table.cached(("times", column, zone, settings.timezone, choices, settings.missing), read)
+
+
+def quick_time_conversion(table: Table, column: int, missing: Sequence[str]) -> Conversion | None:
+    """None unless the column has a type for times, or its first rows are plainly ISO 8601."""
+    if _has_time_type(table, column):
+        return _typed_conversion(table, column, missing)
+    missing_keys = {label_key(word) for word in missing}
+    sample = [cell for cell in filled_sample(table, column) if label_key(cell) not in missing_keys]
+    if not sample:
+        return None
+    pattern = re.compile(_iso_pattern(with_offsets=_ends_with_iso_offset(sample[0])))
+    if not all(map(pattern.fullmatch, sample)):
+        return None
+    return _iso_conversion(table, column, missing, first_cell=sample[0])
 
 
 def read_boundary(database: Database, setting: str, settings: Settings, times: Times) -> int | None:
@@ -107,8 +124,11 @@ def _has_time_type(table: Table, column: int) -> bool:
 
 def _read_raw_times(table: Table, column: int, settings: Settings, describe_first: DescribeFirst) -> RawTimes:
     """Chooses the reader that suits the column."""
-    if _has_time_type(table, column):
-        return _read_typed_times(table, column, settings.missing)
+    quick = quick_time_conversion(table, column, settings.missing)
+    if quick is not None:
+        raw_times = _convert(table, quick)
+        if raw_times is not None:
+            return raw_times
 
     sample = _first_filled_cells(table, column, settings.missing)
     if sample and all(_ROUNDED_BY_SPREADSHEET.fullmatch(cell) for cell in sample):
@@ -119,11 +139,23 @@ def _read_raw_times(table: Table, column: int, settings: Settings, describe_firs
     if sample and look_like_counts(sample, settings):
         return read_counted_times(table, column, settings, describe_first)
 
-    with_offsets = bool(sample) and _ends_with_iso_offset(sample[0])
-    iso_times = _read_iso_times(table, column, settings.missing, with_offsets=with_offsets)
-    if iso_times is not None:
-        return iso_times
+    if quick is None:
+        # The times may begin below the table's first rows.
+        raw_times = _convert(table, _iso_conversion(table, column, settings.missing, sample[0] if sample else ""))
+        if raw_times is not None:
+            return raw_times
     return read_written_times(table, column, sample, settings, describe_first)
+
+
+def _convert(table: Table, conversion: Conversion) -> RawTimes | None:
+    """None if some cell needs another reader."""
+
+    def read() -> RawTimes | None:
+        (microseconds,) = table.select([conversion.sql], [conversion.column])
+        return conversion.to_cached(microseconds) if conversion.succeeded(microseconds) else None
+
+    # Only the quick scan puts raw times into the cache.
+    return table.cached(conversion.cache_key, read) if conversion.cache_key in table.cache else read()
 
 
 def _first_filled_cells(table: Table, column: int, missing: Sequence[str]) -> list[str]:
@@ -134,7 +166,7 @@ def _first_filled_cells(table: Table, column: int, missing: Sequence[str]) -> li
     return [cell for (cell,) in table.database.rows(sql)]
 
 
-def _read_typed_times(table: Table, column: int, missing: Sequence[str]) -> RawTimes:
+def _typed_conversion(table: Table, column: int, missing: Sequence[str]) -> Conversion:
     sql_type = table.types[column]
     is_zoned = "ZONE" in sql_type or sql_type.startswith("TIMESTAMPTZ")
     epoch = f"epoch_us(c{column})"
@@ -142,8 +174,7 @@ def _read_typed_times(table: Table, column: int, missing: Sequence[str]) -> RawT
         # epoch_us does not take zoned nanoseconds, and a cast would round 23:59:59.999999999 into the next day.
         epoch = f"epoch_ns(CAST(c{column} AS TIMESTAMP_NS)) // 1000"
     epoch = _unless_missing_sql(table, column, f"TRY({epoch})", missing)
-    microseconds = table.select([f"coalesce({epoch}, {NO_TIME})"], [column])[0]
-    return RawTimes.all_alike(microseconds, are_instants=is_zoned)
+    return _conversion(column, f"coalesce({epoch}, {NO_TIME})", missing, are_instants=is_zoned)
 
 
 def _unless_missing_sql(table: Table, column: int, time_sql: str, missing: Sequence[str]) -> str:
@@ -159,23 +190,32 @@ def _ends_with_iso_offset(cell: str) -> bool:
     return cell.endswith("Z") or cell[-len("+02:00")] in "+-"
 
 
-def _read_iso_times(table: Table, column: int, missing: Sequence[str], *, with_offsets: bool) -> RawTimes | None:
-    """The quick reading, by DuckDB's cast. Returns None unless every filled cell is plainly ISO 8601.
+def _iso_pattern(*, with_offsets: bool) -> str:
+    return _ISO_TIME + _ISO_OFFSET if with_offsets else _ISO_TIME
 
-    The cast is shown nothing else, because it drops "PM" and takes 05/06/24 for the year 5.
+
+def _iso_conversion(table: Table, column: int, missing: Sequence[str], first_cell: str) -> Conversion:
+    """The quick reading, by DuckDB's cast. It fails unless every filled cell is plainly ISO 8601.
+
+    The cast is trusted with nothing else, because it drops "PM" and takes 05/06/24 for the year 5.
     """
-    if with_offsets:
-        pattern = _ISO_TIME + _ISO_OFFSET
-        sql_type = "TIMESTAMPTZ"
-    else:
-        pattern = _ISO_TIME
-        sql_type = "TIMESTAMP"
+    with_offsets = _ends_with_iso_offset(first_cell)
     text = table.text_sql(column)
-    is_iso = f"regexp_full_match({text}, {sql_literal(pattern)})"
-    iso_time = f"CASE WHEN {is_iso} THEN epoch_us(TRY_CAST({text} AS {sql_type})) END"
-    iso_time = _unless_missing_sql(table, column, iso_time, missing)
+    time = f"TRY_CAST({text} AS {'TIMESTAMPTZ' if with_offsets else 'TIMESTAMP'})"
+    is_iso = f"regexp_full_match({text}, {sql_literal(_iso_pattern(with_offsets=with_offsets))})"
+    if _SQL_TIME.fullmatch(first_cell):
+        # To write the time out again and compare is much quicker than the pattern, and proves as much.
+        is_written_alike = f"strlen({text}) = {len(first_cell)} AND CAST({time} AS VARCHAR) = {text}"
+        is_iso = f"CASE WHEN {is_written_alike} THEN true ELSE {is_iso} END"
+    iso_time = _unless_missing_sql(table, column, f"CASE WHEN {is_iso} THEN epoch_us({time}) END", missing)
     marker = f"CASE WHEN {is_missing_time_sql(table, column, missing)} THEN {NO_TIME} ELSE {_NOT_ISO} END"
-    microseconds = table.select([f"coalesce({iso_time}, {marker})"], [column])[0]
-    if (microseconds == _NOT_ISO).any():
-        return None
-    return RawTimes.all_alike(microseconds, are_instants=with_offsets)
+    return _conversion(column, f"coalesce({iso_time}, {marker})", missing, are_instants=with_offsets)
+
+
+def _conversion(column: int, sql: str, missing: Sequence[str], *, are_instants: bool) -> Conversion:
+    cache_key = ("raw times", column, tuple(missing))
+    return Conversion(column, sql, _all_were_read, cache_key, partial(RawTimes.all_alike, are_instants=are_instants))
+
+
+def _all_were_read(microseconds: Ints) -> bool:
+    return not (microseconds == _NOT_ISO).any()

@@ -25,6 +25,7 @@ from misslens.reading.engine.stacked_parts import StackedParts
 from misslens.reading.engine.table_part import SHEET, TEXT, TablePart
 
 T = TypeVar("T")
+ScanCheck = Callable[[list[Array]], bool]
 SAMPLE_ROWS = 1000
 SMALL_BYTES = 8 * 2**20
 """Below this size, holding every column at once is quicker than choosing."""
@@ -276,6 +277,31 @@ class Table:
             return self.database.arrays(f"SELECT {_select_list(expressions)} FROM {relation}")
 
         return self._read_with_retry(read)
+
+    def scan_and_hold(
+        self, expressions: Sequence[str], columns: Iterable[int], held: Sequence[int], are_rows: ScanCheck
+    ) -> list[Array]:
+        """As `scan`. The same pass holds the columns `held`, if the arrays show that every line was a row."""
+        name = self._lease.name
+        results = [f"e{index}" for index in range(len(expressions))]
+        select_list = ", ".join([*(f"c{column}" for column in held), _select_list(expressions)])
+
+        def read() -> None:
+            relation = self._relation({*columns, *held}, filter_rows=False)
+            self.database.run(f"CREATE OR REPLACE TABLE {name} AS SELECT {select_list} FROM {relation}")
+
+        with self._hold_lock:
+            if not held or self._held.columns:
+                return self.scan(expressions, columns)
+            self._read_with_retry(read)
+            arrays = []
+            # One at a time, so that only one column is ever in memory twice.
+            for result in results:
+                arrays += self.database.arrays(f"SELECT {result} FROM {name}")
+                self.database.run(f"ALTER TABLE {name} DROP COLUMN {result}")
+            if are_rows(arrays):
+                self._held = _HeldColumns(table_name=name, columns=frozenset(held))
+            return arrays
 
     def run_on_files(self, statement: Callable[[str], str], columns: Sequence[int]) -> None:
         """Runs the statement made of a relation that reads these columns straight from the files, holding none."""
