@@ -5,6 +5,7 @@ of stops.
 """
 
 import math
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -21,8 +22,24 @@ NO_PARTNER = -1
 ROUNDING = 1e-12
 """Sums this close, relative to their size, are equal: 3 × 0.1 ties with 0.3, and ten weights of 0.1 fit into 1."""
 
+_BLOCK = 2**17
 _FEW_SEGMENTS = 100
 """Up to this many segments, searching each in turn is quicker than bisecting all of them together."""
+
+
+def blocks(length: int) -> Iterator[slice]:
+    """Work that is done block by block stays in the processor's cache, and needs no long temporary arrays."""
+    return (slice(start, start + _BLOCK) for start in range(0, length, _BLOCK))
+
+
+def count_codes(codes: Ints, groups: int) -> Ints:
+    """As `np.bincount`, which would first copy all the codes into wide integers."""
+    if groups > _BLOCK:
+        return np.bincount(codes, minlength=groups)
+    counts = np.zeros(groups, np.int64)
+    for block in blocks(len(codes)):
+        counts += np.bincount(codes[block], minlength=groups)
+    return counts
 
 
 def first_at_least(values: Array, start: Ints, stop: Ints, target: Any) -> Ints:

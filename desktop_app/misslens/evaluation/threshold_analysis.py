@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from misslens.core.parallel import both
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.blocked_money import BlockedMoney, blocked_money_of
 from misslens.evaluation.backtest.trace import PolicyTrace, trace_policy
@@ -98,8 +99,11 @@ def analyse_thresholds(
     blocked_money = _rank_blocked_money(prepared, settings, earlier.blocked_money if earlier else {})
     if earlier is not None and (earlier.split.bare is not split.bare or earlier.unit != unit):
         earlier = None
-    breakdowns = _build_breakdowns(split, settings, grouping_of, earlier)
-    periods = _build_periods(split, settings, earlier)
+    breakdowns, periods = both(
+        partial(_build_breakdowns, split, settings, grouping_of, earlier),
+        partial(_build_periods, split, settings, earlier),
+        rows=len(sweep.cases),
+    )
     # Only the groups outlast a change of policy.
     if earlier is not None and earlier.split is not split:
         earlier = None

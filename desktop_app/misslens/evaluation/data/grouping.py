@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Array, Floats, Ints, Mask
+from misslens.core.arrays import Array, Floats, Ints, Mask, blocks
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_exact, quoted
 from misslens.core.times import DAY, NO_TIME
@@ -228,7 +228,10 @@ def group_by_period(period: str, wall: Ints, onsets: Ints | None) -> PeriodGroup
     lookup = narrow_codes(np.append(EMPTY_CODE, code_of_day), len(periods) + 1)
 
     def codes_of_times(times: Ints) -> Ints:
-        return lookup[np.where(times == NO_TIME, 0, times // DAY - days.start + 1)]
+        codes = np.empty(len(times), lookup.dtype)
+        for block in blocks(len(times)):
+            codes[block] = lookup[np.where(times[block] == NO_TIME, 0, times[block] // DAY - days.start + 1)]
+        return codes
 
     names = [calendar.name(number) for number in periods]
     grouping = Grouping(
@@ -245,8 +248,9 @@ def _days_spanned(time_arrays: list[Ints]) -> range:
     """The days from the earliest time to the latest, counted from 1970. Without any time, it is day 0 alone."""
     extreme_days = []
     for times in time_arrays:
-        known_times = times[times != NO_TIME]
-        if len(known_times):
-            extreme_days.append(int(known_times.min() // DAY))
-            extreme_days.append(int(known_times.max() // DAY))
+        # NO_TIME is below every time.
+        latest = times.max(initial=NO_TIME)
+        if latest != NO_TIME:
+            earliest = times.min(where=times != NO_TIME, initial=latest)
+            extreme_days += [int(earliest // DAY), int(latest // DAY)]
     return range(min(extreme_days, default=0), max(extreme_days, default=0) + 1)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, safe_divide
+from misslens.core.arrays import Floats, Ints, Mask, count_codes, safe_divide
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.cell_spread import CellSpread
@@ -37,7 +37,7 @@ class Breakdown:
         group_codes = GroupCodes(grouping.codes_of(cases, incident_numbers), len(grouping.values))
         self.grouping = grouping
         self.is_sample = cases.is_sample
-        sizes = np.bincount(group_codes.codes, minlength=group_codes.groups)
+        sizes = count_codes(group_codes.codes, group_codes.groups)
         self.present = np.flatnonzero(sizes)
         """The codes of the groups that have cases."""
         self.sizes = sizes[self.present]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Mask, safe_divide
+from misslens.core.arrays import Floats, Mask, count_codes, safe_divide
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.dataset import UNKNOWN, Times
 from misslens.evaluation.data.grouping import group_by_period
@@ -56,8 +56,8 @@ def break_down_by_period(split: Split, unit: str, period: str, times: Times) -> 
     breakdown = Breakdown(split.sweep(unit).cases, grouping, split.incident_numbers(unit))
 
     periods = len(grouping.values)
-    rows = np.bincount(grouping.codes[split.included], minlength=periods)
-    unlabelled = np.bincount(grouping.codes[split.included & (dataset.label == UNKNOWN)], minlength=periods)
+    rows = count_codes(grouping.codes[split.included], periods)
+    unlabelled = count_codes(grouping.codes[split.included & (dataset.label == UNKNOWN)], periods)
     all_unlabelled = np.flatnonzero((rows > 0) & (rows == unlabelled))
     return PeriodBreakdown(
         breakdown=breakdown,

@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from misslens.core.arrays import Ints, Mask
+from misslens.core.arrays import Ints, Mask, blocks
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY, NO_TIME
 from misslens.evaluation.data.dataset import Dataset
-
-_BLOCK = 2**18
 
 
 @visits_rows
@@ -38,7 +36,6 @@ def count_days(dataset: Dataset, included: Mask) -> float | None:
 def _count_by_day(wall: Ints, rows: Mask, first_day: int) -> Ints:
     """A block at a time, so that every file with times does not need a second copy of them."""
     counts = np.zeros(wall.max() // DAY - first_day + 1, np.int64)
-    for start in range(0, len(wall), _BLOCK):
-        block = slice(start, start + _BLOCK)
+    for block in blocks(len(wall)):
         counts += np.bincount(wall[block][rows[block]] // DAY - first_day, minlength=len(counts))
     return counts
