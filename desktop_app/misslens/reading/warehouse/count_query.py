@@ -1,17 +1,14 @@
 """The query that groups and counts every row of a table."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import ibis
 from ibis.expr import types as ir
 
-from misslens.reading.columns.amounts import TOO_LARGE
-from misslens.reading.warehouse.engine_numbers import EngineNumbers, exact_number, numbers_in, only_where, squared
-from misslens.reading.warehouse.group_keys import Key
-from misslens.settings.own_cost import OwnCost
-from misslens.settings.settings import Settings
+from misslens.reading.warehouse.asked import Key
+from misslens.reading.warehouse.engine_numbers import only_where, squared
 
 FILTERED = 0
 COUNTED = 1
@@ -27,7 +24,7 @@ class CountQuery:
     kept: ir.BooleanValue
     is_whole: ir.BooleanValue
     score_column: str
-    score: EngineNumbers
+    score: ir.FloatingValue
     keys: tuple[Key, ...]
     """The label's is the first."""
     amounts: Mapping[str, ir.FloatingValue]
@@ -42,11 +39,6 @@ class CountQuery:
         """Those in which a counted row gets a cell."""
         return list(dict.fromkeys([*(key.column for key in self.keys if key.column), self.score_column]))
 
-    @property
-    def identity(self) -> Hashable:
-        """Equal for two that give the same groups under the same names."""
-        return self.by([]).op(), tuple(key.name for key in self.keys)
-
     def by(self, score_keys: Sequence[ir.Value]) -> ir.Table:
         """`GroupCounts` reads its answer."""
         groups = {"fate": ibis.cases((~self.kept, FILTERED), (self.is_whole, WHOLE), else_=COUNTED)}
@@ -56,7 +48,7 @@ class CountQuery:
             groups[f"step{place}"] = only_where(self.is_counted, score_key)
         cells = {f"cell{place}": self.table[name] for place, name in enumerate(self.cell_columns)}
         amounts = {f"amount_{cell}": amount for cell, amount in self.amounts.items()}
-        rows = self.table.select(**groups, **cells, **amounts, score=self.score.number)
+        rows = self.table.select(**groups, **cells, **amounts, score=self.score)
 
         share = only_where(rows.score.between(0, 1), rows.score)
         totals = {"n": rows.count(), "lowest": rows.score.min(), "highest": rows.score.max()}
@@ -67,30 +59,6 @@ class CountQuery:
             totals |= {f"{name}_least": rows[name].min(), f"{name}_most": rows[name].max()}
         counts = rows.group_by(list(groups)).aggregate(**totals)
         return counts.select([name for name in counts.columns if not name.startswith("step")])
-
-
-def role_keys(table: ir.Table, columns: Mapping[str, str], settings: Settings) -> tuple[list[Key], dict[str, ir.Value]]:
-    """The keys of the label, the weight and the costs, and the `CountQuery.amounts`. `columns` are by setting."""
-    keys = [Key("label", table[columns["label"]], columns["label"], of_filtered=True)]
-    if "weight" in columns:
-        keys.append(Key("weight", table[columns["weight"]], columns["weight"]))
-    amounts = {}
-    for cell in ("fp", "fn"):
-        cost = OwnCost.from_settings(settings, cell)
-        if cost is None:
-            continue
-        column = columns[f"cost_{cell}_column"]
-        if cost.levels:
-            # No counted row is a miss.
-            keys += [Key("cost level", table[column], column)] if cell == "fp" else []
-            continue
-        number, word = numbers_in(table[column], settings.missing)
-        is_usable = ((number >= 0) & (number < exact_number(TOO_LARGE))).fill_null(False)
-        amounts[cell] = only_where(is_usable, number)
-        keys.append(Key(("has amount", cell), is_usable, column))
-        if word is not None:
-            keys.append(Key(("word for amount", cell), word, column))
-    return keys, amounts
 
 
 def _least(cells: ir.Column) -> ir.Scalar:

@@ -20,6 +20,18 @@ class GroupCounts:
 
     query: CountQuery
     answer: pa.Table
+    digits: int | None
+    """Those of the grid. None if each score has groups of its own."""
+
+    @property
+    def counted_groups(self) -> int:
+        return int(np.count_nonzero(_numbers(self.answer["fate"]) == COUNTED))
+
+    @property
+    def labels(self) -> list[pa.ChunkedArray]:
+        """The label's values, and how many rows have each."""
+        by_label = self.answer.group_by("key0").aggregate([("n", "sum")])
+        return [by_label["key0"], by_label["n_sum"]]
 
     @property
     def whole_rows(self) -> int:
@@ -47,7 +59,7 @@ class GroupCounts:
         """By the name of their column."""
         return {name: self.rows[f"least_cell{place}"] for place, name in enumerate(self.query.cell_columns)}
 
-    def part(self, engine: str, whole: int, digits: int | None, known_columns: frozenset[int]) -> CountedPart:
+    def part(self, engine: str, whole: int, known_columns: frozenset[int]) -> CountedPart:
         rows = self.rows
         kept = _numbers(rows["fate"]) == COUNTED
         lowest = np.where(kept, _numbers(rows["lowest"]), np.nan)
@@ -59,7 +71,7 @@ class GroupCounts:
             whole=whole,
             stands_for=np.append(np.ones(whole, np.int64), rows["stands_for"].to_numpy()),
             hides_cases=bool(kept.any()),
-            steps=None if digits is None else ScoreSteps.covering(lowest, highest, digits),
+            steps=None if self.digits is None else ScoreSteps.covering(lowest, highest, self.digits),
             mean_score=np.append(of_whole_rows, _numbers(rows["score_sum"]) / size),
             mean_square=np.append(of_whole_rows, _numbers(rows["score_squares"]) / size),
         )

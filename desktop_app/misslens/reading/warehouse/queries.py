@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Hashable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 import pyarrow as pa
 from ibis.expr import types as ir
@@ -50,13 +49,6 @@ class Queries:
             self._answers[key] = self._engine.fetch(query)
         self._used.add(key)
         return self._answers[key]
-
-    def first_row(self, query: ir.Table) -> list[Any] | None:
-        rows = self.fetch(query)
-        return [column[0].as_py() for column in rows.columns] if rows.num_rows else None
-
-    def count(self, query: ir.Table) -> int:
-        return int(self.fetch(query.aggregate(n=query.count())).column(0)[0].as_py())
 
     def forget_unused(self) -> None:
         self._answers = {key: answer for key, answer in self._answers.items() if key in self._used}

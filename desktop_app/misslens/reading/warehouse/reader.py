@@ -12,9 +12,9 @@ from misslens.reading.counted_reading import refuse_what_reads_filtered_rows, sp
 from misslens.reading.engine.database import Database, Lease
 from misslens.reading.engine.table import Table
 from misslens.reading.renamed_columns import apply_renames
+from misslens.reading.warehouse.asked import Asked
 from misslens.reading.warehouse.engine import Engine
 from misslens.reading.warehouse.fetched_tables import append_rows, store_in_fixed_order, stored_table
-from misslens.reading.warehouse.group_keys import Asked
 from misslens.reading.warehouse.plain_columns import named, numbered, with_plain_columns
 from misslens.reading.warehouse.queries import Queries
 from misslens.reading.warehouse.reduction import Reduction
@@ -51,7 +51,9 @@ class WarehouseReader:
         """All the rows, if there are so few that even the negatives would be fetched."""
         rows = numbered(self._table)
         with self._queries.reading():
-            is_small = self._queries.count(rows.limit(settings.keep_negatives + 1)) <= settings.keep_negatives
+            some_rows = rows.limit(settings.keep_negatives + 1)
+            row_count = self._queries.fetch(some_rows.aggregate(n=some_rows.count())).column(0)[0].as_py()
+            is_small = row_count <= settings.keep_negatives
             fetched = self._queries.fetch(rows if is_small else rows.limit(_FIRST_ROWS))
             self._queries.forget()
         table = self._as_table(store_in_fixed_order(self._database, fetched))
@@ -65,7 +67,7 @@ class WarehouseReader:
         asked = Asked(table, first_rows, settings, self._engine.name, self._queries.fetch)
         for _ in range(_TRIES):
             with self._queries.reading():
-                reduced = self._reduce(Reduction(asked, self._queries))
+                reduced = self._reduce(Reduction(asked))
                 if reduced is not None:
                     return reduced
                 self._queries.forget()
@@ -84,20 +86,21 @@ class WarehouseReader:
         refuse_what_reads_filtered_rows(settings)
         if reduction.hides_cases:
             refuse_what_needs_every_row(settings)
-        plan = reduction.count_query.identity
+        plan = reduction.plan
         latest = self._latest
         if latest is not None and latest.plan == plan and not splits_a_step(latest.table, settings):
             return latest.table
 
         whole_rows = reduction.whole_rows()
-        counts, digits = reduction.counts(stated_cuts(reduction.asked.first_rows, settings))
+        counts = reduction.counts(stated_cuts(reduction.asked.first_rows, settings))
         if not reduction.agrees_with(counts):
             return None
         stored = store_in_fixed_order(self._database, whole_rows)
         columns = reduction.asked.table.columns
         append_rows(self._database, stored, {columns.index(name): cells for name, cells in counts.cells().items()})
         table = apply_renames(self._as_table(stored), settings.renamed)
-        table.counted = counts.part(self._engine.name, whole_rows.num_rows, digits, reduction.known_columns)
+        table.counted = counts.part(self._engine.name, whole_rows.num_rows, reduction.known_columns)
+        table.answers = reduction.group_keys.answers(table)
         self._latest = _Reduced(plan, table)
         self._queries.forget_unused()
         return table

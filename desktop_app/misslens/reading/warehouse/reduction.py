@@ -1,205 +1,178 @@
-"""Reduces an engine's table to whole rows and counted rows, under some settings."""
+"""The queries that reduce an engine's table to whole rows and counted rows, under some settings."""
 
+from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import ibis
 import pyarrow as pa
 from ibis.expr import types as ir
 
 from misslens.core.errors import InputError
-from misslens.core.formatting import quoted
-from misslens.core.text import looks_like_number
+from misslens.core.text import label_key
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
 from misslens.evaluation.data.detector import main_detector
-from misslens.reading.columns.labels import Labelling
-from misslens.reading.columns.roles import guess_id
 from misslens.reading.engine import limits
-from misslens.reading.warehouse.census import Census
-from misslens.reading.warehouse.count_query import CountQuery, role_keys
-from misslens.reading.warehouse.engine_numbers import EngineNumbers, numbers_in, precision_of
+from misslens.reading.warehouse.asked import Asked
+from misslens.reading.warehouse.count_query import CountQuery
+from misslens.reading.warehouse.engine_numbers import precision_of
 from misslens.reading.warehouse.grid import DIGITS, Grid, most_groups_query
 from misslens.reading.warehouse.group_counts import GroupCounts
-from misslens.reading.warehouse.group_keys import Asked, GroupKeys, Key, group_keys
+from misslens.reading.warehouse.group_keys import GroupKeys, group_keys
 from misslens.reading.warehouse.plain_columns import numbered
-from misslens.reading.warehouse.queries import Queries
+from misslens.reading.warehouse.role_columns import Labels, column_of, role_keys, scores_in
 from misslens.reading.warehouse.whole_rows import among_highest
 
-_ROLES = ("label", "score", "weight", "cost_fp_column", "cost_fn_column")
+
+class _Sizes(NamedTuple):
+    """How many rows there are of each class, and with the unlabelled ones."""
+
+    positives: int
+    negatives: int
+    rows: int
 
 
 @dataclass(frozen=True, eq=False)
 class Reduction:
-    """The queries that some settings need, each worked out when it is first wanted."""
+    """Each part is worked out when it is first wanted, so a small table is asked little."""
 
     asked: Asked
-    queries: Queries
-
-    @cached_property
-    def labelling(self) -> Labelling:
-        return self._all_labels.labelling(self.asked.settings)
 
     @property
     def fits_entirely(self) -> bool:
         """Whether every row can be fetched, filtered or not."""
-        positives = self._all_labels.count(self.labelling, POSITIVE)
-        others = self._all_labels.rows.sum() - positives
-        return bool(positives <= limits.POSITIVES and others <= self.asked.settings.keep_negatives)
+        return self._all_sizes.positives <= limits.POSITIVES and self._others_fit(self._all_sizes)
 
     @property
     def hides_cases(self) -> bool:
         """Whether some rows that pass the filters must be counted."""
-        others = self._kept_labels.rows.sum() - self._kept_labels.count(self.labelling, POSITIVE)
-        return bool(others > self.asked.settings.keep_negatives)
+        return not self._others_fit(self._kept_sizes)
 
     @cached_property
-    def count_query(self) -> CountQuery:
-        keys, amounts = role_keys(self.asked.table, self._columns, self.asked.settings)
-        if self._score.word is not None:
-            keys.append(Key("word for score", self._score.word))
-        keys += self._group_keys.keys
-        kept = self._group_keys.kept
-        score_column = self._columns["score"]
-        return CountQuery(self.asked.table, kept, self._is_whole, score_column, self._score, tuple(keys), amounts)
+    def group_keys(self) -> GroupKeys:
+        return group_keys(self.asked)
+
+    @property
+    def plan(self) -> Hashable:
+        """Equal for two that give the same table, but for the borders of the steps."""
+        return self._count_query.by([]).op(), tuple(key.name for key in self._count_query.keys)
 
     @property
     def known_columns(self) -> frozenset[int]:
         """Those whose cells speak for a whole group. The least amount of a group does not."""
-        names = [self._columns[role] for role in ("label", "score", "weight") if role in self._columns]
-        names += [key.column for key in self._group_keys.keys if key.column]
-        return frozenset(map(self.asked.table.columns.index, names))
+        roles = [role for role in ("label", "score", "weight") if getattr(self.asked.settings, role)]
+        of_keys = [self.asked.table.columns.index(key.column) for key in self.group_keys.keys if key.column]
+        return frozenset([*(column_of(self.asked, role).index for role in roles), *of_keys])
 
     def whole_rows(self) -> pa.Table:
-        return self.queries.fetch(numbered(self.asked.table.filter(self._is_whole)))
+        return self.asked.fetch(numbered(self.asked.table.filter(self._is_whole)))
 
-    def counts(self, cuts: list[float]) -> tuple[GroupCounts, int | None]:
-        """Also gives the digits of the grid, which has a border at each cut. None if every score is kept."""
-        digits = self._digits
-        score_keys = [self._score.number] if digits is None else self._grid.step(digits, cuts)
-        answer = self.queries.fetch(self.count_query.by(score_keys).limit(limits.MOST_GROUPS + 1))
-        if answer.num_rows > limits.MOST_GROUPS:
-            raise self._too_many_groups()
-        counts = GroupCounts(self.count_query, answer)
-        self._check_words_are_no_numbers(counts)
-        return counts, digits
+    def counts(self, cuts: list[float]) -> GroupCounts:
+        """With every score apart if that fits, and otherwise on a grid that has a border at each cut."""
+        if not self.hides_cases or self._exact_scores_may_fit():
+            exact = self._count([self._score], digits=None)
+            if exact.counted_groups <= limits.GROUPS:
+                return self._within_limit(exact)
+        digits = self._finest_digits()
+        return self._within_limit(self._count(self._grid.step(digits, cuts), digits))
 
     def agrees_with(self, counts: GroupCounts) -> bool:
         """Whether the earlier answers describe the table that was counted."""
-        if counts.whole_rows != self.whole_rows().num_rows:
-            return False
-        by_label = counts.answer.group_by("key0").aggregate([("n", "sum")])
-        return _by_text(by_label["key0"], by_label["n_sum"].to_pylist()) == _by_text(
-            self._all_labels.values, self._all_labels.rows.tolist()
-        )
+        listing = self._labels.column.listing
+        assert listing is not None, "the labels were understood"
+        has_same_labels = _rows_by_label(listing["cell"], listing["row_count"]) == _rows_by_label(*counts.labels)
+        return has_same_labels and counts.whole_rows == self.whole_rows().num_rows
 
     @cached_property
-    def _columns(self) -> dict[str, str]:
-        """The engine's column of each role that the settings name."""
-        first_rows = self.asked.first_rows
-        columns = {}
-        for role in _ROLES:
-            name = getattr(self.asked.settings, role)
-            if not name:
-                continue
-            column = first_rows.find_column(name, role)
-            if column in first_rows.derived_columns:
-                raise InputError(
-                    f"{quoted(name)} is an item of a list, which {self.asked.engine_name} cannot count by.",
-                    "Give it a column of its own, in a view.",
-                )
-            columns[role] = self.asked.table.columns[column]
-        return columns
+    def _labels(self) -> Labels:
+        return Labels(column_of(self.asked, "label"))
 
     @cached_property
-    def _group_keys(self) -> GroupKeys:
-        return group_keys(self.asked)
-
-    @cached_property
-    def _score(self) -> EngineNumbers:
-        return numbers_in(self.asked.table[self._columns["score"]], self.asked.settings.missing)
+    def _score(self) -> ir.FloatingValue:
+        return scores_in(column_of(self.asked, "score"), self._labels.labelling)
 
     @cached_property
     def _grid(self) -> Grid:
-        precision = precision_of(self.asked.table[self._columns["score"]])
-        return Grid(self._score.number, precision, main_detector(self.asked.settings).direction)
+        precision = precision_of(column_of(self.asked, "score").value)
+        return Grid(self._score, precision, main_detector(self.asked.settings).direction)
 
     @cached_property
-    def _all_labels(self) -> Census:
-        return self._census(self.asked.table)
+    def _all_sizes(self) -> _Sizes:
+        return _Sizes(self._labels.count(POSITIVE), self._labels.count(NEGATIVE), self._labels.row_count)
 
     @cached_property
-    def _kept_labels(self) -> Census:
-        kept = self._group_keys.kept
-        return self._all_labels if kept.equals(ibis.literal(True)) else self._census(self.asked.table.filter(kept))
+    def _kept_sizes(self) -> _Sizes:
+        if self.group_keys.kept.equals(ibis.literal(True)):
+            return self._all_sizes
+        kept = self.asked.table.filter(self.group_keys.kept)
+        classes = kept.select(positive=self._labels.mean(POSITIVE), negative=self._labels.mean(NEGATIVE))
+        positives, negatives = (classes[name].ifelse(1, 0).sum() for name in classes.columns)
+        return _Sizes(*self._integers(classes.aggregate(positives=positives, negatives=negatives, n=classes.count())))
 
-    def _census(self, rows: ir.Table) -> Census:
-        label = self.asked.table[self._columns["label"]]
-        return Census.of(self.queries.fetch(Census.query(rows, label)), label, self.asked.first_rows)
+    def _others_fit(self, sizes: _Sizes) -> bool:
+        return sizes.rows - sizes.positives <= self.asked.settings.keep_negatives
 
     @cached_property
     def _is_whole(self) -> ir.BooleanValue:
-        kept = self._group_keys.kept
-        limits.check_positives(self.asked.first_rows.name, self._kept_labels.count(self.labelling, POSITIVE))
+        kept = self.group_keys.kept
+        limits.check_positives(self.asked.first_rows.name, self._kept_sizes.positives)
         if not self.hides_cases:
             return kept
-        is_positive = self._all_labels.has_meaning(self.labelling, POSITIVE)
-        is_negative = kept & self._all_labels.has_meaning(self.labelling, NEGATIVE)
-        most = self.asked.settings.keep_negatives
-        if self._kept_labels.count(self.labelling, NEGATIVE) > most:
-            score = self._grid.direction.oriented(self._score.number)
-            is_negative = among_highest(self.asked.table, is_negative, score, self._id(), most, self.queries.first_row)
-        return (kept & is_positive) | is_negative
-
-    def _id(self) -> ir.Value | None:
-        first_rows = self.asked.first_rows
-        name = next(iter(self.asked.settings.id), None) or guess_id(first_rows)
-        if not name or first_rows.find_column(name) in first_rows.derived_columns:
-            return None
-        column = self.asked.table[self.asked.table.columns[first_rows.find_column(name)]]
-        return column if column.type().is_integer() or column.type().is_string() else None
+        is_negative = kept & self._labels.mean(NEGATIVE)
+        if self._kept_sizes.negatives > self.asked.settings.keep_negatives:
+            is_negative = among_highest(self.asked, is_negative, self._grid.direction.oriented(self._score))
+        return (kept & self._labels.mean(POSITIVE)) | is_negative
 
     @cached_property
-    def _digits(self) -> int | None:
-        if not self.hides_cases or self._exact_scores_fit():
-            return None
-        rows = self.asked.table.filter(self.count_query.is_counted)
-        keys = [key.value for key in self.count_query.keys]
-        most_groups = self.queries.first_row(most_groups_query(rows, keys, self._grid)) or []
-        fitting = [digits for digits, most in zip(DIGITS, most_groups, strict=True) if (most or 0) <= limits.GROUPS]
+    def _count_query(self) -> CountQuery:
+        keys, amounts = role_keys(self.asked)
+        return CountQuery(
+            table=self.asked.table,
+            kept=self.group_keys.kept,
+            is_whole=self._is_whole,
+            score_column=column_of(self.asked, "score").value.get_name(),
+            score=self._score,
+            keys=(*keys, *self.group_keys.keys),
+            amounts=amounts,
+        )
+
+    def _count(self, score_keys: list[ir.Value], digits: int | None) -> GroupCounts:
+        answer = self.asked.fetch(self._count_query.by(score_keys).limit(limits.MOST_GROUPS + 1))
+        return GroupCounts(self._count_query, answer, digits)
+
+    def _exact_scores_may_fit(self) -> bool:
+        """If some of the rows already make too many groups, the engine is spared grouping them all by score."""
+        values = [self._score, *(key.value for key in self._count_query.keys)]
+        rows = self.asked.table.filter(self._count_query.is_counted)
+        keyed = rows.select(**{f"key{place}": value for place, value in enumerate(values)})
+        groups = keyed.limit(2 * limits.GROUPS).distinct()
+        return self._integers(groups.aggregate(n=groups.count()))[0] <= limits.GROUPS
+
+    def _finest_digits(self) -> int:
+        rows = self.asked.table.filter(self._count_query.is_counted)
+        most_groups = self._integers(most_groups_query(rows, [key.value for key in self._count_query.keys], self._grid))
+        fitting = [digits for digits, most in zip(DIGITS, most_groups, strict=True) if most <= limits.GROUPS]
         return max(fitting, default=DIGITS[0])
 
-    def _exact_scores_fit(self) -> bool:
-        """If some of the rows already make too many groups, the engine is spared grouping all by their scores."""
-        query = self.count_query
-        values = [self._score.number, *(key.value for key in query.keys)]
-        rows = self.asked.table.filter(query.is_counted)
-        some_rows = rows.select(**{f"k{place}": value for place, value in enumerate(values)}).limit(2 * limits.GROUPS)
-        if self.queries.count(some_rows.distinct()) > limits.GROUPS:
-            return False
-        answer = self.queries.fetch(query.by([self._score.number]).limit(limits.MOST_GROUPS + 1))
-        return answer.filter(pa.compute.field("fate") == 1).num_rows <= limits.GROUPS
+    def _integers(self, query: ir.Table) -> list[int]:
+        """Those of its one row. The sum of no rows is 0."""
+        return [int(column[0].as_py() or 0) for column in self.asked.fetch(query).columns]
 
-    def _check_words_are_no_numbers(self, counts: GroupCounts) -> None:
-        """The engine would have ranked and added the rows without them."""
-        for place, key in enumerate(self.count_query.keys):
-            if key.value.type().is_string() and "word for" in str(key.name):
-                for word in counts.answer[f"key{place}"].unique().drop_null().to_pylist():
-                    if looks_like_number(word):
-                        column = key.column or self._columns["score"]
-                        raise InputError(
-                            f"Column {quoted(column)} of {self.asked.first_rows.name} holds {quoted(word)}, "
-                            f"which {self.asked.engine_name} cannot read as a number.",
-                            "Give it a numeric type, in a view.",
-                        )
-
-    def _too_many_groups(self) -> InputError:
-        return InputError(
+    def _within_limit(self, counts: GroupCounts) -> GroupCounts:
+        if counts.answer.num_rows <= limits.MOST_GROUPS:
+            return counts
+        raise InputError(
             f"The rows of {self.asked.first_rows.name} fall into more than {limits.MOST_GROUPS:,} groups of score, "
-            "slice, period and weight, which is the limit.",
-            "Use fewer slices or longer periods, or filter the rows with --where.",
+            "slice, day and weight, which is the limit.",
+            "Use fewer slices, or keep fewer rows with --where, --from or --until.",
         )
 
 
-def _by_text(values: pa.ChunkedArray, rows: list[int]) -> dict[str, int]:
-    """As texts, since NaN equals nothing."""
-    return dict(zip(map(str, values.to_pylist()), rows, strict=True))
+def _rows_by_label(cells: pa.ChunkedArray, row_counts: pa.ChunkedArray) -> Counter[str]:
+    """An engine may give 1.0 for a group in one answer, and 1 in the next."""
+    rows: Counter[str] = Counter()
+    for cell, row_count in zip(cells.to_pylist(), row_counts.to_pylist(), strict=True):
+        rows[label_key(None if cell is None else str(cell))] += row_count
+    return rows

@@ -1,40 +1,48 @@
-"""Which rows are fetched with all their columns: the positives, and the most suspicious negatives."""
-
-from collections.abc import Callable
-from typing import Any
+"""Which negatives are fetched with all their columns: the most suspicious."""
 
 import ibis
 from ibis.expr import types as ir
 
-from misslens.reading.warehouse.census import cell_literal
+from misslens.reading.columns.roles import guess_id
+from misslens.reading.warehouse.asked import Asked
+from misslens.reading.warehouse.conditions.columns import EngineColumn
+from misslens.reading.warehouse.conditions.dialects import text_literal
 from misslens.reading.warehouse.engine_numbers import exact_number
 
 
-def among_highest(
-    table: ir.Table,
-    members: ir.BooleanValue,
-    oriented_score: ir.FloatingValue,
-    case_id: ir.Value | None,
-    most: int,
-    first_row: Callable[[ir.Table], list[Any] | None],
-) -> ir.BooleanValue:
-    """Whether a row ranks before the first member that does not fit.
+def among_highest(asked: Asked, members: ir.BooleanValue, oriented_score: ir.FloatingValue) -> ir.BooleanValue:
+    """Whether a row is a member, and ranks before the first that does not fit. Never NULL.
 
     The id settles a tie. Without one the tied rows are all left out, since the engine's choice would change.
     """
-    ranked = table.filter(members, oriented_score.notnull())
+    case_id = _id_column(asked)
+    scored = asked.table.filter(members, oriented_score.notnull())
     if case_id is None:
-        ranked = ranked.select(score=oriented_score).order_by(ibis.desc("score"))
+        ranked = scored.select(score=oriented_score).order_by(ibis.desc("score"))
     else:
-        ranked = ranked.select(score=oriented_score, id=case_id).order_by(ibis.desc("score"), ibis.asc("id"))
-    first_left_out = first_row(ranked.limit(1, offset=most))
-    if first_left_out is None:
+        ranked = scored.select(score=oriented_score, id=case_id).order_by(ibis.desc("score"), ibis.asc("id"))
+    first_left_out = asked.fetch(ranked.limit(1, offset=asked.settings.keep_negatives))
+    if not first_left_out.num_rows:
         return members & oriented_score.notnull()
 
-    score = exact_number(first_left_out[0])
+    score = exact_number(first_left_out.column(0)[0].as_py())
     ranks_before = oriented_score > score
     if case_id is not None:
-        last_id = first_left_out[1]
-        wins_tie = case_id.notnull() if last_id is None else case_id < cell_literal(last_id, case_id)
-        ranks_before |= (oriented_score == score) & wins_tie
+        ranks_before |= (oriented_score == score) & _comes_before(case_id, first_left_out.column(1)[0].as_py())
     return members & ranks_before.fill_null(False)
+
+
+def _id_column(asked: Asked) -> ir.Column | None:
+    first_rows = asked.first_rows
+    name = asked.settings.id[0] if asked.settings.id else guess_id(first_rows)
+    if not name or first_rows.find_column(name) in first_rows.derived_columns:
+        return None
+    column = EngineColumn(asked, first_rows.find_column(name))
+    return column.value if column.value.type().is_integer() else column.text
+
+
+def _comes_before(case_id: ir.Column, value: int | str | None) -> ir.BooleanValue:
+    """NULL is sorted last."""
+    if value is None:
+        return case_id.notnull()
+    return case_id < (text_literal(value) if isinstance(value, str) else value)
