@@ -32,7 +32,7 @@ class ConditionKey:
         condition = conditions.parse(text)
         test = conditions.test_of(condition)
         conditions.check(condition, is_met=conditions.asked.has_row(test), is_strict=is_strict)
-        return cls(conditions, text, condition, Key(("condition", condition), test))
+        return cls(conditions, text, condition, Key(("condition", text), test))
 
     def met_in(self, table: Table) -> MetCondition:
         assert table.counted is not None, "the table was reduced"

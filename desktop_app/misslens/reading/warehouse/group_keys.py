@@ -1,7 +1,7 @@
 """What the engine must group the counted rows by, so that the filters, rules, slices and periods come out exactly."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import ibis
@@ -37,12 +37,6 @@ class GroupKeys:
     rules: Sequence[ConditionKey]
     slices: Mapping[str, ValueKey | BandKey | ConditionKey]
 
-    @property
-    def wording(self) -> Hashable:
-        """Other texts may give the same keys, but the answers go by text."""
-        mistake = None if self.row_filter is None else self.row_filter.mistake
-        return str(mistake), tuple(rule.text for rule in self.rules), tuple(self.slices)
-
     def answers(self, table: Table) -> EngineAnswers:
         """For the table that was reduced by these keys. All its whole rows are kept ones."""
         assert table.counted is not None, "the table was reduced"
@@ -73,8 +67,8 @@ def group_keys(asked: Asked) -> GroupKeys:
     if row_filter is not None:
         keys.append(row_filter.key)
     if settings.split:
-        split = ValueKey(conditions.column(asked.first_rows.find_column(settings.split, "split")).column)
-        keys.append(replace(split.key, of_filtered=True))
+        split = conditions.column(asked.first_rows.find_column(settings.split, "split")).column
+        keys.append(Key("split", split.value, column=split.name, of_filtered=True))
     distinct_keys = {key.name: key for key in keys}
     return GroupKeys(kept, tuple(distinct_keys.values()), row_filter, rules, slices)
 
@@ -87,4 +81,4 @@ def _row_filter(conditions: EngineConditions) -> _RowFilter | None:
         condition = conditions.parse_all(asked.settings.where)
         test = conditions.test_of(condition)
         mistake = conditions.check_filter(condition, is_met=asked.has_row(test))
-    return _RowFilter(Key("where", test, of_filtered=True), mistake)
+    return _RowFilter(Key(("where", asked.settings.where), test, of_filtered=True), mistake)

@@ -17,8 +17,8 @@ from misslens.reading.warehouse.asked import Key
 from misslens.reading.warehouse.condition_keys import ConditionKey
 from misslens.reading.warehouse.conditions.columns import ONLY_COLUMN, EngineColumn
 from misslens.reading.warehouse.conditions.comparisons import ComparedColumn
-from misslens.reading.warehouse.conditions.dialects import number_literal
 from misslens.reading.warehouse.conditions.reader import EngineConditions
+from misslens.reading.warehouse.engine_numbers import exact_number
 
 _DECILES = np.arange(10) / 10
 """With the lowest number first."""
@@ -31,10 +31,7 @@ class ValueKey:
     """A row's value in one column."""
 
     column: EngineColumn
-
-    @property
-    def key(self) -> Key:
-        return Key(("value", self.column.name), self.column.value, column=self.column.name)
+    key: Key
 
     def grouping_in(self, table: Table) -> Grouping:
         grouping = read_categories(table, self.column.index)
@@ -65,10 +62,11 @@ def slice_key(conditions: EngineConditions, name: str, kept: ir.BooleanValue) ->
         with pointing_at_option("slice"):
             return ConditionKey.checked(conditions, name, is_strict=True)
     compared = conditions.column(first_rows.find_column(name, "slice"))
-    if compared.looks_numeric and _has_bands(compared.column):
-        return _band_key(compared)
-    _check_values_are_few_enough(compared.column, kept)
-    return ValueKey(compared.column)
+    column = compared.column
+    if compared.looks_numeric and _has_bands(column):
+        return _band_key(compared, name)
+    _check_values_are_few_enough(column, kept)
+    return ValueKey(column, Key(("value", name), column.value, column=column.name))
 
 
 def _has_bands(column: EngineColumn) -> bool:
@@ -84,7 +82,7 @@ def _check_values_are_few_enough(column: EngineColumn, kept: ir.BooleanValue) ->
         check_group_count(column.name, column.asked.fetch(count)[0][0].as_py())
 
 
-def _band_key(compared: ComparedColumn) -> BandKey:
+def _band_key(compared: ComparedColumn, name: str) -> BandKey:
     column = compared.column
     deciles = _deciles_in_engine(compared) if column.listing is None else _deciles_of_listing(column)
     # The deciles of these ten numbers are themselves.
@@ -95,9 +93,9 @@ def _band_key(compared: ComparedColumn) -> BandKey:
         tests = [column.among(codes == code) for code in range(1, len(bands.values))]
     else:
         numbers = compared.check_has_numbers()
-        tests = [*(numbers < number_literal(edge) for edge in bands.edges), numbers.notnull()]
+        tests = [*(numbers < exact_number(edge) for edge in bands.edges), numbers.notnull()]
     band = ibis.cases(*((test, code) for code, test in enumerate(tests, start=1)), else_=EMPTY_CODE)
-    return BandKey(column, bands, Key(("band", column.name), band))
+    return BandKey(column, bands, Key(("band", name), band))
 
 
 def _numbers_in(column: EngineColumn, cells: Table) -> Floats:
@@ -125,7 +123,7 @@ def _deciles_in_engine(compared: ComparedColumn) -> Floats:
     """Exact, and numbers that some row has. An engine's own quantiles are neither."""
     asked = compared.column.asked
     rows = asked.table.select(number=compared.check_has_numbers())
-    finite = rows.filter(rows.number.abs() < number_literal(np.inf))
+    finite = rows.filter(rows.number.abs() < exact_number(np.inf))
     counts = finite.group_by("number").aggregate(row_count=finite.count())
     ranked = counts.select(
         counts.number,
@@ -133,7 +131,7 @@ def _deciles_in_engine(compared: ComparedColumn) -> Floats:
         very_last_place=counts.row_count.sum().over() - 1,
     )
     deciles = {
-        f"decile{number}": ranked.number.min(where=ranked.last_place >= ranked.very_last_place * number_literal(share))
+        f"decile{number}": ranked.number.min(where=ranked.last_place >= ranked.very_last_place * exact_number(share))
         for number, share in enumerate(_DECILES)
     }
     return np.array([cells[0].as_py() for cells in asked.fetch(ranked.aggregate(**deciles)).columns], float)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import ibis
 import numpy as np
-from ibis.expr import datatypes as dt
 from ibis.expr import types as ir
 
 from misslens.core.formatting import format_time, quoted
@@ -17,9 +16,9 @@ from misslens.reading.columns.raw_times import RawTimes
 from misslens.reading.columns.time_zones import SourceZone, apply_time_zones
 from misslens.reading.engine.database import sql_literal
 from misslens.reading.warehouse.conditions.columns import ONLY_COLUMN, EngineColumn
-from misslens.reading.warehouse.conditions.dialects import cast, number_literal
 from misslens.reading.warehouse.conditions.numbers import numbers_of
 from misslens.reading.warehouse.conditions.zones import ZoneOffsets
+from misslens.reading.warehouse.engine_numbers import exact_number
 
 _UTC = "UTC"
 _WEEK = 7 * DAY
@@ -129,7 +128,7 @@ def _typed_times(column: EngineColumn) -> _Stated:
         sql = f"SELECT TRY(epoch_us({time})) WHERE CAST({time} AS VARCHAR) = {literal}"
         for (microseconds,) in column.asked.first_rows.database.rows(sql):
             times = times.nullif(microseconds)
-    return _Stated(times, are_instants="ZONE" in column.local_type)
+    return _Stated(times, are_instants=column.holds_instants)
 
 
 def _counted_times(column: EngineColumn, example: str) -> _Stated | None:
@@ -146,7 +145,7 @@ def _counted_times(column: EngineColumn, example: str) -> _Stated | None:
     if unit not in MICROSECONDS_PER_UNIT:
         return None
     # The file reader refuses a count that is no date. It must not overflow before that.
-    microseconds = (counts * number_literal(MICROSECONDS_PER_UNIT[unit])).clip(_EARLY_MONDAY, -2 * _EARLY_MONDAY)
+    microseconds = (counts * exact_number(MICROSECONDS_PER_UNIT[unit])).clip(_EARLY_MONDAY, -2 * _EARLY_MONDAY)
     return _Stated(microseconds.round(), are_instants=True)
 
 
@@ -155,9 +154,9 @@ def _iso_times(column: EngineColumn, first_cells: list[str]) -> _Stated | None:
     pattern = _INSTANT if are_instants else _LOCAL_TIME
     if not all(re.match(pattern, cell) for cell in first_cells):
         return None
-    is_missing = column.is_word_for_missing()
+    is_missing = column.is_word_for_missing
     if column.asked.has_row(~is_missing & ~column.trimmed.re_search(pattern)):
         return None
     text = is_missing.ifelse(ibis.null(), column.trimmed)
-    times = cast(text, dt.Timestamp(timezone=_UTC if are_instants else None))
+    times = column.dialect.time_in(text, has_offset=are_instants)
     return _Stated(column.dialect.microseconds(times), are_instants)

@@ -1,6 +1,5 @@
 """A column in its engine. Where it has few values, the file reader judges those, and the engine looks them up."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,7 +16,7 @@ from misslens.core.text import MISSING, MISSING_MARKS, PADDING
 from misslens.reading.columns.comparisons import MOST_VALUES_LISTED, ComparedTable
 from misslens.reading.engine.database import Lease
 from misslens.reading.engine.table import Table
-from misslens.reading.engine.table_part import TablePart
+from misslens.reading.engine.table_part import TEXT, TablePart
 from misslens.reading.warehouse.asked import Asked
 from misslens.reading.warehouse.conditions.dialects import Dialect, cast, dialect_of, text_literal
 
@@ -66,22 +65,33 @@ class EngineColumn:
 
     @property
     def text(self) -> ir.StringValue:
-        """As the engine spells it."""
-        return cast(self.value, dt.string)
+        """As the engine spells it. No two values have the same."""
+        text = cast(self.value, dt.string)
+        if not self.holds_instants:
+            return text
+        # Spark spells an instant on its session's clock, which shows one hour twice.
+        return cast(self.dialect.microseconds(self.value), dt.string).fill_null(text)
+
+    @property
+    def holds_instants(self) -> bool:
+        kind = self.value.type()
+        return bool(kind.is_timestamp() and kind.timezone)
 
     @property
     def is_spelled_alike(self) -> bool:
         """Whether the engine spells each cell as the file reader would."""
         kind = self.value.type()
-        return bool(kind.is_string() or kind.is_integer() or kind.is_uuid() or (kind.is_decimal() and kind.scale == 0))
+        is_whole_number = kind.is_integer() or (kind.is_decimal() and kind.scale == 0)
+        return bool(is_whole_number or (self.local_type == TEXT and not self.holds_instants))
 
     @property
     def trimmed(self) -> ir.StringValue:
         """Without padding, and empty for NULL."""
         return self.dialect.trimmed(self.text, PADDING).fill_null("")
 
-    def is_word_for_missing(self, *, marks: Iterable[str] = MISSING_MARKS) -> ir.BooleanValue:
-        words = {word.strip(PADDING).lower() for word in (*MISSING, *marks, *self.asked.settings.missing)}
+    @property
+    def is_word_for_missing(self) -> ir.BooleanValue:
+        words = {word.strip(PADDING).lower() for word in (*MISSING, *MISSING_MARKS, *self.asked.settings.missing)}
         return self.trimmed.lower().isin([text_literal(word) for word in sorted(words)])
 
     def refusal(self, reason: str, remedy: str) -> InputError:

@@ -1,5 +1,6 @@
 """One comparison in the engine. Each branch here answers to one in `reading/columns/comparisons.py`."""
 
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -12,14 +13,15 @@ from misslens.core.arrays import Mask
 from misslens.core.parsing import parse_number
 from misslens.core.text import looks_like_number
 from misslens.reading.columns.categories import looks_numeric
-from misslens.reading.columns.comparisons import MOST_VALUES_LISTED, OPERATORS
+from misslens.reading.columns.comparisons import MOST_VALUES_LISTED, OPERATORS, ComparedTable
 from misslens.reading.columns.time_features import TimeSpan, parse_time_span, parse_weekday
 from misslens.reading.engine.table import Table
 from misslens.reading.warehouse.conditions.clocks import Clock, clock_of
 from misslens.reading.warehouse.conditions.columns import ONLY_COLUMN, EngineColumn
-from misslens.reading.warehouse.conditions.dialects import number_literal, text_literal
+from misslens.reading.warehouse.conditions.dialects import text_literal
 from misslens.reading.warehouse.conditions.numbers import in_precision, numbers_of
 from misslens.reading.warehouse.conditions.texts import containing, having
+from misslens.reading.warehouse.engine_numbers import exact_number
 from misslens.settings.conditions.tree import ORDER_SIGNS, Comparison
 
 _MANY_VALUES = f"has more than {MOST_VALUES_LISTED:,} different values"
@@ -30,6 +32,7 @@ class ComparedColumn:
 
     def __init__(self, column: EngineColumn) -> None:
         self.column = column
+        self._fetched_cells: dict[Hashable, ComparedTable] = {}
 
     @cached_property
     def numbers(self) -> ir.FloatingValue | None:
@@ -60,11 +63,11 @@ class ComparedColumn:
 
     def rows_meeting(self, comparison: Comparison, table: Table, row_count: int) -> Mask:
         """As `meeting`, for the first rows of a table that was fetched."""
-        if self._is_arithmetic(comparison):
-            cells = self.column.alone(table, row_count)
-        else:
-            cells = self.column.beside_values(table, row_count)
-        return cells.rows_meeting(comparison)[:row_count]
+        laid_out = self.column.alone if self._is_arithmetic(comparison) else self.column.beside_values
+        key = (laid_out, table, row_count)
+        if key not in self._fetched_cells:
+            self._fetched_cells[key] = laid_out(table, row_count)
+        return self._fetched_cells[key].rows_meeting(comparison)[:row_count]
 
     def check_has_numbers(self) -> ir.FloatingValue:
         if self.numbers is None:
@@ -104,7 +107,7 @@ class ComparedColumn:
             return having(self.column, comparison.value.strip())
         if comparison.function == "length":
             self._check_is_spelled_alike()
-            return compare(self.column.trimmed.length(), number_literal(parse_number(comparison.value)))
+            return compare(self.column.trimmed.length(), exact_number(parse_number(comparison.value)))
         if comparison.function == "hour":
             return compare(self.check_has_clock().hour, int(parse_number(comparison.value)))
         if comparison.function == "weekday":
@@ -135,7 +138,7 @@ class ComparedColumn:
         if not (self.looks_numeric or self._holds_times):
             self._check_is_spelled_alike()
         elif value == "nan" and column.value.type().is_floating():
-            return column.value == number_literal(np.nan)
+            return column.value == exact_number(np.nan)
         elif self.looks_numeric and looks_like_number(value):
             numbers = self.check_has_numbers()
             with suppress(ValueError):

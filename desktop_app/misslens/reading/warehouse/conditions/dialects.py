@@ -1,4 +1,4 @@
-"""Literals that mean the same in every engine, and the few functions that Ibis has no common name for."""
+"""Texts that mean the same in every engine, and the few functions that Ibis has no common name for."""
 
 import re
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from ibis.expr import operations as ops
 from ibis.expr import types as ir
 
 from misslens.core.errors import InputError
-from misslens.core.times import SECOND
+from misslens.core.times import DAY, SECOND
 
 _UNSAFE_IN_A_LITERAL = re.compile(r"([\\\0]|\$(?=\{))")
 """A server's settings decide what a backslash means, a NUL ends the query, and Spark replaces ${name}."""
@@ -24,11 +24,6 @@ def text_literal(text: str) -> ir.StringValue:
         for position, piece in enumerate(_UNSAFE_IN_A_LITERAL.split(text))
     )
     return first.concat(*others) if others else first
-
-
-def number_literal(number: float) -> ir.FloatingValue:
-    """Written bare, it would be a DECIMAL, which an engine may round to another float."""
-    return ibis.literal(repr(float(number))).cast(dt.float64)
 
 
 def cast(value: ir.Value, to: dt.DataType) -> ir.Value:
@@ -44,8 +39,11 @@ def _call(name: str, result: dt.DataType, *arguments: ir.Value) -> ir.Value:
 def _builtin(name: str, result: dt.DataType, types: tuple[dt.DataType, ...]) -> Callable[..., ir.Value]:
     """Two calls are equal expressions only if they come from one declaration."""
 
-    def declared() -> None: ...
+    def of_one(first: object) -> None: ...
 
+    def of_two(first: object, second: object) -> None: ...
+
+    declared = of_one if len(types) == 1 else of_two
     function: Callable[..., ir.Value] = ibis.udf.scalar.builtin(declared, name=name, signature=(types, result))
     return function
 
@@ -64,8 +62,16 @@ def _microseconds_in_postgres(time: ir.Value) -> ir.IntegerValue:
 
 
 def _microseconds_in_spark(time: ir.Value) -> ir.IntegerValue:
-    """The session is in UTC."""
-    return _call("unix_micros", dt.int64, cast(time, dt.timestamp))
+    """A cast to TIMESTAMP would go by the zone of the analyst's session."""
+    kind = time.type()
+    if kind.is_timestamp() and kind.timezone:
+        return _call("unix_micros", dt.int64, time)
+    midnight = _call("unix_date", dt.int32, cast(time, dt.date)).cast(dt.int64) * DAY
+    if kind.is_date():
+        return midnight
+    minutes = time.hour().cast(dt.int64) * 60 + time.minute()
+    seconds = _call("date_part", dt.Decimal(8, 6), ibis.literal("second"), time)
+    return midnight + minutes * 60 * SECOND + (seconds * SECOND).cast(dt.int64)
 
 
 class Dialect(NamedTuple):
@@ -76,12 +82,22 @@ class Dialect(NamedTuple):
     trim_function: str
     compose_function: str | None
     """It gives accented letters one Unicode form."""
+    local_time_function: str | None = None
+    """It reads a time without a zone, where a cast would give it one."""
     holds_nul: bool = True
     """Whether a text can have the character NUL."""
 
     def trimmed(self, text: ir.StringValue, padding: str) -> ir.StringValue:
         padding = padding if self.holds_nul else padding.replace("\0", "")
         return _call(self.trim_function, dt.string, text, text_literal(padding))
+
+    def time_in(self, text: ir.StringValue, *, has_offset: bool) -> ir.TimestampValue:
+        """The text is ISO 8601."""
+        if has_offset:
+            return cast(text, dt.Timestamp("UTC"))
+        if self.local_time_function:
+            return _call(self.local_time_function, dt.timestamp, text)
+        return cast(text, dt.timestamp)
 
     def composed(self, text: ir.StringValue) -> ir.StringValue | None:
         return _call(self.compose_function, dt.string, text) if self.compose_function else None
@@ -90,7 +106,7 @@ class Dialect(NamedTuple):
 _DIALECTS = {
     "DuckDB": Dialect(_microseconds_in_duckdb, "trim", "nfc_normalize"),
     "PostgreSQL": Dialect(_microseconds_in_postgres, "btrim", "normalize", holds_nul=False),
-    "Spark": Dialect(_microseconds_in_spark, "btrim", None),
+    "Spark": Dialect(_microseconds_in_spark, "btrim", None, "to_timestamp_ntz"),
 }
 
 
