@@ -60,7 +60,7 @@ def command_line_names():
     """A flag of the bare command is given once, and not again for each command that has it."""
     common_flags = read_flags("")
     names = {"command"} | {f"flag {flag}" for flag in common_flags}
-    for command in [*COMMANDS_WITH_SETTINGS, *REVIEW_COMMANDS, *RUN_COMMANDS]:
+    for command in [*COMMANDS_WITH_SETTINGS, *REVIEW_COMMANDS, *RUN_COMMANDS, "cache"]:
         flags = read_flags(command)
         if command in COMMANDS_WITH_SETTINGS:
             assert common_flags - flags == {"--version"}

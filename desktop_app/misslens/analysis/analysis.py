@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from misslens.analysis.backtest.alert_rules import with_alert_rule_trials
+from misslens.analysis.cache.reopening import keep
 from misslens.analysis.change.earlier import Earlier, is_one_of_several_times, open_earlier
 from misslens.analysis.change.own_time import confined
 from misslens.analysis.explaining.weak_slices import find_weak_slices, needs_scores_error
@@ -117,7 +118,9 @@ class Analysis:
         project = self.save_copy(path)
         if lock_threshold and self.loaded is not None and self.settings.has_held_out:
             self.lock_policies(project, user_name())
-        return self.with_project(project)
+        saved = self.with_project(project)
+        keep(saved.review_index)
+        return saved
 
     def lock_policies(self, project: Project, who: str) -> None:
         """The proposed one, and any that is pinned."""
@@ -145,7 +148,9 @@ def open_analysis(data: SourceLike | None, options: Mapping[str, Any]) -> Iterat
         loaded, project = load_planned(inputs, plan, options)
         warnings = carried_threshold_warnings(project, loaded.settings, options)
         analysis = Analysis(loaded.settings, loaded, opening_warnings=warnings).with_project(project)
-        yield analysis.with_earlier(is_demanded=bool(options.get("against") or options.get("against_labels")))
+        analysis = analysis.with_earlier(is_demanded=bool(options.get("against") or options.get("against_labels")))
+        yield analysis
+        keep(analysis.review_index)
 
 
 def _check_texts_exist(settings: Settings) -> None:

@@ -1,5 +1,6 @@
 """Lays a project's reviews against one run's data."""
 
+from misslens.analysis.cache.reopening import recall_reviewed_rows
 from misslens.analysis.corrected_labels import relabel, wanted_corrections
 from misslens.core.row_work import visits_rows
 from misslens.project.store import Project
@@ -22,6 +23,7 @@ def open_reviews(project: Project, loaded: LoadedData, settings: Settings) -> Re
 def open_review_index(project: Project, loaded: LoadedData) -> ReviewIndex:
     """Looks up every reviewed case at once, which is the slow part."""
     keys = CaseKeys(loaded)
+    keys.known_rows.update(recall_reviewed_rows(loaded))
     keys.hold_for(review for reviews in project.journal.by_key.values() for review in reviews)
     keys.find_cases(keys_in(project))
     return ReviewIndex(project, loaded, keys)

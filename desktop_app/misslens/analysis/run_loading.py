@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from misslens.analysis.cache.reopening import recall_cases
 from misslens.analysis.class_study import settings_to_open
 from misslens.analysis.earlier_names import in_todays_names
 from misslens.analysis.plan import OpeningPlan, over_project
@@ -19,7 +20,9 @@ from misslens.reading.loading import LoadedData, load_data
 def load_planned(inputs: Inputs, plan: OpeningPlan, options: Mapping[str, Any]) -> tuple[LoadedData, Project | None]:
     """Also returns the project to go on with."""
     try:
-        return load_data(inputs, settings_to_open(inputs, plan, options)), plan.project
+        settings = settings_to_open(inputs, plan, options)
+        cached = recall_cases(inputs, settings) if plan.project else None
+        return load_data(inputs, cached.settings if cached else settings, cached), plan.project
     except InputError:
         project = plan.project
         if project is None or not project.can_stand_apart:

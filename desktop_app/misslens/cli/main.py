@@ -30,6 +30,7 @@ commands:
   misslens report [FILE | PROJECT] [options]    write the PDF and CSV reports
   misslens reviews ACTION PROJECT ...           import, merge, sheet, audit, cause, labels, locate
   misslens runs ACTION PROJECT ...              add, list, rename, remove
+  misslens cache [clear | off | on]             show, clear or turn off the cache
 """
 
 
@@ -63,7 +64,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run_command(arguments: list[str]) -> int:
-    commands = {"evaluate": _evaluate, "report": _report, "reviews": _reviews, "runs": _runs}
+    commands = {"evaluate": _evaluate, "report": _report, "reviews": _reviews, "runs": _runs, "cache": _cache}
     if arguments and arguments[0] in commands:
         command = commands[arguments[0]]
         with _seldom_collecting_garbage():
@@ -125,6 +126,16 @@ def _runs(arguments: list[str]) -> int:
     from misslens.cli.runs import run_runs
 
     return run_runs(parsed)
+
+
+def _cache(arguments: list[str]) -> int:
+    description = "Show the size of the cache, from which large projects open again. It holds values from their data."
+    parser = _Parser(prog="misslens cache", description=description, allow_abbrev=False)
+    parser.add_argument("action", nargs="?", choices=("clear", "off", "on"), help="turning it off also clears it")
+    parsed = parser.parse_args(arguments)
+    from misslens.cli.cache import run_cache
+
+    return run_cache(parsed.action)
 
 
 def _settings_parser(program: str, description: str) -> _Parser:

@@ -1,6 +1,8 @@
 """From the open files to one table of scores and labels, whose columns have their roles."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 
 from misslens.core.errors import InputError, Question
 from misslens.core.row_work import visits_rows
@@ -8,6 +10,7 @@ from misslens.core.text import name_key
 from misslens.evaluation.comparison.names import file_of
 from misslens.reading.engine.table import Table
 from misslens.reading.file_columns import joined_with_file_columns, with_file_columns
+from misslens.reading.file_states import FileStates, files_behind_figures
 from misslens.reading.joined_scores import check_file_of_guessed_score, with_detector_columns_of
 from misslens.reading.joins import SCORES_FILE_SUFFIX, JoinedLabels
 from misslens.reading.labels_file import LabelsJoiner
@@ -35,8 +38,18 @@ class OpenedTable:
 class Inputs(OpenFiles):
     """The files of one analysis, which it can put together under any settings."""
 
+    @cached_property
+    def file_states(self) -> FileStates:
+        return FileStates()
+
+    @visits_rows
+    def side_file(self, path: str, settings: Settings) -> Table:
+        self.file_states.note([Path(path)])
+        return super().side_file(path, settings)
+
     @visits_rows
     def scores(self, settings: Settings, path: str | None = None) -> Table:
+        self.file_states.note(files_behind_figures(self.source.path, settings))
         try:
             return super().scores(settings, path)
         except InputError:

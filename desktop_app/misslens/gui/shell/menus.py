@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from misslens import __version__
 from misslens.analysis.command import command_line
 from misslens.gui.dialogs import messages, review_exchange
+from misslens.gui.dialogs.cache_dialog import CacheDialog
 from misslens.gui.dialogs.export_dialog import proposed_path
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.fix.hand_over import copy_as_sql, copy_in_words
@@ -117,6 +118,7 @@ class Menus:
             Command("Copy the policy in &words", partial(copy_in_words, self._workspace), needs=Needs.SCORES),
             Command("Copy the policy as &SQL", partial(copy_as_sql, self._workspace), needs=Needs.SCORES),
             Command("Reviewer's &name…", self._ask_reviewer_name),
+            Command("&Cache…", lambda: CacheDialog(self._window).open()),
         ]
 
     def _analysis_items(self) -> list[MenuItem]:

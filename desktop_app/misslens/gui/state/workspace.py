@@ -14,6 +14,7 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.rules import DEFAULT_FOR_PROBABILITIES
+from misslens.gui.state.cache_keeper import CacheKeeper
 from misslens.gui.state.changes import Changes, Reply
 from misslens.gui.state.corrected_labels import follow_corrections
 from misslens.gui.state.counting import start_counting, with_quick_pages
@@ -82,6 +83,7 @@ class Workspace(QObject):
         self.suggestions = Suggestions(self.jobs)
         self.searches = (self.patterns, self.suggestions)
         self._prefetcher = Prefetcher(self.jobs)
+        self._cache_keeper = CacheKeeper(self.jobs)
         self._saved = SavedState(self.analysis)
         self._write_error: InputError | None = None
         self._waiting_action: Callable[[], None] | None = None
@@ -135,6 +137,8 @@ class Workspace(QObject):
         for search in self.searches:
             search.forget()
         self.jobs.drop_all(but=Lane.EXPORT)
+        self._cache_keeper.keep(self.analysis.review_index)
+        self._cache_keeper = CacheKeeper(self.jobs)
         previous = self.loaded
         self._prefetcher = Prefetcher(self.jobs)
         self._waiting_action = None
@@ -178,6 +182,7 @@ class Workspace(QObject):
         self._settle_timer.stop()
         for search in self.searches:
             search.forget()
+        self._cache_keeper.keep(self.analysis.review_index)
         self.jobs.finish()
         if self.loaded is not None and not self.keeps_data_open:
             self.loaded.inputs.close()
@@ -241,6 +246,7 @@ class Workspace(QObject):
         if self.analysis.is_first_look:
             return
         self.save()
+        self._cache_keeper.keep_once(self.analysis.review_index)
         follow_corrections(self.jobs, self.changes, lambda: self.analysis, self._show)
         start_counting(self.jobs, self.evaluation, partial(self._show_counted, self.evaluation))
         self._prefetcher.start(self.analysis.review_index)

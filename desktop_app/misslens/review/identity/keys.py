@@ -46,6 +46,11 @@ class CaseKeys:
         self.evidence = CaseEvidence(loaded, self._row_keys.id_names)
 
     @property
+    def known_rows(self) -> dict[CaseKey, CaseRef | None]:
+        """For the cache, which takes them from one opening to the next."""
+        return self._known_rows
+
+    @property
     def id_names(self) -> tuple[str, ...]:
         """The names of the id columns, whether given or guessed."""
         return self._row_keys.id_names

@@ -1,0 +1,85 @@
+"""Keeps a project's sorted cases, and the rows of its reviews, and hands them to the next opening."""
+
+from dataclasses import replace
+
+from misslens.analysis.cache.keys import digest, entry_for
+from misslens.core.row_work import visits_rows
+from misslens.evaluation.data.case_ref import CaseRef
+from misslens.project.records import CaseKey
+from misslens.reading.earlier_reading import todays_names
+from misslens.reading.held_out_file import open_held_out_file
+from misslens.reading.inputs import Inputs
+from misslens.reading.loading import LoadedData
+from misslens.reading.policies import PolicyReader
+from misslens.reading.policy_loading import PolicyReaders
+from misslens.review.index import ReviewIndex
+from misslens.settings.settings import Settings
+from misslens.settings.spec import Stage
+
+_CASES = "cases"
+_REVIEWED_ROWS = "reviewed rows"
+
+
+def keep(review_index: ReviewIndex | None) -> None:
+    """Writes what the cache lacks. Cases that a command's options have taken away from the project's are not kept."""
+    if review_index is None:
+        return
+    loaded = review_index.loaded
+    saved = review_index.project.settings
+    if loaded.serves(saved) and saved.corrected_labels == (loaded.prepared.corrections is not None):
+        _keep_cases(loaded)
+    _keep_reviewed_rows(review_index)
+
+
+def _keep_cases(loaded: LoadedData) -> None:
+    entry = entry_for(_CASES, loaded.inputs, loaded.table, loaded.settings)
+    log = loaded.prepared.read.log
+    depends_on_other_runs = log is not None and log.of_other_times is not None
+    if entry is None or depends_on_other_runs:
+        return
+    held_out_reader = loaded.policy_readers.held_out_file
+    held_out_labelling = held_out_reader.labelling if held_out_reader else None
+    # A rule holds functions, and `load_data` applies it again in any case.
+    value = (replace(loaded.threshold_analysis, rule=None), loaded.labelling, held_out_labelling)
+    corrections = loaded.prepared.corrections
+    corrected_rows = None if corrections is None else sorted(corrections.by_row.items())
+    entry.write(value, edition=digest((loaded.settings.key(Stage.ANALYSIS), corrected_rows)))
+
+
+@visits_rows
+def recall_cases(inputs: Inputs, settings: Settings) -> LoadedData | None:
+    """The same cases, perhaps with another policy, slices or corrected labels.
+
+    `load_data` and `open_reviews` bring those up to date, as they do after a change in the window.
+    """
+    opened = inputs.open(settings)
+    settings = opened.settings
+    entry = entry_for(_CASES, inputs, opened.table, settings)
+    value = entry.read() if entry else None
+    if value is None:
+        return None
+    analysis, labelling, held_out_labelling = value
+    held_out_reader = None
+    if held_out_labelling is not None:
+        held_out_file = open_held_out_file(inputs, settings)
+        held_out_reader = PolicyReader(inputs, held_out_file, held_out_labelling, is_held_out=True)
+    readers = PolicyReaders(PolicyReader(inputs, opened, labelling), held_out_reader)
+    names = todays_names(opened.table, inputs.source.path)
+    return LoadedData(inputs, opened, settings, labelling, analysis, names, readers)
+
+
+def _keep_reviewed_rows(review_index: ReviewIndex) -> None:
+    """They change at every sitting, so they have a small entry of their own."""
+    loaded = review_index.loaded
+    known_rows = review_index.keys.known_rows.copy()
+    entry = entry_for(_REVIEWED_ROWS, loaded.inputs, loaded.table, loaded.settings)
+    if entry is not None and known_rows:
+        rows = [(key.scheme, key.text, None if case is None else case.row) for key, case in known_rows.items()]
+        entry.write(rows, edition=digest(rows))
+
+
+def recall_reviewed_rows(loaded: LoadedData) -> dict[CaseKey, CaseRef | None]:
+    """Finding them again would take a pass over the ids."""
+    entry = entry_for(_REVIEWED_ROWS, loaded.inputs, loaded.table, loaded.settings)
+    rows = entry.read() if entry else None
+    return {CaseKey(scheme, text): None if row is None else CaseRef.of_row(row) for scheme, text, row in rows or ()}

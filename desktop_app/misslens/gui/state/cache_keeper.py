@@ -1,0 +1,24 @@
+"""Writes the open project to the cache, in the background."""
+
+from functools import partial
+
+from misslens.analysis.cache.reopening import keep
+from misslens.gui.state.jobs import Jobs
+from misslens.review.index import ReviewIndex
+
+
+class CacheKeeper:
+    """It writes once the project is open, and again when it is left. Each change between would rewrite too much."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs = jobs
+        self._has_kept = False
+
+    def keep_once(self, review_index: ReviewIndex | None) -> None:
+        if not self._has_kept:
+            self._has_kept = True
+            self.keep(review_index)
+
+    def keep(self, review_index: ReviewIndex | None) -> None:
+        if review_index is not None:
+            self._jobs.run_after_current_jobs(partial(keep, review_index))
