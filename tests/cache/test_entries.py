@@ -74,6 +74,8 @@ def test_another_edition_replaces_an_entry_and_another_key_ends_it(cache):
     assert ENTRY.read() == "a"
     ENTRY.write("b", "second")
     assert ENTRY.read() == "b"
+    assert ENTRY.exists()
+    assert not Entry("name", "other").exists()
     assert Entry("name", "other").read() is None
     assert not list(cache.iterdir())
 

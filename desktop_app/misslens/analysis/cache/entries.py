@@ -36,6 +36,16 @@ class Entry:
     def _path(self) -> Path:
         return folder.cache_folder() / f"{self.name}{folder.ENTRY_SUFFIX}"
 
+    def _heading(self) -> bytes:
+        with suppress(OSError), self._path.open("rb") as stream:
+            if folder.is_private():
+                return stream.readline(_LONGEST_HEADING)
+        return b""
+
+    def exists(self) -> bool:
+        """It may still prove damaged."""
+        return self._heading().startswith(f"{self.key} ".encode())
+
     def read(self) -> Any:
         """None if there is nothing under this key. An entry that is stale or damaged is deleted."""
         if not folder.is_private():
@@ -55,9 +65,8 @@ class Entry:
     def write(self, value: object, edition: str) -> None:
         """An `edition` tells apart the values that are all true under the key. One that is there is left alone."""
         heading = f"{self.key} {edition}\n".encode()
-        with suppress(OSError), self._path.open("rb") as stream:
-            if stream.readline(_LONGEST_HEADING) == heading and folder.is_private():
-                return
+        if self._heading() == heading:
+            return
         with suppress(OSError, ValueError, NotPlainData, MemoryError):
             pieces = _pieces_of(heading, value)
             self._path.unlink(missing_ok=True)

@@ -47,6 +47,13 @@ def _keep_cases(loaded: LoadedData) -> None:
 
 
 @visits_rows
+def has_cases(inputs: Inputs, settings: Settings) -> bool:
+    opened = inputs.open(settings)
+    entry = entry_for(_CASES, inputs, opened.table, opened.settings)
+    return entry is not None and entry.exists()
+
+
+@visits_rows
 def recall_cases(inputs: Inputs, settings: Settings) -> LoadedData | None:
     """The same cases, perhaps with another policy, slices or corrected labels.
 

@@ -15,7 +15,7 @@ class CacheKeeper:
         self._has_kept = False
 
     def keep_once(self, review_index: ReviewIndex | None) -> None:
-        if not self._has_kept:
+        if review_index is not None and not self._has_kept:
             self._has_kept = True
             self.keep(review_index)
 
