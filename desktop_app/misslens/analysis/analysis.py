@@ -30,6 +30,7 @@ from misslens.project.saving import save_as, save_project
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData
+from misslens.reading.locations import location_of, login_of
 from misslens.reading.sources import SourceLike
 from misslens.review.index import ReviewIndex
 from misslens.settings.settings import Settings
@@ -106,12 +107,14 @@ class Analysis:
         return replace(self, loaded=review_index.loaded, project=project, review_index=review_index)
 
     def save_copy(self, path: Path) -> Project:
-        data_path = self.loaded.path if self.loaded else None
-        if self.loaded and data_path is None:
+        location = location_of(self.loaded.source) if self.loaded else None
+        if self.loaded and location is None:
             raise InputError("A DataFrame's project is named in Python: misslens.show(frame, project=...).")
         if self.project is None:
-            return save_project(path, data_path, self.settings)
-        return save_as(self.project, path, data_path, self.settings)
+            project = save_project(path, location, self.settings)
+            project.login = login_of(self.loaded.source) if self.loaded else None
+            return project
+        return save_as(self.project, path, location, self.settings)
 
     def saved_as(self, path: Path, *, lock_threshold: bool = True) -> "Analysis":
         """Where held-out results are shown along with the saving, the whole policy is saved as locked."""

@@ -7,21 +7,34 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from misslens.core.addresses import DatabaseTable, Login
 from misslens.core.formatting import format_exact
+from misslens.project.runs import Location
 from misslens.settings.settings import FILE_LISTS, FILES, SPECS, Settings
 from misslens.settings.spec import SettingSpec
 
 
-def command_line(source: Path | None, settings: Settings, run: str | None = None) -> str:
+def command_line(source: Location, settings: Settings, run: str | None = None, login: Login | None = None) -> str:
+    """`login` is that of a project's tables."""
     arguments = ["misslens", "evaluate"]
-    if source is not None:
-        arguments.append(_path_argument(source))
+    if isinstance(source, DatabaseTable):
+        arguments += table_arguments(source)
+    elif source is not None:
+        arguments += [_path_argument(source), *connect_arguments(login)]
     if run is not None:
         arguments.append(f"--run={run}")
     arguments += option_arguments(settings)
     if os.name == "nt":
         return subprocess.list2cmdline(arguments)
     return shlex.join(arguments)
+
+
+def table_arguments(table: DatabaseTable) -> list[str]:
+    return [str(table.address), "--table", table.full_name]
+
+
+def connect_arguments(login: Login | None) -> list[str]:
+    return [] if login is None else ["--connect", str(login.address)]
 
 
 def option_arguments(settings: Settings, but: Collection[str] = ()) -> list[str]:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.change.own_time import confined
+from misslens.analysis.connecting import source_at
 from misslens.analysis.earlier_names import in_todays_names
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
@@ -40,10 +41,11 @@ class LatestRun:
 
     @property
     def _inputs(self) -> Inputs:
-        if self._project.data_path is None:
+        location = self._project.run.location
+        if location is None:
             raise InputError("It was a DataFrame, of which a project holds no copy.")
         if self._opened is None:
-            self._opened = Inputs(self._project.data_path)
+            self._opened = Inputs(source_at(location, self._project))
         return self._opened
 
     @cached_property

@@ -17,6 +17,7 @@ from misslens.core.errors import InputError, Question
 from misslens.core.row_work import visits_rows
 from misslens.project.atomic import atomic_write
 from misslens.project.places import user_folder
+from misslens.project.runs import Location
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData
@@ -47,7 +48,7 @@ class FirstLook:
 
 @visits_rows
 def open_for_window(
-    source: DataSource, options: Mapping[str, Any], *, defaults: Mapping[str, Any], moved_to: Path | None
+    source: DataSource, options: Mapping[str, Any], *, defaults: Mapping[str, Any], moved_to: Location
 ) -> Analysis | FirstLook | PendingImport:
     """Stops at the import step if nothing is known about the data yet, or what is known does not work."""
     plan = plan_opening(source, options, use_own_project=True, defaults=defaults, moved_to=moved_to)

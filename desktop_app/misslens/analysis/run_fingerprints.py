@@ -11,6 +11,7 @@ from misslens.core.result_warning import ResultWarning
 from misslens.project.runs import Run
 from misslens.project.store import Project
 from misslens.reading.formats.folders import part_files
+from misslens.reading.locations import location_of
 from misslens.reading.sources import DataSource
 
 _SAMPLES = 16
@@ -43,7 +44,8 @@ def _samples_of(file: Path) -> Iterator[bytes]:
 
 def run_with_data(project: Project, source: DataSource) -> Run | None:
     """The latest that reads this file, or else the latest that had this content."""
-    run = None if source.path is None else project.state.run_of(source.path)
+    location = location_of(source)
+    run = None if location is None else project.state.run_of(location)
     if run is not None:
         return run
     fingerprint = fingerprint_of(source)

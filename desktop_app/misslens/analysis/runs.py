@@ -16,10 +16,11 @@ from misslens.core.errors import InputError
 from misslens.core.formatting import format_exact, quoted
 from misslens.core.row_work import visits_rows
 from misslens.project.places import project_named_after, remember_project_of_run
-from misslens.project.runs import Run, checked_name, default_run_name, unused_name
+from misslens.project.runs import Run, checked_name, default_run_name, resolved, unused_name
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData, load_data
+from misslens.reading.locations import location_of, login_of
 from misslens.reading.sources import DataSource, SourceLike, as_source
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
@@ -51,8 +52,8 @@ def add_run(
 @visits_rows
 def add_run_from(project_path: Path, inputs: Inputs, options: Mapping[str, Any], *, name: str | None) -> AddedRun:
     """As `add_run`, for a caller that goes on to use the data, or to try again with an answer."""
-    project = Project(project_path)
     source = inputs.source
+    project = Project(project_path, login=login_of(source))
     _check_can_follow(project, source)
     name = checked_name(suggested_run_name(project, source) if name is None else name, project.runs)
     settings = next_run_settings(project, source, options)
@@ -73,8 +74,7 @@ def add_run_from(project_path: Path, inputs: Inputs, options: Mapping[str, Any],
     repeated = older_run_with_cases_of(loaded, project)
     if repeated is not None:
         notes.append(f"It has cases of the run {quoted(repeated.name)}, so it is no held-out test.")
-    data_path = None if source.path is None else source.path.resolve()
-    run = Run(name, data_path, fingerprint=fingerprint_of(source))
+    run = Run(name, resolved(location_of(source)), fingerprint=fingerprint_of(source))
     added = project.add_run(run, loaded.settings, reviews, is_test=repeated is None)
     accept_files(added, _runs_taken_as_they_are(added))
     remember_project_of_run(added)
@@ -103,16 +103,19 @@ def _check_can_follow(project: Project, source: DataSource) -> None:
 
 def _check_is_new(project: Project, source: DataSource, settings: Settings) -> None:
     """One file can serve several runs, each with its own period, sheet or labels."""
-    if source.path is None:
+    location = resolved(location_of(source))
+    if location is None:
         return
     for run in project.runs:
         own = project.settings_of(run)
-        if run.data_path != source.path.resolve() or _part_of_file(own) != _part_of_file(settings):
+        if run.location != location or _part_of_file(own) != _part_of_file(settings):
             continue
         if _label_files(own) == _label_files(settings) or (len(project.runs) > 1 and is_overwritten(run)):
             raise InputError(
                 f"{source.name} is already the run {quoted(run.name)}, and a project holds no copy of its data.",
-                "If a new delivery has overwritten it, give the new one another name, and put the old one back.",
+                "If a new delivery has overwritten it, give the new one another name, and put the old one back."
+                if source.path
+                else "Give each run its own time, with --from and --until.",
             )
 
 

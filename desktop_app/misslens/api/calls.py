@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any, TypeVar, Unpack
 
 from misslens.analysis.analysis import Analysis, open_analysis
+from misslens.analysis.connecting import named_data
 from misslens.analysis.plan import is_project
 from misslens.api.options import File, Options
 from misslens.api.projects import NamedProject, run_option
 from misslens.api.request import source_and_options
 from misslens.api.result import Result
 from misslens.api.second_files import FrameFiles
+from misslens.core.addresses import parse_login
 from misslens.core.errors import InputError
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.gate import with_gate
@@ -37,6 +39,8 @@ def evaluate(
     *,
     project: str | os.PathLike[str] | None = None,
     run: str | None = None,
+    table: str | None = None,
+    connect: str | None = None,
     with_cases: bool = False,
     **options: Unpack[Options],
 ) -> Result:
@@ -44,6 +48,8 @@ def evaluate(
 
     project: a .misslens file whose settings and reviews apply to the data. It is created if absent, and never changed.
     run: the name of the project's run, if not the latest.
+    table: the table or view, when the data is an address such as postgresql://user@host/database.
+    connect: the address of a project's table, without which a project does not connect.
     with_cases: whether the tables and reports list single cases.
 
     The other keywords are the options of `misslens evaluate --help`, with underscores.
@@ -54,7 +60,9 @@ def evaluate(
     to_create = None if named is None or named.exists else named
     frame_files = FrameFiles(kept_for=None if to_create is None else to_create.path)
     with frame_files.pruned_afterwards():
-        source, given = source_and_options(data, options, frame_files)
+        source, given = source_and_options(named_data(data, table), options, frame_files)
+        if connect is not None:
+            given["connect"] = parse_login(connect)
         if named is None:
             given |= run_option(source, run)
         else:
@@ -73,6 +81,8 @@ def show(
     *,
     project: str | os.PathLike[str] | None = None,
     run: str | None = None,
+    table: str | None = None,
+    connect: str | None = None,
     with_cases: bool = False,
     **options: Unpack[Options],
 ) -> Result | None:
@@ -87,7 +97,9 @@ def show(
     named = None if project is None else NamedProject.of(project, run)
     frame_files = FrameFiles(kept_for=named.path if named else _project_in(data))
     with frame_files.pruned_afterwards():
-        source, given = source_and_options(data, options, frame_files)
+        source, given = source_and_options(named_data(data, table), options, frame_files)
+        if connect is not None:
+            given["connect"] = parse_login(connect)
         if named is None:
             given |= run_option(source, run)
         else:

@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from misslens.analysis.analysis import Analysis
-from misslens.analysis.plan import is_project, with_options
+from misslens.analysis.plan import is_project, settings_among, with_options
 from misslens.analysis.run_fingerprints import fingerprint_of, run_with_data
 from misslens.analysis.runs import add_run
 from misslens.core.errors import InputError
 from misslens.core.text import name_key
 from misslens.project.places import user_name
-from misslens.project.runs import checked_name
+from misslens.project.runs import checked_name, resolved
 from misslens.project.saving import check_project_name
 from misslens.project.store import Project
 from misslens.project.stored_paths import path_exists
+from misslens.reading.locations import location_of, login_of
 from misslens.reading.sources import DataSource, FileSource, FrameSource, type_name
 from misslens.settings.settings import Settings
 
@@ -80,23 +81,24 @@ class NamedProject:
         if not self.exists:
             if source is not None and source.path is not None and not source.path.exists():
                 raise InputError(f"{source.path} does not exist. Check the name and the folder.")
-            self._create(source, with_options(Settings(), options))
+            self._create(source, with_options(Settings(), settings_among(options)))
         elif source is not None and self._lacks_run():
-            add_run(self.path, source, options, name=self.run)
+            add_run(self.path, source, settings_among(options), name=self.run)
         opening = self.opening(source, options)
         if source is None:
             return opening
         project = Project(self.path, opening.options["run"])
-        if source.path is None:
+        location = resolved(location_of(source))
+        if location is None:
             _remember_frame(project, source)
             return opening
-        if project.data_path != source.path.resolve():
+        if project.run.location != location:
             raise InputError(
                 f"{self.path.name} was made on other data than {source.name}.",
                 "To add it as the next run, give a new name with run=.",
             )
         # Given the file, the window would point the run to it.
-        return Opening(FileSource(self.path), {**options, "run": project.run.name})
+        return Opening(FileSource(self.path), {"connect": login_of(source), **options, "run": project.run.name})
 
     def created_for(self, analysis: Analysis) -> Analysis:
         """As with --save-project, a held-out result is shown, so its policy is saved as locked."""
@@ -113,7 +115,7 @@ class NamedProject:
 
     def _create(self, source: DataSource | None, settings: Settings) -> Project:
         name = None if self.run is None else checked_name(self.run, ())
-        project = Project.create(self.path, source.path if source else None, settings)
+        project = Project.create(self.path, location_of(source), settings)
         if name is not None:
             project.rename_run(project.run, name)
         if source is not None:
@@ -123,7 +125,7 @@ class NamedProject:
 
 def _remember_frame(project: Project, source: DataSource) -> None:
     """So that it leads back to its run. A run that has a file keeps it, and a project may be read-only."""
-    if source.path is None and project.data_path is None:
+    if location_of(source) is None and project.run.location is None:
         with suppress(InputError):
             project.set_fingerprints({project.run.id: fingerprint_of(source)})
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from misslens.analysis.analysis import Analysis, open_analysis
+from misslens.analysis.connecting import named_data
 from misslens.cli.options import given_settings
 from misslens.cli.terminal import say
 from misslens.core.errors import InputError
@@ -59,7 +60,7 @@ def _exit_status(report: ReportData) -> int:
 @contextmanager
 def _open_and_save(arguments: Namespace) -> Iterator[Analysis]:
     """Opens what the arguments name, and saves it as a project if they ask for one."""
-    with open_analysis(arguments.source, given_settings(arguments)) as analysis:
+    with open_analysis(named_data(arguments.source, arguments.table), given_settings(arguments)) as analysis:
         if arguments.save_project:
             yield analysis.saved_as(arguments.save_project)
         else:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from misslens import __version__
+from misslens.cli.addresses import add_connect_option, add_table_option, path_or_address
 from misslens.cli.options import add_settings, given_settings, with_values_attached
 from misslens.cli.terminal import say
 from misslens.core.errors import InputError
@@ -31,6 +32,8 @@ commands:
   misslens reviews ACTION PROJECT ...           import, merge, sheet, audit, cause, labels, locate
   misslens runs ACTION PROJECT ...              add, list, rename, remove
   misslens cache [clear | off | on]             show, clear or turn off the cache
+
+In place of FILE: postgresql://user@host/database --table NAME
 """
 
 
@@ -91,7 +94,7 @@ def _open_window(arguments: list[str]) -> int:
     parsed = parser.parse_args(arguments)
     from misslens.gui.start import run_window
 
-    return run_window(parsed.source, given_settings(parsed), parsed.save_project)
+    return run_window(parsed.source, given_settings(parsed), parsed.save_project, parsed.table)
 
 
 def _evaluate(arguments: list[str]) -> int:
@@ -146,7 +149,9 @@ def _settings_parser(program: str, description: str) -> _Parser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.add_argument("source", nargs="?", type=Path, metavar="FILE | PROJECT")
+    parser.add_argument("source", nargs="?", type=path_or_address, metavar="FILE | PROJECT")
+    add_table_option(parser)
+    add_connect_option(parser)
     parser.add_argument("--save-project", type=Path, metavar="P.misslens", help="store the settings as a project")
     parser.add_argument("--run", default=argparse.SUPPRESS, metavar="NAME", help=_ABOUT_RUN)
     add_settings(parser)
@@ -160,7 +165,7 @@ def _reviews_parser() -> _Parser:
     def add_action(name: str, file_placeholder: str, description: str) -> _Parser:
         action = actions.add_parser(name, help=description, description=description, allow_abbrev=False)
         action.add_argument("project", type=Path, metavar="PROJECT")
-        action.add_argument("file", type=Path, metavar=file_placeholder)
+        action.add_argument("file", type=path_or_address if name == "locate" else Path, metavar=file_placeholder)
         return action
 
     add_action("import", "SHEET", "add the reviews in a sheet: id, verdict, cause, note, reviewer")
@@ -186,8 +191,11 @@ def _reviews_parser() -> _Parser:
     cause.add_argument("--false-alarms", metavar="CONDITION", help="the same for false alarms")
 
     add_action("labels", "OUT.csv|.parquet", "write every row as it stands, with its label after review")
-    add_action("locate", "FILE", "point the project to its data, after that has moved")
+    locate = add_action("locate", "FILE", "point the project to its data, after that has moved")
+    add_table_option(locate)
     for action in actions.choices.values():
+        if action is not locate:
+            add_connect_option(action)
         action.add_argument("--run", metavar="NAME", help=_ABOUT_RUN)
     return parser
 
@@ -203,11 +211,12 @@ def _runs_parser() -> _Parser:
 
     add = add_action("add", "add the next delivery of data, under the project's settings")
     add.usage = "%(prog)s PROJECT FILE [--labels FILE] [--name NAME] [options]"
-    add.add_argument("file", type=Path, metavar="FILE")
+    add.add_argument("file", type=path_or_address, metavar="FILE")
+    add_table_option(add)
     add.add_argument("--name", metavar="NAME", help="the run's name (default: that of its file)")
     add_settings(add)
 
-    add_action("list", "list the runs with their figures, oldest first")
+    add_connect_option(add_action("list", "list the runs with their figures, oldest first"))
     rename = add_action("rename", "rename a run")
     rename.add_argument("name", metavar="NAME")
     rename.add_argument("new_name", metavar="NEW_NAME")

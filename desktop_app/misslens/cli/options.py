@@ -39,13 +39,13 @@ def _without_guard(value: str) -> str:
 
 
 def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The settings on the command line, and any --run, by name. One that --unset names is None."""
+    """The settings on the command line, and any --run or --connect, by name. One that --unset names is None."""
     names_by_option = {spec.option: name for name, spec in SPECS.items()}
     given: dict[str, Any] = {}
     for option in arguments.unset:
         name = names_by_option.get("--" + option.lstrip("-"), option)
         given[name] = None
-    for name in (*SPECS, "run"):
+    for name in (*SPECS, "run", "connect"):
         if hasattr(arguments, name):
             given[name] = getattr(arguments, name)
     return given

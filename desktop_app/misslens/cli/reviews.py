@@ -2,14 +2,15 @@
 
 from argparse import Namespace
 from contextlib import closing
-from pathlib import Path
 
 from misslens.analysis.analysis import Analysis, open_analysis
+from misslens.analysis.connecting import named_data
 from misslens.analysis.plan import OpeningPlan, check_is_project
 from misslens.analysis.reviews import open_review_index
 from misslens.analysis.run_fingerprints import accept_files
 from misslens.analysis.run_loading import load_planned
 from misslens.cli.terminal import say
+from misslens.core.addresses import DatabaseTable
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_count, quoted
 from misslens.evaluation.data.case_ref import CaseRefs
@@ -17,8 +18,11 @@ from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.labels.audit import bound_if_none_found
 from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.project.places import remember_project_of_run, user_name
+from misslens.project.runs import resolved
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
+from misslens.reading.locations import location_of
+from misslens.reading.sources import DataSource, as_source
 from misslens.reports.content.causes import tagged_sentence
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import export_review_sheet, write_review_sheet
@@ -39,18 +43,23 @@ _ON_IMPORTED_LABELS = ("import", "merge", "labels")
 def run_reviews(arguments: Namespace) -> int:
     check_is_project(arguments.project)
     if arguments.action == "locate":
-        say(_locate_data(Project(arguments.project, arguments.run), arguments.file))
+        data = as_source(named_data(arguments.file, arguments.table))
+        say(_locate_data(Project(arguments.project, arguments.run), data))
         return 0
     options = {"corrected_labels": False} if arguments.action in _ON_IMPORTED_LABELS else {}
-    with open_analysis(arguments.project, {**options, "run": arguments.run}) as analysis:
+    opening = {"run": arguments.run, "connect": getattr(arguments, "connect", None)}
+    with open_analysis(arguments.project, options | opening) as analysis:
         say(_run_action(analysis, arguments))
     return 0
 
 
-def _locate_data(project: Project, data: Path) -> str:
+def _locate_data(project: Project, data: DataSource) -> str:
     """Points the project to its moved data, once that has proved readable under the project's settings."""
-    other_run = project.state.run_of(data)
+    location = resolved(location_of(data))
+    other_run = project.state.run_of(location)
     old_name = project.data_path.name if project.data_path else ""
+    if isinstance(project.run.location, DatabaseTable):
+        old_name = project.run.location.short_name
     if other_run is not None and data.name != old_name:
         raise InputError(
             f"{data.name} is the data of the run {quoted(other_run.name)}, not of {quoted(project.run.name)}.",
@@ -59,7 +68,7 @@ def _locate_data(project: Project, data: Path) -> str:
     with closing(Inputs(data)) as inputs:
         loaded, _ = load_planned(inputs, OpeningPlan(inputs.source, project.settings, project), {})
         review_index = open_review_index(project, loaded)
-        project.save(data.resolve(), project.settings)
+        project.save(location, project.settings)
         if len(project.runs) > 1:
             accept_files(project, [project.run])
             remember_project_of_run(project)

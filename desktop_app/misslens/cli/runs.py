@@ -5,11 +5,13 @@ from contextlib import closing
 from datetime import datetime
 
 from misslens.analysis.analysis import Analysis
+from misslens.analysis.connecting import named_data
 from misslens.analysis.plan import check_is_project
 from misslens.analysis.run_history import measure_runs
 from misslens.analysis.runs import AddedRun, add_run_from
 from misslens.cli.options import given_settings
 from misslens.cli.terminal import say
+from misslens.core.addresses import DatabaseTable
 from misslens.core.errors import InputError
 from misslens.core.formatting import format_amount, format_count, quoted
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -38,7 +40,7 @@ def run_runs(arguments: Namespace) -> int:
 
 
 def _add(arguments: Namespace) -> str:
-    with closing(Inputs(arguments.file)) as inputs:
+    with closing(Inputs(named_data(arguments.file, arguments.table))) as inputs:
         added = add_run_from(arguments.project, inputs, given_settings(arguments), name=arguments.name)
         verdict = _verdict_on(added)
     return printable("\n".join([f"Added the run {quoted(added.project.run.name)}.", *added.notes, *verdict]))
@@ -57,7 +59,7 @@ def _verdict_on(added: AddedRun) -> list[str]:
 
 
 def _list(arguments: Namespace) -> str:
-    project = Project(arguments.project)
+    project = Project(arguments.project, login=getattr(arguments, "connect", None))
     settings = project.settings
     results = [] if project.is_typed_matrix else measure_runs(project, settings, known={})
     outcomes = {result.name: result.outcome for result in results}
@@ -93,6 +95,8 @@ def _figures(outcome: Outcome, settings: Settings) -> list[str]:
 
 
 def _data_words(project: Project, run: Run) -> str:
+    if isinstance(run.location, DatabaseTable):
+        return str(run.location)
     if run.data_path is None:
         return "a typed matrix" if project.is_typed_matrix else "a DataFrame"
     return str(run.data_path) if path_exists(run.data_path) else f"{run.data_path} (missing)"

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from misslens.core.passwords import without_passwords
+
 Choice = tuple[str, Mapping[str, Any]]
 """One answer to a question: its label, and the settings that choosing it changes."""
 
@@ -15,9 +17,9 @@ class InputError(ValueError):
     """
 
     def __init__(self, cause: str, remedy: str = "") -> None:
-        super().__init__(f"{cause} {remedy}".strip())
-        self.cause = cause
-        self.remedy = remedy
+        self.cause = without_passwords(cause)
+        self.remedy = without_passwords(remedy)
+        super().__init__(f"{self.cause} {self.remedy}".strip())
 
 
 class Question(InputError):

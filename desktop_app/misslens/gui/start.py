@@ -8,10 +8,14 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
+from misslens.analysis.connecting import named_data
 from misslens.analysis.plan import settings_among, with_options
+from misslens.core.addresses import Login, is_address, parse_login
 from misslens.core.row_work import row_work
 from misslens.gui.shell.display import qt_application
+from misslens.reading.locations import login_of
 from misslens.reading.sources import DataSource, SourceLike, as_source
+from misslens.reading.warehouse.databases import check_has_drivers
 from misslens.resources import resource
 from misslens.settings.settings import Settings
 from misslens.temporary_files import handling_termination
@@ -25,14 +29,22 @@ _SIGNAL_CHECK_MILLISECONDS = 250
 _PIXMAP_CACHE_KILOBYTES = 200_000
 
 
-def run_window(data: SourceLike | None, options: Mapping[str, Any], save_project: Path | None) -> int:
+def run_window(
+    data: SourceLike | None, options: Mapping[str, Any], save_project: Path | None, table: str | None = None
+) -> int:
     # Bad data or options are refused before there is a window.
-    source = None if data is None else as_source(data)
     _check_options(options)
+    if is_address(data) and save_project is None:
+        check_has_drivers()
+        # The window can ask for a password or a table.
+        _run_until_closed(parse_login(str(data)), {**options, "table": table}, keeps_data_open=False)
+        return 0
+    data = named_data(data, table)
+    source = None if data is None else as_source(data)
     if save_project is not None:
         run_name = _save_project(source, options, save_project)
+        options = {"run": run_name, "connect": options.get("connect") or login_of(source)}
         source = as_source(save_project)
-        options = {"run": run_name}
 
     _run_until_closed(source, options, keeps_data_open=False)
     return 0
@@ -55,7 +67,7 @@ def _check_options(options: Mapping[str, Any]) -> None:
 
 
 def _run_until_closed(
-    source: DataSource | None, options: Mapping[str, Any], *, keeps_data_open: bool
+    source: DataSource | Login | None, options: Mapping[str, Any], *, keeps_data_open: bool
 ) -> "Analysis | None":
     application = qt_application()
     from PySide6.QtCore import QTimer
@@ -105,8 +117,11 @@ def _save_project(source: DataSource | None, options: Mapping[str, Any], path: P
     return project.run.name
 
 
-def _begin(window: "Window", source: DataSource | None, options: Mapping[str, Any]) -> None:
-    if source is not None:
+def _begin(window: "Window", source: DataSource | Login | None, options: Mapping[str, Any]) -> None:
+    if isinstance(source, Login):
+        options = dict(options)
+        window.opener.open_database(source, options.pop("table"), options)
+    elif source is not None:
         window.opener.open(source, options)
     # The view is built on first use. Here that overlaps with reading the file, or with choosing one.
     _ = window.analysis_view

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from misslens.core.addresses import DatabaseTable
 from misslens.core.errors import InputError
 from misslens.project.atomic import ReadOnlyError, cannot_write_error
 from misslens.project.project_file import ProjectFile
@@ -97,12 +98,32 @@ def save_to_writable_project(data: Path, settings: Settings, existing: Project |
 
 def _save_in_place_or_privately(project: Project, data: Path, settings: Settings) -> Project:
     # Other data that is opened with a project does not displace the project's own.
-    is_adrift = project.data_path is None or not path_exists(project.data_path)
+    is_adrift = _is_adrift(project.run)
     if _is_writable(project):
         with suppress(ReadOnlyError):
             project.save_changes(before=project.settings, after=settings, data=data if is_adrift else None)
             return project
     return save_as(project, _prepare_private_path(_namesake_data(project, data)), data, settings)
+
+
+def _is_adrift(run: Run) -> bool:
+    return run.location is None or (run.data_path is not None and not path_exists(run.data_path))
+
+
+def save_table_project(existing: Project, private_path: Path, table: DatabaseTable, settings: Settings) -> Project:
+    """To the existing project or, if that is read-only, to a private copy."""
+    if _is_writable(existing):
+        with suppress(ReadOnlyError):
+            existing.save_changes(before=existing.settings, after=settings, data=table)
+            return existing
+    return save_as(existing, private_path, table, settings)
+
+
+def table_of_private_project(path: Path) -> DatabaseTable | None:
+    """The table that it is named after, if it is the project that the window made for one."""
+    state = ProjectFile(path).glance() if path.parent == _user_folder_path() else None
+    location = None if state is None else state.runs[0].location
+    return location if isinstance(location, DatabaseTable) else None
 
 
 def _namesake_data(project: Project, data: Path) -> Path:
@@ -164,7 +185,7 @@ def _open_shared_project(data: Path) -> Project | None:
 
 def _may_have_become(run: Run, data: Path, *, is_only_run: bool) -> bool:
     if run.data_path is None:
-        return is_only_run
+        return is_only_run and run.location is None
     return not path_exists(run.data_path) and (is_only_run or run.data_path.stem == data.stem)
 
 

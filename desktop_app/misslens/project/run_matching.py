@@ -72,7 +72,7 @@ def _candidates(run: Run, target: ProjectState) -> Iterator[Run]:
     """The target's runs that this one may be, the likeliest first."""
     others = (*reversed(target.runs), *target.removed_runs)
     yield from (other for other in others if _is_copy_of(run, other))
-    of_same_file = [other for other in others if run.data_path and other.data_path == run.data_path]
+    of_same_file = [other for other in others if run.location and other.location == run.location]
     yield from (other for other in of_same_file if other.own_settings == run.own_settings)
     yield from of_same_file
     yield from (other for other in others if name_key(other.name) == name_key(run.name))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from misslens.core.addresses import DatabaseTable
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted, quoted_list
 from misslens.core.text import clean_text, name_key
@@ -38,14 +39,16 @@ OWN_SETTINGS = INHERITED_SETTINGS | {*FILES, *FILE_LISTS, *HELD_OUT_SETTINGS, "f
 """Each run has its own. All other settings are shared."""
 _POLICY_SETTINGS = (*DETECTOR_SETTINGS, "threshold", "top", *PART_SETTINGS)
 
+Location = Path | DatabaseTable | None
+"""Where a run's data is. None for a DataFrame or a typed matrix."""
+
 
 @dataclass(frozen=True)
 class Run:
     """One delivery of data."""
 
     name: str
-    data_path: Path | None
-    """None for a DataFrame or a typed matrix."""
+    location: Location
     own_settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """Those of `OWN_SETTINGS` that are stated."""
     policy: Mapping[str, Any] | None = field(default=None, hash=False)
@@ -60,9 +63,17 @@ class Run:
     """What its reviews, audits and locks are filed under. It outlasts a change of name."""
     added: str = field(default_factory=now)
 
+    @property
+    def data_path(self) -> Path | None:
+        return self.location if isinstance(self.location, Path) else None
+
     def was_added_under(self, settings: Settings) -> bool:
         """Whether these settings have the policy that was fixed before this run's data was seen."""
         return self.policy is not None and self.policy == policy_options(settings)
+
+
+def resolved(data: Location) -> Location:
+    return data.resolve() if isinstance(data, Path) else data
 
 
 def own_options(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -92,10 +103,12 @@ def first_run_under(threshold: Threshold | None, runs: Iterable[Run]) -> str | N
     return next((run.name for run in runs if run.policy and run.policy.get("threshold") == stated), None)
 
 
-def default_run_name(data: Path | None) -> str:
+def default_run_name(data: Location) -> str:
     """2025-10.csv.gz gives 2025-10."""
     if data is None:
         return _NAME_WITHOUT_A_FILE
+    if isinstance(data, DatabaseTable):
+        return _tidied(data.name) or _NAME_WITHOUT_A_FILE
     data = without_packing(data)
     name = data.stem if data.suffix[1:].isalpha() else data.name
     return _tidied(name)[:MOST_NAME_LENGTH] or _NAME_WITHOUT_A_FILE

@@ -6,12 +6,13 @@ from pathlib import Path
 from misslens.core.errors import InputError
 from misslens.project.atomic import NameTakenError
 from misslens.project.project_file import ProjectFile
+from misslens.project.runs import Location
 from misslens.project.store import SUFFIX, Project
 from misslens.project.stored_paths import path_exists
 from misslens.settings.settings import Settings
 
 
-def save_project(path: Path, data: Path | None, settings: Settings) -> Project:
+def save_project(path: Path, data: Location, settings: Settings) -> Project:
     """Saves to the project at `path`, creating it if there is none, and returns it."""
     check_project_name(path)
     if not path_exists(path):
@@ -24,7 +25,7 @@ def save_project(path: Path, data: Path | None, settings: Settings) -> Project:
     return project
 
 
-def save_as(project: Project, path: Path, data: Path | None, settings: Settings) -> Project:
+def save_as(project: Project, path: Path, data: Location, settings: Settings) -> Project:
     """Saves a copy of every run and returns it. A project already at `path` keeps its records and gains these."""
     # A copy is the way out when the project's file is lost or damaged, so it must not depend on reading that file.
     with suppress(InputError):
@@ -34,8 +35,8 @@ def save_as(project: Project, path: Path, data: Path | None, settings: Settings)
         state = project.state_to_save(project.state, data, settings)
         with suppress(NameTakenError):
             ProjectFile(path).create(state, list(project.journal.by_uid.values()))
-            return _apart_like(project, Project(path, project.run))
-    target = Project(path)
+            return _apart_like(project, Project(path, project.run, project.login))
+    target = Project(path, login=project.login)
     target.view |= project.view
     if len(project.runs) == 1 and target.path != project.path:
         _turn_to_run_of(target, data)
@@ -52,7 +53,7 @@ def _apart_like(original: Project, copy: Project) -> Project:
     return copy
 
 
-def _turn_to_run_of(project: Project, data: Path | None) -> None:
+def _turn_to_run_of(project: Project, data: Location) -> None:
     """New data takes the place of a project's only run, but nothing says which of several it would replace."""
     run = project.state.run_of(data)
     name = project.path.name

@@ -3,14 +3,22 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
-from pathlib import Path
 from typing import Any
 
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.project.detector_files import as_in_run, as_shared
 from misslens.project.records import FIRST_RUN
-from misslens.project.runs import Run, checked_name, default_run_name, own_options, shared_options, unused_name
+from misslens.project.runs import (
+    Location,
+    Run,
+    checked_name,
+    default_run_name,
+    own_options,
+    resolved,
+    shared_options,
+    unused_name,
+)
 from misslens.settings.settings import SPECS, Settings
 
 
@@ -27,7 +35,7 @@ class ProjectState:
     view: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of_one_run(cls, data: Path | None, settings: Settings) -> "ProjectState":
+    def of_one_run(cls, data: Location, settings: Settings) -> "ProjectState":
         run = Run(default_run_name(data), data, id=FIRST_RUN)
         return cls({}, (run,)).with_settings(run, settings)
 
@@ -44,11 +52,10 @@ class ProjectState:
         """The run with all that has been saved of it since, if this state has it."""
         return self.find(run.id) or run
 
-    def run_of(self, data: Path | None) -> Run | None:
+    def run_of(self, data: Location) -> Run | None:
         """The latest run that has this data."""
-        if data is not None:
-            data = data.resolve()
-        return next((run for run in reversed(self.runs) if run.data_path == data), None)
+        data = resolved(data)
+        return next((run for run in reversed(self.runs) if run.location == data), None)
 
     def settings_of(self, run: Run) -> Settings:
         settings = Settings().changed(**as_in_run(self.shared, run)).changed(**run.own_settings)
@@ -138,7 +145,7 @@ class ProjectState:
 def _is_same_file(removed: Run, added: Run) -> bool:
     """A DataFrame, or a file that has moved since, is known by its names."""
     if removed.data_path is None or added.data_path is None:
-        return removed.data_path == added.data_path and removed.name == added.name
+        return removed.location == added.location and removed.name == added.name
     if removed.data_path == added.data_path:
         # With other content under another name, it is another delivery that has overwritten the file.
         return removed.fingerprint in (None, added.fingerprint) or removed.name == added.name

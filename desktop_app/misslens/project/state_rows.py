@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from misslens.core.addresses import DatabaseTable, parse_login
+from misslens.core.errors import InputError
 from misslens.project.layout import Row, add_checksum, verify_and_strip_checksum
 from misslens.project.records import FIRST_RUN
 from misslens.project.runs import Run, default_run_name, own_options, shared_options
@@ -43,6 +45,7 @@ def _encode_run(project_path: Path, run: Run) -> dict[str, Any]:
         "name": run.name,
         "added": run.added,
         "data": None if run.data_path is None else store(run.data_path),
+        "table": _encode_table(run.location) if isinstance(run.location, DatabaseTable) else None,
         "files": files,
         "file_lists": file_lists,
         "settings": options,
@@ -51,6 +54,19 @@ def _encode_run(project_path: Path, run: Run) -> dict[str, Any]:
         "fingerprint": run.fingerprint,
         "former_settings": run.former_settings,
     }
+
+
+def _encode_table(table: DatabaseTable) -> dict[str, str]:
+    return {"address": str(table.address), "schema": table.schema, "name": table.name}
+
+
+def _decode_table(stored: Mapping[str, Any]) -> DatabaseTable:
+    """A colleague's project is held to the same rules as an address that is typed."""
+    try:
+        address = parse_login(str(stored["address"])).address
+    except InputError:
+        raise ValueError("its database's address is not one that MissLens writes") from None
+    return DatabaseTable(address, str(stored["schema"]), str(stored["name"]))
 
 
 def decode_state(project_path: Path, rows: Sequence[Row], file_format: int) -> ProjectState:
@@ -69,7 +85,7 @@ def decode_state(project_path: Path, rows: Sequence[Row], file_format: int) -> P
 def _decode_run(project_path: Path, stored: Mapping[str, Any]) -> Run:
     return Run(
         name=stored["name"],
-        data_path=_data_in(project_path, stored),
+        location=_decode_table(stored["table"]) if stored.get("table") else _data_in(project_path, stored),
         own_settings=_options_in(project_path, stored),
         policy=stored["policy"],
         first_file_names=stored.get("first_file_names", {}),

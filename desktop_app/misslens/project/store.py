@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from misslens.core.addresses import Login
 from misslens.core.errors import InputError
 from misslens.project import layout
 from misslens.project.detector_files import first_file_names
@@ -14,7 +15,7 @@ from misslens.project.project_file import ProjectFile, StateChange
 from misslens.project.record_reader import RecordReader
 from misslens.project.records import CaseKey, Event, Record
 from misslens.project.run_matching import match_runs
-from misslens.project.runs import Run, default_run_name, policy_options, run_named
+from misslens.project.runs import Location, Run, default_run_name, policy_options, resolved, run_named
 from misslens.project.setting_changes import with_changes
 from misslens.project.state import ProjectState
 from misslens.project.stored_paths import path_exists
@@ -29,9 +30,11 @@ class Project:
     It holds no connection between operations, so threads, windows and network drives need no special care.
     """
 
-    def __init__(self, path: Path, run: str | Run | None = None) -> None:
+    def __init__(self, path: Path, run: str | Run | None = None, login: Login | None = None) -> None:
         """run: a run or its name. By default it is the latest."""
         self.path = path.absolute()
+        self.login = login
+        """The database that whoever opened it has named, by which its tables may be read. It is never stored."""
         self.journal = Journal()
         self.apart_because = ""
         """Why the shared settings do not suit this run, if it has its former ones instead."""
@@ -51,7 +54,7 @@ class Project:
     def create(
         cls,
         path: Path,
-        data: Path | None,
+        data: Location,
         settings: Settings,
         records: Sequence[Record] = (),
         view: dict[str, Any] | None = None,
@@ -71,7 +74,9 @@ class Project:
 
     def reopened(self) -> "Project":
         """The same run, read afresh from the file."""
-        return self.standing_apart(self.apart_because) if self.apart_because else Project(self.path, self.run)
+        if self.apart_because:
+            return self.standing_apart(self.apart_because)
+        return Project(self.path, self.run, self.login)
 
     @property
     def can_stand_apart(self) -> bool:
@@ -79,7 +84,7 @@ class Project:
 
     def standing_apart(self, reason: str) -> "Project":
         """The same run under its former settings. What is saved there changes no other run."""
-        project = Project(self.path, self.run)
+        project = Project(self.path, self.run, self.login)
         project.apart_because = reason
         project.turn_to(project.run)
         return project
@@ -109,8 +114,10 @@ class Project:
 
     @property
     def is_typed_matrix(self) -> bool:
-        """Otherwise a run without a path was made on a DataFrame, whose settings name its columns."""
-        return self.data_path is None and all(SPECS[name].works_on_typed_matrix for name in self.settings.stated())
+        """Otherwise a run without a location was made on a DataFrame, whose settings name its columns."""
+        if self.run.location is not None:
+            return False
+        return all(SPECS[name].works_on_typed_matrix for name in self.settings.stated())
 
     def settings_of(self, run: Run, shared: Settings | None = None) -> Settings:
         """The run's own settings, with those that all runs share: as last saved, or as they are in `shared`."""
@@ -126,15 +133,15 @@ class Project:
         """This run's audits, locks or unlocks that are not undone, oldest first."""
         return [event for event in self.journal.events(*kinds) if event.run == self.run.id]
 
-    def save(self, data: Path | None, settings: Settings, records: Sequence[Record] = ()) -> None:
+    def save(self, data: Location, settings: Settings, records: Sequence[Record] = ()) -> None:
         """Stores this run's data and settings, and the view, and appends these records."""
         self._sync(lambda stored: self.state_to_save(stored, data, settings), records)
         self.settings = settings
 
-    def state_to_save(self, stored: ProjectState, data: Path | None, settings: Settings) -> ProjectState:
+    def state_to_save(self, stored: ProjectState, data: Location, settings: Settings) -> ProjectState:
         return replace(self._with_this_run(stored, data, settings), view=self.view)
 
-    def save_changes(self, *, before: Settings, after: Settings, data: Path | None = None) -> None:
+    def save_changes(self, *, before: Settings, after: Settings, data: Location = None) -> None:
         """Stores only the settings that differ between the two, and `data` if it is a new location.
 
         All else stays as the file has it now, which may be as another window has saved it.
@@ -144,8 +151,8 @@ class Project:
             run = stored.as_stored(self.run)
             stored_settings = self._settings_in(stored, run)
             settings = with_changes(stored_settings, before=before, after=after)
-            location = run.data_path if data in (None, self.data_path) else data
-            if settings == stored_settings and location == run.data_path:
+            location = run.location if data in (None, self.run.location) else data
+            if settings == stored_settings and location == run.location:
                 return stored
             return self._with_this_run(stored, location, settings)
 
@@ -171,7 +178,7 @@ class Project:
             return state.with_settings(state.runs[-1], merged)
 
         self._sync(change, records)
-        return Project(self.path, self.runs[-1])
+        return Project(self.path, self.runs[-1], self.login)
 
     def set_fingerprints(self, by_run_id: Mapping[str, str | None]) -> None:
         self._change_state(lambda stored: stored.with_fingerprints(by_run_id))
@@ -201,11 +208,11 @@ class Project:
         """Reads the records that were added since the last read, and returns the keys that they affect."""
         return self._sync()
 
-    def _with_this_run(self, stored: ProjectState, data: Path | None, settings: Settings) -> ProjectState:
+    def _with_this_run(self, stored: ProjectState, data: Location, settings: Settings) -> ProjectState:
         run = stored.as_stored(self.run)
-        if len(stored.runs) == 1 and run.name == default_run_name(run.data_path):
+        if len(stored.runs) == 1 and run.name == default_run_name(run.location):
             run = replace(run, name=default_run_name(data))
-        run = replace(run, data_path=None if data is None else data.resolve())
+        run = replace(run, location=resolved(data))
         if self.apart_because:
             return stored.with_former_settings(run, settings)
         return stored.with_settings(run, settings)

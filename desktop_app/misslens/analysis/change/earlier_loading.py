@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from misslens.analysis.connecting import source_at
 from misslens.core.errors import InputError, Question
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.comparison.names import file_of
@@ -56,13 +57,13 @@ def plan_earlier(settings: Settings, project: Project | None) -> EarlierPlan | N
 
 def plan_run(run: Run, settings: Settings, project: Project) -> EarlierPlan:
     """Another run of the project, with its own files and the shared settings as they are now."""
-    if run.data_path is None:
+    if run.location is None:
         raise InputError(f"The run {run.name} has no file to read again.")
-    if not run.data_path.exists():
+    if run.data_path is not None and not run.data_path.exists():
         raise InputError(f"The data of the run {run.name} is no longer at {run.data_path}.")
     own = project.settings_of(run, shared=settings)
     alone = _alone(own).changed(compare_file=file_of(own.score, own.compare_file), pair_by_row=own.pair_by_row)
-    return EarlierPlan(run.name, as_source(run.data_path), alone, run, project.run.name)
+    return EarlierPlan(run.name, source_at(run.location, project), alone, run, project.run.name)
 
 
 def _alone(settings: Settings) -> Settings:

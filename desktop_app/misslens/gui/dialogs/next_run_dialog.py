@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QProgres
 
 from misslens.analysis.next_run_settings import next_run_settings
 from misslens.analysis.runs import AddedRun, add_run_from, chooses_its_threshold, suggested_run_name
+from misslens.core.addresses import DatabaseTable
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.gui.dialogs.data_dialog import DataDialog
+from misslens.gui.dialogs.database_dialog import ask_for_table
 from misslens.gui.dialogs.fields import as_question, tab_named_in
 from misslens.gui.dialogs.run_files import RunFiles
 from misslens.gui.state.jobs import Lane
@@ -23,7 +25,8 @@ from misslens.gui.widgets.question import QuestionBox
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData
-from misslens.reading.sources import FileSource
+from misslens.reading.sources import DataSource, FileSource
+from misslens.reading.warehouse.databases import DatabaseSource
 from misslens.settings.settings import Settings
 
 _WIDTH_IN_CHARACTERS = 90
@@ -44,6 +47,8 @@ class NextRunDialog(QDialog):
         self._workspace = workspace
         self._project = project
         self._inputs: Inputs | None = None
+        self._table: DatabaseSource | None = None
+        """The next run's data, unless that is a file."""
         self._answers: dict[str, Any] = {}
         """They hold for the files that they were given about."""
 
@@ -57,14 +62,16 @@ class NextRunDialog(QDialog):
         self._progress = with_accessible_name(QProgressBar(maximum=0, textVisible=False), "Reading")
         self._progress.setFixedWidth(_PROGRESS_WIDTH)
         self.more = link("Data settings…", self._begin_import_step, "For another layout, other labels or a time span")
+        self.database = link("A database table…", self._ask_for_table)
         buttons, self.ok = ok_and_cancel("Add", self._begin, self.reject)
 
         intro = label(_intro(project, workspace.settings), "muted", wrap=True)
         intro.setMinimumWidth(self.fontMetrics().averageCharWidth() * _WIDTH_IN_CHARACTERS)
-        foot = row(self.more, None, self._progress, buttons)
+        foot = row(self.more, self.database, None, self._progress, buttons)
         layout = column(intro, self._form, self.question, foot, margin=16, spacing=12)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
+        self.database.setVisible(isinstance(project.runs[-1].location, DatabaseTable))
         self._show_reading(False)
         self.files.propose(workspace.jobs, data)
 
@@ -73,11 +80,25 @@ class NextRunDialog(QDialog):
         self._close_inputs()
         super().done(result)
 
+    @property
+    def _source(self) -> DataSource | None:
+        return self._table if self.files.data is None else FileSource(self.files.data)
+
+    def _ask_for_table(self) -> None:
+        dialog = ask_for_table(self, self._workspace, login=self._project.login)
+        dialog.chosen.connect(self._take_table)
+
+    def _take_table(self, table: DatabaseSource) -> None:
+        self._table = table
+        self.files.data_field.show_path(None)
+        self.files.data_field.entry.setPlaceholderText(f"the table {table.name}")
+        self._take_other_files()
+
     def _take_other_files(self) -> None:
         self._answers = {}
         self.question.hide()
-        data = self.files.data
-        self.name.setPlaceholderText(suggested_run_name(self._project, FileSource(data)) if data else "")
+        source = self._source
+        self.name.setPlaceholderText(suggested_run_name(self._project, source) if source else "")
         self._show_reading(False)
 
     def _show_reading(self, is_reading: bool) -> None:
@@ -85,13 +106,13 @@ class NextRunDialog(QDialog):
         self.files.set_enabled(not is_reading)
         self.name.setEnabled(not is_reading)
         for control in (self.ok, self.more):
-            control.setEnabled(not is_reading and self.files.data is not None)
+            control.setEnabled(not is_reading and self._source is not None)
 
     def _open_inputs(self) -> Inputs:
         """Afresh, since the file may have been mended after an error."""
         self._close_inputs()
-        assert self.files.data is not None
-        self._inputs = Inputs(FileSource(self.files.data))
+        assert self._source is not None
+        self._inputs = Inputs(self._source)
         return self._inputs
 
     def _close_inputs(self) -> None:

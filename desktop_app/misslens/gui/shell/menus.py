@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
@@ -18,15 +17,19 @@ from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.fix.hand_over import copy_as_sql, copy_in_words
 from misslens.gui.pages.ids import PageId
 from misslens.gui.shell.opener import Opener
+from misslens.gui.shell.recent_files import recent_entry
 from misslens.gui.shell.samples import samples
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files, theme
 from misslens.gui.widgets.controls import menu_text
+from misslens.project.runs import Location
 from misslens.project.store import SUFFIX
+from misslens.reading.locations import location_of
+from misslens.reading.warehouse.databases import has_drivers
 
 _ABOUT = (
     f"MissLens {__version__}\n\nSee the errors a detector hides, and what they cost.\n"
-    "It never uses the network, and never changes your data files."
+    "It uses the network only to read a database that you name or confirm, and never changes your data."
 )
 
 
@@ -91,6 +94,7 @@ class Menus:
         return [
             Command("&Open…", opener.browse, "Ctrl+O"),
             Command("Open a &folder…", partial(opener.browse, folder=True)),
+            *([Command("Open a &database table…", opener.open_database)] if has_drivers() else []),
             self._recent_menu,
             self._build_samples_menu(),
             Command("&Paste a table", opener.paste, "Ctrl+Shift+V"),
@@ -214,7 +218,7 @@ class Menus:
         menu = self._recent_menu
         menu.clear()
         for path in self._workspace.preferences.recent:
-            menu.addAction(menu_text(path.name), partial(self._opener.open, path))
+            menu.addAction(menu_text(recent_entry(path).name), partial(self._opener.open, path))
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 
@@ -235,7 +239,8 @@ class Menus:
             settings = search.settings_to_report(settings)
         project = workspace.analysis.project
         run = project.run.name if project is not None and len(project.runs) > 1 else None
-        QGuiApplication.clipboard().setText(command_line(_path_to_evaluate(workspace), settings, run))
+        login = None if project is None else project.login
+        QGuiApplication.clipboard().setText(command_line(_data_to_evaluate(workspace), settings, run, login))
         workspace.announced.emit("Copied the command that reproduces these figures.")
 
     def _ask_reviewer_name(self) -> None:
@@ -256,9 +261,9 @@ class Menus:
         messages.show_shortcuts(self._window, shortcuts)
 
 
-def _path_to_evaluate(workspace: Workspace) -> Path | None:
+def _data_to_evaluate(workspace: Workspace) -> Location:
     """The project if it holds reviews, a lock or runs, which no option can state, and else the data."""
     project = workspace.analysis.project
     if project is not None and (project.journal.by_uid or len(project.runs) > 1):
         return project.path
-    return workspace.loaded.path if workspace.loaded else None
+    return location_of(workspace.loaded.source) if workspace.loaded else None

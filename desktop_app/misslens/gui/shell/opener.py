@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QWidget
 
 from misslens.analysis.analysis import Analysis
+from misslens.analysis.connecting import Unconfirmed
 from misslens.analysis.opening import (
     FirstLook,
     PendingImport,
@@ -19,8 +20,10 @@ from misslens.analysis.opening import (
     with_own_project,
 )
 from misslens.analysis.proposals import mapping_to_remember
+from misslens.core.addresses import DatabaseTable, Login
 from misslens.core.errors import InputError
 from misslens.gui.dialogs.data_dialog import DataDialog
+from misslens.gui.dialogs.database_dialog import ask_for_table, ask_to_confirm
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.shell.filling_in import FillingIn
 from misslens.gui.shell.samples import Sample
@@ -28,11 +31,13 @@ from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
 from misslens.gui.widgets.controls import commit_typing
-from misslens.project.runs import Run
+from misslens.project.runs import Location, Run, resolved
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData
-from misslens.reading.sources import FileSource, SourceLike, as_source
+from misslens.reading.locations import location_of
+from misslens.reading.sources import DataSource, FileSource, FrameSource, SourceLike, as_source
+from misslens.reading.warehouse.databases import DatabaseSource
 from misslens.resources import resource
 from misslens.settings.settings import FILES
 
@@ -58,7 +63,7 @@ class Opener(QObject):
         options: Mapping[str, Any] | None = None,
         *,
         defaults: Mapping[str, Any] | None = None,
-        moved_to: Path | None = None,
+        moved_to: Location = None,
         then: Callable[[], None] | None = None,
     ) -> None:
         """`defaults` serve only when there is no project yet. `moved_to` is where a project's data is now.
@@ -69,17 +74,36 @@ class Opener(QObject):
         commit_typing()
         self._workspace.save()
         source = as_source(data)
-        description = f"Opening the {source.name}"
+        description = "Opening the DataFrame" if isinstance(source, FrameSource) else f"Opening {source.name}"
         if source.path is not None:
             source = FileSource(source.path.absolute())
-            description = f"Opening {source.name}"
         work = partial(open_for_window, source, options or {}, defaults=defaults or {}, moved_to=moved_to)
-        self._workspace.jobs.start(Lane.OPEN, description, work, partial(self._on_opened, then=then))
+        confirm = partial(self._confirm_or_refuse, source, options or {}, then)
+        self._workspace.jobs.start(Lane.OPEN, description, work, partial(self._on_opened, then=then), confirm)
+
+    def open_database(
+        self, login: Login | None = None, table_name: str | None = None, options: Mapping[str, Any] | None = None
+    ) -> None:
+        dialog = ask_for_table(self._window, self._workspace, login, table_name)
+        dialog.chosen.connect(partial(self.open, options=options))
+
+    def _confirm_or_refuse(
+        self, project: DataSource, options: Mapping[str, Any], then: Callable[[], None] | None, error: InputError | None
+    ) -> None:
+        """If the analyst names another table than the project's, that is where its data is now."""
+
+        def open_confirmed(source: DatabaseSource) -> None:
+            self.open(project, {**options, "connect": source.login}, moved_to=source.place, then=then)
+
+        if isinstance(error, Unconfirmed):
+            ask_to_confirm(self._window, self._workspace, error.table).chosen.connect(open_confirmed)
+        elif error is not None:
+            self._workspace.refused.emit(error)
 
     def open_run(self, project: Project, run: Run, then: Callable[[], None]) -> None:
         frame = self._frames.get((project.path, run.id))
         if frame is None:
-            self.open(project.path, {"run": run}, then=then)
+            self.open(project.path, {"run": run, "connect": project.login}, then=then)
         else:
             self.open(frame, {"project": project.path, "run": run}, then=then)
 
@@ -110,8 +134,11 @@ class Opener(QObject):
         loaded = self._workspace.loaded
         if project is None or loaded is None:
             return
-        options = {"run": project.run} if len(project.runs) > 1 else {}
-        if loaded.path is not None and loaded.path.resolve() == project.data_path:
+        options: dict[str, Any] = {"run": project.run} if len(project.runs) > 1 else {}
+        location = resolved(location_of(loaded.source))
+        if project.login is not None:
+            options["connect"] = project.login
+        if location is not None and location == project.run.location:
             self.open(project.path, options)
         else:
             self.open(loaded.source, {**options, "project": project.path})
@@ -135,8 +162,12 @@ class Opener(QObject):
 
     def save_as(self, path: Path) -> None:
         commit_typing()
-        save_copy = self._workspace.analysis.save_copy
-        self._workspace.attempt(lambda: self.open(path, {"run": save_copy(path).run}))
+
+        def save_and_open() -> None:
+            copy = self._workspace.analysis.save_copy(path)
+            self.open(path, {"run": copy.run, "connect": copy.login})
+
+        self._workspace.attempt(save_and_open)
 
     def revise(self, tab: DialogId) -> None:
         """Shows the import step again, for the open data."""
@@ -200,12 +231,14 @@ class Opener(QObject):
 def _path_for_recent_list(analysis: Analysis) -> Path | None:
     """The data file, or else its project if that has several runs or a name of its own.
 
-    None for samples and data without a file.
+    None for samples and DataFrames.
     """
+    project = analysis.project
+    if project is not None and isinstance(project.run.location, DatabaseTable):
+        return project.path
     data_path = analysis.loaded.path if analysis.loaded else None
     if data_path is None or data_path.is_relative_to(resource("samples")):
         return None
-    project = analysis.project
     if project is not None and len(project.runs) > 1:
         return project.path
     if project is None or project.path.stem.startswith(data_path.stem[:_COMPARED_STEM_LENGTH]):

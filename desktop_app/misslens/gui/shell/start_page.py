@@ -8,11 +8,13 @@ from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QLabel, QPushButton, QWidget
 
 from misslens.gui.shell.opener import Opener
+from misslens.gui.shell.recent_files import recent_entry
 from misslens.gui.shell.samples import samples
 from misslens.gui.state.preferences import Preferences
 from misslens.gui.widgets.buttons import link, primary_button
 from misslens.gui.widgets.cards import CARD_GAP, Card, card
 from misslens.gui.widgets.controls import box, button, clear_layout, column, elided_label, label, menu_text, row
+from misslens.reading.warehouse.databases import has_drivers
 from misslens.resources import resource
 
 _MOTTO = "A detector can be 99.9% accurate and miss every event. See the errors it hides, and what they cost."
@@ -26,7 +28,7 @@ _CARD_PADDING = 16
 
 
 class StartPage(QWidget):
-    """The ways to begin: a file, a pasted table, a typed matrix, a sample or a recent file."""
+    """The ways to begin: a file, a database's table, a pasted table, a typed matrix, a sample or a recent file."""
 
     def __init__(self, opener: Opener, preferences: Preferences) -> None:
         super().__init__()
@@ -49,6 +51,8 @@ class StartPage(QWidget):
             label("or drop a file of scores and labels here", "muted"),
             None,
         )
+        if has_drivers():
+            ways.insertWidget(1, button("Open a database table…", self._opener.open_database))
         return card("", ways, padding=_CARD_PADDING)
 
     def _build_samples(self) -> Card:
@@ -70,8 +74,9 @@ class StartPage(QWidget):
         self._recent_files.setVisible(bool(paths))
 
     def _build_recent_file(self, path: Path) -> QWidget:
-        open_link = link(menu_text(path.name, _LONGEST_NAME), partial(self._opener.open, path), hint=str(path))
-        folder = elided_label(str(path.parent), "muted")
+        entry = recent_entry(path)
+        open_link = link(menu_text(entry.name, _LONGEST_NAME), partial(self._opener.open, path), hint=str(path))
+        folder = elided_label(entry.place, "muted")
         folder.elide_mode = Qt.TextElideMode.ElideMiddle
         return self._build_row(open_link, folder)
 

@@ -28,6 +28,8 @@ class Lane(StrEnum):
     """Closes data that is no longer shown."""
     PREVIEW = "preview"
     """Reads a file for the import dialog."""
+    DATABASE = "database"
+    """Connects, and lists a database's tables."""
     NEXT_RUN = "next run"
     """Proposes the files of the next run, and adds it."""
     SETTINGS = "settings"

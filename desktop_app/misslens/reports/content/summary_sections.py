@@ -5,7 +5,7 @@ import shlex
 import numpy as np
 
 from misslens import __version__
-from misslens.analysis.command import option_arguments, without_folders
+from misslens.analysis.command import connect_arguments, option_arguments, table_arguments, without_folders
 from misslens.analysis.repeating import settings_without_project
 from misslens.core.formatting import format_amount, format_coefficients, format_time, quoted, quoted_list
 from misslens.core.row_work import visits_rows
@@ -17,6 +17,7 @@ from misslens.evaluation.metrics.selection import offered_metrics, shown_metrics
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
+from misslens.reading.warehouse.databases import DatabaseSource
 from misslens.reports.content import wording
 from misslens.reports.content.clusters import describe_clusters
 from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks, note
@@ -173,13 +174,16 @@ def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[B
 def _repeating_command(report: ReportData) -> str:
     """It names the files where they suffice, since the project goes on changing."""
     project = report.analysis.project
-    data = [] if report.analysis.loaded is None else [report.name]
+    loaded = report.analysis.loaded
+    data = [] if loaded is None else [report.name]
+    if loaded is not None and isinstance(loaded.source, DatabaseSource):
+        data = table_arguments(loaded.source.place)
     left_out = list(_PRESENTATION_SETTINGS)
     settings = settings_without_project(report.analysis, report.evaluation.settings)
     if settings is None:
         assert project is not None
         settings = report.evaluation.settings
-        data = [project.path.name, f"--run={project.run.name}"]
+        data = [project.path.name, f"--run={project.run.name}", *connect_arguments(project.login)]
         # The project knows their folders.
         left_out += [
             name for name in (*FILES, *FILE_LISTS) if getattr(settings, name) == getattr(project.settings, name)
