@@ -7,10 +7,11 @@ from misslens.reading.engine import limits
 from misslens.reading.engine.database import Database
 from misslens.reading.engine.table_part import TablePart
 from misslens.reading.formats.forgiving_csv import read_forgivingly
-from misslens.reading.formats.strict_csv import may_swallow_rows, read_strictly, suits_strict_reader
-from misslens.reading.formats.text_files import TextFile
+from misslens.reading.formats.strict_csv import has_regular_ends, has_regular_rows, may_swallow_rows, read_strictly
+from misslens.reading.formats.text_files import QUICK_IN_PYTHON_BYTES, TextFile
 from misslens.reading.formats.text_head import TextHead
-from misslens.reading.formats.text_layout import detect_layout
+from misslens.reading.formats.text_layout import TextLayout, detect_layout
+from misslens.reading.formats.trimmed_csv import trim_ends
 from misslens.settings.settings import Settings
 
 
@@ -19,13 +20,27 @@ def read_delimited(database: Database, file: TextFile, settings: Settings) -> Ta
     limits.check_memory(file.name, _estimate_row_count(file, layout.head))
 
     forgiving_read = partial(read_forgivingly, database, file, layout, settings)
-    if not suits_strict_reader(layout):
+    part = _describe_strictly(database, file, layout, settings)
+    if part is None:
         return forgiving_read()
-    part = read_strictly(file, layout)
     may_have_stray_quotes = layout.dialect.quotes is None and file.has_open_quote
     if may_have_stray_quotes and may_swallow_rows(database, part, layout):
         return forgiving_read()
     return replace(part, reread=forgiving_read)
+
+
+def _describe_strictly(database: Database, file: TextFile, layout: TextLayout, settings: Settings) -> TablePart | None:
+    if not has_regular_rows(layout):
+        return None
+    if has_regular_ends(layout):
+        return read_strictly(file, layout, skipped_lines=layout.lines_before_data)
+    if file.size < QUICK_IN_PYTHON_BYTES:
+        return None
+    trimmed = trim_ends(database, file, layout, settings)
+    if trimmed is None:
+        return None
+    part = read_strictly(trimmed.file, replace(layout, has_non_case_rows=True), skipped_lines=0)
+    return replace(part, notes=part.notes + trimmed.notes)
 
 
 def _estimate_row_count(file: TextFile, head: TextHead) -> float:

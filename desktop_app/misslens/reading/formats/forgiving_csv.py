@@ -1,6 +1,6 @@
 """Reading an irregular delimited file row by row, skipping what is no case and naming the line of each fault."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -34,8 +34,9 @@ _QUOTES_ANSWERS = {
 
 def read_forgivingly(database: Database, file: TextFile, layout: TextLayout, settings: Settings) -> TablePart:
     """Reads every row into the database."""
-    reader = _ForgivingReader(file, layout, settings)
-    cases = without_units_and_totals(reader.rows(), reader.skipped_lines)
+    reader = ForgivingReader(file, layout, settings)
+    lines_below_header = islice(file.lines(), layout.lines_before_data, None)
+    cases = without_units_and_totals(reader.rows(lines_below_header), reader.skipped_lines)
     part = store_rows(database, file.name, layout.names, cases)
     notes = file.notes + layout.notes + skipped_lines_notes(file.name, reader.skipped_lines)
     empty_lines = tuple(reader.empty_lines)
@@ -51,7 +52,7 @@ class _NumberedRow(NamedTuple):
     cells: list[str]
 
 
-class _ForgivingReader:
+class ForgivingReader:
     """One pass over the rows below a file's header."""
 
     def __init__(self, file: TextFile, layout: TextLayout, settings: Settings) -> None:
@@ -67,20 +68,21 @@ class _ForgivingReader:
             self.empty_lines = [0 for row in layout.head.rows[: layout.rows_before_data] if is_blank(row)]
         self._swallowed_rows = SwallowedRows(layout)
         self._header = [clean_text(cell) for cell in layout.header_cells]
-        self._lines_of_row: list[str] = []
+        self.lines_of_row: list[str] = []
         """The lines that the parser has taken for the row in hand."""
         self._footer: list[_NumberedRow] = []
         """Short rows wait here: they are remarks only if no case follows."""
         self._is_after_gap = False
 
-    def rows(self) -> Iterator[list[str]]:
+    def rows(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        dialect = self._layout.dialect
         width = self._layout.width
-        lines_of_row = self._lines_of_row
+        lines_of_row = self.lines_of_row
         # A file without a header has no name to look for, and hardly any first cell holds a line break.
         first_name = self._header[0] if self._header else "\n"
         line_number = self._layout.lines_before_data + 1
         try:
-            for row in self._layout.dialect.reader(self._data_lines(), strict=True):
+            for row in dialect.reader(dialect.without_rules(lines, lines_of_row), strict=True):
                 if len(lines_of_row) > 1:
                     self._check_no_rows_swallowed(row, line_number)
                 # Nearly every row passes this quick test, and is spared the slower ones.
@@ -95,17 +97,12 @@ class _ForgivingReader:
         except CsvError:
             raise self._unclosed_quote_question(line_number) from None
         for remark in self._footer:
-            self.skipped_lines.append(self._layout.dialect.separator.join(remark.cells))
-
-    def _data_lines(self) -> Iterator[str]:
-        """The lines below the header."""
-        lines = islice(self._file.lines(), self._layout.lines_before_data, None)
-        return self._layout.dialect.without_rules(lines, self._lines_of_row)
+            self.skipped_lines.append(dialect.separator.join(remark.cells))
 
     def _accept_unusual_row(self, row: list[str], line_number: int) -> bool:
         """Returns True for a case and False for a row to skip, and raises for a row that does not fit the table."""
         if self._is_paired_column and is_blank(row):
-            if self._lines_of_row[0].strip() == _EMPTY_CELL:
+            if self.lines_of_row[0].strip() == _EMPTY_CELL:
                 return True
             self.empty_lines.append(self._row_count)
         if is_blank(row) or row == _END_OF_FILE_ROW:
@@ -151,10 +148,10 @@ class _ForgivingReader:
 
     def _unclosed_quote_question(self, line_number: int) -> Question:
         answers = ["ignore"]
-        if "\\" in self._lines_of_row[0]:
+        if "\\" in self.lines_of_row[0]:
             answers.insert(0, "backslash")
         fault = "has a quote that is not closed properly"
-        if sum(map(len, self._lines_of_row)) > limits.LINE_BYTES:
+        if sum(map(len, self.lines_of_row)) > limits.LINE_BYTES:
             fault = f"has a quote that is not closed within the limit of {limits.LINE_BYTES:,} characters in a cell"
         return self._quote_question(line_number, fault, answers)
 
@@ -162,7 +159,7 @@ class _ForgivingReader:
         """`answers` are the values of the `quotes` setting to offer."""
         options = " or ".join(f"--quotes {answer}" for answer in answers)
         return Question(
-            f"{self._file.name}, line {line_number:,}, {fault}: {quoted(self._lines_of_row[0])}.",
+            f"{self._file.name}, line {line_number:,}, {fault}: {quoted(self.lines_of_row[0])}.",
             f"Mend the line, or give {options}.",
             [(_QUOTES_ANSWERS[answer], {"quotes": answer}) for answer in answers],
         )

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from misslens.core.errors import InputError
@@ -13,8 +14,9 @@ from misslens.core.progress import report_progress
 from misslens.reading.engine import limits
 from misslens.reading.engine.database import Database
 from misslens.reading.engine.table_part import TablePart, store_rows
+from misslens.reading.formats.json_lines import read_regular_lines
 from misslens.reading.formats.json_shapes import JsonObject, find_records
-from misslens.reading.formats.text_files import TextFile
+from misslens.reading.formats.text_files import QUICK_IN_PYTHON_BYTES, TextFile
 from misslens.settings.settings import Settings
 
 _EXAMPLE_RECORD = '{"label": 1, "score": 0.9}'
@@ -31,6 +33,14 @@ def is_json(file: TextFile) -> bool:
 
 
 def read_json(database: Database, file: TextFile, settings: Settings) -> TablePart:
+    read_by_record = partial(_read_by_record, database, file, settings)
+    if file.size < QUICK_IN_PYTHON_BYTES or not _is_json_lines(file):
+        return read_by_record()
+    part = read_regular_lines(database, file)
+    return replace(part, reread=read_by_record) if part else read_by_record()
+
+
+def _read_by_record(database: Database, file: TextFile, settings: Settings) -> TablePart:
     column_names: list[str] = []
     records = _read_records(file, wanted_list=settings.sheet)
     try:

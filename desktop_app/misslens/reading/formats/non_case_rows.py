@@ -8,8 +8,8 @@ from misslens.core.formatting import format_count, quoted
 from misslens.core.text import clean_text
 from misslens.reading.formats.summary_rows import MAX_SUMMARY_ROWS, count_summary_rows, may_be_summary
 
-_ONLY_RULE_CHARACTERS = re.compile(r"[-=+|:_\s,;─┼│┌┐└┘├┤┬┴]*")
-_RULE_STROKE = re.compile("[-=─]{3}|-:|:-")
+ONLY_RULE_CHARACTERS = re.compile(r"[-=+|:_\s,;─┼│┌┐└┘├┤┬┴]*")
+RULE_STROKE = re.compile("[-=─]{3}|-:|:-")
 _UNIT = re.compile(r"-{0,3}|[%$€£¥]|[(\[][^\d()\[\]]{1,20}[)\]]")
 _SAMPLE_CELLS = 30_000
 _MIN_TAIL_ROWS = 10
@@ -19,7 +19,7 @@ def is_rule(line: str) -> bool:
     """Whether the line is one that Markdown or a database client draws, or the fence around a pasted block."""
     if line.startswith("```"):
         return True
-    return bool(_ONLY_RULE_CHARACTERS.fullmatch(line) and _RULE_STROKE.search(line))
+    return bool(ONLY_RULE_CHARACTERS.fullmatch(line) and RULE_STROKE.search(line))
 
 
 def is_units(row: Sequence[str]) -> bool:
@@ -49,6 +49,11 @@ def without_units_and_totals(rows: Iterable[list[str]], skipped_lines: list[str]
     case_count = len(closing_rows) - count_summary_rows(closing_rows, sample, is_whole_table=is_whole_table)
     yield from closing_rows[:case_count]
     skipped_lines.extend(", ".join(filter(None, row)) for row in closing_rows[case_count:])
+
+
+def count_sampled_rows(width: int) -> int:
+    """How many first rows `without_units_and_totals` needs. Given those and the last ones, it decides as with all."""
+    return _SAMPLE_CELLS // width + 2 * MAX_SUMMARY_ROWS
 
 
 def ends_in_summary(tail_rows: Sequence[Sequence[str]], *, is_whole_file: bool) -> bool:

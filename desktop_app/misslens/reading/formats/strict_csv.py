@@ -7,6 +7,7 @@ from misslens.core.text import PADDING
 from misslens.reading.engine import limits
 from misslens.reading.engine.database import Database, file_literal, sql_literal
 from misslens.reading.engine.table_part import TEXT, TablePart
+from misslens.reading.formats.non_case_rows import ONLY_RULE_CHARACTERS, RULE_STROKE
 from misslens.reading.formats.swallowed_rows import SwallowedRows
 from misslens.reading.formats.text_files import TextFile
 from misslens.reading.formats.text_layout import TextLayout
@@ -15,14 +16,17 @@ _HEADER_CELLS_COMPARED = 20
 _SUSPECTS_PER_BATCH = 100
 
 
-def suits_strict_reader(layout: TextLayout) -> bool:
-    """False for a file that DuckDB would read wrongly without an error."""
+def has_regular_rows(layout: TextLayout) -> bool:
+    """False for rows that DuckDB would read wrongly without an error."""
     dialect = layout.dialect
     if dialect.separator == " " or dialect.quotes == "backslash":
         return False
-    if layout.width == 1 or layout.has_non_case_rows:
-        return False
-    return not _has_irregular_preamble(layout) and not _has_quotes_after_spaces(layout)
+    return layout.width > 1 and not _has_quotes_after_spaces(layout)
+
+
+def has_regular_ends(layout: TextLayout) -> bool:
+    """False if DuckDB could not tell where the cases begin and end."""
+    return not layout.has_non_case_rows and not _has_irregular_preamble(layout)
 
 
 def _has_irregular_preamble(layout: TextLayout) -> bool:
@@ -40,12 +44,12 @@ def _has_quotes_after_spaces(layout: TextLayout) -> bool:
     return any(separator_and_spaces in line and ' "' in line for line in layout.head.outline.splitlines())
 
 
-def read_strictly(file: TextFile, layout: TextLayout) -> TablePart:
+def read_strictly(file: TextFile, layout: TextLayout, *, skipped_lines: int) -> TablePart:
     """Describes the file to DuckDB. Nothing is read until the part is scanned."""
     return TablePart(
         names=layout.names,
         types=(TEXT,) * layout.width,
-        sql=_read_csv_sql(file, layout),
+        sql=_read_csv_sql(file, layout, skipped_lines),
         size=file.size,
         row_filter=_row_filter_sql(layout),
         notes=file.notes + layout.notes,
@@ -55,14 +59,14 @@ def read_strictly(file: TextFile, layout: TextLayout) -> TablePart:
     )
 
 
-def _read_csv_sql(file: TextFile, layout: TextLayout) -> str:
+def _read_csv_sql(file: TextFile, layout: TextLayout, skipped_lines: int) -> str:
     separator = sql_literal(layout.dialect.separator)
     quote = sql_literal("" if layout.dialect.quotes == "ignore" else '"')
     column_types = ", ".join(f"c{column}: {sql_literal(TEXT)}" for column in range(layout.width))
     # To read in parallel, DuckDB must guess where rows begin, and gives up when cells hold lines that look like rows.
     parallel = ", parallel = false" if layout.head.spans_lines else ""
     return (
-        f"read_csv({file_literal(file.path)}, auto_detect = false, header = false, skip = {layout.lines_before_data}, "
+        f"read_csv({file_literal(file.path)}, auto_detect = false, header = false, skip = {skipped_lines}, "
         f"delim = {separator}, quote = {quote}, escape = {quote}, strict_mode = true, "
         f"compression = 'none', hive_partitioning = false, max_line_size = {limits.LINE_BYTES}, "
         f"columns = {{{column_types}}}{parallel})"
@@ -77,7 +81,22 @@ def _row_filter_sql(layout: TextLayout) -> str:
         f"WHEN ascii(c{column}) BETWEEN 33 AND 126 OR trim(c{column}, {padding}) <> '' THEN true"
         for column in range(layout.width)
     )
-    return f"CASE WHEN {_repeats_header_sql(layout)} THEN false {when_has_text} ELSE false END"
+    when_is_rule = ""
+    if layout.has_non_case_rows:
+        # Only the line itself tells a rule from a row of quoted dashes, so the forgiving reader must take over.
+        when_is_rule = f"WHEN {_may_be_rule_sql(layout)} THEN error('a rule')"
+    return f"CASE WHEN {_repeats_header_sql(layout)} THEN false {when_is_rule} {when_has_text} ELSE false END"
+
+
+def _may_be_rule_sql(layout: TextLayout) -> str:
+    cells = ", ".join(f"coalesce(c{column}, '')" for column in range(layout.width))
+    line = f"concat_ws({sql_literal(layout.dialect.separator)}, {cells})"
+    begins_with_word = "ascii(c0) BETWEEN 48 AND 57 OR ascii(c0) BETWEEN 65 AND 90 OR ascii(c0) BETWEEN 97 AND 122"
+    is_rule = (
+        f"regexp_full_match({line}, {sql_literal(ONLY_RULE_CHARACTERS.pattern)}) "
+        f"AND regexp_matches({line}, {sql_literal(RULE_STROKE.pattern)})"
+    )
+    return f"CASE WHEN {begins_with_word} THEN false ELSE {is_rule} END"
 
 
 def _repeats_header_sql(layout: TextLayout) -> str:

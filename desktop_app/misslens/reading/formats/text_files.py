@@ -20,6 +20,8 @@ from misslens.reading.formats.text_encoding import (
 )
 
 CHUNK_BYTES = 2**19
+QUICK_IN_PYTHON_BYTES = 2**18
+"""Python reads a smaller file in less time than it takes to learn whether DuckDB can."""
 _LINES_PER_REPORT = 2000
 _SURELY_SHORT_LINE = limits.LINE_BYTES // 4
 """A character takes at most four bytes."""
@@ -51,6 +53,11 @@ class TextFile:
         """The beginning of the text, for telling its format. Undecodable bytes are left for the parser to report."""
         with self.path.open(encoding="utf-8-sig", errors="replace") as stream:
             return stream.read(characters)
+
+    def read_end(self, size: int) -> bytes:
+        with self.path.open("rb") as stream:
+            stream.seek(max(0, self.size - size))
+            return stream.read()
 
     def lines(self) -> Iterator[str]:
         """The lines, each with its line end as written."""
@@ -95,6 +102,9 @@ def open_text_file(database: Database, name: str, path: Path, stated_encoding: s
     sample = b""
     offset = 0
     for chunk in _read_chunks(path):
+        # JSON is full of quotes, which would take long to follow, and its readers do not ask.
+        if offset == 0 and chunk.removeprefix(codecs.BOM_UTF8).startswith(b"{"):
+            quotes.has_open_quote = True
         quotes.feed(chunk)
         if not sample and not stated_encoding:
             sample = sample_for_detection(path, chunk, offset)

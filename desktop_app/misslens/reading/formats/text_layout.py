@@ -9,8 +9,9 @@ from misslens.reading.engine import limits
 from misslens.reading.formats.dialects import Dialect
 from misslens.reading.formats.header import HEAD_ROWS, find_header, is_blank
 from misslens.reading.formats.non_case_rows import ends_in_summary, is_units
+from misslens.reading.formats.summary_rows import MAX_SUMMARY_ROWS
 from misslens.reading.formats.text_encoding import not_text_error
-from misslens.reading.formats.text_files import TextFile
+from misslens.reading.formats.text_files import QUICK_IN_PYTHON_BYTES, TextFile
 from misslens.reading.formats.text_head import FirstLines, TextHead, detect_separator, read_head
 from misslens.settings.parsers import SEPARATORS
 from misslens.settings.settings import Settings
@@ -36,7 +37,7 @@ class TextLayout:
     head: TextHead
     rows_before_data: int
     has_non_case_rows: bool
-    """Whether rules, a row of units or a row of totals were seen."""
+    """Whether rules, a row of units, a row of totals or a footer were seen."""
     notes: tuple[str, ...]
 
     @property
@@ -78,7 +79,7 @@ def detect_layout(file: TextFile, settings: Settings) -> TextLayout:
         header_cells=rows[data_start - 1] if _repeats_can_be_told(header.names) else [],
         head=head,
         rows_before_data=data_start,
-        has_non_case_rows=has_rules or has_units or _ends_in_total(file, dialect, head),
+        has_non_case_rows=has_rules or has_units or _has_irregular_end(file, dialect, head, len(header.names)),
         notes=header.notes,
     )
 
@@ -113,16 +114,22 @@ def _declared_separator(lines: list[str]) -> str | None:
     return declaration[1] if declaration else None
 
 
-def _ends_in_total(file: TextFile, dialect: Dialect, head: TextHead) -> bool:
-    with file.path.open("rb") as stream:
-        stream.seek(max(0, file.size - _TAIL_BYTES))
-        tail = stream.read().decode(errors="replace")
+def _has_irregular_end(file: TextFile, dialect: Dialect, head: TextHead, width: int) -> bool:
+    """Whether the file ends in a summary, in short lines, or in lines that end in another way than the rest."""
+    tail = file.read_end(_TAIL_BYTES).decode(errors="replace")
     # The tail may begin in the middle of a line.
     whole_lines = re.split("[\r\n]", tail)[1:]
     if head.spans_lines and dialect.quotes != "backslash":
         whole_lines = _outside_many_line_cells(whole_lines)
-    rows = [row for row in dialect.split_each_line(whole_lines) if not is_blank(row)]
-    return ends_in_summary(rows, is_whole_file=file.size <= _TAIL_BYTES)
+    rows = [row for row in dialect.split_each_line(whole_lines) if row]
+    if ends_in_summary([row for row in rows if not is_blank(row)], is_whole_file=file.size <= _TAIL_BYTES):
+        return True
+    # The strict reader finds the other faults by itself, but only after a pass over the whole file.
+    if file.size < QUICK_IN_PYTHON_BYTES:
+        return False
+    if any(len(row) < width for row in rows[-MAX_SUMMARY_ROWS:]):
+        return True
+    return not file.has_open_quote and tail.count("\r", 0, -1) not in (0, tail.count("\n", 1))
 
 
 def _outside_many_line_cells(last_lines: list[str]) -> list[str]:
