@@ -1,23 +1,14 @@
 """Checks on the ids of a join: which of them repeat, which repeats disagree, and which ids nearly match."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+import numpy as np
 
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.reading.columns.cells import is_missing_sql
-from misslens.reading.engine.table import Table
-
-
-@dataclass(frozen=True)
-class JoinSide:
-    """One of the two files of a join."""
-
-    table: Table
-    id_columns: Sequence[int]
-    sql: str
-    """A relation with the table's columns, the row's number as `place`, and its `id`, which is NULL if it has none."""
+from misslens.reading.join_sides import JoinSide
 
 
 class DifferingLabels(NamedTuple):
@@ -52,6 +43,11 @@ def _example_id(side: JoinSide) -> str:
 
 
 def count_repeated_ids(side: JoinSide) -> int:
+    # Sorting hashes is several times quicker than grouping the ids, and nearly always shows that none repeats.
+    (hashes,) = side.table.database.arrays(f"SELECT hash(id) FROM {side.rows.name} WHERE id NOTNULL")
+    hashes = np.sort(hashes)
+    if not (hashes[1:] == hashes[:-1]).any():
+        return 0
     repeated_ids = _ids_sql(side, having="count(*) > 1")
     return int(side.table.database.rows(f"SELECT count(*) FROM ({repeated_ids})")[0][0])
 

@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 from misslens.core.formatting import format_count
 from misslens.core.text import DATABASE_NULL, MISSING_MARKS, label_key, name_key
-from misslens.reading.columns.categories import id_sql
 from misslens.reading.columns.cells import is_missing_sql
 from misslens.reading.engine.database import Lease
 from misslens.reading.engine.table import Table
 from misslens.reading.engine.table_part import TEXT, TablePart
 from misslens.reading.join_checks import (
     DifferingLabels,
-    JoinSide,
     NearMisses,
     check_ratings_share_a_row,
     count_repeated_ids,
@@ -21,11 +19,13 @@ from misslens.reading.join_checks import (
     find_near_misses,
     no_match_error,
 )
+from misslens.reading.join_sides import JoinSide, copy_side
 
 LISTED_COLUMN_NAME = "listed"
 """The name of the joined table's last column, which says whether the labels file names the row."""
 SCORES_FILE_SUFFIX = " (scores file)"
 """What is added to the name of a column of the scores file that is named like the label."""
+_BYTES_PER_CELL = 16
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class _MatchCounts(NamedTuple):
 
 
 _LISTED_COLUMN = _JoinedColumn(
-    LISTED_COLUMN_NAME, TEXT, sql="CASE WHEN labels.place IS NULL THEN 'no' ELSE 'yes' END", origin=""
+    LISTED_COLUMN_NAME, TEXT, sql="CASE WHEN labels.is_listed IS NULL THEN 'no' ELSE 'yes' END", origin=""
 )
 
 
@@ -98,9 +98,8 @@ def join_labels(
     `label` and `raters` are columns of `labels`. Without either, that file is a list of the positives.
     `missing` has further words for no label.
     """
-    lease = scores.database.lease()
-    score_side = _build_side(scores, ids)
-    label_side = _build_side(labels, label_ids)
+    score_side = copy_side(scores, ids)
+    label_side = copy_side(labels, label_ids)
     label_name = LISTED_COLUMN_NAME if label is None else labels.names[label]
     columns = [
         *_columns_from_scores(score_side, label_side, label_name),
@@ -114,14 +113,21 @@ def join_labels(
         for column in label_columns:
             differing += find_differing_labels(label_side, column)
     missing_spellings = _missing_spellings(differing, missing)
-    label_rows = _one_row_per_id_sql(label_side, label_columns, missing_spellings)
-    scores.database.run(f"CREATE TABLE {lease.name} AS {_join_sql(columns, score_side.sql, label_rows)}")
+    label_rows = label_side.sql
+    if repeated_in_labels:
+        label_rows = _one_row_per_id_sql(label_side, label_columns, missing_spellings)
 
-    counts = _count_matches(score_side, lease.name, listed_column=len(columns) - 1)
+    if not repeated_in_labels and _have_same_ids(score_side, label_side):
+        aligned_labels = label_side.rows
+        counts = _MatchCounts(matched=score_side.row_count, without_label=0, without_score=0)
+        repeated_in_scores = 0
+    else:
+        aligned_labels = _align_labels(score_side, label_side, label_rows)
+        counts = _count_matches(score_side, aligned_labels)
+        repeated_in_scores = count_repeated_ids(score_side)
     if not counts.matched:
         raise no_match_error(score_side, label_side)
 
-    repeated_in_scores = count_repeated_ids(score_side)
     if repeated_in_labels and raters:
         check_ratings_share_a_row(label_side, raters, missing_spellings)
         check_ratings_share_a_row(label_side, raters, [*missing_spellings, *MISSING_MARKS])
@@ -130,7 +136,7 @@ def join_labels(
         near_misses = find_near_misses(score_side, label_side)
 
     return JoinedLabels(
-        table=_build_table(scores, labels, columns, lease),
+        table=_build_table(score_side, labels, aligned_labels, columns),
         scores_file_columns=scores.names,
         label=label_name,
         matched=counts.matched,
@@ -145,31 +151,20 @@ def join_labels(
 
 def pair_labels(scores: Table, labels: Table, label: int | None, notes: Sequence[str] = ()) -> JoinedLabels:
     """Puts two tables of the same length side by side. `label` is None when raters give the labels."""
-    lease = scores.database.lease()
-    score_side = JoinSide(scores, id_columns=(), sql=scores.hold(scores.all_columns))
-    label_side = JoinSide(labels, id_columns=(), sql=labels.hold(labels.all_columns))
+    score_side = copy_side(scores, id_columns=())
+    label_side = copy_side(labels, id_columns=())
     label_name = LISTED_COLUMN_NAME if label is None else labels.names[label]
     columns = [
         *_columns_from_scores(score_side, label_side, label_name),
         *_columns_from_labels(score_side, label_side, label),
     ]
-    scores.database.run(
-        f"CREATE TABLE {lease.name} AS SELECT {_select_list(columns)} "
-        f"FROM {score_side.sql} scores POSITIONAL JOIN {label_side.sql} labels"
-    )
     return JoinedLabels(
-        table=_build_table(scores, labels, columns, lease, notes),
+        table=_build_table(score_side, labels, label_side.rows, columns, notes),
         scores_file_columns=scores.names,
         label=label_name,
-        matched=scores.database.scalar(f"SELECT count(*) FROM {lease.name}"),
+        matched=score_side.row_count,
         is_by_row=True,
     )
-
-
-def _build_side(table: Table, id_columns: Sequence[int]) -> JoinSide:
-    case_id = f"nullif({id_sql(table, id_columns)}, '')"
-    sql = f"(SELECT *, rowid AS place, {case_id} AS id FROM {table.hold(table.all_columns)})"
-    return JoinSide(table, id_columns, sql)
 
 
 def _columns_from_scores(scores: JoinSide, labels: JoinSide, label_name: str) -> list[_JoinedColumn]:
@@ -227,33 +222,48 @@ def _one_row_per_id_sql(labels: JoinSide, label_columns: Sequence[int], missing:
     return f"(SELECT * FROM {labels.sql} QUALIFY id IS NULL OR {rank_among_repeats} = 1)"
 
 
-def _select_list(columns: Sequence[_JoinedColumn]) -> str:
-    return ", ".join(f"{column.sql} AS c{index}" for index, column in enumerate(columns))
+def _have_same_ids(scores: JoinSide, labels: JoinSide) -> bool:
+    """Whether each row of the labels file has the id of the scored row at its place."""
+    if scores.row_count != labels.row_count:
+        return False
+    pairs = f"{scores.rows.name} scores POSITIONAL JOIN {labels.rows.name} labels"
+    return not scores.table.database.rows(f"SELECT 1 FROM {pairs} WHERE (scores.id = labels.id) IS NOT TRUE LIMIT 1")
 
 
-def _join_sql(columns: Sequence[_JoinedColumn], score_rows: str, label_rows: str) -> str:
-    selected = _select_list(columns)
-    return (
-        f"SELECT {selected} FROM {score_rows} scores FULL JOIN {label_rows} labels ON scores.id = labels.id "
-        "ORDER BY scores.place NULLS LAST, labels.place"
+def _align_labels(scores: JoinSide, labels: JoinSide, label_rows: str) -> Lease:
+    """A table with the label's row, or an empty one, for each scored row; then the labels that have no scored row."""
+    aligned = scores.table.database.lease()
+    label_columns = ", ".join(f"labels.c{column}" for column in labels.table.all_columns)
+    scores.table.database.run(
+        f"CREATE TABLE {aligned.name} AS SELECT {label_columns}, labels.is_listed "
+        f"FROM {scores.sql} scores FULL JOIN {label_rows} labels ON scores.id = labels.id "
+        f"ORDER BY coalesce(scores.place, {scores.row_count} + labels.place)"
     )
+    return aligned
 
 
-def _count_matches(scores: JoinSide, joined_name: str, *, listed_column: int) -> _MatchCounts:
-    database = scores.table.database
-    scored_rows = database.rows(f"SELECT count(*) FROM {scores.sql}")[0][0]
-    is_match = f"rowid < {scored_rows} AND c{listed_column} = 'yes'"
-    matched, joined_rows = database.rows(f"SELECT count(*) FILTER ({is_match}), count(*) FROM {joined_name}")[0]
+def _count_matches(scores: JoinSide, aligned_labels: Lease) -> _MatchCounts:
+    scored_rows = scores.row_count
+    sql = f"SELECT count(*) FILTER (rowid < {scored_rows} AND is_listed), count(*) FROM {aligned_labels.name}"
+    matched, joined_rows = scores.table.database.rows(sql)[0]
     return _MatchCounts(matched, without_label=scored_rows - matched, without_score=joined_rows - scored_rows)
 
 
 def _build_table(
-    scores: Table, labels: Table, columns: Sequence[_JoinedColumn], lease: Lease, notes: Sequence[str] = ()
+    score_side: JoinSide,
+    labels: Table,
+    aligned_labels: Lease,
+    columns: Sequence[_JoinedColumn],
+    notes: Sequence[str] = (),
 ) -> Table:
+    """The two tables lie side by side, and a column is copied only when it is needed."""
+    scores = score_side.table
+    select_list = ", ".join(f"{column.sql} AS c{index}" for index, column in enumerate(columns))
     joined_rows = TablePart(
         names=tuple(column.name for column in columns),
         types=tuple(column.sql_type for column in columns),
-        sql=lease.name,
+        sql=f"(SELECT {select_list} FROM {score_side.rows.name} scores POSITIONAL JOIN {aligned_labels.name} labels)",
+        size=score_side.row_count * len(columns) * _BYTES_PER_CELL,
         separator=scores.separator,
         encoding=scores.encoding,
         sheets=scores.sheets,
@@ -262,7 +272,7 @@ def _build_table(
         derived_columns=frozenset(index for index, column in enumerate(columns) if column.is_derived),
         names_in_file=tuple((labels.names_in_file | scores.names_in_file).items()),
         file_column=scores.file_column,
-        leases=(lease,),
+        leases=(score_side.rows, aligned_labels),
     )
     return Table(
         scores.database, f"{scores.name} with {labels.name}", [joined_rows], (*scores.notes, *labels.notes, *notes)

@@ -130,9 +130,9 @@ class LabelsJoiner:
 
     def _header_is_an_id(self, labels: Table, ids: list[int]) -> bool:
         header = labels.names[0]
-        sql = f"SELECT 1 FROM {self.scores.hold(ids)} WHERE {id_sql(self.scores, ids)} = {sql_literal(header)} LIMIT 1"
         if self.scores.has_column(header):
             return False
+        sql = f"SELECT 1 FROM {self.scores.hold(ids)} WHERE {id_sql(self.scores, ids)} = {sql_literal(header)} LIMIT 1"
         if self.files.database.rows(sql):
             return True
         return not labels.unnamed_columns and _has_digit(header) and _has_digit(labels.sample[0][0])
