@@ -7,7 +7,13 @@ from misslens.reading.engine import limits
 from misslens.reading.engine.database import Database
 from misslens.reading.engine.table_part import TablePart
 from misslens.reading.formats.forgiving_csv import read_forgivingly
-from misslens.reading.formats.strict_csv import has_regular_ends, has_regular_rows, may_swallow_rows, read_strictly
+from misslens.reading.formats.strict_csv import (
+    has_regular_ends,
+    has_regular_rows,
+    has_unusual_lone_cell,
+    may_swallow_rows,
+    read_strictly,
+)
 from misslens.reading.formats.text_files import QUICK_IN_PYTHON_BYTES, TextFile
 from misslens.reading.formats.text_head import TextHead
 from misslens.reading.formats.text_layout import TextLayout, detect_layout
@@ -40,6 +46,8 @@ def _describe_strictly(database: Database, file: TextFile, layout: TextLayout, s
     if trimmed is None:
         return None
     part = read_strictly(trimmed.file, replace(layout, has_non_case_rows=True), skipped_lines=0)
+    if layout.width == 1 and has_unusual_lone_cell(database, part):
+        return None
     return replace(part, notes=part.notes + trimmed.notes)
 
 

@@ -21,12 +21,12 @@ def has_regular_rows(layout: TextLayout) -> bool:
     dialect = layout.dialect
     if dialect.separator == " " or dialect.quotes == "backslash":
         return False
-    return layout.width > 1 and not _has_quotes_after_spaces(layout)
+    return not _has_quotes_after_spaces(layout)
 
 
 def has_regular_ends(layout: TextLayout) -> bool:
-    """False if DuckDB could not tell where the cases begin and end."""
-    return not layout.has_non_case_rows and not _has_irregular_preamble(layout)
+    """False if DuckDB could not tell where the cases begin and end. A lone column has no width to tell by."""
+    return layout.width > 1 and not layout.has_non_case_rows and not _has_irregular_preamble(layout)
 
 
 def _has_irregular_preamble(layout: TextLayout) -> bool:
@@ -112,6 +112,15 @@ def _repeats_header_sql(layout: TextLayout) -> str:
     if not conditions:
         return "false"
     return " AND ".join(conditions[:_HEADER_CELLS_COMPARED])
+
+
+def has_unusual_lone_cell(database: Database, part: TablePart) -> bool:
+    """For a file of one column, where an empty line or a mark may be a row or not: whether it has any such line."""
+    is_usual = "regexp_matches(c0, '^[-+.]?[0-9A-Za-z]')"
+    try:
+        return bool(database.rows(f"SELECT 1 FROM {part.sql} WHERE {is_usual} IS NOT TRUE LIMIT 1"))
+    except duckdb.Error:
+        return True
 
 
 def may_swallow_rows(database: Database, part: TablePart, layout: TextLayout) -> bool:

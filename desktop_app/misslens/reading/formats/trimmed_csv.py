@@ -66,7 +66,7 @@ def trim_ends(database: Database, file: TextFile, layout: TextLayout, settings: 
         tail = _read_tail(file, layout, settings, max(_LEAST_TAIL_BYTES, _TAIL_ROWS * row_bytes))
     except (InputError, UnicodeError):
         return None
-    if len(tail.rows) <= MAX_SUMMARY_ROWS:
+    if len(tail.rows) <= MAX_SUMMARY_ROWS or head.reader.empty_lines or tail.reader.empty_lines:
         return None
 
     units_and_totals: list[str] = []
