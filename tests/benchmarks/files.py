@@ -1,5 +1,7 @@
 """Synthetic files for the benchmark. Every value is a hash of the row number `n`, so each run gets the same ones."""
 
+import shutil
+
 import duckdb
 
 ROWS_PER_INCIDENT = 1000
@@ -73,13 +75,34 @@ def ensure_incident_log(folder, rows):
     return path
 
 
+def ensure_part_of(score_file, name, query):
+    """Returns a file with the result of a query, in which `cases` are the rows of a score file."""
+    path = score_file.with_name(f"{score_file.stem}-{name}")
+    if not path.exists():
+        _write(path, f"WITH cases AS (FROM read_csv($source)) {query}", source=str(score_file))
+    return path
+
+
+def ensure_with_footer(score_file, name, footer):
+    path = score_file.with_name(f"{score_file.stem}-{name}")
+    if not path.exists():
+        draft = path.with_name("draft.csv")
+        shutil.copyfile(score_file, draft)
+        with draft.open("a") as stream:
+            stream.write(footer)
+        draft.rename(path)
+    return path
+
+
 def _write_if_missing(path, columns, rows):
-    if path.exists():
-        return
-    query = f"SELECT {', '.join(columns)} FROM range({rows}) AS r(n)"
+    if not path.exists():
+        _write(path, f"SELECT {', '.join(columns)} FROM range({rows}) AS r(n)")
+
+
+def _write(path, query, **parameters):
     # An interrupted run must not leave a short file under the final name.
     draft = path.with_name("draft" + path.suffix)
     with duckdb.connect() as database:
         database.execute("SET enable_progress_bar = false")
-        database.execute(f"COPY ({query}) TO $path", {"path": str(draft)})
+        database.execute(f"COPY ({query}) TO $path", {"path": str(draft), **parameters})
     draft.rename(path)

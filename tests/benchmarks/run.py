@@ -3,13 +3,14 @@
 import argparse
 from pathlib import Path
 
-from tests.benchmarks import general, real_job, reopening
+from tests.benchmarks import formats, general, real_job, reopening
 from tests.benchmarks.measuring import Benchmark
 
 TABLES = {
     "command_line": general.command_line,
     "real_job": real_job.command_line,
     "reopening": reopening.reopening,
+    "formats": formats.command_line,
     "shapes": general.shapes,
     "tenfold": general.tenfold,
     "start": general.start,

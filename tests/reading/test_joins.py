@@ -1,8 +1,11 @@
 """Labels, second scores and judgements in files of their own."""
 
+import random
+
 import pytest
 
 from misslens.core.errors import Question
+from misslens.evaluation.data.dataset import UNKNOWN
 from misslens.reading.columns.labels import LabelQuestion
 from tests.reading.files import CLEAN, answers, parquet, read, read_error
 
@@ -38,6 +41,32 @@ def test_every_row_and_every_label_is_accounted_for(write, write_labels):
     assert result.joined.repeated_in_scores == 1
     assert result.joined.repeated_in_labels == 1
     assert list(result.warnings) == ["repeated-ids"]
+
+
+@pytest.mark.parametrize("arrangement", ["same order", "shuffled", "some", "repeats", "a row without an id"])
+def test_a_large_join_equals_looking_up_each_id(write, write_labels, as_if_large, arrangement):
+    generator = random.Random(arrangement)
+    ids = [f"A{number}" for number in range(30)]
+    label_by_id = {f"A{number}": generator.randint(0, 1) for number in range(40)}
+    if arrangement == "repeats":
+        ids += ids[:3]
+    if arrangement == "a row without an id":
+        ids[7] = ""
+    listed = list(ids)
+    if arrangement in ("shuffled", "some"):
+        listed = generator.sample(ids if arrangement == "shuffled" else list(label_by_id), 30)
+    scores = write("id,score\n" + "".join(f"{case},{row}\n" for row, case in enumerate(ids)))
+    labels = write_labels("id,label\n" + "".join(f" {case},{label_by_id.get(case, 1)}\n" for case in listed))
+
+    result = read(scores, labels=labels, id="id", label="label", score="score")
+    matches = [bool(case) and case in listed for case in ids]
+    unscored = [case for case in listed if not case or case not in ids]
+    expected = [label_by_id[case] if is_match else UNKNOWN for case, is_match in zip(ids, matches, strict=True)]
+    assert result.labels == expected + [label_by_id.get(case, 1) for case in unscored]
+    assert result.scores == [*range(len(ids)), *[None] * len(unscored)]
+    assert [row[0] for row in result.rows] == ids + unscored
+    assert result.joined.matched == sum(matches)
+    assert result.joined.repeated_in_scores == result.joined.repeated_in_labels == len(ids) - 30
 
 
 @pytest.mark.parametrize("text", ["id\nA3\nA9\n", "A3\nA9\n", "A9\nA3\n", "id,amount\nA3,5\nA9,7\nA3,6\n"])

@@ -136,9 +136,10 @@ RECORDS = '{"id": "007", "score": 1.10, "label": true}\n' * 6
         '{"id":1234567890123456789012,"score":-0,"label":null}',
         '{"score": 1E-7 , "id": "\\"score\\": 5,\\u00e9\\ud83d\\ude00", "Score": NaN, "é": -Infinity}',
         '{"id": "a", "user": {"id": 1.50, "more": {}, "a/b": {"score": "x"}}, "score": 2e3}\r\n{"user": null}\n',
+        '{"user": {"id": 1}}\n' * 9 + '{"user": null}',
         '{"p": [0.10,1e-3, null], "q": [{"label": "a, \\"b\\":\\u00e9", "score": 0.90}, {}], "score": [[], false]}',
     ],
-    ids=["numbers as written", "late keys", "nested", "lists"],
+    ids=["numbers as written", "late keys", "nested", "null for an object", "lists"],
 )
 def test_json_lines_are_read_quickly_and_alike(readers, write, line):
     assert readers.compare(write(RECORDS + line + "\n" + RECORDS, "data.jsonl"))

@@ -29,7 +29,7 @@ class TooVaried(Exception):
 
 
 class Shape:
-    """What has been seen at one place in the records. A null is allowed anywhere."""
+    """What has been seen at one place in the records."""
 
     def __init__(self, depth: int = 0, *, is_in_list: bool = False) -> None:
         if depth > _MOST_DEPTH:
@@ -38,6 +38,8 @@ class Shape:
         self._is_in_list = is_in_list
         self.scalars: set[str] = set()
         """The pattern of each kind of single value."""
+        self._may_be_null = False
+        """A null adds nothing to a column, but in the place of objects it makes a new one."""
         self.items: Shape | None = None
         self.fields: dict[str, Shape] = {}
         self._key_sequences: dict[KeyPath, None] = {}
@@ -48,6 +50,7 @@ class Shape:
 
     def learn(self, value: Any) -> None:
         """Widens the shape to take in this value."""
+        self._may_be_null |= not isinstance(value, dict)
         if isinstance(value, dict):
             self._key_sequences[tuple(value)] = None
             for key, field in value.items():
@@ -77,7 +80,9 @@ class Shape:
 
     def pattern(self) -> str:
         """Matches a value of this shape, provided that the text is known to be JSON."""
-        choices = ["null", *sorted(self.scalars)]
+        choices = sorted(self.scalars)
+        if self._may_be_null or self._is_in_list:
+            choices.append("null")
         if self.items:
             choices.append(self.list_pattern())
         if self.has_objects:
