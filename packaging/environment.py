@@ -127,7 +127,8 @@ def _install_with_pip(extras: tuple[str, ...]) -> None:
     # pip would read brackets in the checkout's path as extras, so the path is relative.
     requirement = f".[{','.join(extras)}]" if extras else "."
     pip_install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:"]
-    pip_install += ["-e", requirement]
+    # PySpark is published only as source, though it has nothing to compile.
+    pip_install += ["--no-binary=pyspark", "-e", requirement]
     if "test" in extras:
         # The tests compile what they import, which is a small part of what is installed.
         pip_install.append("--no-compile")

@@ -18,6 +18,7 @@ from misslens.reading.formats.folders import part_files
 from misslens.reading.formats.opening import open_table
 from misslens.reading.project_homes import BesideFile, InUserFolder
 from misslens.reading.trec import as_run, open_run
+from misslens.reading.warehouse.databases import check_has_drivers
 from misslens.reading.warehouse.source import WarehouseSource
 from misslens.settings.settings import Settings
 
@@ -121,6 +122,11 @@ def as_source(data: SourceLike) -> DataSource:
         from misslens.reading.warehouse.ibis_engine import ibis_source
 
         return ibis_source(data)
+    if _is_spark_frame(data):
+        check_has_drivers()
+        from misslens.reading.warehouse.spark import SparkEngine
+
+        return WarehouseSource(SparkEngine(data), "Spark DataFrame")
     frame = as_frame(data)
     if frame is None:
         raise InputError(
@@ -133,6 +139,11 @@ def _is_ibis_table(data: object) -> bool:
     """Without importing Ibis. Such a table also offers Arrow's stream, which would fetch every row."""
     ibis = sys.modules.get("ibis")
     return ibis is not None and isinstance(data, ibis.Table)
+
+
+def _is_spark_frame(data: object) -> bool:
+    spark = sys.modules.get("pyspark.sql")
+    return spark is not None and isinstance(data, spark.DataFrame)
 
 
 def as_frame(data: object) -> "pd.DataFrame | None":

@@ -39,6 +39,10 @@ def engine_of(table: ir.Table) -> Engine:
         backend = ibis.get_backend(table)
     except ibis.common.exceptions.IbisError:
         raise InputError("The Ibis table has no connection.", "Take it from one, with connection.table(…).") from None
+    if backend.name == "pyspark":
+        from misslens.reading.warehouse.spark import SparkEngine, frame_of
+
+        return SparkEngine(frame_of(table))
     return IbisEngine(_TITLES.get(backend.name, backend.name), table)
 
 
