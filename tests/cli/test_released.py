@@ -20,6 +20,7 @@ from tests.policies.test_suggested_rules import SERIES
 from tests.reading.late_labels import payments
 from tests.reports.scenes import BASIC, INCIDENTS
 from tests.test_classes import classified
+from tests.warehouse import tables
 
 RELEASED = set(Path(__file__).with_name("released.txt").read_text().splitlines())
 DOCS = Path(__file__).parents[2] / "docs"
@@ -125,6 +126,7 @@ def offered(project, data):
         misslens.evaluate(project, against=data, slice="channel", also_flag="amount>90"),
         misslens.evaluate(data, **INCIDENTS | {"threshold": None}, current=0.9, choose="f1"),
         misslens.evaluate(classified()),
+        misslens.evaluate(tables.in_duckdb(tables.payments(0, 200)), label="label", score="score", keep_negatives=20),
         misslens.evaluate(data, score="score", min_precision=0.5),
         misslens.evaluate(payments(200), score="score", label="fraud", label_time="chargeback_date"),
         misslens.evaluate(data, **BASIC, entity="host", **WHOLE_POLICY, current=0.9, current_with=WHOLE_CURRENT_POLICY),

@@ -86,5 +86,7 @@ def _measure(project: Project, run: Run, settings: Settings) -> RunFigures:
 
 
 def _result(run: Run, point: OperatingPoint) -> RunFigures:
-    has_rows_held_out = point.split.row_counts.read < len(point.split.dataset)
+    dataset = point.split.dataset
+    all_rows = len(dataset) if dataset.counted is None else int(dataset.counted.stands_for.sum())
+    has_rows_held_out = point.split.row_counts.read < all_rows
     return RunFigures(run.name, point.outcome, has_rows_held_out=has_rows_held_out)

@@ -33,6 +33,7 @@ NEED_EVERY_ROW = {
     "confidence_of": "reads each row's predicted class",
     "review_capacity": "puts each day's alerts in a queue",
     "held_out_share": "draws single rows at random",
+    "keep_together": "adds up the rows of each cluster",
     "compare": _SECOND_SCORE,
     "compare_file": _SECOND_SCORE,
     "against": "looks for each row in the earlier run",

@@ -22,6 +22,7 @@ _WHY_NO_SECTION = {
     "bands": "the policy has no review bands",
     "reviews": "the policy has no review bands",
     "review_load": "the policy has no review bands, or the rows no times",
+    "warehouse": "no engine counted any rows",
     "rules": _NO_POLICY,
     "parts": _NO_POLICY,
     "score_alone": "the policy is a bare threshold",

@@ -236,7 +236,9 @@ def figure_catalog() -> Branch:
         "comparison": {**_OUTCOME, **_PAIRED_TESTS, "threshold": Scale.NUMBER, "incidents": _DETECTION},
         "rows": _ROWS,
         "clusters": _numbers("count"),
-        "warehouse": _numbers("rows_fetched whole_rows score_digits roc_auc_error average_precision_error"),
+        "warehouse": _numbers(
+            "rows_fetched whole_rows unlisted_false_alarms score_digits roc_auc_error average_precision_error"
+        ),
         "threshold": Scale.NUMBER,
         "policy": _POLICY,
         "rules": _PARTS,

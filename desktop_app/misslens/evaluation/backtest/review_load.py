@@ -43,7 +43,10 @@ class ReviewLoad:
     """Each day's alerts for review, before any capacity."""
     capacity: float | None
     capacities: Floats
-    """Ascending, from 0 to one that reaches every alert. The capacity in force is among them."""
+    """Ascending, from 0 to one that reaches every alert. The capacity in force is among them.
+
+    It is empty where an engine counted rows, since their order in a day's queue is not known.
+    """
     tally: Tally
     """At each of `capacities`."""
     costs: Costs | None
@@ -114,14 +117,17 @@ def measure_review_load(point: OperatingPoint) -> ReviewLoad | None:
     day = dataset.times.wall[for_review] // DAY
     weight = np.ones(len(for_review)) if dataset.weight is None else dataset.weight[for_review]
 
+    days = _days_of(split.included & (dataset.times.instant != NO_TIME), dataset.times.wall)
+    load = _sum_by_day(days, day, weight)
+    if dataset.hides_cases:
+        return ReviewLoad(days, load, None, np.zeros(0), split.row_sweep.tally(np.zeros(0)), None)
+
     # An automatic alert needs no capacity at all.
     capacity_needed = np.where(is_alert, 0.0, np.nan)
     capacity_needed[for_review] = _places_in_queue(score[for_review], day, weight)
     report_progress()
     sweep = _sweep_by_capacity(split, capacity_needed, point.settings)
 
-    days = _days_of(split.included & (dataset.times.instant != NO_TIME), dataset.times.wall)
-    load = _sum_by_day(days, day, weight)
     capacity = split.parts.review_capacity
     has_costs = point.settings.costs_are_stated and not _price_depends_on_capacity(point.settings)
     capacities = _capacities(capacity, float(load.max()))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Mask, count_codes, safe_divide
+from misslens.core.arrays import Floats, Ints, Mask, count_codes, safe_divide
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.data.dataset import UNKNOWN, Times
+from misslens.evaluation.data.dataset import UNKNOWN, Dataset, Times
 from misslens.evaluation.data.grouping import group_by_period
 from misslens.evaluation.metrics.significance import binomial_tails, holm
 from misslens.evaluation.slices.breakdown import Breakdown, GroupResults
@@ -56,8 +56,8 @@ def break_down_by_period(split: Split, unit: str, period: str, times: Times) -> 
     breakdown = Breakdown(split.sweep(unit).cases, grouping, split.incident_numbers(unit))
 
     periods = len(grouping.values)
-    rows = count_codes(grouping.codes[split.included], periods)
-    unlabelled = count_codes(grouping.codes[split.included & (dataset.label == UNKNOWN)], periods)
+    rows = _count_rows(dataset, grouping.codes, split.included, periods)
+    unlabelled = _count_rows(dataset, grouping.codes, split.included & (dataset.label == UNKNOWN), periods)
     all_unlabelled = np.flatnonzero((rows > 0) & (rows == unlabelled))
     return PeriodBreakdown(
         breakdown=breakdown,
@@ -65,6 +65,12 @@ def break_down_by_period(split: Split, unit: str, period: str, times: Times) -> 
         unlabelled=np.nan_to_num(safe_divide(unlabelled, rows))[breakdown.present],
         without_labels=tuple(grouping.values[code] for code in all_unlabelled if code),
     )
+
+
+def _count_rows(dataset: Dataset, codes: Ints, rows: Mask, periods: int) -> Ints:
+    if dataset.counted is None:
+        return count_codes(codes[rows], periods)
+    return np.bincount(codes[rows], dataset.counted.stands_for[rows], periods).astype(np.int64)
 
 
 class PrecisionChange(NamedTuple):

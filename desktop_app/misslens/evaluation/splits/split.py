@@ -1,6 +1,5 @@
 """One split of the data, validation or held-out: every row accounted for, and its cases by row and by incident."""
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -83,8 +82,8 @@ class Split:
     """None if this is under a bare threshold, or under another detector than the main one."""
     skipped_by_main: RankedScores | None = None
     """Under another detector, its scores of the `positives_left_out`, if there are any."""
-    highest_counted: float = math.nan
-    """The highest effective score of a negative that an engine only counted."""
+    counted_negatives: RankedScores | None = None
+    """Those that an engine only counted. None if every case is at hand."""
 
     @property
     def bare(self) -> "Split":
@@ -169,9 +168,9 @@ class Split:
             return round(float(self.unlabelled.weight_from(position)))
         return len(self.unlabelled.score) - position
 
-    def flags_counted_negatives(self, cutoff: float) -> bool:
-        """Whether some false alarms were only counted, so that they are not among the cases."""
-        return self.highest_counted >= cutoff
+    def unlisted_false_alarms(self, cutoff: float) -> int:
+        """How many were only counted, and so are not among the cases."""
+        return 0 if self.counted_negatives is None else round(float(_weight_from([self.counted_negatives], cutoff)))
 
     @visits_rows
     def unflagged_unlabelled_rows(self, cutoff: float) -> Ints:
@@ -220,7 +219,7 @@ def build_split(dataset: Dataset, settings: Settings, members: SplitMembers) -> 
         counts_unscored=counts_unscored,
         days=count_days(dataset, included),
         clusters=clusters,
-        highest_counted=_highest_counted(dataset, effective, evaluated),
+        counted_negatives=_rank_counted(dataset, all_rows, evaluated),
     )
 
 
@@ -251,14 +250,12 @@ def split_under(bare: Split, effective: EffectiveScores, settings: Settings) -> 
         scored_weight=bare.scored_weight + all_rows.total_weight(bare.evaluated & ~scored & ~np.isnan(effective.score)),
         without_policy=bare if has_same_detector else None,
         skipped_by_main=skipped_by_main,
-        highest_counted=_highest_counted(dataset, effective, bare.evaluated),
+        counted_negatives=_rank_counted(dataset, all_rows, bare.evaluated),
     )
 
 
-def _highest_counted(dataset: Dataset, effective: EffectiveScores, evaluated: Mask) -> float:
-    if dataset.counted is None:
-        return math.nan
-    return float(np.fmax.reduce(effective.score[evaluated & dataset.counted.is_counted], initial=np.nan))
+def _rank_counted(dataset: Dataset, all_rows: Cases, evaluated: Mask) -> RankedScores | None:
+    return RankedScores(all_rows, evaluated & ~dataset.whole_among(evaluated)) if dataset.hides_cases else None
 
 
 def _weight_from(rankings: Iterable[RankedScores], cutoff: Numbers) -> Numbers:

@@ -54,6 +54,7 @@ def counted_paragraph(evaluation: Evaluation) -> str:
         f"Scores are grouped to {format_count(counted.steps.digits, 'significant digit')}, "
         f"which moves the ROC area by at most {_rounded_up(errors.roc_auc)} "
         f"and average precision by at most {_rounded_up(errors.average_precision)}.",
+        "The cheapest threshold, or any that a rule chooses, is the best of those steps.",
     )
 
 
@@ -76,6 +77,7 @@ def counted_false_alarms_sentence(evaluation: Evaluation, cell: str = "fp") -> s
     """Goes with whatever lists the errors of a cell, or gives them causes. Empty if all are at hand."""
     if cell != "fp" or not isinstance(evaluation, ScoredEvaluation):
         return ""
-    if not evaluation.split.flags_counted_negatives(evaluation.cutoff):
+    unlisted = evaluation.split.unlisted_false_alarms(evaluation.cutoff)
+    if not unlisted:
         return ""
-    return "Some false alarms were only counted, so they are not listed and no cause explains them."
+    return f"{format_count(unlisted, 'false alarm was', 'false alarms were')} only counted: no list or cause has them."

@@ -23,6 +23,8 @@ def difference_table(found: CaseDifferences) -> TableSpec:
     """Its first row is the heading."""
     heading = _HEADINGS[found.cell]
     rows: list[list[Cell]] = [[MutedText(text) for text in heading], *map(_cells, found.differences)]
+    if all(difference.beside_figure is None for difference in found.differences):
+        return TableSpec.from_rows(heading[:-1], [row[:-1] for row in rows], texts=3)
     return TableSpec.from_rows(heading, rows, texts=3)
 
 

@@ -68,7 +68,8 @@ class TimeView(SectionPage[PeriodResults]):
             self._preview.clear()
         self._calendar = None if periods is None else periods.calendar
         self._offer_periods(self._picked_period if periods is None else periods.calendar.period)
-        self._hint.setVisible(periods is not None)
+        if periods is None:
+            self._hint.clear()
         return periods
 
     def _offer_periods(self, shown: str | None) -> None:
@@ -87,8 +88,10 @@ class TimeView(SectionPage[PeriodResults]):
         calendar = None
         obstacle = _NO_TIME_COLUMN
         if self._time_column is not None and loaded.dataset.hides_cases and loaded.dataset.times is None:
-            obstacle = counting_invitation(evaluation, "period")
-        elif self._time_column is not None:
+            self.notice.setText(counting_invitation(evaluation, "period"))
+            self._pick_time_column.hide()
+            return None
+        if self._time_column is not None:
             work = partial(break_down_over_time, loaded, self._time_column, self._picked_period)
             calendar = self._preview.get((loaded.prepared, evaluation.settings.unit, self._picked_period), work)
             obstacle = self._preview.failure

@@ -36,6 +36,7 @@ from misslens.reading.loading import LoadedData
 from misslens.reports.content.cost_wording import COST_INVITATION
 from misslens.reports.content.policy.parts_table import FIGURE_TITLES, PART_TITLES, change_texts, threshold_description
 from misslens.reports.content.wording import PENDING
+from misslens.settings.every_row import NEED_EVERY_ROW
 from misslens.settings.policy_parts import all_rules
 
 _BUTTON_TITLES = {
@@ -193,7 +194,9 @@ class PolicyCard(View):
     # Adding parts
 
     def _offer_parts(self, shown_settings: list[str], *, is_lower: bool) -> None:
-        missing = [tuple(name for name in names if name not in shown_settings) for names in _OFFERED_TOGETHER]
+        loaded = self.workspace.loaded
+        left_out = [*shown_settings, *(NEED_EVERY_ROW if loaded is not None and loaded.dataset.hides_cases else ())]
+        missing = [tuple(name for name in names if name not in left_out) for names in _OFFERED_TOGETHER]
         if (missing, is_lower) == self._offered:
             return
         self._offered = (missing, is_lower)

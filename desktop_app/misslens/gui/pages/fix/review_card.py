@@ -182,7 +182,8 @@ class ReviewCard(View):
             self.sentence.setText(self._followed.failure or "Some alerts have no time, so there is no daily load.")
             return
         settings = evaluation.settings
-        self.picker.offer({plot: plot.value for plot in _Plot}, self.picker.key)
+        plots = list(_Plot) if len(load.capacities) else [_Plot.LOAD]
+        self.picker.offer({plot: plot.value for plot in plots}, self.picker.key)
         about_load = join_sentences(load_sentence(load), shared_load_sentence(evaluation))
         if self.picker.key is _Plot.LOAD:
             self.chart.show_chart(load_chart(load))

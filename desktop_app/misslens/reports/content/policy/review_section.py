@@ -18,10 +18,15 @@ def review_band_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> li
     load = evaluation.review_load
     if load is not None:
         settings = evaluation.settings
+        charts = []
+        if with_charts and load.peak:
+            charts.append(load_chart(load))
+        if charts and len(load.capacities):
+            charts.append(capacity_chart(load, settings))
         blocks += build_blocks(
             join_sentences(load_sentence(load), worth_sentence(load, settings)),
             note(shared_load_sentence(evaluation)),
-            Figure((load_chart(load), capacity_chart(load, settings))) if with_charts and load.peak else None,
+            Figure(tuple(charts)) if charts else None,
         )
     others = {"On the held-out data": evaluation.held_out, "Under the current policy": evaluation.current}
     for title, point in others.items():

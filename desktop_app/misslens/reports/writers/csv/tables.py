@@ -214,7 +214,10 @@ _TABLES = {
     "incident_outcomes": _Table(_has_incidents, _records("incidents", "outcomes", columns=_INCIDENT_COLUMNS)),
     "delay_trade": _Table(_has_incidents, _records("incidents", "delay_trade", columns=_DELAY_TRADE_COLUMNS)),
     "daily_load": _Table(_has_review_load, _records("review_load", "by_day", columns=("day", "alerts"))),
-    "capacities": _Table(_has_review_load, lambda source: capacities_table(source.json["review_load"]["by_capacity"])),
+    "capacities": _Table(
+        _if_scored(lambda scored: scored.review_load and len(scored.review_load.capacities)),
+        lambda source: capacities_table(source.json["review_load"]["by_capacity"]),
+    ),
     "alert_rules": _Table(
         _if_scored(lambda scored: scored.alert_rule_trials),
         lambda source: alert_rules_table(source.json["alert_rules"]),

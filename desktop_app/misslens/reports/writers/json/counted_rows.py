@@ -15,6 +15,7 @@ def warehouse_section(evaluation: DataEvaluation) -> Json:
         "engine": counted.engine,
         "rows_fetched": counted.fetched,
         "whole_rows": counted.whole,
+        "unlisted_false_alarms": evaluation.split.unlisted_false_alarms(evaluation.cutoff),
         "score_digits": None if counted.steps is None else counted.steps.digits,
         "roc_auc_error": errors.roc_auc,
         "average_precision_error": errors.average_precision,

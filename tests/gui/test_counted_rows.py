@@ -1,0 +1,61 @@
+"""The window on a table whose engine counts most of its negatives."""
+
+import pytest
+
+from misslens.gui.pages.ids import PageId
+from misslens.gui.state.causes import make_cause_from
+from misslens.reading.engine import limits
+from tests.gui.analyst import as_the_window
+from tests.warehouse.tables import in_duckdb, payments
+
+ROWS = payments(7)
+NEGATIVES = ROWS[ROWS.label.eq(0).fillna(False)]
+
+
+def false_alarms(threshold):
+    return NEGATIVES[NEGATIVES.score >= threshold]
+
+
+@pytest.fixture
+def counted(analyst, monkeypatch):
+    monkeypatch.setattr(limits, "GROUPS", 300)
+    analyst.open(in_duckdb(ROWS), label="label", score="score", id="id", keep_negatives=40)
+    return analyst
+
+
+def test_false_alarms_are_counted_in_full_and_reviewed_in_part(counted):
+    analyst = counted
+    assert "counted in DuckDB, scores to 2 digits" in analyst.analysis_view.header.counted.text()
+    analyst.set_threshold("0.3141")
+    total = len(false_alarms(0.3141))
+    assert analyst.matrix[1] == f"{total:,}"
+
+    page = analyst.open_cases("fp")
+    listed = false_alarms(0.3141).nlargest(len(page.queue.cases), "score")
+    assert page.queue_card.unlisted.text().startswith(f"These are the {len(listed)} highest-scoring of {total}.")
+    assert f"Score {listed.score.min():.6g}" in page.detail.standing.text()
+    with as_the_window():
+        make_cause_from(analyst.workspace, "country!=DE", "fp")
+    analyst.wait()
+    tagged = (listed.country != "DE").sum()
+    assert [row.errors for row in page.causes.rows] == [str(tagged), str(total - tagged)]
+    assert page.causes.remark.text().startswith(f"{total - len(listed)} false alarms were only counted")
+
+    analyst.type("w")
+    analyst.change(corrected_labels=True)
+    assert analyst.matrix[1] == f"{total - 1:,}"
+
+
+def test_a_column_is_counted_when_chosen_and_so_is_a_threshold_typed_meanwhile(counted):
+    analyst = counted
+    view = analyst.page(PageId.BREAKDOWN).by_column
+    assert view.table.placeholder == "Choose a column, and DuckDB counts the rows by it."
+    with as_the_window():
+        view.show_slice("country")
+        analyst.workspace.change({"threshold": 0.2718})
+        assert analyst.workspace.evaluation.threshold == 0.5
+    analyst.wait()
+    groups = analyst.workspace.evaluation.slices["country"]
+    by_country = dict(zip(groups.breakdown.names, groups.tally.fp, strict=True))
+    assert by_country == false_alarms(0.2718).country.value_counts().to_dict()
+    assert view.table.table_spec.size == 3
