@@ -44,6 +44,7 @@ _FILLER_COLUMNS = [f"{_random_integer(salt)} % 1000 AS f{salt}" for salt in rang
 
 COLUMNS_BY_SHAPE = {
     "usual": _usual_columns(),
+    "rare": _usual_columns(positive_share=0.001),
     "half": _usual_columns(positive_share=0.5),
     "tied": _usual_columns(score="0.5"),
     "weighted": [*_usual_columns(), f"1 + {_random_integer(7)} % 5 AS weight"],

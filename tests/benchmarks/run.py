@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from tests.benchmarks import formats, general, real_job, reopening
+from tests.benchmarks import engines, formats, general, real_job, reopening
 from tests.benchmarks.measuring import Benchmark
 
 TABLES = {
@@ -21,6 +21,8 @@ TABLES = {
     "comparing": general.comparing,
     "clusters": general.clusters,
     "leaks": general.leaks,
+    "postgres": engines.postgres,
+    "spark": engines.spark,
 }
 
 
@@ -29,7 +31,7 @@ def main():
     parser.add_argument("--only", action="append", choices=list(TABLES))
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--folder", type=Path, default=Path("build/benchmark"), help="keeps the files, about 9 GB")
+    parser.add_argument("--folder", type=Path, default=Path("build/benchmark"), help="keeps the files, about 14 GB")
     arguments = parser.parse_args()
 
     arguments.folder.mkdir(parents=True, exist_ok=True)
