@@ -4,6 +4,7 @@ Records are only ever added. A change is a new review that replaces an old one, 
 journals is therefore taking their union.
 """
 
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -38,9 +39,15 @@ class Journal:
         """With the deletions of causes."""
         self._uids_by_deletion: dict[str, frozenset[str]] = {}
         self._cached_causes: list[str] | None = None
+        self._causes_lock = threading.Lock()
+        """A list that one thread makes while another adds records would stay out of date."""
 
     def add(self, records: Iterable[Record]) -> set[CaseKey]:
         """Adds the records that are new, and returns the keys whose standing reviews may have changed."""
+        with self._causes_lock:
+            return self._add(records)
+
+    def _add(self, records: Iterable[Record]) -> set[CaseKey]:
         new_review_uids: list[str] = []
         new_events: list[Event] = []
         for record in records:
@@ -176,9 +183,11 @@ class Journal:
 
     def causes(self) -> list[str]:
         """The current name of every cause. They are in the order of first use, so that their shortcuts stay put."""
-        if self._cached_causes is None:
-            self._cached_causes = self._list_causes()
-        return list(self._cached_causes)
+        causes = self._cached_causes
+        if causes is None:
+            with self._causes_lock:
+                causes = self._cached_causes = self._list_causes()
+        return list(causes)
 
     def renames_of(self, *causes: str) -> list[Event]:
         """The events that renamed or deleted these causes. A record that uses a name afresh must follow them."""
@@ -204,8 +213,7 @@ class Journal:
     def _list_causes(self) -> list[str]:
         events = self.events(*_KINDS_THAT_MAKE_A_CAUSE)
         mentions = [_CauseMention(event.time, 0, self.current_name(event)) for event in events]
-        # The list is a copy because another thread may add records meanwhile.
-        for record in list(self.by_uid.values()):
+        for record in self.by_uid.values():
             if isinstance(record, Review) and record.uid not in self.undone:
                 names = self.current_causes(record)
                 mentions += [_CauseMention(record.time, place, name) for place, name in enumerate(names)]

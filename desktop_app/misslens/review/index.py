@@ -44,7 +44,8 @@ def keys_in(project: Project) -> list[CaseKey]:
 class ReviewIndex:
     """Reads and writes a project's reviews by case.
 
-    Each method that writes returns the uids of its records, by which they can be undone.
+    Each method that writes returns the uids of its records, by which they can be undone. Threads may read
+    while one of them writes.
     """
 
     def __init__(self, project: Project, loaded: LoadedData, keys: CaseKeys) -> None:
@@ -178,14 +179,16 @@ class ReviewIndex:
 
     def causes_of(self, case: CaseRef) -> tuple[str, ...]:
         """The causes that the case has by review."""
-        return self.reviews[case].causes if case in self.reviews else ()
+        review = self.reviews.get(case)
+        return () if review is None else review.causes
 
     def criteria_of(self, cause: str) -> list[Criterion]:
         return [rule.criterion for rule in self.reviewed.case_causes.rules if rule.cause == cause]
 
     def right_label(self, case: CaseRef) -> str:
         """The class that the case's reviews name in place of its label, if they name one and agree."""
-        return self.reviews[case].right_label if case in self.reviews else ""
+        review = self.reviews.get(case)
+        return "" if review is None else review.right_label
 
     def standing(self, case: CaseRef) -> list[Review]:
         """The case's reviews that are in force, oldest first."""

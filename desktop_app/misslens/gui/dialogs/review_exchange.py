@@ -68,9 +68,12 @@ def _import_reviews(workspace: Workspace, path: Path, read: Callable[[ReviewInde
         return
 
     def write_reviews(incoming: IncomingReviews) -> None:
+        def announce(was_written: bool) -> None:
+            if was_written:
+                workspace.announced.emit(incoming.summary(workspace.analysis.review_index or review_index))
+
         # The review index may have been replaced while the file was read.
-        was_written = workspace.write(lambda latest_index, _reviewer: latest_index.write(incoming.records))
-        if was_written:
-            workspace.announced.emit(incoming.summary(workspace.analysis.review_index or review_index))
+        records = incoming.records
+        workspace.write_to_cases(len(records), lambda latest_index, _reviewer: latest_index.write(records), announce)
 
     workspace.jobs.start(Lane.JOURNAL, f"Reading {path.name}", partial(read, review_index, path), write_reviews)

@@ -54,14 +54,14 @@ def rename_cause(workspace: Workspace, old_name: str, new_name: str) -> None:
     if name == old_name:
         return
     description = "the merge of two causes" if other_cause else "the renaming"
-    if _write(workspace, description, lambda index, reviewer: index.rename_cause(reviewer, old_name, name)):
-        done = "Merged {} into {}." if other_cause else "Renamed {} to {}."
-        workspace.announced.emit(done.format(quoted(old_name), quoted(name)))
+    done = "Merged {} into {}." if other_cause else "Renamed {} to {}."
+    message = done.format(quoted(old_name), quoted(name))
+    _write_to_all(workspace, description, lambda index, reviewer: index.rename_cause(reviewer, old_name, name), message)
 
 
 def delete_cause(workspace: Workspace, name: str) -> None:
-    if _write(workspace, "deleting the cause", lambda index, reviewer: index.delete_cause(reviewer, name)):
-        workspace.announced.emit(f"Deleted {quoted(name)} and took it off its cases. Undo brings it back.")
+    message = f"Deleted {quoted(name)} and took it off its cases. Undo brings it back."
+    _write_to_all(workspace, "deleting the cause", lambda index, reviewer: index.delete_cause(reviewer, name), message)
 
 
 def make_cause_from(workspace: Workspace, condition: str, cell: str) -> None:
@@ -133,10 +133,29 @@ def _write(workspace: Workspace, description: str, action: Callable[[ReviewIndex
     """As `Workspace.write`, for an action that always writes. The description follows "Undo" in the menus."""
     if not workspace.write(action):
         return False
+    _describe_last_step(workspace, description)
+    return True
+
+
+def _write_to_all(
+    workspace: Workspace, description: str, action: Callable[[ReviewIndex, str], list[str]], message: str
+) -> None:
+    """As `_write`, for an action after which every reviewed case is summed up again. The message tells of success."""
+
+    def announce(is_saved: bool) -> None:
+        if is_saved:
+            _describe_last_step(workspace, description)
+            workspace.announced.emit(message)
+
+    review_index = workspace.analysis.review_index
+    if review_index is not None:
+        workspace.write_to_cases(len(review_index.journal.by_key), action, announce)
+
+
+def _describe_last_step(workspace: Workspace, description: str) -> None:
     step = workspace.history.upcoming(redo=False)
     assert isinstance(step, ReviewStep)
     step.description = description
-    return True
 
 
 def _match_in_job(

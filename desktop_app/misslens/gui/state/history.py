@@ -70,6 +70,8 @@ class ReviewStep:
     """The case to go back to."""
     description: str = "the review"
     """What follows "Undo" in the menu."""
+    case_count: int = 1
+    """At most how many cases it changes."""
 
 
 Step = SettingsStep | ReviewStep

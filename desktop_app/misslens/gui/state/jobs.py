@@ -113,6 +113,8 @@ class Lane(StrEnum):
     """Puts what narrows a review queue as a condition."""
     JOURNAL = "journal"
     """Prepares events for the review journal: an import, a merge or an audit sample."""
+    WRITING = "writing"
+    """Saves the reviews of many cases, or undoes them."""
     CAUSE_RULES = "cause rules"
     """Matches the new condition of a cause."""
     OTHER_WINDOW = "other window"
@@ -137,6 +139,8 @@ class Job:
     """Called with None when the user cancelled, or after an unexpected error."""
     progress: Progress = field(default_factory=Progress)
     started: float = field(default_factory=time.monotonic)
+    result: Any = None
+    error: Exception | None = None
 
 
 class Jobs(QObject):
@@ -148,7 +152,7 @@ class Jobs(QObject):
     changed = Signal()
     refused = Signal(object)
     """Carries the InputError of a job that has no failure handler of its own."""
-    _finished = Signal(object, object, object)
+    _finished = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -198,6 +202,12 @@ class Jobs(QObject):
         job = Job(lane=Lane.CLEAN_UP, description="", on_done=lambda _: None, on_failed=self._announce_error)
         self._start_thread(job, wait_then_work, threading.Lock())
 
+    def wait_for(self, lane: Lane) -> None:
+        """Holds the GUI thread until the lane's job, if any, has ended and its handler has been called."""
+        job = self._current_jobs.get(lane)
+        if job is not None:
+            self._deliver(job)
+
     def drop(self, *lanes: Lane) -> None:
         """Stops these lanes' jobs without calling their handlers."""
         for lane in lanes:
@@ -235,19 +245,19 @@ class Jobs(QObject):
 
     def _run(self, job: Job, work: Callable[[], Any], lane_lock: threading.Lock) -> None:
         """Does the work. This is the only method that runs on a worker thread."""
-        result = None
-        error = None
         try:
             with lane_lock, job.progress.watching():
                 # This raises Cancelled if the job was dropped while it waited for its lane.
                 job.progress.report()
-                result = work()
+                job.result = work()
         except Exception as raised:
-            error = raised
-        self._finished.emit(job, result, error)
+            job.error = raised
+        self._finished.emit(job)
 
-    def _deliver(self, job: Job, result: Any, error: Exception | None) -> None:
+    def _deliver(self, job: Job) -> None:
         self._release_thread(job)
+        # An error's traceback refers to the job, and the cycle would keep the work's arrays alive.
+        error, job.error = job.error, None
         is_current = self._current_jobs.get(job.lane) is job
         if is_current:
             del self._current_jobs[job.lane]
@@ -255,7 +265,7 @@ class Jobs(QObject):
         if not is_current:
             return
         if error is None:
-            job.on_done(result)
+            job.on_done(job.result)
         elif isinstance(error, InputError):
             job.on_failed(error)
         else:

@@ -24,6 +24,7 @@ from misslens.gui.state.preferences import Preferences
 from misslens.gui.state.prefetcher import Prefetcher
 from misslens.gui.state.saved_state import SavedState
 from misslens.gui.state.searches import Patterns, Suggestions
+from misslens.gui.state.writing import finish_writing, is_writing, run_write
 from misslens.project import locks
 from misslens.project.setting_changes import with_changes
 from misslens.reading.loading import LoadedData
@@ -154,7 +155,8 @@ class Workspace(QObject):
         self.refresh()
 
     def when_whole(self, action: Callable[[], None]) -> None:
-        """Does this now or, during a first look, once the rest is read. Only the last action waits."""
+        """Does this once all reviews are saved, and after any first look. Only the last action waits for that."""
+        finish_writing(self.jobs)
         if self.analysis.is_first_look:
             self._waiting_action = action
             self.announced.emit("That will open as soon as the rest is read.")
@@ -192,6 +194,7 @@ class Workspace(QObject):
         self.attempt(self._save)
 
     def _save(self) -> None:
+        finish_writing(self.jobs)
         self._saved.save_changes(self.analysis)
 
     def save_before_leaving(
@@ -239,11 +242,12 @@ class Workspace(QObject):
         if incoming.project is None or self.analysis.project is None:
             return
         self.leaving.emit()
+        finish_writing(self.jobs)
         incoming.project.view = self.analysis.project.view
         self.attempt(review_index.refresh)
 
     def _settle(self) -> None:
-        if self.analysis.is_first_look:
+        if self.analysis.is_first_look or is_writing(self.jobs):
             return
         self.save()
         self._cache_keeper.keep_once(self.analysis.review_index)
@@ -328,28 +332,44 @@ class Workspace(QObject):
         The action is given the review index and the reviewer's name, and returns the uids to undo.
         Undoing them goes back to `case`.
         """
+        outcomes: list[bool] = []
+        self.write_to_cases(1, action, outcomes.append, case)
+        return outcomes[0]
+
+    def write_to_cases(
+        self,
+        case_count: int,
+        action: Callable[[ReviewIndex, str], list[str]],
+        ended: Callable[[bool], None],
+        case: CaseRef | None = None,
+    ) -> None:
+        """As `write`, in a job if it may change many cases. `ended` is told whether it succeeded."""
         review_index = self.analysis.review_index
         if review_index is None:
-            return False
+            ended(False)
+            return
 
-        def write_and_show() -> None:
-            uids = action(review_index, self.preferences.reviewer)
+        def show(uids: list[str]) -> None:
             if uids:
-                self.history.add(ReviewStep(uids, case))
+                self.history.add(ReviewStep(uids, case, case_count=max(case_count, len(uids))))
             self._show(self.analysis)
+            ended(True)
 
-        try:
-            write_and_show()
-        except InputError as error:
+        def fail(error: InputError | None) -> None:
+            self._report_write_error(error)
+            ended(False)
+
+        run_write(self.jobs, case_count, partial(action, review_index, self.preferences.reviewer), show, fail)
+
+    def _report_write_error(self, error: InputError | None) -> None:
+        if error is not None:
             self._write_error = error
             self.refused.emit(error)
-            return False
-        return True
 
     def refresh(self) -> None:
         """Takes in what another window has written to the same project."""
         review_index = self.analysis.review_index
-        if review_index is None or not self.attempt(review_index.project.refresh):
+        if review_index is None or is_writing(self.jobs) or not self.attempt(review_index.project.refresh):
             return
         new_keys = review_index.untaken
         if new_keys is not None:
@@ -375,6 +395,7 @@ class Workspace(QObject):
     # Undoing
 
     def undo(self, *, redo: bool = False) -> None:
+        finish_writing(self.jobs)
         step = self.history.upcoming(redo=redo)
         if self.changes.pending:
             self.changes.cancel()
@@ -388,10 +409,14 @@ class Workspace(QObject):
         review_index = self.analysis.review_index
         if review_index is None:
             return
-        if self.attempt(partial(review_index.retract, self.preferences.reviewer, step.uids, redo=redo)):
+
+        def show(_: None) -> None:
             self.history.mark_taken(step, redo=redo)
             self._show(self.analysis)
             self.cases_wanted.emit(None, step.case)
+
+        retract = partial(review_index.retract, self.preferences.reviewer, step.uids, redo=redo)
+        run_write(self.jobs, step.case_count, retract, show, self._report_write_error)
 
 
 def _threshold_depends_on_rows(evaluation: DataEvaluation) -> bool:

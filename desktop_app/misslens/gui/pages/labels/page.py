@@ -125,8 +125,8 @@ class _UnmatchedCard(FindingCard):
             return Finding(doubt)
         journal = review_index.journal
         rows = []
-        for key in sorted(review_index.unmatched):
-            for review, reason in review_index.unmatched[key]:
+        for _key, unmatched in sorted(review_index.unmatched.copy().items()):
+            for review, reason in unmatched:
                 cause = journal.current_cause(review)
                 date = review.time[:_DATE_LENGTH]
                 rows.append([key_text(review.key), review.verdict, cause, review.note, review.reviewer, date, reason])

@@ -230,7 +230,8 @@ class Queue:
         verdict = _join_distinct(review.verdict for review in reviews)
         if not verdict and not causes:
             return ReviewCells(_NOTED_MARK, "noted", cause)
-        if self.review_index.reviews[case].disputed:
+        summary = self.review_index.reviews.get(case)
+        if summary is not None and summary.disputed:
             return ReviewCells(_DISPUTED_MARK, verdict, cause)
         return ReviewCells(_MARKS_OF_VERDICTS.get(verdict, _REVIEWED_MARK), verdict, cause)
 

@@ -15,6 +15,7 @@ from misslens.gui.pages.review.saved_line import SavedLine
 from misslens.gui.pages.review.verdicts import CAUSE_KEYS, ReviewFields, Verdicts, verdicts_for
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
+from misslens.gui.state.writing import finish_writing, is_writing
 from misslens.gui.widgets.table.view import TableView
 from misslens.review.index import ReviewIndex, check_at_once
 
@@ -119,11 +120,14 @@ class Reviewing(QObject):
             self._saved_line.say("Not saved: the cases were still being listed.")
         # A click has already toggled its button, whatever comes of it.
         self._show_review()
-        return self._selected()
+        targets = self._selected()
+        finish_writing(self._workspace.jobs)
+        return targets
 
     def _write(self, targets: _Targets, action: str, *, moves_on: bool = False, **changes: Any) -> None:
         """`action` says what was done, up to the name of the cases."""
         uids: list[str] = []
+        selected_before = self._extent_of_selection()
 
         def write_reviews(review_index: ReviewIndex, reviewer: str) -> list[str]:
             try:
@@ -136,20 +140,30 @@ class Reviewing(QObject):
                 self._last_review = fields
             return uids
 
+        def say_how_it_ended(is_saved: bool) -> None:
+            self.is_about_to_move = False
+            if not is_saved:
+                self._saved_line.say("Not saved.")
+                return
+            # While a job saved many cases, the reviewer may have gone elsewhere.
+            may_move = moves_on and self._extent_of_selection() == selected_before
+            is_at_end = may_move and not self._step_past_selection()
+            remark = ", the last case" if is_at_end and len(targets.cases) == 1 else ""
+            if uids:
+                self._saved_line.say_saved(f"{action} {targets.name}{remark}")
+            else:
+                self._saved_line.say(f"No change to {targets.name}{remark}.")
+
         self.is_about_to_move = moves_on
         try:
-            is_saved = self._workspace.write(write_reviews, targets.cases[0])
+            self._workspace.write_to_cases(len(targets.cases), write_reviews, say_how_it_ended, targets.cases[0])
         finally:
             self.is_about_to_move = False
-        if not is_saved:
-            self._saved_line.say("Not saved.")
-            return
-        is_at_end = moves_on and not self._step_past_selection()
-        remark = ", the last case" if is_at_end and len(targets.cases) == 1 else ""
-        if uids:
-            self._saved_line.say_saved(f"{action} {targets.name}{remark}")
-        else:
-            self._saved_line.say(f"No change to {targets.name}{remark}.")
+        if is_writing(self._workspace.jobs):
+            self._saved_line.say(f"Saving the review of {targets.name}…")
+
+    def _extent_of_selection(self) -> tuple[int, int]:
+        return self._table.place, self._table.selection_size
 
     # Keys and buttons
 
