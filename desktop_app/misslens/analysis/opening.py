@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from misslens.analysis.analysis import Analysis
+from misslens.analysis.cache.reopening import has_cases
 from misslens.analysis.class_study import settings_to_open
 from misslens.analysis.first_look import load_first_look
 from misslens.analysis.own_project import save_own_project
@@ -76,7 +77,9 @@ def _look_first(inputs: Inputs, plan: OpeningPlan, options: Mapping[str, Any]) -
         return None
     # What keeps the data from opening is for the whole reading to report.
     with suppress(InputError):
-        loaded = load_first_look(inputs, settings_to_open(inputs, plan, options))
+        settings = settings_to_open(inputs, plan, options)
+        is_cached = plan.project is not None and has_cases(inputs, settings)
+        loaded = None if is_cached else load_first_look(inputs, settings)
         if loaded is not None:
             return FirstLook(Analysis(loaded.settings, loaded, is_first_look=True), inputs, plan, options)
     return None

@@ -101,7 +101,8 @@ def _in_time_order(dataset: Dataset, score: Floats, keep: Mask, entity: int | No
 
 def _usual_step(sorted_times: Ints) -> int:
     steps = np.diff(sorted_times)
-    steps = steps[steps > 0]
+    if not steps.all():
+        steps = steps[steps > 0]
     if len(steps) == 0:
         return SECOND
     sampled_steps = steps[:: 1 + len(steps) // _MOST_STEPS_SAMPLED]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from misslens.core.arrays import Ints, Mask
+from misslens.core.arrays import Ints, Mask, blocks
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY, HOUR, MINUTE, NO_TIME
 from misslens.evaluation.data.dataset import Dataset
@@ -77,20 +77,24 @@ def series_clusters(dataset: Dataset, spans: IncidentSpans | None, *, is_steady:
     if spans is None and (dataset.times is None or (dataset.entity is None and not is_steady)):
         return None
     period = None
-    keys: Ints = np.arange(len(dataset))
-    if dataset.times is not None:
+    if dataset.times is None:
+        keys: Ints = np.arange(len(dataset))
+    else:
         period = _period_for(dataset.times.wall)
         keys = number_periods(dataset.times.wall, _PERIODS[period])
         if dataset.entity is not None:
             keys = keys * len(dataset.entity.values) + dataset.entity.codes
     if spans is not None:
         keys = np.where(spans.incident_of_row >= 0, -1 - spans.incident_of_row, keys)
-    return RowClusters(number_keys(keys), has_incidents=spans is not None, period=period)
+    are_numbered = spans is None and dataset.entity is None
+    return RowClusters(keys if are_numbered else number_keys(keys), has_incidents=spans is not None, period=period)
 
 
 def number_periods(times: Ints, period: int) -> Ints:
     """The times of one period share a number. Each missing time has its own."""
     is_dated = times != NO_TIME
+    if is_dated.all():
+        return number_keys(times // period, may_overwrite=True)
     numbers = np.zeros(len(times), np.int64)
     numbers[is_dated] = number_keys(times[is_dated] // period)
     return with_own_numbers(numbers, np.flatnonzero(~is_dated))
@@ -105,17 +109,20 @@ def with_own_numbers(numbers: Ints, alone: Ints) -> Ints:
     return numbers
 
 
-def number_keys(keys: Ints) -> Ints:
+def number_keys(keys: Ints, *, may_overwrite: bool = False) -> Ints:
     """From 0 up, in the order of the keys."""
     if not len(keys) or int(keys.max()) - int(keys.min()) > _MOST_KEYS_TO_A_ROW * len(keys):
         return np.unique(keys, return_inverse=True)[1]
-    offsets = (keys - keys.min()).astype(np.int64, copy=False)
-    numbers: Ints = (np.cumsum(np.bincount(offsets) > 0) - 1)[offsets]
+    numbers: Ints = np.subtract(keys, keys.min(), out=keys if may_overwrite else None).astype(np.int64, copy=False)
+    number_by_offset = np.cumsum(np.bincount(numbers) > 0) - 1
+    for block in blocks(len(numbers)):
+        numbers[block] = number_by_offset[numbers[block]]
     return numbers
 
 
 def _period_for(times: Ints) -> str:
     """A day, unless the series is too short to have enough of them."""
-    dated = times[times != NO_TIME]
+    is_dated = times != NO_TIME
+    dated = times if is_dated.all() else times[is_dated]
     span = np.ptp(dated) if len(dated) else 0
     return next((name for name, length in _PERIODS.items() if span >= _FEWEST_PERIODS * length), "minute")

@@ -1,13 +1,18 @@
 """Shows the first look at a large file, and reads the rest behind it."""
 
+import threading
 from collections.abc import Callable
 from functools import partial
+
+from PySide6.QtCore import QTimer
 
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.opening import FirstLook, PendingImport, open_rest
 from misslens.core.errors import InputError
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
+
+_MOST_SECONDS_TO_DRAW = 0.3
 
 
 class FillingIn:
@@ -35,7 +40,14 @@ class FillingIn:
         if first_look is None or first_look.analysis is not self._workspace.analysis:
             return
         description = f"Reading the rest of {first_look.inputs.source.name}"
-        work = partial(open_rest, first_look)
+        is_drawn = threading.Event()
+        QTimer.singleShot(0, is_drawn.set)
+
+        def work() -> Analysis | PendingImport:
+            # Reading takes every core, and would slow the drawing of the first numbers.
+            is_drawn.wait(_MOST_SECONDS_TO_DRAW)
+            return open_rest(first_look)
+
         self._workspace.jobs.start(Lane.REST_OF_FILE, description, work, partial(self._fill_in, first_look), self._stop)
 
     def _fill_in(self, first_look: FirstLook, rest: Analysis | PendingImport) -> None:

@@ -51,8 +51,9 @@ def _unread_columns(table: Table, conversions: list[Conversion]) -> set[int]:
 
 
 def _scan(table: Table, conversions: list[Conversion], held: list[int]) -> None:
-    """The first two conversions are those of the label and of a number."""
+    """The first two conversions are those of the label and of a number. Any other that is cached is left out."""
     label = conversions[0]
+    conversions = [*conversions[:2], *(other for other in conversions[2:] if other.cache_key not in table.cache)]
 
     def failed_columns(arrays: list[Array]) -> list[int]:
         pairs = zip(conversions, arrays, strict=True)
@@ -69,7 +70,7 @@ def _scan(table: Table, conversions: list[Conversion], held: list[int]) -> None:
         if table.database.scalar(f"SELECT count(*) FROM {held_table}") != len(arrays[0]):
             return
     for conversion, values in zip(conversions, arrays, strict=True):
-        if conversion.succeeded(values):
+        if conversion.succeeded(values) and conversion.cache_key not in table.cache:
             table.cache.put(conversion.cache_key, conversion.to_cached(values))
 
 

@@ -2,12 +2,13 @@
 
 import calendar
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints
+from misslens.core.arrays import Floats, Ints, blocks
 from misslens.core.times import DAY, HOUR, NO_TIME
 
 _WEEKDAY_OF_DAY_ZERO = 3
@@ -29,16 +30,18 @@ class TimeSpan(NamedTuple):
 
 def hours_of(wall: Ints) -> Floats:
     """From 0 to 23, and NaN for a missing time."""
-    return _unless_missing(wall // HOUR % 24, wall)
+    return _unless_missing(lambda times: times // HOUR % 24, wall)
 
 
 def weekdays_of(wall: Ints) -> Floats:
     """From 0 for Monday to 6, and NaN for a missing time."""
-    return _unless_missing((wall // DAY + _WEEKDAY_OF_DAY_ZERO) % 7, wall)
+    return _unless_missing(lambda times: (times // DAY + _WEEKDAY_OF_DAY_ZERO) % 7, wall)
 
 
-def _unless_missing(numbers: Ints, wall: Ints) -> Floats:
-    floats = numbers.astype(np.float32)
+def _unless_missing(part_of: Callable[[Ints], Ints], wall: Ints) -> Floats:
+    floats = np.empty(len(wall), np.float32)
+    for block in blocks(len(wall)):
+        floats[block] = part_of(wall[block])
     floats[wall == NO_TIME] = np.nan
     return floats
 

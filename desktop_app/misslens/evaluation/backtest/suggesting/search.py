@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Array, Floats, Ints, Mask, safe_divide
+from misslens.core.arrays import Array, Floats, Ints, Mask, blocks, safe_divide
 from misslens.core.progress import report_progress
 from misslens.evaluation.backtest.suggesting.stakes import Stakes
 from misslens.evaluation.slices.candidate_columns import FEWEST_CASES, Trait, Traits
@@ -56,8 +56,11 @@ def draw_sample(stakes: Stakes, seed: int) -> Sample:
 def _chances(importance: Floats, quota: int) -> Floats:
     if len(importance) <= quota:
         return np.ones(len(importance))
-    shares = 1 / len(importance) + np.nan_to_num(safe_divide(importance, importance.sum()))
-    chances: Floats = np.minimum(quota * shares / 2, 1)
+    total = importance.sum()
+    chances = np.empty(len(importance))
+    for block in blocks(len(importance)):
+        shares = 1 / len(importance) + np.nan_to_num(safe_divide(importance[block], total))
+        chances[block] = np.minimum(quota * shares / 2, 1)
     return chances
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, run_starts, safe_divide, take_optional
+from misslens.core.arrays import Floats, Ints, Mask, blocks, run_starts, safe_divide, take_optional
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.suggesting.threshold_moves import prices_from_threshold
 from misslens.evaluation.data.cases import Cases
@@ -73,21 +73,33 @@ def build_pool(kind: RuleKind, split: Split, unit: str, cutoff: float, costs: Co
     cases = sweep.cases
     adds_alerts = kind is RuleKind.ALSO_FLAG
     prices = costs if costs.stated else prices_from_threshold(kind, sweep, cutoff)
-    positions, rows = _changeable(kind, split, unit, cutoff)
-    is_error = cases.positive[positions] == adds_alerts
-    score = split.direction.oriented(split.dataset.score[rows])
-    score[np.isnan(score)] = -np.inf
-    judges = is_judging[positions]
-    bounds = _round_bounds(score[is_error & ~judges])
-    band = np.searchsorted(np.array(bounds, score.dtype), score, "right").astype(np.int8)
-    is_automatic = take_optional(split.effective.is_automatic, rows) if prices.has_bands else None
-    gain = cost_unflagged(cases, positions, prices) - cost_flagged(cases, positions, prices, is_automatic)
-    if not adds_alerts:
-        gain = -gain
-    elif split.parts.review_capacity is not None:
-        gain -= _worth_of_a_review(split, unit, cutoff, prices) * weights_of(cases, positions)
-    stakes = Stakes(positions, rows, is_error, gain, band)
-    return Pool(kind, prices, bounds, stakes.subset(~judges), stakes.subset(judges))
+    pushed_out = 0.0
+    if adds_alerts and split.parts.review_capacity is not None:
+        pushed_out = _worth_of_a_review(split, unit, cutoff, prices)
+
+    def scores_of(rows: Ints) -> Floats:
+        score = split.direction.oriented(split.dataset.score[rows])
+        score[np.isnan(score)] = -np.inf
+        return score
+
+    def gains_of(positions: Ints, rows: Ints) -> Floats:
+        is_automatic = take_optional(split.effective.is_automatic, rows) if prices.has_bands else None
+        gain = cost_unflagged(cases, positions, prices) - cost_flagged(cases, positions, prices, is_automatic)
+        return gain - pushed_out * weights_of(cases, positions) if adds_alerts else -gain
+
+    def stakes_of(half: Mask) -> Stakes:
+        positions, rows = _changeable(kind, split, unit, cutoff, half)
+        gain = np.empty(len(rows))
+        band = np.empty(len(rows), np.int8)
+        for block in blocks(len(rows)):
+            gain[block] = gains_of(positions[block], rows[block])
+            score = scores_of(rows[block])
+            band[block] = np.searchsorted(np.array(bounds, score.dtype), score, "right")
+        return Stakes(positions, rows, cases.positive[positions] == adds_alerts, gain, band)
+
+    _, error_rows = _changeable(kind, split, unit, cutoff, ~is_judging & (cases.positive == adds_alerts))
+    bounds = _round_bounds(scores_of(error_rows))
+    return Pool(kind, prices, bounds, stakes_of(~is_judging), stakes_of(is_judging))
 
 
 def cost_unflagged(cases: Cases, positions: Ints, prices: CostModel) -> Floats:
@@ -125,11 +137,11 @@ def _worth_of_a_review(split: Split, unit: str, cutoff: float, prices: CostModel
     return max(0.0, float(gains.sum() / weights_of(cases, weaker).sum())) * fullness
 
 
-def _changeable(kind: RuleKind, split: Split, unit: str, cutoff: float) -> tuple[Ints, Ints]:
+def _changeable(kind: RuleKind, split: Split, unit: str, cutoff: float, among: Mask) -> tuple[Ints, Ints]:
     """The positions of the cases that such a rule could change, and the row that describes each."""
     cases = split.sweep(unit).cases
     flagged = cases.flagged(cutoff)
-    is_changeable = ~flagged if kind is RuleKind.ALSO_FLAG else flagged
+    is_changeable = among & (~flagged if kind is RuleKind.ALSO_FLAG else flagged)
     if cases.weight is not None:
         is_changeable &= cases.weight > 0
     positions = np.flatnonzero(is_changeable)
@@ -140,7 +152,7 @@ def _changeable(kind: RuleKind, split: Split, unit: str, cutoff: float) -> tuple
     keep = rows >= 0
     if kind is RuleKind.ALSO_FLAG and split.parts.conditions(RuleKind.NEVER_FLAG):
         keep &= ~split.effective.inputs.rows_of(RuleKind.NEVER_FLAG)[rows]
-    return positions[keep], rows[keep]
+    return (positions, rows) if keep.all() else (positions[keep], rows[keep])
 
 
 def _peak_rows(split: Split) -> Ints:
