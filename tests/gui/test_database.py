@@ -1,0 +1,136 @@
+"""Opening a PostgreSQL table in the window, and confirming the address of a project."""
+
+import shlex
+import socket
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+
+from misslens.core.addresses import parse_login
+from misslens.gui.dialogs.data_dialog import DataDialog
+from tests.gui.analyst import pump
+from tests.postgres_server import HOST, PASSWORD
+from tests.warehouse.test_database_commands import IN_PASSWORD, add_scores
+
+ENTER = Qt.Key.Key_Return
+ROLES = {"label": "label", "score": "score", "id": "id", "threshold": 0.5}
+
+
+def counts_in(analyst):
+    return {cell: tile.count for cell, tile in analyst.analysis_view.summary_panel.matrix.tiles.items()}
+
+
+def give_password(analyst):
+    analyst.dialog.password.insert(PASSWORD)
+    analyst.press(ENTER)
+
+
+def reviews_in(analyst):
+    return len(analyst.workspace.analysis.review_index.reviews)
+
+
+@pytest.fixture
+def reviewed(analyst, postgres):
+    """A table that was named on the command line, with one review. The value is its name and its counts."""
+    table, counts = add_scores(postgres)
+    analyst.window.opener.open_database(parse_login(postgres.url), table, ROLES)
+    analyst.wait()
+    assert counts_in(analyst) == counts
+    analyst.open_cases("fn")
+    analyst.press(Qt.Key.Key_C)
+    assert reviews_in(analyst) == 1
+    return table, counts
+
+
+def test_from_the_start_page_to_the_matrix(analyst, postgres, own_folders):
+    table, counts = add_scores(postgres)
+    analyst.click("Open a database table")
+    dialog = analyst.dialog
+    analyst.fill(dialog.address, f"{postgres.address}?password=wrong", ENTER)
+    assert "did not accept" in dialog.question.words.text()
+    assert dialog.address.text() == postgres.address
+    dialog.password.clear()
+    give_password(analyst)
+    analyst.type(table)
+    analyst.press(ENTER)
+    assert isinstance(analyst.dialog, DataDialog)
+    analyst.click(analyst.dialog.ok)
+    analyst.set_threshold("0.5")
+    assert counts_in(analyst) == counts
+    assert analyst.window.windowTitle() == f"{table} – MissLens"
+
+    analyst.menu("Copy the command")
+    command = shlex.split(QGuiApplication.clipboard().text())
+    assert command[2:5] == [postgres.address, "--table", f"public.{table}"]
+    analyst.close()
+    assert not any(IN_PASSWORD.encode() in file.read_bytes() for file in own_folders.rglob("*") if file.is_file())
+
+
+def test_a_recent_table_asks_before_it_connects(analyst, postgres, reviewed, tmp_path, picks):
+    table, counts = reviewed
+    picks.append(tmp_path / "shared.misslens")
+    analyst.menu("Save project as")
+    analyst.menu("Copy the command")
+    assert shlex.split(QGuiApplication.clipboard().text())[3:5] == ["--connect", postgres.address]
+    analyst.menu("Close")
+    analyst.click(table)
+    assert analyst.dialog.address.text() == postgres.address
+    assert not analyst.workspace.is_open
+    give_password(analyst)
+    assert analyst.matrix == tuple(counts[cell] for cell in counts_in(analyst))
+    assert reviews_in(analyst) == 1
+
+    postgres.execute(f"CREATE SCHEMA in_{table}; ALTER TABLE {table} SET SCHEMA in_{table}")
+    analyst.open(tmp_path / "shared.misslens")
+    give_password(analyst)
+    assert "no table" in analyst.dialog.question.words.text()
+    analyst.type(f"in_{table}")
+    analyst.press(ENTER)
+    assert analyst.workspace.analysis.project.reopened().run.location.schema == f"in_{table}"
+    assert reviews_in(analyst) == 1
+
+
+def test_a_server_that_is_down_loses_nothing(analyst, postgres, reviewed):
+    table, counts = reviewed
+    postgres.stop()
+    try:
+        analyst.menu("Reload the data")
+    finally:
+        postgres.start()
+    assert "could not connect" in analyst.banner
+    assert reviews_in(analyst) == 1
+    postgres.execute(f"INSERT INTO {table} VALUES (1, 1, 0.99)")
+    analyst.menu("Reload the data")
+    assert analyst.workspace.evaluation.outcome.counts.tp == counts["tp"] + 1
+    assert reviews_in(analyst) == 1
+
+
+def test_a_table_is_added_as_the_next_run(analyst, postgres, reviewed):
+    second, _counts = add_scores(postgres, seed=1)
+    analyst.menu("Add next run")
+    analyst.click("A database table")
+    analyst.type(second)
+    analyst.press(ENTER)
+    analyst.click("Add")
+    assert analyst.workspace.loaded.name == second
+    assert analyst.workspace.evaluation.change.before.outcome.counts.tp == reviewed[1]["tp"]
+
+
+def test_connecting_can_be_cancelled(analyst):
+    with socket.create_server((HOST, 0)) as silent:
+        silent.settimeout(30)
+        analyst.window.opener.open_database(parse_login(f"postgresql://me@{HOST}:{silent.getsockname()[1]}/db"))
+        pump()
+        with silent.accept()[0]:
+            analyst.click("Cancel")
+            assert analyst.dialog is None
+            assert analyst.banner == ""
+
+
+def test_without_the_extra_nothing_is_offered(new_analyst, monkeypatch):
+    monkeypatch.setattr("misslens.reading.warehouse.databases.find_spec", lambda _name: None)
+    analyst = new_analyst()
+    assert "Open a database table" not in analyst.window.menus.actions
+    with pytest.raises(AssertionError, match="no button"):
+        analyst.click("Open a database table")
