@@ -18,7 +18,7 @@ ROLES = {"label": "label", "score": "score", "id": "id", "threshold": 0.5}
 
 
 def counts_in(analyst):
-    return {cell: tile.count for cell, tile in analyst.analysis_view.summary_panel.matrix.tiles.items()}
+    return {cell: int(tile.count) for cell, tile in analyst.analysis_view.summary_panel.matrix.tiles.items()}
 
 
 def give_password(analyst):
@@ -78,7 +78,7 @@ def test_a_recent_table_asks_before_it_connects(analyst, postgres, reviewed, tmp
     assert analyst.dialog.address.text() == postgres.address
     assert not analyst.workspace.is_open
     give_password(analyst)
-    assert analyst.matrix == tuple(counts[cell] for cell in counts_in(analyst))
+    assert analyst.workspace.evaluation.outcome.counts.tp == counts["tp"]
     assert reviews_in(analyst) == 1
 
     postgres.execute(f"CREATE SCHEMA in_{table}; ALTER TABLE {table} SET SCHEMA in_{table}")
@@ -91,15 +91,22 @@ def test_a_recent_table_asks_before_it_connects(analyst, postgres, reviewed, tmp
     assert reviews_in(analyst) == 1
 
 
-def test_a_server_that_is_down_loses_nothing(analyst, postgres, reviewed):
+def test_a_crash_of_the_server_loses_nothing(analyst, postgres, reviewed):
     table, counts = reviewed
-    postgres.stop()
-    try:
-        analyst.menu("Reload the data")
-    finally:
-        postgres.start()
-    assert "could not connect" in analyst.banner
+    analyst.change(keep_negatives=20)
+    with postgres.as_owner() as owner:
+        owner.execute(f"BEGIN; LOCK {table}")
+        analyst.workspace.change({"where": ["score>0.1"]})
+        analyst.until(lambda: postgres.execute("SELECT pid FROM pg_locks WHERE NOT granted"))
+        postgres.stop()
+        owner.close()
+    postgres.start()
+    analyst.wait()
+    assert "was lost" in analyst.banner
+    assert not analyst.workspace.settings.where
     assert reviews_in(analyst) == 1
+    analyst.change(where=["score>0.1"])
+    assert analyst.workspace.settings.where
     postgres.execute(f"INSERT INTO {table} VALUES (1, 1, 0.99)")
     analyst.menu("Reload the data")
     assert analyst.workspace.evaluation.outcome.counts.tp == counts["tp"] + 1

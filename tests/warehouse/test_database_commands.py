@@ -83,6 +83,15 @@ def test_a_slip_is_refused_without_the_password(run, postgres, arguments, words)
     assert IN_PASSWORD not in refusal
 
 
+def test_a_terminal_shows_the_wait_and_then_clears_it(run, postgres, monkeypatch):
+    monkeypatch.setattr("misslens.cli.waiting_line._QUIET_SECONDS", 0)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    waiting, *_, cleared, message = run("evaluate", postgres.url).err.split("\r")
+    assert waiting.startswith("Reading from the database: 0 s")
+    assert cleared == " " * len(waiting)
+    assert message.startswith("misslens: ")
+
+
 def test_without_the_extra_the_remedy_is_named(run, postgres, monkeypatch):
     monkeypatch.setattr("misslens.reading.warehouse.databases.find_spec", lambda _name: None)
     assert "[warehouse]" in run("evaluate", postgres.url, "--table", "t").refusal

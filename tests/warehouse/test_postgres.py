@@ -6,18 +6,20 @@ import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
+import ibis
 import pytest
 
+import misslens
 from misslens.analysis.connecting import named_data
 from misslens.core.addresses import parse_login
 from misslens.core.errors import Cancelled, InputError
 from misslens.core.progress import Progress
 from misslens.reading.warehouse import postgres_session
-from misslens.reading.warehouse.databases import read_catalog
-from misslens.reading.warehouse.postgres_session import Session
+from misslens.reading.warehouse.postgres_catalog import Catalog
+from misslens.reading.warehouse.postgres_session import own_session
 from tests.postgres_server import HOST, PASSWORD, READER
 
 SLEEPERS = "SELECT pid FROM pg_stat_activity WHERE application_name = 'MissLens' AND wait_event = 'PgSleep'"
@@ -88,7 +90,7 @@ def test_a_table_is_found_as_an_analyst_would_name_it(postgres):
         CREATE VIEW lab.pair AS SELECT 5 AS n; CREATE VIEW "Risk".pair AS SELECT 6 AS n
     """)
     names = {"twin": 1, "public.twin": 1, "Twin": 2, "LAB.twin": 3, "May.v2": 4, '"Risk"."May.v2"': 4, "risk.pair": 6}
-    catalog = read_catalog(parse_login(postgres.url))
+    catalog = Catalog(parse_login(postgres.url))
     for name, number in names.items():
         full_name = catalog.table_named(name).full_name
         assert postgres.execute(f"TABLE {full_name}") == [(number,)]
@@ -125,22 +127,40 @@ def test_one_reading_sees_one_state_and_cannot_write(postgres):
     assert engine.fetch(engine.table).num_rows == 2
 
 
+@pytest.mark.parametrize("autocommit", [True, False])
+def test_a_callers_ibis_table_is_read_exactly_and_its_connection_left_alone(postgres, autocommit):
+    rows = [(1, "0.5"), (1, "0.499999999999"), (0, "0.499999999999"), (0, "0.1"), (0, "0.1"), (0, "NaN")]
+    name = postgres.add_table({"label": "int", "score": "numeric"}, rows)
+    with postgres.as_reader() as connection:
+        table = ibis.postgres.from_connection(connection).table(name)
+        connection.autocommit = autocommit
+        connection.execute("SET TimeZone = 'Asia/Tokyo'")
+        status = connection.info.transaction_status
+        for kept in (1, 100):
+            result = misslens.evaluate(table, label="label", score="score", threshold=0.5, keep_negatives=kept)
+            assert result.json["counts"] == {"tp": 1, "fp": 0, "fn": 1, "tn": 3}
+        assert connection.info.transaction_status == status
+        assert connection.execute("SHOW TimeZone").fetchone() == ("Asia/Tokyo",)
+        assert connection.execute("SHOW transaction_read_only").fetchone() == ("off",)
+
+
 def test_each_way_to_give_the_password(postgres, monkeypatch, tmp_path):
     monkeypatch.delenv("PGPASSWORD", raising=False)
     monkeypatch.setenv("PGPASSFILE", str(tmp_path / "pgpass"))
     login = parse_login(postgres.address)
+    postgres.add_table({"n": "int"}, [])
     with pytest.raises(InputError, match="asks for a password"):
-        Session(login)
+        Catalog(login)
     with pytest.raises(InputError, match="did not accept the user and password"):
-        Session(parse_login(f"{postgres.address}?password=wrong"))
+        Catalog(parse_login(f"{postgres.address}?password=wrong"))
     with pytest.raises(InputError, match='database "postgresx" does not exist'):
-        Session(parse_login(f"{postgres.url}x"))
+        Catalog(parse_login(f"{postgres.url}x"))
     (tmp_path / "pgpass").touch(mode=0o600)
     (tmp_path / "pgpass").write_text("*:*:*:*:" + PASSWORD.replace("\\", "\\\\").replace(":", "\\:"), "utf-8")
-    Session(login).close()
+    Catalog(login)
     (tmp_path / "pgpass").unlink()
     monkeypatch.setenv("PGPASSWORD", PASSWORD)
-    Session(login).close()
+    Catalog(login)
 
 
 def test_the_environment_cannot_lead_to_another_host(postgres, monkeypatch):
@@ -148,7 +168,7 @@ def test_the_environment_cannot_lead_to_another_host(postgres, monkeypatch):
         monkeypatch.setenv("PGPORT", str(other.getsockname()[1]))
         # No address at all, so libpq would fail if it took it.
         monkeypatch.setenv("PGHOSTADDR", "elsewhere")
-        with closing(Session(parse_login(postgres.url))) as session:
+        with own_session(parse_login(postgres.url)) as session:
             assert session.rows("SELECT inet_server_port()") == [(postgres.port,)]
 
 
@@ -156,7 +176,7 @@ def test_the_environment_cannot_lead_to_another_host(postgres, monkeypatch):
 def test_a_silent_server_is_given_up(monkeypatch):
     monkeypatch.setattr(postgres_session, "_SECONDS_TO_CONNECT", 2)
     with socket.create_server((HOST, 0)) as silent, pytest.raises(InputError, match="did not answer within 2 seconds"):
-        Session(parse_login(f"postgresql://me@{HOST}:{silent.getsockname()[1]}/db"))
+        Catalog(parse_login(f"postgresql://me@{HOST}:{silent.getsockname()[1]}/db"))
 
 
 @pytest.mark.parametrize("ending", [Cancelled, KeyboardInterrupt])
@@ -170,7 +190,7 @@ def test_cancel_and_ctrl_c_stop_the_query_on_the_server(postgres, ending):
         else:
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
-    with closing(Session(parse_login(postgres.url))) as session, ThreadPoolExecutor() as pool, progress.watching():
+    with own_session(parse_login(postgres.url)) as session, ThreadPoolExecutor() as pool, progress.watching():
         pool.submit(stop)
         with pytest.raises(ending):
             session.write_csv("SELECT pg_sleep(60)", print)

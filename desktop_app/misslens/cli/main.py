@@ -6,7 +6,7 @@ import gc
 import io
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NoReturn
 
@@ -14,6 +14,8 @@ from misslens import __version__
 from misslens.cli.addresses import add_connect_option, add_table_option, path_or_address
 from misslens.cli.options import add_settings, given_settings, with_values_attached
 from misslens.cli.terminal import say
+from misslens.cli.waiting_line import showing_wait
+from misslens.core.addresses import is_address
 from misslens.core.errors import InputError
 from misslens.temporary_files import clear_and_terminate, clear_leftovers_once, handling_termination
 
@@ -70,7 +72,8 @@ def _run_command(arguments: list[str]) -> int:
     commands = {"evaluate": _evaluate, "report": _report, "reviews": _reviews, "runs": _runs, "cache": _cache}
     if arguments and arguments[0] in commands:
         command = commands[arguments[0]]
-        with _seldom_collecting_garbage():
+        names_database = any(is_address(argument.removeprefix("--connect=")) for argument in arguments)
+        with _seldom_collecting_garbage(), showing_wait() if names_database else nullcontext():
             return command(arguments[1:])
     return _open_window(arguments)
 

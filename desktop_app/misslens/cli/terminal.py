@@ -4,6 +4,7 @@ import os
 import sys
 from typing import TextIO
 
+from misslens.cli.waiting_line import clear_waiting_line
 from misslens.core.errors import InputError
 
 
@@ -12,6 +13,7 @@ def say(text: str, *, aside: bool = False) -> None:
     stream = sys.stderr if aside else sys.stdout
     if stream is None:
         return
+    clear_waiting_line()
     if aside:
         from misslens.reports.content.wording import printable
 

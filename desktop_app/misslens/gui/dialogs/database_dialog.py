@@ -20,7 +20,7 @@ from misslens.reading.warehouse.databases import DatabaseSource, read_catalog
 if TYPE_CHECKING:
     from misslens.reading.warehouse.postgres_catalog import Catalog
 
-_PROMISE = "MissLens only reads, and keeps no password."
+_PROMISE = "MissLens only reads, and never stores the password."
 _WIDTH_IN_CHARACTERS = 80
 _PROGRESS_WIDTH = 160
 
@@ -56,6 +56,7 @@ class DatabaseDialog(QDialog):
 
         self.question = QuestionBox()
         self.destination = label(tone="muted", wrap=True)
+        self.destination.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self._progress = with_accessible_name(QProgressBar(maximum=0, textVisible=False), "Connecting")
         self._progress.setFixedWidth(_PROGRESS_WIDTH)
         buttons, self.ok = ok_and_cancel("Connect", self._go_on, self.reject)
@@ -160,7 +161,7 @@ def ask_for_table(
     parent: QWidget, workspace: Workspace, login: Login | None = None, table_name: str | None = None
 ) -> DatabaseDialog:
     """A `login` is one that the analyst has named, so it is tried at once. Else the last address is filled in."""
-    dialog = DatabaseDialog(parent, workspace, "A table or view in PostgreSQL, which does the counting.", table_name)
+    dialog = DatabaseDialog(parent, workspace, "A table or view in PostgreSQL.", table_name)
     with suppress(InputError):
         dialog.show_login(login or parse_login(workspace.preferences.get("database", "")))
     dialog.open()

@@ -26,10 +26,10 @@ class DatabaseSource(WarehouseSource):
     @classmethod
     def of(cls, place: DatabaseTable, login: Login) -> "DatabaseSource":
         check_has_drivers()
-        from misslens.reading.warehouse.postgres import PostgresEngine
+        from misslens.reading.warehouse.postgres import AddressedEngine
 
         place = DatabaseTable(login.address, place.schema, place.name)
-        return cls(PostgresEngine(place, login), place.short_name, place, login)
+        return cls(AddressedEngine(place, login), place.short_name, place, login)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, DatabaseSource) and self.place == other.place

@@ -43,6 +43,10 @@ def engine_of(table: ir.Table) -> Engine:
         from misslens.reading.warehouse.spark import SparkEngine, frame_of
 
         return SparkEngine(frame_of(table))
+    if backend.name == "postgres":
+        from misslens.reading.warehouse.postgres import BoundEngine
+
+        return BoundEngine(table)
     return IbisEngine(_TITLES.get(backend.name, backend.name), table)
 
 

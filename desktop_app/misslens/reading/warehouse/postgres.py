@@ -1,8 +1,10 @@
 """Runs the reduction's queries on PostgreSQL. Ibis only writes them: its own fetching rounds some values."""
 
 import io
+import threading
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cached_property
 
@@ -15,7 +17,7 @@ from pyarrow import compute, csv
 from misslens.core.addresses import DatabaseTable, Login
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
-from misslens.reading.warehouse.postgres_session import Session
+from misslens.reading.warehouse.postgres_session import Session, borrowed_session, own_session
 
 _BLOCK_BYTES = 1 << 26
 """No row may be longer."""
@@ -50,29 +52,16 @@ _NO_SUCH_COLUMN = "?" * 100
 """Without one more column, Ibis writes SELECT *, which takes in those that are closed to the user, or added later."""
 
 
-class PostgresEngine:
-    """One table. Each reading has a connection of its own, so none lies idle and a lost one is soon forgotten."""
+class PostgresEngine(ABC):
+    """One table, and the session in which a reading asks about it."""
 
     name = "PostgreSQL"
 
-    def __init__(self, place: DatabaseTable, login: Login) -> None:
-        self._place = place
-        self._login = login
+    def __init__(self) -> None:
         self._session: ContextVar[Session | None] = ContextVar("session", default=None)
 
-    @cached_property
-    def table(self) -> ir.Table:
-        place = self._place
-        with self.reading() as session:
-            columns = session.rows(_COLUMNS, [place.schema, place.name])
-        if not columns:
-            raise InputError(
-                f"The database no longer has a table {quoted(place.short_name)} that this user may read.",
-                "Ask its owner, or name another table.",
-            )
-        types = {name: _TYPES.get(type_name, dt.unknown) for name, type_name, _category in columns}
-        stored = ibis.table(types | {_NO_SUCH_COLUMN: dt.unknown}, name=place.name, database=place.schema)
-        return stored.select([_readable(stored[name], category).name(name) for name, _type, category in columns])
+    @abstractmethod
+    def _new_session(self) -> AbstractContextManager[Session]: ...
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -80,7 +69,7 @@ class PostgresEngine:
         if session is not None:
             yield session
             return
-        with closing(Session(self._login)) as session:
+        with self._new_session() as session:
             token = self._session.set(session)
             try:
                 yield session
@@ -98,6 +87,46 @@ class PostgresEngine:
         texts = _read_texts(pa.py_buffer(content.getbuffer()), places)
         columns = [_typed(column, dtype) for column, dtype in zip(texts.columns, schema.types, strict=True)]
         return pa.table(columns, names=list(schema.names))
+
+
+class AddressedEngine(PostgresEngine):
+    """Each reading has a connection of its own, so none lies idle and a lost one is soon forgotten."""
+
+    def __init__(self, place: DatabaseTable, login: Login) -> None:
+        super().__init__()
+        self._place = place
+        self._login = login
+
+    def _new_session(self) -> AbstractContextManager[Session]:
+        return own_session(self._login)
+
+    @cached_property
+    def table(self) -> ir.Table:
+        place = self._place
+        with self.reading() as session:
+            columns = session.rows(_COLUMNS, [place.schema, place.name])
+        if not columns:
+            raise InputError(
+                f"The database no longer has a table {quoted(place.short_name)} that this user may read.",
+                "Ask its owner, or name another table.",
+            )
+        types = {name: _TYPES.get(type_name, dt.unknown) for name, type_name, _category in columns}
+        stored = ibis.table(types | {_NO_SUCH_COLUMN: dt.unknown}, name=place.name, database=place.schema)
+        return stored.select([_readable(stored[name], category).name(name) for name, _type, category in columns])
+
+
+class BoundEngine(PostgresEngine):
+    """For a caller's Ibis table, which comes with its connection."""
+
+    def __init__(self, table: ir.Table) -> None:
+        super().__init__()
+        self.table = table
+        self._one_at_a_time = threading.Lock()
+
+    @contextmanager
+    def _new_session(self) -> Iterator[Session]:
+        with self._one_at_a_time, borrowed_session(ibis.get_backend(self.table).con) as session:
+            yield session
 
 
 @ibis.udf.scalar.builtin(name="to_json", signature=((dt.unknown,), dt.unknown))  # type: ignore[untyped-decorator]

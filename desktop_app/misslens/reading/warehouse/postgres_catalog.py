@@ -1,13 +1,12 @@
 """The tables and views of a PostgreSQL database, and the one that a name stands for."""
 
 import difflib
-from contextlib import closing
 from typing import NamedTuple
 
 from misslens.core.addresses import DatabaseTable, Login
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted, quoted_list
-from misslens.reading.warehouse.postgres_session import Session
+from misslens.reading.warehouse.postgres_session import own_session
 
 _NAMES_SHOWN = 30
 _TABLES = """
@@ -32,7 +31,7 @@ class Catalog:
     """What a database held at the moment of asking."""
 
     def __init__(self, login: Login) -> None:
-        with closing(Session(login)) as session:
+        with own_session(login) as session:
             rows = session.rows(_TABLES)
         self._listed = [_Listed(DatabaseTable(login.address, schema, name), *facts) for schema, name, *facts in rows]
         self.offered = [one.table for one in self._listed if one.is_readable and not one.is_partition]
