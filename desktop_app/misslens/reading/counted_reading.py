@@ -117,8 +117,13 @@ def _check_weights_are_counts(dataset: Dataset, settings: Settings) -> None:
     if dataset.weight is None:
         return
     weight = dataset.weight[dataset.kept & (dataset.label != UNKNOWN)]
+    column = quoted(settings.weight or "")
     if settings.weight_kind == "sampling" or (weight != np.floor(weight)).any():
-        raise needs_every_row(f"The intervals of the sample that {quoted(settings.weight or '')} weighs need each row")
+        raise needs_every_row(f"The weights in {column} are a sample's, whose intervals rest on each row")
+    if dataset.looks_sampled:
+        error = needs_every_row(f"The weights in {column} look like a sample's, whose intervals rest on each row")
+        remedy = f"If they count cases, give --weight-kind frequency. {error.remedy}"
+        raise Question(error.cause, remedy, [("They count cases", {"weight_kind": "frequency"})])
 
 
 def _check_scores_are_the_engines(dataset: Dataset, part: CountedPart, table: Table, settings: Settings) -> None:

@@ -73,7 +73,7 @@ def _check_amounts(table: Table, column: int, values: Floats, requirement: _Requ
         raise InputError(
             f"{table.describe_cell(column, row)}: the {noun} {fault} ({quoted(table.cell(column, row))}). "
             f"Every {requirement.row_noun} needs a finite {noun} of 0 or more; "
-            f"{np.count_nonzero(is_faulty):,} lack one."
+            f"{table.count_rows(is_faulty):,} lack one."
         )
     if is_usable.all():
         return values

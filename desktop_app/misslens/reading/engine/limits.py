@@ -63,6 +63,14 @@ def check_positives(name: str, positives: int) -> None:
         )
 
 
+def too_many_groups(name: str) -> InputError:
+    return InputError(
+        f"The rows of {name} fall into more than {MOST_GROUPS:,} groups of score, slice, day and weight, "
+        "which is the limit.",
+        "Use fewer slices, or keep fewer rows with --where, --from or --until.",
+    )
+
+
 def line_too_long(name: str, line_number: int) -> InputError:
     return InputError(
         f"{name}, line {line_number:,}, is longer than the limit of {LINE_BYTES:,} bytes. "

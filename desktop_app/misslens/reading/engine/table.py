@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import duckdb
 
-from misslens.core.arrays import Array
+from misslens.core.arrays import Array, Mask
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted, quoted_list
 from misslens.core.progress import report_progress
@@ -147,7 +147,7 @@ class Table:
 
     def with_derived(self, derived: Sequence[DerivedColumn]) -> "Table":
         """The same rows with these columns after their own."""
-        return Table(self.database, self.name, self._stack.parts, self._table_notes, self.signatures, derived)
+        return type(self)(self.database, self.name, self._stack.parts, self._table_notes, self.signatures, derived)
 
     def rename(self, column: int, name: str) -> None:
         """Only for a table that was just opened, and is not yet in use."""
@@ -315,6 +315,10 @@ class Table:
     def cell(self, column: int, row: int) -> str:
         sql = f"SELECT {self.trimmed_sql(column)} FROM {self.hold([column])} WHERE rowid = {int(row)}"
         return str(self.database.scalar(sql))
+
+    def count_rows(self, rows: Mask) -> int:
+        """With all those for which any counted rows among them stand."""
+        return int(rows.sum() if self.counted is None else self.counted.rows.stands_for[rows].sum())
 
     def describe_row(self, row: int) -> str:
         """The words by which a message names a row. A workbook's row has the number that its sheet shows."""

@@ -10,6 +10,13 @@ from misslens.reading.engine.table_part import TablePart
 from misslens.reading.formats.list_columns import with_list_columns
 
 
+class _FetchedTable(Table):
+    """Its rows have no numbers by which the analyst could find them."""
+
+    def describe_row(self, row: int) -> str:
+        return f"A row of {self.name}"
+
+
 def fetched_table(database: Database, name: str, names: Sequence[str], rows: pa.Table) -> Table:
     """In the order in which the rows came."""
     return stored_table(database, name, names, _stored(database, rows))
@@ -18,7 +25,7 @@ def fetched_table(database: Database, name: str, names: Sequence[str], rows: pa.
 def stored_table(database: Database, name: str, names: Sequence[str], stored: Lease) -> Table:
     types = tuple(column.sql_type for column in database.describe(stored.name))
     part = TablePart(names=tuple(names), types=types, sql=stored.name, leases=(stored,))
-    return with_list_columns(Table(database, name, [part]))
+    return with_list_columns(_FetchedTable(database, name, [part]))
 
 
 def store_in_fixed_order(database: Database, rows: pa.Table) -> Lease:

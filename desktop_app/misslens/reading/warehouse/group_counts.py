@@ -24,10 +24,6 @@ class GroupCounts:
     """Those of the grid. None if each score has groups of its own."""
 
     @property
-    def counted_groups(self) -> int:
-        return int(np.count_nonzero(_numbers(self.answer["fate"]) == COUNTED))
-
-    @property
     def labels(self) -> list[pa.ChunkedArray]:
         """The label's values, and how many rows have each."""
         by_label = self.answer.group_by("key0").aggregate([("n", "sum")])

@@ -99,6 +99,8 @@ class WarehouseReader:
         columns = reduction.asked.table.columns
         append_rows(self._database, stored, {columns.index(name): cells for name, cells in counts.cells().items()})
         table = apply_renames(self._as_table(stored), settings.renamed)
+        # The empty cells of counted rows would mislead a guess of which column is the id.
+        table.sample = table.sample[: whole_rows.num_rows or None]
         table.counted = counts.part(self._engine.name, whole_rows.num_rows, reduction.known_columns)
         table.answers = reduction.group_keys.answers(table)
         self._latest = _Reduced(plan, table)

@@ -10,7 +10,6 @@ import ibis
 import pyarrow as pa
 from ibis.expr import types as ir
 
-from misslens.core.errors import InputError
 from misslens.core.text import label_key
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
 from misslens.evaluation.data.detector import main_detector
@@ -71,12 +70,15 @@ class Reduction:
 
     def counts(self, cuts: list[float]) -> GroupCounts:
         """With every score apart if that fits, and otherwise on a grid that has a border at each cut."""
-        if not self.hides_cases or self._exact_scores_may_fit():
-            exact = self._count([self._score], digits=None)
-            if exact.counted_groups <= limits.GROUPS:
-                return self._within_limit(exact)
-        digits = self._finest_digits()
-        return self._within_limit(self._count(self._grid.step(digits, cuts), digits))
+        if self.hides_cases and self._exact_scores_may_fit():
+            exact = self._count([self._score], limits.GROUPS)
+            if exact is not None:
+                return GroupCounts(self._count_query, exact, digits=None)
+        digits = self._finest_digits() if self.hides_cases else None
+        answer = self._count([] if digits is None else self._grid.step(digits, cuts), limits.MOST_GROUPS)
+        if answer is None:
+            raise limits.too_many_groups(self.asked.first_rows.name)
+        return GroupCounts(self._count_query, answer, digits)
 
     def agrees_with(self, counts: GroupCounts) -> bool:
         """Whether the earlier answers describe the table that was counted."""
@@ -138,9 +140,10 @@ class Reduction:
             amounts=amounts,
         )
 
-    def _count(self, score_keys: list[ir.Value], digits: int | None) -> GroupCounts:
-        answer = self.asked.fetch(self._count_query.by(score_keys).limit(limits.MOST_GROUPS + 1))
-        return GroupCounts(self._count_query, answer, digits)
+    def _count(self, score_keys: list[ir.Value], most_groups: int) -> pa.Table | None:
+        """None if there are more groups."""
+        answer = self.asked.fetch(self._count_query.by(score_keys).limit(most_groups + 1))
+        return answer if answer.num_rows <= most_groups else None
 
     def _exact_scores_may_fit(self) -> bool:
         """If some of the rows already make too many groups, the engine is spared grouping them all by score."""
@@ -159,15 +162,6 @@ class Reduction:
     def _integers(self, query: ir.Table) -> list[int]:
         """Those of its one row. The sum of no rows is 0."""
         return [int(column[0].as_py() or 0) for column in self.asked.fetch(query).columns]
-
-    def _within_limit(self, counts: GroupCounts) -> GroupCounts:
-        if counts.answer.num_rows <= limits.MOST_GROUPS:
-            return counts
-        raise InputError(
-            f"The rows of {self.asked.first_rows.name} fall into more than {limits.MOST_GROUPS:,} groups of score, "
-            "slice, day and weight, which is the limit.",
-            "Use fewer slices, or keep fewer rows with --where, --from or --until.",
-        )
 
 
 def _rows_by_label(cells: pa.ChunkedArray, row_counts: pa.ChunkedArray) -> Counter[str]:
