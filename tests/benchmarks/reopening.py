@@ -1,7 +1,9 @@
 """The benchmark's table of opening the real job's project again, with its data unchanged."""
 
+import json
 import os
 import subprocess
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -16,7 +18,7 @@ REVIEW_COUNT = 10_000
 
 def reopening(benchmark):
     with tempfile.TemporaryDirectory(dir=benchmark.folder) as scratch:
-        own_folders = dict.fromkeys(("XDG_CACHE_HOME", "XDG_CONFIG_HOME"), scratch)
+        own_folders = dict.fromkeys(("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), scratch)
         with patch.dict(os.environ, own_folders):
             _measure(benchmark, Path(scratch))
 
@@ -45,7 +47,30 @@ def _first_run(command, cache):
 def _print_reopening(benchmark, name, plain_command, project):
     plain, reopened = benchmark.measure_commands(plain_command, [*MISSLENS_COMMAND, "evaluate", "--json", project])
     print_row(name, f"{reopened}; {reopened.seconds / plain.seconds:.2f}x the plain run (target: {TARGET_RATIO}x)")
+    (window,) = benchmark.median_figures(partial(_play_in_window, project))
+    ratio = window["open s"] / plain.seconds
+    print_row("  in the open window", f"{window['open s']:.2f} s; {ratio:.2f}x the plain run (target: {TARGET_RATIO}x)")
+
+
+def _play_in_window(project):
+    return json.loads(subprocess.check_output([sys.executable, "-m", __name__, project]))
+
+
+def _open_in_window(project):
+    from PySide6.QtWidgets import QApplication
+
+    from tests.benchmarks.in_window import Bench
+
+    _application = QApplication([])
+    bench = Bench()
+    bench.time_step("open", partial(bench.open, project), lambda: bench.workspace.analysis.project is not None)
+    bench.analyst.close()
+    print(json.dumps(bench.figures))
 
 
 def _run(*arguments):
     subprocess.run([*MISSLENS_COMMAND, *arguments], check=True, stdout=subprocess.DEVNULL)
+
+
+if __name__ == "__main__":
+    _open_in_window(Path(sys.argv[1]))

@@ -121,9 +121,7 @@ class Analysis:
         project = self.save_copy(path)
         if lock_threshold and self.loaded is not None and self.settings.has_held_out:
             self.lock_policies(project, user_name())
-        saved = self.with_project(project)
-        keep(saved.review_index)
-        return saved
+        return self.with_project(project)
 
     def lock_policies(self, project: Project, who: str) -> None:
         """The proposed one, and any that is pinned."""

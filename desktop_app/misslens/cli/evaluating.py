@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from misslens.analysis.analysis import Analysis, open_analysis
+from misslens.analysis.cache.reopening import keep
 from misslens.analysis.connecting import named_data
 from misslens.cli.options import given_settings
 from misslens.cli.terminal import say
@@ -62,7 +63,9 @@ def _open_and_save(arguments: Namespace) -> Iterator[Analysis]:
     """Opens what the arguments name, and saves it as a project if they ask for one."""
     with open_analysis(named_data(arguments.source, arguments.table), given_settings(arguments)) as analysis:
         if arguments.save_project:
-            yield analysis.saved_as(arguments.save_project)
+            saved = analysis.saved_as(arguments.save_project)
+            yield saved
+            keep(saved.review_index)
         else:
             yield analysis
         # Only after success, so that an error stays the one message.

@@ -110,11 +110,13 @@ def configure_application() -> None:
 def _save_project(source: DataSource | None, options: Mapping[str, Any], path: Path) -> str:
     """Returns the name of the run that the data is there."""
     from misslens.analysis.analysis import open_analysis
+    from misslens.analysis.cache.reopening import keep
 
     with open_analysis(source, options) as analysis:
-        project = analysis.saved_as(path, lock_threshold=False).project
-    assert project is not None
-    return project.run.name
+        saved = analysis.saved_as(path, lock_threshold=False)
+        keep(saved.review_index)
+    assert saved.project is not None
+    return saved.project.run.name
 
 
 def _begin(window: "Window", source: DataSource | Login | None, options: Mapping[str, Any]) -> None:
