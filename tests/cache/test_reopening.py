@@ -12,6 +12,7 @@ from misslens.analysis.cache import folder, keys
 from misslens.reading import file_states
 from misslens.reading.engine import table
 from misslens.reading.engine.table import Table
+from misslens.reading.loading import load_data
 from tests.cache.conftest import let_the_clock_tick
 
 pytestmark = pytest.mark.usefixtures("cache", "user_folder")
@@ -100,10 +101,22 @@ def test_the_real_job_with_reviews_opens_without_a_pass_over_the_file(run, data,
     first_id = data.read_text().splitlines()[1].partition(",")[0]
     Path("sheet.csv").write_text(f"id,verdict,reviewer\n{first_id},label-wrong,Ann\n")
     assert run("reviews", "import", "job.misslens", "sheet.csv").status == 0
-    expected = reopen_without_cache(run)
+    expected = [reopen_without_cache(run, options) for options in ("", "--corrected-labels")]
+    assert expected[0]["counts"] != expected[1]["counts"]
     for reading in ("_replace_held", "scan"):
         monkeypatch.setattr(Table, reading, lambda *_: pytest.fail("the file was read"))
-    assert reopen(run) == expected
+    assert [reopen(run), reopen(run, "--corrected-labels")] == expected
+
+
+def test_an_irregular_file_keeps_its_notes_through_a_change_of_settings(run, scores, readings, monkeypatch):
+    monkeypatch.setattr(table, "SMALL_BYTES", 0)
+    scores.write_text(SCORES + "d,0.1,0\n" * 30_000 + "e,0.3\nf,0.4,1\n")
+    save(run, scores)
+    with open_analysis("job.misslens", {}) as analysis:
+        assert len(readings) == 1
+        loaded = analysis.loaded
+        changed = load_data(loaded.inputs, loaded.settings.changed(lower_is_positive=True), loaded)
+    assert changed.dataset.warnings == loaded.dataset.warnings != ()
 
 
 def test_cached_corrections_follow_the_reviews(run, scores, readings):

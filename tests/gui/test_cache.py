@@ -2,6 +2,7 @@
 
 import pytest
 
+from misslens.analysis import first_look
 from misslens.analysis.cache import folder
 from misslens.gui.pages.ids import PageId
 from misslens.reading.engine import table
@@ -19,7 +20,7 @@ def test_a_project_opens_from_the_cache_as_it_was_left(new_analyst, cache, readi
     first.open(tmp_path / "loans.csv", **data.ROLES)
     first.settle()
     assert len(list(cache.iterdir())) == 1
-    first.change(where="amount>0")
+    first.change(where="amount>0", slice="region")
     first.click(first.analysis_view.summary_panel.matrix.tiles["fn"])
     first.type("c")
     reviews = first.workspace.analysis.review_index.reviews
@@ -27,6 +28,7 @@ def test_a_project_opens_from_the_cache_as_it_was_left(new_analyst, cache, readi
     first.close()
 
     readings.clear()
+    monkeypatch.setattr(first_look, "LEAST_BYTES", 0)
     monkeypatch.setattr(RowFinder, "find_rows", lambda *_: pytest.fail("the ids were searched"))
     second = new_analyst()
     second.open(tmp_path / "loans.misslens")

@@ -1,12 +1,18 @@
 """Keeps a project's sorted cases, and the rows of its reviews, and hands them to the next opening."""
 
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any, NamedTuple
 
+from misslens.analysis.cache.flattening import Flattener, NotPlainData
 from misslens.analysis.cache.keys import digest, entry_for
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRef
+from misslens.evaluation.threshold_analysis import ThresholdAnalysis
 from misslens.project.records import CaseKey
+from misslens.reading.columns.labels import Labelling
 from misslens.reading.earlier_reading import todays_names
+from misslens.reading.engine.column_cache import Key
 from misslens.reading.held_out_file import open_held_out_file
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData
@@ -18,6 +24,17 @@ from misslens.settings.spec import Stage
 
 _CASES = "cases"
 _REVIEWED_ROWS = "reviewed rows"
+
+
+class _Cases(NamedTuple):
+    """What an entry holds of loaded data. The tables are opened again, and read only when they are needed."""
+
+    analysis: ThresholdAnalysis
+    labelling: Labelling
+    held_out_labelling: Labelling | None
+    columns: dict[Key, Any]
+    """The converted columns that the analysis has anyway. Converting them again would take twice the memory."""
+    notes: tuple[str, ...]
 
 
 def keep(review_index: ReviewIndex | None) -> None:
@@ -37,13 +54,26 @@ def _keep_cases(loaded: LoadedData) -> None:
     depends_on_other_runs = log is not None and log.of_other_times is not None
     if entry is None or depends_on_other_runs:
         return
-    held_out_reader = loaded.policy_readers.held_out_file
-    held_out_labelling = held_out_reader.labelling if held_out_reader else None
-    # A rule holds functions, and `load_data` applies it again in any case.
-    value = (replace(loaded.threshold_analysis, rule=None), loaded.labelling, held_out_labelling)
     corrections = loaded.prepared.corrections
     corrected_rows = None if corrections is None else sorted(corrections.by_row.items())
-    entry.write(value, edition=digest((loaded.settings.key(Stage.ANALYSIS), corrected_rows)))
+    edition = digest((loaded.settings.key(Stage.ANALYSIS), corrected_rows))
+    with suppress(NotPlainData):
+        entry.write(_cases_of(loaded)._asdict(), edition)
+
+
+def _cases_of(loaded: LoadedData) -> _Cases:
+    # A rule holds functions, and `load_data` applies it again in any case.
+    analysis = replace(loaded.threshold_analysis, rule=None)
+    flattener = Flattener()
+    flattener.flatten(analysis)
+    held_out_reader = loaded.policy_readers.held_out_file
+    return _Cases(
+        analysis=analysis,
+        labelling=loaded.labelling,
+        held_out_labelling=held_out_reader.labelling if held_out_reader else None,
+        columns=loaded.table.cache.made_of(flattener.arrays),
+        notes=loaded.table.notes,
+    )
 
 
 @visits_rows
@@ -65,14 +95,18 @@ def recall_cases(inputs: Inputs, settings: Settings) -> LoadedData | None:
     value = entry.read() if entry else None
     if value is None:
         return None
-    analysis, labelling, held_out_labelling = value
+    cases = _Cases(**value)
+    # An irregular file must be read again to give its notes.
+    if cases.notes == opened.table.notes:
+        for key, column in cases.columns.items():
+            opened.table.cache.put(key, column)
     held_out_reader = None
-    if held_out_labelling is not None:
+    if cases.held_out_labelling is not None:
         held_out_file = open_held_out_file(inputs, settings)
-        held_out_reader = PolicyReader(inputs, held_out_file, held_out_labelling, is_held_out=True)
-    readers = PolicyReaders(PolicyReader(inputs, opened, labelling), held_out_reader)
+        held_out_reader = PolicyReader(inputs, held_out_file, cases.held_out_labelling, is_held_out=True)
+    readers = PolicyReaders(PolicyReader(inputs, opened, cases.labelling), held_out_reader)
     names = todays_names(opened.table, inputs.source.path)
-    return LoadedData(inputs, opened, settings, labelling, analysis, names, readers)
+    return LoadedData(inputs, opened, settings, cases.labelling, cases.analysis, names, readers)
 
 
 def _keep_reviewed_rows(review_index: ReviewIndex) -> None:

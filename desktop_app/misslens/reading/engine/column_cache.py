@@ -1,10 +1,12 @@
 """Converted columns, kept so that a change of settings does not read the file again."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
+
+from misslens.core.arrays import Array
 
 T = TypeVar("T")
 Key = tuple[Any, ...]
@@ -14,12 +16,16 @@ MIN_ENTRIES = 8
 """Enough for the roles of one analysis, however large they are."""
 
 
-def _array_bytes(value: Any) -> int:
-    """The size of an array, or of the arrays among a record's fields."""
+def _arrays_in(value: Any) -> list[Array]:
+    """The array itself, or those among a record's fields."""
     if isinstance(value, np.ndarray):
-        return value.nbytes
-    fields = getattr(value, "__dict__", {})
-    return sum(field.nbytes for field in fields.values() if isinstance(field, np.ndarray))
+        return [value]
+    fields = getattr(value, "__dict__", {}).copy()
+    return [field for field in fields.values() if isinstance(field, np.ndarray)]
+
+
+def _array_bytes(value: Any) -> int:
+    return sum(array.nbytes for array in _arrays_in(value))
 
 
 class ColumnCache:
@@ -52,6 +58,16 @@ class ColumnCache:
             while self._is_overfull():
                 oldest_key = next(iter(self._values))
                 self._remove(oldest_key)
+
+    def made_of(self, arrays: Iterable[Array]) -> dict[Key, Any]:
+        """The entries that have arrays, and none but these very ones."""
+        known = set(map(id, arrays))
+        entries = {}
+        for key, value in self._values.copy().items():
+            own = set(map(id, _arrays_in(value)))
+            if own and own <= known:
+                entries[key] = value
+        return entries
 
     def _remove(self, key: Key) -> None:
         removed = self._values.pop(key, None)
