@@ -55,6 +55,13 @@ def rewrite_keeping_its_time(path, text):
 
 
 @pytest.fixture
+def as_if_large(monkeypatch):
+    """No column is read until it is needed."""
+    monkeypatch.setattr(table, "SMALL_BYTES", 0)
+    monkeypatch.setattr(related_rows, "_MOST_ROWS", 0)
+
+
+@pytest.fixture
 def scores(tmp_path):
     path = tmp_path / "scores.csv"
     path.write_text(SCORES)
@@ -94,9 +101,7 @@ def test_options_over_a_cached_project_count_and_leave_its_entry_alone(run, data
     assert not readings
 
 
-def test_the_real_job_with_reviews_opens_without_a_pass_over_the_file(run, data, monkeypatch):
-    monkeypatch.setattr(table, "SMALL_BYTES", 0)
-    monkeypatch.setattr(related_rows, "_MOST_ROWS", 0)
+def test_the_real_job_with_reviews_opens_without_a_pass_over_the_file(run, data, as_if_large, monkeypatch):
     save(run, data, REAL_JOB)
     first_id = data.read_text().splitlines()[1].partition(",")[0]
     Path("sheet.csv").write_text(f"id,verdict,reviewer\n{first_id},label-wrong,Ann\n")
@@ -108,9 +113,8 @@ def test_the_real_job_with_reviews_opens_without_a_pass_over_the_file(run, data,
     assert [reopen(run), reopen(run, "--corrected-labels")] == expected
 
 
-def test_an_irregular_file_keeps_its_notes_through_a_change_of_settings(run, scores, readings, monkeypatch):
-    monkeypatch.setattr(table, "SMALL_BYTES", 0)
-    scores.write_text(SCORES + "d,0.1,0\n" * 30_000 + "e,0.3\nf,0.4,1\n")
+def test_an_irregular_file_keeps_its_notes_through_a_change_of_settings(run, scores, readings, as_if_large):
+    scores.write_text(SCORES + "d,0.1,0\n" * 30_000 + "# page 2\n" + "d,0.1,0\n" * 30_000)
     save(run, scores)
     with open_analysis("job.misslens", {}) as analysis:
         assert len(readings) == 1
