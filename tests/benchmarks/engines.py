@@ -74,7 +74,7 @@ def _evaluate(data, options):
     import misslens
 
     start = time.perf_counter()
-    result = misslens.evaluate(data, **options).to_dict()
+    result = misslens.evaluate(data, **options).json
     seconds = time.perf_counter() - start
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / KILOBYTES_PER_MEGABYTE
     print(json.dumps({"seconds": seconds, "megabytes": megabytes, "result": result}))

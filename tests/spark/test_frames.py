@@ -23,8 +23,8 @@ COMPARED = ("rows", "counts", "metrics", "cost", "slices", "periods", "rules")
 
 def as_on_file(spark, rows, folder, **options):
     path = in_file(rows, folder)
-    counted = misslens.evaluate(spark.read.parquet(str(path)), keep_negatives=50, **ROLES, **options).to_dict()
-    whole = misslens.evaluate(path, **ROLES, **options).to_dict()
+    counted = misslens.evaluate(spark.read.parquet(str(path)), keep_negatives=50, **ROLES, **options).json
+    whole = misslens.evaluate(path, **ROLES, **options).json
     return [one for key in COMPARED for one in differences(counted.get(key), whole.get(key), key)]
 
 
@@ -61,7 +61,7 @@ def test_grouped_scores_give_exact_counts_and_bounded_areas(spark, tmp_path, mon
     monkeypatch.setattr(limits, "GROUPS", 200)
     rows = payments(3, rows=20_000).dropna()
     frame = spark.read.parquet(str(in_file(rows, tmp_path)))
-    result = misslens.evaluate(frame, keep_negatives=50, threshold=0.123456, **ROLES).to_dict()
+    result = misslens.evaluate(frame, keep_negatives=50, threshold=0.123456, **ROLES).json
 
     label = rows["label"].to_numpy(int)
     tn, fp, fn, tp = confusion_matrix(label, rows["score"] >= 0.123456).ravel()
@@ -83,8 +83,8 @@ def test_cells_come_back_as_they_are(spark):
     frame = spark.createDataFrame(rows, schema)
     options = {"threshold": 0.5, "keep_negatives": 10, "where": f'"a note"="{note}"', "with_cases": True}
     result = misslens.evaluate(frame, id="id", slice="place.city", **ROLES, **options)
-    assert result.to_dict()["counts"] == {"tp": 0, "fp": 25, "fn": 1, "tn": 25}
-    assert str(long_id) in result.tables["cases"].to_csv()
+    assert result.json["counts"] == {"tp": 0, "fp": 25, "fn": 1, "tn": 25}
+    assert str(long_id) in result.cases.to_csv()
 
 
 def test_the_session_is_left_as_it_was(spark, tmp_path):
@@ -99,9 +99,9 @@ def test_an_ibis_table_on_spark_is_counted_there(spark, tmp_path):
     session = spark.newSession()
     session.read.parquet(str(path)).createTempView("scores")
     table = ibis.pyspark.connect(session).table("scores")
-    result = misslens.evaluate(table.filter(table.country == "DE"), keep_negatives=20, **ROLES).to_dict()
+    result = misslens.evaluate(table.filter(table.country == "DE"), keep_negatives=20, **ROLES).json
     assert result["warehouse"]["engine"] == "Spark"
-    assert result["counts"] == misslens.evaluate(path, where="country=DE", **ROLES).to_dict()["counts"]
+    assert result["counts"] == misslens.evaluate(path, where="country=DE", **ROLES).json["counts"]
 
 
 def test_a_frame_that_differs_at_each_reading_is_refused(spark):
