@@ -6,9 +6,10 @@ from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
-from tests.warehouse.tables import in_duckdb
 
+from misslens.analysis.connecting import named_data
 from misslens.reading.warehouse.ibis_engine import ibis_source
+from tests.warehouse.tables import in_duckdb
 
 ODD_NAME = 'it\'s "a" `b` %s $1'
 COUNTRIES = [
@@ -104,8 +105,6 @@ def odd_rows(seed, row_count):
 def source_holding(rows, engine_name, request):
     if engine_name == "DuckDB":
         return ibis_source(in_duckdb(rows))
-    from misslens.analysis.connecting import named_data
-
     postgres = request.getfixturevalue("postgres")
     types = {field.name: _SQL_TYPES[str(field.type)] for field in rows.schema}
     return named_data(postgres.url, postgres.add_table(types, (row.values() for row in rows.to_pylist())))

@@ -2,6 +2,7 @@
 
 from contextlib import closing, contextmanager
 
+import ibis
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -21,7 +22,7 @@ from tests.warehouse.odd_rows import COUNTRIES, ODD_NAME, engine_holding, odd_ro
 SIGNS = ("=", "!=", "<", "<=", ">", ">=")
 NAMES = [comparison_text("country", "=", value) for value in COUNTRIES if value is not None]
 NAMES += ["country=nl", "country=De", "country=1", "country!=DE", "country=New York", "country=Food and Drink"]
-NAMES += ['country="a\0b"', "flag=true", "flag=", "tags=", comparison_text(ODD_NAME, "=", "x")]
+NAMES += ['country="a\0b"', 'country="\\\1${\0"', "flag=true", "flag=", "tags=", comparison_text(ODD_NAME, "=", "x")]
 WORDS = (
     "refund",
     "école",
@@ -179,6 +180,14 @@ def test_an_hour_that_the_clocks_skipped_or_repeated_is_found_far_down(request, 
     engine = engine_holding(pa.table({"id": range(4), "time": times}), "DuckDB", request)
     with readers(engine, 2, timezone="Europe/Berlin") as (_, of_engine), pytest.raises(error, match=words):
         of_engine.test_of(of_engine.parse("hour(time)<6"))
+
+
+def test_no_long_list_of_values_is_sent_where_the_engine_can_compare(request):
+    names = [f"Shop {number} {'ab'[number % 2]}" for number in range(600)]
+    engine = engine_holding(pa.table({"id": range(600), "name": names}), "DuckDB", request)
+    assert_same_rows(engine, ["name has A"])
+    with readers(engine) as (_, of_engine):
+        assert "Shop" not in ibis.to_sql(of_engine.test_of(of_engine.parse("name has A")))
 
 
 def test_a_very_long_condition(request):

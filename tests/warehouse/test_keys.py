@@ -2,12 +2,12 @@
 
 import pyarrow as pa
 import pytest
-from tests.warehouse.tables import differences, in_file
 
 import misslens
 from misslens.reading.columns import comparisons
 from misslens.reading.warehouse.conditions import columns
 from tests.warehouse.odd_rows import ODD_NAME, odd_rows, source_holding
+from tests.warehouse.tables import differences, in_file
 
 ROWS = odd_rows(seed=2, row_count=600)
 ALWAYS = {"label": "label", "score": "score", "threshold": 0.5, "cost_fn": 9, "cost_fp": 1}

@@ -10,6 +10,7 @@ import numpy as np
 from ibis.expr import types as ir
 
 from misslens.core.arrays import Mask
+from misslens.core.errors import InputError
 from misslens.core.parsing import parse_number
 from misslens.core.text import looks_like_number
 from misslens.reading.columns.categories import looks_numeric
@@ -25,6 +26,8 @@ from misslens.reading.warehouse.engine_numbers import exact_number
 from misslens.settings.conditions.tree import ORDER_SIGNS, Comparison
 
 _MANY_VALUES = f"has more than {MOST_VALUES_LISTED:,} different values"
+_LONG_LIST = 200
+"""Ibis takes long to write a list of more values, so the engine compares by itself if it can."""
 
 
 class ComparedColumn:
@@ -50,11 +53,15 @@ class ComparedColumn:
         """Never NULL. Raises what the file reader would, or else refuses what the engine cannot do."""
         if comparison.sign == "!=":
             return ~self.meeting(replace(comparison, sign="="))
-        if self._is_looked_up(comparison):
-            return self.column.among(self.column.values.rows_meeting(comparison))
-        # This finds the mistakes in the comparison itself.
-        self.column.first_cells.rows_meeting(comparison)
-        return self._compare(comparison).fill_null(False)
+        if not self._is_looked_up(comparison):
+            # This finds the mistakes in the comparison itself.
+            self.column.first_cells.rows_meeting(comparison)
+            return self._compare(comparison).fill_null(False)
+        chosen = self.column.values.rows_meeting(comparison)
+        if _LONG_LIST < np.count_nonzero(chosen) < len(chosen) - _LONG_LIST:
+            with suppress(InputError):
+                return self._compare(comparison).fill_null(False)
+        return self.column.among(chosen)
 
     def occurs(self, comparison: Comparison) -> bool:
         if self._is_looked_up(comparison):

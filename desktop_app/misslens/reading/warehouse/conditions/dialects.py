@@ -1,8 +1,8 @@
 """Texts that mean the same in every engine, and the few functions that Ibis has no common name for."""
 
-import re
 from collections.abc import Callable
 from functools import cache
+from itertools import count
 from typing import NamedTuple
 
 import ibis
@@ -13,17 +13,18 @@ from ibis.expr import types as ir
 from misslens.core.errors import InputError
 from misslens.core.times import DAY, SECOND
 
-_UNSAFE_IN_A_LITERAL = re.compile(r"([\\\0]|\$(?=\{))")
+_UNSAFE_IN_A_LITERAL = ("\\", "\0", "${")
 """A server's settings decide what a backslash means, a NUL ends the query, and Spark replaces ${name}."""
 
 
 def text_literal(text: str) -> ir.StringValue:
-    # Splitting on a captured pattern leaves the unsafe characters at the odd positions.
-    first, *others = (
-        _call("chr", dt.string, ibis.literal(ord(piece))) if position % 2 else ibis.literal(piece)
-        for position, piece in enumerate(_UNSAFE_IN_A_LITERAL.split(text))
-    )
-    return first.concat(*others) if others else first
+    """An unsafe character is sent as one that the text lacks, and the engine puts it back."""
+    unsafe = next((piece[0] for piece in _UNSAFE_IN_A_LITERAL if piece in text), None)
+    if unsafe is None:
+        return ibis.literal(text)
+    stand_in = next(character for character in map(chr, count(1)) if character not in text + "\\$")
+    literal = text_literal(text.replace(unsafe, stand_in))
+    return literal.replace(stand_in, _call("chr", dt.string, ibis.literal(ord(unsafe))))
 
 
 def cast(value: ir.Value, to: dt.DataType) -> ir.Value:
