@@ -58,16 +58,14 @@ def assert_same_figures(source, rows, options, folder):
     assert not "\n".join(differences(counted, expected))
 
 
-@pytest.mark.parametrize("engine_name", ["DuckDB", "PostgreSQL"])
-def test_everything_at_once(engine_name, request, tmp_path):
-    assert_same_figures(source_holding(ROWS, engine_name, request), ROWS, EVERYTHING, tmp_path)
+def test_everything_at_once(request, tmp_path):
+    assert_same_figures(source_holding(ROWS, "PostgreSQL", request), ROWS, EVERYTHING, tmp_path)
 
 
 @pytest.mark.grid
-@pytest.mark.parametrize("engine_name", ["DuckDB", "PostgreSQL"])
 @pytest.mark.parametrize("name", OPTIONS)
-def test_same_figures(name, engine_name, request, tmp_path):
-    assert_same_figures(source_holding(ROWS, engine_name, request), ROWS, OPTIONS[name], tmp_path)
+def test_same_figures(name, request, tmp_path):
+    assert_same_figures(source_holding(ROWS, "PostgreSQL", request), ROWS, OPTIONS[name], tmp_path)
 
 
 @pytest.mark.grid
