@@ -15,10 +15,13 @@ from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.data.unknown_cutoffs import UnknownCutoffs
 from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.evaluation.splits.folds import FOLDS, deal_folds
+from misslens.evaluation.thresholds.curve import build_curve
 from misslens.evaluation.thresholds.rules import cutoff_for_count
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.reading.engine import limits
 from misslens.reports.content.charts.planning_charts import fixed_net_benefits
+from misslens.reports.content.charts.score_axis import ScoreAxis
+from misslens.reports.content.charts.score_histogram import ScoreHistogram
 from misslens.reports.writers.csv.thresholds import thresholds_table
 from misslens.settings.threshold_value import FLAG_NOTHING
 from tests.warehouse.tables import in_duckdb, payments
@@ -96,6 +99,19 @@ def test_what_rests_on_the_scores_themselves_is_exact_or_bounded():
     for risk, benefit in zip(benefits.risks, benefits.of_scores, strict=True):
         tp, fp = alerts_at(risk, ">=")
         assert benefit == pytest.approx((tp - fp * risk / (1 - risk)) / len(SCORED))
+
+
+@pytest.mark.parametrize("lower", [False, True])
+def test_no_bar_of_the_histogram_has_more_steps_than_its_neighbours(lower):
+    lowest = np.arange(100) / 100
+    direction = Direction(lower=lower)
+    ends = direction.oriented(np.array([lowest + 0.001, lowest + 0.009]))
+    direction = Direction(lower=lower, unknown=UnknownCutoffs.of_steps(ends))
+    sweep = Sweep(Cases(direction.unknown.lowest, np.zeros(100, bool), np.full(100, 50.0)), direction)
+    curve = build_curve(sweep)
+    bars = ScoreHistogram(sweep, curve, ScoreAxis(sweep, curve, "score")).negatives.following
+    assert bars.sum() == 5000
+    assert set(np.trim_zeros(bars)[1:-1]) == {100}
 
 
 @pytest.mark.parametrize("order", ["by chance", "positives first", "negatives first", "positives tied"])

@@ -68,5 +68,5 @@ def _first_in_need(settings: Settings) -> str | None:
 
 
 def _refusal(what_it_does: str, setting: str) -> Question:
-    error = needs_every_row(what_it_does)
-    return Question(error.cause, error.remedy, [("Do without it", {setting: None})])
+    # The window shows no remedy beside a question's answers, so it is made part of the cause.
+    return Question(str(needs_every_row(what_it_does)), "", [("Do without it", {setting: None})])

@@ -18,6 +18,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
 from misslens.reading.warehouse.databases import DatabaseSource
+from misslens.reading.warehouse.source import WarehouseSource
 from misslens.reports.content import wording
 from misslens.reports.content.clusters import describe_clusters
 from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks, note
@@ -165,6 +166,9 @@ def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[B
     if report.analysis.loaded is not None and not report.with_cases:
         paragraphs.append("Case rows are left out, since they may be confidential.")
     origin = f"Made with MissLens {__version__} and seed {report.evaluation.settings.seed}."
+    source = None if report.analysis.loaded is None else report.analysis.loaded.source
+    if isinstance(source, WarehouseSource):
+        origin += f" The table was read from {source.engine.name}, and has no fingerprint: it may have changed since."
     if report.reviews:
         origin += " Figures that rest on reviews need the project as well as these files."
     hashes = [Text(f"SHA-256 of {name}\n{digest}", TextStyle.CODE) for name, digest in report.hashes]

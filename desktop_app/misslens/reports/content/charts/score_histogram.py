@@ -7,6 +7,7 @@ import numpy as np
 from misslens.core.arrays import Floats, Ints
 from misslens.evaluation.backtest.trace import OverruledScores, PolicyTrace
 from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.data.unknown_cutoffs import UnknownCutoffs
 from misslens.evaluation.thresholds.curve import Curve
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.reports.content.charts.chart import Series, SeriesStyle, bar_outline
@@ -52,6 +53,8 @@ class ScoreHistogram:
         self._sweep = sweep
         self._score_axis = score_axis
         self._edges = _choose_edges(score_axis, stops=score_axis.places(curve.stops[:-1]))
+        if sweep.direction.unknown is not None and curve.scale.knots is None:
+            self._edges = _edges_on_steps(score_axis, sweep.direction.unknown)
         self._inner_cutoffs = score_axis.cutoffs(self._edges[1:-1])
         self._is_overruled = trace is not None
         overruled = (None, None) if trace is None else trace.overruled
@@ -134,6 +137,14 @@ def _choose_edges(score_axis: ScoreAxis, stops: Floats) -> Floats:
     if len(stops) <= _MOST_GRID_SCORES and 0 < gaps.max() <= _WIDEST_GRID_GAP_IN_STEPS * gaps.min():
         return np.clip(_edges_on_grid(stops, gaps.min(), width), *score_axis.axis.span)
     return even_edges
+
+
+def _edges_on_steps(score_axis: ScoreAxis, steps: UnknownCutoffs) -> Floats:
+    """An engine's steps lie on a decimal grid, whose widest cells hold a whole number of the narrower."""
+    grid_step = 10.0 ** np.ceil(np.log10(float((steps.highest - steps.lowest).max())))
+    width = (score_axis.strictest - score_axis.loosest) / _BARS
+    loosest = (np.floor if width > 0 else np.ceil)(score_axis.loosest / grid_step) * grid_step
+    return np.clip(_edges_on_grid(np.array([loosest, score_axis.strictest]), grid_step, width), *score_axis.axis.span)
 
 
 def _edges_on_grid(stops: Floats, grid_step: float, ideal_width: float) -> Floats:
