@@ -88,6 +88,6 @@ def test_keys_of_any_size_are_sorted_stably(highest):
     generator = np.random.default_rng(3)
     keys = generator.choice(generator.integers(highest, size=15), SIZE)
     members = generator.permutation(SIZE)[:100]
-    order, ascending = sort_keys(keys, members)
+    order, ascending = sort_keys(keys[members])
     assert order.tolist() == np.argsort(keys[members], kind="stable").tolist()
     assert ascending.tolist() == sorted(keys[members])

@@ -32,8 +32,15 @@ def blocks(length: int) -> Iterator[slice]:
     return (slice(start, start + _BLOCK) for start in range(0, length, _BLOCK))
 
 
-def count_codes(codes: Ints, groups: int) -> Ints:
+def positions_up_to(length: int) -> Ints:
+    """As `np.arange`, in half the memory where that leaves room to add two of them."""
+    return np.arange(length, dtype=np.int32 if length < 2**30 else np.int64)
+
+
+def count_codes(codes: Ints, groups: int | None = None) -> Ints:
     """As `np.bincount`, which would first copy all the codes into wide integers."""
+    if groups is None:
+        groups = int(codes.max(initial=0)) + 1
     if groups > _BLOCK:
         return np.bincount(codes, minlength=groups)
     counts = np.zeros(groups, np.int64)
@@ -106,11 +113,17 @@ def totals_before(values: Floats, bounds: Ints) -> Floats:
     return totals
 
 
-def totals_from(values: Floats, bounds: Ints) -> Floats:
-    """For each segment between two `bounds`: the sum of the values from each position on, and then 0."""
-    totals = np.zeros(len(values) + len(bounds) - 1)
+def totals_from(values: Array, bounds: Ints) -> Array:
+    """For each segment between two `bounds`: the sum of the values from each position on, and then 0.
+
+    Unsigned integers give such integers too, where that takes half the memory of floats.
+    """
+    are_small_counts = values.dtype.kind == "u" and values.sum(dtype=np.uint64) < 2**32
+    totals = np.zeros(len(values) + len(bounds) - 1, np.uint32 if are_small_counts else float)
     for segment, (start, stop) in enumerate(pairwise(bounds.tolist())):
-        np.cumsum(values[start:stop][::-1], out=totals[start + segment : stop + segment][::-1])
+        backwards = totals[start + segment : stop + segment][::-1]
+        backwards[:] = values[start:stop][::-1]
+        backwards.cumsum(out=backwards, dtype=totals.dtype)
     return totals
 
 

@@ -3,7 +3,12 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 from typing import TypeVar
+
+import numpy as np
+
+from misslens.core.arrays import Array, Ints, blocks
 
 First = TypeVar("First")
 Second = TypeVar("Second")
@@ -23,3 +28,35 @@ def both(first: Callable[[], First], second: Callable[[], Second], *, rows: int)
         # The context carries the job's progress, so that the thread can be cancelled.
         pending = pool.submit(copy_context().run, second)
         return first(), pending.result()
+
+
+def for_each_block(work: Callable[[slice], None], length: int) -> None:
+    """Does the work on each of the `blocks` of an array, in no set order."""
+
+    def work_through(some_blocks: list[slice]) -> None:
+        for block in some_blocks:
+            work(block)
+
+    all_blocks = list(blocks(length))
+    half = len(all_blocks) // 2
+    both(partial(work_through, all_blocks[:half]), partial(work_through, all_blocks[half:]), rows=length)
+
+
+def take(values: Array, positions: Ints) -> Array:
+    """`values[positions]`, for positions that are scattered, so that most of the time goes in waiting for memory."""
+    taken = np.empty(len(positions), values.dtype)
+
+    def take_block(block: slice) -> None:
+        taken[block] = values.take(positions[block])
+
+    for_each_block(take_block, len(positions))
+    return taken
+
+
+def put(target: Array, positions: Ints, values: Array) -> None:
+    """`target[positions] = values`, for scattered positions that all differ."""
+
+    def put_block(block: slice) -> None:
+        target[positions[block].astype(np.intp)] = values[block]
+
+    for_each_block(put_block, len(positions))

@@ -62,7 +62,7 @@ def cross_validate(rule: ThresholdRule, point: OperatingPoint, change: PolicyCha
     gains = {}
     for name, sweep in sweeps.items():
         report_progress()
-        unseen = Sweep(_flagged_by_fold(sweep, folds[name], thresholds), Direction())
+        unseen = Sweep(_flagged_by_fold(sweep, folds[name], thresholds), Direction(), with_areas=False)
         outcomes[name] = _outcome_of(unseen, sweep, point)
         if change is not None:
             gains[name] = _gains_of(unseen, change, name, folds[name], thresholds)

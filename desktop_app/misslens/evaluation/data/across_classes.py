@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, first_at_least, sums_from
+from misslens.core.arrays import Array, Floats, Ints, first_at_least, positions_up_to, sums_from, take_optional
+from misslens.core.parallel import both
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.rank_order import RankOrder
 
@@ -39,31 +40,36 @@ class RunningAcross:
         stop = clustering.bounds[partners.clusters + 1]
         first_higher = negatives.first_reaching(positives.members[partners.members])
         places = first_at_least(clustering.order, start, stop, first_higher)
-        weight = positives.weight[partners.members]
+        partner_weight = take_optional(positives.weight, partners.members)
 
-        def spread_over_positives(of_partners: Floats) -> Floats:
+        def spread_over_positives(of_partners: Array) -> Floats:
             products = np.zeros(len(positives.members))
-            products[partners.members] = weight * of_partners
-            return products
+            products[partners.members] = of_partners
+            return positives.weighted(products)
 
-        negatives_from = sums_from(clustering.arranged(negatives.weight))
-        with_higher = spread_over_positives(negatives_from[places] - negatives_from[stop])
-        with_all = spread_over_positives(negatives_from[start] - negatives_from[stop])
-        self._tp_higher_from = positives.totals_from(with_higher)
+        higher_negatives, all_negatives = _weights_up_to(stop, negatives, starts=(places, start))
+        with_all = spread_over_positives(all_negatives)
+        self._tp_higher_from = positives.totals_from(spread_over_positives(higher_negatives))
         self._tp_all_from = positives.totals_from(with_all)
         self._whole = np.bincount(positives.groups_of(positives.members), with_all, len(positives.bounds) - 1)
 
-        def totals_of_negatives(arranged: Floats) -> Floats:
-            products = clustering.restored(arranged)
-            products *= negatives.weight
-            return negatives.totals_from(products)
+        def totals_of_negatives(arranged: Array) -> Array:
+            return negatives.totals_from(negatives.weighted(clustering.restored(arranged)))
 
-        positives_from = sums_from(weight)
+        positives_from = positions_up_to(len(places) + 1)[::-1] if partner_weight is None else sums_from(partner_weight)
         from_cluster = positives_from[np.searchsorted(partners.clusters, np.arange(len(clustering.bounds)))]
-        higher = np.repeat(positives_from, np.diff(places, prepend=0, append=len(clustering.order)))
-        higher -= clustering.repeated(from_cluster[1:])
-        self._fp_higher_from = totals_of_negatives(higher)
-        self._fp_all_from = totals_of_negatives(clustering.repeated(-np.diff(from_cluster)))
+
+        def with_higher_positives() -> Array:
+            higher = np.repeat(positives_from, np.diff(places, prepend=0, append=len(clustering.order)))
+            higher -= clustering.repeated(from_cluster[1:])
+            return totals_of_negatives(higher)
+
+        def with_all_positives() -> Array:
+            return totals_of_negatives(clustering.repeated(-np.diff(from_cluster)))
+
+        self._fp_higher_from, self._fp_all_from = both(
+            with_higher_positives, with_all_positives, rows=len(clustering.order)
+        )
 
     @classmethod
     def of(cls, positives: RankOrder, negatives: RankOrder) -> "RunningAcross | None":
@@ -82,3 +88,11 @@ class RunningAcross:
         tp_tn = np.maximum(self._tp_all_from[first_caught + group] - tp_fp, 0)
         fn_fp = np.maximum(self._fp_all_from[first_false_alarm + group] - tp_fp, 0)
         return Across(tp_fp, tp_tn, fn_fp, np.maximum(self._whole[group] - tp_fp - tp_tn - fn_fp, 0))
+
+
+def _weights_up_to(stop: Ints, cases: RankOrder, starts: tuple[Ints, Ints]) -> list[Array]:
+    """For each of the `starts`: the weight of the cases from there up to `stop`, in the order of their clustering."""
+    if cases.weight is None:
+        return [stop - start for start in starts]
+    weight_from = sums_from(cases.clustering.arranged(cases.weight))
+    return [weight_from[start] - weight_from[stop] for start in starts]

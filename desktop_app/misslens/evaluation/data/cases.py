@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, reaches, run_starts, safe_divide, take_optional
+from misslens.core.arrays import Floats, Ints, Mask, count_codes, reaches, run_starts, safe_divide, take_optional
 from misslens.core.row_work import visits_rows
 
 
@@ -60,7 +60,7 @@ class Cases:
     @visits_rows
     def count_clusters(self) -> int | None:
         """None when each case stands alone."""
-        return None if self.cluster is None else int(np.count_nonzero(np.bincount(self.cluster)))
+        return None if self.cluster is None else int(np.count_nonzero(count_codes(self.cluster)))
 
     @visits_rows
     def at(self, positions: Ints) -> "Cases":

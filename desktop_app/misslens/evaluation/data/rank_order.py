@@ -5,10 +5,11 @@ from typing import cast
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, first_at_least, totals_from
+from misslens.core.arrays import Array, Floats, Ints, Mask, first_at_least, positions_up_to, totals_from
+from misslens.core.parallel import take
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.data.sorting import GroupCodes, select_by_group, sort_in_place, sort_with_selection
+from misslens.evaluation.data.sorting import GroupCodes, select_by_group, sort_cases, sort_in_place
 from misslens.evaluation.data.spread import Clustering, RunningSquares
 
 
@@ -23,37 +24,39 @@ class RankOrder:
         self.unscored = _unscored_members(cases, members)
         if len(self.unscored):
             members = members & ~np.isnan(cases.score)
-        self.selection, self.bounds = select_by_group(members, grouped_by)
-        self.score = cases.score[self.selection]
+        self.selection: Ints | Mask = members
         if follows_cases:
-            self.selection = sort_with_selection(self.score, self.selection, self.bounds)
+            positions, self.bounds = select_by_group(positions_up_to(len(cases)), members, grouped_by)
+            self.score = sort_cases(cases.score, positions, self.bounds)
+            self.selection = positions
         else:
+            self.score, self.bounds = select_by_group(cases.score, members, grouped_by)
             sort_in_place(self.score, self.bounds)
 
     @cached_property
     def members(self) -> Ints:
         """The unscored cases, and then the ranked ones. The order must follow the cases."""
         ranked = cast(Ints, self.selection)
-        return np.concatenate([self.unscored, ranked]) if len(self.unscored) else ranked
+        return np.concatenate([self.unscored, ranked], dtype=ranked.dtype) if len(self.unscored) else ranked
 
     @cached_property
-    def weight(self) -> Floats:
+    def weight(self) -> Floats | None:
         """Of each member."""
-        if self._cases.weight is None:
-            return np.broadcast_to(1.0, len(self.members))
-        return self._cases.weight[self.members]
+        return None if self._cases.weight is None else take(self._cases.weight, self.members)
+
+    def weighted(self, values: Array) -> Array:
+        """Of values that are given for each member."""
+        return values if self.weight is None else values * self.weight
 
     @cached_property
     def clustering(self) -> Clustering:
         """Of the members. A cluster that spans several groups is one in each."""
-        cluster = self._cases.cluster
-        assert cluster is not None
-        if self._grouped_by is None:
-            return Clustering.by(cluster, self.members)
-        keys = cluster.astype(np.int64)
-        keys *= self._grouped_by.groups
-        keys += self._grouped_by.codes
-        return Clustering.by(keys, self.members)
+        assert self._cases.cluster is not None
+        keys = take(self._cases.cluster, self.members).astype(np.int64, copy=False)
+        if self._grouped_by is not None:
+            keys *= self._grouped_by.groups
+            keys += take(self._grouped_by.codes, self.members)
+        return Clustering.by(keys)
 
     def groups_of(self, cases: Ints) -> Ints:
         return np.zeros_like(cases) if self._grouped_by is None else self._grouped_by.codes[cases]
@@ -68,7 +71,7 @@ class RankOrder:
             positions = first_at_least(self.score, self.bounds[groups], self.bounds[groups + 1], score)
         return np.where(np.isnan(score), 0, positions + len(self.unscored))
 
-    def totals_from(self, values: Floats) -> Floats:
+    def totals_from(self, values: Array) -> Array:
         """The running totals, at each position, of values that are given for each member."""
         return totals_from(values[len(self.unscored) :], self.bounds)
 
@@ -83,15 +86,15 @@ class RankOrder:
         return None if self.are_counts else self._squares(self.weight)
 
     def amount_squares(self, cost: Floats) -> RunningSquares:
-        return self._squares(cost[self.members] * self.weight)
+        return self._squares(self.weighted(take(cost, self.members)))
 
     @property
     def _share_clusters(self) -> bool:
         return self._cases.cluster is not None and not self.clustering.is_trivial
 
-    def _squares(self, values: Floats) -> RunningSquares:
+    def _squares(self, values: Floats | None) -> RunningSquares:
         clustering = self.clustering if self._share_clusters else None
-        repeats = self.weight if self._cases.are_counts and self._cases.weight is not None else None
+        repeats = self.weight if self._cases.are_counts else None
         return RunningSquares(values, self.bounds, self.groups_of(self.unscored), clustering, repeats)
 
 

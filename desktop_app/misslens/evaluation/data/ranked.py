@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from misslens.core.arrays import (
     totals_before,
     totals_from,
 )
+from misslens.core.parallel import take
 from misslens.core.recent import RecentAnswers
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
@@ -69,7 +70,7 @@ class RankedScores:
         self._shift: Numbers = np.arange(len(bounds) - 1) if self._is_grouped else 0
 
         # Totals run from both ends and restart in each group: a difference of two would lose a small one's digits.
-        self.weight = take_optional(cases.weight, selection)
+        self.weight = None if order.weight is None else order.weight[len(unscored) :]
         self._weight_from = _totals_from(self.weight, bounds)
         self._weight_before = _totals_before(self.weight, bounds)
         miss_amounts = _weighted(miss_cost, selection, self.weight)
@@ -96,7 +97,7 @@ class RankedScores:
         if not cases.are_counts:
             self._weight_squares = order.weight_squares()
             if not self._is_grouped:
-                self.members = order.members.astype(np.min_scalar_type(len(cases)))
+                self.members = order.members
 
     @property
     def total(self) -> float:
@@ -263,9 +264,10 @@ def _any_given(*arrays: Array | None) -> bool:
 def _weighted(cost: Floats | None, selection: Ints | Mask, selected_weight: Floats | None) -> Floats | None:
     if cost is None:
         return None
-    if selected_weight is None:
-        return cost[selection]
-    return cost[selection] * selected_weight
+    selected = take(cost, cast(Ints, selection))
+    if selected_weight is not None:
+        selected *= selected_weight
+    return selected
 
 
 def _total(values: Floats | None, selection: Ints, grouped_by: GroupCodes | None) -> Numbers:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints
+from misslens.core.arrays import Floats, Ints, blocks
+from misslens.core.parallel import put, take
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
+from misslens.evaluation.data.rank_order import RankOrder
 from misslens.evaluation.data.ranked import RankedCases, RankedScores
 
 _DECIMALS_OF_A_COUNT = 9
@@ -35,6 +37,9 @@ class ClassSize(NamedTuple):
     def of(cls, ranked: RankedScores, cases: Cases) -> "ClassSize":
         if ranked.members is None or not ranked.total:
             return cls(ranked.total, ranked.total)
+        if cases.weight is None:
+            squares = float(ranked.weight_squares(0).whole)
+            return cls(ranked.total, round(ranked.total**2 / squares, _DECIMALS_OF_A_COUNT))
         shares: np.ndarray = cases.weights(ranked.members) / ranked.total
         if cases.cluster is not None:
             shares = np.bincount(cases.cluster[ranked.members], shares)
@@ -83,17 +88,27 @@ class ScoreSteps:
             from_higher = _sum_squares(influence.of_higher_negative, self.negatives_before)
             return of_positives * from_positives + of_negatives * (from_tied + from_higher)
         scale = np.sqrt([of_negatives, of_negatives, of_positives])
-        totals: np.ndarray = (_tabulate(influence) * scale).ravel()[self._place_of_case]
-        if self.cases.weight is not None:
-            totals *= self.cases.weight
-        if self.cases.cluster is not None:
-            totals = np.bincount(self.cases.cluster, totals)
+        totals = self._totals_by_cluster((_tabulate(influence) * scale).ravel())
         return float(totals @ totals)
+
+    def _totals_by_cluster(self, table: Floats) -> Floats:
+        """Without clusters, each case is one."""
+        cases = self.cases
+        totals = np.zeros(len(cases) if cases.cluster is None else int(cases.cluster.max(initial=0)) + 1)
+        for block in blocks(len(cases)):
+            of_cases = table.take(self._place_of_case[block])
+            if cases.weight is not None:
+                of_cases *= cases.weight[block]
+            if cases.cluster is None:
+                totals[block] = of_cases
+            else:
+                np.add.at(totals, cases.cluster[block], of_cases)
+        return totals
 
     @visits_rows
     def of_each_case(self, influence: Influence) -> Floats:
         """In the order of the cases, and for each unit of their weight."""
-        slopes: Floats = _tabulate(influence).ravel()[self._place_of_case]
+        slopes: Floats = take(_tabulate(influence).ravel(), self._place_of_case)
         return slopes
 
     @cached_property
@@ -105,12 +120,12 @@ class ScoreSteps:
 
         first_positive = np.append(positives.position(self._scores), 0)
         members = self._members(positives, is_positive=True)
-        places[members] = _repeat_runs(table[:, 2], first_positive, positives, len(members))
+        put(places, members, _repeat_runs(table[:, 2], first_positive, positives, len(members)))
 
         first_tied = np.append(negatives.position(self._scores), 0)
         first_negative = np.column_stack([self._first_higher, first_tied]).ravel()
         members = self._members(negatives, is_positive=False)
-        places[members] = _repeat_runs(table[:, :2].ravel(), first_negative, negatives, len(members))
+        put(places, members, _repeat_runs(table[:, :2].ravel(), first_negative, negatives, len(members)))
         return places
 
     def _members(self, ranked: RankedScores, *, is_positive: bool) -> Ints:
@@ -118,11 +133,10 @@ class ScoreSteps:
         if ranked.members is not None:
             return ranked.members
         cases = self.cases
-        members = np.flatnonzero(cases.positive == is_positive)
+        members = cases.positive == is_positive
         if cases.weight is not None:
-            members = members[cases.weight[members] > 0]
-        # Sorting puts NaN last.
-        return np.roll(members[np.argsort(cases.score[members])], len(members) - len(ranked.score))
+            members &= cases.weight > 0
+        return RankOrder(cases, members, None, follows_cases=True).members
 
 
 def _repeat_runs(values: Ints, positions: Ints, ranked: RankedScores, members: int) -> Ints:

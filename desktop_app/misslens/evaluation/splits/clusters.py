@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from misslens.core.arrays import Ints, Mask, blocks
+from misslens.core.arrays import Ints, Mask, blocks, count_codes
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY, HOUR, MINUTE, NO_TIME
 from misslens.evaluation.data.dataset import Dataset
@@ -51,7 +51,7 @@ def find_clusters(dataset: Dataset, spans: IncidentSpans | None) -> RowClusters 
 
 @visits_rows
 def count_values(codes: Ints, rows: Mask) -> int:
-    return int(np.count_nonzero(np.bincount(codes[rows])))
+    return int(np.count_nonzero(count_codes(codes[rows])))
 
 
 def _clusters_by(column: Grouping, spans: IncidentSpans | None, *, is_subject: bool) -> RowClusters:

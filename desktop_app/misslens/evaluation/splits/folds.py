@@ -1,10 +1,12 @@
 """Dealing cases into the folds of a cross-validation: by cluster, stratified, and whatever the order of the rows."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from misslens.core.arrays import Floats, Ints, Mask, take_optional
+from misslens.core.parallel import both, put, take
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 
@@ -88,7 +90,8 @@ def _deal(keys: Ints, strata: list[Mask], generator: np.random.Generator) -> Int
     for stratum in strata:
         members = np.flatnonzero(stratum)
         shares = np.tile(turns, len(members) // FOLDS + 1)[: len(members)]
-        fold[members[np.argsort(keys[members])]] = generator.permutation(shares)
+        order, dealt = both(keys[stratum].argsort, partial(generator.permutation, shares), rows=len(members))
+        put(fold, take(members, order), dealt)
         turns = np.roll(turns, -len(members))
     return fold
 

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, safe_divide
+from misslens.core.arrays import Floats, Ints, safe_divide, take_optional
+from misslens.core.parallel import take
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counted_rows import CountedRows
@@ -102,22 +103,26 @@ def _intervals(cases: Cases, positives: _BinnedClass, negatives: _BinnedClass, t
 
 def _interval_by_cluster(cases: Cases, positives: _BinnedClass, negatives: _BinnedClass, tenth: int) -> Interval:
     """Of one tenth. Without clusters, each case of a sample is one."""
-    positive_members = _members(positives, tenth)
-    members = np.append(positive_members, _members(negatives, tenth))
-    weight = cases.weights(members)
-    cluster = np.arange(len(members)) if cases.cluster is None else cases.cluster[members]
-    is_positive = np.arange(len(members)) < len(positive_members)
     one_positive = 1.0
     one_negative = 1.0
     if cases.is_sample:
         one_positive = _weight_of_one_more(positives, negatives, tenth)
         one_negative = _weight_of_one_more(negatives, positives, tenth)
     # A tenth often has few cases. The beta then fits only if those of both classes weigh about 1.
-    hits = np.bincount(cluster, weight * is_positive) / one_positive
-    others = np.bincount(cluster, weight * ~is_positive) / one_negative
+    hits = _cluster_totals(cases, _members(positives, tenth)) / one_positive
+    others = _cluster_totals(cases, _members(negatives, tenth)) / one_negative
     sides = (Side(hits.sum(), hits @ hits), Side(others.sum(), others @ others))
-    ends = np.array(share_interval(*sides, hits @ others, is_clustered=cases.cluster is not None))
+    shared = 0 if cases.cluster is None else min(len(hits), len(others))
+    products = hits[:shared] @ others[:shared]
+    ends = np.array(share_interval(*sides, products, is_clustered=cases.cluster is not None))
     return Interval(*(ends * one_positive / (ends * one_positive + (1 - ends) * one_negative)))
+
+
+def _cluster_totals(cases: Cases, members: Ints) -> Floats:
+    """By the clusters' numbers, up to the highest that a member has."""
+    if cases.cluster is None:
+        return cases.weights(members)
+    return np.bincount(take(cases.cluster, members), take_optional(cases.weight, members)).astype(float)
 
 
 def _members(binned: _BinnedClass, tenth: int) -> Ints:

@@ -28,7 +28,9 @@ class Sweep(RankedCases):
     """Ranked cases together with their direction. Once it is built, none of its methods visits the rows."""
 
     @visits_rows
-    def __init__(self, cases: Cases, direction: Direction, bare: "Sweep | None" = None) -> None:
+    def __init__(
+        self, cases: Cases, direction: Direction, bare: "Sweep | None" = None, *, with_areas: bool = True
+    ) -> None:
         super().__init__(cases)
         self._bare = bare
         self.cases = cases
@@ -39,11 +41,17 @@ class Sweep(RankedCases):
         self.candidates = self._candidates()
         """The recall steps that some threshold gives, strictest first. Every rule chooses among these."""
         self.ranking_metrics: dict[str, Metric] = {}
-        steps = ScoreSteps(self, cases)
+        self.area_errors = AreaErrors()
+        if with_areas:
+            self._measure_areas()
+
+    def _measure_areas(self) -> None:
+        steps = ScoreSteps(self, self.cases)
         for name, spec in metric_specs().items():
             if isinstance(spec.formula, RankingFormula):
                 self.ranking_metrics[name] = spec.formula.measure(steps)
-        self.area_errors = AreaErrors() if direction.unknown is None else bound_area_errors(self, direction.unknown)
+        if self.direction.unknown is not None:
+            self.area_errors = bound_area_errors(self, self.direction.unknown)
         for name, error in self.area_errors._asdict().items():
             self.ranking_metrics[name] = allowing_for(self.ranking_metrics[name], error)
 
