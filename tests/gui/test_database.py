@@ -7,7 +7,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
+import misslens
+from misslens.cli.main import main
 from misslens.core.addresses import parse_login
+from misslens.gui import start
 from misslens.gui.dialogs.data_dialog import DataDialog
 from tests.gui.analyst import pump
 from tests.postgres_server import HOST, PASSWORD
@@ -122,6 +125,29 @@ def test_a_table_is_added_as_the_next_run(analyst, postgres, reviewed):
     analyst.click("Add")
     assert analyst.workspace.loaded.name == second
     assert analyst.workspace.evaluation.change.before.outcome.counts.tp == reviewed[1]["tp"]
+
+
+@pytest.mark.grid
+@pytest.mark.parametrize("way", ["address", "saving", "project", "show"])
+def test_the_command_and_show_open_the_window_on_a_table(analyst, postgres, tmp_path, monkeypatch, way):
+    def run_in_this_window(source, options, **_):
+        start._begin(analyst.window, source, options)
+        analyst.wait()
+
+    monkeypatch.setattr(start, "_run_until_closed", run_in_this_window)
+    table, counts = add_scores(postgres)
+    project = tmp_path / "job.misslens"
+    saving = [postgres.url, "--table", table, "--threshold", "0.5", "--save-project", str(project)]
+    if way == "address":
+        main(saving[:-2])
+    elif way == "saving":
+        main(saving)
+    elif way == "project":
+        main(["evaluate", *saving])
+        main([str(project), "--connect", postgres.url])
+    else:
+        misslens.show(postgres.url, table=table, project=project, threshold=0.5)
+    assert counts_in(analyst) == counts
 
 
 def test_connecting_can_be_cancelled(analyst):

@@ -145,10 +145,13 @@ def test_a_next_run_is_set_against_the_table_before(run, postgres, saved):
     assert misslens.evaluate("job.misslens", connect=postgres.url).json == result.json
 
 
-def test_python_makes_a_project_and_lists_cases_later(run, postgres):
+def test_python_makes_a_project_and_lists_the_cases_that_it_counted(run, postgres):
     table, counts = add_scores(postgres)
     options = {"label": "label", "score": "score", "threshold": 0.5, "project": "job.misslens"}
     result = misslens.evaluate(postgres.url, table=table, **options)
+    postgres.execute(f"DELETE FROM {table} WHERE score > 0.9")
     assert len(result.cases) == counts["fn"] + counts["fp"]
     assert IN_PASSWORD not in repr(result) + result._repr_html_()
-    assert run("evaluate", "job.misslens", "--connect", postgres.url, "--json").json["counts"] == counts
+    today = run("evaluate", "job.misslens", "--connect", postgres.url, "--json").json["counts"]
+    assert today["fn"] == counts["fn"]
+    assert today["fp"] < counts["fp"]

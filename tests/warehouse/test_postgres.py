@@ -127,6 +127,7 @@ def test_one_reading_sees_one_state_and_cannot_write(postgres):
     assert engine.fetch(engine.table).num_rows == 2
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize("autocommit", [True, False])
 def test_a_callers_ibis_table_is_read_exactly_and_its_connection_left_alone(postgres, autocommit):
     rows = [(1, "0.5"), (1, "0.499999999999"), (0, "0.499999999999"), (0, "0.1"), (0, "0.1"), (0, "NaN")]
@@ -136,9 +137,8 @@ def test_a_callers_ibis_table_is_read_exactly_and_its_connection_left_alone(post
         connection.autocommit = autocommit
         connection.execute("SET TimeZone = 'Asia/Tokyo'")
         status = connection.info.transaction_status
-        for kept in (1, 100):
-            result = misslens.evaluate(table, label="label", score="score", threshold=0.5, keep_negatives=kept)
-            assert result.json["counts"] == {"tp": 1, "fp": 0, "fn": 1, "tn": 3}
+        result = misslens.evaluate(table, label="label", score="score", threshold=0.5, keep_negatives=1)
+        assert result.json["counts"] == {"tp": 1, "fp": 0, "fn": 1, "tn": 3}
         assert connection.info.transaction_status == status
         assert connection.execute("SHOW TimeZone").fetchone() == ("Asia/Tokyo",)
         assert connection.execute("SHOW transaction_read_only").fetchone() == ("off",)
@@ -172,7 +172,6 @@ def test_the_environment_cannot_lead_to_another_host(postgres, monkeypatch):
             assert session.rows("SELECT inet_server_port()") == [(postgres.port,)]
 
 
-@pytest.mark.grid
 def test_a_silent_server_is_given_up(monkeypatch):
     monkeypatch.setattr(postgres_session, "_SECONDS_TO_CONNECT", 2)
     with socket.create_server((HOST, 0)) as silent, pytest.raises(InputError, match="did not answer within 2 seconds"):

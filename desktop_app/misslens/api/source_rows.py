@@ -9,6 +9,7 @@ from misslens.api.second_files import FrameFiles
 from misslens.reading.engine.database import DatabaseClosed
 from misslens.reading.engine.file_signatures import FileSignatures
 from misslens.reading.inputs import Inputs
+from misslens.reading.warehouse.source import WarehouseSource
 from misslens.reports.content.report_data import ReportData
 
 T = TypeVar("T")
@@ -24,6 +25,9 @@ class SourceRows:
         self._signatures: list[FileSignatures] = []
         loaded = report.analysis.loaded
         if loaded is not None:
+            if isinstance(loaded.source, WarehouseSource):
+                # Asked again, the engine might send other rows than those that the figures count.
+                loaded.inputs.close_only_with(self)
             for path in loaded.files:
                 self._signatures += loaded.inputs.signatures_of(path) or [FileSignatures([path])]
 
@@ -41,7 +45,7 @@ class SourceRows:
         """No figure is worked out again, and a file that has changed meanwhile is refused."""
         analysis = self.report.analysis
         loaded = analysis.loaded
-        if loaded is None:
+        if loaded is None or isinstance(loaded.source, WarehouseSource):
             yield self.report
             return
         self._check_unchanged()

@@ -1,6 +1,7 @@
 """The files of one analysis, each opened once."""
 
 import threading
+import weakref
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property
@@ -48,10 +49,17 @@ class OpenFiles:
         self._kept: dict[Hashable, _Kept] = {}
         """By purpose, the least recently used first."""
         self._lock = threading.Lock()
+        self._has_keeper = False
 
     def close(self) -> None:
-        self._kept.clear()
-        self.database.close()
+        if not self._has_keeper:
+            self._kept.clear()
+            self.database.close()
+
+    def close_only_with(self, keeper: object) -> None:
+        """The tables then stay readable for as long as `keeper` exists."""
+        self._has_keeper = True
+        weakref.finalize(keeper, self.database.close)
 
     @visits_rows
     def scores(self, settings: Settings, path: str | None = None) -> Table:
