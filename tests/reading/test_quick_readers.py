@@ -163,6 +163,11 @@ def test_a_long_json_line_is_refused_alike(readers, write):
     assert not readers.compare(write(RECORDS + json.dumps({"id": "x" * limits.LINE_BYTES}), "data.jsonl"))
 
 
+def test_very_wide_records_are_left_to_python(readers, write):
+    record = json.dumps({f"feature {number}": 0.5 for number in range(200)})
+    assert not readers.compare(write(f"{record}\n{record}\n", "data.jsonl"))
+
+
 KEYS = ["id", "score", "ID", "a b", "é", 'x"id', "0", "", "a/~", "it's", "*", ","]
 VALUES = ["1.10", "-0", "12e+3", "NaN", "null", "true", '""', '"007"', r'"\"id\": 1}]\\"', r'"\u00e9\n\/ é"', '" ,:"']
 
@@ -175,7 +180,7 @@ def random_json(generator, keys, depth=0):
             continue
         value = generator.choice(VALUES)
         if key == keys[0] and depth < 2:
-            value = generator.choice([random_json(generator, keys[1:], depth + 1), "null"])
+            value = generator.choice([random_json(generator, keys[1:], depth + 1), "null", value])
         elif generator.random() < 0.15:
             items = generator.choices([*VALUES, random_json(generator, keys[2:], depth=2)], k=generator.randint(0, 3))
             value = f"[{comma.join(items)}]"

@@ -14,6 +14,10 @@ from misslens.reading.formats.text_files import TextFile
 
 _LINES_PER_PASS = 1000
 _MOST_PASSES = 8
+_MOST_SEARCHED_PER_LINE = 300_000
+"""Columns times characters. Each column searches the line anew, so Python reads all of a wider record sooner."""
+_SEARCHES_PER_WALK = 6
+"""How much slower it is to find a value by matching all that comes before it."""
 _LONGEST_LINE = limits.LINE_BYTES - len("\r\n")
 _PLAIN_KEY = re.compile(r"[\w@][\w@. -]*", re.ASCII)
 _LIST_TOKEN = rf"{STRING}|{NUMBER}|[a-z]+|[^ ]"
@@ -26,8 +30,7 @@ def read_regular_lines(database: Database, file: TextFile) -> TablePart | None:
     )
     try:
         shape, paths = _learn_records(database, file, lines)
-        cells = _CellSql(shape)
-        select_list = ", ".join(f"{cells.text(path)} AS c{column}" for column, path in enumerate(paths))
+        cells = _cells_sql(shape, paths, lines)
     except (TooVaried, duckdb.Error, ValueError, RecursionError):
         return None
     names = tuple(".".join(path) for path in paths)
@@ -36,7 +39,7 @@ def read_regular_lines(database: Database, file: TextFile) -> TablePart | None:
     return TablePart(
         names=names,
         types=(TEXT,) * len(names),
-        sql=f"(SELECT {select_list} FROM {lines})",
+        sql=cells,
         size=file.size,
         notes=file.notes,
         encoding=file.encoding,
@@ -58,13 +61,13 @@ def _learn_records(database: Database, file: TextFile, lines: str) -> tuple[Shap
             f"CREATE OR REPLACE TABLE {misfits.name} AS FROM {lines} WHERE {is_misfit} LIMIT {_LINES_PER_PASS}"
         )
         texts = [text for (text,) in database.rows(f"FROM {misfits.name}")]
-        if pass_number == 0 and texts:
-            limits.check_memory(file.name, file.size * len(texts) / sum(map(len, texts)))
         for record in map(json.loads, with_progress(texts)):
             if not isinstance(record, dict):
                 raise TooVaried
             shape.learn(record)
             paths.update(dict.fromkeys(cell_paths(record)))
+        if pass_number == 0 and texts:
+            _check_size(file, texts, shape, list(paths))
 
         fits = f"regexp_full_match(line, {sql_literal(shape.object_pattern())})"
         is_misfit = f"strlen(line) > {_LONGEST_LINE} OR NOT {fits}"
@@ -75,40 +78,53 @@ def _learn_records(database: Database, file: TextFile, lines: str) -> tuple[Shap
     raise TooVaried
 
 
-class _CellSql:
-    """Writes the SQL that takes a cell from a `line` of the records' shape."""
+def _check_size(file: TextFile, first_lines: list[str], records: Shape, paths: list[KeyPath]) -> None:
+    line_length = sum(map(len, first_lines)) / len(first_lines)
+    limits.check_memory(file.name, file.size / line_length)
+    telling_keys = _keys_that_tell_their_place(records)
+    searches = sum(1 if path[-1] in telling_keys else _SEARCHES_PER_WALK for path in paths)
+    if searches * line_length > _MOST_SEARCHED_PER_LINE:
+        raise TooVaried
 
-    def __init__(self, records: Shape) -> None:
-        self._records = records
-        self._key_counts = records.count_keys()
-        self._has_quote_in_key = any('"' in key for key in self._key_counts)
 
-    def text(self, path: KeyPath) -> str:
-        shape = self._records.at(path)
-        if shape.has_objects and (shape.scalars or shape.items):
-            raise TooVaried
-        readings = []
-        if NUMBER in shape.scalars:
-            readings.append(self._as_written(path, NUMBER))
-        if shape.items:
-            readings.append(_list_cell_sql(self._as_written(path, shape.list_pattern())))
-        if shape.scalars - {NUMBER}:
-            pointer = "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in path)
-            readings.append(f"json_extract_string(line, {sql_literal(pointer)})")
-        return f"coalesce({', '.join(readings)})" if readings else f"CAST(NULL AS {TEXT})"
+def _cells_sql(records: Shape, paths: list[KeyPath], lines: str) -> str:
+    """A relation with a column for each path. DuckDB works out only those that a query uses."""
+    telling_keys = _keys_that_tell_their_place(records)
+    written = []
+    cells = []
+    for column, path in enumerate(paths):
+        written.append(f"{_written_sql(records, path, telling_keys)} AS written{column}")
+        cells.append(f"{_cell_sql(records.at(path), f'written{column}')} AS c{column}")
+    return f"(SELECT {', '.join(cells)} FROM (SELECT {', '.join(written)} FROM {lines}))"
 
-    def _as_written(self, path: KeyPath, pattern: str) -> str:
-        """The value's text, or NULL unless it matches the pattern."""
-        padded = f"regexp_extract({self._rest_of_line(path)}, {sql_literal(f'^ *(?:{pattern})')})"
-        return f"nullif(replace({padded}, ' ', ''), '')" if pattern == NUMBER else f"nullif({padded}, '')"
 
-    def _rest_of_line(self, path: KeyPath) -> str:
-        """The text from the value on. Where the line lacks the value, it is empty or begins with a brace."""
-        key = path[-1]
-        # Within a string, a quote has a backslash before it, so only a key can look like this.
-        if self._key_counts[key] == 1 and _PLAIN_KEY.fullmatch(key) and not self._has_quote_in_key:
-            return f"""split_part(line, '"{key}":', 2)"""
-        return f"regexp_replace(line, {sql_literal('^' + self._records.pattern_before(path))}, '')"
+def _keys_that_tell_their_place(records: Shape) -> set[str]:
+    """Those that a plain search finds. Within a string a quote has a backslash before it, so only a key looks so."""
+    key_counts = records.count_keys()
+    if any('"' in key for key in key_counts):
+        return set()
+    return {key for key, count in key_counts.items() if count == 1 and _PLAIN_KEY.fullmatch(key)}
+
+
+def _written_sql(records: Shape, path: KeyPath, telling_keys: set[str]) -> str:
+    """The value as the line spells it. It is empty where there is none, or a null or an object."""
+    value = records.at(path).cell_pattern()
+    if path[-1] in telling_keys:
+        key = f'"{path[-1]}":'
+        # A capturing group would make the search several times slower.
+        member = f"regexp_extract(line, {sql_literal(f'{re.escape(key)} *{value}')})"
+        return f"ltrim(substr({member}, {len(key) + 1}))"
+    rest_of_line = f"regexp_replace(line, {sql_literal('^' + records.pattern_before(path))}, '')"
+    return f"regexp_extract({rest_of_line}, {sql_literal('^' + value)})"
+
+
+def _cell_sql(shape: Shape, written: str) -> str:
+    branches = [f"WHEN {written} = '' THEN NULL"]
+    if STRING in shape.scalars:
+        branches.append(f"WHEN starts_with({written}, '\"') THEN json_extract_string({written}, '$')")
+    if shape.items:
+        branches.append(f"WHEN starts_with({written}, '[') THEN {_list_cell_sql(written)}")
+    return f"CASE {' '.join(branches)} ELSE {written} END"
 
 
 def _list_cell_sql(written: str) -> str:

@@ -44,10 +44,6 @@ class Shape:
         self.fields: dict[str, Shape] = {}
         self._key_sequences: dict[KeyPath, None] = {}
 
-    @property
-    def has_objects(self) -> bool:
-        return bool(self._key_sequences)
-
     def learn(self, value: Any) -> None:
         """Widens the shape to take in this value."""
         self._may_be_null |= not isinstance(value, dict)
@@ -80,19 +76,23 @@ class Shape:
 
     def pattern(self) -> str:
         """Matches a value of this shape, provided that the text is known to be JSON."""
-        choices = sorted(self.scalars)
+        choices = self._cell_patterns()
         if self._may_be_null or self._is_in_list:
             choices.append("null")
-        if self.items:
-            choices.append(self.list_pattern())
-        if self.has_objects:
+        if self._key_sequences:
             choices.append(self.object_pattern())
         return _any_of(choices)
 
-    def list_pattern(self) -> str:
-        assert self.items is not None
-        # DuckDB allows a comma after the last item or member, so the patterns have commas only before them.
-        return rf"\[ *(?:(?:, *)?{self.items.pattern()} *)*\]"
+    def cell_pattern(self) -> str:
+        """Matches a value of this shape that fills a cell, as neither a null nor an object does. Else it is empty."""
+        return _any_of(self._cell_patterns()) + "?"
+
+    def _cell_patterns(self) -> list[str]:
+        patterns = sorted(self.scalars)
+        if self.items:
+            # DuckDB allows a comma after the last item or member, so the patterns have commas only before them.
+            patterns.append(rf"\[ *(?:(?:, *)?{self.items.pattern()} *)*\]")
+        return patterns
 
     def object_pattern(self) -> str:
         return _any_of([self._start_pattern(keys) + r"\}" for keys in self._key_orders()])
