@@ -76,6 +76,12 @@ def test_a_list_of_the_positives(scores_file, write_labels, text):
     assert result.scores[-1] is None
 
 
+def test_a_short_row_deep_in_a_large_labels_file_can_be_padded(scores_file, write_labels, as_if_large):
+    rows = "".join(f"B{number},0,x\n" for number in range(20_000))
+    labels = write_labels(f"id,label,note\n{rows}A1,1\n{rows.replace('B', 'C')}")
+    assert read(scores_file, labels=labels, pad_rows=True).labels[0] == 1
+
+
 def test_a_bare_list_is_a_question(scores_file, write_labels):
     question = read_error(scores_file, "--unlisted negative", kind=Question, labels=write_labels("id\nA3\n"))
     assert answers(question)[0]["unlisted"] == "negative"

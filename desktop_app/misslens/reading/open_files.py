@@ -126,7 +126,11 @@ class OpenFiles:
     def _open_side_file(self, path: Path, settings: Settings) -> Table:
         """The layout settings describe the main file, so another gets them only when it has a question."""
         try:
-            return open_table(self.database, path, Settings(pair_by_row=settings.pair_by_row))
+            table = open_table(self.database, path, Settings(pair_by_row=settings.pair_by_row))
+            if settings.pad_rows or settings.quotes:
+                # A large file asks what these answer only once its rows are read.
+                table.hold([0])
+            return table
         except Question as question:
             asks_for_header = any("header_row" in change for _, change in question.choices)
             header_row = settings.header_row if asks_for_header else None
