@@ -77,7 +77,7 @@ def held_when_large(write, monkeypatch):
 
 @pytest.mark.parametrize("time_layout", TIME_LAYOUTS)
 def test_only_times_that_need_their_text_are_held(held_when_large, time_layout):
-    held = held_when_large(lines_with(time_layout, ["web", "it's", "", "007"]))
+    held = held_when_large(lines_with(time_layout, ["web", "it's", "", "007", "a\\b%"]))
     assert held == (["time"] if "Mar" in time_layout else [])
 
 

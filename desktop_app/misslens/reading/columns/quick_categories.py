@@ -37,13 +37,13 @@ def quick_category_conversion(table: Table, column: int, settings: Settings) -> 
     if min(runs_by_value.values()) < _FEWEST_RUNS:
         return None
     needs_bands = len(runs_by_value) > MOST_UNBANDED and looks_numeric(table, column, settings.missing)
-    expected = list(dict.fromkeys([*runs_by_value, ""]))
-    # An enumeration takes only plain literals, and NUL has none.
-    if needs_bands or len(expected) > _MOST_EXPECTED or "\0" in "".join(expected):
+    commonest_first = [value for value, _ in runs_by_value.most_common()]
+    expected = list(dict.fromkeys([*commonest_first, ""]))
+    if needs_bands or len(expected) > _MOST_EXPECTED:
         return None
-    enumeration = f"ENUM({', '.join(map(sql_literal, expected))})"
-    code = f"enum_code(TRY_CAST(coalesce({table.text_sql(column)}, '') AS {enumeration}))"
-    return _conversion(table, column, f"coalesce(CAST({code} AS TINYINT), {_UNEXPECTED}::TINYINT)", expected)
+    # A cast to an enumeration is a little quicker, but very slow for each value that it lacks.
+    position = f"list_position([{', '.join(map(sql_literal, expected))}], coalesce({table.text_sql(column)}, ''))"
+    return _conversion(table, column, f"CAST(coalesce({position} - 1, {_UNEXPECTED}) AS TINYINT)", expected)
 
 
 def _conversion(table: Table, column: int, code_sql: str, expected: Sequence[str]) -> Conversion:
