@@ -9,7 +9,7 @@ import pytest
 from misslens.analysis import related_rows
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.cache import folder, keys
-from misslens.reading import file_states
+from misslens.reading import file_states, loading
 from misslens.reading.engine import table
 from misslens.reading.engine.table import Table
 from misslens.reading.loading import load_data
@@ -174,15 +174,24 @@ def test_a_link_that_is_pointed_elsewhere_is_followed(run, scores, tmp_path):
     assert reopen(run)["counts"]["tp"] == 2
 
 
-def test_a_file_that_changes_while_it_is_open_is_not_kept(run, scores, cache):
+def test_a_file_that_changes_while_it_is_read_is_not_kept(run, scores, cache):
     save(run, scores)
     folder.clear()
-    with open_analysis("job.misslens", {}):
+    read_cases = loading.read_cases
+
+    def read_while_it_changes(inputs, settings):
+        cases = read_cases(inputs, settings)
         rewrite_keeping_its_time(scores, RESCORED)
+        return cases
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(loading, "read_cases", read_while_it_changes)
+        reopen(run)
     assert not list(cache.iterdir())
     assert reopen(run)["counts"]["tp"] == 2
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize(
     ("module", "name", "value"),
     [

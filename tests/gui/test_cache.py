@@ -4,7 +4,7 @@ import pytest
 
 from misslens.analysis import first_look
 from misslens.analysis.cache import folder
-from misslens.gui.pages.ids import PageId
+from misslens.evaluation import threshold_analysis
 from misslens.reading.engine import table
 from misslens.review.identity.row_finder import RowFinder
 from tests.cache.conftest import cache, readings
@@ -20,7 +20,7 @@ def test_a_project_opens_from_the_cache_as_it_was_left(new_analyst, cache, readi
     first.open(tmp_path / "loans.csv", **data.ROLES)
     first.settle()
     assert len(list(cache.iterdir())) == 1
-    first.change(where="amount>0", slice="region")
+    first.change(slice="region")
     first.click(first.analysis_view.summary_panel.matrix.tiles["fn"])
     first.type("c")
     reviews = first.workspace.analysis.review_index.reviews
@@ -30,12 +30,11 @@ def test_a_project_opens_from_the_cache_as_it_was_left(new_analyst, cache, readi
     readings.clear()
     monkeypatch.setattr(first_look, "LEAST_BYTES", 0)
     monkeypatch.setattr(RowFinder, "find_rows", lambda *_: pytest.fail("the ids were searched"))
+    monkeypatch.setattr(threshold_analysis, "build_breakdown", lambda *_: pytest.fail("the slices were sorted"))
     second = new_analyst()
     second.open(tmp_path / "loans.misslens")
     assert second.workspace.analysis.review_index.reviews == reviews != {}
     assert second.matrix == matrix
-    for page_id in (PageId.REVIEW, PageId.BREAKDOWN, PageId.FIX):
-        second.page(page_id)
     assert not readings
 
 

@@ -114,7 +114,7 @@ def _save_project(source: DataSource | None, options: Mapping[str, Any], path: P
 
     with open_analysis(source, options) as analysis:
         saved = analysis.saved_as(path, lock_threshold=False)
-        keep(saved.review_index)
+        keep(saved.loaded, saved.review_index)
     assert saved.project is not None
     return saved.project.run.name
 

@@ -1,6 +1,8 @@
 """Keeps a project's sorted cases, and the rows of its reviews, and hands them to the next opening."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -37,24 +39,34 @@ class _Cases(NamedTuple):
     notes: tuple[str, ...]
 
 
-def keep(review_index: ReviewIndex | None) -> None:
-    """Writes what the cache lacks. Cases that a command's options have taken away from the project's are not kept."""
-    if review_index is None:
+@contextmanager
+def keeping(loaded: LoadedData | None, review_index: ReviewIndex | None) -> Iterator[None]:
+    """Writes what the cache lacks: the cases while the block runs, and then the rows that it has reviewed."""
+    if loaded is None or review_index is None:
+        yield
         return
-    loaded = review_index.loaded
-    saved = review_index.project.settings
-    if loaded.serves(saved) and saved.corrected_labels == (loaded.prepared.corrections is not None):
-        _keep_cases(loaded)
+    with ThreadPoolExecutor(1) as writer:
+        writing = writer.submit(_keep_cases, loaded, review_index.project.settings)
+        yield
+    writing.result()
     _keep_reviewed_rows(review_index)
 
 
-def _keep_cases(loaded: LoadedData) -> None:
+def keep(loaded: LoadedData | None, review_index: ReviewIndex | None) -> None:
+    with keeping(loaded, review_index):
+        pass
+
+
+def _keep_cases(loaded: LoadedData, saved: Settings) -> None:
+    """Not those that a command's options have taken away from the project's `saved` settings."""
+    corrections = loaded.prepared.corrections
+    if not loaded.serves(saved) or saved.corrected_labels != (corrections is not None):
+        return
     entry = entry_for(_CASES, loaded.inputs, loaded.table, loaded.settings)
     log = loaded.prepared.read.log
     depends_on_other_runs = log is not None and log.of_other_times is not None
     if entry is None or depends_on_other_runs:
         return
-    corrections = loaded.prepared.corrections
     corrected_rows = None if corrections is None else sorted(corrections.by_row.items())
     edition = digest((loaded.settings.key(Stage.ANALYSIS), corrected_rows))
     with suppress(NotPlainData):

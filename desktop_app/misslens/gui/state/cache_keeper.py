@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from misslens.analysis.analysis import Analysis
 from misslens.analysis.cache.reopening import keep
 from misslens.gui.state.jobs import Jobs
-from misslens.review.index import ReviewIndex
 
 
 class CacheKeeper:
@@ -14,11 +14,11 @@ class CacheKeeper:
         self._jobs = jobs
         self._has_kept = False
 
-    def keep_once(self, review_index: ReviewIndex | None) -> None:
-        if review_index is not None and not self._has_kept:
+    def keep_once(self, analysis: Analysis) -> None:
+        if analysis.review_index is not None and not self._has_kept:
             self._has_kept = True
-            self.keep(review_index)
+            self.keep(analysis)
 
-    def keep(self, review_index: ReviewIndex | None) -> None:
-        if review_index is not None:
-            self._jobs.run_after_current_jobs(partial(keep, review_index))
+    def keep(self, analysis: Analysis) -> None:
+        if analysis.review_index is not None:
+            self._jobs.run_after_current_jobs(partial(keep, analysis.loaded, analysis.review_index))

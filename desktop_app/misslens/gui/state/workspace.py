@@ -138,7 +138,7 @@ class Workspace(QObject):
         for search in self.searches:
             search.forget()
         self.jobs.drop_all(but=Lane.EXPORT)
-        self._cache_keeper.keep(self.analysis.review_index)
+        self._cache_keeper.keep(self.analysis)
         self._cache_keeper = CacheKeeper(self.jobs)
         previous = self.loaded
         self._prefetcher = Prefetcher(self.jobs)
@@ -184,7 +184,7 @@ class Workspace(QObject):
         self._settle_timer.stop()
         for search in self.searches:
             search.forget()
-        self._cache_keeper.keep(self.analysis.review_index)
+        self._cache_keeper.keep(self.analysis)
         self.jobs.finish()
         if self.loaded is not None and not self.keeps_data_open:
             self.loaded.inputs.close()
@@ -250,7 +250,7 @@ class Workspace(QObject):
         if self.analysis.is_first_look or is_writing(self.jobs):
             return
         self.save()
-        self._cache_keeper.keep_once(self.analysis.review_index)
+        self._cache_keeper.keep_once(self.analysis)
         follow_corrections(self.jobs, self.changes, lambda: self.analysis, self._show)
         start_counting(self.jobs, self.evaluation, partial(self._show_counted, self.evaluation))
         self._prefetcher.start(self.analysis.review_index)
