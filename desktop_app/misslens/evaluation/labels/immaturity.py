@@ -7,7 +7,7 @@ import numpy as np
 from misslens.core.arrays import Ints, Mask
 from misslens.core.formatting import format_percent, format_percents
 from misslens.core.row_work import visits_rows
-from misslens.core.times import NO_TIME
+from misslens.core.times import DAY, NO_TIME
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN, Dataset
 from misslens.evaluation.data.label_delays import MATURE_SHARE, measure_delays
 from misslens.evaluation.data.maturity import Maturity, Wait
@@ -75,6 +75,9 @@ def _came_in_one_go(times: Ints, arrived: Ints) -> bool:
 @visits_rows
 def maturity_by_trend(dataset: Dataset, clock: Ints, latest: int, *, lists_positives: bool) -> Maturity:
     """`lists_positives`: a row whose label has not arrived counts as negative."""
+    if dataset.hides_cases and dataset.times is not None:
+        # Counted rows are known only by their day, and the whole rows must not seem to come after them.
+        clock = np.where(clock == NO_TIME, clock, clock - dataset.times.wall % DAY)
     sign = _find_sign(dataset, clock, lists_positives=lists_positives)
     if sign is None:
         return Maturity()
