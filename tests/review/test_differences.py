@@ -139,8 +139,8 @@ def test_an_incident_is_described_by_its_duration_and_its_log(tmp_path):
     with open_analysis(rows, options | {"threshold": 0.5}) as analysis:
         found = profile_cases(analysis.loaded, analysis.evaluation()).differences_of(CaseRef.of_incident(3))
     assert sorted(difference_table(found).shown(9)[1:]) == [
-        ["duration", "2 min", "below all", "median 20 min", "–"],
-        ["severity", "low", "", "0%", "–"],
+        ["duration", "2 min", "below all", "median 20 min"],
+        ["severity", "low", "", "0%"],
     ]
 
 
