@@ -31,7 +31,7 @@ CHOICES = [
 ]
 RULES = [{"choose": "cost"}, {"choose": "f1"}, {"min_recall": 0.8}, {"min_specificity": 0.7}, {"max_alerts": 300}]
 OF_ALL_THRESHOLDS = {"roc_auc", "average_precision", "best", "calibration", "warehouse", "warnings", "sql"}
-OF_ALL_THRESHOLDS |= {"rule", "threshold_chosen", "cross_validated", "words"}
+OF_ALL_THRESHOLDS |= {"rule", "threshold_chosen", "recall_promise", "cross_validated", "words"}
 
 
 def drawn_options(seed):

@@ -220,3 +220,11 @@ def test_a_cutoff_splits_a_step_just_when_it_parts_its_scores(direction):
         if not parts_a_range:
             stepped = direction.oriented(steps.stepped(scores, direction))
             assert np.array_equal(stepped >= cutoff, direction.oriented(scores) >= cutoff)
+
+
+def test_scores_are_grouped_more_coarsely_before_too_many_groups_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "GROUPS", 10)
+    monkeypatch.setattr(limits, "MOST_GROUPS", 100)
+    assert loaded_from(payments(7)).dataset.counted.steps.digits == 1
+    with pytest.raises(misslens.Refusal, match="more than 100 groups"):
+        loaded_from(payments(7), slice="amount")

@@ -11,7 +11,7 @@ from ibis.expr import types as ir
 from misslens.evaluation.data.detector import Direction
 from misslens.reading.warehouse.engine_numbers import exact_number
 
-DIGITS = range(2, 13)
+DIGITS = range(1, 13)
 """How many significant digits a grid may have."""
 _SMALLEST = 1e-280
 _LARGEST = 1e280

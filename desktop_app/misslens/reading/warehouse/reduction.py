@@ -155,9 +155,11 @@ class Reduction:
 
     def _finest_digits(self) -> int:
         rows = self.asked.table.filter(self._count_query.is_counted)
-        most_groups = self._integers(most_groups_query(rows, [key.value for key in self._count_query.keys], self._grid))
-        fitting = [digits for digits, most in zip(DIGITS, most_groups, strict=True) if most <= limits.GROUPS]
-        return max(fitting, default=DIGITS[0])
+        query = most_groups_query(rows, [key.value for key in self._count_query.keys], self._grid)
+        most_groups = dict(zip(DIGITS, self._integers(query), strict=True))
+        # One digit says so little that it is kept for when two would be refused.
+        fewest = 2 if most_groups[2] < limits.MOST_GROUPS else 1
+        return max([fewest, *(digits for digits, most in most_groups.items() if most <= limits.GROUPS)])
 
     def _integers(self, query: ir.Table) -> list[int]:
         """Those of its one row. The sum of no rows is 0."""
