@@ -21,7 +21,9 @@ def among_highest(asked: Asked, members: ir.BooleanValue, oriented_score: ir.Flo
         ranked = scored.select(score=oriented_score).order_by(ibis.desc("score"))
     else:
         ranked = scored.select(score=oriented_score, id=case_id).order_by(ibis.desc("score"), ibis.asc("id"))
-    first_left_out = asked.fetch(ranked.limit(1, offset=asked.settings.keep_negatives))
+    # An offset would make Spark sort all the rows on one machine.
+    most = asked.settings.keep_negatives
+    first_left_out = asked.fetch(ranked.limit(most + 1)).slice(most)
     if not first_left_out.num_rows:
         return members & oriented_score.notnull()
 
