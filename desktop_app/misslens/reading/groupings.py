@@ -11,10 +11,9 @@ from misslens.evaluation.data.grouping import Grouping, group_by_condition
 from misslens.evaluation.incidents.spans import IncidentSpans
 from misslens.evaluation.prepared_data import PreparedData
 from misslens.reading.columns.categories import build_grouping, read_slices
-from misslens.reading.columns.filters import ConditionReader, pointing_at_option
+from misslens.reading.columns.filters import ConditionReader, pointing_at_option, slices_by_condition
 from misslens.reading.engine.table import Table
 from misslens.reading.inputs import Inputs
-from misslens.settings.conditions.parser import SIGN, compares_a_column
 from misslens.settings.every_row import needs_every_row
 from misslens.settings.settings import Settings
 
@@ -45,11 +44,6 @@ def read_grouping(inputs: Inputs, table: Table, prepared: PreparedData, settings
     if slices_by_condition(name, table):
         return _read_condition_groups(open_condition_reader(inputs, table, settings), name, spans)
     return read_slices(table, table.find_column(name, "slice"), settings.decimal, settings.missing)
-
-
-def slices_by_condition(name: str, table: Table) -> bool:
-    """A column with that very name wins."""
-    return not table.has_column(name) and bool(SIGN.search(name) or compares_a_column(name, table.names))
 
 
 def _read_condition_groups(reader: ConditionReader, text: str, spans: IncidentSpans | None) -> Grouping:

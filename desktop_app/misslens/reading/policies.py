@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from misslens.core.arrays import Mask
-from misslens.core.errors import InputError, Question
+from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
@@ -18,11 +18,11 @@ from misslens.reading.formats.list_columns import same_list_columns
 from misslens.reading.groupings import open_condition_reader
 from misslens.reading.inputs import Inputs, OpenedTable
 from misslens.reading.joins import LISTED_COLUMN_NAME, SCORES_FILE_SUFFIX
+from misslens.reading.policy_questions import unfit_rule_question
 from misslens.settings.conditions import Comparison, Condition, ConditionError, comparisons_in
 from misslens.settings.every_row import needs_every_row
 from misslens.settings.policy_parts import FlagRule, PolicyParts
 from misslens.settings.settings import Settings
-from misslens.settings.spec import option_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,13 +147,6 @@ class PolicyReader:
         except InputError as error:
             where = f"In the held-out file {self.opened.table.name}: " if self.is_held_out else ""
             raise unfit_rule_question(where + error.cause, rule, settings) from None
-
-
-def unfit_rule_question(cause: str, rule: FlagRule, settings: Settings) -> Question:
-    """A rule that no longer fits the data must not keep a project from opening."""
-    switch_off = ("Switch the rule off", {"rule_off": (*settings.rule_off, rule.condition)})
-    remedy = f"Correct {option_name(rule.kind.value)}, or switch the rule off with --rule-off."
-    return Question(cause, remedy, [switch_off])
 
 
 def _output_columns(settings: Settings) -> list[str | None]:

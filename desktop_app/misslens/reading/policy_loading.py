@@ -9,12 +9,11 @@ from misslens.evaluation.policies.effective import PolicyInputs, UndatedRows
 from misslens.evaluation.prepared_data import Policies, PreparedData, apply_policies, with_policies_of
 from misslens.evaluation.splits.under_policy import PolicyFiles
 from misslens.reading.policies import PolicyReader
+from misslens.reading.policy_questions import UNPIN, unfit_current_policy_question
 from misslens.reading.several_series import COOLDOWN_OF_SEVERAL, check_rows_are_one_series
 from misslens.settings.current_policy import TIMED_PARTS, current_settings
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings
-
-_UNPIN = ("Unpin the current policy", {"current": None})
 
 
 class PolicyReaders(NamedTuple):
@@ -46,14 +45,14 @@ def _current_settings(settings: Settings) -> Settings:
     try:
         return current_settings(settings)
     except InputError as error:
-        raise Question(error.cause, error.remedy, [_UNPIN]) from None
+        raise Question(error.cause, error.remedy, [UNPIN]) from None
 
 
 def _ways_without_times(settings: Settings) -> list[Choice]:
     """The import step has no controls for a policy, and a project must still open when its data has changed."""
     if any(getattr(settings, name) for name in TIMED_PARTS):
         return [("Do without what needs times", dict.fromkeys(TIMED_PARTS))]
-    return [_UNPIN]
+    return [UNPIN]
 
 
 def _check_alert_rules_have_entities(
@@ -95,10 +94,6 @@ def _read_current_policy(prepared: PreparedData, readers: PolicyReaders, current
         return main_only._replace(held_out_fault=error.cause)
 
 
-def unfit_current_policy_question(cause: str) -> Question:
-    return Question(f"In the current policy: {cause}", "Correct --current-with.", [_UNPIN])
-
-
 def _current_policy_question(error: InputError, reader: PolicyReader, current: Settings) -> Question:
     table = reader.opened.table
     taken = [name for name, in_file in table.names_in_file.items() if in_file == current.score]
@@ -109,4 +104,4 @@ def _current_policy_question(error: InputError, reader: PolicyReader, current: S
         f"but in {table.name} that column now stands for {quoted(taken[0])}."
     )
     remedy = "Unpin the current policy with --unset current, or name its scores' column with --renamed."
-    return Question(cause, remedy, [_UNPIN])
+    return Question(cause, remedy, [UNPIN])

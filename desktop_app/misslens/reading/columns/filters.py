@@ -14,7 +14,7 @@ from misslens.reading.columns.categories import estimate_distinct_values, read_c
 from misslens.reading.columns.comparisons import MOST_VALUES_LISTED, ComparedTable, example_values
 from misslens.reading.engine.table import Table
 from misslens.settings.conditions.mistakes import ConditionError, UnknownColumn, nearest_text
-from misslens.settings.conditions.parser import JOINING_WORD, parse_condition, plain_comparison
+from misslens.settings.conditions.parser import JOINING_WORD, SIGN, compares_a_column, parse_condition, plain_comparison
 from misslens.settings.conditions.tree import (
     EQUALITY_SIGNS,
     ORDER_SIGNS,
@@ -235,3 +235,8 @@ def _values_of(table: Table, column: int) -> Sequence[str]:
     if estimate_distinct_values(table, column) > MOST_VALUES_LISTED:
         return [clean_text(cell) for cell in table.column_sample(column)]
     return read_categories(table, column).values
+
+
+def slices_by_condition(name: str, table: Table) -> bool:
+    """A column with that very name wins."""
+    return not table.has_column(name) and bool(SIGN.search(name) or compares_a_column(name, table.names))

@@ -8,8 +8,7 @@ from misslens.core.errors import InputError
 from misslens.evaluation.data.grouping import Grouping, group_by_condition
 from misslens.reading.engine.answers import MetCondition
 from misslens.reading.engine.table import Table
-from misslens.reading.policies import unfit_rule_question
-from misslens.reading.policy_loading import unfit_current_policy_question
+from misslens.reading.policy_questions import unfit_current_policy_question, unfit_rule_question
 from misslens.reading.warehouse.asked import Key
 from misslens.reading.warehouse.conditions.reader import EngineConditions
 from misslens.settings.conditions import Condition

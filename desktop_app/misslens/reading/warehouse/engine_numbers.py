@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 import ibis
 import numpy as np
@@ -24,7 +24,7 @@ class EngineNumbers(NamedTuple):
     """The text of a cell that is no plain number. None unless the column holds text."""
 
 
-def exact_number(value: float) -> ir.FloatingValue:
+def exact_number(value: SupportsFloat) -> ir.FloatingValue:
     """Engines read a bare literal as a decimal, and not all of them round that to the nearest float."""
     return ibis.literal(repr(float(value)).replace("inf", "Infinity")).cast("float64")
 

@@ -42,8 +42,8 @@ class GroupCounts:
         groups = groups.sort_by([(name, "ascending") for name in order])
         size = _numbers(groups["n"]).astype(np.int64)
         amounts = {cell: _mean_amount(groups, cell) for cell in self.query.amounts}
-        group = np.arange(len(size))
-        stands_for = size
+        group: Ints = np.arange(len(size))
+        stands_for: Ints = size
         if "fp" in amounts:
             group, stands_for, amounts["fp"] = _with_same_squares(groups, size, amounts["fp"])
         rows = groups.take(group).append_column("stands_for", pa.array(stands_for))

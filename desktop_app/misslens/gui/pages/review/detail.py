@@ -107,7 +107,7 @@ class Detail(QWidget):
             return
         source = [cell for cell in queue.source_of(place) if cell.text.strip()]
         if not queue.review_index.keys.id_names and not case.is_incident:
-            source.insert(0, NamedText("Row in the file", f"{case.row + 1:,}"))
+            source.insert(0, NamedText("Row in the file" if loaded.path else "Row", f"{case.row + 1:,}"))
         class_by_column = _class_by_column(loaded)
         shown_above = {*self.content.shown_columns, *self.differences.shown_columns}
         said_already = shown_above | set(class_by_column) | self._in_the_headline(queue, case)

@@ -118,7 +118,9 @@ class ComparedColumn:
         if comparison.function == "hour":
             return compare(self.check_has_clock().hour, int(parse_number(comparison.value)))
         if comparison.function == "weekday":
-            return compare(self.check_has_clock().weekday, parse_weekday(comparison.value))
+            weekday = parse_weekday(comparison.value)
+            assert weekday is not None, "the parser refuses any other value"
+            return compare(self.check_has_clock().weekday, weekday)
         if comparison.sign == "=":
             return self._equal_to(comparison)
         span = self._time_span(comparison)
