@@ -24,6 +24,8 @@ from misslens.review.selection import Selection
 from tests.gui.analyst import CTRL, LEFT, Analyst, pump
 
 ROLES = {"label": "label", "score": "score"}
+REAL_JOB = ROLES | {"id": "id", "time": "time", "period": "week", "slice": "source"}
+REAL_JOB |= {"cost_fn_column": "amount", "cost_fp": 12}
 POLICY_ROLES = ROLES | {"id": "id", "time": "time", "entity": "source", "cost_fn_column": "amount", "threshold": 0.5}
 POLICY_VARIANTS = {
     "usual": {"cost_fp": 12},
@@ -121,14 +123,16 @@ class Bench:
         self.workspace.change({"threshold": 0.5})
         self.figures[f"drag {name or title} ms"] = float(np.percentile(frame_times[WARM_UP_FRAMES:], PERCENTILE))
 
-    def time_first_numbers(self, path):
+    def time_first_numbers(self, path, name="first numbers", **edits):
         def accept_import_until_open():
             dialog = self.analyst.dialog
             if dialog:
+                if not edits.keys() <= dialog.preview.decided:
+                    dialog.edit(edits)
                 dialog.ok.click()
             return self.workspace.is_open
 
-        self.time_step("first numbers", partial(self.open, path), accept_import_until_open)
+        self.time_step(name, partial(self.open, path), accept_import_until_open)
 
     def time_typed_rule(self, name, condition):
         """From Enter until the counts are new, and then until each part has its figures."""
@@ -227,6 +231,30 @@ def play_usual(bench, path, scratch):
     bench.time_reviewing()
     bench.time_export(scratch)
     bench.figures["peak MB"] = peak_megabytes()
+
+
+def play_real_job(bench, path, _scratch):
+    workspace = bench.workspace
+    bench.time_step("first numbers with options", partial(bench.open, path, REAL_JOB), lambda: workspace.is_open)
+    bench.time_step("then the rest", pump, lambda: not workspace.analysis.is_first_look)
+    bench.time_step("then the first queue", partial(bench.analysis_view.turn_to, "Review"), bench.has_queue)
+    bench.rest()
+    for title in ("Breakdown", "Fix", "Compare", "Labels", "Review"):
+        bench.turn_to(title)
+    bench.figures["peak MB"] = peak_megabytes()
+
+    table = bench.analysis_view.page("Review").table
+    table.go_to(0)
+    table.go_to(STORED_REVIEWS - 1, extend=True)
+    bench.analyst.activate()
+    bench.time_step("tag", partial(QTest.keyClick, table, "c"))
+    assert workspace.analysis.review_index.reviews
+    bench.time_step("undo", workspace.undo)
+
+
+def play_real_job_import(bench, path, _scratch):
+    """The import step takes the id, which it proposes, and the time. Costs and breakdowns are stated afterwards."""
+    bench.time_first_numbers(path, "first numbers through the import step", time="time")
 
 
 def play_incidents(bench, path, _scratch, incident_log):
@@ -344,6 +372,8 @@ def play_leaks(bench, path, _scratch):
 
 SCENES = {
     "usual": play_usual,
+    "real_job": play_real_job,
+    "real_job_import": play_real_job_import,
     "incidents": play_incidents,
     "queries": play_queries,
     "search": play_search,

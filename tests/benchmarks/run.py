@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from tests.benchmarks import engines, formats, general, real_job, reopening
+from tests.benchmarks import engines, formats, general, real_job, real_job_in_window, reopening
 from tests.benchmarks.measuring import Benchmark
 
 TABLES = {
@@ -11,6 +11,7 @@ TABLES = {
     "real_job": real_job.command_line,
     "reopening": reopening.reopening,
     "formats": formats.command_line,
+    "real_job_in_window": real_job_in_window.window,
     "shapes": general.shapes,
     "tenfold": general.tenfold,
     "start": general.start,
