@@ -247,12 +247,12 @@ class Workspace(QObject):
         self.attempt(review_index.refresh)
 
     def _settle(self) -> None:
+        start_counting(self.jobs, self.evaluation, partial(self._show_counted, self.evaluation))
         if self.analysis.is_first_look or is_writing(self.jobs):
             return
         self.save()
         self._cache_keeper.keep_once(self.analysis)
         follow_corrections(self.jobs, self.changes, lambda: self.analysis, self._show)
-        start_counting(self.jobs, self.evaluation, partial(self._show_counted, self.evaluation))
         self._prefetcher.start(self.analysis.review_index)
         self.settled.emit()
 

@@ -78,7 +78,7 @@ def build_pool(kind: RuleKind, split: Split, unit: str, cutoff: float, costs: Co
         pushed_out = _worth_of_a_review(split, unit, cutoff, prices)
 
     def scores_of(rows: Ints) -> Floats:
-        score = split.direction.oriented(split.dataset.score[rows])
+        score: Floats = split.direction.oriented(split.dataset.score[rows])
         score[np.isnan(score)] = -np.inf
         return score
 
