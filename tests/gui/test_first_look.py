@@ -61,6 +61,7 @@ def look_first(analyst, path, options=JOB):
     analyst.until(lambda: analyst.workspace.analysis.is_first_look)
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize(
     ("options", "has_first_look"),
     [
