@@ -69,6 +69,9 @@ def provide_postgres() -> bool:
         return True
     if not provide("postgresql-common"):
         return False
+    query = ["pg_conftool", "--boolean", "--short", _CLUSTER_SETTINGS, "show", "create_main_cluster"]
+    if subprocess.run(query, capture_output=True, text=True, check=False).stdout.strip() == "off":
+        return provide("postgresql")
     if _run_as_root(["pg_conftool", _CLUSTER_SETTINGS, "set", "create_main_cluster", "false"]) != 0:
         return False
     try:

@@ -67,6 +67,11 @@ def test_an_address_that_could_lead_elsewhere_is_refused_unquoted(rest):
     assert "hunter2" not in str(refusal.value)
 
 
+def test_addresses_without_a_password_are_quoted_whole():
+    text = "postgresql://me@[::1]:1/a, postgresql://127.0.0.1:1/b and postgresql://me@127.0.0.1:1/c"
+    assert InputError(text).cause == text
+
+
 def test_files_are_not_taken_for_addresses():
     assert not any(map(is_address, ["C://logs/a.csv", "postgresql.csv", "logs/host=a/password=b", "a:b@c.csv"]))
 

@@ -3,7 +3,7 @@
 import re
 
 # As a path, an address has lost one of its two slashes.
-_BEFORE_HOST = re.compile(r"((?:\w\w://|postgres[\w+]*:[/\\])[^\s:/]*:)(?!\d+/[^@\s]*(?:\s|$)).*@")
+_BEFORE_HOST = re.compile(r"((?:\w\w://|postgres[\w+]*:[/\\])[^\s:/\[]*:)(?!\d+/[^@\s]*(?:\s|$)).*@")
 _IN_QUERY = re.compile(r"([?&]password=).*?(?=[.,:]?(?:\s|$))")
 
 
