@@ -64,7 +64,8 @@ def required_package_names():
     requirements = list(project["dependencies"])
     for extra_requirements in project["optional-dependencies"].values():
         requirements += extra_requirements
-    return {re.match(r"[\w-]+", requirement).group() for requirement in requirements}
+    # One extra asks for another.
+    return {re.match(r"[\w-]+", requirement).group() for requirement in requirements} - {project["name"]}
 
 
 def pinned_package_name(pin):
