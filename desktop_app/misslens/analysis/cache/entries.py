@@ -10,6 +10,8 @@ import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -17,11 +19,13 @@ import numpy as np
 
 from misslens.analysis.cache import folder
 from misslens.analysis.cache.flattening import Flattener, NotPlainData, Rebuilder
+from misslens.core.arrays import Array
 from misslens.core.progress import report_progress
 from misslens.temporary_files import draft_beside
 
 _OWNER_ONLY = 0o600
 _LONGEST_HEADING = 200
+_READING_THREADS = 2
 _DAMAGE = (OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError, MemoryError)
 
 
@@ -103,14 +107,21 @@ def _read_value(stream: BinaryIO, key: str) -> Any:
     flat, sizes = json.loads(outline)
     if sum(sizes) > os.fstat(stream.fileno()).st_size:
         raise ValueError("cut short")
+    *starts, end = accumulate(sizes, initial=stream.tell())
     array_bytes = []
-    with ThreadPoolExecutor(1) as summing:
-        checksums = [summing.submit(zlib.crc32, line) for line in (heading, outline)]
-        for size in sizes:
+    checksums = [zlib.crc32(heading), zlib.crc32(outline)]
+    with ThreadPoolExecutor(_READING_THREADS) as readers:
+        for piece, checksum in readers.map(partial(_read_piece, stream.name), starts, sizes):
             report_progress()
-            array_bytes.append(np.empty(size, np.uint8))
-            stream.readinto(array_bytes[-1].data)  # type: ignore[attr-defined]
-            checksums.append(summing.submit(zlib.crc32, array_bytes[-1].data))
-    if json.loads(stream.read()) != [checksum.result() for checksum in checksums]:
+            array_bytes.append(piece)
+            checksums.append(checksum)
+    stream.seek(end)
+    if json.loads(stream.read()) != checksums:
         raise ValueError("damaged")
     return Rebuilder(array_bytes).rebuild(flat)
+
+
+def _read_piece(path: str, start: int, size: int) -> tuple[Array, int]:
+    """With its checksum, which also tells if the entry was replaced meanwhile."""
+    piece = np.fromfile(path, np.uint8, count=size, offset=start)
+    return piece, zlib.crc32(piece.data)
