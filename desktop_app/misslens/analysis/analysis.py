@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from misslens.analysis.backtest.alert_rules import with_alert_rule_trials
-from misslens.analysis.cache.reopening import keeping
+from misslens.analysis.cache.reopening import keep
 from misslens.analysis.change.earlier import Earlier, is_one_of_several_times, open_earlier
 from misslens.analysis.change.own_time import confined
 from misslens.analysis.explaining.weak_slices import find_weak_slices, needs_scores_error
@@ -150,8 +150,8 @@ def open_analysis(data: SourceLike | None, options: Mapping[str, Any]) -> Iterat
         warnings = carried_threshold_warnings(project, loaded.settings, options)
         analysis = Analysis(loaded.settings, loaded, opening_warnings=warnings).with_project(project)
         analysis = analysis.with_earlier(is_demanded=bool(options.get("against") or options.get("against_labels")))
-        with keeping(analysis.loaded, analysis.review_index):
-            yield analysis
+        yield analysis
+        keep(analysis.loaded, analysis.review_index)
 
 
 def _check_texts_exist(settings: Settings) -> None:

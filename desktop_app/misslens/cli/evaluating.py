@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from misslens.analysis.analysis import Analysis, open_analysis
-from misslens.analysis.cache.reopening import keeping
+from misslens.analysis.cache.reopening import keep
 from misslens.analysis.connecting import named_data
 from misslens.cli.options import given_settings
 from misslens.cli.terminal import say
@@ -64,8 +64,8 @@ def _open_and_save(arguments: Namespace) -> Iterator[Analysis]:
     with open_analysis(named_data(arguments.source, arguments.table), given_settings(arguments)) as analysis:
         if arguments.save_project:
             saved = analysis.saved_as(arguments.save_project)
-            with keeping(saved.loaded, saved.review_index):
-                yield saved
+            yield saved
+            keep(saved.loaded, saved.review_index)
         else:
             yield analysis
         # Only after success, so that an error stays the one message.

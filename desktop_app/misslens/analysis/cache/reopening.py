@@ -1,8 +1,6 @@
 """Keeps a project's sorted cases, and the rows of its reviews, and hands them to the next opening."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -39,22 +37,11 @@ class _Cases(NamedTuple):
     notes: tuple[str, ...]
 
 
-@contextmanager
-def keeping(loaded: LoadedData | None, review_index: ReviewIndex | None) -> Iterator[None]:
-    """Writes what the cache lacks: the cases while the block runs, and then the rows that it has reviewed."""
-    if loaded is None or review_index is None:
-        yield
-        return
-    with ThreadPoolExecutor(1) as writer:
-        writing = writer.submit(_keep_cases, loaded, review_index.project.settings)
-        yield
-    writing.result()
-    _keep_reviewed_rows(review_index)
-
-
 def keep(loaded: LoadedData | None, review_index: ReviewIndex | None) -> None:
-    with keeping(loaded, review_index):
-        pass
+    """Writes what the cache lacks of a project's data."""
+    if loaded is not None and review_index is not None:
+        _keep_cases(loaded, review_index.project.settings)
+        _keep_reviewed_rows(review_index)
 
 
 def _keep_cases(loaded: LoadedData, saved: Settings) -> None:
