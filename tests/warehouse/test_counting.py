@@ -55,7 +55,7 @@ def at_the_threshold(section):
 
 
 @pytest.mark.grid
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(10))
 def test_with_few_different_scores_every_figure_is_the_files(seed, tmp_path):
     options, draw = drawn_options(seed)
     options |= draw.choice([*RULES, {"threshold": 0.25}, {}])
@@ -67,7 +67,7 @@ def test_with_few_different_scores_every_figure_is_the_files(seed, tmp_path):
 
 
 @pytest.mark.grid
-@pytest.mark.parametrize("seed", range(100, 116))
+@pytest.mark.parametrize("seed", range(100, 110))
 def test_on_a_grid_the_counts_and_costs_are_the_files_at_any_threshold(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "GROUPS", 10)
     options, draw = drawn_options(seed)

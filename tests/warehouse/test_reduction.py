@@ -187,6 +187,7 @@ def test_structs_lists_and_uuids_come_with_the_whole_rows():
     assert set(whole_cells(loaded, 'a"b[1]')) == {"1.0"}
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize(
     ("changes", "options", "message"),
     [

@@ -119,7 +119,7 @@ class ComparedColumn:
             return compare(self.check_has_clock().hour, int(parse_number(comparison.value)))
         if comparison.function == "weekday":
             weekday = parse_weekday(comparison.value)
-            assert weekday is not None, "the parser refuses any other value"
+            assert weekday is not None, "any other value was refused before"
             return compare(self.check_has_clock().weekday, weekday)
         if comparison.sign == "=":
             return self._equal_to(comparison)
