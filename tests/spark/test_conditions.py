@@ -34,6 +34,11 @@ def test_times(engine, name, monkeypatch):
     assert_same_rows(engine, times_in(name), time=name, timezone="Europe/Berlin", repeated_hour="first")
 
 
+def test_a_column_that_ignores_case_is_read_as_written(spark):
+    rows = spark.sql("SELECT id, collate(if(id < 3, 'DE', 'de'), 'UTF8_LCASE') AS country FROM range(6)")
+    assert_same_rows(as_source(rows).engine, ["country=de"])
+
+
 def test_accents_apart_from_their_letters_are_refused(spark, tmp_path, monkeypatch):
     without_listing(monkeypatch)
     engine = engine_holding(pa.table({"id": [1, 2], "note": ["ne\u0301e", "NÉE"]}), spark, tmp_path)

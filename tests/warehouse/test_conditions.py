@@ -46,10 +46,10 @@ def test_one_of_each_kind(engine):
         "tags has web",
         "small<=0.1",
         "plain>5",
-        "hour(instant)<3",
+        "local<2025-10-26 00:45+00:00",
         *odd.JOINED[:1],
     ]
-    assert_same_rows(engine, texts, timezone="Europe/Berlin")
+    assert_same_rows(engine, texts, timezone="Europe/Berlin", repeated_hour="first")
 
 
 @pytest.mark.grid
@@ -59,7 +59,6 @@ def test_one_of_each_kind(engine):
     "zone",
     [
         {},
-        {"timezone": "Europe/Berlin", "repeated_hour": "first"},
         {"timezone": "Europe/Berlin", "repeated_hour": "second"},
     ],
 )
@@ -115,6 +114,7 @@ def test_mistakes_are_the_same(engine, text):
     assert str(raised.value) == str(expected.value)
 
 
+@pytest.mark.grid
 @pytest.mark.usefixtures("many_values")
 @pytest.mark.parametrize(
     ("text", "remedy"),

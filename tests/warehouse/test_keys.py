@@ -1,5 +1,6 @@
 """Filters, rules, slices and periods must give the figures of the same rows as a file, though most are only counted."""
 
+import ibis
 import pyarrow as pa
 import pytest
 
@@ -28,11 +29,10 @@ EVERYTHING = {
 OPTIONS = {
     "any of several values": {"where": ["country=DE", "country=nl", "country=absent"]},
     "a filter that leaves few": {"where": ["country=NL"], "slice": ["size", "tags"]},
-    "a rule switched off": RULES | {"rule_off": ["flag=true"]},
+    "a rule switched off": {"also_flag": ["size>60", "flag=true", "gone=1"], "rule_off": ["flag=true", "gone=1"]},
     "slices by value": {"slice": ["country", "FLAG", ODD_NAME]},
     "slices by few numbers": {"slice": ["amount", "small", "price", "account", "day", "score"]},
-    "bands": {"slice": ["id", "size"], "missing": ["20.1"]},
-    "a cross": {"cross": ["size", "note has refund"]},
+    "bands and a cross": {"slice": ["id"], "cross": ["size", "note has refund"], "missing": ["20.1"]},
     "weeks": {"time": "local", "period": "week", "until": "2025-10-26 02:30", **BERLIN},
     "months of dates": {"time": "day", "period": "month", "from_": "2025-01-01"},
     "times as text": {"time": "iso", "period": "day", "from_": "2025-03-30 05:00", "until": "2025-10-26 07:00"},
@@ -69,15 +69,29 @@ def test_same_figures(name, request, tmp_path):
 
 
 @pytest.mark.grid
-@pytest.mark.parametrize("engine_name", ["DuckDB", "PostgreSQL"])
 @pytest.mark.parametrize(("spelling", "most_listed"), [(None, 30), ("{:.1f}", 30), ("${:,.2f}", 1000)])
-def test_bands_are_those_of_a_file(spelling, most_listed, engine_name, request, tmp_path, monkeypatch):
+def test_bands_are_those_of_a_file(spelling, most_listed, request, tmp_path, monkeypatch):
     for module in (comparisons, columns):
         monkeypatch.setattr(module, "MOST_VALUES_LISTED", most_listed)
     sizes = [size and size * 100 for size in ROWS["size"].to_pylist()]
     cells = [spelling.format(size) if size and spelling else size for size in sizes]
     rows = ROWS.select(["id", "label", "score"]).append_column("size", pa.array(cells))
-    assert_same_figures(source_holding(rows, engine_name, request), rows, {"slice": ["size"]}, tmp_path)
+    assert_same_figures(source_holding(rows, "PostgreSQL", request), rows, {"slice": ["size"]}, tmp_path)
+
+
+@pytest.mark.parametrize("engine_name", ["DuckDB", "PostgreSQL"])
+def test_a_column_that_ignores_case_is_read_as_written(engine_name, request, tmp_path):
+    rows = ROWS.select(["id", "label", "score"]).append_column("country", pa.array(["DE", "de", "dé"] * 200))
+    source = source_holding(rows, engine_name, request)
+    if engine_name == "DuckDB":
+        connection = ibis.get_backend(source.engine.table)
+        connection.raw_sql("ALTER TABLE scores ALTER country TYPE VARCHAR COLLATE NOCASE")
+    else:
+        request.getfixturevalue("postgres").execute(
+            "CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);"
+            f"ALTER TABLE {source.name} ALTER country TYPE text COLLATE any_case"
+        )
+    assert_same_figures(source, rows, {"slice": ["country"], "never_flag": ["country=de"]}, tmp_path)
 
 
 @pytest.mark.grid

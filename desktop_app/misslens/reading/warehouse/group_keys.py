@@ -68,7 +68,7 @@ def group_keys(asked: Asked) -> GroupKeys:
         keys.append(row_filter.key)
     if settings.split:
         split = conditions.column(asked.first_rows.find_column(settings.split, "split")).column
-        keys.append(Key("split", split.value, column=split.name, of_filtered=True))
+        keys.append(Key("split", split.grouped, column=split.name, of_filtered=True))
     distinct_keys = {key.name: key for key in keys}
     return GroupKeys(kept, tuple(distinct_keys.values()), row_filter, rules, slices)
 

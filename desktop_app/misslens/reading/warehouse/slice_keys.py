@@ -65,7 +65,7 @@ def slice_key(conditions: EngineConditions, name: str, kept: ir.BooleanValue) ->
     if compared.looks_numeric and _has_bands(column):
         return _band_key(compared, name)
     _check_values_are_few_enough(column, kept)
-    return ValueKey(column, Key(("value", name), column.value, column=column.name))
+    return ValueKey(column, Key(("value", name), column.grouped, column=column.name))
 
 
 def _has_bands(column: EngineColumn) -> bool:
@@ -77,7 +77,7 @@ def _has_bands(column: EngineColumn) -> bool:
 
 def _check_values_are_few_enough(column: EngineColumn, kept: ir.BooleanValue) -> None:
     if len(set(column.first_cells.table.sample)) > _FEW_VALUES:
-        count = column.asked.table.aggregate(count=column.value.nunique(where=kept))
+        count = column.asked.table.aggregate(count=column.grouped.nunique(where=kept))
         check_group_count(column.name, column.asked.fetch(count)[0][0].as_py())
 
 

@@ -18,7 +18,7 @@ from misslens.reading.engine.database import Lease
 from misslens.reading.engine.table import Table
 from misslens.reading.engine.table_part import TEXT, TablePart
 from misslens.reading.warehouse.asked import Asked
-from misslens.reading.warehouse.conditions.dialects import Dialect, cast, dialect_of, text_literal
+from misslens.reading.warehouse.conditions.dialects import Dialect, cast, dialect_of, text_literal, without_collation
 
 FETCH_EVERY_ROW = "raise --keep-negatives until every row is fetched"
 ONLY_COLUMN = 0
@@ -67,10 +67,17 @@ class EngineColumn:
     def text(self) -> ir.StringValue:
         """As the engine spells it. No two values have the same."""
         text = cast(self.value, dt.string)
+        if self.value.type().is_string():
+            return without_collation(text, self.asked.engine_name)
         if not self.holds_instants:
             return text
         # Spark spells an instant on its session's clock, which shows one hour twice.
         return cast(self.dialect.microseconds(self.value), dt.string).fill_null(text)
+
+    @property
+    def grouped(self) -> ir.Value:
+        """What to group by, so that the rows of a group have the very same cell."""
+        return self.text if self.value.type().is_string() else self.value
 
     @property
     def holds_instants(self) -> bool:

@@ -75,6 +75,15 @@ def _microseconds_in_spark(time: ir.Value) -> ir.IntegerValue:
     return midnight + minutes * 60 * SECOND + (seconds * SECOND).cast(dt.int64)
 
 
+def without_collation(text: ir.StringValue, engine_name: str) -> ir.StringValue:
+    """A column may be declared to take DE and de for one value. A way round through bytes sheds that."""
+    if engine_name == "DuckDB":
+        return _call("decode", dt.string, _call("encode", dt.binary, text))
+    if engine_name == "PostgreSQL":
+        return cast(_call("textout", dt.unknown, text), dt.string)
+    return cast(cast(text, dt.binary), dt.string) if engine_name == "Spark" else text
+
+
 class Dialect(NamedTuple):
     """What differs between the engines."""
 
