@@ -1,6 +1,7 @@
 """Filters, rules, slices and periods must give the figures of the same rows as a file, though most are only counted."""
 
 import ibis
+import numpy as np
 import pyarrow as pa
 import pytest
 
@@ -8,7 +9,7 @@ import misslens
 from misslens.reading.columns import comparisons
 from misslens.reading.warehouse.conditions import columns
 from tests.warehouse.odd_rows import ODD_NAME, odd_rows, source_holding
-from tests.warehouse.tables import differences, in_file
+from tests.warehouse.tables import differences, in_duckdb, in_file, payments
 
 ROWS = odd_rows(seed=2, row_count=600)
 ALWAYS = {"label": "label", "score": "score", "threshold": 0.5, "cost_fn": 9, "cost_fp": 1}
@@ -118,3 +119,18 @@ def test_same_refusals(options, request, tmp_path):
         misslens.evaluate(source_holding(ROWS, "DuckDB", request), keep_negatives=40, **ALWAYS, **options)
     # The examples that may follow are taken from the first rows, whose order is the engine's.
     assert str(raised.value).startswith(str(expected.value).replace(".parquet", "").partition("such as")[0])
+
+
+def test_the_sql_of_a_rule_has_a_spelling_that_only_counted_rows_have(request, tmp_path):
+    is_counted = (ROWS["label"].to_numpy() == 0) & (ROWS["score"].to_numpy() < 0.1)
+    rows = ROWS.select(["id", "label", "score"]).append_column("country", pa.array(np.where(is_counted, "de", "DE")))
+    assert_same_figures(source_holding(rows, "DuckDB", request), rows, {"also_flag": ["country=de"]}, tmp_path)
+
+
+def test_a_rule_is_not_blamed_for_a_failure_of_the_engine():
+    table = in_duckdb(payments(1, rows=20_000))
+    # Only the last row cannot be cast, so the first rows are read well.
+    table = table.mutate(size=(table.id == 19_999).ifelse("word", "1").cast("int64"))
+    with pytest.raises(misslens.Refusal, match="DuckDB could not read") as raised:
+        misslens.evaluate(table, keep_negatives=40, also_flag="size=1", **ALWAYS)
+    assert "rule" not in str(raised.value)

@@ -32,6 +32,10 @@ def condition_sql(condition: Condition, source: ComparedTable, notes: list[str],
     if not isinstance(condition, Comparison):
         operator = "AND" if isinstance(condition, AllOf) != negated else "OR"
         return joined(operator, [condition_sql(part, source, notes, negated=negated) for part in condition.parts])
+    answers = source.table.answers
+    if answers is not None and condition in answers.spellings:
+        # The rows that were fetched may lack the spelling that is meant.
+        source = replace(source, table=answers.spellings[condition])
     if condition.sign == "!=":
         return condition_sql(replace(condition, sign="="), source, notes, negated=not negated)
     column = SqlColumn(source, source.column_of(condition), notes)

@@ -77,7 +77,8 @@ def _branches(loaded: LoadedData, evaluation: ScoredEvaluation, results: _Result
     score = ScoreSql(loaded, notes)
 
     def rules_of(kind: RuleKind) -> list[Sql]:
-        return [condition_sql(reader.parse(text), reader.rows, notes) for text in parts.conditions(kind)]
+        conditions = map(loaded.policy_readers.main.check, parts.conditions(kind))
+        return [condition_sql(condition, reader.rows, notes) for condition in conditions]
 
     branches = [_Branch(rule, results.unflagged) for rule in rules_of(RuleKind.NEVER_FLAG)]
     also_flag = rules_of(RuleKind.ALSO_FLAG)

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from misslens.core.arrays import Mask
 from misslens.evaluation.data.grouping import Grouping
-from misslens.settings.conditions import Condition, ConditionError
+from misslens.settings.conditions import Comparison, Condition, ConditionError
+
+TableType = TypeVar("TableType")
+"""It is `Table`, whose module imports this one."""
 
 
 class MetCondition(NamedTuple):
@@ -17,7 +20,7 @@ class MetCondition(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class EngineAnswers:
+class EngineAnswers(Generic[TableType]):
     """It holds what the settings asked for, and nothing else."""
 
     matching: Mask | None
@@ -26,5 +29,7 @@ class EngineAnswers:
     """A value in them that no row has."""
     rules: Mapping[str, MetCondition]
     """By the text of the rule's condition."""
+    spellings: Mapping[Comparison, TableType]
+    """For a rule's comparison that goes by how cells are spelled: a table of one column with those spellings."""
     groupings: Mapping[str, Grouping]
     """By the column or condition to slice by."""

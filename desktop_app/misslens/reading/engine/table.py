@@ -75,7 +75,7 @@ class Table:
         self.cache = ColumnCache()
         self.counted: CountedPart | None = None
         """None unless an engine has counted some of its rows in place of sending them."""
-        self.answers: EngineAnswers | None = None
+        self.answers: EngineAnswers[Table] | None = None
         """None unless it has counted rows."""
         self.is_first_rows = False
         """Whether it only shows how a larger table in an engine begins, so that roles can be guessed."""

@@ -7,8 +7,13 @@ import ibis
 import pyarrow as pa
 from ibis.expr import types as ir
 
+from misslens.core.errors import InputError
 from misslens.reading.engine.table import Table
 from misslens.settings.settings import Settings
+
+
+class EngineFailure(InputError):
+    """The engine gave no answer, for which no setting is to blame."""
 
 
 @dataclass(frozen=True, eq=False)

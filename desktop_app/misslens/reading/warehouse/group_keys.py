@@ -37,16 +37,17 @@ class GroupKeys:
     rules: Sequence[ConditionKey]
     slices: Mapping[str, ValueKey | BandKey | ConditionKey]
 
-    def answers(self, table: Table) -> EngineAnswers:
+    def answers(self, table: Table) -> EngineAnswers[Table]:
         """For the table that was reduced by these keys. All its whole rows are kept ones."""
         assert table.counted is not None, "the table was reduced"
         rules = {rule.text: rule.met_in(table) for rule in self.rules}
+        spellings = {comparison: cells for rule in self.rules for comparison, cells in rule.spellings().items()}
         groupings = {name: sliced.grouping_in(table) for name, sliced in self.slices.items()}
         if self.row_filter is None:
-            return EngineAnswers(None, None, rules, groupings)
+            return EngineAnswers(None, None, rules, spellings, groupings)
         counted_matching = table.counted.keys[self.row_filter.key.name].astype(bool)
         matching = np.append(np.ones(table.counted.rows.whole, bool), counted_matching)
-        return EngineAnswers(matching, self.row_filter.mistake, rules, groupings)
+        return EngineAnswers(matching, self.row_filter.mistake, rules, spellings, groupings)
 
 
 def group_keys(asked: Asked) -> GroupKeys:

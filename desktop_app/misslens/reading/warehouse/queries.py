@@ -7,7 +7,9 @@ from contextlib import ExitStack, contextmanager
 import pyarrow as pa
 from ibis.expr import types as ir
 
+from misslens.core.errors import InputError
 from misslens.core.progress import report_progress
+from misslens.reading.warehouse.asked import EngineFailure
 from misslens.reading.warehouse.engine import Engine
 
 _LOCK_WAIT_SECONDS = 0.05
@@ -43,10 +45,13 @@ class Queries:
         key = query.op()
         if key not in self._answers:
             report_progress()
-            if not self._has_asked:
-                self._snapshot.enter_context(self._engine.reading())
-                self._has_asked = True
-            self._answers[key] = self._engine.fetch(query)
+            try:
+                if not self._has_asked:
+                    self._snapshot.enter_context(self._engine.reading())
+                    self._has_asked = True
+                self._answers[key] = self._engine.fetch(query)
+            except InputError as error:
+                raise EngineFailure(error.cause, error.remedy) from error.__cause__
         self._used.add(key)
         return self._answers[key]
 

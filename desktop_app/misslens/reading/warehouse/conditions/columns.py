@@ -25,6 +25,10 @@ ONLY_COLUMN = 0
 """The index of the column in a table of cells."""
 
 
+class ReadOtherwise(InputError):
+    """The engine cannot read a column as the file reader does."""
+
+
 class _Cells(Table):
     """Some cells of one column. What the file reader guesses from first rows, it guesses from the real ones."""
 
@@ -32,6 +36,7 @@ class _Cells(Table):
         self.sample = [(cell,) for cell in first_rows.column_sample(column)]
         part = TablePart((first_rows.names[column],), (first_rows.types[column],), stored.name, leases=(stored,))
         super().__init__(first_rows.database, first_rows.name, [part])
+        self.names_in_file = first_rows.names_in_file
 
     def describe_row(self, row: int) -> str:
         return f"A row of {self.name}"
@@ -101,8 +106,8 @@ class EngineColumn:
         words = {word.strip(PADDING).lower() for word in (*MISSING, *MISSING_MARKS, *self.asked.settings.missing)}
         return self.trimmed.lower().isin([text_literal(word) for word in sorted(words)])
 
-    def refusal(self, reason: str, remedy: str) -> InputError:
-        return InputError(
+    def refusal(self, reason: str, remedy: str) -> ReadOtherwise:
+        return ReadOtherwise(
             f"Column {quoted(self.name)} of {self.asked.first_rows.name} {reason}, so {self.asked.engine_name} cannot "
             "read it as MissLens would.",
             f"{remedy} in a view, or {FETCH_EVERY_ROW}.",
@@ -127,6 +132,12 @@ class EngineColumn:
         values = self._as_table(self._first_cells_sql)
         _note_many_values(values.table)
         return values
+
+    @cached_property
+    def spellings(self) -> Table:
+        """The first rows, and then `values`."""
+        first_rows = self.asked.first_rows
+        return self.beside_values(first_rows, len(first_rows.sample)).table
 
     def beside_values(self, table: Table, row_count: int) -> ComparedTable:
         """The column's cells in some first rows of a table, and then `values`, which decide what a value matches."""

@@ -10,7 +10,6 @@ import numpy as np
 from ibis.expr import types as ir
 
 from misslens.core.arrays import Mask
-from misslens.core.errors import InputError
 from misslens.core.parsing import parse_number
 from misslens.core.text import looks_like_number
 from misslens.reading.columns.categories import looks_numeric
@@ -18,7 +17,7 @@ from misslens.reading.columns.comparisons import MOST_VALUES_LISTED, OPERATORS, 
 from misslens.reading.columns.time_features import TimeSpan, parse_time_span, parse_weekday
 from misslens.reading.engine.table import Table
 from misslens.reading.warehouse.conditions.clocks import Clock, clock_of
-from misslens.reading.warehouse.conditions.columns import ONLY_COLUMN, EngineColumn
+from misslens.reading.warehouse.conditions.columns import ONLY_COLUMN, EngineColumn, ReadOtherwise
 from misslens.reading.warehouse.conditions.dialects import text_literal
 from misslens.reading.warehouse.conditions.numbers import in_precision, numbers_of
 from misslens.reading.warehouse.conditions.texts import containing, having
@@ -59,7 +58,7 @@ class ComparedColumn:
             return self._compare(comparison).fill_null(False)
         chosen = self.column.values.rows_meeting(comparison)
         if _LONG_LIST < np.count_nonzero(chosen) < len(chosen) - _LONG_LIST:
-            with suppress(InputError):
+            with suppress(ReadOtherwise):
                 return self._compare(comparison).fill_null(False)
         return self.column.among(chosen)
 

@@ -47,6 +47,9 @@ class EngineConditions(ConditionReader):
     def values_beside(self, comparison: Comparison) -> ComparedTable:
         return self._column_of(comparison).column.values
 
+    def spellings_of(self, comparison: Comparison) -> Table:
+        return self._column_of(comparison).column.spellings
+
     def _column_of(self, comparison: Comparison) -> ComparedColumn:
         return self.column(self.rows.column_of(comparison))
 
