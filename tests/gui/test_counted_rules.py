@@ -14,5 +14,4 @@ def test_a_new_rule_is_counted_by_the_engine(analyst):
     assert analyst.matrix[1] == f"{(is_flagged & (rows.label == 0)).sum():,}"
     add_rule(analyst, "country=DEE")
     analyst.wait()
-    print(repr(analyst.banner), analyst.workspace.settings.also_flag)
-    analyst.window.grab().save("/tmp/scratch/keys/b.png")
+    assert "Did you mean “DE”?" in analyst.window.focusWidget().problem

@@ -38,6 +38,7 @@ def test_many_values(engine, texts):
     assert_same_rows(engine, texts)
 
 
+@pytest.mark.grid
 @pytest.mark.usefixtures("many_values")
 def test_one_of_each_kind(engine):
     texts = [
@@ -81,6 +82,7 @@ def test_a_spelling_far_down_the_table_decides_for_the_first_rows(request):
     assert_same_rows(engine_holding(rows, "DuckDB", request), ["country=de", 'country="a\0b"'], first_row_count=3)
 
 
+@pytest.mark.grid
 @pytest.mark.usefixtures("many_values")
 def test_accents_apart_from_their_letters(engine, request):
     rows = pa.table({"id": range(4), "note": ["ne\u0301e", "NÉE", "née\u0301", "nee"]})

@@ -40,7 +40,7 @@ OPTIONS = {
     "offsets": {"time": "offset", "period": "day", "timezone": "Asia/Kathmandu", "mature_after": "6h"},
     "Unix times": {"time": "unix", "period": "day", "where": ["weekday(unix)=Sun"], "mature_after": "20h"},
     "times that only MissLens reads": {"time": "dotted", "period": "day", "from_": "2025-03-30", "mature_after": "5h"},
-    "a daily capacity": {"time": "instant", "capacity": "20/day", "from_": "2025-01-01", **BERLIN},
+    "a daily capacity": {"time": "instant", "capacity": "20/day", "from_": "2025-01-01"},
     "alerts a day": {"time": "unix", "threshold": None, "max_alerts": "30/day", "held_out_from": "2025-10-26 12:00"},
     "a split": {"split": "part", "held_out_value": ["test"], "where": ["size>10"], "slice": ["part"]},
     "cost levels": {"cost_fp": None, "cost_fp_column": "flag", "cost_fp_level": ["true=3", "false=1", "=2"]},
@@ -80,6 +80,7 @@ def test_bands_are_those_of_a_file(spelling, most_listed, request, tmp_path, mon
     assert_same_figures(source_holding(rows, "PostgreSQL", request), rows, {"slice": ["size"]}, tmp_path)
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize("engine_name", ["DuckDB", "PostgreSQL"])
 def test_a_column_that_ignores_case_is_read_as_written(engine_name, request, tmp_path):
     rows = ROWS.select(["id", "label", "score"]).append_column("country", pa.array(["DE", "de", "dé"] * 200))

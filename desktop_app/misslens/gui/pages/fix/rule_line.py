@@ -43,6 +43,10 @@ class RuleField(ConditionField):
         return None if loaded is None else scope_of_rule(loaded)
 
     def check(self) -> None:
+        loaded = self._workspace.loaded
+        if self.is_refused and self.mistake and loaded is not None and loaded.dataset.hides_cases:
+            # Only the engine could find this mistake again. Typing clears it.
+            return
         if self.hasFocus() or self.is_refused:
             super().check()
 
