@@ -17,14 +17,17 @@ HERE = Path(SPECPATH)
 ROOT = HERE.parents[1]
 ICON = ROOT / "resources" / "icon.svg"
 
-# What the dependencies import if they find it, and MissLens never calls for.
+# What the dependencies import if they find it, and the extras for databases and Spark, which the bundle leaves out.
 UNUSED_MODULES = [
     "IPython",
     "hypothesis",
+    "ibis",
     "mypy",
     "openpyxl",
     "polars",
+    "psycopg",
     "pyarrow",
+    "pyspark",
     "pygments",
     "pytest",
     "rich",

@@ -91,7 +91,7 @@ def test_the_session_is_left_as_it_was(spark, tmp_path):
     as_on_file(spark, payments(4), tmp_path)
     assert spark.conf.get("spark.sql.session.timeZone") == ZONE
     assert spark.catalog.listTables() == []
-    assert not spark.getTags()
+    assert not spark.sparkContext.getJobTags()
 
 
 def test_an_ibis_table_on_spark_is_counted_there(spark, tmp_path):
@@ -132,5 +132,7 @@ def test_cancelling_stops_the_job(spark):
     threading.Thread(target=cancel_once_busy, daemon=True).start()
     with pytest.raises(Cancelled), progress.watching():
         misslens.evaluate(endless, keep_negatives=10, **ROLES)
-    # Both cores would still be taken, and this would never end.
-    assert spark.range(5).count() == 5
+    time.sleep(2)
+    still_running = tracker.getActiveJobsIds()
+    spark.sparkContext.cancelAllJobs()
+    assert still_running == []

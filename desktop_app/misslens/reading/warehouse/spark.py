@@ -4,9 +4,10 @@ Ibis only writes them. Its own connection would change the session's time zone, 
 """
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 import ibis
 import pyarrow as pa
@@ -24,6 +25,13 @@ _TRIES_TO_CANCEL = 10
 _SECONDS_BETWEEN_TRIES = 0.3
 
 
+class _JobTags(NamedTuple):
+    """How to mark the jobs that this thread starts, and how to stop the marked ones."""
+
+    add: Callable[[str], object]
+    cancel: Callable[[str], object]
+
+
 class SparkEngine:
     """A DataFrame, which is a temporary view while it is read."""
 
@@ -33,6 +41,7 @@ class SparkEngine:
         _check_is_readable(frame)
         self._frame = frame
         self._session: SparkSession = frame.sparkSession
+        self._tags = _job_tags(self._session)
         self._view = f"misslens_{uuid.uuid4().hex}"
         self.table = ibis.table(_schema_of(frame), name=self._view)
 
@@ -53,7 +62,7 @@ class SparkEngine:
 
         def run() -> pa.Table:
             # A tag belongs to its thread, so it marks none of the analyst's own jobs.
-            self._session.addTag(self._view)
+            self._tags.add(self._view)
             return self._session.sql(sql).toArrow()
 
         with _plain_errors():
@@ -62,7 +71,7 @@ class SparkEngine:
     def _stop(self, running: Future[pa.Table]) -> None:
         """Asks again, because a query is several jobs, and Spark stops only those that have begun."""
         for _ in range(_TRIES_TO_CANCEL):
-            self._session.interruptTag(self._view)
+            self._tags.cancel(self._view)
             if wait([running], timeout=_SECONDS_BETWEEN_TRIES).done:
                 return
 
@@ -72,6 +81,13 @@ def frame_of(table: ir.Table) -> DataFrame:
     connection = ibis.get_backend(table)
     with _plain_errors():
         return connection.raw_sql(connection.compile(table))
+
+
+def _job_tags(session: SparkSession) -> _JobTags:
+    """Spark Connect has no context. Where there is one, the session's own tags do not reach a fetch into Arrow."""
+    if hasattr(session, "sparkContext"):
+        return _JobTags(session.sparkContext.addJobTag, session.sparkContext.cancelJobsWithTag)
+    return _JobTags(session.addTag, session.interruptTag)
 
 
 def _check_is_readable(frame: DataFrame) -> None:
