@@ -59,3 +59,17 @@ def test_a_column_is_counted_when_chosen_and_so_is_a_threshold_typed_meanwhile(c
     by_country = dict(zip(groups.breakdown.names, groups.tally.fp, strict=True))
     assert by_country == false_alarms(0.2718).country.value_counts().to_dict()
     assert view.table.table_spec.size == 3
+
+
+def test_nothing_is_offered_that_would_be_refused(counted):
+    analyst = counted
+    page = analyst.page(PageId.COMPARE)
+    assert "Other detectors" not in [source.title for source in page.sources if source.isVisible()]
+    assert not analyst.window.menus.actions["Other detectors"].isEnabled()
+    analyst.menu("Data")
+    controls = {name: control for form in analyst.dialog.forms.values() for name, control in form.controls.items()}
+    assert not controls["cluster"].isVisible()
+    analyst.tab(analyst.dialog.tabs, "Layout")
+    assert controls["keep_negatives"].isVisible()
+    assert not controls["separator"].isVisible()
+    assert "DuckDB sent the positives" in analyst.dialog.account.text()

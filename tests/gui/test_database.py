@@ -12,6 +12,7 @@ from misslens.cli.main import main
 from misslens.core.addresses import parse_login
 from misslens.gui import start
 from misslens.gui.dialogs.data_dialog import DataDialog
+from misslens.reading.engine import limits
 from tests.gui.analyst import pump
 from tests.postgres_server import HOST, PASSWORD
 from tests.warehouse.test_database_commands import IN_PASSWORD, add_scores
@@ -116,7 +117,9 @@ def test_a_crash_of_the_server_loses_nothing(analyst, postgres, reviewed):
     assert reviews_in(analyst) == 1
 
 
-def test_a_table_is_added_as_the_next_run(analyst, postgres, reviewed):
+def test_a_table_is_added_as_the_next_run(analyst, postgres, reviewed, monkeypatch):
+    monkeypatch.setattr(limits, "GROUPS", 50)
+    analyst.change(keep_negatives=5)
     second, _counts = add_scores(postgres, seed=1)
     analyst.menu("Add next run")
     analyst.click("A database table")
@@ -125,6 +128,24 @@ def test_a_table_is_added_as_the_next_run(analyst, postgres, reviewed):
     analyst.click("Add")
     assert analyst.workspace.loaded.name == second
     assert analyst.workspace.evaluation.change.before.outcome.counts.tp == reviewed[1]["tp"]
+
+    def assert_false_alarms_before_are_exact():
+        evaluation = analyst.workspace.evaluation
+        query = f"SELECT count(*) FROM {reviewed[0]} WHERE label = 0 AND score >= %s"
+        assert postgres.execute(query, [evaluation.threshold]) == [(evaluation.change.before.outcome.counts.fp,)]
+
+    # The two runs' steps differ. Moving the threshold asks nothing, and typing one counts the earlier run again.
+    for _ in range(12):
+        threshold = analyst.workspace.evaluation.threshold
+        analyst.workspace.step(higher=False)
+        assert analyst.workspace.evaluation.threshold < threshold
+        assert_false_alarms_before_are_exact()
+    steps_before = analyst.workspace.analysis.earlier.loaded.dataset.counted.steps
+    sweep = analyst.workspace.evaluation.sweep
+    typed = next(top for top in steps_before.highest.tolist() if sweep.direction.is_exact(top, sweep.dtype))
+    analyst.set_threshold(repr(typed))
+    assert analyst.workspace.evaluation.threshold == typed
+    assert_false_alarms_before_are_exact()
 
 
 @pytest.mark.grid

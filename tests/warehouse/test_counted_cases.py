@@ -37,6 +37,7 @@ FALSE_ALARMS = ROWS[ROWS.label.eq(0).fillna(False) & (ROWS.score >= 0.3)]
 WORK_ON_COUNTS = """
     title author conclusion paper positive_means label_source labels_independent require metric counts prevalence beta
     slice cross period weak_slices search_column search_also search_skip held_out split held_out_value held_out_from
+    against against_labels
     seed also_flag never_flag rule_off auto_threshold cost_review cost_fp cost_fp_column cost_fp_rate cost_fp_extra
     cost_fp_level cost_fn cost_fn_column cost_fn_rate cost_fn_extra cost_fn_level capacity overload_factor cost_unit
     cost_rationale threshold choose min_recall min_precision min_specificity max_alerts current current_with sheet

@@ -8,6 +8,7 @@ from typing import Any
 
 from misslens.analysis.backtest.alert_rules import with_alert_rule_trials
 from misslens.analysis.cache.reopening import keep
+from misslens.analysis.change.counted_runs import on_both_grids, was_counted_at
 from misslens.analysis.change.earlier import Earlier, is_one_of_several_times, open_earlier
 from misslens.analysis.change.own_time import confined
 from misslens.analysis.explaining.weak_slices import find_weak_slices, needs_scores_error
@@ -28,12 +29,14 @@ from misslens.project.places import user_name
 from misslens.project.runs import first_run_under
 from misslens.project.saving import save_as, save_project
 from misslens.project.store import Project
+from misslens.reading.counted_reading import splits_a_step
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData
 from misslens.reading.locations import location_of, login_of
 from misslens.reading.sources import SourceLike
 from misslens.review.index import ReviewIndex
 from misslens.settings.settings import Settings
+from misslens.settings.threshold_value import Threshold
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +70,20 @@ class Analysis:
         fixed_for = first_run_under(self.settings.threshold, self.project.runs) if self.project else None
         analysis = self.loaded.threshold_analysis
         return evaluate_data(self.settings, analysis, reviewed, locks, warnings, earlier, fixed_for)
+
+    @property
+    def lacks_counts(self) -> bool:
+        """Whether an engine must count this run or the earlier one again, for a threshold within a step."""
+        if self.loaded is not None and splits_a_step(self.loaded.table, self.settings):
+            return True
+        return self.earlier is not None and not was_counted_at(self.earlier.loaded, self.settings.threshold)
+
+    def counted_near(self, threshold: Threshold, *, is_step: bool) -> Threshold:
+        """One of this run's thresholds, or the nearest at which the earlier run was counted too."""
+        if self.earlier is None:
+            return threshold
+        away_from = self.settings.threshold if is_step else None
+        return on_both_grids(threshold, self.earlier.loaded, self.earlier.now, away_from)
 
     def with_earlier(self, *, is_demanded: bool = False) -> "Analysis":
         """Reads the earlier run, or brings it up to date. Unless it `is_demanded`, a failure is only a warning."""

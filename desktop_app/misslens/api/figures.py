@@ -95,10 +95,11 @@ class Change:
     """The earlier run under the same settings, and what became of the cases that are in both runs."""
 
     before: Figures
-    shared_cases: float
-    newly_missed: float
-    newly_caught: float
-    dropped: float
+    shared_cases: float | None
+    """None, like the next three, if an engine only counted some rows."""
+    newly_missed: float | None
+    newly_caught: float | None
+    dropped: float | None
     """Caught before, and now unscored or gone."""
     held_out_test: bool
     """Whether the policy was fixed before these cases were seen."""
@@ -182,12 +183,16 @@ def detector_of(row: RankedDetector) -> Detector:
 
 def change_of(change: RunChange) -> Change:
     differences = change.counted_differences
+
+    def if_paired(count: float) -> float | None:
+        return round_sum(count) if change.earlier.has_every_row else None
+
     return Change(
         before=figures_of(change.before.by_row),
-        shared_cases=round_sum(change.shared_cases),
-        newly_missed=round_sum(change.newly_missed),
-        newly_caught=round_sum(change.newly_caught),
-        dropped=round_sum(change.dropped),
+        shared_cases=if_paired(change.shared_cases),
+        newly_missed=if_paired(change.newly_missed),
+        newly_caught=if_paired(change.newly_caught),
+        dropped=if_paired(change.dropped),
         held_out_test=change.is_held_out_test,
         metrics=Metrics(**differences.metrics),
         cost=differences["cost"],

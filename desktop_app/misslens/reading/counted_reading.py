@@ -22,7 +22,7 @@ from misslens.settings.settings import Settings
 from misslens.settings.spec import option_name
 
 _LABELS_FROM_ELSEWHERE = ("labels", "qrels", "rater", "incidents", "incident")
-_READ_FILTERED_ROWS = ("incident_runs", "warm_up", "query", "label_time", "predicted", "compare_file", "against")
+_READ_FILTERED_ROWS = ("incident_runs", "warm_up", "query", "label_time", "predicted", "compare_file")
 
 
 def refuse_labels_from_elsewhere(settings: Settings) -> None:

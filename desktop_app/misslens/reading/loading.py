@@ -37,6 +37,7 @@ from misslens.reading.settled_roles import needs_time
 from misslens.reading.sources import DataSource
 from misslens.reading.table_opening import must_be_counted_again
 from misslens.reading.trec import FILLER_COLUMNS
+from misslens.reading.warehouse.source import WarehouseSource
 from misslens.settings.every_row import needs_every_row
 from misslens.settings.settings import FILES, THRESHOLD_RULES, Settings
 from misslens.settings.spec import Stage
@@ -121,6 +122,11 @@ class LoadedData:
     @property
     def name(self) -> str:
         return self.source.name
+
+    @property
+    def has_row_numbers(self) -> bool:
+        """An engine's rows have no order."""
+        return not isinstance(self.source, WarehouseSource)
 
     @property
     def files(self) -> list[Path]:

@@ -36,7 +36,6 @@ NEED_EVERY_ROW = {
     "keep_together": "adds up the rows of each cluster",
     "compare": _SECOND_SCORE,
     "compare_file": _SECOND_SCORE,
-    "against": "looks for each row in the earlier run",
     "suggest_rules": "tries conditions on every negative",
 }
 """What each does. A setting that depends on one of them is refused along with it."""

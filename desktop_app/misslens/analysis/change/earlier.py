@@ -29,7 +29,6 @@ from misslens.project.store import Project
 from misslens.reading.loading import LoadedData
 from misslens.review.cause_events import rules_in
 from misslens.review.index import ReviewIndex
-from misslens.settings.every_row import needs_every_row
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +75,9 @@ def _open(now: LoadedData, project: Project | None, known: Earlier | None) -> Ea
     plan = plan_earlier(now.settings, project)
     if plan is None:
         return None
-    _check_has_every_row(now)
     rules = [] if project is None else rules_in(project.journal)
     conditions = [rule.criterion.condition for rule in rules]
     before = load_earlier(plan, now, known.loaded if known else None, conditions)
-    _check_has_every_row(before)
     before = confined(before, to_own_time=is_confined(now), shares_bounds=plan.run is None)
     if project is None or plan.run is None:
         earlier = _line_up(plan, before, now, known)
@@ -93,11 +90,6 @@ def _open(now: LoadedData, project: Project | None, known: Earlier | None) -> Ea
     if project is not None:
         earlier.run.causes.find(rules)
     return replace(earlier, run=with_search_named(earlier.run, now))
-
-
-def _check_has_every_row(run: LoadedData) -> None:
-    if run.dataset.counted is not None:
-        raise needs_every_row("A comparison with the earlier run looks for each row in both")
 
 
 def _has_same_reviews(known: Earlier, before: LoadedData, run: Run) -> bool:

@@ -1,6 +1,7 @@
 """Decides which run the present one is set against, and reads it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -82,13 +83,27 @@ def load_earlier(
         if known is None:
             todays_table = now.inputs.scores(now.settings)
             ask_about_changed_columns(todays_table, inputs.scores(plan.settings), plan.settings, cause_conditions)
-        return _load(inputs, inputs.without_absent_label_time(plan.settings), known)
+        settings = inputs.without_absent_label_time(plan.settings)
+        if inputs.scores(settings).is_first_rows:
+            # The earlier run need not have today's slices.
+            with suppress(InputError):
+                return _load(inputs, settings.changed(slice=_slices_to_count(now)), known)
+        return _load(inputs, settings, known)
     except Question as question:
         raise Question(_in_earlier_run(plan, question), question.remedy, question.choices) from None
     except InputError as error:
         has_todays_labels = plan.run is None and now.settings.labels and not now.settings.against_labels
         own_labels = "If its labels are in another file, give --against-labels." if has_todays_labels else ""
         raise InputError(_in_earlier_run(plan, error), f"{error.remedy} {own_labels}".strip()) from None
+
+
+def _slices_to_count(now: LoadedData) -> list[str]:
+    """An engine must be told them beforehand. It would cut a number's bands in its own way, so those are left out."""
+    names = []
+    for breakdown in now.threshold_analysis.breakdowns.values():
+        groupings = breakdown.grouping.parents or [breakdown.grouping]
+        names += [grouping.name for grouping in groupings if grouping.edges is None]
+    return list(dict.fromkeys(names))
 
 
 def _load(inputs: Inputs, settings: Settings, known: LoadedData | None) -> LoadedData:

@@ -6,12 +6,14 @@ from contextlib import suppress
 import numpy as np
 
 from misslens.core.errors import InputError
+from misslens.core.formatting import quoted
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.change.group_changes import SlicePair
 from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping, check_group_count
 from misslens.evaluation.threshold_analysis import build_breakdown
 from misslens.reading.columns.categories import read_categories
 from misslens.reading.loading import LoadedData
+from misslens.settings.every_row import needs_every_row
 
 
 @visits_rows
@@ -33,6 +35,11 @@ def _grouped_like(grouping: Grouping, run: LoadedData) -> Grouping:
     """By the same column of another run: in the same bands, if it has bands, and else by value."""
     if grouping.condition is not None:
         return run.grouping(grouping.name)
+    if run.dataset.hides_cases:
+        counted = run.grouping(grouping.name)
+        if counted.edges is not None or grouping.edges is not None:
+            raise needs_every_row(f"Cutting {quoted(grouping.name)} as today reads it in each row")
+        return counted
     if grouping.edges is None:
         return by_value(run, grouping.name)
     numbers = run.numbers(grouping.name)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.analysis.change.cell_keys import cell_keys, content_hashes, hold_columns
+from misslens.analysis.change.counted_runs import overlap_of_positives
 from misslens.core.arrays import NO_PARTNER, Array, Ints, Mask
 from misslens.core.formatting import format_count, quoted_list
 from misslens.core.row_work import visits_rows
@@ -73,6 +74,8 @@ class _Agreement(NamedTuple):
 def find_same_rows(before: LoadedData, now: LoadedData) -> SameRows:
     guessed_id = None if now.settings.id else guess_id(now.table)
     id_names = (guessed_id,) if guessed_id else now.settings.id
+    if before.dataset.counted is not None or now.dataset.counted is not None:
+        return SameRows(None, overlap_of_positives(before, now, id_names))
     columns = _columns_of_both(before, now, id_names)
     if id_names and all(map(before.table.has_column, id_names)):
         earlier_ids, ids = id_hashes_of_both((before.table, now.table), id_names)
@@ -247,7 +250,7 @@ def _paired_by_order(before: LoadedData, now: LoadedData) -> SameRows:
     labels = now.dataset.label
     is_copy = np.array_equal(before.dataset.score, now.dataset.score, equal_nan=True)
     if np.array_equal(before.dataset.label, labels) and (is_copy or not _are_sorted(labels)):
-        return SameRows(np.arange(len(labels)), Overlap(len(labels)))
+        return SameRows(np.arange(len(labels)), Overlap(1))
     return SameRows(None, Overlap(0, "No column says which cases are in both runs.", is_known=False))
 
 
@@ -256,4 +259,4 @@ def _same_rows(pairs: _Pairs, now: LoadedData) -> SameRows:
         return _NONE_SHARED
     partners = np.full(len(now.dataset), NO_PARTNER)
     partners[pairs.now] = pairs.before
-    return SameRows(partners, Overlap(len(pairs.now)))
+    return SameRows(partners, Overlap(len(pairs.now) / len(partners)))

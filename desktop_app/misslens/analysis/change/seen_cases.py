@@ -21,6 +21,6 @@ def older_run_with_cases_of(next_run: LoadedData, project: Project) -> Run | Non
             plan = plan_run(run, next_run.settings, project)
             with closing(Inputs(plan.source)) as inputs:
                 overlap = find_same_rows(load_data(inputs, plan.settings), next_run).overlap
-            if overlap.repeats_cases(len(next_run.dataset)):
+            if overlap.repeats_cases:
                 return run
     return None

@@ -89,7 +89,7 @@ def why_vacuous(evaluation: Evaluation, place: Place) -> str | None:
         return None
     if evaluation.change is None or evaluation.change.shared_cases:
         return None
-    return "no case is in both runs"
+    return "no case is in both runs" if evaluation.change.earlier.has_every_row else "some rows were only counted"
 
 
 def _awaits_lock(evaluation: Evaluation, keys: Keys) -> bool:

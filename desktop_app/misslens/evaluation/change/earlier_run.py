@@ -33,15 +33,16 @@ class EarlierCauses(Protocol):
 class Overlap(NamedTuple):
     """How the rows of two runs were told to be the same or not."""
 
-    rows: int
-    """How many are in both, counted or not."""
+    share: float
+    """Of today's rows, evaluated or not, that are in both. Where an engine counted some, of today's positives."""
     why_none: str = ""
-    """Empty if some are shared, or simply no id is in both. Otherwise a sentence."""
+    """A sentence for when no rows are paired. Empty if simply no id is in both."""
     is_known: bool = True
     """False when nothing identifies a case."""
 
-    def repeats_cases(self, rows_now: int) -> bool:
-        return self.rows > _MOST_SHARED_IN_A_TEST * rows_now
+    @property
+    def repeats_cases(self) -> bool:
+        return self.share > _MOST_SHARED_IN_A_TEST
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,3 +70,8 @@ class EarlierRun:
     """What its project calls it. None for a file given with --against."""
     was_added_under: Callable[[Settings], bool] | None = None
     """Whether some settings have the policy that stood when the present run was added to its project."""
+
+    @property
+    def has_every_row(self) -> bool:
+        """False if an engine only counted some rows of either run, which then cannot be paired."""
+        return all(analysis.split.dataset.counted is None for analysis in (self.analysis, self.analysis_now))

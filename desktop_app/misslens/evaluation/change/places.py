@@ -102,6 +102,9 @@ def _searchable_cells(before: OperatingPoint, now: OperatingPoint) -> tuple[str,
     """The rows of one incident, series or query err together, and would pass for a pattern."""
     if not before.outcome.counts.total or not now.outcome.counts.total:
         return ()
+    # It takes every row to see which columns both runs share, and which group the rows.
+    if before.split.dataset.hides_cases or now.split.dataset.hides_cases:
+        return ()
     settings = now.settings
     if now.split.incidents_counted(settings.unit) is not None:
         return ("fn",)

@@ -212,6 +212,11 @@ class RunChange:
         now = self.causes_now
         return [] if before is None or now is None else [*before.faults, *now.faults]
 
+    @property
+    def lists_every_false_alarm(self) -> bool:
+        """One that an engine only counted has no cause."""
+        return not any(point.split.unlisted_false_alarms(point.cutoff) for point in (self.before, self.now))
+
     @cached_property
     def causes(self) -> list[CauseChange]:
         """The misses and then the false alarms, each with the largest change first. Empty until they are counted."""
@@ -220,7 +225,7 @@ class RunChange:
         if before is None or now is None:
             return []
         changes = []
-        for cell in ERROR_CELLS:
+        for cell in ERROR_CELLS if self.lists_every_false_alarm else ("fn",):
             tagged = [rule.cause for rule in now.rules if rule.criterion.cell == cell]
             of_cell = cause_changes(
                 before.share_out(cell, self.before.cutoff, self.now.cost_model),
@@ -292,7 +297,7 @@ class RunChange:
     @property
     def has_new_cases(self) -> bool:
         overlap = self.earlier.overlap
-        return overlap.is_known and not overlap.repeats_cases(len(self.now.split.dataset))
+        return overlap.is_known and not overlap.repeats_cases
 
     @property
     def policy_has_changed(self) -> bool | None:

@@ -35,6 +35,7 @@ from misslens.gui.dialogs.preview_content import (
 )
 from misslens.gui.dialogs.preview_offers import OfferLines, offers_for
 from misslens.gui.dialogs.preview_questions import BROWSE_FOR, import_question
+from misslens.gui.dialogs.unfit_settings import unfit_settings
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
@@ -64,6 +65,8 @@ _SETTINGS_HEIGHT = 320
 _LEAST_WIDTH = 720
 _LEAST_PART_HEIGHT = 170
 _ROOM_BETWEEN_PARTS = 10
+_TABS_OF_ONE_USE = {DialogId.INCIDENTS: "incident", DialogId.RETRIEVAL: "query"}
+"""Each is of no use where that setting does not fit."""
 
 
 class DataDialog(QDialog):
@@ -239,7 +242,12 @@ class DataDialog(QDialog):
     def _show_table_and_settings(self, preview: Preview) -> None:
         table = preview.table
         settings = settings_to_show(preview)
+        unfit = unfit_settings(self._inputs.source, table, preview.loaded)
+        for tab, setting in _TABS_OF_ONE_USE.items():
+            is_shown = setting not in unfit or settings.has_incidents or settings.is_ranking
+            self.tabs.setTabVisible(list(DATA_TABS).index(tab), is_shown)
         for form in self.forms.values():
+            form.unfit = unfit
             form.show_settings(settings, table.names if table else (), names_in_files(preview))
             form.show_marks(origins_in_force(preview))
         if table is not None:

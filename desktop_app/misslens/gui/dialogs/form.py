@@ -49,6 +49,8 @@ class Form(QWidget):
         self._workspace = workspace
         self.near: Path | None = None
         """The file in whose folder browsing begins."""
+        self.unfit: Collection[str] = ()
+        """The settings that are shown only while they are stated."""
         self.controls: dict[str, Any] = {spec.name: self._build_control(spec) for spec in specs}
         self.marks: dict[str, QLabel] = {}
         self._specs = specs
@@ -72,9 +74,9 @@ class Form(QWidget):
         names = {FileNames.COLUMNS: columns, **(names or {})}
         for spec in self._specs:
             if spec.name in self._rows:
-                self._layout.setRowVisible(self._rows[spec.name], _is_shown(spec, stated))
+                self._layout.setRowVisible(self._rows[spec.name], self._is_shown(spec, stated))
             else:
-                self._terms.get(spec.name, self.controls[spec.name]).setVisible(_is_shown(spec, stated))
+                self._terms.get(spec.name, self.controls[spec.name]).setVisible(self._is_shown(spec, stated))
             listed = names.get(spec.kind.lists, ()) if spec.kind.lists else ()
             if spec.kind.control is Control.CONDITION:
                 listed = columns
@@ -106,6 +108,11 @@ class Form(QWidget):
         """Whether a visible field holds text that has not been accepted."""
         entries = [control for control in self.controls.values() if isinstance(control, Entry)]
         return any(entry.isVisible() and entry.isModified() for entry in entries)
+
+    def _is_shown(self, spec: SettingSpec, stated: Collection[str]) -> bool:
+        if spec.hidden_by in stated:
+            return False
+        return spec.name in stated or (spec.has_its_parents(stated) and spec.name not in self.unfit)
 
     def _add_row(self, spec: SettingSpec) -> None:
         control = self.controls[spec.name]
@@ -217,12 +224,6 @@ class Form(QWidget):
             self._report(spec.name, [*_filled_lines(self.controls[spec.name].toPlainText()), str(path)])
         elif path:
             self._report(spec.name, str(path))
-
-
-def _is_shown(spec: SettingSpec, stated: Collection[str]) -> bool:
-    if spec.hidden_by in stated:
-        return False
-    return spec.name in stated or spec.has_its_parents(stated)
 
 
 def _picker_titles(spec: SettingSpec, value: str | None, listed: Sequence[str]) -> dict[str | None, str]:

@@ -7,8 +7,9 @@ from misslens.core.formatting import format_amount, quoted_list
 from misslens.evaluation.scored_evaluation import evaluate_data
 from misslens.reading.engine.table import Table
 from misslens.reading.loading import LoadedData
+from misslens.reports.content.counted_rows import fetched_sentence
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import account_sentence
+from misslens.reports.content.wording import account_sentence, join_sentences
 from misslens.settings.kinds import FileNames
 from misslens.settings.settings import Settings
 
@@ -72,13 +73,16 @@ def account_text(preview: Preview) -> str:
     """What became of the rows."""
     loaded = preview.loaded
     if loaded is None:
-        return "Reading every row…" if preview.error is None else ""
-    sentences = [account_sentence(evaluate_data(loaded.settings, loaded.threshold_analysis))]
+        is_in_engine = preview.table is not None and preview.table.is_first_rows
+        waiting = "Counting the rows where they are…" if is_in_engine else "Reading every row…"
+        return waiting if preview.error is None else ""
+    evaluation = evaluate_data(loaded.settings, loaded.threshold_analysis)
+    sentences = [account_sentence(evaluation)]
     if loaded.settings.score:
         sentences.append(_class_sizes_sentence(loaded))
     if loaded.opened.joined is not None:
         sentences.append(loaded.opened.joined.summary)
-    return " ".join(sentences)
+    return join_sentences(*sentences, fetched_sentence(evaluation))
 
 
 def origins_in_force(preview: Preview) -> dict[str, Origin]:

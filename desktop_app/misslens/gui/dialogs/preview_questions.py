@@ -36,7 +36,8 @@ def import_question(preview: Preview, error: InputError) -> ImportQuestion:
     offered = {name for _text, options in choices for name, value in options.items() if value}
 
     other_ways = []
-    if "label" in {*named, *offered} and not settings.labels and not settings.qrels:
+    has_every_row = preview.table is None or not preview.table.is_first_rows
+    if "label" in {*named, *offered} and not settings.labels and not settings.qrels and has_every_row:
         other_ways.append(_LABELS_ELSEWHERE)
         if not settings.incidents and _has_times(preview):
             other_ways.append(_LABELS_IN_LOG)

@@ -10,6 +10,7 @@ from misslens.analysis.plan import with_options
 from misslens.core.errors import InputError
 from misslens.gui.dialogs.fields import as_question
 from misslens.gui.dialogs.form import Form
+from misslens.gui.dialogs.unfit_settings import unfit_settings
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import column, label, ok_and_cancel
 from misslens.gui.widgets.question import QuestionBox
@@ -70,6 +71,7 @@ class SettingsDialog(QDialog):
     def _redraw(self) -> None:
         loaded = self.workspace.loaded
         columns = loaded.columns if loaded else ()
+        self.form.unfit = unfit_settings(loaded.source, loaded.table, loaded) if loaded else ()
         self.form.show_settings(self.settings, columns)
 
     def _edit(self, given: Mapping[str, Any]) -> None:

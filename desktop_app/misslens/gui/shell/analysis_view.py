@@ -147,6 +147,9 @@ class AnalysisView(QWidget):
         if loaded is not None and isinstance(evaluation, DataEvaluation):
             fitting = [page_id for page_id, spec in PAGES.items() if spec.fits(loaded, evaluation)]
             self.tabs.show_pages(fitting, self.current_page)
+            if loaded.dataset.hides_cases:
+                # Incidents and queries need every row.
+                self.tabs.plus.hide()
 
     def _bring_comparison_forward(self) -> None:
         before = self._last_evaluation

@@ -41,6 +41,8 @@ class Needs(Enum):
     """Data or a typed matrix."""
     DATA = auto()
     SCORES = auto()
+    EVERY_ROW = auto()
+    """Data of which no engine only counted some cases."""
     UNDONE_STEP = auto()
 
 
@@ -105,7 +107,7 @@ class Menus:
             Command("Save project &as…", self._save_as, "Ctrl+Shift+S", Needs.ANALYSIS),
             Command("&Import a review sheet…", import_sheet, needs=Needs.DATA),
             Command("Mer&ge a project…", merge_project, needs=Needs.DATA),
-            Command("Export corrected la&bels…", write_labels, needs=Needs.DATA),
+            Command("Export corrected la&bels…", write_labels, needs=Needs.EVERY_ROW),
             Command("&Export report…", self._opens(DialogId.EXPORT), "Ctrl+E", Needs.ANALYSIS),
             None,
             Command("&Close", partial(self._workspace.open, None), "Ctrl+W", Needs.ANALYSIS),
@@ -133,7 +135,7 @@ class Menus:
             Command("Choose &metrics…", self._opens(DialogId.METRICS), needs=Needs.ANALYSIS),
             Command("Re&quirements…", self._opens(DialogId.REQUIREMENTS), needs=Needs.ANALYSIS),
             Command("&Held-out data…", self._opens(DialogId.HELD_OUT), needs=Needs.DATA),
-            Command("&Other detectors…", self._opens(DialogId.OTHER_DETECTORS), needs=Needs.DATA),
+            Command("&Other detectors…", self._opens(DialogId.OTHER_DETECTORS), needs=Needs.EVERY_ROW),
             Command("&Earlier run…", self._opens(DialogId.EARLIER_RUN), needs=Needs.DATA),
             Command("C&urrent threshold…", self._opens(DialogId.CURRENT_THRESHOLD), needs=Needs.DATA),
             Command("&Another prevalence…", self._opens(DialogId.PREVALENCE), needs=Needs.ANALYSIS),
@@ -202,6 +204,7 @@ class Menus:
             Needs.ANALYSIS: workspace.is_open,
             Needs.DATA: workspace.loaded is not None,
             Needs.SCORES: workspace.loaded is not None and workspace.settings.score is not None,
+            Needs.EVERY_ROW: workspace.loaded is not None and not workspace.loaded.dataset.hides_cases,
             Needs.UNDONE_STEP: bool(workspace.history.undone),
         }
         for action, needs in self._needs.items():

@@ -9,7 +9,6 @@ from misslens.analysis.opening import reloaded
 from misslens.core.errors import InputError
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Jobs, Lane
-from misslens.reading.counted_reading import splits_a_step
 from misslens.reading.loading import LoadedData, load_data
 from misslens.settings.settings import HELD_OUT_SOURCES, Settings, names_at
 from misslens.settings.spec import Stage
@@ -111,7 +110,7 @@ class Changes:
         """Lets the data at hand follow a drag while the job runs."""
         settings = analysis.settings.changed(threshold=wanted.threshold)
         moved = replace(analysis, settings=settings, loaded=loaded)
-        if not splits_a_step(loaded.table, settings) and not _breaks_lock(analysis, moved):
+        if not moved.lacks_counts and not _breaks_lock(analysis, moved):
             record(analysis.settings, settings)
             self._show(moved)
 
@@ -130,8 +129,8 @@ class Changes:
         # These may have changed again while the job ran.
         live_values = {name: getattr(pending.settings, name) for name in _LIVE_SETTINGS}
         after = replace(evaluated, settings=replace(evaluated.settings, **live_values))
-        if after.loaded is not None and splits_a_step(after.loaded.table, after.settings):
-            # The threshold came while an engine was counting.
+        if after.loaded is not None and after.lacks_counts:
+            # The threshold came while an engine was counting, or splits a step of the earlier run.
             self._start_loading(before, after.loaded, after.settings)
             return
         try:

@@ -307,6 +307,7 @@ class Workspace(QObject):
     def move_to(self, cutoff: float, gesture: str | None = None) -> None:
         if isinstance(self.evaluation, ScoredEvaluation):
             threshold = self.evaluation.shortest(self.evaluation.sweep.threshold(cutoff))
+            threshold = self.analysis.counted_near(threshold, is_step=gesture == "step")
             self.change({"threshold": threshold}, gesture=gesture)
 
     def step(self, higher: bool) -> None:

@@ -36,15 +36,23 @@ def counting_invitation(evaluation: DataEvaluation, choice: str) -> str:
     return f"Choose a {choice}, and {counted.engine} counts the rows by it."
 
 
+def fetched_sentence(evaluation: DataEvaluation) -> str:
+    """Empty if every case is at hand."""
+    counted = evaluation.split.dataset.counted
+    if counted is None or not counted.hides_cases:
+        return ""
+    return (
+        f"{counted.engine} sent the positives and the highest-scoring negatives, "
+        f"{format_count(counted.whole, 'row')} in all, and counted the others."
+    )
+
+
 def counted_paragraph(evaluation: Evaluation) -> str:
     """What was fetched, and what is exact. Empty if every case is at hand."""
     counted = evaluation.split.dataset.counted if isinstance(evaluation, DataEvaluation) else None
     if not isinstance(evaluation, DataEvaluation) or counted is None or not counted.hides_cases:
         return ""
-    fetched = (
-        f"{counted.engine} sent the positives and the highest-scoring negatives, "
-        f"{format_count(counted.whole, 'row')} in all, and counted the others."
-    )
+    fetched = fetched_sentence(evaluation)
     if counted.steps is None:
         return f"{fetched} Counts, costs and areas are those of the full table."
     errors = area_errors(evaluation)

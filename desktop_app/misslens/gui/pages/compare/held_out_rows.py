@@ -29,7 +29,8 @@ class HeldOutRows(Source):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Held-out rows", "By date, column or file…")
         hold_out = partial(workspace.change, {"held_out_share": _HELD_OUT_SHARE})
-        self.starts.addWidget(button(f"Hold out {_HELD_OUT_SHARE:.0%} at random", hold_out))
+        self._at_random = button(f"Hold out {_HELD_OUT_SHARE:.0%} at random", hold_out)
+        self.starts.addWidget(self._at_random)
         self._lock = primary_button("Lock and reveal", partial(workspace.set_locked, True))
         self.summary.follow_ups.addWidget(self._lock)
         self.result.left.stretch(self.summary)
@@ -38,6 +39,7 @@ class HeldOutRows(Source):
 
     def draw(self, evaluation: ScoredEvaluation) -> None:
         super().draw(evaluation)
+        self._at_random.setVisible(not evaluation.split.dataset.hides_cases)
         self._lock.setVisible(evaluation.held_out is None)
         self.remove.setVisible(evaluation.held_out is None)
 

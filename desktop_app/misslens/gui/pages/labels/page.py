@@ -83,7 +83,7 @@ class _ValuesCard(FindingCard):
             value = values[index]
             return [value.text, _MEANINGS.get(value.meaning, "no label"), f"{value.rows:,}"]
 
-        columns = (*_VALUE_COLUMNS, Column("Ratings" if evaluation.settings.rater else "Rows in the file"))
+        columns = (*_VALUE_COLUMNS, Column("Ratings" if evaluation.settings.rater else "Rows"))
         return Finding(account, TableSpec(columns, len(values), cells))
 
 
@@ -95,7 +95,8 @@ class _RatersCard(FindingCard):
         open_disputed = partial(workspace.cases_wanted.emit, Selection(QueueKind.DISPUTED), None)
         self._disputed = button("Disputed cases", open_disputed)
         self.tools.addWidget(self._disputed)
-        self.tools.addWidget(link("Rater columns…", partial(workspace.dialog_wanted.emit, DialogId.LABELS)))
+        self._rater_columns = link("Rater columns…", partial(workspace.dialog_wanted.emit, DialogId.LABELS))
+        self.tools.addWidget(self._rater_columns)
         self.tools.addWidget(link("Import a sheet…", partial(review_exchange.import_sheet, self, workspace)))
         self.tools.addWidget(link("Merge a project…", partial(review_exchange.merge_project, self, workspace)))
 
@@ -104,6 +105,7 @@ class _RatersCard(FindingCard):
         among_reviewers = None if evaluation.reviewed is None else evaluation.reviewed.agreement
         text = join_sentences(findings.agreement(among_raters), findings.agreement(among_reviewers))
         self._disputed.setVisible(bool(text))
+        self._rater_columns.setVisible(evaluation.split.dataset.counted is None)
         return Finding(text or _RATERS_HINT, outcome_tables.raters_table(evaluation))
 
 

@@ -106,7 +106,7 @@ class Detail(QWidget):
             # The page is out of sight, and has not yet heard that the cases were read again.
             return
         source = [cell for cell in queue.source_of(place) if cell.text.strip()]
-        if not queue.review_index.keys.id_names and not case.is_incident:
+        if not queue.review_index.keys.id_names and not case.is_incident and loaded.has_row_numbers:
             source.insert(0, NamedText("Row in the file" if loaded.path else "Row", f"{case.row + 1:,}"))
         class_by_column = _class_by_column(loaded)
         shown_above = {*self.content.shown_columns, *self.differences.shown_columns}

@@ -201,7 +201,8 @@ class Queue:
             return self._loaded.spans.name(case.incident_number)
         id_names = self.review_index.keys.id_names
         ids = [text for name, text in self.source_of(place) if name in id_names and text]
-        return " ".join(ids) or f"row {case.row + 1:,}"
+        without_id = f"row {case.row + 1:,}" if self._loaded.has_row_numbers else "the case"
+        return " ".join(ids) or without_id
 
     def rule_causes_at(self, place: int) -> Sequence[str]:
         """A rule may read the score, so a blind reviewer is shown none."""

@@ -121,7 +121,7 @@ class ColumnChooser:
 
     def columns(self) -> list[FactColumn]:
         columns = [*self._computed_columns(), *self._source_columns()]
-        if not self.id_names and not self._has_only_incidents:
+        if not self.id_names and not self._has_only_incidents and self.loaded.has_row_numbers:
             has_text = any(column.column.growth is Growth.ALL for column, _ in columns)
             presence = Presence.ON_REQUEST if has_text else Presence.IF_ROOM
             columns.append(self._build("Row", _row_number, ColumnKind.NUMBER, presence, QueueOrder.FILE))

@@ -154,7 +154,22 @@ def where_note(change: RunChange) -> str:
         found if change.places else "",
         "A search found no pattern that changed by more than chance would." if is_spread else "",
         f"The earlier run cannot be divided by {quoted_list(lacking)}." if lacking else "",
+        _left_out_where_counted(change),
     )
+
+
+def _left_out_where_counted(change: RunChange) -> str:
+    earlier = change.earlier
+    if earlier.has_every_row:
+        return ""
+    left_out = ["newly missed cases"]
+    if change.before.split.dataset.hides_cases or change.now.split.dataset.hides_cases:
+        left_out.append("patterns")
+    if not change.lists_every_false_alarm:
+        left_out.append("causes of false alarms")
+    if not earlier.score_shifts:
+        left_out.append("the shift in the scores")
+    return f"Left out, since some rows were only counted: {', '.join(left_out)}."
 
 
 def _errors_table(change: RunChange, title: str, groups: Sequence[tuple[str, CauseChange | Place]]) -> TableSpec:

@@ -54,11 +54,7 @@ def change_section(analysis: Analysis, evaluation: Evaluation) -> Json:
             **total_difference_json(differences, "cost"),
         },
         "held_out_test": change.is_held_out_test,
-        "shared_cases": round_sum(change.shared_cases),
-        "relabelled": round_sum(change.earlier.shared.relabelled),
-        "newly_missed": round_sum(change.newly_missed),
-        "newly_caught": round_sum(change.newly_caught),
-        "dropped": round_sum(change.dropped),
+        **_shared_json(change),
         "newly_missed_ids": _costliest_ids(analysis, evaluation, QueueKind.MISSED_SINCE),
         "newly_caught_ids": _costliest_ids(analysis, evaluation, QueueKind.CAUGHT_SINCE),
         "dropped_ids": list(change.dropped_ids[:MOST_IDS]),
@@ -71,6 +67,18 @@ def change_section(analysis: Analysis, evaluation: Evaluation) -> Json:
     if change.search is not None:
         section["retrieval"] = search_difference_json(change.search)
     return {"change": section}
+
+
+def _shared_json(change: RunChange) -> Json:
+    """Null where the rows could not be paired, since an engine only counted some."""
+    counts = {
+        "shared_cases": round_sum(change.shared_cases),
+        "relabelled": round_sum(change.earlier.shared.relabelled),
+        "newly_missed": round_sum(change.newly_missed),
+        "newly_caught": round_sum(change.newly_caught),
+        "dropped": round_sum(change.dropped),
+    }
+    return counts if change.earlier.has_every_row else dict.fromkeys(counts)
 
 
 def _difference_json(change: RunChange) -> Json:

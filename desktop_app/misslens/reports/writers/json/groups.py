@@ -28,9 +28,11 @@ def group_sections(evaluation: ScoredEvaluation) -> Json:
         sections["periods"] = _periods_json(evaluation.periods)
         sections["periods_without_labels"] = evaluation.periods.calendar.without_labels
     if evaluation.search is not None:
+        only_counted = evaluation.search.only_counted
         sections["weak_slices"] = {
             "tried": evaluation.search.tried,
             "left_out": evaluation.search.left_out,
+            **({"only_counted": list(only_counted)} if only_counted else {}),
             "findings": [_weak_slice_json(weak_slice) for weak_slice in evaluation.search.findings],
         }
     if evaluation.retrieval is not None:
