@@ -21,6 +21,7 @@ from misslens.gui.pages.breakdown.page import By
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.pacing import REST_MS, paced
 from misslens.review.selection import Selection
+from tests.benchmarks.drags import time_every_drag
 from tests.gui.analyst import CTRL, LEFT, Analyst, pump
 
 ROLES = {"label": "label", "score": "score"}
@@ -257,6 +258,12 @@ def play_real_job_import(bench, path, _scratch):
     bench.time_first_numbers(path, "first numbers through the import step", time="time")
 
 
+def play_real_job_drags(bench, path, _scratch):
+    bench.open(path, REAL_JOB)
+    bench.rest()
+    time_every_drag(bench)
+
+
 def play_incidents(bench, path, _scratch, incident_log):
     bench.open(path, ROLES | {"time": "time"})
     bench.rest()
@@ -374,6 +381,7 @@ SCENES = {
     "usual": play_usual,
     "real_job": play_real_job,
     "real_job_import": play_real_job_import,
+    "real_job_drags": play_real_job_drags,
     "incidents": play_incidents,
     "queries": play_queries,
     "search": play_search,

@@ -1,4 +1,4 @@
-"""The benchmark's table of the real job in the window: its first numbers, its memory, and tagging many cases.
+"""The benchmark's table of the real job in the window: its first numbers, its memory, tagging and drags.
 
 As a program, it runs `misslens` with its arguments, and says "shown" once the first numbers are drawn.
 """
@@ -19,6 +19,7 @@ from tests.benchmarks.measuring import (
 )
 
 TARGET_RATIO = 1.3
+TARGET_DRAG_MS = 16
 TARGETS = {"peak MB": 1800, "tag stall ms": 100, "undo stall ms": 100}
 
 
@@ -33,6 +34,12 @@ def window(benchmark):
         if name in TARGETS:
             text += f" (target: {TARGETS[name]})"
         print_row(name, text)
+
+
+def drags(benchmark):
+    (figures,) = benchmark.median_figures(partial(play_scene, "real_job_drags", benchmark.score_file()))
+    for name, figure in figures.items():
+        print_row(name, f"{figure:.1f} (target: {TARGET_DRAG_MS})")
 
 
 def _play_scenes(path):

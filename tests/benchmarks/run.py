@@ -12,6 +12,7 @@ TABLES = {
     "reopening": reopening.reopening,
     "formats": formats.command_line,
     "real_job_in_window": real_job_in_window.window,
+    "real_job_drags": real_job_in_window.drags,
     "shapes": general.shapes,
     "tenfold": general.tenfold,
     "start": general.start,

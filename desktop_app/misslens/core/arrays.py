@@ -138,8 +138,9 @@ def safe_divide(numerator: Any, denominator: Any) -> Floats:
     if isinstance(numerator, float) and isinstance(denominator, float):
         # A frame of a drag divides a hundred single numbers, and arrays take ten times as long.
         return np.asarray(numerator / denominator if denominator else np.nan)
-    numerator, denominator = np.broadcast_arrays(np.asarray(numerator, float), np.asarray(denominator, float))
-    quotient = np.full(numerator.shape, np.nan)
+    numerator = np.asarray(numerator, float)
+    denominator = np.asarray(denominator, float)
+    quotient = np.full(np.broadcast(numerator, denominator).shape, np.nan)
     np.divide(numerator, denominator, out=quotient, where=denominator != 0)
     return quotient
 

@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from misslens.core.recent import RecentAnswers
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.metrics.catalog import metric_specs
@@ -133,11 +132,8 @@ class DataEvaluation(Evaluation):
         if self.prepared.held_out is not None:
             rankings += self.prepared.held_out.rankings
         direction = self.split.direction
-        return self._shortened.to(threshold, lambda: with_fewest_digits(threshold, direction, rankings))
-
-    @cached_property
-    def _shortened(self) -> RecentAnswers:
-        return RecentAnswers()
+        recent = self.prepared.shortest_thresholds
+        return recent.to(threshold, lambda: with_fewest_digits(threshold, direction, rankings))
 
     @cached_property
     def validation(self) -> OperatingPoint:

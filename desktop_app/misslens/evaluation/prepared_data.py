@@ -1,10 +1,12 @@
 """All the sorting that a dataset needs, done once. It outlives changes of threshold, flat cost and breakdown."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from misslens.core.arrays import Ints
 from misslens.core.errors import InputError
+from misslens.core.recent import RecentAnswers
 from misslens.core.result_warning import ResultWarning
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.current_warnings import current_policy_warnings
@@ -76,6 +78,11 @@ class PreparedData:
     @property
     def splits(self) -> Splits:
         return Splits(self.validation, self.held_out)
+
+    @cached_property
+    def shortest_thresholds(self) -> RecentAnswers:
+        """The current, the automatic and the cheapest threshold are written again in every frame of a drag."""
+        return RecentAnswers()
 
     @property
     def imported(self) -> "PreparedData":

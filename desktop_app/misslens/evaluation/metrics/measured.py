@@ -26,7 +26,7 @@ class Metrics(Mapping[str, Metric]):
     ) -> None:
         """`measured` has those that do not follow from the counts, such as the areas."""
         are_whole = all(float(cell).is_integer() for cell in counts.cells)
-        self._why_no_intervals = None if are_whole or spread.products is not None else FRACTIONAL_COUNTS
+        self.why_no_intervals = None if are_whole or spread.products is not None else FRACTIONAL_COUNTS
         self._counts = counts
         self._specs = metric_specs(beta)
         self.spread = spread
@@ -36,6 +36,13 @@ class Metrics(Mapping[str, Metric]):
         if name not in self._measured:
             self._measured[name] = self._measure(name)
         return self._measured[name]
+
+    def estimate(self, name: str) -> Metric:
+        """For where no interval is shown. It may lack one, which is most of the work."""
+        formula = self._specs[name].formula
+        if name in self._measured or not isinstance(formula, CountFormula):
+            return self[name]
+        return formula.estimate(self._counts)
 
     def __getattr__(self, name: str) -> Metric:
         if name.startswith("_") or name not in self._specs:
@@ -52,4 +59,4 @@ class Metrics(Mapping[str, Metric]):
         formula = self._specs[name].formula
         if not isinstance(formula, CountFormula):
             return _NEEDS_SCORES
-        return formula.measure(self._counts, self.spread).without_interval(self._why_no_intervals)
+        return formula.measure(self._counts, self.spread).without_interval(self.why_no_intervals)

@@ -78,18 +78,25 @@ class CountFormula:
     fraction: Callable[[Counts], Fraction] | None = None
     """The two counts to show beside the value."""
 
-    def measure(self, counts: Counts, spread: CellSpread = INDEPENDENT) -> Metric:
-        """For one matrix."""
+    def estimate(self, counts: Counts) -> Metric:
+        """For one matrix, without an interval."""
         fraction = self.fraction(counts) if self.fraction else None
         for margin in self.margins:
             if margin.size(counts) == 0:
                 return Metric(reason=margin.reason, fraction=fraction)
-        cells = _as_floats(counts)
         with np.errstate(all="ignore"):
-            value = float(self.value(cells))
-            bounds = self.bounds(cells, spread)
+            return Metric(float(self.value(_as_floats(counts))), fraction=fraction)
+
+    def measure(self, counts: Counts, spread: CellSpread = INDEPENDENT) -> Metric:
+        """For one matrix."""
+        estimate = self.estimate(counts)
+        if estimate.value is None:
+            return estimate
+        with np.errstate(all="ignore"):
+            bounds = self.bounds(_as_floats(counts), spread)
         caveat = bounds.caveat if bounds.is_rough else None
-        return Metric(value, fraction=fraction, method=bounds.method, caveat=caveat).with_interval(bounds.interval)
+        low, high = map(float, bounds.interval)
+        return Metric(estimate.value, low, high, fraction=estimate.fraction, method=bounds.method, caveat=caveat)
 
     def values(self, counts: Counts) -> Floats:
         """For arrays of counts. NaN where undefined."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import Floats, Ints, Mask, count_codes, safe_divide
+from misslens.core.recent import RecentAnswers
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.cell_spread import CellSpread
@@ -85,6 +86,8 @@ class GroupResults:
     cutoff: float
     cost_model: CostModel
     beta: float
+    recent_answers: RecentAnswers = field(default_factory=RecentAnswers, init=False, repr=False)
+    """A heading, a table and its footnote ask for the same things."""
     _bounds: dict[str, Bounds] = field(default_factory=dict, init=False, repr=False)
     _rankings: dict[str, _Ranking] = field(default_factory=dict, init=False, repr=False)
 
@@ -113,7 +116,7 @@ class GroupResults:
 
     def values(self, metric: str) -> Floats:
         """NaN where undefined."""
-        return self._formula(metric).values(self.tally.all_counts)
+        return self.recent_answers.to(metric, lambda: self._formula(metric).values(self.tally.all_counts))
 
     def interval(self, metric: str) -> Interval:
         """NaN where undefined."""

@@ -46,6 +46,10 @@ _WAYS_TO_BE_WORSE = {
 
 def clearly_worse(groups: GroupResults, spec: MetricSpec, columns: int) -> Mask:
     """Those that look worse and pass a test. Its 5% is shared among so many columns, and then among these groups."""
+    return groups.recent_answers.to((spec.name, columns), lambda: _test_for_worse(groups, spec, columns))
+
+
+def _test_for_worse(groups: GroupResults, spec: MetricSpec, columns: int) -> Mask:
     is_worse = looks_worse(groups, spec)
     if not is_worse.any():
         return is_worse
@@ -68,8 +72,8 @@ def looks_worse(groups: GroupResults, spec: MetricSpec) -> Mask:
 
 def contrast_counts(groups: GroupResults, contrast: Contrast) -> EffectiveCounts:
     cells: Floats = np.array(groups.tally.all_counts.cells, float)
-    hits = np.isin(CELLS, contrast.hits).astype(float)
-    others = np.isin(CELLS, contrast.others).astype(float)
+    hits = np.array([cell in contrast.hits for cell in CELLS], float)
+    others = np.array([cell in contrast.others for cell in CELLS], float)
     hit_totals = hits @ cells
     other_totals = others @ cells
     spread = groups.cell_spread

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
+import numpy as np
+
 from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.data.ranked import RankedScores
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
@@ -25,10 +27,25 @@ def with_fewest_digits(threshold: Threshold, direction: Direction, rankings: Seq
     positions = [(ranked, first_flagged(threshold, ranked)) for ranked in rankings if len(ranked.score)]
     if any(position is None for _, position in positions):
         return threshold
+    low, high = -math.inf, math.inf
+    if positions:
+        largest, position = max(positions, key=lambda pair: len(pair[0].score))
+        low, high = _gap_at(largest, position or 0)
     for rounded in _roundings(threshold):
-        if all(first_flagged(rounded, ranked) == position for ranked, position in positions):
+        is_near = low <= direction.oriented(rounded) <= high
+        if is_near and all(first_flagged(rounded, ranked) == position for ranked, position in positions):
             return rounded
     return threshold
+
+
+def _gap_at(ranked: RankedScores, position: int) -> tuple[float, float]:
+    """From just under the last unflagged score to just over the first flagged one. It spares most of the searches."""
+    scores = ranked.score
+    infinity = scores.dtype.type(math.inf)
+    low = scores[position - 1] if position else -infinity
+    high = scores[position] if position < len(scores) else infinity
+    with np.errstate(over="ignore"):
+        return float(np.nextafter(low, -infinity)), float(np.nextafter(high, infinity))
 
 
 def _roundings(number: float) -> Iterator[float]:

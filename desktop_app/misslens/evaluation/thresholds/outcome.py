@@ -41,6 +41,13 @@ def _measure_outcome(sweep: Sweep, cutoff: float, cost_model: CostModel, beta: f
     return Outcome(counts, metrics, cost_at(sweep, tally, cost_model))
 
 
+def estimates_at(sweep: Sweep, threshold: Threshold, cost_model: CostModel, beta: float) -> Outcome:
+    """For a table that shows no intervals: its cost has none, and those of its metrics allow for no clusters."""
+    tally = sweep.tally(sweep.cutoff(threshold))
+    counts = tally.counts()
+    return Outcome(counts, Metrics(tally.priced(counts), beta), cost_model.cost(tally))
+
+
 def outcome_of_counts(counts: Counts, cost_model: CostModel, beta: float, spread: CellSpread = INDEPENDENT) -> Outcome:
     measured = PricedCounts(*counts.cells) if cost_model.misses_differ else counts
     cost = cost_of_counts(counts, cost_model, are_independent=spread.products is None)

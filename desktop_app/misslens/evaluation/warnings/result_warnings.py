@@ -194,8 +194,8 @@ def _about_counts(evaluation: Evaluation, held_out: Outcome | None) -> Warnings:
         yield from _about_few_positives(held_out, "held-out positive")
         if not held_out.counts.positives:
             yield ResultWarning("few-positives", "The held-out data has no positives, so it says nothing about recall.")
-    if outcome.metrics.recall.reason:
-        yield ResultWarning("no-intervals", f"There is {outcome.metrics.recall.reason}.")
+    if outcome.metrics.why_no_intervals:
+        yield ResultWarning("no-intervals", f"There is {outcome.metrics.why_no_intervals}.")
 
 
 def baseline_warnings(evaluation: Evaluation) -> Warnings:
@@ -228,8 +228,10 @@ def _what_flags(evaluation: Evaluation) -> str:
 
 def _about_few_positives(outcome: Outcome, what: str) -> Warnings:
     positives = outcome.counts.positives
+    if positives >= FEW_POSITIVES:
+        return
     recall = outcome.metrics.recall
-    if positives < FEW_POSITIVES and recall.low is not None and recall.high is not None:
+    if recall.low is not None and recall.high is not None:
         interval = " to ".join(format_percent_ends(recall.low, recall.high))
         text = f"With only {format_count(positives, what)}, recall could be {interval}."
         yield ResultWarning("few-positives", text)

@@ -10,7 +10,8 @@ from misslens.gui.pages.view import ScoredPage
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Segments, link
 from misslens.gui.widgets.cards import CARD_GAP, CHART_PADDING, PAGE_MARGIN, Card, card, card_splitter
-from misslens.gui.widgets.controls import Picker, box, column, label, row, tooltip_text
+from misslens.gui.widgets.changing_words import ChangingWords
+from misslens.gui.widgets.controls import Picker, box, column, row, tooltip_text
 from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content import cost_wording, findings, outcome_tables, wording
 from misslens.reports.content.as_cheap import as_cheap_hint
@@ -55,7 +56,7 @@ class ThresholdPage(ScoredPage):
 
         self.curve_picker = Picker("Kind of plot", lambda _: self.refresh(), flat=True)
         self.curve = self.chart_view(self.curve_picker)
-        self.curve_caption = label(tone="muted", wrap=True)
+        self.curve_caption = ChangingWords("muted")
         self._state_prevalence = link("State a prevalence…", partial(workspace.dialog_wanted.emit, DialogId.PREVALENCE))
         self._curve_foot = box(column(self.curve_caption, self._state_prevalence, spacing=2))
         self._curve_foot.setContentsMargins(8, 0, 8, 4)
@@ -65,7 +66,7 @@ class ThresholdPage(ScoredPage):
         self._switches = [Segments("Lower view", self._show_lower_view) for _ in _LowerView]
         self.scores = self.chart_view(self._switches[0])
         self.nearby = TableView("Nearby thresholds")
-        self.nearby_caption = label(tone="muted", wrap=True)
+        self.nearby_caption = ChangingWords("muted")
         self._scores_card = card("", self.scores, padding=CHART_PADDING)
         self._nearby_card = Card("Nearby thresholds", self._switches[1])
         self._nearby_card.body.addWidget(self.nearby_caption)

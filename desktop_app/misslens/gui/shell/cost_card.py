@@ -11,6 +11,7 @@ from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card
+from misslens.gui.widgets.changing_words import ChangingWords
 from misslens.gui.widgets.controls import Entry, box, elided_label, label, menu_text, row, tooltip_text
 from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.reports.content import cost_wording, findings, wording
@@ -18,6 +19,7 @@ from misslens.reports.content.intervals import brief_cost_range, cost_range, exp
 from misslens.reports.content.policy import blocked_money
 from misslens.review.selection import QueueKind, Selection
 from misslens.settings.own_cost import OwnCost, options_for_price
+from misslens.settings.settings import Settings
 
 _FIELD_NAMES = {"cost_fp": "A false alarm costs", "cost_fn": "A miss costs"}
 _CAPTIONS = ("A false alarm costs", "a miss")
@@ -44,10 +46,11 @@ class CostCard(Card):
         hint = "Each case's own cost, cost by level, capacity, unit and rationale"
         self._more_costs = link("Costs…", partial(workspace.dialog_wanted.emit, DialogId.COSTS), hint)
         self.prices = {name: Entry(text, partial(self._set_price, name)) for name, text in _FIELD_NAMES.items()}
+        self._price_texts: dict[str, tuple[str, ...]] = {}
         self.blocked = link("", self._open_blocked_cases)
         self.blocked.setFont(with_tabular_figures(self.blocked.font()))
         self._blocked_line = box(row(label(blocked_money.TITLE, "muted"), self.blocked, None, spacing=6))
-        self.remarks = label(tone="muted", wrap=True)
+        self.remarks = ChangingWords("muted")
 
         false_alarm = row(label(_CAPTIONS[0], "muted"), (self.prices["cost_fp"], 1), spacing=6)
         miss = row(label(_CAPTIONS[1], "muted"), (self.prices["cost_fn"], 1), spacing=6)
@@ -73,17 +76,7 @@ class CostCard(Card):
 
     def draw(self, evaluation: Evaluation) -> None:
         settings = evaluation.settings
-        for name, entry in self.prices.items():
-            flat_cost = getattr(settings, name)
-            own_cost = OwnCost.from_settings(settings, name.removeprefix("cost_"))
-            if flat_cost is not None:
-                entry.show_text(format_exact(flat_cost))
-            else:
-                entry.show_text(own_cost.formula() if own_cost else "")
-            default = "1" if settings.costs_are_stated else "?"
-            entry.setPlaceholderText(own_cost.formula() if own_cost else default)
-            entry.setToolTip(tooltip_text(own_cost.formula() if own_cost else _PRICE_HINT))
-        self._make_room_for_prices()
+        self._draw_prices(settings)
         if settings.costs_are_stated:
             self.total.setText(f"Cost {cost_wording.total_text(evaluation.outcome, settings)}")
         else:
@@ -97,6 +90,23 @@ class CostCard(Card):
         self.remarks.setText(remarks)
         self.remarks.setVisible(bool(remarks))
         self._draw_blocked_money(evaluation)
+
+    def _draw_prices(self, settings: Settings) -> None:
+        default = "1" if settings.costs_are_stated else "?"
+        has_changed = False
+        for name, entry in self.prices.items():
+            flat_cost = getattr(settings, name)
+            own_cost = OwnCost.from_settings(settings, name.removeprefix("cost_"))
+            formula = own_cost.formula() if own_cost else ""
+            entry.show_text(formula if flat_cost is None else format_exact(flat_cost))
+            texts = (entry.text(), formula, default)
+            if texts != self._price_texts.get(name):
+                self._price_texts[name] = texts
+                entry.setPlaceholderText(formula or default)
+                entry.setToolTip(tooltip_text(formula or _PRICE_HINT))
+                has_changed = True
+        if has_changed:
+            self._make_room_for_prices()
 
     def _draw_interval(self, evaluation: Evaluation) -> str:
         """Beside the total, in full or in brief. Returns it as a remark if neither fits there."""

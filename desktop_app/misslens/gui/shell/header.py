@@ -318,7 +318,7 @@ def _describe_cases(evaluation: ScoredEvaluation) -> list[str]:
     positive_class = shortened_in_middle(wording.class_names(evaluation)[0], _MAX_NAME_LENGTH)
     if not positive_class.isalpha():
         positive_class = f"of class {quoted(positive_class)}"
-    prevalence = evaluation.outcome.metrics["prevalence"].value or 0
+    prevalence = evaluation.outcome.metrics.estimate("prevalence").value or 0
     return [
         format_count(counts.total, "case"),
         f"{format_amount(counts.positives)} {positive_class} ({format_percent(prevalence)})",

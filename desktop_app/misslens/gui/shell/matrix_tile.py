@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QFocusEvent, QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from misslens.gui.widgets.controls import Entry, scaled_font
@@ -63,7 +63,10 @@ class Tile(QAbstractButton):
         self._name = f"{CELL_TITLES[cell].lower()} · {cell.upper()}"
         self._has_aside_line = False
         self._is_typed = False
+        self._opens_cases: bool | None = None
+        self._shrinkage = 1.0
         self._full_count_font = with_tabular_figures(scaled_font(self.font(), _COUNT_SCALE, bold=True))
+        self._full_count_metrics = QFontMetrics(self._full_count_font)
         entry.setParent(self)
         entry.setFont(self._full_count_font)
         entry.textChanged.connect(self._fit_count)
@@ -75,6 +78,9 @@ class Tile(QAbstractButton):
         return self.entry.text()
 
     def set_opens_cases(self, opens_cases: bool) -> None:
+        if opens_cases == self._opens_cases:
+            return
+        self._opens_cases = opens_cases
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus if opens_cases else Qt.FocusPolicy.NoFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor if opens_cases else Qt.CursorShape.ArrowCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover, opens_cases)
@@ -98,7 +104,7 @@ class Tile(QAbstractButton):
         return QSize(100, self._count_area().height() + text_lines * self.fontMetrics().height() + 2 * _PADDING)
 
     def _count_area(self) -> QRect:
-        height = QFontMetrics(self._full_count_font).height() + 2
+        height = self._full_count_metrics.height() + 2
         return QRect(_PADDING, _PADDING - 1, self.width() - 2 * _PADDING, height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -107,14 +113,19 @@ class Tile(QAbstractButton):
 
     def _fit_count(self) -> None:
         """Makes the font smaller if the count would not fit."""
-        needed_width = QFontMetrics(self._full_count_font).horizontalAdvance(self.count) + 1
+        needed_width = self._full_count_metrics.horizontalAdvance(self.count) + 1
         room = max(1, self.entry.width() - 2 * _TEXT_INSET)
         shrinkage = max(0.4, min(1, room / needed_width))
-        font = scaled_font(self._full_count_font, shrinkage, bold=True)
-        if font != self.entry.font():
-            self.entry.setFont(font)
+        if shrinkage != self._shrinkage:
+            self._shrinkage = shrinkage
+            self.entry.setFont(scaled_font(self._full_count_font, shrinkage, bold=True))
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if self._count_area().contains(event.rect()):
+            # Only the count has changed, as in a drag.
+            with QPainter(self) as painter:
+                painter.fillRect(event.rect(), self._fill)
+            return
         line_height = self.fontMetrics().height()
         left = _PADDING + _TEXT_INSET
         name_area = QRect(left, self._count_area().bottom() + 1, self.width() - left - 2, line_height)
@@ -133,9 +144,12 @@ class Tile(QAbstractButton):
         font.setUnderline(self.hasFocus() or is_pointed_at)
         return font
 
+    @property
+    def _fill(self) -> QColor:
+        return tint(self.cell, 0.3 if self.isDown() else 0.18)
+
     def _paint_ground(self, painter: QPainter) -> None:
-        fill = tint(self.cell, 0.3 if self.isDown() else 0.18)
         outline = colour("accent") if self.hasFocus() else None
-        draw_box(painter, self.rect(), fill, outline, radius=_CORNER_RADIUS, outline_width=2)
+        draw_box(painter, self.rect(), self._fill, outline, radius=_CORNER_RADIUS, outline_width=2)
         if self._is_typed and outline is None:
             draw_box(painter, self.rect(), None, colour("ink"), radius=_CORNER_RADIUS, dashed=True)

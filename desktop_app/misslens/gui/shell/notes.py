@@ -4,7 +4,7 @@ from html import escape
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QWidget
 
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.evaluation import Evaluation
@@ -14,6 +14,7 @@ from misslens.gui.shell.remedies import remedy_of
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import divider
+from misslens.gui.widgets.changing_words import ChangingWords
 from misslens.gui.widgets.controls import box, column, label, row, scrolling
 from misslens.gui.widgets.shapes import draw_box
 from misslens.gui.widgets.theme import colour
@@ -25,18 +26,17 @@ _LIST_WIDTH = 440
 _MAX_LIST_HEIGHT = 460
 
 
-class WarningLine(QLabel):
+class WarningLine(ChangingWords):
     """A warning in a line or two, with a link to its remedy at the end."""
 
     remedy_clicked = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
+        # Setting the label up already sends events, which read these.
         self.words = ""
         self.remedy = ""
-        self.setWordWrap(True)
+        super().__init__("warning")
         self.setTextFormat(Qt.TextFormat.RichText)
-        self.setForegroundRole(QPalette.ColorRole.BrightText)
         self.setTextInteractionFlags(
             Qt.TextInteractionFlag.LinksAccessibleByMouse | Qt.TextInteractionFlag.LinksAccessibleByKeyboard
         )

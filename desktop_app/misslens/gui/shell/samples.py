@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from misslens.project.store import Project
@@ -29,5 +30,9 @@ def samples() -> tuple[Sample, ...]:
 
 def awaits_next_run(project: Project) -> bool:
     """Whether it is a sample's, whose next run is yet to be added."""
-    files = [resource("samples") / sample.file for sample in samples() if sample.has_next_run]
-    return len(project.runs) == 1 and project.data_path in files
+    return len(project.runs) == 1 and project.data_path in _files_with_next_run()
+
+
+@cache
+def _files_with_next_run() -> list[Path]:
+    return [resource("samples") / sample.file for sample in samples() if sample.has_next_run]

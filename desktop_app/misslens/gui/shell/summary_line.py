@@ -1,6 +1,6 @@
 """The result in one line, for the pages that do not show the matrix."""
 
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QSize, Qt
@@ -16,7 +16,7 @@ from misslens.gui.shell.notes import show_all_notes
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Chip, link
 from misslens.gui.widgets.controls import scaled_font
-from misslens.gui.widgets.fonts import with_tabular_figures
+from misslens.gui.widgets.fonts import with_tabular_figures, with_zeros
 from misslens.gui.widgets.theme import colour
 from misslens.reports.content import cost_wording, wording
 from misslens.reports.content.metric_tables import value_text
@@ -44,12 +44,11 @@ class _FigureText:
     def __init__(self, widget: QWidget) -> None:
         self._name_font = widget.font()
         self._value_font = with_tabular_figures(scaled_font(widget.font(), bold=True))
-        self._name_metrics = QFontMetrics(self._name_font)
-        self._value_metrics = QFontMetrics(self._value_font)
+        self._name_width = cache(QFontMetrics(self._name_font).horizontalAdvance)
+        self._value_width = cache(QFontMetrics(self._value_font).horizontalAdvance)
 
     def width(self, figure: Figure) -> int:
-        name_width = self._name_metrics.horizontalAdvance(figure.name)
-        return name_width + _NAME_GAP + self._value_metrics.horizontalAdvance(figure.value)
+        return self._name_width(figure.name) + _NAME_GAP + self._value_width(with_zeros(figure.value))
 
     def draw(self, painter: QPainter, area: QRect, figure: Figure, name_colour: str) -> None:
         painter.setFont(self._name_font)
@@ -68,13 +67,15 @@ class CountChip(Chip):
         super().__init__("", cell, open_cases, "Open these cases")
         self.figure = Figure(wording.CELL_TITLES[cell].lower(), "")
         self._figure_text = _FigureText(self)
+        self._size = super().sizeHint()
 
     def show_count(self, count: str) -> None:
         self.figure = self.figure._replace(value=count)
+        self._size.setWidth(self._figure_text.width(self.figure) + 2 * _CHIP_PADDING)
         self.setText(" ".join(self.figure))
 
     def sizeHint(self) -> QSize:
-        return QSize(self._figure_text.width(self.figure) + 2 * _CHIP_PADDING, super().sizeHint().height())
+        return self._size
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -162,7 +163,7 @@ def _list_figures(evaluation: Evaluation) -> list[Figure]:
     outcome = evaluation.outcome
     figures = []
     for name in _METRICS:
-        value = value_text(evaluation.metric_specs[name], outcome.metrics[name], with_reason=False)
+        value = value_text(evaluation.metric_specs[name], outcome.metrics.estimate(name), with_reason=False)
         figures.append(Figure(name, value))
     if evaluation.cost_model.stated:
         figures.append(Figure("cost", cost_wording.cost_text(cost_wording.total_cost(outcome), evaluation.settings)))

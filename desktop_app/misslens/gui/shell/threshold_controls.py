@@ -122,12 +122,20 @@ class ThresholdSlider(QSlider):
             return
         stricter = min if self._flags_low_scores else max
         automatic = stricter(threshold, self.centre_of(self._automatic_value))
-        left, right = sorted((round(threshold), round(automatic)))
-        # The dashes keep their places while a handle moves.
+        self._paint_dashes(painter, *sorted((round(threshold), round(automatic))), ink)
+        self._paint_stretch(painter, automatic, strict_end, ink, _AUTOMATIC_TRACK_HEIGHT)
+
+    def _paint_dashes(self, painter: QPainter, left: int, right: int, ink: QColor) -> None:
+        """They keep their places while a handle moves."""
+        dash = QRectF(0, (self.height() - _TRACK_HEIGHT) / 2, 0, _TRACK_HEIGHT)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(ink)
         for start in range(left - left % _DASH_PERIOD, right, _DASH_PERIOD):
             if start + _DASH_LENGTH > left:
-                self._paint_stretch(painter, max(start, left), min(start + _DASH_LENGTH, right), ink)
-        self._paint_stretch(painter, automatic, strict_end, ink, _AUTOMATIC_TRACK_HEIGHT)
+                dash.setLeft(max(start, left))
+                dash.setRight(min(start + _DASH_LENGTH, right))
+                painter.drawRoundedRect(dash, _TRACK_HEIGHT / 2, _TRACK_HEIGHT / 2)
 
     def _paint_stretch(
         self, painter: QPainter, start: float, end: float, ink: QColor, height: int = _TRACK_HEIGHT

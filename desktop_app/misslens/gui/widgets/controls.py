@@ -76,20 +76,20 @@ def with_accessible_name(widget: WidgetT, name: str) -> WidgetT:
 def label(text: str = "", tone: str = "", *, wrap: bool = False, scale: float = 1, bold: bool = False) -> QLabel:
     """A label of plain text. The tone is "muted", "warning" or empty."""
     widget = QLabel()
-    _set_up_label(widget, text, tone, scale=scale, bold=bold)
-    if wrap:
-        widget.setWordWrap(True)
-        widget.setMinimumWidth(_MIN_LABEL_WIDTH)
-        widget.setAlignment(Qt.AlignmentFlag.AlignTop)
+    set_up_label(widget, text, tone, wrap=wrap, scale=scale, bold=bold)
     return widget
 
 
-def _set_up_label(widget: QLabel, text: str, tone: str, *, scale: float, bold: bool) -> None:
+def set_up_label(widget: QLabel, text: str, tone: str, *, wrap: bool, scale: float, bold: bool) -> None:
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
     widget.setForegroundRole(_TONE_ROLES.get(tone, QPalette.ColorRole.WindowText))
     if scale != 1 or bold:
         widget.setFont(scaled_font(widget.font(), scale, bold=bold))
+    if wrap:
+        widget.setWordWrap(True)
+        widget.setMinimumWidth(_MIN_LABEL_WIDTH)
+        widget.setAlignment(Qt.AlignmentFlag.AlignTop)
 
 
 class ElidedLabel(QLabel):
@@ -118,7 +118,7 @@ class ElidedLabel(QLabel):
 def elided_label(text: str = "", tone: str = "", *, scale: float = 1, bold: bool = False) -> ElidedLabel:
     """Like `label`, but cut short where it does not fit."""
     widget = ElidedLabel()
-    _set_up_label(widget, text, tone, scale=scale, bold=bold)
+    set_up_label(widget, text, tone, wrap=False, scale=scale, bold=bold)
     return widget
 
 

@@ -9,6 +9,7 @@ _FILES = ("Inter-Regular.otf", "Inter-Bold.otf")
 _LEAST_PIXELS = 13
 _POINTS_PER_INCH = 72
 _CODE_SCALE = 0.92
+_DIGITS_AS_ZEROS = str.maketrans("123456789", "000000000")
 
 
 def install_font() -> None:
@@ -29,6 +30,11 @@ def with_tabular_figures(font: QFont) -> QFont:
     tabular = QFont(font)
     tabular.setFeature(QFont.Tag("tnum"), 1)
     return tabular
+
+
+def with_zeros(text: str) -> str:
+    """In tabular figures it is as wide as the text, so one measurement serves all the figures of a drag."""
+    return text.translate(_DIGITS_AS_ZEROS)
 
 
 def code_font() -> QFont:

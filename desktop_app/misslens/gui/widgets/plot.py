@@ -1,16 +1,19 @@
 """Draws a chart with pyqtgraph, redoing only the series that changed."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QLineF, QPointF, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QGraphicsLineItem
 
 from misslens.gui.widgets.plot_axis import Grid, PlotAxis
 from misslens.gui.widgets.plot_series import KEEP_AS_PIXELS, THRESHOLD_LAYER, DrawnSeries
 from misslens.gui.widgets.theme import colour
 from misslens.reports.content.charts.chart import Chart, Span
 
-_VERTICAL = 90
-_HORIZONTAL = 0
+_REACH = 10_000
+"""In pixels: how far the threshold's line runs each way from the edge of the view, which cuts it off."""
+_VERTICAL = QLineF(0, -_REACH, 0, _REACH)
+_HORIZONTAL = QLineF(-_REACH, 0, _REACH, 0)
 _GRID_LAYER = -1
 _REFRAME_MS = 100
 _SMALLEST_ZOOM = 1e-7
@@ -33,7 +36,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.view.disableAutoRange()
         self.hideButtons()
         self.getPlotItem().layout.setContentsMargins(4, 8, 14, 0)
-        self._threshold_line = pg.InfiniteLine()
+        # Qt moves and paints this line unaided, which it cannot do for pyqtgraph's.
+        self._threshold_line = QGraphicsLineItem()
+        self._threshold_line.setFlag(QGraphicsLineItem.GraphicsItemFlag.ItemIgnoresTransformations)
         self._threshold_line.setZValue(THRESHOLD_LAYER)
         self.view.addItem(self._threshold_line, ignoreBounds=True)
         self._grid = Grid(self._y_axis)
@@ -96,10 +101,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if chart.threshold_at is None:
             return
         axis_name, position = chart.threshold_at
-        angle = _VERTICAL if axis_name == "x" else _HORIZONTAL
-        if angle != line.angle:
-            line.setAngle(angle)
-        line.setPos((position, 0) if axis_name == "x" else (0, position))
+        (left, _right), (bottom, _top) = self.view.viewRange()
+        line.setLine(_VERTICAL if axis_name == "x" else _HORIZONTAL)
+        line.setPos(QPointF(position, bottom) if axis_name == "x" else QPointF(left, position))
 
     def _reframe_when_released(self) -> None:
         """The axes stand still while the threshold is dragged, here or on any other control."""
@@ -118,6 +122,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         y = _keep_inside(y, self.chart.y.span)
         self.zoomed = x != self.chart.x.span or y != self.chart.y.span
         self.view.setRange(xRange=x, yRange=y, padding=0)
+        self._draw_threshold(self.chart)
 
     def position_at(self, pixel: QPointF) -> QPointF:
         """The point under a pixel, in the chart's own units."""

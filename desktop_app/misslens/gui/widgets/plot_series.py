@@ -185,7 +185,9 @@ def _crosses(middles: Floats, height: float) -> list[QLineF]:
 
 
 def _sorted_pixels(pairs: Floats) -> Floats:
-    return np.sort(np.clip(np.round(pairs), -_FARTHEST_PIXEL, _FARTHEST_PIXEL), axis=0)
+    pixels = np.rint(pairs).clip(-_FARTHEST_PIXEL, _FARTHEST_PIXEL)
+    pixels.sort(axis=0)
+    return pixels
 
 
 def _create_item(series: Series) -> Any:

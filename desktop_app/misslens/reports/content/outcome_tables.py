@@ -11,7 +11,7 @@ from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.metrics.spec import MetricSpec
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.evaluation.thresholds.outcome import Outcome, outcome_at
+from misslens.evaluation.thresholds.outcome import Outcome, estimates_at
 from misslens.evaluation.thresholds.sweep import Sweep
 from misslens.reports.content.cost_wording import errors_name, total_cost
 from misslens.reports.content.label_sets import outcomes_by_rater, outcomes_by_reviewer
@@ -88,7 +88,7 @@ def nearby_table(evaluation: ScoredEvaluation) -> TableSpec:
     specs = count_metrics_or_default(evaluation.settings, _BRIEF_METRICS)
     settings = evaluation.settings
     outcomes = {
-        name: outcome_at(evaluation.sweep, threshold, evaluation.cost_model, settings.beta)
+        name: estimates_at(evaluation.sweep, threshold, evaluation.cost_model, settings.beta)
         for name, threshold in _named_nearby_thresholds(evaluation).items()
     }
     write_cost = money_format([total_cost(outcome) or 0 for outcome in outcomes.values()])
@@ -151,5 +151,5 @@ def _brief_titles(specs: Sequence[MetricSpec]) -> list[str]:
 
 def _brief_cells(outcome: Outcome, specs: Sequence[MetricSpec]) -> list[str]:
     counts = [format_amount(count) for count in outcome.counts.cells]
-    values = [value_text(spec, outcome.metrics[spec.name]) for spec in specs]
+    values = [value_text(spec, outcome.metrics.estimate(spec.name)) for spec in specs]
     return counts + values

@@ -119,13 +119,14 @@ class SideBySide:
         return [*rows, ["Median delay", *delay_texts, _difference_text(delays, format_duration)]]
 
     def _metric_row(self, spec: MetricSpec) -> _Row:
-        metrics = [side.outcome.metrics[spec.name] for side in (self.first, self.second)]
         shows_own_intervals = self.has_own_intervals and not self.is_brief and not self.intervals
+        sides = [side.outcome.metrics for side in (self.first, self.second)]
+        metrics = [side[spec.name] if shows_own_intervals else side.estimate(spec.name) for side in sides]
         texts = []
         for metric in metrics:
             value = value_text(spec, metric)
-            interval = interval_text(spec, metric)
-            texts.append(f"{value} ({interval})" if interval and shows_own_intervals else value)
+            interval = interval_text(spec, metric) if shows_own_intervals else ""
+            texts.append(f"{value} ({interval})" if interval else value)
         values = [metric.value for metric in metrics]
         format_size = partial(points_text, beside=values) if spec.style is Style.PERCENT else spec.format
         return [spec.title, *texts, _difference_text(values, format_size), self._interval(spec.name, format_size)]

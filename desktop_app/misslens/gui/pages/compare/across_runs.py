@@ -33,9 +33,8 @@ class AcrossRuns(Source):
     def describe(self, evaluation: ScoredEvaluation) -> str:
         return JUDGED_ALIKE
 
-    def draw(self, evaluation: ScoredEvaluation) -> None:
-        super().draw(evaluation)
-        self.remove.hide()
+    def can_be_removed(self, evaluation: ScoredEvaluation) -> bool:
+        return False
 
     def draw_result(self, evaluation: ScoredEvaluation) -> None:
         self.history.draw(evaluation)

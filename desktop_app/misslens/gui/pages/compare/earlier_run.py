@@ -69,7 +69,9 @@ class EarlierRun(Source):
         self._next_run.draw()
         is_against_file = evaluation.settings.against is not None
         self.change.setText("Change…" if is_against_file else "Against a file…")
-        self.remove.setVisible(is_against_file)
+
+    def can_be_removed(self, evaluation: ScoredEvaluation) -> bool:
+        return evaluation.settings.against is not None
 
     def _open_run_before(self) -> None:
         project = self.workspace.analysis.project

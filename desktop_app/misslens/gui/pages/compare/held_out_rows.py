@@ -41,7 +41,9 @@ class HeldOutRows(Source):
         super().draw(evaluation)
         self._at_random.setVisible(not evaluation.split.dataset.hides_cases)
         self._lock.setVisible(evaluation.held_out is None)
-        self.remove.setVisible(evaluation.held_out is None)
+
+    def can_be_removed(self, evaluation: ScoredEvaluation) -> bool:
+        return evaluation.held_out is None
 
     def draw_result(self, evaluation: ScoredEvaluation) -> None:
         super().draw_result(evaluation)

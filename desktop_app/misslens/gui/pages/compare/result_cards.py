@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QWidget
 from misslens.gui.pages.short_table import ALL_SPARE_ROOM, ShortTable
 from misslens.gui.pages.steady_words import SteadyWords
 from misslens.gui.widgets.cards import CARD_GAP, Card
-from misslens.gui.widgets.controls import box, column, label, row, scrolling
+from misslens.gui.widgets.changing_words import ChangingWords
+from misslens.gui.widgets.controls import box, column, row, scrolling
 from misslens.reports.content.comparisons import Comparison
 
 _VERDICT_SCALE = 1.25
@@ -19,11 +20,11 @@ class SummaryCard(Card):
 
     def __init__(self) -> None:
         super().__init__()
-        self.verdict = label(wrap=True, bold=True, scale=_VERDICT_SCALE)
-        self.detail = label(tone="muted", wrap=True)
+        self.verdict = ChangingWords(bold=True, scale=_VERDICT_SCALE)
+        self.detail = ChangingWords("muted")
         self.table = ShortTable("Comparison", always_shows=_ROWS_BEFORE_SCROLLING)
         self.follow_ups = column()
-        self.tests = label(tone="muted", wrap=True)
+        self.tests = ChangingWords("muted")
         self.words = SteadyWords(self.verdict, self.detail, spacing=4)
         self.body.addLayout(column(self.words, self.table, self.follow_ups, self.tests, None))
 

@@ -54,7 +54,7 @@ class Source(Card):
         """Draws the card and the toolbar. It is called at every change, also while another source is shown."""
         self.words.setText(self.describe(evaluation) if self.is_set(evaluation) else "")
         self.change.setVisible(self.is_set(evaluation))
-        self.remove.setVisible(self.is_set(evaluation))
+        self.remove.setVisible(self.can_be_removed(evaluation))
 
     def draw_result(self, evaluation: ScoredEvaluation) -> None:
         """It is called only while this source has a result and is shown. One with further cards extends it."""
@@ -69,6 +69,9 @@ class Source(Card):
 
     def is_set(self, evaluation: ScoredEvaluation) -> bool:
         return any(getattr(evaluation.settings, name) != SPECS[name].default for name in self.setting_names)
+
+    def can_be_removed(self, evaluation: ScoredEvaluation) -> bool:
+        return self.is_set(evaluation)
 
     def has_result(self, evaluation: ScoredEvaluation) -> bool:
         return self.is_set(evaluation)

@@ -19,6 +19,7 @@ from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import CARD_PADDING, card
+from misslens.gui.widgets.changing_words import ChangingWords
 from misslens.gui.widgets.controls import box, column, elided_label, label, row, tooltip_text
 from misslens.reports.content.policy.change_table import present_table
 from misslens.reports.content.policy.evidence_table import evidence_table
@@ -45,8 +46,8 @@ class ResultCard(View):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.verdict = label(wrap=True, bold=True, scale=_VERDICT_SCALE)
-        self.detail = label(tone="muted", wrap=True)
+        self.verdict = ChangingWords(bold=True, scale=_VERDICT_SCALE)
+        self.detail = ChangingWords("muted")
         self.table = ShortTable("Current against proposed", always_shows=_MOST_ROWS)
         self.table.tighten_rows()
         self.table.cell_opened.connect(self._open_cases)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
+from misslens.gui.widgets.fonts import with_zeros
 from misslens.gui.widgets.theme import colour, tint
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, LinkedCount, MutedText
 
@@ -31,7 +32,7 @@ _VALUE_COLUMN = 1
 
 
 class CellText:
-    """Measures and paints the text of cells in one font, remembering the widths."""
+    """Measures and paints the text of cells in one font with tabular figures, remembering the widths."""
 
     def __init__(self, font_metrics: QFontMetrics) -> None:
         self._font_metrics = font_metrics
@@ -39,7 +40,7 @@ class CellText:
 
     def width(self, text: str) -> int:
         """The width of a cell that shows this text uncut."""
-        text = text[:_MAX_CHARACTERS]
+        text = with_zeros(text[:_MAX_CHARACTERS])
         if text not in self._widths:
             if len(self._widths) > _MAX_REMEMBERED_WIDTHS:
                 self._widths.clear()
