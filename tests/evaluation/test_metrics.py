@@ -159,3 +159,12 @@ def test_a_what_if_leaves_the_measured_counts_alone():
     assert evaluation.outcome.counts.cells == (1, 0, 0, 1)
     assert evaluation.what_if.counts.cells == (5, 6, 7, 8)
     assert evaluation.what_if.cost.total == 4 + 2 * 2 + 7
+
+
+@pytest.mark.parametrize("cells", [(8, 92, 2, 900), (0, 0, 3, 5), (0, 4, 0, 5), (1.5, 2, 3, 4)])
+def test_an_estimate_has_the_value_of_its_metric(cells):
+    for name in metric_specs():
+        estimate = Metrics(Counts(*cells), beta=2).estimate(name)
+        metric = Metrics(Counts(*cells), beta=2)[name]
+        assert estimate.value == metric.value
+        assert estimate.value is not None or estimate.reason == metric.reason

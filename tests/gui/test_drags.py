@@ -1,0 +1,51 @@
+"""A drag repaints and measures only what changes, and must leave nothing stale."""
+
+import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
+
+from misslens.gui.widgets.changing_words import ChangingWords
+from misslens.gui.widgets.controls import label
+from misslens.gui.widgets.table.painting import PADDING, CellText
+from misslens.gui.widgets.table.view import TableView
+from tests.gui.analyst import LEFT, pump
+
+
+def test_a_drag_leaves_the_screen_as_a_full_repaint_would(analyst, loans):
+    analyst.change(cost_fp=2, cost_fn=30, current=0.5, auto_threshold=0.9)
+    slider = analyst.analysis_view.header.slider
+    counts_before = analyst.matrix
+    point = slider.rect().center()
+    QTest.mousePress(slider, LEFT, pos=point)
+    for share in (0.7, 0.4, 0.2):
+        point.setX(int(slider.width() * share))
+        QTest.mouseMove(slider, point)
+        pump()
+    QTest.mouseRelease(slider, LEFT, pos=point)
+    analyst.wait()
+
+    window = analyst.window
+    dragged = window.screen().grabWindow(window.winId()).toImage()
+    window.repaint()
+    assert dragged == window.screen().grabWindow(window.winId()).toImage()
+    assert dragged.size() == window.size()
+    assert analyst.matrix != counts_before
+    for words in window.findChildren(ChangingWords):
+        assert not words.isVisible() or words.height() >= QLabel.heightForWidth(words, words.width())
+
+
+def test_changing_words_are_as_high_as_a_plain_label(analyst):
+    words = ChangingWords()
+    plain = label(wrap=True)
+    for count in (30, 2, 12):
+        for each in (words, plain):
+            each.setText("word " * count)
+        for width in (100, 400, 100):
+            assert words.heightForWidth(width) == plain.heightForWidth(width)
+
+
+@pytest.mark.parametrize("text", ["1,171.47", "−17.1–74.9%", "711/1,471", "source-17"])
+def test_a_cell_is_as_wide_as_with_zeros_for_its_digits(analyst, text):
+    table = TableView("Figures")
+    metrics = table.fontMetrics()
+    assert CellText(metrics).width(text) == pytest.approx(metrics.horizontalAdvance(text) + 2 * PADDING + 1, abs=1)
