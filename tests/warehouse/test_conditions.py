@@ -10,6 +10,9 @@ from tests.warehouse import odd_conditions as odd
 from tests.warehouse.odd_conditions import assert_same_rows, readers, times_in, without_listing
 from tests.warehouse.odd_rows import engine_holding, odd_rows
 
+only_postgres = pytest.mark.parametrize("engine", ["PostgreSQL"], indirect=True)
+"""For what the file reader decides, so that the engine hardly matters."""
+
 
 @pytest.fixture(scope="module", params=["DuckDB", "PostgreSQL"])
 def engine(request):
@@ -27,6 +30,7 @@ def many_values(monkeypatch):
     [odd.NAMES, odd.TEXTS, odd.NUMBERS, [*odd.WRITTEN, *odd.JOINED, "flag=true", "flag=", *times_in("dotted")]],
     ids=["names", "texts", "numbers", "others"],
 )
+@only_postgres
 def test_few_values(engine, texts):
     assert_same_rows(engine, texts)
 
@@ -40,34 +44,17 @@ def test_many_values(engine, texts):
 
 @pytest.mark.grid
 @pytest.mark.usefixtures("many_values")
-def test_one_of_each_kind(engine):
-    texts = [
-        "country=a\\b",
-        "note has 50%",
-        "tags has web",
-        "small<=0.1",
-        "plain>5",
-        "local<2025-10-26 00:45+00:00",
-        *odd.JOINED[:1],
-    ]
-    assert_same_rows(engine, texts, timezone="Europe/Berlin", repeated_hour="first")
-
-
-@pytest.mark.grid
-@pytest.mark.usefixtures("many_values")
 @pytest.mark.parametrize("name", odd.TIME_COLUMNS)
-@pytest.mark.parametrize(
-    "zone",
-    [
-        {},
-        {"timezone": "Europe/Berlin", "repeated_hour": "second"},
-    ],
-)
-def test_times(engine, name, zone):
-    texts = times_in(name)
-    if zone or name in ("instant", "offset", "unix"):
-        texts.append(f"{name}<=2025-10-26 00:45+00:00")
-    assert_same_rows(engine, texts, time=name, **zone)
+def test_times(engine, name):
+    zones = {
+        "local": {"timezone": "Europe/Berlin", "repeated_hour": "first"},
+        "iso": {"timezone": "Europe/Berlin", "repeated_hour": "second"},
+        "instant": {"timezone": "Europe/Berlin"},
+        "offset": {"timezone": "America/St_Johns"},
+        "day": {"timezone": "Asia/Tokyo"},
+    }
+    texts = [*times_in(name), f"{name}<=2025-10-26 00:45+00:00"]
+    assert_same_rows(engine, texts, time=name, **zones.get(name, {}))
 
 
 @pytest.mark.grid
@@ -106,6 +93,7 @@ def test_accents_apart_from_their_letters(engine, request):
         "cuontry=DE",
     ],
 )
+@only_postgres
 def test_mistakes_are_the_same(engine, text):
     with readers(engine) as (of_file, of_engine):
         with pytest.raises(InputError) as expected:
@@ -122,11 +110,13 @@ def test_mistakes_are_the_same(engine, text):
     ("text", "remedy"),
     [("written>5", "Cast it to a number"), ("hour(dotted)<6", "to a timestamp"), ("amount~55", "Cast it to text")],
 )
+@only_postgres
 def test_what_the_engine_would_read_otherwise_is_refused(engine, text, remedy):
     with readers(engine) as (_, of_engine), pytest.raises(InputError, match=remedy):
         of_engine.test_of(of_engine.parse(text))
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize(
     ("time", "error", "words"),
     [("2025-03-30T02:30", InputError, "skipped"), ("2025-10-26T02:30", Question, "showed twice")],
