@@ -111,6 +111,24 @@ def test_what_is_done_during_a_first_look_is_kept_or_waits(analyst, payments, le
     assert analyst.workspace.preferences.recent == [payments]
 
 
+@pytest.mark.parametrize("change", [{"choose": "f1"}, {"lower_is_positive": True}])
+def test_no_figure_goes_back_while_the_rest_follows_a_change(analyst, payments, let_rest_be_read, change):
+    workspace = analyst.workspace
+    look_first(analyst, payments)
+    as_opened = workspace.evaluation.outcome.counts
+    workspace.change(change)
+    analyst.until(lambda: not workspace.changes.pending)
+    shown = [workspace.evaluation.outcome.counts]
+    workspace.changed.connect(lambda: shown.append(workspace.evaluation.outcome.counts))
+    let_rest_be_read()
+    analyst.settle()
+    assert set(shown) == {shown[0]} != {as_opened}
+    saved = workspace.analysis.project.reopened().settings
+    assert saved == workspace.settings == saved.changed(**JOB, **change)
+    analyst.menu("Undo")
+    assert (workspace.evaluation.outcome.counts, workspace.settings.period) == (as_opened, "week")
+
+
 @pytest.mark.parametrize("way_out", ["cancel", "close"])
 def test_leaving_a_first_look_saves_none_of_its_fewer_settings(analyst, payments, let_rest_be_read, way_out):
     project = Project.create(payments.with_suffix(".misslens"), payments, analyst.workspace.settings.changed(**JOB))

@@ -6,10 +6,9 @@ Nothing here lists settings. They enter by their stage, which is also what keeps
 import hashlib
 import sys
 import time
+import zoneinfo
 from functools import cache
 from pathlib import Path
-
-import numpy as np
 
 import misslens
 from misslens.analysis.cache import folder
@@ -47,12 +46,14 @@ def digest(value: object) -> str:
 
 @cache
 def code_identity() -> str | None:
-    """Of MissLens's source, Python and the installed libraries. None if they may be newer than the code that runs."""
+    """Of MissLens, Python, the libraries and the time zones' rules. None if they may be newer than what runs."""
     sources = sorted(Path(misslens.__file__).parent.rglob("*.py"))
-    libraries = sorted(Path(np.__file__).parents[1].glob("*.dist-info"))
+    libraries = sorted({library for place in sys.path for library in Path(place).glob("*.dist-info")})
+    # An update replaces the files in these folders.
+    time_zone_rules = [Path(place) for place in zoneinfo.TZPATH if Path(place).exists()]
     states = []
     # A bundle has no source, but its code is in its executable.
-    for path in [Path(sys.executable), *sources, *libraries]:
+    for path in [Path(sys.executable), *sources, *libraries, *time_zone_rules]:
         try:
             status = path.stat()
         except OSError:

@@ -26,7 +26,6 @@ from misslens.gui.state.saved_state import SavedState
 from misslens.gui.state.searches import Patterns, Suggestions
 from misslens.gui.state.writing import finish_writing, is_writing, run_write
 from misslens.project import locks
-from misslens.project.setting_changes import with_changes
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.wording import threshold_text
 from misslens.review.index import ReviewIndex
@@ -163,15 +162,14 @@ class Workspace(QObject):
         else:
             action()
 
-    def fill_in(self, whole: Analysis, first_settings: Settings) -> None:
-        """Ends a first look that began under these settings. What was changed in it is changed again."""
-        wanted = with_changes(whole.settings, before=first_settings, after=self.changes.latest)
+    def fill_in(self, whole: Analysis, saved: Analysis) -> None:
+        """Ends a first look. `whole` is what the project has `saved`, with the changes that were made meanwhile."""
         self.changes.forget()
         self.history = History()
-        self._saved = SavedState(whole)
+        if whole.settings != saved.settings:
+            self.history.add(SettingsStep(saved.settings, whole.settings))
+        self._saved = SavedState(saved)
         self._show(whole)
-        if wanted != whole.settings:
-            self.put(wanted)
         self.filled_in.emit()
         action, self._waiting_action = self._waiting_action, None
         if action is not None:
