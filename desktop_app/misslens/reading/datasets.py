@@ -92,6 +92,7 @@ def read_dataset(inputs: Inputs, opened: OpenedTable) -> LabelledDataset:
         class_names=_class_names(labels.labelling, classes, settings),
         classes=classes,
         written_labels=labels.written,
+        counted=None if table.counted is None else table.counted.rows,
     )
     _check_incidents_have_times(dataset, table, settings)
     dataset = _with_time_boundaries(dataset, table, settings)
@@ -251,7 +252,7 @@ def _with_weights_and_amounts(dataset: Dataset, table: Table, settings: Settings
     if not _miss_costs_are_only_in_log(dataset, table, settings):
         amount_fn = read_costs(table, settings, "fn", counted & positive)
     if weight is not None and settings.weight_kind is None:
-        stands_for = None if table.counted is None else table.counted.rows.stands_for
+        stands_for = None if dataset.counted is None else dataset.counted.stands_for
         strata = stratum_weights(weight, (counted & ~positive, counted & positive), stands_for)
         if strata:
             dataset = _with_warnings(replace(dataset, looks_sampled=True), [sampled_weights_warning(strata, settings)])

@@ -11,6 +11,7 @@ from misslens.core.formatting import quoted
 from misslens.core.parsing import parse_duration
 from misslens.core.result_warning import WARNING_KINDS, ResultWarning
 from misslens.core.times import DAY, NO_TIME
+from misslens.evaluation.data.by_day import by_day
 from misslens.evaluation.data.dataset import UNKNOWN, Dataset, Times
 from misslens.evaluation.data.maturity import Maturity
 from misslens.evaluation.labels.immaturity import falls_off_in_file_order, maturity_by_arrivals, maturity_by_trend
@@ -43,8 +44,16 @@ def with_maturity(dataset: Dataset, table: Table, settings: Settings) -> Dataset
     if arrived is not None:
         maturity = maturity_by_arrivals(dataset, clock, arrived, latest)
     if not maturity.delays and _may_lack_labels(dataset, settings):
-        maturity = maturity_by_trend(dataset, clock, latest, lists_positives=settings.unlisted == "negative")
+        maturity = _maturity_by_daily_trend(dataset, latest, settings)
     return _with_findings(dataset, maturity)
+
+
+def _maturity_by_daily_trend(dataset: Dataset, latest: int, settings: Settings) -> Maturity:
+    daily, _ = by_day(dataset, dataset.kept)
+    assert daily.times is not None, "the rows have times"
+    clock = daily.times.instant
+    latest = int(clock.max(initial=latest))
+    return maturity_by_trend(daily, clock, latest, lists_positives=settings.unlisted == "negative")
 
 
 def _may_lack_labels(dataset: Dataset, settings: Settings) -> bool:

@@ -93,8 +93,8 @@ def break_down_over_time(loaded: LoadedData, time_column: str, period: str | Non
     """Without a period, by the one that suits the span of the rows that are evaluated."""
     settings = loaded.settings
     times = loaded.dataset.times
-    if times is None and loaded.dataset.hides_cases:
-        raise needs_every_row("Without --time, a period is found from each row's time")
+    if loaded.dataset.hides_days:
+        raise needs_every_row("Without --period, a period is found from each row's time")
     if times is None:
         times = read_times(loaded.table, loaded.table.find_column(time_column, "time"), settings, settings.timezone)
     if period is None:

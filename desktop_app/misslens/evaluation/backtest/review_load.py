@@ -106,7 +106,7 @@ def measure_review_load(point: OperatingPoint) -> ReviewLoad | None:
     """None without review bands or a capacity, and unless every alert for review has a time."""
     split = point.split
     dataset = split.dataset
-    if not has_review_load(split) or dataset.times is None:
+    if not has_review_load(split) or dataset.times is None or dataset.hides_days:
         return None
     effective = split.effective
     score = effective.before_capacity

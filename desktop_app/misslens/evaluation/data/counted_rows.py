@@ -53,6 +53,18 @@ class ScoreSteps:
 
 
 @dataclass(frozen=True, eq=False)
+class DayCounts:
+    """The counted rows that pass the filters and have a time, grouped by the day in place of the score."""
+
+    alike: Ints
+    """For each group, a counted row that is in the same split, and likewise has or lacks a label and a score."""
+    stands_for: Ints
+    instant: Ints
+    wall: Ints
+    """Those of the group's earliest row."""
+
+
+@dataclass(frozen=True, eq=False)
 class CountedRows:
     """What the rows of a reduced table stand for. The whole rows come first, and then the counted ones."""
 
@@ -68,12 +80,14 @@ class CountedRows:
     mean_score: Floats
     mean_square: Floats
     """For each row, the means of the scores that it stands for and of their squares. Only for scores from 0 to 1."""
+    days: DayCounts | None = None
+    """None if a counted row's time tells its group's day. Otherwise it tells only the period of the settings."""
 
     @property
     def fetched(self) -> int:
         """How many rows came from the engine, whole or counted."""
-        return len(self.stands_for)
+        return len(self.stands_for) + (0 if self.days is None else len(self.days.alike))
 
     @cached_property
     def is_counted(self) -> Mask:
-        return np.arange(self.fetched) >= self.whole
+        return np.arange(len(self.stands_for)) >= self.whole

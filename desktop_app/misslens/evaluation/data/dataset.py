@@ -145,6 +145,11 @@ class Dataset:
         """Whether some of the rows that pass the filters were only counted, so that their columns are unknown."""
         return self.counted is not None and self.counted.hides_cases
 
+    @property
+    def hides_days(self) -> bool:
+        """Whether the day of some rows is unknown, because they were counted by a longer period or by none."""
+        return self.hides_cases and (self.times is None or (self.counted is not None and self.counted.days is not None))
+
     @visits_rows
     def count_rows(self, rows: Mask) -> int:
         """How many rows of the source these stand for."""

@@ -5,12 +5,14 @@ import numpy as np
 from misslens.core.arrays import Ints, Mask, blocks
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY, NO_TIME
+from misslens.evaluation.data.by_day import by_day
 from misslens.evaluation.data.dataset import Dataset
 
 
 @visits_rows
 def count_days(dataset: Dataset, included: Mask) -> float | None:
     """The calendar days that have rows. One that both splits share counts by the `included` share of its rows."""
+    dataset, included = by_day(dataset, included)
     if dataset.times is None:
         return None
     is_dated = dataset.kept & (dataset.times.instant != NO_TIME)

@@ -12,8 +12,6 @@ class CountedPart:
     """What is known of the counted rows. Its own arrays have one element for each of them, and none for whole rows."""
 
     rows: CountedRows
-    known_columns: frozenset[int]
-    """Where they have a cell that speaks for the group. Any other cell is NULL here, but unknown and not missing."""
     kept: Mask
     """Those that pass the row filters and lie within the time boundaries."""
     keys: Mapping[Hashable, Array]

@@ -14,6 +14,7 @@ FILTERED = 0
 COUNTED = 1
 WHOLE = 2
 """What becomes of a row. Whole rows are counted too, to see that the table has not changed since they were fetched."""
+_DIGEST_RANGE = 1_000_000_007
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +55,19 @@ class CountQuery:
         totals = {"n": rows.count(), "lowest": rows.score.min(), "highest": rows.score.max()}
         totals |= {"score_sum": share.sum(), "score_squares": squared(share).sum()}
         totals |= {f"least_{name}": _least(rows[name]) for name in cells}
+        for place, name in enumerate(cells):
+            totals[f"digest{place}"] = _hashed(rows.score, rows[name]).sum(where=rows.fate == WHOLE).cast("int64")
         for name in amounts:
             totals |= {f"{name}_sum": rows[name].sum(), f"{name}_squares": squared(rows[name]).sum()}
             totals |= {f"{name}_least": rows[name].min(), f"{name}_most": rows[name].max()}
         counts = rows.group_by(list(groups)).aggregate(**totals)
         return counts.select([name for name in counts.columns if not name.startswith("step")])
+
+
+def _hashed(*cells: ir.Value) -> ir.IntegerValue:
+    """Small enough to be added up without overflow."""
+    text = ibis.literal(" ").join([cell.cast("string").fill_null("") for cell in cells])
+    return text.hash().cast("int64") % _DIGEST_RANGE
 
 
 def _least(cells: ir.Column) -> ir.Scalar:

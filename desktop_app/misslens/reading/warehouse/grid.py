@@ -13,8 +13,8 @@ from misslens.reading.warehouse.engine_numbers import exact_number
 
 DIGITS = range(1, 13)
 """How many significant digits a grid may have."""
-_SMALLEST = 1e-280
-_LARGEST = 1e280
+_SMALLEST = 2e-307
+_LARGEST = 1e308
 """Scores beyond these share a step, since an engine may take an overflow or an underflow for an error."""
 
 

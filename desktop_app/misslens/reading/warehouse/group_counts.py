@@ -1,6 +1,6 @@
 """From the engine's counts to the counted rows of a table."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,9 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from misslens.core.arrays import Array, Floats, Ints, safe_divide
-from misslens.evaluation.data.counted_rows import CountedRows, ScoreSteps
+from misslens.evaluation.data.counted_rows import CountedRows, DayCounts, ScoreSteps
 from misslens.reading.engine.counted_part import CountedPart
+from misslens.reading.warehouse.asked import Key
 from misslens.reading.warehouse.count_query import COUNTED, WHOLE, CountQuery
+from misslens.reading.warehouse.day_counts import read_days
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,16 @@ class GroupCounts:
         is_whole = _numbers(self.answer["fate"]) == WHOLE
         return int(_numbers(self.answer["n"])[is_whole].sum())
 
+    @property
+    def digests(self) -> dict[Hashable, int]:
+        """Of the whole rows. Two counts give one digest under one name, unless those cells have been edited."""
+        groups = self.answer.filter(pc.field("fate") == WHOLE)
+        digests: dict[Hashable, int] = {}
+        for place, column in enumerate(self.query.cell_columns):
+            name = (self.query.is_whole.op(), self.query.score_column, column)
+            digests[name] = sum(groups[f"digest{place}"].to_pylist())
+        return digests
+
     @cached_property
     def rows(self) -> pa.Table:
         """One for each counted row, in a fixed order, with what it `stands_for` and its amounts."""
@@ -55,8 +67,16 @@ class GroupCounts:
         """By the name of their column."""
         return {name: self.rows[f"least_cell{place}"] for place, name in enumerate(self.query.cell_columns)}
 
-    def part(self, engine: str, whole: int, known_columns: frozenset[int]) -> CountedPart:
+    def days(self, answer: pa.Table, keys: Sequence[Key]) -> DayCounts | None:
+        """From the answer to a `days_query` by these keys. None if the table has changed between the two."""
+        places = {key.name: place for place, key in enumerate(self.query.keys)}
+        counted = np.flatnonzero(_numbers(self.rows["fate"]) == COUNTED)
+        counted_keys = self.rows.select([f"key{places[key.name]}" for key in keys]).take(counted)
+        return read_days(answer, counted_keys, self.whole_rows + counted)
+
+    def part(self, engine: str, days: DayCounts | None) -> CountedPart:
         rows = self.rows
+        whole = self.whole_rows
         kept = _numbers(rows["fate"]) == COUNTED
         lowest = np.where(kept, _numbers(rows["lowest"]), np.nan)
         highest = np.where(kept, _numbers(rows["highest"]), np.nan)
@@ -70,9 +90,10 @@ class GroupCounts:
             steps=None if self.digits is None else ScoreSteps.covering(lowest, highest, self.digits),
             mean_score=np.append(of_whole_rows, _numbers(rows["score_sum"]) / size),
             mean_square=np.append(of_whole_rows, _numbers(rows["score_squares"]) / size),
+            days=days,
         )
         amounts = {cell: _numbers(rows[f"amount_{cell}"]) for cell in self.query.amounts}
-        return CountedPart(counted_rows, known_columns, kept, self._keys(), lowest, highest, amounts)
+        return CountedPart(counted_rows, kept, self._keys(), lowest, highest, amounts)
 
     def _keys(self) -> dict[Hashable, Array]:
         return {key.name: _filled(self.rows[f"key{place}"]) for place, key in enumerate(self.query.keys)}

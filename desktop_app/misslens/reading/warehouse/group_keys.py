@@ -13,7 +13,9 @@ from misslens.reading.engine.answers import EngineAnswers
 from misslens.reading.engine.table import Table
 from misslens.reading.warehouse.asked import Asked, Key
 from misslens.reading.warehouse.condition_keys import ConditionKey, rule_keys
+from misslens.reading.warehouse.conditions.clocks import Clock
 from misslens.reading.warehouse.conditions.reader import EngineConditions
+from misslens.reading.warehouse.engine_numbers import only_where
 from misslens.reading.warehouse.slice_keys import BandKey, ValueKey, slice_key
 from misslens.reading.warehouse.time_keys import TimeKeys, time_keys
 from misslens.settings.conditions import ConditionError
@@ -33,6 +35,8 @@ class GroupKeys:
     kept: ir.BooleanValue
     """Whether a row passes the filters and lies within the time boundaries. Never NULL."""
     keys: tuple[Key, ...]
+    """But for the period."""
+    clock: Clock | None
     row_filter: _RowFilter | None
     rules: Sequence[ConditionKey]
     slices: Mapping[str, ValueKey | BandKey | ConditionKey]
@@ -57,7 +61,8 @@ def group_keys(asked: Asked) -> GroupKeys:
     row_filter = _row_filter(conditions)
     times = TimeKeys(None, [])
     if settings.time:
-        times = time_keys(conditions.column(asked.first_rows.find_column(settings.time, "time")))
+        time_column = conditions.column(asked.first_rows.find_column(settings.time, "time"))
+        times = time_keys(time_column)
     kept = ibis.literal(True) if row_filter is None else row_filter.key.value
     if times.in_bounds is not None:
         kept &= times.in_bounds
@@ -65,13 +70,16 @@ def group_keys(asked: Asked) -> GroupKeys:
     rules = rule_keys(conditions)
     slices = {name: slice_key(conditions, name, kept) for name in (*settings.slice, *(settings.cross or ()))}
     keys = [*times.keys, *(rule.key for rule in rules), *(sliced.key for sliced in slices.values())]
+    if times.clock is not None:
+        day = only_where(~kept, times.clock.day_start)
+        keys.append(Key("day left out", day, column=time_column.column.name, of_filtered=True))
     if row_filter is not None:
         keys.append(row_filter.key)
     if settings.split:
         split = conditions.column(asked.first_rows.find_column(settings.split, "split")).column
         keys.append(Key("split", split.grouped, column=split.name, of_filtered=True))
     distinct_keys = {key.name: key for key in keys}
-    return GroupKeys(kept, tuple(distinct_keys.values()), row_filter, rules, slices)
+    return GroupKeys(kept, tuple(distinct_keys.values()), times.clock, row_filter, rules, slices)
 
 
 def _row_filter(conditions: EngineConditions) -> _RowFilter | None:

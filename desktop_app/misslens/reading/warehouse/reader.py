@@ -41,6 +41,7 @@ class WarehouseReader:
         self._database = database
         self._queries = Queries(engine)
         self._latest: _Reduced | None = None
+        self._digests: dict[Hashable, int] = {}
 
     @cached_property
     def _table(self) -> ir.Table:
@@ -71,6 +72,8 @@ class WarehouseReader:
                 if reduced is not None:
                     return reduced
                 self._queries.forget()
+                self._digests = {}
+                self._latest = None
         raise InputError(
             f"{self._name} keeps changing while it is read.",
             "Leave out the latest rows in a view, or read a copy of it.",
@@ -93,7 +96,8 @@ class WarehouseReader:
 
         whole_rows = reduction.whole_rows()
         counts = reduction.counts(stated_cuts(reduction.asked.first_rows, settings))
-        if not reduction.agrees_with(counts):
+        part = reduction.counted_part(counts)
+        if part is None or self._were_edited(counts.digests):
             return None
         stored = store_in_fixed_order(self._database, whole_rows)
         columns = reduction.asked.table.columns
@@ -101,11 +105,16 @@ class WarehouseReader:
         table = apply_renames(self._as_table(stored), settings.renamed)
         # The empty cells of counted rows would mislead a guess of which column is the id.
         table.sample = table.sample[: whole_rows.num_rows or None]
-        table.counted = counts.part(self._engine.name, whole_rows.num_rows, reduction.known_columns)
+        table.counted = part
         table.answers = reduction.group_keys.answers(table)
         self._latest = _Reduced(plan, table)
+        self._digests |= counts.digests
         self._queries.forget_unused()
         return table
+
+    def _were_edited(self, digests: dict[Hashable, int]) -> bool:
+        """Whether the whole rows have changed since an earlier count, in a column that both have read."""
+        return any(self._digests.get(name, digest) != digest for name, digest in digests.items())
 
     def _as_table(self, stored: Lease) -> Table:
         return stored_table(self._database, self._name, self._table.columns, stored)

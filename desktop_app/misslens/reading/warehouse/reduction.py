@@ -14,8 +14,10 @@ from misslens.core.text import label_key
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
 from misslens.evaluation.data.detector import main_detector
 from misslens.reading.engine import limits
-from misslens.reading.warehouse.asked import Asked
+from misslens.reading.engine.counted_part import CountedPart
+from misslens.reading.warehouse.asked import Asked, Key
 from misslens.reading.warehouse.count_query import CountQuery
+from misslens.reading.warehouse.day_counts import days_query, needed_period, period_key
 from misslens.reading.warehouse.engine_numbers import precision_of
 from misslens.reading.warehouse.grid import DIGITS, Grid, most_groups_query
 from misslens.reading.warehouse.group_counts import GroupCounts
@@ -58,13 +60,6 @@ class Reduction:
         """Equal for two that give the same table, but for the borders of the steps."""
         return self._count_query.by([]).op(), tuple(key.name for key in self._count_query.keys)
 
-    @property
-    def known_columns(self) -> frozenset[int]:
-        """Those whose cells speak for a whole group. The least amount of a group does not."""
-        roles = [role for role in ("label", "score", "weight") if getattr(self.asked.settings, role)]
-        of_keys = [self.asked.table.columns.index(key.column) for key in self.group_keys.keys if key.column]
-        return frozenset([*(column_of(self.asked, role).index for role in roles), *of_keys])
-
     def whole_rows(self) -> pa.Table:
         return self.asked.fetch(numbered(self.asked.table.filter(self._is_whole)))
 
@@ -80,8 +75,21 @@ class Reduction:
             raise limits.too_many_groups(self.asked.first_rows.name)
         return GroupCounts(self._count_query, answer, digits)
 
-    def agrees_with(self, counts: GroupCounts) -> bool:
-        """Whether the earlier answers describe the table that was counted."""
+    def counted_part(self, counts: GroupCounts) -> CountedPart | None:
+        """None if some other answer does not describe the table that was counted."""
+        if not self._agrees_with(counts):
+            return None
+        days = None
+        if self._day_keys:
+            assert self.group_keys.clock is not None, "the rows have times"
+            rows = self.asked.table.filter(self._count_query.is_counted)
+            answer = self.asked.fetch(days_query(rows, self.group_keys.clock, self._day_keys))
+            days = counts.days(answer, self._day_keys)
+            if days is None:
+                return None
+        return counts.part(self.asked.engine_name, days)
+
+    def _agrees_with(self, counts: GroupCounts) -> bool:
         listing = self._labels.column.listing
         assert listing is not None, "the labels were understood"
         has_same_labels = _rows_by_label(listing["cell"], listing["row_count"]) == _rows_by_label(*counts.labels)
@@ -128,15 +136,27 @@ class Reduction:
         return (kept & self._labels.mean(POSITIVE)) | is_negative
 
     @cached_property
+    def _day_keys(self) -> list[Key]:
+        """Those by which the days are counted apart. Empty if they need not be."""
+        if self.group_keys.clock is None or not self.hides_cases or needed_period(self.asked.settings) == "day":
+            return []
+        has_label = Key("has label", self._labels.mean(POSITIVE) | self._labels.mean(NEGATIVE))
+        of_splits = [key for key in self.group_keys.keys if key.name in ("split", "held out")]
+        return [has_label, Key("has score", self._score.notnull()), *of_splits]
+
+    @cached_property
     def _count_query(self) -> CountQuery:
         keys, amounts = role_keys(self.asked)
+        keys += [*self.group_keys.keys, *self._day_keys]
+        if self.group_keys.clock is not None and self.hides_cases:
+            keys.append(period_key(self.group_keys.clock, needed_period(self.asked.settings)))
         return CountQuery(
             table=self.asked.table,
             kept=self.group_keys.kept,
             is_whole=self._is_whole,
             score_column=column_of(self.asked, "score").value.get_name(),
             score=self._score,
-            keys=(*keys, *self.group_keys.keys),
+            keys=tuple({key.name: key for key in keys}.values()),
             amounts=amounts,
         )
 

@@ -20,23 +20,25 @@ _NEVER = np.iinfo(np.int64).max
 
 
 class TimeKeys(NamedTuple):
-    """The rows of a group share their day, and lie on one side of each boundary."""
+    """The rows of a group lie on one side of each boundary."""
 
     in_bounds: ir.BooleanValue | None
     """None without boundaries."""
     keys: list[Key]
+    clock: Clock | None = None
+    """For grouping by a period. None if the keys tell each time apart."""
 
 
 def time_keys(compared: ComparedColumn) -> TimeKeys:
     if compared.clock is None and compared.column.listing is not None:
         return _by_cell(compared.column)
-    return _by_day(compared.column, compared.check_has_clock())
+    return _by_clock(compared.column, compared.check_has_clock())
 
 
-def _by_day(column: EngineColumn, clock: Clock) -> TimeKeys:
+def _by_clock(column: EngineColumn, clock: Clock) -> TimeKeys:
     asked = column.asked
     no_times = Times(np.empty(0, np.int64), np.empty(0, np.int64), clock.zone)
-    keys = [Key("day", clock.day_start, column=column.name, of_filtered=True)]
+    keys = []
     held_out_from = read_boundary(asked.first_rows.database, "held_out_from", asked.settings, no_times)
     if held_out_from is not None:
         keys.append(Key("held out", clock.instant >= held_out_from, of_filtered=True))
@@ -49,8 +51,9 @@ def _by_day(column: EngineColumn, clock: Clock) -> TimeKeys:
         keys.append(Key("latest", clock.instant >= max(latest, _EARLIEST), of_filtered=True))
     bounds = _bounds(column, no_times, latest)
     if bounds is None:
-        return TimeKeys(None, keys)
-    return TimeKeys(ibis.and_(clock.instant >= bounds.start, clock.instant < bounds.stop).fill_null(False), keys)
+        return TimeKeys(None, keys, clock)
+    in_bounds = ibis.and_(clock.instant >= bounds.start, clock.instant < bounds.stop).fill_null(False)
+    return TimeKeys(in_bounds, keys, clock)
 
 
 def _by_cell(column: EngineColumn) -> TimeKeys:

@@ -11,20 +11,19 @@ from misslens.reading.warehouse.engine_numbers import exact_number
 
 
 def among_highest(asked: Asked, members: ir.BooleanValue, oriented_score: ir.FloatingValue) -> ir.BooleanValue:
-    """Whether a row is a member, and ranks before the first that does not fit. Never NULL.
+    """Whether a row is a member, and ranks before the first that does not fit, which some member does not.
 
     The id settles a tie. Without one the tied rows are all left out, since the engine's choice would change.
+    The answer is never NULL.
     """
     case_id = _id_column(asked)
-    scored = asked.table.filter(members, oriented_score.notnull())
-    if case_id is None:
-        ranked = scored.select(score=oriented_score).order_by(ibis.desc("score"))
-    else:
-        ranked = scored.select(score=oriented_score, id=case_id).order_by(ibis.desc("score"), ibis.asc("id"))
+    rows = asked.table.filter(members).select(score=oriented_score, **({} if case_id is None else {"id": case_id}))
+    ids = rows.columns[1:]
     # An offset would make Spark sort all the rows on one machine.
-    most = asked.settings.keep_negatives
-    first_left_out = asked.fetch(ranked.limit(most + 1)).slice(most)
-    if not first_left_out.num_rows:
+    highest = rows.order_by([ibis.desc("score"), *map(ibis.asc, ids)]).limit(asked.settings.keep_negatives + 1)
+    backwards = [ibis.asc("score", nulls_first=True), *(ibis.desc(name, nulls_first=True) for name in ids)]
+    first_left_out = asked.fetch(highest.order_by(backwards).limit(1))
+    if not first_left_out.num_rows or not first_left_out.column(0)[0].is_valid:
         return members & oriented_score.notnull()
 
     score = exact_number(first_left_out.column(0)[0].as_py())

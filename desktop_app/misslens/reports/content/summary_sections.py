@@ -10,6 +10,7 @@ from misslens.analysis.repeating import settings_without_project
 from misslens.core.formatting import format_amount, format_coefficients, format_time, quoted, quoted_list
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
+from misslens.evaluation.data.by_day import by_day
 from misslens.evaluation.data.dataset import POSITIVE
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.metrics.areas import RocArea
@@ -100,10 +101,11 @@ def _describe_renames(loaded: LoadedData) -> str:
 
 @visits_rows
 def _describe_time_span(split: Split) -> str | None:
-    times = split.dataset.times
+    dataset, included = by_day(split.dataset, split.included)
+    times = dataset.times
     if times is None:
         return None
-    has_time = split.included & (times.wall != NO_TIME)
+    has_time = included & (times.wall != NO_TIME)
     if not has_time.any():
         return None
     first = times.wall.min(where=has_time, initial=np.iinfo(np.int64).max)

@@ -87,7 +87,7 @@ class TimeView(SectionPage[PeriodResults]):
             self._time_column = find_time_column(loaded)
         calendar = None
         obstacle = _NO_TIME_COLUMN
-        if self._time_column is not None and loaded.dataset.hides_cases and loaded.dataset.times is None:
+        if self._time_column is not None and loaded.dataset.hides_days:
             self.notice.setText(counting_invitation(evaluation, "period"))
             self._pick_time_column.hide()
             return None

@@ -25,6 +25,8 @@ _WEEK = 7 * DAY
 _YEAR = 365 * DAY
 _EARLY_MONDAY = -3 * DAY - 400_000 * _WEEK
 """Times are counted from here where a remainder is taken, since that of a negative number is negative."""
+_EARLY_MARCH = -719_468
+"""The day that began March in the year 0."""
 _DATE = "[1-9][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
 _MINUTE = "[T ]([01][0-9]|2[0-3]):[0-5][0-9]"
 _SECOND = ":[0-5][0-9]([.][0-9]{1,6})?"
@@ -42,6 +44,18 @@ class Clock(NamedTuple):
     @property
     def day_start(self) -> ir.IntegerValue:
         return _rounded_down(self.wall, DAY)
+
+    @property
+    def week_start(self) -> ir.IntegerValue:
+        return _rounded_down(self.wall, _WEEK)
+
+    @property
+    def month_start(self) -> ir.IntegerValue:
+        """In days. The calendar repeats after 146,097 days, leap years after 1,461, and months after 153 from March."""
+        day = self.day_start // DAY
+        day_of_century = (4 * (day - _EARLY_MARCH) + 3) % 146_097 // 4
+        day_of_year = (4 * day_of_century + 3) % 1461 // 4
+        return day - (5 * day_of_year + 2) % 153 // 5
 
     @property
     def hour(self) -> ir.IntegerValue:
