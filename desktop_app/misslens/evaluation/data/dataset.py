@@ -146,6 +146,11 @@ class Dataset:
         return self.counted is not None and self.counted.hides_cases
 
     @property
+    def has_steps(self) -> bool:
+        """Whether an engine has grouped the scores, so that a threshold within a step cannot be tried."""
+        return self.counted is not None and self.counted.steps is not None
+
+    @property
     def hides_days(self) -> bool:
         """Whether the day of some rows is unknown, because they were counted by a longer period or by none."""
         return self.hides_cases and (self.times is None or (self.counted is not None and self.counted.days is not None))

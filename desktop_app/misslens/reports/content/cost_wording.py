@@ -128,7 +128,7 @@ def cheapest_sentence(evaluation: DataEvaluation) -> str:
         return join_sentences(f"The fewest {errors_name(evaluation)} are {cheapest_phrase(evaluation)}.", caveat)
     ratio_range = evaluation.threshold_analysis.cheapest.ratio_range
     robustness = "" if ratio_range is None else _ratio_range_sentence(ratio_range)
-    least = f"On these rows the least cost is {cheapest_phrase(evaluation)}."
+    least = f"{_scope_of_least(evaluation)} the least cost is {cheapest_phrase(evaluation)}."
     return join_sentences(least, robustness, as_cheap_sentence(evaluation))
 
 
@@ -136,9 +136,13 @@ def least_cost_fact(evaluation: DataEvaluation) -> str:
     """The same in brief. Empty until costs are stated."""
     if not evaluation.settings.costs_are_stated:
         return ""
-    least = f"On these rows {cheapest_phrase(evaluation)}"
+    least = f"{_scope_of_least(evaluation)} {cheapest_phrase(evaluation)}"
     others = as_cheap_sentence(evaluation)
     return f"{least}; {continued(others)}" if others else f"{least}."
+
+
+def _scope_of_least(evaluation: DataEvaluation) -> str:
+    return "On these rows, among the grouped scores," if evaluation.split.dataset.has_steps else "On these rows"
 
 
 def _ratio_range_sentence(ratio_range: tuple[float, float]) -> str:
