@@ -155,7 +155,9 @@ class Bench:
     def store_reviews(self):
         self.turn_to("Review")
         cases = self.analysis_view.page("Review").queue.cases.select(slice(-STORED_REVIEWS, None))
-        self.workspace.write(lambda index, reviewer: index.review(cases, reviewer, verdict="confirmed", cause="known"))
+        self.workspace.journal.write(
+            lambda index, reviewer: index.review(cases, reviewer, verdict="confirmed", cause="known")
+        )
 
     def time_reviewing(self):
         self.store_reviews()
@@ -292,7 +294,7 @@ def play_policies(bench, path, _scratch, variant):
     bench.open(path, POLICY_ROLES | POLICY_VARIANTS[str(variant)])
     bench.rest()
     bench.store_reviews()
-    bench.workspace.write(
+    bench.workspace.journal.write(
         lambda index, reviewer: index.set_conditions(reviewer, "dear", [Criterion("fn", "amount>50")])
     )
     bench.time_drag("Threshold", name="Threshold without a policy")

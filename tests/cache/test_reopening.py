@@ -11,7 +11,7 @@ from misslens.analysis.analysis import open_analysis
 from misslens.analysis.cache import folder, keys
 from misslens.reading import file_states, loading
 from misslens.reading.engine import table
-from misslens.reading.engine.table import Table
+from misslens.reading.engine.passes import Passes
 from misslens.reading.loading import load_data
 from tests.cache.conftest import let_the_clock_tick
 
@@ -108,8 +108,8 @@ def test_the_real_job_with_reviews_opens_without_a_pass_over_the_file(run, data,
     assert run("reviews", "import", "job.misslens", "sheet.csv").status == 0
     expected = [reopen_without_cache(run, options) for options in ("", "--corrected-labels")]
     assert expected[0]["counts"] != expected[1]["counts"]
-    for reading in ("_replace_held", "scan"):
-        monkeypatch.setattr(Table, reading, lambda *_: pytest.fail("the file was read"))
+    for reading in ("_replace_held", "scan_and_hold"):
+        monkeypatch.setattr(Passes, reading, lambda *_: pytest.fail("the file was read"))
     assert [reopen(run), reopen(run, "--corrected-labels")] == expected
 
 

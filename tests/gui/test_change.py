@@ -25,7 +25,9 @@ def test_it_follows_a_cause_a_corrected_label_and_a_rule_that_the_earlier_file_c
 
     newly_missed = now.index[(now.label == 1) & (now.score < 0.5) & ~now.id.isin(missed_before.id)]
     assert workspace.evaluation.change.newly_missed == len(newly_missed)
-    workspace.write(lambda index, who: index.review([CaseRef.of_row(newly_missed[0])], who, verdict="label-wrong"))
+    workspace.journal.write(
+        lambda index, who: index.review([CaseRef.of_row(newly_missed[0])], who, verdict="label-wrong")
+    )
     analyst.settle()
     assert workspace.evaluation.change.newly_missed == len(newly_missed) - 1
 

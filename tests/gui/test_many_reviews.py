@@ -6,7 +6,7 @@ import threading
 import pytest
 from PySide6.QtTest import QTest
 
-from misslens.gui.state import writing
+from misslens.gui.state import journal_keeper
 from misslens.project import project_file
 from misslens.project.store import Project
 from tests.gui.analyst import pump
@@ -17,7 +17,7 @@ SELECTED = 20
 
 @pytest.fixture
 def page(analyst, tmp_path, monkeypatch):
-    monkeypatch.setattr(writing, "MOST_CASES_AT_ONCE", 5)
+    monkeypatch.setattr(journal_keeper, "MOST_CASES_AT_ONCE", 5)
     rows = [f"m{row},1,0.{row + 10}" for row in range(MISSES)] + ["a,1,0.9", "b,0,0.1", "c,0,0.2"]
     path = tmp_path / "scores.csv"
     path.write_text("\n".join(["id,label,score", *rows]))
@@ -49,7 +49,7 @@ def test_the_window_draws_while_many_are_saved_and_keeps_the_order_of_actions(an
     try:
         assert is_midway.wait(30)
         page.table.go_to(3)
-        analyst.workspace.refresh()
+        analyst.workspace.journal.refresh()
         analyst.workspace.change({"threshold": 0.6})
         analyst.window.grab()
         pump()

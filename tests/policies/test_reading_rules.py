@@ -6,7 +6,7 @@ import pytest
 
 import misslens
 from misslens.core.errors import InputError, Question
-from misslens.reading.engine.table import Table
+from misslens.reading.engine.passes import Passes
 from misslens.settings.settings import Settings
 
 SCORES = """id,time,score,country,listed,Fraud
@@ -174,13 +174,13 @@ def test_a_held_out_file_needs_a_rules_column_but_not_its_value(write):
 
 def test_the_columns_of_all_rules_are_read_in_one_pass_with_the_roles(write, monkeypatch):
     passes = []
-    read = Table._replace_held
+    read = Passes._replace_held
 
     def count_pass(table, columns):
         passes.append(columns)
         read(table, columns)
 
-    monkeypatch.setattr(Table, "_replace_held", count_pass)
+    monkeypatch.setattr(Passes, "_replace_held", count_pass)
     rules = {"also_flag": ["country=DE", "id=e"], "never_flag": "listed=yes"}
     assert cells(write(SCORES), label="Fraud", score="score", **rules) == (2, 2, 1, 0)
     assert len(passes) == 1

@@ -9,6 +9,7 @@ from misslens.core.errors import InputError
 from misslens.reading.columns.categories import read_slices
 from misslens.reading.datasets import read_dataset
 from misslens.reading.engine import table
+from misslens.reading.engine.passes import Passes
 from misslens.reading.inputs import Inputs
 from misslens.settings.settings import Settings
 
@@ -84,13 +85,13 @@ def test_only_times_that_need_their_text_are_held(held_when_large, time_layout):
 @pytest.mark.parametrize("sources", [[f"shop {number}" for number in range(50)], range(500)], ids=["rare", "banded"])
 def test_a_column_of_many_values_is_held_in_the_same_pass(held_when_large, monkeypatch, sources):
     lines = lines_with(TIME_LAYOUTS[0], sources)
-    replace_held = table.Table._replace_held
+    replace_held = Passes._replace_held
 
     def replace_unless_large(held_table, columns):
         assert table.SMALL_BYTES, "a second pass"
         replace_held(held_table, columns)
 
-    monkeypatch.setattr(table.Table, "_replace_held", replace_unless_large)
+    monkeypatch.setattr(Passes, "_replace_held", replace_unless_large)
     assert held_when_large(lines) == ["source"]
 
 

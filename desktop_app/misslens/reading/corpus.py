@@ -110,7 +110,7 @@ def _open(database: Database, path: Path, id_names: Sequence[str]) -> _Layout:
         samples=[table.column_sample(column) for column in columns],
         id_sql=lambda position: id_sql(table, [columns[position]]),
         text_sql=lambda position: table.text_sql(columns[position]),
-        run=lambda statement, positions: table.run_on_files(statement, [columns[position] for position in positions]),
+        run=lambda statement, places: table.passes.run_on_files(statement, [columns[place] for place in places]),
     )
 
 

@@ -34,5 +34,5 @@ def copy_side(table: Table, id_columns: Sequence[int]) -> JoinSide:
     if table.holds(table.all_columns):
         table.database.run(copy_sql(table.hold(table.all_columns)))
     else:
-        table.run_on_files(copy_sql, table.all_columns)
+        table.passes.run_on_files(copy_sql, table.all_columns)
     return JoinSide(table, id_columns, rows, row_count=table.database.scalar(f"SELECT count(*) FROM {rows.name}"))

@@ -74,6 +74,8 @@ def _import_reviews(workspace: Workspace, path: Path, read: Callable[[ReviewInde
 
         # The review index may have been replaced while the file was read.
         records = incoming.records
-        workspace.write_to_cases(len(records), lambda latest_index, _reviewer: latest_index.write(records), announce)
+        workspace.journal.write_to_cases(
+            len(records), lambda latest_index, _reviewer: latest_index.write(records), announce
+        )
 
     workspace.jobs.start(Lane.JOURNAL, f"Reading {path.name}", partial(read, review_index, path), write_reviews)

@@ -130,8 +130,8 @@ def _write_criteria(workspace: Workspace, cause: str, criteria: Sequence[Criteri
 
 
 def _write(workspace: Workspace, description: str, action: Callable[[ReviewIndex, str], list[str]]) -> bool:
-    """As `Workspace.write`, for an action that always writes. The description follows "Undo" in the menus."""
-    if not workspace.write(action):
+    """As `JournalKeeper.write`, for an action that always writes. The description follows "Undo" in the menus."""
+    if not workspace.journal.write(action):
         return False
     _describe_last_step(workspace, description)
     return True
@@ -149,7 +149,7 @@ def _write_to_all(
 
     review_index = workspace.analysis.review_index
     if review_index is not None:
-        workspace.write_to_cases(len(review_index.journal.by_key), action, announce)
+        workspace.journal.write_to_cases(len(review_index.journal.by_key), action, announce)
 
 
 def _describe_last_step(workspace: Workspace, description: str) -> None:

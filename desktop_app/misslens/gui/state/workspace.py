@@ -10,7 +10,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.plan import with_options
 from misslens.core.errors import InputError
-from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.rules import DEFAULT_FOR_PROBABILITIES
@@ -20,11 +19,11 @@ from misslens.gui.state.corrected_labels import follow_corrections
 from misslens.gui.state.counting import start_counting, with_quick_pages
 from misslens.gui.state.history import Gesture, History, ReviewStep, SettingsStep
 from misslens.gui.state.jobs import Jobs, Lane
+from misslens.gui.state.journal_keeper import JournalKeeper
 from misslens.gui.state.preferences import Preferences
 from misslens.gui.state.prefetcher import Prefetcher
 from misslens.gui.state.saved_state import SavedState
 from misslens.gui.state.searches import Patterns, Suggestions
-from misslens.gui.state.writing import finish_writing, is_writing, run_write
 from misslens.project import locks
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.wording import threshold_text
@@ -79,13 +78,15 @@ class Workspace(QObject):
         self.keeps_data_open = False
         """Whether whoever showed the window goes on to use the data, and will close it."""
         self.changes = Changes(self.jobs, lambda: self.analysis, self._show)
+        self.journal = JournalKeeper(
+            self.jobs, self.preferences, lambda: self.analysis.review_index, self._show_reviews, self.refused.emit
+        )
         self.patterns = Patterns(self.jobs)
         self.suggestions = Suggestions(self.jobs)
         self.searches = (self.patterns, self.suggestions)
         self._prefetcher = Prefetcher(self.jobs)
         self._cache_keeper = CacheKeeper(self.jobs)
         self._saved = SavedState(self.analysis)
-        self._write_error: InputError | None = None
         self._waiting_action: Callable[[], None] | None = None
         self._settle_timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settle_timer.timeout.connect(self._settle)
@@ -151,11 +152,11 @@ class Workspace(QObject):
             self.jobs.run_after_current_jobs(previous.inputs.close)
         self.opened.emit()
         self._show(self.analysis)
-        self.refresh()
+        self.journal.refresh()
 
     def when_whole(self, action: Callable[[], None]) -> None:
         """Does this once all reviews are saved, and after any first look. Only the last action waits for that."""
-        finish_writing(self.jobs)
+        self.journal.finish_writing()
         if self.analysis.is_first_look:
             self._waiting_action = action
             self.announced.emit("That will open as soon as the rest is read.")
@@ -192,7 +193,7 @@ class Workspace(QObject):
         self.attempt(self._save)
 
     def _save(self) -> None:
-        finish_writing(self.jobs)
+        self.journal.finish_writing()
         self._saved.save_changes(self.analysis)
 
     def save_before_leaving(
@@ -202,7 +203,7 @@ class Workspace(QObject):
 
         `carried_over` is the settings of what is opened next. If they are these, as in a saved copy, none is lost.
         """
-        self._write_error = None
+        self.journal.last_error = None
         if commit_typing is not None:
             commit_typing()
         self.leaving.emit()
@@ -210,8 +211,8 @@ class Workspace(QObject):
             self._save()
         except InputError as error:
             if carried_over != self.settings:
-                return self._write_error or error
-        return self._write_error
+                return self.journal.last_error or error
+        return self.journal.last_error
 
     # Showing an analysis, and the work that follows after a pause
 
@@ -240,13 +241,13 @@ class Workspace(QObject):
         if incoming.project is None or self.analysis.project is None:
             return
         self.leaving.emit()
-        finish_writing(self.jobs)
+        self.journal.finish_writing()
         incoming.project.view = self.analysis.project.view
         self.attempt(review_index.refresh)
 
     def _settle(self) -> None:
         start_counting(self.jobs, self.evaluation, partial(self._show_counted, self.evaluation))
-        if self.analysis.is_first_look or is_writing(self.jobs):
+        if self.analysis.is_first_look or self.journal.is_writing:
             return
         self.save()
         self._cache_keeper.keep_once(self.analysis)
@@ -323,63 +324,6 @@ class Workspace(QObject):
             # Controls that show what was asked for must go back to what is in force.
             self.changed.emit()
 
-    # The review journal
-
-    def write(self, action: Callable[[ReviewIndex, str], list[str]], case: CaseRef | None = None) -> bool:
-        """Runs an action that writes to the journal, and shows the result once it is on disk.
-
-        The action is given the review index and the reviewer's name, and returns the uids to undo.
-        Undoing them goes back to `case`.
-        """
-        outcomes: list[bool] = []
-        self.write_to_cases(1, action, outcomes.append, case)
-        return outcomes[0]
-
-    def write_to_cases(
-        self,
-        case_count: int,
-        action: Callable[[ReviewIndex, str], list[str]],
-        ended: Callable[[bool], None],
-        case: CaseRef | None = None,
-    ) -> None:
-        """As `write`, in a job if it may change many cases. `ended` is told whether it succeeded."""
-        review_index = self.analysis.review_index
-        if review_index is None:
-            ended(False)
-            return
-
-        def show(uids: list[str]) -> None:
-            if uids:
-                self.history.add(ReviewStep(uids, case, case_count=max(case_count, len(uids))))
-            self._show(self.analysis)
-            ended(True)
-
-        def fail(error: InputError | None) -> None:
-            self._report_write_error(error)
-            ended(False)
-
-        run_write(self.jobs, case_count, partial(action, review_index, self.preferences.reviewer), show, fail)
-
-    def _report_write_error(self, error: InputError | None) -> None:
-        if error is not None:
-            self._write_error = error
-            self.refused.emit(error)
-
-    def refresh(self) -> None:
-        """Takes in what another window has written to the same project."""
-        review_index = self.analysis.review_index
-        if review_index is None or is_writing(self.jobs) or not self.attempt(review_index.project.refresh):
-            return
-        new_keys = review_index.untaken
-        if new_keys is not None:
-            look_up_cases = partial(review_index.look_up, new_keys)
-            self.jobs.start(Lane.OTHER_WINDOW, "", look_up_cases, lambda _: self._show_new_reviews())
-
-    def _show_new_reviews(self) -> None:
-        review_index = self.analysis.review_index
-        if review_index is not None and self.attempt(review_index.refresh):
-            self._show(self.analysis)
-
     def set_locked(self, locked: bool) -> None:
         def write_lock(review_index: ReviewIndex, reviewer: str) -> list[str]:
             if locked:
@@ -388,13 +332,13 @@ class Workspace(QObject):
                 locks.unlock(review_index.project, reviewer)
             return []
 
-        if not self.write(write_lock):
+        if not self.journal.write(write_lock):
             self.changed.emit()
 
     # Undoing
 
     def undo(self, *, redo: bool = False) -> None:
-        finish_writing(self.jobs)
+        self.journal.finish_writing()
         step = self.history.upcoming(redo=redo)
         if self.changes.pending:
             self.changes.cancel()
@@ -405,17 +349,17 @@ class Workspace(QObject):
             self._undo_review(step, redo=redo)
 
     def _undo_review(self, step: ReviewStep, *, redo: bool) -> None:
-        review_index = self.analysis.review_index
-        if review_index is None:
-            return
-
-        def show(_: None) -> None:
+        def show() -> None:
             self.history.mark_taken(step, redo=redo)
             self._show(self.analysis)
             self.cases_wanted.emit(None, step.case)
 
-        retract = partial(review_index.retract, self.preferences.reviewer, step.uids, redo=redo)
-        run_write(self.jobs, step.case_count, retract, show, self._report_write_error)
+        self.journal.retract(step, show, redo=redo)
+
+    def _show_reviews(self, step: ReviewStep | None) -> None:
+        if step is not None:
+            self.history.add(step)
+        self._show(self.analysis)
 
 
 def _threshold_depends_on_rows(evaluation: DataEvaluation) -> bool:

@@ -63,7 +63,8 @@ def _scan(table: Table, conversions: list[Conversion], held: list[int]) -> None:
         return not failed_columns(arrays) and not (table.separator and _may_have_blank_lines(label, *arrays[:2]))
 
     expressions = [conversion.sql for conversion in conversions]
-    arrays = table.scan_and_hold(expressions, {conversion.column for conversion in conversions}, held, are_rows)
+    scanned = {conversion.column for conversion in conversions}
+    arrays = table.passes.scan_and_hold(expressions, scanned, held, are_rows)
     if not are_rows(arrays):
         # Holding leaves out the lines that are no rows. If there were none, the other columns are good.
         held_table = table.hold([*held, *failed_columns(arrays)] or [label.column])

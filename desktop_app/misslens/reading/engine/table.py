@@ -1,31 +1,25 @@
 """A table of one or more parts, whose columns are read only when they are needed."""
 
-import threading
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
-
-import duckdb
 
 from misslens.core.arrays import Array, Mask
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted, quoted_list
-from misslens.core.progress import report_progress
 from misslens.core.text import PADDING, name_key
-from misslens.reading.engine import limits
 from misslens.reading.engine.answers import EngineAnswers
 from misslens.reading.engine.column_cache import ColumnCache
 from misslens.reading.engine.counted_part import CountedPart
-from misslens.reading.engine.database import Database, error_summary, sql_literal
+from misslens.reading.engine.database import Database, sql_literal
 from misslens.reading.engine.derived_columns import DerivedColumn, DerivedColumns
 from misslens.reading.engine.file_signatures import FileSignatures
+from misslens.reading.engine.passes import Passes, numbered_list
 from misslens.reading.engine.sheet_rows import describe_sheet_row
 from misslens.reading.engine.stacked_parts import StackedParts
 from misslens.reading.engine.table_part import SHEET, TEXT, TablePart
 
 T = TypeVar("T")
-ScanCheck = Callable[[list[Array]], bool]
 SAMPLE_ROWS = 1000
 SMALL_BYTES = 8 * 2**20
 """Below this size, holding every column at once is quicker than choosing."""
@@ -44,13 +38,6 @@ class MatchingCell(NamedTuple):
     row_number: int
     """Counted from 1."""
     text: str
-
-
-class _HeldColumns(NamedTuple):
-    """The columns that are in the database, and the table that has them. Threads see both change at once."""
-
-    table_name: str
-    columns: frozenset[int]
 
 
 class Table:
@@ -105,14 +92,12 @@ class Table:
         self._stack = StackedParts(parts)
         self.types = self._stack.types + tuple(column.sql_type for column in derived)
         self._table_notes = tuple(notes)
-        self._held = _HeldColumns(table_name="", columns=frozenset())
-        self._hold_lock = threading.Lock()
-        self._lease = database.lease()
+        self.passes = Passes(database, name, self._stack, self._derived, self.signatures)
 
         if not self.names:
             raise InputError(f"{name} is empty: it has no rows. Export the data again.")
         if len(parts) == 1 and first_part.is_stored and not derived:
-            self._held = _HeldColumns(table_name=first_part.sql, columns=frozenset(self.all_columns))
+            self.passes.take_as_held(first_part.sql, self.all_columns)
         elif self.size < SMALL_BYTES and not derived:
             self.hold(self.all_columns)
         if not self.sample:
@@ -199,113 +184,24 @@ class Table:
         return f"CASE WHEN {is_bare} THEN {text} ELSE coalesce(trim({text}, {sql_literal(PADDING)}), '') END"
 
     def holds(self, columns: Iterable[int]) -> bool:
-        return self._held.columns.issuperset(columns)
+        return self.passes.holds(columns)
 
     def hold(self, columns: Iterable[int]) -> str:
         """Reads these columns into the database in one pass, and returns the name of the table that has them.
 
         The name never changes and the table only gains columns, so other threads may query it meanwhile.
         """
-        wanted = frozenset(columns)
-        if self.holds(wanted):
-            return self._held.table_name
-        with self._hold_lock:
-            if not self.holds(wanted):
-                self._read_with_retry(lambda: self._replace_held(wanted | self._held.columns))
-        return self._held.table_name
+        return self.passes.hold(columns)
 
     def hold_for_browsing(self) -> None:
         """Holds every column, packed if the files are large."""
-        with self._hold_lock:
-            if self.size >= PACKED_BYTES and not self.holds(self.all_columns):
-                # Whatever stops this, such as a full disk or an irregular line, is left to the usual way.
-                with suppress(duckdb.Error):
-                    self._replace_held_by_packed()
+        if self.size >= PACKED_BYTES:
+            self.passes.try_to_pack(self.all_columns)
         self.hold(self.all_columns)
-
-    def _replace_held(self, columns: frozenset[int]) -> None:
-        self._store(self._lease.name, columns)
-        self._held = _HeldColumns(table_name=self._lease.name, columns=columns)
-
-    def _replace_held_by_packed(self) -> None:
-        columns = frozenset(self.all_columns)
-        self._store(self.database.packed_name(self._lease.name), columns)
-        self.database.run(f"DROP TABLE IF EXISTS memory.{self._lease.name}")
-        self._held = _HeldColumns(table_name=self._lease.name, columns=columns)
-
-    def _store(self, table_name: str, columns: frozenset[int]) -> None:
-        with self.database.cursor() as cursor:
-            cursor.begin()
-            cursor.execute(f"CREATE OR REPLACE TABLE {table_name} AS FROM {self._relation(columns)}")
-            self.signatures.check()
-            cursor.commit()
-
-    def _relation(self, columns: Iterable[int], *, filter_rows: bool = True, row_count: int | None = None) -> str:
-        """SQL that reads these columns from the parts: all rows, or the first `row_count`."""
-        columns = list(columns)
-        sources = self._stack.relation(self._derived.sources(columns), filter_rows=filter_rows)
-        if row_count is not None:
-            sources = f"(FROM {sources} LIMIT {row_count})"
-        return self._derived.relation(columns, sources)
-
-    def _read_with_retry(self, read: Callable[[], T]) -> T:
-        """Runs a read of the files. Where the strict reader stops at an oddity, the forgiving one takes that file."""
-        while True:
-            try:
-                self.signatures.check()
-                result = read()
-                self.signatures.check()
-                return result
-            except MemoryError:
-                raise limits.out_of_memory(self.name) from None
-            except duckdb.Error as error:
-                report_progress()
-                self.signatures.check()
-                if not self._stack.reread_failing_parts(self.database):
-                    reason = error_summary(error)
-                    raise InputError(f"{self.name} cannot be read ({reason}). Copy or export it again.") from None
 
     def select(self, expressions: Sequence[str], columns: Iterable[int]) -> list[Array]:
         """One array for each expression over `columns`, in row order. No expression may be NULL."""
-        return self.database.arrays(f"SELECT {_select_list(expressions)} FROM {self.hold(columns)}")
-
-    def scan(self, expressions: Sequence[str], columns: Iterable[int]) -> list[Array]:
-        """As `select`, but straight from the file, and with any lines of bare separators still in."""
-
-        def read() -> list[Array]:
-            relation = self._relation(columns, filter_rows=False)
-            return self.database.arrays(f"SELECT {_select_list(expressions)} FROM {relation}")
-
-        return self._read_with_retry(read)
-
-    def scan_and_hold(
-        self, expressions: Sequence[str], columns: Iterable[int], held: Sequence[int], are_rows: ScanCheck
-    ) -> list[Array]:
-        """As `scan`. The same pass holds the columns `held`, if the arrays show that every line was a row."""
-        name = self._lease.name
-        results = [f"e{index}" for index in range(len(expressions))]
-        select_list = ", ".join([*(f"c{column}" for column in held), _select_list(expressions)])
-
-        def read() -> None:
-            relation = self._relation({*columns, *held}, filter_rows=False)
-            self.database.run(f"CREATE OR REPLACE TABLE {name} AS SELECT {select_list} FROM {relation}")
-
-        with self._hold_lock:
-            if not held or self._held.columns:
-                return self.scan(expressions, columns)
-            self._read_with_retry(read)
-            arrays = []
-            # One at a time, so that only one column is ever in memory twice.
-            for result in results:
-                arrays += self.database.arrays(f"SELECT {result} FROM {name}")
-                self.database.run(f"ALTER TABLE {name} DROP COLUMN {result}")
-            if are_rows(arrays):
-                self._held = _HeldColumns(table_name=name, columns=frozenset(held))
-            return arrays
-
-    def run_on_files(self, statement: Callable[[str], str], columns: Sequence[int]) -> None:
-        """Runs the statement made of a relation that reads these columns straight from the files, holding none."""
-        self._read_with_retry(lambda: self.database.run(statement(self._relation(columns))))
+        return self.database.arrays(f"SELECT {numbered_list(expressions)} FROM {self.hold(columns)}")
 
     def first(self, column: int, condition: str) -> MatchingCell:
         """The column's cell in the first row that meets an SQL condition."""
@@ -341,12 +237,7 @@ class Table:
     def _first_rows(self, select_list: str, columns: Sequence[int]) -> list[tuple[Any, ...]]:
         affordable_rows = _SAMPLE_CELLS // len(self.written_columns)
         row_count = max(_MIN_SAMPLE_ROWS, min(SAMPLE_ROWS, affordable_rows))
-
-        def read() -> list[tuple[Any, ...]]:
-            relation = self._held.table_name if self.holds(columns) else self._relation(columns, row_count=row_count)
-            return self.database.rows(f"SELECT {select_list} FROM {relation} LIMIT {row_count}")
-
-        return self._read_with_retry(read)
+        return self.passes.first_rows(select_list, columns, row_count)
 
     def column_sample(self, column: int) -> list[str]:
         return [row[column] for row in self.sample]
@@ -360,7 +251,3 @@ def _column_origins(part: TablePart) -> tuple[str, ...]:
         return part.origins
     origin = SHEET if part.sheets else part.separator
     return (origin,) * len(part.names)
-
-
-def _select_list(expressions: Sequence[str]) -> str:
-    return ", ".join(f"{expression} AS e{index}" for index, expression in enumerate(expressions))

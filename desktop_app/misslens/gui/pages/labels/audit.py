@@ -111,7 +111,7 @@ class AuditCard(FindingCard):
 
 def _record_sample(workspace: Workspace, event: Event) -> None:
     """Writes a drawn sample to the journal, and opens it for review."""
-    is_written = workspace.write(lambda review_index, _reviewer: review_index.write([event]))
+    is_written = workspace.journal.write(lambda review_index, _reviewer: review_index.write([event]))
     if is_written:
         workspace.cases_wanted.emit(Selection("audit"), None)
 

@@ -15,7 +15,6 @@ from misslens.gui.pages.review.saved_line import SavedLine
 from misslens.gui.pages.review.verdicts import CAUSE_KEYS, ReviewFields, Verdicts, verdicts_for
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.state.writing import finish_writing, is_writing
 from misslens.gui.widgets.table.view import TableView
 from misslens.review.index import ReviewIndex, check_at_once
 
@@ -121,7 +120,7 @@ class Reviewing(QObject):
         # A click has already toggled its button, whatever comes of it.
         self._show_review()
         targets = self._selected()
-        finish_writing(self._workspace.jobs)
+        self._workspace.journal.finish_writing()
         return targets
 
     def _write(self, targets: _Targets, action: str, *, moves_on: bool = False, **changes: Any) -> None:
@@ -156,10 +155,12 @@ class Reviewing(QObject):
 
         self.is_about_to_move = moves_on
         try:
-            self._workspace.write_to_cases(len(targets.cases), write_reviews, say_how_it_ended, targets.cases[0])
+            self._workspace.journal.write_to_cases(
+                len(targets.cases), write_reviews, say_how_it_ended, targets.cases[0]
+            )
         finally:
             self.is_about_to_move = False
-        if is_writing(self._workspace.jobs):
+        if self._workspace.journal.is_writing:
             self._saved_line.say(f"Saving the review of {targets.name}…")
 
     def _extent_of_selection(self) -> tuple[int, int]:
