@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
+from misslens.gui.pages.ids import PageId
 from misslens.gui.widgets.changing_words import ChangingWords
 from misslens.gui.widgets.controls import label
 from misslens.gui.widgets.table.painting import PADDING, CellText
@@ -49,3 +50,23 @@ def test_a_cell_is_as_wide_as_with_zeros_for_its_digits(analyst, text):
     table = TableView("Figures")
     metrics = table.fontMetrics()
     assert CellText(metrics).width(text) == pytest.approx(metrics.horizontalAdvance(text) + 2 * PADDING + 1, abs=1)
+
+
+def test_nothing_on_fix_goes_up_and_down_during_a_drag(analyst, loans):
+    analyst.change(cost_fp=2, cost_fn=30, current=0.5, also_flag="region=south", never_flag="amount>800")
+    page = analyst.page(PageId.FIX)
+    # So narrow that the links need more lines at some thresholds than at others.
+    page.result.changed_links.setMaximumWidth(300)
+    analyst.settle()
+    slider = analyst.analysis_view.header.slider
+    point = slider.rect().center()
+    places = []
+    QTest.mousePress(slider, LEFT, pos=point)
+    for share in (0.02, 0.5, 0.98, 0.5, 0.02):
+        point.setX(int(slider.width() * share))
+        QTest.mouseMove(slider, point)
+        pump()
+        places.append((page.result.table.y(), page.result.changed_links.height()))
+    QTest.mouseRelease(slider, LEFT, pos=point)
+    for series in zip(*places, strict=True):
+        assert list(series) == sorted(series)

@@ -10,6 +10,7 @@ from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
+from misslens.gui.widgets.controls import is_dragging
 from misslens.gui.widgets.flow import Flow
 from misslens.reports.content.wording import PENDING
 from misslens.review.selection import QUEUE_TITLES, QueueKind, Selection
@@ -43,6 +44,8 @@ class ChangedLinks(Flow):
         for (queue, queue_link), count in zip(self.links.items(), counts, strict=True):
             queue_link.setText(f"{QUEUE_TITLES[queue]}: {format_amount(count)}")
             queue_link.setVisible(bool(count))
+        # During a drag they may gain a line but lose none, so that the cards under them do not go up and down.
+        self.least_height = self.minimumHeight() if is_dragging() else 0
         self.lay_out()
         return changed
 

@@ -193,6 +193,11 @@ def _is_undo_or_redo_shortcut(event: QEvent) -> bool:
     return event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
 
 
+def is_dragging() -> bool:
+    """Whether the left button is held, on any control."""
+    return bool(QApplication.mouseButtons() & Qt.MouseButton.LeftButton)
+
+
 def commit_typing() -> None:
     """Commits the focused field. A shortcut takes no focus, so what it acts on may still be only typed."""
     focused = QApplication.focusWidget()

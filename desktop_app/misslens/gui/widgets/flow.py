@@ -17,6 +17,7 @@ class Flow(QWidget):
         super().__init__()
         self._gap = gap
         self.widgets: Sequence[QWidget] = ()
+        self.least_height = 0
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
 
@@ -42,7 +43,7 @@ class Flow(QWidget):
         for widget, area in zip(shown, self._areas(shown), strict=True):
             widget.setGeometry(area)
             bottom = area.bottom() + 1
-        self.setFixedHeight(bottom)
+        self.setFixedHeight(max(bottom, self.least_height))
 
     def _areas(self, widgets: Sequence[QWidget]) -> Iterator[QRect]:
         line_height = max((widget.sizeHint().height() for widget in widgets), default=0)

@@ -1,10 +1,10 @@
 """Draws a chart with pyqtgraph, redoing only the series that changed."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QLineF, QPointF, Qt, QTimer
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QEvent, QLineF, QPointF, QTimer
 from PySide6.QtWidgets import QGraphicsLineItem
 
+from misslens.gui.widgets.controls import is_dragging
 from misslens.gui.widgets.plot_axis import Grid, PlotAxis
 from misslens.gui.widgets.plot_series import KEEP_AS_PIXELS, THRESHOLD_LAYER, DrawnSeries
 from misslens.gui.widgets.theme import colour
@@ -107,7 +107,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def _reframe_when_released(self) -> None:
         """The axes stand still while the threshold is dragged, here or on any other control."""
-        if QGuiApplication.mouseButtons() & Qt.MouseButton.LeftButton:
+        if is_dragging():
             self._reframing.start()
             return
         self._reframing.stop()

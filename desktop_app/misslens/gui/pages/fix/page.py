@@ -42,6 +42,9 @@ class _CardColumn:
         self._layout = column(spacing=CARD_GAP)
         self._layout.addStretch(1)
         self.area: QScrollArea = scrolling(box(self._layout))
+        # The scroll bar lives in the margin. If it narrowed the cards, lines would wrap and move during a drag.
+        self.area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.area.verticalScrollBar().setFixedWidth(PAGE_MARGIN)
 
     def add(self, card: View, stretch: int = 0) -> None:
         """A card with a stretch, such as one with a plot, takes that share of the spare height."""
@@ -89,11 +92,11 @@ class FixPage(SectionPage[ScoredEvaluation]):
 
         # After the cards have redrawn, which they do in the order in which they were made.
         workspace.changed.connect(self._place_cards)
-        # The scroll bar lives in the gap. If it narrowed the policy, lines would wrap and move from under the pointer.
-        self._left.area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self._left.area.verticalScrollBar().setFixedWidth(PAGE_MARGIN)
-        self._right.area.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * _LEAST_RESULT_DIGITS)
-        self.fill(row((self._left.area, 8), (self._right.area, 7), spacing=0))
+        least_result_width = self.fontMetrics().horizontalAdvance("0") * _LEAST_RESULT_DIGITS
+        self._right.area.setMinimumWidth(least_result_width + PAGE_MARGIN)
+        columns = row((self._left.area, 10), (self._right.area, 9), spacing=0)
+        columns.setContentsMargins(PAGE_MARGIN, PAGE_MARGIN, 0, 0)
+        self.content.setLayout(columns)
 
     def find_section(self, evaluation: ScoredEvaluation) -> ScoredEvaluation | None:
         return evaluation if can_have_rules(evaluation) else None
