@@ -122,7 +122,8 @@ class ThresholdSlider(QSlider):
             return
         stricter = min if self._flags_low_scores else max
         automatic = stricter(threshold, self.centre_of(self._automatic_value))
-        self._paint_dashes(painter, *sorted((round(threshold), round(automatic))), ink)
+        left, right = sorted((round(threshold), round(automatic)))
+        self._paint_dashes(painter, left, right, ink)
         self._paint_stretch(painter, automatic, strict_end, ink, _AUTOMATIC_TRACK_HEIGHT)
 
     def _paint_dashes(self, painter: QPainter, left: int, right: int, ink: QColor) -> None:
