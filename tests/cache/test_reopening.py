@@ -134,6 +134,15 @@ def test_cached_corrections_follow_the_reviews(run, scores, readings):
     assert len(readings) == 1
 
 
+def test_another_projects_corrections_do_not_keep_a_rule_from_choosing(run, scores):
+    expected = run("evaluate", scores, *ROLES.split(), "--min-recall", 1, "--json", "--save-project", "other.misslens")
+    save(run, scores)
+    Path("sheet.csv").write_text("id,verdict,reviewer\na,label-wrong,Ann\nb,label-wrong,Ann\n")
+    run("reviews", "import", "job.misslens", "sheet.csv")
+    assert reopen(run, "--corrected-labels --save-project job.misslens")["counts"]["fn"] == 0
+    assert run("evaluate", "other.misslens", "--json").json == expected.json
+
+
 def test_a_file_rewritten_with_its_size_and_time_is_read_again(run, scores):
     assert save(run, scores)["counts"]["tp"] == 1
     rewrite_keeping_its_time(scores, RESCORED)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from misslens.analysis.cache.reopening import recall_cases
+from misslens.analysis.cache.reopening import load_from_cache
 from misslens.analysis.class_study import settings_to_open
 from misslens.analysis.earlier_names import in_todays_names
 from misslens.analysis.plan import OpeningPlan, over_project
@@ -21,8 +21,8 @@ def load_planned(inputs: Inputs, plan: OpeningPlan, options: Mapping[str, Any]) 
     """Also returns the project to go on with."""
     try:
         settings = settings_to_open(inputs, plan, options)
-        cached = recall_cases(inputs, settings) if plan.project else None
-        return load_data(inputs, cached.settings if cached else settings, cached), plan.project
+        cached = load_from_cache(inputs, settings) if plan.project else None
+        return cached or load_data(inputs, settings), plan.project
     except InputError:
         project = plan.project
         if project is None or not project.can_stand_apart:

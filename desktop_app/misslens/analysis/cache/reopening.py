@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from misslens.analysis.cache.flattening import Flattener, NotPlainData
 from misslens.analysis.cache.keys import digest, entry_for
+from misslens.core.errors import InputError
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.threshold_analysis import ThresholdAnalysis
@@ -14,8 +15,8 @@ from misslens.reading.columns.labels import Labelling
 from misslens.reading.earlier_reading import todays_names
 from misslens.reading.engine.column_cache import Key
 from misslens.reading.held_out_file import open_held_out_file
-from misslens.reading.inputs import Inputs
-from misslens.reading.loading import LoadedData
+from misslens.reading.inputs import Inputs, OpenedTable
+from misslens.reading.loading import LoadedData, load_data
 from misslens.reading.policies import PolicyReader
 from misslens.reading.policy_loading import PolicyReaders
 from misslens.review.index import ReviewIndex
@@ -83,12 +84,23 @@ def has_cases(inputs: Inputs, settings: Settings) -> bool:
 
 
 @visits_rows
-def recall_cases(inputs: Inputs, settings: Settings) -> LoadedData | None:
-    """The same cases, perhaps with another policy, slices or corrected labels.
-
-    `load_data` and `open_reviews` bring those up to date, as they do after a change in the window.
-    """
+def load_from_cache(inputs: Inputs, settings: Settings) -> LoadedData | None:
+    """None if the files must be read. Its corrected labels may be any project's, until `open_reviews` has seen it."""
     opened = inputs.open(settings)
+    recalled = _recall_cases(inputs, opened)
+    if recalled is None:
+        return None
+    try:
+        return load_data(inputs, opened.settings, recalled)
+    except InputError:
+        if recalled.prepared.corrections is None:
+            raise
+        # Those corrections may be what leaves a rule nothing to choose by.
+        return None
+
+
+def _recall_cases(inputs: Inputs, opened: OpenedTable) -> LoadedData | None:
+    """The same cases, perhaps with another policy, slices or corrected labels."""
     settings = opened.settings
     entry = entry_for(_CASES, inputs, opened.table, settings)
     value = entry.read() if entry else None
