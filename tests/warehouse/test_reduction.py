@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -74,8 +75,9 @@ def test_the_engine_is_asked_again_only_for_what_a_change_needs(engine, inputs, 
     monkeypatch.setattr(limits, "GROUPS", 300)
     loaded = load_data(inputs, Settings().changed(**FEW))
     rows = payments(0)
-    worst = rows[rows.label == 0].nlargest(20, "score")
-    assert whole_cells(loaded, "id") == list(map(str, sorted([*worst.id, *rows[rows.label == 1].id])))
+    highest = [*rows[rows.label == 0].nlargest(20, "score").id, *rows[rows.label.isna()].nlargest(20, "score").id]
+    assert whole_cells(loaded, "id") == list(map(str, sorted([*highest, *rows[rows.label == 1].id])))
+    assert max(answer.num_rows for answer in engine.answers if answer.column_names == ["score", "id"]) == 1
     assert loaded.dataset.counted.fetched <= loaded.dataset.counted.whole + 300
 
     engine.answers.clear()
@@ -102,6 +104,10 @@ def test_rows_that_arrive_later_are_read_as_one_state_of_the_table(engine, input
     later = load_data(inputs, loaded.settings.changed(slice="country"), loaded)
     assert whole_cells(later, "id")[:2] == ["-2", "-1"]
     assert later.validation.row_counts.read == 1502
+
+    engine.run("UPDATE scores SET score = 0.02 WHERE id = -1")
+    later = load_data(inputs, later.settings.changed(slice=None), later)
+    assert whole_cells(later, "score")[1] == "0.02"
 
     engine.meanwhile.append("INSERT INTO scores (label, score) VALUES (1, 0.5)")
     with pytest.raises(misslens.Refusal, match="keeps changing"):
@@ -133,6 +139,37 @@ def test_so_can_one_whose_negatives_fit_once_it_is_filtered(tmp_path):
     fetched = misslens.evaluate(in_duckdb(rows), keep_negatives=150, **options).json
     fetched.pop("warehouse", None)
     assert differences(fetched, misslens.evaluate(in_file(rows, tmp_path), **options).json) == []
+
+
+@pytest.mark.parametrize(
+    ("options", "most_groups"),
+    [
+        ({"period": "month", "from_": "2000-01-10"}, 400),
+        pytest.param({"split": "severity", "held_out_value": "high"}, 700, marks=pytest.mark.grid),
+    ],
+)
+def test_days_do_not_multiply_the_groups_and_what_rests_on_them_is_the_files(options, most_groups, tmp_path):
+    rows = payments(8, rows=4000, decimals=1)
+    day = rows.id % 100
+    rows["time"] = pd.Timestamp("1999-12-20") + pd.to_timedelta(day, "D")
+    rows["label"] = rows.label.mask((day > 85) & (rows.id % 3 > 0))
+    options = options | {"time": "time", "max_alerts": "5/day"}
+
+    counted = misslens.evaluate(in_duckdb(rows), **FEW, **options).json
+
+    expected = misslens.evaluate(in_file(rows, tmp_path), **options).json
+    assert "labels-immature" in [warning["code"] for warning in expected["warnings"]]
+    assert counted["warehouse"]["rows_fetched"] - counted["warehouse"]["whole_rows"] < most_groups
+    for key in ("counts", "periods", "label_delays", "held_out"):
+        assert differences(counted.get(key), expected.get(key)) == []
+
+
+@pytest.mark.grid
+def test_the_smallest_scores_keep_their_digits(monkeypatch):
+    monkeypatch.setattr(limits, "GROUPS", 100)
+    rows = payments(9, rows=400)
+    steps = loaded_from(rows.assign(score=rows.score * 1e-300)).dataset.counted.steps
+    assert (steps.highest / steps.lowest).max() < 1 + 10.0 ** (1 - steps.digits)
 
 
 def _scores_of_each_type():

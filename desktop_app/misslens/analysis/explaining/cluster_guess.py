@@ -79,7 +79,7 @@ def _clustering_columns(loaded: LoadedData, *, named_like_ids: bool) -> tuple[st
         return ()
     possible.sort(key=lambda column: not _is_named_like_id(column))
     table.hold(column.index for column in possible)
-    most_values = len(loaded.dataset) / _FEWEST_ROWS_TO_A_VALUE
+    most_values = loaded.dataset.whole_row_count / _FEWEST_ROWS_TO_A_VALUE
     names = [
         column.name
         for column in possible
@@ -117,10 +117,10 @@ def _design_effect(loaded: LoadedData, name: str) -> float:
     report_progress()
     hashes = _hash_values(loaded, name)
     evaluated = loaded.dataset.whole_among(loaded.validation.evaluated)
-    rows = np.flatnonzero(evaluated & (hashes % (1 + len(hashes) // _ROWS_SAMPLED) == 0))
+    rows = np.flatnonzero(evaluated & (hashes % (1 + loaded.dataset.whole_row_count // _ROWS_SAMPLED) == 0))
     _, numbers = np.unique(hashes[rows], return_inverse=True)
     is_positive = loaded.dataset.label[rows] == POSITIVE
-    score = loaded.dataset.score[rows]
+    score = loaded.dataset.own_score[rows]
     effects = [_sure_design_effect(numbers, is_positive)]
     for in_class in (is_positive, ~is_positive):
         is_scored = in_class & ~np.isnan(score)

@@ -50,7 +50,7 @@ def column_kind(loaded: LoadedData, name: str, *, may_be_numbers: bool = True) -
         return ColumnKind.TEXT
     distinct_count = estimate_distinct_values(table, column)
     never_repeat = len(cells) >= _FEWEST_CELLS_TO_JUDGE and len(set(cells)) == len(cells)
-    is_one_for_each_row = never_repeat and distinct_count > len(loaded.dataset) / 2
+    is_one_for_each_row = never_repeat and distinct_count > loaded.dataset.whole_row_count / 2
     if is_one_for_each_row or distinct_count > _MOST_CATEGORIES:
         return None
     return ColumnKind.CATEGORY

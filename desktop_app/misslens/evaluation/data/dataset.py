@@ -146,6 +146,11 @@ class Dataset:
         return self.counted is not None and self.counted.hides_cases
 
     @property
+    def whole_row_count(self) -> int:
+        """How many rows have all their columns."""
+        return len(self) if self.counted is None else self.counted.whole
+
+    @property
     def has_steps(self) -> bool:
         """Whether an engine has grouped the scores, so that a threshold within a step cannot be tried."""
         return self.counted is not None and self.counted.steps is not None

@@ -28,11 +28,15 @@ from misslens.reading.warehouse.whole_rows import among_highest
 
 
 class _Sizes(NamedTuple):
-    """How many rows there are of each class, and with the unlabelled ones."""
+    """How many rows there are of each class, and in all."""
 
     positives: int
     negatives: int
     rows: int
+
+    @property
+    def unlabelled(self) -> int:
+        return self.rows - self.positives - self.negatives
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +126,7 @@ class Reduction:
         return _Sizes(*self._integers(classes.aggregate(positives=positives, negatives=negatives, n=classes.count())))
 
     def _others_fit(self, sizes: _Sizes) -> bool:
-        return sizes.rows - sizes.positives <= self.asked.settings.keep_negatives
+        return max(sizes.negatives, sizes.unlabelled) <= self.asked.settings.keep_negatives
 
     @cached_property
     def _is_whole(self) -> ir.BooleanValue:
@@ -130,19 +134,29 @@ class Reduction:
         limits.check_positives(self.asked.first_rows.name, self._kept_sizes.positives)
         if not self.hides_cases:
             return kept
-        is_negative = kept & self._labels.mean(NEGATIVE)
-        if self._kept_sizes.negatives > self.asked.settings.keep_negatives:
-            is_negative = among_highest(self.asked, is_negative, self._grid.direction.oriented(self._score))
-        return (kept & self._labels.mean(POSITIVE)) | is_negative
+        negatives = self._highest(kept & self._labels.mean(NEGATIVE), self._kept_sizes.negatives)
+        is_whole = (kept & self._labels.mean(POSITIVE)) | negatives
+        if self._all_sizes.unlabelled:
+            # Were they all counted, their steps would coarsen the high scores too, where thresholds mostly lie.
+            is_whole |= self._highest(kept & ~self._has_label, self._kept_sizes.unlabelled)
+        return is_whole
+
+    def _highest(self, members: ir.BooleanValue, size: int) -> ir.BooleanValue:
+        if size <= self.asked.settings.keep_negatives:
+            return members
+        return among_highest(self.asked, members, self._grid.direction.oriented(self._score))
+
+    @cached_property
+    def _has_label(self) -> ir.BooleanValue:
+        return self._labels.mean(POSITIVE) | self._labels.mean(NEGATIVE)
 
     @cached_property
     def _day_keys(self) -> list[Key]:
         """Those by which the days are counted apart. Empty if they need not be."""
         if self.group_keys.clock is None or not self.hides_cases or needed_period(self.asked.settings) == "day":
             return []
-        has_label = Key("has label", self._labels.mean(POSITIVE) | self._labels.mean(NEGATIVE))
         of_splits = [key for key in self.group_keys.keys if key.name in ("split", "held out")]
-        return [has_label, Key("has score", self._score.notnull()), *of_splits]
+        return [Key("has label", self._has_label), Key("has score", self._score.notnull()), *of_splits]
 
     @cached_property
     def _count_query(self) -> CountQuery:

@@ -77,9 +77,13 @@ def scores_in(column: EngineColumn, labelling: Labelling) -> ir.FloatingValue:
 
 
 def role_keys(asked: Asked) -> tuple[list[Key], dict[str, ir.FloatingValue]]:
-    """The keys of the label, the weight and the costs; and for "fp" and "fn", any amounts that can be used."""
+    """The keys of the label, a decision, the weight and the costs; and for "fp" and "fn", any amounts that can be used."""
     label = column_of(asked, "label")
     keys = [Key("label", label.value, label.value.get_name(), of_filtered=True)]
+    score = column_of(asked, "score")
+    if numbers_of(score) is None:
+        # The hand-over in SQL lists each spelling of a decision.
+        keys.append(_by_value("decision", score))
     if asked.settings.weight:
         keys.append(_by_value("weight", column_of(asked, "weight")))
     amounts = {}

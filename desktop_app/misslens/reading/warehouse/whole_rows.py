@@ -1,4 +1,4 @@
-"""Which negatives are fetched with all their columns: the most suspicious."""
+"""Which negatives and unlabelled rows are fetched with all their columns: the most suspicious."""
 
 import ibis
 from ibis.expr import types as ir

@@ -47,6 +47,8 @@ def as_cheap_hint(evaluation: DataEvaluation) -> str:
     if as_cheap is None:
         return ""
     method = "Method: each threshold is set against the cheapest, on the cases between the two."
+    if evaluation.split.dataset.has_steps:
+        method += " The scores are grouped, so a threshold within a group could be a little cheaper."
     caveat = f"The range is rough: {as_cheap.caveat}." if as_cheap.caveat else ""
     return f"{as_cheap_sentence(evaluation)}\n{join_sentences(method, caveat)}".strip()
 

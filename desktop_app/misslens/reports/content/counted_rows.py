@@ -41,8 +41,9 @@ def fetched_sentence(evaluation: DataEvaluation) -> str:
     counted = evaluation.split.dataset.counted
     if counted is None or not counted.hides_cases:
         return ""
+    others = "negatives and unlabelled rows" if evaluation.split.unlabelled_count else "negatives"
     return (
-        f"{counted.engine} sent the positives and the highest-scoring negatives, "
+        f"{counted.engine} sent the positives and the highest-scoring {others}, "
         f"{format_count(counted.whole, 'row')} in all, and counted the others."
     )
 
