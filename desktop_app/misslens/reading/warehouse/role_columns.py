@@ -77,7 +77,7 @@ def scores_in(column: EngineColumn, labelling: Labelling) -> ir.FloatingValue:
 
 
 def role_keys(asked: Asked) -> tuple[list[Key], dict[str, ir.FloatingValue]]:
-    """The keys of the label, a decision, the weight and the costs; and for "fp" and "fn", any amounts that can be used."""
+    """The keys of the label, a decision, the weight and the costs; and for "fp" and "fn", any usable amounts."""
     label = column_of(asked, "label")
     keys = [Key("label", label.value, label.value.get_name(), of_filtered=True)]
     score = column_of(asked, "score")
