@@ -143,6 +143,8 @@ def test_a_next_run_is_set_against_the_table_before(run, postgres, saved):
     result = misslens.evaluate(postgres.url, table=second, project="job.misslens")
     assert result.json["change"]["before"]["counts"] == counts
     assert misslens.evaluate("job.misslens", connect=postgres.url).json == result.json
+    assert run("report", "job.misslens", "--connect", postgres.url, "--pdf", "r.pdf").status == 0
+    assert f"--run={second}" in PdfReader("r.pdf").pages[-1].extract_text()
 
 
 def test_python_makes_a_project_and_lists_the_cases_that_it_counted(run, postgres):

@@ -20,6 +20,9 @@ def settings_without_project(analysis: Analysis, settings: Settings) -> Settings
         return settings
 
     before = earlier.loaded
+    if before.path is None:
+        # --against takes only a file.
+        return None
     files = {*before.files, *earlier.now.files}
     names_tell_files_apart = len({file.name for file in files}) == len(files)
     if settings.has_held_out or not names_tell_files_apart:

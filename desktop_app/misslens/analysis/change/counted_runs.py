@@ -25,12 +25,13 @@ def overlap_of_positives(before: LoadedData, now: LoadedData, id_names: tuple[st
     if not witnesses:
         return Overlap(0, "No id or time says which cases are in both runs.", is_known=False)
 
-    earlier_keys, keys = (sum(of_run) for of_run in zip(*witnesses, strict=True))
+    earlier_keys, keys = (np.sum(of_run, axis=0) for of_run in zip(*witnesses, strict=True))
     earlier_keys = earlier_keys[before.dataset.kept & (before.dataset.label == POSITIVE)]
     keys = keys[now.dataset.kept & (now.dataset.label == POSITIVE)]
     if not len(keys) or not len(earlier_keys):
         return Overlap(0, is_known=False)
-    shared = int(np.isin(keys, earlier_keys).sum())
+    # The key 0 stands for none.
+    shared = int(np.isin(keys[keys != 0], earlier_keys).sum())
     if not shared:
         return Overlap(0)
     return Overlap(shared / len(keys), f"{format_count(shared, 'positive is', 'positives are')} in both runs.")

@@ -1,6 +1,7 @@
 """Exporting the report: its title and conclusion, its formats, and where it goes."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
 from misslens.gui.widgets.controls import Entry, button, column, row
 from misslens.project.places import user_folder
+from misslens.reading.warehouse.databases import DatabaseSource
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.csv.manifest import MANIFEST_NAME
 from misslens.reports.writers.export import export_report
@@ -23,7 +25,10 @@ from misslens.resources import resource
 
 def proposed_path(workspace: Workspace, ending: str) -> Path:
     """A path beside the data, or in the home folder when the data is in one of MissLens's own folders."""
-    data_path = workspace.loaded.path if workspace.loaded else None
+    loaded = workspace.loaded
+    if loaded is not None and isinstance(loaded.source, DatabaseSource):
+        return Path.home() / (re.sub(r"\W+", "-", loaded.name) + ending)
+    data_path = loaded.path if loaded else None
     if data_path is None:
         return Path.home() / f"misslens{ending}"
     name = data_path.stem + ending

@@ -71,7 +71,10 @@ class NextRunDialog(QDialog):
         layout = column(intro, self._form, self.question, foot, margin=16, spacing=12)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
-        self.database.setVisible(isinstance(project.runs[-1].location, DatabaseTable))
+        follows_table = isinstance(project.runs[-1].location, DatabaseTable)
+        self.database.setVisible(follows_table)
+        if follows_table:
+            self.files.data_field.entry.setPlaceholderText("a file, or else choose a database table below")
         self._show_reading(False)
         self.files.propose(workspace.jobs, data)
 

@@ -26,6 +26,7 @@ from misslens.gui.dialogs.data_dialog import DataDialog
 from misslens.gui.dialogs.database_dialog import ask_for_table, ask_to_confirm
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.shell.filling_in import FillingIn
+from misslens.gui.shell.recent_files import recent_entry
 from misslens.gui.shell.samples import Sample
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
@@ -76,6 +77,7 @@ class Opener(QObject):
         source = as_source(data)
         description = "Opening the DataFrame" if isinstance(source, FrameSource) else f"Opening {source.name}"
         if source.path is not None:
+            description = f"Opening {recent_entry(source.path).name}"
             source = FileSource(source.path.absolute())
         work = partial(open_for_window, source, options or {}, defaults=defaults or {}, moved_to=moved_to)
         confirm = partial(self._confirm_or_refuse, source, options or {}, then)

@@ -3,6 +3,7 @@
 Qt's own painting asks the model about each cell several times, which in Python takes too long for a frame of a drag.
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ PADDING = 8
 
 _MOST_OVERHANG = 5
 """A text may reach this many pixels into the padding, rather than lose three letters to an ellipsis."""
+_WITH_EXPONENT = re.compile(r"-?[0-9.]+[eE][-+]?[0-9]+")
 _MAX_CHARACTERS = 200
 _MAX_REMEMBERED_WIDTHS = 20_000
 _UNCLIPPED_LINE = Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
@@ -51,7 +53,9 @@ class CellText:
         text = text[:_MAX_CHARACTERS]
         inner_width = width - 2 * PADDING
         if self.width(text) > width + _MOST_OVERHANG:
-            text = self._font_metrics.elidedText(text, Qt.TextElideMode.ElideRight, inner_width)
+            # Without its exponent, 6.7e-05 would pass for a large number.
+            cut = Qt.TextElideMode.ElideMiddle if _WITH_EXPONENT.fullmatch(text) else Qt.TextElideMode.ElideRight
+            text = self._font_metrics.elidedText(text, cut, inner_width)
         alignment = _ALIGN_RIGHT if kind == ColumnKind.NUMBER else _ALIGN_LEFT
         painter.drawText(left + PADDING, top, inner_width, height, alignment, text)
 

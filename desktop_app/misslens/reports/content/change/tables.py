@@ -169,7 +169,11 @@ def _left_out_where_counted(change: RunChange) -> str:
         left_out.append("causes of false alarms")
     if not earlier.score_shifts:
         left_out.append("the shift in the scores")
-    return f"Left out, since some rows were only counted: {', '.join(left_out)}."
+    has_steps = change.before.split.direction.unknown is not None
+    return join_sentences(
+        f"Left out, since some rows were only counted: {', '.join(left_out)}.",
+        "The earlier run's scores are grouped, so its two areas are approximate." if has_steps else "",
+    )
 
 
 def _errors_table(change: RunChange, title: str, groups: Sequence[tuple[str, CauseChange | Place]]) -> TableSpec:
