@@ -103,7 +103,7 @@ def measure_shifts(before: Split, now: Split) -> dict[str, ScoreShift]:
     if now.detector.by_rank:
         # Every run has the same ranks.
         return {}
-    if before.direction.unknown is not None or now.direction.unknown is not None:
+    if before.dataset.has_steps or now.dataset.has_steps:
         # An engine has grouped the scores, and one run's deciles would split the other's steps.
         return {}
     earlier_scores = _scores_by_class(before.bare)

@@ -169,7 +169,7 @@ def _left_out_where_counted(change: RunChange) -> str:
         left_out.append("causes of false alarms")
     if not earlier.score_shifts:
         left_out.append("the shift in the scores")
-    has_steps = change.before.split.direction.unknown is not None
+    has_steps = change.before.split.dataset.has_steps
     return join_sentences(
         f"Left out, since some rows were only counted: {', '.join(left_out)}.",
         "The earlier run's scores are grouped, so its two areas are approximate." if has_steps else "",
