@@ -169,6 +169,6 @@ def test_shares_of_days_and_periods_are_the_files_and_no_capacity_is_guessed(tmp
 
 def test_a_trend_sees_a_counted_row_as_often_as_the_rows_that_it_stands_for():
     stands_for = np.array([1, 1, 300_000, 0, 100_000])
-    rows = CountedRows("DuckDB", 2, stands_for, True, None, np.zeros(5), np.zeros(5))
+    rows = CountedRows("DuckDB", 2, 5, stands_for, True, None, np.zeros(5), np.zeros(5))
     thinned = ThinnedRows.of(np.ones(5, bool), rows)
     assert np.bincount(thinned.rows) * thinned.step == pytest.approx(stands_for, abs=thinned.step)

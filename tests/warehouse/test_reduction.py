@@ -19,6 +19,7 @@ from misslens.reading.inputs import Inputs
 from misslens.reading.loading import load_data
 from misslens.reading.warehouse.ibis_engine import IbisEngine
 from misslens.reading.warehouse.source import WarehouseSource
+from misslens.reading.warehouse.stand_in_amounts import GroupAmounts, stand_ins
 from misslens.review.identity.row_keys import RowKeys
 from misslens.settings.settings import Settings
 from tests.warehouse.tables import differences, in_duckdb, in_file, payments
@@ -170,6 +171,32 @@ def test_the_smallest_scores_keep_their_digits(monkeypatch):
     rows = payments(9, rows=400)
     steps = loaded_from(rows.assign(score=rows.score * 1e-300)).dataset.counted.steps
     assert (steps.highest / steps.lowest).max() < 1 + 10.0 ** (1 - steps.digits)
+
+
+def test_a_few_amounts_keep_a_groups_total_squares_and_extremes():
+    random = np.random.default_rng(10)
+    groups = [random.choice(random.lognormal(3, 1, kinds), size) for size in (1, 2, 3, 7, 400) for kinds in (1, 2, 99)]
+
+    def described(parts):
+        return GroupAmounts(*np.array([[part.sum(), part @ part, part.min(), part.max()] for part in parts]).T)
+
+    columns = {"fp": described(groups), "fn": described([1 / group for group in groups])}
+    found = stand_ins(np.array([len(group) for group in groups]), columns)
+
+    for cell, expected in columns.items():
+        rows = np.repeat(found.amounts[cell], found.stands_for)
+        actual = described(np.split(rows, np.cumsum([len(group) for group in groups])[:-1]))
+        assert np.all(actual.least >= expected.least)
+        assert np.array(actual._replace(least=expected.least)) == pytest.approx(np.array(expected), rel=1e-9)
+
+
+@pytest.mark.grid
+def test_a_savings_interval_rests_on_the_amounts_of_counted_rows_too(tmp_path):
+    rows = payments(11, decimals=1)
+    options = {"threshold": 0.3, "current": 0.3, "never_flag": "amount<6"}
+    options |= {"cost_fp_column": "amount", "cost_fp_rate": 0.1, "cost_fn_column": "amount"}
+    counted = misslens.evaluate(in_duckdb(rows), **FEW, **options).json["current"]
+    assert differences(counted, misslens.evaluate(in_file(rows, tmp_path), **options).json["current"]) == []
 
 
 def _scores_of_each_type():

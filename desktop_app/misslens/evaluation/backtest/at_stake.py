@@ -104,14 +104,16 @@ def _changed(sweep: Sweep, cases: Cases, positions: Ints) -> Changed:
     if cases.cost_fn is None or not positives.total:
         return changed
     amounts = cases.cost_fn[positions]
-    amounts = amounts[(amounts > 0) & (weight > 0)].astype(float)
+    has_amount = (amounts > 0) & (weight > 0)
+    amounts = amounts[has_amount].astype(float)
+    repeats = np.ones(len(amounts)) if cases.is_sample else np.maximum(weight[has_amount], 1)
     mean = float(positives.miss_amount_below(len(positives.score)) / positives.total)
     most = math.inf
-    if len(amounts) >= _ENOUGH_AMOUNTS:
+    if repeats.sum() >= _ENOUGH_AMOUNTS:
         most = max(mean, _BEYOND_AMOUNTS_SEEN * float(amounts.max()))
     elif not changed.positives:
         most = _BEYOND_AMOUNTS_SEEN * float(amounts.max(initial=mean))
-    usual = math.sqrt(amounts @ amounts / max(len(amounts), 1))
+    usual = math.sqrt((repeats * amounts) @ amounts / max(repeats.sum(), 1))
     return changed._replace(usual_amount=usual, most_amount=most)
 
 

@@ -71,6 +71,8 @@ class CountedRows:
     engine: str
     whole: int
     """How many rows are whole."""
+    fetched: int
+    """How many rows came from the engine, whole or as groups."""
     stands_for: Ints
     """For each row, so many of the engine's. 1 for a whole row."""
     hides_cases: bool
@@ -82,11 +84,6 @@ class CountedRows:
     """For each row, the means of the scores that it stands for and of their squares. Only for scores from 0 to 1."""
     days: DayCounts | None = None
     """None if a counted row's time tells its group's day. Otherwise it tells only the period of the settings."""
-
-    @property
-    def fetched(self) -> int:
-        """How many rows came from the engine, whole or counted."""
-        return len(self.stands_for) + (0 if self.days is None else len(self.days.alike))
 
     @cached_property
     def is_counted(self) -> Mask:

@@ -30,6 +30,8 @@ class CountQuery:
     """The label's is the first."""
     amounts: Mapping[str, ir.FloatingValue]
     """For "fp" and "fn", the numbers of any cost column. NULL where a row has no usable one."""
+    spread: tuple[str, ...]
+    """Those of them of which a group's mean says too little."""
 
     @cached_property
     def is_counted(self) -> ir.BooleanValue:

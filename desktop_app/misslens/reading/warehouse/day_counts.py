@@ -17,10 +17,15 @@ from misslens.settings.parsers import is_daily
 from misslens.settings.settings import Settings
 
 
+def reads_each_day(settings: Settings) -> bool:
+    """Review bands have a daily load, and a capacity can be a day's."""
+    has_bands = any(policy.auto_threshold is not None for policy in (settings, current_settings(settings)))
+    return has_bands or is_daily(settings.capacity)
+
+
 def needed_period(settings: Settings) -> str | None:
     """None if the rows need not be told apart by time at all."""
-    has_review_load = any(policy.auto_threshold is not None for policy in (settings, current_settings(settings)))
-    return "day" if has_review_load or is_daily(settings.capacity) else settings.period
+    return "day" if reads_each_day(settings) else settings.period
 
 
 def period_key(clock: Clock, period: str | None) -> Key:

@@ -8,12 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from misslens.core.arrays import Array, Floats, Ints, safe_divide
+from misslens.core.arrays import Array, Floats
 from misslens.evaluation.data.counted_rows import CountedRows, DayCounts, ScoreSteps
 from misslens.reading.engine.counted_part import CountedPart
 from misslens.reading.warehouse.asked import Key
 from misslens.reading.warehouse.count_query import COUNTED, WHOLE, CountQuery
 from misslens.reading.warehouse.day_counts import read_days
+from misslens.reading.warehouse.stand_in_amounts import GroupAmounts, stand_ins
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,14 +54,12 @@ class GroupCounts:
         order = ["fate", *(name for name in groups.column_names if name.startswith("key")), "lowest"]
         groups = groups.sort_by([(name, "ascending") for name in order])
         size = _numbers(groups["n"]).astype(np.int64)
-        amounts = {cell: _mean_amount(groups, cell) for cell in self.query.amounts}
-        group: Ints = np.arange(len(size))
-        stands_for: Ints = size
-        if "fp" in amounts:
-            group, stands_for, amounts["fp"] = _with_same_squares(groups, size, amounts["fp"])
-        rows = groups.take(group).append_column("stands_for", pa.array(stands_for))
-        for cell, amount in amounts.items():
-            rows = rows.append_column(f"amount_{cell}", pa.array(amount if cell == "fp" else amount[group]))
+        spread = stand_ins(size, {cell: _amounts(groups, cell) for cell in self.query.spread})
+        needed = [name for name in groups.column_names if not name.startswith(("amount", "digest"))]
+        rows = groups.select(needed).take(spread.group).append_column("stands_for", pa.array(spread.stands_for))
+        for cell in self.query.amounts:
+            amount = spread.amounts[cell] if cell in spread.amounts else _mean_amount(groups, cell)[spread.group]
+            rows = rows.append_column(f"amount_{cell}", pa.array(amount))
         return rows
 
     def cells(self) -> dict[str, pa.ChunkedArray]:
@@ -85,6 +84,7 @@ class GroupCounts:
         counted_rows = CountedRows(
             engine=engine,
             whole=whole,
+            fetched=whole + self.answer.num_rows + (0 if days is None else len(days.alike)),
             stands_for=np.append(np.ones(whole, np.int64), rows["stands_for"].to_numpy()),
             hides_cases=bool(kept.any()),
             steps=None if self.digits is None else ScoreSteps.covering(lowest, highest, self.digits),
@@ -114,20 +114,9 @@ def _filled(column: pa.ChunkedArray) -> Array:
 
 
 def _mean_amount(groups: pa.Table, cell: str) -> Floats:
-    mean = _numbers(groups[f"amount_{cell}_sum"]) / _numbers(groups["n"])
-    return np.clip(mean, _numbers(groups[f"amount_{cell}_least"]), _numbers(groups[f"amount_{cell}_most"]))
+    amounts = _amounts(groups, cell)
+    return np.clip(amounts.total / _numbers(groups["n"]), amounts.least, amounts.most)
 
 
-def _with_same_squares(groups: pa.Table, size: Ints, mean: Floats) -> tuple[Ints, Ints, Floats]:
-    """A group of unequal amounts becomes one dear case and many cheaper ones, with its total and its sum of squares.
-
-    The cost and its interval rest on nothing else. It gives each row's group, what it stands for, and its amount.
-    """
-    varies = _numbers(groups["amount_fp_least"]) < _numbers(groups["amount_fp_most"])
-    varies &= _numbers(groups["fate"]) == COUNTED
-    variance = np.maximum(_numbers(groups["amount_fp_squares"]) / size - mean**2, 0)
-    others = size - 1
-    cheaper = np.where(varies, np.maximum(mean - np.sqrt(safe_divide(variance, others)), 0), mean)
-    dear = _numbers(groups["amount_fp_sum"]) - others * cheaper
-    group = np.append(np.arange(len(size)), np.flatnonzero(varies))
-    return group, np.append(size - varies, np.ones(varies.sum(), np.int64)), np.append(cheaper, dear[varies])
+def _amounts(groups: pa.Table, cell: str) -> GroupAmounts:
+    return GroupAmounts(*(_numbers(groups[f"amount_{cell}_{name}"]) for name in ("sum", "squares", "least", "most")))

@@ -17,7 +17,7 @@ from misslens.reading.engine import limits
 from misslens.reading.engine.counted_part import CountedPart
 from misslens.reading.warehouse.asked import Asked, Key
 from misslens.reading.warehouse.count_query import CountQuery
-from misslens.reading.warehouse.day_counts import days_query, needed_period, period_key
+from misslens.reading.warehouse.day_counts import days_query, needed_period, period_key, reads_each_day
 from misslens.reading.warehouse.engine_numbers import precision_of
 from misslens.reading.warehouse.grid import DIGITS, Grid, most_groups_query
 from misslens.reading.warehouse.group_counts import GroupCounts
@@ -62,7 +62,8 @@ class Reduction:
     @property
     def plan(self) -> Hashable:
         """Equal for two that give the same table, but for the borders of the steps."""
-        return self._count_query.by([]).op(), tuple(key.name for key in self._count_query.keys)
+        query = self._count_query
+        return query.by([]).op(), tuple(key.name for key in query.keys), query.spread
 
     def whole_rows(self) -> pa.Table:
         return self.asked.fetch(numbered(self.asked.table.filter(self._is_whole)))
@@ -160,10 +161,14 @@ class Reduction:
 
     @cached_property
     def _count_query(self) -> CountQuery:
-        keys, amounts = role_keys(self.asked)
+        settings = self.asked.settings
+        # With any of these, the interval of a saving reads the miss cost of each row whose flag changes.
+        compares_rows = self.group_keys.rules or settings.capacity is not None or reads_each_day(settings)
+        spread = ("fp", "fn") if compares_rows else ("fp",)
+        keys, amounts = role_keys(self.asked, spread)
         keys += [*self.group_keys.keys, *self._day_keys]
         if self.group_keys.clock is not None and self.hides_cases:
-            keys.append(period_key(self.group_keys.clock, needed_period(self.asked.settings)))
+            keys.append(period_key(self.group_keys.clock, needed_period(settings)))
         return CountQuery(
             table=self.asked.table,
             kept=self.group_keys.kept,
@@ -172,6 +177,7 @@ class Reduction:
             score=self._score,
             keys=tuple({key.name: key for key in keys}.values()),
             amounts=amounts,
+            spread=tuple(cell for cell in spread if cell in amounts),
         )
 
     def _count(self, score_keys: list[ir.Value], most_groups: int) -> pa.Table | None:

@@ -1,5 +1,6 @@
 """The label, the score and the costs as the engine has them. What their values mean, the file reader decides."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -76,8 +77,11 @@ def scores_in(column: EngineColumn, labelling: Labelling) -> ir.FloatingValue:
     return ibis.cases(*branches) if branches else ibis.null("float64")
 
 
-def role_keys(asked: Asked) -> tuple[list[Key], dict[str, ir.FloatingValue]]:
-    """The keys of the label, a decision, the weight and the costs; and for "fp" and "fn", any usable amounts."""
+def role_keys(asked: Asked, spread: Collection[str]) -> tuple[list[Key], dict[str, ir.FloatingValue]]:
+    """The keys of the label, a decision, the weight and the costs; and for "fp" and "fn", any usable amounts.
+
+    `spread` has those of the two whose single amounts matter among the counted rows.
+    """
     label = column_of(asked, "label")
     keys = [Key("label", label.value, label.value.get_name(), of_filtered=True)]
     score = column_of(asked, "score")
@@ -94,9 +98,9 @@ def role_keys(asked: Asked) -> tuple[list[Key], dict[str, ir.FloatingValue]]:
         column = column_of(asked, f"cost_{cell}_column")
         if not cost.levels:
             amounts[cell] = _usable_amounts(column)
-            keys.append(Key(("has amount", cell), amounts[cell].notnull(), column.value.get_name()))
-        elif cell == "fp":
-            keys.append(_by_value("cost level", column))
+            keys.append(Key(("has amount", cell), amounts[cell] > 0, column.value.get_name()))
+        elif cell in spread:
+            keys.append(_by_value(f"level of {cell}", column))
     return keys, amounts
 
 
