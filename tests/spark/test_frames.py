@@ -35,6 +35,7 @@ def as_on_file(spark, rows, folder, **options):
         {"choose": "cost", "cost_fn_column": "amount", "cost_fp": 5},
         {"threshold": 0.3, "cost_fp_column": "amount", "cost_fn": 100, "slice": ["country", "amount"]},
         {"threshold": 0.3, "time": "time", "period": "week", "where": "country!=IT"},
+        {"threshold": 0.3, "time": "time", "period": "month", "cost_fp_column": "amount", "cost_fn": 90},
         {"threshold": 0.4, "also_flag": "country=DE and amount>40", "never_flag": "severity~LO and amount<9"},
         {"threshold": 0.3, "lower_is_positive": True, "strict": True, "weight": "repeats", "weight_kind": "frequency"},
     ],

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from ibis.expr import types as ir
 
+from misslens.core.arrays import Ints
 from misslens.evaluation.data.counted_rows import DayCounts
 from misslens.reading.warehouse.asked import Key
 from misslens.reading.warehouse.conditions.clocks import Clock
@@ -41,17 +42,18 @@ def days_query(rows: ir.Table, clock: Clock, keys: Sequence[Key]) -> ir.Table:
     return keyed.group_by([*groups, "day"]).aggregate(n=keyed.count(), at=keyed.at.min(), wall=keyed.wall.min())
 
 
-def read_days(answer: pa.Table, counted_keys: pa.Table, rows: np.ndarray) -> DayCounts | None:
+def read_days(answer: pa.Table, counted_keys: pa.Table, rows: Ints) -> DayCounts | None:
     """`counted_keys` has the same keys for these rows of the reduced table. None if the table has changed between."""
     names = counted_keys.column_names
     kinds = counted_keys.append_column("row", pa.array(rows)).group_by(names).aggregate([("row", "min")])
     row_of_kind = dict(zip(_as_texts(kinds.select(names)), kinds["row_min"].to_pylist(), strict=True))
-    alike = [row_of_kind.get(kind) for kind in _as_texts(answer.select(range(len(names))))]
-    if None in alike:
+    found = [row_of_kind.get(kind) for kind in _as_texts(answer.select(range(len(names))))]
+    if None in found:
         return None
+    alike = np.array(found, np.int64)
     size, instant, wall = (answer[name].cast(pa.int64()).to_numpy() for name in ("n", "at", "wall"))
     order = np.lexsort([alike, wall])
-    return DayCounts(np.array(alike, np.int64)[order], size[order], instant[order], wall[order])
+    return DayCounts(alike[order], size[order], instant[order], wall[order])
 
 
 def _as_texts(keys: pa.Table) -> Iterator[tuple[str, ...]]:
