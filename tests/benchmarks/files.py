@@ -1,6 +1,8 @@
 """Synthetic files for the benchmark. Every value is a hash of the row number `n`, so each run gets the same ones."""
 
 import shutil
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import duckdb
 
@@ -101,6 +103,12 @@ def _write_if_missing(path, columns, rows):
 
 
 def _write(path, query, **parameters):
+    """In a process of its own, since each command that is measured later would inherit the peak of its memory."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        pool.submit(_copy_to, path, query, parameters).result()
+
+
+def _copy_to(path, query, parameters):
     # An interrupted run must not leave a short file under the final name.
     draft = path.with_name("draft" + path.suffix)
     with duckdb.connect() as database:

@@ -1,6 +1,7 @@
 """The benchmark: `python -m tests.benchmarks.run`. It prints the tables of docs/performance.md."""
 
 import argparse
+import os
 from pathlib import Path
 
 from tests.benchmarks import engines, formats, general, real_job, real_job_in_window, reopening
@@ -36,6 +37,8 @@ def main():
     parser.add_argument("--folder", type=Path, default=Path("build/benchmark"), help="keeps the files, about 14 GB")
     arguments = parser.parse_args()
 
+    # An installed program has its modules compiled.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     arguments.folder.mkdir(parents=True, exist_ok=True)
     benchmark = Benchmark(arguments.folder.resolve(), arguments.rows, arguments.runs)
     for name in arguments.only or TABLES:
