@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtTest import QTest
 
 from misslens.gui.state import journal_keeper
+from misslens.gui.state.history import SettingsStep
 from misslens.project import project_file
 from misslens.project.store import Project
 from tests.gui.analyst import pump
@@ -67,6 +68,23 @@ def test_the_window_draws_while_many_are_saved_and_keeps_the_order_of_actions(an
     assert not review_index.reviews
     analyst.menu("Redo")
     assert page.queue.count_reviewed() == SELECTED
+
+
+def test_a_change_during_a_long_undo_or_redo_leaves_the_history_true(analyst, page):
+    workspace = analyst.workspace
+    analyst.press("c")
+    workspace.undo()
+    analyst.wait()
+    workspace.undo(redo=True)
+    workspace.change({"threshold": 0.6})
+    analyst.wait()
+    assert len(verdicts_on_disk(analyst)) == SELECTED
+
+    workspace.undo()
+    workspace.change({"threshold": 0.7})
+    analyst.wait()
+    assert verdicts_on_disk(analyst) == []
+    assert [type(step) for step in workspace.history.done] == [SettingsStep, SettingsStep]
 
 
 def test_closing_waits_for_the_reviews(analyst, page):

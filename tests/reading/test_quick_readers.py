@@ -96,6 +96,10 @@ def test_a_file_with_irregular_ends_is_read_quickly_and_alike(readers, write, te
     assert readers.compare(write(text))
 
 
+def test_a_file_of_nothing_but_units_is_refused_alike(readers, write):
+    assert not readers.compare(write(HEADER + "(a),(b),(c),(d)\n" * 260))
+
+
 def test_packed_parts_with_footers_are_read_quickly_and_alike(readers, write):
     write(gzip.compress((HEADER + BODY + FOOTER).encode()), "parts/a.csv.gz")
     assert readers.compare(write((HEADER + BODY + FOOTER).encode("utf-16"), "parts/b.csv").parent)
@@ -161,6 +165,11 @@ def test_an_odd_last_record_is_read_or_refused_alike(readers, write, line):
 
 def test_a_long_json_line_is_refused_alike(readers, write):
     assert not readers.compare(write(RECORDS + json.dumps({"id": "x" * limits.LINE_BYTES}), "data.jsonl"))
+
+
+def test_too_many_json_lines_are_refused_before_python_reads_them(readers, write, monkeypatch):
+    monkeypatch.setattr(limits, "BYTES_PER_ROW", 2**60)
+    assert readers.compare(write('{"label": 1}\n' * 9, "scores.jsonl"))
 
 
 def test_very_wide_records_are_left_to_python(readers, write):

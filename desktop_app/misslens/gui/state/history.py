@@ -101,9 +101,14 @@ class History:
 
     def mark_taken(self, step: Step, *, redo: bool) -> None:
         """Moves the step to the other list, once it has really been undone or redone."""
-        if self.upcoming(redo=redo) is not step:
-            return
-        if redo:
-            self.done.append(self.undone.pop())
-        else:
-            self.undone.append(self.done.pop())
+        if self.upcoming(redo=redo) is step:
+            if redo:
+                self.done.append(self.undone.pop())
+            else:
+                self.undone.append(self.done.pop())
+        elif isinstance(step, ReviewStep):
+            # A setting was changed while a job took this step, and that leaves nothing to redo.
+            if redo:
+                self.done.append(step)
+            else:
+                self.done.remove(step)

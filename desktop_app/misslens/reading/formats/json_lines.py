@@ -5,6 +5,7 @@ import re
 
 import duckdb
 
+from misslens.core.errors import InputError
 from misslens.core.progress import with_progress
 from misslens.reading.engine import limits
 from misslens.reading.engine.database import Database, file_literal, sql_literal
@@ -31,6 +32,9 @@ def read_regular_lines(database: Database, file: TextFile) -> TablePart | None:
     try:
         shape, paths = _learn_records(database, file, lines)
         cells = _cells_sql(shape, paths, lines)
+    except InputError:
+        # A limit holds for Python's reader too, which would only take longer to meet it.
+        raise
     except (TooVaried, duckdb.Error, ValueError, RecursionError):
         return None
     names = tuple(".".join(path) for path in paths)

@@ -7,14 +7,19 @@ import codecs
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from misslens.core.errors import InputError
 from misslens.core.progress import report_progress
 from misslens.reading.engine.database import Database, Lease
 from misslens.reading.formats.forgiving_csv import ForgivingReader
-from misslens.reading.formats.non_case_rows import count_sampled_rows, skipped_lines_notes, without_units_and_totals
+from misslens.reading.formats.non_case_rows import (
+    count_sampled_rows,
+    is_units,
+    skipped_lines_notes,
+    without_units_and_totals,
+)
 from misslens.reading.formats.summary_rows import MAX_SUMMARY_ROWS
 from misslens.reading.formats.text_files import CHUNK_BYTES, TextFile
 from misslens.reading.formats.text_layout import TextLayout
@@ -69,11 +74,11 @@ def trim_ends(database: Database, file: TextFile, layout: TextLayout, settings: 
     if len(tail.rows) <= MAX_SUMMARY_ROWS or head.reader.empty_lines or tail.reader.empty_lines:
         return None
 
-    units_and_totals: list[str] = []
-    cases = list(without_units_and_totals(chain(head.rows, tail.rows), units_and_totals))
-    units_count = next((index for index, row in enumerate(head.rows) if row is cases[0]), len(head.rows))
+    units_count = sum(1 for _ in takewhile(is_units, head.rows))
     if units_count > MAX_SUMMARY_ROWS:
         return None
+    units_and_totals: list[str] = []
+    cases = list(without_units_and_totals(chain(head.rows, tail.rows), units_and_totals))
     units = units_and_totals[:units_count]
     totals = units_and_totals[units_count:]
     # Remarks among the units would be listed in the file's order, which is not known here.
