@@ -32,6 +32,7 @@ QT_PACKAGES = (
     "libxkbcommon-x11-0",
     "libxkbcommon0",
 )
+_INSTALL = ("apt-get", "install", "-y", "--no-install-recommends")
 _POSTGRES_FOLDER = Path("/usr/lib/postgresql")
 _CLUSTER_SETTINGS = "/etc/postgresql-common/createcluster.conf"
 
@@ -46,38 +47,31 @@ def provide(*packages: str) -> bool:
     missing = sorted(set(packages) - _installed_packages())
     if not missing:
         return True
-
-    install_command = ["apt-get", "install", "-y", "--no-install-recommends", *missing]
-    if _is_root():
-        print(f"Installing system packages: {' '.join(missing)}", file=sys.stderr)
-    else:
-        print(f"System packages are missing. To install them:\n  sudo {' '.join(install_command)}", file=sys.stderr)
-        if not shutil.which("sudo") or not _user_agrees():
-            return False
-
-    # The update's failure is ignored: one unreachable source fails it, though the others may be enough.
-    _run_as_root(["apt-get", "update", "-qq"])
-    if _run_as_root([*install_command, "-qq"]) != 0:
-        print("The system packages could not be installed; apt's message is above.", file=sys.stderr)
+    if not _may_install(*missing):
         return False
-    return True
+    _update_package_lists()
+    return _install(*missing)
 
 
 def provide_postgres() -> bool:
     """Installs PostgreSQL's server, without the database that Debian would create and start as a service."""
     if any(_POSTGRES_FOLDER.glob("*/bin/initdb")):
         return True
-    if not provide("postgresql-common"):
+    if not _has_apt() or not _may_install("postgresql"):
+        return False
+    _update_package_lists()
+    # This brings the setting that is read when the server is installed.
+    if not _install("postgresql-common"):
         return False
     query = ["pg_conftool", "--boolean", "--short", _CLUSTER_SETTINGS, "show", "create_main_cluster"]
     if subprocess.run(query, capture_output=True, text=True, check=False).stdout.strip() == "off":
-        return provide("postgresql")
-    if _run_as_root(["pg_conftool", _CLUSTER_SETTINGS, "set", "create_main_cluster", "false"]) != 0:
+        return _install("postgresql")
+    if _run_as_root("pg_conftool", _CLUSTER_SETTINGS, "set", "create_main_cluster", "false") != 0:
         return False
     try:
-        return provide("postgresql")
+        return _install("postgresql")
     finally:
-        _run_as_root(["pg_conftool", _CLUSTER_SETTINGS, "remove", "create_main_cluster"])
+        _run_as_root("pg_conftool", _CLUSTER_SETTINGS, "remove", "create_main_cluster")
 
 
 def installs_unasked() -> bool:
@@ -92,11 +86,34 @@ def _is_root() -> bool:
     return os.geteuid() == 0
 
 
-def _run_as_root(command: list[str]) -> int:
+def _may_install(*packages: str) -> bool:
+    """Nothing is run with sudo before this has said yes."""
+    names = " ".join(packages)
+    if _is_root():
+        print(f"Installing system packages: {names}", file=sys.stderr)
+        return True
+    print(f"System packages are missing. To install them:\n  sudo {' '.join(_INSTALL)} {names}", file=sys.stderr)
+    return shutil.which("sudo") is not None and _user_agrees()
+
+
+def _update_package_lists() -> None:
+    """A failure is ignored: one unreachable source fails it, though the others may be enough."""
+    _run_as_root("apt-get", "update", "-qq")
+
+
+def _install(*packages: str) -> bool:
+    if _run_as_root(*_INSTALL, "-qq", *packages) != 0:
+        print("The system packages could not be installed; apt's message is above.", file=sys.stderr)
+        return False
+    return True
+
+
+def _run_as_root(*command: str) -> int:
     """Runs it quietly and without questions, and returns its exit status."""
     sudo = [] if _is_root() else ["sudo"]
-    unattended_environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
-    return subprocess.call([*sudo, *command], stdout=subprocess.DEVNULL, env=unattended_environment)
+    # Set after sudo, which clears the environment. A package's question would wait unseen.
+    unattended = ["env", "DEBIAN_FRONTEND=noninteractive"]
+    return subprocess.call([*sudo, *unattended, *command], stdout=subprocess.DEVNULL)
 
 
 def _installed_packages() -> set[str]:
