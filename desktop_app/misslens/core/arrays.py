@@ -23,6 +23,7 @@ ROUNDING = 1e-12
 """Sums this close, relative to their size, are equal: 3 × 0.1 ties with 0.3, and ten weights of 0.1 fit into 1."""
 
 _BLOCK = 2**17
+"""So many floats take a megabyte."""
 _FEW_SEGMENTS = 100
 """Up to this many segments, searching each in turn is quicker than bisecting all of them together."""
 

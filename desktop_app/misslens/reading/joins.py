@@ -26,6 +26,7 @@ LISTED_COLUMN_NAME = "listed"
 SCORES_FILE_SUFFIX = " (scores file)"
 """What is added to the name of a column of the scores file that is named like the label."""
 _BYTES_PER_CELL = 16
+"""What DuckDB takes for a short text. A joined table has no file whose size would say whether it is large."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from misslens.core.errors import InputError
+from misslens.reading.columns.categories import is_grouped
 from misslens.reading.columns.quick_scan import RoleColumns, quick_scan
 from misslens.reading.engine.table import Table
 from misslens.settings.conditions.parser import parse_condition
@@ -28,7 +29,7 @@ def read_ahead(table: Table, settings: Settings, filtered_columns: Sequence[str]
 
 
 def _not_yet_grouped(table: Table, columns: list[int]) -> list[int]:
-    return [column for column in columns if ("categories", column) not in table.cache]
+    return [column for column in columns if not is_grouped(table, column)]
 
 
 def _number_names(settings: Settings) -> list[str | None]:

@@ -25,7 +25,9 @@ from misslens.temporary_files import draft_beside
 
 _OWNER_ONLY = 0o600
 _LONGEST_HEADING = 200
+"""In bytes. It holds two digests of 64."""
 _READING_THREADS = 2
+"""Reading and summing both release the GIL."""
 _DAMAGE = (OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError, MemoryError)
 
 
@@ -48,7 +50,7 @@ class Entry:
 
     def exists(self) -> bool:
         """It may still prove damaged."""
-        return self._heading().startswith(f"{self.key} ".encode())
+        return _has_key(self._heading(), self.key)
 
     def read(self) -> Any:
         """None if there is nothing under this key. An entry that is stale or damaged is deleted."""
@@ -82,6 +84,10 @@ class Entry:
                         draft.replace(self._path)
 
 
+def _has_key(heading: bytes, key: str) -> bool:
+    return heading.startswith(f"{key} ".encode())
+
+
 def _pieces_of(heading: bytes, value: object) -> list[memoryview]:
     flattener = Flattener()
     flat = flattener.flatten(value)
@@ -101,7 +107,7 @@ def _write_pieces(path: Path, pieces: list[memoryview]) -> None:
 
 def _read_value(stream: BinaryIO, key: str) -> Any:
     heading = stream.readline(_LONGEST_HEADING)
-    if not heading.startswith(f"{key} ".encode()):
+    if not _has_key(heading, key):
         raise ValueError("stale")
     outline = stream.readline()
     flat, sizes = json.loads(outline)

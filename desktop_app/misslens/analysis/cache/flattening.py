@@ -46,11 +46,11 @@ class Flattener:
         kind = type(value)
         if kind is np.ndarray:
             self.arrays.append(value)
-            return ["array", len(self.arrays) - 1, number_type(value.dtype.str).str, value.shape]
+            return ["array", len(self.arrays) - 1, _number_type(value.dtype.str).str, value.shape]
         if isinstance(value, np.generic):
-            return ["number", number_type(value.dtype.str).str, value.tobytes().hex()]
+            return ["number", _number_type(value.dtype.str).str, value.tobytes().hex()]
         if isinstance(value, np.dtype):
-            return ["dtype", number_type(value.str).str]
+            return ["dtype", _number_type(value.str).str]
         if kind is date:
             return ["date", value.isoformat()]
         if kind in _COLLECTIONS.values():
@@ -100,11 +100,11 @@ class Rebuilder:
     def _rebuild_new(self, flat: list[Any], number: int) -> Any:
         match flat:
             case ["array", position, type_code, shape]:
-                return self._array_bytes[position].view(number_type(type_code)).reshape(shape)
+                return self._array_bytes[position].view(_number_type(type_code)).reshape(shape)
             case ["number", type_code, digits]:
-                return np.frombuffer(bytes.fromhex(digits), number_type(type_code))[0]
+                return np.frombuffer(bytes.fromhex(digits), _number_type(type_code))[0]
             case ["dtype", type_code]:
-                return number_type(type_code)
+                return _number_type(type_code)
             case ["date", text]:
                 return date.fromisoformat(text)
             case ["dict", items]:
@@ -124,7 +124,7 @@ class Rebuilder:
         return _COLLECTIONS[kind](map(self.rebuild, values))
 
 
-def number_type(code: str) -> np.dtype[Any]:
+def _number_type(code: str) -> np.dtype[Any]:
     """An array of objects holds addresses, which must never come from a file."""
     dtype = np.dtype(code)
     if dtype.kind not in _KINDS_OF_NUMBERS:

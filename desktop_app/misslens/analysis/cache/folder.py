@@ -10,9 +10,11 @@ from platformdirs import user_cache_path, user_config_path
 from misslens.core.errors import InputError
 
 MOST_BYTES = 4 * 10**9
+"""Room for six projects of ten million rows."""
 ENTRY_SUFFIX = ".entry"
 _DRAFT_SUFFIX = ".part"
 _BYTES_LEFT_FREE = 2 * 10**9
+"""The cache must never be what keeps a review from being saved."""
 _OWNER_ONLY = 0o700
 _GROUP_AND_OTHERS = 0o077
 

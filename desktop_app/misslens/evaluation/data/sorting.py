@@ -69,18 +69,20 @@ def sort_cases(scores: Floats, cases: Ints, bounds: Ints) -> Floats:
 
     To sort integers that hold a score's leading bits and then its case is several times quicker than `argsort`.
     """
-    case_bits = (1 << len(scores).bit_length()) - 1
+    case_mask = (1 << len(scores).bit_length()) - 1
     packed = np.empty(len(cases), np.int64)
 
     def pack(block: slice) -> None:
-        packed[block] = _as_ordered_integers(scores.take(cases[block])) & ~case_bits | cases[block]
+        leading = _as_ordered_integers(scores.take(cases[block])) & ~case_mask
+        packed[block] = leading | cases[block]
 
     for_each_block(pack, len(cases))
     sort_in_place(packed, bounds)
-    np.bitwise_and(packed, case_bits, out=cases, casting="unsafe")
+    np.bitwise_and(packed, case_mask, out=cases, casting="unsafe")
     ranked: Floats = take(scores, cases)
 
-    places = _runs_out_of_order(ranked, packed, case_bits, bounds)
+    # Scores that share their leading bits are still in the order of their cases.
+    places = _runs_out_of_order(ranked, packed, case_mask, bounds)
     order = places[np.lexsort((ranked[places], bounds.searchsorted(places, "right")))]
     cases[places] = cases[order]
     ranked[places] = ranked[order]
@@ -90,21 +92,21 @@ def sort_cases(scores: Floats, cases: Ints, bounds: Ints) -> Floats:
 def _as_ordered_integers(scores: Floats) -> Ints:
     """The bits of a float rise with its size, so those of a negative one are turned over."""
     bits = scores.astype(np.float64, copy=False).view(np.int64)
-    ordered: Ints = bits ^ (bits >> _BITS_OF_AN_INTEGER & _ALL_BUT_THE_SIGN)
+    ordered: Ints = bits ^ ((bits >> _BITS_OF_AN_INTEGER) & _ALL_BUT_THE_SIGN)
     return ordered
 
 
-def _runs_out_of_order(ranked: Floats, packed: Ints, case_bits: int, bounds: Ints) -> Ints:
+def _runs_out_of_order(ranked: Floats, packed: Ints, case_mask: int, bounds: Ints) -> Ints:
     """The places of the scores that their leading bits alone did not put in order."""
     drops = np.flatnonzero(ranked[1:] < ranked[:-1]) + 1
     groups = bounds.searchsorted(drops, "right") - 1
     is_inside = drops > bounds[groups]
     drops = drops[is_inside]
     groups = groups[is_inside]
-    leading = packed[drops] & ~case_bits
+    leading = packed[drops] & ~case_mask
     firsts = run_starts(leading, groups)
     start = first_at_least(packed, bounds[groups[firsts]], drops[firsts], leading[firsts])
-    stop = first_at_least(packed, drops[firsts], bounds[groups[firsts] + 1], leading[firsts] + case_bits + 1)
+    stop = first_at_least(packed, drops[firsts], bounds[groups[firsts] + 1], leading[firsts] + case_mask + 1)
     return expand_segments(start, stop)[1]
 
 

@@ -17,6 +17,7 @@ from misslens.reading.loading import load_data
 from misslens.settings.settings import Settings
 
 _MOST_SECONDS_TO_DRAW = 0.3
+"""The wait must end by itself, since a window that is closing draws nothing."""
 
 
 class FillingIn:

@@ -27,6 +27,7 @@ from misslens.evaluation.data.grouping import (
 )
 from misslens.reading.columns.cells import filled_sample
 from misslens.reading.columns.numbers import read_numbers
+from misslens.reading.engine.column_cache import Key
 from misslens.reading.engine.table import Table
 
 _MOST_ENUMERATED = 50_000
@@ -44,7 +45,16 @@ def read_categories(table: Table, column: int) -> Grouping:
             return _group_by_join(table, column)
         return _group_by_enumeration(table, column)
 
-    return table.cached(("categories", column), read)
+    return table.cached(categories_cache_key(column), read)
+
+
+def categories_cache_key(column: int) -> Key:
+    return ("categories", column)
+
+
+def is_grouped(table: Table, column: int) -> bool:
+    """Whether `read_categories` would answer without reading the column."""
+    return categories_cache_key(column) in table.cache
 
 
 def read_incident_names(table: Table, column: int, missing: Sequence[str]) -> Grouping:
@@ -168,7 +178,7 @@ def read_slices(table: Table, column: int, decimal: str | None, missing: Sequenc
 
 def _seems_to_exceed(table: Table, column: int, most: int) -> bool:
     """A column that is already grouped needs no estimate, for which its text would have to be held."""
-    if ("categories", column) in table.cache and len(read_categories(table, column).values) <= most:
+    if is_grouped(table, column) and len(read_categories(table, column).values) <= most:
         return False
     return estimate_distinct_values(table, column) > most
 

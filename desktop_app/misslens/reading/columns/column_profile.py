@@ -8,7 +8,7 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Ints
 from misslens.core.text import YES_OR_NO, label_key, looks_like_number, name_words
-from misslens.reading.columns.categories import estimate_distinct_values, looks_numeric, read_categories
+from misslens.reading.columns.categories import estimate_distinct_values, is_grouped, looks_numeric, read_categories
 from misslens.reading.columns.relations import NO_CLASS, class_codes
 from misslens.reading.engine.table import Table
 
@@ -121,8 +121,7 @@ def _plain_number(cell: str) -> float:
 def all_classes(column: ColumnProfile) -> Ints:
     """The class of every row. A column that turns out to have too many values has none."""
     table = column.table
-    is_read = ("categories", column.index) in table.cache
-    if is_read or estimate_distinct_values(table, column.index) <= 2 * _MOST_CLASSES:
+    if is_grouped(table, column.index) or estimate_distinct_values(table, column.index) <= 2 * _MOST_CLASSES:
         grouping = read_categories(table, column.index)
         if len(grouping.values) <= _MOST_CLASSES:
             return class_codes(grouping.values).astype(np.int8)[grouping.codes]

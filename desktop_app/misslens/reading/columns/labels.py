@@ -15,7 +15,7 @@ from misslens.core.formatting import quoted, quoted_list
 from misslens.core.text import YES, YES_OR_NO, label_key, looks_like_limit, looks_like_number, name_key
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.evaluation.data.grouping import Grouping
-from misslens.reading.columns.categories import estimate_distinct_values, natural_sort_key, read_categories
+from misslens.reading.columns.categories import estimate_distinct_values, is_grouped, natural_sort_key, read_categories
 from misslens.reading.columns.label_meanings import assign_meanings
 from misslens.reading.columns.role_names import LABEL_WORDS
 from misslens.reading.engine import limits
@@ -131,8 +131,7 @@ def in_class_order(names: Iterable[str]) -> tuple[str, ...]:
 
 def read_label_groups(table: Table, column: int) -> Grouping:
     """Groups the rows by their label. Raises if the column has too many values to be a label."""
-    is_already_read = ("categories", column) in table.cache
-    if is_already_read or estimate_distinct_values(table, column) < 2 * limits.LABEL_VALUES:
+    if is_grouped(table, column) or estimate_distinct_values(table, column) < 2 * limits.LABEL_VALUES:
         grouping = read_categories(table, column)
         if len(grouping.values) - 1 <= limits.LABEL_VALUES:
             return grouping

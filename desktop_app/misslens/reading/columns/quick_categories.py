@@ -7,7 +7,7 @@ from itertools import groupby
 
 from misslens.core.arrays import Ints
 from misslens.evaluation.data.grouping import MOST_UNBANDED, Grouping
-from misslens.reading.columns.categories import build_grouping, looks_numeric
+from misslens.reading.columns.categories import build_grouping, categories_cache_key, looks_numeric
 from misslens.reading.columns.conversion import Conversion
 from misslens.reading.engine.database import sql_literal
 from misslens.reading.engine.table import Table
@@ -48,7 +48,7 @@ def quick_category_conversion(table: Table, column: int, settings: Settings) -> 
 
 def _conversion(table: Table, column: int, code_sql: str, expected: Sequence[str]) -> Conversion:
     group = partial(_group, table.names[column], expected)
-    return Conversion(column, code_sql, _were_expected, ("categories", column), group)
+    return Conversion(column, code_sql, _were_expected, categories_cache_key(column), group)
 
 
 def _were_expected(codes: Ints) -> bool:

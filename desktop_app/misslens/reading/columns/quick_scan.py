@@ -38,10 +38,9 @@ def quick_scan(table: Table, columns: RoleColumns, settings: Settings) -> None:
     planned = [*labels.items(), *numbers.items(), *times.items(), *categories.items()]
     conversions = [conversion for _, conversion in planned if conversion is not None]
     held = {*columns.texts, *(column for column, conversion in planned if conversion is None)}
-    unread = _unread_columns(table, conversions)
 
     # It takes a label and a number to tell that a line is a row.
-    if any(labels.values()) and any(numbers.values()) and not table.holds(unread):
+    if any(labels.values()) and any(numbers.values()) and not table.holds(_unread_columns(table, conversions)):
         _scan(table, conversions, sorted(held))
     table.hold(held | _unread_columns(table, conversions))
 
@@ -52,15 +51,18 @@ def _unread_columns(table: Table, conversions: list[Conversion]) -> set[int]:
 
 def _scan(table: Table, conversions: list[Conversion], held: list[int]) -> None:
     """The first two conversions are those of the label and of a number. Any other that is cached is left out."""
-    label = conversions[0]
-    conversions = [*conversions[:2], *(other for other in conversions[2:] if other.cache_key not in table.cache)]
+    label, number, *others = conversions
+    conversions = [label, number, *(other for other in others if other.cache_key not in table.cache)]
 
     def failed_columns(arrays: list[Array]) -> list[int]:
         pairs = zip(conversions, arrays, strict=True)
         return [conversion.column for conversion, values in pairs if not conversion.succeeded(values)]
 
     def are_rows(arrays: list[Array]) -> bool:
-        return not failed_columns(arrays) and not (table.separator and _may_have_blank_lines(label, *arrays[:2]))
+        if failed_columns(arrays):
+            return False
+        label_codes, numbers, *_ = arrays
+        return not (table.separator and _may_have_blank_lines(label, label_codes, numbers))
 
     expressions = [conversion.sql for conversion in conversions]
     scanned = {conversion.column for conversion in conversions}

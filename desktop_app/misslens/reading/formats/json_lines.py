@@ -15,6 +15,7 @@ from misslens.reading.formats.text_files import TextFile
 
 _LINES_PER_PASS = 1000
 _MOST_PASSES = 8
+"""Each may read the whole file, so Python is soon the quicker reader of records that keep changing."""
 _MOST_SEARCHED_PER_LINE = 300_000
 """Columns times characters. Each column searches the line anew, so Python reads all of a wider record sooner."""
 _SEARCHES_PER_WALK = 6

@@ -19,6 +19,7 @@ STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 _STRING_IN_LIST = r'"[^"\\]*(?:\\(?:[^u]|u(?:[^0]|0[^0]|00[^01]))[^"\\]*)*"'
 """A list stays JSON in its cell, and Python and DuckDB escape control characters differently."""
 _BOOLEAN = "true|false"
+# Past these, a pattern is too large to match quickly, and Python reads the file.
 _MOST_DEPTH = 8
 _MOST_KEY_ORDERS = 24
 _LONGEST_PATTERN = 100_000

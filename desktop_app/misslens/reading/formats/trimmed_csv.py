@@ -27,6 +27,7 @@ from misslens.settings.settings import Settings
 
 _LEAST_TAIL_BYTES = 2**15
 _TAIL_ROWS = 5 * MAX_SUMMARY_ROWS
+"""The tail must have more rows than a summary, although its size is guessed from the length of the first rows."""
 
 
 class TrimmedFile(NamedTuple):
