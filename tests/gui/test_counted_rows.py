@@ -2,7 +2,9 @@
 
 import pytest
 
+from misslens.core.result_warning import ResultWarning
 from misslens.gui.pages.ids import PageId
+from misslens.gui.shell.remedies import remedy_of
 from misslens.gui.state.causes import make_cause_from
 from misslens.reading.engine import limits
 from tests.gui.analyst import as_the_window
@@ -65,7 +67,10 @@ def test_nothing_is_offered_that_would_be_refused(counted):
     analyst = counted
     page = analyst.page(PageId.COMPARE)
     assert "Other detectors" not in [source.title for source in page.sources if source.isVisible()]
-    assert not analyst.window.menus.actions["Other detectors"].isEnabled()
+    for command in ("Other detectors", "Incidents", "Queries", "Export corrected labels"):
+        assert not analyst.window.menus.actions[command].isEnabled()
+    assert remedy_of(ResultWarning("held-out-overlap", ""), analyst.workspace) is None
+    assert remedy_of(ResultWarning("tuned-on-same-data", ""), analyst.workspace).text == "Hold some out"
     analyst.menu("Data")
     controls = {name: control for form in analyst.dialog.forms.values() for name, control in form.controls.items()}
     assert not controls["cluster"].isVisible()
@@ -73,3 +78,20 @@ def test_nothing_is_offered_that_would_be_refused(counted):
     assert controls["keep_negatives"].isVisible()
     assert not controls["separator"].isVisible()
     assert "DuckDB sent the positives" in analyst.dialog.account.text()
+
+
+def test_a_filter_that_leaves_few_rows_brings_back_only_what_needs_no_others(analyst):
+    rows = ROWS.drop(columns="id")
+    analyst.open(in_duckdb(rows), label="label", score="score", keep_negatives=400, where="country=DE and amount>20")
+    actions = analyst.window.menus.actions
+    assert actions["Other detectors"].isEnabled()
+    assert not actions["Incidents"].isEnabled()
+    assert not actions["Export corrected labels"].isEnabled()
+
+    page = analyst.open_cases("fn")
+    titles = [one.column.name for one in page.queue.columns]
+    assert "Score" in titles
+    assert "Row" not in titles
+    details = page.detail.text.toPlainText()
+    assert "severity" in details
+    assert "Row" not in details

@@ -12,6 +12,7 @@ from misslens.cli.main import main
 from misslens.core.addresses import parse_login
 from misslens.gui import start
 from misslens.gui.dialogs.data_dialog import DataDialog
+from misslens.gui.dialogs.export_dialog import proposed_path
 from misslens.reading.engine import limits
 from tests.gui.analyst import pump
 from tests.postgres_server import HOST, PASSWORD
@@ -63,6 +64,7 @@ def test_from_the_start_page_to_the_matrix(analyst, postgres, own_folders):
     analyst.set_threshold("0.5")
     assert counts_in(analyst) == counts
     assert analyst.window.windowTitle() == f"{table} – MissLens"
+    assert proposed_path(analyst.workspace, ".pdf").name == f"{table}.pdf"
 
     analyst.menu("Copy the command")
     command = shlex.split(QGuiApplication.clipboard().text())

@@ -73,7 +73,8 @@ def _run_command(arguments: list[str]) -> int:
     if arguments and arguments[0] in commands:
         command = commands[arguments[0]]
         names_database = any(is_address(argument.removeprefix("--connect=")) for argument in arguments)
-        with _seldom_collecting_garbage(), showing_wait() if names_database else nullcontext():
+        waiting_line = showing_wait() if names_database else nullcontext()
+        with _seldom_collecting_garbage(), waiting_line:
             return command(arguments[1:])
     return _open_window(arguments)
 

@@ -68,6 +68,11 @@ class Evaluation(ABC):
         counts = self.outcome.counts
         return project_to_prevalence(self.settings.prevalence, counts, self.cost_before_overload, self.reviewed_alerts)
 
+    @property
+    def hides_cases(self) -> bool:
+        """As `Dataset.hides_cases`."""
+        return False
+
     def _typed_outcome(self, counts: Counts) -> Outcome:
         return outcome_of_counts(counts, self.cost_model, self.settings.beta)
 
@@ -107,6 +112,10 @@ class DataEvaluation(Evaluation):
     def split(self) -> Split:
         """The validation split."""
         return self.prepared.validation
+
+    @property
+    def hides_cases(self) -> bool:
+        return self.split.dataset.hides_cases
 
     @property
     def threshold(self) -> Threshold:

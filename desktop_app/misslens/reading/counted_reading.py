@@ -17,21 +17,18 @@ from misslens.evaluation.thresholds.rules import DEFAULT_FOR_PROBABILITIES
 from misslens.reading.engine.counted_part import CountedPart
 from misslens.reading.engine.table import Table
 from misslens.settings.current_policy import current_settings
-from misslens.settings.every_row import NEED_EVERY_ROW, needs_every_row
+from misslens.settings.every_row import LABELS_FROM_ELSEWHERE, NEED_EVERY_ROW, READ_FILTERED_ROWS, needs_every_row
 from misslens.settings.settings import Settings
 from misslens.settings.spec import option_name
-
-_LABELS_FROM_ELSEWHERE = ("labels", "qrels", "rater", "incidents", "incident")
-_READ_FILTERED_ROWS = ("incident_runs", "warm_up", "query", "label_time", "predicted", "compare_file")
 
 
 def refuse_labels_from_elsewhere(settings: Settings) -> None:
     """Without a label column, the engine cannot tell which rows to send."""
-    _refuse_unless_all_is_fetched(_LABELS_FROM_ELSEWHERE, settings)
+    _refuse_unless_all_is_fetched(LABELS_FROM_ELSEWHERE, settings)
 
 
 def refuse_what_reads_filtered_rows(settings: Settings) -> None:
-    _refuse_unless_all_is_fetched(_READ_FILTERED_ROWS, settings)
+    _refuse_unless_all_is_fetched(READ_FILTERED_ROWS, settings)
 
 
 def _refuse_unless_all_is_fetched(names: Iterable[str], settings: Settings) -> None:

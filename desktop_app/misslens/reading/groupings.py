@@ -33,7 +33,7 @@ def read_grouping(inputs: Inputs, table: Table, prepared: PreparedData, settings
     """A column that only the incident log has describes each incident's rows too."""
     if table.answers is not None and name in table.answers.groupings:
         return table.answers.groupings[name]
-    if table.counted is not None and table.counted.hides_cases:
+    if table.hides_cases:
         raise needs_every_row(f"Slicing by {quoted(name)}, which is not among the slices, reads it in each row")
     log = prepared.validation.dataset.log
     spans = incident_spans_of(prepared)

@@ -57,7 +57,7 @@ class PolicyReader:
         condition = self.check(text, policy_settings)
         if table.answers is not None and text in table.answers.rules:
             return table.answers.rules[text].rows
-        if table.counted is not None and table.counted.hides_cases:
+        if table.hides_cases:
             raise needs_every_row(f"Trying {quoted(text)}, which is not among the rules, reads each row")
         reader = open_condition_reader(self.inputs, table, self.opened.settings)
         if self.is_held_out:

@@ -69,7 +69,7 @@ def scores_and_costs(evaluation: DataEvaluation, cases: CaseRefs) -> ScoresAndCo
     if split.incidents is not None and is_incident.any():
         places = split.incidents.places[cases.incident_numbers]
         cost[is_incident] = _price(cost_model.miss, split.incidents.cases.cost_fn, places)
-    if split.dataset.counted is not None:
+    if split.dataset.is_reduced:
         return ScoresAndCosts(split.direction.oriented(split.dataset.own_score[rows]), cost)
     return ScoresAndCosts(_effective_scores(split.bare, cases), cost)
 

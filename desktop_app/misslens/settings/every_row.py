@@ -40,6 +40,11 @@ NEED_EVERY_ROW = {
 }
 """What each does. A setting that depends on one of them is refused along with it."""
 
+LABELS_FROM_ELSEWHERE = ("labels", "qrels", "rater", "incidents", "incident")
+READ_FILTERED_ROWS = ("incident_runs", "warm_up", "query", "label_time", "predicted", "compare_file")
+NEED_WHOLE_TABLE = (*LABELS_FROM_ELSEWHERE, *READ_FILTERED_ROWS)
+"""Those of them that no filter helps, since they need the rows that it leaves out too."""
+
 
 def needs_every_row(what_it_does: str) -> InputError:
     """For whatever would read what the engine did not send of the rows that it counted."""

@@ -74,7 +74,7 @@ class _Agreement(NamedTuple):
 def find_same_rows(before: LoadedData, now: LoadedData) -> SameRows:
     guessed_id = None if now.settings.id else guess_id(now.table)
     id_names = (guessed_id,) if guessed_id else now.settings.id
-    if before.dataset.counted is not None or now.dataset.counted is not None:
+    if before.dataset.is_reduced or now.dataset.is_reduced:
         return SameRows(None, overlap_of_positives(before, now, id_names))
     columns = _columns_of_both(before, now, id_names)
     if id_names and all(map(before.table.has_column, id_names)):

@@ -74,4 +74,4 @@ class EarlierRun:
     @property
     def has_every_row(self) -> bool:
         """False if an engine only counted some rows of either run, which then cannot be paired."""
-        return all(analysis.split.dataset.counted is None for analysis in (self.analysis, self.analysis_now))
+        return not any(analysis.split.dataset.is_reduced for analysis in (self.analysis, self.analysis_now))

@@ -141,6 +141,11 @@ class Dataset:
         return self.score if unstepped is None else unstepped
 
     @property
+    def is_reduced(self) -> bool:
+        """Whether an engine only counted some of the rows, if only those that the filters leave out."""
+        return self.counted is not None
+
+    @property
     def hides_cases(self) -> bool:
         """Whether some of the rows that pass the filters were only counted, so that their columns are unknown."""
         return self.counted is not None and self.counted.hides_cases

@@ -19,6 +19,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.warnings.bands import band_warnings
 from misslens.evaluation.warnings.cooldown import cooldown_warnings
+from misslens.evaluation.warnings.counted_remedies import with_remedy_for_counted_rows
 from misslens.evaluation.warnings.detection_limits import limit_warnings
 from misslens.evaluation.warnings.detectors import detector_warnings
 from misslens.evaluation.warnings.dropped_cases import dropped_case_warnings
@@ -38,6 +39,8 @@ Warnings = Iterator[ResultWarning]
 def result_warnings(evaluation: Evaluation) -> list[ResultWarning]:
     """All of them, for programs. Those that can mislead the most come first."""
     warnings = [*_about_result(evaluation), *unused_option_warnings(evaluation.settings)]
+    if evaluation.hides_cases:
+        warnings = [with_remedy_for_counted_rows(warning) for warning in warnings]
     return sorted(dict.fromkeys(warnings), key=lambda warning: warning.rank)
 
 
@@ -151,7 +154,7 @@ def _about_reviews(evaluation: ScoredEvaluation) -> Warnings:
         yield ResultWarning("only-errors-reviewed", text)
     if reviewed.unmatched:
         text = reviewed.misfits.unmatched_text
-        if evaluation.split.dataset.counted is not None:
+        if evaluation.split.dataset.is_reduced:
             text += " A row that was only counted is no case: try a higher --keep-negatives, or fewer filters."
         yield ResultWarning("unmatched-reviews", text)
     if reviewed.misfits.doubtful:

@@ -69,7 +69,7 @@ def offers_for(preview: Preview) -> list[Offer]:
     offers = [_cluster_offer(preview.likely_cluster)] if preview.likely_cluster else []
     if loaded.settings.weight and _is_weight_kind_open(loaded):
         offers.append(_weight_offer(loaded, loaded.settings.weight))
-    if not loaded.settings.label_time and "label_time" not in preview.decided and loaded.dataset.counted is None:
+    if not loaded.settings.label_time and "label_time" not in preview.decided and not loaded.dataset.is_reduced:
         label_time = guess_label_time(loaded.table, loaded.settings.time)
         if label_time:
             offers.append(_label_time_offer(label_time))

@@ -147,8 +147,8 @@ class AnalysisView(QWidget):
         if loaded is not None and isinstance(evaluation, DataEvaluation):
             fitting = [page_id for page_id, spec in PAGES.items() if spec.fits(loaded, evaluation)]
             self.tabs.show_pages(fitting, self.current_page)
-            if loaded.dataset.hides_cases:
-                # Incidents and queries need every row.
+            if loaded.dataset.is_reduced:
+                # Incidents and queries need the whole table.
                 self.tabs.plus.hide()
 
     def _bring_comparison_forward(self) -> None:

@@ -43,6 +43,8 @@ class Needs(Enum):
     SCORES = auto()
     EVERY_ROW = auto()
     """Data of which no engine only counted some cases."""
+    WHOLE_TABLE = auto()
+    """Data of which no engine only counted any row, not even one that is filtered out."""
     UNDONE_STEP = auto()
 
 
@@ -107,7 +109,7 @@ class Menus:
             Command("Save project &as…", self._save_as, "Ctrl+Shift+S", Needs.ANALYSIS),
             Command("&Import a review sheet…", import_sheet, needs=Needs.DATA),
             Command("Mer&ge a project…", merge_project, needs=Needs.DATA),
-            Command("Export corrected la&bels…", write_labels, needs=Needs.EVERY_ROW),
+            Command("Export corrected la&bels…", write_labels, needs=Needs.WHOLE_TABLE),
             Command("&Export report…", self._opens(DialogId.EXPORT), "Ctrl+E", Needs.ANALYSIS),
             None,
             Command("&Close", partial(self._workspace.open, None), "Ctrl+W", Needs.ANALYSIS),
@@ -146,10 +148,10 @@ class Menus:
         ]
 
     def _view_items(self) -> list[MenuItem]:
-        pages = [
-            Command(page_id.value, partial(self._turn_to, page_id), f"Ctrl+{number}", Needs.DATA)
-            for number, page_id in enumerate(PageId, start=1)
-        ]
+        pages = []
+        for number, page_id in enumerate(PageId, start=1):
+            needs = Needs.WHOLE_TABLE if page_id in (PageId.INCIDENTS, PageId.QUERIES) else Needs.DATA
+            pages.append(Command(page_id.value, partial(self._turn_to, page_id), f"Ctrl+{number}", needs))
         return [*pages, None, self._build_appearance_menu()]
 
     def _help_items(self) -> list[MenuItem]:
@@ -205,6 +207,7 @@ class Menus:
             Needs.DATA: workspace.loaded is not None,
             Needs.SCORES: workspace.loaded is not None and workspace.settings.score is not None,
             Needs.EVERY_ROW: workspace.loaded is not None and not workspace.loaded.dataset.hides_cases,
+            Needs.WHOLE_TABLE: workspace.loaded is not None and not workspace.loaded.dataset.is_reduced,
             Needs.UNDONE_STEP: bool(workspace.history.undone),
         }
         for action, needs in self._needs.items():

@@ -15,6 +15,7 @@ from misslens.evaluation.warnings.dropped_cases import dropped_from_current
 from misslens.evaluation.warnings.result_warnings import FEW_POSITIVES
 from misslens.gui.dialogs.fields import DATA_TABS, DIALOGS
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.dialogs.unfit_settings import unfit_settings
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state.workspace import Workspace
 from misslens.review.queues import available_queues
@@ -42,7 +43,10 @@ def remedy_of(warning: ResultWarning, workspace: Workspace) -> Remedy | None:
 def _open_form(text: str, setting_name: str, workspace: Workspace) -> Remedy | None:
     """Opens the dialog, or the tab of the import step, that has this setting."""
     spec = SPECS[setting_name]
-    if workspace.loaded is None and not spec.works_on_typed_matrix:
+    loaded = workspace.loaded
+    if loaded is None and not spec.works_on_typed_matrix:
+        return None
+    if loaded is not None and setting_name in unfit_settings(loaded.source, loaded.table, loaded):
         return None
     forms = {dialog_id: content.specs for dialog_id, content in DIALOGS.items()} | DATA_TABS
     for dialog_id, specs in forms.items():
@@ -122,13 +126,19 @@ def _judge_otherwise(workspace: Workspace) -> Remedy | None:
 def _hold_out(workspace: Workspace) -> Remedy | None:
     if workspace.settings.has_held_out:
         return Remedy("See the held-out result", partial(workspace.set_locked, True))
-    return _open_form("Hold some out", "held_out_share", workspace)
+    return _open_form("Hold some out", "held_out_from", workspace)
+
+
+def _audit(workspace: Workspace) -> Remedy | None:
+    if workspace.evaluation.hides_cases:
+        return _open_form("Filter the rows", "where", workspace)
+    return _turn_to("Audit a sample", PageId.LABELS, workspace)
 
 
 def _find_more_positives(workspace: Workspace) -> Remedy | None:
     settings = workspace.settings
     if settings.has_held_out and workspace.evaluation.outcome.counts.positives >= FEW_POSITIVES:
-        return _open_form("Hold out more", "held_out_share", workspace)
+        return _open_form("Hold out more", "held_out_from", workspace)
     if settings.where or settings.from_ or settings.until or settings.warm_up or settings.mature_after:
         return _open_form("Keep more rows", "where", workspace)
     unlabelled = _open_queue("See the unlabelled cases", QueueKind.UNLABELLED, workspace)
@@ -202,7 +212,7 @@ def _clear_unused_options(workspace: Workspace) -> Remedy:
 REMEDIES: dict[str, _Offer] = {
     "corrected-labels": partial(_change, "Use the labels as imported", {"corrected_labels": False}),
     "one-class": partial(_open_form, "Check the label", "label"),
-    "labels-only-for-alerts": partial(_turn_to, "Audit a sample", PageId.LABELS),
+    "labels-only-for-alerts": _audit,
     "circular-labels": partial(_turn_to, "Check their source", PageId.LABELS),
     "compared-worse-than-chance": _reverse_compared,
     "worse-than-chance": _reverse_direction,
@@ -240,7 +250,7 @@ REMEDIES: dict[str, _Offer] = {
     "rows-not-independent": _relate_rows,
     "recall-not-promised": _promise_floor,
     "precision-not-promised": _promise_floor,
-    "held-out-prevalence": partial(_open_form, "Check the split", "held_out_share"),
+    "held-out-prevalence": partial(_open_form, "Check the split", "held_out_from"),
     "nothing-reviewed": partial(_turn_to, "Change the automatic threshold", PageId.FIX),
     "alerts-unreached": partial(_open_queue, "See them", QueueKind.UNREACHED_POSITIVES),
     "silent-as-accurate": _judge_otherwise,

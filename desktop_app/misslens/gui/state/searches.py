@@ -30,8 +30,7 @@ class Suggestions(UnaskedSearch[RuleSuggestions]):
         super().__init__(jobs, SearchNames(Lane.RULE_SEARCH, "suggest_rules", "suggestions"), suggest_rules)
 
     def is_possible(self, evaluation: Evaluation) -> bool:
-        hides_cases = isinstance(evaluation, ScoredEvaluation) and evaluation.split.dataset.hides_cases
-        return can_have_rules(evaluation) and not hides_cases
+        return can_have_rules(evaluation) and not evaluation.hides_cases
 
     def is_worth_reporting(self, search: RuleSuggestions) -> bool:
         return bool(search.rules)

@@ -212,6 +212,11 @@ class Table:
         sql = f"SELECT {self.trimmed_sql(column)} FROM {self.hold([column])} WHERE rowid = {int(row)}"
         return str(self.database.scalar(sql))
 
+    @property
+    def hides_cases(self) -> bool:
+        """As `Dataset.hides_cases`."""
+        return self.counted is not None and self.counted.hides_cases
+
     def count_rows(self, rows: Mask) -> int:
         """With all those for which any counted rows among them stand."""
         return int(rows.sum() if self.counted is None else self.counted.rows.stands_for[rows].sum())

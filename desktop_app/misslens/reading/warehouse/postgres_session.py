@@ -1,7 +1,6 @@
 """One read-only transaction on a PostgreSQL server: the only code of MissLens that opens a connection."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -16,7 +15,6 @@ from misslens.reading.warehouse.waiting import awaited
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_TO_CANCEL = 3
-_TRIES_TO_CANCEL = 3
 _CONNECTION_OPTIONS: dict[str, Any] = {
     # Stated, so that PGHOSTADDR or a service file cannot lead elsewhere.
     "hostaddr": "",
@@ -51,7 +49,7 @@ class Session:
 
     def rows(self, query: str, values: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         with self.plain_errors():
-            return awaited(lambda: self._connection.execute(query, values).fetchall(), self._stop)
+            return awaited(lambda: self._connection.execute(query, values).fetchall(), self._cancel)
 
     def write_csv(self, query: str, write: Callable[[Any], object]) -> None:
         """Text is exact for every type, and far smaller than Python's objects."""
@@ -62,15 +60,10 @@ class Session:
                     write(row)
 
         with self.plain_errors():
-            awaited(copy_rows, self._stop)
+            awaited(copy_rows, self._cancel)
 
-    def _stop(self, running: Future[Any]) -> None:
-        """Asks again, because a server forgets a request that comes just before the query."""
-        with suppress(psycopg.Error):
-            for _attempt in range(_TRIES_TO_CANCEL):
-                self._connection.cancel_safe(timeout=_SECONDS_TO_CANCEL)
-                if wait([running], timeout=1).done:
-                    return
+    def _cancel(self) -> None:
+        self._connection.cancel_safe(timeout=_SECONDS_TO_CANCEL)
 
     @contextmanager
     def plain_errors(self) -> Iterator[None]:

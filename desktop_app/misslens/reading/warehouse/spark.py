@@ -5,7 +5,6 @@ Ibis only writes them. Its own connection would change the session's time zone, 
 
 import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -21,8 +20,6 @@ from misslens.core.formatting import quoted
 from misslens.reading.warehouse.waiting import awaited
 
 _OLDEST_VERSION = 4
-_TRIES_TO_CANCEL = 10
-_SECONDS_BETWEEN_TRIES = 0.3
 
 
 class _JobTags(NamedTuple):
@@ -66,14 +63,7 @@ class SparkEngine:
             return self._session.sql(sql).toArrow()
 
         with _plain_errors():
-            return awaited(run, self._stop)
-
-    def _stop(self, running: Future[pa.Table]) -> None:
-        """Asks again, because a query is several jobs, and Spark stops only those that have begun."""
-        for _ in range(_TRIES_TO_CANCEL):
-            self._tags.cancel(self._view)
-            if wait([running], timeout=_SECONDS_BETWEEN_TRIES).done:
-                return
+            return awaited(run, lambda: self._tags.cancel(self._view))
 
 
 def frame_of(table: ir.Table) -> DataFrame:

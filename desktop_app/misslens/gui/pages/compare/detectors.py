@@ -36,7 +36,7 @@ class OtherDetectors(RankedSource):
         self.result.left.add(box(row((self.curves, 1), (self.pair, 2), spacing=CARD_GAP)), stretch=1)
 
     def fits(self, evaluation: ScoredEvaluation) -> bool:
-        return evaluation.retrieval is None and not evaluation.split.dataset.hides_cases
+        return evaluation.retrieval is None and not evaluation.hides_cases
 
     def compare(self, evaluation: ScoredEvaluation) -> Comparison | None:
         ranking = evaluation.ranking

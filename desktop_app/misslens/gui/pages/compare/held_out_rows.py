@@ -39,7 +39,7 @@ class HeldOutRows(Source):
 
     def draw(self, evaluation: ScoredEvaluation) -> None:
         super().draw(evaluation)
-        self._at_random.setVisible(not evaluation.split.dataset.hides_cases)
+        self._at_random.setVisible(not evaluation.hides_cases)
         self._lock.setVisible(evaluation.held_out is None)
 
     def can_be_removed(self, evaluation: ScoredEvaluation) -> bool:

@@ -51,9 +51,7 @@ class AuditCard(FindingCard):
         self.tools.addWidget(self._review_link)
 
     def describe(self, evaluation: DataEvaluation) -> Finding:
-        self._sampling_controls.setVisible(
-            _has_cases_to_sample(evaluation) and not evaluation.split.dataset.hides_cases
-        )
+        self._sampling_controls.setVisible(_has_cases_to_sample(evaluation) and not evaluation.hides_cases)
         self._review_link.setVisible(_has_audit(evaluation))
         result = Finding("")
         if isinstance(evaluation, ScoredEvaluation):
@@ -68,7 +66,7 @@ class AuditCard(FindingCard):
         """Says what a sample of the chosen size could show at best, or why none can be drawn."""
         if not evaluation.prepared.imported.validation.row_counts.unlabelled:
             return _NOT_NEEDED
-        if evaluation.split.dataset.hides_cases:
+        if evaluation.hides_cases:
             return needs_every_row(AUDIT_DRAWS).cause
         population = _count_unflagged_unlabelled(evaluation)
         try:

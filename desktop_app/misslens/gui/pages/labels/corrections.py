@@ -38,7 +38,7 @@ class CorrectionsCard(FindingCard):
         index = self.workspace.analysis.review_index
         corrected = 0 if index is None else len(index.reviewed.new_labels)
         is_on = self.workspace.changes.latest.corrected_labels
-        self.export.setVisible(bool(corrected) and evaluation.split.dataset.counted is None)
+        self.export.setVisible(bool(corrected) and not evaluation.split.dataset.is_reduced)
         self.switch.setVisible(is_on or (bool(corrected) and not evaluation.settings.has_incidents))
         self.switch.setChecked(is_on)
         if index is None or not corrected:

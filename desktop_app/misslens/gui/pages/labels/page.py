@@ -105,7 +105,7 @@ class _RatersCard(FindingCard):
         among_reviewers = None if evaluation.reviewed is None else evaluation.reviewed.agreement
         text = join_sentences(findings.agreement(among_raters), findings.agreement(among_reviewers))
         self._disputed.setVisible(bool(text))
-        self._rater_columns.setVisible(evaluation.split.dataset.counted is None)
+        self._rater_columns.setVisible(not evaluation.split.dataset.is_reduced)
         return Finding(text or _RATERS_HINT, outcome_tables.raters_table(evaluation))
 
 

@@ -19,7 +19,7 @@ PADDING = 8
 
 _MOST_OVERHANG = 5
 """A text may reach this many pixels into the padding, rather than lose three letters to an ellipsis."""
-_WITH_EXPONENT = re.compile(r"-?[0-9.]+[eE][-+]?[0-9]+")
+_WITH_EXPONENT = re.compile(r"(-?[0-9.]+)([eE][-+]?[0-9]+)")
 _MAX_CHARACTERS = 200
 _MAX_REMEMBERED_WIDTHS = 20_000
 _UNCLIPPED_LINE = Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
@@ -49,13 +49,18 @@ class CellText:
             self._widths[text] = self._font_metrics.horizontalAdvance(text) + 2 * PADDING + 1
         return self._widths[text]
 
+    def elided(self, text: str, width: int) -> str:
+        """A number keeps its exponent, without which 6.7e-05 would pass for a large one."""
+        number = _WITH_EXPONENT.fullmatch(text)
+        start, exponent = number.groups() if number else (text, "")
+        room = width - self._font_metrics.horizontalAdvance(exponent)
+        return self._font_metrics.elidedText(start, Qt.TextElideMode.ElideRight, room) + exponent
+
     def paint(self, painter: QPainter, text: str, kind: str, left: int, top: int, width: int, height: int) -> None:
         text = text[:_MAX_CHARACTERS]
         inner_width = width - 2 * PADDING
         if self.width(text) > width + _MOST_OVERHANG:
-            # Without its exponent, 6.7e-05 would pass for a large number.
-            cut = Qt.TextElideMode.ElideMiddle if _WITH_EXPONENT.fullmatch(text) else Qt.TextElideMode.ElideRight
-            text = self._font_metrics.elidedText(text, cut, inner_width)
+            text = self.elided(text, inner_width)
         alignment = _ALIGN_RIGHT if kind == ColumnKind.NUMBER else _ALIGN_LEFT
         painter.drawText(left + PADDING, top, inner_width, height, alignment, text)
 
