@@ -196,7 +196,7 @@ class Opener(QObject):
         if isinstance(result, FirstLook):
             self._filling_in.show(result)
             return
-        if result.project is not None and result.loaded is not None and result.loaded.path is None:
+        if result.project is not None and result.loaded is not None and location_of(result.loaded.source) is None:
             self._frames[result.project.path, result.project.run.id] = result.loaded.source
         self._add_to_recent(result)
         self._workspace.open(result)

@@ -194,8 +194,9 @@ class PolicyCard(View):
     # Adding parts
 
     def _offer_parts(self, shown_settings: list[str], *, is_lower: bool) -> None:
-        loaded = self.workspace.loaded
-        left_out = [*shown_settings, *(NEED_EVERY_ROW if loaded is not None and loaded.dataset.hides_cases else ())]
+        left_out = list(shown_settings)
+        if self.workspace.evaluation.hides_cases:
+            left_out += NEED_EVERY_ROW
         missing = [tuple(name for name in names if name not in left_out) for names in _OFFERED_TOGETHER]
         if (missing, is_lower) == self._offered:
             return
