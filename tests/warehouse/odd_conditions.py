@@ -8,7 +8,7 @@ from misslens.reading.engine.database import Database
 from misslens.reading.warehouse.asked import Asked
 from misslens.reading.warehouse.conditions import columns
 from misslens.reading.warehouse.conditions.reader import EngineConditions
-from misslens.reading.warehouse.fetched_tables import fetched_table
+from misslens.reading.warehouse.fetched_tables import store_in_fixed_order, stored_table
 from misslens.settings.conditions import comparison_text
 from misslens.settings.settings import Settings
 from tests.warehouse.odd_rows import COUNTRIES, ODD_NAME
@@ -56,14 +56,20 @@ def without_listing(monkeypatch):
         monkeypatch.setattr(module, "MOST_VALUES_LISTED", 1)
 
 
+def _as_table(database, names, rows):
+    """In the order of the ids, which are the first column."""
+    assert names[0] == "id"
+    return stored_table(database, "scores", names, store_in_fixed_order(database, rows))
+
+
 @contextmanager
 def readers(engine, first_row_count=None, **options):
     """Of the rows as a file, and of the engine's."""
     settings = Settings().changed(**options)
     with closing(Database()) as database, engine.reading():
         rows = engine.fetch(engine.table.order_by("id"))
-        table = fetched_table(database, "scores", engine.table.columns, rows)
-        first_rows = fetched_table(database, "scores", engine.table.columns, rows[:first_row_count])
+        table = _as_table(database, engine.table.columns, rows)
+        first_rows = _as_table(database, engine.table.columns, rows[:first_row_count])
         asked = Asked(engine.table, first_rows, settings, engine.name, engine.fetch)
         yield ConditionReader(table, settings), EngineConditions(asked)
 

@@ -1,23 +1,27 @@
 """What is fetched from an engine and when, and what becomes of odd columns and of a table that changes."""
 
 import math
+import threading
 import uuid
 from contextlib import closing
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+import ibis
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
 
 import misslens
+from misslens.core.errors import Cancelled
+from misslens.core.progress import Progress
 from misslens.evaluation.data.counted_rows import ScoreSteps
 from misslens.evaluation.data.detector import Direction
 from misslens.reading.engine import limits
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import load_data
-from misslens.reading.warehouse.ibis_engine import IbisEngine
+from misslens.reading.warehouse.ibis_engine import IbisEngine, engine_of
 from misslens.reading.warehouse.source import WarehouseSource
 from misslens.reading.warehouse.stand_in_amounts import GroupAmounts, stand_ins
 from misslens.review.identity.row_keys import RowKeys
@@ -293,3 +297,25 @@ def test_scores_are_grouped_more_coarsely_before_too_many_groups_are_refused(mon
     assert loaded_from(payments(7)).dataset.counted.steps.digits == 1
     with pytest.raises(misslens.Refusal, match="more than 100 groups"):
         loaded_from(payments(7), slice="amount")
+
+
+def test_one_column_of_text_can_be_the_split_and_a_slice_under_a_filter(tmp_path):
+    rows = payments(7)
+    options = {"label": "label", "score": "score", "threshold": 0.3, "where": "amount>15", "slice": "country"}
+    options |= {"split": "country", "held_out_value": "DE"}
+    counted = misslens.evaluate(in_duckdb(rows), keep_negatives=20, **options).json
+    whole = misslens.evaluate(in_file(rows, tmp_path), **options).json
+    for key in ("rows", "slices"):
+        assert differences(counted[key], whole[key]) == []
+    assert counted["held_out"]["rows"] == whole["held_out"]["rows"]
+
+
+def test_cancel_stops_a_query_in_duckdb():
+    connection = ibis.duckdb.connect()
+    connection.raw_sql("CREATE VIEW endless AS SELECT sum(hash(n)) AS total FROM range(10000000000000) AS r(n)")
+    engine = engine_of(connection.table("endless"))
+    progress = Progress()
+    threading.Timer(0.1, progress.cancel).start()
+    with pytest.raises(Cancelled), progress.watching():
+        engine.fetch(engine.table)
+    assert connection.raw_sql("SELECT 1").fetchall() == [(1,)]

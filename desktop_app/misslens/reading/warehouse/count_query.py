@@ -38,9 +38,21 @@ class CountQuery:
         return self.kept & ~self.is_whole
 
     @cached_property
-    def cell_columns(self) -> list[str]:
-        """Those in which a counted row gets a cell."""
-        return list(dict.fromkeys([*(key.column for key in self.keys if key.column), self.score_column]))
+    def cell_columns(self) -> dict[str, str]:
+        """Those in which a counted row gets a cell, each with the column of the answer that has it."""
+        names = dict.fromkeys([*(key.column for key in self.keys if key.column), self.score_column])
+        return {name: self._key_with_text_of(name) or f"least_cell{place}" for place, name in enumerate(names)}
+
+    def _key_with_text_of(self, column: str) -> str | None:
+        """A text that is grouped by is its own least. To work that out, Spark would sort all the rows."""
+        if not self.table[column].type().is_string():
+            return None
+        keys = {f"key{place}": key for place, key in enumerate(self.keys) if key.column == column}
+        filtered_rows_need_it = any(key.of_filtered for key in keys.values())
+        for name, key in keys.items():
+            if key.value.type().is_string() and key.of_filtered == filtered_rows_need_it:
+                return name
+        return None
 
     def by(self, score_keys: Sequence[ir.Value]) -> ir.Table:
         """`GroupCounts` reads its answer."""
@@ -56,8 +68,9 @@ class CountQuery:
         share = only_where(rows.score.between(0, 1), rows.score)
         totals = {"n": rows.count(), "lowest": rows.score.min(), "highest": rows.score.max()}
         totals |= {"score_sum": share.sum(), "score_squares": squared(share).sum()}
-        totals |= {f"least_{name}": _least(rows[name]) for name in cells}
         for place, name in enumerate(cells):
+            if f"least_{name}" in self.cell_columns.values():
+                totals[f"least_{name}"] = _least(rows[name])
             totals[f"digest{place}"] = _hashed(rows.score, rows[name]).sum(where=rows.fate == WHOLE).cast("int64")
         for name in amounts:
             totals |= {f"{name}_sum": rows[name].sum(), f"{name}_squares": squared(rows[name]).sum()}

@@ -17,11 +17,6 @@ class _FetchedTable(Table):
         return f"A row of {self.name}"
 
 
-def fetched_table(database: Database, name: str, names: Sequence[str], rows: pa.Table) -> Table:
-    """In the order in which the rows came."""
-    return stored_table(database, name, names, _stored(database, rows))
-
-
 def stored_table(database: Database, name: str, names: Sequence[str], stored: Lease) -> Table:
     types = tuple(column.sql_type for column in database.describe(stored.name))
     part = TablePart(names=tuple(names), types=types, sql=stored.name, leases=(stored,))

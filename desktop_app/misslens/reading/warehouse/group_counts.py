@@ -64,7 +64,7 @@ class GroupCounts:
 
     def cells(self) -> dict[str, pa.ChunkedArray]:
         """By the name of their column."""
-        return {name: self.rows[f"least_cell{place}"] for place, name in enumerate(self.query.cell_columns)}
+        return {name: self.rows[in_answer] for name, in_answer in self.query.cell_columns.items()}
 
     def days(self, answer: pa.Table, keys: Sequence[Key]) -> DayCounts | None:
         """From the answer to a `days_query` by these keys. None if the table has changed between the two."""

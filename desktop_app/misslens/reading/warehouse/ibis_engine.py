@@ -1,5 +1,6 @@
 """An Ibis table that comes with its own connection, as the data of an analysis."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
@@ -7,11 +8,10 @@ import ibis
 import pyarrow as pa
 from ibis.expr import types as ir
 
-from misslens.core.errors import InputError
+from misslens.core.errors import Cancelled, InputError
 from misslens.reading.warehouse.engine import Engine
 from misslens.reading.warehouse.source import WarehouseSource
-
-_TITLES = {"duckdb": "DuckDB"}
+from misslens.reading.warehouse.waiting import awaited
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,14 +20,16 @@ class IbisEngine:
 
     name: str
     table: ir.Table
+    cancel: Callable[[], object] | None = None
+    """Stops the running query, from another thread. Not every connection can be used from two."""
 
     def reading(self) -> AbstractContextManager[object]:
         return nullcontext()
 
     def fetch(self, query: ir.Table) -> pa.Table:
         try:
-            return query.to_pyarrow()
-        except MemoryError:
+            return query.to_pyarrow() if self.cancel is None else awaited(query.to_pyarrow, self.cancel)
+        except (MemoryError, Cancelled):
             raise
         except Exception as error:
             reason = str(error).partition("\n")[0]
@@ -47,7 +49,9 @@ def engine_of(table: ir.Table) -> Engine:
         from misslens.reading.warehouse.postgres import BoundEngine
 
         return BoundEngine(table)
-    return IbisEngine(_TITLES.get(backend.name, backend.name), table)
+    if backend.name == "duckdb":
+        return IbisEngine("DuckDB", table, backend.con.interrupt)
+    return IbisEngine(backend.name, table)
 
 
 def ibis_source(table: ir.Table) -> WarehouseSource:
