@@ -23,7 +23,9 @@ from misslens.review.matched_reviews import MatchedReview
 from misslens.review.queues import list_cases
 from misslens.review.selection import QueueKind, Selection
 
-_CASES_PER_BATCH = 5_000
+_CELLS_PER_BATCH = 200_000
+"""Each batch takes a pass over the held columns, which may be compressed, and must fit in memory as Python's texts."""
+_LEAST_CASES_PER_BATCH = 5_000
 
 
 @dataclass(frozen=True)
@@ -119,9 +121,10 @@ class ReportData:
         for review, reviewed_case in self.reviews:
             reviews_by_case.setdefault(reviewed_case, []).append(review)
 
-        for start in range(0, len(cases), _CASES_PER_BATCH):
+        batch_size = max(_CELLS_PER_BATCH // len(loaded.columns), _LEAST_CASES_PER_BATCH)
+        for start in range(0, len(cases), batch_size):
             report_progress(start / len(cases))
-            batch = cases.select(slice(start, start + _CASES_PER_BATCH))
+            batch = cases.select(slice(start, start + batch_size))
             batch_cases = list(batch)
             batch_keys = keys.for_listing(batch_cases)
             outcomes = case_outcomes(evaluation, batch)
