@@ -14,7 +14,7 @@ from misslens.analysis.explaining.weak_slices import find_weak_slices
 from misslens.core.errors import InputError, Question
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.counted_rows import CountedRows
-from misslens.evaluation.labels.falling_off import ThinnedRows
+from misslens.evaluation.data.thinned_rows import ThinnedRows
 from misslens.project.saving import save_project
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import export_review_sheet

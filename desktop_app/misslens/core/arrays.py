@@ -38,10 +38,12 @@ def positions_up_to(length: int) -> Ints:
     return np.arange(length, dtype=np.int32 if length < 2**30 else np.int64)
 
 
-def count_codes(codes: Ints, groups: int | None = None) -> Ints:
-    """As `np.bincount`, which would first copy all the codes into wide integers."""
+def count_codes(codes: Ints, groups: int | None = None, stands_for: Ints | None = None) -> Ints:
+    """As `np.bincount`, which would first copy all the codes into wide integers. Each may stand for many."""
     if groups is None:
         groups = int(codes.max(initial=0)) + 1
+    if stands_for is not None:
+        return np.bincount(codes, stands_for, groups).astype(np.int64)
     if groups > _BLOCK:
         return np.bincount(codes, minlength=groups)
     counts = np.zeros(groups, np.int64)

@@ -221,7 +221,7 @@ def _rows_marked_held_out(table: Table, settings: Settings) -> Mask | None:
 
 def _read_identity(table: Table, settings: Settings) -> Ints | None:
     """None if some cases were only counted, since their ids are unknown."""
-    if table.counted is not None and table.counted.hides_cases:
+    if table.hides_cases:
         return None
     if settings.id:
         return id_hashes(table, [table.find_column(name) for name in settings.id])
@@ -252,8 +252,7 @@ def _with_weights_and_amounts(dataset: Dataset, table: Table, settings: Settings
     if not _miss_costs_are_only_in_log(dataset, table, settings):
         amount_fn = read_costs(table, settings, "fn", counted & positive)
     if weight is not None and settings.weight_kind is None:
-        stands_for = None if dataset.counted is None else dataset.counted.stands_for
-        strata = stratum_weights(weight, (counted & ~positive, counted & positive), stands_for)
+        strata = stratum_weights(weight, (counted & ~positive, counted & positive), dataset.counted)
         if strata:
             dataset = _with_warnings(replace(dataset, looks_sampled=True), [sampled_weights_warning(strata, settings)])
     return replace(dataset, weight=weight, amount_fp=amount_fp, amount_fn=amount_fn)

@@ -2,32 +2,24 @@
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, take_optional
+from misslens.core.arrays import Floats, Mask
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.data.counted_rows import CountedRows
+from misslens.evaluation.data.thinned_rows import ThinnedRows
 
-_MOST_ROWS_LOOKED_AT = 100_000
 _LEAST_PROMINENCE = 5
 """How many times the rows of a weight must outnumber those of its neighbours, and one more."""
 
 
 @visits_rows
-def stratum_weights(weight: Floats, classes: tuple[Mask, ...], stands_for: Ints | None = None) -> list[float]:
+def stratum_weights(weight: Floats, classes: tuple[Mask, ...], counted: CountedRows | None = None) -> list[float]:
     """The whole weights that seem to be one over a sampling rate, the commonest first. Empty if they seem counts."""
-    looked_at = [_thinned(weight[rows], take_optional(stands_for, rows)) for rows in classes]
+    looked_at = [weight[ThinnedRows.of(rows, counted).rows] for rows in classes]
     if any((of_class != np.floor(of_class)).any() for of_class in looked_at):
         # Fractions are a sample's beyond doubt, so there is nothing to ask.
         return []
     strata = [value for of_class in looked_at for value in _stratum_weights_of_class(of_class)]
     return list(dict.fromkeys(strata))
-
-
-def _thinned(weight: Floats, stands_for: Ints | None) -> Floats:
-    """Where an engine counted the rows, each `stands_for` so many."""
-    if stands_for is None:
-        return weight[:: 1 + len(weight) // _MOST_ROWS_LOOKED_AT]
-    row_count = stands_for.sum()
-    looked_at = np.arange(0, row_count, 1 + row_count // _MOST_ROWS_LOOKED_AT)
-    return weight[np.cumsum(stands_for).searchsorted(looked_at, "right")]
 
 
 def _stratum_weights_of_class(weight: Floats) -> list[float]:

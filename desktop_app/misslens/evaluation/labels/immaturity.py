@@ -11,7 +11,8 @@ from misslens.core.times import DAY, NO_TIME
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN, Dataset
 from misslens.evaluation.data.label_delays import MATURE_SHARE, measure_delays
 from misslens.evaluation.data.maturity import Maturity, Wait
-from misslens.evaluation.labels.falling_off import Fall, ThinnedRows, find_fall
+from misslens.evaluation.data.thinned_rows import ThinnedRows
+from misslens.evaluation.labels.falling_off import Fall, find_fall
 
 _FEWEST_DATED_LABELS = 10
 _CLASSES = {"positive": POSITIVE, "negative": NEGATIVE}

@@ -68,9 +68,8 @@ def break_down_by_period(split: Split, unit: str, period: str, times: Times) -> 
 
 
 def _count_rows(dataset: Dataset, codes: Ints, rows: Mask, periods: int) -> Ints:
-    if dataset.counted is None:
-        return count_codes(codes[rows], periods)
-    return np.bincount(codes[rows], dataset.counted.stands_for[rows], periods).astype(np.int64)
+    stands_for = None if dataset.counted is None else dataset.counted.stands_for[rows]
+    return count_codes(codes[rows], periods, stands_for)
 
 
 class PrecisionChange(NamedTuple):

@@ -85,15 +85,11 @@ def overlap_warnings(validation: Split, held_out: Split | None) -> tuple[ResultW
     """A case that is in both splits is not unseen."""
     if held_out is None or validation.dataset.identity is None or held_out.dataset.identity is None:
         return ()
-    validation_ids = np.sort(validation.dataset.identity[validation.dataset.whole_among(validation.included)])
-    held_out_ids = np.sort(held_out.dataset.identity[held_out.dataset.whole_among(held_out.included)])
-    if not len(validation_ids):
-        return ()
+    validation_ids = np.sort(validation.dataset.identity[validation.included])
+    held_out_ids = np.sort(held_out.dataset.identity[held_out.included])
     nearest = np.minimum(np.searchsorted(validation_ids, held_out_ids), len(validation_ids) - 1)
     shared = int(np.count_nonzero(validation_ids[nearest] == held_out_ids))
     if not shared:
         return ()
     rows_have = format_count(shared, "held-out row has", "held-out rows have")
-    if validation.dataset.hides_cases:
-        rows_have = f"At least {rows_have}"
     return (ResultWarning("held-out-overlap", f"{rows_have} an id that is also in the validation data."),)

@@ -6,7 +6,6 @@ from misslens.core.result_warning import ResultWarning, WarningKind
 
 _REMEDIES = {
     "labels-only-for-alerts": "Filter the table until it is fetched in full, and audit a sample on the Labels page.",
-    "held-out-overlap": "Keep each id on one side, in a column for --split.",
     "tuned-on-same-data": "Hold some out, with --held-out-from or --split.",
 }
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from misslens.core.arrays import Ints
+from misslens.core.arrays import Ints, count_codes
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted, quoted_list
 from misslens.core.text import YES, YES_OR_NO, label_key, looks_like_limit, looks_like_number, name_key
@@ -29,7 +29,6 @@ _EVENT_NAMES = re.compile(
     "malware|phishing|poor|pos|positive|relevant|sick|spam|t|y"
 )
 _NUMBER_KEY = re.compile(r"-?\d+(\.\d+)?")
-_ROWS_PER_CHUNK = 2**18
 
 
 @dataclass(frozen=True)
@@ -152,7 +151,8 @@ def build_labelling(
     rows_by_key: Counter[str] = Counter()
     first_spelling: dict[str, str] = {}
     for grouping in groupings:
-        for text, rows in zip(grouping.values, _count_rows(grouping, stands_for), strict=True):
+        row_counts = count_codes(grouping.codes, len(grouping.values), stands_for)
+        for text, rows in zip(grouping.values, row_counts, strict=True):
             key = label_key(text)
             if key and rows:
                 rows_by_key[key] += int(rows)
@@ -172,16 +172,6 @@ def build_labelling(
         raise _positive_class_question(source, values)
     absent_positives = [text for text in settings.positive if label_key(text) not in rows_by_key]
     raise _unassigned_values_question(source, values, absent_positives)
-
-
-def _count_rows(grouping: Grouping, stands_for: Ints | None) -> Ints:
-    """Counts the rows of each value, in chunks because bincount first widens its input to 64 bits."""
-    if stands_for is not None:
-        return np.bincount(grouping.codes, stands_for, len(grouping.values)).astype(np.int64)
-    chunks = np.array_split(grouping.codes, len(grouping.codes) // _ROWS_PER_CHUNK + 1)
-    counts_by_chunk = [np.bincount(chunk, minlength=len(grouping.values)) for chunk in chunks]
-    counts: Ints = np.sum(counts_by_chunk, axis=0)
-    return counts
 
 
 def _positive_class_question(source: str, values: Sequence[LabelValue]) -> LabelQuestion:

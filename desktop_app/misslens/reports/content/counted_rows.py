@@ -3,6 +3,7 @@
 from decimal import ROUND_CEILING, Context
 
 from misslens.core.formatting import format_count
+from misslens.evaluation.data.counted_rows import CountedRows
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.metrics.area_errors import AreaErrors
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -19,10 +20,15 @@ def area_errors(evaluation: DataEvaluation) -> AreaErrors:
     return AreaErrors(*map(max, zip(*(split.row_sweep.area_errors for split in splits), strict=True)))
 
 
+def _counted_cases(evaluation: DataEvaluation) -> CountedRows | None:
+    """None if every case is at hand."""
+    return evaluation.split.dataset.counted if evaluation.hides_cases else None
+
+
 def counted_phrase(evaluation: DataEvaluation) -> str:
     """For the window's header. Empty if every case is at hand."""
-    counted = evaluation.split.dataset.counted
-    if counted is None or not counted.hides_cases:
+    counted = _counted_cases(evaluation)
+    if counted is None:
         return ""
     grouped = "" if counted.steps is None else f", scores to {format_count(counted.steps.digits, 'digit')}"
     return f"counted in {counted.engine}{grouped}"
@@ -30,16 +36,16 @@ def counted_phrase(evaluation: DataEvaluation) -> str:
 
 def counting_invitation(evaluation: DataEvaluation, choice: str) -> str:
     """In place of a breakdown that takes another query. Empty if every case is at hand."""
-    counted = evaluation.split.dataset.counted
-    if counted is None or not counted.hides_cases:
+    counted = _counted_cases(evaluation)
+    if counted is None:
         return ""
     return f"Choose a {choice}, and {counted.engine} counts the rows by it."
 
 
 def fetched_sentence(evaluation: DataEvaluation) -> str:
     """Empty if every case is at hand."""
-    counted = evaluation.split.dataset.counted
-    if counted is None or not counted.hides_cases:
+    counted = _counted_cases(evaluation)
+    if counted is None:
         return ""
     others = "negatives and unlabelled rows" if evaluation.split.unlabelled_count else "negatives"
     return (
@@ -50,8 +56,10 @@ def fetched_sentence(evaluation: DataEvaluation) -> str:
 
 def counted_paragraph(evaluation: Evaluation) -> str:
     """What was fetched, and what is exact. Empty if every case is at hand."""
-    counted = evaluation.split.dataset.counted if isinstance(evaluation, DataEvaluation) else None
-    if not isinstance(evaluation, DataEvaluation) or counted is None or not counted.hides_cases:
+    if not isinstance(evaluation, DataEvaluation):
+        return ""
+    counted = _counted_cases(evaluation)
+    if counted is None:
         return ""
     fetched = fetched_sentence(evaluation)
     if counted.steps is None:

@@ -73,7 +73,7 @@ class LabelledRows:
         """Writes CSV or Parquet, by the ending of the name. Returns the sentences that say what was written."""
         if path.suffix.lower() not in SUFFIXES:
             raise InputError(f"{path.name} must end in {' or '.join(SUFFIXES)}.")
-        if self.loaded.dataset.counted is not None:
+        if self.loaded.dataset.is_reduced:
             cause = "This writes every row, and some of this table's rows were only counted."
             raise InputError(cause, "Export the report's reviews.csv, and join it to the table by id.")
         check_targets(self.loaded.files, [path])
