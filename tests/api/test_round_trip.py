@@ -8,7 +8,7 @@ import misslens
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.opening import open_for_window
 from misslens.analysis.own_project import find_own_project
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs.next_run import add_run
 from misslens.api.projects import NamedProject
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.project.store import Project

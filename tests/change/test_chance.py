@@ -9,7 +9,7 @@ import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 import misslens
-from misslens.analysis.run_history import RunFigures
+from misslens.analysis.runs.run_history import RunFigures
 from misslens.evaluation.change.paired_runs import paired_run_differences
 from misslens.evaluation.change.score_shift import measure_shifts
 from misslens.evaluation.metrics.totals import Total, net_interval

@@ -9,7 +9,7 @@ import pytest
 import misslens
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.opening import reloaded
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs.next_run import add_run
 from misslens.cli.main import main
 from misslens.core.row_work import row_work
 from misslens.evaluation.data.case_ref import CaseRef

@@ -5,8 +5,8 @@ import pandas as pd
 import misslens
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.opening import reloaded
-from misslens.analysis.run_history import run_history
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs.next_run import add_run
+from misslens.analysis.runs.run_history import run_history
 from misslens.reading.loading import load_data
 from tests.change.scenes import saved
 

@@ -11,15 +11,15 @@ import pytest
 
 import misslens
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs.next_run import add_run
 from misslens.cli.main import main
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.settings.settings import SPECS
+from tests.analysis.test_classes import classified
 from tests.policies.rule_scenes import blind_spot, degraded_series
 from tests.policies.test_suggested_rules import SERIES
 from tests.reading.late_labels import payments
 from tests.reports.scenes import BASIC, INCIDENTS
-from tests.test_classes import classified
 from tests.warehouse import tables
 
 RELEASED = set(Path(__file__).with_name("released.txt").read_text().splitlines())

@@ -5,10 +5,10 @@ import pytest
 
 import misslens
 from misslens.analysis.analysis import open_analysis
+from misslens.analysis.choices.main_choice import make_main
 from misslens.analysis.detector_options import options_to_add_column, options_to_end_comparison, options_to_remove
-from misslens.analysis.main_choice import make_main
 from misslens.analysis.plan import with_options
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs.next_run import add_run
 from misslens.core.errors import InputError, Question
 from misslens.settings.current_policy import options_to_pin
 from tests.detectors.scenes import COMPARED, COSTS, ROLES, figures, flags, reported, scored_cases

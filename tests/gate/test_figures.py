@@ -14,8 +14,8 @@ from misslens.core.row_work import row_work
 from misslens.reports.writers.gate import completing_reader
 from misslens.reports.writers.json.figure_lookup import instant_figure
 from misslens.reports.writers.json.report import as_json
+from tests.analysis.test_classes import classified
 from tests.reports.scenes import BASIC, INCIDENTS, open_report
-from tests.test_classes import classified
 
 BANDS = {"cost_review": 2, "review_capacity": "3/day", "auto_threshold": 0.9, "also_flag": "amount>290"}
 SCENES = {

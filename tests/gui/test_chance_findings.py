@@ -1,6 +1,6 @@
 from misslens.gui.pages.breakdown.by_column import ColumnView
 from misslens.gui.pages.ids import PageId
-from tests.test_chance_findings import OPTIONS, customers, twenty_values
+from tests.analysis.test_chance_findings import OPTIONS, customers, twenty_values
 
 
 def test_the_breakdown_allows_for_every_column_that_it_looked_through(analyst, tmp_path):

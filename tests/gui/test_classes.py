@@ -4,7 +4,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 
 from misslens.gui.pages.ids import PageId
-from tests.test_classes import ANIMALS, classified
+from tests.analysis.test_classes import ANIMALS, classified
 
 STUDY_COLUMN = 1
 MISSED_COLUMN = 4

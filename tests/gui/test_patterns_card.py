@@ -6,8 +6,8 @@ from PySide6.QtGui import QGuiApplication
 
 from misslens.cli.main import main
 from misslens.gui.pages.ids import PageId
+from tests.analysis.test_patterns import payments, two_sources
 from tests.gui.analyst import as_the_window
-from tests.test_patterns import payments, two_sources
 
 BLIND_SPOT = 'channel=phone and category="gift card"'
 

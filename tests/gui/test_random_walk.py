@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 import misslens
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs.next_run import add_run
 from misslens.core.formatting import format_amount
 from misslens.evaluation.data.counts import CELLS
 from misslens.gui.dialogs.export_dialog import ExportDialog

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import misslens
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs.next_run import add_run
 from misslens.cli.main import main
 from misslens.reports.content.sections import build_sections
 

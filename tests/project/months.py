@@ -7,7 +7,7 @@ import pandas as pd
 
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.reviews import open_review_index
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs.next_run import add_run
 from misslens.cli.main import main
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.project.store import Project

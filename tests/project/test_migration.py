@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs.next_run import add_run
 from misslens.core.errors import InputError
 from misslens.project import migration, places
 from misslens.project.atomic import ReadOnlyError

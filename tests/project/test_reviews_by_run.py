@@ -5,7 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs.next_run import add_run
 from misslens.project.store import Project
 from tests.project.months import (
     command,

@@ -8,7 +8,7 @@ import pytest
 import misslens
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.plan import plan_opening
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs.next_run import add_run
 from misslens.core.errors import InputError, Question
 from misslens.gui import start
 from misslens.project import places

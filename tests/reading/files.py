@@ -11,7 +11,7 @@ import pytest
 
 from misslens.analysis.plan import with_options
 from misslens.core.errors import InputError
-from misslens.reading.datasets import read_dataset
+from misslens.reading.cases.datasets import read_dataset
 from misslens.reading.engine.database import Database
 from misslens.reading.inputs import Inputs
 from misslens.settings.settings import Settings

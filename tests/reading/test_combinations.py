@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import misslens
-from misslens.analysis.preview import begin_preview, preview_first_rows, with_edit
+from misslens.analysis.choices.preview import begin_preview, preview_first_rows, with_edit
 from misslens.core.errors import Question
 from misslens.evaluation.data.dataset import UNKNOWN
 from misslens.reading.inputs import Inputs

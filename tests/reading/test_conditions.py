@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.condition_examples import example_comparison
-from misslens.analysis.condition_help import completions, scope_of
+from misslens.analysis.choices.condition_examples import example_comparison
+from misslens.analysis.choices.condition_help import completions, scope_of
 from misslens.cli.main import main
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRefs
@@ -199,7 +199,7 @@ def test_an_absent_name_among_others_is_pointed_at_beside_the_count(analysis):
 
 
 def test_a_number_among_very_many_is_found_in_any_spelling(monkeypatch):
-    monkeypatch.setattr("misslens.reading.columns.comparisons.MOST_VALUES_LISTED", 0)
+    monkeypatch.setattr("misslens.reading.columns.conditions.comparisons.MOST_VALUES_LISTED", 0)
     assert read(FRAME, where="amount=7.50", **ROLES).dataset.kept.tolist() == (FRAME.amount == "7.5").tolist()
 
 

@@ -13,7 +13,7 @@ import pytest
 
 from misslens.core.errors import Cancelled, InputError
 from misslens.core.progress import Progress
-from misslens.reading.datasets import read_dataset
+from misslens.reading.cases.datasets import read_dataset
 from misslens.reading.engine import column_cache
 from misslens.reading.engine.database import Database
 from misslens.reading.engine.file_signatures import FileChanged

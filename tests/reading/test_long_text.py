@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from misslens.core.errors import Question
 from misslens.core.text import PADDING
 from misslens.reading.engine import limits
-from misslens.reading.formats import delimited
+from misslens.reading.formats.csv import delimited
 from tests.reading.files import CLEAN, HEADER, answers, read, read_error
 
 LINES = [

@@ -10,7 +10,9 @@ import pytest
 from misslens.core.errors import InputError
 from misslens.reading.engine import limits
 from misslens.reading.engine.database import Database
-from misslens.reading.formats import delimited, json_files, json_lines, non_case_rows, text_layout, trimmed_csv
+from misslens.reading.formats.csv import delimited, text_layout, trimmed_csv
+from misslens.reading.formats.json import json_files, json_lines
+from misslens.reading.formats.layout import non_case_rows
 from misslens.reading.formats.opening import open_table
 from misslens.settings.settings import Settings
 

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from misslens.core.errors import InputError
+from misslens.reading.cases.datasets import read_dataset
 from misslens.reading.columns.categories import read_slices
-from misslens.reading.datasets import read_dataset
 from misslens.reading.engine import table
 from misslens.reading.engine.passes import Passes
 from misslens.reading.inputs import Inputs

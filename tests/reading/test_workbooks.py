@@ -5,7 +5,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from misslens.reading.formats import delimited
+from misslens.reading.formats.csv import delimited
 from tests.reading.files import BODY, CLEAN, HEADER, LABELS, SCORES, answers, read, read_error, workbook
 
 NAMES = ["id", "label", "score"]

@@ -7,15 +7,15 @@ import shutil
 import pytest
 
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs.next_run import add_run
 from misslens.core.errors import Cancelled, InputError
 from misslens.reports.writers import export as export_module
 from misslens.reports.writers.csv.tables import CSV_TABLE_NAMES, csv_tables
 from misslens.reports.writers.export import escape_formula, export_report
 from misslens.reports.writers.json.values import round_sum
+from tests.analysis.test_classes import classified
 from tests.project.scenes import write_csv
 from tests.reports.scenes import BASIC, INCIDENTS, open_report, read_csv, read_figures
-from tests.test_classes import classified
 
 
 def snapshot(folder):

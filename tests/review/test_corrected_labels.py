@@ -13,8 +13,8 @@ from misslens.cli.main import main
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.project.locks import read_locks
 from misslens.reading.sources import FileSource
+from tests.analysis.test_classes import classified
 from tests.project.scenes import FIRST_REVIEWER, SECOND_REVIEWER, open_for_review, write_csv
-from tests.test_classes import classified
 
 ADDED = ["label_after_review", "review_verdict", "review_causes", "review_note", "reviewed_by"]
 

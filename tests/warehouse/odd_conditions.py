@@ -2,8 +2,8 @@
 
 from contextlib import closing, contextmanager
 
-from misslens.reading.columns import comparisons, filters
-from misslens.reading.columns.filters import ConditionReader
+from misslens.reading.columns.conditions import comparisons, filters
+from misslens.reading.columns.conditions.filters import ConditionReader
 from misslens.reading.engine.database import Database
 from misslens.reading.warehouse.asked import Asked
 from misslens.reading.warehouse.conditions import columns

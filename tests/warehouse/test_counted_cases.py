@@ -8,7 +8,7 @@ import pytest
 
 import misslens
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.condition_help import scope_of, scope_of_rule
+from misslens.analysis.choices.condition_help import scope_of, scope_of_rule
 from misslens.analysis.explaining.case_differences import profile_cases
 from misslens.analysis.explaining.weak_slices import find_weak_slices
 from misslens.core.errors import InputError, Question

@@ -5,7 +5,7 @@ import pytest
 
 import misslens
 from misslens.analysis.connecting import named_data
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs.next_run import add_run
 from misslens.reading.engine import limits
 from tests.warehouse.tables import differences, payments
 

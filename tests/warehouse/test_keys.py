@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 import misslens
-from misslens.reading.columns import comparisons
+from misslens.reading.columns.conditions import comparisons
 from misslens.reading.warehouse.conditions import columns
 from tests.warehouse.odd_rows import ODD_NAME, odd_rows, source_holding
 from tests.warehouse.tables import differences, in_duckdb, in_file, payments

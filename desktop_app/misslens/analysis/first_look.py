@@ -2,9 +2,9 @@
 
 from dataclasses import fields
 
+from misslens.reading.guessing.settled_roles import needs_time
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData, load_data
-from misslens.reading.settled_roles import needs_time
 from misslens.settings.settings import Settings
 from misslens.settings.topics.breakdowns import BreakdownSettings
 from misslens.settings.topics.comparison import ComparisonSettings

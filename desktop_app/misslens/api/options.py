@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict
 
-from misslens.reading.formats.arrow_tables import ArrowTable
+from misslens.reading.formats.frames.arrow_tables import ArrowTable
 
 
 class _HasArray(Protocol):

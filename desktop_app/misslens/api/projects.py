@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.plan import is_project, settings_among, with_options
 from misslens.analysis.run_fingerprints import fingerprint_of, run_with_data
-from misslens.analysis.runs import add_run
+from misslens.analysis.runs.next_run import add_run
 from misslens.core.errors import InputError
 from misslens.core.text import name_key
 from misslens.project.places import user_name

@@ -14,7 +14,7 @@ from misslens.core.errors import InputError
 from misslens.project.atomic import atomic_write, cannot_write_error
 from misslens.project.project_file import ProjectFile
 from misslens.project.store import SUFFIX, Project
-from misslens.reading.formats.dataframes import write_parquet
+from misslens.reading.formats.frames.dataframes import write_parquet
 from misslens.reading.sources import FileSource, as_frame, type_name
 from misslens.settings.settings import FILE_LISTS, FILES
 from misslens.temporary_files import scratch_folder

@@ -13,9 +13,9 @@ from misslens.core.arrays import Ints, Mask
 from misslens.core.text import PADDING, name_key
 from misslens.reading.engine.table import Table
 from misslens.reading.engine.table_part import TEXT
-from misslens.reading.formats.dataframes import with_index_as_columns
-from misslens.reading.formats.frame_columns import as_text
-from misslens.reading.joins import SCORES_FILE_SUFFIX
+from misslens.reading.formats.frames.dataframes import with_index_as_columns
+from misslens.reading.formats.frames.frame_columns import as_text
+from misslens.reading.joining.joins import SCORES_FILE_SUFFIX
 from misslens.reading.loading import LoadedData
 from misslens.reading.sources import FrameSource
 from misslens.review.identity.keys import CaseKeys

@@ -7,8 +7,8 @@ from datetime import datetime
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.connecting import named_data
 from misslens.analysis.plan import check_is_project
-from misslens.analysis.run_history import measure_runs
-from misslens.analysis.runs import AddedRun, add_run_from
+from misslens.analysis.runs.next_run import AddedRun, add_run_from
+from misslens.analysis.runs.run_history import measure_runs
 from misslens.cli.options import given_settings
 from misslens.cli.terminal import say
 from misslens.core.addresses import DatabaseTable

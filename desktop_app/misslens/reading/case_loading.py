@@ -7,16 +7,16 @@ from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.prepared_data import PreparedData, prepare_data
+from misslens.reading.cases.datasets import read_dataset
+from misslens.reading.cases.label_arrival import with_held_out_immaturity
 from misslens.reading.columns.labels import Labelling
-from misslens.reading.datasets import read_dataset
 from misslens.reading.earlier_reading import todays_names
 from misslens.reading.engine import limits
 from misslens.reading.held_out_file import open_held_out_file
 from misslens.reading.inputs import Inputs, OpenedTable
-from misslens.reading.label_arrival import with_held_out_immaturity
+from misslens.reading.joining.shared_labels import SplitFile, without_labels_of
 from misslens.reading.policies import PolicyReader
 from misslens.reading.policy_loading import PolicyReaders
-from misslens.reading.shared_labels import SplitFile, without_labels_of
 from misslens.reading.table_opening import open_in_full
 from misslens.settings.settings import Settings
 

@@ -11,7 +11,7 @@ from misslens.evaluation.data.grouping import Grouping, group_by_condition
 from misslens.evaluation.incidents.spans import IncidentSpans
 from misslens.evaluation.prepared_data import PreparedData
 from misslens.reading.columns.categories import build_grouping, read_slices
-from misslens.reading.columns.filters import ConditionReader, pointing_at_option, slices_by_condition
+from misslens.reading.columns.conditions.filters import ConditionReader, pointing_at_option, slices_by_condition
 from misslens.reading.engine.table import Table
 from misslens.reading.inputs import Inputs
 from misslens.settings.every_row import needs_every_row

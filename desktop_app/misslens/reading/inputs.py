@@ -8,18 +8,18 @@ from misslens.core.errors import InputError, Question
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
 from misslens.evaluation.comparison.names import file_of
+from misslens.reading.compared.file_columns import joined_with_file_columns, with_file_columns
+from misslens.reading.compared.other_runs import own_ranking, score_of_search
+from misslens.reading.compared.pooled_documents import with_documents_of_other_runs
 from misslens.reading.engine.table import Table
-from misslens.reading.file_columns import joined_with_file_columns, with_file_columns
 from misslens.reading.file_states import FileStates, files_behind_figures
-from misslens.reading.joined_scores import check_file_of_guessed_score, with_detector_columns_of
-from misslens.reading.joins import SCORES_FILE_SUFFIX, JoinedLabels
-from misslens.reading.labels_file import LabelsJoiner
+from misslens.reading.guessing.settled_roles import settle_roles
+from misslens.reading.joining.joined_scores import check_file_of_guessed_score, with_detector_columns_of
+from misslens.reading.joining.joins import SCORES_FILE_SUFFIX, JoinedLabels
+from misslens.reading.joining.labels_file import LabelsJoiner
 from misslens.reading.open_files import OpenFiles
-from misslens.reading.other_runs import own_ranking, score_of_search
-from misslens.reading.pooled_documents import with_documents_of_other_runs
-from misslens.reading.run_signs import ask_for_judgements_if_named_like_run, ask_for_judgements_if_run
-from misslens.reading.settled_roles import settle_roles
-from misslens.reading.trec import ID_COLUMNS, SCORE_FROM_RANK, without_repeated_documents
+from misslens.reading.search.run_signs import ask_for_judgements_if_named_like_run, ask_for_judgements_if_run
+from misslens.reading.search.trec import ID_COLUMNS, SCORE_FROM_RANK, without_repeated_documents
 from misslens.settings.settings import Settings
 
 

@@ -21,22 +21,22 @@ from misslens.evaluation.prepared_data import PreparedData, prepare_repriced
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.threshold_analysis import ThresholdAnalysis, analyse_thresholds
 from misslens.reading.case_loading import ReadCases, read_cases
-from misslens.reading.columns.filters import ConditionReader
+from misslens.reading.columns.conditions.filters import ConditionReader
 from misslens.reading.columns.labels import Labelling
 from misslens.reading.columns.numbers import read_numbers
+from misslens.reading.compared.file_columns import lacks_file_columns
 from misslens.reading.counted_reading import splits_a_step
 from misslens.reading.engine import limits
 from misslens.reading.engine.table import Table
-from misslens.reading.file_columns import lacks_file_columns
-from misslens.reading.formats.list_columns import same_list_columns
+from misslens.reading.formats.lists.list_columns import same_list_columns
 from misslens.reading.groupings import incident_spans_of, open_condition_reader, read_grouping
+from misslens.reading.guessing.settled_roles import needs_time
 from misslens.reading.inputs import Inputs, OpenedTable
-from misslens.reading.joins import LISTED_COLUMN_NAME
+from misslens.reading.joining.joins import LISTED_COLUMN_NAME
 from misslens.reading.policy_loading import PolicyReaders, with_policies
-from misslens.reading.settled_roles import needs_time
+from misslens.reading.search.trec import FILLER_COLUMNS
 from misslens.reading.sources import DataSource
 from misslens.reading.table_opening import must_be_counted_again
-from misslens.reading.trec import FILLER_COLUMNS
 from misslens.reading.warehouse.source import WarehouseSource
 from misslens.settings.every_row import needs_every_row
 from misslens.settings.settings import FILES, THRESHOLD_RULES, Settings

@@ -12,12 +12,12 @@ from misslens.core.text import name_key
 from misslens.evaluation.data.dataset import Dataset, DetectorScores
 from misslens.evaluation.data.detector import main_detector
 from misslens.evaluation.policies.effective import PolicyInputs
+from misslens.reading.cases.detectors import DetectorReader
 from misslens.reading.columns.labels import Labelling
-from misslens.reading.detectors import DetectorReader
-from misslens.reading.formats.list_columns import same_list_columns
+from misslens.reading.formats.lists.list_columns import same_list_columns
 from misslens.reading.groupings import open_condition_reader
 from misslens.reading.inputs import Inputs, OpenedTable
-from misslens.reading.joins import LISTED_COLUMN_NAME, SCORES_FILE_SUFFIX
+from misslens.reading.joining.joins import LISTED_COLUMN_NAME, SCORES_FILE_SUFFIX
 from misslens.reading.policy_questions import unfit_rule_question
 from misslens.settings.conditions import Comparison, Condition, ConditionError, comparisons_in
 from misslens.settings.every_row import needs_every_row

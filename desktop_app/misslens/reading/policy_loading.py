@@ -8,9 +8,9 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.policies.effective import PolicyInputs, UndatedRows
 from misslens.evaluation.prepared_data import Policies, PreparedData, apply_policies, with_policies_of
 from misslens.evaluation.splits.under_policy import PolicyFiles
+from misslens.reading.cases.several_series import COOLDOWN_OF_SEVERAL, check_rows_are_one_series
 from misslens.reading.policies import PolicyReader
 from misslens.reading.policy_questions import UNPIN, unfit_current_policy_question
-from misslens.reading.several_series import COOLDOWN_OF_SEVERAL, check_rows_are_one_series
 from misslens.settings.current_policy import TIMED_PARTS, current_settings
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings

@@ -9,7 +9,7 @@ from misslens.reading.engine.database import file_literal, sql_identifier, sql_l
 from misslens.reading.engine.table import Table
 from misslens.reading.engine.table_part import TEXT
 from misslens.reading.formats.opening import is_parquet
-from misslens.reading.joins import LISTED_COLUMN_NAME
+from misslens.reading.joining.joins import LISTED_COLUMN_NAME
 from misslens.reading.loading import LoadedData
 
 if TYPE_CHECKING:

@@ -12,12 +12,12 @@ from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.reading.engine.database import Database
 from misslens.reading.engine.table import Table
-from misslens.reading.formats.arrow_tables import ArrowTable, arrow_as_frame
-from misslens.reading.formats.dataframes import frame_fingerprint, frame_table
 from misslens.reading.formats.folders import part_files
+from misslens.reading.formats.frames.arrow_tables import ArrowTable, arrow_as_frame
+from misslens.reading.formats.frames.dataframes import frame_fingerprint, frame_table
 from misslens.reading.formats.opening import open_table
 from misslens.reading.project_homes import BesideFile, InUserFolder
-from misslens.reading.trec import as_run, open_run
+from misslens.reading.search.trec import as_run, open_run
 from misslens.reading.warehouse.databases import check_has_drivers
 from misslens.reading.warehouse.source import WarehouseSource
 from misslens.settings.settings import Settings

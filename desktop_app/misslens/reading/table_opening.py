@@ -1,8 +1,8 @@
 """Opens the main data for reading in full. A large table in an engine is reduced first."""
 
 from misslens.core.row_work import visits_rows
-from misslens.reading.columns.label_doubts import check_guessed_label
 from misslens.reading.engine.table import Table
+from misslens.reading.guessing.label_doubts import check_guessed_label
 from misslens.reading.inputs import Inputs, OpenedTable
 from misslens.settings.settings import Settings
 

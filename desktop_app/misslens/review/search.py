@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from misslens.core.arrays import Mask
 from misslens.core.row_work import visits_rows
-from misslens.reading.columns.text_features import contains_sql
+from misslens.reading.columns.conditions.text_features import contains_sql
 from misslens.reading.loading import LoadedData
 from misslens.settings.conditions import any_of, comparison_text, condition_text
 from misslens.settings.conditions.mistakes import ConditionError, UnknownColumn

@@ -5,8 +5,8 @@ from dataclasses import replace
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.alert_rules import AlertRuleChoices
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reading.cases.several_series import COOLDOWN_OF_SEVERAL, check_rows_are_one_series
 from misslens.reading.loading import LoadedData
-from misslens.reading.several_series import COOLDOWN_OF_SEVERAL, check_rows_are_one_series
 
 
 @visits_rows

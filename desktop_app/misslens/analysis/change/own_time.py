@@ -13,7 +13,7 @@ from misslens.core.arrays import Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.incidents.timing import IncidentTiming
-from misslens.reading.incident_log import overlap_warnings
+from misslens.reading.cases.incident_log import overlap_warnings
 from misslens.reading.loading import LoadedData
 from misslens.settings.settings import Settings
 

@@ -18,8 +18,8 @@ from misslens.evaluation.change.earlier_run import Overlap
 from misslens.evaluation.data.dataset import UNKNOWN
 from misslens.reading.columns.plain_ids import id_hashes_of_both
 from misslens.reading.columns.roles import guess_id
+from misslens.reading.joining.row_pairing import pair_rows
 from misslens.reading.loading import LoadedData
-from misslens.reading.row_pairing import pair_rows
 from misslens.review.identity.evidence_columns import EvidenceColumn, Kind, row_columns
 
 _MOST_WITNESSES = 4

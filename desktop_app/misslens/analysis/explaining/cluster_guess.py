@@ -11,10 +11,10 @@ from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.dataset import POSITIVE
 from misslens.evaluation.splits.clusters import RowClusters, number_keys
+from misslens.reading.cases.entities import ENTITY_WORDS
 from misslens.reading.columns.categories import estimate_distinct_values
 from misslens.reading.columns.column_profile import ColumnProfile, profile_columns
 from misslens.reading.columns.role_names import ID_WORDS
-from misslens.reading.entities import ENTITY_WORDS
 from misslens.reading.loading import LoadedData
 from misslens.settings.spec import Stage
 

@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from misslens.reading.columns.categories import estimate_distinct_values, looks_numeric
 from misslens.reading.columns.cells import filled_sample
+from misslens.reading.columns.conditions.text_features import count_unspaced_words, split_tags, tag_separator
 from misslens.reading.columns.roles import is_time_like
-from misslens.reading.columns.text_features import count_unspaced_words, split_tags, tag_separator
 from misslens.reading.loading import LoadedData
 
 _MOST_CATEGORIES = 20_000

@@ -21,7 +21,7 @@ from misslens.reading.columns.numbers import read_numbers
 from misslens.reading.columns.roles import is_id_like
 from misslens.reading.engine.table import Table
 from misslens.reading.formats.folders import names_mere_parts
-from misslens.reading.joins import LISTED_COLUMN_NAME
+from misslens.reading.joining.joins import LISTED_COLUMN_NAME
 from misslens.reading.loading import LoadedData
 from misslens.review.source_rows import rows_condition
 from misslens.settings.spec import Stage

@@ -16,7 +16,7 @@ from misslens.evaluation.threshold_analysis import build_breakdown
 from misslens.reading.columns.categories import read_slices
 from misslens.reading.columns.cells import filled_sample
 from misslens.reading.columns.roles import is_time_like
-from misslens.reading.columns.times import read_times
+from misslens.reading.columns.times.time_column import read_times
 from misslens.reading.loading import LoadedData
 from misslens.settings.conditions import comparison_text
 from misslens.settings.every_row import needs_every_row

@@ -21,9 +21,9 @@ from misslens.evaluation.incidents.spans import IncidentSpans
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.distributions import Distribution, effective_size, in_bands
 from misslens.reading.columns.categories import estimate_distinct_values, read_categories
-from misslens.reading.columns.comparisons import MOST_VALUES_LISTED
+from misslens.reading.columns.conditions.comparisons import MOST_VALUES_LISTED
+from misslens.reading.columns.conditions.text_features import split_tags, tag_separator
 from misslens.reading.columns.numbers import read_numbers
-from misslens.reading.columns.text_features import split_tags, tag_separator
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows
 from misslens.review.queues import list_cases

@@ -18,8 +18,8 @@ from misslens.evaluation.slices.candidate_columns import (
     weekday_traits,
 )
 from misslens.reading.columns.categories import estimate_distinct_values, read_categories
+from misslens.reading.columns.conditions.text_features import AROUND_A_TAG, read_lengths, tag_separator, words_sql
 from misslens.reading.columns.numbers import read_numbers
-from misslens.reading.columns.text_features import AROUND_A_TAG, read_lengths, tag_separator, words_sql
 from misslens.reading.engine.database import sql_literal
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows

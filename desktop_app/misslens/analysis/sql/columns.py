@@ -16,11 +16,11 @@ from misslens.core.text import label_key
 from misslens.evaluation.comparison.names import split_file_column
 from misslens.reading.columns.categories import looks_numeric
 from misslens.reading.columns.cells import filled_sample
-from misslens.reading.columns.comparisons import ComparedTable
+from misslens.reading.columns.conditions.comparisons import ComparedTable
 from misslens.reading.columns.numbers import read_numbers
 from misslens.reading.engine.database import sql_literal
 from misslens.reading.engine.table import Table
-from misslens.reading.joins import SCORES_FILE_SUFFIX
+from misslens.reading.joining.joins import SCORES_FILE_SUFFIX
 
 _TRUTH_VALUES = {"true": "TRUE", "false": "FALSE"}
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?inf(inity)?", re.IGNORECASE)

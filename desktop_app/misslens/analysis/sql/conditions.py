@@ -1,4 +1,4 @@
-"""A parsed condition in SQL. Each branch here answers to one in `reading/columns/comparisons.py`."""
+"""A parsed condition in SQL. Each branch here answers to one in `reading/columns/conditions/comparisons.py`."""
 
 import re
 from dataclasses import replace
@@ -15,9 +15,9 @@ from misslens.core.text import looks_like_number
 from misslens.core.times import NO_TIME
 from misslens.reading.columns.categories import estimate_distinct_values
 from misslens.reading.columns.cells import first_row
-from misslens.reading.columns.comparisons import MOST_VALUES_LISTED, OPERATORS, ComparedTable
-from misslens.reading.columns.text_features import folded, whole_word_bounds
-from misslens.reading.columns.time_features import TimeSpan, parse_time_span, parse_weekday
+from misslens.reading.columns.conditions.comparisons import MOST_VALUES_LISTED, OPERATORS, ComparedTable
+from misslens.reading.columns.conditions.text_features import folded, whole_word_bounds
+from misslens.reading.columns.conditions.time_features import TimeSpan, parse_time_span, parse_weekday
 from misslens.settings.conditions.tree import AllOf, Comparison, Condition, Not
 
 _SPECIAL_IN_LIKE = re.compile(r"[%_!]")

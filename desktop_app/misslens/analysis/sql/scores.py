@@ -9,7 +9,7 @@ from misslens.analysis.sql.columns import SqlColumn
 from misslens.analysis.sql.syntax import MIRRORED_SIGNS, NEVER, Sql, compared_with_number, joined
 from misslens.core.arrays import Floats, Ints, Mask, reaches
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
-from misslens.reading.columns.comparisons import OPERATORS, ComparedTable
+from misslens.reading.columns.conditions.comparisons import OPERATORS, ComparedTable
 from misslens.reading.columns.scores import read_named_classes, read_score_column
 from misslens.reading.loading import LoadedData
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold

@@ -7,7 +7,7 @@ from misslens.analysis.sql.syntax import Predicate, compared, joined
 from misslens.core.formatting import format_time, quoted
 from misslens.core.times import DAY, NO_TIME
 from misslens.reading.columns.cells import filled_sample
-from misslens.reading.columns.time_features import TimeSpan
+from misslens.reading.columns.conditions.time_features import TimeSpan
 
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 _ENDS_WITH_OFFSET = re.compile(r".*\d:\d\d(\.\d+)? ?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)")

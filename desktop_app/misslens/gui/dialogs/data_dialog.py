@@ -8,8 +8,8 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QScrollArea, QSizePolicy, QSplitter, QTabWidget, QWidget
 
-from misslens.analysis.condition_help import scope_of_filter
-from misslens.analysis.preview import (
+from misslens.analysis.choices.condition_help import scope_of_filter
+from misslens.analysis.choices.preview import (
     Preview,
     begin_preview,
     preview_all_rows,
@@ -17,7 +17,7 @@ from misslens.analysis.preview import (
     preview_first_rows,
     with_edit,
 )
-from misslens.analysis.proposals import Origin
+from misslens.analysis.choices.proposals import Origin
 from misslens.core.errors import InputError
 from misslens.gui.dialogs.encoding_line import EncodingLine
 from misslens.gui.dialogs.fields import DATA_TAB_PAIRS, DATA_TABS, tab_named_in

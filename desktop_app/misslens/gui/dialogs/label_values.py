@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from misslens.analysis.proposals import Origin
+from misslens.analysis.choices.proposals import Origin
 from misslens.core.formatting import format_count
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.gui.widgets.controls import Picker, box, clear_layout, column, elided_label, label, row, scrolling

@@ -8,8 +8,8 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QProgressBar, QWidget
 
-from misslens.analysis.next_run_settings import next_run_settings
-from misslens.analysis.runs import AddedRun, add_run_from, chooses_its_threshold, suggested_run_name
+from misslens.analysis.runs.next_run import AddedRun, add_run_from, chooses_its_threshold, suggested_run_name
+from misslens.analysis.runs.next_run_settings import next_run_settings
 from misslens.core.addresses import DatabaseTable
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted

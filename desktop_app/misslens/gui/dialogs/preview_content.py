@@ -1,7 +1,7 @@
 """What the import step says about a preview."""
 
-from misslens.analysis.preview import Preview
-from misslens.analysis.proposals import CLASS_SETTINGS, Origin
+from misslens.analysis.choices.preview import Preview
+from misslens.analysis.choices.proposals import CLASS_SETTINGS, Origin
 from misslens.core.arrays import int_if_whole
 from misslens.core.formatting import format_amount, quoted_list
 from misslens.evaluation.scored_evaluation import evaluate_data

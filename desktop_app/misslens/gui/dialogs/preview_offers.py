@@ -7,12 +7,12 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from misslens.analysis.preview import Preview
+from misslens.analysis.choices.preview import Preview
 from misslens.core.errors import Choice
 from misslens.core.formatting import quoted
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import box, clear_layout, column, label, row, tooltip_text
-from misslens.reading.columns.arrival_column import guess_label_time
+from misslens.reading.guessing.arrival_column import guess_label_time
 from misslens.reading.loading import LoadedData
 
 _LONGEST_NAME = 24

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from misslens.analysis.preview import Preview
+from misslens.analysis.choices.preview import Preview
 from misslens.core.errors import Choice, InputError
 from misslens.evaluation.data.dataset import POSITIVE
 from misslens.gui.dialogs.fields import as_question, settings_named_in

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
-from misslens.analysis.file_series import next_in_series
+from misslens.analysis.runs.file_series import next_in_series
 from misslens.gui.state.jobs import Jobs, Lane
 from misslens.gui.widgets import files
 from misslens.gui.widgets.controls import button, row, with_accessible_name

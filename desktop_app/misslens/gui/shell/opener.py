@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QWidget
 
 from misslens.analysis.analysis import Analysis
+from misslens.analysis.choices.proposals import mapping_to_remember
 from misslens.analysis.connecting import Unconfirmed
 from misslens.analysis.opening import (
     FirstLook,
@@ -19,7 +20,6 @@ from misslens.analysis.opening import (
     save_pasted_table,
     with_own_project,
 )
-from misslens.analysis.proposals import mapping_to_remember
 from misslens.core.addresses import DatabaseTable, Login
 from misslens.core.errors import InputError
 from misslens.gui.dialogs.data_dialog import DataDialog

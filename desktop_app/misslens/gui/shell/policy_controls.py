@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy
 
+from misslens.analysis.choices.score_choice import known_detectors
 from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.analysis.explaining.other_scores import other_score_columns
-from misslens.analysis.score_choice import known_detectors
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId

@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from misslens.analysis.file_series import in_same_series
 from misslens.analysis.plan import is_project
-from misslens.analysis.runs import AddedRun
+from misslens.analysis.runs.file_series import in_same_series
+from misslens.analysis.runs.next_run import AddedRun
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted
 from misslens.gui.dialogs import messages

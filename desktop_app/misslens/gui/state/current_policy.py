@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
+from misslens.analysis.choices.main_choice import make_main
+from misslens.analysis.choices.score_choice import ScoreChoice, choose_score
 from misslens.analysis.detector_options import options_to_swap
-from misslens.analysis.main_choice import make_main
 from misslens.analysis.plan import with_options
-from misslens.analysis.score_choice import ScoreChoice, choose_score
 from misslens.core.errors import InputError
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.jobs import Lane

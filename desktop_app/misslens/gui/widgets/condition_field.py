@@ -19,7 +19,7 @@ from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QAbstractItemView, QCompleter, QStyledItemDelegate, QStyleOptionViewItem
 from shiboken6 import isValid
 
-from misslens.analysis.condition_help import Checked, Completions, ConditionScope, completions, scope_of
+from misslens.analysis.choices.condition_help import Checked, Completions, ConditionScope, completions, scope_of
 from misslens.core.errors import InputError
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace

@@ -10,7 +10,7 @@ from misslens.reading.columns.conversion import Conversion
 from misslens.reading.columns.number_column import NumberColumn
 from misslens.reading.columns.numbers import cast_succeeded, numbers_cache_key, quick_cast_sql, without_missing_codes
 from misslens.reading.columns.quick_categories import quick_category_conversion, quick_label_conversion
-from misslens.reading.columns.times import quick_time_conversion
+from misslens.reading.columns.times.time_column import quick_time_conversion
 from misslens.reading.engine.table import Table
 from misslens.settings.settings import Settings
 

@@ -18,7 +18,7 @@ from misslens.core.progress import report_progress
 from misslens.reading.engine import limits
 from misslens.reading.engine.database import Database
 from misslens.reading.engine.table_part import TablePart
-from misslens.reading.formats.dataframes import store_columns
+from misslens.reading.formats.frames.dataframes import store_columns
 from misslens.reading.formats.zip_files import check_member_opens, opened_zip
 
 NPY_MAGIC = b"\x93NUMPY"

@@ -11,11 +11,11 @@ from misslens.reading.engine.file_signatures import FileSignatures
 from misslens.reading.engine.table import Table
 from misslens.reading.engine.table_part import TablePart
 from misslens.reading.formats.closed_formats import PROBED_BYTES, check_format_is_open
-from misslens.reading.formats.delimited import read_delimited
+from misslens.reading.formats.csv.delimited import read_delimited
 from misslens.reading.formats.folders import check_same_columns, part_files, with_file_column, with_partition_columns
 from misslens.reading.formats.gzip_files import unpack_gzip
-from misslens.reading.formats.json_files import is_json, read_json
-from misslens.reading.formats.list_columns import with_list_columns
+from misslens.reading.formats.json.json_files import is_json, read_json
+from misslens.reading.formats.lists.list_columns import with_list_columns
 from misslens.reading.formats.numpy_files import NPY_MAGIC, read_npy, read_npz
 from misslens.reading.formats.parquet import read_parquet
 from misslens.reading.formats.text_files import open_text_file
@@ -98,7 +98,7 @@ def _read_by_format(database: Database, name: str, path: Path, settings: Setting
     if magic.startswith(_PARQUET_MAGIC):
         return read_parquet(database, name, path)
     if magic.startswith(_WORKBOOK_MAGICS):
-        from misslens.reading.formats.workbooks import read_workbook
+        from misslens.reading.formats.sheets.workbooks import read_workbook
 
         return read_workbook(database, name, path, settings)
     file = open_text_file(database, name, path, settings.encoding)

@@ -7,7 +7,7 @@ import pyarrow as pa
 from misslens.reading.engine.database import Database, Lease
 from misslens.reading.engine.table import Table
 from misslens.reading.engine.table_part import TablePart
-from misslens.reading.formats.list_columns import with_list_columns
+from misslens.reading.formats.lists.list_columns import with_list_columns
 
 
 class _FetchedTable(Table):

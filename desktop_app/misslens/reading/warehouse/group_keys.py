@@ -8,7 +8,7 @@ import ibis
 import numpy as np
 from ibis.expr import types as ir
 
-from misslens.reading.columns.filters import pointing_at_option
+from misslens.reading.columns.conditions.filters import pointing_at_option
 from misslens.reading.engine.answers import EngineAnswers
 from misslens.reading.engine.table import Table
 from misslens.reading.warehouse.asked import Asked, Key

@@ -9,7 +9,7 @@ from ibis.expr import types as ir
 from misslens.core.arrays import Floats
 from misslens.evaluation.data.grouping import EMPTY_CODE, Grouping, check_group_count, group_into_bands
 from misslens.reading.columns.categories import read_categories, read_slices
-from misslens.reading.columns.filters import pointing_at_option, slices_by_condition
+from misslens.reading.columns.conditions.filters import pointing_at_option, slices_by_condition
 from misslens.reading.columns.numbers import read_numbers
 from misslens.reading.engine.table import Table
 from misslens.reading.warehouse.asked import Key

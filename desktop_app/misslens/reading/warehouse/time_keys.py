@@ -9,7 +9,7 @@ from ibis.expr import types as ir
 from misslens.core.parsing import parse_duration
 from misslens.core.times import NO_TIME
 from misslens.evaluation.data.dataset import Times
-from misslens.reading.columns.times import read_boundary
+from misslens.reading.columns.times.time_column import read_boundary
 from misslens.reading.warehouse.asked import Key
 from misslens.reading.warehouse.conditions.clocks import Clock
 from misslens.reading.warehouse.conditions.columns import ONLY_COLUMN, EngineColumn

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.gate.results import Gate
-from misslens.analysis.run_history import RunFigures, run_history
+from misslens.analysis.runs.run_history import RunFigures, run_history
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.analysis.run_history import RunFigures
+from misslens.analysis.runs.run_history import RunFigures
 from misslens.core.formatting import format_amount, quoted, quoted_list
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.change.outcome_differences import figure_of

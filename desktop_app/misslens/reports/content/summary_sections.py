@@ -6,7 +6,7 @@ import numpy as np
 
 from misslens import __version__
 from misslens.analysis.command import connect_arguments, option_arguments, table_arguments, without_folders
-from misslens.analysis.repeating import settings_without_project
+from misslens.analysis.runs.repeating import settings_without_project
 from misslens.core.formatting import format_amount, format_coefficients, format_time, quoted, quoted_list
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from misslens.core.text import shortened
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.reading.engine.table import Table
-from misslens.reading.formats.list_cells import is_typed_list
+from misslens.reading.formats.lists.list_cells import is_typed_list
 from misslens.reading.loading import LoadedData
 from misslens.review.case_rows import first_rows
 from misslens.review.content.blocks import Block, BlockStyle, Marks, excerpt, outline

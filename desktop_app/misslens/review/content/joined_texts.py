@@ -18,10 +18,10 @@ from misslens.core.formatting import format_count, quoted
 from misslens.core.row_work import visits_rows
 from misslens.core.text import looks_like_number
 from misslens.reading.columns.categories import id_sql
-from misslens.reading.corpus import Corpus, read_corpus
 from misslens.reading.engine.table import Table
 from misslens.reading.loading import LoadedData
-from misslens.reading.run_columns import DOCUMENT_NAMES, QUERY_NAMES, run_together
+from misslens.reading.search.corpus import Corpus, read_corpus
+from misslens.reading.search.run_columns import DOCUMENT_NAMES, QUERY_NAMES, run_together
 from misslens.review.content.cells import ContentCell
 from misslens.review.content.kinds import ContentKind, kind_of, tells_verdict
 from misslens.review.source_rows import rows_condition

@@ -6,10 +6,10 @@ from enum import StrEnum
 from statistics import fmean
 
 from misslens.core.text import is_missing, looks_like_date, name_words
+from misslens.reading.columns.conditions.text_features import count_unspaced_words
 from misslens.reading.columns.role_names import JUDGE_WORDS, SCORE_WORDS
-from misslens.reading.columns.text_features import count_unspaced_words
 from misslens.reading.engine.table import Table
-from misslens.reading.formats.list_columns import same_list_columns
+from misslens.reading.formats.lists.list_columns import same_list_columns
 from misslens.reading.loading import LoadedData
 from misslens.review.content.chat import as_conversation
 from misslens.review.content.nested import Nested, children_of, parse_nested

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from misslens.evaluation.retrieval import Queries
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reading.columns.categories import id_sql
+from misslens.reading.compared.other_runs import document_columns
 from misslens.reading.loading import LoadedData
-from misslens.reading.other_runs import document_columns
 from misslens.review.source_rows import fetch_values
 
 

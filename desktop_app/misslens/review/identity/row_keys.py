@@ -18,7 +18,7 @@ from misslens.project.records import CaseKey
 from misslens.reading.columns.categories import id_hashes, id_sql
 from misslens.reading.columns.roles import guess_id, is_row_index
 from misslens.reading.engine.table import Table
-from misslens.reading.row_pairing import occurrence_numbers
+from misslens.reading.joining.row_pairing import occurrence_numbers
 from misslens.review.source_rows import content_digests, fetch_values
 
 BY_ID = "id"

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from misslens.analysis.backtest.slice_threshold import can_have_own_threshold
-from misslens.analysis.condition_examples import example_condition
+from misslens.analysis.choices.condition_examples import example_condition
 from misslens.analysis.explaining.first_breakdowns import break_down_by, count_spare_columns, suggest_slices
 from misslens.core.errors import InputError
 from misslens.evaluation.evaluation import Evaluation

@@ -1,6 +1,6 @@
 """Comparing all of a project's runs."""
 
-from misslens.analysis.run_history import has_history
+from misslens.analysis.runs.run_history import has_history
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.compare.change.run_history import RunHistory

@@ -7,8 +7,8 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QCheckBox
 from shiboken6 import isValid
 
-from misslens.analysis.condition_examples import example_condition
-from misslens.analysis.condition_help import ConditionScope, scope_of_rule
+from misslens.analysis.choices.condition_examples import example_condition
+from misslens.analysis.choices.condition_help import ConditionScope, scope_of_rule
 from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.core.errors import InputError, Question
 from misslens.gui.pages.fix.policy_line import PolicyLine

@@ -10,7 +10,7 @@ from misslens.gui.pages.labels.finding_card import Finding, FindingCard
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import button
-from misslens.reading.columns.arrival_column import guess_label_time
+from misslens.reading.guessing.arrival_column import guess_label_time
 from misslens.reports.content import label_maturity
 from misslens.reports.content.wording import join_sentences
 

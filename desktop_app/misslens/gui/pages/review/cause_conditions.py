@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 from shiboken6 import isValid
 
-from misslens.analysis.condition_examples import example_condition
+from misslens.analysis.choices.condition_examples import example_condition
 from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted

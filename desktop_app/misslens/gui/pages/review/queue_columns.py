@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
-from misslens.analysis.condition_examples import example_comparison
+from misslens.analysis.choices.condition_examples import example_comparison
 from misslens.core.formatting import money_format
 from misslens.core.text import is_missing
 from misslens.evaluation.comparison.ranking import RankedDetector

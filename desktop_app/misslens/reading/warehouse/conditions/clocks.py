@@ -11,9 +11,9 @@ from misslens.core.formatting import format_time, quoted
 from misslens.core.text import PADDING
 from misslens.core.times import DAY, HOUR
 from misslens.reading.columns.cells import filled_sample
-from misslens.reading.columns.counted_times import MICROSECONDS_PER_UNIT, infer_unit, look_like_counts
-from misslens.reading.columns.raw_times import RawTimes
-from misslens.reading.columns.time_zones import SourceZone, apply_time_zones
+from misslens.reading.columns.times.counted_times import MICROSECONDS_PER_UNIT, infer_unit, look_like_counts
+from misslens.reading.columns.times.raw_times import RawTimes
+from misslens.reading.columns.times.time_zones import SourceZone, apply_time_zones
 from misslens.reading.engine.database import sql_literal
 from misslens.reading.warehouse.conditions.columns import ONLY_COLUMN, EngineColumn
 from misslens.reading.warehouse.conditions.numbers import numbers_of

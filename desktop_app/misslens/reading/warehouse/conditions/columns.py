@@ -13,7 +13,7 @@ from misslens.core.arrays import Mask
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.core.text import MISSING, MISSING_MARKS, PADDING
-from misslens.reading.columns.comparisons import MOST_VALUES_LISTED, ComparedTable
+from misslens.reading.columns.conditions.comparisons import MOST_VALUES_LISTED, ComparedTable
 from misslens.reading.engine.database import Lease
 from misslens.reading.engine.table import Table
 from misslens.reading.engine.table_part import TEXT, TablePart

@@ -1,4 +1,4 @@
-"""One comparison in the engine. Each branch here answers to one in `reading/columns/comparisons.py`."""
+"""One comparison in the engine. Each branch here answers to one in `reading/columns/conditions/comparisons.py`."""
 
 from collections.abc import Hashable
 from contextlib import suppress
@@ -13,8 +13,8 @@ from misslens.core.arrays import Mask
 from misslens.core.parsing import parse_number
 from misslens.core.text import looks_like_number
 from misslens.reading.columns.categories import looks_numeric
-from misslens.reading.columns.comparisons import MOST_VALUES_LISTED, OPERATORS, ComparedTable
-from misslens.reading.columns.time_features import TimeSpan, parse_time_span, parse_weekday
+from misslens.reading.columns.conditions.comparisons import MOST_VALUES_LISTED, OPERATORS, ComparedTable
+from misslens.reading.columns.conditions.time_features import TimeSpan, parse_time_span, parse_weekday
 from misslens.reading.engine.table import Table
 from misslens.reading.warehouse.conditions.clocks import Clock, clock_of
 from misslens.reading.warehouse.conditions.columns import ONLY_COLUMN, EngineColumn, ReadOtherwise

@@ -7,8 +7,8 @@ from dataclasses import replace
 from ibis.expr import types as ir
 
 from misslens.core.arrays import Mask
-from misslens.reading.columns.comparisons import ComparedTable
-from misslens.reading.columns.filters import ConditionReader, meeting
+from misslens.reading.columns.conditions.comparisons import ComparedTable
+from misslens.reading.columns.conditions.filters import ConditionReader, meeting
 from misslens.reading.engine.table import Table
 from misslens.reading.warehouse.asked import Asked
 from misslens.reading.warehouse.conditions.columns import EngineColumn

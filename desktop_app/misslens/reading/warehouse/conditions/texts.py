@@ -9,7 +9,7 @@ from itertools import groupby
 import ibis
 from ibis.expr import types as ir
 
-from misslens.reading.columns.text_features import folded, whole_word_bounds
+from misslens.reading.columns.conditions.text_features import folded, whole_word_bounds
 from misslens.reading.warehouse.conditions.columns import ONLY_COLUMN, EngineColumn
 from misslens.reading.warehouse.conditions.dialects import text_literal
 

@@ -9,8 +9,8 @@ from ibis.expr import types as ir
 
 from misslens.core.arrays import Ints
 from misslens.core.times import DAY, SECOND
-from misslens.reading.columns.raw_times import RawTimes
-from misslens.reading.columns.time_zones import SourceZone, apply_time_zones
+from misslens.reading.columns.times.raw_times import RawTimes
+from misslens.reading.columns.times.time_zones import SourceZone, apply_time_zones
 from misslens.settings.settings import Settings
 
 _MARGIN = 2 * DAY

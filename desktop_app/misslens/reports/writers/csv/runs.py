@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from misslens.analysis.run_history import RunFigures
+from misslens.analysis.runs.run_history import RunFigures
 from misslens.evaluation.change.outcome_differences import figure_of
 from misslens.reports.writers.csv.cells import CsvTable, value_or_undefined
 from misslens.reports.writers.json.values import round_sum

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple, cast
 
 from misslens.analysis.command import without_folders
-from misslens.analysis.run_history import has_history
+from misslens.analysis.runs.run_history import has_history
 from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation

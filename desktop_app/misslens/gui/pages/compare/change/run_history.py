@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from misslens.analysis.run_history import RunFigures, has_history, measure_runs, results_at_hand
+from misslens.analysis.runs.run_history import RunFigures, has_history, measure_runs, results_at_hand
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.breakdown.measure_picker import MeasurePicker
 from misslens.gui.pages.short_table import ShortTable

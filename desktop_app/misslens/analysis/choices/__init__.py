@@ -1,0 +1,1 @@
+"""What helps the analyst to choose: the roles at import, the score and its direction, and conditions."""

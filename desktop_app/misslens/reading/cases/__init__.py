@@ -1,0 +1,1 @@
+"""From an opened table to its cases: their labels, scores and incidents."""

@@ -1,0 +1,1 @@
+"""Conditions laid against a table's columns."""

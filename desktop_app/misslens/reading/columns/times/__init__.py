@@ -1,0 +1,1 @@
+"""Columns of times, however they are written."""

@@ -1,0 +1,1 @@
+"""Tables that are already in memory: pandas, polars and Arrow."""

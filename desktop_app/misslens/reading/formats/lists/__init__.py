@@ -1,0 +1,1 @@
+"""Cells that hold lists of numbers or of records."""

@@ -1,0 +1,1 @@
+"""Guessing which column has which role, and asking when the data leaves a doubt."""

@@ -1,0 +1,1 @@
+"""Search runs, their judgements, and the texts of their queries and documents."""
