@@ -10,6 +10,7 @@ import re
 import shutil
 import signal
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -66,6 +67,25 @@ def handling_termination(handler: Callable[[int, FrameType | None], None]) -> It
     finally:
         for number, previous_handler in previous_handlers.items():
             signal.signal(number, previous_handler)
+
+
+@contextmanager
+def postponing_signals() -> Iterator[None]:
+    """Ctrl+C, or a request to terminate, takes effect when the block ends. Neither interrupts another thread."""
+    received: list[int] = []
+    previous_handlers = {}
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, *TERMINATION_SIGNALS):
+            # None stands for a handler that is not Python's, and could not be put back.
+            if signal.getsignal(number) is not None:
+                previous_handlers[number] = signal.signal(number, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        for number, previous_handler in previous_handlers.items():
+            signal.signal(number, previous_handler)
+        for number in received:
+            signal.raise_signal(number)
 
 
 def clear_and_terminate(number: int, _frame: FrameType | None) -> None:

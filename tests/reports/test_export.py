@@ -14,6 +14,7 @@ from misslens.reports.writers.csv.tables import CSV_TABLE_NAMES, csv_tables
 from misslens.reports.writers.export import escape_formula, export_report
 from misslens.reports.writers.json.values import round_sum
 from tests.analysis.test_classes import classified
+from tests.project.held_files import held_open
 from tests.project.scenes import write_csv
 from tests.reports.scenes import BASIC, INCIDENTS, open_report, read_csv, read_figures
 
@@ -158,6 +159,7 @@ def test_data_named_like_an_unused_table_is_left_alone(data, tmp_path):
         (None, "notes.txt", "is a file"),
         (None, "notes.txt/csv", "cannot be written"),
         ("out", "out", "cannot be both"),
+        ("out/Summary.csv", "out", "cannot be both"),
         ("x" * 300, None, "cannot be written"),
     ],
     ids=lambda value: str(value)[:20],
@@ -206,6 +208,25 @@ def test_a_failure_half_way_leaves_the_earlier_report(data, tmp_path, monkeypatc
     with open_report(data, **BASIC | {"threshold": 0.2}) as report_data, pytest.raises(expected_error):
         export_report(report_data, pdf, folder)
     assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", ["report.pdf", "out/summary.csv", "out/slices.csv", "out/report_files.csv"])
+def test_a_file_that_is_open_elsewhere_is_named_and_nothing_changes(data, tmp_path, monkeypatch, name):
+    pdf = tmp_path / "report.pdf"
+    folder = tmp_path / "out"
+    export_csv(data, folder, slice="channel")
+    pdf.write_bytes(b"earlier")
+    before = snapshot(tmp_path)
+    monkeypatch.setattr(export_module, "_write_pdf", lambda _, path: path.write_bytes(b"later"))
+
+    with open_report(data, **BASIC | {"threshold": 0.2}) as report_data:
+        with held_open(tmp_path / name), pytest.raises(InputError) as refusal:
+            export_report(report_data, pdf, folder)
+        assert refusal.value.cause.startswith(f"{tmp_path / name} is open in another program. Close it")
+        assert snapshot(tmp_path) == before
+        export_report(report_data, pdf, folder)
+    assert pdf.read_bytes() == b"later"
+    assert not (folder / "slices.csv").exists()
 
 
 @pytest.mark.parametrize("changed_name", ["scores/part-0.csv", "scores/part-1.csv", "labels.csv", "later.csv"])

@@ -75,6 +75,8 @@ class ProjectFile:
             with closing(sqlite_file.connect(self._path, "mode=rw")) as database, database:
                 # Deleting the rollback journal is the commit, and only EXTRA makes that survive a power cut.
                 database.execute("PRAGMA synchronous = EXTRA")
+                # On macOS, an ordinary sync leaves the data in the drive's own cache.
+                database.execute("PRAGMA fullfsync = ON")
                 database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                 self._check_format(database)
                 yield database

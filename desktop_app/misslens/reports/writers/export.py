@@ -4,7 +4,7 @@ import csv
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,7 @@ from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN
 from misslens.evaluation.labels.case_review import FINDINGS, VERDICTS
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.project.atomic import atomic_write, cannot_write_error
+from misslens.project.atomic import atomic_write, atomic_writes, check_can_replace, explaining_os_errors
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.counted_rows import unlisted_sentence
 from misslens.reports.content.report_data import ReportData
@@ -54,25 +54,26 @@ def export_report(report: ReportData, pdf: Path | None, csv_folder: Path | None)
     if csv_folder:
         if pdf:
             _check_pdf_is_separate(pdf, [csv_folder, *csv_paths])
-        with _explaining_os_errors(csv_folder):
+        with explaining_os_errors(csv_folder):
             _check_is_not_a_file(csv_folder)
             stale_files = find_stale_files(csv_folder, [path.name for path in writers], report.files)
     # Hashing raises an error if a source has changed since it was read, so it comes before any writing.
     source_hashes = report.hashes
 
-    with ExitStack() as pending_writes:
+    with ExitStack() as pending:
         if csv_folder:
-            pending_writes.enter_context(_provisional_folder(csv_folder))
+            pending.enter_context(_provisional_folder(csv_folder))
+        drafts = pending.enter_context(atomic_writes(targets, deleting=stale_files))
         if pdf:
-            _draft_pdf(pending_writes, report, pdf)
+            writers = {pdf: partial(_write_pdf, report), **writers}
+        for path, write in writers.items():
+            with explaining_os_errors(path):
+                write(drafts[path])
         if csv_folder:
-            drafts_by_name = _draft_files(pending_writes, writers)
-            # Drafted last, the manifest takes its place first, so that it lists every file even after a crash half-way.
-            manifest_draft = pending_writes.enter_context(atomic_write(csv_folder / MANIFEST_NAME))
-            _write_csv(build_manifest(source_hashes, drafts_by_name), manifest_draft)
-        for path in stale_files:
-            with _explaining_os_errors(path):
-                path.unlink(missing_ok=True)
+            *tables, manifest = csv_paths
+            with explaining_os_errors(manifest):
+                drafts_by_name = {path.name: drafts[path] for path in tables}
+                _write_csv(build_manifest(source_hashes, drafts_by_name), drafts[manifest])
     return targets
 
 
@@ -91,7 +92,7 @@ def write_review_sheet(report: ReportData, cases: CaseRefs, path: Path, *, blind
     loaded = report.analysis.loaded
     assert loaded is not None
     check_targets(report.files, [path])
-    with _explaining_os_errors(path):
+    with explaining_os_errors(path):
         replaces_a_file = path.exists()
         if replaces_a_file and not is_blank_sheet(path, loaded):
             raise InputError(f"{path} is not a blank review sheet, and may hold someone's work. Choose another name.")
@@ -117,29 +118,29 @@ def _verdicts_for(loaded: LoadedData, cases: CaseRefs) -> tuple[str, ...]:
 
 
 def check_targets(sources: Iterable[Path], targets: Iterable[Path]) -> None:
-    """Raises an InputError unless each target can be written without harm to the data or a project."""
-    existing_sources = [source.resolve() for source in sources if source.exists()]
+    """Raises an InputError unless each target can be written now, and without harm to the data or a project."""
+    existing_sources = [source for source in sources if source.exists()]
     for target in targets:
-        with _explaining_os_errors(target):
+        with explaining_os_errors(target):
             if target.exists() and not target.is_file():
                 description = "a folder" if target.is_dir() else "not an ordinary file"
                 raise InputError(f"{target} is {description}. Name a file.")
             if _would_change_data_or_project(target, existing_sources):
                 raise InputError(f"Writing {target} would change the data or a project. Choose another name or folder.")
+            check_can_replace(target)
 
 
 def _would_change_data_or_project(target: Path, sources: Sequence[Path]) -> bool:
-    if target.exists() and any(target.samefile(source) for source in sources):
-        return True
-    if is_project(target):
-        return True
+    """Files and folders are told by their identity, since one can have many names and spellings."""
     real_target = Path(os.path.realpath(target))
-    return any(real_target.is_relative_to(source) for source in sources)
+    places = [place for place in (real_target, *real_target.parents) if place.exists()]
+    return is_project(target) or any(place.samefile(source) for place in places for source in sources)
 
 
 def _check_pdf_is_separate(pdf: Path, csv_paths: Iterable[Path]) -> None:
-    real_csv_paths = [os.path.realpath(path) for path in csv_paths]
-    if os.path.realpath(pdf) in real_csv_paths:
+    """Neither need exist yet, and most drives take names that differ only in case for one name."""
+    real_csv_paths = [os.path.realpath(path).casefold() for path in csv_paths]
+    if os.path.realpath(pdf).casefold() in real_csv_paths:
         raise InputError(f"{pdf} cannot be both the PDF and part of the CSV report. Choose another name.")
 
 
@@ -149,18 +150,9 @@ def _check_is_not_a_file(csv_folder: Path) -> None:
 
 
 @contextmanager
-def _explaining_os_errors(path: Path) -> Iterator[None]:
-    """Turns an OSError into an InputError that names the path."""
-    try:
-        yield
-    except OSError as error:
-        raise cannot_write_error(path, error) from None
-
-
-@contextmanager
 def _provisional_folder(path: Path) -> Iterator[None]:
     """Makes the folder if need be, and takes it away again if the export fails."""
-    with _explaining_os_errors(path):
+    with explaining_os_errors(path):
         new_folders = [folder for folder in (path, *path.parents) if not folder.exists()]
         path.mkdir(parents=True, exist_ok=True)
     try:
@@ -172,13 +164,12 @@ def _provisional_folder(path: Path) -> Iterator[None]:
         raise
 
 
-def _draft_pdf(pending_writes: ExitStack, report: ReportData, path: Path) -> None:
+def _write_pdf(report: ReportData, path: Path) -> None:
     # matplotlib and Typst are slow to import, and only a PDF needs them.
     import_matplotlib()
     from misslens.reports.writers.pdf.report import render_pdf
 
-    draft = pending_writes.enter_context(atomic_write(path))
-    draft.write_bytes(render_pdf(report))
+    path.write_bytes(render_pdf(report))
 
 
 def _file_writers(report: ReportData) -> dict[str, Callable[[Path], object]]:
@@ -195,17 +186,6 @@ def _file_writers(report: ReportData) -> dict[str, Callable[[Path], object]]:
         sql = f"{evaluation.policy_sql}\n".encode(errors="backslashreplace")
         writers[SQL_NAME] = lambda path: path.write_bytes(sql)
     return writers
-
-
-def _draft_files(pending_writes: ExitStack, writers: Mapping[Path, Callable[[Path], object]]) -> dict[str, Path]:
-    """Writes a draft of each file, and returns the drafts by the name that each will have."""
-    drafts_by_name = {}
-    for path in writers:
-        drafts_by_name[path.name] = pending_writes.enter_context(atomic_write(path))
-    for path, write in writers.items():
-        with _explaining_os_errors(path):
-            write(drafts_by_name[path.name])
-    return drafts_by_name
 
 
 def _write_csv(table: CsvTable, path: Path) -> None:

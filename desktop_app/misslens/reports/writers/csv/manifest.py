@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from misslens.core.errors import InputError
+from misslens.project.atomic import check_can_replace
 from misslens.reading.sources import FileSource
 from misslens.reports.writers.csv.cells import CsvTable
 from misslens.reports.writers.csv.tables import CSV_TABLE_NAMES
@@ -50,6 +51,7 @@ def find_stale_files(folder: Path, new_names: Collection[str], sources: Iterable
             )
         if will_be_replaced:
             continue
+        check_can_replace(path)
         if FileSource(path).fingerprint() != earlier_hashes[path.name]:
             raise InputError(
                 f"{path} is from an earlier report and has been edited, so it cannot be cleared away. "
