@@ -283,7 +283,9 @@ class Analyst:
         self.click("Export report")
         dialog = self.dialog
         self.fill(dialog.pdf, str(pdf))
+        if not dialog.as_csv.isChecked():
+            self.click(dialog.as_csv)
         self.fill(dialog.folder, str(folder))
-        if with_cases:
-            self.click(dialog.with_cases)
+        if with_cases != dialog.form.with_cases.isChecked():
+            self.click(dialog.form.with_cases)
         self.click(dialog.ok)

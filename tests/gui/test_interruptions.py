@@ -8,10 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from misslens.core.progress import report_progress
-from misslens.gui.dialogs import export_dialog
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.ids import PageId
-from misslens.gui.state import changes
+from misslens.gui.state import changes, exporter
 from misslens.project.store import Project
 from misslens.review.identity.row_finder import RowFinder
 from tests.gui import data
@@ -137,6 +136,7 @@ def test_export_keeps_a_cost_typed_just_before(analyst, loans, tmp_path):
     analyst.type("10")
     analyst.click("Export report")
     analyst.click(analyst.dialog.as_pdf)
+    analyst.click(analyst.dialog.as_csv)
     analyst.click(analyst.dialog.ok)
     assert analyst.workspace.settings.cost_fn == 10
 
@@ -154,6 +154,7 @@ def test_export_keeps_a_threshold_typed_just_before(analyst, loans):
     analyst.press(Key.Key_E, CTRL)
     assert analyst.workspace.evaluation.threshold == 0.7
     analyst.click(analyst.dialog.as_pdf)
+    analyst.click(analyst.dialog.as_csv)
     analyst.click(analyst.dialog.ok)
     assert analyst.workspace.evaluation.threshold == 0.7
 
@@ -223,7 +224,8 @@ def test_held_out_rows_stay_out_of_the_reviewed_queue(analyst, loans, page):
 def test_escape_on_a_banner_leaves_the_export_running(analyst, loans, tmp_path, monkeypatch):
     analyst.click("Export report")
     analyst.click(analyst.dialog.as_pdf)
-    with held_worker(monkeypatch, export_dialog, "export_report"):
+    analyst.click(analyst.dialog.as_csv)
+    with held_worker(monkeypatch, exporter, "export_report"):
         QTest.mouseClick(analyst.dialog.ok, LEFT)
         analyst.workspace.change({"threshold": "abc"})
         assert analyst.banner
@@ -235,7 +237,8 @@ def test_escape_on_a_banner_leaves_the_export_running(analyst, loans, tmp_path, 
 def test_cancelling_a_dialog_leaves_the_export_running(analyst, loans, tmp_path, monkeypatch):
     analyst.click("Export report")
     analyst.click(analyst.dialog.as_pdf)
-    with held_worker(monkeypatch, export_dialog, "export_report"), held_worker(monkeypatch):
+    analyst.click(analyst.dialog.as_csv)
+    with held_worker(monkeypatch, exporter, "export_report"), held_worker(monkeypatch):
         QTest.mouseClick(analyst.dialog.ok, LEFT)
         analyst.workspace.dialog_wanted.emit(DialogId.COSTS)
         analyst.dialog.form.edited.emit({"cost_fn": 3})

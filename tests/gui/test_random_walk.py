@@ -178,6 +178,7 @@ class RandomWalk:
     def export(self, dialog, roll):
         dialog.pdf.setText(str(self.folder / "report.pdf"))
         dialog.as_pdf.setChecked(roll < EXPORT_PDF_BELOW)
+        dialog.as_csv.setChecked(True)
         dialog.folder.setText(str(self.folder / f"tables-{roll}"))
         dialog.ok.click()
         dialog.reject()

@@ -1,26 +1,30 @@
-"""Exporting the report: its title and conclusion, its formats, and where it goes."""
+"""The export step: what the report says, its pages, and where it goes."""
 
-import os
 import re
-from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QLineEdit, QWidget
+from shiboken6 import isValid
 
 from misslens.core.errors import InputError
-from misslens.gui.dialogs.fields import REPORT
-from misslens.gui.dialogs.settings_dialog import SettingsDialog
-from misslens.gui.state.jobs import Lane
+from misslens.gui.dialogs.export_form import ExportForm
+from misslens.gui.dialogs.export_preview import ExportPreview, PagesWanted
+from misslens.gui.dialogs.fields import name_controls
+from misslens.gui.state.exporter import ExportChoices, Exporter, draft_report
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
-from misslens.gui.widgets.controls import Entry, button, column, row
+from misslens.gui.widgets.controls import box, button, column, ok_and_cancel, row, scrolling, with_accessible_name
+from misslens.gui.widgets.question import QuestionBox
 from misslens.project.places import user_folder
 from misslens.reading.warehouse.databases import DatabaseSource
-from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.csv.manifest import MANIFEST_NAME
-from misslens.reports.writers.export import export_report
 from misslens.resources import resource
+
+_LARGEST_SIZE = QSize(1320, 1000)
+_WINDOW_MARGIN = QSize(60, 20)
+_FORM_WIDTH_IN_CHARACTERS = 52
+_CSV_PREFERENCE = "export_csv"
 
 
 def proposed_path(workspace: Workspace, ending: str) -> Path:
@@ -37,74 +41,113 @@ def proposed_path(workspace: Workspace, ending: str) -> Path:
     return data_path.with_name(name)
 
 
-class _Destinations(NamedTuple):
-    """Where the report goes. A format that is not wanted has None."""
+class ExportDialog(QDialog):
+    """Shows the report as it will be, and hands it to the exporter. What was typed is kept, however it is closed."""
 
-    pdf: Path | None
-    folder: Path | None
+    def __init__(self, parent: QWidget, workspace: Workspace, exporter: Exporter) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export report")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._workspace = workspace
+        self._exporter = exporter
+        self._draft = draft_report(workspace)
+        self._warned_of_replacing: list[Path] = []
+        choices = exporter.choices or _proposed_choices(workspace)
+
+        self.form = ExportForm(workspace.changes.latest)
+        self.form.with_cases.setChecked(choices.with_cases)
+        self.form.with_cases.setVisible(workspace.loaded is not None)
+        questions = scrolling(self.form)
+        questions.setFixedWidth(self.fontMetrics().averageCharWidth() * _FORM_WIDTH_IN_CHARACTERS)
+
+        self.preview = ExportPreview(workspace.jobs, self._pages_wanted, paper=self.form.controls["paper"])
+        self.form.edited.connect(self.preview.follow)
+        workspace.changed.connect(self._draft_anew)
+
+        self.problem = QuestionBox()
+        buttons, self.ok = ok_and_cancel("Export", self._export_when_evaluated, self.reject)
+        # In the conclusion, Enter begins a line.
+        QShortcut(QKeySequence("Ctrl+Return"), self, self.ok.click)
+        foot = row((self._build_destinations(choices), 1), buttons, spacing=24)
+        body = row(questions, (self.preview, 1), spacing=16)
+        self.setLayout(column((body, 1), self.problem, foot, margin=16, spacing=12))
+        self.resize(_LARGEST_SIZE.boundedTo(parent.size() - _WINDOW_MARGIN))
+        self.ok.setFocus()
+
+    def _build_destinations(self, choices: ExportChoices) -> QLayout:
+        self.as_pdf = QCheckBox("PDF")
+        self.as_pdf.setChecked(choices.as_pdf)
+        self.pdf = with_accessible_name(QLineEdit(choices.pdf_text), "PDF file")
+        browse_pdf = with_accessible_name(button("Browse…", self._browse_pdf), "Browse for the PDF file")
+        pdf_place = box(row((self.pdf, 1), browse_pdf))
+        pdf_place.setEnabled(choices.as_pdf)
+        self.as_pdf.toggled.connect(pdf_place.setEnabled)
+
+        self.as_csv = QCheckBox("Tables as CSV")
+        self.as_csv.setChecked(choices.as_csv)
+        self.folder = with_accessible_name(QLineEdit(choices.folder_text), "CSV folder")
+        browse_folder = with_accessible_name(button("Browse…", self._browse_folder), "Browse for the CSV folder")
+        folder_place = box(row((self.folder, 1), browse_folder))
+        folder_place.setEnabled(choices.as_csv)
+        self.as_csv.toggled.connect(folder_place.setEnabled)
+        return row(row(self.as_pdf, (pdf_place, 1)), row(self.as_csv, (folder_place, 1)), spacing=24)
 
     @property
-    def wanted(self) -> list[Path]:
-        return [path for path in self if path is not None]
-
-    def holding_a_report(self) -> list[Path]:
-        """Those where the export would replace something."""
-        # Unlike Path.exists, os.path.exists never raises.
-        taken = []
-        if self.pdf is not None and os.path.exists(self.pdf):  # noqa: PTH110
-            taken.append(self.pdf)
-        if self.folder is not None and os.path.exists(self.folder / MANIFEST_NAME):  # noqa: PTH110
-            taken.append(self.folder)
-        return taken
-
-
-class ExportDialog(SettingsDialog):
-    """Applies the report's settings, and then starts the export as a job."""
-
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        super().__init__(parent, workspace, "Export report", "The report shows what the window shows now.", REPORT)
-        self.ok.setText("Export")
-        self._warned_of_replacing: list[Path] = []
-
-        self.as_pdf = QCheckBox("PDF file")
-        self.as_pdf.setChecked(True)
-        self.pdf = Entry("PDF file", lambda _: None)
-        self.pdf.setText(str(proposed_path(workspace, "-report.pdf")))
-        pdf_row = row(self.as_pdf, (self.pdf, 1), button("Browse…", self._browse_pdf))
-
-        self.as_csv = QCheckBox("CSV folder")
-        self.as_csv.setChecked(True)
-        self.folder = Entry("CSV folder", lambda _: None)
-        self.folder.setText(str(proposed_path(workspace, "-report")))
-        folder_row = row(self.as_csv, (self.folder, 1), button("Browse…", self._browse_folder))
-        self.as_pdf.setMinimumWidth(self.as_csv.sizeHint().width())
-
-        self.with_cases = QCheckBox("Include the errors and reviewed cases row by row (they may be confidential)")
-        self.body.addLayout(column(pdf_row, folder_row, self.with_cases))
-        self.with_cases.setVisible(workspace.loaded is not None)
-
-    def reject(self) -> None:
-        """Keeps what was written for the report, for next time."""
-        self.form.commit()
-        self.workspace.change({spec.name: getattr(self.settings, spec.name) for spec in REPORT})
-        super().reject()
-
-    def applied(self) -> None:
-        destinations = _Destinations(
-            pdf=_path_if_ticked(self.as_pdf, self.pdf),
-            folder=_path_if_ticked(self.as_csv, self.folder),
+    def _choices(self) -> ExportChoices:
+        return ExportChoices(
+            as_pdf=self.as_pdf.isChecked(),
+            pdf_text=self.pdf.text(),
+            as_csv=self.as_csv.isChecked(),
+            folder_text=self.folder.text(),
+            with_cases=self.form.with_cases.isChecked(),
         )
-        replaced = destinations.holding_a_report()
-        if not destinations.wanted:
-            self.problem.ask("Tick the PDF, the CSV files or both, and say where they go.")
+
+    def _pages_wanted(self) -> PagesWanted:
+        return PagesWanted(self._draft, self.form.wording, self.form.with_cases.isChecked())
+
+    def _draft_anew(self) -> None:
+        """A change that was under way when the dialog opened has taken effect."""
+        self._draft = draft_report(self._workspace)
+        self.preview.follow()
+
+    def _export_when_evaluated(self) -> None:
+        if self._workspace.changes.pending:
+            self.ok.setEnabled(False)
+            self._workspace.change({}, self._export_unless_refused)
+        else:
+            self._export()
+
+    def _export_unless_refused(self, error: InputError | None) -> None:
+        if not isValid(self) or not self.isVisible():
+            return
+        self.ok.setEnabled(True)
+        if error is None:
+            self._export()
+        else:
+            self.problem.ask(name_controls(str(error)))
+
+    def _export(self) -> None:
+        choices = self._choices
+        replaced = choices.holding_a_report()
+        if not choices.destinations:
+            self.problem.ask("Tick the PDF, the tables or both, and say where they go.")
         elif replaced and replaced != self._warned_of_replacing:
             self._warned_of_replacing = replaced
-            self.problem.ask(f"{replaced[0]} exists. Export again to replace it, or rename.")
-        elif self.workspace.jobs.is_running(Lane.EXPORT):
+            self.problem.ask(f"Export again to replace {' and '.join(map(str, replaced))}, or choose another name.")
+        elif self._exporter.is_busy:
             self.problem.ask("Another export is still under way. Wait for it, or cancel it.")
         else:
-            _start_export(self.workspace, destinations, with_cases=self.with_cases.isChecked())
+            self._workspace.preferences.set(_CSV_PREFERENCE, choices.as_csv)
+            self._exporter.start(self._draft, self.form.wording, choices)
             self.accept()
+
+    def done(self, result: int) -> None:
+        if self.isVisible():
+            self.preview.stop()
+            self._workspace.changed.disconnect(self._draft_anew)
+            self._exporter.choices = self._choices
+            self._workspace.change(self.form.wording)
+        super().done(result)
 
     def _browse_pdf(self) -> None:
         typed = self.pdf.text()
@@ -120,28 +163,11 @@ class ExportDialog(SettingsDialog):
             self.folder.setText(str(path))
 
 
-def _path_if_ticked(tick: QCheckBox, entry: Entry) -> Path | None:
-    typed = entry.text().strip()
-    if not tick.isChecked() or not typed:
-        return None
-    return Path(typed).expanduser().absolute()
-
-
-def _start_export(workspace: Workspace, destinations: _Destinations, *, with_cases: bool) -> None:
-    analysis = workspace.analysis
-    evaluation = workspace.evaluation
-    for search in workspace.searches:
-        analysis, evaluation = search.to_report(analysis, evaluation)
-    report = ReportData.of(analysis, evaluation, with_cases=with_cases)
-
-    def write_report() -> list[Path]:
-        completed = replace(report, evaluation=analysis.completed(evaluation))
-        return export_report(completed, destinations.pdf, destinations.folder)
-
-    def announce(_written: list[Path]) -> None:
-        workspace.announced.emit(f"Exported {' and '.join(map(str, destinations.wanted))}")
-
-    def report_failure(error: InputError | None) -> None:
-        workspace.refused.emit(error or InputError("The export was stopped, and nothing was written."))
-
-    workspace.jobs.start(Lane.EXPORT, "Exporting", write_report, announce, report_failure)
+def _proposed_choices(workspace: Workspace) -> ExportChoices:
+    return ExportChoices(
+        as_pdf=True,
+        pdf_text=str(proposed_path(workspace, "-report.pdf")),
+        as_csv=workspace.preferences.get(_CSV_PREFERENCE, False),
+        folder_text=str(proposed_path(workspace, "-report")),
+        with_cases=False,
+    )

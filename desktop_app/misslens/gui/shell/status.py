@@ -1,10 +1,14 @@
 """The status bar."""
 
 import time
+from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
+from misslens.core.errors import InputError
+from misslens.gui.state.exporter import ExportChoices, Exporter
 from misslens.gui.state.jobs import Job
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
@@ -17,10 +21,44 @@ _MESSAGE_DURATION_MS = 12_000
 _MAX_DESCRIPTION_LENGTH = 70
 
 
-class StatusBar(QStatusBar):
-    """Shows where the project is saved, what was just done, and the running job with its Cancel button."""
+class _ExportLinks(QWidget):
+    """Leads to the report that was exported last, until the settings change or other data is opened."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, exporter: Exporter) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._settings_at_export = workspace.settings
+        self._pdf = Path()
+        self._folder = Path()
+        self._open_pdf = link("Open the PDF", lambda: self._open(self._pdf))
+        self.setLayout(row(self._open_pdf, link("Show the folder", lambda: self._open(self._folder)), spacing=16))
+        self.setContentsMargins(0, 0, 12, 0)
+        self.hide()
+        exporter.exported.connect(self._offer)
+        workspace.opened.connect(self.hide)
+        workspace.changed.connect(self._hide_if_outdated)
+
+    def _offer(self, choices: ExportChoices) -> None:
+        self._settings_at_export = self._workspace.settings
+        first = choices.destinations[0]
+        self._pdf = first
+        self._folder = first.parent if choices.pdf else first
+        self._open_pdf.setVisible(choices.pdf is not None)
+        self.show()
+
+    def _hide_if_outdated(self) -> None:
+        if not self.isHidden() and self._workspace.settings != self._settings_at_export:
+            self.hide()
+
+    def _open(self, path: Path) -> None:
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
+            self._workspace.refused.emit(InputError(f"The system has no program that opens {path}."))
+
+
+class StatusBar(QStatusBar):
+    """Shows where the project is saved, what was just done or exported, and the running job with its Cancel button."""
+
+    def __init__(self, workspace: Workspace, exporter: Exporter) -> None:
         super().__init__()
         self._workspace = workspace
 
@@ -34,9 +72,11 @@ class StatusBar(QStatusBar):
         self._job_panel = box(row(self._job_label, self._progress_bar, self.cancel))
 
         self._job_panel.setContentsMargins(0, 0, 12, 0)
+        self._export_links = _ExportLinks(workspace, exporter)
         self.setSizeGripEnabled(False)
         self.setFixedHeight(self.cancel.sizeHint().height() + 6)
         self.addWidget(self._project_label, stretch=1)
+        self.addPermanentWidget(self._export_links)
         self.addPermanentWidget(self._job_panel)
 
         self._progress_timer = QTimer(self, interval=_PROGRESS_INTERVAL_MS)

@@ -22,6 +22,7 @@ from misslens.gui.shell.opener import Opener
 from misslens.gui.shell.run_commands import RunCommands
 from misslens.gui.shell.start_page import StartPage
 from misslens.gui.shell.status import StatusBar
+from misslens.gui.state.exporter import Exporter
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import theme
@@ -67,7 +68,8 @@ class Window(QMainWindow):
         self.banner.answered.connect(self._act_on_answer)
         self._work_done_at_error = self._work_done()
         self.setCentralWidget(box(column((self._stack, 1), self.banner, spacing=4)))
-        self.status = StatusBar(workspace)
+        self._exporter = Exporter(workspace)
+        self.status = StatusBar(workspace, self._exporter)
         self.setStatusBar(self.status)
         self.menus = Menus(self, workspace, self.opener, self._turn_to)
 
@@ -141,6 +143,10 @@ class Window(QMainWindow):
             self._runs.add(answer["next_run"])
         elif "open" in answer:
             self.opener.open(answer["open"])
+        elif "export_again" in answer:
+            self._exporter.try_again()
+        elif "export_elsewhere" in answer:
+            self._open_dialog(DialogId.EXPORT)
         else:
             self.workspace.answer(answer)
 
@@ -152,7 +158,7 @@ class Window(QMainWindow):
         if dialog_id in DATA_TABS:
             self.opener.revise(dialog_id)
         elif dialog_id == DialogId.EXPORT:
-            ExportDialog(self, self.workspace).open()
+            ExportDialog(self, self.workspace, self._exporter).open()
         elif dialog_id == DialogId.REQUIREMENTS:
             self.analysis_view.header.gate.show_requirements()
         elif dialog_id == DialogId.NEXT_RUN:

@@ -123,6 +123,8 @@ class Lane(StrEnum):
     """Writes a review sheet."""
     POLICY_SQL = "policy SQL"
     """Writes the policy as SQL."""
+    REPORT_PAGES = "report pages"
+    """Sets the pages that the export step shows."""
     EXPORT = "export"
     """Writes the report."""
 

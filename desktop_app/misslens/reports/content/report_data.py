@@ -93,6 +93,11 @@ class ReportData:
         return list(filter(None, (self.analysis.loaded, earlier.loaded if earlier else None)))
 
     @cached_property
+    def drawn_charts(self) -> dict[bytes, str]:
+        """Where the PDF's writer keeps what it has drawn of this result."""
+        return {}
+
+    @cached_property
     def run_history(self) -> list[RunFigures]:
         return run_history(self.analysis, self.evaluation)
 

@@ -21,7 +21,7 @@ from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.sections import build_sections
 from misslens.reports.content.table_spec import Cell, Gauge, TableSpec
 from misslens.reports.content.wording import counted_by, printable
-from misslens.reports.writers.pdf.print_chart import as_svg
+from misslens.reports.writers.pdf.drawn_charts import DrawnCharts
 from misslens.resources import resource
 
 _JsonObject = dict[str, Any]
@@ -43,17 +43,29 @@ _LEFT_TO_RIGHT_MARK = "\u200e"
 
 
 def render_pdf(report: ReportData) -> bytes:
+    pdf: bytes = _compile(report)
+    return pdf
+
+
+def render_pages(report: ReportData, pixels_per_inch: float) -> list[bytes]:
+    """The pages of that PDF, each as a PNG picture."""
+    pages = _compile(report, format="png", ppi=pixels_per_inch)
+    # Typst gives a list only if there are several.
+    return pages if isinstance(pages, list) else [pages]
+
+
+def _compile(report: ReportData, **output_options: Any) -> Any:
     report_json = json.dumps(_encode_report(report), allow_nan=False, ensure_ascii=False)
     font_folder = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
     # Typst holds the interpreter while it lists the system's fonts, which stalls the window.
     bundled_font_suffices = _font_covers(font_folder / "DejaVuSans.ttf", report_json)
-    pdf: bytes = typst.compile(
+    return typst.compile(
         str(resource("report.typ")),
         font_paths=[str(font_folder)],
         ignore_system_fonts=bundled_font_suffices,
         sys_inputs={"report": report_json},
+        **output_options,
     )
-    return pdf
 
 
 def _font_covers(font_file: Path, text: str) -> bool:
@@ -65,6 +77,7 @@ def _encode_report(report: ReportData) -> _JsonObject:
     settings = report.evaluation.settings
     title = settings.title or "Detector evaluation"
     unit = f"Counted {counted_by(settings)}" if isinstance(report.evaluation, DataEvaluation) else "Typed counts"
+    drawn = DrawnCharts(report.drawn_charts)
     return {
         "title": printable(shortened(title, _MAX_TITLE_LENGTH)),
         "author": _encode_line(settings.author or ""),
@@ -73,20 +86,20 @@ def _encode_report(report: ReportData) -> _JsonObject:
         "unit": unit,
         "paper": "us-letter" if settings.paper == "letter" else "a4",
         "colours": COLOURS,
-        "sections": [_encode_section(section) for section in build_sections(report, for_print=True)],
+        "sections": [_encode_section(section, drawn) for section in build_sections(report, for_print=True)],
     }
 
 
-def _encode_section(section: Section) -> _JsonObject:
+def _encode_section(section: Section, drawn: DrawnCharts) -> _JsonObject:
     return {
         "title": section.title,
         "remark": section.remark,
         "new_page": section.new_page,
-        "blocks": [_encode_block(block) for block in section.blocks],
+        "blocks": [_encode_block(block, drawn) for block in section.blocks],
     }
 
 
-def _encode_block(block: Block) -> _JsonObject:
+def _encode_block(block: Block, drawn: DrawnCharts) -> _JsonObject:
     report_progress()
     match block:
         case Text():
@@ -98,7 +111,7 @@ def _encode_block(block: Block) -> _JsonObject:
         case Matrix():
             return _encode_matrix(block)
         case Figure():
-            return _encode_figure(block)
+            return _encode_figure(block, drawn)
 
 
 def _encode_paragraph(paragraph: Text) -> _JsonObject:
@@ -130,11 +143,11 @@ def _encode_matrix(matrix: Matrix) -> _JsonObject:
     }
 
 
-def _encode_figure(figure: Figure) -> _JsonObject:
+def _encode_figure(figure: Figure, drawn: DrawnCharts) -> _JsonObject:
     width_inches = _TEXT_WIDTH_INCHES / len(figure.charts)
     charts = []
     for chart in figure.charts:
-        svg = as_svg(chart, width_inches=width_inches, height_inches=figure.height)
+        svg = drawn.as_svg(chart, width_inches=width_inches, height_inches=figure.height)
         charts.append({"svg": svg, "alt": printable(chart.title)})
     return {"kind": "figure", "charts": charts}
 

@@ -1,0 +1,109 @@
+"""The report's real pages, beside the export step's questions."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from misslens.core.errors import InputError
+from misslens.core.formatting import format_count
+from misslens.gui.dialogs.fields import name_controls
+from misslens.gui.state.jobs import Jobs, Lane
+from misslens.gui.widgets.buttons import Segments
+from misslens.gui.widgets.controls import column, label, row
+from misslens.gui.widgets.page_view import PageView, Zoom
+from misslens.reports.writers.draft import ReportDraft
+from misslens.reports.writers.pdf.matplotlib_setup import import_matplotlib
+
+PAUSE_MS = 300
+
+
+class PagesWanted(NamedTuple):
+    """All that decides what the pages say."""
+
+    draft: ReportDraft
+    wording: Mapping[str, Any]
+    with_cases: bool
+
+
+class _Pages(NamedTuple):
+    """What a job made."""
+
+    pictures: list[bytes]
+
+
+class ExportPreview(QWidget):
+    """Sets the pages in a job, a moment after the last change. The earlier ones stay until then."""
+
+    def __init__(self, jobs: Jobs, get_wanted: Callable[[], PagesWanted], paper: QWidget) -> None:
+        super().__init__()
+        self._jobs = jobs
+        self._get_wanted = get_wanted
+        self._asked_for: tuple[PagesWanted, float] | None = None
+        self._is_stopped = False
+
+        self.view = PageView()
+        self.view.show_message("Setting the pages…")
+        self.view.scale_changed.connect(self.follow)
+        self.state = label(tone="muted")
+        self.zoom = Segments("Size of the pages", self.view.set_zoom)
+        self.zoom.offer({zoom: zoom.value for zoom in Zoom}, self.view.zoom)
+        self.setLayout(column(row(paper, self.state, None, self.zoom), (self.view, 1), spacing=6))
+
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._pause.timeout.connect(self._start)
+
+    @property
+    def is_at_rest(self) -> bool:
+        return not self._pause.isActive() and not self._jobs.is_running(Lane.REPORT_PAGES)
+
+    def follow(self) -> None:
+        """Something may have changed."""
+        if not self._is_stopped:
+            self._pause.start()
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        self._pause.stop()
+        self._jobs.drop(Lane.REPORT_PAGES)
+
+    def _start(self) -> None:
+        wanted = self._get_wanted()
+        resolution = self.view.sharp_resolution
+        if self._asked_for == (wanted, resolution):
+            return
+        is_same_draft = self._asked_for is not None and self._asked_for[0].draft is wanted.draft
+        if is_same_draft and self._jobs.is_running(Lane.REPORT_PAGES):
+            # The figures of a large file take seconds, and would begin anew at every pause in the typing.
+            return
+        self._asked_for = (wanted, resolution)
+        if self.view.pages:
+            self.state.setText("Updating…")
+        work = partial(_set_pages, wanted, resolution)
+        self._jobs.start(Lane.REPORT_PAGES, "", work, partial(self._show, resolution), self._show_failure)
+
+    def _show(self, resolution: float, pages: _Pages) -> None:
+        self.view.show_pages(pages.pictures, resolution)
+        self.state.setText(format_count(len(pages.pictures), "page"))
+        self._catch_up()
+
+    def _show_failure(self, error: InputError | None) -> None:
+        self.view.show_message("The pages could not be set." if error is None else name_controls(str(error)))
+        self.state.clear()
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        """With any change that was made during the job."""
+        if not self._pause.isActive():
+            self._start()
+
+
+def _set_pages(wanted: PagesWanted, resolution: float) -> _Pages:
+    # matplotlib and Typst are slow to import, and only a report needs them.
+    import_matplotlib()
+    from misslens.reports.writers.pdf.report import render_pages
+
+    report = wanted.draft.version(wanted.wording, with_cases=wanted.with_cases)
+    return _Pages(render_pages(report, resolution))
