@@ -3,9 +3,13 @@
 import importlib
 import os
 import sys
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
+
+_STYLE_LOCK = threading.RLock()
+"""matplotlib has one style for all threads, and the window can draw in several jobs at once."""
 
 
 def import_matplotlib() -> None:
@@ -31,5 +35,5 @@ def default_style_with(settings: Mapping[str, Any]) -> Iterator[None]:
 
     style: Any = {name: matplotlib.rcParamsDefault[name] for name in matplotlib.rcParamsDefault if name != "backend"}
     style.update(settings)
-    with matplotlib.rc_context(style):
+    with _STYLE_LOCK, matplotlib.rc_context(style):
         yield
