@@ -16,6 +16,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit(f"MissLens needs Python 3.11 or later; this is {sys.version.split()[0]}.")
 
 import debian_packages
+from minimum_systems import unmet_need_here
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
@@ -47,7 +48,10 @@ def prepare(*extras: str, window: bool = True) -> None:
 
 def run(program: str, *arguments: str, cwd: Path | None = None) -> int:
     """Runs one of the environment's programs and returns its exit status."""
-    process = subprocess.Popen([str(PROGRAMS / program), *arguments], cwd=cwd)
+    # An editable install is found through a .pth file. In an iCloud folder that is marked hidden, and Python skips it.
+    import_path = [str(ROOT / "desktop_app"), os.environ.get("PYTHONPATH")]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, import_path))}
+    process = subprocess.Popen([str(PROGRAMS / program), *arguments], cwd=cwd, env=environment)
     try:
         return process.wait()
     except KeyboardInterrupt:
@@ -57,6 +61,10 @@ def run(program: str, *arguments: str, cwd: Path | None = None) -> int:
 
 
 def _set_up(extras: tuple[str, ...], *, window: bool) -> None:
+    unmet_need = unmet_need_here()
+    if unmet_need:
+        sys.exit(f"MissLens needs {unmet_need}")
+
     wanted = {_fingerprint(), *extras}
     installed = _read_receipt()
     is_up_to_date = wanted <= installed
