@@ -134,3 +134,11 @@ def test_a_wrong_label_among_several_classes_is_given_its_class(analyst, tmp_pat
     right_labels = [page.queue.review_index.right_label(case) for case in page.queue.cases]
     assert right_labels[:3] == [guesses[0], "fox", ""]
     assert cells(page, "Verdict")[:4] == ["label-wrong", "label-wrong", "confirmed", ""]
+
+
+def test_a_keyboard_without_a_forward_delete_key_can_clear_a_review(analyst, page):
+    analyst.type("c")
+    analyst.press(Key.Key_Backspace)
+    assert marks(page)[0] == "✓"
+    analyst.press(Key.Key_Backspace, Qt.KeyboardModifier.ControlModifier)
+    assert marks(page)[0] == ""

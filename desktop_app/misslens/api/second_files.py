@@ -14,6 +14,7 @@ from misslens.core.errors import InputError
 from misslens.project.atomic import atomic_write, cannot_write_error
 from misslens.project.project_file import ProjectFile
 from misslens.project.store import SUFFIX, Project
+from misslens.project.stored_paths import real_path
 from misslens.reading.formats.frames.dataframes import write_parquet
 from misslens.reading.sources import FileSource, as_frame, type_name
 from misslens.settings.settings import FILE_LISTS, FILES
@@ -65,10 +66,10 @@ class FrameFiles:
             copies = list(folder.glob("*/*"))
             if not copies:
                 return
-            needed = {path.resolve() for files in _IN_USE for path in files._kept}
+            needed = {real_path(path) for files in _IN_USE for path in files._kept}
             needed.update(_files_of_projects_in(folder.parent))
             for path in copies:
-                if path.resolve() not in needed and _is_a_copy(path):
+                if real_path(path) not in needed and _is_a_copy(path):
                     path.unlink()
             _remove_if_empty([*(path.parent for path in copies), folder])
 
@@ -157,7 +158,7 @@ def _files_of_projects_in(folder: Path) -> Iterator[Path]:
         state = ProjectFile(path).open()
         for run in (*state.runs, *state.removed_runs):
             for files in _files_in(run.own_settings).values():
-                yield from (Path(file).resolve() for file in files)
+                yield from (real_path(Path(file)) for file in files)
 
 
 def _files_in(stated: Mapping[str, Any]) -> dict[str, list[str]]:

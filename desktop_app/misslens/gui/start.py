@@ -72,19 +72,30 @@ def _run_until_closed(
     application = qt_application()
     from PySide6.QtCore import QTimer
 
+    from misslens.gui.shell.file_opening import FileOpening
     from misslens.gui.shell.window import Window
     from misslens.gui.state.pacing import paced
 
     configure_application()
     window = Window()
     window.workspace.keeps_data_open = keeps_data_open
+    file_opening = FileOpening(window, window.opener.open)
+    if sys.platform == "darwin":
+        # It sees every event, which the other systems are spared.
+        application.installEventFilter(file_opening)
+
+    def begin() -> None:
+        _begin(window, source, options)
+        file_opening.begin()
+
     try:
         with _showing_unexpected_errors(window), _closing_on_interrupt(window):
             window.show()
-            QTimer.singleShot(_FIRST_PAINT_MILLISECONDS, window, lambda: _begin(window, source, options))
+            QTimer.singleShot(_FIRST_PAINT_MILLISECONDS, window, begin)
             with paced(window.workspace), row_work(allowed=False):
                 application.exec()
     finally:
+        application.removeEventFilter(file_opening)
         window.deleteLater()
     return window.workspace.analysis if window.workspace.is_open else None
 

@@ -20,7 +20,7 @@ from misslens.project.run_homes import find_home, remember_home
 from misslens.project.runs import Run
 from misslens.project.saving import save_as, save_project
 from misslens.project.store import SUFFIX, Project
-from misslens.project.stored_paths import path_exists
+from misslens.project.stored_paths import path_exists, real_path
 from misslens.resources import resource
 from misslens.settings.settings import Settings
 
@@ -47,7 +47,7 @@ def user_folder() -> Path:
 
 def find_project(data: Path) -> Project | None:
     """Opens the data's project, on its run, if it has one. A private project is preferred to a shared one."""
-    data = data.resolve()
+    data = real_path(data)
     project = project_named_after(data)
     # One that only looking at the file has left behind gives way to a project of which the file is a run.
     if project is not None and (len(project.runs) > 1 or project.journal.by_uid):
@@ -56,7 +56,7 @@ def find_project(data: Path) -> Project | None:
     if home is None:
         return project
     private_copy = _open_private_project(_namesake_data(home, data))
-    if private_copy is None or private_copy.path == home.path or _is_writable(home):
+    if private_copy is None or real_path(private_copy.path) == real_path(home.path) or _is_writable(home):
         return home
     private_copy.turn_to(private_copy.take_in(home))
     return private_copy
@@ -85,10 +85,10 @@ def save_to_writable_project(data: Path, settings: Settings, existing: Project |
 
     It is the existing project, or else one beside the data. If that is read-only, it is a private one.
     """
-    data = data.resolve()
+    data = real_path(data)
     if existing is not None:
         return _save_in_place_or_privately(existing, data, settings)
-    if data.is_relative_to(resource("samples")):
+    if data.is_relative_to(real_path(resource("samples"))):
         return save_project(_prepare_private_path(data), data, settings)
     shared_project = _open_shared_project(data)
     if shared_project is not None:

@@ -10,14 +10,15 @@ from misslens.core.errors import InputError
 from misslens.project.atomic import atomic_write
 from misslens.project.project_file import ProjectFile
 from misslens.project.store import SUFFIX, Project
+from misslens.project.stored_paths import real_path
 
 _POINTERS_FOLDER = "runs"
 
 
 def remember_home(user_folder: Path, data: Path, project_path: Path) -> None:
     """Only a project in another folder needs a pointer. Without one, the project still opens by its own name."""
-    data = data.resolve()
-    project_path = project_path.resolve()
+    data = real_path(data)
+    project_path = real_path(project_path)
     if data.parent == project_path.parent:
         return
     pointer = _pointer_path(user_folder, data)

@@ -10,6 +10,7 @@ from misslens.core.errors import InputError
 from misslens.core.formatting import quoted, quoted_list
 from misslens.core.text import clean_text, name_key
 from misslens.project.records import new_uid, now
+from misslens.project.stored_paths import real_path
 from misslens.settings.current_policy import DETECTOR_SETTINGS, PART_SETTINGS
 from misslens.settings.policy_parts import RuleKind
 from misslens.settings.settings import FILE_LISTS, FILES, TOPICS, Settings
@@ -73,7 +74,7 @@ class Run:
 
 
 def resolved(data: Location) -> Location:
-    return data.resolve() if isinstance(data, Path) else data
+    return real_path(data) if isinstance(data, Path) else data
 
 
 def own_options(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from misslens.project.atomic import NameTakenError
 from misslens.project.project_file import ProjectFile
 from misslens.project.runs import Location
 from misslens.project.store import SUFFIX, Project
-from misslens.project.stored_paths import path_exists
+from misslens.project.stored_paths import path_exists, real_path
 from misslens.settings.settings import Settings
 
 
@@ -38,7 +38,7 @@ def save_as(project: Project, path: Path, data: Location, settings: Settings) ->
             return _apart_like(project, Project(path, project.run, project.login))
     target = Project(path, login=project.login)
     target.view |= project.view
-    if len(project.runs) == 1 and target.path != project.path:
+    if len(project.runs) == 1 and real_path(target.path) != real_path(project.path):
         _turn_to_run_of(target, data)
     target.turn_to(target.take_in(project))
     target = _apart_like(project, target)

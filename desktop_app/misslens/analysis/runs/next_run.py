@@ -18,6 +18,7 @@ from misslens.core.row_work import visits_rows
 from misslens.project.places import project_named_after, remember_project_of_run
 from misslens.project.runs import Run, checked_name, default_run_name, resolved, unused_name
 from misslens.project.store import Project
+from misslens.project.stored_paths import real_path
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData, load_data
 from misslens.reading.locations import location_of, login_of
@@ -142,7 +143,7 @@ def _part_of_file(settings: Settings) -> tuple[Any, ...]:
 
 
 def _label_files(settings: Settings) -> list[Path]:
-    return [Path(file).resolve() for file in (settings.labels, settings.incidents, settings.qrels) if file]
+    return [real_path(Path(file)) for file in (settings.labels, settings.incidents, settings.qrels) if file]
 
 
 def chooses_its_threshold(settings: Settings) -> bool:

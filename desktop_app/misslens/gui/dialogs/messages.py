@@ -19,7 +19,7 @@ _KEYS_OUTSIDE_MENUS = (
     ("Review, unlabelled case: positive, negative", "P, N"),
     ("Review: add a numbered cause; type a cause", "1 to 9; A"),
     ("Review: edit the note; leave it unchanged", "E; Esc"),
-    ("Review: repeat the last review; clear this one", "R; Delete"),
+    ("Review: repeat the last review; clear this one", "R; Delete or Ctrl+Backspace"),
     ("Review: next case; previous case", "Enter or Space; Backspace"),
     ("Review: scroll the case", "Ctrl+Up, Ctrl+Down"),
     ("Review: select several", "Shift+arrow keys"),

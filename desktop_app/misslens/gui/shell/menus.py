@@ -1,5 +1,6 @@
 """The menus, as data."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -26,10 +27,17 @@ from misslens.project.runs import Location
 from misslens.project.store import SUFFIX
 from misslens.reading.locations import location_of
 from misslens.reading.warehouse.databases import has_drivers
+from misslens.resources import resource
 
+_LICENCES = (
+    f"The licences and notices of all its libraries are in {resource('licences')}."
+    if getattr(sys, "frozen", False)
+    else "Its libraries are installed separately, each under its own licence."
+)
 _ABOUT = (
     f"MissLens {__version__}\n\nSee the errors a detector hides, and what they cost.\n"
     "It uses the network only to read a database that you name or confirm, and never changes your data."
+    f"\n\nIt uses Qt and PySide under the GNU LGPL, version 3. {_LICENCES}"
 )
 
 

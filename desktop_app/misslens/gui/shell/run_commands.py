@@ -20,6 +20,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import commit_typing
 from misslens.project.runs import Run
 from misslens.project.store import Project
+from misslens.project.stored_paths import real_path
 from misslens.review.selection import Selection
 
 _REMOVAL = "Its files are not touched. Its reviews stay in the project, and count again if its file is added again."
@@ -78,7 +79,7 @@ class RunCommands(QObject):
         if project is None or self._workspace.loaded is None or is_project(path):
             return False
         known = [run.data_path for run in project.runs if run.data_path is not None]
-        if path.resolve() in known:
+        if real_path(path) in known:
             return False
         return len(project.runs) > 1 or any(in_same_series(path, data) for data in known)
 

@@ -36,6 +36,8 @@ class ReviewKeys:
         _bind(page, "/", queue_card.start_search)
         _bind(queue_card.search, "Esc", queue_card.setFocus, _INSIDE)
         _bind(page, "Del", reviewing.clear, _INSIDE)
+        # A Mac's delete key is Backspace, and with Command it deletes, as in the Finder.
+        _bind(page, "Ctrl+Backspace", reviewing.clear, _INSIDE)
         _bind(page, "Backspace", reviewing.move_back, _INSIDE, repeats=True)
         _bind(page, "Ctrl+Down", partial(detail.scroll_pages, 1), repeats=True)
         _bind(page, "Ctrl+Up", partial(detail.scroll_pages, -1), repeats=True)
@@ -50,7 +52,7 @@ class ReviewKeys:
         menu = popup_menu(below)
         self._add_causes(menu)
         menu.addAction("Repeat the last review\tR", self._reviewing.repeat)
-        menu.addAction("Clear this review\tDelete", self._reviewing.clear)
+        menu.addAction("Clear this review\tDelete, Ctrl+Backspace", self._reviewing.clear)
         menu.addSeparator()
         menu.addAction("Next case\tEnter, Space", self._reviewing.move_on)
         menu.addAction("Previous case\tBackspace", self._reviewing.move_back)
