@@ -13,7 +13,7 @@ from statsmodels.stats.proportion import proportion_confint
 import misslens
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.detector import Direction
-from misslens.evaluation.metrics.influence import ScoreSteps, precision_influence, roc_influence
+from misslens.evaluation.metrics.influence import AreaSteps, precision_influence, roc_influence
 from misslens.evaluation.thresholds.calibration import measure_calibration
 from misslens.evaluation.thresholds.curve import build_curve
 from misslens.evaluation.thresholds.sweep import Sweep
@@ -52,7 +52,7 @@ def test_influence_is_the_slope_of_the_area_and_its_squares_are_the_variance(mea
     weight[[3, 4]] = 0
     cluster = generator.integers(8, size=30) if design == "clusters" else None
     sweep = sweep_of(label, score, weight=weight, cluster=cluster, is_sample=design == "sample")
-    steps = ScoreSteps(sweep, sweep.cases)
+    steps = AreaSteps(sweep, sweep.cases)
     influence = measure(steps)
 
     area = oracle(label, score, weight)

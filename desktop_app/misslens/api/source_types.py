@@ -123,7 +123,7 @@ def _has_only_whole_numbers(table: Table, column: int) -> bool:
     cells = f"SELECT {table.trimmed_sql(column)} AS cell FROM {table.hold([column])}"
     is_whole = f"regexp_full_match(cell, '{_WHOLE_NUMBER}') AND TRY_CAST(cell AS BIGINT) IS NOT NULL"
     query = f"SELECT bool_and({is_whole}) FROM ({cells}) WHERE cell NOT IN ({missing_words})"
-    return bool(table.database.rows(query)[0][0])
+    return bool(table.database.scalar(query))
 
 
 def typed_like(column: "pd.Series[Any]", texts: Sequence[str]) -> "pd.Series[Any]":

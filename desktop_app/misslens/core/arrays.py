@@ -19,6 +19,9 @@ Mask = NDArray[np.bool_]
 
 NO_PARTNER = -1
 """In an array that has, for each row of one table, its row in another."""
+HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+"""Scatters integers. It is odd, so that multiplying by it loses no bits."""
+
 ROUNDING = 1e-12
 """Sums this close, relative to their size, are equal: 3 × 0.1 ties with 0.3, and ten weights of 0.1 fit into 1."""
 
@@ -50,6 +53,11 @@ def count_codes(codes: Ints, groups: int | None = None, stands_for: Ints | None 
     for block in blocks(len(codes)):
         counts += np.bincount(codes[block], minlength=groups)
     return counts
+
+
+def sum_by(codes: Ints, values: Array | None, groups: int = 0) -> Floats:
+    """The total of each code's values, or else its count. NumPy alone would give integers where there are none."""
+    return np.bincount(codes, values, groups).astype(float, copy=False)
 
 
 def first_at_least(values: Array, start: Ints, stop: Ints, target: Any) -> Ints:

@@ -12,6 +12,7 @@ from misslens.core.row_work import visits_rows
 from misslens.core.text import clean_text, label_key, name_key
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.dataset import UNKNOWN
+from misslens.evaluation.labels.case_review import VERDICTS_ON_THE_LABEL
 from misslens.project.records import FIRST_RUN, CaseKey, Evidence, Record, Review, time_after
 from misslens.review.identity.lookalike_ids import find_lookalike_ids
 from misslens.review.incoming import IncomingReviews
@@ -21,7 +22,6 @@ from misslens.review.sheet_rows import ReturnedRow, SheetRow, read_sheet_rows
 from misslens.review.sheet_runs import check_sheet_is_of_run
 
 _UID_LENGTH = 32
-_VERDICTS_ON_THE_LABEL = ("confirmed", "label-wrong")
 """What these assert depends on the label that the reviewer saw."""
 
 
@@ -204,7 +204,7 @@ def _are_blank_or_same(listed: Sequence[str], as_given: Sequence[str], as_rename
 
 def _is_on_another_label(row: ReturnedRow, review: Review) -> bool:
     """The same verdict says the opposite once the label has changed."""
-    if row.sent is None or row.cells.verdict not in _VERDICTS_ON_THE_LABEL:
+    if row.sent is None or row.cells.verdict not in VERDICTS_ON_THE_LABEL:
         return False
     return review.positives == row.sent.positives and review.label not in (None, row.sent.label)
 

@@ -4,14 +4,12 @@ import numpy as np
 
 from misslens.analysis.explaining.column_kinds import ColumnKind
 from misslens.analysis.explaining.describing_columns import readable_kind
-from misslens.core.arrays import Ints
+from misslens.core.arrays import HASH_MULTIPLIER, Ints
 from misslens.core.progress import report_progress
 from misslens.core.times import NO_TIME
 from misslens.reading.columns.categories import id_hashes
 from misslens.reading.loading import LoadedData
 from misslens.review.identity.evidence_columns import EvidenceColumn
-
-_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def hold_columns(before: LoadedData, now: LoadedData, columns: list[EvidenceColumn]) -> None:
@@ -47,7 +45,7 @@ def content_hashes(before: LoadedData, now: LoadedData, columns: list[EvidenceCo
     hashes: list[Ints] = [np.ones(len(run.dataset), np.uint64) for run in (before, now)]
     for column in columns:
         for combined, values in zip(hashes, cell_keys(before, now, column.name), strict=True):
-            combined *= _HASH_MULTIPLIER
+            combined *= HASH_MULTIPLIER
             combined ^= combined >> np.uint64(32)
             combined += values
     return hashes

@@ -16,6 +16,7 @@ from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.grouping import MOST_GROUPS
 from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.labels.cause_rules import ERROR_CELLS
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.weak_slice_results import WeakSlice, WeakSliceSearch
 from misslens.reading.columns.categories import estimate_distinct_values
@@ -34,8 +35,8 @@ def find_weak_slices(loaded: LoadedData, evaluation: Evaluation) -> WeakSliceSea
     findings: list[WeakSlice] = []
     tried = 0
     untested = []
-    only_counted = tuple(cell for cell in ("fn", "fp") if not has_every_case(loaded, cell))
-    for cell in ("fn", "fp"):
+    only_counted = tuple(cell for cell in ERROR_CELLS if not has_every_case(loaded, cell))
+    for cell in ERROR_CELLS:
         if cell in only_counted:
             untested.append(cell)
             continue

@@ -13,6 +13,7 @@ from misslens.evaluation.backtest.part_effects import CasesAtCutoff
 from misslens.evaluation.data.ranked import RankedScores
 from misslens.evaluation.data.spread import Squares
 from misslens.evaluation.data.tally import Tally
+from misslens.evaluation.metrics.interval_arithmetic import moved_to
 from misslens.evaluation.metrics.paired import Stakes, net_gain, paired_gain
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.metrics.totals import Total, kish_count
@@ -116,10 +117,8 @@ def _finished(gains: Gains, before: Tally, after: Tally, sweep: Sweep, model: Co
 
 
 def _restated(gain: Metric, value: float, caveat: str | None) -> Metric:
-    assert gain.value is not None and gain.low is not None and gain.high is not None
-    shift = difference_of(gain.value, value)
-    exact = replace(gain, value=value, low=gain.low + shift, high=gain.high + shift)
-    can_differ = gain.low < gain.high
+    exact = moved_to(gain, value)
+    can_differ = gain.low != gain.high
     return replace(exact, caveat=caveat) if can_differ else exact
 
 

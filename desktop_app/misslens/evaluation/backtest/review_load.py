@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import ROUNDING, Floats, Ints, Mask, int_if_whole, reaches, run_starts
+from misslens.core.arrays import ROUNDING, Floats, Ints, Mask, int_if_whole, reaches, run_starts, sum_by
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY, NO_TIME
@@ -170,7 +170,7 @@ def _sum_by_day(days: Ints, day: Ints, weight: Floats) -> Floats:
     """Rows on other days than `days` are left out."""
     place = np.minimum(np.searchsorted(days, day), len(days) - 1)
     is_listed = days[place] == day
-    return np.bincount(place[is_listed], weight[is_listed], len(days)).astype(float)
+    return sum_by(place[is_listed], weight[is_listed], len(days))
 
 
 def _price_depends_on_capacity(settings: Settings) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import NO_PARTNER, Floats, Ints, Mask
+from misslens.core.arrays import NO_PARTNER, Floats, Ints, Mask, sum_by
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.case_costs import case_costs
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
@@ -98,7 +98,7 @@ def _merge_alike(runs: tuple[tuple[CasesAtCutoff, Ints], ...], matters: Mask) ->
         has_own_cost[draw] |= np.where(cases.positive, cases.cost_fn is not None, cases.cost_fp is not None)
     stands_alone = has_own_cost & matters
     row_of_draw = np.where(stands_alone, _STATES**2 - 1 + np.cumsum(stands_alone), kind)
-    return row_of_draw, np.bincount(row_of_draw[matters], weight[matters], _STATES**2).astype(float)
+    return row_of_draw, sum_by(row_of_draw[matters], weight[matters], _STATES**2)
 
 
 def _totals(at: CasesAtCutoff, row_of_draw: Ints, draw: Ints, repeats: Floats, model: CostModel) -> DrawTotals:

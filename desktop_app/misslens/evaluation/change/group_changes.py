@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints
+from misslens.core.arrays import Floats, Ints, sum_by
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.labels.causes import CauseShare, ErrorsByCause
 from misslens.evaluation.slices.breakdown import Breakdown
@@ -108,7 +108,7 @@ class SliceChange:
 
     def _figures(self, breakdown: Breakdown, point: OperatingPoint, places: Ints) -> GroupFigures:
         def lined_up(values: Floats) -> Floats:
-            return np.bincount(places, values, len(self.names)).astype(float, copy=False)
+            return sum_by(places, values, len(self.names))
 
         tally = breakdown.tally(point.cutoff)
         cost = point.cost_model.costs(tally, overload=False).total

@@ -120,10 +120,11 @@ def _weights_of(cases: Cases) -> Floats:
 def _clusters_in_force(before: Cases, now: Cases) -> Ints | None:
     if before.cluster is None and now.cluster is None:
         return None
-    return np.concatenate([_numbered_clusters(before), len(before) + _numbered_clusters(now)])
+    return np.concatenate([_renumbered_clusters(before), len(before) + _renumbered_clusters(now)])
 
 
-def _numbered_clusters(cases: Cases) -> Ints:
+def _renumbered_clusters(cases: Cases) -> Ints:
+    """Without gaps, since every test of the search sums by cluster."""
     return np.arange(len(cases)) if cases.cluster is None else np.unique(cases.cluster, return_inverse=True)[1]
 
 

@@ -15,7 +15,7 @@ from misslens.core.arrays import Floats, difference_of
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.comparison.scatter import Scatter, effective_clusters, one_more_of, t_interval
-from misslens.evaluation.metrics.influence import ScoreSteps, precision_influence, roc_influence
+from misslens.evaluation.metrics.influence import AreaSteps, precision_influence, roc_influence
 from misslens.evaluation.metrics.interval_arithmetic import within
 from misslens.evaluation.metrics.significance import agreeing_p_value
 from misslens.evaluation.metrics.spec import Metric
@@ -108,7 +108,7 @@ def _scatter(sweep: Sweep, influence: Floats, clusters: float) -> Scatter:
 
 
 def _influences(sweep: Sweep) -> dict[str, Floats]:
-    steps = ScoreSteps(sweep, sweep.cases)
+    steps = AreaSteps(sweep, sweep.cases)
     return {
         "roc_auc": steps.of_each_case(roc_influence(steps)),
         "average_precision": steps.of_each_case(precision_influence(steps)),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
+from misslens.core.arrays import Floats, Ints, Mask, int_if_whole, sum_by
 from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.case_costs import case_costs
@@ -131,10 +131,10 @@ def compare_by_group(ranking: Ranking, grouping: Grouping) -> SliceDifferences:
         codes = grouping.codes_of(cases, row.point.split.incident_numbers(unit))
         flagged = cases.flagged(row.point.cutoff)
         places = np.ravel_multi_index((cases.positive, flagged, codes), (2, 2, size))
-        cells[row.name] = _sum_by(places, cases.weight, 4 * size).reshape(2, 2, size)
+        cells[row.name] = sum_by(places, cases.weight, 4 * size).reshape(2, 2, size)
         has_cases[codes] = True
         costly = np.flatnonzero(cases.positive | flagged)
-        costs[row.name] = _sum_by(codes[costly], _cost_of_each(row, costly), size)
+        costs[row.name] = sum_by(codes[costly], _cost_of_each(row, costly), size)
         if not row.is_main:
             differing = np.flatnonzero(flagged != main_flags)
             tests[row.name] = _test_classes(cases, differing, flagged[differing], codes[differing], size)
@@ -233,7 +233,3 @@ def _test_causes(
 
 def _cost_of_each(row: RankedDetector, places: Ints) -> Floats:
     return case_costs(CasesAtCutoff.of(row.point), places, row.point.cost_model) * row.sweep.cases.weights(places)
-
-
-def _sum_by(codes: Ints, values: Floats | None, size: int) -> Floats:
-    return np.bincount(codes, values, size).astype(float, copy=False)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints
+from misslens.core.arrays import Floats, Ints, sum_by
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.metrics.significance import p_value_from_interval
 from misslens.evaluation.metrics.totals import Total, net_interval
@@ -28,15 +28,15 @@ def judge_groups(cases: Cases, places: Ints, more_flags: Floats, codes: Ints, gr
     gaps = more_flags if cases.are_counts else more_flags * weight
     if cases.cluster is not None:
         keys, unit = np.unique(cases.cluster[places].astype(np.int64) * groups + codes, return_inverse=True)
-        gaps = np.bincount(unit, gaps).astype(float)
+        gaps = sum_by(unit, gaps)
         codes = keys % groups
         repeats = np.ones(len(keys))
     one_more = np.ones(groups)
     np.maximum.at(one_more, codes, np.abs(gaps))
 
     def total(amounts: Floats) -> Total:
-        value = np.bincount(codes, amounts * repeats, groups).astype(float)
-        squares = np.bincount(codes, amounts**2 * repeats, groups).astype(float)
+        value = sum_by(codes, amounts * repeats, groups)
+        squares = sum_by(codes, amounts**2 * repeats, groups)
         return Total(value, squares, one_more)
 
     more = total(np.maximum(gaps, 0))

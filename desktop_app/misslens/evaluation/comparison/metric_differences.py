@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask
+from misslens.core.arrays import Floats, Ints, Mask, sum_by
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.comparison.scatter import Scatter, effective_clusters, one_more_of, t_interval
 from misslens.evaluation.data.counts import Counts
@@ -32,7 +32,7 @@ def metric_differences(
     """The second's figure less the first's, for each of `specs` that both have."""
     cases = first.cases
     cell = 4 * cases.positive.view(np.uint8) + 2 * first_flags.view(np.uint8) + second_flags.view(np.uint8)
-    totals = np.bincount(cell, cases.weight, _CELLS).astype(float)
+    totals = sum_by(cell, cases.weight, _CELLS)
     products, largest = _spread(first, cell, totals)
     # The two could differ on all the positives of a cluster. Its negatives are too many, so they go by the gaps seen.
     largest[_IS_POSITIVE] = one_more_of(first.positives, first)
@@ -74,7 +74,7 @@ def _spread(sweep: Sweep, cell: Ints, totals: Floats) -> tuple[Floats, Floats]:
     if cases.cluster is None:
         squares = totals
         if cases.is_sample and cases.weight is not None:
-            squares = np.bincount(cell, cases.weight**2, _CELLS).astype(float)
+            squares = sum_by(cell, cases.weight**2, _CELLS)
         return np.diag(squares), np.full(_CELLS, float(sweep.negatives.weight_squares(0).largest))
     # Most clusters have only negatives that neither flags, and need no row of eight.
     is_notable = cell > 0

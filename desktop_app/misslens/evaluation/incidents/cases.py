@@ -10,15 +10,13 @@ from misslens.core.arrays import Floats, Ints, Mask, first_at_least, take_option
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.core.row_work import visits_rows
-from misslens.core.times import DAY
+from misslens.core.times import DAY, SECOND
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.incidents.new_highs import find_new_highs, possible_highs
 from misslens.evaluation.incidents.quiet import find_quiet_rows
 from misslens.evaluation.incidents.spans import IncidentSpans, Stretches
 from misslens.evaluation.incidents.timing import IncidentTiming
 from misslens.evaluation.thresholds.sweep import Sweep
-
-_MICROSECONDS_PER_SECOND = 1e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +157,7 @@ def _find_peaks(
     peak_score = np.full(len(numbers), np.nan, score.dtype)
     np.fmax.at(peak_score, highs.incident[is_timely], high_score[is_timely])
     bounds = np.searchsorted(highs.incident, np.arange(len(numbers) + 1))
-    return ScoreHighs(bounds, high_score, delay / _MICROSECONDS_PER_SECOND), peak_score
+    return ScoreHighs(bounds, high_score, delay / SECOND), peak_score
 
 
 def _stretches_of(spans: IncidentSpans) -> list[Stretches]:

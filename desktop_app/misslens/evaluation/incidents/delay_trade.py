@@ -31,10 +31,10 @@ class DelayTrade:
 
 
 @visits_rows
-def build_delay_trade(incidents: IncidentCases, most_points: int = MOST_POINTS) -> DelayTrade:
+def build_delay_trade(incidents: IncidentCases) -> DelayTrade:
     # A first alert moves only at one of the highs; any other cutoff just adds false alarms.
     highs = np.unique(incidents.highs.score)
-    cutoffs = _choose_cutoffs(incidents.sweep, highs, most_points)[::-1]
+    cutoffs = _choose_cutoffs(incidents.sweep, highs)[::-1]
     detected = np.zeros(len(cutoffs), np.int64)
     median_delay = np.full(len(cutoffs), np.nan)
     for point, cutoff in enumerate(cutoffs):
@@ -54,16 +54,16 @@ def build_delay_trade(incidents: IncidentCases, most_points: int = MOST_POINTS) 
     )
 
 
-def _choose_cutoffs(sweep: Sweep, highs: Floats, most_points: int) -> Floats:
+def _choose_cutoffs(sweep: Sweep, highs: Floats) -> Floats:
     """Half are spread by rank, and half by the order of magnitude of the false alarms, as a plot shows them."""
     cutoffs: Floats = highs[sweep.is_reachable(highs) & ~sweep.direction.is_strictest(highs)]
-    if len(cutoffs) <= most_points:
+    if len(cutoffs) <= MOST_POINTS:
         return cutoffs
     last = len(cutoffs) - 1
-    indexes = np.linspace(0, last, most_points - most_points // 2).round().astype(np.int64)
+    indexes = np.linspace(0, last, MOST_POINTS - MOST_POINTS // 2).round().astype(np.int64)
     negatives = sweep.negatives.score
     if len(negatives):
-        false_alarms = np.geomspace(1, len(negatives), most_points // 2).round().astype(np.int64)
+        false_alarms = np.geomspace(1, len(negatives), MOST_POINTS // 2).round().astype(np.int64)
         just_stricter = np.searchsorted(cutoffs, negatives[-false_alarms], "right")
         indexes = np.concatenate([indexes, np.minimum(just_stricter, last)])
     return cutoffs[np.unique(indexes)]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.evaluation.labels.corrections import NewLabel
 
-VERDICTS = ("confirmed", "label-wrong", "unsure", "out-of-scope")
+VERDICTS_ON_THE_LABEL = ("confirmed", "label-wrong")
+VERDICTS = (*VERDICTS_ON_THE_LABEL, "unsure", "out-of-scope")
 FINDINGS = ("positive", "negative")
 """The verdicts that give an unlabelled case a label."""
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
+from misslens.core.arrays import Floats, Ints, Mask, int_if_whole, sum_by
 from misslens.core.formatting import quoted
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
@@ -238,9 +238,9 @@ class CaseCauses:
         holders, codes, by_rule = self._tags
         cause_count = len(self._code_by_cause)
         tag_weights = weights[holders]
-        errors_by_cause = _sum_by(codes, tag_weights, cause_count)
-        by_rule_by_cause = _sum_by(codes[by_rule], tag_weights[by_rule], cause_count)
-        cost_by_cause = _sum_by(codes, costs[holders] / self._causes_by_holder[holders], cause_count)
+        errors_by_cause = sum_by(codes, tag_weights, cause_count)
+        by_rule_by_cause = sum_by(codes[by_rule], tag_weights[by_rule], cause_count)
+        cost_by_cause = sum_by(codes, costs[holders] / self._causes_by_holder[holders], cause_count)
 
         shares = [
             CauseShare(cause, _tidy(errors_by_cause[code]), _tidy(cost_by_cause[code]), _tidy(by_rule_by_cause[code]))
@@ -264,22 +264,18 @@ class CaseCauses:
         in_cell = np.flatnonzero(facts.is_error(cutoff) & (facts.label == (POSITIVE if is_miss else NEGATIVE)))
         case_weights = facts.weight[in_cell]
         case_costs = facts.cost_as_error(cell, cutoff, cost_model)[in_cell]
-        weights = _sum_by(self._reviewed_holders[in_cell], case_weights, self._holder_count)
-        costs = _sum_by(self._reviewed_holders[in_cell], case_costs, self._holder_count)
+        weights = sum_by(self._reviewed_holders[in_cell], case_weights, self._holder_count)
+        costs = sum_by(self._reviewed_holders[in_cell], case_costs, self._holder_count)
         if self._matches.groups is None:
             return weights, costs
 
         group_count = self._matches.group_count
         case_groups = self._reviewed_groups[in_cell]
         group_weights, group_costs = cost_model.errors_and_cost(self._matches.groups.ranked, cell, cutoff)
-        weights[:group_count] = _remainder(group_weights, _sum_by(case_groups, case_weights, group_count), errors)
-        unreviewed_costs = np.maximum(group_costs - _sum_by(case_groups, case_costs, group_count), 0)
+        weights[:group_count] = _remainder(group_weights, sum_by(case_groups, case_weights, group_count), errors)
+        unreviewed_costs = np.maximum(group_costs - sum_by(case_groups, case_costs, group_count), 0)
         costs[:group_count] = np.where(weights[:group_count] > 0, unreviewed_costs, 0)
         return weights, costs
-
-
-def _sum_by(codes: Ints, values: Floats, code_count: int) -> Floats:
-    return np.bincount(codes, values, code_count).astype(float, copy=False)
 
 
 def _remainder(whole: Numbers, part: Numbers, total: float) -> Floats:

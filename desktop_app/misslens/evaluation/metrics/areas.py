@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from misslens.core.formatting import format_coefficients
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.metrics.influence import ScoreSteps, precision_influence, roc_influence
+from misslens.evaluation.metrics.influence import AreaSteps, precision_influence, roc_influence
 from misslens.evaluation.metrics.intervals import Interval, Z
 from misslens.evaluation.metrics.quantiles import beta_low, t_widening
 from misslens.evaluation.metrics.spec import NEGATIVES, POSITIVES, Metric
@@ -28,7 +28,7 @@ class RocArea(Metric):
     differs_from_chance: bool = field(default=False, repr=False)
 
 
-def roc_auc(steps: ScoreSteps) -> RocArea:
+def roc_auc(steps: AreaSteps) -> RocArea:
     if not steps.positives.weight:
         return RocArea(reason=POSITIVES.reason)
     if not steps.negatives.weight:
@@ -52,14 +52,14 @@ def roc_auc(steps: ScoreSteps) -> RocArea:
     return RocArea(area, low, high, method=method, delong=delong, differs_from_chance=differs)
 
 
-def _reach_of_chance(steps: ScoreSteps) -> float:
+def _reach_of_chance(steps: AreaSteps) -> float:
     """By Mann and Whitney's test, which can tell a reversed score from fewer cases than the interval can."""
     positives = steps.positives.clusters
     negatives = steps.negatives.clusters
     return Z * math.sqrt((positives + negatives + 1) / positives / negatives / 12)
 
 
-def average_precision(steps: ScoreSteps) -> Metric:
+def average_precision(steps: AreaSteps) -> Metric:
     if not steps.positives.weight:
         return Metric(reason=POSITIVES.reason)
     influence = precision_influence(steps)
@@ -74,7 +74,7 @@ def average_precision(steps: ScoreSteps) -> Metric:
     return Metric(area, low, high, method=_method("the variance of each case's influence", steps.cases))
 
 
-def _unseen_false_alarms(steps: ScoreSteps) -> float:
+def _unseen_false_alarms(steps: AreaSteps) -> float:
     """The weight of a few negatives, or of a typical cluster of false alarms if that is more."""
     cases = steps.cases
     one_negative = 1.0
@@ -92,7 +92,7 @@ def _unseen_false_alarms(steps: ScoreSteps) -> float:
     return max(few_negatives, float(negatives.weight_squares(at_half_recall).flagged / false_alarms))
 
 
-def _beta_interval(area: float, variance: float, clusters: float, steps: ScoreSteps) -> Interval:
+def _beta_interval(area: float, variance: float, clusters: float, steps: AreaSteps) -> Interval:
     low = _lower_end(area, variance, min(clusters, _count_in_unseen_positives(steps)))
     high = 1 - _lower_end(1 - area, variance, clusters)
     return Interval(low, max(high, area))
@@ -114,7 +114,7 @@ def _lower_end(area: float, variance: float, clusters: float) -> float:
     return min(area, float(beta_low(mean * size, rest * size)))
 
 
-def _count_in_unseen_positives(steps: ScoreSteps) -> float:
+def _count_in_unseen_positives(steps: AreaSteps) -> float:
     """The positives' weight, in units of what one that the sample lacks could weigh."""
     positives = steps.ranked.positives.weight
     negatives = steps.ranked.negatives.weight

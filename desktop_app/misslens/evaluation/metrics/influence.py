@@ -17,7 +17,7 @@ _DECIMALS_OF_A_COUNT = 9
 
 
 class Influence(NamedTuple):
-    """An area, and its slope by the weight of one case at each of the `ScoreSteps`."""
+    """An area, and its slope by the weight of one case at each of the `AreaSteps`."""
 
     area: float
     of_positive: Floats
@@ -46,7 +46,7 @@ class ClassSize(NamedTuple):
         return cls(ranked.total, round(1 / float(shares @ shares), _DECIMALS_OF_A_COUNT))
 
 
-class ScoreSteps:
+class AreaSteps:
     """Each distinct score of a positive, highest first, and a last step at which the cases without a score tie.
 
     All the cases at one step, or between two, move an area alike. So independent counts need no pass over the rows.
@@ -159,7 +159,7 @@ def _small_sample_factor(size: ClassSize) -> float:
     return size.clusters / (size.clusters - 1) if size.clusters > 1 else 1.0
 
 
-def roc_influence(steps: ScoreSteps) -> Influence:
+def roc_influence(steps: AreaSteps) -> Influence:
     """The area is the mean placement of the positives. It needs both classes.
 
     A positive's placement is the share of the negatives that it outranks, and a negative's is the share of the
@@ -182,7 +182,7 @@ def roc_influence(steps: ScoreSteps) -> Influence:
     return Influence(area, of_positive, of_tied, of_higher)
 
 
-def precision_influence(steps: ScoreSteps) -> Influence:
+def precision_influence(steps: AreaSteps) -> Influence:
     """Of the average precision: the step sum, with ties grouped. It needs positives."""
     positives = steps.positives.weight
     alerts = steps.tp + steps.fp

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from statistics import NormalDist
 
+from misslens.core.arrays import difference_of
 from misslens.evaluation.metrics.intervals import (
     ALPHA,
     Fraction,
@@ -45,10 +46,10 @@ def within(difference: Metric, limit: float) -> Metric:
 
 def moved_to(figure: Metric, value: float) -> Metric:
     """The same reach to either side of another value."""
-    reach = reach_of(figure)
-    if reach is None:
+    if figure.value is None or figure.low is None or figure.high is None:
         return replace(figure, value=value)
-    return replace(figure, value=value, low=value - reach.down, high=value + reach.up)
+    shift = difference_of(figure.value, value)
+    return replace(figure, value=value, low=figure.low + shift, high=figure.high + shift)
 
 
 def widened(figure: Metric, variance: float) -> Metric:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints
+from misslens.core.arrays import Floats, Ints, sum_by
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.metrics.interval_arithmetic import reach_of
@@ -58,7 +58,7 @@ def paired_gain(cases: Cases, differing: Ints, gain: Floats, stakes: Stakes, *, 
     repeats: Floats = np.ones(len(differing))
     if cases.cluster is not None:
         _, cluster = np.unique(cases.cluster[differing], return_inverse=True)
-        gain = np.bincount(cluster, gain * weight).astype(float)
+        gain = sum_by(cluster, gain * weight)
         repeats = np.ones(len(gain))
         most_gained = float(gain.max(initial=0))
         most_lost = -float(gain.min(initial=0))

@@ -19,7 +19,7 @@ from misslens.core.formatting import (
 from misslens.evaluation.data.cell_spread import INDEPENDENT, CellSpread
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.tally import Numbers
-from misslens.evaluation.metrics.influence import ScoreSteps
+from misslens.evaluation.metrics.influence import AreaSteps
 from misslens.evaluation.metrics.intervals import Fraction, Interval
 from misslens.evaluation.metrics.rates import Bounds, Share
 
@@ -135,7 +135,7 @@ def proportion(hits: Callable[[Counts], Numbers], out_of: Margin) -> CountFormul
 class RankingFormula:
     """A metric of how the scores order the cases. It is the same at every threshold, and slices have none."""
 
-    measure: Callable[[ScoreSteps], Metric]
+    measure: Callable[[AreaSteps], Metric]
 
 
 class Style(Enum):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, safe_divide
+from misslens.core.arrays import Floats, Ints, Mask, safe_divide, sum_by
 
 
 class Sides(NamedTuple):
@@ -45,8 +45,8 @@ def sides_by_cluster(is_hit: Mask, weight: Floats | None, cluster: Ints | None, 
         hits = (weight * is_hit)[members]
         others = (weight * ~is_hit)[members]
         if cluster is not None:
-            hits = np.bincount(cluster[members], hits).astype(float)
-            others = np.bincount(cluster[members], others).astype(float)
+            hits = sum_by(cluster[members], hits)
+            others = sum_by(cluster[members], others)
         rows.append([hits.sum(), others.sum(), hits @ hits, others @ others, hits @ others])
     return Sides(*np.array(rows, float).T)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, safe_divide
+from misslens.core.arrays import Floats, Ints, Mask, safe_divide, sum_by
 from misslens.evaluation.slices.distributions import effective_size
 from misslens.evaluation.slices.effective_counts import effective_counts, sides_by_cluster
 from misslens.evaluation.slices.error_sample import ErrorCounts, fisher_p
@@ -60,7 +60,7 @@ class ClassErrors:
 
         units = cluster if bursts is None else bursts
         contrast = beyond_cluster(members)
-        information = np.bincount(units, weights * contrast**2).astype(float)
+        information = sum_by(units, weights * contrast**2)
         unit_count = effective_size(information)
         if unit_count < FEWEST_CLUSTERS:
             return 1.0

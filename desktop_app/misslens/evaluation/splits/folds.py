@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, Mask, take_optional
+from misslens.core.arrays import HASH_MULTIPLIER, Floats, Ints, Mask, take_optional
 from misslens.core.parallel import both, put, take
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
@@ -13,8 +13,6 @@ from misslens.evaluation.data.cases import Cases
 FOLDS = 10
 _MOST_OF_A_CLASS = 0.001
 """A row that counts more than this share of its class is spread over the folds, as its cases would be."""
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-"""Odd, so that multiplying by it loses no bits."""
 _HALF_OF_THE_BITS = np.uint64(32)
 
 
@@ -103,5 +101,5 @@ def _content_keys(cases: Cases) -> Ints:
         if values is not None:
             keys += values.astype(np.float64, copy=False).view(np.uint64)
             keys ^= keys >> _HALF_OF_THE_BITS
-            keys *= _MIXER
+            keys *= HASH_MULTIPLIER
     return keys

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from misslens.core.arrays import Floats, Ints, safe_divide, take_optional
+from misslens.core.arrays import Floats, Ints, safe_divide, sum_by, take_optional
 from misslens.core.parallel import take
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
@@ -88,7 +88,7 @@ def _with_own_scores(binned: _BinnedClass, cases: Cases, counted: CountedRows, l
     weight = cases.weights(members)
     mean = counted.mean_score[cases.rows(members)]
     mean_error = counted.mean_square[cases.rows(members)] - 2 * label * mean + label
-    score_sums = np.bincount(tenth, mean * weight, len(binned.runs)).astype(float)
+    score_sums = sum_by(tenth, mean * weight, len(binned.runs))
     return replace(binned, score_sums=score_sums, squared_error=float(mean_error @ weight))
 
 
@@ -122,7 +122,7 @@ def _cluster_totals(cases: Cases, members: Ints) -> Floats:
     """By the clusters' numbers, up to the highest that a member has."""
     if cases.cluster is None:
         return cases.weights(members)
-    return np.bincount(take(cases.cluster, members), take_optional(cases.weight, members)).astype(float)
+    return sum_by(take(cases.cluster, members), take_optional(cases.weight, members))
 
 
 def _members(binned: _BinnedClass, tenth: int) -> Ints:

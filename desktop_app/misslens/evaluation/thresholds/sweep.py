@@ -19,7 +19,7 @@ from misslens.evaluation.data.tally import Numbers, Tally
 from misslens.evaluation.metrics.area_errors import AreaErrors, allowing_for, bound_area_errors
 from misslens.evaluation.metrics.areas import RocArea
 from misslens.evaluation.metrics.catalog import metric_specs
-from misslens.evaluation.metrics.influence import ScoreSteps
+from misslens.evaluation.metrics.influence import AreaSteps
 from misslens.evaluation.metrics.spec import Metric, RankingFormula
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
@@ -46,7 +46,7 @@ class Sweep(RankedCases):
             self._measure_areas()
 
     def _measure_areas(self) -> None:
-        steps = ScoreSteps(self, self.cases)
+        steps = AreaSteps(self, self.cases)
         for name, spec in metric_specs().items():
             if isinstance(spec.formula, RankingFormula):
                 self.ranking_metrics[name] = spec.formula.measure(steps)

@@ -35,22 +35,14 @@ def show_message(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon 
     message.open()
 
 
-def ask_name(
-    parent: QWidget,
-    title: str,
-    prompt: str,
-    action: Callable[[str], object],
-    choices: Sequence[str],
-    *,
-    free: bool = True,
-) -> None:
-    """Asks for one of the choices or, if `free`, any other name, and passes it to `action`."""
+def ask_name(parent: QWidget, title: str, prompt: str, action: Callable[[str], object], choices: Sequence[str]) -> None:
+    """Asks for one of the choices or any other name, and passes it to `action`."""
     dialog = QInputDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setLabelText(tooltip_text(prompt))
-    if len(choices) > 1 or not free:
+    if len(choices) > 1:
         dialog.setComboBoxItems(choices)
-        dialog.setComboBoxEditable(free)
+        dialog.setComboBoxEditable(True)
     elif choices:
         dialog.setTextValue(choices[0])
     dialog.textValueSelected.connect(action)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from misslens.core.arrays import Ints, Mask
+from misslens.core.arrays import HASH_MULTIPLIER, Ints, Mask
 from misslens.core.formatting import quoted
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
@@ -18,7 +18,6 @@ from misslens.settings.settings import Settings
 COOLDOWN_OF_SEVERAL = "a page for one mutes all the others"
 
 _MOST_ROWS_SAMPLED = 200_000
-_SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)
 _LEAST_REPEATED_SHARE = 0.1
 _MOST_UNEXPLAINED_SHARE = 0.01
 _FEWEST_ROWS_IN_A_SERIES = 5
@@ -78,7 +77,7 @@ def _rows_at_some_times(instant: Ints, wanted: Mask) -> Ints:
     """A sample that has all the rows of a time or none, so that times repeat in it as often as in the whole."""
     one_in = np.count_nonzero(wanted) // _MOST_ROWS_SAMPLED + 1
     if one_in > 1:
-        scrambled = instant.astype(np.uint64) * _SCRAMBLER
+        scrambled = instant.astype(np.uint64) * HASH_MULTIPLIER
         wanted = wanted & (scrambled < np.uint64(2**64 // int(one_in)))
     return np.flatnonzero(wanted)
 

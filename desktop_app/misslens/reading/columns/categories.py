@@ -70,7 +70,7 @@ def estimate_distinct_values(table: Table, column: int) -> int:
 
     def estimate() -> int:
         sql = f"SELECT approx_count_distinct(c{column}) FROM {table.hold([column])}"
-        return int(table.database.rows(sql)[0][0])
+        return int(table.database.scalar(sql))
 
     return table.cached(("distinct", column), estimate)
 
@@ -80,7 +80,7 @@ def _group_by_enumeration(table: Table, column: int) -> Grouping:
     enum_type = database.new_name()
     text = f"coalesce({table.text_sql(column)}, '')"
     database.run(f"CREATE TYPE {enum_type} AS ENUM (SELECT DISTINCT {text} FROM {table.hold([column])})")
-    raw_values = database.rows(f"SELECT enum_range(NULL::{enum_type})")[0][0]
+    raw_values = database.scalar(f"SELECT enum_range(NULL::{enum_type})")
     codes = table.select([f"enum_code(CAST({text} AS {enum_type}))"], [column])[0]
     database.run(f"DROP TYPE {enum_type}")
     return build_grouping(table.names[column], codes, raw_values)
@@ -195,7 +195,7 @@ def _read_slices_by_value(table: Table, column: int) -> Grouping:
     # Counting in the database refuses a column of ids without first bringing them all into Python.
     if _seems_to_exceed(table, column, 2 * MOST_GROUPS):
         sql = f"SELECT count(DISTINCT c{column}) FROM {table.hold([column])}"
-        check_group_count(name, int(table.database.rows(sql)[0][0]))
+        check_group_count(name, int(table.database.scalar(sql)))
     grouping = read_categories(table, column)
     check_group_count(name, _count_filled_values(grouping))
     return grouping

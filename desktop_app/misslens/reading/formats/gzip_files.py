@@ -12,6 +12,8 @@ from misslens.reading.engine import limits
 from misslens.reading.engine.database import Database, Lease
 from misslens.reading.formats.text_files import CHUNK_BYTES
 
+GZIP_MAGIC = b"\x1f\x8b"
+
 
 def unpack_gzip(database: Database, name: str, path: Path) -> Lease:
     """Returns the lease of the unpacked copy."""

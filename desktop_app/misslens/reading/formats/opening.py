@@ -13,7 +13,7 @@ from misslens.reading.engine.table_part import TablePart
 from misslens.reading.formats.closed_formats import PROBED_BYTES, check_format_is_open
 from misslens.reading.formats.csv.delimited import read_delimited
 from misslens.reading.formats.folders import check_same_columns, part_files, with_file_column, with_partition_columns
-from misslens.reading.formats.gzip_files import unpack_gzip
+from misslens.reading.formats.gzip_files import GZIP_MAGIC, unpack_gzip
 from misslens.reading.formats.json.json_files import is_json, read_json
 from misslens.reading.formats.lists.list_columns import with_list_columns
 from misslens.reading.formats.numpy_files import NPY_MAGIC, read_npy, read_npz
@@ -22,7 +22,6 @@ from misslens.reading.formats.text_files import open_text_file
 from misslens.reading.formats.zip_files import ZIP_MAGIC, ZipKind, question_within, unpack_table, zip_kind
 from misslens.settings.settings import Settings
 
-_GZIP_MAGIC = b"\x1f\x8b"
 _PARQUET_MAGIC = b"PAR1"
 _WORKBOOK_MAGICS = (ZIP_MAGIC, b"\xd0\xcf\x11\xe0")
 
@@ -63,7 +62,7 @@ def _open_file(database: Database, name: str, path: Path, settings: Settings) ->
     if not path.is_file():
         raise InputError(f"{name} is not an ordinary file. Save the data to a file first.")
     magic = _read_magic(path)
-    if magic.startswith(_GZIP_MAGIC):
+    if magic.startswith(GZIP_MAGIC):
         return _read_copy(database, name, unpack_gzip(database, name, path), settings)
     if magic.startswith(ZIP_MAGIC) and zip_kind(name, path) is ZipKind.ARCHIVE:
         return _read_archive(database, name, path, settings)

@@ -39,7 +39,7 @@ def no_match_error(scores: JoinSide, labels: JoinSide) -> NoIdMatches:
 
 
 def _example_id(side: JoinSide) -> str:
-    return str(side.table.database.rows(f"SELECT coalesce(min(id), '') FROM {side.sql}")[0][0])
+    return str(side.table.database.scalar(f"SELECT coalesce(min(id), '') FROM {side.sql}"))
 
 
 def count_repeated_ids(side: JoinSide) -> int:
@@ -49,7 +49,7 @@ def count_repeated_ids(side: JoinSide) -> int:
     if not (hashes[1:] == hashes[:-1]).any():
         return 0
     repeated_ids = _ids_sql(side, having="count(*) > 1")
-    return int(side.table.database.rows(f"SELECT count(*) FROM ({repeated_ids})")[0][0])
+    return int(side.table.database.scalar(f"SELECT count(*) FROM ({repeated_ids})"))
 
 
 def find_differing_labels(labels: JoinSide, column: int) -> list[DifferingLabels]:

@@ -15,7 +15,7 @@ from misslens.reading.columns.categories import id_sql
 from misslens.reading.engine import limits
 from misslens.reading.engine.database import Database, Lease, error_summary, file_literal, sql_literal
 from misslens.reading.formats.closed_formats import PROBED_BYTES
-from misslens.reading.formats.gzip_files import unpack_gzip
+from misslens.reading.formats.gzip_files import GZIP_MAGIC, unpack_gzip
 from misslens.reading.formats.opening import open_table
 from misslens.reading.formats.text_files import TextFile, open_text_file
 from misslens.reading.search.run_columns import DOCUMENT_NAMES, QUERY_NAMES, column_named
@@ -23,7 +23,6 @@ from misslens.settings.settings import Settings
 
 _ID_NAMES = ("id", "key", *DOCUMENT_NAMES[:-2], *QUERY_NAMES[:-2], *DOCUMENT_NAMES[-2:], *QUERY_NAMES[-2:])
 """The last of each list, such as "query", may as well name the text."""
-_GZIP_MAGIC = b"\x1f\x8b"
 _BINARY_MAGICS = (b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x93NUMPY")
 _PROBED_CHARACTERS = 2**20
 _PROBED_LINES = 200
@@ -94,7 +93,7 @@ def read_corpus(database: Database, path: Path, wanted_sql: str, id_names: Seque
 def _open(database: Database, path: Path, id_names: Sequence[str]) -> _Layout:
     """The two forms that large corpora take are read line by line. The usual readers would keep every row."""
     try:
-        unpacked = unpack_gzip(database, path.name, path) if _begins_with(path, (_GZIP_MAGIC,)) else None
+        unpacked = unpack_gzip(database, path.name, path) if _begins_with(path, (GZIP_MAGIC,)) else None
         plain_path = path if unpacked is None else unpacked.path
         if plain_path.is_file() and not _begins_with(plain_path, _BINARY_MAGICS):
             lines = _Lines(database, open_text_file(database, path.name, plain_path, None), unpacked)

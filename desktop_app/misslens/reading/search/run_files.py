@@ -22,7 +22,7 @@ from misslens.reading.engine.file_signatures import FileSignatures
 from misslens.reading.engine.table import Table
 from misslens.reading.engine.table_part import TablePart, store_rows
 from misslens.reading.formats.folders import part_files
-from misslens.reading.formats.gzip_files import unpack_gzip
+from misslens.reading.formats.gzip_files import GZIP_MAGIC, unpack_gzip
 from misslens.reading.formats.opening import open_table
 from misslens.reading.formats.text_files import TextFile, open_text_file
 from misslens.reading.formats.zip_files import ZIP_MAGIC, read_table_start, unpack_table
@@ -31,7 +31,6 @@ from misslens.settings.settings import Settings
 
 _HEAD_BYTES = 2**18
 _HEAD_LINES = 5000
-_GZIP_MAGIC = b"\x1f\x8b"
 _LEAST_FIELDS = 3
 _MOST_FIELDS_KEPT = 6
 _RANK_OR_GRADE_FIELD = 3
@@ -55,7 +54,7 @@ def read_head(path: Path, sheet: str | None = None) -> str:
     try:
         with path.open("rb") as stream:
             head = stream.read(_HEAD_BYTES)
-        if head.startswith(_GZIP_MAGIC):
+        if head.startswith(GZIP_MAGIC):
             with gzip.open(path) as packed:
                 head = packed.read(_HEAD_BYTES)
         elif head.startswith(ZIP_MAGIC):
@@ -143,7 +142,7 @@ def open_fields(database: Database, path: Path, form: LineForm, settings: Settin
 def _open_text(database: Database, path: Path, settings: Settings) -> TextFile:
     with path.open("rb") as stream:
         magic = stream.read(len(ZIP_MAGIC))
-    if magic.startswith(_GZIP_MAGIC):
+    if magic.startswith(GZIP_MAGIC):
         copy = unpack_gzip(database, path.name, path)
     elif magic == ZIP_MAGIC:
         copy = unpack_table(database, path.name, path, settings.sheet).copy

@@ -10,6 +10,7 @@ import numpy as np
 
 from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
+from misslens.core.times import EPOCH
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.incidents.spans import IncidentSpans
 from misslens.project.records import Evidence
@@ -33,7 +34,6 @@ _END = "incident end"
 _ENTITY = "incident entity"
 _MOST_ROWS_OF_INCIDENT = 500
 _VERSION_DIGITS = 12
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class CaseEvidence:
@@ -212,5 +212,5 @@ def _time_text(instant: int, offset: int) -> str:
     """Empty for a missing time or an open end. Both arguments are in microseconds."""
     with suppress(OverflowError, ValueError):
         zone = timezone(timedelta(microseconds=offset))
-        return (_EPOCH + timedelta(microseconds=instant)).astimezone(zone).isoformat(timespec="seconds")
+        return (EPOCH + timedelta(microseconds=instant)).astimezone(zone).isoformat(timespec="seconds")
     return ""

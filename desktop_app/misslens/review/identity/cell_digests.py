@@ -12,6 +12,7 @@ import numpy as np
 from dateutil import parser
 
 from misslens.core.text import looks_like_date
+from misslens.core.times import EPOCH
 
 _MISSING = {"", "na", "nan", "nat", "null", "none", "n/a", "#n/a", "-", ".", "\\n"}
 _TRUTH_VALUES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
@@ -23,7 +24,6 @@ _NAMED_MONTH_DATE = re.compile(
 )
 _FLOAT32_DIGITS = 7
 _LONGEST_TIME = 64
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _SPREADSHEET_DAYS = (20_000, 80_000)
 _EPOCH_SECONDS = (3e8, 4e9)
@@ -125,5 +125,5 @@ def _counted_time(text: str) -> datetime | None:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(count * _SECONDS_PER_DAY))
     for units in _UNITS_PER_SECOND:
         if _EPOCH_SECONDS[0] < count / units < _EPOCH_SECONDS[1]:
-            return _EPOCH + timedelta(seconds=count // units)
+            return EPOCH + timedelta(seconds=count // units)
     return None

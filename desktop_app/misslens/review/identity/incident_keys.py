@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from misslens.core.formatting import format_time
 from misslens.core.text import name_key
+from misslens.core.times import SECOND
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.incidents.spans import IncidentSpans
 from misslens.project.records import CaseKey
@@ -17,7 +18,6 @@ from misslens.review.identity.row_keys import RowKeys
 INCIDENT_SCHEME = json.dumps({"incident": []})
 
 _NUMBERED_REPEAT = re.compile(r"(?P<name>.*) \(\d+\)", re.DOTALL)
-_MICROSECONDS_PER_SECOND = 10**6
 
 
 class IncidentKeys:
@@ -98,7 +98,7 @@ def _names_from_log(spans: IncidentSpans) -> list[list[str]]:
         name = _without_repeat_number(logged_name, known_names)
         onset = format_time(int(spans.onset_wall[number]))
         place_and_time = f"{spans.entity_name(number)} {onset}".strip()
-        seconds = (int(spans.end[number]) - int(spans.onset[number])) // _MICROSECONDS_PER_SECOND
+        seconds = (int(spans.end[number]) - int(spans.onset[number])) // SECOND
         names_by_incident.append([name, f"{name}, {place_and_time}", f"{name}, {place_and_time}, {seconds} s"])
     return names_by_incident
 

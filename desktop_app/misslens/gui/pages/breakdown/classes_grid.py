@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import (
     QFrame,
@@ -20,10 +20,10 @@ from misslens.evaluation.class_matrix import ClassMatrix
 from misslens.gui.widgets.controls import tooltip_text
 from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.gui.widgets.shapes import draw_box
+from misslens.gui.widgets.table.model import AnyIndex
 from misslens.gui.widgets.theme import colour, tint
 from misslens.reports.content.classes import describe_cell
 
-_Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _HORIZONTAL = Qt.Orientation.Horizontal
 
@@ -42,13 +42,13 @@ class _Cells(QAbstractTableModel):
 
     matrix: ClassMatrix | None = None
 
-    def rowCount(self, parent: _Index = QModelIndex()) -> int:  # noqa: B008
+    def rowCount(self, parent: AnyIndex = QModelIndex()) -> int:  # noqa: B008
         return 0 if self.matrix is None or parent.isValid() else len(self.matrix)
 
-    def columnCount(self, parent: _Index = QModelIndex()) -> int:  # noqa: B008
+    def columnCount(self, parent: AnyIndex = QModelIndex()) -> int:  # noqa: B008
         return self.rowCount(parent)
 
-    def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
+    def data(self, index: AnyIndex, role: int = _Role.DisplayRole) -> Any:
         if self.matrix is None or not index.isValid():
             return None
         if role == _Role.DisplayRole:
@@ -75,7 +75,7 @@ class _CellPainter(QStyledItemDelegate):
         super().__init__(cells)
         self._cells = cells
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
         matrix = self._cells.matrix
         if matrix is None:
             return
@@ -202,11 +202,11 @@ class ClassGrid(QTableView):
         self.updateGeometries()
         self._corner.setGeometry(0, 0, names_width, names_height)
 
-    def _has_cases(self, index: _Index) -> bool:
+    def _has_cases(self, index: AnyIndex) -> bool:
         matrix = self._cells.matrix
         return matrix is not None and index.isValid() and bool(matrix.cells[index.row(), index.column()])
 
-    def _open(self, index: _Index) -> None:
+    def _open(self, index: AnyIndex) -> None:
         if self._has_cases(index):
             self.cell_opened.emit(index.row(), index.column())
 

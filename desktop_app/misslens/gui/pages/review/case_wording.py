@@ -6,6 +6,7 @@ from typing import NamedTuple
 from misslens.core.formatting import format_brief, format_count, format_duration
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.labels.cause_rules import ERROR_CELLS
 from misslens.evaluation.labels.corrections import NewLabel
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.review.decision_wording import decision_sentence, overruling_sentence
@@ -16,7 +17,6 @@ from misslens.reports.content.policy.paging import earlier_page_sentence, first_
 from misslens.reports.content.wording import join_sentences
 from misslens.review.case_rows import CaseOutcome, case_outcomes
 
-_ERROR_CELLS = ("fn", "fp")
 _USUAL_DETECTIONS = ("in time", "below threshold")
 """These say no more than "caught" and "missed" do."""
 
@@ -60,7 +60,7 @@ def describe_case(loaded: LoadedData, evaluation: DataEvaluation, case: CaseRef)
         )
     if outcome.decision is not None and outcome.decision.is_automatic is not None:
         parts.append(review_word(outcome.decision))
-    if outcome.cell in _ERROR_CELLS and evaluation.settings.costs_are_stated:
+    if outcome.cell in ERROR_CELLS and evaluation.settings.costs_are_stated:
         cost = cost_text(outcome.cost, evaluation.settings)
         parts.append(cost if evaluation.settings.cost_unit else f"costs {cost}")
     decided = decision_sentence(evaluation, outcome.decision)
@@ -108,7 +108,7 @@ def _score_sentence(evaluation: ScoredEvaluation, case: CaseRef, outcome: CaseOu
 
 def _price_of_changing(evaluation: ScoredEvaluation, outcome: CaseOutcome) -> str:
     """What moving the threshold just far enough to mend this error would do to the errors of the other kind."""
-    if outcome.cell not in _ERROR_CELLS:
+    if outcome.cell not in ERROR_CELLS:
         return ""
     overruled = overruling_sentence(outcome.decision)
     if overruled:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QSizePolicy, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -11,9 +11,9 @@ from misslens.gui.widgets.buttons import draw_key_cap, key_cap_size
 from misslens.gui.widgets.controls import scaled_font, tooltip_text
 from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.gui.widgets.shapes import draw_box
+from misslens.gui.widgets.table.model import AnyIndex
 from misslens.gui.widgets.theme import colour, tint
 
-_Index = QModelIndex | QPersistentModelIndex
 _Key = Qt.Key
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
@@ -55,10 +55,10 @@ class _Rows(QAbstractListModel):
         super().__init__(parent)
         self.rows: Sequence[CauseRow] = ()
 
-    def rowCount(self, parent: _Index | None = None) -> int:
+    def rowCount(self, parent: AnyIndex | None = None) -> int:
         return len(self.rows)
 
-    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: AnyIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
             return self.rows[index.row()].description
         if role == Qt.ItemDataRole.ToolTipRole:
@@ -87,7 +87,7 @@ class _RowPainter(QStyledItemDelegate):
         self._cost_width = self._small_metrics.horizontalAdvance(longest_cost) + _GAP if longest_cost else 0
         self._action_width = self._small_metrics.horizontalAdvance(longest_action) + _GAP if longest_action else 0
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: AnyIndex) -> QSize:
         return QSize(1, self.height_of(self._view.rows[index.row()]))
 
     def height_of(self, row: CauseRow) -> int:
@@ -100,7 +100,7 @@ class _RowPainter(QStyledItemDelegate):
         left = row_area.right() + 1 - _ROW_PADDING - self._cost_width - self._action_width
         return QRect(left, self.key_area(row_area).bottom() + 1, self._action_width, self._small_metrics.height())
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
         row = self._view.rows[index.row()]
         has_focus = bool(option.state & QStyle.StateFlag.State_HasFocus)
         if has_focus or option.state & QStyle.StateFlag.State_MouseOver:

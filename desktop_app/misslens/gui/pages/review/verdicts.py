@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QWidget
 
+from misslens.evaluation.labels.case_review import FINDINGS, VERDICTS_ON_THE_LABEL
 from misslens.gui.pages.review.review_fields import ClassField, KeyField, NameField
 from misslens.gui.widgets.buttons import Chip, KeyButton, primary_button
 from misslens.gui.widgets.controls import box, column, elided_label, label, menu_text, row
@@ -32,8 +33,6 @@ _HINTS = {
     "positive": "Give this unlabelled case a positive label",
     "negative": "Give this unlabelled case a negative label",
 }
-_FOR_LABELLED = ("confirmed", "label-wrong")
-_FOR_UNLABELLED = ("positive", "negative")
 _FOR_ANY_CASE = ("unsure", "out-of-scope")
 
 _LONGEST_CAUSE_SHOWN = 36
@@ -53,8 +52,8 @@ class ReviewFields(NamedTuple):
 def verdicts_for(*, labelled: bool) -> tuple[str, ...]:
     """The verdicts that a case can be given."""
     if labelled:
-        return (*_FOR_LABELLED, *_FOR_ANY_CASE)
-    return (*_FOR_UNLABELLED, *_FOR_ANY_CASE)
+        return (*VERDICTS_ON_THE_LABEL, *_FOR_ANY_CASE)
+    return (*FINDINGS, *_FOR_ANY_CASE)
 
 
 class Verdicts(QWidget):
@@ -76,7 +75,7 @@ class Verdicts(QWidget):
         self.right_class = ClassField("W", "Right class", lambda _name: None)
         self.next_button = primary_button("Next ↵", self.next_wanted.emit, "Go to the next case (Enter)")
 
-        label_verdicts = self._lay_out_verdicts((*_FOR_LABELLED, *_FOR_UNLABELLED))
+        label_verdicts = self._lay_out_verdicts((*VERDICTS_ON_THE_LABEL, *FINDINGS))
         self._verdict_layout = row((label_verdicts, 1), (self._lay_out_verdicts(_FOR_ANY_CASE), 1), spacing=_GAP)
         self._verdict_row = box(self._verdict_layout)
         class_hint = elided_label("Enter saves, Esc cancels", "muted")
@@ -90,7 +89,7 @@ class Verdicts(QWidget):
         give = partial(self.verdict_given.emit, verdict)
         key_button = KeyButton(key, verdict.replace("-", " "), give, _HINTS[verdict])
         key_button.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
-        if verdict in _FOR_UNLABELLED:
+        if verdict in FINDINGS:
             key_button.hide()
         return key_button
 

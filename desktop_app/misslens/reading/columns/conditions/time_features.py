@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import Floats, Ints, blocks
-from misslens.core.times import DAY, HOUR, NO_TIME
+from misslens.core.times import DAY, EPOCH, HOUR, NO_TIME
 
 _WEEKDAY_OF_DAY_ZERO = 3
 """1970 began on a Thursday."""
@@ -17,7 +17,6 @@ _WEEKDAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "satur
 _FEWEST_WEEKDAY_LETTERS = 2
 _ISO_MONTH = re.compile(r"\d{4}-\d\d")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class TimeSpan(NamedTuple):
@@ -64,7 +63,7 @@ def parse_time_span(text: str) -> TimeSpan | None:
         time = datetime.fromisoformat(f"{text}-01" if is_month else text)
     except ValueError:
         return None
-    start = (time.replace(tzinfo=time.tzinfo or UTC) - _EPOCH) // timedelta(microseconds=1)
+    start = (time.replace(tzinfo=time.tzinfo or UTC) - EPOCH) // timedelta(microseconds=1)
     if is_month:
         _, day_count = calendar.monthrange(time.year, time.month)
         return TimeSpan(start, start + day_count * DAY)

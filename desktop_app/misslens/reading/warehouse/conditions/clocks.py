@@ -9,7 +9,7 @@ from ibis.expr import types as ir
 
 from misslens.core.formatting import format_time, quoted
 from misslens.core.text import PADDING
-from misslens.core.times import DAY, HOUR
+from misslens.core.times import DAY, HOUR, WEEK
 from misslens.reading.columns.cells import filled_sample
 from misslens.reading.columns.times.counted_times import MICROSECONDS_PER_UNIT, infer_unit, look_like_counts
 from misslens.reading.columns.times.raw_times import RawTimes
@@ -21,9 +21,8 @@ from misslens.reading.warehouse.conditions.zones import ZoneOffsets
 from misslens.reading.warehouse.engine_numbers import exact_number
 
 _UTC = "UTC"
-_WEEK = 7 * DAY
 _YEAR = 365 * DAY
-_EARLY_MONDAY = -3 * DAY - 400_000 * _WEEK
+_EARLY_MONDAY = -3 * DAY - 400_000 * WEEK
 """Times are counted from here where a remainder is taken, since that of a negative number is negative."""
 _EARLY_MARCH = -719_468
 """The day that began March in the year 0."""
@@ -47,7 +46,7 @@ class Clock(NamedTuple):
 
     @property
     def week_start(self) -> ir.IntegerValue:
-        return _rounded_down(self.wall, _WEEK)
+        return _rounded_down(self.wall, WEEK)
 
     @property
     def month_start(self) -> ir.IntegerValue:
@@ -64,7 +63,7 @@ class Clock(NamedTuple):
     @property
     def weekday(self) -> ir.IntegerValue:
         """From 0 for Monday."""
-        return (self.wall - _EARLY_MONDAY) % _WEEK // DAY
+        return (self.wall - _EARLY_MONDAY) % WEEK // DAY
 
 
 class _Stated(NamedTuple):
