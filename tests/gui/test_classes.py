@@ -4,6 +4,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 
 from misslens.gui.pages.ids import PageId
+from misslens.gui.state.threshold import change_at_same_threshold
 from tests.analysis.test_classes import ANIMALS, classified
 
 STUDY_COLUMN = 1
@@ -66,7 +67,7 @@ def test_a_lock_holds_the_class_and_outlasts_a_filter(analyst, tmp_path):
         analyst.wait()
         assert "locked" in str(refusals[0])
     assert workspace.settings == locked
-    workspace.narrow({"where": "prob_dog<0.9"})
+    change_at_same_threshold(workspace, {"where": "prob_dog<0.9"})
     analyst.wait()
     assert workspace.settings.where and workspace.locked
 

@@ -13,6 +13,7 @@ from misslens.core.addresses import parse_login
 from misslens.gui import start
 from misslens.gui.dialogs.data_dialog import DataDialog
 from misslens.gui.dialogs.export_dialog import proposed_path
+from misslens.gui.state.threshold import step_threshold
 from misslens.reading.engine import limits
 from tests.gui.analyst import pump
 from tests.postgres_server import HOST, PASSWORD
@@ -139,7 +140,7 @@ def test_a_table_is_added_as_the_next_run(analyst, postgres, reviewed, monkeypat
     # The two runs' steps differ. Moving the threshold asks nothing, and typing one counts the earlier run again.
     for _ in range(12):
         threshold = analyst.workspace.evaluation.threshold
-        analyst.workspace.step(higher=False)
+        step_threshold(analyst.workspace, higher=False)
         assert analyst.workspace.evaluation.threshold < threshold
         assert_false_alarms_before_are_exact()
     steps_before = analyst.workspace.analysis.earlier.loaded.dataset.counted.steps

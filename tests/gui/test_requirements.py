@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from misslens.gui.pages.ids import PageId
+from misslens.gui.state.threshold import move_threshold
 from tests.gui import data
 from tests.gui.analyst import as_the_window
 
@@ -51,7 +52,7 @@ def test_the_verdict_follows_the_threshold_and_can_be_edited_removed_and_undone(
     analyst.change(require=["recall>=90%"], current=0.5)
     assert chip.text() == "⚠ 1 requirement unmet"
     with as_the_window():
-        analyst.workspace.move_to(0.1, "drag")
+        move_threshold(analyst.workspace, 0.1, "drag")
     assert chip.text() == "✓ 1 requirement met"
 
     analyst.click(chip)
@@ -61,7 +62,7 @@ def test_the_verdict_follows_the_threshold_and_can_be_edited_removed_and_undone(
     analyst.settle()
     assert chip.text() == "✓ 1 requirement met"
     with as_the_window():
-        analyst.workspace.move_to(0.6, "drag")
+        move_threshold(analyst.workspace, 0.6, "drag")
     assert chip.text() == "Checking 1 requirement…"
     analyst.settle()
     newly_missed = len(data.misses(loans, 0.6)) - len(data.misses(loans, 0.5))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from misslens.core.errors import Question
-from misslens.reading.columns import roles
+from misslens.reading.columns.id_columns import guess_id
 from tests.reading.files import answers, opened_table, read, read_error
 
 RANDOM = np.random.default_rng(5)
@@ -283,11 +283,11 @@ def test_a_stray_word_is_named_and_assignable(table, verdicts, scores, ends):
 def test_distinct_paths_are_the_id(table, pattern):
     path = table({"source": [pattern.format(row) for row in range(60)], "label": TRUTH, "score": SCORE})
     with opened_table(path) as opened:
-        assert roles.guess_id(opened) == "source"
+        assert guess_id(opened) == "source"
 
 
 @pytest.mark.parametrize("pattern", ["1/2/{}", "{}@example.org", "0.{}", "either/or number {}"])
 def test_other_distinct_text_is_no_id(table, pattern):
     path = table({"source": [pattern.format(row) for row in range(1950, 2010)], "label": TRUTH, "score": SCORE})
     with opened_table(path) as opened:
-        assert roles.guess_id(opened) is None
+        assert guess_id(opened) is None

@@ -5,6 +5,7 @@ import pytest
 from misslens.analysis.analysis import open_analysis
 from misslens.core.errors import Question
 from misslens.reading.columns import roles
+from misslens.reading.columns.id_columns import guess_id, is_row_index
 from tests.reading.files import answers, opened_table, read, read_error
 
 
@@ -63,10 +64,10 @@ def test_named_columns(write):
 def test_ids_times_and_weights(write):
     path = write(",case_id,seen,n,label\n0,A1,2024-06-01,3,1\n1,A2,2024-06-02,3,0\n")
     with opened_table(path) as table:
-        assert roles.guess_id(table) == "case_id"
+        assert guess_id(table) == "case_id"
         assert roles.time_candidates(table) == [2]
         assert roles.guess_weight(table) == "n"
-        assert roles.is_row_index(table, 0)
+        assert is_row_index(table, 0)
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,8 @@ from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
 from misslens.evaluation.change.earlier_run import Overlap
 from misslens.evaluation.data.dataset import UNKNOWN
+from misslens.reading.columns.id_columns import guess_id
 from misslens.reading.columns.plain_ids import id_hashes_of_both
-from misslens.reading.columns.roles import guess_id
 from misslens.reading.joining.row_pairing import pair_rows
 from misslens.reading.loading import LoadedData
 from misslens.review.identity.evidence_columns import EvidenceColumn, Kind, row_columns

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from misslens.reading.columns import roles
+from misslens.reading.columns.id_columns import guess_id
 from misslens.reading.engine.table import Table
 from misslens.reading.loading import LoadedData
 from misslens.settings.settings import EXCLUSIVE_GROUPS, Settings
@@ -73,7 +74,7 @@ def propose_roles(
     """
     if own.qrels:
         return Proposals({}, Origin.PROPOSED)
-    likely = {"id": roles.guess_id(table), "weight": roles.guess_weight(table)}
+    likely = {"id": guess_id(table), "weight": roles.guess_weight(table)}
     offered = dict(remembered) or {role: name for role, name in likely.items() if name}
     unfit = set(decided)
     stated = own.stated()

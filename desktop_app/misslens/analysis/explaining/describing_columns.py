@@ -17,8 +17,8 @@ from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE
 from misslens.evaluation.slices.column_origins import LabelEvidence, SampledColumn, ScoreEvidence
 from misslens.reading.columns.categories import read_categories
 from misslens.reading.columns.cells import is_missing_sql
+from misslens.reading.columns.id_columns import is_id_like
 from misslens.reading.columns.numbers import read_numbers
-from misslens.reading.columns.roles import is_id_like
 from misslens.reading.engine.table import Table
 from misslens.reading.formats.folders import names_mere_parts
 from misslens.reading.joining.joins import LISTED_COLUMN_NAME

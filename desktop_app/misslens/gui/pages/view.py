@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.state.threshold import move_threshold, step_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CARD_GAP, PAGE_MARGIN
 from misslens.gui.widgets.chart_view import ChartView
@@ -45,8 +46,8 @@ class View(QWidget):
         """Builds a chart in which drags and the arrow keys move the threshold."""
         workspace = self.workspace
         view = ChartView(*tools, picks_range=picks_range)
-        view.dragged.connect(lambda cutoff: workspace.move_to(cutoff, "drag"))
-        view.stepped.connect(workspace.step)
+        view.dragged.connect(lambda cutoff: move_threshold(workspace, cutoff, "drag"))
+        view.stepped.connect(partial(step_threshold, workspace))
         view.refused.connect(workspace.refused)
         return view
 

@@ -4,23 +4,27 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
 
-from misslens.core.formatting import format_amount, format_count, format_percent, quoted
+from misslens.core.formatting import format_count
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.gui.dialogs.ids import THRESHOLD_RULE_DIALOGS, DialogId
+from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.view import View
 from misslens.gui.shell.automatic_handle import AutomaticHandle
+from misslens.gui.shell.choose_button import ChooseButton
+from misslens.gui.shell.data_line import describe_data
+from misslens.gui.shell.filter_row import FilterRow
 from misslens.gui.shell.gate_chip import GateChip
 from misslens.gui.shell.policy_chip import PolicyChip
 from misslens.gui.shell.policy_controls import PinButton, ScorePicker
 from misslens.gui.shell.run_picker import RunPicker
 from misslens.gui.shell.samples import awaits_next_run
 from misslens.gui.shell.threshold_controls import ThresholdField, ThresholdSlider
+from misslens.gui.state.threshold import move_threshold, step_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Chip, link, primary_button
 from misslens.gui.widgets.cards import PAGE_MARGIN
@@ -28,26 +32,22 @@ from misslens.gui.widgets.controls import (
     Picker,
     box,
     button,
-    clear_layout,
     column,
     elided_label,
     label,
-    menu_text,
     row,
     tooltip_text,
 )
 from misslens.reports.content import wording
 from misslens.reports.content.counted_rows import counted_paragraph, counted_phrase
-from misslens.settings.settings import Settings, choices_of
+from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 _UNIT_TITLES = {"rows": "Count rows", "incidents": "Count incidents"}
 _NOT_CHOSEN = "default, not chosen"
-_MAX_FILTER_BUTTONS = 3
 _ROOMY_WIDTH_IN_DIGITS = 155
 # In characters.
 _MAX_NAME_LENGTH = 24
-_MAX_FILTER_LENGTH = 40
 # In pixels.
 _MAX_FILE_NAME_WIDTH = 380
 _MAX_CONDITION_WIDTH = 280
@@ -77,9 +77,7 @@ class Header(View):
 
         self._threshold_row = self._build_threshold_row()
 
-        self._shown_filters: list[str] = []
-        self._filter_buttons = row()
-        self._filter_row = box(row(elided_label("Rows kept", "muted"), self._filter_buttons, None))
+        self._filter_row = FilterRow(workspace)
 
         self.setLayout(column(data_row, self._filter_row, self._threshold_row, spacing=6))
         self.setContentsMargins(PAGE_MARGIN + 2, 5, PAGE_MARGIN, 4)
@@ -98,10 +96,10 @@ class Header(View):
 
         self.field = ThresholdField("Threshold", lambda text: workspace.change({"threshold": text}), characters=11)
         self.field.setToolTip("A score, or none to flag nothing by its score. Up and Down step between scores.")
-        self.field.stepped.connect(workspace.step)
+        self.field.stepped.connect(partial(step_threshold, workspace))
         self.slider = ThresholdSlider()
         self.slider.valueChanged.connect(self._follow_slider)
-        self.slider.stepped.connect(workspace.step)
+        self.slider.stepped.connect(partial(step_threshold, workspace))
         self.automatic = AutomaticHandle(self.slider, workspace)
         self.slider.sliderReleased.connect(self._fit_around_slider)
         self.automatic.sliderReleased.connect(self._fit_around_slider)
@@ -110,8 +108,7 @@ class Header(View):
         self._origin = elided_label(tone="muted")
         self._origin.setFixedWidth(self.fontMetrics().horizontalAdvance(_NOT_CHOSEN) + 6)
 
-        self.choose = QPushButton("&Choose")
-        self.choose.setMenu(self._build_rules_menu())
+        self.choose = ChooseButton(workspace)
         self.pin = PinButton(workspace)
         lock_hint = "Fix what is flagged, and reveal the held-out result. The report counts each try."
         self.lock = button("Lock", self._toggle_lock, lock_hint, checkable=True)
@@ -121,61 +118,28 @@ class Header(View):
         threshold = ((self.slider, 1), (self._room_of_slider, 1), self.policy_chip, self._origin)
         return box(row(*condition, *threshold, self.choose, self.pin, self.lock))
 
-    def _build_rules_menu(self) -> QMenu:
-        menu = QMenu(self)
-        rule_actions = {}
-        for choice in choices_of("choose"):
-            rule_actions[choice] = menu.addAction(
-                _rule_title(choice), partial(self.workspace.change, {"choose": choice})
-            )
-        menu.aboutToShow.connect(partial(self._name_cost_rule, rule_actions["cost"]))
-        for dialog_id in THRESHOLD_RULE_DIALOGS:
-            menu.addAction(f"{dialog_id}…", self._opens(dialog_id))
-        menu.addSeparator()
-        no_threshold = menu.addAction("Flag nothing", partial(self.workspace.change, {"threshold": FLAG_NOTHING}))
-        menu.aboutToShow.connect(partial(self._name_no_threshold, no_threshold))
-        return menu
-
-    def _name_no_threshold(self, action: QAction) -> None:
-        evaluation = self.workspace.evaluation
-        flags_by_rule = isinstance(evaluation, ScoredEvaluation) and evaluation.split.direction.flags_by_rule
-        action.setText("Let only the rules flag" if flags_by_rule else "Flag nothing")
-
-    def _name_cost_rule(self, action: QAction) -> None:
-        action.setText(wording.least_name(self.workspace.settings).capitalize())
-
     def _opens(self, dialog_id: DialogId) -> Callable[[], None]:
         return partial(self.workspace.dialog_wanted.emit, dialog_id)
 
     def _follow_slider(self) -> None:
         evaluation = self.workspace.evaluation
         if isinstance(evaluation, ScoredEvaluation):
-            self.workspace.move_to(self.slider.cutoff_in(evaluation), "drag")
+            move_threshold(self.workspace, self.slider.cutoff_in(evaluation), "drag")
 
     def _toggle_lock(self) -> None:
         self.workspace.set_locked(self.lock.isChecked())
-
-    def _remove_filter(self, position: int) -> None:
-        """The position counts the conditions on columns first, and then the bounds on time."""
-        settings = self.workspace.settings
-        conditions = settings.where
-        if position < len(conditions):
-            self.workspace.change({"where": conditions[:position] + conditions[position + 1 :]})
-        else:
-            time_bounds = [name for name in ("from_", "until", "warm_up", "mature_after") if getattr(settings, name)]
-            self.workspace.change({time_bounds[position - len(conditions)]: None})
 
     def redraw(self, evaluation: Evaluation) -> None:
         settings = evaluation.settings
         loaded = self.workspace.loaded
         self._draw_name(settings)
-        self.about.setText(_describe_data(evaluation))
+        self.about.setText(describe_data(evaluation))
         self._draw_counted(evaluation)
         self._draw_corrections(evaluation)
         self.data.setVisible(loaded is not None)
         self.unit.setVisible(settings.has_incidents)
         self.unit.offer(_UNIT_TITLES, settings.unit)
-        self._draw_filters(wording.filters_in_force(settings))
+        self._filter_row.draw(settings)
         self._threshold_row.setVisible(isinstance(evaluation, ScoredEvaluation))
         if isinstance(evaluation, ScoredEvaluation):
             self._draw_threshold(evaluation)
@@ -206,22 +170,6 @@ class Header(View):
             self.corrected.setText(f"Using {format_count(len(corrections), 'corrected label')}")
         self.corrected.setVisible(corrections is not None)
 
-    def _draw_filters(self, filters: list[str]) -> None:
-        if filters != self._shown_filters:
-            self._shown_filters = filters
-            self._replace_filter_buttons(filters)
-        self._filter_row.setVisible(bool(filters))
-
-    def _replace_filter_buttons(self, filters: list[str]) -> None:
-        clear_layout(self._filter_buttons)
-        for position, text in enumerate(filters[:_MAX_FILTER_BUTTONS]):
-            title = f"{menu_text(text, _MAX_FILTER_LENGTH)}  ✕"
-            chip = Chip(title, "accent", partial(self._remove_filter, position), f"Remove {text}")
-            self._filter_buttons.addWidget(chip)
-        left_out = len(filters) - _MAX_FILTER_BUTTONS
-        if left_out > 0:
-            self._filter_buttons.addWidget(link(f"{left_out} more…", self._opens(DialogId.ROWS_AND_TIME)))
-
     def _draw_threshold(self, evaluation: ScoredEvaluation) -> None:
         has_choice = not wording.flags_predicted_class(evaluation)
         for control in (self.field, self.slider, self.choose):
@@ -233,8 +181,7 @@ class Header(View):
         self.automatic.show_threshold_of(evaluation)
         self._fit_around_slider()
         self._origin.setText(_threshold_origin(evaluation))
-        rule = wording.threshold_rule_in_words(evaluation.settings)
-        self.choose.setToolTip(tooltip_text(f"Chosen by {rule}" if rule else "Choose the threshold by a rule"))
+        self.choose.draw(evaluation.settings)
 
     def _fit_around_slider(self) -> None:
         """Whatever takes room from the slider waits for the end of a drag, and is brief in a narrow window."""
@@ -274,12 +221,6 @@ class Header(View):
             control.setEnabled(not is_locked)
 
 
-def _rule_title(choice: str) -> str:
-    """The menu's title for a value of the `choose` setting: the rule's own description, with a capital."""
-    description = wording.threshold_rule_in_words(Settings().changed(choose=choice)) or choice
-    return menu_text(description[0].upper() + description[1:])
-
-
 def _describe_condition(evaluation: ScoredEvaluation) -> str:
     name = shortened_in_middle(wording.score_name(evaluation.settings), _MAX_NAME_LENGTH)
     return f"Flag when {name} {evaluation.policy.detector.direction.symbol}"
@@ -297,41 +238,3 @@ def _threshold_origin(evaluation: ScoredEvaluation) -> str:
     if evaluation.threshold_is_chosen:
         return "set by hand"
     return _NOT_CHOSEN
-
-
-def _describe_data(evaluation: Evaluation) -> str:
-    if not isinstance(evaluation, DataEvaluation):
-        return "Type the four counts on the left."
-    if not isinstance(evaluation, ScoredEvaluation):
-        return format_count(evaluation.split.row_counts.read, "row")
-    return "  ·  ".join([*_describe_cases(evaluation), *_describe_rows_left_out(evaluation)])
-
-
-def _describe_cases(evaluation: ScoredEvaluation) -> list[str]:
-    counts = evaluation.outcome.counts
-    if evaluation.settings.unit == "incidents":
-        return [
-            format_count(counts.positives, "incident"),
-            f"{format_amount(counts.negatives)} quiet",
-            format_count(evaluation.split.row_counts.read, "row"),
-        ]
-    positive_class = shortened_in_middle(wording.class_names(evaluation)[0], _MAX_NAME_LENGTH)
-    if not positive_class.isalpha():
-        positive_class = f"of class {quoted(positive_class)}"
-    prevalence = evaluation.outcome.metrics.estimate("prevalence").value or 0
-    return [
-        format_count(counts.total, "case"),
-        f"{format_amount(counts.positives)} {positive_class} ({format_percent(prevalence)})",
-    ]
-
-
-def _describe_rows_left_out(evaluation: ScoredEvaluation) -> list[str]:
-    row_counts = evaluation.split.row_counts
-    held_out = evaluation.prepared.held_out
-    rows_by_reason = {
-        "unlabelled": row_counts.unlabelled,
-        "unscored": row_counts.unscored,
-        "filtered out": row_counts.filtered,
-        "held out": held_out.row_counts.read if held_out else 0,
-    }
-    return [f"{rows:,} {reason}" for reason, rows in rows_by_reason.items() if rows]

@@ -17,6 +17,7 @@ from misslens.evaluation.thresholds.rules import cutoff_for_count
 from misslens.gui.pages.view import View
 from misslens.gui.shell.matrix_tile import CountEntry, Tile
 from misslens.gui.shell.typed_count_choice import TypedCountChoice, describe_move
+from misslens.gui.state.threshold import move_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import box, column, elided_label, label, row
@@ -130,7 +131,7 @@ class Matrix(View):
         assert isinstance(evaluation, ScoredEvaluation)
         ((cell, wanted),) = self._undecided_counts().items()
         self._forget_typing()
-        self.workspace.move_to(cutoff_for_count(evaluation.sweep, cell, wanted))
+        move_threshold(self.workspace, cutoff_for_count(evaluation.sweep, cell, wanted))
         self.edit(cell)
 
     def _keep_as_what_if(self) -> None:

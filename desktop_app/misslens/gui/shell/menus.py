@@ -20,6 +20,7 @@ from misslens.gui.pages.ids import PageId
 from misslens.gui.shell.opener import Opener
 from misslens.gui.shell.recent_files import recent_entry
 from misslens.gui.shell.samples import samples
+from misslens.gui.state.threshold import step_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files, theme
 from misslens.gui.widgets.controls import menu_text
@@ -138,7 +139,7 @@ class Menus:
         ]
 
     def _analysis_items(self) -> list[MenuItem]:
-        step = self._workspace.step
+        step = partial(step_threshold, self._workspace)
         return [
             Command("&Data…", self._opens(DialogId.COLUMNS), "Ctrl+D", Needs.DATA),
             Command("&Costs…", self._opens(DialogId.COSTS), "Ctrl+K", Needs.ANALYSIS),

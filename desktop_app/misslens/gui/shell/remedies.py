@@ -17,6 +17,7 @@ from misslens.gui.dialogs.fields import DATA_TABS, DIALOGS
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.dialogs.unfit_settings import unfit_settings
 from misslens.gui.pages.ids import PageId
+from misslens.gui.state.threshold import move_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.review.queues import available_queues
 from misslens.review.selection import QueueKind, Selection
@@ -170,7 +171,7 @@ def _promise_floor(workspace: Workspace) -> Remedy | None:
     if guarantee is None or guarantee.cutoff is None:
         floor = "min_recall" if workspace.settings.min_precision is None else "min_precision"
         return _open_form("Change the floor", floor, workspace)
-    return Remedy("Move to a safe threshold", partial(workspace.move_to, guarantee.cutoff))
+    return Remedy("Move to a safe threshold", partial(move_threshold, workspace, guarantee.cutoff))
 
 
 def _wait_for_labels(workspace: Workspace) -> Remedy | None:

@@ -10,9 +10,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.plan import with_options
 from misslens.core.errors import InputError
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.evaluation.thresholds.rules import DEFAULT_FOR_PROBABILITIES
 from misslens.gui.state.cache_keeper import CacheKeeper
 from misslens.gui.state.changes import Changes, Reply
 from misslens.gui.state.corrected_labels import follow_corrections
@@ -26,7 +25,6 @@ from misslens.gui.state.saved_state import SavedState
 from misslens.gui.state.searches import Patterns, Suggestions
 from misslens.project import locks
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.wording import threshold_text
 from misslens.review.index import ReviewIndex
 from misslens.settings.settings import Settings
 
@@ -287,36 +285,10 @@ class Workspace(QObject):
 
         self.changes.apply(wanted, reply or self.report_error, record, already_read=loaded)
 
-    def narrow(self, given: Mapping[str, Any]) -> None:
-        """Changes rows or flags at the same threshold, which a rule or a default would otherwise choose anew."""
-        evaluation = self.evaluation
-        if isinstance(evaluation, DataEvaluation) and _threshold_depends_on_rows(evaluation):
-            # A lock is on the very number, and not on those that flag the same cases.
-            threshold = evaluation.threshold if self.locked else evaluation.shortest(evaluation.threshold)
-            given = {**given, "threshold": threshold}
-            kept = threshold_text(evaluation.threshold, evaluation)
-            self.announced.emit(f"The threshold is kept at {kept}, and not chosen again.")
-        self.change(given)
-
     def answer(self, given: Mapping[str, Any]) -> None:
         """Tries the change that raised a question again, with its answer."""
         questioned = self.changes.last_refused or self.settings
         self.attempt(lambda: self.put(with_options(questioned, given)))
-
-    def move_to(self, cutoff: float, gesture: str | None = None) -> None:
-        if isinstance(self.evaluation, ScoredEvaluation):
-            threshold = self.evaluation.shortest(self.evaluation.sweep.threshold(cutoff))
-            threshold = self.analysis.counted_near(threshold, is_step=gesture == "step")
-            self.change({"threshold": threshold}, gesture=gesture)
-
-    def step(self, higher: bool) -> None:
-        """Moves the threshold to the next distinct score, higher or lower as the scores are written."""
-        if not isinstance(self.evaluation, ScoredEvaluation):
-            return
-        sweep = self.evaluation.sweep
-        is_stricter = higher != sweep.direction.lower
-        next_cutoff = sweep.stricter if is_stricter else sweep.looser
-        self.move_to(next_cutoff(self.evaluation.cutoff), "step")
 
     def report_error(self, error: InputError | None) -> None:
         if error is not None:
@@ -360,9 +332,3 @@ class Workspace(QObject):
         if step is not None:
             self.history.add(step)
         self._show(self.analysis)
-
-
-def _threshold_depends_on_rows(evaluation: DataEvaluation) -> bool:
-    if evaluation.settings.has_threshold_rule:
-        return True
-    return not evaluation.threshold_is_chosen and evaluation.threshold != DEFAULT_FOR_PROBABILITIES

@@ -34,8 +34,8 @@ from misslens.reading.columns.class_predictions import class_warnings, read_clas
 from misslens.reading.columns.cluster_column import read_clusters
 from misslens.reading.columns.conditions.comparisons import absent_value_error, rows_with_value
 from misslens.reading.columns.conditions.filters import pointing_at_option
+from misslens.reading.columns.id_columns import guess_id
 from misslens.reading.columns.labels import Labelling
-from misslens.reading.columns.roles import guess_id
 from misslens.reading.columns.times.time_column import read_boundary, read_times
 from misslens.reading.compared.other_runs import document_columns, warnings_of_filtered_ranks
 from misslens.reading.counted_reading import with_counted_rows

@@ -11,7 +11,7 @@ from misslens.evaluation.data.grouping import MOST_GROUPS
 from misslens.reading.cases.entities import ENTITY_WORDS, entity_question, overlapping_files, possible_entities
 from misslens.reading.columns.categories import estimate_distinct_values, read_categories
 from misslens.reading.columns.column_profile import ColumnProfile, profile_columns
-from misslens.reading.columns.roles import is_id_like
+from misslens.reading.columns.id_columns import is_id_like
 from misslens.reading.engine.table import Table
 from misslens.settings.settings import Settings
 

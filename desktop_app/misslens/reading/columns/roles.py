@@ -6,17 +6,15 @@ recognise more columns, add a word to `role_names`, or a test to the role's tier
 then check a guess against the data.
 """
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 
-from misslens.core.errors import InputError, Question
-from misslens.core.formatting import quoted, quoted_list
 from misslens.core.text import looks_like_date
+from misslens.reading.columns.candidates import Evidence, best_candidates
 from misslens.reading.columns.column_profile import ColumnProfile, profile_columns
+from misslens.reading.columns.id_columns import is_id_like
 from misslens.reading.columns.predicted_labels import columns_with_predictions
 from misslens.reading.columns.role_names import (
     DECISION_WORDS,
-    ID_WORDS,
     JUDGE_WORDS,
     LABEL_WORDS,
     PREDICTION_WORDS,
@@ -30,31 +28,14 @@ from misslens.reading.columns.role_names import (
 )
 from misslens.reading.engine.table import Table
 
-Evidence = Callable[[ColumnProfile], bool]
-"""One tier of evidence: a test that a column passes or fails."""
-
 # Each pattern matches a whole name, with its words run together.
 _LABEL_NAMES = f"{LABEL_WORDS}|ytrue|groundtruth|truelabel"
 _SAMPLE_WEIGHT_NAMES = r"(sample|case|sampling)weights?"
 
-_PANDAS_INDEX_NAME = re.compile(r"Unnamed: \d+|__index_level_\d+__")
-_PATH_OR_URL = re.compile(r"\w+://\S+|.*\w\.[A-Za-z][A-Za-z0-9]{1,4}|[^\s/\\]*([/\\][^\s/\\]+)+")
 _MOST_LABEL_VALUES = 12
 _MOST_WEAK_LABEL_VALUES = 3
-_LEAST_DISTINCT_SHARE_OF_IDS = 0.95
 _CELLS_CHECKED_FOR_DATES = 50
 _MOST_COLUMNS_IN_NARROW_TABLE = 5
-_COLUMN_NAMES_SHOWN = 30
-_LONGEST_PATH = 2000
-
-
-def _best_candidates(columns: Sequence[ColumnProfile], tiers: Sequence[Evidence]) -> list[int]:
-    """The columns that pass the first tier that any of them passes."""
-    for has_evidence in tiers:
-        candidates = [column.index for column in columns if has_evidence(column)]
-        if candidates:
-            return candidates
-    return []
 
 
 def available_columns(table: Table, taken: Iterable[str | None]) -> list[ColumnProfile]:
@@ -81,12 +62,12 @@ def label_candidates(table: Table, taken: Iterable[str | None] = (), *, by_name_
     if not by_name_only:
         tiers += [_has_few_values_and_hints_at_label, predicted.__contains__, _has_two_values]
     eligible = [column for column in available if could_be_label(column) or column in predicted]
-    candidates = _best_candidates(eligible, tiers)
+    candidates = best_candidates(eligible, tiers)
     if by_name_only or not all(ColumnProfile(table, index).name_has(JUDGE_WORDS) for index in candidates):
         return candidates
     # A judge gives the truth in one file, and is the detector in another.
     others = [column for column in eligible if not column.name_has(JUDGE_WORDS)]
-    return sorted(candidates + _best_candidates(others, tiers))
+    return sorted(candidates + best_candidates(others, tiers))
 
 
 def could_be_label(column: ColumnProfile) -> bool:
@@ -134,11 +115,11 @@ def score_candidates(table: Table, taken: Iterable[str | None]) -> list[int]:
     written = [column for column in eligible if column.index not in table.derived_columns]
     if any(map(_is_named_and_holds_probabilities, written)):
         eligible = written
-    best = _best_candidates(eligible, tiers)
+    best = best_candidates(eligible, tiers)
     candidates = [column for column in eligible if column.index in best]
     if any(len(column.values) == 1 or _has_score_word_and_lists(column) for column in candidates):
         others = [column for column in eligible if column.index not in best]
-        next_best = _best_candidates(others, tiers[:-1])
+        next_best = best_candidates(others, tiers[:-1])
         if len(best) + len(next_best) == 1:
             return best
         candidates = [column for column in candidates if not (column.is_constant or _has_score_word_and_lists(column))]
@@ -220,7 +201,7 @@ def holds_graded_numbers(column: ColumnProfile) -> bool:
 
 
 def time_candidates(table: Table) -> list[int]:
-    return _best_candidates(profile_columns(table), [_holds_dates, _has_time_word])
+    return best_candidates(profile_columns(table), [_holds_dates, _has_time_word])
 
 
 def is_time_like(table: Table, column: int) -> bool:
@@ -235,60 +216,6 @@ def _holds_dates(column: ColumnProfile) -> bool:
 
 def _has_time_word(column: ColumnProfile) -> bool:
     return column.name_has(TIME_WORDS)
-
-
-# The id
-
-
-def guess_id(table: Table) -> str | None:
-    """The name of the first id column. Row numbers are no id: they name another case once the data is reordered."""
-    eligible = [column for column in profile_columns(table) if not is_row_index(table, column.index)]
-    candidates = _best_candidates(eligible, [_holds_ids_and_is_named_id, _holds_ids])
-    if not candidates and not table.has_column("id"):
-        candidates = _best_candidates(eligible, [_holds_distinct_paths])
-    if not candidates:
-        return None
-    return table.names[candidates[0]]
-
-
-def is_id_like(table: Table, column: int) -> bool:
-    """Whether the column holds ids or row numbers."""
-    return is_row_index(table, column) or _holds_ids(ColumnProfile(table, column))
-
-
-def is_row_index(table: Table, column: int) -> bool:
-    """Whether the column holds the row numbers that R and pandas write ahead of the data."""
-    name = table.names[column]
-    if _PANDAS_INDEX_NAME.fullmatch(name):
-        return True
-    is_only_unnamed_column = column == 0 and table.unnamed_columns == {0}
-    if not is_only_unnamed_column and name != "index":
-        return False
-    return all(cell.strip().isdigit() for cell in table.column_sample(column))
-
-
-def _holds_ids_and_is_named_id(column: ColumnProfile) -> bool:
-    return column.name_is("id") and _holds_ids(column)
-
-
-def _holds_ids(column: ColumnProfile) -> bool:
-    if not column.name_has(ID_WORDS) or column.name_has(SCORE_WORDS):
-        return False
-    return len(set(column.cells)) >= _LEAST_DISTINCT_SHARE_OF_IDS * len(column.cells)
-
-
-def _holds_distinct_paths(column: ColumnProfile) -> bool:
-    """File names, paths or URLs, and a different one on every row."""
-    cells = column.cells
-    if len(set(cells)) < max(2, len(cells)):
-        return False
-    return all(_is_path_or_url(cell.strip()) for cell in cells)
-
-
-def _is_path_or_url(text: str) -> bool:
-    if len(text) > _LONGEST_PATH or looks_like_date(text) or "@" in text.partition("/")[0]:
-        return False
-    return any(character.isalpha() for character in text) and bool(_PATH_OR_URL.fullmatch(text))
 
 
 # The weight
@@ -308,37 +235,3 @@ def _is_named_weight(column: ColumnProfile) -> bool:
     # In a wide table, "weight" or "count" is more likely something measured.
     is_narrow_table = len(column.table.written_columns) <= _MOST_COLUMNS_IN_NARROW_TABLE
     return is_narrow_table and column.name_is(WEIGHT_WORDS)
-
-
-# From candidates to a choice
-
-
-def choose_candidate(table: Table, role: str, candidates: list[int]) -> str:
-    """Returns the name of the only candidate for a role. Asks if there are several or none."""
-    names = [table.names[column] for column in candidates]
-    if len(set(names)) == 1:
-        # This raises if several columns have the name, for then the name cannot choose among them.
-        table.find_column(names[0])
-    if len(names) == 1:
-        return names[0]
-
-    _check_rows_are_split(table)
-    if names:
-        finding = f"It could be {quoted_list(names)}"
-    else:
-        finding = f"None of {quoted_list(table.names, _COLUMN_NAMES_SHOWN)} looks like one"
-    noun = "score to compare" if role == "compare" else role
-    raise Question(
-        f"Which column of {table.name} is the {noun}? {finding}.",
-        f"Name it with --{role}.",
-        [(name, {role: name}) for name in names],
-    )
-
-
-def _check_rows_are_split(table: Table) -> None:
-    first_cell = table.sample[0][0]
-    if len(table.names) == 1 and re.search("[,;\t]", first_cell):
-        raise InputError(
-            f"{table.name} has each whole row in one cell, such as {quoted(first_cell)}. "
-            "Split it into columns, or save it without quotes around the rows."
-        )

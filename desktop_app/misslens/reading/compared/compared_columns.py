@@ -13,7 +13,8 @@ from misslens.evaluation.comparison.names import (
     split_column_in,
     split_file_column,
 )
-from misslens.reading.columns.roles import choose_candidate, score_candidates
+from misslens.reading.columns.candidates import choose_candidate
+from misslens.reading.columns.roles import score_candidates
 from misslens.reading.engine.table import Table
 from misslens.reading.joining.joins import SCORES_FILE_SUFFIX
 from misslens.reading.search.trec import SCORE_FROM_RANK

@@ -11,8 +11,8 @@ from misslens.core.formatting import format_count
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.data.dataset import Times
 from misslens.reading.columns.categories import id_hashes
+from misslens.reading.columns.id_columns import guess_id
 from misslens.reading.columns.plain_ids import id_hashes_of_both
-from misslens.reading.columns.roles import guess_id
 from misslens.reading.columns.times.time_column import read_times
 from misslens.reading.compared.other_runs import open_other_run, pairs_by_row, run_key
 from misslens.reading.engine.table import Table

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted
 from misslens.reading.columns import roles
+from misslens.reading.columns.candidates import choose_candidate
 from misslens.reading.engine.table import Table
 from misslens.reading.guessing.arrival_column import row_time_candidates
 from misslens.reading.guessing.class_roles import settle_class_roles
@@ -86,7 +87,7 @@ def _guess_label(table: Table, settings: Settings, taken: list[str | None]) -> s
     candidates = roles.label_candidates(table, taken, by_name_only=bool(settings.incident))
     if settings.incident and not candidates:
         return None
-    return roles.choose_candidate(table, "label", candidates)
+    return choose_candidate(table, "label", candidates)
 
 
 def _guess_score(table: Table, settings: Settings, taken: list[str | None]) -> str | None:
@@ -100,7 +101,7 @@ def _guess_score(table: Table, settings: Settings, taken: list[str | None]) -> s
     probability = probability_behind_decision(table, candidates, settings)
     if probability:
         return probability
-    name = roles.choose_candidate(table, "score", candidates)
+    name = choose_candidate(table, "score", candidates)
     if not settings.rater and not settings.confidence_of:
         check_guessed_score(table, name, taken)
     return name

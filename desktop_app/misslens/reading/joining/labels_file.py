@@ -6,7 +6,9 @@ from pathlib import Path
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted_list
 from misslens.reading.columns import roles
+from misslens.reading.columns.candidates import choose_candidate
 from misslens.reading.columns.categories import id_sql
+from misslens.reading.columns.id_columns import guess_id
 from misslens.reading.engine.database import sql_literal
 from misslens.reading.engine.table import Table
 from misslens.reading.formats.opening import open_table
@@ -52,7 +54,7 @@ class LabelsJoiner:
         if self.settings.label:
             return labels.find_column(self.settings.label, "label")
         candidates = [0] if len(labels.names) == 1 else roles.label_candidates(labels, self.settings.id)
-        self.guessed["label"] = roles.choose_candidate(labels, "label", candidates)
+        self.guessed["label"] = choose_candidate(labels, "label", candidates)
         return labels.find_column(self.guessed["label"])
 
     def _join_by_id(self) -> JoinedLabels:
@@ -104,7 +106,7 @@ class LabelsJoiner:
     def _guess_id(self, labels: Table) -> str:
         shared_names = [name for name in self.scores.names if labels.has_column(name)]
         named_id = next((name for name in shared_names if name.lower() == "id"), None)
-        guess = roles.guess_id(self.scores) or named_id
+        guess = guess_id(self.scores) or named_id
         labels_id_is_known = len(labels.names) == 1 or bool(self.settings.labels_id)
         if guess is not None and (guess in shared_names or labels_id_is_known):
             return guess
@@ -150,7 +152,7 @@ class LabelsJoiner:
         id_names = [labels.names[column] for column in label_ids]
         candidates = roles.label_candidates(labels, id_names, by_name_only=may_be_list)
         if candidates:
-            self.guessed["label"] = roles.choose_candidate(labels, "label", candidates)
+            self.guessed["label"] = choose_candidate(labels, "label", candidates)
             return labels.find_column(self.guessed["label"])
         if may_be_list:
             return None

@@ -8,8 +8,8 @@ from misslens.core.errors import Choice, InputError, Question
 from misslens.core.formatting import format_count, quoted
 from misslens.core.row_work import visits_rows
 from misslens.core.text import label_key, name_words
-from misslens.reading.columns import roles
 from misslens.reading.columns.categories import id_sql
+from misslens.reading.columns.id_columns import is_id_like, is_row_index
 from misslens.reading.engine.table import Table
 from misslens.reading.formats.opening import open_table
 from misslens.reading.joining.empty_lines import check_empty_lines
@@ -119,8 +119,8 @@ def _shared_keys(main: Table, other: Table, settings: Settings) -> Iterator[_Sha
         other_name = other_names[name] if other.has_column(other_names.get(name, "")) else name
         if column in main.unnamed_columns or not other.has_column(other_name):
             continue
-        is_id = roles.is_id_like(main, column) or "id" in name_words(name)
-        if column in stated or (is_id and not roles.is_row_index(main, column)):
+        is_id = is_id_like(main, column) or "id" in name_words(name)
+        if column in stated or (is_id and not is_row_index(main, column)):
             yield _SharedKey(column, other.find_column(other_name))
 
 

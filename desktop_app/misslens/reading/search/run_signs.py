@@ -7,7 +7,7 @@ from pathlib import Path
 
 from misslens.core.errors import Question
 from misslens.core.text import YES_OR_NO, label_key, looks_like_number
-from misslens.reading.columns.roles import is_row_index
+from misslens.reading.columns.id_columns import is_row_index
 from misslens.reading.engine.table import Table
 from misslens.reading.search import run_columns
 from misslens.reading.search.run_files import find_separator, head_lines, read_head, split_fields

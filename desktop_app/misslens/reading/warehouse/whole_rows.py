@@ -3,7 +3,7 @@
 import ibis
 from ibis.expr import types as ir
 
-from misslens.reading.columns.roles import guess_id
+from misslens.reading.columns.id_columns import guess_id
 from misslens.reading.warehouse.asked import Asked
 from misslens.reading.warehouse.conditions.columns import EngineColumn
 from misslens.reading.warehouse.conditions.dialects import text_literal

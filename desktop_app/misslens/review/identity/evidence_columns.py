@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from misslens.core.text import looks_like_date, name_key, name_words
-from misslens.reading.columns.roles import is_row_index
+from misslens.reading.columns.id_columns import is_row_index
 from misslens.reading.loading import LoadedData
 from misslens.review.identity.cell_digests import cell_digest
 

@@ -16,7 +16,7 @@ from misslens.core.row_work import visits_rows
 from misslens.core.text import name_key
 from misslens.project.records import CaseKey
 from misslens.reading.columns.categories import id_hashes, id_sql
-from misslens.reading.columns.roles import guess_id, is_row_index
+from misslens.reading.columns.id_columns import guess_id, is_row_index
 from misslens.reading.engine.table import Table
 from misslens.reading.joining.row_pairing import occurrence_numbers
 from misslens.review.source_rows import content_digests, fetch_values

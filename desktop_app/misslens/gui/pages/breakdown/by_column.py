@@ -23,6 +23,7 @@ from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import View
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
+from misslens.gui.state.threshold import change_at_same_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import card
 from misslens.gui.widgets.condition_field import ConditionField
@@ -219,7 +220,9 @@ class ColumnView(View):
         loaded = self.workspace.loaded
         if group is not None and loaded is not None:
             added = group.grouping.conditions(group.code)
-            self.workspace.narrow({"where": add_conditions(self.workspace.settings.where, added, loaded.columns)})
+            change_at_same_threshold(
+                self.workspace, {"where": add_conditions(self.workspace.settings.where, added, loaded.columns)}
+            )
 
 
 def _example_from(loaded: LoadedData, suggestions: list[str]) -> str:

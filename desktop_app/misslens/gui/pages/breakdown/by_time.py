@@ -15,6 +15,7 @@ from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import SectionPage
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
+from misslens.gui.state.threshold import change_at_same_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CHART_PADDING, card, card_splitter
 from misslens.gui.widgets.controls import Picker, box, column, elided_label, row
@@ -125,4 +126,4 @@ class TimeView(SectionPage[PeriodResults]):
         first_day, _ = picked_spans[0]
         _, day_after_last = picked_spans[-1]
         boundaries = {"from_": first_day.isoformat(), "until": day_after_last.isoformat()}
-        self.workspace.narrow({"time": self._time_column, **boundaries})
+        change_at_same_threshold(self.workspace, {"time": self._time_column, **boundaries})

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.gui.state.threshold import step_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CHART_PADDING, Card
 from misslens.gui.widgets.chart_view import ChartView
@@ -30,7 +32,7 @@ class CurvesCard(Card):
         self._curves: DetectorCurves | None = None
         self.picker = Picker("Kind of plot", lambda _: on_picked(), flat=True)
         self.chart = ChartView(self.picker)
-        self.chart.stepped.connect(workspace.step)
+        self.chart.stepped.connect(partial(step_threshold, workspace))
         self.chart.refused.connect(workspace.refused)
         self.body.addWidget(self.chart)
         self.setMinimumHeight(_LEAST_HEIGHT)

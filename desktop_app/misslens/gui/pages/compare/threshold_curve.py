@@ -1,6 +1,9 @@
 """The precision-recall curve beside a comparison of two points."""
 
+from functools import partial
+
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.gui.state.threshold import move_threshold, step_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CHART_PADDING, Card
 from misslens.gui.widgets.chart_view import ChartView
@@ -14,8 +17,8 @@ class ThresholdCurve(Card):
         super().__init__(padding=CHART_PADDING)
         self._charts: ThresholdCharts | None = None
         self.chart = ChartView()
-        self.chart.dragged.connect(lambda cutoff: workspace.move_to(cutoff, "drag"))
-        self.chart.stepped.connect(workspace.step)
+        self.chart.dragged.connect(lambda cutoff: move_threshold(workspace, cutoff, "drag"))
+        self.chart.stepped.connect(partial(step_threshold, workspace))
         self.chart.refused.connect(workspace.refused)
         self.body.addWidget(self.chart)
 

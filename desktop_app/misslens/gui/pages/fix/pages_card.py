@@ -21,6 +21,7 @@ from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.pages.view import View
 from misslens.gui.state.incident_cases import review_incident
 from misslens.gui.state.policy import POLICY_IS_LOCKED
+from misslens.gui.state.threshold import change_at_same_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card
@@ -196,7 +197,7 @@ class PagesCard(View):
             self.workspace.change(options)
         else:
             # Under another hold a rule would choose another threshold, and the row's figures would not come true.
-            self.workspace.narrow(options | {"hold": duration_as_typed(hold) if hold else None})
+            change_at_same_threshold(self.workspace, options | {"hold": duration_as_typed(hold) if hold else None})
 
     def _show_and_go_on(self) -> None:
         self.refresh()

@@ -1,32 +1,25 @@
 """What the keys and the review controls do to the selected cases."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from misslens.core.errors import InputError
-from misslens.core.formatting import format_count, quoted
+from misslens.core.formatting import quoted
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.evaluation.data.dataset import UNKNOWN
+from misslens.gui.pages.review.class_prompt import ClassPrompt
 from misslens.gui.pages.review.queue import Queue
 from misslens.gui.pages.review.saved_line import SavedLine
+from misslens.gui.pages.review.targets import LONGEST_SAID, Targets, fields_of, is_labelled
 from misslens.gui.pages.review.verdicts import CAUSE_KEYS, ReviewFields, Verdicts, verdicts_for
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.table.view import TableView
 from misslens.review.index import ReviewIndex, check_at_once
 
-_LONGEST_CAUSE_SAID = 28
 _LONGEST_NAME_SAID = 32
-
-
-class _Targets(NamedTuple):
-    """The cases that a review goes to, and what to call them."""
-
-    cases: list[CaseRef]
-    name: str
 
 
 class Reviewing(QObject):
@@ -49,10 +42,9 @@ class Reviewing(QObject):
         self._queue: Queue | None = None
         self._last_review = ReviewFields()
         """The review last given, which can be repeated."""
-        self._typed_for: _Targets | None = None
+        self._typed_for: Targets | None = None
         """The cases that were selected when the cause or note now being typed was begun."""
-        self._asked_for: _Targets | None = None
-        """The cases whose right class is being asked for."""
+        self._class_prompt = ClassPrompt(verdicts, saved_line)
         self._fields = (verdicts.cause, verdicts.note)
 
         verdicts.verdict_given.connect(self.give_verdict)
@@ -60,8 +52,8 @@ class Reviewing(QObject):
         verdicts.cause_removed.connect(self._remove_cause)
         verdicts.noted.connect(self._save_note)
         verdicts.next_wanted.connect(self.move_on)
-        verdicts.right_class.returnPressed.connect(self._save_right_class)
-        verdicts.right_class.cancelled.connect(self._stop_asking_for_class)
+        self._class_prompt.named.connect(self._save_right_class)
+        self._class_prompt.finished.connect(self.finished)
         workspace.leaving.connect(self._keep_note)
         for field in self._fields:
             field.textEdited.connect(self._begin_typing)
@@ -73,8 +65,7 @@ class Reviewing(QObject):
         self._queue = queue
         if self._typed_for is not None and case not in self._typed_for.cases:
             self._commit_typing()
-        if self._asked_for is not None and case not in self._asked_for.cases:
-            self._stop_asking_for_class()
+        self._class_prompt.close_unless_for(case)
         if any(field.is_being_typed for field in self._fields):
             self._begin_typing()
         # While the cases are being listed, the fields must take what is typed, or it would be read as keys.
@@ -89,15 +80,15 @@ class Reviewing(QObject):
         case = queue.cases[self._table.place]
         review_index = queue.review_index
         self._verdicts.cause.offer(review_index.journal.causes())
-        fields = _fields_of(review_index, case)
+        fields = fields_of(review_index, case)
         rule_causes = queue.rule_causes_at(self._table.place)
-        self._verdicts.show_review(fields, rule_causes, labelled=_is_labelled(review_index, case))
+        self._verdicts.show_review(fields, rule_causes, labelled=is_labelled(review_index, case))
 
     @property
     def _is_listing(self) -> bool:
         return self._workspace.jobs.is_running(Lane.QUEUE)
 
-    def _selected(self) -> _Targets | None:
+    def _selected(self) -> Targets | None:
         """None if the reviewer cannot have seen the cases, or if there are too many, which the banner then says."""
         queue = self._queue
         if queue is None or self._is_listing or self._table.index is None:
@@ -108,10 +99,10 @@ class Reviewing(QObject):
             return None
         cases = [queue.cases[index] for index in self._table.selected()]
         if len(cases) > 1:
-            return _Targets(cases, _count(cases))
-        return _Targets(cases, shortened_in_middle(queue.name_of(self._table.place), _LONGEST_NAME_SAID))
+            return Targets.counted(cases)
+        return Targets(cases, shortened_in_middle(queue.name_of(self._table.place), _LONGEST_NAME_SAID))
 
-    def _begin_action(self) -> _Targets | None:
+    def _begin_action(self) -> Targets | None:
         """Ends any typing, and returns the cases to act on."""
         self._commit_typing()
         self.finished.emit()
@@ -123,7 +114,7 @@ class Reviewing(QObject):
         self._workspace.journal.finish_writing()
         return targets
 
-    def _write(self, targets: _Targets, action: str, *, moves_on: bool = False, **changes: Any) -> None:
+    def _write(self, targets: Targets, action: str, *, moves_on: bool = False, **changes: Any) -> None:
         """`action` says what was done, up to the name of the cases."""
         uids: list[str] = []
         selected_before = self._extent_of_selection()
@@ -134,7 +125,7 @@ class Reviewing(QObject):
             except InputError as error:
                 unsaved_note = f" The note was: {changes['note']}" if changes.get("note") else ""
                 raise InputError(f"{error}{unsaved_note}") from None
-            fields = _fields_of(review_index, targets.cases[0])
+            fields = fields_of(review_index, targets.cases[0])
             if any(fields):
                 self._last_review = fields
             return uids
@@ -177,19 +168,23 @@ class Reviewing(QObject):
         if fitting is None:
             return
         if verdict == "label-wrong" and review_index.loaded.class_names and not fitting.cases[0].is_incident:
-            self._ask_for_class(review_index, fitting)
+            self._class_prompt.ask(review_index, fitting)
         else:
             self._write(fitting, f"Saved “{verdict.replace('-', ' ')}” on", moves_on=True, verdict=verdict)
 
-    def _fitting(self, targets: _Targets, verdict: str) -> _Targets | None:
+    def _save_right_class(self, targets: Targets, name: str) -> None:
+        action = f"Saved the class {quoted(name, LONGEST_SAID)} on" if name else "Saved “label wrong” on"
+        self._write(targets, action, moves_on=True, verdict="label-wrong", right_label=name)
+
+    def _fitting(self, targets: Targets, verdict: str) -> Targets | None:
         """Those of the cases that can be given the verdict. If there are none, the reviewer is told why."""
         assert self._queue is not None
         review_index = self._queue.review_index
-        cases = [case for case in targets.cases if verdict in verdicts_for(labelled=_is_labelled(review_index, case))]
+        cases = [case for case in targets.cases if verdict in verdicts_for(labelled=is_labelled(review_index, case))]
         if len(cases) == len(targets.cases):
             return targets
         if cases:
-            return _Targets(cases, _count(cases))
+            return Targets.counted(cases)
         if verdict in verdicts_for(labelled=True):
             self._saved_line.say("This case has no label: press P or N.")
         else:
@@ -212,13 +207,13 @@ class Reviewing(QObject):
         if targets is not None:
             self._add_cause(targets, cause, moves_on=True)
 
-    def _add_cause(self, targets: _Targets, cause: str, *, moves_on: bool = False) -> None:
-        self._write(targets, f"Saved {quoted(cause, _LONGEST_CAUSE_SAID)} on", moves_on=moves_on, add_cause=cause)
+    def _add_cause(self, targets: Targets, cause: str, *, moves_on: bool = False) -> None:
+        self._write(targets, f"Saved {quoted(cause, LONGEST_SAID)} on", moves_on=moves_on, add_cause=cause)
 
     def _remove_cause(self, cause: str) -> None:
         targets = self._begin_action()
         if targets is not None:
-            self._write(targets, f"Took {quoted(cause, _LONGEST_CAUSE_SAID)} off", remove_cause=cause)
+            self._write(targets, f"Took {quoted(cause, LONGEST_SAID)} off", remove_cause=cause)
 
     def repeat(self) -> None:
         targets = self._begin_action()
@@ -270,7 +265,7 @@ class Reviewing(QObject):
         self._verdicts.note.commit()
         self._typed_for = None
 
-    def _save_typed(self, save: Callable[[_Targets], None], text: str) -> None:
+    def _save_typed(self, save: Callable[[Targets], None], text: str) -> None:
         targets = self._typed_for or self._selected()
         if not any(field.is_being_typed for field in self._fields):
             self._typed_for = None
@@ -295,50 +290,3 @@ class Reviewing(QObject):
         self._typed_for = None
         self.finished.emit()
         self._show_review()
-
-    # Naming the right class
-
-    def _ask_for_class(self, review_index: ReviewIndex, targets: _Targets) -> None:
-        case = targets.cases[0]
-        loaded = review_index.loaded
-        suggested = review_index.right_label(case) or loaded.predicted_class(case.row)
-        self._asked_for = targets
-        self._verdicts.ask_for_class(loaded.class_names, "" if suggested == loaded.class_of(case.row) else suggested)
-
-    def _save_right_class(self) -> None:
-        """Without a class, the label is only called wrong."""
-        targets = self._asked_for
-        field = self._verdicts.right_class
-        name = field.typed_name
-        if targets is None:
-            return
-        if name and name not in field.known_names:
-            self._saved_line.say(f"There is no class {quoted(name, _LONGEST_CAUSE_SAID)}.")
-            field.selectAll()
-            return
-        self._stop_asking_for_class()
-        action = f"Saved the class {quoted(name, _LONGEST_CAUSE_SAID)} on" if name else "Saved “label wrong” on"
-        self._write(targets, action, moves_on=True, verdict="label-wrong", right_label=name)
-
-    def _stop_asking_for_class(self) -> None:
-        self._asked_for = None
-        if self._verdicts.right_class.hasFocus():
-            self.finished.emit()
-        self._verdicts.stop_asking_for_class()
-
-
-def _count(cases: list[CaseRef]) -> str:
-    return format_count(len(cases), "case")
-
-
-def _is_labelled(review_index: ReviewIndex, case: CaseRef) -> bool:
-    return review_index.label(case) != UNKNOWN
-
-
-def _fields_of(review_index: ReviewIndex, case: CaseRef) -> ReviewFields:
-    """The case's causes, and what else its newest review in force says."""
-    reviews = review_index.standing(case)
-    if not reviews:
-        return ReviewFields()
-    latest = reviews[-1]
-    return ReviewFields(latest.verdict, review_index.causes_of(case), latest.note, review_index.right_label(case))
