@@ -11,7 +11,9 @@
 #let MARGIN = (x: 20mm, top: 18mm, bottom: 20mm)
 
 #set document(title: report.title, author: report.author)
-#set text(font: "DejaVu Sans", size: 9pt, fill: colour("ink"), lang: "en", ligatures: false)
+#set text(size: 9pt, fill: colour("ink"), lang: "en", number-width: "tabular")
+// Inter's alternates would draw users' text as other text: -> as an arrow, and the x of 0x10 as a times sign.
+#set text(font: ("Inter", "DejaVu Sans"), ligatures: false, features: (calt: 0))
 #set par(leading: 0.6em, spacing: 1em)
 #set page(
   paper: report.paper,

@@ -10,6 +10,7 @@ from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.reports.content.summary_page import LAPSED_AUDIT
 from misslens.reports.writers.json.report import as_json
+from misslens.reports.writers.pdf.fonts import fonts_for
 from misslens.reports.writers.pdf.report import render_pdf
 from misslens.reports.writers.text_report import render_text
 from tests.project.scenes import write_csv
@@ -151,4 +152,4 @@ def test_the_systems_fonts_are_searched_only_for_scripts_that_need_them(data, mo
     monkeypatch.setattr(typst, "compile", compile_spy)
     pdf = read_back_pdf(data, **BASIC, title=title)
     assert pdf.reader.metadata.title == title
-    assert compile_spy.call_args.kwargs["ignore_system_fonts"] is not needs_system_fonts
+    assert (compile_spy.call_args.kwargs["font_paths"] is not fonts_for("")) is needs_system_fonts

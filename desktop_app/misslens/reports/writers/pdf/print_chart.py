@@ -2,22 +2,28 @@
 
 import io
 import math
+import re
 import warnings
 from datetime import UTC
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib import dates, ticker
+from matplotlib import dates, font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as MatplotlibAxis
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from misslens.core.arrays import Floats
 from misslens.core.text import shortened, shortened_in_middle
 from misslens.reports.content.charts.chart import COLOURS, SHADE_OPACITIES, Axis, Chart, Series
 from misslens.reports.content.wording import printable
 from misslens.reports.writers.pdf.matplotlib_setup import default_style_with
+from misslens.resources import resource
+
+for _font_file in resource("fonts").glob("Inter-*"):
+    font_manager.fontManager.addfont(_font_file)
 
 
 class _LineStyle(NamedTuple):
@@ -38,6 +44,9 @@ _MATPLOTLIB_SETTINGS = {
     "svg.fonttype": "none",
     "svg.hashsalt": "misslens",
     "text.parse_math": False,
+    "font.family": ["sans-serif", "DejaVu Sans"],
+    # Arial is nearly as wide, and stands in where a saved SVG is opened without Inter.
+    "font.sans-serif": ["Inter", "Arial"],
     "font.size": 7.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -72,6 +81,9 @@ _SPAN_MARKER_SHAPES = {"tp": "v", "fn": "x"}
 _SPAN_MARKER_HEIGHT = 1.05
 """As a share of the plot's height, so just above it."""
 
+_REDRAWN_BY_INTER = re.compile(r"[-–—=]>|<[-–—]|<==|\d ?x ?\d")
+"""In an SVG, Inter cannot be stopped from drawing <- as an arrow, or the x of 0x10 as a times sign."""
+
 _SECONDS_PER_DAY = 86400
 
 # How much of the chart's width and height is left around the plot.
@@ -98,6 +110,9 @@ def as_svg(chart: Chart, *, width_inches: float, height_inches: float) -> str:
         # matplotlib only measures the text; Typst finds a font that has the glyphs.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = _build_figure(chart, width_inches, height_inches)
+        for text in figure.findobj(Text):
+            if _REDRAWN_BY_INTER.search(text.get_text()):
+                text.set_fontfamily(["DejaVu Sans", "sans-serif"])
         figure.savefig(stream, format="svg", metadata={"Date": None})
     return stream.getvalue()
 

@@ -4,12 +4,9 @@ import json
 import re
 from dataclasses import asdict
 from datetime import date
-from pathlib import Path
 from typing import Any
 
-import matplotlib
 import typst
-from matplotlib.ft2font import FT2Font
 
 from misslens.core.formatting import format_amount
 from misslens.core.progress import report_progress
@@ -22,6 +19,7 @@ from misslens.reports.content.sections import build_sections
 from misslens.reports.content.table_spec import Cell, Gauge, TableSpec
 from misslens.reports.content.wording import counted_by, printable
 from misslens.reports.writers.pdf.drawn_charts import DrawnCharts
+from misslens.reports.writers.pdf.fonts import fonts_for
 from misslens.resources import resource
 
 _JsonObject = dict[str, Any]
@@ -56,21 +54,12 @@ def render_pages(report: ReportData, pixels_per_inch: float) -> list[bytes]:
 
 def _compile(report: ReportData, **output_options: Any) -> Any:
     report_json = json.dumps(_encode_report(report), allow_nan=False, ensure_ascii=False)
-    font_folder = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
-    # Typst holds the interpreter while it lists the system's fonts, which stalls the window.
-    bundled_font_suffices = _font_covers(font_folder / "DejaVuSans.ttf", report_json)
     return typst.compile(
         str(resource("report.typ")),
-        font_paths=[str(font_folder)],
-        ignore_system_fonts=bundled_font_suffices,
+        font_paths=fonts_for(report_json),
         sys_inputs={"report": report_json},
         **output_options,
     )
-
-
-def _font_covers(font_file: Path, text: str) -> bool:
-    code_points = FT2Font(str(font_file)).get_charmap()
-    return all(ord(character) in code_points for character in set(text))
 
 
 def _encode_report(report: ReportData) -> _JsonObject:
