@@ -32,7 +32,7 @@ ROLES = ("--score", "score", "--label", "label")
         ("evaluate --counts 1,2,3,4 --save-project p.txt", ".misslens"),
         ("report --counts 1,2,3,4", "--pdf"),
         ("report --counts 1,2,3,4 --csv payments.csv", "is a file"),
-        ("reviews", "action"),
+        ("reviews", "ACTION"),
         ("reviews import payments.csv sheet.csv", "--save-project"),
         ("--no-such-option", "--no-such-option"),
     ],

@@ -12,6 +12,7 @@ import pytest
 import misslens
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.runs.next_run import add_run
+from misslens.cli.commands import window_parser
 from misslens.cli.main import main
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.settings.settings import SPECS
@@ -59,7 +60,7 @@ def read_flags(command):
 
 def command_line_names():
     """A flag of the bare command is given once, and not again for each command that has it."""
-    common_flags = read_flags("")
+    common_flags = set(window_parser().options) - {"--help"}
     names = {"command"} | {f"flag {flag}" for flag in common_flags}
     for command in [*COMMANDS_WITH_SETTINGS, *REVIEW_COMMANDS, *RUN_COMMANDS, "cache"]:
         flags = read_flags(command)

@@ -1,11 +1,11 @@
 """What holds for every setting, tested from the specs so that a new one is covered by itself."""
 
-import argparse
 from dataclasses import fields
 
 import pytest
 
-from misslens.cli.options import add_settings, given_settings
+from misslens.cli.commands import evaluate_parser
+from misslens.cli.options import given_settings
 from misslens.core.errors import InputError
 from misslens.settings import kinds
 from misslens.settings.settings import EXCLUSIVE_GROUPS, INCIDENT_SOURCES, SPECS, TOPICS, Settings
@@ -65,8 +65,7 @@ def test_every_setting_is_declared_once_in_a_topic():
 @pytest.mark.parametrize("name", SPECS)
 def test_every_setting_has_an_option_with_help(name):
     spec = SPECS[name]
-    parser = argparse.ArgumentParser()
-    add_settings(parser)
+    parser = evaluate_parser()
     arguments = [spec.option] if spec.kind is kinds.FLAG else [spec.option, "x"]
     assert list(given_settings(parser.parse_args(arguments))) == [name]
     assert spec.help

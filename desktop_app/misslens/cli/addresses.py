@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from misslens.cli.parser import OptionHolder
 from misslens.core.addresses import Login, is_address, parse_login
 from misslens.core.errors import InputError
 
@@ -12,11 +13,11 @@ def path_or_address(text: str) -> Path | str:
     return text if is_address(text) else Path(text)
 
 
-def add_table_option(parser: argparse.ArgumentParser) -> None:
+def add_table_option(parser: OptionHolder) -> None:
     parser.add_argument("--table", metavar="NAME", help="the table or view, with an address in place of FILE")
 
 
-def add_connect_option(parser: argparse.ArgumentParser) -> None:
+def add_connect_option(parser: OptionHolder) -> None:
     about = "the address of a project's table, without which a project does not connect"
     parser.add_argument("--connect", type=_login, default=argparse.SUPPRESS, metavar="ADDRESS", help=about)
 

@@ -2,8 +2,10 @@
 
 import argparse
 import re
+from collections.abc import Collection, Iterable
 from typing import Any
 
+from misslens.cli.parser import OptionHolder
 from misslens.settings import kinds
 from misslens.settings.settings import SPECS, TOPICS
 from misslens.settings.spec import SettingSpec
@@ -13,18 +15,24 @@ _GUARD = "\0"
 _VALUE_WITH_A_DASH = re.compile("-[^-].*|-+", re.DOTALL)
 
 
-def add_settings(parser: argparse.ArgumentParser) -> None:
+def add_settings(group: OptionHolder, names: Iterable[str]) -> None:
+    for name in names:
+        spec = SPECS[name]
+        # argparse takes a percent sign in the help for a format.
+        help_text = spec.help.replace("%", "%%")
+        group.add_argument(spec.option, dest=name, default=argparse.SUPPRESS, help=help_text, **_how_to_read(spec))
+
+
+def add_other_settings(parser: argparse.ArgumentParser, already_added: Collection[str]) -> None:
+    """In a group for each topic."""
     for topic, specs in TOPICS.items():
         group = parser.add_argument_group(topic.help_heading)
-        for spec in specs:
-            # argparse takes a percent sign in the help for a format.
-            help_text = spec.help.replace("%", "%%")
-            group.add_argument(
-                spec.option, dest=spec.name, default=argparse.SUPPRESS, help=help_text, **_how_to_read(spec)
-            )
-    parser.add_argument(
-        "--unset", action="append", default=[], metavar="OPTION", help="drop one of a project's settings"
-    )
+        add_settings(group, [spec.name for spec in specs if spec.name not in already_added])
+
+
+def add_unset_option(group: OptionHolder) -> None:
+    about = "drop one of a project's settings"
+    group.add_argument("--unset", action="append", default=[], metavar="OPTION", help=about)
 
 
 def _how_to_read(spec: SettingSpec) -> dict[str, Any]:
