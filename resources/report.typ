@@ -22,8 +22,9 @@
 )
 #show heading.where(level: 1): set text(size: 12.5pt)
 #show heading.where(level: 1): set block(spacing: 0pt)
-#show heading.where(level: 2): set text(size: 9.5pt)
-#show heading.where(level: 2): set block(above: 1.6em, below: 0.8em)
+#show heading.where(level: 2): set text(size: 10.5pt)
+#show heading.where(level: 3): set text(size: 9pt)
+#show heading.where(level: 3): set block(above: 1.6em, below: 0.8em)
 
 // A long id or path may break anywhere, rather than run off the page.
 #let breaking(body, least: 28) = {
@@ -141,7 +142,7 @@
   if kind == "plain" { par(in-pieces(item.text, breaking)) }
   else if kind == "lead" { block(below: 0.9em, text(size: 14pt, weight: "bold", breaking(item.text))) }
   else if kind == "verdict" { block(above: 1.2em, below: 0.9em, sticky: true, text(size: 11pt, weight: "bold", fill: colour("accent"), breaking(item.text))) }
-  else if kind == "heading" { heading(level: 2, breaking(item.text)) }
+  else if kind == "heading" { heading(level: 3, breaking(item.text)) }
   else if kind == "note" { par(faint(breaking(item.text))) }
   else if kind == "warning" { aside(colour("warning"), { strong(item.headline + ". "); item.text }) }
   else if kind == "quote" { aside(colour("accent"), item.text) }
@@ -166,13 +167,21 @@
   next.kind in ("table", "figure", "plain", "code")
 )
 
+#let titled(title, remark, level) = grid(
+  columns: (1fr, auto), align: bottom, heading(level: level, title), faint(size: 8.5pt, remark),
+)
+
 #let section(data, room) = {
-  if data.new_page { pagebreak(weak: true) }
+  let opening = data.subsections.first()
+  let remark = if opening.title == "" { opening.remark } else { "" }
   block(above: 2.4em, below: 1.2em, inset: (bottom: 5pt), stroke: (bottom: 0.8pt + colour("accent")), sticky: true,
-    grid(columns: (1fr, auto), align: bottom, heading(data.title), faint(size: 8.5pt, data.remark)))
-  for (at, item) in data.blocks.enumerate() {
-    let drawn = draw(item, room)
-    if holds-on(item, data.blocks.at(at + 1, default: none)) { block(sticky: true, drawn) } else { drawn }
+    titled(data.title, remark, 1))
+  for part in data.subsections {
+    if part.title != "" { block(above: 1.8em, below: 0.9em, sticky: true, titled(part.title, part.remark, 2)) }
+    for (at, item) in part.blocks.enumerate() {
+      let drawn = draw(item, room)
+      if holds-on(item, part.blocks.at(at + 1, default: none)) { block(sticky: true, drawn) } else { drawn }
+    }
   }
 }
 

@@ -23,7 +23,18 @@ SCENES = [
     ("payments.csv", FULL | {"seed": 7, "keep_together": "incident", "compare_threshold": "none"}),
     ("payments.csv", INCIDENTS | {"lead": "2h", "quiet_window": "1 day", "timezone": "Asia/Tokyo"}),
     ("payments.csv", ROLES | {"threshold": "-inf", "current": -1e-9, "strict": True, "lower_is_positive": True}),
-    ("payments.csv", ROLES | {"threshold": "none", "weight": "n", "weight_kind": "sampling", "paper": "letter"}),
+    (
+        "payments.csv",
+        ROLES
+        | {
+            "threshold": "none",
+            "weight": "n",
+            "weight_kind": "sampling",
+            "paper": "letter",
+            "without_section": "labels",
+            "with_section": "paper",
+        },
+    ),
     ("payments.csv", ROLES | {"cluster": "host"}),
     ("payments.csv", ROLES | {"choose": "cost", "where": ["amount>=20", "channel!=web"], "cross": ["channel", "host"]}),
     (

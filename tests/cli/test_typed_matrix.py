@@ -74,6 +74,8 @@ EXAMPLES = {
     "title": "Loans",
     "author": "A. Analyst",
     "conclusion": "Keep it.",
+    "without_section": "thresholds",
+    "with_section": "paper",
 }
 """A value other than the default, for each setting whose kind does not suggest one."""
 

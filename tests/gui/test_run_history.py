@@ -5,7 +5,7 @@ import pytest
 import misslens
 from misslens.analysis.runs.next_run import add_run
 from misslens.cli.main import main
-from misslens.reports.content.sections import build_sections
+from tests.reports.scenes import subsections_by_title
 
 MONTHS = ("june", "july", "<b>august", "september")
 
@@ -44,8 +44,7 @@ def test_every_run_is_judged_by_the_settings_in_force(months, tmp_path):
         false_alarms = len(frames[month].query("label == 0 and score >= 0.5"))
         assert table.fn[month] == misses(frames[month], 0.5)
         assert table.cost[month] == 9 * table.fn[month] + false_alarms
-    titles = [section.title for section in build_sections(result._report, for_print=True)]
-    assert "Across runs" in titles
+    assert "Across runs" in subsections_by_title(result._report, for_print=True)
 
 
 def test_the_plot_across_runs_follows_the_threshold(analyst, months):

@@ -11,6 +11,7 @@ from pypdf import PdfReader
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.sections import build_sections
 from misslens.review.queues import list_cases
 from misslens.review.selection import Selection
 from tests.project.scenes import FIRST_REVIEWER, SECOND_REVIEWER, write_csv
@@ -166,3 +167,9 @@ class Pdf:
             if without_spaces(text) in page:
                 return number
         return None
+
+
+def subsections_by_title(report, *, for_print=False):
+    """One without a title of its own goes by its section's."""
+    sections = build_sections(report, for_print=for_print)
+    return {each.title or section.name.heading: each for section in sections for each in section.subsections}

@@ -11,11 +11,18 @@ from misslens.reports.content import comparisons, group_tables, outcome_tables
 from misslens.reports.content.detail_sections import period_blocks
 from misslens.reports.content.detectors.tables import pair_table
 from misslens.reports.content.document import Figure, Matrix, Table
-from misslens.reports.content.sections import build_sections
 from misslens.reports.writers.pdf.report import render_pdf
 from misslens.reports.writers.text_report import render_text
 from tests.project.scenes import write_csv
-from tests.reports.scenes import BASIC, INCIDENTS, Pdf, build_report_data, open_report, without_spaces
+from tests.reports.scenes import (
+    BASIC,
+    INCIDENTS,
+    Pdf,
+    build_report_data,
+    open_report,
+    subsections_by_title,
+    without_spaces,
+)
 
 TITLES = {name: spec.title for name, spec in metric_specs().items()}
 AREAS = ("average_precision", "roc_auc")
@@ -42,7 +49,7 @@ def metric_titles(table):
 
 
 def first_table(report, section_title):
-    sections = {section.title: section for section in build_sections(report, for_print=False)}
+    sections = subsections_by_title(report)
     for block in sections[section_title].blocks:
         if isinstance(block, Matrix):
             return block.metrics

@@ -163,5 +163,5 @@ def test_a_typed_matrix_accepts_a_setting_or_refuses_it_by_name(name):
 def test_a_typed_matrix_takes_costs_projections_and_words_for_the_report():
     costs = ("cost_fp", "cost_fn", "capacity", "overload_factor", "cost_unit", "cost_rationale")
     provenance = ("positive_means", "label_source", "labels_independent")
-    report = ("title", "author", "conclusion", "paper")
+    report = ("title", "author", "conclusion", "paper", "without_section", "with_section")
     stating("counts", "prevalence", "beta", "metric", *costs, *provenance, *report).check_for_typed_matrix()

@@ -35,7 +35,8 @@ ROWS.loc[ROWS.label.eq(1).fillna(False) & ROWS.country.eq("IT"), "score"] /= 4
 FALSE_ALARMS = ROWS[ROWS.label.eq(0).fillna(False) & (ROWS.score >= 0.3)]
 
 WORK_ON_COUNTS = """
-    title author conclusion paper positive_means label_source labels_independent require metric counts prevalence beta
+    title author conclusion paper without_section with_section
+    positive_means label_source labels_independent require metric counts prevalence beta
     slice cross period weak_slices search_column search_also search_skip held_out split held_out_value held_out_from
     against against_labels
     seed also_flag never_flag rule_off auto_threshold cost_review cost_fp cost_fp_column cost_fp_rate cost_fp_extra

@@ -190,3 +190,5 @@ class Options(TypedDict, total=False):
     author: str | None
     conclusion: str | None
     paper: Literal["a4", "letter"] | None
+    without_section: Texts
+    with_section: Texts

@@ -59,6 +59,10 @@ def one_of(*choices: str, shown_as: Mapping[str, str] | None = None) -> ValueKin
     return ValueKind(parsers.choice_parser(choices), "|".join(choices), Control.PICKER, choices=titles)
 
 
+def some_of(*choices: str) -> ValueKind:
+    return replace(TEXTS, parse=parsers.choices_parser(choices), placeholder="NAME")
+
+
 def number(low: float, high: float, *, inclusive: bool = True) -> ValueKind:
     return ValueKind(parsers.number_parser(low, high, inclusive=inclusive), "N")
 

@@ -56,6 +56,15 @@ def choice_parser(choices: Sequence[str]) -> Parser:
     return parse
 
 
+def choices_parser(choices: Sequence[str]) -> Parser:
+    parse_choice = choice_parser(choices)
+
+    def parse(value: Any) -> tuple[str, ...]:
+        return parse_texts(map(parse_choice, parse_texts(value)))
+
+    return parse
+
+
 def number_parser(low: float, high: float, *, inclusive: bool) -> Parser:
     def parse(value: Any) -> float:
         number = _number_or_nan(value)

@@ -13,7 +13,6 @@ from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from misslens.reports.content.policy.deciders import decider_name, decision_text
-from misslens.reports.content.sections import build_sections
 from misslens.reports.writers.csv.cases import review_sheet
 from misslens.reports.writers.csv.tables import csv_tables
 from misslens.reports.writers.json.report import as_json
@@ -25,7 +24,7 @@ from misslens.review.selection import Selection
 from misslens.settings.threshold_value import FLAG_NOTHING
 from tests.reports.policy import policy_scenes
 from tests.reports.policy.policy_scenes import BANDS, COSTS, EVERY_PART, POLICIES, ROLES, RULES, non_numbers, replay
-from tests.reports.scenes import Pdf, build_report_data, open_report
+from tests.reports.scenes import Pdf, build_report_data, open_report, subsections_by_title
 
 FRAME = policy_scenes.payments()
 ALWAYS_RUN = ("every part", "incidents", "rules")
@@ -289,7 +288,7 @@ def test_page_one_keeps_every_part_of_a_long_policy_and_the_next_pages_have_it_w
 
 def test_the_sections_on_a_policy_follow_one_another_and_print_has_the_sql(payments):
     with open_report(payments, **ROLES | EVERY_PART | {"cooldown": "4h"}) as report:
-        sections = build_sections(report, for_print=True)
-    titles = ["Summary", "Policy", "Pages and alert rules", "Review bands and capacity", "What was counted"]
-    assert [section.title for section in sections[:5]] == titles
-    assert sections[1].blocks[-1].text == report.evaluation.policy_sql
+        sections = subsections_by_title(report, for_print=True)
+    titles = ["Summary", "Policy", "Pages and alert rules", "Review bands and capacity"]
+    assert list(sections)[:4] == titles
+    assert sections["Policy"].blocks[-1].text == report.evaluation.policy_sql

@@ -11,7 +11,6 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.periods import PeriodResults
 from misslens.reports.content import comparisons, cost_wording, findings, group_tables, outcome_tables, wording
 from misslens.reports.content.case_tables import corrections_table
-from misslens.reports.content.causes import cause_blocks
 from misslens.reports.content.charts.delay_charts import detected_chart, trade_chart
 from misslens.reports.content.charts.period_charts import period_chart, reported_measures
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
@@ -194,13 +193,9 @@ def query_blocks(evaluation: ScoredEvaluation) -> list[Block]:
     return [*alone, *search_comparison_blocks(search_differences(evaluation))]
 
 
-def miss_blocks(evaluation: ScoredEvaluation, *, audit_lapsed: bool) -> list[Block]:
-    """Their causes, and the audit."""
+def audit_blocks(evaluation: ScoredEvaluation, *, audit_lapsed: bool) -> list[Block]:
     return build_blocks(
-        *cause_blocks(evaluation, "fn"),
-        heading("Audit of unflagged cases"),
-        LAPSED_AUDIT if audit_lapsed else findings.audit(evaluation),
-        group_tables.audit_table(evaluation),
+        LAPSED_AUDIT if audit_lapsed else findings.audit(evaluation), group_tables.audit_table(evaluation)
     )
 
 

@@ -7,6 +7,7 @@ from enum import StrEnum
 from misslens.evaluation.data.counts import Counts
 from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.table_spec import Cell, TableSpec
+from misslens.settings.report_sections import SectionName
 
 
 class TextStyle(StrEnum):
@@ -94,14 +95,25 @@ Block = Text | Facts | Table | Matrix | Figure
 
 
 @dataclass(frozen=True)
-class Section:
-    """A titled run of blocks."""
+class Subsection:
+    """A run of blocks on one subject. Without a title, it goes straight under its section's."""
 
     title: str
     blocks: list[Block]
     remark: str = ""
-    """A few words shown beside the title."""
-    new_page: bool = False
+    """A few words shown beside the title, such as which rows the figures are of."""
+
+
+@dataclass(frozen=True)
+class Section:
+    """One of the few parts of a report, which the analyst may leave out by its name."""
+
+    name: SectionName
+    subsections: list[Subsection]
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for subsection in self.subsections for block in subsection.blocks]
 
 
 def heading(text: str) -> Text:

@@ -3,7 +3,7 @@
 from misslens.evaluation.data.label_delays import MATURE_SHARE
 from misslens.evaluation.data.maturity import Wait
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
-from misslens.reports.content.document import Section, build_blocks
+from misslens.reports.content.document import Block, build_blocks
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.wording import join_sentences
 
@@ -11,11 +11,11 @@ TITLE = "How long labels take"
 _SHARES = {"Half within": 0.5, "80% within": 0.8, f"{MATURE_SHARE:.0%} within": MATURE_SHARE}
 
 
-def maturity_section(evaluation: Evaluation) -> Section:
-    """It is empty without the dates of arrival, since the warning has then said all."""
+def maturity_blocks(evaluation: Evaluation) -> list[Block]:
+    """There are none without the dates of arrival, since the warning has then said all."""
     if not isinstance(evaluation, DataEvaluation) or not evaluation.settings.label_time:
-        return Section(TITLE, [])
-    return Section(TITLE, build_blocks(delays_sentences(evaluation), delays_table(evaluation)))
+        return []
+    return build_blocks(delays_sentences(evaluation), delays_table(evaluation))
 
 
 def delays_sentences(evaluation: DataEvaluation) -> str:

@@ -11,13 +11,14 @@ from misslens.reports.content.table_spec import TableSpec
 _MARKED_INTERVAL = re.compile(rf"{ROUGH_MARK}[−+]?\d")
 
 
-def with_rough_note(sections: list[Section]) -> list[Section]:
-    for place, section in enumerate(sections):
-        for position, block in enumerate(section.blocks, start=1):
-            if has_rough_interval(block):
-                blocks = [*section.blocks[:position], note(ROUGH_NOTE), *section.blocks[position:]]
-                return [*sections[:place], replace(section, blocks=blocks), *sections[place + 1 :]]
-    return sections
+def add_rough_note(sections: list[Section]) -> None:
+    for section in sections:
+        for place, subsection in enumerate(section.subsections):
+            for position, block in enumerate(subsection.blocks, start=1):
+                if has_rough_interval(block):
+                    blocks = [*subsection.blocks[:position], note(ROUGH_NOTE), *subsection.blocks[position:]]
+                    section.subsections[place] = replace(subsection, blocks=blocks)
+                    return
 
 
 def rough_note_of(table: TableSpec) -> str:

@@ -29,7 +29,17 @@ from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.table_spec import TableSpec
 from misslens.settings.settings import FILE_LISTS, FILES, Settings
 
-_PRESENTATION_SETTINGS = ("title", "author", "conclusion", "cost_rationale", "positive_means", "label_source", "paper")
+_PRESENTATION_SETTINGS = (
+    "title",
+    "author",
+    "conclusion",
+    "cost_rationale",
+    "positive_means",
+    "label_source",
+    "paper",
+    "without_section",
+    "with_section",
+)
 """These change no figure, so the command that repeats the evaluation leaves them out."""
 _INDEPENDENCE_PHRASES = {"yes": "independent of the detector", "no": "dependent on the detector", None: None}
 _LIMITS_OF_INTERVALS = (
@@ -164,7 +174,7 @@ def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[B
     has_clusters = isinstance(report.evaluation, DataEvaluation) and report.evaluation.split.clusters is not None
     paragraphs = [_LIMITS_OF_INTERVALS.format(units="clusters" if has_clusters else "cases")]
     if omitted_sections:
-        paragraphs.append(f"Left out for lack of data: {'; '.join(omitted_sections)}.")
+        paragraphs.append(f"Left out by the author: {'; '.join(omitted_sections)}.")
     if report.analysis.loaded is not None and not report.with_cases:
         paragraphs.append("Case rows are left out, since they may be confidential.")
     origin = f"Made with MissLens {__version__} and seed {report.evaluation.settings.seed}."

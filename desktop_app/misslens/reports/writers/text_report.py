@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from misslens.core.formatting import format_amount
 from misslens.core.text import shortened
 from misslens.evaluation.data.counts import Counts
-from misslens.reports.content.document import Block, Facts, Matrix, Section, Table, Text, TextStyle
+from misslens.reports.content.document import Block, Facts, Matrix, Section, Subsection, Table, Text, TextStyle
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.sections import build_sections
 from misslens.reports.content.table_spec import ColumnKind, TableSpec
@@ -23,16 +23,18 @@ _WIDE_CHARACTER_CLASSES = ("W", "F")
 def render_text(report: ReportData) -> str:
     lines = [report.name]
     for section in build_sections(with_gate(report), for_print=False):
-        lines.append("")
-        lines.append(_section_title(section))
-        for block in section.blocks:
-            lines.extend(_block_lines(block))
+        for subsection in section.subsections:
+            lines.append("")
+            lines.append(_title(section, subsection))
+            for block in subsection.blocks:
+                lines.extend(_block_lines(block))
     return printable("\n".join(lines))
 
 
-def _section_title(section: Section) -> str:
-    phrases = [section.title.upper(), section.remark]
-    return ", ".join(phrase for phrase in phrases if phrase)
+def _title(section: Section, subsection: Subsection) -> str:
+    """A terminal has one level of titles, and the narrower says more."""
+    title = subsection.title or section.name.heading
+    return ", ".join(phrase for phrase in (title.upper(), subsection.remark) if phrase)
 
 
 def _block_lines(block: Block) -> Iterator[str]:

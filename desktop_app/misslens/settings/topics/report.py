@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from misslens.settings import kinds
+from misslens.settings.report_sections import ON_REQUEST, OPTIONAL_SECTIONS
 from misslens.settings.spec import FormPlace, Stage, Topic, TopicSettings, setting
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReportSettings(TopicSettings):
-    """The analyst's own words in the report, and its page size."""
+    """The analyst's own words in the report, its sections and its page size."""
 
     topic = Topic("Report", help_heading="the report", place=FormPlace.EMBEDDED)
 
@@ -41,5 +42,23 @@ class ReportSettings(TopicSettings):
         default="a4",
         help="the page size",
         label="Paper",
+        works_on_typed_matrix=True,
+    )
+    without_section: tuple[str, ...] = setting(
+        kinds.some_of(*OPTIONAL_SECTIONS),
+        Stage.LIVE,
+        help=f"a section to leave out; repeat for each: {', '.join(OPTIONAL_SECTIONS)}",
+        subject="A section to leave out",
+        label="the choice of sections",
+        has_own_control=True,
+        works_on_typed_matrix=True,
+    )
+    with_section: tuple[str, ...] = setting(
+        kinds.some_of(*ON_REQUEST),
+        Stage.LIVE,
+        help="a section to add: paper, for the figures and the table that a journal asks for",
+        subject="A section to add",
+        label="the choice of sections",
+        has_own_control=True,
         works_on_typed_matrix=True,
     )

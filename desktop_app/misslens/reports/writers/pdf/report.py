@@ -80,12 +80,11 @@ def _encode_report(report: ReportData) -> _JsonObject:
 
 
 def _encode_section(section: Section, drawn: DrawnCharts) -> _JsonObject:
-    return {
-        "title": section.title,
-        "remark": section.remark,
-        "new_page": section.new_page,
-        "blocks": [_encode_block(block, drawn) for block in section.blocks],
-    }
+    subsections = []
+    for subsection in section.subsections:
+        blocks = [_encode_block(block, drawn) for block in subsection.blocks]
+        subsections.append({"title": subsection.title, "remark": subsection.remark, "blocks": blocks})
+    return {"name": section.name, "title": section.name.heading, "subsections": subsections}
 
 
 def _encode_block(block: Block, drawn: DrawnCharts) -> _JsonObject:
