@@ -203,5 +203,6 @@
     block(height: size.height * zoom, breakable: false, place(scale(zoom * 100%, origin: top + left,
       block(width: size.width, height: size.height, inner))))
   }
+  pagebreak(weak: true)
   for data in report.sections.slice(1) { section(data, room) }
 }

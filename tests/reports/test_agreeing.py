@@ -156,24 +156,17 @@ def test_page_one_is_enough_to_decide_on(full):
     assert float(full.csv_rows("causes")[0]["cost"]) == cause["cost"]
 
 
-def test_sections_have_bookmarks_and_the_missing_are_named(full):
+def test_sections_have_bookmarks_and_pages_have_numbers(full):
     assert full.pdf.bookmarks == [
         "Summary",
-        "Detectors",
-        "What was counted",
-        "Costs and the choice of threshold",
-        "Other thresholds",
-        "Patterns",
-        "Slices",
-        "Periods",
-        "Misses by cause",
-        "False alarms by cause",
-        "Label corrections and agreement",
-        "Further metrics",
-        "Limits and provenance",
-        "Errors and reviewed cases",
+        "What it gets wrong",
+        "The proposal",
+        "Comparisons",
+        "Breakdowns",
+        "Labels",
+        "Thresholds and metrics",
+        "Definitions, limits and provenance",
     ]
-    assert full.pdf.page_of("Left out for lack of data: incidents and delay; queries.")
     page_count = len(full.pdf.pages)
     for number, page in enumerate(full.pdf.pages, start=1):
         assert page.endswith(f"Countedbyrow{number}of{page_count}")

@@ -11,7 +11,7 @@ from misslens.settings import kinds
 from misslens.settings.settings import EXCLUSIVE_GROUPS, INCIDENT_SOURCES, SPECS, TOPICS, Settings
 from misslens.settings.unused_options import unused_option_warnings
 
-CANDIDATE_VALUES = ("0.5", "3", "15m", "UTC", "1,2,3,4", "tab", "4/day", "a=b", "low")
+CANDIDATE_VALUES = ("0.5", "3", "15m", "UTC", "1,2,3,4", "tab", "4/day", "a=b", "low", "paper")
 COUNTS = (1, 2, 3, 4)
 
 

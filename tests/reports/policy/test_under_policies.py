@@ -281,7 +281,7 @@ def test_page_one_keeps_every_part_of_a_long_policy_and_the_next_pages_have_it_w
     assert "more rules.)" in pages[0]
     assert "Review at most" in pages[0]
     assert "How far to trust it" in pages[0]
-    assert pages[1].startswith("Policy")
+    assert pages[1].startswith("The proposal")
     assert any("amount>1449" in page for page in pages[1:5])
     assert "The CSV report has it, as policy.sql." in " ".join(pages)
 
