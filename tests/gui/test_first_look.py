@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 
 from misslens.analysis import first_look, opening
 from misslens.analysis.opening import FirstLook, open_for_window, open_rest
-from misslens.gui.dialogs.data_dialog import DataDialog
 from misslens.gui.dialogs.export_dialog import ExportDialog
+from misslens.gui.dialogs.importing.data_dialog import DataDialog
 from misslens.gui.pages.ids import PageId
 from misslens.gui.shell import filling_in
 from misslens.project.store import Project

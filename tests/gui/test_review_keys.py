@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from misslens.gui.pages.ids import PageId
-from misslens.gui.pages.review import queue
+from misslens.gui.pages.review.queues import queue
 from misslens.gui.state.causes import delete_cause
 from tests.gui import data
 from tests.gui.analyst import SHIFT, pump

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.data.reranked import cases_to_rank_again
+from misslens.evaluation.data.ranking.reranked import cases_to_rank_again
 from misslens.evaluation.slices.breakdown import Breakdown
 from tests.evaluation.building import grouping
 

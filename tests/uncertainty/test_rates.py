@@ -10,7 +10,7 @@ import misslens
 from misslens.cli.main import main
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
-from misslens.evaluation.data.ranked import RankedCases
+from misslens.evaluation.data.ranking.ranked import RankedCases
 from misslens.evaluation.data.sorting import GroupCodes
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.interval_arithmetic import independent_difference

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.data.ranked import RankedCases
+from misslens.evaluation.data.ranking.ranked import RankedCases
 from misslens.evaluation.data.sorting import GroupCodes, sort_keys
 from misslens.evaluation.metrics import quantiles
 

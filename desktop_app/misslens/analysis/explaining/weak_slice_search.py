@@ -9,7 +9,7 @@ from misslens.analysis.explaining.error_bursts import ErrorBursts
 from misslens.analysis.explaining.weak_slice_traits import SampledTraits
 from misslens.core.arrays import Ints, Mask, int_if_whole
 from misslens.evaluation.data.case_ref import CaseRefs
-from misslens.evaluation.data.ranked import RankedCases
+from misslens.evaluation.data.ranking.ranked import RankedCases
 from misslens.evaluation.metrics.intervals import ALPHA, wilson
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.candidate_columns import FEWEST_CASES

@@ -8,7 +8,7 @@ import numpy as np
 from misslens.core.arrays import Ints
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.data.ranking.ranked import RankedScores
 from misslens.evaluation.metrics.paired import Stakes, unseen_amount
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.sweep import Sweep

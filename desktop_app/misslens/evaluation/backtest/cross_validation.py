@@ -13,7 +13,7 @@ from misslens.evaluation.backtest.part_effects import TALLY_SUMS, CasesAtCutoff
 from misslens.evaluation.backtest.policy_change import PolicyChange
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.detector import Direction
-from misslens.evaluation.data.ranked import RankedCases
+from misslens.evaluation.data.ranking.ranked import RankedCases
 from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.splits.folds import FOLDS, Folds, deal_folds

@@ -10,7 +10,7 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.at_stake import Changed, ChangedFlags, Moves, Scope, stakes_of, stakes_of_cases
 from misslens.evaluation.backtest.case_costs import marginal_costs
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
-from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.data.ranking.ranked import RankedScores
 from misslens.evaluation.data.spread import Squares
 from misslens.evaluation.data.tally import Tally
 from misslens.evaluation.metrics.interval_arithmetic import moved_to

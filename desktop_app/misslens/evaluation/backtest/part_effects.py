@@ -16,7 +16,7 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.parts import Part, cases_under, parts_in_force, scores_under, with_part_switched
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.detector import Direction
-from misslens.evaluation.data.ranked import RankedCases
+from misslens.evaluation.data.ranking.ranked import RankedCases
 from misslens.evaluation.data.tally import Tally
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split

@@ -12,7 +12,7 @@ from misslens.evaluation.backtest.at_stake import Moves, Scope, moves_by_score
 from misslens.evaluation.backtest.gains import Gains, gains_by_case, gains_of_threshold
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.data.ranked import RankedCases
+from misslens.evaluation.data.ranking.ranked import RankedCases
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.settings.policy_parts import FlagRule
 

@@ -13,7 +13,7 @@ from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.detector import BY_RULE
-from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.data.ranking.ranked import RankedScores
 from misslens.evaluation.policies.deciding import NO_SCORE, THRESHOLD, Decider, Passage, passage_of_rows
 from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.sweep import Sweep

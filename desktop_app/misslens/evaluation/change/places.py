@@ -18,7 +18,7 @@ from misslens.evaluation.change.count_tests import CountPair, Volumes, rate_p_va
 from misslens.evaluation.change.place_traits import ColumnValues, Traits, traits_of
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.data.ranked import RankedCases
+from misslens.evaluation.data.ranking.ranked import RankedCases
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS, counted_cases
 from misslens.evaluation.metrics.intervals import ALPHA
 from misslens.evaluation.splits.operating_point import OperatingPoint

@@ -8,7 +8,7 @@ import numpy as np
 
 from misslens.core.arrays import ROUNDING, Floats, safe_divide
 from misslens.core.row_work import visits_rows
-from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.data.ranking.ranked import RankedScores
 from misslens.evaluation.metrics.quantiles import t_widening
 from misslens.evaluation.slices.distributions import likelihood_ratio
 from misslens.evaluation.splits.split import Split

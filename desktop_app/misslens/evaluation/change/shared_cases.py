@@ -8,7 +8,7 @@ from misslens.core.arrays import NO_PARTNER, Ints, int_if_whole, reaches
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.data.ranking.ranked import RankedScores
 from misslens.evaluation.data.sorting import GroupCodes
 from misslens.evaluation.incidents.cases import IncidentCases
 from misslens.evaluation.incidents.spans import NO_INCIDENT

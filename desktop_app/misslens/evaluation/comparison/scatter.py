@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.data.ranking.ranked import RankedScores
 from misslens.evaluation.metrics.intervals import Z
 from misslens.evaluation.metrics.quantiles import student_t
 from misslens.evaluation.metrics.spec import Metric

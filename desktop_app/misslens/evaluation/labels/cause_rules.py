@@ -10,7 +10,7 @@ from misslens.core.arrays import Ints, Mask
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.data.ranked import RankedCases
+from misslens.evaluation.data.ranking.ranked import RankedCases
 from misslens.evaluation.data.sorting import GroupCodes
 from misslens.evaluation.splits.split import Split
 

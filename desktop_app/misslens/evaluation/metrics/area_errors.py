@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from misslens.core.arrays import safe_divide
-from misslens.evaluation.data.ranked import RankedCases
+from misslens.evaluation.data.ranking.ranked import RankedCases
 from misslens.evaluation.data.unknown_cutoffs import UnknownCutoffs
 from misslens.evaluation.metrics.areas import RocArea
 from misslens.evaluation.metrics.intervals import Interval

@@ -9,8 +9,8 @@ from misslens.core.arrays import Floats, Ints, blocks
 from misslens.core.parallel import put, take
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
-from misslens.evaluation.data.rank_order import RankOrder
-from misslens.evaluation.data.ranked import RankedCases, RankedScores
+from misslens.evaluation.data.ranking.rank_order import RankOrder
+from misslens.evaluation.data.ranking.ranked import RankedCases, RankedScores
 
 _DECIMALS_OF_A_COUNT = 9
 """Rounding must not make one cluster a little more than one."""

@@ -11,7 +11,7 @@ from misslens.core.row_work import visits_rows
 from misslens.core.times import DAY
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.dataset import Dataset
-from misslens.evaluation.data.ranked import RankedCases
+from misslens.evaluation.data.ranking.ranked import RankedCases
 from misslens.evaluation.data.tally import Tally
 from misslens.evaluation.policies.effective import EffectiveScores, rows_for_review
 from misslens.settings.policy_parts import PolicyParts

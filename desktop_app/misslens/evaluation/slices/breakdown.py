@@ -14,8 +14,8 @@ from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.cell_spread import CellSpread
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.grouping import Grouping
-from misslens.evaluation.data.ranked import RankedCases
-from misslens.evaluation.data.reranked import RerankedCases, cases_to_rank_again
+from misslens.evaluation.data.ranking.ranked import RankedCases
+from misslens.evaluation.data.ranking.reranked import RerankedCases, cases_to_rank_again
 from misslens.evaluation.data.sorting import GroupCodes
 from misslens.evaluation.data.spread import Spread
 from misslens.evaluation.data.tally import Tally

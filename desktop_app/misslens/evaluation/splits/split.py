@@ -13,7 +13,7 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.dataset import POSITIVE, UNKNOWN, Dataset, RowCounts
 from misslens.evaluation.data.detector import Detector, Direction
-from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.data.ranking.ranked import RankedScores
 from misslens.evaluation.data.tally import Numbers
 from misslens.evaluation.incidents.cases import IncidentCases, build_incident_cases
 from misslens.evaluation.incidents.spans import IncidentSpans

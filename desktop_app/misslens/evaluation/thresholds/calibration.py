@@ -10,7 +10,7 @@ from misslens.core.parallel import take
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counted_rows import CountedRows
-from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.data.ranking.ranked import RankedScores
 from misslens.evaluation.metrics.intervals import Interval
 from misslens.evaluation.metrics.shares import Side, share_interval
 from misslens.evaluation.thresholds.sweep import Sweep

@@ -9,7 +9,7 @@ import numpy as np
 from misslens.core.arrays import ROUNDING, Floats, int_if_whole, safe_divide
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.counts import Counts
-from misslens.evaluation.data.ranked import RankedCases
+from misslens.evaluation.data.ranking.ranked import RankedCases
 from misslens.evaluation.data.tally import Numbers, Tally
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.thresholds.sweep import Sweep

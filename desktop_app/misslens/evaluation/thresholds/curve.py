@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from misslens.core.arrays import Floats, run_starts
-from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.data.ranking.ranked import RankedScores
 from misslens.evaluation.data.tally import Numbers, Tally
 from misslens.evaluation.thresholds.sweep import Sweep
 

@@ -7,7 +7,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 import numpy as np
 
 from misslens.evaluation.data.detector import Direction
-from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.data.ranking.ranked import RankedScores
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 _WRITTEN_WITH_EXPONENT = 16

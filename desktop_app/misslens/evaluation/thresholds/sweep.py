@@ -14,7 +14,7 @@ from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.data.false_alarm_amounts import false_alarm_amounts
-from misslens.evaluation.data.ranked import RankedCases, RankedScores
+from misslens.evaluation.data.ranking.ranked import RankedCases, RankedScores
 from misslens.evaluation.data.tally import Numbers, Tally
 from misslens.evaluation.metrics.area_errors import AreaErrors, allowing_for, bound_area_errors
 from misslens.evaluation.metrics.areas import RocArea

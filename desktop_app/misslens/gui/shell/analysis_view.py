@@ -16,11 +16,11 @@ from misslens.gui.pages.catalog import PAGES, first_page, has_new_comparison
 from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.review.page import ReviewPage
 from misslens.gui.pages.typed import TypedPage
-from misslens.gui.shell.header import Header
+from misslens.gui.shell.header.header import Header
 from misslens.gui.shell.page_tabs import PageTabs
 from misslens.gui.shell.place import place_on
-from misslens.gui.shell.summary_line import SummaryLine
-from misslens.gui.shell.summary_panel import SummaryPanel
+from misslens.gui.shell.summary.summary_line import SummaryLine
+from misslens.gui.shell.summary.summary_panel import SummaryPanel
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import PAGE_MARGIN
 from misslens.gui.widgets.controls import box, column, label, row

@@ -22,9 +22,9 @@ from misslens.analysis.opening import (
 )
 from misslens.core.addresses import DatabaseTable, Login
 from misslens.core.errors import InputError
-from misslens.gui.dialogs.data_dialog import DataDialog
-from misslens.gui.dialogs.database_dialog import ask_for_table, ask_to_confirm
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.dialogs.importing.data_dialog import DataDialog
+from misslens.gui.dialogs.importing.database_dialog import ask_for_table, ask_to_confirm
 from misslens.gui.shell.filling_in import FillingIn
 from misslens.gui.shell.recent_files import recent_entry
 from misslens.gui.shell.samples import Sample

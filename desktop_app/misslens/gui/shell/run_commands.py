@@ -13,7 +13,7 @@ from misslens.analysis.runs.next_run import AddedRun
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted
 from misslens.gui.dialogs import messages
-from misslens.gui.dialogs.next_run_dialog import NextRunDialog
+from misslens.gui.dialogs.importing.next_run_dialog import NextRunDialog
 from misslens.gui.pages.ids import PageId
 from misslens.gui.shell.opener import Opener
 from misslens.gui.state.workspace import Workspace

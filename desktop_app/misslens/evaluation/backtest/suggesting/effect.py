@@ -8,7 +8,7 @@ from misslens.core.arrays import Floats, Ints, Mask, int_if_whole
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.backtest.part_effects import CasesAtCutoff, Change, switch_part
 from misslens.evaluation.backtest.suggesting.stakes import cost_flagged, cost_unflagged, weights_of
-from misslens.evaluation.data.ranked import RankedCases
+from misslens.evaluation.data.ranking.ranked import RankedCases
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.cost import CostModel
 from misslens.settings.policy_parts import FlagRule

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from misslens.core.text import shortened
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.gui.pages.review.queue import NamedText
+from misslens.gui.pages.review.queues.queue import NamedText
 from misslens.gui.widgets.theme import colour
 from misslens.project.records import Review
 from misslens.review.index import ReviewIndex

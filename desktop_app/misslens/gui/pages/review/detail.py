@@ -15,7 +15,7 @@ from misslens.gui.pages.review.case_wording import CaseWording, describe_case
 from misslens.gui.pages.review.compared_wording import describe_compared_case
 from misslens.gui.pages.review.content.case_content import CaseContent
 from misslens.gui.pages.review.differences import Differences
-from misslens.gui.pages.review.queue import NamedText, Queue
+from misslens.gui.pages.review.queues.queue import NamedText, Queue
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import box, column, elided_label, label, row, scrolling
 from misslens.reading.loading import LoadedData

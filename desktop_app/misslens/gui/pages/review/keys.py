@@ -8,9 +8,9 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QWidget
 
 from misslens.gui.pages.review.detail import Detail
-from misslens.gui.pages.review.queue_card import QueueCard
-from misslens.gui.pages.review.reviewing import Reviewing
-from misslens.gui.pages.review.verdicts import CAUSE_KEYS, VERDICT_KEYS, Verdicts
+from misslens.gui.pages.review.queues.queue_card import QueueCard
+from misslens.gui.pages.review.reviews.reviewing import Reviewing
+from misslens.gui.pages.review.reviews.verdicts import CAUSE_KEYS, VERDICT_KEYS, Verdicts
 from misslens.gui.widgets.controls import menu_text, popup_menu
 
 _ANYWHERE = Qt.ShortcutContext.WindowShortcut

@@ -10,23 +10,23 @@ from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.reviewed_cases import VERDICT_REASONS
-from misslens.gui.pages.review.causes import CausesCard
 from misslens.gui.pages.review.detail import Detail
+from misslens.gui.pages.review.explaining.causes import CausesCard
+from misslens.gui.pages.review.explaining.let_through import LetThroughCard, offers_part
+from misslens.gui.pages.review.explaining.patterns import PatternsCard
 from misslens.gui.pages.review.keys import ReviewKeys
-from misslens.gui.pages.review.let_through import LetThroughCard, offers_part
-from misslens.gui.pages.review.listing import (
+from misslens.gui.pages.review.queues.listing import (
     QueueInputs,
     first_selection,
     nothing_listed,
     queue_inputs,
     side_of,
 )
-from misslens.gui.pages.review.patterns import PatternsCard
-from misslens.gui.pages.review.queue import Queue
-from misslens.gui.pages.review.queue_card import QueueCard
-from misslens.gui.pages.review.reviewing import Reviewing
-from misslens.gui.pages.review.saved_line import SavedLine
-from misslens.gui.pages.review.verdicts import Verdicts
+from misslens.gui.pages.review.queues.queue import Queue
+from misslens.gui.pages.review.queues.queue_card import QueueCard
+from misslens.gui.pages.review.reviews.reviewing import Reviewing
+from misslens.gui.pages.review.reviews.saved_line import SavedLine
+from misslens.gui.pages.review.reviews.verdicts import Verdicts
 from misslens.gui.pages.view import View
 from misslens.gui.state.causes import cause_names
 from misslens.gui.state.jobs import Lane

@@ -4,7 +4,7 @@ import numpy as np
 
 from misslens.core.arrays import Floats
 from misslens.evaluation.data.cell_spread import CellSpread
-from misslens.evaluation.data.ranked import RankedCases
+from misslens.evaluation.data.ranking.ranked import RankedCases
 from misslens.evaluation.data.tally import Tally
 from misslens.evaluation.metrics.intervals import Interval
 from misslens.evaluation.metrics.rates import RECALL, Share

@@ -6,7 +6,7 @@ import numpy as np
 
 from misslens.core.arrays import Floats, Ints
 from misslens.evaluation.backtest.trace import OverruledScores, PolicyTrace
-from misslens.evaluation.data.ranked import RankedScores
+from misslens.evaluation.data.ranking.ranked import RankedScores
 from misslens.evaluation.data.unknown_cutoffs import UnknownCutoffs
 from misslens.evaluation.thresholds.curve import Curve
 from misslens.evaluation.thresholds.sweep import Sweep

@@ -1,0 +1,1 @@
+"""The cases to review: listing them, narrowing them, and their table."""

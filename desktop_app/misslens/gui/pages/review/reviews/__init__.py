@@ -1,0 +1,1 @@
+"""Giving the selected cases a verdict, a cause or a note."""

@@ -1,0 +1,1 @@
+"""The matrix, the metrics and the cost, which stay beside every page."""
