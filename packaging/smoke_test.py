@@ -24,6 +24,17 @@ TEST_FILES = ROOT / "tests" / "files"
 # Each needs a component that the others do not: calamine, DuckDB's Parquet and JSON, gzip, and a text encoding.
 ONE_FILE_PER_FORMAT = ("scores.xlsx", "float32.parquet", "scores.jsonl", "scores.csv.gz", "excel-unicode.txt")
 REQUIRED_TOOLS = ("Xvfb", "xdotool", "pdftotext")
+LICENCES = "_internal/misslens/_resources/licences"
+# One of each origin: a kept text, a kept notice, Python, a wheel, what a wheel has built in, a font and the system.
+WORDS_BY_LICENCE_FILE = {
+    "texts/LGPL-3.0-only.txt": "GNU LESSER GENERAL PUBLIC LICENSE",
+    "pyside6-essentials-*.txt": "ICU License",
+    "python-3*.txt": "PYTHON SOFTWARE FOUNDATION LICENSE",
+    "numpy-*.txt": "OpenBLAS",
+    "typst-*.txt": "SPDX: MIT",
+    "inter.txt": "SIL OPEN FONT LICENSE",
+    "libglib2.0-*.txt": "apt-get source",
+}
 PAGE_COUNT = 8
 TIMEOUT_SECONDS = 120
 POLL_SECONDS = 0.02
@@ -74,13 +85,23 @@ def read_cells(path: Path) -> set[str]:
     return cells
 
 
-def expect_counts_in_report(pdf: Path, csv_folder: Path, counts: dict[str, int]) -> None:
-    first_page = subprocess.check_output(["pdftotext", "-l", "1", pdf, "-"], text=True)
+def expect_counts_in_pdf(pdf: Path, counts: dict[str, int]) -> None:
+    text = subprocess.check_output(["pdftotext", "-l", "1", pdf, "-"], text=True)
+    for name, count in counts.items():
+        expect(f"{count:,}" in text, f"{pdf.name} lacks {name} {count}")
+
+
+def expect_counts_in_csv(csv_folder: Path, counts: dict[str, int]) -> None:
     summary_cells = read_cells(csv_folder / "summary.csv")
     for name, count in counts.items():
-        is_in_pdf = f"{count:,}" in first_page
-        is_in_csv = str(count) in summary_cells
-        expect(is_in_pdf and is_in_csv, f"{pdf.name} or its CSV files lack {name} {count}")
+        expect(str(count) in summary_cells, f"{csv_folder.name} lacks {name} {count}")
+
+
+def expect_licences(folder: Path) -> None:
+    for pattern, words in WORDS_BY_LICENCE_FILE.items():
+        texts = [file.read_text(encoding="utf-8") for file in folder.glob(pattern)]
+        expect(any(words in text for text in texts), f"{folder} has no {pattern} that says {words}")
+    print(f"ok  licences of {len(list(folder.glob('*.txt'))) - 1} libraries")
 
 
 class Desktop:
@@ -128,7 +149,8 @@ class BundleTester:
         csv_folder = self.home / f"{data.name}-sheets"
         self._run_command("report", data, *options, "--pdf", pdf, "--csv", csv_folder, "--with-cases")
         counts = self._evaluate_counts(data, *options)
-        expect_counts_in_report(pdf, csv_folder, counts)
+        expect_counts_in_pdf(pdf, counts)
+        expect_counts_in_csv(csv_folder, counts)
         print(f"ok  report from {data.name}: {counts}")
 
     def check_window(self, sample: dict[str, Any]) -> None:
@@ -136,7 +158,6 @@ class BundleTester:
         data = self.samples_folder / sample["file"]
         options = self._command_line_options(sample["options"])
         pdf = self.home / f"{data.stem}-report.pdf"
-        csv_folder = self.home / f"{data.stem}-report"
         environment = {**self.headless_environment, "DISPLAY": self.desktop.display}
 
         start_time = time.monotonic()
@@ -148,14 +169,14 @@ class BundleTester:
             seconds_to_open = time.monotonic() - start_time
 
             self._visit_every_page_and_export(data.name)
-            wait_for("the exported report", lambda: pdf.exists() and (csv_folder / "summary.csv").exists())
+            wait_for("the exported report", pdf.exists)
 
             self.desktop.focus(data.name)
             self.desktop.xdotool("key", "ctrl+q")
             exit_status = process.wait(TIMEOUT_SECONDS)
             expect(exit_status == 0, f"the window ended with status {exit_status}")
 
-        expect_counts_in_report(pdf, csv_folder, self._evaluate_counts(data, *options))
+        expect_counts_in_pdf(pdf, self._evaluate_counts(data, *options))
         timings = f"shown after {seconds_to_show:.1f} s, data after {seconds_to_open:.1f} s"
         print(f"ok  window on {data.name}: {timings}, report exported")
 
@@ -211,6 +232,7 @@ def main() -> None:
 
     size_in_bytes = sum(path.lstat().st_size for path in bundle.rglob("*") if not path.is_dir())
     print(f"{bundle}: {size_in_bytes / 1e6:.0f} MB")
+    expect_licences(bundle / LICENCES)
 
     with tempfile.TemporaryDirectory() as home_name, virtual_display() as display:
         home = Path(home_name)

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from runpy import run_path
 from typing import NamedTuple
 
 from PyInstaller.depend.bindepend import get_imports
@@ -67,6 +68,34 @@ LIBRARY_FOLDERS = (".", "PySide6/Qt/lib")
 # Only these have symbols worth removing, and strip can corrupt the libraries that wheels bring along.
 LIBRARIES_TO_STRIP = ("libpython*", "python3*/lib-dynload/*.so", "typst/*.so", "kiwisolver/*.so")
 
+PROJECT_TYPE = "org.misslens.project"
+MACOS_PROPERTIES = {
+    "LSMinimumSystemVersion": "14.0",
+    "UTExportedTypeDeclarations": [
+        {
+            "UTTypeIdentifier": PROJECT_TYPE,
+            "UTTypeDescription": "MissLens project",
+            "UTTypeConformsTo": ["public.data", "public.content"],
+            "UTTypeTagSpecification": {"public.filename-extension": ["misslens"]},
+        }
+    ],
+    "CFBundleDocumentTypes": [
+        {
+            "CFBundleTypeName": "MissLens project",
+            "CFBundleTypeRole": "Editor",
+            "LSHandlerRank": "Owner",
+            "LSItemContentTypes": [PROJECT_TYPE],
+        },
+        # Data can be dropped on the icon, and still opens in its usual program.
+        {
+            "CFBundleTypeName": "Data",
+            "CFBundleTypeRole": "Viewer",
+            "LSHandlerRank": "Alternate",
+            "LSItemContentTypes": ["public.data", "public.folder"],
+        },
+    ],
+}
+
 
 class Entry(NamedTuple):
     """A file in one of PyInstaller's tables of contents."""
@@ -108,6 +137,20 @@ def without_orphaned_libraries(binaries):
 def without_dangling_links(data_files, binaries):
     binary_names = {entry.name for entry in binaries}
     return [entry for entry in data_files if entry.kind != "SYMLINK" or Path(entry.source).name in binary_names]
+
+
+def licence_entries(entries):
+    """Stops the build if any of these files has no licence."""
+    work_folder = Path(workpath).resolve()
+    # A link or a namespace package has no source. What PyInstaller makes in its folder is Python's or its own.
+    sources = [Path(source) for _name, source, kind in entries if kind != "SYMLINK" and source not in (None, "-")]
+    sources = [source for source in sources if not source.resolve().is_relative_to(work_folder)]
+    folder = work_folder / "licences"
+    run_path(str(HERE / "licence_files.py"))["write_licences"](sources, folder)
+    return [
+        Entry(str("misslens/_resources" / file.relative_to(work_folder)), str(file), "DATA")
+        for file in folder.rglob("*.txt")
+    ]
 
 
 def write_png_icon():
@@ -152,6 +195,7 @@ if sys.platform == "linux":
     png_icon = None
 else:
     png_icon = write_png_icon()
+data_files += licence_entries([*binaries, *data_files, *analysis.pure, *analysis.scripts])
 
 modules = PYZ(analysis.pure)
 programs = [
@@ -163,7 +207,7 @@ files = [tuple(entry) for entry in binaries + data_files]
 collection = COLLECT(*programs, files, name="MissLens", upx=False)
 
 if sys.platform == "darwin":
-    BUNDLE(collection, name="MissLens.app", icon=png_icon, version=__version__)
+    BUNDLE(collection, name="MissLens.app", icon=png_icon, version=__version__, info_plist=MACOS_PROPERTIES)
 elif sys.platform == "linux":
     add_linux_desktop_files(Path(collection.name))
     strip_symbols(Path(collection.name))
