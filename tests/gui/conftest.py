@@ -65,3 +65,9 @@ def page(analyst, loans):
     """The Review page, on the loans' misses."""
     analyst.click(analyst.analysis_view.summary_panel.matrix.tiles["fn"])
     return analyst.analysis_view.page(PageId.REVIEW)
+
+
+@pytest.fixture(autouse=True)
+def no_report_pages(monkeypatch):
+    """The export step's pages take a second, so they are set only in the tests that shorten this pause."""
+    monkeypatch.setattr("misslens.gui.dialogs.export_preview.PAUSE_MS", 3_600_000)

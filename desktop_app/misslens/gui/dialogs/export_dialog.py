@@ -35,7 +35,7 @@ def proposed_path(workspace: Workspace, ending: str) -> Path:
     data_path = loaded.path if loaded else None
     if data_path is None:
         return Path.home() / f"misslens{ending}"
-    name = data_path.stem + ending
+    name = Path(data_path.name.removesuffix(".gz")).stem + ending
     if data_path.is_relative_to(resource("samples")) or data_path.is_relative_to(user_folder()):
         return Path.home() / name
     return data_path.with_name(name)
@@ -62,6 +62,7 @@ class ExportDialog(QDialog):
 
         self.preview = ExportPreview(workspace.jobs, self._pages_wanted, paper=self.form.controls["paper"])
         self.form.edited.connect(self.preview.follow)
+        self.preview.sections_found.connect(self.form.sections.offer)
         workspace.changed.connect(self._draft_anew)
 
         self.problem = QuestionBox()

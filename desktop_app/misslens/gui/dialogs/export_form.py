@@ -1,19 +1,57 @@
 """What the export step asks about the report's content."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from misslens.gui.dialogs.fields import PROVENANCE, REPORT
 from misslens.gui.widgets.controls import Picker, column, label, row, tooltip_text, with_accessible_name
 from misslens.settings.kinds import Control
+from misslens.settings.report_sections import ON_REQUEST, OPTIONAL_SECTIONS, SectionName
 from misslens.settings.settings import SPECS, Settings
 from misslens.settings.spec import SettingSpec
 
-_CONCLUSION_LINES = (3, 9)
-"""The least and the most that its box shows."""
+_CONCLUSION_LINES = 7
+_TICKS_PER_ROW = 2
 _CASES_HINT = "Their texts, pictures and fields, which may be confidential. The CSV folder then lists every error."
+
+
+class SectionTicks(QWidget):
+    """A tick for each section that this report can have. What was chosen for the others stays as it is."""
+
+    edited = Signal()
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.ticks: dict[SectionName, QCheckBox] = {}
+        self._grid = QGridLayout()
+        self._grid.setVerticalSpacing(4)
+        self.setLayout(column(label("Sections, after page one", "muted"), self._grid, spacing=5))
+        for name in OPTIONAL_SECTIONS:
+            tick = QCheckBox(name.heading, self)
+            tick.setChecked(name.is_wanted(settings.without_section, settings.with_section))
+            tick.toggled.connect(self.edited)
+            self.ticks[name] = tick
+        self.offer([])
+
+    @property
+    def chosen(self) -> dict[str, list[str]]:
+        """As the two settings."""
+        unticked = [name.value for name, tick in self.ticks.items() if not tick.isChecked()]
+        return {
+            "without_section": [name for name in unticked if name not in ON_REQUEST],
+            "with_section": [name.value for name in ON_REQUEST if name not in unticked],
+        }
+
+    def offer(self, names: Sequence[SectionName]) -> None:
+        for name, tick in self.ticks.items():
+            self._grid.removeWidget(tick)
+            tick.setVisible(name in names)
+        for place, name in enumerate(names):
+            self._grid.addWidget(self.ticks[name], *divmod(place, _TICKS_PER_ROW))
+        self.setVisible(bool(names))
 
 
 class ExportForm(QWidget):
@@ -28,19 +66,22 @@ class ExportForm(QWidget):
             control = self._build_control(spec, getattr(settings, spec.name))
             self.controls[spec.name] = with_accessible_name(control, spec.label)
 
-        self.with_cases = QCheckBox("Example cases (may be confidential)")
+        self.sections = SectionTicks(settings)
+        self.sections.edited.connect(self.edited)
+        self.with_cases = QCheckBox("Show example cases, which may be confidential")
         self.with_cases.setToolTip(tooltip_text(_CASES_HINT))
         self.with_cases.toggled.connect(self.edited)
 
         independence = self.controls["labels_independent"]
         self.setLayout(
             column(
-                (self._labelled("conclusion"), 100),
+                self._labelled("conclusion"),
                 row((self._labelled("title"), 3), (self._labelled("author"), 2)),
                 self._labelled("positive_means"),
                 self._labelled("label_source"),
                 row(label(SPECS["labels_independent"].label, "muted"), independence, None),
                 self.with_cases,
+                self.sections,
                 None,
                 spacing=10,
             )
@@ -49,7 +90,7 @@ class ExportForm(QWidget):
     @property
     def wording(self) -> dict[str, Any]:
         """The settings as they stand in the controls."""
-        return {name: _value_in(control) for name, control in self.controls.items()}
+        return {name: _value_in(control) for name, control in self.controls.items()} | self.sections.chosen
 
     def _labelled(self, name: str) -> QLayout:
         return column(label(SPECS[name].label, "muted"), self.controls[name], spacing=3)
@@ -62,9 +103,7 @@ class ExportForm(QWidget):
             return picker
         if spec.kind.control is Control.PARAGRAPH:
             paragraph = QPlainTextEdit(value or "", placeholderText=spec.hint, tabChangesFocus=True)
-            least_lines, most_lines = _CONCLUSION_LINES
-            paragraph.setMinimumHeight(least_lines * self.fontMetrics().height())
-            paragraph.setMaximumHeight(most_lines * self.fontMetrics().height())
+            paragraph.setFixedHeight(_CONCLUSION_LINES * self.fontMetrics().height())
             paragraph.textChanged.connect(self.edited)
             return paragraph
         line = QLineEdit(value or "", placeholderText=spec.hint)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from misslens.core.errors import InputError
@@ -14,8 +14,10 @@ from misslens.gui.state.jobs import Jobs, Lane
 from misslens.gui.widgets.buttons import Segments
 from misslens.gui.widgets.controls import column, label, row
 from misslens.gui.widgets.page_view import PageView, Zoom
+from misslens.reports.content.sections import possible_sections
 from misslens.reports.writers.draft import ReportDraft
 from misslens.reports.writers.pdf.matplotlib_setup import import_matplotlib
+from misslens.settings.report_sections import SectionName
 
 PAUSE_MS = 300
 
@@ -32,10 +34,14 @@ class _Pages(NamedTuple):
     """What a job made."""
 
     pictures: list[bytes]
+    possible_sections: list[SectionName]
 
 
 class ExportPreview(QWidget):
     """Sets the pages in a job, a moment after the last change. The earlier ones stay until then."""
+
+    sections_found = Signal(object)
+    """Carries the names of the sections that the report can have."""
 
     def __init__(self, jobs: Jobs, get_wanted: Callable[[], PagesWanted], paper: QWidget) -> None:
         super().__init__()
@@ -87,6 +93,7 @@ class ExportPreview(QWidget):
     def _show(self, resolution: float, pages: _Pages) -> None:
         self.view.show_pages(pages.pictures, resolution)
         self.state.setText(format_count(len(pages.pictures), "page"))
+        self.sections_found.emit(pages.possible_sections)
         self._catch_up()
 
     def _show_failure(self, error: InputError | None) -> None:
@@ -106,4 +113,4 @@ def _set_pages(wanted: PagesWanted, resolution: float) -> _Pages:
     from misslens.reports.writers.pdf.report import render_pages
 
     report = wanted.draft.version(wanted.wording, with_cases=wanted.with_cases)
-    return _Pages(render_pages(report, resolution))
+    return _Pages(render_pages(report, resolution), possible_sections(report))

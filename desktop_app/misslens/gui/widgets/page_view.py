@@ -43,7 +43,7 @@ class PageView(QAbstractScrollArea):
         self.horizontalScrollBar().setSingleStep(_SCROLL_STEP)
         self.pages: Sequence[bytes] = ()
         self.zoom = Zoom.PAGE_WIDTH
-        self._message = ""
+        self.message = ""
         self._picture_size = QSize()
         self._resolution = 1.0
         self._unpacked: dict[bytes, QPixmap] = {}
@@ -72,7 +72,7 @@ class PageView(QAbstractScrollArea):
     def show_message(self, message: str) -> None:
         """In place of any pages."""
         self.pages = ()
-        self._message = message
+        self.message = message
         self._fit_scroll_bars()
 
     def set_zoom(self, zoom: Zoom) -> None:
@@ -122,7 +122,7 @@ class PageView(QAbstractScrollArea):
             if not self.pages:
                 painter.setPen(colour("muted"))
                 text_area = view.adjusted(4 * _GAP, 0, -4 * _GAP, 0)
-                painter.drawText(text_area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._message)
+                painter.drawText(text_area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             for page, area in zip(self.pages, self._page_areas(), strict=True):
                 area.translate(-self.horizontalScrollBar().value(), -self.verticalScrollBar().value())
