@@ -18,6 +18,7 @@ from misslens.gui.widgets import files
 from misslens.gui.widgets.controls import box, button, column, ok_and_cancel, row, scrolling, with_accessible_name
 from misslens.gui.widgets.question import QuestionBox
 from misslens.project.places import user_folder
+from misslens.project.runs import without_packing
 from misslens.reading.warehouse.databases import DatabaseSource
 from misslens.resources import resource
 
@@ -35,7 +36,7 @@ def proposed_path(workspace: Workspace, ending: str) -> Path:
     data_path = loaded.path if loaded else None
     if data_path is None:
         return Path.home() / f"misslens{ending}"
-    name = Path(data_path.name.removesuffix(".gz")).stem + ending
+    name = without_packing(data_path).stem + ending
     if data_path.is_relative_to(resource("samples")) or data_path.is_relative_to(user_folder()):
         return Path.home() / name
     return data_path.with_name(name)
