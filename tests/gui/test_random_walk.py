@@ -2,11 +2,12 @@
 
 import random
 import shutil
+from collections import Counter
 from typing import NamedTuple
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QDesktopServices, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QLineEdit,
     QMenu,
+    QPlainTextEdit,
     QPushButton,
     QSlider,
     QTabBar,
@@ -25,16 +27,22 @@ import misslens
 from misslens.analysis.runs.next_run import add_run
 from misslens.core.formatting import format_amount
 from misslens.evaluation.data.counts import CELLS
-from misslens.gui.dialogs.export_dialog import ExportDialog
+from misslens.gui.dialogs import export_preview
 from misslens.gui.pages.fix.rule_line import RuleField
 from misslens.gui.pages.fix.setting_line import SettingLine
 from misslens.gui.pages.ids import PageId
 from misslens.gui.widgets.controls import Picker
+from misslens.gui.widgets.page_view import PageView
 from misslens.gui.widgets.plot import Plot
 from misslens.gui.widgets.table.header import TableHeader
+from misslens.reports.writers.pdf import drawn_charts
+from misslens.reports.writers.pdf.report import render_pages
 from misslens.resources import resource
+from tests.evaluation import search_oracle
 from tests.gui import data
 from tests.gui.analyst import CTRL, LEFT, NO_KEYS, SHIFT, as_the_window, indicator_point, pump
+from tests.gui.test_export_step import BLANK_CHART
+from tests.gui.test_search_runs import JUDGEMENTS, NEW, OLD
 
 Key = Qt.Key
 TYPED_NUMBERS = ["0", "1", "0.5", "0.72", "30%", "65", "-1", "1e308", "inf"]
@@ -46,26 +54,44 @@ MOVING_KEYS = [Key.Key_Up, Key.Key_Down, Key.Key_Right, Key.Key_End]
 COMMAND_KEYS = [Key.Key_Return, Key.Key_Space, Key.Key_Delete, Key.Key_Plus, *"cwuxpn12rea"]
 KEYS = MOVING_KEYS + COMMAND_KEYS
 NOT_WALKED = ("Quit", "Close", "Type a matrix", "About MissLens", "Keyboard shortcuts", "Dark", "Light", "System")
-USABLE_WIDGETS = (QAbstractButton, QLineEdit, Picker, QSlider, QTabBar, QAbstractItemView, Plot)
+USABLE_WIDGETS = (
+    QAbstractButton,
+    QLineEdit,
+    QPlainTextEdit,
+    Picker,
+    QSlider,
+    QTabBar,
+    QAbstractItemView,
+    Plot,
+    PageView,
+)
 
 THOROUGH_ROUNDS = 10
-STEPS_PER_ROUND = 100
+STEPS_PER_ROUND = 90
 STEPS_ON_THE_POLICY = 35
 STEPS_ON_COMPARE = 40
-UNDO_WEIGHT = 8
+STEPS_ON_EXPORT = 30
+CHANCE_OF_UNDO = 0.2
 CHANCE_OF_WAITING = 0.6
 
 # Each step rolls a number from 0 to 1, and does the first thing whose limit is above it.
 CANCEL_DIALOG_BELOW = 0.08
 ACCEPT_DIALOG_BELOW = 0.2
-OPEN_FILE_BELOW = 0.012
+OPEN_FILE_BELOW = 0.02
 USE_MENU_BELOW = 0.1
 TURN_PAGE_BELOW = 0.2
 STAY_ON_PAGE_BELOW = 0.65
-EXPORT_PDF_BELOW = 0.2
 UNDO_ON_THE_POLICY_BELOW = 0.1
 TYPE_ON_THE_POLICY_BELOW = 0.5
 USE_HEADER_BELOW = 0.25
+
+
+@pytest.fixture(autouse=True)
+def contained(picks, tmp_path, monkeypatch):
+    """Typed paths lead into the test's folder, no other program is started, and printed charts are left blank."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda _url: True)
+    monkeypatch.setattr(drawn_charts, "as_svg", lambda _chart, **_size: BLANK_CHART)
 
 
 class Source(NamedTuple):
@@ -81,6 +107,9 @@ def write_sources(folder):
     (folder / "odd.csv").write_text("id,q,score,label\n1,a,inf,1\n2,a,-inf,0\n3,b,,1\n4,b,0.5,\n5,b,0.5,0\n")
     write_classes(folder)
     (folder / "one.csv").write_text("score,label\n3,0\n3,0\n")
+    search_oracle.write_run(folder / "old.run", OLD)
+    search_oracle.write_run(folder / "new.run", NEW)
+    search_oracle.write_judgements(folder / "qrels", JUDGEMENTS)
     incident_options = {
         "incidents": folder / "telemetry-incidents.csv",
         "entity": "host",
@@ -97,6 +126,7 @@ def write_sources(folder):
         Source("odd.csv", {"label": "label", "query": "q"}),
         Source("odd.csv", {"label": "label", "query": None}),
         Source("one.csv", {}),
+        Source("old.run", {"qrels": folder / "qrels", "compare": str(folder / "new.run"), "top": 2}),
     ]
 
 
@@ -120,6 +150,14 @@ class RandomWalk:
         self.random = random.Random(seed)
         self.folder = folder
         self.sources = write_sources(folder)
+        self.uses = Counter()
+
+    def least_used(self, things, name=str):
+        """By chance alone, the walk would keep coming back to the header, and never reach most of the rest."""
+        fewest = min(self.uses[name(thing)] for thing in things)
+        chosen = self.random.choice([thing for thing in things if self.uses[name(thing)] == fewest])
+        self.uses[name(chosen)] += 1
+        return chosen
 
     @as_the_window()
     def step(self):
@@ -130,8 +168,6 @@ class RandomWalk:
             self.act_in_popup(popup)
         elif dialog is None:
             self.act_in_window(roll)
-        elif isinstance(dialog, ExportDialog):
-            self.export(dialog, roll)
         else:
             self.act_in_dialog(dialog, roll)
         pump()
@@ -144,7 +180,7 @@ class RandomWalk:
     def act_in_window(self, roll):
         analyst = self.analyst
         if roll < OPEN_FILE_BELOW or not analyst.workspace.is_open:
-            source = self.random.choice(self.sources)
+            source = self.least_used(self.sources, self.sources.index)
             analyst.window.opener.open(self.folder / source.name, source.options)
         elif roll < USE_MENU_BELOW:
             self.use_menu_bar()
@@ -157,7 +193,7 @@ class RandomWalk:
 
     def turn_page(self):
         if self.analyst.workspace.loaded is not None:
-            self.analyst.analysis_view.tabs.picked.emit(self.random.choice(list(PageId)))
+            self.analyst.analysis_view.tabs.picked.emit(self.least_used(list(PageId)))
 
     def act_in_dialog(self, dialog, roll):
         if roll < CANCEL_DIALOG_BELOW:
@@ -175,30 +211,22 @@ class RandomWalk:
         if isValid(popup):
             popup.close()
 
-    def export(self, dialog, roll):
-        dialog.pdf.setText(str(self.folder / "report.pdf"))
-        dialog.as_pdf.setChecked(roll < EXPORT_PDF_BELOW)
-        dialog.as_csv.setChecked(True)
-        dialog.folder.setText(str(self.folder / f"tables-{roll}"))
-        dialog.ok.click()
-        dialog.reject()
-
     def use_menu_bar(self):
         actions_by_name = self.analyst.window.menus.actions
-        actions = [action for name, action in actions_by_name.items() if name not in NOT_WALKED]
-        actions += [actions_by_name["Undo"]] * UNDO_WEIGHT
-        self.random.choice(actions).trigger()
+        names = [name for name, action in actions_by_name.items() if action.isEnabled() and name not in NOT_WALKED]
+        name = "Undo" if self.random.random() < CHANCE_OF_UNDO else self.least_used(names)
+        actions_by_name[name].trigger()
 
     def use_a_widget_in(self, parent):
         widgets = [widget for widget in parent.findChildren(QWidget) if is_usable(widget)]
         if widgets:
-            self.use(self.random.choice(widgets))
+            self.use(self.least_used(widgets, control_name))
 
     def use(self, widget):
         if isinstance(widget, Picker):
             widget.setCurrentIndex(self.random.randrange(widget.count()))
             widget.activated.emit(widget.currentIndex())
-        elif isinstance(widget, QLineEdit):
+        elif isinstance(widget, QLineEdit | QPlainTextEdit):
             self.type_into(widget)
         elif isinstance(widget, QPushButton) and widget.menu():
             self.use_menu(widget.menu())
@@ -288,6 +316,18 @@ class CompareWalk(RandomWalk):
         return [*TEXTS, "recall>=50%", "change.newly_missed<=0"]
 
 
+class ExportWalk(RandomWalk):
+    """Keeps to the export step, and opens it again whenever it has closed."""
+
+    def act_in_window(self, roll):
+        self.analyst.window.menus.actions["Export report"].trigger()
+
+
+def control_name(widget):
+    text = widget.text() if isinstance(widget, QAbstractButton) else ""
+    return type(widget).__name__, widget.accessibleName() or text
+
+
 def is_usable(widget):
     return isinstance(widget, USABLE_WIDGETS) and widget.isVisible() and widget.isEnabled()
 
@@ -321,10 +361,7 @@ def fresh_matrix(workspace):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
-def test_a_random_walk_raises_nothing_and_ends_as_a_fresh_evaluation(
-    analyst, picks, tmp_path, monkeypatch, request, seed
-):
-    monkeypatch.chdir(tmp_path)
+def test_a_random_walk_raises_nothing_and_ends_as_a_fresh_evaluation(analyst, tmp_path, request, seed):
     QApplication.clipboard().clear()
     walk = RandomWalk(analyst, seed, tmp_path)
     for _ in range(THOROUGH_ROUNDS if request.config.getoption("--thorough") else 1):
@@ -355,10 +392,7 @@ def cells_in(outcome):
     return [outcome["counts"][cell] for cell in CELLS]
 
 
-def test_a_walk_among_runs_and_detectors_ends_with_the_figures_of_a_fresh_evaluation(
-    analyst, picks, tmp_path, monkeypatch, request
-):
-    monkeypatch.chdir(tmp_path)
+def test_a_walk_among_runs_and_detectors_ends_with_the_figures_of_a_fresh_evaluation(analyst, tmp_path, request):
     walk = CompareWalk(analyst, 4, tmp_path)
     project = tmp_path / "months.misslens"
     options = {"compare": ["rival", "amount"], "slice": "region", "also_flag": "amount>900", "require": "recall>=60%"}
@@ -380,3 +414,24 @@ def test_a_walk_among_runs_and_detectors_ends_with_the_figures_of_a_fresh_evalua
         assert before == (cells_in(fresh["change"]["before"]) if "change" in fresh else None)
         ranked = {row.name: list(row.point.by_row.counts.cells) for row in shown.ranking.rows} if shown.ranking else {}
         assert ranked == {name: cells_in(outcome) for name, outcome in fresh.get("detectors", {}).items()}
+
+
+def test_a_walk_in_the_export_step_ends_with_the_pages_of_a_fresh_report(analyst, tmp_path, monkeypatch, request):
+    monkeypatch.setattr(export_preview, "PAUSE_MS", 20)
+    walk = ExportWalk(analyst, 5, tmp_path)
+    analyst.open(tmp_path / "loans.csv", **data.ROLES, slice="region", cost_fn=9)
+    for _ in range(THOROUGH_ROUNDS if request.config.getoption("--thorough") else 1):
+        analyst.click("Export report")
+        analyst.until(lambda: analyst.dialog.preview.is_at_rest)
+        for _ in range(STEPS_ON_EXPORT):
+            walk.step()
+        if analyst.dialog is None:
+            analyst.click("Export report")
+        dialog = analyst.dialog
+        analyst.until(lambda preview=dialog.preview: preview.is_at_rest)
+        pages = dialog.preview.view.pages
+        resolution = dialog.preview.view.sharp_resolution
+        with_cases = dialog.form.with_cases.isChecked()
+        come_to_rest(analyst)
+        fresh = misslens.evaluate(tmp_path / "loans.csv", **analyst.workspace.settings.stated(), with_cases=with_cases)
+        assert render_pages(fresh._report, resolution) == pages
