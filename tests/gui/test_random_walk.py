@@ -54,7 +54,8 @@ MOVING_KEYS = [Key.Key_Up, Key.Key_Down, Key.Key_Right, Key.Key_End]
 COMMAND_KEYS = [Key.Key_Return, Key.Key_Space, Key.Key_Delete, Key.Key_Plus, *"cwuxpn12rea"]
 KEYS = MOVING_KEYS + COMMAND_KEYS
 NOT_WALKED = ("Quit", "Close", "Type a matrix", "About MissLens", "Keyboard shortcuts", "Dark", "Light", "System")
-USABLE_WIDGETS = (
+TEXT_FIELDS = (QLineEdit, QPlainTextEdit)
+USABLE_WIDGETS = (QAbstractButton, *TEXT_FIELDS, Picker, QSlider, QTabBar, QAbstractItemView, Plot, PageView)
     QAbstractButton,
     QLineEdit,
     QPlainTextEdit,
@@ -226,7 +227,7 @@ class RandomWalk:
         if isinstance(widget, Picker):
             widget.setCurrentIndex(self.random.randrange(widget.count()))
             widget.activated.emit(widget.currentIndex())
-        elif isinstance(widget, QLineEdit | QPlainTextEdit):
+        elif isinstance(widget, TEXT_FIELDS):
             self.type_into(widget)
         elif isinstance(widget, QPushButton) and widget.menu():
             self.use_menu(widget.menu())
