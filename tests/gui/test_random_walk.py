@@ -56,16 +56,6 @@ KEYS = MOVING_KEYS + COMMAND_KEYS
 NOT_WALKED = ("Quit", "Close", "Type a matrix", "About MissLens", "Keyboard shortcuts", "Dark", "Light", "System")
 TEXT_FIELDS = (QLineEdit, QPlainTextEdit)
 USABLE_WIDGETS = (QAbstractButton, *TEXT_FIELDS, Picker, QSlider, QTabBar, QAbstractItemView, Plot, PageView)
-    QAbstractButton,
-    QLineEdit,
-    QPlainTextEdit,
-    Picker,
-    QSlider,
-    QTabBar,
-    QAbstractItemView,
-    Plot,
-    PageView,
-)
 
 THOROUGH_ROUNDS = 10
 STEPS_PER_ROUND = 90
@@ -127,7 +117,7 @@ def write_sources(folder):
         Source("odd.csv", {"label": "label", "query": "q"}),
         Source("odd.csv", {"label": "label", "query": None}),
         Source("one.csv", {}),
-        Source("old.run", {"qrels": folder / "qrels", "compare": str(folder / "new.run"), "top": 2}),
+        Source("old.run", {"qrels": folder / "qrels", "compare_file": str(folder / "new.run"), "top": 2}),
     ]
 
 

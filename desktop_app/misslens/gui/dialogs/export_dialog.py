@@ -85,7 +85,7 @@ class ExportDialog(QDialog):
         pdf_place.setEnabled(choices.as_pdf)
         self.as_pdf.toggled.connect(pdf_place.setEnabled)
 
-        self.as_csv = QCheckBox("Tables as CSV")
+        self.as_csv = QCheckBox("&Tables as CSV")
         self.as_csv.setChecked(choices.as_csv)
         self.folder = with_accessible_name(QLineEdit(choices.folder_text), "CSV folder")
         browse_folder = with_accessible_name(button("Browse…", self._browse_folder), "Browse for the CSV folder")

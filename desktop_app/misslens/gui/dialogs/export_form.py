@@ -28,7 +28,7 @@ class SectionTicks(QWidget):
         self.ticks: dict[SectionName, QCheckBox] = {}
         self._grid = QGridLayout()
         self._grid.setVerticalSpacing(4)
-        self.setLayout(column(label("Sections, after page one", "muted"), self._grid, spacing=5))
+        self.setLayout(column(label("Sections", "muted"), self._grid, spacing=5))
         for name in OPTIONAL_SECTIONS:
             tick = QCheckBox(name.heading, self)
             tick.setChecked(name.is_wanted(settings.without_section, settings.with_section))
