@@ -1,7 +1,6 @@
 """The export step shows the report that it will write, keeps what was typed, and recovers from a refusal."""
 
 import pytest
-from misslens.settings.report_sections import SectionName
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices, QImage
 from PySide6.QtTest import QTest
@@ -12,6 +11,7 @@ from misslens.gui.dialogs import export_preview
 from misslens.gui.state import exporter
 from misslens.reports.writers.pdf import drawn_charts
 from misslens.reports.writers.pdf import report as pdf_report
+from misslens.settings.report_sections import SectionName
 from tests.gui.analyst import CTRL, LEFT
 from tests.gui.test_interruptions import held_worker
 from tests.project.held_files import held_open

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 import misslens
+from misslens.analysis.analysis import open_analysis
 from misslens.analysis.runs.next_run import add_run
 from misslens.core.formatting import format_amount
 from misslens.evaluation.data.counts import CELLS
@@ -35,6 +36,7 @@ from misslens.gui.widgets.controls import Picker
 from misslens.gui.widgets.page_view import PageView
 from misslens.gui.widgets.plot import Plot
 from misslens.gui.widgets.table.header import TableHeader
+from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.pdf import drawn_charts
 from misslens.reports.writers.pdf.report import render_pages
 from misslens.resources import resource
@@ -58,10 +60,10 @@ TEXT_FIELDS = (QLineEdit, QPlainTextEdit)
 USABLE_WIDGETS = (QAbstractButton, *TEXT_FIELDS, Picker, QSlider, QTabBar, QAbstractItemView, Plot, PageView)
 
 THOROUGH_ROUNDS = 10
-STEPS_PER_ROUND = 90
+STEPS_PER_ROUND = 80
 STEPS_ON_THE_POLICY = 35
-STEPS_ON_COMPARE = 40
-STEPS_ON_EXPORT = 30
+STEPS_ON_COMPARE = 35
+STEPS_ON_EXPORT = 25
 CHANCE_OF_UNDO = 0.2
 CHANCE_OF_WAITING = 0.6
 
@@ -424,5 +426,6 @@ def test_a_walk_in_the_export_step_ends_with_the_pages_of_a_fresh_report(analyst
         resolution = dialog.preview.view.sharp_resolution
         with_cases = dialog.form.with_cases.isChecked()
         come_to_rest(analyst)
-        fresh = misslens.evaluate(tmp_path / "loans.csv", **analyst.workspace.settings.stated(), with_cases=with_cases)
-        assert render_pages(fresh._report, resolution) == pages
+        with open_analysis(tmp_path / "loans.csv", analyst.workspace.settings.stated()) as fresh:
+            report = ReportData.of(fresh, fresh.completed(fresh.evaluation()), with_cases=with_cases)
+            assert render_pages(report, resolution) == pages

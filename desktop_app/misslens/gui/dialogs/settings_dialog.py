@@ -44,8 +44,7 @@ class SettingsDialog(QDialog):
         for button in buttons.findChildren(QPushButton):
             # Taking the focus enters what was typed. That can add a row, and move the button before the click ends.
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.body = column(label(intro, "muted", wrap=True), self.form, spacing=12)
-        layout = column(self.body, self.problem, buttons, margin=16, spacing=12)
+        layout = column(label(intro, "muted", wrap=True), self.form, self.problem, buttons, margin=16, spacing=12)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
         self._redraw()
@@ -56,10 +55,6 @@ class SettingsDialog(QDialog):
             return
         self.ok.setEnabled(False)
         self.workspace.put(self.settings, self._replied)
-
-    def applied(self) -> None:
-        """Called once the settings have taken effect. A subclass may do more than close."""
-        self.accept()
 
     def done(self, result: int) -> None:
         self._is_open = False
@@ -94,7 +89,7 @@ class SettingsDialog(QDialog):
             return
         self.ok.setEnabled(True)
         if error is None:
-            self.applied()
+            self.accept()
             return
         question = as_question(error)
         self.problem.ask(question.text, question.choices)
