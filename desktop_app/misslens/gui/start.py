@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from misslens.analysis.connecting import named_data
 from misslens.analysis.plan import settings_among, with_options
@@ -29,6 +29,13 @@ _SIGNAL_CHECK_MILLISECONDS = 250
 _PIXMAP_CACHE_KILOBYTES = 200_000
 
 
+class _NamedTable(NamedTuple):
+    """A database's table as the command line names it, before any connection."""
+
+    login: Login
+    name: str | None
+
+
 def run_window(
     data: SourceLike | None, options: Mapping[str, Any], save_project: Path | None, table: str | None = None
 ) -> int:
@@ -37,7 +44,7 @@ def run_window(
     if is_address(data) and save_project is None:
         check_has_drivers()
         # The window can ask for a password or a table.
-        _run_until_closed(parse_login(str(data)), {**options, "table": table}, keeps_data_open=False)
+        _run_until_closed(_NamedTable(parse_login(str(data)), table), options, keeps_data_open=False)
         return 0
     data = named_data(data, table)
     source = None if data is None else as_source(data)
@@ -67,7 +74,7 @@ def _check_options(options: Mapping[str, Any]) -> None:
 
 
 def _run_until_closed(
-    source: DataSource | Login | None, options: Mapping[str, Any], *, keeps_data_open: bool
+    source: DataSource | _NamedTable | None, options: Mapping[str, Any], *, keeps_data_open: bool
 ) -> "Analysis | None":
     application = qt_application()
     from PySide6.QtCore import QTimer
@@ -130,10 +137,9 @@ def _save_project(source: DataSource | None, options: Mapping[str, Any], path: P
     return saved.project.run.name
 
 
-def _begin(window: "Window", source: DataSource | Login | None, options: Mapping[str, Any]) -> None:
-    if isinstance(source, Login):
-        options = dict(options)
-        window.opener.open_database(source, options.pop("table"), options)
+def _begin(window: "Window", source: DataSource | _NamedTable | None, options: Mapping[str, Any]) -> None:
+    if isinstance(source, _NamedTable):
+        window.opener.open_database(source.login, source.name, options)
     elif source is not None:
         window.opener.open(source, options)
     # The view is built on first use. Here that overlaps with reading the file, or with choosing one.

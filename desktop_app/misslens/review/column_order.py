@@ -86,7 +86,7 @@ def _listed_row_conditions(rows: Ints) -> list[str]:
 
 
 def _choose_range_boundaries(table: Table, column: int, sort_key: str, row_count: int) -> list[str]:
-    """The lowest text of each range, chosen from a sample so that a range holds about `SORTED_AT_ONCE` rows."""
+    """The lowest text of each range, chosen from a sample so that a range holds about `ROWS_PER_SORT` rows."""
     row_step = row_count // _RANGE_SAMPLE_SIZE + 1
     sampled_rows = fetch_values(table, range(0, row_count, row_step), [sort_key], [column])
     sample = sorted(text for (text,) in sampled_rows)
