@@ -1,7 +1,5 @@
 """Adding, switching, renaming and removing a project's runs in the window."""
 
-import numpy as np
-import pandas as pd
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
@@ -11,24 +9,20 @@ from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.gui.pages.ids import PageId
 from misslens.gui.state.causes import make_cause, set_conditions
 from misslens.project.store import Project
+from tests.change.scenes import month as synthetic_month
+from tests.change.scenes import saved
 from tests.gui.analyst import CTRL, LEFT, NO_KEYS
 
 ROLES = {"id": ["id"], "score": "score", "label": "label", "threshold": 0.5}
 
 
-def write_month(path, seed, rows=300):
-    random = np.random.default_rng(seed)
-    label = (random.random(rows) < 0.3).astype(int)
-    frame = pd.DataFrame(
-        {
-            "id": [f"M{seed}-{number}" for number in range(rows)],
-            "score": (0.3 * label + 0.7 * random.random(rows)).round(3),
-            "label": label,
-            "channel": random.choice(["web", "shop"], rows),
-            "amount": random.integers(10, 500, rows),
-        }
+def write_month(path, seed):
+    frame = (
+        synthetic_month(seed, 300, prevalence=0.3)
+        .drop(columns=["time", "weight"])
+        .rename(columns={"device": "channel"})
     )
-    frame.to_csv(path, index=False)
+    saved(frame, path)
     return frame
 
 
@@ -57,7 +51,7 @@ def switch_to(analyst, name):
 
 @pytest.fixture
 def months(tmp_path):
-    return {month: write_month(tmp_path / f"month-{month}.csv", month) for month in (9, 10)}
+    return {number: write_month(tmp_path / f"month-{number}.csv", number) for number in (9, 10)}
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.loading import load_data
+from tests.change.scenes import saved
 from tests.project.scenes import FIRST_REVIEWER
 
 ROLES = {"label": "label", "score": "score"}
@@ -35,22 +36,17 @@ def month(number, *, first_id=1000, size=40):
     )
 
 
-def written(frame, path):
-    frame.to_csv(path, index=False)
-    return path
-
-
 def start_project(frame, folder, **options):
     """Of one run, named sept."""
     path = folder / "sept.misslens"
-    with open_analysis(written(frame, folder / "sept.csv"), ROLES | options) as analysis:
+    with open_analysis(saved(frame, folder / "sept.csv"), ROLES | options) as analysis:
         analysis.saved_as(path)
     return path
 
 
 def two_runs(folder, september, october, **options):
     path = start_project(september, folder, **({"threshold": 0.5} | options))
-    add_run(path, written(october, folder / "oct.csv"))
+    add_run(path, saved(october, folder / "oct.csv"))
     return path
 
 

@@ -13,7 +13,8 @@ from misslens.core.errors import InputError
 from misslens.project import migration, places
 from misslens.project.atomic import ReadOnlyError
 from misslens.project.store import Project
-from tests.project.months import month, notes_by_row, start_project, written
+from tests.change.scenes import saved
+from tests.project.months import month, notes_by_row, start_project
 from tests.project.scenes import note, notes
 from tests.project.test_failures import needs_posix, read_folder, run_child
 from tests.project.test_formats import SAVED_PROJECTS, assert_format_1_reviews, assert_format_1_state
@@ -153,6 +154,6 @@ def test_in_a_read_only_folder_the_private_copy_is_of_format_2(path, monkeypatch
 def test_a_review_without_digests_gains_them_so_that_it_can_carry_to_the_next_run(tmp_path):
     path = start_project(month(9), tmp_path, threshold=0.5)
     Project(path).append([note("by id alone", case="P1003")])
-    add_run(path, written(month(9).assign(score=0.4), tmp_path / "rescored.csv"))
-    add_run(path, written(month(10), tmp_path / "oct.csv"))
+    add_run(path, saved(month(9).assign(score=0.4), tmp_path / "rescored.csv"))
+    add_run(path, saved(month(10), tmp_path / "oct.csv"))
     assert (notes_by_row(path, "rescored"), notes_by_row(path, "oct")) == ({3: "by id alone"}, {})

@@ -7,6 +7,7 @@ import pytest
 
 from misslens.analysis.runs.next_run import add_run
 from misslens.project.store import Project
+from tests.change.scenes import saved
 from tests.project.months import (
     command,
     month,
@@ -15,7 +16,6 @@ from tests.project.months import (
     start_project,
     two_runs,
     write_notes,
-    written,
 )
 from tests.project.scenes import FIRST_REVIEWER
 
@@ -82,7 +82,7 @@ def test_a_sheet_goes_only_to_the_run_that_it_came_from(tmp_path, capsys, origin
     sheet = tmp_path / "sheet.csv"
     command(capsys, "reviews", "sheet", path, sheet, "--run", origin)
     filled = pd.read_csv(sheet).assign(note="seen")
-    written(filled, sheet)
+    saved(filled, sheet)
     refusal = command(capsys, "reviews", "import", path, sheet, "--run", other, status=2)
     assert f"written from the run “{origin}”" in refusal
     command(capsys, "reviews", "import", path, sheet, "--run", origin)
@@ -93,7 +93,7 @@ def test_a_sheet_goes_only_to_the_run_that_it_came_from(tmp_path, capsys, origin
 @pytest.mark.parametrize("columns", [BARE, list(month(9))])
 def test_a_sheet_without_checks_is_told_by_its_cells(tmp_path, capsys, columns):
     path = two_runs(tmp_path, month(9)[columns], month(10)[columns])
-    sheet = written(month(9)[columns].head(5).assign(note="seen"), tmp_path / "sheet.csv")
+    sheet = saved(month(9)[columns].head(5).assign(note="seen"), tmp_path / "sheet.csv")
     assert "are not those" in command(capsys, "reviews", "import", path, sheet, status=2)
     assert "5 reviews to the run “sept”" in command(capsys, "reviews", "import", path, sheet, "--run", "sept")
 
@@ -109,7 +109,7 @@ def test_a_runs_exported_reviews_add_nothing_to_it(tmp_path, capsys):
 def test_a_project_that_is_like_no_run_is_merged_only_into_a_named_one(tmp_path, capsys):
     path = two_runs(tmp_path, month(9)[BARE], month(10)[BARE])
     theirs = tmp_path / "theirs.misslens"
-    Project.create(theirs, written(month(9)[BARE], tmp_path / "copy.csv"), Project(path).settings)
+    Project.create(theirs, saved(month(9)[BARE], tmp_path / "copy.csv"), Project(path).settings)
     write_notes(theirs, None, [3], "seen")
     assert "--run" in command(capsys, "reviews", "merge", path, theirs, status=2)
     command(capsys, "reviews", "merge", path, theirs, "--run", "sept")
@@ -120,21 +120,21 @@ def test_a_delivery_that_overwrites_a_removed_run_gets_none_of_its_reviews(tmp_p
     path = two_runs(tmp_path, month(9)[BARE], month(10)[BARE])
     write_notes(path, "oct", [3], "seen")
     Project(path).remove_run(Project(path).run)
-    add_run(path, written(month(11)[BARE], tmp_path / "oct.csv"), name="nov")
+    add_run(path, saved(month(11)[BARE], tmp_path / "oct.csv"), name="nov")
     assert notes_by_row(path, "nov") == {}
 
 
 def test_a_typed_sheet_about_no_case_of_the_run_is_refused(tmp_path, capsys):
     path = two_runs(tmp_path, month(9), month(10, first_id=2000))
-    sheet = written(pd.DataFrame({"id": ["P1001"], "note": ["late"]}), tmp_path / "sheet.csv")
+    sheet = saved(pd.DataFrame({"id": ["P1001"], "note": ["late"]}), tmp_path / "sheet.csv")
     assert "--run" in command(capsys, "reviews", "import", path, sheet, status=2)
 
 
 def test_merging_files_each_review_under_the_same_delivery(tmp_path, capsys):
     path = start_project(month(9)[BARE], tmp_path, threshold=0.5)
     theirs = shutil.copy(path, tmp_path / "theirs.misslens")
-    october = written(month(10)[BARE], tmp_path / "oct.csv")
-    november = written(month(11)[BARE], tmp_path / "nov.csv")
+    october = saved(month(10)[BARE], tmp_path / "oct.csv")
+    november = saved(month(11)[BARE], tmp_path / "nov.csv")
     add_run(path, october)
     add_run(theirs, october, name="Oktober")
     add_run(theirs, november)

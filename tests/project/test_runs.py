@@ -17,7 +17,8 @@ from misslens.project.runs import Run, default_run_name
 from misslens.project.saving import save_project
 from misslens.project.store import Project
 from tests.api.frames import counts_of
-from tests.project.months import ROLES, command, month, notes_by_row, start_project, two_runs, write_notes, written
+from tests.change.scenes import saved
+from tests.project.months import ROLES, command, month, notes_by_row, start_project, two_runs, write_notes
 
 
 @pytest.fixture
@@ -47,7 +48,7 @@ def test_a_threshold_that_was_not_typed_is_frozen_on_the_run_before(tmp_path, ca
     before = misslens.evaluate(path)
     chosen = float(re.search(r"Flag when score ≥ ([0-9.]+)", command(capsys, "evaluate", path))[1])
     october = month(10)
-    added = add_run(path, written(october, tmp_path / "oct.csv"))
+    added = add_run(path, saved(october, tmp_path / "oct.csv"))
     assert misslens.evaluate(path, run="sept").counts == before.counts
     assert "the one that stood when the run “oct” was added" in command(capsys, "evaluate", path, "--run", "sept")
     assert "set by the analyst" in command(capsys, "evaluate", path, "--run", "sept", "--threshold", "0.77")
@@ -74,13 +75,13 @@ def test_costs_and_the_policy_are_shared_and_the_rest_is_each_runs_own(tmp_path)
 
 def test_last_months_list_of_positives_never_labels_this_month_unasked(tmp_path):
     def chargebacks(frame, name):
-        return written(frame.loc[frame.label == 1, ["id"]], tmp_path / name)
+        return saved(frame.loc[frame.label == 1, ["id"]], tmp_path / name)
 
     september = month(9)
     october = month(10, first_id=2000, size=30)
     options = {"label": None, "id": "id", "labels": chargebacks(september, "c9.csv"), "unlisted": "negative"}
     path = start_project(september.drop(columns="label"), tmp_path, threshold=0, **options)
-    data = written(october.drop(columns="label"), tmp_path / "oct.csv")
+    data = saved(october.drop(columns="label"), tmp_path / "oct.csv")
     with pytest.raises(Question, match=r"c9\.csv.*--labels"):
         add_run(path, data)
     add_run(path, data, {"labels": chargebacks(october, "c10.csv")})
@@ -93,7 +94,7 @@ def test_a_setting_about_one_runs_log_waits_while_another_has_none(tmp_path):
     log = tmp_path / "log.csv"
     log.write_text("start,end\n2025-09-03,2025-09-05\n")
     path = start_project(month(9), tmp_path, threshold=0.5, time="time", incidents=log, deadline="1h")
-    data = written(month(10), tmp_path / "oct.csv")
+    data = saved(month(10), tmp_path / "oct.csv")
     with pytest.raises(Question, match="--incidents"):
         add_run(path, data)
     add_run(path, data, {"incidents": None})
@@ -104,13 +105,13 @@ def test_a_setting_about_one_runs_log_waits_while_another_has_none(tmp_path):
 
 def test_a_run_that_is_refused_stores_nothing(path, tmp_path):
     before = path.read_bytes()
-    november = written(month(11), tmp_path / "nov.csv")
+    november = saved(month(11), tmp_path / "nov.csv")
     refused = [
         (tmp_path / "oct.csv", None, "already the run"),
         (november, " OCT ", "already has a run"),
         (november, " ", "needs a name"),
         (tmp_path / "none.csv", None, "does not exist"),
-        (written(month(11).drop(columns="score"), tmp_path / "bad.csv"), None, "score"),
+        (saved(month(11).drop(columns="score"), tmp_path / "bad.csv"), None, "score"),
     ]
     for data, name, message in refused:
         with pytest.raises(InputError, match=message):
@@ -121,7 +122,7 @@ def test_a_run_that_is_refused_stores_nothing(path, tmp_path):
 
 
 def test_the_answer_about_a_renamed_column_is_stored(path, tmp_path):
-    data = written(month(11).rename(columns={"score": "risk"}), tmp_path / "nov.csv")
+    data = saved(month(11).rename(columns={"score": "risk"}), tmp_path / "nov.csv")
     with pytest.raises(Question) as asked:
         add_run(path, data)
     add_run(path, data, asked.value.choices[0][1])
@@ -130,7 +131,7 @@ def test_the_answer_about_a_renamed_column_is_stored(path, tmp_path):
 
 def test_a_compared_detector_that_the_next_run_lacks_can_be_left_behind(tmp_path):
     path = start_project(month(9).eval("other = 1 - score / 2"), tmp_path, threshold=0.5, compare="other")
-    data = written(month(10), tmp_path / "oct.csv")
+    data = saved(month(10), tmp_path / "oct.csv")
     with pytest.raises(Question, match="other") as asked:
         add_run(path, data)
     added = add_run(path, data, asked.value.choices[0][1])
@@ -140,7 +141,7 @@ def test_a_compared_detector_that_the_next_run_lacks_can_be_left_behind(tmp_path
 
 def test_a_window_on_an_earlier_run_keeps_a_run_that_was_added_meanwhile(path, tmp_path):
     window = Project(path)
-    add_run(path, written(month(11), tmp_path / "nov.csv"))
+    add_run(path, saved(month(11), tmp_path / "nov.csv"))
     window.save_changes(before=window.settings, after=window.settings.changed(cost_fp=2, conclusion="October's"))
     assert window.reopened().run.name == "oct"
     latest = Project(path)
@@ -159,7 +160,7 @@ def test_the_commands_rename_remove_and_bring_back_a_run(path, tmp_path, capsys)
 
 
 def test_the_list_has_the_figures_of_each_run_that_can_be_read(path, tmp_path, capsys):
-    add_run(path, written(month(11), tmp_path / "nov.csv"))
+    add_run(path, saved(month(11), tmp_path / "nov.csv"))
     change(path, "nov", threshold=0.6)
     (tmp_path / "oct.csv").unlink()
     _heading, september, october, november, remark = command(capsys, "runs", "list", path).splitlines()
@@ -197,7 +198,7 @@ def test_a_copy_and_a_moved_folder_keep_every_run(path, tmp_path, tmp_path_facto
 
 
 def test_the_data_of_any_run_leads_to_its_project(path, tmp_path, tmp_path_factory):
-    elsewhere = written(month(11), tmp_path_factory.mktemp("november") / "nov.csv")
+    elsewhere = saved(month(11), tmp_path_factory.mktemp("november") / "nov.csv")
     save_project(elsewhere.with_suffix(".misslens"), elsewhere, Project(path).settings)
     add_run(path, elsewhere)
     for data in (tmp_path / "sept.csv", tmp_path / "oct.csv", elsewhere):
@@ -220,7 +221,7 @@ def test_all_runs_of_a_read_only_project_share_one_private_copy(path, tmp_path, 
     shared = places.find_project(data)
     copy = places.save_to_writable_project(data, shared.settings, shared)
     write_notes(copy.path, "oct", [1], "mine")
-    add_run(path, written(month(11), tmp_path / "nov.csv"))
+    add_run(path, saved(month(11), tmp_path / "nov.csv"))
     for name in ("sept", "oct", "nov"):
         found = places.find_project(tmp_path / f"{name}.csv")
         assert (found.path, found.run.name) == (copy.path, name)
@@ -239,14 +240,14 @@ def test_a_policy_on_another_files_scores_follows_that_file_from_run_to_run(tmp_
     def vendor(number):
         """It catches as many as the number of its month."""
         scores = month(number).assign(risk=lambda frame: frame.label * (frame.index < 2 * number) * 0.9)
-        return written(scores[["id", "risk"]], tmp_path / f"vendor-{number}.csv")
+        return saved(scores[["id", "risk"]], tmp_path / f"vendor-{number}.csv")
 
     policy = {"id": "id", "score": "risk in vendor-9.csv", "threshold": 0.5, "compare": "score"}
     path = start_project(month(9), tmp_path, compare_file=vendor(9), **policy)
     with pytest.raises(InputError, match=r"scores from vendor-9\.csv.*--compare-file"):
-        add_run(path, written(month(10), tmp_path / "10.csv"))
+        add_run(path, saved(month(10), tmp_path / "10.csv"))
     for number in (10, 11):
-        add_run(path, written(month(number), tmp_path / f"{number}.csv"), {"compare_file": vendor(number)})
+        add_run(path, saved(month(number), tmp_path / f"{number}.csv"), {"compare_file": vendor(number)})
     change(path, "10", cost_fn=3)
     assert [misslens.evaluate(path, run=name).counts.tp for name in names(path)] == [9, 10, 11]
     latest = Project(path)
@@ -266,11 +267,11 @@ def warning_codes(path, **options):
 
 def test_a_threshold_that_names_a_compared_file_follows_it(tmp_path):
     def vendor(number):
-        return written(month(number)[["id", "score"]], tmp_path / f"vendor{number}.csv")
+        return saved(month(number)[["id", "score"]], tmp_path / f"vendor{number}.csv")
 
     compared = {"id": "id", "compare_file": vendor(9), "compare_threshold": "vendor9=0.3"}
     path = start_project(month(9), tmp_path, threshold=0.5, **compared)
-    add_run(path, written(month(10), tmp_path / "oct.csv"), {"compare_file": vendor(10)})
+    add_run(path, saved(month(10), tmp_path / "oct.csv"), {"compare_file": vendor(10)})
     assert misslens.evaluate(path).json["comparison"]["threshold"] == 0.3
 
 
@@ -291,9 +292,9 @@ def test_a_run_that_lacks_a_column_of_todays_settings_opens_under_its_former_one
 
 
 def test_a_run_whose_file_was_overwritten_says_so_until_that_is_accepted(path, tmp_path, capsys):
-    written(month(9), tmp_path / "sept.csv")
+    saved(month(9), tmp_path / "sept.csv")
     assert "run-file-changed" not in warning_codes(path)
-    written(month(11), tmp_path / "sept.csv")
+    saved(month(11), tmp_path / "sept.csv")
     assert "run-file-changed" in warning_codes(path)
     with pytest.raises(InputError, match="overwritten"):
         add_run(path, tmp_path / "sept.csv")

@@ -29,11 +29,6 @@ def analysis(tmp_path):
 
 
 @pytest.fixture
-def review_index(analysis):
-    return analysis.review_index
-
-
-@pytest.fixture
 def colleague(tmp_path):
     with open_for_review(write_csv(tmp_path / "theirs.csv"), "theirs.misslens") as analysis:
         yield analysis.review_index

@@ -26,22 +26,6 @@ from tests.project.scenes import (
 
 
 @pytest.fixture
-def data(tmp_path):
-    return write_csv(tmp_path / "data.csv")
-
-
-@pytest.fixture
-def analysis(data):
-    with open_for_review(data) as analysis:
-        yield analysis
-
-
-@pytest.fixture
-def review_index(analysis):
-    return analysis.review_index
-
-
-@pytest.fixture
 def colleague(data):
     """The review index of a colleague's project on a copy of the data."""
     copy = write_csv(data.with_name("theirs.csv"), HEADER, ROWS)

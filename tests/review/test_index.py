@@ -31,22 +31,6 @@ AS_IMPORTED = (1, 1, 2, 1)
 """TP, FP, FN and TN before any review."""
 
 
-@pytest.fixture
-def data(tmp_path):
-    return write_csv(tmp_path / "data.csv")
-
-
-@pytest.fixture
-def analysis(data):
-    with open_for_review(data) as analysis:
-        yield analysis
-
-
-@pytest.fixture
-def review_index(analysis):
-    return analysis.review_index
-
-
 @pytest.fixture(params=["right", "stopped", "running backwards"])
 def any_clock(request, monkeypatch):
     """Runs a test under the real clock, and under two faulty ones."""

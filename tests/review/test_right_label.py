@@ -28,11 +28,6 @@ def analysis(tmp_path):
         yield analysis
 
 
-@pytest.fixture
-def review_index(analysis):
-    return analysis.review_index
-
-
 def test_the_asserted_label_follows_the_right_class_whichever_class_is_positive(tmp_path, review_index):
     review_index.review([A, C], FIRST_REVIEWER, right_label="5.0")
     review_index.review([B, D], FIRST_REVIEWER, verdict="label-wrong")
