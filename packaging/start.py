@@ -4,7 +4,7 @@ import sys
 
 from environment import prepare, run
 
-COMMANDS_WITHOUT_A_WINDOW = ("evaluate", "report", "reviews")
+COMMANDS_WITHOUT_A_WINDOW = ("evaluate", "report", "reviews", "runs", "cache")
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path, PureWindowsPath
+from urllib.parse import unquote, urlsplit
 
 import pytest
 
@@ -81,10 +82,12 @@ def test_any_file_name_serves(data, name):
     assert notes(Project(path)) == ["kept"]
 
 
-def test_a_network_share_is_named_as_sqlite_wants(monkeypatch):
+@pytest.mark.parametrize("name", [r"\\server\share\p.misslens", r"\\?\C:\a #1\p.misslens", r"\\?\UNC\s\t\p.misslens"])
+def test_sqlite_gets_a_windows_path_unchanged_and_no_host(monkeypatch, name):
     monkeypatch.setattr(sqlite3, "connect", lambda database, **_: database)
-    uri = sqlite_file.connect(PureWindowsPath("//server/share/p.misslens"), "mode=rw")
-    assert uri == "file:////server/share/p.misslens?mode=rw"
+    uri = sqlite_file.connect(PureWindowsPath(name), "mode=rw")
+    parts = urlsplit(uri)
+    assert (parts.netloc, unquote(parts.path), parts.query) == ("", name, "mode=rw")
 
 
 def test_a_project_never_takes_the_name_of_the_data(data):

@@ -1,12 +1,10 @@
 """The command line that reproduces an analysis."""
 
-import os
-import shlex
-import subprocess
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from misslens.analysis.shell_quoting import shell_command
 from misslens.core.addresses import DatabaseTable, Login
 from misslens.core.formatting import format_exact
 from misslens.project.runs import Location
@@ -16,7 +14,7 @@ from misslens.settings.spec import SettingSpec
 
 def command_line(source: Location, settings: Settings, run: str | None = None, login: Login | None = None) -> str:
     """`login` is that of a project's tables."""
-    arguments = ["misslens", "evaluate"]
+    arguments = ["evaluate"]
     if isinstance(source, DatabaseTable):
         arguments += table_arguments(source)
     elif source is not None:
@@ -24,9 +22,7 @@ def command_line(source: Location, settings: Settings, run: str | None = None, l
     if run is not None:
         arguments.append(f"--run={run}")
     arguments += option_arguments(settings)
-    if os.name == "nt":
-        return subprocess.list2cmdline(arguments)
-    return shlex.join(arguments)
+    return shell_command(arguments)
 
 
 def table_arguments(table: DatabaseTable) -> list[str]:

@@ -1,9 +1,9 @@
 """Connects only to an address that the caller names. One that a project stores is never enough."""
 
-import shlex
 from pathlib import Path
 from typing import TypeVar
 
+from misslens.analysis.shell_quoting import shell_word
 from misslens.core.addresses import DatabaseTable, Login, is_address, parse_login
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
@@ -44,11 +44,11 @@ def source_at(location: Path | DatabaseTable, project: Project) -> DataSource:
 
 def _unconfirmed(table: DatabaseTable, project: Project, login: Login | None) -> Unconfirmed:
     reads = f"{project.path.name} reads {quoted(table.short_name)} at {table.address}"
-    option = f"--connect {shlex.quote(str(table.address))}"
+    option = f"--connect {shell_word(str(table.address))}"
     if login is None:
         error = Unconfirmed(f"{reads}, and a project never connects by itself.", f"If you trust it, give {option}.")
     else:
-        locating = f"misslens reviews locate {shlex.quote(project.path.name)} ADDRESS --table NAME"
+        locating = f"misslens reviews locate {shell_word(project.path.name)} ADDRESS --table NAME"
         error = Unconfirmed(f"{reads}, not at {login.address}.", f"Give {option}. If it has moved: {locating}.")
     error.table = table
     return error

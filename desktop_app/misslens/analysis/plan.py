@@ -1,6 +1,5 @@
 """The first step of every opening: which data, settings and project a request stands for."""
 
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from misslens.analysis.connecting import source_of_table
 from misslens.analysis.detector_options import forgetting_former_detectors
 from misslens.analysis.gate.names import check_new_requirements
 from misslens.analysis.own_project import find_own_project
+from misslens.analysis.shell_quoting import shell_word
 from misslens.core.addresses import DatabaseTable, Login, is_address
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted
@@ -22,6 +22,7 @@ from misslens.settings.current_policy import SCALE_SETTINGS, has_same_column, ha
 from misslens.settings.settings import FILE_LISTS, FILES, Settings
 from misslens.settings.spec import option_name
 from misslens.settings.threshold_value import FLAG_NOTHING
+from misslens.typed_paths import typed_path
 
 _OPENING_OPTIONS = ("run", "project", "connect")
 """They say what to open, and are no settings."""
@@ -127,10 +128,10 @@ def carried_threshold_warnings(
 def with_options(settings: Settings, options: Mapping[str, Any]) -> Settings:
     """Applies a caller's options. Every way in uses it, since only here are metrics checked and paths made absolute."""
     _check_no_address_is_a_file(options)
-    absolute_paths = {name: Path(options[name]).absolute() for name in FILES if options.get(name)}
+    absolute_paths = {name: typed_path(options[name]).absolute() for name in FILES if options.get(name)}
     changed = settings.changed(**{**options, **absolute_paths})
     for name in filter(options.get, FILE_LISTS):
-        changed = changed.changed(**{name: [Path(file).absolute() for file in getattr(changed, name)]})
+        changed = changed.changed(**{name: [typed_path(file).absolute() for file in getattr(changed, name)]})
     check_metric_names(changed.metric)
     changed = forgetting_former_detectors(settings, changed, options)
     check_new_requirements(changed.require, settings.require)
@@ -195,5 +196,5 @@ def _data_words(project: Project) -> str:
 
 
 def _locating(project: Project) -> str:
-    command = f"misslens reviews locate {shlex.quote(project.path.name)} FILE"
-    return command if project.run == project.runs[-1] else f"{command} --run {shlex.quote(project.run.name)}"
+    command = f"misslens reviews locate {shell_word(project.path.name)} FILE"
+    return command if project.run == project.runs[-1] else f"{command} --run {shell_word(project.run.name)}"

@@ -20,6 +20,7 @@ from misslens.core.errors import InputError
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.gate import with_gate
 from misslens.settings.settings import SPECS
+from misslens.typed_paths import typed_path
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -116,7 +117,7 @@ def show(
 
 def _project_in(data: File) -> Path | None:
     if isinstance(data, str | os.PathLike) and is_project(Path(data)):
-        return Path(data).absolute()
+        return typed_path(data).absolute()
     return None
 
 

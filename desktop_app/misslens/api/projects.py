@@ -21,6 +21,7 @@ from misslens.project.stored_paths import path_exists
 from misslens.reading.locations import location_of, login_of
 from misslens.reading.sources import DataSource, FileSource, FrameSource, type_name
 from misslens.settings.settings import Settings
+from misslens.typed_paths import typed_path
 
 
 class Opening(NamedTuple):
@@ -41,7 +42,7 @@ class NamedProject:
     def of(cls, project: object, run: str | None) -> "NamedProject":
         if not isinstance(project, str | os.PathLike):
             raise InputError(f"project takes the path of a file, not a {type_name(project)}.")
-        path = Path(project).expanduser().absolute()
+        path = typed_path(project).absolute()
         check_project_name(path)
         return cls(path, run)
 

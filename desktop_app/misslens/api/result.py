@@ -24,6 +24,7 @@ from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.html_summary import render_html
 from misslens.reports.writers.json.report import as_json
 from misslens.reports.writers.json.values import json_text
+from misslens.typed_paths import typed_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -123,12 +124,12 @@ class Result:
 
     def to_pdf(self, path: str | os.PathLike[str], *, with_cases: bool | None = None) -> Path:
         """Writes the report, and returns its path. `with_cases` is as in the call that gave this, unless stated."""
-        (written,) = self._export(pdf=Path(path).expanduser(), csv_folder=None, with_cases=with_cases)
+        (written,) = self._export(pdf=typed_path(path), csv_folder=None, with_cases=with_cases)
         return written
 
     def to_csv(self, folder: str | os.PathLike[str], *, with_cases: bool | None = None) -> list[Path]:
         """Writes the report's CSV files into a folder, and returns their paths."""
-        return self._export(pdf=None, csv_folder=Path(folder).expanduser(), with_cases=with_cases)
+        return self._export(pdf=None, csv_folder=typed_path(folder), with_cases=with_cases)
 
     def _export(self, *, pdf: Path | None, csv_folder: Path | None, with_cases: bool | None) -> list[Path]:
         from misslens.reports.writers.export import export_report

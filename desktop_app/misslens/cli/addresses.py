@@ -6,11 +6,12 @@ from pathlib import Path
 from misslens.cli.parser import OptionHolder
 from misslens.core.addresses import Login, is_address, parse_login
 from misslens.core.errors import InputError
+from misslens.typed_paths import typed_path
 
 
 def path_or_address(text: str) -> Path | str:
     """As a path, an address would lose a slash."""
-    return text if is_address(text) else Path(text)
+    return text if is_address(text) else typed_path(text)
 
 
 def add_table_option(parser: OptionHolder) -> None:

@@ -2,12 +2,12 @@
 
 import argparse
 from collections.abc import Sequence
-from pathlib import Path
 
 from misslens import __version__
 from misslens.cli.addresses import add_connect_option, add_table_option, path_or_address
 from misslens.cli.options import add_other_settings, add_settings, add_unset_option
 from misslens.cli.parser import Parser
+from misslens.typed_paths import typed_path
 
 _ABOUT_RUN = "which run of the project (default: the latest)"
 _COMMON_TO_ALL = ("label", "positive", "score", "threshold", "choose", "cost_fp", "cost_fn", "slice")
@@ -90,8 +90,8 @@ def report_parser() -> Parser:
     )
     common_names = (*_COMMON_TO_ALL, "title", "conclusion")
     common = parser.add_argument_group("common options")
-    common.add_argument("--pdf", type=Path, metavar="OUT.pdf", help="write the report as a PDF")
-    common.add_argument("--csv", type=Path, metavar="OUT_FOLDER", help="write it as CSV files in this folder")
+    common.add_argument("--pdf", type=typed_path, metavar="OUT.pdf", help="write the report as a PDF")
+    common.add_argument("--csv", type=typed_path, metavar="OUT_FOLDER", help="write it as CSV files in this folder")
     common.add_argument("--with-cases", action="store_true", help="include single cases, with their content")
     add_settings(common, common_names)
     _add_source_and_settings(parser, already_added=common_names)
@@ -103,7 +103,9 @@ def _add_source_and_settings(parser: Parser, already_added: Sequence[str]) -> No
     add_other_settings(parser, already_added)
 
     projects = parser.add_argument_group("projects")
-    projects.add_argument("--save-project", type=Path, metavar="P.misslens", help="store the settings as a project")
+    projects.add_argument(
+        "--save-project", type=typed_path, metavar="P.misslens", help="store the settings as a project"
+    )
     projects.add_argument("--run", default=argparse.SUPPRESS, metavar="NAME", help=_ABOUT_RUN)
     add_unset_option(projects)
 
@@ -132,7 +134,7 @@ class _Actions:
             description=f"{summary[0].upper()}{summary[1:]}.",
             examples=[f"{self._command.prog} {name} {example}" for example in examples],
         )
-        action.add_argument("project", type=Path, metavar="PROJECT", help=argparse.SUPPRESS)
+        action.add_argument("project", type=typed_path, metavar="PROJECT", help=argparse.SUPPRESS)
         return action
 
 
@@ -150,7 +152,7 @@ def reviews_parser() -> Parser:
 
     def add_action(name: str, file: str, summary: str, example: str) -> Parser:
         action = actions.add(name, f"PROJECT {file} [options]", summary, f"fraud.misslens {example}")
-        file_type = path_or_address if name == "locate" else Path
+        file_type = path_or_address if name == "locate" else typed_path
         action.add_argument("file", type=file_type, metavar=file, help=argparse.SUPPRESS)
         return action
 

@@ -2,13 +2,13 @@
 
 import atexit
 import gc
-import io
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from difflib import get_close_matches
 from pathlib import Path
 
+from misslens.analysis.shell_quoting import STOP_PARSING
 from misslens.cli.commands import (
     cache_parser,
     evaluate_parser,
@@ -18,7 +18,7 @@ from misslens.cli.commands import (
     window_parser,
 )
 from misslens.cli.options import given_settings, with_values_attached
-from misslens.cli.terminal import say
+from misslens.cli.terminal import prepare_streams, say
 from misslens.cli.waiting_line import showing_wait
 from misslens.core.addresses import is_address
 from misslens.core.errors import InputError
@@ -31,11 +31,11 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     if arguments is None:
         arguments = sys.argv[1:]
+    if arguments and arguments[0] == STOP_PARSING:
+        arguments = arguments[1:]
     clear_leftovers_once()
     try:
         with handling_termination(clear_and_terminate):

@@ -33,7 +33,7 @@ class _WaitingLine(Progress):
 @contextmanager
 def showing_wait() -> Iterator[None]:
     """A log gets nothing."""
-    if sys.stderr is None or not sys.stderr.isatty():
+    if not sys.stderr.isatty():
         yield
         return
     with _WaitingLine().watching():

@@ -1,5 +1,6 @@
 """Connects to a project's SQLite file, and explains SQLite's errors in the user's terms."""
 
+import os
 import sqlite3
 from pathlib import Path
 
@@ -21,10 +22,8 @@ _READ_ONLY_CODES = ("SQLITE_READONLY", "SQLITE_CANTOPEN")
 
 def connect(path: Path, uri_query: str) -> sqlite3.Connection:
     """Connects by a URI, whose mode can forbid creating the file. A plain name would create a missing one."""
-    uri_path = path.as_uri().removeprefix("file:")
-    if not uri_path.startswith("///"):
-        # SQLite takes no host in a URI, so the server of a network share goes into the path.
-        uri_path = f"//{uri_path}"
+    # With every byte escaped, SQLite gets the name as it is. Path.as_uri would make a host of \\server or \\?.
+    uri_path = "%" + os.fsencode(path).hex("%")
     return sqlite3.connect(f"file:{uri_path}?{uri_query}", uri=True, timeout=BUSY_TIMEOUT_SECONDS)
 
 

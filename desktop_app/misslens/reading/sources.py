@@ -21,6 +21,7 @@ from misslens.reading.search.trec import as_run, open_run
 from misslens.reading.warehouse.databases import check_has_drivers
 from misslens.reading.warehouse.source import WarehouseSource
 from misslens.settings.settings import Settings
+from misslens.typed_paths import typed_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,7 +118,7 @@ def as_source(data: SourceLike) -> DataSource:
     if isinstance(data, FileSource | FrameSource | WarehouseSource):
         return data
     if isinstance(data, str | os.PathLike):
-        return FileSource(Path(data))
+        return FileSource(typed_path(data))
     if _is_ibis_table(data):
         from misslens.reading.warehouse.ibis_engine import ibis_source
 

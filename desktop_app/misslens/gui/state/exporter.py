@@ -16,6 +16,7 @@ from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.csv.manifest import MANIFEST_NAME
 from misslens.reports.writers.draft import ReportDraft
 from misslens.reports.writers.export import export_report
+from misslens.typed_paths import typed_path
 
 _WAYS_ON = (("Try again", {"export_again": True}), ("Export elsewhere…", {"export_elsewhere": True}))
 
@@ -31,11 +32,11 @@ class ExportChoices(NamedTuple):
 
     @property
     def pdf(self) -> Path | None:
-        return _typed_path(self.pdf_text) if self.as_pdf else None
+        return _entered_path(self.pdf_text) if self.as_pdf else None
 
     @property
     def folder(self) -> Path | None:
-        return _typed_path(self.folder_text) if self.as_csv else None
+        return _entered_path(self.folder_text) if self.as_csv else None
 
     @property
     def destinations(self) -> list[Path]:
@@ -52,11 +53,10 @@ class ExportChoices(NamedTuple):
         return taken
 
 
-def _typed_path(text: str) -> Path | None:
+def _entered_path(text: str) -> Path | None:
     if not text.strip():
         return None
-    # Unlike Path.expanduser, this leaves "~draft.pdf" alone, and does not raise.
-    return Path(os.path.expanduser(text.strip())).absolute()  # noqa: PTH111
+    return typed_path(text.strip()).absolute()
 
 
 def draft_report(workspace: Workspace) -> ReportDraft:

@@ -20,6 +20,8 @@ from misslens.temporary_files import scratch_folder
 
 _PACKED = "packed"
 """The database of packed tables. DuckDB compresses a table as it is made only if that is in a file."""
+_WILDCARD = re.compile(r"[\[*]|(?<!^\\\\)\?")
+"""The question mark that begins a long path on Windows is none."""
 
 
 def sql_literal(text: str) -> str:
@@ -35,7 +37,7 @@ def sql_identifier(name: str) -> str:
 
 def file_literal(path: Path) -> str:
     """A path as an SQL value. DuckDB takes paths for glob patterns, so wildcards are escaped."""
-    escaped = re.sub(r"[\[*?]", r"[\g<0>]", str(path.resolve()))
+    escaped = _WILDCARD.sub(r"[\g<0>]", str(path.resolve()))
     return sql_literal(escaped)
 
 

@@ -14,6 +14,7 @@ from misslens.gui.widgets.controls import button, row, with_accessible_name
 from misslens.project.runs import INHERITED_SETTINGS
 from misslens.project.store import Project
 from misslens.settings.settings import FILE_LISTS
+from misslens.typed_paths import typed_path
 
 _JOINED_FILES = {"labels": "Labels", "incidents": "Incident log", "qrels": "Judgements", "compare_file": "Other scores"}
 """The title of each setting's field."""
@@ -38,13 +39,11 @@ class FileField(QWidget):
     @property
     def path(self) -> Path | None:
         typed = self.entry.text().strip()
-        if typed.startswith("~/"):
-            return Path.home() / typed.removeprefix("~/")
         if not typed:
             return None
         # A bare name means a file beside the last one.
         folder = self.before.parent if self.before else Path()
-        return (folder / typed).absolute()
+        return (folder / typed_path(typed)).absolute()
 
     def show_path(self, path: Path | str | None, *, is_proposal: bool = False) -> None:
         self.entry.setText(str(path or ""))
