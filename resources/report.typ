@@ -1,4 +1,5 @@
 // The report's layout. All words arrive as JSON strings, so none is ever read as markup.
+#import "report_cases.typ": examples
 #let report = json(bytes(sys.inputs.report))
 #let colour(name) = rgb(report.colours.at(name))
 #let rule = 0.4pt + luma(200)
@@ -147,6 +148,7 @@
   else if kind == "warning" { aside(colour("warning"), { strong(item.headline + ". "); item.text }) }
   else if kind == "quote" { aside(colour("accent"), item.text) }
   else if kind == "code" { code(item.text) }
+  else if kind == "examples" { examples(item, room, (colour: colour, faint: faint, breaking: breaking, listing: listing)) }
   else if kind == "matrix" { matrix(item, room) }
   else if kind == "facts" {
     block(breakable: item.pairs.map(pair => pair.last().len()).sum() > 2000, grid(

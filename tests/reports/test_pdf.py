@@ -130,7 +130,7 @@ def test_a_plain_report_names_its_source_but_no_case_or_folder(data):
     assert pdf.page_of("Weakest slice channel = atm") == 1
     assert pdf.page_of("--held-out payments.csv")
     assert not pdf.page_of(data.parent.name)
-    assert pdf.page_of("Case rows are left out")
+    assert pdf.page_of("Example cases are left out")
     assert "Errors and reviewed cases" not in pdf.bookmarks
 
 

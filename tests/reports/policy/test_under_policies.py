@@ -176,7 +176,6 @@ def test_the_pdf_says_what_let_the_misses_through(payments, name):
     with open_report(payments, with_cases=True, **ROLES | POLICIES[name]) as report:
         pdf = Pdf(render_pdf(report))
     assert pdf.page_of("Let through by")
-    assert pdf.page_of("Decided by")
     assert not non_numbers(" ".join(page.extract_text() for page in pdf.reader.pages))
 
 

@@ -14,6 +14,8 @@ from misslens.evaluation.splits.steady_beat import steady_beat
 from misslens.reading.columns.categories import looks_numeric
 from misslens.reading.loading import LoadedData
 
+SIGNAL_VIEW_KEY = "signal"
+"""Under which a project remembers the column that was picked."""
 _LARGEST_DRAWN = 1e200
 _SIGNAL_WORDS = {"value", "signal", "reading", "metric", "measurement"}
 

@@ -203,7 +203,6 @@ def count_paging_rows(
     point: OperatingPoint, rows: Ints, alert_delays: Floats | None, *, has_cooldown: bool
 ) -> PageCount:
     """`rows` are the split's own pages. Without `alert_delays`, these are taken to be its first alerts too."""
-    dataset = point.split.dataset
     incidents = point.split.incidents
     incident_pages = None
     if incidents is None:
@@ -214,15 +213,21 @@ def count_paging_rows(
         incident_pages = IncidentPages(incidents, delays if alert_delays is None else alert_delays, delays)
 
     def weigh(some_rows: Ints) -> float:
-        if dataset.weight is None:
-            return len(some_rows)
-        weight = dataset.weight[some_rows]
-        if has_cooldown and not point.split.row_sweep.cases.is_sample:
-            # The copies that a row stands for come at one moment, so only the first of them pages.
-            weight = np.minimum(weight, 1)
-        return int_if_whole(weight.sum(dtype=float))
+        weights = page_weights(point.split, some_rows, has_cooldown=has_cooldown)
+        return len(some_rows) if weights is None else int_if_whole(weights.sum(dtype=float))
 
     return PageCount(weigh(rows), weigh(false_rows), incident_pages)
+
+
+def page_weights(split: Split, rows: Ints, *, has_cooldown: bool) -> Floats | None:
+    """How many pages each of these paging rows stands for. None when each is one."""
+    if split.dataset.weight is None:
+        return None
+    weights: Floats = split.dataset.weight[rows]
+    if has_cooldown and not split.row_sweep.cases.is_sample:
+        # The copies that a row stands for come at one moment, so only the first of them pages.
+        return np.minimum(weights, 1)
+    return weights
 
 
 def _lay_against_incidents(spans: IncidentSpans, rows: Ints) -> tuple[Ints, Floats]:

@@ -18,7 +18,7 @@ from misslens.gui.widgets.controls import Picker, column, label
 from misslens.reading.loading import LoadedData
 from misslens.reports.content import search_runs
 from misslens.reports.content.wording import join_sentences
-from misslens.review.content.moved_documents import Move, MovedDocument, QueryDocuments, SearchSide
+from misslens.review.content.moved_documents import Move, MovedDocument, QueryDocuments, SearchSide, search_sides
 from misslens.review.selection import QueueKind, Selection
 
 _VERDICT_SCALE = 1.1
@@ -36,11 +36,7 @@ class SearchPair(NamedTuple):
 
     @property
     def sides(self) -> tuple[SearchSide, SearchSide]:
-        difference = self.difference
-        return (
-            SearchSide(self.first_data, difference.first_point, difference.pairing.first.queries),
-            SearchSide(self.second_data, difference.second_point, difference.pairing.second.queries),
-        )
+        return search_sides(self.difference, self.first_data, self.second_data)
 
 
 class SearchDifferenceView(QWidget):

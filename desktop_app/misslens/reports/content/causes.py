@@ -1,5 +1,6 @@
 """What is said about the causes of misses and of false alarms."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from misslens.core.formatting import format_amount, format_count, format_percent, money_format, quoted
@@ -58,7 +59,7 @@ def tagged_sentence(evaluation: Evaluation, cause: str, cell: str) -> str:
 def main_cause_sentence(evaluation: ScoredEvaluation, cell: str) -> str:
     """The leading cause and what is left unexplained, or nothing until there is something to say."""
     by_cause = evaluation.by_cause(cell)
-    if not by_cause.errors or not _is_under_study(evaluation, cell):
+    if not by_cause.errors or not is_under_study(evaluation, cell):
         return ""
     if not by_cause.shares:
         return unexplained_sentence(by_cause)
@@ -70,28 +71,30 @@ def main_cause_sentence(evaluation: ScoredEvaluation, cell: str) -> str:
     return f"{unexplained_sentence(by_cause)} The costliest known cause is {named}, costing {cost}."
 
 
-def cause_blocks(evaluation: ScoredEvaluation, cell: str) -> list[Block]:
-    if not _is_under_study(evaluation, cell):
+def cause_blocks(evaluation: ScoredEvaluation, cell: str, *, told_elsewhere: Collection[str] = ()) -> list[Block]:
+    """The table, and the conditions of the causes that are not `told_elsewhere`."""
+    if not is_under_study(evaluation, cell):
         return []
     by_cause = evaluation.by_cause(cell)
+    rules = [rule for rule in rules_for(evaluation, cell) if rule.cause not in told_elsewhere]
     return build_blocks(
         unexplained_sentence(by_cause),
-        causes_table(by_cause, with_cost=evaluation.settings.costs_are_stated),
+        causes_table(by_cause, with_cost=evaluation.settings.costs_are_stated) if by_cause.shares else None,
         note(counted_false_alarms_sentence(evaluation, cell)),
         note(overlap_sentence(by_cause)),
         note(_costs_left_out_sentence(evaluation, cell)),
-        *(note(_rule_sentence(evaluation, rule)) for rule in _rules_for(evaluation, cell)),
+        *(note(_rule_sentence(evaluation, rule)) for rule in rules),
     )
 
 
-def _is_under_study(evaluation: ScoredEvaluation, cell: str) -> bool:
+def is_under_study(evaluation: ScoredEvaluation, cell: str) -> bool:
     """Misses are, once any case is reviewed. False alarms are only when they have a cause."""
     if cell == "fn" and evaluation.reviewed is not None and evaluation.reviewed.reviews:
         return True
-    return bool(evaluation.by_cause(cell).shares or _rules_for(evaluation, cell))
+    return bool(evaluation.by_cause(cell).shares or rules_for(evaluation, cell))
 
 
-def _rules_for(evaluation: ScoredEvaluation, cell: str) -> list[CauseRule]:
+def rules_for(evaluation: ScoredEvaluation, cell: str) -> list[CauseRule]:
     if evaluation.reviewed is None:
         return []
     return [rule for rule in evaluation.reviewed.case_causes.rules if rule.criterion.cell == cell]

@@ -4,17 +4,14 @@ from dataclasses import replace
 
 from misslens.core.formatting import format_count
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
-from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.labels.agreement import Agreement
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.periods import PeriodResults
 from misslens.reports.content import comparisons, cost_wording, findings, group_tables, outcome_tables, wording
 from misslens.reports.content.case_tables import corrections_table
-from misslens.reports.content.charts.delay_charts import detected_chart, trade_chart
 from misslens.reports.content.charts.period_charts import period_chart, reported_measures
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
-from misslens.reports.content.charts.timeline_chart import TimelineChart
 from misslens.reports.content.document import Block, Facts, Figure, Table, build_blocks, heading, note
 from misslens.reports.content.gauge_scale import describe_gauge_scale
 from misslens.reports.content.guarantee import guarantee_sentence
@@ -27,7 +24,6 @@ from misslens.settings.settings import Settings
 _LONGEST_CONDITION_AS_TITLE = 14
 """A longer one would be broken to fit above its column of yes and no."""
 _MAX_GROUPS = 25
-_MAX_TIMELINES = 4
 _LOW_FIGURE_INCHES = 1.7
 
 
@@ -146,44 +142,6 @@ def period_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Bl
 def _period_figures(evaluation: ScoredEvaluation, periods: PeriodResults) -> list[Figure]:
     charts = tuple(period_chart(evaluation, periods, measure) for measure in reported_measures(evaluation.settings))
     return [Figure(charts[start : start + 2], _LOW_FIGURE_INCHES) for start in range(0, len(charts), 2)]
-
-
-def incident_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Block]:
-    point = evaluation.validation
-    detection = point.detection
-    if detection is None:
-        return []
-    figures = _incident_figures(evaluation, detection) if with_charts and detection.has_times else []
-    return build_blocks(
-        f"{findings.detection(point)} {findings.false_alarm_load(point)}",
-        outcome_tables.units_table(point),
-        *figures,
-        heading("Each incident, missed ones first"),
-        group_tables.incidents_table(evaluation, detection),
-    )
-
-
-def _incident_figures(evaluation: ScoredEvaluation, detection: Detection) -> list[Figure]:
-    charts = [detected_chart(detection)]
-    if evaluation.prepared.delay_trade is not None:
-        charts.append(trade_chart(evaluation, detection, evaluation.prepared.delay_trade))
-    figures = [Figure(tuple(charts))]
-    for entity_code in _timeline_entities(evaluation):
-        timeline = TimelineChart(evaluation, entity_code).chart(detection, pages=evaluation.pages)
-        figures.append(Figure((timeline,), _LOW_FIGURE_INCHES))
-    return figures
-
-
-def _timeline_entities(evaluation: ScoredEvaluation) -> list[int | None]:
-    """The code of each entity when they are few, or else None for one timeline of them all."""
-    entity = evaluation.split.dataset.entity
-    if entity is None:
-        return [None]
-    # Code 0 is for the rows without an entity.
-    codes = range(1, len(entity.values))
-    if len(codes) > _MAX_TIMELINES:
-        return [None]
-    return list(codes)
 
 
 def query_blocks(evaluation: ScoredEvaluation) -> list[Block]:

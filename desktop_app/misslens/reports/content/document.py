@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from misslens.evaluation.data.counts import Counts
 from misslens.reports.content.charts.chart import Chart
+from misslens.reports.content.example_cards import Examples
 from misslens.reports.content.table_spec import Cell, TableSpec
 from misslens.settings.report_sections import SectionName
 
@@ -91,7 +92,7 @@ class Figure:
     """In inches."""
 
 
-Block = Text | Facts | Table | Matrix | Figure
+Block = Text | Facts | Table | Matrix | Figure | Examples
 
 
 @dataclass(frozen=True)

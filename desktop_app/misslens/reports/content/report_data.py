@@ -1,9 +1,10 @@
 """All that a report is made from, fixed at one moment so that it can be written while the analyst works on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.gate.results import Gate
@@ -27,6 +28,8 @@ _CELLS_PER_BATCH = 200_000
 """Each batch takes a pass over the held columns, which may be compressed, and must fit in memory as Python's texts."""
 _LEAST_CASES_PER_BATCH = 5_000
 
+_Result = TypeVar("_Result")
+
 
 @dataclass(frozen=True)
 class Case:
@@ -48,6 +51,11 @@ class Case:
         texts = [getattr(review, field) for review in self.reviews]
         return " | ".join(dict.fromkeys(text for text in texts if text))
 
+    @property
+    def verdict(self) -> str:
+        right_label = self.said("right_label")
+        return f"{self.said('verdict')}, should be {right_label}" if right_label else self.said("verdict")
+
 
 @dataclass(frozen=True, eq=False)
 class ReportData:
@@ -57,7 +65,7 @@ class ReportData:
     evaluation: Evaluation
     reviews: list[MatchedReview]
     with_cases: bool = False
-    """Whether the report lists single cases."""
+    """Whether the PDF shows example cases, and the CSV report lists every error."""
     audit_lapsed: bool = False
     gate: Gate | None = None
     """Once `with_gate` has checked the requirements."""
@@ -92,6 +100,22 @@ class ReportData:
         earlier = self.analysis.earlier
         return list(filter(None, (self.analysis.loaded, earlier.loaded if earlier else None)))
 
+    def once(self, work: Callable[..., _Result], *arguments: Hashable) -> _Result:
+        """`work(self, *arguments)`, kept for this report and its copies, which differ in wording and `with_cases`."""
+        key = (work, *arguments)
+        if key not in self._results:
+            self._results[key] = work(self, *arguments)
+        return cast(_Result, self._results[key])
+
+    @cached_property
+    def _results(self) -> dict[Hashable, Any]:
+        return {}
+
+    @property
+    def loaded(self) -> LoadedData:
+        assert self.analysis.loaded is not None, "a typed matrix has no cases"
+        return self.analysis.loaded
+
     @cached_property
     def drawn_charts(self) -> dict[bytes, str]:
         """Where the PDF's writer keeps what it has drawn of this result."""
@@ -105,8 +129,7 @@ class ReportData:
     @visits_rows
     def errors_and_reviewed(self) -> CaseRefs:
         """The misses and then the false alarms, each costliest first, and then the other reviewed cases."""
-        loaded = self.analysis.loaded
-        assert loaded is not None, "a typed matrix has no cases"
+        loaded = self.loaded
         misses = list_cases(loaded, self.evaluation, Selection(QueueKind.MISSED))
         false_alarms = list_cases(loaded, self.evaluation, Selection(QueueKind.FALSE_ALARMS))
         reviewed = list_cases(loaded, self.evaluation, Selection(QueueKind.REVIEWED))
@@ -118,9 +141,9 @@ class ReportData:
 
     def cases(self, cases: CaseRefs) -> Iterator[Case]:
         """Describes these cases, fetching a batch of them at a time."""
-        loaded = self.analysis.loaded
+        loaded = self.loaded
         evaluation = self.evaluation
-        assert loaded is not None and isinstance(evaluation, DataEvaluation), "a typed matrix has no cases"
+        assert isinstance(evaluation, DataEvaluation)
         keys = CaseKeys(loaded)
         reviews_by_case: dict[CaseRef | None, list[Review]] = {}
         for review, reviewed_case in self.reviews:

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content import detail_sections, label_maturity, summary_sections
-from misslens.reports.content.case_tables import case_blocks
-from misslens.reports.content.causes import cause_blocks
 from misslens.reports.content.change.section import change_blocks
 from misslens.reports.content.classes import class_blocks
 from misslens.reports.content.detectors.section import detector_blocks
 from misslens.reports.content.document import Block, Section, Subsection
+from misslens.reports.content.examples.confusions import confusion_blocks
+from misslens.reports.content.examples.errors import error_blocks, errors_title
+from misslens.reports.content.examples.queries import worse_query_blocks
+from misslens.reports.content.incident_section import incident_blocks
 from misslens.reports.content.patterns import pattern_blocks
 from misslens.reports.content.policy.paging import page_blocks
 from misslens.reports.content.policy.review_section import review_band_blocks
@@ -65,32 +67,28 @@ def _misses(report: ReportData, for_print: bool) -> list[Subsection]:
     if not isinstance(evaluation, ScoredEvaluation):
         return []
     return [
-        _on_validation(report, "Misses by cause", cause_blocks(evaluation, "fn")),
-        _on_validation(report, "False alarms by cause", cause_blocks(evaluation, "fp")),
-        _on_validation(report, "Errors and reviewed cases", case_blocks(report) if report.with_cases else []),
+        _on_validation(report, errors_title(evaluation, "fn"), error_blocks(report, "fn")),
+        _on_validation(report, errors_title(evaluation, "fp"), error_blocks(report, "fp")),
         _on_validation(report, "Patterns", pattern_blocks(evaluation)),
     ]
 
 
 def _incidents(report: ReportData, for_print: bool) -> list[Subsection]:
-    evaluation = report.evaluation
-    if not isinstance(evaluation, ScoredEvaluation):
-        return []
-    return [_on_validation(report, "", detail_sections.incident_blocks(evaluation, with_charts=for_print))]
+    return [_on_validation(report, "", incident_blocks(report, with_charts=for_print))]
 
 
 def _queries(report: ReportData, for_print: bool) -> list[Subsection]:
     evaluation = report.evaluation
     if not isinstance(evaluation, ScoredEvaluation):
         return []
-    return [_on_validation(report, "", detail_sections.query_blocks(evaluation))]
+    return [_on_validation(report, "", [*detail_sections.query_blocks(evaluation), *worse_query_blocks(report)])]
 
 
 def _classes(report: ReportData, for_print: bool) -> list[Subsection]:
     evaluation = report.evaluation
     if not isinstance(evaluation, ScoredEvaluation):
         return []
-    return [_on_validation(report, "", class_blocks(evaluation))]
+    return [_on_validation(report, "", [*class_blocks(evaluation), *confusion_blocks(report)])]
 
 
 def _proposal(report: ReportData, for_print: bool) -> list[Subsection]:

@@ -176,7 +176,7 @@ def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[B
     if omitted_sections:
         paragraphs.append(f"Left out by the author: {'; '.join(omitted_sections)}.")
     if report.analysis.loaded is not None and not report.with_cases:
-        paragraphs.append("Case rows are left out, since they may be confidential.")
+        paragraphs.append("Example cases are left out, since they may be confidential.")
     origin = f"Made with MissLens {__version__} and seed {report.evaluation.settings.seed}."
     source = None if report.analysis.loaded is None else report.analysis.loaded.source
     if isinstance(source, WarehouseSource):

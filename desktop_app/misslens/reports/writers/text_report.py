@@ -8,6 +8,7 @@ from misslens.core.formatting import format_amount
 from misslens.core.text import shortened
 from misslens.evaluation.data.counts import Counts
 from misslens.reports.content.document import Block, Facts, Matrix, Section, Subsection, Table, Text, TextStyle
+from misslens.reports.content.example_cards import Examples
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.sections import build_sections
 from misslens.reports.content.table_spec import ColumnKind, TableSpec
@@ -47,6 +48,21 @@ def _block_lines(block: Block) -> Iterator[str]:
         yield from _matrix_lines(block)
     elif isinstance(block, Table):
         yield from _table_lines(block)
+    elif isinstance(block, Examples):
+        yield from _example_lines(block)
+
+
+def _example_lines(examples: Examples) -> Iterator[str]:
+    """Without the cases' content, which only the PDF has."""
+    if examples.summary:
+        yield _hanging(": ".join(filter(None, (examples.title, examples.summary))))
+    if examples.table is not None:
+        yield from _table_lines(Table(examples.table))
+        yield from map(_hanging, examples.notes)
+    for card in examples.cards:
+        yield _hanging(f"{card.title}: {card.standing}")
+        if card.table is not None:
+            yield from aligned_lines(Table(card.table).trimmed())
 
 
 def _paragraph(block: Text) -> str:

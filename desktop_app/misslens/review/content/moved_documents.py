@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from misslens.evaluation.retrieval import Queries
+from misslens.evaluation.search.differences import SearchDifference
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reading.columns.categories import id_sql
 from misslens.reading.compared.other_runs import document_columns
@@ -28,6 +29,15 @@ class SearchSide(NamedTuple):
     loaded: LoadedData
     point: OperatingPoint
     queries: Queries
+
+
+def search_sides(
+    difference: SearchDifference, first_data: LoadedData, second_data: LoadedData
+) -> tuple[SearchSide, SearchSide]:
+    return (
+        SearchSide(first_data, difference.first_point, difference.pairing.first.queries),
+        SearchSide(second_data, difference.second_point, difference.pairing.second.queries),
+    )
 
 
 class FoundDocument(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from misslens.core.formatting import format_brief, format_count, format_duration
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS
 from misslens.evaluation.labels.corrections import NewLabel
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -14,6 +14,7 @@ from misslens.reading.loading import LoadedData
 from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.policy.deciders import review_word
 from misslens.reports.content.policy.paging import earlier_page_sentence, first_page_sentence
+from misslens.reports.content.score_format import has_graded_scores
 from misslens.reports.content.wording import join_sentences
 from misslens.review.case_rows import CaseOutcome, case_outcomes
 
@@ -26,13 +27,6 @@ class CaseWording(NamedTuple):
 
     headline: str
     standing: str
-
-
-def has_graded_scores(evaluation: Evaluation) -> bool:
-    """A predicted class is scored 0 or 1, which says no more than the outcome does."""
-    settings = evaluation.settings
-    is_decision = settings.predicted is not None and settings.score == settings.predicted
-    return isinstance(evaluation, ScoredEvaluation) and not is_decision
 
 
 def describe_case(loaded: LoadedData, evaluation: DataEvaluation, case: CaseRef) -> CaseWording:

@@ -34,6 +34,7 @@ _STEPS_EACH_SIDE = 150
 _BETWEEN_LANE_NAMES = "\u2003" * 4
 _LONGEST_LANE_NAME = 12
 _MOST_TICKS = 4
+_THIS_INCIDENT = "this incident"
 # Heights, on an axis from 0 to 1.
 _UPPER_LANE = (0.57, 0.98)
 _LOWER_LANE = (0.03, 0.43)
@@ -162,6 +163,27 @@ class SignalChart:
             return chart
         return self._with_threshold(chart, evaluation, lines[0])
 
+    def close_up(self, evaluation: DataEvaluation, case: CaseRef) -> Chart:
+        """For print, where nobody can zoom: just the time around the case, and an incident's deadline."""
+        start, end = self.around(case)
+        span = max(start, self.span[0]), min(end, self.span[1])
+        chart = self.chart(evaluation, case, span)
+        # A small chart's legend has room for one line, and the case is at its middle anyway.
+        series = tuple(replace(one, name="") if one.name == _THIS_INCIDENT else one for one in chart.series)
+        series += self._deadline_marker(case)
+        return replace(chart, x=replace(chart.x, span=span), series=series)
+
+    def _deadline_marker(self, case: CaseRef) -> tuple[Series, ...]:
+        """None if the incident is over by then."""
+        incidents = self._split.incidents
+        if not case.is_incident or incidents is None or incidents.deadline is None:
+            return ()
+        onset, end = self._span_of(case)
+        deadline = onset + incidents.deadline / SECOND
+        if deadline >= end:
+            return ()
+        return (Series("deadline", np.full(2, deadline), np.array([0.0, 1.0]), "warning", SeriesStyle.DASHED),)
+
     def _with_threshold(self, chart: Chart, evaluation: DataEvaluation, scores: _Line) -> Chart:
         def height_of(oriented_scores: Floats) -> Floats:
             return scores.lane.height_of(self._score_axis.places(oriented_scores))
@@ -186,7 +208,7 @@ class SignalChart:
         times = np.unique(self._span_of(case))
         x = np.repeat(times[times < self.span[1]], 3)
         y = np.resize([0, 1, np.nan], len(x))
-        return Series("this incident" if case.is_incident else "this case", x, y, "muted", SeriesStyle.DOTTED)
+        return Series(_THIS_INCIDENT if case.is_incident else "this case", x, y, "muted", SeriesStyle.DOTTED)
 
     def _lines(self, span: Span) -> list[_Line]:
         """The score's, and then the signal's. They are the same objects while the span stays."""

@@ -14,11 +14,13 @@ from misslens.core.text import shortened, shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.reports.content.charts.chart import COLOURS
 from misslens.reports.content.document import Block, Facts, Figure, Matrix, Section, Table, Text, TextStyle
+from misslens.reports.content.example_cards import Examples
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.sections import build_sections
 from misslens.reports.content.table_spec import Cell, Gauge, TableSpec
 from misslens.reports.content.wording import counted_by, printable
 from misslens.reports.writers.pdf.drawn_charts import DrawnCharts
+from misslens.reports.writers.pdf.examples import ExamplesEncoder
 from misslens.reports.writers.pdf.fonts import fonts_for
 from misslens.resources import resource
 
@@ -100,6 +102,8 @@ def _encode_block(block: Block, drawn: DrawnCharts) -> _JsonObject:
             return _encode_matrix(block)
         case Figure():
             return _encode_figure(block, drawn)
+        case Examples():
+            return ExamplesEncoder(drawn, _encode_line, _encode_table_spec).encode(block, _TEXT_WIDTH_INCHES)
 
 
 def _encode_paragraph(paragraph: Text) -> _JsonObject:

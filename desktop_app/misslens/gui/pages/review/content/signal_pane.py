@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 
-from misslens.analysis.explaining.signals import read_signal, signal_columns
+from misslens.analysis.explaining.signals import SIGNAL_VIEW_KEY, read_signal, signal_columns
 from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
@@ -19,8 +19,6 @@ from misslens.gui.widgets.controls import Picker, column, label
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.charts.signal_chart import SignalChart, entity_of
 
-_VIEW_KEY = "signal"
-"""Under which the project remembers the column that was picked."""
 _PICKER_WIDTH = 10
 _NOTICE_HEIGHT = 48
 
@@ -112,12 +110,12 @@ class SignalPane(View):
     @property
     def _picked(self) -> str | None:
         project = self.workspace.analysis.project
-        return None if project is None else project.view.get(_VIEW_KEY)
+        return None if project is None else project.view.get(SIGNAL_VIEW_KEY)
 
     def _pick(self, name: str) -> None:
         project = self.workspace.analysis.project
         if project is not None:
-            project.view[_VIEW_KEY] = name
+            project.view[SIGNAL_VIEW_KEY] = name
             self.workspace.save()
         self.refresh()
 

@@ -10,7 +10,6 @@ from misslens.core.errors import InputError
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.evaluation import Evaluation
 from misslens.gui.dialogs import review_exchange
-from misslens.gui.pages.review.case_wording import has_graded_scores
 from misslens.gui.pages.review.content.picture_grid import PictureGrid
 from misslens.gui.pages.review.queues.narrowing_bar import NarrowingBar
 from misslens.gui.pages.review.queues.queue import Queue
@@ -20,6 +19,7 @@ from misslens.gui.widgets.buttons import Segments, link
 from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.condition_field import ConditionField
 from misslens.gui.widgets.controls import Picker, button, column, elided_label, label, row
+from misslens.reports.content.score_format import has_graded_scores
 from misslens.review.content.kinds import ContentKind, content_columns
 from misslens.review.detector_queues import is_of_a_detector
 from misslens.review.queues import available_queues

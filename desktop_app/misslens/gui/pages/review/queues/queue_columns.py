@@ -15,11 +15,10 @@ from misslens.evaluation.data.counts import CELLS
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.policies.deciding import THRESHOLD
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.gui.pages.review.case_wording import has_graded_scores
-from misslens.gui.pages.review.queues.score_format import score_format
 from misslens.reading.columns.categories import looks_numeric
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.policy.deciders import decision_text
+from misslens.reports.content.score_format import has_graded_scores, score_format
 from misslens.reports.content.table_spec import Column, ColumnKind, Growth
 from misslens.review.case_rows import CaseOutcome, case_outcomes, source_cells
 from misslens.review.content.cells import one_line

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from misslens.core.formatting import format_brief
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 Format = Callable[[float | None], str]
@@ -12,6 +14,13 @@ Format = Callable[[float | None], str]
 _SCORE_DIGITS = 3
 _MOST_SCORE_DECIMALS = 6
 _LARGEST_PLAIN_SCORE = 1e9
+
+
+def has_graded_scores(evaluation: Evaluation) -> bool:
+    """A predicted class is scored 0 or 1, which says no more than the outcome does."""
+    settings = evaluation.settings
+    is_decision = settings.predicted is not None and settings.score == settings.predicted
+    return isinstance(evaluation, ScoredEvaluation) and not is_decision
 
 
 def score_format(sample: Sequence[float | None], threshold: Threshold) -> Format:

@@ -1,0 +1,1 @@
+"""Example cases, as the Review page shows them."""

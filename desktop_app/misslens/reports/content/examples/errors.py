@@ -1,0 +1,121 @@
+"""The misses or the false alarms, cause by cause, with examples of each."""
+
+from dataclasses import replace
+
+from misslens.core.formatting import format_amount
+from misslens.core.row_work import visits_rows
+from misslens.core.text import shortened
+from misslens.evaluation.labels.causes import CauseShare
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content.causes import ERROR_NAMES, cause_blocks, count_errors, is_under_study, rules_for
+from misslens.reports.content.cost_wording import cost_text
+from misslens.reports.content.counted_rows import counted_false_alarms_sentence
+from misslens.reports.content.document import Block, build_blocks, note
+from misslens.reports.content.example_cards import Examples
+from misslens.reports.content.examples.excerpts import MOST_CHARACTERS, MOST_PIXELS
+from misslens.reports.content.examples.showing import CaseShower
+from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.wording import join_sentences
+from misslens.review.queues import list_cases
+from misslens.review.selection import Selection
+
+_MOST_CAUSES = 8
+_LONGEST_CONDITION = 600
+
+
+def errors_title(evaluation: ScoredEvaluation, cell: str) -> str:
+    errors = ERROR_NAMES[cell].plural
+    return f"{errors.capitalize()} by cause" if is_under_study(evaluation, cell) else f"Examples of {errors}"
+
+
+def error_blocks(report: ReportData, cell: str) -> list[Block]:
+    """The causes of the errors in one cell of the matrix and, in a report with cases, examples."""
+    evaluation = report.evaluation
+    if not isinstance(evaluation, ScoredEvaluation):
+        return []
+    examples = report.once(_examples_by_cause, cell) if report.with_cases else {}
+    causes = cause_blocks(evaluation, cell, told_elsewhere=examples)
+    if not examples:
+        return causes
+    only_counted = "" if causes else counted_false_alarms_sentence(evaluation, cell)
+    limits = _limits(evaluation, cell, list(examples.values()))
+    return build_blocks(*causes, *examples.values(), note(join_sentences(limits, only_counted)))
+
+
+@visits_rows
+def _examples_by_cause(report: ReportData, cell: str) -> dict[str, Examples]:
+    """The leading causes, and last the empty one."""
+    evaluation = report.evaluation
+    assert isinstance(evaluation, ScoredEvaluation)
+    errors = list_cases(report.loaded, evaluation, Selection(cell))
+    if not len(errors):
+        return {}
+    shower = CaseShower(report, evaluation)
+    *explained, unexplained = evaluation.by_cause(cell).ranked(by_cost=evaluation.settings.costs_are_stated)
+    if evaluation.reviewed is None or not explained:
+        if errors[0].is_incident and not shower.has_content_for_incidents:
+            return {}
+        examples = shower.examples(errors, is_only_group=True)
+        some_of = "" if examples.size == unexplained.errors else f"{examples.size:,} of the "
+        return {"": replace(examples, summary=some_of + _size_sentence(evaluation, unexplained, cell))}
+
+    by_cause = {}
+    for share in (*explained[:_MOST_CAUSES], unexplained):
+        cases = errors.select(evaluation.reviewed.case_causes.have_cause(errors, share.cause, evaluation.cutoff))
+        if not len(cases):
+            continue
+        conditions = _conditions(evaluation, share.cause, cell)
+        summary = join_sentences(_size_sentence(evaluation, share, cell), _rule_sentence(share, conditions))
+        examples = shower.examples(cases, conditions=conditions)
+        by_cause[share.cause] = replace(examples, title=share.cause or "Unexplained", summary=summary)
+    return by_cause
+
+
+def _conditions(evaluation: ScoredEvaluation, cause: str, cell: str) -> list[str]:
+    """Those that fit the data."""
+    assert evaluation.reviewed is not None
+    faults = evaluation.reviewed.case_causes.faults
+    rules = [rule for rule in rules_for(evaluation, cell) if rule.cause == cause and rule not in faults]
+    return [rule.criterion.condition for rule in rules]
+
+
+def _size_sentence(evaluation: ScoredEvaluation, share: CauseShare, cell: str) -> str:
+    errors = count_errors(share.errors, cell)
+    if not evaluation.settings.costs_are_stated:
+        return f"{errors}."
+    return f"{errors}, at a cost of {cost_text(share.cost, evaluation.settings)} in all."
+
+
+def _rule_sentence(share: CauseShare, conditions: list[str]) -> str:
+    if not conditions:
+        return ""
+    tagged = "All" if share.by_rule == share.errors else format_amount(share.by_rule)
+    return f"{tagged} by the rule {shortened(' or '.join(conditions), _LONGEST_CONDITION)}"
+
+
+def _costs_differ(evaluation: ScoredEvaluation, cell: str) -> bool:
+    cases = evaluation.sweep.cases
+    amounts = cases.cost_fn if cell == "fn" else cases.cost_fp
+    return evaluation.settings.costs_are_stated and (amounts is not None or cases.weight is not None)
+
+
+def _limits(evaluation: ScoredEvaluation, cell: str, groups: list[Examples]) -> str:
+    """How the examples were chosen, and what was done to them."""
+    order = "the costliest" if _costs_differ(evaluation, cell) else "those nearest the threshold"
+    if evaluation.reviewed is not None and evaluation.reviewed.reviews:
+        order = f"the reviewed and then {order}"
+    cards = [card for group in groups for card in group.cards]
+    if any(card.table is not None for card in cards):
+        order += ", from different queries"
+    elif any(card.chart is not None for card in cards):
+        order += ", from different stretches of time"
+    sentences = []
+    if sum(group.size for group in groups) < evaluation.by_cause(cell).errors:
+        sentences.append(f"These are no random sample, but {order}.")
+    if len(evaluation.by_cause(cell).shares) > _MOST_CAUSES:
+        sentences.append(f"Only the first {_MOST_CAUSES} causes have any.")
+    if any(card.paragraphs for card in cards):
+        sentences.append(f"A case's text is cut to {MOST_CHARACTERS} characters.")
+    if any(card.pictures for card in cards):
+        sentences.append(f"Pictures are at most {MOST_PIXELS} pixels across.")
+    return join_sentences(*sentences)

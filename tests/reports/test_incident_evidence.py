@@ -1,0 +1,97 @@
+"""The report's charts of the missed incidents, and its bursts of false alarms."""
+
+import random
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from misslens.reports.content.document import Figure, Table, Text
+from misslens.reports.content.example_cards import Examples
+from misslens.reports.content.examples.errors import error_blocks
+from misslens.reports.content.incident_false_alarms import false_alarm_blocks
+from misslens.reports.content.incident_section import incident_blocks
+from tests.project.scenes import write_csv
+from tests.reports.scenes import open_report
+
+START = datetime(2025, 3, 1)
+STEP = timedelta(minutes=10)
+ONSET = 200
+ROLES = {"score": "score", "label": "label", "time": "time", "entity": "host", "incident": "incident"}
+OPTIONS = ROLES | {"threshold": 0.5, "deadline": "30m", "unit": "incidents"}
+FIRST_ALERTS = {"h0": 1, "h1": None, "h2": 7, "h3": 0, "h4": 2}
+"""The steps from the onset of each host's incident to its first alert."""
+
+
+@pytest.fixture(scope="module")
+def series(tmp_path_factory):
+    generator = random.Random(5)
+    rows = []
+    for host, first_alert in FIRST_ALERTS.items():
+        for step in range(500):
+            is_inside = ONSET <= step < ONSET + 12
+            is_alert = step - ONSET == first_alert if is_inside else step < 40 and generator.random() < 0.15
+            is_alert |= host == "h3" and step == ONSET - 1
+            score = 0.9 if is_alert else round(generator.random() / 3, 3)
+            incident = f"outage-{host}" if is_inside else ""
+            rows.append([host, START + step * STEP, score, int(is_inside), incident, generator.random() * 99])
+    generator.shuffle(rows)
+    path = tmp_path_factory.mktemp("series") / "hosts.csv"
+    return write_csv(path, ["host", "time", "score", "label", "incident", "value"], rows), rows
+
+
+def cards_in(blocks):
+    return [card for block in blocks if isinstance(block, Examples) for card in block.cards]
+
+
+@pytest.mark.parametrize("with_cases", [False, True])
+def test_each_missed_incident_has_a_chart_of_its_own_time(series, with_cases):
+    with open_report(series[0], with_cases=with_cases, **OPTIONS, cooldown="1h") as report:
+        blocks = incident_blocks(report, with_charts=True)
+    cards = sorted(cards_in(blocks), key=lambda card: card.title)
+    assert [(card.title, card.standing) for card in cards] == [
+        ("outage-h1 · h1 · 2025-03-02 09:20:00", "Missed: the score never reached the threshold."),
+        ("outage-h2 · h2 · 2025-03-02 09:20:00", "Late: first alert after 1 h 10 min, against a deadline of 30 min."),
+        ("outage-h3 · h3 · 2025-03-02 09:20:00", "Caught, but the cool-down muted every alert."),
+    ]
+    onset = (START + ONSET * STEP).replace(tzinfo=UTC).timestamp()
+    for card in cards:
+        (deadline,) = [each for each in card.chart.series if each.name == "deadline"]
+        assert deadline.x[0] == onset + 30 * 60
+        assert card.chart.x.span == (onset - 150 * 600, onset + 161 * 600)
+        assert ("value" in card.chart.y.label) == with_cases
+    titles = [chart.title for block in blocks if isinstance(block, Figure) for chart in block.charts]
+    assert not any("Timeline" in title for title in titles)
+
+
+def test_false_alarms_are_listed_as_bursts(series):
+    path, rows = series
+    bursts = []
+    for host, time, score, label, *_ in sorted(rows):
+        if score < 0.5 or label:
+            continue
+        if not bursts or bursts[-1][0] != host or time - bursts[-1][1][-1] > timedelta(hours=1):
+            bursts.append((host, []))
+        bursts[-1][1].append(time)
+    with open_report(path, **OPTIONS) as report:
+        blocks = false_alarm_blocks(report)
+        total = report.evaluation.outcome.counts.fp
+    (table,) = [block.table_spec for block in blocks if isinstance(block, Table)]
+    listed = [(host, start, size) for host, start, _, size, _ in table.shown(table.size)]
+    assert sorted(listed) == [(host, str(times[0]), str(len(times))) for host, times in bursts]
+    assert blocks[1].text.startswith(f"{total} false alarms in {len(bursts)} bursts.")
+
+
+@pytest.mark.parametrize("options", [{"cooldown": "1h"}, {"quiet_window": "2h"}])
+def test_the_bursts_add_up_to_the_false_pages_or_windows(series, options):
+    with open_report(series[0], **OPTIONS, **options) as report:
+        texts = [block.text for block in false_alarm_blocks(report) if isinstance(block, Text)]
+        evaluation = report.evaluation
+    counted = f"{evaluation.outcome.counts.fp} false alarms"
+    assert texts[1].startswith(f"{evaluation.pages.false} false pages" if "cooldown" in options else counted)
+
+
+def test_one_stretch_of_a_series_gives_one_example(series):
+    with open_report(series[0], with_cases=True, **OPTIONS | {"unit": "rows"}) as report:
+        cards = cards_in(error_blocks(report, "fn"))
+    assert len({card.title.split(" · ")[0] for card in cards}) == len(cards) == 4
+    assert all("value" in card.chart.y.label for card in cards)
