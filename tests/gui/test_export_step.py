@@ -60,6 +60,9 @@ def test_the_pages_are_those_of_the_same_choices_in_the_api(analyst, loans, tmp_
     ticks = dialog.form.sections.ticks
     assert not ticks[SectionName.INCIDENTS].isVisible()
 
+    analyst.click(dialog.form.with_cases)
+    assert shown_pages(analyst) != first_pages
+    analyst.click(dialog.form.with_cases)
     analyst.click(ticks[SectionName.THRESHOLDS])
     analyst.pick(dialog.form.controls["paper"], "US Letter")
     write(analyst, "conclusion", "#a")

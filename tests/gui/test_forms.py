@@ -13,6 +13,7 @@ ON_THE_PAGES |= {"try_alert_rules", "require"}
 ON_THE_POLICY_CARD = {"also_flag", "never_flag", "rule_off", "auto_threshold", "cost_review", "review_capacity"}
 ON_THE_POLICY_CARD |= {"hold", "cooldown"}
 SET_BY_PINNING = {"current_with"}
+SECTION_TICKS = {"with_section", "without_section"}
 LABEL_VALUES = {"positive", "negative", "unknown"}
 
 
@@ -28,7 +29,7 @@ def test_every_option_has_a_control():
     on_a_form = set()
     for specs in forms:
         on_a_form |= {spec.name for spec in specs}
-    assert SPECS.keys() - on_a_form == ON_THE_PAGES | ON_THE_POLICY_CARD | SET_BY_PINNING | LABEL_VALUES
+    assert SPECS.keys() - on_a_form == ON_THE_PAGES | ON_THE_POLICY_CARD | SET_BY_PINNING | LABEL_VALUES | SECTION_TICKS
 
 
 def test_every_id_opens_something():

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from misslens.core.errors import InputError
@@ -13,8 +14,7 @@ from misslens.gui.dialogs.fields import name_controls
 from misslens.gui.state.jobs import Jobs, Lane
 from misslens.gui.widgets.buttons import Segments
 from misslens.gui.widgets.controls import column, label, row
-from misslens.gui.widgets.page_view import PageView, Zoom
-from misslens.reports.content.sections import possible_sections
+from misslens.gui.widgets.page_view import PageView, Zoom, unpack_page
 from misslens.reports.writers.draft import ReportDraft
 from misslens.reports.writers.pdf.matplotlib_setup import import_matplotlib
 from misslens.settings.report_sections import SectionName
@@ -34,6 +34,8 @@ class _Pages(NamedTuple):
     """What a job made."""
 
     pictures: list[bytes]
+    unpacked: dict[int, QImage]
+    """Those in sight. On a fine screen, unpacking one would hold up the typing."""
     possible_sections: list[SectionName]
 
 
@@ -87,11 +89,11 @@ class ExportPreview(QWidget):
         self._asked_for = (wanted, resolution)
         if self.view.pages:
             self.state.setText("Updating…")
-        work = partial(_set_pages, wanted, resolution)
+        work = partial(_set_pages, wanted, resolution, self.view.numbers_in_sight)
         self._jobs.start(Lane.REPORT_PAGES, "", work, partial(self._show, resolution), self._show_failure)
 
     def _show(self, resolution: float, pages: _Pages) -> None:
-        self.view.show_pages(pages.pictures, resolution)
+        self.view.show_pages(pages.pictures, resolution, pages.unpacked)
         self.state.setText(format_count(len(pages.pictures), "page"))
         self.sections_found.emit(pages.possible_sections)
         self._catch_up()
@@ -107,10 +109,13 @@ class ExportPreview(QWidget):
             self._start()
 
 
-def _set_pages(wanted: PagesWanted, resolution: float) -> _Pages:
+def _set_pages(wanted: PagesWanted, resolution: float, in_sight: list[int]) -> _Pages:
     # matplotlib and Typst are slow to import, and only a report needs them.
     import_matplotlib()
+    from misslens.reports.content.sections import possible_sections
     from misslens.reports.writers.pdf.report import render_pages
 
     report = wanted.draft.version(wanted.wording, with_cases=wanted.with_cases)
-    return _Pages(render_pages(report, resolution), possible_sections(report))
+    pictures = render_pages(report, resolution)
+    unpacked = {number: unpack_page(picture) for number, picture in enumerate(pictures) if number in in_sight}
+    return _Pages(pictures, unpacked, possible_sections(report))

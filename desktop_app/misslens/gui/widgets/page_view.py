@@ -1,10 +1,11 @@
 """The pages of a document, as paper on a desk."""
 
-from collections.abc import Sequence
+import io
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
 from PySide6.QtCore import QBuffer, QByteArray, QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QImageReader, QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtGui import QImage, QImageReader, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from misslens.gui.widgets.theme import colour
@@ -12,7 +13,8 @@ from misslens.gui.widgets.theme import colour
 # The wider and the taller of A4 and US Letter.
 _PAPER_WIDTH_INCHES = 8.5
 _PAPER_HEIGHT_INCHES = 11.7
-_ENLARGEMENT = 1.5
+_ENLARGEMENT = 1.2
+"""Only the margins leave the view, so that lines can be read without scrolling sideways."""
 _LEAST_PIXELS_PER_INCH = 10
 # In pixels.
 _GAP = 12
@@ -46,7 +48,7 @@ class PageView(QAbstractScrollArea):
         self.message = ""
         self._picture_size = QSize()
         self._resolution = 1.0
-        self._unpacked: dict[bytes, QPixmap] = {}
+        self._unpacked: Mapping[int, QImage] = {}
 
     @property
     def sharp_resolution(self) -> float:
@@ -61,8 +63,15 @@ class PageView(QAbstractScrollArea):
             per_inch = across
         return max(int(per_inch), _LEAST_PIXELS_PER_INCH) * self.devicePixelRatioF()
 
-    def show_pages(self, pages: Sequence[bytes], resolution: float) -> None:
+    @property
+    def numbers_in_sight(self) -> list[int]:
+        """Counted from 0."""
+        return list(self._unpacked) or [0]
+
+    def show_pages(self, pages: Sequence[bytes], resolution: float, unpacked: Mapping[int, QImage]) -> None:
+        """`unpacked` has, by number, those that a job has unpacked already."""
         self.pages = pages
+        self._unpacked = unpacked
         self._resolution = resolution
         first_page = QBuffer()
         first_page.setData(QByteArray(pages[0]))
@@ -124,23 +133,27 @@ class PageView(QAbstractScrollArea):
                 text_area = view.adjusted(4 * _GAP, 0, -4 * _GAP, 0)
                 painter.drawText(text_area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            for page, area in zip(self.pages, self._page_areas(), strict=True):
+            for number, area in enumerate(self._page_areas()):
                 area.translate(-self.horizontalScrollBar().value(), -self.verticalScrollBar().value())
                 if area.intersects(view):
-                    in_sight[page] = self._unpacked.get(page) or _unpack(page)
-                    self._draw_page(painter, in_sight[page], area)
+                    in_sight[number] = self._unpacked.get(number) or unpack_page(self.pages[number])
+                    self._draw_page(painter, in_sight[number], area)
         self._unpacked = in_sight
 
-    def _draw_page(self, painter: QPainter, picture: QPixmap, area: QRect) -> None:
+    def _draw_page(self, painter: QPainter, picture: QImage, area: QRect) -> None:
         if self._resolution == self.sharp_resolution:
             # An area of whole points could be half a pixel off on a fine screen, which blurs the text.
             picture.setDevicePixelRatio(self.devicePixelRatioF())
-            painter.drawPixmap(area.topLeft(), picture)
+            painter.drawImage(area.topLeft(), picture)
         else:
-            painter.drawPixmap(area, picture)
+            painter.drawImage(area, picture)
 
 
-def _unpack(png: bytes) -> QPixmap:
-    picture = QPixmap()
-    picture.loadFromData(png)
-    return picture
+def unpack_page(png: bytes) -> QImage:
+    """Pillow lets other threads run meanwhile, which `QImage.fromData` does not."""
+    from PIL import Image
+
+    picture = Image.open(io.BytesIO(png)).convert("RGBA")
+    pixels = picture.tobytes()
+    # The first QImage only borrows the pixels.
+    return QImage(pixels, *picture.size, QImage.Format.Format_RGBX8888).copy()
