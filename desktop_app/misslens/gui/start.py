@@ -87,9 +87,6 @@ def _run_until_closed(
     window = Window()
     window.workspace.keeps_data_open = keeps_data_open
     file_opening = FileOpening(window, window.opener.open)
-    if sys.platform == "darwin":
-        # It sees every event, which the other systems are spared.
-        application.installEventFilter(file_opening)
 
     def begin() -> None:
         _begin(window, source, options)
@@ -102,7 +99,6 @@ def _run_until_closed(
             with paced(window.workspace), row_work(allowed=False):
                 application.exec()
     finally:
-        application.removeEventFilter(file_opening)
         window.deleteLater()
     return window.workspace.analysis if window.workspace.is_open else None
 

@@ -36,7 +36,8 @@ def qt_application() -> "QCoreApplication":
 def _create_application() -> "QCoreApplication":
     """Holds back Qt's messages while it starts, so that a fatal one can be told in a single line."""
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
-    from PySide6.QtWidgets import QApplication
+
+    from misslens.gui.shell.file_opening import Application
 
     messages: list[str] = []
 
@@ -47,7 +48,7 @@ def _create_application() -> "QCoreApplication":
 
     previous_handler = qInstallMessageHandler(collect_message)
     try:
-        return QApplication(["misslens"])
+        return Application(["misslens"])
     finally:
         qInstallMessageHandler(previous_handler)
         for message in messages:

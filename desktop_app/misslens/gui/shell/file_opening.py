@@ -4,13 +4,24 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 
+class Application(QApplication):
+    """Announces the files that the Finder or the Dock sends. An event filter would meet every widget's events too."""
+
+    file_sent = Signal(str)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.file_sent.emit(event.file())
+        return super().event(event)
+
+
 class FileOpening(QObject):
-    """Passes on the files that the Finder or the Dock sends. One that comes early waits for `begin`."""
+    """Opens those files in a window. One that comes early waits for `begin`."""
 
     def __init__(self, window: QWidget, open_file: Callable[[Path], None]) -> None:
         super().__init__(window)
@@ -19,22 +30,22 @@ class FileOpening(QObject):
         self._waiting: Path | None = None
         # At launch macOS sends the program's own arguments too, its script among them. Qt drops only those that it has.
         self._arguments = set(sys.orig_argv[1:])
+        application = QApplication.instance()
+        if isinstance(application, Application):
+            application.file_sent.connect(self._receive)
 
     def begin(self) -> None:
         self._has_begun = True
         if self._waiting is not None:
             self._open_file(self._waiting)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not isinstance(event, QFileOpenEvent) or not event.file():
-            return False
-        if event.file() in self._arguments:
-            self._arguments.remove(event.file())
+    def _receive(self, name: str) -> None:
+        if name in self._arguments:
+            self._arguments.remove(name)
         elif not self._has_begun:
-            self._waiting = Path(event.file())
+            self._waiting = Path(name)
         elif QApplication.activeModalWidget() is None:
-            self._open_file(Path(event.file()))
+            self._open_file(Path(name))
         else:
             # A dialog works on the data that is open.
             QApplication.beep()
-        return True
