@@ -6,7 +6,7 @@ import shlex
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtGui import QGuiApplication
 
 from misslens.cli.main import main
 from misslens.gui.pages.ids import PageId
@@ -72,7 +72,7 @@ def test_low_scores_can_be_the_suspicious_ones(analyst, tmp_path):
     assert float(analyst.analysis_view.header.field.text()) > before
 
 
-def test_plots_zoom_reset_and_leave_as_images(analyst, loans, picks, tmp_path):
+def test_plots_zoom_and_reset(analyst, loans):
     chart = analyst.analysis_view.page(PageId.THRESHOLD).cost
     whole = chart.visible_x
     chart.plot.setFocus()
@@ -80,9 +80,6 @@ def test_plots_zoom_reset_and_leave_as_images(analyst, loans, picks, tmp_path):
     assert np.ptp(chart.visible_x) == pytest.approx(np.ptp(whole) / 1.5)
     analyst.click("Reset zoom")
     assert chart.visible_x == whole
-    picks.append(tmp_path / "cost.png")
-    chart.save_image()
-    assert QImage(str(tmp_path / "cost.png")).size() == chart.size()
 
 
 def test_one_click_goes_to_the_least_cost_and_follows_the_costs(analyst, loans):

@@ -124,20 +124,31 @@ class Result:
 
     def to_pdf(self, path: str | os.PathLike[str], *, with_cases: bool | None = None) -> Path:
         """Writes the report, and returns its path. `with_cases` is as in the call that gave this, unless stated."""
-        (written,) = self._export(pdf=typed_path(path), csv_folder=None, with_cases=with_cases)
+        (written,) = self._export(pdf=typed_path(path), with_cases=with_cases)
         return written
 
     def to_csv(self, folder: str | os.PathLike[str], *, with_cases: bool | None = None) -> list[Path]:
         """Writes the report's CSV files into a folder, and returns their paths."""
-        return self._export(pdf=None, csv_folder=typed_path(folder), with_cases=with_cases)
+        return self._export(csv_folder=typed_path(folder), with_cases=with_cases)
 
-    def _export(self, *, pdf: Path | None, csv_folder: Path | None, with_cases: bool | None) -> list[Path]:
+    def to_plots(self, folder: str | os.PathLike[str], *, with_cases: bool | None = None) -> list[Path]:
+        """Writes the report's plots into a folder, each as PNG, SVG and PDF, and returns their paths."""
+        return self._export(plot_folder=typed_path(folder), with_cases=with_cases)
+
+    def _export(
+        self,
+        *,
+        pdf: Path | None = None,
+        csv_folder: Path | None = None,
+        plot_folder: Path | None = None,
+        with_cases: bool | None,
+    ) -> list[Path]:
         from misslens.reports.writers.export import export_report
 
         with self._source_rows.reopened() as report:
             if with_cases is not None and report.analysis.loaded is not None:
                 report = replace(report, with_cases=with_cases)
-            return export_report(report, pdf, csv_folder)
+            return export_report(report, pdf, csv_folder, plot_folder)
 
     def __repr__(self) -> str:
         return f"Result(threshold={self.threshold}, counts={self.counts}, cost={self.cost})"

@@ -92,6 +92,7 @@ def report_parser() -> Parser:
     common = parser.add_argument_group("common options")
     common.add_argument("--pdf", type=typed_path, metavar="OUT.pdf", help="write the report as a PDF")
     common.add_argument("--csv", type=typed_path, metavar="OUT_FOLDER", help="write it as CSV files in this folder")
+    common.add_argument("--plots", type=typed_path, metavar="OUT_FOLDER", help="write its plots as PNG, SVG and PDF")
     common.add_argument("--with-cases", action="store_true", help="include single cases, with their content")
     add_settings(common, common_names)
     _add_source_and_settings(parser, already_added=common_names)

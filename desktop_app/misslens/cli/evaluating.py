@@ -32,13 +32,13 @@ def run_evaluate(arguments: Namespace) -> int:
 
 
 def run_report(arguments: Namespace) -> int:
-    if arguments.pdf is None and arguments.csv is None:
-        raise InputError("There is nowhere to write the report.", "Give --pdf OUT.pdf, --csv OUT_FOLDER or both.")
+    if arguments.pdf is None and arguments.csv is None and arguments.plots is None:
+        raise InputError("There is nowhere to write the report.", "Give --pdf OUT.pdf, --csv FOLDER or --plots FOLDER.")
     from misslens.reports.writers.export import export_report
 
     with _open_and_save(arguments) as analysis:
         report = _report_on(analysis, with_cases=arguments.with_cases)
-        for path in export_report(report, arguments.pdf, arguments.csv):
+        for path in export_report(report, arguments.pdf, arguments.csv, arguments.plots):
             say(f"Wrote {path}")
     return _exit_status(report)
 

@@ -203,7 +203,7 @@ def _correlation(first_slopes: Floats, second_slopes: Floats, spread: CellSpread
 
 def _mover_method(spread: CellSpread) -> str:
     if spread.products is None:
-        return "MOVER, from the Wilson intervals of two rates"
+        return "MOVER, from the Wilson intervals of two rates, with continuity correction"
     return f"MOVER, from the beta intervals of its rates, {_allowing_for(spread)}"
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.pages.paper_card import PaperCard
 from misslens.gui.pages.view import ScoredPage
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Segments, link
@@ -18,6 +19,8 @@ from misslens.reports.content.as_cheap import as_cheap_hint
 from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from misslens.reports.content.guarantee import guarantee_sentence
+from misslens.reports.content.paper.cohorts import suits_a_paper, validation_cohort
+from misslens.reports.content.paper.flow import flow_chart, has_flow
 from misslens.reports.content.policy.deciders import areas_sentence
 from misslens.settings.threshold_value import FLAG_NOTHING
 
@@ -33,6 +36,7 @@ class _Curve(StrEnum):
     CALIBRATION = "Calibration"
     PROJECTION = "Another prevalence"
     DECISION = "Decision curve"
+    FLOW = "Participant flow"
 
 
 class _LowerView(StrEnum):
@@ -40,9 +44,7 @@ class _LowerView(StrEnum):
 
     SCORES = "Scores"
     NEARBY = "Nearby thresholds"
-
-
-_LOWER_VIEWS = {view: view.value for view in _LowerView}
+    PAPER = "For a paper"
 
 
 class ThresholdPage(ScoredPage):
@@ -71,6 +73,7 @@ class ThresholdPage(ScoredPage):
         self._nearby_card = Card("Nearby thresholds", self._switches[1])
         self._nearby_card.body.addWidget(self.nearby_caption)
         self._nearby_card.body.addWidget(self.nearby, 1)
+        self.paper = PaperCard(workspace, self._switches[2])
 
         self._lay_out()
         workspace.opened.connect(self._start_afresh)
@@ -79,8 +82,9 @@ class ThresholdPage(ScoredPage):
         curve_card = card("", (self.curve, 1), self._curve_foot, padding=CHART_PADDING)
         cost_card = card("", self.cost, padding=CHART_PADDING)
         upper = box(row((curve_card, 1), (cost_card, 1), spacing=CARD_GAP))
-        lower = box(column(self._scores_card, self._nearby_card))
+        lower = box(column(self._scores_card, self._nearby_card, self.paper))
         self._nearby_card.hide()
+        self.paper.hide()
         layout = column(card_splitter(upper, lower, sizes=_UPPER_AND_LOWER_SHARES, vertical=True))
         layout.setContentsMargins(0, PAGE_MARGIN, PAGE_MARGIN, 0)
         self.content.setLayout(layout)
@@ -97,7 +101,11 @@ class ThresholdPage(ScoredPage):
         self._draw_lower_view(self._charts, evaluation)
 
     def _draw_curve(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> None:
-        curves = [curve for curve in _Curve if curve is not _Curve.CALIBRATION or charts.calibration is not None]
+        curves = list(_Curve)
+        if charts.calibration is None:
+            curves.remove(_Curve.CALIBRATION)
+        if not has_flow(evaluation):
+            curves.remove(_Curve.FLOW)
         self.curve_picker.offer({curve: curve.value for curve in curves}, self._wanted_curve(evaluation))
         self.curve.show_chart(self._build_curve(charts, evaluation))
 
@@ -129,6 +137,8 @@ class ThresholdPage(ScoredPage):
             return charts.projection(evaluation)
         if curve is _Curve.DECISION:
             return charts.decision_curve(evaluation)
+        if curve is _Curve.FLOW:
+            return flow_chart(evaluation, validation_cohort(evaluation))
         return charts.precision_recall(evaluation)
 
     def _draw_cost(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> None:
@@ -143,13 +153,17 @@ class ThresholdPage(ScoredPage):
         self.least_cost.setEnabled(not self.workspace.locked)
 
     def _draw_lower_view(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> None:
+        views = {view: view.value for view in _LowerView if view is not _LowerView.PAPER or suits_a_paper(evaluation)}
         for switch in self._switches:
-            switch.offer(_LOWER_VIEWS, self._lower_view)
-        shows_scores = self._lower_view is _LowerView.SCORES
-        self._scores_card.setVisible(shows_scores)
-        self._nearby_card.setVisible(not shows_scores)
-        if shows_scores:
+            switch.offer(views, self._lower_view)
+        shown = self._switches[0].key
+        self._scores_card.setVisible(shown is _LowerView.SCORES)
+        self._nearby_card.setVisible(shown is _LowerView.NEARBY)
+        self.paper.setVisible(shown is _LowerView.PAPER)
+        if shown is _LowerView.SCORES:
             self.scores.show_chart(charts.distributions(evaluation))
+        elif shown is _LowerView.PAPER:
+            self.paper.draw(evaluation)
         else:
             self.nearby_caption.setText(cost_wording.cheapest_sentence(evaluation))
             self.nearby.show_table(outcome_tables.nearby_table(evaluation))

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.pages.plot_images import build_chart_view
 from misslens.gui.state.threshold import move_threshold, step_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CARD_GAP, PAGE_MARGIN
@@ -45,10 +46,9 @@ class View(QWidget):
     def chart_view(self, *tools: QWidget, picks_range: bool = False) -> ChartView:
         """Builds a chart in which drags and the arrow keys move the threshold."""
         workspace = self.workspace
-        view = ChartView(*tools, picks_range=picks_range)
+        view = build_chart_view(workspace, *tools, picks_range=picks_range)
         view.dragged.connect(lambda cutoff: move_threshold(workspace, cutoff, "drag"))
         view.stepped.connect(partial(step_threshold, workspace))
-        view.refused.connect(workspace.refused)
         return view
 
 

@@ -1,20 +1,18 @@
 """A chart with its title and legend, and what the mouse and keys do to it."""
 
+from dataclasses import replace
 from enum import Enum, auto
-from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QMouseEvent, QPalette, QWheelEvent
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import QRubberBand, QSizePolicy, QWidget
 
-from misslens.core.errors import InputError
-from misslens.gui.widgets import files
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.chart_labels import Legend, ReadOut
+from misslens.gui.widgets.chart_save_button import SaveButton
 from misslens.gui.widgets.controls import box, column, elided_label, popup_menu, row
 from misslens.gui.widgets.plot import Plot
-from misslens.project.atomic import atomic_write
 from misslens.reports.content.charts.chart import AxisKind, Chart, Probe, Span
 
 _GRAB_PIXELS = 12
@@ -49,8 +47,9 @@ class ChartView(QWidget):
     range_picked = Signal(float, float)
     looked = Signal()
     """The view was zoomed or panned."""
-    refused = Signal(object)
-    """Carries the `InputError` of an image that could not be saved."""
+    save_wanted = Signal(object)
+    copy_wanted = Signal(object)
+    """Both carry the `Chart`, as far as it is in view."""
 
     def __init__(self, *tools: QWidget, picks_range: bool = False) -> None:
         """The tools go at the right of the title."""
@@ -65,8 +64,9 @@ class ChartView(QWidget):
         self.reset_link.hide()
         self._read_out = ReadOut(self.plot)
         self._range_band = QRubberBand(QRubberBand.Shape.Rectangle, self.plot)
-        title_bar = box(row((self._title, 1), self.reset_link, *tools))
-        title_bar.setContentsMargins(8, 2, 8, 0)
+        self.save_button = SaveButton(self._show_menu_under_button)
+        title_bar = box(row((self._title, 1), self.reset_link, *tools, self.save_button))
+        title_bar.setContentsMargins(8, 2, 2, 0)
         title_bar.setFixedHeight(_TITLE_BAR_IN_LINES * self.fontMetrics().height())
         self.setLayout(column(title_bar, (self.plot, 1), self._legend, spacing=0))
         self.setBackgroundRole(QPalette.ColorRole.Base)
@@ -103,6 +103,8 @@ class ChartView(QWidget):
         self.set_view(x, y if chart.x.kind == AxisKind.NUMBER else None)
 
     def _zoom(self, chart: Chart, factor: float, pixel: QPointF) -> None:
+        if chart.boxes:
+            return
         centre = self.plot.position_at(pixel)
         x_span, y_span = self.plot.view.viewRange()
         self._move_view(chart, _scale_span(x_span, centre.x(), factor), _scale_span(y_span, centre.y(), factor))
@@ -203,7 +205,7 @@ class ChartView(QWidget):
             self._zoom(chart, _WHEEL_ZOOM**notches, event.position())
             return True
         if isinstance(event, QContextMenuEvent):
-            self._show_menu(event)
+            self._show_menu(event.globalPos())
             return True
         if isinstance(event, QKeyEvent):
             return event.type() == QEvent.Type.KeyPress and self._handle_key(chart, event.key())
@@ -251,24 +253,23 @@ class ChartView(QWidget):
         elif event_type == QEvent.Type.FocusOut:
             self._title.setForegroundRole(QPalette.ColorRole.WindowText)
 
-    def _show_menu(self, event: QContextMenuEvent) -> None:
+    def _show_menu_under_button(self) -> None:
+        self._show_menu(self.save_button.mapToGlobal(self.save_button.rect().bottomLeft()))
+
+    def _show_menu(self, position: QPoint) -> None:
+        chart = self.plot.chart
+        if chart is None:
+            return
+        if self.plot.zoomed:
+            x_span, y_span = map(tuple, self.plot.view.viewRange())
+            chart = replace(chart, x=replace(chart.x, span=x_span), y=replace(chart.y, span=y_span))
         self._read_out.hide()
         menu = popup_menu(self)
-        menu.addAction("Copy image", lambda: QGuiApplication.clipboard().setPixmap(self.grab()))
-        menu.addAction("Save image…", self.save_image)
-        menu.addAction("Reset zoom", self._reset_zoom)
-        menu.popup(event.globalPos())
-
-    def save_image(self) -> None:
-        path = files.ask_file_to_save(self, "Save image", Path("plot.png"))
-        if path is None:
-            return
-        try:
-            with atomic_write(path) as draft:
-                if not self.grab().save(str(draft), "PNG"):
-                    raise OSError("the image could not be stored")
-        except InputError as error:
-            self.refused.emit(error)
+        menu.addAction("Save as PNG, SVG or PDF…", lambda: self.save_wanted.emit(chart))
+        menu.addAction("Copy image", lambda: self.copy_wanted.emit(chart))
+        if self.plot.zoomed:
+            menu.addAction("Reset zoom", self._reset_zoom)
+        menu.popup(position)
 
 
 def _scale_span(span: Span, centre: float, factor: float) -> Span:

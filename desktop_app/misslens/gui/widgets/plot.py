@@ -1,14 +1,16 @@
 """Draws a chart with pyqtgraph, redoing only the series that changed."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QLineF, QPointF, QTimer
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, QTimer
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsLineItem
 
 from misslens.gui.widgets.controls import is_dragging
 from misslens.gui.widgets.plot_axis import Grid, PlotAxis
+from misslens.gui.widgets.plot_boxes import paint_boxes
 from misslens.gui.widgets.plot_series import KEEP_AS_PIXELS, THRESHOLD_LAYER, DrawnSeries
 from misslens.gui.widgets.theme import colour
-from misslens.reports.content.charts.chart import Chart, Span
+from misslens.reports.content.charts.chart import Box, Chart, Span
 
 _REACH = 10_000
 """In pixels: how far the threshold's line runs each way from the edge of the view, which cuts it off."""
@@ -73,11 +75,23 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._x_axis.show_axis(chart.x)
         self._y_axis.show_axis(chart.y)
         self._grid.setVisible(chart.y.has_grid)
+        if chart.boxes or not self._x_axis.isVisible():
+            self._x_axis.setVisible(not chart.boxes)
+            self._y_axis.setVisible(not chart.boxes)
+            self.viewport().update()
         # A zoom lasts as long as the chart has the same title and x axis.
         if previous is None or previous.title != chart.title or previous.x.span != chart.x.span:
             self.set_view(None, None)
         elif previous.y.span != chart.y.span:
             self._reframe_when_released()
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        if self.chart is not None and self.chart.boxes:
+            paint_boxes(painter, self.font(), {box: self._area_of(box) for box in self.chart.boxes})
+
+    def _area_of(self, box: Box) -> QRectF:
+        (left, right), (bottom, top) = box.x, box.y
+        return QRectF(self.view.mapViewToScene(QPointF(left, top)), self.view.mapViewToScene(QPointF(right, bottom)))
 
     def _draw_series(self, chart: Chart) -> None:
         for position, series in enumerate(chart.series):

@@ -13,6 +13,7 @@ from misslens.reports.content.examples.confusions import confusion_blocks
 from misslens.reports.content.examples.errors import error_blocks, errors_title
 from misslens.reports.content.examples.queries import worse_query_blocks
 from misslens.reports.content.incident_section import incident_blocks
+from misslens.reports.content.paper.section import paper_subsections
 from misslens.reports.content.patterns import pattern_blocks
 from misslens.reports.content.policy.paging import page_blocks
 from misslens.reports.content.policy.review_section import review_band_blocks
@@ -154,7 +155,7 @@ def _thresholds(report: ReportData, for_print: bool) -> list[Subsection]:
 
 
 def _paper(report: ReportData, for_print: bool) -> list[Subsection]:
-    return []
+    return paper_subsections(report.evaluation, with_charts=for_print)
 
 
 def _notes(report: ReportData, for_print: bool) -> list[Subsection]:

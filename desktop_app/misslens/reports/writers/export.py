@@ -30,6 +30,7 @@ from misslens.reports.writers.csv.manifest import MANIFEST_NAME, SQL_NAME, build
 from misslens.reports.writers.csv.tables import csv_tables
 from misslens.reports.writers.gate import with_gate
 from misslens.reports.writers.pdf.matplotlib_setup import import_matplotlib
+from misslens.reports.writers.plots import plot_writers
 from misslens.reports.writers.workbook_sheet import WORKBOOK_SUFFIX, write_workbook
 from misslens.review.queues import count_unlisted, list_cases
 from misslens.review.selection import Selection
@@ -39,7 +40,9 @@ _FORMULA_START = re.compile(r"'*[-=+@\t\r]")
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?%?", re.ASCII)
 
 
-def export_report(report: ReportData, pdf: Path | None, csv_folder: Path | None) -> list[Path]:
+def export_report(
+    report: ReportData, pdf: Path | None, csv_folder: Path | None, plot_folder: Path | None = None
+) -> list[Path]:
     """Writes the report and returns its files. Every one is drafted in full before any takes its place."""
     report = with_gate(report)
     writers = {}
@@ -47,26 +50,34 @@ def export_report(report: ReportData, pdf: Path | None, csv_folder: Path | None)
     if csv_folder:
         writers = {csv_folder / name: write for name, write in _file_writers(report).items()}
         csv_paths = [*writers, csv_folder / MANIFEST_NAME]
-    targets = [pdf, *csv_paths] if pdf else csv_paths
+    plots = {}
+    if plot_folder:
+        plots = {plot_folder / name: write for name, write in plot_writers(report).items()}
+        if not plots:
+            raise InputError("This report has no plots.", "Export it without them, or add the section “paper”.")
+    folders = [folder for folder in (csv_folder, plot_folder) if folder]
+    targets = [pdf, *plots, *csv_paths] if pdf else [*plots, *csv_paths]
 
+    for folder in folders:
+        with explaining_os_errors(folder):
+            _check_is_not_a_file(folder)
     check_targets(report.files, targets)
+    if pdf:
+        _check_pdf_is_separate(pdf, [*folders, *plots, *csv_paths])
     stale_files = []
     if csv_folder:
-        if pdf:
-            _check_pdf_is_separate(pdf, [csv_folder, *csv_paths])
         with explaining_os_errors(csv_folder):
-            _check_is_not_a_file(csv_folder)
             stale_files = find_stale_files(csv_folder, [path.name for path in writers], report.files)
     # Hashing raises an error if a source has changed since it was read, so it comes before any writing.
     source_hashes = report.hashes
 
     with ExitStack() as pending:
-        if csv_folder:
-            pending.enter_context(_provisional_folder(csv_folder))
+        for folder in folders:
+            pending.enter_context(_provisional_folder(folder))
         drafts = pending.enter_context(atomic_writes(targets, deleting=stale_files))
         if pdf:
             writers = {pdf: partial(_write_pdf, report), **writers}
-        for path, write in writers.items():
+        for path, write in (writers | plots).items():
             with explaining_os_errors(path):
                 write(drafts[path])
         if csv_folder:
@@ -137,16 +148,16 @@ def _would_change_data_or_project(target: Path, sources: Sequence[Path]) -> bool
     return is_project(target) or any(place.samefile(source) for place in places for source in sources)
 
 
-def _check_pdf_is_separate(pdf: Path, csv_paths: Iterable[Path]) -> None:
+def _check_pdf_is_separate(pdf: Path, other_paths: Iterable[Path]) -> None:
     """Neither need exist yet, and most drives take names that differ only in case for one name."""
-    real_csv_paths = [os.path.realpath(path).casefold() for path in csv_paths]
-    if os.path.realpath(pdf).casefold() in real_csv_paths:
-        raise InputError(f"{pdf} cannot be both the PDF and part of the CSV report. Choose another name.")
+    real_paths = [os.path.realpath(path).casefold() for path in other_paths]
+    if os.path.realpath(pdf).casefold() in real_paths:
+        raise InputError(f"{pdf} cannot be both the PDF and another part of the report. Choose another name.")
 
 
-def _check_is_not_a_file(csv_folder: Path) -> None:
-    if csv_folder.exists() and not csv_folder.is_dir():
-        raise InputError(f"{csv_folder} is a file. Name a folder for the CSV files.")
+def _check_is_not_a_file(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a folder.")
 
 
 @contextmanager

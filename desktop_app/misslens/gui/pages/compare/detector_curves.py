@@ -6,10 +6,10 @@ from functools import partial
 
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.gui.pages.plot_images import build_chart_view
 from misslens.gui.state.threshold import step_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CHART_PADDING, Card
-from misslens.gui.widgets.chart_view import ChartView
 from misslens.gui.widgets.controls import Picker
 from misslens.reports.content.charts.detector_charts import DetectorCurves
 
@@ -31,9 +31,8 @@ class CurvesCard(Card):
         super().__init__(padding=CHART_PADDING)
         self._curves: DetectorCurves | None = None
         self.picker = Picker("Kind of plot", lambda _: on_picked(), flat=True)
-        self.chart = ChartView(self.picker)
+        self.chart = build_chart_view(workspace, self.picker)
         self.chart.stepped.connect(partial(step_threshold, workspace))
-        self.chart.refused.connect(workspace.refused)
         self.body.addWidget(self.chart)
         self.setMinimumHeight(_LEAST_HEIGHT)
 

@@ -3,10 +3,10 @@
 from functools import partial
 
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.gui.pages.plot_images import build_chart_view
 from misslens.gui.state.threshold import move_threshold, step_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CHART_PADDING, Card
-from misslens.gui.widgets.chart_view import ChartView
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 
 
@@ -16,10 +16,9 @@ class ThresholdCurve(Card):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(padding=CHART_PADDING)
         self._charts: ThresholdCharts | None = None
-        self.chart = ChartView()
+        self.chart = build_chart_view(workspace)
         self.chart.dragged.connect(lambda cutoff: move_threshold(workspace, cutoff, "drag"))
         self.chart.stepped.connect(partial(step_threshold, workspace))
-        self.chart.refused.connect(workspace.refused)
         self.body.addWidget(self.chart)
 
     def draw(self, evaluation: ScoredEvaluation) -> None:

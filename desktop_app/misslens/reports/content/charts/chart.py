@@ -146,6 +146,15 @@ class Probe:
     """The cutoff that dragging to each point sets."""
 
 
+@dataclass(frozen=True)
+class Box:
+    """A few lines of text in a frame."""
+
+    text: str
+    x: Span
+    y: Span
+
+
 @dataclass(frozen=True, eq=False)
 class Chart:
     """Everything that a chart shows, and how positions on it map to cutoffs."""
@@ -159,6 +168,10 @@ class Chart:
     """The axis that the threshold lies along, "x" or "y", and its position there."""
     cutoff_at: Callable[[float], float] | None = None
     """Returns the cutoff for a position on that axis."""
+    boxes: tuple[Box, ...] = ()
+    """With any, it is a diagram, and its axes are not drawn."""
+    is_square: bool = False
+    """Whether the axes are equally long in print."""
 
 
 def single_point(name: str, x: float | None, y: float | None, colour: str, style: SeriesStyle) -> Series:

@@ -45,7 +45,7 @@ class _LowestPoint(NamedTuple):
     cost: float
 
 
-_LOOKS = (
+LOOKS = (
     _Look("accent", SeriesStyle.LINE),
     _Look("second", SeriesStyle.DASHED),
     _Look("third", SeriesStyle.THIN),
@@ -106,7 +106,8 @@ class DetectorCurves:
     def roc(self, ranking: Ranking, focus: RankedDetector | None = None) -> Chart:
         series = (*self.lines(roc_points, focus), *self.marks(ranking, "false_positive_rate", "recall", focus))
         x_axis = share_axis("false-positive rate")
-        return Chart("ROC curves", x_axis, share_axis("recall (sensitivity)"), series, self._probe(roc_points))
+        y_axis = share_axis("recall (sensitivity)")
+        return Chart("ROC curves", x_axis, y_axis, series, self._probe(roc_points), is_square=True)
 
     def cost(self, ranking: Ranking, focus: RankedDetector | None = None) -> Chart:
         """Thresholds are on different scales, so the curves are laid along the alerts that they raise."""
@@ -160,10 +161,10 @@ class DetectorCurves:
 
     def _looks(self, focus: RankedDetector | None) -> dict[int, _Look]:
         """By place in `ranking.in_order`."""
-        told_apart = [0, *self._others_by_area][: len(_LOOKS)]
+        told_apart = [0, *self._others_by_area][: len(LOOKS)]
         if focus is not None and self._names.index(focus.name) not in told_apart:
             told_apart[-1] = self._names.index(focus.name)
-        return dict(zip(told_apart, _LOOKS, strict=False))
+        return dict(zip(told_apart, LOOKS, strict=False))
 
     def _cost_points(self, points: Tally) -> tuple[Floats, Floats]:
         costs = self._threshold_analysis.cost_model.costs(points)

@@ -94,6 +94,7 @@ class ThresholdCharts:
             y=share_axis("recall (sensitivity)"),
             series=(*self._roc_curves, *self._marks(evaluation, x_metric="false_positive_rate", y_metric="recall")),
             probe=Probe(self._false_positive_rate, self._recall, self._read_out, self._points.cutoff),
+            is_square=True,
         )
 
     @cached_property

@@ -35,6 +35,7 @@ from misslens.reports.writers.csv.groups import (
     queries_table,
     slices_table,
 )
+from misslens.reports.writers.csv.paper import diagnostic_accuracy_table, has_paper_section
 from misslens.reports.writers.csv.policy import alert_rules_table, capacities_table, parts_table, suggestions_table
 from misslens.reports.writers.csv.runs import runs_table
 from misslens.reports.writers.csv.search_runs import query_differences_table
@@ -193,6 +194,7 @@ _TABLES = {
         _if_scored(lambda scored: scored.periods is not None),
         lambda source: periods_table(source.json["periods"], source.beta),
     ),
+    "diagnostic_accuracy": _Table(has_paper_section, lambda source: diagnostic_accuracy_table(source.evaluation)),
     "runs": _Table(
         lambda report: has_history(report.analysis, report.evaluation),
         lambda source: runs_table(source.report.run_history),

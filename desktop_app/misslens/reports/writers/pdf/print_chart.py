@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import textwrap
 import warnings
 from datetime import UTC
 from typing import NamedTuple
@@ -13,11 +14,12 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis as MatplotlibAxis
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 
 from misslens.core.arrays import Floats
-from misslens.core.text import shortened, shortened_in_middle
-from misslens.reports.content.charts.chart import COLOURS, SHADE_OPACITIES, Axis, Chart, Series
+from misslens.core.text import shortened_in_middle
+from misslens.reports.content.charts.chart import COLOURS, SHADE_OPACITIES, Axis, Box, Chart, Series
 from misslens.reports.content.wording import printable
 from misslens.reports.writers.pdf.matplotlib_setup import default_style_with
 from misslens.resources import resource
@@ -85,12 +87,16 @@ _REDRAWN_BY_INTER = re.compile(r"[-–—=]>|<[-–—]|<==|\d ?x ?\d")
 """In an SVG, Inter cannot be stopped from drawing <- as an arrow, or the x of 0x10 as a times sign."""
 
 _SECONDS_PER_DAY = 86400
+_LARGEST_BOX_POINTS = 8
+_BOX_FILL = 0.9
+"""The share of a box that its text may take, each way."""
 
 # How much of the chart's width and height is left around the plot.
 _HORIZONTAL_MARGIN_INCHES = 0.7
 _VERTICAL_MARGIN_INCHES = 0.4
 
-_TITLE_LETTERS_PER_INCH = 10
+_TITLE_LETTERS_PER_INCH = 13
+_MOST_TITLE_LINES = 2
 _AXIS_LETTERS_PER_INCH = 14
 _LEGEND_LETTERS_PER_INCH = 20
 _LEGEND_KEY_LETTERS = 5
@@ -118,7 +124,7 @@ def as_svg(chart: Chart, *, width_inches: float, height_inches: float) -> str:
 
 
 def _build_figure(chart: Chart, width_inches: float, height_inches: float) -> Figure:
-    figure = Figure((width_inches, height_inches), layout="constrained")
+    figure = Figure((width_inches, height_inches), layout="compressed")
     axes = figure.add_subplot()
 
     # A chart's times are in seconds, and matplotlib's in days.
@@ -127,15 +133,44 @@ def _build_figure(chart: Chart, width_inches: float, height_inches: float) -> Fi
         _draw_series(axes, series, x_divisor)
     _draw_threshold(axes, chart)
 
+    if chart.boxes:
+        axes.set_axis_off()
+    else:
+        _label_axis(axes.xaxis, chart.x, width_inches - _HORIZONTAL_MARGIN_INCHES)
+        _label_axis(axes.yaxis, chart.y, height_inches - _VERTICAL_MARGIN_INCHES)
+        axes.grid(chart.y.has_grid, axis="y")
+    # After the ticks, which would widen a zoomed axis to reach them all.
     axes.set(xlim=np.array(chart.x.span) / x_divisor, ylim=chart.y.span)
-    _label_axis(axes.xaxis, chart.x, width_inches - _HORIZONTAL_MARGIN_INCHES)
-    _label_axis(axes.yaxis, chart.y, height_inches - _VERTICAL_MARGIN_INCHES)
-    axes.grid(chart.y.has_grid, axis="y")
+    if chart.is_square:
+        axes.set_box_aspect(1)
+        axes.spines[:].set(visible=True, color=COLOURS["muted"], linewidth=0.5)
+        axes.tick_params(length=2)
 
-    title = shortened(chart.title, int(_TITLE_LETTERS_PER_INCH * width_inches))
-    axes.set_title(printable(title), loc="left", fontweight="bold", fontsize=8.5)
+    title_letters = int(_TITLE_LETTERS_PER_INCH * (width_inches - _HORIZONTAL_MARGIN_INCHES))
+    title = textwrap.fill(printable(chart.title), title_letters, max_lines=_MOST_TITLE_LINES, placeholder="…")
+    axes.set_title(title, loc="left", fontweight="bold", fontsize=8.5)
     _add_legend(figure, axes, width_inches)
+    if chart.boxes:
+        _draw_boxes(figure, axes, chart.boxes)
     return figure
+
+
+def _draw_boxes(figure: Figure, axes: Axes, boxes: tuple[Box, ...]) -> None:
+    """All in one size of text, the largest at which every box holds its own."""
+    figure.draw_without_rendering()
+    texts = []
+    scale = 1.0
+    for box in boxes:
+        (left, right), (bottom, top) = box.x, box.y
+        frame = Rectangle((left, bottom), right - left, top - bottom, fill=False, color=COLOURS["muted"], linewidth=0.7)
+        axes.add_patch(frame)
+        text = axes.text(*frame.get_center(), printable(box.text), ha="center", va="center", size=_LARGEST_BOX_POINTS)
+        text.set_in_layout(False)
+        texts.append(text)
+        room = _BOX_FILL * frame.get_window_extent().size
+        scale = min(scale, *(room / text.get_window_extent().size))
+    for text in texts:
+        text.set_fontsize(scale * _LARGEST_BOX_POINTS)
 
 
 def _draw_series(axes: Axes, series: Series, x_divisor: float) -> None:

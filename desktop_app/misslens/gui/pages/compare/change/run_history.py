@@ -8,12 +8,12 @@ import numpy as np
 from misslens.analysis.runs.run_history import RunFigures, has_history, measure_runs, results_at_hand
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.breakdown.measure_picker import MeasurePicker
+from misslens.gui.pages.plot_images import build_chart_view
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CARD_PADDING, CHART_PADDING, Card
-from misslens.gui.widgets.chart_view import ChartView
 from misslens.gui.widgets.controls import label, row
 from misslens.reports.content.run_history import (
     WHOLE_RUN,
@@ -40,10 +40,9 @@ class RunHistory(Card):
         )
         self._settled_on: object = None
         self.pickers = [MeasurePicker(name, self._redraw) for name in ("First measure", "Second measure")]
-        self.charts = [ChartView(picker) for picker in self.pickers]
+        self.charts = [build_chart_view(workspace, picker) for picker in self.pickers]
         for chart in self.charts:
             chart.setMinimumHeight(_HEIGHT)
-            chart.refused.connect(workspace.refused)
         self.remarks = label(tone="muted", wrap=True, scale=0.9)
         self.remarks.setContentsMargins(CARD_PADDING - CHART_PADDING, 0, 0, CHART_PADDING)
         self.table = ShortTable("Runs", always_shows=_ROWS_IN_SIGHT)

@@ -2,10 +2,10 @@
 
 from misslens.evaluation.change.earlier_run import EarlierRun
 from misslens.evaluation.change.run_change import RunChange
+from misslens.gui.pages.plot_images import build_chart_view
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CARD_PADDING, CHART_PADDING, Card
-from misslens.gui.widgets.chart_view import ChartView
 from misslens.gui.widgets.controls import label
 from misslens.reports.content.change.overview import areas_table
 from misslens.reports.content.change.score_shift import shift_chart, shift_sentence
@@ -20,9 +20,8 @@ class ShiftCard(Card):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(padding=CHART_PADDING)
         self._drawn: EarlierRun | None = None
-        self.chart = ChartView()
+        self.chart = build_chart_view(workspace)
         self.chart.setMinimumHeight(_LEAST_CHART_HEIGHT)
-        self.chart.refused.connect(workspace.refused)
         self.words = label(tone="muted", wrap=True, scale=0.9)
         inset = CARD_PADDING - CHART_PADDING
         self.words.setContentsMargins(inset, 0, inset, CHART_PADDING)

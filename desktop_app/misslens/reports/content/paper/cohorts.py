@@ -1,0 +1,89 @@
+"""The sets of rows that a paper reports on, each with its markers."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reports.content import wording
+from misslens.reports.content.detector_names import flagged_scores_text
+from misslens.settings.threshold_value import FLAG_NOTHING
+
+
+class Rows(StrEnum):
+    """Which rows a cohort is."""
+
+    ALL = "all"
+    VALIDATION = "validation"
+    HELD_OUT = "held-out"
+
+
+@dataclass(frozen=True)
+class Marker:
+    """A detector at its cut-off."""
+
+    name: str
+    cutoff: str
+    outcome: Outcome
+    point: OperatingPoint | None = None
+    """None for a typed matrix."""
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Rows that are reported together."""
+
+    rows: Rows
+    main: Marker
+    """On all of them."""
+    markers: tuple[Marker, ...]
+    """The main one first, and all on the cases that they have in common."""
+
+    def titled(self, title: str) -> str:
+        return title if self.rows is Rows.ALL else f"{title}, {self.rows} rows"
+
+
+def suits_a_paper(evaluation: Evaluation) -> bool:
+    """A search has no true negatives to speak of, and labels alone have no test."""
+    if isinstance(evaluation, ScoredEvaluation):
+        return evaluation.prepared.queries is None
+    return not isinstance(evaluation, DataEvaluation)
+
+
+def cohorts_of(evaluation: Evaluation) -> list[Cohort]:
+    """The held-out rows lead, once they may be shown."""
+    if not isinstance(evaluation, ScoredEvaluation):
+        typed = Marker("Typed matrix", "", evaluation.outcome)
+        return [Cohort(Rows.ALL, typed, (typed,))]
+    if evaluation.held_out is None:
+        return [validation_cohort(evaluation)]
+    main = _main_marker(evaluation, evaluation.held_out)
+    return [Cohort(Rows.HELD_OUT, main, (main,)), validation_cohort(evaluation)]
+
+
+def validation_cohort(evaluation: ScoredEvaluation) -> Cohort:
+    rows = Rows.ALL if evaluation.prepared.held_out is None else Rows.VALIDATION
+    main = _main_marker(evaluation, evaluation.validation)
+    if evaluation.ranking is None:
+        return Cohort(rows, main, (main,))
+    markers = [_main_marker(evaluation, evaluation.ranking.main.point)]
+    for row in evaluation.ranking.in_order[1:]:
+        markers.append(_marker(row.point, flagged_scores_text(evaluation, row)))
+    return Cohort(rows, main, tuple(markers))
+
+
+def _main_marker(evaluation: ScoredEvaluation, point: OperatingPoint) -> Marker:
+    cutoff = wording.threshold_text(evaluation.threshold, evaluation)
+    if wording.flags_predicted_class(evaluation):
+        cutoff = "predicted class"
+    elif evaluation.threshold is not FLAG_NOTHING:
+        cutoff = wording.threshold_comparison(point.split.detector.direction, cutoff)
+    return _marker(point, cutoff)
+
+
+def _marker(point: OperatingPoint, cutoff: str) -> Marker:
+    if point.split.parts.changes_flags:
+        cutoff += ", with policy"
+    return Marker(point.split.detector.title, cutoff, point.outcome, point)

@@ -1,0 +1,161 @@
+"""The table of diagnostic accuracy, the participant flow, and plots as files."""
+
+import io
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from pypdf import PdfReader
+from sklearn.metrics import roc_auc_score
+from statsmodels.stats.proportion import proportion_confint
+
+import misslens
+from misslens.core.errors import InputError
+from misslens.reports.content.document import Figure, Text
+from misslens.reports.content.paper.cohorts import cohorts_of
+from misslens.reports.content.paper.flow import flow_chart
+from misslens.reports.content.paper.footnote import footnote
+from misslens.reports.content.paper.section import paper_subsections
+from misslens.reports.writers.csv.paper import diagnostic_accuracy_table
+from misslens.reports.writers.plots import plot_image
+from misslens.settings.report_sections import OPTIONAL_SECTIONS
+from tests.reports.scenes import INCIDENTS, open_report, write_payments
+
+ROLES = {"label": "ill", "score": "marker", "threshold": 0.5}
+ONLY_PAPER = {"with_section": ["paper"], "without_section": [name for name in OPTIONAL_SECTIONS if name != "paper"]}
+
+
+@pytest.fixture
+def patients(tmp_path):
+    generator = np.random.default_rng(3)
+    ill = generator.random(200) < 0.35
+    frame = pd.DataFrame({"ill": ill * 1.0, "marker": (ill + generator.normal(size=200)).round(1)})
+    frame["other"] = (ill + 2 * generator.normal(size=200)).round(1)
+    frame["site"] = generator.choice(["a", "b", "c"], 200)
+    frame["count"] = generator.integers(1, 5, 200)
+    frame.loc[:6, "ill"] = np.nan
+    frame.loc[4:14, "marker"] = np.nan
+    frame.loc[20:24, "other"] = np.nan
+    frame.to_csv(tmp_path / "patients.csv", index=False)
+    return frame
+
+
+def evaluate(tmp_path, **options):
+    with open_report(tmp_path / "patients.csv", **(ROLES | options)) as report:
+        return report.evaluation
+
+
+def delong_interval(positives, negatives):
+    wins = (positives[:, None] > negatives) + 0.5 * (positives[:, None] == negatives)
+    variance = wins.mean(axis=1).var(ddof=1) / len(positives) + wins.mean(axis=0).var(ddof=1) / len(negatives)
+    return wins.mean() + np.array([-1, 1]) * 1.959964 * np.sqrt(variance)
+
+
+def flow_sizes(evaluation, cohort):
+    """Of the rows read, left out and evaluated, and then of the four cells."""
+    evaluated, _, _, *cells, read, left_out = flow_chart(evaluation, cohort).boxes
+    return [int(re.search(r"n = (\d+)", box.text)[1]) for box in (read, left_out, evaluated, *cells)]
+
+
+def expected_sizes(frame, kept, weight=None):
+    counted = frame[kept].dropna(subset=["ill", "marker"])
+    weights = counted[weight] if weight else pd.Series(1, counted.index)
+    flagged = counted.marker >= 0.5
+    cells = [weights[(flagged == flag) & (counted.ill == ill)].sum() for flag in (True, False) for ill in (1, 0)]
+    return [len(frame), len(frame) - len(counted), weights.sum(), *cells]
+
+
+def test_each_markers_figures_agree_with_the_oracles_on_the_common_cases(patients, tmp_path):
+    evaluation = evaluate(tmp_path, compare=["other"], compare_threshold=[1])
+    names, *rows = diagnostic_accuracy_table(evaluation)
+    table = pd.DataFrame(rows, columns=names).set_index(["marker", "figure"])
+    common = patients.dropna()
+    ill = common.ill == 1
+    for marker, cutoff in (("marker", 0.5), ("other", 1)):
+        figures = table.loc[marker]
+        flagged = common[marker] >= cutoff
+        assert set(figures.cutoff) == {f"≥ {cutoff}"}
+        hits = {"recall": flagged[ill], "specificity": ~flagged[~ill], "precision": ill[flagged], "npv": ~ill[~flagged]}
+        for name, hit in hits.items():
+            interval = proportion_confint(hit.sum(), len(hit), method="wilson")
+            found = figures.loc[name, ["n", "out_of", "low", "high"]].tolist()
+            assert found == pytest.approx([hit.sum(), len(hit), *interval])
+        assert figures.value["positive_likelihood_ratio"] == pytest.approx(flagged[ill].mean() / flagged[~ill].mean())
+        scores = common[marker].to_numpy()
+        area = [roc_auc_score(ill, scores), *delong_interval(scores[ill], scores[~ill])]
+        assert figures.loc["roc_auc", ["value", "low", "high"]].tolist() == pytest.approx(area)
+    assert f"Only the {len(common)} cases" in footnote(evaluation, cohorts_of(evaluation)[0])
+
+
+@pytest.mark.parametrize("weight", [None, "count"])
+def test_the_flow_accounts_for_every_row(patients, tmp_path, weight):
+    evaluation = evaluate(tmp_path, where=["site!=c"], weight=weight)
+    (cohort,) = cohorts_of(evaluation)
+    kept = patients.site != "c"
+    assert flow_sizes(evaluation, cohort) == expected_sizes(patients, kept, weight)
+    assert flow_chart(evaluation, cohort).boxes[-1].text.splitlines()[1:] == [
+        f"filtered out: {(~kept).sum()}",
+        f"no reference: {patients.ill[kept].isna().sum()}",
+        f"no test result: {patients.marker[kept & patients.ill.notna()].isna().sum()}",
+    ]
+
+
+def test_held_out_rows_lead_with_a_flow_of_their_own(patients, tmp_path):
+    later = patients[patients.site == "a"]
+    later.to_csv(tmp_path / "later.csv", index=False)
+    evaluation = evaluate(tmp_path, test=tmp_path / "later.csv")
+    held_out, validation = cohorts_of(evaluation)
+    assert flow_sizes(evaluation, held_out) == expected_sizes(later, later.site.notna())
+    assert flow_sizes(evaluation, validation) == expected_sizes(patients, patients.site.notna())
+    assert flow_chart(evaluation, held_out).title == "Participant flow, held-out rows"
+
+
+def test_the_footnote_says_where_the_cutoff_was_chosen(patients, tmp_path):
+    patients[:100].to_csv(tmp_path / "later.csv", index=False)
+    evaluation = evaluate(tmp_path, threshold=None, choose="youden", test=tmp_path / "later.csv")
+    held_out, validation = cohorts_of(evaluation)
+    assert "chosen on the validation rows (best Youden's J), and not on these" in footnote(evaluation, held_out)
+    assert "chosen on these same rows" in footnote(evaluation, validation)
+
+
+def test_sampling_weights_are_not_passed_off_as_counts(patients, tmp_path):
+    evaluation = evaluate(tmp_path, weight="count", weight_kind="sampling")
+    (cohort,) = cohorts_of(evaluation)
+    assert "weighted n = " in flow_chart(evaluation, cohort).boxes[1].text
+    assert "Wilson" not in footnote(evaluation, cohort)
+    assert "DeLong's method" not in footnote(evaluation, cohort)
+
+
+def test_incidents_have_no_flow_and_the_report_says_why(tmp_path):
+    write_payments(tmp_path / "payments.csv")
+    with open_report(tmp_path / "payments.csv", **INCIDENTS) as report:
+        (subsection,) = paper_subsections(report.evaluation, with_charts=True)
+    *_, roc, reason = subsection.blocks
+    assert isinstance(roc, Figure)
+    assert roc.charts[0].is_square
+    assert isinstance(reason, Text)
+    assert "no flow diagram" in reason.text
+
+
+def test_the_plots_of_a_typed_matrix_are_written_in_three_formats(tmp_path):
+    result = misslens.evaluate(counts=(26, 14, 15, 58), **ONLY_PAPER)
+    png, svg, pdf = result.to_plots(tmp_path / "plots")
+    assert png.name == "participant-flow.png"
+    with Image.open(png) as picture:
+        assert picture.width == 1500
+        assert picture.info["dpi"] == pytest.approx((300, 300), abs=0.01)
+    assert ">n = 113</text>" in svg.read_text(encoding="utf-8")
+    assert "n = 58" in PdfReader(pdf).pages[0].extract_text()
+    with pytest.raises(InputError, match="is a file"):
+        result.to_plots(png)
+
+
+def test_a_users_text_is_drawn_as_it_was_written(patients, tmp_path):
+    evaluation = evaluate(tmp_path)
+    title = "a<-5 0x10 $x$ #b & fi"
+    image = plot_image(replace(flow_chart(evaluation, cohorts_of(evaluation)[0]), title=title))
+    assert title in PdfReader(io.BytesIO(image.encoded(".pdf"))).pages[0].extract_text()
+    assert re.search(r"font-family: 'DejaVu Sans'[^>]*>a&lt;-5", image.encoded(".svg").decode())
