@@ -126,7 +126,7 @@ def offered(project, data):
         misslens.evaluate(project, compare=["rival", "amount"], compare_at="cost", slice="channel"),
         misslens.evaluate(project, against=data, slice="channel", also_flag="amount>90"),
         misslens.evaluate(data, **INCIDENTS | {"threshold": None}, current=0.9, choose="f1"),
-        misslens.evaluate(classified()),
+        misslens.evaluate(classified(), with_section="paper"),
         misslens.evaluate(tables.in_duckdb(tables.payments(0, 200)), label="label", score="score", keep_negatives=20),
         misslens.evaluate(data, score="score", min_precision=0.5),
         misslens.evaluate(payments(200), score="score", label="fraud", label_time="chargeback_date"),

@@ -106,7 +106,7 @@ def test_the_flow_accounts_for_every_row(patients, tmp_path, weight):
 def test_held_out_rows_lead_with_a_flow_of_their_own(patients, tmp_path):
     later = patients[patients.site == "a"]
     later.to_csv(tmp_path / "later.csv", index=False)
-    evaluation = evaluate(tmp_path, test=tmp_path / "later.csv")
+    evaluation = evaluate(tmp_path, held_out=tmp_path / "later.csv")
     held_out, validation = cohorts_of(evaluation)
     assert flow_sizes(evaluation, held_out) == expected_sizes(later, later.site.notna())
     assert flow_sizes(evaluation, validation) == expected_sizes(patients, patients.site.notna())
@@ -115,7 +115,7 @@ def test_held_out_rows_lead_with_a_flow_of_their_own(patients, tmp_path):
 
 def test_the_footnote_says_where_the_cutoff_was_chosen(patients, tmp_path):
     patients[:100].to_csv(tmp_path / "later.csv", index=False)
-    evaluation = evaluate(tmp_path, threshold=None, choose="youden", test=tmp_path / "later.csv")
+    evaluation = evaluate(tmp_path, threshold=None, choose="youden", held_out=tmp_path / "later.csv")
     held_out, validation = cohorts_of(evaluation)
     assert "chosen on the validation rows (best Youden's J), and not on these" in footnote(evaluation, held_out)
     assert "chosen on these same rows" in footnote(evaluation, validation)

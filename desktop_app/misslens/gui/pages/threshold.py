@@ -26,6 +26,8 @@ from misslens.settings.threshold_value import FLAG_NOTHING
 
 _UPPER_AND_LOWER_SHARES = (57, 43)
 _LONGEST_THRESHOLD_IN_LINK = 8
+_ROOM_OF_SAVE_BUTTON = 20
+"""In pixels. Cards without that button leave it empty, so that their switch is in the same place."""
 
 
 class _Curve(StrEnum):
@@ -66,6 +68,8 @@ class ThresholdPage(ScoredPage):
         self.cost = self.chart_view(self.least_cost)
 
         self._switches = [Segments("Lower view", self._show_lower_view) for _ in _LowerView]
+        for switch in self._switches[1:]:
+            switch.setContentsMargins(0, 0, _ROOM_OF_SAVE_BUTTON, 0)
         self.scores = self.chart_view(self._switches[0])
         self.nearby = TableView("Nearby thresholds")
         self.nearby_caption = ChangingWords("muted")

@@ -76,8 +76,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._y_axis.show_axis(chart.y)
         self._grid.setVisible(chart.y.has_grid)
         if chart.boxes or not self._x_axis.isVisible():
-            self._x_axis.setVisible(not chart.boxes)
-            self._y_axis.setVisible(not chart.boxes)
+            self.getPlotItem().showAxis("bottom", not chart.boxes)
+            self.getPlotItem().showAxis("left", not chart.boxes)
             self.viewport().update()
         # A zoom lasts as long as the chart has the same title and x axis.
         if previous is None or previous.title != chart.title or previous.x.span != chart.x.span:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from misslens.core.progress import report_progress
 from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.document import Figure
+from misslens.reports.content.example_cards import Examples
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.sections import build_sections
 from misslens.reports.writers.pdf.matplotlib_setup import import_matplotlib
@@ -60,7 +61,7 @@ def _charts_of(report: ReportData) -> Iterator[Chart]:
     """Away from its heading, a chart must itself say which rows it is about."""
     for section in build_sections(report, for_print=True):
         for subsection in section.subsections:
-            figures = [block for block in subsection.blocks if isinstance(block, Figure)]
-            for figure in figures:
-                for chart in figure.charts:
+            with_charts = [block for block in subsection.blocks if isinstance(block, Figure | Examples)]
+            for block in with_charts:
+                for chart in block.charts:
                     yield replace(chart, title=f"{chart.title} {subsection.remark}".strip())

@@ -21,7 +21,7 @@ from misslens.reports.content.table_spec import Cell, Gauge, TableSpec
 from misslens.reports.content.wording import counted_by, printable
 from misslens.reports.writers.pdf.drawn_charts import DrawnCharts
 from misslens.reports.writers.pdf.examples import ExamplesEncoder
-from misslens.reports.writers.pdf.fonts import fonts_for
+from misslens.reports.writers.pdf.fonts import boxes_sentence, fonts_for
 from misslens.resources import resource
 
 _JsonObject = dict[str, Any]
@@ -55,7 +55,11 @@ def render_pages(report: ReportData, pixels_per_inch: float) -> list[bytes]:
 
 
 def _compile(report: ReportData, **output_options: Any) -> Any:
-    report_json = json.dumps(_encode_report(report), allow_nan=False, ensure_ascii=False)
+    encoded = _encode_report(report)
+    if sentence := boxes_sentence(json.dumps(encoded, ensure_ascii=False)):
+        last_subsection = encoded["sections"][-1]["subsections"][-1]
+        last_subsection["blocks"].append(_encode_paragraph(Text(sentence, TextStyle.NOTE)))
+    report_json = json.dumps(encoded, allow_nan=False, ensure_ascii=False)
     return typst.compile(
         str(resource("report.typ")),
         font_paths=fonts_for(report_json),
