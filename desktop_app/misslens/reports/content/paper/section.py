@@ -47,7 +47,7 @@ def _figures(evaluation: Evaluation, cohort: Cohort) -> list[Block]:
 def _roc_chart(cohort: Cohort) -> Chart:
     """Of as many markers as have a line of their own."""
     curves = []
-    marks = []
+    marks: list[Series] = []
     main, *others = cohort.markers
     # In this order, a marker has the same line as in the report's other plots.
     others.sort(key=lambda marker: marker.outcome.metrics["average_precision"].value or 0, reverse=True)

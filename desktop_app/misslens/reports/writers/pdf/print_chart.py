@@ -164,11 +164,13 @@ def _draw_boxes(figure: Figure, axes: Axes, boxes: tuple[Box, ...]) -> None:
         (left, right), (bottom, top) = box.x, box.y
         frame = Rectangle((left, bottom), right - left, top - bottom, fill=False, color=COLOURS["muted"], linewidth=0.7)
         axes.add_patch(frame)
-        text = axes.text(*frame.get_center(), printable(box.text), ha="center", va="center", size=_LARGEST_BOX_POINTS)
+        x, y = frame.get_center()
+        text = axes.text(x, y, printable(box.text), ha="center", va="center", size=_LARGEST_BOX_POINTS)
         text.set_in_layout(False)
         texts.append(text)
-        room = _BOX_FILL * frame.get_window_extent().size
-        scale = min(scale, *(room / text.get_window_extent().size))
+        room = frame.get_window_extent()
+        needed = text.get_window_extent()
+        scale = min(scale, _BOX_FILL * room.width / needed.width, _BOX_FILL * room.height / needed.height)
     for text in texts:
         text.set_fontsize(scale * _LARGEST_BOX_POINTS)
 
