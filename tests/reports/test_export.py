@@ -98,7 +98,7 @@ def test_every_table_is_known_to_the_next_export(project, data):
     names = table_names(project, with_cases=True)
     names |= table_names(data, **INCIDENTS)
     names |= table_names(data, **BASIC, query="query", compare="rival", require="recall>=0.5")
-    names |= table_names(classified())
+    names |= table_names(classified(), with_section="paper")
     policy = {"also_flag": "channel=atm", "review_capacity": "5/day", "cooldown": "4h", "suggest_rules": True}
     names |= table_names(data, **INCIDENTS, **policy)
     with open_analysis(project, {}) as analysis:
