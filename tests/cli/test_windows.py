@@ -17,18 +17,20 @@ from misslens.reading.engine.database import file_literal
 
 on_windows = pytest.mark.skipif(os.name != "nt", reason="needs Windows")
 
-WRITTEN_AS = {
+PLAINLY_WRITTEN = {
     r"C:\data\march.csv": r"C:\data\march.csv",
     "amount>100": '"amount>100"',
     "R&D": '"R&D"',
     "a^b|c": '"a^b|c"',
     "1,2,3,4": '"1,2,3,4"',
     "recall>=90%": '"recall>=90%"',
-    "amount>$100": '--% "amount>$100"',
-    'kind="gift & card"': '--% "kind=""gift & card"""',
-    "C:\\my data\\": r'--% "C:\my data\\"',
-    "text~%PATH%": '--% "text~"%"PATH%"',
-    "": '--% ""',
+}
+WRITTEN_VERBATIM = {
+    "amount>$100": '"amount>$100"',
+    'kind="gift & card"': '"kind=""gift & card"""',
+    "C:\\my data\\": r'"C:\my data\\"',
+    "text~%PATH%": '"text~"%"PATH%"',
+    "": '""',
 }
 
 
@@ -37,9 +39,14 @@ def write_scores(path, misses=1):
     path.write_text("label,score\n1,0.9\n0,0.2\n" + "1,0.1\n" * misses)
 
 
-@pytest.mark.parametrize(("argument", "written"), WRITTEN_AS.items())
+@pytest.mark.parametrize(("argument", "written"), PLAINLY_WRITTEN.items())
 def test_an_argument_is_quoted_for_both_shells(argument, written):
     assert windows_command([argument]) == f"misslens {written}"
+
+
+@pytest.mark.parametrize(("argument", "written"), WRITTEN_VERBATIM.items())
+def test_powershell_is_told_to_leave_alone_what_it_would_change(argument, written):
+    assert windows_command(["evaluate", argument]) == f'misslens --% "evaluate" {written}'
 
 
 def test_a_line_break_cannot_start_another_command():
@@ -49,12 +56,17 @@ def test_a_line_break_cannot_start_another_command():
 @on_windows
 def test_cmd_passes_each_argument_on_unchanged():
     echo = f'"{sys.executable}" -c "import json, sys; print(json.dumps(sys.argv[1:]))"'
-    line = windows_command(list(WRITTEN_AS)).replace("misslens", echo, 1)
-    assert json.loads(subprocess.check_output(line, shell=True, stdin=subprocess.DEVNULL)) == ["--%", *WRITTEN_AS]
+    arguments = [*PLAINLY_WRITTEN, *WRITTEN_VERBATIM]
+    line = windows_command(arguments).replace("misslens", echo, 1)
+    assert json.loads(subprocess.check_output(line, shell=True, stdin=subprocess.DEVNULL)) == ["--%", *arguments]
 
 
 def test_the_word_for_powershell_is_ignored(run):
     assert run("--%", "evaluate", "--counts", "1,2,3,4", "--json").json["counts"]["fn"] == 3
+
+
+def test_a_line_that_powershell_7_has_changed_is_refused(run):
+    assert "PSNativeCommandArgumentPassing" in run('"evaluate"', "a.csv", "--positive", '"$"').refusal
 
 
 def test_piped_output_is_utf8_on_windows(monkeypatch):

@@ -5,7 +5,9 @@ import re
 import shlex
 from collections.abc import Sequence
 
-STOP_PARSING = "--%"
+from misslens.core.errors import InputError
+
+_STOP_PARSING = "--%"
 """PowerShell passes on what follows this as cmd.exe would. cmd.exe passes the word itself, so `misslens` ignores it."""
 
 _PLAIN_WORD = re.compile(r"[\w./\\:=+-]+")
@@ -28,8 +30,20 @@ def windows_command(arguments: Sequence[str]) -> str:
     """One line for the prompts of both cmd.exe and PowerShell."""
     words = [_windows_word(argument) for argument in arguments]
     if any(_CHANGED_BY_POWERSHELL.search(text) or _START_OF_VARIABLE.search(text) for text in arguments):
-        words.insert(0, STOP_PARSING)
+        # The marks around the command's name show `without_stop_word` whether the shell has removed them.
+        words = [_STOP_PARSING, _in_quotation_marks(arguments[0]), *words[1:]]
     return " ".join(["misslens", *words])
+
+
+def without_stop_word(arguments: Sequence[str]) -> list[str]:
+    """Raises an InputError for what PowerShell 7.3 and later make of such a line: they leave its quotation marks in."""
+    first = arguments[0] if arguments else ""
+    if re.fullmatch(r'"[a-z]+"', first):
+        raise InputError(
+            "This shell passed on the command's quotation marks.",
+            "Use cmd.exe or Windows PowerShell, or first enter $PSNativeCommandArgumentPassing = 'Legacy'.",
+        )
+    return list(arguments[1:] if first == _STOP_PARSING else arguments)
 
 
 def _windows_word(text: str) -> str:

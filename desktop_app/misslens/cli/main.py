@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 from difflib import get_close_matches
 from pathlib import Path
 
-from misslens.analysis.shell_quoting import STOP_PARSING
+from misslens.analysis.shell_quoting import without_stop_word
 from misslens.cli.commands import (
     cache_parser,
     evaluate_parser,
@@ -34,12 +34,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     prepare_streams()
     if arguments is None:
         arguments = sys.argv[1:]
-    if arguments and arguments[0] == STOP_PARSING:
-        arguments = arguments[1:]
     clear_leftovers_once()
     try:
         with handling_termination(clear_and_terminate):
-            return _run_command(with_values_attached(list(arguments)))
+            return _run_command(with_values_attached(without_stop_word(arguments)))
     except InputError as error:
         say(f"misslens: {error}", aside=True)
         return _EXIT_INPUT_ERROR
