@@ -111,12 +111,11 @@ def test_a_refused_export_is_tried_again_in_one_click(analyst, loans, tmp_path):
     assert not analyst.banner
 
 
-def test_the_tables_are_remembered_but_never_the_cases(analyst, loans, tmp_path):
+def test_only_the_choice_of_tables_carries_over_to_other_data(analyst, loans, tmp_path):
     analyst.export("", tmp_path / "tables", with_cases=True)
     assert (tmp_path / "tables" / "cases.csv").exists()
     analyst.menu("Type a matrix")
     analyst.change(counts=(5, 1, 2, 90))
-    assert analyst.window._exporter.choices is None
     analyst.click("Export report")
     assert analyst.dialog.as_csv.isChecked()
     assert not analyst.dialog.form.with_cases.isChecked()
@@ -124,6 +123,11 @@ def test_the_tables_are_remembered_but_never_the_cases(analyst, loans, tmp_path)
     write(analyst, "label_source", "nurses")
     analyst.click("Cancel")
     assert (analyst.workspace.settings.positive_means, analyst.workspace.settings.label_source) == ("a fall", "nurses")
+
+    analyst.click("Export report")
+    analyst.open(tmp_path / "loans.csv")
+    assert analyst.dialog is None
+    assert analyst.workspace.settings.positive_means is None
 
 
 def test_pages_that_cannot_be_set_say_why(analyst, loans, tmp_path, prompt_pages):

@@ -66,6 +66,7 @@ class ExportDialog(QDialog):
         self.form.edited.connect(self.preview.follow)
         self.preview.sections_found.connect(self.form.sections.offer)
         workspace.changed.connect(self._draft_anew)
+        workspace.opened.connect(self._abandon)
 
         self.problem = QuestionBox()
         buttons, self.ok = ok_and_cancel("Export", self._export_when_evaluated, self.reject)
@@ -144,10 +145,14 @@ class ExportDialog(QDialog):
             self._exporter.start(self._draft, self.form.wording, choices)
             self.accept()
 
+    def _abandon(self) -> None:
+        """Other data has finished opening, and what was typed is not about it."""
+        self.preview.stop()
+        super().done(QDialog.DialogCode.Rejected)
+
     def done(self, result: int) -> None:
+        self.preview.stop()
         if self.isVisible():
-            self.preview.stop()
-            self._workspace.changed.disconnect(self._draft_anew)
             self._exporter.choices = self._choices
             self._workspace.change(self.form.wording)
         super().done(result)
