@@ -153,6 +153,7 @@ class ExportDialog(QDialog):
     def done(self, result: int) -> None:
         self.preview.stop()
         if self.isVisible():
+            self._workspace.changed.disconnect(self._draft_anew)
             self._exporter.choices = self._choices
             self._workspace.change(self.form.wording)
         super().done(result)

@@ -51,8 +51,6 @@ DATA_TAB_PAIRS = {DialogId(topic.title): topic.pairs for topic in TOPICS if topi
 DIALOGS = _build_dialogs()
 PROVENANCE = _form_specs(ProvenanceSettings.topic)
 REPORT = _form_specs(ReportSettings.topic)
-FORM_SPECS = {name: spec for name, spec in SPECS.items() if not spec.has_own_control}
-"""The settings that are on a form."""
 
 
 def settings_named_in(error: InputError) -> list[str]:
