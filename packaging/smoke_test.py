@@ -32,7 +32,7 @@ WORDS_BY_LICENCE_FILE = {
     "python-3*.txt": "PYTHON SOFTWARE FOUNDATION LICENSE",
     "numpy-*.txt": "OpenBLAS",
     "typst-*.txt": "SPDX: MIT",
-    "inter.txt": "SIL OPEN FONT LICENSE",
+    "fonts.txt": "SIL Open Font License",
     "libglib2.0-*.txt": "apt-get source",
 }
 PAGE_COUNT = 8

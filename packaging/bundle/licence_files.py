@@ -57,11 +57,19 @@ def _texts_by_library(sources: set[Path]) -> dict[str, str]:
             unclaimed -= files
     for source in sorted(unclaimed):
         if source.parent == _FONT_FOLDER:
-            texts["inter"] = _joined([_FONT_FOLDER / "LICENSE.txt"])
+            texts["fonts"] = _fonts_text(source)
         elif not _is_pythons(source) and not any(source.is_relative_to(folder) for folder in _OWN_FOLDERS):
             library, text = _system_library(source)
             texts[library] = text
     return texts
+
+
+def _fonts_text(font: Path) -> str:
+    text = _joined(sorted(font.parent.glob("LICENSE*")))
+    family = re.split(r"-|Sans|Serif", font.stem)[0]
+    if family not in text:
+        raise MissingLicence(f"No licence in {font.parent} names {family}. Add LICENSE-{family}.txt there.")
+    return text
 
 
 def _is_pythons(source: Path) -> bool:

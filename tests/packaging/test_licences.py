@@ -66,6 +66,17 @@ def test_a_library_of_unknown_origin_stops_the_build(licences, tmp_path):
         licences.write_licences([tmp_path / "libstray.so.1"], tmp_path / "out")
 
 
+def test_each_font_has_its_licence(licences, tmp_path):
+    licences.distributions = list
+    fonts = licences.ROOT / "resources/fonts"
+    licences.write_licences(fonts.iterdir(), tmp_path / "out")
+    text = (tmp_path / "out/fonts.txt").read_text(encoding="utf-8")
+    assert "The Inter Project Authors" in text
+    assert "Bitstream" in text
+    with pytest.raises(licences.MissingLicence, match="names Other"):
+        licences.write_licences([fonts / "Other-Bold.otf"], tmp_path / "out")
+
+
 def test_each_kept_notice_is_for_the_pinned_version_and_has_its_texts(licences):
     pins = (SCRIPT.parents[1] / "pinned.txt").read_text()
     for notice in (licences.KEPT / "notices").glob("*-*.txt"):
