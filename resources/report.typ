@@ -2,14 +2,14 @@
 #import "report_cases.typ": examples
 #let report = json(bytes(sys.inputs.report))
 #let colour(name) = rgb(report.colours.at(name))
-#let rule = 0.4pt + luma(200)
+#let rule = 0.4pt + luma(220)
 #let faint(body, size: 7.5pt) = text(size: size, fill: colour("muted"), body)
 #let short(words, most) = {
   let letters = words.clusters()
   if letters.len() > most { letters.slice(0, most).join() + "…" } else { words }
 }
 
-#let MARGIN = (x: 20mm, top: 18mm, bottom: 20mm)
+#let MARGIN = (x: 20mm, top: 16mm, bottom: 18mm)
 
 #set document(title: report.title, author: report.author)
 #set text(size: 9pt, fill: colour("ink"), lang: "en", number-width: "tabular")
@@ -21,11 +21,11 @@
   margin: MARGIN,
   footer: context faint[#short(report.data, 50) · #report.unit #h(1fr) #counter(page).display("1 of 1", both: true)],
 )
-#show heading.where(level: 1): set text(size: 12.5pt)
-#show heading.where(level: 1): set block(spacing: 0pt)
+#show heading: set block(spacing: 0pt)
+#show heading.where(level: 1): set text(size: 14pt, fill: colour("accent"))
 #show heading.where(level: 2): set text(size: 10.5pt)
 #show heading.where(level: 3): set text(size: 9pt)
-#show heading.where(level: 3): set block(above: 1.6em, below: 0.8em)
+#show heading.where(level: 3): set block(above: 1.5em, below: 0.8em)
 
 // A long id or path may break anywhere, rather than run off the page.
 #let breaking(body, least: 28) = {
@@ -67,7 +67,7 @@
 )
 
 // Columns are as wide as their contents, so that a figure stays near its name. A long, narrow table is folded.
-#let listing(data, room) = {
+#let listing(data, room, may-fold: true) = {
   let (widths, count) = (column-widths(data), data.columns.len())
   let (least, full) = (widths.map(width => width.least).sum(), widths.map(width => width.full).sum())
   let zoom = calc.min(1, room / (least + count * 8pt))
@@ -76,10 +76,10 @@
     for places in (range(half), (0,) + range(half, count)) { listing(with-columns(data, places), room) }
     return
   }
-  if data.rows.len() > 24 and full + count * 8pt < room / 2 - 4mm {
+  if may-fold and data.rows.len() > 9 and 0.88 * (full + count * 8pt) < room / 2 - 4mm {
     let halves = data.rows.chunks(calc.ceil(data.rows.len() / 2))
-    return block(spacing: 12pt, grid(columns: (1fr, 1fr), gutter: 8mm,
-      ..halves.map(rows => listing((columns: data.columns, rows: rows), room / 2 - 4mm))))
+    return block(spacing: 10pt, grid(columns: (1fr, 1fr), gutter: 8mm,
+      ..halves.map(rows => listing((columns: data.columns, rows: rows), room / 2 - 4mm, may-fold: false))))
   }
   let gap = calc.min(18pt, calc.max(8pt, (room - full) / count))
   let spare = room / zoom - least - count * gap
@@ -94,11 +94,11 @@
     breaking(body, least: calc.max(8, int(given.at(at) / (0.75 * TABLE-TEXT))))
   } else { body }
   set text(size: TABLE-TEXT * zoom)
-  block(above: 12pt, below: 12pt, breakable: data.rows.len() > 14 or full > 1.3 * room, table(
+  block(above: 10pt, below: 10pt, breakable: data.rows.len() > 14 or full > 1.3 * room, table(
     columns: given.map(width => (width + gap) * zoom),
     align: data.columns.map(column => if column.kind == "number" { right } else { left }),
-    inset: (x: gap * zoom / 2, y: 3.2pt),
-    stroke: (_, y) => (bottom: if y == 0 { 0.7pt + colour("ink") } else { rule }),
+    inset: (x: gap * zoom / 2, y: 3pt),
+    stroke: (_, y) => (bottom: if y == 0 { 0.5pt + colour("muted") } else if y < data.rows.len() { rule }),
     table.header(..data.columns.enumerate().map(((at, column)) =>
       table.cell(align: bottom, faint(size: 1em, wrapped(at, column.name))))),
     ..data.rows.map(row => row.enumerate().map(((at, cell)) =>
@@ -109,50 +109,58 @@
 
 #let matrix(data, room) = {
   let digits = calc.max(..data.counts.values().map(count => count.len()))
-  let tile(cell, name) = grid.cell(fill: colour(cell).lighten(84%), stroke: 2pt + white, inset: (y: 11pt))[
+  let tile(cell, name) = block(fill: colour(cell).lighten(84%), radius: 4pt, width: 100%, inset: (x: 7pt, y: 9pt))[
     #text(size: if digits > 7 { 11pt } else { 15pt }, weight: "bold", data.counts.at(cell))
-    \ #text(size: 7pt)[#name \ #upper(cell)]
+    \ #text(size: 7pt)[#name · #upper(cell)]
   ]
-  let side = calc.max(27mm, digits * 7.7pt + 8pt)
+  let side = calc.max(30mm, digits * 7.4pt + 17pt)
   let cells = grid(
-    columns: (14mm, side, side), align: center + horizon, inset: 3pt,
-    [], ..data.classes.map(name => faint(breaking(least: 14)[is #name])),
+    columns: (12mm, side, side), align: left + horizon, inset: 1.5pt,
+    [], ..data.classes.map(name => pad(bottom: 2pt, faint(breaking(least: 14)[is #name]))),
     faint[flagged], tile("tp", "caught"), tile("fp", "false alarms"),
     faint[not \ flagged], tile("fn", "missed"), tile("tn", "rightly ignored"),
   )
-  let rest = room - 2 * side - 21mm
+  let rest = room - 2 * side - 19mm
   let needed = column-widths(data.metrics).map(width => width.full + 8pt).sum()
-  block(above: 1.3em, below: 1.5em, if 0.85 * needed < rest {
-    grid(columns: (auto, rest), gutter: 7mm, align: horizon, cells, listing(data.metrics, rest))
+  block(spacing: 1.2em, if 0.85 * needed < rest {
+    grid(columns: (auto, rest), gutter: 7mm, align: horizon, cells, listing(data.metrics, rest, may-fold: false))
   } else { cells + listing(data.metrics, room) })
 }
 
-#let aside(ink, body) = block(stroke: (left: 2pt + ink), inset: (left: 8pt, y: 2pt), spacing: 0.8em, breaking(body))
+#let warning(item) = block(stroke: (left: 1.5pt + colour("warning")), inset: (left: 7pt, y: 1.5pt), spacing: 0.9em, {
+  strong(item.headline + ". ")
+  breaking(item.text)
+})
+
+#let conclusion(words) = block(fill: colour("accent").lighten(93%), radius: 4pt, inset: 10pt, width: 100%, {
+  heading(level: 3, text(size: 7.5pt, fill: colour("accent"))[Conclusion])
+  text(size: 10pt, breaking(words))
+})
 
 // Typst gives up on a run of text in which a rule matches some hundreds of times, as it can in a long condition.
 #let in-pieces(words, style) = words.split(" ").chunks(100).map(piece => style(piece.join(" "))).join(box() + " ")
 
 // A command is read option by option, so a line never ends inside one.
-#let code(words) = {
+#let code(words, size: 7.5pt) = {
   let boxed(piece) = { show regex("[!-~]{1,89}"): box; piece }
-  block(breakable: words.len() > 2000, text(font: "DejaVu Sans Mono", size: 7.5pt, in-pieces(words, boxed)))
+  block(breakable: words.len() > 2000, text(font: "DejaVu Sans Mono", size: size, in-pieces(words, boxed)))
 }
 
 #let draw(item, room) = {
   let kind = item.kind
   if kind == "plain" { par(in-pieces(item.text, breaking)) }
-  else if kind == "lead" { block(below: 0.9em, text(size: 14pt, weight: "bold", breaking(item.text))) }
-  else if kind == "verdict" { block(above: 1.2em, below: 0.9em, sticky: true, text(size: 11pt, weight: "bold", fill: colour("accent"), breaking(item.text))) }
+  else if kind == "lead" { block(above: 1.6em, below: 0.8em, text(size: if item.text.len() > 70 { 11pt } else { 13pt }, weight: "bold", breaking(item.text))) }
+  else if kind == "verdict" { block(above: 1.2em, below: 0.9em, sticky: true, text(size: 10.5pt, weight: "bold", fill: colour("accent"), breaking(item.text))) }
   else if kind == "heading" { heading(level: 3, breaking(item.text)) }
   else if kind == "note" { par(faint(breaking(item.text))) }
-  else if kind == "warning" { aside(colour("warning"), { strong(item.headline + ". "); item.text }) }
-  else if kind == "quote" { aside(colour("accent"), item.text) }
+  else if kind == "warning" { warning(item) }
+  else if kind == "quote" { conclusion(item.text) }
   else if kind == "code" { code(item.text) }
   else if kind == "examples" { examples(item, room, (colour: colour, faint: faint, breaking: breaking, listing: listing)) }
   else if kind == "matrix" { matrix(item, room) }
   else if kind == "facts" {
     block(breakable: item.pairs.map(pair => pair.last().len()).sum() > 2000, grid(
-      columns: (33mm, 1fr), column-gutter: 3mm, row-gutter: 0.85em,
+      columns: (33mm, 1fr), column-gutter: 3mm, row-gutter: 0.75em,
       ..item.pairs.map(((name, value)) => (faint(size: 8.5pt, name), breaking(value))).flatten(),
     ))
   } else if kind == "table" {
@@ -170,41 +178,72 @@
 )
 
 #let titled(title, remark, level) = grid(
-  columns: (1fr, auto), align: bottom, heading(level: level, title), faint(size: 8.5pt, remark),
+  columns: (1fr, auto), align: bottom, heading(level: level, title), faint(size: 8pt, remark),
 )
+
+#let flow(blocks, room) = for (at, item) in blocks.enumerate() {
+  let drawn = draw(item, room)
+  if holds-on(item, blocks.at(at + 1, default: none)) { block(sticky: true, drawn) } else { drawn }
+}
 
 #let section(data, room) = {
   let opening = data.subsections.first()
   let remark = if opening.title == "" { opening.remark } else { "" }
-  block(above: 2.4em, below: 1.2em, inset: (bottom: 5pt), stroke: (bottom: 0.8pt + colour("accent")), sticky: true,
-    titled(data.title, remark, 1))
+  block(above: 2.8em, below: 1.2em, sticky: true, titled(data.title, remark, 1))
+  for (at, part) in data.subsections.enumerate() {
+    if part.title != "" {
+      block(above: if at == 0 { 1.2em } else { 1.9em }, below: 0.9em, sticky: true, titled(part.title, part.remark, 2))
+    }
+    flow(part.blocks, room)
+  }
+}
+
+// Each name runs into its words, and the list is folded in two.
+#let glossary(pairs) = {
+  let entries = pairs.map(((name, value)) => [#strong(name): #breaking(value)])
+  let halves = entries.chunks(calc.ceil(entries.len() / 2))
+  block(breakable: pairs.map(pair => pair.last().len()).sum() > 4000, grid(columns: (1fr, 1fr), gutter: 6mm, ..halves.map(half => half.join(parbreak()))))
+}
+
+#let small-print(data, room) = {
+  show heading.where(level: 1): set text(size: 10.5pt)
+  show heading.where(level: 2): set text(size: 7.5pt, fill: colour("muted"))
+  block(above: 2.2em, below: 0.9em, sticky: true, heading(data.title))
+  set text(size: 7pt)
+  set par(leading: 0.5em, spacing: 0.75em)
   for part in data.subsections {
-    if part.title != "" { block(above: 1.8em, below: 0.9em, sticky: true, titled(part.title, part.remark, 2)) }
-    for (at, item) in part.blocks.enumerate() {
-      let drawn = draw(item, room)
-      if holds-on(item, part.blocks.at(at + 1, default: none)) { block(sticky: true, drawn) } else { drawn }
+    block(above: 1.3em, below: 0.8em, sticky: true, titled(part.title, part.remark, 2))
+    for item in part.blocks {
+      if item.kind == "facts" { glossary(item.pairs) }
+      else if item.kind == "code" { code(item.text, size: 6.5pt) }
+      else { draw(item, room) }
     }
   }
 }
 
 #let first-page(room) = {
-  let size = if report.title.clusters().len() > 80 { 13pt } else { 19pt }
-  block(text(size: size, weight: "bold", breaking(report.title)))
-  block(above: 1em, faint(size: 9pt, breaking((report.data, report.author, report.date).filter(part => part != "").join(" · "))))
-  section(report.sections.first(), room)
+  let summary = report.sections.first()
+  let byline = (report.data, report.author, report.date).filter(part => part != "").join(" · ")
+  // The summary has a bookmark, but the report's title is its heading.
+  place(hide(heading(summary.title)))
+  block(text(size: if report.title.clusters().len() > 80 { 13pt } else { 20pt }, weight: "bold", breaking(report.title)))
+  block(above: 1em, below: 1.6em, faint(size: 9pt, breaking(byline)))
+  flow(summary.subsections.first().blocks, room)
 }
 
 #context {
-  let (room, height) = (page.width - 2 * MARGIN.x, page.height - MARGIN.top - MARGIN.bottom)
+  let room = page.width - 2 * MARGIN.x
+  let height = page.height - MARGIN.top - MARGIN.bottom
+  let size-at(zoom) = measure(block(width: room / zoom, first-page(room / zoom)))
   // A full summary is set smaller to stay on its page. Only a conclusion too long even for that runs on.
-  let zoom = (1, 0.94, 0.88, 0.82, 0.76).find(zoom =>
-    measure(block(width: room / zoom, first-page(room / zoom))).height * zoom <= height)
+  let zoom = (1, 0.96, 0.92, 0.88, 0.82, 0.76).find(zoom => size-at(zoom).height * zoom <= height)
   if zoom in (1, none) { first-page(room) } else {
-    let inner = first-page(room / zoom)
-    let size = measure(block(width: room / zoom, inner))
-    block(height: size.height * zoom, breakable: false, place(scale(zoom * 100%, origin: top + left,
-      block(width: size.width, height: size.height, inner))))
+    let size = size-at(zoom)
+    let whole = block(width: size.width, height: size.height, first-page(room / zoom))
+    block(height: size.height * zoom, breakable: false, place(scale(zoom * 100%, origin: top + left, whole)))
   }
-  pagebreak(weak: true)
-  for data in report.sections.slice(1) { section(data, room) }
+  // A short summary, or one that has run on, does not keep the rest of its page empty.
+  if zoom != none and size-at(1).height > 0.7 * height { pagebreak(weak: true) }
+  for data in report.sections.slice(1, -1) { section(data, room) }
+  small-print(report.sections.last(), room)
 }

@@ -19,7 +19,7 @@ from misslens.evaluation.slices.effective_counts import (
 )
 from misslens.reports.content.group_tables import slices_table
 from misslens.reports.content.slice_findings import weakest_slice, worse_slices
-from misslens.reports.content.summary_facts import validation_facts
+from misslens.reports.content.summary_misses import missed_facts
 from misslens.reports.writers.json.report import as_json
 from tests.analysis.test_patterns import OPTIONS, conditions, searched
 from tests.evaluation.building import DAY, HOUR, dataset, evaluate
@@ -85,7 +85,7 @@ def test_the_weakest_slice_allows_for_the_slices_and_the_columns(missed, columns
         groups = evaluation.slices["shop"]
         sentence = weakest_slice(evaluation, groups, evaluation.metric_specs["recall"])
         assert sentence.endswith("overall" if is_found else "given how many were compared")
-        assert validation_facts(evaluation)["Weakest slice"].endswith("overall." if is_found else "explain the gap.")
+        assert missed_facts(evaluation)["Weakest slice"].endswith("overall." if is_found else "explain the gap.")
         table = slices_table(evaluation, groups)
         assert [table.row(index)[1].colour for index in range(20)].count("fn") == is_found
         assert table.row(0)[2].endswith("†") == is_found

@@ -8,7 +8,7 @@ from misslens.analysis.analysis import open_analysis
 from misslens.reports.content.change.tables import why_note, why_table
 from misslens.reports.content.document import Text
 from misslens.reports.content.group_tables import slices_note
-from misslens.reports.content.summary_sections import further_metrics_blocks
+from misslens.reports.content.threshold_section import further_metrics_blocks
 
 MARKS = ("† Clearly worse", "* Fewer than 30", "Undefined: no positives")
 
@@ -53,7 +53,7 @@ def test_delongs_interval_is_printed_where_the_cases_are_independent(options, co
     pd.concat([site(name, 15, 5, negatives=20) for name in "abcdefgh"]).to_csv(tmp_path / "sites.csv", index=False)
     with open_analysis(tmp_path / "sites.csv", {"label": "label", "score": "score"} | options) as analysis:
         evaluation = analysis.evaluation()
-        blocks = further_metrics_blocks(evaluation, with_meanings=False)
+        blocks = further_metrics_blocks(evaluation)
     text = " ".join(block.text for block in blocks if isinstance(block, Text))
     assert text.count("–") == count
     if count:

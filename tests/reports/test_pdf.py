@@ -8,7 +8,7 @@ import typst
 
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.metrics.catalog import metric_specs
-from misslens.reports.content.summary_page import LAPSED_AUDIT
+from misslens.reports.content.summary_trust import LAPSED_AUDIT
 from misslens.reports.writers.json.report import as_json
 from misslens.reports.writers.pdf.fonts import fonts_for
 from misslens.reports.writers.pdf.report import render_pdf

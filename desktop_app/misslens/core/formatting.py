@@ -21,6 +21,7 @@ _LARGEST_EXPONENT = 308
 _ROUNDING_NOISE = 1e-9
 _COEFFICIENT_DECIMALS = 3
 _MOST_COEFFICIENT_DECIMALS = 9
+_FEWEST_STEPS_IN_AN_INTERVAL = 2
 _SMALLEST_P_SHOWN = 0.001
 
 
@@ -136,15 +137,21 @@ def format_percents(*shares: float) -> list[str]:
 
 def format_percent_ends(low: float, high: float) -> list[str]:
     """Of an interval."""
-    return _to_the_width([_as_decimal(end) * 100 for end in (low, high)], format_percents(low, high), unit="%")
+    ends = [_as_decimal(end) * 100 for end in (low, high)]
+    return _to_the_width(ends, format_percents(low, high), unit="%")
 
 
 def format_amount_ends(low: float, high: float) -> list[str]:
     """Of an interval."""
     texts = format_amounts(low, high)
-    if not low < 1 or not math.isfinite(high):
+    if not math.isfinite(low) or not math.isfinite(high):
         return texts
     return _to_the_width([_as_decimal(low), _as_decimal(high)], texts)
+
+
+def format_coefficient_ends(low: float, high: float) -> list[str]:
+    """Of an interval."""
+    return _told_apart([_as_decimal(low), _as_decimal(high)], format_coefficients(low, high))
 
 
 def _to_the_width(ends: list[Decimal], texts: list[str], unit: str = "") -> list[str]:
@@ -152,10 +159,23 @@ def _to_the_width(ends: list[Decimal], texts: list[str], unit: str = "") -> list
     width = ends[1] - ends[0]
     fewest = 1 if unit else _AMOUNT_DECIMALS
     most = max(fewest, 2 - width.adjusted())
-    _whole, _point, decimals = texts[0].removesuffix(unit).partition(".")
-    if not width or len(decimals) <= most:
-        return texts
+    if not width or _decimals_of(texts[0], unit) <= most:
+        return _told_apart(ends, texts, unit)
     return [f"{_round_half_up(end, most):,f}{unit}" for end in ends]
+
+
+def _told_apart(ends: list[Decimal], texts: list[str], unit: str = "") -> list[str]:
+    """Adds decimals until the width is a few steps of the last, so that no interval reads as 1.0–1.0."""
+    width = ends[1] - ends[0]
+    needed = -(width / _FEWEST_STEPS_IN_AN_INTERVAL).adjusted()
+    if float(width) < _ROUNDING_NOISE or needed <= _decimals_of(texts[0], unit):
+        return texts
+    # Adding 0 turns -0.000 into 0.000.
+    return [f"{_round_half_up(end, needed) + 0:,f}{unit}" for end in ends]
+
+
+def _decimals_of(text: str, unit: str) -> int:
+    return len(text.removesuffix(unit).partition(".")[2])
 
 
 def _percent_decimals(percent: Decimal) -> int:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from misslens.core.formatting import format_coefficients
+from misslens.core.formatting import format_coefficient_ends
 from misslens.evaluation.data.cases import Cases
 from misslens.evaluation.metrics.influence import AreaSteps, precision_influence, roc_influence
 from misslens.evaluation.metrics.intervals import Interval, Z
@@ -46,7 +46,7 @@ def roc_auc(steps: AreaSteps) -> RocArea:
     if steps.cases.are_counts:
         half_width = Z * math.sqrt(variance)
         delong = Interval(max(0.0, area - half_width), min(1.0, area + half_width))
-        ends = "–".join(format_coefficients(*delong))
+        ends = "–".join(format_coefficient_ends(*delong))
         method += f".\nFor papers, DeLong's own interval is {ends}; it is too narrow on few cases"
     differs = not low <= CHANCE <= high or abs(area - CHANCE) > _reach_of_chance(steps)
     return RocArea(area, low, high, method=method, delong=delong, differs_from_chance=differs)

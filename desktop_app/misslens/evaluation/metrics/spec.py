@@ -12,7 +12,7 @@ from misslens.core.formatting import (
     format_amount_ends,
     format_amounts,
     format_coefficient,
-    format_coefficients,
+    format_coefficient_ends,
     format_percent,
     format_percent_ends,
 )
@@ -198,5 +198,5 @@ class MetricSpec:
         if self.style is Style.PERCENT:
             return format_percent_ends(low, high)
         if self.style is Style.COEFFICIENT:
-            return format_coefficients(low, high)
+            return format_coefficient_ends(low, high)
         return format_amount_ends(low, high)

@@ -8,7 +8,6 @@ from misslens.core.formatting import (
     format_count,
     format_percent,
     format_percent_ends,
-    format_percents,
     money_format,
 )
 from misslens.core.result_warning import NEVER_RETRIEVED, ResultWarning
@@ -100,7 +99,7 @@ def _about_unlabelled_cases(evaluation: ScoredEvaluation) -> Warnings:
         return
     audit = evaluation.audit
     if audit and audit.recall and audit.total("reviewed"):
-        low, high = format_percents(*audit.recall)
+        low, high = format_percent_ends(*audit.recall)
         text = f"Only flagged cases have labels. The audit puts recall between {low} and {high}."
     else:
         text = (

@@ -16,7 +16,7 @@ from misslens.evaluation.thresholds.cost import Cost
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content.as_cheap import as_cheap_sentence
 from misslens.reports.content.intervals import cost_range
-from misslens.reports.content.wording import continued, join_sentences, threshold_text
+from misslens.reports.content.wording import join_sentences, threshold_text
 from misslens.settings.own_cost import OwnCost
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING
@@ -133,12 +133,10 @@ def cheapest_sentence(evaluation: DataEvaluation) -> str:
 
 
 def least_cost_fact(evaluation: DataEvaluation) -> str:
-    """The same in brief. Empty until costs are stated."""
-    if not evaluation.settings.costs_are_stated:
+    """The same in brief. Empty until costs are stated, and where the threshold in force has it."""
+    if not evaluation.settings.costs_are_stated or evaluation.is_at_least_cost:
         return ""
-    least = f"{_scope_of_least(evaluation)} {cheapest_phrase(evaluation)}"
-    others = as_cheap_sentence(evaluation)
-    return f"{least}; {continued(others)}" if others else f"{least}."
+    return f"{_scope_of_least(evaluation)} {cheapest_phrase(evaluation)}."
 
 
 def _scope_of_least(evaluation: DataEvaluation) -> str:

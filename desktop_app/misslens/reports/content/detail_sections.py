@@ -2,104 +2,40 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from misslens.core.arrays import Ints
 from misslens.core.formatting import format_count
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.labels.agreement import Agreement
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.periods import PeriodResults
-from misslens.reports.content import comparisons, cost_wording, findings, group_tables, outcome_tables, wording
+from misslens.reports.content import comparisons, findings, group_tables, outcome_tables, wording
 from misslens.reports.content.case_tables import corrections_table
 from misslens.reports.content.charts.period_charts import period_chart, reported_measures
-from misslens.reports.content.charts.threshold_charts import ThresholdCharts
-from misslens.reports.content.document import Block, Facts, Figure, Table, build_blocks, heading, note
+from misslens.reports.content.document import Block, Figure, Table, build_blocks, heading, note
 from misslens.reports.content.gauge_scale import describe_gauge_scale
-from misslens.reports.content.guarantee import guarantee_sentence
-from misslens.reports.content.policy.section import threshold_change_table
+from misslens.reports.content.metric_tables import title_in_sentence
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.search_runs import search_comparison_blocks, search_differences
-from misslens.reports.content.summary_page import LAPSED_AUDIT
-from misslens.settings.settings import Settings
+from misslens.reports.content.search_runs import search_comparison_blocks
+from misslens.reports.content.summary_metrics import leads_with_queries
+from misslens.reports.content.summary_trust import LAPSED_AUDIT
 
 _LONGEST_CONDITION_AS_TITLE = 14
 """A longer one would be broken to fit above its column of yes and no."""
 _MAX_GROUPS = 25
-_LOW_FIGURE_INCHES = 1.7
+_MOST_PERIODS_IN_FULL = 36
+_PERIODS_OF_A_LONG_SERIES = 12
+_LOW_FIGURE_INCHES = 1.9
 
 
-def typed_cost_blocks(evaluation: Evaluation) -> list[Block]:
-    """There are none without a rationale or a projection, since page one has said the rest."""
-    if not evaluation.settings.cost_rationale and evaluation.projection is None:
-        return []
-    return build_blocks(Facts(_cost_facts(evaluation)), *_projection_blocks(evaluation))
-
-
-def choice_blocks(evaluation: ScoredEvaluation) -> list[Block]:
-    """The costs, how the threshold was chosen, and everything that its result is set against."""
-    facts = _cost_facts(evaluation)
-    facts["Threshold"] = f"{wording.threshold_text(evaluation.threshold, evaluation)}, {wording.how_chosen(evaluation)}"
-    facts["Set on"] = _where_threshold_was_set(evaluation.settings)
-    on_which_data = ", on the validation data" if evaluation.settings.has_held_out else ""
-    return build_blocks(
-        Facts(facts),
-        guarantee_sentence(evaluation),
-        heading("Held-out result"),
-        *_comparison_blocks(comparisons.with_held_out(evaluation)),
-        heading(f"Current against proposed{on_which_data}"),
-        threshold_change_table(evaluation),
-        heading("What-if: typed, not measured"),
-        outcome_tables.what_if_table(evaluation),
-        *_projection_blocks(evaluation),
-    )
-
-
-def _comparison_blocks(comparison: comparisons.Comparison | None) -> list[Block]:
+def held_out_blocks(evaluation: ScoredEvaluation) -> list[Block]:
+    comparison = comparisons.with_held_out(evaluation)
     if comparison is None:
         return []
     lead = wording.join_sentences(comparison.verdict, comparison.detail)
     return build_blocks(lead, comparison.table, note(wording.join_sentences(*comparison.tests)))
-
-
-def _cost_facts(evaluation: Evaluation) -> dict[str, str | None]:
-    return {"Why these costs": evaluation.settings.cost_rationale}
-
-
-def _projection_blocks(evaluation: Evaluation) -> list[Block]:
-    return build_blocks(heading("At another prevalence"), findings.projection(evaluation))
-
-
-def _where_threshold_was_set(settings: Settings) -> str | None:
-    if settings.has_held_out:
-        return "the validation data"
-    if settings.has_threshold_rule:
-        return "the data it is judged on"
-    return None
-
-
-def threshold_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Block]:
-    figures = _threshold_figures(evaluation) if with_charts else []
-    return build_blocks(
-        cost_wording.cheapest_sentence(evaluation),
-        *figures,
-        heading("Nearby thresholds"),
-        outcome_tables.nearby_table(evaluation),
-    )
-
-
-def _threshold_figures(evaluation: ScoredEvaluation) -> list[Figure]:
-    # The section on the detectors overlays their curves, but for search runs.
-    charts = ThresholdCharts(evaluation, with_compared=evaluation.retrieval is not None)
-    distributions = charts.distributions(evaluation)
-    cost = charts.cost(evaluation)
-    counts = evaluation.outcome.counts
-    if not counts.positives or not counts.negatives:
-        # Curves of recall against precision or false alarms need both classes.
-        return [Figure((distributions, cost))]
-    first_figure = Figure((charts.precision_recall(evaluation), cost))
-    roc = charts.roc(evaluation)
-    if charts.calibration is None:
-        return [first_figure, Figure((distributions, roc))]
-    return [first_figure, Figure((distributions, roc)), Figure((charts.calibration, charts.decision_curve(evaluation)))]
 
 
 def slice_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Block]:
@@ -127,16 +63,31 @@ def period_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Bl
     if periods is None:
         return []
     settings = evaluation.settings
-    ranking = group_tables.ranking_metric(settings)
-    in_order_of_time = group_tables.periods_table(periods, settings)
-    worst_first = replace(in_order_of_time, order=periods.groups.worst_first(ranking.name))
+    table = group_tables.periods_table(periods, settings)
+    selection = ""
+    if table.size > _MOST_PERIODS_IN_FULL:
+        ranking = group_tables.ranking_metric(settings)
+        listed = _telling_periods(periods, ranking.name)
+        selection = (
+            f"Of {table.size:,} periods, the table has {len(listed):,} in order of time: any that are unusual, and "
+            f"those with the worst {title_in_sentence(ranking)}. The CSV report has them all."
+        )
+        table = replace(table, size=len(listed), order=listed)
     figures = _period_figures(evaluation, periods) if with_charts else []
-    order = group_tables.order_note(ranking)
     return build_blocks(
         *figures,
-        note(f"{order} {group_tables.periods_note(periods, settings)}"),
-        Table(worst_first, _MAX_GROUPS),
+        note(wording.join_sentences(selection, group_tables.periods_note(periods, settings))),
+        Table(table, table.size),
     )
+
+
+def _telling_periods(periods: PeriodResults, metric: str) -> Ints:
+    """Of a series too long to list, whose plots show the rest."""
+    is_unusual = np.any(list(periods.unusual.values()), axis=0)
+    worst_first = periods.groups.worst_first(metric)
+    unusual_first = worst_first[np.argsort(~is_unusual[worst_first], kind="stable")]
+    count = np.clip(is_unusual.sum(), _PERIODS_OF_A_LONG_SERIES, _MOST_PERIODS_IN_FULL)
+    return np.sort(unusual_first[:count])
 
 
 def _period_figures(evaluation: ScoredEvaluation, periods: PeriodResults) -> list[Figure]:
@@ -147,8 +98,9 @@ def _period_figures(evaluation: ScoredEvaluation, periods: PeriodResults) -> lis
 def query_blocks(evaluation: ScoredEvaluation) -> list[Block]:
     if evaluation.retrieval is None:
         return []
-    alone = build_blocks(findings.retrieval(evaluation), group_tables.queries_table(evaluation.retrieval))
-    return [*alone, *search_comparison_blocks(search_differences(evaluation))]
+    lead = findings.unjudged(evaluation.retrieval) if leads_with_queries(evaluation) else findings.retrieval(evaluation)
+    alone = build_blocks(lead, group_tables.queries_table(evaluation.retrieval))
+    return [*alone, *search_comparison_blocks(evaluation)]
 
 
 def audit_blocks(evaluation: ScoredEvaluation, *, audit_lapsed: bool) -> list[Block]:

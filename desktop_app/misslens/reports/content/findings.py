@@ -6,10 +6,11 @@ from misslens.core.formatting import (
     format_count,
     format_duration,
     format_percent,
-    format_percents,
+    format_percent_ends,
 )
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.agreement import Agreement
+from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG
 from misslens.evaluation.splits.operating_point import OperatingPoint
@@ -131,6 +132,13 @@ def retrieval(evaluation: ScoredEvaluation) -> str:
         f"precision is {format_percent(results.mean_precision)} and mean recall {format_percent(results.mean_recall)}.",
         f"{NDCG.title_at(results.top)} is {results.mean_ndcg:.4f}, and mean reciprocal rank "
         f"{results.mean_reciprocal_rank:.4f}.",
+    ]
+    return join_sentences(*sentences, unjudged(results))
+
+
+def unjudged(results: QueryResults) -> str:
+    """What the means over the queries take for granted."""
+    sentences = [
         f"{format_percent(results.queries.unjudged_share)} of the retrieved documents are unjudged, "
         "and count as not relevant.",
     ]
@@ -166,7 +174,7 @@ def audit(evaluation: DataEvaluation) -> str:
     fewest_hidden, most_hidden = sample.hidden
     conclusions = f"{fewest_hidden:,} to {most_hidden:,} misses are hidden"
     if sample.recall:
-        conclusions += f", recall is {' to '.join(format_percents(*sample.recall))}"
+        conclusions += f", recall is {' to '.join(format_percent_ends(*sample.recall))}"
     if sample.cost and evaluation.settings.costs_are_stated:
         low, high = rounded_outwards(*sample.cost)
         conclusions += f", and the cost is {low} to {high} {evaluation.settings.cost_unit or ''}".rstrip()

@@ -32,6 +32,7 @@ _REFERENCES = {"change": "the earlier run", "current": "the current policy"}
 _IDS_IN_A_SENTENCE = 10
 _LONGEST_ID = 40
 _USUAL_ROWS = 10
+_UNMET_ON_PAGE_ONE = 3
 _COLUMNS = (
     Column("Requirement", ColumnKind.TEXT),
     Column("Value"),
@@ -123,12 +124,15 @@ def regression_sentence(regression: Regression, evaluation: Evaluation, most_ids
     return f"{regression_phrase(regression, evaluation)}: {', '.join(ids)}{ending}."
 
 
+def _unmet_line(checked: CheckedRequirement, evaluation: Evaluation) -> str:
+    note = note_text(checked, evaluation)
+    return f"{checked.text}: {value_text(checked)}" + (f" ({note})" if note else "")
+
+
 def failure_lines(gate: Gate, evaluation: Evaluation) -> list[str]:
     """For a log, in which the report itself may not appear."""
     lines = [verdict_sentence(gate.requirements)]
-    for checked in gate.unmet:
-        note = note_text(checked, evaluation)
-        lines.append(f"  {checked.text}: {value_text(checked)}" + (f" ({note})" if note else ""))
+    lines += [f"  {_unmet_line(checked, evaluation)}" for checked in gate.unmet]
     for regression in gate.regressions:
         lines.append(f"  {regression_sentence(regression, evaluation, len(regression.ids))}")
     lines += [f"  {warning.text}" for warning in dropped_case_warnings(evaluation, MOST_NAMED)]
@@ -144,14 +148,26 @@ def _table(requirements: Sequence[CheckedRequirement], evaluation: Evaluation) -
     return Table(TableSpec(_COLUMNS, len(rows), rows.__getitem__), max_rows=max(_USUAL_ROWS, unmet))
 
 
+def gate_lead(gate: Gate | None, evaluation: Evaluation) -> Text | None:
+    """For page one: the verdict, with the first few that are unmet."""
+    if gate is None or not gate.requirements:
+        return None
+    verdict = verdict_sentence(gate.requirements)
+    if gate.passes:
+        return Text(verdict)
+    named = [_unmet_line(checked, evaluation) for checked in gate.unmet[:_UNMET_ON_PAGE_ONE]]
+    if len(gate.unmet) > len(named):
+        named.append(f"and {len(gate.unmet) - len(named):,} more")
+    return Text(f"{'; '.join(named)}.", TextStyle.WARNING, verdict.removesuffix("."))
+
+
 def gate_blocks(gate: Gate | None, evaluation: Evaluation) -> list[Block]:
-    """For page one. The unmet come first, and none of them is left out of a long list."""
+    """The unmet come first, and none of them is left out of a long list."""
     if gate is None or not gate.requirements:
         return []
     unmet_first = sorted(gate.requirements, key=lambda checked: checked.met)
     regressions = () if gate.passes else gate.regressions
     return build_blocks(
-        Text(verdict_sentence(gate.requirements), TextStyle.VERDICT),
         _table(unmet_first, evaluation),
         *(regression_sentence(regression, evaluation) for regression in regressions),
     )

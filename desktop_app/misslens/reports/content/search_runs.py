@@ -208,13 +208,16 @@ def moves_table(difference: SearchDifference, moves: Sequence[MovedDocument]) ->
     return TableSpec(columns, len(moves), cells)
 
 
-def search_comparison_blocks(differences: Sequence[SearchDifference]) -> list[Block]:
-    """The leading run comes first."""
+def search_comparison_blocks(evaluation: ScoredEvaluation) -> list[Block]:
+    """The leading run comes first. Page one has its verdict."""
+    compared = compared_differences(evaluation)
+    on_page_one = leading_difference(compared) if compared else None
     blocks = []
-    for difference in sorted(differences, key=lambda difference: -difference.of(NDCG).mean):
+    for difference in sorted(search_differences(evaluation), key=lambda difference: -difference.of(NDCG).mean):
+        verdict = join_sentences(search_verdict(difference), search_detail(difference))
         blocks += build_blocks(
             heading(pair_title(difference)),
-            join_sentences(search_verdict(difference), search_detail(difference), queries_not_run(difference)),
+            join_sentences("" if difference is on_page_one else verdict, queries_not_run(difference)),
             measures_table(difference),
             heading(f"{NDCG.title_at(difference.top)} by query, the largest difference first"),
             query_differences_table(difference),

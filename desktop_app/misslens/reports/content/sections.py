@@ -1,39 +1,69 @@
 """The report, section by section. The terminal gets the same sections without charts and provenance."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content import detail_sections, label_maturity, summary_sections
+from misslens.reports.content import detail_sections, findings, label_maturity, notes_section
 from misslens.reports.content.change.section import change_blocks
 from misslens.reports.content.classes import class_blocks
+from misslens.reports.content.definitions import definitions
 from misslens.reports.content.detectors.section import detector_blocks
-from misslens.reports.content.document import Block, Section, Subsection
+from misslens.reports.content.document import Block, Section, Subsection, Text, build_blocks
 from misslens.reports.content.examples.confusions import confusion_blocks
 from misslens.reports.content.examples.errors import error_blocks, errors_title
 from misslens.reports.content.examples.queries import worse_query_blocks
 from misslens.reports.content.incident_section import incident_blocks
+from misslens.reports.content.outcome_tables import what_if_table
 from misslens.reports.content.paper.section import paper_subsections
 from misslens.reports.content.patterns import pattern_blocks
 from misslens.reports.content.policy.paging import page_blocks
 from misslens.reports.content.policy.review_section import review_band_blocks
-from misslens.reports.content.policy.section import has_policy_section, policy_blocks
+from misslens.reports.content.policy.section import has_policy_section, policy_blocks, threshold_change_table
 from misslens.reports.content.policy.suggested_rules import suggestion_blocks
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.requirements import gate_blocks
 from misslens.reports.content.rough_note import add_rough_note
 from misslens.reports.content.run_history import history_blocks
 from misslens.reports.content.summary_page import summary_blocks
-from misslens.settings.report_sections import OPTIONAL_SECTIONS, SectionName
+from misslens.reports.content.threshold_section import further_metrics_blocks, threshold_blocks
+from misslens.settings.report_sections import ON_REQUEST, OPTIONAL_SECTIONS, SectionName
 
 
 def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
     """Those that the analyst wants, and that the data has something for."""
     settings = report.evaluation.settings
-    names = [name for name in SectionName if name.is_wanted(settings.without_section, settings.with_section)]
-    sections = [_build_section(name, report, for_print) for name in names]
-    add_rough_note(sections)
-    return [section for section in sections if section.subsections]
+    wanted = [name for name in _BUILDERS if name.is_wanted(settings.without_section, settings.with_section)]
+    built = [_build_section(name, report, for_print) for name in wanted]
+    add_rough_note(built)
+    sections = [section for section in built if section.subsections and not _is_one_paragraph(section)]
+    notes = [_with_title(section) for section in built if _is_one_paragraph(section)]
+    notes.append(Subsection("What was counted", notes_section.definition_blocks(report)))
+    if for_print:
+        notes += _small_print(report, sections)
+    return [*sections, Section(SectionName.NOTES, [each for each in notes if each.blocks])]
+
+
+def _is_one_paragraph(section: Section) -> bool:
+    """It is then too little for a section, and goes among the notes."""
+    return len(section.blocks) == 1 and isinstance(section.blocks[0], Text)
+
+
+def _with_title(section: Section) -> Subsection:
+    (subsection,) = section.subsections
+    return replace(subsection, title=subsection.title or section.name.heading)
+
+
+def _small_print(report: ReportData, sections: list[Section]) -> list[Subsection]:
+    settings = report.evaluation.settings
+    shown = [block for section in sections for block in section.blocks]
+    unwanted = [name for name in OPTIONAL_SECTIONS if name in settings.without_section and name not in ON_REQUEST]
+    left_out = [name.heading for name in unwanted if _has_content(name, report)]
+    return [
+        Subsection("Definitions", build_blocks(definitions(shown, settings))),
+        Subsection("Limits and provenance", notes_section.provenance_blocks(report, left_out)),
+    ]
 
 
 def possible_sections(report: ReportData) -> list[SectionName]:
@@ -56,7 +86,7 @@ def _on_validation(report: ReportData, title: str, blocks: list[Block]) -> Subse
 
 
 def _summary(report: ReportData, for_print: bool) -> list[Subsection]:
-    return [Subsection("", summary_blocks(report))]
+    return [Subsection("", summary_blocks(report, for_print=for_print))]
 
 
 def _requirements(report: ReportData, for_print: bool) -> list[Subsection]:
@@ -99,10 +129,11 @@ def _proposal(report: ReportData, for_print: bool) -> list[Subsection]:
     pages = page_blocks(evaluation, is_compared=has_policy_section(evaluation))
     return [
         Subsection("Policy", policy_blocks(evaluation, with_sql=for_print)),
+        _on_validation(report, "Current against proposed", build_blocks(threshold_change_table(evaluation))),
+        Subsection("Held-out result", detail_sections.held_out_blocks(evaluation)),
         _on_validation(report, "Pages and alert rules", pages),
         _on_validation(report, "Review bands and capacity", review_band_blocks(evaluation, with_charts=for_print)),
         _on_validation(report, "Suggested rules", suggestion_blocks(evaluation)),
-        Subsection("Costs and the choice of threshold", detail_sections.choice_blocks(evaluation)),
     ]
 
 
@@ -143,28 +174,23 @@ def _labels(report: ReportData, for_print: bool) -> list[Subsection]:
 
 def _thresholds(report: ReportData, for_print: bool) -> list[Subsection]:
     evaluation = report.evaluation
-    if isinstance(evaluation, ScoredEvaluation):
-        blocks = detail_sections.threshold_blocks(evaluation, with_charts=for_print)
-        opening = _on_validation(report, "Other thresholds", blocks)
-    elif isinstance(evaluation, DataEvaluation):
+    if isinstance(evaluation, DataEvaluation) and not isinstance(evaluation, ScoredEvaluation):
         return []
-    else:
-        opening = Subsection("Costs", detail_sections.typed_cost_blocks(evaluation))
-    metrics = summary_sections.further_metrics_blocks(evaluation, with_meanings=for_print)
-    return [opening, _on_validation(report, "Further metrics", metrics)]
+    for_any_matrix = [
+        _on_validation(report, "At another prevalence", build_blocks(findings.projection(evaluation))),
+        _on_validation(report, "Further metrics", further_metrics_blocks(evaluation, with_fractions=not for_print)),
+    ]
+    if not isinstance(evaluation, ScoredEvaluation):
+        return for_any_matrix
+    return [
+        _on_validation(report, "Other thresholds", threshold_blocks(evaluation, with_charts=for_print)),
+        _on_validation(report, "What-if: typed, not measured", build_blocks(what_if_table(evaluation))),
+        *for_any_matrix,
+    ]
 
 
 def _paper(report: ReportData, for_print: bool) -> list[Subsection]:
     return paper_subsections(report.evaluation, with_charts=for_print)
-
-
-def _notes(report: ReportData, for_print: bool) -> list[Subsection]:
-    subsections = [Subsection("What was counted", summary_sections.definition_blocks(report))]
-    if for_print:
-        unwanted = map(SectionName, report.evaluation.settings.without_section)
-        left_out = [name.heading for name in unwanted if _has_content(name, report)]
-        subsections.append(Subsection("Limits and provenance", summary_sections.provenance_blocks(report, left_out)))
-    return subsections
 
 
 _BUILDERS: dict[SectionName, Callable[[ReportData, bool], list[Subsection]]] = {
@@ -180,5 +206,4 @@ _BUILDERS: dict[SectionName, Callable[[ReportData, bool], list[Subsection]]] = {
     SectionName.LABELS: _labels,
     SectionName.THRESHOLDS: _thresholds,
     SectionName.PAPER: _paper,
-    SectionName.NOTES: _notes,
 }

@@ -3,16 +3,12 @@
 from misslens.core.formatting import format_amount, format_count
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
-from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.evaluation.warnings.result_warnings import shown_warnings
 from misslens.reports.content import cost_wording, findings, wording
 from misslens.reports.content.change.section import change_verdict_blocks
-from misslens.reports.content.counted_rows import counted_paragraph
 from misslens.reports.content.detectors.section import detector_lead
-from misslens.reports.content.document import Block, Facts, Matrix, Text, TextStyle, build_blocks, heading, note
-from misslens.reports.content.metric_tables import metrics_table
+from misslens.reports.content.document import Block, Facts, Figure, Matrix, Text, TextStyle, build_blocks, note
 from misslens.reports.content.policy.blocked_money import blocked_fact
 from misslens.reports.content.policy.headline import leading_verdict
 from misslens.reports.content.policy.paging import pages_fact
@@ -20,30 +16,38 @@ from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.policy.verdict import is_unchanged
 from misslens.reports.content.policy.words import abridged_paragraph, policy_line
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.summary_facts import MAX_NAME_LENGTH, validation_facts
+from misslens.reports.content.requirements import gate_lead
+from misslens.reports.content.summary_chart import lead_chart
+from misslens.reports.content.summary_metrics import lead_metrics
+from misslens.reports.content.summary_misses import MAX_NAME_LENGTH, missed_blocks
+from misslens.reports.content.summary_trust import trust_blocks
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING
 
-LAPSED_AUDIT = (
-    "An audit of unflagged cases was drawn, but the score, the policy or those cases have changed since, "
-    "so it gives no figures."
-)
 # In characters.
-_LONGEST_LEAD = 70
-_NO_WARNINGS = "No check raised a warning; the intervals show what chance alone leaves open."
+_LONGEST_LEAD = 140
+_MOST_BLOCKS_WITH_A_TALL_PLOT = 10
+_TALL_PLOT_INCHES = 2.7
+_LOW_PLOT_INCHES = 2.1
 
 
-def summary_blocks(report: ReportData) -> list[Block]:
+def summary_blocks(report: ReportData, *, for_print: bool = False) -> list[Block]:
     evaluation = report.evaluation
-    warnings = _warning_blocks(report)
-    if isinstance(evaluation, ScoredEvaluation):
-        body = _scored_summary(evaluation, warnings)
-    elif isinstance(evaluation, DataEvaluation):
-        body = build_blocks(findings.agreement(evaluation.prepared.agreement), heading("Warnings"), *warnings)
-    else:
-        body = _typed_summary(evaluation, warnings)
     conclusion = Text(evaluation.settings.conclusion or "", TextStyle.QUOTE)
-    return build_blocks(*_lead(evaluation), *body, heading("Conclusion"), conclusion)
+    above = build_blocks(conclusion, gate_lead(report.gate, evaluation), *_lead(evaluation))
+    below = trust_blocks(report, for_print=for_print)
+    if isinstance(evaluation, ScoredEvaluation):
+        above += _scored_result(evaluation, for_print)
+        below = missed_blocks(evaluation) + below
+    elif isinstance(evaluation, DataEvaluation):
+        above += build_blocks(findings.agreement(evaluation.prepared.agreement))
+    else:
+        above += _typed_result(evaluation, for_print)
+    if not for_print or not isinstance(evaluation, ScoredEvaluation):
+        return above + below
+    has_room = len(above) + len(below) <= _MOST_BLOCKS_WITH_A_TALL_PLOT
+    plot = Figure((lead_chart(evaluation),), _TALL_PLOT_INCHES if has_room else _LOW_PLOT_INCHES)
+    return [*above, plot, *below]
 
 
 def _lead(evaluation: Evaluation) -> list[Text]:
@@ -61,7 +65,7 @@ def _policy_lead(evaluation: ScoredEvaluation) -> list[Text]:
     sentences = abridged_paragraph(evaluation.policy, evaluation)
     if len(sentences) <= _LONGEST_LEAD:
         return [Text(sentences, TextStyle.LEAD)]
-    line = shortened_in_middle(policy_line(evaluation.policy, evaluation), 2 * _LONGEST_LEAD)
+    line = shortened_in_middle(policy_line(evaluation.policy, evaluation), _LONGEST_LEAD)
     return [Text(f"Flag by a policy: {line}", TextStyle.LEAD), Text(sentences)]
 
 
@@ -82,67 +86,47 @@ def _effect_blocks(evaluation: ScoredEvaluation) -> list[Block]:
     return build_blocks(Text(verdict.sentence, TextStyle.VERDICT), detail)
 
 
-def _warning_blocks(report: ReportData) -> list[Text]:
-    blocks: list[Text] = []
-    for warning in shown_warnings(report.evaluation):
-        is_remedy_given = any(block.headline == warning.headline for block in blocks)
-        text = wording.join_sentences(warning.text, "" if is_remedy_given else warning.remedy)
-        blocks.append(Text(text, TextStyle.WARNING, warning.headline))
-    if report.audit_lapsed:
-        blocks.append(Text(f"{LAPSED_AUDIT} Draw a new sample.", TextStyle.WARNING, "The audit is out of date"))
-    return blocks
-
-
-def _typed_summary(evaluation: Evaluation, warnings: list[Text]) -> list[Block]:
+def _typed_result(evaluation: Evaluation, for_print: bool) -> list[Block]:
     return build_blocks(
         note("The counts were typed in, not measured from data."),
         *_result_blocks(evaluation, evaluation.outcome, subject="It"),
-        Facts({"Costs": _costs_fact(evaluation), "Baseline": findings.baseline(evaluation)}),
-        *_trust_blocks(warnings),
+        Facts({"Costs": _costs_fact(evaluation, for_print), "Baseline": findings.baseline(evaluation)}),
     )
 
 
-def _scored_summary(evaluation: ScoredEvaluation, warnings: list[Text]) -> list[Block]:
-    """It leads with the held-out result when there is one."""
-    held_out = evaluation.held_out
-    headline_facts: dict[str, str | None] = {
-        "Costs": _costs_fact(evaluation),
-        "Good money blocked": blocked_fact(evaluation, held_out or evaluation.validation),
-        "Incidents": findings.detection(held_out or evaluation.validation),
-        "Pages": pages_fact(evaluation, held_out or evaluation.validation),
-    }
-    effect = change_verdict_blocks(evaluation) + _effect_blocks(evaluation)
+def _scored_result(evaluation: ScoredEvaluation, for_print: bool) -> list[Block]:
+    """It is the held-out result when there is one."""
+    point = evaluation.held_out or evaluation.validation
+    effect = _effect_blocks(evaluation) + change_verdict_blocks(evaluation)
     detectors = detector_lead(evaluation)
-    it = "the main detector" if detectors else "it"
-    if held_out is None:
-        scope = "In all" if evaluation.cross_validation is None else "As tuned,"
-        result = _result_blocks(evaluation, evaluation.outcome, subject=f"{scope} {it}" if effect else it.capitalize())
-        facts: list[Block] = [Facts(headline_facts | validation_facts(evaluation))]
+    subject = "the main detector" if detectors else "it"
+    if evaluation.held_out is not None:
+        subject = f"On the held-out data {subject}"
+    elif evaluation.settings.has_held_out:
+        subject = f"On the validation data {subject}"
+    elif effect:
+        subject = f"In all {subject}" if evaluation.cross_validation is None else f"As tuned, {subject}"
     else:
-        result = _result_blocks(evaluation, held_out.outcome, subject=f"On the held-out data {it}")
-        facts = [Facts(headline_facts), heading("On the validation data"), Facts(validation_facts(evaluation))]
-    return build_blocks(
-        _setup_note(evaluation),
-        *effect,
-        *detectors,
-        *result,
-        *facts,
-        *_trust_blocks(warnings, _held_out_remark(evaluation), wording.account_sentence(evaluation)),
-        counted_paragraph(evaluation),
-    )
+        subject = subject.capitalize()
+    facts: dict[str, str | None] = {
+        "Costs": _costs_fact(evaluation, for_print),
+        "Good money blocked": blocked_fact(evaluation, point),
+        "Incidents": "" if evaluation.settings.unit == "incidents" else findings.detection(point),
+        "Pages": pages_fact(evaluation, point),
+    }
+    if evaluation.held_out is None:
+        facts["Baseline"] = findings.baseline(evaluation)
+        facts["Least cost"] = cost_wording.least_cost_fact(evaluation)
+    result = _result_blocks(evaluation, point.outcome, subject=subject)
+    return build_blocks(_setup_note(evaluation), *effect, *detectors, *result, Facts(facts))
 
 
-def _held_out_remark(evaluation: ScoredEvaluation) -> str:
-    """The section on the held-out result says the rest."""
-    if evaluation.held_out is not None and evaluation.settings.has_threshold_rule:
-        chooser = "The rule" if evaluation.policy.parts.is_bare else "The rule that chose the threshold"
-        return f"{chooser} did not see the held-out rows."
-    return ""
-
-
-def _costs_fact(evaluation: Evaluation) -> str:
+def _costs_fact(evaluation: Evaluation, for_print: bool) -> str:
+    """In print, the limits say that none are stated."""
     sentence = cost_wording.cost_sentence(evaluation)
-    return sentence if evaluation.settings.costs_are_stated else f"Not stated. {sentence} Use --cost-fn and --cost-fp."
+    if evaluation.settings.costs_are_stated:
+        return sentence
+    return "" if for_print else f"Not stated. {sentence} Use --cost-fn and --cost-fp."
 
 
 def _setup_note(evaluation: ScoredEvaluation) -> Text:
@@ -157,8 +141,7 @@ def _result_blocks(evaluation: Evaluation, outcome: Outcome, *, subject: str) ->
     """The outcome in words, and then its matrix and metrics. The first sentence begins with `subject`."""
     settings = evaluation.settings
     paragraph = wording.join_sentences(_counts_sentence(outcome, settings, subject), _cost_split(outcome, settings))
-    metrics = metrics_table(outcome, shown_metrics(settings))
-    return [Text(paragraph), Matrix(outcome.counts, wording.class_names(evaluation), metrics)]
+    return [Text(paragraph), Matrix(outcome.counts, wording.class_names(evaluation), lead_metrics(evaluation))]
 
 
 def _counts_sentence(outcome: Outcome, settings: Settings, subject: str) -> str:
@@ -188,8 +171,3 @@ def _cost_split(outcome: Outcome, settings: Settings) -> str:
     total = cost_wording.with_interval(outcome, settings, beside=(cost.misses, cost.false_alarms, cost.reviews))
     subject = "These errors" if cost.reviews is None else "The errors and reviews"
     return f"{subject} cost {total}: {cost_wording.cost_parts_phrase(cost)}."
-
-
-def _trust_blocks(warnings: list[Text], *remarks: str) -> list[Block]:
-    reassurance = "" if warnings else _NO_WARNINGS
-    return build_blocks(heading("How far to trust it"), *warnings, wording.join_sentences(reassurance, *remarks))

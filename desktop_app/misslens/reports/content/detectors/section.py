@@ -13,6 +13,7 @@ from misslens.reports.content.detectors.search_ranking import search_ranking_tab
 from misslens.reports.content.detectors.significance import TESTS_LEGEND, paired_test_sentences, paired_tests_table
 from misslens.reports.content.detectors.tables import pair_table, ranking_table
 from misslens.reports.content.document import Block, Figure, Table, Text, TextStyle, build_blocks, heading, note
+from misslens.reports.content.summary_chart import LeadPlot, lead_plot
 from misslens.reports.content.wording import join_sentences
 
 _FIGURE_INCHES = 2.5
@@ -25,15 +26,15 @@ def detector_lead(evaluation: ScoredEvaluation) -> list[Block]:
     ranking = evaluation.ranking
     if ranking is None:
         return []
+    where = "This is on the validation data." if evaluation.settings.has_held_out else ""
     if evaluation.retrieval is not None:
         leading = search_runs.leading_difference(search_runs.compared_differences(evaluation))
         sentence = Text(search_runs.search_verdict(leading), TextStyle.VERDICT)
-        return build_blocks(sentence, search_runs.search_detail(leading))
+        return build_blocks(sentence, join_sentences(search_runs.search_detail(leading), where))
     judged = verdict.detector_verdict(ranking, evaluation.settings)
     other = ranking.best_other
     owner = "Its threshold" if judged.detail else f"The threshold of {quoted_name(ranking, other)}"
     threshold = f"{owner} ({flagged_scores_text(evaluation, other)}) is set {other.how_set}."
-    where = "This is on the validation data." if evaluation.settings.has_held_out else ""
     shared_cases = verdict.cases_in_common(evaluation, ranking)
     size = join_sentences(judged.sentence, verdict.interval_sentence(other), judged.detail)
     detail = join_sentences(size, threshold, judged.at_least_cost, shared_cases, where)
@@ -111,4 +112,6 @@ def _curves(evaluation: ScoredEvaluation, ranking: Ranking) -> Figure | None:
     curves = DetectorCurves(evaluation, ranking)
     second_chart = curves.cost if evaluation.settings.costs_are_stated else curves.roc
     focus = ranking.best_other
+    if lead_plot(evaluation) is LeadPlot.DETECTORS:
+        return Figure((second_chart(ranking, focus),), _FIGURE_INCHES)
     return Figure((curves.precision_recall(ranking, focus), second_chart(ranking, focus)), _FIGURE_INCHES)

@@ -1,19 +1,23 @@
-"""The named facts of the report's first page: one line for each of the deeper sections."""
+"""What is still missed, as the report's first page says it: by cause, or else by what is known."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from misslens.analysis.backtest.cause_changes import cause_changes
-from misslens.core.formatting import format_amount, format_count, format_percent, format_percents, quoted
+from misslens.core.formatting import format_amount, format_percent, quoted
 from misslens.core.text import shortened, shortened_in_middle
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content import cost_wording, findings, wording
-from misslens.reports.content.causes import main_cause_sentence
+from misslens.reports.content import wording
+from misslens.reports.content.causes import causes_table, main_cause_sentence, overlap_sentence, unexplained_sentence
+from misslens.reports.content.document import Block, Facts, build_blocks, heading, note
 from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.policy.verdict import is_unchanged, removed_causes_sentence
 from misslens.reports.content.slice_findings import worse_slices
 from misslens.settings.conditions import all_of
 
 MAX_NAME_LENGTH = 70
+_MOST_CAUSES = 5
+_MOST_INCIDENTS = 2
 
 
 class _LowSlice(NamedTuple):
@@ -25,21 +29,52 @@ class _LowSlice(NamedTuple):
     group_index: int
 
 
-def validation_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:
+def missed_blocks(evaluation: ScoredEvaluation) -> list[Block]:
+    """There are none when nothing is known."""
+    where = ", on the validation data" if evaluation.settings.has_held_out else ""
+    causes = _cause_blocks(evaluation)
+    facts = missed_facts(evaluation)
+    if not causes:
+        facts["Why it misses"] = main_cause_sentence(evaluation, "fn")
+    return build_blocks(heading(f"What it still misses{where}"), *causes, Facts(facts))
+
+
+def _cause_blocks(evaluation: ScoredEvaluation) -> list[Block]:
+    by_cause = evaluation.by_cause("fn")
+    if not by_cause.errors or not by_cause.shares:
+        return []
+    table = causes_table(by_cause, with_cost=evaluation.settings.costs_are_stated)
+    if table.size <= _MOST_CAUSES:
+        return build_blocks(table, note(overlap_sentence(by_cause)))
+    rest = f"These are the leading {_MOST_CAUSES}. {unexplained_sentence(by_cause)}"
+    return build_blocks(
+        replace(table, size=_MOST_CAUSES), note(wording.join_sentences(rest, overlap_sentence(by_cause)))
+    )
+
+
+def missed_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:
     """A fact is empty when the evaluation lacks its section."""
     has_fix = has_policy_section(evaluation) and not is_unchanged(evaluation)
     return {
-        "Queries": findings.retrieval(evaluation),
+        "Missed incidents": _missed_incidents(evaluation),
         "Worst query": _worst_query(evaluation),
-        "Baseline": findings.baseline(evaluation),
-        "Least cost": cost_wording.least_cost_fact(evaluation),
         "Weakest slice": _weakest_slice(evaluation),
-        "Why it misses": main_cause_sentence(evaluation, "fn"),
         "What it fixes": removed_causes_sentence(cause_changes(evaluation)) if has_fix else "",
         "False alarms": main_cause_sentence(evaluation, "fp"),
-        "Review": findings.after_review(evaluation),
-        "Audit": _audit(evaluation),
     }
+
+
+def _missed_incidents(evaluation: ScoredEvaluation) -> str:
+    detection = evaluation.validation.detection
+    if detection is None or detection.is_in_time.all():
+        return ""
+    incidents = detection.incidents
+    missed = incidents.numbers[~detection.is_in_time]
+    names = [quoted(incidents.spans.name(number), MAX_NAME_LENGTH) for number in missed[:_MOST_INCIDENTS]]
+    if len(missed) > len(names):
+        names.append(f"and {len(missed) - len(names):,} more")
+    late = f" and {detection.late:,} late" if detection.late else ""
+    return f"{detection.never:,} never detected{late}: {', '.join(names)}."
 
 
 def _worst_query(evaluation: ScoredEvaluation) -> str:
@@ -94,17 +129,3 @@ def _lowest_slice_of_each_column(evaluation: ScoredEvaluation, overall_recall: f
         if groups.values("recall")[index] < overall_recall:
             low_slices.append(_LowSlice(not is_worse[index], groups.interval("recall").high[index], column, index))
     return low_slices
-
-
-def _audit(evaluation: ScoredEvaluation) -> str:
-    audit = evaluation.audit
-    if audit is None:
-        return ""
-    fewest_hidden, most_hidden = audit.hidden
-    conclusions = f"{fewest_hidden:,} to {most_hidden:,} misses hide among the unlabelled"
-    if audit.recall:
-        conclusions += f", and recall is {' to '.join(format_percents(*audit.recall))}"
-    return (
-        f"{audit.total('found'):,} of {format_count(audit.total('reviewed'), 'sampled case')} proved positive. "
-        f"At threshold {wording.threshold_text(audit.threshold, evaluation)}, {conclusions}."
-    )

@@ -1,4 +1,4 @@
-"""The sections that say what was counted, what the other metrics are, and where it all came from."""
+"""The report's last section: what was counted, the limits, and where it all came from."""
 
 import shlex
 
@@ -7,14 +7,12 @@ import numpy as np
 from misslens import __version__
 from misslens.analysis.command import connect_arguments, option_arguments, table_arguments, without_folders
 from misslens.analysis.runs.repeating import settings_without_project
-from misslens.core.formatting import format_amount, format_coefficients, format_time, quoted, quoted_list
+from misslens.core.formatting import format_amount, format_time, quoted, quoted_list
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
 from misslens.evaluation.data.by_day import by_day
 from misslens.evaluation.data.dataset import POSITIVE
-from misslens.evaluation.evaluation import DataEvaluation, Evaluation
-from misslens.evaluation.metrics.areas import RocArea
-from misslens.evaluation.metrics.selection import offered_metrics, shown_metrics
+from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.split import Split
 from misslens.reading.loading import LoadedData
@@ -22,9 +20,7 @@ from misslens.reading.warehouse.databases import DatabaseSource
 from misslens.reading.warehouse.source import WarehouseSource
 from misslens.reports.content import wording
 from misslens.reports.content.clusters import describe_clusters
-from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks, note
-from misslens.reports.content.metric_tables import metrics_table
-from misslens.reports.content.policy.deciders import areas_sentence
+from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.table_spec import TableSpec
 from misslens.settings.settings import FILE_LISTS, FILES, Settings
@@ -49,7 +45,7 @@ _LIMITS_OF_INTERVALS = (
 
 
 def definition_blocks(report: ReportData) -> list[Block]:
-    """What a positive is, which columns were read, and what became of the rows."""
+    """What a positive is, which columns were read, and what became of any held-out rows. Page one has the others."""
     evaluation = report.evaluation
     settings = evaluation.settings
     loaded = report.analysis.loaded
@@ -58,9 +54,9 @@ def definition_blocks(report: ReportData) -> list[Block]:
         "Labels come from": settings.label_source,
         "Labels are": _INDEPENDENCE_PHRASES[settings.labels_independent],
     }
-    unstated = {"Not stated": _unstated_provenance(settings)}
+    facts["Why these costs"] = settings.cost_rationale
     if not isinstance(evaluation, DataEvaluation) or loaded is None:
-        return build_blocks(Facts(facts | unstated))
+        return build_blocks(Facts(facts))
 
     splits = _splits_by_title(evaluation)
     facts["Label"] = _describe_label(settings, loaded)
@@ -72,16 +68,18 @@ def definition_blocks(report: ReportData) -> list[Block]:
     for title, split in splits.items():
         fact_name = "Period" if len(splits) == 1 else f"{title} period"
         facts[fact_name] = _describe_time_span(split)
-    return build_blocks(Facts(facts | unstated), _row_counts_table(splits))
+    return build_blocks(Facts(facts), _row_counts_table(splits) if len(splits) > 1 else None)
 
 
-def _unstated_provenance(settings: Settings) -> str:
+def _unstated_sentence(settings: Settings) -> str:
     answers = {
         "what a positive is": settings.positive_means,
         "where the labels come from": settings.label_source,
         "whether they are independent of the detector": settings.labels_independent,
+        "what errors cost": settings.costs_are_stated,
     }
-    return "; ".join(question for question, answer in answers.items() if not answer)
+    unstated = "; ".join(question for question, answer in answers.items() if not answer)
+    return f"Not stated: {unstated}." if unstated else ""
 
 
 def _splits_by_title(evaluation: DataEvaluation) -> dict[str, Split]:
@@ -136,46 +134,16 @@ def _row_counts_table(splits: dict[str, Split]) -> TableSpec:
     return TableSpec.from_rows(["", "Read", "Evaluated", "Unlabelled", "Without a score", "Filtered out"], rows)
 
 
-def further_metrics_blocks(evaluation: Evaluation, *, with_meanings: bool) -> list[Block]:
-    """Every metric that page one leaves out. The meanings cover page one's metrics too."""
-    page_one_specs = shown_metrics(evaluation.settings)
-    page_one_names = {spec.name for spec in page_one_specs}
-    further_specs = [spec for spec in offered_metrics(evaluation.settings) if spec.name not in page_one_names]
-    if not isinstance(evaluation, ScoredEvaluation):
-        further_specs = [spec for spec in further_specs if not spec.needs_scores]
-
-    meanings_table = None
-    if with_meanings:
-        meanings = [[spec.full_title, spec.meaning] for spec in page_one_specs + further_specs]
-        meanings_table = TableSpec.from_rows(["Metric", "What it means"], meanings, texts=2)
-    on_areas = wording.join_sentences(areas_sentence(evaluation), _delong_sentence(evaluation))
-    return build_blocks(metrics_table(evaluation.outcome, further_specs), note(on_areas), meanings_table)
-
-
-def _delong_sentence(evaluation: Evaluation) -> str:
-    """Empty unless the cases are independent counts."""
-    if not isinstance(evaluation, ScoredEvaluation):
-        return ""
-    outcomes = {"": evaluation.outcome}
-    if evaluation.held_out is not None:
-        outcomes = {" on the validation data": evaluation.outcome, " on the held-out data": evaluation.held_out.outcome}
-    ranges = []
-    for place, outcome in outcomes.items():
-        area = outcome.metrics["roc_auc"]
-        if isinstance(area, RocArea) and area.delong is not None:
-            ranges.append("–".join(format_coefficients(*area.delong)) + place)
-    if not ranges:
-        return ""
-    return f"For papers, DeLong's 95% interval of the ROC area is {' and '.join(ranges)}."
-
-
 def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[Block]:
     """The limits of the report, and all that it takes to make it again."""
     has_clusters = isinstance(report.evaluation, DataEvaluation) and report.evaluation.split.clusters is not None
-    paragraphs = [_LIMITS_OF_INTERVALS.format(units="clusters" if has_clusters else "cases")]
+    paragraphs = [
+        _LIMITS_OF_INTERVALS.format(units="clusters" if has_clusters else "cases"),
+        _unstated_sentence(report.evaluation.settings),
+    ]
     if omitted_sections:
-        paragraphs.append(f"Left out by the author: {'; '.join(omitted_sections)}.")
-    if report.analysis.loaded is not None and not report.with_cases:
+        paragraphs.append(f"Sections left out by the author: {'; '.join(omitted_sections)}.")
+    if isinstance(report.evaluation, ScoredEvaluation) and not report.with_cases:
         paragraphs.append("Example cases are left out, since they may be confidential.")
     origin = f"Made with MissLens {__version__} and seed {report.evaluation.settings.seed}."
     source = None if report.analysis.loaded is None else report.analysis.loaded.source
@@ -183,7 +151,8 @@ def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[B
         origin += f" The table was read from {source.engine.name}, and has no fingerprint: it may have changed since."
     if report.reviews:
         origin += " Figures that rest on reviews need the project as well as these files."
-    hashes = [Text(f"SHA-256 of {name}\n{digest}", TextStyle.CODE) for name, digest in report.hashes]
+    origin += " The command below gives the same figures."
+    hashes = [Text(f"SHA-256 of {name}: {digest}", TextStyle.CODE) for name, digest in report.hashes]
     return build_blocks(*paragraphs, origin, *hashes, Text(_repeating_command(report), TextStyle.CODE))
 
 

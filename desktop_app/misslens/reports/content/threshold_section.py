@@ -1,0 +1,83 @@
+"""The report's section on what other thresholds would give, and on the metrics that page one leaves out."""
+
+from misslens.core.formatting import format_coefficient_ends
+from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.metrics.areas import RocArea
+from misslens.evaluation.metrics.selection import offered_metrics
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content import cost_wording, outcome_tables, wording
+from misslens.reports.content.charts.chart import Chart
+from misslens.reports.content.charts.threshold_charts import ThresholdCharts
+from misslens.reports.content.document import Block, Figure, build_blocks, note
+from misslens.reports.content.guarantee import guarantee_sentence
+from misslens.reports.content.metric_tables import metrics_table
+from misslens.reports.content.policy.deciders import areas_sentence
+from misslens.reports.content.summary_chart import LeadPlot, lead_plot
+from misslens.reports.content.summary_metrics import lead_specs
+from misslens.reports.content.table_spec import TableSpec
+from misslens.settings.report_sections import SectionName
+
+_FIGURE_INCHES = 2.1
+
+
+def threshold_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Block]:
+    charts = _charts(evaluation) if with_charts else []
+    return build_blocks(
+        wording.join_sentences(guarantee_sentence(evaluation), cost_wording.cheapest_sentence(evaluation)),
+        outcome_tables.nearby_table(evaluation),
+        *(Figure(tuple(charts[start : start + 2]), _FIGURE_INCHES) for start in range(0, len(charts), 2)),
+    )
+
+
+def _charts(evaluation: ScoredEvaluation) -> list[Chart]:
+    """All but the one on page one."""
+    # The section on the detectors overlays their curves, but for search runs.
+    drawn = ThresholdCharts(evaluation, with_compared=evaluation.retrieval is not None)
+    on_page_one = lead_plot(evaluation)
+    if on_page_one is LeadPlot.SCORES:
+        # The other curves need both classes.
+        return [drawn.cost(evaluation)]
+    charts = []
+    if on_page_one is not LeadPlot.COST:
+        charts.append(drawn.cost(evaluation))
+    if on_page_one not in (LeadPlot.PRECISION_RECALL, LeadPlot.DETECTORS):
+        charts.append(drawn.precision_recall(evaluation))
+    charts += [drawn.distributions(evaluation), drawn.roc(evaluation)]
+    if drawn.calibration is None:
+        return charts
+    charts.append(drawn.calibration)
+    settings = evaluation.settings
+    if settings.costs_are_stated or SectionName.PAPER in settings.with_section:
+        charts.append(drawn.decision_curve(evaluation))
+    return charts
+
+
+def further_metrics_blocks(evaluation: Evaluation, *, with_fractions: bool = True) -> list[Block]:
+    """Every metric that page one leaves out. Without fractions, the table is narrow enough to fold in print."""
+    page_one_names = {spec.name for spec in lead_specs(evaluation)}
+    specs = [spec for spec in offered_metrics(evaluation.settings) if spec.name not in page_one_names]
+    if not isinstance(evaluation, ScoredEvaluation):
+        specs = [spec for spec in specs if not spec.needs_scores]
+    on_areas = wording.join_sentences(areas_sentence(evaluation), _delong_sentence(evaluation))
+    table = metrics_table(evaluation.outcome, specs)
+    if not with_fractions:
+        rows = [[title, value, interval] for title, value, _fraction, interval in table.shown(table.size)]
+        table = TableSpec.from_rows(["Metric", "Value", "95% interval"], rows)
+    return build_blocks(table, note(on_areas))
+
+
+def _delong_sentence(evaluation: Evaluation) -> str:
+    """Empty unless the cases are independent counts."""
+    if not isinstance(evaluation, ScoredEvaluation):
+        return ""
+    outcomes = {"": evaluation.outcome}
+    if evaluation.held_out is not None:
+        outcomes = {" on the validation data": evaluation.outcome, " on the held-out data": evaluation.held_out.outcome}
+    ranges = []
+    for place, outcome in outcomes.items():
+        area = outcome.metrics["roc_auc"]
+        if isinstance(area, RocArea) and area.delong is not None:
+            ranges.append("–".join(format_coefficient_ends(*area.delong)) + place)
+    if not ranges:
+        return ""
+    return f"DeLong's 95% interval of the ROC area is {' and '.join(ranges)}."
