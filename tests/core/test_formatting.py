@@ -6,10 +6,13 @@ from hypothesis import strategies as st
 
 from misslens.core.formatting import (
     format_amount,
+    format_amount_ends,
     format_coefficient,
+    format_coefficient_ends,
     format_duration,
     format_p_value,
     format_percent,
+    format_percent_ends,
     format_percents,
     money_format,
     quoted,
@@ -80,6 +83,16 @@ def test_both_ends_of_an_interval_have_the_same_decimals():
     assert format_percents(0.722, 1) == ["72.2%", "100.0%"]
     assert format_percents(0.981, 0.9965) == ["98.1%", "99.7%"]
     assert format_percents(0.981, 0.99965) == ["98.10%", "99.97%"]
+
+
+def test_the_ends_of_a_narrow_interval_differ_and_hold_the_value():
+    assert format_percent_ends(0.00974, 0.00986) == ["0.974%", "0.986%"]
+    assert format_percent_ends(0.00951, 0.0104) == ["0.95%", "1.04%"]
+    assert format_percent_ends(0.00951, 0.0106) == ["0.95%", "1.06%"]
+    assert format_percent_ends(0.49996, 0.50004) == ["49.996%", "50.004%"]
+    assert format_coefficient_ends(0.86412, 0.86439) == ["0.8641", "0.8644"]
+    assert format_amount_ends(1.101, 1.104) == ["1.101", "1.104"]
+    assert format_percent_ends(0.3, 0.1 + 0.2) == ["30.0%", "30.0%"]
 
 
 def test_long_names_keep_both_ends():

@@ -74,7 +74,8 @@ def test_counts_and_rates_of_each_outcome(full, section):
         interval = f"{low.removesuffix('%')}–{high}"
         assert full.prints(value)
         if section == "held_out":
-            assert full.prints(interval)
+            # Page one has its intervals, and there the money caught takes the place of accuracy.
+            assert name == "accuracy" or full.prints(interval)
         elif section not in ("current", "comparison"):
             # Those two stand beside the proposal, where only the difference has an interval.
             assert full.prints(f"{value} ({interval})")
@@ -143,10 +144,10 @@ def test_page_one_is_enough_to_decide_on(full):
     warnings = [warning["text"] for warning in full.json["warnings"]]
     phrases = [
         f"Flag when score ≥ {full.json['threshold']}",
-        f"On the held-out data the main detector catches {caught} of {positives} positives",
+        f"On the held-out data “score” catches {caught} of {positives} positives",
         f"These errors cost {format_money(held_out['cost']['total'])} EUR",
         weakest_slice["sentence"],
-        f"“Cash abroad”: 5 misses, costing {format_money(cause['cost'])} EUR",
+        f"Cash abroad 5 {format_money(cause['cost'])}",
         *warnings,
         "Lower the threshold.",
     ]
@@ -218,7 +219,7 @@ def test_queries(data, tmp_path):
     json_misses = {name: query["counts"]["fn"] for name, query in retrieval["by_query"].items()}
     assert csv_misses == json_misses
     assert float(outputs.csv_figures("summary")["retrieval.recall_at_top"]) == retrieval["recall_at_top"]
-    assert outputs.prints(f"mean average precision is {retrieval['mean_average_precision']:.4f}")
+    assert outputs.prints(f"Average precision {retrieval['mean_average_precision']:.4f}")
     assert outputs.pdf.page_of("Worst query") == 1
 
 

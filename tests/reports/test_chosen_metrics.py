@@ -78,7 +78,7 @@ def metric_titles_by_table(report):
 def test_without_a_choice_each_table_has_its_own_metrics(full_report):
     with_money = ["Recall", "Money caught", *FIVE_RATES[1:]]
     assert metric_titles_by_table(full_report) == {
-        "page one": [*with_money, "Alerts per finding"],
+        "page one": ["Recall", "Money caught", "Precision", "F1", "Prevalence"],
         "slices": FIVE_RATES,
         "periods": ["Recall", "Precision", "Prevalence"],
         "nearby": ["Recall", "Precision"],
@@ -129,8 +129,8 @@ def test_further_metrics_of_a_typed_matrix_need_no_scores():
         (AREAS, "Strongest evidence of low recall first."),
     ],
 )
-def test_slices_and_periods_are_ranked_by_recall_unless_it_is_left_out(full_report, names, order):
-    assert render_text(choosing(full_report, *names)).count(order) == 2
+def test_slices_are_ranked_by_recall_unless_it_is_left_out(full_report, names, order):
+    assert render_text(choosing(full_report, *names)).count(order) == 1
 
 
 @pytest.mark.parametrize(

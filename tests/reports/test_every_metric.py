@@ -38,7 +38,7 @@ SECTIONS = (
     "Summary",
     "Detectors",
     "What was counted",
-    "Costs and the choice of threshold",
+    "Held-out result",
     "Other thresholds",
     "Slices",
     "Periods",
@@ -217,7 +217,7 @@ def expected_rows(name, payments):
     rows = [
         # Once there are held-out results, they are the headline.
         row("Summary", title, measure(name, payments.held_out)),
-        row("Costs and the choice of threshold", title, overall),
+        row("Held-out result", title, overall),
         row("Detectors", title, measure_second_detector(name, payments.validation)),
     ]
     if name in COUNT_METRICS:
@@ -231,7 +231,8 @@ def split_into_sections(lines):
     """The lines of each section, by its title."""
     titles = {title.lower(): title for title in SECTIONS}
     sections = {title: [] for title in SECTIONS}
-    current_section = []
+    # In the PDF, the summary has no heading.
+    current_section = sections["Summary"]
     for line in lines:
         heading = line.partition("on the validation data")[0].strip(", ").lower()
         if heading in titles:

@@ -94,7 +94,7 @@ def test_awkward_names_and_huge_counts_stay_text_and_on_the_page(tmp_path):
 def test_tables_of_every_metric_stay_on_the_page(data):
     pdf = read_back_pdf(data, **BASIC, slice="channel", time="time", period="week", metric=list(metric_specs()))
     text = "".join(pdf.pages)
-    headings = ("Summary", "Slices", "Periods", "Nearby thresholds", "Further metrics", "Limits and provenance")
+    headings = ("Flag when", "Slices", "Periods", "Other thresholds", "Further metrics")
     for start, end in pairwise(text.index(without_spaces(heading)) for heading in headings):
         assert without_spaces("Negative likelihood ratio") in text[start:end]
     for page in pdf.reader.pages:

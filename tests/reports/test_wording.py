@@ -48,7 +48,7 @@ def test_until_costs_are_stated_the_report_only_invites_them(data, rule):
 def test_page_one_is_not_repeated(data):
     with open_report(data, **_MANY_SECTIONS, min_recall=0.99, cost_fp=20) as report:
         counts = Counter(sentences_of(report))
-        page_one = " ".join(render_text(report).split()).partition("COSTS AND THE CHOICE")[0]
+        page_one = " ".join(render_text(report).split()).partition("CURRENT AGAINST PROPOSED")[0]
     assert [sentence for sentence, count in counts.items() if count > 1 and sentence in page_one] == []
     assert page_one.count("Flagging nothing is more accurate") == 1
     assert "Baseline" not in page_one

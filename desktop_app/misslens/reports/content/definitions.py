@@ -10,6 +10,7 @@ _OTHER_TERMS = {
     "nDCG": "How near the ranking comes to the best possible, from 0 to 1. Higher places count for more.",
     "Reciprocal rank": "1 divided by the rank of the first relevant document.",
     "Pages": "The alerts that reach a person. A cool-down leaves out those that follow a page too soon.",
+    "Median delay": "Half of the detected incidents are flagged sooner after their onset. The undetected are left out.",
     "Delay": "The time from an incident's onset to its first alert.",
 }
 

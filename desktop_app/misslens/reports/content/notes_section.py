@@ -137,14 +137,11 @@ def _row_counts_table(splits: dict[str, Split]) -> TableSpec:
 def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[Block]:
     """The limits of the report, and all that it takes to make it again."""
     has_clusters = isinstance(report.evaluation, DataEvaluation) and report.evaluation.split.clusters is not None
-    paragraphs = [
-        _LIMITS_OF_INTERVALS.format(units="clusters" if has_clusters else "cases"),
-        _unstated_sentence(report.evaluation.settings),
-    ]
+    left_out = []
     if omitted_sections:
-        paragraphs.append(f"Sections left out by the author: {'; '.join(omitted_sections)}.")
+        left_out.append(f"Sections left out by the author: {'; '.join(omitted_sections)}.")
     if isinstance(report.evaluation, ScoredEvaluation) and not report.with_cases:
-        paragraphs.append("Example cases are left out, since they may be confidential.")
+        left_out.append("Example cases are left out, since they may be confidential.")
     origin = f"Made with MissLens {__version__} and seed {report.evaluation.settings.seed}."
     source = None if report.analysis.loaded is None else report.analysis.loaded.source
     if isinstance(source, WarehouseSource):
@@ -153,7 +150,13 @@ def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[B
         origin += " Figures that rest on reviews need the project as well as these files."
     origin += " The command below gives the same figures."
     hashes = [Text(f"SHA-256 of {name}: {digest}", TextStyle.CODE) for name, digest in report.hashes]
-    return build_blocks(*paragraphs, origin, *hashes, Text(_repeating_command(report), TextStyle.CODE))
+    return build_blocks(
+        _LIMITS_OF_INTERVALS.format(units="clusters" if has_clusters else "cases"),
+        _unstated_sentence(report.evaluation.settings),
+        wording.join_sentences(*left_out, origin),
+        *hashes,
+        Text(_repeating_command(report), TextStyle.CODE),
+    )
 
 
 def _repeating_command(report: ReportData) -> str:

@@ -73,7 +73,7 @@ def _on_call_figures(point: OperatingPoint) -> dict[str, str]:
     figures = {}
     median_delay = detection.delay(0.5)
     if median_delay is not None:
-        figures["Median delay, if detected"] = format_duration(median_delay)
+        figures["Median delay"] = format_duration(median_delay)
     if detection.false_alarms_per_day is not None:
         figures["False alarms a day"] = format_amount(detection.false_alarms_per_day)
     return figures

@@ -7,6 +7,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content import cost_wording, findings, wording
 from misslens.reports.content.change.section import change_verdict_blocks
+from misslens.reports.content.detector_names import quoted_name
 from misslens.reports.content.detectors.section import detector_lead
 from misslens.reports.content.document import Block, Facts, Figure, Matrix, Text, TextStyle, build_blocks, note
 from misslens.reports.content.policy.blocked_money import blocked_fact
@@ -99,15 +100,16 @@ def _scored_result(evaluation: ScoredEvaluation, for_print: bool) -> list[Block]
     point = evaluation.held_out or evaluation.validation
     effect = _effect_blocks(evaluation) + change_verdict_blocks(evaluation)
     detectors = detector_lead(evaluation)
-    subject = "the main detector" if detectors else "it"
+    ranking = evaluation.ranking
+    subject = "it" if ranking is None else quoted_name(ranking, ranking.main)
     if evaluation.held_out is not None:
         subject = f"On the held-out data {subject}"
     elif evaluation.settings.has_held_out:
         subject = f"On the validation data {subject}"
     elif effect:
         subject = f"In all {subject}" if evaluation.cross_validation is None else f"As tuned, {subject}"
-    else:
-        subject = subject.capitalize()
+    elif ranking is None:
+        subject = "It"
     facts: dict[str, str | None] = {
         "Costs": _costs_fact(evaluation, for_print),
         "Good money blocked": blocked_fact(evaluation, point),

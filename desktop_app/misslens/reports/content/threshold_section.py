@@ -17,7 +17,8 @@ from misslens.reports.content.summary_metrics import lead_specs
 from misslens.reports.content.table_spec import TableSpec
 from misslens.settings.report_sections import SectionName
 
-_FIGURE_INCHES = 2.1
+_FIGURE_INCHES = 2.05
+_POOLED = "These pool the documents of all the queries, and so differ from the means over the queries."
 
 
 def threshold_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Block]:
@@ -58,7 +59,9 @@ def further_metrics_blocks(evaluation: Evaluation, *, with_fractions: bool = Tru
     specs = [spec for spec in offered_metrics(evaluation.settings) if spec.name not in page_one_names]
     if not isinstance(evaluation, ScoredEvaluation):
         specs = [spec for spec in specs if not spec.needs_scores]
-    on_areas = wording.join_sentences(areas_sentence(evaluation), _delong_sentence(evaluation))
+    on_areas = wording.join_sentences(
+        _POOLED if evaluation.settings.query else "", areas_sentence(evaluation), _delong_sentence(evaluation)
+    )
     table = metrics_table(evaluation.outcome, specs)
     if not with_fractions:
         rows = [[title, value, interval] for title, value, _fraction, interval in table.shown(table.size)]

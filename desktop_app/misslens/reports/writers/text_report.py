@@ -68,6 +68,8 @@ def _example_lines(examples: Examples) -> Iterator[str]:
 def _paragraph(block: Text) -> str:
     if block.style == TextStyle.WARNING:
         return _hanging(f"! {block.headline}. {block.text}")
+    if block.style == TextStyle.QUOTE:
+        return _hanging(f"Conclusion: {block.text}")
     wrapped = textwrap.fill(block.text, _LINE_WIDTH)
     if block.style == TextStyle.HEADING:
         return f"\n{wrapped}:"
