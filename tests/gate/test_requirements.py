@@ -125,9 +125,9 @@ def test_a_failed_gate_is_written_everywhere_and_names_the_regressed_cases(run, 
     assert ", ".join(costliest_first) in printed.err
 
     assert run("report", *options, "--pdf", "r.pdf", "--csv", "tables").status == 3
-    page_one = " ".join(PdfReader(tmp_path / "r.pdf").pages[0].extract_text().split())
-    assert "1 of 2 requirements is unmet." in page_one
-    assert f"newly missed against the current policy: {costliest_first[0]}," in page_one
+    pages = [" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "r.pdf").pages]
+    assert f"1 of 2 requirements is unmet. current.changed.newly_missed<=0: {len(lost)}." in pages[0]
+    assert f"newly missed against the current policy: {costliest_first[0]}," in " ".join(pages)
     written = read_csv(tmp_path / "tables" / "requirements.csv")
     assert [row["met"].lower() for row in written] == ["true", "false"]
     assert written[1]["value"] == str(len(lost))

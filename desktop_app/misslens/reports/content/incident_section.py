@@ -9,6 +9,7 @@ from misslens.reports.content.document import Block, Figure, build_blocks, headi
 from misslens.reports.content.incident_charts import missed_incident_blocks
 from misslens.reports.content.incident_false_alarms import false_alarm_blocks
 from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.summary_chart import LeadPlot, lead_plot
 
 _MOST_TIMELINES = 4
 _TIMELINE_INCHES = 1.7
@@ -37,10 +38,10 @@ def _overview_figures(report: ReportData) -> list[Figure]:
     evaluation = report.evaluation
     assert isinstance(evaluation, ScoredEvaluation) and evaluation.validation.detection is not None
     detection = evaluation.validation.detection
-    charts = [detected_chart(detection)]
+    charts = [] if lead_plot(evaluation) is LeadPlot.DELAYS else [detected_chart(detection)]
     if evaluation.prepared.delay_trade is not None:
         charts.append(trade_chart(evaluation, detection, evaluation.prepared.delay_trade))
-    figures = [Figure(tuple(charts))]
+    figures = [Figure(tuple(charts))] if charts else []
     for entity in _timeline_entities(evaluation):
         timeline = TimelineChart(evaluation, entity).chart(detection, pages=evaluation.pages)
         figures.append(Figure((timeline,), _TIMELINE_INCHES))

@@ -1,12 +1,11 @@
 """The report's last section: what was counted, the limits, and where it all came from."""
 
-import shlex
-
 import numpy as np
 
 from misslens import __version__
 from misslens.analysis.command import connect_arguments, option_arguments, table_arguments, without_folders
 from misslens.analysis.runs.repeating import settings_without_project
+from misslens.analysis.shell_quoting import shell_command
 from misslens.core.formatting import format_amount, format_time, quoted, quoted_list
 from misslens.core.row_work import visits_rows
 from misslens.core.times import NO_TIME
@@ -176,4 +175,4 @@ def _repeating_command(report: ReportData) -> str:
         left_out += [
             name for name in (*FILES, *FILE_LISTS) if getattr(settings, name) == getattr(project.settings, name)
         ]
-    return shlex.join(["misslens", "evaluate", *data, *option_arguments(without_folders(settings), but=left_out)])
+    return shell_command(["evaluate", *data, *option_arguments(without_folders(settings), but=left_out)])

@@ -8,7 +8,7 @@ from misslens.core.formatting import format_amount, format_percent, quoted
 from misslens.core.text import shortened, shortened_in_middle
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content import wording
-from misslens.reports.content.causes import causes_table, main_cause_sentence, overlap_sentence, unexplained_sentence
+from misslens.reports.content.causes import causes_table, main_cause_sentence, unexplained_sentence
 from misslens.reports.content.document import Block, Facts, build_blocks, heading, note
 from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.policy.verdict import is_unchanged, removed_causes_sentence
@@ -44,12 +44,11 @@ def _cause_blocks(evaluation: ScoredEvaluation) -> list[Block]:
     if not by_cause.errors or not by_cause.shares:
         return []
     table = causes_table(by_cause, with_cost=evaluation.settings.costs_are_stated)
-    if table.size <= _MOST_CAUSES:
-        return build_blocks(table, note(overlap_sentence(by_cause)))
-    rest = f"These are the leading {_MOST_CAUSES}. {unexplained_sentence(by_cause)}"
-    return build_blocks(
-        replace(table, size=_MOST_CAUSES), note(wording.join_sentences(rest, overlap_sentence(by_cause)))
-    )
+    remarks = ["A miss counts under each of its causes." if by_cause.with_several else ""]
+    if table.size > _MOST_CAUSES:
+        table = replace(table, size=_MOST_CAUSES)
+        remarks.append(f"These are the leading {_MOST_CAUSES}. {unexplained_sentence(by_cause)}")
+    return build_blocks(table, note(wording.join_sentences(*remarks)))
 
 
 def missed_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:

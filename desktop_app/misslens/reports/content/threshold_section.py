@@ -70,8 +70,8 @@ def further_metrics_blocks(evaluation: Evaluation, *, with_fractions: bool = Tru
 
 
 def _delong_sentence(evaluation: Evaluation) -> str:
-    """Empty unless the cases are independent counts."""
-    if not isinstance(evaluation, ScoredEvaluation):
+    """Empty unless the cases are independent counts, and where the table for a paper has it."""
+    if not isinstance(evaluation, ScoredEvaluation) or SectionName.PAPER in evaluation.settings.with_section:
         return ""
     outcomes = {"": evaluation.outcome}
     if evaluation.held_out is not None:
