@@ -88,7 +88,7 @@ def report_parser() -> Parser:
             "misslens report scores.misslens --with-cases --pdf report.pdf --csv tables",
         ],
     )
-    common_names = (*_COMMON_TO_ALL, "title", "conclusion")
+    common_names = (*_COMMON_TO_ALL, "conclusion")
     common = parser.add_argument_group("common options")
     common.add_argument("--pdf", type=typed_path, metavar="OUT.pdf", help="write the report as a PDF")
     common.add_argument("--csv", type=typed_path, metavar="OUT_FOLDER", help="write it as CSV files in this folder")
