@@ -25,7 +25,7 @@ examples:
 
 commands:
   evaluate   print the evaluation, as text or JSON
-  report     write it as a PDF or as CSV files
+  report     write it as a PDF, as CSV files or as plots
   reviews    exchange a project's reviews, causes and corrected labels
   runs       add the next data to a project, or list its runs
   cache      show, clear or turn off the cache
@@ -82,7 +82,7 @@ def report_parser() -> Parser:
     parser = _EvaluatingParser(
         prog="misslens report",
         usage="%(prog)s [FILE | PROJECT] [options]",
-        description="Write the evaluation as a PDF, as CSV files, or both.",
+        description="Write the evaluation as a PDF, as CSV files or as plots.",
         examples=[
             "misslens report scores.csv --threshold 0.8 --pdf report.pdf",
             "misslens report scores.misslens --with-cases --pdf report.pdf --csv tables",
