@@ -18,12 +18,12 @@ _MOST_NAMED = 5
 
 def fonts_for(text: str) -> typst.Fonts:
     """Typst holds the interpreter while it lists the system's fonts, so they are listed once, and only if needed."""
-    return _list_fonts(with_installed=bool(_lacking_in_bundled_fonts(text)))
+    return _list_fonts(with_installed=bool(lacking_in_bundled_fonts(text)))
 
 
 def boxes_sentence(text: str) -> str:
     """Names the characters that no font has, of which Typst says nothing. Empty if there are none."""
-    missing = _lacking_in_all_fonts(frozenset(_lacking_in_bundled_fonts(text)))
+    missing = _lacking_in_all_fonts(frozenset(lacking_in_bundled_fonts(text)))
     if not missing:
         return ""
     codes = [f"U+{ord(character):04X}" for character in sorted(missing)[:_MOST_NAMED]]
@@ -35,7 +35,9 @@ def boxes_sentence(text: str) -> str:
 def _lacking_in_all_fonts(characters: frozenset[str]) -> frozenset[str]:
     if not characters:
         return characters
-    font_files = {font.path for font in _list_fonts(with_installed=True).fonts() if font.path}
+    fonts = _list_fonts(with_installed=True).fonts()
+    # macOS has a font of boxes too.
+    font_files = {font.path for font in fonts if font.path and "LastResort" not in font.family}
     for font_file in font_files:
         # FreeType cannot open every font that Typst can.
         with suppress(OSError, RuntimeError):
@@ -51,7 +53,7 @@ def _list_fonts(*, with_installed: bool) -> typst.Fonts:
     return typst.Fonts(include_system_fonts=with_installed, font_paths=[str(resource("fonts"))])
 
 
-def _lacking_in_bundled_fonts(text: str) -> set[str]:
+def lacking_in_bundled_fonts(text: str) -> set[str]:
     lacking = {character for character in set(text) if character.isprintable()}
     for name in _BUNDLED_FILES:
         lacking -= _characters_of(resource("fonts") / name)

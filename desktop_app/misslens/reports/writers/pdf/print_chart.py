@@ -2,7 +2,6 @@
 
 import io
 import math
-import re
 import textwrap
 import warnings
 from datetime import UTC
@@ -14,14 +13,14 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis as MatplotlibAxis
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
-from matplotlib.text import Text
 
 from misslens.core.arrays import Floats
 from misslens.core.text import shortened_in_middle
-from misslens.reports.content.charts.chart import COLOURS, SHADE_OPACITIES, Axis, Box, Chart, Series
+from misslens.reports.content.charts.chart import COLOURS, SHADE_OPACITIES, Axis, Chart, Series, SeriesStyle, Span
 from misslens.reports.content.wording import printable
 from misslens.reports.writers.pdf.matplotlib_setup import default_style_with
+from misslens.reports.writers.pdf.print_boxes import draw_boxes
+from misslens.reports.writers.pdf.svg_text import avoid_inters_alternates, width_in_letters, with_scripts_shaped
 from misslens.resources import resource
 
 for _font_file in resource("fonts").glob("Inter-*"):
@@ -83,13 +82,7 @@ _SPAN_MARKER_SHAPES = {"tp": "v", "fn": "x"}
 _SPAN_MARKER_HEIGHT = 1.05
 """As a share of the plot's height, so just above it."""
 
-_REDRAWN_BY_INTER = re.compile(r"[-–—=]>|<[-–—]|<==|\d ?x ?\d")
-"""In an SVG, Inter cannot be stopped from drawing <- as an arrow, or the x of 0x10 as a times sign."""
-
 _SECONDS_PER_DAY = 86400
-_LARGEST_BOX_POINTS = 8
-_BOX_FILL = 0.9
-"""The share of a box that its text may take, each way."""
 
 # How much of the chart's width and height is left around the plot.
 _HORIZONTAL_MARGIN_INCHES = 0.7
@@ -97,6 +90,7 @@ _VERTICAL_MARGIN_INCHES = 0.4
 
 _TITLE_LETTERS_PER_INCH = 13
 _MOST_TITLE_LINES = 2
+_TITLE_GAP_OVER_MARKERS = 14
 _AXIS_LETTERS_PER_INCH = 14
 _LEGEND_LETTERS_PER_INCH = 20
 _LEGEND_KEY_LETTERS = 5
@@ -116,11 +110,9 @@ def as_svg(chart: Chart, *, width_inches: float, height_inches: float) -> str:
         # matplotlib only measures the text; Typst finds a font that has the glyphs.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = _build_figure(chart, width_inches, height_inches)
-        for text in figure.findobj(Text):
-            if _REDRAWN_BY_INTER.search(text.get_text()):
-                text.set_fontfamily(["DejaVu Sans", "sans-serif"])
+        avoid_inters_alternates(figure)
         figure.savefig(stream, format="svg", metadata={"Date": None})
-    return stream.getvalue()
+    return with_scripts_shaped(stream.getvalue())
 
 
 def _build_figure(chart: Chart, width_inches: float, height_inches: float) -> Figure:
@@ -130,7 +122,7 @@ def _build_figure(chart: Chart, width_inches: float, height_inches: float) -> Fi
     # A chart's times are in seconds, and matplotlib's in days.
     x_divisor = _SECONDS_PER_DAY if chart.x.kind == "time" else 1
     for series in chart.series:
-        _draw_series(axes, series, x_divisor)
+        _draw_series(axes, series, chart.x.span, x_divisor)
     _draw_threshold(axes, chart)
 
     if chart.boxes:
@@ -148,34 +140,16 @@ def _build_figure(chart: Chart, width_inches: float, height_inches: float) -> Fi
 
     title_letters = int(_TITLE_LETTERS_PER_INCH * (width_inches - _HORIZONTAL_MARGIN_INCHES))
     title = textwrap.fill(printable(chart.title), title_letters, max_lines=_MOST_TITLE_LINES, placeholder="…")
-    axes.set_title(title, loc="left", fontweight="bold", fontsize=8.5)
+    has_span_markers = any(series.style == SeriesStyle.SPANS for series in chart.series)
+    gap = _TITLE_GAP_OVER_MARKERS if has_span_markers else None
+    axes.set_title(title, loc="left", fontweight="bold", fontsize=8.5, pad=gap)
     _add_legend(figure, axes, width_inches)
     if chart.boxes:
-        _draw_boxes(figure, axes, chart.boxes)
+        draw_boxes(figure, axes, chart.boxes)
     return figure
 
 
-def _draw_boxes(figure: Figure, axes: Axes, boxes: tuple[Box, ...]) -> None:
-    """All in one size of text, the largest at which every box holds its own."""
-    figure.draw_without_rendering()
-    texts = []
-    scale = 1.0
-    for box in boxes:
-        (left, right), (bottom, top) = box.x, box.y
-        frame = Rectangle((left, bottom), right - left, top - bottom, fill=False, color=COLOURS["muted"], linewidth=0.7)
-        axes.add_patch(frame)
-        x, y = frame.get_center()
-        text = axes.text(x, y, printable(box.text), ha="center", va="center", size=_LARGEST_BOX_POINTS)
-        text.set_in_layout(False)
-        texts.append(text)
-        room = frame.get_window_extent()
-        needed = text.get_window_extent()
-        scale = min(scale, _BOX_FILL * room.width / needed.width, _BOX_FILL * room.height / needed.height)
-    for text in texts:
-        text.set_fontsize(scale * _LARGEST_BOX_POINTS)
-
-
-def _draw_series(axes: Axes, series: Series, x_divisor: float) -> None:
+def _draw_series(axes: Axes, series: Series, x_span: Span, x_divisor: float) -> None:
     if not np.isfinite(series.y).any():
         return
     x = series.x / x_divisor
@@ -196,7 +170,12 @@ def _draw_series(axes: Axes, series: Series, x_divisor: float) -> None:
         hatch = _HATCHES.get(series.colour)
         axes.fill_between(x, y, facecolor=colour, edgecolor="white", hatch=hatch, linewidth=0, label=label)
     else:
-        _draw_spans(axes, series, starts=x[::2], ends=x[1::2])
+        # Their markers are not clipped, so a zoomed chart must do without those that are out of view.
+        left, right = np.array(x_span) / x_divisor
+        starts = np.maximum(x[::2], left)
+        ends = np.minimum(x[1::2], right)
+        in_view = starts <= ends
+        _draw_spans(axes, series, starts=starts[in_view], ends=ends[in_view])
 
 
 def _legend_label(series: Series) -> str:
@@ -304,6 +283,6 @@ def _count_legend_columns(labels: list[str], width_inches: float) -> int:
 
 
 def _legend_width_in_letters(labels: list[str], column_count: int) -> int:
-    label_lengths = [len(label) for label in labels]
+    label_lengths = [width_in_letters(label) for label in labels]
     columns = np.array_split(label_lengths, column_count)
     return sum(_LEGEND_KEY_LETTERS + int(lengths.max()) for lengths in columns)

@@ -1,7 +1,6 @@
 """The report as a PDF. The Typst template is fixed, and all text reaches it as JSON data, never as markup."""
 
 import json
-import re
 from dataclasses import asdict
 from datetime import date
 from typing import Any
@@ -22,6 +21,7 @@ from misslens.reports.content.wording import counted_by, printable
 from misslens.reports.writers.pdf.drawn_charts import DrawnCharts
 from misslens.reports.writers.pdf.examples import ExamplesEncoder
 from misslens.reports.writers.pdf.fonts import boxes_sentence, fonts_for
+from misslens.reports.writers.pdf.svg_text import keep_figures_in_order
 from misslens.resources import resource
 
 _JsonObject = dict[str, Any]
@@ -34,12 +34,6 @@ _MAX_CLASS_NAME_LENGTH = 28
 _MAX_COLUMN_NAME_LENGTH = 60
 _MAX_CELL_LENGTH = 300
 _MAX_FACT_LENGTH = 3000
-
-_RIGHT_TO_LEFT_LETTERS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
-_RIGHT_TO_LEFT_RUN = re.compile(
-    f"[{_RIGHT_TO_LEFT_LETTERS}](?:[{_RIGHT_TO_LEFT_LETTERS} ]*[{_RIGHT_TO_LEFT_LETTERS}])?"
-)
-_LEFT_TO_RIGHT_MARK = "\u200e"
 
 
 def render_pdf(report: ReportData) -> bytes:
@@ -171,5 +165,4 @@ def _encode_line(text: str) -> str:
 
 
 def _encode_text(text: str) -> str:
-    """Ends each Arabic or Hebrew name with a left-to-right mark. Without it, the figures that follow turn around."""
-    return _RIGHT_TO_LEFT_RUN.sub(rf"\g<0>{_LEFT_TO_RIGHT_MARK}", printable(text))
+    return keep_figures_in_order(printable(text))
