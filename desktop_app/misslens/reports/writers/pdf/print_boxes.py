@@ -17,15 +17,16 @@ _FILL = 0.9
 def draw_boxes(figure: Figure, axes: Axes, boxes: tuple[Box, ...]) -> None:
     """All in one size of text, the largest at which every box holds its own."""
     figure.draw_without_rendering()
-    frames = {box: _draw_frame(axes, box) for box in boxes}
-    scale = min(_scale_to_fit(figure, box.text, frame) for box, frame in frames.items())
+    frames = [_draw_frame(axes, box) for box in boxes]
+    scale = min(_scale_to_fit(figure, box.text, frame) for box, frame in zip(boxes, frames, strict=True))
     points = scale * _LARGEST_POINTS
-    for box, frame in frames.items():
+    for box in boxes:
+        centre = (sum(box.x) / 2, sum(box.y) / 2)
         # Only a single line is centred by the SVG itself, which holds in whatever font it is drawn.
         lines = printable(box.text).splitlines()
         for number, line in enumerate(lines):
             rise = ((len(lines) - 1) / 2 - number) * _LINE_SPACING * points
-            text = axes.annotate(line, frame.get_center(), (0, rise), textcoords="offset points", size=points)
+            text = axes.annotate(line, centre, (0, rise), textcoords="offset points", size=points)
             text.set(horizontalalignment="center", verticalalignment="center", in_layout=False)
 
 
