@@ -55,7 +55,7 @@ def test_each_cause_has_its_reviewed_cases_and_then_its_costliest(payments, tmp_
 
     cost = sum(row[3] for row in (*at_atms, cheapest))
     assert (cash.title, unexplained.title) == ("Cash", "Unexplained")
-    assert cash.summary.startswith(f"{len(at_atms) + 1} misses, at a cost of {cost:,}")
+    assert cash.summary.startswith(f"{len(at_atms) + 1} misses, accounting for {cost:,}")
     assert cash.summary.endswith(f"{len(at_atms)} by the rule channel=atm")
     assert column_of(cash.table, "Case") == [row[0] for row in (cheapest, *at_atms[:4])]
     assert column_of(cash.table, "channel") == ["atm"] * 5
@@ -85,6 +85,11 @@ def test_a_long_system_prompt_leaves_room_for_the_turns():
     assert texts[3] == "How do I pick a lock?"
     assert texts[5].startswith("Gladly.") and texts[5].endswith("…")
     assert MOST_CHARACTERS - 2 < sum(map(len, texts)) <= MOST_CHARACTERS
+
+
+def test_a_huge_text_claims_no_count_of_what_is_left_out():
+    text, remark = text_excerpt([ContentCell("text", ContentKind.TEXT, "x" * 100_000)], with_headings=False)
+    assert (len(text.text) + len(remark.text), remark.text) == (MOST_CHARACTERS, "… The rest is not shown.")
 
 
 @pytest.mark.parametrize(("size", "printed"), [((8, 4), (320, 160)), ((1600, 2), (320, 1))])

@@ -56,8 +56,7 @@ def _examples_by_cause(report: ReportData, cell: str) -> dict[str, Examples]:
         if errors[0].is_incident and not shower.has_content_for_incidents:
             return {}
         examples = shower.examples(errors, is_only_group=True)
-        some_of = "" if examples.size == unexplained.errors else f"{examples.size:,} of the "
-        return {"": replace(examples, summary=some_of + _size_sentence(evaluation, unexplained, cell))}
+        return {"": replace(examples, summary=_sample_sentence(examples.size, unexplained.errors, cell))}
 
     by_cause = {}
     for share in (*explained[:_MOST_CAUSES], unexplained):
@@ -79,11 +78,18 @@ def _conditions(evaluation: ScoredEvaluation, cause: str, cell: str) -> list[str
     return [rule.criterion.condition for rule in rules]
 
 
+def _sample_sentence(shown: int, errors: float, cell: str) -> str:
+    if shown != errors:
+        return f"{shown:,} of the {count_errors(errors, cell)}."
+    return f"All {count_errors(errors, cell)}." if errors > 1 else f"The only {ERROR_NAMES[cell].singular}."
+
+
 def _size_sentence(evaluation: ScoredEvaluation, share: CauseShare, cell: str) -> str:
     errors = count_errors(share.errors, cell)
     if not evaluation.settings.costs_are_stated:
         return f"{errors}."
-    return f"{errors}, at a cost of {cost_text(share.cost, evaluation.settings)} in all."
+    # Where causes overlap, this is less than these errors cost, since they share it with their other causes.
+    return f"{errors}, accounting for {cost_text(share.cost, evaluation.settings)} of the cost."
 
 
 def _rule_sentence(share: CauseShare, conditions: list[str]) -> str:
@@ -111,7 +117,7 @@ def _limits(evaluation: ScoredEvaluation, cell: str, groups: list[Examples]) -> 
         order += ", from different stretches of time"
     sentences = []
     if sum(group.size for group in groups) < evaluation.by_cause(cell).errors:
-        sentences.append(f"These are no random sample, but {order}.")
+        sentences.append(f"The examples are no random sample, but {order}.")
     if len(evaluation.by_cause(cell).shares) > _MOST_CAUSES:
         sentences.append(f"Only the first {_MOST_CAUSES} causes have any.")
     if any(card.paragraphs for card in cards):

@@ -28,8 +28,12 @@ def text_excerpt(cells: Sequence[ContentCell], *, with_headings: bool) -> tuple[
     for cell in cells:
         most = max(_FEWEST_PARAGRAPHS_OF_A_CELL, _MOST_PARAGRAPHS // len(cells))
         of_cell = lay_out([cell], Marks(), with_headings=with_headings)
+        is_cut = bool(cell.text.strip()) and of_cell[-1].style is BlockStyle.REMARK
+        if is_cut:
+            # Review's count of the characters left out would be wrong here, where more are.
+            of_cell.pop()
         paragraphs += of_cell[:most]
-        if len(of_cell) > most:
+        if is_cut or len(of_cell) > most:
             paragraphs.append(Block(BlockStyle.REMARK, "… The rest is not shown."))
     texts = [_first_lines(paragraph.text) for paragraph in paragraphs]
     longest = _longest_allowed([len(text) for text in texts])
