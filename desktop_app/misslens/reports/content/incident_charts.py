@@ -17,7 +17,7 @@ from misslens.reports.content.example_cards import Card, Examples
 from misslens.reports.content.examples.case_facts import incident_title, review_text
 from misslens.reports.content.examples.close_ups import CloseUps
 from misslens.reports.content.incident_outcomes import incident_outcomes
-from misslens.reports.content.report_data import Case, ReportData
+from misslens.reports.content.report_data import CaseDetails, ReportData
 from misslens.reports.content.wording import join_sentences
 from misslens.review.case_rows import scores_and_costs
 
@@ -43,7 +43,7 @@ def missed_incident_blocks(report: ReportData, with_cases: bool) -> list[Block]:
         return []
     shown = places[:_MOST_CHARTS]
     cases = CaseRefs.of_incidents(detection.incidents.numbers[shown])
-    notes = list(map(_review_note, report.cases(cases))) if with_cases else [""] * len(cases)
+    notes = list(map(_review_note, report.details_of(cases))) if with_cases else [""] * len(cases)
     close_ups = CloseUps(report.analysis, evaluation, with_signal=with_cases)
     cards = []
     for place, case, review in zip(shown.tolist(), cases, notes, strict=True):
@@ -85,7 +85,7 @@ def _after_onset(detection: Detection, seconds: float) -> str:
     return f"after {format_duration(seconds)}, against a deadline of {format_duration(deadline)}"
 
 
-def _review_note(case: Case) -> str:
+def _review_note(case: CaseDetails) -> str:
     causes = f"{'; '.join(case.rule_causes)} (by rule)" if case.rule_causes else case.said("cause")
     return join_sentences(causes and f"Cause: {causes}.", review_text(case))
 

@@ -32,19 +32,14 @@ _Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
-class Case:
-    """One case as a report lists it."""
+class CaseDetails:
+    """What a report knows of one case."""
 
-    key: CaseKey
     standing: CaseOutcome
     reviews: list[Review]
     cells: tuple[str, ...]
     """A text for each column of the source."""
-    rule_causes: tuple[str, ...] = ()
-
-    @property
-    def id(self) -> str:
-        return key_text(self.key)
+    rule_causes: tuple[str, ...]
 
     def said(self, field: str) -> str:
         """What its reviews have in this field. Where they conflict, all are shown."""
@@ -55,6 +50,17 @@ class Case:
     def verdict(self) -> str:
         right_label = self.said("right_label")
         return f"{self.said('verdict')}, should be {right_label}" if right_label else self.said("verdict")
+
+
+@dataclass(frozen=True)
+class Case(CaseDetails):
+    """A case under the key by which a review sheet names it."""
+
+    key: CaseKey
+
+    @property
+    def id(self) -> str:
+        return key_text(self.key)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,26 +147,34 @@ class ReportData:
 
     def cases(self, cases: CaseRefs) -> Iterator[Case]:
         """Describes these cases, fetching a batch of them at a time."""
-        loaded = self.loaded
-        evaluation = self.evaluation
-        assert isinstance(evaluation, DataEvaluation)
-        keys = CaseKeys(loaded)
-        reviews_by_case: dict[CaseRef | None, list[Review]] = {}
-        for review, reviewed_case in self.reviews:
-            reviews_by_case.setdefault(reviewed_case, []).append(review)
-
-        batch_size = max(_CELLS_PER_BATCH // len(loaded.columns), _LEAST_CASES_PER_BATCH)
+        keys = CaseKeys(self.loaded)
+        batch_size = max(_CELLS_PER_BATCH // len(self.loaded.columns), _LEAST_CASES_PER_BATCH)
         for start in range(0, len(cases), batch_size):
             report_progress(start / len(cases))
             batch = cases.select(slice(start, start + batch_size))
-            batch_cases = list(batch)
-            batch_keys = keys.for_listing(batch_cases)
-            outcomes = case_outcomes(evaluation, batch)
-            cell_rows = source_cells(loaded, batch)
-            rule_causes = _causes_by_rule(evaluation, batch)
-            for place, case in enumerate(batch_cases):
-                reviews = reviews_by_case.get(case, [])
-                yield Case(batch_keys[place], outcomes[place], reviews, cell_rows[place], rule_causes[place])
+            yield from map(Case, *self._fetch_details(batch), keys.for_listing(list(batch)))
+
+    def details_of(self, cases: CaseRefs) -> list[CaseDetails]:
+        """For a few cases. It spares their keys, which in data without ids take a digest of every row."""
+        return list(map(CaseDetails, *self._fetch_details(cases)))
+
+    def _fetch_details(self, cases: CaseRefs) -> tuple[list[Any], ...]:
+        """A list for each field of `CaseDetails`."""
+        evaluation = self.evaluation
+        assert isinstance(evaluation, DataEvaluation)
+        return (
+            case_outcomes(evaluation, cases),
+            [self._reviews_by_case.get(case, []) for case in cases],
+            source_cells(self.loaded, cases),
+            _causes_by_rule(evaluation, cases),
+        )
+
+    @cached_property
+    def _reviews_by_case(self) -> dict[CaseRef | None, list[Review]]:
+        reviews_by_case: dict[CaseRef | None, list[Review]] = {}
+        for review, reviewed_case in self.reviews:
+            reviews_by_case.setdefault(reviewed_case, []).append(review)
+        return reviews_by_case
 
 
 def _causes_by_rule(evaluation: DataEvaluation, cases: CaseRefs) -> list[tuple[str, ...]]:

@@ -12,7 +12,7 @@ from misslens.evaluation.policies.deciding import THRESHOLD
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.policy.deciders import decision_text
-from misslens.reports.content.report_data import Case, ReportData
+from misslens.reports.content.report_data import CaseDetails, ReportData
 from misslens.reports.content.score_format import Format, has_graded_scores, score_format
 from misslens.reports.content.wording import join_sentences
 
@@ -45,7 +45,7 @@ class CaseFacts(NamedTuple):
 def describe_cases(report: ReportData, evaluation: ScoredEvaluation, cases: CaseRefs) -> list[CaseFacts]:
     loaded = report.loaded
     settings = evaluation.settings
-    listed = list(report.cases(cases))
+    listed = report.details_of(cases)
     write_score = _score_writer(evaluation)
     write_cost = money_format([case.standing.cost or 0 for case in listed])
     described = []
@@ -66,7 +66,7 @@ def describe_cases(report: ReportData, evaluation: ScoredEvaluation, cases: Case
         is_plain = decision is None or (decision.decider == THRESHOLD and decision.is_automatic is None)
         facts["Decided by"] = "" if is_plain else decision_text(decision)
         facts = {title: shortened(fact, _LONGEST_FACT) for title, fact in facts.items()}
-        name = _name(loaded, case, details)
+        name = _name(loaded, case, cells)
         described.append(CaseFacts(case, standing.cell, name, facts, review_text(details), cells))
     return described
 
@@ -93,12 +93,13 @@ def _label(evaluation: ScoredEvaluation, row: int, cells: dict[str, str]) -> str
     return cells.get(evaluation.settings.label or "", "").strip()
 
 
-def _name(loaded: LoadedData, case: CaseRef, details: Case) -> str:
+def _name(loaded: LoadedData, case: CaseRef, cells: dict[str, str]) -> str:
     if case.is_incident:
         assert loaded.spans is not None
         return incident_title(loaded.spans, case.incident_number)
-    if loaded.settings.id:
-        return shortened_in_middle(details.id, _LONGEST_NAME)
+    own_id = joined_names([cells.get(name, "").strip() for name in loaded.settings.id])
+    if own_id:
+        return own_id
     return f"Row {case.row + 1:,}" if loaded.has_row_numbers else ""
 
 
@@ -116,7 +117,7 @@ def joined_names(names: Sequence[str]) -> str:
     return " · ".join(shortened_in_middle(name, _LONGEST_NAME) for name in names if name)
 
 
-def review_text(case: Case) -> str:
+def review_text(case: CaseDetails) -> str:
     """The verdict and the note, and whose they are."""
     verdict = case.verdict.replace("-", " ", 1)
     note = shortened(" ".join(case.said("note").split()), _LONGEST_NOTE)

@@ -23,7 +23,7 @@ from misslens.review.content.ranked_list import RankedList
 
 _MOST_QUERIES = 5
 _MOST_DOCUMENTS = 5
-_LONGEST_TEXT = 160
+_LONGEST_TEXT = 100
 _LIMIT = f"Each query lists up to {_MOST_DOCUMENTS} relevant documents that were lost or fell, with their ranks."
 
 

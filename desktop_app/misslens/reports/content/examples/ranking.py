@@ -8,7 +8,7 @@ from misslens.review.content.joined_texts import JoinedTexts
 from misslens.review.content.ranked_list import RankedList
 
 _MOST_DOCUMENTS = 5
-_LONGEST_TEXT = 110
+_LONGEST_TEXT = 70
 _COLUMNS = (Column("Rank"), Column("Relevant", ColumnKind.TEXT), Column("Score"), Column("Document", ColumnKind.TEXT))
 
 
