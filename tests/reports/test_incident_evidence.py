@@ -10,6 +10,7 @@ from misslens.reports.content.example_cards import Examples
 from misslens.reports.content.examples.errors import error_blocks
 from misslens.reports.content.incident_false_alarms import false_alarm_blocks
 from misslens.reports.content.incident_section import incident_blocks
+from misslens.review.identity.keys import CaseKeys
 from tests.project.scenes import write_csv
 from tests.reports.scenes import open_report
 
@@ -44,7 +45,9 @@ def cards_in(blocks):
 
 
 @pytest.mark.parametrize("with_cases", [False, True])
-def test_each_missed_incident_has_a_chart_of_its_own_time(series, with_cases):
+def test_each_missed_incident_has_a_chart_of_its_own_time(series, with_cases, monkeypatch):
+    # Keys would take a digest of every row.
+    monkeypatch.delattr(CaseKeys, "for_listing")
     with open_report(series[0], with_cases=with_cases, **OPTIONS, cooldown="1h") as report:
         blocks = incident_blocks(report, with_charts=True)
     cards = sorted(cards_in(blocks), key=lambda card: card.title)
