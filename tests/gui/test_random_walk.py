@@ -45,6 +45,7 @@ from tests.gui import data
 from tests.gui.analyst import CTRL, LEFT, NO_KEYS, SHIFT, as_the_window, indicator_point, pump
 from tests.gui.test_export_step import BLANK_CHART
 from tests.gui.test_search_runs import JUDGEMENTS, NEW, OLD
+from tests.warehouse.tables import in_duckdb, payments
 
 Key = Qt.Key
 TYPED_NUMBERS = ["0", "1", "0.5", "0.72", "30%", "65", "-1", "1e308", "inf"]
@@ -76,6 +77,7 @@ TURN_PAGE_BELOW = 0.2
 STAY_ON_PAGE_BELOW = 0.65
 UNDO_ON_THE_POLICY_BELOW = 0.1
 TYPE_ON_THE_POLICY_BELOW = 0.5
+STAY_ON_THE_POLICY_BELOW = 0.85
 USE_HEADER_BELOW = 0.25
 
 
@@ -88,9 +90,9 @@ def contained(picks, tmp_path, monkeypatch):
 
 
 class Source(NamedTuple):
-    """A file that the walk may open, and the options to open it with."""
+    """What the walk may open, and the options to open it with."""
 
-    name: str
+    data: object
     options: dict
 
 
@@ -111,15 +113,18 @@ def write_sources(folder):
     }
     payment_options = {"score": "score", "positive": "fraud", "unknown": "pending", "held_out_share": 0.3}
     return [
-        Source("loans.csv", {"positive": "bad", "compare": "rival", "slice": "region", "period": "week"}),
-        Source("telemetry.csv", incident_options | {"score": "score", "period": "day"}),
-        Source("card-payments.csv", payment_options),
-        Source("scam-messages.csv", {"score": "score", "positive": "scam"}),
-        Source("classes.csv", {"label": "animal", "predicted": "guess", "positive": "cat", "rest_negative": True}),
-        Source("odd.csv", {"label": "label", "query": "q"}),
-        Source("odd.csv", {"label": "label", "query": None}),
-        Source("one.csv", {}),
-        Source("old.run", {"qrels": folder / "qrels", "compare_file": str(folder / "new.run"), "top": 2}),
+        Source(folder / "loans.csv", {"positive": "bad", "compare": "rival", "slice": "region", "period": "week"}),
+        Source(folder / "telemetry.csv", incident_options | {"score": "score", "period": "day"}),
+        Source(folder / "card-payments.csv", payment_options),
+        Source(folder / "scam-messages.csv", {"score": "score", "positive": "scam"}),
+        Source(
+            folder / "classes.csv", {"label": "animal", "predicted": "guess", "positive": "cat", "rest_negative": True}
+        ),
+        Source(folder / "odd.csv", {"label": "label", "query": "q"}),
+        Source(folder / "odd.csv", {"label": "label", "query": None}),
+        Source(folder / "one.csv", {}),
+        Source(folder / "old.run", {"qrels": folder / "qrels", "compare_file": str(folder / "new.run"), "top": 2}),
+        Source(in_duckdb(payments(7)), {"label": "label", "score": "score", "id": "id", "keep_negatives": 40}),
     ]
 
 
@@ -141,7 +146,6 @@ class RandomWalk:
     def __init__(self, analyst, seed, folder):
         self.analyst = analyst
         self.random = random.Random(seed)
-        self.folder = folder
         self.sources = write_sources(folder)
         self.uses = Counter()
 
@@ -173,8 +177,8 @@ class RandomWalk:
     def act_in_window(self, roll):
         analyst = self.analyst
         if roll < OPEN_FILE_BELOW or not analyst.workspace.is_open:
-            source = self.least_used(self.sources, self.sources.index)
-            analyst.window.opener.open(self.folder / source.name, source.options)
+            source = self.least_used(self.sources, id)
+            analyst.window.opener.open(source.data, source.options)
         elif roll < USE_MENU_BELOW:
             self.use_menu_bar()
         elif roll < TURN_PAGE_BELOW:
@@ -277,7 +281,7 @@ class RandomWalk:
 
 
 class PolicyWalk(RandomWalk):
-    """Keeps to the policy card, where it types more than it clicks."""
+    """Keeps to the Fix page, and mostly to its policy card, where it types more than it clicks."""
 
     def act_in_window(self, roll):
         view = self.analyst.analysis_view
@@ -288,8 +292,10 @@ class PolicyWalk(RandomWalk):
             self.analyst.window.menus.actions["Undo"].trigger()
         elif entries and roll < TYPE_ON_THE_POLICY_BELOW:
             self.type_into(self.random.choice(entries))
-        else:
+        elif roll < STAY_ON_THE_POLICY_BELOW:
             self.use_a_widget_in(card)
+        else:
+            self.use_a_widget_in(view.stack)
 
 
 class CompareWalk(RandomWalk):
@@ -338,12 +344,13 @@ def come_to_rest(analyst):
 
 def fresh_matrix(workspace):
     """The counts that a new evaluation with the window's settings would show."""
-    source = workspace.loaded.path
+    source = workspace.loaded.source
     if workspace.settings.corrected_labels:
         # The corrections are in the project.
         workspace.save()
         source = workspace.analysis.project.path
-    result = misslens.evaluate(source, **workspace.settings.stated()).json
+    # No figure reads the texts, and only the window goes on without a file of them that it cannot find.
+    result = misslens.evaluate(source, **workspace.settings.changed(texts=None).stated()).json
     if result.get("what_if"):
         counts = result["what_if"]["counts"]
     elif result["unit"] == "incidents":
