@@ -74,7 +74,7 @@ def test_page_one_suits_the_job_and_its_plot_is_not_repeated(data, options, titl
 
 
 def test_print_names_no_option_and_the_terminal_does(data):
-    with open_report(data, **BASIC | {"threshold": None}, min_recall=0.8, overload_factor=3) as report:
+    with open_report(data, **BASIC | {"threshold": None}, min_recall=0.8, weight_kind="sampling") as report:
         assert "--held-out-share" in prose_of(build_sections(report, for_print=False))
         printed = prose_of(build_sections(report, for_print=True))
     assert "has no effect without the setting" in printed
