@@ -34,15 +34,15 @@
   body
 }
 
-#let gauge(cell) = box(width: 100%, height: 1em, {
+#let gauge(cell) = box(width: 100%, height: 0.75em, {
   let ink = colour(cell.colour)
   if cell.interval == none {
-    place(horizon, rect(width: cell.value * 100%, height: 0.9em, fill: ink))
+    place(horizon, rect(width: cell.value * 100%, height: 0.8em, fill: ink))
   } else {
     let (low, high) = cell.interval
     place(horizon, line(length: 100%, stroke: rule))
     if cell.reference != none {
-      place(dx: cell.reference * 100%, dy: -0.3em, line(angle: 90deg, length: 1.6em, stroke: 0.5pt + colour("muted")))
+      place(dx: cell.reference * 100%, dy: -0.375em, line(angle: 90deg, length: 1.5em, stroke: 0.5pt + colour("muted")))
     }
     place(horizon, dx: low * 100%, line(length: (high - low) * 100%, stroke: 1.3pt + ink))
     place(horizon, dx: cell.value * 100% - 2pt, circle(radius: 2pt, fill: ink))
@@ -202,7 +202,7 @@
 #let glossary(pairs) = {
   let entries = pairs.map(((name, value)) => [#strong(name): #breaking(value)])
   let halves = entries.chunks(calc.ceil(entries.len() / 2))
-  block(breakable: pairs.map(pair => pair.last().len()).sum() > 4000, grid(columns: (1fr, 1fr), gutter: 6mm, ..halves.map(half => half.join(parbreak()))))
+  block(grid(columns: (1fr, 1fr), gutter: 6mm, ..halves.map(half => half.join(parbreak()))))
 }
 
 #let small-print(data, room) = {
@@ -212,12 +212,16 @@
   set text(size: 7pt)
   set par(leading: 0.5em, spacing: 0.75em)
   for part in data.subsections {
-    block(above: 1.3em, below: 0.8em, sticky: true, titled(part.title, part.remark, 2))
-    for item in part.blocks {
-      if item.kind == "facts" { glossary(item.pairs) }
-      else if item.kind == "code" { code(item.text, size: 6.5pt) }
-      else { draw(item, room) }
+    let drawn = {
+      block(below: 0.8em, sticky: true, titled(part.title, part.remark, 2))
+      for item in part.blocks {
+        if item.kind == "facts" { glossary(item.pairs) }
+        else if item.kind == "code" { code(item.text, size: 6.5pt) }
+        else { draw(item, room) }
+      }
     }
+    // A part stays whole, so that the report does not end in a page of two lines.
+    context block(above: 1.3em, breakable: measure(block(width: room, drawn)).height > 80mm, drawn)
   }
 }
 

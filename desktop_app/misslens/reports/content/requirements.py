@@ -124,15 +124,20 @@ def regression_sentence(regression: Regression, evaluation: Evaluation, most_ids
     return f"{regression_phrase(regression, evaluation)}: {', '.join(ids)}{ending}."
 
 
-def _unmet_line(checked: CheckedRequirement, evaluation: Evaluation) -> str:
-    note = note_text(checked, evaluation)
+def _note_for_a_reader(checked: CheckedRequirement, evaluation: Evaluation) -> str:
+    """Without the advice on options, which `failure_lines` gives the analyst."""
+    phrases = note_text(checked, evaluation).split("; ")
+    return "; ".join(phrase for phrase in phrases if not phrase.startswith("--"))
+
+
+def _unmet_line(checked: CheckedRequirement, note: str) -> str:
     return f"{checked.text}: {value_text(checked)}" + (f" ({note})" if note else "")
 
 
 def failure_lines(gate: Gate, evaluation: Evaluation) -> list[str]:
     """For a log, in which the report itself may not appear."""
     lines = [verdict_sentence(gate.requirements)]
-    lines += [f"  {_unmet_line(checked, evaluation)}" for checked in gate.unmet]
+    lines += [f"  {_unmet_line(checked, note_text(checked, evaluation))}" for checked in gate.unmet]
     for regression in gate.regressions:
         lines.append(f"  {regression_sentence(regression, evaluation, len(regression.ids))}")
     lines += [f"  {warning.text}" for warning in dropped_case_warnings(evaluation, MOST_NAMED)]
@@ -141,7 +146,7 @@ def failure_lines(gate: Gate, evaluation: Evaluation) -> list[str]:
 
 def _table(requirements: Sequence[CheckedRequirement], evaluation: Evaluation) -> Table:
     rows = [
-        [checked.text, value_text(checked), result_text(checked), note_text(checked, evaluation)]
+        [checked.text, value_text(checked), result_text(checked), _note_for_a_reader(checked, evaluation)]
         for checked in requirements
     ]
     unmet = sum(not checked.met for checked in requirements)
@@ -155,7 +160,9 @@ def gate_lead(gate: Gate | None, evaluation: Evaluation) -> Text | None:
     verdict = verdict_sentence(gate.requirements)
     if gate.passes:
         return Text(verdict)
-    named = [_unmet_line(checked, evaluation) for checked in gate.unmet[:_UNMET_ON_PAGE_ONE]]
+    named = [
+        _unmet_line(checked, _note_for_a_reader(checked, evaluation)) for checked in gate.unmet[:_UNMET_ON_PAGE_ONE]
+    ]
     if len(gate.unmet) > len(named):
         named.append(f"and {len(gate.unmet) - len(named):,} more")
     return Text(f"{'; '.join(named)}.", TextStyle.WARNING, verdict.removesuffix("."))

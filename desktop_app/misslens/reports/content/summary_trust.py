@@ -9,7 +9,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.warnings.result_warnings import shown_warnings
 from misslens.reports.content import findings, wording
 from misslens.reports.content.counted_rows import counted_paragraph
-from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks, heading
+from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.report_data import ReportData
 from misslens.settings.settings import SPECS
 
@@ -18,6 +18,7 @@ LAPSED_AUDIT = (
     "so it gives no figures."
 )
 _NO_WARNINGS = "No check raised a warning; the intervals show what chance alone leaves open."
+_OF_VALIDATION_DATA = "These figures are of the validation data, unless they name the held-out rows."
 _OPTION_OR_QUOTATION = re.compile(r"“[^”]*”|--[a-z][a-z0-9-]*")
 _OPTIONS_IN_WORDS = {spec.option: f"the setting {quoted(spec.label)}" for spec in SPECS.values()}
 
@@ -34,6 +35,7 @@ def trust_blocks(report: ReportData, *, for_print: bool) -> list[Block]:
         remarks.append(wording.account_sentence(evaluation))
     return build_blocks(
         heading("How far to trust it"),
+        note(_OF_VALIDATION_DATA if evaluation.settings.has_held_out else ""),
         *warnings,
         reviews,
         wording.join_sentences(*remarks),
@@ -69,8 +71,7 @@ def _held_out_remark(evaluation: ScoredEvaluation) -> str:
 
 
 def _review_facts(evaluation: ScoredEvaluation) -> Facts:
-    where = " (validation data)" if evaluation.settings.has_held_out else ""
-    return Facts({f"Review{where}": findings.after_review(evaluation), f"Audit{where}": _audit(evaluation)})
+    return Facts({"Review": findings.after_review(evaluation), "Audit": _audit(evaluation)})
 
 
 def _audit(evaluation: ScoredEvaluation) -> str:
