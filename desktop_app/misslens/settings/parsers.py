@@ -57,10 +57,11 @@ def choice_parser(choices: Sequence[str]) -> Parser:
 
 
 def choices_parser(choices: Sequence[str]) -> Parser:
-    parse_choice = choice_parser(choices)
-
     def parse(value: Any) -> tuple[str, ...]:
-        return parse_texts(map(parse_choice, parse_texts(value)))
+        chosen = parse_texts(text.strip().lower() for text in parse_texts(value))
+        if not set(chosen) <= set(choices):
+            raise ValueError(f"one of {', '.join(choices)}")
+        return chosen
 
     return parse
 

@@ -115,7 +115,8 @@ class SettingSpec:
             return self.kind.parse(value)
         except ValueError as wanted:
             subject = self.subject or self.name.rstrip("_").replace("_", " ").capitalize()
-            given = quoted(str(value), _LONGEST_QUOTED_VALUE)
+            text = ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+            given = quoted(text, _LONGEST_QUOTED_VALUE)
             raise InputError(f"{subject} must be {wanted}, not {given}.", f"Correct {self.option}.") from None
 
     def has_its_parents(self, stated: Collection[str]) -> bool:
