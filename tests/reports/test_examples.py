@@ -51,8 +51,10 @@ def test_each_cause_has_its_reviewed_cases_and_then_its_costliest(payments, tmp_
         analysis.review_index.set_conditions("Ana", "Cash", [Criterion("fn", "channel=atm")])
         analysis.review_index.review([CaseRef.of_row(rows.index(cheapest))], "Ana", cause="Cash", note="Skimmed")
         cash, unexplained = groups_in(error_blocks(build_report_data(analysis, with_cases=True), "fn"))
-        assert not groups_in(error_blocks(build_report_data(analysis), "fn"))
+        without_cases = error_blocks(build_report_data(analysis), "fn")
 
+    # Page one has the table of causes.
+    assert [block.text for block in without_cases[1:]] == ["“Cash” is given by rule to the misses with channel=atm"]
     cost = sum(row[3] for row in (*at_atms, cheapest))
     assert (cash.title, unexplained.title) == ("Cash", "Unexplained")
     assert cash.summary.startswith(f"{len(at_atms) + 1} misses, accounting for {cost:,}")

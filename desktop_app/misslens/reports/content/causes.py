@@ -23,6 +23,8 @@ class ErrorName(NamedTuple):
 
 
 ERROR_NAMES = {"fn": ErrorName("miss", "misses"), "fp": ErrorName("false alarm", "false alarms")}
+CAUSES_ON_PAGE_ONE = 5
+"""The unexplained misses count as one."""
 _NO_ERRORS = {"fn": "Nothing is missed.", "fp": "There is no false alarm."}
 
 
@@ -71,19 +73,25 @@ def main_cause_sentence(evaluation: ScoredEvaluation, cell: str) -> str:
     return f"{unexplained_sentence(by_cause)} The costliest known cause is {named}, costing {cost}."
 
 
-def cause_blocks(evaluation: ScoredEvaluation, cell: str, *, told_elsewhere: Collection[str] = ()) -> list[Block]:
-    """The table, and the conditions of the causes that are not `told_elsewhere`."""
+def cause_blocks(evaluation: ScoredEvaluation, cell: str, *, with_examples: Collection[str] = ()) -> list[Block]:
+    """What neither page one nor the causes that come `with_examples` have said."""
     if not is_under_study(evaluation, cell):
         return []
     by_cause = evaluation.by_cause(cell)
-    rules = [rule for rule in rules_for(evaluation, cell) if rule.cause not in told_elsewhere]
+    rules = [rule for rule in rules_for(evaluation, cell) if rule.cause not in with_examples]
+    is_on_page_one = cell == "fn" and len(by_cause.shares) < CAUSES_ON_PAGE_ONE
+    if is_on_page_one and not rules and not with_examples:
+        return []
+    table = None
+    if not is_on_page_one and any(share.cause not in with_examples for share in by_cause.shares):
+        table = causes_table(by_cause, with_cost=evaluation.settings.costs_are_stated)
     return build_blocks(
         unexplained_sentence(by_cause),
-        causes_table(by_cause, with_cost=evaluation.settings.costs_are_stated) if by_cause.shares else None,
+        table,
+        *(_rule_sentence(evaluation, rule) for rule in rules),
         note(counted_false_alarms_sentence(evaluation, cell)),
         note(overlap_sentence(by_cause)),
         note(_costs_left_out_sentence(evaluation, cell)),
-        *(note(_rule_sentence(evaluation, rule)) for rule in rules),
     )
 
 

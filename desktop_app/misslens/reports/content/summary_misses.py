@@ -8,7 +8,7 @@ from misslens.core.formatting import format_amount, format_percent, quoted
 from misslens.core.text import shortened, shortened_in_middle
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content import wording
-from misslens.reports.content.causes import causes_table, main_cause_sentence, unexplained_sentence
+from misslens.reports.content.causes import CAUSES_ON_PAGE_ONE, causes_table, main_cause_sentence, unexplained_sentence
 from misslens.reports.content.document import Block, Facts, build_blocks, heading, note
 from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.policy.verdict import is_unchanged, removed_causes_sentence
@@ -16,7 +16,6 @@ from misslens.reports.content.slice_findings import worse_slices
 from misslens.settings.conditions import all_of
 
 MAX_NAME_LENGTH = 70
-_MOST_CAUSES = 5
 _MOST_INCIDENTS = 2
 
 
@@ -45,9 +44,9 @@ def _cause_blocks(evaluation: ScoredEvaluation) -> list[Block]:
         return []
     table = causes_table(by_cause, with_cost=evaluation.settings.costs_are_stated)
     remarks = ["A miss counts under each of its causes." if by_cause.with_several else ""]
-    if table.size > _MOST_CAUSES:
-        table = replace(table, size=_MOST_CAUSES)
-        remarks.append(f"These are the leading {_MOST_CAUSES}. {unexplained_sentence(by_cause)}")
+    if table.size > CAUSES_ON_PAGE_ONE:
+        table = replace(table, size=CAUSES_ON_PAGE_ONE)
+        remarks.append(f"These are the leading {CAUSES_ON_PAGE_ONE}. {unexplained_sentence(by_cause)}")
     return build_blocks(table, note(wording.join_sentences(*remarks)))
 
 

@@ -34,7 +34,7 @@ def error_blocks(report: ReportData, cell: str) -> list[Block]:
     if not isinstance(evaluation, ScoredEvaluation):
         return []
     examples = report.once(_examples_by_cause, cell) if report.with_cases else {}
-    causes = cause_blocks(evaluation, cell, told_elsewhere=examples)
+    causes = cause_blocks(evaluation, cell, with_examples=examples)
     if not examples:
         return causes
     only_counted = "" if causes else counted_false_alarms_sentence(evaluation, cell)
@@ -120,7 +120,7 @@ def _limits(evaluation: ScoredEvaluation, cell: str, groups: list[Examples]) -> 
         sentences.append(f"The examples are no random sample, but {order}.")
     if len(evaluation.by_cause(cell).shares) > _MOST_CAUSES:
         sentences.append(f"Only the first {_MOST_CAUSES} causes have any.")
-    if any(card.paragraphs for card in cards):
+    if any("…" in paragraph.text for card in cards for paragraph in card.paragraphs):
         sentences.append(f"A case's text is cut to {MOST_CHARACTERS} characters.")
     if any(card.pictures for card in cards):
         sentences.append(f"Pictures are at most {MOST_PIXELS} pixels across.")
