@@ -1,6 +1,7 @@
 """The window's font. It comes with the product, so that a screen is laid out alike on every system."""
 
 from PySide6.QtGui import QFont, QFontDatabase, QGuiApplication
+from PySide6.QtWidgets import QApplication
 
 from misslens.resources import resource
 
@@ -22,7 +23,8 @@ def install_font() -> None:
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     # These would draw users' text as other text: -> as an arrow, and the x of 0x10 as a times sign.
     font.setFeature(QFont.Tag("calt"), 0)
-    QGuiApplication.setFont(font)
+    # Unlike QGuiApplication's, this also replaces the fonts that Windows gives to tables, menus and the status bar.
+    QApplication.setFont(font)
 
 
 def with_tabular_figures(font: QFont) -> QFont:
