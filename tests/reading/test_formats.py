@@ -3,7 +3,6 @@
 import bz2
 import gzip
 import json
-import os
 import sys
 from datetime import datetime
 
@@ -108,7 +107,7 @@ def test_the_name_does_not_matter(write, name):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems allow only Unicode names")
-@pytest.mark.parametrize("name", [os.fsdecode(b"donn\xe9es.csv"), "a\\b [1].csv"])
+@pytest.mark.parametrize("name", [b"donn\xe9es.csv".decode(errors="surrogateescape"), "a\\b [1].csv"])
 def test_names_that_duckdb_cannot_take(write, name):
     assert read(write(CLEAN, name)).scores == SCORES
 
