@@ -14,6 +14,7 @@ from random import Random
 from typing import NamedTuple
 
 from sample_messages import Message, draw_messages
+from sample_search import SEARCH_SAMPLE, write_search_sample
 
 Row = Sequence[object]
 
@@ -97,6 +98,7 @@ INDEX = [
             "cost_unit": "minutes",
         },
     },
+    SEARCH_SAMPLE,
 ]
 
 
@@ -384,6 +386,7 @@ def write_samples(folder: Path) -> None:
     _write_csv(folder / "telemetry.csv", TELEMETRY_COLUMNS, draw_telemetry(Random(3)))
     _write_csv(folder / "telemetry-incidents.csv", INCIDENT_LOG_COLUMNS, build_incident_log())
     _write_csv(folder / "scam-messages.csv", Message._fields, draw_messages(Random(4)))
+    write_search_sample(folder, Random(7))
     index_text = json.dumps(INDEX, indent=2) + "\n"
     (folder / "index.json").write_text(index_text, encoding="utf-8", newline="\n")
 

@@ -10,9 +10,11 @@ import pytest
 
 from misslens.analysis.analysis import open_analysis
 from misslens.analysis.explaining.weak_slices import find_weak_slices
+from misslens.evaluation.metrics.paired import Finding
+from misslens.evaluation.search.differences import NDCG
 from misslens.reports.writers.json.report import as_json
 from misslens.resources import resource
-from misslens.settings.settings import FILES
+from misslens.settings.settings import FILE_LISTS, FILES
 
 FOLDER = resource("samples")
 INDEX = json.loads((FOLDER / "index.json").read_text(encoding="utf-8"))
@@ -24,6 +26,8 @@ def open_sample(name, **changes):
     options = {}
     for setting, value in SAMPLES[name]["options"].items():
         options[setting] = FOLDER / value if setting in FILES else value
+        if setting in FILE_LISTS:
+            options[setting] = [FOLDER / name for name in value]
     return open_analysis(FOLDER / name, options | changes)
 
 
@@ -45,6 +49,15 @@ def test_each_sample_opens_with_its_options_and_fills_every_cell(name):
 def test_rare_events_give_the_two_known_matrices(threshold, cells):
     counts = sample_json("rare-events.csv", threshold=threshold)["counts"]
     assert list(counts.values()) == cells
+
+
+def test_the_semantic_run_is_better_but_worse_on_every_error_code():
+    with open_sample("keyword.run") as analysis:
+        (run,) = analysis.evaluation().compared_search_runs
+        gains = pd.Series(run.difference.of(NDCG).by_query, run.difference.pairing.names)
+        assert run.decision.finding is Finding.BETTER
+    texts = pd.read_csv(FOLDER / "help-queries.tsv", sep="\t", names=["query", "text"], index_col="query").text
+    assert set(gains.nsmallest(10).index) == set(texts.index[texts.str.contains("error")])
 
 
 def test_card_payments_have_pending_labels_and_drift():

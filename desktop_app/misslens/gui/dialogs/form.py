@@ -219,7 +219,7 @@ class Form(QWidget):
         self.edited.emit({name: value or None})
 
     def _browse(self, spec: SettingSpec) -> None:
-        path = files.ask_file_to_open(self, spec.label, self.near)
+        path = files.ask_file_for_setting(self, spec, self.near)
         if path and spec.kind.control is Control.FILES:
             self._report(spec.name, [*_filled_lines(self.controls[spec.name].toPlainText()), str(path)])
         elif path:

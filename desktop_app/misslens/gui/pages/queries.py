@@ -28,8 +28,6 @@ _NOTICE = "See which queries of a search fail, and what they miss. This needs a 
 _ALONE = ""
 _EARLIER = " "
 """No detector has either name."""
-_ANY_FILE = "All files (*)"
-"""Runs have no usual suffix."""
 _TOOL_GAP = 16
 _LONGEST_LINK = 40
 
@@ -96,7 +94,8 @@ class QueriesPage(SectionPage[QueryResults]):
 
     def _add_run(self) -> None:
         loaded = self.workspace.loaded
-        path = files.ask_file_to_open(self.window(), "Another search run", loaded.path if loaded else None, _ANY_FILE)
+        near = loaded.path if loaded else None
+        path = files.ask_file_to_open(self.window(), "The run to set against this one", near, files.ANY_FILE)
         if path is not None:
             add_file(self.workspace, path)
 

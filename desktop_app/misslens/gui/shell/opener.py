@@ -40,7 +40,7 @@ from misslens.reading.locations import location_of
 from misslens.reading.sources import DataSource, FileSource, FrameSource, SourceLike, as_source
 from misslens.reading.warehouse.databases import DatabaseSource
 from misslens.resources import resource
-from misslens.settings.settings import FILES
+from misslens.settings.settings import FILE_LISTS, FILES
 
 _COMPARED_STEM_LENGTH = 80
 
@@ -152,8 +152,10 @@ class Opener(QObject):
 
     def open_sample(self, sample: Sample) -> None:
         folder = resource("samples")
-        file_options = {name: folder / value for name, value in sample.options.items() if name in FILES}
-        self.open(folder / sample.file, defaults=sample.options | file_options)
+        options = sample.options
+        one_file = {name: folder / options[name] for name in FILES if name in options}
+        several_files = {name: [folder / each for each in options[name]] for name in FILE_LISTS if name in options}
+        self.open(folder / sample.file, defaults=options | one_file | several_files)
 
     def paste(self) -> None:
         text = QGuiApplication.clipboard().text()

@@ -5,10 +5,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from misslens.settings.spec import SettingSpec
+
 DATA_FILTER = (
     "Data and projects (*.csv *.tsv *.txt *.gz *.zip *.parquet *.json *.jsonl *.ndjson *.xlsx *.xls *.ods "
-    "*.npz *.npy *.misslens);;All files (*)"
+    "*.npz *.npy *.run *.trec *.misslens);;All files (*)"
 )
+ANY_FILE = "All files (*)"
+"""Search runs and their judgements have no usual suffix."""
 PROJECT_FILTER = "MissLens projects (*.misslens)"
 
 
@@ -16,6 +20,10 @@ def ask_file_to_open(parent: QWidget, title: str, near: Path | None, kinds: str 
     """Asks for an existing file, starting in the folder that holds `near`. Returns None if the user cancels."""
     name, _chosen_filter = QFileDialog.getOpenFileName(parent, title, _starting_folder(near), kinds)
     return Path(name) if name else None
+
+
+def ask_file_for_setting(parent: QWidget, spec: SettingSpec, near: Path | None) -> Path | None:
+    return ask_file_to_open(parent, spec.label, near, ANY_FILE if spec.name == "qrels" else DATA_FILTER)
 
 
 def ask_folder(parent: QWidget, title: str, near: Path | None) -> Path | None:

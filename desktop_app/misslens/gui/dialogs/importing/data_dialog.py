@@ -183,7 +183,7 @@ class DataDialog(QDialog):
             self.edit(options)
             return
         spec = SPECS[options[BROWSE_FOR]]
-        path = files.ask_file_to_open(self, spec.label, self._inputs.source.path)
+        path = files.ask_file_for_setting(self, spec, self._inputs.source.path)
         if path:
             self.edit({spec.name: str(path)})
 
