@@ -13,6 +13,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+import sample_markers
 from sample_messages import Message, draw_messages
 from sample_search import SEARCH_SAMPLE, write_search_sample
 
@@ -98,6 +99,7 @@ INDEX = [
             "cost_unit": "minutes",
         },
     },
+    sample_markers.INDEX_ENTRY,
     SEARCH_SAMPLE,
 ]
 
@@ -387,6 +389,11 @@ def write_samples(folder: Path) -> None:
     _write_csv(folder / "telemetry-incidents.csv", INCIDENT_LOG_COLUMNS, build_incident_log())
     _write_csv(folder / "scam-messages.csv", Message._fields, draw_messages(Random(4)))
     write_search_sample(folder, Random(7))
+    for name, numbers, seed in (
+        ("blood-markers.csv", sample_markers.FIRST_COHORT, 6),
+        ("blood-markers-2.csv", sample_markers.SECOND_COHORT, 7),
+    ):
+        _write_csv(folder / name, sample_markers.COLUMNS, sample_markers.draw_patients(Random(seed), numbers))
     index_text = json.dumps(INDEX, indent=2) + "\n"
     (folder / "index.json").write_text(index_text, encoding="utf-8", newline="\n")
 

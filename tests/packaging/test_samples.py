@@ -106,6 +106,12 @@ def test_the_search_finds_the_worded_blind_spots_of_the_messages():
     assert "text has new" in leading
 
 
+def test_the_best_blood_marker_misses_those_who_come_early():
+    with open_sample("blood-markers.csv", choose="youden") as analysis:
+        search = find_weak_slices(analysis.loaded, analysis.evaluation())
+    assert search.findings[0].condition == '"Hours since onset"<3'
+
+
 def test_telemetry_has_incidents_caught_in_time_late_and_never():
     incidents = sample_json("telemetry.csv")["incidents"]
     assert incidents["total"] == 12
