@@ -70,6 +70,13 @@ def test_ids_times_and_weights(write):
         assert is_row_index(table, 0)
 
 
+def test_a_patients_number_is_an_id_and_uric_acid_is_not(write):
+    path = write("Uric acid,Patient no.,label\n7.1,1,1\n4.25,2,0\n5,3,0\n")
+    with opened_table(path) as table:
+        assert guess_id(table) == "Patient no."
+    assert read(path, label="label").guessed["score"] == "Uric acid"
+
+
 @pytest.mark.parametrize(
     ("column", "options", "names"),
     [

@@ -7,12 +7,14 @@ from misslens.reading.columns.candidates import best_candidates
 from misslens.reading.columns.column_profile import ColumnProfile, profile_columns
 from misslens.reading.columns.role_names import (
     ID_WORDS,
+    NUMBERED_CASE,
     SCORE_WORDS,
 )
 from misslens.reading.engine.table import Table
 
 _PANDAS_INDEX_NAME = re.compile(r"Unnamed: \d+|__index_level_\d+__")
 _PATH_OR_URL = re.compile(r"\w+://\S+|.*\w\.[A-Za-z][A-Za-z0-9]{1,4}|[^\s/\\]*([/\\][^\s/\\]+)+")
+_DECIMAL = re.compile(r"-?\d*\.\d*[1-9]\d*")
 _LEAST_DISTINCT_SHARE_OF_IDS = 0.95
 _LONGEST_PATH = 2000
 
@@ -20,7 +22,7 @@ _LONGEST_PATH = 2000
 def guess_id(table: Table) -> str | None:
     """The name of the first id column. Row numbers are no id: they name another case once the data is reordered."""
     eligible = [column for column in profile_columns(table) if not is_row_index(table, column.index)]
-    candidates = best_candidates(eligible, [_holds_ids_and_is_named_id, _holds_ids])
+    candidates = best_candidates(eligible, [_holds_ids_and_is_named_id, _holds_ids, _holds_case_numbers])
     if not candidates and not table.has_column("id"):
         candidates = best_candidates(eligible, [_holds_distinct_paths])
     if not candidates:
@@ -30,7 +32,8 @@ def guess_id(table: Table) -> str | None:
 
 def is_id_like(table: Table, column: int) -> bool:
     """Whether the column holds ids or row numbers."""
-    return is_row_index(table, column) or _holds_ids(ColumnProfile(table, column))
+    profile = ColumnProfile(table, column)
+    return is_row_index(table, column) or _holds_ids(profile) or _holds_case_numbers(profile)
 
 
 def is_row_index(table: Table, column: int) -> bool:
@@ -51,6 +54,16 @@ def _holds_ids_and_is_named_id(column: ColumnProfile) -> bool:
 def _holds_ids(column: ColumnProfile) -> bool:
     if not column.name_has(ID_WORDS) or column.name_has(SCORE_WORDS):
         return False
+    # The likes of "Uric acid" and "Amyloid" only end in "id".
+    is_measured = not column.name_has("id") and any(_DECIMAL.fullmatch(cell.strip()) for cell in column.cells)
+    return not is_measured and _is_mostly_distinct(column)
+
+
+def _holds_case_numbers(column: ColumnProfile) -> bool:
+    return column.name_is(NUMBERED_CASE) and _is_mostly_distinct(column)
+
+
+def _is_mostly_distinct(column: ColumnProfile) -> bool:
     return len(set(column.cells)) >= _LEAST_DISTINCT_SHARE_OF_IDS * len(column.cells)
 
 

@@ -23,5 +23,7 @@ DECISION_WORDS = rf"{PREDICTION_WORDS}|{ALARM_WORDS}|decision|model|output|guess
 
 ID_WORDS = r"id|uuid|guid|key|ticket|\w+(?<!val)(?<!pa)id"
 """Any word that ends in "id" counts, such as userid, except for the likes of valid and paid."""
+NUMBERED_CASE = r"(patient|subject|participant|case|sample|specimen|record|study|hospital)(no|nr|number)|mrn"
+"""A whole name with its words run together, such as "Patient no."."""
 TIME_WORDS = r"time|timestamp|ts|date|datetime|at|when|day"
 WEIGHT_WORDS = r"weights?|count|cases|n|windows|freq|frequency"
