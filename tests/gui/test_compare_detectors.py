@@ -228,3 +228,15 @@ def test_a_detector_added_while_another_is_read_joins_it(analyst, loans):
     add_column(analyst.workspace, "score_v3")
     analyst.settle()
     assert set(ranked(analyst, analyst.page(PageId.COMPARE))) == {"score", "score_v2", "score_v3"}
+
+
+def test_a_column_that_is_not_named_like_a_score_is_picked_and_not_typed(analyst, tmp_path):
+    path = tmp_path / "markers.csv"
+    path.write_text("ill,S100B,NDKA (µg/L)\n1,0.5,12\n1,0.1,30\n0,0.2,8\n0,0.05,14\n", encoding="utf-8")
+    analyst.open(path, label="ill", score="S100B")
+    page = analyst.page(PageId.COMPARE)
+    analyst.click("Compare with a column")
+    menu = QApplication.activePopupWidget()
+    menu.hide()
+    analyst.choose(menu, "NDKA")
+    assert set(ranked(analyst, page)) == {"S100B", "NDKA (µg/L)"}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
 from misslens.analysis.explaining.describing_columns import columns_without_role
 from misslens.analysis.explaining.other_scores import other_score_columns
@@ -30,6 +30,7 @@ class DetectorAdding:
         self._starts = starts
         self._columns: KeptResult[list[str]] = KeptResult(workspace.jobs, Lane.OTHER_SCORES, "", on_columns_found)
         self._score_columns: list[str] = []
+        self._other_columns: list[str] = []
         self.link = link("Add…", self._show_menu, "Add a detector, from a column or a file")
         self._build_buttons()
 
@@ -40,8 +41,10 @@ class DetectorAdding:
         found = self._columns.get(loaded.dataset, partial(other_score_columns, loaded)) or []
         in_use = _columns_in_use(evaluation)
         unused = [name for name in found if name not in in_use]
-        if unused != self._score_columns:
+        others = [name for name in columns_without_role(loaded) if name not in in_use and name not in found]
+        if (unused, others) != (self._score_columns, self._other_columns):
             self._score_columns = unused
+            self._other_columns = others
             self._build_buttons()
 
     def _build_buttons(self) -> None:
@@ -53,24 +56,28 @@ class DetectorAdding:
         if len(names) > 1:
             text = "Compare with both" if len(names) == 2 else f"Compare with all {len(names)}"
             self._starts.addWidget(button(text, self._add_all_columns, ", ".join(names)))
+        if not names and self._other_columns:
+            picker = button("Compare with a column…", lambda: self._show_columns(picker))
+            self._starts.addWidget(picker)
         self._starts.addWidget(button("Compare with a file…", self._add_file))
 
     def _show_menu(self) -> None:
-        loaded = self._workspace.loaded
-        evaluation = self._workspace.evaluation
-        if loaded is None or not isinstance(evaluation, ScoredEvaluation):
-            return
         menu = popup_menu(self.link)
-        for name in self._score_columns:
-            menu.addAction(menu_text(name), partial(add_column, self._workspace, name))
-        listed = {*self._score_columns, *_columns_in_use(evaluation)}
-        other_columns = [name for name in columns_without_role(loaded) if name not in listed]
-        if other_columns:
-            submenu = menu.addMenu("Another column" if self._score_columns else "A column")
-            for name in other_columns:
-                submenu.addAction(menu_text(name), partial(add_column, self._workspace, name))
+        self._offer(self._score_columns, menu)
+        if self._other_columns:
+            self._offer(self._other_columns, menu.addMenu("Another column" if self._score_columns else "A column"))
         menu.addAction("A file…", self._add_file)
         menu.popup(self.link.mapToGlobal(self.link.rect().bottomLeft()))
+
+    def _show_columns(self, picker: QWidget) -> None:
+        # The buttons are built anew when a detector is added, so the menu belongs to the link.
+        menu = popup_menu(self.link)
+        self._offer(self._other_columns, menu)
+        menu.popup(picker.mapToGlobal(picker.rect().bottomLeft()))
+
+    def _offer(self, columns: list[str], menu: QMenu) -> None:
+        for name in columns:
+            menu.addAction(menu_text(name), partial(add_column, self._workspace, name))
 
     def _add_all_columns(self) -> None:
         """The main detector may be in a file of its own, whose columns could have the same names."""
