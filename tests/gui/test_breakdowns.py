@@ -364,3 +364,6 @@ def test_a_typed_matrix_explains_the_chosen_metrics_and_scrolls_when_they_are_ma
     assert len(page.explanations) == len(metric_specs())
     analyst.until(scroll_bar.isVisible, seconds=5)
     assert analyst.window.size() == window_size
+
+    analyst.click("For a paper")
+    assert analyst.rows(page.paper.tables[0])[0][1].startswith("1,763/1,800, 97.9%")

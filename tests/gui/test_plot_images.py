@@ -1,5 +1,6 @@
 """Plots and the table for a paper leave the window."""
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
@@ -54,5 +55,7 @@ def test_the_flow_and_the_table_follow_the_threshold(analyst, loans):
     assert "DeLong" in copied.text()
     QGuiApplication.clipboard().clear()
 
-    analyst.pick(page.curve_picker, "ROC")
+    analyst.pick(page.curve_picker, "ROC for a paper")
+    assert page.curve.plot.chart.x.label == "1 − specificity"
+    assert page.curve.plot.chart.series[-1].y[0] == pytest.approx(counts.tp / (counts.tp + counts.fn))
     assert page.curve.plot.getAxis("left").isVisible()

@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 from PIL import Image
 from pypdf import PdfReader
+from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
-from statsmodels.stats.proportion import proportion_confint
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 import misslens
 from misslens.core.errors import InputError
@@ -54,6 +55,16 @@ def delong_interval(positives, negatives):
     return wins.mean() + np.array([-1, 1]) * 1.959964 * np.sqrt(variance)
 
 
+def mover_ratio(top, bottom):
+    """Donner and Zou's closed form, on SciPy's Wilson intervals with continuity correction."""
+    (p1, l1, u1), (p2, l2, u2) = (
+        (hits / trials, *binomtest(hits, trials).proportion_ci(method="wilsoncc")) for hits, trials in (top, bottom)
+    )
+    low = (p1 * p2 - np.sqrt((p1 * p2) ** 2 - l1 * u2 * (2 * p1 - l1) * (2 * p2 - u2))) / (u2 * (2 * p2 - u2))
+    high = (p1 * p2 + np.sqrt((p1 * p2) ** 2 - u1 * l2 * (2 * p1 - u1) * (2 * p2 - l2))) / (l2 * (2 * p2 - l2))
+    return [low, high]
+
+
 def flow_sizes(evaluation, cohort):
     """Of the rows read, left out and evaluated, and then of the four cells."""
     evaluated, _, _, *cells, read, left_out = flow_chart(evaluation, cohort).boxes
@@ -87,7 +98,29 @@ def test_each_markers_figures_agree_with_the_oracles_on_the_common_cases(patient
         scores = common[marker].to_numpy()
         area = [roc_auc_score(ill, scores), *delong_interval(scores[ill], scores[~ill])]
         assert figures.loc["roc_auc", ["value", "low", "high"]].tolist() == pytest.approx(area)
-    assert f"Only the {len(common)} cases" in footnote(evaluation, cohorts_of(evaluation)[0])
+    assert f"Only the {len(common)} records" in footnote(evaluation, cohorts_of(evaluation)[0])
+    assert flow_sizes(evaluation, cohorts_of(evaluation)[0]) == expected_sizes(patients, patients.other.notna())
+    assert flow_chart(evaluation, cohorts_of(evaluation)[0]).boxes[-1].text.endswith("lacks other marker: 5")
+
+
+@pytest.mark.parametrize(
+    "cells", [(26, 14, 15, 58), (9, 1, 1, 29), (3, 40, 12, 5), (20, 5, 0, 15), (840, 95, 160, 8905)]
+)
+def test_the_likelihood_ratios_intervals_agree_with_donner_and_zou(cells, tmp_path):
+    tp, fp, fn, tn = cells
+    misslens.evaluate(counts=cells, **ONLY_PAPER).to_csv(tmp_path)
+    table = pd.read_csv(tmp_path / "diagnostic_accuracy.csv", index_col="figure")
+    for name, (ill, well) in {"positive_likelihood_ratio": (tp, fp), "negative_likelihood_ratio": (fn, tn)}.items():
+        rates = (ill, tp + fn), (well, fp + tn)
+        found = table.loc[name]
+        assert found.value == pytest.approx(ill / (tp + fn) / (well / (fp + tn)))
+        assert [found.low, found.high] == pytest.approx(mover_ratio(*rates))
+        if ill:
+            # The continuity correction makes it wider than Koopman's score interval.
+            low, high = confint_proportions_2indep(
+                *rates[0], *rates[1], compare="ratio", method="score", correction=False
+            )
+            assert found.low <= low < high <= found.high
 
 
 @pytest.mark.parametrize("weight", [None, "count"])
@@ -110,15 +143,27 @@ def test_held_out_rows_lead_with_a_flow_of_their_own(patients, tmp_path):
     held_out, validation = cohorts_of(evaluation)
     assert flow_sizes(evaluation, held_out) == expected_sizes(later, later.site.notna())
     assert flow_sizes(evaluation, validation) == expected_sizes(patients, patients.site.notna())
-    assert flow_chart(evaluation, held_out).title == "Participant flow, held-out rows"
+    assert flow_chart(evaluation, held_out).title == "Participant flow, held-out set"
 
 
 def test_the_footnote_says_where_the_cutoff_was_chosen(patients, tmp_path):
     patients[:100].to_csv(tmp_path / "later.csv", index=False)
+    alone = evaluate(tmp_path, threshold=None, choose="youden")
+    sensitivity = alone.cross_validation.outcomes["rows"].metrics["recall"].value
+    assert f"Cross-validated, its sensitivity is {sensitivity:.1%}" in footnote(alone, cohorts_of(alone)[0])
     evaluation = evaluate(tmp_path, threshold=None, choose="youden", held_out=tmp_path / "later.csv")
     held_out, validation = cohorts_of(evaluation)
-    assert "chosen on the validation rows (best Youden's J), and not on these" in footnote(evaluation, held_out)
-    assert "chosen on these same rows" in footnote(evaluation, validation)
+    assert "chosen in the derivation set (best Youden's J), and not in this one" in footnote(evaluation, held_out)
+    assert "chosen on these same data" in footnote(evaluation, validation)
+
+
+@pytest.mark.parametrize("rule", [{"min_recall": 0.9}, {"max_alerts": "20%"}, {"threshold": "none"}, {}])
+def test_a_paper_has_none_of_the_words_of_alerting(patients, tmp_path, rule):
+    evaluation = evaluate(tmp_path, compare=["other"], **({"threshold": None} | rule))
+    (cohort,) = cohorts_of(evaluation)
+    texts = [footnote(evaluation, cohort), *(marker.cutoff for marker in cohort.markers)]
+    texts += [box.text for box in flow_chart(evaluation, cohort).boxes]
+    assert not re.findall(r"flag|alert|alarm|recall|threshold|\brows?\b|\bcases?\b", " ".join(texts))
 
 
 def test_sampling_weights_are_not_passed_off_as_counts(patients, tmp_path):

@@ -1,4 +1,4 @@
-"""The table for a paper, on the Threshold page."""
+"""The table for a paper, on the Threshold page and for a typed matrix."""
 
 from html import escape
 
@@ -6,7 +6,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.evaluation import Evaluation
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
@@ -15,7 +15,7 @@ from misslens.gui.widgets.changing_words import ChangingWords
 from misslens.gui.widgets.controls import box, column, scrolling
 from misslens.gui.widgets.table.clipboard import tab_separated
 from misslens.reports.content.paper.accuracy import accuracy_halves, accuracy_table
-from misslens.reports.content.paper.cohorts import cohorts_of, validation_cohort
+from misslens.reports.content.paper.cohorts import cohorts_of
 from misslens.reports.content.paper.footnote import footnote
 from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.writers.export import escape_formula
@@ -36,8 +36,9 @@ class PaperCard(Card):
         self.footnote = ChangingWords("muted")
         self.body.addWidget(scrolling(box(column(*self.tables, self.footnote, None))), 1)
 
-    def draw(self, evaluation: ScoredEvaluation) -> None:
-        cohort = validation_cohort(evaluation)
+    def draw(self, evaluation: Evaluation) -> None:
+        """Any held-out rows are left to the Compare page."""
+        cohort = cohorts_of(evaluation)[-1]
         self.set_title(cohort.titled(_TITLE))
         for table, half in zip(self.tables, accuracy_halves(cohort), strict=True):
             table.show_table(half)

@@ -21,6 +21,7 @@ from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from misslens.reports.content.guarantee import guarantee_sentence
 from misslens.reports.content.paper.cohorts import suits_a_paper, validation_cohort
 from misslens.reports.content.paper.flow import flow_chart, has_flow
+from misslens.reports.content.paper.roc import has_roc, roc_chart
 from misslens.reports.content.policy.deciders import areas_sentence
 from misslens.settings.threshold_value import FLAG_NOTHING
 
@@ -38,6 +39,7 @@ class _Curve(StrEnum):
     CALIBRATION = "Calibration"
     PROJECTION = "Another prevalence"
     DECISION = "Decision curve"
+    PAPER_ROC = "ROC for a paper"
     FLOW = "Participant flow"
 
 
@@ -108,6 +110,8 @@ class ThresholdPage(ScoredPage):
         curves = list(_Curve)
         if charts.calibration is None:
             curves.remove(_Curve.CALIBRATION)
+        if not suits_a_paper(evaluation) or not has_roc(validation_cohort(evaluation)):
+            curves.remove(_Curve.PAPER_ROC)
         if not has_flow(evaluation):
             curves.remove(_Curve.FLOW)
         self.curve_picker.offer({curve: curve.value for curve in curves}, self._wanted_curve(evaluation))
@@ -141,6 +145,8 @@ class ThresholdPage(ScoredPage):
             return charts.projection(evaluation)
         if curve is _Curve.DECISION:
             return charts.decision_curve(evaluation)
+        if curve is _Curve.PAPER_ROC:
+            return roc_chart(validation_cohort(evaluation))
         if curve is _Curve.FLOW:
             return flow_chart(evaluation, validation_cohort(evaluation))
         return charts.precision_recall(evaluation)

@@ -9,9 +9,11 @@ from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.metrics.spec import Metric, MetricSpec
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.pages.paper_card import PaperCard
 from misslens.gui.pages.view import View
 from misslens.gui.state.workspace import Workspace
-from misslens.gui.widgets.cards import PAGE_MARGIN, card
+from misslens.gui.widgets.buttons import Segments
+from misslens.gui.widgets.cards import PAGE_MARGIN, Card
 from misslens.gui.widgets.controls import (
     box,
     button,
@@ -28,7 +30,9 @@ from misslens.reports.content.intervals import explain_interval
 from misslens.reports.content.metric_tables import explain_metric
 
 _PARAGRAPH_SPACING = 14
-_CARD_PADDING = 18
+_EXPLAINED = "Explained"
+_FOR_A_PAPER = "For a paper"
+_VIEWS = (_EXPLAINED, _FOR_A_PAPER)
 
 
 class MetricExplanation(QWidget):
@@ -64,11 +68,26 @@ class TypedPage(View):
         self.scroll_area = with_accessible_name(scrolling(box(content)), "What the metrics mean")
         # The text takes no focus, so the keyboard could not otherwise scroll through it.
         self.scroll_area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        layout = column(card("", self.scroll_area, padding=_CARD_PADDING))
+        self._shown = _EXPLAINED
+        self._switches = [Segments("View", self._switch_to) for _ in _VIEWS]
+        self._explained = Card("What the metrics mean", self._switches[0])
+        self._explained.body.addWidget(self.scroll_area, 1)
+        self.paper = PaperCard(workspace, self._switches[1])
+        self.paper.hide()
+        layout = column(self._explained, self.paper)
         layout.setContentsMargins(0, PAGE_MARGIN, PAGE_MARGIN, 0)
         self.setLayout(layout)
 
+    def _switch_to(self, view: str) -> None:
+        self._shown = view
+        self.refresh()
+
     def redraw(self, evaluation: Evaluation) -> None:
+        for switch in self._switches:
+            switch.offer({view: view for view in _VIEWS}, self._shown)
+        self._explained.setVisible(self._shown == _EXPLAINED)
+        self.paper.setVisible(self._shown == _FOR_A_PAPER)
+        self.paper.draw(evaluation)
         specs = shown_metrics(evaluation.settings)
         if len(specs) != len(self.explanations):
             self._replace_explanations(len(specs))

@@ -60,14 +60,14 @@ def accuracy_halves(cohort: Cohort) -> tuple[TableSpec, TableSpec]:
 def _table(cohort: Cohort, names: Sequence[str], *, with_cutoff: bool) -> TableSpec:
     lines = []
     for marker in cohort.markers:
-        cells = {"Marker": marker.name}
+        cells = {} if marker.point is None else {"Marker": marker.name}
         if with_cutoff and marker.cutoff:
             cells["Cut-off"] = marker.cutoff
         figures = figures_of(marker)
         cells |= {TITLES[name]: _cell(name, figures[name]) for name in names if name in figures}
         lines.append(cells)
     headings = list(lines[0])
-    text_columns = 2 if "Cut-off" in headings else 1
+    text_columns = sum(heading not in TITLES.values() for heading in headings)
     return TableSpec.from_rows(headings, [list(cells.values()) for cells in lines], texts=text_columns)
 
 

@@ -19,6 +19,11 @@ class Rows(StrEnum):
     VALIDATION = "validation"
     HELD_OUT = "held-out"
 
+    @property
+    def in_a_paper(self) -> str:
+        """There, a validation set is one that had no part in choosing the cut-off."""
+        return "derivation set" if self is Rows.VALIDATION else f"{self} set"
+
 
 @dataclass(frozen=True)
 class Marker:
@@ -42,7 +47,7 @@ class Cohort:
     """The main one first, and all on the cases that they have in common."""
 
     def titled(self, title: str) -> str:
-        return title if self.rows is Rows.ALL else f"{title}, {self.rows} rows"
+        return title if self.rows is Rows.ALL else f"{title}, {self.rows.in_a_paper}"
 
 
 def suits_a_paper(evaluation: Evaluation) -> bool:
@@ -78,12 +83,14 @@ def _main_marker(evaluation: ScoredEvaluation, point: OperatingPoint) -> Marker:
     cutoff = wording.threshold_text(evaluation.threshold, evaluation)
     if wording.flags_predicted_class(evaluation):
         cutoff = "predicted class"
-    elif evaluation.threshold is not FLAG_NOTHING:
+    else:
         cutoff = wording.threshold_comparison(point.split.detector.direction, cutoff)
     return _marker(point, cutoff)
 
 
 def _marker(point: OperatingPoint, cutoff: str) -> Marker:
+    if point.threshold is FLAG_NOTHING:
+        cutoff = "none"
     if point.split.parts.changes_flags:
         cutoff += ", with policy"
     return Marker(point.split.detector.title, cutoff, point.outcome, point)

@@ -4,6 +4,7 @@ import numpy as np
 
 from misslens.core.formatting import format_amount, format_count
 from misslens.core.text import shortened_in_middle
+from misslens.evaluation.data.dataset import RowCounts
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.splits.split import Split
 from misslens.reports.content.charts.chart import Axis, Box, Chart, Series, SeriesStyle, Span
@@ -38,10 +39,11 @@ def has_flow(evaluation: Evaluation) -> bool:
 
 
 def flow_chart(evaluation: Evaluation, cohort: Cohort) -> Chart:
-    point = cohort.main.point
+    """Of the same records as the table: those with a result for every marker."""
+    point = cohort.markers[0].point
     split = None if point is None else point.split
     size = "weighted n" if point is not None and point.sweep.cases.is_sample else "n"
-    counts = cohort.main.outcome.counts
+    counts = cohort.markers[0].outcome.counts
 
     def box(text: str, count: float, sides: Span, heights: Span) -> Box:
         return Box(f"{text}\n{size} = {format_amount(count)}", sides, heights)
@@ -65,11 +67,12 @@ def flow_chart(evaluation: Evaluation, cohort: Cohort) -> Chart:
         lines += _arrow(test, reference)
 
     top = _EVALUATED_HEIGHTS[1]
-    if split is not None:
+    if split is not None and cohort.main.point is not None:
+        rows = cohort.main.point.split.row_counts
         top = _READ_HEIGHTS[1]
-        name = "Rows read" if cohort.rows is Rows.ALL else f"{cohort.rows.capitalize()} rows"
-        read = Box(f"{name}\nn = {split.row_counts.read:,}", _TRUNK_SIDES, _READ_HEIGHTS)
-        left_out = _left_out_box(split)
+        name = "Records" if cohort.rows is Rows.ALL else cohort.rows.in_a_paper.capitalize()
+        read = Box(f"{name}\nn = {rows.read:,}", _TRUNK_SIDES, _READ_HEIGHTS)
+        left_out = _left_out_box(rows, split.row_counts.evaluated)
         boxes += [read, left_out]
         lines += [*_arrow(read, evaluated), (sum(read.x) / 2, _LEFT_OUT_MIDDLE), (left_out.x[0], _LEFT_OUT_MIDDLE)]
 
@@ -87,7 +90,7 @@ def _evaluated_text(evaluation: Evaluation, split: Split | None) -> str:
     """From here on the boxes count cases, of which a weighted row can stand for many."""
     if split is None or not evaluation.settings.weight:
         return "Evaluated"
-    return f"Evaluated: {format_count(split.row_counts.evaluated, 'row')}"
+    return f"Evaluated: {format_count(split.row_counts.evaluated, 'record')}"
 
 
 def _test_positive_text(cohort: Cohort) -> str:
@@ -99,13 +102,18 @@ def _test_positive_text(cohort: Cohort) -> str:
 
 
 def _test_negative_text(split: Split | None) -> str:
-    return "Test negative,\nor without a score" if split is not None and split.counts_unscored else "Test negative"
+    return "Test negative,\nor without a result" if split is not None and split.counts_unscored else "Test negative"
 
 
-def _left_out_box(split: Split) -> Box:
-    rows = split.row_counts
-    reasons = {"filtered out": rows.filtered, "no reference": rows.unlabelled, "no test result": rows.unscored}
-    lines = [f"Left out: n = {rows.read - rows.evaluated:,}"]
+def _left_out_box(rows: RowCounts, with_every_marker: int) -> Box:
+    """`rows` are the main marker's."""
+    reasons = {
+        "filtered out": rows.filtered,
+        "no reference": rows.unlabelled,
+        "no test result": rows.unscored,
+        "lacks other marker": rows.evaluated - with_every_marker,
+    }
+    lines = [f"Excluded: n = {rows.read - with_every_marker:,}"]
     lines += [f"{reason}: {count:,}" for reason, count in reasons.items() if count]
     half_height = (len(lines) + 0.5) * _LINE_HEIGHT / 2
     return Box("\n".join(lines), _LEFT_OUT_SIDES, (_LEFT_OUT_MIDDLE - half_height, _LEFT_OUT_MIDDLE + half_height))

@@ -9,6 +9,7 @@ from misslens.reports.content import wording
 from misslens.reports.content.intervals import ROUGH_NOTE
 from misslens.reports.content.paper.accuracy import TITLES, figures_of
 from misslens.reports.content.paper.cohorts import Cohort, Rows
+from misslens.reports.content.paper.words import in_clinical_words
 from misslens.reports.content.policy.deciders import areas_sentence
 
 _KEY = (
@@ -49,9 +50,9 @@ def _sentences_on_cases(evaluation: ScoredEvaluation, cohort: Cohort) -> list[st
     common = cohort.markers[0].outcome.counts.total
     whole = cohort.main.outcome.counts.total
     if common != whole:
-        sentences.append(f"Only the {format_amount(common)} cases that every marker scored are counted.")
+        sentences.append(f"Only the {format_amount(common)} records with a result for every marker are counted.")
     if evaluation.split.counts_unscored:
-        sentences.append("A case without a score counts as test negative.")
+        sentences.append("A missing result counts as test negative.")
     if evaluation.prepared.corrections is not None:
         sentences.append("The reference standard includes the corrections that were made in review.")
     return [*sentences, areas_sentence(evaluation)]
@@ -60,22 +61,39 @@ def _sentences_on_cases(evaluation: ScoredEvaluation, cohort: Cohort) -> list[st
 def _main_cutoff_sentence(evaluation: ScoredEvaluation, cohort: Cohort) -> str:
     subject = f"The cut-off of {quoted(cohort.main.name)}" if len(cohort.markers) > 1 else "The cut-off"
     if cohort.rows is not Rows.HELD_OUT and evaluation.is_held_out_test:
-        return f"{subject} was fixed before these rows were seen."
+        return f"{subject} was fixed before these data were seen."
     if evaluation.tuning_rule is not None:
-        rule = wording.threshold_rule_in_words(evaluation.settings) or wording.least_name(evaluation.settings)
+        settings = evaluation.settings
+        rule = in_clinical_words(wording.threshold_rule_in_words(settings) or wording.least_name(settings))
         if cohort.rows is Rows.HELD_OUT:
-            return f"{subject} was chosen on the validation rows ({rule}), and not on these."
-        return f"{subject} was chosen on these same rows ({rule}), so its figures are likely to be optimistic."
+            return f"{subject} was chosen in the derivation set ({rule}), and not in this one."
+        optimism = f"{subject} was chosen on these same data ({rule}), so its figures are likely to be optimistic."
+        return wording.join_sentences(optimism, _cross_validated_sentence(evaluation, cohort))
     sentence = f"{subject} is {wording.how_chosen(evaluation)}."
     if evaluation.threshold_is_chosen and cohort.rows is not Rows.HELD_OUT:
-        return f"{sentence} If it was chosen on these rows, its figures are likely to be optimistic."
+        return f"{sentence} If it was chosen on these data, its figures are likely to be optimistic."
     return sentence
+
+
+def _cross_validated_sentence(evaluation: ScoredEvaluation, cohort: Cohort) -> str:
+    if evaluation.cross_validation is None:
+        return ""
+    outcome = evaluation.cross_validation.outcomes[evaluation.settings.unit]
+    sensitivity, specificity = outcome.metrics["recall"].value, outcome.metrics["specificity"].value
+    if sensitivity is None or specificity is None:
+        return ""
+    whole = cohort.main.outcome.counts.total
+    where = "" if whole == cohort.markers[0].outcome.counts.total else f" on all {format_amount(whole)} of its results"
+    return (
+        f"Cross-validated{where}, its sensitivity is {format_percent(sensitivity)} "
+        f"and its specificity {format_percent(specificity)}."
+    )
 
 
 def _compared_cutoff_sentences(evaluation: ScoredEvaluation) -> list[str]:
     assert evaluation.ranking is not None
     names_by_way: dict[str, list[str]] = defaultdict(list)
     for row in evaluation.ranking.in_order[1:]:
-        way = row.how_set if row.has_given_threshold else f"on these rows, {row.how_set}"
+        way = row.how_set if row.has_given_threshold else f"on these data, {in_clinical_words(row.how_set)}"
         names_by_way[way].append(row.detector.title)
-    return [f"For {quoted_list(names)}, it was set {way}." for way, names in names_by_way.items()]
+    return [f"For {quoted_list(names)}, the cut-off was set {way}." for way, names in names_by_way.items()]
