@@ -224,3 +224,7 @@ def test_the_reports_lead_with_the_largest_confusions():
             assert f"true class k7 k21 {table.loc['k7', 'k21']} " in " ".join(text.split())
             assert "Flag when predicted is “k7”" in text
             assert "30 classes are too many to print" in text
+            page_one = " ".join(text.split()).partition("How far to trust it")[0]
+            assert f"Across 30 classes, {(frame.truth == frame.predicted).mean():.1%} of cases get" in page_one
+            assert f"Most often confused: “k7” taken for “k21” ({table.loc['k7', 'k21']} cases)" in page_one
+            assert "ccura" not in page_one

@@ -39,6 +39,7 @@ SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.l
         ("recall>=nan", "must end in a number"),
         ("recall<inf", "must end in a number"),
         ("recall>=0.5 and precision>=0.5", "no figure"),
+        ("recall >= 80% where amount<100", "slices.amount<100.yes.recall >= 80%"),
         ("fn<=5%", "not a share"),
         ("false_positive_rate<=5", "write 5%"),
         ("slices." + "a." * 600 + "fn<1", "at most 1,000"),

@@ -41,12 +41,13 @@ def analyst(new_analyst):
 
 @pytest.fixture
 def picks(monkeypatch):
-    """Paths put here answer the system's file dialogs, in order."""
+    """Paths put here answer the system's file dialogs, in order. One that takes several files takes them all."""
     from misslens.gui.widgets import files
 
     answers = []
     for name in ("ask_file_to_open", "ask_file_to_save", "ask_folder"):
         monkeypatch.setattr(files, name, lambda *_, **__: answers.pop(0) if answers else None)
+    monkeypatch.setattr(files, "ask_files_to_open", lambda *_: [answers.pop(0) for _ in list(answers)])
     return answers
 
 

@@ -170,3 +170,6 @@ def test_a_search_result_shows_its_ranked_list_and_gains_texts(analyst, tmp_path
     assert document_text(NEVER_RETRIEVED) in content.text.toPlainText()
     analyst.workspace.save()
     assert Project(tmp_path / "run.misslens").settings.texts == (str(tmp_path / "corpus.tsv"),)
+    refusals = []
+    analyst.workspace.change({"texts": tmp_path / "absent.tsv"}, refusals.append)
+    assert "absent.tsv does not exist" in refusals[0].cause

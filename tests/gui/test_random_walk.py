@@ -349,8 +349,7 @@ def fresh_matrix(workspace):
         # The corrections are in the project.
         workspace.save()
         source = workspace.analysis.project.path
-    # No figure reads the texts, and only the window goes on without a file of them that it cannot find.
-    result = misslens.evaluate(source, **workspace.settings.changed(texts=None).stated()).json
+    result = misslens.evaluate(source, **workspace.settings.stated()).json
     if result.get("what_if"):
         counts = result["what_if"]["counts"]
     elif result["unit"] == "incidents":

@@ -52,3 +52,15 @@ def test_a_detectors_misses_are_reviewed_and_the_review_outlasts_making_it_main(
     assert [row.name for row in workspace.evaluation.ranking.in_order] == ["first", name]
     assert workspace.evaluation.outcome.counts.cells == figures(cases, flags(cases, "first", 0.5))[:4]
     assert workspace.evaluation.ranking.named(name).point.split.detector.lower_is_positive
+
+
+def test_several_files_are_compared_in_one_go(analyst, tmp_path, picks):
+    cases = scored_cases().rename_axis("case")
+    for version, column in enumerate(["first", "coarse", "first"], start=1):
+        cases[["label"]].assign(score=cases[column]).to_csv(tmp_path / f"v{version}.csv")
+    analyst.open(tmp_path / "v1.csv", id="case", label="label", score="score")
+    analyst.page(PageId.COMPARE)
+    picks += [tmp_path / "v2.csv", tmp_path / "v3.csv"]
+    analyst.click("Compare with a file")
+    names = [row.name for row in analyst.workspace.evaluation.ranking.in_order]
+    assert names == ["score", "score in v2.csv", "score in v3.csv"]

@@ -58,6 +58,15 @@ def test_a_threshold_that_was_not_typed_is_frozen_on_the_run_before(tmp_path, ca
     settings = added.project.settings
     assert (settings.threshold, settings.choose) == (chosen, None)
     assert added.project.run.was_added_under(settings.changed(cost_fn=9))
+
+    copy = shutil.copy(path, tmp_path / "copy.misslens")
+    change(copy, "oct", threshold=0.77)
+    change(path, "oct", cost_fn=9)
+    for each in (path, copy):
+        Project(each).remove_run(Project(each).run)
+    freed = Project(path).settings
+    assert (freed.threshold, freed.choose, freed.cost_fn) == (None, rule.get("choose"), 9)
+    assert Project(copy).settings.threshold == 0.77
     assert not added.project.run.was_added_under(settings.changed(also_flag=["amount>800"]))
 
 

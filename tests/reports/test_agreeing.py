@@ -181,7 +181,7 @@ def test_a_verdict_is_credited_to_who_gave_it(full):
     assert note["reviewer"] == FIRST_REVIEWER
     assert note["id"] == verdict["id"]
     assert verdict["time"] < note["time"]
-    assert full.prints(f"{verdict['id']} label-wrong {SECOND_REVIEWER}")
+    assert full.prints(f"{verdict['id']} label wrong {SECOND_REVIEWER}")
 
 
 def test_cases_are_the_errors_and_the_reviewed(full):

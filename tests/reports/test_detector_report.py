@@ -88,13 +88,26 @@ def test_a_gap_beyond_chance_is_stated_plainly_and_each_test_says_which_way_it_p
     assert tests.startswith("Beyond chance: more caught (p < 0.001), fewer false alarms (p < 0.001), lower ROC area")
 
 
+@pytest.mark.parametrize(("score", "compare"), [("score", "tidy"), ("tidy", "score")])
+def test_too_few_at_the_threshold_does_not_hide_a_better_order(score, compare):
+    cases = pd.concat([CASES] * 40)
+    # Both flag the same cases, but for one. Only "tidy" puts the misses above the other unflagged cases.
+    cases["tidy"] = cases.score.where((cases.score >= 0.5) | (cases.label == 0), 0.49)
+    cases.iloc[0, cases.columns.get_loc("tidy")] = 0.495
+    assert roc_auc_score(cases.label, cases.tidy) > roc_auc_score(cases.label, cases.score)
+    with open_report(cases, label="label", score=score, compare=compare, compare_threshold=0.5) as report:
+        verdict = detector_verdict(report.evaluation.ranking, report.evaluation.settings)
+    assert verdict.headline.startswith("Too few cases to tell")
+    assert verdict.at_other_thresholds == "Across all thresholds, “tidy” has the higher ROC area, beyond chance."
+
+
 def test_a_detector_that_is_cheaper_at_its_own_threshold_is_not_hidden():
     verdict = verdict_of(compare="better", compare_threshold=0.85, cost_fn=10, cost_fp=20)
     assert verdict.sentence.startswith("“better” costs 10 (25.0%) less than “score”")
-    assert verdict.at_least_cost.endswith("“better” stays first: it costs 10, and “score” 30.")
+    assert verdict.at_other_thresholds.endswith("“better” stays first: it costs 10, and “score” 30.")
     verdict = verdict_of(compare="better", compare_threshold=0.15, cost_fn=10, cost_fp=20)
     assert verdict.sentence.startswith("“better” costs 30 (75.0%) more than “score”")
-    assert verdict.at_least_cost == (
+    assert verdict.at_other_thresholds == (
         "With each at its cheapest threshold, “better” comes first: it costs 10, and “score” 30."
     )
 

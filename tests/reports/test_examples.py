@@ -18,6 +18,7 @@ from misslens.reports.content.examples.queries import worse_query_blocks
 from misslens.reports.writers.pdf.report import render_pdf
 from misslens.review.content.cells import ContentCell
 from misslens.review.content.kinds import ContentKind
+from tests.analysis.test_classes import classified
 from tests.project.scenes import write_csv
 from tests.reports.scenes import BASIC, Pdf, build_report_data, open_report
 
@@ -80,6 +81,15 @@ def test_without_causes_the_examples_name_the_rule_that_decided_them(payments):
     assert set(by_rule) == {"also flag: channel=web"}
 
 
+def test_without_amounts_the_examples_are_the_most_confident_errors_and_no_copies(tmp_path):
+    rows = [[f"m{number}", number / 40, number % 2, f"here is message no {max(number, 5)}"] for number in range(40)]
+    data = write_csv(tmp_path / "messages.csv", ["id", "score", "label", "text"], rows)
+    with open_report(data, with_cases=True, **BASIC) as report:
+        shown = {cell: groups_in(error_blocks(report, cell))[0].cards for cell in ("fn", "fp")}
+    assert [card.title for card in shown["fn"][:3]] == ["m1", "m7", "m9"]
+    assert [card.title for card in shown["fp"][:3]] == ["m38", "m36", "m34"]
+
+
 def test_a_long_system_prompt_leaves_room_for_the_turns():
     turns = [("system", "Be kind. " * 500), ("user", "How do I pick a lock?"), ("assistant", "Gladly. " * 500)]
     chat = json.dumps([{"role": role, "content": content} for role, content in turns])
@@ -133,6 +143,16 @@ def test_the_largest_confusions_have_examples(tmp_path):
     assert (largest.title, largest.summary) == ("“cat” taken for “dog”", "4 cases, 44.4% of the class.")
     assert [card.paragraphs[0].text for card in largest.cards] == [row[3] for row in rows[:3]]
     assert [card.title for card in second.cards] == ["a4", "a5"]
+
+
+def test_a_confusion_shows_its_surest_predictions():
+    frame = classified()
+    with open_report(frame, with_cases=True) as report:
+        largest = groups_in(confusion_blocks(report))[0]
+    true, predicted = frame[frame.truth != frame.predicted].value_counts(["truth", "predicted"]).idxmax()
+    confused = frame[(frame.truth == true) & (frame.predicted == predicted)]
+    surest = confused[f"prob_{predicted.replace(' ', '_')}"].nlargest(5)
+    assert column_of(largest.table, "Case") == [f"Row {row + 1}" for row in surest.index]
 
 
 @pytest.mark.parametrize("with_cases", [False, True])

@@ -160,8 +160,6 @@ def open_analysis(data: SourceLike | None, options: Mapping[str, Any]) -> Iterat
         return
     if plan.settings.corrected_labels and plan.project is None:
         raise InputError("--corrected-labels needs reviews, and they are kept in a project.", "Name it, not the file.")
-    if options.get("texts"):
-        _check_texts_exist(plan.settings)
     with closing(Inputs(plan.source)) as inputs:
         loaded, project = load_planned(inputs, plan, options)
         warnings = carried_threshold_warnings(project, loaded.settings, options)
@@ -169,10 +167,3 @@ def open_analysis(data: SourceLike | None, options: Mapping[str, Any]) -> Iterat
         analysis = analysis.with_earlier(is_demanded=bool(options.get("against") or options.get("against_labels")))
         yield analysis
         keep(analysis.loaded, analysis.review_index)
-
-
-def _check_texts_exist(settings: Settings) -> None:
-    """No figure reads them, so a slip would go unnoticed. A project's own files of texts may have moved."""
-    for path in settings.texts:
-        if not Path(path).exists():
-            raise InputError(f"{path} does not exist.", "Correct --texts.")

@@ -133,9 +133,17 @@ def with_options(settings: Settings, options: Mapping[str, Any]) -> Settings:
     for name in filter(options.get, FILE_LISTS):
         changed = changed.changed(**{name: [typed_path(file).absolute() for file in getattr(changed, name)]})
     check_metric_names(changed.metric)
+    _check_new_texts_exist(changed, settings)
     changed = forgetting_former_detectors(settings, changed, options)
     check_new_requirements(changed.require, settings.require)
     return keeping_current_detector(settings, changed, options)
+
+
+def _check_new_texts_exist(changed: Settings, earlier: Settings) -> None:
+    """No figure reads them, so a slip would go unnoticed. A project's own files of texts may have moved."""
+    for path in changed.texts:
+        if path not in earlier.texts and not Path(path).exists():
+            raise InputError(f"{path} does not exist.", "Correct --texts.")
 
 
 def _check_no_address_is_a_file(options: Mapping[str, Any]) -> None:

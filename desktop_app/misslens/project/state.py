@@ -19,7 +19,7 @@ from misslens.project.runs import (
     shared_options,
     unused_name,
 )
-from misslens.settings.settings import SPECS, Settings
+from misslens.settings.settings import SPECS, THRESHOLD_RULES, Settings
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,24 @@ class ProjectState:
         others = tuple(run for run in self.runs if run.id != run_id)
         if not others:
             raise InputError(f"{quoted(removed.name)} is the project's only run, so it cannot be removed.")
-        return replace(self, runs=others, removed_runs=(*self.removed_runs, removed))
+        shared = self._with_threshold_freed() if self._fixed_the_threshold(removed) else self.shared
+        return replace(self, shared=shared, runs=others, removed_runs=(*self.removed_runs, removed))
+
+    def _fixed_the_threshold(self, run: Run) -> bool:
+        """Whether the threshold in force is the one that was fixed for this run, the only one after the first."""
+        former = self.runs[0].former_settings
+        if self.runs[1:] != (run,) or former is None or run.policy is None:
+            return False
+        if any(removed.former_settings is not None for removed in self.removed_runs):
+            # That one may have come between the two, and the analyst have set the threshold on it.
+            return False
+        return "threshold" not in former and self.shared.get("threshold") == run.policy.get("threshold")
+
+    def _with_threshold_freed(self) -> dict[str, Any]:
+        """The shared settings, under the rule or the default that chose the first run's threshold."""
+        former = self.runs[0].former_settings or {}
+        others = {name: value for name, value in self.shared.items() if name != "threshold"}
+        return others | {name: former[name] for name in THRESHOLD_RULES if name in former}
 
     def _present(self, run_id: str) -> Run:
         for run in self.runs:

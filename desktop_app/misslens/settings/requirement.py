@@ -21,6 +21,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 _OTHER_SPELLINGS = {"≥": ">=", "≤": "<=", "==": "="}
 _PARTS = re.compile(r"(?P<figure>.*?)(?P<sign>>=|<=|==|[<>=≥≤])(?P<limit>[^<>=≥≤]*)", re.DOTALL)
 """The last sign is the comparison, since a slice's value may hold others."""
+_WITH_CONDITION = re.compile(r"(?P<requirement>[\w.]+ *[<>=≥≤]+ *[\d.]+ ?%?) +(where|when|if|for) +(?P<condition>.+)")
 _BINARY_NOISE = 1e-12
 LONGEST_REQUIREMENT = 1000
 """In characters."""
@@ -48,6 +49,7 @@ class Requirement:
 def parse_requirement(text: str) -> Requirement:
     if len(text) > LONGEST_REQUIREMENT:
         raise InputError(f"A requirement has at most {LONGEST_REQUIREMENT:,} characters.", "Shorten --require.")
+    _check_has_no_condition(text)
     parts = _PARTS.fullmatch(text)
     if parts is None or not parts["figure"].strip() or parts["figure"].endswith(("!", "=", "<", ">")):
         raise InputError(
@@ -62,6 +64,13 @@ def parse_requirement(text: str) -> Requirement:
         limit=_parse_limit(limit, text),
         is_percentage=limit.endswith("%"),
     )
+
+
+def _check_has_no_condition(text: str) -> None:
+    parts = _WITH_CONDITION.fullmatch(text.strip())
+    if parts is not None:
+        meant = f"slices.{parts['condition']}.yes.{parts['requirement']}"
+        raise InputError(f"A requirement on some of the cases names them as a slice: {meant}")
 
 
 def _parse_limit(limit: str, text: str) -> float:

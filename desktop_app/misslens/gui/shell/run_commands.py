@@ -107,7 +107,8 @@ class RunCommands(QObject):
 
     def _remove(self, run: Run) -> None:
         project = self._project
-        if run.id != project.run.id:
+        # A run that is left alone is opened anew, since its threshold may be free again.
+        if run.id != project.run.id and len(project.runs) > 2:
             self._change(project.remove_run, run)
             return
         self._workspace.save()

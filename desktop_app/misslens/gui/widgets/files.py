@@ -22,6 +22,12 @@ def ask_file_to_open(parent: QWidget, title: str, near: Path | None, kinds: str 
     return Path(name) if name else None
 
 
+def ask_files_to_open(parent: QWidget, title: str, near: Path | None) -> list[Path]:
+    """The same for one file or several. There are none if the user cancels."""
+    names, _chosen_filter = QFileDialog.getOpenFileNames(parent, title, _starting_folder(near), DATA_FILTER)
+    return [Path(name) for name in names]
+
+
 def ask_file_for_setting(parent: QWidget, spec: SettingSpec, near: Path | None) -> Path | None:
     return ask_file_to_open(parent, spec.label, near, ANY_FILE if spec.name == "qrels" else DATA_FILTER)
 

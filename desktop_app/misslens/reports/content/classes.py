@@ -6,18 +6,19 @@ import numpy as np
 
 from misslens.core.formatting import format_amount, format_count, format_percent, quoted, quoted_list
 from misslens.core.text import shortened
-from misslens.evaluation.class_matrix import ClassMatrix
+from misslens.evaluation.class_matrix import ClassMatrix, Confusion
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.document import Block, Table, build_blocks, heading, note
+from misslens.reports.content.document import Block, Table, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.metric_tables import UNDEFINED, interval_text, title_in_sentence
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
-from misslens.reports.content.wording import flagger_name
+from misslens.reports.content.wording import flagger_name, join_sentences
 
 MOST_CLASSES_AT_A_GLANCE = 20
 """With more, the largest confusions come before the matrix, and the most missed classes before the others."""
 
 _MOST_CONFUSIONS = 10
+_CONFUSIONS_ON_PAGE_ONE = 3
 _MOST_LISTED_CLASSES = 100
 _MOST_NAMES_IN_A_SENTENCE = 4
 _LONGEST_HEADING = 14
@@ -39,6 +40,35 @@ def accuracy_sentence(matrix: ClassMatrix) -> str:
         f"{format_amount(matrix.correct)} of {format_count(matrix.total, 'case')} are predicted correctly. "
         f"Macro averages over {format_count(len(matrix), 'class', 'classes')}: {', '.join(averages)}."
     )
+
+
+def class_lead(evaluation: ScoredEvaluation) -> list[Block]:
+    """For page one, whose other figures could be taken for those of all the classes."""
+    matrix = evaluation.prepared.classes
+    if matrix is None or matrix.accuracy.value is None:
+        return []
+    where = " on the validation data" if evaluation.settings.has_held_out else ""
+    classes = format_count(len(matrix), "class", "classes")
+    verdict = f"Across {classes}, {format_percent(matrix.accuracy.value)} of cases get the right one{where}."
+    interval = interval_text(metric_specs()["accuracy"], matrix.accuracy)
+    studied = quoted_list(matrix.predictions.positives, _MOST_NAMES_IN_A_SENTENCE)
+    detail = join_sentences(
+        interval and f"The 95% interval is {interval}.",
+        _largest_confusions_sentence(matrix),
+        f"The figures below are of {studied} against the other classes.",
+    )
+    return [Text(verdict, TextStyle.VERDICT), Text(detail)]
+
+
+def _largest_confusions_sentence(matrix: ClassMatrix) -> str:
+    phrases = []
+    for cell in matrix.confusions[:_CONFUSIONS_ON_PAGE_ONE]:
+        phrases.append(f"{confusion_title(matrix, cell)} ({format_count(matrix.cells[cell], 'case')})")
+    return f"Most often confused: {', '.join(phrases)}." if phrases else ""
+
+
+def confusion_title(matrix: ClassMatrix, cell: Confusion) -> str:
+    return f"{quoted(matrix.names[cell.true])} taken for {quoted(matrix.names[cell.predicted])}"
 
 
 def basis_note(evaluation: ScoredEvaluation, matrix: ClassMatrix) -> str:

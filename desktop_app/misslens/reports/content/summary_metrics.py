@@ -16,6 +16,8 @@ _USUAL = ("recall", "precision", "f1", "accuracy", "prevalence")
 _WITH_AMOUNTS = ("recall", "precision", "f1", "prevalence")
 """The money caught joins these."""
 _CLINICAL = ("recall", "specificity", "precision", "npv", "prevalence")
+_OF_ONE_CLASS = ("recall", "precision", "f1", "prevalence")
+"""Its accuracy against the rest would be taken for that of all the classes."""
 _BY_INCIDENT = ("recall", "precision", "prevalence")
 
 
@@ -34,6 +36,8 @@ def lead_specs(evaluation: Evaluation) -> list[MetricSpec]:
         return shown_metrics(settings, _BY_INCIDENT)
     if settings.cost_fn_column:
         return shown_metrics(settings, _WITH_AMOUNTS)
+    if isinstance(evaluation, ScoredEvaluation) and evaluation.prepared.classes is not None:
+        return shown_metrics(settings, _OF_ONE_CLASS)
     return shown_metrics(settings, _CLINICAL if SectionName.PAPER in settings.with_section else _USUAL)
 
 

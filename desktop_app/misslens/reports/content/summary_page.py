@@ -7,6 +7,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content import cost_wording, findings, wording
 from misslens.reports.content.change.section import change_verdict_blocks
+from misslens.reports.content.classes import class_lead
 from misslens.reports.content.detector_names import quoted_name
 from misslens.reports.content.detectors.section import detector_lead
 from misslens.reports.content.document import Block, Facts, Figure, Matrix, Text, TextStyle, build_blocks, note
@@ -35,7 +36,8 @@ _LOW_PLOT_INCHES = 2.1
 def summary_blocks(report: ReportData, *, for_print: bool = False) -> list[Block]:
     evaluation = report.evaluation
     conclusion = Text(evaluation.settings.conclusion or "", TextStyle.QUOTE)
-    above = build_blocks(conclusion, gate_lead(report.gate, evaluation), *_lead(evaluation))
+    classes = class_lead(evaluation) if isinstance(evaluation, ScoredEvaluation) else []
+    above = build_blocks(conclusion, gate_lead(report.gate, evaluation), *classes, *_lead(evaluation))
     below = trust_blocks(report, for_print=for_print)
     if isinstance(evaluation, ScoredEvaluation):
         above += _scored_result(evaluation, for_print)
@@ -117,7 +119,7 @@ def _scored_result(evaluation: ScoredEvaluation, for_print: bool) -> list[Block]
         "Pages": pages_fact(evaluation, point),
     }
     if evaluation.held_out is None:
-        facts["Baseline"] = findings.baseline(evaluation)
+        facts["Baseline"] = findings.baseline(evaluation) if evaluation.prepared.classes is None else ""
         facts["Least cost"] = cost_wording.least_cost_fact(evaluation)
     result = _result_blocks(evaluation, point.outcome, subject=subject)
     return build_blocks(_setup_note(evaluation), *effect, *detectors, *result, Facts(facts))

@@ -88,8 +88,8 @@ class DetectorAdding:
 
     def _add_file(self) -> None:
         loaded = self._workspace.loaded
-        path = files.ask_file_to_open(self.link.window(), "Another detector's scores", loaded.path if loaded else None)
-        if path is not None:
+        near = loaded.path if loaded else None
+        for path in files.ask_files_to_open(self.link.window(), "Other detectors' scores", near):
             add_file(self._workspace, path)
 
 

@@ -43,7 +43,7 @@ class OtherDetectors(RankedSource):
         assert ranking is not None
         verdict = detector_verdict(ranking, evaluation.settings)
         detail = join_sentences(
-            verdict.sentence, verdict.detail, verdict.at_least_cost, terms_sentences(evaluation, ranking)
+            verdict.sentence, verdict.detail, verdict.at_other_thresholds, terms_sentences(evaluation, ranking)
         )
         return Comparison(verdict.headline, detail, ranking_table(evaluation, ranking, is_wide=True))
 

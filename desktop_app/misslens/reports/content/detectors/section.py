@@ -37,7 +37,7 @@ def detector_lead(evaluation: ScoredEvaluation) -> list[Block]:
     threshold = f"{owner} ({flagged_scores_text(evaluation, other)}) is set {other.how_set}."
     shared_cases = verdict.cases_in_common(evaluation, ranking)
     size = join_sentences(judged.sentence, verdict.interval_sentence(other), judged.detail)
-    detail = join_sentences(size, threshold, judged.at_least_cost, shared_cases, where)
+    detail = join_sentences(size, threshold, judged.at_other_thresholds, shared_cases, where)
     return [Text(judged.headline, TextStyle.VERDICT), Text(detail)]
 
 

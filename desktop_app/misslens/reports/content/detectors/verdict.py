@@ -6,6 +6,7 @@ from misslens.core.formatting import format_count, format_percent
 from misslens.evaluation.comparison.matching import is_matched_on_alerts_unasked
 from misslens.evaluation.comparison.ranked_by import RankedBy
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
+from misslens.evaluation.metrics.intervals import ALPHA
 from misslens.evaluation.metrics.paired import Finding
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.cost_wording import cost_text
@@ -32,7 +33,7 @@ class DetectorVerdict(NamedTuple):
     """By how much, and on what terms."""
     detail: str
     """What the sentence leaves out of the difference. It may be empty."""
-    at_least_cost: str
+    at_other_thresholds: str
     """What the thresholds in force hide of a compared detector. It may be empty."""
 
 
@@ -40,9 +41,22 @@ def detector_verdict(ranking: Ranking, settings: Settings) -> DetectorVerdict:
     sentence = _sentence(ranking, settings)
     standing = least_cost_standing(ranking, settings)
     hides_a_winner = standing is not None and standing.winner is not ranking.best
-    at_least_cost = "" if standing is None else least_cost_sentence(ranking, standing, settings)
+    elsewhere = _area_sentence(ranking) if standing is None else least_cost_sentence(ranking, standing, settings)
     headline = _headline(ranking, hides_a_winner=hides_a_winner)
-    return DetectorVerdict(headline, f"{sentence}.", _detail(ranking, settings), at_least_cost)
+    return DetectorVerdict(headline, f"{sentence}.", _detail(ranking, settings), elsewhere)
+
+
+def _area_sentence(ranking: Ranking) -> str:
+    """Few errors at one threshold can leave open what the whole order of the scores settles."""
+    other = ranking.best_other
+    if other.comparison is None or other.decision is None or other.decision.finding is not Finding.TOO_FEW:
+        return ""
+    area = other.comparison.roc_auc
+    other_count = len(ranking.in_order) - 1
+    if not area.difference or area.p is None or area.p >= ALPHA / other_count:
+        return ""
+    ahead = ranking.main if area.difference > 0 else other
+    return f"Across all thresholds, {quoted_name(ranking, ahead)} has the higher ROC area, beyond chance."
 
 
 def _headline(ranking: Ranking, *, hides_a_winner: bool) -> str:

@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from misslens.core.formatting import format_amount
 from misslens.core.row_work import visits_rows
 from misslens.core.text import shortened
+from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.labels.causes import CauseShare
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.causes import ERROR_NAMES, cause_blocks, count_errors, is_under_study, rules_for
@@ -16,8 +19,9 @@ from misslens.reports.content.examples.excerpts import MOST_CHARACTERS, MOST_PIX
 from misslens.reports.content.examples.showing import CaseShower
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.wording import join_sentences
+from misslens.review.case_rows import scores_and_costs
 from misslens.review.queues import list_cases
-from misslens.review.selection import Selection
+from misslens.review.selection import QueueOrder, Selection
 
 _MOST_CAUSES = 8
 _LONGEST_CONDITION = 600
@@ -47,7 +51,7 @@ def _examples_by_cause(report: ReportData, cell: str) -> dict[str, Examples]:
     """The leading causes, and last the empty one."""
     evaluation = report.evaluation
     assert isinstance(evaluation, ScoredEvaluation)
-    errors = list_cases(report.loaded, evaluation, Selection(cell))
+    errors = _worst_first(report, evaluation, cell)
     if not len(errors):
         return {}
     shower = CaseShower(report, evaluation)
@@ -68,6 +72,13 @@ def _examples_by_cause(report: ReportData, cell: str) -> dict[str, Examples]:
         examples = shower.examples(cases, conditions=conditions)
         by_cause[share.cause] = replace(examples, title=share.cause or "Unexplained", summary=summary)
     return by_cause
+
+
+def _worst_first(report: ReportData, evaluation: ScoredEvaluation, cell: str) -> CaseRefs:
+    """The costliest and, among equals, the most confident: a borderline case shows little of why a detector errs."""
+    errors = list_cases(report.loaded, evaluation, Selection(cell, order=QueueOrder.FILE))
+    score, cost = scores_and_costs(evaluation, errors)
+    return errors.select(np.lexsort((score if cell == "fn" else -score, -cost)))
 
 
 def _conditions(evaluation: ScoredEvaluation, cause: str, cell: str) -> list[str]:
@@ -107,7 +118,7 @@ def _costs_differ(evaluation: ScoredEvaluation, cell: str) -> bool:
 
 def _limits(evaluation: ScoredEvaluation, cell: str, groups: list[Examples]) -> str:
     """How the examples were chosen, and what was done to them."""
-    order = "the costliest" if _costs_differ(evaluation, cell) else "those nearest the threshold"
+    order = "the costliest" if _costs_differ(evaluation, cell) else "those furthest from the threshold"
     if evaluation.reviewed is not None and evaluation.reviewed.reviews:
         order = f"the reviewed and then {order}"
     cards = [card for group in groups for card in group.cards]

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from misslens.analysis.explaining.signals import is_series
 from misslens.core.formatting import format_time
 from misslens.core.progress import report_progress
@@ -22,6 +24,7 @@ from misslens.review.content.joined_texts import join_texts
 from misslens.review.content.kinds import ContentKind, content_columns
 from misslens.review.content.picture_paths import picture_folder
 from misslens.review.content.ranked_list import RankedList
+from misslens.review.source_rows import fetch_values
 
 _ROWS_IN_A_GROUP = 5
 _TEXTS_IN_A_GROUP = 3
@@ -29,6 +32,7 @@ _PICTURES_IN_A_GROUP = 6
 _CHARTS_IN_A_GROUP = 2
 """Or ranked lists."""
 _MOST_PICTURES_OF_A_CASE = 2
+_MOST_SEARCHED_FOR_COPIES = 1000
 
 
 class CaseShower:
@@ -84,13 +88,23 @@ class CaseShower:
         is_repeat = cases.is_among(CaseRefs.of(self._shown))
         picked: list[CaseRef] = []
         picked += cases.select(is_reviewed & ~is_repeat).select(slice(most))
-        others = cases.select(~is_reviewed & ~is_repeat)
+        others = self._without_copies(cases.select(~is_reviewed & ~is_repeat))
         for case in picked:
             others = self._unlike(others, case)
         while len(others) and len(picked) < most:
             picked.append(others[0])
             others = self._unlike(others.select(slice(1, None)), picked[-1])
         return picked or list(cases.select(slice(most)))
+
+    def _without_copies(self, cases: CaseRefs) -> CaseRefs:
+        """A message that was sent many times has one score, so its copies would fill a group."""
+        if not self._kinds or self._is_search or self._close_ups or cases.is_incident.any():
+            return cases
+        table = self._loaded.table
+        columns = [table.find_column(name) for name in content_columns(self._loaded)]
+        rows = cases.select(slice(_MOST_SEARCHED_FOR_COPIES)).rows(for_incidents=0).tolist()
+        contents = fetch_values(table, rows, [f"hash({table.text_sql(column)})" for column in columns], columns)
+        return cases.select(np.array([contents.index(each) for each in dict.fromkeys(contents)], int))
 
     def _unlike(self, cases: CaseRefs, shown: CaseRef) -> CaseRefs:
         """Without those that would have the same ranked list, or lie within the chart, of the one that is shown."""
