@@ -50,7 +50,8 @@ def is_bookkeeping(name: str) -> bool:
 
 def _listed_parts(folder: Path) -> list[Path]:
     files: list[Path] = []
-    for entry in sorted(folder.iterdir()):
+    # Windows compares paths without their case, which would put the rows in another order there.
+    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
         if is_bookkeeping(entry.name):
             continue
         if entry.is_dir():

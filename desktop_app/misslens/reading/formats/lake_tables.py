@@ -30,7 +30,8 @@ def logged_parts(folder: Path) -> list[Path] | None:
         root = root.parent
     if (root / _DELTA_LOG).is_dir():
         parts = _current_delta_parts(root)
-        return sorted(folder / part.relative_to(subfolder) for part in parts if part.is_relative_to(subfolder))
+        files = [folder / part.relative_to(subfolder) for part in parts if part.is_relative_to(subfolder)]
+        return sorted(files, key=lambda file: file.parts)
     if (root / _HUDI_LOG).is_dir():
         raise _closed_error(root, "a Hudi table, whose replaced parts stay on disk")
     table_folder = root.parent if root.name == "data" else root
