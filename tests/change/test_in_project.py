@@ -1,7 +1,6 @@
 """A project's run against the one before."""
 
 import json
-import shlex
 from dataclasses import replace
 
 import pytest
@@ -18,6 +17,7 @@ from misslens.reports.content.change.section import change_blocks, change_verdic
 from misslens.reports.content.notes_section import provenance_blocks
 from misslens.reports.content.report_data import ReportData
 from tests.change.scenes import PRICED, case_costs, month, saved
+from tests.shell import split_command
 
 MAY = month(1, 1500)
 JUNE = month(2, 1500, takeovers=0.06)
@@ -151,5 +151,5 @@ def test_the_reports_command_gives_the_same_change(tmp_path, monkeypatch, capsys
         command = provenance_blocks(ReportData.of(analysis, evaluation), [])[-1].text
     assert command.startswith(f"misslens evaluate {start}")
     monkeypatch.chdir(tmp_path)
-    main([*shlex.split(command)[1:], "--json"])
+    main([*split_command(command)[1:], "--json"])
     assert json.loads(capsys.readouterr().out)["change"]["cost"]["total"] == pytest.approx(evaluation.change.size)

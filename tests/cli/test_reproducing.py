@@ -1,20 +1,19 @@
 """The command that the window copies gives the figures that it shows."""
 
 import json
-import os
-import shlex
 from pathlib import Path
 
 import pytest
 
 from misslens.analysis.analysis import open_analysis
-from misslens.analysis.command import command_line, option_arguments
+from misslens.analysis.command import command_line
 from misslens.project.store import Project
 from misslens.reports.writers.json.report import as_json
 from misslens.reports.writers.json.values import json_text
 from misslens.settings.settings import SPECS
 from tests.project.scenes import write_csv
 from tests.reports.scenes import BASIC, FULL, INCIDENTS
+from tests.shell import split_command
 
 ROLES = {"score": "score", "label": "label"}
 FREE_TEXT_SETTINGS = ("title", "author", "conclusion", "positive_means", "label_source", "cost_rationale")
@@ -123,14 +122,6 @@ def test_the_scenes_try_nearly_every_option():
     assert untried == {"sheet", "month_first", "time_unit", "corrected_labels"}
 
 
-def copied_arguments(source, settings):
-    """The arguments of the copied command, after the program's name. shlex cannot split a Windows command."""
-    if os.name != "nt":
-        return shlex.split(command_line(source, settings))[1:]
-    files = [source.absolute()] if source else []
-    return ["evaluate", *files, *option_arguments(settings)]
-
-
 @pytest.mark.grid
 @pytest.mark.parametrize(("file_name", "options"), SCENES)
 def test_the_command_gives_the_same_json(run, files, file_name, options):
@@ -139,7 +130,7 @@ def test_the_command_gives_the_same_json(run, files, file_name, options):
         evaluation = analysis.completed(analysis.evaluation())
         shown = json.loads(json_text(as_json(analysis, evaluation)))
     settings = analysis.settings
-    arguments = copied_arguments(source, settings)
+    arguments = split_command(command_line(source, settings))[1:]
     shown.pop("guessed", None)
     assert run(*arguments, "--json").json == shown
     assert run(*arguments, "--save-project", "again.misslens").status == 0

@@ -1,9 +1,7 @@
 """What the shells, paths and streams of Windows need. Most of it can be checked on any system."""
 
 import io
-import json
 import os
-import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -14,6 +12,7 @@ import misslens
 from misslens.analysis.shell_quoting import windows_command
 from misslens.cli.terminal import prepare_streams, say
 from misslens.reading.engine.database import file_literal
+from tests.shell import split_command
 
 on_windows = pytest.mark.skipif(os.name != "nt", reason="needs Windows")
 
@@ -55,10 +54,8 @@ def test_a_line_break_cannot_start_another_command():
 
 @on_windows
 def test_cmd_passes_each_argument_on_unchanged():
-    echo = f'"{sys.executable}" -c "import json, sys; print(json.dumps(sys.argv[1:]))"'
     arguments = [*PLAINLY_WRITTEN, *WRITTEN_VERBATIM]
-    line = windows_command(arguments).replace("misslens", echo, 1)
-    assert json.loads(subprocess.check_output(line, shell=True, stdin=subprocess.DEVNULL)) == ["--%", *arguments]
+    assert split_command(windows_command(arguments)) == ["misslens", "--%", *arguments]
 
 
 def test_the_word_for_powershell_is_ignored(run):

@@ -1,6 +1,5 @@
 """Opening a PostgreSQL table in the window, and confirming the address of a project."""
 
-import shlex
 import socket
 
 import pytest
@@ -17,6 +16,7 @@ from misslens.gui.state.threshold import step_threshold
 from misslens.reading.engine import limits
 from tests.gui.analyst import pump
 from tests.postgres_server import HOST, PASSWORD
+from tests.shell import split_command
 from tests.warehouse.test_database_commands import IN_PASSWORD, add_scores
 
 ENTER = Qt.Key.Key_Return
@@ -68,7 +68,7 @@ def test_from_the_start_page_to_the_matrix(analyst, postgres, own_folders):
     assert proposed_path(analyst.workspace, ".pdf").name == f"{table}.pdf"
 
     analyst.menu("Copy the command")
-    command = shlex.split(QGuiApplication.clipboard().text())
+    command = split_command(QGuiApplication.clipboard().text())
     assert command[2:5] == [postgres.address, "--table", f"public.{table}"]
     analyst.close()
     assert not any(IN_PASSWORD.encode() in file.read_bytes() for file in own_folders.rglob("*") if file.is_file())
@@ -79,7 +79,7 @@ def test_a_recent_table_asks_before_it_connects(analyst, postgres, reviewed, tmp
     picks.append(tmp_path / "shared.misslens")
     analyst.menu("Save project as")
     analyst.menu("Copy the command")
-    assert shlex.split(QGuiApplication.clipboard().text())[3:5] == ["--connect", postgres.address]
+    assert split_command(QGuiApplication.clipboard().text())[3:5] == ["--connect", postgres.address]
     analyst.menu("Close")
     analyst.click(table)
     assert analyst.dialog.address.text() == postgres.address

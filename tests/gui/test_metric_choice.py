@@ -1,7 +1,5 @@
 """Choosing the metrics that the panel and the tables show."""
 
-import shlex
-
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -13,6 +11,7 @@ from misslens.gui.widgets.controls import tooltip_text
 from misslens.gui.widgets.table.view import TableView
 from tests.gui import data
 from tests.gui.analyst import CTRL
+from tests.shell import split_command
 
 Key = Qt.Key
 DEFAULT_TITLES = ["Recall (sensitivity)", "Precision", "F1", "Accuracy", "Prevalence", "Alerts per finding"]
@@ -81,7 +80,7 @@ def test_the_choice_is_undone_copied_and_saved(analyst, new_analyst, loans, tmp_
     assert panel_titles(analyst) == DEFAULT_TITLES
     analyst.menu("Redo")
     analyst.menu("Copy the command")
-    arguments = " ".join(shlex.split(QGuiApplication.clipboard().text()))
+    arguments = " ".join(split_command(QGuiApplication.clipboard().text()))
     assert "--metric specificity" in arguments.replace("=", " ")
     analyst.close()
 

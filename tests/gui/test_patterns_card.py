@@ -1,5 +1,4 @@
 import json
-import shlex
 
 import pandas as pd
 from PySide6.QtGui import QGuiApplication
@@ -8,6 +7,7 @@ from misslens.cli.main import main
 from misslens.gui.pages.ids import PageId
 from tests.analysis.test_patterns import payments, two_sources
 from tests.gui.analyst import as_the_window
+from tests.shell import split_command
 
 BLIND_SPOT = 'channel=phone and category="gift card"'
 
@@ -72,7 +72,7 @@ def test_columns_are_put_back_and_the_report_and_command_have_what_was_seen(anal
 
     analyst.export("", tmp_path / "out")
     analyst.menu("Copy the command")
-    main([*shlex.split(QGuiApplication.clipboard().text())[1:], "--json"])
+    main([*split_command(QGuiApplication.clipboard().text())[1:], "--json"])
     repeated = json.loads(capsys.readouterr().out)["weak_slices"]
     assert [finding["condition"] for finding in repeated["findings"] if finding["cell"] == "fn"] == seen
     exported = pd.read_csv(tmp_path / "out" / "weak_slices.csv")

@@ -1,7 +1,6 @@
 """Setting the threshold, the costs and the counts, and what the window then shows."""
 
 import json
-import shlex
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ from misslens.cli.main import main
 from misslens.gui.pages.ids import PageId
 from tests.gui import data
 from tests.gui.analyst import CTRL, SHIFT
+from tests.shell import split_command
 
 Key = Qt.Key
 
@@ -155,7 +155,7 @@ def test_misses_are_priced_by_a_column(analyst, loans):
 def test_the_copied_command_reproduces_the_window(analyst, loans, capsys):
     analyst.set_threshold("0.61")
     analyst.menu("Copy the command")
-    _program, *arguments = shlex.split(QGuiApplication.clipboard().text())
+    _program, *arguments = split_command(QGuiApplication.clipboard().text())
     assert main([*arguments, "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)
     assert tuple(printed["counts"].values()) == data.count_cells(loans, 0.61)

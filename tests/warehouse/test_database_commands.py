@@ -1,7 +1,6 @@
 """A PostgreSQL table on the command line and in Python, and the projects that refer to one."""
 
 import re
-import shlex
 import socket
 import sqlite3
 from contextlib import closing
@@ -17,6 +16,7 @@ from misslens.project.layout import add_checksum
 from misslens.project.store import Project
 from tests.cli.conftest import run, user_folder
 from tests.postgres_server import HOST, PASSWORD
+from tests.shell import split_command
 
 __all__ = ["run", "user_folder"]
 
@@ -59,7 +59,7 @@ def test_no_output_holds_the_password_and_the_reports_command_works(run, postgre
 
     command = re.search(r"misslens evaluate .*--threshold\s+0\.5", pdf_text, re.DOTALL)[0]
     monkeypatch.setenv("PGPASSWORD", PASSWORD)
-    assert run(*shlex.split(command)[1:], "--json").json["counts"] == counts
+    assert run(*split_command(command)[1:], "--json").json["counts"] == counts
 
 
 @pytest.mark.parametrize(
