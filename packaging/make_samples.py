@@ -65,7 +65,7 @@ INDEX = [
     },
     {
         "title": "Scam messages",
-        "about": "760 synthetic messages to read, with three kinds of missed scam and a few wrong labels.",
+        "about": "760 synthetic messages to read: three kinds of missed scam, wrong labels, three versions.",
         "file": "scam-messages.csv",
         "options": {
             "id": ["id"],

@@ -1,7 +1,9 @@
 """Synthetic messages, written from templates, with the scores of a scam filter that has three blind spots.
 
 It misses requests for gift cards, pleas from a relative's "new number", and words in disguise. It suspects real
-sign-in codes. A few labels are wrong. Every link is under .example, which no real site can use.
+sign-in codes. Its second version has learnt the gift cards, but forgotten some chatty scams. Its third has learnt
+the new numbers too, and forgotten nothing. A few labels are wrong. Every link is under .example, which no real site
+can use.
 """
 
 import math
@@ -18,6 +20,8 @@ class Message(NamedTuple):
     channel: str
     tags: str
     score: str
+    score_v2: str
+    score_v3: str
     label: str
 
 
@@ -32,6 +36,8 @@ class Kind(NamedTuple):
     templates: tuple[str, ...]
     """Each {a|b} stands for one of its choices, and each {name} for one of `PHRASES`."""
     is_disguised: bool = False
+    shifts: tuple[float, float] = (0, 0)
+    """What the second and the third version add to the log-odds."""
 
 
 PHRASES = {
@@ -77,6 +83,7 @@ KINDS = (
             "{Hi|Hey}, this is your bank's fraud team. Someone is in your account. Don't call us: I need you to "
             "move all of it to a safe one {soon}. {Can you|Please} text me the codes?",
         ),
+        shifts=(-1.8, 0.8),
     ),
     Kind(22, True, -1.5, ("email",), _OPEN_SCAMS[:4], is_disguised=True),
     Kind(
@@ -92,6 +99,7 @@ KINDS = (
             "Sorry to bother you. I need a gift card for my {niece|nephew|neighbour}'s birthday and my card "
             "{won't work|is at home}. Can you get one and send a photo of the back?",
         ),
+        shifts=(4.0, 4.0),
     ),
     Kind(
         34,
@@ -106,6 +114,7 @@ KINDS = (
             "It's your {eldest|youngest|favourite child}, save my new number. {Can't ring, the mic is broken.|"
             "Don't call, I'm at work.} Text me, I need help with a payment",
         ),
+        shifts=(0, 4.0),
     ),
     Kind(
         250,
@@ -178,9 +187,12 @@ def _draw_message(random: Random, kind: Kind) -> Message:
         "reported": random.random() < (0.25 if kind.is_scam else 0.02),
     }
     tag_list = ";".join(tag for tag, applies in tags.items() if applies)
-    score = 1 / (1 + math.exp(-random.gauss(kind.log_odds, 1.1)))
+    log_odds = random.gauss(kind.log_odds, 1.1)
+    retraining = Random(f"{log_odds:.4f}")
+    later_log_odds = [retraining.gauss(log_odds + shift, 0.3) for shift in kind.shifts]
+    score, score_v2, score_v3 = (f"{1 / (1 + math.exp(-each)):.4f}" for each in (log_odds, *later_log_odds))
     label = "scam" if kind.is_scam else "genuine"
-    return Message("", text, random.choice(kind.channels), tag_list, f"{score:.4f}", label)
+    return Message("", text, random.choice(kind.channels), tag_list, score, score_v2, score_v3, label)
 
 
 def _fill_in(random: Random, template: str) -> str:

@@ -102,6 +102,8 @@ def test_a_slice_is_found_whatever_its_name(frame, slicing):
         expected[f"{stem}.recall>=0.7"] = recall_score(rows.label, flagged)
         expected[f"{stem}.recall.low >= 70%"] = low
         expected[f"{stem}.precision≥0.7"] = precision_score(rows.label, flagged)
+    high = frame[frame.score > 0.55]
+    expected["slices.score>0.55.yes.recall>=0.7"] = recall_score(high.label, high.score >= 0.7)
     result = misslens.evaluate(frame, score="score", label="label", threshold=0.7, require=list(expected), **slicing)
     checked = result.json["requirements"]
     assert {entry["requirement"]: entry["value"] for entry in checked} == pytest.approx(expected)

@@ -16,6 +16,7 @@ from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.evaluation.thresholds.outcome import Outcome
+from misslens.reading.columns.conditions.filters import slices_by_condition
 from misslens.reports.writers.json.outcomes import cost_json, counts_json, metric_json, outcome_cost_json
 from misslens.reports.writers.json.values import Json, round_sum, strict
 
@@ -23,6 +24,7 @@ _MOST_GROUPS_AT_ONCE = 2000
 """Counting more would be felt in a drag."""
 _NO_KEY = "\0"
 _RANGE_ENDS = ("low", "high")
+_SIDES_OF_A_CONDITION = (("yes",), ("no",))
 _COUNTS_OF_A_CHANGE = ("shared_cases", "newly_missed", "newly_caught", "dropped")
 _OUTCOME_KEYS = ("counts", "metrics", "cost")
 
@@ -158,7 +160,7 @@ def _groups_section(groups: GroupResults, *, with_rank: bool = False) -> _Lazy:
 
 
 class FigureReader:
-    """Reads any figure of a completed evaluation. It slices by a column that the settings do not name."""
+    """Reads any figure of a completed evaluation. It slices by a column or condition that no setting names."""
 
     def __init__(self, analysis: Analysis, evaluation: Evaluation, whole_json: Callable[[], Json]) -> None:
         self._loaded = analysis.loaded
@@ -172,7 +174,10 @@ class FigureReader:
             return found
         if keys[0] != "slices" or self._loaded is None or not isinstance(self.evaluation, ScoredEvaluation):
             return self._read_from_json(keys)
-        columns = _Lazy([*self.evaluation.slices, *self._loaded.columns], partial(self._groups_of, self.evaluation))
+        names = [*self.evaluation.slices, *self._loaded.columns]
+        if keys[2:3] in _SIDES_OF_A_CONDITION and slices_by_condition(keys[1], self._loaded.table):
+            names.append(keys[1])
+        columns = _Lazy(names, partial(self._groups_of, self.evaluation))
         try:
             return follow({"slices": columns}, keys)
         except InputError as error:
