@@ -4,6 +4,7 @@ from misslens.core.result_warning import ResultWarning
 from misslens.gui.pages.ids import PageId
 from misslens.gui.shell.remedies import remedy_of
 from misslens.gui.state.current_policy import go_back_to_current, make_detector_main, pin_policy
+from misslens.gui.widgets.table.display import TableDisplay
 from misslens.review.selection import Selection
 from tests.detectors.scenes import figures, flags, scored_cases
 from tests.gui.reviewer import cells
@@ -59,8 +60,16 @@ def test_several_files_are_compared_in_one_go(analyst, tmp_path, picks):
     for version, column in enumerate(["first", "coarse", "first"], start=1):
         cases[["label"]].assign(score=cases[column]).to_csv(tmp_path / f"v{version}.csv")
     analyst.open(tmp_path / "v1.csv", id="case", label="label", score="score")
-    analyst.page(PageId.COMPARE)
+    page = analyst.page(PageId.COMPARE)
     picks += [tmp_path / "v2.csv", tmp_path / "v3.csv"]
     analyst.click("Compare with a file")
     names = [row.name for row in analyst.workspace.evaluation.ranking.in_order]
     assert names == ["score", "score in v2.csv", "score in v3.csv"]
+
+    (table,) = [table for table in page.findChildren(TableDisplay) if "Caught alone" in table.table_spec.heading]
+    caught_alone = table.table_spec.heading.index("Caught alone")
+    for width, is_hidden in ((1024, True), (1366, False)):
+        analyst.window.resize(width, 700)
+        analyst.wait()
+        assert table.horizontalScrollBar().maximum() == 0
+        assert table.isColumnHidden(caught_alone) == is_hidden

@@ -78,6 +78,8 @@ class Column:
     title: str = ""
     """What menus and screen readers call a column whose name is blank."""
     growth: Growth = Growth.SHARE
+    gives_way: bool = False
+    """Whether the window hides it rather than scroll sideways."""
 
 
 @dataclass(frozen=True, eq=False)

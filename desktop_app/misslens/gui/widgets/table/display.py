@@ -1,5 +1,7 @@
 """The half of the table view that shows a table spec. `TableView` adds what the mouse and the keys do."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QItemSelection, QPoint, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QFrame, QTableView
@@ -11,7 +13,7 @@ from misslens.gui.widgets.table.model import EMPTY_TABLE, SortOrder, TableModel,
 from misslens.gui.widgets.table.painting import PADDING, CellText, VisibleColumn, VisibleRows
 from misslens.gui.widgets.table.selection import RowSelection, first_cell_of
 from misslens.gui.widgets.table.widths import LEAST_TEXT_WIDTH, ColumnWidths
-from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.table_spec import Cell, TableSpec
 
 # All in pixels.
 _ROW_PADDING = 10
@@ -38,6 +40,7 @@ class TableDisplay(QTableView):
         self._bare = bare
         self._outlines_current_cell = False
         self._is_resetting = False
+        self._columns_giving_way: list[int] = []
         self._unsorted_table = EMPTY_TABLE
         self._cell_text = CellText(self.fontMetrics())
         self._widths = ColumnWidths((), self._cell_text, has_header=not bare)
@@ -171,10 +174,26 @@ class TableDisplay(QTableView):
         if self._bare:
             widths = self._widths.fit_bare(cells, room)
         else:
-            header = self._header
-            widths = self._widths.fit(cells, room, header.shown_columns, header.user_widths(), self.least_text_width)
+            self._hide_columns_that_give_way(cells, room)
+            widths = self._fit(cells, room, self._header.shown_columns)
         self._header.set_widths(widths)
         self.viewport().update()
+
+    def _fit(self, cells: Sequence[Sequence[Cell]], room: int, numbers: Sequence[int]) -> dict[int, int]:
+        return self._widths.fit(cells, room, numbers, self._header.user_widths(), self.least_text_width)
+
+    def _hide_columns_that_give_way(self, cells: Sequence[Sequence[Cell]], room: int) -> None:
+        """From the left, and as few as will do. The header's menu brings one back."""
+        columns = self.table_spec.columns
+        kept = list(range(len(columns)))
+        hidden = []
+        for number, column in enumerate(columns):
+            if column.gives_way and sum(self._fit(cells, room, kept).values()) > room:
+                kept.remove(number)
+                hidden.append(number)
+        if hidden != self._columns_giving_way:
+            self._columns_giving_way = hidden
+            self._header.hide_by_default(hidden)
 
     def _fetch_visible_rows(self) -> VisibleRows:
         first_place, hidden_pixels = divmod(self.verticalOffset(), self.row_height)

@@ -39,6 +39,7 @@ class _Figure(NamedTuple):
     title: str
     cell_of: Callable[[RankedDetector], str]
     widest_text: str = ""
+    gives_way: bool = False
 
 
 class DetectorQueue(NamedTuple):
@@ -75,7 +76,7 @@ def ranking_table(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bo
     columns = (
         Column("Rank", ColumnKind.TEXT, growth=Growth.NONE),
         Column("Detector", ColumnKind.TEXT),
-        *(Column(figure.title, widest_text=figure.widest_text) for figure in figures),
+        *(Column(figure.title, widest_text=figure.widest_text, gives_way=figure.gives_way) for figure in figures),
     )
     return TableSpec(columns, len(rows), cells_of)
 
@@ -110,14 +111,14 @@ def _further_figures(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide:
     for cell in ("tp", "fn", "fp") if is_wide else ("tp", "fp"):
         yield _Figure(CELL_TITLES[cell], partial(_count_cell, cell))
     if is_wide and len(ranking.in_order) > 2:
-        yield _Figure("Caught alone", partial(_caught_alone_cell, evaluation))
+        yield _Figure("Caught alone", partial(_caught_alone_cell, evaluation), gives_way=True)
     detection = ranking.main.point.detection
     if is_wide and detection is not None and detection.has_times:
         yield _Figure("Median delay", _delay_cell)
     for spec in shown_metrics(evaluation.settings, (*_USUAL_METRICS, "average_precision")):
         has_room = is_wide or evaluation.settings.metric or spec.name in _USUAL_METRICS
         if has_room and spec.name != ranking.ranked_by.value:
-            yield _metric_figure(spec)
+            yield _metric_figure(spec)._replace(gives_way=not evaluation.settings.metric)
 
 
 def _metric_figure(spec: MetricSpec) -> _Figure:
