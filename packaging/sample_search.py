@@ -36,7 +36,7 @@ class Fault(NamedTuple):
     remedy: str
 
 
-ERROR_CODE = Fault("shows error {code}", "error {code}", "Note the code, then reset it")
+ERROR_CODE = Fault("shows error {code}", "error {code}", "Reset it")
 FAULTS = (
     Fault("does not power on", "is dead", "Hold the power button for ten seconds"),
     Fault("loses its wireless connection", "keeps dropping wifi", "Move it nearer, then join the network again"),

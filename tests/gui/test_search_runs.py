@@ -32,7 +32,7 @@ def listed_documents(analyst):
     return cells(analyst.analysis_view.page(PageId.REVIEW), "document")
 
 
-def test_the_query_that_differs_most_leads_to_what_it_lost_and_gained(analyst, files, picks):
+def test_the_query_that_got_worst_leads_to_what_it_lost_and_gained(analyst, files, picks):
     page = open_runs(analyst, files)
     picks.append(files / "new.run")
     analyst.click("Compare with another run")
@@ -42,16 +42,16 @@ def test_the_query_that_differs_most_leads_to_what_it_lost_and_gained(analyst, f
     )
     assert "“old.run” has no results for 1 query" in view.detail.text()
     assert analyst.rows(view.queries) == [
-        ["q3", "not run", "0.631", "+0.631", "0", "1"],
         ["q2", "0.760", "0.240", "−0.520", "1", "1"],
         ["q1", "0.631", "1.000", "+0.369", "0", "0"],
+        ["q3", "not run", "0.631", "+0.631", "0", "1"],
     ]
-    analyst.click_cell(view.queries, 0, 5)
+    analyst.click_cell(view.queries, 2, 5)
     assert listed_documents(analyst) == ["f"]
 
     analyst.page("Queries")
-    analyst.click_cell(view.queries, 0, 0)
-    analyst.press(Qt.Key.Key_Down)
+    analyst.click_cell(view.queries, 1, 0)
+    analyst.press(Qt.Key.Key_Up)
     assert analyst.rows(view.documents) == [["c", "2", "1", "not retrieved", "lost"], ["d", "1", "3", "2", "gained"]]
     analyst.click_cell(view.documents, 1, 4)
     assert listed_documents(analyst) == ["d"]
@@ -63,7 +63,7 @@ def test_the_query_that_differs_most_leads_to_what_it_lost_and_gained(analyst, f
     analyst.page("Queries")
     analyst.set_threshold("1")
     analyst.pick(view.measure_picker, "Precision@1")
-    assert [row[::3] for row in analyst.rows(view.queries)] == [["q2", "−1.000"], ["q1", "+1.000"], ["q3", "0"]]
+    assert [row[::3] for row in analyst.rows(view.queries)] == [["q2", "−1.000"], ["q3", "0"], ["q1", "+1.000"]]
     analyst.pick(page.run_picker, "old.run alone")
     assert page.table.isVisible()
     assert not view.isVisible()
@@ -76,8 +76,29 @@ def test_an_earlier_run_is_compared_by_query_too(analyst, files):
     analyst.click_cell(view.queries, 0, 4)
     assert "no results for query “q3”" in analyst.banner
 
-    analyst.click_cell(view.queries, 1, 4)
+    analyst.click_cell(view.queries, 2, 4)
     assert listed_documents(analyst) == ["d"]
+
+
+def test_texts_stand_beside_the_ids_and_each_link_opens_its_own_query(analyst, files):
+    (files / "queries.tsv").write_text("q1\tred shoes\nq2\t<b>blue</b> hat\n")
+    (files / "documents.tsv").write_text("c\tA hat in blue\nd\tHats of all kinds\n")
+    texts = [str(files / "queries.tsv"), str(files / "documents.tsv")]
+    analyst.open(files / "new.run", qrels=str(files / "qrels"), top=2, against=str(files / "old.run"), texts=texts)
+    if analyst.dialog:
+        analyst.click("Open")
+    view = analyst.page("Queries").differences
+    analyst.settle()
+    assert [row[0] for row in analyst.rows(view.queries)] == ["q2 · <b>blue</b> hat", "q1 · red shoes", "q3"]
+    assert [row[0] for row in analyst.rows(view.documents)] == ["c · A hat in blue", "d · Hats of all kinds"]
+
+    view.queries.sort_by(0)
+    assert [row[0] for row in analyst.rows(view.documents)] == ["a"]
+    analyst.click_cell(view.documents, 0, 4)
+    assert listed_documents(analyst) == ["a"]
+    analyst.page("Queries")
+    analyst.click_cell(view.queries, 2, 5)
+    assert listed_documents(analyst) == ["f"]
 
 
 def test_a_run_is_made_main_and_back(analyst, files):
@@ -95,7 +116,7 @@ def test_what_a_run_lacks_is_said_in_the_words_of_a_search(analyst, tmp_path):
     oracle.write_run(tmp_path / "old.run", {"q1": {"a": 2, "x": 1}})
     oracle.write_run(tmp_path / "new.run", {"q1": {"a": 2, "x": 1}, "q2": {"c": 2, "y": 1}})
     open_runs(analyst, tmp_path, top=1, compare_file=str(tmp_path / "new.run"))
-    assert "1 relevant document is not in the run" in analyst.warnings
+    assert "1 relevant document is not in “old.run”" in analyst.warnings
     detail = analyst.page(PageId.REVIEW).detail
     for queue, detector, headline in (
         ("tp", "score in new.run", "Caught by “new.run”"),

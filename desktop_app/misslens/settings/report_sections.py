@@ -9,9 +9,9 @@ class SectionName(StrEnum):
 
     SUMMARY = "summary"
     REQUIREMENTS = "requirements"
+    QUERIES = "queries"
     MISSES = "misses"
     INCIDENTS = "incidents"
-    QUERIES = "queries"
     CLASSES = "classes"
     PROPOSAL = "proposal"
     COMPARISONS = "comparisons"

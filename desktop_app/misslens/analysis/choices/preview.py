@@ -28,6 +28,8 @@ from misslens.settings.spec import Stage
 
 _THRESHOLDS = (*SCALE_SETTINGS, "current")
 """When these go with a score, a current policy that names its detector stays."""
+_FIRST_PAGE_OF_RESULTS = 10
+"""A run's scores are seldom comparable between queries, so a search starts out judged by rank."""
 _STALE_WITH_COLUMN = {"label": CLASS_SETTINGS, "score": (*SCORE_READING_SETTINGS, *_THRESHOLDS)}
 """For a role, the settings that do not pass to another column."""
 _DIRECTION_BASIS = {"score", "confidence_of", "label", "labels", "incidents", "rater", "positive", "sheet"}
@@ -97,6 +99,8 @@ def begin_preview(settings: Settings, *, is_new: bool) -> Preview:
 def with_edit(preview: Preview, given: Mapping[str, Any]) -> Preview:
     """Applies the analyst's edit, and drops the settings that described what it replaces."""
     given = {**_score_that_follows(given, preview), **given}
+    if given.get("qrels") and not preview.settings.qrels and "top" not in preview.decided:
+        given = {"top": preview.settings.top or _FIRST_PAGE_OF_RESULTS, **given}
     if given.get("top") or given.get("qrels") or (given.get("query") and preview.settings.current_with):
         # A ranking for each query has no policy but its threshold.
         given["current"] = None

@@ -10,6 +10,7 @@ from misslens.evaluation.slices.breakdown import Breakdown
 from misslens.evaluation.threshold_analysis import build_breakdown
 from misslens.reading.loading import LoadedData
 from misslens.review.selection import QueueKind, Selection
+from misslens.settings.conditions import all_of, comparison_text
 
 _RATES_OF_MISSES = ("recall", "value_recall", "npv")
 _RATES_OF_FALSE_ALARMS = ("precision", "specificity", "false_positive_rate", "alerts_per_finding")
@@ -65,9 +66,24 @@ def breakdown_by(loaded: LoadedData, evaluation: ScoredEvaluation, column: str) 
 def cases_behind(keys: Keys, queue: QueueKind, loaded: LoadedData, evaluation: ScoredEvaluation) -> Selection:
     """Narrows the figure's queue to its detector, or to its slice, which visits the rows."""
     selection = Selection(queue, detector=keys[1] if keys[0] == "detectors" else None)
+    if keys[0] == "detectors" and keys[2:] not in _QUEUES_OF_A_DETECTOR:
+        return replace(selection, where=_own_queries(evaluation, keys[1]))
     if keys[0] != "slices":
         return selection
     _, column, value, *_ = keys
     breakdown = breakdown_by(loaded, evaluation, column)
     code = int(breakdown.present[breakdown.names.index(value)])
     return replace(selection, group=(breakdown.grouping, code))
+
+
+def _own_queries(evaluation: ScoredEvaluation, detector: str) -> tuple[str, ...]:
+    """A search run's figures are those that it has alone, while its queues also hold the queries that it lacks."""
+    if evaluation.retrieval is None:
+        return ()
+    queries_by_run = {run.detector.name: run.results.queries for run in evaluation.compared_search_runs}
+    own = queries_by_run.get(detector, evaluation.retrieval.queries)
+    every_run = (evaluation.retrieval.queries, *queries_by_run.values())
+    run_by_any = {name for queries in every_run for name in queries.breakdown.names}
+    lacking = sorted(run_by_any.difference(own.breakdown.names))
+    condition = all_of(comparison_text(own.run.query.name, "!=", query) for query in lacking)
+    return (condition,) if condition else ()

@@ -138,6 +138,9 @@ class MeasureDifference:
             return None
         return float(2 * stdtr(count - 1, -abs(self.mean) * math.sqrt(count) / deviation))
 
+    def worst_first(self) -> Ints:
+        return np.argsort(self.by_query, kind="stable")
+
     def largest_first(self) -> Ints:
         """Of two differences of one size, the loss leads."""
         return np.lexsort((self.by_query, -np.abs(self.by_query)))

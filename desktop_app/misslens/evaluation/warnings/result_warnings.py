@@ -9,6 +9,7 @@ from misslens.core.formatting import (
     format_percent,
     format_percent_ends,
     money_format,
+    quoted,
 )
 from misslens.core.result_warning import NEVER_RETRIEVED, ResultWarning
 from misslens.evaluation.change.sure_changes import differ_in_prevalence
@@ -132,8 +133,9 @@ def _about_unscored_positives(evaluation: ScoredEvaluation) -> Warnings:
         yield ResultWarning("unscored-positives", f"{subject} left out. Counted as missed, recall is {recall}.")
     elif counted_as_missed and evaluation.retrieval is not None:
         subject = format_count(counted_as_missed, "relevant document is", "relevant documents are")
+        run = quoted(evaluation.split.detector.title) if evaluation.comparisons else "the run"
         yield ResultWarning(
-            "unscored-positives", f"{subject} not in the run, and so missed at every depth.", NEVER_RETRIEVED
+            "unscored-positives", f"{subject} not in {run}, and so missed at every depth.", NEVER_RETRIEVED
         )
     elif counted_as_missed:
         subject = format_count(

@@ -14,14 +14,18 @@ from misslens.gui.pages.short_table import ALL_SPARE_ROOM
 from misslens.gui.pages.view import SectionPage
 from misslens.gui.state.adding_detectors import add_file
 from misslens.gui.state.current_policy import make_detector_main
+from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import CARD_GAP, card
 from misslens.gui.widgets.controls import Entry, Picker, box, button, column, label, menu_text, row
+from misslens.reading.loading import LoadedData
 from misslens.reports.content.group_tables import queries_table
 from misslens.reports.content.headline_figures import query_figures
-from misslens.reports.content.search_runs import pair_title
+from misslens.reports.content.search_runs import pair_title, with_texts
+from misslens.reports.content.table_spec import TableSpec
+from misslens.review.content.search_texts import SearchTexts
 from misslens.review.selection import QueueKind, Selection
 
 _NOTICE = "See which queries of a search fail, and what they miss. This needs a query column, or TREC judgements."
@@ -33,12 +37,14 @@ _LONGEST_LINK = 40
 
 
 class QueriesPage(SectionPage[QueryResults]):
-    """The result of each query, worst first; or its difference from another run, the largest first."""
+    """The result of each query, worst first; or its difference from another run."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, _NOTICE)
         self._offered: list[str] = []
         self._shown = _ALONE
+        self._texts_request: object = None
+        self._texts: dict[LoadedData, SearchTexts] = {}
 
         self.add_remedy(self.build_dialog_button("Pick the query column…", DialogId.RETRIEVAL))
         self.figures = FigureStrip()
@@ -65,6 +71,7 @@ class QueriesPage(SectionPage[QueryResults]):
 
     def draw(self, evaluation: ScoredEvaluation, retrieval: QueryResults) -> None:
         self.top_entry.show_text("" if retrieval.top is None else str(retrieval.top))
+        self._follow_texts()
         pairs = _search_pairs(self.workspace.analysis, evaluation)
         self._offer(pairs, evaluation.split.detector.file_title or "This run")
         pair = pairs.get(self._shown)
@@ -73,10 +80,38 @@ class QueriesPage(SectionPage[QueryResults]):
         self.differences.setVisible(pair is not None)
         if pair is None:
             self.figures.show_figures(query_figures(retrieval))
-            self.table.show_groups(retrieval.groups, queries_table(retrieval))
+            self.table.show_groups(retrieval.groups, self._queries_table(retrieval))
         else:
             self.make_main.setText(menu_text(f"Make {pair.difference.second_name} main", _LONGEST_LINK))
+            if self._texts:
+                pair = pair._replace(texts=(self._texts[pair.first_data], self._texts[pair.second_data]))
             self.differences.show_pair(pair)
+
+    def _queries_table(self, retrieval: QueryResults) -> TableSpec:
+        table = queries_table(retrieval)
+        loaded = self.workspace.analysis.loaded
+        if loaded is None or not self._texts:
+            return table
+        texts = self._texts[loaded]
+        return with_texts(table, lambda index: texts.of_query(retrieval.groups.breakdown.names[index]))
+
+    def _follow_texts(self) -> None:
+        """Starts to read them, if the files or the data have changed. Review says what is wrong with a file."""
+        analysis = self.workspace.analysis
+        datasets = list(filter(None, (analysis.loaded, analysis.earlier and analysis.earlier.loaded)))
+        paths = self.workspace.settings.texts
+        if (datasets, paths) == self._texts_request:
+            return
+        self._texts_request = (datasets, paths)
+        self._texts = {}
+        self.workspace.jobs.drop(Lane.SEARCH_TEXTS)
+        if paths:
+            read = partial(_read_texts, datasets, paths)
+            self.workspace.jobs.start(Lane.SEARCH_TEXTS, "Reading the texts", read, self._take_texts)
+
+    def _take_texts(self, texts: dict[LoadedData, SearchTexts]) -> None:
+        self._texts = texts
+        self.refresh()
 
     def _offer(self, pairs: dict[str, SearchPair], main_name: str) -> None:
         """A run that was just added comes forward; of several, the best."""
@@ -105,6 +140,10 @@ class QueriesPage(SectionPage[QueryResults]):
     def _flag_top(self, text: str) -> None:
         # A threshold on scores means nothing for ranks, nor one on ranks for scores.
         self.workspace.change({"top": text, "threshold": None, "current": None, "compare_threshold": None})
+
+
+def _read_texts(datasets: list[LoadedData], paths: tuple[str, ...]) -> dict[LoadedData, SearchTexts]:
+    return {loaded: SearchTexts(loaded, paths) for loaded in datasets}
 
 
 def _search_pairs(analysis: Analysis, evaluation: ScoredEvaluation) -> dict[str, SearchPair]:

@@ -94,6 +94,8 @@ class Lane(StrEnum):
     """Loads the thumbnails that are in view."""
     RANKED_LIST = "ranked list"
     """Ranks the documents of the query under review."""
+    SEARCH_TEXTS = "search texts"
+    """Reads the texts that the Queries page shows beside the ids."""
     TEXTS = "texts"
     """Finds the cases' texts in other files."""
     REVIEW_LOAD = "review load"

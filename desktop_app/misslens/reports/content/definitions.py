@@ -13,6 +13,9 @@ _OTHER_TERMS = {
     "Median delay": "Half of the detected incidents are flagged sooner after their onset. The undetected are left out.",
     "Delay": "The time from an incident's onset to its first alert.",
 }
+_SEARCH_TERMS = {
+    "Average precision": "The mean of the precision at each relevant document's rank. One never retrieved counts as 0.",
+}
 
 
 def definitions(blocks: Iterable[Block], settings: Settings) -> Facts:
@@ -21,7 +24,8 @@ def definitions(blocks: Iterable[Block], settings: Settings) -> Facts:
     for spec in metric_specs(settings.beta).values():
         if spec.title in shown or spec.full_title in shown:
             meanings[spec.full_title] = spec.meaning
-    meanings |= {term: meaning for term, meaning in _OTHER_TERMS.items() if term in shown}
+    other_terms = _OTHER_TERMS | _SEARCH_TERMS if settings.qrels else _OTHER_TERMS
+    meanings |= {term: meaning for term, meaning in other_terms.items() if term in shown}
     return Facts(meanings)
 
 

@@ -18,8 +18,6 @@ from misslens.reports.content.document import Block, Figure, Table, build_blocks
 from misslens.reports.content.gauge_scale import describe_gauge_scale
 from misslens.reports.content.metric_tables import title_in_sentence
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.search_runs import search_comparison_blocks
-from misslens.reports.content.summary_metrics import leads_with_queries
 from misslens.reports.content.summary_trust import LAPSED_AUDIT
 
 _LONGEST_CONDITION_AS_TITLE = 14
@@ -93,14 +91,6 @@ def _telling_periods(periods: PeriodResults, metric: str) -> Ints:
 def _period_figures(evaluation: ScoredEvaluation, periods: PeriodResults) -> list[Figure]:
     charts = tuple(period_chart(evaluation, periods, measure) for measure in reported_measures(evaluation.settings))
     return [Figure(charts[start : start + 2], _LOW_FIGURE_INCHES) for start in range(0, len(charts), 2)]
-
-
-def query_blocks(evaluation: ScoredEvaluation) -> list[Block]:
-    if evaluation.retrieval is None:
-        return []
-    lead = findings.unjudged(evaluation.retrieval) if leads_with_queries(evaluation) else findings.retrieval(evaluation)
-    alone = build_blocks(lead, group_tables.queries_table(evaluation.retrieval))
-    return [*alone, *search_comparison_blocks(evaluation)]
 
 
 def audit_blocks(evaluation: ScoredEvaluation, *, audit_lapsed: bool) -> list[Block]:

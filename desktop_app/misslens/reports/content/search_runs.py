@@ -1,6 +1,7 @@
 """Search runs against each other, in sentences and tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,17 +20,18 @@ from misslens.evaluation.search.differences import (
     SearchMeasure,
 )
 from misslens.evaluation.search.pairing import PairedRun
-from misslens.reports.content.document import Block, build_blocks, heading, note
 from misslens.reports.content.group_columns import FilledColumn, build_table, number_column
 from misslens.reports.content.settling import what_would_settle
 from misslens.reports.content.side_by_side import interval_cell, signed_range_text, signed_text
-from misslens.reports.content.table_spec import Column, ColumnKind, Growth, MutedText, TableSpec
+from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Growth, MutedText, TableSpec
 from misslens.reports.content.wording import group_name, join_sentences
 from misslens.review.content.moved_documents import MovedDocument
 
 LOST = "lost"
 GAINED = "gained"
 """What the counts of a table of queries open."""
+
+P_LEGEND = "p is of a paired test over the queries."
 
 _LONGEST_HEADING = 24
 _SMALLEST_SHOWN = 0.0005
@@ -54,6 +56,12 @@ def compared_differences(evaluation: ScoredEvaluation) -> list[SearchDifference]
 def leading_difference(differences: Sequence[SearchDifference]) -> SearchDifference:
     """The compared run that gains the most nDCG, or loses the least."""
     return max(differences, key=lambda difference: difference.of(NDCG).mean)
+
+
+def lead_difference(evaluation: ScoredEvaluation) -> SearchDifference | None:
+    """The one that page one shows: of the leading run, or else since the earlier run."""
+    differences = compared_differences(evaluation) or search_differences(evaluation)
+    return leading_difference(differences) if differences else None
 
 
 def pair_title(difference: SearchDifference) -> str:
@@ -168,10 +176,10 @@ def measures_table(difference: SearchDifference) -> TableSpec:
 
 
 def query_differences_table(difference: SearchDifference, measure: SearchMeasure = NDCG) -> TableSpec:
-    """Every query, the largest difference first."""
+    """Every query, the one that got worst first."""
     values = difference.of(measure)
     pairing = difference.pairing
-    name = Column("Query", ColumnKind.TEXT, partial(np.arange, len(pairing.names)))
+    name = Column("Query", ColumnKind.TEXT, partial(np.arange, len(pairing.names)), growth=Growth.ALL)
     columns = [
         FilledColumn(name, lambda index: group_name(pairing.names[index])),
         _run_column(pairing.first, values.first),
@@ -180,7 +188,7 @@ def query_differences_table(difference: SearchDifference, measure: SearchMeasure
         number_column("Lost", difference.lost, opens=LOST),
         number_column("Gained", difference.gained, opens=GAINED),
     ]
-    return build_table(len(pairing.names), columns, values.largest_first())
+    return build_table(len(pairing.names), columns, values.worst_first())
 
 
 def _run_column(run: PairedRun, values: Floats) -> FilledColumn:
@@ -208,22 +216,21 @@ def moves_table(difference: SearchDifference, moves: Sequence[MovedDocument]) ->
     return TableSpec(columns, len(moves), cells)
 
 
-def search_comparison_blocks(evaluation: ScoredEvaluation) -> list[Block]:
-    """The leading run comes first. Page one has its verdict."""
-    compared = compared_differences(evaluation)
-    on_page_one = leading_difference(compared) if compared else None
-    blocks = []
-    for difference in sorted(search_differences(evaluation), key=lambda difference: -difference.of(NDCG).mean):
-        verdict = join_sentences(search_verdict(difference), search_detail(difference))
-        blocks += build_blocks(
-            heading(pair_title(difference)),
-            join_sentences("" if difference is on_page_one else verdict, queries_not_run(difference)),
-            measures_table(difference),
-            heading(f"{NDCG.title_at(difference.top)} by query, the largest difference first"),
-            query_differences_table(difference),
-            note(
-                f"Lost and gained are the relevant documents that only {quoted(difference.first_name)}, or only "
-                f"{quoted(difference.second_name)}, flags. p is of a paired test over the queries."
-            ),
-        )
-    return blocks
+def with_texts(table: TableSpec, text_of: Callable[[int], str]) -> TableSpec:
+    """The id that begins each row is followed by the text for that row's index, if there is one."""
+
+    def row(index: int) -> list[Cell]:
+        name, *figures = table.row(index)
+        text = text_of(index)
+        return [f"{name} · {text}" if text else name, *figures]
+
+    return replace(table, row=row)
+
+
+def lost_legend(difference: SearchDifference) -> str:
+    has_one_depth = difference.top is not None and difference.first_point.threshold == difference.second_point.threshold
+    where = f"has in its top {difference.top:,}" if has_one_depth else "flags"
+    return (
+        f"Lost are the relevant documents that only {quoted(difference.first_name)} {where}; "
+        f"gained, only {quoted(difference.second_name)}."
+    )

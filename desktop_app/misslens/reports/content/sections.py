@@ -13,7 +13,6 @@ from misslens.reports.content.detectors.section import detector_blocks
 from misslens.reports.content.document import Block, Section, Subsection, Text, build_blocks
 from misslens.reports.content.examples.confusions import confusion_blocks
 from misslens.reports.content.examples.errors import error_blocks, errors_title
-from misslens.reports.content.examples.queries import worse_query_blocks
 from misslens.reports.content.incident_section import incident_blocks
 from misslens.reports.content.outcome_tables import what_if_table
 from misslens.reports.content.paper.section import paper_subsections
@@ -26,6 +25,7 @@ from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.requirements import gate_blocks
 from misslens.reports.content.rough_note import add_rough_note
 from misslens.reports.content.run_history import history_blocks
+from misslens.reports.content.search_section import query_blocks
 from misslens.reports.content.summary_page import summary_blocks
 from misslens.reports.content.threshold_section import further_metrics_blocks, threshold_blocks
 from misslens.settings.report_sections import ON_REQUEST, OPTIONAL_SECTIONS, SectionName
@@ -112,7 +112,7 @@ def _queries(report: ReportData, for_print: bool) -> list[Subsection]:
     evaluation = report.evaluation
     if not isinstance(evaluation, ScoredEvaluation):
         return []
-    return [_on_validation(report, "", [*detail_sections.query_blocks(evaluation), *worse_query_blocks(report)])]
+    return [_on_validation(report, "", query_blocks(report, evaluation))]
 
 
 def _classes(report: ReportData, for_print: bool) -> list[Subsection]:
@@ -196,9 +196,9 @@ def _paper(report: ReportData, for_print: bool) -> list[Subsection]:
 _BUILDERS: dict[SectionName, Callable[[ReportData, bool], list[Subsection]]] = {
     SectionName.SUMMARY: _summary,
     SectionName.REQUIREMENTS: _requirements,
+    SectionName.QUERIES: _queries,
     SectionName.MISSES: _misses,
     SectionName.INCIDENTS: _incidents,
-    SectionName.QUERIES: _queries,
     SectionName.CLASSES: _classes,
     SectionName.PROPOSAL: _proposal,
     SectionName.COMPARISONS: _comparisons,

@@ -21,7 +21,7 @@ from misslens.reports.content.charts.chart import (
 from misslens.reports.content.charts.delay_charts import detected_chart
 from misslens.reports.content.charts.detector_charts import DetectorCurves
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
-from misslens.reports.content.search_runs import compared_differences, leading_difference, pair_title
+from misslens.reports.content.search_runs import lead_difference, pair_title
 
 _MOST_NAMED_QUERIES = 12
 _LONGEST_QUERY_NAME = 10
@@ -86,11 +86,10 @@ def _queries_chart(evaluation: ScoredEvaluation) -> Chart:
     retrieval = evaluation.retrieval
     assert retrieval is not None
     measure = NDCG.title_at(retrieval.top)
-    differences = compared_differences(evaluation)
-    if not differences:
+    difference = lead_difference(evaluation)
+    if difference is None:
         names = retrieval.groups.breakdown.names
         return _ranked_bars(f"{measure} by query", number_axis(measure, top=1), retrieval.ndcg, list(names))
-    difference = leading_difference(differences)
     gains = difference.of(NDCG).by_query
     reach = round_axis_top(float(np.abs(gains).max(initial=0)))
     y_axis = number_axis(f"difference in {measure}", bottom=-reach, top=reach)

@@ -4,6 +4,7 @@ from misslens.core.formatting import format_amount, format_count
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.search.differences import SearchDifference
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content import cost_wording, findings, wording
 from misslens.reports.content.change.section import change_verdict_blocks
@@ -19,6 +20,7 @@ from misslens.reports.content.policy.verdict import is_unchanged
 from misslens.reports.content.policy.words import abridged_paragraph, policy_line
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.requirements import gate_lead
+from misslens.reports.content.search_summary import compared_on_page_one, means_blocks, worst_query_blocks
 from misslens.reports.content.summary_chart import lead_chart
 from misslens.reports.content.summary_metrics import lead_metrics
 from misslens.reports.content.summary_misses import MAX_NAME_LENGTH, missed_blocks
@@ -37,9 +39,14 @@ def summary_blocks(report: ReportData, *, for_print: bool = False) -> list[Block
     evaluation = report.evaluation
     conclusion = Text(evaluation.settings.conclusion or "", TextStyle.QUOTE)
     classes = class_lead(evaluation) if isinstance(evaluation, ScoredEvaluation) else []
-    above = build_blocks(conclusion, gate_lead(report.gate, evaluation), *classes, *_lead(evaluation))
+    runs = compared_on_page_one(evaluation)
+    lead = [] if runs else _lead(evaluation)
+    above = build_blocks(conclusion, gate_lead(report.gate, evaluation), *classes, *lead)
     below = trust_blocks(report, for_print=for_print)
-    if isinstance(evaluation, ScoredEvaluation):
+    if isinstance(evaluation, ScoredEvaluation) and runs:
+        above += _search_result(evaluation, runs)
+        below = worst_query_blocks(report, runs) + below
+    elif isinstance(evaluation, ScoredEvaluation):
         above += _scored_result(evaluation, for_print)
         below = missed_blocks(evaluation) + below
     elif isinstance(evaluation, DataEvaluation):
@@ -123,6 +130,12 @@ def _scored_result(evaluation: ScoredEvaluation, for_print: bool) -> list[Block]
         facts["Least cost"] = cost_wording.least_cost_fact(evaluation)
     result = _result_blocks(evaluation, point.outcome, subject=subject)
     return build_blocks(_setup_note(evaluation), *effect, *detectors, *result, Facts(facts))
+
+
+def _search_result(evaluation: ScoredEvaluation, runs: SearchDifference) -> list[Block]:
+    verdicts = [*detector_lead(evaluation), *change_verdict_blocks(evaluation), *_effect_blocks(evaluation)]
+    setup = wording.join_sentences(f"{wording.flagging_sentence(evaluation)}.", _setup_note(evaluation).text)
+    return build_blocks(*verdicts, note(setup), *means_blocks(runs))
 
 
 def _costs_fact(evaluation: Evaluation, for_print: bool) -> str:

@@ -11,6 +11,7 @@ from misslens.reports.content import findings, wording
 from misslens.reports.content.counted_rows import counted_paragraph
 from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.summary_metrics import leads_with_queries
 from misslens.settings.settings import SPECS
 
 LAPSED_AUDIT = (
@@ -46,6 +47,9 @@ def trust_blocks(report: ReportData, *, for_print: bool) -> list[Block]:
 def _warning_blocks(report: ReportData, for_print: bool) -> list[Text]:
     """The remedies are for the analyst at the terminal. The reader of a PDF can follow none of them."""
     warnings = shown_warnings(report.evaluation)
+    if leads_with_queries(report.evaluation):
+        # No accuracy is shown, and nobody judges a ranking by it.
+        warnings = [warning for warning in warnings if warning.code != "silent-as-accurate"]
     blocks: list[Text] = []
     for warning in warnings:
         is_remedy_given = any(block.headline == warning.headline for block in blocks)

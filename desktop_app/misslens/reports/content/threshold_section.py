@@ -43,6 +43,8 @@ def _charts(evaluation: ScoredEvaluation) -> list[Chart]:
         charts.append(drawn.cost(evaluation))
     if on_page_one not in (LeadPlot.PRECISION_RECALL, LeadPlot.DETECTORS):
         charts.append(drawn.precision_recall(evaluation))
+    if evaluation.settings.qrels:
+        return charts
     charts += [drawn.distributions(evaluation), drawn.roc(evaluation)]
     if drawn.calibration is None:
         return charts
@@ -57,16 +59,17 @@ def further_metrics_blocks(evaluation: Evaluation, *, with_fractions: bool = Tru
     """Every metric that page one leaves out. Without fractions, the table is narrow enough to fold in print."""
     page_one_names = {spec.name for spec in lead_specs(evaluation)}
     specs = [spec for spec in offered_metrics(evaluation.settings) if spec.name not in page_one_names]
-    if not isinstance(evaluation, ScoredEvaluation):
+    remarks = [_POOLED if evaluation.settings.query else ""]
+    # A search's negatives are whatever happened to be judged, and its average precision is the queries' mean.
+    if isinstance(evaluation, ScoredEvaluation) and not evaluation.settings.qrels:
+        remarks += [areas_sentence(evaluation), _delong_sentence(evaluation)]
+    else:
         specs = [spec for spec in specs if not spec.needs_scores]
-    on_areas = wording.join_sentences(
-        _POOLED if evaluation.settings.query else "", areas_sentence(evaluation), _delong_sentence(evaluation)
-    )
     table = metrics_table(evaluation.outcome, specs)
     if not with_fractions:
         rows = [[title, value, interval] for title, value, _fraction, interval in table.shown(table.size)]
         table = TableSpec.from_rows(["Metric", "Value", "95% interval"], rows)
-    return build_blocks(table, note(on_areas))
+    return build_blocks(table, note(wording.join_sentences(*remarks)))
 
 
 def _delong_sentence(evaluation: Evaluation) -> str:

@@ -31,7 +31,7 @@ class OtherSearchRuns(RankedSource):
         self.measures = ShortTable("Means over the queries", always_shows=_MEASURES_IN_SIGHT)
         self.largest = label(tone="muted", wrap=True)
         to_queries = link("See each query", partial(workspace.page_wanted.emit, PageId.QUERIES))
-        footnote = label("p is of a paired test over the queries.", "muted")
+        footnote = label(search_runs.P_LEGEND, "muted")
         self._pair = card("", self.largest, self.measures, row(footnote, None), tools=[to_queries])
         self.result.left.add(self._pair)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from misslens.core.formatting import format_amount
+from misslens.core.formatting import format_amount, quoted
 from misslens.core.row_work import visits_rows
 from misslens.core.text import shortened
 from misslens.evaluation.data.case_ref import CaseRefs
@@ -29,7 +29,9 @@ _LONGEST_CONDITION = 600
 
 def errors_title(evaluation: ScoredEvaluation, cell: str) -> str:
     errors = ERROR_NAMES[cell].plural
-    return f"{errors.capitalize()} by cause" if is_under_study(evaluation, cell) else f"Examples of {errors}"
+    if evaluation.compared_search_runs:
+        errors += f" of {quoted(evaluation.split.detector.title)}"
+    return f"{errors[0].upper()}{errors[1:]} by cause" if is_under_study(evaluation, cell) else f"Examples of {errors}"
 
 
 def error_blocks(report: ReportData, cell: str) -> list[Block]:

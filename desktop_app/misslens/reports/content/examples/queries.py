@@ -36,8 +36,8 @@ def worse_query_blocks(report: ReportData) -> list[Block]:
 def _worse_query_blocks(report: ReportData, with_texts: bool) -> list[Block]:
     blocks = []
     for difference in search_differences(report.evaluation):
-        by_query = difference.of(NDCG).by_query
-        worse = [index for index in np.argsort(by_query, kind="stable").tolist() if by_query[index] < 0]
+        values = difference.of(NDCG)
+        worse = values.worst_first()[: values.worse].tolist()
         if not worse:
             continue
         sides = _sides(report, difference)
@@ -47,12 +47,7 @@ def _worse_query_blocks(report: ReportData, with_texts: bool) -> list[Block]:
         blocks += build_blocks(
             heading(f"Where {quoted(difference.second_name)} is worse than {quoted(difference.first_name)}"),
             Examples(cards=cards),
-            note(
-                join_sentences(
-                    left_out,
-                    _LIMIT,
-                )
-            ),
+            note(join_sentences(left_out, _LIMIT)),
         )
     return blocks
 

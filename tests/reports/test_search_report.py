@@ -1,0 +1,48 @@
+"""Two search runs in the report, and the cases behind their required figures."""
+
+import pytest
+
+from misslens.analysis.gate.cases import cases_behind
+from misslens.reports.content.document import Matrix, Table
+from misslens.reports.content.sections import build_sections
+from misslens.review.queues import list_cases
+from misslens.review.selection import QueueKind
+from tests.evaluation import search_oracle as oracle
+from tests.reports.scenes import open_report
+
+JUDGEMENTS = {"q1": {"a": 1, "b": 0}, "q2": {"c": 2, "d": 1, "e": 0}, "q3": {"f": 1}, "q4": {"g": 1, "h": 1}}
+OLD = {"q1": {"b": 2, "a": 1}, "q2": {"c": 3, "e": 2, "d": 1}, "q4": {"g": 1}}
+NEW = {"q1": {"a": 2, "b": 1}, "q2": {"x": 3, "d": 2, "e": 1}, "q3": {"y": 2, "f": 1}}
+
+
+@pytest.fixture
+def open_runs(tmp_path):
+    old = oracle.write_run(tmp_path / "old.run", OLD)
+    new = oracle.write_run(tmp_path / "new.run", NEW)
+    queries = tmp_path / "queries.tsv"
+    queries.write_text("q1\tred shoes\nq2\tblue hat\n")
+    options = {"qrels": oracle.write_judgements(tmp_path / "qrels", JUDGEMENTS), "top": 2, "texts": [queries]}
+    return lambda **choices: open_report(old, compare_file=[new], **options, **choices)
+
+
+@pytest.mark.parametrize(("with_cases", "name"), [(False, "q2"), (True, "q2 · blue hat")])
+def test_page_one_has_both_runs_and_the_queries_that_got_worse(open_runs, with_cases, name):
+    with open_runs(with_cases=with_cases) as report:
+        page_one, queries, *_ = build_sections(report, for_print=False)
+        means, worse = (block.trimmed() for block in page_one.blocks if isinstance(block, Table))
+    assert not any(isinstance(block, Matrix) for block in page_one.blocks)
+    assert means.heading[1:3] == ["old.run", "new.run"]
+    assert means.row(3)[:3] == ["Precision@2", "0.375", "0.375"]
+    assert worse.shown(5) == [
+        ["q4", "0.613", "not run", "−0.613", "1", "0"],
+        [name, "0.760", "0.240", "−0.520", "1", "1"],
+    ]
+    assert queries.name == "queries"
+
+
+def test_a_required_count_of_a_run_opens_only_the_queries_that_it_ran(open_runs):
+    with open_runs() as report:
+        for run, misses in (("score", 2), ("score in new.run", 1)):
+            keys = ("detectors", run, "counts", "fn")
+            selection = cases_behind(keys, QueueKind.MISSED, report.loaded, report.evaluation)
+            assert len(list_cases(report.loaded, report.evaluation, selection)) == misses
