@@ -1,6 +1,7 @@
 """The pictures of the guide to comparing search runs."""
 
 from camera import Camera
+from PySide6.QtCore import Qt
 
 from misslens.gui.state.adding_detectors import add_file
 from misslens.resources import resource
@@ -15,10 +16,17 @@ def capture(camera: Camera) -> None:
 
     analyst.click_cell(analyst.page("Queries").differences.queries, 0, _LOST_COLUMN)
     analyst.settle()
-    review = analyst.page("Review")
-    analyst.pick(review.detail.content.ranking.run_picker, "semantic.run")
+    analyst.press(Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    analyst.type("aerror code")
+    analyst.press(Qt.Key.Key_Return)
+    analyst.click_cell(analyst.page("Review").table, 0, 0)
     camera.save("search-review")
 
     add_file(analyst.workspace, resource("samples") / "hybrid.run")
     analyst.page("Compare")
     camera.save("search-compare")
+
+    analyst.click("Export report")
+    analyst.click(analyst.dialog.form.with_cases)
+    camera.save("search-report", analyst.dialog)
+    analyst.click("Cancel")

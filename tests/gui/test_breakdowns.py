@@ -337,6 +337,7 @@ def test_the_worst_query_leads_to_documents_that_were_never_retrieved(analyst, p
     analyst.click("Open")
 
     page = analyst.page("Queries")
+    assert page.top_entry.text() == "10"
     analyst.fill(page.top_entry, "1")
     assert [row[:2] for row in analyst.rows(page.table)] == [["q2", "0.250"], ["q1", "1.000"]]
     assert [tile.value.text() for tile in page.figures.tiles[:3]] == ["0.625", "50.0%", "50.0%"]

@@ -56,9 +56,10 @@ def test_the_query_that_got_worst_leads_to_what_it_lost_and_gained(analyst, file
     analyst.click_cell(view.documents, 1, 4)
     assert listed_documents(analyst) == ["d"]
     pane = analyst.analysis_view.page("Review").detail.content.ranking
-    assert pane.other_ranks.text() == "Rank 2 in new.run."
-    analyst.pick(pane.run_picker, "new.run")
+    analyst.settle()
     assert analyst.rows(pane.table) == [["1", "unjudged", "3", "x"], ["▸ 2", "yes", "2", "d"], ["3", "no", "1", "e"]]
+    analyst.pick(pane.run_picker, "old.run")
+    assert pane.other_ranks.text() == "Rank 2 in new.run."
 
     analyst.page("Queries")
     analyst.set_threshold("1")

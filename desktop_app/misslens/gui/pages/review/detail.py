@@ -80,6 +80,7 @@ class Detail(QWidget):
             if self._shown is None or self._shown.case != case:
                 self.body.verticalScrollBar().setValue(0)
             self._shown = shown
+            self.content.ranking.follow_queue(queue.selection.detector)
             self.content.show_case(case, queue.sought_texts, blind=queue.blind)
             if queue.blind:
                 self.differences.clear()

@@ -101,6 +101,7 @@ class RankingPane(View):
         self._drawn_for: object = None
         self._run_name = ""
         """Of the compared run that is shown. Empty for the main one."""
+        self._run_of_queue: str | None = None
 
         self.run_picker = Picker("The run whose list is shown", self._show_run, flat=True)
         self.other_ranks = elided_label(tone="muted")
@@ -120,6 +121,13 @@ class RankingPane(View):
         self._documents = {}
         self._drawn_for = None
         self.refresh()
+
+    def follow_queue(self, run_name: str | None) -> None:
+        """A queue of what one run lost or gained starts on that run's list."""
+        if run_name != self._run_of_queue:
+            self._run_of_queue = run_name
+            self._run_name = run_name or ""
+            self.refresh()
 
     def redraw(self, evaluation: Evaluation) -> None:
         loaded = self.workspace.loaded
