@@ -2,11 +2,16 @@
 
 from camera import Camera
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import QLabel
 
 from misslens.gui.state.adding_detectors import add_file
+from misslens.reports.writers.pdf.report import render_pages
 from misslens.resources import resource
+from tests.reports.scenes import build_report_data
 
 _LOST_COLUMN = 4
+_PIXELS_PER_INCH = 90
 
 
 def capture(camera: Camera) -> None:
@@ -22,11 +27,12 @@ def capture(camera: Camera) -> None:
     analyst.click_cell(analyst.page("Review").table, 0, 0)
     camera.save("search-review")
 
+    report = build_report_data(analyst.workspace.analysis, with_cases=True)
+    page_one, *_ = render_pages(report, _PIXELS_PER_INCH)
+    page = QLabel()
+    page.setPixmap(QPixmap.fromImage(QImage.fromData(page_one)))
+    camera.save("search-report", page)
+
     add_file(analyst.workspace, resource("samples") / "hybrid.run")
     analyst.page("Compare")
     camera.save("search-compare")
-
-    analyst.click("Export report")
-    analyst.click(analyst.dialog.form.with_cases)
-    camera.save("search-report", analyst.dialog)
-    analyst.click("Cancel")
