@@ -31,6 +31,7 @@ def capture(camera: Camera) -> None:
     page_one, *_ = render_pages(report, _PIXELS_PER_INCH)
     page = QLabel()
     page.setPixmap(QPixmap.fromImage(QImage.fromData(page_one)))
+    page.resize(page.pixmap().size())
     camera.save("search-report", page)
 
     add_file(analyst.workspace, resource("samples") / "hybrid.run")

@@ -98,7 +98,8 @@ class QueriesPage(SectionPage[QueryResults]):
     def _follow_texts(self) -> None:
         """Starts to read them, if the files or the data have changed. Review says what is wrong with a file."""
         analysis = self.workspace.analysis
-        datasets = list(filter(None, (analysis.loaded, analysis.earlier and analysis.earlier.loaded)))
+        earlier = analysis.earlier
+        datasets = list(filter(None, (analysis.loaded, earlier.loaded if earlier else None)))
         paths = self.workspace.settings.texts
         if (datasets, paths) == self._texts_request:
             return

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from misslens.core.formatting import quoted
 from misslens.core.row_work import visits_rows
+from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS
 from misslens.evaluation.labels.causes import ErrorsByCause
@@ -34,6 +35,7 @@ from misslens.reports.content.wording import join_sentences
 from misslens.review.queues import list_cases
 from misslens.review.selection import QueueKind, QueueOrder, Selection
 
+_LONGEST_RUN_NAME = 12
 _TITLES = {"fn": "Causes", "fp": "False-alarm causes"}
 _HOW_TO_BEGIN = "Press A to give this case a cause."
 
@@ -98,6 +100,9 @@ class CausesCard(View):
             if can_have_rules(evaluation):
                 rows = [_offering_rule(row, causes) for row in rows]
             title = _TITLES[self.side] + (", by cost" if rows and evaluation.settings.costs_are_stated else "")
+            if evaluation.compared_search_runs and self.side == "fn":
+                # The queue beside it is often of what another run lost, which these counts leave out.
+                title = f"Causes in {shortened_in_middle(evaluation.split.detector.title, _LONGEST_RUN_NAME)}"
         else:
             rows = rows_without_counts(causes)
         self.card.set_title(title)
