@@ -109,16 +109,16 @@
 
 #let matrix(data, room) = {
   let digits = calc.max(..data.counts.values().map(count => count.len()))
-  let tile(cell, name) = block(fill: colour(cell).lighten(84%), radius: 4pt, width: 100%, inset: (x: 7pt, y: 9pt))[
+  let tile(cell) = block(fill: colour(cell).lighten(84%), radius: 4pt, width: 100%, inset: (x: 7pt, y: 9pt))[
     #text(size: if digits > 7 { 11pt } else { 15pt }, weight: "bold", data.counts.at(cell))
-    \ #text(size: 7pt)[#name · #upper(cell)]
+    \ #text(size: 7pt)[#data.words.cells.at(cell) · #upper(cell)]
   ]
   let side = calc.max(30mm, digits * 7.4pt + 17pt)
   let cells = grid(
     columns: (12mm, side, side), align: left + horizon, inset: 1.5pt,
     [], ..data.classes.map(name => pad(bottom: 2pt, faint(breaking(least: 14)[is #name]))),
-    faint[flagged], tile("tp", "caught"), tile("fp", "false alarms"),
-    faint[not \ flagged], tile("fn", "missed"), tile("tn", "rightly ignored"),
+    faint(data.words.results.first()), tile("tp"), tile("fp"),
+    faint(data.words.results.last()), tile("fn"), tile("tn"),
   )
   let rest = room - 2 * side - 19mm
   let needed = column-widths(data.metrics).map(width => width.full + 8pt).sum()

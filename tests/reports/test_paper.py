@@ -15,11 +15,12 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 
 import misslens
 from misslens.core.errors import InputError
-from misslens.reports.content.document import Figure, Text
+from misslens.reports.content.document import Facts, Figure, Matrix, Text
 from misslens.reports.content.paper.cohorts import cohorts_of
 from misslens.reports.content.paper.flow import flow_chart
 from misslens.reports.content.paper.footnote import footnote
 from misslens.reports.content.paper.section import paper_subsections
+from misslens.reports.content.sections import build_sections
 from misslens.reports.writers.csv.paper import diagnostic_accuracy_table
 from misslens.reports.writers.plots import plot_image
 from misslens.settings.report_sections import OPTIONAL_SECTIONS
@@ -164,6 +165,22 @@ def test_a_paper_has_none_of_the_words_of_alerting(patients, tmp_path, rule):
     texts = [footnote(evaluation, cohort), *(marker.cutoff for marker in cohort.markers)]
     texts += [box.text for box in flow_chart(evaluation, cohort).boxes]
     assert not re.findall(r"flag|alert|alarm|recall|threshold|\brows?\b|\bcases?\b", " ".join(texts))
+
+
+def test_page_one_of_a_report_for_a_paper_speaks_of_a_test(patients, tmp_path):
+    with open_report(tmp_path / "patients.csv", **ROLES, **ONLY_PAPER) as report:
+        blocks = [block for section in build_sections(report, for_print=True) for block in section.blocks]
+    matrix = next(block for block in blocks if isinstance(block, Matrix))
+    chart = next(block for block in blocks if isinstance(block, Figure)).charts[0]
+    assert blocks[0].text == "Test positive when marker ≥ 0.5"
+    assert matrix.words.results == ("test positive", "test negative")
+    texts = [block.text for block in blocks if isinstance(block, Text)]
+    texts += [fact for block in blocks if isinstance(block, Facts) for fact in block.with_values().values()]
+    assert not [text for text in texts if re.search("flag|alert", text.lower())]
+    counted = patients.dropna(subset=["ill", "marker"])
+    sensitivity, specificity = (np.interp(0.45, series.x, series.y) for series in chart.series)
+    assert sensitivity == pytest.approx((counted.marker[counted.ill == 1] >= 0.5).mean())
+    assert specificity == pytest.approx((counted.marker[counted.ill == 0] < 0.5).mean())
 
 
 def test_sampling_weights_are_not_passed_off_as_counts(patients, tmp_path):

@@ -74,6 +74,20 @@ def _is_blank_column(rows: Sequence[Sequence[Cell]], index: int) -> bool:
 
 
 @dataclass(frozen=True)
+class MatrixWords:
+    """What a confusion matrix calls its two rows, and its cells."""
+
+    results: tuple[str, str]
+    cells: dict[str, str]
+
+
+_DETECTOR_WORDS = MatrixWords(
+    results=("flagged", "not flagged"),
+    cells={"tp": "caught", "fp": "false alarms", "fn": "missed", "tn": "rightly ignored"},
+)
+
+
+@dataclass(frozen=True)
 class Matrix:
     """The confusion matrix, with the table of its metrics."""
 
@@ -81,6 +95,7 @@ class Matrix:
     classes: tuple[str, str]
     """The names of the positive and the negative class."""
     metrics: TableSpec
+    words: MatrixWords = _DETECTOR_WORDS
 
 
 @dataclass(frozen=True)

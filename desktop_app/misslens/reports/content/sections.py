@@ -15,6 +15,7 @@ from misslens.reports.content.examples.confusions import confusion_blocks
 from misslens.reports.content.examples.errors import error_blocks, errors_title
 from misslens.reports.content.incident_section import incident_blocks
 from misslens.reports.content.outcome_tables import what_if_table
+from misslens.reports.content.paper.first_page import for_a_paper, is_for_a_paper
 from misslens.reports.content.paper.section import paper_subsections
 from misslens.reports.content.patterns import pattern_blocks
 from misslens.reports.content.policy.paging import page_blocks
@@ -86,7 +87,10 @@ def _on_validation(report: ReportData, title: str, blocks: list[Block]) -> Subse
 
 
 def _summary(report: ReportData, for_print: bool) -> list[Subsection]:
-    return [Subsection("", summary_blocks(report, for_print=for_print))]
+    blocks = summary_blocks(report, for_print=for_print)
+    if is_for_a_paper(report.evaluation):
+        blocks = for_a_paper(blocks, report.evaluation)
+    return [Subsection("", blocks)]
 
 
 def _requirements(report: ReportData, for_print: bool) -> list[Subsection]:

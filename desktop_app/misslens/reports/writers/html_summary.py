@@ -10,7 +10,7 @@ from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.rough_note import has_rough_interval
 from misslens.reports.content.summary_page import summary_blocks
 from misslens.reports.content.table_spec import ColumnKind, TableSpec
-from misslens.reports.content.wording import CELL_TITLES, printable
+from misslens.reports.content.wording import printable
 
 _LINE = "1px solid rgba(128,128,128,.35)"
 _CELL = f"padding:.2em .7em;border:0;border-bottom:{_LINE};font-variant-numeric:tabular-nums"
@@ -74,14 +74,14 @@ def _folded(title: str, markup: str) -> str:
 
 def _matrix(matrix: Matrix) -> str:
     rows = [[_heading(""), *(_heading(f"is {name}") for name in matrix.classes)]]
-    for decision, cells in (("flagged", ("tp", "fp")), ("not flagged", ("fn", "tn"))):
+    for decision, cells in zip(matrix.words.results, (("tp", "fp"), ("fn", "tn")), strict=True):
         rows.append([_heading(decision), *(_count(matrix, cell) for cell in cells)])
     return _rows(rows)
 
 
 def _count(matrix: Matrix, cell: str) -> str:
     count = format_amount(getattr(matrix.counts, cell))
-    title = f'<div style="{_QUIET}">{CELL_TITLES[cell]}</div>'
+    title = f'<div style="{_QUIET}">{matrix.words.cells[cell].capitalize()}</div>'
     style = f"{_CELL};text-align:right;{_ERROR_TINTS.get(cell, '')}"
     return f'<td style="{style}">{title}<b style="font-size:1.5em">{count}</b></td>'
 

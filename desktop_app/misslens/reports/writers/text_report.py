@@ -6,13 +6,12 @@ from collections.abc import Iterator
 
 from misslens.core.formatting import format_amount
 from misslens.core.text import shortened
-from misslens.evaluation.data.counts import Counts
 from misslens.reports.content.document import Block, Facts, Matrix, Section, Subsection, Table, Text, TextStyle
 from misslens.reports.content.example_cards import Examples
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.sections import build_sections
 from misslens.reports.content.table_spec import ColumnKind, TableSpec
-from misslens.reports.content.wording import CELL_TITLES, printable
+from misslens.reports.content.wording import printable
 from misslens.reports.writers.gate import with_gate
 
 _LINE_WIDTH = 100
@@ -89,8 +88,8 @@ def _hanging(text: str) -> str:
 def _matrix_lines(matrix: Matrix) -> Iterator[str]:
     column_names = ["", *(f"is {name}" for name in matrix.classes)]
     rows = [
-        ["flagged", _describe_count(matrix.counts, "tp"), _describe_count(matrix.counts, "fp")],
-        ["not flagged", _describe_count(matrix.counts, "fn"), _describe_count(matrix.counts, "tn")],
+        [matrix.words.results[0], _describe_count(matrix, "tp"), _describe_count(matrix, "fp")],
+        [matrix.words.results[1], _describe_count(matrix, "fn"), _describe_count(matrix, "tn")],
     ]
     yield ""
     yield from aligned_lines(TableSpec.from_rows(column_names, rows))
@@ -99,9 +98,9 @@ def _matrix_lines(matrix: Matrix) -> Iterator[str]:
     yield ""
 
 
-def _describe_count(counts: Counts, cell: str) -> str:
-    title = CELL_TITLES[cell].lower()
-    count = format_amount(getattr(counts, cell))
+def _describe_count(matrix: Matrix, cell: str) -> str:
+    title = matrix.words.cells[cell]
+    count = format_amount(getattr(matrix.counts, cell))
     return f"{title} ({cell.upper()}) {count}"
 
 

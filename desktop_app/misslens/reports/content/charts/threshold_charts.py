@@ -122,6 +122,14 @@ class ThresholdCharts:
         y_axis = number_axis(label, top=top)
         return self._chart_along_scores(title, y_axis, (*self._cost_curves, mark), evaluation.cutoff)
 
+    def sensitivity_and_specificity(self, evaluation: ScoredEvaluation) -> Chart:
+        edges = np.append(self.scores.loosest, self._places)
+        series = (
+            Series("sensitivity", *bar_outline(edges, self._recall), "accent"),
+            Series("specificity", *bar_outline(edges, 1 - self._false_positive_rate), "second", SeriesStyle.DASHED),
+        )
+        return self._chart_along_scores("Sensitivity and specificity", share_axis(""), series, evaluation.cutoff)
+
     def distributions(self, evaluation: ScoredEvaluation) -> Chart:
         positive_name, negative_name = (
             shortened_in_middle(name, _LONGEST_CLASS_NAME) for name in class_names(evaluation)

@@ -14,6 +14,7 @@ from misslens.evaluation.evaluation import DataEvaluation
 from misslens.reports.content.charts.chart import COLOURS
 from misslens.reports.content.document import Block, Facts, Figure, Matrix, Section, Table, Text, TextStyle
 from misslens.reports.content.example_cards import Examples
+from misslens.reports.content.paper.first_page import is_for_a_paper
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.sections import build_sections
 from misslens.reports.content.table_spec import Cell, Gauge, TableSpec
@@ -64,7 +65,8 @@ def _compile(report: ReportData, **output_options: Any) -> Any:
 
 def _encode_report(report: ReportData) -> _JsonObject:
     settings = report.evaluation.settings
-    title = settings.title or "Detector evaluation"
+    subject = "Diagnostic test" if is_for_a_paper(report.evaluation) else "Detector"
+    title = settings.title or f"{subject} evaluation"
     unit = f"Counted {counted_by(settings)}" if isinstance(report.evaluation, DataEvaluation) else "Typed counts"
     drawn = DrawnCharts(report.drawn_charts)
     return {
@@ -129,6 +131,7 @@ def _encode_matrix(matrix: Matrix) -> _JsonObject:
         "kind": "matrix",
         "counts": {cell: format_amount(count) for cell, count in asdict(matrix.counts).items()},
         "classes": [_encode_text(shortened_in_middle(name, _MAX_CLASS_NAME_LENGTH)) for name in matrix.classes],
+        "words": asdict(matrix.words),
         "metrics": _encode_table_spec(Table(matrix.metrics).trimmed()),
     }
 
