@@ -48,6 +48,17 @@ def test_the_verdict_names_the_cause_that_grew(project, capsys):
     assert "This is a held-out test" in printed
 
 
+def test_page_one_keeps_the_saving_apart_from_the_change_and_counts_the_reviews(tmp_path, capsys):
+    bands = {"auto_threshold": 0.8, "cost_review": 1, "current": 0.5, "current_with": "auto-threshold=0.8"}
+    main(["evaluate", str(two_runs(tmp_path, also_flag="device=tablet", **bands))])
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "In this held-out test, the 95% interval" in printed
+    assert "With the proposal in both runs, June costs" in printed
+    proposed = len(JUNE.query("score < 0.8 and (score >= 0.5 or device == 'tablet')"))
+    current = len(JUNE.query("0.5 <= score < 0.8"))
+    assert f"Reviews: {proposed:,}, against {current:,} under the current policy." in printed
+
+
 def test_adding_a_run_tells_at_once_of_a_rescaled_score(project, tmp_path, capsys):
     july = month(3)
     july["score"] *= 100

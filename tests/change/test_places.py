@@ -1,8 +1,12 @@
 """The search for where a change lies."""
 
+import pandas as pd
 import pytest
+from scipy.stats import binomtest
 
-from tests.change.scenes import PRICED, case_costs, change_between, month
+import misslens
+from misslens.reports.content.change.where import where_it_lies
+from tests.change.scenes import PRICED, case_costs, change_between, month, saved
 
 
 def test_it_finds_what_was_planted(tmp_path):
@@ -15,6 +19,21 @@ def test_it_finds_what_was_planted(tmp_path):
         expected = {"positives": len(positives), "errors": (positives.score < 0.5).sum()}
         assert place[name] == pytest.approx(expected | {"cost": case_costs(positives).sum()})
     assert "lies where device=tablet" in change["verdict"]
+
+
+def test_where_only_the_positives_grew_beyond_chance_the_misses_are_not_said_to_have(tmp_path):
+    before = month(1, 2000).drop(columns=["id", "time"]).assign(amount=50)
+    on_tablets = before.query("device == 'tablet' and label == 1")
+    caught = on_tablets.query("score >= 0.5")
+    now = pd.concat([before, caught, caught, caught, on_tablets.query("score < 0.5").head(12)])
+    result = misslens.evaluate(
+        saved(now, tmp_path / "now.csv"), against=saved(before, tmp_path / "before.csv"), **PRICED
+    )
+    change = result._report.evaluation.change
+    (place,) = change.places
+    assert binomtest(place.before.errors, place.before.errors + place.now.errors).pvalue > 0.05
+    clause = where_it_lies(change, whole_could_be_chance=True).clause
+    assert clause == "; but the positives grew beyond chance where device=tablet"
 
 
 def test_it_narrows_to_two_conditions_and_finds_false_alarms(tmp_path):

@@ -5,9 +5,11 @@ import threading
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QScrollArea
 
 from misslens.gui.pages.fix import review_card
 from misslens.gui.pages.ids import PageId
+from misslens.gui.shell.summary.summary_panel import SummaryPanel
 from misslens.gui.state import changes, history
 from misslens.settings.threshold_value import FLAG_NOTHING
 from tests.gui.analyst import LEFT, NO_KEYS, SHIFT, as_the_window
@@ -110,6 +112,15 @@ def test_the_keys_reach_the_handle_and_step_between_scores(analyst, loans):
     assert header.slider.hasFocus()
     analyst.click("Lock")
     assert not header.automatic.isEnabled()
+
+
+def test_under_a_pinned_policy_the_left_column_fits_and_folds_its_second_warning(analyst, loans):
+    analyst.change(cost_fn_column="amount", cost_fp=15, auto_threshold=0.7, cost_review=2, threshold=0.1, current=0.5)
+    analyst.change(also_flag="amount>100")
+    panel = analyst.window.findChild(SummaryPanel)
+    assert len(panel.warnings.warnings) > 1
+    assert panel.warnings.more.text() == f"{len(panel.warnings.warnings) - 1} more…"
+    assert panel.findChild(QScrollArea).verticalScrollBar().maximum() == 0
 
 
 def test_the_card_follows_the_threshold_and_its_counts_open_their_cases(analyst, loans):

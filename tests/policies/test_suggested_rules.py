@@ -57,6 +57,15 @@ def test_a_blind_spot_is_found_with_its_figures_in_the_judging_half_and_in_all()
     assert (line.judged_tp_change, line.all_tp_change) == (found["change"]["tp"], found["change_on_all"]["tp"])
 
 
+def test_a_rule_is_not_lost_to_a_threshold_that_happens_on_costly_misses_in_a_flood_of_false_alarms():
+    table = blind_spot(0)
+    just_missed = table[(table.label == 1) & (table.score < 0.5) & ~in_spot(table)].nlargest(3, "score").index
+    table.loc[just_missed, "amount"] = 3000
+    (found,) = suggest(table, **AMOUNTS, auto_threshold=0.9, cost_review=3).rules
+    assert "channel=phone" in found.rule.condition
+    assert found.by_threshold.change.cost < found.overall.cost
+
+
 def test_the_text_says_which_rows_each_figure_counts_and_no_cost_until_one_is_stated(tmp_path, capsys):
     blind_spot(0).to_csv(tmp_path / "cases.csv", index=False)
     main(["evaluate", str(tmp_path / "cases.csv"), "--threshold", "0.5", "--suggest-rules"])

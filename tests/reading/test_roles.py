@@ -15,6 +15,8 @@ from tests.reading.files import answers, opened_table, read, read_error
         ("y_pred,y_true,y_prob,amount", "y_true", "y_prob"),
         ("predicted_label,Label,Score,amount", "Label", "Score"),
         ("prediction,isFraud,risk,amount", "isFraud", "risk"),
+        ("new_device,fraud,score,amount", "fraud", "score"),
+        ("is_abroad,is_fraud,score,amount", "is_fraud", "score"),
         ("sex,died,p,age", "died", "p"),
         ("flagged,label,real_time_score,amount", "label", "real_time_score"),
         ("flagged,label,hybrid_score,amount", "label", "hybrid_score"),
@@ -30,6 +32,12 @@ def test_clear_guesses(write, header, label, score):
 def test_a_decision_or_a_trait_is_not_the_label(write, name):
     path = write(f"{name},score\n1,0.9\n0,0.2\n")
     read_error(path, "is the label?", "--label", kind=Question)
+
+
+@pytest.mark.parametrize("rival", ["chargeback", "confirmed_fraud", "y"])
+def test_two_columns_that_are_named_like_the_label_are_offered_without_the_features(write, rival):
+    path = write(f"fraud,new_device,{rival},score\n1,0,1,0.9\n0,1,0,0.2\n")
+    assert answers(read_error(path, kind=Question)) == [{"label": "fraud"}, {"label": rival}]
 
 
 def test_decisions_serve_as_scores(write):

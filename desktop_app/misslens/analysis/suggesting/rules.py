@@ -45,6 +45,8 @@ from misslens.settings.policy_parts import FlagRule, RuleKind, all_rules
 
 _MOST_SUGGESTED = 4
 _LEAST_SHARE_SAVED = 0.01
+_FLOOD = 3
+"""Times the false alarms of a rule."""
 _MOST_OVERLAP = 0.5
 _MOST_OVERLAP_IN_WIDENING = 0.25
 """A rule that takes in a stated one must be four times as wide to be another."""
@@ -233,7 +235,7 @@ class _Suggester:
         if gain <= 0 or _gain_of(overall, pool) <= 0:
             return None
         by_threshold = move_like(rule.kind, overall, self._evaluation.validation)
-        if by_threshold is not None and _gain_of(by_threshold.change, pool) >= _gain_of(overall, pool):
+        if by_threshold is not None and _does_as_well(by_threshold.change, overall, pool):
             return None
         saving = self._saving(judged, pool) if pool.prices.stated else None
         if saving is not None and not self._is_worth_adding(overall, saving):
@@ -257,6 +259,12 @@ def _gain_of(change: Change, pool: Pool) -> float:
     if pool.prices.stated:
         return -change.cost
     return pool.prices.miss * change.tp - change.fp
+
+
+def _does_as_well(by_threshold: Change, by_rule: Change, pool: Pool) -> bool:
+    """A move that floods the reviewers is no substitute for a rule, even if it happens on some costly misses."""
+    floods = pool.kind is RuleKind.ALSO_FLAG and by_threshold.fp > _FLOOD * by_rule.fp
+    return not floods and _gain_of(by_threshold, pool) >= _gain_of(by_rule, pool)
 
 
 def _is_mostly_in(members: Mask, others: Mask, share: float = _MOST_OVERLAP) -> bool:

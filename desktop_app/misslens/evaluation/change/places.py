@@ -58,6 +58,8 @@ class Place:
     cell: str
     before: PlaceFigures
     now: PlaceFigures
+    is_sure_of_errors: bool
+    """False where only the positives changed beyond chance, and the misses merely went the same way."""
 
     def size(self, *, by_cost: bool) -> float:
         return self.now.cost - self.before.cost if by_cost else self.now.errors - self.before.errors
@@ -185,14 +187,14 @@ class _Side:
             place = self._place(found)
             # More positives need not mean more misses.
             size = place.size(by_cost=False)
-            if size and (size > 0) == found.has_grown and self._holds_as_a_whole(found):
+            if size and (size > 0) == found.has_grown and self._has_changed(found.counted, found.members):
                 places.append(place)
             remaining &= ~found.members
         return places
 
-    def _holds_as_a_whole(self, found: _Found) -> bool:
+    def _has_changed(self, counted: Mask, members: Mask) -> bool:
         """A later place is found among the cases that the first leaves, but is shown with all of its own."""
-        counts = CountPair(*(float(values[found.members].sum()) for values in self._values(found.counted)))
+        counts = CountPair(*(float(values[members].sum()) for values in self._values(counted)))
         return bool(rate_p_value(counts, self._volumes) < self._level)
 
     def _values(self, is_counted: Mask) -> list[Floats]:
@@ -260,4 +262,6 @@ class _Side:
             )
             positives = int_if_whole(cases.total_weight(members)) if self._cell == "fn" else None
             figures.append(PlaceFigures(int_if_whole(errors), int_if_whole(cost), positives))
-        return Place(found.condition, self._cell, *figures)
+        before, now = figures
+        is_error = self._counted[-1]
+        return Place(found.condition, self._cell, before, now, self._has_changed(is_error, found.members))

@@ -74,10 +74,11 @@ class TopWarnings(QWidget):
         self.setAccessibleName("Warnings")
         self.setLayout(column(*self.lines, self.more, spacing=4))
 
-    def show_warnings_of(self, evaluation: Evaluation) -> None:
+    def show_warnings_of(self, evaluation: Evaluation, *, has_little_room: bool) -> None:
         self.warnings = list(shown_warnings(evaluation))
+        shown = self.warnings[: 1 if has_little_room else _SHOWN_AT_FIRST]
         has_cut_text = False
-        for line, warning in zip(self.lines, self.warnings, strict=False):
+        for line, warning in zip(self.lines, shown, strict=False):
             text = name_controls(warning.text)
             if len(text) > _LONGEST_TEXT_SHOWN:
                 text = f"{warning.headline}."
@@ -85,8 +86,8 @@ class TopWarnings(QWidget):
             remedy = remedy_of(warning, self._workspace)
             line.show_warning(text, remedy.text if remedy else "")
         for place, line in enumerate(self.lines):
-            line.setVisible(place < len(self.warnings))
-        folded = len(self.warnings) - _SHOWN_AT_FIRST
+            line.setVisible(place < len(shown))
+        folded = len(self.warnings) - len(shown)
         self.more.setText(f"{folded} more…" if folded > 0 else "Details…")
         self.more.setVisible(folded > 0 or has_cut_text)
         self.setVisible(bool(self.warnings))

@@ -15,8 +15,10 @@ from misslens.reading.columns.id_columns import is_id_like
 from misslens.reading.columns.predicted_labels import columns_with_predictions
 from misslens.reading.columns.role_names import (
     DECISION_WORDS,
+    EVENT_NAMES,
     JUDGE_WORDS,
     LABEL_WORDS,
+    OUTCOME_WORDS,
     PREDICTION_WORDS,
     PROVENANCE_WORDS,
     SCORE_WORDS,
@@ -63,11 +65,24 @@ def label_candidates(table: Table, taken: Iterable[str | None] = (), *, by_name_
         tiers += [_has_few_values_and_hints_at_label, predicted.__contains__, _has_two_values]
     eligible = [column for column in available if could_be_label(column) or column in predicted]
     candidates = best_candidates(eligible, tiers)
+    if len(candidates) > 1:
+        candidates = _without_features([column for column in eligible if column.index in candidates])
     if by_name_only or not all(ColumnProfile(table, index).name_has(JUDGE_WORDS) for index in candidates):
         return candidates
     # A judge gives the truth in one file, and is the detector in another.
     others = [column for column in eligible if not column.name_has(JUDGE_WORDS)]
     return sorted(candidates + best_candidates(others, tiers))
+
+
+def _without_features(candidates: list[ColumnProfile]) -> list[int]:
+    """Beside `fraud`, a yes/no column such as `new_device` or `is_abroad` only describes the case."""
+    if any(column.name_is(EVENT_NAMES) for column in candidates):
+        candidates = [column for column in candidates if _is_named_like_a_label(column)]
+    return [column.index for column in candidates]
+
+
+def _is_named_like_a_label(column: ColumnProfile) -> bool:
+    return column.name_has(LABEL_WORDS, OUTCOME_WORDS, EVENT_NAMES, JUDGE_WORDS)
 
 
 def could_be_label(column: ColumnProfile) -> bool:

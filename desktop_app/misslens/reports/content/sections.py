@@ -145,11 +145,18 @@ def _comparisons(report: ReportData, for_print: bool) -> list[Subsection]:
     evaluation = report.evaluation
     # The terminal is spared the wait for the other runs to be read.
     history = report.run_history if for_print else []
+    if len(history) == 2 and isinstance(evaluation, ScoredEvaluation) and _is_against_a_run(evaluation):
+        # "Since the earlier run" has both.
+        history = []
     return [
         _on_validation(report, "Detectors", detector_blocks(evaluation, with_charts=for_print)),
         _on_validation(report, "Since the earlier run", change_blocks(evaluation, with_charts=for_print)),
         Subsection("Across runs", history_blocks(history, evaluation.settings)),
     ]
+
+
+def _is_against_a_run(evaluation: ScoredEvaluation) -> bool:
+    return evaluation.change is not None and evaluation.change.earlier.run_name is not None
 
 
 def _breakdowns(report: ReportData, for_print: bool) -> list[Subsection]:

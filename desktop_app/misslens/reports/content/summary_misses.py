@@ -57,7 +57,7 @@ def missed_facts(evaluation: ScoredEvaluation) -> dict[str, str | None]:
         "Missed incidents": _missed_incidents(evaluation),
         "Worst query": _worst_query(evaluation),
         "Weakest slice": _weakest_slice(evaluation),
-        "What it fixes": removed_causes_sentence(cause_changes(evaluation)) if has_fix else "",
+        "Now caught": removed_causes_sentence(cause_changes(evaluation)) if has_fix else "",
         "False alarms": main_cause_sentence(evaluation, "fp"),
     }
 

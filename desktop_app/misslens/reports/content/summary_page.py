@@ -15,6 +15,7 @@ from misslens.reports.content.document import Block, Facts, Figure, Matrix, Text
 from misslens.reports.content.policy.blocked_money import blocked_fact
 from misslens.reports.content.policy.headline import leading_verdict
 from misslens.reports.content.policy.paging import pages_fact
+from misslens.reports.content.policy.review_bands import reviews_fact
 from misslens.reports.content.policy.section import has_policy_section
 from misslens.reports.content.policy.verdict import is_unchanged
 from misslens.reports.content.policy.words import abridged_paragraph, policy_line
@@ -121,6 +122,7 @@ def _scored_result(evaluation: ScoredEvaluation, for_print: bool) -> list[Block]
         subject = "It"
     facts: dict[str, str | None] = {
         "Costs": _costs_fact(evaluation, for_print),
+        "Reviews": reviews_fact(point, evaluation.held_out_current if evaluation.held_out else evaluation.current),
         "Good money blocked": blocked_fact(evaluation, point),
         "Incidents": "" if evaluation.settings.unit == "incidents" else findings.detection(point),
         "Pages": pages_fact(evaluation, point),

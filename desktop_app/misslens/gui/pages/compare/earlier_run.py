@@ -20,9 +20,11 @@ from misslens.gui.widgets.cards import card
 from misslens.gui.widgets.controls import button
 from misslens.reports.content.change import tables
 from misslens.reports.content.change.overview import overview_table
+from misslens.reports.content.change.section import proposal_sentence
 from misslens.reports.content.change.verdict import change_verdict
 from misslens.reports.content.comparisons import Comparison
 from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.wording import join_sentences
 from misslens.review.selection import Selection
 
 _MOST_ROWS = 24
@@ -87,7 +89,7 @@ class EarlierRun(Source):
         if evaluation.change is None:
             return Comparison("The earlier run cannot be read", _why_unread(evaluation))
         verdict = change_verdict(evaluation.change, with_interval=False)
-        return Comparison(verdict.sentence, verdict.detail)
+        return Comparison(verdict.sentence, join_sentences(verdict.detail, proposal_sentence(evaluation)))
 
     def draw_result(self, evaluation: ScoredEvaluation) -> None:
         super().draw_result(evaluation)

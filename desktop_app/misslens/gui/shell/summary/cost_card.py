@@ -81,11 +81,12 @@ class CostCard(Card):
             self.total.setText(f"Cost {cost_wording.total_text(evaluation.outcome, settings)}")
         else:
             self.total.setText(_INVITATION)
+        has_room = not is_pinned(evaluation)
         remarks = wording.join_sentences(
             self._draw_interval(evaluation),
-            _parts(evaluation),
+            _parts(evaluation) if has_room else "",
             _what_if_cost(evaluation),
-            findings.baseline(evaluation),
+            findings.baseline(evaluation) if has_room else "",
         )
         self.remarks.setText(remarks)
         self.remarks.setVisible(bool(remarks))
@@ -149,6 +150,11 @@ class CostCard(Card):
         )
         explanation = blocked_money.blocked_explanation(evaluation, point)
         self.blocked.setToolTip(tooltip_text(f"The sum of {explanation}." if explanation else ""))
+
+
+def is_pinned(evaluation: Evaluation) -> bool:
+    """Each tile of the matrix then has a line for the current policy, which leaves less room below."""
+    return isinstance(evaluation, ScoredEvaluation) and evaluation.current is not None
 
 
 def _parts(evaluation: Evaluation) -> str:

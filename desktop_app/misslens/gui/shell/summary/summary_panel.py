@@ -6,7 +6,7 @@ from misslens.evaluation.evaluation import Evaluation, TypedEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.view import View
 from misslens.gui.shell.notes import TopWarnings
-from misslens.gui.shell.summary.cost_card import CostCard
+from misslens.gui.shell.summary.cost_card import CostCard, is_pinned
 from misslens.gui.shell.summary.matrix import Matrix
 from misslens.gui.shell.summary.metrics_card import MetricsCard
 from misslens.gui.state.workspace import Workspace
@@ -53,4 +53,4 @@ class SummaryPanel(View):
         self._content.setVisible(isinstance(evaluation, TypedEvaluation | ScoredEvaluation))
         self._metrics_card.draw(evaluation)
         self._cost_card.draw(evaluation)
-        self.warnings.show_warnings_of(evaluation)
+        self.warnings.show_warnings_of(evaluation, has_little_room=is_pinned(evaluation))

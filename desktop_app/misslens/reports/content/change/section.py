@@ -7,6 +7,7 @@ from misslens.reports.content.change.overview import overview_table
 from misslens.reports.content.change.score_shift import shift_chart, shift_sentence
 from misslens.reports.content.change.verdict import change_verdict
 from misslens.reports.content.document import Block, Figure, Table, Text, TextStyle, build_blocks, heading, note
+from misslens.reports.content.policy.verdict import differences_phrase, is_unchanged, reference_name
 
 _MOST_GROUPS = 12
 
@@ -17,7 +18,26 @@ def change_verdict_blocks(evaluation: ScoredEvaluation) -> list[Block]:
         return []
     verdict = change_verdict(evaluation.change)
     on_validation = "That is on the validation data. " if evaluation.settings.has_held_out else ""
-    return build_blocks(Text(verdict.sentence, TextStyle.VERDICT), f"{on_validation}{verdict.detail}".strip())
+    sentence = verdict.sentence
+    if _has_proposal(evaluation):
+        # After "saves 900", "costs 40 more" would read as a contradiction.
+        sentence = f"With the proposal in both runs, {sentence}"
+    return build_blocks(Text(sentence, TextStyle.VERDICT), f"{on_validation}{verdict.detail}".strip())
+
+
+def _has_proposal(evaluation: ScoredEvaluation) -> bool:
+    return evaluation.retrieval is None and evaluation.current is not None and not is_unchanged(evaluation)
+
+
+def proposal_sentence(evaluation: ScoredEvaluation) -> str:
+    """What the proposal saves in this run, which the change since the earlier one does not tell."""
+    change = evaluation.against_current
+    if change is None or not _has_proposal(evaluation):
+        return ""
+    if change.has_cooldown:
+        return "Both runs are under the proposal."
+    phrase = differences_phrase(evaluation, change)
+    return f"Both runs are under the proposal. Against {reference_name(change)}, in this run it {phrase}."
 
 
 def change_blocks(evaluation: Evaluation, *, with_charts: bool) -> list[Block]:

@@ -146,7 +146,8 @@ def places_table(change: RunChange) -> TableSpec:
 def where_note(change: RunChange) -> str:
     """What the tables by cause, place and slice leave out."""
     lacking = [name for name in change.earlier.analysis_now.breakdowns if name not in change.slices]
-    found = "Patterns are found by a search, and changed by more than chance would."
+    counted = "errors" if all(place.is_sure_of_errors for place in change.places or ()) else "positives or errors"
+    found = f"Patterns are found by a search. Their {counted} changed by more than chance would."
     is_spread = change.places == () and change.size != 0 and change.earlier.places.has_searched
     unanswered = list(dict.fromkeys(rule.cause for rule in change.unanswered_rules))
     return join_sentences(

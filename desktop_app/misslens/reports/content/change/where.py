@@ -42,7 +42,8 @@ def where_it_lies(change: RunChange, *, whole_could_be_chance: bool) -> Where:
     condition = shortened_in_middle(place.condition, _LONGEST_CONDITION)
     if whole_could_be_chance:
         verb = "grew" if place.size(by_cost=False) > 0 else "shrank"
-        clause = f"; but the {ERROR_NOUNS[place.cell]} {verb} beyond chance where {condition}"
+        counted = ERROR_NOUNS[place.cell] if place.is_sure_of_errors else "positives"
+        clause = f"; but the {counted} {verb} beyond chance where {condition}"
     else:
         extent = "most" if share_of(place) > 1 / 2 else "much"
         clause = f"; {extent} of it lies where {condition}"

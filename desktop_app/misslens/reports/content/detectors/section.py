@@ -15,6 +15,7 @@ from misslens.reports.content.detectors.tables import pair_table, ranking_table
 from misslens.reports.content.document import Block, Figure, Table, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.summary_chart import LeadPlot, lead_plot
 from misslens.reports.content.wording import join_sentences
+from misslens.settings.policy_parts import RuleKind
 
 _FIGURE_INCHES = 2.5
 _MOST_GROUPS = 10
@@ -37,7 +38,10 @@ def detector_lead(evaluation: ScoredEvaluation) -> list[Block]:
     threshold = f"{owner} ({flagged_scores_text(evaluation, other)}) is set {other.how_set}."
     shared_cases = verdict.cases_in_common(evaluation, ranking)
     size = join_sentences(judged.sentence, verdict.interval_sentence(other), judged.detail)
-    detail = join_sentences(size, threshold, judged.at_other_thresholds, shared_cases, where)
+    parts = evaluation.policy.parts
+    has_rules = any(map(parts.conditions, RuleKind))
+    with_rules = "Each detector has the policy's rules, and may rank otherwise without them." if has_rules else ""
+    detail = join_sentences(size, threshold, with_rules, judged.at_other_thresholds, shared_cases, where)
     return [Text(judged.headline, TextStyle.VERDICT), Text(detail)]
 
 

@@ -50,7 +50,9 @@ def leading_verdict(evaluation: ScoredEvaluation, *, has_table: bool = False) ->
     differences = None if evidence.gains is None else PolicyDifferences.of_gains(evidence.gains)
     plain = policy_verdict(evaluation, evidence.change, differences)
     sentence = _with_basis(evaluation, evidence, plain.sentence)
-    where = "On these rows, the" if sentence == plain.sentence else "The"
+    where = "The"
+    if sentence == plain.sentence:
+        where = "In this held-out test, the" if evaluation.is_held_out_test else "On these rows, the"
     if evidence.gains is None:
         pending = f"{where} 95% interval is {PENDING}"
         return Verdict(sentence, join_sentences(pending, plain.detail, beside), caveat=caveat)

@@ -27,6 +27,27 @@ def bands_table(point: OperatingPoint) -> TableSpec | None:
     return TableSpec.from_rows([title, "True", "False"], rows)
 
 
+def reviews_fact(point: OperatingPoint, current: OperatingPoint | None) -> str:
+    """For page one: the work that the policy asks for, and what its figures assume of that work."""
+    if point.bands is None or point.settings.unit == "incidents":
+        return ""
+    reviews = _reviews_text(point)
+    if current is not None and current.bands is not None and _reviews_text(current) != reviews:
+        reviews += f", against {_reviews_text(current)} under the current policy"
+    if point.split.unlabelled_count:
+        reviews += ", besides those of unlabelled rows"
+    return f"{reviews}. Reviewers are assumed not to err."
+
+
+def _reviews_text(point: OperatingPoint) -> str:
+    assert point.bands is not None
+    reviewed = point.bands[Band.REVIEWED].total
+    days = point.split.days
+    if not days:
+        return format_amount(reviewed)
+    return f"{format_amount(reviewed)} ({reviewed / days:,.1f} a day)"
+
+
 def load_sentence(load: ReviewLoad) -> str:
     """How many alerts there are to review, and how that stands to the capacity."""
     if not load.peak:
