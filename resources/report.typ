@@ -22,7 +22,8 @@
   footer: context faint[#short(report.data, 50) · #report.unit #h(1fr) #counter(page).display("1 of 1", both: true)],
 )
 #show heading: set block(spacing: 0pt)
-#show heading.where(level: 1): set text(size: 14pt, fill: colour("accent"))
+#let SECTION-TITLE = (size: 14pt, fill: colour("accent"))
+#show heading.where(level: 1): set text(..SECTION-TITLE)
 #show heading.where(level: 2): set text(size: 10.5pt)
 #show heading.where(level: 3): set text(size: 9pt)
 #show heading.where(level: 3): set block(above: 1.5em, below: 0.8em)
@@ -50,6 +51,7 @@
 })
 
 #let TABLE-TEXT = 8pt
+#let UNBROKEN-ROWS = 14
 #let SMALLEST = 0.76 // of TABLE-TEXT; a table that needs less is split in two
 
 // Each column's width with nothing wrapped, and the least it can do with: figures never wrap, and words do.
@@ -94,7 +96,7 @@
     breaking(body, least: calc.max(8, int(given.at(at) / (0.75 * TABLE-TEXT))))
   } else { body }
   set text(size: TABLE-TEXT * zoom)
-  block(above: 10pt, below: 10pt, breakable: data.rows.len() > 14 or full > 1.3 * room, table(
+  block(above: 10pt, below: 10pt, breakable: data.rows.len() > UNBROKEN-ROWS or full > 1.3 * room, table(
     columns: given.map(width => (width + gap) * zoom),
     align: data.columns.map(column => if column.kind == "number" { right } else { left }),
     inset: (x: gap * zoom / 2, y: 3pt),
@@ -172,10 +174,12 @@
   }
 }
 
-// Words stay on the page of the table or figure that they introduce.
-#let holds-on(item, next) = next != none and item.kind in ("plain", "note", "code") and (
-  next.kind in ("table", "figure", "plain", "code")
-)
+// Words stay on the page of the table or figure that they introduce, and a short table on that of its note.
+#let holds-on(item, next) = if next == none { false } else if item.kind == "table" {
+  next.kind == "note" and item.rows.len() <= UNBROKEN-ROWS
+} else {
+  item.kind in ("plain", "note", "code") and next.kind in ("table", "figure", "plain", "code")
+}
 
 #let titled(title, remark, level) = grid(
   columns: (1fr, auto), align: bottom, heading(level: level, title), faint(size: 8pt, remark),
@@ -188,66 +192,86 @@
 
 #let section(data, room) = {
   let opening = data.subsections.first()
-  let remark = if opening.title == "" { opening.remark } else { "" }
-  block(above: 2.8em, below: 1.2em, sticky: true, titled(data.title, remark, 1))
+  // A section of one part has a bookmark, but shows only that part's heading.
+  let is-lone = data.subsections.len() == 1 and opening.title != ""
+  let remark = if is-lone or opening.title == "" { opening.remark } else { "" }
+  block(above: 2.8em, below: 1.2em, sticky: true, {
+    // The export step scrolls to it.
+    context [#metadata((page: here().page(), down: here().position().y / page.height)) #label(data.name)]
+    if is-lone {
+      place(hide(heading(data.title)))
+      titled(text(..SECTION-TITLE, opening.title), remark, 2)
+    } else { titled(data.title, remark, 1) }
+  })
   for (at, part) in data.subsections.enumerate() {
-    if part.title != "" {
+    if part.title != "" and not is-lone {
       block(above: if at == 0 { 1.2em } else { 1.9em }, below: 0.9em, sticky: true, titled(part.title, part.remark, 2))
     }
     flow(part.blocks, room)
   }
 }
 
-// Each name runs into its words, and the list is folded in two.
-#let glossary(pairs) = {
+// Each name runs into its words, and the list is folded into halves of like height.
+#let glossary(pairs, room) = context {
   let entries = pairs.map(((name, value)) => [#strong(name): #breaking(value)])
-  let halves = entries.chunks(calc.ceil(entries.len() / 2))
+  let heights = entries.map(entry => measure(block(width: (room - 6mm) / 2, entry)).height + 5pt)
+  let taller-half(at) = calc.max(heights.slice(0, at).sum(), heights.slice(at).sum(default: 0pt))
+  let fold = range(entries.len(), 0, step: -1).sorted(key: taller-half).first()
+  let halves = (entries.slice(0, fold), entries.slice(fold))
   block(grid(columns: (1fr, 1fr), gutter: 6mm, ..halves.map(half => half.join(parbreak()))))
+}
+
+// It stays whole unless it is taller than `most`, so that the report does not end in a page of a few lines.
+#let unbroken(body, room, most, above: auto) = context {
+  block(above: above, breakable: measure(block(width: room, body)).height > most, body)
 }
 
 #let small-print(data, room) = {
   show heading.where(level: 1): set text(size: 10.5pt)
   show heading.where(level: 2): set text(size: 7.5pt, fill: colour("muted"))
-  block(above: 2.2em, below: 0.9em, sticky: true, heading(data.title))
+  block(below: 0.9em, sticky: true, heading(data.title))
   set text(size: 7pt)
   set par(leading: 0.5em, spacing: 0.75em)
   for part in data.subsections {
     let drawn = {
       block(below: 0.8em, sticky: true, titled(part.title, part.remark, 2))
       for item in part.blocks {
-        if item.kind == "facts" { glossary(item.pairs) }
+        if item.kind == "facts" { glossary(item.pairs, room) }
         else if item.kind == "code" { code(item.text, size: 6.5pt) }
         else { draw(item, room) }
       }
     }
-    // A part stays whole, so that the report does not end in a page of two lines.
-    context block(above: 1.3em, breakable: measure(block(width: room, drawn)).height > 80mm, drawn)
+    unbroken(drawn, room, 80mm, above: 1.3em)
   }
 }
 
-#let first-page(room) = {
-  let summary = report.sections.first()
+#let first-page(blocks, room) = {
   let byline = (report.data, report.author, report.date).filter(part => part != "").join(" · ")
   // The summary has a bookmark, but the report's title is its heading.
-  place(hide(heading(summary.title)))
+  place(hide(heading(report.sections.first().title)))
   block(text(size: if report.title.clusters().len() > 80 { 13pt } else { 20pt }, weight: "bold", breaking(report.title)))
   block(above: 1em, below: 1.6em, faint(size: 9pt, breaking(byline)))
-  flow(summary.subsections.first().blocks, room)
+  flow(blocks, room)
 }
 
 #context {
   let room = page.width - 2 * MARGIN.x
   let height = page.height - MARGIN.top - MARGIN.bottom
-  let size-at(zoom) = measure(block(width: room / zoom, first-page(room / zoom)))
-  // A full summary is set smaller to stay on its page. Only a conclusion too long even for that runs on.
-  let zoom = (1, 0.96, 0.92, 0.88, 0.82, 0.76).find(zoom => size-at(zoom).height * zoom <= height)
-  if zoom in (1, none) { first-page(room) } else {
-    let size = size-at(zoom)
-    let whole = block(width: size.width, height: size.height, first-page(room / zoom))
+  let size-at(blocks, zoom) = measure(block(width: room / zoom, first-page(blocks, room / zoom)))
+  let fitting-zoom(blocks) = (1, 0.96, 0.92, 0.88, 0.84).find(zoom => size-at(blocks, zoom).height * zoom <= height)
+  // A full summary is set smaller to stay on its page. If that is not enough its plot goes overleaf, and then it runs on.
+  let blocks = report.sections.first().subsections.first().blocks
+  let overleaf = if fitting-zoom(blocks) == none { blocks.filter(item => item.kind == "figure") } else { () }
+  let blocks = blocks.filter(item => item not in overleaf)
+  let zoom = fitting-zoom(blocks)
+  if zoom in (1, none) { first-page(blocks, room) } else {
+    let size = size-at(blocks, zoom)
+    let whole = block(width: size.width, height: size.height, first-page(blocks, room / zoom))
     block(height: size.height * zoom, breakable: false, place(scale(zoom * 100%, origin: top + left, whole)))
   }
   // A short summary, or one that has run on, does not keep the rest of its page empty.
-  if zoom != none and size-at(1).height > 0.7 * height { pagebreak(weak: true) }
+  if zoom != none and size-at(blocks, 1).height > 0.7 * height { pagebreak(weak: true) }
+  flow(overleaf, room)
   for data in report.sections.slice(1, -1) { section(data, room) }
-  small-print(report.sections.last(), room)
+  unbroken(small-print(report.sections.last(), room), room, height / 2, above: 2.2em)
 }

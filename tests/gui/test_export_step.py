@@ -80,6 +80,23 @@ def test_the_pages_are_those_of_the_same_choices_in_the_api(analyst, loans, tmp_
     assert pdf_report.render_pages(fresh._report, resolution) == pages
 
 
+def test_the_pages_turn_to_a_ticked_section_and_a_changed_source_is_refused(analyst, loans, tmp_path, prompt_pages):
+    analyst.change(without_section=["thresholds"], with_section=["paper"], conclusion="A line.\n" * 20)
+    analyst.click("Export report")
+    shown_pages(analyst)
+    view = analyst.dialog.preview.view
+    analyst.click(analyst.dialog.form.sections.ticks[SectionName.THRESHOLDS])
+    shown_pages(analyst)
+    view.viewport().repaint()
+    assert view.numbers_in_sight == [1]
+
+    with (tmp_path / "loans.csv").open("a") as source:
+        source.write("\n")
+    analyst.click("Export")
+    assert "changed" in analyst.banner
+    assert not (tmp_path / "loans-report.pdf").exists()
+
+
 def test_export_and_enter_write_only_a_pdf_and_offer_it(analyst, loans, tmp_path, monkeypatch):
     opened = []
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url.toLocalFile()) or True)

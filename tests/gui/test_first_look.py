@@ -129,19 +129,27 @@ def test_no_figure_goes_back_while_the_rest_follows_a_change(analyst, payments, 
     assert (workspace.evaluation.outcome.counts, workspace.settings.period) == (as_opened, "week")
 
 
-@pytest.mark.parametrize("way_out", ["cancel", "close"])
-def test_leaving_a_first_look_saves_none_of_its_fewer_settings(analyst, payments, let_rest_be_read, way_out):
+@pytest.mark.parametrize("way_out", ["cancel", "quit", "close", "matrix"])
+def test_leaving_a_first_look_saves_its_changes_unless_it_is_cancelled(analyst, payments, let_rest_be_read, way_out):
     project = Project.create(payments.with_suffix(".misslens"), payments, analyst.workspace.settings.changed(**JOB))
     look_first(analyst, project.path, {})
     QTest.mouseClick(analyst.analysis_view.header.slider, LEFT)
-    if way_out == "cancel":
-        QTest.keyClick(analyst.window, Qt.Key.Key_Escape)
-    threading.Timer(0.05, let_rest_be_read).start()
-    if way_out == "close":
-        analyst.window.close()
+    threshold = analyst.workspace.settings.threshold
+    assert threshold is not None
+    ways_out = {
+        "cancel": lambda: QTest.keyClick(analyst.window, Qt.Key.Key_Escape),
+        "quit": analyst.window.close,
+        "close": analyst.workspace.close_data,
+        "matrix": analyst.window.opener.type_matrix,
+    }
+    ways_out[way_out]()
+    let_rest_be_read()
     analyst.until(lambda: analyst.workspace.jobs.idle)
-    assert not analyst.workspace.is_open
-    assert project.reopened().settings == project.settings
+    assert analyst.window.isVisible() == (way_out != "quit")
+    assert way_out == "quit" or analyst.workspace.loaded is None
+    expected = project.settings if way_out == "cancel" else project.settings.changed(threshold=threshold)
+    saved = project.reopened().settings
+    assert (saved.threshold, saved.slice, saved.period) == (expected.threshold, expected.slice, expected.period)
 
 
 def test_a_fault_in_the_rest_leads_to_the_import_step(analyst, payments):

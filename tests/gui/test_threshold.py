@@ -209,12 +209,12 @@ def test_a_conclusion_outlives_a_cancelled_export(analyst, loans):
 
 
 @pytest.mark.parametrize("lower", [False, True])
-def test_decisions_are_drawn_as_two_narrow_bars(analyst, tmp_path, lower):
-    (tmp_path / "d.csv").write_text("score,label\n1,1\n1,0\n0,1\n0,0\n0,0\n")
+def test_two_scores_are_drawn_as_two_narrow_bars(analyst, tmp_path, lower):
+    (tmp_path / "d.csv").write_text("score,label\n0.9,1\n0.9,0\n0,1\n0,0\n0,0\n")
     analyst.open(tmp_path / "d.csv", score="score", label="label", lower_is_positive=lower)
     for series in analyst.analysis_view.page(PageId.THRESHOLD).scores.plot.chart.series:
         is_flagged = series.name in ("caught", "false alarms")
-        score = 0 if is_flagged == lower else 1
+        score = 0 if is_flagged == lower else 0.9
         assert series.x[series.y != 0] == pytest.approx([score, score], abs=0.02)
 
 
@@ -270,3 +270,15 @@ def test_a_columns_name_typed_as_a_price_gives_each_case_its_own_cost(analyst, l
     total = data.misses(loans, 0.5).amount.sum() + data.count_cells(loans, 0.5).fp
     assert panel.total.text() == f"Cost {total:,}"
     assert panel.costs["cost_fn"].text() == "amount"
+
+
+def test_a_decision_has_nothing_to_drag_and_leaves_no_trace_on_the_next_file(analyst, tmp_path):
+    for name, scores in {"flags": (1, 0, 1, 0), "scores": (1, 0, 1, 0.2)}.items():
+        path = tmp_path / f"{name}.csv"
+        path.write_text("label,score\n" + "".join(map("{},{}\n".format, (1, 1, 0, 0), scores)))
+        analyst.open(path, label="label", score="score")
+        page = analyst.page("Threshold")
+        is_graded = name == "scores"
+        assert analyst.analysis_view.header.slider.isVisible() == is_graded
+        assert page.cost.isVisible() == is_graded
+        assert (page.curve_picker.currentText() == "Precision-recall") == is_graded

@@ -137,6 +137,12 @@ def test_a_workbook_with_a_title_totals_dates_and_whole_ids(tmp_path):
     assert result.rows[0][1:3] == ("100", "2024-06-01 09:00:00")
 
 
+def test_the_only_sheet_with_a_table_is_read_without_a_warning(tmp_path):
+    result = read(workbook(tmp_path / "data.xlsx", Notes=[["Exported in June"]], Cases=SHEET))
+    assert result.scores == SCORES
+    assert not result.warnings
+
+
 def test_sheets_are_picked(tmp_path):
     path = workbook(tmp_path / "data.xlsx", May=SHEET[:4], June=SHEET)
     question = read_error(path, "--sheet", kind=Question)

@@ -141,7 +141,8 @@ def test_page_one_is_enough_to_decide_on(full):
     positives = caught + held_out["counts"]["fn"]
     weakest_slice = full.json["weak_slices"]["findings"][0]
     cause = full.json["review"]["misses_by_cause"]["Cash abroad"]
-    warnings = [warning["text"] for warning in full.json["warnings"]]
+    # Page one shows no accuracy here, and so has no need to warn of it.
+    warnings = [warning["text"] for warning in full.json["warnings"] if warning["code"] != "silent-as-accurate"]
     phrases = [
         f"Flag when score ≥ {full.json['threshold']}",
         f"On the held-out data “score” catches {caught} of {positives} positives",

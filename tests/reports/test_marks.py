@@ -50,9 +50,11 @@ def test_a_part_that_could_be_chance_is_explained_beside_a_rate_that_just_leaves
 
 @pytest.mark.parametrize(("options", "count"), [({}, 1), ({"held_out_share": 0.3}, 2), ({"cluster": "site"}, 0)])
 def test_delongs_interval_is_printed_where_the_cases_are_independent(options, count, tmp_path):
-    pd.concat([site(name, 15, 5, negatives=20) for name in "abcdefgh"]).to_csv(tmp_path / "sites.csv", index=False)
+    cases = pd.concat([site(name, 15, 5, negatives=20) for name in "abcdefgh"])
+    cases.assign(score=cases["score"] * 0.9).to_csv(tmp_path / "sites.csv", index=False)
     with open_analysis(tmp_path / "sites.csv", {"label": "label", "score": "score"} | options) as analysis:
         evaluation = analysis.evaluation()
+        assert "DeLong" not in str(further_metrics_blocks(evaluation, for_print=True))
         blocks = further_metrics_blocks(evaluation)
     text = " ".join(block.text for block in blocks if isinstance(block, Text))
     assert text.count("–") == count

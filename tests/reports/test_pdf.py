@@ -8,7 +8,10 @@ import typst
 
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.reports.content.document import Figure
+from misslens.reports.content.sections import build_sections
 from misslens.reports.content.summary_trust import LAPSED_AUDIT
+from misslens.reports.content.wording import printable
 from misslens.reports.writers.json.report import as_json
 from misslens.reports.writers.pdf.fonts import fonts_for
 from misslens.reports.writers.pdf.report import render_pdf
@@ -94,7 +97,7 @@ def test_awkward_names_and_huge_counts_stay_text_and_on_the_page(tmp_path):
 def test_tables_of_every_metric_stay_on_the_page(data):
     pdf = read_back_pdf(data, **BASIC, slice="channel", time="time", period="week", metric=list(metric_specs()))
     text = "".join(pdf.pages)
-    headings = ("Flag when", "Slices", "Periods", "Other thresholds", "Further metrics")
+    headings = ("Flag when", "Slices", "Periods", "Other thresholds", "What was counted")
     for start, end in pairwise(text.index(without_spaces(heading)) for heading in headings):
         assert without_spaces("Negative likelihood ratio") in text[start:end]
     for page in pdf.reader.pages:
@@ -114,6 +117,21 @@ def test_degenerate_data(tmp_path, rows, sentence):
     data = write_csv(tmp_path / "odd.csv", ["score", "label"], rows)
     pdf = read_back_pdf(data, threshold=0.5)
     assert pdf.page_of(sentence) == 1
+
+
+@pytest.mark.parametrize(("scores", "is_decision"), [((1, 0, 1, 0), True), ((1, 0, 1, 0.2), False)])
+def test_a_decision_has_no_thresholds_curves_or_areas(tmp_path, scores, is_decision):
+    data = write_csv(tmp_path / "flags.csv", ["score", "label"], list(zip(scores, (1, 1, 0, 0), strict=True)))
+    with open_report(data) as report_data:
+        blocks = [block for section in build_sections(report_data, for_print=True) for block in section.blocks]
+        text = render_text(report_data)
+    assert any(isinstance(block, Figure) for block in blocks) != is_decision
+    for words in ("score ≥ 0.5", "a default, not chosen", "fewest errors", "ROC area"):
+        assert (words in text) != is_decision
+
+
+def test_no_unseen_character_turns_the_words_after_it_around():
+    assert printable("a\u202eb \u202b12\u2067 of 30") == "a\ufffdb 12 of 30"
 
 
 def test_labels_without_scores(tmp_path):

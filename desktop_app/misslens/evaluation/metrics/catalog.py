@@ -139,7 +139,7 @@ def metric_specs(beta: float = 2.0) -> Mapping[str, MetricSpec]:
         MetricSpec(
             name="f_beta",
             title=f"F{format_exact(beta)}",
-            meaning="Like F1, with recall counting beta times as much as precision.",
+            meaning=f"Like F1, with recall counting {format_exact(beta)} times as much as precision.",
             formula=CountFormula(
                 value=partial(f_beta, beta),
                 bounds=partial(f_beta_bounds, beta),

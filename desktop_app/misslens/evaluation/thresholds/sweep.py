@@ -127,6 +127,11 @@ class Sweep(RankedCases):
                 return False
         return True
 
+    @cached_property
+    def holds_decisions(self) -> bool:
+        """Whether the scores are 0 and 1, and nothing else."""
+        return self.holds_probabilities and self.finite_range == (0, 1) and self.bare.highest_unflagged(1) == 0
+
     def highest_unflagged(self, cutoff: float) -> float | None:
         scores = []
         for ranked in self.classes:

@@ -64,6 +64,7 @@ class ExportDialog(QDialog):
 
         self.preview = ExportPreview(workspace.jobs, self._pages_wanted, paper=self.form.controls["paper"])
         self.form.edited.connect(self.preview.follow)
+        self.form.sections.added.connect(self.preview.turn_to)
         self.preview.sections_found.connect(self.form.sections.offer)
         workspace.changed.connect(self._draft_anew)
         workspace.opened.connect(self._abandon)

@@ -1,6 +1,7 @@
 """What the export step asks about the report's content."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -22,6 +23,8 @@ class SectionTicks(QWidget):
     """A tick for each section that this report can have. What was chosen for the others stays as it is."""
 
     edited = Signal()
+    added = Signal(object)
+    """Carries the name of a section that has just been ticked."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
@@ -32,7 +35,7 @@ class SectionTicks(QWidget):
         for name in OPTIONAL_SECTIONS:
             tick = QCheckBox(name.heading, self)
             tick.setChecked(name.is_wanted(settings.without_section, settings.with_section))
-            tick.toggled.connect(self.edited)
+            tick.toggled.connect(partial(self._announce, name))
             self.ticks[name] = tick
         self.offer([])
 
@@ -44,6 +47,11 @@ class SectionTicks(QWidget):
             "without_section": [name for name in unticked if name not in ON_REQUEST],
             "with_section": [name.value for name in ON_REQUEST if name not in unticked],
         }
+
+    def _announce(self, name: SectionName, is_ticked: bool) -> None:
+        if is_ticked:
+            self.added.emit(name)
+        self.edited.emit()
 
     def offer(self, names: Sequence[SectionName]) -> None:
         for name, tick in self.ticks.items():

@@ -36,7 +36,7 @@ class _Pages(NamedTuple):
     pictures: list[bytes]
     unpacked: dict[int, QImage]
     """Those in sight. On a fine screen, unpacking one would hold up the typing."""
-    possible_sections: list[SectionName]
+    place_to_show: float | None
 
 
 class ExportPreview(QWidget):
@@ -51,6 +51,7 @@ class ExportPreview(QWidget):
         self._get_wanted = get_wanted
         self._asked_for: tuple[PagesWanted, float] | None = None
         self._is_stopped = False
+        self._section_to_show: SectionName | None = None
 
         self.view = PageView()
         self.view.show_message("Setting the pages…")
@@ -72,6 +73,10 @@ class ExportPreview(QWidget):
         if not self._is_stopped:
             self._pause.start()
 
+    def turn_to(self, section: SectionName) -> None:
+        """Once the next pages are set."""
+        self._section_to_show = section
+
     def stop(self) -> None:
         self._is_stopped = True
         self._pause.stop()
@@ -89,13 +94,22 @@ class ExportPreview(QWidget):
         self._asked_for = (wanted, resolution)
         if self.view.pages:
             self.state.setText("Updating…")
-        work = partial(_set_pages, wanted, resolution, self.view.numbers_in_sight)
+        offer = partial(self._offer_sections, wanted, resolution)
+        self._jobs.start(Lane.REPORT_PAGES, "", partial(_find_sections, wanted), offer, self._show_failure)
+
+    def _offer_sections(self, wanted: PagesWanted, resolution: float, names: list[SectionName]) -> None:
+        """They are known well before the pages are set."""
+        self.sections_found.emit(names)
+        work = partial(_set_pages, wanted, resolution, self.view.numbers_in_sight, self._section_to_show)
+        if self._get_wanted() == wanted:
+            self._section_to_show = None
         self._jobs.start(Lane.REPORT_PAGES, "", work, partial(self._show, resolution), self._show_failure)
 
     def _show(self, resolution: float, pages: _Pages) -> None:
         self.view.show_pages(pages.pictures, resolution, pages.unpacked)
         self.state.setText(format_count(len(pages.pictures), "page"))
-        self.sections_found.emit(pages.possible_sections)
+        if pages.place_to_show is not None:
+            self.view.scroll_to(pages.place_to_show)
         self._catch_up()
 
     def _show_failure(self, error: InputError | None) -> None:
@@ -109,13 +123,18 @@ class ExportPreview(QWidget):
             self._start()
 
 
-def _set_pages(wanted: PagesWanted, resolution: float, in_sight: list[int]) -> _Pages:
+def _find_sections(wanted: PagesWanted) -> list[SectionName]:
+    from misslens.reports.content.sections import possible_sections
+
+    return possible_sections(wanted.draft.version(wanted.wording, with_cases=wanted.with_cases))
+
+
+def _set_pages(wanted: PagesWanted, resolution: float, in_sight: list[int], section: SectionName | None) -> _Pages:
     # matplotlib and Typst are slow to import, and only a report needs them.
     import_matplotlib()
-    from misslens.reports.content.sections import possible_sections
-    from misslens.reports.writers.pdf.report import render_pages
+    from misslens.reports.writers.pdf.report import place_of_section, render_pages
 
     report = wanted.draft.version(wanted.wording, with_cases=wanted.with_cases)
     pictures = render_pages(report, resolution)
     unpacked = {number: unpack_page(picture) for number, picture in enumerate(pictures) if number in in_sight}
-    return _Pages(pictures, unpacked, possible_sections(report))
+    return _Pages(pictures, unpacked, None if section is None else place_of_section(report, section))

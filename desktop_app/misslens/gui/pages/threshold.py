@@ -57,10 +57,11 @@ class ThresholdPage(ScoredPage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._charts: ThresholdCharts | None = None
+        self._picked_curve: _Curve | None = None
         self._lower_view = _LowerView.SCORES
         self._projected_to: float | None = None
 
-        self.curve_picker = Picker("Kind of plot", lambda _: self.refresh(), flat=True)
+        self.curve_picker = Picker("Kind of plot", self._show_curve, flat=True)
         self.curve = self.chart_view(self.curve_picker)
         self.curve_caption = ChangingWords("muted")
         self._state_prevalence = link("State a prevalence…", partial(workspace.dialog_wanted.emit, DialogId.PREVALENCE))
@@ -86,14 +87,18 @@ class ThresholdPage(ScoredPage):
 
     def _lay_out(self) -> None:
         curve_card = card("", (self.curve, 1), self._curve_foot, padding=CHART_PADDING)
-        cost_card = card("", self.cost, padding=CHART_PADDING)
-        upper = box(row((curve_card, 1), (cost_card, 1), spacing=CARD_GAP))
-        lower = box(column(self._scores_card, self._nearby_card, self.paper))
+        self._cost_card = card("", self.cost, padding=CHART_PADDING)
+        upper = box(row((curve_card, 1), (self._cost_card, 1), spacing=CARD_GAP))
+        self._lower = box(column(self._scores_card, self._nearby_card, self.paper))
         self._nearby_card.hide()
         self.paper.hide()
-        layout = column(card_splitter(upper, lower, sizes=_UPPER_AND_LOWER_SHARES, vertical=True))
+        layout = column(card_splitter(upper, self._lower, sizes=_UPPER_AND_LOWER_SHARES, vertical=True))
         layout.setContentsMargins(0, PAGE_MARGIN, PAGE_MARGIN, 0)
         self.content.setLayout(layout)
+
+    def _show_curve(self, curve: _Curve) -> None:
+        self._picked_curve = curve
+        self.refresh()
 
     def _show_lower_view(self, view: _LowerView) -> None:
         self._lower_view = view
@@ -108,7 +113,9 @@ class ThresholdPage(ScoredPage):
 
     def _draw_curve(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> None:
         curves = list(_Curve)
-        if charts.calibration is None:
+        if _is_lone_decision(evaluation):
+            curves = [_Curve.PROJECTION, _Curve.DECISION, _Curve.FLOW]
+        elif charts.calibration is None:
             curves.remove(_Curve.CALIBRATION)
         if not suits_a_paper(evaluation) or not has_roc(validation_cohort(evaluation)):
             curves.remove(_Curve.PAPER_ROC)
@@ -130,10 +137,10 @@ class ThresholdPage(ScoredPage):
     def _wanted_curve(self, evaluation: ScoredEvaluation) -> _Curve | None:
         """The one that was picked, unless a prevalence has just been stated."""
         prevalence = evaluation.settings.prevalence
-        is_new = prevalence is not None and prevalence != self._projected_to
+        if prevalence is not None and prevalence != self._projected_to:
+            self._picked_curve = _Curve.PROJECTION
         self._projected_to = prevalence
-        picked: _Curve | None = self.curve_picker.key
-        return _Curve.PROJECTION if is_new else picked
+        return self._picked_curve
 
     def _build_curve(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> Chart:
         curve = self.curve_picker.key
@@ -152,6 +159,7 @@ class ThresholdPage(ScoredPage):
         return charts.precision_recall(evaluation)
 
     def _draw_cost(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> None:
+        self._cost_card.setVisible(not _is_lone_decision(evaluation))
         self.cost.show_chart(charts.cost(evaluation))
         threshold = evaluation.threshold_analysis.cheapest.threshold
         cheapest = wording.threshold_text(threshold, evaluation)
@@ -163,9 +171,14 @@ class ThresholdPage(ScoredPage):
         self.least_cost.setEnabled(not self.workspace.locked)
 
     def _draw_lower_view(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> None:
-        views = {view: view.value for view in _LowerView if view is not _LowerView.PAPER or suits_a_paper(evaluation)}
+        views = [] if _is_lone_decision(evaluation) else [_LowerView.SCORES, _LowerView.NEARBY]
+        if suits_a_paper(evaluation):
+            views.append(_LowerView.PAPER)
+        self._lower.setVisible(bool(views))
+        if not views:
+            return
         for switch in self._switches:
-            switch.offer(views, self._lower_view)
+            switch.offer({view: view.value for view in views}, self._lower_view)
         shown = self._switches[0].key
         self._scores_card.setVisible(shown is _LowerView.SCORES)
         self._nearby_card.setVisible(shown is _LowerView.NEARBY)
@@ -185,3 +198,8 @@ class ThresholdPage(ScoredPage):
         self._lower_view = _LowerView.SCORES
         for chart_view in (self.curve, self.cost, self.scores):
             chart_view.plot.chart = None
+
+
+def _is_lone_decision(evaluation: ScoredEvaluation) -> bool:
+    """Plots over the thresholds would then have one point, and no other detector's curve beside it."""
+    return wording.flags_by_decision(evaluation) and evaluation.ranking is None

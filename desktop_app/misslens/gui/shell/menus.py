@@ -121,7 +121,7 @@ class Menus:
             Command("Export corrected la&bels…", write_labels, needs=Needs.WHOLE_TABLE),
             Command("&Export report…", self._opens(DialogId.EXPORT), "Ctrl+E", Needs.ANALYSIS),
             None,
-            Command("&Close", partial(self._workspace.open, None), "Ctrl+W", Needs.ANALYSIS),
+            Command("&Close", self._workspace.close_data, "Ctrl+W", Needs.ANALYSIS),
             Command("&Quit", self._window.close, "Ctrl+Q"),
         ]
 

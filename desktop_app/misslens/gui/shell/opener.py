@@ -73,6 +73,9 @@ class Opener(QObject):
         """
         self._asked_run = (options or {}).get("run")
         commit_typing()
+        open_later = partial(self.open, data, options, defaults=defaults, moved_to=moved_to, then=then)
+        if self._workspace.puts_off_leaving(open_later):
+            return
         self._workspace.save()
         source = as_source(data)
         description = "Opening the DataFrame" if isinstance(source, FrameSource) else f"Opening {source.name}"
@@ -162,7 +165,8 @@ class Opener(QObject):
         self._workspace.attempt(lambda: self.open(save_pasted_table(text)))
 
     def type_matrix(self, options: Mapping[str, Any] | None = None) -> None:
-        self._workspace.attempt(lambda: self._workspace.open(open_typed_matrix(options or {})))
+        if not self._workspace.puts_off_leaving(partial(self.type_matrix, options)):
+            self._workspace.attempt(lambda: self._workspace.open(open_typed_matrix(options or {})))
 
     def save_as(self, path: Path) -> None:
         commit_typing()

@@ -209,6 +209,9 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         error = self.workspace.save_before_leaving(commit_typing)
+        if self.workspace.puts_off_leaving(self.close):
+            event.ignore()
+            return
         if error is not None and not self._may_lose_work:
             event.ignore()
             self._ask_to_leave(error, self._close_if_agreed)

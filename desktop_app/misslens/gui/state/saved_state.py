@@ -13,11 +13,14 @@ class SavedState:
         self._settings = analysis.settings
         self._view = dict(analysis.project.view) if analysis.project else {}
 
+    def lacks_settings_of(self, analysis: Analysis) -> bool:
+        return analysis.settings != self._settings
+
     def save_changes(self, analysis: Analysis) -> None:
         project = analysis.project
         if project is None:
             return
-        if analysis.settings != self._settings:
+        if self.lacks_settings_of(analysis):
             project.save_changes(before=self._settings, after=analysis.settings)
             self._settings = analysis.settings
         if project.view != self._view:

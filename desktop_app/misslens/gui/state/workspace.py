@@ -85,7 +85,7 @@ class Workspace(QObject):
         self._prefetcher = Prefetcher(self.jobs)
         self._cache_keeper = CacheKeeper(self.jobs)
         self._saved = SavedState(self.analysis)
-        self._waiting_action: Callable[[], None] | None = None
+        self._waiting_action: Callable[[], object] | None = None
         self._settle_timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settle_timer.timeout.connect(self._settle)
 
@@ -160,6 +160,19 @@ class Workspace(QObject):
             self.announced.emit("That will open as soon as the rest is read.")
         else:
             action()
+
+    def puts_off_leaving(self, leave: Callable[[], object]) -> bool:
+        """Changes to a first look can be saved only with the rest. If there are any, `leave` is called then."""
+        is_changed = self.changes.pending or self._saved.lacks_settings_of(self.analysis)
+        if not self.analysis.is_first_look or not is_changed:
+            return False
+        self._waiting_action = leave
+        self.announced.emit("Your changes will be saved as soon as the rest is read. Cancel leaves without them.")
+        return True
+
+    def close_data(self) -> None:
+        if not self.puts_off_leaving(self.close_data):
+            self.open(None)
 
     def fill_in(self, whole: Analysis, saved: Analysis) -> None:
         """Ends a first look. `whole` is what the project has `saved`, with the changes that were made meanwhile."""

@@ -95,6 +95,11 @@ class PageView(QAbstractScrollArea):
         across.setValue(across.maximum() // 2)
         self.scale_changed.emit()
 
+    def scroll_to(self, pages_before: float) -> None:
+        number, share = divmod(pages_before, 1)
+        area = self._page_areas()[int(number)]
+        self.verticalScrollBar().setValue(area.top() + round(share * area.height()) - _GAP)
+
     def _page_areas(self) -> list[QRect]:
         """Before any scrolling."""
         size = self._picture_size * (self.sharp_resolution / self._resolution / self.devicePixelRatioF())

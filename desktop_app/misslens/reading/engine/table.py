@@ -47,6 +47,8 @@ class Table:
     copied from the file into the database.
     """
 
+    _REMEDY_FOR_NO_ROWS = "Export the data again."
+
     def __init__(
         self,
         database: Database,
@@ -101,7 +103,7 @@ class Table:
         elif self.size < SMALL_BYTES and not derived:
             self.hold(self.all_columns)
         if not self.sample:
-            raise InputError(f"{name} has column names but no rows. Export the data again.")
+            raise InputError(f"{name} has column names but no rows. {self._REMEDY_FOR_NO_ROWS}")
 
     @property
     def size(self) -> int:

@@ -13,6 +13,8 @@ from misslens.reading.formats.lists.list_columns import with_list_columns
 class _FetchedTable(Table):
     """Its rows have no numbers by which the analyst could find them."""
 
+    _REMEDY_FOR_NO_ROWS = "Check that it has been filled, and that you may see its rows."
+
     def describe_row(self, row: int) -> str:
         return f"A row of {self.name}"
 

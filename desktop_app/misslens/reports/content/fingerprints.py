@@ -1,6 +1,7 @@
 """The SHA-256 of the files that a report was made from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from misslens.core.errors import InputError
@@ -19,18 +20,31 @@ def source_hashes(loaded: LoadedData) -> list[tuple[str, str]]:
     return [(path.name, _hash_source(loaded, path)) for path in distinct_paths]
 
 
+def check_sources(loaded: LoadedData) -> None:
+    """Raises that error without hashing."""
+    for path in loaded.files:
+        _check_unchanged(loaded, path)
+
+
 def _hash_source(loaded: LoadedData, path: Path) -> str:
-    try:
-        part_paths = part_files(path)
+    with _explaining_loss(path):
         digest = FileSource(path).fingerprint()
-    except OSError as error:
-        raise InputError(f"{path} can no longer be read ({error.strerror}). Put it back, and open it again.") from None
     # Checked after hashing, so that a change meanwhile is noticed too.
-    _check_unchanged(loaded, path, part_paths)
+    _check_unchanged(loaded, path)
     return digest
 
 
-def _check_unchanged(loaded: LoadedData, path: Path, part_paths: Iterable[Path]) -> None:
+@contextmanager
+def _explaining_loss(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path} can no longer be read ({error.strerror}). Put it back, and open it again.") from None
+
+
+def _check_unchanged(loaded: LoadedData, path: Path) -> None:
+    with _explaining_loss(path):
+        part_paths = part_files(path)
     signatures_when_read = loaded.inputs.signatures_of(path)
     paths_when_read: set[Path] = set()
     for signatures in signatures_when_read:

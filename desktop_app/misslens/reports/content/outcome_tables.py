@@ -103,11 +103,25 @@ def _named_nearby_thresholds(evaluation: ScoredEvaluation) -> dict[str, Threshol
     """Of thresholds that flag the same cases, only the one with a remark is listed."""
     sweep = evaluation.sweep
     least = least_name(evaluation.settings)
-    remarked = [(threshold, "") for threshold in _nearby_thresholds(sweep, caught=evaluation.outcome.counts.tp)]
-    remarked.append((evaluation.threshold_analysis.cheapest.threshold, f" ({least})"))
+    cheapest = evaluation.threshold_analysis.cheapest.threshold
+    nearby = _nearby_thresholds(sweep, caught=evaluation.outcome.counts.tp)
+    remarked = [(threshold, "") for threshold in _unlike(nearby, (cheapest, evaluation.threshold), sweep)]
+    remarked.append((cheapest, f" ({least})"))
     remarked.append((evaluation.threshold, f" (in force, {least})" if evaluation.is_at_least_cost else " (in force)"))
     distinct = {sweep.highest_unflagged(sweep.cutoff(threshold)): (threshold, remark) for threshold, remark in remarked}
     return {_row_name(threshold, evaluation) + remark: threshold for threshold, remark in distinct.values()}
+
+
+def _unlike(thresholds: list[Threshold], listed: Sequence[Threshold], sweep: Sweep) -> list[Threshold]:
+    """Without those that catch almost as many as a listed one, and raise almost as many false alarms."""
+    least_gap = _NEARBY_STEP_IN_RECALL * sweep.positives.total / 2
+    listed_counts = [sweep.counts(sweep.cutoff(threshold)) for threshold in listed]
+
+    def stands_apart(threshold: Threshold) -> bool:
+        counts = sweep.counts(sweep.cutoff(threshold))
+        return all(max(abs(counts.tp - other.tp), abs(counts.fp - other.fp)) >= least_gap for other in listed_counts)
+
+    return list(filter(stands_apart, thresholds))
 
 
 def _row_name(threshold: Threshold, evaluation: ScoredEvaluation) -> str:

@@ -7,7 +7,7 @@ from misslens.evaluation.slices.weak_slice_results import WeakSlice, WeakSliceSe
 from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.document import Block, build_blocks, heading, note
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import threshold_text
+from misslens.reports.content.wording import join_sentences, threshold_text
 from misslens.settings.settings import Settings
 
 PATTERN_TITLES = {"fn": "What the misses share", "fp": "What the false alarms share"}
@@ -70,19 +70,23 @@ def pattern_blocks(evaluation: ScoredEvaluation) -> list[Block]:
     if search is None:
         return []
     if not search.columns:
-        return build_blocks(NO_COLUMNS, note(_left_out_in_full(search)))
+        return build_blocks(join_sentences(NO_COLUMNS, _left_out_in_full(search)))
     blocks: list[Block] = []
+    without_findings = []
     for cell, title in PATTERN_TITLES.items():
-        findings = search.findings_of(cell)
-        content = _findings_table(findings, evaluation.settings) if findings else nothing_found(search, cell)
-        blocks += build_blocks(heading(title), content)
+        if findings := search.findings_of(cell):
+            blocks += build_blocks(heading(title), _findings_table(findings, evaluation.settings))
+        else:
+            without_findings.append(nothing_found(search, cell))
     related = "" if search.related_by is None else f", and for rows that share {quoted(search.related_by)}"
     method = (
         f"Searched {quoted_list(search.columns, _MOST_NAMES_IN_REPORT)} at threshold "
         f"{threshold_text(search.threshold, evaluation)}. The p-values allow for all {search.tried:,} conditions "
         f"tried{related}. A case can be in several patterns."
     )
-    return [*blocks, *build_blocks(heading("What was searched"), note(method), note(_left_out_in_full(search)))]
+    if not blocks:
+        return build_blocks(join_sentences(*without_findings, method, _left_out_in_full(search)))
+    return build_blocks(*blocks, *without_findings, note(join_sentences(method, _left_out_in_full(search))))
 
 
 def _findings_table(findings: tuple[WeakSlice, ...], settings: Settings) -> TableSpec:

@@ -16,7 +16,7 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.project.journal import Journal
 from misslens.project.records import CaseKey, Review
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.fingerprints import source_hashes
+from misslens.reports.content.fingerprints import check_sources, source_hashes
 from misslens.review.case_rows import CaseOutcome, case_outcomes, source_cells
 from misslens.review.identity.keys import CaseKeys, key_text
 from misslens.review.index import ReviewIndex
@@ -99,6 +99,11 @@ class ReportData:
     @cached_property
     def hashes(self) -> list[tuple[str, str]]:
         return list(dict.fromkeys(named_hash for run in self._runs for named_hash in source_hashes(run)))
+
+    def check_sources(self) -> None:
+        """The hashes may be as old as the export step's first pages."""
+        for run in self._runs:
+            check_sources(run)
 
     @property
     def _runs(self) -> list[LoadedData]:

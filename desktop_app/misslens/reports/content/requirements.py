@@ -32,7 +32,7 @@ _REFERENCES = {"change": "the earlier run", "current": "the current policy"}
 _IDS_IN_A_SENTENCE = 10
 _LONGEST_ID = 40
 _USUAL_ROWS = 10
-_UNMET_ON_PAGE_ONE = 3
+_NAMED_ON_PAGE_ONE = 3
 _COLUMNS = (
     Column("Requirement", ColumnKind.TEXT),
     Column("Value"),
@@ -130,14 +130,14 @@ def _note_for_a_reader(checked: CheckedRequirement, evaluation: Evaluation) -> s
     return "; ".join(phrase for phrase in phrases if not phrase.startswith("--"))
 
 
-def _unmet_line(checked: CheckedRequirement, note: str) -> str:
+def _value_line(checked: CheckedRequirement, note: str) -> str:
     return f"{checked.text}: {value_text(checked)}" + (f" ({note})" if note else "")
 
 
 def failure_lines(gate: Gate, evaluation: Evaluation) -> list[str]:
     """For a log, in which the report itself may not appear."""
     lines = [verdict_sentence(gate.requirements)]
-    lines += [f"  {_unmet_line(checked, note_text(checked, evaluation))}" for checked in gate.unmet]
+    lines += [f"  {_value_line(checked, note_text(checked, evaluation))}" for checked in gate.unmet]
     for regression in gate.regressions:
         lines.append(f"  {regression_sentence(regression, evaluation, len(regression.ids))}")
     lines += [f"  {warning.text}" for warning in dropped_case_warnings(evaluation, MOST_NAMED)]
@@ -154,17 +154,16 @@ def _table(requirements: Sequence[CheckedRequirement], evaluation: Evaluation) -
 
 
 def gate_lead(gate: Gate | None, evaluation: Evaluation) -> Text | None:
-    """For page one: the verdict, with the first few that are unmet."""
+    """For page one: the verdict, with the first few that are unmet, or else met."""
     if gate is None or not gate.requirements:
         return None
     verdict = verdict_sentence(gate.requirements)
+    telling = gate.unmet or gate.requirements
+    named = [_value_line(checked, _note_for_a_reader(checked, evaluation)) for checked in telling[:_NAMED_ON_PAGE_ONE]]
+    if len(telling) > len(named):
+        named.append(f"and {len(telling) - len(named):,} more")
     if gate.passes:
-        return Text(verdict)
-    named = [
-        _unmet_line(checked, _note_for_a_reader(checked, evaluation)) for checked in gate.unmet[:_UNMET_ON_PAGE_ONE]
-    ]
-    if len(gate.unmet) > len(named):
-        named.append(f"and {len(gate.unmet) - len(named):,} more")
+        return Text(f"{verdict} {'; '.join(named)}.")
     return Text(f"{'; '.join(named)}.", TextStyle.WARNING, verdict.removesuffix("."))
 
 

@@ -189,7 +189,7 @@ def _thresholds(report: ReportData, for_print: bool) -> list[Subsection]:
         return []
     for_any_matrix = [
         _on_validation(report, "At another prevalence", build_blocks(findings.projection(evaluation))),
-        _on_validation(report, "Further metrics", further_metrics_blocks(evaluation, with_fractions=not for_print)),
+        _on_validation(report, "Further metrics", further_metrics_blocks(evaluation, for_print=for_print)),
     ]
     if not isinstance(evaluation, ScoredEvaluation):
         return for_any_matrix

@@ -22,6 +22,7 @@ from misslens.reports.content.charts.delay_charts import detected_chart
 from misslens.reports.content.charts.detector_charts import DetectorCurves
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from misslens.reports.content.search_runs import lead_difference, pair_title
+from misslens.reports.content.wording import flags_by_decision
 
 _MOST_NAMED_QUERIES = 12
 _LONGEST_QUERY_NAME = 10
@@ -39,17 +40,21 @@ class LeadPlot(Enum):
     COST = auto()
     PRECISION_RECALL = auto()
     SCORES = auto()
+    NOTHING = auto()
 
 
 def lead_plot(evaluation: ScoredEvaluation) -> LeadPlot:
     if evaluation.retrieval is not None and len(evaluation.retrieval.groups):
         return LeadPlot.QUERIES
     counts = evaluation.outcome.counts
+    is_decision = flags_by_decision(evaluation)
     if not counts.positives or not counts.negatives:
-        return LeadPlot.SCORES
+        return LeadPlot.NOTHING if is_decision else LeadPlot.SCORES
     detection = evaluation.validation.detection
     if detection is not None and detection.has_times and evaluation.settings.unit == "incidents":
         return LeadPlot.DELAYS
+    if is_decision:
+        return LeadPlot.NOTHING if evaluation.ranking is None else LeadPlot.DETECTORS
     if evaluation.settings.costs_are_stated:
         return LeadPlot.COST
     return LeadPlot.PRECISION_RECALL if evaluation.ranking is None else LeadPlot.DETECTORS

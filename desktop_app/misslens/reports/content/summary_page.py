@@ -22,7 +22,7 @@ from misslens.reports.content.policy.words import abridged_paragraph, policy_lin
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.requirements import gate_lead
 from misslens.reports.content.search_summary import compared_on_page_one, means_blocks, worst_query_blocks
-from misslens.reports.content.summary_chart import lead_chart
+from misslens.reports.content.summary_chart import LeadPlot, lead_chart, lead_plot
 from misslens.reports.content.summary_metrics import lead_metrics
 from misslens.reports.content.summary_misses import MAX_NAME_LENGTH, missed_blocks
 from misslens.reports.content.summary_trust import trust_blocks
@@ -54,7 +54,7 @@ def summary_blocks(report: ReportData, *, for_print: bool = False) -> list[Block
         above += build_blocks(findings.agreement(evaluation.prepared.agreement))
     else:
         above += _typed_result(evaluation, for_print)
-    if not for_print or not isinstance(evaluation, ScoredEvaluation):
+    if not for_print or not isinstance(evaluation, ScoredEvaluation) or lead_plot(evaluation) is LeadPlot.NOTHING:
         return above + below
     has_room = len(above) + len(below) <= _MOST_BLOCKS_WITH_A_TALL_PLOT
     plot = Figure((lead_chart(evaluation),), _TALL_PLOT_INCHES if has_room else _LOW_PLOT_INCHES)
@@ -149,7 +149,12 @@ def _costs_fact(evaluation: Evaluation, for_print: bool) -> str:
 
 
 def _setup_note(evaluation: ScoredEvaluation) -> Text:
-    sentences = [f"The threshold is {wording.how_chosen(evaluation)}.", wording.unit_sentence(evaluation.settings)]
+    origin = f"The threshold is {wording.how_chosen(evaluation)}."
+    if wording.flags_by_decision(evaluation):
+        origin = "The detector gives a decision and no score, so there is no threshold to choose."
+    sentences = [origin]
+    if evaluation.settings.has_incidents or evaluation.settings.weight:
+        sentences.append(wording.unit_sentence(evaluation.settings))
     filters = wording.filters_in_force(evaluation.settings)
     if filters:
         sentences.append(f"Rows kept: {'; '.join(filters)}.")

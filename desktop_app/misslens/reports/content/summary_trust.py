@@ -4,21 +4,21 @@ import re
 
 from misslens.core.formatting import format_count, format_percent_ends, quoted
 from misslens.core.result_warning import ResultWarning
-from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.warnings.result_warnings import shown_warnings
 from misslens.reports.content import findings, wording
 from misslens.reports.content.counted_rows import counted_paragraph
 from misslens.reports.content.document import Block, Facts, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.summary_metrics import leads_with_queries
+from misslens.reports.content.summary_metrics import lead_specs, leads_with_queries
 from misslens.settings.settings import SPECS
 
 LAPSED_AUDIT = (
     "An audit of unflagged cases was drawn, but the score, the policy or those cases have changed since, "
     "so it gives no figures."
 )
-_NO_WARNINGS = "No check raised a warning; the intervals show what chance alone leaves open."
+_NO_WARNINGS = "No check raised a warning."
 _OF_VALIDATION_DATA = "These figures are of the validation data, unless they name the held-out rows."
 _OPTION_OR_QUOTATION = re.compile(r"“[^”]*”|--[a-z][a-z0-9-]*")
 _OPTIONS_IN_WORDS = {spec.option: f"the setting {quoted(spec.label)}" for spec in SPECS.values()}
@@ -27,7 +27,7 @@ _OPTIONS_IN_WORDS = {spec.option: f"the setting {quoted(spec.label)}" for spec i
 def trust_blocks(report: ReportData, *, for_print: bool) -> list[Block]:
     evaluation = report.evaluation
     warnings = _warning_blocks(report, for_print)
-    remarks = ["" if warnings else _NO_WARNINGS]
+    remarks = ["" if warnings or shown_warnings(evaluation) else _NO_WARNINGS]
     reviews = None
     if isinstance(evaluation, ScoredEvaluation):
         remarks.append(_held_out_remark(evaluation))
@@ -47,9 +47,8 @@ def trust_blocks(report: ReportData, *, for_print: bool) -> list[Block]:
 def _warning_blocks(report: ReportData, for_print: bool) -> list[Text]:
     """The remedies are for the analyst at the terminal. The reader of a PDF can follow none of them."""
     warnings = shown_warnings(report.evaluation)
-    if leads_with_queries(report.evaluation):
-        # No accuracy is shown, and nobody judges a ranking by it.
-        warnings = [warning for warning in warnings if warning.code != "silent-as-accurate"]
+    if for_print or leads_with_queries(report.evaluation):
+        warnings = [warning for warning in warnings if not is_of_a_further_metric(warning, report.evaluation)]
     blocks: list[Text] = []
     for warning in warnings:
         is_remedy_given = any(block.headline == warning.headline for block in blocks)
@@ -59,6 +58,11 @@ def _warning_blocks(report: ReportData, for_print: bool) -> list[Text]:
         text = LAPSED_AUDIT if for_print else f"{LAPSED_AUDIT} Draw a new sample."
         blocks.append(Text(text, TextStyle.WARNING, "The audit is out of date"))
     return blocks
+
+
+def is_of_a_further_metric(warning: ResultWarning, evaluation: Evaluation) -> bool:
+    """In print, it then stands with that metric and not on page one."""
+    return warning.code == "silent-as-accurate" and all(spec.name != "accuracy" for spec in lead_specs(evaluation))
 
 
 def _without_options(warning: ResultWarning) -> str:

@@ -5,6 +5,7 @@ from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.metrics.areas import RocArea
 from misslens.evaluation.metrics.selection import offered_metrics
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.warnings.result_warnings import shown_warnings
 from misslens.reports.content import cost_wording, outcome_tables, wording
 from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
@@ -14,19 +15,25 @@ from misslens.reports.content.metric_tables import metrics_table
 from misslens.reports.content.policy.deciders import areas_sentence
 from misslens.reports.content.summary_chart import LeadPlot, lead_plot
 from misslens.reports.content.summary_metrics import lead_specs
+from misslens.reports.content.summary_trust import is_of_a_further_metric
 from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.wording import flags_by_decision
 from misslens.settings.report_sections import SectionName
 
-_FIGURE_INCHES = 2.05
+_FIGURE_INCHES = {1: 1.65, 2: 2.05}
+"""By the number of charts in the row. A wide one needs fewer lines for its legend."""
 _POOLED = "These pool the documents of all the queries, and so differ from the means over the queries."
 
 
 def threshold_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Block]:
+    if flags_by_decision(evaluation):
+        return []
     charts = _charts(evaluation) if with_charts else []
+    rows = [tuple(charts[start : start + 2]) for start in range(0, len(charts), 2)]
     return build_blocks(
         wording.join_sentences(guarantee_sentence(evaluation), cost_wording.cheapest_sentence(evaluation)),
         outcome_tables.nearby_table(evaluation),
-        *(Figure(tuple(charts[start : start + 2]), _FIGURE_INCHES) for start in range(0, len(charts), 2)),
+        *(Figure(row, _FIGURE_INCHES[len(row)]) for row in rows),
     )
 
 
@@ -38,43 +45,48 @@ def _charts(evaluation: ScoredEvaluation) -> list[Chart]:
     if on_page_one is LeadPlot.SCORES:
         # The other curves need both classes.
         return [drawn.cost(evaluation)]
+    settings = evaluation.settings
     charts = []
-    if on_page_one is not LeadPlot.COST:
+    if settings.costs_are_stated and on_page_one is not LeadPlot.COST:
         charts.append(drawn.cost(evaluation))
     if on_page_one not in (LeadPlot.PRECISION_RECALL, LeadPlot.DETECTORS):
         charts.append(drawn.precision_recall(evaluation))
-    if evaluation.settings.qrels:
+    if settings.qrels:
         return charts
-    charts += [drawn.distributions(evaluation), drawn.roc(evaluation)]
+    # The ROC curve is square, and comes early so that it never has a row to itself.
+    charts.insert(1, drawn.roc(evaluation))
     if drawn.calibration is None:
-        return charts
-    charts.append(drawn.calibration)
-    settings = evaluation.settings
-    if settings.costs_are_stated or SectionName.PAPER in settings.with_section:
+        return [*charts, drawn.distributions(evaluation)]
+    charts += [drawn.calibration, drawn.distributions(evaluation)]
+    if SectionName.PAPER in settings.with_section:
         charts.append(drawn.decision_curve(evaluation))
     return charts
 
 
-def further_metrics_blocks(evaluation: Evaluation, *, with_fractions: bool = True) -> list[Block]:
-    """Every metric that page one leaves out. Without fractions, the table is narrow enough to fold in print."""
+def further_metrics_blocks(evaluation: Evaluation, *, for_print: bool = False) -> list[Block]:
+    """Every metric that page one leaves out.
+
+    In print the table has no fractions, so that it folds, and the ROC area has one interval, so that none is in doubt.
+    """
     page_one_names = {spec.name for spec in lead_specs(evaluation)}
     specs = [spec for spec in offered_metrics(evaluation.settings) if spec.name not in page_one_names]
     remarks = [_POOLED if evaluation.settings.query else ""]
     # A search's negatives are whatever happened to be judged, and its average precision is the queries' mean.
-    if isinstance(evaluation, ScoredEvaluation) and not evaluation.settings.qrels:
-        remarks += [areas_sentence(evaluation), _delong_sentence(evaluation)]
+    if isinstance(evaluation, ScoredEvaluation) and not (evaluation.settings.qrels or flags_by_decision(evaluation)):
+        remarks += [areas_sentence(evaluation), "" if for_print else _delong_sentence(evaluation)]
     else:
         specs = [spec for spec in specs if not spec.needs_scores]
     table = metrics_table(evaluation.outcome, specs)
-    if not with_fractions:
+    if for_print:
         rows = [[title, value, interval] for title, value, _fraction, interval in table.shown(table.size)]
         table = TableSpec.from_rows(["Metric", "Value", "95% interval"], rows)
+        remarks += [each.text for each in shown_warnings(evaluation) if is_of_a_further_metric(each, evaluation)]
     return build_blocks(table, note(wording.join_sentences(*remarks)))
 
 
-def _delong_sentence(evaluation: Evaluation) -> str:
+def _delong_sentence(evaluation: ScoredEvaluation) -> str:
     """Empty unless the cases are independent counts, and where the table for a paper has it."""
-    if not isinstance(evaluation, ScoredEvaluation) or SectionName.PAPER in evaluation.settings.with_section:
+    if SectionName.PAPER in evaluation.settings.with_section:
         return ""
     outcomes = {"": evaluation.outcome}
     if evaluation.held_out is not None:

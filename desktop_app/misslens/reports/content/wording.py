@@ -29,7 +29,9 @@ PENDING = "…"
 """Stands for a figure while a job works it out."""
 
 _PLAINER_COMPARISONS = {"≥ just above": ">", "≤ just below": "<", "> just below": "≥", "< just above": "≤"}
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff\ufffe\uffff]")
+_DIRECTION_BRACKETS = re.compile("[\u202a-\u202c\u2066-\u2069]")
+"""They come unseen with copied text. One that is left open turns the figures after it around."""
 _REPLACEMENT_CHARACTER = "\ufffd"
 
 
@@ -126,6 +128,8 @@ def flagging_sentence(evaluation: Evaluation) -> str:
         return f"Flag the first {threshold} documents of each query{_in_other_file(evaluation.settings)}"
     if flags_predicted_class(evaluation):
         return f"Flag when {predicted_class_phrase(evaluation.settings)}"
+    if flags_by_decision(evaluation):
+        return f"Flag when {score_name(evaluation.settings)} says so"
     comparison = threshold_comparison(evaluation.policy.detector.direction, threshold)
     return f"Flag when {score_name(evaluation.settings)} {comparison}"
 
@@ -154,6 +158,15 @@ def flags_predicted_class(evaluation: DataEvaluation) -> bool:
     return settings.predicted is not None and settings.score == settings.predicted and 0 < evaluation.cutoff <= 1
 
 
+def flags_by_decision(evaluation: DataEvaluation) -> bool:
+    """Whether the score is a yes or a no, and is taken at its word. There is then no threshold to choose."""
+    if flags_predicted_class(evaluation):
+        return True
+    if not isinstance(evaluation, ScoredEvaluation) or evaluation.retrieval is not None:
+        return False
+    return evaluation.split.row_sweep.holds_decisions and 0 < evaluation.cutoff <= 1
+
+
 def threshold_rule_in_words(settings: Settings) -> str | None:
     """Describes the rule that chooses the threshold, if there is one."""
     rule = threshold_rule_in(settings)
@@ -170,7 +183,7 @@ def how_chosen(evaluation: DataEvaluation) -> str:
         return f"the one that stood when the run {quoted(evaluation.fixed_for_run)} was added"
     if evaluation.threshold_is_chosen:
         return "set by the analyst"
-    if flags_predicted_class(evaluation):
+    if flags_by_decision(evaluation):
         return "the model's own decision"
     return "a default, not chosen"
 
@@ -240,8 +253,9 @@ def group_name(value: str) -> str:
 
 
 def printable(text: str) -> str:
-    """The text without control characters, which terminals obey and Typst refuses."""
-    return _UNPRINTABLE.sub(_REPLACEMENT_CHARACTER, text.replace("\r\n", "\n"))
+    """The text without control characters, which terminals obey and Typst refuses, or any that reverse it."""
+    plain = _DIRECTION_BRACKETS.sub("", text.replace("\r\n", "\n"))
+    return _UNPRINTABLE.sub(_REPLACEMENT_CHARACTER, plain)
 
 
 def least_name(settings: Settings) -> str:

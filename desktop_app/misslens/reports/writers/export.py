@@ -70,6 +70,7 @@ def export_report(
             stale_files = find_stale_files(csv_folder, [path.name for path in writers], report.files)
     # Hashing raises an error if a source has changed since it was read, so it comes before any writing.
     source_hashes = report.hashes
+    report.check_sources()
 
     with ExitStack() as pending:
         for folder in folders:

@@ -32,7 +32,7 @@ class ProvenanceSettings(TopicSettings):
         kinds.one_of("yes", "no"),
         Stage.LIVE,
         help="whether that source is independent of the detector",
-        label="Independent of the detector",
+        label="Labels independent of the detector",
         hint="not stated",
         works_on_typed_matrix=True,
     )

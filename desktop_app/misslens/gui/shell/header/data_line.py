@@ -11,7 +11,8 @@ _LONGEST_CLASS_NAME = 24
 
 def describe_data(evaluation: Evaluation) -> str:
     if not isinstance(evaluation, DataEvaluation):
-        return "Type the four counts on the left."
+        counts = evaluation.outcome.counts
+        return "" if counts.positives and counts.negatives else "Type the four counts on the left."
     if not isinstance(evaluation, ScoredEvaluation):
         return format_count(evaluation.split.row_counts.read, "row")
     return "  ·  ".join([*_describe_cases(evaluation), *_describe_rows_left_out(evaluation)])

@@ -171,10 +171,10 @@ class Header(View):
         self.corrected.setVisible(corrections is not None)
 
     def _draw_threshold(self, evaluation: ScoredEvaluation) -> None:
-        has_choice = not wording.flags_predicted_class(evaluation)
+        has_choice = not wording.flags_by_decision(evaluation) or self.slider.isSliderDown()
         for control in (self.field, self.slider, self.choose):
             control.setVisible(has_choice)
-        self.pin.setVisible(has_choice or evaluation.current is not None)
+        self.pin.setVisible(not wording.flags_predicted_class(evaluation) or evaluation.current is not None)
         self._room_of_slider.setVisible(not has_choice)
         self.field.show_text(wording.threshold_text(evaluation.threshold, evaluation))
         self.slider.show_cutoff_of(evaluation)
@@ -189,7 +189,7 @@ class Header(View):
         is_dragging = self.slider.isSliderDown() or self.automatic.isSliderDown()
         if is_dragging or not isinstance(evaluation, ScoredEvaluation):
             return
-        has_choice = not wording.flags_predicted_class(evaluation)
+        has_choice = not wording.flags_by_decision(evaluation)
         is_narrow = self.width() < self.fontMetrics().horizontalAdvance("0") * _ROOMY_WIDTH_IN_DIGITS
         self._draw_condition(evaluation, has_choice=has_choice)
         self.field.make_room_for_text()
@@ -203,7 +203,7 @@ class Header(View):
         self.score.draw(evaluation)
         has_picker = not self.score.isHidden()
         self._symbol.setVisible(has_picker)
-        self._symbol.setText(evaluation.policy.detector.direction.symbol)
+        self._symbol.setText(evaluation.policy.detector.direction.symbol if has_choice else "says so")
         if has_picker:
             self._condition.setText("Flag when")
         else:

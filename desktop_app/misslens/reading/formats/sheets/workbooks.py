@@ -52,7 +52,8 @@ def read_workbook(database: Database, name: str, path: Path, settings: Settings)
     place = f"{name}, sheet {quoted(sheet.name)}" if has_several_sheets else name
     part = _read_sheet(database, name, place, sheet, settings.header_row)
     notes = part.notes
-    if has_several_sheets and not settings.sheet:
+    # Among the visible sheets, it is the only one that holds a table.
+    if len(book.visible_names) < len(book.sheet_names) and not settings.sheet:
         notes = (f"Read sheet {quoted(sheet.name)} of {name}.", *notes)
     return replace(part, notes=notes, sheets=tuple(book.sheet_names))
 

@@ -83,6 +83,8 @@ def _main_marker(evaluation: ScoredEvaluation, point: OperatingPoint) -> Marker:
     cutoff = wording.threshold_text(evaluation.threshold, evaluation)
     if wording.flags_predicted_class(evaluation):
         cutoff = "predicted class"
+    elif wording.flags_by_decision(evaluation):
+        cutoff = "its own decision"
     else:
         cutoff = wording.threshold_comparison(point.split.detector.direction, cutoff)
     return _marker(point, cutoff)

@@ -24,6 +24,7 @@ from misslens.reports.writers.pdf.examples import ExamplesEncoder
 from misslens.reports.writers.pdf.fonts import boxes_sentence, fonts_for
 from misslens.reports.writers.pdf.svg_text import keep_figures_in_order
 from misslens.resources import resource
+from misslens.settings.report_sections import SectionName
 
 _JsonObject = dict[str, Any]
 
@@ -38,36 +39,41 @@ _MAX_FACT_LENGTH = 3000
 
 
 def render_pdf(report: ReportData) -> bytes:
-    pdf: bytes = _compile(report)
+    pdf: bytes = typst.compile(**_typst_inputs(report))
     return pdf
 
 
 def render_pages(report: ReportData, pixels_per_inch: float) -> list[bytes]:
     """The pages of that PDF, each as a PNG picture."""
-    pages = _compile(report, format="png", ppi=pixels_per_inch)
+    pages = typst.compile(**_typst_inputs(report), format="png", ppi=pixels_per_inch)
     # Typst gives a list only if there are several.
     return pages if isinstance(pages, list) else [pages]
 
 
-def _compile(report: ReportData, **output_options: Any) -> Any:
+def place_of_section(report: ReportData, name: SectionName) -> float | None:
+    """How many pages lie before its heading, such as 1.5. None if it has no heading of its own."""
+    found = json.loads(typst.query(**_typst_inputs(report), selector=f"<{name}>", field="value"))
+    return found[0]["page"] - 1 + found[0]["down"] if found else None
+
+
+def _typst_inputs(report: ReportData) -> dict[str, Any]:
     encoded = _encode_report(report)
     if sentence := boxes_sentence(json.dumps(encoded, ensure_ascii=False)):
         last_subsection = encoded["sections"][-1]["subsections"][-1]
         last_subsection["blocks"].append(_encode_paragraph(Text(sentence, TextStyle.NOTE)))
     report_json = json.dumps(encoded, allow_nan=False, ensure_ascii=False)
-    return typst.compile(
-        str(resource("report.typ")),
-        font_paths=fonts_for(report_json),
-        sys_inputs={"report": report_json},
-        **output_options,
-    )
+    return {
+        "input": str(resource("report.typ")),
+        "font_paths": fonts_for(report_json),
+        "sys_inputs": {"report": report_json},
+    }
 
 
 def _encode_report(report: ReportData) -> _JsonObject:
     settings = report.evaluation.settings
     subject = "Diagnostic test" if is_for_a_paper(report.evaluation) else "Detector"
     title = settings.title or f"{subject} evaluation"
-    unit = f"Counted {counted_by(settings)}" if isinstance(report.evaluation, DataEvaluation) else "Typed counts"
+    unit = f"Counted {counted_by(settings)}" if isinstance(report.evaluation, DataEvaluation) else "Not measured"
     drawn = DrawnCharts(report.drawn_charts)
     return {
         "title": printable(shortened(title, _MAX_TITLE_LENGTH)),
