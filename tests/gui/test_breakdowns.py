@@ -4,6 +4,8 @@ import pandas as pd
 from PySide6.QtCore import Qt
 
 from misslens.evaluation.metrics.catalog import metric_specs
+from misslens.gui.widgets.chart_view import ChartView
+from misslens.reports.content.charts import timeline_chart
 from tests.gui import data
 from tests.gui.analyst import as_the_window
 from tests.gui.reviewer import cells
@@ -275,7 +277,8 @@ def test_the_axis_of_periods_is_not_drawn_again_when_the_threshold_moves(analyst
     assert axis.picture is picture_before
 
 
-def test_the_unit_switch_and_the_review_of_an_incident(analyst):
+def test_the_unit_switch_and_the_review_of_an_incident(analyst, monkeypatch):
+    monkeypatch.setattr(timeline_chart, "_MOST_ENTITIES_ON_ONE_TIMELINE", 3)
     analyst.open_sample("Server incidents")
     matrix_by_incident = analyst.matrix
     analyst.pick(analyst.analysis_view.header.unit, "Count rows")
@@ -286,6 +289,9 @@ def test_the_unit_switch_and_the_review_of_an_incident(analyst):
     outcomes = column_texts(analyst, page.table, 1)
     assert page.figures.tiles[0].value.text() == f"{outcomes.count('in time')} of {len(outcomes)}"
     assert set(outcomes) == {"in time", "too late", "below threshold", "no data"}
+    assert (page.timeline.chart.plot.chart.title, page.entity_picker.currentText()) == ("Timeline of db-1", "db-1")
+    analyst.pick(page.entity_picker, "every host")
+    assert page.timeline.chart.plot.chart.title == "Timeline"
     analyst.click_cell(page.table, outcomes.index("too late"), 0)
     assert page.timeline.chart.plot.zoomed
 
@@ -293,6 +299,8 @@ def test_the_unit_switch_and_the_review_of_an_incident(analyst):
     review_page = analyst.analysis_view.page("Review")
     assert analyst.matrix == matrix_by_incident
     assert "too late" in review_page.detail.headline.text()
+    analyst.settle()
+    assert any("latency_ms" in view.plot.chart.y.label for view in review_page.findChildren(ChartView))
     assert review_page.detail.content.signal.chart.plot.zoomed
 
     analyst.type("c")

@@ -102,7 +102,8 @@ def test_a_chosen_metric_is_the_only_one_in_every_table(full_report, name):
 
 def test_the_table_by_incident_follows_the_choice(data):
     with open_report(data, **INCIDENTS, metric=["specificity", "roc_auc"]) as report:
-        assert metric_titles(first_table(report, "Incidents")) == ["Specificity", "ROC area"]
+        by_unit = subsections_by_title(report)["Incidents"].blocks[-1].table_spec
+    assert metric_titles(by_unit) == ["Specificity", "ROC area"]
 
 
 def test_a_table_that_cannot_show_the_areas_keeps_its_own_metrics(full_report):

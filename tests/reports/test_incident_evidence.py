@@ -1,15 +1,18 @@
 """The report's charts of the missed incidents, and its bursts of false alarms."""
 
 import random
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from misslens.reports.content import incident_false_alarms
+from misslens.reports.content.detectors.tables import pair_table
 from misslens.reports.content.document import Figure, Table, Text
 from misslens.reports.content.example_cards import Examples
 from misslens.reports.content.examples.errors import error_blocks
-from misslens.reports.content.incident_false_alarms import false_alarm_blocks
-from misslens.reports.content.incident_section import incident_blocks
+from misslens.reports.content.incident_false_alarms import early_alarm_blocks, false_alarm_blocks
+from misslens.reports.content.incident_section import held_out_incident_blocks, incident_blocks
 from misslens.review.identity.keys import CaseKeys
 from tests.project.scenes import write_csv
 from tests.reports.scenes import open_report
@@ -64,9 +67,18 @@ def test_each_missed_incident_has_a_chart_of_its_own_time(series, with_cases, mo
         assert ("value" in card.chart.y.label) == with_cases
     titles = [chart.title for block in blocks if isinstance(block, Figure) for chart in block.charts]
     assert not any("Timeline" in title for title in titles)
+    (lanes,) = blocks[1].charts
+    host_at = dict(lanes.y.ticks)
+    marks = {each.name: sorted(zip(map(host_at.get, each.y), each.x, strict=True)) for each in lanes.series[1:]}
+    assert marks["paged in time"] == [("h0", onset), ("h4", onset)]
+    assert marks["no page in time"] == [("h1", onset), ("h2", onset), ("h3", onset)]
+    assert ("h3", onset - 600) in marks["false pages"]
 
 
-def test_false_alarms_are_listed_as_bursts(series):
+@pytest.mark.parametrize("by_host", [False, True])
+def test_false_alarms_are_listed_as_bursts(series, by_host, monkeypatch):
+    if by_host:
+        monkeypatch.setattr(incident_false_alarms, "_MOST_BURSTS", 2)
     path, rows = series
     bursts = []
     for host, time, score, label, *_ in sorted(rows):
@@ -79,8 +91,14 @@ def test_false_alarms_are_listed_as_bursts(series):
         blocks = false_alarm_blocks(report)
         total = report.evaluation.outcome.counts.fp
     (table,) = [block.table_spec for block in blocks if isinstance(block, Table)]
-    listed = [(host, start, size) for host, start, _, size, _ in table.shown(table.size)]
-    assert sorted(listed) == [(host, str(times[0]), str(len(times))) for host, times in bursts]
+    if by_host:
+        listed = {host: (int(count), re.findall(r"\d\d:\d\d", begins)) for host, count, begins in table.shown(9)}
+        for host in FIRST_ALERTS:
+            own = [times for name, times in bursts if name == host]
+            assert listed[host] == (sum(map(len, own)), [f"{times[0]:%H:%M}" for times in own])
+    else:
+        listed = [(host, start, size) for host, start, _, size, _ in table.shown(table.size)]
+        assert sorted(listed) == [(host, str(times[0]), str(len(times))) for host, times in bursts]
     assert blocks[1].text.startswith(f"{total} false alarms in {len(bursts)} bursts.")
 
 
@@ -91,6 +109,43 @@ def test_the_bursts_add_up_to_the_false_pages_or_windows(series, options):
         evaluation = report.evaluation
     counted = f"{evaluation.outcome.counts.fp} false alarms"
     assert texts[1].startswith(f"{evaluation.pages.false} false pages" if "cooldown" in options else counted)
+
+
+def test_false_alarms_of_a_warm_up_are_named(series):
+    path, rows = series
+    false_times = [time for _, time, score, label, *_ in rows if score >= 0.5 and not label]
+    early = sum(time < START + timedelta(hours=6) for time in false_times)
+    with open_report(path, **OPTIONS) as report:
+        (facts,) = early_alarm_blocks(report)
+    sentence = f"{early} of the {len(false_times)} false alarms come in the first 6 hours of a series."
+    assert facts.pairs == {"Warm-up": sentence}
+    with open_report(path, **OPTIONS | {"threshold": 0.2}) as report:
+        assert early_alarm_blocks(report) == []
+
+
+def test_detectors_under_a_cool_down_are_compared_in_pages(series):
+    path, rows = series
+    with open_report(path, **OPTIONS, cooldown="1h", compare=["value"], compare_threshold=["value=90"]) as report:
+        evaluation = report.evaluation
+        table = pair_table(evaluation, evaluation.ranking, evaluation.ranking.best_other)
+    pages = []
+    for column, threshold in ((2, 0.5), (5, 90)):
+        paged = []
+        for host, time, *_ in sorted(row for row in rows if row[column] >= threshold):
+            if not paged or paged[-1][0] != host or time - paged[-1][1] >= timedelta(hours=1):
+                paged.append((host, time))
+        pages.append(str(len(paged)))
+    assert [row[1:3] for row in table.shown(table.size) if row[0] == "Pages"] == [pages]
+
+
+def test_the_held_out_incidents_without_a_page_are_listed(series):
+    with open_report(series[0], **OPTIONS, cooldown="1h", held_out_from="2025-03-02") as report:
+        _, table = held_out_incident_blocks(report.evaluation)
+    assert sorted(table.table_spec.shown(9)) == [
+        ["outage-h1 · h1 · 2025-03-02 09:20:00", "never", "never"],
+        ["outage-h2 · h2 · 2025-03-02 09:20:00", "1 h 10 min", "1 h 10 min"],
+        ["outage-h3 · h3 · 2025-03-02 09:20:00", "0 s", "never"],
+    ]
 
 
 def test_one_stretch_of_a_series_gives_one_example(series):

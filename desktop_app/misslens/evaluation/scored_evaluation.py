@@ -127,6 +127,14 @@ class ScoredEvaluation(PolicyEvaluation):
         return super()._points if self.change is None else [*super()._points, self.change.before]
 
     @property
+    def _points_with_pages(self) -> list[OperatingPoint]:
+        """Under a cool-down, the false alarms of two detectors do not tell which of them pages less."""
+        own = super()._points_with_pages
+        if not self.split.parts.cooldown or self.ranking is None:
+            return own
+        return [*own, *(row.point for row in self.ranking.in_order if row.point.split is not self.split)]
+
+    @property
     def lacks_counts(self) -> bool:
         """Whether `counted` has anything to add."""
         lacks_tests = bool(self.comparisons) and self.judgements is None

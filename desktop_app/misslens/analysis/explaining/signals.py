@@ -18,6 +18,7 @@ SIGNAL_VIEW_KEY = "signal"
 """Under which a project remembers the column that was picked."""
 _LARGEST_DRAWN = 1e200
 _SIGNAL_WORDS = {"value", "signal", "reading", "metric", "measurement"}
+_MEASURED_WORDS = {"latency", "duration", "ms", "bytes", "cpu", "memory", "usage", "requests", "temperature"}
 
 
 class Signal(NamedTuple):
@@ -65,7 +66,8 @@ def signal_columns(loaded: LoadedData, *, blind: bool = False) -> list[str]:
     names = [name for name, kind in columns.kinds.items() if kind is ColumnKind.NUMBER]
     if not blind:
         # A simple detector follows its signal so closely that the signal is taken for a second score.
-        doubted = [name for name in columns.suspected if _is_named_like_signal(name)]
+        words = _SIGNAL_WORDS | _MEASURED_WORDS
+        doubted = [name for name in columns.suspected if not words.isdisjoint(name_words(name))]
         names += [name for name in doubted if readable_kind(loaded, name) is ColumnKind.NUMBER]
     score_columns = loaded.score_columns
     names = [name for name in names if name not in score_columns and loaded.table.has_column(name)]

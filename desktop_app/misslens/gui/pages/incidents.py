@@ -79,6 +79,7 @@ class IncidentsPage(SectionPage[Detection]):
     def draw(self, evaluation: ScoredEvaluation, detection: Detection) -> None:
         self.figures.show_figures([*incident_figures(detection), *page_figures(evaluation)])
 
+        self.timeline.start_on_first_miss(detection)
         entities = evaluation.split.dataset.entity
         self.entity_picker.setVisible(entities is not None)
         if entities is not None and entities is not self._offered_entities:

@@ -15,8 +15,10 @@ from misslens.gui.pages.view import View
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import column
-from misslens.reports.content.charts.timeline_chart import TimelineChart
+from misslens.reports.content.charts.timeline_chart import TimelineChart, has_many_entities
 from misslens.reports.content.charts.timeline_parts import entity_of_incident
+
+_FIRST_ENTITY = 1
 
 
 class _Request(NamedTuple):
@@ -33,6 +35,7 @@ class TimelineView(View):
         super().__init__(workspace)
         self.entity: int | None = None
         """The code of the entity that is shown, or None for all of them."""
+        self._has_picked_entity = False
         self._lane = lane
         self._timeline: TimelineChart | None = None
         self._request: _Request | None = None
@@ -41,9 +44,15 @@ class TimelineView(View):
         self.chart = self.chart_view(*tools)
         self.chart.looked.connect(self.refresh)
         self.setLayout(column(self.chart))
+        workspace.opened.connect(self._forget_entity)
+
+    def _forget_entity(self) -> None:
+        self.entity = None
+        self._has_picked_entity = False
 
     def show_entity(self, entity: int | None) -> None:
         self.entity = entity
+        self._has_picked_entity = True
         self.refresh()
 
     def show_incident(self, index: int) -> None:
@@ -54,6 +63,14 @@ class TimelineView(View):
         self._incident_to_zoom_to = index
         incidents = evaluation.split.incidents
         self.show_entity(entity_of_incident(incidents.spans, incidents.numbers[index]))
+
+    def start_on_first_miss(self, detection: Detection) -> None:
+        """Many entities are unreadable on one timeline, which is therefore shown only when it is picked."""
+        incidents = detection.incidents
+        if self.entity is None and not self._has_picked_entity and has_many_entities(incidents.spans.dataset):
+            number = incidents.numbers[detection.is_in_time.argmin()]
+            self.entity = entity_of_incident(incidents.spans, number) or _FIRST_ENTITY
+            self.refresh()
 
     def redraw(self, evaluation: Evaluation) -> None:
         if not isinstance(evaluation, ScoredEvaluation):

@@ -50,6 +50,8 @@ class Lane(StrEnum):
     """Searches for weak slices."""
     RULE_SEARCH = "rule search"
     """Searches for rules to suggest."""
+    EARLY_ALARMS = "early alarms"
+    """Finds the cases at the beginning of each series."""
     CASE_KEYS = "case keys"
     """Prepares the keys by which reviews find their cases."""
     OTHER_SCORES = "other scores"

@@ -10,10 +10,8 @@ import numpy as np
 from misslens.core.arrays import Mask
 from misslens.core.formatting import (
     format_amount,
-    format_brief,
     format_coefficient,
     format_duration,
-    format_exact,
     format_percent,
     format_time,
     quoted_list,
@@ -39,11 +37,14 @@ from misslens.reports.content.group_columns import (
 )
 from misslens.reports.content.incident_outcomes import incident_outcomes
 from misslens.reports.content.metric_tables import count_metrics_or_default, title_in_sentence
+from misslens.reports.content.score_format import score_format
 from misslens.reports.content.slice_findings import worse_slices
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, TableSpec
 from misslens.reports.content.wording import PENDING, join_sentences, rate_text
 from misslens.settings.settings import Settings
+from misslens.settings.threshold_value import Threshold
 
+_PEAKS_SAMPLED = 50
 _WORSE_MARK = "†"
 _WORSE_NOTE = f"{_WORSE_MARK} Clearly worse, given how many were compared."
 _FEW_CASES_NOTE = f"* Fewer than {FEW_CASES} cases."
@@ -224,12 +225,12 @@ def incidents_table(evaluation: ScoredEvaluation, detection: Detection) -> Table
         FilledColumn(Column("Outcome", ColumnKind.TEXT, lambda: standing), outcome),
     ]
     if detection.has_times:
-        columns.append(number_column("Delay", detection.delays, _format_delay))
+        columns.append(number_column("Delay", detection.delays, format_delay))
     if pages is not None:
-        columns.append(number_column("Paged after", pages.delays, _format_delay))
+        columns.append(number_column("Paged after", pages.delays, format_delay))
     elif split.parts.cooldown:
         columns.append(FilledColumn(Column("Paged after"), lambda _: PENDING))
-    columns.append(_peak_column(detection, split))
+    columns.append(_peak_column(detection, split, evaluation.threshold))
     # Incidents without a name of their own are named by their entity and onset.
     is_named_by_onset = detection.has_times and len(numbers) > 0 and onset(0) in name(0)
     if spans.dataset.entity is not None and not (is_named_by_onset and spans.entity_name(numbers[0]) in name(0)):
@@ -241,27 +242,24 @@ def incidents_table(evaluation: ScoredEvaluation, detection: Detection) -> Table
     return build_table(len(numbers), columns, missed_first)
 
 
-def _format_delay(delay: float) -> str:
+def format_delay(delay: float) -> str:
     return "never" if math.isnan(delay) else format_duration(delay)
 
 
-def _peak_column(detection: Detection, split: Split) -> FilledColumn:
+def _peak_column(detection: Detection, split: Split, threshold: Threshold) -> FilledColumn:
     """Under a policy it is the strictest threshold that catches the incident, which its line may pass."""
     incidents = detection.incidents
     direction = split.direction
     peaks = incidents.peak_score
+    sample = [peak for peak in peaks[:_PEAKS_SAMPLED] if np.isfinite(peak) and not direction.is_strictest(peak)]
+    write = score_format([direction.as_written(peak, peaks.dtype) for peak in sample], threshold)
 
     def format_peak(oriented_score: float) -> str:
         if math.isnan(oriented_score):
             return ""
         if direction.is_strictest(oriented_score):
             return "by rule"
-        peak = direction.as_written(oriented_score, peaks.dtype)
-        brief = format_brief(peak)
-        # Rounded, 0.29999999 would seem to reach a threshold of 0.3.
-        cutoff = peaks.dtype.type(detection.cutoff)
-        seems_flagged = peaks.dtype.type(direction.oriented(float(brief))) >= cutoff
-        return brief if seems_flagged == (oriented_score >= cutoff) else format_exact(peak)
+        return write(direction.as_written(oriented_score, peaks.dtype))
 
     title = "Peak" if incidents.deadline is None else "Peak in time"
     if split.parts.changes_flags:

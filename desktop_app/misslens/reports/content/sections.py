@@ -13,7 +13,7 @@ from misslens.reports.content.detectors.section import detector_blocks
 from misslens.reports.content.document import Block, Section, Subsection, Text, build_blocks
 from misslens.reports.content.examples.confusions import confusion_blocks
 from misslens.reports.content.examples.errors import error_blocks, errors_title
-from misslens.reports.content.incident_section import incident_blocks
+from misslens.reports.content.incident_section import held_out_incident_blocks, incident_blocks
 from misslens.reports.content.outcome_tables import what_if_table
 from misslens.reports.content.paper.first_page import for_a_paper, is_for_a_paper
 from misslens.reports.content.paper.section import paper_subsections
@@ -134,7 +134,9 @@ def _proposal(report: ReportData, for_print: bool) -> list[Subsection]:
     return [
         Subsection("Policy", policy_blocks(evaluation, with_sql=for_print)),
         _on_validation(report, "Current against proposed", build_blocks(threshold_change_table(evaluation))),
-        Subsection("Held-out result", detail_sections.held_out_blocks(evaluation)),
+        Subsection(
+            "Held-out result", detail_sections.held_out_blocks(evaluation) + held_out_incident_blocks(evaluation)
+        ),
         _on_validation(report, "Pages and alert rules", pages),
         _on_validation(report, "Review bands and capacity", review_band_blocks(evaluation, with_charts=for_print)),
         _on_validation(report, "Suggested rules", suggestion_blocks(evaluation)),

@@ -12,6 +12,7 @@ from misslens.reports.content.classes import class_lead
 from misslens.reports.content.detector_names import quoted_name
 from misslens.reports.content.detectors.section import detector_lead
 from misslens.reports.content.document import Block, Facts, Figure, Matrix, Text, TextStyle, build_blocks, note
+from misslens.reports.content.incident_false_alarms import early_alarm_blocks
 from misslens.reports.content.policy.blocked_money import blocked_fact
 from misslens.reports.content.policy.headline import leading_verdict
 from misslens.reports.content.policy.paging import pages_fact
@@ -49,7 +50,7 @@ def summary_blocks(report: ReportData, *, for_print: bool = False) -> list[Block
         below = worst_query_blocks(report, runs) + below
     elif isinstance(evaluation, ScoredEvaluation):
         above += _scored_result(evaluation, for_print)
-        below = missed_blocks(evaluation) + below
+        below = missed_blocks(evaluation) + report.once(early_alarm_blocks) + below
     elif isinstance(evaluation, DataEvaluation):
         above += build_blocks(findings.agreement(evaluation.prepared.agreement))
     else:

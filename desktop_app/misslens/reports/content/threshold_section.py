@@ -55,7 +55,8 @@ def _charts(evaluation: ScoredEvaluation) -> list[Chart]:
         return charts
     # The ROC curve is square, and comes early so that it never has a row to itself.
     charts.insert(1, drawn.roc(evaluation))
-    if drawn.calibration is None:
+    # Calibration is of rows, and would be mistaken for that of incidents.
+    if drawn.calibration is None or settings.unit == "incidents":
         return [*charts, drawn.distributions(evaluation)]
     charts += [drawn.calibration, drawn.distributions(evaluation)]
     if SectionName.PAPER in settings.with_section:

@@ -19,7 +19,7 @@ from misslens.gui.state.threshold import change_at_same_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CHART_PADDING, card, card_splitter
 from misslens.gui.widgets.controls import Picker, box, column, elided_label, row
-from misslens.reports.content.charts.period_charts import period_chart, period_measures
+from misslens.reports.content.charts.period_charts import opening_measure, period_chart, period_measures
 from misslens.reports.content.counted_rows import counting_invitation
 from misslens.reports.content.group_tables import periods_note, periods_table
 from misslens.settings.settings import choices_of
@@ -103,7 +103,7 @@ class TimeView(SectionPage[PeriodResults]):
     def draw(self, evaluation: ScoredEvaluation, periods: PeriodResults) -> None:
         settings = evaluation.settings
         self._hint.setText(f"of {quoted(self._time_column or '')}. Drag across the plot to keep only those periods.")
-        self.measure_picker.offer_measures(period_measures(settings))
+        self.measure_picker.offer_measures(period_measures(settings), opening_measure(settings))
         self.chart.show_chart(period_chart(evaluation, periods, self.measure_picker.key))
         self.table.show_groups(periods.groups, periods_table(periods, settings))
         self._footnote.setText(periods_note(periods, settings))

@@ -12,6 +12,7 @@ from misslens.core.text import shortened_in_middle
 from misslens.evaluation.backtest.pages import IncidentPages
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.incidents.cases import IncidentCases
+from misslens.evaluation.incidents.early_alarms import EarlyCases, find_early_cases
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.breakdown.report_link import ReportLink
@@ -20,6 +21,8 @@ from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.short_table import ShortTable
 from misslens.gui.pages.view import View
 from misslens.gui.state.incident_cases import review_incident
+from misslens.gui.state.jobs import Lane
+from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.policy import POLICY_IS_LOCKED
 from misslens.gui.state.threshold import change_at_same_threshold
 from misslens.gui.state.workspace import Workspace
@@ -27,6 +30,7 @@ from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import box, clear_layout, column, elided_label, menu_text, row
 from misslens.gui.widgets.question import QuestionBox
+from misslens.reports.content.incident_false_alarms import early_alarms_sentence
 from misslens.reports.content.policy import paging
 from misslens.reports.content.policy.words import duration_as_typed
 from misslens.review.selection import Selection
@@ -35,6 +39,7 @@ _ROWS_OF_PAIRS = 9
 _NAME_CHARACTERS = 72
 """For the names of all the muted and delayed incidents on their line."""
 _MOST_NAMED = 2
+_EVERY_ALERT_PAGES = "Without a cool-down every alert is a page. Click a row to put it in force."
 
 
 class _PairsTable(ShortTable):
@@ -57,6 +62,7 @@ class PagesCard(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._trials = AlertRuleTrials(workspace, self._show_and_go_on)
+        self._early: KeptResult[EarlyCases | None] = KeptResult(workspace.jobs, Lane.EARLY_ALARMS, "", self.refresh)
         self._pairs: list[tuple[int, int]] = []
         self._in_force: tuple[int, int] | None = None
         self._named: tuple[IncidentCases, list[int], int] | None = None
@@ -126,8 +132,15 @@ class PagesCard(View):
         elif split.parts.cooldown:
             self.remark.setText("Click a row to put it in force.")
         else:
-            self.remark.setText("Without a cool-down every alert is a page. Click a row to put it in force.")
+            self.remark.setText(self._early_alarms(evaluation) or _EVERY_ALERT_PAGES)
         self._draw_lost(incidents)
+
+    def _early_alarms(self, evaluation: ScoredEvaluation) -> str:
+        detection = evaluation.validation.detection
+        if detection is None:
+            return ""
+        early = self._early.get(evaluation.split, partial(find_early_cases, evaluation.split))
+        return early_alarms_sentence(early, detection)
 
     def _draw_lost(self, pages: IncidentPages | None) -> None:
         """A link to each of the first incidents that are muted, late or delayed, and one to the list of them all."""
@@ -214,6 +227,7 @@ class PagesCard(View):
 
     def _forget(self) -> None:
         self._trials.forget()
+        self._early.clear()
         self._pairs = []
         self._in_force = None
         self._draw_lost(None)

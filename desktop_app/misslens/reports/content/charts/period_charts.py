@@ -31,7 +31,9 @@ from misslens.reports.content.metric_tables import UNDEFINED, count_metrics_or_d
 from misslens.settings.settings import Settings
 
 _DEFAULT_METRICS = ("recall", "precision", "prevalence")
-_AMOUNT_TITLES = {"alerts": "Alerts", "cost": "Cost"}
+_BY_INCIDENT = {"fp": "False alarms", "fn": "Missed incidents"}
+"""A period has so few incidents that the interval of a rate runs from 0 to 100%."""
+_AMOUNT_TITLES = {"alerts": "Alerts", "cost": "Cost"} | _BY_INCIDENT
 _MOST_MARKED_PERIODS = 120
 """Beyond this many, dots and whiskers would run together."""
 _MARGIN_IN_PERIODS = 0.6
@@ -61,18 +63,25 @@ class _Measure(NamedTuple):
 def period_measures(settings: Settings) -> dict[str, str]:
     """The title of each measure on offer, by its name."""
     specs = shown_count_metrics(settings, _DEFAULT_METRICS)
-    amounts = _AMOUNT_TITLES if settings.costs_are_stated else {"alerts": _AMOUNT_TITLES["alerts"]}
-    return {spec.name: spec.title for spec in specs} | amounts
+    amounts = ("alerts", "cost") if settings.costs_are_stated else ("alerts",)
+    counts = _BY_INCIDENT if settings.unit == "incidents" else {}
+    return counts | {spec.name: spec.title for spec in specs} | {name: _AMOUNT_TITLES[name] for name in amounts}
+
+
+def opening_measure(settings: Settings) -> str:
+    return "fp" if settings.unit == "incidents" else "recall"
 
 
 def reported_measures(settings: Settings) -> list[str]:
     """The measures that a report plots: the first few of the chosen metrics, and the alerts."""
+    if settings.unit == "incidents" and not settings.metric:
+        return list(_BY_INCIDENT)
     specs = count_metrics_or_default(settings, _DEFAULT_METRICS)
     return [*(spec.name for spec in specs[:_MOST_REPORTED_METRICS]), "alerts"]
 
 
 def period_chart(evaluation: ScoredEvaluation, periods: PeriodResults, measure: str) -> Chart:
-    """`measure` is "alerts", "cost" or the name of any metric of the counts."""
+    """`measure` is "alerts", "cost", "fp", "fn" or the name of any metric of the counts."""
     dated = _dated_periods(periods.groups)
     if measure in _AMOUNT_TITLES:
         shown = _amount_by_period(measure, periods.groups, evaluation.outcome, dated)
@@ -113,14 +122,14 @@ def _amount_by_period(name: str, groups: GroupResults, overall: Outcome, dated: 
         amounts = groups.costs.total
         total = total_cost(overall) or 0
     else:
-        amounts = groups.tally.all_counts.alerts
-        total = overall.counts.alerts
+        amounts = getattr(groups.tally.all_counts, name)
+        total = getattr(overall.counts, name)
     values = np.asarray(amounts, float)[dated.is_dated]
     top = round_axis_top(float(values.max(initial=0)))
     return _Measure(
         title=_AMOUNT_TITLES[name],
         values=values,
-        axis=number_axis(name, top=top),
+        axis=number_axis(_AMOUNT_TITLES[name].lower(), top=top),
         background=[horizontal_line("mean", dated.span, total / max(1, len(values)))],
         format=format_amount,
     )

@@ -24,6 +24,7 @@ from misslens.reports.content.charts.timeline_parts import (
     Stretch,
     ends_of,
     entity_of_incident,
+    is_uneven,
     row_score_axis,
     span_covering,
     time_axis,
@@ -220,7 +221,9 @@ class SignalChart:
             stretch = Stretch.of(self._score_timeline, span)
             lane = _Lane("score", _UPPER_LANE if has_both else _ONLY_LANE, self._score_axis.axis)
             heights = lane.height_of(self._score_axis.places(self._split.direction.oriented(stretch.values)))
-            lines.append(_Line(lane, stretch, heights, stretch.line(heights, "muted")))
+            # The label has no room to say so.
+            name = "score (uneven axis)" if is_uneven(self._score_axis) else ""
+            lines.append(_Line(lane, stretch, heights, replace(stretch.line(heights, "muted"), name=name)))
         if self._signal is not None and self._signal_timeline is not None:
             stretch = Stretch.of(self._signal_timeline, span)
             axis = Axis(self._signal.name, _range_in_view(stretch))

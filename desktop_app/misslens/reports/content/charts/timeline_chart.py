@@ -8,6 +8,7 @@ from misslens.core.formatting import format_exact
 from misslens.core.row_work import visits_rows
 from misslens.core.times import SECOND
 from misslens.evaluation.backtest.pages import Pages
+from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.incidents.timeline import Timeline
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -17,11 +18,20 @@ from misslens.reports.content.charts.timeline_parts import (
     IncidentBands,
     Stretch,
     ends_of,
+    is_uneven,
     row_score_axis,
     span_covering,
     time_axis,
     time_text,
 )
+
+_MOST_ENTITIES_ON_ONE_TIMELINE = 4
+
+
+def has_many_entities(dataset: Dataset) -> bool:
+    """Too many to be read on one timeline, or to have one each in print."""
+    # Code 0 is for the rows without an entity.
+    return dataset.entity is not None and len(dataset.entity.values) - 1 > _MOST_ENTITIES_ON_ONE_TIMELINE
 
 
 class _ScoreLine(NamedTuple):
@@ -73,7 +83,7 @@ class TimelineChart:
             title=self.title,
             x=time_axis(self.span, span),
             # A timeline is too low for a label that also names the scale.
-            y=replace(self._score_axis.axis, label="score"),
+            y=replace(self._score_axis.axis, label="score (uneven)" if is_uneven(self._score_axis) else "score"),
             series=(
                 *self._bands.series(detection, pages, span),
                 line.series,

@@ -116,6 +116,10 @@ def row_score_axis(evaluation: ScoredEvaluation) -> ScoreAxis:
     return ScoreAxis(row_sweep, build_curve(row_sweep), "score")
 
 
+def is_uneven(score_axis: ScoreAxis) -> bool:
+    return score_axis.axis.round_places is not None
+
+
 def span_covering(*microseconds: Ints) -> Span:
     """Covers all of these times, with a margin."""
     times = np.concatenate(microseconds) / SECOND

@@ -1,6 +1,6 @@
 """The report's account of the detectors: the verdict for page one, and the section with the evidence."""
 
-from misslens.core.formatting import format_amount
+from misslens.core.formatting import format_amount, format_count
 from misslens.evaluation.comparison.ranking import Ranking
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -41,8 +41,18 @@ def detector_lead(evaluation: ScoredEvaluation) -> list[Block]:
     parts = evaluation.policy.parts
     has_rules = any(map(parts.conditions, RuleKind))
     with_rules = "Each detector has the policy's rules, and may rank otherwise without them." if has_rules else ""
-    detail = join_sentences(size, threshold, with_rules, judged.at_other_thresholds, shared_cases, where)
+    pages = _pages_sentence(evaluation, ranking)
+    detail = join_sentences(size, pages, threshold, with_rules, judged.at_other_thresholds, shared_cases, where)
     return [Text(judged.headline, TextStyle.VERDICT), Text(detail)]
+
+
+def _pages_sentence(evaluation: ScoredEvaluation, ranking: Ranking) -> str:
+    """A cool-down can take away most of a gap in false alarms."""
+    own, other = (evaluation.pages_of(row.point) for row in (ranking.main, ranking.best_other))
+    if not evaluation.split.parts.cooldown or own is None or other is None:
+        return ""
+    name = quoted_name(ranking, ranking.best_other)
+    return f"After the cool-down, {name} sends {format_count(other.total, 'page')} against {format_amount(own.total)}."
 
 
 def detector_blocks(evaluation: Evaluation, *, with_charts: bool) -> list[Block]:

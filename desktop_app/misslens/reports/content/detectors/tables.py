@@ -18,6 +18,7 @@ from misslens.reports.content.detector_names import flagged_scores_text, short_n
 from misslens.reports.content.detectors.deciding_figure import deciding_format
 from misslens.reports.content.metric_tables import value_text
 from misslens.reports.content.outcome_tables import AREAS, SAME_CASES_METRICS
+from misslens.reports.content.policy.paging import page_rows_of
 from misslens.reports.content.side_by_side import Side, SideBySide, interval_cell, points_text, signed_text
 from misslens.reports.content.table_spec import Column, ColumnKind, Growth, LinkedCount, MutedText, TableSpec
 from misslens.reports.content.wording import CELL_TITLES, PENDING
@@ -110,6 +111,8 @@ def _widest_interval(ranking: Ranking) -> str:
 def _further_figures(evaluation: ScoredEvaluation, ranking: Ranking, *, is_wide: bool) -> Iterator[_Figure]:
     for cell in ("tp", "fn", "fp") if is_wide else ("tp", "fp"):
         yield _Figure(CELL_TITLES[cell], partial(_count_cell, cell))
+    if evaluation.split.parts.cooldown:
+        yield _Figure("Pages", partial(_pages_cell, evaluation))
     if is_wide and len(ranking.in_order) > 2:
         yield _Figure("Caught alone", partial(_caught_alone_cell, evaluation), gives_way=True)
     detection = ranking.main.point.detection
@@ -127,6 +130,11 @@ def _metric_figure(spec: MetricSpec) -> _Figure:
 
 def _count_cell(cell: str, row: RankedDetector) -> str:
     return LinkedCount(format_amount(getattr(row.outcome.counts, cell)), cell)
+
+
+def _pages_cell(evaluation: ScoredEvaluation, row: RankedDetector) -> str:
+    pages = evaluation.pages_of(row.point)
+    return PENDING if pages is None else format_amount(pages.total)
 
 
 def _caught_alone_cell(evaluation: ScoredEvaluation, row: RankedDetector) -> str:
@@ -171,7 +179,8 @@ def pair_table(evaluation: ScoredEvaluation, ranking: Ranking, other: RankedDete
     settings = evaluation.settings
     specs = shown_metrics(settings, (*SAME_CASES_METRICS, *AREAS))
     intervals = _intervals(other, [*CELL_TITLES, "cost", *(spec.name for spec in specs)])
-    return SideBySide(side(ranking.main), side(other), settings, intervals=intervals).table(specs)
+    pages = page_rows_of(evaluation, ranking.main.point, other.point)
+    return SideBySide(side(ranking.main), side(other), settings, leading_rows=pages, intervals=intervals).table(specs)
 
 
 def _intervals(other: RankedDetector, names: list[str]) -> Mapping[str, Metric | None]:

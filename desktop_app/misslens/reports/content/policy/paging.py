@@ -13,6 +13,7 @@ from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.reports.content.document import Block, Facts, build_blocks, heading, note
 from misslens.reports.content.policy.words import duration_text
+from misslens.reports.content.side_by_side import figure_row
 from misslens.reports.content.table_spec import Column, ColumnKind, LinkedCount, TableSpec
 from misslens.reports.content.wording import PENDING, join_sentences
 from misslens.review.selection import QueueKind
@@ -34,6 +35,17 @@ def pages_fact(evaluation: ScoredEvaluation, point: OperatingPoint) -> str:
     """For page one, where pages are news only under a cool-down."""
     pages = evaluation.pages_of(point) if point.split.parts.cooldown else None
     return "" if pages is None else f"{pages_phrase(pages)}."
+
+
+def page_rows_of(evaluation: ScoredEvaluation, first: OperatingPoint, second: OperatingPoint) -> list[list[str]]:
+    """For a table of the two side by side. There are none without a cool-down."""
+    if not first.split.parts.cooldown:
+        return []
+    sides = [evaluation.pages_of(point) for point in (first, second)]
+    return [
+        figure_row("Pages", [pages.total if pages else None for pages in sides], format_amount),
+        figure_row("False pages", [pages.false if pages else None for pages in sides], format_amount),
+    ]
 
 
 def cooldown_losses(pages: IncidentPages) -> str:
@@ -98,7 +110,7 @@ def page_blocks(evaluation: ScoredEvaluation, *, is_compared: bool) -> list[Bloc
     if trials:
         table = alert_rules_table(split, [(trial.hold, trial.cooldown) for trial in trials], trials)
     return build_blocks(
-        None if pages is None else _pages_paragraph(pages),
+        None if pages is None else _pages_paragraph(pages, is_compared=is_compared),
         None if is_compared else Facts(_other_pages(evaluation)),
         heading("Other holds and cool-downs, at the same threshold"),
         table,
@@ -106,8 +118,8 @@ def page_blocks(evaluation: ScoredEvaluation, *, is_compared: bool) -> list[Bloc
     )
 
 
-def _pages_paragraph(pages: Pages) -> str:
-    sentences = [f"{pages_phrase(pages)}."]
+def _pages_paragraph(pages: Pages, *, is_compared: bool) -> str:
+    sentences = [] if is_compared else [f"{pages_phrase(pages)}."]
     if not pages.split.parts.cooldown:
         sentences.append("Without a cool-down, every alert is a page.")
     elif pages.incidents is not None:

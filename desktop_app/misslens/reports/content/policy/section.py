@@ -76,13 +76,14 @@ def _comparison_blocks(evaluation: ScoredEvaluation, on_validation: str) -> list
     if change is None or is_unchanged(evaluation):
         return []
     title = "Current against proposed" if change.is_pinned else f"Against {reference_name(change)}"
+    causes = cause_changes(evaluation)
     return build_blocks(
         heading(f"{title}, on the held-out data"),
         *_change_blocks(evaluation, evaluation.held_out_against_current),
         heading(f"{title}{on_validation}"),
         *_change_blocks(evaluation, change),
         heading(f"Misses by cause under each policy{on_validation}"),
-        cause_changes_table(change, cause_changes(evaluation)),
+        cause_changes_table(change, causes) if any(cause.current != cause.proposed for cause in causes) else None,
     )
 
 
@@ -92,9 +93,15 @@ def _change_blocks(evaluation: ScoredEvaluation, change: PolicyChange | None) ->
     is_on_page_one = change is (evaluation.held_out_against_current or evaluation.against_current)
     verdict = "" if is_on_page_one else policy_verdict(evaluation, change).text
     changed = count_changed_cases(change, evaluation.settings.unit)
+    # A cool-down changes only the pages, and every metric would be given twice.
+    is_brief = change.has_cooldown and not any(changed)
+    if evaluation.held_out_against_current:
+        table: TableSpec | None = change_table(evaluation, change, is_brief=is_brief)
+    else:
+        table = evidence_table(evaluation, is_brief=is_brief)
     return build_blocks(
         join_sentences(verdict, changed_cases_sentence(changed)),
-        change_table(evaluation, change) if evaluation.held_out_against_current else evidence_table(evaluation),
+        table,
         *_changed_incident_blocks(evaluation, change),
     )
 

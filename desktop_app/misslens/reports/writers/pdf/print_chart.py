@@ -83,6 +83,8 @@ _SPAN_MARKER_HEIGHT = 1.05
 """As a share of the plot's height, so just above it."""
 
 _SECONDS_PER_DAY = 86400
+_DAY_LEVEL = 2
+"""Among matplotlib's formats for years, months, days, hours, minutes and seconds."""
 
 # How much of the chart's width and height is left around the plot.
 _HORIZONTAL_MARGIN_INCHES = 0.7
@@ -231,8 +233,10 @@ def _label_axis(drawn_axis: MatplotlibAxis, axis: Axis, length_inches: float) ->
 
 
 def _set_time_ticks(drawn_axis: MatplotlibAxis, axis: Axis) -> None:
-    locator = dates.AutoDateLocator(UTC, minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
+    locator = dates.AutoDateLocator(UTC, minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
     formatter = dates.ConciseDateFormatter(locator, UTC, show_offset=not axis.label)  # type: ignore[no-untyped-call]
+    # Alone, the number of a day would pass for an hour.
+    formatter.formats[_DAY_LEVEL] = formatter.zero_formats[_DAY_LEVEL] = "%b-%d"
     drawn_axis.set_major_locator(locator)
     drawn_axis.set_major_formatter(formatter)
 
