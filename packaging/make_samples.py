@@ -96,7 +96,7 @@ INDEX = [
             "slice": ["host"],
             "cost_fp": 10,
             "cost_fn": 120,
-            "cost_unit": "minutes",
+            "cost_unit": "USD",
         },
     },
     sample_markers.INDEX_ENTRY,
