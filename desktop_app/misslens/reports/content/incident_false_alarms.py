@@ -9,11 +9,11 @@ from misslens.core.arrays import Floats, Ints, int_if_whole
 from misslens.core.formatting import format_amount, format_count, format_duration, format_time
 from misslens.core.row_work import visits_rows
 from misslens.core.times import HOUR, NO_TIME, SECOND
+from misslens.evaluation.backtest.early_alarms import EarlyCases, find_early_cases
 from misslens.evaluation.backtest.pages import false_page_rows, page_rows, page_weights
 from misslens.evaluation.data.dataset import Dataset
 from misslens.evaluation.incidents.bursts import Bursts, find_bursts
 from misslens.evaluation.incidents.detection import Detection
-from misslens.evaluation.incidents.early_alarms import EarlyCases, find_early_cases
 from misslens.evaluation.incidents.timeline import Timeline
 from misslens.evaluation.incidents.timing import IncidentTiming
 from misslens.evaluation.scored_evaluation import ScoredEvaluation

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 from misslens.core.errors import Question
 from misslens.core.text import shortened_in_middle
+from misslens.evaluation.backtest.early_alarms import EarlyCases, find_early_cases
 from misslens.evaluation.backtest.pages import IncidentPages
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.incidents.cases import IncidentCases
-from misslens.evaluation.incidents.early_alarms import EarlyCases, find_early_cases
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.breakdown.report_link import ReportLink
