@@ -3,7 +3,7 @@
 import pytest
 
 from misslens.analysis.gate.cases import cases_behind
-from misslens.reports.content.document import Matrix, Table
+from misslens.reports.content.document import Matrix, Table, Text
 from misslens.reports.content.sections import build_sections
 from misslens.review.queues import list_cases
 from misslens.review.selection import QueueKind
@@ -38,6 +38,18 @@ def test_page_one_has_both_runs_and_the_queries_that_got_worse(open_runs, with_c
         [name, "0.760", "0.240", "−0.520", "1", "1"],
     ]
     assert queries.name == "queries"
+
+
+def test_no_pooled_figure_contradicts_the_means_since_an_earlier_run(tmp_path):
+    old = oracle.write_run(tmp_path / "old.run", OLD)
+    new = oracle.write_run(tmp_path / "new.run", NEW)
+    with open_report(new, qrels=oracle.write_judgements(tmp_path / "qrels", JUDGEMENTS), top=2, against=old) as report:
+        sections = build_sections(report, for_print=False)
+        tables = [block.trimmed() for section in sections for block in section.blocks if isinstance(block, Table)]
+    names = [cells[0] for table in tables for cells in table.shown(table.size)]
+    assert names.count("Average precision") == 1
+    assert "ROC area" not in names
+    assert not any("errors" in block.text for block in sections[0].blocks if isinstance(block, Text))
 
 
 def test_a_required_count_of_a_run_opens_only_the_queries_that_it_ran(open_runs):

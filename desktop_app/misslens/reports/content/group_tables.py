@@ -21,6 +21,7 @@ from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.metrics.spec import Better, MetricSpec
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.search.differences import NDCG
 from misslens.evaluation.slices.breakdown import FEW_CASES, GroupResults
 from misslens.evaluation.slices.periods import TESTED_METRICS, PeriodResults
 from misslens.evaluation.splits.split import Split
@@ -183,7 +184,7 @@ def queries_table(retrieval: QueryResults) -> TableSpec:
         name_column("Query", groups),
         FilledColumn(Column("", ColumnKind.GAUGE, lambda: average_precision), bar),
         number_column("Average precision", average_precision, format_coefficient),
-        number_column("nDCG", retrieval.ndcg, format_coefficient),
+        number_column(NDCG.title_at(retrieval.top), retrieval.ndcg, format_coefficient),
         number_column("Reciprocal rank", retrieval.queries.reciprocal_rank, format_coefficient),
         number_column("Precision", retrieval.precision, rate_text),
         number_column("Recall", groups.values("recall"), rate_text),

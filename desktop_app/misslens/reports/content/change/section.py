@@ -47,8 +47,10 @@ def change_blocks(evaluation: Evaluation, *, with_charts: bool) -> list[Block]:
     change = evaluation.change
     chart = shift_chart(change) if with_charts else None
     slices = [Table(tables.slice_table(change, name), _MOST_GROUPS) for name in change.slices]
+    # Two search runs are set side by side query by query, under the same names as these pooled figures.
+    is_by_query = change.search is not None and not change.by_cost
     return build_blocks(
-        overview_table(change),
+        None if is_by_query else overview_table(change),
         heading("Why it changed"),
         tables.why_table(change),
         note(tables.why_note(change)),

@@ -42,8 +42,8 @@ def change_verdict(change: RunChange, *, with_interval: bool = True) -> Verdict:
     )
     if change.search is not None:
         # Counts of errors say little of a ranking.
-        by_query = search_detail(change.search)
-        return Verdict(search_verdict(change.search), join_sentences(by_query, f"{sentence}.", detail))
+        errors = f"{sentence}." if change.by_cost or change.is_from_labels else ""
+        return Verdict(search_verdict(change.search), join_sentences(search_detail(change.search), errors, detail))
     return Verdict(f"{sentence}.", detail)
 
 
