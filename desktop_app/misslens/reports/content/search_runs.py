@@ -58,6 +58,10 @@ def leading_difference(differences: Sequence[SearchDifference]) -> SearchDiffere
     return max(differences, key=lambda difference: difference.of(NDCG).mean)
 
 
+def best_first(differences: Sequence[SearchDifference]) -> list[SearchDifference]:
+    return sorted(differences, key=lambda difference: -difference.of(NDCG).mean)
+
+
 def lead_difference(evaluation: ScoredEvaluation) -> SearchDifference | None:
     """The one that page one shows: of the leading run, or else since the earlier run."""
     differences = compared_differences(evaluation) or search_differences(evaluation)

@@ -22,7 +22,7 @@ def query_blocks(report: ReportData, evaluation: ScoredEvaluation) -> list[Block
     retrieval = evaluation.retrieval
     if retrieval is None:
         return []
-    differences = sorted(search_runs.search_differences(evaluation), key=lambda each: -each.of(NDCG).mean)
+    differences = search_runs.best_first(search_runs.search_differences(evaluation))
     if not differences:
         return build_blocks(_means(evaluation, retrieval), queries_table(retrieval))
     blocks = [*_cause_blocks(evaluation), *worse_query_blocks(report)]
@@ -47,9 +47,8 @@ def _cause_blocks(evaluation: ScoredEvaluation) -> list[Block]:
     by_cause = None if evaluation.differences is None else evaluation.differences.misses_by_cause
     if ranking is None or by_cause is None:
         return []
-    return build_blocks(
-        heading("What each run misses, by cause"), differences_table(by_cause, ranking, ranking.best_other)
-    )
+    tables = [differences_table(by_cause, ranking, run) for run in ranking.rows if not run.is_main]
+    return build_blocks(heading("What each run misses, by cause"), *tables)
 
 
 def _comparison_blocks(evaluation: ScoredEvaluation, difference: SearchDifference) -> list[Block]:

@@ -1,6 +1,6 @@
 """The report's section on what other thresholds would give, and on the metrics that page one leaves out."""
 
-from misslens.core.formatting import format_coefficient_ends
+from misslens.core.formatting import format_coefficient_ends, quoted
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.metrics.areas import RocArea
 from misslens.evaluation.metrics.selection import offered_metrics
@@ -30,7 +30,9 @@ def threshold_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list
         return []
     charts = _charts(evaluation) if with_charts else []
     rows = [tuple(charts[start : start + 2]) for start in range(0, len(charts), 2)]
+    main_run = quoted(evaluation.split.detector.title)
     return build_blocks(
+        note(f"The figures in this section are of {main_run}." if evaluation.compared_search_runs else ""),
         wording.join_sentences(guarantee_sentence(evaluation), cost_wording.cheapest_sentence(evaluation)),
         outcome_tables.nearby_table(evaluation),
         *(Figure(row, _FIGURE_INCHES[len(row)]) for row in rows),

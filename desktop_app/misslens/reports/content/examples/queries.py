@@ -13,7 +13,7 @@ from misslens.reports.content.document import Block, build_blocks, heading, note
 from misslens.reports.content.example_cards import Card, Examples
 from misslens.reports.content.examples.excerpts import text_excerpt
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.search_runs import moves_table, search_differences
+from misslens.reports.content.search_runs import best_first, moves_table, search_differences
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
 from misslens.reports.content.wording import join_sentences
 from misslens.review.content.blocks import Block as Paragraph
@@ -35,7 +35,7 @@ def worse_query_blocks(report: ReportData) -> list[Block]:
 @visits_rows
 def _worse_query_blocks(report: ReportData, with_texts: bool) -> list[Block]:
     blocks = []
-    for difference in search_differences(report.evaluation):
+    for difference in best_first(search_differences(report.evaluation)):
         values = difference.of(NDCG)
         worse = values.worst_first()[: values.worse].tolist()
         if not worse:
