@@ -86,12 +86,13 @@ def test_another_score_starts_with_as_many_cases_in_each_band_under_a_capacity(a
     loans = loans.assign(score_v2=loans.score**2, day=[f"2025-01-0{row % 5 + 1}" for row in range(600)])
     loans.to_csv(tmp_path / "loans.csv", index=False)
     options = {"threshold": 0.3, "auto_threshold": 0.7, "review_capacity": "3/day", "time": "day"}
-    analyst.open(tmp_path / "loans.csv", **data.ROLES, **options)
+    analyst.open(tmp_path / "loans.csv", **data.ROLES, **options, compare=["score_v2", "rival"])
     bands = analyst.workspace.evaluation.validation.bands
     analyst.settle()
     analyst.pick(analyst.analysis_view.header.score, "score_v2")
     assert analyst.workspace.settings.score == "score_v2"
     assert analyst.workspace.evaluation.validation.bands == bands
+    assert analyst.workspace.settings.compare == ("score", "rival")
 
 
 def test_a_file_with_one_score_has_no_picker_and_a_bare_pin_needs_no_job(analyst, tmp_path):

@@ -80,8 +80,9 @@ def _options_to_read(evaluation: ScoredEvaluation, column: str, known: Detector 
 
     others = [other for other in compared_in(evaluation) if other.file is not None or other.score != column]
     former = as_compared(evaluation.split.detector, settings)
-    if former.file is not None:
-        # Its column would otherwise leave the table, with no way back to it.
+    was_compared = len(others) < len(compared_in(evaluation))
+    if was_compared or former.file is not None:
+        # The comparison would otherwise lose a detector, and a file's column leave the table with no way back to it.
         others.insert(0, former)
     if settings.compares_detectors:
         options |= options_to_compare(evaluation, others)
