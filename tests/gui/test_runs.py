@@ -157,6 +157,7 @@ def test_a_dropped_file_is_added_as_a_run_renamed_and_removed(analyst, tmp_path,
     assert run_names(tmp_path) == ["month-9"]
     assert picker.isHidden()
     assert shown_cells(analyst) == cells_of(months[9])
+    assert analyst.workspace.settings.threshold is None
 
 
 def test_the_run_whose_data_has_moved_is_the_one_located(analyst, tmp_path, months, first_run, picks):

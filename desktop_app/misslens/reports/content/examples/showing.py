@@ -98,7 +98,8 @@ class CaseShower:
 
     def _without_copies(self, cases: CaseRefs) -> CaseRefs:
         """A message that was sent many times has one score, so its copies would fill a group."""
-        if not self._kinds or self._is_search or self._close_ups or cases.is_incident.any():
+        shows_more_than_own_content = self._texts.files or self._is_search or self._close_ups
+        if not self._kinds or shows_more_than_own_content or cases.is_incident.any():
             return cases
         table = self._loaded.table
         columns = [table.find_column(name) for name in content_columns(self._loaded)]
