@@ -103,6 +103,7 @@ def example_value(spec):
 
 @pytest.mark.parametrize("spec", SPECS.values(), ids=list(SPECS))
 def test_a_setting_works_in_every_output_or_is_refused_by_name(run, tmp_path, spec):
+    (tmp_path / "other.csv").touch()
     arguments = [*COUNTS, *example_arguments(spec), *COMPANIONS.get(spec.name, ())]
     as_text = run("evaluate", *arguments)
     as_json = run("evaluate", *arguments, "--json")

@@ -133,6 +133,7 @@ def test_the_import_step_settles_what_the_dialog_cannot(analyst, tmp_path, month
 
 
 def test_a_dropped_file_is_added_as_a_run_renamed_and_removed(analyst, tmp_path, months, first_run):
+    analyst.change(threshold=None)
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(tmp_path / "month-10.csv")])
     analyst.window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, dropped, LEFT, NO_KEYS))
