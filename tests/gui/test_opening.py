@@ -302,3 +302,21 @@ def test_the_roles_of_a_scores_file_are_remembered_without_its_labels_file(analy
 
     analyst.open(tmp_path / "june.csv")
     assert analyst.dialog.preview.settings.stated() == {"score": "rival", "id": ("id",)}
+
+
+@pytest.mark.parametrize(
+    ("positive", "negative", "last_row", "is_plain"),
+    [
+        ("1,0.9", "0,0.2", "1,0.3", True),
+        ("True,0.9", "False,0.2", "True,0.3", True),
+        ("1,0.2", "0,0.9", "1,0.3", False),
+        ("1,0.9", "0,0.2", ",0.3", False),
+        ("fraud,0.9", "ok,0.2", "ok,0.3", False),
+    ],
+)
+def test_only_a_plain_file_opens_without_the_import_step(analyst, tmp_path, positive, negative, last_row, is_plain):
+    (tmp_path / "d.csv").write_text("\n".join(["label,score", *[positive, negative] * 20, last_row]))
+    analyst.open(tmp_path / "d.csv")
+    assert (analyst.dialog is None) == analyst.workspace.is_open == is_plain
+    if is_plain:
+        assert analyst.workspace.evaluation.outcome.counts.cells == (20, 0, 1, 20)

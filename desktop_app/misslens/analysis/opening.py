@@ -9,6 +9,8 @@ from typing import Any
 
 from misslens.analysis.analysis import Analysis
 from misslens.analysis.cache.reopening import has_cases
+from misslens.analysis.choices.plain_files import read_if_plain
+from misslens.analysis.choices.proposals import RecallMapping
 from misslens.analysis.class_study import settings_to_open
 from misslens.analysis.first_look import load_first_look
 from misslens.analysis.own_project import save_own_project
@@ -49,9 +51,14 @@ class FirstLook:
 
 @visits_rows
 def open_for_window(
-    source: DataSource, options: Mapping[str, Any], *, defaults: Mapping[str, Any], moved_to: Location
+    source: DataSource,
+    options: Mapping[str, Any],
+    *,
+    defaults: Mapping[str, Any],
+    moved_to: Location,
+    recall_mapping: RecallMapping = lambda _columns: {},
 ) -> Analysis | FirstLook | PendingImport:
-    """Stops at the import step if nothing is known about the data yet, or what is known does not work."""
+    """Stops at the import step if new data is not plain, or what is known about the data does not work."""
     plan = plan_opening(source, options, use_own_project=True, defaults=defaults, moved_to=moved_to)
     if plan.source is None:
         return Analysis(plan.settings, project=plan.project)
@@ -62,6 +69,8 @@ def open_for_window(
         if plan.project or options or defaults:
             with suppress(InputError):
                 return _look_first(inputs, plan, options) or with_own_project(*load_planned(inputs, plan, options))
+        elif source.path is not None and (plain := read_if_plain(inputs, plan.settings, recall_mapping)):
+            return with_own_project(plain, None)
         # A file that cannot be read at all is an error. One that only raises a question goes to the import step.
         with suppress(Question):
             inputs.scores(plan.settings)

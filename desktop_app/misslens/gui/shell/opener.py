@@ -82,7 +82,10 @@ class Opener(QObject):
         if source.path is not None:
             description = f"Opening {recent_entry(source.path).name}"
             source = FileSource(source.path.absolute())
-        work = partial(open_for_window, source, options or {}, defaults=defaults or {}, moved_to=moved_to)
+        recall = self._workspace.preferences.mapping
+        work = partial(
+            open_for_window, source, options or {}, defaults=defaults or {}, moved_to=moved_to, recall_mapping=recall
+        )
         confirm = partial(self._confirm_or_refuse, source, options or {}, then)
         self._workspace.jobs.start(Lane.OPEN, description, work, partial(self._on_opened, then=then), confirm)
 
