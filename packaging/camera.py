@@ -1,13 +1,18 @@
 """What the modules in `pictures/` take their pictures with."""
 
+import io
 import shutil
 from pathlib import Path
 
 from PIL import Image, ImageQt
 from PySide6.QtWidgets import QWidget
 
+from misslens.gui.state.exporter import draft_report
+from misslens.reports.writers.pdf.report import render_pages
 from misslens.resources import resource
 from tests.gui.analyst import Analyst
+
+_PIXELS_PER_INCH = 90
 
 
 class Camera:
@@ -30,7 +35,15 @@ class Camera:
         """Captures the widget, or else the whole window, once nothing is still being worked out."""
         self.analyst.settle()
         subject = widget or self.analyst.window
-        picture = ImageQt.fromqpixmap(subject.grab()).convert("RGB")
+        self._write(name, ImageQt.fromqpixmap(subject.grab()))
+
+    def save_page(self, name: str, number: int, *, with_cases: bool = False) -> None:
+        """Captures a page of the report as it stands. The first is number 0."""
+        self.analyst.settle()
+        report = draft_report(self.analyst.workspace).version({}, with_cases=with_cases)
+        self._write(name, Image.open(io.BytesIO(render_pages(report, _PIXELS_PER_INCH)[number])))
+
+    def _write(self, name: str, picture: Image.Image) -> None:
         # A palette makes the file about a third of the size.
-        small = picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE)
+        small = picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE)
         small.save(self._images_folder / f"{name}.png", optimize=True)

@@ -28,9 +28,10 @@
 #show heading.where(level: 3): set text(size: 9pt)
 #show heading.where(level: 3): set block(above: 1.5em, below: 0.8em)
 
-// A long id or path may break anywhere, rather than run off the page.
+// A long id or path may break anywhere, rather than run off the page. An option or an interval never breaks.
 #let breaking(body, least: 28) = {
   show regex("--[a-z][a-z-]{1,24}"): box
+  show regex("\\(?≈?[0-9][0-9,.]{0,11}–[0-9][0-9,.]{0,11}[%):;,.]{0,3}"): box
   show regex("[!-~…\\p{Latin}\\p{Greek}\\p{Cyrillic}]{" + str(least) + ",}"): it => it.text.clusters().map(box).join()
   body
 }
@@ -187,7 +188,8 @@
 
 #let flow(blocks, room) = for (at, item) in blocks.enumerate() {
   let drawn = draw(item, room)
-  if holds-on(item, blocks.at(at + 1, default: none)) { block(sticky: true, drawn) } else { drawn }
+  let is-footnote = item.kind == "note" and at > 0 and blocks.at(at - 1).kind == "table"
+  if not is-footnote and holds-on(item, blocks.at(at + 1, default: none)) { block(sticky: true, drawn) } else { drawn }
 }
 
 #let section(data, room) = {

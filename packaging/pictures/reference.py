@@ -3,6 +3,8 @@
 from camera import Camera
 from PySide6.QtCore import Qt
 
+_CONCLUSION = "Flag cash withdrawals from a score of 30, and never flag payments under 15."
+
 
 def capture(camera: Camera) -> None:
     _import_step(camera)
@@ -44,7 +46,23 @@ def _fix_and_next_run(camera: Camera) -> None:
     analyst.menu("Add next run")
     analyst.click("Add")
     camera.save("runs")
+    _export_step(camera)
     analyst.menu("Close")
+
+
+def _export_step(camera: Camera) -> None:
+    analyst = camera.analyst
+    analyst.click("Export report")
+    dialog = analyst.dialog
+    dialog.form.controls["title"].setText("Card fraud: two new rules")
+    dialog.form.controls["conclusion"].setPlainText(_CONCLUSION)
+    dialog.pdf.setText("card-payments-report.pdf")
+    dialog.folder.setText("card-payments-report")
+    analyst.until(lambda: dialog.preview.is_at_rest)
+    camera.save("export", dialog)
+    analyst.click("Cancel")
+    analyst.settle()
+    camera.save_page("report", 0)
 
 
 def _review(camera: Camera) -> None:

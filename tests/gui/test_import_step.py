@@ -157,8 +157,8 @@ def test_a_direction_that_an_earlier_version_guessed_does_not_come_back(analyst,
     guessed = {"label": "label", "score": "score", "lower_is_positive": True}
     analyst.workspace.preferences.set(f"mappings/{_columns_key(['score', 'label'])}", guessed)
     analyst.open(write(tmp_path / "d.csv", score=FORWARD, label=LABELS))
-    assert marks(analyst) == {"label": "remembered", "score": "remembered"}
-    assert (direction(analyst), question(analyst)) == (HIGH, "")
+    assert analyst.workspace.is_open
+    assert not analyst.workspace.settings.lower_is_positive
 
 
 def test_labels_in_another_file_are_joined_by_clicks(analyst, picks, tmp_path):

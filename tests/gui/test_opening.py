@@ -1,4 +1,5 @@
 import gc
+import sys
 import threading
 import weakref
 
@@ -6,8 +7,9 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QMessageBox
 
+from misslens.cli.main import main
 from misslens.core.progress import report_progress
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.ids import PageId
@@ -320,3 +322,13 @@ def test_only_a_plain_file_opens_without_the_import_step(analyst, tmp_path, posi
     assert (analyst.dialog is None) == analyst.workspace.is_open == is_plain
     if is_plain:
         assert analyst.workspace.evaluation.outcome.counts.cells == (20, 0, 1, 20)
+
+
+def test_without_a_console_a_refused_option_is_shown_in_a_message(analyst, monkeypatch):
+    shown = []
+    monkeypatch.setattr(QMessageBox, "exec", lambda message: shown.append(message.text()))
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stderr", None)
+        assert main(["--threshold", "high"]) == 2
+    (text,) = shown
+    assert "high" in text

@@ -31,13 +31,14 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    has_console = sys.stderr is not None
     prepare_streams()
     if arguments is None:
         arguments = sys.argv[1:]
     clear_leftovers_once()
     try:
         with handling_termination(clear_and_terminate):
-            return _run_command(with_values_attached(without_stop_word(arguments)))
+            return _run_command(with_values_attached(without_stop_word(arguments)), has_console=has_console)
     except InputError as error:
         say(f"misslens: {error}", aside=True)
         return _EXIT_INPUT_ERROR
@@ -50,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _EXIT_FAULT
 
 
-def _run_command(arguments: list[str]) -> int:
+def _run_command(arguments: list[str], *, has_console: bool) -> int:
     commands = {"evaluate": _evaluate, "report": _report, "reviews": _reviews, "runs": _runs, "cache": _cache}
     if arguments and arguments[0] in commands:
         command = commands[arguments[0]]
@@ -58,9 +59,16 @@ def _run_command(arguments: list[str]) -> int:
         waiting_line = showing_wait() if names_database else nullcontext()
         with _seldom_collecting_garbage(), waiting_line:
             return command(arguments[1:])
-    if arguments and _is_bare_word(arguments[0]):
-        _refuse_misspelt_command(arguments[0], list(commands))
-    return _open_window(arguments)
+    try:
+        if arguments and _is_bare_word(arguments[0]):
+            _refuse_misspelt_command(arguments[0], list(commands))
+        return _open_window(arguments)
+    except InputError as error:
+        if not has_console:
+            from misslens.gui.start import show_refusal
+
+            show_refusal(error)
+        raise
 
 
 def _is_bare_word(argument: str) -> bool:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from misslens.analysis.connecting import named_data
 from misslens.analysis.plan import settings_among, with_options
 from misslens.core.addresses import Login, is_address, parse_login
+from misslens.core.errors import InputError
 from misslens.core.row_work import row_work
 from misslens.gui.shell.display import qt_application
 from misslens.reading.locations import login_of
@@ -67,6 +68,17 @@ def shown_until_closed(source: DataSource | None, options: Mapping[str, Any]) ->
     finally:
         if analysis is not None and analysis.loaded is not None:
             analysis.loaded.inputs.close()
+
+
+def show_refusal(error: InputError) -> None:
+    """Says why no window opens, where there is no console to say it in."""
+    qt_application()
+    from PySide6.QtCore import Qt
+    from PySide6.QtWidgets import QMessageBox
+
+    message = QMessageBox(QMessageBox.Icon.Warning, "MissLens", str(error))
+    message.setTextFormat(Qt.TextFormat.PlainText)
+    message.exec()
 
 
 def _check_options(options: Mapping[str, Any]) -> None:
