@@ -3,6 +3,17 @@
 from camera import Camera
 from PySide6.QtCore import Qt
 
+_PAYMENTS = {
+    "label": "label",
+    "score": "score",
+    "positive": "fraud",
+    "unknown": "pending",
+    "id": "id",
+    "threshold": 65,
+    "cost_fp": 15,
+    "cost_fn_column": "amount",
+    "cost_unit": "EUR",
+}
 _CONCLUSION = "Flag cash withdrawals from a score of 30, and never flag payments under 15."
 
 
@@ -10,6 +21,7 @@ def capture(camera: Camera) -> None:
     _import_step(camera)
     _card_payments(camera)
     _fix_and_next_run(camera)
+    _export_step(camera)
     _review(camera)
     _incidents_in_the_dark_theme(camera)
 
@@ -46,12 +58,16 @@ def _fix_and_next_run(camera: Camera) -> None:
     analyst.menu("Add next run")
     analyst.click("Add")
     camera.save("runs")
-    _export_step(camera)
     analyst.menu("Close")
 
 
 def _export_step(camera: Camera) -> None:
     analyst = camera.analyst
+    analyst.open(camera.copy_sample("card-payments.csv"), **_PAYMENTS)
+    analyst.page("Review")
+    analyst.settle()
+    analyst.click("Make it a cause")
+    analyst.change(also_flag="channel=atm and score>=30", never_flag="amount<15")
     analyst.click("Export report")
     dialog = analyst.dialog
     dialog.form.controls["title"].setText("Card fraud: two new rules")
@@ -63,6 +79,7 @@ def _export_step(camera: Camera) -> None:
     analyst.click("Cancel")
     analyst.settle()
     camera.save_page("report", 0)
+    analyst.menu("Close")
 
 
 def _review(camera: Camera) -> None:
