@@ -21,6 +21,7 @@ from misslens.reports.content.paper.flow import flow_chart
 from misslens.reports.content.paper.footnote import footnote
 from misslens.reports.content.paper.section import paper_subsections
 from misslens.reports.content.sections import build_sections
+from misslens.reports.content.threshold_section import further_metrics_blocks
 from misslens.reports.writers.csv.paper import diagnostic_accuracy_table
 from misslens.reports.writers.plots import plot_image
 from misslens.settings.report_sections import OPTIONAL_SECTIONS
@@ -168,7 +169,7 @@ def test_a_paper_has_none_of_the_words_of_alerting(patients, tmp_path, rule):
 
 
 def test_page_one_of_a_report_for_a_paper_speaks_of_a_test(patients, tmp_path):
-    with open_report(tmp_path / "patients.csv", **ROLES, **ONLY_PAPER) as report:
+    with open_report(tmp_path / "patients.csv", **ROLES, **ONLY_PAPER, compare=["other"]) as report:
         blocks = [block for section in build_sections(report, for_print=True) for block in section.blocks]
     matrix = next(block for block in blocks if isinstance(block, Matrix))
     chart = next(block for block in blocks if isinstance(block, Figure)).charts[0]
@@ -176,11 +177,20 @@ def test_page_one_of_a_report_for_a_paper_speaks_of_a_test(patients, tmp_path):
     assert matrix.words.results == ("test positive", "test negative")
     texts = [block.text for block in blocks if isinstance(block, Text)]
     texts += [fact for block in blocks if isinstance(block, Facts) for fact in block.with_values().values()]
-    assert not [text for text in texts if re.search("flag|alert", text.lower())]
+    assert not [text for text in texts if re.search("flag|alert|alarm", text.lower())]
     counted = patients.dropna(subset=["ill", "marker"])
     sensitivity, specificity = (np.interp(0.45, series.x, series.y) for series in chart.series)
     assert sensitivity == pytest.approx((counted.marker[counted.ill == 1] >= 0.5).mean())
     assert specificity == pytest.approx((counted.marker[counted.ill == 0] < 0.5).mean())
+
+
+def test_a_report_for_a_paper_has_one_roc_figure_and_one_interval_of_its_area(patients, tmp_path):
+    with open_report(tmp_path / "patients.csv", **ROLES, with_section=["paper"], compare=["other"]) as report:
+        blocks = [block for section in build_sections(report, for_print=True) for block in section.blocks]
+        further = further_metrics_blocks(report.evaluation)[0].trimmed()
+    squares = [chart for block in blocks if isinstance(block, Figure) for chart in block.charts if chart.is_square]
+    assert [chart.title for chart in squares] == ["Receiver operating characteristic"]
+    assert "ROC area" not in [cells[0] for cells in further.shown(further.size)]
 
 
 def test_sampling_weights_are_not_passed_off_as_counts(patients, tmp_path):

@@ -7,7 +7,6 @@ from misslens.reports.content.document import Block, Facts, Matrix, Table
 from misslens.settings.settings import Settings
 
 _OTHER_TERMS = {
-    "Sensitivity (recall)": "The share of the positives that test positive: TP / (TP + FN).",
     "nDCG": "How near the ranking comes to the best possible, from 0 to 1. Higher places count for more.",
     "Reciprocal rank": "1 divided by the rank of the first relevant document.",
     "Pages": "The alerts that reach a person. A cool-down leaves out those that follow a page too soon.",
@@ -21,6 +20,8 @@ _SEARCH_TERMS = {
 
 def definitions(blocks: Iterable[Block], settings: Settings) -> Facts:
     shown = {term for block in blocks for term in _terms(block)}
+    if "Sensitivity (recall)" in shown:
+        shown.add("Recall")
     meanings: dict[str, str | None] = {}
     for spec in metric_specs(settings.beta).values():
         if spec.title in shown or spec.full_title in shown:

@@ -12,6 +12,8 @@ from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from misslens.reports.content.document import Block, Figure, build_blocks, note
 from misslens.reports.content.guarantee import guarantee_sentence
 from misslens.reports.content.metric_tables import metrics_table
+from misslens.reports.content.paper.accuracy import TITLES as PAPER_TITLES
+from misslens.reports.content.paper.first_page import is_for_a_paper
 from misslens.reports.content.policy.deciders import areas_sentence
 from misslens.reports.content.summary_chart import LeadPlot, lead_plot
 from misslens.reports.content.summary_metrics import lead_specs
@@ -55,13 +57,14 @@ def _charts(evaluation: ScoredEvaluation) -> list[Chart]:
         charts.append(drawn.precision_recall(evaluation))
     if settings.qrels:
         return charts
-    # The ROC curve is square, and comes early so that it never has a row to itself.
-    charts.insert(1, drawn.roc(evaluation))
+    if not is_for_a_paper(evaluation):
+        # The ROC curve is square, and comes early so that it never has a row to itself.
+        charts.insert(1, drawn.roc(evaluation))
     # Calibration is of rows, and would be mistaken for that of incidents.
     if drawn.calibration is None or settings.unit == "incidents":
         return [*charts, drawn.distributions(evaluation)]
     charts += [drawn.calibration, drawn.distributions(evaluation)]
-    if SectionName.PAPER in settings.with_section:
+    if is_for_a_paper(evaluation):
         charts.append(drawn.decision_curve(evaluation))
     return charts
 
@@ -71,8 +74,10 @@ def further_metrics_blocks(evaluation: Evaluation, *, for_print: bool = False) -
 
     In print the table has no fractions, so that it folds, and the ROC area has one interval, so that none is in doubt.
     """
-    page_one_names = {spec.name for spec in lead_specs(evaluation)}
-    specs = [spec for spec in offered_metrics(evaluation.settings) if spec.name not in page_one_names]
+    shown_elsewhere = {spec.name for spec in lead_specs(evaluation)}
+    if is_for_a_paper(evaluation):
+        shown_elsewhere.update(PAPER_TITLES)
+    specs = [spec for spec in offered_metrics(evaluation.settings) if spec.name not in shown_elsewhere]
     remarks = [_POOLED if evaluation.settings.query else ""]
     # A search's negatives are whatever happened to be judged, and its average precision is the queries' mean.
     if isinstance(evaluation, ScoredEvaluation) and not (evaluation.settings.qrels or flags_by_decision(evaluation)):

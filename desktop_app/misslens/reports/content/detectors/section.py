@@ -13,6 +13,7 @@ from misslens.reports.content.detectors.search_ranking import search_ranking_tab
 from misslens.reports.content.detectors.significance import TESTS_LEGEND, paired_test_sentences, paired_tests_table
 from misslens.reports.content.detectors.tables import pair_table, ranking_table
 from misslens.reports.content.document import Block, Figure, Table, Text, TextStyle, build_blocks, heading, note
+from misslens.reports.content.paper.first_page import is_for_a_paper
 from misslens.reports.content.summary_chart import LeadPlot, lead_plot
 from misslens.reports.content.wording import join_sentences
 from misslens.settings.policy_parts import RuleKind
@@ -122,6 +123,9 @@ def _difference_blocks(evaluation: ScoredEvaluation, ranking: Ranking) -> list[B
 def _curves(evaluation: ScoredEvaluation, ranking: Ranking) -> Figure | None:
     counts = ranking.main.outcome.counts
     if not counts.positives or not counts.negatives:
+        return None
+    if is_for_a_paper(evaluation) and not evaluation.settings.costs_are_stated:
+        # That section has their ROC curves.
         return None
     curves = DetectorCurves(evaluation, ranking)
     second_chart = curves.cost if evaluation.settings.costs_are_stated else curves.roc

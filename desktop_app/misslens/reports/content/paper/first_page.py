@@ -1,5 +1,6 @@
 """Page one of a report that has the figures for a paper: the same result, as a clinician says it."""
 
+import re
 from dataclasses import replace
 
 from misslens.evaluation.evaluation import Evaluation
@@ -25,13 +26,24 @@ _MATRIX_WORDS = MatrixWords(
     results=("test positive", "test negative"),
     cells={"tp": "true positive", "fp": "false positive", "fn": "false negative", "tn": "true negative"},
 )
-# The warnings below the table still speak of recall.
+# Other sections still speak of recall.
 _METRIC_TITLES = {
     "Recall (sensitivity)": "Sensitivity (recall)",
     "Precision": "PPV",
     "Negative predictive value": "NPV",
 }
 _ON_VALIDATION = "In this report, “validation data” is the derivation set, on which the cut-off is chosen."
+# Whole phrases, since a single word could be the name of a column or a run.
+_PHRASES = {
+    "Flagging nothing": "Calling every test negative",
+    "at equal alerts": "at equal numbers of positive results",
+    "to raise as many alerts": "to give as many positive results",
+    "to raise no more alerts": "to give no more positive results",
+    "to raise the nearest number of alerts": "to give the nearest number of positive results",
+    "false alarm": "false positive",
+    "recall is": "sensitivity is",
+}
+_PHRASE_OR_QUOTATION = re.compile("|".join(("“[^”]*”", *_PHRASES)))
 _PLOTS_OF_PRECISION = (LeadPlot.PRECISION_RECALL, LeadPlot.DETECTORS)
 
 
@@ -52,8 +64,8 @@ def _reworded(block: Block, evaluation: Evaluation) -> Block:
     match block:
         case Text(style=TextStyle.LEAD) if block.text.startswith("Flag when "):
             return replace(block, text=block.text.replace("Flag", "Test positive", 1))
-        case Text(style=TextStyle.WARNING):
-            return replace(block, text=block.text.replace("Flagging nothing", "Calling every test negative"))
+        case Text() if block.style is not TextStyle.QUOTE:
+            return replace(block, text=_PHRASE_OR_QUOTATION.sub(_clinical_phrase, block.text))
         case Matrix():
             return replace(block, words=_MATRIX_WORDS, metrics=_retitled(block.metrics))
         case Facts():
@@ -62,6 +74,11 @@ def _reworded(block: Block, evaluation: Evaluation) -> Block:
             chart = ThresholdCharts(evaluation, with_compared=False).sensitivity_and_specificity(evaluation)
             return replace(block, charts=(replace(chart, title=validation_cohort(evaluation).titled(chart.title)),))
     return block
+
+
+def _clinical_phrase(match: re.Match[str]) -> str:
+    """What is in quotation marks is the user's, and stays."""
+    return _PHRASES.get(match[0], match[0])
 
 
 def _retitled(metrics: TableSpec) -> TableSpec:
