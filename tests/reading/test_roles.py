@@ -15,8 +15,6 @@ from tests.reading.files import answers, opened_table, read, read_error
         ("y_pred,y_true,y_prob,amount", "y_true", "y_prob"),
         ("predicted_label,Label,Score,amount", "Label", "Score"),
         ("prediction,isFraud,risk,amount", "isFraud", "risk"),
-        ("new_device,fraud,score,amount", "fraud", "score"),
-        ("is_abroad,is_fraud,score,amount", "is_fraud", "score"),
         ("sex,died,p,age", "died", "p"),
         ("flagged,label,real_time_score,amount", "label", "real_time_score"),
         ("flagged,label,hybrid_score,amount", "label", "hybrid_score"),
@@ -34,9 +32,20 @@ def test_a_decision_or_a_trait_is_not_the_label(write, name):
     read_error(path, "is the label?", "--label", kind=Question)
 
 
-@pytest.mark.parametrize("rival", ["chargeback", "confirmed_fraud", "y"])
-def test_two_columns_that_are_named_like_the_label_are_offered_without_the_features(write, rival):
-    path = write(f"fraud,new_device,{rival},score\n1,0,1,0.9\n0,1,0,0.2\n")
+def payments(write, name, is_yes):
+    """One row in twenty is fraud, and most of those score high."""
+    rows = [f"{row % 20 == 0:d},{is_yes(row):d},{(row % 20 == 0) / 2 + row * 37 % 61 / 100}" for row in range(600)]
+    return write("\n".join([f"fraud,{name},score", *rows]))
+
+
+@pytest.mark.parametrize("feature", ["new_device", "is_abroad"])
+def test_a_yes_or_no_feature_is_not_offered_beside_fraud(write, feature):
+    assert read(payments(write, feature, lambda row: row % 7 == 0)).guessed["label"] == "fraud"
+
+
+@pytest.mark.parametrize(("rival", "one_in"), [("chargeback", 7), ("confirmed", 7), ("y", 7), ("bad", 10), ("bad", 99)])
+def test_a_column_that_could_be_the_truth_of_a_decision_named_fraud_is_offered(write, rival, one_in):
+    path = payments(write, rival, lambda row: row % one_in == 0)
     assert answers(read_error(path, kind=Question)) == [{"label": "fraud"}, {"label": rival}]
 
 

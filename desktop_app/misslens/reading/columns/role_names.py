@@ -7,6 +7,7 @@ OUTCOME_WORDS = r"class|y|expected|fraud|disposition|verdict|diagnosis|result|st
 WEAK_LABEL_WORDS = rf"{OUTCOME_WORDS}|is"
 EVENT_NAMES = r"(is)?(fraud|fraudulent|chargeback|spam|phishing)"
 """Whole names, with their words run together, of what detectors are built to find."""
+CONFIRMATION_WORDS = r"confirmed|verified|reported|disputed?|reviewed|human|analyst|manual|real|final"
 JUDGE_WORDS = r"judge|llm|grader"
 CORRECTNESS_WORDS = r"correct|correctly|incorrect|wrong|misclassified|accurate"
 TRAIT_WORDS = r"sex|gender|male|female|split|fold"

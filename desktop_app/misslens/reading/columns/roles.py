@@ -8,12 +8,17 @@ then check a guess against the data.
 
 from collections.abc import Iterable
 
+import numpy as np
+
+from misslens.core.arrays import Mask
 from misslens.core.text import looks_like_date
 from misslens.reading.columns.candidates import Evidence, best_candidates
 from misslens.reading.columns.column_profile import ColumnProfile, profile_columns
 from misslens.reading.columns.id_columns import is_id_like
 from misslens.reading.columns.predicted_labels import columns_with_predictions
+from misslens.reading.columns.relations import NO_CLASS
 from misslens.reading.columns.role_names import (
+    CONFIRMATION_WORDS,
     DECISION_WORDS,
     EVENT_NAMES,
     JUDGE_WORDS,
@@ -36,6 +41,8 @@ _SAMPLE_WEIGHT_NAMES = r"(sample|case|sampling)weights?"
 
 _MOST_LABEL_VALUES = 12
 _MOST_WEAK_LABEL_VALUES = 3
+_LEAST_ROWS_OF_A_FEATURE = 20
+_LEAST_RECALL_OF_A_DECISION = 0.15
 _CELLS_CHECKED_FOR_DATES = 50
 _MOST_COLUMNS_IN_NARROW_TABLE = 5
 
@@ -76,13 +83,24 @@ def label_candidates(table: Table, taken: Iterable[str | None] = (), *, by_name_
 
 def _without_features(candidates: list[ColumnProfile]) -> list[int]:
     """Beside `fraud`, a yes/no column such as `new_device` or `is_abroad` only describes the case."""
-    if any(column.name_is(EVENT_NAMES) for column in candidates):
-        candidates = [column for column in candidates if _is_named_like_a_label(column)]
-    return [column.index for column in candidates]
+    event = next((column for column in candidates if column.name_is(EVENT_NAMES)), None)
+    return [column.index for column in candidates if event is None or not _is_feature(column, event)]
 
 
-def _is_named_like_a_label(column: ColumnProfile) -> bool:
-    return column.name_has(LABEL_WORDS, OUTCOME_WORDS, EVENT_NAMES, JUDGE_WORDS)
+def _is_feature(column: ColumnProfile, event: ColumnProfile) -> bool:
+    """`fraud` may be a model's decision, so neither the name nor the first rows may suggest that this is its truth."""
+    if column.name_has(LABEL_WORDS, OUTCOME_WORDS, EVENT_NAMES, JUDGE_WORDS, CONFIRMATION_WORDS):
+        return False
+    if len(column.values) < 2 or len(event.values) < 2:
+        return False
+    is_event = _is_of_rarest_class(event)[_is_of_rarest_class(column)]
+    return len(is_event) >= _LEAST_ROWS_OF_A_FEATURE and bool(is_event.mean() < _LEAST_RECALL_OF_A_DECISION)
+
+
+def _is_of_rarest_class(column: ColumnProfile) -> Mask:
+    classes, sizes = np.unique(column.classes[column.classes != NO_CLASS], return_counts=True)
+    is_rarest: Mask = column.classes == classes[sizes.argmin()]
+    return is_rarest
 
 
 def could_be_label(column: ColumnProfile) -> bool:
