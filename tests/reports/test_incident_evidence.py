@@ -13,6 +13,7 @@ from misslens.reports.content.example_cards import Examples
 from misslens.reports.content.examples.errors import error_blocks
 from misslens.reports.content.incident_false_alarms import early_alarm_blocks, false_alarm_blocks
 from misslens.reports.content.incident_section import held_out_incident_blocks, incident_blocks
+from misslens.review.identity import row_keys
 from misslens.review.identity.keys import CaseKeys
 from tests.project.scenes import write_csv
 from tests.reports.scenes import open_report
@@ -146,6 +147,19 @@ def test_the_held_out_incidents_without_a_page_are_listed(series):
         ["outage-h2 · h2 · 2025-03-02 09:20:00", "1 h 10 min", "1 h 10 min"],
         ["outage-h3 · h3 · 2025-03-02 09:20:00", "0 s", "never"],
     ]
+
+
+def test_listed_cases_have_their_keys_without_a_digest_of_every_row(series, tmp_path, monkeypatch):
+    alerts = [row for row in series[1] if row[2] >= 0.5]
+    twins = [[host, time.isoformat(), "0.90", *others] for host, time, _, *others in alerts[::3]]
+    path = write_csv(tmp_path / "twins.csv", ["host", "time", "score", "label", "incident", "value"], alerts + twins)
+    with open_report(path, **OPTIONS | {"incident": None, "incident_runs": True}) as report:
+        cases = report.errors_and_reviewed
+        with monkeypatch.context() as patch:
+            patch.delattr(row_keys, "content_digests")
+            listed = [case.key for case in report.cases(cases)]
+        assert listed == CaseKeys(report.loaded).for_listing(list(cases))
+    assert any(key.text.endswith("-2") for key in listed)
 
 
 def test_one_stretch_of_a_series_gives_one_example(series):

@@ -152,8 +152,8 @@ class ReportData:
 
     def cases(self, cases: CaseRefs) -> Iterator[Case]:
         """Describes these cases, fetching a batch of them at a time."""
-        keys = CaseKeys(self.loaded)
         batch_size = max(_CELLS_PER_BATCH // len(self.loaded.columns), _LEAST_CASES_PER_BATCH)
+        keys = CaseKeys(self.loaded, for_one_listing=len(cases) <= batch_size)
         for start in range(0, len(cases), batch_size):
             report_progress(start / len(cases))
             batch = cases.select(slice(start, start + batch_size))

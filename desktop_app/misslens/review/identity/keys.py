@@ -14,6 +14,7 @@ from misslens.review.identity.case_evidence import CaseEvidence
 from misslens.review.identity.incident_keys import INCIDENT_SCHEME, IncidentKeys
 from misslens.review.identity.row_finder import RowFinder
 from misslens.review.identity.row_keys import BY_CONTENT, ContentKey, RowKeys
+from misslens.review.identity.timed_row_keys import TimedRowKeys
 from misslens.review.identity.unscored_keys import UnscoredKeys
 
 _INCIDENT_PREFIX = "incident: "
@@ -35,11 +36,12 @@ def goes_by_content(key: CaseKey) -> bool:
 class CaseKeys:
     """The keys of the rows and incidents of one loaded file."""
 
-    def __init__(self, loaded: LoadedData) -> None:
+    def __init__(self, loaded: LoadedData, *, for_one_listing: bool = False) -> None:
+        """For one listing it prepares less, and so visits the rows at each call."""
         self._table = loaded.table
         self._source = loaded.source
         self._spans = loaded.spans
-        self._row_keys = RowKeys(loaded.table, loaded.settings.id)
+        self._row_keys = TimedRowKeys(loaded) if for_one_listing else RowKeys(loaded.table, loaded.settings.id)
         self._unscored_keys = UnscoredKeys.of(loaded, self._row_keys)
         self._known_rows: dict[CaseKey, CaseRef | None] = loaded.table.cached(("keys", loaded.settings.id), dict)
         """Each row key that was filed or looked up, with None if it names no single row."""

@@ -136,11 +136,16 @@ class RowKeys:
 
     @visits_rows
     def _number_twins(self) -> Ints:
-        is_twin = _is_repeated(self._digests)
-        numbers = np.zeros(len(is_twin), np.int32)
-        if is_twin.any():
-            numbers[is_twin] = occurrence_numbers(self._digests[is_twin]) + 1
-        return numbers
+        return number_twins(self._digests)
+
+
+def number_twins(digests: Ints) -> Ints:
+    """The `ContentKey.twin_number` of rows in file order."""
+    is_twin = _is_repeated(digests)
+    numbers = np.zeros(len(is_twin), np.int32)
+    if is_twin.any():
+        numbers[is_twin] = occurrence_numbers(digests[is_twin]) + 1
+    return numbers
 
 
 def is_among(hashes: Ints, wanted: Ints) -> Mask:
