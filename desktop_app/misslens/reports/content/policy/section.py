@@ -107,10 +107,12 @@ def _change_blocks(evaluation: ScoredEvaluation, change: PolicyChange | None) ->
 
 
 def _changed_incident_blocks(evaluation: ScoredEvaluation, change: PolicyChange) -> list[Block]:
-    table = changed_incidents_table(evaluation.page_change(change))
-    if table is None or not table.size:
+    incidents = evaluation.page_change(change)
+    table = changed_incidents_table(incidents)
+    if incidents is None or table is None or not table.size:
         return []
-    lead = f"{format_count(table.size, 'incident')} would be paged later, or not at all."
+    fate = "later, or not at all" if incidents.lost else "later"
+    lead = f"{format_count(table.size, 'incident')} would be paged {fate}."
     if table.size > _MOST_INCIDENTS:
         return build_blocks(f"{lead} These are the worst {_MOST_INCIDENTS}.", replace(table, size=_MOST_INCIDENTS))
     return build_blocks(lead, table)
