@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 _PAYMENTS = {
     "label": "label",
     "score": "score",
+    "compare": "challenger",
     "positive": "fraud",
     "unknown": "pending",
     "id": "id",
@@ -14,7 +15,7 @@ _PAYMENTS = {
     "cost_fn_column": "amount",
     "cost_unit": "EUR",
 }
-_CONCLUSION = "Flag cash withdrawals from a score of 30, and never flag payments under 15."
+_CONCLUSION = "The model is nearly blind at cash machines. Flag those payments from a score of 20."
 
 
 def capture(camera: Camera) -> None:
@@ -67,10 +68,10 @@ def _export_step(camera: Camera) -> None:
     analyst.page("Review")
     analyst.settle()
     analyst.click("Make it a cause")
-    analyst.change(also_flag="channel=atm and score>=30", never_flag="amount<15")
+    analyst.change(also_flag="channel=atm and score>=20", compare=[])
     analyst.click("Export report")
     dialog = analyst.dialog
-    dialog.form.controls["title"].setText("Card fraud: two new rules")
+    dialog.form.controls["title"].setText("Card fraud: a rule for cash machines")
     dialog.form.controls["conclusion"].setPlainText(_CONCLUSION)
     dialog.pdf.setText("card-payments-report.pdf")
     dialog.folder.setText("card-payments-report")
