@@ -17,9 +17,9 @@ from misslens.evaluation.slices.effective_counts import (
     excess_in_standard_errors,
     sides_by_cluster,
 )
-from misslens.reports.content.group_tables import slices_table
-from misslens.reports.content.slice_findings import weakest_slice, worse_slices
-from misslens.reports.content.summary_misses import missed_facts
+from misslens.reports.content.groups.slice_findings import weakest_slice, worse_slices
+from misslens.reports.content.groups.tables import slices_table
+from misslens.reports.content.summary.misses import missed_facts
 from misslens.reports.writers.json.report import as_json
 from tests.analysis.test_patterns import OPTIONS, conditions, searched
 from tests.evaluation.building import DAY, HOUR, dataset, evaluate

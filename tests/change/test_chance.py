@@ -13,8 +13,8 @@ from misslens.analysis.runs.run_history import RunFigures
 from misslens.evaluation.change.paired_runs import paired_run_differences
 from misslens.evaluation.change.score_shift import measure_shifts
 from misslens.evaluation.metrics.totals import Total, net_interval
+from misslens.reports.content.change.run_history import run_chart
 from misslens.reports.content.change.verdict import change_verdict
-from misslens.reports.content.run_history import run_chart
 from tests.change.scenes import PRICED, ROLES, case_costs, change_between, month, rescored, saved
 from tests.evaluation import building
 from tests.uncertainty import two_runs

@@ -14,8 +14,8 @@ from misslens.core.row_work import row_work
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.reading.loading import load_data
 from misslens.reports.content.change.section import change_blocks, change_verdict_blocks
-from misslens.reports.content.notes_section import provenance_blocks
 from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.sections.notes import provenance_blocks
 from tests.change.scenes import PRICED, case_costs, month, saved
 from tests.shell import split_command
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import misslens
 from misslens.cli.main import main
-from misslens.reports.content.wording import flagging_sentence, threshold_text
+from misslens.reports.content.words.wording import flagging_sentence, threshold_text
 from misslens.settings.parsers import parse_threshold
 from tests.evaluation.building import dataset, evaluate, moved
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from misslens.gui.pages.ids import PageId
 from misslens.gui.pages.review.case_record import CaseRecord
 from misslens.gui.pages.review.queues.queue import NamedText
-from misslens.reports.content.score_format import score_format
+from misslens.reports.content.words.score_format import score_format
 from misslens.settings.threshold_value import FLAG_NOTHING
 from tests.gui import data
 from tests.gui.analyst import LEFT, NO_KEYS, SHIFT

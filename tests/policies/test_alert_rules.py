@@ -7,7 +7,7 @@ import misslens
 from misslens.analysis.analysis import open_analysis
 from misslens.reports.content.policy.headline import leading_verdict
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.wording import account_sentence
+from misslens.reports.content.words.wording import account_sentence
 from misslens.reports.writers.text_report import render_text
 from tests.policies import hosts
 

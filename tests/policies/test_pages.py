@@ -13,7 +13,7 @@ from misslens.evaluation.backtest.alert_rules import AlertRuleChoices
 from misslens.evaluation.backtest.cooldown import paging_rows, series_of_alerts
 from misslens.evaluation.backtest.pages import count_pages
 from misslens.reports.content.charts.timeline_chart import TimelineChart
-from misslens.reports.content.group_tables import incidents_table
+from misslens.reports.content.groups.tables import incidents_table
 from misslens.reports.content.policy.words import duration_as_typed
 from misslens.settings.policy_parts import PolicyParts
 from misslens.settings.settings import Settings

@@ -11,7 +11,7 @@ from pypdf import PdfReader
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.labels.cause_rules import Criterion
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.sections import build_sections
+from misslens.reports.content.sections.outline import build_sections
 from misslens.review.queues import list_cases
 from misslens.review.selection import Selection
 from tests.project.scenes import FIRST_REVIEWER, SECOND_REVIEWER, write_csv

@@ -7,10 +7,12 @@ import pytest
 
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.metrics.catalog import metric_specs
-from misslens.reports.content import comparisons, group_tables, outcome_tables
-from misslens.reports.content.detail_sections import period_blocks
+from misslens.reports.content import comparisons
 from misslens.reports.content.detectors.tables import pair_table
 from misslens.reports.content.document import Figure, Matrix, Table
+from misslens.reports.content.groups import tables as group_tables
+from misslens.reports.content.outcomes import outcome_tables
+from misslens.reports.content.sections.details import period_blocks
 from misslens.reports.writers.pdf.report import render_pdf
 from misslens.reports.writers.text_report import render_text
 from tests.project.scenes import write_csv

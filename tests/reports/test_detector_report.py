@@ -6,12 +6,12 @@ import pytest
 from sklearn.metrics import precision_recall_curve, roc_auc_score
 
 from misslens.reports.content.charts.detector_charts import DetectorCurves
-from misslens.reports.content.detector_names import short_name
 from misslens.reports.content.detectors.section import detector_blocks
 from misslens.reports.content.detectors.significance import brief_tests
 from misslens.reports.content.detectors.verdict import detector_verdict
 from misslens.reports.content.document import Figure, Table, Text
-from misslens.reports.content.sections import build_sections
+from misslens.reports.content.sections.outline import build_sections
+from misslens.reports.content.words.detector_names import short_name
 from misslens.reports.writers.pdf.report import render_pdf
 from tests.reports.scenes import Pdf, open_report
 

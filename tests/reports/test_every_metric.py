@@ -11,7 +11,7 @@ import misslens
 from misslens.evaluation.data.counts import Counts
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.reports.content.charts.period_charts import period_chart
-from misslens.reports.content.metric_tables import value_text
+from misslens.reports.content.outcomes.metric_tables import value_text
 from misslens.reports.writers.export import export_report
 from misslens.reports.writers.pdf.report import render_pdf
 from misslens.reports.writers.text_report import render_text

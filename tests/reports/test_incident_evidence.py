@@ -6,13 +6,13 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from misslens.reports.content import incident_false_alarms
 from misslens.reports.content.detectors.tables import pair_table
 from misslens.reports.content.document import Figure, Table, Text
 from misslens.reports.content.example_cards import Examples
 from misslens.reports.content.examples.errors import error_blocks
-from misslens.reports.content.incident_false_alarms import early_alarm_blocks, false_alarm_blocks
-from misslens.reports.content.incident_section import held_out_incident_blocks, incident_blocks
+from misslens.reports.content.incidents import false_alarms as incident_false_alarms
+from misslens.reports.content.incidents.false_alarms import early_alarm_blocks, false_alarm_blocks
+from misslens.reports.content.incidents.section import held_out_incident_blocks, incident_blocks
 from misslens.review.identity import row_keys
 from misslens.review.identity.keys import CaseKeys
 from tests.project.scenes import write_csv

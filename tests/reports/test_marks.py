@@ -7,8 +7,8 @@ import misslens
 from misslens.analysis.analysis import open_analysis
 from misslens.reports.content.change.tables import why_note, why_table
 from misslens.reports.content.document import Text
-from misslens.reports.content.group_tables import slices_note
-from misslens.reports.content.threshold_section import further_metrics_blocks
+from misslens.reports.content.groups.tables import slices_note
+from misslens.reports.content.sections.thresholds import further_metrics_blocks
 
 MARKS = ("† Clearly worse", "* Fewer than 30", "Undefined: no positives")
 

@@ -20,8 +20,8 @@ from misslens.reports.content.paper.cohorts import cohorts_of
 from misslens.reports.content.paper.flow import flow_chart
 from misslens.reports.content.paper.footnote import footnote
 from misslens.reports.content.paper.section import paper_subsections
-from misslens.reports.content.sections import build_sections
-from misslens.reports.content.threshold_section import further_metrics_blocks
+from misslens.reports.content.sections.outline import build_sections
+from misslens.reports.content.sections.thresholds import further_metrics_blocks
 from misslens.reports.writers.csv.paper import diagnostic_accuracy_table
 from misslens.reports.writers.plots import plot_image
 from misslens.settings.report_sections import OPTIONAL_SECTIONS

@@ -9,9 +9,9 @@ import typst
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.reports.content.document import Figure
-from misslens.reports.content.sections import build_sections
-from misslens.reports.content.summary_trust import LAPSED_AUDIT
-from misslens.reports.content.wording import printable
+from misslens.reports.content.sections.outline import build_sections
+from misslens.reports.content.summary.trust import LAPSED_AUDIT
+from misslens.reports.content.words.wording import printable
 from misslens.reports.writers.json.report import as_json
 from misslens.reports.writers.pdf.fonts import fonts_for
 from misslens.reports.writers.pdf.report import render_pdf

@@ -4,7 +4,7 @@ import pytest
 
 from misslens.analysis.gate.cases import cases_behind
 from misslens.reports.content.document import Matrix, Table, Text
-from misslens.reports.content.sections import build_sections
+from misslens.reports.content.sections.outline import build_sections
 from misslens.review.queues import list_cases
 from misslens.review.selection import QueueKind
 from tests.evaluation import search_oracle as oracle

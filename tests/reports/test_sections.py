@@ -7,8 +7,8 @@ import pytest
 
 from misslens.core.errors import InputError
 from misslens.reports.content.document import Facts, Figure, Matrix, Table, Text, TextStyle
-from misslens.reports.content.sections import build_sections, possible_sections
-from misslens.reports.content.summary_page import summary_blocks
+from misslens.reports.content.sections.outline import build_sections, possible_sections
+from misslens.reports.content.summary.page import summary_blocks
 from misslens.reports.writers.gate import with_gate
 from misslens.settings.settings import SPECS
 from tests.project.scenes import write_csv

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from misslens.reports.content.document import Facts, Text
-from misslens.reports.content.sections import build_sections
+from misslens.reports.content.sections.outline import build_sections
 from misslens.reports.writers.text_report import render_text
 from tests.reports.scenes import open_report
 

@@ -11,7 +11,7 @@ from misslens.analysis.explaining.case_differences import profile_cases
 from misslens.analysis.explaining.telling_columns import evidence_by_column, telling_columns
 from misslens.core.row_work import row_work
 from misslens.evaluation.data.case_ref import CaseRef
-from misslens.reports.content.difference_table import difference_sentence, difference_table
+from misslens.reports.content.errors.difference_table import difference_sentence, difference_table
 from tests.evaluation.simulations import bursty_series
 
 ROLES = {"label": "label", "score": "score", "threshold": 0.5}

@@ -17,8 +17,8 @@ from misslens.evaluation.thresholds.cost import CostModel
 from misslens.evaluation.thresholds.cost_parts import cost_parts
 from misslens.evaluation.thresholds.expected_cost import cost_at, cost_band, cost_of_counts
 from misslens.evaluation.thresholds.sweep import Sweep
-from misslens.reports.content.as_cheap import as_cheap_sentence
-from misslens.reports.content.intervals import brief_cost_range, cost_range
+from misslens.reports.content.words.as_cheap import as_cheap_sentence
+from misslens.reports.content.words.intervals import brief_cost_range, cost_range
 from tests.evaluation.building import binormal, dataset, evaluate, reviewed
 from tests.policies.evaluating import evaluate_arrays
 from tests.policies.scenarios import COMBINATIONS_THAT_FLAG, random_scenario

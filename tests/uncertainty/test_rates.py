@@ -17,7 +17,7 @@ from misslens.evaluation.metrics.interval_arithmetic import independent_differen
 from misslens.evaluation.metrics.intervals import Z
 from misslens.evaluation.metrics.measured import Metrics
 from misslens.evaluation.metrics.shares import Side, share_interval
-from misslens.reports.content.intervals import ROUGH_NOTE
+from misslens.reports.content.words.intervals import ROUGH_NOTE
 from tests.analysis.test_classes import classified
 from tests.uncertainty.test_spread import GROUPS, SIZE, random_cases
 

@@ -23,7 +23,7 @@ from misslens.project.store import Project
 from misslens.reading.inputs import Inputs
 from misslens.reading.locations import location_of
 from misslens.reading.sources import DataSource, as_source
-from misslens.reports.content.causes import tagged_sentence
+from misslens.reports.content.errors.causes import tagged_sentence
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.export import export_review_sheet, write_review_sheet
 from misslens.reports.writers.labelled_rows import LabelledRows

@@ -20,12 +20,12 @@ from misslens.project.runs import Run
 from misslens.project.store import Project
 from misslens.project.stored_paths import path_exists
 from misslens.reading.inputs import Inputs
+from misslens.reports.content.change.run_history import run_remarks
 from misslens.reports.content.change.section import change_verdict_blocks
-from misslens.reports.content.cost_wording import cost_text, total_cost
 from misslens.reports.content.document import Text
-from misslens.reports.content.run_history import run_remarks
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import printable
+from misslens.reports.content.words.cost_wording import cost_text, total_cost
+from misslens.reports.content.words.wording import printable
 from misslens.reports.writers.text_report import aligned_lines
 from misslens.settings.settings import Settings
 

@@ -26,7 +26,7 @@ def say(text: str, *, aside: bool = False) -> None:
     stream = sys.stderr if aside else sys.stdout
     clear_waiting_line()
     if aside:
-        from misslens.reports.content.wording import printable
+        from misslens.reports.content.words.wording import printable
 
         text = printable(text)
     try:

@@ -11,7 +11,7 @@ from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from misslens.reports.content.document import Figure
 from misslens.reports.content.policy.review_charts import capacity_chart, load_chart
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.sections import build_sections
+from misslens.reports.content.sections.outline import build_sections
 from misslens.reports.writers.text_report import render_text
 from misslens.settings.settings import Settings
 

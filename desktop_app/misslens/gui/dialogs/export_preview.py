@@ -124,7 +124,7 @@ class ExportPreview(QWidget):
 
 
 def _find_sections(wanted: PagesWanted) -> list[SectionName]:
-    from misslens.reports.content.sections import possible_sections
+    from misslens.reports.content.sections.outline import possible_sections
 
     return possible_sections(wanted.draft.version(wanted.wording, with_cases=wanted.with_cases))
 

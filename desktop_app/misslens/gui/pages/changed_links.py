@@ -12,7 +12,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import is_dragging
 from misslens.gui.widgets.flow import Flow
-from misslens.reports.content.wording import PENDING
+from misslens.reports.content.words.wording import PENDING
 from misslens.review.selection import QUEUE_TITLES, QueueKind, Selection
 
 _QUEUES = (QueueKind.NEWLY_CAUGHT, QueueKind.NEWLY_MISSED, QueueKind.NEW_FALSE_ALARMS, QueueKind.SPARED_FALSE_ALARMS)

@@ -21,7 +21,7 @@ from misslens.gui.widgets.controls import Picker
 from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.charts.delay_charts import detected_chart, trade_chart
-from misslens.reports.content.group_tables import incidents_table
+from misslens.reports.content.groups.tables import incidents_table
 from misslens.reports.content.headline_figures import incident_figures, page_figures
 from misslens.review.selection import Selection
 

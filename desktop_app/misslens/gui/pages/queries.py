@@ -21,9 +21,9 @@ from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import CARD_GAP, card
 from misslens.gui.widgets.controls import Entry, Picker, box, button, column, label, menu_text, row
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.group_tables import queries_table
+from misslens.reports.content.groups.search_runs import pair_title, with_texts
+from misslens.reports.content.groups.tables import queries_table
 from misslens.reports.content.headline_figures import query_figures
-from misslens.reports.content.search_runs import pair_title, with_texts
 from misslens.reports.content.table_spec import TableSpec
 from misslens.review.content.search_texts import SearchTexts
 from misslens.review.selection import QueueKind, Selection

@@ -16,8 +16,8 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CARD_GAP, card, card_splitter
 from misslens.gui.widgets.controls import Picker, column, label
 from misslens.reading.loading import LoadedData
-from misslens.reports.content import search_runs
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.groups import search_runs
+from misslens.reports.content.words.wording import join_sentences
 from misslens.review.content.moved_documents import Move, MovedDocument, QueryDocuments, SearchSide, search_sides
 from misslens.review.content.search_texts import SearchTexts, document_lines
 from misslens.review.selection import QueueKind, Selection

@@ -14,15 +14,17 @@ from misslens.gui.widgets.cards import CARD_GAP, CHART_PADDING, PAGE_MARGIN, Car
 from misslens.gui.widgets.changing_words import ChangingWords
 from misslens.gui.widgets.controls import Picker, box, column, row, tooltip_text
 from misslens.gui.widgets.table.view import TableView
-from misslens.reports.content import cost_wording, findings, outcome_tables, wording
-from misslens.reports.content.as_cheap import as_cheap_hint
+from misslens.reports.content import findings
 from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
-from misslens.reports.content.guarantee import guarantee_sentence
+from misslens.reports.content.outcomes import outcome_tables
 from misslens.reports.content.paper.cohorts import suits_a_paper, validation_cohort
 from misslens.reports.content.paper.flow import flow_chart, has_flow
 from misslens.reports.content.paper.roc import has_roc, roc_chart
 from misslens.reports.content.policy.deciders import areas_sentence
+from misslens.reports.content.words import cost_wording, wording
+from misslens.reports.content.words.as_cheap import as_cheap_hint
+from misslens.reports.content.words.guarantee import guarantee_sentence
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 _UPPER_AND_LOWER_SHARES = (57, 43)

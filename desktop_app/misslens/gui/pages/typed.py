@@ -26,8 +26,8 @@ from misslens.gui.widgets.controls import (
     with_accessible_name,
 )
 from misslens.reports.content import findings
-from misslens.reports.content.intervals import explain_interval
-from misslens.reports.content.metric_tables import explain_metric
+from misslens.reports.content.outcomes.metric_tables import explain_metric
+from misslens.reports.content.words.intervals import explain_interval
 
 _PARAGRAPH_SPACING = 14
 _EXPLAINED = "Explained"

@@ -11,7 +11,7 @@ from misslens.gui.state.changes import Reply
 from misslens.gui.state.history import ReviewStep
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
-from misslens.reports.content.causes import tagged_sentence
+from misslens.reports.content.errors.causes import tagged_sentence
 from misslens.review.cause_names import cause_spelled_like, name_after, unused_name
 from misslens.review.index import ReviewIndex
 from misslens.review.search import check_is_no_misspelt_condition, search_as_condition

@@ -7,7 +7,7 @@ from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.rules import DEFAULT_FOR_PROBABILITIES
 from misslens.gui.state.workspace import Workspace
-from misslens.reports.content.wording import threshold_text
+from misslens.reports.content.words.wording import threshold_text
 
 
 def move_threshold(workspace: Workspace, cutoff: float, gesture: str | None = None) -> None:

@@ -10,9 +10,9 @@ from misslens.evaluation.class_matrix import ClassMatrix, Confusion
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.document import Block, Table, Text, TextStyle, build_blocks, heading, note
-from misslens.reports.content.metric_tables import UNDEFINED, interval_text, title_in_sentence
+from misslens.reports.content.outcomes.metric_tables import UNDEFINED, interval_text, title_in_sentence
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
-from misslens.reports.content.wording import flagger_name, join_sentences
+from misslens.reports.content.words.wording import flagger_name, join_sentences
 
 MOST_CLASSES_AT_A_GLANCE = 20
 """With more, the largest confusions come before the matrix, and the most missed classes before the others."""

@@ -8,11 +8,12 @@ from misslens.evaluation.change.outcome_differences import OutcomeDifferences
 from misslens.evaluation.metrics.significance import sure_sign
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.reports.content import findings, outcome_tables
-from misslens.reports.content.intervals import range_text
+from misslens.reports.content import findings
+from misslens.reports.content.outcomes import outcome_tables
 from misslens.reports.content.policy.evidence_table import evidence_table
 from misslens.reports.content.policy.headline import leading_verdict
 from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.words.intervals import range_text
 
 _HELD_OUT_RATES = ("recall", "precision")
 

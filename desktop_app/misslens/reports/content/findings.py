@@ -15,10 +15,10 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.warnings.result_warnings import baseline_warnings
-from misslens.reports.content.cost_wording import cost_text
-from misslens.reports.content.intervals import rounded_outwards
 from misslens.reports.content.policy.words import policy_line
-from misslens.reports.content.wording import how_chosen, join_sentences, proposal_name, threshold_text
+from misslens.reports.content.words.cost_wording import cost_text
+from misslens.reports.content.words.intervals import rounded_outwards
+from misslens.reports.content.words.wording import how_chosen, join_sentences, proposal_name, threshold_text
 
 
 def baseline(evaluation: Evaluation) -> str:

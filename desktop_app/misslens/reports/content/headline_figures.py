@@ -8,7 +8,7 @@ from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG
 from misslens.reports.content.policy.paging import cooldown_losses
-from misslens.reports.content.wording import PENDING
+from misslens.reports.content.words.wording import PENDING
 from misslens.review.selection import QueueKind
 
 _ROOM_FOR_DELAYS = 31

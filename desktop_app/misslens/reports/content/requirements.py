@@ -14,10 +14,10 @@ from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.warnings.dropped_cases import dropped_case_warnings
-from misslens.reports.content.detector_names import quoted_name
 from misslens.reports.content.document import Block, Table, Text, TextStyle, build_blocks
-from misslens.reports.content.metric_tables import UNDEFINED
+from misslens.reports.content.outcomes.metric_tables import UNDEFINED
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
+from misslens.reports.content.words.detector_names import quoted_name
 from misslens.review.detector_queues import selected_detector
 from misslens.review.selection import QueueKind
 from misslens.settings.requirement import Requirement

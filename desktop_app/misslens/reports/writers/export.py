@@ -21,9 +21,9 @@ from misslens.evaluation.labels.case_review import FINDINGS, VERDICTS
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.project.atomic import atomic_write, atomic_writes, check_can_replace, explaining_os_errors
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.counted_rows import unlisted_sentence
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.counted_rows import unlisted_sentence
+from misslens.reports.content.words.wording import join_sentences
 from misslens.reports.writers.csv.cases import review_sheet
 from misslens.reports.writers.csv.cells import CsvTable
 from misslens.reports.writers.csv.manifest import MANIFEST_NAME, SQL_NAME, build_manifest, find_stale_files

@@ -5,12 +5,12 @@ from html import escape
 
 from misslens.core.formatting import format_amount
 from misslens.reports.content.document import Block, Facts, Matrix, Table, Text, TextStyle, note
-from misslens.reports.content.intervals import ROUGH_NOTE
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.rough_note import has_rough_interval
-from misslens.reports.content.summary_page import summary_blocks
+from misslens.reports.content.sections.rough_note import has_rough_interval
+from misslens.reports.content.summary.page import summary_blocks
 from misslens.reports.content.table_spec import ColumnKind, TableSpec
-from misslens.reports.content.wording import printable
+from misslens.reports.content.words.intervals import ROUGH_NOTE
+from misslens.reports.content.words.wording import printable
 
 _LINE = "1px solid rgba(128,128,128,.35)"
 _CELL = f"padding:.2em .7em;border:0;border-bottom:{_LINE};font-variant-numeric:tabular-nums"

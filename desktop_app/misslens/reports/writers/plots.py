@@ -13,7 +13,7 @@ from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.document import Figure
 from misslens.reports.content.example_cards import Examples
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.sections import build_sections
+from misslens.reports.content.sections.outline import build_sections
 from misslens.reports.writers.pdf.matplotlib_setup import import_matplotlib
 
 if TYPE_CHECKING:

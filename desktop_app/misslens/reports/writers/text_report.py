@@ -9,9 +9,9 @@ from misslens.core.text import shortened
 from misslens.reports.content.document import Block, Facts, Matrix, Section, Subsection, Table, Text, TextStyle
 from misslens.reports.content.example_cards import Examples
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.sections import build_sections
+from misslens.reports.content.sections.outline import build_sections
 from misslens.reports.content.table_spec import ColumnKind, TableSpec
-from misslens.reports.content.wording import printable
+from misslens.reports.content.words.wording import printable
 from misslens.reports.writers.gate import with_gate
 
 _LINE_WIDTH = 100

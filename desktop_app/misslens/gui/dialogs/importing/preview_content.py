@@ -7,9 +7,9 @@ from misslens.core.formatting import format_amount, quoted_list
 from misslens.evaluation.scored_evaluation import evaluate_data
 from misslens.reading.engine.table import Table
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.counted_rows import fetched_sentence
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import account_sentence, join_sentences
+from misslens.reports.content.words.counted_rows import fetched_sentence
+from misslens.reports.content.words.wording import account_sentence, join_sentences
 from misslens.settings.kinds import FileNames
 from misslens.settings.settings import Settings
 

@@ -37,12 +37,12 @@ from misslens.gui.widgets.controls import (
     row,
 )
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.counted_rows import counting_invitation
-from misslens.reports.content.group_tables import order_note, slices_note, slices_table
-from misslens.reports.content.intervals import ROUGH_MARK
-from misslens.reports.content.metric_tables import count_metrics_or_default
-from misslens.reports.content.slice_findings import weakest_slice
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.groups.slice_findings import weakest_slice
+from misslens.reports.content.groups.tables import order_note, slices_note, slices_table
+from misslens.reports.content.outcomes.metric_tables import count_metrics_or_default
+from misslens.reports.content.words.counted_rows import counting_invitation
+from misslens.reports.content.words.intervals import ROUGH_MARK
+from misslens.reports.content.words.wording import join_sentences
 from misslens.settings.conditions import add_conditions
 from misslens.settings.settings import Settings
 

@@ -20,8 +20,8 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CHART_PADDING, card, card_splitter
 from misslens.gui.widgets.controls import Picker, box, column, elided_label, row
 from misslens.reports.content.charts.period_charts import opening_measure, period_chart, period_measures
-from misslens.reports.content.counted_rows import counting_invitation
-from misslens.reports.content.group_tables import periods_note, periods_table
+from misslens.reports.content.groups.tables import periods_note, periods_table
+from misslens.reports.content.words.counted_rows import counting_invitation
 from misslens.settings.settings import choices_of
 
 _NO_TIME_COLUMN = "To see how the result drifts, MissLens needs a column of dates or times."

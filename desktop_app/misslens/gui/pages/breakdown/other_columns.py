@@ -17,7 +17,7 @@ from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import divider
 from misslens.gui.widgets.controls import ElidedLabel, clear_layout, column, elided_label, label, menu_text, row
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.slice_findings import weakest_slice
+from misslens.reports.content.groups.slice_findings import weakest_slice
 
 _MAX_NAME_LENGTH = 26
 _MOST_ROWS_FOR_FINDINGS = 2_000_000

@@ -16,8 +16,8 @@ from misslens.gui.state import policy
 from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import column, label, ok_and_cancel, row, with_accessible_name
-from misslens.reports.content import wording
 from misslens.reports.content.policy.parts_table import RULE_TITLES
+from misslens.reports.content.words import wording
 from misslens.settings.policy_parts import FlagRule, RuleKind
 from misslens.settings.settings import Settings
 

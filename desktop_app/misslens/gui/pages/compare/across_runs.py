@@ -6,7 +6,7 @@ from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.compare.change.run_history import RunHistory
 from misslens.gui.pages.compare.source import Source
 from misslens.gui.state.workspace import Workspace
-from misslens.reports.content.run_history import JUDGED_ALIKE
+from misslens.reports.content.change.run_history import JUDGED_ALIKE
 
 
 class AcrossRuns(Source):

@@ -16,7 +16,7 @@ from misslens.reports.content import comparisons
 from misslens.reports.content.comparisons import Comparison
 from misslens.reports.content.policy.headline import leading_verdict
 from misslens.reports.content.policy.words import policy_line, policy_text
-from misslens.reports.content.wording import proposal_name, threshold_text
+from misslens.reports.content.words.wording import proposal_name, threshold_text
 
 _MAX_POLICY_LENGTH = 180
 

@@ -8,8 +8,8 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import Entry, Picker, elided_label, label, menu_text, row
-from misslens.reports.content.detector_names import own_threshold_text, quoted_name
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.detector_names import own_threshold_text, quoted_name
+from misslens.reports.content.words.wording import join_sentences
 
 _DIRECTIONS = {"high": "high scores", "low": "low scores"}
 _MAX_NAME_LENGTH = 24

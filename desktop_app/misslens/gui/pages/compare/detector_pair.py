@@ -23,12 +23,12 @@ from misslens.gui.widgets.controls import Picker, column, label, menu_text, tool
 from misslens.gui.widgets.flow import Flow
 from misslens.gui.widgets.table.view import TableView
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.detector_names import quoted_name
 from misslens.reports.content.detectors.group_tables import differences_table
 from misslens.reports.content.detectors.significance import brief_tests, paired_test_sentences
 from misslens.reports.content.detectors.tables import DetectorQueue, pair_table
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import PENDING
+from misslens.reports.content.words.detector_names import quoted_name
+from misslens.reports.content.words.wording import PENDING
 from misslens.review.selection import QueueKind, Selection
 
 _MAX_NAME_LENGTH = 24

@@ -13,7 +13,7 @@ from misslens.gui.widgets.controls import Picker, box, row
 from misslens.reports.content.comparisons import Comparison
 from misslens.reports.content.detectors.tables import ranking_table
 from misslens.reports.content.detectors.verdict import detector_verdict, terms_sentences
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.wording import join_sentences
 from misslens.settings.settings import Settings
 
 _LEAST_COST = "least cost"

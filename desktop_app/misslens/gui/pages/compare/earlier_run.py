@@ -24,7 +24,7 @@ from misslens.reports.content.change.section import proposal_sentence
 from misslens.reports.content.change.verdict import change_verdict
 from misslens.reports.content.comparisons import Comparison
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.wording import join_sentences
 from misslens.review.selection import Selection
 
 _MOST_ROWS = 24

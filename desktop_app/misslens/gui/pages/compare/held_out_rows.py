@@ -12,8 +12,8 @@ from misslens.gui.widgets.buttons import primary_button
 from misslens.gui.widgets.controls import button
 from misslens.reports.content import comparisons
 from misslens.reports.content.comparisons import Comparison
-from misslens.reports.content.outcome_tables import unrevealed_held_out_table
-from misslens.reports.content.wording import proposal_name
+from misslens.reports.content.outcomes.outcome_tables import unrevealed_held_out_table
+from misslens.reports.content.words.wording import proposal_name
 from misslens.settings.settings import HELD_OUT_SOURCES
 
 _HELD_OUT_SHARE = 0.3

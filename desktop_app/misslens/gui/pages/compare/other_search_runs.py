@@ -13,10 +13,10 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import card
 from misslens.gui.widgets.controls import label, row
-from misslens.reports.content import search_runs
 from misslens.reports.content.comparisons import Comparison
 from misslens.reports.content.detectors.search_ranking import differences_by_name, search_ranking_table
-from misslens.reports.content.wording import as_sentence, join_sentences
+from misslens.reports.content.groups import search_runs
+from misslens.reports.content.words.wording import as_sentence, join_sentences
 
 _MEASURES_IN_SIGHT = 8
 

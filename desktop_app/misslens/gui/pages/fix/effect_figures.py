@@ -20,7 +20,7 @@ from misslens.gui.widgets.controls import popup_menu, row
 from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.gui.widgets.theme import colour
 from misslens.reports.content.policy.parts_table import FIGURE_TITLES, part_name
-from misslens.reports.content.wording import CELL_TITLES, threshold_text
+from misslens.reports.content.words.wording import CELL_TITLES, threshold_text
 from misslens.review.selection import Selection
 
 FIGURE_GAP = 12

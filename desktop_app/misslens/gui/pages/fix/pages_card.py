@@ -30,7 +30,7 @@ from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import box, clear_layout, column, elided_label, menu_text, row
 from misslens.gui.widgets.question import QuestionBox
-from misslens.reports.content.incident_false_alarms import early_alarms_sentence
+from misslens.reports.content.incidents.false_alarms import early_alarms_sentence
 from misslens.reports.content.policy import paging
 from misslens.reports.content.policy.words import duration_as_typed
 from misslens.review.selection import Selection

@@ -33,9 +33,9 @@ from misslens.gui.widgets.controls import box, button, column, label, row
 from misslens.gui.widgets.flow import Flow
 from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.cost_wording import COST_INVITATION
 from misslens.reports.content.policy.parts_table import FIGURE_TITLES, PART_TITLES, change_texts, threshold_description
-from misslens.reports.content.wording import PENDING
+from misslens.reports.content.words.cost_wording import COST_INVITATION
+from misslens.reports.content.words.wording import PENDING
 from misslens.settings.every_row import NEED_EVERY_ROW
 from misslens.settings.policy_parts import all_rules
 

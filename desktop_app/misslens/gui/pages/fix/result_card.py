@@ -27,7 +27,7 @@ from misslens.reports.content.policy.headline import is_led_by_cross_validation,
 from misslens.reports.content.policy.verdict import Verdict, is_unchanged
 from misslens.reports.content.policy.words import policy_line
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.wording import join_sentences
 from misslens.review.selection import Selection
 
 _VERDICT_SCALE = 1.25

@@ -25,7 +25,7 @@ from misslens.reports.content.policy.review_bands import (
     worth_sentence,
 )
 from misslens.reports.content.policy.review_charts import capacity_chart, load_chart
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.wording import join_sentences
 from misslens.review.selection import Selection
 
 _PATIENCE_MS = 300

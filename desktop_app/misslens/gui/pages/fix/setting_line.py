@@ -15,8 +15,8 @@ from misslens.gui.pages.fix.policy_line import LINE_GAP, PolicyLine, title_width
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import Entry, Picker, elided_label, label, row, tooltip_text
 from misslens.reading.loading import LoadedData
-from misslens.reports.content import wording
 from misslens.reports.content.policy.parts_table import PART_TITLES
+from misslens.reports.content.words import wording
 from misslens.settings.current_policy import TIMED_PARTS
 from misslens.settings.settings import Settings
 

@@ -30,7 +30,7 @@ from misslens.reports.content.policy.suggested_rules import (
     protected_remark,
     threshold_advice,
 )
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.wording import join_sentences
 
 _TITLE = "Suggested rules"
 _SMALL = 0.92

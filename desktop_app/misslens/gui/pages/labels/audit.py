@@ -16,7 +16,7 @@ from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import box, button, row, with_accessible_name
 from misslens.project.records import Event
 from misslens.reports.content import findings
-from misslens.reports.content.group_tables import audit_table
+from misslens.reports.content.groups.tables import audit_table
 from misslens.review.selection import Selection
 from misslens.settings.every_row import AUDIT_DRAWS, needs_every_row
 

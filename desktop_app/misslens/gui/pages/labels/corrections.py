@@ -10,9 +10,10 @@ from misslens.gui.dialogs.review_exchange import write_labels
 from misslens.gui.pages.labels.finding_card import Finding, FindingCard
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import button, tooltip_text
-from misslens.reports.content import findings, outcome_tables
-from misslens.reports.content.rough_note import rough_note_of
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content import findings
+from misslens.reports.content.outcomes import outcome_tables
+from misslens.reports.content.sections.rough_note import rough_note_of
+from misslens.reports.content.words.wording import join_sentences
 from misslens.review.selection import QueueKind, Selection
 from misslens.settings.settings import SPECS
 

@@ -11,8 +11,8 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import button
 from misslens.reading.guessing.arrival_column import guess_label_time
-from misslens.reports.content import label_maturity
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.labels import maturity as label_maturity
+from misslens.reports.content.words.wording import join_sentences
 
 
 class MaturityCard(FindingCard):

@@ -19,9 +19,10 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import CARD_GAP, card
 from misslens.gui.widgets.controls import box, button, column, row, scrolling
-from misslens.reports.content import findings, outcome_tables
+from misslens.reports.content import findings
+from misslens.reports.content.outcomes import outcome_tables
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
-from misslens.reports.content.wording import account_sentence, join_sentences
+from misslens.reports.content.words.wording import account_sentence, join_sentences
 from misslens.review.identity.keys import key_text
 from misslens.review.selection import QueueKind, Selection
 

@@ -11,11 +11,11 @@ from misslens.evaluation.labels.corrections import NewLabel
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.review.decision_wording import decision_sentence, overruling_sentence
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.policy.deciders import review_word
 from misslens.reports.content.policy.paging import earlier_page_sentence, first_page_sentence
-from misslens.reports.content.score_format import has_graded_scores
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.cost_wording import cost_text
+from misslens.reports.content.words.score_format import has_graded_scores
+from misslens.reports.content.words.wording import join_sentences
 from misslens.review.case_rows import CaseOutcome, case_outcomes
 
 _USUAL_DETECTIONS = ("in time", "below threshold")

@@ -6,8 +6,8 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.review.case_wording import CaseWording
-from misslens.reports.content.detector_names import quoted_name
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.detector_names import quoted_name
+from misslens.reports.content.words.wording import join_sentences
 from misslens.review.case_rows import cell_at
 from misslens.review.detector_queues import own_score, selected_detector
 from misslens.review.selection import Selection

@@ -13,7 +13,11 @@ from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import column, elided_label
 from misslens.gui.widgets.table.view import TableView
-from misslens.reports.content.difference_table import difference_sentence, difference_table, no_difference_sentence
+from misslens.reports.content.errors.difference_table import (
+    difference_sentence,
+    difference_table,
+    no_difference_sentence,
+)
 
 
 class Differences(QWidget):

@@ -12,7 +12,7 @@ from misslens.gui.widgets.controls import (
     menu_text,
     tooltip_text,
 )
-from misslens.reports.content import wording
+from misslens.reports.content.words import wording
 from misslens.settings.settings import Settings, choices_of
 from misslens.settings.threshold_value import FLAG_NOTHING
 

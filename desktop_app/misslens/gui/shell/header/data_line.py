@@ -4,7 +4,7 @@ from misslens.core.formatting import format_amount, format_count, format_percent
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content import wording
+from misslens.reports.content.words import wording
 
 _LONGEST_CLASS_NAME = 24
 

@@ -13,7 +13,7 @@ from misslens.gui.widgets.controls import (
     menu_text,
     row,
 )
-from misslens.reports.content import wording
+from misslens.reports.content.words import wording
 from misslens.settings.settings import Settings
 
 _MAX_FILTER_BUTTONS = 3

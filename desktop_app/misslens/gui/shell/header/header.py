@@ -38,8 +38,8 @@ from misslens.gui.widgets.controls import (
     row,
     tooltip_text,
 )
-from misslens.reports.content import wording
-from misslens.reports.content.counted_rows import counted_paragraph, counted_phrase
+from misslens.reports.content.words import wording
+from misslens.reports.content.words.counted_rows import counted_paragraph, counted_phrase
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING
 

@@ -18,7 +18,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.controls import Picker, tooltip_text
 from misslens.reports.content.policy.verdict import is_unchanged
 from misslens.reports.content.policy.words import policy_text
-from misslens.reports.content.wording import compared_threshold_text, flags_predicted_class
+from misslens.reports.content.words.wording import compared_threshold_text, flags_predicted_class
 from misslens.settings.spec import Stage
 
 _MAX_PINNED_LENGTH = 10

@@ -14,9 +14,10 @@ from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.changing_words import ChangingWords
 from misslens.gui.widgets.controls import Entry, box, elided_label, label, menu_text, row, tooltip_text
 from misslens.gui.widgets.fonts import with_tabular_figures
-from misslens.reports.content import cost_wording, findings, wording
-from misslens.reports.content.intervals import brief_cost_range, cost_range, explain_interval
+from misslens.reports.content import findings
 from misslens.reports.content.policy import blocked_money
+from misslens.reports.content.words import cost_wording, wording
+from misslens.reports.content.words.intervals import brief_cost_range, cost_range, explain_interval
 from misslens.review.selection import QueueKind, Selection
 from misslens.settings.own_cost import OwnCost, options_for_price
 from misslens.settings.settings import Settings

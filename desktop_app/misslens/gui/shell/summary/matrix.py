@@ -23,7 +23,7 @@ from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import box, column, elided_label, label, row
 from misslens.reports.content import findings
 from misslens.reports.content.charts.chart import short_number
-from misslens.reports.content.wording import CELL_TITLES, class_names
+from misslens.reports.content.words.wording import CELL_TITLES, class_names
 from misslens.review.selection import Selection
 
 _WIDEST_TOTAL = "000,000"

@@ -10,7 +10,7 @@ from misslens.gui.widgets.controls import Entry, scaled_font
 from misslens.gui.widgets.fonts import with_tabular_figures
 from misslens.gui.widgets.shapes import draw_box
 from misslens.gui.widgets.theme import colour, tint
-from misslens.reports.content.wording import CELL_TITLES
+from misslens.reports.content.words.wording import CELL_TITLES
 
 _COUNT_SCALE = 1.75
 _NAME_SCALE = 0.93

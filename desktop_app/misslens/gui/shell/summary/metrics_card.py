@@ -12,10 +12,10 @@ from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import elided_label, row
 from misslens.gui.widgets.table.painting import PADDING
 from misslens.gui.widgets.table.view import TableView
-from misslens.reports.content import wording
-from misslens.reports.content.intervals import ROUGH_MARK, explain_interval
-from misslens.reports.content.metric_tables import explain_metric, metrics_table
+from misslens.reports.content.outcomes.metric_tables import explain_metric, metrics_table
 from misslens.reports.content.table_spec import TableSpec
+from misslens.reports.content.words import wording
+from misslens.reports.content.words.intervals import ROUGH_MARK, explain_interval
 
 _TITLE_COLUMN = 0
 _VALUE_COLUMN = 1

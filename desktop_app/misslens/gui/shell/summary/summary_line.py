@@ -18,8 +18,8 @@ from misslens.gui.widgets.buttons import Chip, link
 from misslens.gui.widgets.controls import scaled_font
 from misslens.gui.widgets.fonts import with_tabular_figures, with_zeros
 from misslens.gui.widgets.theme import colour
-from misslens.reports.content import cost_wording, wording
-from misslens.reports.content.metric_tables import value_text
+from misslens.reports.content.outcomes.metric_tables import value_text
+from misslens.reports.content.words import cost_wording, wording
 from misslens.review.selection import Selection
 
 _CELLS = ("tp", "fn", "fp")

@@ -10,10 +10,10 @@ from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.metrics.spec import Metric, MetricSpec
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reports.content.change.sizes import run_names
-from misslens.reports.content.outcome_tables import AREAS
-from misslens.reports.content.side_by_side import Side, SideBySide, figure_row
+from misslens.reports.content.outcomes.outcome_tables import AREAS
+from misslens.reports.content.outcomes.side_by_side import Side, SideBySide, figure_row
 from misslens.reports.content.table_spec import LinkedCount, TableSpec
-from misslens.reports.content.wording import compared_threshold_text
+from misslens.reports.content.words.wording import compared_threshold_text
 from misslens.review.selection import QueueKind
 
 _METRICS = ("recall", "precision")

@@ -11,7 +11,7 @@ from misslens.evaluation.change.score_shift import NOTABLE_INDEX, ScoreRange, Sc
 from misslens.reports.content.change.sizes import run_names
 from misslens.reports.content.charts.chart import Chart, Probe, Series, SeriesStyle, share_axis
 from misslens.reports.content.charts.score_axis import ScoreAxis
-from misslens.reports.content.wording import score_name
+from misslens.reports.content.words.wording import score_name
 
 _LEAST_RATIO_OF_SCALES = 3
 _SUBJECTS = {"positives": "The positives' scores", "negatives": "The negatives' scores", "all": "The scores"}

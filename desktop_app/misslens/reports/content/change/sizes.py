@@ -3,7 +3,7 @@
 from misslens.core.formatting import format_amount
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.change.run_change import RunChange
-from misslens.reports.content.cost_wording import cost_text
+from misslens.reports.content.words.cost_wording import cost_text
 
 ERROR_NOUNS = {"fn": "misses", "fp": "false alarms"}
 LEAST_SHARE_TO_NAME = 0.25

@@ -18,9 +18,8 @@ from misslens.reports.content.change.detector_parts import DetectorPart, detecto
 from misslens.reports.content.change.overview import count_row
 from misslens.reports.content.change.reasons import chance_parts
 from misslens.reports.content.change.sizes import ERROR_NOUNS, change_title, tenths_text
-from misslens.reports.content.intervals import explain_interval
+from misslens.reports.content.outcomes.side_by_side import signed_range_text, signed_text
 from misslens.reports.content.policy.parts_table import RULE_TITLES, part_name
-from misslens.reports.content.side_by_side import signed_range_text, signed_text
 from misslens.reports.content.table_spec import (
     Cell,
     Column,
@@ -30,7 +29,8 @@ from misslens.reports.content.table_spec import (
     MutedText,
     TableSpec,
 )
-from misslens.reports.content.wording import PENDING, group_name, join_sentences
+from misslens.reports.content.words.intervals import explain_interval
+from misslens.reports.content.words.wording import PENDING, group_name, join_sentences
 from misslens.settings.policy_parts import FlagRule
 
 _LEAST_SHARE_OF_DETECTOR = 0.1

@@ -12,11 +12,11 @@ from misslens.reports.content.change.score_shift import (
 )
 from misslens.reports.content.change.sizes import like_for_like, run_names, size_text, tenths_text
 from misslens.reports.content.change.where import Where, from_to, where_it_lies
+from misslens.reports.content.groups.search_runs import search_detail, search_verdict
+from misslens.reports.content.outcomes.side_by_side import signed_range_text, signed_text
 from misslens.reports.content.policy.parts_table import part_name
 from misslens.reports.content.policy.verdict import Verdict
-from misslens.reports.content.search_runs import search_detail, search_verdict
-from misslens.reports.content.side_by_side import signed_range_text, signed_text
-from misslens.reports.content.wording import compared_threshold_text, join_sentences
+from misslens.reports.content.words.wording import compared_threshold_text, join_sentences
 from misslens.settings.policy_parts import FlagRule
 
 _LEAST_WHOLE_PERCENTAGE = 0.1

@@ -6,7 +6,7 @@ from misslens.core.formatting import format_amount, format_coefficient, format_p
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.thresholds.calibration import Calibration
 from misslens.reports.content.charts.chart import Chart, Probe, Series, SeriesStyle, error_bars, share_axis
-from misslens.reports.content.intervals import range_text
+from misslens.reports.content.words.intervals import range_text
 
 
 def calibration_chart(calibration: Calibration, *, under_policy: bool = False) -> Chart:

@@ -7,8 +7,8 @@ from misslens.core.formatting import format_amount, format_count
 from misslens.evaluation.data.tally import Tally
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.reports.content.charts.chart import bar_outline
-from misslens.reports.content.cost_wording import cost_text
-from misslens.reports.content.wording import rate_text
+from misslens.reports.content.words.cost_wording import cost_text
+from misslens.reports.content.words.wording import rate_text
 from misslens.settings.settings import Settings
 
 

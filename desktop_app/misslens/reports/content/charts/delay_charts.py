@@ -20,7 +20,7 @@ from misslens.reports.content.charts.chart import (
     share_axis,
     single_point,
 )
-from misslens.reports.content.wording import rate_text, threshold_text
+from misslens.reports.content.words.wording import rate_text, threshold_text
 
 _MICROSECONDS_PER_SECOND = 1e6
 _MOST_STEPS = 200

@@ -25,8 +25,8 @@ from misslens.reports.content.charts.chart import (
     single_point,
 )
 from misslens.reports.content.charts.curve_points import metric_values, point_text, precision_steps, roc_points
-from misslens.reports.content.cost_wording import cost_title
-from misslens.reports.content.detector_names import short_name
+from misslens.reports.content.words.cost_wording import cost_title
+from misslens.reports.content.words.detector_names import short_name
 
 Coordinates = Callable[[Tally], tuple[Floats, Floats]]
 

@@ -11,7 +11,7 @@ from misslens.evaluation.incidents.spans import EVERY_ENTITY
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.charts.chart import Axis, Chart, Series, SeriesStyle
 from misslens.reports.content.charts.timeline_parts import span_covering, time_axis
-from misslens.reports.content.wording import group_name
+from misslens.reports.content.words.wording import group_name
 
 _MOST_LANES = 24
 _LONGEST_NAME = 34

@@ -26,8 +26,8 @@ from misslens.reports.content.charts.chart import (
     round_axis_top,
     share_axis,
 )
-from misslens.reports.content.cost_wording import total_cost
-from misslens.reports.content.metric_tables import UNDEFINED, count_metrics_or_default, title_in_sentence
+from misslens.reports.content.outcomes.metric_tables import UNDEFINED, count_metrics_or_default, title_in_sentence
+from misslens.reports.content.words.cost_wording import total_cost
 from misslens.settings.settings import Settings
 
 _DEFAULT_METRICS = ("recall", "precision", "prevalence")

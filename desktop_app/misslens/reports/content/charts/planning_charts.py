@@ -20,7 +20,7 @@ from misslens.reports.content.charts.chart import (
     share_text,
     single_point,
 )
-from misslens.reports.content.wording import flagger_name, rate_text
+from misslens.reports.content.words.wording import flagger_name, rate_text
 
 _POINTS_PER_DECADE = 20
 _RAREST_EXPONENT = -3

@@ -15,7 +15,6 @@ from misslens.evaluation.thresholds.cost import Costs
 from misslens.evaluation.thresholds.curve import build_curve
 from misslens.evaluation.thresholds.expected_cost import cost_band
 from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.reports.content.as_cheap import as_cheap_range
 from misslens.reports.content.charts.calibration_chart import calibration_chart, diagonal_line
 from misslens.reports.content.charts.chart import (
     Axis,
@@ -38,9 +37,10 @@ from misslens.reports.content.charts.planning_charts import DecisionCurve, proje
 from misslens.reports.content.charts.precision_band import precision_band
 from misslens.reports.content.charts.score_axis import ScoreAxis
 from misslens.reports.content.charts.score_histogram import ScoreHistogram
-from misslens.reports.content.cost_wording import cost_title, errors_name, total_cost
-from misslens.reports.content.intervals import mark_of
-from misslens.reports.content.wording import (
+from misslens.reports.content.words.as_cheap import as_cheap_range
+from misslens.reports.content.words.cost_wording import cost_title, errors_name, total_cost
+from misslens.reports.content.words.intervals import mark_of
+from misslens.reports.content.words.wording import (
     class_names,
     least_name,
     score_name,

@@ -6,7 +6,7 @@ from misslens.evaluation.comparison.judgement import Decision
 from misslens.evaluation.comparison.ranked_by import RankedBy
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.spec import Style
-from misslens.reports.content.side_by_side import points_text, signed_range_text
+from misslens.reports.content.outcomes.side_by_side import points_text, signed_range_text
 
 FIGURE_NAMES = {
     "tp": "caught",

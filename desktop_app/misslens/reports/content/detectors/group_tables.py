@@ -12,12 +12,12 @@ from misslens.core.text import shortened_in_middle
 from misslens.evaluation.comparison.group_differences import GroupDifferences, SliceDifferences
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.labels.cause_rules import ERROR_CELLS
-from misslens.reports.content.cost_wording import cost_title
-from misslens.reports.content.detector_names import short_name
 from misslens.reports.content.detectors.tables import DetectorQueue
-from misslens.reports.content.side_by_side import signed_text
+from misslens.reports.content.outcomes.side_by_side import signed_text
 from misslens.reports.content.table_spec import Column, ColumnKind, ExplainedText, LinkedCount, TableSpec
-from misslens.reports.content.wording import CELL_TITLES, group_name, join_sentences
+from misslens.reports.content.words.cost_wording import cost_title
+from misslens.reports.content.words.detector_names import short_name
+from misslens.reports.content.words.wording import CELL_TITLES, group_name, join_sentences
 
 _LONGEST_DETECTOR_NAME = 16
 _LONGEST_TITLE = 30

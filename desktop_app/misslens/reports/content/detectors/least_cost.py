@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from misslens.core.arrays import difference_of
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
-from misslens.reports.content.cost_wording import cost_text
-from misslens.reports.content.detector_names import quoted_name
+from misslens.reports.content.words.cost_wording import cost_text
+from misslens.reports.content.words.detector_names import quoted_name
 from misslens.settings.settings import Settings
 
 _NOTABLE_SHARE_OF_COST = 0.01

@@ -4,11 +4,11 @@ from misslens.core.formatting import format_amount, format_coefficient
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG, SEARCH_MEASURES, SearchDifference, SearchMeasure
-from misslens.reports.content.detector_names import flagged_scores_text, short_name
 from misslens.reports.content.detectors.tables import MAIN_MARK
-from misslens.reports.content.search_runs import leading_difference, measure_interval, signed_measure
+from misslens.reports.content.groups.search_runs import leading_difference, measure_interval, signed_measure
 from misslens.reports.content.table_spec import Column, ColumnKind, Growth, LinkedCount, TableSpec
-from misslens.reports.content.wording import CELL_TITLES
+from misslens.reports.content.words.detector_names import flagged_scores_text, short_name
+from misslens.reports.content.words.wording import CELL_TITLES
 
 _CELLS = ("tp", "fn")
 _FURTHER_MEASURES = SEARCH_MEASURES[1:3]

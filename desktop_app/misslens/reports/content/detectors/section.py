@@ -4,18 +4,18 @@ from misslens.core.formatting import format_amount, format_count
 from misslens.evaluation.comparison.ranking import Ranking
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content import search_runs
 from misslens.reports.content.charts.detector_charts import DetectorCurves
-from misslens.reports.content.detector_names import flagged_scores_text, quoted_name
+from misslens.reports.content.charts.summary_chart import LeadPlot, lead_plot
 from misslens.reports.content.detectors import verdict
 from misslens.reports.content.detectors.group_tables import beyond_chance_sentence, differences_table
 from misslens.reports.content.detectors.search_ranking import search_ranking_table
 from misslens.reports.content.detectors.significance import TESTS_LEGEND, paired_test_sentences, paired_tests_table
 from misslens.reports.content.detectors.tables import pair_table, ranking_table
 from misslens.reports.content.document import Block, Figure, Table, Text, TextStyle, build_blocks, heading, note
+from misslens.reports.content.groups import search_runs
 from misslens.reports.content.paper.first_page import is_for_a_paper
-from misslens.reports.content.summary_chart import LeadPlot, lead_plot
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.detector_names import flagged_scores_text, quoted_name
+from misslens.reports.content.words.wording import join_sentences
 from misslens.settings.policy_parts import RuleKind
 
 _FIGURE_INCHES = 2.5

@@ -6,11 +6,11 @@ from misslens.evaluation.comparison.paired_tests import DiscordantCounts
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.metrics.intervals import ALPHA
 from misslens.evaluation.metrics.significance import p_value_of
-from misslens.reports.content.detector_names import quoted_name, short_name
 from misslens.reports.content.detectors.deciding_figure import FIGURE_NAMES
-from misslens.reports.content.side_by_side import signed_text
+from misslens.reports.content.outcomes.side_by_side import signed_text
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import PENDING
+from misslens.reports.content.words.detector_names import quoted_name, short_name
+from misslens.reports.content.words.wording import PENDING
 
 _LONGEST_NAME = 24
 _COUNTS = ("tp", "fp")

@@ -13,15 +13,15 @@ from misslens.evaluation.metrics.interval_arithmetic import times
 from misslens.evaluation.metrics.selection import shown_metrics
 from misslens.evaluation.metrics.spec import Metric, MetricSpec, Style
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.cost_wording import cost_title
-from misslens.reports.content.detector_names import flagged_scores_text, short_name
 from misslens.reports.content.detectors.deciding_figure import deciding_format
-from misslens.reports.content.metric_tables import value_text
-from misslens.reports.content.outcome_tables import AREAS, SAME_CASES_METRICS
+from misslens.reports.content.outcomes.metric_tables import value_text
+from misslens.reports.content.outcomes.outcome_tables import AREAS, SAME_CASES_METRICS
+from misslens.reports.content.outcomes.side_by_side import Side, SideBySide, interval_cell, points_text, signed_text
 from misslens.reports.content.policy.paging import page_rows_of
-from misslens.reports.content.side_by_side import Side, SideBySide, interval_cell, points_text, signed_text
 from misslens.reports.content.table_spec import Column, ColumnKind, Growth, LinkedCount, MutedText, TableSpec
-from misslens.reports.content.wording import CELL_TITLES, PENDING
+from misslens.reports.content.words.cost_wording import cost_title
+from misslens.reports.content.words.detector_names import flagged_scores_text, short_name
+from misslens.reports.content.words.wording import CELL_TITLES, PENDING
 from misslens.review.selection import QueueKind
 from misslens.settings.settings import Settings
 

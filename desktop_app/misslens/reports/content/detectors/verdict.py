@@ -9,13 +9,13 @@ from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.metrics.intervals import ALPHA
 from misslens.evaluation.metrics.paired import Finding
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.cost_wording import cost_text
-from misslens.reports.content.detector_names import quoted_name
 from misslens.reports.content.detectors.deciding_figure import FIGURE_NAMES, deciding_range_text
 from misslens.reports.content.detectors.least_cost import least_cost_sentence, least_cost_standing
 from misslens.reports.content.policy.verdict import more_or_fewer
-from misslens.reports.content.settling import what_would_settle
-from misslens.reports.content.wording import PENDING, join_sentences
+from misslens.reports.content.words.cost_wording import cost_text
+from misslens.reports.content.words.detector_names import quoted_name
+from misslens.reports.content.words.settling import what_would_settle
+from misslens.reports.content.words.wording import PENDING, join_sentences
 from misslens.settings.settings import Settings
 
 _MOST_NAMES_LISTED = 3

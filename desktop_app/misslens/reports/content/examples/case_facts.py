@@ -13,8 +13,8 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.policy.deciders import decision_text
 from misslens.reports.content.report_data import CaseDetails, ReportData
-from misslens.reports.content.score_format import Format, has_graded_scores, score_format
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.score_format import Format, has_graded_scores, score_format
+from misslens.reports.content.words.wording import join_sentences
 
 _LONGEST_NAME = 70
 _LONGEST_FACT = 80

@@ -10,15 +10,15 @@ from misslens.core.text import shortened
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.labels.causes import CauseShare
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.causes import ERROR_NAMES, cause_blocks, count_errors, is_under_study, rules_for
-from misslens.reports.content.cost_wording import cost_text
-from misslens.reports.content.counted_rows import counted_false_alarms_sentence
 from misslens.reports.content.document import Block, build_blocks, note
+from misslens.reports.content.errors.causes import ERROR_NAMES, cause_blocks, count_errors, is_under_study, rules_for
 from misslens.reports.content.example_cards import Examples
 from misslens.reports.content.examples.excerpts import MOST_CHARACTERS, MOST_PIXELS
 from misslens.reports.content.examples.showing import CaseShower
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.cost_wording import cost_text
+from misslens.reports.content.words.counted_rows import counted_false_alarms_sentence
+from misslens.reports.content.words.wording import join_sentences
 from misslens.review.case_rows import scores_and_costs
 from misslens.review.queues import list_cases
 from misslens.review.selection import QueueOrder, Selection

@@ -12,10 +12,10 @@ from misslens.evaluation.search.differences import NDCG, SearchDifference
 from misslens.reports.content.document import Block, build_blocks, heading, note
 from misslens.reports.content.example_cards import Card, Examples
 from misslens.reports.content.examples.excerpts import text_excerpt
+from misslens.reports.content.groups.search_runs import best_first, moves_table, search_differences
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.search_runs import best_first, moves_table, search_differences
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.wording import join_sentences
 from misslens.review.content.blocks import Block as Paragraph
 from misslens.review.content.joined_texts import JoinedTexts, Subject, join_texts
 from misslens.review.content.moved_documents import Move, MovedDocument, QueryDocuments, SearchSide, search_sides

@@ -6,7 +6,7 @@ from dataclasses import replace
 from misslens.evaluation.metrics.areas import RocArea
 from misslens.evaluation.metrics.catalog import metric_specs
 from misslens.evaluation.metrics.spec import Metric
-from misslens.reports.content.metric_tables import fraction_text, interval_text
+from misslens.reports.content.outcomes.metric_tables import fraction_text, interval_text
 from misslens.reports.content.paper.cohorts import Cohort, Marker
 from misslens.reports.content.table_spec import TableSpec
 

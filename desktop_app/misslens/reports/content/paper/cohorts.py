@@ -7,8 +7,8 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.reports.content import wording
-from misslens.reports.content.detector_names import flagged_scores_text
+from misslens.reports.content.words import wording
+from misslens.reports.content.words.detector_names import flagged_scores_text
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 

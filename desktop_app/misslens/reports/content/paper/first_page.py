@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content.charts.summary_chart import LeadPlot, lead_plot
 from misslens.reports.content.charts.threshold_charts import ThresholdCharts
 from misslens.reports.content.document import (
     Block,
@@ -18,7 +19,6 @@ from misslens.reports.content.document import (
     note,
 )
 from misslens.reports.content.paper.cohorts import suits_a_paper, validation_cohort
-from misslens.reports.content.summary_chart import LeadPlot, lead_plot
 from misslens.reports.content.table_spec import TableSpec
 from misslens.settings.report_sections import SectionName
 

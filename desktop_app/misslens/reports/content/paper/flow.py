@@ -9,7 +9,7 @@ from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.splits.split import Split
 from misslens.reports.content.charts.chart import Axis, Box, Chart, Series, SeriesStyle, Span
 from misslens.reports.content.paper.cohorts import Cohort, Rows, suits_a_paper
-from misslens.reports.content.wording import class_names
+from misslens.reports.content.words.wording import class_names
 
 _LONGEST_CLASS_NAME = 14
 _LONGEST_TEST_TEXT = 32

@@ -5,12 +5,12 @@ from collections import defaultdict
 from misslens.core.formatting import format_amount, format_percent, quoted, quoted_list
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content import wording
-from misslens.reports.content.intervals import ROUGH_NOTE
 from misslens.reports.content.paper.accuracy import TITLES, figures_of
 from misslens.reports.content.paper.cohorts import Cohort, Rows
 from misslens.reports.content.paper.words import in_clinical_words
 from misslens.reports.content.policy.deciders import areas_sentence
+from misslens.reports.content.words import wording
+from misslens.reports.content.words.intervals import ROUGH_NOTE
 
 _KEY = (
     "Cells give n/N, the estimate and its 95% confidence interval. "

@@ -6,9 +6,9 @@ from functools import partial
 from misslens.core.formatting import format_count, quoted
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.reports.content.cost_wording import cost_text
-from misslens.reports.content.side_by_side import figure_row
-from misslens.reports.content.wording import PENDING
+from misslens.reports.content.outcomes.side_by_side import figure_row
+from misslens.reports.content.words.cost_wording import cost_text
+from misslens.reports.content.words.wording import PENDING
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 TITLE = "Good money blocked"

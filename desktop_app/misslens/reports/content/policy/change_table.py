@@ -13,12 +13,12 @@ from misslens.evaluation.backtest.policy_change import ChangedCounts, PolicyChan
 from misslens.evaluation.metrics.selection import default_metrics, shown_metrics
 from misslens.evaluation.metrics.spec import MetricSpec
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.outcome_tables import SAME_CASES_METRICS
+from misslens.reports.content.outcomes.outcome_tables import SAME_CASES_METRICS
+from misslens.reports.content.outcomes.side_by_side import Side, SideBySide, figure_row, signed_text
 from misslens.reports.content.policy.blocked_money import blocked_rows
 from misslens.reports.content.policy.verdict import reference_name
-from misslens.reports.content.side_by_side import Side, SideBySide, figure_row, signed_text
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, LinkedCount, TableSpec
-from misslens.reports.content.wording import threshold_text
+from misslens.reports.content.words.wording import threshold_text
 from misslens.review.page_queues import available_page_queues
 from misslens.review.selection import QUEUES_OF_CURRENT, QueueKind
 

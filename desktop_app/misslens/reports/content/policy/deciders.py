@@ -8,7 +8,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.document import Block, build_blocks, note
 from misslens.reports.content.policy.words import policy_paragraph
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, TableSpec
-from misslens.reports.content.wording import flagging_sentence
+from misslens.reports.content.words.wording import flagging_sentence
 
 _PART_NAMES = {
     DeciderKind.THRESHOLD: "threshold",

@@ -7,13 +7,13 @@ from misslens.core.formatting import format_amount
 from misslens.evaluation.backtest.evidence import Basis, Evidence
 from misslens.evaluation.backtest.policy_change import ChangedCounts
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.cost_wording import cost_text, total_cost
+from misslens.reports.content.outcomes.side_by_side import signed_text
 from misslens.reports.content.policy.change_table import change_table
 from misslens.reports.content.policy.headline import is_led_by_cross_validation
 from misslens.reports.content.policy.verdict import PolicyDifferences, is_unchanged
-from misslens.reports.content.side_by_side import signed_text
 from misslens.reports.content.table_spec import Cell, TableSpec
-from misslens.reports.content.wording import CELL_TITLES, PENDING
+from misslens.reports.content.words.cost_wording import cost_text, total_cost
+from misslens.reports.content.words.wording import CELL_TITLES, PENDING
 
 _COST = "Cost"
 

@@ -10,8 +10,7 @@ from misslens.evaluation.metrics.interval_arithmetic import times
 from misslens.evaluation.metrics.paired import Finding
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.as_cheap import as_cheap_range
-from misslens.reports.content.intervals import explain_interval
+from misslens.reports.content.outcomes.side_by_side import signed_range_text
 from misslens.reports.content.policy.verdict import (
     PolicyDifferences,
     Verdict,
@@ -22,9 +21,10 @@ from misslens.reports.content.policy.verdict import (
     said_of,
     saving_range,
 )
-from misslens.reports.content.settling import what_would_settle
-from misslens.reports.content.side_by_side import signed_range_text
-from misslens.reports.content.wording import PENDING, as_sentence, continued, join_sentences
+from misslens.reports.content.words.as_cheap import as_cheap_range
+from misslens.reports.content.words.intervals import explain_interval
+from misslens.reports.content.words.settling import what_would_settle
+from misslens.reports.content.words.wording import PENDING, as_sentence, continued, join_sentences
 
 _FINDINGS = {Finding.BETTER: "Better", Finding.WORSE: "Worse", Finding.TOO_FEW: "Too few cases to tell"}
 _TRADE_OFF = "A trade-off"

@@ -12,10 +12,10 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.reports.content.document import Block, Facts, build_blocks, heading, note
+from misslens.reports.content.outcomes.side_by_side import figure_row
 from misslens.reports.content.policy.words import duration_text
-from misslens.reports.content.side_by_side import figure_row
 from misslens.reports.content.table_spec import Column, ColumnKind, LinkedCount, TableSpec
-from misslens.reports.content.wording import PENDING, join_sentences
+from misslens.reports.content.words.wording import PENDING, join_sentences
 from misslens.review.selection import QueueKind
 
 

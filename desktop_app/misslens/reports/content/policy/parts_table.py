@@ -6,11 +6,11 @@ from misslens.core.formatting import format_amount, money_format
 from misslens.evaluation.backtest.part_effects import Change
 from misslens.evaluation.backtest.parts import Part, PartName, parts_in_force
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.cost_wording import cost_text
+from misslens.reports.content.outcomes.side_by_side import signed_text
 from misslens.reports.content.policy.words import duration_text, threshold_phrase
-from misslens.reports.content.side_by_side import signed_text
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import CELL_TITLES, counted_by
+from misslens.reports.content.words.cost_wording import cost_text
+from misslens.reports.content.words.wording import CELL_TITLES, counted_by
 from misslens.settings.policy_parts import FlagRule, RuleKind
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING

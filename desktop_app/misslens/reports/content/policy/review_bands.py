@@ -5,9 +5,9 @@ from misslens.evaluation.backtest.review_load import MoreCapacity, ReviewLoad
 from misslens.evaluation.policies.bands import Band, possible_bands
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.operating_point import OperatingPoint
-from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.table_spec import Cell, LinkedCount, TableSpec
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.cost_wording import cost_text
+from misslens.reports.content.words.wording import join_sentences
 from misslens.review.selection import BAND_QUEUES
 from misslens.settings.settings import Settings
 

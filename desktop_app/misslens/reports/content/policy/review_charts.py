@@ -19,8 +19,8 @@ from misslens.reports.content.charts.chart import (
     single_point,
     thousands_text,
 )
-from misslens.reports.content.cost_wording import cost_text, cost_title
 from misslens.reports.content.policy.review_bands import change_phrase
+from misslens.reports.content.words.cost_wording import cost_text, cost_title
 from misslens.settings.settings import Settings
 
 _SECONDS_A_DAY = DAY // SECOND

@@ -9,7 +9,7 @@ from misslens.reports.content.policy.review_bands import (
     worth_sentence,
 )
 from misslens.reports.content.policy.review_charts import capacity_chart, load_chart
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.words.wording import join_sentences
 
 
 def review_band_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list[Block]:

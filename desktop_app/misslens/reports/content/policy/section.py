@@ -17,7 +17,7 @@ from misslens.reports.content.policy.parts_table import policy_table, policy_tab
 from misslens.reports.content.policy.verdict import changed_cases_sentence, is_unchanged, policy_verdict, reference_name
 from misslens.reports.content.policy.words import abridged_paragraph, policy_paragraph
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import join_sentences, printable
+from misslens.reports.content.words.wording import join_sentences, printable
 
 _MOST_INCIDENTS = 12
 _MOST_SQL_LINES = 25

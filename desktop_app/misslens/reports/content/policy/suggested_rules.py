@@ -5,13 +5,13 @@ from misslens.core.formatting import format_amount, format_count, money_format, 
 from misslens.evaluation.backtest.part_effects import Change
 from misslens.evaluation.backtest.suggesting.results import FEWEST_ERRORS, RuleSuggestions, SuggestedRule
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.cost_wording import cost_text
 from misslens.reports.content.document import Block, build_blocks, note
-from misslens.reports.content.intervals import cost_range
+from misslens.reports.content.outcomes.side_by_side import signed_text
 from misslens.reports.content.policy.parts_table import FIGURE_TITLES, RULE_TITLES, change_texts, figures_to_show
-from misslens.reports.content.side_by_side import signed_text
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import join_sentences, threshold_text
+from misslens.reports.content.words.cost_wording import cost_text
+from misslens.reports.content.words.intervals import cost_range
+from misslens.reports.content.words.wording import join_sentences, threshold_text
 from misslens.settings.policy_parts import RuleKind
 from misslens.settings.settings import Settings
 

@@ -15,10 +15,10 @@ from misslens.evaluation.metrics.paired import Finding, finding_of
 from misslens.evaluation.metrics.quantiles import beta_high
 from misslens.evaluation.metrics.spec import Metric
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
-from misslens.reports.content.cost_wording import cost_text, total_cost
-from misslens.reports.content.intervals import cost_range, mark_of, rounded_outwards
 from misslens.reports.content.policy.paging import longest_wait
-from misslens.reports.content.wording import PENDING, as_sentence, continued, join_sentences
+from misslens.reports.content.words.cost_wording import cost_text, total_cost
+from misslens.reports.content.words.intervals import cost_range, mark_of, rounded_outwards
+from misslens.reports.content.words.wording import PENDING, as_sentence, continued, join_sentences
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 _MOST_CAUSES_NAMED = 3

@@ -12,7 +12,7 @@ from misslens.core.times import DAY, HOUR, MINUTE, SECOND
 from misslens.evaluation.data.detector import Detector
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.thresholds.policy import Policy
-from misslens.reports.content.wording import (
+from misslens.reports.content.words.wording import (
     join_sentences,
     predicted_class_phrase,
     threshold_comparison,

@@ -2,7 +2,7 @@
 
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.search.differences import SEARCH_MEASURES, SearchDifference
-from misslens.reports.content.search_runs import search_differences
+from misslens.reports.content.groups.search_runs import search_differences
 from misslens.reports.writers.csv.cells import CsvTable
 
 _SIDES = ("first", "second", "difference")

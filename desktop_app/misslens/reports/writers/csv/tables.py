@@ -12,9 +12,9 @@ from misslens.analysis.runs.run_history import has_history
 from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content.groups.search_runs import search_differences
 from misslens.reports.content.policy.deciders import decision_in_words
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.search_runs import search_differences
 from misslens.reports.writers.csv.cases import cases_table, reviews_table
 from misslens.reports.writers.csv.cells import CsvTable
 from misslens.reports.writers.csv.change import (

@@ -1,7 +1,7 @@
 """The clusters that intervals and tests allow for."""
 
 from misslens.evaluation.splits.split import Split
-from misslens.reports.content.clusters import describe_clusters
+from misslens.reports.content.words.clusters import describe_clusters
 from misslens.reports.writers.json.values import Json
 
 

@@ -1,7 +1,7 @@
 """How a table was counted in its engine, in the JSON."""
 
 from misslens.evaluation.evaluation import DataEvaluation
-from misslens.reports.content.counted_rows import area_errors
+from misslens.reports.content.words.counted_rows import area_errors
 from misslens.reports.writers.json.values import Json
 
 

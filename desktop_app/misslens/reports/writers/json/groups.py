@@ -9,7 +9,7 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import GroupResults
 from misslens.evaluation.slices.periods import TESTED_METRICS, PeriodResults
 from misslens.evaluation.slices.weak_slice_results import WeakSlice
-from misslens.reports.content.slice_findings import worse_slices
+from misslens.reports.content.groups.slice_findings import worse_slices
 from misslens.reports.writers.json.metric_columns import count_formulas, undefined_reasons
 from misslens.reports.writers.json.outcomes import cost_json, counts_json
 from misslens.reports.writers.json.retrieval import retrieval_json

@@ -15,7 +15,7 @@ from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.threshold_analysis import ThresholdAnalysis
 from misslens.evaluation.thresholds.cost import Cost
 from misslens.evaluation.thresholds.outcome import Outcome
-from misslens.reports.content.incident_outcomes import incident_outcomes
+from misslens.reports.content.groups.incident_outcomes import incident_outcomes
 from misslens.reports.writers.json.pages import incident_page_json
 from misslens.reports.writers.json.values import Json, round_sum
 

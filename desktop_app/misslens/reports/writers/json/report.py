@@ -17,8 +17,8 @@ from misslens.evaluation.thresholds.calibration import Calibration
 from misslens.evaluation.thresholds.guarantee import Guarantee
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.warnings.result_warnings import result_warnings
-from misslens.reports.content.label_sets import outcomes_by_rater, outcomes_by_reviewer
-from misslens.reports.content.wording import threshold_rule_in_words
+from misslens.reports.content.outcomes.label_sets import outcomes_by_rater, outcomes_by_reviewer
+from misslens.reports.content.words.wording import threshold_rule_in_words
 from misslens.reports.writers.json.causes import causes_json
 from misslens.reports.writers.json.change import change_section
 from misslens.reports.writers.json.classes import classes_section

@@ -10,7 +10,7 @@ from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.document import Table
 from misslens.reports.content.example_cards import Card, Examples, SmallPicture
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.content.wording import printable
+from misslens.reports.content.words.wording import printable
 from misslens.reports.writers.pdf.drawn_charts import DrawnCharts
 from misslens.review.content.blocks import Block as Paragraph
 

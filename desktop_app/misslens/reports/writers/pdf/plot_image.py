@@ -8,7 +8,7 @@ import typst
 from PIL import Image
 
 from misslens.reports.content.charts.chart import AxisKind, Chart
-from misslens.reports.content.wording import printable
+from misslens.reports.content.words.wording import printable
 from misslens.reports.writers.pdf.fonts import fonts_for
 from misslens.reports.writers.pdf.print_chart import as_svg
 

@@ -6,7 +6,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 
 from misslens.reports.content.charts.chart import COLOURS, Box
-from misslens.reports.content.wording import printable
+from misslens.reports.content.words.wording import printable
 
 _LARGEST_POINTS = 8
 _LINE_SPACING = 1.25

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from misslens.core.arrays import Floats
 from misslens.core.text import shortened_in_middle
 from misslens.reports.content.charts.chart import COLOURS, SHADE_OPACITIES, Axis, Chart, Series, SeriesStyle, Span
-from misslens.reports.content.wording import printable
+from misslens.reports.content.words.wording import printable
 from misslens.reports.writers.pdf.matplotlib_setup import default_style_with
 from misslens.reports.writers.pdf.print_boxes import draw_boxes
 from misslens.reports.writers.pdf.svg_text import avoid_inters_alternates, width_in_letters, with_scripts_shaped

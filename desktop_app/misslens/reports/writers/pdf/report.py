@@ -16,9 +16,9 @@ from misslens.reports.content.document import Block, Facts, Figure, Matrix, Sect
 from misslens.reports.content.example_cards import Examples
 from misslens.reports.content.paper.first_page import is_for_a_paper
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.content.sections import build_sections
+from misslens.reports.content.sections.outline import build_sections
 from misslens.reports.content.table_spec import Cell, Gauge, TableSpec
-from misslens.reports.content.wording import counted_by, printable
+from misslens.reports.content.words.wording import counted_by, printable
 from misslens.reports.writers.pdf.drawn_charts import DrawnCharts
 from misslens.reports.writers.pdf.examples import ExamplesEncoder
 from misslens.reports.writers.pdf.fonts import boxes_sentence, fonts_for

@@ -15,7 +15,7 @@ from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import CARD_PADDING, CHART_PADDING, Card
 from misslens.gui.widgets.controls import label, row
-from misslens.reports.content.run_history import (
+from misslens.reports.content.change.run_history import (
     WHOLE_RUN,
     leading_measures,
     run_chart,

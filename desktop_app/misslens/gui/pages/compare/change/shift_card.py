@@ -9,7 +9,7 @@ from misslens.gui.widgets.cards import CARD_PADDING, CHART_PADDING, Card
 from misslens.gui.widgets.controls import label
 from misslens.reports.content.change.overview import areas_table
 from misslens.reports.content.change.score_shift import shift_chart, shift_sentence
-from misslens.reports.content.outcome_tables import AREAS
+from misslens.reports.content.outcomes.outcome_tables import AREAS
 
 _LEAST_CHART_HEIGHT = 200
 

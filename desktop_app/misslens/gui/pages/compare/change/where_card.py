@@ -14,7 +14,7 @@ from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import Picker, column, label, row, with_accessible_name
 from misslens.reports.content.change import tables
 from misslens.reports.content.table_spec import Growth, MutedText, TableSpec
-from misslens.reports.content.wording import PENDING
+from misslens.reports.content.words.wording import PENDING
 from misslens.review.selection import Selection
 
 _ROWS_IN_SIGHT = 6

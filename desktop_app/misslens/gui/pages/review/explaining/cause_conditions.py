@@ -14,7 +14,7 @@ from misslens.gui.state.jobs import Lane
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.condition_field import ConditionField
 from misslens.gui.widgets.controls import column, label, ok_and_cancel
-from misslens.reports.content.causes import ERROR_NAMES
+from misslens.reports.content.errors.causes import ERROR_NAMES
 from misslens.settings.conditions import any_of
 
 _WIDTH = 620

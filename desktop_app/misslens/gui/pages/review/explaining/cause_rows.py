@@ -6,8 +6,8 @@ from misslens.core.formatting import format_amount, format_count, money_format
 from misslens.evaluation.labels.causes import CaseCauses, CauseShare, ErrorsByCause
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.pages.review.explaining.cause_list import CauseRow
-from misslens.reports.content.causes import ERROR_NAMES, count_errors
-from misslens.reports.content.cost_wording import cost_text
+from misslens.reports.content.errors.causes import ERROR_NAMES, count_errors
+from misslens.reports.content.words.cost_wording import cost_text
 
 _KEYS = "123456789"
 

@@ -29,9 +29,9 @@ from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.controls import column, label, menu_text, popup_menu, tooltip_text
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.causes import count_errors, overlap_sentence
-from misslens.reports.content.counted_rows import counted_false_alarms_sentence
-from misslens.reports.content.wording import join_sentences
+from misslens.reports.content.errors.causes import count_errors, overlap_sentence
+from misslens.reports.content.words.counted_rows import counted_false_alarms_sentence
+from misslens.reports.content.words.wording import join_sentences
 from misslens.review.queues import list_cases
 from misslens.review.selection import QueueKind, QueueOrder, Selection
 

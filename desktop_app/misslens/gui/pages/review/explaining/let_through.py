@@ -7,9 +7,9 @@ from misslens.evaluation.policies.deciding import Decider
 from misslens.gui.pages.review.explaining.cause_list import CauseList, CauseRow
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.cards import Card
-from misslens.reports.content.causes import count_errors
-from misslens.reports.content.cost_wording import cost_text
+from misslens.reports.content.errors.causes import count_errors
 from misslens.reports.content.policy.deciders import decider_name, misses_worth_dividing
+from misslens.reports.content.words.cost_wording import cost_text
 from misslens.review.selection import QueueKind, Selection
 
 

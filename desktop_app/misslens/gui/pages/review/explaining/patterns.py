@@ -24,7 +24,7 @@ from misslens.gui.widgets.controls import box, clear_layout, column, label, scal
 from misslens.gui.widgets.flow import Flow
 from misslens.gui.widgets.fonts import code_font
 from misslens.reading.loading import LoadedData
-from misslens.reports.content.patterns import PATTERN_TITLES, figures_with_cost, left_out_in_brief, nothing_found
+from misslens.reports.content.errors.patterns import PATTERN_TITLES, figures_with_cost, left_out_in_brief, nothing_found
 from misslens.review.selection import Selection
 
 _SMALL = 0.92

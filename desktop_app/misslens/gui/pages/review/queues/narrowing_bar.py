@@ -17,7 +17,7 @@ from misslens.gui.widgets.controls import menu_text
 from misslens.gui.widgets.flow import Flow
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.policy.deciders import decider_name
-from misslens.reports.content.wording import group_name
+from misslens.reports.content.words.wording import group_name
 from misslens.review.narrowing import condition_of
 from misslens.review.selection import QUEUES_OF_COMPARISON, QueueKind, Selection
 

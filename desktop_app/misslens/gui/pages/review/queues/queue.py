@@ -19,8 +19,8 @@ from misslens.gui.pages.review.queues.queue_columns import (
     fetch_facts,
     verdict_column,
 )
-from misslens.reports.content.counted_rows import unlisted_sentence
 from misslens.reports.content.table_spec import MutedText, TableSpec
+from misslens.reports.content.words.counted_rows import unlisted_sentence
 from misslens.review.detector_queues import selected_detector
 from misslens.review.index import ReviewIndex
 from misslens.review.matched_reviews import MatchedReview

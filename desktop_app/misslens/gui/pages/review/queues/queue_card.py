@@ -19,7 +19,7 @@ from misslens.gui.widgets.buttons import Segments, link
 from misslens.gui.widgets.cards import Card
 from misslens.gui.widgets.condition_field import ConditionField
 from misslens.gui.widgets.controls import Picker, button, column, elided_label, label, row
-from misslens.reports.content.score_format import has_graded_scores
+from misslens.reports.content.words.score_format import has_graded_scores
 from misslens.review.content.kinds import ContentKind, content_columns
 from misslens.review.detector_queues import is_of_a_detector
 from misslens.review.queues import available_queues

@@ -18,8 +18,8 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reading.columns.categories import looks_numeric
 from misslens.reading.loading import LoadedData
 from misslens.reports.content.policy.deciders import decision_text
-from misslens.reports.content.score_format import has_graded_scores, score_format
 from misslens.reports.content.table_spec import Column, ColumnKind, Growth
+from misslens.reports.content.words.score_format import has_graded_scores, score_format
 from misslens.review.case_rows import CaseOutcome, case_outcomes, source_cells
 from misslens.review.content.cells import one_line
 from misslens.review.content.kinds import ContentKind, content_columns, with_item_columns

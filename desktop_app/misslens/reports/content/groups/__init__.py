@@ -1,0 +1,1 @@
+"""Breakdowns: a row for each slice, period, query or incident."""

@@ -1,0 +1,99 @@
+"""A small chart for each incident of which nobody would have heard in time."""
+
+import math
+
+import numpy as np
+
+from misslens.core.arrays import Ints
+from misslens.core.formatting import format_count, format_duration
+from misslens.core.progress import report_progress
+from misslens.core.row_work import visits_rows
+from misslens.core.times import SECOND
+from misslens.evaluation.data.case_ref import CaseRefs
+from misslens.evaluation.incidents.detection import Detection
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.reports.content.document import Block, build_blocks, heading, note
+from misslens.reports.content.example_cards import Card, Examples
+from misslens.reports.content.examples.case_facts import incident_title, review_text
+from misslens.reports.content.examples.close_ups import CloseUps
+from misslens.reports.content.groups.incident_outcomes import incident_outcomes
+from misslens.reports.content.report_data import CaseDetails, ReportData
+from misslens.reports.content.words.wording import join_sentences
+from misslens.review.case_rows import scores_and_costs
+
+_MOST_CHARTS = 16
+_WHY_MISSED = {
+    "below threshold": "Missed: the score never reached the threshold.",
+    "no data": "Missed: no row in it has a score.",
+    "never-flag rule": "Missed: a never-flag rule let it through.",
+    "held": "Missed: no alert outlasted the hold in time.",
+    "not reached": "Missed: its alerts were beyond the review capacity.",
+    "too late": "Missed: the score reached the threshold only after the deadline.",
+}
+
+
+@visits_rows
+def missed_incident_blocks(report: ReportData, with_cases: bool) -> list[Block]:
+    """The data must have incidents and times. Only `with_cases` do the charts have the signal and the review."""
+    evaluation = report.evaluation
+    assert isinstance(evaluation, ScoredEvaluation) and evaluation.validation.detection is not None
+    detection = evaluation.validation.detection
+    places = _unheard_places(evaluation, detection)
+    if not len(places):
+        return []
+    shown = places[:_MOST_CHARTS]
+    cases = CaseRefs.of_incidents(detection.incidents.numbers[shown])
+    notes = list(map(_review_note, report.details_of(cases))) if with_cases else [""] * len(cases)
+    close_ups = CloseUps(report.analysis, evaluation, with_signal=with_cases)
+    cards = []
+    for place, case, review in zip(shown.tolist(), cases, notes, strict=True):
+        report_progress()
+        title = incident_title(detection.incidents.spans, case.incident_number)
+        chart = close_ups.chart(case, title) if close_ups.can_draw(case) else None
+        cards.append(Card(title, _what_happened(evaluation, detection, place), note=review, chart=chart))
+    title = "Incidents without a page in time" if detection.is_in_time[places].any() else "Missed incidents"
+    return build_blocks(heading(title), Examples(cards=tuple(cards)), note(_limit_sentence(evaluation, len(places))))
+
+
+def _unheard_places(evaluation: ScoredEvaluation, detection: Detection) -> Ints:
+    """The missed incidents and those that a cool-down silences: the reviewed first, then by cost, then by onset."""
+    is_unheard = ~detection.is_in_time
+    if evaluation.pages is not None and evaluation.pages.incidents is not None:
+        is_unheard |= evaluation.pages.incidents.is_lost
+    places = np.flatnonzero(is_unheard)
+    cases = CaseRefs.of_incidents(detection.incidents.numbers[places])
+    is_reviewed = cases.is_among(CaseRefs.of([]) if evaluation.reviewed is None else evaluation.reviewed.cases)
+    return places[np.lexsort((-scores_and_costs(evaluation, cases).cost, ~is_reviewed))]
+
+
+def _what_happened(evaluation: ScoredEvaluation, detection: Detection, place: int) -> str:
+    if detection.is_in_time[place]:
+        assert evaluation.pages is not None and evaluation.pages.incidents is not None
+        page_delay = evaluation.pages.incidents.delays[place]
+        if math.isnan(page_delay):
+            return "Caught, but the cool-down muted every alert."
+        return f"Paged late by the cool-down: {_after_onset(detection, page_delay)}."
+    outcome = incident_outcomes(evaluation, detection)(place)
+    delay = detection.delays[place]
+    if outcome == "too late" and not math.isnan(delay):
+        return f"Late: first alert {_after_onset(detection, delay)}."
+    return _WHY_MISSED[outcome]
+
+
+def _after_onset(detection: Detection, seconds: float) -> str:
+    deadline = (detection.incidents.deadline or 0) / SECOND
+    return f"after {format_duration(seconds)}, against a deadline of {format_duration(deadline)}"
+
+
+def _review_note(case: CaseDetails) -> str:
+    causes = f"{'; '.join(case.rule_causes)} (by rule)" if case.rule_causes else case.said("cause")
+    return join_sentences(causes and f"Cause: {causes}.", review_text(case))
+
+
+def _limit_sentence(evaluation: ScoredEvaluation, count: int) -> str:
+    if count <= _MOST_CHARTS:
+        return ""
+    order = "the costliest" if evaluation.settings.cost_fn_column else "the earliest"
+    if evaluation.reviewed is not None and evaluation.reviewed.reviews:
+        order = f"the reviewed, and then {order}"
+    return f"{_MOST_CHARTS} of the {format_count(count, 'incident')} are drawn: {order}."

@@ -1,0 +1,1 @@
+"""An outcome's figures, alone and beside others."""
