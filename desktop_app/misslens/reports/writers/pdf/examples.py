@@ -1,4 +1,4 @@
-"""A group of example cases as the data that resources/report_cases.typ lays out."""
+"""A group of example cases as the data that resources/report/cases.typ lays out."""
 
 import base64
 import unicodedata
