@@ -14,8 +14,8 @@ from random import Random
 from typing import NamedTuple
 
 import sample_markers
+import sample_search
 from sample_messages import Message, draw_messages
-from sample_search import SEARCH_SAMPLE, write_search_sample
 
 Row = Sequence[object]
 
@@ -100,7 +100,7 @@ INDEX = [
         },
     },
     sample_markers.INDEX_ENTRY,
-    SEARCH_SAMPLE,
+    sample_search.INDEX_ENTRY,
 ]
 
 
@@ -388,7 +388,7 @@ def write_samples(folder: Path) -> None:
     _write_csv(folder / "telemetry.csv", TELEMETRY_COLUMNS, draw_telemetry(Random(3)))
     _write_csv(folder / "telemetry-incidents.csv", INCIDENT_LOG_COLUMNS, build_incident_log())
     _write_csv(folder / "scam-messages.csv", Message._fields, draw_messages(Random(4)))
-    write_search_sample(folder, Random(7))
+    sample_search.write_search_sample(folder, Random(7))
     for name, numbers, seed in (
         ("blood-markers.csv", sample_markers.FIRST_COHORT, 6),
         ("blood-markers-2.csv", sample_markers.SECOND_COHORT, 7),

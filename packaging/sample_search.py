@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-SEARCH_SAMPLE = {
+INDEX_ENTRY = {
     "title": "Help-centre search",
     "about": "Two synthetic runs on 50 queries: the new one is ahead, yet fails one kind of query.",
     "file": "keyword.run",

@@ -2,15 +2,10 @@
 
 from camera import Camera
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QLabel
 
 from misslens.gui.pages.fix.pages_card import PagesCard
-from misslens.reports.writers.pdf.report import render_pages
-from tests.reports.scenes import build_report_data
 
 _HOLD_AND_COOLDOWN = ["2 minutes", "2 hours"]
-_PIXELS_PER_INCH = 90
 _PAGE_OF_MISSES = 2
 
 
@@ -39,8 +34,4 @@ def capture(camera: Camera) -> None:
     analyst.click("Lock and reveal")
     camera.save("oncall-fix")
 
-    report = build_report_data(analyst.workspace.analysis, with_cases=True)
-    page = QLabel()
-    page.setPixmap(QPixmap.fromImage(QImage.fromData(render_pages(report, _PIXELS_PER_INCH)[_PAGE_OF_MISSES])))
-    page.resize(page.pixmap().size())
-    camera.save("oncall-report", page)
+    camera.save_page("oncall-report", _PAGE_OF_MISSES, with_cases=True)

@@ -2,16 +2,11 @@
 
 from camera import Camera
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QLabel
 
 from misslens.gui.state.adding_detectors import add_file
-from misslens.reports.writers.pdf.report import render_pages
 from misslens.resources import resource
-from tests.reports.scenes import build_report_data
 
 _LOST_COLUMN = 4
-_PIXELS_PER_INCH = 90
 
 
 def capture(camera: Camera) -> None:
@@ -27,12 +22,7 @@ def capture(camera: Camera) -> None:
     analyst.click_cell(analyst.page("Review").table, 0, 0)
     camera.save("search-review")
 
-    report = build_report_data(analyst.workspace.analysis, with_cases=True)
-    page_one, *_ = render_pages(report, _PIXELS_PER_INCH)
-    page = QLabel()
-    page.setPixmap(QPixmap.fromImage(QImage.fromData(page_one)))
-    page.resize(page.pixmap().size())
-    camera.save("search-report", page)
+    camera.save_page("search-report", 0, with_cases=True)
 
     add_file(analyst.workspace, resource("samples") / "hybrid.run")
     analyst.page("Compare")

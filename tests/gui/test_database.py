@@ -10,8 +10,8 @@ import misslens
 from misslens.cli.main import main
 from misslens.core.addresses import parse_login
 from misslens.gui import start
-from misslens.gui.dialogs.export_dialog import proposed_path
 from misslens.gui.dialogs.importing.data_dialog import DataDialog
+from misslens.gui.state.proposed_paths import proposed_path
 from misslens.gui.state.threshold import step_threshold
 from misslens.reading.engine import limits
 from tests.gui.analyst import pump

@@ -270,6 +270,7 @@ def test_files_opened_in_turn_leave_no_threads_or_data_behind(analyst, tmp_path)
     for number in range(3):
         data.write_loans(tmp_path / f"{number}.csv", 200, number)
         analyst.open(tmp_path / f"{number}.csv", positive="bad", slice="region", period="month")
+        analyst.click("For a paper")
         for page_id in (PageId.REVIEW, PageId.BREAKDOWN, PageId.COMPARE):
             analyst.page(page_id)
         dataset_references.append(weakref.ref(analyst.workspace.loaded.dataset))

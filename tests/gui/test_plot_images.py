@@ -1,11 +1,14 @@
 """Plots and the table for a paper leave the window."""
 
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
 from misslens.gui.pages.ids import PageId
+from misslens.gui.widgets import files
 from tests.gui import data
 
 
@@ -36,6 +39,14 @@ def test_a_plot_is_saved_as_far_as_it_is_in_view_and_copied_for_print(analyst, l
     choose_for(analyst, chart, "Save")
     assert "would change the data" in analyst.banner
     assert (tmp_path / "link.svg").read_bytes() == source
+
+
+def test_a_plot_of_a_sample_is_not_saved_among_the_programs_own_files(analyst, monkeypatch):
+    proposals = []
+    monkeypatch.setattr(files, "ask_file_to_save", lambda _parent, _title, path, _suffixes: proposals.append(path))
+    analyst.open_sample("Blood markers")
+    choose_for(analyst, analyst.page(PageId.THRESHOLD).curve, "Save")
+    assert proposals == [Path.home() / "precision-and-recall.png"]
 
 
 def test_the_flow_and_the_table_follow_the_threshold(analyst, loans):

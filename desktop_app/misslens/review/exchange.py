@@ -22,7 +22,6 @@ from misslens.review.sheet_rows import ReturnedRow, SheetRow, read_sheet_rows
 from misslens.review.sheet_runs import check_sheet_is_of_run
 
 _UID_LENGTH = 32
-"""What these assert depends on the label that the reviewer saw."""
 
 
 @visits_rows

@@ -46,7 +46,7 @@ from misslens.settings.policy_parts import FlagRule, RuleKind, all_rules
 _MOST_SUGGESTED = 4
 _LEAST_SHARE_SAVED = 0.01
 _FLOOD = 3
-"""Times the false alarms of a rule."""
+"""A move of the threshold floods the reviewers if it raises more than this many times a rule's false alarms."""
 _MOST_OVERLAP = 0.5
 _MOST_OVERLAP_IN_WIDENING = 0.25
 """A rule that takes in a stated one must be four times as wide to be another."""

@@ -6,6 +6,7 @@ from misslens.evaluation.data.dataset import NEGATIVE, POSITIVE, UNKNOWN
 from misslens.evaluation.labels.corrections import NewLabel
 
 VERDICTS_ON_THE_LABEL = ("confirmed", "label-wrong")
+"""What these assert depends on the label that the reviewer saw."""
 VERDICTS = (*VERDICTS_ON_THE_LABEL, "unsure", "out-of-scope")
 FINDINGS = ("positive", "negative")
 """The verdicts that give an unlabelled case a label."""

@@ -1,6 +1,5 @@
 """The export step: what the report says, its pages, and where it goes."""
 
-import re
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
@@ -13,33 +12,16 @@ from misslens.gui.dialogs.export_form import ExportForm
 from misslens.gui.dialogs.export_preview import ExportPreview, PagesWanted
 from misslens.gui.dialogs.fields import name_controls
 from misslens.gui.state.exporter import ExportChoices, Exporter, draft_report
+from misslens.gui.state.proposed_paths import proposed_path
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
 from misslens.gui.widgets.controls import box, button, column, ok_and_cancel, row, scrolling, with_accessible_name
 from misslens.gui.widgets.question import QuestionBox
-from misslens.project.places import user_folder
-from misslens.project.runs import without_packing
-from misslens.reading.warehouse.databases import DatabaseSource
-from misslens.resources import resource
 
 _LARGEST_SIZE = QSize(1320, 1000)
 _WINDOW_MARGIN = QSize(60, 20)
 _FORM_WIDTH_IN_CHARACTERS = 52
 _CSV_PREFERENCE = "export_csv"
-
-
-def proposed_path(workspace: Workspace, ending: str) -> Path:
-    """A path beside the data, or in the home folder when the data is in one of MissLens's own folders."""
-    loaded = workspace.loaded
-    if loaded is not None and isinstance(loaded.source, DatabaseSource):
-        return Path.home() / (re.sub(r"\W+", "-", loaded.name) + ending)
-    data_path = loaded.path if loaded else None
-    if data_path is None:
-        return Path.home() / f"misslens{ending}"
-    name = without_packing(data_path).stem + ending
-    if data_path.is_relative_to(resource("samples")) or data_path.is_relative_to(user_folder()):
-        return Path.home() / name
-    return data_path.with_name(name)
 
 
 class ExportDialog(QDialog):
@@ -84,18 +66,14 @@ class ExportDialog(QDialog):
         self.as_pdf.setChecked(choices.as_pdf)
         self.pdf = with_accessible_name(QLineEdit(choices.pdf_text), "PDF file")
         browse_pdf = with_accessible_name(button("Browse…", self._browse_pdf), "Browse for the PDF file")
-        pdf_place = box(row((self.pdf, 1), browse_pdf))
-        pdf_place.setEnabled(choices.as_pdf)
-        self.as_pdf.toggled.connect(pdf_place.setEnabled)
 
         self.as_csv = QCheckBox("&Tables as CSV")
         self.as_csv.setChecked(choices.as_csv)
         self.folder = with_accessible_name(QLineEdit(choices.folder_text), "CSV folder")
         browse_folder = with_accessible_name(button("Browse…", self._browse_folder), "Browse for the CSV folder")
-        folder_place = box(row((self.folder, 1), browse_folder))
-        folder_place.setEnabled(choices.as_csv)
-        self.as_csv.toggled.connect(folder_place.setEnabled)
-        return row(row(self.as_pdf, (pdf_place, 1)), row(self.as_csv, (folder_place, 1)), spacing=24)
+        pdf = _destination(self.as_pdf, self.pdf, browse_pdf)
+        folder = _destination(self.as_csv, self.folder, browse_folder)
+        return row(pdf, folder, spacing=24)
 
     @property
     def _choices(self) -> ExportChoices:
@@ -171,6 +149,13 @@ class ExportDialog(QDialog):
         path = files.ask_folder(self, "Folder for the CSV files", Path(self.folder.text()))
         if path is not None:
             self.folder.setText(str(path))
+
+
+def _destination(tick: QCheckBox, path: QLineEdit, browse: QWidget) -> QLayout:
+    place = box(row((path, 1), browse))
+    place.setEnabled(tick.isChecked())
+    tick.toggled.connect(place.setEnabled)
+    return row(tick, (place, 1))
 
 
 def _proposed_choices(workspace: Workspace) -> ExportChoices:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from misslens.gui.dialogs.export_dialog import proposed_path
 from misslens.gui.state.jobs import Lane
+from misslens.gui.state.proposed_paths import proposed_path
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
 from misslens.reading.row_copy import SUFFIXES

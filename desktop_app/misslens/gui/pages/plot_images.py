@@ -1,12 +1,12 @@
 """Saves or copies a plot, drawn afresh for print in a job."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
 from misslens.gui.state.jobs import Lane
+from misslens.gui.state.proposed_paths import proposed_folder
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
 from misslens.gui.widgets.chart_view import ChartView
@@ -27,9 +27,9 @@ def build_chart_view(workspace: Workspace, *tools: QWidget, picks_range: bool = 
 
 def _save(workspace: Workspace, parent: QWidget, chart: Chart) -> None:
     sources = ReportData(workspace.analysis, workspace.evaluation, reviews=[]).files
-    folder = sources[0].parent if sources else Path()
     first_suffix, *other_suffixes = PLOT_SUFFIXES
-    path = files.ask_file_to_save(parent, "Save plot", folder / (plot_name(chart) + first_suffix), other_suffixes)
+    proposed = proposed_folder(workspace) / (plot_name(chart) + first_suffix)
+    path = files.ask_file_to_save(parent, "Save plot", proposed, other_suffixes)
     if path is None:
         return
 

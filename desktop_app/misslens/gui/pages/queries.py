@@ -15,6 +15,7 @@ from misslens.gui.pages.view import SectionPage
 from misslens.gui.state.adding_detectors import add_file
 from misslens.gui.state.current_policy import make_detector_main
 from misslens.gui.state.jobs import Lane
+from misslens.gui.state.kept_result import KeptResult
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
 from misslens.gui.widgets.buttons import link
@@ -35,6 +36,8 @@ _EARLIER = " "
 _TOOL_GAP = 16
 _LONGEST_LINK = 40
 
+_TextsByData = dict[LoadedData, SearchTexts]
+
 
 class QueriesPage(SectionPage[QueryResults]):
     """The result of each query, worst first; or its difference from another run."""
@@ -43,8 +46,9 @@ class QueriesPage(SectionPage[QueryResults]):
         super().__init__(workspace, _NOTICE)
         self._offered: list[str] = []
         self._shown = _ALONE
-        self._texts_request: object = None
-        self._texts: dict[LoadedData, SearchTexts] = {}
+        self._texts: KeptResult[_TextsByData] = KeptResult(
+            workspace.jobs, Lane.SEARCH_TEXTS, "Reading the texts", self.refresh
+        )
 
         self.add_remedy(self.build_dialog_button("Pick the query column…", DialogId.RETRIEVAL))
         self.figures = FigureStrip()
@@ -71,7 +75,7 @@ class QueriesPage(SectionPage[QueryResults]):
 
     def draw(self, evaluation: ScoredEvaluation, retrieval: QueryResults) -> None:
         self.top_entry.show_text("" if retrieval.top is None else str(retrieval.top))
-        self._follow_texts()
+        texts = self._texts_so_far()
         pairs = _search_pairs(self.workspace.analysis, evaluation)
         self._offer(pairs, evaluation.split.detector.file_title or "This run")
         pair = pairs.get(self._shown)
@@ -80,39 +84,28 @@ class QueriesPage(SectionPage[QueryResults]):
         self.differences.setVisible(pair is not None)
         if pair is None:
             self.figures.show_figures(query_figures(retrieval))
-            self.table.show_groups(retrieval.groups, self._queries_table(retrieval))
+            self.table.show_groups(retrieval.groups, self._queries_table(retrieval, texts))
         else:
             self.make_main.setText(menu_text(f"Make {pair.difference.second_name} main", _LONGEST_LINK))
-            if self._texts:
-                pair = pair._replace(texts=(self._texts[pair.first_data], self._texts[pair.second_data]))
+            if texts:
+                pair = pair._replace(texts=(texts[pair.first_data], texts[pair.second_data]))
             self.differences.show_pair(pair)
 
-    def _queries_table(self, retrieval: QueryResults) -> TableSpec:
+    def _queries_table(self, retrieval: QueryResults, texts: _TextsByData | None) -> TableSpec:
         table = queries_table(retrieval)
-        loaded = self.workspace.analysis.loaded
-        if loaded is None or not self._texts:
+        loaded = self.workspace.loaded
+        if loaded is None or not texts:
             return table
-        texts = self._texts[loaded]
-        return with_texts(table, lambda index: texts.of_query(retrieval.groups.breakdown.names[index]))
+        return with_texts(table, lambda index: texts[loaded].of_query(retrieval.groups.breakdown.names[index]))
 
-    def _follow_texts(self) -> None:
-        """Starts to read them, if the files or the data have changed. Review says what is wrong with a file."""
-        analysis = self.workspace.analysis
-        earlier = analysis.earlier
-        datasets = list(filter(None, (analysis.loaded, earlier.loaded if earlier else None)))
+    def _texts_so_far(self) -> _TextsByData | None:
+        """None until a job has read them. Review says what is wrong with a file."""
         paths = self.workspace.settings.texts
-        if (datasets, paths) == self._texts_request:
-            return
-        self._texts_request = (datasets, paths)
-        self._texts = {}
-        self.workspace.jobs.drop(Lane.SEARCH_TEXTS)
-        if paths:
-            read = partial(_read_texts, datasets, paths)
-            self.workspace.jobs.start(Lane.SEARCH_TEXTS, "Reading the texts", read, self._take_texts)
-
-    def _take_texts(self, texts: dict[LoadedData, SearchTexts]) -> None:
-        self._texts = texts
-        self.refresh()
+        if not paths:
+            return None
+        earlier = self.workspace.analysis.earlier
+        datasets = list(filter(None, (self.workspace.loaded, earlier.loaded if earlier else None)))
+        return self._texts.get((datasets, paths), partial(_read_texts, datasets, paths))
 
     def _offer(self, pairs: dict[str, SearchPair], main_name: str) -> None:
         """A run that was just added comes forward; of several, the best."""
@@ -143,7 +136,7 @@ class QueriesPage(SectionPage[QueryResults]):
         self.workspace.change({"top": text, "threshold": None, "current": None, "compare_threshold": None})
 
 
-def _read_texts(datasets: list[LoadedData], paths: tuple[str, ...]) -> dict[LoadedData, SearchTexts]:
+def _read_texts(datasets: list[LoadedData], paths: tuple[str, ...]) -> _TextsByData:
     return {loaded: SearchTexts(loaded, paths) for loaded in datasets}
 
 

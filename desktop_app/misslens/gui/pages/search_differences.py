@@ -49,7 +49,7 @@ class SearchPair(NamedTuple):
 
 
 class SearchDifferenceView(QWidget):
-    """The verdict, the queries that got worst first, and the documents of the current query."""
+    """The verdict, the queries with the worst change first, and the documents of the current query."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

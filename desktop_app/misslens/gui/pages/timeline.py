@@ -19,6 +19,7 @@ from misslens.reports.content.charts.timeline_chart import TimelineChart, has_ma
 from misslens.reports.content.charts.timeline_parts import entity_of_incident
 
 _FIRST_ENTITY = 1
+"""Code 0 is for the rows without one."""
 
 
 class _Request(NamedTuple):
@@ -44,11 +45,6 @@ class TimelineView(View):
         self.chart = self.chart_view(*tools)
         self.chart.looked.connect(self.refresh)
         self.setLayout(column(self.chart))
-        workspace.opened.connect(self._forget_entity)
-
-    def _forget_entity(self) -> None:
-        self.entity = None
-        self._has_picked_entity = False
 
     def show_entity(self, entity: int | None) -> None:
         self.entity = entity

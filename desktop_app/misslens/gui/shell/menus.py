@@ -13,13 +13,13 @@ from misslens import __version__
 from misslens.analysis.command import command_line
 from misslens.gui.dialogs import messages, review_exchange
 from misslens.gui.dialogs.cache_dialog import CacheDialog
-from misslens.gui.dialogs.export_dialog import proposed_path
 from misslens.gui.dialogs.ids import DialogId
 from misslens.gui.pages.fix.hand_over import copy_as_sql, copy_in_words
 from misslens.gui.pages.ids import PageId
 from misslens.gui.shell.opener import Opener
 from misslens.gui.shell.recent_files import recent_entry
 from misslens.gui.shell.samples import samples
+from misslens.gui.state.proposed_paths import proposed_path
 from misslens.gui.state.threshold import step_threshold
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files, theme
