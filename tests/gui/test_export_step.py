@@ -1,5 +1,7 @@
 """The export step shows the report that it will write, keeps what was typed, and recovers from a refusal."""
 
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices, QImage
@@ -9,6 +11,7 @@ import misslens
 from misslens.analysis import analysis
 from misslens.gui.dialogs import export_preview
 from misslens.gui.state import exporter
+from misslens.gui.widgets import files
 from misslens.reports.writers.pdf import drawn_charts
 from misslens.reports.writers.pdf import report as pdf_report
 from misslens.settings.report_sections import SectionName
@@ -179,3 +182,12 @@ def test_an_export_waits_for_a_change_that_is_under_way(analyst, loans, monkeypa
     assert report.evaluation.settings.title == "Late"
     assert report.evaluation.outcome.cost == analyst.workspace.evaluation.outcome.cost
     assert report.evaluation.settings.cost_fn == 7
+
+
+def test_browsing_starts_where_a_typed_tilde_leads(analyst, loans, monkeypatch):
+    proposals = []
+    monkeypatch.setattr(files, "ask_file_to_save", lambda _parent, _title, path: proposals.append(path))
+    analyst.click("Export report")
+    analyst.dialog.pdf.setText("~/loans.pdf")
+    analyst.click("Browse")
+    assert proposals == [Path.home() / "loans.pdf"]

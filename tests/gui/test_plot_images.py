@@ -40,6 +40,12 @@ def test_a_plot_is_saved_as_far_as_it_is_in_view_and_copied_for_print(analyst, l
     assert "would change the data" in analyst.banner
     assert (tmp_path / "link.svg").read_bytes() == source
 
+    picks.append(tmp_path / "last.svg")
+    chart.save_wanted.emit(chart.plot.chart)
+    analyst.workspace.close_data()
+    analyst.settle()
+    assert analyst.window.status.currentMessage() == f"Saved {tmp_path / 'last.svg'}"
+
 
 def test_a_plot_of_a_sample_is_not_saved_among_the_programs_own_files(analyst, monkeypatch):
     proposals = []

@@ -17,6 +17,7 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
 from misslens.gui.widgets.controls import box, button, column, ok_and_cancel, row, scrolling, with_accessible_name
 from misslens.gui.widgets.question import QuestionBox
+from misslens.typed_paths import typed_path
 
 _LARGEST_SIZE = QSize(1320, 1000)
 _WINDOW_MARGIN = QSize(60, 20)
@@ -140,13 +141,13 @@ class ExportDialog(QDialog):
     def _browse_pdf(self) -> None:
         typed = self.pdf.text()
         has_name = bool(typed.strip("./ "))
-        proposal = Path(typed).with_suffix(".pdf") if has_name else Path("report.pdf")
+        proposal = typed_path(typed).with_suffix(".pdf") if has_name else Path("report.pdf")
         path = files.ask_file_to_save(self, "Save the PDF", proposal)
         if path is not None:
             self.pdf.setText(str(path))
 
     def _browse_folder(self) -> None:
-        path = files.ask_folder(self, "Folder for the CSV files", Path(self.folder.text()))
+        path = files.ask_folder(self, "Folder for the CSV files", typed_path(self.folder.text()))
         if path is not None:
             self.folder.setText(str(path))
 

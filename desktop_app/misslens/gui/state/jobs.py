@@ -137,6 +137,10 @@ class Lane(StrEnum):
     """Writes the report."""
 
 
+_WRITING_LANES = (Lane.EXPORT, Lane.SAVE_PLOT, Lane.REVIEW_SHEET, Lane.LABELLED_ROWS)
+"""The analyst has named a file for these, and expects it even after turning to other data or quitting."""
+
+
 @dataclass(eq=False)
 class Job:
     """One piece of background work, and whom to tell when it ends."""
@@ -226,9 +230,8 @@ class Jobs(QObject):
                 job.progress.cancel()
                 self.changed.emit()
 
-    def drop_all(self, *, but: Lane | None = None) -> None:
-        lanes = [lane for lane in self._current_jobs if lane != but]
-        self.drop(*lanes)
+    def drop_all_but_writing(self) -> None:
+        self.drop(*[lane for lane in self._current_jobs if lane not in _WRITING_LANES])
 
     def cancel(self, *, but: Lane | None = None) -> None:
         """Stops what the user is waiting for. It takes effect at once; the threads end in their own time."""
@@ -238,8 +241,8 @@ class Jobs(QObject):
                 job.on_failed(None)
 
     def finish(self) -> None:
-        """Lets an export end, cancels the rest, and waits for every thread."""
-        self.drop_all(but=Lane.EXPORT)
+        """Lets files be written to their end, cancels the rest, and waits for every thread."""
+        self.drop_all_but_writing()
         while self._threads:
             _, thread = self._threads.popitem()
             thread.join()

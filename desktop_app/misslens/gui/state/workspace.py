@@ -17,7 +17,7 @@ from misslens.gui.state.changes import Changes, Reply
 from misslens.gui.state.corrected_labels import follow_corrections
 from misslens.gui.state.counting import start_counting, with_quick_pages
 from misslens.gui.state.history import Gesture, History, ReviewStep, SettingsStep
-from misslens.gui.state.jobs import Jobs, Lane
+from misslens.gui.state.jobs import Jobs
 from misslens.gui.state.journal_keeper import JournalKeeper
 from misslens.gui.state.preferences import Preferences
 from misslens.gui.state.prefetcher import Prefetcher
@@ -135,7 +135,7 @@ class Workspace(QObject):
         self.changes.forget()
         for search in self.searches:
             search.forget()
-        self.jobs.drop_all(but=Lane.EXPORT)
+        self.jobs.drop_all_but_writing()
         self._cache_keeper.keep(self.analysis)
         self._cache_keeper = CacheKeeper(self.jobs)
         previous = self.loaded
