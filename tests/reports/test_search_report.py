@@ -52,7 +52,10 @@ def test_no_pooled_figure_contradicts_the_means_since_an_earlier_run(tmp_path):
     assert not any("errors" in block.text for block in sections[0].blocks if isinstance(block, Text))
 
 
-def test_a_required_count_of_a_run_opens_only_the_queries_that_it_ran(open_runs):
+def test_a_required_count_of_a_run_opens_only_the_queries_that_it_ran(open_runs, tmp_path):
+    many = {f"only-in-the-old-run-{number}": {"z": 1} for number in range(400)}
+    oracle.write_judgements(tmp_path / "qrels", JUDGEMENTS | many)
+    oracle.write_run(tmp_path / "old.run", OLD | many)
     with open_runs() as report:
         for run, misses in (("score", 2), ("score in new.run", 1)):
             keys = ("detectors", run, "counts", "fn")

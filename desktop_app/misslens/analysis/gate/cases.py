@@ -2,15 +2,18 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from misslens.analysis.gate.names import Keys
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.data.grouping import MEETING_CODE, Grouping, group_by_condition
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.slices.breakdown import Breakdown
 from misslens.evaluation.threshold_analysis import build_breakdown
 from misslens.reading.loading import LoadedData
 from misslens.review.selection import QueueKind, Selection
-from misslens.settings.conditions import all_of, comparison_text
+from misslens.settings.conditions import AllOf, Comparison
 
 _RATES_OF_MISSES = ("recall", "value_recall", "npv")
 _RATES_OF_FALSE_ALARMS = ("precision", "specificity", "false_positive_rate", "alerts_per_finding")
@@ -67,7 +70,7 @@ def cases_behind(keys: Keys, queue: QueueKind, loaded: LoadedData, evaluation: S
     """Narrows the figure's queue to its detector, or to its slice, which visits the rows."""
     selection = Selection(queue, detector=keys[1] if keys[0] == "detectors" else None)
     if keys[0] == "detectors" and keys[2:] not in _QUEUES_OF_A_DETECTOR:
-        return replace(selection, where=_own_queries(evaluation, keys[1]))
+        return replace(selection, group=_own_queries(evaluation, keys[1]))
     if keys[0] != "slices":
         return selection
     _, column, value, *_ = keys
@@ -76,14 +79,19 @@ def cases_behind(keys: Keys, queue: QueueKind, loaded: LoadedData, evaluation: S
     return replace(selection, group=(breakdown.grouping, code))
 
 
-def _own_queries(evaluation: ScoredEvaluation, detector: str) -> tuple[str, ...]:
+def _own_queries(evaluation: ScoredEvaluation, detector: str) -> tuple[Grouping, int] | None:
     """A search run's figures are those that it has alone, while its queues also hold the queries that it lacks."""
     if evaluation.retrieval is None:
-        return ()
+        return None
     queries_by_run = {run.detector.name: run.results.queries for run in evaluation.compared_search_runs}
     own = queries_by_run.get(detector, evaluation.retrieval.queries)
     every_run = (evaluation.retrieval.queries, *queries_by_run.values())
     run_by_any = {name for queries in every_run for name in queries.breakdown.names}
-    lacking = sorted(run_by_any.difference(own.breakdown.names))
-    condition = all_of(comparison_text(own.run.query.name, "!=", query) for query in lacking)
-    return (condition,) if condition else ()
+    lacking = run_by_any.difference(own.breakdown.names)
+    if not lacking:
+        return None
+    # As a filter in text, a few hundred queries would be more than a condition may hold.
+    query = own.run.query
+    condition = AllOf(tuple(Comparison(query.name, "!=", name) for name in sorted(lacking)))
+    is_own = np.array([name not in lacking for name in query.values])
+    return group_by_condition("among the run's queries", condition, is_own[query.codes], None), MEETING_CODE
