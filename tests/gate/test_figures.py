@@ -11,9 +11,11 @@ from misslens.analysis.analysis import open_analysis
 from misslens.analysis.gate.completion import completions
 from misslens.analysis.gate.names import places_of
 from misslens.core.row_work import row_work
+from misslens.reports.content.words.required_figures import figure_in_words
 from misslens.reports.writers.gate import completing_reader
 from misslens.reports.writers.json.figure_lookup import instant_figure
 from misslens.reports.writers.json.report import as_json
+from misslens.settings.settings import Settings
 from tests.analysis.test_classes import classified
 from tests.reports.scenes import BASIC, INCIDENTS, open_report
 
@@ -26,6 +28,22 @@ SCENES = {
     "weights": BASIC | {"weight": "n", "weight_kind": "sampling", "cost_fn_column": "amount", "slice": "amount"},
     "search": {"score": "score", "label": "label", "query": "query", "top": 5, "compare": "rival"},
 }
+
+
+@pytest.mark.parametrize(
+    ("figure", "words"),
+    [
+        ("held_out.incidents.recall.low", "Recall (lower end of the 95% interval) by incident on the held-out data"),
+        ("slices.channel.web.fn", "Misses where “channel” is “web”"),
+        ("slices.text has gift.yes.recall", "Recall where “text has gift”"),
+        ("slices.amount>5.no.recall", "Recall where “amount>5” is “no”"),
+        ("detectors.v2.cost", "Cost of “v2”"),
+        ("retrieval.ndcg_at_top", "nDCG"),
+        ("held_out.change.recall", None),
+    ],
+)
+def test_a_figure_is_put_in_words_wholly_or_not_at_all(figure, words):
+    assert figure_in_words(places_of(figure)[0].keys, Settings()) == words
 
 
 def numbers_in(section, keys=()):

@@ -127,7 +127,8 @@ def test_a_failed_gate_is_written_everywhere_and_names_the_regressed_cases(run, 
 
     assert run("report", *options, "--pdf", "r.pdf", "--csv", "tables").status == 3
     pages = [" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "r.pdf").pages]
-    assert f"1 of 2 requirements is unmet. current.changed.newly_missed<=0: {len(lost)}." in pages[0]
+    in_words = f"Cases newly missed against the current policy must be at most 0, and is {len(lost)}."
+    assert f"1 of 2 requirements is unmet. {in_words}" in pages[0]
     assert f"newly missed against the current policy: {costliest_first[0]}," in " ".join(pages)
     written = read_csv(tmp_path / "tables" / "requirements.csv")
     assert [row["met"].lower() for row in written] == ["true", "false"]

@@ -101,6 +101,16 @@ def test_too_few_at_the_threshold_does_not_hide_a_better_order(score, compare):
     assert verdict.at_other_thresholds == "Across all thresholds, “tidy” has the higher ROC area, beyond chance."
 
 
+def test_too_few_catches_to_tell_do_not_hide_a_gap_in_false_alarms():
+    # Of the positives 47 and 35 are flagged by one alone, and of the negatives 0 and 12.
+    rows = [(1, 0.1, 0.9)] * 47 + [(1, 0.9, 0.1)] * 35 + [(0, 0.9, 0.1)] * 12 + [(0, 0.1, 0.1)] * 100
+    cases = pd.DataFrame(rows, columns=["label", "score", "new"])
+    with open_report(cases, label="label", score="score", threshold=0.5, compare="new") as report:
+        verdict = detector_verdict(report.evaluation.ranking, report.evaluation.settings)
+    assert verdict.headline.startswith("Too few cases to tell “new” from “score” in recall")
+    assert verdict.detail == "The gap in false alarms is beyond chance."
+
+
 def test_a_detector_that_is_cheaper_at_its_own_threshold_is_not_hidden():
     verdict = verdict_of(compare="better", compare_threshold=0.85, cost_fn=10, cost_fp=20)
     assert verdict.sentence.startswith("“better” costs 10 (25.0%) less than “score”")

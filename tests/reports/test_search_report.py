@@ -48,7 +48,9 @@ def test_no_pooled_figure_contradicts_the_means_since_an_earlier_run(tmp_path):
         tables = [block.trimmed() for section in sections for block in section.blocks if isinstance(block, Table)]
     names = [cells[0] for table in tables for cells in table.shown(table.size)]
     assert names.count("Average precision") == 1
-    assert "ROC area" not in names
+    assert {"ROC area", "Accuracy", "Alert rate", "Specificity"}.isdisjoint(names)
+    texts = [block.text for section in sections for block in section.blocks if isinstance(block, Text)]
+    assert not any("fewest errors" in text or "accurate" in text for text in names + texts)
     assert not any("errors" in block.text for block in sections[0].blocks if isinstance(block, Text))
 
 

@@ -48,7 +48,7 @@ def test_page_one_opens_with_the_conclusion_and_any_unmet_requirement(data):
         conclusion, requirement, lead, *_ = summary_blocks(with_gate(report), for_print=True)
     assert conclusion.text == "Keep it."
     assert requirement.headline == "The requirement is unmet"
-    assert requirement.text.startswith("recall>=99%: ")
+    assert requirement.text.startswith("Recall must be at least 99%, and is ")
     assert lead.text == "Flag when score ≥ 0.5"
 
 

@@ -35,8 +35,11 @@ class Requirement:
     figure: str
     sign: str
     limit: float
-    is_percentage: bool
-    """Whether the limit was written with a % sign."""
+    written_limit: str
+
+    @property
+    def is_percentage(self) -> bool:
+        return self.written_limit.endswith("%")
 
     def is_at_limit(self, value: float) -> bool:
         """0.7 + 0.6 − 1 is 0.3, though not in binary."""
@@ -62,7 +65,7 @@ def parse_requirement(text: str) -> Requirement:
         figure=parts["figure"].strip(),
         sign=_OTHER_SPELLINGS.get(parts["sign"], parts["sign"]),
         limit=_parse_limit(limit, text),
-        is_percentage=limit.endswith("%"),
+        written_limit=limit,
     )
 
 

@@ -11,6 +11,8 @@ from misslens.settings.settings import Settings
 MAIN_METRICS = ("recall", "precision", "f1", "accuracy", "prevalence", "alerts_per_finding")
 """What the panel shows until the analyst chooses."""
 _MONEY_CAUGHT = "value_recall"
+_OF_A_SEARCH_RUN = frozenset({"recall", "precision", "f1", "f_beta", _MONEY_CAUGHT})
+"""The others count its negatives, which are whatever happened to be judged, or speak of alerts."""
 
 
 def check_metric_names(names: Iterable[str]) -> None:
@@ -28,10 +30,15 @@ def shown_metrics(settings: Settings, default: Sequence[str] = MAIN_METRICS) -> 
 
 def default_metrics(settings: Settings, usual: Sequence[str] = MAIN_METRICS) -> list[str]:
     """The money caught follows recall when misses have their own costs. Otherwise it would only repeat recall."""
-    names = [name for name in usual if name != _MONEY_CAUGHT]
+    names = [name for name in usual if name != _MONEY_CAUGHT and suits_the_data(name, settings)]
     if settings.cost_fn_column and "recall" in names:
         names.insert(names.index("recall") + 1, _MONEY_CAUGHT)
     return names
+
+
+def suits_the_data(name: str, settings: Settings) -> bool:
+    """Whether a metric is shown unasked."""
+    return not settings.qrels or name in _OF_A_SEARCH_RUN
 
 
 def offered_metrics(settings: Settings) -> list[MetricSpec]:

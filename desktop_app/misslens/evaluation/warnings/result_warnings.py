@@ -15,6 +15,7 @@ from misslens.core.result_warning import NEVER_RETRIEVED, ResultWarning
 from misslens.evaluation.change.sure_changes import differ_in_prevalence
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
+from misslens.evaluation.metrics.selection import suits_the_data
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.warnings.bands import band_warnings
@@ -46,10 +47,11 @@ def result_warnings(evaluation: Evaluation) -> list[ResultWarning]:
 
 def shown_warnings(evaluation: Evaluation) -> list[ResultWarning]:
     """Those that people are shown, in the same order. None draws a conclusion from costs that nobody stated."""
-    warnings = result_warnings(evaluation)
-    if evaluation.settings.costs_are_stated:
-        return warnings
-    return [warning for warning in warnings if warning.code != "silent-cheaper"]
+    is_shown = {
+        "silent-cheaper": evaluation.settings.costs_are_stated,
+        "silent-as-accurate": suits_the_data("accuracy", evaluation.settings),
+    }
+    return [warning for warning in result_warnings(evaluation) if is_shown.get(warning.code, True)]
 
 
 def _about_result(evaluation: Evaluation) -> Warnings:

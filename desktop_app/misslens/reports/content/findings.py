@@ -10,6 +10,7 @@ from misslens.core.formatting import (
 )
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.agreement import Agreement
+from misslens.evaluation.metrics.selection import suits_the_data
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG
@@ -29,7 +30,7 @@ def baseline(evaluation: Evaluation) -> str:
         return ""
     warned_of = {warning.code for warning in baseline_warnings(evaluation)}
     phrases = []
-    if "silent-as-accurate" not in warned_of:
+    if "silent-as-accurate" not in warned_of and suits_the_data("accuracy", evaluation.settings):
         phrases.append(f"is {format_percent(accuracy)} accurate")
     if nothing.cost and evaluation.settings.costs_are_stated and "silent-cheaper" not in warned_of:
         phrases.append(f"costs {cost_text(nothing.cost.total, evaluation.settings)}")

@@ -18,6 +18,8 @@ from misslens.reports.content.document import Block, Table, Text, TextStyle, bui
 from misslens.reports.content.outcomes.metric_tables import UNDEFINED
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
 from misslens.reports.content.words.detector_names import quoted_name
+from misslens.reports.content.words.required_figures import figure_in_words
+from misslens.reports.content.words.wording import join_sentences
 from misslens.review.detector_queues import selected_detector
 from misslens.review.selection import QueueKind
 from misslens.settings.requirement import Requirement
@@ -29,6 +31,7 @@ _FORMATS = {
     Scale.NUMBER: format_amount,
 }
 _REFERENCES = {"change": "the earlier run", "current": "the current policy"}
+_SIGNS = {">=": "at least", "<=": "at most", ">": "above", "<": "below", "=": "exactly"}
 _IDS_IN_A_SENTENCE = 10
 _LONGEST_ID = 40
 _USUAL_ROWS = 10
@@ -130,8 +133,24 @@ def _note_for_a_reader(checked: CheckedRequirement, evaluation: Evaluation) -> s
     return "; ".join(phrase for phrase in phrases if not phrase.startswith("--"))
 
 
+def _in_words(checked: CheckedRequirement, evaluation: Evaluation) -> str:
+    """As it was written, if its figure has no words."""
+    requirement = checked.requirement
+    if requirement is None or checked.place is None:
+        return checked.text
+    figure = figure_in_words(checked.place.keys, evaluation.settings)
+    if figure is None:
+        return checked.text
+    return f"{figure} must be {_SIGNS[requirement.sign]} {requirement.written_limit}"
+
+
 def _value_line(checked: CheckedRequirement, note: str) -> str:
     return f"{checked.text}: {value_text(checked)}" + (f" ({note})" if note else "")
+
+
+def _value_sentence(checked: CheckedRequirement, evaluation: Evaluation) -> str:
+    note = _note_for_a_reader(checked, evaluation)
+    return f"{_in_words(checked, evaluation)}, and is {value_text(checked)}" + (f" ({note})." if note else ".")
 
 
 def failure_lines(gate: Gate, evaluation: Evaluation) -> list[str]:
@@ -146,7 +165,12 @@ def failure_lines(gate: Gate, evaluation: Evaluation) -> list[str]:
 
 def _table(requirements: Sequence[CheckedRequirement], evaluation: Evaluation) -> Table:
     rows = [
-        [checked.text, value_text(checked), result_text(checked), _note_for_a_reader(checked, evaluation)]
+        [
+            _in_words(checked, evaluation),
+            value_text(checked),
+            result_text(checked),
+            _note_for_a_reader(checked, evaluation),
+        ]
         for checked in requirements
     ]
     unmet = sum(not checked.met for checked in requirements)
@@ -159,12 +183,12 @@ def gate_lead(gate: Gate | None, evaluation: Evaluation) -> Text | None:
         return None
     verdict = verdict_sentence(gate.requirements)
     telling = gate.unmet or gate.requirements
-    named = [_value_line(checked, _note_for_a_reader(checked, evaluation)) for checked in telling[:_NAMED_ON_PAGE_ONE]]
+    named = [_value_sentence(checked, evaluation) for checked in telling[:_NAMED_ON_PAGE_ONE]]
     if len(telling) > len(named):
-        named.append(f"and {len(telling) - len(named):,} more")
+        named.append(f"And {len(telling) - len(named):,} more.")
     if gate.passes:
-        return Text(f"{verdict} {'; '.join(named)}.")
-    return Text(f"{'; '.join(named)}.", TextStyle.WARNING, verdict.removesuffix("."))
+        return Text(join_sentences(verdict, *named))
+    return Text(join_sentences(*named), TextStyle.WARNING, verdict.removesuffix("."))
 
 
 def gate_blocks(gate: Gate | None, evaluation: Evaluation) -> list[Block]:

@@ -18,7 +18,7 @@ class ReportSettings(TopicSettings):
         Stage.LIVE,
         help="its title",
         label="Title",
-        hint="Detector evaluation",
+        hint="such as: June's backtest",
         works_on_typed_matrix=True,
     )
     author: str | None = setting(

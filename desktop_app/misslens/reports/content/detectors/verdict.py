@@ -52,11 +52,27 @@ def _area_sentence(ranking: Ranking) -> str:
     if other.comparison is None or other.decision is None or other.decision.finding is not Finding.TOO_FEW:
         return ""
     area = other.comparison.roc_auc
-    other_count = len(ranking.in_order) - 1
-    if not area.difference or area.p is None or area.p >= ALPHA / other_count:
+    if not area.difference or not _is_beyond_chance(area.p, ranking):
         return ""
     ahead = ranking.main if area.difference > 0 else other
     return f"Across all thresholds, {quoted_name(ranking, ahead)} has the higher ROC area, beyond chance."
+
+
+def _false_alarms_sentence(ranking: Ranking) -> str:
+    """Two detectors that catch very different cases can leave open what their false alarms settle."""
+    other = ranking.best_other
+    decision = other.decision
+    if other.judgement is None or decision is None:
+        return ""
+    if decision.by is not RankedBy.CAUGHT or decision.finding is not Finding.TOO_FEW:
+        return ""
+    is_settled = _is_beyond_chance(other.judgement.negatives.p, ranking)
+    return "The gap in false alarms is beyond chance." if is_settled else ""
+
+
+def _is_beyond_chance(p: float | None, ranking: Ranking) -> bool:
+    other_count = len(ranking.in_order) - 1
+    return p is not None and p < ALPHA / other_count
 
 
 def _headline(ranking: Ranking, *, hides_a_winner: bool) -> str:
@@ -95,7 +111,7 @@ def interval_sentence(other: RankedDetector) -> str:
 
 def _detail(ranking: Ranking, settings: Settings) -> str:
     if not settings.costs_are_stated:
-        return ""
+        return _false_alarms_sentence(ranking)
     gap = ranking.gap_of(ranking.best_other)
     may_lead_with_main = ranking.best.is_main and len(ranking.in_order) > 2
     name = quoted_name(ranking, ranking.best_other) if may_lead_with_main else "It"

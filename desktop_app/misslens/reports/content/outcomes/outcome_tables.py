@@ -23,6 +23,7 @@ from misslens.reports.content.words.wording import (
     least_name,
     threshold_text,
 )
+from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 SAME_CASES_METRICS = ("recall", "precision", "f1", "accuracy")
@@ -96,7 +97,15 @@ def nearby_table(evaluation: ScoredEvaluation) -> TableSpec:
     for name, outcome in sorted(outcomes.items(), key=lambda entry: entry[1].counts.alerts):
         rows.append([name, *_brief_cells(outcome, specs), write_cost(total_cost(outcome) or 0)])
     total_title = "Cost" if settings.costs_are_stated else errors_name(evaluation).capitalize()
-    return TableSpec.from_rows(["Threshold", *_brief_titles(specs), total_title], rows)
+    heading = ["Threshold" if settings.top is None else "Top", *_brief_titles(specs), total_title]
+    if not weighs_errors(settings):
+        return TableSpec.from_rows(heading[:-1], [cells[:-1] for cells in rows])
+    return TableSpec.from_rows(heading, rows)
+
+
+def weighs_errors(settings: Settings) -> bool:
+    """In a search, to return nothing would mostly make the fewest errors."""
+    return settings.costs_are_stated or not settings.qrels
 
 
 def _named_nearby_thresholds(evaluation: ScoredEvaluation) -> dict[str, Threshold]:
@@ -105,9 +114,13 @@ def _named_nearby_thresholds(evaluation: ScoredEvaluation) -> dict[str, Threshol
     least = least_name(evaluation.settings)
     cheapest = evaluation.threshold_analysis.cheapest.threshold
     nearby = _nearby_thresholds(sweep, caught=evaluation.outcome.counts.tp)
-    remarked = [(threshold, "") for threshold in _unlike(nearby, (cheapest, evaluation.threshold), sweep)]
-    remarked.append((cheapest, f" ({least})"))
-    remarked.append((evaluation.threshold, f" (in force, {least})" if evaluation.is_at_least_cost else " (in force)"))
+    remarks = {evaluation.threshold: " (in force)"}
+    if weighs_errors(evaluation.settings):
+        remarks = {cheapest: f" ({least})"} | remarks
+        if evaluation.is_at_least_cost:
+            remarks[evaluation.threshold] = f" (in force, {least})"
+    remarked = [(threshold, "") for threshold in _unlike(nearby, list(remarks), sweep)]
+    remarked += remarks.items()
     distinct = {sweep.highest_unflagged(sweep.cutoff(threshold)): (threshold, remark) for threshold, remark in remarked}
     return {_row_name(threshold, evaluation) + remark: threshold for threshold, remark in distinct.values()}
 

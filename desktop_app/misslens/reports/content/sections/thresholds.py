@@ -3,7 +3,7 @@
 from misslens.core.formatting import format_coefficient_ends, quoted
 from misslens.evaluation.evaluation import Evaluation
 from misslens.evaluation.metrics.areas import RocArea
-from misslens.evaluation.metrics.selection import offered_metrics
+from misslens.evaluation.metrics.selection import offered_metrics, suits_the_data
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.warnings.result_warnings import shown_warnings
 from misslens.reports.content.charts.chart import Chart
@@ -34,9 +34,10 @@ def threshold_blocks(evaluation: ScoredEvaluation, *, with_charts: bool) -> list
     charts = _charts(evaluation) if with_charts else []
     rows = [tuple(charts[start : start + 2]) for start in range(0, len(charts), 2)]
     main_run = quoted(evaluation.split.detector.title)
+    cheapest = cost_wording.cheapest_sentence(evaluation) if outcome_tables.weighs_errors(evaluation.settings) else ""
     return build_blocks(
         note(f"The figures in this section are of {main_run}." if evaluation.compared_search_runs else ""),
-        wording.join_sentences(guarantee_sentence(evaluation), cost_wording.cheapest_sentence(evaluation)),
+        wording.join_sentences(guarantee_sentence(evaluation), cheapest),
         outcome_tables.nearby_table(evaluation),
         *(Figure(row, _FIGURE_INCHES[len(row)]) for row in rows),
     )
@@ -79,6 +80,7 @@ def further_metrics_blocks(evaluation: Evaluation, *, for_print: bool = False) -
     if is_for_a_paper(evaluation):
         shown_elsewhere.update(PAPER_TITLES)
     specs = [spec for spec in offered_metrics(evaluation.settings) if spec.name not in shown_elsewhere]
+    specs = [spec for spec in specs if suits_the_data(spec.name, evaluation.settings)]
     remarks = [_POOLED if evaluation.settings.query else ""]
     # A search's negatives are whatever happened to be judged, and its average precision is the queries' mean.
     if isinstance(evaluation, ScoredEvaluation) and not (evaluation.settings.qrels or flags_by_decision(evaluation)):

@@ -71,8 +71,7 @@ def _typst_inputs(report: ReportData) -> dict[str, Any]:
 
 def _encode_report(report: ReportData) -> _JsonObject:
     settings = report.evaluation.settings
-    subject = "Diagnostic test" if is_for_a_paper(report.evaluation) else "Detector"
-    title = settings.title or f"{subject} evaluation"
+    title = settings.title or _usual_title(report)
     unit = f"Counted {counted_by(settings)}" if isinstance(report.evaluation, DataEvaluation) else "Not measured"
     drawn = DrawnCharts(report.drawn_charts)
     return {
@@ -85,6 +84,12 @@ def _encode_report(report: ReportData) -> _JsonObject:
         "colours": COLOURS,
         "sections": [_encode_section(section, drawn) for section in build_sections(report, for_print=True)],
     }
+
+
+def _usual_title(report: ReportData) -> str:
+    if report.evaluation.settings.qrels:
+        return "Search evaluation"
+    return "Diagnostic test evaluation" if is_for_a_paper(report.evaluation) else "Detector evaluation"
 
 
 def _encode_section(section: Section, drawn: DrawnCharts) -> _JsonObject:
