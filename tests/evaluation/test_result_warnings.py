@@ -35,8 +35,8 @@ def policy_at(threshold):
     return Policy(Detector("score"), threshold)
 
 
-def with_held_out(label, **options):
-    return evaluate(sound(), second=sound(label), held_out="second", **options)
+def with_held_out(label, score=SCORE, **options):
+    return evaluate(sound(), second=sound(label, score), held_out="second", **options)
 
 
 def alerts_only():
@@ -60,6 +60,10 @@ def held_out_at_two_thresholds():
 
 def with_unscored_positives(count, **options):
     return evaluate(sound(score=np.where(count > ROW, np.nan, SCORE)), **options)
+
+
+def by_incident_with_an_unscored_row():
+    return evaluate(sound(score=np.where(ROW == 45, np.nan, SCORE)), incident_runs=True, unit="incidents")
 
 
 def noisy_pager():
@@ -92,6 +96,13 @@ CASES = [
     ("worse-than-chance", lambda: evaluate(sound(), lower_is_positive=True), "ROC area 0.007"),
     ("unscored-positives", lambda: with_unscored_positives(5), "recall is 70.0%"),
     ("unscored-positives", lambda: with_unscored_positives(1, unscored="unflagged"), "1 positive has"),
+    (
+        "unscored-positives",
+        by_incident_with_an_unscored_row,
+        "recall by row is 80.0%",
+    ),
+    ("held-out-unscored", lambda: with_held_out(LABEL, np.where(ROW < 5, np.nan, SCORE)), "recall is 70.0%"),
+    ("held-out-unlabelled", lambda: with_held_out(np.where(SCORE > 0.5, LABEL, -1)), "any of the 155 unflagged"),
     ("only-errors-reviewed", lambda: reviewed(evaluate(sound()), {40: 1, 45: 1}), "flatter"),
     ("unmatched-reviews", lambda: reviewed(evaluate(sound()), {}, unmatched=2), "2 reviews"),
     ("rows-not-independent", lambda: evaluate(sound(cluster=ROW % 7)), "only 7 clusters"),

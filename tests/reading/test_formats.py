@@ -141,6 +141,8 @@ def test_the_only_sheet_with_a_table_is_read_without_a_warning(tmp_path):
     result = read(workbook(tmp_path / "data.xlsx", Notes=[["Exported in June"]], Cases=SHEET))
     assert result.scores == SCORES
     assert not result.warnings
+    classes = [["label", "predicted"], *[["spam", "ham"]] * 30]
+    assert "reading" in read(workbook(tmp_path / "two.xlsx", Classes=classes, Cases=SHEET)).warnings
 
 
 def test_sheets_are_picked(tmp_path):

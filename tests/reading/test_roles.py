@@ -92,6 +92,8 @@ def test_a_patients_number_is_an_id_and_uric_acid_is_not(write):
     with opened_table(path) as table:
         assert guess_id(table) == "Patient no."
     assert read(path, label="label").guessed["score"] == "Uric acid"
+    with opened_table(write("paperid,label\n2301.10001,1\n2301.10002,0\n")) as table:
+        assert guess_id(table) == "paperid"
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,13 @@ def test_without_causes_the_examples_name_the_rule_that_decided_them(payments):
     assert set(by_rule) == {"also flag: channel=web"}
 
 
+def test_weighted_examples_are_counted_as_rows(tmp_path):
+    path = write_csv(tmp_path / "a.csv", ["id", "score", "label", "n"], [["a", 0.1, 1, 7], ["b", 0.2, 0, 9]])
+    with open_report(path, with_cases=True, **BASIC, weight="n") as report:
+        (examples,) = groups_in(error_blocks(report, "fn"))
+    assert examples.summary == "1 of the rows that stand for 7 misses."
+
+
 def test_without_amounts_the_examples_are_the_most_confident_errors_and_no_copies(tmp_path):
     rows = [[f"m{number}", number / 40, number % 2, f"here is message no {max(number, 5)}"] for number in range(40)]
     data = write_csv(tmp_path / "messages.csv", ["id", "score", "label", "text"], rows)

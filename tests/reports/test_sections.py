@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from misslens.analysis.analysis import open_analysis
 from misslens.core.errors import InputError
 from misslens.reports.content.document import Facts, Figure, Matrix, Table, Text, TextStyle
 from misslens.reports.content.sections.outline import build_sections, possible_sections
@@ -71,6 +72,26 @@ def test_page_one_suits_the_job_and_its_plot_is_not_repeated(data, options, titl
     assert metric in [row[0] for row in matrix.metrics.shown(5)]
     later = [chart.title for each in others for figure in of_kind(each.blocks, Figure) for chart in figure.charts]
     assert title.partition(",")[0] not in later
+
+
+def test_page_one_accounts_for_the_held_out_rows_and_keeps_the_warnings_of_a_section_left_out(tmp_path):
+    rows = [["a", 0.1, 1], ["b", 0.2, 0], ["c", 0.3, 0]]
+    first = write_csv(tmp_path / "a.csv", ["id", "score", "label"], rows)
+    second = write_csv(tmp_path / "b.csv", ["id", "score", "label"], [["d", 0.9, 1], ["e", "", 1], ["f", 0.1, ""]])
+    with open_report(first, **BASIC, held_out=second, metric="recall", without_section="thresholds") as report:
+        page_one = prose_of(build_sections(report, for_print=True)[:1])
+    assert "Another 3 are held out: 1 evaluated, 1 unlabelled, 1 without a score." in page_one
+    assert "1 held-out positive has no score and is left out. Counted as missed, recall is 50.0%." in page_one
+    assert "Nothing is flagged: 66.7% accurate" in page_one
+
+
+def test_the_command_names_the_project_that_holds_the_corrected_labels(data, tmp_path):
+    project = tmp_path / "payments.misslens"
+    with open_analysis(data, BASIC) as unsaved:
+        unsaved.saved_as(project)
+    with open_report(project, corrected_labels=True) as report:
+        command = build_sections(report, for_print=True)[-1].blocks[-1].text
+    assert command.startswith("misslens evaluate payments.misslens ")
 
 
 def test_print_names_no_option_and_the_terminal_does(data):

@@ -23,6 +23,7 @@ WARNING_KINDS = {
     "labels-only-for-alerts": WarningKind(
         "Misses may be unlabelled", "Audit a random sample of the unflagged cases, on the Labels page."
     ),
+    "held-out-unlabelled": WarningKind("Held-out misses may be unlabelled", "Label its unflagged cases too."),
     "circular-labels": WarningKind(
         "The labels may come from the detector", "Use labels that were made without sight of the score."
     ),
@@ -70,6 +71,7 @@ WARNING_KINDS = {
     ),
     "labels-immature": WarningKind("Labels may still be arriving", "Leave out the latest rows with --mature-after."),
     "unscored-positives": WarningKind("Some positives have no score", "Find out why the detector skipped them."),
+    "held-out-unscored": WarningKind("Held-out positives have no score", "Count them as missed: --unscored unflagged."),
     "current-unscored": WarningKind(
         "The current detector skips rows", "If it never saw them, leave them out with --where."
     ),

@@ -8,8 +8,10 @@ _WORDS_OF_A_RUN = dict.fromkeys(("title", "conclusion", "label_source"))
 
 
 def settings_without_project(analysis: Analysis, settings: Settings) -> Settings | None:
-    """None where only the project can say how its runs are read."""
+    """None where only the project can say how its runs are read, or which labels were corrected."""
     project = analysis.project
+    if settings.corrected_labels:
+        return None
     if project is None or len(project.runs) == 1:
         return settings
     if settings.incidents:

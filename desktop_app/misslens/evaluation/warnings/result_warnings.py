@@ -17,6 +17,8 @@ from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.reviewed_cases import ReviewedCases
 from misslens.evaluation.metrics.selection import suits_the_data
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.splits.operating_point import OperatingPoint
+from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.evaluation.warnings.bands import band_warnings
 from misslens.evaluation.warnings.cooldown import cooldown_warnings
@@ -74,6 +76,7 @@ def _about_scored_data(evaluation: ScoredEvaluation) -> Warnings:
     yield from _about_guarantee(evaluation)
     yield from _about_counts(evaluation, evaluation.held_out.outcome if evaluation.held_out else None)
     yield from _about_choice_of_threshold(evaluation)
+    yield from _about_held_out_rows_left_out(evaluation)
     yield from _about_held_out_scale(evaluation)
     yield from _about_held_out_data(evaluation)
     yield from _about_incidents(evaluation)
@@ -83,12 +86,9 @@ def _about_scored_data(evaluation: ScoredEvaluation) -> Warnings:
     yield from evaluation.prepared.warnings
 
 
-def _about_unlabelled_cases(evaluation: ScoredEvaluation) -> Warnings:
-    # The few labels that an audit adds below the threshold are no evidence for the rest.
-    split = evaluation.prepared.imported.validation
-    unflagged_unlabelled = split.count_unflagged_unlabelled(evaluation.cutoff)
-    if not unflagged_unlabelled:
-        return
+def _lacks_evidence_of_misses(evaluation: ScoredEvaluation, split: Split, outcome: Outcome) -> bool:
+    if not split.count_unflagged_unlabelled(evaluation.cutoff):
+        return False
     # The labels were made before any proposed rule, so it is the detector's own scores that they would follow.
     bare = split.bare
     lowest_labelled_score = bare.row_sweep.lowest_flagged(-math.inf)
@@ -98,8 +98,15 @@ def _about_unlabelled_cases(evaluation: ScoredEvaluation) -> Warnings:
     labels_stop_at_a_score = below_all_labels >= nearly_all_unlabelled > FEW_POSITIVES
     bare_sweep = bare.sweep(evaluation.settings.unit)
     bare_counts = bare_sweep.counts(bare_sweep.cutoff(evaluation.threshold))
-    if evaluation.as_imported.counts.unflagged and bare_counts.unflagged and not labels_stop_at_a_score:
+    return labels_stop_at_a_score or not outcome.counts.unflagged or not bare_counts.unflagged
+
+
+def _about_unlabelled_cases(evaluation: ScoredEvaluation) -> Warnings:
+    # The few labels that an audit adds below the threshold are no evidence for the rest.
+    split = evaluation.prepared.imported.validation
+    if not _lacks_evidence_of_misses(evaluation, split, evaluation.as_imported):
         return
+    unflagged_unlabelled = split.count_unflagged_unlabelled(evaluation.cutoff)
     audit = evaluation.audit
     if audit and audit.recall and audit.total("reviewed"):
         low, high = format_percent_ends(*audit.recall)
@@ -125,14 +132,22 @@ def _about_ranking(evaluation: ScoredEvaluation) -> Warnings:
         yield from chance_warnings(evaluation.sweep.bare)
 
 
+def _left_out_text(evaluation: ScoredEvaluation, point: OperatingPoint, noun: str) -> str:
+    left_out = point.split.positives_left_out
+    counts = point.by_row.counts
+    recall = format_percent(counts.tp / (counts.positives + left_out))
+    metric = "recall"
+    if evaluation.settings.unit == "incidents":
+        noun = f"{noun} row"
+        metric = "recall by row"
+    subject = format_count(left_out, f"{noun} has no score and is", f"{noun}s have no score and are")
+    return f"{subject} left out. Counted as missed, {metric} is {recall}."
+
+
 def _about_unscored_positives(evaluation: ScoredEvaluation) -> Warnings:
-    left_out = evaluation.split.positives_left_out
     counted_as_missed = evaluation.split.row_sweep.bare.positives.unscored_weight
-    if left_out:
-        counts = evaluation.validation.by_row.counts
-        recall = format_percent(counts.tp / (counts.positives + left_out))
-        subject = format_count(left_out, "positive has no score and is", "positives have no score and are")
-        yield ResultWarning("unscored-positives", f"{subject} left out. Counted as missed, recall is {recall}.")
+    if evaluation.split.positives_left_out:
+        yield ResultWarning("unscored-positives", _left_out_text(evaluation, evaluation.validation, "positive"))
     elif counted_as_missed and evaluation.retrieval is not None:
         subject = format_count(counted_as_missed, "relevant document is", "relevant documents are")
         run = quoted(evaluation.split.detector.title) if evaluation.comparisons else "the run"
@@ -249,6 +264,22 @@ def _about_choice_of_threshold(evaluation: ScoredEvaluation) -> Warnings:
         yield ResultWarning("tuned-on-same-data", text)
     if evaluation.settings.choose == "f1":
         yield ResultWarning("chosen-by-f1", "The threshold has the best F1, which weighs a miss like a false alarm.")
+
+
+def _about_held_out_rows_left_out(evaluation: ScoredEvaluation) -> Warnings:
+    """The held-out result leads the report, and newer rows are the likelier to lack a label or a score."""
+    held_out = evaluation.held_out
+    if held_out is None:
+        return
+    if held_out.split.positives_left_out:
+        yield ResultWarning("held-out-unscored", _left_out_text(evaluation, held_out, "held-out positive"))
+    if _lacks_evidence_of_misses(evaluation, held_out.split, held_out.outcome):
+        unflagged_unlabelled = held_out.split.count_unflagged_unlabelled(evaluation.cutoff)
+        text = (
+            "Only flagged held-out cases have labels, so their recall has no evidence: "
+            f"any of the {unflagged_unlabelled:,} unflagged ones could be a miss."
+        )
+        yield ResultWarning("held-out-unlabelled", text)
 
 
 def _about_held_out_scale(evaluation: ScoredEvaluation) -> Warnings:

@@ -9,6 +9,7 @@ from misslens.reading.columns.role_names import (
     ID_WORDS,
     NUMBERED_CASE,
     SCORE_WORDS,
+    SUBSTANCE_WORDS,
 )
 from misslens.reading.engine.table import Table
 
@@ -54,8 +55,7 @@ def _holds_ids_and_is_named_id(column: ColumnProfile) -> bool:
 def _holds_ids(column: ColumnProfile) -> bool:
     if not column.name_has(ID_WORDS) or column.name_has(SCORE_WORDS):
         return False
-    # The likes of "Uric acid" and "Amyloid" only end in "id".
-    is_measured = not column.name_has("id") and any(_DECIMAL.fullmatch(cell.strip()) for cell in column.cells)
+    is_measured = column.name_has(SUBSTANCE_WORDS) and any(_DECIMAL.fullmatch(cell.strip()) for cell in column.cells)
     return not is_measured and _is_mostly_distinct(column)
 
 

@@ -27,6 +27,8 @@ DECISION_WORDS = rf"{PREDICTION_WORDS}|{ALARM_WORDS}|decision|model|output|guess
 
 ID_WORDS = r"id|uuid|guid|key|ticket|\w+(?<!val)(?<!pa)id"
 """Any word that ends in "id" counts, such as userid, except for the likes of valid and paid."""
+SUBSTANCE_WORDS = r"\w*(acid|oid|lipid|fluid)"
+"""Such as "Amyloid", which only ends in "id". Decimals alone do not tell, since a paperid can be 2301.10001."""
 NUMBERED_CASE = r"(patient|subject|participant|case|sample|specimen|record|study|hospital)(no|nr|number)|mrn"
 """A whole name with its words run together, such as "Patient no."."""
 TIME_WORDS = r"time|timestamp|ts|date|datetime|at|when|day"

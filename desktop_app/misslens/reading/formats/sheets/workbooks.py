@@ -27,6 +27,8 @@ from misslens.settings.settings import Settings
 
 _MIN_TABLE_ROWS = 3
 _MIN_TABLE_COLUMNS = 2
+_MAX_ROWS_OF_NOTES = 20
+"""A sheet of notes, or a list of the columns, is short."""
 _SIGNS_OF_DAMAGE = (
     CalamineError,
     zipfile.BadZipFile,
@@ -44,6 +46,7 @@ def read_workbook(database: Database, name: str, path: Path, settings: Settings)
     try:
         book = Workbook(name, path)
         sheet = _pick_sheet(book, settings.sheet)
+        is_in_doubt = not settings.sheet and _may_have_other_cases(book, sheet)
     except InputError:
         raise
     except _SIGNS_OF_DAMAGE as error:
@@ -52,8 +55,7 @@ def read_workbook(database: Database, name: str, path: Path, settings: Settings)
     place = f"{name}, sheet {quoted(sheet.name)}" if has_several_sheets else name
     part = _read_sheet(database, name, place, sheet, settings.header_row)
     notes = part.notes
-    # Among the visible sheets, it is the only one that holds a table.
-    if len(book.visible_names) < len(book.sheet_names) and not settings.sheet:
+    if is_in_doubt:
         notes = (f"Read sheet {quoted(sheet.name)} of {name}.", *notes)
     return replace(part, notes=notes, sheets=tuple(book.sheet_names))
 
@@ -92,6 +94,14 @@ def _find_table_sheets(book: Workbook) -> list[SheetCells]:
     if len(book.visible_names) == 1:
         return list(sheets)
     return list(islice(filter(_holds_table, sheets), 2))
+
+
+def _may_have_other_cases(book: Workbook, picked: SheetCells) -> bool:
+    """A hidden sheet may, and so may a long one of nothing but words, such as true and predicted classes."""
+    if len(book.visible_names) < len(book.sheet_names):
+        return True
+    others = (book.load_sheet(name) for name in book.visible_names if name != picked.name)
+    return any(sheet.width >= _MIN_TABLE_COLUMNS and len(_head_rows(sheet)) > _MAX_ROWS_OF_NOTES for sheet in others)
 
 
 def _holds_table(sheet: SheetCells) -> bool:

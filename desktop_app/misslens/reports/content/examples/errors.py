@@ -62,7 +62,10 @@ def _examples_by_cause(report: ReportData, cell: str) -> dict[str, Examples]:
         if errors[0].is_incident and not shower.has_content_for_incidents:
             return {}
         examples = shower.examples(errors, is_only_group=True)
-        return {"": replace(examples, summary=_sample_sentence(examples.size, unexplained.errors, cell))}
+        summary = _sample_sentence(examples.size, unexplained.errors, cell)
+        if evaluation.settings.weight:
+            summary = f"{examples.size:,} of the rows that stand for {count_errors(unexplained.errors, cell)}."
+        return {"": replace(examples, summary=summary)}
 
     by_cause = {}
     for share in (*explained[:_MOST_CAUSES], unexplained):

@@ -145,8 +145,8 @@ def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[B
     source = None if report.analysis.loaded is None else report.analysis.loaded.source
     if isinstance(source, WarehouseSource):
         origin += f" The table was read from {source.engine.name}, and has no fingerprint: it may have changed since."
-    if report.reviews:
-        origin += " Figures that rest on reviews need the project as well as these files."
+    if report.reviews or _has_cause_rules(report):
+        origin += " Figures that rest on reviews or causes need the project as well as these files."
     origin += " The command below gives the same figures."
     hashes = [Text(f"SHA-256 of {name}: {digest}", TextStyle.CODE) for name, digest in report.hashes]
     return build_blocks(
@@ -156,6 +156,11 @@ def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[B
         *hashes,
         Text(_repeating_command(report), TextStyle.CODE),
     )
+
+
+def _has_cause_rules(report: ReportData) -> bool:
+    reviewed = report.evaluation.reviewed if isinstance(report.evaluation, ScoredEvaluation) else None
+    return reviewed is not None and bool(reviewed.case_causes.rules)
 
 
 def _repeating_command(report: ReportData) -> str:

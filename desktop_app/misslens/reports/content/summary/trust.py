@@ -13,6 +13,7 @@ from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.summary.metrics import lead_specs, leads_with_queries
 from misslens.reports.content.words import wording
 from misslens.reports.content.words.counted_rows import counted_paragraph
+from misslens.settings.report_sections import SectionName
 from misslens.settings.settings import SPECS
 
 LAPSED_AUDIT = (
@@ -48,7 +49,8 @@ def trust_blocks(report: ReportData, *, for_print: bool) -> list[Block]:
 def _warning_blocks(report: ReportData, for_print: bool) -> list[Text]:
     """The remedies are for the analyst at the terminal. The reader of a PDF can follow none of them."""
     warnings = shown_warnings(report.evaluation)
-    if for_print or leads_with_queries(report.evaluation):
+    has_further_metrics = SectionName.THRESHOLDS not in report.evaluation.settings.without_section
+    if (for_print and has_further_metrics) or leads_with_queries(report.evaluation):
         warnings = [warning for warning in warnings if not is_of_a_further_metric(warning, report.evaluation)]
     blocks: list[Text] = []
     for warning in warnings:

@@ -12,6 +12,7 @@ from misslens.core.formatting import (
 )
 from misslens.evaluation.comparison.names import file_names, file_of
 from misslens.evaluation.comparison.stated_values import stated_thresholds
+from misslens.evaluation.data.dataset import RowCounts
 from misslens.evaluation.data.detection_limits import DetectionLimit
 from misslens.evaluation.data.detector import Direction
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
@@ -205,21 +206,21 @@ def counted_by(settings: Settings) -> str:
 
 def account_sentence(evaluation: DataEvaluation) -> str:
     """Says what became of the rows that were read."""
-    row_counts = evaluation.split.row_counts
-    left_out = {
-        "unlabelled": row_counts.unlabelled,
-        "without a score": row_counts.unscored,
-        "filtered out": row_counts.filtered,
-    }
-    phrases = [f"{row_counts.evaluated:,} evaluated"]
-    phrases += [f"{count:,} {reason}" for reason, count in left_out.items() if count]
-    sentence = f"{format_count(row_counts.read, 'row')} read: {', '.join(phrases)}."
-    if row_counts.evaluated == row_counts.read > 1:
-        sentence = f"{row_counts.read:,} rows read, and all evaluated."
-    held_out = evaluation.prepared.held_out
-    if held_out is not None:
-        sentence = f"{sentence} Another {held_out.row_counts.read:,} are held out."
-    return join_sentences(sentence, _filtered_incidents_sentence(evaluation))
+    rows = evaluation.split.row_counts
+    sentences = [f"{format_count(rows.read, 'row')} read: {_fates(rows)}."]
+    if rows.evaluated == rows.read > 1:
+        sentences = [f"{rows.read:,} rows read, and all evaluated."]
+    if evaluation.prepared.held_out is not None:
+        held_out = evaluation.prepared.held_out.row_counts
+        fates = "" if held_out.evaluated == held_out.read else f": {_fates(held_out)}"
+        sentences.append(f"Another {held_out.read:,} are held out{fates}.")
+    return join_sentences(*sentences, _filtered_incidents_sentence(evaluation))
+
+
+def _fates(rows: RowCounts) -> str:
+    left_out = {"unlabelled": rows.unlabelled, "without a score": rows.unscored, "filtered out": rows.filtered}
+    phrases = [f"{count:,} {reason}" for reason, count in left_out.items() if count]
+    return ", ".join([f"{rows.evaluated:,} evaluated", *phrases])
 
 
 def _filtered_incidents_sentence(evaluation: DataEvaluation) -> str:
