@@ -50,7 +50,8 @@ def test_each_cause_has_its_reviewed_cases_and_then_its_costliest(payments, tmp_
     with open_analysis(path, BASIC | {"cost_fn_column": "amount"}) as unsaved:
         analysis = unsaved.saved_as(tmp_path / "payments.misslens")
         analysis.review_index.set_conditions("Ana", "Cash", [Criterion("fn", "channel=atm")])
-        analysis.review_index.review([CaseRef.of_row(rows.index(cheapest))], "Ana", cause="Cash", note="Skimmed")
+        reviewed = [CaseRef.of_row(rows.index(cheapest))]
+        analysis.review_index.review(reviewed, "Ana", verdict="out-of-scope", cause="Cash", note="Skimmed")
         cash, unexplained = groups_in(error_blocks(build_report_data(analysis, with_cases=True), "fn"))
         without_cases = error_blocks(build_report_data(analysis), "fn")
 
@@ -63,7 +64,7 @@ def test_each_cause_has_its_reviewed_cases_and_then_its_costliest(payments, tmp_
     assert column_of(cash.table, "Case") == [row[0] for row in (cheapest, *at_atms[:4])]
     assert column_of(cash.table, "channel") == ["atm"] * 5
     assert column_of(cash.table, "Score")[1] == f"{at_atms[0][1]:.3f}"
-    assert cash.notes == (f"{cheapest[0]} · Ana: “Skimmed”",)
+    assert cash.notes == (f"{cheapest[0]} · Ana: out of scope. “Skimmed”",)
     assert column_of(unexplained.table, "Case") == [row[0] for row in misses if row[4] != "atm"][:5]
 
 

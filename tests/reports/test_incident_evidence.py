@@ -112,6 +112,12 @@ def test_the_bursts_add_up_to_the_false_pages_or_windows(series, options):
     assert texts[1].startswith(f"{evaluation.pages.false} false pages" if "cooldown" in options else counted)
 
 
+def test_a_host_that_is_filtered_out_has_no_timeline(series):
+    with open_report(series[0], **OPTIONS, where="host=h1") as report:
+        charts = [block.charts[0] for block in incident_blocks(report, with_charts=True) if isinstance(block, Figure)]
+    assert [chart.title for chart in charts] == ["Timeline of h1", "Delay against false alarms"]
+
+
 def test_false_alarms_of_a_warm_up_are_named(series):
     path, rows = series
     false_times = [time for _, time, score, label, *_ in rows if score >= 0.5 and not label]

@@ -13,6 +13,7 @@ from misslens.core.progress import report_progress
 from misslens.core.row_work import visits_rows
 from misslens.evaluation.data.case_ref import CaseRef, CaseRefs
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.project.journal import Journal
 from misslens.project.records import CaseKey, Review
 from misslens.reading.loading import LoadedData
@@ -48,8 +49,10 @@ class CaseDetails:
 
     @property
     def verdict(self) -> str:
+        """In words, such as "label wrong, should be cat"."""
+        verdict = self.said("verdict").replace("-", " ")
         right_label = self.said("right_label")
-        return f"{self.said('verdict')}, should be {right_label}" if right_label else self.said("verdict")
+        return f"{verdict}, should be {right_label}" if right_label else verdict
 
 
 @dataclass(frozen=True)
@@ -126,6 +129,11 @@ class ReportData:
     def loaded(self) -> LoadedData:
         assert self.analysis.loaded is not None, "a typed matrix has no cases"
         return self.analysis.loaded
+
+    @property
+    def scored(self) -> ScoredEvaluation:
+        assert isinstance(self.evaluation, ScoredEvaluation), "this report has no scores"
+        return self.evaluation
 
     @cached_property
     def drawn_charts(self) -> dict[bytes, str]:

@@ -11,11 +11,13 @@ from misslens.evaluation.incidents.spans import EVERY_ENTITY
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.charts.chart import Axis, Chart, Series, SeriesStyle
 from misslens.reports.content.charts.timeline_parts import span_covering, time_axis
+from misslens.reports.content.groups.incident_outcomes import heard_in_time
 from misslens.reports.content.words.wording import group_name
 
 _MOST_LANES = 24
 _LONGEST_NAME = 34
 _COLUMNS = 400
+"""About as many dots as can be told apart along a lane."""
 _LEAST_SHARE_OF_CALENDAR = 1 / 3
 """Series that usually cover less of the whole period are laid side by side, each from its own beginning."""
 
@@ -36,9 +38,7 @@ class EntityLanes:
         self._incident_codes = incidents.spans.entity[incidents.numbers]
         self._onsets = incidents.spans.onset_wall[incidents.numbers]
         self._has_cooldown = bool(split.parts.cooldown)
-        self._is_heard = detection.is_in_time
-        if evaluation.pages is not None and evaluation.pages.incidents is not None:
-            self._is_heard = self._is_heard & ~evaluation.pages.incidents.is_lost
+        self._is_heard = heard_in_time(detection, evaluation.pages)
 
         self._first, self._last = self._periods(dataset.times.wall, split.included)
         with_rows = np.flatnonzero(self._first <= self._last)

@@ -25,13 +25,13 @@ from misslens.reports.content.charts.timeline_parts import (
     time_text,
 )
 
-_MOST_ENTITIES_ON_ONE_TIMELINE = 4
+FEW_ENTITIES = 4
+"""More cannot be read on one timeline, or have one each in print."""
 
 
 def has_many_entities(dataset: Dataset) -> bool:
-    """Too many to be read on one timeline, or to have one each in print."""
     # Code 0 is for the rows without an entity.
-    return dataset.entity is not None and len(dataset.entity.values) - 1 > _MOST_ENTITIES_ON_ONE_TIMELINE
+    return dataset.entity is not None and len(dataset.entity.values) - 1 > FEW_ENTITIES
 
 
 class _ScoreLine(NamedTuple):

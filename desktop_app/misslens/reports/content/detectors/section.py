@@ -13,7 +13,7 @@ from misslens.reports.content.detectors.significance import TESTS_LEGEND, paired
 from misslens.reports.content.detectors.tables import pair_table, ranking_table
 from misslens.reports.content.document import Block, Figure, Table, Text, TextStyle, build_blocks, heading, note
 from misslens.reports.content.groups import search_runs
-from misslens.reports.content.paper.first_page import is_for_a_paper
+from misslens.reports.content.paper.cohorts import is_for_a_paper
 from misslens.reports.content.words.detector_names import flagged_scores_text, quoted_name
 from misslens.reports.content.words.wording import join_sentences
 from misslens.settings.policy_parts import RuleKind

@@ -119,7 +119,7 @@ def joined_names(names: Sequence[str]) -> str:
 
 def review_text(case: CaseDetails) -> str:
     """The verdict and the note, and whose they are."""
-    verdict = case.verdict.replace("-", " ", 1)
+    verdict = case.verdict
     note = shortened(" ".join(case.said("note").split()), _LONGEST_NOTE)
     if not verdict and not note:
         return ""

@@ -51,8 +51,7 @@ def error_blocks(report: ReportData, cell: str) -> list[Block]:
 @visits_rows
 def _examples_by_cause(report: ReportData, cell: str) -> dict[str, Examples]:
     """The leading causes, and last the empty one."""
-    evaluation = report.evaluation
-    assert isinstance(evaluation, ScoredEvaluation)
+    evaluation = report.scored
     errors = _worst_first(report, evaluation, cell)
     if not len(errors):
         return {}

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from misslens.analysis.explaining.case_differences import CaseProfiles, profile_cases
 from misslens.analysis.explaining.describing_columns import describing_columns
 from misslens.core.text import looks_like_number, shortened
-from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.examples.case_facts import TEXT_FACTS, CaseFacts
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
@@ -77,8 +76,7 @@ def _telling_fields(report: ReportData, examples: Sequence[CaseFacts], condition
 
 
 def _profiles(report: ReportData) -> CaseProfiles:
-    assert isinstance(report.evaluation, ScoredEvaluation)
-    return profile_cases(report.loaded, report.evaluation)
+    return profile_cases(report.loaded, report.scored)
 
 
 def _strengths(profiles: CaseProfiles, examples: Sequence[CaseFacts]) -> defaultdict[str | None, float]:

@@ -7,7 +7,6 @@ import numpy as np
 from misslens.core.formatting import format_coefficient, format_count, quoted
 from misslens.core.row_work import visits_rows
 from misslens.core.text import shortened
-from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG, SearchDifference
 from misslens.reports.content.document import Block, build_blocks, heading, note
 from misslens.reports.content.example_cards import Card, Examples
@@ -53,8 +52,7 @@ def _worse_query_blocks(report: ReportData, with_texts: bool) -> list[Block]:
 
 
 def _sides(report: ReportData, difference: SearchDifference) -> tuple[SearchSide, SearchSide]:
-    assert isinstance(report.evaluation, ScoredEvaluation)
-    change = report.evaluation.change
+    change = report.scored.change
     earlier = report.analysis.earlier
     first_data = report.loaded
     if change is not None and earlier is not None and difference is change.search:

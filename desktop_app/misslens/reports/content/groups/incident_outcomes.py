@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from misslens.core.arrays import Mask
+from misslens.evaluation.backtest.pages import Pages
 from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.policies.deciding import DeciderKind
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -13,6 +15,13 @@ _OUTCOME_BY_PART = {
     DeciderKind.HOLD: "held",
     DeciderKind.CAPACITY: "not reached",
 }
+
+
+def heard_in_time(detection: Detection, pages: Pages | None) -> Mask:
+    """The incidents that are caught in time, and that no cool-down silences."""
+    if pages is None or pages.incidents is None:
+        return detection.is_in_time
+    return detection.is_in_time & ~pages.incidents.is_lost
 
 
 def incident_outcomes(evaluation: ScoredEvaluation, detection: Detection) -> Callable[[int], str]:

@@ -33,8 +33,7 @@ _STEPS_IN_A_PAUSE = 2
 @visits_rows
 def false_alarm_blocks(report: ReportData) -> list[Block]:
     """Under a cool-down they are the false pages. The data must have incidents and times."""
-    evaluation = report.evaluation
-    assert isinstance(evaluation, ScoredEvaluation)
+    evaluation = report.scored
     split = evaluation.split
     dataset = split.dataset
     noun = "false page" if split.parts.cooldown else "false alarm"
@@ -66,8 +65,7 @@ def false_alarm_blocks(report: ReportData) -> list[Block]:
 @visits_rows
 def early_alarm_blocks(report: ReportData) -> list[Block]:
     """For page one."""
-    evaluation = report.evaluation
-    assert isinstance(evaluation, ScoredEvaluation)
+    evaluation = report.scored
     detection = evaluation.validation.detection
     if detection is None or not detection.has_times:
         return []
@@ -88,8 +86,8 @@ def early_alarms_sentence(early: EarlyCases | None, detection: Detection) -> str
 @visits_rows
 def false_rows(report: ReportData) -> tuple[Ints, Floats]:
     """The false alarms or, under a cool-down, the false pages: the rows that have a time, and their weights."""
-    evaluation = report.evaluation
-    assert isinstance(evaluation, ScoredEvaluation) and evaluation.split.dataset.times is not None
+    evaluation = report.scored
+    assert evaluation.split.dataset.times is not None
     rows, weights = _false_pages(evaluation) if evaluation.split.parts.cooldown else _false_alarms(evaluation)
     has_time = evaluation.split.dataset.times.wall[rows] != NO_TIME
     return rows[has_time], weights[has_time]

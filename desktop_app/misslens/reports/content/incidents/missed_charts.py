@@ -16,7 +16,7 @@ from misslens.reports.content.document import Block, build_blocks, heading, note
 from misslens.reports.content.example_cards import Card, Examples
 from misslens.reports.content.examples.case_facts import incident_title, review_text
 from misslens.reports.content.examples.close_ups import CloseUps
-from misslens.reports.content.groups.incident_outcomes import incident_outcomes
+from misslens.reports.content.groups.incident_outcomes import heard_in_time, incident_outcomes
 from misslens.reports.content.report_data import CaseDetails, ReportData
 from misslens.reports.content.words.wording import join_sentences
 from misslens.review.case_rows import scores_and_costs
@@ -35,9 +35,9 @@ _WHY_MISSED = {
 @visits_rows
 def missed_incident_blocks(report: ReportData, with_cases: bool) -> list[Block]:
     """The data must have incidents and times. Only `with_cases` do the charts have the signal and the review."""
-    evaluation = report.evaluation
-    assert isinstance(evaluation, ScoredEvaluation) and evaluation.validation.detection is not None
+    evaluation = report.scored
     detection = evaluation.validation.detection
+    assert detection is not None
     places = _unheard_places(evaluation, detection)
     if not len(places):
         return []
@@ -57,10 +57,7 @@ def missed_incident_blocks(report: ReportData, with_cases: bool) -> list[Block]:
 
 def _unheard_places(evaluation: ScoredEvaluation, detection: Detection) -> Ints:
     """The missed incidents and those that a cool-down silences: the reviewed first, then by cost, then by onset."""
-    is_unheard = ~detection.is_in_time
-    if evaluation.pages is not None and evaluation.pages.incidents is not None:
-        is_unheard |= evaluation.pages.incidents.is_lost
-    places = np.flatnonzero(is_unheard)
+    places = np.flatnonzero(~heard_in_time(detection, evaluation.pages))
     cases = CaseRefs.of_incidents(detection.incidents.numbers[places])
     is_reviewed = cases.is_among(CaseRefs.of([]) if evaluation.reviewed is None else evaluation.reviewed.cases)
     return places[np.lexsort((-scores_and_costs(evaluation, cases).cost, ~is_reviewed))]

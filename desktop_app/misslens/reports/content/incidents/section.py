@@ -3,15 +3,18 @@
 import numpy as np
 
 from misslens.core.row_work import visits_rows
+from misslens.evaluation.data.grouping import EMPTY_CODE
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.splits.split import Split
 from misslens.reports.content import findings
 from misslens.reports.content.charts.delay_charts import detected_chart, trade_chart
 from misslens.reports.content.charts.entity_lanes import EntityLanes
 from misslens.reports.content.charts.summary_chart import LeadPlot, lead_plot
-from misslens.reports.content.charts.timeline_chart import TimelineChart, has_many_entities
+from misslens.reports.content.charts.timeline_chart import FEW_ENTITIES, TimelineChart
 from misslens.reports.content.document import Block, Figure, build_blocks, heading
 from misslens.reports.content.examples.case_facts import incident_title
-from misslens.reports.content.groups import tables as group_tables
+from misslens.reports.content.groups.incident_outcomes import heard_in_time
+from misslens.reports.content.groups.tables import format_delay, incidents_table
 from misslens.reports.content.incidents.false_alarms import false_alarm_blocks, false_rows
 from misslens.reports.content.incidents.missed_charts import missed_incident_blocks
 from misslens.reports.content.outcomes import outcome_tables
@@ -36,7 +39,7 @@ def incident_blocks(report: ReportData, *, with_charts: bool) -> list[Block]:
         *(report.once(missed_incident_blocks, report.with_cases) if has_charts else []),
         *(report.once(false_alarm_blocks) if detection.has_times else []),
         heading("Each incident, missed ones first"),
-        group_tables.incidents_table(evaluation, detection),
+        incidents_table(evaluation, detection),
         report.once(_delay_figure) if has_charts else None,
         heading("Counted by incident and by row"),
         outcome_tables.units_table(point),
@@ -50,27 +53,25 @@ def held_out_incident_blocks(evaluation: ScoredEvaluation) -> list[Block]:
         return []
     detection = held_out.detection
     pages = evaluation.pages_of(held_out)
-    is_heard = detection.is_in_time
     delays = {"First alert after": detection.delays}
     if held_out.split.parts.cooldown and pages is not None and pages.incidents is not None:
-        is_heard = pages.incidents.is_paged
         delays["First page after"] = pages.incidents.delays
-    places = np.flatnonzero(~is_heard)
+    places = np.flatnonzero(~heard_in_time(detection, pages))
 
     def row(index: int) -> list[str]:
         place = places[index]
         title = incident_title(detection.incidents.spans, detection.incidents.numbers[place])
-        return [title, *(group_tables.format_delay(delay[place]) for delay in delays.values())]
+        return [title, *(format_delay(delay[place]) for delay in delays.values())]
 
     table = TableSpec((Column("Incident", ColumnKind.TEXT), *map(Column, delays)), len(places), row)
-    return build_blocks(heading("Held-out incidents without a page in time"), table if len(places) else None)
+    return build_blocks(heading("Held-out incidents without a page in time"), table)
 
 
 @visits_rows
 def _delay_figure(report: ReportData) -> Figure | None:
-    evaluation = report.evaluation
-    assert isinstance(evaluation, ScoredEvaluation) and evaluation.validation.detection is not None
+    evaluation = report.scored
     detection = evaluation.validation.detection
+    assert detection is not None
     charts = [] if lead_plot(evaluation) is LeadPlot.DELAYS else [detected_chart(detection)]
     if evaluation.prepared.delay_trade is not None:
         charts.append(trade_chart(evaluation, detection, evaluation.prepared.delay_trade))
@@ -80,16 +81,23 @@ def _delay_figure(report: ReportData) -> Figure | None:
 @visits_rows
 def _timelines(report: ReportData) -> list[Figure]:
     """One for each entity if they are few, and otherwise a lane for each."""
-    evaluation = report.evaluation
-    assert isinstance(evaluation, ScoredEvaluation) and evaluation.validation.detection is not None
-    entities = evaluation.split.dataset.entity
-    if has_many_entities(evaluation.split.dataset):
+    evaluation = report.scored
+    detection = evaluation.validation.detection
+    assert detection is not None
+    codes = _entities_with_rows(evaluation.split)
+    if len(codes) > FEW_ENTITIES:
         rows, _ = report.once(false_rows)
         lanes = EntityLanes(evaluation, rows)
         height = _INCHES_AROUND_LANES + _LANE_INCHES * len(lanes.codes)
         return [Figure((lanes.chart(),), height)] if len(lanes.codes) else []
-    # Code 0 is for the rows without an entity.
-    codes = [None] if entities is None else range(1, len(entities.values))
-    detection = evaluation.validation.detection
     charts = [TimelineChart(evaluation, code).chart(detection, pages=evaluation.pages) for code in codes]
     return [Figure((chart,), _TIMELINE_INCHES) for chart in charts]
+
+
+def _entities_with_rows(split: Split) -> list[int | None]:
+    """Their codes. None stands for the one series of data without entities."""
+    entities = split.dataset.entity
+    if entities is None:
+        return [None]
+    codes = np.flatnonzero(np.bincount(entities.codes[split.included]))
+    return [code for code in codes.tolist() if code != EMPTY_CODE]

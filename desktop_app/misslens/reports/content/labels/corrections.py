@@ -25,4 +25,4 @@ def _correction_row(case: Case) -> list[str]:
     with_verdict = [review for review in case.reviews if review.verdict]
     authors = " | ".join(dict.fromkeys(review.verdict_author for review in with_verdict))
     latest_date = max((review.time[:_DATE_LENGTH] for review in with_verdict), default="")
-    return [case.id, case.verdict.replace("-", " ", 1), authors, latest_date, case.said("note") or case.said("cause")]
+    return [case.id, case.verdict, authors, latest_date, case.said("note") or case.said("cause")]

@@ -9,6 +9,7 @@ from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.thresholds.outcome import Outcome
 from misslens.reports.content.words import wording
 from misslens.reports.content.words.detector_names import flagged_scores_text
+from misslens.settings.report_sections import SectionName
 from misslens.settings.threshold_value import FLAG_NOTHING
 
 
@@ -55,6 +56,11 @@ def suits_a_paper(evaluation: Evaluation) -> bool:
     if isinstance(evaluation, ScoredEvaluation):
         return evaluation.prepared.queries is None
     return not isinstance(evaluation, DataEvaluation)
+
+
+def is_for_a_paper(evaluation: Evaluation) -> bool:
+    settings = evaluation.settings
+    return SectionName.PAPER.is_wanted(settings.without_section, settings.with_section) and suits_a_paper(evaluation)
 
 
 def cohorts_of(evaluation: Evaluation) -> list[Cohort]:

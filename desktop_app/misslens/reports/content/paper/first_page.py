@@ -1,6 +1,5 @@
 """Page one of a report that has the figures for a paper: the same result, as a clinician says it."""
 
-import re
 from dataclasses import replace
 
 from misslens.evaluation.evaluation import Evaluation
@@ -18,9 +17,9 @@ from misslens.reports.content.document import (
     build_blocks,
     note,
 )
-from misslens.reports.content.paper.cohorts import suits_a_paper, validation_cohort
+from misslens.reports.content.paper.cohorts import validation_cohort
 from misslens.reports.content.table_spec import TableSpec
-from misslens.settings.report_sections import SectionName
+from misslens.reports.content.words.wording import reworded
 
 _MATRIX_WORDS = MatrixWords(
     results=("test positive", "test negative"),
@@ -43,29 +42,23 @@ _PHRASES = {
     "false alarm": "false positive",
     "recall is": "sensitivity is",
 }
-_PHRASE_OR_QUOTATION = re.compile("|".join(("“[^”]*”", *_PHRASES)))
 _PLOTS_OF_PRECISION = (LeadPlot.PRECISION_RECALL, LeadPlot.DETECTORS)
 
 
-def is_for_a_paper(evaluation: Evaluation) -> bool:
-    settings = evaluation.settings
-    return SectionName.PAPER.is_wanted(settings.without_section, settings.with_section) and suits_a_paper(evaluation)
-
-
 def for_a_paper(page_one: list[Block], evaluation: Evaluation) -> list[Block]:
-    blocks = [_reworded(block, evaluation) for block in page_one]
+    blocks = [_for_a_clinician(block, evaluation) for block in page_one]
     if evaluation.settings.has_held_out:
         after_matrix = 1 + next(at for at, block in enumerate(blocks) if isinstance(block, Matrix))
         blocks.insert(after_matrix, note(_ON_VALIDATION))
     return build_blocks(*blocks)
 
 
-def _reworded(block: Block, evaluation: Evaluation) -> Block:
+def _for_a_clinician(block: Block, evaluation: Evaluation) -> Block:
     match block:
         case Text(style=TextStyle.LEAD) if block.text.startswith("Flag when "):
             return replace(block, text=block.text.replace("Flag", "Test positive", 1))
         case Text() if block.style is not TextStyle.QUOTE:
-            return replace(block, text=_PHRASE_OR_QUOTATION.sub(_clinical_phrase, block.text))
+            return replace(block, text=reworded(block.text, "|".join(_PHRASES), _PHRASES))
         case Matrix():
             return replace(block, words=_MATRIX_WORDS, metrics=_retitled(block.metrics))
         case Facts():
@@ -74,11 +67,6 @@ def _reworded(block: Block, evaluation: Evaluation) -> Block:
             chart = ThresholdCharts(evaluation, with_compared=False).sensitivity_and_specificity(evaluation)
             return replace(block, charts=(replace(chart, title=validation_cohort(evaluation).titled(chart.title)),))
     return block
-
-
-def _clinical_phrase(match: re.Match[str]) -> str:
-    """What is in quotation marks is the user's, and stays."""
-    return _PHRASES.get(match[0], match[0])
 
 
 def _retitled(metrics: TableSpec) -> TableSpec:

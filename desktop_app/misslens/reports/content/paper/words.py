@@ -1,6 +1,6 @@
 """MissLens's own phrases, in the words of a paper on diagnostic accuracy."""
 
-import re
+from misslens.reports.content.words.wording import reworded
 
 _TERMS = {
     "recall": "sensitivity",
@@ -15,9 +15,7 @@ _TERMS = {
     # To a clinician, the cases are those who have the disease.
     "cases": "records",
 }
-_TERM_OR_QUOTATION = re.compile(r"“[^”]*”|\w+")
 
 
 def in_clinical_words(phrase: str) -> str:
-    """What is in quotation marks is the user's, and stays."""
-    return _TERM_OR_QUOTATION.sub(lambda match: _TERMS.get(match[0], match[0]), phrase)
+    return reworded(phrase, r"\w+", _TERMS)

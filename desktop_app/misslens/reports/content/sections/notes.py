@@ -52,8 +52,8 @@ def definition_blocks(report: ReportData) -> list[Block]:
         "A positive is": settings.positive_means,
         "Labels come from": settings.label_source,
         "Labels are": _INDEPENDENCE_PHRASES[settings.labels_independent],
+        "Why these costs": settings.cost_rationale,
     }
-    facts["Why these costs"] = settings.cost_rationale
     if not isinstance(evaluation, DataEvaluation) or loaded is None:
         return build_blocks(Facts(facts))
 

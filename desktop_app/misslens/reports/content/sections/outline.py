@@ -15,9 +15,10 @@ from misslens.reports.content.errors.patterns import pattern_blocks
 from misslens.reports.content.examples.confusions import confusion_blocks
 from misslens.reports.content.examples.errors import error_blocks, errors_title
 from misslens.reports.content.incidents.section import held_out_incident_blocks, incident_blocks
-from misslens.reports.content.labels import maturity as label_maturity
+from misslens.reports.content.labels import maturity
 from misslens.reports.content.outcomes.outcome_tables import what_if_table
-from misslens.reports.content.paper.first_page import for_a_paper, is_for_a_paper
+from misslens.reports.content.paper.cohorts import is_for_a_paper
+from misslens.reports.content.paper.first_page import for_a_paper
 from misslens.reports.content.paper.section import paper_subsections
 from misslens.reports.content.policy.paging import page_blocks
 from misslens.reports.content.policy.review_section import review_band_blocks
@@ -25,9 +26,9 @@ from misslens.reports.content.policy.section import has_policy_section, policy_b
 from misslens.reports.content.policy.suggested_rules import suggestion_blocks
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.requirements import gate_blocks
-from misslens.reports.content.sections import details as detail_sections
-from misslens.reports.content.sections import notes as notes_section
+from misslens.reports.content.sections import details
 from misslens.reports.content.sections.definitions import definitions
+from misslens.reports.content.sections.notes import definition_blocks, provenance_blocks
 from misslens.reports.content.sections.queries import query_blocks
 from misslens.reports.content.sections.rough_note import add_rough_note
 from misslens.reports.content.sections.thresholds import further_metrics_blocks, threshold_blocks
@@ -43,7 +44,7 @@ def build_sections(report: ReportData, *, for_print: bool) -> list[Section]:
     add_rough_note(built)
     sections = [section for section in built if section.subsections and not _is_one_paragraph(section)]
     notes = [_with_title(section) for section in built if _is_one_paragraph(section)]
-    notes.append(Subsection("What was counted", notes_section.definition_blocks(report)))
+    notes.append(Subsection("What was counted", definition_blocks(report)))
     if for_print:
         notes += _small_print(report, sections)
     return [*sections, Section(SectionName.NOTES, [each for each in notes if each.blocks])]
@@ -66,7 +67,7 @@ def _small_print(report: ReportData, sections: list[Section]) -> list[Subsection
     left_out = [name.heading for name in unwanted if _has_content(name, report)]
     return [
         Subsection("Definitions", build_blocks(definitions(shown, settings))),
-        Subsection("Limits and provenance", notes_section.provenance_blocks(report, left_out)),
+        Subsection("Limits and provenance", provenance_blocks(report, left_out)),
     ]
 
 
@@ -137,9 +138,7 @@ def _proposal(report: ReportData, for_print: bool) -> list[Subsection]:
     return [
         Subsection("Policy", policy_blocks(evaluation, with_sql=for_print)),
         _on_validation(report, "Current against proposed", build_blocks(threshold_change_table(evaluation))),
-        Subsection(
-            "Held-out result", detail_sections.held_out_blocks(evaluation) + held_out_incident_blocks(evaluation)
-        ),
+        Subsection("Held-out result", details.held_out_blocks(evaluation) + held_out_incident_blocks(evaluation)),
         _on_validation(report, "Pages and alert rules", pages),
         _on_validation(report, "Review bands and capacity", review_band_blocks(evaluation, with_charts=for_print)),
         _on_validation(report, "Suggested rules", suggestion_blocks(evaluation)),
@@ -169,8 +168,8 @@ def _breakdowns(report: ReportData, for_print: bool) -> list[Subsection]:
     if not isinstance(evaluation, ScoredEvaluation):
         return []
     return [
-        _on_validation(report, "Slices", detail_sections.slice_blocks(evaluation, with_charts=for_print)),
-        _on_validation(report, "Periods", detail_sections.period_blocks(evaluation, with_charts=for_print)),
+        _on_validation(report, "Slices", details.slice_blocks(evaluation, with_charts=for_print)),
+        _on_validation(report, "Periods", details.period_blocks(evaluation, with_charts=for_print)),
     ]
 
 
@@ -179,11 +178,11 @@ def _labels(report: ReportData, for_print: bool) -> list[Subsection]:
     if not isinstance(evaluation, DataEvaluation):
         return []
     subsections = [
-        Subsection(label_maturity.TITLE, label_maturity.maturity_blocks(evaluation)),
-        _on_validation(report, "Label corrections and agreement", detail_sections.label_blocks(report, evaluation)),
+        Subsection(maturity.TITLE, maturity.maturity_blocks(evaluation)),
+        _on_validation(report, "Label corrections and agreement", details.label_blocks(report, evaluation)),
     ]
     if isinstance(evaluation, ScoredEvaluation):
-        audit = detail_sections.audit_blocks(evaluation, audit_lapsed=report.audit_lapsed)
+        audit = details.audit_blocks(evaluation, audit_lapsed=report.audit_lapsed)
         subsections.append(_on_validation(report, "Audit of unflagged cases", audit))
     return subsections
 

@@ -13,7 +13,7 @@ from misslens.reports.content.document import Block, Figure, build_blocks, note
 from misslens.reports.content.outcomes import outcome_tables
 from misslens.reports.content.outcomes.metric_tables import metrics_table
 from misslens.reports.content.paper.accuracy import TITLES as PAPER_TITLES
-from misslens.reports.content.paper.first_page import is_for_a_paper
+from misslens.reports.content.paper.cohorts import is_for_a_paper
 from misslens.reports.content.policy.deciders import areas_sentence
 from misslens.reports.content.summary.metrics import lead_specs
 from misslens.reports.content.summary.trust import is_of_a_further_metric
@@ -21,7 +21,6 @@ from misslens.reports.content.table_spec import TableSpec
 from misslens.reports.content.words import cost_wording, wording
 from misslens.reports.content.words.guarantee import guarantee_sentence
 from misslens.reports.content.words.wording import flags_by_decision
-from misslens.settings.report_sections import SectionName
 
 _FIGURE_INCHES = {1: 1.65, 2: 2.05}
 """By the number of charts in the row. A wide one needs fewer lines for its legend."""
@@ -97,7 +96,7 @@ def further_metrics_blocks(evaluation: Evaluation, *, for_print: bool = False) -
 
 def _delong_sentence(evaluation: ScoredEvaluation) -> str:
     """Empty unless the cases are independent counts, and where the table for a paper has it."""
-    if SectionName.PAPER in evaluation.settings.with_section:
+    if is_for_a_paper(evaluation):
         return ""
     outcomes = {"": evaluation.outcome}
     if evaluation.held_out is not None:

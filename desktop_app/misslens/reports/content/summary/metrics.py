@@ -9,8 +9,8 @@ from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.search.differences import NDCG
 from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reports.content.outcomes.metric_tables import metrics_table
+from misslens.reports.content.paper.cohorts import is_for_a_paper
 from misslens.reports.content.table_spec import TableSpec
-from misslens.settings.report_sections import SectionName
 
 _USUAL = ("recall", "precision", "f1", "accuracy", "prevalence")
 _WITH_AMOUNTS = ("recall", "precision", "f1", "prevalence")
@@ -38,7 +38,7 @@ def lead_specs(evaluation: Evaluation) -> list[MetricSpec]:
         return shown_metrics(settings, _WITH_AMOUNTS)
     if isinstance(evaluation, ScoredEvaluation) and evaluation.prepared.classes is not None:
         return shown_metrics(settings, _OF_ONE_CLASS)
-    return shown_metrics(settings, _CLINICAL if SectionName.PAPER in settings.with_section else _USUAL)
+    return shown_metrics(settings, _CLINICAL if is_for_a_paper(evaluation) else _USUAL)
 
 
 def lead_metrics(evaluation: Evaluation) -> TableSpec:

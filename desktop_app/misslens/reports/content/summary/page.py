@@ -31,8 +31,8 @@ from misslens.reports.content.words.detector_names import quoted_name
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING
 
-# In characters.
 _LONGEST_LEAD = 140
+"""In characters: about two lines."""
 _MOST_BLOCKS_WITH_A_TALL_PLOT = 10
 _TALL_PLOT_INCHES = 2.7
 _LOW_PLOT_INCHES = 2.1

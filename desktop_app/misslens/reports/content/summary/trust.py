@@ -1,7 +1,5 @@
 """How far to trust the result, as the report's first page says it."""
 
-import re
-
 from misslens.core.formatting import format_count, format_percent_ends, quoted
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
@@ -22,7 +20,7 @@ LAPSED_AUDIT = (
 )
 _NO_WARNINGS = "No check raised a warning."
 _OF_VALIDATION_DATA = "These figures are of the validation data, unless they name the held-out rows."
-_OPTION_OR_QUOTATION = re.compile(r"“[^”]*”|--[a-z][a-z0-9-]*")
+_OPTION = r"--[a-z][a-z0-9-]*"
 _OPTIONS_IN_WORDS = {spec.option: f"the setting {quoted(spec.label)}" for spec in SPECS.values()}
 
 
@@ -54,9 +52,12 @@ def _warning_blocks(report: ReportData, for_print: bool) -> list[Text]:
         warnings = [warning for warning in warnings if not is_of_a_further_metric(warning, report.evaluation)]
     blocks: list[Text] = []
     for warning in warnings:
-        is_remedy_given = any(block.headline == warning.headline for block in blocks)
-        text = wording.join_sentences(warning.text, "" if is_remedy_given else warning.remedy)
-        blocks.append(Text(_without_options(warning) if for_print else text, TextStyle.WARNING, warning.headline))
+        if for_print:
+            text = wording.reworded(warning.text, _OPTION, _OPTIONS_IN_WORDS)
+        else:
+            is_remedy_given = any(block.headline == warning.headline for block in blocks)
+            text = wording.join_sentences(warning.text, "" if is_remedy_given else warning.remedy)
+        blocks.append(Text(text, TextStyle.WARNING, warning.headline))
     if report.audit_lapsed:
         text = LAPSED_AUDIT if for_print else f"{LAPSED_AUDIT} Draw a new sample."
         blocks.append(Text(text, TextStyle.WARNING, "The audit is out of date"))
@@ -66,11 +67,6 @@ def _warning_blocks(report: ReportData, for_print: bool) -> list[Text]:
 def is_of_a_further_metric(warning: ResultWarning, evaluation: Evaluation) -> bool:
     """In print, it then stands with that metric and not on page one."""
     return warning.code == "silent-as-accurate" and all(spec.name != "accuracy" for spec in lead_specs(evaluation))
-
-
-def _without_options(warning: ResultWarning) -> str:
-    """What is in quotation marks is the user's, and stays."""
-    return _OPTION_OR_QUOTATION.sub(lambda match: _OPTIONS_IN_WORDS.get(match[0], match[0]), warning.text)
 
 
 def _held_out_remark(evaluation: ScoredEvaluation) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from misslens.core.formatting import (
     format_count,
@@ -251,6 +251,11 @@ def filters_in_force(settings: Settings) -> list[str]:
 
 def group_name(value: str) -> str:
     return value or "(empty)"
+
+
+def reworded(text: str, pattern: str, replacements: Mapping[str, str]) -> str:
+    """Replaces those matches that have a replacement. What is in quotation marks is the user's, and stays."""
+    return re.sub(f"“[^”]*”|{pattern}", lambda match: replacements.get(match[0], match[0]), text)
 
 
 def printable(text: str) -> str:

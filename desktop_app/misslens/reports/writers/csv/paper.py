@@ -2,16 +2,8 @@
 
 from misslens.evaluation.evaluation import Evaluation
 from misslens.reports.content.paper.accuracy import figures_of
-from misslens.reports.content.paper.cohorts import cohorts_of, suits_a_paper
-from misslens.reports.content.report_data import ReportData
+from misslens.reports.content.paper.cohorts import cohorts_of
 from misslens.reports.writers.csv.cells import CsvTable
-from misslens.settings.report_sections import SectionName
-
-
-def has_paper_section(report: ReportData) -> bool:
-    settings = report.evaluation.settings
-    is_wanted = SectionName.PAPER.is_wanted(settings.without_section, settings.with_section)
-    return is_wanted and suits_a_paper(report.evaluation)
 
 
 def diagnostic_accuracy_table(evaluation: Evaluation) -> CsvTable:

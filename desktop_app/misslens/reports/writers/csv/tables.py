@@ -13,6 +13,7 @@ from misslens.evaluation.change.run_change import RunChange
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.groups.search_runs import search_differences
+from misslens.reports.content.paper.cohorts import is_for_a_paper
 from misslens.reports.content.policy.deciders import decision_in_words
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.writers.csv.cases import cases_table, reviews_table
@@ -35,7 +36,7 @@ from misslens.reports.writers.csv.groups import (
     queries_table,
     slices_table,
 )
-from misslens.reports.writers.csv.paper import diagnostic_accuracy_table, has_paper_section
+from misslens.reports.writers.csv.paper import diagnostic_accuracy_table
 from misslens.reports.writers.csv.policy import alert_rules_table, capacities_table, parts_table, suggestions_table
 from misslens.reports.writers.csv.runs import runs_table
 from misslens.reports.writers.csv.search_runs import query_differences_table
@@ -194,7 +195,9 @@ _TABLES = {
         _if_scored(lambda scored: scored.periods is not None),
         lambda source: periods_table(source.json["periods"], source.beta),
     ),
-    "diagnostic_accuracy": _Table(has_paper_section, lambda source: diagnostic_accuracy_table(source.evaluation)),
+    "diagnostic_accuracy": _Table(
+        lambda report: is_for_a_paper(report.evaluation), lambda source: diagnostic_accuracy_table(source.evaluation)
+    ),
     "runs": _Table(
         lambda report: has_history(report.analysis, report.evaluation),
         lambda source: runs_table(source.report.run_history),

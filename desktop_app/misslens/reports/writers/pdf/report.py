@@ -14,7 +14,7 @@ from misslens.evaluation.evaluation import DataEvaluation
 from misslens.reports.content.charts.chart import COLOURS
 from misslens.reports.content.document import Block, Facts, Figure, Matrix, Section, Table, Text, TextStyle
 from misslens.reports.content.example_cards import Examples
-from misslens.reports.content.paper.first_page import is_for_a_paper
+from misslens.reports.content.paper.cohorts import is_for_a_paper
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.sections.outline import build_sections
 from misslens.reports.content.table_spec import Cell, Gauge, TableSpec
@@ -96,7 +96,7 @@ def _encode_section(section: Section, drawn: DrawnCharts) -> _JsonObject:
     subsections = []
     for subsection in section.subsections:
         blocks = [_encode_block(block, drawn) for block in subsection.blocks]
-        subsections.append({"title": subsection.title, "remark": subsection.remark, "blocks": blocks})
+        subsections.append({"title": _encode_line(subsection.title), "remark": subsection.remark, "blocks": blocks})
     return {"name": section.name, "title": section.name.heading, "subsections": subsections}
 
 
