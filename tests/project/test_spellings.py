@@ -10,7 +10,7 @@ import pytest
 from misslens.core.errors import InputError
 from misslens.project.places import find_project, save_to_writable_project
 from misslens.project.stored_paths import real_path
-from misslens.reports.writers.export import check_targets
+from misslens.reports.writers.targets import check_targets
 from misslens.settings.settings import Settings
 from tests.project.scenes import write_csv
 

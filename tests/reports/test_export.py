@@ -10,8 +10,9 @@ from misslens.analysis.analysis import open_analysis
 from misslens.analysis.runs.next_run import add_run
 from misslens.core.errors import Cancelled, InputError
 from misslens.reports.writers import export as export_module
+from misslens.reports.writers.csv.files import escape_formula
 from misslens.reports.writers.csv.tables import CSV_TABLE_NAMES, csv_tables
-from misslens.reports.writers.export import escape_formula, export_report
+from misslens.reports.writers.export import export_report
 from misslens.reports.writers.json.values import round_sum
 from tests.analysis.test_classes import classified
 from tests.project.held_files import held_open
@@ -194,7 +195,7 @@ def test_a_failure_half_way_leaves_the_earlier_report(data, tmp_path, monkeypatc
     pdf.write_bytes(b"earlier")
     before = snapshot(tmp_path)
 
-    write_csv = export_module._write_csv
+    write_csv = export_module.write_csv
     written_paths = []
 
     def fail_after_the_third_file(table, path):
@@ -203,7 +204,7 @@ def test_a_failure_half_way_leaves_the_earlier_report(data, tmp_path, monkeypatc
         if len(written_paths) == 3:
             raise fault
 
-    monkeypatch.setattr(export_module, "_write_csv", fail_after_the_third_file)
+    monkeypatch.setattr(export_module, "write_csv", fail_after_the_third_file)
     monkeypatch.setattr("misslens.reports.writers.pdf.report.render_pdf", lambda _: b"later")
     with open_report(data, **BASIC | {"threshold": 0.2}) as report_data, pytest.raises(expected_error):
         export_report(report_data, pdf, folder)

@@ -9,7 +9,7 @@ import misslens
 from misslens.evaluation.data.case_ref import CaseRefs
 from misslens.evaluation.labels.cause_rules import CauseRule, Criterion
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.export import export_review_sheet
+from misslens.reports.writers.review_sheets import export_review_sheet
 from misslens.review.cause_names import name_after, unused_name
 from misslens.review.exchange import read_sheet_reviews
 from misslens.review.selection import Selection

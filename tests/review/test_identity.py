@@ -12,7 +12,7 @@ from misslens import evaluate
 from misslens.core.row_work import row_work
 from misslens.evaluation.data.case_ref import CaseRef
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.export import export_review_sheet
+from misslens.reports.writers.review_sheets import export_review_sheet
 from misslens.review.exchange import read_sheet_reviews
 from misslens.review.identity.cell_digests import cell_digest, digests_agree
 from misslens.review.merging import read_project_reviews

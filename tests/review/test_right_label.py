@@ -6,7 +6,7 @@ import misslens
 from misslens.core.errors import InputError
 from misslens.evaluation.labels.case_review import SILENT
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.export import export_review_sheet
+from misslens.reports.writers.review_sheets import export_review_sheet
 from misslens.review.exchange import read_sheet_reviews
 from misslens.review.selection import Selection
 from tests.project.scenes import FIRST_REVIEWER, HEADER, SECOND_REVIEWER, A, B, C, D, open_for_review, write_csv

@@ -17,8 +17,8 @@ from misslens.evaluation.data.counted_rows import CountedRows
 from misslens.evaluation.data.thinned_rows import ThinnedRows
 from misslens.project.saving import save_project
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.export import export_review_sheet
 from misslens.reports.writers.labelled_rows import LabelledRows
+from misslens.reports.writers.review_sheets import export_review_sheet
 from misslens.reports.writers.text_report import render_text
 from misslens.review.audit_events import draw_audit
 from misslens.review.identity.keys import CaseKeys

@@ -25,8 +25,8 @@ from misslens.reading.locations import location_of
 from misslens.reading.sources import DataSource, as_source
 from misslens.reports.content.errors.causes import tagged_sentence
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.export import export_review_sheet, write_review_sheet
 from misslens.reports.writers.labelled_rows import LabelledRows
+from misslens.reports.writers.review_sheets import export_review_sheet, write_review_sheet
 from misslens.review.audit_events import audited_keys
 from misslens.review.cause_events import clean_cause_name
 from misslens.review.cause_names import cause_spelled_like

@@ -12,8 +12,8 @@ from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets import files
 from misslens.reading.row_copy import SUFFIXES
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.export import export_review_sheet
 from misslens.reports.writers.labelled_rows import LabelledRows
+from misslens.reports.writers.review_sheets import export_review_sheet
 from misslens.reports.writers.workbook_sheet import WORKBOOK_SUFFIX
 from misslens.review.exchange import read_sheet_reviews
 from misslens.review.incoming import IncomingReviews

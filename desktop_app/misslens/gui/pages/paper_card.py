@@ -18,7 +18,7 @@ from misslens.reports.content.paper.accuracy import accuracy_halves, accuracy_ta
 from misslens.reports.content.paper.cohorts import cohorts_of
 from misslens.reports.content.paper.footnote import footnote
 from misslens.reports.content.table_spec import TableSpec
-from misslens.reports.writers.export import escape_formula
+from misslens.reports.writers.csv.files import escape_formula
 
 _TITLE = "Diagnostic accuracy"
 _TABLE_NAMES = ("Sensitivity and specificity", "Predictive values and likelihood ratios")

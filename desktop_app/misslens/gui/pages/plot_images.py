@@ -13,8 +13,8 @@ from misslens.gui.widgets.chart_view import ChartView
 from misslens.project.atomic import atomic_write
 from misslens.reports.content.charts.chart import Chart
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.export import check_targets
 from misslens.reports.writers.plots import PLOT_SUFFIXES, plot_image, plot_name
+from misslens.reports.writers.targets import check_targets
 
 
 def build_chart_view(workspace: Workspace, *tools: QWidget, picks_range: bool = False) -> ChartView:

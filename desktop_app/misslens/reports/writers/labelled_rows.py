@@ -25,7 +25,8 @@ from misslens.reading.engine.database import error_summary
 from misslens.reading.loading import LoadedData
 from misslens.reading.row_copy import SUFFIXES, AddedColumn, copy_rows
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.export import check_targets, escape_formula
+from misslens.reports.writers.csv.files import escape_formula
+from misslens.reports.writers.targets import check_targets
 from misslens.review.matched_reviews import MatchedReview
 from misslens.review.new_labels import side_name
 from misslens.review.sheet_columns import join_causes

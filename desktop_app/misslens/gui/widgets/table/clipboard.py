@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from misslens.reports.content.table_spec import ColumnKind, TableSpec
-from misslens.reports.writers.export import escape_formula
+from misslens.reports.writers.csv.files import escape_formula
 
 _NEEDS_QUOTES = frozenset('"\t\r\n')
 
