@@ -1,11 +1,15 @@
 import gc
 import zlib
 from collections import defaultdict
+from types import SimpleNamespace
 
+import duckdb
 import pytest
 from hypothesis import HealthCheck, settings
 
+from misslens.reading.engine import database
 from tests.postgres_server import running_postgres
+from tests.reused_duckdb import ReusedDuckDB
 
 _ONE_IN = 4
 
@@ -28,6 +32,20 @@ def own_cache(tmp_path_factory):
         for name in ("XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
             patch.setenv(name, str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def reused_duckdb(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.config.getoption("--thorough"):
+            patch.setattr(database, "duckdb", SimpleNamespace(**vars(duckdb) | {"connect": ReusedDuckDB}))
+        yield
+
+
+@pytest.fixture
+def fresh_duckdb(monkeypatch):
+    """For a test that changes DuckDB's settings, forks, or looks at what closing leaves behind."""
+    monkeypatch.setattr(database, "duckdb", duckdb)
 
 
 @pytest.fixture(scope="session")

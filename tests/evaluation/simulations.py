@@ -104,22 +104,21 @@ def designs(positives):
     return [design for design in map(Design._make, grid) if design.recall > design.false_positive_rate]
 
 
+@cache
 def _likely_counts(trials, rate):
-    """Every count of a binomial but for its negligible tails."""
-    return np.arange(binom.ppf(1e-9, trials, rate), binom.isf(1e-9, trials, rate) + 1)
+    """Every count of a binomial but for its negligible tails, and the chance of each."""
+    counts = np.arange(binom.ppf(1e-9, trials, rate), binom.isf(1e-9, trials, rate) + 1)
+    return counts, binom.pmf(counts, trials, rate)
 
 
 @cache
 def exact_coverage(name, design):
     """The chance that an interval, when there is one, holds the true value. It sums over both binomials."""
     formula = metric_specs()[name].count_formula
-    tp, fp = np.meshgrid(
-        _likely_counts(design.positives, design.recall),
-        _likely_counts(design.negatives, design.false_positive_rate),
-    )
-    chance = binom.pmf(tp, design.positives, design.recall) * binom.pmf(
-        fp, design.negatives, design.false_positive_rate
-    )
+    tp_counts, tp_chances = _likely_counts(design.positives, design.recall)
+    fp_counts, fp_chances = _likely_counts(design.negatives, design.false_positive_rate)
+    tp, fp = np.meshgrid(tp_counts, fp_counts)
+    chance = np.outer(fp_chances, tp_chances)
     truth = formula.value(design.expected)
     low, high = formula.intervals(design.matrix(tp, fp)).interval
     return chance[(low <= truth) & (truth <= high)].sum() / chance[~np.isnan(low)].sum()

@@ -264,6 +264,7 @@ def test_a_project_is_saved_under_another_name_with_its_reviews(analyst, loans, 
     assert analyst.workspace.preferences.recent[0].name == "proposal.misslens"
 
 
+@pytest.mark.usefixtures("fresh_duckdb")
 def test_files_opened_in_turn_leave_no_threads_or_data_behind(analyst, tmp_path):
     threads_before = threading.active_count()
     dataset_references = []

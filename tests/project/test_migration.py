@@ -94,6 +94,7 @@ def test_opening_it_for_the_window_is_no_write(path):
 
 
 @needs_posix
+@pytest.mark.usefixtures("fresh_duckdb")
 def test_a_kill_at_any_point_leaves_format_1_and_the_next_write_succeeds(path):
     expected = Project(path).journal.by_uid
     copies = [path.parent / name for name in run_child(DIE_AT_EACH_POINT, path)]

@@ -21,6 +21,8 @@ from misslens.reading.inputs import Inputs
 from misslens.settings.settings import Settings
 from tests.reading.files import CLEAN, SCORES, opened_table, read, rows_of, workbook
 
+pytestmark = pytest.mark.usefixtures("fresh_duckdb")
+
 
 @pytest.mark.parametrize(
     "text", [CLEAN, CLEAN.replace(",", ";").replace(".", ","), CLEAN.replace("A2", '"a, b, c, d\ne"')]

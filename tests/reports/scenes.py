@@ -158,14 +158,28 @@ class Pdf:
 
     def __init__(self, content):
         self.reader = PdfReader(io.BytesIO(content))
-        self.pages = [without_spaces(page.extract_text()) for page in self.reader.pages]
         self.bookmarks = [entry.title for entry in self.reader.outline if not isinstance(entry, list)]
+        self._texts = {}
+
+    def text_of(self, place):
+        """The text of a page, counted from 0. Extracting it is slow, so it is done only on demand, and once."""
+        if place not in self._texts:
+            self._texts[place] = self.reader.pages[place].extract_text()
+        return self._texts[place]
+
+    @property
+    def text(self):
+        return "\n".join(map(self.text_of, range(len(self.reader.pages))))
+
+    @property
+    def pages(self):
+        return [without_spaces(self.text_of(place)) for place in range(len(self.reader.pages))]
 
     def page_of(self, text):
         """Returns the number of the first page that has the text, counted from 1, or None."""
-        for number, page in enumerate(self.pages, start=1):
-            if without_spaces(text) in page:
-                return number
+        for place in range(len(self.reader.pages)):
+            if without_spaces(text) in without_spaces(self.text_of(place)):
+                return place + 1
         return None
 
 

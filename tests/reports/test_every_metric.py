@@ -255,8 +255,7 @@ def read_pdf_sections(path, metric_names):
     """The text of each section without spaces, by its title, in a report of these metrics."""
     with open_report(path, **OPTIONS, metric=metric_names) as report:
         pdf = Pdf(render_pdf(report))
-    text = "\n".join(page.extract_text() for page in pdf.reader.pages)
-    sections = split_into_sections(text.splitlines())
+    sections = split_into_sections(pdf.text.splitlines())
     return {title: without_spaces("".join(lines)) for title, lines in sections.items()}
 
 

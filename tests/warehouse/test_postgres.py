@@ -178,6 +178,15 @@ def test_a_silent_server_is_given_up(monkeypatch):
         Catalog(parse_login(f"postgresql://me@{HOST}:{silent.getsockname()[1]}/db"))
 
 
+@pytest.fixture
+def ctrl_c_interrupts():
+    """A process that a shell starts in the background ignores it."""
+    previous_handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous_handler)
+
+
+@pytest.mark.usefixtures("ctrl_c_interrupts")
 @pytest.mark.parametrize("ending", [Cancelled, KeyboardInterrupt])
 def test_cancel_and_ctrl_c_stop_the_query_on_the_server(postgres, ending):
     progress = Progress()

@@ -176,7 +176,7 @@ def test_the_pdf_says_what_let_the_misses_through(payments, name):
     with open_report(payments, with_cases=True, **ROLES | POLICIES[name]) as report:
         pdf = Pdf(render_pdf(report))
     assert pdf.page_of("Let through by")
-    assert not non_numbers(" ".join(page.extract_text() for page in pdf.reader.pages))
+    assert not non_numbers(pdf.text)
 
 
 def test_a_policy_neither_causes_nor_hides_a_fault_of_the_detector():
