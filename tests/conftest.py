@@ -12,6 +12,7 @@ from tests.postgres_server import running_postgres
 from tests.reused_duckdb import ReusedDuckDB
 
 _ONE_IN = 4
+_BLANK_CHART = '<svg xmlns="http://www.w3.org/2000/svg" width="30" height="20"/>'
 
 # The same examples on every run and machine, so that a failure can be repeated and a slow machine causes none.
 settings.register_profile(
@@ -46,6 +47,19 @@ def reused_duckdb(request):
 def fresh_duckdb(monkeypatch):
     """For a test that changes DuckDB's settings, forks, or looks at what closing leaves behind."""
     monkeypatch.setattr(database, "duckdb", duckdb)
+
+
+@pytest.fixture
+def blank_charts(monkeypatch):
+    """Leaves a PDF's charts blank, since drawing is slow. Its value lists their titles."""
+    titles = []
+
+    def draw(chart, **_size):
+        titles.append(chart.title)
+        return _BLANK_CHART
+
+    monkeypatch.setattr("misslens.reports.writers.pdf.drawn_charts.as_svg", draw)
+    return titles
 
 
 @pytest.fixture(scope="session")

@@ -111,6 +111,7 @@ def test_a_met_gate_is_quiet_on_standard_error(run):
     assert "The requirement is met." in result.out
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_a_failed_gate_is_written_everywhere_and_names_the_regressed_cases(run, data, tmp_path):
     rows = pd.read_csv(data)
     lost = rows[(rows.label == 1) & (rows.score >= 0.4) & (rows.score < 0.5)]

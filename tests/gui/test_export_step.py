@@ -12,7 +12,6 @@ from misslens.analysis import analysis
 from misslens.gui.dialogs import export_preview
 from misslens.gui.state import exporter
 from misslens.gui.widgets import files
-from misslens.reports.writers.pdf import drawn_charts
 from misslens.reports.writers.pdf import report as pdf_report
 from misslens.settings.report_sections import SectionName
 from tests.gui.analyst import CTRL, LEFT
@@ -20,20 +19,7 @@ from tests.gui.test_interruptions import held_worker
 from tests.project.held_files import held_open
 
 Key = Qt.Key
-BLANK_CHART = '<svg xmlns="http://www.w3.org/2000/svg" width="30" height="20"/>'
-
-
-@pytest.fixture(autouse=True)
-def drawn(monkeypatch):
-    """The titles of the charts that were drawn. They are left blank, since drawing is slow."""
-    titles = []
-
-    def draw(chart, **_size):
-        titles.append(chart.title)
-        return BLANK_CHART
-
-    monkeypatch.setattr(drawn_charts, "as_svg", draw)
-    return titles
+pytestmark = pytest.mark.usefixtures("blank_charts")
 
 
 @pytest.fixture
@@ -52,14 +38,14 @@ def write(analyst, name, text):
     analyst.type(text)
 
 
-def test_the_pages_are_those_of_the_same_choices_in_the_api(analyst, loans, tmp_path, prompt_pages, drawn):
+def test_the_pages_are_those_of_the_same_choices_in_the_api(analyst, loans, tmp_path, prompt_pages, blank_charts):
     analyst.click("Export report")
     dialog = analyst.dialog
     assert dialog.width() <= analyst.window.width()
     assert dialog.height() <= analyst.window.height()
     analyst.click("Whole pages")
     first_pages = shown_pages(analyst)
-    charts = list(drawn)
+    charts = list(blank_charts)
     ticks = dialog.form.sections.ticks
     assert not ticks[SectionName.INCIDENTS].isVisible()
 
@@ -72,7 +58,7 @@ def test_the_pages_are_those_of_the_same_choices_in_the_api(analyst, loans, tmp_
     pages = shown_pages(analyst)
     assert pages != first_pages
     assert charts
-    assert drawn == charts
+    assert blank_charts == charts
     resolution = dialog.preview.view.sharp_resolution
     assert QImage.fromData(pages[0]).width() == pytest.approx(8.5 * resolution, abs=1)
 

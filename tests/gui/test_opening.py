@@ -213,6 +213,7 @@ def test_an_unwritable_export_is_named(analyst, loans, tmp_path):
     assert "cannot be written" in analyst.banner
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_an_export_asks_before_it_replaces(analyst, loans, tmp_path):
     (tmp_path / "report.pdf").write_text("mine")
     analyst.export(tmp_path / "report.pdf", "")

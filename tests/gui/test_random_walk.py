@@ -37,13 +37,11 @@ from misslens.gui.widgets.page_view import PageView
 from misslens.gui.widgets.plot import Plot
 from misslens.gui.widgets.table.header import TableHeader
 from misslens.reports.content.report_data import ReportData
-from misslens.reports.writers.pdf import drawn_charts
 from misslens.reports.writers.pdf.report import render_pages
 from misslens.resources import resource
 from tests.evaluation import search_oracle
 from tests.gui import data
 from tests.gui.analyst import CTRL, LEFT, NO_KEYS, SHIFT, as_the_window, indicator_point, pump
-from tests.gui.test_export_step import BLANK_CHART
 from tests.gui.test_search_runs import JUDGEMENTS, NEW, OLD
 from tests.warehouse.tables import in_duckdb, payments
 
@@ -82,11 +80,10 @@ USE_HEADER_BELOW = 0.25
 
 
 @pytest.fixture(autouse=True)
-def contained(picks, tmp_path, monkeypatch):
+def contained(picks, blank_charts, tmp_path, monkeypatch):
     """Typed paths lead into the test's folder, no other program is started, and printed charts are left blank."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda _url: True)
-    monkeypatch.setattr(drawn_charts, "as_svg", lambda _chart, **_size: BLANK_CHART)
 
 
 class Source(NamedTuple):

@@ -50,6 +50,7 @@ def test_a_rule_is_suggested_unasked_opens_its_cases_and_keeps_its_figures_when_
     assert fix.suggestions.message.text().startswith("No rule beat the threshold")
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_old_figures_cannot_be_used_while_the_threshold_moves_and_the_search_can_be_stopped(analyst, fix, tmp_path):
     card = fix.suggestions
     before = card.lines[0].figures.texts

@@ -259,6 +259,7 @@ def read_pdf_sections(path, metric_names):
     return {title: without_spaces("".join(lines)) for title, lines in sections.items()}
 
 
+@pytest.mark.usefixtures("blank_charts")
 @every_metric
 @pytest.mark.grid
 def test_the_tables_of_the_pdf(name, payments):

@@ -149,6 +149,7 @@ def test_data_named_like_an_unused_table_is_left_alone(data, tmp_path):
     assert len(read_csv(source)) == 800
 
 
+@pytest.mark.usefixtures("blank_charts")
 @pytest.mark.parametrize(
     ("pdf_name", "folder_name", "message"),
     [

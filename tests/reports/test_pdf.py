@@ -94,6 +94,7 @@ def test_awkward_names_and_huge_counts_stay_text_and_on_the_page(tmp_path):
             assert 50 < left_edge < 545
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_tables_of_every_metric_stay_on_the_page(data):
     pdf = read_back_pdf(data, **BASIC, slice="channel", time="time", period="week", metric=list(metric_specs()))
     text = "".join(pdf.pages)
@@ -140,6 +141,7 @@ def test_labels_without_scores(tmp_path):
     assert pdf.page_of("2 raters disagree on 1 of the 4 cases") == 1
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_a_plain_report_names_its_source_but_no_case_or_folder(data):
     pdf = read_back_pdf(data, **BASIC, slice="channel", held_out=data)
     repeated_pdf = read_back_pdf(data, **BASIC, slice="channel", held_out=data)
@@ -162,6 +164,7 @@ def test_a_lapsed_audit_is_said_to_be_one(project):
     assert without_spaces(text_report).count(without_spaces(LAPSED_AUDIT)) == 2
 
 
+@pytest.mark.usefixtures("blank_charts")
 @pytest.mark.parametrize(
     ("title", "needs_system_fonts"), [("Trial ≥ 2 × 3", False), ("Подозрительно", False), ("不正検知", True)]
 )

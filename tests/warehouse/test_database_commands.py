@@ -43,6 +43,7 @@ def saved(run, postgres):
     return table, counts
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_no_output_holds_the_password_and_the_reports_command_works(run, postgres, saved, tmp_path, monkeypatch):
     table, counts = saved
     outputs = [
@@ -135,6 +136,7 @@ def test_reviews_follow_a_table_that_moves(run, postgres, saved):
     assert Project(Path("job.misslens")).run.location.name == f"moved_{table}"
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_a_next_run_is_set_against_the_table_before(run, postgres, saved):
     first, counts = saved
     second, _counts = add_scores(postgres, seed=1)

@@ -276,13 +276,12 @@ def test_page_one_keeps_every_part_of_a_long_policy_and_the_next_pages_have_it_w
     terms = [f"amount>{amount:.{decimals}f}" for amount in range(1450 - count, 1450)]
     rules = [" or ".join(terms[::2]), " or ".join(terms[1::2]), *(f"amount>{amount}" for amount in range(800, 806))]
     with open_report(payments, **ROLES | EVERY_PART | {"also_flag": rules}) as report:
-        pages = [" ".join(page.extract_text().split()) for page in Pdf(render_pdf(report)).reader.pages]
-    assert "more rules.)" in pages[0]
-    assert "Review at most" in pages[0]
-    assert "How far to trust it" in pages[0]
-    assert pages[1].startswith("The proposal")
-    assert any("amount>1449" in page for page in pages[1:5])
-    assert "The CSV report has it, as policy.sql." in " ".join(pages)
+        pdf = Pdf(render_pdf(report))
+    for words in ("more rules.)", "Review at most", "How far to trust it"):
+        assert pdf.page_of(words) == 1
+    assert pdf.text_of(1).startswith("The proposal")
+    assert any("amount>1449" in pdf.text_of(place) for place in range(1, 5))
+    assert pdf.page_of("The CSV report has it, as policy.sql.")
 
 
 def test_the_sections_on_a_policy_follow_one_another_and_print_has_the_sql(payments):
