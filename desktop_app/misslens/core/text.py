@@ -75,6 +75,9 @@ def label_key(text: str | None) -> str:
 
 def _unwrapped(text: str) -> str:
     """The value in tensor(0.46) and the like, or behind the apostrophe that keeps -1.2 from being a formula."""
+    # Hardly any cell is either, and opening a file asks this of thousands.
+    if not text.endswith((")", "]")) and not text.startswith("'"):
+        return text
     wrapped = _WRAPPED_VALUE.match(text)
     if wrapped:
         return wrapped[wrapped.lastindex or 0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -216,10 +216,11 @@ class _Sample:
         label = self._loaded.settings.label
         if not label or not table.has_column(label) or not table.has_column(name):
             return False
-        class_keys = [label_key(cell) for cell in table.column_sample(table.find_column(label))]
+        key_of = cache(label_key)
+        class_keys = [key_of(cell) for cell in table.column_sample(table.find_column(label))]
         if set(class_keys) <= {"", *YES_OR_NO}:
             return False
-        keys = [label_key(cell) for cell in table.column_sample(table.find_column(name))]
+        keys = [key_of(cell) for cell in table.column_sample(table.find_column(name))]
         agreeing = [key for key, class_key in zip(keys, class_keys, strict=True) if key and key == class_key]
         return len(set(agreeing)) > 1 and len(agreeing) >= _LEAST_AGREEMENT * len(keys) and not set(keys) <= YES_OR_NO
 

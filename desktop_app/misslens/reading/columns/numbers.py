@@ -154,9 +154,11 @@ def _has_bare_decimal_commas(table: Table, column: int) -> bool:
 
 def _points_may_separate_thousands(table: Table, column: int) -> bool:
     """Whether the column's 1.234 could be more than a thousand."""
-    cells = [cell for cell in filled_sample(table, column) if looks_like_number(cell)]
-    if not all(_POSSIBLY_DOTTED_THOUSANDS.fullmatch(cell) for cell in cells):
-        return False
+    cells = []
+    for cell in filter(looks_like_number, filled_sample(table, column)):
+        if not _POSSIBLY_DOTTED_THOUSANDS.fullmatch(cell):
+            return False
+        cells.append(cell)
 
     # Whatever writes 950 without decimals does not write twelve and a half as 12.500.
     has_whole_number = any("." not in cell for cell in cells)

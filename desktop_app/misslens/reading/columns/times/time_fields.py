@@ -118,7 +118,8 @@ def normalise_text(table: Table, column: int, sample: Sequence[str]) -> Normalis
     sql = f"replace(lower({table.trimmed_sql(column)}), '{_NARROW_SPACE}', ' ')"
     cells = [cell.lower().replace(_NARROW_SPACE, " ") for cell in sample]
     for rewrite in _REWRITES:
-        rewritten = [re.sub(rewrite.pattern, rewrite.replacement, cell) for cell in cells]
+        pattern = re.compile(rewrite.pattern)
+        rewritten = [pattern.sub(rewrite.replacement, cell) if pattern.search(cell) else cell for cell in cells]
         if rewritten != cells:
             cells = rewritten
             sql = f"regexp_replace({sql}, {sql_literal(rewrite.pattern)}, {sql_literal(rewrite.replacement)})"
