@@ -85,10 +85,20 @@ def read_cells(path: Path) -> set[str]:
     return cells
 
 
-def expect_counts_in_pdf(pdf: Path, counts: dict[str, int]) -> None:
+def leading_counts(evaluation: dict[str, Any]) -> dict[str, int]:
+    """The counts that a report leads with: by incident, where there are incidents."""
+    return dict(evaluation.get("incidents", evaluation)["counts"])
+
+
+def expect_figures_on_page_one(pdf: Path, evaluation: dict[str, Any]) -> None:
+    """A search has its nDCG there, and no matrix."""
+    if "retrieval" in evaluation:
+        figures = {"nDCG": f"{evaluation['retrieval']['ndcg_at_top']:.3f}"}
+    else:
+        figures = {name: f"{count:,}" for name, count in leading_counts(evaluation).items()}
     text = subprocess.check_output(["pdftotext", "-l", "1", pdf, "-"], text=True)
-    for name, count in counts.items():
-        expect(f"{count:,}" in text, f"{pdf.name} lacks {name} {count}")
+    for name, figure in figures.items():
+        expect(figure in text, f"{pdf.name} lacks {name} {figure}")
 
 
 def expect_counts_in_csv(csv_folder: Path, counts: dict[str, int]) -> None:
@@ -148,8 +158,9 @@ class BundleTester:
         pdf = self.home / f"{data.name}.pdf"
         csv_folder = self.home / f"{data.name}-sheets"
         self._run_command("report", data, *options, "--pdf", pdf, "--csv", csv_folder, "--with-cases")
-        counts = self._evaluate_counts(data, *options)
-        expect_counts_in_pdf(pdf, counts)
+        evaluation = self._evaluate(data, *options)
+        expect_figures_on_page_one(pdf, evaluation)
+        counts = leading_counts(evaluation)
         expect_counts_in_csv(csv_folder, counts)
         print(f"ok  report from {data.name}: {counts}")
 
@@ -176,7 +187,7 @@ class BundleTester:
             exit_status = process.wait(TIMEOUT_SECONDS)
             expect(exit_status == 0, f"the window ended with status {exit_status}")
 
-        expect_counts_in_pdf(pdf, self._evaluate_counts(data, *options))
+        expect_figures_on_page_one(pdf, self._evaluate(data, *options))
         timings = f"shown after {seconds_to_show:.1f} s, data after {seconds_to_open:.1f} s"
         print(f"ok  window on {data.name}: {timings}, report exported")
 
@@ -199,10 +210,9 @@ class BundleTester:
         for name, setting in sample_options.items():
             flag = f"--{name.replace('_', '-')}"
             values = setting if isinstance(setting, list) else [setting]
-            if name == "incidents":
-                values = [self.samples_folder / file_name for file_name in values]
             for value in values:
-                arguments += [flag, str(value)]
+                file = self.samples_folder / str(value)
+                arguments += [flag, str(file if file.is_file() else value)]
         return arguments
 
     def _run_command(self, *arguments: str | Path) -> str:
@@ -212,11 +222,8 @@ class BundleTester:
         expect(result.returncode == 0, f"misslens {command_line}: {result.stderr}")
         return result.stdout
 
-    def _evaluate_counts(self, *arguments: str | Path) -> dict[str, int]:
-        """The counts that a report leads with: by incident, where there are incidents."""
-        evaluation = json.loads(self._run_command("evaluate", *arguments, "--json"))
-        leading_section = evaluation.get("incidents", evaluation)
-        return dict(leading_section["counts"])
+    def _evaluate(self, *arguments: str | Path) -> dict[str, Any]:
+        return dict(json.loads(self._run_command("evaluate", *arguments, "--json")))
 
 
 def expect_no_logged_errors(home: Path) -> None:
