@@ -6,10 +6,28 @@ the new numbers too, and forgotten nothing. A few labels are wrong. Every link i
 can use.
 """
 
-import math
 import re
 from random import Random
 from typing import NamedTuple
+
+from samples.common import logistic
+
+INDEX_ENTRY = {
+    "title": "Scam messages",
+    "about": "760 synthetic messages to read: three kinds of missed scam, wrong labels, three versions.",
+    "file": "scam-messages.csv",
+    "options": {
+        "id": ["id"],
+        "score": "score",
+        "label": "label",
+        "positive": ["scam"],
+        "negative": ["genuine"],
+        "threshold": 0.5,
+        "positive_means": "A message that tries to get money or a password by deceit",
+        "label_source": "Synthetic: the template that each message was written from, with a few made wrong",
+        "labels_independent": "yes",
+    },
+}
 
 
 class Message(NamedTuple):
@@ -190,7 +208,7 @@ def _draw_message(random: Random, kind: Kind) -> Message:
     log_odds = random.gauss(kind.log_odds, 1.1)
     retraining = Random(f"{log_odds:.4f}")
     later_log_odds = [retraining.gauss(log_odds + shift, 0.3) for shift in kind.shifts]
-    score, score_v2, score_v3 = (f"{1 / (1 + math.exp(-each)):.4f}" for each in (log_odds, *later_log_odds))
+    score, score_v2, score_v3 = (f"{logistic(each):.4f}" for each in (log_odds, *later_log_odds))
     label = "scam" if kind.is_scam else "genuine"
     return Message("", text, random.choice(kind.channels), tag_list, score, score_v2, score_v3, label)
 
