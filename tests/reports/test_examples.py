@@ -89,6 +89,12 @@ def test_weighted_examples_are_counted_as_rows(tmp_path):
     assert examples.summary == "1 of the rows that stand for 7 misses."
 
 
+def test_the_examples_of_a_decision_are_not_said_to_be_far_from_a_threshold(tmp_path):
+    rows = [[f"a{number}", int(number < 4), number % 2] for number in range(40)]
+    with open_report(write_csv(tmp_path / "a.csv", ["id", "score", "label"], rows), with_cases=True, **BASIC) as report:
+        assert error_blocks(report, "fn")[-1].text == "The examples are no random sample, but the first in the data."
+
+
 def test_without_amounts_the_examples_are_the_most_confident_errors_and_no_copies(tmp_path):
     rows = [[f"m{number}", number / 40, number % 2, f"here is message no {max(number, 5)}"] for number in range(40)]
     data = write_csv(tmp_path / "messages.csv", ["id", "score", "label", "text"], rows)

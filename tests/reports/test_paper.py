@@ -141,8 +141,10 @@ def test_the_flow_accounts_for_every_row(patients, tmp_path, weight):
 def test_held_out_rows_lead_with_a_flow_of_their_own(patients, tmp_path):
     later = patients[patients.site == "a"]
     later.to_csv(tmp_path / "later.csv", index=False)
-    evaluation = evaluate(tmp_path, held_out=tmp_path / "later.csv")
+    evaluation = evaluate(tmp_path, held_out=tmp_path / "later.csv", also_flag=["other>99"])
     held_out, validation = cohorts_of(evaluation)
+    known = later.dropna(subset=["ill", "marker"])
+    assert f"and ROC area {roc_auc_score(known.ill, known.marker):.3f}." in footnote(evaluation, held_out)
     assert flow_sizes(evaluation, held_out) == expected_sizes(later, later.site.notna())
     assert flow_sizes(evaluation, validation) == expected_sizes(patients, patients.site.notna())
     assert flow_chart(evaluation, held_out).title == "Participant flow, held-out set"

@@ -3,6 +3,7 @@
 import re
 from datetime import date, timedelta
 
+import pandas as pd
 import pytest
 
 from misslens.analysis.analysis import open_analysis
@@ -92,6 +93,11 @@ def test_the_command_names_the_project_that_holds_the_corrected_labels(data, tmp
     with open_report(project, corrected_labels=True) as report:
         command = build_sections(report, for_print=True)[-1].blocks[-1].text
     assert command.startswith("misslens evaluate payments.misslens ")
+
+
+def test_no_command_is_said_to_repeat_a_data_frame(data):
+    with open_report(pd.read_csv(data), **BASIC) as report:
+        assert "The data came from Python" in prose_of(build_sections(report, for_print=True))
 
 
 def test_print_names_no_option_and_the_terminal_does(data):

@@ -18,7 +18,7 @@ from misslens.reports.content.examples.showing import CaseShower
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.words.cost_wording import cost_text
 from misslens.reports.content.words.counted_rows import counted_false_alarms_sentence
-from misslens.reports.content.words.wording import join_sentences
+from misslens.reports.content.words.wording import flags_by_decision, join_sentences
 from misslens.review.case_rows import scores_and_costs
 from misslens.review.queues import list_cases
 from misslens.review.selection import QueueOrder, Selection
@@ -122,7 +122,9 @@ def _costs_differ(evaluation: ScoredEvaluation, cell: str) -> bool:
 
 def _limits(evaluation: ScoredEvaluation, cell: str, groups: list[Examples]) -> str:
     """How the examples were chosen, and what was done to them."""
-    order = "the costliest" if _costs_differ(evaluation, cell) else "those furthest from the threshold"
+    order = "the first in the data" if flags_by_decision(evaluation) else "those furthest from the threshold"
+    if _costs_differ(evaluation, cell):
+        order = "the costliest"
     if evaluation.reviewed is not None and evaluation.reviewed.reviews:
         order = f"the reviewed and then {order}"
     cards = [card for group in groups for card in group.cards]

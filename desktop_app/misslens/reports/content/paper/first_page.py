@@ -31,7 +31,7 @@ _METRIC_TITLES = {
     "Precision": "PPV",
     "Negative predictive value": "NPV",
 }
-_ON_VALIDATION = "In this report, “validation data” is the derivation set, on which the cut-off is chosen."
+_ON_VALIDATION = "In this report, “validation data” is the derivation set, on which any cut-off is chosen."
 # Whole phrases, since a single word could be the name of a column or a run.
 _PHRASES = {
     "Flagging nothing": "Calling every test negative",

@@ -6,10 +6,11 @@ from misslens.core.formatting import format_amount, format_count
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.data.dataset import RowCounts
 from misslens.evaluation.evaluation import Evaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.evaluation.splits.split import Split
 from misslens.reports.content.charts.chart import Axis, Box, Chart, Series, SeriesStyle, Span
 from misslens.reports.content.paper.cohorts import Cohort, Rows, suits_a_paper
-from misslens.reports.content.words.wording import class_names
+from misslens.reports.content.words.wording import class_names, flags_by_decision
 
 _LONGEST_CLASS_NAME = 14
 _LONGEST_TEST_TEXT = 32
@@ -49,7 +50,7 @@ def flow_chart(evaluation: Evaluation, cohort: Cohort) -> Chart:
         return Box(f"{text}\n{size} = {format_amount(count)}", sides, heights)
 
     evaluated = box(_evaluated_text(evaluation, split), counts.total, _TRUNK_SIDES, _EVALUATED_HEIGHTS)
-    test_positive = box(_test_positive_text(cohort), counts.alerts, _TEST_SIDES[0], _TEST_HEIGHTS)
+    test_positive = box(_test_positive_text(evaluation, cohort), counts.alerts, _TEST_SIDES[0], _TEST_HEIGHTS)
     test_negative = box(_test_negative_text(split), counts.unflagged, _TEST_SIDES[1], _TEST_HEIGHTS)
     boxes = [evaluated, test_positive, test_negative]
     lines = [*_arrow(evaluated, test_positive), *_arrow(evaluated, test_negative)]
@@ -93,9 +94,9 @@ def _evaluated_text(evaluation: Evaluation, split: Split | None) -> str:
     return f"Evaluated: {format_count(split.row_counts.evaluated, 'record')}"
 
 
-def _test_positive_text(cohort: Cohort) -> str:
+def _test_positive_text(evaluation: Evaluation, cohort: Cohort) -> str:
     main = cohort.main
-    if main.point is None:
+    if not isinstance(evaluation, ScoredEvaluation) or flags_by_decision(evaluation):
         return "Test positive"
     name = _on_one_line(main.name, max(_LONGEST_CLASS_NAME, _LONGEST_TEST_TEXT - len(main.cutoff)))
     return f"Test positive\n{name} {main.cutoff}"

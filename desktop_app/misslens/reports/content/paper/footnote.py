@@ -55,7 +55,7 @@ def _sentences_on_cases(evaluation: ScoredEvaluation, cohort: Cohort) -> list[st
         sentences.append("A missing result counts as test negative.")
     if evaluation.prepared.corrections is not None:
         sentences.append("The reference standard includes the corrections that were made in review.")
-    return [*sentences, areas_sentence(evaluation)]
+    return [*sentences, areas_sentence(evaluation, cohort.markers[0].point)]
 
 
 def _main_cutoff_sentence(evaluation: ScoredEvaluation, cohort: Cohort) -> str:

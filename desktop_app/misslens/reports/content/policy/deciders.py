@@ -5,6 +5,7 @@ from misslens.evaluation.backtest.trace import MissesOfPart
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.policies.deciding import NO_SCORE, THRESHOLD, Decider, DeciderKind, Decision
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.reports.content.document import Block, build_blocks, note
 from misslens.reports.content.policy.words import policy_paragraph
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, Gauge, TableSpec
@@ -84,11 +85,12 @@ def _misses_table(parts: list[MissesOfPart], *, with_cost: bool) -> TableSpec:
     return TableSpec(tuple(columns), len(parts), row)
 
 
-def areas_sentence(evaluation: Evaluation) -> str:
-    """Empty unless the policy ranks the cases otherwise than the score does."""
+def areas_sentence(evaluation: Evaluation, point: OperatingPoint | None = None) -> str:
+    """Empty unless the policy ranks the cases otherwise than the score does. By default, of the validation rows."""
     if not isinstance(evaluation, DataEvaluation) or not evaluation.split.parts.changes_flags:
         return ""
-    own = evaluation.threshold_analysis.sweep.bare.ranking_metrics
+    sweep = evaluation.threshold_analysis.sweep if point is None else point.sweep
+    own = sweep.bare.ranking_metrics
     average_precision = own["average_precision"].value
     roc_area = own["roc_auc"].value
     if average_precision is None or roc_area is None:

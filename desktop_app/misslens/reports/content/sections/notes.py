@@ -147,7 +147,10 @@ def provenance_blocks(report: ReportData, omitted_sections: list[str]) -> list[B
         origin += f" The table was read from {source.engine.name}, and has no fingerprint: it may have changed since."
     if report.reviews or _has_cause_rules(report):
         origin += " Figures that rest on reviews or causes need the project as well as these files."
-    origin += " The command below gives the same figures."
+    if source is None or report.loaded.path is not None or isinstance(source, DatabaseSource):
+        origin += " The command below gives the same figures."
+    else:
+        origin += " The data came from Python, and is in no file. The command below has the settings."
     hashes = [Text(f"SHA-256 of {name}: {digest}", TextStyle.CODE) for name, digest in report.hashes]
     return build_blocks(
         _LIMITS_OF_INTERVALS.format(units="clusters" if has_clusters else "cases"),
