@@ -54,13 +54,14 @@ class ExportDialog(QDialog):
 
         self.problem = QuestionBox()
         buttons, self.ok = ok_and_cancel("Export", self._export_when_evaluated, self.reject)
-        # In the conclusion, Enter begins a line.
+        # In a written conclusion, Enter begins a line.
         QShortcut(QKeySequence("Ctrl+Return"), self, self.ok.click)
         foot = row((self._build_destinations(choices), 1), buttons, spacing=24)
         body = row(questions, (self.preview, 1), spacing=16)
         self.setLayout(column((body, 1), self.problem, foot, margin=16, spacing=12))
         self.resize(_LARGEST_SIZE.boundedTo(parent.size() - _WINDOW_MARGIN))
-        self.ok.setFocus()
+        first = self.ok if self.form.wording["conclusion"] else self.form.controls["conclusion"]
+        first.setFocus()
 
     def _build_destinations(self, choices: ExportChoices) -> QLayout:
         self.as_pdf = QCheckBox("PDF")

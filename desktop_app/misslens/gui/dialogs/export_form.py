@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from misslens.gui.dialogs.fields import PROVENANCE, REPORT
@@ -17,6 +18,16 @@ from misslens.settings.spec import SettingSpec
 _CONCLUSION_LINES = 7
 _TICKS_PER_ROW = 2
 _CASES_HINT = "Their texts, pictures and fields, which may be confidential. The CSV folder then lists every error."
+
+
+class _Paragraph(QPlainTextEdit):
+    """While it is empty, Enter goes to the dialog's button."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.document().isEmpty():
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
 
 
 class SectionTicks(QWidget):
@@ -110,7 +121,7 @@ class ExportForm(QWidget):
             picker.offer({**unstated, **spec.kind.choices}, value)
             return picker
         if spec.kind.control is Control.PARAGRAPH:
-            paragraph = QPlainTextEdit(value or "", placeholderText=spec.hint, tabChangesFocus=True)
+            paragraph = _Paragraph(value or "", placeholderText=spec.hint, tabChangesFocus=True)
             paragraph.setFixedHeight(_CONCLUSION_LINES * self.fontMetrics().height())
             paragraph.textChanged.connect(self.edited)
             return paragraph
