@@ -105,7 +105,9 @@ def test_a_refused_export_is_tried_again_in_one_click(analyst, loans, tmp_path):
     analyst.export("", summary.parent)
     analyst.click("Export report")
     assert analyst.dialog.folder.text() == str(summary.parent)
-    write(analyst, "conclusion", "Second")
+    analyst.type("Second try")
+    analyst.press(Key.Key_Return)
+    assert analyst.dialog.form.controls["conclusion"].toPlainText() == "Second try\n"
     with held_open(summary):
         analyst.press(Key.Key_Return, CTRL)
         assert "replace" in analyst.dialog.problem.words.text()

@@ -37,15 +37,19 @@ def test_the_kind_of_weights_is_asked_for_each_column_with_the_likely_answer_fir
     assert "exactly 50" not in analyst.warnings
 
 
-def test_customers_whose_rows_share_their_labels_are_offered_as_related(analyst, tmp_path):
+def test_the_time_and_customers_whose_rows_share_their_labels_are_offered(analyst, tmp_path):
     generator = np.random.default_rng(0)
     customer = generator.integers(200, size=1000)
     label = (customer % 5 == 0).astype(int)
     names = [f"C{number:04}" for number in customer]
-    analyst.open(write(tmp_path / "d.csv", customer=names, score=generator.normal(size=1000) + label, label=label))
+    score = generator.normal(size=1000) + label
+    paid = pd.date_range("2025-01-01", periods=1000, freq="h")
+    analyst.open(write(tmp_path / "d.csv", customer=names, paid=paid, score=score, label=label))
+    analyst.click("Use it as the time")
     analyst.click("Treat them as related")
     assert offered(analyst) == {}
     analyst.click("Open")
+    assert analyst.workspace.settings.time == "paid"
     assert analyst.workspace.settings.cluster == "customer"
     assert "too narrow" not in analyst.warnings
 

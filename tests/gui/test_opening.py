@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QLabel, QMessageBox
 from misslens.cli.main import main
 from misslens.core.progress import report_progress
 from misslens.gui.dialogs.ids import DialogId
+from misslens.gui.dialogs.importing.preview_content import notes_text
 from misslens.gui.pages.ids import PageId
 from misslens.gui.shell import opener
 from tests.gui import data
@@ -157,6 +158,7 @@ def test_a_workbook_offers_its_sheets(analyst, tmp_path):
         pd.DataFrame({"score": [0.9, 0.8, 0.1], "label": [1, 1, 0]}).to_excel(book, sheet_name="June", index=False)
     analyst.open(tmp_path / "book.xlsx")
     analyst.click("Sheet “June”")
+    assert "This is book.xlsx, sheet “June”." in notes_text(analyst.dialog.preview)
     assert encoding_shown(analyst.dialog) == ""
     analyst.click("Open")
     assert analyst.matrix == ("2", "0", "0", "1")

@@ -63,9 +63,9 @@ def notes_text(preview: Preview) -> str:
         notes.append(f"What is marked “remembered” comes from the last file with these columns{direction}.")
     if preview.table is not None:
         notes += preview.table.notes
-        sheet_count = len(preview.table.sheets)
-        if sheet_count > 1:
-            notes.append(f"It has {sheet_count} sheets; pick one under Layout.")
+        if len(preview.table.sheets) > 1:
+            notes += [f"This is {rows.place}." for rows in preview.table.sheet_rows[:1]]
+            notes.append("The other sheets are under Layout.")
     return " ".join(notes)
 
 

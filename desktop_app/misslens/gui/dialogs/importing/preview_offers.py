@@ -12,7 +12,8 @@ from misslens.core.errors import Choice
 from misslens.core.formatting import quoted
 from misslens.gui.widgets.buttons import link
 from misslens.gui.widgets.controls import box, clear_layout, column, label, row, tooltip_text
-from misslens.reading.guessing.arrival_column import guess_label_time
+from misslens.reading.columns.roles import is_time_like
+from misslens.reading.guessing.arrival_column import guess_label_time, row_time_candidates
 from misslens.reading.loading import LoadedData
 
 _LONGEST_NAME = 24
@@ -69,6 +70,8 @@ def offers_for(preview: Preview) -> list[Offer]:
     offers = [_cluster_offer(preview.likely_cluster)] if preview.likely_cluster else []
     if loaded.settings.weight and _is_weight_kind_open(loaded):
         offers.append(_weight_offer(loaded, loaded.settings.weight))
+    if not loaded.settings.time and "time" not in preview.decided and not loaded.dataset.is_reduced:
+        offers += _time_offers(loaded)
     if not loaded.settings.label_time and "label_time" not in preview.decided and not loaded.dataset.is_reduced:
         label_time = guess_label_time(loaded.table, loaded.settings.time)
         if label_time:
@@ -90,6 +93,21 @@ def _weight_offer(loaded: LoadedData, name: str) -> Offer:
         "The answer sets the width of every interval.",
         (_SAMPLED, _COUNTED) if is_likely_sample else (_COUNTED, _SAMPLED),
     )
+
+
+def _time_offers(loaded: LoadedData) -> list[Offer]:
+    """It is not proposed outright, since times are slow to read and can raise questions of their own."""
+    table = loaded.table
+    candidates = row_time_candidates(table, loaded.settings.label_time)
+    if len(candidates) != 1 or not is_time_like(table, candidates[0]):
+        return []
+    name = table.names[candidates[0]]
+    offer = Offer(
+        f"{quoted(name, _LONGEST_NAME)} seems to say when each row happened.",
+        "With a time, you get the alerts a day, the trend, and a check for labels that arrive late.",
+        [("Use it as the time", {"time": name})],
+    )
+    return [offer]
 
 
 def _label_time_offer(name: str) -> Offer:
