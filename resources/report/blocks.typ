@@ -80,7 +80,13 @@
   by-kind.at(item.kind)()
 }
 
-// Words stay on the page of the table or figure that they introduce, and a short table on that of its note.
+// A table that is too wide for the page comes in halves, which repeat its first column.
+#let are-halves(item, next) = {
+  let first-column(table) = table.rows.map(row => row.first())
+  next.kind == "table" and first-column(item) == first-column(next)
+}
+
+// Words stay on the page of the table or figure that they introduce, and a short table on that of its note or other half.
 #let holds-on-to-next(blocks, at) = {
   let item = blocks.at(at)
   let next = blocks.at(at + 1, default: none)
@@ -88,7 +94,7 @@
   if next == none or is-footnote {
     false
   } else if item.kind == "table" {
-    next.kind == "note" and item.rows.len() <= MOST-UNBROKEN-ROWS
+    (next.kind == "note" or are-halves(item, next)) and item.rows.len() <= MOST-UNBROKEN-ROWS
   } else {
     item.kind in ("plain", "note", "code") and next.kind in ("table", "figure", "plain", "code")
   }

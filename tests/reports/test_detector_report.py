@@ -11,6 +11,7 @@ from misslens.reports.content.detectors.significance import brief_tests
 from misslens.reports.content.detectors.verdict import detector_verdict
 from misslens.reports.content.document import Figure, Table, Text
 from misslens.reports.content.sections.outline import build_sections
+from misslens.reports.content.summary.trust import trust_blocks
 from misslens.reports.content.words.detector_names import short_name
 from misslens.reports.writers.pdf.report import render_pdf
 from tests.reports.scenes import Pdf, open_report
@@ -143,6 +144,22 @@ def test_two_detectors_get_the_verdict_then_the_tables_then_the_tests():
     assert by_region.shown(2) == [["s", "1", "0", "−1", "0"], ["n", "0", "0", "0", "−1"]]
     assert isinstance(blocks[-1], Text)
     assert "within chance (p = " in blocks[-1].text
+
+
+def test_areas_that_a_rule_changes_are_not_passed_off_as_the_scores():
+    for rules in ([], ["region=s"]):
+        with open_report(CASES, **ROLES, compare="better", also_flag=rules) as report:
+            lead = detector_blocks(report.evaluation, with_charts=False)[0]
+        assert ("the whole policy's" in lead.text) == bool(rules)
+
+
+def test_warnings_of_one_kind_share_a_headline():
+    cases = CASES.assign(better=CASES.better.mask(CASES.index == 3), worse=CASES.worse.mask(CASES.index == 5))
+    with open_report(cases, **ROLES, compare=["better", "worse"]) as report:
+        blocks = trust_blocks(report, for_print=True)
+    (skipped,) = (block.text for block in blocks if block.headline == "A compared detector skips rows")
+    assert "“better”" in skipped
+    assert "“worse”" in skipped
 
 
 def test_the_saving_is_on_page_one_and_every_detector_has_its_row():

@@ -186,6 +186,14 @@ def test_page_one_of_a_report_for_a_paper_speaks_of_a_test(patients, tmp_path):
     assert specificity == pytest.approx((counted.marker[counted.ill == 0] < 0.5).mean())
 
 
+def test_a_chosen_cutoff_is_drawn_at_the_number_that_is_printed():
+    patients = pd.DataFrame({"ill": [0, 0, 1, 1], "marker": [0.03, 0.16, 0.22, 0.5]})
+    with open_report(patients, label="ill", score="marker", choose="youden", **ONLY_PAPER) as report:
+        blocks = build_sections(report, for_print=True)[0].blocks
+    assert blocks[0].text == "Test positive when marker ≥ 0.2"
+    assert next(block for block in blocks if isinstance(block, Figure)).charts[0].threshold_at == ("x", 0.2)
+
+
 def test_a_report_for_a_paper_has_one_roc_figure_and_one_interval_of_its_area(patients, tmp_path):
     with open_report(tmp_path / "patients.csv", **ROLES, with_section=["paper"], compare=["other"]) as report:
         blocks = [block for section in build_sections(report, for_print=True) for block in section.blocks]

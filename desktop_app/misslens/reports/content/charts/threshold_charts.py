@@ -45,6 +45,7 @@ from misslens.reports.content.words.wording import (
     least_name,
     score_name,
     threshold_text,
+    written_threshold,
 )
 from misslens.settings.threshold_value import FLAG_NOTHING
 
@@ -112,7 +113,7 @@ class ThresholdCharts:
     def cost(self, evaluation: ScoredEvaluation) -> Chart:
         """Until costs are stated, it is a chart of the number of errors."""
         cost_in_force = total_cost(evaluation.outcome) or 0
-        mark = single_point("", self.scores.place(evaluation.cutoff), cost_in_force, "ink", SeriesStyle.POINT)
+        mark = single_point("", self._place_in_force(evaluation), cost_in_force, "ink", SeriesStyle.POINT)
         top = _cost_axis_top(self._total_costs, cost_in_force, self._cost_band)
         title = "Errors by threshold"
         label = errors_name(evaluation)
@@ -120,7 +121,7 @@ class ThresholdCharts:
             title = "Cost by threshold"
             label = cost_title("cost", self._settings)
         y_axis = number_axis(label, top=top)
-        return self._chart_along_scores(title, y_axis, (*self._cost_curves, mark), evaluation.cutoff)
+        return self._chart_along_scores(title, y_axis, (*self._cost_curves, mark), evaluation)
 
     def sensitivity_and_specificity(self, evaluation: ScoredEvaluation) -> Chart:
         edges = np.append(self.scores.loosest, self._places)
@@ -128,7 +129,7 @@ class ThresholdCharts:
             Series("sensitivity", *bar_outline(edges, self._recall), "accent"),
             Series("specificity", *bar_outline(edges, 1 - self._false_positive_rate), "second", SeriesStyle.DASHED),
         )
-        return self._chart_along_scores("Sensitivity and specificity", share_axis(""), series, evaluation.cutoff)
+        return self._chart_along_scores("Sensitivity and specificity", share_axis(""), series, evaluation)
 
     def distributions(self, evaluation: ScoredEvaluation) -> Chart:
         positive_name, negative_name = (
@@ -137,7 +138,7 @@ class ThresholdCharts:
         ticks = ((0.5, positive_name), (-0.5, negative_name))
         y_axis = Axis("square-root scale", span=(-1.05, 1.05), ticks=ticks, has_grid=False)
         series = self._histogram.series(evaluation.cutoff)
-        chart = self._chart_along_scores("Scores of each class", y_axis, series, evaluation.cutoff)
+        chart = self._chart_along_scores("Scores of each class", y_axis, series, evaluation)
         return replace(chart, x=self._histogram_axis)
 
     @cached_property
@@ -147,14 +148,21 @@ class ThresholdCharts:
             return axis
         return replace(axis, label=f"held {axis.label}")
 
-    def _chart_along_scores(self, title: str, y_axis: Axis, series: tuple[Series, ...], cutoff: float) -> Chart:
+    def _place_in_force(self, evaluation: ScoredEvaluation) -> float:
+        """A chosen score of 0.22 may be written as 0.2, and the line stands at the number that the reader is given."""
+        threshold = written_threshold(evaluation.threshold, evaluation)
+        return self.scores.place(evaluation.split.row_sweep.cutoff(threshold))
+
+    def _chart_along_scores(
+        self, title: str, y_axis: Axis, series: tuple[Series, ...], evaluation: ScoredEvaluation
+    ) -> Chart:
         return Chart(
             title=title,
             x=self.scores.axis,
             y=y_axis,
             series=(*series, *self._automatic_threshold_line(y_axis)),
             probe=Probe(self._places, None, self._read_out),
-            threshold_at=("x", self.scores.place(cutoff)),
+            threshold_at=("x", self._place_in_force(evaluation)),
             cutoff_at=self.scores.cutoff,
         )
 

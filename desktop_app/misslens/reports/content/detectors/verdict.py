@@ -259,9 +259,10 @@ def _same_parts(evaluation: ScoredEvaluation, ranking: Ranking) -> str:
     if parts.is_bare:
         return ""
     sentence = f"{_everyone(ranking)} run under the other parts of the proposed policy"
-    if not parts.acts_without_review:
-        return f"{sentence}."
-    return f"{sentence}, and as many rows reach each one's automatic threshold."
+    if parts.acts_without_review:
+        sentence += ", and as many rows reach each one's automatic threshold"
+    areas = "Average precision and ROC area are the whole policy's, not the score's." if parts.changes_flags else ""
+    return join_sentences(f"{sentence}.", areas)
 
 
 def cases_in_common(evaluation: ScoredEvaluation, ranking: Ranking) -> str:

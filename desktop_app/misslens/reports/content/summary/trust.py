@@ -51,13 +51,13 @@ def _warning_blocks(report: ReportData, for_print: bool) -> list[Text]:
     if (for_print and has_further_metrics) or leads_with_queries(report.evaluation):
         warnings = [warning for warning in warnings if not is_of_a_further_metric(warning, report.evaluation)]
     blocks: list[Text] = []
-    for warning in warnings:
+    for headline in dict.fromkeys(warning.headline for warning in warnings):
+        alike = [warning for warning in warnings if warning.headline == headline]
         if for_print:
-            text = wording.reworded(warning.text, _OPTION, _OPTIONS_IN_WORDS)
+            sentences = [wording.reworded(warning.text, _OPTION, _OPTIONS_IN_WORDS) for warning in alike]
         else:
-            is_remedy_given = any(block.headline == warning.headline for block in blocks)
-            text = wording.join_sentences(warning.text, "" if is_remedy_given else warning.remedy)
-        blocks.append(Text(text, TextStyle.WARNING, warning.headline))
+            sentences = [*(warning.text for warning in alike), alike[0].remedy]
+        blocks.append(Text(wording.join_sentences(*sentences), TextStyle.WARNING, headline))
     if report.audit_lapsed:
         text = LAPSED_AUDIT if for_print else f"{LAPSED_AUDIT} Draw a new sample."
         blocks.append(Text(text, TextStyle.WARNING, "The audit is out of date"))

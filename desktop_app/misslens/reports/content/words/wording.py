@@ -64,9 +64,13 @@ def threshold_text(threshold: Threshold, evaluation: DataEvaluation | None = Non
     """
     if evaluation is None:
         return _spelled(threshold, limits=())
-    if threshold not in (evaluation.settings.threshold, evaluation.settings.current):
-        threshold = evaluation.shortest(threshold)
-    return _spelled(threshold, evaluation.split.dataset.detectors[0].limits)
+    return _spelled(written_threshold(threshold, evaluation), evaluation.split.dataset.detectors[0].limits)
+
+
+def written_threshold(threshold: Threshold, evaluation: DataEvaluation) -> Threshold:
+    """The number in `threshold_text`."""
+    is_typed = threshold in (evaluation.settings.threshold, evaluation.settings.current)
+    return threshold if is_typed else evaluation.shortest(threshold)
 
 
 def compared_threshold_text(point: OperatingPoint) -> str:
