@@ -241,3 +241,12 @@ def test_a_users_text_is_drawn_as_it_was_written(patients, tmp_path):
     image = plot_image(replace(flow_chart(evaluation, cohorts_of(evaluation)[0]), title=title))
     assert title in PdfReader(io.BytesIO(image.encoded(".pdf"))).pages[0].extract_text()
     assert re.search(r"font-family: 'DejaVu Sans'[^>]*>a&lt;-5", image.encoded(".svg").decode())
+
+
+def test_the_mark_of_a_rough_interval_is_explained_once(tmp_path):
+    path = tmp_path / "few.csv"
+    pd.DataFrame({"ill": [0, 0, 1, 0, 1, 1] * 8, "marker": np.tile(np.arange(6) / 5, 8)}).to_csv(path, index=False)
+    with open_report(path, **ROLES, **ONLY_PAPER, metric=["prevalence"]) as report:
+        sections = build_sections(report, for_print=False)
+    texts = [block.text for section in sections for block in section.blocks if isinstance(block, Text)]
+    assert sum("marks a rough interval" in text for text in texts) == 1

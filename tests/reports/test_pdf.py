@@ -8,14 +8,15 @@ import typst
 
 from misslens.analysis.analysis import open_analysis
 from misslens.evaluation.metrics.catalog import metric_specs
-from misslens.reports.content.document import Figure
+from misslens.reports.content.document import Figure, Section, Subsection
 from misslens.reports.content.sections.outline import build_sections
 from misslens.reports.content.summary.trust import LAPSED_AUDIT
 from misslens.reports.content.words.wording import printable
 from misslens.reports.writers.json.report import as_json
 from misslens.reports.writers.pdf.fonts import fonts_for
-from misslens.reports.writers.pdf.report import render_pdf
+from misslens.reports.writers.pdf.report import _encode_section, render_pdf
 from misslens.reports.writers.text_report import render_text
+from misslens.settings.report_sections import SectionName
 from tests.project.scenes import write_csv
 from tests.reports.scenes import BASIC, Pdf, build_report_data, open_report, without_spaces
 
@@ -174,3 +175,9 @@ def test_the_systems_fonts_are_searched_only_for_scripts_that_need_them(data, mo
     pdf = read_back_pdf(data, **BASIC, title=title)
     assert pdf.reader.metadata.title == title
     assert (compile_spy.call_args.kwargs["font_paths"] is not fonts_for("")) is needs_system_fonts
+
+
+def test_a_run_that_is_named_in_a_subheading_cannot_turn_it_around():
+    section = Section(SectionName.MISSES, [Subsection("Misses of “a\u202eb\x1b”", [])])
+    (subsection,) = _encode_section(section, drawn=None)["subsections"]
+    assert subsection["title"] == "Misses of “a\ufffdb\ufffd”"

@@ -28,7 +28,9 @@ _MOST_NAMED_QUERIES = 12
 _LONGEST_QUERY_NAME = 10
 _MOST_SEPARATE_BARS = 100
 _MOST_STEPS = 400
+"""Any more could not be told apart across a page."""
 _HALF_A_BAR = 0.35
+"""Of the distance between two bars."""
 
 
 class LeadPlot(Enum):

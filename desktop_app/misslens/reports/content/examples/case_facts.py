@@ -21,6 +21,7 @@ _LONGEST_FACT = 80
 _LONGEST_NOTE = 300
 _SCORES_SAMPLED = 1000
 TEXT_FACTS = ("Label", "Predicted", "Decided by")
+"""The other facts are numbers, which a table aligns to the right."""
 
 
 class CaseFacts(NamedTuple):

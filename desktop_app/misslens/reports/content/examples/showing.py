@@ -33,6 +33,7 @@ _CHARTS_IN_A_GROUP = 2
 """Or ranked lists."""
 _MOST_PICTURES_OF_A_CASE = 2
 _MOST_SEARCHED_FOR_COPIES = 1000
+"""Each is fetched from the table, and the errors can be millions."""
 
 
 class CaseShower:

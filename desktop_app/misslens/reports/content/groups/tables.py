@@ -46,6 +46,7 @@ from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import Threshold
 
 _PEAKS_SAMPLED = 50
+"""To choose the column's decimals, since its rows are made on demand."""
 _WORSE_MARK = "†"
 _WORSE_NOTE = f"{_WORSE_MARK} Clearly worse, given how many were compared."
 _FEW_CASES_NOTE = f"* Fewer than {FEW_CASES} cases."

@@ -28,6 +28,7 @@ _MOST_BURSTS = 15
 _MOST_ENTITIES = 24
 _MOST_BURSTS_OF_AN_ENTITY = 12
 _STEPS_IN_A_PAUSE = 2
+"""So that one quiet row does not end a burst."""
 
 
 @visits_rows

@@ -14,6 +14,9 @@ _MARKED_INTERVAL = re.compile(rf"{ROUGH_MARK}[−+]?\d")
 def add_rough_note(sections: list[Section]) -> None:
     for section in sections:
         for place, subsection in enumerate(section.subsections):
+            # A table for a paper has it in its footnote.
+            if any(isinstance(block, Text) and ROUGH_NOTE in block.text for block in subsection.blocks):
+                return
             for position, block in enumerate(subsection.blocks, start=1):
                 if has_rough_interval(block):
                     blocks = [*subsection.blocks[:position], note(ROUGH_NOTE), *subsection.blocks[position:]]

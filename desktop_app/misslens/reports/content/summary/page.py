@@ -34,6 +34,7 @@ from misslens.settings.threshold_value import FLAG_NOTHING
 _LONGEST_LEAD = 140
 """In characters: about two lines."""
 _MOST_BLOCKS_WITH_A_TALL_PLOT = 10
+"""With more, a tall plot would make the page shrink."""
 _TALL_PLOT_INCHES = 2.7
 _LOW_PLOT_INCHES = 2.1
 

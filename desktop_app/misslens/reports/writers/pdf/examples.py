@@ -20,6 +20,7 @@ _PICTURES_ACROSS = 6
 _CHARTS_ACROSS = 2
 _CHART_HEIGHT_INCHES = 1.9
 _LETTERS_IN_A_NARROW_TABLE = 45
+"""A longer row does not fit in half the page's width."""
 _RIGHT_TO_LEFT_CLASSES = ("R", "AL")
 
 

@@ -29,6 +29,7 @@ from misslens.settings.report_sections import SectionName
 _JsonObject = dict[str, Any]
 
 _TEXT_WIDTH_INCHES = 6.7
+"""Of an A4 page, within the template's margins."""
 
 _MAX_TITLE_LENGTH = 300
 _MAX_DATA_NAME_LENGTH = 70
@@ -52,8 +53,8 @@ def render_pages(report: ReportData, pixels_per_inch: float) -> list[bytes]:
 
 def place_of_section(report: ReportData, name: SectionName) -> float | None:
     """How many pages lie before its heading, such as 1.5. None if it has no heading of its own."""
-    found = json.loads(typst.query(**_typst_inputs(report), selector=f"<{name}>", field="value"))
-    return found[0]["page"] - 1 + found[0]["down"] if found else None
+    anchors = json.loads(typst.query(**_typst_inputs(report), selector=f"<{name}>", field="value"))
+    return anchors[0]["page"] - 1 + anchors[0]["down"] if anchors else None
 
 
 def _typst_inputs(report: ReportData) -> dict[str, Any]:

@@ -44,8 +44,9 @@ def with_scripts_shaped(svg: str) -> str:
     return _TEXT_ELEMENT.sub(_outlined_if_needed, keep_figures_in_order(svg))
 
 
-def _outlined_if_needed(found: re.Match[str]) -> str:
-    element, words = found[0], found[1]
+def _outlined_if_needed(match: re.Match[str]) -> str:
+    element = match[0]
+    words = match[1]
     if _SHAPED_LETTER.search(words) and lacking_in_bundled_fonts(words):
         return _as_outlines(ElementTree.fromstring(element))
     return element
