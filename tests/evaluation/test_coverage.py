@@ -5,6 +5,7 @@ import pytest
 from tests.evaluation import simulations
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize("prevalence", [0.05, 0.3])
 def test_intervals_cover_about_95_percent(prevalence):
     for name, share in simulations.interval_coverage(1000, prevalence, 1500).items():

@@ -21,6 +21,7 @@ def cells_and_delays(evaluation, threshold):
     return operating_point.outcome.counts.cells, list(operating_point.detection.sorted_delays)
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize("seed", range(120))
 def test_the_sweep_matches_a_replay_at_every_threshold(seed):
     stream = random_stream(seed)
@@ -31,6 +32,7 @@ def test_the_sweep_matches_a_replay_at_every_threshold(seed):
     assert evaluation.outcome.cost.total == min(counts.fp + 5 * counts.fn for counts in matrices)
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize("seed", [seed for seed in range(45) if seed % 3 != 1])
 def test_repeating_an_incident_s_alerts_changes_nothing(seed):
     stream = random_stream(seed)

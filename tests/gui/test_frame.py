@@ -125,6 +125,8 @@ def test_two_warnings_show_and_each_leads_to_its_remedy(analyst, tmp_path):
     rows = [f"{number / 20},{int(number in (3, 17))},{number % 2 + 1}" for number in range(20)]
     (tmp_path / "d.csv").write_text("\n".join(["score,label,weight", *rows]))
     analyst.open(tmp_path / "d.csv", score="score", label="label", choose="f1")
+    # Cross-validation then rewords a warning, which takes the keyboard off its link.
+    analyst.settle()
     top = analyst.analysis_view.summary_panel.warnings
     assert len(top.warnings) > 2
     assert top.more.text() == f"{len(top.warnings) - 2} more…"

@@ -187,6 +187,7 @@ def test_a_typed_matrix_refuses_an_unknown_metric(analyst):
     assert "no metric “recal”" in analyst.banner
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize(
     ("content", "cause"),
     [(None, "does not exist"), (b"", "empty"), (bytes(range(256)) * 9, "other.csv")],

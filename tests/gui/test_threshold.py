@@ -94,6 +94,7 @@ def test_one_click_goes_to_the_least_cost_and_follows_the_costs(analyst, loans):
     assert analyst.workspace.settings.choose is None
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize(("text", "cause"), [("-3", "cost of a miss"), ("dear", "“dear”")])
 def test_a_refused_cost_leaves_the_settings(analyst, loans, text, cause):
     entry = analyst.analysis_view.summary_panel.costs["cost_fn"]

@@ -161,7 +161,7 @@ SUMMARIES = [
 
 
 @pytest.mark.parametrize("summary", SUMMARIES)
-@pytest.mark.parametrize("copies", [1, 4000])
+@pytest.mark.parametrize("copies", [1, pytest.param(4000, marks=pytest.mark.grid)])
 def test_summary_rows_are_left_out_of_text(write, summary, copies):
     lines = [",".join("" if cell is None else str(cell) for cell in row) + "\n" for row in summary]
     result = read(write(HEADER + BODY * copies + "".join(lines)))
