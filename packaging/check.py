@@ -34,6 +34,8 @@ def main() -> None:
     else:
         print("The tests of databases are skipped unless PostgreSQL's initdb is on the PATH.", file=sys.stderr)
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    # The workers already fill the cores, and OpenBLAS's idle threads spin.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Many tests start the program anew, and each would compile all of it again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with ThreadPoolExecutor() as pool:

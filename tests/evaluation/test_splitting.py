@@ -92,7 +92,6 @@ def test_narrowing_the_rows_moves_none_across_the_seeded_split():
     assert (held_out_of_even == (held_out_of_all & is_even)).all()
 
 
-@pytest.mark.grid
 @pytest.mark.parametrize("role", ["entity", "together", "query"])
 def test_the_seeded_split_keeps_a_group_on_one_side(role):
     generator = np.random.default_rng(0)
@@ -118,6 +117,7 @@ def splittable_stream(seed):
     return stream
 
 
+@pytest.mark.grid
 @pytest.mark.parametrize("seed", range(45))
 def test_the_seeded_split_keeps_incidents_with_their_lead_rows_and_entities_together(seed):
     stream = splittable_stream(seed)

@@ -266,7 +266,7 @@ def test_dragging_over_periods_sets_the_time_boundaries(analyst, loans):
 
 def test_the_axis_of_periods_is_not_drawn_again_when_the_threshold_moves(analyst, loans):
     page = by_month(analyst)
-    axis = page.chart.plot.getAxis("bottom")
+    axis = page.chart.plot.x_axis
     matrix_before = analyst.matrix
     page.grab()
     picture_before = axis.picture

@@ -75,4 +75,4 @@ def test_the_flow_and_the_table_follow_the_threshold(analyst, loans):
     analyst.pick(page.curve_picker, "ROC for a paper")
     assert page.curve.plot.chart.x.label == "1 − specificity"
     assert page.curve.plot.chart.series[-1].y[0] == pytest.approx(counts.tp / (counts.tp + counts.fn))
-    assert page.curve.plot.getAxis("left").isVisible()
+    assert page.curve.plot.y_axis.isVisible()

@@ -3,7 +3,7 @@
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, QTimer
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QGraphicsLineItem
+from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsLineItem, QSizePolicy
 
 from misslens.gui.widgets.controls import is_dragging
 from misslens.gui.widgets.plot_axis import Grid, PlotAxis
@@ -22,7 +22,7 @@ _SMALLEST_ZOOM = 1e-7
 """The narrowest view, as a share of the whole axis."""
 
 
-class Plot(pg.PlotWidget):  # type: ignore[misc]
+class Plot(pg.GraphicsView):  # type: ignore[misc]
     """The axes, series and threshold line of a chart. `ChartView` adds the title, the legend and the gestures."""
 
     def __init__(self) -> None:
@@ -30,33 +30,33 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._is_built = False
         self.chart: Chart | None = None
         self._drawn: list[DrawnSeries] = []
-        self._x_axis = PlotAxis("bottom")
-        self._y_axis = PlotAxis("left")
-        super().__init__(axisItems={"bottom": self._x_axis, "left": self._y_axis}, enableMenu=False)
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.zoomed = False
-        self.view = self.getViewBox()
+        self.x_axis = PlotAxis("bottom")
+        self.y_axis = PlotAxis("left")
+        self.view = pg.ViewBox(enableMenu=False)
         self.view.disableAutoRange()
-        self.hideButtons()
-        self.getPlotItem().layout.setContentsMargins(4, 8, 14, 0)
+        self.setCentralItem(_framed(self.view, self.x_axis, self.y_axis))
         # Qt moves and paints this line unaided, which it cannot do for pyqtgraph's.
         self._threshold_line = QGraphicsLineItem()
         self._threshold_line.setFlag(QGraphicsLineItem.GraphicsItemFlag.ItemIgnoresTransformations)
         self._threshold_line.setZValue(THRESHOLD_LAYER)
         self.view.addItem(self._threshold_line, ignoreBounds=True)
-        self._grid = Grid(self._y_axis)
+        self._grid = Grid(self.y_axis)
         self._grid.setZValue(_GRID_LAYER)
         self.view.addItem(self._grid, ignoreBounds=True)
         self._reframing = QTimer(self, interval=_REFRAME_MS)
         self._reframing.timeout.connect(self._reframe_when_released)
-        self._x_axis.setCacheMode(KEEP_AS_PIXELS)
-        self._y_axis.setCacheMode(KEEP_AS_PIXELS)
+        self.x_axis.setCacheMode(KEEP_AS_PIXELS)
+        self.y_axis.setCacheMode(KEEP_AS_PIXELS)
         self._is_built = True
         self._apply_theme()
 
     def _apply_theme(self) -> None:
         self.setBackground(colour("base"))
         self._threshold_line.setPen(pg.mkPen(colour("ink"), width=2))
-        for axis in (self._x_axis, self._y_axis):
+        for axis in (self.x_axis, self.y_axis):
             axis.use_theme(self.font())
 
     def changeEvent(self, event: QEvent) -> None:
@@ -72,12 +72,16 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.chart = chart
         self._draw_series(chart)
         self._draw_threshold(chart)
-        self._x_axis.show_axis(chart.x)
-        self._y_axis.show_axis(chart.y)
+        self.x_axis.show_axis(chart.x)
+        self.y_axis.show_axis(chart.y)
         self._grid.setVisible(chart.y.has_grid)
-        if chart.boxes or not self._x_axis.isVisible():
-            self.getPlotItem().showAxis("bottom", not chart.boxes)
-            self.getPlotItem().showAxis("left", not chart.boxes)
+        if chart.boxes or not self.x_axis.isVisible():
+            for axis in (self.x_axis, self.y_axis):
+                # pyqtgraph gives up an axis's room in these, and not in setVisible.
+                if chart.boxes:
+                    axis.hide()
+                else:
+                    axis.show()
             self.viewport().update()
         # A zoom lasts as long as the chart has the same title and x axis.
         if previous is None or previous.title != chart.title or previous.x.span != chart.x.span:
@@ -147,6 +151,20 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         """The pixel of a point given in the chart's own units."""
         scene_point = self.view.mapViewToScene(QPointF(x, y))
         return QPointF(self.mapFromScene(scene_point))
+
+
+def _framed(view: pg.ViewBox, x_axis: PlotAxis, y_axis: PlotAxis) -> pg.GraphicsWidget:
+    """pyqtgraph's PlotItem would do this, but spends most of a plot's making on a form and menus that never show."""
+    frame = pg.GraphicsWidget()
+    grid = QGraphicsGridLayout(frame)
+    grid.setContentsMargins(4, 8, 14, 0)
+    grid.setSpacing(0)
+    grid.addItem(y_axis, 0, 0)
+    grid.addItem(view, 0, 1)
+    grid.addItem(x_axis, 1, 1)
+    for axis in (x_axis, y_axis):
+        axis.linkToView(view)
+    return frame
 
 
 def _keep_inside(wanted: Span | None, whole: Span) -> Span:
