@@ -41,8 +41,12 @@ class ReusedDuckDB:
         if self._cursors:
             connection.close()
             return
-        connection.execute(_EMPTY)
-        _idle.append((self._settings, connection))
+        try:
+            connection.execute(_EMPTY)
+        except duckdb.Error:
+            connection.close()
+        else:
+            _idle.append((self._settings, connection))
 
 
 def _idle_connection(settings, folder):
