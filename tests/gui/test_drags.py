@@ -1,8 +1,9 @@
 """A drag repaints and measures only what changes, and must leave nothing stale."""
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QWidget
 
 from misslens.gui.pages.ids import PageId
 from misslens.gui.widgets.changing_words import ChangingWords
@@ -70,3 +71,5 @@ def test_nothing_on_fix_goes_up_and_down_during_a_drag(analyst, loans):
     QTest.mouseRelease(slider, LEFT, pos=point)
     for series in zip(*places, strict=True):
         assert list(series) == sorted(series)
+    # Qt so marks a widget that was once shown empty and without a parent, and leaves its old pixels when it moves.
+    assert not any(widget.testAttribute(Qt.WidgetAttribute.WA_OutsideWSRange) for widget in page.findChildren(QWidget))

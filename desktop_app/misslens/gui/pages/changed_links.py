@@ -24,13 +24,13 @@ class ChangedLinks(Flow):
     """A link for each kind of change that has cases. The counts follow a drag."""
 
     def __init__(self, workspace: Workspace, lane: Lane, on_counted: Callable[[], None]) -> None:
-        super().__init__(gap=16)
-        self._shared_flags: KeptResult[SharedFlags] = KeptResult(workspace.jobs, lane, "", on_counted)
-        self.links = {
+        links = {
             queue: link("", partial(workspace.cases_wanted.emit, Selection(queue), None), "Open these cases")
             for queue in _PAGE_QUEUES + _QUEUES
         }
-        self.show_widgets(list(self.links.values()))
+        super().__init__(list(links.values()), gap=16)
+        self.links = links
+        self._shared_flags: KeptResult[SharedFlags] = KeptResult(workspace.jobs, lane, "", on_counted)
 
     def draw(self, evaluation: ScoredEvaluation) -> ChangedCounts | None:
         """Returns the counts; None while they are being worked out, or if there is nothing to compare with."""

@@ -12,26 +12,32 @@ _GAP = 6
 class Flow(QWidget):
     """As tall as its lines, and hidden while it holds nothing. It never makes its parent wider."""
 
-    def __init__(self, gap: int = _GAP) -> None:
+    def __init__(self, widgets: Sequence[QWidget] = (), gap: int = _GAP) -> None:
         """The gap is that between the widgets of a line."""
         super().__init__()
         self._gap = gap
-        self.widgets: Sequence[QWidget] = ()
+        self.widgets = widgets
         self.least_height = 0
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.hide()
+        if widgets:
+            self._hold(widgets)
+        else:
+            self.hide()
 
     def show_widgets(self, widgets: Sequence[QWidget]) -> None:
-        """Deletes those that it held."""
+        """Deletes those that it held. Without a parent it would flash up as a window, and be ill repainted after."""
         for widget in self.widgets:
             widget.hide()
             widget.deleteLater()
+        self._hold(widgets)
+        self.setVisible(bool(widgets))
+
+    def _hold(self, widgets: Sequence[QWidget]) -> None:
         self.widgets = widgets
         for widget in widgets:
             widget.setParent(self)
             widget.show()
         self.lay_out()
-        self.setVisible(bool(widgets))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.lay_out()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from enum import StrEnum
 
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from misslens.analysis.class_study import options_to_study
 from misslens.core.errors import InputError
@@ -16,7 +16,7 @@ from misslens.gui.pages.view import SectionPage
 from misslens.gui.state.workspace import Workspace
 from misslens.gui.widgets.buttons import Segments
 from misslens.gui.widgets.cards import CARD_GAP, card, card_splitter
-from misslens.gui.widgets.controls import box, column, elided_label, label, row
+from misslens.gui.widgets.controls import column, elided_label, label, row
 from misslens.gui.widgets.table.view import TableView
 from misslens.reports.content import classes
 from misslens.reports.content.table_spec import Cell, Column, ColumnKind, MutedText, TableSpec
@@ -54,11 +54,13 @@ class ClassesView(SectionPage[ClassMatrix]):
         self.by_class.row_activated.connect(self.study)
         self.shown = Segments("Confusions", self._show)
         self._axes = elided_label(tone="muted")
-        self._stack_of_views = QStackedLayout()
+        views = QWidget()
+        # Until the layout has a parent, its first widget would flash up as a window.
+        self._stack_of_views = QStackedLayout(views)
         self._stack_of_views.addWidget(self.grid)
         self._stack_of_views.addWidget(self.confusions)
 
-        left = card("", row(self.shown, (self._axes, 1), spacing=14), (box(self._stack_of_views), 1))
+        left = card("", row(self.shown, (self._axes, 1), spacing=14), (views, 1))
         right = card("Each class against the rest", (self.by_class, 1))
         halves = card_splitter(left, right, sizes=(44, 56))
         self.content.setLayout(column(card("", self.summary, self.basis), (halves, 1), spacing=CARD_GAP))

@@ -75,8 +75,7 @@ class PairCard(Card):
         self.only_other = link("", partial(self._open_queue, QueueKind.ONLY_SECOND), "Open these cases")
         self.only_main = link("", partial(self._open_queue, QueueKind.ONLY_FIRST), "Open these cases")
         self.tests = label(tone="muted", wrap=True)
-        self._links = Flow(gap=16)
-        self._links.show_widgets([self.only_other, self.only_main])
+        self._links = Flow([self.only_other, self.only_main], gap=16)
         self.body.addLayout(column(self._links, (self.table, 1), self.tests, spacing=6))
 
     def draw(self, evaluation: ScoredEvaluation, ranking: Ranking, other: RankedDetector) -> None:

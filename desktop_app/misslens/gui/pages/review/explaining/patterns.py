@@ -62,10 +62,7 @@ class _Finding(QWidget):
             links.append(self.try_rule)
         for action in links:
             action.setFont(scaled_font(action.font(), _SMALL))
-        link_row = Flow()
-        self.setLayout(column(self.condition, self.figures, link_row, spacing=3))
-        # Shown before it has a parent, the row would flash up as a window.
-        link_row.show_widgets(links)
+        self.setLayout(column(self.condition, self.figures, Flow(links), spacing=3))
 
 
 def _kept_on_one_line(comparison: str) -> str:
