@@ -21,6 +21,8 @@ from misslens.reports.content.charts.score_axis import ScoreAxis
 _FURTHEST_MICROSECOND = 2**62
 _LINE_COLUMNS = 400
 _THINNEST_BANDS_PER_VIEW = 600
+_MARGIN_SHARE = 0.01
+_LEAST_MARGIN_SECONDS = 1.0
 _DATE_LENGTH = len("2025-01-31")
 
 
@@ -125,7 +127,7 @@ def span_covering(*microseconds: Ints) -> Span:
     times = np.concatenate(microseconds) / SECOND
     if len(times) == 0:
         return -1.0, 1.0
-    margin = max(1.0, 0.01 * np.ptp(times))
+    margin = max(_LEAST_MARGIN_SECONDS, _MARGIN_SHARE * np.ptp(times))
     return float(times.min() - margin), float(times.max() + margin)
 
 
@@ -135,8 +137,11 @@ def ends_of(timeline: Timeline) -> Ints:
 
 
 def time_axis(whole_span: Span, span: Span) -> Axis:
-    """Labelled with the dates of the `span` that is in view."""
-    first_date, last_date = (time_text(seconds)[:_DATE_LENGTH] for seconds in span)
+    """Labelled with the dates of the `span` that is in view, less the margins of `span_covering`."""
+    start, end = whole_span
+    margin = max(_LEAST_MARGIN_SECONDS, (end - start) * _MARGIN_SHARE / (1 + 2 * _MARGIN_SHARE))
+    covered = np.clip(span, start + margin, end - margin)
+    first_date, last_date = (time_text(seconds)[:_DATE_LENGTH] for seconds in covered)
     label = first_date if first_date == last_date else f"{first_date} to {last_date}"
     return Axis(label, whole_span, kind=AxisKind.TIME)
 
