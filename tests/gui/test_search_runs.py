@@ -68,6 +68,7 @@ def test_the_query_that_got_worst_leads_to_what_it_lost_and_gained(analyst, file
     analyst.pick(page.run_picker, "old.run alone")
     assert page.table.isVisible()
     assert not view.isVisible()
+    assert not analyst.page("Threshold").least_cost.isVisible()
 
 
 def test_an_earlier_run_is_compared_by_query_too(analyst, files):

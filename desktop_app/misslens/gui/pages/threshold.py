@@ -170,6 +170,7 @@ class ThresholdPage(ScoredPage):
             place = ": rules only" if evaluation.split.direction.flags_by_rule else ": no alerts"
         self.least_cost.setText(f"Go to {wording.least_name(evaluation.settings)}{place}")
         self.least_cost.setToolTip(tooltip_text(as_cheap_hint(evaluation)))
+        self.least_cost.setVisible(outcome_tables.weighs_errors(evaluation.settings))
         self.least_cost.setEnabled(not self.workspace.locked)
 
     def _draw_lower_view(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> None:

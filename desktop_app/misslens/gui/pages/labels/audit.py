@@ -22,7 +22,7 @@ from misslens.settings.every_row import AUDIT_DRAWS, needs_every_row
 
 _DEFAULT_SAMPLE_SIZE = 300
 _LARGEST_SEED = 2**31 - 1
-_NOT_NEEDED = "Every case has a label. Where only alerts are labelled, a random sample of the rest bounds the misses."
+_NOT_NEEDED = "No case awaits a label. Where only alerts are labelled, a random sample of the rest bounds the misses."
 _LAPSED = "The last audit was drawn from other cases or scores, or under another policy, so it gives no figures."
 
 

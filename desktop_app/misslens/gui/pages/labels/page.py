@@ -75,7 +75,8 @@ class _ValuesCard(FindingCard):
         values = () if loaded is None else loaded.labelling.values
         account = f"{format_count(evaluation.split.row_counts.read, 'row')} read."
         if isinstance(evaluation, ScoredEvaluation):
-            account = account_sentence(evaluation)
+            unjudged = "" if evaluation.retrieval is None else findings.unjudged(evaluation.retrieval)
+            account = join_sentences(account_sentence(evaluation), unjudged)
         if not values:
             inside = "A row is positive when it lies inside an incident." if evaluation.settings.has_incidents else ""
             return Finding(join_sentences(inside, account))
