@@ -70,6 +70,22 @@ def test_a_threshold_that_was_not_typed_is_frozen_on_the_run_before(tmp_path, ca
     assert not added.project.run.was_added_under(settings.changed(also_flag=["amount>800"]))
 
 
+def test_the_thresholds_that_a_rule_chose_for_compared_columns_are_frozen_too(tmp_path):
+    def counts(**options):
+        return {name: detector.counts for name, detector in misslens.evaluate(path, **options).detectors.items()}
+
+    september = month(9).assign(other=month(3).score)
+    october = month(10).assign(other=month(4).score)
+    path = start_project(september, tmp_path, choose="youden", compare=["other", "amount"])
+    before = counts()
+    added = add_run(path, saved(october, tmp_path / "oct.csv"))
+    assert counts(run="sept") == before
+    fixed = float(re.fullmatch(r"That of “other” is fixed at (.+)\.", added.notes[1])[1])
+    flagged = october[october.other >= fixed]
+    other = counts()["other"]
+    assert (other.tp, other.fp) == (flagged.label.sum(), (1 - flagged.label).sum())
+
+
 def test_costs_and_the_policy_are_shared_and_the_rest_is_each_runs_own(tmp_path):
     own = {"time": "time", "until": "2025-09-20", "held_out_share": 0.3, "conclusion": "Ship it", "separator": "comma"}
     path = two_runs(tmp_path, month(9), month(10), **own)

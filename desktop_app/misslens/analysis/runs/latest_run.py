@@ -11,6 +11,8 @@ from misslens.analysis.earlier_names import in_todays_names
 from misslens.core.errors import InputError
 from misslens.core.formatting import quoted
 from misslens.evaluation.evaluation import DataEvaluation
+from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.thresholds.fewest_digits import with_fewest_digits
 from misslens.project.detector_files import successors, with_files_renamed
 from misslens.project.records import Review
 from misslens.project.runs import shared_options
@@ -67,6 +69,29 @@ class LatestRun:
 
     def threshold(self) -> Threshold:
         """Left to a rule or a default, the next run would choose its own, and so test nothing."""
+        evaluation = self._evaluation
+        # It is the number that the analyst saw and may have shipped, but a lock is on every digit.
+        keeps_digits = self._settings.has_held_out or not self._settings.has_threshold_rule
+        return evaluation.threshold if keeps_digits else evaluation.shortest(evaluation.threshold)
+
+    def thresholds_by_the_same_rule(self) -> dict[str, Threshold]:
+        """Of the compared columns, as they were shown. Another file may hold another detector next time."""
+        evaluation = self._evaluation
+        if not isinstance(evaluation, ScoredEvaluation) or evaluation.ranking is None:
+            return {}
+        thresholds = {}
+        for row in evaluation.ranking.in_order:
+            if (
+                row.comparison is not None
+                and row.comparison.match.is_by_rule
+                and row.name in self._next_settings.compare
+            ):
+                split = row.point.split
+                thresholds[row.name] = with_fewest_digits(row.point.threshold, split.direction, split.rankings)
+        return thresholds
+
+    @cached_property
+    def _evaluation(self) -> DataEvaluation:
         try:
             analysis = Analysis(self._loaded.settings, self._loaded)
             if self._settings.corrected_labels:
@@ -80,9 +105,7 @@ class LatestRun:
             ) from None
         evaluation = analysis.evaluation()
         assert isinstance(evaluation, DataEvaluation), "it was loaded from a file"
-        # It is the number that the analyst saw and may have shipped, but a lock is on every digit.
-        keeps_digits = self._settings.has_held_out or not self._settings.has_threshold_rule
-        return evaluation.threshold if keeps_digits else evaluation.shortest(evaluation.threshold)
+        return evaluation
 
     def reviews_given_evidence(self) -> list[Review]:
         """The first release kept nothing of a case but its id, which alone would carry no review to the next run."""

@@ -23,6 +23,7 @@ from misslens.reading.inputs import Inputs
 from misslens.reading.loading import LoadedData, load_data
 from misslens.reading.locations import location_of, login_of
 from misslens.reading.sources import DataSource, SourceLike, as_source
+from misslens.settings.per_detector import Entry
 from misslens.settings.settings import Settings
 from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
@@ -63,12 +64,15 @@ def add_run_from(project_path: Path, inputs: Inputs, options: Mapping[str, Any],
     inputs.scores(settings)
 
     notes = []
+    compared = []
     with closing(LatestRun(project, settings)) as latest:
         latest.ask_about_columns_of(inputs)
         if chooses_its_threshold(settings):
             threshold = latest.threshold()
             notes.append(_freezing_note(project, settings, threshold))
-            settings = settings.changed(threshold=threshold)
+            compared = [Entry(column, _written(each)) for column, each in latest.thresholds_by_the_same_rule().items()]
+            notes += [f"That of {quoted(entry.name)} is fixed at {entry.value}." for entry in compared]
+            settings = _with_compared_thresholds(settings.changed(threshold=threshold), compared)
         reviews = latest.reviews_given_evidence()
     loaded = load_data(inputs, in_todays_names(inputs, settings))
     notes += what_stays_behind(project, loaded.settings)
@@ -77,6 +81,9 @@ def add_run_from(project_path: Path, inputs: Inputs, options: Mapping[str, Any],
         notes.append(f"It has cases of the run {quoted(repeated.name)}, so it is no held-out test.")
     run = Run(name, resolved(location_of(source)), fingerprint=fingerprint_of(source))
     added = project.add_run(run, loaded.settings, reviews, is_test=repeated is None)
+    if compared:
+        # They are each run's own, and the rule that gave the run before its values is gone.
+        project.save_changes(before=project.settings, after=_with_compared_thresholds(project.settings, compared))
     accept_files(added, _runs_taken_as_they_are(added))
     remember_project_of_run(added)
     return AddedRun(added, loaded, (*notes, *_notes_on_file(added)))
@@ -152,10 +159,17 @@ def chooses_its_threshold(settings: Settings) -> bool:
     return has_scores and settings.threshold is None and settings.top is None
 
 
+def _with_compared_thresholds(settings: Settings, entries: list[Entry]) -> Settings:
+    return settings.changed(compare_threshold=[*settings.compare_threshold, *(entry.text for entry in entries)])
+
+
+def _written(threshold: Threshold) -> str:
+    return FLAG_NOTHING.value if threshold is FLAG_NOTHING else format_exact(threshold)
+
+
 def _freezing_note(project: Project, settings: Settings, threshold: Threshold) -> str:
-    number = FLAG_NOTHING.value if threshold is FLAG_NOTHING else format_exact(threshold)
     origin = "its rule chose" if settings.has_threshold_rule else "was the default"
     return (
-        f"The threshold is now fixed at {number}, which {origin} on {quoted(project.run.name)}, "
+        f"The threshold is now fixed at {_written(threshold)}, which {origin} on {quoted(project.run.name)}, "
         "so that the new run tests it."
     )
