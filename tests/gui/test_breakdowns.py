@@ -278,7 +278,7 @@ def test_the_axis_of_periods_is_not_drawn_again_when_the_threshold_moves(analyst
 
 
 def test_the_unit_switch_and_the_review_of_an_incident(analyst, monkeypatch):
-    monkeypatch.setattr(timeline_chart, "_MOST_ENTITIES_ON_ONE_TIMELINE", 3)
+    monkeypatch.setattr(timeline_chart, "FEW_ENTITIES", 3)
     analyst.open_sample("Server incidents")
     matrix_by_incident = analyst.matrix
     analyst.pick(analyst.analysis_view.header.unit, "Count rows")
