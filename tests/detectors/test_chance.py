@@ -12,6 +12,7 @@ from misslens.evaluation.comparison.group_differences import compare_by_group
 from misslens.evaluation.metrics.paired import Finding
 from misslens.evaluation.search.differences import MeasureDifference
 from misslens.reports.content.detectors.group_tables import beyond_chance_sentence
+from misslens.reports.content.detectors.significance import brief_tests
 from misslens.reports.content.detectors.verdict import detector_verdict
 from tests.evaluation.building import dataset, evaluate, grouping
 from tests.uncertainty.checks.equal_detectors import findings
@@ -118,6 +119,9 @@ def test_a_tie_that_stops_one_detector_short_does_not_make_it_worse():
     assert row.decision.difference.value < -100
     assert row.decision.finding is Finding.TOO_FEW
     assert row.judgement.positives.p > 0.05
+    # The interval of the false alarms leaves out zero, so they are not said to be within chance.
+    assert row.judgement.differences["fp"].high < 0
+    assert brief_tests(row).startswith("Perhaps only from where the thresholds fell: fewer false alarms. Within")
 
 
 def test_a_slice_is_named_only_where_they_differ_beyond_chance():

@@ -73,3 +73,9 @@ def test_nothing_on_fix_goes_up_and_down_during_a_drag(analyst, loans):
         assert list(series) == sorted(series)
     # Qt so marks a widget that was once shown empty and without a parent, and leaves its old pixels when it moves.
     assert not any(widget.testAttribute(Qt.WidgetAttribute.WA_OutsideWSRange) for widget in page.findChildren(QWidget))
+
+    # Between these two thresholds, the verdict's detail gains a line.
+    analyst.change(also_flag=None, never_flag=None, threshold=0.9)
+    top = page.result.table.y()
+    analyst.change(threshold=0.49)
+    assert page.result.table.y() == top

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from misslens.reports.content.comparisons import with_held_out
 from misslens.reports.content.detectors.tables import pair_table
 from misslens.reports.content.document import Figure, Table, Text
 from misslens.reports.content.example_cards import Examples
@@ -13,6 +14,7 @@ from misslens.reports.content.examples.errors import error_blocks
 from misslens.reports.content.incidents import false_alarms as incident_false_alarms
 from misslens.reports.content.incidents.false_alarms import early_alarm_blocks, false_alarm_blocks
 from misslens.reports.content.incidents.section import held_out_incident_blocks, incident_blocks
+from misslens.reports.content.summary.page import summary_blocks
 from misslens.review.identity import row_keys
 from misslens.review.identity.keys import CaseKeys
 from tests.project.scenes import write_csv
@@ -145,14 +147,33 @@ def test_detectors_under_a_cool_down_are_compared_in_pages(series):
     assert [row[1:3] for row in table.shown(table.size) if row[0] == "Pages"] == [pages]
 
 
-def test_the_held_out_incidents_without_a_page_are_listed(series):
+def test_the_held_out_incidents_without_a_page_are_listed_or_drawn(series):
     with open_report(series[0], **OPTIONS, cooldown="1h", held_out_from="2025-03-02") as report:
-        _, table = held_out_incident_blocks(report.evaluation)
+        _, table = held_out_incident_blocks(report, with_charts=False)
+        cards = cards_in(held_out_incident_blocks(report, with_charts=True))
+    assert sorted(card.standing for card in cards if card.chart) == [
+        "Caught, but the cool-down muted every alert.",
+        "Late: first alert after 1 h 10 min, against a deadline of 30 min.",
+        "Missed: the score never reached the threshold.",
+    ]
     assert sorted(table.table_spec.shown(9)) == [
         ["outage-h1 · h1 · 2025-03-02 09:20:00", "never", "never"],
         ["outage-h2 · h2 · 2025-03-02 09:20:00", "1 h 10 min", "1 h 10 min"],
         ["outage-h3 · h3 · 2025-03-02 09:20:00", "0 s", "never"],
     ]
+
+
+def test_a_held_out_file_is_named_and_its_figures_are_those_of_the_whole_policy(series, tmp_path):
+    rows = [[host, time + timedelta(days=30), *others] for host, time, *others in series[1] if host == "h0"]
+    april = write_csv(tmp_path / "april.csv", ["host", "time", "score", "label", "incident", "value"], rows)
+    with open_report(series[0], **OPTIONS, never_flag="host=h0", held_out=str(april)) as report:
+        (card,) = cards_in(held_out_incident_blocks(report, with_charts=True))
+        texts = [block.text for block in summary_blocks(report) if isinstance(block, Text)]
+        assert "the whole policy's" in with_held_out(report.evaluation).tests[-1]
+    assert any("The held-out data is april.csv." in text for text in texts)
+    assert "another part of the policy stopped" in card.standing
+    start, end = card.chart.x.span
+    assert start < (START + timedelta(days=30) + ONSET * STEP).replace(tzinfo=UTC).timestamp() < end
 
 
 def test_listed_cases_have_their_keys_without_a_digest_of_every_row(series, tmp_path, monkeypatch):

@@ -1,19 +1,25 @@
 """Keeps a verdict from moving the tables below it."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.gui.widgets.controls import column
+
+_LEAST_DETAIL_LINES = 2
+"""A detail of one line often gains a second during a drag, so that has its room from the start."""
 
 
 class SteadyWords(QWidget):
     """Lines of text. While only the threshold moves, they may gain a line but lose none."""
 
-    def __init__(self, *lines: QWidget, spacing: int) -> None:
+    def __init__(self, verdict: QLabel, detail: QLabel, *further: QWidget, spacing: int) -> None:
         super().__init__()
         self._comparison: tuple[object, ...] = ()
-        self.setLayout(column(*lines, None, spacing=spacing))
+        detail.setMinimumHeight(_LEAST_DETAIL_LINES * detail.fontMetrics().lineSpacing())
+        detail.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setLayout(column(verdict, detail, *further, None, spacing=spacing))
 
     def hold(self, evaluation: ScoredEvaluation) -> None:
         """Call it before the words change."""

@@ -51,7 +51,8 @@ def with_held_out(evaluation: ScoredEvaluation) -> Comparison | None:
         return Comparison(origin)
     held_out = evaluation.held_out.outcome
     verdict = _held_out_verdict(evaluation.outcome, held_out)
-    return Comparison(verdict, origin, outcome_tables.held_out_table(evaluation), _own_intervals(held_out))
+    notes = filter(None, (_own_intervals(held_out), outcome_tables.held_out_areas_note(evaluation)))
+    return Comparison(verdict, origin, outcome_tables.held_out_table(evaluation), tuple(notes))
 
 
 def _held_out_verdict(validation: Outcome, held_out: Outcome) -> str:
@@ -70,8 +71,8 @@ def _held_out_verdict(validation: Outcome, held_out: Outcome) -> str:
     return f"No drop beyond chance on the held-out rows: {movement}."
 
 
-def _own_intervals(held_out: Outcome) -> tuple[str, ...]:
+def _own_intervals(held_out: Outcome) -> str:
     """The table has those of the differences, and these are the ones to quote."""
     ranges = {name: range_text(held_out.metrics[name], format_percent_ends) for name in _HELD_OUT_RATES}
     listed = " and ".join(f"{text} for {name}" for name, text in ranges.items() if text)
-    return (f"On the held-out rows alone, the 95% interval is {listed}.",) if listed else ()
+    return f"On the held-out rows alone, the 95% interval is {listed}." if listed else ""

@@ -16,6 +16,7 @@ from misslens.evaluation.data.case_ref import CaseRef
 from misslens.evaluation.evaluation import DataEvaluation
 from misslens.evaluation.incidents.timeline import Timeline
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.splits.operating_point import OperatingPoint
 from misslens.evaluation.splits.split import Split
 from misslens.reports.content.charts.chart import Axis, Chart, Probe, Series, SeriesStyle, Span, round_axis_top
 from misslens.reports.content.charts.timeline_marks import AlertMarks
@@ -105,8 +106,18 @@ class SignalChart:
     """One entity's series. For a blind reviewer it has the signal alone: no score, threshold or incident."""
 
     @visits_rows
-    def __init__(self, evaluation: DataEvaluation, entity: int | None, signal: Signal | None, *, blind: bool) -> None:
-        split = evaluation.split
+    def __init__(
+        self,
+        evaluation: DataEvaluation,
+        entity: int | None,
+        signal: Signal | None,
+        *,
+        blind: bool,
+        held_out: OperatingPoint | None = None,
+    ) -> None:
+        """It is of the validation rows, unless the `held_out` result is given."""
+        self._held_out = held_out
+        split = (held_out or evaluation.validation).split
         dataset = split.dataset
         self._split = split
         self._signal = signal
@@ -120,7 +131,7 @@ class SignalChart:
         self._bands = None
         if isinstance(evaluation, ScoredEvaluation) and not blind:
             self._score_timeline = Timeline(dataset, split.included, entity)
-            self._score_axis = row_score_axis(evaluation)
+            self._score_axis = row_score_axis(evaluation, split)
             self._marks = AlertMarks(split, entity)
             if split.incidents is not None:
                 self._bands = IncidentBands(split.incidents, entity)
@@ -189,10 +200,11 @@ class SignalChart:
         def height_of(oriented_scores: Floats) -> Floats:
             return scores.lane.height_of(self._score_axis.places(oriented_scores))
 
-        pages = evaluation.pages if isinstance(evaluation, ScoredEvaluation) else None
+        point = self._held_out or evaluation.validation
+        pages = evaluation.pages_of(point) if isinstance(evaluation, ScoredEvaluation) else None
         marks = self._marks.series(scores.stretch, evaluation.cutoff, pages, height_of)
         bands: tuple[Series, ...] = ()
-        detection = evaluation.validation.detection
+        detection = point.detection
         if self._bands is not None and detection is not None:
             in_time, missed, *muted = self._bands.series(detection, pages, scores.stretch.span)
             bands = (replace(in_time, name="caught incident"), replace(missed, name="missed incident"), *muted)

@@ -56,7 +56,7 @@ class TimelineChart:
         self.title = f"Timeline of {entities.values[entity]}" if entities and entity else "Timeline"
         self._timeline = Timeline(split.dataset, split.included, entity)
         self._direction = split.direction
-        self._score_axis = row_score_axis(evaluation)
+        self._score_axis = row_score_axis(evaluation, split)
         self._marks = AlertMarks(split, entity)
         self._bands = IncidentBands(self.incidents, entity)
         self._latest_line: _ScoreLine | None = None

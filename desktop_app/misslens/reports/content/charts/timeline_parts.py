@@ -14,6 +14,7 @@ from misslens.evaluation.incidents.detection import Detection
 from misslens.evaluation.incidents.spans import EVERY_ENTITY, IncidentSpans
 from misslens.evaluation.incidents.timeline import Timeline
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
+from misslens.evaluation.splits.split import Split
 from misslens.evaluation.thresholds.curve import build_curve
 from misslens.reports.content.charts.chart import Axis, AxisKind, Series, SeriesStyle, Span
 from misslens.reports.content.charts.score_axis import ScoreAxis
@@ -110,9 +111,9 @@ def entity_of_incident(spans: IncidentSpans, number: int) -> int | None:
     return code
 
 
-def row_score_axis(evaluation: ScoredEvaluation) -> ScoreAxis:
+def row_score_axis(evaluation: ScoredEvaluation, split: Split) -> ScoreAxis:
     """A timeline shows the rows' own scores, whatever unit is counted and whatever the policy."""
-    row_sweep = evaluation.split.bare.row_sweep
+    row_sweep = split.bare.row_sweep
     if row_sweep is evaluation.sweep:
         return ScoreAxis(row_sweep, evaluation.threshold_analysis.curve, "score")
     return ScoreAxis(row_sweep, build_curve(row_sweep), "score")

@@ -2,10 +2,11 @@
 
 from misslens.core.formatting import format_amount, format_coefficient, format_p_value
 from misslens.evaluation.comparison.area_differences import AreaDifference
+from misslens.evaluation.comparison.judgement import Judgement
 from misslens.evaluation.comparison.paired_tests import DiscordantCounts
 from misslens.evaluation.comparison.ranking import RankedDetector, Ranking
 from misslens.evaluation.metrics.intervals import ALPHA
-from misslens.evaluation.metrics.significance import p_value_of
+from misslens.evaluation.metrics.significance import p_value_of, sure_sign
 from misslens.reports.content.detectors.deciding_figure import FIGURE_NAMES
 from misslens.reports.content.outcomes.side_by_side import signed_text
 from misslens.reports.content.table_spec import TableSpec
@@ -15,6 +16,7 @@ from misslens.reports.content.words.wording import PENDING
 _LONGEST_NAME = 24
 _COUNTS = ("tp", "fp")
 _PLACEMENT = "The counts may differ only because of where the two thresholds fell."
+_BY_PLACEMENT = "Perhaps only from where the thresholds fell"
 TESTS_LEGEND = (
     "Each row is against the main detector. A pair of counts is of the cases that only this one flags, and that only "
     "the main one does. Only the deciding figure allows for the number of detectors."
@@ -28,16 +30,17 @@ def paired_test_sentences(ranking: Ranking, other: RankedDetector) -> tuple[str,
     main_name = quoted_name(ranking, ranking.main, _LONGEST_NAME)
     other_name = quoted_name(ranking, other, _LONGEST_NAME)
 
-    def discordance(subject: str, counts: DiscordantCounts) -> str:
+    def discordance(subject: str, counts: DiscordantCounts, figure: str) -> str:
         only_main = f"{format_amount(counts.only_first)} by {main_name}"
         only_other = f"{format_amount(counts.only_second)} by {other_name}"
-        return f"{subject} by only one: {only_main} and {only_other}{_test_result(counts.p)}."
+        result = "" if figure in _gaps_of_placement(other.judgement) else _test_result(counts.p)
+        return f"{subject} by only one: {only_main} and {only_other}{result}."
 
     tests = [_area_difference(compared.roc_auc, other_name)]
     judgement = other.judgement
     if judgement is not None:
-        tests.append(discordance("Positives caught", judgement.positives))
-        tests.append(discordance("False alarms raised", judgement.negatives))
+        tests.append(discordance("Positives caught", judgement.positives, "tp"))
+        tests.append(discordance("False alarms raised", judgement.negatives, "fp"))
         if judgement.may_be_placement and not judgement.flags_alike:
             tests.append(_PLACEMENT)
     return tuple(filter(None, tests))
@@ -52,17 +55,21 @@ def brief_tests(other: RankedDetector) -> str:
     negatives = judgement.negatives
     area = other.comparison.roc_auc
     beyond_chance = []
+    by_placement = []
     within_chance = []
 
     def add_gap(figure: str, p_value: float | None, *, is_more: bool) -> None:
         if p_value is None:
             return
         name = FIGURE_NAMES[figure]
-        if p_value >= ALPHA:
-            within_chance.append(_with_p_value(name, p_value))
-            return
         more, less = ("more", "fewer") if figure in _COUNTS else ("higher", "lower")
-        beyond_chance.append(_with_p_value(f"{more if is_more else less} {name}", p_value))
+        gap = f"{more if is_more else less} {name}"
+        if figure in _gaps_of_placement(judgement):
+            by_placement.append(gap)
+        elif p_value < ALPHA:
+            beyond_chance.append(_with_p_value(gap, p_value))
+        else:
+            within_chance.append(_with_p_value(name, p_value))
 
     decision = judgement.decision
     if decision is not None and decision.by.figure not in _COUNTS:
@@ -70,8 +77,15 @@ def brief_tests(other: RankedDetector) -> str:
     add_gap("tp", positives.p, is_more=positives.only_second > positives.only_first)
     add_gap("fp", negatives.p, is_more=negatives.only_second > negatives.only_first)
     add_gap("roc_auc", area.p, is_more=(area.difference or 0) < 0)
-    gaps = {"Beyond chance": beyond_chance, "Within chance": within_chance}
+    gaps = {"Beyond chance": beyond_chance, _BY_PLACEMENT: by_placement, "Within chance": within_chance}
     return " ".join(f"{reading}: {', '.join(figures)}." for reading, figures in gaps.items() if figures)
+
+
+def _gaps_of_placement(judgement: Judgement | None) -> list[str]:
+    """Counts whose intervals leave out zero, but whose tests allow for the thresholds' places and find nothing."""
+    if judgement is None or not judgement.may_be_placement:
+        return []
+    return [figure for figure in _COUNTS if sure_sign(judgement.differences[figure])]
 
 
 def _area_difference(area: AreaDifference, other_name: str) -> str:

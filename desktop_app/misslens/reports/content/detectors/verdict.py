@@ -11,6 +11,7 @@ from misslens.evaluation.metrics.paired import Finding
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
 from misslens.reports.content.detectors.deciding_figure import FIGURE_NAMES, deciding_range_text
 from misslens.reports.content.detectors.least_cost import least_cost_sentence, least_cost_standing
+from misslens.reports.content.outcomes.outcome_tables import POLICY_AREAS
 from misslens.reports.content.policy.verdict import more_or_fewer
 from misslens.reports.content.words.cost_wording import cost_text
 from misslens.reports.content.words.detector_names import quoted_name
@@ -106,7 +107,8 @@ def interval_sentence(other: RankedDetector) -> str:
     if other.decision is None or other.decision.difference.low is None:
         return ""
     figure = FIGURE_NAMES[other.decision.by.figure]
-    return f"The difference in {figure} has a 95% interval of {deciding_range_text(other.decision)}."
+    scope = "" if other.decision.by in _BY_METRIC else ", over workloads like this one"
+    return f"The difference in {figure} has a 95% interval of {deciding_range_text(other.decision)}{scope}."
 
 
 def _detail(ranking: Ranking, settings: Settings) -> str:
@@ -261,7 +263,7 @@ def _same_parts(evaluation: ScoredEvaluation, ranking: Ranking) -> str:
     sentence = f"{_everyone(ranking)} run under the other parts of the proposed policy"
     if parts.acts_without_review:
         sentence += ", and as many rows reach each one's automatic threshold"
-    areas = "Average precision and ROC area are the whole policy's, not the score's." if parts.changes_flags else ""
+    areas = POLICY_AREAS if parts.changes_flags else ""
     return join_sentences(f"{sentence}.", areas)
 
 

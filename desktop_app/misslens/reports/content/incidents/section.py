@@ -16,7 +16,7 @@ from misslens.reports.content.examples.case_facts import incident_title
 from misslens.reports.content.groups.incident_outcomes import heard_in_time
 from misslens.reports.content.groups.tables import format_delay, incidents_table
 from misslens.reports.content.incidents.false_alarms import false_alarm_blocks, false_rows
-from misslens.reports.content.incidents.missed_charts import missed_incident_blocks
+from misslens.reports.content.incidents.missed_charts import MOST_CHARTS, held_out_cards, missed_incident_blocks
 from misslens.reports.content.outcomes import outcome_tables
 from misslens.reports.content.report_data import ReportData
 from misslens.reports.content.table_spec import Column, ColumnKind, TableSpec
@@ -46,8 +46,9 @@ def incident_blocks(report: ReportData, *, with_charts: bool) -> list[Block]:
     )
 
 
-def held_out_incident_blocks(evaluation: ScoredEvaluation) -> list[Block]:
-    """Page one counts these, and the charts are of the validation data."""
+def held_out_incident_blocks(report: ReportData, *, with_charts: bool) -> list[Block]:
+    """Page one counts these. They are listed unless each has its chart."""
+    evaluation = report.scored
     held_out = evaluation.held_out
     if held_out is None or held_out.detection is None or not held_out.detection.has_times:
         return []
@@ -64,7 +65,12 @@ def held_out_incident_blocks(evaluation: ScoredEvaluation) -> list[Block]:
         return [title, *(format_delay(delay[place]) for delay in delays.values())]
 
     table = TableSpec((Column("Incident", ColumnKind.TEXT), *map(Column, delays)), len(places), row)
-    return build_blocks(heading("Held-out incidents without a page in time"), table)
+    has_charts = with_charts and len(places) > 0
+    return build_blocks(
+        heading("Held-out incidents without a page in time"),
+        report.once(held_out_cards) if has_charts else None,
+        None if has_charts and len(places) <= MOST_CHARTS else table,
+    )
 
 
 @visits_rows

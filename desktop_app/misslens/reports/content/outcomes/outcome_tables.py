@@ -28,6 +28,7 @@ from misslens.settings.threshold_value import FLAG_NOTHING, Threshold
 
 SAME_CASES_METRICS = ("recall", "precision", "f1", "accuracy")
 _SIDE_BY_SIDE_METRICS = (*SAME_CASES_METRICS, "prevalence")
+POLICY_AREAS = "Average precision and ROC area are the whole policy's, not the score's."
 AREAS = ("average_precision", "roc_auc")
 _BRIEF_METRICS = ("recall", "precision")
 
@@ -39,6 +40,11 @@ def held_out_table(evaluation: ScoredEvaluation) -> TableSpec | None:
     if evaluation.held_out is None:
         return None
     return _validation_beside(evaluation, evaluation.held_out.outcome)
+
+
+def held_out_areas_note(evaluation: ScoredEvaluation) -> str:
+    shows_areas = any(spec.needs_scores for spec in shown_metrics(evaluation.settings, AREAS))
+    return POLICY_AREAS if shows_areas and evaluation.policy.parts.changes_flags else ""
 
 
 def unrevealed_held_out_table(evaluation: ScoredEvaluation) -> TableSpec:

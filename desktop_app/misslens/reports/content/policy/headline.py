@@ -108,7 +108,7 @@ def _interval_sentence(figures: list[Metric], where: str) -> str:
     if len(figures) == 1:
         return f"{where} 95% interval is {saving_range(figures[0])}."
     caught, false_alarms = (signed_range_text(_in_whole_cases(figure), format_amount) for figure in figures)
-    return f"{where} 95% intervals are {caught} caught and {false_alarms} false alarms."
+    return f"{where} 95% intervals are {caught} caught and {false_alarms} false alarms, over workloads like this one."
 
 
 def _in_whole_cases(change: Metric) -> Metric:

@@ -39,7 +39,8 @@ _PRESENTATION_SETTINGS = (
 _INDEPENDENCE_PHRASES = {"yes": "independent of the detector", "no": "dependent on the detector", None: None}
 _LIMITS_OF_INTERVALS = (
     "Intervals are at 95%. They cover the chance in which cases were seen, and assume that {units} are independent, "
-    "that the labels are right, and that new data will be like this data."
+    "that the labels are right, and that new data will be like this data. Those of counts and costs are of the "
+    "average over workloads like this one, so an end can exceed this one's total."
 )
 
 

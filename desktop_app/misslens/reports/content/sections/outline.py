@@ -135,10 +135,11 @@ def _proposal(report: ReportData, for_print: bool) -> list[Subsection]:
     if not isinstance(evaluation, ScoredEvaluation):
         return []
     pages = page_blocks(evaluation, is_compared=has_policy_section(evaluation))
+    held_out_incidents = held_out_incident_blocks(report, with_charts=for_print)
     return [
         Subsection("Policy", policy_blocks(evaluation, with_sql=for_print)),
         _on_validation(report, "Current against proposed", build_blocks(threshold_change_table(evaluation))),
-        Subsection("Held-out result", details.held_out_blocks(evaluation) + held_out_incident_blocks(evaluation)),
+        Subsection("Held-out result", details.held_out_blocks(evaluation) + held_out_incidents),
         _on_validation(report, "Pages and alert rules", pages),
         _on_validation(report, "Review bands and capacity", review_band_blocks(evaluation, with_charts=for_print)),
         _on_validation(report, "Suggested rules", suggestion_blocks(evaluation)),

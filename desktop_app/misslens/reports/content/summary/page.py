@@ -1,5 +1,7 @@
 """The report's first page: what is proposed, what it misses, what it costs and how far to trust it."""
 
+from pathlib import Path
+
 from misslens.core.formatting import format_amount, format_count
 from misslens.core.text import shortened_in_middle
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
@@ -156,6 +158,8 @@ def _setup_note(evaluation: ScoredEvaluation) -> Text:
     if wording.flags_by_decision(evaluation):
         origin = "The detector gives a decision and no score, so there is no threshold to choose."
     sentences = [origin]
+    if evaluation.held_out is not None and evaluation.settings.held_out:
+        sentences.append(f"The held-out data is {Path(evaluation.settings.held_out).name}.")
     if evaluation.settings.has_incidents or evaluation.settings.weight:
         sentences.append(wording.unit_sentence(evaluation.settings))
     filters = wording.filters_in_force(evaluation.settings)
