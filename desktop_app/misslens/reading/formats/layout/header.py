@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from misslens.core.errors import InputError, Question
 from misslens.core.formatting import quoted
-from misslens.core.text import PADDING, clean_text, name_words
+from misslens.core.text import PADDING, clean_text, name_key, name_words
 from misslens.reading.formats.layout.data_profile import DataProfile, Row
 from misslens.reading.formats.layout.summary_rows import count_summary_rows
 
@@ -17,6 +17,8 @@ HEAD_ROWS = 200
 _COMMON_NAMES = frozenset(
     {"id", "label", "score", "truth", "target", "class", "outcome", "probability", "time", "timestamp", "start"}
 )
+_REVIEW_NAMES = frozenset({"verdict", "cause", "note"})
+"""Beside `id`, one of these marks a review sheet's header. Its rows say "bad label", and so look like names too."""
 _MAX_WORDS_IN_NAME = 3
 _MAX_WIDTH_WEIGHT = 3
 _DATA_RUN_ROWS = 3
@@ -46,6 +48,7 @@ class _HeaderChoice(NamedTuple):
 class _Evidence(NamedTuple):
     """The signs that a row is the header, strongest first."""
 
+    heads_a_review_sheet: bool
     has_common_name: bool
     differs_from_data: bool
     is_full_width: bool
@@ -226,11 +229,13 @@ def _as_candidate(row: Row, index: int, data: DataProfile) -> _Candidate | None:
     is_mostly_values = counts.values > 0 and counts.values >= counts.words
     if is_mostly_values and not has_common_name:
         return None
-    shares_a_word = data.has_values and data.shares_a_word(row)
-    if shares_a_word and counts.words == 0:
+    shares_a_word = data.shares_a_word(row)
+    if data.has_values and shares_a_word and counts.words == 0:
         return None
 
+    names = {name_key(cell) for cell in row}
     evidence = _Evidence(
+        heads_a_review_sheet="id" in names and not _REVIEW_NAMES.isdisjoint(names),
         has_common_name=has_common_name,
         differs_from_data=not shares_a_word,
         is_full_width=_is_full_width(row, filled_cells, data),
