@@ -32,21 +32,10 @@ def test_a_decision_or_a_trait_is_not_the_label(write, name):
     read_error(path, "is the label?", "--label", kind=Question)
 
 
-def payments(write, name, is_yes):
-    """One row in twenty is fraud, and most of those score high."""
-    rows = [f"{row % 20 == 0:d},{is_yes(row):d},{(row % 20 == 0) / 2 + row * 37 % 61 / 100}" for row in range(600)]
-    return write("\n".join([f"fraud,{name},score", *rows]))
-
-
-@pytest.mark.parametrize("feature", ["new_device", "is_abroad"])
-def test_a_yes_or_no_feature_is_not_offered_beside_fraud(write, feature):
-    assert read(payments(write, feature, lambda row: row % 7 == 0)).guessed["label"] == "fraud"
-
-
-@pytest.mark.parametrize(("rival", "one_in"), [("chargeback", 7), ("confirmed", 7), ("y", 7), ("bad", 10), ("bad", 99)])
-def test_a_column_that_could_be_the_truth_of_a_decision_named_fraud_is_offered(write, rival, one_in):
-    path = payments(write, rival, lambda row: row % one_in == 0)
-    assert answers(read_error(path, kind=Question)) == [{"label": "fraud"}, {"label": rival}]
+def test_a_column_named_fraud_may_be_a_decision_that_misses_most_of_its_truth(write):
+    rows = [f"{row % 100 == 0:d},{row % 10 == 0:d},{row * 37 % 61 / 100}" for row in range(600)]
+    path = write("\n".join(["fraud,lost_money,score", *rows]))
+    assert answers(read_error(path, kind=Question)) == [{"label": "fraud"}, {"label": "lost_money"}]
 
 
 def test_decisions_serve_as_scores(write):

@@ -73,6 +73,12 @@ def test_a_sheet_is_imported_as_typed(analysis, review_index):
     assert review_index.standing(C)[0].sheet == "sheet.csv"
 
 
+def test_a_row_of_words_that_look_like_column_names_is_not_the_header(review_index):
+    row = ["c", "label-wrong", "bad label", "low score", SECOND_REVIEWER]
+    assert import_sheet(review_index, row) == "Added 1 review."
+    assert standing_fields(review_index, C) == [(SECOND_REVIEWER, "label-wrong", "bad label", "low score")]
+
+
 @pytest.mark.parametrize("columns", [5, 4], ids=["named", "anonymous"])
 def test_importing_twice_adds_nothing_even_renamed_reordered_or_after_a_cause_was_renamed(review_index, columns):
     rows = [row[:columns] for row in SHEET]

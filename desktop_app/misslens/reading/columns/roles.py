@@ -8,22 +8,15 @@ then check a guess against the data.
 
 from collections.abc import Iterable
 
-import numpy as np
-
-from misslens.core.arrays import Mask
 from misslens.core.text import looks_like_date
 from misslens.reading.columns.candidates import Evidence, best_candidates
 from misslens.reading.columns.column_profile import ColumnProfile, profile_columns
 from misslens.reading.columns.id_columns import is_id_like
 from misslens.reading.columns.predicted_labels import columns_with_predictions
-from misslens.reading.columns.relations import NO_CLASS
 from misslens.reading.columns.role_names import (
-    CONFIRMATION_WORDS,
     DECISION_WORDS,
-    EVENT_NAMES,
     JUDGE_WORDS,
     LABEL_WORDS,
-    OUTCOME_WORDS,
     PREDICTION_WORDS,
     PROVENANCE_WORDS,
     SCORE_WORDS,
@@ -41,8 +34,6 @@ _SAMPLE_WEIGHT_NAMES = r"(sample|case|sampling)weights?"
 
 _MOST_LABEL_VALUES = 12
 _MOST_WEAK_LABEL_VALUES = 3
-_LEAST_ROWS_OF_A_FEATURE = 20
-_LEAST_RECALL_OF_A_DECISION = 0.15
 _CELLS_CHECKED_FOR_DATES = 50
 _MOST_COLUMNS_IN_NARROW_TABLE = 5
 
@@ -72,35 +63,11 @@ def label_candidates(table: Table, taken: Iterable[str | None] = (), *, by_name_
         tiers += [_has_few_values_and_hints_at_label, predicted.__contains__, _has_two_values]
     eligible = [column for column in available if could_be_label(column) or column in predicted]
     candidates = best_candidates(eligible, tiers)
-    if len(candidates) > 1:
-        candidates = _without_features([column for column in eligible if column.index in candidates])
     if by_name_only or not all(ColumnProfile(table, index).name_has(JUDGE_WORDS) for index in candidates):
         return candidates
     # A judge gives the truth in one file, and is the detector in another.
     others = [column for column in eligible if not column.name_has(JUDGE_WORDS)]
     return sorted(candidates + best_candidates(others, tiers))
-
-
-def _without_features(candidates: list[ColumnProfile]) -> list[int]:
-    """Beside `fraud`, a yes/no column such as `new_device` or `is_abroad` only describes the case."""
-    event = next((column for column in candidates if column.name_is(EVENT_NAMES)), None)
-    return [column.index for column in candidates if event is None or not _is_feature(column, event)]
-
-
-def _is_feature(column: ColumnProfile, event: ColumnProfile) -> bool:
-    """`fraud` may be a model's decision, so neither the name nor the first rows may suggest that this is its truth."""
-    if column.name_has(LABEL_WORDS, OUTCOME_WORDS, EVENT_NAMES, JUDGE_WORDS, CONFIRMATION_WORDS):
-        return False
-    if len(column.values) < 2 or len(event.values) < 2:
-        return False
-    is_event = _is_of_rarest_class(event)[_is_of_rarest_class(column)]
-    return len(is_event) >= _LEAST_ROWS_OF_A_FEATURE and bool(is_event.mean() < _LEAST_RECALL_OF_A_DECISION)
-
-
-def _is_of_rarest_class(column: ColumnProfile) -> Mask:
-    classes, sizes = np.unique(column.classes[column.classes != NO_CLASS], return_counts=True)
-    is_rarest: Mask = column.classes == classes[sizes.argmin()]
-    return is_rarest
 
 
 def could_be_label(column: ColumnProfile) -> bool:
