@@ -4,7 +4,7 @@ import pytest
 
 from misslens.core.errors import Question
 from misslens.reading.engine.table import SAMPLE_ROWS
-from tests.reading.files import BODY, CLEAN, HEADER, LABELS, SCORES, answers, read, read_error
+from tests.reading.files import BODY, CLEAN, HEADER, LABELS, SCORES, answers, opened_table, read, read_error
 
 SAME_AS_CLEAN = {
     "tabs": CLEAN.replace(",", "\t"),
@@ -81,6 +81,11 @@ def test_a_first_case_of_words_does_not_displace_the_header(write, first_row):
     result = read(path, positive="spam", unknown="pending")
     assert result.names == ("ref", "verdict", "risk")
     assert result.scores == [None, 0.2, 0.4, 0.7]
+
+
+def test_classes_that_look_like_column_names_do_not_displace_the_header(write):
+    with opened_table(write("truth,prediction\n" + "class a,class b\nclass b,class b\n" * 3)) as table:
+        assert table.names == ("truth", "prediction")
 
 
 def test_two_possible_headers_are_reported(write):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from misslens.core.text import is_missing_number, looks_like_data
+from misslens.core.text import is_missing_number, looks_like_data, name_key
 
 Row = Sequence[str]
 _MIN_VALUE_SHARE = 0.7
@@ -45,15 +45,15 @@ class DataProfile:
         return CellCounts(values=values, words=len(present_cells) - values)
 
     def shares_a_word(self, row: Row) -> bool:
-        """Whether one of the row's words comes again in the same column of the data, its digits aside."""
-        other_rows = [other for other in self._rows if other != row]
-        for column in self._word_columns:
-            if column >= len(row) or not row[column].strip():
-                continue
-            pattern = _with_digits_masked(row[column])
-            if any(_with_digits_masked(other[column]) == pattern for other in other_rows):
-                return True
-        return False
+        return any(self.repeats_word(row, column) for column in self._word_columns)
+
+    def repeats_word(self, row: Row, column: int) -> bool:
+        """Whether the row's word comes again in this column of the data, its digits and copies of the row aside."""
+        if column not in self._word_columns or column >= len(row) or not row[column].strip():
+            return False
+        pattern = _with_digits_masked(row[column])
+        alike = (other for other in self._rows if _with_digits_masked(other[column]) == pattern)
+        return any(list(map(name_key, other)) != list(map(name_key, row)) for other in alike)
 
     def resembles(self, row: Row) -> bool:
         return self.count_cells(row).values > 0 or self.shares_a_word(row)

@@ -218,7 +218,7 @@ def _find_data_start(rows: Sequence[Row], wide_indexes: list[int], data: DataPro
 def _as_candidate(row: Row, index: int, data: DataProfile) -> _Candidate | None:
     """None if the row cannot be the header."""
     filled_cells = _count_filled(row)
-    common_name_count = sum(1 for cell in row if _is_common_name(cell))
+    common_name_count = _count_common_names(row, data)
     has_common_name = common_name_count > 0
     half_of_columns = len(data.filled_columns) / 2
     has_enough_cells = filled_cells > half_of_columns or (has_common_name and filled_cells == half_of_columns)
@@ -229,8 +229,8 @@ def _as_candidate(row: Row, index: int, data: DataProfile) -> _Candidate | None:
     is_mostly_values = counts.values > 0 and counts.values >= counts.words
     if is_mostly_values and not has_common_name:
         return None
-    shares_a_word = data.shares_a_word(row)
-    if data.has_values and shares_a_word and counts.words == 0:
+    shares_a_word = data.has_values and data.shares_a_word(row)
+    if shares_a_word and counts.words == 0:
         return None
 
     names = {name_key(cell) for cell in row}
@@ -243,6 +243,12 @@ def _as_candidate(row: Row, index: int, data: DataProfile) -> _Candidate | None:
     # Where values show the start of the data, the row nearest to it wins a tie. Otherwise the topmost does.
     position_rank = index if data.has_values else -index
     return _Candidate(evidence, common_name_count, position_rank, row_index=index)
+
+
+def _count_common_names(row: Row, data: DataProfile) -> int:
+    """Where no value tells a header from a case, a word that its column repeats, such as "class a", is no name."""
+    columns = [column for column, cell in enumerate(row) if _is_common_name(cell)]
+    return sum(1 for column in columns if data.has_values or not data.repeats_word(row, column))
 
 
 def _is_common_name(cell: str) -> bool:
