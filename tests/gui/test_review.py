@@ -144,7 +144,7 @@ def test_an_audit_is_blind_and_gives_a_bound(analyst, tmp_path):
     assert not any(part.isVisible() for part in (page.causes, page.order, page.detail.differences.table))
     analyst.type("n" * 38 + "pp")
     analyst.page("Labels")
-    assert "40 are reviewed, and 2 proved positive" in panel.words.text()
+    assert "2 of 40 reviewed cases in the sample proved positive" in panel.words.text()
     assert "The audit puts recall between" in analyst.warnings
     note = analyst.page("Labels").corrections.note.text()
     assert note.startswith("This table leaves out any misses that still have no label.")

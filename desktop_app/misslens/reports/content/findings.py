@@ -10,6 +10,7 @@ from misslens.core.formatting import (
 )
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.labels.agreement import Agreement
+from misslens.evaluation.labels.audit import Audit
 from misslens.evaluation.metrics.selection import suits_the_data
 from misslens.evaluation.retrieval import QueryResults
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -20,6 +21,7 @@ from misslens.reports.content.policy.words import policy_line
 from misslens.reports.content.words.cost_wording import cost_text
 from misslens.reports.content.words.intervals import rounded_outwards
 from misslens.reports.content.words.wording import how_chosen, join_sentences, proposal_name, threshold_text
+from misslens.settings.settings import Settings
 
 
 def baseline(evaluation: Evaluation) -> str:
@@ -172,24 +174,38 @@ def audit(evaluation: DataEvaluation) -> str:
     if not isinstance(evaluation, ScoredEvaluation) or evaluation.audit is None:
         return ""
     sample = evaluation.audit
-    fewest_hidden, most_hidden = sample.hidden
-    conclusions = f"{fewest_hidden:,} to {most_hidden:,} misses are hidden"
-    if sample.recall:
-        conclusions += f", recall is {' to '.join(format_percent_ends(*sample.recall))}"
-    if sample.cost and evaluation.settings.costs_are_stated:
-        low, high = rounded_outwards(*sample.cost)
-        conclusions += f", and the cost is {low} to {high} {evaluation.settings.cost_unit or ''}".rstrip()
-        if sample.guessed_amounts:
-            unpriced = format_count(sample.guessed_amounts, "case")
-            conclusions += f", but only if the {unpriced} without an amount cost as the labelled positives do"
-        elif evaluation.settings.cost_fn_column:
-            conclusions += ", which allows for the dearest cases being misses"
-    return (
-        f"{sample.total('drawn'):,} of the {sample.total('population'):,} unflagged, unlabelled cases were drawn at "
-        f"threshold {threshold_text(sample.threshold, evaluation)} with seed {sample.seed}; "
-        f"{sample.total('reviewed'):,} are reviewed, and {sample.total('found'):,} proved positive. "
-        f"With 95% confidence, {conclusions}."
+    drawn = (
+        f"{sample.total('drawn'):,} of the {sample.total('population'):,} unflagged, unlabelled cases were drawn "
+        f"with seed {sample.seed}."
     )
+    return join_sentences(drawn, audit_result(evaluation), _audited_cost(sample, evaluation.settings))
+
+
+def audit_result(evaluation: ScoredEvaluation) -> str:
+    sample = evaluation.audit
+    if sample is None:
+        return ""
+    fewest_hidden, most_hidden = sample.hidden
+    conclusions = f"{fewest_hidden:,} to {most_hidden:,} misses are hidden among the unlabelled"
+    if sample.recall:
+        conclusions += f", and recall is {' to '.join(format_percent_ends(*sample.recall))}"
+    return (
+        f"{sample.total('found'):,} of {format_count(sample.total('reviewed'), 'reviewed case')} in the sample proved "
+        f"positive. With 95% confidence, at threshold {threshold_text(sample.threshold, evaluation)}, {conclusions}."
+    )
+
+
+def _audited_cost(sample: Audit, settings: Settings) -> str:
+    if not sample.cost or not settings.costs_are_stated:
+        return ""
+    low, high = rounded_outwards(*sample.cost)
+    cost = f"The cost is then {low} to {high} {settings.cost_unit or ''}".rstrip()
+    if sample.guessed_amounts:
+        unpriced = format_count(sample.guessed_amounts, "case")
+        return f"{cost}, but only if the {unpriced} without an amount cost as the labelled positives do."
+    if settings.cost_fn_column:
+        return f"{cost}, which allows for the dearest cases being misses."
+    return f"{cost}."
 
 
 def unlike_the_audit(evaluation: DataEvaluation) -> str:

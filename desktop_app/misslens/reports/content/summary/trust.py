@@ -1,6 +1,6 @@
 """How far to trust the result, as the report's first page says it."""
 
-from misslens.core.formatting import format_count, format_percent_ends, quoted
+from misslens.core.formatting import quoted
 from misslens.core.result_warning import ResultWarning
 from misslens.evaluation.evaluation import DataEvaluation, Evaluation
 from misslens.evaluation.scored_evaluation import ScoredEvaluation
@@ -78,18 +78,4 @@ def _held_out_remark(evaluation: ScoredEvaluation) -> str:
 
 
 def _review_facts(evaluation: ScoredEvaluation) -> Facts:
-    return Facts({"Review": findings.after_review(evaluation), "Audit": _audit(evaluation)})
-
-
-def _audit(evaluation: ScoredEvaluation) -> str:
-    audit = evaluation.audit
-    if audit is None:
-        return ""
-    fewest_hidden, most_hidden = audit.hidden
-    conclusions = f"{fewest_hidden:,} to {most_hidden:,} misses hide among the unlabelled"
-    if audit.recall:
-        conclusions += f", and recall is {' to '.join(format_percent_ends(*audit.recall))}"
-    return (
-        f"{audit.total('found'):,} of {format_count(audit.total('reviewed'), 'sampled case')} proved positive. "
-        f"At threshold {wording.threshold_text(audit.threshold, evaluation)}, {conclusions}."
-    )
+    return Facts({"Review": findings.after_review(evaluation), "Audit": findings.audit_result(evaluation)})
