@@ -2,13 +2,14 @@
 
 import pytest
 
+from misslens.analysis.analysis import open_analysis
 from misslens.analysis.gate.cases import cases_behind
 from misslens.reports.content.document import Matrix, Table, Text
 from misslens.reports.content.sections.outline import build_sections
 from misslens.review.queues import list_cases
-from misslens.review.selection import QueueKind
+from misslens.review.selection import QueueKind, Selection
 from tests.evaluation import search_oracle as oracle
-from tests.reports.scenes import open_report
+from tests.reports.scenes import build_report_data, open_report
 
 JUDGEMENTS = {"q1": {"a": 1, "b": 0}, "q2": {"c": 2, "d": 1, "e": 0}, "q3": {"f": 1}, "q4": {"g": 1, "h": 1}}
 OLD = {"q1": {"b": 2, "a": 1}, "q2": {"c": 3, "e": 2, "d": 1}, "q4": {"g": 1}}
@@ -38,6 +39,22 @@ def test_page_one_has_both_runs_and_the_queries_that_got_worse(open_runs, with_c
         [name, "0.760", "0.240", "−0.520", "1", "1"],
     ]
     assert queries.name == "queries"
+
+
+def test_the_causes_are_among_the_errors_when_page_one_compares_runs(tmp_path):
+    options = {
+        "qrels": oracle.write_judgements(tmp_path / "qrels", JUDGEMENTS),
+        "compare_file": [oracle.write_run(tmp_path / "new.run", NEW)],
+        "top": 2,
+        "without_section": ["queries"],
+    }
+    with open_analysis(oracle.write_run(tmp_path / "old.run", OLD), options) as unsaved:
+        analysis = unsaved.saved_as(tmp_path / "runs.misslens")
+        misses = list(list_cases(analysis.loaded, analysis.evaluation(), Selection("fn")))
+        analysis.review_index.review(misses[:1], "Ana", cause="Synonym")
+        sections = build_sections(build_report_data(analysis), for_print=False)
+        tables = [block.trimmed() for section in sections for block in section.blocks if isinstance(block, Table)]
+    assert [table.row(0)[:2] for table in tables if table.heading[0] == "Cause"] == [["Synonym", "1"]]
 
 
 def test_no_pooled_figure_contradicts_the_means_since_an_earlier_run(tmp_path):

@@ -158,6 +158,12 @@ def test_the_report_says_what_was_counted_and_nothing_of_weights(analysis):
     assert "weight" not in text.lower()
 
 
+def test_examples_that_all_cost_the_same_are_not_called_the_costliest():
+    with counted(cost_fp=2, cost_fn=50) as analysis:
+        text = render_text(ReportData.of(analysis, analysis.completed(analysis.evaluation()), with_cases=True))
+    assert "no random sample, but those furthest from the threshold" in " ".join(text.split())
+
+
 def test_shares_of_days_and_periods_are_the_files_and_no_capacity_is_guessed(tmp_path):
     options = {"time": "time", "period": "week", "held_out_from": "2025-03-15T09:00", "auto_threshold": 0.7}
     rows = ROWS.assign(score=ROWS.score.round(1))

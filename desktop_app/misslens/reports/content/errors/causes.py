@@ -73,13 +73,15 @@ def main_cause_sentence(evaluation: ScoredEvaluation, cell: str) -> str:
     return f"{unexplained_sentence(by_cause)} The costliest known cause is {named}, costing {cost}."
 
 
-def cause_blocks(evaluation: ScoredEvaluation, cell: str, *, with_examples: Collection[str] = ()) -> list[Block]:
+def cause_blocks(
+    evaluation: ScoredEvaluation, cell: str, *, page_one_has_causes: bool, with_examples: Collection[str]
+) -> list[Block]:
     """What neither page one nor the causes that come `with_examples` have said."""
     if not is_under_study(evaluation, cell):
         return []
     by_cause = evaluation.by_cause(cell)
     rules = [rule for rule in rules_for(evaluation, cell) if rule.cause not in with_examples]
-    is_on_page_one = cell == "fn" and len(by_cause.shares) < CAUSES_ON_PAGE_ONE
+    is_on_page_one = page_one_has_causes and cell == "fn" and len(by_cause.shares) < CAUSES_ON_PAGE_ONE
     if is_on_page_one and not rules and not with_examples:
         return []
     table = None

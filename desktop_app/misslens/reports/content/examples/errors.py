@@ -34,13 +34,13 @@ def errors_title(evaluation: ScoredEvaluation, cell: str) -> str:
     return f"{errors[0].upper()}{errors[1:]} by cause" if is_under_study(evaluation, cell) else f"Examples of {errors}"
 
 
-def error_blocks(report: ReportData, cell: str) -> list[Block]:
+def error_blocks(report: ReportData, cell: str, *, page_one_has_causes: bool = True) -> list[Block]:
     """The causes of the errors in one cell of the matrix and, in a report with cases, examples."""
     evaluation = report.evaluation
     if not isinstance(evaluation, ScoredEvaluation):
         return []
     examples = report.once(_examples_by_cause, cell) if report.with_cases else {}
-    causes = cause_blocks(evaluation, cell, with_examples=examples)
+    causes = cause_blocks(evaluation, cell, page_one_has_causes=page_one_has_causes, with_examples=examples)
     if not examples:
         return causes
     only_counted = "" if causes else counted_false_alarms_sentence(evaluation, cell)
@@ -117,7 +117,8 @@ def _rule_sentence(share: CauseShare, conditions: list[str]) -> str:
 def _costs_differ(evaluation: ScoredEvaluation, cell: str) -> bool:
     cases = evaluation.sweep.cases
     amounts = cases.cost_fn if cell == "fn" else cases.cost_fp
-    return evaluation.settings.costs_are_stated and (amounts is not None or cases.weight is not None)
+    # Counted rows have weights too, but are never examples.
+    return evaluation.settings.costs_are_stated and (amounts is not None or bool(evaluation.settings.weight))
 
 
 def _limits(evaluation: ScoredEvaluation, cell: str, groups: list[Examples]) -> str:

@@ -33,6 +33,7 @@ from misslens.reports.content.sections.queries import query_blocks
 from misslens.reports.content.sections.rough_note import add_rough_note
 from misslens.reports.content.sections.thresholds import further_metrics_blocks, threshold_blocks
 from misslens.reports.content.summary.page import summary_blocks
+from misslens.reports.content.summary.search import compared_on_page_one
 from misslens.settings.report_sections import ON_REQUEST, OPTIONAL_SECTIONS, SectionName
 
 
@@ -105,8 +106,9 @@ def _misses(report: ReportData, for_print: bool) -> list[Subsection]:
     evaluation = report.evaluation
     if not isinstance(evaluation, ScoredEvaluation):
         return []
+    misses = error_blocks(report, "fn", page_one_has_causes=compared_on_page_one(evaluation) is None)
     return [
-        _on_validation(report, errors_title(evaluation, "fn"), error_blocks(report, "fn")),
+        _on_validation(report, errors_title(evaluation, "fn"), misses),
         _on_validation(report, errors_title(evaluation, "fp"), error_blocks(report, "fp")),
         _on_validation(report, "Patterns", pattern_blocks(evaluation)),
     ]
