@@ -127,3 +127,13 @@ def test_what_a_run_lacks_is_said_in_the_words_of_a_search(analyst, tmp_path):
         analyst.workspace.cases_wanted.emit(Selection(queue, where=("query=q2",), detector=detector), None)
         analyst.settle()
         assert detail.headline.text() == headline
+
+
+def test_an_incident_can_be_reviewed_in_data_that_has_queries(analyst, tmp_path):
+    path = tmp_path / "both.csv"
+    path.write_text("q,event,score,label\na,e1,0.2,1\na,,0.1,0\nb,e2,0.9,1\nb,,0.3,0\n")
+    options = {"label": "label", "score": "score", "query": "q", "incident": "event", "unit": "incidents"}
+    analyst.open(path, **options, threshold=0.5)
+    detail = analyst.page(PageId.REVIEW).detail
+    analyst.settle()
+    assert detail.headline.text().startswith("Missed")

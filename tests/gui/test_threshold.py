@@ -283,3 +283,12 @@ def test_a_decision_has_nothing_to_drag_and_leaves_no_trace_on_the_next_file(ana
         assert analyst.analysis_view.header.slider.isVisible() == is_graded
         assert page.cost.isVisible() == is_graded
         assert (page.curve_picker.currentText() == "Precision-recall") == is_graded
+
+
+def test_a_decision_without_positives_is_offered_no_curve_of_thresholds(analyst, tmp_path):
+    path = tmp_path / "quiet.csv"
+    path.write_text("label,score\n0,1\n0,0\n0,0\n")
+    analyst.open(path, label="label", score="score")
+    picker = analyst.page("Threshold").curve_picker
+    offered = [picker.itemText(place) for place in range(picker.count())]
+    assert offered == ["Another prevalence", "Decision curve", "Participant flow"]

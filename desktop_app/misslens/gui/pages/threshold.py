@@ -114,15 +114,7 @@ class ThresholdPage(ScoredPage):
         self._draw_lower_view(self._charts, evaluation)
 
     def _draw_curve(self, charts: ThresholdCharts, evaluation: ScoredEvaluation) -> None:
-        curves = list(_Curve)
-        if _is_lone_decision(evaluation):
-            curves = [_Curve.PROJECTION, _Curve.DECISION, _Curve.FLOW]
-        elif charts.calibration is None:
-            curves.remove(_Curve.CALIBRATION)
-        if not suits_a_paper(evaluation) or not has_roc(validation_cohort(evaluation)):
-            curves.remove(_Curve.PAPER_ROC)
-        if not has_flow(evaluation):
-            curves.remove(_Curve.FLOW)
+        curves = _curves_on_offer(charts, evaluation)
         self.curve_picker.offer({curve: curve.value for curve in curves}, self._wanted_curve(evaluation))
         self.curve.show_chart(self._build_curve(charts, evaluation))
 
@@ -201,6 +193,18 @@ class ThresholdPage(ScoredPage):
         self._lower_view = _LowerView.SCORES
         for chart_view in (self.curve, self.cost, self.scores):
             chart_view.plot.chart = None
+
+
+def _curves_on_offer(charts: ThresholdCharts, evaluation: ScoredEvaluation) -> list[_Curve]:
+    has_thresholds = not _is_lone_decision(evaluation)
+    is_offered = {
+        _Curve.PRECISION_RECALL: has_thresholds,
+        _Curve.ROC: has_thresholds,
+        _Curve.CALIBRATION: has_thresholds and charts.calibration is not None,
+        _Curve.PAPER_ROC: has_thresholds and suits_a_paper(evaluation) and has_roc(validation_cohort(evaluation)),
+        _Curve.FLOW: has_flow(evaluation),
+    }
+    return [curve for curve in _Curve if is_offered.get(curve, True)]
 
 
 def _is_lone_decision(evaluation: ScoredEvaluation) -> bool:

@@ -68,7 +68,9 @@ def describe_case(loaded: LoadedData, evaluation: DataEvaluation, case: CaseRef)
 
 def _is_of_query_not_run(evaluation: ScoredEvaluation, case: CaseRef) -> bool:
     queries = evaluation.prepared.queries
-    return queries is not None and bool(queries.run.was_skipped[queries.run.query.codes[case.row]])
+    if queries is None or case.is_incident:
+        return False
+    return bool(queries.run.was_skipped[queries.run.query.codes[case.row]])
 
 
 def _with_classes(loaded: LoadedData, row: int, outcome: CaseOutcome) -> list[str]:
