@@ -68,7 +68,7 @@ def _export_step(camera: Camera) -> None:
     analyst.page("Review")
     analyst.settle()
     analyst.click("Make it a cause")
-    analyst.change(also_flag="channel=atm and score>=20", compare=[])
+    analyst.change(also_flag="channel=atm and score>=20")
     analyst.click("Export report")
     dialog = analyst.dialog
     dialog.form.controls["title"].setText("Card fraud: a rule for cash machines")

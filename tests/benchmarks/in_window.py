@@ -187,11 +187,17 @@ class Bench:
         page.select(Selection("fn"))
 
     def time_export(self, folder):
-        self.workspace.dialog_wanted.emit("Export")
+        def has_pages():
+            return self.analyst.dialog.preview.is_at_rest
+
+        self.time_step("the report's first pages", partial(self.workspace.dialog_wanted.emit, "Export"), has_pages)
         dialog = self.analyst.dialog
+        conclusion = dialog.form.controls["conclusion"]
+        self.time_step("its pages after an edit", partial(conclusion.setPlainText, "Keep the threshold."), has_pages)
+        self.time_step("its pages with example cases", dialog.form.with_cases.click, has_pages)
         dialog.pdf.setText(str(folder / "report.pdf"))
+        dialog.as_csv.setChecked(True)
         dialog.folder.setText(str(folder / "report"))
-        dialog.with_cases.setChecked(True)
         self.time_step("export", dialog.ok.click)
 
     def time_cancelling(self, name, start_job, cancel=None):
