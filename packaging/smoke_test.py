@@ -201,7 +201,9 @@ class BundleTester:
     def _visit_every_page_and_export(self, window_title: str) -> None:
         page_shortcuts = [f"ctrl+{page}" for page in range(1, PAGE_COUNT + 1)]
         self.desktop.focus(window_title)
-        self.desktop.xdotool("key", "--delay", "700", *page_shortcuts, "ctrl+e")
+        self.desktop.xdotool("key", "--delay", "700", *page_shortcuts)
+        # Held as long as those, the E would repeat into the conclusion.
+        self.desktop.xdotool("key", "ctrl+e")
         self.desktop.focus("Export report")
         self.desktop.xdotool("key", "Return")
 
